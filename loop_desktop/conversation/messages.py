@@ -1,0 +1,155 @@
+"""Messages and their parts. All are immutable, so an unchanged one can be recognised by identity."""
+
+from enum import StrEnum
+from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+
+class Value(Struct, frozen=True, gc=False, omit_defaults=True):
+    """Plain data without cycles, which the garbage collector therefore need not visit."""
+
+
+class Text(Value, frozen=True, tag="text"):
+    text: str
+    commentary: bool = False
+    """A progress note, which is never a turn's final reply."""
+
+
+class Thinking(Value, frozen=True, tag="thinking"):
+    text: str
+    duration_ms: int | None = None
+
+
+class Image(Value, frozen=True, tag="image"):
+    mime_type: str
+    data: str
+    """Base64, decoded only when shown."""
+    name: str = ""
+
+
+class File(Value, frozen=True, tag="file"):
+    name: str
+    text: str = ""
+    mime_type: str = ""
+
+
+class ToolKind(StrEnum):
+    READ = "read"
+    WRITE = "write"
+    EDIT = "edit"
+    COMMAND = "command"
+    OTHER = "other"
+
+
+class ToolStatus(StrEnum):
+    WAITING = "waiting"
+    RUNNING = "running"
+    SUCCESS = "success"
+    ERROR = "error"
+    STOPPED = "stopped"
+    NO_RESULT = "no_result"
+
+
+UNFINISHED = frozenset({ToolStatus.WAITING, ToolStatus.RUNNING})
+
+
+class FileChange(Value, frozen=True):
+    """A change to one file, as old and new text or as a unified patch."""
+
+    path: str
+    old_text: str | None = None
+    new_text: str | None = None
+    patch: str = ""
+
+
+class ToolResult(Value, frozen=True, tag="tool_result"):
+    """What a call returned, or has printed so far. It is a part of its own only when its call is unknown."""
+
+    call_id: str
+    name: str = ""
+    text: str = ""
+    is_error: bool = False
+    images: tuple[Image, ...] = ()
+    exit_code: int | None = None
+
+
+class ToolCall(Value, frozen=True, tag="tool_call"):
+    id: str
+    name: str
+    kind: ToolKind = ToolKind.OTHER
+    target: str = ""
+    """The path or command that the row names, once the backend knows it."""
+    arguments: Any = None
+    """JSON data, or the raw text where that does not parse."""
+    status: ToolStatus = ToolStatus.WAITING
+    result: ToolResult | None = None
+    title: str = ""
+    changes: tuple[FileChange, ...] = ()
+    child_session: str = ""
+
+
+Part = Text | Thinking | Image | File | ToolCall | ToolResult
+
+
+class Role(StrEnum):
+    USER = "user"
+    ASSISTANT = "assistant"
+    NOTICE = "notice"
+
+
+class Ending(StrEnum):
+    """How a message ended."""
+
+    OPEN = "open"
+    """It has not: it is being streamed."""
+    DONE = "done"
+    CONTINUES = "continues"
+    """The model stopped for tools to run."""
+    FAILED = "failed"
+    ABORTED = "aborted"
+    """The user stopped it. Its `error` is then only the cancellation's own wording."""
+
+
+class Notice(StrEnum):
+    """What a message with the role `notice` is."""
+
+    INFO = "info"
+    COMMAND = "command"
+    """A slash command that the user typed."""
+    OUTPUT = "output"
+    """Literal text that a program printed."""
+    SHELL = "shell"
+    """The user's own shell command: the first text is the command, the second its output."""
+    COMPACTION = "compaction"
+    BRANCH = "branch"
+
+
+class Message(Value, frozen=True):
+    key: str
+    """Unique in its conversation and stable for as long as the message exists."""
+    role: Role
+    parts: tuple[Part, ...] = ()
+    time: int | None = None
+    ending: Ending = Ending.DONE
+    error: str = ""
+    notice: Notice = Notice.INFO
+    skills: tuple[str, ...] = ()
+
+
+def source_text(message: Message) -> str:
+    """Return what was written, without thinking, tools or attachments."""
+    return "\n".join(part.text for part in message.parts if isinstance(part, Text))
+
+
+def with_part(message: Message, index: int, part: Part) -> Message:
+    """Return the message with one part replaced, or added if `index` is past the end."""
+    parts = (*message.parts[:index], part, *message.parts[index + 1 :])
+    return replace(message, parts=parts)
+
+
+def with_result(call: ToolCall, result: ToolResult) -> ToolCall:
+    """Return the call as finished by its result. A non-zero exit code is a failure, whatever the agent says."""
+    status = ToolStatus.ERROR if result.is_error or result.exit_code else ToolStatus.SUCCESS
+    return replace(call, status=status, result=result)

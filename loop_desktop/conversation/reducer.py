@@ -1,0 +1,189 @@
+"""The one place where events change a conversation."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from msgspec.structs import replace
+
+from loop_desktop.conversation import events
+from loop_desktop.conversation.messages import (
+    UNFINISHED,
+    Ending,
+    Message,
+    Part,
+    Role,
+    Text,
+    Thinking,
+    ToolCall,
+    ToolResult,
+    ToolStatus,
+    source_text,
+    with_part,
+    with_result,
+)
+from loop_desktop.conversation.state import (
+    Activity,
+    Approval,
+    Commands,
+    Info,
+    Loading,
+    Options,
+    Plan,
+    Problem,
+    Run,
+    Timing,
+    Usage,
+)
+
+TITLE_LENGTH = 80
+
+
+@dataclass(slots=True)
+class Change:
+    """What some events touched. Changes add up, so that many events can be shown in one frame."""
+
+    messages: set[str] = field(default_factory=set)
+    """Keys of messages that were added at the end or altered, or whose timing was."""
+    removal: bool = False
+    """Messages may have gone or changed places."""
+    state: bool = False
+    """Something other than messages changed."""
+
+    def add(self, other: "Change") -> None:
+        self.messages |= other.messages
+        self.removal |= other.removal
+        self.state |= other.state
+
+
+class Conversation:
+    def __init__(self) -> None:
+        self.messages: list[Message] = []
+        self.timings: dict[str, Timing] = {}
+        self.approvals: dict[str, Approval] = {}
+        self.has_earlier = False
+        self.info = Info()
+        self.run = Run()
+        self.loading = Loading()
+        self.problem = Problem()
+        self.usage = Usage()
+        self.options = Options()
+        self.commands = Commands()
+        self.plan = Plan()
+        # Places count from `_origin`, which falls on prepending, so that later messages need no renumbering.
+        self._places: dict[str, int] = {}
+        self._origin = 0
+
+    @property
+    def running(self) -> bool:
+        return self.run.activity is not Activity.IDLE
+
+    @property
+    def title(self) -> str:
+        """The source's title, else the start of the first prompt, as one short line."""
+        prompts = (source_text(message).strip() for message in self.messages if message.role is Role.USER)
+        line = " ".join((self.info.title or next(filter(None, prompts), ""))[: 4 * TITLE_LENGTH].split())
+        return line if len(line) <= TITLE_LENGTH else line[: TITLE_LENGTH - 1].rstrip() + "…"
+
+    def index_of(self, key: str) -> int | None:
+        place = self._places.get(key)
+        return None if place is None else place - self._origin
+
+    def message(self, key: str) -> Message | None:
+        index = self.index_of(key)
+        return None if index is None else self.messages[index]
+
+    def apply(self, event: events.Event) -> Change:
+        match event:
+            case events.Extend():
+                return self._put(_extended(self._reply(event.key), event))
+            case events.Put():
+                return self._put(event.message)
+            case events.PutCall():
+                message = self._reply(event.key)
+                index = _call_index(message, event.call.id)
+                return self._put(with_part(message, len(message.parts) if index is None else index, event.call))
+            case events.PutResult():
+                return self._put(self._receiver(event.result))
+            case events.End():
+                return self._put(_ended(self._reply(event.key), event))
+            case Timing():
+                self.timings[event.after] = event
+                return Change({event.after})
+            case events.Reset():
+                self.messages, self._places, self._origin = [], {}, 0
+                self.timings = {timing.after: timing for timing in event.timings}
+                self._prepend(event.messages, event.has_earlier)
+                return Change(removal=True, state=True)
+            case events.Truncate():
+                self._truncate(event.key)
+                return Change(removal=True)
+            case events.Prepend():
+                self._prepend((new for new in event.messages if new.key not in self._places), event.has_earlier)
+            case Approval():
+                self.approvals[event.id] = event
+            case events.Resolve():
+                self.approvals.pop(event.id, None)
+            case _:
+                # Each piece of state is held in the attribute that its tag names.
+                setattr(self, str(event.__struct_config__.tag), event)
+        return Change(state=True)
+
+    def _reply(self, key: str) -> Message:
+        return self.message(key) or Message(key, Role.ASSISTANT, ending=Ending.OPEN)
+
+    def _put(self, message: Message) -> Change:
+        index = self.index_of(message.key)
+        if index is None:
+            self._places[message.key] = self._origin + len(self.messages)
+            self.messages.append(message)
+        else:
+            self.messages[index] = message
+        return Change({message.key})
+
+    def _prepend(self, messages: Iterable[Message], has_earlier: bool) -> None:
+        added = list(messages)
+        self._origin -= len(added)
+        self._places.update({message.key: place for place, message in enumerate(added, self._origin)})
+        self.messages[:0] = added
+        self.has_earlier = has_earlier
+
+    def _truncate(self, key: str) -> None:
+        if (index := self.index_of(key)) is not None:
+            for message in self.messages[index:]:
+                del self._places[message.key]
+                self.timings.pop(message.key, None)
+            del self.messages[index:]
+
+    def _receiver(self, result: ToolResult) -> Message:
+        """Return the message that holds this result: its call's, else a new one."""
+        for message in reversed(self.messages):
+            for index, part in enumerate(message.parts):
+                if isinstance(part, ToolCall) and part.id == result.call_id:
+                    return with_part(message, index, with_result(part, result))
+        return Message(f"result:{result.call_id}", Role.ASSISTANT, (result,), ending=Ending.CONTINUES)
+
+
+def _call_index(message: Message, call_id: str) -> int | None:
+    for index in reversed(range(len(message.parts))):
+        part = message.parts[index]
+        if isinstance(part, ToolCall) and part.id == call_id:
+            return index
+    return None
+
+
+def _extended(message: Message, event: events.Extend) -> Message:
+    kind = Thinking if event.thinking else Text
+    last = message.parts[-1] if message.parts else None
+    if isinstance(last, Text | Thinking) and type(last) is kind:
+        return with_part(message, len(message.parts) - 1, replace(last, text=last.text + event.text))
+    return with_part(message, len(message.parts), kind(event.text))
+
+
+def _ended(message: Message, event: events.End) -> Message:
+    status = {Ending.ABORTED: ToolStatus.STOPPED, Ending.FAILED: ToolStatus.NO_RESULT}.get(event.ending)
+
+    def settled(part: Part) -> Part:
+        unfinished = isinstance(part, ToolCall) and part.status in UNFINISHED
+        return replace(part, status=status) if unfinished and status else part
+
+    return replace(message, parts=tuple(map(settled, message.parts)), ending=event.ending, error=event.error)

@@ -1,0 +1,121 @@
+"""What is known about a conversation besides its messages."""
+
+from enum import StrEnum
+
+from loop_desktop.conversation.messages import File, Image, ToolCall, Value
+
+
+class Info(Value, frozen=True, tag="info"):
+    title: str = ""
+    """The title that the source gives, if any."""
+    agent: str = ""
+    project: str = ""
+    session_id: str = ""
+    skipped_records: int = 0
+
+
+class Timing(Value, frozen=True, tag="timing"):
+    """One attempt at a prompt. It covers the messages after `after`, up to the next prompt or attempt."""
+
+    after: str
+    started: int
+    finished: int | None = None
+    stopped: bool = False
+
+
+class Activity(StrEnum):
+    IDLE = "idle"
+    PROMPT = "prompt"
+    COMPACT = "compact"
+
+
+class Run(Value, frozen=True, tag="run"):
+    activity: Activity = Activity.IDLE
+    compacting_since: int | None = None
+    """Set during both kinds of compaction; an automatic one keeps the activity `PROMPT`."""
+    status: str = ""
+    """What is holding the run up, such as a retry."""
+
+
+class Loading(Value, frozen=True, tag="loading"):
+    fraction: float | None = None
+    """How much of the history has been read; None once it all has."""
+
+
+class Problem(Value, frozen=True, tag="problem"):
+    """Trouble with the source rather than in the conversation. Empty text means that there is none."""
+
+    text: str = ""
+    details: str = ""
+    can_retry: bool = False
+
+
+class Usage(Value, frozen=True, tag="usage"):
+    context_tokens: int | None = None
+    context_window: int | None = None
+    model: str = ""
+    """The model that the context was measured for."""
+    breakdown: tuple[tuple[str, int], ...] = ()
+    total_tokens: int | None = None
+    cost: float | None = None
+    currency: str = ""
+
+
+class Choice(Value, frozen=True):
+    id: str
+    label: str
+    description: str = ""
+
+
+class Option(Value, frozen=True):
+    """Something that the user can pick for this chat."""
+
+    id: str
+    category: str
+    """`model`, `mode` or `effort`; anything else is the agent's own."""
+    label: str
+    current: str
+    choices: tuple[Choice, ...]
+
+
+class Options(Value, frozen=True, tag="options"):
+    options: tuple[Option, ...] = ()
+
+
+class Commands(Value, frozen=True, tag="commands"):
+    commands: tuple[Choice, ...] = ()
+    skills: tuple[Choice, ...] = ()
+
+
+class Step(Value, frozen=True):
+    text: str
+    status: str = "pending"
+    """`pending`, `in_progress` or `completed`."""
+
+
+class Plan(Value, frozen=True, tag="plan"):
+    steps: tuple[Step, ...] = ()
+
+
+class Answer(Value, frozen=True):
+    """One way to answer an approval, in the agent's own words."""
+
+    id: str
+    label: str
+    allows: bool
+    lasting: bool = False
+
+
+class Approval(Value, frozen=True, tag="approval"):
+    id: str
+    call: ToolCall
+    answers: tuple[Answer, ...]
+    reason: str = ""
+
+
+class Prompt(Value, frozen=True):
+    """What the user has composed: a draft, a queued prompt, or one being sent."""
+
+    text: str = ""
+    attachments: tuple[Image | File, ...] = ()
+    skills: tuple[str, ...] = ()
