@@ -1,0 +1,1 @@
+"""Where conversations come from. Every source implements `interface.Backend`."""

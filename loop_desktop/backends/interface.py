@@ -1,0 +1,74 @@
+"""The one interface between a chat and its source. Events come out; commands go in."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from enum import Flag, auto
+
+from loop_desktop.conversation.events import Event
+from loop_desktop.conversation.state import Prompt
+from loop_desktop.host.errors import UserError
+from loop_desktop.host.language import tr
+
+Emit = Callable[[Event], None]
+
+
+class Ability(Flag):
+    """What a backend can do besides showing history. The window hides the rest."""
+
+    NONE = 0
+    PROMPT = auto()
+    IMAGES = auto()
+    COMPACT = auto()
+    FILES = auto()
+
+
+class Unsupported(UserError):
+    def __init__(self) -> None:
+        super().__init__(tr("This chat cannot do that."))
+
+
+class Backend(ABC):
+    """A source of one conversation.
+
+    Everything runs on the window's thread, so no method may hold it for more than a few milliseconds. A command that
+    fails raises `UserError`; trouble that no command caused is sent as a `Problem` event.
+    """
+
+    abilities = Ability.NONE
+
+    @abstractmethod
+    async def open(self, emit: Emit) -> None:
+        """Send the history and return. Later events go to the same `emit` until `close`."""
+
+    @abstractmethod
+    async def close(self) -> None:
+        """Stop sending events and release every process, file and connection."""
+
+    async def prompt(self, prompt: Prompt) -> None:
+        """Return once the prompt is safely part of the conversation; `Run` events tell how it goes on."""
+        raise Unsupported
+
+    async def stop(self) -> None:
+        raise Unsupported
+
+    async def compact(self) -> None:
+        """Return when compaction has succeeded."""
+        raise Unsupported
+
+    async def approve(self, approval_id: str, answer_id: str) -> None:
+        raise Unsupported
+
+    async def choose(self, option_id: str, choice_id: str) -> None:
+        raise Unsupported
+
+    async def retry(self) -> None:
+        """Try again whatever the current `Problem` reports."""
+        raise Unsupported
+
+    async def load_earlier(self) -> None:
+        """Send a `Prepend` with the rounds before the first message. Called only while `has_earlier` is set."""
+        raise Unsupported
+
+    async def read_file(self, reference: str, start: int = 0, length: int | None = None) -> bytes:
+        """Return a file that the conversation refers to, or a range of it."""
+        raise Unsupported

@@ -1,0 +1,1 @@
+"""Saved conversations, read but never written: one module per format, registered in `formats`."""

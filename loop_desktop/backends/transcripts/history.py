@@ -1,0 +1,146 @@
+"""The messages read from a file so far, as a tree, and the events that bring a conversation up to date with it."""
+
+from msgspec.structs import replace
+
+from loop_desktop.conversation.events import Event, Put, Reset, Truncate
+from loop_desktop.conversation.messages import (
+    Ending,
+    Message,
+    Part,
+    Role,
+    ToolCall,
+    ToolResult,
+    with_part,
+    with_result,
+)
+from loop_desktop.conversation.state import Info, Timing
+
+ROOT = -1
+
+
+class History:
+    """Every message is a node, numbered in file order. The conversation is the path from the root to `tip`.
+
+    A format without branches only calls `add`. One with branches tells `link` which node each record leads to, hidden
+    records too, and calls `move_to` with the `node_of` a record's parent before adding to it.
+    """
+
+    def __init__(self) -> None:
+        self.info = Info()
+        self.skipped = 0
+        self.tip = ROOT
+        self.messages: list[Message] = []
+        self._parents: list[int] = []
+        self._links: dict[str, int] = {}
+        self._riders: dict[int, int] = {}
+        self._calls: dict[str, tuple[int, int]] = {}
+        self._timings: dict[int, Timing] = {}
+        self._prompts: list[int] = []
+        self._sent: list[int] = []
+        self._sent_places: dict[int, int] = {}
+        self._sent_info: Info | None = None
+        self._altered: set[int] = set()
+
+    def describe(self, **fields: str) -> None:
+        self.info = replace(self.info, **fields)
+
+    def link(self, record_id: str, node: int) -> None:
+        self._links[record_id] = node
+
+    def node_of(self, record_id: str) -> int:
+        """Return the node that a record leads to. A record that was lost is bridged by file order."""
+        node = self._links.get(record_id, self.tip)
+        while node in self._riders:
+            node = self._riders[node]
+        return node
+
+    def move_to(self, node: int) -> None:
+        self.tip = node
+
+    def next_key(self) -> str:
+        return str(len(self.messages))
+
+    def add(self, message: Message) -> int:
+        """Add a message, keyed with `next_key`, after the tip."""
+        node, parent = len(self.messages), self.tip
+        self.messages.append(message)
+        self._parents.append(parent)
+        self._prompts.append(node if message.role is Role.USER or parent == ROOT else self._prompts[parent])
+        self.tip = node
+        for index, part in enumerate(message.parts):
+            if type(part) is ToolCall:
+                self._calls[part.id] = node, index
+        return node
+
+    def ride(self, node: int) -> None:
+        """Keep a node that no record can name in the path of whatever follows its parent."""
+        if node != ROOT:
+            self._riders[self._parents[node]] = node
+
+    def update(self, node: int, message: Message) -> None:
+        self.messages[node] = message
+        self._altered.add(node)
+
+    def add_parts(self, node: int, parts: list[Part]) -> None:
+        message = self.messages[node]
+        for index, part in enumerate(parts, len(message.parts)):
+            if type(part) is ToolCall:
+                self._calls[part.id] = node, index
+        self.update(node, replace(message, parts=(*message.parts, *parts)))
+
+    def call(self, call_id: str) -> ToolCall | None:
+        """Return the latest call with this id."""
+        place = self._calls.get(call_id)
+        part = place and self.messages[place[0]].parts[place[1]]
+        return part if type(part) is ToolCall else None
+
+    def update_call(self, call: ToolCall) -> None:
+        node, index = self._calls[call.id]
+        self.messages[node] = with_part(self.messages[node], index, call)
+        self._altered.add(node)
+
+    def add_result(self, result: ToolResult) -> None:
+        """Merge a result into its call, or show it alone."""
+        if call := self.call(result.call_id):
+            self.update_call(with_result(call, result))
+        else:
+            self.add(Message(self.next_key(), Role.ASSISTANT, (result,), None, Ending.CONTINUES))
+
+    def end_turn(self, finished: int | None, *, stopped: bool = False, duration: int | None = None) -> None:
+        """Record how long the tip's prompt took, if the file says when it began and ended."""
+        if self.tip == ROOT:
+            return
+        node = self._prompts[self.tip]
+        prompt = self.messages[node]
+        started = prompt.time
+        if duration is not None:
+            started = started or 0
+            finished = started + duration
+        if prompt.role is Role.USER and started is not None and finished is not None:
+            self._timings[node] = Timing(prompt.key, started, finished, stopped)
+            self._altered.add(node)
+
+    def events(self) -> list[Event]:
+        """Return what has changed since the last call."""
+        info = replace(self.info, skipped_records=self.skipped)
+        events: list[Event] = [] if info == self._sent_info else [info]
+        first, self._sent_info = self._sent_info is None, info
+        node, added = self.tip, []
+        while node != ROOT and node not in self._sent_places:
+            added.append(node)
+            node = self._parents[node]
+        added.reverse()
+        kept = self._sent_places.get(node, -1) + 1
+        if abandoned := self._sent[kept:]:
+            events.append(Truncate(self.messages[abandoned[0]].key))
+            for node in abandoned:
+                del self._sent_places[node]
+        changed = added if first else sorted(self._altered & self._sent_places.keys()) + added
+        self._altered.clear()
+        self._sent[kept:] = added
+        self._sent_places.update(zip(added, range(kept, len(self._sent)), strict=True))
+        messages = [self.messages[node] for node in changed]
+        timings = [self._timings[node] for node in changed if node in self._timings]
+        if first:
+            return [*events, Reset(tuple(messages), tuple(timings))]
+        return [*events, *map(Put, messages), *timings]

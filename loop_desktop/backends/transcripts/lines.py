@@ -1,0 +1,103 @@
+"""Reading a text file in pieces, as UTF-8 lines, and going on from there when it grows."""
+
+import codecs
+import os
+import stat
+from collections.abc import Iterator
+from pathlib import Path
+from typing import BinaryIO
+
+from loop_desktop.host.errors import UserError, reason
+from loop_desktop.host.language import tr
+
+PIECE = 256 * 1024
+_WITNESS = 256
+_MARKS = (
+    (codecs.BOM_UTF8, "utf-8"),
+    (codecs.BOM_UTF32_LE, "utf-32-le"),
+    (codecs.BOM_UTF32_BE, "utf-32-be"),
+    (codecs.BOM_UTF16_LE, "utf-16-le"),
+    (codecs.BOM_UTF16_BE, "utf-16-be"),
+)
+
+
+class LineFile:
+    """The file is open only while it is being read, so that its owner can rename or delete it on Windows too."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.size = 0
+        self.position = 0
+        self._tail: list[bytes] = []
+        self._decoder: codecs.IncrementalDecoder | None = None
+        self._stamp = 0, 0
+        self._last_bytes = b""
+
+    @property
+    def tail(self) -> bytes:
+        """What follows the last line feed."""
+        return b"".join(self._tail)
+
+    def drop_tail(self) -> None:
+        self._tail.clear()
+
+    def was_rewritten(self) -> bool:
+        """Tell whether what has been read is no longer the start of the file."""
+        with self._open() as file:
+            status = os.fstat(file.fileno())
+            inode, modified = self._stamp
+            if status.st_ino != inode or (status.st_size == self.position and status.st_mtime_ns != modified):
+                return True
+            file.seek(self.position - len(self._last_bytes))
+            return file.read(len(self._last_bytes)) != self._last_bytes
+
+    def read(self) -> Iterator[list[bytes]]:
+        """Yield the complete lines of each further piece. Only a line feed ends a line: U+2028 is text."""
+        with self._open() as file:
+            file.seek(self.position)
+            while True:
+                status = os.fstat(file.fileno())
+                self.size, self._stamp = status.st_size, (status.st_ino, status.st_mtime_ns)
+                try:
+                    piece = file.read(PIECE)
+                except OSError as error:
+                    raise self._unreadable(error) from error
+                if not piece:
+                    return
+                data = self._without_mark(piece) if self.position == 0 else piece
+                self.position += len(piece)
+                self._last_bytes = piece[-_WITNESS:]
+                yield self._split(self._decoder.decode(data).encode() if self._decoder else data)
+
+    def _split(self, data: bytes) -> list[bytes]:
+        lines = data.split(b"\n")
+        rest = lines.pop()
+        if lines:
+            lines[0] = self.tail + lines[0]
+            self._tail.clear()
+        self._tail.append(rest)
+        return lines
+
+    def _without_mark(self, start: bytes) -> bytes:
+        unmarked = {b"{\0": "utf-16-le", b"\0{": "utf-16-be"}.get(start[:2], "utf-8")
+        mark, encoding = next((pair for pair in _MARKS if start.startswith(pair[0])), (b"", unmarked))
+        if encoding != "utf-8":
+            self._decoder = codecs.getincrementaldecoder(encoding)("replace")
+        return start[len(mark) :]
+
+    def _open(self) -> BinaryIO:
+        try:
+            mode = self.path.stat().st_mode
+            if stat.S_ISDIR(mode):
+                raise UserError(tr("{path} is a folder, not a transcript.", path=self.path))
+            if not stat.S_ISREG(mode):
+                # Opening a pipe would wait for ever.
+                raise UserError(tr("{path} is not a regular file.", path=self.path))
+            return self.path.open("rb")
+        except FileNotFoundError as error:
+            raise UserError(tr("{path} does not exist.", path=self.path)) from error
+        except OSError as error:
+            raise self._unreadable(error) from error
+
+    def _unreadable(self, error: OSError) -> UserError:
+        return UserError(tr("{path} cannot be read: {reason}.", path=self.path, reason=reason(error)))

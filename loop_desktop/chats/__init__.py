@@ -1,0 +1,1 @@
+"""The open chats: each owns its backend and its conversation."""

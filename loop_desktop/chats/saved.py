@@ -1,0 +1,14 @@
+"""Reading a saved chat once, for the subcommands."""
+
+import asyncio
+from pathlib import Path
+
+from loop_desktop.backends.transcripts.backend import TranscriptBackend
+from loop_desktop.chats.chat import Chat
+from loop_desktop.conversation.reducer import Conversation
+
+
+def read_saved(path: Path) -> Conversation:
+    chat = Chat(TranscriptBackend(path))
+    asyncio.run(chat.open())
+    return chat.conversation
