@@ -1,0 +1,125 @@
+"""The command line: arguments to a window or a subcommand. Everything heavy is imported on demand."""
+
+import argparse
+import os
+import sys
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import NoReturn
+
+from loop_desktop import __version__
+from loop_desktop.host.errors import UserError, reason
+from loop_desktop.host.language import tr
+
+PROGRAM = "loop-desktop"
+FORMATS = "txt", "json", "png"
+WIDTHS = range(320, 4001)
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        _complain(message)
+        sys.exit(2)
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    arguments = list(sys.argv[1:] if argv is None else argv)
+    try:
+        if arguments and arguments[0] in SUBCOMMANDS:
+            return SUBCOMMANDS[arguments[0]](arguments[1:])
+        return _window(arguments)
+    except UserError as error:
+        _complain(str(error))
+    except BrokenPipeError:
+        # The reader has gone, as `head` does. Python would complain of it once more on exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except KeyboardInterrupt:
+        return 130
+    except Exception as error:
+        _complain(tr("Unexpected failure: {error}", error=repr(error)))
+    return 1
+
+
+def _complain(message: str) -> None:
+    print(f"{PROGRAM}: {' '.join(message.splitlines())}", file=sys.stderr)
+
+
+def _window(arguments: list[str]) -> int:
+    parser = _Parser(
+        prog=PROGRAM,
+        description=tr("Read your coding agents' conversations."),
+        epilog=tr("Subcommands, each with its own --help: {names}.", names=", ".join(SUBCOMMANDS)),
+    )
+    parser.add_argument("path", nargs="?", type=Path, help=tr("a transcript, a Markdown file or a project folder"))
+    parser.add_argument("--version", action="version", version=f"{PROGRAM} {__version__}")
+    options = parser.parse_args(arguments)
+    from loop_desktop.ui.application import run
+
+    return run(options.path)
+
+
+def _export(arguments: list[str]) -> int:
+    parser = _Parser(prog=f"{PROGRAM} export", description=tr("Write a chat out as text, data or a picture."))
+    parser.add_argument("chat", type=Path, help=tr("a transcript or a Markdown file"))
+    parser.add_argument("--format", choices=FORMATS, help=tr("default: the output file's extension, else txt"))
+    parser.add_argument("-o", "--output", type=Path, metavar="FILE", help=tr("default: standard output"))
+    parser.add_argument("--tools", action="store_true", help=tr("add every tool's parameters and output"))
+    parser.add_argument("--thinking", action="store_true", help=tr("add each collapsed thinking row"))
+    parser.add_argument("--theme", choices=("light", "dark"), default="light", help=tr("for pictures"))
+    parser.add_argument("--width", type=int, default=900, metavar="PX", help=tr("for pictures; default: 900"))
+    options = parser.parse_args(arguments)
+    output: Path | None = None if options.output == Path("-") else options.output
+    suffix = output.suffix[1:].lower() if output else ""
+    chosen = options.format or (suffix if suffix in FORMATS else "txt")
+    if options.width not in WIDTHS:
+        parser.error(tr("--width must be from {least} to {most}.", least=WIDTHS[0], most=WIDTHS[-1]))
+
+    from loop_desktop.chats.saved import read_saved
+    from loop_desktop.export.formats import TEXT_FORMATS
+    from loop_desktop.timeline.message_rows import Display
+    from loop_desktop.timeline.timeline import Timeline
+
+    if chosen not in TEXT_FORMATS and not output:
+        parser.error(tr("--format {format} needs -o FILE.", format=chosen))
+    timeline = Timeline(read_saved(options.chat), Display(thinking=options.thinking, all_tools=options.tools))
+    if output and output.exists() and output.samefile(options.chat):
+        raise UserError(tr("{path} is the chat itself. Choose another output file.", path=output))
+    if chosen in TEXT_FORMATS:
+        data = TEXT_FORMATS[chosen](timeline).encode(errors="replace")
+    else:
+        from loop_desktop.ui.picture import as_png
+
+        data = as_png(timeline, options.theme, options.width)
+    _write(data, output)
+    return 0
+
+
+def _write(data: bytes, output: Path | None) -> None:
+    from loop_desktop.host.atomic import write_atomically
+
+    try:
+        if output is None:
+            sys.stdout.buffer.write(data)
+            sys.stdout.buffer.flush()
+        elif output.exists() and not output.is_file():
+            output.write_bytes(data)
+        else:
+            write_atomically(output, data, private=False)
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        place = output or tr("Standard output")
+        raise UserError(tr("{path} cannot be written: {reason}.", path=place, reason=reason(error))) from error
+
+
+def _agent(arguments: list[str]) -> int:
+    from loop_desktop.agent.main import main as serve
+
+    return serve(arguments)
+
+
+SUBCOMMANDS: dict[str, Callable[[list[str]], int]] = {
+    "export": _export,
+    "agent": _agent,
+}

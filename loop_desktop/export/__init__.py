@@ -1,0 +1,1 @@
+"""A conversation written out, from the same rows as the window."""

@@ -1,0 +1,18 @@
+"""The formats that need no Qt."""
+
+from collections.abc import Callable
+
+from loop_desktop.export.as_json import as_json
+from loop_desktop.timeline.text import text_between
+from loop_desktop.timeline.timeline import Timeline
+
+
+def as_text(timeline: Timeline) -> str:
+    text = "".join(text_between(timeline))
+    return text + "\n" if text else ""
+
+
+TEXT_FORMATS: dict[str, Callable[[Timeline], str]] = {
+    "txt": as_text,
+    "json": as_json,
+}

@@ -1,0 +1,1 @@
+"""Markdown to flat, sanitized blocks, and colours for code."""

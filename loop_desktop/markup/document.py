@@ -1,0 +1,225 @@
+"""A Markdown text that may grow, kept as blocks at a cost that follows the growth and not the size.
+
+Only the open end of the source is parsed again. It starts at the last top-level block, list item or quoted block whose
+first two lines are complete, since nothing later can change what comes before that. When the last block itself is
+long, its finished pieces are held and their lines are left out of the open source.
+"""
+
+import re
+
+from msgspec.structs import replace
+
+from loop_desktop.markup.blocks import Block, Cells, Code, Place, Prose, Rule, Table
+from loop_desktop.markup.outline import Leaf, Numbers, outline
+from loop_desktop.markup.pieces import LINES, line_pieces, prose_pieces
+
+STEP = 16 * 1024
+"""How much new source one call of `advance` takes."""
+
+_UNDECIDED_LINE = re.compile(r"[ \t>]*(?:\d{1,9}[.)]?)?[ \t`~=*_#>|:+-]{0,400}")
+_PARAGRAPH_STAND_IN = "x"
+_PARAGRAPH_MARGIN = 256
+
+
+class Document:
+    def __init__(self) -> None:
+        self._reset()
+
+    def _reset(self) -> None:
+        self.blocks: list[Block] = []
+        self._text = ""
+        self._taken = 0
+        self._finished = False
+        self._current = True
+        self._frozen: list[Block] = []
+        self._open = ""
+        self._place: Place | None = None
+        self._numbers: Numbers = None
+        self._held: dict[int, list[Block]] = {}
+        self._references: dict[str, str] = {}
+
+    @property
+    def unread(self) -> int:
+        """How many characters `advance` has yet to take."""
+        return len(self._text) - self._taken
+
+    def set_text(self, text: str, *, finished: bool) -> None:
+        if text is self._text and finished == self._finished:
+            return
+        if not text.startswith(self._text):
+            self._reset()
+        self._text, self._finished, self._current = text, finished, False
+
+    def advance(self) -> None:
+        """Take some more of the text into `blocks`."""
+        if self._current:
+            return
+        end = min(len(self._text), self._taken + max(STEP, len(self._open)))
+        added = self._text[self._taken : end]
+        if added.startswith("\n") and self._text[self._taken - 1 : self._taken] == "\r":
+            added = added[1:]
+        self._open += _normalised(added)
+        self._taken, self._current = end, end == len(self._text)
+        self._parse(finished=self._finished and self._current)
+
+    def _parse(self, *, finished: bool) -> None:
+        source = self._open
+        lines = source.split("\n")
+        if not finished and _UNDECIDED_LINE.fullmatch(lines[-1]):
+            # Half a closing fence would show as code, and a bullet's dash would make a heading of the line above.
+            source = source[: len(source) - len(lines[-1])]
+        parsed = outline(source, lines, self._numbers)
+        leaves = parsed.leaves
+        if leaves and self._place:
+            leaves[0].place = self._place
+        groups = [
+            _blocks(leaf, self._held.get(leaf.line, []), closed=finished or leaf is not leaves[-1]) for leaf in leaves
+        ]
+        self.blocks = self._frozen.copy()
+        for group in groups:
+            self.blocks += group
+        if finished:
+            self._resolve({label: entry["href"] for label, entry in parsed.definitions.items()} | self._references)
+            return
+        settled = len(lines) - 2
+        if leaves:
+            self._hold(leaves[-1], groups[-1], lines)
+        for index in range(len(leaves) - 1, 0, -1):
+            leaf = leaves[index]
+            if leaf.restart is not None and leaf.restart > 0 and 0 <= leaf.line < settled and not _is_empty(leaf):
+                for label, entry in parsed.definitions.items():
+                    if entry["map"][0] < leaf.restart:
+                        self._references.setdefault(label, entry["href"])
+                self._freeze(leaf, leaf.restart, groups[:index])
+                break
+
+    def _freeze(self, first_open: Leaf, restart: int, groups: list[list[Block]]) -> None:
+        for group in groups:
+            self._frozen += group
+        self._open = self._open.split("\n", restart)[restart]
+        self._place, self._numbers = first_open.place, first_open.numbers
+        self._held = {line - restart: held for line, held in self._held.items() if line >= restart}
+
+    def _hold(self, leaf: Leaf, group: list[Block], lines: list[str]) -> None:
+        """Keep the finished pieces of the last leaf, and leave their source out from now on."""
+        held = self._held.get(leaf.line, [])
+        fresh = group[len(held) : -1]
+        if not fresh:
+            return
+        if leaf.token.type == "paragraph_open":
+            count = self._leave_out_prose(leaf, fresh, lines, continued=bool(held))
+        elif leaf.token.type in ("fence", "table"):
+            count = self._leave_out_lines(leaf, fresh, lines)
+        else:
+            return
+        self._held[leaf.line] = held + fresh[:count]
+
+    def _leave_out_lines(self, leaf: Leaf, fresh: list[Block], lines: list[str]) -> int:
+        assert leaf.token.map
+        body = end = leaf.line + (2 if leaf.token.type == "table" else 1)
+        # One whole line of the body stays, so that the last piece never looks empty.
+        limit, count = min(leaf.token.map[1], len(lines) - 1) - 2, 0
+        line = body
+        for number, block in enumerate(fresh, 1):
+            line += block.text.count("\n") if isinstance(block, Code) else LINES
+            if line <= limit and not (isinstance(block, Code) and not block.text.endswith("\n")):
+                end, count = line, number
+        self._open = "\n".join(lines[:body] + lines[end:])
+        return count
+
+    def _leave_out_prose(self, leaf: Leaf, fresh: list[Block], lines: list[str], *, continued: bool) -> int:
+        sizes = [len(block.source) for block in fresh if isinstance(block, Prose)]
+        kept = len(_PARAGRAPH_STAND_IN) + 1 if continued else 0
+        if len(leaf.source) - kept - sum(sizes) < _PARAGRAPH_MARGIN:
+            sizes.pop()
+        start = sum(len(line) + 1 for line in lines[: leaf.line])
+        if not sizes or leaf.place.containers or not self._open.startswith(leaf.source, start):
+            return 0
+        # The stand-in keeps what follows inside a paragraph; the character after it tells if a line starts there.
+        self._open = self._open[:start] + _PARAGRAPH_STAND_IN + self._open[start + kept + sum(sizes) - 1 :]
+        return len(sizes)
+
+    def _resolve(self, references: dict[str, str]) -> None:
+        """Hand link definitions to the blocks that may use them. Until the text is finished, they show as typed."""
+        if references:
+            table = tuple(sorted(references.items()))
+            self.blocks = [
+                replace(block, references=table)
+                if isinstance(block, Table) or (isinstance(block, Prose) and "]" in block.source)
+                else block
+                for block in self.blocks
+            ]
+
+
+def parse(text: str) -> list[Block]:
+    """Return the blocks of a finished text."""
+    document = Document()
+    document.set_text(text, finished=True)
+    document.advance()
+    while document.unread:
+        document.advance()
+    return document.blocks
+
+
+def literal(text: str, language: str = "") -> list[Code]:
+    """Return text that is not Markdown as one code card."""
+    return _code(text, language, Place(), [])
+
+
+def _normalised(text: str) -> str:
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    return re.sub("[\0\ud800-\udfff]", "\ufffd", text)
+
+
+def _is_empty(leaf: Leaf) -> bool:
+    return leaf.token.map is None
+
+
+def _blocks(leaf: Leaf, held: list[Block], *, closed: bool) -> list[Block]:
+    token = leaf.token
+    if token.type == "hr":
+        return [Rule(place=leaf.place)]
+    if token.type == "table":
+        return _table(token.meta["rows"], token.meta["aligns"], leaf.place, held, closed=closed)
+    if token.type in ("fence", "code_block"):
+        return list(_code(token.content.removesuffix("\n"), "".join(token.info.split()[:1]), leaf.place, held))
+    source = leaf.source[len(_PARAGRAPH_STAND_IN) + 1 :] if held else leaf.source
+    blocks = held.copy()
+    pieces = list(prose_pieces(source))
+    for number, piece in enumerate(pieces, 1):
+        last, place = number == len(pieces), leaf.place
+        if blocks and isinstance(before := blocks[-1], Prose):
+            place = _further(place, before.source[-1] if before.source[-1].isspace() else "")
+        level = int(token.tag[1]) if token.type == "heading_open" and last else 0
+        blocks.append(Prose(source=piece, level=level, place=place, first=not blocks, last=last))
+    return blocks
+
+
+def _further(place: Place, join: str = "") -> Place:
+    """Return the place of a further piece."""
+    return Place(place.containers, (), len(place.containers), join)
+
+
+def _code(text: str, language: str, place: Place, held: list[Block]) -> list[Code]:
+    blocks, further = [block for block in held if isinstance(block, Code)], _further(place)
+    pieces = list(line_pieces(text))
+    for number, piece in enumerate(pieces, 1):
+        here, last = further if blocks else place, number == len(pieces)
+        blocks.append(Code(text=piece, language=language, place=here, first=not blocks, last=last))
+    return blocks
+
+
+def _table(rows: list[Cells], aligns: tuple[str, ...], place: Place, held: list[Block], *, closed: bool) -> list[Block]:
+    tables = [block for block in held if isinstance(block, Table)]
+    for start in range(1, max(2, len(rows)), LINES):
+        own, last = tuple(rows[start : start + LINES]), start + LINES >= len(rows)
+        if tables:
+            further = _further(place, "\n")
+            tables.append(Table(rows=own, aligns=aligns, sizers=tables[0].rows, place=further, first=False, last=last))
+        else:
+            tables.append(Table(rows=(rows[0], *own), aligns=aligns, place=place, last=last))
+    if closed and len(tables) > 1:
+        columns = zip(*(row for table in tables for row in table.rows), strict=True)
+        sizers = (*tables[0].rows, tuple(max(column, key=len) for column in columns))
+        return [replace(table, sizers=sizers) for table in tables]
+    return list(tables)

@@ -1,0 +1,158 @@
+"""A paragraph's source as sanitized HTML, and as the plain text that the HTML shows."""
+
+import re
+from collections.abc import Sequence
+from functools import cache, lru_cache
+from html import escape
+from urllib.parse import unquote
+
+import nh3
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+from msgspec import Struct
+
+from loop_desktop.host.language import tr
+from loop_desktop.markup import inline_rules
+from loop_desktop.markup.blocks import References
+
+LINK_SCHEME = "link"
+"""HTML carries no address from the text: a link is `link:N`, where N counts through `Inline.links`."""
+
+_CONTROL_PICTURES = {code: 0x2400 + code for code in range(32) if chr(code) not in "\t\n"} | {0x7F: 0x2421}
+_SEPARATORS = dict.fromkeys((0x85, 0x2029), 0x2028) | dict.fromkeys((0xFDD0, 0xFDD1, 0xFFFC), 0xFFFD)
+_SHOWN_AS = _CONTROL_PICTURES | _SEPARATORS
+_WWW = re.compile(r"(?<![\w./@-])www\.[\w-]+\.\S+", re.A)
+_TAGS = {"strong": "b", "em": "i", "s": "s"}
+
+
+class Link(Struct, frozen=True):
+    target: str
+    is_image: bool = False
+
+
+class Inline(Struct, frozen=True):
+    html: str
+    text: str
+    links: tuple[Link, ...] = ()
+
+
+def is_web_address(target: str) -> bool:
+    return re.match(r"https?://[^/\s]", target, re.I) is not None
+
+
+def visible(text: str) -> str:
+    """Replace, one for one, the characters that a text layout would swallow or act on."""
+    return text.replace("\r\n", "\u200b\n").translate(_SHOWN_AS)
+
+
+@lru_cache(maxsize=2048)
+def inline(source: str, references: References = ()) -> Inline:
+    parser = _parser()
+    tokens: list[Token] = []
+    definitions = {label: {"href": target, "title": ""} for label, target in references}
+    parser.inline.parse(source.strip(" \t\n"), parser, {"references": definitions}, tokens)
+    writer = _Writer()
+    writer.write(tokens)
+    return Inline(_cleaner().clean("".join(writer.html)), "".join(writer.text), tuple(writer.links))
+
+
+@cache
+def _parser() -> MarkdownIt:
+    parser = MarkdownIt("commonmark")
+    # Targets stay in `Inline.links`, where each use decides what it accepts.
+    parser.validateLink = lambda url: True  # type: ignore[method-assign]
+    inline_rules.install(parser)
+    return parser
+
+
+@cache
+def _cleaner() -> nh3.Cleaner:
+    return nh3.Cleaner(
+        tags={"a", "br", "code", *_TAGS.values(), *inline_rules.PAIRED_TAGS},
+        attributes={"a": {"href"}},
+        allowed_classes={"a": {"web", "other", "image"}},
+        url_schemes={LINK_SCHEME},
+        url_relative="deny",
+        link_rel=None,
+    )
+
+
+class _Writer:
+    def __init__(self) -> None:
+        self.html: list[str] = []
+        self.text: list[str] = []
+        self.links: list[Link] = []
+        self._in_link = False
+
+    def write(self, tokens: Sequence[Token]) -> None:
+        paired = _paired_tags(tokens)
+        for index, token in enumerate(tokens):
+            kind = token.type
+            if kind in ("softbreak", "hardbreak"):
+                self.html.append("<br>")
+                self.text.append("\n")
+            elif kind == "code_inline":
+                self.html.append("<code>")
+                self._plain(token.content)
+                self.html.append("</code>")
+            elif kind == "link_open":
+                self._open_link(Link(str(token.attrs["href"])))
+            elif kind == "link_close":
+                if tokens[index - 1].type == "link_open":
+                    self._plain(self.links[-1].target)
+                self._close_link()
+            elif kind == "image":
+                self._image(token)
+            elif token.tag in _TAGS or index in paired:
+                self.html.append(f"<{'/' * kind.endswith('close')}{_TAGS.get(token.tag, token.tag)}>")
+            else:
+                self._words(token.content)
+
+    def _plain(self, text: str) -> None:
+        self.html.append(escape(visible(text), quote=False).replace("\n", "<br>"))
+        self.text.append(text)
+
+    def _words(self, text: str) -> None:
+        while not self._in_link and (found := _WWW.search(text)):
+            address = inline_rules.url_at_start("http://" + found[0]).removeprefix("http://")
+            if not address:
+                break
+            self._plain(text[: found.start()])
+            self._open_link(Link("http://" + address))
+            self._plain(address)
+            self._close_link()
+            text = text[found.start() + len(address) :]
+        self._plain(text)
+
+    def _image(self, token: Token) -> None:
+        target = str(token.attrs["src"])
+        path = "" if target.startswith("data:") else unquote(re.split("[?#]", target)[0])
+        name = re.split(r"[/\\]", path)[-1] or token.content or tr("Image")
+        if self._in_link:
+            self._plain(token.content or name)
+        else:
+            self._open_link(Link(target, is_image=True))
+            self._plain(name)
+            self._close_link()
+
+    def _open_link(self, link: Link) -> None:
+        kind = "image" if link.is_image else "web" if is_web_address(link.target) else "other"
+        self.html.append(f'<a href="{LINK_SCHEME}:{len(self.links)}" class="{kind}">')
+        self.links.append(link)
+        self._in_link = True
+
+    def _close_link(self) -> None:
+        self.html.append("</a>")
+        self._in_link = False
+
+
+def _paired_tags(tokens: Sequence[Token]) -> set[int]:
+    """Return the positions of tags that open and close around something. Any other is being talked about."""
+    paired: set[int] = set()
+    opened: dict[str, int] = {}
+    for index, token in enumerate(tokens):
+        if token.type == "tag_open":
+            opened[token.tag] = index
+        elif token.type == "tag_close" and (start := opened.pop(token.tag, index)) < index - 1:
+            paired |= {start, index}
+    return paired

@@ -1,0 +1,139 @@
+"""Parsing Markdown's block structure, and flattening it to a list of leaves."""
+
+import re
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Any
+
+from markdown_it import MarkdownIt
+from markdown_it.rules_block import StateBlock, paragraph, reference
+from markdown_it.token import Token
+
+from loop_desktop.markup.blocks import BULLETS, CHECKED, QUOTE, UNCHECKED, Place
+from loop_desktop.markup.tables import table
+
+DEEPEST = 48
+"""Past this many open tokens (two to a list level) the rest is a paragraph. The parser's own limit would drop it."""
+
+Numbers = tuple[int, int] | None
+"""The previous item's number as written and as shown."""
+
+_TASK = re.compile(r"\[([ xX])\](?:[ \t]+|$)")
+_LEAVES = frozenset({"paragraph_open", "heading_open", "fence", "code_block", "table", "hr"})
+_BULLET_MARKS = "•◦▪"
+
+
+@dataclass(slots=True)
+class Leaf:
+    token: Token
+    line: int
+    place: Place
+    source: str = ""
+    restart: int | None = None
+    """A line from which the rest of the text can be parsed alone, starting with this leaf."""
+    numbers: Numbers = None
+    """What the numbering of a top-level list needs to go on from `restart`."""
+
+
+@dataclass(slots=True)
+class Outline:
+    leaves: list[Leaf] = field(default_factory=list)
+    definitions: dict[str, Any] = field(default_factory=dict)
+
+
+def outline(source: str, lines: list[str], numbers: Numbers) -> Outline:
+    parser = _parser()
+    tokens: list[Token] = []
+    environment: dict[str, Any] = {}
+    parser.block.parse(source, parser, environment, tokens)
+    return Outline(_Flattener(lines, numbers).flatten(tokens), environment.get("references", {}))
+
+
+@cache
+def _parser() -> MarkdownIt:
+    parser = MarkdownIt("commonmark", {"html": False, "maxNesting": 2 * DEEPEST}).enable("table")
+    parser.validateLink = lambda url: True  # type: ignore[method-assign]
+    parser.block.ruler.at("table", table, {"alt": ["paragraph", "reference"]})
+    parser.block.ruler.at("reference", _reference)
+    parser.block.ruler.before("table", "too_deep", _too_deep)
+    return parser
+
+
+def _too_deep(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    return state.level >= DEEPEST and paragraph(state, start, end, silent)
+
+
+def _reference(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """A definition is invisible, so only a line that points somewhere is one: `[Errno 2]: missing` is text."""
+    line = state.src[state.bMarks[start] + state.tShift[start] : state.eMarks[start]]
+    if not line.startswith("[") or line.startswith("[^"):
+        return False
+    target = line.partition("]:")[2].split()[:1]
+    return (not target or re.search(r"[/#<]|\.\w", target[0]) is not None) and reference(state, start, end, silent)
+
+
+class _Flattener:
+    def __init__(self, lines: list[str], numbers: Numbers) -> None:
+        self._lines = lines
+        self._carried = numbers
+        self._leaves: list[Leaf] = []
+        self._containers = ""
+        self._markers: list[tuple[int, str]] = []
+        self._continued = 0
+        self._lists: list[Numbers] = []
+        self._restart: tuple[int, Numbers] | None = None
+        self._list_begins = False
+
+    def flatten(self, tokens: list[Token]) -> list[Leaf]:
+        for index, token in enumerate(tokens):
+            kind, line = token.type, token.map[0] if token.map else 0
+            item = kind == "list_item_open"
+            if token.map and kind != "inline" and self._containers in ("", QUOTE) and self._restart is None:
+                # Inside a quoted list an item is a place to restart too, but its number would not carry over.
+                self._restart = None if item and self._containers else (line, None)
+            if kind in _LEAVES:
+                self._add(token, line, tokens[index + 1].content if token.nesting else "")
+            elif item:
+                self._open_item(token, line)
+            elif kind == "blockquote_open":
+                self._containers += QUOTE
+            elif kind in ("list_item_close", "blockquote_close"):
+                if self._continued < len(self._containers):
+                    self._add(Token("paragraph_open", "p", 1), self._restart[0] if self._restart else -1, "")
+                self._containers = self._containers[:-1]
+                self._continued = len(self._containers)
+            elif kind.endswith("_list_open"):
+                self._list_begins = self._list_begins or not self._lists
+                self._lists.append(self._carried if index == 0 else None)
+            elif kind.endswith("_list_close"):
+                self._lists.pop()
+        return self._leaves
+
+    def _open_item(self, token: Token, line: int) -> None:
+        previous = self._lists[-1]
+        if not self._containers:
+            self._restart = line, previous
+        if token.info:
+            # Numbers show as written, except that a repeated one counts up, as in `1. 1. 1.`.
+            written = int(token.info)
+            shown = previous[1] + 1 if previous and previous[0] == written else written
+            self._lists[-1] = written, shown
+            container, marker = str(min(9, len(str(shown)))), f"{shown}{token.markup}"
+        else:
+            container, marker = BULLETS, _BULLET_MARKS[min(self._containers.count(BULLETS), 2)]
+        self._markers.append((len(self._containers), marker))
+        self._containers += container
+
+    def _add(self, token: Token, line: int, source: str) -> None:
+        depth = len(self._containers) - 1
+        if token.tag == "p" and self._markers and self._markers[-1][0] == depth and (task := _TASK.match(source)):
+            box = UNCHECKED if task[1] == " " else CHECKED
+            number = "" if self._containers[-1] == BULLETS else self._markers[-1][1] + " "
+            self._markers[-1] = depth, number + box
+            source = source[task.end() :]
+        after_blank = line > 0 and not self._lines[line - 1].strip("> \t")
+        tight = self._lists and not self._list_begins and not after_blank
+        place = Place(self._containers, tuple(self._markers), self._continued, "\n" if tight else "\n\n")
+        self._leaves.append(Leaf(token, line, place, source, *(self._restart or ())))
+        self._markers, self._continued = [], len(self._containers)
+        self._restart, self._list_begins = None, False

@@ -1,0 +1,69 @@
+"""GFM tables that lose no cell: a pipe in a code span stays in its cell, and surplus cells join the last one."""
+
+import re
+
+from markdown_it.rules_block import StateBlock
+
+from loop_desktop.markup.blocks import Cells
+
+_DELIMITER_ROW = re.compile(r"(?!-[ \t])\|?[ \t]*:?-+:?[ \t]*(?:\|[ \t]*:?-+:?[ \t]*)*\|?")
+_PIPE = re.compile(r"\\[\\|]|\|")
+_PIPE_OR_CODE = re.compile(r"\\[\\|`]|(?<!`)(`+)(?!`).+?(?<!`)\1(?!`)|\|")
+_MOST_COLUMNS = 100
+
+
+def table(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """A block rule that gives one `table` token, with its cells' sources in `meta`."""
+    if start + 2 > end or state.sCount[start + 1] < state.blkIndent or state.is_code_block(start + 1):
+        return False
+    delimiters = _line(state, start + 1)
+    if len(delimiters) < 2 or not _DELIMITER_ROW.fullmatch(delimiters):
+        return False
+    aligns = tuple(_alignment(cell) for cell in _split(delimiters, _PIPE))
+    head = _line(state, start)
+    if "|" not in head or state.is_code_block(start) or len(aligns) > _MOST_COLUMNS:
+        return False
+    if len(aligns) not in (len(_split(head, _PIPE)), len(_split(head, _PIPE_OR_CODE))):
+        return False
+    if silent:
+        return True
+    rows, line = [_cells(head, len(aligns))], start + 2
+    terminators = state.md.block.ruler.getRules("blockquote")
+    # The list rule asks what it would interrupt.
+    parent, state.parentType = state.parentType, "table"
+    while line < end and state.sCount[line] >= state.blkIndent and not state.is_code_block(line):
+        text = _line(state, line)
+        if not text or (text[0] != "|" and any(rule(state, line, end, True) for rule in terminators)):
+            break
+        rows.append(_cells(text, len(aligns)))
+        line += 1
+    token = state.push("table", "table", 0)
+    token.map, token.meta = [start, line], {"rows": rows, "aligns": aligns}
+    state.line, state.parentType = line, parent
+    return True
+
+
+def _line(state: StateBlock, line: int) -> str:
+    return state.src[state.bMarks[line] + state.tShift[line] : state.eMarks[line]].strip()
+
+
+def _alignment(delimiter: str) -> str:
+    if delimiter.endswith(":"):
+        return "center" if delimiter.startswith(":") else "right"
+    return "left"
+
+
+def _split(line: str, pattern: re.Pattern[str]) -> list[str]:
+    pipes = [found.start() for found in pattern.finditer(line) if found[0] == "|"]
+    cells = [line[a + 1 : b].strip() for a, b in zip([-1, *pipes], [*pipes, len(line)], strict=True)]
+    return cells[pipes[:1] == [0] : len(cells) - (pipes[-1:] == [len(line) - 1])]
+
+
+def _cells(line: str, columns: int) -> Cells:
+    cells = _split(line, _PIPE)
+    if "`" in line:
+        aware = _split(line, _PIPE_OR_CODE)
+        cells = aware if len(cells) != columns or len(aware) == columns else cells
+    if len(cells) > columns:
+        cells[columns - 1 :] = [" | ".join(filter(None, cells[columns - 1 :]))]
+    return tuple(cell.replace("\\|", "|") for cell in cells) + ("",) * (columns - len(cells))

@@ -1,0 +1,1 @@
+"""A conversation as keyed rows with their text and heights, and the rules for scrolling through them."""

@@ -1,0 +1,126 @@
+"""The words that the timeline adds of its own: tool actions, batch summaries and durations."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from loop_desktop.conversation.messages import UNFINISHED, ToolCall, ToolKind, ToolStatus
+from loop_desktop.conversation.state import Timing
+from loop_desktop.host.language import later, plural, tr
+
+
+class KindLabels(NamedTuple):
+    icon: str
+    plain: str
+    """For a call that waits or did not succeed."""
+    running: str
+    succeeded: str
+    fallback_target: str
+    counted: Callable[[int], str] | None = None
+    mixed: str = ""
+
+
+KINDS = {
+    ToolKind.READ: KindLabels(
+        "book-open",
+        later("Read {target}"),
+        later("Reading {target}"),
+        # The same words in English, but not in other languages: the field's name keeps the two apart.
+        later("Read {done}"),
+        later("file"),
+        lambda n: plural(n, "Read {n} file", "Read {n} files"),
+        later("Read files"),
+    ),
+    ToolKind.WRITE: KindLabels(
+        "file-plus",
+        later("Write {target}"),
+        later("Writing {target}"),
+        later("Wrote {done}"),
+        later("file"),
+        lambda n: plural(n, "Wrote {n} file", "Wrote {n} files"),
+        later("Wrote files"),
+    ),
+    ToolKind.EDIT: KindLabels(
+        "pencil",
+        later("Edit {target}"),
+        later("Editing {target}"),
+        later("Edited {done}"),
+        later("file"),
+        lambda n: plural(n, "Edited {n} file", "Edited {n} files"),
+        later("Edited files"),
+    ),
+    ToolKind.COMMAND: KindLabels(
+        "terminal",
+        later("Run {target}"),
+        later("Running {target}"),
+        later("Ran {done}"),
+        later("command"),
+        lambda n: plural(n, "Ran {n} command", "Ran {n} commands"),
+        later("Ran commands"),
+    ),
+    ToolKind.OTHER: KindLabels(
+        "layout-grid", later("Use tool {target}"), later("Using tool {target}"), later("Used tool {done}"), ""
+    ),
+}
+STATUSES = {
+    ToolStatus.WAITING: later("waiting"),
+    ToolStatus.RUNNING: later("running"),
+    ToolStatus.SUCCESS: later("succeeded"),
+    ToolStatus.ERROR: later("failed"),
+    ToolStatus.STOPPED: later("stopped"),
+    ToolStatus.NO_RESULT: later("no result"),
+}
+
+
+def action_label(call: ToolCall) -> str:
+    labels = KINDS[call.kind]
+    target = (call.target.strip() or tr(labels.fallback_target)) if labels.fallback_target else call.title or call.name
+    verbs = {ToolStatus.RUNNING: labels.running, ToolStatus.SUCCESS: labels.succeeded}
+    return tr(verbs.get(call.status, labels.plain), target=target, done=target).strip()
+
+
+def active_call(batch: Sequence[ToolCall], *, generating: bool) -> ToolCall | None:
+    """Return the call that names an unfinished batch: the newest while generating, else running, else queued."""
+    if generating:
+        return batch[-1]
+    unfinished = [call for call in batch if call.status in UNFINISHED]
+    running = [call for call in unfinished if call.status is ToolStatus.RUNNING]
+    return (running or unfinished)[-1] if unfinished else None
+
+
+def batch_summary(batch: Sequence[ToolCall]) -> str:
+    successes = Counter(
+        (call.kind, "" if KINDS[call.kind].counted else call.name)
+        for call in batch
+        if call.status is ToolStatus.SUCCESS
+    )
+    phrases = []
+    for (kind, name), count in successes.items():
+        labels = KINDS[kind]
+        if labels.counted:
+            phrases.append(labels.counted(count) if len(successes) == 1 else tr(labels.mixed))
+        else:
+            phrases.append(tr("Used {name}", name=name) if name else tr("Used tools"))
+    statuses = Counter(call.status for call in batch)
+    if count := statuses[ToolStatus.ERROR]:
+        phrases.append(plural(count, "{n} tool failed", "{n} tools failed"))
+    if count := statuses[ToolStatus.STOPPED]:
+        phrases.append(plural(count, "{n} tool stopped", "{n} tools stopped"))
+    if count := statuses[ToolStatus.NO_RESULT]:
+        phrases.append(plural(count, "{n} tool has no result", "{n} tools have no result"))
+    if len(phrases) == 1:
+        return phrases[0]
+    return tr("{first} and {last}", first=tr(", ").join(phrases[:-1]), last=phrases[-1])
+
+
+def duration(milliseconds: int) -> str:
+    minutes, seconds = divmod(max(0, milliseconds) // 1000, 60)
+    return f"{minutes}m {seconds}s" if minutes else f"{seconds}s"
+
+
+def timing_label(timing: Timing, now: int) -> str:
+    """The words Working for and Worked for are English in every language, as in Loop."""
+    if timing.finished is None:
+        return f"Working for {duration(now - timing.started)}"
+    took = duration(timing.finished - timing.started)
+    return tr("You stopped after {duration}", duration=took) if timing.stopped else f"Worked for {took}"

@@ -1,0 +1,202 @@
+"""One message as rows."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from msgspec.structs import replace
+
+from loop_desktop.conversation.messages import (
+    Ending,
+    File,
+    Image,
+    Message,
+    Notice,
+    Role,
+    Text,
+    Thinking,
+    ToolCall,
+    ToolResult,
+    source_text,
+    with_result,
+)
+from loop_desktop.host.language import tr
+from loop_desktop.markup import blocks
+from loop_desktop.markup.document import Document, literal
+from loop_desktop.markup.pieces import line_pieces
+from loop_desktop.markup.preview import is_compact, preview
+from loop_desktop.timeline import rows
+from loop_desktop.timeline.differences import shared_start
+from loop_desktop.timeline.rows import Key, Row
+from loop_desktop.timeline.turns import Marks
+
+_BLOCK_ROWS: dict[type[blocks.Block], type[rows.BlockRow]] = {
+    blocks.Prose: rows.ProseRow,
+    blocks.Code: rows.CodeRow,
+    blocks.Table: rows.TableRow,
+    blocks.Rule: rows.RuleRow,
+}
+
+
+@dataclass(slots=True)
+class Display:
+    """The reader's choices. They hang on keys, so they outlive any row."""
+
+    thinking: bool = False
+    all_tools: bool = False
+    expanded: set[Key] = field(default_factory=set)
+
+
+class MessageRows:
+    """Builds a message's rows again whenever it changes, and parses only the text that is new."""
+
+    def __init__(self, display: Display) -> None:
+        self.rows: list[Row] = []
+        self.unfinished = False
+        """Some long text is still a `Pending` row; another `build` takes more of it."""
+        self._display = display
+        self._texts: dict[int, _MarkdownRows] = {}
+
+    def build(self, message: Message, marks: Marks) -> list[Row]:
+        key = message.key
+        self.unfinished = False
+        built: list[Row] = [rows.DurationRow((key, "duration", 0), marks.before)] if marks.before else []
+        if message.role is Role.USER:
+            built += _prompt_rows(message)
+        elif message.role is Role.NOTICE:
+            built += self._notice_rows(message)
+        else:
+            self._add_reply_rows(message, built)
+        if message.ending is Ending.ABORTED:
+            if not marks.stop_shown:
+                built.append(rows.NoteRow((key, "stop", 0), "circle-stop", tr("You stopped this reply")))
+        elif message.ending is Ending.FAILED or (message.error and message.ending is not Ending.OPEN):
+            error = message.error.strip() or tr("The reply failed, and the agent gave no reason.")
+            built += pieces(rows.ErrorRow, key, "error", error)
+        if marks.final:
+            built.append(rows.FooterRow((key, "footer", 0), message.time, False, True))
+        if marks.after:
+            built.append(rows.DurationRow((key, "duration", 1), marks.after))
+        self.rows = built
+        return built
+
+    def build_whole(self, message: Message, marks: Marks) -> list[Row]:
+        self.build(message, marks)
+        while self.unfinished:
+            self.build(message, marks)
+        return self.rows
+
+    def _add_reply_rows(self, message: Message, built: list[Row]) -> None:
+        batch: list[ToolCall] = []
+        thoughts: list[Row] = []
+        ids: set[str] = set()
+        for index, part in enumerate(message.parts):
+            if isinstance(part, ToolCall):
+                # Rows are keyed by call ids, which some model servers repeat or leave empty.
+                batch.append(replace(part, id=f"{part.id}#{index}") if part.id in ids else part)
+                ids.add(part.id)
+            elif isinstance(part, Thinking):
+                # Thinking between calls follows their batch, which it must neither split nor move.
+                (thoughts if batch else built).extend(self._thinking_rows(message, index, part))
+            elif not isinstance(part, Text) or (part.text and not part.text.isspace()):
+                built += [*self._batch_rows(message.key, batch, generating=False), *thoughts]
+                batch, thoughts = [], []
+                built += self._part_rows(message, index, part)
+        built += self._batch_rows(message.key, batch, generating=message.ending is Ending.OPEN)
+        built += thoughts
+
+    def _part_rows(self, message: Message, index: int, part: Text | Image | File | ToolResult) -> list[Row]:
+        if isinstance(part, Text):
+            return self._markdown(message, index, part.text, aside=message.role is Role.NOTICE)
+        if isinstance(part, ToolResult):
+            call = with_result(ToolCall(part.call_id, part.name), part)
+            return list(self._tool_rows(message.key, call, in_batch=False, last=True))
+        return [rows.AttachmentRow((message.key, "attachment", index), part, False)]
+
+    def _markdown(self, message: Message, index: int, text: str, *, aside: bool) -> list[Row]:
+        if index not in self._texts or self._texts[index].aside != aside:
+            self._texts[index] = _MarkdownRows(message.key, f"text{index}", aside=aside)
+        parsed = self._texts[index]
+        finished = message.ending is not Ending.OPEN or index < len(message.parts) - 1
+        built = parsed.build(text, finished=finished)
+        self.unfinished |= parsed.document.unread > 0
+        return built
+
+    def _thinking_rows(self, message: Message, index: int, part: Thinking) -> list[Row]:
+        if not self._display.thinking or not part.text:
+            return []
+        key = message.key, "thinking", index
+        expanded = None if is_compact(part.text) else key in self._display.expanded
+        header = rows.ThinkingRow(key, expanded, preview(part.text), part.duration_ms)
+        return [header, *self._markdown(message, index, part.text, aside=True)] if expanded else [header]
+
+    def _batch_rows(self, message: str, batch: list[ToolCall], *, generating: bool) -> Iterator[Row]:
+        if not batch:
+            return
+        key = message, "batch", batch[0].id
+        expanded = self._display.all_tools or key in self._display.expanded
+        yield rows.BatchRow(key, expanded, tuple(batch), generating)
+        for number, call in enumerate(batch if expanded else (), 1):
+            yield from self._tool_rows(message, call, in_batch=True, last=number == len(batch))
+
+    def _tool_rows(self, message: str, call: ToolCall, *, in_batch: bool, last: bool) -> Iterator[Row]:
+        key = message, "tool", call.id
+        expanded = self._display.all_tools or key in self._display.expanded
+        yield rows.ToolRow(key, expanded, call, in_batch, last and not expanded)
+        if expanded:
+            yield rows.PanelsRow((message, "panels", call.id), call, in_batch, last)
+
+    def _notice_rows(self, message: Message) -> list[Row]:
+        key, notice = message.key, message.notice
+        if notice is Notice.COMMAND:
+            return [rows.NoteRow((key, "command", 0), "square-slash", source_text(message))]
+        if notice in (Notice.SHELL, Notice.OUTPUT):
+            text = source_text(message).rstrip("\n")
+            code = literal("$ " + text, "console") if notice is Notice.SHELL else literal(text)
+            return [rows.CodeRow((key, "output", index), block, False) for index, block in enumerate(code)]
+        built: list[Row] = []
+        if notice is not Notice.INFO:
+            expanded = (key, "divider", 0) in self._display.expanded if message.parts else None
+            built.append(rows.DividerRow((key, "divider", 0), expanded, notice))
+            if not expanded:
+                return built
+        self._add_reply_rows(message, built)
+        return built
+
+
+class _MarkdownRows:
+    def __init__(self, message: str, section: str, *, aside: bool) -> None:
+        self.document = Document()
+        self.aside = aside
+        self._name = message, section
+        self._blocks: list[blocks.Block] = []
+        self._rows: list[Row] = []
+
+    def build(self, text: str, *, finished: bool) -> list[Row]:
+        document = self.document
+        document.set_text(text, finished=finished)
+        document.advance()
+        if document.blocks is not self._blocks:
+            kept = shared_start(self._blocks, document.blocks)
+            self._blocks = document.blocks
+            self._rows[kept:] = [
+                _BLOCK_ROWS[type(block)]((*self._name, index), block, self.aside)
+                for index, block in enumerate(self._blocks[kept:], kept)
+            ]
+        return [*self._rows, rows.Pending((*self._name, "rest"), document.unread)] if document.unread else self._rows
+
+
+def pieces(kind: type[rows.Piece], message: str, section: str, text: str) -> list[Row]:
+    cut = list(line_pieces(text))
+    return [kind((message, section, n), piece, n == 0, n == len(cut) - 1) for n, piece in enumerate(cut)]
+
+
+def _prompt_rows(message: Message) -> list[Row]:
+    key, text = message.key, source_text(message)
+    built: list[Row] = [
+        rows.AttachmentRow((key, "attachment", index), part, True)
+        for index, part in enumerate(message.parts)
+        if isinstance(part, Image | File)
+    ]
+    if text.strip():
+        built += pieces(rows.PromptRow, key, "prompt", text.rstrip("\r\n"))
+    return [*built, rows.FooterRow((key, "footer", 0), message.time, True, bool(text.strip()))]

@@ -1,0 +1,256 @@
+"""The kinds of row. A row is plain data: equal rows look the same, and each gives the text that a reader sees."""
+
+import time
+from typing import ClassVar
+
+import msgspec
+
+from loop_desktop.conversation.messages import File, Image, Notice, ToolCall, ToolStatus
+from loop_desktop.conversation.state import Timing
+from loop_desktop.host.language import tr
+from loop_desktop.markup.blocks import QUOTE, Block, Code, Prose, Rule, Table
+from loop_desktop.markup.inline import inline
+from loop_desktop.timeline import labels
+
+Key = tuple[str, str, int | str]
+"""The message's key, a section of it, and the row's ordinal or call id there."""
+
+
+class Row(msgspec.Struct, frozen=True, gc=False):
+    key: Key
+
+    focusable: ClassVar[bool] = True
+
+    def text(self) -> str:
+        """Return what selecting this row copies. Selections count code points in it."""
+        return ""
+
+    def spoken(self) -> str:
+        return self.text()
+
+    def join(self) -> str:
+        """Return what stands between the row before and this one in plain text."""
+        return "\n\n"
+
+    def estimate(self) -> int:
+        """Return a guess of the height in pixels, good until the row comes near the viewport."""
+        return 30
+
+
+class Pending(Row, frozen=True):
+    """A message, or the rest of a long one, that has not been parsed yet."""
+
+    size: int
+    focusable = False
+
+    def estimate(self) -> int:
+        return min(40 + self.size // 3, 1_000_000)
+
+
+class Disclosure(Row, frozen=True):
+    """A row that can reveal more rows. `expanded` is None if it has none."""
+
+    expanded: bool | None
+
+
+class Piece(Row, frozen=True):
+    """Literal text, or one piece of it if it is long."""
+
+    content: str
+    first: bool = True
+    last: bool = True
+
+    def text(self) -> str:
+        return self.content
+
+    def join(self) -> str:
+        return "\n\n" if self.first else ""
+
+    def estimate(self) -> int:
+        return 24 * (1 + self.content.count("\n") + len(self.content) // 110)
+
+
+class PromptRow(Piece, frozen=True):
+    pass
+
+
+class ErrorRow(Piece, frozen=True):
+    pass
+
+
+class PlainRow(Piece, frozen=True):
+    """Monospaced text that wraps, as a tool's panel holds it."""
+
+
+class BlockRow(Row, frozen=True):
+    block: Block
+    aside: bool
+    """It is thinking or a notice rather than a reply."""
+
+    def prefix(self) -> str:
+        """Return the indentation and list markers that come before the block's own text."""
+        place = self.block.place
+        markers = dict(place.markers)
+        return "".join(
+            markers[index] + " " if index in markers else "" if container == QUOTE else "  "
+            for index, container in enumerate(place.containers)
+        )
+
+    def join(self) -> str:
+        return self.block.place.join
+
+
+class ProseRow(BlockRow, frozen=True):
+    block: Prose
+
+    def text(self) -> str:
+        return self.prefix() + inline(self.block.source, self.block.references).text
+
+    def estimate(self) -> int:
+        return 33 + len(self.block.source) // 5
+
+
+class CodeRow(BlockRow, frozen=True):
+    block: Code
+
+    def prefix(self) -> str:
+        return super().prefix() + "\n" if self.block.place.markers else ""
+
+    def text(self) -> str:
+        return self.prefix() + self.block.text
+
+    def estimate(self) -> int:
+        return 20 * self.block.text.count("\n") + 40 * (self.block.first + self.block.last)
+
+
+class TableRow(BlockRow, frozen=True):
+    block: Table
+
+    def text(self) -> str:
+        references = self.block.references
+        lines = ("\t".join(inline(cell, references).text for cell in cells) for cells in self.block.rows)
+        return self.prefix() + "\n".join(lines)
+
+    def estimate(self) -> int:
+        return 31 * len(self.block.rows)
+
+
+class RuleRow(BlockRow, frozen=True):
+    block: Rule
+    focusable = False
+
+
+class AttachmentRow(Row, frozen=True):
+    attachment: Image | File
+    in_prompt: bool
+
+    def text(self) -> str:
+        return self.attachment.name or (tr("Image") if isinstance(self.attachment, Image) else tr("File"))
+
+
+class FooterRow(Row, frozen=True):
+    """The time and copy button. They show only on hover or focus, so they are no part of the text."""
+
+    time: int | None
+    of_prompt: bool
+    can_copy: bool
+    focusable = False
+
+
+class BatchRow(Disclosure, frozen=True):
+    calls: tuple[ToolCall, ...]
+    generating: bool
+
+    def active(self) -> ToolCall | None:
+        return labels.active_call(self.calls, generating=self.generating)
+
+    def text(self) -> str:
+        call = self.active()
+        return labels.action_label(call) if call else labels.batch_summary(self.calls)
+
+
+class ToolRow(Disclosure, frozen=True):
+    call: ToolCall
+    in_batch: bool
+    last: bool
+
+    def note(self) -> str:
+        """Return the status in words where no icon stands for it."""
+        unanswered = self.call.status in (ToolStatus.STOPPED, ToolStatus.NO_RESULT)
+        return tr(labels.STATUSES[self.call.status]) if unanswered else ""
+
+    def text(self) -> str:
+        label, note = labels.action_label(self.call), self.note()
+        return f"{label} ({note})" if note else label
+
+    def spoken(self) -> str:
+        return f"{labels.action_label(self.call)} ({tr(labels.STATUSES[self.call.status])})"
+
+    def join(self) -> str:
+        return "\n" if self.in_batch else "\n\n"
+
+
+class PanelsRow(Row, frozen=True):
+    call: ToolCall
+    in_batch: bool
+    last: bool
+
+    def panels(self) -> list[tuple[str, str]]:
+        """Return each panel's title and content."""
+        call = self.call
+        panels = [(tr("Parameters"), _formatted(call.arguments))] if self.in_batch else []
+        if result := call.result:
+            images = (f"[{image.name or tr('Image')}]" for image in result.images)
+            panels.append((tr("Result"), "\n".join(filter(None, (result.text, *images)))))
+        return panels
+
+    def text(self) -> str:
+        return "\n".join(line for panel in self.panels() for line in panel)
+
+    def join(self) -> str:
+        return "\n"
+
+    def estimate(self) -> int:
+        return 200
+
+
+class ThinkingRow(Disclosure, frozen=True):
+    preview: str
+    duration_ms: int | None
+
+    def label(self) -> str:
+        return tr("Thinking") + (f" {labels.duration(self.duration_ms)}" if self.duration_ms is not None else "")
+
+    def text(self) -> str:
+        return f"{self.label()} {self.preview}" if self.preview and not self.expanded else self.label()
+
+
+class DurationRow(Row, frozen=True):
+    timing: Timing
+    focusable = False
+
+    def text(self) -> str:
+        return labels.timing_label(self.timing, int(time.time() * 1000))
+
+
+class DividerRow(Disclosure, frozen=True):
+    notice: Notice
+
+    def text(self) -> str:
+        return tr("Context compacted") if self.notice is Notice.COMPACTION else tr("Returned from another branch")
+
+
+class NoteRow(Row, frozen=True):
+    """A few muted words with an icon."""
+
+    icon: str
+    content: str
+
+    def text(self) -> str:
+        return self.content
+
+
+def _formatted(arguments: object) -> str:
+    if isinstance(arguments, str):
+        return arguments
+    return msgspec.json.format(msgspec.json.encode({} if arguments is None else arguments), indent=2).decode()

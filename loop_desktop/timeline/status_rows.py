@@ -1,0 +1,24 @@
+"""The rows after the last message, which tell of the conversation as a whole."""
+
+from loop_desktop.conversation.reducer import Conversation
+from loop_desktop.host.language import plural
+from loop_desktop.timeline.message_rows import pieces
+from loop_desktop.timeline.rows import ErrorRow, NoteRow, Row
+
+STATUS = ""
+"""Stands for the message's key in these rows' keys."""
+
+
+def status_rows(conversation: Conversation) -> list[Row]:
+    built: list[Row] = []
+    if skipped := conversation.info.skipped_records:
+        words = plural(
+            skipped,
+            "{n} record in this file could not be read and is not shown.",
+            "{n} records in this file could not be read and are not shown.",
+        )
+        built.append(NoteRow((STATUS, "skipped", 0), "triangle-alert", words))
+    problem = conversation.problem
+    if problem.text:
+        built += pieces(ErrorRow, STATUS, "problem", "\n\n".join(filter(None, (problem.text, problem.details))))
+    return built

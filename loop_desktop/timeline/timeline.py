@@ -1,0 +1,181 @@
+"""The rows of the revealed part of a conversation, kept in step with it."""
+
+from collections.abc import Callable, Iterator, Sequence
+
+from loop_desktop.conversation.messages import Message, Role, Text
+from loop_desktop.conversation.reducer import Change, Conversation
+from loop_desktop.timeline.differences import shared_end, shared_start
+from loop_desktop.timeline.heights import HeightIndex
+from loop_desktop.timeline.message_rows import Display, MessageRows
+from loop_desktop.timeline.rows import BlockRow, Key, Pending, Row
+from loop_desktop.timeline.status_rows import STATUS, status_rows
+from loop_desktop.timeline.turns import NO_MARKS, Marks, marks_of, rounds_before, turn_around
+
+ROUNDS = 3
+
+
+class Timeline:
+    """A revealed message is one `Pending` row until `resolve` is called for it.
+
+    After the conversation has changed, `sync` must come before any other call.
+    """
+
+    def __init__(self, conversation: Conversation, display: Display | None = None) -> None:
+        self.conversation = conversation
+        self.display = display or Display()
+        self.rows = HeightIndex()
+        self.splice: Callable[[int, int, Sequence[Row]], None] = self.rows.splice
+        """Every change to `rows` goes through here, so that a model can announce it."""
+        self._shown: dict[str, list[Row]] = {}
+        self._builders: dict[str, MessageRows] = {}
+        self._marks: dict[str, dict[str, Marks]] = {}
+        self._first: str | None = None
+        self._status: list[Row] = []
+        self.sync(Change(removal=True))
+
+    @property
+    def start(self) -> int:
+        """The index of the first revealed message."""
+        return self.conversation.index_of(self._first or "") or 0
+
+    def sync(self, change: Change) -> None:
+        conversation = self.conversation
+        if change.removal or self._first is None:
+            self._rebuild()
+        elif conversation.messages:
+            indexes = sorted(i for key in change.messages if (i := conversation.index_of(key)) is not None)
+            start = self.start
+            new = [i for i in indexes if i >= start and conversation.messages[i].key not in self._shown]
+            stale = {conversation.messages[i].key for i in indexes} & self._shown.keys()
+            # The end of a run, or a new prompt, can give the turn before it its footer.
+            self._refresh(stale | self._remark([*indexes, new[0] - 1 if new else len(conversation.messages) - 1]))
+            if new:
+                self._insert(len(self.rows) - len(self._status), conversation.messages[new[0] :])
+        status, self._status = self._status, status_rows(conversation)
+        self._replace(len(self.rows) - len(status), status, self._status)
+
+    def reveal(self, index: int | None = None) -> None:
+        """Reveal three more rounds, or all from the turn that holds the message at `index`."""
+        conversation, start = self.conversation, self.start
+        first = rounds_before(conversation, start, ROUNDS) if index is None else turn_around(conversation, index).start
+        if first < start:
+            self._first = conversation.messages[first].key
+            self._insert(0, conversation.messages[first:start])
+
+    def resolve(self, index: int) -> None:
+        """Replace a `Pending` row with its message's rows, or with some more of them."""
+        key = self.rows[index].key[0]
+        if key not in self._builders:
+            self._builders[key] = MessageRows(self.display)
+        self._refresh({key})
+
+    def first_row_of(self, key: str) -> int:
+        """Return the index of a message's first row, revealing and parsing it if need be."""
+        index = self.conversation.index_of(key)
+        assert index is not None
+        self.reveal(index)
+        if key not in self._builders:
+            self.resolve(self._row_index(key))
+        return self._row_index(key)
+
+    def set_expanded(self, key: Key, expanded: bool) -> None:
+        (self.display.expanded.add if expanded else self.display.expanded.discard)(key)
+        self._refresh({key[0]})
+
+    def set_thinking(self, shown: bool) -> None:
+        self.display.thinking = shown
+        self._refresh(set(self._builders))
+
+    def group(self, row: BlockRow) -> Iterator[BlockRow]:
+        """Yield all pieces of the long block that a row belongs to."""
+        message, section, ordinal = row.key
+        shown = self._shown.get(message, [])
+        if isinstance(builder := self._builders.get(message), MessageRows) and builder.unfinished:
+            shown = self._whole(message)
+        pieces = [r for r in shown if isinstance(r, BlockRow) and r.key[1] == section]
+        start = int(ordinal)
+        while not pieces[start].block.first:
+            start -= 1
+        for piece in pieces[start:]:
+            yield piece
+            if piece.block.last:
+                return
+
+    def all_rows(self, first: str | None = None) -> Iterator[Row]:
+        """Yield every row from a message on, revealed or not. The timeline itself stays as it is."""
+        if first != STATUS:
+            for message in self.conversation.messages[self.conversation.index_of(first or "") or 0 :]:
+                yield from self._whole(message.key)
+        yield from self._status
+
+    def _whole(self, key: str) -> list[Row]:
+        builder, message = self._builders.get(key), self.conversation.message(key)
+        if builder and not builder.unfinished:
+            return builder.rows
+        return MessageRows(self.display).build_whole(message, self._marks_for(key)) if message else []
+
+    def _rebuild(self) -> None:
+        conversation = self.conversation
+        start = conversation.index_of(self._first or "")
+        if start is None:
+            start = rounds_before(conversation, len(conversation.messages), ROUNDS)
+        messages = conversation.messages[start:]
+        self._first = messages[0].key if messages else None
+        self._marks.clear()
+        self._builders = {m.key: self._builders[m.key] for m in messages if m.key in self._builders}
+        self._shown = {message.key: self._build(message) for message in messages}
+        self.splice(0, len(self.rows) - len(self._status), [row for rows in self._shown.values() for row in rows])
+
+    def _insert(self, index: int, messages: list[Message]) -> None:
+        pending: list[Row] = [_pending(message) for message in messages]
+        self._shown.update({row.key[0]: [row] for row in pending})
+        self.splice(index, 0, pending)
+
+    def _refresh(self, keys: set[str]) -> None:
+        for key in keys:
+            if key in self._shown and (message := self.conversation.message(key)):
+                index, old = self._row_index(key), self._shown[key]
+                self._shown[key] = self._build(message)
+                self._replace(index, old, self._shown[key])
+
+    def _build(self, message: Message) -> list[Row]:
+        builder = self._builders.get(message.key)
+        return builder.build(message, self._marks_for(message.key)) if builder else [_pending(message)]
+
+    def _replace(self, index: int, old: list[Row], new: list[Row]) -> None:
+        start = shared_start(old, new)
+        end = shared_end(old, new, min(len(old), len(new)) - start)
+        if len(old) > start + end or len(new) > start + end:
+            self.splice(index + start, len(old) - start - end, new[start : len(new) - end])
+
+    def _row_index(self, key: str) -> int:
+        """Return where a revealed message's rows begin, or would if it had any."""
+        if shown := self._shown[key]:
+            return self.rows.index_of(shown[0].key) or 0
+        for index in range((self.conversation.index_of(key) or 0) - 1, self.start - 1, -1):
+            if shown := self._shown[self.conversation.messages[index].key]:
+                return (self.rows.index_of(shown[-1].key) or 0) + 1
+        return 0
+
+    def _marks_for(self, key: str) -> Marks:
+        if key not in self._marks:
+            self._remark([self.conversation.index_of(key) or 0])
+        return self._marks[key].get(key, NO_MARKS)
+
+    def _remark(self, indexes: list[int]) -> set[str]:
+        """Work out the marks of these messages' turns again. Return the messages whose marks changed."""
+        changed: set[str] = set()
+        turn, messages = range(0), self.conversation.messages
+        for index in sorted(indexes):
+            if index not in turn:
+                turn = turn_around(self.conversation, index)
+                old, new = self._marks.get(messages[turn.start].key, {}), marks_of(self.conversation, turn)
+                changed |= {key for key, _ in old.items() ^ new.items()}
+                self._marks.update(dict.fromkeys([messages[i].key for i in turn], new))
+        return changed
+
+
+def _pending(message: Message) -> Pending:
+    shows_text = message.role is not Role.NOTICE
+    size = sum([len(part.text) for part in message.parts if type(part) is Text]) if shows_text else 0
+    return Pending((message.key, "pending", 0), size)

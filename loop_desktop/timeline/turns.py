@@ -1,0 +1,86 @@
+"""What a message shows because of its place in a turn: the final reply's footer, and durations."""
+
+from typing import NamedTuple
+
+from loop_desktop.conversation.messages import Ending, Message, Role, Text, Thinking, ToolCall, ToolResult
+from loop_desktop.conversation.reducer import Conversation
+from loop_desktop.conversation.state import Activity, Timing
+
+
+class Marks(NamedTuple):
+    final: bool = False
+    before: Timing | None = None
+    after: Timing | None = None
+    stop_shown: bool = False
+    """A duration row already says that this message was stopped."""
+
+
+NO_MARKS = Marks()
+
+
+def turn_around(conversation: Conversation, index: int) -> range:
+    """Return the indexes of the turn that holds a message: a prompt and all up to the next one."""
+    messages = conversation.messages
+    start, end = index, index + 1
+    while start > 0 and messages[start].role is not Role.USER:
+        start -= 1
+    while end < len(messages) and messages[end].role is not Role.USER:
+        end += 1
+    return range(start, end)
+
+
+def rounds_before(conversation: Conversation, index: int, rounds: int) -> int:
+    """Return the index at which that many rounds before `index` begin."""
+    while rounds and index > 0:
+        index = turn_around(conversation, index - 1).start
+        rounds -= 1
+    return index
+
+
+def marks_of(conversation: Conversation, turn: range) -> dict[str, Marks]:
+    """Return the marks of those messages of a turn that have any."""
+    messages = conversation.messages[turn.start : turn.stop]
+    running = turn.stop == len(conversation.messages) and conversation.run.activity is Activity.PROMPT
+    replies = [message for message in messages if message.role is Role.ASSISTANT]
+    last = next(filter(_is_shown, reversed(replies)), None)
+    marks = {last.key: Marks(final=True)} if last and not running and _can_be_final(last) else {}
+
+    def mark(message: Message, **fields: Timing | bool) -> None:
+        marks[message.key] = marks.get(message.key, NO_MARKS)._replace(**fields)  # type: ignore[arg-type]
+
+    starts = [index for index, message in enumerate(messages) if message.key in conversation.timings]
+    for start, end in zip(starts, [*starts[1:], len(messages) - 1], strict=False):
+        opening, attempt = messages[start], messages[start + 1 : end + 1]
+        timing = conversation.timings[opening.key]
+        closing = next((m for m in reversed(attempt) if m.role is Role.ASSISTANT and _is_shown(m)), opening)
+        if timing.finished is None:
+            if running:
+                mark(opening, after=timing)
+        elif timing.stopped:
+            mark(opening, after=timing)
+            for message in attempt:
+                if message.ending is Ending.ABORTED:
+                    mark(message, stop_shown=True)
+        elif closing is not opening and _can_be_final(closing):
+            mark(closing, before=timing)
+        else:
+            mark(closing, after=timing)
+    return marks
+
+
+def _is_shown(message: Message) -> bool:
+    return message.ending is Ending.FAILED or any(
+        not _is_blank(part.text) if isinstance(part, Text) else not isinstance(part, Thinking) for part in message.parts
+    )
+
+
+def _can_be_final(message: Message) -> bool:
+    if message.ending in (Ending.OPEN, Ending.CONTINUES):
+        return False
+    if any(isinstance(part, ToolCall | ToolResult) for part in message.parts):
+        return False
+    return any(isinstance(part, Text) and not part.commentary and not _is_blank(part.text) for part in message.parts)
+
+
+def _is_blank(text: str) -> bool:
+    return not text or text.isspace()

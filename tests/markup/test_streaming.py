@@ -1,0 +1,111 @@
+import random
+
+import pytest
+
+from loop_desktop.markup import document
+from loop_desktop.markup.blocks import Code, Table
+from loop_desktop.markup.document import Document, parse
+
+LINES = [
+    *["", "", "", "", "Plain words.", "More **bold** and `code`", "# Title", "===", "---", "***", "  indented"],
+    *["- item", "* other", "  - nested", "    - deeper", "-", "- [x] done", "1. one", "1. same", "7) seven", "   held"],
+    *["> quote", ">", "> - quoted item", "> 1. quoted", "> > deep", "> ```", "    code", "\tcode", "- > both", "- ```"],
+    *["```", "```py", "   ```", "~~~", "````", "| a | b |", "|---|---|", "a | b", "| `x|y` | z |", "汉字。", "12"],
+    *["[ref]: https://example.com/x", "See [ref].", "<div>", "text\r"],
+]
+
+
+def long_block(rng):
+    count = rng.randrange(20, 90)
+    return rng.choice(
+        [
+            ["```js", *(rng.choice(["", f"let a{n};", "x" * 900]) for n in range(count)), "```"],
+            ["- item", "  ```", *(f"  line {n}" for n in range(count)), "  ```"],
+            ["| a | b |", "|--|-:|", *(f"| {n} | {'w' * rng.randrange(9)} |" for n in range(count))],
+            [f"{rng.choice([1, n])}. item" for n in range(count)],
+            ["some **bold words** and more. " * 7 * count],
+            [f"line {n} of a long paragraph " * 6 for n in range(count)],
+        ]
+    )
+
+
+def random_text(rng):
+    lines = []
+    for _ in range(rng.randrange(1, 40)):
+        lines += long_block(rng) if rng.random() < 0.03 else [rng.choice(LINES)]
+    return "\n".join(lines) + rng.choice(["", "\n"])
+
+
+def streamed(text, rng):
+    growing, end = Document(), 0
+    while end < len(text):
+        end += rng.choice([1, 2, 7, 30]) * (1 + len(text) // 600)
+        growing.set_text(text[:end], finished=False)
+        growing.advance()
+    growing.set_text(text, finished=True)
+    growing.advance()
+    return growing.blocks
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_streaming_ends_identical_to_rendering_the_whole_text(seed, monkeypatch):
+    monkeypatch.setattr(document, "STEP", 10**9)
+    rng = random.Random(seed)
+    for _ in range(40):
+        text = random_text(rng)
+        assert streamed(text, rng) == parse(text), repr(text[:2000])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "A paragraph.\n\n" * 6000,
+        "```python\n" + "value = compute(1, 2)\n" * 5000,
+        "1. step\n\n   ```\n" + "   indented code line\n" * 5000,
+        "| a | b |\n|---|---|\n" + "| one cell | another |\n" * 4000,
+        "- an item of a list\n" * 5000,
+        "> quoted\n>\n" * 8000,
+        "endless words " * 8000,
+    ],
+    ids=["paragraphs", "fence", "nested fence", "table", "list", "quote", "one paragraph"],
+)
+def test_an_update_parses_only_the_open_end(text, monkeypatch):
+    growing = Document()
+    growing.set_text(text[:-50], finished=False)
+    while growing.unread:
+        growing.advance()
+    before, sizes, outline = growing.blocks, [], document.outline
+    monkeypatch.setattr(document, "outline", lambda source, *rest: sizes.append(len(source)) or outline(source, *rest))
+    growing.set_text(text, finished=False)
+    growing.advance()
+    assert 0 < sum(sizes) < 5000
+    assert all(old is new for old, new in zip(before[1:-6], growing.blocks[1:], strict=False))
+
+
+def test_a_long_fence_is_split_and_its_pieces_join_to_the_original():
+    code = "\n".join(f"\tline {n}  " for n in range(400)) + "\n" + "y" * 10_000
+    blocks = parse(f"```c\n{code}\n```")
+    assert all(isinstance(block, Code) and len(block.text) <= 4096 for block in blocks)
+    assert "".join(block.text for block in blocks) == code
+
+
+def test_the_pieces_of_a_table_share_their_widest_cells():
+    blocks = parse("| n |\n|---|\n" + "| 1 |\n" * 80 + "| the widest cell |\n")
+    assert [type(block) for block in blocks] == [Table] * 4
+    assert {block.sizers[-1] for block in blocks} == {("the widest cell",)}
+
+
+@pytest.mark.parametrize(("text", "partial"), [("```\ncode\n", "``"), ("A line\n", "-"), ("A line\n", "==")])
+def test_half_a_marker_does_not_flicker(text, partial):
+    growing = Document()
+    growing.set_text(text + partial, finished=False)
+    growing.advance()
+    assert growing.blocks == parse(text)
+
+
+def test_rewritten_text_is_parsed_afresh():
+    growing = Document()
+    for text in ("one\n\ntwo\n\nthree\n\nfour\n\n", "other"):
+        growing.set_text(text, finished=False)
+        growing.advance()
+    assert growing.blocks == parse("other")
