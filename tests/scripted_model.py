@@ -1,0 +1,342 @@
+"""A model server on loopback that says what a test tells it to, in all three wire formats.
+
+    with ScriptedModel(lambda request: Reply("Hello.")) as model:
+        run("loop-desktop", "agent", *model.arguments("anthropic"))
+
+Run as a script, it prints its address and serves `edit_and_test`.
+"""
+
+import json
+import select
+import sys
+import threading
+import uuid
+from dataclasses import dataclass, field
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+PROVIDERS = "openai", "openai-responses", "anthropic"
+_PATHS = {"/chat/completions": "openai", "/responses": "openai-responses", "/messages": "anthropic"}
+
+
+@dataclass
+class Call:
+    name: str
+    arguments: dict | str
+    """A string is sent as it is, so it can be broken JSON."""
+    id: str = field(default_factory=lambda: f"call_{uuid.uuid4().hex[:12]}")
+
+
+@dataclass
+class Reply:
+    text: str = ""
+    calls: list[Call] = field(default_factory=list)
+    thinking: str = ""
+    stall: str = ""
+    """Where to wait until the client hangs up or `release` is set: `start`, `thinking`, `text` or `arguments`."""
+    cut: str = ""
+    """Where to drop the connection: after the first piece of `thinking`, `text` or `arguments`."""
+    cut_cleanly: bool = False
+    """End the HTTP body properly at the cut, as a proxy does."""
+    out_of_tokens: bool = False
+    piece: int = 12
+    delay: float = 0
+    """Seconds between pieces."""
+
+
+@dataclass
+class Failure:
+    status: int
+    message: str = "Scripted failure"
+    retry_after: float | None = None
+
+
+@dataclass
+class Request:
+    provider: str
+    body: dict
+    key: str
+    messages: list[tuple[str, str]]
+    """(role, text) in any format; roles are `system`, `user`, `assistant` and `tool`."""
+
+    @property
+    def system(self):
+        return "\n".join(text for role, text in self.messages if role == "system")
+
+    @property
+    def prompt(self):
+        """The newest thing that the user said."""
+        return next((text for role, text in reversed(self.messages) if role == "user"), "")
+
+    @property
+    def results(self):
+        """The tool results since the newest prompt."""
+        start = max((i for i, (role, _) in enumerate(self.messages) if role == "user"), default=0)
+        return [text for role, text in self.messages[start:] if role == "tool"]
+
+    @property
+    def tools(self):
+        """Empty in a request for a summary."""
+        return [tool.get("function", tool).get("name") for tool in self.body.get("tools") or ()]
+
+
+def in_turn(*replies):
+    """Return a script that answers a prompt with `replies`, moving on as the results of their calls come back."""
+
+    def script(request):
+        answered = len(request.results)
+        for reply in replies:
+            if answered <= 0:
+                return reply
+            answered -= len(reply.calls)
+        return replies[-1]
+
+    return script
+
+
+def edit_and_test(request):
+    """Write a file with a fault, mend it and check it."""
+    if not request.tools:
+        return Reply("The user wanted greeting.txt, and it is done.")
+    write = Call("write", {"path": "greeting.txt", "content": "helo\n"})
+    edit = Call("edit", {"path": "greeting.txt", "edits": [{"oldText": "helo", "newText": "hello"}]})
+    check = Call("bash", {"command": "grep hello greeting.txt"})
+    return in_turn(
+        Reply("I will write the greeting.", [write], thinking="A new file is needed."),
+        Reply("I will mend the spelling and check it.", [edit, check]),
+        Reply("The greeting is written and checked."),
+    )(request)
+
+
+class ScriptedModel:
+    """Answers each `Request` with the `Reply` or `Failure` that `script` returns. `script` may be replaced."""
+
+    def __init__(self, script=edit_and_test, *, models=("scripted",), key=None, context_window=None, port=0):
+        self.script, self.models, self.key, self.context_window = script, models, key, context_window
+        self.requests = []
+        self.stalled, self.release, self.hung_up = threading.Event(), threading.Event(), threading.Event()
+        self._server = ThreadingHTTPServer(("127.0.0.1", port), _Handler)
+        self._server.model = self
+        self.origin = f"http://127.0.0.1:{self._server.server_port}"
+        self.url = f"{self.origin}/v1"
+        threading.Thread(target=self._server.serve_forever, args=(0.02,), daemon=True).start()
+
+    def arguments(self, provider="openai", name="scripted"):
+        """Return what points `loop-desktop agent` at this server."""
+        return ["--model", f"{provider}:{name}", "--base-url", self.origin if provider == "anthropic" else self.url]
+
+    def close(self):
+        self.release.set()
+        self._server.shutdown()
+        self._server.server_close()
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.close()
+
+
+class _Handler(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+
+    def log_message(self, *_):
+        pass
+
+    def do_GET(self):
+        model, path = self.server.model, self.path.partition("?")[0]
+        if self._refuse_key():
+            return
+        if path == "/v1/models":
+            window = {"context_length": model.context_window} if model.context_window else {}
+            self._json(200, {"object": "list", "data": [{"id": name, **window} for name in model.models]})
+        elif path == "/api/tags":
+            self._json(200, {"models": [{"name": name, "model": name} for name in model.models]})
+        else:
+            self._fail(Failure(404, "No such path"))
+
+    def do_POST(self):
+        model = self.server.model
+        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        provider = _PATHS.get(self.path.partition("?")[0].removeprefix("/v1"))
+        if provider is None:
+            return self._fail(Failure(404, "No such path"))
+        if self._refuse_key():
+            return None
+        request = Request(provider, body, self._key(), list(_messages(body)))
+        model.requests.append(request)
+        known = body.get("model") in model.models
+        reply = model.script(request) if known else Failure(404, f"The model {body.get('model')} does not exist")
+        if isinstance(reply, Failure):
+            return self._fail(reply)
+        self.close_connection = True
+        try:
+            self._stream(reply, _FORMATS[provider](reply, body["model"]))
+        except OSError:
+            model.hung_up.set()
+        return None
+
+    def _stream(self, reply, events):
+        if reply.stall == "start":
+            self._stall()
+        self.send_response(200)
+        self.send_header("Content-Type", "text/event-stream")
+        self.send_header("Transfer-Encoding", "chunked")
+        self.send_header("Connection", "close")
+        self.end_headers()
+        for phase, event in events:
+            name = f"event: {event['type']}\n" if isinstance(event, dict) and "type" in event else ""
+            data = f"{name}data: {event if isinstance(event, str) else json.dumps(event)}\n\n".encode()
+            self.wfile.write(b"%x\r\n%s\r\n" % (len(data), data))
+            if phase and phase == reply.cut:
+                if not reply.cut_cleanly:
+                    return
+                break
+            if phase and phase == reply.stall:
+                self._stall()
+            if phase and reply.delay:
+                threading.Event().wait(reply.delay)
+        self.wfile.write(b"0\r\n\r\n")
+
+    def _stall(self):
+        model = self.server.model
+        model.stalled.set()
+        while not model.release.is_set():
+            if select.select([self.connection], [], [], 0.02)[0]:
+                raise ConnectionResetError
+
+    def _key(self):
+        return self.headers.get("x-api-key") or self.headers.get("Authorization", "").removeprefix("Bearer ")
+
+    def _refuse_key(self):
+        wrong = self.server.model.key not in (None, self._key())
+        if wrong:
+            # Real servers echo the key too, which is how one could end up in a log.
+            self._fail(Failure(401, f"Incorrect API key provided: {self._key()}"))
+        return wrong
+
+    def _fail(self, failure):
+        body = {"type": "error", "error": {"type": "scripted_error", "message": failure.message}}
+        self._json(failure.status, body, failure.retry_after)
+
+    def _json(self, status, body, retry_after=None):
+        data = json.dumps(body).encode()
+        self.send_response(status)
+        self.send_header("Content-Type", "application/json")
+        self.send_header("Content-Length", str(len(data)))
+        if retry_after is not None:
+            self.send_header("Retry-After", str(retry_after))
+        self.end_headers()
+        self.wfile.write(data)
+
+
+def _text(content):
+    if isinstance(content, list):
+        return "\n".join(block["text"] for block in content if "text" in block)
+    return content or ""
+
+
+def _messages(body):
+    if system := body.get("system") or body.get("instructions"):
+        yield "system", _text(system)
+    for message in body.get("messages") or body.get("input") or ():
+        content = message.get("content")
+        results = [b for b in content if b.get("type") == "tool_result"] if isinstance(content, list) else []
+        yield from (("tool", _text(block.get("content"))) for block in results)
+        if message.get("type") == "function_call_output":
+            yield "tool", _text(message["output"])
+        elif "role" in message and (_text(content) or not results):
+            yield message["role"].replace("developer", "system"), _text(content)
+
+
+def _pieces(value, reply):
+    text = value if isinstance(value, str) else json.dumps(value)
+    return [text[start : start + reply.piece] for start in range(0, len(text), reply.piece)]
+
+
+def _chat(reply, model):
+    head = {"id": f"chatcmpl-{uuid.uuid4().hex}", "object": "chat.completion.chunk", "created": 1, "model": model}
+
+    def chunk(finish=None, **delta):
+        return head | {"choices": [{"index": 0, "delta": delta, "finish_reason": finish}]}
+
+    yield "", chunk(role="assistant")
+    yield from (("thinking", chunk(reasoning_content=piece)) for piece in _pieces(reply.thinking, reply))
+    yield from (("text", chunk(content=piece)) for piece in _pieces(reply.text, reply))
+    for index, call in enumerate(reply.calls):
+        function = {"name": call.name, "arguments": ""}
+        yield "", chunk(tool_calls=[{"index": index, "id": call.id, "type": "function", "function": function}])
+        for piece in _pieces(call.arguments, reply):
+            yield "arguments", chunk(tool_calls=[{"index": index, "function": {"arguments": piece}}])
+    yield "", chunk("length" if reply.out_of_tokens else "tool_calls" if reply.calls else "stop")
+    yield "", head | {"choices": [], "usage": {"prompt_tokens": 100, "completion_tokens": 20, "total_tokens": 120}}
+    yield "", "[DONE]"
+
+
+def _responses(reply, model):
+    response = {"id": f"resp_{uuid.uuid4().hex}", "object": "response", "created_at": 1, "model": model, "output": []}
+    output = []
+
+    def item(start, done, phase, kind, value):
+        at = {"item_id": f"{kind[:2]}_{uuid.uuid4().hex}", "output_index": len(output)}
+        start = start | {"id": at["item_id"]}
+        yield "", {"type": "response.output_item.added", "item": start, **at}
+        at |= {"summary_index": 0} if phase == "thinking" else {"content_index": 0, "logprobs": []}
+        if phase == "thinking":
+            yield "", {"type": "response.reasoning_summary_part.added", "part": summary | {"text": ""}, **at}
+        for piece in _pieces(value, reply):
+            yield phase, {"type": f"response.{kind}.delta", "delta": piece, **at}
+        output.append(start | done | {"status": "completed"})
+        yield "", {"type": "response.output_item.done", "item": output[-1], **at}
+
+    yield "", {"type": "response.created", "response": response | {"status": "in_progress"}}
+    if reply.thinking:
+        summary = {"type": "summary_text", "text": reply.thinking}
+        start = {"type": "reasoning", "summary": []}
+        yield from item(start, {"summary": [summary]}, "thinking", "reasoning_summary_text", reply.thinking)
+    if reply.text:
+        start = {"type": "message", "role": "assistant", "content": [], "status": "in_progress"}
+        done = {"content": [{"type": "output_text", "text": reply.text, "annotations": []}]}
+        yield from item(start, done, "text", "output_text", reply.text)
+    for call in reply.calls:
+        start = {"type": "function_call", "call_id": call.id, "name": call.name, "arguments": ""}
+        done = {"arguments": "".join(_pieces(call.arguments, reply))}
+        yield from item(start, done, "arguments", "function_call_arguments", call.arguments)
+    usage = {"input_tokens": 100, "output_tokens": 20, "total_tokens": 120}
+    usage |= {"input_tokens_details": {"cached_tokens": 0}, "output_tokens_details": {"reasoning_tokens": 0}}
+    status = "incomplete" if reply.out_of_tokens else "completed"
+    details = {"incomplete_details": {"reason": "max_output_tokens"}} if reply.out_of_tokens else {}
+    response |= {"status": status, "output": output, "usage": usage, **details}
+    yield "", {"type": f"response.{status}", "response": response}
+
+
+def _anthropic(reply, model):
+    message = {"id": f"msg_{uuid.uuid4().hex}", "type": "message", "role": "assistant", "model": model, "content": []}
+    yield "", {"type": "message_start", "message": message | {"usage": {"input_tokens": 100, "output_tokens": 0}}}
+    blocks = [
+        ("thinking", {"type": "thinking", "thinking": "", "signature": ""}, "thinking", "thinking", reply.thinking),
+        ("text", {"type": "text", "text": ""}, "text", "text", reply.text),
+    ]
+    blocks = [block for block in blocks if block[-1]]
+    for call in reply.calls:
+        start = {"type": "tool_use", "id": call.id, "name": call.name, "input": {}}
+        blocks.append(("arguments", start, "input_json", "partial_json", call.arguments))
+    for index, (phase, start, kind, name, value) in enumerate(blocks):
+        delta = {"type": "content_block_delta", "index": index}
+        yield "", {"type": "content_block_start", "index": index, "content_block": start}
+        for piece in _pieces(value, reply):
+            yield phase, delta | {"delta": {"type": f"{kind}_delta", name: piece}}
+        if phase == "thinking":
+            yield "", delta | {"delta": {"type": "signature_delta", "signature": "scripted"}}
+        yield "", {"type": "content_block_stop", "index": index}
+    stop = "max_tokens" if reply.out_of_tokens else "tool_use" if reply.calls else "end_turn"
+    yield "", {"type": "message_delta", "delta": {"stop_reason": stop}, "usage": {"output_tokens": 20}}
+    yield "", {"type": "message_stop"}
+
+
+_FORMATS = {"openai": _chat, "openai-responses": _responses, "anthropic": _anthropic}
+
+if __name__ == "__main__":
+    with ScriptedModel(port=int(sys.argv[1]) if sys.argv[1:] else 0) as served:
+        print(served.url, flush=True)
+        threading.Event().wait()
