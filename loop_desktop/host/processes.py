@@ -1,0 +1,117 @@
+"""Child processes that never outlive this one, nor leave their own children behind."""
+
+import asyncio
+import contextlib
+import os
+import shutil
+import subprocess
+import sys
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Self
+
+from loop_desktop.host.errors import UserError, reason
+from loop_desktop.host.language import tr
+from loop_desktop.host.process_tree import ProcessTree
+
+PIPE, STDOUT, DEVNULL = subprocess.PIPE, subprocess.STDOUT, subprocess.DEVNULL
+
+
+class Child:
+    """A running program. Call `end`, or use `async with`, even if it has exited: its children may not have."""
+
+    def __init__(self, process: asyncio.subprocess.Process, tree: ProcessTree) -> None:
+        self.process = process
+        self._tree = tree
+        self._ending: asyncio.Task[None] | None = None
+
+    async def end(self, grace: float = 1.0) -> None:
+        """Ask the whole tree to exit, and kill what is left of it after `grace` seconds."""
+        self._ending = self._ending or asyncio.create_task(self._end(grace))
+        await asyncio.shield(self._ending)
+
+    async def _end(self, grace: float) -> None:
+        await self._tree.end(grace)
+        if self.process.stdin:
+            self.process.stdin.close()
+        # `wait` also waits for the pipes to close, which unread output or an escaped daemon prevents.
+        with contextlib.suppress(TimeoutError):
+            await asyncio.wait_for(self.process.wait(), 0.5)
+        self.process._transport.close()  # type: ignore[attr-defined]
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *exception: object) -> None:
+        await self.end()
+
+
+async def spawn(
+    command: Sequence[str],
+    *,
+    cwd: Path | str | None = None,
+    env: Mapping[str, str] | None = None,
+    stdin: int | None = PIPE,
+    stdout: int | None = PIPE,
+    stderr: int | None = PIPE,
+) -> Child:
+    """Start a program, or raise `UserError`. `env` is its whole environment, by default `child_environment()`."""
+    env = child_environment() if env is None else env
+    if cwd is not None and not Path(cwd).is_dir():
+        raise UserError(tr("The folder {path} does not exist.", path=cwd))
+    flags = 0
+    program = command[0]
+    if sys.platform == "win32":
+        flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
+        program = _windows_program(command, env)
+    try:
+        process = await asyncio.create_subprocess_exec(
+            program,
+            *command[1:],
+            cwd=cwd,
+            env=env,
+            stdin=stdin,
+            stdout=stdout,
+            stderr=stderr,
+            start_new_session=sys.platform != "win32",
+            creationflags=flags,
+        )
+        try:
+            return Child(process, ProcessTree(process.pid))
+        except OSError:
+            with contextlib.suppress(ProcessLookupError):
+                process.kill()
+            raise
+    except (OSError, ValueError) as error:
+        cause = reason(error) if isinstance(error, OSError) else str(error)
+        raise UserError(tr("{program} could not be started: {reason}.", program=command[0], reason=cause)) from error
+
+
+def _windows_program(command: Sequence[str], env: Mapping[str, str]) -> str:
+    """Windows finds only `.exe` files by itself, and npm installs `.cmd` shims, whose arguments cmd.exe parses."""
+    program = shutil.which(command[0], path=env.get("PATH")) or command[0]
+    if program.lower().endswith((".cmd", ".bat")) and any(set(word) & set('"%&<>^|\r\n') for word in command[1:]):
+        raise UserError(tr("{program} is a batch file, which cannot safely take these arguments.", program=program))
+    return program
+
+
+def child_environment() -> dict[str, str]:
+    """Return our environment as the user had it: a frozen build's library path would break other programs."""
+    env = dict(os.environ)
+    if getattr(sys, "frozen", False):
+        env.pop("LD_LIBRARY_PATH", None)
+        if original := env.pop("LD_LIBRARY_PATH_ORIG", ""):
+            env["LD_LIBRARY_PATH"] = original
+        # Without this, a frozen child would take itself for a part of this process and skip its own set-up.
+        env["PYINSTALLER_RESET_ENVIRONMENT"] = "1"
+    return env
+
+
+def own_command(*arguments: str) -> list[str]:
+    """Return the command that runs one of our subcommands, such as `own_command("agent", "--model", name)`."""
+    if not getattr(sys, "frozen", False):
+        # -P keeps the child's folder, which may be an untrusted project, off its import path.
+        return [sys.executable, "-P", "-m", "loop_desktop", *arguments]
+    # On Windows only the console executable has standard streams.
+    console = Path(sys.executable).with_name("loop-desktop.exe")
+    return [str(console) if sys.platform == "win32" and console.exists() else sys.executable, *arguments]
