@@ -35,6 +35,13 @@ class Backend(ABC):
     """
 
     abilities = Ability.NONE
+    """May change once an agent has started; an event always follows."""
+    id = ""
+    """Names the chat across restarts. A chat without one keeps no draft."""
+    unsaved = False
+    """Part of the conversation is only in memory, because a write failed."""
+    asks_first = True
+    """False where tools always run without approval, which the window must not hide."""
 
     @abstractmethod
     async def open(self, emit: Emit) -> None:

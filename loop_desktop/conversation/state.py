@@ -59,12 +59,16 @@ class Usage(Value, frozen=True, tag="usage"):
     total_tokens: int | None = None
     cost: float | None = None
     currency: str = ""
+    compactable: bool | None = None
+    """Whether there is anything to compact, where the source says so."""
 
 
 class Choice(Value, frozen=True):
     id: str
     label: str
     description: str = ""
+    warning: str = ""
+    """To be confirmed before this is chosen."""
 
 
 class Option(Value, frozen=True):

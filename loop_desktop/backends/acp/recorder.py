@@ -1,0 +1,114 @@
+"""Writes a chat's journal, a few times a second while anything changes."""
+
+import asyncio
+import contextlib
+import os
+from collections.abc import Callable
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from loop_desktop.backends.acp.journal import TORN, Growth, Header, Record, Summary, encode, snapshot
+from loop_desktop.conversation.events import Event, Extend, PutCall, Resolve
+from loop_desktop.conversation.messages import ToolCall
+from loop_desktop.conversation.reducer import Conversation
+from loop_desktop.conversation.state import Approval, Info, Loading, Problem, Run, Timing
+from loop_desktop.host.atomic import write_atomically
+from loop_desktop.host.errors import reason
+
+DELAY_SECONDS = 0.4
+
+
+class Recorder:
+    """Nothing is written before `begin`, so a chat that is only looked at leaves no file and changes none."""
+
+    def __init__(self, path: Path, header: Header, conversation: Conversation, changed: Callable[[], None]) -> None:
+        self.path = path
+        self.failure = ""
+        """Why the last write failed; `changed` is called when this changes. Writing then waits for `flush`."""
+        self._header, self._conversation, self._changed = header, conversation, changed
+        self._pending: list[Event] = []
+        self._written_calls: dict[str, ToolCall] = {}
+        self._begun = False
+        self._timer: asyncio.TimerHandle | None = None
+
+    def begin(self) -> None:
+        self._begun = True
+        self.flush()
+
+    def add(self, event: Event) -> None:
+        if isinstance(event, Run | Problem | Loading | Approval | Resolve) or self.failure:
+            return
+        pending = self._pending
+        last = pending[-1] if pending else None
+        if isinstance(event, Extend) and isinstance(last, Extend) and replace(last, text="") == replace(event, text=""):
+            pending[-1] = replace(last, text=last.text + event.text)
+        elif isinstance(event, PutCall) and (index := self._superseded(event)) is not None:
+            pending[index] = event
+        else:
+            pending.append(event)
+        if self._begun and not self._timer:
+            self._timer = asyncio.get_running_loop().call_later(DELAY_SECONDS, self.flush)
+
+    def flush(self) -> None:
+        if self._timer:
+            self._timer.cancel()
+            self._timer = None
+        if not self._begun or not (self._pending or self.failure):
+            return
+        pending, self._pending, failure = self._pending, [], ""
+        try:
+            self._write(pending)
+        except OSError as error:
+            failure = reason(error)
+        if failure != self.failure:
+            self.failure = failure
+            self._changed()
+
+    async def sync(self) -> None:
+        """Flush, and have it survive a power cut too."""
+        self.flush()
+        if self._begun:
+            await asyncio.to_thread(_sync, self.path)
+
+    def _superseded(self, event: PutCall) -> int | None:
+        for index in reversed(range(len(self._pending))):
+            earlier = self._pending[index]
+            if not isinstance(earlier, PutCall):
+                break
+            if earlier.call.id == event.call.id:
+                return index
+        return None
+
+    def _write(self, pending: list[Event]) -> None:
+        exists = self.path.is_file() and self.path.stat().st_size > 0
+        if self.failure or not exists:
+            pending = snapshot(self._conversation)
+            self._written_calls.clear()
+        records = [self._shortened(event) if isinstance(event, PutCall) else event for event in pending]
+        if any(isinstance(event, Info | Timing) for event in pending):
+            records.append(Summary(self._conversation.title, self._conversation.info.session_id))
+        data = b"".join(map(encode, records))
+        if not exists:
+            write_atomically(self.path, encode(self._header) + data)
+            return
+        with self.path.open("a+b") as file:
+            file.seek(-1, os.SEEK_END)
+            file.write(data if file.read(1) == b"\n" else TORN + data)
+
+    def _shortened(self, event: PutCall) -> Record:
+        call = event.call
+        old = self._written_calls.get(call.id)
+        self._written_calls[call.id] = call
+        if old and old.result and call.result and call.result.text.startswith(old.result.text):
+            if replace(old, result=replace(old.result, text=call.result.text)) == call:
+                return Growth(event.key, call.id, output=call.result.text[len(old.result.text) :])
+        elif old and isinstance(old.arguments, str) and isinstance(call.arguments, str):  # noqa: SIM102
+            if call.arguments.startswith(old.arguments) and replace(old, arguments=call.arguments) == call:
+                return Growth(event.key, call.id, arguments=call.arguments[len(old.arguments) :])
+        return event
+
+
+def _sync(path: Path) -> None:
+    with contextlib.suppress(OSError), path.open("r+b") as file:
+        os.fsync(file.fileno())
