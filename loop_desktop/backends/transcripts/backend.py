@@ -6,9 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from loop_desktop.backends.interface import Backend, Emit
-from loop_desktop.backends.transcripts.formats import detect
-from loop_desktop.backends.transcripts.lines import LineFile
-from loop_desktop.backends.transcripts.reader import Reader
+from loop_desktop.backends.transcripts.source import Source, open_source
 from loop_desktop.conversation.state import Loading, Problem
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
@@ -20,64 +18,53 @@ SLICE_SECONDS = 0.012
 
 
 class TranscriptBackend(Backend):
-    def __init__(self, path: Path, watch: Watch | None = None) -> None:
+    def __init__(self, path: Path, watch: Watch | None = None, session: str = "") -> None:
+        """`session` picks one conversation of a database; the default is its newest."""
         self.path = path.absolute()
+        self.session = session
         self._watch = watch
-        self._file = LineFile(self.path)
-        self._reader: Reader | None = None
         self._changed = asyncio.Event()
-        self._unwatch: Callable[[], None] | None = None
+        self._unwatches: list[Callable[[], None]] = []
         self._following: asyncio.Task[None] | None = None
 
     async def open(self, emit: Emit) -> None:
+        source = open_source(self.path, self.session)
         if self._watch:
             # Before the first read, so that nothing written during it is missed.
-            self._unwatch = self._watch(self.path, self._changed.set)
-        await self._read(emit, lambda fraction: emit(Loading(fraction)))
+            self._unwatches = [self._watch(path, self._changed.set) for path in source.watched()]
+        await _read(source, emit, lambda fraction: emit(Loading(fraction)))
         emit(Loading())
         if self._watch:
-            self._following = asyncio.create_task(self._follow(emit))
+            self._following = asyncio.create_task(self._follow(source, emit))
 
     async def close(self) -> None:
-        if self._unwatch:
-            self._unwatch()
-            self._unwatch = None
+        while self._unwatches:
+            self._unwatches.pop()()
         if self._following:
             self._following.cancel()
 
-    async def _follow(self, emit: Emit) -> None:
+    async def _follow(self, source: Source, emit: Emit) -> None:
         shown = Problem()
         while await self._changed.wait():
             self._changed.clear()
             try:
-                if self._reader is None or self._file.was_rewritten():
-                    self._file, self._reader = LineFile(self.path), None
-                await self._read(emit, lambda _: None)
+                await _read(source, emit, lambda _: None)
                 problem = Problem()
             except UserError as error:
                 problem = Problem(tr("{cause} This is what it held when last read.", cause=error))
             if problem != shown:
                 emit(shown := problem)
 
-    async def _read(self, emit: Emit, report: Callable[[float], None]) -> None:
-        file, undetected = self._file, []
-        pause_at = time.monotonic() + SLICE_SECONDS
-        for lines in file.read():
-            if self._reader is None:
-                undetected += lines
-                self._reader = detect(self.path, undetected, complete=False) if lines else None
-                lines = undetected
-            if self._reader:
-                self._reader.feed(lines)
-            if time.monotonic() > pause_at:
-                report(file.position / max(file.size, file.position))
-                await asyncio.sleep(0)
-                pause_at = time.monotonic() + SLICE_SECONDS
-        if self._reader is None:
-            self._reader = detect(self.path, [*undetected, file.tail], complete=True)
-            assert self._reader
-            self._reader.feed(undetected)
-        if self._reader.finish(file.tail):
-            file.drop_tail()
-        for event in self._reader.history.events():
-            emit(event)
+
+async def _read(source: Source, emit: Emit, report: Callable[[float], None]) -> None:
+    earlier = source.history
+    pause_at = time.monotonic() + SLICE_SECONDS
+    for fraction in source.read():
+        if time.monotonic() > pause_at:
+            report(fraction)
+            await asyncio.sleep(0)
+            pause_at = time.monotonic() + SLICE_SECONDS
+    if source.history is not earlier:
+        source.history.take_over(earlier)
+    for event in source.history.events():
+        emit(event)

@@ -9,10 +9,20 @@ from msgspec.structs import replace
 
 from loop_desktop.backends.transcripts.claude_code_text import INTERRUPTION, classify, without_context
 from loop_desktop.backends.transcripts.history import ROOT
-from loop_desktop.backends.transcripts.records import RecordReader, milliseconds, string
+from loop_desktop.backends.transcripts.reader import Place, home_of
+from loop_desktop.backends.transcripts.records import (
+    RecordReader,
+    mapping,
+    mappings,
+    milliseconds,
+    parse_leniently,
+    string,
+)
+from loop_desktop.backends.transcripts.tools import number_after, tool_call
 from loop_desktop.conversation.messages import (
     Ending,
     File,
+    FileChange,
     Image,
     Message,
     Notice,
@@ -23,7 +33,6 @@ from loop_desktop.conversation.messages import (
     ToolCall,
     ToolKind,
     ToolResult,
-    ToolStatus,
     source_text,
 )
 
@@ -36,6 +45,8 @@ _TOOLS = {
     "Bash": (ToolKind.COMMAND, "command"),
     "PowerShell": (ToolKind.COMMAND, "command"),
 }
+_DETAILED = frozenset({"Write", "Edit", "MultiEdit", "Task", "Agent"})
+_NOTHING = msgspec.Raw(b"null")
 _TITLES = ("custom-title", "ai-title", "summary")
 _BOOKKEEPING = frozenset(
     """agent-color agent-name agent-setting api-request api-request-blob api-request-shape atis-latch attachment
@@ -92,6 +103,9 @@ class _Record(msgspec.Struct, gc=False, rename="camel"):
     custom_title: Any = None
     ai_title: Any = None
     summary: Any = None
+    agent_id: Any = None
+    tool_use_result: msgspec.Raw = _NOTHING
+    """Left undecoded for most tools, whose result it repeats."""
 
 
 class ClaudeCodeReader(RecordReader[_Record]):
@@ -110,6 +124,11 @@ class ClaudeCodeReader(RecordReader[_Record]):
         return any(
             record.get("type") in ("user", "assistant") and record.keys() >= {"message", "uuid"} for record in records
         )
+
+    @staticmethod
+    def places() -> list[Place]:
+        patterns = "*/*.jsonl", "*/*/subagents/agent-*.jsonl", "*/*/subagents/workflows/*/agent-*.jsonl"
+        return [Place(home_of("CLAUDE_CONFIG_DIR", ".claude") / "projects", patterns)]
 
     def read(self, record: _Record) -> None:
         history = self.history
@@ -135,13 +154,22 @@ class ClaudeCodeReader(RecordReader[_Record]):
         """Tell whether a record is a sub-agent's in its parent's file. A sub-agent's own file is all sidechain."""
         if self._in_sidechain is None and record.type in ("user", "assistant"):
             self._in_sidechain = bool(record.is_sidechain)
-            self.history.describe(project=string(record.cwd), session_id=string(record.session_id))
+            self._identify(record)
         if record.is_sidechain:
             return self._in_sidechain is False
         if self._in_sidechain and record.type == "user" and not record.parent_uuid:
             # Old versions begin a session's file with a sub-agent's warm-up.
             self._in_sidechain = False
+        if record.type == "user" and (self.history.parent or record.session_id != self.history.info.session_id):
+            # A fork begins with copies that carry the earlier session's id.
+            self._identify(record)
         return False
+
+    def _identify(self, record: _Record) -> None:
+        history, session = self.history, string(record.session_id)
+        history.parent = session if self._in_sidechain else ""
+        own = string(record.agent_id) if self._in_sidechain else session
+        history.describe(project=history.info.project or string(record.cwd), session_id=own or history.info.session_id)
 
     def _read_record(self, record: _Record, node: int) -> int:
         """Add what a record shows. Return the node that it leads to if it adds no message."""
@@ -193,7 +221,10 @@ class ClaudeCodeReader(RecordReader[_Record]):
     def _read_user(self, record: _Record, content: str | list[_Block] | None) -> None:
         results = [block for block in content if block.type == "tool_result"] if isinstance(content, list) else []
         for block in results:
-            self.history.add_result(_result(block))
+            call = self.history.call(block.tool_use_id or "")
+            if call and call.name in _DETAILED and len(results) == 1:
+                self.history.update_call(_with_details(call, mapping(parse_leniently(bytes(record.tool_use_result)))))
+            self.history.add_result(_result(block, call))
         if record.is_meta or (results and len(results) == len(content or "")):
             return
         parts = [kept for part in _parts(content) if (kept := without_context(part))]
@@ -214,9 +245,7 @@ class ClaudeCodeReader(RecordReader[_Record]):
 
     def _interrupt(self, marker: Message) -> None:
         history = self.history
-        for part in history.messages[history.tip].parts if history.tip != ROOT else ():
-            if isinstance(part, ToolCall) and part.result is None and history.call(part.id) is part:
-                history.update_call(replace(part, status=ToolStatus.STOPPED))
+        history.stop_calls()
         history.end_turn(marker.time, stopped=True)
         history.add(Message(marker.key, Role.NOTICE, (), marker.time, Ending.ABORTED, source_text(marker)))
 
@@ -232,8 +261,7 @@ class ClaudeCodeReader(RecordReader[_Record]):
 
     def _add_notice(self, notice: Notice, parts: tuple[Part, ...], record: _Record) -> None:
         if parts or notice is Notice.COMPACTION:
-            key = self.history.next_key()
-            self.history.add(Message(key, Role.NOTICE, parts, milliseconds(record.timestamp), notice=notice))
+            self.history.add_notice(notice, parts, milliseconds(record.timestamp))
 
 
 def _parts(content: str | list[_Block] | None) -> list[Part]:
@@ -244,10 +272,7 @@ def _parts(content: str | list[_Block] | None) -> list[Part]:
         if block.type == "text":
             parts.append(Text(block.text or ""))
         elif block.type == "tool_use":
-            name = block.name or ""
-            kind, field = _TOOLS.get(name, (ToolKind.OTHER, ""))
-            target = string(block.input.get(field)) if isinstance(block.input, dict) else ""
-            parts.append(ToolCall(block.id or "", name, kind, target, block.input, ToolStatus.NO_RESULT))
+            parts.append(tool_call(_TOOLS, block.id or "", block.name or "", block.input))
         elif block.type == "thinking":
             parts.append(Thinking(block.thinking or ""))
         elif block.type in ("image", "document") and isinstance(block.source, dict):
@@ -259,11 +284,27 @@ def _parts(content: str | list[_Block] | None) -> list[Part]:
     return parts
 
 
-def _result(block: _Block) -> ToolResult:
-    content = block.content
-    if isinstance(content, dict):
-        content = msgspec.json.encode(content).decode()
-    parts = _parts(content)
-    text = "\n".join([part.text for part in parts if type(part) is Text])
-    images = tuple([part for part in parts if type(part) is Image])
-    return ToolResult(block.tool_use_id or "", "", text, bool(block.is_error), images)
+def _result(block: _Block, call: ToolCall | None) -> ToolResult:
+    content, failed, code = block.content, bool(block.is_error), None
+    images: tuple[Image, ...] = ()
+    if isinstance(content, str):
+        text = content
+    elif isinstance(content, dict):
+        text = msgspec.json.encode(content).decode()
+    else:
+        parts = _parts(content)
+        text = "\n".join([part.text for part in parts if type(part) is Text])
+        images = tuple([part for part in parts if type(part) is Image])
+    if call and call.kind is ToolKind.COMMAND:
+        code = number_after("Exit code ", text[:24]) if failed else 0
+    return ToolResult(block.tool_use_id or "", "", text, failed, images, code)
+
+
+def _with_details(call: ToolCall, details: dict[str, Any]) -> ToolCall:
+    hunks = [
+        "@@ -{oldStart},{oldLines} +{newStart},{newLines} @@\n".format_map(hunk) + "\n".join(hunk["lines"]) + "\n"
+        for hunk in mappings(details.get("structuredPatch"))
+        if hunk.keys() >= {"oldStart", "oldLines", "newStart", "newLines", "lines"}
+    ]
+    changes = (FileChange(call.target, patch="".join(hunks)),) if hunks else call.changes
+    return replace(call, changes=changes, child_session=string(details.get("agentId")))

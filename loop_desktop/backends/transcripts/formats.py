@@ -1,24 +1,48 @@
 """The saved formats, and telling which one a file is in."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from importlib import import_module
 from itertools import islice
 from pathlib import Path
 
 from loop_desktop.backends.transcripts import markdown
-from loop_desktop.backends.transcripts.claude_code import ClaudeCodeReader
-from loop_desktop.backends.transcripts.pi import PiReader
 from loop_desktop.backends.transcripts.reader import Reader
-from loop_desktop.backends.transcripts.records import parse_leniently
+from loop_desktop.backends.transcripts.records import mapping, parse_leniently
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
 
-READERS: tuple[type[Reader], ...] = (
-    PiReader,
-    ClaudeCodeReader,
+READERS = (
+    ("pi", "PiReader"),
+    ("claude_code", "ClaudeCodeReader"),
+    ("codex", "CodexReader"),
+    ("loop", "LoopReader"),
+    ("gemini", "GeminiReader"),
+    ("opencode", "OpenCodeReader"),
 )
+"""Modules of this package and their readers. Each is imported only if those before it do not know the file."""
+
+_STATUS_LINE = b"Exporting session"
 
 LINES_TO_DETECT = 500
 """Bookkeeping can come before a transcript's first message, but not more of it than this."""
+
+
+def readers() -> Iterator[type[Reader]]:
+    for module, name in READERS:
+        yield getattr(import_module(f"{__package__}.{module}"), name)
+
+
+def begins_document(lines: Sequence[bytes]) -> bool:
+    """Tell whether a file starts like one JSON value that is spread over its lines."""
+    first = next(filter(bytes.strip, lines), b"").strip()
+    return first == b"{" or first.startswith(_STATUS_LINE)
+
+
+def as_one_record(lines: Sequence[bytes]) -> bytes | None:
+    text = b"\n".join(lines)
+    record = text[max(0, text.find(b"{")) :]
+    value = mapping(parse_leniently(record))
+    return record if any(reader.recognises([value]) for reader in readers()) else None
 
 
 def detect(path: Path, lines: Sequence[bytes], *, complete: bool) -> Reader | None:
@@ -28,7 +52,7 @@ def detect(path: Path, lines: Sequence[bytes], *, complete: bool) -> Reader | No
     for line in filled:
         if isinstance(record := parse_leniently(line) if b"{" in line[:16] else None, dict):
             records.append(record)
-            for reader in READERS:
+            for reader in readers():
                 # A Markdown file that quotes a transcript is still Markdown.
                 if reader.recognises(records) and not (_named_markdown(path) and b"{" not in filled[0][:16]):
                     return reader(path)
@@ -38,6 +62,12 @@ def detect(path: Path, lines: Sequence[bytes], *, complete: bool) -> Reader | No
         raise UserError(tr("{path} is empty.", path=path))
     if _is_binary(b"".join(line[:4096] for line in filled[:64])):
         raise UserError(tr("{path} is a binary file, not a transcript or Markdown.", path=path))
+    if (
+        not _named_markdown(path)
+        and begins_document(lines)
+        and parse_leniently(b"{" + b"\n".join(lines).partition(b"{")[2]) is None
+    ):
+        raise UserError(tr("{path} is cut short or damaged: it is not valid JSON.", path=path))
     if _named_markdown(path) or (path.suffix.lower() in markdown.PLAIN_SUFFIXES and not records):
         return markdown.MarkdownReader(path)
     raise UserError(tr("{path} is in an unknown format: not a supported transcript, and not Markdown.", path=path))

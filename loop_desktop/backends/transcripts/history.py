@@ -6,10 +6,12 @@ from loop_desktop.conversation.events import Event, Put, Reset, Truncate
 from loop_desktop.conversation.messages import (
     Ending,
     Message,
+    Notice,
     Part,
     Role,
     ToolCall,
     ToolResult,
+    ToolStatus,
     with_part,
     with_result,
 )
@@ -28,6 +30,8 @@ class History:
     def __init__(self) -> None:
         self.info = Info()
         self.skipped = 0
+        self.parent = ""
+        """The id of the session that started this one, if it is a sub-agent's."""
         self.tip = ROOT
         self.messages: list[Message] = []
         self._parents: list[int] = []
@@ -72,6 +76,13 @@ class History:
                 self._calls[part.id] = node, index
         return node
 
+    def add_notice(self, notice: Notice, parts: tuple[Part, ...], time: int | None) -> None:
+        self.add(Message(self.next_key(), Role.NOTICE, parts, time, notice=notice))
+
+    def undo_turns(self, count: int) -> None:
+        while count > 0 and self.tip != ROOT:
+            self.tip, count = self._parents[self._prompts[self.tip]], count - 1
+
     def ride(self, node: int) -> None:
         """Keep a node that no record can name in the path of whatever follows its parent."""
         if node != ROOT:
@@ -106,6 +117,18 @@ class History:
         else:
             self.add(Message(self.next_key(), Role.ASSISTANT, (result,), None, Ending.CONTINUES))
 
+    def stop_calls(self) -> None:
+        """Mark the tip's unanswered calls as stopped."""
+        for part in self.messages[self.tip].parts if self.tip != ROOT else ():
+            if isinstance(part, ToolCall) and part.result is None and self.call(part.id) is part:
+                self.update_call(replace(part, status=ToolStatus.STOPPED))
+
+    def time_attempt(self, started: int, finished: int, *, stopped: bool) -> None:
+        """Record the time taken by the messages that will follow the tip."""
+        if self.tip != ROOT:
+            self._timings[self.tip] = Timing(self.messages[self.tip].key, started, finished, stopped)
+            self._altered.add(self.tip)
+
     def end_turn(self, finished: int | None, *, stopped: bool = False, duration: int | None = None) -> None:
         """Record how long the tip's prompt took, if the file says when it began and ended."""
         if self.tip == ROOT:
@@ -119,6 +142,29 @@ class History:
         if prompt.role is Role.USER and started is not None and finished is not None:
             self._timings[node] = Timing(prompt.key, started, finished, stopped)
             self._altered.add(node)
+
+    def shown(self) -> list[Message]:
+        """Return the conversation: the messages from the root to the tip."""
+        return [self.messages[node] for node in self._path()]
+
+    def _path(self) -> list[int]:
+        node, path = self.tip, []
+        while node != ROOT:
+            path.append(node)
+            node = self._parents[node]
+        return path[::-1]
+
+    def take_over(self, earlier: "History") -> None:
+        """Go on from an earlier reading of the same source, so that `events` holds only what differs."""
+        sent = earlier._sent
+        if sent and self._path()[: len(sent)] == sent and earlier._timings.keys() <= self._timings.keys():
+            self._sent, self._sent_places, self._sent_info = sent, earlier._sent_places, earlier._sent_info
+            self._altered = earlier._altered | {
+                node
+                for node in sent
+                if self.messages[node] != earlier.messages[node]
+                or self._timings.get(node) != earlier._timings.get(node)
+            }
 
     def events(self) -> list[Event]:
         """Return what has changed since the last call."""

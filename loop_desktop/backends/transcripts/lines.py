@@ -3,7 +3,7 @@
 import codecs
 import os
 import stat
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import BinaryIO
 
@@ -11,7 +11,9 @@ from loop_desktop.host.errors import UserError, reason
 from loop_desktop.host.language import tr
 
 PIECE = 256 * 1024
+_PACKED_PIECE = 32 * 1024
 _WITNESS = 256
+_ZSTANDARD = b"\x28\xb5\x2f\xfd"
 _MARKS = (
     (codecs.BOM_UTF8, "utf-8"),
     (codecs.BOM_UTF32_LE, "utf-32-le"),
@@ -19,6 +21,10 @@ _MARKS = (
     (codecs.BOM_UTF16_LE, "utf-16-le"),
     (codecs.BOM_UTF16_BE, "utf-16-be"),
 )
+_UNMARKED: dict[tuple[bool, ...], str] = {
+    (False, True, False, True): "utf-16-le",
+    (True, False, True, False): "utf-16-be",
+}
 
 
 class LineFile:
@@ -30,6 +36,8 @@ class LineFile:
         self.position = 0
         self._tail: list[bytes] = []
         self._decoder: codecs.IncrementalDecoder | None = None
+        self._unpack: Callable[[bytes], bytes] | None = None
+        self._begun = False
         self._stamp = 0, 0
         self._last_bytes = b""
 
@@ -59,15 +67,32 @@ class LineFile:
                 status = os.fstat(file.fileno())
                 self.size, self._stamp = status.st_size, (status.st_ino, status.st_mtime_ns)
                 try:
-                    piece = file.read(PIECE)
+                    piece = file.read(PIECE if self.position and not self._unpack else _PACKED_PIECE)
                 except OSError as error:
                     raise self._unreadable(error) from error
                 if not piece:
                     return
-                data = self._without_mark(piece) if self.position == 0 else piece
+                if self.position == 0 and piece.startswith(_ZSTANDARD):
+                    self._unpack = self._unpacker()
+                data = self._unpack(piece) if self._unpack else piece
+                if data and not self._begun:
+                    data, self._begun = self._without_mark(data), True
                 self.position += len(piece)
-                self._last_bytes = piece[-_WITNESS:]
+                self._last_bytes = (self._last_bytes + piece[-_WITNESS:])[-_WITNESS:]
                 yield self._split(self._decoder.decode(data).encode() if self._decoder else data)
+
+    def _unpacker(self) -> Callable[[bytes], bytes]:
+        import zstandard
+
+        stream = zstandard.ZstdDecompressor().decompressobj(read_across_frames=True)
+
+        def unpack(piece: bytes) -> bytes:
+            try:
+                return stream.decompress(piece)
+            except zstandard.ZstdError as error:
+                raise UserError(tr("{path} is compressed, and damaged.", path=self.path)) from error
+
+        return unpack
 
     def _split(self, data: bytes) -> list[bytes]:
         lines = data.split(b"\n")
@@ -79,7 +104,8 @@ class LineFile:
         return lines
 
     def _without_mark(self, start: bytes) -> bytes:
-        unmarked = {b"{\0": "utf-16-le", b"\0{": "utf-16-be"}.get(start[:2], "utf-8")
+        zeros = tuple(byte == 0 for byte in start[:4])
+        unmarked = _UNMARKED.get(zeros, "utf-8") if start[:4].replace(b"\0", b"").isascii() else "utf-8"
         mark, encoding = next((pair for pair in _MARKS if start.startswith(pair[0])), (b"", unmarked))
         if encoding != "utf-8":
             self._decoder = codecs.getincrementaldecoder(encoding)("replace")

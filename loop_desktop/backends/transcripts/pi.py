@@ -4,11 +4,15 @@ from collections.abc import Sequence
 from typing import Any
 
 import msgspec
+from msgspec.structs import replace
 
-from loop_desktop.backends.transcripts.history import ROOT
+from loop_desktop.backends.transcripts.history import ROOT, History
+from loop_desktop.backends.transcripts.reader import Place, home_of
 from loop_desktop.backends.transcripts.records import RecordReader, milliseconds, string
+from loop_desktop.backends.transcripts.tools import number_after, tool_call
 from loop_desktop.conversation.messages import (
     Ending,
+    FileChange,
     Image,
     Message,
     Notice,
@@ -16,7 +20,6 @@ from loop_desktop.conversation.messages import (
     Role,
     Text,
     Thinking,
-    ToolCall,
     ToolKind,
     ToolResult,
     ToolStatus,
@@ -28,8 +31,7 @@ _TOOLS = {
     "edit": (ToolKind.EDIT, "path"),
     "bash": (ToolKind.COMMAND, "command"),
 }
-_OTHER_TOOL = ToolKind.OTHER, ""
-_ENDINGS = {"toolUse": Ending.CONTINUES, "error": Ending.FAILED, "aborted": Ending.ABORTED}
+ENDINGS = {"toolUse": Ending.CONTINUES, "error": Ending.FAILED, "aborted": Ending.ABORTED}
 _DIVIDERS = {"compaction": Notice.COMPACTION, "branch_summary": Notice.BRANCH}
 _HIDDEN_ENTRIES = frozenset({"model_change", "thinking_level_change", "custom", "label"})
 _HIDDEN_ROLES = frozenset({"artifact", "system"})
@@ -47,7 +49,11 @@ class _Block(msgspec.Struct, gc=False, rename="camel"):
     text_signature: Any = None
 
 
-class _Message(msgspec.Struct, gc=False, rename="camel"):
+class _Details(msgspec.Struct, gc=False):
+    patch: Any = None
+
+
+class SavedMessage(msgspec.Struct, gc=False, rename="camel"):
     role: str
     content: str | list[_Block] | None = None
     timestamp: Any = None
@@ -58,7 +64,7 @@ class _Message(msgspec.Struct, gc=False, rename="camel"):
     is_error: Any = False
     command: str | None = None
     output: str | None = None
-    exit_code: Any = None
+    details: _Details | list[Any] | str | float | bool | None = None
     display: Any = False
 
 
@@ -68,7 +74,7 @@ class _Entry(msgspec.Struct, gc=False, rename="camel"):
     parent_id: str | None = ""
     """None starts a new root; version 1 has no such field."""
     timestamp: Any = None
-    message: _Message | None = None
+    message: SavedMessage | None = None
     content: str | list[_Block] | None = None
     display: Any = False
     summary: Any = None
@@ -82,6 +88,10 @@ class PiReader(RecordReader[_Entry]):
     @staticmethod
     def recognises(records: Sequence[dict[str, Any]]) -> bool:
         return records[0].get("type") == "session" and records[0].keys() >= {"id", "cwd"}
+
+    @staticmethod
+    def places() -> list[Place]:
+        return [Place(home_of("PI_CODING_AGENT_DIR", ".pi/agent") / "sessions", ("*.jsonl", "*/*.jsonl"))]
 
     def read(self, entry: _Entry) -> None:
         history = self.history
@@ -105,34 +115,34 @@ class PiReader(RecordReader[_Entry]):
         elif entry.type == "session_info":
             self.history.describe(title=string(entry.name))
         elif entry.type in _DIVIDERS:
-            self._add_notice(_DIVIDERS[entry.type], _parts(string(entry.summary)), entry)
+            self._add_notice(_DIVIDERS[entry.type], parts_of(string(entry.summary)), entry)
         elif entry.type != "custom_message":
             self.history.skipped += 1
         elif entry.display:
-            self._add_notice(Notice.INFO, _parts(entry.content), entry)
+            self._add_notice(Notice.INFO, parts_of(entry.content), entry)
 
-    def _read_message(self, message: _Message, entry: _Entry) -> None:
+    def _read_message(self, message: SavedMessage, entry: _Entry) -> None:
         history, role = self.history, message.role
         if role == "assistant":
             self._read_reply(message, entry)
         elif role == "toolResult":
-            history.add_result(_result(message))
+            add_result(history, message)
         elif role == "user":
             time = milliseconds(entry.timestamp) or milliseconds(message.timestamp)
-            history.add(Message(history.next_key(), Role.USER, _parts(message.content), time))
+            history.add(Message(history.next_key(), Role.USER, parts_of(message.content), time))
         elif role == "bashExecution":
             self._add_notice(Notice.SHELL, (Text(message.command or ""), Text(message.output or "")), entry)
         elif role in ("custom", "hookMessage"):
             if message.display:
-                self._add_notice(Notice.INFO, _parts(message.content), entry)
+                self._add_notice(Notice.INFO, parts_of(message.content), entry)
         elif role not in _HIDDEN_ROLES:
             history.skipped += 1
 
-    def _read_reply(self, message: _Message, entry: _Entry) -> None:
+    def _read_reply(self, message: SavedMessage, entry: _Entry) -> None:
         history = self.history
-        ending = _ENDINGS.get(message.stop_reason or "", Ending.DONE)
+        ending = ENDINGS.get(message.stop_reason or "", Ending.DONE)
         aborted = ending is Ending.ABORTED
-        parts = _parts(message.content, ToolStatus.STOPPED if aborted else ToolStatus.NO_RESULT)
+        parts = parts_of(message.content, ToolStatus.STOPPED if aborted else ToolStatus.NO_RESULT)
         time = message.timestamp if type(message.timestamp) is int else None
         if ending is not Ending.CONTINUES:
             # The message's own time is when it began; its entry was written when it ended.
@@ -142,11 +152,10 @@ class PiReader(RecordReader[_Entry]):
         history.add(Message(history.next_key(), Role.ASSISTANT, parts, time, ending, message.error_message or ""))
 
     def _add_notice(self, notice: Notice, parts: tuple[Part, ...], entry: _Entry) -> None:
-        key = self.history.next_key()
-        self.history.add(Message(key, Role.NOTICE, parts, milliseconds(entry.timestamp), notice=notice))
+        self.history.add_notice(notice, parts, milliseconds(entry.timestamp))
 
 
-def _parts(content: str | list[_Block] | None, status: ToolStatus = ToolStatus.NO_RESULT) -> tuple[Part, ...]:
+def parts_of(content: str | list[_Block] | None, status: ToolStatus = ToolStatus.NO_RESULT) -> tuple[Part, ...]:
     if not content:
         return ()
     if isinstance(content, str):
@@ -155,10 +164,7 @@ def _parts(content: str | list[_Block] | None, status: ToolStatus = ToolStatus.N
     for block in content:
         kind = block.type
         if kind == "toolCall":
-            name, arguments = block.name or "", block.arguments
-            tool, field = _TOOLS.get(name, _OTHER_TOOL)
-            target = arguments.get(field) if type(arguments) is dict else None
-            parts.append(ToolCall(block.id or "", name, tool, target if type(target) is str else "", arguments, status))
+            parts.append(tool_call(_TOOLS, block.id or "", block.name or "", block.arguments, status))
         elif kind == "text":
             signature = block.text_signature
             parts.append(Text(block.text or "", type(signature) is str and '"commentary"' in signature))
@@ -169,13 +175,18 @@ def _parts(content: str | list[_Block] | None, status: ToolStatus = ToolStatus.N
     return tuple(parts)
 
 
-def _result(message: _Message) -> ToolResult:
-    content = message.content
+def add_result(history: History, message: SavedMessage) -> None:
+    content, call_id = message.content, message.tool_call_id or ""
     images: tuple[Image, ...] = ()
     if type(content) is list and len(content) == 1 and content[0].type == "text":
         text = content[0].text or ""
     else:
-        parts = _parts(content)
+        parts = parts_of(content)
         text = "\n".join(part.text for part in parts if isinstance(part, Text))
         images = tuple(part for part in parts if isinstance(part, Image))
-    return ToolResult(message.tool_call_id or "", message.tool_name or "", text, bool(message.is_error), images)
+    name, failed, code = message.tool_name or "", bool(message.is_error), None
+    if name == "bash":
+        code = number_after("exited with code ", text[-60:]) if failed else 0
+    elif type(details := message.details) is _Details and (call := details.patch and history.call(call_id)):
+        history.update_call(replace(call, changes=(FileChange(call.target, patch=string(details.patch)),)))
+    history.add_result(ToolResult(call_id, name, text, failed, images, code))

@@ -1,15 +1,32 @@
 """What every saved format provides."""
 
+import os
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from loop_desktop.backends.transcripts.history import History
 
 
+class Place(NamedTuple):
+    """A folder in which an agent saves, and its transcripts there as glob patterns with one `*` per level."""
+
+    folder: Path
+    patterns: tuple[str, ...]
+
+
+def home_of(variable: str, usual: str) -> Path:
+    """Return the folder that an environment variable names, else the usual one in the user's home."""
+    chosen = os.environ.get(variable)
+    return Path(chosen).expanduser().absolute() if chosen else Path.home() / usual
+
+
 class Reader(ABC):
     """Turns the lines of one file into history. It is fed again whenever the file grows."""
+
+    appendable = True
+    """False if any change to the file means reading it from the start."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -20,6 +37,10 @@ class Reader(ABC):
     def recognises(records: Sequence[dict[str, Any]]) -> bool:
         """Tell from a file's first JSON records whether it is in this format."""
 
+    @staticmethod
+    def places() -> list[Place]:
+        return []
+
     @abstractmethod
     def feed(self, lines: Sequence[bytes]) -> None:
         """Take complete lines, without their line feeds."""
@@ -27,3 +48,7 @@ class Reader(ABC):
     def finish(self, tail: bytes) -> bool:
         """The file ends here for now, with `tail` after its last line feed. Return whether `tail` was used up."""
         return False
+
+    def read_elsewhere(self) -> Iterator[float]:
+        """Read what the file says is kept in another one, yielding the fraction done."""
+        return iter(())

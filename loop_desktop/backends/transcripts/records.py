@@ -10,19 +10,30 @@ from typing import Any, Generic, TypeVar
 import msgspec
 
 from loop_desktop.backends.transcripts.reader import Reader
+from loop_desktop.conversation.messages import Image
 
 Record = TypeVar("Record")
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
+_MISSHAPEN = ValueError, TypeError, LookupError, AttributeError, OverflowError, RecursionError
 _LAST_TIME = 32_503_680_000_000
+
+
+def mended(text: str) -> str:
+    """Replace lone surrogates, which no encoding can write."""
+    return _SURROGATE.sub("\ufffd", text)
 
 
 def parse_leniently(line: bytes) -> Any:
     """Return a line's JSON value, or None. Invalid UTF-8 and lone surrogates become U+FFFD."""
     try:
+        return msgspec.json.decode(line)
+    except (ValueError, RecursionError):
+        pass
+    try:
         text = line.decode("utf-8", "replace").strip("\ufeff\0")
         value = json.loads(text, strict=False, parse_constant=lambda _: None)
-        return json.loads(_SURROGATE.sub("\ufffd", json.dumps(value, ensure_ascii=False)))
+        return json.loads(mended(json.dumps(value, ensure_ascii=False)))
     except (ValueError, RecursionError):
         return None
 
@@ -41,6 +52,22 @@ def string(value: object) -> str:
     return value if isinstance(value, str) else ""
 
 
+def mapping(value: object) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}
+
+
+def mappings(value: object) -> list[dict[str, Any]]:
+    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
+
+
+def image_at(url: object, name: str = "") -> Image | None:
+    """Return the picture in a data URL."""
+    if isinstance(url, str) and url.startswith("data:image/"):
+        head, _, data = url.partition(",")
+        return Image(head.removeprefix("data:").partition(";")[0], data, name)
+    return None
+
+
 class RecordReader(Reader, Generic[Record]):
     """A format with one JSON record on each line."""
 
@@ -56,8 +83,11 @@ class RecordReader(Reader, Generic[Record]):
                 record = decode(line)
             except (ValueError, RecursionError):
                 self._recover(line)
-            else:
+                continue
+            try:
                 read(record)
+            except _MISSHAPEN:
+                self.history.skipped += 1
 
     def finish(self, tail: bytes) -> bool:
         # A record that is still being written is not damaged: it is left for the next time.
@@ -69,8 +99,6 @@ class RecordReader(Reader, Generic[Record]):
     def _recover(self, line: bytes) -> None:
         if line.strip():
             try:
-                record = msgspec.convert(parse_leniently(line), self.decoder.type)
-            except (ValueError, RecursionError):
+                self.read(self.decoder.decode(msgspec.json.encode(parse_leniently(line))))
+            except _MISSHAPEN:
                 self.history.skipped += 1
-            else:
-                self.read(record)

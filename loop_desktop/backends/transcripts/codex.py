@@ -1,0 +1,299 @@
+"""Codex's rollouts. Most things are written twice, in either order: as the model saw them and as the user did."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from msgspec.structs import replace
+
+from loop_desktop.backends.transcripts import codex_tools as tools
+from loop_desktop.backends.transcripts.history import ROOT
+from loop_desktop.backends.transcripts.reader import Place, home_of
+from loop_desktop.backends.transcripts.records import (
+    RecordReader,
+    image_at,
+    mapping,
+    mappings,
+    milliseconds,
+    parse_leniently,
+    string,
+)
+from loop_desktop.conversation.messages import (
+    Ending,
+    File,
+    Image,
+    Message,
+    Notice,
+    Part,
+    Role,
+    Text,
+    Thinking,
+    ToolCall,
+    ToolKind,
+    ToolResult,
+    with_result,
+)
+
+Payload = dict[str, Any]
+
+_INJECTED = re.compile(r"\s*(?:# AGENTS\.md|</?image\b[^>]*>\s*$|<(\w+)[^>]*>.*</\1>\s*$)", re.S)
+_REQUEST = "## My request for Codex:"
+_ENDS = {
+    "exec_command_end": "exec_command",
+    "CommandExecution": "exec_command",
+    "patch_apply_end": "apply_patch",
+    "FileChange": "apply_patch",
+    "mcp_tool_call_end": "",
+    "McpToolCall": "",
+}
+_HOSTED_CALLS = frozenset({"web_search_call", "image_generation_call"})
+_CALLS = _HOSTED_CALLS | {"function_call", "custom_tool_call", "local_shell_call", "tool_search_call"}
+_OUTPUTS = frozenset({"function_call_output", "custom_tool_call_output", "tool_search_output"})
+_HIDDEN = frozenset(
+    """turn_context world_state token_count token_usage_record thread_settings_applied thread_goal_updated
+    inter_agent_communication_metadata sub_agent_activity ghost_snapshot web_search_end image_generation_end
+    entered_review_mode exited_review_mode guardian_assessment view_image_tool_call dynamic_tool_call_request
+    dynamic_tool_call_response undo_completed agent_reasoning_raw_content compaction item_started Extension WebSearch
+    ImageView ImageGeneration DynamicToolCall SubAgentActivity EnteredReviewMode ExitedReviewMode""".split()  # noqa: SIM905
+)
+
+
+class _Record(msgspec.Struct, gc=False):
+    type: str
+    payload: Payload
+    timestamp: Any = None
+
+
+class CodexReader(RecordReader[_Record]):
+    decoder = msgspec.json.Decoder(_Record)
+
+    def __init__(self, path: Path) -> None:
+        super().__init__(path)
+        self._stamp: object = None
+        self._has_events = False
+        self._prompted = False
+        """This turn has had a prompt event, so the model's other user messages are injected."""
+        self._held: list[Part] = []
+        """The model's view of a prompt whose event has not come."""
+        self._unpaired: list[tuple[bool, str, str]] = []
+        self._reply = ROOT
+
+    @staticmethod
+    def recognises(records: Sequence[dict[str, Any]]) -> bool:
+        return records[0].get("type") == "session_meta" and "payload" in records[0]
+
+    @staticmethod
+    def places() -> list[Place]:
+        home, names = home_of("CODEX_HOME", ".codex"), ("rollout-*.jsonl", "rollout-*.jsonl.zst")
+        return [
+            Place(home / "sessions", tuple(days + name for name in names for days in ("", "*/*/*/"))),
+            Place(home / "archived_sessions", names),
+        ]
+
+    def finish(self, tail: bytes) -> bool:
+        used = super().finish(tail)
+        if not self._has_events:
+            self._release_prompt()
+        return used
+
+    def read(self, record: _Record) -> None:
+        payload, self._stamp = record.payload, record.timestamp
+        if record.type == "response_item":
+            self._read_response(payload["type"], payload)
+        elif record.type == "event_msg":
+            self._has_events = True
+            event = payload["item"] if payload["type"] == "item_completed" else payload
+            self._read_event(event["type"], event)
+        elif record.type == "compacted":
+            self._add_divider(string(payload.get("message")))
+        elif record.type == "session_meta":
+            if not self.history.info.agent:
+                self._read_header(payload)
+        elif record.type not in _HIDDEN:
+            self.history.skipped += 1
+
+    def _read_header(self, meta: Payload) -> None:
+        self.history.describe(agent="Codex", project=string(meta.get("cwd")), session_id=string(meta.get("id")))
+        spawn = mapping(mapping(mapping(meta.get("source")).get("subagent")).get("thread_spawn"))
+        self.history.parent = string(spawn.get("parent_thread_id"))
+
+    def _read_response(self, kind: str, item: Payload) -> None:
+        if kind in _CALLS:
+            self._read_call(kind, item)
+        elif kind in _OUTPUTS:
+            self._read_output(tools.result_of(string(item.get("call_id")), item.get("output")))
+        elif kind == "reasoning":
+            self._add_thoughts(False, item, [string(block.get("text")) for block in mappings(item.get("summary"))])
+        elif kind == "message":
+            if item.get("role") == "assistant":
+                self._add_text(False, item, tools.text_of(mappings(item.get("content"))))
+            elif item.get("role") == "user":
+                self._hold_prompt(mappings(item.get("content")))
+        elif kind == "agent_message":
+            self._add_notice(Notice.INFO, tools.text_of(mappings(item.get("content"))))
+        elif kind not in _HIDDEN:
+            self.history.skipped += 1
+
+    def _read_event(self, kind: str, event: Payload) -> None:
+        history = self.history
+        if kind in _HIDDEN:
+            return
+        if kind in _ENDS:
+            self._read_end(_ENDS[kind], event)
+        elif kind in ("user_message", "UserMessage"):
+            self._add_prompt(event)
+        elif kind in ("agent_message", "AgentMessage", "Plan"):
+            said = string(event.get("message") or event.get("text"))
+            self._add_text(True, event, said or tools.text_of(mappings(event.get("content"))))
+        elif kind in ("agent_reasoning", "Reasoning"):
+            self._add_thoughts(True, event, list(map(string, event.get("summary_text") or [event.get("text")])))
+        elif kind in ("task_started", "turn_started"):
+            self._prompted, self._reply = False, ROOT
+            self._unpaired.clear()
+        elif kind in ("task_complete", "turn_complete", "turn_aborted"):
+            self._end_turn(event, stopped=kind == "turn_aborted")
+        elif kind in ("context_compacted", "ContextCompaction"):
+            self._add_divider("")
+        elif kind == "thread_rolled_back":
+            history.undo_turns(int(event["num_turns"]))
+        elif kind == "thread_name_updated":
+            history.describe(title=string(event.get("thread_name")))
+        elif kind == "error":
+            self._release_prompt()
+            error = string(event.get("message"))
+            history.add(Message(history.next_key(), Role.ASSISTANT, (), self._time(), Ending.FAILED, error))
+        elif not kind.lower().startswith("collab"):
+            history.skipped += 1
+
+    def _time(self) -> int | None:
+        return milliseconds(self._stamp)
+
+    def _hold_prompt(self, blocks: list[Payload]) -> None:
+        text = tools.text_of([block for block in blocks if not _INJECTED.match(string(block.get("text")))])
+        images, history = _images(blocks), self.history
+        last = history.messages[history.tip] if history.tip != ROOT else None
+        if self._prompted and last and last.role is Role.USER and last.parts[:1] == _request(text):
+            if images:
+                history.update(history.tip, replace(last, parts=(*_request(text), *images)))
+        elif text or images:
+            self._held = [*_request(text), *images]
+
+    def _add_prompt(self, event: Payload) -> None:
+        blocks = mappings(event.get("content"))
+        blocks += [{"image_url": url} for url in event.get("images") or ()]
+        blocks += [{"type": "local_image", "path": path} for path in event.get("local_images") or ()]
+        names = [string(block.get("path")) for block in blocks if block.get("type") == "local_image"]
+        attached: list[Part] = [part for part in self._held if isinstance(part, Image)]
+        attached = attached or [*_images(blocks), *(File(re.split(r"[/\\]", name)[-1]) for name in names)]
+        self._held, self._prompted = [], True
+        parts = (*_request(string(event.get("message")) or tools.text_of(blocks)), *attached)
+        self.history.add(Message(self.history.next_key(), Role.USER, parts, self._time()))
+
+    def _release_prompt(self) -> None:
+        if self._held and not self._prompted:
+            self.history.add(Message(self.history.next_key(), Role.USER, tuple(self._held), self._time()))
+        self._held = []
+
+    def _is_twin(self, is_event: bool, item_id: str, text: str) -> bool:
+        """Pair a text with one from the other view in this turn. Each pairs once, since people repeat themselves."""
+        for index in reversed(range(max(0, len(self._unpaired) - 32), len(self._unpaired))):
+            other_view, other_id, other_text = self._unpaired[index]
+            if other_view != is_event and (other_text == text.strip() or (item_id and other_id == item_id)):
+                del self._unpaired[index]
+                return True
+        self._unpaired.append((is_event, item_id, text.strip()))
+        return False
+
+    def _add_text(self, is_event: bool, item: Payload, text: str) -> None:
+        if text and not self._is_twin(is_event, string(item.get("id")), text):
+            self._add_part(Text(text, item.get("phase") == "commentary"))
+
+    def _add_thoughts(self, is_event: bool, item: Payload, texts: list[str]) -> None:
+        for number, text in enumerate(texts):
+            if text and not self._is_twin(is_event, f"{item['id']}#{number}" if item.get("id") else "", text):
+                self._add_part(Thinking(text))
+
+    def _add_part(self, part: Part) -> None:
+        """Codex does not group items into replies. Here, each text begins one."""
+        self._release_prompt()
+        history, ending = self.history, Ending.CONTINUES if isinstance(part, ToolCall) else Ending.DONE
+        if self._reply == ROOT or self._reply != history.tip or isinstance(part, Text):
+            self._reply = history.add(Message(history.next_key(), Role.ASSISTANT, (part,), self._time(), ending))
+        else:
+            history.add_parts(self._reply, [part])
+            if ending is Ending.CONTINUES:
+                history.update(self._reply, replace(history.messages[self._reply], ending=ending))
+
+    def _read_call(self, kind: str, item: Payload) -> None:
+        call_id = string(item.get("call_id") or item.get("id")) or f"{kind}:{self._stamp}"
+        arguments = next(
+            (item[name] for name in ("arguments", "input", "action", "revised_prompt") if name in item), None
+        )
+        call = tools.call_of(call_id, string(item.get("name")) or kind.removesuffix("_call"), arguments)
+        if kind in _HOSTED_CALLS and item.get("status") in ("completed", "failed"):
+            images = (Image("image/png", data),) if (data := string(item.get("result"))) else ()
+            call = with_result(call, ToolResult(call_id, call.name, "", item["status"] == "failed", images))
+        if self._is_twin(False, call_id, call_id) and (early := self.history.call(call_id)):
+            self.history.update_call(replace(early, name=call.name, arguments=call.arguments))
+        else:
+            self._add_part(call)
+
+    def _read_output(self, result: ToolResult) -> None:
+        call = self.history.call(result.call_id)
+        if call and (shown := call.result):
+            result = replace(shown, text=shown.text or result.text, images=result.images)
+        elif call and call.name == "spawn_agent":
+            child = string(mapping(parse_leniently(result.text.encode())).get("agent_id"))
+            self.history.update_call(replace(call, child_session=child))
+        self.history.add_result(result)
+
+    def _read_end(self, name: str, event: Payload) -> None:
+        call_id, history = string(event.get("call_id") or event.get("id")), self.history
+        result, changes = tools.outcome_of(call_id, event), tools.changes_of(event)
+        if event.get("source") in ("user_shell", "UserShell"):
+            command = tools.command_line(event.get("command"))
+            history.add_notice(Notice.SHELL, (Text(command), Text(result.text)), self._time())
+            return
+        if (call := history.call(call_id)) is None:
+            invocation = mapping(event.get("invocation")) or event
+            arguments = {"command": event["command"]} if "command" in event else invocation.get("arguments")
+            self._add_part(call := tools.call_of(call_id, name or string(invocation.get("tool")), arguments))
+            self._unpaired.append((True, call_id, call_id))
+        if changes:
+            call = replace(call, kind=ToolKind.EDIT, target=tools.paths_of(changes), changes=changes)
+        history.update_call(with_result(call, replace(result, images=call.result.images) if call.result else result))
+
+    def _end_turn(self, event: Payload, *, stopped: bool) -> None:
+        self._release_prompt()
+        history, duration = self.history, event.get("duration_ms")
+        if stopped:
+            history.stop_calls()
+        history.end_turn(self._time(), stopped=stopped, duration=duration if type(duration) is int else None)
+        if stopped:
+            reason = string(event.get("reason"))
+            history.add(Message(history.next_key(), Role.NOTICE, (), self._time(), Ending.ABORTED, reason))
+        self._prompted = False
+
+    def _add_divider(self, summary: str) -> None:
+        history = self.history
+        if history.tip == ROOT or history.messages[history.tip].notice is not Notice.COMPACTION:
+            history.add_notice(Notice.COMPACTION, (), self._time())
+        if summary:
+            history.add_parts(history.tip, [Text(summary)])
+
+    def _add_notice(self, notice: Notice, text: str) -> None:
+        if text:
+            self.history.add_notice(notice, (Text(text),), self._time())
+
+
+def _request(text: str) -> tuple[Part, ...]:
+    """Return a prompt's text without the context that an editor put before it."""
+    if text.lstrip().startswith("# ") and _REQUEST in text:
+        text = text.partition(_REQUEST)[2].lstrip()
+    return (Text(text),) if text else ()
+
+
+def _images(blocks: list[Payload]) -> list[Image]:
+    return [image for block in blocks if (image := image_at(block.get("image_url")))]

@@ -1,0 +1,85 @@
+"""Codex's tool calls, and the several ways in which it records their outcome."""
+
+import re
+import shlex
+from typing import Any
+
+from loop_desktop.backends.transcripts.records import image_at, mapping, mappings, parse_leniently, string
+from loop_desktop.backends.transcripts.tools import envelope_changes
+from loop_desktop.conversation.messages import FileChange, ToolCall, ToolKind, ToolResult, ToolStatus
+
+_SHELLS = frozenset({"shell", "shell_command", "exec_command", "local_shell", "container.exec"})
+_HEADER = re.compile(
+    r"(?:(?:Chunk ID|Wall time|Exit code|Process |Original token count|Total output lines).*\n)+Output:\n?"
+)
+_EXIT = re.compile(r"(?:exited with code|Exit code:) (-?\d{1,10})")
+
+
+def call_of(call_id: str, name: str, arguments: Any) -> ToolCall:
+    if isinstance(arguments, str) and arguments.startswith("{"):
+        parsed = parse_leniently(arguments.encode())
+        arguments = arguments if parsed is None else parsed
+    fields, kind, target = mapping(arguments), ToolKind.OTHER, ""
+    changes: tuple[FileChange, ...] = ()
+    if name in _SHELLS:
+        kind, target = ToolKind.COMMAND, command_line(fields.get("cmd") or fields.get("command"))
+    elif name == "view_image":
+        kind, target = ToolKind.READ, string(fields.get("path"))
+    if name == "apply_patch" or target.startswith("apply_patch"):
+        changes = envelope_changes(target or string(fields.get("input") or arguments))
+        kind, target = ToolKind.EDIT, paths_of(changes)
+    return ToolCall(call_id, name, kind, target, arguments, ToolStatus.NO_RESULT, changes=changes)
+
+
+def paths_of(changes: tuple[FileChange, ...]) -> str:
+    return ", ".join(dict.fromkeys(change.path for change in changes))
+
+
+def command_line(command: object) -> str:
+    if not isinstance(command, list):
+        return string(command)
+    words = list(map(string, command))
+    return words[2] if len(words) == 3 and words[1] in ("-c", "-lc", "-Command") else shlex.join(words)
+
+
+def result_of(call_id: str, output: object) -> ToolResult:
+    """Read what the model was sent, without the header or wrapper that gives the exit code."""
+    blocks, code = mappings(output), None
+    text = string(output) or string(mapping(output).get("content")) or text_of(blocks)
+    if text.startswith('{"output"') and "metadata" in (wrapper := mapping(parse_leniently(text.encode()))):
+        text, code = string(wrapper["output"]), mapping(wrapper["metadata"]).get("exit_code")
+    elif header := _HEADER.match(text):
+        found = _EXIT.search(header[0])
+        text, code = text[header.end() :], int(found[1]) if found else None
+    images = tuple(filter(None, (image_at(block.get("image_url")) for block in blocks)))
+    return ToolResult(call_id, "", text, False, images, code if type(code) is int else None)
+
+
+def outcome_of(call_id: str, event: dict[str, Any]) -> ToolResult:
+    """Read what the user was shown when a command, a patch or an MCP call ended."""
+    answer = mapping(event.get("result"))
+    content = mapping(answer.get("Ok")) or answer
+    text = (
+        string(event.get("aggregated_output"))
+        or string(event.get("stdout")) + string(event.get("stderr"))
+        or text_of(mappings(content.get("content")))
+        or string(answer.get("Err"))
+    )
+    failed = event.get("status") in ("failed", "declined") or event.get("success") is False
+    code = event["exit_code"] if type(event.get("exit_code")) is int else None
+    return ToolResult(call_id, "", text, failed or "Err" in answer or bool(content.get("isError")), (), code)
+
+
+def changes_of(event: dict[str, Any]) -> tuple[FileChange, ...]:
+    changes = []
+    for path, change in mapping(event.get("changes")).items():
+        kind, content = change.get("type"), string(change.get("content"))
+        if kind in ("add", "delete"):
+            changes.append(FileChange(path, None, content) if kind == "add" else FileChange(path, content, None))
+        elif patch := string(change.get("unified_diff")):
+            changes.append(FileChange(path, patch=patch))
+    return tuple(changes)
+
+
+def text_of(blocks: list[dict[str, Any]]) -> str:
+    return "\n".join(text for block in blocks if (text := string(block.get("text"))))

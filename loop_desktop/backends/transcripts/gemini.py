@@ -1,0 +1,163 @@
+"""Gemini CLI's chats: JSON lines in which a message is written again as it grows, or one older JSON document."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from msgspec.structs import replace
+
+from loop_desktop.backends.transcripts.reader import Place, home_of
+from loop_desktop.backends.transcripts.records import RecordReader, mapping, mappings, milliseconds, string
+from loop_desktop.backends.transcripts.tools import number_after, tool_call
+from loop_desktop.conversation.messages import (
+    Ending,
+    File,
+    FileChange,
+    Image,
+    Message,
+    Notice,
+    Part,
+    Role,
+    Text,
+    Thinking,
+    ToolCall,
+    ToolKind,
+    ToolResult,
+    ToolStatus,
+    with_result,
+)
+
+_TOOLS = {
+    "read_file": (ToolKind.READ, "file_path"),
+    "write_file": (ToolKind.WRITE, "file_path"),
+    "replace": (ToolKind.EDIT, "file_path"),
+    "run_shell_command": (ToolKind.COMMAND, "command"),
+}
+_INJECTED = "<session_context>", "<hook_context>", "<state_snapshot>"
+
+
+class GeminiReader(RecordReader[dict[str, Any]]):
+    decoder = msgspec.json.Decoder(dict[str, Any])
+
+    def __init__(self, path: Path) -> None:
+        super().__init__(path)
+        self._nodes: dict[str, int] = {}
+        self._before: dict[str, int] = {}
+
+    @staticmethod
+    def recognises(records: Sequence[dict[str, Any]]) -> bool:
+        return records[0].keys() >= {"sessionId", "projectHash"}
+
+    @staticmethod
+    def places() -> list[Place]:
+        patterns = "*/chats/session-*.jsonl", "*/chats/session-*.json", "*/chats/*/*.jsonl"
+        return [Place(home_of("GEMINI_CLI_HOME", "") / ".gemini" / "tmp", patterns)]
+
+    def read(self, record: dict[str, Any]) -> None:
+        if "type" in record:
+            self._read_message(record)
+        elif "$rewindTo" in record:
+            self.history.move_to(self._before.get(record["$rewindTo"], self.history.tip))
+        elif "$set" in record or "sessionId" in record:
+            self._read_header(record.get("$set", record))
+        elif "$patch" not in record:
+            # A patch rewrites what the model will be sent, not what was said.
+            self.history.skipped += 1
+
+    def _read_header(self, header: dict[str, Any]) -> None:
+        history = self.history
+        if "projectHash" in header:
+            history.describe(agent="Gemini CLI", session_id=string(header.get("sessionId")), project=self._project())
+            history.parent = self.path.parent.name if header.get("kind") == "subagent" else ""
+            self.appendable = "messages" not in header
+        if summary := string(header.get("summary")):
+            history.describe(title=summary)
+        # A later list of messages is the model's shortened copy of those above.
+        for message in () if history.messages else mappings(header.get("messages")):
+            self._read_message(message)
+
+    def _project(self) -> str:
+        """The records hold only a hash of the project's path; a file beside `chats` holds the path."""
+        for chats in self.path.parents[:2]:
+            with suppress(OSError):
+                if chats.name == "chats" and (root := chats.with_name(".project_root")).is_file():
+                    return root.read_text("utf-8", "replace").strip()
+        return ""
+
+    def _read_message(self, record: dict[str, Any]) -> None:
+        history, kind, message_id = self.history, record.get("type"), string(record.get("id"))
+        node = self._nodes.get(message_id)
+        key, time = history.next_key() if node is None else str(node), milliseconds(record.get("timestamp"))
+        parts = _parts(record.get("displayContent") or record.get("content"))
+        self._before.setdefault(message_id, history.tip)
+        if kind == "gemini":
+            message = _reply(key, time, parts, record)
+        elif kind == "user":
+            parts = [part for part in parts if not (isinstance(part, Text) and part.text.startswith(_INJECTED))]
+            if not parts or any("functionResponse" in block for block in mappings(record.get("content"))):
+                return
+            message = Message(key, Role.USER, tuple(parts), time)
+        elif kind == "error":
+            message = Message(key, Role.ASSISTANT, (), time, Ending.FAILED, _text(parts))
+        elif kind in ("info", "warning"):
+            message = Message(key, Role.NOTICE, tuple(parts), time, notice=Notice.INFO)
+        else:
+            history.skipped += 1
+            return
+        if node is not None:
+            history.update(node, message)
+        elif message_id:
+            self._nodes[message_id] = history.add(message)
+        else:
+            history.add(message)
+
+
+def _reply(key: str, time: int | None, parts: list[Part], record: dict[str, Any]) -> Message:
+    thoughts = [
+        Thinking("\n\n".join(filter(None, (string(thought.get("subject")), string(thought.get("description"))))))
+        for thought in mappings(record.get("thoughts"))
+    ]
+    calls = [_call(call) for call in mappings(record.get("toolCalls"))]
+    return Message(key, Role.ASSISTANT, (*thoughts, *parts, *calls), time, Ending.CONTINUES if calls else Ending.DONE)
+
+
+def _call(saved: dict[str, Any]) -> ToolCall:
+    call = tool_call(_TOOLS, string(saved.get("id")), string(saved.get("name")), saved.get("args"))
+    call = replace(call, title=string(saved.get("displayName")), child_session=string(saved.get("agentId")))
+    status, display, blocks = saved.get("status"), saved.get("resultDisplay"), mappings(saved.get("result"))
+    if status == "cancelled":
+        return replace(call, status=ToolStatus.STOPPED)
+    if status not in ("success", "error"):
+        return call
+    answers = [mapping(block["functionResponse"]) for block in blocks if "functionResponse" in block]
+    answer = next((answer for answer in answers if answer.get("id") == call.id), answers[0] if answers else {})
+    response = mapping(answer.get("response"))
+    text = string(response.get("error") or response.get("output")) or string(display)
+    code = None
+    if call.kind is ToolKind.COMMAND and status == "success":
+        code = number_after("\nExit Code: ", text) or 0
+        text = string(display) or text
+    if patch := string(mapping(display).get("fileDiff")):
+        call = replace(call, changes=(FileChange(call.target, patch=patch),))
+    images = tuple(part for part in _parts([*blocks, *mappings(answer.get("parts"))]) if isinstance(part, Image))
+    return with_result(call, ToolResult(call.id, call.name, text, status == "error", images, code))
+
+
+def _parts(content: object) -> list[Part]:
+    if isinstance(content, str):
+        return [Text(content)] if content else []
+    parts: list[Part] = []
+    for block in mappings(content):
+        if text := string(block.get("text")):
+            parts.append(Thinking(text) if block.get("thought") else Text(text))
+        elif inline := mapping(block.get("inlineData")):
+            mime_type = string(inline.get("mimeType"))
+            is_image = mime_type.startswith("image/")
+            parts.append(Image(mime_type, string(inline.get("data"))) if is_image else File("", "", mime_type))
+    return parts
+
+
+def _text(parts: list[Part]) -> str:
+    return "\n".join(part.text for part in parts if isinstance(part, Text))

@@ -1,0 +1,148 @@
+"""Loop's sessions: one file (version 2) or a folder (version 3). Their messages have pi's shape."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from loop_desktop.backends.transcripts import pi
+from loop_desktop.backends.transcripts.lines import LineFile
+from loop_desktop.backends.transcripts.reader import Place, home_of
+from loop_desktop.backends.transcripts.records import (
+    RecordReader,
+    mapping,
+    mappings,
+    milliseconds,
+    parse_leniently,
+    string,
+)
+from loop_desktop.conversation.messages import Ending, File, Message, Notice, Part, Role, Text, ToolStatus
+from loop_desktop.host.errors import UserError, reason
+from loop_desktop.host.language import tr
+
+_ATTACHED = "Attached UTF-8 text file (reference content):\n"
+_ENDINGS = pi.ENDINGS | dict.fromkeys(("length", "deferred"), Ending.FAILED)
+_LINES_AT_ONCE = 200
+
+
+class LoopReader(RecordReader[pi.SavedMessage]):
+    decoder = msgspec.json.Decoder(pi.SavedMessage)
+    # Loop saves by writing the header again, and the header holds the timings.
+    appendable = False
+
+    def __init__(self, path: Path) -> None:
+        super().__init__(path)
+        self._head: dict[str, Any] | None = None
+        self._index = 0
+        self._turn = 0
+        self._timings: dict[int, dict[str, Any]] = {}
+        self._compactions: dict[int, list[dict[str, Any]]] = defaultdict(list)
+        self._skills: dict[int, tuple[str, ...]] = {}
+
+    @staticmethod
+    def recognises(records: Sequence[dict[str, Any]]) -> bool:
+        return records[0].get("format") == "loop-session"
+
+    @staticmethod
+    def places() -> list[Place]:
+        return [Place(home_of("LOOP_DATA_DIR", ".loop") / "sessions", ("*/*.jsonl", "*/*/meta.json"))]
+
+    def feed(self, lines: Sequence[bytes]) -> None:
+        for line in filter(bytes.strip, lines):
+            if self._head is not None:
+                super().feed([line])
+                self._mark_after(self._index)
+                self._index += 1
+            elif self.recognises([head := mapping(parse_leniently(line))]):
+                self._read_head(head)
+
+    def read_elsewhere(self) -> Iterator[float]:
+        if self._head and self._head["version"] == 3:
+            lines = self._committed(self._head).split(b"\n")
+            for start in range(0, len(lines), _LINES_AT_ONCE):
+                self.feed(lines[start : start + _LINES_AT_ONCE])
+                yield start / len(lines)
+
+    def _committed(self, meta: dict[str, Any]) -> bytes:
+        """Return the range that `meta.json` names: before it is superseded history, after it an unfinished write."""
+        path, start, size = self.path.with_name("messages.jsonl"), meta.get("start"), meta.get("bytes")
+        if type(start) is int and type(size) is int and min(start, size) >= 0:
+            for data in _ranges(path, start, size):
+                if hashlib.sha256(data).hexdigest() == meta.get("generation"):
+                    return data
+        raise UserError(tr("{path} is damaged: it does not hold the messages that meta.json describes.", path=path))
+
+    def _read_head(self, head: dict[str, Any]) -> None:
+        if head.get("version") not in (2, 3):
+            words = tr(
+                "{path} is a Loop session of version {version}. Only versions 2 and 3 are supported.",
+                path=self.path,
+                version=head.get("version"),
+            )
+            raise UserError(words)
+        self._head, header = head, mapping(head.get("header")) or head
+        title = string(mapping(header.get("title")).get("text"))
+        self.history.describe(
+            agent="Loop", title=title, project=string(header.get("cwd")), session_id=string(header.get("id"))
+        )
+        for timing in mappings(header.get("promptTimings")):
+            prompt, start = timing.get("userMessageIndex"), timing.get("messageStartIndex")
+            if type(prompt) is int:
+                self._timings[max(prompt, start - 1) if type(start) is int else prompt] = timing
+        for compaction in mappings(header.get("compactions")):
+            if type(count := compaction.get("historyMessageCount")) is int:
+                self._compactions[count - 1].append(compaction)
+        for context in mappings(header.get("runtimeContexts")):
+            if type(turn := context.get("userTurn")) is int:
+                self._skills[turn] = tuple(string(skill.get("name")) for skill in mappings(context.get("skills")))
+
+    def read(self, message: pi.SavedMessage) -> None:
+        history, time = self.history, milliseconds(message.timestamp)
+        if message.role == "user":
+            parts = tuple(map(_with_file, pi.parts_of(message.content)))
+            history.add(Message(history.next_key(), Role.USER, parts, time, skills=self._skills.get(self._turn, ())))
+            self._turn += 1
+        elif message.role == "assistant":
+            ending = _ENDINGS.get(message.stop_reason or "", Ending.DONE)
+            parts = pi.parts_of(
+                message.content, ToolStatus.STOPPED if ending is Ending.ABORTED else ToolStatus.NO_RESULT
+            )
+            history.add(Message(history.next_key(), Role.ASSISTANT, parts, time, ending, message.error_message or ""))
+        elif message.role == "toolResult":
+            pi.add_result(history, message)
+        elif message.role != "system":
+            history.skipped += 1
+
+    def _mark_after(self, index: int) -> None:
+        if timing := self._timings.get(index):
+            started, finished = milliseconds(timing.get("startedAt")), milliseconds(timing.get("finishedAt"))
+            if started and finished:
+                self.history.time_attempt(started, finished, stopped=bool(timing.get("stopped")))
+        for compaction in self._compactions.get(index, ()):
+            summary, time = string(compaction.get("summary")), milliseconds(compaction.get("timestamp"))
+            self.history.add_notice(Notice.COMPACTION, (Text(summary),) if summary else (), time)
+
+
+def _ranges(path: Path, start: int, size: int) -> Iterator[bytes]:
+    """Yield the range as it is stored, then as it was before a copy changed the file's encoding or line ends."""
+    try:
+        if path.is_file() and start + size <= path.stat().st_size:
+            with path.open("rb") as stored:
+                stored.seek(start)
+                yield stored.read(size)
+    except OSError as error:
+        raise UserError(tr("{path} cannot be read: {reason}.", path=path, reason=reason(error))) from error
+    file = LineFile(path)
+    lines = [*(line for piece in file.read() for line in piece), file.tail]
+    yield b"".join(line.strip() + b"\n" for line in lines if line.strip())[start : start + size]
+
+
+def _with_file(part: Part) -> Part:
+    if isinstance(part, Text) and part.text.startswith(_ATTACHED):
+        file = mapping(parse_leniently(part.text.removeprefix(_ATTACHED).encode()))
+        if string(file.get("name")) and isinstance(file.get("text"), str):
+            return File(file["name"], file["text"], "text/plain")
+    return part

@@ -1,0 +1,166 @@
+"""OpenCode's exports. Its database holds the same messages and parts, and is read by `opencode_store`."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from msgspec.structs import replace
+
+from loop_desktop.backends.transcripts.history import ROOT, History
+from loop_desktop.backends.transcripts.reader import Place, home_of
+from loop_desktop.backends.transcripts.records import (
+    RecordReader,
+    image_at,
+    mapping,
+    mappings,
+    milliseconds,
+    string,
+)
+from loop_desktop.backends.transcripts.tools import envelope_changes, tool_call
+from loop_desktop.conversation.messages import (
+    Ending,
+    File,
+    FileChange,
+    Image,
+    Message,
+    Notice,
+    Part,
+    Role,
+    Text,
+    Thinking,
+    ToolCall,
+    ToolKind,
+    ToolResult,
+    ToolStatus,
+    with_result,
+)
+from loop_desktop.host.language import tr
+
+AGENT = "OpenCode"
+_TOOLS = {
+    "read": (ToolKind.READ, "filePath"),
+    "write": (ToolKind.WRITE, "filePath"),
+    "edit": (ToolKind.EDIT, "filePath"),
+    "multiedit": (ToolKind.EDIT, "filePath"),
+    "bash": (ToolKind.COMMAND, "command"),
+}
+_HIDDEN_PARTS = frozenset({"step-start", "step-finish", "snapshot", "patch", "agent", "compaction"})
+_UNTITLED = "New session - ", "Child session - "
+
+
+class OpenCodeReader(RecordReader[dict[str, Any]]):
+    decoder = msgspec.json.Decoder(dict[str, Any])
+    appendable = False
+
+    @staticmethod
+    def recognises(records: Sequence[dict[str, Any]]) -> bool:
+        return isinstance(records[0].get("info"), dict) and isinstance(records[0].get("messages"), list)
+
+    @staticmethod
+    def places() -> list[Place]:
+        folder = home_of("XDG_DATA_HOME", ".local/share") / "opencode"
+        places = [Place(folder, ("opencode.db", "opencode-*.db"))]
+        if chosen := os.environ.get("OPENCODE_DB"):
+            from glob import escape
+
+            path = folder / Path(chosen).expanduser()
+            places.append(Place(path.parent, (escape(path.name),)))
+        return places
+
+    def read(self, export: dict[str, Any]) -> None:
+        info = export["info"]
+        describe(self.history, *(string(info.get(name)) for name in ("id", "title", "directory", "parentID")))
+        for message in export["messages"]:
+            add_message(self.history, mapping(mapping(message).get("info")), mappings(mapping(message).get("parts")))
+
+
+def describe(history: History, session_id: str, title: str, project: str, parent: str) -> None:
+    history.describe(
+        agent=AGENT, session_id=session_id, title="" if title.startswith(_UNTITLED) else title, project=project
+    )
+    history.parent = parent
+
+
+def add_message(history: History, info: dict[str, Any], saved: list[dict[str, Any]]) -> None:
+    role, times = string(info.get("role")), mapping(info.get("time"))
+    if role not in ("user", "assistant"):
+        history.skipped += 1
+        return
+    error, finished = mapping(info.get("error")), milliseconds(times.get("completed"))
+    time, aborted = finished or milliseconds(times.get("created")), error.get("name") == "MessageAbortedError"
+    parts: list[Part] = []
+    notes: list[Part] = []
+    for part in saved:
+        kind = string(part.get("type"))
+        if kind in ("subtask", "retry"):
+            notes.append(Text(_note(part)))
+        elif kind in ("text", "reasoning", "file", "tool"):
+            parts += _parts(part, aborted=aborted)
+        elif kind not in _HIDDEN_PARTS:
+            history.skipped += 1
+    if role == "user" and parts:
+        history.add(Message(history.next_key(), Role.USER, tuple(parts), time))
+    if notes:
+        history.add_notice(Notice.INFO, tuple(notes), time)
+    if role == "user":
+        if any(part.get("type") == "compaction" for part in saved):
+            history.add_notice(Notice.COMPACTION, (), time)
+    elif info.get("summary") is True and not error:
+        if history.tip == ROOT or history.messages[history.tip].notice is not Notice.COMPACTION:
+            history.add_notice(Notice.COMPACTION, (), time)
+        history.add_parts(history.tip, [part for part in parts if isinstance(part, Text)])
+    else:
+        ending = Ending.CONTINUES if info.get("finish") == "tool-calls" else Ending.DONE
+        if error:
+            ending = Ending.ABORTED if aborted else Ending.FAILED
+        if ending is not Ending.CONTINUES:
+            history.end_turn(finished, stopped=aborted)
+        history.add(Message(history.next_key(), Role.ASSISTANT, tuple(parts), time, ending, _reason(error)))
+
+
+def _reason(error: dict[str, Any]) -> str:
+    return string(mapping(error.get("data")).get("message")) or string(error.get("name"))
+
+
+def _note(part: dict[str, Any]) -> str:
+    if part["type"] == "retry":
+        return tr("Tried again after: {reason}", reason=_reason(mapping(part.get("error"))))
+    return string(part.get("prompt")) or string(part.get("description"))
+
+
+def _parts(part: dict[str, Any], *, aborted: bool) -> list[Part]:
+    if part["type"] == "tool":
+        return [_call(part, aborted=aborted)]
+    if part["type"] == "file":
+        return [_attachment(part)]
+    text = string(part.get("text"))
+    if part["type"] == "text":
+        return [Text(text)] if text and not part.get("synthetic") else []
+    start, end = (milliseconds(mapping(part.get("time")).get(edge)) for edge in ("start", "end"))
+    return [Thinking(text, end - start if start and end else None)]
+
+
+def _attachment(part: dict[str, Any]) -> Image | File:
+    name = string(part.get("filename"))
+    return image_at(part.get("url"), name) or File(name, "", string(part.get("mime")))
+
+
+def _call(part: dict[str, Any], *, aborted: bool) -> ToolCall:
+    state = mapping(part.get("state"))
+    status, details = state.get("status"), mapping(state.get("metadata"))
+    call = tool_call(_TOOLS, string(part.get("callID")), string(part.get("tool")), state.get("input"))
+    if changes := envelope_changes(string(mapping(call.arguments).get("patchText"))):
+        call = replace(call, kind=ToolKind.EDIT, target=", ".join({c.path: 0 for c in changes}), changes=changes)
+    elif call.kind is ToolKind.EDIT and (patch := string(details.get("diff"))):
+        call = replace(call, changes=(FileChange(call.target, patch=patch),))
+    if call.name == "task":
+        call = replace(call, child_session=string(details.get("sessionId")))
+    text = string(state.get("error") if status == "error" else state.get("output"))
+    if status not in ("completed", "error") or (aborted and text == "Tool execution aborted"):
+        return replace(call, status=ToolStatus.STOPPED) if aborted else call
+    images = tuple(file for file in map(_attachment, mappings(state.get("attachments"))) if isinstance(file, Image))
+    code = details["exit"] if type(details.get("exit")) is int else None
+    failed = status == "error" or call.name == "invalid"
+    return with_result(call, ToolResult(call.id, call.name, text, failed, images, code))

@@ -1,0 +1,120 @@
+"""A saved conversation on disk, whatever holds it, read a little at a time."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Protocol
+
+from loop_desktop.backends.transcripts import formats
+from loop_desktop.backends.transcripts.history import History
+from loop_desktop.backends.transcripts.lines import LineFile
+from loop_desktop.backends.transcripts.reader import Reader
+
+SQLITE_MARK = b"SQLite format 3\0"
+_CHILD_FILES = (
+    "{stem}/subagents/**/agent-{id}.jsonl",
+    "*{id}.jsonl",
+    "*{id}.jsonl.zst",
+    "*/{id}.jsonl",
+)
+
+
+class Source(Protocol):
+    history: History
+    """Another object each time that the source has had to start again."""
+
+    def watched(self) -> list[Path]:
+        """Return the files that change when the conversation does."""
+
+    def read(self) -> Iterator[float]:
+        """Bring `history` up to date, yielding the fraction done after each short step. May raise `UserError`."""
+
+
+def open_source(path: Path, session: str = "") -> Source:
+    """`session` picks one conversation of a database; the default is its newest."""
+    if session or is_database(path):
+        from loop_desktop.backends.transcripts.opencode_store import StoredSession
+
+        return StoredSession(path, session)
+    return FileSource(_entrance(path))
+
+
+def read_history(path: Path, session: str = "") -> History:
+    source = open_source(path, session)
+    for _ in source.read():
+        pass
+    return source.history
+
+
+def find_child(parent: Path, child_id: str) -> tuple[Path, str] | None:
+    """Return the path and session that hold a `ToolCall.child_session` of the transcript at `parent`."""
+    if not re.fullmatch(r"[\w-]+", child_id):
+        return None
+    if is_database(parent):
+        from loop_desktop.backends.transcripts.opencode_store import sessions
+
+        return next(((parent, child_id) for session in sessions(parent) if session.id == child_id), None)
+    from glob import escape
+
+    searches = [(parent.parent, pattern.format(stem=escape(parent.stem), id=child_id)) for pattern in _CHILD_FILES]
+    if len(parent.parents) > 3 and parent.parents[3].name == "sessions":
+        # Files sorted by day: the child may have begun on another.
+        searches += [(parent.parents[3], f"*/*/*/*{child_id}.jsonl{packed}") for packed in ("", ".zst")]
+    return next(((found, "") for folder, pattern in searches for found in folder.glob(pattern)), None)
+
+
+def is_database(path: Path) -> bool:
+    try:
+        if not path.is_file():
+            return False
+        with path.open("rb") as file:
+            return file.read(len(SQLITE_MARK)) == SQLITE_MARK
+    except OSError:
+        return False
+
+
+def _entrance(path: Path) -> Path:
+    """A session that is a folder is entered by its `meta.json`, whichever of its files was named."""
+    try:
+        meta = (path.parent if path.name in ("messages.jsonl", "index.json") else path) / "meta.json"
+        return meta if meta.is_file() and meta.with_name("messages.jsonl").exists() else path
+    except OSError:
+        return path
+
+
+class FileSource:
+    def __init__(self, path: Path) -> None:
+        self.history = History()
+        self._file = LineFile(path)
+        self._reader: Reader | None = None
+        self._appendable = False
+
+    def watched(self) -> list[Path]:
+        return [self._file.path]
+
+    def read(self) -> Iterator[float]:
+        if not self._appendable or self._file.was_rewritten():
+            self._file, self._reader = LineFile(self._file.path), None
+        file, undetected = self._file, []
+        self._appendable = is_document = False
+        for lines in file.read():
+            if self._reader is None and lines:
+                undetected += lines
+                is_document = is_document or formats.begins_document(undetected)
+                self._reader = None if is_document else formats.detect(file.path, undetected, complete=False)
+                lines = undetected
+            if self._reader:
+                self._reader.feed(lines)
+            yield file.position / max(file.size, file.position)
+        if self._reader is None:
+            whole = [*undetected, file.tail]
+            if formats.begins_document(whole) and (document := formats.as_one_record(whole)):
+                undetected = whole = [document]
+                file.drop_tail()
+            self._reader = formats.detect(file.path, whole, complete=True)
+            assert self._reader
+            self._reader.feed(undetected)
+        if self._reader.finish(file.tail):
+            file.drop_tail()
+        yield from self._reader.read_elsewhere()
+        self.history, self._appendable = self._reader.history, self._reader.appendable

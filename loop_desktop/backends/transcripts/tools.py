@@ -1,0 +1,64 @@
+"""What a call does, told from its name and arguments."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from loop_desktop.conversation.messages import FileChange, ToolCall, ToolKind, ToolStatus
+
+Tools = Mapping[str, tuple[ToolKind, str]]
+"""An agent's tool names, each with its kind and the argument that is its target."""
+
+_OTHER = ToolKind.OTHER, ""
+_EDIT_FIELDS = ("oldText", "newText"), ("old_string", "new_string"), ("oldString", "newString")
+_PATCHED_FILE = re.compile(r"^\*\*\* (Add|Update|Delete) File: (.+)\n", re.M)
+
+
+def tool_call(
+    tools: Tools, call_id: str, name: str, arguments: Any, status: ToolStatus = ToolStatus.NO_RESULT
+) -> ToolCall:
+    kind, field = tools.get(name, _OTHER)
+    if not field or type(arguments) is not dict:
+        return ToolCall(call_id, name, kind, "", arguments, status)
+    target = arguments.get(field) or arguments.get("path")
+    if type(target) is not str:
+        target = ""
+    changes: tuple[FileChange, ...] = ()
+    if kind is ToolKind.EDIT:
+        changes = _edits(target, arguments)
+    elif kind is ToolKind.WRITE and type(content := arguments.get("content")) is str:
+        changes = (FileChange(target, None, content),)
+    return ToolCall(call_id, name, kind, target, arguments, status, None, "", changes)
+
+
+def _edits(path: str, arguments: dict[str, Any]) -> tuple[FileChange, ...]:
+    edits = arguments.get("edits")
+    changes = []
+    for edit in edits if type(edits) is list else (arguments,):
+        for old, new in _EDIT_FIELDS if type(edit) is dict else ():
+            if type(edit.get(old)) is str and type(edit.get(new)) is str:
+                changes.append(FileChange(path, edit[old], edit[new]))
+                break
+    return tuple(changes)
+
+
+def envelope_changes(text: str) -> tuple[FileChange, ...]:
+    """Read a `*** Begin Patch` text. It has no line numbers, so each hunk is given as old and new text."""
+    pieces = _PATCHED_FILE.split(text.partition("\n*** End Patch")[0] + "\n")
+    changes = []
+    for action, path, body in zip(pieces[1::3], pieces[2::3], pieces[3::3], strict=True):
+        if action == "Delete":
+            changes.append(FileChange(path, "", None))
+        for hunk in re.split(r"(?m)^@@.*\n", body):
+            if lines := [line for line in hunk.split("\n")[:-1] if not line.startswith("*** ")]:
+                old = "".join(line[1:] + "\n" for line in lines if not line.startswith("+"))
+                new = "".join(line[1:] + "\n" for line in lines if not line.startswith("-"))
+                changes.append(FileChange(path, None if action == "Add" else old, new))
+    return tuple(changes)
+
+
+def number_after(words: str, text: str) -> int | None:
+    """Return the exit code that follows the last `words` in a text."""
+    _, found, rest = text.rpartition(words)
+    digits = re.match(r"-?\d{1,10}\b", rest) if found else None
+    return int(digits[0]) if digits else None
