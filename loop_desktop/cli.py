@@ -2,18 +2,25 @@
 
 import argparse
 import os
+import re
 import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import NoReturn
+from typing import TYPE_CHECKING, NoReturn, TypeVar
 
 from loop_desktop import __version__
 from loop_desktop.host.errors import UserError, reason
 from loop_desktop.host.language import tr
 
+if TYPE_CHECKING:
+    from loop_desktop.library.entries import Entry, Hit
+    from loop_desktop.library.library import Library
+
 PROGRAM = "loop-desktop"
-FORMATS = "txt", "json", "png"
+FORMATS = "txt", "md", "json", "html", "png"
 WIDTHS = range(320, 4001)
+
+Answer = TypeVar("Answer")
 
 
 class _Parser(argparse.ArgumentParser):
@@ -61,7 +68,7 @@ def _window(arguments: list[str]) -> int:
 
 def _export(arguments: list[str]) -> int:
     parser = _Parser(prog=f"{PROGRAM} export", description=tr("Write a chat out as text, data or a picture."))
-    parser.add_argument("chat", type=Path, help=tr("a transcript or a Markdown file"))
+    parser.add_argument("chat", help=tr("a transcript, a Markdown file, or an id that `list` prints"))
     parser.add_argument("--format", choices=FORMATS, help=tr("default: the output file's extension, else txt"))
     parser.add_argument("-o", "--output", type=Path, metavar="FILE", help=tr("default: standard output"))
     parser.add_argument("--tools", action="store_true", help=tr("add every tool's parameters and output"))
@@ -75,15 +82,17 @@ def _export(arguments: list[str]) -> int:
     if options.width not in WIDTHS:
         parser.error(tr("--width must be from {least} to {most}.", least=WIDTHS[0], most=WIDTHS[-1]))
 
-    from loop_desktop.chats.saved import read_saved
     from loop_desktop.export.formats import TEXT_FORMATS
+    from loop_desktop.library.library import Library
     from loop_desktop.timeline.message_rows import Display
     from loop_desktop.timeline.timeline import Timeline
 
     if chosen not in TEXT_FORMATS and not output:
         parser.error(tr("--format {format} needs -o FILE.", format=chosen))
-    timeline = Timeline(read_saved(options.chat), Display(thinking=options.thinking, all_tools=options.tools))
-    if output and output.exists() and output.samefile(options.chat):
+    library = Library()
+    entry = _chat_named(options.chat, library)
+    timeline = Timeline(library.read(entry), Display(thinking=options.thinking, all_tools=options.tools))
+    if output and _is_part_of(output, entry.path):
         raise UserError(tr("{path} is the chat itself. Choose another output file.", path=output))
     if chosen in TEXT_FORMATS:
         data = TEXT_FORMATS[chosen](timeline).encode(errors="replace")
@@ -92,6 +101,81 @@ def _export(arguments: list[str]) -> int:
 
         data = as_png(timeline, options.theme, options.width)
     _write(data, output)
+    return 0
+
+
+def _chat_named(name: str, library: "Library") -> "Entry":
+    from loop_desktop.library.entries import Entry
+
+    if os.path.lexists(name) or not re.fullmatch(r"[\w-]+", name):
+        return Entry(id="", file=str(Path(name).absolute()))
+    return _from_index(library, lambda: library.find(name))
+
+
+def _is_part_of(output: Path, chat: Path) -> bool:
+    folder = chat if chat.is_dir() else chat.parent
+    files = [folder / "meta.json", folder / "messages.jsonl"] if (folder / "meta.json").exists() else []
+    return output.exists() and any(file.exists() and output.samefile(file) for file in (chat, *files))
+
+
+def _from_index(library: "Library", ask: Callable[[], Answer]) -> Answer:
+    from loop_desktop.library.index import IndexDamaged
+
+    if library.marks.problem:
+        _complain(library.marks.problem)
+    try:
+        library.update()
+        return ask()
+    except IndexDamaged:
+        library.update()
+        return ask()
+
+
+def _list(arguments: list[str]) -> int:
+    parser = _Parser(prog=f"{PROGRAM} list", description=tr("List every saved chat, newest first."))
+    parser.add_argument("--json", action="store_true", help=tr("print a JSON list"))
+    parser.add_argument("--unreadable", action="store_true", help=tr("list the files that could not be read instead"))
+    options = parser.parse_args(arguments)
+    from loop_desktop.library.library import Library
+
+    library = Library()
+    return _print(_from_index(library, library.unreadable if options.unreadable else library.entries), options.json)
+
+
+def _search(arguments: list[str]) -> int:
+    description = tr("Search prompts, replies and tool calls in all chats.")
+    parser = _Parser(prog=f"{PROGRAM} search", description=description, allow_abbrev=False, add_help=False)
+    parser.add_argument("--help", action="help", help=tr("show this help message and exit"))
+    parser.add_argument("query", nargs="*", help=tr("words that must all be in one message, taken literally"))
+    parser.add_argument("--json", action="store_true", help=tr("print a JSON list"))
+    parser.add_argument("--limit", type=int, metavar="N", help=tr("print at most this many chats"))
+    # People search for `--force` and `->`, so what is not one of our options is part of the query.
+    options, dashed = parser.parse_known_args(arguments)
+    query = " ".join(options.query + [word for word in dashed if word != "--"])
+    if not query.strip():
+        parser.error(tr("Give something to search for."))
+    if options.limit is not None and options.limit < 1:
+        parser.error(tr("--limit must be at least 1."))
+    from loop_desktop.library.library import Library
+
+    library = Library()
+    return _print(_from_index(library, lambda: library.search(query, options.limit, per_chat=1)), options.json)
+
+
+def _print(items: Sequence["Entry | Hit"], as_json: bool) -> int:
+    from loop_desktop.library import listing
+
+    _write((listing.as_json(items) if as_json else listing.as_lines(items)).encode(errors="replace"), None)
+    return 0
+
+
+def _index(arguments: list[str]) -> int:
+    description = tr("Bring the search index up to date, printing progress as JSON lines.")
+    _Parser(prog=f"{PROGRAM} index", description=description).parse_args(arguments)
+    from loop_desktop.library.library import Library
+    from loop_desktop.library.worker import serve
+
+    serve(Library().update)
     return 0
 
 
@@ -121,5 +205,8 @@ def _agent(arguments: list[str]) -> int:
 
 SUBCOMMANDS: dict[str, Callable[[list[str]], int]] = {
     "export": _export,
+    "list": _list,
+    "search": _search,
+    "index": _index,
     "agent": _agent,
 }

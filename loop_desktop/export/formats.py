@@ -2,7 +2,9 @@
 
 from collections.abc import Callable
 
+from loop_desktop.export.as_html import as_html
 from loop_desktop.export.as_json import as_json
+from loop_desktop.export.as_markdown import as_markdown
 from loop_desktop.timeline.text import text_between
 from loop_desktop.timeline.timeline import Timeline
 
@@ -14,5 +16,7 @@ def as_text(timeline: Timeline) -> str:
 
 TEXT_FORMATS: dict[str, Callable[[Timeline], str]] = {
     "txt": as_text,
+    "md": as_markdown,
     "json": as_json,
+    "html": as_html,
 }

@@ -1,0 +1,75 @@
+"""Rows as an export wants them: the pieces of a long block joined again, and cut to a selection."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from loop_desktop.conversation.messages import Role
+from loop_desktop.host.language import tr
+from loop_desktop.markup.blocks import Code, Prose, Table
+from loop_desktop.timeline.rows import BlockRow, Piece, Row
+from loop_desktop.timeline.text import Position
+from loop_desktop.timeline.timeline import Timeline
+
+
+class Span(NamedTuple):
+    row: Row
+    start: int = 0
+    end: int | None = None
+    """The selected range of the row's text."""
+
+
+def spans(timeline: Timeline, start: Position | None = None, end: Position | None = None) -> Iterator[Span]:
+    group: list[Span] = []
+    inside = start is None
+    for row in timeline.all_rows(start.key[0] if start else None):
+        first = start.offset if start and row.key == start.key else None
+        last = end.offset if end and row.key == end.key else None
+        if inside := inside or first is not None:
+            if group and not _continues(row):
+                yield _joined(group)
+                group = []
+            group.append(Span(row, first or 0, last))
+        if last is not None:
+            break
+    if group:
+        yield _joined(group)
+
+
+def _continues(row: Row) -> bool:
+    return not row.block.first if isinstance(row, BlockRow) else isinstance(row, Piece) and not row.first
+
+
+def _joined(group: list[Span]) -> Span:
+    if len(group) == 1:
+        return group[0]
+    rows = [span.row for span in group]
+    row, blocks = rows[0], [row.block for row in rows if isinstance(row, BlockRow)]
+    if isinstance(row, Piece):
+        row = replace(row, content="".join(piece.text() for piece in rows))
+    elif isinstance(block := blocks[0], Code):
+        row = replace(row, block=replace(block, text="".join(b.text for b in blocks if isinstance(b, Code))))
+    elif isinstance(block, Table):
+        cells = tuple(cells for b in blocks if isinstance(b, Table) for cells in b.rows)
+        row = replace(row, block=replace(block, rows=cells))
+    elif isinstance(final := blocks[-1], Prose):
+        source, references = (
+            "".join(b.source for b in blocks if isinstance(b, Prose)),
+            max(b.references for b in blocks),
+        )
+        row = replace(row, block=replace(block, source=source, level=final.level, references=references))
+    end = group[-1].end
+    return Span(row, group[0].start, None if end is None else len(row.text()) - max(0, len(rows[-1].text()) - end))
+
+
+def with_speakers(timeline: Timeline) -> Iterator[tuple[str, Span]]:
+    """Yield every span, with the speaker's name where that changes and an empty one elsewhere."""
+    conversation, spoke = timeline.conversation, ""
+    for span in spans(timeline):
+        message, name = conversation.message(span.row.key[0]), ""
+        if message and message.role is Role.USER and spoke != message.key:
+            name, spoke = tr("You"), message.key
+        elif message and message.role is Role.ASSISTANT and spoke:
+            name, spoke = conversation.info.agent or tr("Assistant"), ""
+        yield name, span

@@ -1,0 +1,71 @@
+"""Finding the agents' transcripts by their names, without opening any."""
+
+import os
+import stat
+from collections.abc import Iterable, Sequence
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import NamedTuple
+
+from loop_desktop.backends.transcripts.formats import readers
+from loop_desktop.backends.transcripts.reader import Place
+
+_ANYWHERE = "*.jsonl", "*.jsonl.zst", "meta.json", "ses*.json", "opencode*.db"
+_EXTRA_DEPTH = 6
+_WATCHED_FOLDERS, _WATCHED_FILES = 400, 60
+
+
+class Found(NamedTuple):
+    stamp: str
+    """Differs whenever the file does."""
+    modified: int
+
+
+class Discovery:
+    def __init__(self, places: Iterable[Place]) -> None:
+        self.files: dict[str, Found] = {}
+        self._roots: set[str] = set()
+        self._folders: dict[str, float] = {}
+        for place in places:
+            # A folder that does not exist yet will be announced by the nearest one that does.
+            nearest = next(filter(os.path.isdir, (place.folder, *place.folder.parents)), None)
+            self._roots.update([str(nearest)] if nearest else [])
+            self._walk(os.path.realpath(place.folder), [pattern.split("/") for pattern in place.patterns])
+
+    def watched(self) -> list[str]:
+        """Return what to watch. A folder tells only of new files, and the system limits watches, so recent ones win."""
+        folders = sorted(self._folders, key=lambda folder: -self._folders[folder])[:_WATCHED_FOLDERS]
+        files = sorted(self.files, key=lambda file: -self.files[file].modified)[:_WATCHED_FILES]
+        logs = [file + "-wal" for file in self.files if file.endswith(".db")]
+        return sorted({*self._roots, *folders, *files, *filter(os.path.exists, logs)})
+
+    def _walk(self, folder: str, patterns: list[list[str]]) -> None:
+        try:
+            with os.scandir(folder) as listing:
+                items = list(listing)
+            self._folders[folder] = Path(folder).stat().st_mtime
+        except OSError:
+            return
+        for item in items:
+            rests = [pattern[1:] for pattern in patterns if fnmatchcase(item.name, pattern[0])]
+            try:
+                if [] in rests and stat.S_ISREG((status := item.stat()).st_mode):
+                    self.files[item.path] = _found(item.path, status)
+                elif any(rests) and item.is_dir():
+                    self._walk(item.path, list(filter(None, rests)))
+            except OSError:
+                continue
+
+
+def _found(file: str, status: os.stat_result) -> Found:
+    statuses = [status]
+    if file.endswith(".db") and (log := Path(file + "-wal")).exists() and (logged := log.stat()).st_size:
+        statuses.append(logged)
+    stamp = " ".join(f"{each.st_size}:{each.st_mtime_ns}:{each.st_mode}" for each in statuses)
+    return Found(stamp, max(each.st_mtime_ns for each in statuses) // 1_000_000)
+
+
+def agents_places(extra_folders: Sequence[str] = ()) -> list[Place]:
+    patterns = tuple("*/" * depth + name for depth in range(_EXTRA_DEPTH) for name in _ANYWHERE)
+    usual = [place for reader in readers() for place in reader.places()]
+    return usual + [Place(Path(folder), patterns) for folder in extra_folders]

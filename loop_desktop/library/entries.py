@@ -1,0 +1,54 @@
+"""What the library says about a chat."""
+
+from pathlib import Path
+
+from msgspec import Struct
+
+
+class Entry(Struct, frozen=True, kw_only=True):
+    id: str
+    """Stays the same when the agent compresses or archives the file, and when the index is rebuilt."""
+    file: str
+    session: str = ""
+    """Which conversation of `file`, where that is a database."""
+    title: str = ""
+    agent: str = ""
+    project: str = ""
+    session_id: str = ""
+    """The agent's own id, by which it resumes the session."""
+    parent: str = ""
+    """The `session_id` of the chat that started this sub-agent."""
+    updated: int = 0
+    unfinished: bool = False
+    """The last turn had not ended when the file was read."""
+    problem: str = ""
+    """Why the chat cannot be opened."""
+    ours: bool = False
+    """We drove this chat, and `file` is its journal."""
+    saved: "Entry | None" = None
+    """The agent's own record of a chat that we drove."""
+    pinned: bool = False
+    archived: bool = False
+    unread: bool = False
+
+    @property
+    def path(self) -> Path:
+        return Path(self.file)
+
+
+class Hit(Struct, frozen=True):
+    entry: Entry
+    message: str
+    """The key of the message that matches."""
+    part: int
+    offset: int
+    """Where the match starts in the source text of that part; 0 for a tool call."""
+    snippet: str
+    spans: tuple[tuple[int, int], ...]
+    """The start and end of each match in `snippet`."""
+
+
+class Progress(Struct, frozen=True):
+    done: int = 0
+    total: int = 0
+    """How many chats this update has to read."""

@@ -1,0 +1,172 @@
+"""The SQLite file that lists and searches the chats. It is only a cache: if in doubt, it is thrown away."""
+
+import sqlite3
+import unicodedata
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager, suppress
+from itertools import zip_longest
+from pathlib import Path
+
+import msgspec
+import zstandard
+
+from loop_desktop.host.errors import UserError, reason
+from loop_desktop.host.language import tr
+from loop_desktop.library import passages
+from loop_desktop.library.entries import Entry
+from loop_desktop.library.words import index_words
+
+FORMAT = 1
+"""Raise this when the tables change, or what a reader makes of a file does."""
+
+# A passage is removed by giving its words again, so the rules that made them are part of the version.
+_VERSION = zlib.crc32(f"{FORMAT} {unicodedata.unidata_version}".encode()) >> 1
+_SHIFT = 20
+"""A passage's row id is its chat's number, then this many bits of its place in that chat."""
+_TABLES = (
+    "CREATE TABLE files (path BLOB PRIMARY KEY, stamp TEXT)",
+    """CREATE TABLE chats (
+        number INTEGER PRIMARY KEY, updated INTEGER, path BLOB, session TEXT, stamp TEXT, entry BLOB,
+        UNIQUE (path, session))""",
+    "CREATE TABLE passages (id INTEGER PRIMARY KEY, data BLOB)",
+    "CREATE VIRTUAL TABLE words USING fts5(text, content='', detail=none, columnsize=0, tokenize=ascii)",
+    "INSERT INTO words (words, rank) VALUES ('hashsize', 16000000)",
+    f"PRAGMA user_version = {_VERSION}",
+)
+_NOT_DAMAGE = "SQLITE_BUSY", "SQLITE_LOCKED", "SQLITE_FULL", "SQLITE_CANTOPEN", "SQLITE_READONLY", "SQLITE_IOERR"
+_ENTRY = msgspec.msgpack.Decoder(Entry)
+
+
+class IndexDamaged(UserError):
+    def __init__(self) -> None:
+        super().__init__(tr("The search index was damaged, and is being built again."))
+
+
+def _stored(file: str) -> bytes:
+    """A file's name need not be valid text."""
+    return file.encode(errors="surrogatepass")
+
+
+class Index:
+    def __init__(self, database: sqlite3.Connection) -> None:
+        self._database = database
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        self._database.execute("BEGIN IMMEDIATE")
+        with self._database:
+            yield
+
+    def file_stamps(self) -> dict[str, str]:
+        rows = self._database.execute("SELECT path, stamp FROM files")
+        return {path.decode(errors="surrogatepass"): stamp for path, stamp in rows}
+
+    def session_stamps(self, file: str) -> dict[str, str]:
+        return dict(self._database.execute("SELECT session, stamp FROM chats WHERE path = ?", (_stored(file),)))
+
+    def stamp_file(self, file: str, stamp: str) -> None:
+        self._database.execute("REPLACE INTO files VALUES (?, ?)", (_stored(file), stamp))
+
+    def put(self, entry: Entry, stamp: str, packed: list[bytes]) -> None:
+        execute, place = self._database.execute, (_stored(entry.file), entry.session)
+        execute(
+            """INSERT INTO chats (path, session, updated, stamp, entry) VALUES (?1, ?2, ?3, ?4, ?5)
+            ON CONFLICT (path, session) DO UPDATE SET updated = ?3, stamp = ?4, entry = ?5""",
+            (*place, entry.updated, stamp, msgspec.msgpack.encode(msgspec.structs.replace(entry, file=""))),
+        )
+        (number,) = execute("SELECT number FROM chats WHERE path = ? AND session = ?", place).fetchone()
+        self._set_passages(number, packed)
+        execute("INSERT OR IGNORE INTO files VALUES (?, '')", place[:1])
+
+    def remove(self, file: str, session: str | None = None) -> None:
+        """Forget one session of a file, or the whole file."""
+        execute = self._database.execute
+        for number, own in execute("SELECT number, session FROM chats WHERE path = ?", (_stored(file),)).fetchall():
+            if session in (None, own):
+                self._set_passages(number, [])
+                execute("DELETE FROM chats WHERE number = ?", (number,))
+        if session is None:
+            execute("DELETE FROM files WHERE path = ?", (_stored(file),))
+
+    def _set_passages(self, number: int, packed: list[bytes]) -> None:
+        execute, first = self._database.execute, number << _SHIFT
+        query = "SELECT data FROM passages WHERE id >= ? AND id < ? ORDER BY id"
+        stored = [data for (data,) in execute(query, (first, first + (1 << _SHIFT)))]
+        for row, (old, new) in enumerate(zip_longest(stored, packed), first):
+            if old and old != new:
+                execute("INSERT INTO words (words, rowid, text) VALUES ('delete', ?, ?)", (row, _words(old)))
+                execute("DELETE FROM passages WHERE id = ?", (row,))
+            if new and old != new:
+                execute("INSERT INTO words (rowid, text) VALUES (?, ?)", (row, _words(new)))
+                execute("INSERT INTO passages VALUES (?, ?)", (row, new))
+
+    def entries(self) -> dict[int, Entry]:
+        """Return every chat by its number, newest first."""
+        rows = self._database.execute("SELECT number, path, entry FROM chats").fetchall()
+        replace = msgspec.structs.replace
+        found = [(n, replace(_ENTRY.decode(data), file=path.decode(errors="surrogatepass"))) for n, path, data in rows]
+        return dict(sorted(found, key=lambda pair: -pair[1].updated))
+
+    def candidates(self, expression: str) -> dict[int, list[int]]:
+        """Return, by chat number, the passages that have the words of an FTS5 query; all of them if it is empty."""
+        rows: Iterable[tuple[int]] = (
+            self._database.execute("SELECT rowid FROM words WHERE words MATCH ?", (expression,))
+            if expression
+            else self._database.execute("SELECT id FROM passages")
+        )
+        found: dict[int, list[int]] = {}
+        for (row,) in rows:
+            found.setdefault(row >> _SHIFT, []).append(row)
+        return found
+
+    def passage(self, row: int) -> list[passages.Said]:
+        found = self._database.execute("SELECT data FROM passages WHERE id = ?", (row,)).fetchone()
+        return passages.unpack(found[0]) if found else []
+
+
+def _words(packed: bytes) -> str:
+    return index_words(passages.text_of(passages.unpack(packed)))
+
+
+@contextmanager
+def open_index(path: Path) -> Iterator[Index]:
+    """Raises `IndexDamaged`, having removed the file, if it turns out to be damaged or of another version."""
+    try:
+        path.parent.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        path.parent.mkdir(mode=0o700, exist_ok=True)
+        with closing(sqlite3.connect(path, timeout=30, isolation_level=None)) as database:
+            index = Index(database)
+            _prepare(database, index)
+            yield index
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise _unusable(path, reason(error)) from error
+    except (sqlite3.DatabaseError, zstandard.ZstdError, msgspec.DecodeError, IndexDamaged) as error:
+        if getattr(error, "sqlite_errorname", "").startswith(_NOT_DAMAGE):
+            raise _unusable(path, str(error)) from error
+        for suffix in ("-wal", "-shm", ""):
+            with suppress(OSError):
+                path.with_name(path.name + suffix).unlink()
+        raise IndexDamaged from error
+
+
+def _unusable(path: Path, cause: str) -> UserError:
+    return UserError(tr("The search index at {path} cannot be used: {reason}.", path=path, reason=cause))
+
+
+def _prepare(database: sqlite3.Connection, index: Index) -> None:
+    def version() -> int:
+        return int(database.execute("PRAGMA user_version").fetchone()[0])
+
+    if version() == 0:
+        # Two processes may get here together, and this statement does not wait. Either one's success is enough.
+        with suppress(sqlite3.OperationalError):
+            database.execute("PRAGMA journal_mode = WAL")
+        with index.writing():
+            for statement in _TABLES if version() == 0 else ():
+                database.execute(statement)
+    if version() != _VERSION:
+        raise IndexDamaged
+    database.execute("PRAGMA synchronous = NORMAL")

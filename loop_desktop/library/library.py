@@ -1,0 +1,202 @@
+"""The library as the window and the command line use it."""
+
+import asyncio
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from itertools import islice
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from loop_desktop.backends.transcripts.backend import Watch
+from loop_desktop.conversation.reducer import Conversation
+from loop_desktop.host.errors import UserError
+from loop_desktop.host.folders import data_folder
+from loop_desktop.host.language import tr
+from loop_desktop.library.entries import Entry, Hit, Progress
+from loop_desktop.library.index import Index, IndexDamaged, open_index
+from loop_desktop.library.marks import Marks, MarkStore
+from loop_desktop.library.passages import Query
+from loop_desktop.library.words import match_expression
+
+PAUSE_SECONDS = 1.0
+"""A running agent changes its file all the time. Updates are at least this far apart."""
+
+_UNMARKED = Marks()
+
+
+class Library:
+    """Queries answer from the index, read no transcript, and may be made from any thread.
+
+    One that finds the index damaged raises `IndexDamaged`; the next update, which it asks for, builds a new one.
+    """
+
+    def __init__(self) -> None:
+        self.marks = MarkStore(data_folder() / "library.json")
+        self.index_path = data_folder() / "cache" / "index.sqlite"
+        self.progress = Progress()
+        self.problem = ""
+        """Why the last update in the background failed."""
+        self._wake: Callable[[], object] | None = None
+
+    def entries(self) -> list[Entry]:
+        """Return each chat once, newest first, archived ones too. A sub-agent is left out if its parent is there."""
+        with self._index() as index:
+            chats = self._chats(index).values()
+        sessions = {entry.session_id for entry in chats}
+        return [entry for entry in chats if not (entry.parent and entry.parent in sessions)]
+
+    def unreadable(self) -> list[Entry]:
+        """Return the files that were found but are no chat that we can read. Each has a `problem`."""
+        with self._index() as index:
+            return [entry for entry in index.entries().values() if entry.problem and not entry.id]
+
+    def find(self, name: str) -> Entry:
+        """Return the chat with this id, or with this session id of its agent's, which may be a sub-agent's."""
+        with self._index() as index:
+            chats = self._chats(index).values()
+        found = [entry for entry in chats if name in (entry.id, entry.saved and entry.saved.id)]
+        if not (found := found or [entry for entry in chats if name and entry.session_id == name]):
+            raise UserError(tr("{name} does not exist, as a file or as the id of a chat.", name=name))
+        return found[0]
+
+    def search(self, query: str, limit: int | None = 50, per_chat: int = 3) -> list[Hit]:
+        """Return the messages that hold every word of `query`: newest chat first, and in it the latest message."""
+        wanted = Query(query)
+        if not wanted.terms:
+            return []
+        with self._index() as index:
+            rows = index.candidates(match_expression(wanted.terms))
+            chats = self._chats(index).items() if rows else ()
+            hits = (
+                hit
+                for number, entry in chats
+                if number in rows
+                for hit in islice(_hits(index, entry, rows[number], wanted), per_chat)
+            )
+            return list(islice(hits, limit))
+
+    def marks_of(self, entry: Entry) -> Marks:
+        """A saved chat that is continued here keeps what it had."""
+        chats = self.marks.chats
+        return chats.get(entry.id) or chats.get(entry.saved.id if entry.saved else "", _UNMARKED)
+
+    def mark(self, entry: Entry, **fields: object) -> None:
+        """Change fields of the chat's `Marks`: `pinned`, `archived`, `name`, `place` or `seen`."""
+        inherits = entry.saved and entry.id not in self.marks.chats and entry.saved.id in self.marks.chats
+        self.marks.change(entry.saved.id if entry.saved and inherits else entry.id, **fields)
+
+    def read(self, entry: Entry) -> Conversation:
+        """Read a whole chat at once. The window opens a backend instead."""
+        from loop_desktop.backends.transcripts.source import read_history
+        from loop_desktop.library import journals
+
+        if journals.is_journal(entry.path):
+            conversation = journals.read(entry)[1]
+        else:
+            conversation = Conversation()
+            for event in read_history(entry.path, entry.session).events():
+                conversation.apply(event)
+        conversation.info = replace(conversation.info, title=entry.title or conversation.info.title)
+        return conversation
+
+    def update(self, report: Callable[[Progress], None] = lambda _: None) -> list[str]:
+        """Bring the index up to date in this process. Return the files and folders to watch for further changes."""
+        from loop_desktop.library import indexing, journals
+        from loop_desktop.library.discovery import Discovery, agents_places
+
+        discovery = Discovery([*agents_places(self.marks.folders), journals.place()])
+        try:
+            with open_index(self.index_path) as index:
+                indexing.update(index, discovery, report)
+        except IndexDamaged:
+            with open_index(self.index_path) as index:
+                indexing.update(index, discovery, report)
+        return discovery.watched()
+
+    async def keep_current(self, watch: Watch, changed: Callable[[], None]) -> None:
+        """Update in a child process, now and whenever files change, until cancelled. `watch` is given folders too.
+
+        `changed` is called when `entries`, `progress` or `problem` may differ.
+        """
+        from loop_desktop.library.worker import update_in_child
+
+        def report(progress: Progress) -> None:
+            self.progress = progress
+            changed()
+
+        stale, loop = asyncio.Event(), asyncio.get_running_loop()
+        watches: dict[str, Callable[[], None]] = {}
+        self._wake = lambda: loop.call_soon_threadsafe(stale.set)
+        try:
+            while True:
+                stale.clear()
+                try:
+                    paths, problem = set(await update_in_child(report)), ""
+                except UserError as error:
+                    paths, problem = set(watches), str(error)
+                for path in watches.keys() - paths:
+                    watches.pop(path)()
+                for path in paths - watches.keys():
+                    watches[path] = watch(Path(path), stale.set)
+                    # It may have changed between being read and being watched.
+                    stale.set()
+                if problem != self.problem:
+                    self.problem = problem
+                    report(Progress())
+                await stale.wait()
+                await asyncio.sleep(PAUSE_SECONDS)
+        finally:
+            self._wake = None
+            for unwatch in watches.values():
+                unwatch()
+
+    def refresh(self) -> None:
+        """Have `keep_current` update now, as after `marks.set_folders`."""
+        if self._wake:
+            self._wake()
+
+    @contextmanager
+    def _index(self) -> Iterator[Index]:
+        try:
+            with open_index(self.index_path) as index:
+                yield index
+        except IndexDamaged:
+            self.refresh()
+            raise
+
+    def _chats(self, index: Index) -> dict[int, Entry]:
+        entries = index.entries()
+        best: dict[str, int] = {}
+        for number, entry in entries.items():
+            if entry.id and (entry.id not in best or _rank(entry) < _rank(entries[best[entry.id]])):
+                best[entry.id] = number
+        chats = {number: entry for number, entry in entries.items() if best.get(entry.id) == number}
+        driven = {entry.session_id: number for number, entry in chats.items() if entry.ours and entry.session_id}
+        for number, entry in list(chats.items()) if driven else ():
+            if not entry.ours and (own := driven.pop(entry.session_id, None)):
+                updated = max(entry.updated, chats[own].updated)
+                chats[own] = replace(chats[own], saved=chats.pop(number), updated=updated)
+        for number, entry in chats.items() if self.marks.chats else ():
+            if (marks := self.marks_of(entry)) is not _UNMARKED:
+                chats[number] = replace(
+                    entry,
+                    title=marks.name or entry.title,
+                    pinned=marks.pinned,
+                    archived=marks.archived,
+                    unread=0 < marks.seen < entry.updated,
+                )
+        return dict(sorted(chats.items(), key=lambda pair: -pair[1].updated)) if driven else chats
+
+
+def _rank(entry: Entry) -> int:
+    """Of one session's forms, a folder beats the file that it replaced, and lines beat an older or compressed form."""
+    return 0 if entry.path.name == "meta.json" else 1 if entry.path.suffix == ".jsonl" else 2
+
+
+def _hits(index: Index, entry: Entry, rows: list[int], query: Query) -> Iterator[Hit]:
+    for row in reversed(rows):
+        for key, texts in reversed(index.passage(row)):
+            if found := query.locate(texts):
+                part, text, offset = found
+                yield Hit(entry, key, part, offset, *query.snippet(text, offset))

@@ -1,0 +1,108 @@
+"""What the user has decided about the library, kept in `library.json`. Unlike the index, it cannot be rebuilt."""
+
+import json
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from loop_desktop.host.atomic import write_atomically
+from loop_desktop.host.errors import UserError, reason
+from loop_desktop.host.language import tr
+
+VERSION = 1
+
+
+class ReadingPlace(msgspec.Struct, frozen=True):
+    message: str
+    part: int | str = 0
+    offset: int = 0
+
+
+class Marks(msgspec.Struct, frozen=True):
+    pinned: bool = False
+    archived: bool = False
+    name: str = ""
+    place: ReadingPlace | None = None
+    """None if the user left off at the end."""
+    seen: int = 0
+    """The chat's `updated` time when it was last read; 0 if it has never been opened here."""
+
+
+class _Stored(msgspec.Struct):
+    chats: dict[str, Marks] = {}
+    folders: list[str] = []
+    last_chat: str = ""
+
+
+class MarkStore:
+    """Reading never raises: trouble is put into words in `problem`. A change that cannot be saved raises."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.problem = ""
+        self._known = _Stored()
+        self._load()
+
+    @property
+    def chats(self) -> dict[str, Marks]:
+        return self._known.chats
+
+    @property
+    def folders(self) -> list[str]:
+        """Where to look for transcripts besides the agents' usual folders."""
+        return self._known.folders
+
+    @property
+    def last_chat(self) -> str:
+        return self._known.last_chat
+
+    def change(self, chat_id: str, **fields: object) -> None:
+        self._save(lambda raw: raw.setdefault("chats", {}).setdefault(chat_id, {}).update(msgspec.to_builtins(fields)))
+
+    def set_folders(self, folders: list[Path]) -> None:
+        self._save(lambda raw: raw.update(folders=list(dict.fromkeys(str(path.absolute()) for path in folders))))
+
+    def set_last_chat(self, chat_id: str) -> None:
+        self._save(lambda raw: raw.update(last_chat=chat_id))
+
+    def _load(self) -> dict[str, Any] | None:
+        """Return the file as it is, with keys that a later release added, or None if it must not be replaced."""
+        try:
+            raw: dict[str, Any] = json.loads(self.path.read_bytes())
+            if raw["version"] > VERSION:
+                self.problem = tr("The pins and names come from a newer Loop Desktop, and cannot be changed here.")
+                return None
+            self._known = msgspec.convert(raw, _Stored)
+            return raw
+        except FileNotFoundError:
+            return {}
+        except OSError as error:
+            self.problem = tr("{path} cannot be read: {reason}.", path=self.path, reason=reason(error))
+            return None
+        except (ValueError, LookupError, TypeError, RecursionError):
+            return self._set_aside()
+
+    def _set_aside(self) -> dict[str, Any] | None:
+        aside = self.path.with_suffix(f".damaged-{time.time_ns()}.json")
+        try:
+            self.path.rename(aside)
+        except OSError:
+            aside = self.path
+        self.problem = tr("The file of pins and names is damaged. It was kept as {path}.", path=aside)
+        return None if aside == self.path else msgspec.to_builtins(self._known)
+
+    def _save(self, alter: Callable[[dict[str, Any]], None]) -> None:
+        # Read again first: another process may have saved since.
+        if (raw := self._load()) is None:
+            raise UserError(self.problem)
+        alter(raw)
+        known = msgspec.convert(raw, _Stored)
+        try:
+            write_atomically(self.path, json.dumps(raw | {"version": VERSION}).encode())
+        except OSError as error:
+            words = tr("{path} cannot be written: {reason}.", path=self.path, reason=reason(error))
+            raise UserError(words) from error
+        self._known = known

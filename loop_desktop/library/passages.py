@@ -1,0 +1,96 @@
+"""The searchable text of a chat, in compressed passages of several messages each."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+import msgspec
+import zstandard
+
+from loop_desktop.backends.transcripts.records import mended
+from loop_desktop.conversation.messages import File, Message, Role, Text, ToolCall
+
+Said = tuple[str, list[tuple[int, str]]]
+"""A message's key, and the index and text of each searchable part."""
+
+_PASSAGE = 24_000
+_BEFORE, _AFTER = 50, 110
+_DECODER = msgspec.msgpack.Decoder(list[Said])
+
+
+def passages(messages: Iterable[Message]) -> Iterator[list[Said]]:
+    """A passage depends only on the messages before its end, so a chat that grows keeps its earlier ones."""
+    passage: list[Said] = []
+    size = 0
+    for message in messages:
+        texts = []
+        for index, part in enumerate(message.parts):
+            if type(part) is Text:
+                text = part.text
+            elif type(part) is ToolCall:
+                text = " ".join([part.name, *(_values(part.arguments) or [part.title, part.target])])
+            elif type(part) is File and message.role is Role.USER:
+                text = part.name
+            else:
+                continue
+            texts.append((index, text))
+            size += len(text)
+        if texts:
+            passage.append((message.key, texts))
+        if size > _PASSAGE:
+            yield passage
+            passage, size = [], 0
+    if passage:
+        yield passage
+
+
+def _values(arguments: object) -> list[str]:
+    values, pending = [], [arguments]
+    while pending:
+        value = pending.pop()
+        if isinstance(value, str):
+            values.append(value)
+        elif isinstance(value, dict | list):
+            pending += reversed(value.values() if isinstance(value, dict) else value)
+    return values
+
+
+def pack(passage: list[Said]) -> bytes:
+    try:
+        data = msgspec.msgpack.encode(passage)
+    except UnicodeEncodeError:
+        return pack([(mended(key), [(part, mended(text)) for part, text in texts]) for key, texts in passage])
+    return zstandard.ZstdCompressor(level=1, write_checksum=True).compress(data)
+
+
+def unpack(data: bytes) -> list[Said]:
+    return _DECODER.decode(zstandard.decompress(data))
+
+
+def text_of(passage: list[Said]) -> str:
+    return "\n".join([text for _, texts in passage for _, text in texts])
+
+
+class Query:
+    """Words that must all be in one message, each taken literally and in any case."""
+
+    def __init__(self, typed: str) -> None:
+        self.terms = mended(typed).split()
+        self._folded = [term.casefold() for term in self.terms]
+        self._phrase = re.compile(r"\s+".join(map(re.escape, self.terms)), re.I)
+        self._any = re.compile("|".join(map(re.escape, sorted(self.terms, key=len, reverse=True))), re.I)
+
+    def locate(self, texts: list[tuple[int, str]]) -> tuple[int, str, int] | None:
+        """Return the part, its text and the offset there of a message's match: the whole phrase if it has that."""
+        folded = "\n".join([text for _, text in texts]).casefold()
+        if not all(map(folded.__contains__, self._folded)):
+            return None
+        for pattern in (self._phrase, self._any):
+            for part, text in texts:
+                if found := pattern.search(text):
+                    return part, text, found.start()
+        return *texts[0], 0
+
+    def snippet(self, text: str, offset: int) -> tuple[str, tuple[tuple[int, int], ...]]:
+        start, end = max(0, offset - _BEFORE), offset + _AFTER + max(map(len, self.terms))
+        line = "…" * (start > 0) + " ".join(text[start:end].split()) + "…" * (end < len(text))
+        return line, tuple(found.span() for found in self._any.finditer(line))

@@ -1,0 +1,50 @@
+"""Text as the words that the index holds, and a query as the words that a match must have.
+
+FTS5's own tokenizers find neither the middle of an identifier nor a Chinese word in a sentence. So a word is indexed
+from the start of each of its parts, and scripts without spaces as overlapping pairs. The index only narrows a search:
+whether a text matches is decided on the text itself.
+"""
+
+import re
+from functools import lru_cache
+
+_UNSPACED = (
+    "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff\U00020000-\U000323af"
+)
+_RUN = re.compile(rf"([{_UNSPACED}]+)|([^\W_{_UNSPACED}]+)")
+_PART_START = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
+_SPACES = bytes(byte if byte > 127 or chr(byte).isalnum() else 32 for byte in range(256))
+_LONGEST_TOKEN = 24
+_LONGEST_IDENTIFIER = 80
+
+
+def index_words(text: str) -> str:
+    words = set(text.encode().translate(_SPACES).split())
+    return b" ".join([word if word.isalpha() and word.islower() else _tokens(word) for word in words]).decode()
+
+
+@lru_cache(maxsize=1 << 16)
+def _tokens(word: bytes) -> bytes:
+    tokens: list[str] = []
+    for unspaced, run in _RUN.findall(word.decode()):
+        if unspaced:
+            tokens += [unspaced[start : start + 2] for start in range(len(unspaced))]
+        else:
+            later = _PART_START.finditer(run) if len(run) <= _LONGEST_IDENTIFIER else ()
+            tokens += [_token(run[start:]) for start in (0, *(found.start() for found in later))]
+    return " ".join(tokens).encode()
+
+
+def _token(run: str) -> str:
+    return run.casefold()[:_LONGEST_TOKEN]
+
+
+def match_expression(terms: list[str]) -> str:
+    """Return an FTS5 query. Only letters and digits reach it, so nothing typed is syntax. It can be empty."""
+    tokens = []
+    for unspaced, run in _RUN.findall(" ".join(terms)):
+        if len(unspaced) > 1:
+            tokens += [f'"{unspaced[start : start + 2]}"' for start in range(len(unspaced) - 1)]
+        else:
+            tokens.append(f'"{unspaced or _token(run)}"*')
+    return " ".join(list(dict.fromkeys(tokens))[:64])

@@ -1,0 +1,41 @@
+"""Telling whether a process is still writing a saved session."""
+
+import os
+import time
+from contextlib import suppress
+from pathlib import Path
+
+from loop_desktop.library.entries import Entry
+
+JUST_WRITTEN_SECONDS = 10
+LONGEST_STEP_SECONDS = 300
+
+
+def is_active(entry: Entry) -> bool:
+    """Tell from the times alone: it changed a moment ago, or a few minutes ago in the middle of a turn."""
+    changed = entry.updated / 1000
+    if not entry.session:
+        try:
+            changed = entry.path.stat().st_mtime
+        except OSError:
+            return False
+    return abs(time.time() - changed) < (LONGEST_STEP_SECONDS if entry.unfinished else JUST_WRITTEN_SECONDS)
+
+
+def is_being_written(entry: Entry) -> bool:
+    """Like `is_active`, but on Linux it also finds an idle agent that holds the file open. Call it in a thread."""
+    # A database is open for all of its sessions at once.
+    return is_active(entry) or (not entry.session and _is_held_open(os.path.realpath(entry.file)))
+
+
+def _is_held_open(file: str) -> bool:
+    processes = Path("/proc")
+    for process in processes.iterdir() if processes.is_dir() else ():
+        if process.name.isdigit() and int(process.name) != os.getpid():
+            with suppress(OSError):
+                for link in (process / "fd").iterdir():
+                    # A descriptor's link has the permissions that the file was opened with.
+                    with suppress(OSError):
+                        if str(link.readlink()) == file and link.lstat().st_mode & 0o200:
+                            return True
+    return False
