@@ -17,7 +17,7 @@ from loop_desktop.library import passages
 from loop_desktop.library.entries import Entry
 from loop_desktop.library.words import index_words
 
-FORMAT = 1
+FORMAT = 2
 """Raise this when the tables change, or what a reader makes of a file does."""
 
 # A passage is removed by giving its words again, so the rules that made them are part of the version.
@@ -29,6 +29,7 @@ _TABLES = (
     """CREATE TABLE chats (
         number INTEGER PRIMARY KEY, updated INTEGER, path BLOB, session TEXT, stamp TEXT, entry BLOB,
         UNIQUE (path, session))""",
+    "CREATE TABLE revision AS SELECT random() AS value",
     "CREATE TABLE passages (id INTEGER PRIMARY KEY, data BLOB)",
     "CREATE VIRTUAL TABLE words USING fts5(text, content='', detail=none, columnsize=0, tokenize=ascii)",
     "INSERT INTO words (words, rank) VALUES ('hashsize', 16000000)",
@@ -57,6 +58,11 @@ class Index:
         self._database.execute("BEGIN IMMEDIATE")
         with self._database:
             yield
+            self._database.execute("UPDATE revision SET value = random()")
+
+    def revision(self) -> int:
+        """Return a number that differs after every change."""
+        return int(self._database.execute("SELECT value FROM revision").fetchone()[0])
 
     def file_stamps(self) -> dict[str, str]:
         rows = self._database.execute("SELECT path, stamp FROM files")
@@ -120,9 +126,9 @@ class Index:
             found.setdefault(row >> _SHIFT, []).append(row)
         return found
 
-    def passage(self, row: int) -> list[passages.Said]:
+    def passage(self, row: int) -> bytes | None:
         found = self._database.execute("SELECT data FROM passages WHERE id = ?", (row,)).fetchone()
-        return passages.unpack(found[0]) if found else []
+        return bytes(found[0]) if found else None
 
 
 def _words(packed: bytes) -> str:

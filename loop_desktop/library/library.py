@@ -37,6 +37,7 @@ class Library:
         self.progress = Progress()
         self.problem = ""
         """Why the last update in the background failed."""
+        self._merged: tuple[int, object, dict[int, Entry]] = 0, None, {}
         self._wake: Callable[[], object] | None = None
 
     def entries(self) -> list[Entry]:
@@ -166,7 +167,13 @@ class Library:
             raise
 
     def _chats(self, index: Index) -> dict[int, Entry]:
-        entries = index.entries()
+        revision, marks, chats = self._merged
+        if revision != index.revision() or marks is not self.marks.chats:
+            revision, marks = index.revision(), self.marks.chats
+            self._merged = revision, marks, (chats := self._merge(index.entries()))
+        return chats
+
+    def _merge(self, entries: dict[int, Entry]) -> dict[int, Entry]:
         best: dict[str, int] = {}
         for number, entry in entries.items():
             if entry.id and (entry.id not in best or _rank(entry) < _rank(entries[best[entry.id]])):
@@ -196,7 +203,8 @@ def _rank(entry: Entry) -> int:
 
 def _hits(index: Index, entry: Entry, rows: list[int], query: Query) -> Iterator[Hit]:
     for row in reversed(rows):
-        for key, texts in reversed(index.passage(row)):
+        packed = index.passage(row)
+        for key, texts in reversed(query.narrowed(packed) if packed else ()):
             if found := query.locate(texts):
                 part, text, offset = found
                 yield Hit(entry, key, part, offset, *query.snippet(text, offset))

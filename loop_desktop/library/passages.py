@@ -76,14 +76,25 @@ class Query:
     def __init__(self, typed: str) -> None:
         self.terms = mended(typed).split()
         self._folded = [term.casefold() for term in self.terms]
+        self._plain = [term.lower().encode() for term in self.terms if term.isascii() or term.lower() == term.upper()]
         self._phrase = re.compile(r"\s+".join(map(re.escape, self.terms)), re.I)
         self._any = re.compile("|".join(map(re.escape, sorted(self.terms, key=len, reverse=True))), re.I)
+
+    def narrowed(self, packed: bytes) -> list[Said]:
+        """Return a passage's messages, or none if its bytes already show that a term is missing."""
+        data = zstandard.decompress(packed)
+        return _DECODER.decode(data) if all(map(data.lower().__contains__, self._plain)) else []
 
     def locate(self, texts: list[tuple[int, str]]) -> tuple[int, str, int] | None:
         """Return the part, its text and the offset there of a message's match: the whole phrase if it has that."""
         folded = "\n".join([text for _, text in texts]).casefold()
-        if not all(map(folded.__contains__, self._folded)):
-            return None
+        for term in self._folded:
+            if term not in folded:
+                return None
+        if len(self.terms) == 1:
+            for part, text in texts:
+                if text.isascii() and (offset := text.lower().find(self._folded[0])) >= 0:
+                    return part, text, offset
         for pattern in (self._phrase, self._any):
             for part, text in texts:
                 if found := pattern.search(text):

@@ -42,9 +42,13 @@ def _token(run: str) -> str:
 def match_expression(terms: list[str]) -> str:
     """Return an FTS5 query. Only letters and digits reach it, so nothing typed is syntax. It can be empty."""
     tokens = []
-    for unspaced, run in _RUN.findall(" ".join(terms)):
+    for found in (found for term in terms for found in _RUN.finditer(term)):
+        unspaced, run = found.groups("")
         if len(unspaced) > 1:
             tokens += [f'"{unspaced[start : start + 2]}"' for start in range(len(unspaced) - 1)]
         else:
-            tokens.append(f'"{unspaced or _token(run)}"*')
+            # Only the end of a term can be the middle of a word.
+            token = unspaced or _token(run)
+            whole = run and found.end() < len(found.string) and len(token) < _LONGEST_TOKEN
+            tokens.append(f'"{token}"' if whole else f'"{token}"*')
     return " ".join(list(dict.fromkeys(tokens))[:64])

@@ -12,10 +12,7 @@ from loop_desktop.backends.transcripts.history import ROOT
 from loop_desktop.backends.transcripts.reader import Place, home_of
 from loop_desktop.backends.transcripts.records import (
     RecordReader,
-    mapping,
-    mappings,
     milliseconds,
-    parse_leniently,
     string,
 )
 from loop_desktop.backends.transcripts.tools import number_after, tool_call
@@ -34,6 +31,7 @@ from loop_desktop.conversation.messages import (
     ToolKind,
     ToolResult,
     source_text,
+    with_result,
 )
 
 _TOOLS = {
@@ -45,6 +43,8 @@ _TOOLS = {
     "Bash": (ToolKind.COMMAND, "command"),
     "PowerShell": (ToolKind.COMMAND, "command"),
 }
+# Looking a member up on its enum is slow enough to show in a large file.
+_ASSISTANT, _CONTINUES, _DONE = Role.ASSISTANT, Ending.CONTINUES, Ending.DONE
 _DETAILED = frozenset({"Write", "Edit", "MultiEdit", "Task", "Agent"})
 _NOTHING = msgspec.Raw(b"null")
 _TITLES = ("custom-title", "ai-title", "summary")
@@ -81,6 +81,22 @@ class _Attachment(msgspec.Struct, gc=False, rename="camel"):
     type: Any = None
     command_mode: Any = None
     prompt: str | list[_Block] | None = None
+
+
+class _Hunk(msgspec.Struct, gc=False, rename="camel"):
+    old_start: int
+    old_lines: int
+    new_start: int
+    new_lines: int
+    lines: list[str]
+
+
+class _Details(msgspec.Struct, gc=False, rename="camel"):
+    structured_patch: tuple[_Hunk, ...] = ()
+    agent_id: str = ""
+
+
+_DETAILS = msgspec.json.Decoder(_Details)
 
 
 class _Record(msgspec.Struct, gc=False, rename="camel"):
@@ -132,16 +148,20 @@ class ClaudeCodeReader(RecordReader[_Record]):
 
     def read(self, record: _Record) -> None:
         history = self.history
-        if record.uuid in self._seen or self._is_foreign(record):
+        may_be_foreign = record.is_sidechain or record.type == "user" or self._in_sidechain is None
+        if record.uuid in self._seen or (may_be_foreign and self._is_foreign(record)):
             return
         # A record without a parent goes on from the tip: earlier history is never dropped on a guess.
         node = history.node_of(record.parent_uuid or record.logical_parent_uuid or "")
         tip, count = history.tip, len(history.messages)
-        history.move_to(node)
-        node = self._read_record(record, node)
+        history.tip = node
+        if record.type == "assistant" and type(record.message) is _Message:
+            node = self._read_reply(record, record.message, node)
+        else:
+            self._read_record(record)
         if len(history.messages) == count:
             # Results of parallel calls and bookkeeping hang from earlier records without starting a branch.
-            history.move_to(tip)
+            history.tip = tip
         elif record.uuid and record.type != "attachment":
             node = history.tip
         else:
@@ -171,11 +191,8 @@ class ClaudeCodeReader(RecordReader[_Record]):
         own = string(record.agent_id) if self._in_sidechain else session
         history.describe(project=history.info.project or string(record.cwd), session_id=own or history.info.session_id)
 
-    def _read_record(self, record: _Record, node: int) -> int:
-        """Add what a record shows. Return the node that it leads to if it adds no message."""
+    def _read_record(self, record: _Record) -> None:
         message, attachment = record.message, record.attachment
-        if record.type == "assistant" and isinstance(message, _Message):
-            return self._read_reply(record, message, node)
         if record.type == "user" and isinstance(message, _Message):
             self._read_user(record, message.content)
         elif attachment and attachment.type == "queued_command" and attachment.command_mode in ("prompt", None):
@@ -187,7 +204,6 @@ class ClaudeCodeReader(RecordReader[_Record]):
             self.history.describe(title=next(filter(None, map(self._titles.get, _TITLES)), ""))
         elif record.type not in _BOOKKEEPING:
             self.history.skipped += 1
-        return node
 
     def _read_system(self, record: _Record) -> None:
         if record.subtype == "compact_boundary":
@@ -198,8 +214,15 @@ class ClaudeCodeReader(RecordReader[_Record]):
             self._add_notice(*notice, record)
 
     def _read_reply(self, record: _Record, message: _Message, node: int) -> int:
-        history, time = self.history, milliseconds(record.timestamp)
-        parts = _parts(message.content)
+        """Return the node that the record leads to."""
+        history, parts = self.history, _parts(message.content)
+        joined = self._replies.get(message.id or "")
+        if joined is not None and len(parts) == 1 and type(call := parts[0]) is ToolCall:
+            # The commonest line. A reply with a call is never final, so its time need not move.
+            if history.call(call.id) is None:
+                history.add_parts(joined, parts, ending=_CONTINUES)
+            return max(joined, node)
+        time = milliseconds(record.timestamp)
         if record.is_api_error_message:
             error = "\n".join(part.text for part in parts if isinstance(part, Text))
             return history.add(Message(history.next_key(), Role.ASSISTANT, (), time, Ending.FAILED, error))
@@ -207,24 +230,25 @@ class ClaudeCodeReader(RecordReader[_Record]):
             return node
         if message.stop_reason == "end_turn":
             history.end_turn(time)
-        ending = Ending.CONTINUES if message.stop_reason == "tool_use" else Ending.DONE
-        joined = self._replies.get(message.id or "")
+        ending = _CONTINUES if message.stop_reason == "tool_use" else _DONE
         if joined is None:
-            joined = history.add(Message(history.next_key(), Role.ASSISTANT, tuple(parts), time, ending))
+            joined = history.add(Message(history.next_key(), _ASSISTANT, tuple(parts), time, ending))
             if message.id:
                 self._replies[message.id] = joined
             return joined
-        history.add_parts(joined, [part for part in parts if not (type(part) is ToolCall and history.call(part.id))])
-        history.update(joined, replace(history.messages[joined], time=time, ending=ending))
+        new = [part for part in parts if not (type(part) is ToolCall and history.call(part.id))]
+        history.add_parts(joined, new, time=time, ending=ending)
         return max(joined, node)
 
     def _read_user(self, record: _Record, content: str | list[_Block] | None) -> None:
         results = [block for block in content if block.type == "tool_result"] if isinstance(content, list) else []
         for block in results:
-            call = self.history.call(block.tool_use_id or "")
-            if call and call.name in _DETAILED and len(results) == 1:
-                self.history.update_call(_with_details(call, mapping(parse_leniently(bytes(record.tool_use_result)))))
-            self.history.add_result(_result(block, call))
+            if (call := self.history.call(block.tool_use_id or "")) is None:
+                self.history.add_result(_result(block, None))
+                continue
+            if call.name in _DETAILED and len(results) == 1:
+                call = _with_details(call, record.tool_use_result)
+            self.history.update_call(with_result(call, _result(block, call)))
         if record.is_meta or (results and len(results) == len(content or "")):
             return
         parts = [kept for part in _parts(content) if (kept := without_context(part))]
@@ -300,11 +324,15 @@ def _result(block: _Block, call: ToolCall | None) -> ToolResult:
     return ToolResult(block.tool_use_id or "", "", text, failed, images, code)
 
 
-def _with_details(call: ToolCall, details: dict[str, Any]) -> ToolCall:
+def _with_details(call: ToolCall, raw: msgspec.Raw) -> ToolCall:
+    try:
+        details = _DETAILS.decode(raw)
+    except ValueError:
+        # A failure leaves a string here. The arguments still tell what was asked for.
+        return call
     hunks = [
-        "@@ -{oldStart},{oldLines} +{newStart},{newLines} @@\n".format_map(hunk) + "\n".join(hunk["lines"]) + "\n"
-        for hunk in mappings(details.get("structuredPatch"))
-        if hunk.keys() >= {"oldStart", "oldLines", "newStart", "newLines", "lines"}
+        "\n".join([f"@@ -{hunk.old_start},{hunk.old_lines} +{hunk.new_start},{hunk.new_lines} @@", *hunk.lines, ""])
+        for hunk in details.structured_patch
     ]
     changes = (FileChange(call.target, patch="".join(hunks)),) if hunks else call.changes
-    return replace(call, changes=changes, child_session=string(details.get("agentId")))
+    return replace(call, changes=changes, child_session=details.agent_id)

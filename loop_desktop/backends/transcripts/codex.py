@@ -222,9 +222,8 @@ class CodexReader(RecordReader[_Record]):
         if self._reply == ROOT or self._reply != history.tip or isinstance(part, Text):
             self._reply = history.add(Message(history.next_key(), Role.ASSISTANT, (part,), self._time(), ending))
         else:
-            history.add_parts(self._reply, [part])
-            if ending is Ending.CONTINUES:
-                history.update(self._reply, replace(history.messages[self._reply], ending=ending))
+            kept = history.messages[self._reply].ending
+            history.add_parts(self._reply, [part], ending=ending if isinstance(part, ToolCall) else kept)
 
     def _read_call(self, kind: str, item: Payload) -> None:
         call_id = string(item.get("call_id") or item.get("id")) or f"{kind}:{self._stamp}"

@@ -92,12 +92,13 @@ class History:
         self.messages[node] = message
         self._altered.add(node)
 
-    def add_parts(self, node: int, parts: list[Part]) -> None:
+    def add_parts(self, node: int, parts: list[Part], **fields: object) -> None:
         message = self.messages[node]
         for index, part in enumerate(parts, len(message.parts)):
             if type(part) is ToolCall:
                 self._calls[part.id] = node, index
-        self.update(node, replace(message, parts=(*message.parts, *parts)))
+        self.messages[node] = replace(message, parts=(*message.parts, *parts), **fields)
+        self._altered.add(node)
 
     def call(self, call_id: str) -> ToolCall | None:
         """Return the latest call with this id."""

@@ -16,6 +16,8 @@ Record = TypeVar("Record")
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _MISSHAPEN = ValueError, TypeError, LookupError, AttributeError, OverflowError, RecursionError
+_from_iso = datetime.fromisoformat
+_NUMBERS = int, float
 _LAST_TIME = 32_503_680_000_000
 
 
@@ -39,13 +41,18 @@ def parse_leniently(line: bytes) -> Any:
 
 
 def milliseconds(time: object) -> int | None:
-    """Return an ISO or Unix-millisecond time as Unix milliseconds, or None if it is neither."""
-    if isinstance(time, str):
+    """Return an ISO or Unix time, in seconds or milliseconds, as Unix milliseconds; None if it is neither."""
+    if type(time) is str:
         try:
-            time = round(datetime.fromisoformat(time).timestamp() * 1000)
+            if not time.isdigit():
+                parsed = round(_from_iso(time).timestamp() * 1000)
+                return parsed if 0 < parsed < _LAST_TIME else None
+            time = int(time)
         except (ValueError, OverflowError, OSError):
             return None
-    return int(time) if isinstance(time, int | float) and 0 < time < _LAST_TIME else None
+    if not isinstance(time, _NUMBERS) or not 0 < time < _LAST_TIME:
+        return None
+    return int(time * 1000 if _LAST_TIME // 30_000 < time < _LAST_TIME // 1000 else time)
 
 
 def string(value: object) -> str:

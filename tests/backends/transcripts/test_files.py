@@ -143,6 +143,12 @@ def test_a_field_of_the_wrong_type_costs_at_most_its_record(tmp_path, write, dat
     assert said(read(path))[0] == "Q"
 
 
+@pytest.mark.parametrize("time", ["2026-09-21T14:13:20Z", 1_790_000_000_000, 1_790_000_000, "1790000000000"])
+def test_a_time_means_the_same_however_it_is_written(tmp_path, time):
+    data = jsonl(saved.LOOP_HEADER, {"role": "user", "content": "Q", "timestamp": time})
+    assert read(put(tmp_path / "a", data)).messages[0].time == 1_790_000_000_000
+
+
 def test_opening_a_pi_file_imports_no_other_format(tmp_path):
     script = "import sys, pathlib, loop_desktop.backends.transcripts.source as s; "
     script += "s.read_history(pathlib.Path(sys.argv[1])); print(*sys.modules)"
