@@ -3,7 +3,8 @@
 import sqlite3
 import unicodedata
 import zlib
-from collections.abc import Iterable, Iterator
+from bisect import bisect_left
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from itertools import zip_longest
 from pathlib import Path
@@ -17,7 +18,7 @@ from loop_desktop.library import passages
 from loop_desktop.library.entries import Entry
 from loop_desktop.library.words import index_words
 
-FORMAT = 2
+FORMAT = 3
 """Raise this when the tables change, or what a reader makes of a file does."""
 
 # A passage is removed by giving its words again, so the rules that made them are part of the version.
@@ -114,17 +115,17 @@ class Index:
         found = [(n, replace(_ENTRY.decode(data), file=path.decode(errors="surrogatepass"))) for n, path, data in rows]
         return dict(sorted(found, key=lambda pair: -pair[1].updated))
 
-    def candidates(self, expression: str) -> dict[int, list[int]]:
-        """Return, by chat number, the passages that have the words of an FTS5 query; all of them if it is empty."""
-        rows: Iterable[tuple[int]] = (
-            self._database.execute("SELECT rowid FROM words WHERE words MATCH ?", (expression,))
-            if expression
-            else self._database.execute("SELECT id FROM passages")
-        )
-        found: dict[int, list[int]] = {}
-        for (row,) in rows:
-            found.setdefault(row >> _SHIFT, []).append(row)
-        return found
+    def candidates(self, expression: str) -> Callable[[int], list[int]]:
+        """Return a chat number's passages that have the words of an FTS5 query; all of them if that is empty."""
+        source = "words WHERE words MATCH ?" if expression else "passages WHERE ? = ''"
+        # As one value, since fetching tens of thousands of rows would cost more than finding them.
+        (joined,) = self._database.execute(f"SELECT group_concat(rowid) FROM {source}", (expression,)).fetchone()
+        rows = sorted(msgspec.json.decode(f"[{joined or ''}]", type=list[int]))
+        return lambda chat: rows[bisect_left(rows, chat << _SHIFT) : bisect_left(rows, (chat + 1) << _SHIFT)]
+
+    def compact(self) -> None:
+        """Merge what many transactions wrote, which makes searching faster."""
+        self._database.execute("INSERT INTO words (words) VALUES ('optimize')")
 
     def passage(self, row: int) -> bytes | None:
         found = self._database.execute("SELECT data FROM passages WHERE id = ?", (row,)).fetchone()

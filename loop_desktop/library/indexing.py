@@ -21,6 +21,7 @@ from loop_desktop.library.entries import Entry, Progress
 from loop_desktop.library.index import Index
 
 _BATCH_SECONDS = 0.4
+_MANY_CHATS = 200
 
 
 class _Job(NamedTuple):
@@ -64,6 +65,8 @@ def update(index: Index, discovery: Discovery, report: Callable[[Progress], None
                     databases.pop(entry.file, None)
         done += len(batch)
         report(Progress(done, len(jobs)))
+    if len(jobs) > _MANY_CHATS:
+        index.compact()
     if gone or databases:
         with index.writing():
             for file, session in gone:

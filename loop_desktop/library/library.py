@@ -68,12 +68,11 @@ class Library:
             return []
         with self._index() as index:
             rows = index.candidates(match_expression(wanted.terms))
-            chats = self._chats(index).items() if rows else ()
             hits = (
                 hit
-                for number, entry in chats
-                if number in rows
-                for hit in islice(_hits(index, entry, rows[number], wanted), per_chat)
+                for number, entry in self._chats(index).items()
+                if (own := rows(number))
+                for hit in islice(_hits(index, entry, own, wanted), per_chat)
             )
             return list(islice(hits, limit))
 

@@ -12,7 +12,7 @@ from loop_desktop.conversation.messages import File, Message, Role, Text, ToolCa
 Said = tuple[str, list[tuple[int, str]]]
 """A message's key, and the index and text of each searchable part."""
 
-_PASSAGE = 24_000
+_PASSAGE = 10_000
 _BEFORE, _AFTER = 50, 110
 _DECODER = msgspec.msgpack.Decoder(list[Said])
 
