@@ -1,0 +1,1 @@
+"""The built-in agent: a process of its own that speaks ACP."""

@@ -1,0 +1,106 @@
+"""Running one shell command, with live output."""
+
+import asyncio
+import codecs
+import contextlib
+import functools
+import os
+import shutil
+import sys
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+from loop_desktop.agent.files import MOST_BYTES, MOST_LINES
+from loop_desktop.agent.permissions import Preset, sandbox
+from loop_desktop.host.keys import known_keys, without_keys
+from loop_desktop.host.model_profiles import PROVIDERS
+from loop_desktop.host.processes import DEVNULL, STDOUT, child_environment, spawn
+
+_PASSED_IN = "PATH", "HOME", "LANG", "LC_ALL", "TERM", "TZ"
+_MOST_LIVE, _MOST_SAVED = 2**20, 2**28
+
+
+@functools.cache
+def shell() -> tuple[str, list[str]]:
+    """Return the shell's name for the model, and the words that run a command in it."""
+    flags = ["--noprofile", "--norc", "-c"]
+    if sys.platform != "win32":
+        bash = shutil.which("bash")
+        return ("Bash", [bash, *flags]) if bash else ("POSIX sh", ["/bin/sh", "-c"])
+    # The bash.exe on PATH is usually WSL's, which sees other paths.
+    git = Path(shutil.which("git") or r"C:\Program Files\Git\cmd\git.exe")
+    for folder in git.parents[:3]:
+        if (folder / "bin" / "bash.exe").is_file():
+            return "Git Bash", [str(folder / "bin" / "bash.exe"), *flags]
+    program = shutil.which("pwsh") or "powershell.exe"
+    return "PowerShell, so write PowerShell commands", [program, "-NoProfile", "-NonInteractive", "-Command"]
+
+
+class Output:
+    """Keeps the end of a command's output, and all of it in `path` once it is too long."""
+
+    def __init__(self, path: Path, show: Callable[[str], None]) -> None:
+        self._path, self._show = path, show
+        self._decoder = codecs.getincrementaldecoder("utf-8")("replace")
+        self._held, self._tail, self._size, self._cut = "", b"", 0, False
+
+    def add(self, data: bytes) -> None:
+        """Take the next piece, or an empty one at the end."""
+        text = without_keys(self._held + self._decoder.decode(data, not data))
+        # A key may be split between two reads.
+        starts = (n for key in known_keys() for n in range(1, len(key)) if data and text.endswith(key[:n]))
+        safe = len(text) - max(starts, default=0)
+        text, self._held = text[:safe], text[safe:]
+        if text and self._size < _MOST_LIVE:
+            self._show(text)
+        piece = text.encode()
+        self._size += len(piece)
+        whole = self._tail + piece
+        self._tail = b"".join(whole[-MOST_BYTES:].splitlines(keepends=True)[-MOST_LINES:])
+        if len(self._tail) < self._size < _MOST_SAVED:
+            self._path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            with self._path.open("ab") as file:
+                file.write(piece if self._cut else whole)
+            self._cut = True
+
+    def text(self) -> str:
+        note = f"\n[This is only the end. The full output is in {self._path}]" if self._cut else ""
+        return self._tail.decode(errors="ignore") + note or "(no output)"
+
+
+async def run(command: str, project: Path, preset: Preset, timeout: float | None, output: Output) -> int | None:
+    """Return the exit code, or None after a timeout. Whatever the command started ends with it."""
+    keys, hidden = known_keys(), {"BASH_ENV", *(provider.variable for provider in PROVIDERS.values())}
+    env = {k: v for k, v in child_environment().items() if k not in hidden and not any(key in v for key in keys)}
+    words = [*shell()[1], command]
+    with contextlib.ExitStack() as cleanup:
+        if preset != Preset.FULL_ACCESS:
+            env = {name: env[name] for name in _PASSED_IN if name in env}
+            scratch = os.path.realpath(cleanup.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True)))
+            env |= dict.fromkeys(("TMPDIR", "TMP", "TEMP"), scratch)
+            words = sandbox([project, Path(scratch)] if preset == Preset.WORKSPACE_WRITE else []) + words
+        child = await spawn(words, cwd=project, env=env, stdin=DEVNULL, stderr=STDOUT)
+        process = child.process
+        assert process.stdout
+        try:
+            async with asyncio.timeout(timeout):
+                while True:
+                    try:
+                        async with asyncio.timeout(0.25):
+                            data = await process.stdout.read(2**16)
+                    except TimeoutError:
+                        data = None
+                    if data:
+                        output.add(data)
+                        await asyncio.sleep(0)
+                    # A background job can hold the pipe open long after the shell has gone.
+                    if process.returncode is not None and data is None:
+                        return process.returncode
+                    if data == b"":
+                        return await process.wait()
+        except TimeoutError:
+            return None
+        finally:
+            await child.end(0.15)
+            output.add(b"")

@@ -1,0 +1,151 @@
+"""A chat's history: one JSON line for each entry, only ever appended, in a form that belongs to no provider."""
+
+import json
+import os
+import re
+import time
+import uuid
+from pathlib import Path
+from typing import Any, Literal, Self
+
+import msgspec
+
+from loop_desktop.host.atomic import write_atomically
+from loop_desktop.host.errors import UserError, reason
+from loop_desktop.host.folders import data_folder
+from loop_desktop.host.keys import without_keys
+from loop_desktop.host.language import tr
+
+VERSION = 1
+
+
+def new_id() -> str:
+    return uuid.uuid4().hex
+
+
+class _Entry(msgspec.Struct, tag=str.lower, kw_only=True):
+    at: int = msgspec.field(default_factory=lambda: int(time.time() * 1000))
+    id: str = msgspec.field(default_factory=new_id)
+
+
+class Prompt(_Entry):
+    text: str
+    images: list[tuple[str, str]] = []
+    """Media type and base64 data."""
+    skills: dict[str, str] = {}
+    """The instructions of each chosen skill, as they were then."""
+
+
+class Part(msgspec.Struct, omit_defaults=True):
+    kind: Literal["text", "thinking", "call"]
+    text: str = ""
+    """For a call, its arguments as JSON."""
+    name: str = ""
+    id: str = ""
+    """Our id for a call. Some servers use the same one for every call."""
+    native: dict[str, Any] = {}
+    """Signatures and ids that only the model that wrote the part can use."""
+
+
+class Reply(_Entry):
+    model: str
+    parts: list[Part] = []
+    ended: Literal["complete", "length", "refusal", "error", "aborted"] = "error"
+    tokens: int = 0
+
+    @property
+    def calls(self) -> list[Part]:
+        return [part for part in self.parts if part.kind == "call"]
+
+    @property
+    def usable(self) -> bool:
+        return self.ended in ("complete", "length") and any(p.kind == "call" or p.kind == "text" for p in self.parts)
+
+
+class Result(_Entry):
+    call: str
+    name: str
+    text: str
+    outcome: str = "completed"
+    diff: dict[str, Any] | None = None
+    exit_code: int | None = None
+
+
+class Compaction(_Entry):
+    summary: str
+    first_kept: str
+    """The id of the first prompt that the summary does not cover."""
+    trigger: str
+
+
+class Choices(_Entry):
+    preset: str
+    effort: str
+
+
+Message = Prompt | Reply | Result
+Entry = Message | Compaction | Choices
+
+
+class History:
+    def __init__(self, session: str, project: Path) -> None:
+        self.session, self.project = session, project
+        self.path = data_folder() / "agent" / f"{session}.jsonl"
+        self.entries: list[Entry] = []
+        self.damaged = 0
+
+    @classmethod
+    def load(cls, session: str, project: Path) -> Self:
+        history = cls(session, project)
+        if not re.fullmatch("[0-9a-f]{32}", session) or not history.path.is_file():
+            raise UserError(tr("There is no saved chat {id}.", id=session))
+        try:
+            header, *lines = history.path.read_bytes().splitlines()
+            if json.loads(header)["version"] > VERSION:
+                raise UserError(tr("This chat was saved by a newer Loop Desktop. Update to continue it."))
+        except (OSError, ValueError, LookupError, TypeError) as error:
+            raise UserError(tr("{path} is damaged or cannot be read.", path=history.path)) from error
+        for line in filter(None, lines):
+            try:
+                history.entries.append(msgspec.json.decode(line, type=Entry))
+            except ValueError:
+                history.damaged += 1
+        return history
+
+    def add(self, entry: Entry) -> None:
+        text = without_keys(json.dumps(msgspec.to_builtins(entry), ensure_ascii=False))
+        line = text.encode(errors="replace")
+        try:
+            if not self.path.exists():
+                write_atomically(self.path, json.dumps({"version": VERSION, "project": str(self.project)}).encode())
+            with self.path.open("ab") as file:
+                # The break comes first, so that a line torn by a crash cannot swallow this one.
+                file.write(b"\n" + line)
+                file.flush()
+                os.fsync(file.fileno())
+        except OSError as error:
+            raise UserError(tr("The chat cannot be saved: {reason}.", reason=reason(error))) from error
+        self.entries.append(msgspec.json.decode(line, type=Entry))
+
+    def context(self) -> tuple[str, list[Message]]:
+        """Return the summary and the messages that the model gets. Every call has a result, and no result is alone."""
+        last = next((entry for entry in reversed(self.entries) if isinstance(entry, Compaction)), None)
+        start = next((i for i, entry in enumerate(self.entries) if last and entry.id == last.first_kept), 0)
+        results = self.results()
+        messages: list[Message] = []
+        for entry in self.entries[start:]:
+            if isinstance(entry, Prompt):
+                messages.append(entry)
+            elif isinstance(entry, Reply) and entry.usable:
+                messages += [entry, *(results[call.id] for call in entry.calls)]
+        return last.summary if last else "", messages
+
+    def results(self) -> dict[str, Result]:
+        """Return the result of every call. One that has none was cut off by a crash."""
+        results = {entry.call: entry for entry in self.entries if isinstance(entry, Result)}
+        text = tr("Interrupted: this call has no result. It may have run in part or not at all, so check first.")
+        for entry in self.entries:
+            for call in entry.calls if isinstance(entry, Reply) else ():
+                if call.id not in results:
+                    results[call.id] = Result(call.id, call.name, text, "interrupted", at=entry.at)
+        return results

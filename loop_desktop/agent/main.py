@@ -1,0 +1,36 @@
+"""`loop-desktop agent`: from arguments to a running agent."""
+
+import argparse
+import asyncio
+import sys
+from typing import NoReturn
+
+from loop_desktop.agent.permissions import Preset
+from loop_desktop.agent.server import Server
+from loop_desktop.host.errors import UserError
+from loop_desktop.host.language import tr
+from loop_desktop.host.model_profiles import PROVIDERS, Profile
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise UserError(message)
+
+
+def main(arguments: list[str]) -> int:
+    parser = _Parser(prog="loop-desktop agent", description=tr("Run the built-in agent, speaking ACP on stdio."))
+    parser.add_argument("--model", required=True, metavar="PROVIDER:NAME", help=", ".join(PROVIDERS))
+    parser.add_argument("--base-url", default="", metavar="URL", help=tr("default: the provider's own server"))
+    parser.add_argument("--permission", choices=[preset.value for preset in Preset], help=tr("default: read-only"))
+    parser.add_argument("--context-window", type=int, metavar="TOKENS", help=tr("default: the model's own, if known"))
+    try:
+        options = parser.parse_args(arguments)
+        provider, _, name = options.model.partition(":")
+        if not name:
+            parser.error(tr("--model must be PROVIDER:NAME, such as ollama:qwen3."))
+        profile = Profile(provider, name, options.base_url, options.context_window)
+    except UserError as error:
+        print(f"loop-desktop: {' '.join(str(error).splitlines())}", file=sys.stderr)
+        return 2
+    asyncio.run(Server(profile, options.permission and Preset(options.permission)).serve())
+    return 0

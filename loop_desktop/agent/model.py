@@ -1,0 +1,146 @@
+"""One streamed request to a model. This is the only module that knows pydantic-ai, and it is imported late."""
+
+import base64
+import contextlib
+import re
+from collections.abc import Callable, Sequence
+from typing import Any, cast
+
+from pydantic_ai import exceptions as errors
+from pydantic_ai import messages as ai
+from pydantic_ai.direct import model_request_stream
+from pydantic_ai.models import Model, ModelRequestParameters
+from pydantic_ai.settings import ModelSettings
+from pydantic_ai.tools import ToolDefinition
+
+from loop_desktop.agent.context import compact_json, prompt_text
+from loop_desktop.agent.failures import Overfull, Passing
+from loop_desktop.agent.history import Message, Part, Prompt, Reply, Result, new_id
+from loop_desktop.agent.updates import arguments_of
+from loop_desktop.agent.wire import Json
+from loop_desktop.host.errors import UserError
+from loop_desktop.host.keys import without_keys
+from loop_desktop.host.language import tr
+from loop_desktop.host.model_profiles import Profile
+from loop_desktop.host.model_servers import refusal, server_words, unreachable
+
+_OVERFULL = re.compile(r"context.(length|window|size)|prompt is too long|too many tokens", re.I)
+_NATIVE = "id", "signature", "provider_name", "provider_details"
+
+
+def connect(profile: Profile, key: str) -> Model:
+    key = key or "none"
+    if profile.provider == "anthropic":
+        from pydantic_ai.models.anthropic import AnthropicModel
+        from pydantic_ai.providers.anthropic import AnthropicProvider
+
+        return AnthropicModel(profile.model, provider=AnthropicProvider(base_url=profile.url, api_key=key))
+    if profile.provider == "openrouter":
+        from pydantic_ai.models.openrouter import OpenRouterModel
+        from pydantic_ai.providers.openrouter import OpenRouterProvider
+
+        return OpenRouterModel(profile.model, provider=OpenRouterProvider(base_url=profile.url, api_key=key))
+    from pydantic_ai.models.openai import OpenAIChatModel, OpenAIResponsesModel
+    from pydantic_ai.providers.ollama import OllamaProvider
+    from pydantic_ai.providers.openai import OpenAIProvider
+
+    if profile.provider == "ollama":
+        return OpenAIChatModel(profile.model, provider=OllamaProvider(base_url=profile.url, api_key=key))
+    kind = OpenAIResponsesModel if profile.provider == "openai-responses" else OpenAIChatModel
+    return kind(profile.model, provider=OpenAIProvider(base_url=profile.url, api_key=key))
+
+
+async def stream(
+    model: Model,
+    profile: Profile,
+    system: str,
+    messages: Sequence[Message],
+    tools: list[Json],
+    settings: Json,
+    reply: Reply,
+    show: Callable[[Reply, Part, str, bool], None],
+) -> None:
+    """Fill in `reply` as it arrives, so that the caller has what there was if it breaks off."""
+    history = [ai.ModelRequest([ai.SystemPromptPart(system)]), *(_convert(m, reply.model) for m in messages)]
+    parameters = ModelRequestParameters(function_tools=[ToolDefinition(**tool, strict=False) for tool in tools])
+    settings = settings | {"max_retries": 0} | ({"cache": True} if profile.provider == "anthropic" else {})
+    if "thinking" in settings and profile.provider in ("openai", "openai-responses", "ollama"):
+        # The general setting is dropped for models that the library does not know.
+        settings["openai_reasoning_effort"] = settings.pop("thinking")
+    parts: dict[int, Part] = {}
+    try:
+        async with model_request_stream(
+            model, history, model_settings=cast(ModelSettings, settings), model_request_parameters=parameters
+        ) as events:
+            async for event in events:
+                if isinstance(event, ai.PartStartEvent) and event.index not in parts and (part := _begin(event.part)):
+                    parts[event.index] = part
+                    reply.parts.append(part)
+                    show(reply, part, part.text, True)
+                elif isinstance(event, ai.PartDeltaEvent) and (part := parts.get(event.index)):
+                    piece = getattr(event.delta, "content_delta", None) or getattr(event.delta, "args_delta", None)
+                    if isinstance(piece, str):
+                        part.text += piece
+                        show(reply, part, piece, False)
+            response = events.get()
+    except Exception as error:
+        raise _explain(error, profile) from None
+    # A chat stream that just ends is reported as `stop`; only the server's own reason shows that it finished.
+    if response.state != "complete" or "finish_reason" not in (response.provider_details or {}):
+        raise Passing(tr("The model's reply broke off before its end. Try again."), tr("The reply broke off."))
+    for part, final in zip(reply.parts, filter(_begin, response.parts), strict=False):
+        part.native = {name: value for name in _NATIVE if (value := getattr(final, name, None))}
+        if isinstance(final, ai.ToolCallPart) and (whole := _begin(final)):
+            part.name, part.text = whole.name, whole.text
+    endings: dict[Any, Any] = {"length": "length", "content_filter": "refusal"}
+    reply.ended, reply.tokens = endings.get(response.finish_reason, "complete"), response.usage.total_tokens
+
+
+def _begin(part: ai.ModelResponsePart) -> Part | None:
+    if isinstance(part, ai.ToolCallPart):
+        text = compact_json(part.args) if isinstance(part.args, dict) else part.args or ""
+        return Part("call", text, part.tool_name, f"call_{new_id()[:24]}")
+    if isinstance(part, ai.TextPart | ai.ThinkingPart):
+        return Part(part.part_kind, part.content)
+    return None
+
+
+def _convert(message: Message, model: str) -> ai.ModelMessage:
+    if isinstance(message, Prompt):
+        images = [ai.BinaryContent(base64.b64decode(data), media_type=kind) for kind, data in message.images]
+        text = prompt_text(message)
+        return ai.ModelRequest([ai.UserPromptPart([*filter(None, [text]), *images] if images else text)])
+    if isinstance(message, Result):
+        outcome: Any = "success" if message.outcome == "completed" else "failed"
+        return ai.ModelRequest([ai.ToolReturnPart(message.name, message.text, message.call, outcome=outcome)])
+    parts: list[ai.ModelResponsePart] = []
+    for part in message.parts:
+        native = part.native if message.model == model else {}
+        if part.kind == "call":
+            parts.append(ai.ToolCallPart(part.name, arguments_of(part), part.id, **native))
+        elif part.kind == "text" and part.text.strip():
+            parts.append(ai.TextPart(part.text, **native))
+        elif part.kind == "thinking" and native:
+            parts.append(ai.ThinkingPart(part.text, **native))
+    provider = next((getattr(part, "provider_name", None) for part in parts), None)
+    return ai.ModelResponse(parts, provider_name=provider)
+
+
+def _explain(error: Exception, profile: Profile) -> UserError:
+    status: int = getattr(error, "status_code", 0)
+    said = server_words(getattr(error, "body", None)) or str(error)
+    if isinstance(error, errors.ModelContextWindowExceededError) or (status == 400 and _OVERFULL.search(said)):
+        return Overfull()
+    if isinstance(error, errors.ModelConnectionError):
+        return Passing(unreachable(profile), tr("The connection failed."), attempts=4)
+    if (status in (408, 429) or status >= 500) and not isinstance(error, errors.ModelQuotaExceededError):
+        wait = None
+        with contextlib.suppress(ValueError):
+            wait = float((getattr(error, "headers", None) or {}).get("retry-after", ""))
+        brief = tr("The provider is limiting requests.") if status == 429 else tr("The model server is in trouble.")
+        return Passing(refusal(profile, status, said), brief, wait)
+    if status >= 400:
+        return UserError(refusal(profile, status, said))
+    text = tr("The model failed: {reason}", reason=without_keys(said)[:500])
+    passing = errors.ModelUnavailableError, errors.ModelServerError, errors.ModelRateLimitError
+    return Passing(text, tr("The model server is in trouble.")) if isinstance(error, passing) else UserError(text)

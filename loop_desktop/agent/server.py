@@ -1,0 +1,230 @@
+"""The ACP methods."""
+
+import asyncio
+import base64
+import contextlib
+import re
+from pathlib import Path
+
+import msgspec
+
+from loop_desktop import __version__
+from loop_desktop.agent.history import History, Prompt, new_id
+from loop_desktop.agent.instructions import find_skills, named_skill
+from loop_desktop.agent.permissions import Preset
+from loop_desktop.agent.session import Session
+from loop_desktop.agent.updates import Updates
+from loop_desktop.agent.wire import Json, Wire, meta
+from loop_desktop.host.errors import UserError
+from loop_desktop.host.language import plural, tr
+from loop_desktop.host.model_profiles import Profile, load_profiles
+
+
+class Server:
+    def __init__(self, profile: Profile, preset: Preset | None) -> None:
+        self._profile, self._preset = profile, preset
+        self._sessions: dict[str, Session] = {}
+        self._background: set[asyncio.Task[None]] = set()
+        self._knows_compaction = False
+        self._wire = Wire(
+            {
+                "initialize": self._initialize,
+                "session/new": lambda params: self._open(History(new_id(), _project(params))),
+                "session/load": lambda params: self._open(_saved(params), replay=True),
+                "session/resume": lambda params: self._open(_saved(params)),
+                "session/prompt": self._prompt,
+                "session/cancel": self._cancel,
+                "session/set_config_option": self._choose,
+                "session/set_mode": lambda p: self._choose(p | {"configId": "mode", "value": p["modeId"]}),
+            }
+        )
+
+    async def serve(self) -> None:
+        await self._wire.serve()
+        for session in self._sessions.values():
+            session.stop()
+        await asyncio.gather(*(s.task for s in self._sessions.values() if s.task), return_exceptions=True)
+
+    async def _initialize(self, params: Json) -> Json:
+        match params:
+            case {"clientCapabilities": {"session": {"compaction": dict()}}}:
+                self._knows_compaction = True
+        return {
+            "protocolVersion": 1,
+            "agentInfo": {"name": "loop-desktop", "title": "Loop Desktop", "version": __version__},
+            "agentCapabilities": {
+                "loadSession": True,
+                "promptCapabilities": {"image": True, "embeddedContext": True},
+                "sessionCapabilities": {"resume": {}},
+            },
+            "authMethods": [],
+        } | meta(version=1)
+
+    def _session(self, params: Json) -> Session:
+        if session := self._sessions.get(params["sessionId"]):
+            return session
+        raise UserError(tr("The chat {id} is not open.", id=params["sessionId"]))
+
+    async def _open(self, history: History, replay: bool = False) -> Json:
+        if history.session in self._sessions:
+            _require_idle(self._sessions[history.session])
+        updates = Updates(self._wire, history, self._knows_compaction)
+        session = Session(history, updates, self._models()[self._profile.name], self._preset)
+        session.save_choices()
+        self._sessions[history.session] = session
+        if replay:
+            updates.replay()
+        if history.damaged:
+            text = plural(
+                history.damaged,
+                "{n} damaged line of history was left out.",
+                "{n} damaged lines of history were left out.",
+            )
+            updates.send("session_info_update", **meta(warning=text))
+        self._announce(session)
+        modes = {"currentModeId": session.preset, "availableModes": [{"id": c["value"], **c} for c in _presets()]}
+        return {"sessionId": history.session, "configOptions": self._options(session), "modes": modes}
+
+    def _announce(self, session: Session) -> None:
+        """Send commands and usage once the client has our answer, and load the provider before the first prompt."""
+
+        async def announce() -> None:
+            _offer_commands(session)
+            session.report_usage()
+            window = session.window
+            # The first prompt reports whatever is wrong.
+            with contextlib.suppress(Exception):
+                async with await session.connect():
+                    if session.window != window:
+                        session.report_usage()
+
+        task = asyncio.create_task(announce())
+        self._background.add(task)
+        task.add_done_callback(self._background.discard)
+
+    def _models(self) -> dict[str, Profile]:
+        own = self._profile
+        models = {own.name: own}
+        with contextlib.suppress(UserError):
+            for saved in load_profiles():
+                if (saved.name, saved.url) == (own.name, own.url):
+                    models[own.name] = own if own.context_window else saved
+                else:
+                    models[f"{saved.name} {saved.url}" if saved.name in models else saved.name] = saved
+        return models
+
+    def _options(self, session: Session) -> list[Json]:
+        models = self._models()
+        current = next((name for name, known in models.items() if known == session.profile), session.profile.name)
+        listed = [{"value": name, "name": known.model, "description": known.url} for name, known in models.items()]
+        efforts = {"default": tr("Default"), "low": tr("Low"), "medium": tr("Medium"), "high": tr("High")}
+        rows = (
+            ("model", "model", tr("Model"), current, listed),
+            ("mode", "mode", tr("Permissions"), session.preset, _presets()),
+            (
+                "effort",
+                "thought_level",
+                tr("Effort"),
+                session.effort,
+                [{"value": v, "name": n} for v, n in efforts.items()],
+            ),
+        )
+        keys = "id", "category", "name", "currentValue", "options"
+        return [dict(zip(keys, row, strict=True), type="select") for row in rows]
+
+    async def _choose(self, params: Json) -> Json:
+        session, name, value = self._session(params), params["configId"], params["value"]
+        if not any(o["id"] == name and c["value"] == value for o in self._options(session) for c in o["options"]):
+            raise UserError(tr("{value} is not a choice for {option}.", value=value, option=name))
+        if name == "model":
+            _require_idle(session)
+            session.profile = self._models()[value]
+        elif name == "mode":
+            session.preset = Preset(value)
+            session.updates.send("current_mode_update", currentModeId=value)
+        else:
+            session.effort = value
+        session.save_choices()
+        self._announce(session)
+        return {"configOptions": self._options(session)}
+
+    async def _cancel(self, params: Json) -> Json:
+        self._session(params).stop()
+        return {}
+
+    async def _prompt(self, params: Json) -> Json:
+        session = self._session(params)
+        _require_idle(session)
+        if (skills := find_skills(session.history.project)) != session.skills:
+            session.skills = skills
+            _offer_commands(session)
+        prompt = _read_prompt(params, session)
+        session.stopping = False
+        compacts = prompt.text.strip() == "/compact"
+        session.task = asyncio.create_task(session.compact() if compacts else session.answer(prompt))
+        try:
+            return {"stopReason": await session.task}
+        except asyncio.CancelledError:
+            return {"stopReason": "cancelled"}
+        finally:
+            session.task = None
+            session.report_usage()
+
+
+def _require_idle(session: Session) -> None:
+    if session.task:
+        raise UserError(tr("This chat is still running. Stop it or wait."))
+
+
+def _project(params: Json) -> Path:
+    project = Path(msgspec.convert(params["cwd"], str))
+    if not project.is_dir():
+        raise UserError(tr("The folder {path} does not exist.", path=project))
+    return project.resolve()
+
+
+def _saved(params: Json) -> History:
+    return History.load(params["sessionId"], _project(params))
+
+
+def _presets() -> list[Json]:
+    warning = tr("The agent will be able to change any file and run any command as you, without asking.")
+    return [
+        {"value": Preset.READ_ONLY, "name": tr("Read only"), "description": tr("Asks before every change")},
+        {"value": Preset.WORKSPACE_WRITE, "name": tr("Workspace write"), "description": tr("Changes the project")},
+        {"value": Preset.FULL_ACCESS, "name": tr("Full access"), "description": warning} | meta(confirm=warning),
+    ]
+
+
+def _offer_commands(session: Session) -> None:
+    commands: list[Json] = [{"name": "compact", "description": tr("Summarize earlier rounds to free up context")}]
+    for name, skill in session.skills.items():
+        commands.append({"name": f"skill:{name}", "description": skill.description} | meta(skill=name))
+    session.updates.send("available_commands_update", availableCommands=commands)
+
+
+def _read_prompt(params: Json, session: Session) -> Prompt:
+    texts, images = [], []
+    for block in msgspec.convert(params["prompt"], list[Json]):
+        match block:
+            case {"type": "text", "text": str(text)}:
+                texts.append(text)
+            case {"type": "image", "mimeType": "image/png" | "image/jpeg" | "image/gif" | "image/webp", "data": data}:
+                try:
+                    base64.b64decode(data, validate=True)
+                except (ValueError, TypeError):
+                    raise UserError(tr("An attached image is damaged.")) from None
+                images.append((block["mimeType"], data))
+            case {"type": "resource", "resource": {"uri": uri, "text": text}}:
+                texts.append(f'<file uri="{uri}">\n{text}\n</file>')
+            case {"type": "resource_link", "uri": uri}:
+                texts.append(f'<file uri="{uri}"/>')
+            case _:
+                raise UserError(tr("The model can take only text and PNG, JPEG, GIF or WebP images."))
+    text = "\n\n".join(texts)
+    names = msgspec.convert((params.get("_meta") or {}).get("loopDesktop", {}).get("skills", []), list[str])
+    while command := re.match(r"/skill:(\S+)\s*", text):
+        names, text = [*names, command[1]], text[command.end() :]
+    if not (text.strip() or images or names):
+        raise UserError(tr("The prompt is empty."))
+    return Prompt(text, images, {name: named_skill(session.skills, name).instructions() for name in names})

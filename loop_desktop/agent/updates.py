@@ -1,0 +1,122 @@
+"""What one chat tells the client, in ACP's words."""
+
+import json
+
+from loop_desktop.agent.history import Compaction, History, Part, Prompt, Reply, Result
+from loop_desktop.agent.wire import Json, Wire, meta
+from loop_desktop.host.keys import without_keys
+from loop_desktop.host.language import tr
+
+_KINDS = {"read": "read", "load_skill": "read", "write": "edit", "edit": "edit", "bash": "execute"}
+
+
+def _text(text: str) -> Json:
+    return {"type": "text", "text": text}
+
+
+def arguments_of(call: Part) -> Json:
+    try:
+        arguments = json.loads(call.text)
+    except (ValueError, RecursionError):
+        return {}
+    return arguments if isinstance(arguments, dict) else {}
+
+
+class Updates:
+    def __init__(self, wire: Wire, history: History, knows_compaction: bool) -> None:
+        self._wire, self._history, self._knows_compaction = wire, history, knows_compaction
+        self._replaying_at: int | None = None
+
+    def send(self, kind_of_update: str, /, **fields: object) -> None:
+        update: Json = {"sessionUpdate": kind_of_update, **fields}
+        if self._replaying_at:
+            update.setdefault("_meta", {}).setdefault("loopDesktop", {})["at"] = self._replaying_at
+        self._wire.send(method="session/update", params={"sessionId": self._history.session, "update": update})
+
+    def call(self, call: str, /, **fields: object) -> None:
+        self.send("tool_call_update", toolCallId=call, **fields)
+
+    def piece(self, reply: Reply, part: Part, text: str, new: bool) -> None:
+        if part.kind != "call":
+            kind = "agent_message_chunk" if part.kind == "text" else "agent_thought_chunk"
+            if text:
+                self.send(kind, messageId=reply.id, content=_text(text))
+            return
+        if new:
+            kind = _KINDS.get(part.name, "other")
+            self.send("tool_call", toolCallId=part.id, name=part.name, title=part.name, kind=kind, status="pending")
+        if text and not self._replaying_at:
+            self.call(part.id, **meta(argumentsDelta=text))
+
+    def described(self, call: Part) -> Json:
+        arguments = arguments_of(call)
+        subject = arguments.get("command") or arguments.get("path") or arguments.get("handle") or ""
+        title = str(subject) if call.name == "bash" and subject else f"{call.name} {subject}".strip()
+        fields: Json = {
+            "name": call.name,
+            "kind": _KINDS.get(call.name, "other"),
+            "title": title,
+            "rawInput": arguments,
+        }
+        if isinstance(path := arguments.get("path"), str):
+            fields["locations"] = [{"path": path if path.startswith("~") else str(self._history.project / path)}]
+        return fields
+
+    async def ask(self, call: Part, reason: str, diff: Json | None) -> bool:
+        request = {
+            "sessionId": self._history.session,
+            "toolCall": {"toolCallId": call.id, **self.described(call), **({"content": [diff]} if diff else {})},
+            "options": [
+                {"optionId": "allow", "name": tr("Allow once"), "kind": "allow_once"},
+                {"optionId": "reject", "name": tr("Reject"), "kind": "reject_once"},
+            ],
+        }
+        match await self._wire.request("session/request_permission", request | meta(reason=reason)):
+            case {"outcome": {"outcome": "selected", "optionId": "allow"}}:
+                return True
+        return False
+
+    def output(self, call: str, text: str) -> None:
+        self.call(call, _meta={"terminal_output_delta": {"terminal_id": call, "data": text}})
+
+    def result(self, result: Result) -> None:
+        extra = {} if result.outcome in ("completed", "failed") else meta(outcome=result.outcome)["_meta"]
+        if result.exit_code is not None:
+            extra["terminal_exit"] = {"terminal_id": result.call, "exit_code": result.exit_code}
+        content = [{"type": "content", "content": _text(result.text)}, *([result.diff] if result.diff else [])]
+        status = "completed" if result.outcome == "completed" else "failed"
+        self.call(result.call, status=status, content=content, _meta=extra)
+
+    def status(self, text: str, **fields: object) -> None:
+        self.send("session_info_update", **meta(status=without_keys(text), **fields))
+
+    def compaction(self, name: str, trigger: str, status: str, text: str = "") -> None:
+        if self._knows_compaction:
+            detail: Json = {"completed": {"summary": [_text(text)]}, "failed": {"error": text}}
+            fields = detail.get(status, {}) | meta(trigger=trigger)
+            self.send("compaction_update", compactionId=name, status=status, **fields)
+        elif status == "in_progress":
+            self.send("tool_call", toolCallId=name, title=tr("Compact the context"), kind="think", status=status)
+        else:
+            content = [{"type": "content", "content": _text(text)}]
+            self.call(name, status=status.replace("cancelled", "failed"), content=content)
+
+    def replay(self) -> None:
+        results = self._history.results()
+        for entry in self._history.entries:
+            self._replaying_at = entry.at
+            if isinstance(entry, Prompt):
+                images = [{"type": "image", "mimeType": kind, "data": data} for kind, data in entry.images]
+                for block in (_text(entry.text), *images):
+                    self.send("user_message_chunk", messageId=entry.id, content=block, **meta(skills=[*entry.skills]))
+            elif isinstance(entry, Reply):
+                for part in entry.parts:
+                    self.piece(entry, part, part.text, True)
+                for call in entry.calls:
+                    self.call(call.id, **self.described(call))
+                    self._replaying_at = results[call.id].at
+                    self.result(results[call.id])
+            elif isinstance(entry, Compaction):
+                self.compaction(entry.id, entry.trigger, "in_progress")
+                self.compaction(entry.id, entry.trigger, "completed", entry.summary)
+        self._replaying_at = None

@@ -1,0 +1,87 @@
+"""API keys: in the system keyring under their server's address, else in the environment.
+
+The keyring can block while it unlocks, so every call to it runs in another thread.
+"""
+
+import asyncio
+import contextlib
+import os
+
+from loop_desktop.host.errors import UserError
+from loop_desktop.host.language import tr
+from loop_desktop.host.model_profiles import PROVIDERS, Profile
+
+_SERVICE = "loop-desktop"
+_SHORTEST_SECRET = 8
+_seen: set[str] = set()
+
+
+async def keyring_problem(profile: Profile) -> str:
+    """Return what to tell the user where there is no keyring, else an empty string."""
+
+    def present() -> bool:
+        import keyring
+
+        return bool(keyring.get_keyring().priority >= 1)
+
+    with contextlib.suppress(Exception):
+        if await asyncio.to_thread(present):
+            return ""
+    return tr(
+        "This computer has no keyring, so the key cannot be saved. Set {variable} before starting Loop Desktop.",
+        variable=PROVIDERS[profile.provider].variable,
+    )
+
+
+async def save_key(profile: Profile, key: str) -> None:
+    """Keep the key for this profile's server, or forget it if `key` is empty."""
+
+    def store() -> None:
+        import keyring
+
+        if key:
+            keyring.set_password(_SERVICE, profile.url, key)
+        elif keyring.get_password(_SERVICE, profile.url):
+            keyring.delete_password(_SERVICE, profile.url)
+
+    key = checked_key(key)
+    if problem := await keyring_problem(profile):
+        raise UserError(problem)
+    try:
+        await asyncio.to_thread(store)
+    except Exception as error:
+        raise UserError(tr("The keyring refused the key: {reason}", reason=without_keys(str(error)))) from None
+
+
+async def find_key(profile: Profile) -> str:
+    def stored() -> str | None:
+        import keyring
+
+        return keyring.get_password(_SERVICE, profile.url)
+
+    key = None
+    # Each backend has its own exceptions for being absent or locked.
+    with contextlib.suppress(Exception):
+        key = await asyncio.to_thread(stored)
+    return checked_key(key or os.environ.get(PROVIDERS[profile.provider].variable, ""))
+
+
+def checked_key(key: str) -> str:
+    """Trim a key, and remember it for `without_keys`."""
+    key = key.strip()
+    if not (key.isascii() and key.isprintable()):
+        raise UserError(tr("The key holds characters that no key has. Copy it again."))
+    _seen.add(key)
+    return key
+
+
+def known_keys() -> set[str]:
+    """Return the keys that this process has met. Short ones are placeholders for local servers, such as `ollama`."""
+    keys = _seen | {os.environ.get(provider.variable, "").strip() for provider in PROVIDERS.values()}
+    return {key for key in keys if len(key) >= _SHORTEST_SECRET}
+
+
+def without_keys(text: str) -> str:
+    for key in sorted(known_keys(), key=len, reverse=True):
+        text = text.replace(key, "[key]")
+    return text

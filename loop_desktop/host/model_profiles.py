@@ -1,0 +1,106 @@
+"""The models that the built-in agent can use, kept in `models.json`. Their keys are in `host.keys`."""
+
+import json
+from pathlib import Path
+from typing import Annotated, NamedTuple
+from urllib.parse import urlsplit
+
+import msgspec
+
+from loop_desktop.host.atomic import write_atomically
+from loop_desktop.host.errors import UserError, reason
+from loop_desktop.host.folders import data_folder
+from loop_desktop.host.language import tr
+
+VERSION = 1
+
+
+class Provider(NamedTuple):
+    label: str
+    url: str
+    variable: str
+
+
+PROVIDERS = {
+    "openai": Provider("OpenAI", "https://api.openai.com/v1", "OPENAI_API_KEY"),
+    "openai-responses": Provider("OpenAI Responses", "https://api.openai.com/v1", "OPENAI_API_KEY"),
+    "anthropic": Provider("Anthropic", "https://api.anthropic.com", "ANTHROPIC_API_KEY"),
+    "ollama": Provider("Ollama", "http://127.0.0.1:11434/v1", "OLLAMA_API_KEY"),
+    "openrouter": Provider("OpenRouter", "https://openrouter.ai/api/v1", "OPENROUTER_API_KEY"),
+}
+
+
+class Profile(msgspec.Struct, frozen=True):
+    provider: str
+    model: str = ""
+    base_url: str = ""
+    context_window: Annotated[int, msgspec.Meta(gt=0)] | None = None
+
+    def __post_init__(self) -> None:
+        if self.provider not in PROVIDERS:
+            raise UserError(tr("The provider must be one of {names}.", names=", ".join(PROVIDERS)))
+        if self.context_window is not None and self.context_window <= 0:
+            raise UserError(tr("The context window must be a positive number of tokens."))
+        try:
+            parts = urlsplit(self.url)
+            usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+        except ValueError:
+            usable = False
+        if not usable:
+            raise UserError(tr("The server's address must look like http://127.0.0.1:8080/v1."))
+        if "@" in parts.netloc or parts.query:
+            raise UserError(tr("The server's address must hold no password or query. Give the key separately."))
+
+    @property
+    def name(self) -> str:
+        return f"{self.provider}:{self.model}"
+
+    @property
+    def url(self) -> str:
+        url = (self.base_url or PROVIDERS[self.provider].url).strip().rstrip("/")
+        if self.provider == "anthropic":
+            return url.removesuffix("/v1")
+        return url.removesuffix("/v1") + "/v1" if self.provider == "ollama" else url
+
+    def arguments(self) -> list[str]:
+        """Return the arguments of `loop-desktop agent` that choose this model."""
+        window = ["--context-window", str(self.context_window)] if self.context_window else []
+        return ["--model", self.name, *(["--base-url", self.base_url] if self.base_url else []), *window]
+
+
+def _path() -> Path:
+    return data_folder() / "models.json"
+
+
+def load_profiles() -> list[Profile]:
+    """Return the saved profiles, newest first. A file that cannot be used raises, so it is never overwritten."""
+    try:
+        stored = json.loads(_path().read_bytes())
+        if stored["version"] > VERSION:
+            raise UserError(tr("{path} comes from a newer Loop Desktop.", path=_path()))
+        return msgspec.convert(stored["profiles"], list[Profile])
+    except FileNotFoundError:
+        return []
+    except OSError as error:
+        raise UserError(tr("{path} cannot be read: {reason}.", path=_path(), reason=reason(error))) from error
+    except (ValueError, LookupError, TypeError) as error:
+        raise UserError(tr("{path} is damaged. Mend it or delete it.", path=_path())) from error
+
+
+def save_profile(profile: Profile) -> None:
+    _store([profile, *_others(profile)])
+
+
+def remove_profile(profile: Profile) -> None:
+    _store(_others(profile))
+
+
+def _others(profile: Profile) -> list[Profile]:
+    return [other for other in load_profiles() if (other.name, other.url) != (profile.name, profile.url)]
+
+
+def _store(profiles: list[Profile]) -> None:
+    try:
+        write_atomically(_path(), msgspec.json.format(msgspec.json.encode({"version": VERSION, "profiles": profiles})))
+    except OSError as error:
+        raise UserError(tr("{path} cannot be written: {reason}.", path=_path(), reason=reason(error))) from error

@@ -1,0 +1,110 @@
+"""Finding model servers, listing their models and testing a connection."""
+
+import os
+from typing import Any
+
+from loop_desktop.host.errors import UserError
+from loop_desktop.host.keys import checked_key, find_key, without_keys
+from loop_desktop.host.language import tr
+from loop_desktop.host.model_profiles import PROVIDERS, Profile
+
+_WINDOW_FIELDS = "context_length", "max_model_len", "max_input_tokens", "context_window", "n_ctx"
+
+
+def providers_with_keys() -> list[str]:
+    """Return the providers whose usual environment variable holds a key."""
+    return [name for name in ("anthropic", "openai", "openrouter") if os.environ.get(PROVIDERS[name].variable)]
+
+
+async def running_ollama(url: str = PROVIDERS["ollama"].url) -> list[Profile]:
+    """Return the models of the Ollama at `url`: none if it is not running."""
+    try:
+        return await list_models(Profile("ollama", base_url=url), key="", timeout=1.5)
+    except UserError:
+        return []
+
+
+async def list_models(server: Profile, key: str | None = None, timeout: float = 15) -> list[Profile]:
+    """Return a profile for each model, with its window if the server says. Without `key`, the saved one is used."""
+    path = "/v1/models?limit=1000" if server.provider == "anthropic" else "/models"
+    answer = await _ask(server, key, path, None, timeout)
+    try:
+        models = answer["data"] or ()
+        return [Profile(server.provider, str(model["id"]), server.base_url, _window(model)) for model in models]
+    except (LookupError, TypeError):
+        raise UserError(_not_a_model_server(server)) from None
+
+
+async def check_connection(profile: Profile, key: str | None = None, timeout: float = 60) -> None:
+    """Ask the model for a few tokens, since some servers list models for any key. Raise `UserError` on failure."""
+    messages = [{"role": "user", "content": "Say OK."}]
+    path, body = "/chat/completions", {"messages": messages, "max_tokens": 16}
+    if profile.provider == "anthropic":
+        path = "/v1/messages"
+    elif profile.provider == "openai-responses":
+        path, body = "/responses", {"input": messages, "max_output_tokens": 16}
+    elif profile.provider == "openai":
+        body = {"messages": messages, "max_completion_tokens": 16}
+    await _ask(profile, key, path, body | {"model": profile.model, "stream": True}, timeout)
+
+
+def refusal(profile: Profile, status: int, said: str) -> str:
+    """Say what to do about an HTTP error."""
+    if status in (401, 403):
+        advice = tr(
+            "{url} did not accept the key. Enter a valid one in the model's settings, or set {variable}.",
+            url=profile.url,
+            variable=PROVIDERS[profile.provider].variable,
+        )
+    elif status == 404 and not profile.model:
+        advice = _not_a_model_server(profile)
+    elif status == 404:
+        advice = tr("{url} has no model {name}. Check the name and the address.", url=profile.url, name=profile.model)
+    elif status in (402, 429):
+        advice = tr("The provider is limiting requests. Check your quota, or try again later.")
+    else:
+        advice = tr("The model server failed with status {status}. Try again, or choose another model.", status=status)
+    return tr("{advice} The server said: {said}", advice=advice, said=without_keys(said)[:500]) if said else advice
+
+
+def unreachable(profile: Profile) -> str:
+    return tr("The connection to {url} failed. Check the address, and that the server is running.", url=profile.url)
+
+
+def _not_a_model_server(profile: Profile) -> str:
+    return tr("{url} does not answer like a model server. Check the address; most end in /v1.", url=profile.url)
+
+
+def _window(model: dict[str, Any]) -> int | None:
+    fields = model | model["meta"] if isinstance(model.get("meta"), dict) else model
+    return next((size for name in _WINDOW_FIELDS if isinstance(size := fields.get(name), int) and size > 0), None)
+
+
+async def _ask(profile: Profile, key: str | None, path: str, body: object, timeout: float) -> Any:
+    import httpx
+
+    key = await find_key(profile) if key is None else checked_key(key)
+    headers = {"Authorization": f"Bearer {key}"} if key else {}
+    if profile.provider == "anthropic":
+        headers = {"x-api-key": key, "anthropic-version": "2023-06-01"}
+    try:
+        async with httpx.AsyncClient(timeout=timeout, headers=headers) as client:
+            response = await client.request("POST" if body else "GET", profile.url + path, json=body)
+    except (httpx.HTTPError, httpx.InvalidURL):
+        raise UserError(unreachable(profile)) from None
+    try:
+        answer = response.json()
+    except ValueError:
+        answer = None
+    if not response.is_success:
+        raise UserError(refusal(profile, response.status_code, server_words(answer)))
+    if "html" in response.headers.get("content-type", ""):
+        raise UserError(_not_a_model_server(profile))
+    return answer
+
+
+def server_words(body: object) -> str:
+    """Return the sentence in an error's body."""
+    while isinstance(body, dict):
+        body = body.get("error") or body.get("message") or body.get("detail")
+    return str(body or "")

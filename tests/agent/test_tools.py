@@ -1,0 +1,127 @@
+import os
+import select
+import shutil
+import sys
+
+import pytest
+
+from tests.agent.client import KEY, Agent
+from tests.scripted_model import Call, Reply, in_turn
+
+posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX modes and links")
+bubblewrap = pytest.mark.skipif(not shutil.which("bwrap"), reason="needs bubblewrap")
+
+
+def bash(command, **more):
+    return Call("bash", {"command": command, **more})
+
+
+def write(path):
+    return Call("write", {"path": str(path), "content": "new\n"})
+
+
+def edit(*pairs):
+    return Call("edit", {"path": "a", "edits": [{"oldText": old, "newText": new} for old, new in pairs]})
+
+
+@pytest.fixture
+def run(agent, model):
+    def run(preset, *calls, on=agent, **more):
+        on.choose("mode", preset)
+        on.updates.clear()
+        model.script = in_turn(Reply("Plan.", list(calls), piece=200), Reply("Done."))
+        assert on.say("Go", **more) == "end_turn"
+        return on.results()
+
+    return run
+
+
+@posix
+def test_edits_keep_line_endings_and_mode_and_bad_ones_never_ask(agent, run, project):
+    (project / "a").write_bytes(b"one\r\ntwo\r\n")
+    (project / "a").chmod(0o755)
+    bad = edit(("o", "")), edit(("six", "")), edit(("one", ""), ("ne", "")), Call("edit", "{no"), Call("fly", {})
+    run("read-only", *bad, edit(("one\ntwo", "1\n2")))
+    assert (agent.outcomes(), len(agent.asked)) == (["failed"] * 5 + ["completed"], 1)
+    assert ((project / "a").read_bytes(), (project / "a").stat().st_mode & 0o777) == (b"1\r\n2\r\n", 0o755)
+
+
+def test_long_output_is_capped_and_failures_keep_theirs(run, project):
+    (project / "a").write_text("line\n" * 2500)
+    calls = Call("read", {"path": "a"}), bash("seq 3000"), bash("echo no; exit 3"), bash("sleep 60", timeout=0.1)
+    start, end, failed, late = (text for _, text in run("full-access", *calls))
+    assert (start.count("line\n"), "offset=2001" in start) == (2000, True)
+    assert end.startswith("1001\n")
+    assert len((project / end.rpartition(" is in ")[2][:-1]).read_text().split()) == 3000
+    assert failed == "no\n\nThe command exited with code 3."
+    assert "timed out" in late
+
+
+@posix
+def test_dots_and_links_get_no_write_past_the_preset(agent, run, project):
+    (project / "out").symlink_to(project.parent)
+    (project / "ours").symlink_to(agent.storage)
+    run("workspace-write", write("in"), write("../x"), write("out/x"), write("ours/x"), answer=lambda: "reject")
+    assert agent.outcomes() == ["completed", "rejected", "rejected", "failed"]
+    assert not (project.parent / "x").exists()
+
+
+def test_an_approval_is_void_once_the_file_changes(run, project):
+    def meddle():
+        (project / "a").write_text("mine")
+        return "allow"
+
+    assert "changed while" in run("read-only", write("a"), answer=meddle)[0][1]
+    assert (project / "a").read_text() == "mine"
+
+
+def test_a_key_reaches_neither_a_command_nor_the_history(agent, run, project):
+    (project / "a").write_text(KEY)
+    environment, shown, read = run("full-access", bash("env"), bash("cat a"), Call("read", {"path": "a"}))
+    assert "SAME_KEY" not in environment[1]
+    assert "OPENAI_API_KEY" not in environment[1]
+    assert shown[1] == read[1] == "[key]"
+    assert KEY not in str(agent.updates) + (agent.storage / "agent" / f"{agent.session}.jsonl").read_text()
+
+
+@bubblewrap
+def test_the_sandbox_holds_commands_to_the_preset(agent, run, model, project):
+    connect = f"exec 3<>/dev/tcp/127.0.0.1/{model.origin.rpartition(':')[2]}"
+    run("read-only", bash("ls"), bash("touch a"), bash(connect))
+    assert agent.outcomes() == ["completed", "failed", "failed"]
+    run("workspace-write", bash("touch a $TMPDIR/b"), bash("touch ../c"), bash(connect))
+    assert (agent.outcomes(), agent.asked) == (["completed", "failed", "failed"], [])
+    run("read-only", bash(connect, sandbox_permissions="require_escalated", justification="To connect"))
+    assert (agent.outcomes(), len(agent.asked)) == (["completed"], 1)
+
+
+@bubblewrap
+def test_our_storage_is_safe_even_inside_the_project(agent, run):
+    agent.open(agent.storage.parent)
+    run("workspace-write", bash("touch fine"), bash("touch storage/x"), bash("mv storage moved"), write("storage/x"))
+    assert agent.outcomes() == ["completed", "failed", "failed", "failed"]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="stands in for bubblewrap")
+def test_without_a_working_sandbox_every_command_asks(run, model, project, tmp_path):
+    (tmp_path / "bwrap").symlink_to(shutil.which("false"))
+    with Agent(tmp_path, model.arguments(), PATH=f"{tmp_path}:/usr/bin:/bin") as bare:
+        results = run("workspace-write", bash("touch a"), on=bare.open(project), answer=lambda: "reject")
+    assert results[0][0] == "rejected"
+    assert not (project / "a").exists()
+
+
+@posix
+@pytest.mark.parametrize("preset", ["full-access", pytest.param("workspace-write", marks=bubblewrap)])
+def test_stop_ends_everything_that_a_command_started(agent, model, project, preset):
+    os.mkfifo(project / "pipe")
+    pipe = os.open(project / "pipe", os.O_RDONLY | os.O_NONBLOCK)
+    agent.choose("mode", preset)
+    model.script = lambda _: Reply("Plan.", [bash("(trap '' TERM; exec 3>pipe; echo $((6 * 7))-up; sleep 300) & wait")])
+    agent.say("Go", until="42-up")
+    with pytest.raises(BlockingIOError):
+        os.read(pipe, 1)
+    assert agent.stop() == "cancelled"
+    assert select.select([pipe], [], [], 10)[0]
+    assert os.read(pipe, 1) == b""
+    os.close(pipe)
