@@ -80,7 +80,7 @@ class LoopReader(RecordReader[pi.SavedMessage]):
             words = tr(
                 "{path} is a Loop session of version {version}. Only versions 2 and 3 are supported.",
                 path=self.path,
-                version=head.get("version"),
+                version=repr(head.get("version")),
             )
             raise UserError(words)
         self._head, header = head, mapping(head.get("header")) or head
