@@ -1,0 +1,46 @@
+"""Our own agent, and its additions to ACP."""
+
+from typing import Self
+
+from loop_desktop.backends.acp.agents.agent import Agent, Launch
+from loop_desktop.backends.acp.fields import Json, at, objects, string
+from loop_desktop.conversation.state import Prompt
+from loop_desktop.host.processes import child_environment, own_command
+from loop_desktop.host.programs import search_path
+
+
+class BuiltIn(Agent):
+    """Its `arguments` are those of the `agent` subcommand, so a chat outlives a move of the program."""
+
+    id = "built-in"
+    name = "Loop Desktop"
+    compacts = True
+
+    @classmethod
+    def using(cls, model: str, base_url: str | None = None, permission: str | None = None) -> Self:
+        given = {"--model": model, "--base-url": base_url, "--permission": permission}
+        return cls([word for flag, value in given.items() if value for word in (flag, value)])
+
+    @property
+    def command(self) -> list[str]:
+        return own_command("agent", *self.arguments)
+
+    async def launch(self) -> Launch:
+        return Launch(self.command, child_environment() | {"PATH": search_path()})
+
+    def prompt_fields(self, prompt: Prompt) -> Json:
+        return {"_meta": {"loopDesktop": {"skills": list(prompt.skills)}}} if prompt.skills else {}
+
+    def rewrite(self, update: Json) -> list[Json]:
+        for command in objects(update, "availableCommands"):
+            command["skill"] = string(command, "_meta", "loopDesktop", "skill")
+        meta = at(update, "_meta", "loopDesktop")
+        if not isinstance(meta, dict):
+            return [update]
+        if update.get("sessionUpdate") == "session_info_update" and "status" in meta:
+            abandon = {"sessionUpdate": "_abandon", "messageId": meta.get("abandoned")}
+            return [abandon, {"sessionUpdate": "_status", "text": meta["status"]}]
+        if meta.get("outcome") in ("stopped", "skipped"):
+            update["status"] = "stopped"
+        update["compactable"] = meta.get("compactionAvailable")
+        return [update | {name: meta[name] for name in ("argumentsDelta", "breakdown", "totalTokens") if name in meta}]

@@ -1,0 +1,124 @@
+"""OpenCode. It also listens on a port, which is the only way to its sub-agents' permission requests."""
+
+import asyncio
+import base64
+import contextlib
+import json
+import secrets
+import socket
+from typing import Any
+from urllib.parse import quote
+
+from loop_desktop.backends.acp.agents.agent import Agent, Launch, Turn
+from loop_desktop.backends.acp.fields import Json, at, integer, objects, string
+from loop_desktop.host.language import tr
+
+POLL_SECONDS = 0.3
+_KINDS = {"bash": "execute", "edit": "edit", "read": "read"}
+
+
+class OpenCode(Agent):
+    id = "opencode"
+    name = "OpenCode"
+    usual_command = ("opencode", "acp")
+    install = "npm install -g opencode-ai"
+    sign_in = "opencode auth login"
+    compacts = True
+    port = 0
+    _password = ""
+    _delegated = False
+
+    async def launch(self) -> Launch:
+        command, env = await super().launch()
+        words = [part for word in command for part in word.split("=", 1)]
+        given = words[words.index("--port") + 1] if "--port" in words[:-1] else ""
+        self.port, self._password = int(given) if given.isdecimal() else _free_port(), secrets.token_urlsafe(32)
+        if not given:
+            command += ["--port", str(self.port)]
+        if "--hostname" not in words:
+            command += ["--hostname", "127.0.0.1"]
+        login = {"OPENCODE_SERVER_USERNAME": "opencode", "OPENCODE_SERVER_PASSWORD": self._password}
+        return Launch(command, env | login)
+
+    def rewrite(self, update: Json) -> list[Json]:
+        if "toolCallId" not in update:
+            return [update]
+        if update.get("sessionUpdate") == "tool_call":
+            # Only the first title is the tool's name.
+            update.setdefault("name", update.get("title"))
+        self._delegated |= update.get("kind") == "think"
+        update["exitCode"] = integer(update, "rawOutput", "metadata", "exit")
+        update["childSession"] = string(update, "rawOutput", "metadata", "sessionId")
+        if isinstance(todos := at(update, "rawInput", "todos"), list):
+            return [update, {"sessionUpdate": "plan", "entries": todos}]
+        return [update]
+
+    async def attend(self, turn: Turn) -> None:
+        asked: dict[str, asyncio.Task[None]] = {}
+        self._delegated = False
+        try:
+            while True:
+                await asyncio.sleep(POLL_SECONDS)
+                if not self._delegated or (listed := await self._call("/permission", turn)) is None:
+                    continue
+                waiting = {string(request, "id"): request for request in objects(listed)}
+                for gone in asked.keys() - waiting.keys():
+                    asked.pop(gone).cancel()
+                for request_id, request in waiting.items():
+                    # The main session's own requests do arrive over ACP.
+                    if request_id not in asked and request.get("sessionID") != turn.session_id:
+                        asked[request_id] = asyncio.create_task(self._relay(request, turn))
+        finally:
+            for task in asked.values():
+                task.cancel()
+
+    async def _relay(self, request: Json, turn: Turn) -> None:
+        path = f"/permission/{quote(string(request, 'id'), safe='')}/reply"
+        while True:
+            chosen = string(await turn.ask(_as_acp(request)), "outcome", "optionId")
+            # An answer that did not arrive is asked for again, since the turn would hang without it.
+            if await self._call(path, turn, {"reply": chosen or "reject"}) is not None or not chosen:
+                return
+
+    async def _call(self, path: str, turn: Turn, body: Json | None = None) -> Any:
+        return await asyncio.to_thread(self._exchange, f"{path}?directory={quote(turn.project, safe='')}", body)
+
+    def _exchange(self, path: str, body: Json | None) -> Any:
+        from http.client import HTTPConnection, HTTPException
+
+        login = base64.b64encode(f"opencode:{self._password}".encode()).decode()
+        headers = {"Authorization": f"Basic {login}", "Content-Type": "application/json"}
+        try:
+            with contextlib.closing(HTTPConnection("127.0.0.1", self.port, timeout=5)) as connection:
+                connection.request("POST" if body else "GET", path, json.dumps(body) if body else None, headers)
+                response = connection.getresponse()
+                return json.loads(response.read()) if response.status == 200 else None
+        except (OSError, HTTPException, ValueError):
+            return None
+
+
+def _as_acp(request: Json) -> Json:
+    name, details = string(request, "permission"), at(request, "metadata")
+    patterns = request.get("patterns")
+    title = "\n".join(map(str, patterns)) if isinstance(patterns, list) else name
+    call = {
+        "toolCallId": string(request, "tool", "callID") or string(request, "id"),
+        "name": name,
+        "kind": _KINDS.get(name, "other"),
+        "title": title,
+        "rawInput": details or None,
+    }
+    if patch := string(details, "diff"):
+        call["content"] = [{"type": "diff", "path": string(details, "filepath") or title, "patch": patch}]
+    options = [
+        {"optionId": "once", "kind": "allow_once", "name": tr("Allow once")},
+        {"optionId": "always", "kind": "allow_always", "name": tr("Always allow")},
+        {"optionId": "reject", "kind": "reject_once", "name": tr("Reject")},
+    ]
+    return {"sessionId": request.get("sessionID"), "toolCall": call, "options": options}
+
+
+def _free_port() -> int:
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return int(probe.getsockname()[1])

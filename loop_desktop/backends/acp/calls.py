@@ -1,0 +1,173 @@
+"""A tool call as it is pieced together from updates, any of which may be the first."""
+
+import json
+import re
+import shlex
+from pathlib import PurePath
+from typing import Any
+
+from msgspec.structs import replace
+
+from loop_desktop.backends.acp.fields import Json, at, integer, objects, string, text_of
+from loop_desktop.conversation.messages import (
+    UNFINISHED,
+    FileChange,
+    Image,
+    ToolCall,
+    ToolKind,
+    ToolResult,
+    ToolStatus,
+)
+
+_KINDS = {"read": ToolKind.READ, "edit": ToolKind.EDIT, "execute": ToolKind.COMMAND}
+_STATUSES = {
+    "pending": ToolStatus.WAITING,
+    "in_progress": ToolStatus.RUNNING,
+    "completed": ToolStatus.SUCCESS,
+    "failed": ToolStatus.ERROR,
+    "stopped": ToolStatus.STOPPED,
+}
+_PATH_NAMES = ("path", "file_path", "filePath", "filepath")
+_STREAMED = r'"(?:{})"\s*:\s*"((?:[^"\\]|\\u[0-9a-fA-F]{{4}}|\\[^u])*)'
+_STREAMED_COMMAND = re.compile(_STREAMED.format("command"))
+_STREAMED_PATH = re.compile(_STREAMED.format("|".join(_PATH_NAMES)))
+
+
+class LiveCall:
+    def __init__(self, call_id: str, project: str) -> None:
+        self.key = ""
+        """The message that shows it; a sub-agent's call has none."""
+        self.asking = False
+        self.cancelled = False
+        self.status = ToolStatus.WAITING
+        self.description = ""
+        """What the agent said of it before it ran."""
+        self._id, self._project = call_id, project
+        self._name = self._title = self._first_title = self._kind = self._location = self._output = self._child = ""
+        self._arguments: Any = None
+        self._exit_code: int | None = None
+        self._images: tuple[Image, ...] = ()
+        self._changes: tuple[FileChange, ...] = ()
+        self._changes_approved = False
+
+    @property
+    def unfinished(self) -> bool:
+        return self.status in UNFINISHED
+
+    def update(self, update: Json) -> None:
+        self._describe(update)
+        status = _STATUSES.get(string(update, "status"))
+        if status and (status not in UNFINISHED or (self.unfinished and status is ToolStatus.RUNNING)):
+            self.status = status
+        if delta := string(update, "argumentsDelta"):
+            self._arguments = string(self._arguments) + delta
+        elif update.get("rawInput") is not None:
+            self._arguments = update["rawInput"]
+        if not self._changes_approved:
+            self._changes = _changes(update) or self._changes
+        self._child = string(update, "childSession") or self._child
+        for code in (integer(update, "_meta", "terminal_exit", "exit_code"), integer(update, "exitCode")):
+            self._exit_code = self._exit_code if code is None else code
+        self._take_output(update)
+
+    def ask(self, request: Json) -> ToolCall:
+        """Keep what a permission request carried, and return the call exactly as it is asked for."""
+        self._describe(request)
+        self.description = text_of(_blocks(request)) or self.description
+        if changes := _changes(request):
+            # What follows is often only the replaced fragment.
+            self._changes, self._changes_approved = changes, True
+        known = self._arguments
+        self._arguments = request.get("rawInput") or known
+        self.asking = True
+        asked = self.call()
+        if isinstance(known, dict) and len(known) > 1:
+            self._arguments = known
+        return replace(asked, status=ToolStatus.WAITING, result=None)
+
+    def call(self) -> ToolCall:
+        kind = _KINDS.get(self._kind, ToolKind.OTHER)
+        name = self._name or {"execute": "bash"}.get(self._kind) or self._first_title or self._kind or "tool"
+        creates = self._changes and not any(change.old_text or change.patch for change in self._changes)
+        if kind is ToolKind.EDIT and (creates or name.lower() in ("write", "write_file")):
+            kind = ToolKind.WRITE
+        status, result = self._true_status(kind), None
+        if self._output or self._images or status in (ToolStatus.SUCCESS, ToolStatus.ERROR):
+            result = ToolResult(self._id, name, self._output, status is ToolStatus.ERROR, self._images, self._exit_code)
+        target = self._command() if kind is ToolKind.COMMAND else self._path()
+        return ToolCall(
+            self._id, name, kind, target, self._arguments, status, result, self._title, self._changes, self._child
+        )
+
+    def _true_status(self, kind: ToolKind) -> ToolStatus:
+        if self.unfinished:
+            return ToolStatus.WAITING if self.asking else self.status
+        # Some agents call a command that was killed, or that failed, completed.
+        proven = self.status is ToolStatus.SUCCESS and (kind is not ToolKind.COMMAND or self._exit_code == 0)
+        if self.cancelled and not proven:
+            return ToolStatus.STOPPED
+        return ToolStatus.ERROR if self._exit_code and self.status is ToolStatus.SUCCESS else self.status
+
+    def _describe(self, update: Json) -> None:
+        self._name = self._name or string(update, "name")
+        self._title = string(update, "title") or self._title
+        self._first_title = self._first_title or self._title
+        if not self._kind or string(update, "kind") not in ("", "other"):
+            self._kind = string(update, "kind")
+        self._location = next((string(place, "path") for place in objects(update, "locations")), self._location)
+
+    def _take_output(self, update: Json) -> None:
+        meta, blocks = update.get("_meta"), _blocks(update)
+        self._output += string(meta, "terminal_output_delta", "data") or string(meta, "terminal_output", "data")
+        text = string(update, "output") or text_of(blocks)
+        if self.status is ToolStatus.WAITING:
+            self.description = text or self.description
+        else:
+            self._output = text or self._output or string(update, "rawOutput")
+        self._images = tuple(filter(None, map(image_of, blocks))) or self._images
+
+    def _command(self) -> str:
+        if self._arguments is None:
+            return self._title if self._title != self._name else ""
+        if isinstance(self._arguments, str):
+            return _streamed(_STREAMED_COMMAND, self._arguments)
+        command = at(self._arguments, "command") or at(self._arguments, "cmd")
+        if isinstance(command, list):
+            return shlex.join(map(str, command))
+        return string(command)
+
+    def _path(self) -> str:
+        if isinstance(self._arguments, str):
+            named = _streamed(_STREAMED_PATH, self._arguments)
+        else:
+            named = next(filter(None, (string(self._arguments, name) for name in _PATH_NAMES)), "")
+        path = self._location or named or (self._changes[0].path if self._changes else "")
+        inside = path and PurePath(path).is_relative_to(self._project)
+        return str(PurePath(path).relative_to(self._project)) if inside else path
+
+
+def image_of(block: Json) -> Image | None:
+    data = string(block, "data")
+    return Image(string(block, "mimeType"), data) if data and block.get("type") == "image" else None
+
+
+def _blocks(update: Json) -> list[Json]:
+    return [item["content"] for item in objects(update, "content") if isinstance(item.get("content"), dict)]
+
+
+def _changes(update: Json) -> tuple[FileChange, ...]:
+    return tuple(
+        FileChange(string(item, "path"), patch=string(item, "patch"))
+        if string(item, "patch")
+        else FileChange(string(item, "path"), string(item, "oldText") or None, string(item, "newText"))
+        for item in objects(update, "content")
+        if item.get("type") == "diff"
+    )
+
+
+def _streamed(pattern: re.Pattern[str], text: str) -> str:
+    found = pattern.search(text, 0, 4096)
+    try:
+        return str(json.loads(f'"{found[1]}"', strict=False)) if found else ""
+    except ValueError:
+        return ""

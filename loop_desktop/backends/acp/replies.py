@@ -1,0 +1,131 @@
+"""Cuts an agent's stream of text, thoughts and calls into messages."""
+
+import os
+import time
+
+from msgspec.structs import replace
+
+from loop_desktop.backends.interface import Emit
+from loop_desktop.conversation.events import End, Extend, Put
+from loop_desktop.conversation.messages import Ending, Message, Part, Role, Thinking, with_part
+from loop_desktop.conversation.reducer import Conversation
+
+
+def now() -> int:
+    return time.time_ns() // 1_000_000
+
+
+def new_key() -> str:
+    return os.urandom(6).hex()
+
+
+class Replies:
+    """A message is thinking, then text, then calls. Text waits for `flush`, so that a burst is few events."""
+
+    def __init__(self, conversation: Conversation, emit: Emit) -> None:
+        self.said = False
+        """This turn has had text or a call."""
+        self._conversation, self._emit = conversation, emit
+        self._live = False
+        self._key = self._batch = self._blank = ""
+        self._text_id: str | None = None
+        self._thought: tuple[str, int] | None = None
+        self._waiting: list[str] = []
+
+    def begin(self) -> None:
+        self.cut()
+        self._live, self.said = True, False
+
+    def finish(self, ending: Ending, error: str = "") -> None:
+        self._end_thought()
+        self.flush(whole=True)
+        if not self._key and ending is not Ending.DONE:
+            self._open()
+        if self._key:
+            self._emit(End(self._key, ending, error))
+        self._live = False
+
+    def cut(self) -> None:
+        """End the current message; whatever comes next begins another."""
+        self._end_thought()
+        self.flush(whole=True)
+        if self._key and self._live:
+            self._emit(End(self._key, Ending.CONTINUES))
+        self._key = self._batch = self._blank = ""
+        self._text_id = None
+
+    def text(self, text: str, message_id: str) -> None:
+        if self._batch or message_id != self._text_id:
+            if not text.strip():
+                self._blank += text
+                return
+            text = self._blank + text
+            if self._text_id is not None or self._key in ("", self._batch):
+                self.cut()
+                self._open()
+            self._batch, self._blank, self._text_id, self.said = "", "", message_id, True
+        self._end_thought()
+        self._waiting.append(text)
+
+    def thought(self, text: str, message_id: str) -> None:
+        if self._thought is None or self._thought[0] != message_id:
+            if not (text := text.lstrip("\n")):
+                return
+            if self._thought:
+                text = "\n\n" + text
+            elif self._key in ("", self._batch) or self._text_id not in (None, message_id):
+                batch = self._batch
+                self.cut()
+                self._open()
+                # Thinking never splits a batch: the next call still joins it.
+                self._batch = batch
+            else:
+                self.flush(whole=True)
+            self._thought = message_id, self._thought[1] if self._thought else now()
+        self._waiting.append(text)
+
+    def attach(self, part: Part) -> None:
+        self.cut()
+        self._open(part)
+        self.said = True
+
+    def batch(self) -> str:
+        """Return the key of the message that takes the next call."""
+        self._end_thought()
+        self.flush(whole=True)
+        if not self._key:
+            self._open()
+        self._batch, self.said = self._batch or self._key, True
+        return self._batch
+
+    def abandon(self, message_id: str, error: str) -> None:
+        if message_id == self._text_id:
+            live = self._live
+            self.finish(Ending.FAILED, error)
+            self.cut()
+            self._live = live
+
+    def flush(self, *, whole: bool = False) -> None:
+        if not self._waiting:
+            return
+        text, self._waiting = "".join(self._waiting), []
+        if not text.isascii():
+            # JavaScript agents cut their chunks between the halves of a surrogate pair.
+            if not whole and "\ud800" <= text[-1] <= "\udbff":
+                text, self._waiting = text[:-1], [text[-1]]
+            text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+        if text:
+            self._emit(Extend(self._key, text, self._thought is not None))
+
+    def _open(self, *parts: Part) -> None:
+        self._key = new_key()
+        self._emit(Put(Message(self._key, Role.ASSISTANT, parts, now(), Ending.OPEN if self._live else Ending.DONE)))
+
+    def _end_thought(self) -> None:
+        if self._thought is None:
+            return
+        self.flush(whole=True)
+        duration, self._thought = now() - self._thought[1], None
+        message = self._conversation.message(self._key)
+        if message and message.parts and isinstance(last := message.parts[-1], Thinking):
+            self._emit(Put(with_part(message, len(message.parts) - 1, replace(last, duration_ms=duration))))

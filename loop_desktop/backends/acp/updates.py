@@ -1,0 +1,291 @@
+"""Turns `session/update` notifications into our events."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from msgspec.structs import replace
+
+from loop_desktop.backends.acp.agents.agent import Agent
+from loop_desktop.backends.acp.calls import LiveCall, image_of
+from loop_desktop.backends.acp.fields import Json, at, integer, objects, string, text_of
+from loop_desktop.backends.acp.options import options_of, with_choice
+from loop_desktop.backends.acp.replies import Replies, new_key, now
+from loop_desktop.backends.interface import Emit
+from loop_desktop.conversation.events import Put, PutCall
+from loop_desktop.conversation.messages import Ending, Message, Notice, Role, Text, ToolKind, ToolStatus
+from loop_desktop.conversation.reducer import Conversation
+from loop_desktop.conversation.state import Activity, Choice, Commands, Plan, Step
+from loop_desktop.host.language import tr
+
+_COMPACTION_TITLE = "Compact conversation"
+
+
+@dataclass
+class SubAgent:
+    call: LiveCall
+    message_id: str = ""
+    report: str = ""
+
+
+class Updates:
+    def __init__(self, agent: Agent, conversation: Conversation, emit: Emit) -> None:
+        self.replies = Replies(conversation, emit)
+        self.session_id = ""
+        self.replaying = False
+        """The agent is repeating history that we already have."""
+        self.error = ""
+        """A failure of this turn that came as an update."""
+        self.summary = ""
+        """What the agent has said during a manual compaction."""
+        self._agent, self._conversation, self._emit = agent, conversation, emit
+        self._calls: dict[tuple[str, str], LiveCall] = {}
+        self._turn_calls: list[LiveCall] = []
+        self._changed: dict[LiveCall, None] = {}
+        self._children: dict[str, SubAgent] = {}
+        self._notices: set[str] = set()
+        self._compaction_call = self._marker = ""
+        self._stopping = self._measured = self._agent_counts = False
+        self._state: dict[str, Callable[[Json], None]] = {
+            "usage_update": self._usage,
+            "available_commands_update": self._commands,
+            "config_option_update": self.take_options,
+            "current_mode_update": self._mode,
+            "session_info_update": self._title,
+        }
+        self._content: dict[str, Callable[[Json], None]] = {
+            "agent_message_chunk": self._text,
+            "agent_thought_chunk": self._thought,
+            "tool_call": self._call,
+            "tool_call_update": self._call,
+            "plan": self._plan,
+            "plan_update": self._plan,
+            "plan_removed": lambda _: emit(Plan()),
+            "compaction_update": self._compaction,
+            "notice": lambda update: self.notice(string(update, "title"), string(update, "description")),
+            "subagent_update": self._sub_agent,
+            "session_message": self._delegation,
+            "_error": self._error,
+            "_status": lambda update: emit(replace(conversation.run, status=string(update, "text"))),
+            "_abandon": self._abandon,
+        }
+
+    @property
+    def working(self) -> bool:
+        """A tool or a compaction is under way, so silence is to be expected."""
+        return self._conversation.run.compacting_since is not None or any(c.unfinished for c in self._turn_calls)
+
+    @property
+    def command_open(self) -> bool:
+        return any(call.unfinished and call.call().kind is ToolKind.COMMAND for call in self._turn_calls)
+
+    @property
+    def _manual(self) -> bool:
+        return self._conversation.run.activity is Activity.COMPACT
+
+    def take(self, params: Json) -> None:
+        session, sent = string(params, "sessionId"), params.get("update")
+        for update in self._agent.rewrite(sent) if isinstance(sent, dict) else ():
+            kind = string(update, "sessionUpdate")
+            if self.session_id and session != self.session_id:
+                self._from_child(session, kind, update)
+            elif handle := self._state.get(kind) or (None if self.replaying else self._content.get(kind)):
+                handle(update)
+
+    def flush(self) -> None:
+        changed, self._changed = self._changed, {}
+        for call in changed:
+            self._emit(PutCall(call.key, call.call()))
+        self.replies.flush()
+
+    def begin(self) -> None:
+        self.replies.begin()
+        self._turn_calls, self.error, self.summary, self._marker = [], "", "", ""
+        self._stopping = self._measured = False
+
+    def cancel(self) -> None:
+        self._stopping = True
+        for call in self._turn_calls:
+            call.cancelled |= call.unfinished
+
+    def finish(self, ending: Ending, error: str = "") -> None:
+        for call in self._turn_calls:
+            if call.unfinished:
+                call.status = ToolStatus.STOPPED if ending is Ending.ABORTED else ToolStatus.NO_RESULT
+                self.show(call)
+        self.flush()
+        self.replies.finish(ending, error)
+        self._stopping = False
+
+    def call_for(self, session: str, update: Json) -> LiveCall:
+        """Return the call that an update or a permission request is about, which may be new."""
+        own = session == self.session_id
+        name = session, string(update, "toolCallId") or new_key()
+        call = self._calls.get(name)
+        # Some model servers use the same ids again in every reply.
+        if call is None or (update.get("sessionUpdate") == "tool_call" and not call.unfinished):
+            call_id = f"{name[1]}:{new_key()}" if call else name[1]
+            call = self._calls[name] = LiveCall(call_id, self._conversation.info.project)
+            call.cancelled = self._stopping
+            self._turn_calls.append(call)
+            if own and not self._manual:
+                call.key = self.replies.batch()
+        return call
+
+    def show(self, call: LiveCall) -> None:
+        if call.key:
+            self._changed[call] = None
+
+    def notice(self, *lines: str) -> None:
+        text = "\n\n".join(filter(None, lines))
+        if text and text not in self._notices:
+            self._notices.add(text)
+            self.flush()
+            self._emit(Put(Message(new_key(), Role.NOTICE, (Text(text),), now())))
+
+    def mark_compaction(self) -> None:
+        self.flush()
+        if not self._marker:
+            self.replies.cut()
+            self._marker = new_key()
+        parts = (Text(self.summary),) if self.summary.strip() else ()
+        self._emit(Put(Message(self._marker, Role.NOTICE, parts, now(), notice=Notice.COMPACTION)))
+        if not self._measured:
+            self._emit(replace(self._conversation.usage, context_tokens=None, breakdown=()))
+
+    def take_options(self, answer: Json) -> None:
+        self._emit(options_of(answer, self._conversation.options))
+
+    def count_tokens(self, answer: Json) -> None:
+        usage = self._conversation.usage
+        if (spent := integer(answer, "usage", "totalTokens")) and not self._agent_counts:
+            self._emit(replace(usage, total_tokens=(usage.total_tokens or 0) + spent))
+
+    def _text(self, update: Json) -> None:
+        content = update.get("content")
+        text = string(content, "text") or string(content, "resource", "text") or string(content, "uri")
+        if self._manual:
+            self.summary += text
+        elif isinstance(content, dict) and (image := image_of(content)):
+            self.flush()
+            self.replies.attach(image)
+        elif text:
+            if self._changed:
+                self.flush()
+            self.replies.text(text, string(update, "messageId"))
+
+    def _thought(self, update: Json) -> None:
+        if not self._manual:
+            if self._changed:
+                self.flush()
+            self.replies.thought(string(update, "content", "text"), string(update, "messageId"))
+
+    def _call(self, update: Json) -> None:
+        if update.get("title") == _COMPACTION_TITLE and update.get("kind") == "think":
+            self._compaction_call = string(update, "toolCallId")
+        if self._compaction_call and update.get("toolCallId") == self._compaction_call:
+            self._compaction(update)
+        else:
+            call = self.call_for(self.session_id, update)
+            call.update(update)
+            self.show(call)
+
+    def _compaction(self, update: Json) -> None:
+        status, run = update.get("status"), self._conversation.run
+        if status == "in_progress" and (self._manual or run.compacting_since is None):
+            self.summary, self._marker, self._measured = "", "", False
+        self.summary = text_of(objects(update, "summary")) or string(update, "summary") or self.summary
+        failure = string(update, "error") or string(update, "error", "message") or tr("The agent gave no reason.")
+        if self._manual:
+            self.error = failure if status == "failed" else self.error
+        elif status == "in_progress":
+            if self._conversation.running:
+                self._emit(replace(run, compacting_since=run.compacting_since or now()))
+        elif status:
+            if status == "completed":
+                self.mark_compaction()
+            elif status == "failed":
+                self.notice(tr("Compaction failed: {reason}", reason=failure))
+            self._emit(replace(run, compacting_since=None))
+
+    def _plan(self, update: Json) -> None:
+        entries = objects(update, "entries") or objects(update, "plan", "entries")
+        steps = (Step(string(entry, "content"), string(entry, "status") or "pending") for entry in entries)
+        self._emit(Plan(tuple(step for step in steps if step.status != "cancelled")))
+
+    def _usage(self, update: Json) -> None:
+        usage, parts = self._conversation.usage, update.get("breakdown")
+        cost, total = at(update, "cost", "amount"), integer(update, "totalTokens")
+        compactable = update.get("compactable")
+        self._measured = True
+        self._agent_counts |= total is not None
+        self._emit(
+            replace(
+                usage,
+                context_tokens=integer(update, "used"),
+                context_window=integer(update, "size") or None,
+                model=next((o.current for o in self._conversation.options.options if o.category == "model"), ""),
+                breakdown=tuple((name, integer(parts, name) or 0) for name in parts) if isinstance(parts, dict) else (),
+                total_tokens=usage.total_tokens if total is None else total,
+                cost=float(cost) if type(cost) in (int, float) else usage.cost,
+                currency=string(update, "cost", "currency") or usage.currency,
+                compactable=compactable if isinstance(compactable, bool) else None,
+            )
+        )
+
+    def _commands(self, update: Json) -> None:
+        commands: list[Choice] = []
+        skills: list[Choice] = []
+        for entry in objects(update, "availableCommands"):
+            if name := string(entry, "skill") or string(entry, "name"):
+                (skills if entry.get("skill") else commands).append(Choice(name, name, string(entry, "description")))
+        self._emit(Commands(tuple(commands), tuple(skills)))
+
+    def _mode(self, update: Json) -> None:
+        options, mode = self._conversation.options, string(update, "currentModeId")
+        for option in options.options:
+            if option.category == "mode" and any(choice.id == mode for choice in option.choices):
+                self._emit(with_choice(options, option.id, mode))
+
+    def _title(self, update: Json) -> None:
+        if title := string(update, "title"):
+            self._emit(replace(self._conversation.info, title=title))
+
+    def _error(self, update: Json) -> None:
+        self.error += string(update, "text")
+
+    def _abandon(self, update: Json) -> None:
+        if message_id := string(update, "messageId"):
+            self.flush()
+            self.replies.abandon(message_id, tr("This reply broke off, and was asked for again."))
+
+    def _sub_agent(self, update: Json) -> None:
+        if not (session := string(update, "sessionId")):
+            return
+        if session not in self._children:
+            self._children[session] = SubAgent(self.call_for(self.session_id, {"toolCallId": session}))
+        status = "in_progress"
+        if string(update, "state", "state") not in ("", "running", "requires_action"):
+            outcome = string(update, "state", "stopReason") or "end_turn"
+            status = {"end_turn": "completed", "cancelled": "stopped"}.get(outcome, "failed")
+        self._tell(session, {"name": "task", "title": update.get("title"), "status": status, "childSession": session})
+
+    def _delegation(self, update: Json) -> None:
+        if text := text_of(objects(update, "content")):
+            self._tell(string(update, "recipientSessionId"), {"rawInput": {"prompt": text}})
+            self._tell(string(update, "senderSessionId"), {"output": text})
+
+    def _from_child(self, session: str, kind: str, update: Json) -> None:
+        if self.replaying or not (child := self._children.get(session)):
+            return
+        if kind in ("tool_call", "tool_call_update"):
+            self.call_for(session, update).update(update)
+        elif kind == "agent_message_chunk":
+            if child.message_id != string(update, "messageId"):
+                child.message_id, child.report = string(update, "messageId"), ""
+            child.report += string(update, "content", "text")
+            self._tell(session, {"output": child.report})
+
+    def _tell(self, session: str, update: Json) -> None:
+        if child := self._children.get(session):
+            child.call.update(update)
+            self.show(child.call)

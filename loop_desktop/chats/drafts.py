@@ -1,0 +1,101 @@
+"""What the user has written but not sent, kept across restarts."""
+
+import asyncio
+import hashlib
+import json
+import os
+import re
+from collections.abc import Callable
+from pathlib import Path
+
+import msgspec
+
+from loop_desktop.conversation.state import Prompt
+from loop_desktop.host.atomic import write_atomically
+from loop_desktop.host.errors import reason
+from loop_desktop.host.folders import data_folder
+from loop_desktop.host.language import tr
+
+VERSION = 1
+DELAY_SECONDS = 0.3
+
+
+class Unsent(msgspec.Struct, frozen=True):
+    draft: Prompt = Prompt()
+    queue: tuple[Prompt, ...] = ()
+
+
+def drafts_folder() -> Path:
+    return data_folder() / "drafts"
+
+
+class DraftFile:
+    """One chat's draft and queue. Trouble never raises: it is put into words in `problem`."""
+
+    def __init__(self, chat_id: str, on_problem: Callable[[], None]) -> None:
+        plain = re.fullmatch(r"[0-9a-z-]{1,64}", chat_id)
+        name = chat_id if plain else hashlib.sha256(chat_id.encode(errors="replace")).hexdigest()
+        self.path = drafts_folder() / f"{name}.json"
+        self.problem = ""
+        self._on_problem = on_problem
+        self._saved = self._wanted = Unsent()
+        self._may_write = True
+        self._writing: asyncio.Task[None] | None = None
+        self._hurry = asyncio.Event()
+
+    def load(self) -> Unsent:
+        try:
+            stored = json.loads(self.path.read_bytes())
+            if stored["version"] > VERSION:
+                self._may_write = False
+                self.problem = tr("This chat's draft comes from a newer Loop Desktop. A new one will not be saved.")
+            else:
+                self._saved = self._wanted = msgspec.convert(stored, Unsent)
+        except (FileNotFoundError, NotADirectoryError):
+            pass
+        except OSError as error:
+            self._may_write = False
+            self.problem = tr("The draft could not be read: {reason}.", reason=reason(error))
+        except (ValueError, LookupError, TypeError, RecursionError):
+            aside = self.path.with_suffix(f".damaged-{os.urandom(3).hex()}")
+            try:
+                self.path.rename(aside)
+            except OSError:
+                self._may_write, aside = False, self.path
+            self.problem = tr("The saved draft is damaged. It was kept as {path}.", path=aside)
+        return self._saved
+
+    def save(self, unsent: Unsent, *, soon: bool = False) -> None:
+        self._wanted = unsent
+        if soon:
+            self._hurry.set()
+        if self._may_write and (self._writing is None or self._writing.done()):
+            self._writing = asyncio.ensure_future(self._write_changes())
+
+    async def flush(self) -> None:
+        self.save(self._wanted, soon=True)
+        if self._writing:
+            await self._writing
+
+    async def _write_changes(self) -> None:
+        while self._wanted != self._saved:
+            timer = asyncio.get_running_loop().call_later(DELAY_SECONDS, self._hurry.set)
+            await self._hurry.wait()
+            timer.cancel()
+            self._hurry.clear()
+            unsent, before = self._wanted, self.problem
+            try:
+                await asyncio.to_thread(self._write, unsent)
+                self._saved, self.problem = unsent, ""
+            except OSError as error:
+                self.problem = tr("The draft could not be saved: {reason}.", reason=reason(error))
+            if self.problem != before:
+                self._on_problem()
+            if self.problem:
+                return
+
+    def _write(self, unsent: Unsent) -> None:
+        if unsent == Unsent():
+            self.path.unlink(missing_ok=True)
+        else:
+            write_atomically(self.path, json.dumps({"version": VERSION} | msgspec.to_builtins(unsent)).encode())
