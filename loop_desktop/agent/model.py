@@ -29,7 +29,13 @@ _NATIVE = "id", "signature", "provider_name", "provider_details"
 
 
 def connect(profile: Profile, key: str) -> Model:
-    key = key or "none"
+    try:
+        return _model(profile, key or "none")
+    except errors.UserError as error:
+        raise UserError(tr("{name} cannot be used: {reason}", name=profile.name, reason=error)) from None
+
+
+def _model(profile: Profile, key: str) -> Model:
     if profile.provider == "anthropic":
         from pydantic_ai.models.anthropic import AnthropicModel
         from pydantic_ai.providers.anthropic import AnthropicProvider
@@ -44,9 +50,19 @@ def connect(profile: Profile, key: str) -> Model:
     from pydantic_ai.providers.ollama import OllamaProvider
     from pydantic_ai.providers.openai import OpenAIProvider
 
+    class TypedResponsesModel(OpenAIResponsesModel):
+        """OpenAI lets a message leave out its `type`, but llama.cpp rejects an assistant's that does."""
+
+        async def _map_messages(self, *arguments: Any, **options: Any) -> Any:
+            mapped = await super()._map_messages(*arguments, **options)
+            for item in cast(list[Json], mapped[1]):
+                if item.get("role") == "assistant":
+                    item.setdefault("type", "message")
+            return mapped
+
     if profile.provider == "ollama":
         return OpenAIChatModel(profile.model, provider=OllamaProvider(base_url=profile.url, api_key=key))
-    kind = OpenAIResponsesModel if profile.provider == "openai-responses" else OpenAIChatModel
+    kind = TypedResponsesModel if profile.provider == "openai-responses" else OpenAIChatModel
     return kind(profile.model, provider=OpenAIProvider(base_url=profile.url, api_key=key))
 
 

@@ -10,9 +10,9 @@ from tests.scripted_model import PROVIDERS, ScriptedModel
 def shared(tmp_path_factory):
     """One agent for all formats, since each start costs seconds. Its saved profiles make the others choices."""
     home = tmp_path_factory.mktemp("agent")
-    with ScriptedModel(key=KEY, models=("scripted", "small")) as model:
+    with ScriptedModel(key=KEY, models=("scripted", "small", "openai/scripted")) as model:
         names = [(provider, "scripted", None) for provider in (*PROVIDERS, "ollama", "openrouter")]
-        names += [("openai", "small", 8000), ("openai", "absent", None)]
+        names += [("openai", "small", 8000), ("openai", "absent", None), ("openrouter", "openai/scripted", None)]
         profiles = [{"provider": p, "model": m, "base_url": model.url, "context_window": w} for p, m, w in names]
         (home / "storage").mkdir()
         (home / "storage" / "models.json").write_text(json.dumps({"version": 1, "profiles": profiles}))

@@ -20,7 +20,7 @@ def summarizing(summary="SUMMARY"):
 
 @pytest.mark.parametrize("provider", [*PROVIDERS, "ollama", "openrouter"])
 def test_a_whole_task_is_streamed_approved_and_done(agent, model, project, provider):
-    agent.choose("model", f"{provider}:scripted")
+    agent.choose("model", "openrouter:openai/scripted" if provider == "openrouter" else f"{provider}:scripted")
     model.script = edit_and_test
     assert agent.say("Greet me") == "end_turn"
     assert (project / "greeting.txt").read_text() == "hello\n"
@@ -30,6 +30,7 @@ def test_a_whole_task_is_streamed_approved_and_done(agent, model, project, provi
     first = [u for u in agent.updates if u.get("toolCallId") == agent.of("tool_call")[0]["toolCallId"]]
     assert json.loads("".join(meta(u).get("argumentsDelta", "") for u in first))["content"] == "helo\n"
     assert model.requests[-1].results[-1] == "hello\n"
+    assert all("type" in item for item in model.requests[-1].body.get("input", ()) if item.get("role") == "assistant")
 
 
 def test_images_and_effort_reach_the_model(agent, model, each_format):
@@ -99,6 +100,8 @@ def test_errors_say_what_to_do_and_never_show_the_key(agent, model, each_format)
     model.key = KEY
     agent.choose("model", "openai:absent")
     assert "has no model absent" in agent.say("Go")
+    agent.choose("model", "openrouter:scripted")
+    assert agent.say("Go").startswith("openrouter:scripted cannot be used")
 
 
 def test_compacting_by_hand_shrinks_the_request_and_removes_nothing(agent, model, project, each_format):
