@@ -20,6 +20,7 @@ class Codex(Agent):
         if update.get("sessionUpdate") == "agent_message_chunk" and not update.get("messageId"):
             text = string(update, "content", "text")
             if self._failing:
+                self._failing = False
                 return [{"sessionUpdate": "_error", "text": text}]
             if text.startswith("Warning: "):
                 return [{"sessionUpdate": "notice", "title": text.removeprefix("Warning: ").strip()}]

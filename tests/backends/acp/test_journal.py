@@ -1,0 +1,61 @@
+import subprocess
+import sys
+
+from loop_desktop.backends.acp.backend import AcpBackend
+from loop_desktop.backends.acp.journal import journal_folder, list_journals
+from loop_desktop.backends.interface import Ability
+from loop_desktop.chats.saved import read_saved
+from tests.driving import fake_chat, in_loop, opened, said, turn
+from tests.fake_agent import streamed
+from tests.shared_data import ROOT
+
+STREAMING = """
+import asyncio, sys
+from tests.driving import *
+async def main():
+    async with fake_chat(sys.argv[1]) as chat:
+        await chat.send(Prompt("stream 5000 15"))
+        text = (await until(lambda: said(chat)))[0]
+        await asyncio.sleep(1)
+        print(len(text), flush=True)
+        await asyncio.sleep(60)
+asyncio.run(main())
+"""
+
+
+def test_a_killed_chat_reopens_with_all_but_its_last_second_and_continues(tmp_path):
+    with subprocess.Popen([sys.executable, "-c", STREAMING, tmp_path], cwd=ROOT, stdout=subprocess.PIPE) as app:
+        a_second_ago = int(app.stdout.readline())
+        app.kill()
+    (entry,) = list_journals()
+    assert (entry.title, entry.project, bool(entry.session_id)) == ("stream 5000 15", str(tmp_path), True)
+    with entry.path.open("ab") as file:
+        file.write(b'{"type":"extend","ke')
+
+    @in_loop
+    async def go_on():
+        async with opened(AcpBackend.reopen(entry.path)) as chat:
+            assert len(said(chat)[0]) >= a_second_ago
+            assert streamed(5000).startswith(said(chat)[0])
+            assert "had not finished" in chat.conversation.messages[-1].error
+            await turn(chat, "more")
+
+    go_on()
+    saved = read_saved(entry.path)
+    assert (len(saved.messages), saved.info.skipped_records) == (4, 0)
+
+
+@in_loop
+async def test_a_failed_write_is_reported_and_retry_saves_everything(tmp_path):
+    journal_folder().parent.mkdir(parents=True)
+    journal_folder().write_text("in the way")
+    async with fake_chat(tmp_path) as chat:
+        await turn(chat, "one")
+        assert "could not be saved" in chat.conversation.problem.text
+        journal_folder().unlink()
+        await chat.retry()
+        assert (chat.conversation.problem.text, chat.backend.unsaved) == ("", False)
+    (copy := tmp_path / "copy.jsonl").write_bytes(chat.backend.path.read_bytes())
+    async with opened(AcpBackend.reopen(copy)) as foreign:
+        assert said(foreign) == ["You said: one"]
+        assert foreign.backend.abilities is Ability.NONE, "a journal from elsewhere never runs its command"
