@@ -120,6 +120,8 @@ class Notice(StrEnum):
     """A slash command that the user typed."""
     OUTPUT = "output"
     """Literal text that a program printed."""
+    PLAIN = "plain"
+    """A tool panel's text, shown at full size."""
     SHELL = "shell"
     """The user's own shell command: the first text is the command, the second its output."""
     COMPACTION = "compaction"

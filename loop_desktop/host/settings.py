@@ -19,6 +19,7 @@ SMALLEST_TEXT, USUAL_TEXT, LARGEST_TEXT = 10, 14, 28
 
 class Settings(msgspec.Struct, frozen=True):
     appearance: Literal["system", "light", "dark"] = "system"
+    motion: Literal["system", "full", "reduced"] = "system"
     show_thinking: bool = False
     text_size: Annotated[int, msgspec.Meta(ge=SMALLEST_TEXT, le=LARGEST_TEXT)] = USUAL_TEXT
 

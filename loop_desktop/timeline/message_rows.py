@@ -147,6 +147,8 @@ class MessageRows:
 
     def _notice_rows(self, message: Message) -> list[Row]:
         key, notice = message.key, message.notice
+        if notice is Notice.PLAIN:
+            return pieces(rows.PlainRow, key, "plain", source_text(message))
         if notice is Notice.COMMAND:
             return [rows.NoteRow((key, "command", 0), "square-slash", source_text(message))]
         if notice in (Notice.SHELL, Notice.OUTPUT):
@@ -169,7 +171,7 @@ class _MarkdownRows:
         self.aside = aside
         self._name = message, section
         self._blocks: list[blocks.Block] = []
-        self._rows: list[Row] = []
+        self._rows: list[rows.BlockRow] = []
 
     def build(self, text: str, *, finished: bool) -> list[Row]:
         document = self.document
@@ -178,11 +180,12 @@ class _MarkdownRows:
         if document.blocks is not self._blocks:
             kept = shared_start(self._blocks, document.blocks)
             self._blocks = document.blocks
-            self._rows[kept:] = [
-                _BLOCK_ROWS[type(block)]((*self._name, index), block, self.aside)
-                for index, block in enumerate(self._blocks[kept:], kept)
-            ]
-        return [*self._rows, rows.Pending((*self._name, "rest"), document.unread)] if document.unread else self._rows
+            del self._rows[kept:]
+            for index, block in enumerate(self._blocks[kept:], kept):
+                group = index if block.first else self._rows[-1].group
+                self._rows.append(_BLOCK_ROWS[type(block)]((*self._name, index), block, self.aside, group))
+        rest = [rows.Pending((*self._name, "rest"), document.unread)] if document.unread else []
+        return [*self._rows, *rest]
 
 
 def pieces(kind: type[rows.Piece], message: str, section: str, text: str) -> list[Row]:

@@ -12,6 +12,8 @@ from loop_desktop.markup.blocks import QUOTE, Block, Code, Prose, Rule, Table
 from loop_desktop.markup.inline import inline
 from loop_desktop.timeline import labels
 
+PATIENCE_MS = 15_000
+
 Key = tuple[str, str, int | str]
 """The message's key, a section of it, and the row's ordinal or call id there."""
 
@@ -86,6 +88,8 @@ class BlockRow(Row, frozen=True):
     block: Block
     aside: bool
     """It is thinking or a notice rather than a reply."""
+    group: int = 0
+    """The ordinal of the first piece of this block."""
 
     def prefix(self) -> str:
         """Return the indentation and list markers that come before the block's own text."""
@@ -231,6 +235,24 @@ class DurationRow(Row, frozen=True):
 
     def text(self) -> str:
         return labels.timing_label(self.timing, int(time.time() * 1000))
+
+
+class ActivityRow(Row, frozen=True):
+    """What a run is doing: looping, held up, or compacting its context."""
+
+    status: str
+    compacting_since: int | None
+    focusable = False
+
+    def label(self, now: int) -> str:
+        if self.compacting_since is None:
+            return self.status or "Looping..."
+        elapsed = now - self.compacting_since
+        label = tr("Compacting context · {duration}", duration=labels.duration(elapsed))
+        return f"{label} · {tr('A long chat can take a few minutes.')}" if elapsed >= PATIENCE_MS else label
+
+    def spoken(self) -> str:
+        return self.label(int(time.time() * 1000))
 
 
 class DividerRow(Disclosure, frozen=True):

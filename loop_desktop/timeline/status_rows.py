@@ -3,7 +3,7 @@
 from loop_desktop.conversation.reducer import Conversation
 from loop_desktop.host.language import plural
 from loop_desktop.timeline.message_rows import pieces
-from loop_desktop.timeline.rows import ErrorRow, NoteRow, Row
+from loop_desktop.timeline.rows import ActivityRow, ErrorRow, NoteRow, Row
 
 STATUS = ""
 """Stands for the message's key in these rows' keys."""
@@ -11,6 +11,8 @@ STATUS = ""
 
 def status_rows(conversation: Conversation) -> list[Row]:
     built: list[Row] = []
+    if conversation.running:
+        built.append(ActivityRow((STATUS, "activity", 0), conversation.run.status, conversation.run.compacting_since))
     if skipped := conversation.info.skipped_records:
         words = plural(
             skipped,

@@ -88,18 +88,10 @@ class Timeline:
 
     def group(self, row: BlockRow) -> Iterator[BlockRow]:
         """Yield all pieces of the long block that a row belongs to."""
-        message, section, ordinal = row.key
-        shown = self._shown.get(message, [])
-        if isinstance(builder := self._builders.get(message), MessageRows) and builder.unfinished:
-            shown = self._whole(message)
-        pieces = [r for r in shown if isinstance(r, BlockRow) and r.key[1] == section]
-        start = int(ordinal)
-        while not pieces[start].block.first:
-            start -= 1
-        for piece in pieces[start:]:
-            yield piece
-            if piece.block.last:
-                return
+        message, section, _ = row.key
+        for piece in self._whole(message):
+            if isinstance(piece, BlockRow) and piece.group == row.group and piece.key[1] == section:
+                yield piece
 
     def all_rows(self, first: str | None = None) -> Iterator[Row]:
         """Yield every row from a message on, revealed or not. The timeline itself stays as it is."""

@@ -1,1 +1,5 @@
 """All widgets."""
+
+from loop_desktop.ui.guard import guard_overrides
+
+guard_overrides()

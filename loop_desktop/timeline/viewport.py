@@ -1,0 +1,231 @@
+"""Which rows are on screen, and where.
+
+The position is not a distance from the top, which would shift whenever a row above changed. It is the place on screen
+of the first visible row that still exists, and everything else is laid out from there.
+"""
+
+import time
+from collections.abc import Callable
+from typing import NamedTuple
+
+from loop_desktop.timeline.rows import Key, Pending, Row
+from loop_desktop.timeline.timeline import Timeline
+
+OVERSCAN = 800
+TOP, BOTTOM = 6, 30
+NEAR_TOP = 400
+PARSING_SECONDS = 0.04
+
+
+class Placed(NamedTuple):
+    row: Row
+    y: int
+    height: int
+
+
+class Viewport:
+    def __init__(self, timeline: Timeline, measure: Callable[[Row], int]) -> None:
+        self.timeline = timeline
+        self.height = 0
+        self.placed: list[Placed] = []
+        self.unsettled = False
+        """Parsing ran out of time; another `settle` goes on with it."""
+        self.following = False
+        self._measure = measure
+        self._anchors: list[tuple[Key, int]] = []
+        self.first_index = 0
+        self._seeking_end = True
+        self._prompt: Key | None = None
+        self._held = False
+        self._deadline = 0.0
+
+    @property
+    def offset(self) -> int:
+        """The distance scrolled, as far as the estimated heights tell."""
+        return self.timeline.rows.top(self.first_index) - self.placed[0].y + TOP if self.placed else 0
+
+    @property
+    def below(self) -> int:
+        """How far the content goes on under the viewport; negative where there is blank space."""
+        return TOP + self.timeline.rows.total + BOTTOM - self.offset - self.height
+
+    @property
+    def limit(self) -> int:
+        """The furthest offset. It never pulls the view back, and it lets the latest prompt reach the top."""
+        return max(self.offset + max(0, self.below), self._prompt_offset())
+
+    def resize(self, height: int) -> None:
+        """Take the new height, before rows are measured at a new width."""
+        if self.placed and self.below == 0 and self.offset > 0 and not self._held:
+            self._seeking_end = True
+        self.height = height
+
+    def settle(self) -> None:
+        """Measure what is near the viewport, and place it."""
+        self._deadline, self.unsettled = time.monotonic() + PARSING_SECONDS, False
+        self._place()
+        while (not self.placed and self.timeline.start) or (self.placed and self.placed[0].y > TOP):
+            if self.timeline.start == 0:
+                self._anchors = [(self.placed[0].row.key, TOP)]
+                self._place(at_end=False)
+                break
+            self.timeline.reveal()
+            self._place()
+        self._seeking_end = self._seeking_end and (self.unsettled or not self.placed)
+
+    def scroll_by(self, distance: int, *, reveals: bool = True) -> None:
+        self._release(following=self.following and distance > 0)
+        self._shift(distance)
+        # Measuring on the way may have moved the end, so it is looked at only now.
+        if (back := min(distance, self._overshoot())) > 0:
+            self._shift(-back)
+        elif distance < 0 and reveals:
+            self.reveal_if_near_top()
+
+    def reveal_if_near_top(self) -> None:
+        if self.offset < NEAR_TOP and self.timeline.start:
+            self.timeline.reveal()
+            self.settle()
+
+    def scroll_to(self, offset: int) -> None:
+        """Jump, parsing nothing on the way."""
+        rows = self.timeline.rows
+        if len(rows):
+            self._release(following=False)
+            index = rows.index_at(offset - TOP)
+            self._go(rows[index].key, rows.top(index) + TOP - offset)
+            if self._overshoot() > 0:
+                self.to_end()
+
+    def start_at_top(self) -> None:
+        """Have the first `settle` show the beginning instead of the end."""
+        self._seeking_end = False
+
+    def to_start(self) -> None:
+        if self.timeline.conversation.messages:
+            self.timeline.reveal(0)
+            self.scroll_to(0)
+
+    def to_end(self) -> None:
+        self._held, self._seeking_end = False, True
+        self.settle()
+
+    def to_row(self, key: Key, y: int = TOP) -> None:
+        """Put a row at `y`, or as near to it as the end of the content allows."""
+        self._release(following=False)
+        self._go(key, y)
+        if self._overshoot() > 0:
+            self.to_end()
+
+    def show(self, key: Key) -> None:
+        """Scroll no more than it takes to bring a row into view."""
+        index = self.timeline.rows.index_of(key)
+        if index is None:
+            return
+        height = self._measure(self.timeline.rows[index])
+        y = next((placed.y for placed in self.placed if placed.row.key == key), None)
+        lowest = max(TOP, self.height - BOTTOM - height)
+        if y is None:
+            self.to_row(key, TOP if index < self.first_index else lowest)
+        elif y < 0 or y + height > self.height:
+            self.scroll_by(y - (TOP if y < 0 else lowest))
+
+    def hold_prompt(self, message: str) -> None:
+        """Bring a prompt to the top, with blank space under it if need be, until the reader scrolls."""
+        self._prompt = self.timeline.rows[self.timeline.first_row_of(message)].key
+        self._held, self._seeking_end = True, False
+        self._go(self._prompt, TOP)
+
+    def _prompt_offset(self) -> int:
+        index = self.timeline.rows.index_of(self._prompt)
+        return 0 if index is None else self.timeline.rows.top(index)
+
+    def _overshoot(self) -> int:
+        return min(-self.below, self.offset - self._prompt_offset())
+
+    def _release(self, *, following: bool) -> None:
+        self._held = self._seeking_end = False
+        self.following = following
+
+    def _go(self, key: Key, y: int) -> None:
+        self._anchors = [(key, y)]
+        self.settle()
+
+    def _shift(self, distance: int) -> None:
+        self._anchors = [(key, y - distance) for key, y in self._anchors]
+        self.settle()
+
+    def _place(self, *, at_end: bool = True) -> None:
+        if at_end and self._seeking_end:
+            self._lay_out(*self._end())
+            return
+        self._lay_out(*self._anchor())
+        if at_end and self.following and self.below > 0:
+            self._lay_out(*self._end())
+
+    def _end(self) -> tuple[int, int]:
+        rows = self.timeline.rows
+        while len(rows) and self._resolve(len(rows) - 1):
+            pass
+        return (len(rows) - 1, self.height - BOTTOM - self._height(len(rows) - 1)) if len(rows) else (0, TOP)
+
+    def _anchor(self) -> tuple[int, int]:
+        rows = self.timeline.rows
+        survivors = ((index, y) for key, y in self._anchors if (index := rows.index_of(key)) is not None)
+        index, y = next(survivors, (self.first_index, TOP))
+        if index >= len(rows):
+            return self._end()
+        if isinstance(rows[index], Pending):
+            # Land as far through the message's real rows as the view was through its estimate.
+            estimate, total = rows.height(index), rows.total
+            while index < len(rows) and self._resolve(index):
+                pass
+            if index >= len(rows):
+                return self._end()
+            if y < 0:
+                depth = rows.top(index) + -y * (estimate + rows.total - total) // estimate
+                index = rows.index_at(depth)
+                y = rows.top(index) - depth
+        return index, y
+
+    def _lay_out(self, index: int, y: int) -> None:
+        rows = self.timeline.rows
+        placed: list[Placed] = []
+        top = y
+        while index > 0 and top > -OVERSCAN:
+            count = len(rows)
+            if self._resolve(index - 1):
+                index += len(rows) - count
+            else:
+                index -= 1
+                top -= (height := self._height(index))
+                placed.append(Placed(rows[index], top, height))
+        placed.reverse()
+        first = index
+        index += len(placed)
+        while index < len(rows) and y < self.height + OVERSCAN:
+            if not self._resolve(index):
+                placed.append(Placed(rows[index], y, height := self._height(index)))
+                index, y = index + 1, y + height
+        # Even when all is scrolled out of sight, one row stays to hold the position.
+        above = min(sum(row.y + row.height <= 0 for row in placed), max(0, len(placed) - 1))
+        self.placed = [row for row in placed[above:] if row.y < self.height] or placed[above : above + 1]
+        self.first_index = first + above
+        anchors = sorted(self.placed, key=lambda row: isinstance(row.row, Pending))
+        self._anchors = [(row.row.key, row.y) for row in (*anchors, *reversed(placed[:above]))]
+
+    def _resolve(self, index: int) -> bool:
+        """Parse a `Pending` row if there is time. Return whether the rows have changed."""
+        if not isinstance(self.timeline.rows[index], Pending):
+            return False
+        if self.timeline.rows[index].key[2] == "rest" and time.monotonic() > self._deadline:
+            self.unsettled = True
+            return False
+        self.timeline.resolve(index)
+        return True
+
+    def _height(self, index: int) -> int:
+        rows = self.timeline.rows
+        if not isinstance(row := rows[index], Pending):
+            rows.set_height(index, self._measure(row))
+        return rows.height(index)

@@ -1,0 +1,98 @@
+"""Every action, once. The menus, the shortcuts and the timeline's keys all come from this table."""
+
+from collections.abc import Callable, Mapping
+from functools import cache
+from typing import NamedTuple
+
+from PySide6.QtCore import QKeyCombination, Qt
+from PySide6.QtGui import QAction, QKeyEvent, QKeySequence
+from PySide6.QtWidgets import QWidget
+
+from loop_desktop.host.language import later, tr
+
+Handlers = Mapping[str, Callable[[], object]]
+"""What a widget does for each command that is its business, by the command's name."""
+
+
+class Command(NamedTuple):
+    name: str
+    title: str
+    keys: tuple[str, ...]
+    menu: str = ""
+    reading: bool = False
+    """Its keys act only while the timeline has focus."""
+
+
+FILE, EDIT, VIEW, APPEARANCE, GO = later("File"), later("Edit"), later("View"), later("Appearance"), later("Go")
+
+TABLE = (
+    Command("open_file", later("Open file…"), ("Ctrl+O",), FILE),
+    Command("quit", later("Quit"), ("Ctrl+Q",), FILE),
+    Command("copy", later("Copy"), ("Ctrl+C", "Ctrl+Ins"), EDIT, reading=True),
+    Command("copy_row", later("Copy row"), ("Y",), EDIT, reading=True),
+    Command("copy_message", later("Copy message"), ("Shift+Y",), EDIT, reading=True),
+    Command("select_all", later("Select all"), ("Ctrl+A",), EDIT, reading=True),
+    Command("thinking", later("Show thinking"), ("T",), VIEW, reading=True),
+    Command("follow", later("Follow new content"), ("Shift+F",), VIEW, reading=True),
+    Command("larger_text", later("Larger text"), ("Ctrl++", "Ctrl+="), VIEW),
+    Command("smaller_text", later("Smaller text"), ("Ctrl+-",), VIEW),
+    Command("usual_text", later("Usual text size"), ("Ctrl+0",), VIEW),
+    Command("system_theme", later("System theme"), (), APPEARANCE),
+    Command("light_theme", later("Light theme"), (), APPEARANCE),
+    Command("dark_theme", later("Dark theme"), (), APPEARANCE),
+    Command("next_prompt", later("Next prompt"), ("]",), GO, reading=True),
+    Command("previous_prompt", later("Previous prompt"), ("[",), GO, reading=True),
+    Command("first", later("Jump to first"), ("G", "Home", "Ctrl+Home"), GO, reading=True),
+    Command("latest", later("Jump to latest"), ("Shift+G", "End", "Ctrl+End"), GO, reading=True),
+    Command("next_row", later("Next row"), ("J", "Down"), reading=True),
+    Command("previous_row", later("Previous row"), ("K", "Up"), reading=True),
+    Command("page_down", later("Page down"), ("Space", "PgDown"), reading=True),
+    Command("page_up", later("Page up"), ("Shift+Space", "PgUp"), reading=True),
+    Command("activate", later("Open"), ("Return", "Enter"), reading=True),
+    Command("expand", later("Expand, or scroll right"), ("Right",), reading=True),
+    Command("collapse", later("Collapse, or scroll left"), ("Left",), reading=True),
+    Command("next_target", later("Next link or button"), ("Tab",), reading=True),
+    Command("previous_target", later("Previous link or button"), ("Shift+Tab", "Shift+Backtab"), reading=True),
+    Command("deselect", later("Clear the selection"), ("Esc",), reading=True),
+    Command("menu", later("Menu"), ("F10",)),
+)
+COMMANDS = {command.name: command for command in TABLE}
+
+
+def reading_command(event: QKeyEvent) -> str | None:
+    """Return the name of the timeline's command that a key stands for."""
+    modifiers = event.modifiers() & ~(Qt.KeyboardModifier.KeypadModifier | Qt.KeyboardModifier.GroupSwitchModifier)
+    text = event.text()
+    if len(text) == 1 and text.isascii() and text.isprintable() and not text.isalnum() and text != " ":
+        # Many layouts need Shift or AltGr (which Windows reports as Ctrl+Alt) to type a bracket or a question mark.
+        held = modifiers & (Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltModifier)
+        if held != Qt.KeyboardModifier.ControlModifier:
+            return _reading_keys().get(QKeySequence(text))
+    return _reading_keys().get(QKeySequence(QKeyCombination(modifiers, Qt.Key(event.key()))))
+
+
+def key_label(name: str) -> str:
+    """Return a command's first key as people write it."""
+    keys = COMMANDS[name].keys
+    return QKeySequence(keys[0]).toString(QKeySequence.SequenceFormat.NativeText) if keys else ""
+
+
+def hint(name: str) -> str:
+    """Return a command's title with its key, for a tooltip."""
+    title, key = tr(COMMANDS[name].title), key_label(name)
+    return f"{title} ({key})" if key else title
+
+
+def action(name: str, handler: Callable[[], object], parent: QWidget) -> QAction:
+    """Return a menu entry. A reading key is only shown there: the timeline handles it while it has focus."""
+    command = COMMANDS[name]
+    made = QAction(tr(command.title) + (f"\t{key_label(name)}" if command.reading else ""), parent)
+    if not command.reading:
+        made.setShortcuts([QKeySequence(key) for key in command.keys])
+    made.triggered.connect(lambda: handler())
+    return made
+
+
+@cache
+def _reading_keys() -> dict[QKeySequence, str]:
+    return {QKeySequence(key): command.name for command in TABLE if command.reading for key in command.keys}

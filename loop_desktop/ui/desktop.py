@@ -1,0 +1,43 @@
+"""What the window takes from the desktop around it. Tests pass in their own."""
+
+import time
+
+from PySide6.QtCore import QObject, Qt, QUrl, Signal
+from PySide6.QtGui import QDesktopServices, QGuiApplication
+
+
+class Desktop(QObject):
+    changed = Signal()
+    """A preference has changed."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        # The bindings invalidate the second of these as soon as nothing refers to the first.
+        self._style = QGuiApplication.styleHints()
+        self._hints = self._style.accessibility()
+        self._hints.contrastPreferenceChanged.connect(self.changed)
+        self._hints.motionPreferenceChanged.connect(self.changed)
+        self._style.colorSchemeChanged.connect(self.changed)
+
+    def prefers_dark(self) -> bool:
+        return self._style.colorScheme() == Qt.ColorScheme.Dark
+
+    def prefers_stillness(self) -> bool:
+        """Tell whether reduced motion or high contrast is asked for; both turn the animations off."""
+        hints = self._hints
+        return (
+            hints.motionPreference() == Qt.MotionPreference.ReducedMotion
+            or hints.contrastPreference() == Qt.ContrastPreference.HighContrast
+        )
+
+    def now(self) -> int:
+        return int(time.time() * 1000)
+
+    def copy(self, text: str) -> bool:
+        """Put text on the clipboard, and return whether it got there."""
+        clipboard = QGuiApplication.clipboard()
+        clipboard.setText(text)
+        return clipboard.ownsClipboard() or clipboard.text() == text
+
+    def open_url(self, url: str) -> bool:
+        return QDesktopServices.openUrl(QUrl(url))

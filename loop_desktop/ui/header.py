@@ -1,0 +1,42 @@
+"""The bar above a chat: its title, its project, and a few buttons."""
+
+from PySide6.QtWidgets import QFrame, QHBoxLayout
+
+from loop_desktop.ui import commands
+from loop_desktop.ui.buttons import IconButton
+from loop_desktop.ui.context import Context
+from loop_desktop.ui.plain import LineLabel, tooltip
+
+
+class Header(QFrame):
+    def __init__(self, context: Context) -> None:
+        super().__init__()
+        self._context = context
+        self.setObjectName("header")
+        self.setFixedHeight(46)
+        self.title, self.project = LineLabel("title"), LineLabel("muted")
+        self.thinking = IconButton(context, "brain", commands.hint("thinking"))
+        self.thinking.setCheckable(True)
+        self.thinking.clicked.connect(lambda shown: context.change(show_thinking=shown))
+        self.more = IconButton(context, "ellipsis", commands.hint("menu"))
+        row = QHBoxLayout(self)
+        row.setContentsMargins(18, 0, 11, 0)
+        row.setSpacing(2)
+        row.addWidget(self.title)
+        row.addSpacing(6)
+        row.addWidget(self.project)
+        row.addStretch(1)
+        row.addSpacing(12)
+        row.addWidget(self.thinking)
+        row.addWidget(self.more)
+        context.changed.connect(self._follow_settings)
+        self._follow_settings()
+
+    def describe(self, title: str, project: str) -> None:
+        self.title.setText(title)
+        self.title.setToolTip(tooltip(title))
+        self.project.setText(project.replace("\\", "/").rstrip("/").rpartition("/")[2])
+        self.project.setToolTip(tooltip(project))
+
+    def _follow_settings(self) -> None:
+        self.thinking.setChecked(self._context.settings.current.show_thinking)

@@ -1,0 +1,42 @@
+"""Lucide's icons, in any colour and sharp at any scale."""
+
+from functools import cache, lru_cache
+from importlib.util import find_spec
+from pathlib import Path
+from zipfile import ZipFile
+
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QIcon, QPainter, QPixmap
+from PySide6.QtSvg import QSvgRenderer
+
+
+def draw_icon(painter: QPainter, name: str, colour: QColor, centre: QPointF, size: int) -> None:
+    pixmap = _pixmap(name, colour.name(), size, painter.device().devicePixelRatioF())
+    painter.drawPixmap(QPointF(round(centre.x() - size / 2), round(centre.y() - size / 2)), pixmap)
+
+
+def icon(name: str, colour: QColor, size: int = 16) -> QIcon:
+    made = QIcon()
+    for ratio in (1, 1.5, 2):
+        made.addPixmap(_pixmap(name, colour.name(), size, ratio))
+    return made
+
+
+@cache
+def _archive() -> ZipFile:
+    # The package's own loader opens the archive again for each icon, which costs more than a frame.
+    spec = find_spec("lucide")
+    assert spec
+    return ZipFile(Path(str(spec.origin)).with_name("lucide.zip"))
+
+
+@lru_cache(maxsize=512)
+def _pixmap(name: str, colour: str, size: int, ratio: float) -> QPixmap:
+    svg = _archive().read(f"{name}.svg").replace(b"currentColor", colour.encode())
+    side = round(size * ratio)
+    pixmap = QPixmap(side, side)
+    pixmap.fill(Qt.GlobalColor.transparent)
+    with QPainter(pixmap) as painter:
+        QSvgRenderer(svg.replace(b'stroke-width="2"', b'stroke-width="1.8"')).render(painter, QRectF(0, 0, side, side))
+    pixmap.setDevicePixelRatio(ratio)
+    return pixmap

@@ -1,0 +1,48 @@
+"""Qt takes label and tooltip text for HTML if it looks like it, and then loads the files that it names.
+
+Text from a conversation, a file name or an error reaches those widgets only through here.
+"""
+
+from html import escape
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import QLabel, QWidget
+
+LONGEST_TOOLTIP = 4000
+
+
+def tooltip(text: str) -> str:
+    if not text:
+        return ""
+    shown = text if len(text) <= LONGEST_TOOLTIP else text[:LONGEST_TOOLTIP] + "…"
+    short = max(map(len, shown.split("\n"))) <= 90
+    return f'<qt><div style="white-space:{"pre" if short else "pre-wrap"}">{escape(shown)}</div></qt>'
+
+
+def label(text: str = "", name: str = "", parent: QWidget | None = None) -> QLabel:
+    """Return a wrapping plain-text label. `name` picks its look in the style sheet."""
+    made = QLabel(parent)
+    made.setObjectName(name)
+    made.setTextFormat(Qt.TextFormat.PlainText)
+    made.setWordWrap(True)
+    made.setText(text)
+    return made
+
+
+class LineLabel(QLabel):
+    """One line of plain text that ends in an ellipsis rather than widen its window."""
+
+    def __init__(self, name: str = "", parent: QWidget | None = None) -> None:
+        super().__init__(parent)
+        self.setObjectName(name)
+        self.setTextFormat(Qt.TextFormat.PlainText)
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(0, super().minimumSizeHint().height())
+
+    def paintEvent(self, event: QPaintEvent, /) -> None:
+        area = self.contentsRect()
+        text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, area.width() + 1)
+        with QPainter(self) as painter:
+            painter.drawText(area, int(self.alignment() | Qt.TextFlag.TextSingleLine), text)

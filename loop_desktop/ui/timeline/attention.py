@@ -1,0 +1,40 @@
+"""What the reader is pointing at, has in focus and has selected. It all hangs on keys, so it outlives any layout."""
+
+from dataclasses import dataclass, field
+
+from loop_desktop.timeline.heights import HeightIndex
+from loop_desktop.timeline.rows import Key
+from loop_desktop.timeline.text import Position
+
+Spot = tuple[Key, int]
+"""A row, and the number of a link or button in it."""
+
+
+@dataclass(slots=True)
+class Attention:
+    hovered: Key | None = None
+    hovered_spot: Spot | None = None
+    focused: Key | None = None
+    focused_spot: Spot | None = None
+    by_keyboard: bool = False
+    """The focus ring is for the keyboard; a click moves the focus without it."""
+    touch: bool = False
+    anchor: Position | None = None
+    head: Position | None = None
+    everything: bool = False
+    copied: dict[Key, bool] = field(default_factory=dict)
+    spinning_until: dict[str, int] = field(default_factory=dict)
+
+    def focus(self, key: Key | None, *, by_keyboard: bool) -> None:
+        self.focused, self.focused_spot, self.by_keyboard = key, None, by_keyboard
+
+    def select(self, anchor: Position | None, head: Position | None) -> None:
+        self.anchor, self.head, self.everything = anchor, head, False
+
+    def selected_range(self, rows: HeightIndex) -> tuple[tuple[int, int], tuple[int, int]] | None:
+        """Return the selection's start and end, each as a row's index and an offset."""
+        if self.everything:
+            return (-1, 0), (len(rows), 0)
+        ends = [(rows.index_of(end.key), end.offset) for end in (self.anchor, self.head) if end]
+        found = sorted((index, offset) for index, offset in ends if index is not None)
+        return (found[0], found[1]) if len(found) == 2 and found[0] != found[1] else None

@@ -1,0 +1,223 @@
+"""Paints the rows in sight, and repaints only those that have changed."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import NamedTuple
+
+from PySide6.QtCore import QPointF, QRect, QRectF, Qt, QTimer, Signal
+from PySide6.QtGui import QHideEvent, QPainter, QPaintEvent, QResizeEvent, QShowEvent
+from PySide6.QtWidgets import QAbstractItemView, QWidget
+
+from loop_desktop.conversation.reducer import Change
+from loop_desktop.timeline.rows import Key, Row, ToolRow
+from loop_desktop.timeline.timeline import Timeline
+from loop_desktop.timeline.viewport import OVERSCAN, Viewport
+from loop_desktop.ui.context import Context
+from loop_desktop.ui.timeline.attention import Attention
+from loop_desktop.ui.timeline.colouring import Colouring
+from loop_desktop.ui.timeline.delegate import RowDelegate, column_in
+from loop_desktop.ui.timeline.geometry import ViewportListView
+from loop_desktop.ui.timeline.model import Index
+from loop_desktop.ui.timeline.rows.layout import Frame, Layout, Look
+
+FRAME_MS, UNSEEN_FRAME_MS = 16, 100
+
+
+class Drawn(NamedTuple):
+    y: int
+    height: int
+    layout: Layout[Row]
+    look: Look
+    ring: list[QRectF]
+
+
+class Hit(NamedTuple):
+    layout: Layout[Row]
+    point: QPointF
+    """In the layout's own coordinates."""
+    inside: bool
+
+
+class Canvas(ViewportListView):
+    refreshed = Signal()
+    painted = Signal()
+
+    def __init__(self, context: Context, timeline: Timeline, parent: QWidget | None = None) -> None:
+        super().__init__(Viewport(timeline, lambda row: self.delegate.height(row)), parent)
+        self.context = context
+        self.timeline = timeline
+        self.attention = Attention()
+        self.colouring = Colouring(timeline, self.repaint_row, self)
+        self.delegate = RowDelegate(Frame(context.theme, 0, timeline, self.colouring.colours), self)
+        self.setItemDelegate(self.delegate)
+        self.drawn: dict[Key, Drawn] = {}
+        self.left = 0
+        self._change: Change | None = None
+        self._frame_timer = QTimer(self, singleShot=True, timerType=Qt.TimerType.PreciseTimer)
+        self._frame_timer.timeout.connect(self.settle)
+        self._motion_timer = QTimer(self, singleShot=True, timerType=Qt.TimerType.PreciseTimer)
+        self._motion_timer.timeout.connect(self._move)
+        self._moving: list[tuple[Key, QRectF]] = []
+        self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        context.changed.connect(self._restyle)
+
+    def notice(self, change: Change) -> None:
+        """Take a change to the conversation. All that come within a frame are shown together."""
+        self._change = self._change or Change()
+        self._change.add(change)
+        if self.isVisible() and not self._frame_timer.isActive():
+            self._frame_timer.start(UNSEEN_FRAME_MS if self.port.below > OVERSCAN else FRAME_MS)
+
+    @contextmanager
+    def changing(self) -> Iterator[Viewport]:
+        """Bring the rows up to date, let the caller change or scroll them, and show the outcome."""
+        if self._change:
+            self._sync()
+            self.port.settle()
+        yield self.port
+        self.refresh()
+
+    def settle(self) -> None:
+        self._sync()
+        self.port.settle()
+        self.refresh()
+
+    def refresh(self) -> None:
+        """Repaint whatever looks different since the last time."""
+        before, self.drawn = self.drawn, self._survey()
+        viewport = self.viewport()
+        shift = next((now.y - before[key].y for key, now in self.drawn.items() if key in before), 0)
+        if shift:
+            viewport.scroll(0, shift, viewport.rect())
+            before = {key: then._replace(y=then.y + shift) for key, then in before.items()}
+        for key in before.keys() | self.drawn.keys():
+            if (then := before.get(key)) != (now := self.drawn.get(key)):
+                for drawn in filter(None, (then, now)):
+                    viewport.update(0, drawn.y, viewport.width(), drawn.height)
+        if self.port.unsettled:
+            self._frame_timer.start(0)
+        self._plan_motion()
+        self.refreshed.emit()
+
+    def repaint_row(self, key: Key | None) -> None:
+        """Repaint a row if it is in sight; None is all of them."""
+        if key is None:
+            self.viewport().update()
+        elif drawn := self.drawn.get(key):
+            self.viewport().update(0, drawn.y, self.viewport().width(), drawn.height)
+
+    def hit(self, point: QPointF) -> Hit | None:
+        """Return the row at a point of the viewport, or the nearest one."""
+        rows = list(self.drawn.values())
+        if not rows:
+            return None
+        drawn = next((row for row in rows if point.y() < row.y + row.height), rows[-1])
+        return Hit(drawn.layout, point - QPointF(self.left, drawn.y), drawn.y <= point.y() < drawn.y + drawn.height)
+
+    def area_of(self, key: Key, area: QRectF) -> QRect:
+        """Return where an area of a row in sight is in the viewport."""
+        return area.translated(self.left, self.drawn[key].y).toAlignedRect()
+
+    def scrollTo(self, index: Index, /, hint: QAbstractItemView.ScrollHint | None = None) -> None:
+        if 0 <= index.row() < len(self.timeline.rows):
+            key = self.timeline.rows[index.row()].key
+            with self.changing() as port:
+                port.show(key)
+
+    def paintEvent(self, event: QPaintEvent, /) -> None:
+        now, region, width = self.context.desktop.now(), event.region(), self.viewport().width()
+        with QPainter(self.viewport()) as painter:
+            painter.fillRect(event.rect(), self.context.theme["surface"])
+            for y, height, layout, look, ring in self.drawn.values():
+                if region.intersects(QRect(0, y, width, height)):
+                    # Glyphs that stick out of a row would be left behind when only that row is repainted.
+                    painter.setClipRect(QRect(0, y, width, height) & event.rect())
+                    self.delegate.paint_row(painter, layout.row, self.left, y, look._replace(now=now), ring)
+        self.painted.emit()
+
+    def resizeEvent(self, event: QResizeEvent, /) -> None:
+        self._fit()
+
+    def showEvent(self, event: QShowEvent, /) -> None:
+        super().showEvent(event)
+        self._fit()
+
+    def hideEvent(self, event: QHideEvent, /) -> None:
+        super().hideEvent(event)
+        self._motion_timer.stop()
+
+    def _sync(self) -> None:
+        change, self._change = self._change, None
+        if change:
+            self.timeline.sync(change)
+
+    def _restyle(self) -> None:
+        self.viewport().update()
+        if self.isVisible():
+            self._fit()
+
+    def _fit(self) -> None:
+        if not self.isVisible():
+            return
+        theme, thinking = self.context.theme, self.context.settings.current.show_thinking
+        self._sync()
+        self.port.resize(self.viewport().height())
+        self.left, width = column_in(self.width(), theme)
+        self.delegate.set_frame(theme, width)
+        if thinking != self.timeline.display.thinking:
+            self.timeline.set_thinking(thinking)
+        self.drawn = {}
+        self.viewport().update()
+        self.settle()
+
+    def _survey(self) -> dict[Key, Drawn]:
+        attention = self.attention
+        selected = attention.selected_range(self.timeline.rows)
+        focused = attention.focused if attention.by_keyboard and self._holds_focus() else None
+        spot = attention.focused_spot if focused else None
+        messages = {key[0] for key in (attention.hovered, focused) if key}
+        plain = Look(animates=self.context.animates, touch=attention.touch)
+        surveyed = {}
+        for index, (row, y, height) in enumerate(self.port.placed, self.port.first_index):
+            key, layout, look, ring = row.key, self.delegate.layout(row), plain, []
+            if key[0] in messages:
+                target = next((s[1] for s in (attention.hovered_spot, spot) if s and s[0] == key), None)
+                look = look._replace(hovered=key == attention.hovered, focused=key == focused, target=target)
+                look = look._replace(in_active_message=not row.focusable)
+            if spot and spot[0] == key and spot[1] < len(layout.targets):
+                ring = layout.targets[spot[1]].rects
+            elif key == focused and not spot:
+                ring = [layout.ring()]
+            if selected and selected[0][0] <= index <= selected[1][0]:
+                start = selected[0][1] if index == selected[0][0] else 0
+                end = selected[1][1] if index == selected[1][0] else sys.maxsize
+                look = look._replace(selection=(start, end) if start < end else None)
+            if key in attention.copied:
+                look = look._replace(copied=attention.copied[key])
+            if isinstance(row, ToolRow):
+                look = look._replace(spinning_until=attention.spinning_until.get(row.call.id, 0))
+            surveyed[key] = Drawn(y, height, layout, look, ring)
+        return surveyed
+
+    def _holds_focus(self) -> bool:
+        return self.hasFocus() or self.isAncestorOf(self.window().focusWidget() or self.window())
+
+    def _plan_motion(self) -> None:
+        """Set a timer for the next change that the clock makes to a row in sight, if there is one."""
+        now, delays = self.context.desktop.now(), []
+        for key, drawn in self.drawn.items():
+            for area, delay in drawn.layout.motions(drawn.look, now):
+                delays.append(delay)
+                if (key, area) not in self._moving:
+                    self._moving.append((key, area))
+        timer = self._motion_timer
+        if delays and self.isVisible() and not (timer.isActive() and timer.remainingTime() <= min(delays)):
+            timer.start(min(delays))
+
+    def _move(self) -> None:
+        moved, self._moving = self._moving, []
+        for key, area in moved:
+            if key in self.drawn:
+                self.viewport().update(self.area_of(key, area))
+        self._plan_motion()

@@ -1,0 +1,63 @@
+"""Syntax colours for code rows, worked out in short slices after the plain text is on screen."""
+
+from collections.abc import Callable, Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from PySide6.QtCore import QObject
+
+from loop_desktop.conversation.messages import Ending
+from loop_desktop.markup.highlight import Span, highlight
+from loop_desktop.timeline.rows import CodeRow, Key
+from loop_desktop.timeline.timeline import Timeline
+from loop_desktop.ui.slices import Slices
+
+SLICE_SECONDS = 0.003
+_KEPT_PIECES = 1000
+_PIECES_AHEAD = 200
+
+
+class _Coloured(NamedTuple):
+    text: str
+    lines: list[list[Span]]
+    in_context: bool
+
+
+class Colouring:
+    def __init__(self, timeline: Timeline, ready: Callable[[Key | None], None], parent: QObject) -> None:
+        self.slices = Slices(parent, SLICE_SECONDS)
+        self._timeline = timeline
+        self._ready = ready
+        self._done: dict[Key, _Coloured] = {}
+
+    def colours(self, row: CodeRow) -> list[list[Span]] | None:
+        """Return what is known of a piece's colours, and see to the rest."""
+        message = self._timeline.conversation.message(row.key[0])
+        # While a fence streams, each piece is lexed alone; going through all of it each time would be quadratic.
+        in_context = (row.block.first and row.block.last) or not message or message.ending is not Ending.OPEN
+        done = self._done.get(row.key)
+        if not done or done.text != row.block.text or done.in_context < in_context:
+            name = (row.key[:2], row.group) if in_context else row.key
+            if name not in self.slices:
+                self.slices.add(name, self._lex(row, in_context=in_context))
+        return done.lines if done and row.block.text.startswith(done.text) else None
+
+    def _lex(self, row: CodeRow, *, in_context: bool) -> Iterator[None]:
+        whole = in_context and not (row.block.first and row.block.last)
+        pieces = [piece for piece in self._timeline.group(row) if isinstance(piece, CodeRow)] if whole else [row]
+        lines = highlight("".join(piece.block.text for piece in pieces), row.block.language)
+        for piece in pieces[: int(row.key[2]) - row.group + _PIECES_AHEAD]:
+            text, found = piece.block.text, []
+            # A line that was cut between pieces is too long to colour, and counts where it ends.
+            for spans in islice(lines, text.count("\n") + piece.block.last):
+                found.append(spans)
+                yield
+            self._done.pop(piece.key, None)
+            self._done[piece.key] = _Coloured(text, found, in_context)
+            if len(self._done) > _KEPT_PIECES:
+                del self._done[next(iter(self._done))]
+            self._ready(piece.key)
+            yield
+        if len(pieces) > _PIECES_AHEAD:
+            # The reader may have gone further down in the meantime.
+            self._ready(None)

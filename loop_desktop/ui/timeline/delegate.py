@@ -1,0 +1,72 @@
+"""Measures and paints rows through their layouts, and keeps the recent ones."""
+
+from collections import OrderedDict
+
+from PySide6.QtCore import QObject, QRectF, QSize, Qt
+from PySide6.QtGui import QPainter, QPen
+from PySide6.QtWidgets import QAbstractItemDelegate, QStyleOptionViewItem
+
+from loop_desktop.timeline.rows import Key, Row
+from loop_desktop.ui.theme import Theme
+from loop_desktop.ui.timeline.model import Index
+from loop_desktop.ui.timeline.rows.layout import Frame, Layout, Look
+from loop_desktop.ui.timeline.rows.registry import LAYOUTS
+
+KEPT_LAYOUTS = 300
+WIDEST_COLUMN = 860
+
+
+def column_in(width: int, theme: Theme) -> tuple[int, int]:
+    """Return the left edge and the width of the centred column that a conversation takes."""
+    column = max(120, min(theme.px(WIDEST_COLUMN - 40), width - (64 if width >= 768 else 32)))
+    return (width - column) // 2, column
+
+
+class RowDelegate(QAbstractItemDelegate):
+    def __init__(self, frame: Frame, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self.frame = frame
+        self._layouts: OrderedDict[Key, Layout[Row]] = OrderedDict()
+
+    def set_frame(self, theme: Theme, width: int) -> None:
+        frame = self.frame
+        if theme is not frame.theme or width != frame.width:
+            self.frame = Frame(theme, width, frame.timeline, frame.colours, frame.memory)
+            self.forget()
+
+    def forget(self, key: Key | None = None) -> None:
+        """Have one row, or all, laid out afresh."""
+        if key is None:
+            self._layouts.clear()
+        else:
+            self._layouts.pop(key, None)
+
+    def layout(self, row: Row) -> Layout[Row]:
+        layout = self._layouts.get(row.key)
+        if layout is None or (layout.row is not row and layout.row != row):
+            layout = self._layouts[row.key] = LAYOUTS[type(row)](row, self.frame)
+            if len(self._layouts) > KEPT_LAYOUTS:
+                self._layouts.popitem(last=False)
+        self._layouts.move_to_end(row.key)
+        return layout
+
+    def height(self, row: Row) -> int:
+        return self.layout(row).height
+
+    def paint_row(self, painter: QPainter, row: Row, x: int, y: int, look: Look, ring: list[QRectF]) -> None:
+        """Paint a row at a place, with a focus ring around each area in `ring`."""
+        painter.save()
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.translate(x, y)
+        self.layout(row).paint(painter, look)
+        painter.setPen(QPen(self.frame.theme["focus"], 1.5))
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        for area in ring:
+            painter.drawRoundedRect(area.adjusted(0.75, 0.75, -0.75, -0.75), 7, 7)
+        painter.restore()
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index, /) -> None:
+        self.paint_row(painter, self.frame.timeline.rows[index.row()], option.rect.x(), option.rect.y(), Look(), [])
+
+    def sizeHint(self, option: QStyleOptionViewItem, index: Index, /) -> QSize:
+        return QSize(self.frame.width, self.frame.timeline.rows.height(index.row()))

@@ -1,0 +1,87 @@
+"""The round button that appears while there is more below. During a run it shows three waving dots."""
+
+import math
+
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, QTimer
+from PySide6.QtGui import QPainter, QPaintEvent, QPen
+from PySide6.QtWidgets import QAbstractButton
+
+from loop_desktop.conversation.state import Activity
+from loop_desktop.host.language import tr
+from loop_desktop.timeline.viewport import BOTTOM
+from loop_desktop.ui.icons import draw_icon
+from loop_desktop.ui.timeline.canvas import Canvas
+from loop_desktop.ui.timeline.rows.shapes import FRAME_MS
+
+SIZE, SHADOW, MARGIN = 34, 3, 10
+WAVE_MS = 1200
+
+
+class JumpButton(QAbstractButton):
+    def __init__(self, canvas: Canvas) -> None:
+        super().__init__(canvas)
+        self._canvas = canvas
+        self._generating = False
+        self._timer = QTimer(self, interval=FRAME_MS)
+        self._timer.timeout.connect(self.update)
+        self.setFixedSize(SIZE + 2 * SHADOW, SIZE + 2 * SHADOW)
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setAttribute(Qt.WidgetAttribute.WA_Hover)
+        self.setToolTip(tr("Jump to latest"))
+        self.setAccessibleName(tr("Jump to latest"))
+        self.hide()
+        canvas.refreshed.connect(self._follow)
+
+    @property
+    def shows_dots(self) -> bool:
+        return self._generating and not self.underMouse() and not self.hasFocus()
+
+    def event(self, event: QEvent, /) -> bool:
+        handled = super().event(event)
+        kind = QEvent.Type
+        if event.type() in (kind.Enter, kind.Leave, kind.FocusIn, kind.FocusOut, kind.Show, kind.Hide):
+            self._pace(visible=event.type() != kind.Hide and self.isVisible())
+        return handled
+
+    def paintEvent(self, event: QPaintEvent, /) -> None:
+        context = self._canvas.context
+        theme, face = context.theme, QRectF(SHADOW, SHADOW, SIZE, SIZE).adjusted(0.5, -0.5, -0.5, -1.5)
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(theme["shadow"])
+            painter.drawEllipse(face.adjusted(-2, -1, 2, 3))
+            painter.setPen(QPen(theme["focus"], 1.5) if self.hasFocus() else QPen(theme["line"]))
+            painter.setBrush(theme["hover" if self.underMouse() else "raised"])
+            painter.drawEllipse(face)
+            if not self.shows_dots:
+                draw_icon(painter, "arrow-down", theme["ink"], face.center(), 16)
+                return
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(theme["muted"])
+            for dot in range(3):
+                # Read from the clock, so that hovering does not restart the wave.
+                phase = (context.desktop.now() / WAVE_MS - dot / 8) % 1
+                rise = 3 * max(0, math.sin(2 * math.pi * phase)) * context.animates
+                painter.drawEllipse(face.center() + QPointF(6 * (dot - 1), 1 - rise), 1.8, 1.8)
+
+    def _follow(self) -> None:
+        canvas = self._canvas
+        conversation = canvas.timeline.conversation
+        generating = conversation.run.activity is Activity.PROMPT and not conversation.problem.text
+        if generating != self._generating:
+            self._generating = generating
+            self.update()
+        self.move((canvas.width() - self.width()) // 2, canvas.height() - self.height() - MARGIN)
+        wanted = canvas.port.below > BOTTOM
+        if self.hasFocus() and not wanted:
+            canvas.setFocus()
+        self.setVisible(wanted)
+        self._pace(visible=self.isVisible())
+
+    def _pace(self, *, visible: bool) -> None:
+        if not (visible and self.shows_dots and self._canvas.context.animates):
+            self._timer.stop()
+        elif not self._timer.isActive():
+            self._timer.start()

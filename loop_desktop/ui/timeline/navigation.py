@@ -1,0 +1,179 @@
+"""Moving the focus through rows, prompts, links and buttons with the keyboard."""
+
+from collections.abc import Callable
+
+from loop_desktop.conversation.messages import Role
+from loop_desktop.timeline.rows import BatchRow, Disclosure, Key, PanelsRow, Pending, Row, ToolRow
+from loop_desktop.timeline.status_rows import STATUS
+from loop_desktop.timeline.viewport import TOP
+from loop_desktop.ui.commands import Handlers
+from loop_desktop.ui.timeline.attention import Spot
+from loop_desktop.ui.timeline.canvas import Canvas
+from loop_desktop.ui.timeline.rows.layout import Host, Layout, Target
+from loop_desktop.ui.timeline.scrolling import Scrolling
+
+SIDEWAYS_STEP = 60
+PAGE_OVERLAP = 60
+
+
+class Navigation:
+    def __init__(self, canvas: Canvas, scrolling: Scrolling, host: Host, read_text: Callable[[], None]) -> None:
+        self._canvas = canvas
+        self._scrolling = scrolling
+        self._host = host
+        self._read_text = read_text
+        self._timeline, self._attention = canvas.timeline, canvas.attention
+
+    def handlers(self) -> Handlers:
+        return {
+            "next_row": lambda: self._step(1),
+            "previous_row": lambda: self._step(-1),
+            "next_prompt": lambda: self._step_prompt(1),
+            "previous_prompt": lambda: self._step_prompt(-1),
+            "page_down": lambda: self._page(1),
+            "page_up": lambda: self._page(-1),
+            "first": self._first,
+            "latest": self.latest,
+            "activate": self._activate,
+            "expand": lambda: self._open(True),
+            "collapse": lambda: self._open(False),
+        }
+
+    def focused_layout(self) -> Layout[Row] | None:
+        index = self._timeline.rows.index_of(self._attention.focused)
+        return None if index is None else self._canvas.delegate.layout(self._timeline.rows[index])
+
+    def focused_target(self) -> Target | None:
+        spot = self._attention.focused_spot
+        index = self._timeline.rows.index_of(spot[0]) if spot else None
+        targets = [] if index is None else self._canvas.delegate.layout(self._timeline.rows[index]).targets
+        return targets[spot[1]] if spot and spot[1] < len(targets) else None
+
+    def latest(self) -> None:
+        self._scrolling.stop()
+        with self._canvas.changing() as port:
+            port.to_end()
+            self._focus_in_sight(-1)
+
+    def step_target(self, step: int) -> bool:
+        """Focus the next link or button of the row, its message's footer last. Return False past the end."""
+        attention = self._attention
+        with self._canvas.changing() as port:
+            spots = self._spots() if attention.focused in self._canvas.drawn else []
+            here = spots.index(attention.focused_spot) if attention.focused_spot in spots else -1
+            number = here + step
+            attention.focused_spot = spots[number] if 0 <= number < len(spots) else None
+            attention.by_keyboard = True
+            if attention.focused_spot:
+                port.show(attention.focused_spot[0])
+        return -1 <= number < len(spots)
+
+    def _spots(self) -> list[Spot]:
+        assert self._attention.focused
+        rows, footer = self._timeline.rows, (self._attention.focused[0], "footer", 0)
+        indexes = [index for key in (self._attention.focused, footer) if (index := rows.index_of(key)) is not None]
+        layouts = [self._canvas.delegate.layout(rows[index]) for index in indexes]
+        return [(layout.row.key, n) for layout in layouts for n, target in enumerate(layout.targets) if target.by_tab]
+
+    def _focus_in_sight(self, end: int) -> None:
+        """Focus the first (0) or last (-1) row in sight, preferring one that is whole."""
+        port = self._canvas.port
+        rows = [placed for placed in port.placed if placed.row.focusable]
+        whole = [placed for placed in rows if placed.y >= 0 and placed.y + placed.height <= port.height]
+        if rows:
+            self._attention.focus((whole or rows)[end].row.key, by_keyboard=True)
+
+    def _step(self, step: int) -> None:
+        self._scrolling.stop()
+        with self._canvas.changing() as port:
+            focused = self._attention.focused
+            if not focused or not any(placed.row.key == focused for placed in port.placed):
+                self._focus_in_sight(0 if step > 0 else -1)
+                if self._attention.focused == focused:
+                    port.scroll_by(step * SIDEWAYS_STEP)
+            elif key := self._neighbour(focused, step):
+                self._attention.focus(key, by_keyboard=True)
+                port.settle()
+                port.show(key)
+            else:
+                self._attention.by_keyboard = True
+                port.scroll_by(step * port.height)
+
+    def _neighbour(self, key: Key, step: int) -> Key | None:
+        rows, distance = self._timeline.rows, step
+        while True:
+            index = (rows.index_of(key) or 0) + distance
+            if index < 0 and self._timeline.start:
+                self._timeline.reveal()
+            elif not 0 <= index < len(rows):
+                return None
+            elif isinstance(rows[index], Pending):
+                self._timeline.resolve(index)
+            elif rows[index].focusable:
+                return rows[index].key
+            else:
+                distance += step
+
+    def _step_prompt(self, step: int) -> None:
+        self._scrolling.stop()
+        with self._canvas.changing() as port:
+            if not port.placed:
+                return
+            conversation, focused = self._timeline.conversation, self._attention.focused
+            top = next((placed for placed in port.placed if placed.y + placed.height > TOP), port.placed[0])
+            here = focused if focused and focused in self._canvas.drawn else top.row.key
+            messages = conversation.messages
+            start = len(messages) if here[0] == STATUS else conversation.index_of(here[0]) or 0
+            for index in range(start + step, len(messages) if step > 0 else -1, step):
+                if messages[index].role is Role.USER:
+                    key = self._timeline.rows[self._timeline.first_row_of(messages[index].key)].key
+                    self._attention.focus(key, by_keyboard=True)
+                    port.to_row(key)
+                    return
+            (port.to_end if step > 0 else port.to_start)()
+
+    def _page(self, step: int) -> None:
+        self._scrolling.glide(step * max(PAGE_OVERLAP, self._canvas.port.height - PAGE_OVERLAP))
+
+    def _first(self) -> None:
+        self._scrolling.stop()
+        with self._canvas.changing() as port:
+            port.to_start()
+            self._focus_in_sight(0)
+
+    def _in_sight(self) -> Layout[Row] | None:
+        """Return the focused row, after bringing it back if it has been scrolled away."""
+        with self._canvas.changing() as port:
+            self._attention.by_keyboard = True
+            if self._attention.focused and self._attention.focused not in self._canvas.drawn:
+                port.show(self._attention.focused)
+        return self.focused_layout()
+
+    def _activate(self) -> None:
+        layout = self._in_sight()
+        if target := self.focused_target() or (layout and layout.default_target()):
+            target.run(self._host)
+        elif layout and layout.boxes:
+            self._read_text()
+
+    def _open(self, opening: bool) -> None:
+        layout = self._in_sight()
+        if not layout:
+            return
+        row = layout.row
+        if isinstance(row, Disclosure) and row.expanded is (not opening):
+            self._host.toggle(row.key)
+        elif layout.scroll(None, SIDEWAYS_STEP if opening else -SIDEWAYS_STEP, 0):
+            self._canvas.repaint_row(None)
+        elif not opening and (parent := self._parent_of(row)):
+            with self._canvas.changing() as port:
+                self._attention.focus(parent, by_keyboard=True)
+                port.show(parent)
+
+    def _parent_of(self, row: Row) -> Key | None:
+        rows = self._timeline.rows
+        kind = (
+            ToolRow if isinstance(row, PanelsRow) else BatchRow if isinstance(row, ToolRow) and row.in_batch else None
+        )
+        above = (rows[index] for index in range((rows.index_of(row.key) or 0) - 1, -1, -1))
+        return next((each.key for each in above if isinstance(each, kind)), None) if kind else None

@@ -1,0 +1,1 @@
+"""One layout for each kind of row, registered in `registry`."""

@@ -1,0 +1,43 @@
+"""A file or picture that came with a message."""
+
+from PySide6.QtCore import QLocale, QPointF, QRectF
+from PySide6.QtGui import QPainter
+
+from loop_desktop.conversation.messages import File
+from loop_desktop.timeline.rows import AttachmentRow
+from loop_desktop.ui.icons import draw_icon
+from loop_desktop.ui.timeline.rows.layout import Layout, Look, Target
+from loop_desktop.ui.timeline.rows.shapes import Line, card
+
+
+class AttachmentLayout(Layout[AttachmentRow]):
+    def lay_out(self) -> None:
+        attachment, theme, px = self.row.attachment, self.theme, self.theme.px
+        self.top, height = px(8), px(36)
+        self.height = self.top + height
+        size = len(attachment.text.encode()) if isinstance(attachment, File) else len(attachment.data) * 3 // 4
+        details = QLocale().formattedDataSize(size, 1, QLocale.DataSizeFormat.DataSizeSIFormat) if size else ""
+        self._name = Line(self.row.text(), theme.body, px(36), self.top, height, 0.8 * self.frame.width - px(120))
+        self._size = Line(details, theme.small, self._name.area.right() + px(8), self.top, height, px(90))
+        width = round(self._size.area.right()) + px(14)
+        self._card = QRectF(self.frame.width - width if self.row.in_prompt else 0, self.top, width, height)
+        for line in (self._name, self._size):
+            line.area.translate(self._card.x(), 0)
+        if isinstance(attachment, File) and (text := attachment.text):
+            self.targets = [Target([self._card], lambda host: host.show_text(self.row.text(), text), self.row.text())]
+
+    def default_target(self) -> Target | None:
+        return self.targets[0] if self.targets else None
+
+    def ring(self) -> QRectF:
+        return self._card
+
+    def paint(self, painter: QPainter, look: Look) -> None:
+        theme = self.theme
+        card(painter, self._card, 10, theme["raised"], theme["line"], ends=(True, True))
+        name = "file-text" if isinstance(self.row.attachment, File) else "image"
+        centre = QPointF(self._card.x() + theme.px(20), self._card.center().y())
+        draw_icon(painter, name, theme["muted"], centre, theme.px(16))
+        self._name.paint_selection(painter, theme, look)
+        self._name.paint(painter, theme["ink"])
+        self._size.paint(painter, theme["muted"])

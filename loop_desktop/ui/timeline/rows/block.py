@@ -1,0 +1,112 @@
+"""What the rows of Markdown blocks share: their indentation, list markers and quote bars."""
+
+from itertools import accumulate
+from typing import TypeVar
+
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QFontMetricsF, QPainter, QPen
+
+from loop_desktop.markup.blocks import BULLETS, CHECKED, QUOTE, UNCHECKED
+from loop_desktop.markup.inline import Link
+from loop_desktop.timeline.rows import BlockRow, RuleRow
+from loop_desktop.ui.icons import draw_icon
+from loop_desktop.ui.timeline.rows.layout import Layout, Look, Target
+from loop_desktop.ui.timeline.rows.shapes import Line
+from loop_desktop.ui.timeline.text_box import TextBox
+
+B = TypeVar("B", bound=BlockRow, covariant=True)
+
+LINE = 23
+
+
+class BlockLayout(Layout[B]):
+    left = 0
+    width = 0
+    mirrored = False
+
+    def indent(self, *, gap: int = 8, tight_gap: int = 1, mirrored: bool = False) -> None:
+        """Set `top`, and the `left` and `width` that remain for the content. Right-to-left text is `mirrored`."""
+        place, px = self.row.block.place, self.theme.px
+        self._containers = (QUOTE if self.row.aside else "") + place.containers
+        self._markers = {index + self.row.aside: marker for index, marker in place.markers}
+        steps = [
+            px(16 if kind == QUOTE else 22 if kind == BULLETS else 9 + 9 * max(2, int(kind)))
+            for kind in self._containers
+        ]
+        # However deep the nesting, half of the column stays for the text.
+        squeeze = min(1.0, self.frame.width / 2 / (sum(steps) or 1))
+        self._edges = [round(edge * squeeze) for edge in accumulate(steps, initial=0)]
+        self._box_room = (
+            px(22) if any(len(m) > 1 and m[-1] in (CHECKED, UNCHECKED) for m in self._markers.values()) else 0
+        )
+        taken = self._edges[-1] + self._box_room
+        self.mirrored, self.left, self.width = mirrored, 0 if mirrored else taken, self.frame.width - taken
+        self.top = 0 if not self.row.block.first else px(gap if place.join == "\n\n" else tight_gap)
+
+    @property
+    def ink(self) -> str:
+        return "muted" if QUOTE in self._containers else "ink"
+
+    def link_targets(self, box: TextBox, links: list[Link] | tuple[Link, ...]) -> list[Target]:
+        return [_link_target(links[n], [r.translated(box.origin) for r in rects]) for n, rects in box.links.items()]
+
+    def paint(self, painter: QPainter, look: Look) -> None:
+        self.paint_containers(painter)
+        super().paint(painter, look)
+
+    def paint_containers(self, painter: QPainter) -> None:
+        theme = self.theme
+        continued = self.row.block.place.continued + (self.row.aside and self.row.key[2] != 0)
+        for index, kind in enumerate(self._containers):
+            if kind == QUOTE:
+                top = 0 if index < continued else self.top
+                thinking = self.row.aside and index == 0
+                x, width = (theme.px(7), 1) if thinking else (self._edges[index], 3)
+                painter.fillRect(self._flipped(QRectF(x, top, width, self.height - top)), theme["line"])
+            elif marker := self._markers.get(index):
+                self._paint_marker(painter, marker, self._edges[index], self._edges[index + 1])
+
+    def _flipped(self, area: QRectF) -> QRectF:
+        return area.translated(self.frame.width - area.right() - area.left(), 0) if self.mirrored else area
+
+    def _paint_marker(self, painter: QPainter, marker: str, left: int, right: int) -> None:
+        theme, px = self.theme, self.theme.px
+        ink, slot = theme[self.ink], QRectF(left, self.top, right - left - px(6), px(LINE))
+        if marker[-1] in (CHECKED, UNCHECKED):
+            box = QRectF(right if len(marker) > 1 else left, self.top + px(4), px(15), px(15))
+            self._paint_check_box(painter, self._flipped(box), checked=marker[-1] == CHECKED)
+            marker = marker[:-2]
+        if marker[:1].isdigit():
+            width = QFontMetricsF(theme.body).horizontalAdvance(marker)
+            area = self._flipped(QRectF(slot.right() - width, slot.top(), width, slot.height()))
+            Line(marker, theme.body, area.x(), area.y(), area.height(), width + 2).paint(painter, ink)
+        elif marker:
+            centre, radius = self._flipped(slot).center() + QPointF(0, 1), theme.text_size / 6.2
+            painter.setPen(QPen(ink, 1) if marker == "◦" else Qt.PenStyle.NoPen)
+            painter.setBrush(Qt.BrushStyle.NoBrush if marker == "◦" else ink)
+            corner = 0 if marker == "▪" else radius
+            dot = QRectF(centre.x() - radius, centre.y() - radius, 2 * radius, 2 * radius)
+            painter.drawRoundedRect(dot, corner, corner)
+
+    def _paint_check_box(self, painter: QPainter, area: QRectF, *, checked: bool) -> None:
+        theme = self.theme
+        painter.setPen(QPen(theme["accent_solid" if checked else "muted"], 1))
+        painter.setBrush(theme["accent_solid"] if checked else Qt.BrushStyle.NoBrush)
+        painter.drawRoundedRect(area.adjusted(0.5, 0.5, -0.5, -0.5), 4, 4)
+        if checked:
+            draw_icon(painter, "check", theme["on_accent"], area.center(), theme.px(13))
+
+
+class RuleLayout(BlockLayout[RuleRow]):
+    def lay_out(self) -> None:
+        self.indent()
+        self.height = self.top + self.theme.px(13)
+
+    def paint(self, painter: QPainter, look: Look) -> None:
+        self.paint_containers(painter)
+        painter.fillRect(self.left, self.top + self.theme.px(8), self.width, 1, self.theme["line"])
+
+
+def _link_target(link: Link, rects: list[QRectF]) -> Target:
+    shown = "" if link.target.startswith("data:") else link.target
+    return Target(rects, lambda host: host.open_link(link.target), shown, link.target)

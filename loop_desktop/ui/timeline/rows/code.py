@@ -1,0 +1,79 @@
+"""Code cards."""
+
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QPainter, QTextCharFormat, QTextLayout
+
+from loop_desktop.host.language import tr
+from loop_desktop.markup.highlight import Span
+from loop_desktop.timeline.rows import CodeRow
+from loop_desktop.ui.timeline.rows.layout import Look, Target
+from loop_desktop.ui.timeline.rows.shapes import Line, card, copy_button
+from loop_desktop.ui.timeline.rows.sideways import SidewaysLayout
+from loop_desktop.ui.timeline.text_box import TextBox, plain_document
+
+PADDING, HEADER, LINE = 13, 31, 20
+
+
+class CodeLayout(SidewaysLayout[CodeRow]):
+    def lay_out(self) -> None:
+        block, px = self.row.block, self.theme.px
+        self.indent(tight_gap=5)
+        text = block.text if block.last else block.text.removesuffix("\n")
+        box = TextBox(
+            plain_document(text, self.theme.mono, px(LINE), wraps=False), text, -1, base=len(self.row.prefix())
+        )
+        y = self.top + px(HEADER) * block.first
+        box.move_to(self.left + PADDING, y)
+        self.attach(
+            box, QRectF(self.left + PADDING, y, self.width - 2 * PADDING, box.height), box.document.idealWidth()
+        )
+        self._card = QRectF(self.left, self.top, self.width, y + box.height + px(11) * block.last - self.top)
+        self.height = round(self._card.bottom()) + px(3) * block.last
+        self._coloured: list[list[Span]] | None = None
+        if block.first:
+            button = QRectF(self.left + self.width - px(34), self.top + px(3), px(28), px(26))
+            self.targets = [Target([button], lambda host: host.copy(self.copy_text(), self.row.key), tr("Copy code"))]
+
+    def copy_text(self) -> str:
+        return "".join(row.block.text for row in self.frame.timeline.group(self.row) if isinstance(row, CodeRow))
+
+    def ring(self) -> QRectF:
+        return self._card
+
+    def paint(self, painter: QPainter, look: Look) -> None:
+        block, theme = self.row.block, self.theme
+        self._colour()
+        self.follow()
+        card(painter, self.ring(), 10, theme["code"], theme["line"], ends=(block.first, block.last))
+        if block.first:
+            room = self.width - 2 * PADDING - theme.px(30)
+            name = Line(block.language, theme.small, self.left + PADDING, self.top + 1, theme.px(HEADER), room)
+            name.paint(painter, theme["muted"])
+            copy_button(painter, theme, self.targets[0].rects[0], look, lit=look.target == 0)
+        super().paint(painter, look)
+        self.paint_edges(painter, theme["code"])
+
+    def _colour(self) -> None:
+        lines = self.frame.colours(self.row) if self.row.block.language else None
+        if lines is None or lines is self._coloured:
+            return
+        self._coloured, document = lines, self.boxes[0].document
+        looks: dict[str, QTextCharFormat] = {}
+        block = document.begin()
+        for text, spans in zip(self.boxes[0].text.split("\n"), lines, strict=False):
+            ranges = []
+            for start, end, colour in spans:
+                if colour not in looks:
+                    looks[colour] = QTextCharFormat()
+                    looks[colour].setForeground(self.theme[colour])
+                span = QTextLayout.FormatRange()
+                span.start, span.length, span.format = _units(text[:start]), _units(text[start:end]), looks[colour]
+                ranges.append(span)
+            block.layout().setFormats(ranges)
+            block = block.next()
+        document.markContentsDirty(0, document.characterCount())
+
+
+def _units(text: str) -> int:
+    """Return a text's length as Qt counts it."""
+    return len(text) if text.isascii() else len(text.encode("utf-16-le")) // 2

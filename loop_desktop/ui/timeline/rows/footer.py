@@ -1,0 +1,45 @@
+"""A message's time and copy button, which keep their space and appear on hover or focus."""
+
+from PySide6.QtCore import QDateTime, QLocale, QPointF, QRectF
+from PySide6.QtGui import QPainter
+
+from loop_desktop.conversation.messages import source_text
+from loop_desktop.host.language import tr
+from loop_desktop.timeline.rows import FooterRow
+from loop_desktop.ui.timeline.rows.layout import Host, Layout, Look, Target
+from loop_desktop.ui.timeline.rows.shapes import Line, copy_button
+
+
+class FooterLayout(Layout[FooterRow]):
+    def lay_out(self) -> None:
+        row, px = self.row, self.theme.px
+        self.top = px(0 if row.of_prompt else 3)
+        height = px(22 if row.of_prompt else 24)
+        self.height = self.top + height
+        moment = QDateTime.fromMSecsSinceEpoch(row.time).time() if row.time else None
+        # The C locale's short format has seconds.
+        pattern = QLocale().timeFormat(QLocale.FormatType.ShortFormat).replace(":ss", "")
+        time = QLocale().toString(moment, pattern) if moment else ""
+        self._time = Line(time, self.theme.small, 0, self.top, height, self.frame.width)
+        button = QRectF(round(self._time.area.right()) + px(2), self.top, px(26) * row.can_copy, height)
+        if row.of_prompt:
+            shift = self.frame.width - button.right()
+            button.translate(shift, 0)
+            self._time.area.translate(shift, 0)
+        if row.can_copy:
+            self.targets = [Target([button], self._copy, tr("Copy message") if row.of_prompt else tr("Copy response"))]
+
+    def tooltip_at(self, point: QPointF) -> str:
+        if self.row.time and self._time.area.contains(point):
+            return QLocale().toString(QDateTime.fromMSecsSinceEpoch(self.row.time), QLocale.FormatType.LongFormat)
+        return super().tooltip_at(point)
+
+    def paint(self, painter: QPainter, look: Look) -> None:
+        if look.in_active_message or look.touch or look.copied is not None:
+            self._time.paint(painter, self.theme["muted"])
+            for target in self.targets:
+                copy_button(painter, self.theme, target.rects[0], look, lit=look.target == 0)
+
+    def _copy(self, host: Host) -> None:
+        if message := self.frame.timeline.conversation.message(self.row.key[0]):
+            host.copy(source_text(message), self.row.key)

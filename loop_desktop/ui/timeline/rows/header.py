@@ -1,0 +1,54 @@
+"""What batch, tool and thinking rows share: an icon, one line of text, and a chevron."""
+
+from typing import TypeVar
+
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QColor, QPainter
+
+from loop_desktop.timeline.rows import Disclosure
+from loop_desktop.ui.icons import draw_icon
+from loop_desktop.ui.timeline.rows.layout import Layout, Look, Target
+from loop_desktop.ui.timeline.rows.shapes import Line
+
+D = TypeVar("D", bound=Disclosure, covariant=True)
+
+ICON, TEXT_INSET, CHEVRON_ROOM = 16, 24, 22
+
+
+class HeaderLayout(Layout[D]):
+    def set_header(self, icon: str, text: str, *, top: int, height: int, left: int = 0, reserve: int = 0) -> None:
+        """Lay out the line, leaving `reserve` pixels after it."""
+        px = self.theme.px
+        self.top, self.height, self.left, self._icon = top, top + height, left, icon
+        self.middle = top + height / 2
+        x = left + px(TEXT_INSET)
+        self.line = Line(text, self.theme.body, x, top, height, self.frame.width - x - reserve - px(CHEVRON_ROOM))
+        self._tip = text if self.line.is_cut else ""
+        if self.row.expanded is not None:
+            area = QRectF(left, top, self.frame.width - left, height)
+            self.targets = [Target([area], lambda host: host.toggle(self.row.key), by_tab=False)]
+
+    def ring(self) -> QRectF:
+        return QRectF(self.left - 7, self.top, self.frame.width - self.left + 14, self.height - self.top)
+
+    def default_target(self) -> Target | None:
+        return self.targets[0] if self.targets else None
+
+    def tooltip_at(self, point: QPointF) -> str:
+        return self._tip if self.line.area.contains(point) else ""
+
+    def is_lit(self, look: Look) -> bool:
+        return self.row.expanded is not None and (self.row.expanded or look.hovered or look.focused)
+
+    def ink(self, look: Look) -> QColor:
+        return self.theme["ink" if self.is_lit(look) else "muted"]
+
+    def paint_icon(self, painter: QPainter, look: Look) -> None:
+        size = self.theme.px(ICON)
+        draw_icon(painter, self._icon, self.ink(look), QPointF(self.left + size / 2, self.middle), size)
+        self.line.paint_selection(painter, self.theme, look)
+
+    def paint_chevron(self, painter: QPainter, look: Look, after: float) -> None:
+        if self.row.expanded is not None and (self.is_lit(look) or look.touch):
+            name, px = "chevron-down" if self.row.expanded else "chevron-right", self.theme.px
+            draw_icon(painter, name, self.ink(look), QPointF(after + px(15), self.middle + 0.5), px(14))

@@ -1,0 +1,78 @@
+"""Text that is shown exactly as it is: prompts, errors, and a panel at full size."""
+
+import math
+
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QFont, QPainter
+
+from loop_desktop.timeline.rows import ErrorRow, Piece, PlainRow, PromptRow
+from loop_desktop.ui.icons import draw_icon
+from loop_desktop.ui.timeline.rows.block import LINE
+from loop_desktop.ui.timeline.rows.layout import Layout, Look
+from loop_desktop.ui.timeline.rows.shapes import card
+from loop_desktop.ui.timeline.text_box import TextBox, plain_document
+
+BUBBLE_SHARE = 0.82
+
+
+def _box(row: Piece, font: QFont, line_height: int, width: float, ink: str = "ink") -> TextBox:
+    text = row.content if row.last else row.content.removesuffix("\n")
+    return TextBox(plain_document(text, font, line_height), text, width, ink=ink)
+
+
+class PromptLayout(Layout[PromptRow]):
+    def lay_out(self) -> None:
+        row, px, column = self.row, self.theme.px, self.frame.width
+        side, edge = px(16), px(10)
+        width = round(column * BUBBLE_SHARE) - 2 * side
+        box = _box(row, self.theme.body, px(LINE), width)
+        if row.first and row.last:
+            width = min(width, math.ceil(box.document.idealWidth()) + 1)
+            box.document.setTextWidth(width)
+        self.top = px(8) * row.first
+        box.move_to(column - side - width, self.top + edge * row.first)
+        self.height = self.top + box.height + edge * (row.first + row.last)
+        self._bubble = QRectF(column - width - 2 * side, self.top, width + 2 * side, self.height - self.top)
+        self.boxes = [box]
+
+    def ring(self) -> QRectF:
+        return self._bubble
+
+    def paint(self, painter: QPainter, look: Look) -> None:
+        bubble, fill = self._bubble, self.theme["user"]
+        card(painter, bubble, 16, fill, ends=(self.row.first, self.row.last))
+        if self.row.last:
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(fill)
+            painter.drawRoundedRect(QRectF(bubble.right() - 18, bubble.bottom() - 18, 18, 18), 4, 4)
+        super().paint(painter, look)
+
+
+class ErrorLayout(Layout[ErrorRow]):
+    def lay_out(self) -> None:
+        row, px = self.row, self.theme.px
+        box = _box(row, self.theme.body, px(LINE), self.frame.width - px(52), "error")
+        self.top = px(8) * row.first
+        box.move_to(px(38), self.top + px(8) * row.first)
+        self.height = self.top + box.height + px(8) * (row.first + row.last)
+        self.boxes = [box]
+
+    def ring(self) -> QRectF:
+        return QRectF(0, self.top, self.frame.width, self.height - self.top)
+
+    def paint(self, painter: QPainter, look: Look) -> None:
+        theme, px = self.theme, self.theme.px
+        card(
+            painter, self.ring(), 10, theme["error_surface"], theme["error_line"], ends=(self.row.first, self.row.last)
+        )
+        if self.row.first:
+            draw_icon(painter, "circle-alert", theme["error"], QPointF(px(21), self.top + px(8 + LINE / 2)), px(16))
+        super().paint(painter, look)
+
+
+class PlainLayout(Layout[PlainRow]):
+    def lay_out(self) -> None:
+        box = _box(self.row, self.theme.mono, self.theme.px(20), self.frame.width)
+        self.top = self.theme.px(10) * self.row.first
+        box.move_to(0, self.top)
+        self.boxes, self.height = [box], self.top + box.height

@@ -1,0 +1,34 @@
+"""Paragraphs and headings."""
+
+from PySide6.QtGui import QFont
+
+from loop_desktop.markup.inline import inline
+from loop_desktop.timeline.rows import ProseRow
+from loop_desktop.ui.timeline.rows.block import LINE, BlockLayout
+from loop_desktop.ui.timeline.text_box import TextBox, dressed, has_unbroken_run, is_right_to_left, rich_document
+
+_HEADINGS = {1: (21, 30), 2: (18, 27), 3: (15.5, 24)}
+"""Font size and line height. Deeper headings are only bold."""
+
+
+class ProseLayout(BlockLayout[ProseRow]):
+    def lay_out(self) -> None:
+        block, theme = self.row.block, self.theme
+        content = inline(block.source, block.references)
+        mirrored = is_right_to_left(content.text)
+        self.indent(gap=16 if block.level and self.row.key[2] != 0 else 8, mirrored=mirrored)
+        size, line_height = _HEADINGS.get(block.level, (14, LINE))
+        font = QFont(theme.body)
+        if block.level:
+            font.setPixelSize(theme.px(size))
+            font.setWeight(QFont.Weight.DemiBold)
+        html = f'<p dir="{"rtl" if mirrored else "ltr"}">{dressed(content.html)}</p>'
+        document = rich_document(
+            html, theme, font, theme.px(line_height), wraps_anywhere=has_unbroken_run(content.text)
+        )
+        box = TextBox(document, content.text, self.width, base=len(self.row.prefix()), ink=self.ink)
+        box.move_to(self.left, self.top)
+        if content.links or 'class="chip"' in html:
+            box.find_decorations()
+        self.boxes, self.targets = [box], self.link_targets(box, content.links)
+        self.height = self.top + max(box.height, theme.px(line_height))

@@ -1,0 +1,103 @@
+"""Tables. Cells wrap to fit the column, and a table that cannot fit scrolls sideways."""
+
+import re
+from functools import lru_cache
+
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QFont, QFontMetricsF, QPainter, QTextLength, QTextTable
+
+from loop_desktop.markup.blocks import Cells, References
+from loop_desktop.markup.inline import LINK_SCHEME, Link, inline
+from loop_desktop.timeline.rows import TableRow
+from loop_desktop.ui.theme import Theme
+from loop_desktop.ui.timeline.rows.layout import Look
+from loop_desktop.ui.timeline.rows.sideways import SidewaysLayout
+from loop_desktop.ui.timeline.text_box import TextBox, dressed, has_unbroken_run, rich_document
+
+GAP, PADDING, LINE = 26, 4, 21
+NARROWEST_WRAPPED, WIDEST_WORD, WIDEST_UNFITTED = 130, 340, 320
+
+_LINK_NUMBER = re.compile(rf'(?<=<a href="{LINK_SCHEME}:)\d+')
+
+
+class TableLayout(SidewaysLayout[TableRow]):
+    def lay_out(self) -> None:
+        block, theme, px = self.row.block, self.theme, self.theme.px
+        self.indent()
+        widths = _column_widths(block.sizers or block.rows, block.references, theme, self.width)
+        self._links: list[Link] = []
+        rows = (self._row_html(cells, header=block.first and n == 0) for n, cells in enumerate(block.rows))
+        html = f'<table cellspacing="0" cellpadding="0">{"".join(rows)}</table>'
+        text = self.row.text()[len(self.row.prefix()) :]
+        document = rich_document(html, theme, theme.body, px(LINE), wraps_anywhere=has_unbroken_run(text))
+        table = document.rootFrame().childFrames()[0]
+        assert isinstance(table, QTextTable)
+        shape = table.format()
+        shape.setColumnWidthConstraints([QTextLength(QTextLength.Type.FixedLength, width) for width in widths])
+        table.setFormat(shape)
+        box = TextBox(document, text, sum(widths), base=len(self.row.prefix()), ink=self.ink)
+        box.find_decorations()
+        geometry = document.documentLayout()
+        cells = (table.cellAt(n, 0).firstCursorPosition().block() for n in range(table.rows()))
+        tops = [geometry.blockBoundingRect(cell).top() for cell in cells]
+        frame = geometry.frameBoundingRect(table)
+        box.height = round(frame.height())
+        box.move_to(self.left, self.top - frame.top() + px(3))
+        self._rules = [self.top + round(y - tops[0]) - 1 for y in (*tops[1:], tops[0] + box.height)]
+        self._content = sum(widths) - px(GAP)
+        self.attach(box, QRectF(self.left, self.top, self.width, box.height), self._content)
+        self.height = self.top + box.height + px(7) * block.last
+
+    def follow(self) -> None:
+        super().follow()
+        self.targets = self.link_targets(self.boxes[0], self._links)
+
+    def target_at(self, point: QPointF) -> int | None:
+        return super().target_at(point) if self.left <= point.x() <= self.left + self.width else None
+
+    def paint(self, painter: QPainter, look: Look) -> None:
+        self.follow()
+        for y in self._rules:
+            painter.fillRect(self.left, y, min(self.width, self._content + self.theme.px(GAP)), 1, self.theme["line"])
+        super().paint(painter, look)
+        self.paint_edges(painter, self.theme["surface"])
+
+    def _row_html(self, cells: Cells, *, header: bool) -> str:
+        block, px = self.row.block, self.theme.px
+        padding = f"padding: {px(PADDING)}px {px(GAP)}px {px(PADDING) + 1}px 0"
+        made = []
+        for source, align in zip(cells, block.aligns, strict=True):
+            content = inline(source, block.references)
+            html = _LINK_NUMBER.sub(lambda number: str(int(number[0]) + len(self._links)), dressed(content.html))
+            self._links += content.links
+            made.append(f'<td style="{padding}"><p align="{align}">{f"<b>{html}</b>" if header else html}</p></td>')
+        return f"<tr>{''.join(made)}</tr>"
+
+
+@lru_cache(maxsize=32)
+def _column_widths(rows: tuple[Cells, ...], references: References, theme: Theme, room: int) -> list[int]:
+    """Return each column's width with its gap: as wide as its text, or else a fair share of `room`."""
+    px = theme.px
+    bold = QFont(theme.body)
+    bold.setWeight(QFont.Weight.DemiBold)
+    plain, strong, mono = QFontMetricsF(theme.body), QFontMetricsF(bold), QFontMetricsF(theme.mono)
+    least, most = [], []
+    for column in zip(*rows, strict=True):
+        word = line = 0.0
+        for number, source in enumerate(column):
+            content = inline(source, references)
+            extra = px(9) * content.html.count("</code>") + px(20) * content.html.count('"image"') + 2
+            fonts = [strong if number == 0 or "<b>" in content.html else plain, *[mono] * ("</code>" in content.html)]
+            lines = content.text[:400].split("\n")
+            longest = max(re.split("[ \n\u2e80-\ud7af]", content.text[:400]), key=len)
+            line = max(line, *(font.horizontalAdvance(text) + extra for font in fonts for text in lines))
+            word = max(word, *(font.horizontalAdvance(longest) + min(extra, px(11)) for font in fonts))
+        most.append(line)
+        least.append(min(line, max(min(word, px(WIDEST_WORD)), px(NARROWEST_WRAPPED))))
+    spare = room - px(GAP) * (len(most) - 1) - sum(least)
+    if spare < 0:
+        widths = [max(low, min(high, px(WIDEST_UNFITTED))) for low, high in zip(least, most, strict=True)]
+    else:
+        share = min(1.0, spare / (sum(most) - sum(least) or 1))
+        widths = [low + share * (high - low) for low, high in zip(least, most, strict=True)]
+    return [int(width) + px(GAP) for width in widths]

@@ -1,0 +1,113 @@
+"""The wheel, the touchpad, a finger and the scroll bar."""
+
+from PySide6.QtCore import QEasingCurve, QObject, Qt, QVariantAnimation
+from PySide6.QtGui import QWheelEvent
+from PySide6.QtWidgets import QApplication
+
+from loop_desktop.ui.timeline.canvas import Canvas
+
+NOTCH, LINE = 120, 34
+GLIDE_MS = 140
+LATCH_MS = 300
+"""A panel that passes under the pointer does not take over a scroll that is this fresh."""
+
+
+class Scrolling(QObject):
+    def __init__(self, canvas: Canvas) -> None:
+        super().__init__(canvas)
+        self._canvas = canvas
+        self._bar = canvas.verticalScrollBar()
+        self._bar_value = 0
+        self._fraction = 0.0
+        self._page_moved_at = -LATCH_MS
+        self._distance = self._travelled = 0
+        self._glide = QVariantAnimation(self)
+        self._glide.setStartValue(0.0)
+        self._glide.setEndValue(1.0)
+        self._glide.setDuration(GLIDE_MS)
+        self._glide.setEasingCurve(QEasingCurve.Type.OutCubic)
+        self._glide.valueChanged.connect(self._step)
+        self._bar.setSingleStep(LINE)
+        self._bar.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
+        self._bar.valueChanged.connect(self._follow_bar)
+        self._bar.sliderReleased.connect(self._release_bar)
+        canvas.refreshed.connect(self._set_bar)
+
+    @property
+    def is_gliding(self) -> bool:
+        return self._glide.state() == QVariantAnimation.State.Running
+
+    def by(self, distance: int) -> None:
+        with self._canvas.changing() as port:
+            port.scroll_by(distance)
+
+    def glide(self, distance: int) -> None:
+        """Scroll smoothly, on top of what is left of a glide in the same direction."""
+        left = self._distance - self._travelled
+        self.stop()
+        if self._canvas.context.animates:
+            self._distance = distance + (left if left * distance > 0 else 0)
+            self._glide.start()
+        else:
+            self.by(distance)
+
+    def stop(self) -> None:
+        self._glide.stop()
+        self._distance = self._travelled = 0
+
+    def wheel(self, event: QWheelEvent) -> None:
+        # X11 makes up pixel distances for ordinary wheels; real ones come with a phase.
+        exact = event.phase() != Qt.ScrollPhase.NoScrollPhase and not event.pixelDelta().isNull()
+        delta, scale = (event.pixelDelta(), 1.0) if exact else (event.angleDelta(), self._notch() / NOTCH)
+        dx, dy = -delta.x() * scale, -delta.y() * scale
+        if event.modifiers() & Qt.KeyboardModifier.ShiftModifier and not dx:
+            dx, dy = dy, 0
+        sideways = abs(dx) > abs(dy)
+        canvas, now = self._canvas, self._canvas.context.desktop.now()
+        hit = canvas.hit(event.position())
+        may_nest = hit and hit.inside and (sideways or now - self._page_moved_at > LATCH_MS)
+        if hit and may_nest and hit.layout.scroll(hit.point, round(dx) * sideways, round(dy) * (not sideways)):
+            canvas.repaint_row(None)
+        elif dy and not sideways:
+            self._page_moved_at = now
+            distance = int(dy + self._fraction)
+            self._fraction += dy - distance
+            (self.by if exact or abs(delta.y()) < NOTCH else self.glide)(distance)
+
+    def _notch(self) -> int:
+        return QApplication.wheelScrollLines() * self._canvas.context.theme.px(LINE)
+
+    def _step(self, progress: float) -> None:
+        step = round(progress * self._distance) - self._travelled
+        if step and self.is_gliding:
+            self._travelled += step
+            self.by(step)
+
+    def _set_bar(self) -> None:
+        # A thumb that is being dragged keeps its scale, although measuring changes the total.
+        if not self._bar.isSliderDown():
+            port = self._canvas.port
+            self._bar_value = port.offset
+            self._bar.blockSignals(True)
+            self._bar.setRange(0, port.limit)
+            self._bar.setPageStep(port.height)
+            self._bar.setValue(self._bar_value)
+            self._bar.blockSignals(False)
+            self._bar.setEnabled(self._bar.maximum() > 0)
+
+    def _follow_bar(self, value: int) -> None:
+        self.stop()
+        distance, self._bar_value = value - self._bar_value, value
+        with self._canvas.changing() as port:
+            if value == self._bar.maximum() and port.limit <= port.offset + port.below:
+                port.to_end()
+            elif value and abs(distance) <= port.height:
+                port.scroll_by(distance, reveals=False)
+            else:
+                port.scroll_to(value * port.limit // self._bar.maximum())
+        if not self._bar.isSliderDown():
+            self._release_bar()
+
+    def _release_bar(self) -> None:
+        with self._canvas.changing() as port:
+            port.reveal_if_near_top()

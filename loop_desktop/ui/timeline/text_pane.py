@@ -1,0 +1,141 @@
+"""Text of any size in a small scrolling area. Only the chunks in sight are laid out, and nothing is indexed."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QPainter
+
+from loop_desktop.ui.theme import Theme
+from loop_desktop.ui.timeline.text_box import TextBox, plain_document
+
+CHUNK = 1024
+LINE = 19
+_KEPT_CHUNKS = 12
+
+
+@dataclass(slots=True)
+class PanePlace:
+    """How far a pane is scrolled: a chunk, and pixels into it."""
+
+    chunk: int = 0
+    pixels: int = 0
+
+
+class TextPane:
+    def __init__(self, text: str, base: int, theme: Theme, width: float, place: PanePlace) -> None:
+        self.text = text
+        self.area = QRectF(0, 0, width, 0)
+        self.boxes: list[TextBox] = []
+        self._base = base
+        self._theme = theme
+        self._place = place
+        self._last = len(text) // CHUNK
+        self._laid_out: dict[int, TextBox | None] = {}
+
+    def content_height(self, limit: int) -> int:
+        """Return the text's height, or `limit` if it is more."""
+        height = 0
+        for chunk in range(self._last + 1):
+            height += self._height(chunk)
+            if height >= limit:
+                return limit
+        return height
+
+    def show_in(self, area: QRectF) -> None:
+        self.area = area
+        self.scroll(0)
+
+    def scroll(self, distance: int) -> bool:
+        place = self._place
+        before = place.chunk, place.pixels
+        place.chunk = min(place.chunk, self._last)
+        self._move(distance)
+        if (spare := self._arrange()) > 0:
+            self._move(-spare)
+            self._arrange()
+        return (place.chunk, place.pixels) != before
+
+    def grip_at(self, point: QPointF) -> Callable[[QPointF], None] | None:
+        thumb = self._thumb()
+        if not thumb or not QRectF(thumb.x() - 3, self.area.y(), 10, self.area.height()).contains(point):
+            return None
+        held = point.y() - thumb.y() if thumb.top() <= point.y() <= thumb.bottom() else thumb.height() / 2
+
+        def drag(to: QPointF) -> None:
+            share = min(max(0, (to.y() - held - self.area.y()) / (self.area.height() - thumb.height())), 1)
+            offset = share * (len(self.text) - (0 if share == 1 else self._extent()[1]))
+            chunk = int(offset) // CHUNK
+            chunk -= chunk > 0 and offset < self._start(chunk)
+            depth = (offset - self._start(chunk)) / max(1, self._start(chunk + 1) - self._start(chunk))
+            self._place.chunk, self._place.pixels = chunk, round(depth * self._height(chunk))
+            self.scroll(0)
+
+        return drag
+
+    def paint_thumb(self, painter: QPainter) -> None:
+        if thumb := self._thumb():
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(self._theme["thumb"])
+            painter.drawRoundedRect(thumb, 2, 2)
+
+    def _start(self, chunk: int) -> int:
+        """A chunk starts after the first line feed in its share of the text, or with that share if there is none."""
+        if chunk == 0 or chunk > self._last:
+            return len(self.text) if chunk else 0
+        return self.text.find("\n", chunk * CHUNK, (chunk + 1) * CHUNK) + 1 or chunk * CHUNK
+
+    def _box(self, chunk: int) -> TextBox | None:
+        if chunk not in self._laid_out:
+            if len(self._laid_out) >= _KEPT_CHUNKS:
+                del self._laid_out[next(iter(self._laid_out))]
+            start, end = self._start(chunk), self._start(chunk + 1)
+            text = self.text[start:end].removesuffix("\n").removesuffix("\r")
+            document = plain_document(text, self._theme.panel, self._theme.px(LINE))
+            box = TextBox(document, text, self.area.width(), base=self._base + start)
+            self._laid_out[chunk] = box if end > start or chunk == 0 else None
+        return self._laid_out[chunk]
+
+    def _height(self, chunk: int) -> int:
+        box = self._box(chunk)
+        return box.height if box else 0
+
+    def _move(self, distance: int) -> None:
+        place = self._place
+        place.pixels += distance
+        while place.pixels < 0 and place.chunk > 0:
+            place.chunk -= 1
+            place.pixels += self._height(place.chunk)
+        while place.chunk < self._last and place.pixels >= self._height(place.chunk):
+            place.pixels -= self._height(place.chunk)
+            place.chunk += 1
+        place.pixels = max(0, place.pixels)
+
+    def _arrange(self) -> int:
+        """Place the chunks in sight. Return how much of the area is left under the end of the text."""
+        self.boxes, y = [], self.area.y() - self._place.pixels
+        for chunk in range(self._place.chunk, self._last + 1):
+            if y >= self.area.bottom():
+                break
+            if box := self._box(chunk):
+                box.move_to(self.area.x(), y)
+                box.clip = self.area
+                self.boxes.append(box)
+                y += box.height
+        return round(self.area.bottom() - y)
+
+    def _extent(self) -> tuple[float, float]:
+        """Return roughly where the text in sight starts, and how long it is, in characters."""
+        first, last = self.boxes[0], self.boxes[-1]
+        start = first.base + len(first.text) * self._place.pixels / first.height
+        end = last.base + len(last.text) * last.area.height() / last.height + (start - first.base) * (first is last)
+        return start - self._base, end - start
+
+    def _thumb(self) -> QRectF | None:
+        room = self.area.height()
+        if not self.boxes or self.content_height(round(room) + 1) <= room:
+            return None
+        start, length = self._extent()
+        height = min(max(24, room * length / len(self.text)), room - 8)
+        share = min(1, start / max(1, len(self.text) - length))
+        return QRectF(self.area.right() + 4, self.area.y() + share * (room - height), 4, height)

@@ -1,0 +1,212 @@
+"""The timeline as the window uses it: the canvas, wired to the mouse, the keys and the clipboard."""
+
+from PySide6.QtCore import QEvent, QPoint, QPointF, Qt, Signal
+from PySide6.QtGui import QContextMenuEvent, QFocusEvent, QHelpEvent, QKeyEvent, QMouseEvent, QWheelEvent
+from PySide6.QtWidgets import QToolTip, QWidget
+
+from loop_desktop.conversation.messages import Role, ToolCall, ToolStatus
+from loop_desktop.conversation.reducer import Change, Conversation
+from loop_desktop.host.language import tr
+from loop_desktop.markup.inline import is_web_address
+from loop_desktop.timeline.message_rows import Display
+from loop_desktop.timeline.rows import Key
+from loop_desktop.timeline.timeline import Timeline
+from loop_desktop.ui import commands, plain
+from loop_desktop.ui.context import Context
+from loop_desktop.ui.menus import Menu
+from loop_desktop.ui.timeline.canvas import Canvas
+from loop_desktop.ui.timeline.caret import CaretBrowser
+from loop_desktop.ui.timeline.copying import Copying
+from loop_desktop.ui.timeline.jump_button import JumpButton
+from loop_desktop.ui.timeline.navigation import Navigation
+from loop_desktop.ui.timeline.pointer import Pointer
+from loop_desktop.ui.timeline.rows.shapes import copy_outcome
+from loop_desktop.ui.timeline.scrolling import Scrolling
+
+SHORTEST_SPIN_MS = 200
+
+
+class TimelineView(Canvas):
+    text_opened = Signal(str, object)
+    """A title, and a text to show at full size."""
+
+    menu_opening = Signal(object, object)
+    """The context menu, which others may add to, and the key of its row or None."""
+
+    def __init__(self, context: Context, conversation: Conversation, parent: QWidget | None = None) -> None:
+        display = Display(thinking=context.settings.current.show_thinking)
+        super().__init__(context, Timeline(conversation, display), parent)
+        self.setAccessibleName(tr("Conversation"))
+        self.scrolling = Scrolling(self)
+        self.pointer = Pointer(self, self.scrolling, self)
+        self.browser = CaretBrowser(self)
+        self.navigation = Navigation(self, self.scrolling, self, self.browser.enter)
+        self.copying = Copying(self, self.navigation)
+        self.jump_button = JumpButton(self)
+        self.jump_button.clicked.connect(self._jump)
+        self.address = plain.LineLabel("address", self)
+        self.address.hide()
+        self.pointer.pointed.connect(self._show_address)
+        self.refreshed.connect(self._mirror_focus)
+        self.handlers: commands.Handlers = {
+            **self.navigation.handlers(),
+            **self.copying.handlers(),
+            "thinking": lambda: context.change(show_thinking=not context.settings.current.show_thinking),
+            "follow": self._toggle_following,
+            "deselect": self._deselect,
+        }
+        self._opens_at_prompt = conversation.running
+
+    def notice(self, change: Change) -> None:
+        conversation = self.timeline.conversation
+        # A call can start and end within one frame, which would otherwise never show it running.
+        if self.isVisible() and conversation.running:
+            until = self.context.desktop.now() + SHORTEST_SPIN_MS
+            for message in filter(None, map(conversation.message, change.messages)):
+                for part in message.parts:
+                    if isinstance(part, ToolCall) and part.status is ToolStatus.RUNNING:
+                        self.attention.spinning_until.setdefault(part.id, until)
+        super().notice(change)
+
+    def settle(self) -> None:
+        super().settle()
+        if self._opens_at_prompt:
+            self._opens_at_prompt = False
+            self.hold_latest_prompt()
+
+    def hold_latest_prompt(self) -> None:
+        """Bring the latest prompt to the top, and keep it there until the reader scrolls."""
+        self.scrolling.stop()
+        with self.changing() as port:
+            prompts = (
+                message for message in reversed(self.timeline.conversation.messages) if message.role is Role.USER
+            )
+            if prompt := next(prompts, None):
+                port.hold_prompt(prompt.key)
+
+    def toggle(self, key: Key) -> None:
+        with self.changing() as port:
+            port.following = False
+            self.timeline.set_expanded(key, key not in self.timeline.display.expanded)
+            port.settle()
+
+    def copy(self, text: str, button: Key | None = None) -> None:
+        self.copying.copy(text, button)
+
+    def open_link(self, target: str) -> None:
+        if not is_web_address(target):
+            self.context.said.emit(tr("Only http and https links can be opened."))
+        elif not self.context.desktop.open_url(target):
+            self.context.said.emit(tr("No browser could be started for this link."))
+
+    def show_text(self, title: str, text: str) -> None:
+        self.text_opened.emit(title, text)
+
+    def event(self, event: QEvent, /) -> bool:
+        if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress:
+            step = {"next_target": 1, "previous_target": -1}.get(commands.reading_command(event) or "")
+            if step and self.navigation.step_target(step):
+                target = self.navigation.focused_target()
+                self._show_address(target.address if target else "")
+                return True
+        return super().event(event)
+
+    def keyPressEvent(self, event: QKeyEvent, /) -> None:
+        handler = self.handlers.get(commands.reading_command(event) or "")
+        event.setAccepted(handler is not None)
+        if handler:
+            self._show_address("")
+            handler()
+
+    def viewportEvent(self, event: QEvent, /) -> bool:
+        kind = event.type()
+        if kind == QEvent.Type.Leave:
+            self.pointer.leave()
+        elif isinstance(event, QHelpEvent):
+            QToolTip.showText(event.globalPos(), plain.tooltip(self.tooltip_at(QPointF(event.pos()))), self)
+            return True
+        return super().viewportEvent(event)
+
+    def tooltip_at(self, point: QPointF) -> str:
+        hit = self.hit(point)
+        if not hit or not hit.inside:
+            return ""
+        copied = self.attention.copied.get(hit.layout.row.key)
+        on_button = hit.layout.target_at(hit.point) is not None
+        return copy_outcome(copied) if on_button and copied is not None else hit.layout.tooltip_at(hit.point)
+
+    def mousePressEvent(self, event: QMouseEvent, /) -> None:
+        self.setFocus(Qt.FocusReason.MouseFocusReason)
+        self.pointer.press(event)
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent, /) -> None:
+        self.pointer.press(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent, /) -> None:
+        self.pointer.move(event)
+
+    def mouseReleaseEvent(self, event: QMouseEvent, /) -> None:
+        self.pointer.release(event)
+
+    def wheelEvent(self, event: QWheelEvent, /) -> None:
+        self.scrolling.wheel(event)
+
+    def focusInEvent(self, event: QFocusEvent, /) -> None:
+        self.refresh()
+
+    def focusOutEvent(self, event: QFocusEvent, /) -> None:
+        self.refresh()
+
+    def contextMenuEvent(self, event: QContextMenuEvent, /) -> None:
+        attention, place = self.attention, event.globalPos()
+        target = self.navigation.focused_target()
+        if event.reason() == QContextMenuEvent.Reason.Mouse and (hit := self.hit(QPointF(event.pos()))):
+            attention.focus(hit.layout.row.key if hit.inside else None, by_keyboard=False)
+            number = hit.layout.target_at(hit.point)
+            target = None if number is None else hit.layout.targets[number]
+        elif attention.focused in self.drawn:
+            place = self.viewport().mapToGlobal(QPoint(self.left + 24, max(0, self.drawn[attention.focused].y + 24)))
+        menu = Menu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        if target and (address := target.address):
+            if is_web_address(address):
+                menu.addAction(tr("Open link"), lambda: self.open_link(address))
+            menu.addAction(tr("Copy link address"), lambda: self.copy(address))
+            menu.addSeparator()
+        focused = attention.focused is not None
+        offered = {"copy": bool(self.copying.selected_ends()), "copy_row": focused, "copy_message": focused}
+        for name in (*offered, "select_all"):
+            action = commands.action(name, self.handlers[name], menu)
+            action.setEnabled(offered.get(name, True))
+            menu.addAction(action)
+        self.menu_opening.emit(menu, attention.focused)
+        menu.popup(place)
+
+    def _jump(self) -> None:
+        self.scrolling.stop()
+        with self.changing() as port:
+            port.to_end()
+
+    def _toggle_following(self) -> None:
+        self.port.following = not self.port.following
+        if self.port.following:
+            self._jump()
+        self.context.said.emit(tr("Following new content") if self.port.following else tr("No longer following"))
+
+    def _deselect(self) -> None:
+        self.attention.select(None, None)
+        self.attention.focused_spot = None
+        self.refresh()
+
+    def _show_address(self, address: str) -> None:
+        label = self.address
+        label.setText("" if address.startswith("data:") else address[:500])
+        label.resize(min(label.sizeHint().width() + 2, self.width() - 32), label.sizeHint().height())
+        label.move(8, self.height() - label.height() - 8)
+        label.setVisible(bool(label.text()))
+
+    def _mirror_focus(self) -> None:
+        """Keep Qt's current index, which assistive technology reads, on the focused row."""
+        index = self.timeline.rows.index_of(self.attention.focused)
+        if index is not None and index != self.currentIndex().row():
+            self.setCurrentIndex(self.model().index(index, 0))

@@ -1,0 +1,1 @@
+"""Windows that show one thing from a chat at full size."""

@@ -1,0 +1,56 @@
+import asyncio
+import sys
+
+import pytest
+from qasync import QEventLoop
+
+from loop_desktop.host.settings import SettingsStore
+from loop_desktop.ui.context import Context
+from loop_desktop.ui.window import Window
+from tests.ui.driver import Reader, TestDesktop
+
+
+@pytest.fixture
+def loop(qapp):
+    """The application's asyncio loop. It advances whenever the test lets Qt process events."""
+    qapp.setStyle("Fusion")
+    running = QEventLoop(qapp, already_running=True)
+    running.set_exception_handler(_fail)
+    asyncio.set_event_loop(running)
+    asyncio._set_running_loop(running)
+    yield running
+    for task in asyncio.all_tasks(running):
+        task.cancel()
+    qapp.processEvents()
+    asyncio._set_running_loop(None)
+    asyncio.set_event_loop(None)
+
+
+def _fail(_, context):
+    if error := context.get("exception"):
+        sys.excepthook(type(error), error, error.__traceback__)
+
+
+@pytest.fixture
+def context(qapp):
+    return Context(SettingsStore(), TestDesktop())
+
+
+@pytest.fixture
+def window(qtbot, loop, context):
+    shown = Window(context)
+    shown.resize(1000, 700)
+    with qtbot.waitActive(shown):
+        shown.show()
+        shown.activateWindow()
+    yield shown
+    closing = loop.create_task(shown.shut_down())
+    qtbot.waitUntil(closing.done, timeout=20_000)
+    shown.hide()
+    shown.deleteLater()
+
+
+@pytest.fixture
+def read(qtbot, window):
+    """Shows messages in the window, and returns the `Reader` that drives it."""
+    return lambda *messages, **options: Reader.showing(qtbot, window, messages, **options)
