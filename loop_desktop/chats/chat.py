@@ -192,6 +192,8 @@ class Chat:
             return tr("Wait for the agent to finish.")
         if self.backend.unsaved:
             return tr("The chat must be saved first.")
+        if self.conversation.usage.compactable is False:
+            return tr("The agent has nothing to compact yet.")
         if not slash.has_turns_to_compact(self.conversation):
             return tr("There is nothing to compact yet: it takes two turns.")
         return ""
