@@ -117,6 +117,21 @@ class Viewport:
         if self._overshoot() > 0:
             self.to_end()
 
+    def to_place(self, message: str, row_name: str, depth: int) -> None:
+        """Go `depth` pixels into a message's row named `section:ordinal`, else to the start of the message."""
+        rows = self.timeline.rows
+        first = index = self.timeline.first_row_of(message)
+        while row_name != "0" and index < len(rows) and rows[index].key[0] == message:
+            if isinstance(rows[index], Pending):
+                self.timeline.resolve(index)
+            elif "{1}:{2}".format(*rows[index].key) == row_name:
+                self.to_row(rows[index].key, TOP - depth)
+                return
+            else:
+                index += 1
+        if first < len(rows):
+            self.to_row(rows[first].key)
+
     def show(self, key: Key) -> None:
         """Scroll no more than it takes to bring a row into view."""
         index = self.timeline.rows.index_of(key)

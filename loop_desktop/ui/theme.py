@@ -28,6 +28,8 @@ COLOURS = {
     "accent_hover": ("#1d4ed8", "#1d4ed8"),
     "on_accent": ("#ffffff", "#ffffff"),
     "selection": ("#382563eb", "#4d8ab4ff"),
+    "match": ("#55facc15", "#44facc15"),
+    "current_match": ("#77fb923c", "#77fb923c"),
     "focus": ("#5b8def", "#739bdf"),
     "error_surface": ("#fff1f2", "#3b252e"),
     "error": ("#9f1239", "#ffb1c0"),

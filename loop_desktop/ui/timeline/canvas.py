@@ -1,7 +1,7 @@
 """Paints the rows in sight, and repaints only those that have changed."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
@@ -10,9 +10,10 @@ from PySide6.QtGui import QHideEvent, QPainter, QPaintEvent, QResizeEvent, QShow
 from PySide6.QtWidgets import QAbstractItemView, QWidget
 
 from loop_desktop.conversation.reducer import Change
+from loop_desktop.library.marks import ReadingPlace
 from loop_desktop.timeline.rows import Key, Row, ToolRow
 from loop_desktop.timeline.timeline import Timeline
-from loop_desktop.timeline.viewport import OVERSCAN, Viewport
+from loop_desktop.timeline.viewport import BOTTOM, OVERSCAN, TOP, Viewport
 from loop_desktop.ui.context import Context
 from loop_desktop.ui.timeline.attention import Attention
 from loop_desktop.ui.timeline.colouring import Colouring
@@ -53,7 +54,10 @@ class Canvas(ViewportListView):
         self.setItemDelegate(self.delegate)
         self.drawn: dict[Key, Drawn] = {}
         self.left = 0
+        self.overlay: Callable[[QPainter, Layout[Row]], None] | None = None
+        """Paints over each row, in the row's coordinates."""
         self._change: Change | None = None
+        self._wanted_place: ReadingPlace | None = None
         self._frame_timer = QTimer(self, singleShot=True, timerType=Qt.TimerType.PreciseTimer)
         self._frame_timer.timeout.connect(self.settle)
         self._motion_timer = QTimer(self, singleShot=True, timerType=Qt.TimerType.PreciseTimer)
@@ -80,6 +84,9 @@ class Canvas(ViewportListView):
 
     def settle(self) -> None:
         self._sync()
+        place, self._wanted_place = self._wanted_place, None
+        if place and self.timeline.conversation.message(place.message):
+            self.port.to_place(place.message, str(place.part), place.offset)
         self.port.settle()
         self.refresh()
 
@@ -119,6 +126,27 @@ class Canvas(ViewportListView):
         """Return where an area of a row in sight is in the viewport."""
         return area.translated(self.left, self.drawn[key].y).toAlignedRect()
 
+    def show_message(self, message: str) -> None:
+        """Bring a message to the top, and give it the focus."""
+        self.restore(ReadingPlace(message))
+        if self.isVisible():
+            rows = (placed.row for placed in self.port.placed if placed.row.key[0] == message and placed.row.focusable)
+            self.attention.focus(next((row.key for row in rows), None), by_keyboard=True)
+            self.refresh()
+
+    def place(self) -> ReadingPlace | None:
+        """Return where the reader is, or None if that is the end."""
+        if not self.port.placed or self.port.below <= BOTTOM:
+            return None
+        (message, section, ordinal), y = self.port.placed[0].row.key, self.port.placed[0].y
+        return ReadingPlace(message, f"{section}:{ordinal}", TOP - y)
+
+    def restore(self, place: ReadingPlace | None) -> None:
+        """Go back to a place, or to its message if that row is gone or collapsed. The view need not be shown yet."""
+        self._wanted_place = place
+        if self.isVisible():
+            self.settle()
+
     def scrollTo(self, index: Index, /, hint: QAbstractItemView.ScrollHint | None = None) -> None:
         if 0 <= index.row() < len(self.timeline.rows):
             key = self.timeline.rows[index.row()].key
@@ -134,6 +162,10 @@ class Canvas(ViewportListView):
                     # Glyphs that stick out of a row would be left behind when only that row is repainted.
                     painter.setClipRect(QRect(0, y, width, height) & event.rect())
                     self.delegate.paint_row(painter, layout.row, self.left, y, look._replace(now=now), ring)
+                    if self.overlay:
+                        painter.translate(self.left, y)
+                        self.overlay(painter, layout)
+                        painter.translate(-self.left, -y)
         self.painted.emit()
 
     def resizeEvent(self, event: QResizeEvent, /) -> None:
@@ -166,7 +198,10 @@ class Canvas(ViewportListView):
         self.left, width = column_in(self.width(), theme)
         self.delegate.set_frame(theme, width)
         if thinking != self.timeline.display.thinking:
+            at_start = self.port.placed and self.port.offset == 0 and self.timeline.start == 0
             self.timeline.set_thinking(thinking)
+            if at_start:
+                self.port.to_start()
         self.drawn = {}
         self.viewport().update()
         self.settle()

@@ -56,6 +56,15 @@ class TextPane:
             self._arrange()
         return (place.chunk, place.pixels) != before
 
+    def bring_into_view(self, offset: int) -> None:
+        """Scroll an offset in the row's text to the middle, if it is one of this pane's."""
+        if 0 <= (own := offset - self._base) < len(self.text):
+            chunk = own // CHUNK - (own < self._start(own // CHUNK))
+            box = self._box(chunk)
+            top = next((area.y() for area in box.rects_of(offset, offset + 1)), 0) if box else 0
+            self._place.chunk, self._place.pixels = chunk, round(top - self.area.height() / 2)
+            self.scroll(0)
+
     def grip_at(self, point: QPointF) -> Callable[[QPointF], None] | None:
         thumb = self._thumb()
         if not thumb or not QRectF(thumb.x() - 3, self.area.y(), 10, self.area.height()).contains(point):

@@ -137,6 +137,9 @@ class Layout(Generic[R]):
         """Scroll the row's own content at a point, and return whether anything moved."""
         return False
 
+    def bring_into_view(self, offset: int) -> None:
+        """Scroll the row's own content until an offset in its text shows."""
+
     def grip_at(self, point: QPointF) -> Callable[[QPointF], None] | None:
         """Return what to do as a scroll bar at this point is dragged, if there is one."""
         return None

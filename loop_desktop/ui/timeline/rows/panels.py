@@ -55,6 +55,11 @@ class PanelsLayout(Layout[PanelsRow]):
         self._collect()
         return moved
 
+    def bring_into_view(self, offset: int) -> None:
+        for pane in self.panes:
+            pane.bring_into_view(offset)
+        self._collect()
+
     def grip_at(self, point: QPointF) -> Callable[[QPointF], None] | None:
         return next(filter(None, (pane.grip_at(point) for pane in self.panes)), None)
 

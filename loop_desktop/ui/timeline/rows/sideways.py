@@ -52,6 +52,13 @@ class SidewaysLayout(BlockLayout[B]):
         self.follow()
         return self.shift != before
 
+    def bring_into_view(self, offset: int) -> None:
+        self.follow()
+        for area in self.boxes[0].rects_of(offset, offset + 1):
+            x = self.boxes[0].origin.x() + area.x()
+            if not self._window.left() <= x <= self._window.right() - 3 * _FADE:
+                self.scroll(None, round(x - self._window.center().x()), 0)
+
     def grip_at(self, point: QPointF) -> Callable[[QPointF], None] | None:
         thumb = self._thumb()
         if not thumb or not QRectF(self._window.x(), thumb.y() - 4, self._window.width(), 12).contains(point):
