@@ -1,11 +1,11 @@
 """The one interface between a chat and its source. Events come out; commands go in."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from enum import Flag, auto
 
 from loop_desktop.conversation.events import Event
-from loop_desktop.conversation.state import Prompt
+from loop_desktop.conversation.state import Prompt, Reply
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
 
@@ -65,11 +65,18 @@ class Backend(ABC):
     async def approve(self, approval_id: str, answer_id: str) -> None:
         raise Unsupported
 
+    async def answer(self, questions_id: str, replies: Sequence[Reply]) -> None:
+        raise Unsupported
+
     async def choose(self, option_id: str, choice_id: str) -> None:
         raise Unsupported
 
     async def retry(self) -> None:
         """Try again whatever the current `Problem` reports."""
+        raise Unsupported
+
+    async def load_all(self) -> None:
+        """Send all earlier rounds, with `Loading` events on the way. Called only while `has_earlier` is set."""
         raise Unsupported
 
     async def load_earlier(self) -> None:

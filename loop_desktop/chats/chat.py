@@ -2,7 +2,7 @@
 
 import asyncio
 import contextlib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from enum import Enum, auto
 
 from msgspec.structs import replace
@@ -13,7 +13,7 @@ from loop_desktop.chats.drafts import DraftFile, Unsent
 from loop_desktop.conversation.events import Event
 from loop_desktop.conversation.messages import Ending, File, Image, Message, Role, source_text
 from loop_desktop.conversation.reducer import Change, Conversation
-from loop_desktop.conversation.state import Activity, Approval, Prompt, Run
+from loop_desktop.conversation.state import Activity, Approval, Prompt, Questions, Reply, Run
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
 
@@ -69,7 +69,7 @@ class Chat:
     def apply(self, event: Event) -> None:
         before = self.conversation.run.activity
         change = self.conversation.apply(event)
-        if isinstance(event, Approval):
+        if isinstance(event, Approval | Questions):
             self._alert(Alert.WAITING)
         elif isinstance(event, Run) and event.activity is Activity.IDLE and before is not Activity.IDLE:
             self._run_ended(before)
@@ -82,7 +82,17 @@ class Chat:
 
     @property
     def waiting(self) -> bool:
-        return bool(self.conversation.approvals)
+        return bool(self.conversation.approvals or self.conversation.questions)
+
+    @property
+    def send_obstacle(self) -> str:
+        """Why sending is off. The draft can still be edited."""
+        return self.conversation.link.offline
+
+    @property
+    def can_resume(self) -> bool:
+        """`resume_queue` has something to go on with."""
+        return self.queue_paused and bool(self.queue)
 
     @property
     def locked(self) -> bool:
@@ -104,6 +114,9 @@ class Chat:
         if seen and self.unread:
             self.unread = False
             self._changed()
+
+    def set_at_end(self, at_end: bool) -> None:
+        """Say whether the end of the conversation is in view, which a server's read receipt waits for."""
 
     def set_draft(self, draft: Prompt) -> None:
         """Keep what the composer holds. Listeners are not told, since it is called for every key."""
@@ -155,6 +168,19 @@ class Chat:
     async def approve(self, approval_id: str, answer_id: str) -> None:
         await self.backend.approve(approval_id, answer_id)
 
+    async def answer(self, questions_id: str, replies: Sequence[Reply]) -> None:
+        """A question without a reply is skipped."""
+        await self.backend.answer(questions_id, replies)
+
+    async def load_earlier(self) -> None:
+        if self.conversation.has_earlier:
+            await self.backend.load_earlier()
+
+    async def load_all(self) -> None:
+        """Fetch whatever history the source still holds. `conversation.loading` tells how far that is."""
+        if self.conversation.has_earlier:
+            await self.backend.load_all()
+
     async def choose(self, option_id: str, choice_id: str) -> None:
         await self.backend.choose(option_id, choice_id)
 
@@ -176,6 +202,13 @@ class Chat:
         """Move a queued prompt to the composer, after whatever is there."""
         del self.queue[self._place(queued)]
         self._add_to_draft(queued)
+
+    def can_steer(self, queued: Prompt) -> bool:
+        """Whether this prompt can be put into the current run, ahead of its turn."""
+        return False
+
+    def steer_queued(self, queued: Prompt) -> None:
+        raise Unsupported
 
     def resume_queue(self) -> None:
         self.queue_paused, self._queue_problem = False, ""

@@ -80,11 +80,11 @@ class OpenChats:
         backend = AcpBackend.reopen(path, self._patience) if is_journal(path) else TranscriptBackend(path, self._watch)
         return await self.add(backend, os.path.realpath(path))
 
-    async def add(self, backend: Backend, name: str = "") -> Chat:
+    async def add(self, backend: Backend, name: str = "", make: Callable[[], Chat] | None = None) -> Chat:
         """Open a chat on any backend. `name` tells one without an id from the others."""
         name = backend.id or name or os.urandom(8).hex()
         if name not in self._chats:
-            chat = self._chats[name] = Chat(backend)
+            chat = self._chats[name] = make() if make else Chat(backend)
             chat.listeners.append(self._chat_changed)
             chat.alert_listeners.append(partial(self._alert, chat))
             self._opening[name] = asyncio.create_task(self._open(name, chat))

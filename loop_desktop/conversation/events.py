@@ -5,10 +5,12 @@ from loop_desktop.conversation.state import (
     Approval,
     Commands,
     Info,
+    Link,
     Loading,
     Options,
     Plan,
     Problem,
+    Questions,
     Run,
     Timing,
     Usage,
@@ -70,10 +72,11 @@ class PutResult(Value, frozen=True, tag="put_result"):
 
 
 class Resolve(Value, frozen=True, tag="resolve"):
-    """An approval no longer waits."""
+    """An approval or a card of questions no longer waits."""
 
     id: str
 
 
-State = Info | Run | Loading | Problem | Usage | Options | Commands | Plan
-Event = Reset | Put | Prepend | Truncate | Extend | End | PutCall | PutResult | Timing | Approval | Resolve | State
+State = Info | Run | Loading | Problem | Usage | Options | Commands | Plan | Link
+Request = Approval | Questions
+Event = Reset | Put | Prepend | Truncate | Extend | End | PutCall | PutResult | Timing | Request | Resolve | State

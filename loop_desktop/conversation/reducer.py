@@ -26,10 +26,12 @@ from loop_desktop.conversation.state import (
     Approval,
     Commands,
     Info,
+    Link,
     Loading,
     Options,
     Plan,
     Problem,
+    Questions,
     Run,
     Timing,
     Usage,
@@ -60,7 +62,9 @@ class Conversation:
         self.messages: list[Message] = []
         self.timings: dict[str, Timing] = {}
         self.approvals: dict[str, Approval] = {}
+        self.questions: dict[str, Questions] = {}
         self.has_earlier = False
+        self.link = Link()
         self.info = Info()
         self.run = Run()
         self.loading = Loading()
@@ -121,7 +125,10 @@ class Conversation:
                 self._prepend((new for new in event.messages if new.key not in self._places), event.has_earlier)
             case Approval():
                 self.approvals[event.id] = event
+            case Questions():
+                self.questions[event.id] = event
             case events.Resolve():
+                self.questions.pop(event.id, None)
                 self.approvals.pop(event.id, None)
             case _:
                 # Each piece of state is held in the attribute that its tag names.

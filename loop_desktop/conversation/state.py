@@ -117,6 +117,37 @@ class Approval(Value, frozen=True, tag="approval"):
     reason: str = ""
 
 
+class Question(Value, frozen=True):
+    id: str
+    text: str
+    choices: tuple[Choice, ...] = ()
+    recommended: str = ""
+
+
+class Questions(Value, frozen=True, tag="questions"):
+    """One card of questions from the model. The run waits until they are answered together."""
+
+    id: str
+    questions: tuple[Question, ...]
+
+
+class Reply(Value, frozen=True):
+    """The answer to one question: a choice's id or the user's own text. With neither, the question is skipped."""
+
+    question: str
+    choice: str = ""
+    text: str = ""
+
+
+class Link(Value, frozen=True, tag="link"):
+    """The connection to a source that is a server."""
+
+    offline: str = ""
+    """Why nothing can be sent now."""
+    stream: str = ""
+    """Changes when the server has loaded the chat anew, which makes all that was measured stale."""
+
+
 class Prompt(Value, frozen=True):
     """What the user has composed: a draft, a queued prompt, or one being sent."""
 
