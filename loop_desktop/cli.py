@@ -203,10 +203,20 @@ def _agent(arguments: list[str]) -> int:
     return serve(arguments)
 
 
+def _figures(arguments: list[str]) -> int:
+    from loop_desktop.figures.worker import serve
+
+    _Parser(prog=f"{PROGRAM} figures", description=tr("Draw formulas and diagrams for the window.")).parse_args(
+        arguments
+    )
+    return serve()
+
+
 SUBCOMMANDS: dict[str, Callable[[list[str]], int]] = {
     "export": _export,
     "list": _list,
     "search": _search,
     "index": _index,
     "agent": _agent,
+    "figures": _figures,
 }

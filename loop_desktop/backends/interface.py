@@ -3,11 +3,16 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from enum import Flag, auto
+from typing import TYPE_CHECKING
 
 from loop_desktop.conversation.events import Event
+from loop_desktop.conversation.reducer import Conversation
 from loop_desktop.conversation.state import Prompt, Reply
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
+
+if TYPE_CHECKING:
+    from loop_desktop.files.source import FileSource
 
 Emit = Callable[[Event], None]
 
@@ -83,6 +88,8 @@ class Backend(ABC):
         """Send a `Prepend` with the rounds before the first message. Called only while `has_earlier` is set."""
         raise Unsupported
 
-    async def read_file(self, reference: str, start: int = 0, length: int | None = None) -> bytes:
-        """Return a file that the conversation refers to, or a range of it."""
-        raise Unsupported
+    def files(self, conversation: Conversation) -> "FileSource":
+        """Return what reads the files that the conversation links to. Unless overridden, they are on this computer."""
+        from loop_desktop.files.local import LocalFiles
+
+        return LocalFiles(conversation)

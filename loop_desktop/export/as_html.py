@@ -21,6 +21,7 @@ body { max-width: 860px; margin: 0 auto; padding: 24px; background: var(--page);
 header { margin-bottom: 24px; font-size: 22px; font-weight: 600 }
 a[href] { color: var(--link) }
 code, pre { font: 13px/1.5 ui-monospace, monospace; font-variant-ligatures: none; background: var(--card) }
+var { font-style: normal }
 code { padding: 1px 4px; border-radius: 4px }
 pre { padding: 12px 14px; border-radius: 10px; overflow-x: auto }
 pre code { padding: 0 }

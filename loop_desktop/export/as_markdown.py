@@ -148,7 +148,7 @@ def _part_of(shown: Inline, start: int, end: int | None) -> str:
         if words or tag == "br":
             length = len(unescape(words)) or 1
             text = shown.text[max(at, start) : min(at + length, end)]
-            opened[-1][1].append(text if opened[-1][0] == "code" else _escaped(text))
+            opened[-1][1].append(text if opened[-1][0] in ("code", "var") else _escaped(text))
             at += length
         elif tag.startswith("/"):
             opening, inside = opened.pop()
@@ -159,7 +159,7 @@ def _part_of(shown: Inline, start: int, end: int | None) -> str:
 
 
 def _wrapped(tag: str, text: str, shown: Inline) -> str:
-    if not (core := text.strip()):
+    if not (core := text.strip()) or tag == "var":
         return text
     if tag == "code":
         ticks, gap = _ticks(core, 1), " " * ("`" in core)

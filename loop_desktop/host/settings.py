@@ -21,6 +21,7 @@ class Settings(msgspec.Struct, frozen=True):
     appearance: Literal["system", "light", "dark"] = "system"
     motion: Literal["system", "full", "reduced"] = "system"
     show_thinking: bool = False
+    remote_images: bool = False
     text_size: Annotated[int, msgspec.Meta(ge=SMALLEST_TEXT, le=LARGEST_TEXT)] = USUAL_TEXT
 
 

@@ -13,7 +13,8 @@ from msgspec import Struct
 
 from loop_desktop.host.language import tr
 from loop_desktop.markup import inline_rules
-from loop_desktop.markup.blocks import References
+from loop_desktop.markup.blocks import Block, Prose, References, Table
+from loop_desktop.markup.formulas import Formula
 
 LINK_SCHEME = "link"
 """HTML carries no address from the text: a link is `link:N`, where N counts through `Inline.links`."""
@@ -28,12 +29,16 @@ _TAGS = {"strong": "b", "em": "i", "s": "s"}
 class Link(Struct, frozen=True):
     target: str
     is_image: bool = False
+    name: str = ""
+    """An image's file name."""
 
 
 class Inline(Struct, frozen=True):
     html: str
     text: str
     links: tuple[Link, ...] = ()
+    formulas: tuple[tuple[int, Formula], ...] = ()
+    """Each with its offset in `text`. The HTML has each one's source in a `var` element."""
 
 
 def is_web_address(target: str) -> bool:
@@ -53,7 +58,16 @@ def inline(source: str, references: References = ()) -> Inline:
     parser.inline.parse(source.strip(" \t\n"), parser, {"references": definitions}, tokens)
     writer = _Writer()
     writer.write(tokens)
-    return Inline(_cleaner().clean("".join(writer.html)), "".join(writer.text), tuple(writer.links))
+    html = _cleaner().clean("".join(writer.html))
+    return Inline(html, "".join(writer.text), tuple(writer.links), tuple(writer.formulas))
+
+
+def links_in(block: Block, clue: str = "]") -> list[Link]:
+    """Return a block's links and images. Text without `clue` is not parsed."""
+    sources: Sequence[str] = [block.source] if isinstance(block, Prose) else ()
+    if isinstance(block, Table):
+        sources = [cell for cells in block.rows for cell in cells]
+    return [link for source in sources if clue in source for link in inline(source, block.references).links]
 
 
 @cache
@@ -68,7 +82,7 @@ def _parser() -> MarkdownIt:
 @cache
 def _cleaner() -> nh3.Cleaner:
     return nh3.Cleaner(
-        tags={"a", "br", "code", *_TAGS.values(), *inline_rules.PAIRED_TAGS},
+        tags={"a", "br", "code", "var", *_TAGS.values(), *inline_rules.PAIRED_TAGS},
         attributes={"a": {"href"}},
         allowed_classes={"a": {"web", "other", "image"}},
         url_schemes={LINK_SCHEME},
@@ -82,6 +96,7 @@ class _Writer:
         self.html: list[str] = []
         self.text: list[str] = []
         self.links: list[Link] = []
+        self.formulas: list[tuple[int, Formula]] = []
         self._in_link = False
 
     def write(self, tokens: Sequence[Token]) -> None:
@@ -95,6 +110,11 @@ class _Writer:
                 self.html.append("<code>")
                 self._plain(token.content)
                 self.html.append("</code>")
+            elif kind == "formula":
+                self.formulas.append((sum(map(len, self.text)), token.meta["formula"]))
+                self.html.append("<var>")
+                self._plain(token.content)
+                self.html.append("</var>")
             elif kind == "link_open":
                 self._open_link(Link(str(token.attrs["href"])))
             elif kind == "link_close":
@@ -130,8 +150,10 @@ class _Writer:
         name = re.split(r"[/\\]", path)[-1] or token.content or tr("Image")
         if self._in_link:
             self._plain(token.content or name)
+            # The gallery shows it too.
+            self.links.append(Link(target, True, name))
         else:
-            self._open_link(Link(target, is_image=True))
+            self._open_link(Link(target, True, name))
             self._plain(name)
             self._close_link()
 

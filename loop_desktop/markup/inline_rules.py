@@ -4,10 +4,13 @@ import re
 import types
 import unicodedata
 from functools import cache, lru_cache
+from typing import Any
 
 from linkify_it import LinkifyIt
-from markdown_it import MarkdownIt, rules_inline
+from markdown_it import MarkdownIt, helpers, rules_inline
 from markdown_it.rules_inline import StateInline
+
+from loop_desktop.markup import formulas
 
 PAIRED_TAGS = "sub", "sup", "kbd"
 
@@ -21,6 +24,11 @@ _WINDOWS_PATH = re.compile(
     rf"\\(?!\\)(?:{_FOLDER}(?: {_FOLDER}){{0,3}}\\(?!\\))*"
 )
 _RELATIVE_PATH = re.compile(r"(?<![\w\\])[\w.-]++(?:\\[\w.-]++)++")
+_UNQUOTED_PATH = re.compile(
+    r"""(?:[A-Za-z]:|\.\.?|\\)\\[^()<>"\n]+(?=\))|(?!https?:)(?:[^()<>"\n]|\(\d+\))+"""
+    r"\.(?:png|jpe?g|gif|webp|mp[34]|wav|m4a|aac|og[gav]|flac|webm|mov|pdf|docx?|xlsx?|pptx?|csv|zip|html|txt|md)(?=\))",
+    re.I,
+)
 _DUNDER = re.compile(r"__([A-Za-z][A-Za-z0-9]*(?:_[A-Za-z0-9]+)*)__(?!_)")
 _MORE_DUNDERS = """aenter aexit all anext aiter author await builtins bytes cached complex copy cplusplus date debug
     deepcopy del dev dirname enter exit file filename fixtures fspath func function future generated getattr index
@@ -37,7 +45,23 @@ def install(parser: MarkdownIt) -> None:
     ruler.at("emphasis", _emphasis)
     ruler.at("strikethrough", _strikethrough)
     ruler.at("link", _link)
+    ruler.before("escape", "formula", _formula)
     parser.enable(["linkify", "strikethrough"])
+    parser.helpers = types.SimpleNamespace(**vars(helpers) | {"parseLinkDestination": _destination})  # type: ignore[assignment]
+
+
+def _destination(source: str, start: int, end: int) -> Any:
+    """Models write paths as they are, with the spaces and backslashes that CommonMark would stop at or drop."""
+    usual = helpers.parseLinkDestination(source, start, end)
+    found = _UNQUOTED_PATH.match(source, start, min(end, start + 1024))
+    if found and (" " in found[0] or re.search(r"\\[^\W_]", found[0])):
+        usual.ok, usual.pos, usual.str = True, found.end(), found[0].replace("\\ ", " ")
+    return usual
+
+
+def _formula(state: StateInline, silent: bool) -> bool:
+    in_path = state.src[state.pos] == "\\" and any(start <= state.pos < end for start, end in _paths(state.src))
+    return not in_path and formulas.inline_rule(state, silent)
 
 
 def url_at_start(text: str) -> str:

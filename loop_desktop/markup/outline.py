@@ -10,6 +10,7 @@ from markdown_it.rules_block import StateBlock, paragraph, reference
 from markdown_it.token import Token
 
 from loop_desktop.markup.blocks import BULLETS, CHECKED, QUOTE, UNCHECKED, Place
+from loop_desktop.markup.formulas import block_rule
 from loop_desktop.markup.tables import table
 
 DEEPEST = 48
@@ -19,7 +20,7 @@ Numbers = tuple[int, int] | None
 """The previous item's number as written and as shown."""
 
 _TASK = re.compile(r"\[([ xX])\](?:[ \t]+|$)")
-_LEAVES = frozenset({"paragraph_open", "heading_open", "fence", "code_block", "table", "hr"})
+_LEAVES = frozenset({"paragraph_open", "heading_open", "formula_open", "fence", "code_block", "table", "hr"})
 _BULLET_MARKS = "•◦▪"
 
 
@@ -55,6 +56,7 @@ def _parser() -> MarkdownIt:
     parser.validateLink = lambda url: True  # type: ignore[method-assign]
     parser.block.ruler.at("table", table, {"alt": ["paragraph", "reference"]})
     parser.block.ruler.at("reference", _reference)
+    parser.block.ruler.before("fence", "formula", block_rule, {"alt": ["paragraph", "reference", "blockquote", "list"]})
     parser.block.ruler.before("table", "too_deep", _too_deep)
     return parser
 

@@ -50,4 +50,5 @@ def _first_piece(window: str) -> str:
 
 def _is_balanced(source: str) -> bool:
     marks = source.count("`"), source.count("**"), source.replace("**", "").count("*"), source.count("~~")
-    return not any(count % 2 for count in marks) and source.rfind("[") <= source.rfind("]")
+    math = source.count("$"), source.count("\\(") + source.count("\\)")
+    return not any(count % 2 for count in (*marks, *math)) and source.rfind("[") <= source.rfind("]")

@@ -1,0 +1,1 @@
+"""Formulas and Mermaid diagrams: the process that draws them, and its client."""

@@ -1,0 +1,73 @@
+"""Has figures drawn in a child process, which is started on first need and replaced if it hangs or dies."""
+
+import asyncio
+from collections.abc import Sequence
+
+import msgspec
+
+from loop_desktop.figures.wire import DEADLINE_SECONDS, HEADER, LONGEST_SOURCE, MOST_EDGES, Figure, Request, framed
+from loop_desktop.host.errors import UserError
+from loop_desktop.host.language import tr
+from loop_desktop.host.processes import DEVNULL, Child, own_command, spawn
+
+
+class Renderer:
+    def __init__(self, command: Sequence[str] = (), deadline: float = DEADLINE_SECONDS) -> None:
+        self.child: Child | None = None
+        self._command = command or own_command("figures")
+        self._deadline = deadline
+        self._turn = asyncio.Lock()
+
+    async def draw(self, request: Request) -> Figure:
+        """Return the figure, or one with only a `problem`."""
+        if len(request.source) > LONGEST_SOURCE:
+            return Figure(problem="length")
+        async with self._turn:
+            try:
+                async with asyncio.timeout(self._deadline):
+                    return await self._ask(request)
+            except TimeoutError:
+                problem = "time"
+            except (EOFError, OSError, msgspec.DecodeError):
+                problem = "crash"
+            except UserError as error:
+                problem = str(error)
+            except asyncio.CancelledError:
+                # Its answer would be taken for the next request's.
+                await self._end()
+                raise
+            await self._end()
+            return Figure(problem=problem)
+
+    async def close(self) -> None:
+        async with self._turn:
+            await self._end()
+
+    async def _end(self) -> None:
+        child, self.child = self.child, None
+        if child:
+            if child.process.stdin:
+                child.process.stdin.close()
+            await child.end(grace=0.2)
+
+    async def _ask(self, request: Request) -> Figure:
+        if self.child and self.child.process.returncode is not None:
+            await self._end()
+        self.child = self.child or await spawn(self._command, stderr=DEVNULL)
+        process = self.child.process
+        assert process.stdin
+        assert process.stdout
+        process.stdin.write(framed(request))
+        length = int.from_bytes(await process.stdout.readexactly(HEADER))
+        return msgspec.msgpack.decode(await process.stdout.readexactly(length), type=Figure)
+
+
+def in_words(problem: str) -> str:
+    return {
+        "length": tr("It is longer than {limit} characters.", limit=f"{LONGEST_SOURCE:,}"),
+        "edges": tr("It has more than {limit} edges.", limit=MOST_EDGES),
+        "area": tr("It is too large to draw."),
+        "missing": tr("The drawing library is not available on this system."),
+        "time": tr("Drawing took too long."),
+        "crash": tr("The drawing process stopped."),
+    }.get(problem, problem)

@@ -1,0 +1,105 @@
+"""TeX to pixels."""
+
+import math
+import re
+from functools import cache
+from typing import Any
+from xml.etree.ElementTree import Element, SubElement
+
+import mathra
+
+from loop_desktop.figures import svg
+from loop_desktop.figures.wire import Figure, Refused, Request
+
+EM = {"inline": 1.14, "display": 1.28}
+"""The formula's size against the text's: STIX has smaller letters than a screen font."""
+
+_MISSING_GLYPH = "E-REC-8"
+_MARKER = "⧈"
+_ALIASES = {
+    "KaTeX": r"\mathrm{K}\kern-0.17em\raisebox{0.2em}{$\scriptstyle\mathrm{A}$}\kern-0.15em\TeX",
+    "underbar": r"\underline{#1}",
+    "intop": r"\int\limits",
+    "nobreak": "",
+    "maltese": r"\text{✠}",
+    "bm": r"\boldsymbol{#1}",
+    "argmax": r"\operatorname*{arg\,max}",
+    "argmin": r"\operatorname*{arg\,min}",
+    **{name: rf"\mathbb{{{name}}}" for name in "RNZQC"},
+    **{name: rf"\textcolor{{{name}}}{{#1}}" for name in ("red", "green", "blue")},
+}
+
+
+def draw_formula(request: Request) -> Figure:
+    tex, display = request.source, request.kind == "display"
+    result = _typeset(tex, display)
+    if unknown := set(re.findall(r"\\([A-Za-z]+)", str(result["warnings"]))) & _ALIASES.keys():
+        tex = "".join(rf"\def\{name}{'#1' * ('#1' in _ALIASES[name])}{{{_ALIASES[name]}}}" for name in unknown) + tex
+        result = _typeset(tex, display)
+    # A repaired formula may not be the one that was meant, so its source stays.
+    if trouble := [warning["description"] for warning in result["warnings"] if warning["rule"] != _MISSING_GLYPH]:
+        raise Refused(trouble[0].partition(";")[0])
+    root = svg.cleaned(result["svg"])
+    root[:] = [child for child in root if child.tag not in ("style", "text", "title")]
+    root.set("color", request.ink)
+    if result["warnings"]:
+        _fill_boxes(root, tex, result, request)
+    if request.dark:
+        _lighten(root)
+    # Whole device pixels above and below the baseline keep rules sharp. The margin holds glyphs that overhang.
+    left, top, width, height = map(float, root.attrib["viewBox"].split())
+    unit = 1000 / (EM[request.kind] * request.size * request.scale)
+    margin = math.ceil(request.scale * (4 if display else 1))
+    above, below = math.ceil(-top / unit) + margin, math.ceil((top + height) / unit) + margin
+    across = math.ceil(width / unit) + 2 * margin
+    box = left - margin * unit, -above * unit, across * unit, (above + below) * unit
+    root.set("viewBox", " ".join(map(str, box)))
+    size = across / request.scale, (above + below) / request.scale
+    return Figure(svg.pixels(root, *size, request), *size, below / request.scale, result["speech"])
+
+
+def _typeset(tex: str, display: bool) -> dict[str, Any]:
+    return dict(mathra.render(tex, "en", display=display))
+
+
+def _glyphs(markup: str) -> list[str]:
+    return re.findall(r'<use href="#[^"]*-(g\d+)"', markup)
+
+
+@cache
+def _glyph_of(character: str) -> str:
+    return _glyphs(_typeset(rf"\text{{{character}}}", False)["svg"])[0]
+
+
+def _fill_boxes(root: Element, tex: str, result: dict[str, Any], request: Request) -> None:
+    """Draw from a system font each character that came out as a box.
+
+    All boxes look alike and need not be in the source's order, so each character is found by typesetting again with a
+    marker in its place.
+    """
+    box, marker = _glyph_of("中"), _glyph_of(_MARKER)
+    uses = [use for use in root.iter("use") if use.attrib["href"].endswith((f"-{box}", f"-{marker}"))]
+    codes = set(re.findall(r"\(U\+([0-9A-F]+)\)", str(result["warnings"])))
+    definitions, family = SubElement(root, "defs"), ", ".join(f"'{name}'" for name in request.families)
+    for code in codes:
+        character = chr(int(code, 16))
+        marked = _glyphs(_typeset(tex.replace(character, _MARKER), request.kind == "display")["svg"])
+        shape = {"id": f"u{code}", "x": "466", "text-anchor": "middle", "transform": "scale(1,-1)"}
+        SubElement(definitions, "text", shape | {"font-size": "880", "font-family": family}).text = character
+        for use, glyph in zip(uses, (glyph for glyph in marked if glyph in (box, marker)), strict=True):
+            if glyph == marker and use.attrib["href"].endswith(f"-{box}"):
+                use.set("href", f"#u{code}")
+    if any(use.attrib["href"].endswith(f"-{box}") for use in uses):
+        raise Refused(result["warnings"][0]["description"].partition(":")[0])
+
+
+def _lighten(root: Element) -> None:
+    """Authors choose colours for white paper."""
+    for element in root.iter():
+        for name in ("fill", "stroke"):
+            if not (chosen := svg.colour(element.get(name, ""))):
+                continue
+            if element.tag == "rect" and name == "fill" and float(element.get("height", 0)) > 200:
+                element.set("fill-opacity", "0.35")
+            elif svg.luminance(chosen) < 0.25:
+                element.set(name, chosen.fromHslF(chosen.hslHueF(), chosen.hslSaturationF(), 0.74).name())

@@ -1,0 +1,1 @@
+"""Which files a conversation may show, and the checks that come before any decoder."""

@@ -1,0 +1,58 @@
+"""The files that a chat's assistant has linked to. Nothing else in a chat grants access to one."""
+
+import asyncio
+
+from loop_desktop.conversation.messages import Message, Role, Text
+from loop_desktop.conversation.reducer import Conversation
+from loop_desktop.markup.document import Document
+from loop_desktop.markup.inline import links_in
+from loop_desktop.markup.targets import file_name, local_path
+
+Mention = tuple[str, bool]
+"""A path, and whether it was written as an image."""
+
+_BLOCKS_AT_ONCE = 50
+
+
+class Mentions:
+    def __init__(self, conversation: Conversation) -> None:
+        self._conversation = conversation
+        self._read: dict[str, tuple[Message, set[Mention]]] = {}
+        self._last_seen: dict[Mention, str] = {}
+
+    async def include(self, path: str, *, image: bool) -> bool:
+        mention, name = (path, image), file_name(path)
+        known = self._conversation.message(self._last_seen.get(mention, ""))
+        if known and mention in await self._of(known):
+            return True
+        replies = [message for message in reversed(self._conversation.messages) if message.role is Role.ASSISTANT]
+        # The name is nearly always there as it is, which spares parsing the other replies.
+        for clue in (name, "]"):
+            for number, message in enumerate(replies):
+                if any(clue in text for text in _texts(message)) and mention in await self._of(message):
+                    self._last_seen[mention] = message.key
+                    return True
+                if number % 1000 == 999:
+                    await asyncio.sleep(0)
+        return False
+
+    async def _of(self, message: Message) -> set[Mention]:
+        if (read := self._read.get(message.key)) and read[0] is message:
+            return read[1]
+        found: set[Mention] = set()
+        for text in _texts(message) if message.role is Role.ASSISTANT else ():
+            document = Document()
+            document.set_text(text, finished=True)
+            while document.unread:
+                document.advance()
+                await asyncio.sleep(0)
+            for number, block in enumerate(document.blocks, 1):
+                found.update((local_path(link.target), link.is_image) for link in links_in(block))
+                if number % _BLOCKS_AT_ONCE == 0:
+                    await asyncio.sleep(0)
+        self._read[message.key] = message, found
+        return found
+
+
+def _texts(message: Message) -> list[str]:
+    return [part.text for part in message.parts if isinstance(part, Text)]

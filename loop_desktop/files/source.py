@@ -1,0 +1,22 @@
+"""Where a chat's files come from: this computer, or a server."""
+
+from typing import Protocol
+
+from loop_desktop.host.errors import UserError
+from loop_desktop.host.language import tr
+
+MIB = 1024 * 1024
+LARGEST_EMBEDDED, LARGEST_IMAGE, LARGEST_FILE = 10 * MIB, 32 * MIB, 512 * MIB
+
+
+class FileSource(Protocol):
+    """`path` is what `markup.targets.local_path` gives. A refusal is a `UserError` that says why."""
+
+    async def size(self, path: str, *, image: bool) -> int: ...
+
+    async def read(self, path: str, start: int, length: int, *, image: bool) -> bytes: ...
+
+
+def check_size(size: int, limit: int) -> None:
+    if size > limit:
+        raise UserError(tr("It is larger than {limit} MiB.", limit=limit // MIB))

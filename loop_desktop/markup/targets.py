@@ -1,0 +1,30 @@
+"""Which link destinations name a local file."""
+
+import re
+from urllib.parse import unquote
+
+_DRIVE = re.compile(r"/?([A-Za-z]:[/\\].*)", re.S)
+_SCHEME = re.compile(r"[A-Za-z][A-Za-z0-9+-]*:")
+
+
+def local_path(target: str) -> str:
+    """Return the path that a destination names, decoded once, or nothing if it is no local file.
+
+    A `file:` address on another host comes back as `//host/...`, so that it can be refused with a reason.
+    """
+    if address := re.fullmatch(r"file:(?://([^/]*))?(.*)", target, re.I | re.S):
+        host, target = address[1] or "", address[2]
+        if re.match(r"[A-Za-z]:", host):
+            target = host + target
+        elif host.lower() not in ("", "localhost"):
+            target = f"//{host}{target}"
+    elif target.startswith(("//", "#", "?")) or (_SCHEME.match(target) and not _DRIVE.match(unquote(target))):
+        return ""
+    path = unquote(target)
+    if drive := _DRIVE.match(path):
+        path = drive[1]
+    return "" if path.endswith(("/", "\\")) else path
+
+
+def file_name(path: str) -> str:
+    return re.split(r"[/\\]", path)[-1]
