@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from loop_desktop.library.library import Library
 
 PROGRAM = "loop-desktop"
-FORMATS = "txt", "md", "json", "html", "png"
+FORMATS = "txt", "md", "json", "html", "pdf", "png"
 WIDTHS = range(320, 4001)
 
 Answer = TypeVar("Answer")
@@ -96,6 +96,10 @@ def _export(arguments: list[str]) -> int:
         raise UserError(tr("{path} is the chat itself. Choose another output file.", path=output))
     if chosen in TEXT_FORMATS:
         data = TEXT_FORMATS[chosen](timeline).encode(errors="replace")
+    elif chosen == "pdf":
+        from loop_desktop.ui.pdf import as_pdf
+
+        data = as_pdf(timeline, options.theme)
     else:
         from loop_desktop.ui.picture import as_png
 

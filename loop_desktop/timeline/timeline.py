@@ -78,6 +78,13 @@ class Timeline:
             self.resolve(self._row_index(key))
         return self._row_index(key)
 
+    def row_index(self, key: Key) -> int | None:
+        """Return the index of a row, revealing and parsing all of its message if need be."""
+        self.first_row_of(key[0])
+        while key not in self.rows and self._builders[key[0]].unfinished:
+            self._refresh({key[0]})
+        return self.rows.index_of(key)
+
     def set_expanded(self, key: Key, expanded: bool) -> None:
         (self.display.expanded.add if expanded else self.display.expanded.discard)(key)
         self._refresh({key[0]})

@@ -7,6 +7,7 @@ from loop_desktop.chats.chat import Chat
 from loop_desktop.conversation.reducer import Change
 from loop_desktop.ui.commands import Handlers
 from loop_desktop.ui.context import Context
+from loop_desktop.ui.reading.tools import ReadingTools
 from loop_desktop.ui.timeline.view import TimelineView
 from loop_desktop.ui.viewers.text import TextViewer
 
@@ -21,6 +22,7 @@ class ChatPage(QWidget):
         self.is_painted = False
         self._context = context
         self.view = TimelineView(context, chat.conversation)
+        self.reading = ReadingTools(self.view)
         self.view.text_opened.connect(self._open_text)
         self.view.painted.connect(self._first_painted)
         column = QVBoxLayout(self)

@@ -8,12 +8,11 @@ from PySide6.QtGui import QGuiApplication, QImage, QPainter
 
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
-from loop_desktop.markup.highlight import Span, highlight
-from loop_desktop.timeline.rows import CodeRow, Key
 from loop_desktop.timeline.timeline import Timeline
+from loop_desktop.ui.paper import paper_delegate, paper_rows
 from loop_desktop.ui.theme import Theme
-from loop_desktop.ui.timeline.delegate import RowDelegate, column_in
-from loop_desktop.ui.timeline.rows.layout import Frame, Look
+from loop_desktop.ui.timeline.delegate import column_in
+from loop_desktop.ui.timeline.rows.layout import Look
 
 MARGIN = 16
 TALLEST = 1_000_000
@@ -44,26 +43,15 @@ def _chunk(kind: bytes, data: bytes) -> bytes:
 
 def _strips(timeline: Timeline, theme: Theme, width: int) -> Iterator[QImage]:
     left, column = column_in(width, theme)
-    coloured: dict[Key, list[list[Span]]] = {}
-
-    def colours(row: CodeRow) -> list[list[Span]]:
-        if row.key not in coloured:
-            pieces = [piece for piece in timeline.group(row) if isinstance(piece, CodeRow)]
-            lines = list(highlight("".join(piece.block.text for piece in pieces), row.block.language))
-            start = 0
-            for piece in pieces:
-                count = piece.block.text.count("\n")
-                coloured[piece.key], start = lines[start : start + count + piece.block.last], start + count
-        return coloured.pop(row.key)
 
     def blank(height: int) -> QImage:
         image = QImage(width, height, QImage.Format.Format_RGB32)
         image.fill(theme["surface"])
         return image
 
-    delegate = RowDelegate(Frame(theme, column, timeline, colours))
+    delegate = paper_delegate(timeline, theme, column)
     yield blank(MARGIN)
-    for row in timeline.all_rows():
+    for row in paper_rows(timeline):
         strip = blank(delegate.height(row))
         with QPainter(strip) as painter:
             delegate.paint_row(painter, row, left, 0, Look(), [])

@@ -43,6 +43,8 @@ class Hit(NamedTuple):
 class Canvas(ViewportListView):
     refreshed = Signal()
     painted = Signal()
+    synced = Signal()
+    """The rows have taken in a change to the conversation."""
 
     def __init__(self, context: Context, timeline: Timeline, parent: QWidget | None = None) -> None:
         super().__init__(Viewport(timeline, lambda row: self.delegate.height(row)), parent)
@@ -97,6 +99,11 @@ class Canvas(ViewportListView):
         shift = next((now.y - before[key].y for key, now in self.drawn.items() if key in before), 0)
         if shift:
             viewport.scroll(0, shift, viewport.rect())
+            # What floats over the rows is the viewport's child, since Qt would not move pixels under a sibling.
+            for child in viewport.findChildren(QWidget, options=Qt.FindChildOption.FindDirectChildrenOnly):
+                if child.isVisible():
+                    viewport.update(child.geometry())
+                    viewport.update(child.geometry().translated(0, shift))
             before = {key: then._replace(y=then.y + shift) for key, then in before.items()}
         for key in before.keys() | self.drawn.keys():
             if (then := before.get(key)) != (now := self.drawn.get(key)):
@@ -183,6 +190,7 @@ class Canvas(ViewportListView):
         change, self._change = self._change, None
         if change:
             self.timeline.sync(change)
+            self.synced.emit()
 
     def _restyle(self) -> None:
         self.viewport().update()

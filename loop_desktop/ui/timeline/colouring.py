@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, QTimer
 
 from loop_desktop.conversation.messages import Ending
 from loop_desktop.markup.highlight import Span, highlight
@@ -13,6 +13,7 @@ from loop_desktop.timeline.timeline import Timeline
 from loop_desktop.ui.slices import Slices
 
 SLICE_SECONDS = 0.003
+STREAMING_PAUSE_MS = 250
 _KEPT_PIECES = 1000
 _PIECES_AHEAD = 200
 
@@ -29,18 +30,30 @@ class Colouring:
         self._timeline = timeline
         self._ready = ready
         self._done: dict[Key, _Coloured] = {}
+        self._growing: dict[Key, CodeRow] = {}
+        self._pause = QTimer(parent, singleShot=True, interval=STREAMING_PAUSE_MS)
+        self._pause.timeout.connect(self._lex_growing)
 
     def colours(self, row: CodeRow) -> list[list[Span]] | None:
         """Return what is known of a piece's colours, and see to the rest."""
         message = self._timeline.conversation.message(row.key[0])
         # While a fence streams, each piece is lexed alone; going through all of it each time would be quadratic.
-        in_context = (row.block.first and row.block.last) or not message or message.ending is not Ending.OPEN
+        streaming = message is not None and message.ending is Ending.OPEN
+        in_context = not streaming or (row.block.first and row.block.last)
         done = self._done.get(row.key)
         if not done or done.text != row.block.text or done.in_context < in_context:
-            name = (row.key[:2], row.group) if in_context else row.key
-            if name not in self.slices:
-                self.slices.add(name, self._lex(row, in_context=in_context))
+            if streaming:
+                self._growing[row.key] = row
+                if not self._pause.isActive():
+                    self._pause.start()
+            elif (name := (row.key[:2], row.group)) not in self.slices:
+                self.slices.add(name, self._lex(row, in_context=True))
         return done.lines if done and row.block.text.startswith(done.text) else None
+
+    def _lex_growing(self) -> None:
+        while self._growing:
+            key, row = self._growing.popitem()
+            self.slices.add(key, self._lex(row, in_context=row.block.first and row.block.last))
 
     def _lex(self, row: CodeRow, *, in_context: bool) -> Iterator[None]:
         whole = in_context and not (row.block.first and row.block.last)

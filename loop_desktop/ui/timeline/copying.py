@@ -1,5 +1,6 @@
 """Putting a selection, a row or a message on the clipboard, and showing how that went."""
 
+import sys
 from collections.abc import Iterator
 
 from PySide6.QtCore import QObject, QTimer
@@ -30,6 +31,7 @@ class Copying(QObject):
     def handlers(self) -> Handlers:
         return {
             "copy": self._copy_selection,
+            "copy_markdown": self._copy_markdown,
             "copy_row": self._copy_row,
             "copy_message": self._copy_message,
             "select_all": self._select_all,
@@ -75,6 +77,14 @@ class Copying(QObject):
             texts.append(text)
             yield
         self.copy("".join(texts))
+
+    def _copy_markdown(self) -> None:
+        from loop_desktop.export.as_markdown import markdown_between
+
+        self._canvas.settle()
+        row = self._canvas.attention.focused
+        if ends := self.selected_ends() or (row and (Position(row, 0), Position(row, sys.maxsize))):
+            self.copy(markdown_between(self._canvas.timeline, *ends))
 
     def _copy_row(self) -> None:
         target, layout = self._navigation.focused_target(), self._navigation.focused_layout()

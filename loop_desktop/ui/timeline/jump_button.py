@@ -19,7 +19,7 @@ WAVE_MS = 1200
 
 class JumpButton(QAbstractButton):
     def __init__(self, canvas: Canvas) -> None:
-        super().__init__(canvas)
+        super().__init__(canvas.viewport())
         self._canvas = canvas
         self._generating = False
         self._timer = QTimer(self, interval=FRAME_MS)

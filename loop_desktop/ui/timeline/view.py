@@ -174,7 +174,8 @@ class TimelineView(Canvas):
             menu.addAction(tr("Copy link address"), lambda: self.copy(address))
             menu.addSeparator()
         focused = attention.focused is not None
-        offered = {"copy": bool(self.copying.selected_ends()), "copy_row": focused, "copy_message": focused}
+        selected = bool(self.copying.selected_ends())
+        offered = {"copy": selected, "copy_markdown": selected, "copy_row": focused, "copy_message": focused}
         for name in (*offered, "select_all"):
             action = commands.action(name, self.handlers[name], menu)
             action.setEnabled(offered.get(name, True))

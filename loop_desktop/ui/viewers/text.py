@@ -1,6 +1,7 @@
 """A tool's panel or an attached file at full size. It is a timeline of its own, so the same keys work."""
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QDialog, QFrame, QHBoxLayout, QVBoxLayout, QWidget
 
 from loop_desktop.conversation.events import Put
@@ -8,8 +9,10 @@ from loop_desktop.conversation.messages import Message, Notice, Role, Text
 from loop_desktop.conversation.reducer import Conversation
 from loop_desktop.host.language import tr
 from loop_desktop.ui.buttons import IconButton
+from loop_desktop.ui.commands import COMMANDS
 from loop_desktop.ui.context import Context
 from loop_desktop.ui.plain import LineLabel
+from loop_desktop.ui.reading.tools import ReadingTools
 from loop_desktop.ui.timeline.view import TimelineView
 
 
@@ -23,6 +26,8 @@ class TextViewer(QDialog):
         conversation.apply(Put(Message("text", Role.NOTICE, (Text(text),), notice=Notice.PLAIN)))
         self.view = TimelineView(context, conversation)
         self.view.handlers = {**self.view.handlers, "deselect": self.reject}
+        self.reading = ReadingTools(self.view)
+        QShortcut(QKeySequence(COMMANDS["find"].keys[0]), self, self.view.handlers["find"])
         self.view.port.start_at_top()
         heading = LineLabel("title")
         heading.setText(title)

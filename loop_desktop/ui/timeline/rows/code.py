@@ -19,9 +19,9 @@ class CodeLayout(SidewaysLayout[CodeRow]):
         block, px = self.row.block, self.theme.px
         self.indent(tight_gap=5)
         text = block.text if block.last else block.text.removesuffix("\n")
-        box = TextBox(
-            plain_document(text, self.theme.mono, px(LINE), wraps=False), text, -1, base=len(self.row.prefix())
-        )
+        wraps = self.frame.on_paper
+        document = plain_document(text, self.theme.mono, px(LINE), wraps=wraps)
+        box = TextBox(document, text, self.width - 2 * PADDING if wraps else -1, base=len(self.row.prefix()))
         y = self.top + px(HEADER) * block.first
         box.move_to(self.left + PADDING, y)
         self.attach(

@@ -60,6 +60,8 @@ class Frame:
     colours: Callable[[CodeRow], list[list[Span]] | None]
     """Gives a piece's syntax colours if they are ready, and has the row repainted once they are."""
     memory: dict[object, Any] = field(default_factory=dict)
+    on_paper: bool = False
+    """Nothing can scroll, so what is wide must wrap."""
 
 
 class Look(NamedTuple):

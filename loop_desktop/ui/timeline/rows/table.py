@@ -25,6 +25,8 @@ class TableLayout(SidewaysLayout[TableRow]):
         block, theme, px = self.row.block, self.theme, self.theme.px
         self.indent()
         widths = _column_widths(block.sizers or block.rows, block.references, theme, self.width)
+        if self.frame.on_paper and sum(widths) - px(GAP) > self.width:
+            widths = [width * self.width // sum(widths) for width in widths]
         self._links: list[Link] = []
         rows = (self._row_html(cells, header=block.first and n == 0) for n, cells in enumerate(block.rows))
         html = f'<table cellspacing="0" cellpadding="0">{"".join(rows)}</table>'

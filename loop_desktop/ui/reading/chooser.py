@@ -1,0 +1,133 @@
+"""A popup with a filter over a list, used for the command palette and the outline."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+from PySide6.QtCore import QAbstractListModel, QModelIndex, QPoint, QRectF, QSize, Qt
+from PySide6.QtGui import QKeyEvent, QPainter
+from PySide6.QtWidgets import (
+    QAbstractItemDelegate,
+    QFrame,
+    QLineEdit,
+    QListView,
+    QStyle,
+    QStyleOptionViewItem,
+    QVBoxLayout,
+    QWidget,
+)
+
+from loop_desktop.host.language import tr
+from loop_desktop.ui import plain
+from loop_desktop.ui.theme import Theme, font
+from loop_desktop.ui.timeline.model import Index
+from loop_desktop.ui.timeline.rows.shapes import Line
+
+WIDEST, ROW, MOST_ROWS = 580, 32, 12
+
+_NO_PARENT = QModelIndex()
+
+
+class Item(NamedTuple):
+    title: str
+    note: str
+    choose: Callable[[], object]
+
+
+class _Items(QAbstractListModel):
+    items: Sequence[Item] = ()
+
+    def rowCount(self, parent: Index = _NO_PARENT) -> int:
+        return 0 if parent.isValid() else len(self.items)
+
+    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        item = self.items[index.row()]
+        texts: dict[int, str] = {
+            Qt.ItemDataRole.DisplayRole: item.title,
+            Qt.ItemDataRole.AccessibleDescriptionRole: item.note,
+        }
+        return texts.get(role)
+
+
+class _ItemDelegate(QAbstractItemDelegate):
+    def __init__(self, theme: Theme, model: _Items) -> None:
+        super().__init__(model)
+        self._theme, self._model = theme, model
+
+    def sizeHint(self, option: QStyleOptionViewItem, index: Index, /) -> QSize:
+        return QSize(0, ROW)
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index, /) -> None:
+        item, theme, area = self._model.items[index.row()], self._theme, QRectF(option.rect)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        if option.state & (QStyle.StateFlag.State_Selected | QStyle.StateFlag.State_MouseOver):
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(theme["selected" if option.state & QStyle.StateFlag.State_Selected else "code"])
+            painter.drawRoundedRect(area, 7, 7)
+        note = Line(item.note, font(12), 0, area.y(), ROW, area.width() / 2)
+        note.area.moveRight(area.right() - 10)
+        note.paint(painter, theme["muted"])
+        Line(item.title, font(13), 10, area.y(), ROW, note.area.left() - 24).paint(painter, theme["ink"])
+
+
+class Chooser(QFrame):
+    def __init__(self, over: QWidget, theme: Theme, prompt: str, items: Sequence[Item], current: int = 0) -> None:
+        super().__init__(over, Qt.WindowType.Popup | Qt.WindowType.FramelessWindowHint)
+        self._all = items
+        self._model = _Items(self)
+        self.setObjectName("chooser")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setAccessibleName(prompt)
+        self.field = QLineEdit(placeholderText=prompt)
+        self.field.setAccessibleName(prompt)
+        self.field.textChanged.connect(self._filter)
+        self.list = QListView(uniformItemSizes=True, mouseTracking=True)
+        self.list.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.list.setFrameShape(QFrame.Shape.NoFrame)
+        self.list.setModel(self._model)
+        self.list.setItemDelegate(_ItemDelegate(theme, self._model))
+        self.list.clicked.connect(self._choose)
+        self._nothing = plain.label(tr("No matches"), "muted")
+        self._nothing.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        column = QVBoxLayout(self)
+        column.setContentsMargins(6, 4, 6, 6)
+        for widget in (self.field, self.list, self._nothing):
+            column.addWidget(widget, widget is not self.field)
+        window = over.window()
+        width = min(WIDEST, window.width() - 24)
+        self.resize(width, min(window.height() - 80, 62 + ROW * min(max(2, len(items)), MOST_ROWS)))
+        self.move(window.mapToGlobal(QPoint((window.width() - width) // 2, 60)))
+        self._filter("")
+        self.show()
+        self._select(current)
+        self.field.setFocus()
+
+    def keyPressEvent(self, event: QKeyEvent, /) -> None:
+        steps: dict[int, int] = {
+            Qt.Key.Key_Down: 1,
+            Qt.Key.Key_Up: -1,
+            Qt.Key.Key_PageDown: MOST_ROWS - 1,
+            Qt.Key.Key_PageUp: 1 - MOST_ROWS,
+        }
+        if event.key() in steps:
+            self._select(self.list.currentIndex().row() + steps[event.key()])
+        elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self._choose(self.list.currentIndex())
+        elif event.key() == Qt.Key.Key_Escape:
+            self.close()
+
+    def _select(self, row: int) -> None:
+        self.list.setCurrentIndex(self._model.index(min(max(0, row), len(self._model.items) - 1)))
+
+    def _filter(self, text: str) -> None:
+        words = text.casefold().split()
+        self._model.beginResetModel()
+        self._model.items = [item for item in self._all if all(word in item.title.casefold() for word in words)]
+        self._model.endResetModel()
+        self.list.setVisible(bool(self._model.items))
+        self._nothing.setVisible(not self._model.items)
+        self._select(0)
+
+    def _choose(self, index: QModelIndex) -> None:
+        if index.isValid():
+            self.close()
+            self._model.items[index.row()].choose()

@@ -1,0 +1,63 @@
+"""The command palette and the sheet of keys, both from the command table."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeySequence
+from PySide6.QtWidgets import QDialog, QFrame, QGridLayout, QHBoxLayout, QScrollArea, QVBoxLayout, QWidget
+
+from loop_desktop.host.language import tr
+from loop_desktop.ui import commands, plain
+from loop_desktop.ui.reading.chooser import Chooser, Item
+from loop_desktop.ui.theme import Theme
+
+_UNLISTED = "palette", "start_find", "menu"
+_KEYS_SHOWN = 2
+
+
+def open_palette(over: QWidget, theme: Theme, handlers: commands.Handlers) -> None:
+    offered = [command for command in commands.TABLE if command.name in handlers and command.name not in _UNLISTED]
+    items = [Item(tr(command.title), commands.key_label(command.name), handlers[command.name]) for command in offered]
+    Chooser(over, theme, tr("Type a command"), items)
+
+
+class KeySheet(QDialog):
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setWindowTitle(tr("Keyboard shortcuts"))
+        window = parent.window()
+        self.resize(min(860, window.width() - 16), min(800, window.height() - 16))
+        content = QWidget()
+        content.setObjectName("sheet")
+        sections = (QHBoxLayout if self.width() >= 760 else QVBoxLayout)(content)
+        sections.setContentsMargins(24, 20, 24, 24)
+        sections.setSpacing(40)
+        sections.addLayout(_section(tr("While reading"), reading=True), 1)
+        sections.addLayout(_section(tr("Anywhere"), reading=False), 1)
+        area = QScrollArea(widgetResizable=True)
+        area.setFrameShape(QFrame.Shape.NoFrame)
+        area.setAccessibleName(self.windowTitle())
+        area.setWidget(content)
+        column = QVBoxLayout(self)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.addWidget(area)
+
+
+def _section(title: str, *, reading: bool) -> QGridLayout:
+    grid = QGridLayout()
+    grid.setVerticalSpacing(4)
+    grid.setColumnStretch(0, 1)
+    grid.addWidget(plain.label(title, "title"), 0, 0)
+    listed = [command for command in commands.TABLE if command.keys and command.reading == reading]
+    for row, command in enumerate(listed, 1):
+        keys = QHBoxLayout()
+        keys.setSpacing(4)
+        keys.addStretch(1)
+        for key in command.keys[:_KEYS_SHOWN]:
+            if "Backtab" not in key:
+                cap = plain.label(QKeySequence(key).toString(QKeySequence.SequenceFormat.NativeText), "key")
+                cap.setWordWrap(False)
+                keys.addWidget(cap)
+        grid.addWidget(plain.label(tr(command.title)), row, 0)
+        grid.addLayout(keys, row, 1)
+    grid.setRowStretch(len(listed) + 1, 1)
+    return grid

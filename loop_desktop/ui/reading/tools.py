@@ -1,0 +1,101 @@
+"""Everything for getting around one timeline. Each tool is built when it is first asked for."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject, QTimer
+
+from loop_desktop.ui import tasks
+from loop_desktop.ui.timeline.view import TimelineView
+
+if TYPE_CHECKING:
+    from loop_desktop.ui.reading.find_bar import FindBar
+    from loop_desktop.ui.reading.outline import OutlineRail
+
+RECOUNT_MS = 400
+
+
+class ReadingTools(QObject):
+    def __init__(self, view: TimelineView, complete: Callable[[], Awaitable[object]] | None = None) -> None:
+        """`complete` fetches the history that the conversation does not hold yet."""
+        super().__init__(view)
+        self._view = view
+        self._complete = complete
+        self._recount = QTimer(self, singleShot=True, interval=RECOUNT_MS)
+        self._fetching: asyncio.Task[None] | None = None
+        first = view.handlers["first"]
+        self._view.handlers = {
+            **view.handlers,
+            "find": self._open_find,
+            "start_find": self._open_find,
+            "next_match": lambda: self.find_bar.step(1),
+            "previous_match": lambda: self.find_bar.step(-1),
+            "outline": lambda: self._with_all_history(self.rail.open_list),
+            "first": lambda: self._with_all_history(first),
+            "export": lambda: self._with_all_history(self._export),
+            "keys": self._show_keys,
+            "deselect": self._escape(view.handlers["deselect"]),
+        }
+        view.painted.connect(self._add_rail)
+
+    @cached_property
+    def find_bar(self) -> "FindBar":
+        from loop_desktop.ui.reading.find_bar import FindBar
+
+        bar = FindBar(self._view)
+        bar.hide()
+        self._recount.timeout.connect(bar.finder.update)
+        self._view.synced.connect(self._plan_recount)
+        return bar
+
+    @cached_property
+    def rail(self) -> "OutlineRail":
+        from loop_desktop.ui.reading.outline import OutlineRail
+
+        return OutlineRail(self._view)
+
+    def find_text(self, text: str, message: str) -> None:
+        """Go to a message, and to the first match of a text from there on."""
+        self._view.show_message(message)
+        self.find_bar.open(text, message)
+
+    def _add_rail(self) -> None:
+        self._view.painted.disconnect(self._add_rail)
+        QTimer.singleShot(0, self, lambda: self.rail and self._view.refresh())
+
+    def _plan_recount(self) -> None:
+        if self.find_bar.isVisible() and not self._recount.isActive():
+            self._recount.start()
+
+    def _open_find(self) -> None:
+        self.find_bar.open()
+        self._with_all_history(self._plan_recount)
+
+    def _escape(self, deselect: Callable[[], object]) -> Callable[[], object]:
+        return lambda: self.find_bar.dismiss() if self._view.overlay else deselect()
+
+    def _with_all_history(self, action: Callable[[], object]) -> None:
+        complete = self._complete
+        if not (complete and self._view.timeline.conversation.has_earlier):
+            action()
+            return
+
+        async def fetch() -> None:
+            await complete()
+            action()
+
+        if self._fetching is None or self._fetching.done():
+            self._fetching = tasks.start(fetch(), self._view.context.said.emit)
+            self.destroyed.connect(self._fetching.cancel)
+
+    def _export(self) -> None:
+        from loop_desktop.ui.reading.exporting import ExportDialog
+
+        ExportDialog(self._view).open()
+
+    def _show_keys(self) -> None:
+        from loop_desktop.ui.reading.sheets import KeySheet
+
+        KeySheet(self._view).open()
