@@ -6,12 +6,13 @@ from pathlib import Path
 from zipfile import ZipFile
 
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QIcon, QPainter, QPixmap
+from PySide6.QtGui import QColor, QIcon, QPaintEngine, QPainter, QPixmap
 from PySide6.QtSvg import QSvgRenderer
 
 
 def draw_icon(painter: QPainter, name: str, colour: QColor, centre: QPointF, size: int) -> None:
-    pixmap = _pixmap(name, colour.name(), size, painter.device().devicePixelRatioF())
+    printing = painter.paintEngine().type() == QPaintEngine.Type.Pdf
+    pixmap = _pixmap(name, colour.name(), size, 4 if printing else painter.device().devicePixelRatioF())
     painter.drawPixmap(QPointF(round(centre.x() - size / 2), round(centre.y() - size / 2)), pixmap)
 
 

@@ -73,7 +73,7 @@ class _Pages:
 
 
 def _break(layout: Layout[Row], limit: int) -> int:
-    """Return the lowest place up to `limit` that lies between two lines of a row's text, or 0. Short rows stay whole."""
+    """Return the lowest place up to `limit` between two lines of a row's text, or 0. Short rows stay whole."""
     if layout.height < 4 * MARGIN or len(layout.boxes) != 1:
         return 0
     box = layout.boxes[0]

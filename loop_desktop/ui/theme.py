@@ -79,8 +79,9 @@ class Theme:
 
     def style_sheet(self) -> str:
         """Return all of `resources/*.qss`, where `$name` is a colour."""
-        sheets = "\n".join(path.read_text("utf-8") for path in sorted(bundled("resources").glob("*.qss")))
-        return Template(sheets).substitute({name: self.css(name) for name in COLOURS})
+        folder = bundled("resources")
+        sheets = "\n".join(path.read_text("utf-8") for path in sorted(folder.glob("*.qss")))
+        return Template(sheets).substitute({name: self.css(name) for name in COLOURS}, resources=folder.as_posix())
 
     def palette(self) -> QPalette:
         role = QPalette.ColorRole

@@ -1,5 +1,6 @@
 import asyncio
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from qasync import QEventLoop
@@ -15,6 +16,7 @@ def loop(qapp):
     """The application's asyncio loop. It advances whenever the test lets Qt process events."""
     qapp.setStyle("Fusion")
     running = QEventLoop(qapp, already_running=True)
+    running.set_default_executor(threads := ThreadPoolExecutor())
     running.set_exception_handler(_fail)
     asyncio.set_event_loop(running)
     asyncio._set_running_loop(running)
@@ -22,6 +24,7 @@ def loop(qapp):
     for task in asyncio.all_tasks(running):
         task.cancel()
     qapp.processEvents()
+    threads.shutdown(wait=False, cancel_futures=True)
     asyncio._set_running_loop(None)
     asyncio.set_event_loop(None)
 

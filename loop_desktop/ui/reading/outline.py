@@ -35,8 +35,8 @@ class OutlineRail(QWidget):
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setAttribute(Qt.WidgetAttribute.WA_NoMousePropagation)
         self.setMouseTracking(True)
-        self.hide()
         canvas.refreshed.connect(self._follow)
+        self._follow()
 
     def open_list(self) -> None:
         self._canvas.settle()

@@ -63,7 +63,7 @@ class ReadingTools(QObject):
 
     def _add_rail(self) -> None:
         self._view.painted.disconnect(self._add_rail)
-        QTimer.singleShot(0, self, lambda: self.rail and self._view.refresh())
+        QTimer.singleShot(0, self, lambda: self.rail)
 
     def _plan_recount(self) -> None:
         if self.find_bar.isVisible() and not self._recount.isActive():

@@ -182,7 +182,6 @@ class TextBox:
             painter.drawRoundedRect(chip, 5, 5)
         for area in self.icons:
             draw_icon(painter, "image", theme["accent"], area.center() - QPointF(2, 0), theme.px(14))
-        painter.setBrush(theme["selection"])
         for rect in self._selected(selection) if selection else ():
             painter.fillRect(rect.toRect(), theme["selection"])
         context = QAbstractTextDocumentLayout.PaintContext()

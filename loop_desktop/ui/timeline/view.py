@@ -14,6 +14,7 @@ from loop_desktop.timeline.timeline import Timeline
 from loop_desktop.ui import commands, plain
 from loop_desktop.ui.context import Context
 from loop_desktop.ui.menus import Menu
+from loop_desktop.ui.timeline.accessibility import Handles
 from loop_desktop.ui.timeline.canvas import Canvas
 from loop_desktop.ui.timeline.caret import CaretBrowser
 from loop_desktop.ui.timeline.copying import Copying
@@ -42,6 +43,7 @@ class TimelineView(Canvas):
         self.browser = CaretBrowser(self)
         self.navigation = Navigation(self, self.scrolling, self, self.browser.enter)
         self.copying = Copying(self, self.navigation)
+        self.handles = Handles(self, self)
         self.jump_button = JumpButton(self)
         self.jump_button.clicked.connect(self._jump)
         self.address = plain.LineLabel("address", self)

@@ -49,6 +49,7 @@ class CodeLayout(SidewaysLayout[CodeRow]):
             room = self.width - 2 * PADDING - theme.px(30)
             name = Line(block.language, theme.small, self.left + PADDING, self.top + 1, theme.px(HEADER), room)
             name.paint(painter, theme["muted"])
+        if block.first and not self.frame.on_paper:
             copy_button(painter, theme, self.targets[0].rects[0], look, lit=look.target == 0)
         super().paint(painter, look)
         self.paint_edges(painter, theme["code"])

@@ -1,0 +1,70 @@
+"""Launch, memory, opening 100 MB, and idleness: the real program in fresh processes, against an empty window."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from statistics import median
+
+from benchmarks.library import Writer, load_lines, write
+
+ROOT = Path(__file__).resolve().parent.parent
+RECORDED = ROOT.parent / "shared/data/transcripts/public/pi/large-session.jsonl"
+LAUNCHES = 7
+
+
+def probe(subject: object, mode: str = "leave") -> dict[str, float]:
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home:
+        command = [sys.executable, "-m", "benchmarks.probe", str(subject), mode]
+        environment, start = os.environ | {"LOOP_DESKTOP_HOME": home}, time.time()
+        output = subprocess.run(command, stdout=subprocess.PIPE, env=environment, cwd=ROOT, check=True, timeout=120)
+    report = json.loads(output.stdout)
+    return report | {"seconds": report["painted_at"] - start}
+
+
+def sessions(folder: Path) -> tuple[Path, Path]:
+    """Return a 1 MB session and a 100 MB one: the recorded one and its repetition, else generated ones."""
+    huge = folder / "huge.jsonl"
+    if not RECORDED.exists():
+        return write(folder / "large.jsonl", Writer().pi(0), 1e6), write(huge, Writer().pi(0), 1e8)
+    header, _, records = RECORDED.read_bytes().partition(b"\n")
+    huge.write_bytes(header + b"\n" + records * (10**8 // len(records) + 1))
+    return RECORDED, huge
+
+
+def measure() -> dict[str, float]:
+    with tempfile.TemporaryDirectory() as folder:
+        large, huge = sessions(Path(folder))
+        empty, idle = probe("empty", "linger"), probe(large, "linger")
+        floors, launches, openings, loads = [], [], [], []
+        for _ in range(LAUNCHES):
+            floors.append(probe("empty")["seconds"])
+            launches.append(probe(large)["seconds"])
+            openings.append(probe(huge))
+            start = time.time()
+            load_lines([huge])
+            loads.append(time.time() - start)
+    floor, launch, load = median(floors), median(launches), median(loads)
+    opening = median(run["seconds"] for run in openings) - launch
+    figures = {
+        "launch": launch / floor,
+        "launch_ms": 1000 * launch,
+        "launch_base_ms": 1000 * floor,
+        "opening": opening / load,
+        "opening_ms": 1000 * opening,
+        "opening_base_ms": 1000 * load,
+        "opening_longest_gap_ms": median(run["longest_gap_ms"] for run in openings),
+        "opening_progress_reports": median(run["progress_reports"] for run in openings),
+        "idle_events": idle["idle_events"],
+    }
+    if "rss_mb" in idle:
+        figures |= {"memory": idle["rss_mb"] / empty["rss_mb"], "memory_mb": idle["rss_mb"]}
+        figures["memory_base_mb"] = empty["rss_mb"]
+    return figures
+
+
+if __name__ == "__main__":
+    print(json.dumps(measure(), indent=2))

@@ -1,0 +1,32 @@
+"""Exporting an open chat through the `export` subcommand, so that the window does not wait for it."""
+
+import asyncio
+import subprocess
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+from loop_desktop.backends.acp import journal
+from loop_desktop.conversation.reducer import Conversation
+from loop_desktop.host.errors import UserError, reason
+from loop_desktop.host.language import tr
+from loop_desktop.host.processes import own_command, spawn
+
+
+async def export_to(output: Path, conversation: Conversation, options: Sequence[str]) -> None:
+    """Write the conversation as it is now, which may be ahead of any file or not be in one."""
+    info = conversation.info
+    header = journal.Header("loop-desktop-journal", journal.VERSION, "", (), info.agent, info.project)
+    records = header, *journal.snapshot(conversation)
+    try:
+        with tempfile.TemporaryDirectory() as folder:
+            copy = Path(folder) / "chat.jsonl"
+            await asyncio.to_thread(lambda: copy.write_bytes(b"".join(map(journal.encode, records))))
+            command = own_command("export", str(copy), "--output", str(output.absolute()), *options)
+            async with await spawn(command, stderr=subprocess.PIPE) as child:
+                _, complaint = await child.process.communicate()
+    except OSError as error:
+        raise UserError(tr("The chat could not be exported: {reason}.", reason=reason(error))) from error
+    if child.process.returncode:
+        cause = complaint.decode(errors="replace").strip().rpartition("\n")[2].removeprefix("loop-desktop: ")
+        raise UserError(cause or tr("The export ended unexpectedly."))

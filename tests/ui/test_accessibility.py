@@ -1,0 +1,44 @@
+from PySide6.QtGui import QAccessible
+
+from loop_desktop.conversation.messages import ToolStatus
+from tests.samples import call, prompt, reply
+
+Role = QAccessible.Role
+
+
+def children(interface):
+    return [interface.child(index) for index in range(interface.childCount())]
+
+
+def described(interface):
+    return interface.role(), interface.text(QAccessible.Text.Name)
+
+
+def rows(chat):
+    return children(QAccessible.queryAccessibleInterface(chat.view))
+
+
+def test_every_row_link_and_button_has_a_role_and_a_name(read):
+    chat = read(prompt("q", "Go"), reply("a", "# Done\n\n[site](https://example.com)\n\n```\ncode\n```"))
+    tree = [(described(row), [described(child) for child in children(row)]) for row in rows(chat)]
+    assert tree == [
+        ((Role.ListItem, "Go"), []),
+        ((Role.ListItem, "Time and actions"), [(Role.Button, "Copy message")]),
+        ((Role.Heading, "Done"), []),
+        ((Role.ListItem, "site"), [(Role.Link, "https://example.com")]),
+        ((Role.ListItem, "code"), [(Role.Button, "Copy code")]),
+        ((Role.ListItem, "Time and actions"), [(Role.Button, "Copy response")]),
+    ]
+    children(rows(chat)[4])[0].actionInterface().doAction("Press")
+    assert chat.clipboard == "code"
+
+
+def test_a_batch_tells_whether_it_is_expanded_busy_and_focused(read):
+    chat = read(reply("a", call("c"), call("d", "bash", "make", ToolStatus.RUNNING)))
+    batch = rows(chat)[0]
+    assert (described(batch), batch.state().collapsed, batch.state().busy) == ((Role.Button, "Running make"), 1, 1)
+    batch.actionInterface().doAction("Press")
+    chat.keys("j j")
+    assert batch.state().expanded
+    calls = [(described(row)[1], row.state().busy, row.state().focused) for row in rows(chat)[1:3]]
+    assert calls == [("Read a.py (succeeded)", 0, 1), ("Running make (running)", 1, 0)]

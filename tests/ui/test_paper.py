@@ -1,0 +1,58 @@
+import os
+import subprocess
+import sys
+
+import pytest
+from PySide6.QtGui import QImage
+from PySide6.QtPdf import QPdfDocument
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit
+
+from tests.samples import PI_HEADER, call, jsonl, pi_entry, prompt, reply
+
+
+def export(*arguments):
+    environment = {name: value for name, value in os.environ.items() if name not in ("DISPLAY", "QT_QPA_PLATFORM")}
+    command = [sys.executable, "-m", "loop_desktop", "export", *map(str, arguments)]
+    subprocess.run(command, env=environment, check=True, timeout=120)
+
+
+@pytest.mark.parametrize(("theme", "light"), [("light", True), ("dark", False)])
+def test_a_picture_needs_no_display_and_can_be_taller_than_qt_paints(qapp, tmp_path, theme, light):
+    (tmp_path / "long.md").write_text("A paragraph.\n\n" * (1100 if light else 3))
+    export(tmp_path / "long.md", "--format", "png", "-o", tmp_path / "out.png", "--theme", theme, "--width", 420)
+    picture = QImage(str(tmp_path / "out.png"))
+    assert (picture.width(), picture.height() > 32_767, picture.pixelColor(0, 0).lightness() > 128) == (
+        420,
+        light,
+        light,
+    )
+    last_paragraph = picture.copy(0, picture.height() - 70, 420, 30)
+    assert len({last_paragraph.pixel(x, 15) for x in range(420)}) > 2
+
+
+def test_a_pdf_has_pages_of_real_text_with_nothing_cut(qapp, tmp_path):
+    tool = {"type": "toolCall", "id": "c", "name": "bash", "arguments": {"command": "seq"}}
+    output = "".join(f"line{n}\n" for n in range(150))
+    records = pi_entry("assistant", [tool]), pi_entry("toolResult", output, toolCallId="c")
+    wide = pi_entry("assistant", "```\n" + "wide " * 100 + "END\n```")
+    (tmp_path / "chat.jsonl").write_bytes(jsonl(PI_HEADER, pi_entry("user", "Count"), *records, wide))
+    export(tmp_path / "chat.jsonl", "--tools", "-o", tmp_path / "out.pdf")
+    document = QPdfDocument()
+    document.load(str(tmp_path / "out.pdf"))
+    text = "".join(document.getAllText(page).text() for page in range(document.pageCount())).replace(" ", "")
+    assert document.pageCount() > 2
+    assert [word for word in ("Count", "END", *output.split()) if word not in text] == []
+
+
+def test_the_window_exports_the_chat_as_it_is_now(read, qtbot, tmp_path):
+    chat = read(prompt("q", "Why?"), reply("a", "Because **so**.", call("c", output="evidence")))
+    chat.keys("Ctrl+Shift+E")
+    dialog = QApplication.activeModalWidget()
+    QTest.keyClick(dialog.tools, " ")
+    QTest.keyClick(dialog, "\r")
+    field = dialog.findChild(QFileDialog).findChild(QLineEdit)
+    field.setText(str(tmp_path / "out"))
+    QTest.keyClick(field, "\r")
+    qtbot.waitUntil(lambda: chat.window.toast.text() == "Saved out.md", timeout=60_000)
+    assert all(text in (tmp_path / "out.md").read_text() for text in ("Why?", "Because **so**.", "evidence"))
