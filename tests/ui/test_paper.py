@@ -40,7 +40,7 @@ def test_a_pdf_has_pages_of_real_text_with_nothing_cut(qapp, tmp_path):
     export(tmp_path / "chat.jsonl", "--tools", "-o", tmp_path / "out.pdf")
     document = QPdfDocument()
     document.load(str(tmp_path / "out.pdf"))
-    text = "".join(document.getAllText(page).text() for page in range(document.pageCount())).replace(" ", "")
+    text = "".join(word for page in range(document.pageCount()) for word in document.getAllText(page).text().split())
     assert document.pageCount() > 2
     assert [word for word in ("Count", "END", *output.split()) if word not in text] == []
 

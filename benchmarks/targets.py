@@ -1,0 +1,65 @@
+"""What each part of the benchmark must reach."""
+
+from typing import NamedTuple
+
+
+class Target(NamedTuple):
+    figure: str
+    title: str
+    bound: float
+    detail: str = ""
+    """A format string over the part's figures."""
+    unit: str = "x"
+    at_least: bool = False
+
+    @property
+    def wording(self) -> str:
+        return f"{'at least' if self.at_least else 'at most'} {self.bound:.3g}{self.unit}"
+
+    def holds(self, value: float) -> bool:
+        return value >= self.bound if self.at_least else value <= self.bound
+
+
+def _times(figure: str, title: str, bound: float, digits: int = 1) -> Target:
+    return Target(figure, title, bound, f"{{{figure}_ms:.{digits}f}} against {{{figure}_base_ms:.{digits}f}} ms")
+
+
+TARGETS = {
+    "timeline": [
+        _times("stream_rows", "Streamed update, p95: 100,000 rows against 1,000", 1.5),
+        _times("scroll_rows", "Scroll frame, p95: 100,000 rows against 1,000", 1.5),
+        _times("prepend_rows", "Prepending three rounds, p95: 100,000 rows against 1,000", 1.5),
+        _times("stream_draft", "Streamed update, p95: a 200 KB draft against 1 KB", 1.5),
+        _times("stream_fence", "Streamed update, p95: a 5,000-line open fence against a 1 KB one", 1.5),
+        Target("stream_fence_against_prose", "The same fence against a 1 KB draft of mixed blocks", 1.5),
+        Target(
+            "stock_against_ours",
+            "Streamed update at 10,000 rows: a stock `QListView` against ours",
+            15,
+            "{stock_ms:.0f} against {ours_ms:.1f} ms",
+            at_least=True,
+        ),
+    ],
+    "launch": [
+        _times("launch", "Launch until an 88-prompt session is painted, against an empty window", 3.5, 0),
+        Target("memory", "Resident memory with it open", 2.2, "{memory_mb:.0f} against {memory_base_mb:.0f} MB"),
+        Target(
+            "opening",
+            "Opening 100 MB, beyond launch, against `json.loads` on each line",
+            1,
+            "{opening_ms:.0f} against {opening_base_ms:.0f} ms; longest stall {opening_longest_gap_ms:.0f} ms",
+        ),
+        Target("idle_events", "Timer and paint events in 3 idle seconds", 0, unit=""),
+    ],
+    "library": [
+        Target("grep_against_search", "`grep -r` against a search of 1 GB, worst of 7 queries", 20, at_least=True),
+        Target(
+            "first_indexing_against_json_loads",
+            "First indexing against `json.loads` on every line",
+            8,
+            "{first_indexing_seconds:.0f} s",
+        ),
+        Target("index_size_against_files", "Index size against the files", 1 / 3),
+        Target("files_opened_by_a_rescan", "Transcripts read by a rescan of an unchanged library", 0, unit=""),
+    ],
+}
