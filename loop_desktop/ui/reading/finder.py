@@ -115,6 +115,9 @@ class Finder(QObject):
         assert self._pattern
         theme = layout.theme
         current = self.current if self.current and self.current.key == layout.row.key else None
+        # Painted over the text, in a way that leaves its letters as strong as they were.
+        modes = QPainter.CompositionMode
+        painter.setCompositionMode(modes.CompositionMode_Screen if theme.dark else modes.CompositionMode_Multiply)
         for box in layout.boxes:
             for found in self._pattern.finditer(box.text):
                 start, end = box.base + found.start(), box.base + found.end()

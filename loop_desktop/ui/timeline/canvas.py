@@ -170,9 +170,10 @@ class Canvas(ViewportListView):
                     painter.setClipRect(QRect(0, y, width, height) & event.rect())
                     self.delegate.paint_row(painter, layout.row, self.left, y, look._replace(now=now), ring)
                     if self.overlay:
+                        painter.save()
                         painter.translate(self.left, y)
                         self.overlay(painter, layout)
-                        painter.translate(-self.left, -y)
+                        painter.restore()
         self.painted.emit()
 
     def resizeEvent(self, event: QResizeEvent, /) -> None:
