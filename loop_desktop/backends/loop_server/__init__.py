@@ -1,0 +1,1 @@
+"""A client of a running `loop web`, over HTTP and server-sent events."""

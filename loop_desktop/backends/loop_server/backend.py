@@ -1,0 +1,295 @@
+"""One chat on a Loop server."""
+
+import asyncio
+from collections.abc import AsyncGenerator, Callable, Sequence
+from contextlib import suppress
+
+from loop_desktop.backends.interface import Ability, Backend, Emit, Unsupported
+from loop_desktop.backends.loop_server import standing
+from loop_desktop.backends.loop_server.api import USUAL_WAITS, Api, Json, Waits, route
+from loop_desktop.backends.loop_server.files import ServerFiles
+from loop_desktop.backends.loop_server.following import follow
+from loop_desktop.backends.loop_server.jobs import Jobs
+from loop_desktop.backends.loop_server.mirror import Mirror, OutOfStep, messages_in
+from loop_desktop.backends.loop_server.outbox import Outbox
+from loop_desktop.backends.loop_server.projection import Projection
+from loop_desktop.backends.loop_server.refusals import Refused
+from loop_desktop.backends.transcripts.records import mapping, mappings, string
+from loop_desktop.conversation.events import Event, Resolve, State
+from loop_desktop.conversation.reducer import Conversation
+from loop_desktop.conversation.state import Approval, Info, Link, Loading, Problem, Prompt, Questions, Reply
+from loop_desktop.host.errors import UserError
+from loop_desktop.host.language import tr
+
+AGENT = "Loop"
+_ALWAYS = Ability.PROMPT | Ability.COMPACT | Ability.FILES
+
+
+def chat_id(session: str) -> str:
+    return f"loop-server-{session}"
+
+
+class LoopBackend(Backend):
+    abilities = _ALWAYS
+
+    def __init__(self, url: str, session: str, project: str = "", waits: Waits = USUAL_WAITS) -> None:
+        self.id, self.session = chat_id(session), session
+        self.on_state: Callable[[], None] = lambda: None
+        """Told when the queue, `resumable` or `unread` may have changed, before the events that go with that."""
+        self._api, self._path, self._project = Api(url, waits), route("sessions", session), project
+        self._mirror = Mirror()
+        self._projection = Projection(self._mirror)
+        self.outbox = Outbox(self._api, self._path, self._mirror)
+        self._emit: Emit = lambda _: None
+        self._jobs, self._paging = Jobs(), asyncio.Lock()
+        self._hurry, self._answered, self._back = asyncio.Event(), asyncio.Event(), asyncio.Event()
+        self._offline = self._notice = ""
+        self._reading = False
+        self._models: list[Json] = []
+        self._sent: dict[type, State] = {}
+        self._requests: dict[str, Approval | Questions] = {}
+
+    @property
+    def resumable(self) -> bool:
+        return bool(self._mirror.state.get("canResume")) and self._mirror.settled
+
+    @property
+    def unread(self) -> bool:
+        return bool(self._mirror.state.get("unread"))
+
+    @property
+    def idle(self) -> bool:
+        return self._mirror.operation == "idle"
+
+    async def open(self, emit: Emit) -> None:
+        self._emit = emit
+        self._jobs.start("stream", follow(self._connect, self._receive, self._lost, self._hurry, self._api.waits))
+        await self._answered.wait()
+        if not self._mirror.stream:
+            raise UserError(self._offline)
+
+    async def close(self) -> None:
+        """The run goes on: it belongs to the server."""
+        self._emit = lambda _: None
+        await self._jobs.end()
+        await self._api.close()
+
+    async def prompt(self, prompt: Prompt) -> None:
+        """Return once the server has started or queued the prompt."""
+        if self._offline:
+            raise UserError(self._offline)
+        if prompt.skills and not self.outbox.skills:
+            await self._fetch_skills()
+        await self.outbox.deliver(prompt)
+        self._jobs.start("recover", self.outbox.recover())
+
+    async def stop(self) -> None:
+        await self._api.send("POST", self._path + "/abort", slow=True)
+
+    async def resume(self) -> None:
+        """Go on with the task that was stopped, or else with a queue that a failure halted."""
+        if self.resumable or not self.outbox.queue:
+            await self._api.send("POST", self._path + "/resume")
+        elif self.idle:
+            await self.outbox.change(self.outbox.queue[0].id, "steer")
+
+    async def compact(self) -> None:
+        await self._api.send("POST", self._path + "/compact", slow=True)
+
+    async def approve(self, approval_id: str, answer_id: str) -> None:
+        await self._api.send("POST", route("sessions", self.session, "approvals", approval_id), {"decision": answer_id})
+
+    async def answer(self, questions_id: str, replies: Sequence[Reply]) -> None:
+        if not isinstance(card := self._requests.get(questions_id), Questions):
+            raise Refused("user_input_not_pending")
+        body = {"answers": list(standing.answers_for(card, replies))}
+        await self._api.send("POST", route("sessions", self.session, "user-input", questions_id), body)
+
+    async def choose(self, option_id: str, choice_id: str) -> None:
+        current = mapping(self._mirror.snapshot.get("model"))
+        if option_id == "permission":
+            await self._api.send("PUT", self._path + "/permission", {"preset": choice_id})
+        elif option_id == "effort":
+            body = {"provider": current.get("provider"), "id": current.get("id"), "effort": choice_id}
+            await self._api.send("PUT", self._path + "/model", body)
+        elif option_id == "model":
+            model = next((m for m in [*self._models, current] if standing.model_id(m) == choice_id), {})
+            await self._api.send("PUT", self._path + "/model", {name: model.get(name) for name in ("provider", "id")})
+        else:
+            raise Unsupported
+
+    async def retry(self) -> None:
+        if self._offline:
+            self._hurry.set()
+        elif self.unsaved_on_server:
+            await self._api.send("POST", self._path + "/flush")
+
+    @property
+    def unsaved_on_server(self) -> bool:
+        """Not `unsaved`: the server holds the chat, so quitting loses nothing."""
+        return bool(self._mirror.state.get("hasPendingSave"))
+
+    async def load_earlier(self) -> None:
+        mirror, asked = self._mirror, self._mirror.start
+        async with self._paging:
+            if mirror.start != asked or not asked:
+                return
+            stream = mirror.stream
+            page = mapping(await self._api.get(self._path + "/history", streamId=stream, before=asked))
+            if mirror.prepend(page):
+                self._send(self._projection.prepend(asked))
+            elif (mirror.stream, mirror.start) == (stream, asked):
+                raise Refused("invalid_history_cursor")
+
+    async def load_all(self) -> None:
+        mirror = self._mirror
+        try:
+            while mirror.start:
+                self._emit(Loading(1 - mirror.start / mirror.total))
+                await self.load_earlier()
+        finally:
+            self._emit(Loading())
+
+    def files(self, conversation: Conversation) -> ServerFiles:
+        return ServerFiles(self._api, self._path)
+
+    def set_reading(self, reading: bool) -> None:
+        """Say whether the end of the chat is on show in an active window."""
+        self._reading = reading
+        if self._owes_receipt():
+            self._jobs.start("receipt", self._send_receipts())
+
+    def _owes_receipt(self) -> bool:
+        return self._reading and self.unread and self._mirror.settled and not self._offline
+
+    async def _send_receipts(self) -> None:
+        while self._owes_receipt():
+            count, read = self._mirror.total, False
+            body = {"workspaceId": self._mirror.snapshot.get("workspaceId"), "messageCount": count}
+            with suppress(UserError):
+                read = bool((await self._api.send("PUT", self._path + "/read", body)).get("read"))
+            if count == self._mirror.total:
+                if read:
+                    return
+                await asyncio.sleep(self._api.waits.receipt)
+
+    def _connect(self) -> AsyncGenerator[Json, None]:
+        mirror = self._mirror
+        cursor = {} if mirror.seq is None else {"cursor": f"{mirror.stream}:{mirror.seq}"}
+        return self._api.frames(self._path + "/events", approvals=1, **cursor)
+
+    def _receive(self, frame: Json) -> bool:
+        mirror = self._mirror
+        stream, start = mirror.stream, mirror.start
+        snapshot = mapping(frame.get("snapshot"))
+        try:
+            if self._leaves_hole(frame, snapshot):
+                self._jobs.start("bridge", self._bridge(frame))
+                return False
+            since = mirror.apply(frame)
+        except OutOfStep:
+            mirror.seq = None
+            return False
+        returned = bool(self._offline) or not stream
+        self._offline = self._notice = ""
+        if since is not None:
+            streaming = mapping(frame.get("event")).get("type") == "message_update"
+            self._send(self._projection.update(since, timings=not streaming))
+            if streaming and not returned:
+                return True
+        if snapshot and since is not None:
+            self.outbox.observe()
+        if returned or (stream, start) != (mirror.stream, mirror.start):
+            self._back.set()
+            self._jobs.start("recover", self.outbox.recover())
+            self._jobs.start("models", self._fetch_models())
+            self._jobs.start("skills", self._discover_skills())
+        self._publish()
+        self._answered.set()
+        return True
+
+    def _leaves_hole(self, frame: Json, snapshot: Json) -> bool:
+        """More than three rounds passed unseen, so this snapshot does not reach back to what is loaded."""
+        start = mapping(snapshot.get("history")).get("start")
+        return frame.get("streamId") == self._mirror.stream and type(start) is int and start > self._mirror.total
+
+    async def _bridge(self, frame: Json) -> None:
+        """Fetch the rounds in between first, so that loaded history and the reading position survive."""
+        mirror, snapshot = self._mirror, frame["snapshot"]
+        state, history = mapping(snapshot.get("state")), snapshot["history"]
+        with suppress(UserError, OutOfStep):
+            while self._leaves_hole(frame, snapshot):
+                query = {"streamId": mirror.stream, "before": history["start"]}
+                page = mapping(await self._api.get(self._path + "/history", **query))
+                if not (messages := messages_in(page)):
+                    return
+                state["messages"] = messages + messages_in(state)
+                history["start"] -= len(messages)
+            if frame.get("streamId") == mirror.stream:
+                if (since := mirror.apply(frame | {"type": "session.snapshot"})) is not None:
+                    self._send(self._projection.update(since))
+                self._hurry.set()
+
+    def _lost(self, why: str) -> None:
+        self._offline = why
+        self._answered.set()
+        if self._mirror.stream:
+            self._back.clear()
+            self._notice = self._notice and why
+            self._jobs.start("notice", self._announce_loss())
+            self._publish()
+
+    async def _announce_loss(self) -> None:
+        while self._offline and not self._notice:
+            try:
+                async with asyncio.timeout(self._api.waits.notice):
+                    await self._back.wait()
+            except TimeoutError:
+                self._notice = self._offline
+                self._publish()
+
+    async def _fetch_models(self) -> None:
+        with suppress(UserError):
+            self._models = mappings(await self._api.get(route("models")))
+            self._publish()
+
+    async def _discover_skills(self) -> None:
+        with suppress(UserError):
+            while await self._fetch_skills():
+                await asyncio.sleep(self._api.waits.first_retry)
+
+    async def _fetch_skills(self) -> bool:
+        """Return whether the server is still looking for more."""
+        project = string(self._mirror.snapshot.get("workspaceId"))
+        found = mapping(await self._api.get(route("settings", "skills"), **{"workspaceId": project} if project else {}))
+        self.outbox.skills = [s for s in mappings(found.get("skills")) if s.get("enabled") and not s.get("error")]
+        self._publish()
+        return bool(found.get("discovering"))
+
+    def _publish(self) -> None:
+        mirror = self._mirror
+        inputs = mapping(mirror.snapshot.get("model")).get("input")
+        self.abilities = _ALWAYS if isinstance(inputs, list) and "image" not in inputs else _ALWAYS | Ability.IMAGES
+        self.on_state()
+        before, self._requests = self._requests, {request.id: request for request in standing.requests_of(mirror)}
+        self._send([Resolve(name) for name in before.keys() - self._requests.keys()])
+        self._send([request for name, request in self._requests.items() if name not in before])
+        notice = self._notice and Problem(tr("Reconnecting to the Loop server…"), self._notice, can_retry=True)
+        states: tuple[State, ...] = (
+            Info(string(mapping(mirror.state.get("title")).get("text")), AGENT, self._project, self.session),
+            Link(self._offline, mirror.stream),
+            notice or standing.problem_of(mirror),
+            standing.usage_of(mirror),
+            standing.options_of(mirror, self._models),
+            standing.commands_of(self.outbox.skills),
+            standing.run_of(mirror),
+        )
+        for state in states:
+            if self._sent.get(type(state)) != state:
+                self._sent[type(state)] = state
+                self._emit(state)
+        self.set_reading(self._reading)
+
+    def _send(self, events: Sequence[Event]) -> None:
+        for event in events:
+            self._emit(event)

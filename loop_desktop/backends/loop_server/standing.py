@@ -1,0 +1,149 @@
+"""What a mirror says besides its messages: the run, usage, options, skills, approvals and questions."""
+
+from collections.abc import Iterator, Sequence
+
+from msgspec.structs import replace
+
+from loop_desktop.backends.loop_server.api import Json
+from loop_desktop.backends.loop_server.content import parts_of
+from loop_desktop.backends.loop_server.mirror import Mirror, number
+from loop_desktop.backends.transcripts.records import mapping, mappings, milliseconds, string
+from loop_desktop.conversation.messages import ToolCall
+from loop_desktop.conversation.state import (
+    Activity,
+    Answer,
+    Approval,
+    Choice,
+    Commands,
+    Option,
+    Options,
+    Problem,
+    Question,
+    Questions,
+    Reply,
+    Run,
+    Usage,
+)
+from loop_desktop.host.language import later, tr
+
+_EFFORTS = {
+    "default": later("Default"),
+    "off": later("Off"),
+    "minimal": later("Minimal"),
+    "low": later("Low"),
+    "medium": later("Medium"),
+    "high": later("High"),
+    "xhigh": later("Extra high"),
+    "max": later("Maximum"),
+}
+_SHARES = {"systemTokens": later("Instructions"), "messageTokens": later("Messages"), "toolTokens": later("Tools")}
+
+
+def model_id(model: Json, field: str = "id") -> str:
+    return f"{string(model.get('provider'))}/{string(model.get(field))}"
+
+
+def run_of(mirror: Mirror) -> Run:
+    if mirror.operation == "compact":
+        return Run(Activity.COMPACT, milliseconds(mirror.snapshot.get("compactionStartedAt")))
+    if mirror.operation == "prompt":
+        return Run(Activity.PROMPT, milliseconds(mapping(mirror.state.get("activeCompaction")).get("startedAt")))
+    return Run()
+
+
+def problem_of(mirror: Mirror) -> Problem:
+    state = mirror.state
+    error = string(state.get("error"))
+    if state.get("hasPendingSave"):
+        details = string(mirror.snapshot.get("commandError")) or error
+        return Problem(tr("The Loop server could not save this chat."), details, can_retry=True)
+    last = mirror.messages[-1] if mirror.messages else {}
+    if state.get("outcome") == "error" and not last.get("errorMessage"):
+        return Problem(tr("The run failed."), error)
+    return Problem()
+
+
+def usage_of(mirror: Mirror) -> Usage:
+    budget, available = mapping(mirror.state.get("contextBudget")), mirror.state.get("compactionAvailable")
+    compactable = available if isinstance(available, bool) else None
+    if not budget:
+        return Usage(compactable=compactable)
+    shares = tuple((tr(label), number(budget[name])) for name, label in _SHARES.items() if name in budget)
+    used, window = number(budget.get("estimatedInputTokens")), number(budget.get("contextWindow"))
+    return Usage(used, window, model_id(budget, "model"), shares, compactable=compactable)
+
+
+def options_of(mirror: Mirror, models: list[Json]) -> Options:
+    model, options = mapping(mirror.snapshot.get("model")), []
+    if model:
+        offered = {model_id(m): m for m in models}
+        offered.setdefault(model_id(model), model)
+        choices = tuple(
+            Choice(name, string(m.get("name")) or name, string(m.get("providerName"))) for name, m in offered.items()
+        )
+        options.append(Option("model", "model", tr("Model"), model_id(model), choices))
+    effort, listed = string(mirror.snapshot.get("effort")) or "default", model.get("efforts")
+    efforts = dict.fromkeys(["default", *map(string, listed if isinstance(listed, list) else ()), effort])
+    if len(efforts) > 1:
+        choices = tuple(Choice(name, tr(_EFFORTS.get(name, name))) for name in efforts)
+        options.append(Option("effort", "effort", tr("Effort"), effort, choices))
+    if preset := string(mirror.state.get("permissionPreset")):
+        warning = tr("With full access the agent changes any file and runs any command without asking.")
+        presets: tuple[Choice, ...] = (
+            Choice("read-only", tr("Read only"), tr("Asks before it changes a file")),
+            Choice("workspace-write", tr("Workspace write"), tr("Changes the project's files without asking")),
+            Choice("danger-full-access", tr("Full access"), tr("Never asks"), warning),
+        )
+        if all(choice.id != preset for choice in presets):
+            presets += (Choice(preset, preset),)
+        options.append(Option("permission", "mode", tr("Permission"), preset, presets))
+    return Options(tuple(options))
+
+
+def commands_of(skills: list[Json]) -> Commands:
+    return Commands(
+        skills=tuple(Choice(*(string(s.get(name)) for name in ("handle", "name", "description"))) for s in skills)
+    )
+
+
+def requests_of(mirror: Mirror) -> Iterator[Approval | Questions]:
+    for request in mappings(mirror.state.get("pendingApprovals")):
+        answers = [Answer("allowed-once", tr("Allow once"), True), Answer("rejected", tr("Reject"), False)]
+        if request.get("allowSession"):
+            answers.insert(1, Answer("allowed-session", tr("Allow for this chat"), True, lasting=True))
+        name, reason = string(request.get("requestId")), string(request.get("reason"))
+        yield Approval(name, _asked_call(mirror, request), tuple(answers), reason)
+    for request in mappings(mirror.state.get("pendingUserInputs")):
+        yield Questions(string(request.get("requestId")), tuple(map(_question, mappings(request.get("questions")))))
+
+
+def answers_for(card: Questions, replies: Sequence[Reply]) -> Iterator[Json]:
+    given = {reply.question: reply for reply in replies}
+    for question in card.questions:
+        reply = given.get(question.id, Reply(question.id))
+        if reply.text.strip():
+            yield {"questionId": question.id, "type": "text", "text": reply.text}
+        elif reply.choice:
+            yield {"questionId": question.id, "type": "option", "optionId": reply.choice}
+        else:
+            yield {"questionId": question.id, "type": "skipped"}
+
+
+def _asked_call(mirror: Mirror, request: Json) -> ToolCall:
+    operation, call_id = mapping(request.get("operation")), string(request.get("toolCallId"))
+    arguments = operation.get("arguments", mapping(mapping(mirror.snapshot.get("tools")).get(call_id)).get("args"))
+    name = string(request.get("toolName"))
+    (call,) = parts_of([{"type": "toolCall", "id": call_id, "name": name, "arguments": arguments}])
+    assert isinstance(call, ToolCall)
+    title = " / ".join(filter(None, (string(operation.get("serverName")), string(operation.get("toolName")))))
+    # The path that the server resolved is the one that is approved, wherever the model's own spelling seems to lead.
+    return replace(call, target=string(operation.get("targetPath")) or call.target, title=title)
+
+
+def _question(question: Json) -> Question:
+    choices = tuple(
+        Choice(*(string(option.get(name)) for name in ("id", "label", "description")))
+        for option in mappings(question.get("options"))
+    )
+    name, text, recommended = (string(question.get(field)) for field in ("id", "text", "recommendedOptionId"))
+    return Question(name, text, choices, recommended)
