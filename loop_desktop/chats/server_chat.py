@@ -67,7 +67,7 @@ class ServerChat(Chat):
                 self.draft = Prompt()
         except UserError:
             if prompt is not None:
-                self._add_to_draft(prompt)
+                self.add_to_draft(prompt)
             raise
         finally:
             self._travelling.remove(sent)
@@ -122,7 +122,7 @@ class ServerChat(Chat):
                 unsure = isinstance(error, Unreachable)
                 self._queue_problem, kept = str(error), if_refused or (if_done if unsure else None)
             if kept:
-                self._add_to_draft(kept)
+                self.add_to_draft(kept)
             self._changed()
 
         self._jobs.start(request, ask())
@@ -144,7 +144,7 @@ class ServerChat(Chat):
     def _restore(self) -> None:
         """A draft that changed while it was being sent would not be cleared, and could be sent again."""
         while self._returned and not self._travelling:
-            self._add_to_draft(self._returned.pop(0))
+            self.add_to_draft(self._returned.pop(0))
 
     def _run_ended(self, activity: Activity) -> None:
         if activity is Activity.PROMPT and self.conversation.problem.text:

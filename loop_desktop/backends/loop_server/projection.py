@@ -39,7 +39,7 @@ class Projection:
         self._shown[cut:] = tail = [(index, _reusing(old.get(new.key), new)) for index, new in built]
         before = self._timings
         if timings or anew:
-            self._timings = dict(self._all_timings())
+            self._timings = dict(self._timings_within(mirror.start, mirror.total))
         appended = list(old) == [message.key for _, message in tail[: len(old)]]
         if anew or not appended or (timings and before.keys() - self._timings.keys()):
             return [Reset(tuple(m for _, m in self._shown), tuple(self._timings.values()), mirror.start > 0)]
@@ -48,10 +48,12 @@ class Projection:
 
     def prepend(self, end: int) -> list[Event]:
         """Show the page that the mirror has just gained, which ends before `end`."""
-        mirror, before = self._mirror, self._timings
+        mirror = self._mirror
         self._shown[:0] = page = self._build(mirror.start, end)
-        self._origin, self._timings = (mirror.stream, mirror.start), dict(self._all_timings())
-        return [Prepend(tuple(message for _, message in page), mirror.start > 0), *self._timings_since(before)]
+        self._origin = mirror.stream, mirror.start
+        timings = dict(self._timings_within(mirror.start, end))
+        self._timings |= timings
+        return [Prepend(tuple(message for _, message in page), mirror.start > 0), *timings.values()]
 
     def _timings_since(self, before: dict[str, Timing]) -> list[Event]:
         return [timing for key, timing in self._timings.items() if before.get(key) != timing]
@@ -113,12 +115,13 @@ class Projection:
         loads = (load for load in mappings(self._mirror.state.get("skillLoads")) if load.get("userTurn") == turn)
         return tuple(string(skill.get("name")) for load in loads for skill in mappings(load.get("skills")))
 
-    def _all_timings(self) -> Iterator[tuple[str, Timing]]:
-        mirror = self._mirror
-        for timing in sorted(mappings(mirror.state.get("promptTimings")), key=lambda t: number(t.get("startedAt"))):
-            after = max(number(timing.get("userMessageIndex")), number(timing.get("messageStartIndex")) - 1)
+    def _timings_within(self, start: int, end: int) -> Iterator[tuple[str, Timing]]:
+        timings = mappings(self._mirror.state.get("promptTimings"))
+        near = [timing for timing in timings if start <= number(timing.get("userMessageIndex"), -1) < end]
+        for timing in sorted(near, key=lambda timing: number(timing.get("startedAt"))):
+            after = max(timing["userMessageIndex"], number(timing.get("messageStartIndex")) - 1)
             place, started = bisect_right(self._shown, after, key=_index), milliseconds(timing.get("startedAt"))
-            if place and started and after < mirror.total:
+            if place and started and after < end:
                 message = self._shown[place - 1][1]
                 # A compaction can come to follow the message later, and the timing must not move to it then.
                 if message.role is Role.NOTICE and place > 1:
