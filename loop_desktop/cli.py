@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 PROGRAM = "loop-desktop"
 FORMATS = "txt", "md", "json", "html", "pdf", "png"
+PERMISSIONS = "read-only", "workspace-write", "full-access"
 WIDTHS = range(320, 4001)
 
 Answer = TypeVar("Answer")
@@ -55,15 +56,56 @@ def _complain(message: str) -> None:
 def _window(arguments: list[str]) -> int:
     parser = _Parser(
         prog=PROGRAM,
-        description=tr("Read your coding agents' conversations."),
+        description=tr("Read, watch and drive your coding agents."),
         epilog=tr("Subcommands, each with its own --help: {names}.", names=", ".join(SUBCOMMANDS)),
     )
     parser.add_argument("path", nargs="?", type=Path, help=tr("a transcript, a Markdown file or a project folder"))
+    driver = parser.add_mutually_exclusive_group()
+    driver.add_argument("--agent", metavar="NAME|COMMAND", help=tr("start a chat with this ACP agent"))
+    driver.add_argument("--model", metavar="PROVIDER:NAME", help=tr("start a chat with the built-in agent"))
+    parser.add_argument("--base-url", default="", metavar="URL", help=tr("default: the provider's own server"))
+    parser.add_argument("--permission", choices=PERMISSIONS, help=tr("default: read-only"))
+    parser.add_argument("--prompt", default="", metavar="TEXT", help=tr("the new chat's first prompt"))
     parser.add_argument("--version", action="version", version=f"{PROGRAM} {__version__}")
     options = parser.parse_args(arguments)
+    try:
+        agent = _agent_of(options)
+    except UserError as error:
+        parser.error(str(error))
+    path: Path | None = options.path or (Path() if agent else None)
+    if agent and path and not path.is_dir():
+        raise UserError(tr("{path} is not a folder. A new chat needs a project folder.", path=path))
+    from loop_desktop.chats.request import Request
     from loop_desktop.ui.application import run
 
-    return run(options.path)
+    return run(
+        Request(
+            path=str(path.resolve() if agent else path.absolute()) if path else "", agent=agent, prompt=options.prompt
+        )
+    )
+
+
+def _agent_of(options: argparse.Namespace) -> tuple[str, ...]:
+    """Return the preset's id and the arguments of the agent that the options ask for, if any."""
+    if options.model is None and (options.base_url or options.permission):
+        raise UserError(tr("--base-url and --permission need --model."))
+    if options.agent is not None:
+        from loop_desktop.backends.acp.agents.presets import agent_named
+
+        agent = agent_named(options.agent)
+        return agent.id, *agent.arguments
+    if options.model is not None:
+        from loop_desktop.backends.acp.agents.built_in import BuiltIn
+        from loop_desktop.host.model_profiles import Profile
+
+        provider, _, name = options.model.partition(":")
+        if not name:
+            raise UserError(tr("--model must be PROVIDER:NAME, such as ollama:qwen3."))
+        permission = ["--permission", options.permission] if options.permission else []
+        return BuiltIn.id, *Profile(provider, name, options.base_url).arguments(), *permission
+    if options.prompt:
+        raise UserError(tr("--prompt needs --agent or --model."))
+    return ()
 
 
 def _export(arguments: list[str]) -> int:

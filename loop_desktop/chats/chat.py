@@ -32,6 +32,8 @@ class Chat:
     def __init__(self, backend: Backend) -> None:
         self.backend = backend
         self.conversation = Conversation()
+        self.name = ""
+        """The title that the user gave it."""
         self.draft = Prompt()
         self.queue: list[Prompt] = []
         self.queue_paused = False
@@ -73,12 +75,16 @@ class Chat:
             self._alert(Alert.WAITING)
         elif isinstance(event, Run) and event.activity is Activity.IDLE and before is not Activity.IDLE:
             self._run_ended(before)
-        for listener in self.listeners:
+        for listener in tuple(self.listeners):
             listener(change)
 
     @property
     def id(self) -> str:
         return self.backend.id
+
+    @property
+    def title(self) -> str:
+        return self.name or self.conversation.title
 
     @property
     def waiting(self) -> bool:
@@ -108,6 +114,11 @@ class Chat:
     def context_percent(self) -> int | None:
         return slash.context_percent(self.conversation)
 
+    def rename(self, name: str) -> None:
+        if name != self.name:
+            self.name = name
+            self._changed()
+
     def set_seen(self, seen: bool) -> None:
         """Say whether the chat is on show in an active window."""
         self._seen = seen
@@ -131,7 +142,7 @@ class Chat:
     def edit_again(self, message_key: str) -> None:
         """Put a sent prompt back in the composer, after whatever is there."""
         if message := self.conversation.message(message_key):
-            self._add_to_draft(prompt_of(message))
+            self.add_to_draft(prompt_of(message))
 
     def menu(self, text: str) -> list[slash.MenuItem]:
         return slash.menu_for(text, self.conversation, self.compact_obstacle())
@@ -154,7 +165,7 @@ class Chat:
                 self.queue_paused = False
         except UserError:
             if prompt is not None:
-                self._add_to_draft(prompt)
+                self.add_to_draft(prompt)
             raise
         if prompt is None and self.draft == sent:
             self.draft = Prompt()
@@ -201,7 +212,7 @@ class Chat:
     def take_queued(self, queued: Prompt) -> None:
         """Move a queued prompt to the composer, after whatever is there."""
         del self.queue[self._place(queued)]
-        self._add_to_draft(queued)
+        self.add_to_draft(queued)
 
     def can_steer(self, queued: Prompt) -> bool:
         """Whether this prompt can be put into the current run, ahead of its turn."""
@@ -285,7 +296,7 @@ class Chat:
                 return index
         raise UserError(tr("That prompt has already been sent."))
 
-    def _add_to_draft(self, prompt: Prompt) -> None:
+    def add_to_draft(self, prompt: Prompt) -> None:
         draft = self.draft
         self.draft = Prompt(
             "\n\n".join(filter(None, (draft.text, prompt.text))),

@@ -6,26 +6,29 @@ import os
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from loop_desktop.backends.acp.agents.agent import Agent
-from loop_desktop.backends.acp.backend import USUAL_PATIENCE, AcpBackend
 from loop_desktop.backends.acp.journal import is_journal, journal_path, list_journals
-from loop_desktop.backends.acp.session import Patience
 from loop_desktop.backends.interface import Backend
 from loop_desktop.backends.transcripts.backend import TranscriptBackend, Watch
-from loop_desktop.chats.chat import Alert, Chat
+from loop_desktop.chats.chat import Alert, Chat, is_blank
 from loop_desktop.chats.drafts import drafts_folder
 from loop_desktop.conversation.reducer import Change, Conversation
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
 
+if TYPE_CHECKING:
+    from loop_desktop.backends.acp.agents.agent import Agent
+
 
 class OpenChats:
-    def __init__(self, watch: Watch | None = None, patience: Patience = USUAL_PATIENCE) -> None:
+    def __init__(self, watch: Watch | None = None) -> None:
         self.listeners: list[Callable[[], None]] = []
         """Told when a chat opens or closes, or its title, activity or badge may have changed."""
         self.alert_listeners: list[Callable[[Chat, Alert], None]] = []
-        self._watch, self._patience = watch, patience
+        self.loading_listeners: list[Callable[[str, float | None], None]] = []
+        """Told the name of a file that is being read, and the fraction done; None when it ends."""
+        self._watch = watch
         self._chats: dict[str, Chat] = {}
         self._opening: dict[str, asyncio.Task[None]] = {}
 
@@ -42,19 +45,24 @@ class OpenChats:
     def unsaved(self) -> list[Chat]:
         return [chat for chat in self.chats if chat.backend.unsaved]
 
-    async def new(self, project: Path | str, agent: Agent) -> Chat:
+    async def new(self, project: Path | str, agent: "Agent") -> Chat:
         """Begin a chat. It takes up the draft of one that was begun in the same way but never sent."""
-        chat_id = self._unused_id(str(Path(project).absolute()), agent.id, *agent.arguments)
-        return await self.add(AcpBackend(agent, project, chat_id=chat_id, patience=self._patience))
+        from loop_desktop.backends.acp.backend import AcpBackend
 
-    async def resume(self, saved: Conversation, agent: Agent) -> Chat:
+        chat_id = self._unused_id(str(Path(project).absolute()), agent.id, *agent.arguments)
+        return await self.add(AcpBackend(agent, project, chat_id=chat_id))
+
+    async def resume(self, saved: Conversation, agent: "Agent") -> Chat:
         """Continue a session that was read from the agent's own file, or open our journal of it."""
+        from loop_desktop.backends.acp.backend import AcpBackend
+
         info = saved.info
         for entry in list_journals():
             if info.session_id and (entry.session_id, entry.agent) == (info.session_id, agent.label):
                 return await self.open(entry.path)
         for chat in self.chats:
-            if chat.id and info.session_id and chat.conversation.info.session_id == info.session_id:
+            driven = chat.id and isinstance(chat.backend, AcpBackend)
+            if driven and info.session_id and chat.conversation.info.session_id == info.session_id:
                 return chat
         backend = AcpBackend(
             agent,
@@ -64,11 +72,10 @@ class OpenChats:
             history=saved.messages,
             timings=list(saved.timings.values()),
             title=info.title,
-            patience=self._patience,
         )
         return await self.add(backend)
 
-    async def open(self, chat: Path | str) -> Chat:
+    async def open(self, chat: Path | str, session: str = "") -> Chat:
         """Open a journal's id, or the path of a journal or transcript. One that is already open is returned."""
         if isinstance(chat, str) and chat in self._chats:
             return await self._opened(chat)
@@ -77,8 +84,13 @@ class OpenChats:
             path = journal_path(chat)
         elif isinstance(chat, str) and not os.path.lexists(chat):
             raise UserError(tr("There is no chat or file named {name}.", name=chat))
-        backend = AcpBackend.reopen(path, self._patience) if is_journal(path) else TranscriptBackend(path, self._watch)
-        return await self.add(backend, os.path.realpath(path))
+        if is_journal(path):
+            from loop_desktop.backends.acp.backend import AcpBackend
+
+            return await self.add(AcpBackend.reopen(path), os.path.realpath(path))
+        backend = TranscriptBackend(path, self._watch, session)
+        backend.id = "saved-" + hashlib.sha256(ascii((os.path.realpath(path), session)).encode()).hexdigest()[:24]
+        return await self.add(backend)
 
     async def add(self, backend: Backend, name: str = "", make: Callable[[], Chat] | None = None) -> Chat:
         """Open a chat on any backend. `name` tells one without an id from the others."""
@@ -105,12 +117,21 @@ class OpenChats:
                 raise outcome
 
     async def _open(self, name: str, chat: Chat) -> None:
+        file = getattr(chat.backend, "path", Path()).name
+
+        def report(change: Change | None) -> None:
+            for listener in self.loading_listeners:
+                listener(file, chat.conversation.loading.fraction if change else None)
+
+        chat.listeners.append(report)
         try:
             await chat.open()
         except Exception:
             self._chats.pop(name, None)
             raise
         finally:
+            chat.listeners[:] = [listener for listener in chat.listeners if listener is not report]
+            report(None)
             self._opening.pop(name, None)
             self._changed()
 
@@ -137,3 +158,14 @@ class OpenChats:
     def _changed(self) -> None:
         for listener in self.listeners:
             listener()
+
+
+def origin_of(chat: Chat | None) -> dict[str, object]:
+    """Return the fields of a `WindowState` by which this chat is opened again."""
+    backend = chat.backend if chat else None
+    path, agent = getattr(backend, "path", None), getattr(backend, "agent", None)
+    if chat and path and agent and not path.exists():
+        # Without a journal, only a draft is worth coming back to.
+        unsent = () if is_blank(chat.draft) else (agent.id, *agent.arguments)
+        return {"file": "", "session": "", "agent": unsent, "project": chat.conversation.info.project}
+    return {"file": str(path or ""), "session": getattr(backend, "session", "") if path else "", "agent": ()}

@@ -31,8 +31,8 @@ class Library:
     One that finds the index damaged raises `IndexDamaged`; the next update, which it asks for, builds a new one.
     """
 
-    def __init__(self) -> None:
-        self.marks = MarkStore(data_folder() / "library.json")
+    def __init__(self, marks: MarkStore | None = None) -> None:
+        self.marks = marks or MarkStore(data_folder() / "library.json")
         self.index_path = data_folder() / "cache" / "index.sqlite"
         self.progress = Progress()
         self.problem = ""

@@ -31,10 +31,21 @@ class Marks(msgspec.Struct, frozen=True):
     """The chat's `updated` time when it was last read; 0 if it has never been opened here."""
 
 
+class WindowState(msgspec.Struct, frozen=True):
+    geometry: str = ""
+    sidebar: bool = True
+    project: str = ""
+    file: str = ""
+    """The chat on show, with `session`."""
+    session: str = ""
+    agent: tuple[str, ...] = ()
+    """The preset and arguments of the chat on show, if nothing has been sent in it."""
+
+
 class _Stored(msgspec.Struct):
     chats: dict[str, Marks] = {}
     folders: list[str] = []
-    last_chat: str = ""
+    window: WindowState = WindowState()
 
 
 class MarkStore:
@@ -56,8 +67,8 @@ class MarkStore:
         return self._known.folders
 
     @property
-    def last_chat(self) -> str:
-        return self._known.last_chat
+    def window(self) -> WindowState:
+        return self._known.window
 
     def change(self, chat_id: str, **fields: object) -> None:
         self._save(lambda raw: raw.setdefault("chats", {}).setdefault(chat_id, {}).update(msgspec.to_builtins(fields)))
@@ -65,8 +76,8 @@ class MarkStore:
     def set_folders(self, folders: list[Path]) -> None:
         self._save(lambda raw: raw.update(folders=list(dict.fromkeys(str(path.absolute()) for path in folders))))
 
-    def set_last_chat(self, chat_id: str) -> None:
-        self._save(lambda raw: raw.update(last_chat=chat_id))
+    def set_window(self, **fields: object) -> None:
+        self._save(lambda raw: raw.setdefault("window", {}).update(fields))
 
     def _load(self) -> dict[str, Any] | None:
         """Return the file as it is, with keys that a later release added, or None if it must not be replaced."""

@@ -1,5 +1,6 @@
 """Every action, once. The menus, the shortcuts and the timeline's keys all come from this table."""
 
+import sys
 from collections.abc import Callable, Mapping
 from functools import cache
 from typing import NamedTuple
@@ -25,7 +26,13 @@ class Command(NamedTuple):
 
 FILE, EDIT, VIEW, APPEARANCE, GO = later("File"), later("Edit"), later("View"), later("Appearance"), later("Go")
 
+CHAT = later("Chat")
+_MAC = sys.platform == "darwin"
+# On macOS, Qt calls Cmd "Ctrl" and Control "Meta".
+_ANSWER, _CONTROL = ("Ctrl+Shift", "Meta") if _MAC else ("Alt", "Ctrl")
+
 TABLE = (
+    Command("new_chat", later("New chat"), ("Ctrl+N",), FILE),
     Command("open_file", later("Open file…"), ("Ctrl+O",), FILE),
     Command("export", later("Export…"), ("Ctrl+Shift+E",), FILE),
     Command("quit", later("Quit"), ("Ctrl+Q",), FILE),
@@ -38,6 +45,19 @@ TABLE = (
     Command("start_find", later("Find in chat"), ("/",), reading=True),
     Command("next_match", later("Next match"), ("N", "F3"), EDIT, reading=True),
     Command("previous_match", later("Previous match"), ("Shift+N", "Shift+F3"), EDIT, reading=True),
+    Command("search", later("Search all chats"), ("Ctrl+K",), EDIT),
+    Command("compose", later("Write a prompt"), ("I",), CHAT, reading=True),
+    Command("attach", later("Attach files…"), ("Ctrl+Shift+A",), CHAT),
+    Command("allow", later("Allow"), (f"{_ANSWER}+Y",), CHAT),
+    Command("reject", later("Reject"), (f"{_ANSWER}+N",), CHAT),
+    Command("stop", later("Stop"), ("Ctrl+.",), CHAT),
+    Command("retry", later("Retry"), ("Ctrl+R",), CHAT),
+    Command("pin_chat", later("Pin or unpin chat"), (), CHAT),
+    Command("rename_chat", later("Rename chat…"), (), CHAT),
+    Command("archive_chat", later("Archive or unarchive chat"), (), CHAT),
+    Command("delete_chat", later("Delete chat…"), (), CHAT),
+    Command("sidebar", later("Sidebar"), ("Ctrl+B",), VIEW),
+    Command("filter_chats", later("Filter chats"), ("Ctrl+Shift+F",), VIEW),
     Command("palette", later("Command palette"), ("Ctrl+Shift+P",), VIEW),
     Command("keys", later("Keyboard shortcuts"), ("?",), VIEW, reading=True),
     Command("outline", later("Outline"), ("O",), VIEW, reading=True),
@@ -49,6 +69,8 @@ TABLE = (
     Command("system_theme", later("System theme"), (), APPEARANCE),
     Command("light_theme", later("Light theme"), (), APPEARANCE),
     Command("dark_theme", later("Dark theme"), (), APPEARANCE),
+    Command("next_chat", later("Next chat"), (f"{_CONTROL}+Tab",), GO),
+    Command("previous_chat", later("Previous chat"), (f"{_CONTROL}+Shift+Tab",), GO),
     Command("next_prompt", later("Next prompt"), ("]",), GO, reading=True),
     Command("previous_prompt", later("Previous prompt"), ("[",), GO, reading=True),
     Command("first", later("Jump to first"), ("G", "Home", "Ctrl+Home"), GO, reading=True),
@@ -98,6 +120,8 @@ def action(name: str, handler: Callable[[], object], parent: QWidget) -> QAction
     made = QAction(tr(command.title) + (f"\t{key_label(name)}" if command.reading else ""), parent)
     if not command.reading:
         made.setShortcuts([QKeySequence(key) for key in command.keys])
+    # A key that is held down must not answer one approval after another.
+    made.setAutoRepeat(command.menu != CHAT)
     made.triggered.connect(lambda: handler())
     return made
 

@@ -8,6 +8,11 @@ from loop_desktop.ui.context import Context
 from loop_desktop.ui.plain import LineLabel, tooltip
 
 
+def folder_name(path: str) -> str:
+    """The path may come from another system."""
+    return path.replace("\\", "/").rstrip("/").rpartition("/")[2]
+
+
 class Header(QFrame):
     def __init__(self, context: Context) -> None:
         super().__init__()
@@ -18,10 +23,12 @@ class Header(QFrame):
         self.thinking = IconButton(context, "brain", commands.hint("thinking"))
         self.thinking.setCheckable(True)
         self.thinking.clicked.connect(lambda shown: context.change(show_thinking=shown))
+        self.sidebar = IconButton(context, "panel-left", commands.hint("sidebar"))
         self.more = IconButton(context, "ellipsis", commands.hint("menu"))
-        row = QHBoxLayout(self)
+        row = self._row = QHBoxLayout(self)
         row.setContentsMargins(18, 0, 11, 0)
         row.setSpacing(2)
+        row.addWidget(self.sidebar)
         row.addWidget(self.title)
         row.addSpacing(6)
         row.addWidget(self.project)
@@ -35,8 +42,12 @@ class Header(QFrame):
     def describe(self, title: str, project: str) -> None:
         self.title.setText(title)
         self.title.setToolTip(tooltip(title))
-        self.project.setText(project.replace("\\", "/").rstrip("/").rpartition("/")[2])
+        self.project.setText(folder_name(project))
         self.project.setToolTip(tooltip(project))
+
+    def offer_sidebar(self, offered: bool) -> None:
+        self.sidebar.setVisible(offered)
+        self._row.setContentsMargins(9 if offered else 18, 0, 11, 0)
 
     def _follow_settings(self) -> None:
         self.thinking.setChecked(self._context.settings.current.show_thinking)

@@ -1,16 +1,14 @@
 """The main window, which wires its parts together."""
 
-import asyncio
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QPoint
-from PySide6.QtGui import QDragEnterEvent, QDropEvent
+from PySide6.QtCore import QByteArray, QEvent, QPoint
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QFileDialog, QMainWindow, QStackedWidget, QVBoxLayout, QWidget
 
-from loop_desktop.backends.transcripts.backend import TranscriptBackend
 from loop_desktop.chats.chat import Chat
 from loop_desktop.host.language import tr
-from loop_desktop.ui import tasks
 from loop_desktop.ui.appearance import Appearance
 from loop_desktop.ui.chat_page import ChatPage
 from loop_desktop.ui.commands import Handlers
@@ -18,9 +16,15 @@ from loop_desktop.ui.context import Context
 from loop_desktop.ui.header import Header
 from loop_desktop.ui.menus import MainMenu
 from loop_desktop.ui.progress import Progress
+from loop_desktop.ui.quitting import Quitting
+from loop_desktop.ui.split import Split
+from loop_desktop.ui.switcher import Switcher
 from loop_desktop.ui.toast import Toast
-from loop_desktop.ui.watch import watch
 from loop_desktop.ui.welcome import Welcome
+
+if TYPE_CHECKING:
+    from loop_desktop.ui.sidebar.shelf import Shelf
+    from loop_desktop.ui.starter import Starter
 
 NAME = "Loop Desktop"
 
@@ -29,9 +33,8 @@ class Window(QMainWindow):
     def __init__(self, context: Context) -> None:
         super().__init__()
         self.context = context
-        self.page: ChatPage | None = None
-        self.project: Path | None = None
-        self._opening: asyncio.Task[None] | None = None
+        self.shelf: Shelf | None = None
+        self.starter: Starter | None = None
         self._appearance = Appearance(context, self)
         self.header = Header(context)
         self.welcome = Welcome()
@@ -43,9 +46,18 @@ class Window(QMainWindow):
         column.setSpacing(0)
         column.addWidget(self.header)
         column.addWidget(self.pages, 1)
-        self.setCentralWidget(body)
+        body.setFocusProxy(self.pages)
+        self.split = Split(body)
+        self.setCentralWidget(self.split)
         self.progress = Progress(body)
         self.toast = Toast(body)
+        self.switcher = Switcher(context, self.pages, self.progress)
+        self._quitting = Quitting(self, self.switcher.chats)
+        self.switcher.switched.connect(self._switched)
+        self.switcher.described.connect(self._describe)
+        self.switcher.failed.connect(self._show_problem)
+        self.split.arranged.connect(lambda: self.header.offer_sidebar(not self.split.docked))
+        self.header.sidebar.clicked.connect(self._toggle_sidebar)
         self.menu = MainMenu(self, self.handlers, self._checked)
         self.header.more.clicked.connect(self._show_menu)
         self.welcome.open_requested.connect(self._choose_file)
@@ -53,49 +65,63 @@ class Window(QMainWindow):
         self.setAcceptDrops(True)
         self.setMinimumSize(420, 320)
         self.resize(1100, 800)
+        self.pages.setFocusProxy(self.welcome)
         self.welcome.setFocus()
         self._describe()
 
+    @property
+    def page(self) -> ChatPage | None:
+        return self.switcher.page
+
+    def restore_layout(self) -> None:
+        last = self.switcher.marks.window
+        self.restoreGeometry(QByteArray.fromBase64(last.geometry.encode(errors="replace")))
+        self.split.wanted = last.sidebar
+
+    def complete(self) -> None:
+        """Add the parts that the first paint does without."""
+        if not self.shelf:
+            from loop_desktop.ui.notifier import Notifier
+            from loop_desktop.ui.sidebar.shelf import Shelf
+
+            self.notifier = Notifier(self, self.switcher)
+            self.shelf = Shelf(self.context, self.switcher, self.split, self.run)
+            self._offer_agents()
+
+    def run(self, command: str) -> None:
+        if handler := self.handlers().get(command):
+            handler()
+
     def handlers(self) -> Handlers:
         own = {"open_file": self._choose_file, "quit": self.close, "menu": self._show_menu}
-        return {**self._appearance.handlers(), **(self.page.handlers() if self.page else {}), **own}
+        own |= {"new_chat": self._new_chat, "sidebar": self._toggle_sidebar}
+        shelf = self.shelf.handlers() if self.shelf else {}
+        return {**self._appearance.handlers(), **(self.page.handlers() if self.page else {}), **shelf, **own}
 
     def open_later(self, path: Path) -> None:
-        """Open a path in place of whatever is still being opened. The present chat stays if that fails."""
-        if self._opening:
-            self._opening.cancel()
-        self._opening = tasks.start(self.open(path), self._show_problem)
+        self.switcher.later(self.open(path))
 
     async def open(self, path: Path) -> None:
-        if path.is_dir():
-            self.project = path.absolute()
-            self._describe()
-            return
-        chat = Chat(TranscriptBackend(path, watch))
-        chat.listeners.append(lambda _: self.progress.report(path.name, chat.conversation.loading.fraction))
-        try:
-            await chat.open()
-        finally:
-            chat.listeners.clear()
-            self.progress.hide()
-        self.show_chat(chat)
+        await self.switcher.open(path)
 
     def show_chat(self, chat: Chat) -> None:
-        previous, self.page = self.page, ChatPage(self.context, chat)
-        self.page.described.connect(self._describe)
-        self.pages.setCurrentIndex(self.pages.addWidget(self.page))
-        self.page.setFocus()
-        self.welcome.show_problem("")
-        self._describe()
-        if previous:
-            previous.discard()
-            tasks.start(previous.chat.close(), self.toast.say)
+        self.switcher.show(chat)
 
     async def shut_down(self) -> None:
-        if self._opening:
-            self._opening.cancel()
-        if self.page:
-            await self.page.chat.close()
+        if self.starter:
+            self.starter.stop()
+        if self.shelf:
+            self._remember()
+            await self.shelf.shut_down()
+        await self.switcher.shut_down()
+
+    def closeEvent(self, event: QCloseEvent, /) -> None:
+        event.setAccepted(self._quitting.may_close())
+
+    def changeEvent(self, event: QEvent, /) -> None:
+        super().changeEvent(event)
+        if event.type() in (QEvent.Type.ActivationChange, QEvent.Type.WindowStateChange):
+            self.switcher.look()
 
     def dragEnterEvent(self, event: QDragEnterEvent, /) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):
@@ -108,8 +134,40 @@ class Window(QMainWindow):
     def _checked(self) -> dict[str, bool]:
         return self._appearance.checked() | {"follow": bool(self.page and self.page.view.port.following)}
 
+    def _new_chat(self) -> None:
+        if self.page and Path(project := self.page.chat.conversation.info.project).is_absolute():
+            self.switcher.project = project
+        self.split.retreat()
+        self.switcher.show(None)
+        self.complete()
+
+    def _toggle_sidebar(self) -> None:
+        self.complete()
+        self.split.toggle()
+
+    def _switched(self) -> None:
+        self.pages.setFocusProxy(self.page or self.welcome)
+        self.welcome.show_problem("")
+        if self.shelf:
+            self._offer_agents()
+            self._remember()
+
+    def _offer_agents(self) -> None:
+        if not self.page:
+            from loop_desktop.ui.starter import Starter
+
+            if not self.starter:
+                self.starter = Starter(self.context, self.switcher)
+                self.welcome.add_starter(self.starter)
+            self.starter.refresh()
+            self.welcome.setFocus()
+
+    def _remember(self) -> None:
+        geometry = bytes(self.saveGeometry().toBase64().data()).decode()
+        self.switcher.remember(geometry=geometry, sidebar=self.split.wanted)
+
     def _choose_file(self) -> None:
-        dialog = QFileDialog(self, tr("Open a session or a Markdown file"), str(self.project or Path.home()))
+        dialog = QFileDialog(self, tr("Open a session or a Markdown file"), self.switcher.project or str(Path.home()))
         dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
         dialog.fileSelected.connect(lambda name: self.open_later(Path(name)))
         dialog.finished.connect(dialog.deleteLater)
@@ -124,8 +182,12 @@ class Window(QMainWindow):
 
     def _describe(self) -> None:
         conversation = self.page.chat.conversation if self.page else None
-        title = (conversation.title or tr("Untitled chat")) if conversation else NAME
-        self.header.describe(title, conversation.info.project if conversation else str(self.project or ""))
+        title = NAME
+        if self.page:
+            title = self.page.chat.title or (
+                tr("Untitled chat") if self.page.chat.conversation.messages else tr("New chat")
+            )
+        self.header.describe(title, conversation.info.project if conversation else self.switcher.project)
         self.header.thinking.setVisible(conversation is not None)
         # Qt takes [*] in a title for the place of its "modified" mark; doubled, it is shown once.
         shown = f"{title} — {NAME}".replace("[*]", "[*][*]")

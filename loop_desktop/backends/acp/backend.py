@@ -116,6 +116,13 @@ class AcpBackend(Backend):
         self._emit(Put(Message(new_key(), Role.USER, parts, now(), skills=prompt.skills)))
         self._attempt(prompt)
 
+    def add_turns_since(self, moment: int, theirs: Sequence[Message]) -> None:
+        """Add the turns in the agent's own record that were made elsewhere, after our last one ended."""
+        known = max([moment, *(message.time or 0 for message in self._conversation.messages)])
+        later = (n for n, message in enumerate(theirs) if message.role is Role.USER and (message.time or 0) > known)
+        for message in theirs[next(later, len(theirs)) :]:
+            self._emit(Put(replace(message, key=f"elsewhere:{message.key}")))
+
     async def stop(self) -> None:
         await self._stop(self._patience.stop)
 

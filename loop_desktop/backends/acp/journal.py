@@ -16,11 +16,13 @@ from loop_desktop.conversation.reducer import Conversation
 from loop_desktop.conversation.state import Info
 from loop_desktop.host.errors import UserError, reason
 from loop_desktop.host.folders import data_folder
+from loop_desktop.host.keys import known_keys, without_keys
 from loop_desktop.host.language import tr
 
 VERSION = 1
 TORN = b" torn\n"
 """Closes a line that a crash left unfinished."""
+_STRUCTURE = frozenset({"type", "role", "kind", "status", "ending", "notice"})
 _MAGIC = b'{"format":"loop-desktop-journal"'
 
 
@@ -163,6 +165,23 @@ def snapshot(conversation: Conversation) -> list[events.Event]:
 
 
 def encode(record: Record | Header) -> bytes:
+    """Return one line, with no API key in it."""
+    line = _encode(record)
+    if any(json.dumps(key)[1:-1].encode() in line for key in known_keys()) and not isinstance(record, Header):
+        return json.dumps(_censored(msgspec.to_builtins(record)), separators=(",", ":")).encode() + b"\n"
+    return line
+
+
+def _censored(value: Any) -> Any:
+    if isinstance(value, dict):
+        # A placeholder key may happen to be one of the format's own words.
+        return {name: item if name in _STRUCTURE else _censored(item) for name, item in value.items()}
+    if isinstance(value, list | tuple):
+        return list(map(_censored, value))
+    return without_keys(value) if isinstance(value, str) else value
+
+
+def _encode(record: Record | Header) -> bytes:
     try:
         return msgspec.json.encode(record) + b"\n"
     except UnicodeEncodeError:

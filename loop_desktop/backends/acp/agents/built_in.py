@@ -13,7 +13,7 @@ class BuiltIn(Agent):
     """Its `arguments` are those of the `agent` subcommand, so a chat outlives a move of the program."""
 
     id = "built-in"
-    name = "Loop Desktop"
+    name = "Built-in"
     compacts = True
 
     @classmethod

@@ -1,0 +1,12 @@
+"""What a launch of the program asks for."""
+
+from msgspec import Struct
+
+
+class Request(Struct, frozen=True):
+    version: int = 1
+    path: str = ""
+    """Absolute, because another process may carry the request out."""
+    agent: tuple[str, ...] = ()
+    """A preset's id and its arguments."""
+    prompt: str = ""

@@ -1,0 +1,1 @@
+"""Everything below the timeline: the composer, the queue, approvals and problems."""

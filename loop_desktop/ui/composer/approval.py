@@ -1,0 +1,102 @@
+"""The card on which an agent asks for permission."""
+
+import json
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QBoxLayout, QFrame, QHBoxLayout, QVBoxLayout
+
+from loop_desktop.conversation.messages import ToolCall, ToolKind
+from loop_desktop.conversation.state import Answer, Approval
+from loop_desktop.host.language import plural, tr
+from loop_desktop.ui import commands, plain
+from loop_desktop.ui.buttons import FlatButton, Glyph
+from loop_desktop.ui.composer.diff import ApprovalDiff
+from loop_desktop.ui.composer.excerpt import Excerpt
+from loop_desktop.ui.context import Context
+
+
+def question(call: ToolCall) -> str:
+    if call.kind is ToolKind.COMMAND:
+        return tr("Allow this command?")
+    if call.changes or call.kind in (ToolKind.EDIT, ToolKind.WRITE):
+        return tr("Allow this change?")
+    return tr("Allow this action?")
+
+
+def request_text(call: ToolCall) -> str:
+    arguments = call.arguments
+    if call.kind is ToolKind.COMMAND:
+        command = arguments.get("command") if isinstance(arguments, dict) else None
+        if exact := command if isinstance(command, str) and command else call.target:
+            return exact
+    if arguments and not isinstance(arguments, str):
+        arguments = json.dumps(arguments, indent=2, ensure_ascii=False)
+    return "\n".join(filter(None, (call.title or call.name, arguments or call.target)))
+
+
+class ApprovalCard(QFrame):
+    """It never takes the focus, so that typing cannot answer it."""
+
+    def __init__(self, context: Context, approval: Approval, answered: Callable[[Answer], None]) -> None:
+        super().__init__()
+        self.approval = approval
+        call = approval.call
+        self.setObjectName("card")
+        self.setAccessibleName(question(call))
+        self.setAccessibleDescription(" ".join((call.target or call.title, approval.reason)).strip())
+        title = plain.label(question(call), "question")
+        title.setWordWrap(False)
+        self._more = plain.LineLabel("muted")
+        top = QHBoxLayout()
+        top.setSpacing(8)
+        top.addWidget(Glyph(context, "hand", "warning"), alignment=Qt.AlignmentFlag.AlignTop)
+        top.addWidget(title, alignment=Qt.AlignmentFlag.AlignTop)
+        top.addWidget(plain.label(approval.reason[:600], "muted"), 1)
+        top.addWidget(self._more, alignment=Qt.AlignmentFlag.AlignTop)
+        self.body = Excerpt(context, tr("Request"), request_text(call)) if not call.changes else None
+        self.diff = ApprovalDiff(context, call.changes) if call.changes else None
+        if call.changes and call.kind is ToolKind.COMMAND:
+            self.body = Excerpt(context, tr("Request"), request_text(call))
+        self._answers = QBoxLayout(QBoxLayout.Direction.LeftToRight)
+        self._answers.setSpacing(8)
+        self._rest = QBoxLayout(QBoxLayout.Direction.TopToBottom)
+        for shown in filter(None, (self.body, self.diff)):
+            self._rest.addWidget(shown)
+        self._rest.addLayout(self._answers)
+        self._rest.setSpacing(8)
+        self._answers.addStretch(1)
+        self.buttons: dict[str, FlatButton] = {}
+        # A key never gives a lasting permission.
+        self.allow = next((a for a in approval.answers if a.allows and not a.lasting), None)
+        self.reject = min((a for a in approval.answers if not a.allows), key=lambda a: a.lasting, default=None)
+        for answer in sorted(approval.answers, key=lambda a: (a.allows, not a.lasting)):
+            key = "allow" if answer is self.allow else "reject" if answer is self.reject else ""
+            button = FlatButton(context, answer.label, hint=key and commands.key_label(key))
+            button.look = "primary" if answer is self.allow else "outlined"
+            button.setToolTip(plain.tooltip(answer.label))
+            button.clicked.connect(partial(lambda chosen, _checked=False: answered(chosen), answer))
+            self._answers.addWidget(button)
+            self.buttons[answer.id] = button
+        column = QVBoxLayout(self)
+        column.setContentsMargins(14, 12, 14, 10)
+        column.setSpacing(8)
+        column.addLayout(top)
+        column.addLayout(self._rest)
+
+    def show_others(self, count: int) -> None:
+        self._more.setText(plural(count, "{n} more waits", "{n} more wait") if count else "")
+
+    def resizeEvent(self, event: QResizeEvent, /) -> None:
+        direction, room = QBoxLayout.Direction, self.width() - 28
+        buttons = sum(button.sizeHint().width() + 8 for button in self.buttons.values())
+        self._answers.setDirection(direction.LeftToRight if buttons <= room + 8 else direction.TopToBottom)
+        if self.body and not self.diff and self.body.blockCount() == 1:
+            width = self.body.fontMetrics().horizontalAdvance(self.body.toPlainText()[:500].expandtabs(4)) + 16
+            beside = width + buttons <= room
+            self.body.setMinimumWidth(width if beside else 0)
+            self.body.setMaximumWidth(width if beside else room)
+            self._rest.setDirection(direction.LeftToRight if beside else direction.TopToBottom)
+            self._rest.setStretch(1, beside)

@@ -1,0 +1,82 @@
+"""The draft's attachments and skills."""
+
+import base64
+from collections.abc import Callable
+from functools import partial
+
+from msgspec.structs import replace
+from PySide6.QtCore import QBuffer, QSize, Qt
+from PySide6.QtGui import QIcon, QImageReader, QPixmap
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel, QScrollArea, QWidget
+
+from loop_desktop.conversation.messages import File, Image
+from loop_desktop.conversation.state import Prompt
+from loop_desktop.host.language import tr
+from loop_desktop.ui import plain
+from loop_desktop.ui.buttons import IconButton
+from loop_desktop.ui.context import Context
+from loop_desktop.ui.icons import icon
+
+
+class Chips(QScrollArea):
+    def __init__(self, context: Context, draft: Callable[[], Prompt], set_draft: Callable[[Prompt], None]) -> None:
+        super().__init__()
+        self._context, self._draft, self._set_draft = context, draft, set_draft
+        self._shown: object = None
+        self.setObjectName("bare")
+        self.setAccessibleName(tr("Attachments"))
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setWidgetResizable(True)
+        self.setFixedHeight(46)
+
+    def refresh(self) -> None:
+        draft = self._draft()
+        if self._shown == (wanted := (draft.attachments, draft.skills, self._context.theme)):
+            return
+        self._shown = wanted
+        strip = QWidget()
+        row = QHBoxLayout(strip)
+        row.setContentsMargins(4, 0, 4, 0)
+        row.setAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignTop)
+        for skill in draft.skills:
+            row.addWidget(self._chip(skill, icon("sparkles", self._context.theme["accent"]), skill))
+        for part in draft.attachments:
+            picture = _thumbnail(part) if isinstance(part, Image) else icon("file-text", self._context.theme["muted"])
+            row.addWidget(self._chip(part.name or tr("Image"), picture, part))
+        if old := self.takeWidget():
+            old.deleteLater()
+        self.setWidget(strip)
+        self.setVisible(row.count() > 0)
+
+    def _chip(self, name: str, picture: QIcon, item: str | Image | File) -> QWidget:
+        chip, shown, label = QFrame(), QLabel(), plain.label()
+        chip.setObjectName("chip")
+        chip.setToolTip(plain.tooltip(name))
+        shown.setPixmap(picture.pixmap(24 if isinstance(item, Image) else 16))
+        label.setWordWrap(False)
+        label.setText(self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, 180))
+        remove = IconButton(self._context, "x", tr("Remove"))
+        remove.setAccessibleName(tr("Remove {name}", name=name))
+        remove.clicked.connect(partial(self._remove, item))
+        row = QHBoxLayout(chip)
+        row.setContentsMargins(8, 1, 1, 1)
+        for widget in (shown, label, remove):
+            row.addWidget(widget)
+        return chip
+
+    def _remove(self, item: str | Image | File, _checked: bool = False) -> None:
+        draft = self._draft()
+        attachments = tuple(each for each in draft.attachments if each != item)
+        self._set_draft(replace(draft, attachments=attachments, skills=tuple(s for s in draft.skills if s != item)))
+
+
+def _thumbnail(image: Image) -> QIcon:
+    data = QBuffer()
+    try:
+        data.setData(base64.b64decode(image.data))
+    except ValueError:
+        return QIcon()
+    reader = QImageReader(data)
+    reader.setScaledSize(reader.size().scaled(QSize(48, 48), Qt.AspectRatioMode.KeepAspectRatio))
+    return QIcon(QPixmap.fromImage(reader.read()))

@@ -1,0 +1,81 @@
+"""What the composer suggests for `/` and `@`, and what choosing a suggestion does."""
+
+import asyncio
+from collections.abc import Callable
+from functools import partial
+
+from msgspec.structs import replace
+
+from loop_desktop.chats.chat import Chat
+from loop_desktop.chats.mentions import ProjectFiles, mention_at, mention_of
+from loop_desktop.chats.slash import COMPACT, MenuItem
+from loop_desktop.conversation.state import Prompt
+from loop_desktop.ui import tasks
+from loop_desktop.ui.composer.editor import Editor
+from loop_desktop.ui.composer.suggestions import Suggestion, Suggestions
+
+
+class Completion:
+    def __init__(
+        self,
+        chat: Chat,
+        editor: Editor,
+        suggestions: Suggestions,
+        set_draft: Callable[[Prompt], None],
+        failed: Callable[[str], None],
+    ) -> None:
+        self._chat, self._editor, self._suggestions = chat, editor, suggestions
+        self._set_draft, self._failed = set_draft, failed
+        self._files = ProjectFiles(chat.conversation.info.project)
+        self._looking: asyncio.Task[None] | None = None
+        self._dismissed: str | None = None
+
+    def refresh(self) -> None:
+        self.stop()
+        chat, text = self._chat, self._chat.draft.text
+        if text != self._dismissed:
+            self._dismissed = None
+        before = self._editor.before_cursor()
+        if self._dismissed is not None or chat.locked or not self._editor.hasFocus():
+            self._suggestions.offer([])
+        elif chat.conversation.info.project and (mention := mention_at(before, len(before))):
+            self._looking = tasks.start(self._offer_files(mention.query), self._failed)
+        else:
+            self._suggestions.offer([self._command(item) for item in chat.menu(text)])
+
+    def dismiss(self) -> None:
+        """Suggest nothing until the text changes."""
+        self._dismissed = self._chat.draft.text
+        self.refresh()
+
+    def stop(self) -> None:
+        if self._looking:
+            self._looking.cancel()
+
+    async def _offer_files(self, query: str) -> None:
+        paths = await self._files.matching(query)
+        parts = ((path, *path.rpartition("/")) for path in paths)
+        self._suggestions.offer(
+            [Suggestion(name, folder, "file-text", partial(self._mention, path)) for path, folder, _, name in parts]
+        )
+
+    def _mention(self, path: str) -> None:
+        before = self._editor.before_cursor()
+        if mention := mention_at(before, len(before)):
+            self._editor.replace_before_cursor(before[mention.start :], mention_of(path))
+
+    def _command(self, item: MenuItem) -> Suggestion:
+        draft = self._chat.draft
+        if item.skill:
+            chosen = replace(draft, text="", skills=tuple(dict.fromkeys((*draft.skills, item.name))))
+            return Suggestion(item.label, item.description, "sparkles", partial(self._set_draft, chosen))
+        if item.name == COMPACT:
+            detail, percent = item.obstacle or item.description, self._chat.context_percent
+            return Suggestion(item.label, detail, "", self._compact, not item.obstacle, percent)
+        typed = replace(draft, text=f"/{item.name} ")
+        return Suggestion(item.label, item.description, "square-slash", partial(self._set_draft, typed))
+
+    def _compact(self) -> None:
+        self.dismiss()
+        self._failed("")
+        tasks.start(self._chat.compact(), self._failed)

@@ -1,0 +1,245 @@
+"""The box in which prompts are written."""
+
+import asyncio
+from collections.abc import Callable, Coroutine
+from pathlib import Path
+from typing import Any
+
+from msgspec.structs import replace
+from PySide6.QtCore import QBuffer, QEvent, QMimeData, QObject, QSize, Qt, Signal
+from PySide6.QtGui import QDragEnterEvent, QDropEvent, QImage, QKeyEvent, QMouseEvent, QResizeEvent
+from PySide6.QtWidgets import QFileDialog, QFrame, QHBoxLayout, QVBoxLayout, QWidget
+
+from loop_desktop.backends.interface import Ability
+from loop_desktop.chats.attachments import attachment_from, load_attachment
+from loop_desktop.chats.chat import Chat, is_blank
+from loop_desktop.conversation.messages import File, Image
+from loop_desktop.conversation.state import Prompt
+from loop_desktop.host.errors import UserError
+from loop_desktop.host.language import tr
+from loop_desktop.ui import commands, plain, tasks
+from loop_desktop.ui.buttons import IconButton
+from loop_desktop.ui.composer.chips import Chips
+from loop_desktop.ui.composer.completion import Completion
+from loop_desktop.ui.composer.editor import Editor, holds_attachments
+from loop_desktop.ui.composer.pickers import Picker, chosen
+from loop_desktop.ui.composer.ring import Ring, spending
+from loop_desktop.ui.composer.suggestions import Suggestions
+from loop_desktop.ui.context import Context
+
+Send = Callable[[], Coroutine[Any, Any, None]]
+
+
+class Composer(QFrame):
+    failed = Signal(str)
+    """Why the last action failed; empty once that no longer matters."""
+
+    def __init__(self, context: Context, chat: Chat, send: Send, page: QWidget) -> None:
+        super().__init__()
+        self._context, self._chat, self._send = context, chat, send
+        self._sending: asyncio.Task[None] | None = None
+        self._recalled = -1
+        self._loading = False
+        self.setObjectName("composer")
+        self.setAccessibleName(tr("Composer"))
+        self.setAcceptDrops(True)
+        self.editor = Editor(self._take_key)
+        self.chips = Chips(context, lambda: chat.draft, self.set_draft)
+        self.suggestions = Suggestions(context, self, page)
+        self.completion = Completion(chat, self.editor, self.suggestions, self.set_draft, self.fail)
+        self.attach_button = IconButton(context, "plus", commands.hint("attach"))
+        self.mode, self.model = Picker(context, chat, self.fail, "shield"), Picker(context, chat, self.fail)
+        self.spent, self.ring = plain.LineLabel("muted"), Ring(context)
+        self.stop_button = IconButton(context, "square", commands.hint("stop"), colour="on_accent")
+        self.send_button = IconButton(context, "arrow-up", tr("Send"), colour="on_accent")
+        self._lay_out()
+        self.editor.textChanged.connect(self._typed)
+        self.editor.cursorPositionChanged.connect(self._suggest)
+        self.editor.focus_changed.connect(self._focus_changed)
+        self.editor.submitted.connect(self.submit)
+        self.editor.attached.connect(self._attach_data)
+        self.editor.installEventFilter(self)
+        self.attach_button.clicked.connect(self.choose_files)
+        self.send_button.clicked.connect(self.submit)
+        self.stop_button.clicked.connect(self.stop)
+        self.setFocusProxy(self.editor)
+        context.changed.connect(self.refresh)
+
+    def _lay_out(self) -> None:
+        tools = QHBoxLayout()
+        tools.setSpacing(4)
+        tools.addWidget(self.attach_button)
+        tools.addWidget(self.mode)
+        tools.addStretch(1)
+        tools.addWidget(self.spent)
+        tools.addSpacing(6)
+        tools.addWidget(self.ring)
+        tools.addWidget(self.model)
+        self.stop_button.setIconSize(QSize(13, 13))
+        for button in (self.send_button, self.stop_button):
+            button.setObjectName("round")
+            button.setFixedSize(30, 30)
+            tools.addWidget(button)
+        column = QVBoxLayout(self)
+        column.setContentsMargins(11, 11, 11, 8)
+        column.setSpacing(6)
+        column.addWidget(self.chips)
+        column.addWidget(self.editor)
+        column.addLayout(tools)
+
+    def refresh(self) -> None:
+        chat, editor, conversation = self._chat, self.editor, self._chat.conversation
+        if editor.font() != self._context.theme.body:
+            editor.setFont(self._context.theme.body)
+        if editor.text() != chat.draft.text:
+            self._loading = True
+            editor.replace_all(chat.draft.text)
+            self._loading = False
+        editor.fit()
+        if editor.isReadOnly() != chat.locked:
+            editor.setReadOnly(chat.locked)
+        idle = tr("Ask anything, / for commands, @ for files")
+        busy = tr("Compacting context") if chat.locked else tr("Queue a follow-up")
+        editor.setPlaceholderText(busy if conversation.running else idle)
+        self.chips.refresh()
+        for widget in (self.chips, self.attach_button):
+            widget.setEnabled(not chat.locked)
+        options = conversation.options.options
+        modes = [option for option in options if option.category == "mode"]
+        self.mode.offer(chosen(modes[0]) if modes else tr("Never asks first"), modes)
+        self.mode.setVisible(bool(modes) or not chat.backend.asks_first)
+        models = [chosen(option) for option in options if option.category == "model"]
+        self.model.offer(" · ".join((conversation.info.agent, *models)), [o for o in options if o not in modes])
+        self.spent.setText(spending(conversation.usage))
+        self.ring.show_usage(conversation.usage, chat.context_percent)
+        self._show_buttons()
+        self._suggest()
+
+    def fail(self, problem: str) -> None:
+        # A command can end after its chat has left the screen.
+        try:
+            self.failed.emit(problem)
+        except RuntimeError:
+            if problem:
+                self._context.said.emit(problem)
+
+    def set_draft(self, draft: Prompt) -> None:
+        self._chat.set_draft(draft)
+        self.editor.setFocus()
+        self.refresh()
+
+    def submit(self) -> None:
+        if not self._chat.locked and not (self._sending and not self._sending.done()):
+            self.fail("")
+            self._recalled = -1
+            self.editor.setFocus()
+            self._sending = tasks.start(self._send(), self.fail)
+
+    def stop(self) -> None:
+        tasks.start(self._chat.stop(), self.fail)
+
+    def choose_files(self) -> None:
+        dialog = QFileDialog(self, tr("Attach images or text files"), self._chat.conversation.info.project)
+        dialog.setFileMode(QFileDialog.FileMode.ExistingFiles)
+        dialog.filesSelected.connect(self._attach_files)
+        dialog.finished.connect(dialog.deleteLater)
+        dialog.open()
+
+    def eventFilter(self, watched: QObject, event: QEvent, /) -> bool:
+        # Tab moves the focus before the text field's own key handler would see it.
+        is_tab = isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress and event.key() == Qt.Key.Key_Tab
+        return is_tab and isinstance(event, QKeyEvent) and self.suggestions.take_key(event)
+
+    def mousePressEvent(self, event: QMouseEvent, /) -> None:
+        self.editor.setFocus()
+
+    def resizeEvent(self, event: QResizeEvent, /) -> None:
+        self.spent.setVisible(self.width() >= 620)
+
+    def dragEnterEvent(self, event: QDragEnterEvent, /) -> None:
+        event.setAccepted(holds_attachments(event.mimeData()))
+
+    def dropEvent(self, event: QDropEvent, /) -> None:
+        self._attach_data(event.mimeData())
+        event.setDropAction(Qt.DropAction.CopyAction)
+        event.accept()
+
+    def _typed(self) -> None:
+        if not self._loading and (text := self.editor.text()) != self._chat.draft.text:
+            self._chat.set_draft(replace(self._chat.draft, text=text))
+            self._recalled = -1
+            self.fail("")
+            self._show_buttons()
+            self._suggest()
+
+    def _suggest(self) -> None:
+        if not self._loading:
+            self.completion.refresh()
+
+    def _focus_changed(self, focused: bool) -> None:
+        self.setProperty("focused", focused)
+        self.style().polish(self)
+        self._suggest()
+
+    def _show_buttons(self) -> None:
+        running, blank = self._chat.conversation.running, is_blank(self._chat.draft)
+        if not running and self.stop_button.hasFocus():
+            self.editor.setFocus()
+        self.stop_button.setVisible(running)
+        self.send_button.setVisible(not (running and (blank or self._chat.locked)))
+        self.send_button.setToolTip(tr("Add to the queue") if running else tr("Send"))
+        self.send_button.setAccessibleName(self.send_button.toolTip())
+
+    def _take_key(self, event: QKeyEvent) -> bool:
+        if event.key() == Qt.Key.Key_Escape and self.suggestions.offered:
+            self.completion.dismiss()
+            return True
+        if self.suggestions.take_key(event):
+            return True
+        plain_key = not event.modifiers() & ~Qt.KeyboardModifier.KeypadModifier
+        step = {Qt.Key.Key_Up: 1, Qt.Key.Key_Down: -1}.get(Qt.Key(event.key()))
+        return bool(step and plain_key and not self._chat.locked and self._recall(step))
+
+    def _recall(self, step: int) -> bool:
+        """Only an empty or an unchanged recalled draft is replaced, so nothing written is lost."""
+        prompts = [Prompt(), *self._chat.earlier_prompts()]
+        shown = self._recalled + 1
+        if shown >= len(prompts) or self._chat.draft != prompts[shown] or self.editor.can_move(up=step > 0):
+            return False
+        if 0 <= shown + step < len(prompts):
+            self._recalled += step
+            self.set_draft(prompts[shown + step])
+            self.completion.dismiss()
+        return True
+
+    def _attach_data(self, data: QMimeData) -> None:
+        if files := [url.toLocalFile() for url in data.urls() if url.isLocalFile()]:
+            self._attach_files(files)
+        else:
+            image = QImage(data.imageData())
+            tasks.start(self._attach([lambda: attachment_from(tr("Pasted image"), _as_png(image))]), self.fail)
+
+    def _attach_files(self, names: list[str]) -> None:
+        def loader(name: str) -> Callable[[], Image | File]:
+            return lambda: load_attachment(Path(name))
+
+        tasks.start(self._attach(list(map(loader, names))), self.fail)
+
+    async def _attach(self, loaders: list[Callable[[], Image | File]]) -> None:
+        chat, problems = self._chat, []
+        for load in loaders:
+            try:
+                part = await asyncio.to_thread(load)
+                abilities = chat.backend.abilities
+                if isinstance(part, Image) and Ability.PROMPT in abilities and Ability.IMAGES not in abilities:
+                    raise UserError(tr("{agent} does not accept images.", agent=chat.conversation.info.agent))
+                chat.add_to_draft(Prompt(attachments=(part,)))
+            except UserError as error:
+                problems.append(str(error))
+        self.fail("\n".join(problems))
+
+
+def _as_png(image: QImage) -> bytes:
+    buffer = QBuffer()
+    image.save(buffer, "PNG")  # type: ignore[call-overload]
+    return bytes(buffer.data().data())

@@ -1,0 +1,197 @@
+"""Stacks the cards and the composer under the timeline, and keeps them in step with the chat."""
+
+import asyncio
+from collections.abc import Callable
+
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QMoveEvent, QResizeEvent
+from PySide6.QtWidgets import QLayout, QMenu, QVBoxLayout, QWidget
+
+from loop_desktop.backends.interface import Ability
+from loop_desktop.chats import continuing
+from loop_desktop.chats.chat import Chat
+from loop_desktop.conversation.messages import Ending, Role, source_text
+from loop_desktop.conversation.reducer import Change
+from loop_desktop.conversation.state import Activity, Answer
+from loop_desktop.host.language import tr
+from loop_desktop.timeline.rows import Key
+from loop_desktop.ui import plain, tasks
+from loop_desktop.ui.announce import announce
+from loop_desktop.ui.commands import Handlers
+from loop_desktop.ui.composer.approval import ApprovalCard
+from loop_desktop.ui.composer.composer import Composer, Send
+from loop_desktop.ui.composer.problem import ProblemCard
+from loop_desktop.ui.composer.queue import Queue
+from loop_desktop.ui.context import Context
+from loop_desktop.ui.timeline.delegate import column_in
+from loop_desktop.ui.timeline.view import TimelineView
+
+DOUBLE_ANSWER_MS = 400
+LONGEST_ANNOUNCED = 400
+
+
+class Dock(QWidget):
+    def __init__(self, context: Context, chat: Chat, view: TimelineView, send: Send, page: QWidget) -> None:
+        super().__init__(page)
+        self._context, self._chat, self._view, self._send = context, chat, view, send
+        self._activity = chat.conversation.run.activity
+        self._just_sent = False
+        self._failure = ""
+        self._checking: asyncio.Task[None] | None = None
+        self.approval: ApprovalCard | None = None
+        self.problem: ProblemCard | None = None
+        # The second half of a double click must not answer the next request.
+        self.answer_pause = QTimer(self, singleShot=True, interval=DOUBLE_ANSWER_MS)
+        self.error, self.warning = plain.label(name="problem"), plain.label(name="warning")
+        self.queue = Queue(context, chat)
+        self.composer = Composer(context, chat, self._submit, page)
+        self._column = QVBoxLayout(self)
+        self._column.setSpacing(8)
+        # The margins follow the width, so they must not set its minimum.
+        self._column.setSizeConstraint(QLayout.SizeConstraint.SetNoConstraint)
+        self.setMinimumWidth(1)
+        for widget in (self.queue, self.warning, self.error, self.composer):
+            self._column.addWidget(widget)
+        self.warning.hide()
+        self.composer.failed.connect(self._fail)
+        self.composer.editor.escaped.connect(view.setFocus)
+        self.composer.editor.focus_changed.connect(self._check_continuing)
+        self.queue.acted.connect(self.composer.setFocus)
+        view.menu_opening.connect(self._add_to_menu)
+        context.changed.connect(self._fit)
+        self.setFocusProxy(self.composer)
+        self._fit()
+        self._refresh()
+        self._check_continuing(True)
+
+    def handlers(self) -> Handlers:
+        composer, card = self.composer, self.approval
+        offered: dict[str, Callable[[], object]] = {"compose": composer.setFocus}
+        if not self._chat.locked:
+            offered["attach"] = composer.choose_files
+        if self._chat.conversation.running:
+            offered["stop"] = composer.stop
+        if card and (allow := card.allow):
+            offered["allow"] = lambda: self._answer(allow)
+        if card and (reject := card.reject):
+            offered["reject"] = lambda: self._answer(reject)
+        if self.problem:
+            offered["retry"] = self._retry
+        return offered
+
+    def notice(self, change: Change) -> None:
+        before, self._activity = self._activity, self._chat.conversation.run.activity
+        if before is Activity.IDLE and self._activity is Activity.PROMPT:
+            # A prompt from the queue leaves a reader who is further up in place.
+            if self._just_sent or self._view.port.below <= 0:
+                self._view.hold_latest_prompt()
+        elif before is Activity.PROMPT and self._activity is Activity.IDLE:
+            self._announce_reply()
+        if change.state:
+            self._refresh()
+
+    def release(self) -> None:
+        self.composer.completion.stop()
+        if self._checking:
+            self._checking.cancel()
+
+    def resizeEvent(self, event: QResizeEvent, /) -> None:
+        self._fit()
+
+    def moveEvent(self, event: QMoveEvent, /) -> None:
+        self.composer.suggestions.place()
+
+    async def _submit(self) -> None:
+        self._just_sent = True
+        try:
+            await self._send()
+        finally:
+            self._just_sent = False
+
+    def _fit(self) -> None:
+        left, width = column_in(self.width(), self._context.theme)
+        self._column.setContentsMargins(left, 4, max(0, self.width() - left - width), 18)
+        self._column.activate()
+        self.composer.suggestions.place()
+
+    def _refresh(self) -> None:
+        conversation = self._chat.conversation
+        approval = next(iter(conversation.approvals.values()), None)
+        if approval is not (self.approval.approval if self.approval else None):
+            card = ApprovalCard(self._context, approval, self._answer) if approval else None
+            self._swap(self.approval, card, self._column.indexOf(self.warning))
+            self.approval = card
+        if self.approval:
+            self.approval.show_others(len(conversation.approvals) - 1)
+        problem = conversation.problem if conversation.problem.can_retry else None
+        if problem != (self.problem.problem if self.problem else None):
+            report = ProblemCard(self._context, problem, self._retry) if problem else None
+            self._swap(self.problem, report, 0)
+            self.problem = report
+        self.queue.refresh()
+        self.composer.refresh()
+        self._show_error()
+
+    def _swap(self, old: QWidget | None, new: QWidget | None, index: int) -> None:
+        if new:
+            self._column.insertWidget(index, new)
+            new.show()
+            stops = [each for each in new.findChildren(QWidget) if each.focusPolicy().value & 1]
+            for first, second in zip([self._view, *stops], stops, strict=False):
+                QWidget.setTabOrder(first, second)
+            announce(self, f"{new.accessibleName()} {new.accessibleDescription()}".strip())
+        if old:
+            if old.isAncestorOf(self.window().focusWidget() or self):
+                self.composer.setFocus()
+            self._column.removeWidget(old)
+            old.hide()
+            old.deleteLater()
+
+    def _answer(self, answer: Answer) -> None:
+        if self.approval and not self.answer_pause.isActive():
+            self.answer_pause.start()
+            tasks.start(self._chat.approve(self.approval.approval.id, answer.id), self.composer.fail)
+
+    def _retry(self) -> None:
+        tasks.start(self._chat.retry(), self.composer.fail)
+
+    def _fail(self, problem: str) -> None:
+        self._failure = problem
+        self._show_error()
+
+    def _show_error(self) -> None:
+        text = self._failure or self._chat.draft_problem
+        if text and text != self.error.text():
+            announce(self, text)
+        self.error.setText(text)
+        self.error.setVisible(bool(text))
+
+    def _check_continuing(self, focused: bool) -> None:
+        async def check() -> None:
+            self.warning.setText(warning := await continuing.warning(self._chat))
+            self.warning.setVisible(bool(warning))
+            self.composer.editor.setAccessibleDescription(warning)
+
+        if focused and Ability.PROMPT not in self._chat.backend.abilities:
+            if self._checking:
+                self._checking.cancel()
+            self._checking = tasks.start(check(), self.composer.fail)
+
+    def _announce_reply(self) -> None:
+        reply = next((m for m in reversed(self._chat.conversation.messages) if m.role is not Role.NOTICE), None)
+        if reply is None or reply.role is Role.USER or reply.ending is Ending.ABORTED:
+            announce(self, tr("Stopped"))
+        elif reply.ending is Ending.FAILED:
+            announce(self, tr("The run failed. {reason}", reason=reply.error[:LONGEST_ANNOUNCED]))
+        else:
+            announce(self, tr("Reply finished. {text}", text=source_text(reply)[:LONGEST_ANNOUNCED]))
+
+    def _add_to_menu(self, menu: QMenu, key: Key | None) -> None:
+        message = self._chat.conversation.message(key[0]) if key else None
+        if message and message.role is Role.USER and not self._chat.locked:
+            menu.addSeparator()
+            menu.addAction(tr("Edit and send again"), lambda: self._edit_again(message.key))
+
+    def _edit_again(self, key: str) -> None:
+        self._chat.edit_again(key)
+        self.composer.setFocus()

@@ -1,0 +1,75 @@
+"""The buttons that choose a chat's mode, model and effort."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtWidgets import QMenu
+
+from loop_desktop.chats.chat import Chat
+from loop_desktop.conversation.state import Choice, Option
+from loop_desktop.host.language import tr
+from loop_desktop.ui import plain, tasks
+from loop_desktop.ui.buttons import FlatButton
+from loop_desktop.ui.context import Context
+from loop_desktop.ui.menus import Menu
+from loop_desktop.ui.questions import Question
+
+LONGEST_SECTION = 8
+
+
+def chosen(option: Option) -> str:
+    return next((choice.label for choice in option.choices if choice.id == option.current), option.current)
+
+
+class Picker(FlatButton):
+    def __init__(self, context: Context, chat: Chat, failed: Callable[[str], None], icon_name: str = "") -> None:
+        super().__init__(context, icon_name=icon_name, muted=True)
+        self._chat, self._failed = chat, failed
+        self._options: list[Option] = []
+        self._has_icon = bool(icon_name)
+        self.clicked.connect(self._open)
+
+    def offer(self, text: str, options: list[Option]) -> None:
+        self._options = options
+        self.trailing_icon = "chevron-down" if options and not self._has_icon else ""
+        self.set_label(text)
+        described = [f"{option.label}: {chosen(option)}" for option in options]
+        self.setAccessibleName(", ".join(described) or text)
+        self.setToolTip(plain.tooltip("\n".join(described)))
+        self.setEnabled(bool(options) and not self._chat.locked)
+
+    def _open(self) -> None:
+        menu = Menu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        menu.setAccessibleName(self.accessibleName())
+        for option in self._options:
+            section: QMenu = menu
+            menu.addSeparator()
+            if len(self._options) > 1 and len(option.choices) > LONGEST_SECTION:
+                section = Menu(menu)
+                section.setTitle(_literal(f"{option.label}: {chosen(option)}"))
+                menu.addMenu(section)
+            else:
+                menu.addAction(_literal(option.label)).setEnabled(False)
+            section.setObjectName("choices")
+            section.setToolTipsVisible(True)
+            for choice in option.choices:
+                action = section.addAction(_literal(choice.label), partial(self._choose, option, choice))
+                action.setCheckable(True)
+                action.setChecked(choice.id == option.current)
+                action.setToolTip(plain.tooltip(choice.description or choice.label))
+        menu.popup(self.mapToGlobal(QPoint(0, -menu.sizeHint().height() - 4)))
+
+    def _choose(self, option: Option, choice: Choice) -> None:
+        def apply() -> None:
+            tasks.start(self._chat.choose(option.id, choice.id), self._failed)
+
+        if choice.warning and choice.id != option.current:
+            Question(self, tr("Switch to {name}?", name=choice.label), choice.warning, tr("Switch"), apply).open()
+        else:
+            apply()
+
+
+def _literal(text: str) -> str:
+    return " ".join(text.replace("&", "&&").split())

@@ -1,0 +1,85 @@
+"""The prompts that wait for the present run to end."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QScrollArea, QVBoxLayout, QWidget
+
+from loop_desktop.chats.chat import Chat
+from loop_desktop.conversation.state import Prompt
+from loop_desktop.host.language import plural, tr
+from loop_desktop.ui import plain
+from loop_desktop.ui.buttons import FlatButton, IconButton
+from loop_desktop.ui.context import Context
+
+ROW, MOST_ROWS = 30, 3
+
+
+class Queue(QFrame):
+    acted = Signal()
+
+    def __init__(self, context: Context, chat: Chat) -> None:
+        super().__init__()
+        self._context, self._chat = context, chat
+        self._shown: list[Prompt] = []
+        self.setObjectName("card")
+        self.setAccessibleName(tr("Queued prompts"))
+        self.heading = plain.LineLabel("muted")
+        self.resume = FlatButton(context, tr("Resume the queue"), icon_name="play")
+        self.resume.clicked.connect(self._resume)
+        self._rows = QScrollArea(widgetResizable=True)
+        self._rows.setObjectName("bare")
+        self._rows.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        top = QHBoxLayout()
+        top.addWidget(self.heading, 1)
+        top.addWidget(self.resume)
+        column = QVBoxLayout(self)
+        column.setContentsMargins(14, 8, 8, 4)
+        column.setSpacing(2)
+        column.addLayout(top)
+        column.addWidget(self._rows)
+
+    def refresh(self) -> None:
+        queue, paused = self._chat.queue, self._chat.can_resume
+        self.setVisible(bool(queue) or paused)
+        count = plural(len(queue), "{n} prompt queued", "{n} prompts queued")
+        self.heading.setText(tr("{count}, paused", count=count) if paused else count)
+        self.resume.setVisible(paused)
+        if list(map(id, queue)) != list(map(id, self._shown)):
+            self._shown = list(queue)
+            rows = QWidget()
+            column = QVBoxLayout(rows)
+            column.setContentsMargins(0, 0, 0, 0)
+            column.setSpacing(0)
+            for prompt in queue:
+                column.addLayout(self._row(prompt))
+            if old := self._rows.takeWidget():
+                old.deleteLater()
+            self._rows.setWidget(rows)
+            self._rows.setFixedHeight(ROW * min(len(queue), MOST_ROWS) + 2)
+
+    def _row(self, prompt: Prompt) -> QHBoxLayout:
+        label, row = plain.LineLabel(), QHBoxLayout()
+        label.setText(" ".join((*prompt.text[:300].split(), *(f"[{part.name}]" for part in prompt.attachments))))
+        label.setToolTip(plain.tooltip(prompt.text))
+        label.setFixedHeight(ROW)
+        row.addWidget(label, 1)
+        for name, title, action in (
+            ("pencil", tr("Edit queued prompt"), self._chat.take_queued),
+            ("x", tr("Remove queued prompt"), self._chat.remove_queued),
+        ):
+            button = IconButton(self._context, name, title)
+            button.setAccessibleDescription(label.text())
+            button.clicked.connect(partial(self._act, action, prompt))
+            row.addWidget(button)
+        return row
+
+    def _act(self, action: Callable[[Prompt], None], prompt: Prompt, _checked: bool = False) -> None:
+        if any(prompt is queued for queued in self._chat.queue):
+            self.acted.emit()
+            action(prompt)
+
+    def _resume(self) -> None:
+        self.acted.emit()
+        self._chat.resume_queue()

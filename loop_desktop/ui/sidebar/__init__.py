@@ -1,0 +1,1 @@
+"""The list of every chat, and the search through them."""

@@ -1,0 +1,122 @@
+"""Paints the sidebar's rows. Only those in sight cost anything."""
+
+from PySide6.QtCore import QPointF, QSize, Qt, Signal
+from PySide6.QtGui import QFocusEvent, QFont, QKeyEvent, QMouseEvent, QPainter
+from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
+
+from loop_desktop.chats.chat import Chat
+from loop_desktop.host.language import tr
+from loop_desktop.ui.context import Context
+from loop_desktop.ui.icons import draw_icon
+from loop_desktop.ui.list_rows import draw_highlight, draw_line
+from loop_desktop.ui.sidebar.model import BROKEN, RUNNING, UNREAD, WAITING, ChatModel, Heading, Index, Item
+from loop_desktop.ui.theme import font
+
+ROW = 31
+_MARKS = {WAITING: ("hand", "warning"), RUNNING: ("loader-circle", "accent"), BROKEN: ("triangle-alert", "muted")}
+
+
+class ChatList(QListView):
+    chosen = Signal(object)
+    rename_requested = Signal(object)
+    delete_requested = Signal(object)
+
+    def __init__(self, context: Context) -> None:
+        super().__init__()
+        self.context = context
+        self.chats = ChatModel()
+        self.on_show: Chat | None = None
+        self.by_keyboard = False
+        self.setObjectName("chats")
+        self.setAccessibleName(tr("Chats"))
+        self.setModel(self.chats)
+        self.setItemDelegate(_Delegate(self))
+        self.setUniformItemSizes(True)
+        self.setMouseTracking(True)
+        self.setVerticalScrollMode(QListView.ScrollMode.ScrollPerPixel)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+
+    def show_rows(self, rows: list[Heading | Item]) -> None:
+        """The current row and the scroll position stay."""
+        if list(map(_name, rows)) == list(map(_name, self.chats.rows)):
+            self.chats.rows = rows
+            self.viewport().update()
+            return
+        current, top = self.chats.item(self.currentIndex()), self.verticalScrollBar().value()
+        self.chats.replace(rows)
+        if current and _name(current) in (names := list(map(_name, rows))):
+            self.setCurrentIndex(self.chats.index(names.index(_name(current))))
+        self.doItemsLayout()
+        self.verticalScrollBar().setValue(top)
+
+    def point_at(self, chat: Chat | None) -> None:
+        self.on_show = chat
+        for number, row in enumerate(self.chats.rows):
+            if chat and isinstance(row, Item) and row.chat is chat:
+                self.setCurrentIndex(self.chats.index(number))
+        self.viewport().update()
+
+    def focusInEvent(self, event: QFocusEvent, /) -> None:
+        self.by_keyboard = event.reason() != Qt.FocusReason.MouseFocusReason
+        super().focusInEvent(event)
+
+    def mousePressEvent(self, event: QMouseEvent, /) -> None:
+        super().mousePressEvent(event)
+        item = self.chats.item(self.indexAt(event.position().toPoint()))
+        if item and event.button() == Qt.MouseButton.LeftButton:
+            self.chosen.emit(item)
+
+    def keyPressEvent(self, event: QKeyEvent, /) -> None:
+        self.by_keyboard = True
+        signals = {
+            Qt.Key.Key_Return: self.chosen,
+            Qt.Key.Key_Enter: self.chosen,
+            Qt.Key.Key_F2: self.rename_requested,
+            Qt.Key.Key_Delete: self.delete_requested,
+        }
+        if (signal := signals.get(Qt.Key(event.key()))) and (item := self.chats.item(self.currentIndex())):
+            signal.emit(item)
+        else:
+            super().keyPressEvent(event)
+
+
+def _name(row: Heading | Item) -> object:
+    return (id(row.source), row.entry.id) if isinstance(row, Item) else row
+
+
+class _Delegate(QStyledItemDelegate):
+    def __init__(self, view: ChatList) -> None:
+        super().__init__(view)
+        self._view = view
+        self._usual, self._small, self._strong = font(13), font(11), font(12)
+        self._strong.setWeight(QFont.Weight.DemiBold)
+
+    def sizeHint(self, option: QStyleOptionViewItem, index: Index, /) -> QSize:
+        return QSize(100, ROW)
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index, /) -> None:
+        view, area = self._view, option.rect.adjusted(9, 0, -9, 0)
+        theme, row = view.context.theme, view.chats.rows[index.row()]
+        if isinstance(row, Heading):
+            painter.setFont(self._strong)
+            draw_line(painter, area.adjusted(0, 7, 0, 0), row.title, theme["muted"])
+            return
+        focused = view.by_keyboard and bool(option.state & QStyle.StateFlag.State_HasFocus)
+        draw_highlight(painter, theme, option, current=bool(row.chat and row.chat is view.on_show), focused=focused)
+        painter.setFont(self._small)
+        agent = area.adjusted(area.width() - 84, 0, 0, 0)
+        area.setRight(area.right() - draw_line(painter, agent, row.entry.agent, theme["muted"], right=True) - 8)
+        if state := row.state:
+            centre = QPointF(area.right() - (3 if state == UNREAD else 6), area.top() + ROW / 2)
+            if state == UNREAD:
+                painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+                painter.setPen(Qt.PenStyle.NoPen)
+                painter.setBrush(theme["accent"])
+                painter.drawEllipse(centre, 3.5, 3.5)
+            else:
+                draw_icon(painter, _MARKS[state][0], theme[_MARKS[state][1]], centre, 14)
+            area.setRight(area.right() - (13 if state == UNREAD else 20))
+        painter.setFont(self._usual)
+        draw_line(painter, area, row.title, theme["muted" if row.entry.problem else "ink"])

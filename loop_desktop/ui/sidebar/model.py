@@ -1,0 +1,93 @@
+"""The sidebar's rows: chats under the names of their projects."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, Qt
+
+from loop_desktop.chats.chat import Chat
+from loop_desktop.chats.sources import Source
+from loop_desktop.host.language import later, tr
+from loop_desktop.library.entries import Entry
+from loop_desktop.library.writers import is_active
+from loop_desktop.ui import plain
+from loop_desktop.ui.header import folder_name
+
+Index = QModelIndex | QPersistentModelIndex
+_TOP = QModelIndex()
+WAITING, RUNNING, UNREAD, BROKEN = later("waiting"), later("running"), later("unread"), later("cannot be opened")
+
+
+class Item(NamedTuple):
+    source: Source
+    entry: Entry
+    chat: Chat | None
+
+    @property
+    def title(self) -> str:
+        return self.entry.title or tr("Untitled chat")
+
+    @property
+    def state(self) -> str:
+        chat, entry = self.chat, self.entry
+        if chat and chat.waiting:
+            return WAITING
+        if (chat and chat.conversation.running) or (entry.unfinished and not entry.ours and is_active(entry)):
+            return RUNNING
+        return BROKEN if entry.problem else UNREAD if entry.unread else ""
+
+
+class Heading(NamedTuple):
+    title: str
+    project: str = ""
+
+
+def arrange(items: Iterable[Item], words: str, *, archived: bool) -> list[Heading | Item]:
+    """An archived chat that wants the user is listed all the same."""
+    wanted = words.casefold().split()
+    pinned: list[Item] = []
+    projects: dict[str, list[Item]] = {}
+    for item in sorted(items, key=lambda item: -item.entry.updated):
+        entry = item.entry
+        if entry.archived != archived and not (item.chat and item.chat.waiting):
+            continue
+        text = f"{entry.title}\n{entry.agent}\n{folder_name(entry.project)}".casefold() if wanted else ""
+        if all(word in text for word in wanted):
+            (pinned if entry.pinned else projects.setdefault(entry.project, [])).append(item)
+    rows: list[Heading | Item] = [Heading(tr("Pinned")), *pinned] if pinned else []
+    for project, own in projects.items():
+        rows += [Heading(folder_name(project) or tr("No project"), project), *own]
+    return rows
+
+
+class ChatModel(QAbstractListModel):
+    def __init__(self) -> None:
+        super().__init__()
+        self.rows: list[Heading | Item] = []
+
+    def item(self, index: Index) -> Item | None:
+        row = self.rows[index.row()] if index.isValid() else None
+        return row if isinstance(row, Item) else None
+
+    def replace(self, rows: list[Heading | Item]) -> None:
+        self.beginResetModel()
+        self.rows = rows
+        self.endResetModel()
+
+    def rowCount(self, /, parent: Index = _TOP) -> int:
+        return 0 if parent.isValid() else len(self.rows)
+
+    def flags(self, index: Index, /) -> Qt.ItemFlag:
+        return super().flags(index) if self.item(index) else Qt.ItemFlag.NoItemFlags
+
+    def data(self, index: Index, /, role: int = Qt.ItemDataRole.DisplayRole) -> str | None:
+        row = self.rows[index.row()]
+        if role == Qt.ItemDataRole.DisplayRole:
+            return row.title
+        if role == Qt.ItemDataRole.AccessibleTextRole and isinstance(row, Item):
+            state = row.state and tr(row.state)
+            return ", ".join(filter(None, (row.title, row.entry.agent, folder_name(row.entry.project), state)))
+        if role == Qt.ItemDataRole.ToolTipRole:
+            lines = (row.title, row.entry.project, row.entry.problem) if isinstance(row, Item) else (row.project,)
+            return plain.tooltip("\n".join(filter(None, lines)))
+        return None

@@ -1,0 +1,133 @@
+"""Searching every chat."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QKeyEvent, QPainter
+from PySide6.QtWidgets import (
+    QDialog,
+    QLineEdit,
+    QListWidget,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QVBoxLayout,
+    QWidget,
+)
+
+from loop_desktop.chats.sources import Source
+from loop_desktop.host.language import plural, tr
+from loop_desktop.library.entries import Hit
+from loop_desktop.ui import plain, tasks
+from loop_desktop.ui.announce import announce
+from loop_desktop.ui.context import Context
+from loop_desktop.ui.header import folder_name
+from loop_desktop.ui.list_rows import draw_highlight, draw_line
+from loop_desktop.ui.sidebar.model import Index
+from loop_desktop.ui.theme import font
+
+TYPING_PAUSE_SECONDS = 0.08
+
+
+class Search(QDialog):
+    def __init__(
+        self, context: Context, sources: Sequence[Source], chosen: Callable[[Source, Hit], None], window: QWidget
+    ) -> None:
+        super().__init__(window)
+        self.context = context
+        self.hits: list[tuple[Source, Hit]] = []
+        self._sources, self._chosen = sources, chosen
+        self._searching: asyncio.Task[None] | None = None
+        self._choose_when_found = False
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setWindowTitle(tr("Search all chats"))
+        self.setAccessibleName(self.windowTitle())
+        self.resize(min(680, window.width() - 24), min(500, window.height() - 40))
+        self.field = QLineEdit(placeholderText=tr("Search prompts, replies and tool calls"))
+        self.field.setAccessibleName(self.windowTitle())
+        self.results = QListWidget()
+        self.results.setObjectName("results")
+        self.results.setAccessibleName(tr("Results"))
+        self.results.setMouseTracking(True)
+        self.results.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.results.setItemDelegate(_Delegate(self))
+        self.status = plain.label(name="note")
+        column = QVBoxLayout(self)
+        for widget in (self.field, self.results, self.status):
+            column.addWidget(widget)
+        self.field.textChanged.connect(self._start)
+        self.results.clicked.connect(self._choose)
+        self.finished.connect(self._stop)
+
+    def keyPressEvent(self, event: QKeyEvent, /) -> None:
+        key = Qt.Key(event.key())
+        step = {Qt.Key.Key_Up: -1, Qt.Key.Key_Down: 1, Qt.Key.Key_PageUp: -7, Qt.Key.Key_PageDown: 7}.get(key)
+        if step and self.hits:
+            self.results.setCurrentRow(max(0, min(len(self.hits) - 1, self.results.currentRow() + step)))
+            announce(self, self.results.currentItem().text())
+        elif key in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self._choose_when_found = bool(self._searching)
+            if not self._searching:
+                self._choose()
+        else:
+            super().keyPressEvent(event)
+
+    def _start(self, query: str) -> None:
+        self._stop()
+        self._searching = tasks.start(self._search(query), self.status.setText)
+
+    def _stop(self) -> None:
+        if self._searching:
+            self._searching.cancel()
+        self._searching, self._choose_when_found = None, False
+
+    async def _search(self, query: str) -> None:
+        await asyncio.sleep(TYPING_PAUSE_SECONDS)
+        self.hits = [(source, hit) for source in self._sources for hit in await source.search(query)]
+        self._searching = None
+        self.results.clear()
+        self.results.addItems([f"{hit.entry.title}, {hit.entry.agent}: {hit.snippet}" for _, hit in self.hits])
+        self.results.setCurrentRow(0)
+        words = plural(len(self.hits), "{n} match", "{n} matches") if query.strip() else ""
+        if any(source.progress.done < source.progress.total for source in self._sources):
+            words = tr("{count}. Some chats are still being indexed.", count=words) if words else ""
+        self.status.setText(words)
+        announce(self, words)
+        if self._choose_when_found:
+            self._choose()
+
+    def _choose(self) -> None:
+        if self.hits:
+            self._chosen(*self.hits[self.results.currentRow()])
+            self.accept()
+
+
+class _Delegate(QStyledItemDelegate):
+    def __init__(self, search: Search) -> None:
+        super().__init__(search)
+        self._search = search
+        self._usual, self._small = font(13), font(12)
+
+    def sizeHint(self, option: QStyleOptionViewItem, index: Index, /) -> QSize:
+        return QSize(100, 52)
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index, /) -> None:
+        search = self._search
+        theme, hit = search.context.theme, search.hits[index.row()][1]
+        draw_highlight(painter, theme, option, current=index.row() == search.results.currentRow())
+        top, line = option.rect.adjusted(10, 6, -10, -26), option.rect.adjusted(10, 27, -10, -7)
+        painter.setFont(self._small)
+        origin = " · ".join(filter(None, (folder_name(hit.entry.project), hit.entry.agent)))
+        taken = draw_line(painter, top.adjusted(top.width() // 2, 0, 0, 0), origin, theme["muted"], right=True)
+        metrics, snippet = painter.fontMetrics(), hit.snippet
+        # A narrow window would cut the match off the end.
+        skip = max(0, hit.spans[0][0] - line.width() // 20) if hit.spans else 0
+        lead = "…" if skip else ""
+        for start, end in hit.spans:
+            left, right = (metrics.horizontalAdvance(lead + snippet[skip:edge]) for edge in (start, end))
+            painter.fillRect(line.adjusted(left, 0, right - line.width(), 0) & line, theme["selection"])
+        painter.setPen(theme["muted"])
+        shown = metrics.elidedText(lead + snippet[skip:], Qt.TextElideMode.ElideRight, line.width())
+        painter.drawText(line, int(Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine), shown)
+        painter.setFont(self._usual)
+        draw_line(painter, top.adjusted(0, 0, -taken - 12, 0), hit.entry.title or tr("Untitled chat"), theme["ink"])

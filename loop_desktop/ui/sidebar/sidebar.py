@@ -1,0 +1,120 @@
+"""The sidebar's widgets."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QProgressBar, QVBoxLayout, QWidget
+
+from loop_desktop.host.language import tr
+from loop_desktop.library.entries import Progress
+from loop_desktop.ui import commands, plain
+from loop_desktop.ui.buttons import FlatButton, IconButton
+from loop_desktop.ui.context import Context
+from loop_desktop.ui.sidebar.chat_list import ChatList
+from loop_desktop.ui.sidebar.model import Item, arrange
+
+FEWEST_WORTH_SHOWING = 10
+"""A running agent has one chat indexed again and again, which would make the bar flicker."""
+
+
+class Sidebar(QWidget):
+    def __init__(self, context: Context, run: Callable[[str], object]) -> None:
+        """`run` carries out a command by its name."""
+        super().__init__()
+        self._context, self._run = context, run
+        self._items: list[Item] = []
+        self.setAccessibleName(tr("Sidebar"))
+        top = QVBoxLayout()
+        top.setContentsMargins(0, 0, 12, 0)
+        top.setSpacing(0)
+        top.addWidget(self._button("new_chat", "square-pen", tr("New chat")))
+        top.addWidget(self._button("search", "search", tr("Search all chats")))
+        self.filter = QLineEdit(placeholderText=tr("Filter by title, agent or project"))
+        self.filter.setAccessibleName(tr("Filter chats"))
+        self.note = plain.label(name="note")
+        top.addSpacing(5)
+        top.addWidget(self.filter)
+        top.addWidget(self.note)
+        self.list = ChatList(context)
+        self.status, self.bar = plain.label(name="note"), QProgressBar(textVisible=False)
+        self.bar.setAccessibleName(tr("Indexing"))
+        self.filtering = IconButton(context, "list-filter", commands.hint("filter_chats"))
+        self.archived = IconButton(context, "archive", tr("Show archived chats"))
+        settings = FlatButton(context, tr("Settings"), icon_name="settings", muted=True)
+        settings.clicked.connect(lambda: run("settings"))
+        buttons = QHBoxLayout()
+        buttons.addWidget(settings)
+        buttons.addStretch(1)
+        for button in (self.filtering, self.archived):
+            button.setCheckable(True)
+            buttons.addWidget(button)
+        bottom = QVBoxLayout()
+        bottom.setContentsMargins(0, 4, 12, 0)
+        bottom.setSpacing(4)
+        bottom.addWidget(self.status)
+        bottom.addWidget(self.bar)
+        bottom.addLayout(buttons)
+        column = QVBoxLayout(self)
+        column.setContentsMargins(10, 10, 0, 10)
+        column.setSpacing(0)
+        column.addLayout(top)
+        column.addWidget(self.list, 1)
+        column.addLayout(bottom)
+        for widget in (self.filter, self.note, self.status, self.bar):
+            widget.hide()
+        self.filter.textChanged.connect(self._arrange)
+        self.archived.toggled.connect(self._arrange)
+        self.filtering.toggled.connect(self._show_filter)
+        self.setFocusProxy(self.list)
+
+    def show_items(self, items: list[Item]) -> None:
+        self._items = items
+        self._arrange()
+
+    def show_progress(self, progress: Progress, problem: str) -> None:
+        busy = progress.done < progress.total and progress.total >= FEWEST_WORTH_SHOWING
+        words = tr("Indexing {done} of {total} chats", done=progress.done, total=progress.total)
+        self.status.setText(words if busy else problem)
+        self.status.setVisible(busy or bool(problem))
+        self.bar.setMaximum(max(1, progress.total))
+        self.bar.setValue(progress.done)
+        self.bar.setVisible(busy)
+
+    def start_filter(self) -> None:
+        self.filtering.setChecked(True)
+        self.filter.setFocus()
+
+    def keyPressEvent(self, event: QKeyEvent, /) -> None:
+        key, model = event.key(), self.list.chats
+        if key == Qt.Key.Key_Escape and self.filtering.isChecked():
+            self.filtering.setChecked(False)
+        elif self.filter.hasFocus() and model.rows and key in (Qt.Key.Key_Down, Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self.list.setCurrentIndex(model.index(1))
+            self.list.setFocus()
+            if key != Qt.Key.Key_Down:
+                self.list.chosen.emit(model.rows[1])
+        else:
+            event.ignore()
+
+    def _button(self, command: str, icon_name: str, title: str) -> FlatButton:
+        button = FlatButton(self._context, title, icon_name=icon_name, hint=commands.key_label(command))
+        button.clicked.connect(lambda: self._run(command))
+        return button
+
+    def _show_filter(self, shown: bool) -> None:
+        (self.filter if shown else self.list).setFocus()
+        self.filter.setVisible(shown)
+        self.filter.clear()
+
+    def _arrange(self) -> None:
+        archived, words = self.archived.isChecked(), self.filter.text()
+        self.list.show_rows(rows := arrange(self._items, words, archived=archived))
+        if rows:
+            note = tr("Archived chats") if archived else ""
+        elif words.strip():
+            note = tr("No chat matches.")
+        else:
+            note = tr("No archived chats.") if archived else tr("Chats that your agents save appear here.")
+        self.note.setText(note)
+        self.note.setVisible(bool(note))

@@ -1,0 +1,159 @@
+"""Which chat is on show, and what is remembered of it for the next time."""
+
+import asyncio
+import contextlib
+from collections.abc import Callable, Coroutine
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QStackedWidget
+
+from loop_desktop.backends.interface import Ability
+from loop_desktop.chats.chat import Chat, is_blank
+from loop_desktop.chats.open_chats import OpenChats, origin_of
+from loop_desktop.chats.request import Request
+from loop_desktop.conversation.state import Prompt
+from loop_desktop.host.errors import UserError
+from loop_desktop.host.folders import data_folder
+from loop_desktop.library.marks import MarkStore
+from loop_desktop.ui import tasks
+from loop_desktop.ui.chat_page import ChatPage
+from loop_desktop.ui.context import Context
+from loop_desktop.ui.progress import Progress
+from loop_desktop.ui.watch import watch
+
+
+class Switcher(QObject):
+    switched = Signal()
+    described = Signal()
+    """The title or the project on show may have changed."""
+    failed = Signal(str)
+
+    def __init__(self, context: Context, pages: QStackedWidget, progress: Progress) -> None:
+        """The first of `pages` is what shows without a chat."""
+        super().__init__(pages)
+        self.chats = OpenChats(watch)
+        self.marks = MarkStore(data_folder() / "library.json")
+        self.page: ChatPage | None = None
+        self.project = self.marks.window.project
+        self._context, self._pages, self._progress = context, pages, progress
+        self._opening: asyncio.Task[None] | None = None
+        self._closing: set[asyncio.Task[None]] = set()
+        self.chats.loading_listeners.append(progress.report)
+
+    def later(self, work: Coroutine[Any, Any, object]) -> None:
+        """Open something in place of whatever is still being opened. The present chat stays if that fails."""
+        if self._opening:
+            self._opening.cancel()
+        for chat in self.chats.chats:
+            if chat.conversation.loading.fraction is not None and chat is not (self.page and self.page.chat):
+                self._close(chat)
+        self._opening = tasks.start(work, self.failed.emit)
+
+    async def open(self, path: Path, session: str = "") -> None:
+        if path.is_dir():
+            self.project = str(path.absolute())
+            self.show(None)
+        else:
+            self.show(await self.chats.open(path, session))
+
+    async def carry_out(self, request: Request) -> None:
+        if not request.agent:
+            if request.path:
+                await self.open(Path(request.path))
+            return
+        from loop_desktop.backends.acp.agents.presets import saved_agent
+
+        if agent := saved_agent(request.agent[0], request.agent[1:]):
+            if not agent.installed():
+                await agent.launch()
+            chat = await self.chats.new(request.path, agent)
+            self.project = request.path
+            try:
+                await chat.send(Prompt(request.prompt))
+            finally:
+                self.show(chat)
+
+    async def restore(self) -> None:
+        """Show the chat that was on show last time, if it is still there."""
+        last = self.marks.window
+        with contextlib.suppress(UserError):
+            if last.file:
+                await self.open(Path(last.file), last.session)
+            elif last.agent:
+                await self.carry_out(Request(path=last.project, agent=last.agent))
+
+    def show(self, chat: Chat | None, then: Callable[[ChatPage], None] | None = None) -> None:
+        """`then` may choose another place in the chat than the remembered one."""
+        previous = self.page
+        if chat is not (previous.chat if previous else None):
+            self._keep_place()
+            self.page = ChatPage(self._context, chat, self._continue) if chat else None
+            if self.page:
+                self.page.described.connect(self.described)
+                if (marks := self.marks.chats.get(self.page.chat.id)) and marks.place:
+                    self.page.view.restore(marks.place)
+                self._pages.addWidget(self.page)
+            self._pages.setCurrentWidget(self.page or self._pages.widget(0) or self._pages)
+            if previous:
+                self._leave(previous)
+        (self.page or self._pages.currentWidget() or self._pages).setFocus()
+        if self.page and then:
+            then(self.page)
+        self.look()
+        self.switched.emit()
+        self.described.emit()
+
+    def look(self) -> None:
+        """Tell the chat on show whether anyone can see it."""
+        if self.page:
+            window = self._pages.window()
+            self.page.chat.set_seen(window.isActiveWindow() and not window.isMinimized())
+
+    def remember(self, **fields: object) -> None:
+        self._keep_place()
+        origin = origin_of(self.page.chat if self.page else None)
+        self._save(lambda: self.marks.set_window(**{"project": self.project} | origin | fields))
+
+    async def shut_down(self) -> None:
+        if self._opening:
+            self._opening.cancel()
+        if self.page:
+            self.page.release()
+            if self.page.chat not in self.chats.chats:
+                await self.page.chat.close()
+        await asyncio.gather(self.chats.close_all(), *self._closing)
+
+    async def _continue(self, saved: Chat) -> None:
+        from loop_desktop.chats.continuing import take_over
+
+        if not is_blank(saved.draft):
+            chat = await take_over(self.chats, saved)
+            if self.page and self.page.chat is saved:
+                self.show(chat, lambda page: page.view.restore(None))
+
+    def _keep_place(self) -> None:
+        if self.page and self.page.is_painted and (name := self.page.chat.id):
+            place, known = self.page.view.place(), self.marks.chats.get(name)
+            if place != (known.place if known else None):
+                self._save(lambda: self.marks.change(name, place=place))
+
+    def _save(self, change: Callable[[], None]) -> None:
+        try:
+            change()
+        except UserError as error:
+            self._context.said.emit(str(error))
+
+    def _leave(self, page: ChatPage) -> None:
+        chat = page.chat
+        self._pages.removeWidget(page)
+        page.discard()
+        chat.set_seen(False)
+        unused = not chat.conversation.messages and is_blank(chat.draft)
+        if unused or Ability.PROMPT not in chat.backend.abilities:
+            self._close(chat)
+
+    def _close(self, chat: Chat) -> None:
+        self._closing.add(closing := tasks.start(self.chats.close(chat), self._context.said.emit))
+        closing.add_done_callback(self._closing.discard)
