@@ -3,7 +3,6 @@
 import re
 from html import escape
 
-from loop_desktop.conversation.messages import Image
 from loop_desktop.export.spans import with_speakers
 from loop_desktop.markup.blocks import BULLETS, QUOTE, Block, Code, Place, Prose, References, Rule, Table
 from loop_desktop.markup.inline import inline, is_web_address, visible
@@ -40,7 +39,8 @@ img { max-width: 100%; border-radius: 10px }
 .panel { white-space: pre-wrap }
 """
 _CLASSES: dict[type[rows.Row], str] = {rows.PromptRow: "prompt", rows.ErrorRow: "error"}
-_PICTURES = frozenset({"image/png", "image/jpeg", "image/gif", "image/webp"})
+_PICTURES = {"iVBOR": "png", "/9j/": "jpeg", "R0lGO": "gif", "UklGR": "webp"}
+"""How each format's signature begins in base64."""
 _LINK = re.compile(r'<a href="link:(\d+)"[^>]*>')
 
 
@@ -94,9 +94,9 @@ def _row(row: rows.Row) -> str:
         panels = (
             f'<p class="note">{_text(name)}</p><pre class="panel">\n{_text(text)}</pre>' for name, text in row.panels()
         )
-        return "".join(panels) + "".join(map(_picture, row.call.result.images if row.call.result else ()))
-    if isinstance(row, rows.AttachmentRow) and isinstance(row.attachment, Image) and (html := _picture(row.attachment)):
-        return html
+        return "".join(panels)
+    if isinstance(row, rows.GalleryRow):
+        return "".join(_picture(picture, named=bool(row.text())) for picture in row.pictures)
     text = row.text()
     return f'<p class="{_CLASSES.get(type(row), "note")}" dir="auto">{_text(text)}</p>' if text else ""
 
@@ -127,10 +127,13 @@ def _inline(source: str, references: References) -> str:
     return _LINK.sub(link, shown.html)
 
 
-def _picture(image: Image) -> str:
-    if image.mime_type not in _PICTURES or not re.fullmatch(r"[A-Za-z0-9+/=\s]+", image.data):
-        return ""
-    return f'<p><img src="data:{image.mime_type};base64,{image.data}" alt="{escape(image.name)}"></p>'
+def _picture(picture: rows.Picture, *, named: bool) -> str:
+    """Only pictures that are part of the chat itself go into the page."""
+    data = picture.data or ("" if picture.address() else picture.target.partition(",")[2])
+    kind = next((kind for start, kind in _PICTURES.items() if data.startswith(start)), None)
+    if not kind or not re.fullmatch(r"[A-Za-z0-9+/=\s]+", data):
+        return f'<p class="note" dir="auto">{_text(picture.label())}</p>' if named else ""
+    return f'<p><img src="data:image/{kind};base64,{data}" alt="{escape(picture.name)}"></p>'
 
 
 def _text(text: str) -> str:

@@ -1,6 +1,7 @@
 """Has figures drawn in a child process, which is started on first need and replaced if it hangs or dies."""
 
 import asyncio
+import contextlib
 from collections.abc import Sequence
 
 import msgspec
@@ -38,6 +39,12 @@ class Renderer:
                 raise
             await self._end()
             return Figure(problem=problem)
+
+    def dismiss(self) -> None:
+        """Tell the worker to exit, without waiting for it."""
+        if self.child and self.child.process.stdin:
+            with contextlib.suppress(RuntimeError):
+                self.child.process.stdin.close()
 
     async def close(self) -> None:
         async with self._turn:

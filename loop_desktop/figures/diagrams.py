@@ -74,6 +74,7 @@ def _engine(dark: bool, families: tuple[str, ...], html_labels: bool, dagre: boo
         "htmlLabels": html_labels,
         "flowchart": {"wrappingWidth": 260, "minNodeWidth": 0},
         "state": {"minNodeWidth": 0},
+        "sequence": {"labelBoxWidth": 64, "actorMargin": 80, "wrapPadding": 24},
         "gantt": {"useWidth": 920},
     }
     output = {"pipeline": "resvg-safe", "root_background_color": "transparent"}
@@ -113,7 +114,8 @@ class _Measurer(merman.MermanTextMeasurer):  # type: ignore[misc]
         metrics = _metrics(self._families, request.font_weight in ("bold", "bolder", "600", "700", "800", "900"))
         lines = re.split(r"\n|<br\s*/?>", request.text)
         width = max(map(metrics.horizontalAdvance, lines)) * request.font_size / 100
-        if operation not in _LENGTHS | _EXTENTS | _METRICS or (request.max_width and width > request.max_width):
+        wraps = request.max_width and width > request.max_width and re.search(r"[\s\u2e80-\ud7af-]", request.text)
+        if operation not in _LENGTHS | _EXTENTS | _METRICS or wraps:
             return None
         spacing = 1.5 if request.wrap_mode is merman.MermanTextWrapMode.HTML_LIKE else 1.15
         kind = kinds.LENGTH if operation in _LENGTHS else kinds.HORIZONTAL_EXTENTS

@@ -15,6 +15,7 @@ EM = {"inline": 1.14, "display": 1.28}
 """The formula's size against the text's: STIX has smaller letters than a screen font."""
 
 _MISSING_GLYPH = "E-REC-8"
+_RULE, _AXIS = "40", 258
 _MARKER = "⧈"
 _ALIASES = {
     "KaTeX": r"\mathrm{K}\kern-0.17em\raisebox{0.2em}{$\scriptstyle\mathrm{A}$}\kern-0.15em\TeX",
@@ -44,6 +45,8 @@ def draw_formula(request: Request) -> Figure:
     root.set("color", request.ink)
     if result["warnings"]:
         _fill_boxes(root, tex, result, request)
+    if r"\hline" in tex:
+        _join_column_rules(root)
     if request.dark:
         _lighten(root)
     # Whole device pixels above and below the baseline keep rules sharp. The margin holds glyphs that overhang.
@@ -91,6 +94,18 @@ def _fill_boxes(root: Element, tex: str, result: dict[str, Any], request: Reques
                 use.set("href", f"#u{code}")
     if any(use.attrib["href"].endswith(f"-{box}") for use in uses):
         raise Refused(result["warnings"][0]["description"].partition(":")[0])
+
+
+def _join_column_rules(root: Element) -> None:
+    """In an array with `\\hline`, mathra draws a column's rule in pieces of the right lengths at the wrong heights."""
+    columns: dict[str, list[Element]] = {}
+    for rule in root.iter("rect"):
+        if rule.get("width") == _RULE:
+            columns.setdefault(rule.attrib["x"], []).append(rule)
+    for pieces in columns.values():
+        height = sum(float(piece.attrib["height"]) for piece in pieces)
+        for piece in pieces if len(pieces) > 1 else ():
+            piece.attrib |= {"y": str(_AXIS - height / 2), "height": str(height)}
 
 
 def _lighten(root: Element) -> None:

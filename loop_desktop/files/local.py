@@ -61,7 +61,7 @@ def _resolve(path: str, project: str) -> Path:
     if any(_is_share(str(spelling)) for spelling in spellings):
         raise UserError(tr("It is on a network share."))
     real = Path(os.path.realpath(next(filter(os.path.lexists, spellings), spellings[0])))
-    roots = [*([base] if base.is_absolute() else []), *temporary_folders()]
+    roots = [*([project] if base.is_absolute() else []), *temporary_folders()]
     if not any(real.is_relative_to(os.path.realpath(root)) for root in roots):
         raise UserError(tr("It is outside the project and the temporary folder."))
     return real

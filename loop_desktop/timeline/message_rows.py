@@ -1,7 +1,8 @@
 """One message as rows."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import takewhile
 
 from msgspec.structs import replace
 
@@ -11,6 +12,7 @@ from loop_desktop.conversation.messages import (
     Image,
     Message,
     Notice,
+    Part,
     Role,
     Text,
     Thinking,
@@ -20,21 +22,16 @@ from loop_desktop.conversation.messages import (
     with_result,
 )
 from loop_desktop.host.language import tr
-from loop_desktop.markup import blocks
-from loop_desktop.markup.document import Document, literal
+from loop_desktop.markup.document import literal
 from loop_desktop.markup.pieces import line_pieces
 from loop_desktop.markup.preview import is_compact, preview
 from loop_desktop.timeline import rows
-from loop_desktop.timeline.differences import shared_start
-from loop_desktop.timeline.rows import Key, Row
+from loop_desktop.timeline.markdown_rows import MarkdownRows
+from loop_desktop.timeline.rows import Key, Picture, Row
 from loop_desktop.timeline.turns import Marks
 
-_BLOCK_ROWS: dict[type[blocks.Block], type[rows.BlockRow]] = {
-    blocks.Prose: rows.ProseRow,
-    blocks.Code: rows.CodeRow,
-    blocks.Table: rows.TableRow,
-    blocks.Rule: rows.RuleRow,
-}
+PICTURES_AT_ONCE = 12
+"""How many distinct images of a message's text load without being asked for."""
 
 
 @dataclass(slots=True)
@@ -54,11 +51,12 @@ class MessageRows:
         self.unfinished = False
         """Some long text is still a `Pending` row; another `build` takes more of it."""
         self._display = display
-        self._texts: dict[int, _MarkdownRows] = {}
+        self._texts: dict[int, MarkdownRows] = {}
+        self._pictures: dict[str, int] = {}
 
     def build(self, message: Message, marks: Marks) -> list[Row]:
         key = message.key
-        self.unfinished = False
+        self.unfinished, self._pictures = False, {}
         built: list[Row] = [rows.DurationRow((key, "duration", 0), marks.before)] if marks.before else []
         if message.role is Role.USER:
             built += _prompt_rows(message)
@@ -110,15 +108,24 @@ class MessageRows:
         if isinstance(part, ToolResult):
             call = with_result(ToolCall(part.call_id, part.name), part)
             return list(self._tool_rows(message.key, call, in_batch=False, last=True))
-        return [rows.AttachmentRow((message.key, "attachment", index), part, False)]
+        if isinstance(part, File):
+            return [rows.AttachmentRow((message.key, "attachment", index), part, False)]
+        if index and isinstance(message.parts[index - 1], Image):
+            return []
+        images = takewhile(lambda later: isinstance(later, Image), message.parts[index:])
+        return [rows.GalleryRow((message.key, "attachment", index), _attached(images), "reply")]
 
     def _markdown(self, message: Message, index: int, text: str, *, aside: bool) -> list[Row]:
         if index not in self._texts or self._texts[index].aside != aside:
-            self._texts[index] = _MarkdownRows(message.key, f"text{index}", aside=aside)
+            self._texts[index] = MarkdownRows(message.key, f"text{index}", aside=aside)
         parsed = self._texts[index]
         finished = message.ending is not Ending.OPEN or index < len(message.parts) - 1
-        built = parsed.build(text, finished=finished)
+        built = parsed.build(text, finished=finished, streaming=message.ending is Ending.OPEN)
         self.unfinished |= parsed.document.unread > 0
+        if pictures := parsed.pictures():
+            places = (self._pictures.setdefault(picture.target, len(self._pictures)) for picture in pictures)
+            marked = (replace(p, on_request=n >= PICTURES_AT_ONCE) for p, n in zip(pictures, places, strict=True))
+            built.append(rows.GalleryRow((message.key, f"text{index}-images", 0), tuple(marked)))
         return built
 
     def _thinking_rows(self, message: Message, index: int, part: Thinking) -> list[Row]:
@@ -144,6 +151,8 @@ class MessageRows:
         yield rows.ToolRow(key, expanded, call, in_batch, last and not expanded)
         if expanded:
             yield rows.PanelsRow((message, "panels", call.id), call, in_batch, last)
+        if call.result and call.result.images:
+            yield rows.GalleryRow((message, "tool-images", call.id), _attached(call.result.images), "tool")
 
     def _notice_rows(self, message: Message) -> list[Row]:
         key, notice = message.key, message.notice
@@ -165,32 +174,13 @@ class MessageRows:
         return built
 
 
-class _MarkdownRows:
-    def __init__(self, message: str, section: str, *, aside: bool) -> None:
-        self.document = Document()
-        self.aside = aside
-        self._name = message, section
-        self._blocks: list[blocks.Block] = []
-        self._rows: list[rows.BlockRow] = []
-
-    def build(self, text: str, *, finished: bool) -> list[Row]:
-        document = self.document
-        document.set_text(text, finished=finished)
-        document.advance()
-        if document.blocks is not self._blocks:
-            kept = shared_start(self._blocks, document.blocks)
-            self._blocks = document.blocks
-            del self._rows[kept:]
-            for index, block in enumerate(self._blocks[kept:], kept):
-                group = index if block.first else self._rows[-1].group
-                self._rows.append(_BLOCK_ROWS[type(block)]((*self._name, index), block, self.aside, group))
-        rest = [rows.Pending((*self._name, "rest"), document.unread)] if document.unread else []
-        return [*self._rows, *rest]
-
-
 def pieces(kind: type[rows.Piece], message: str, section: str, text: str) -> list[Row]:
     cut = list(line_pieces(text))
     return [kind((message, section, n), piece, n == 0, n == len(cut) - 1) for n, piece in enumerate(cut)]
+
+
+def _attached(parts: Iterable[Part]) -> tuple[Picture, ...]:
+    return tuple(Picture(part.name, data=part.data) for part in parts if isinstance(part, Image))
 
 
 def _prompt_rows(message: Message) -> list[Row]:
@@ -198,8 +188,10 @@ def _prompt_rows(message: Message) -> list[Row]:
     built: list[Row] = [
         rows.AttachmentRow((key, "attachment", index), part, True)
         for index, part in enumerate(message.parts)
-        if isinstance(part, Image | File)
+        if isinstance(part, File)
     ]
+    if pictures := _attached(message.parts):
+        built.insert(0, rows.GalleryRow((key, "images", 0), pictures, "prompt"))
     if text.strip():
         built += pieces(rows.PromptRow, key, "prompt", text.rstrip("\r\n"))
     return [*built, rows.FooterRow((key, "footer", 0), message.time, True, bool(text.strip()))]

@@ -1,15 +1,15 @@
 """The kinds of row. A row is plain data: equal rows look the same, and each gives the text that a reader sees."""
 
 import time
-from typing import ClassVar
+from typing import ClassVar, Literal
 
 import msgspec
 
-from loop_desktop.conversation.messages import File, Image, Notice, ToolCall, ToolStatus
+from loop_desktop.conversation.messages import File, Notice, ToolCall, ToolStatus
 from loop_desktop.conversation.state import Timing
 from loop_desktop.host.language import tr
 from loop_desktop.markup.blocks import QUOTE, Block, Code, Prose, Rule, Table
-from loop_desktop.markup.inline import inline
+from loop_desktop.markup.inline import inline, is_web_address
 from loop_desktop.timeline import labels
 
 PATIENCE_MS = 15_000
@@ -114,6 +114,18 @@ class ProseRow(BlockRow, frozen=True):
         return 33 + len(self.block.source) // 5
 
 
+class FormulaRow(ProseRow, frozen=True):
+    """A paragraph that is one displayed formula."""
+
+    tex: str = ""
+
+
+class FileRow(ProseRow, frozen=True):
+    """A paragraph that is one link to a local file."""
+
+    target: str = ""
+
+
 class CodeRow(BlockRow, frozen=True):
     block: Code
 
@@ -125,6 +137,12 @@ class CodeRow(BlockRow, frozen=True):
 
     def estimate(self) -> int:
         return 20 * self.block.text.count("\n") + 40 * (self.block.first + self.block.last)
+
+
+class DiagramRow(CodeRow, frozen=True):
+    """A whole Mermaid fence."""
+
+    streaming: bool = False
 
 
 class TableRow(BlockRow, frozen=True):
@@ -144,12 +162,44 @@ class RuleRow(BlockRow, frozen=True):
     focusable = False
 
 
+class Picture(msgspec.Struct, frozen=True, gc=False):
+    name: str
+    target: str = ""
+    data: str = ""
+    """Base64, for a picture that came with the message and has no `target`."""
+    on_request: bool = False
+
+    def label(self) -> str:
+        return self.name or tr("Image")
+
+    def is_remote(self) -> bool:
+        return is_web_address(self.target)
+
+    def address(self) -> str:
+        return "" if self.target[:5].lower() == "data:" else self.target
+
+
+class GalleryRow(Row, frozen=True):
+    pictures: tuple[Picture, ...]
+    origin: Literal["text", "prompt", "reply", "tool"] = "text"
+
+    def text(self) -> str:
+        """The names of other pictures are in their paragraph or result already."""
+        return "\n\n".join(map(Picture.label, self.pictures)) if self.origin in ("prompt", "reply") else ""
+
+    def spoken(self) -> str:
+        return tr("Images: {names}", names=", ".join(map(Picture.label, self.pictures)))
+
+    def estimate(self) -> int:
+        return 144
+
+
 class AttachmentRow(Row, frozen=True):
-    attachment: Image | File
+    attachment: File
     in_prompt: bool
 
     def text(self) -> str:
-        return self.attachment.name or (tr("Image") if isinstance(self.attachment, Image) else tr("File"))
+        return self.attachment.name or tr("File")
 
 
 class FooterRow(Row, frozen=True):

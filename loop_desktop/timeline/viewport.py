@@ -117,6 +117,10 @@ class Viewport:
         if self._overshoot() > 0:
             self.to_end()
 
+    def hold_row(self, key: Key, y: int) -> None:
+        """Keep a row at `y` through the next `settle`, rather than the first one in sight."""
+        self._anchors.insert(0, (key, y))
+
     def to_place(self, message: str, row_name: str, depth: int) -> None:
         """Go `depth` pixels into a message's row named `section:ordinal`, else to the start of the message."""
         rows = self.timeline.rows

@@ -9,6 +9,7 @@ from PySide6.QtGui import QGuiApplication, QImage, QPainter
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
 from loop_desktop.timeline.timeline import Timeline
+from loop_desktop.ui.media.still import completed
 from loop_desktop.ui.paper import paper_delegate, paper_rows
 from loop_desktop.ui.theme import Theme
 from loop_desktop.ui.timeline.delegate import column_in
@@ -51,7 +52,7 @@ def _strips(timeline: Timeline, theme: Theme, width: int) -> Iterator[QImage]:
 
     delegate = paper_delegate(timeline, theme, column)
     yield blank(MARGIN)
-    for row in paper_rows(timeline):
+    for row in completed(delegate, paper_rows(timeline)):
         strip = blank(delegate.height(row))
         with QPainter(strip) as painter:
             delegate.paint_row(painter, row, left, 0, Look(), [])

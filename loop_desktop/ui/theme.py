@@ -36,6 +36,7 @@ COLOURS = {
     "error_line": ("#fecdd3", "#824457"),
     "success": ("#087a53", "#4ccea0"),
     "warning": ("#9a5b00", "#f2b24c"),
+    "screen": ("#000000", "#000000"),
     "backdrop": ("#550f172a", "#99000000"),
     "shadow": ("#120f172a", "#33000000"),
     "sweep_base": ("#85858d", "#a4a8b1"),

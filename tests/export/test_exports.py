@@ -90,7 +90,7 @@ def test_a_selection_is_copied_as_markdown_with_the_formatting_that_covers_it(so
 def test_conversation_text_stays_text_in_a_page_that_fetches_nothing():
     markup = '</title><script>x()</script><img src="https://e.com/a" onerror="x()">'
     links = '[js](javascript:x()) ![i](https://e.com/i.png) [f](file:///a)\n\n```"><script>\nx\n```'
-    pictures = Image("image/png", "AAAA", markup), Image("image/svg+xml", "AAAA"), Image("image/png", '"><script>')
+    pictures = Image("image/png", "iVBORw0K", markup), Image("image/svg+xml", "AAAA"), Image("image/png", '"><script>')
     messages = prompt("q", markup, *pictures), reply("a", f"{markup} {links}", call("c", target=markup, output=markup))
     page = Page(as_html(timeline_of(*messages, all_tools=True)))
     assert "script" not in page.tags

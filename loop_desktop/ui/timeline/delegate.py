@@ -1,6 +1,7 @@
 """Measures and paints rows through their layouts, and keeps the recent ones."""
 
 from collections import OrderedDict
+from dataclasses import replace
 
 from PySide6.QtCore import QObject, QRectF, QSize, Qt
 from PySide6.QtGui import QPainter, QPen
@@ -31,7 +32,7 @@ class RowDelegate(QAbstractItemDelegate):
     def set_frame(self, theme: Theme, width: int) -> None:
         frame = self.frame
         if theme is not frame.theme or width != frame.width:
-            self.frame = Frame(theme, width, frame.timeline, frame.colours, frame.memory)
+            self.frame = replace(frame, theme=theme, width=width)
             self.forget()
 
     def forget(self, key: Key | None = None) -> None:
@@ -49,6 +50,10 @@ class RowDelegate(QAbstractItemDelegate):
                 self._layouts.popitem(last=False)
         self._layouts.move_to_end(row.key)
         return layout
+
+    def spoken(self, row: Row) -> str:
+        layout = self._layouts.get(row.key)
+        return layout.spoken() if layout and layout.row == row else row.spoken()
 
     def height(self, row: Row) -> int:
         return self.layout(row).height

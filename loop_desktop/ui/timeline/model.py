@@ -1,6 +1,6 @@
 """The timeline's rows as a Qt model."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from PySide6.QtCore import QAbstractListModel, QModelIndex, QObject, QPersistentModelIndex, QSize, Qt
@@ -18,6 +18,7 @@ class TimelineModel(QAbstractListModel):
     def __init__(self, timeline: Timeline, parent: QObject) -> None:
         super().__init__(parent)
         self.rows = timeline.rows
+        self.spoken: Callable[[Row], str] = lambda row: row.spoken()
         timeline.splice = self._splice
 
     def rowCount(self, parent: Index = _NO_PARENT) -> int:
@@ -27,7 +28,7 @@ class TimelineModel(QAbstractListModel):
         if not 0 <= index.row() < len(self.rows):
             return None
         if role in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.AccessibleTextRole):
-            return self.rows[index.row()].spoken()[:_LONGEST_SPOKEN]
+            return self.spoken(self.rows[index.row()])[:_LONGEST_SPOKEN]
         return QSize(0, self.rows.height(index.row())) if role == Qt.ItemDataRole.SizeHintRole else None
 
     def _splice(self, start: int, count: int, rows: Sequence[Row]) -> None:

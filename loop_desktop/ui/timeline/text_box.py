@@ -3,9 +3,9 @@
 import re
 import unicodedata
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property, lru_cache
-from typing import Any
+from typing import Any, NamedTuple, cast
 
 from PySide6.QtCore import QPointF, QRectF, Qt, QUrl
 from PySide6.QtGui import (
@@ -19,6 +19,7 @@ from PySide6.QtGui import (
     QTextCursor,
     QTextDocument,
     QTextFormat,
+    QTextLine,
     QTextOption,
 )
 
@@ -34,7 +35,17 @@ _ADDED = frozenset("\u00a0\u2066\u2069\ufffc\u2029" + _CELL_START + _TABLE_END)
 _STAND_INS = {"\n": "\u2029" + _CELL_START, "\t": _CELL_START, "\ufffc": ""}
 _ICON_SPACE = "\u00a0" * 5
 _RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
+_EDGES = QTextLine.Edge.Leading, QTextLine.Edge.Trailing
 _UNBROKEN = re.compile(r"\S{400}")
+
+
+class Inset(NamedTuple):
+    """A range of a box's text that is one blank in its document, and is painted from that blank's baseline."""
+
+    start: int
+    end: int
+    speech: str
+    paint: Callable[[QPainter, QPointF], None]
 
 
 class SafeDocument(QTextDocument):
@@ -108,6 +119,7 @@ def _style_sheet(theme: Theme, size: int, line_height: int) -> str:
     families = ", ".join(f"'{name}'" for name in theme.mono.families())
     return f"""
         p {{ margin: 0; white-space: pre-wrap; line-height: {line_height}px; -qt-line-height-type: fixed }}
+        var {{ font-style: normal }}
         b {{ font-weight: 600 }}
         a {{ color: {theme.css("accent")}; text-decoration: none }}
         a.other {{ color: {theme.css("ink")}; text-decoration: underline; text-decoration-color: {theme.css("thumb")} }}
@@ -125,6 +137,7 @@ class TextBox:
         self.ink = ink
         self.origin = QPointF()
         self.clip: QRectF | None = None
+        self.insets: list[Inset] = []
         self.chips: list[QRectF] = []
         self.icons: list[QRectF] = []
         self.links: dict[int, list[QRectF]] = {}
@@ -189,6 +202,8 @@ class TextBox:
         if painter.hasClipping():
             context.clip = painter.clipBoundingRect()
         self.document.documentLayout().draw(painter, context)
+        for inset in self.insets:
+            inset.paint(painter, self._blank(inset)[0])
         painter.restore()
 
     def rects_of(self, start: int, end: int, *, whole_lines: bool = False) -> list[QRectF]:
@@ -199,7 +214,20 @@ class TextBox:
             at = block.position()
             rects += self._rects(block, max(0, first - at), last - at, whole_lines=whole_lines)
             block = block.next()
+        for inset in self.insets:
+            if first <= self._positions[inset.start] < last:
+                rects.append(self._blank(inset)[1])
         return rects
+
+    def _blank(self, inset: Inset) -> tuple[QPointF, QRectF]:
+        """Return the left end of an inset's baseline, and its part of the line."""
+        block = self.document.findBlock(position := self._positions[inset.start])
+        corner = self.document.documentLayout().blockBoundingRect(block).topLeft()
+        line = block.layout().lineForTextPosition(at := position - block.position())
+        left, right = sorted(cast(tuple[float, int], line.cursorToX(at, edge))[0] for edge in _EDGES)
+        baseline, height = corner + QPointF(left, line.y() + line.ascent()), block.blockFormat().lineHeight()
+        top = round(baseline.y() - 0.36 * self.document.defaultFont().pixelSize() - height / 2)
+        return baseline, QRectF(baseline.x(), top, right - left, height)
 
     def _selected(self, selection: Range) -> list[QRectF]:
         return self.rects_of(*selection, whole_lines=True)
@@ -234,12 +262,22 @@ class TextBox:
     def _positions(self) -> Sequence[int]:
         """The document position of each offset in `text`, and of its end. Qt counts UTF-16 units."""
         raw = self.document.toRawText()
-        if len(raw) == len(self.text) == self.document.characterCount() - 1:
+        if not self.insets and len(raw) == len(self.text) == self.document.characterCount() - 1:
             return range(len(raw) + 1)
-        positions, index, position = [], 0, 0
+        positions: list[int] = []
+        index = position = 0
         if raw.startswith(_CELL_START):
             index = position = 1
-        for character in self.text:
+        ends = {inset.start: inset.end for inset in self.insets}
+        for offset, character in enumerate(self.text):
+            if offset < len(positions):
+                continue
+            if offset in ends:
+                blank = raw.index("\ufffc", index)
+                index, position = blank + 1, position + blank - index + 1
+                # Any point of a formula stands for its start, so that it is selected whole or not at all.
+                positions += [position - 1] * (ends[offset] - offset)
+                continue
             while index < len(raw) and raw[index] in _ADDED and not _stands_for(raw[index], character):
                 index, position = index + 1, position + 1
             positions.append(position)

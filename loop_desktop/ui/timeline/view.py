@@ -1,28 +1,38 @@
 """The timeline as the window uses it: the canvas, wired to the mouse, the keys and the clipboard."""
 
+from functools import cached_property
+from typing import TYPE_CHECKING, cast
+
 from PySide6.QtCore import QEvent, QPoint, QPointF, Qt, Signal
-from PySide6.QtGui import QContextMenuEvent, QFocusEvent, QHelpEvent, QKeyEvent, QMouseEvent, QWheelEvent
+from PySide6.QtGui import QContextMenuEvent, QFocusEvent, QHelpEvent, QHideEvent, QKeyEvent, QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import QToolTip, QWidget
 
 from loop_desktop.conversation.messages import Role, ToolCall, ToolStatus
 from loop_desktop.conversation.reducer import Change, Conversation
 from loop_desktop.host.language import tr
 from loop_desktop.markup.inline import is_web_address
+from loop_desktop.markup.targets import local_path
 from loop_desktop.timeline.message_rows import Display
 from loop_desktop.timeline.rows import Key
 from loop_desktop.timeline.timeline import Timeline
 from loop_desktop.ui import commands, plain
 from loop_desktop.ui.context import Context
+from loop_desktop.ui.media.shelf import Files
 from loop_desktop.ui.menus import Menu
 from loop_desktop.ui.timeline.accessibility import Handles
 from loop_desktop.ui.timeline.canvas import Canvas
 from loop_desktop.ui.timeline.caret import CaretBrowser
 from loop_desktop.ui.timeline.copying import Copying
 from loop_desktop.ui.timeline.jump_button import JumpButton
+from loop_desktop.ui.timeline.model import TimelineModel
 from loop_desktop.ui.timeline.navigation import Navigation
 from loop_desktop.ui.timeline.pointer import Pointer
 from loop_desktop.ui.timeline.rows.shapes import copy_outcome
 from loop_desktop.ui.timeline.scrolling import Scrolling
+from loop_desktop.ui.timeline.view_shelf import ViewShelf
+
+if TYPE_CHECKING:
+    from loop_desktop.ui.media.opening import Opener
 
 SHORTEST_SPIN_MS = 200
 
@@ -34,11 +44,15 @@ class TimelineView(Canvas):
     menu_opening = Signal(object, object)
     """The context menu, which others may add to, and the key of its row or None."""
 
-    def __init__(self, context: Context, conversation: Conversation, parent: QWidget | None = None) -> None:
+    def __init__(
+        self, context: Context, conversation: Conversation, parent: QWidget | None = None, *, files: Files | None = None
+    ) -> None:
         display = Display(thinking=context.settings.current.show_thinking)
         super().__init__(context, Timeline(conversation, display), parent)
         self.setAccessibleName(tr("Conversation"))
         self.scrolling = Scrolling(self)
+        self.shelf = self.delegate.frame.shelf = ViewShelf(self, self.scrolling, files)
+        cast(TimelineModel, self.model()).spoken = self.delegate.spoken
         self.pointer = Pointer(self, self.scrolling, self)
         self.browser = CaretBrowser(self)
         self.navigation = Navigation(self, self.scrolling, self, self.browser.enter)
@@ -58,6 +72,12 @@ class TimelineView(Canvas):
             "deselect": self._deselect,
         }
         self._opens_at_prompt = conversation.running
+
+    @cached_property
+    def opener(self) -> "Opener":
+        from loop_desktop.ui.media.opening import Opener
+
+        return Opener(self, self.shelf)
 
     def notice(self, change: Change) -> None:
         conversation = self.timeline.conversation
@@ -96,7 +116,9 @@ class TimelineView(Canvas):
         self.copying.copy(text, button)
 
     def open_link(self, target: str) -> None:
-        if not is_web_address(target):
+        if local_path(target):
+            self.opener.file_link(target)
+        elif not is_web_address(target):
             self.context.said.emit(tr("Only http and https links can be opened."))
         elif not self.context.desktop.open_url(target):
             self.context.said.emit(tr("No browser could be started for this link."))
@@ -108,6 +130,9 @@ class TimelineView(Canvas):
         if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress:
             step = {"next_target": 1, "previous_target": -1}.get(commands.reading_command(event) or "")
             if step and self.navigation.step_target(step):
+                if (spot := self.attention.focused_spot) and spot[0] in self.drawn:
+                    self.drawn[spot[0]].layout.reveal_target(spot[1])
+                    self.repaint_row(spot[0])
                 target = self.navigation.focused_target()
                 self._show_address(target.address if target else "")
                 return True
@@ -152,6 +177,12 @@ class TimelineView(Canvas):
 
     def wheelEvent(self, event: QWheelEvent, /) -> None:
         self.scrolling.wheel(event)
+
+    def hideEvent(self, event: QHideEvent, /) -> None:
+        super().hideEvent(event)
+        # A minimised window goes on playing.
+        if not event.spontaneous():
+            self.shelf.rest()
 
     def focusInEvent(self, event: QFocusEvent, /) -> None:
         self.refresh()

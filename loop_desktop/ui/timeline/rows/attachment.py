@@ -1,9 +1,8 @@
-"""A file or picture that came with a message."""
+"""A file that came with a message."""
 
 from PySide6.QtCore import QLocale, QPointF, QRectF
 from PySide6.QtGui import QPainter
 
-from loop_desktop.conversation.messages import File
 from loop_desktop.timeline.rows import AttachmentRow
 from loop_desktop.ui.icons import draw_icon
 from loop_desktop.ui.timeline.rows.layout import Layout, Look, Target
@@ -15,7 +14,7 @@ class AttachmentLayout(Layout[AttachmentRow]):
         attachment, theme, px = self.row.attachment, self.theme, self.theme.px
         self.top, height = px(8), px(36)
         self.height = self.top + height
-        size = len(attachment.text.encode()) if isinstance(attachment, File) else len(attachment.data) * 3 // 4
+        size = len(attachment.text.encode())
         details = QLocale().formattedDataSize(size, 1, QLocale.DataSizeFormat.DataSizeSIFormat) if size else ""
         self._name = Line(self.row.text(), theme.body, px(36), self.top, height, 0.8 * self.frame.width - px(120))
         self._size = Line(details, theme.small, self._name.area.right() + px(8), self.top, height, px(90))
@@ -23,7 +22,7 @@ class AttachmentLayout(Layout[AttachmentRow]):
         self._card = QRectF(self.frame.width - width if self.row.in_prompt else 0, self.top, width, height)
         for line in (self._name, self._size):
             line.area.translate(self._card.x(), 0)
-        if isinstance(attachment, File) and (text := attachment.text):
+        if text := attachment.text:
             self.targets = [Target([self._card], lambda host: host.show_text(self.row.text(), text), self.row.text())]
 
     def default_target(self) -> Target | None:
@@ -35,9 +34,8 @@ class AttachmentLayout(Layout[AttachmentRow]):
     def paint(self, painter: QPainter, look: Look) -> None:
         theme = self.theme
         card(painter, self._card, 10, theme["raised"], theme["line"], ends=(True, True))
-        name = "file-text" if isinstance(self.row.attachment, File) else "image"
         centre = QPointF(self._card.x() + theme.px(20), self._card.center().y())
-        draw_icon(painter, name, theme["muted"], centre, theme.px(16))
+        draw_icon(painter, "file-text", theme["muted"], centre, theme.px(16))
         self._name.paint_selection(painter, theme, look)
         self._name.paint(painter, theme["ink"])
         self._size.paint(painter, theme["muted"])

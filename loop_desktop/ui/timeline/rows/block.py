@@ -8,7 +8,7 @@ from PySide6.QtGui import QFontMetricsF, QPainter, QPen
 
 from loop_desktop.markup.blocks import BULLETS, CHECKED, QUOTE, UNCHECKED
 from loop_desktop.markup.inline import Link
-from loop_desktop.timeline.rows import BlockRow, RuleRow
+from loop_desktop.timeline.rows import BlockRow, Key, RuleRow
 from loop_desktop.ui.icons import draw_icon
 from loop_desktop.ui.timeline.rows.layout import Layout, Look, Target
 from loop_desktop.ui.timeline.rows.shapes import Line
@@ -48,7 +48,10 @@ class BlockLayout(Layout[B]):
         return "muted" if QUOTE in self._containers else "ink"
 
     def link_targets(self, box: TextBox, links: list[Link] | tuple[Link, ...]) -> list[Target]:
-        return [_link_target(links[n], [r.translated(box.origin) for r in rects]) for n, rects in box.links.items()]
+        return [
+            _link_target(self.row.key, links[n], [r.translated(box.origin) for r in rects])
+            for n, rects in box.links.items()
+        ]
 
     def paint(self, painter: QPainter, look: Look) -> None:
         self.paint_containers(painter)
@@ -107,6 +110,8 @@ class RuleLayout(BlockLayout[RuleRow]):
         painter.fillRect(self.left, self.top + self.theme.px(8), self.width, 1, self.theme["line"])
 
 
-def _link_target(link: Link, rects: list[QRectF]) -> Target:
+def _link_target(key: Key, link: Link, rects: list[QRectF]) -> Target:
     shown = "" if link.target.startswith("data:") else link.target
+    if link.is_image:
+        return Target(rects, lambda host: host.opener.image_link(key, link), shown, link.target)
     return Target(rects, lambda host: host.open_link(link.target), shown, link.target)

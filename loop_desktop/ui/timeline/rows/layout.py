@@ -6,7 +6,7 @@ whatever must last goes into `Frame.memory`.
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any, Generic, NamedTuple, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple, Protocol, TypeVar
 
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
@@ -14,8 +14,12 @@ from PySide6.QtGui import QPainter
 from loop_desktop.markup.highlight import Span
 from loop_desktop.timeline.rows import CodeRow, Key, Row
 from loop_desktop.timeline.timeline import Timeline
+from loop_desktop.ui.media.shelf import Shelf
 from loop_desktop.ui.theme import Theme
 from loop_desktop.ui.timeline.text_box import Range, TextBox
+
+if TYPE_CHECKING:
+    from loop_desktop.ui.media.opening import Opener
 
 R = TypeVar("R", bound=Row, covariant=True)
 
@@ -25,6 +29,9 @@ NARROW = 560
 
 class Host(Protocol):
     """What a row's links and buttons can ask of the view."""
+
+    @property
+    def opener(self) -> "Opener": ...
 
     def toggle(self, key: Key) -> None: ...
 
@@ -60,6 +67,8 @@ class Frame:
     colours: Callable[[CodeRow], list[list[Span]] | None]
     """Gives a piece's syntax colours if they are ready, and has the row repainted once they are."""
     memory: dict[object, Any] = field(default_factory=dict)
+    shelf: Shelf | None = None
+    """Without one, pictures are empty frames and figures are their source."""
     on_paper: bool = False
     """Nothing can scroll, so what is wide must wrap."""
 
@@ -142,12 +151,23 @@ class Layout(Generic[R]):
     def bring_into_view(self, offset: int) -> None:
         """Scroll the row's own content until an offset in its text shows."""
 
+    def reveal_target(self, number: int) -> None:
+        """Scroll the row's own content until a link or button shows."""
+
     def grip_at(self, point: QPointF) -> Callable[[QPointF], None] | None:
         """Return what to do as a scroll bar at this point is dragged, if there is one."""
         return None
 
     def motions(self, look: Look, now: int) -> list[Motion]:
         return []
+
+    def spoken(self) -> str:
+        """Return the row's accessible text, with each drawn formula in words."""
+        text = self.row.spoken()
+        for box in reversed(self.boxes):
+            for inset in reversed(box.insets):
+                text = text[: box.base + inset.start] + inset.speech + text[box.base + inset.end :]
+        return text
 
     def copy_text(self) -> str:
         return self.row.text()

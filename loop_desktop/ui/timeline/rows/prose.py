@@ -12,6 +12,8 @@ _HEADINGS = {1: (21, 30), 2: (18, 27), 3: (15.5, 24)}
 
 
 class ProseLayout(BlockLayout[ProseRow]):
+    draws_formulas = True
+
     def lay_out(self) -> None:
         block, theme = self.row.block, self.theme
         content = inline(block.source, block.references)
@@ -22,13 +24,19 @@ class ProseLayout(BlockLayout[ProseRow]):
         if block.level:
             font.setPixelSize(theme.px(size))
             font.setWeight(QFont.Weight.DemiBold)
-        html = f'<p dir="{"rtl" if mirrored else "ltr"}">{dressed(content.html)}</p>'
-        document = rich_document(
-            html, theme, font, theme.px(line_height), wraps_anywhere=has_unbroken_run(content.text)
-        )
+        html, line_height, insets = content.html, theme.px(line_height), []
+        if content.formulas and self.draws_formulas:
+            from loop_desktop.ui.timeline.rows.formulas import InlineFormulas
+
+            formulas = InlineFormulas(self.row, self.frame, self.width)
+            html, insets = formulas.html(content), formulas.insets
+            line_height = formulas.line_height(line_height, font.pixelSize())
+        html = f'<p dir="{"rtl" if mirrored else "ltr"}">{dressed(html)}</p>'
+        document = rich_document(html, theme, font, line_height, wraps_anywhere=has_unbroken_run(content.text))
         box = TextBox(document, content.text, self.width, base=len(self.row.prefix()), ink=self.ink)
+        box.insets = insets
         box.move_to(self.left, self.top)
         if content.links or 'class="chip"' in html:
             box.find_decorations()
         self.boxes, self.targets = [box], self.link_targets(box, content.links)
-        self.height = self.top + max(box.height, theme.px(line_height))
+        self.height = self.top + max(box.height, line_height)

@@ -1,5 +1,6 @@
 """The layout for each kind of row."""
 
+from collections.abc import Callable
 from typing import Any
 
 from loop_desktop.timeline import rows
@@ -16,17 +17,40 @@ from loop_desktop.ui.timeline.rows import (
     thinking,
     tools,
 )
-from loop_desktop.ui.timeline.rows.layout import Layout
+from loop_desktop.ui.timeline.rows.layout import Frame, Layout
 
-LAYOUTS: dict[type[rows.Row], type[Layout[Any]]] = {
+
+def _gallery(row: rows.GalleryRow, frame: Frame) -> Layout[Any]:
+    from loop_desktop.ui.timeline.rows.gallery import GalleryLayout
+
+    return GalleryLayout(row, frame)
+
+
+def _file(row: rows.FileRow, frame: Frame) -> Layout[Any]:
+    from loop_desktop.ui.timeline.rows.file_card import FileLayout
+
+    return FileLayout(row, frame)
+
+
+def _figure(row: rows.DiagramRow | rows.FormulaRow, frame: Frame) -> Layout[Any]:
+    from loop_desktop.ui.timeline.rows.figure import diagram_layout, formula_layout
+
+    return diagram_layout(row, frame) if isinstance(row, rows.DiagramRow) else formula_layout(row, frame)
+
+
+LAYOUTS: dict[type[rows.Row], Callable[[Any, Frame], Layout[Any]]] = {
     rows.ActivityRow: markers.ActivityLayout,
     rows.AttachmentRow: attachment.AttachmentLayout,
     rows.BatchRow: tools.BatchLayout,
     rows.CodeRow: code.CodeLayout,
+    rows.DiagramRow: _figure,
     rows.DividerRow: markers.DividerLayout,
     rows.DurationRow: markers.DurationLayout,
     rows.ErrorRow: literal.ErrorLayout,
+    rows.FileRow: _file,
     rows.FooterRow: footer.FooterLayout,
+    rows.FormulaRow: _figure,
+    rows.GalleryRow: _gallery,
     rows.NoteRow: markers.NoteLayout,
     rows.PanelsRow: panels.PanelsLayout,
     rows.Pending: Layout,

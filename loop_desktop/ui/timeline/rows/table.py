@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QFont, QFontMetricsF, QPainter, QTextLength, QTextTable
@@ -13,6 +14,9 @@ from loop_desktop.ui.theme import Theme
 from loop_desktop.ui.timeline.rows.layout import Look
 from loop_desktop.ui.timeline.rows.sideways import SidewaysLayout
 from loop_desktop.ui.timeline.text_box import TextBox, dressed, has_unbroken_run, rich_document
+
+if TYPE_CHECKING:
+    from loop_desktop.ui.timeline.rows.formulas import InlineFormulas
 
 GAP, PADDING, LINE = 26, 4, 21
 NARROWEST_WRAPPED, WIDEST_WORD, WIDEST_UNFITTED = 130, 340, 320
@@ -28,16 +32,20 @@ class TableLayout(SidewaysLayout[TableRow]):
         if self.frame.on_paper and sum(widths) - px(GAP) > self.width:
             widths = [width * self.width // sum(widths) for width in widths]
         self._links: list[Link] = []
+        self._widths, self._offset = widths, 0
+        self._formulas: InlineFormulas | None = None
         rows = (self._row_html(cells, header=block.first and n == 0) for n, cells in enumerate(block.rows))
         html = f'<table cellspacing="0" cellpadding="0">{"".join(rows)}</table>'
         text = self.row.text()[len(self.row.prefix()) :]
-        document = rich_document(html, theme, theme.body, px(LINE), wraps_anywhere=has_unbroken_run(text))
+        line_height = self._formulas.line_height(px(LINE), theme.text_size) if self._formulas else px(LINE)
+        document = rich_document(html, theme, theme.body, line_height, wraps_anywhere=has_unbroken_run(text))
         table = document.rootFrame().childFrames()[0]
         assert isinstance(table, QTextTable)
         shape = table.format()
         shape.setColumnWidthConstraints([QTextLength(QTextLength.Type.FixedLength, width) for width in widths])
         table.setFormat(shape)
         box = TextBox(document, text, sum(widths), base=len(self.row.prefix()), ink=self.ink)
+        box.insets = self._formulas.insets if self._formulas else []
         box.find_decorations()
         geometry = document.documentLayout()
         cells = (table.cellAt(n, 0).firstCursorPosition().block() for n in range(table.rows()))
@@ -68,9 +76,17 @@ class TableLayout(SidewaysLayout[TableRow]):
         block, px = self.row.block, self.theme.px
         padding = f"padding: {px(PADDING)}px {px(GAP)}px {px(PADDING) + 1}px 0"
         made = []
-        for source, align in zip(cells, block.aligns, strict=True):
+        for source, align, width in zip(cells, block.aligns, self._widths, strict=True):
             content = inline(source, block.references)
-            html = _LINK_NUMBER.sub(lambda number: str(int(number[0]) + len(self._links)), dressed(content.html))
+            html = content.html
+            if content.formulas:
+                from loop_desktop.ui.timeline.rows.formulas import InlineFormulas
+
+                self._formulas = self._formulas or InlineFormulas(self.row, self.frame, 0)
+                self._formulas.room = max(1, width - px(GAP))
+                html = self._formulas.html(content, self._offset)
+            self._offset += len(content.text) + 1
+            html = _LINK_NUMBER.sub(lambda number: str(int(number[0]) + len(self._links)), dressed(html))
             self._links += content.links
             made.append(f'<td style="{padding}"><p align="{align}">{f"<b>{html}</b>" if header else html}</p></td>')
         return f"<tr>{''.join(made)}</tr>"

@@ -1,0 +1,107 @@
+"""The formulas and diagrams of one timeline: their sizes, which last, and their pixels, which come and go."""
+
+import asyncio
+import contextlib
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+from PySide6.QtGui import QImage
+
+from loop_desktop.figures.client import Renderer
+from loop_desktop.figures.wire import Figure, FigureKind, Request
+from loop_desktop.timeline.rows import Key, Row
+from loop_desktop.ui import tasks
+from loop_desktop.ui.media.images import ImageCache, Kept, decode
+from loop_desktop.ui.theme import Theme
+
+if TYPE_CHECKING:
+    from loop_desktop.ui.media.shelf import Shelf
+
+STREAMING_PAUSE_SECONDS = 0.2
+BUDGET = 24 * 1024 * 1024
+_KEPT_SIZES = 20_000
+
+
+class Figures:
+    def __init__(self, shelf: "Shelf") -> None:
+        self.renderer = Renderer()
+        self.cache = ImageCache(BUDGET, shelf.in_sight)
+        self.task: asyncio.Task[None] | None = None
+        self._shelf = shelf
+        self._sizes: dict[tuple[str, str], tuple[int, Figure]] = {}
+        self._wanted: dict[Request, dict[Key, Row]] = {}
+        self._pausing: dict[Key, asyncio.TimerHandle] = {}
+
+    def request(self, kind: FigureKind, source: str, theme: Theme) -> Request:
+        families = tuple(theme.body.families())
+        return Request(kind, source, theme.dark, theme.css("ink"), families, theme.text_size, self._shelf.ratio())
+
+    def measure(self, row: Row, kind: FigureKind, source: str, theme: Theme, *, pauses: bool = False) -> Figure | None:
+        """Return a figure's size or problem if that is known, and have the row laid out again once it is."""
+        if pausing := self._pausing.pop(row.key, None):
+            pausing.cancel()
+        if known := self._sizes.get((kind, source)):
+            figure, scale = known[1], theme.text_size / known[0]
+            return replace(figure, width=figure.width * scale, height=figure.height * scale, depth=figure.depth * scale)
+        request = self.request(kind, source, theme)
+        if pauses:
+            self._pausing[row.key] = asyncio.get_event_loop().call_later(
+                STREAMING_PAUSE_SECONDS, self._want, row, request
+            )
+        else:
+            self._want(row, request)
+        return None
+
+    def image(self, row: Row, kind: FigureKind, source: str, theme: Theme) -> QImage | None:
+        """Return the latest pixels, and have them drawn again if they are for another theme or scale."""
+        request, kept = self.request(kind, source, theme), self.cache.get((kind, source), row.key)
+        if not kept or kept.variant != request:
+            self._want(row, request)
+        return kept.image if kept else None
+
+    def rest(self) -> None:
+        waiting = {*self._pausing, *(key for rows in self._wanted.values() for key in rows)}
+        for pausing in self._pausing.values():
+            pausing.cancel()
+        self._pausing, self._wanted = {}, {}
+        if self.task:
+            self.task.cancel()
+            self.task = None
+        if self.renderer.child:
+            self.renderer.dismiss()
+            # When the program is ending there is no loop left to wait on, and the worker exits by itself.
+            with contextlib.suppress(RuntimeError):
+                asyncio.get_running_loop()
+                tasks.start(self.renderer.close(), lambda _: None)
+        self._shelf.lay_out_again(waiting)
+
+    def _want(self, row: Row, request: Request) -> None:
+        self._pausing.pop(row.key, None)
+        self._wanted.setdefault(request, {})[row.key] = row
+        if not self.task or self.task.done():
+            self.task = asyncio.ensure_future(self._work())
+
+    async def _work(self) -> None:
+        shelf = self._shelf
+        while self._wanted:
+            in_sight = (request for request, rows in self._wanted.items() if any(map(shelf.in_sight, rows)))
+            request = next(in_sight, None) or next(reversed(self._wanted))
+            if current := [key for key, row in self._wanted[request].items() if shelf.is_current(row)]:
+                resized = await self._draw(request, current[0])
+            else:
+                resized = False
+            rows = self._wanted.pop(request, {})
+            if resized:
+                shelf.lay_out_again([key for key, row in rows.items() if shelf.is_current(row)])
+            for key in rows:
+                shelf.repaint(key)
+
+    async def _draw(self, request: Request, row: Key) -> bool:
+        """Return whether the figure's size is news."""
+        name, figure = (request.kind, request.source), await self.renderer.draw(request)
+        if figure.png:
+            self.cache.put(name, Kept(await decode(figure.png, "png"), request, row))
+        before, self._sizes[name] = self._sizes.get(name), (request.size, replace(figure, png=b""))
+        if len(self._sizes) > _KEPT_SIZES:
+            del self._sizes[next(iter(self._sizes))]
+        return before != self._sizes.get(name)

@@ -1,0 +1,100 @@
+"""The card of a linked file. While it plays, it leaves room for the player, which is a real widget."""
+
+from PySide6.QtCore import QLocale, QPointF, QRectF
+from PySide6.QtGui import QPainter
+
+from loop_desktop.files.kinds import Kind, kind_of
+from loop_desktop.host.language import later, tr
+from loop_desktop.markup.targets import file_name, local_path
+from loop_desktop.timeline.rows import FileRow
+from loop_desktop.ui.icons import draw_icon
+from loop_desktop.ui.timeline.rows.block import BlockLayout
+from loop_desktop.ui.timeline.rows.layout import Host, Look, Target
+from loop_desktop.ui.timeline.rows.shapes import Line, card
+
+WIDTH, PLAYING_WIDTH, HEIGHT, CONTROLS = 420, 640, 55, 38
+
+_KINDS = {
+    Kind.AUDIO: ("play", later("Audio"), later("Play")),
+    Kind.VIDEO: ("play", later("Video"), later("Play")),
+    Kind.PDF: ("file-text", later("PDF"), later("Preview PDF")),
+    Kind.OTHER: ("file", later("File"), later("Save As")),
+}
+
+
+class FileLayout(BlockLayout[FileRow]):
+    stage: QRectF | None = None
+
+    def lay_out(self) -> None:
+        row, theme, px, shelf = self.row, self.theme, self.theme.px, self.frame.shelf
+        self.indent(tight_gap=5)
+        path, target = local_path(row.target), row.target
+        self._kind, title = kind_of(path), row.text()[len(row.prefix()) :]
+        self._icon, kind_name, action = _KINDS[self._kind]
+        known = shelf.cards.known(row.key, target) if shelf else None
+        self.problem = known if isinstance(known, str) else shelf.cards.notes.get(row.key, "") if shelf else ""
+        playing = shelf is not None and shelf.cards.playing == row.key
+        wide = playing and self._kind is Kind.VIDEO
+        head = QRectF(self.left, self.top, min(self.width, px(PLAYING_WIDTH if wide else WIDTH)), px(HEIGHT))
+        self._card = QRectF(head)
+        if playing:
+            width = head.width() - 20
+            self.stage = QRectF(head.x() + 10, head.bottom(), width, CONTROLS + round(width * 9 / 16) * wide)
+            self._card.setBottom(self.stage.bottom() + 2)
+            self._icon = "film" if wide else "music"
+        self.height = round(self._card.bottom()) + 1
+        units = QLocale.DataSizeFormat.DataSizeSIFormat
+        size = QLocale().formattedDataSize(known, 1, units) if isinstance(known, int) else ""
+        name = "" if title.endswith(file_name(path)) else file_name(path)
+        details = self.problem or " · ".join(filter(None, (name, tr(kind_name), size)))
+        self._buttons: list[tuple[str, QRectF]] = []
+        if isinstance(known, str):
+            self._icon, self.targets = "circle-alert", [Target([head], self._look_again, known, target)]
+        else:
+            save = QRectF(head.right() - px(40), head.center().y() - px(16), px(32), px(32))
+            self._buttons = [("download", save)]
+            if self._kind is Kind.PDF:
+                self._buttons.append(("eye", save.translated(-px(34), 0)))
+            self.targets = [
+                Target([head.adjusted(0, 0, -px(42), 0)], self._open, tr(action), target),
+                Target([save], lambda host: host.opener.save(target), tr("Save As"), target),
+            ]
+        x, room = head.x() + px(45), head.width() - px(56) - px(34) * len(self._buttons)
+        self._title = Line(title, theme.body, x, self.top + px(9), px(21), room)
+        self.details = Line(details, theme.small, x, self.top + px(29), px(17), room)
+
+    def ring(self) -> QRectF:
+        return self._card
+
+    def default_target(self) -> Target | None:
+        return self.targets[0]
+
+    def tooltip_at(self, point: QPointF) -> str:
+        return self.problem if self.problem and self.target_at(point) == 0 else super().tooltip_at(point)
+
+    def paint(self, painter: QPainter, look: Look) -> None:
+        theme, px = self.theme, self.theme.px
+        self.paint_containers(painter)
+        card(
+            painter, self._card, 12, theme["raised"], theme["thumb" if look.target == 0 else "line"], ends=(True, True)
+        )
+        centre = QPointF(self.left + px(24), self.top + px(HEIGHT) / 2)
+        draw_icon(painter, self._icon, theme["ink" if self._buttons else "error"], centre, px(17))
+        self._title.paint_selection(painter, theme, look)
+        self._title.paint(painter, theme["ink"])
+        self.details.paint(painter, theme["error" if self.problem else "muted"])
+        for name, area in self._buttons:
+            lit = look.target == (name == "download")
+            draw_icon(painter, name, theme["ink" if lit else "muted"], area.center(), px(16))
+
+    def _open(self, host: Host) -> None:
+        if self._kind is Kind.PDF:
+            host.opener.preview(self.row.target, self.row.key)
+        elif self._kind is Kind.OTHER:
+            host.opener.save(self.row.target)
+        else:
+            host.opener.play(self.row.key, self.row.target)
+
+    def _look_again(self, host: Host) -> None:
+        if self.frame.shelf:
+            self.frame.shelf.cards.look_again(self.row.key, self.row.target)
