@@ -92,5 +92,8 @@ async def one_run(server, seed, injected):
 async def test_the_client_ends_equal_to_the_server_and_each_prompt_runs_once(server, first):
     injected = Counter()
     for seed in range(first, first + 50):
-        await one_run(server, seed, injected)
+        try:
+            await asyncio.wait_for(one_run(server, seed, injected), 60)
+        except TimeoutError:
+            pytest.fail(f"Seed {seed} stalled after these requests: {server.requests[-12:]}")
     assert injected.keys() >= {*FRAME_FAULTS, "lose_request", "lose_reply"}
