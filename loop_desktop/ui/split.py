@@ -38,6 +38,7 @@ class Split(QWidget):
     def fill(self, sidebar: QWidget) -> None:
         self._slot.addWidget(sidebar)
         self.side.setFocusProxy(sidebar)
+        sidebar.show()
 
     def toggle(self) -> None:
         if self.width() >= NARROW:

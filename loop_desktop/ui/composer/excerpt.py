@@ -41,4 +41,4 @@ class Excerpt(QPlainTextEdit):
         most = max(2, min(MOST_LINES, self.window().height() // 4 // line)) if self.parent() else MOST_LINES
         lines, policy = max(1, round(self.document().size().height())), Qt.ScrollBarPolicy
         self.setVerticalScrollBarPolicy(policy.ScrollBarAlwaysOn if lines > most else policy.ScrollBarAlwaysOff)
-        self.setFixedHeight(min(lines, most) * line + 11)
+        self.setFixedHeight(min(lines, most) * line + 8)

@@ -40,6 +40,7 @@ class Search(QDialog):
         self._searching: asyncio.Task[None] | None = None
         self._choose_when_found = False
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setObjectName("search")
         self.setWindowTitle(tr("Search all chats"))
         self.setAccessibleName(self.windowTitle())
         self.resize(min(680, window.width() - 24), min(500, window.height() - 40))

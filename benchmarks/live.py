@@ -1,0 +1,104 @@
+"""What a streaming agent costs the window's process: `python -m benchmarks.live`."""
+
+import asyncio
+import gc
+import json
+import os
+import tempfile
+import time
+from collections.abc import Callable
+from itertools import pairwise
+
+from PySide6.QtCore import Qt, QTimer
+from qasync import QEventLoop
+
+from benchmarks.stage import application
+from loop_desktop.chats.chat import Chat
+from loop_desktop.chats.request import Request
+from loop_desktop.conversation.messages import source_text
+from loop_desktop.conversation.state import Prompt
+from loop_desktop.host.settings import SettingsStore
+from loop_desktop.ui.context import Context
+from loop_desktop.ui.desktop import Desktop
+from loop_desktop.ui.window import Window
+from tests import fake_agent
+
+PIECES, PAUSE_MS, BURST = 20 * 1024 // 24, 15, 20_000
+
+
+async def until(chat: Chat, condition: Callable[[], object]) -> None:
+    """Wait without polling, which would be counted."""
+    met = asyncio.Event()
+    chat.listeners.append(listener := lambda _: met.set() if condition() else None)
+    if not condition():
+        await asyncio.wait_for(met.wait(), 120)
+    chat.listeners.remove(listener)
+
+
+async def stream(window: Window, *, follow: bool) -> float:
+    """Return the percentage of one core. Out of view, the stream follows two screens of text."""
+    chat, view = window.page.chat, window.page.view
+    await chat.send(Prompt(f"burst {0 if follow else 300}\nsleep 1000\nstream {PIECES} {PAUSE_MS}"))
+    if follow != view.port.following:
+        view.handlers["follow"]()
+    await asyncio.sleep(1)
+    started, used = time.monotonic(), time.process_time()
+    await until(chat, lambda: not chat.conversation.running)
+    share = 100 * (time.process_time() - used) / (time.monotonic() - started)
+    assert source_text(chat.conversation.messages[-1]).endswith(fake_agent.streamed(PIECES))
+    assert view.port.following == follow
+    assert follow or view.port.below > 0
+    return share
+
+
+async def burst(window: Window) -> dict[str, float]:
+    """Input is blocked for as long as a timer that is always due cannot fire."""
+    chat, ticks, timer = window.page.chat, [], QTimer(interval=1, timerType=Qt.TimerType.PreciseTimer)
+    timer.timeout.connect(lambda: ticks.append(time.monotonic()))
+    timer.start()
+    await asyncio.sleep(0.05)
+    await chat.send(Prompt(f"burst {BURST}"))
+    window.page.view.handlers["follow"]()
+    await until(chat, lambda: not chat.conversation.running)
+    seconds = time.monotonic() - ticks[0]
+    await asyncio.sleep(2)
+    timer.stop()
+    return {
+        "burst_block_ms": 1000 * max(later - earlier for earlier, later in pairwise(ticks)),
+        "burst_seconds": seconds,
+        "burst_text_right": float(source_text(chat.conversation.messages[-1]) == fake_agent.streamed(BURST)),
+    }
+
+
+async def drive(project: str) -> dict[str, float]:
+    window = Window(Context(SettingsStore(), Desktop()))
+    window.restore_layout()
+    window.show()
+    try:
+        await window.switcher.carry_out(Request(path=project, agent=("custom", *fake_agent.command())))
+        window.complete()
+        window.activateWindow()
+        gc.freeze()
+        await until(window.page.chat, lambda: window.page.chat.conversation.options.options)
+        in_view, out_of_view = await stream(window, follow=True), await stream(window, follow=False)
+        return {"stream_in_view": in_view, "stream_out_of_view": out_of_view, **await burst(window)}
+    finally:
+        await window.shut_down()
+
+
+def measure() -> dict[str, float]:
+    """Run in a scratch home, since the sidebar indexes whatever is there."""
+    before = dict(os.environ)
+    with tempfile.TemporaryDirectory() as home, QEventLoop(application()) as loop:
+        os.environ.update(HOME=home, USERPROFILE=home, LOOP_DESKTOP_HOME=f"{home}/ours")
+        application().setStyle("Fusion")
+        asyncio.set_event_loop(loop)
+        try:
+            return loop.run_until_complete(drive(home))
+        finally:
+            os.environ.clear()
+            os.environ.update(before)
+
+
+if __name__ == "__main__":
+    print(json.dumps(measure(), indent=2))

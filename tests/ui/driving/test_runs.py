@@ -1,0 +1,145 @@
+import shlex
+
+import pytest
+from PySide6.QtWidgets import QAbstractButton, QAbstractItemView, QApplication, QLineEdit, QPlainTextEdit, QWidget
+
+from loop_desktop.backends.acp.journal import load_journal
+from loop_desktop.conversation.messages import Role
+from loop_desktop.ui.composer import dock
+from loop_desktop.ui.questions import Question
+from loop_desktop.ui.sidebar.search import Search
+from tests import fake_agent
+from tests.driving import said
+from tests.ui.user import posix_only
+
+
+def test_an_approval_shows_the_exact_command_and_typing_cannot_answer_it(user):
+    user.begin()
+    user.send("ask rm -rf <b>build</b> && echo done")
+    card = user.card()
+    assert card.body.toPlainText() == "rm -rf <b>build</b> && echo done"
+    assert [button.label for button in card.buttons.values()] == ["Reject", "Always allow", "Allow once"]
+    user.send("say y n")
+    assert user.chat.waiting
+    user.keys("Alt+N")
+    user.until(lambda: user.said() == ["Rejected.", "y n"])
+
+
+def test_a_change_is_shown_as_a_diff_and_a_second_key_press_answers_nothing(user):
+    user.begin()
+    user.send("edit a.txt\nask ls")
+    first = user.card()
+    assert first.diff.toPlainText().split("\n") == ["a.txt", " one", "-two", "+2"]
+    user.dock.answer_pause.setInterval(60_000)
+    user.click("Allow once")
+    user.until(lambda: user.dock.approval not in (None, first))
+    user.keys("Alt+Y")
+    assert user.chat.waiting
+
+
+@pytest.mark.parametrize("hidden", ["\u202e", "\x1b", "\r"])
+def test_characters_that_could_disguise_a_command_are_spelled_out(hidden):
+    from loop_desktop.ui.composer.excerpt import visible
+
+    assert visible(f"ls {hidden}é\n") == f"ls {ascii(hidden)[1:-1]}é\n"
+
+
+def test_a_crash_shows_the_last_words_and_retry_sends_the_prompt_again(user, tmp_path):
+    user.begin("--once", tmp_path / "crashed")
+    user.turn("crash\nsay Back")
+    assert "out of cheese" in user.dock.problem.details.toPlainText()
+    user.click("Retry")
+    user.until(lambda: user.said() == ["Back"])
+    assert (user.dock.problem, len(said(user.chat, Role.USER))) == (None, 1)
+
+
+@posix_only
+def test_a_chat_that_waits_out_of_sight_notifies_and_keeps_a_badge(user, tmp_path):
+    user.window.complete()
+    first = user.begin()
+    user.send("title <b>One\nwait")
+    user.send("ask ls")
+    user.begin()
+    user.turn("two")
+    user.finish(first.stop())
+    first.resume_queue()
+    user.until(lambda: "<b>One" in user.listed() and user.item("<b>One").state == "waiting")
+    user.until(lambda: (tmp_path / "notified").exists() and (tmp_path / "notified").read_text())
+    assert "waiting for your approval &lt;b&gt;One" in (tmp_path / "notified").read_text()
+    assert user.window.notifier.badge == 1
+    user.keys("Ctrl+Tab")
+    user.until(lambda: user.chat is first)
+    user.keys("Alt+Y")
+    user.until(lambda: user.window.notifier.badge == 0)
+
+
+def test_quitting_during_a_run_asks_first(user):
+    user.begin()
+    user.send("wait")
+    user.keys("Ctrl+Q")
+    user.dialog(Question)
+    user.keys("Return")
+    assert (user.window.isVisible(), user.chat.conversation.running) == (True, True)
+    user.focus(user.window)
+    user.keys("Ctrl+Q")
+    user.click("Quit", user.dialog(Question))
+    assert not user.window.isVisible()
+
+
+def test_a_key_never_reaches_the_journal(user, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", "sk-dummy-12345")
+    monkeypatch.setenv("OLLAMA_API_KEY", "assistant")
+    path = user.begin().backend.path
+    user.turn("use sk-dummy-12345")
+    assert "sk-dummy" not in path.read_text()
+    assert load_journal(path).messages[-1].parts[0].text == "You said: use [key]"
+
+
+def test_a_missing_agent_says_how_to_install_it(user, monkeypatch, tmp_path):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.delenv("SHELL", raising=False)
+    monkeypatch.setattr("loop_desktop.host.programs._SYSTEM", ())
+    user.keys("Ctrl+N")
+    user.window.starter.project.setText(str(user.project))
+    user.click("Gemini CLI")
+    user.until(lambda: "npm install -g @google/gemini-cli" in user.window.welcome.problem.text())
+
+
+def unnamed(window):
+    kinds = QAbstractButton, QAbstractItemView, QLineEdit, QPlainTextEdit
+    shown = (widget for widget in window.findChildren(QWidget) if isinstance(widget, kinds) and widget.isVisible())
+    return [w for w in shown if not (w.accessibleName() or (isinstance(w, QAbstractButton) and w.text()))]
+
+
+def test_a_whole_task_needs_no_mouse_and_is_announced(user, monkeypatch):
+    announced = []
+    monkeypatch.setattr(dock, "announce", lambda _, words: announced.append(words))
+    user.keys("Ctrl+B Ctrl+N Ctrl+A")
+    user.type(str(user.project))
+    assert unnamed(user.window) == []
+    for _ in range(20):
+        if not user.window.starter.command.hasFocus():
+            user.keys("Tab")
+    user.type(shlex.join(fake_agent.command()))
+    user.keys("Return")
+    user.until(lambda: user.window.page)
+    user.send("edit a.txt\nsay Mended_zebra")
+    user.card()
+    assert unnamed(user.window) == []
+    user.keys("Alt+Y")
+    user.rest()
+    assert [words.split("\n")[0] for words in announced] == [
+        "Allow this change? a.txt",
+        "Reply finished. Allowed.Mended_zebra",
+    ]
+    user.keys("Esc Shift+G Shift+Y")
+    assert "Mended_zebra" in QApplication.clipboard().text()
+    user.keys("I")
+    assert user.composer.editor.hasFocus()
+    user.keys("Ctrl+N")
+    user.until(lambda: user.window.shelf.sources[0].library.search("zebra"))
+    user.keys("Ctrl+K")
+    user.dialog(Search)
+    user.type("zebra")
+    user.keys("Return")
+    user.until(lambda: user.window.page and "Mended_zebra" in user.seen())

@@ -1,0 +1,170 @@
+import os
+import subprocess
+import sys
+
+import pytest
+from PySide6.QtTest import QTest
+
+from loop_desktop.chats.request import Request
+from loop_desktop.host.folders import data_folder
+from loop_desktop.ui.instance import Instance
+from loop_desktop.ui.questions import Question, TextQuestion
+from loop_desktop.ui.sidebar.search import Search
+from tests.samples import PI_HEADER, jsonl, pi_entry
+from tests.shared_data import ROOT
+from tests.ui.driver import LEFT
+
+
+@pytest.fixture
+def save(home, tmp_path):
+    """Writes a session where pi keeps them."""
+
+    def write(title, project="project", *more, age=1000):
+        path = home / ".pi" / "agent" / "sessions" / project / f"{title}.jsonl"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        header = PI_HEADER | {"id": title, "cwd": str(tmp_path / project)}
+        path.write_bytes(jsonl(header, pi_entry("user", title), pi_entry("assistant", "Reply"), *more))
+        os.utime(path, (path.stat().st_mtime - age,) * 2)
+        return path
+
+    return write
+
+
+def rounds(count):
+    return [pi_entry(role, f"{role} line{n}x") for n in range(count) for role in ("user", "assistant")]
+
+
+def choose(user, title):
+    user.until(lambda: title in user.listed())
+    chats = user.sidebar.list
+    area = chats.visualRect(chats.chats.index(user.listed().index(title)))
+    QTest.mouseClick(chats.viewport(), LEFT, pos=area.center())
+    user.until(lambda: user.window.page and user.window.page.is_painted and user.chat.title == title)
+
+
+def test_saved_chats_are_listed_filtered_pinned_renamed_and_archived(user, save):
+    saved = save("Alpha", "api").read_bytes()
+    save("Beta", "web")
+    user.keys("Ctrl+B")
+    user.until(lambda: len(user.listed()) == 4)
+    assert user.listed()[user.listed().index("api") + 1] == "Alpha"
+    user.keys("Ctrl+Shift+F")
+    user.type("API al")
+    assert user.listed() == ["api", "Alpha"]
+    user.keys("Down F2")
+    user.dialog(TextQuestion)
+    user.type("Also")
+    user.keys("Return")
+    user.focus(user.window)
+    user.keys("Esc")
+    choose(user, "Also")
+    assert user.window.windowTitle() == "Also — Loop Desktop"
+    assert "delete_chat" not in user.window.handlers()
+    user.window.run("pin_chat")
+    user.until(lambda: user.listed() == ["Pinned", "Also", "web", "Beta"])
+    user.window.run("archive_chat")
+    user.until(lambda: user.listed() == ["web", "Beta"])
+    user.click("Show archived chats")
+    assert user.listed() == ["Pinned", "Also"]
+    assert user.item("Also").entry.path.read_bytes() == saved
+    user.click("Show archived chats")
+    save("Gamma", "web")
+    user.until(lambda: "Gamma" in user.listed())
+
+
+def test_our_own_chat_is_deleted_only_after_confirmation(user):
+    user.keys("Ctrl+B")
+    journal = user.begin().backend.path
+    user.turn("Mine")
+    choose(user, "Mine")
+    user.sidebar.list.setFocus()
+    user.keys("Del")
+    question = user.dialog(Question)
+    assert journal.exists()
+    user.click("Delete", question)
+    user.until(lambda: user.listed() == [] and not journal.exists())
+    assert user.window.page is None
+
+
+def test_in_a_narrow_window_the_sidebar_floats_until_a_chat_is_chosen(user, save):
+    save("Alpha")
+    user.window.resize(420, 600)
+    user.keys("Ctrl+B")
+    assert (user.sidebar.isVisible(), user.window.pages.width()) == (True, 420)
+    choose(user, "Alpha")
+    user.until(lambda: user.dock)
+    assert (user.sidebar.isVisible(), user.window.width()) == (False, 420)
+
+
+def test_a_search_opens_at_the_match_and_a_restart_returns_there(user, save):
+    save("Long", "api", *rounds(60))
+    save("Other")
+    user.keys("Ctrl+B")
+    user.until(lambda: "Long" in user.listed())
+    user.keys("Ctrl+K")
+    user.dialog(Search)
+    user.type("assistant line7x")
+    user.keys("Return")
+    user.until(lambda: user.window.page and user.dock and "assistant line7x" in user.seen())
+    place = user.view.place()
+    choose(user, "Other")
+    choose(user, "Long")
+    assert user.view.place() == place
+    user.window.resize(790, 500)
+    user.restart()
+    user.until(lambda: user.window.page.is_painted)
+    assert (user.view.place(), user.window.size().toTuple(), user.sidebar.isVisible()) == (place, (790, 500), True)
+
+
+def test_a_saved_chat_says_what_keeps_it_from_continuing(user, save, tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", str(tmp_path / "bin"))
+    monkeypatch.delenv("SHELL", raising=False)
+    monkeypatch.setattr("loop_desktop.host.programs._SYSTEM", ())
+
+    def warned(path, words):
+        user.finish(user.window.open(path))
+        user.until(lambda: user.dock and words in user.dock.warning.text())
+
+    warned(save("Gone", "moved"), "is missing")
+    warned(old := save("Old"), "pi is not installed")
+    user.keys("I")
+    user.type("Go on")
+    user.keys("Return")
+    user.until(lambda: "pi is not installed" in user.dock.error.text())
+    for name in ("pi-acp", "pi-acp.exe"):
+        (tmp_path / "bin" / name).touch(0o755)
+    warned(save("Busy", age=0), "Another process")
+    warned(old, "")
+    assert user.text == "Go on"
+    (notes := tmp_path / "notes.md").write_text("# Notes")
+    user.finish(user.window.open(notes))
+    user.until(lambda: user.window.page.is_painted)
+    QTest.qWait(20)
+    assert user.dock is None
+
+
+def test_a_second_launch_opens_its_argument_in_the_running_window(user, save):
+    instance = Instance()
+    assert not instance.hand_over(Request())
+    instance.listen(user.window.switcher.carry_out)
+
+    def launch(*arguments):
+        command = [sys.executable, "-m", "loop_desktop", *map(str, arguments)]
+        with subprocess.Popen(command, cwd=ROOT, stderr=subprocess.PIPE, text=True) as process:
+            try:
+                user.until(lambda: process.poll() is not None)
+            finally:
+                process.kill()
+            return process.returncode, process.stderr.read()
+
+    try:
+        assert launch(save("Alpha"))[0] == 0
+        assert user.chat.title == "Alpha"
+        status, complaint = launch(data_folder() / "absent")
+        assert (status, complaint.count("\n"), "does not exist" in complaint) == (1, 1, True)
+        fake = f"'{sys.executable}' -S '{ROOT / 'tests' / 'fake_agent.py'}'"
+        assert launch(user.project, "--agent", fake, "--prompt", "say Hello")[0] == 0
+        user.until(lambda: user.said() == ["Hello"])
+    finally:
+        instance.stop_listening()
+        instance.release()

@@ -1,0 +1,152 @@
+"""Drives agents from the window, as a person at the keyboard would."""
+
+import asyncio
+import os
+import shlex
+import socket
+import sys
+
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeySequence
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog
+
+from loop_desktop.chats.request import Request
+from loop_desktop.host.model_profiles import PROVIDERS
+from tests import fake_agent
+from tests.driving import said
+
+
+@pytest.fixture
+def user(qtbot, window, tmp_path, monkeypatch):
+    """No key, keyring, Ollama or notification service of this computer is within reach."""
+    for provider in PROVIDERS.values():
+        monkeypatch.delenv(provider.variable, raising=False)
+    monkeypatch.setenv("PYTHON_KEYRING_BACKEND", "keyring.backends.fail.Keyring")
+    (programs := tmp_path / "bin").mkdir()
+    (programs / "notify-send").write_text(f'#!/bin/sh\necho "$@" >> {shlex.quote(str(tmp_path / "notified"))}\n')
+    (programs / "notify-send").chmod(0o755)
+    monkeypatch.setenv("PATH", str(programs), prepend=os.pathsep)
+    (project := tmp_path / "project").mkdir()
+    with socket.socket() as unanswered:
+        unanswered.bind(("127.0.0.1", 0))
+        monkeypatch.setenv("OLLAMA_HOST", f"127.0.0.1:{unanswered.getsockname()[1]}")
+        yield (person := User(qtbot, window, project))
+        if person.window is not window:
+            person.finish(person.window.shut_down())
+            person.window.hide()
+            person.window.deleteLater()
+
+
+class User:
+    def __init__(self, qtbot, window, project):
+        self.qtbot, self.window, self.project = qtbot, window, project
+
+    chat = property(lambda self: self.window.page.chat)
+    view = property(lambda self: self.window.page.view)
+    dock = property(lambda self: self.window.page.dock)
+    composer = property(lambda self: self.dock.composer)
+    text = property(lambda self: self.composer.editor.text())
+    sidebar = property(lambda self: self.window.shelf.sidebar)
+
+    def until(self, condition):
+        self.qtbot.waitUntil(lambda: bool(condition()), timeout=60_000)
+
+    def finish(self, work):
+        task = asyncio.ensure_future(work)
+        self.until(task.done)
+        return task.result()
+
+    def begin(self, *flags, agent=None):
+        agent = agent or ("custom", *fake_agent.command(*flags))
+        self.finish(self.window.switcher.carry_out(Request(path=str(self.project), agent=agent)))
+        self.until(lambda: self.chat.conversation.options.options and self.composer.editor.hasFocus())
+        return self.chat
+
+    def restart(self):
+        """Quit, and open a new window on the same storage."""
+        old = self.window
+        self.finish(old.shut_down())
+        old.shelf = None
+        old.hide()
+        self.window = type(old)(old.context)
+        self.window.restore_layout()
+        self.window.show()
+        self.focus(self.window)
+        self.finish(self.window.switcher.restore())
+        self.window.complete()
+
+    def focus(self, window):
+        window.activateWindow()
+        self.until(lambda: QApplication.activeWindow() is window)
+
+    def keys(self, keys):
+        for name in keys.split():
+            key = QKeySequence(name)[0]
+            target = QApplication.activePopupWidget() or QApplication.focusWidget()
+            QTest.keyClick(target, key.key(), key.keyboardModifiers())
+            QApplication.processEvents()
+
+    def type(self, text):
+        for number, line in enumerate(text.split("\n")):
+            if number:
+                self.keys("Shift+Return")
+            QTest.keyClicks(QApplication.focusWidget(), line)
+
+    def send(self, text):
+        self.type(text)
+        self.keys("Return")
+        self.until(lambda: self.dock and not self.text)
+
+    def rest(self):
+        self.until(lambda: not self.chat.conversation.running)
+
+    def turn(self, text):
+        self.send(text)
+        self.rest()
+
+    def said(self):
+        return said(self.chat)
+
+    def seen(self):
+        self.view.settle()
+        return "\n".join(placed.row.text() for placed in self.view.port.placed)
+
+    def card(self):
+        self.until(lambda: self.dock.approval and not self.dock.answer_pause.isActive())
+        return self.dock.approval
+
+    def suggested(self):
+        return [item.label for item in self.composer.suggestions.offered]
+
+    def click(self, name, within=None):
+        buttons = (within or self.window).findChildren(QAbstractButton)
+        button = next(b for b in buttons if b.isVisible() and name in (b.accessibleName(), b.text()))
+        QTest.mouseClick(button, Qt.MouseButton.LeftButton)
+        QApplication.processEvents()
+
+    def pick(self, title):
+        """Choose from the menu that is open."""
+        menu = QApplication.activePopupWidget()
+        menu.setActiveAction(next(action for action in menu.actions() if action.text() == title))
+        self.keys("Return")
+        if not self.dialogs():
+            self.focus(self.window)
+
+    def dialogs(self):
+        return [dialog for dialog in self.window.findChildren(QDialog) if dialog.isVisible()]
+
+    def dialog(self, kind):
+        self.until(lambda: any(isinstance(dialog, kind) for dialog in self.dialogs()))
+        self.focus(found := next(dialog for dialog in self.dialogs() if isinstance(dialog, kind)))
+        return found
+
+    def listed(self):
+        return [row.title for row in self.sidebar.list.chats.rows]
+
+    def item(self, title):
+        return next(row for row in self.sidebar.list.chats.rows if row.title == title)
+
+
+posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs a POSIX shell")
