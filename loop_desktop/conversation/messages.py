@@ -40,6 +40,11 @@ class ToolKind(StrEnum):
     WRITE = "write"
     EDIT = "edit"
     COMMAND = "command"
+    SEARCH = "search"
+    FETCH = "fetch"
+    SKILL = "skill"
+    TASK = "task"
+    PLAN = "plan"
     OTHER = "other"
 
 
@@ -64,6 +69,12 @@ class FileChange(Value, frozen=True):
     patch: str = ""
 
 
+class Step(Value, frozen=True):
+    text: str
+    status: str = "pending"
+    """`pending`, `in_progress` or `completed`."""
+
+
 class ToolResult(Value, frozen=True, tag="tool_result"):
     """What a call returned, or has printed so far. It is a part of its own only when its call is unknown."""
 
@@ -73,6 +84,7 @@ class ToolResult(Value, frozen=True, tag="tool_result"):
     is_error: bool = False
     images: tuple[Image, ...] = ()
     exit_code: int | None = None
+    duration_ms: int | None = None
 
 
 class ToolCall(Value, frozen=True, tag="tool_call"):
@@ -88,6 +100,10 @@ class ToolCall(Value, frozen=True, tag="tool_call"):
     title: str = ""
     changes: tuple[FileChange, ...] = ()
     child_session: str = ""
+    child_calls: tuple["ToolCall", ...] = ()
+    """What a sub-agent was seen to do while we drove its parent, without arguments or results."""
+    steps: tuple[Step, ...] = ()
+    """The plan as this call leaves it."""
 
 
 Part = Text | Thinking | Image | File | ToolCall | ToolResult
@@ -121,7 +137,7 @@ class Notice(StrEnum):
     OUTPUT = "output"
     """Literal text that a program printed."""
     PLAIN = "plain"
-    """A tool panel's text, shown at full size."""
+    """Something shown on its own in a viewer: literal text, a file, or a call's changes."""
     SHELL = "shell"
     """The user's own shell command: the first text is the command, the second its output."""
     COMPACTION = "compaction"

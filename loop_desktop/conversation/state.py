@@ -2,7 +2,7 @@
 
 from enum import StrEnum
 
-from loop_desktop.conversation.messages import File, Image, ToolCall, Value
+from loop_desktop.conversation.messages import File, Image, Step, ToolCall, Value
 
 
 class Info(Value, frozen=True, tag="info"):
@@ -89,12 +89,6 @@ class Options(Value, frozen=True, tag="options"):
 class Commands(Value, frozen=True, tag="commands"):
     commands: tuple[Choice, ...] = ()
     skills: tuple[Choice, ...] = ()
-
-
-class Step(Value, frozen=True):
-    text: str
-    status: str = "pending"
-    """`pending`, `in_progress` or `completed`."""
 
 
 class Plan(Value, frozen=True, tag="plan"):

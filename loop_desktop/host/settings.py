@@ -19,6 +19,8 @@ SMALLEST_TEXT, USUAL_TEXT, LARGEST_TEXT = 10, 14, 28
 
 class Settings(msgspec.Struct, frozen=True):
     appearance: Literal["system", "light", "dark"] = "system"
+    editor: str = ""
+    """The command that Open in editor runs, with `{path}` and `{line}`. Empty means the first editor found."""
     motion: Literal["system", "full", "reduced"] = "system"
     show_thinking: bool = False
     remote_images: bool = False

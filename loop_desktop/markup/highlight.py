@@ -30,7 +30,19 @@ _COLOURS = {
     "Name.Tag": "syntax_function",
     "Operator.Word": "syntax_keyword",
 }
-_ALIASES = {"jsonc": "json", "yml": "yaml", "shell-script": "bash", "mjs": "javascript", "cjs": "javascript"}
+_ALIASES = {
+    "h": "c",
+    "hpp": "cpp",
+    "cc": "cpp",
+    "kt": "kotlin",
+    "pyi": "python",
+    "htm": "html",
+    "jsonc": "json",
+    "yml": "yaml",
+    "shell-script": "bash",
+    "mjs": "javascript",
+    "cjs": "javascript",
+}
 
 
 def highlight(code: str, language: str) -> Iterator[list[Span]]:

@@ -39,12 +39,13 @@ def has_controls(text: str) -> bool:
 
 
 class Terminal:
-    def __init__(self, output: str, *, coloured: bool = True) -> None:
+    def __init__(self, output: str, *, coloured: bool = True, literal: bool = False) -> None:
+        """`literal` text is taken as it is, control characters and all."""
         self._output = output
         self._coloured = coloured
         self._blocks: list[str] = []
         self._starts: list[int] = []
-        self._taken = 0 if has_controls(output) else len(output)
+        self._taken = 0 if not literal and has_controls(output) else len(output)
         self.text = output[: self._taken]
         """What has been worked out so far: always the start of the whole."""
         self.extend(0)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from loop_desktop.conversation.messages import Message
+from loop_desktop.timeline.calls import TEXT
 from loop_desktop.timeline.message_rows import Display, MessageRows
 from loop_desktop.timeline.rows import Disclosure, Key, Row
 from loop_desktop.timeline.turns import NO_MARKS
@@ -32,7 +33,7 @@ def pattern_for(text: str, *, match_case: bool, whole_word: bool) -> re.Pattern[
 
 def search(message: Message, pattern: re.Pattern[str]) -> Iterator[Match | None]:
     """Yield a message's matches in order, and None now and then so that the caller can pause."""
-    builder = MessageRows(Display(thinking=True, expanded=_EveryKey()))
+    builder = MessageRows(Display(thinking=True, expanded=_EveryKey(), json_view=TEXT))
     builder.build(message, NO_MARKS)
     while builder.unfinished:
         yield None

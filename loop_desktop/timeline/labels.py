@@ -58,6 +58,21 @@ KINDS = {
         lambda n: plural(n, "Ran {n} command", "Ran {n} commands"),
         later("Ran commands"),
     ),
+    ToolKind.SEARCH: KindLabels(
+        "search", later("Search for {target}"), later("Searching for {target}"), later("Searched for {done}"), ""
+    ),
+    ToolKind.FETCH: KindLabels(
+        "globe", later("Fetch {target}"), later("Fetching {target}"), later("Fetched {done}"), ""
+    ),
+    ToolKind.SKILL: KindLabels(
+        "sparkles", later("Load skill {target}"), later("Loading skill {target}"), later("Loaded skill {done}"), ""
+    ),
+    ToolKind.TASK: KindLabels(
+        "bot", later("Delegate {target}"), later("Delegating {target}"), later("Delegated {done}"), ""
+    ),
+    ToolKind.PLAN: KindLabels(
+        "list-checks", later("Update {target}"), later("Updating {target}"), later("Updated {done}"), later("the plan")
+    ),
     ToolKind.OTHER: KindLabels(
         "layout-grid", later("Use tool {target}"), later("Using tool {target}"), later("Used tool {done}"), ""
     ),
@@ -74,7 +89,9 @@ STATUSES = {
 
 def action_label(call: ToolCall) -> str:
     labels = KINDS[call.kind]
-    target = (call.target.strip() or tr(labels.fallback_target)) if labels.fallback_target else call.title or call.name
+    target = (call.kind is not ToolKind.OTHER and call.target.strip()) or tr(labels.fallback_target)
+    if not target:
+        labels, target = KINDS[ToolKind.OTHER], call.title or call.name
     verbs = {ToolStatus.RUNNING: labels.running, ToolStatus.SUCCESS: labels.succeeded}
     return tr(verbs.get(call.status, labels.plain), target=target, done=target).strip()
 

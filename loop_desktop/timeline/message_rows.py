@@ -1,7 +1,6 @@
 """One message as rows."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
 from itertools import takewhile
 
 from msgspec.structs import replace
@@ -26,21 +25,14 @@ from loop_desktop.markup.document import literal
 from loop_desktop.markup.pieces import line_pieces
 from loop_desktop.markup.preview import is_compact, preview
 from loop_desktop.timeline import rows
+from loop_desktop.timeline.details import changed_file_rows, detail_rows, viewer_rows
+from loop_desktop.timeline.display import Display as Display
 from loop_desktop.timeline.markdown_rows import MarkdownRows
-from loop_desktop.timeline.rows import Key, Picture, Row
+from loop_desktop.timeline.rows import Picture, Row
 from loop_desktop.timeline.turns import Marks
 
 PICTURES_AT_ONCE = 12
 """How many distinct images of a message's text load without being asked for."""
-
-
-@dataclass(slots=True)
-class Display:
-    """The reader's choices. They hang on keys, so they outlive any row."""
-
-    thinking: bool = False
-    all_tools: bool = False
-    expanded: set[Key] = field(default_factory=set)
 
 
 class MessageRows:
@@ -70,6 +62,7 @@ class MessageRows:
         elif message.ending is Ending.FAILED or (message.error and message.ending is not Ending.OPEN):
             error = message.error.strip() or tr("The reply failed, and the agent gave no reason.")
             built += pieces(rows.ErrorRow, key, "error", error)
+        built += changed_file_rows(key, marks.changes, self._display)
         if marks.final:
             built.append(rows.FooterRow((key, "footer", 0), message.time, False, True))
         if marks.after:
@@ -150,14 +143,14 @@ class MessageRows:
         expanded = self._display.all_tools or key in self._display.expanded
         yield rows.ToolRow(key, expanded, call, in_batch, last and not expanded)
         if expanded:
-            yield rows.PanelsRow((message, "panels", call.id), call, in_batch, last)
+            yield from detail_rows(message, call, self._display, in_batch=in_batch, last=last)
         if call.result and call.result.images:
             yield rows.GalleryRow((message, "tool-images", call.id), _attached(call.result.images), "tool")
 
     def _notice_rows(self, message: Message) -> list[Row]:
         key, notice = message.key, message.notice
         if notice is Notice.PLAIN:
-            return pieces(rows.PlainRow, key, "plain", source_text(message))
+            return viewer_rows(message) or pieces(rows.PlainRow, key, "plain", source_text(message))
         if notice is Notice.COMMAND:
             return [rows.NoteRow((key, "command", 0), "square-slash", source_text(message))]
         if notice in (Notice.SHELL, Notice.OUTPUT):

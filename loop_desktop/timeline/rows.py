@@ -10,7 +10,8 @@ from loop_desktop.conversation.state import Timing
 from loop_desktop.host.language import tr
 from loop_desktop.markup.blocks import QUOTE, Block, Code, Prose, Rule, Table
 from loop_desktop.markup.inline import inline, is_web_address
-from loop_desktop.timeline import labels
+from loop_desktop.markup.terminal import Terminal
+from loop_desktop.timeline import calls, labels
 
 PATIENCE_MS = 15_000
 
@@ -129,6 +130,13 @@ class FileRow(ProseRow, frozen=True):
 class CodeRow(BlockRow, frozen=True):
     block: Code
 
+    def code(self) -> str:
+        """Return what is lexed, character for character with the block's text."""
+        return self.block.text
+
+    def lexer(self) -> str:
+        return self.block.language
+
     def prefix(self) -> str:
         return super().prefix() + "\n" if self.block.place.markers else ""
 
@@ -238,7 +246,7 @@ class ToolRow(Disclosure, frozen=True):
         return f"{label} ({note})" if note else label
 
     def spoken(self) -> str:
-        return f"{labels.action_label(self.call)} ({tr(labels.STATUSES[self.call.status])})"
+        return f"{labels.action_label(self.call)} ({tr(labels.STATUSES[calls.shown_status(self.call)])})"
 
     def join(self) -> str:
         return "\n" if self.in_batch else "\n\n"
@@ -248,18 +256,23 @@ class PanelsRow(Row, frozen=True):
     call: ToolCall
     in_batch: bool
     last: bool
+    view: str = calls.TEXT
+    """How the result is shown."""
+
+    def contents(self) -> list[tuple[str, Terminal]]:
+        """Return each panel's title and content. A long content is worked out only as far as it is read."""
+        call = self.call
+        contents = [(tr("Parameters"), calls.parameters(call))] if self.in_batch else []
+        return [*contents, (tr("Result"), calls.result(call, self.view))] if call.result else contents
 
     def panels(self) -> list[tuple[str, str]]:
-        """Return each panel's title and content."""
-        call = self.call
-        panels = [(tr("Parameters"), _formatted(call.arguments))] if self.in_batch else []
-        if result := call.result:
-            images = (f"[{image.name or tr('Image')}]" for image in result.images)
-            panels.append((tr("Result"), "\n".join(filter(None, (result.text, *images)))))
-        return panels
+        return [(title, content.whole()) for title, content in self.contents()]
 
     def text(self) -> str:
         return "\n".join(line for panel in self.panels() for line in panel)
+
+    def spoken(self) -> str:
+        return "\n".join(line for title, content in self.contents() for line in (title, content.text[:2000]))
 
     def join(self) -> str:
         return "\n"
@@ -320,9 +333,3 @@ class NoteRow(Row, frozen=True):
 
     def text(self) -> str:
         return self.content
-
-
-def _formatted(arguments: object) -> str:
-    if isinstance(arguments, str):
-        return arguments
-    return msgspec.json.format(msgspec.json.encode({} if arguments is None else arguments), indent=2).decode()

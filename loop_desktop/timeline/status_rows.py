@@ -2,6 +2,7 @@
 
 from loop_desktop.conversation.reducer import Conversation
 from loop_desktop.host.language import plural
+from loop_desktop.timeline.details import plan_rows
 from loop_desktop.timeline.message_rows import pieces
 from loop_desktop.timeline.rows import ActivityRow, ErrorRow, NoteRow, Row
 
@@ -11,6 +12,9 @@ STATUS = ""
 
 def status_rows(conversation: Conversation) -> list[Row]:
     built: list[Row] = []
+    steps = conversation.plan.steps
+    if steps and (conversation.running or any(step.status != "completed" for step in steps)):
+        built += plan_rows(STATUS, "plan", steps, in_batch=False)
     if conversation.running:
         built.append(ActivityRow((STATUS, "activity", 0), conversation.run.status, conversation.run.compacting_since))
     if skipped := conversation.info.skipped_records:

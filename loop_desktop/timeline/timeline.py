@@ -87,7 +87,11 @@ class Timeline:
 
     def set_expanded(self, key: Key, expanded: bool) -> None:
         (self.display.expanded.add if expanded else self.display.expanded.discard)(key)
-        self._refresh({key[0]})
+        self.rebuild(key[0])
+
+    def rebuild(self, message: str) -> None:
+        """Build a message's rows again after a change to `display`."""
+        self._refresh({message})
 
     def set_thinking(self, shown: bool) -> None:
         self.display.thinking = shown

@@ -2,9 +2,22 @@
 
 from typing import NamedTuple
 
-from loop_desktop.conversation.messages import Ending, Message, Role, Text, Thinking, ToolCall, ToolResult
+from msgspec.structs import replace
+
+from loop_desktop.conversation.messages import (
+    Ending,
+    FileChange,
+    Message,
+    Role,
+    Text,
+    Thinking,
+    ToolCall,
+    ToolResult,
+    ToolStatus,
+)
 from loop_desktop.conversation.reducer import Conversation
 from loop_desktop.conversation.state import Activity, Timing
+from loop_desktop.timeline.calls import inside
 
 
 class Marks(NamedTuple):
@@ -13,6 +26,8 @@ class Marks(NamedTuple):
     after: Timing | None = None
     stop_shown: bool = False
     """A duration row already says that this message was stopped."""
+    changes: tuple[FileChange, ...] = ()
+    """What the turn that ends with this message changed, with paths relative to the project."""
 
 
 NO_MARKS = Marks()
@@ -45,9 +60,11 @@ def marks_of(conversation: Conversation, turn: range) -> dict[str, Marks]:
     last = next(filter(_is_shown, reversed(replies)), None)
     marks = {last.key: Marks(final=True)} if last and not running and _can_be_final(last) else {}
 
-    def mark(message: Message, **fields: Timing | bool) -> None:
+    def mark(message: Message, **fields: object) -> None:
         marks[message.key] = marks.get(message.key, NO_MARKS)._replace(**fields)  # type: ignore[arg-type]
 
+    if last and not running and (changes := _changes(replies, conversation.info.project)):
+        mark(last, changes=changes)
     starts = [index for index, message in enumerate(messages) if message.key in conversation.timings]
     for start, end in zip(starts, [*starts[1:], len(messages) - 1], strict=False):
         opening, attempt = messages[start], messages[start + 1 : end + 1]
@@ -66,6 +83,12 @@ def marks_of(conversation: Conversation, turn: range) -> dict[str, Marks]:
         else:
             mark(closing, after=timing)
     return marks
+
+
+def _changes(replies: list[Message], project: str) -> tuple[FileChange, ...]:
+    parts = (part for message in replies for part in message.parts)
+    done = (part for part in parts if isinstance(part, ToolCall) and part.status is ToolStatus.SUCCESS)
+    return tuple(replace(change, path=inside(project, change.path)) for call in done for change in call.changes)
 
 
 def _is_shown(message: Message) -> bool:

@@ -15,7 +15,7 @@ from loop_desktop.ui.commands import Handlers, reading_command
 from loop_desktop.ui.context import Context
 from loop_desktop.ui.reading.tools import ReadingTools
 from loop_desktop.ui.timeline.view import TimelineView
-from loop_desktop.ui.viewers.text import TextViewer
+from loop_desktop.ui.tool_actions import ToolActions
 
 if TYPE_CHECKING:
     from loop_desktop.ui.composer.dock import Dock
@@ -37,7 +37,7 @@ class ChatPage(QWidget):
         self._context = context
         self.view = TimelineView(context, chat.conversation, files=chat.backend.files)
         self.reading = ReadingTools(self.view)
-        self.view.text_opened.connect(self._open_text)
+        ToolActions(self.view, chat.backend)
         self.view.painted.connect(self._first_painted)
         column = self._column = QVBoxLayout(self)
         column.setSpacing(0)
@@ -102,6 +102,3 @@ class ChatPage(QWidget):
         self.dock = Dock(self._context, self.chat, self.view, send, self)
         self._column.addWidget(self.dock)
         return self.dock
-
-    def _open_text(self, title: str, text: str) -> None:
-        TextViewer(self._context, title, text, self).open()

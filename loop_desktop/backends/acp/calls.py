@@ -3,12 +3,14 @@
 import json
 import re
 import shlex
+import time
 from pathlib import PurePath
 from typing import Any
 
 from msgspec.structs import replace
 
 from loop_desktop.backends.acp.fields import Json, at, integer, objects, string, text_of
+from loop_desktop.backends.tool_kinds import with_shared_kind
 from loop_desktop.conversation.messages import (
     UNFINISHED,
     FileChange,
@@ -42,6 +44,10 @@ class LiveCall:
         self.status = ToolStatus.WAITING
         self.description = ""
         """What the agent said of it before it ran."""
+        self.children: dict[LiveCall, None] = {}
+        """The calls of the sub-agent that it started."""
+        self._started: float | None = None
+        self._duration: int | None = None
         self._id, self._project = call_id, project
         self._name = self._title = self._first_title = self._kind = self._location = self._output = self._child = ""
         self._arguments: Any = None
@@ -59,6 +65,10 @@ class LiveCall:
         status = _STATUSES.get(string(update, "status"))
         if status and (status not in UNFINISHED or (self.unfinished and status is ToolStatus.RUNNING)):
             self.status = status
+        if self.status is ToolStatus.RUNNING:
+            self._started = self._started or time.monotonic()
+        elif self._started and not self.unfinished and self._duration is None:
+            self._duration = round(1000 * (time.monotonic() - self._started))
         if delta := string(update, "argumentsDelta"):
             self._arguments = string(self._arguments) + delta
         elif update.get("rawInput") is not None:
@@ -79,7 +89,8 @@ class LiveCall:
             self._changes, self._changes_approved = changes, True
         known = self._arguments
         self._arguments = request.get("rawInput") or known
-        self.asking = True
+        # Time spent waiting for the answer is not the call's own.
+        self.asking, self._started = True, None
         asked = self.call()
         if isinstance(known, dict) and len(known) > 1:
             self._arguments = known
@@ -93,11 +104,14 @@ class LiveCall:
             kind = ToolKind.WRITE
         status, result = self._true_status(kind), None
         if self._output or self._images or status in (ToolStatus.SUCCESS, ToolStatus.ERROR):
-            result = ToolResult(self._id, name, self._output, status is ToolStatus.ERROR, self._images, self._exit_code)
+            failed = status is ToolStatus.ERROR
+            result = ToolResult(self._id, name, self._output, failed, self._images, self._exit_code, self._duration)
         target = self._command() if kind is ToolKind.COMMAND else self._path()
-        return ToolCall(
+        call = ToolCall(
             self._id, name, kind, target, self._arguments, status, result, self._title, self._changes, self._child
         )
+        inner = (replace(child.call(), arguments=None, result=None, changes=()) for child in self.children)
+        return with_shared_kind(replace(call, child_calls=tuple(inner)))
 
     def _true_status(self, kind: ToolKind) -> ToolStatus:
         if self.unfinished:

@@ -12,9 +12,9 @@ from loop_desktop.backends.acp.options import options_of, with_choice
 from loop_desktop.backends.acp.replies import Replies, new_key, now
 from loop_desktop.backends.interface import Emit
 from loop_desktop.conversation.events import Put, PutCall
-from loop_desktop.conversation.messages import Ending, Message, Notice, Role, Text, ToolKind, ToolStatus
+from loop_desktop.conversation.messages import Ending, Message, Notice, Role, Step, Text, ToolKind, ToolStatus
 from loop_desktop.conversation.reducer import Conversation
-from loop_desktop.conversation.state import Activity, Choice, Commands, Plan, Step
+from loop_desktop.conversation.state import Activity, Choice, Commands, Plan
 from loop_desktop.host.language import tr
 
 _COMPACTION_TITLE = "Compact conversation"
@@ -94,7 +94,9 @@ class Updates:
     def flush(self) -> None:
         changed, self._changed = self._changed, {}
         for call in changed:
-            self._emit(PutCall(call.key, call.call()))
+            self._emit(PutCall(call.key, shown := call.call()))
+            if shown.steps and shown.status is ToolStatus.SUCCESS:
+                self._emit(Plan(tuple(step for step in shown.steps if step.status != "cancelled")))
         self.replies.flush()
 
     def begin(self) -> None:
@@ -278,7 +280,10 @@ class Updates:
         if self.replaying or not (child := self._children.get(session)):
             return
         if kind in ("tool_call", "tool_call_update"):
-            self.call_for(session, update).update(update)
+            inner = self.call_for(session, update)
+            inner.update(update)
+            child.call.children[inner] = None
+            self.show(child.call)
         elif kind == "agent_message_chunk":
             if child.message_id != string(update, "messageId"):
                 child.message_id, child.report = string(update, "messageId"), ""

@@ -4,6 +4,7 @@ import re
 import shlex
 from typing import Any
 
+from loop_desktop.backends.tool_kinds import with_shared_kind
 from loop_desktop.backends.transcripts.records import image_at, mapping, mappings, parse_leniently, string
 from loop_desktop.backends.transcripts.tools import envelope_changes
 from loop_desktop.conversation.messages import FileChange, ToolCall, ToolKind, ToolResult, ToolStatus
@@ -28,7 +29,7 @@ def call_of(call_id: str, name: str, arguments: Any) -> ToolCall:
     if name == "apply_patch" or target.startswith("apply_patch"):
         changes = envelope_changes(target or string(fields.get("input") or arguments))
         kind, target = ToolKind.EDIT, paths_of(changes)
-    return ToolCall(call_id, name, kind, target, arguments, ToolStatus.NO_RESULT, changes=changes)
+    return with_shared_kind(ToolCall(call_id, name, kind, target, arguments, ToolStatus.NO_RESULT, changes=changes))
 
 
 def paths_of(changes: tuple[FileChange, ...]) -> str:
@@ -67,7 +68,9 @@ def outcome_of(call_id: str, event: dict[str, Any]) -> ToolResult:
     )
     failed = event.get("status") in ("failed", "declined") or event.get("success") is False
     code = event["exit_code"] if type(event.get("exit_code")) is int else None
-    return ToolResult(call_id, "", text, failed or "Err" in answer or bool(content.get("isError")), (), code)
+    seconds, nanos = (mapping(event.get("duration")).get(unit) for unit in ("secs", "nanos"))
+    took = seconds * 1000 + nanos // 10**6 if type(seconds) is int and type(nanos) is int else None
+    return ToolResult(call_id, "", text, failed or "Err" in answer or bool(content.get("isError")), (), code, took)
 
 
 def changes_of(event: dict[str, Any]) -> tuple[FileChange, ...]:

@@ -2,6 +2,7 @@
 
 from msgspec.structs import replace
 
+from loop_desktop.backends.tool_kinds import after_task_call
 from loop_desktop.conversation.events import Event, Put, Reset, Truncate
 from loop_desktop.conversation.messages import (
     Ending,
@@ -9,15 +10,18 @@ from loop_desktop.conversation.messages import (
     Notice,
     Part,
     Role,
+    Step,
     ToolCall,
+    ToolKind,
     ToolResult,
     ToolStatus,
     with_part,
     with_result,
 )
-from loop_desktop.conversation.state import Info, Timing
+from loop_desktop.conversation.state import Info, Plan, Timing
 
 ROOT = -1
+_PLAN = ToolKind.PLAN
 
 
 class History:
@@ -44,6 +48,8 @@ class History:
         self._sent_places: dict[int, int] = {}
         self._sent_info: Info | None = None
         self._altered: set[int] = set()
+        self._planning: set[int] = set()
+        self._sent_plan = Plan()
 
     def describe(self, **fields: str) -> None:
         self.info = replace(self.info, **fields)
@@ -74,6 +80,8 @@ class History:
         for index, part in enumerate(message.parts):
             if type(part) is ToolCall:
                 self._calls[part.id] = node, index
+                if part.kind is _PLAN:
+                    self._planning.add(node)
         return node
 
     def add_notice(self, notice: Notice, parts: tuple[Part, ...], time: int | None) -> None:
@@ -97,6 +105,8 @@ class History:
         for index, part in enumerate(parts, len(message.parts)):
             if type(part) is ToolCall:
                 self._calls[part.id] = node, index
+                if part.kind is _PLAN:
+                    self._planning.add(node)
         self.messages[node] = replace(message, parts=(*message.parts, *parts), **fields)
         self._altered.add(node)
 
@@ -186,8 +196,19 @@ class History:
         self._altered.clear()
         self._sent[kept:] = added
         self._sent_places.update(zip(added, range(kept, len(self._sent)), strict=True))
+        if (plan := self._plan()) != self._sent_plan:
+            self._sent_plan = plan
+            events.append(plan)
         messages = [self.messages[node] for node in changed]
         timings = [self._timings[node] for node in changed if node in self._timings]
         if first:
             return [*events, Reset(tuple(messages), tuple(timings))]
         return [*events, *map(Put, messages), *timings]
+
+    def _plan(self) -> Plan:
+        steps: tuple[Step, ...] = ()
+        for node in sorted(node for node in self._planning if node in self._sent_places):
+            for part in self.messages[node].parts:
+                if type(part) is ToolCall and part.kind is _PLAN and part.status is ToolStatus.SUCCESS:
+                    steps = part.steps or after_task_call(steps, part)
+        return Plan(tuple(step for step in steps if step.status not in ("cancelled", "deleted")))

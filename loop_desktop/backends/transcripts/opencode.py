@@ -163,4 +163,6 @@ def _call(part: dict[str, Any], *, aborted: bool) -> ToolCall:
     images = tuple(file for file in map(_attachment, mappings(state.get("attachments"))) if isinstance(file, Image))
     code = details["exit"] if type(details.get("exit")) is int else None
     failed = status == "error" or call.name == "invalid"
-    return with_result(call, ToolResult(call.id, call.name, text, failed, images, code))
+    start, end = (mapping(state.get("time")).get(name) for name in ("start", "end"))
+    took = end - start if type(start) is int and type(end) is int else None
+    return with_result(call, ToolResult(call.id, call.name, text, failed, images, code, took))

@@ -61,6 +61,7 @@ class SavedMessage(msgspec.Struct, gc=False, rename="camel"):
     error_message: str | None = None
     tool_call_id: str | None = None
     tool_name: str | None = None
+    duration_ms: Any = None
     is_error: Any = False
     command: str | None = None
     output: str | None = None
@@ -189,4 +190,5 @@ def add_result(history: History, message: SavedMessage) -> None:
         code = number_after("exited with code ", text[-60:]) if failed else 0
     elif type(details := message.details) is _Details and (call := details.patch and history.call(call_id)):
         history.update_call(replace(call, changes=(FileChange(call.target, patch=string(details.patch)),)))
-    history.add_result(ToolResult(call_id, name, text, failed, images, code))
+    took = message.duration_ms if type(message.duration_ms) is int else None
+    history.add_result(ToolResult(call_id, name, text, failed, images, code, took))

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
+from loop_desktop.backends.tool_kinds import with_shared_kind
 from loop_desktop.conversation.messages import FileChange, ToolCall, ToolKind, ToolStatus
 
 Tools = Mapping[str, tuple[ToolKind, str]]
@@ -19,7 +20,7 @@ def tool_call(
 ) -> ToolCall:
     kind, field = tools.get(name, _OTHER)
     if not field or type(arguments) is not dict:
-        return ToolCall(call_id, name, kind, "", arguments, status)
+        return with_shared_kind(ToolCall(call_id, name, kind, "", arguments, status))
     target = arguments.get(field) or arguments.get("path")
     if type(target) is not str:
         target = ""

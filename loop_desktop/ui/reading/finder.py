@@ -7,6 +7,7 @@ from PySide6.QtCore import QObject, QRectF, Signal
 from PySide6.QtGui import QFontMetricsF, QPainter
 
 from loop_desktop.conversation.messages import Message
+from loop_desktop.timeline.calls import TEXT
 from loop_desktop.timeline.find import MOST_MATCHES, Match, search, way_to
 from loop_desktop.timeline.rows import Row
 from loop_desktop.ui.slices import Slices
@@ -96,6 +97,8 @@ class Finder(QObject):
         if needs_thinking and not timeline.display.thinking:
             canvas.context.change(show_thinking=True)
         with canvas.changing() as port:
+            timeline.display.views[match.key] = TEXT
+            timeline.rebuild(message.key)
             for key in disclosures:
                 timeline.set_expanded(key, True)
             if (index := timeline.row_index(match.key)) is not None:

@@ -56,6 +56,8 @@ class Canvas(ViewportListView):
         self.setItemDelegate(self.delegate)
         self.drawn: dict[Key, Drawn] = {}
         self.left = 0
+        self.embedded = False
+        """It lies on a card, and its rows take its whole width."""
         self.overlay: Callable[[QPainter, Layout[Row]], None] | None = None
         """Paints over each row, in the row's coordinates."""
         self._change: Change | None = None
@@ -163,7 +165,7 @@ class Canvas(ViewportListView):
     def paintEvent(self, event: QPaintEvent, /) -> None:
         now, region, width = self.context.desktop.now(), event.region(), self.viewport().width()
         with QPainter(self.viewport()) as painter:
-            painter.fillRect(event.rect(), self.context.theme["surface"])
+            painter.fillRect(event.rect(), self.context.theme["raised" if self.embedded else "surface"])
             for y, height, layout, look, ring in self.drawn.values():
                 if region.intersects(QRect(0, y, width, height)):
                     # Glyphs that stick out of a row would be left behind when only that row is repainted.
@@ -204,7 +206,7 @@ class Canvas(ViewportListView):
         theme, thinking = self.context.theme, self.context.settings.current.show_thinking
         self._sync()
         self.port.resize(self.viewport().height())
-        self.left, width = column_in(self.width(), theme)
+        self.left, width = (0, self.viewport().width()) if self.embedded else column_in(self.width(), theme)
         self.delegate.set_frame(theme, width)
         if thinking != self.timeline.display.thinking:
             at_start = self.port.placed and self.port.offset == 0 and self.timeline.start == 0

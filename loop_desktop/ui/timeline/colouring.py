@@ -1,6 +1,7 @@
 """Syntax colours for code rows, worked out in short slices after the plain text is on screen."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
 
@@ -58,13 +59,15 @@ class Colouring:
     def _lex(self, row: CodeRow, *, in_context: bool) -> Iterator[None]:
         whole = in_context and not (row.block.first and row.block.last)
         pieces = [piece for piece in self._timeline.group(row) if isinstance(piece, CodeRow)] if whole else [row]
-        lines = highlight("".join(piece.block.text for piece in pieces), row.block.language)
+        lines = highlight("".join(piece.code() for piece in pieces), row.lexer())
         for piece in pieces[: int(row.key[2]) - row.group + _PIECES_AHEAD]:
             text, found = piece.block.text, []
             # A line that was cut between pieces is too long to colour, and counts where it ends.
-            for spans in islice(lines, text.count("\n") + piece.block.last):
-                found.append(spans)
-                yield
+            # A lexer that fails leaves the rest plain.
+            with suppress(Exception):
+                for spans in islice(lines, text.count("\n") + piece.block.last):
+                    found.append(spans)
+                    yield
             self._done.pop(piece.key, None)
             self._done[piece.key] = _Coloured(text, found, in_context)
             if len(self._done) > _KEPT_PIECES:

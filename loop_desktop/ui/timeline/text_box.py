@@ -19,7 +19,6 @@ from PySide6.QtGui import (
     QTextCursor,
     QTextDocument,
     QTextFormat,
-    QTextLine,
     QTextOption,
 )
 
@@ -35,7 +34,6 @@ _ADDED = frozenset("\u00a0\u2066\u2069\ufffc\u2029" + _CELL_START + _TABLE_END)
 _STAND_INS = {"\n": "\u2029" + _CELL_START, "\t": _CELL_START, "\ufffc": ""}
 _ICON_SPACE = "\u00a0" * 5
 _RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
-_EDGES = QTextLine.Edge.Leading, QTextLine.Edge.Trailing
 _UNBROKEN = re.compile(r"\S{400}")
 
 
@@ -224,7 +222,7 @@ class TextBox:
         block = self.document.findBlock(position := self._positions[inset.start])
         corner = self.document.documentLayout().blockBoundingRect(block).topLeft()
         line = block.layout().lineForTextPosition(at := position - block.position())
-        left, right = sorted(cast(tuple[float, int], line.cursorToX(at, edge))[0] for edge in _EDGES)
+        left, right = sorted(cast(tuple[float, int], line.cursorToX(edge))[0] for edge in (at, at + 1))
         baseline, height = corner + QPointF(left, line.y() + line.ascent()), block.blockFormat().lineHeight()
         top = round(baseline.y() - 0.36 * self.document.defaultFont().pixelSize() - height / 2)
         return baseline, QRectF(baseline.x(), top, right - left, height)

@@ -6,12 +6,15 @@ from dataclasses import dataclass
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter
 
+from loop_desktop.markup.terminal import Terminal
 from loop_desktop.ui.theme import Theme
 from loop_desktop.ui.timeline.text_box import TextBox, plain_document
+from loop_desktop.ui.timeline.text_colours import colour_text
 
 CHUNK = 1024
 LINE = 19
 _KEPT_CHUNKS = 12
+_READ_AHEAD = 32
 
 
 @dataclass(slots=True)
@@ -20,18 +23,35 @@ class PanePlace:
 
     chunk: int = 0
     pixels: int = 0
+    at_end: bool = True
+    """The reader has not scrolled up, or has come back down."""
 
 
 class TextPane:
-    def __init__(self, text: str, base: int, theme: Theme, width: float, place: PanePlace) -> None:
-        self.text = text
+    def __init__(self, content: Terminal, base: int, theme: Theme, width: float, place: PanePlace) -> None:
+        self.content = content
+        content.extend((place.chunk + _READ_AHEAD) * CHUNK)
         self.area = QRectF(0, 0, width, 0)
         self.boxes: list[TextBox] = []
         self._base = base
         self._theme = theme
         self._place = place
-        self._last = len(text) // CHUNK
         self._laid_out: dict[int, TextBox | None] = {}
+
+    @property
+    def text(self) -> str:
+        return self.content.text
+
+    @property
+    def _last(self) -> int:
+        return len(self.text) // CHUNK
+
+    def follow(self) -> None:
+        """Show the end, unless the reader has scrolled away from it."""
+        if self._place.at_end:
+            self.content.whole()
+            self._place.chunk = self._last
+            self.scroll(self._height(self._last))
 
     def content_height(self, limit: int) -> int:
         """Return the text's height, or `limit` if it is more."""
@@ -50,15 +70,26 @@ class TextPane:
         place = self._place
         before = place.chunk, place.pixels
         place.chunk = min(place.chunk, self._last)
+        if self.content.unread and place.chunk + _READ_AHEAD > self._last:
+            # The last chunk was laid out short.
+            self._laid_out.clear()
+            self.content.extend((place.chunk + 4 * _READ_AHEAD) * CHUNK)
         self._move(distance)
-        if (spare := self._arrange()) > 0:
+        spare = self._arrange()
+        if distance:
+            place.at_end = spare >= 0 and self.boxes[-1].base + len(self.boxes[-1].text) + 2 >= self._base + len(
+                self.text
+            )
+        if spare > 0:
             self._move(-spare)
             self._arrange()
         return (place.chunk, place.pixels) != before
 
     def bring_into_view(self, offset: int) -> None:
         """Scroll an offset in the row's text to the middle, if it is one of this pane's."""
+        self.content.extend(offset - self._base + _READ_AHEAD * CHUNK)
         if 0 <= (own := offset - self._base) < len(self.text):
+            self._laid_out.clear()
             chunk = own // CHUNK - (own < self._start(own // CHUNK))
             box = self._box(chunk)
             top = next((area.y() for area in box.rects_of(offset, offset + 1)), 0) if box else 0
@@ -78,6 +109,7 @@ class TextPane:
             chunk -= chunk > 0 and offset < self._start(chunk)
             depth = (offset - self._start(chunk)) / max(1, self._start(chunk + 1) - self._start(chunk))
             self._place.chunk, self._place.pixels = chunk, round(depth * self._height(chunk))
+            self._place.at_end = share == 1
             self.scroll(0)
 
         return drag
@@ -102,6 +134,7 @@ class TextPane:
             text = self.text[start:end].removesuffix("\n").removesuffix("\r")
             document = plain_document(text, self._theme.panel, self._theme.px(LINE))
             box = TextBox(document, text, self.area.width(), base=self._base + start)
+            colour_text(box, self.content.spans(start, start + len(text)), self._theme)
             self._laid_out[chunk] = box if end > start or chunk == 0 else None
         return self._laid_out[chunk]
 

@@ -12,6 +12,7 @@ from loop_desktop.conversation.reducer import Change, Conversation
 from loop_desktop.host.language import tr
 from loop_desktop.markup.inline import is_web_address
 from loop_desktop.markup.targets import local_path
+from loop_desktop.timeline.calls import Request
 from loop_desktop.timeline.message_rows import Display
 from loop_desktop.timeline.rows import Key
 from loop_desktop.timeline.timeline import Timeline
@@ -40,6 +41,9 @@ SHORTEST_SPIN_MS = 200
 class TimelineView(Canvas):
     text_opened = Signal(str, object)
     """A title, and a text to show at full size."""
+
+    asked = Signal(object)
+    """A `Request` that a row makes, which takes more than the timeline knows."""
 
     menu_opening = Signal(object, object)
     """The context menu, which others may add to, and the key of its row or None."""
@@ -111,6 +115,14 @@ class TimelineView(Canvas):
             port.following = False
             self.timeline.set_expanded(key, key not in self.timeline.display.expanded)
             port.settle()
+
+    def rebuild(self, message: str) -> None:
+        with self.changing() as port:
+            self.timeline.rebuild(message)
+            port.settle()
+
+    def ask(self, request: Request) -> None:
+        self.asked.emit(request)
 
     def copy(self, text: str, button: Key | None = None) -> None:
         self.copying.copy(text, button)

@@ -1,7 +1,7 @@
 """Code cards."""
 
 from PySide6.QtCore import QRectF
-from PySide6.QtGui import QPainter, QTextCharFormat, QTextLayout
+from PySide6.QtGui import QPainter
 
 from loop_desktop.host.language import tr
 from loop_desktop.markup.highlight import Span
@@ -10,6 +10,7 @@ from loop_desktop.ui.timeline.rows.layout import Look, Target
 from loop_desktop.ui.timeline.rows.shapes import Line, card, copy_button
 from loop_desktop.ui.timeline.rows.sideways import SidewaysLayout
 from loop_desktop.ui.timeline.text_box import TextBox, plain_document
+from loop_desktop.ui.timeline.text_colours import colour_lines
 
 PADDING, HEADER, LINE = 13, 31, 20
 
@@ -58,23 +59,5 @@ class CodeLayout(SidewaysLayout[CodeRow]):
         lines = self.frame.colours(self.row) if self.row.block.language else None
         if lines is None or lines is self._coloured:
             return
-        self._coloured, document = lines, self.boxes[0].document
-        looks: dict[str, QTextCharFormat] = {}
-        block = document.begin()
-        for text, spans in zip(self.boxes[0].text.split("\n"), lines, strict=False):
-            ranges = []
-            for start, end, colour in spans:
-                if colour not in looks:
-                    looks[colour] = QTextCharFormat()
-                    looks[colour].setForeground(self.theme[colour])
-                span = QTextLayout.FormatRange()
-                span.start, span.length, span.format = _units(text[:start]), _units(text[start:end]), looks[colour]
-                ranges.append(span)
-            block.layout().setFormats(ranges)
-            block = block.next()
-        document.markContentsDirty(0, document.characterCount())
-
-
-def _units(text: str) -> int:
-    """Return a text's length as Qt counts it."""
-    return len(text) if text.isascii() else len(text.encode("utf-16-le")) // 2
+        self._coloured = lines
+        colour_lines(self.boxes[0], lines, self.theme)

@@ -19,6 +19,7 @@ from loop_desktop.ui.timeline.rows.panning import BAR_ROOM, Panning
 from loop_desktop.ui.timeline.rows.prose import ProseLayout
 from loop_desktop.ui.timeline.rows.shapes import Line, copy_button
 
+TALLEST_ON_PAPER = 880
 SMALLEST_FIT = 0.7
 """What would have to shrink further to fit the column scrolls sideways instead."""
 
@@ -46,7 +47,7 @@ class DiagramSource(CodeLayout):
     def __init__(self, row: DiagramRow, frame: Frame, problem: str) -> None:
         super().__init__(row, frame)
         self.notice = f"{tr('The diagram could not be drawn.')} {in_words(problem)}" if problem else ""
-        self.targets[0] = self.targets[0]._replace(name=tr("Copy Mermaid source"))
+        self.targets = [target._replace(name=tr("Copy Mermaid source")) for target in self.targets]
         if self.notice:
             px = self.theme.px
             self._notice = Line(
@@ -75,7 +76,8 @@ class FigureLayout(BlockLayout[B]):
 
     def lay_out(self) -> None:
         self.indent(tight_gap=5)
-        scale = min(1, max(SMALLEST_FIT, self.width / self.figure.width))
+        scale = min(1, max(0 if self.frame.on_paper else SMALLEST_FIT, self.width / self.figure.width))
+        scale = min(scale, TALLEST_ON_PAPER / self.figure.height) if self.frame.on_paper else scale
         width, height = self.figure.width * scale, self.figure.height * scale
         padding = self.theme.px(8 if self._kind == "diagram" else 2)
         self._area = QRectF(self.left + max(0, round((self.width - width) / 2)), self.top + padding, width, height)

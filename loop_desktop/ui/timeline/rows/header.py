@@ -3,7 +3,7 @@
 from typing import TypeVar
 
 from PySide6.QtCore import QPointF, QRectF
-from PySide6.QtGui import QColor, QPainter
+from PySide6.QtGui import QColor, QFont, QPainter
 
 from loop_desktop.timeline.rows import Disclosure
 from loop_desktop.ui.icons import draw_icon
@@ -16,13 +16,17 @@ ICON, TEXT_INSET, CHEVRON_ROOM = 16, 24, 22
 
 
 class HeaderLayout(Layout[D]):
-    def set_header(self, icon: str, text: str, *, top: int, height: int, left: int = 0, reserve: int = 0) -> None:
+    def set_header(
+        self, icon: str, text: str, *, top: int, height: int, left: int = 0, reserve: int = 0, font: QFont | None = None
+    ) -> None:
         """Lay out the line, leaving `reserve` pixels after it."""
         px = self.theme.px
         self.top, self.height, self.left, self._icon = top, top + height, left, icon
         self.middle = top + height / 2
         x = left + px(TEXT_INSET)
-        self.line = Line(text, self.theme.body, x, top, height, self.frame.width - x - reserve - px(CHEVRON_ROOM))
+        self.line = Line(
+            text, font or self.theme.body, x, top, height, self.frame.width - x - reserve - px(CHEVRON_ROOM)
+        )
         self._tip = text if self.line.is_cut else ""
         if self.row.expanded is not None:
             area = QRectF(left, top, self.frame.width - left, height)
@@ -32,7 +36,7 @@ class HeaderLayout(Layout[D]):
         return QRectF(self.left - 7, self.top, self.frame.width - self.left + 14, self.height - self.top)
 
     def default_target(self) -> Target | None:
-        return self.targets[0] if self.targets else None
+        return self.targets[-1] if self.targets else None
 
     def tooltip_at(self, point: QPointF) -> str:
         return self._tip if self.line.area.contains(point) else ""
@@ -44,8 +48,8 @@ class HeaderLayout(Layout[D]):
         return self.theme["ink" if self.is_lit(look) else "muted"]
 
     def paint_icon(self, painter: QPainter, look: Look) -> None:
-        size = self.theme.px(ICON)
-        draw_icon(painter, self._icon, self.ink(look), QPointF(self.left + size / 2, self.middle), size)
+        centre = QPointF(self.left + self.theme.px(ICON) / 2, self.middle)
+        draw_icon(painter, self._icon, self.ink(look), centre, self.line.font.pixelSize() + self.theme.px(2))
         self.line.paint_selection(painter, self.theme, look)
 
     def paint_chevron(self, painter: QPainter, look: Look, after: float) -> None:

@@ -12,6 +12,7 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 
 from loop_desktop.markup.highlight import Span
+from loop_desktop.timeline.calls import Request
 from loop_desktop.timeline.rows import CodeRow, Key, Row
 from loop_desktop.timeline.timeline import Timeline
 from loop_desktop.ui.media.shelf import Shelf
@@ -40,6 +41,10 @@ class Host(Protocol):
     def open_link(self, target: str) -> None: ...
 
     def show_text(self, title: str, text: str) -> None: ...
+
+    def rebuild(self, message: str) -> None: ...
+
+    def ask(self, request: Request) -> None: ...
 
 
 class Target(NamedTuple):

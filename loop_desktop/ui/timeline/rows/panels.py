@@ -1,13 +1,17 @@
 """A call's Parameters and Result: side by side and equally high, or stacked in a narrow column."""
 
 from collections.abc import Callable
+from functools import partial
 
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 
-from loop_desktop.conversation.messages import ToolStatus
+from loop_desktop.conversation.messages import UNFINISHED, ToolStatus
+from loop_desktop.host.language import tr
+from loop_desktop.markup.terminal import Terminal
+from loop_desktop.timeline.calls import outcome, views_of
 from loop_desktop.timeline.rows import PanelsRow
-from loop_desktop.ui.timeline.rows.layout import NARROW, Layout, Look, Target
+from loop_desktop.ui.timeline.rows.layout import NARROW, Host, Layout, Look, Target
 from loop_desktop.ui.timeline.rows.shapes import Line, card
 from loop_desktop.ui.timeline.rows.tools import batch_indent, paint_batch_rule
 from loop_desktop.ui.timeline.text_pane import PanePlace, TextPane
@@ -17,34 +21,42 @@ TALLEST, GAP, SIDE, TITLE, FOOT = 220, 8, 12, 29, 9
 
 class PanelsLayout(Layout[PanelsRow]):
     def lay_out(self) -> None:
-        frame, px, panels = self.frame, self.theme.px, self.row.panels()
+        frame, px, panels = self.frame, self.theme.px, self.row.contents()
         self._left = batch_indent(frame) * self.row.in_batch
         across = 1 if frame.width < NARROW else len(panels)
         width = (frame.width - self._left - GAP * (across - 1)) // across
         self._titles = [title for title, _ in panels]
         self.panes: list[TextPane] = []
         base = 0
-        for number, (title, text) in enumerate(panels):
-            place = frame.memory.setdefault((self.row.key, number), PanePlace())
-            self.panes.append(TextPane(text, base + len(title) + 1, self.theme, width - 2 * SIDE, place))
-            base += len(title) + len(text) + 2
-        heights = [pane.content_height(px(TALLEST) - px(TITLE) - px(FOOT)) for pane in self.panes]
+        for number, (title, content) in enumerate(panels):
+            place = frame.memory.setdefault((self.row.key, number, number and self.row.view), PanePlace())
+            self.panes.append(TextPane(content, base + len(title) + 1, self.theme, width - 2 * SIDE, place))
+            base += len(title) + len(content.text) + 2
+        call, tallest = self.row.call, px(TALLEST) - px(TITLE) - px(FOOT)
+        heights = [pane.content_height(tallest) for pane in self.panes]
+        # Live output has a fixed height, so that what is under it stays still.
+        live = call.result is not None and call.status in UNFINISHED
+        heights[-1] = tallest if live else heights[-1]
         self.top = y = px(4)
         self.cards: list[QRectF] = []
         for number, pane in enumerate(self.panes):
             height, x = max(heights) if across > 1 else heights[number], self._left + number % across * (width + GAP)
             self.cards.append(QRectF(x, y, width, px(TITLE) + height + px(FOOT)))
             pane.show_in(QRectF(x + SIDE, y + px(TITLE), width - 2 * SIDE, height))
-            self.targets.append(_target(self._titles[number], pane.text, self.cards[-1]))
+            self.targets.append(_target(self._titles[number], pane.content, self.cards[-1]))
             y += (px(TITLE) + height + px(FOOT) + GAP) * (across == 1)
         self.height = round(self.cards[-1].bottom()) + px(6)
+        if live or frame.memory.pop((self.row.key, "live"), False):
+            self.panes[-1].follow()
+            frame.memory[self.row.key, "live"] = live
+        self._tabs = self._add_tabs()
         self._collect()
 
     def default_target(self) -> Target | None:
-        return self.targets[-1]
+        return self.targets[len(self.panes) - 1]
 
     def copy_text(self) -> str:
-        return self.panes[-1].text
+        return self.panes[-1].content.whole()
 
     def ring(self) -> QRectF:
         return self.cards[0] | self.cards[-1]
@@ -65,19 +77,44 @@ class PanelsLayout(Layout[PanelsRow]):
 
     def paint(self, painter: QPainter, look: Look) -> None:
         theme = self.theme
-        paint_batch_rule(painter, self)
+        paint_batch_rule(painter, self, in_batch=self.row.in_batch, last=self.row.last)
         for title, area, pane in zip(self._titles, self.cards, self.panes, strict=True):
             failed = self.row.call.status is ToolStatus.ERROR and pane is self.panes[-1]
             card(painter, area, 8, theme["code"], theme["error_line" if failed else "line"], ends=(True, True))
+            if pane is self.panes[-1] and (known := outcome(self.row.call)):
+                title = f"{title} · {known}"
             heading = Line(title, theme.small, area.x() + SIDE, area.y() + 2, theme.px(TITLE), area.width() - 2 * SIDE)
             heading.paint(painter, theme["muted"])
             pane.paint_thumb(painter)
+        for number, (view, tab) in enumerate(self._tabs.items(), len(self.panes)):
+            if view == self.row.view:
+                card(painter, self.targets[number].rects[0], 5, theme["selected"], ends=(True, True))
+            tab.paint(painter, theme["ink" if view == self.row.view or look.target == number else "muted"])
         self._collect()
         super().paint(painter, look)
+
+    def _add_tabs(self) -> dict[str, Line]:
+        """Offer the other ways to show the result, at the right of its title."""
+        px, area = self.theme.px, self.cards[-1]
+        views = views_of(self.row.call)
+        tabs = {view: Line(tr(views[view]), self.theme.small, 0, area.y() + 2, px(TITLE), px(90)) for view in views}
+        x = area.right() - px(6) - sum(round(tab.area.width()) + px(14) for tab in tabs.values())
+        for view, tab in tabs.items():
+            tab.area.moveLeft(x + px(7))
+            button = QRectF(x, area.y() + px(6), round(tab.area.width()) + px(14), px(21))
+            self.targets.append(Target([button], partial(self._show, view), tab.text))
+            x = button.right()
+        return tabs
+
+    def _show(self, view: str, host: Host) -> None:
+        self.frame.timeline.display.views[self.row.key] = view
+        host.rebuild(self.row.key[0])
 
     def _collect(self) -> None:
         self.boxes = [box for pane in self.panes for box in pane.boxes]
 
 
-def _target(title: str, text: str, area: QRectF) -> Target:
-    return Target([area], lambda host: host.show_text(title, text), title, text=lambda: text, by_mouse=False)
+def _target(title: str, content: Terminal, area: QRectF) -> Target:
+    return Target(
+        [area], lambda host: host.show_text(title, content.whole()), title, text=content.whole, by_mouse=False
+    )

@@ -3,18 +3,20 @@
 from collections.abc import Callable
 from typing import Any
 
-from loop_desktop.timeline import rows
+from loop_desktop.timeline import details, rows
 from loop_desktop.ui.timeline.rows import (
     attachment,
     block,
     code,
     footer,
+    listing,
     literal,
     markers,
     panels,
     prose,
     table,
     thinking,
+    tool_details,
     tools,
 )
 from loop_desktop.ui.timeline.rows.layout import Frame, Layout
@@ -46,6 +48,11 @@ LAYOUTS: dict[type[rows.Row], Callable[[Any, Frame], Layout[Any]]] = {
     rows.DiagramRow: _figure,
     rows.DividerRow: markers.DividerLayout,
     rows.DurationRow: markers.DurationLayout,
+    details.ChildRow: tool_details.ChildLayout,
+    details.ChangedFileRow: tool_details.ChangedFileLayout,
+    details.ListingRow: listing.ListingLayout,
+    details.RawRow: tool_details.RawLayout,
+    details.StepRow: tool_details.StepLayout,
     rows.ErrorRow: literal.ErrorLayout,
     rows.FileRow: _file,
     rows.FooterRow: footer.FooterLayout,

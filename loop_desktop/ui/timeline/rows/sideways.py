@@ -71,13 +71,14 @@ class SidewaysLayout(BlockLayout[B]):
 
         return drag
 
-    def paint_edges(self, painter: QPainter, background: QColor) -> None:
+    def paint_edges(self, painter: QPainter, background: QColor | None) -> None:
         """Fade the sides where there is more, and paint the scroll bar."""
-        window, clear = self._window, QColor(background)
-        clear.setAlpha(0)
+        window = self._window
         sides = (self.shift > 0, window.left(), _FADE), (self.shift < self.slack, window.right(), -_FADE)
         for has_more, edge, inwards in sides:
-            if has_more:
+            if has_more and background:
+                clear = QColor(background)
+                clear.setAlpha(0)
                 fade = QLinearGradient(edge, 0, edge + inwards, 0)
                 fade.setStops([(0, background), (1, clear)])
                 painter.fillRect(QRectF(edge, window.y(), inwards, window.height()).normalized(), fade)

@@ -3,12 +3,16 @@
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QFontMetricsF, QPainter
 
-from loop_desktop.conversation.messages import ToolStatus
+from loop_desktop.conversation.messages import UNFINISHED, FileChange, ToolKind, ToolStatus
+from loop_desktop.host.language import tr
+from loop_desktop.timeline.calls import counts, file_of, shown_status
+from loop_desktop.timeline.details import activity_of
 from loop_desktop.timeline.labels import KINDS, action_label
-from loop_desktop.timeline.rows import BatchRow, PanelsRow, ToolRow
+from loop_desktop.timeline.rows import BatchRow, Row, ToolRow
 from loop_desktop.ui.icons import draw_icon
+from loop_desktop.ui.theme import Theme
 from loop_desktop.ui.timeline.rows.header import CHEVRON_ROOM, HeaderLayout
-from loop_desktop.ui.timeline.rows.layout import NARROW, Frame, Layout, Look, Motion
+from loop_desktop.ui.timeline.rows.layout import NARROW, Frame, Layout, Look, Motion, Target
 from loop_desktop.ui.timeline.rows.shapes import FRAME_MS, Line, spinner
 
 _STATUS_ICONS = {
@@ -23,10 +27,28 @@ def batch_indent(frame: Frame) -> int:
     return frame.theme.px(21 if frame.width < NARROW else 27)
 
 
-def paint_batch_rule(painter: QPainter, layout: Layout[ToolRow | PanelsRow]) -> None:
-    if layout.row.in_batch:
-        height = layout.height - _RULE_INSET * layout.row.last
-        painter.fillRect(layout.theme.px(_RULE_X), 0, 1, height, layout.theme["line"])
+def paint_batch_rule(painter: QPainter, layout: Layout[Row], *, in_batch: bool, last: bool = False) -> None:
+    if in_batch:
+        painter.fillRect(layout.theme.px(_RULE_X), 0, 1, layout.height - _RULE_INSET * last, layout.theme["line"])
+
+
+class Counts:
+    """The numbers of added and removed lines, after a line of text."""
+
+    def __init__(self, changes: tuple[FileChange, ...], theme: Theme) -> None:
+        self._theme, self._parts, self.width = theme, [], 0
+        for sign, count, colour in zip("+−", counts(changes), ("success", "error"), strict=True):
+            if count:
+                line = Line(f"{sign}{count}", theme.small, self.width + theme.px(8), 0, 0, theme.px(80))
+                self._parts.append((line, colour))
+                self.width = round(line.area.right())
+
+    def paint(self, painter: QPainter, after: QRectF) -> None:
+        painter.save()
+        painter.translate(round(after.right()), round(after.center().y()))
+        for line, colour in self._parts:
+            line.paint(painter, self._theme[colour])
+        painter.restore()
 
 
 class BatchLayout(HeaderLayout[BatchRow]):
@@ -51,6 +73,9 @@ class ToolLayout(HeaderLayout[ToolRow]):
     def lay_out(self) -> None:
         row, theme, px = self.row, self.theme, self.theme.px
         note = row.note()
+        # A change that was not made has no counts.
+        made = row.call.status in (*UNFINISHED, ToolStatus.SUCCESS)
+        self._counts = Counts(row.call.changes if made else (), theme)
         room = px(8) + (round(QFontMetricsF(theme.small).horizontalAdvance(note)) + 1 if note else px(17))
         self.set_header(
             KINDS[row.call.kind].icon,
@@ -58,10 +83,26 @@ class ToolLayout(HeaderLayout[ToolRow]):
             top=0 if row.in_batch else px(4),
             height=px(29),
             left=batch_indent(self.frame) * row.in_batch,
-            reserve=room,
+            reserve=room + self._counts.width,
         )
-        self._status = QRectF(round(self.line.area.right()) + px(8), self.top, room - px(8), px(29))
+        x = round(self.line.area.right()) + self._counts.width + px(8)
+        self._status = QRectF(x, self.top, room - px(8), px(29))
+        x += room
+        room_left = self.frame.width - x - px(CHEVRON_ROOM)
+        self._activity = Line(activity_of(row.call.child_calls), theme.small, x, self.top, px(29), room_left)
+        self._link = self._link_path()
         self._note = Line(note, theme.small, self._status.x(), self.top, px(29), room)
+
+    def _link_path(self) -> QRectF | None:
+        """Make the target of a read or a skill a link to its file, and return where that is."""
+        call, line = self.row.call, self.line
+        file = file_of(call) if call.kind in (ToolKind.READ, ToolKind.SKILL) else None
+        start = action_label(call).rfind(call.target.strip()) if file else -1
+        if not file or not 0 < start < len(line.text):
+            return None
+        area = line.area.adjusted(QFontMetricsF(line.font).horizontalAdvance(line.text[:start]), 3, 0, -3)
+        self.targets.insert(0, Target([area], lambda host: host.ask(file), tr("Open {path}", path=file.path)))
+        return area
 
     def copy_text(self) -> str:
         return self.row.call.target or self.row.text()
@@ -70,10 +111,15 @@ class ToolLayout(HeaderLayout[ToolRow]):
         return [Motion(self._status, FRAME_MS)] if look.animates and self._spins(look._replace(now=now)) else []
 
     def paint(self, painter: QPainter, look: Look) -> None:
-        theme, status = self.theme, self.row.call.status
-        paint_batch_rule(painter, self)
+        theme, status = self.theme, shown_status(self.row.call)
+        paint_batch_rule(painter, self, in_batch=self.row.in_batch, last=self.row.last)
         self.paint_icon(painter, look)
         self.line.paint(painter, self.ink(look))
+        self._counts.paint(painter, self.line.area)
+        self._activity.paint(painter, theme["muted"])
+        if self._link and self.is_lit(look):
+            underline = QRectF(self._link.x(), round(self.middle) + theme.px(8), self._link.width(), 1)
+            painter.fillRect(underline, theme["accent" if look.target == 0 else "thumb"])
         centre = QPointF(self._status.center().x(), self.middle)
         if self._spins(look):
             spinner(painter, theme["accent"], centre, theme.px(17), look.now * look.animates)
@@ -85,6 +131,6 @@ class ToolLayout(HeaderLayout[ToolRow]):
         self.paint_chevron(painter, look, self.frame.width - theme.px(CHEVRON_ROOM))
 
     def _spins(self, look: Look) -> bool:
-        status = self.row.call.status
+        status = shown_status(self.row.call)
         held = status is ToolStatus.SUCCESS and look.animates and look.now < look.spinning_until
         return status is ToolStatus.RUNNING or held

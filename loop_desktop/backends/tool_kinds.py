@@ -1,0 +1,59 @@
+"""The kinds of tool that agents share under various names, beyond reading, writing, editing and commands."""
+
+from typing import Any
+
+from msgspec.structs import replace
+
+from loop_desktop.conversation.messages import Step, ToolCall, ToolKind
+
+_NAMES = {
+    ToolKind.SEARCH: "codebase_search find glob google_web_search grep grep_search list list_directory ls "
+    "search_file_content web_search web_search_call websearch",
+    ToolKind.FETCH: "fetch web_fetch webfetch",
+    ToolKind.SKILL: "activate_skill load_skill skill",
+    ToolKind.TASK: "agent delegate_to_agent invoke_agent spawn_agent task",
+    ToolKind.PLAN: "taskcreate taskupdate todowrite update_plan write_todos",
+}
+_KINDS = {name: kind for kind, names in _NAMES.items() for name in names.split()}
+_TARGETS = {
+    ToolKind.SEARCH: ("pattern", "query", "path", "dir_path"),
+    ToolKind.FETCH: ("url",),
+    ToolKind.SKILL: ("skill", "name", "handle"),
+    ToolKind.TASK: ("description", "message", "prompt"),
+    ToolKind.PLAN: (),
+}
+
+
+def with_shared_kind(call: ToolCall) -> ToolCall:
+    """Return a call of no particular kind as one of the shared kinds, if its name is known."""
+    kind = _KINDS.get(call.name.lower()) if call.kind is ToolKind.OTHER else None
+    if kind is None:
+        return call
+    arguments = call.arguments if isinstance(call.arguments, dict) else {}
+    named = (arguments.get(name) for name in _TARGETS[kind])
+    target = next((value for value in named if value and isinstance(value, str)), call.target)
+    steps = _steps(arguments.get("todos") or arguments.get("plan")) if kind is ToolKind.PLAN else ()
+    return replace(call, kind=kind, target=target, steps=steps)
+
+
+def after_task_call(steps: tuple[Step, ...], call: ToolCall) -> tuple[Step, ...]:
+    """Return a to-do list that is kept by one call for each change, with tasks numbered from 1."""
+    arguments = call.arguments if isinstance(call.arguments, dict) else {}
+    if call.name.lower() == "taskcreate":
+        return (*steps, Step(str(arguments.get("subject", ""))))
+    if call.name.lower() != "taskupdate":
+        return ()
+    return tuple(
+        Step(str(arguments.get("subject") or step.text), str(arguments.get("status") or step.status))
+        if str(number) == str(arguments.get("taskId"))
+        else step
+        for number, step in enumerate(steps, 1)
+    )
+
+
+def _steps(entries: Any) -> tuple[Step, ...]:
+    return tuple(
+        Step(str(entry.get("content") or entry.get("step") or entry.get("description") or ""), str(entry.get("status")))
+        for entry in (entries if isinstance(entries, list) else ())
+        if isinstance(entry, dict)
+    )

@@ -1,0 +1,207 @@
+"""The rows that show what tools did: diffs, files, plans and sub-agents."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+
+from msgspec.structs import replace
+
+from loop_desktop.conversation.messages import File, FileChange, Message, Step, ToolCall, ToolKind, ToolStatus
+from loop_desktop.host.language import tr
+from loop_desktop.markup.blocks import CHECKED, UNCHECKED, Code, Place
+from loop_desktop.markup.diffs import Hunk, diff_of
+from loop_desktop.markup.pieces import line_pieces
+from loop_desktop.timeline import calls, labels
+from loop_desktop.timeline.display import Display
+from loop_desktop.timeline.rows import CodeRow, Disclosure, PanelsRow, Row
+
+_SIGN = re.compile(r"^[-+]", re.M)
+_FIRST, _FURTHER = Place(join="\n"), Place(join="")
+
+
+class ListingRow(CodeRow, frozen=True):
+    """Some lines of a diff, or of a file."""
+
+    path: str = ""
+    in_batch: bool = False
+    digits: int = 0
+    """How wide the listing's line numbers are; 0 if it has none."""
+    old_start: int | None = None
+    new_start: int | None = None
+    after_gap: bool = False
+    """Unchanged lines were left out before this piece."""
+    mid_line: bool = False
+    """It starts inside a very long line."""
+
+    @property
+    def is_diff(self) -> bool:
+        return self.block.language == "diff"
+
+    def code(self) -> str:
+        return _SIGN.sub(" ", self.block.text) if self.is_diff else self.block.text
+
+    def lexer(self) -> str:
+        return re.split(r"[./\\]", self.path)[-1]
+
+
+class ChangedFileRow(Disclosure, frozen=True):
+    """A changed file's name and counts."""
+
+    changes: tuple[FileChange, ...]
+    in_batch: bool = False
+    first: bool = False
+
+    def text(self) -> str:
+        added, removed = calls.counts(self.changes)
+        return f"{self.changes[0].path} +{added} −{removed}"
+
+    def join(self) -> str:
+        return "\n\n" if self.first else "\n"
+
+
+class RawRow(Disclosure, frozen=True):
+    in_batch: bool
+
+    def text(self) -> str:
+        return tr("Parameters and result")
+
+    def join(self) -> str:
+        return "\n"
+
+
+class StepRow(Row, frozen=True):
+    step: Step
+    in_batch: bool
+
+    def text(self) -> str:
+        return f"{CHECKED if self.step.status == 'completed' else UNCHECKED} {self.step.text}"
+
+    def join(self) -> str:
+        return "\n\n" if self.key[2] == 0 and not self.in_batch else "\n"
+
+
+class ChildRow(Row, frozen=True):
+    """What a sub-agent did, and the way into its conversation."""
+
+    call: ToolCall
+    activity: str
+    in_batch: bool
+
+    def text(self) -> str:
+        return self.activity
+
+    def spoken(self) -> str:
+        return self.activity or tr("Sub-agent")
+
+    def join(self) -> str:
+        return "\n"
+
+
+def activity_of(batch: tuple[ToolCall, ...]) -> str:
+    active = labels.active_call(batch, generating=False)
+    return labels.action_label(active) if active else labels.batch_summary(batch) if batch else ""
+
+
+def _diffs(message: str, call: ToolCall, display: Display, in_batch: bool) -> Iterator[Row]:
+    files = _by_file(call.changes)
+    for number, changes in enumerate(files):
+        section = f"diff:{call.id}:{number}"
+        if len(files) > 1 or not in_batch:
+            yield ChangedFileRow((message, section, "name"), None, changes, in_batch)
+        yield from _diff_rows(message, section, changes, in_batch=in_batch)
+
+
+def _steps(message: str, call: ToolCall, display: Display, in_batch: bool) -> Iterable[Row]:
+    return plan_rows(message, f"steps:{call.id}", call.steps, in_batch=in_batch)
+
+
+def _child(message: str, call: ToolCall, display: Display, in_batch: bool) -> Iterator[Row]:
+    if call.child_session:
+        activity = activity_of(call.child_calls) or display.activities.get(call.child_session, "")
+        yield ChildRow((message, "child", call.id), call, activity, in_batch)
+
+
+DETAILS: dict[ToolKind, tuple[Callable[[str, ToolCall, Display, bool], Iterable[Row]], bool]] = {
+    ToolKind.WRITE: (_diffs, True),
+    ToolKind.EDIT: (_diffs, True),
+    ToolKind.PLAN: (_steps, True),
+    ToolKind.TASK: (_child, False),
+}
+"""A kind's own rows, and whether they say enough for the raw panels to wait behind a click."""
+
+
+def detail_rows(message: str, call: ToolCall, display: Display, *, in_batch: bool, last: bool) -> Iterator[Row]:
+    """Yield what an expanded call shows."""
+    build, suffices = DETAILS.get(call.kind, (None, False))
+    own = list(build(message, call, display, in_batch)) if build else []
+    yield from own
+    if own and suffices and call.status is not ToolStatus.ERROR and not display.all_tools:
+        key = message, "raw", call.id
+        yield RawRow(key, key in display.expanded, in_batch)
+        if key not in display.expanded:
+            return
+    key = message, "panels", call.id
+    views = calls.views_of(call)
+    view = display.views.get(key, calls.TEXT if display.all_tools else display.json_view)
+    yield PanelsRow(key, call, in_batch, last, view if view in views else calls.TEXT)
+
+
+def changed_file_rows(message: str, changes: tuple[FileChange, ...], display: Display) -> Iterator[Row]:
+    for number, own in enumerate(_by_file(changes)):
+        key = message, "changed", own[0].path
+        yield ChangedFileRow(key, key in display.expanded, own, first=number == 0)
+        if key in display.expanded:
+            yield from _diff_rows(message, f"changed:{own[0].path}", own, in_batch=False)
+
+
+def plan_rows(message: str, section: str, steps: tuple[Step, ...], *, in_batch: bool) -> list[Row]:
+    return [StepRow((message, section, number), step, in_batch) for number, step in enumerate(steps)]
+
+
+def viewer_rows(message: Message) -> list[Row]:
+    """Return the rows of a file, or of a call's changes, that is shown on its own."""
+    match message.parts:
+        case (File(name=path, text=text),):
+            hunk = Hunk(text.replace("\r\n", "\n").removesuffix("\n"), None, 1)
+            return list(_listing(message.key, "file", path, [hunk], language="", in_batch=False))
+        case (ToolCall() as call,):
+            return list(_diffs(message.key, call, Display(), False))
+    return []
+
+
+def _by_file(changes: tuple[FileChange, ...]) -> list[tuple[FileChange, ...]]:
+    files: dict[str, list[FileChange]] = {}
+    for change in changes:
+        files.setdefault(change.path, []).append(change)
+    return [tuple(own) for own in files.values()]
+
+
+def _diff_rows(message: str, section: str, changes: tuple[FileChange, ...], *, in_batch: bool) -> list[ListingRow]:
+    hunks = [hunk for change in changes for hunk in diff_of(change).hunks]
+    return _listing(message, section, changes[0].path, hunks, language="diff", in_batch=in_batch)
+
+
+def _listing(
+    message: str, section: str, path: str, hunks: list[Hunk], *, language: str, in_batch: bool
+) -> list[ListingRow]:
+    ends = [
+        max(hunk.old_start or 0, hunk.new_start) + hunk.text.count("\n") for hunk in hunks if hunk.new_start is not None
+    ]
+    digits, built = len(str(max(ends))) if ends else 0, list[ListingRow]()
+    for number, (text, old, new) in enumerate(hunks):
+        after_gap, mid_line = number > 0, False
+        for piece in line_pieces(text if number == len(hunks) - 1 else text + "\n"):
+            if not piece and number < len(hunks) - 1:
+                continue
+            block = Code(
+                text=piece, language=language, place=_FURTHER if built else _FIRST, first=not built, last=False
+            )
+            key = message, section, len(built)
+            built.append(ListingRow(key, block, False, 0, path, in_batch, digits, old, new, after_gap, mid_line))
+            if new is not None:
+                lines, starts = piece.count("\n"), ("" if mid_line else "\n") + piece[:-1]
+                new += lines - starts.count("\n-") * bool(language)
+                old = None if old is None else old + lines - starts.count("\n+")
+            after_gap, mid_line = False, not piece.endswith("\n")
+    if built:
+        built[-1] = replace(built[-1], block=replace(built[-1].block, last=True))
+    return built

@@ -1,0 +1,87 @@
+"""The one-line rows under a call or a turn: changed files, steps of a plan, a sub-agent, and the way to raw data."""
+
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QPainter
+
+from loop_desktop.host.language import tr
+from loop_desktop.timeline.calls import OpenChild
+from loop_desktop.timeline.details import ChangedFileRow, ChildRow, RawRow, StepRow
+from loop_desktop.ui.icons import draw_icon
+from loop_desktop.ui.timeline.rows.block import LINE
+from loop_desktop.ui.timeline.rows.header import ICON, TEXT_INSET, HeaderLayout
+from loop_desktop.ui.timeline.rows.layout import Layout, Look, Target
+from loop_desktop.ui.timeline.rows.shapes import Line
+from loop_desktop.ui.timeline.rows.tools import Counts, batch_indent, paint_batch_rule
+from loop_desktop.ui.timeline.text_box import TextBox, plain_document
+
+_STEP_ICONS = {"completed": ("circle-check", "success"), "in_progress": ("circle-dot", "accent")}
+
+
+class ChangedFileLayout(HeaderLayout[ChangedFileRow]):
+    def lay_out(self) -> None:
+        row, px = self.row, self.theme.px
+        self._counts = Counts(row.changes, self.theme)
+        left, top = batch_indent(self.frame) * row.in_batch, px(8) * row.first
+        self.set_header("file-diff", row.changes[0].path, top=top, height=px(27), left=left, reserve=self._counts.width)
+
+    def copy_text(self) -> str:
+        return self.row.changes[0].path
+
+    def paint(self, painter: QPainter, look: Look) -> None:
+        paint_batch_rule(painter, self, in_batch=self.row.in_batch)
+        self.paint_icon(painter, look)
+        self.line.paint(painter, self.ink(look))
+        self._counts.paint(painter, self.line.area)
+        self.paint_chevron(painter, look, self.line.area.right() + self._counts.width)
+
+
+class RawLayout(HeaderLayout[RawRow]):
+    def lay_out(self) -> None:
+        left = batch_indent(self.frame) * self.row.in_batch
+        self.set_header("braces", self.row.text(), top=0, height=self.theme.px(25), left=left, font=self.theme.small)
+
+    def paint(self, painter: QPainter, look: Look) -> None:
+        paint_batch_rule(painter, self, in_batch=self.row.in_batch)
+        self.paint_icon(painter, look)
+        self.line.paint(painter, self.ink(look))
+        self.paint_chevron(painter, look, self.line.area.right())
+
+
+class StepLayout(Layout[StepRow]):
+    def lay_out(self) -> None:
+        row, px = self.row, self.theme.px
+        self._left = (batch_indent(self.frame) + px(TEXT_INSET)) * row.in_batch
+        self.top = px(10 if row.key[2] == 0 and not row.in_batch else 1)
+        x, ink = self._left + px(TEXT_INSET), "muted" if row.step.status == "completed" else "ink"
+        document = plain_document(row.step.text, self.theme.body, px(LINE))
+        box = TextBox(document, row.step.text, self.frame.width - x, base=2, ink=ink)
+        box.move_to(x, self.top)
+        self.boxes, self.height = [box], self.top + box.height
+
+    def paint(self, painter: QPainter, look: Look) -> None:
+        px, (name, colour) = self.theme.px, _STEP_ICONS.get(self.row.step.status, ("circle", "muted"))
+        paint_batch_rule(painter, self, in_batch=self.row.in_batch)
+        centre = QPointF(self._left + px(ICON) / 2, self.top + px(LINE) / 2)
+        draw_icon(painter, name, self.theme[colour], centre, px(ICON))
+        super().paint(painter, look)
+
+
+class ChildLayout(Layout[ChildRow]):
+    def lay_out(self) -> None:
+        row, theme, px = self.row, self.theme, self.theme.px
+        self.height = px(27)
+        x = batch_indent(self.frame) * row.in_batch + px(TEXT_INSET)
+        self._link = Line(tr("Open conversation"), theme.body, x, 0, self.height, self.frame.width - x)
+        x = round(self._link.area.right()) + px(12)
+        self._activity = Line(row.activity, theme.body, x, 0, self.height, self.frame.width - x)
+        area = QRectF(self._link.area).adjusted(-4, 1, 4, -1)
+        self.targets = [Target([area], lambda host: host.ask(OpenChild(row.call)), tr("Open conversation"))]
+
+    def default_target(self) -> Target | None:
+        return self.targets[0]
+
+    def paint(self, painter: QPainter, look: Look) -> None:
+        paint_batch_rule(painter, self, in_batch=self.row.in_batch)
+        self._link.paint(painter, self.theme["accent"])
+        self._activity.paint_selection(painter, self.theme, look)
+        self._activity.paint(painter, self.theme["muted"])
