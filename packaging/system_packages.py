@@ -25,6 +25,7 @@ LIBRARIES = {
     "libfontconfig.so.1": "fontconfig fontconfig fontconfig",
     "libglib-2.0.so.0": "libglib2.0-0 glib2 glib2",
     "libpulse.so.0": "libpulse0 pulseaudio-libs libpulse",
+    "libva-drm.so.2": "libva-drm2 libva libva",
     "libxcb-cursor.so.0": "libxcb-cursor0 xcb-util-cursor xcb-util-cursor",
     "libxcb-icccm.so.4": "libxcb-icccm4 xcb-util-wm xcb-util-wm",
     "libxcb-image.so.0": "libxcb-image0 xcb-util-image xcb-util-image",

@@ -74,7 +74,7 @@ def _engine(dark: bool, families: tuple[str, ...], html_labels: bool, dagre: boo
         "htmlLabels": html_labels,
         "flowchart": {"wrappingWidth": 260, "minNodeWidth": 0},
         "state": {"minNodeWidth": 0},
-        "sequence": {"labelBoxWidth": 64, "actorMargin": 80, "wrapPadding": 24},
+        "sequence": {"labelBoxWidth": 64, "actorMargin": 80},
         "gantt": {"useWidth": 920},
     }
     output = {"pipeline": "resvg-safe", "root_background_color": "transparent"}

@@ -45,7 +45,7 @@ def draw_formula(request: Request) -> Figure:
     root.set("color", request.ink)
     if result["warnings"]:
         _fill_boxes(root, tex, result, request)
-    if r"\hline" in tex:
+    if re.search(r"array\}\s*\{[^}]*\|", tex):
         _join_column_rules(root)
     if request.dark:
         _lighten(root)
@@ -97,14 +97,14 @@ def _fill_boxes(root: Element, tex: str, result: dict[str, Any], request: Reques
 
 
 def _join_column_rules(root: Element) -> None:
-    """In an array with `\\hline`, mathra draws a column's rule in pieces of the right lengths at the wrong heights."""
+    """mathra draws the rule between an array's columns in pieces of the right lengths at the wrong heights."""
     columns: dict[str, list[Element]] = {}
     for rule in root.iter("rect"):
         if rule.get("width") == _RULE:
             columns.setdefault(rule.attrib["x"], []).append(rule)
     for pieces in columns.values():
         height = sum(float(piece.attrib["height"]) for piece in pieces)
-        for piece in pieces if len(pieces) > 1 else ():
+        for piece in pieces:
             piece.attrib |= {"y": str(_AXIS - height / 2), "height": str(height)}
 
 

@@ -5,6 +5,7 @@ from PySide6.QtGui import QGuiApplication, QPageSize, QPainter, QPdfWriter
 
 from loop_desktop.timeline.rows import FooterRow, Row
 from loop_desktop.timeline.timeline import Timeline
+from loop_desktop.ui.media.still import completed
 from loop_desktop.ui.paper import paper_delegate, paper_rows
 from loop_desktop.ui.theme import Theme
 from loop_desktop.ui.timeline.rows.layout import Layout, Look
@@ -43,7 +44,7 @@ class _Pages:
     def paint(self) -> None:
         delegate = paper_delegate(self._timeline, self._theme, COLUMN)
         self._turn()
-        for row in paper_rows(self._timeline):
+        for row in completed(delegate, paper_rows(self._timeline), ratio=3):
             layout, done = delegate.layout(row), 0
             while done < layout.height:
                 room = self._bottom - self._y

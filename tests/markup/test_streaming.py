@@ -5,6 +5,7 @@ import pytest
 from loop_desktop.markup import document
 from loop_desktop.markup.blocks import Code, Table
 from loop_desktop.markup.document import Document, parse
+from loop_desktop.timeline.markdown_rows import MarkdownRows
 
 LINES = [
     *["", "", "", "", "Plain words.", "More **bold** and `code`", "# Title", "===", "---", "***", "  indented"],
@@ -12,6 +13,21 @@ LINES = [
     *["> quote", ">", "> - quoted item", "> 1. quoted", "> > deep", "> ```", "    code", "\tcode", "- > both", "- ```"],
     *["```", "```py", "   ```", "~~~", "````", "| a | b |", "|---|---|", "a | b", "| `x|y` | z |", "汉字。", "12"],
     *["[ref]: https://example.com/x", "See [ref].", "<div>", "text\r"],
+    *[
+        "$$",
+        "$$",
+        "\\[",
+        "\\]",
+        "$$x$$",
+        "$$a =",
+        "b$$ so",
+        "- $$",
+        "> $$",
+        "  $$",
+        "$x$ and $5",
+        "```mermaid",
+        "A --> B",
+    ],
 ]
 
 
@@ -20,6 +36,8 @@ def long_block(rng):
     return rng.choice(
         [
             ["```js", *(rng.choice(["", f"let a{n};", "x" * 900]) for n in range(count)), "```"],
+            ["```mermaid", *(f"A{n} --> B" for n in range(count)), "```"],
+            ["$$", *(rng.choice(["=", "- b", "x" * 200]) for n in range(count)), "$$"],
             ["- item", "  ```", *(f"  line {n}" for n in range(count)), "  ```"],
             ["| a | b |", "|--|-:|", *(f"| {n} | {'w' * rng.randrange(9)} |" for n in range(count))],
             [f"{rng.choice([1, n])}. item" for n in range(count)],
@@ -56,6 +74,19 @@ def test_streaming_ends_identical_to_rendering_the_whole_text(seed, monkeypatch)
         assert streamed(text, rng) == parse(text), repr(text[:2000])
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_streamed_rows_end_identical_too(seed):
+    rng = random.Random(seed)
+    for _ in range(30):
+        text, growing = "[a](a.mp4)\n\n![b](b.png)\n\n" + random_text(rng), MarkdownRows("a", "text", aside=False)
+        for end in range(0, len(text), 3 + len(text) // 60):
+            growing.build(text[:end], finished=False, streaming=True)
+        whole = MarkdownRows("a", "text", aside=False)
+        for _ in range(8):
+            ends = [(each.build(text, finished=True, streaming=False), each.pictures()) for each in (growing, whole)]
+        assert ends[0] == ends[1]
+
+
 @pytest.mark.parametrize(
     "text",
     [
@@ -66,8 +97,9 @@ def test_streaming_ends_identical_to_rendering_the_whole_text(seed, monkeypatch)
         "- an item of a list\n" * 5000,
         "> quoted\n>\n" * 8000,
         "endless words " * 8000,
+        "Thus $x$:\n$$\na\n=\nb\n$$\n```mermaid\ngraph TD\nA-->B\n```\n" * 2000,
     ],
-    ids=["paragraphs", "fence", "nested fence", "table", "list", "quote", "one paragraph"],
+    ids=["paragraphs", "fence", "nested fence", "table", "list", "quote", "one paragraph", "figures"],
 )
 def test_an_update_parses_only_the_open_end(text, monkeypatch):
     growing = Document()

@@ -86,13 +86,12 @@ class Figures:
         while self._wanted:
             in_sight = (request for request, rows in self._wanted.items() if any(map(shelf.in_sight, rows)))
             request = next(in_sight, None) or next(reversed(self._wanted))
-            if current := [key for key, row in self._wanted[request].items() if shelf.is_current(row)]:
-                resized = await self._draw(request, current[0])
-            else:
-                resized = False
+            current = [key for key, row in self._wanted[request].items() if shelf.is_current(row)]
+            # A row that has gone is laid out afresh too, so that it asks again should it come back.
+            resized = not current or await self._draw(request, current[0])
             rows = self._wanted.pop(request, {})
             if resized:
-                shelf.lay_out_again([key for key, row in rows.items() if shelf.is_current(row)])
+                shelf.lay_out_again([key for key in rows if key not in self._pausing])
             for key in rows:
                 shelf.repaint(key)
 

@@ -97,8 +97,12 @@ class Opener:
         tasks.start(show(), partial(self._refuse, target, card))
 
     def play(self, key: Key, target: str) -> None:
-        from loop_desktop.ui.media.playback import Playback
-
+        try:
+            from loop_desktop.ui.media.playback import Playback
+        except ImportError as error:
+            # On Linux, Qt Multimedia needs system libraries that the rest of Qt does not.
+            self._refuse(target, key, tr("It cannot be played: {reason}.", reason=error))
+            return
         if self.playback and self._shelf.cards.playing == key:
             self.playback.panel.toggle()
         else:

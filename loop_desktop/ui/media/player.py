@@ -117,6 +117,8 @@ class PlayerPanel(QWidget):
 
     def focusNextPrevChild(self, forwards: bool, /) -> bool:
         order = [widget for widget in (self.play_button, self.mute_button, self.full_button) if widget.isVisible()]
+        if not order:
+            return False
         place = next((n for n, widget in enumerate(order) if widget.hasFocus()), 0) + (1 if forwards else -1)
         if 0 <= place < len(order) or self._window:
             order[place % len(order)].setFocus(Qt.FocusReason.TabFocusReason)
