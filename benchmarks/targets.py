@@ -51,6 +51,14 @@ TARGETS = {
         ),
         Target("idle_events", "Timer and paint events in 3 idle seconds", 0, unit=""),
     ],
+    "tools": [
+        _times("result", "Expanding a 50 MB result against a tenth of it", 3),
+        _times("coloured", "The same with terminal colours", 3),
+        _times("line", "Expanding a single 5 MB line against a tenth of it", 3),
+        _times("diff", "Expanding a 20,000-line diff against a tenth of it", 3),
+        _times("batch", "Expanding a batch of 2,000 calls against a tenth of it", 3),
+        Target("longest_ms", "The longest of those", 100, unit=" ms"),
+    ],
     "library": [
         Target("grep_against_search", "`grep -r` against a search of 1 GB, worst of 7 queries", 20, at_least=True),
         Target(

@@ -22,6 +22,7 @@ CELL_BUDGET = 100_000
 _ESCAPE = r"\x1b\[([0-?]*)[ -/]*([@-~])|\x1b[\]PX^_][^\x07\x1b\n]*(?:\x07|\x1b\\)?|\x1b[ -/]*[0-~]?"
 _CONTROL = re.compile(_ESCAPE + r"|[\r\n\x08\x07\x0e\x0f]")
 _COLOUR = re.compile(r"\x1b\[[0-9;:]*m")
+_MARKS = "\x1b\r\x07\x08\x0e\x0f"
 _HUES = "red", "yellow", "green", "cyan", "blue", "magenta"
 _NAMES = "", "red", "green", "yellow", "blue", "magenta", "cyan", ""
 _STYLES = "", "muted", *(f"terminal_{hue}" for hue in _HUES)
@@ -35,7 +36,8 @@ class Screen(NamedTuple):
 
 
 def has_controls(text: str) -> bool:
-    return any(mark in text for mark in "\x1b\r\x08")
+    """Look only at the start: even a scan of a very long output would be felt."""
+    return any(text.find(mark, 0, BLOCK) >= 0 for mark in _MARKS)
 
 
 class Terminal:
@@ -45,7 +47,7 @@ class Terminal:
         self._coloured = coloured
         self._blocks: list[str] = []
         self._starts: list[int] = []
-        self._taken = 0 if not literal and has_controls(output) else len(output)
+        self._taken = len(output) if literal else 0
         self.text = output[: self._taken]
         """What has been worked out so far: always the start of the whole."""
         self.extend(0)
@@ -65,7 +67,7 @@ class Terminal:
                 end = limit if escape < 0 else escape
             self._blocks.append(block := self._output[self._taken : end])
             self._starts.append(size)
-            texts.append(_plain(block))
+            texts.append(_plain(block) if has_controls(block) else block)
             self._taken, size = end, size + len(texts[-1])
         self.text = "".join(texts)
 
@@ -79,7 +81,7 @@ class Terminal:
         spans = []
         first = max(0, bisect_right(self._starts, start) - 1)
         for block, base in zip(self._blocks[first : first + 2], self._starts[first:], strict=False):
-            if self._coloured and base < end:
+            if self._coloured and base < end and "\x1b" in block:
                 at = max(0, base - start)
                 for style, run in groupby(_screen(block).styles[max(0, start - base) : end - base]):
                     length = len(list(run))
@@ -92,7 +94,7 @@ class Terminal:
 @lru_cache(maxsize=64)
 def _plain(block: str) -> str:
     simple = _COLOUR.sub("", block).replace("\r\n", "\n")
-    return _screen(block).text if any(mark in simple for mark in "\x1b\r\x08\x07\x0e\x0f") else simple
+    return _screen(block).text if has_controls(simple) else simple
 
 
 @lru_cache(maxsize=16)

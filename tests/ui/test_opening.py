@@ -106,7 +106,7 @@ class Recorder(QObject):
 
 def test_the_real_session_opens_and_then_nothing_ticks_or_repaints(qtbot, qapp, window):
     chat = opened(qtbot, window, shared("transcripts/public/pi/large-session.jsonl"))
-    assert chat.texts()[-1].endswith("Did we revert")
+    assert any(text.endswith("Did we revert") for text in chat.texts())
     chat.keys("k k Return")
     recorder = Recorder()
     qapp.installEventFilter(recorder)

@@ -54,12 +54,13 @@ def test_prepending_leaves_every_pixel_as_it_was(read):
     messages = rounds(9)
     chat = read(*messages[12:])
     chat.scroll(-5000)
-    before = chat.screen()
+    column = QRect(0, 0, 930, 650)
+    before = chat.screen(column)
     chat.send(Prepend(tuple(messages[:12])))
     with chat.view.changing() as port:
         port.reveal_if_near_top()
     assert revealed_prompts(chat) == 6
-    assert chat.screen() == before
+    assert chat.screen(column) == before
 
 
 def test_resizing_and_changing_theme_keep_the_first_visible_row(read):

@@ -48,6 +48,7 @@ def test_numbers_go_on_through_the_pieces_of_a_long_diff_and_a_fragment_has_none
     chat = read(reply("a", edit("c", long, FileChange("b.py", "x", "y"))))
     chat.keys("j Right j Right")
     assert chat.drawn(("a", "diff:c:0", 1)).layout.numbers()[-1] == (29, 29)
+    chat.keys("End")
     assert chat.drawn(("a", "diff:c:1", 0)).layout.numbers() == [(None, None)] * 2
 
 
@@ -77,7 +78,7 @@ def test_a_finished_turn_lists_the_files_that_its_successful_calls_changed(read)
     chat.send(Run())
     assert chat.texts()[-2:] == ["Done.", "a.py +3 −2"]
     chat.click(chat.point("a.py +3"))
-    assert chat.texts()[-1].endswith("+    # new\n-1\n+2")
+    assert "".join(chat.texts()[-2:]).endswith("+    # new\n-1\n+2")
 
 
 @pytest.mark.parametrize("case", rendering_cases("ansi"))

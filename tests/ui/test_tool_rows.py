@@ -32,8 +32,8 @@ def test_a_long_command_stays_on_one_line_with_all_of_it_in_the_tooltip(read):
 
 
 def test_panels_are_built_only_while_their_row_and_batch_are_open(read, monkeypatch):
-    built, panels = [], PanelsRow.panels
-    monkeypatch.setattr(PanelsRow, "panels", lambda row: built.append(row.key) or panels(row))
+    built, panels = [], PanelsRow.contents
+    monkeypatch.setattr(PanelsRow, "contents", lambda row: built.append(row.key) or panels(row))
     chat = read(reply("a", call("c"), call("d")))
     chat.keys("j Right")
     assert built == []

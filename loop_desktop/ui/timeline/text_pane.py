@@ -43,6 +43,11 @@ class TextPane:
         return self.content.text
 
     @property
+    def _length(self) -> int:
+        """The length of the whole text, as far as that can be told yet."""
+        return len(self.text) + self.content.unread
+
+    @property
     def _last(self) -> int:
         return len(self.text) // CHUNK
 
@@ -104,7 +109,11 @@ class TextPane:
 
         def drag(to: QPointF) -> None:
             share = min(max(0, (to.y() - held - self.area.y()) / (self.area.height() - thumb.height())), 1)
-            offset = share * (len(self.text) - (0 if share == 1 else self._extent()[1]))
+            offset = share * (self._length - (0 if share == 1 else self._extent()[1]))
+            if self.content.unread:
+                self.content.extend(int(offset) + _READ_AHEAD * CHUNK)
+                self._laid_out.clear()
+            offset = min(offset, len(self.text))
             chunk = int(offset) // CHUNK
             chunk -= chunk > 0 and offset < self._start(chunk)
             depth = (offset - self._start(chunk)) / max(1, self._start(chunk + 1) - self._start(chunk))
@@ -178,6 +187,6 @@ class TextPane:
         if not self.boxes or self.content_height(round(room) + 1) <= room:
             return None
         start, length = self._extent()
-        height = min(max(24, room * length / len(self.text)), room - 8)
-        share = min(1, start / max(1, len(self.text) - length))
+        height = min(max(24, room * length / self._length), room - 8)
+        share = min(1, start / max(1, self._length - length))
         return QRectF(self.area.right() + 4, self.area.y() + share * (room - height), 4, height)
