@@ -15,7 +15,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QImage
 from qasync import QEventLoop
 
-from benchmarks.stage import SIZE, application, markdown, p95, prose
+from benchmarks.stage import SIZE, application, p95, prose
 from loop_desktop.conversation.events import Reset
 from loop_desktop.conversation.messages import Message, Role, Text
 from loop_desktop.conversation.reducer import Conversation
@@ -27,7 +27,7 @@ from loop_desktop.ui.desktop import Desktop
 from loop_desktop.ui.timeline.view import TimelineView
 
 ROUNDS, PHOTOS_EACH, PHOTO = 50, 4, (4000, 3000)
-STEP, FRAME_SECONDS, PASSES = 120, 0.016, 2
+STEP, FRAME_SECONDS, PASSES = 120, 0.016, 4
 
 
 def _write_photos(folder: Path) -> None:
@@ -43,8 +43,9 @@ def _view(folder: Path, *, pictures: bool) -> TimelineView:
     for number in range(ROUNDS):
         rng = random.Random(number)
         photos = " ".join(f"![]({number * PHOTOS_EACH + n}.jpg)" for n in range(PHOTOS_EACH))
+        plain = "\n\n".join(prose(rng, 60) for _ in range(5))
         edges = "\n".join(f"N{n // 2} --> N{n + 1}[Step {number}.{n}]" for n in range(6))
-        text = f"{prose(rng, 40)} {photos}\n\n```mermaid\nflowchart TD\n{edges}\n```" if pictures else markdown(rng)
+        text = f"{prose(rng, 40)} {photos}\n\n```mermaid\nflowchart TD\n{edges}\n```" if pictures else plain
         messages.append(Message(f"q{number}", Role.USER, (Text(prose(rng, 12)),)))
         messages.append(Message(f"a{number}", Role.ASSISTANT, (Text(text),)))
     conversation = Conversation()
@@ -95,8 +96,8 @@ async def _measure(folder: Path) -> dict[str, float]:
         "first pass p95 / text p95": p95(frames[0]) / p95(text),
         "last pass p95 / text p95": p95(frames[-1]) / p95(text),
         "frames while waiting p95 / text p95": p95(arrivals) / p95(text),
-        "MB after first pass": memory[0],
-        "memory after last pass / after first": memory[-1] / memory[0],
+        **{f"MB after pass {number}": size for number, size in enumerate(memory, 1)},
+        "memory after pass 4 / after pass 2": memory[3] / memory[1],
     }
 
 

@@ -17,8 +17,15 @@ EM = {"inline": 1.14, "display": 1.28}
 _MISSING_GLYPH = "E-REC-8"
 _RULE, _AXIS = "40", 258
 _MARKER = "⧈"
+_TEX = r"\mathrm{T}\kern-0.1667em\raisebox{-0.22em}{E}\kern-0.125em\mathrm{X}"
+_RAISED_A = r"\raisebox{0.2em}{$\scriptstyle\mathrm{A}$}\kern-0.15em"
+_LOGOS = {
+    "": _TEX,
+    "La": rf"\mathrm{{L}}\kern-0.36em{_RAISED_A}{_TEX}",
+    "Ka": rf"\mathrm{{K}}\kern-0.17em{_RAISED_A}{_TEX}",
+}
+_LOGO = re.compile(r"\\text\{\\(La|Ka|)TeX\}|\\(Ka)TeX(?![A-Za-z])")
 _ALIASES = {
-    "KaTeX": r"\mathrm{K}\kern-0.17em\raisebox{0.2em}{$\scriptstyle\mathrm{A}$}\kern-0.15em\TeX",
     "underbar": r"\underline{#1}",
     "intop": r"\int\limits",
     "nobreak": "",
@@ -33,6 +40,7 @@ _ALIASES = {
 
 def draw_formula(request: Request) -> Figure:
     tex, display = request.source, request.kind == "display"
+    tex = _LOGO.sub(lambda found: f"{{{_LOGOS[found[1] or found[2] or '']}}}", tex)
     result = _typeset(tex, display)
     if unknown := set(re.findall(r"\\([A-Za-z]+)", str(result["warnings"]))) & _ALIASES.keys():
         tex = "".join(rf"\def\{name}{'#1' * ('#1' in _ALIASES[name])}{{{_ALIASES[name]}}}" for name in unknown) + tex

@@ -133,3 +133,11 @@ def test_the_png_export_draws_figures(qapp):
         for text in (fence(GRAPH), f"```\n{GRAPH}\n```")
     )
     assert drawn.height() > source.height() + 50
+
+
+def test_the_worker_ends_when_its_chat_is_left(read):
+    reader = read(reply("a", "$x$"))
+    wait_for_rest(reader)
+    process = reader.view.shelf.figures.renderer.child.process
+    read(reply("b", "Another chat"))
+    wait(reader, lambda: process.returncode is not None)

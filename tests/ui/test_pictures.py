@@ -6,12 +6,13 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 from PySide6.QtCore import QPoint, QPointF, Qt
-from PySide6.QtGui import QColor, QGuiApplication, QNativeGestureEvent, QPointingDevice, QWheelEvent
+from PySide6.QtGui import QColor, QGuiApplication, QImage, QNativeGestureEvent, QPointingDevice, QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit
 
 from loop_desktop.conversation.messages import Image, ToolCall, ToolResult, ToolStatus
 from loop_desktop.conversation.state import Info
+from loop_desktop.ui.media.images import ImageCache, Kept
 from loop_desktop.ui.viewers.images import ImageViewer
 from tests import media_files
 from tests.samples import prompt, reply
@@ -206,3 +207,24 @@ heavy = "loop_desktop.f", "loop_desktop.ui.media.", "PySide6.QtMultimedia", "PyS
 print(*(name for name in sys.modules if name.startswith(heavy)))"""
     loaded = subprocess.run([sys.executable, "-c", script], cwd=ROOT, capture_output=True, text=True, check=True)
     assert loaded.stdout.split() == ["loop_desktop.ui.media.shelf"]
+
+
+def test_a_thumbnail_for_a_dense_screen_fills_the_same_place(show, tmp_path):
+    media_files.picture(tmp_path / "two.png", "red", (1600, 1120), right_half="blue")
+    reader = show("![](red.png) ![](two.png)")
+    reader.view.shelf.ratio = lambda: 1.5
+    reader.view.repaint_row(None)
+    middle = reader.button(STRIP, 1)
+    reader.qtbot.waitUntil(
+        lambda: (
+            [reader.screen().pixelColor(middle + QPoint(x, 0)).name() for x in (-75, -5, 5, 75)]
+            == ["#ff0000", "#ff0000", "#0000ff", "#0000ff"]
+        )
+    )
+
+
+def test_the_cache_keeps_to_its_budget_and_to_what_is_in_sight(qapp):
+    image, cache = QImage(10, 10, QImage.Format.Format_RGB32), ImageCache(1200, lambda row: row == 0)
+    for number in range(10):
+        cache.put(number, Kept(image, 1, number))
+    assert [number for number in range(10) if cache.get(number, number)] == [0, 8, 9]

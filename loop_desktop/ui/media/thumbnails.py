@@ -80,7 +80,6 @@ class Thumbnails:
         except UserError as error:
             self._problems[name] = str(error)
         else:
-            image.setDevicePixelRatio(ratio)
             self.cache.put(name, Kept(image, ratio, row))
 
 

@@ -91,8 +91,8 @@ class GalleryLayout(Layout[GalleryRow]):
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(theme["code"])
         painter.drawRoundedRect(inside, RADIUS, RADIUS)
-        if image := shelf and shelf.thumbnails.image(self.row.key, picture):
-            _paint_image(painter, image, tile)
+        if shelf and (image := shelf.thumbnails.image(self.row.key, picture)):
+            _paint_image(painter, image, tile, shelf.ratio())
         else:
             name, words = self._state(picture)
             draw_icon(painter, name, theme["muted"], tile.center() - QPointF(0, 28 * bool(words)), 20)
@@ -111,13 +111,13 @@ class GalleryLayout(Layout[GalleryRow]):
         caption.paint(painter, theme["muted"])
 
 
-def _paint_image(painter: QPainter, image: QImage, tile: QRectF) -> None:
-    size = image.deviceIndependentSize()
+def _paint_image(painter: QPainter, image: QImage, tile: QRectF, ratio: float) -> None:
+    size = image.size().toSizeF() / ratio
     corner = QPointF(round(tile.center().x() - size.width() / 2), round(tile.center().y() - size.height() / 2))
     outline, area = QPainterPath(), QPainterPath()
     outline.addRoundedRect(tile, RADIUS, RADIUS)
     area.addRect(QRectF(corner, size))
-    # A brush gives smooth corners, which a clip would not.
+    # A brush gives smooth corners, which a clip would not. Qt misplaces one whose image has a pixel ratio.
     brush = QBrush(image)
-    brush.setTransform(QTransform.fromTranslate(corner.x(), corner.y()))
+    brush.setTransform(QTransform.fromTranslate(corner.x(), corner.y()).scale(1 / ratio, 1 / ratio))
     painter.fillPath(outline & area, brush)
