@@ -5,7 +5,7 @@ from msgspec.structs import replace
 
 from loop_desktop.backends.loop_server.api import Json
 from loop_desktop.backends.transcripts import pi
-from loop_desktop.backends.transcripts.loop import _ENDINGS, _with_file
+from loop_desktop.backends.transcripts.loop import ENDINGS, with_file
 from loop_desktop.backends.transcripts.records import mapping, mappings, string
 from loop_desktop.backends.transcripts.tools import number_after
 from loop_desktop.conversation.messages import (
@@ -37,7 +37,7 @@ def parts_of(content: object, status: ToolStatus = ToolStatus.WAITING) -> tuple[
 
 
 def user_parts(content: object) -> tuple[Part, ...]:
-    return parts_of(content) if isinstance(content, str) else tuple(map(_with_file, parts_of(content)))
+    return parts_of(content) if isinstance(content, str) else tuple(map(with_file, parts_of(content)))
 
 
 def prompt_in(content: object, skills: tuple[str, ...] = ()) -> Prompt:
@@ -46,7 +46,7 @@ def prompt_in(content: object, skills: tuple[str, ...] = ()) -> Prompt:
 
 
 def ending_of(message: Json) -> Ending:
-    return _ENDINGS.get(string(message.get("stopReason")), Ending.DONE)
+    return ENDINGS.get(string(message.get("stopReason")), Ending.DONE)
 
 
 def result_of(message: Json) -> ToolResult:

@@ -24,7 +24,7 @@ from loop_desktop.host.errors import UserError, reason
 from loop_desktop.host.language import tr
 
 _ATTACHED = "Attached UTF-8 text file (reference content):\n"
-_ENDINGS = pi.ENDINGS | dict.fromkeys(("length", "deferred"), Ending.FAILED)
+ENDINGS = pi.ENDINGS | dict.fromkeys(("length", "deferred"), Ending.FAILED)
 _LINES_AT_ONCE = 200
 
 
@@ -102,11 +102,11 @@ class LoopReader(RecordReader[pi.SavedMessage]):
     def read(self, message: pi.SavedMessage) -> None:
         history, time = self.history, milliseconds(message.timestamp)
         if message.role == "user":
-            parts = tuple(map(_with_file, pi.parts_of(message.content)))
+            parts = tuple(map(with_file, pi.parts_of(message.content)))
             history.add(Message(history.next_key(), Role.USER, parts, time, skills=self._skills.get(self._turn, ())))
             self._turn += 1
         elif message.role == "assistant":
-            ending = _ENDINGS.get(message.stop_reason or "", Ending.DONE)
+            ending = ENDINGS.get(message.stop_reason or "", Ending.DONE)
             parts = pi.parts_of(
                 message.content, ToolStatus.STOPPED if ending is Ending.ABORTED else ToolStatus.NO_RESULT
             )
@@ -140,7 +140,7 @@ def _ranges(path: Path, start: int, size: int) -> Iterator[bytes]:
     yield b"".join(line.strip() + b"\n" for line in lines if line.strip())[start : start + size]
 
 
-def _with_file(part: Part) -> Part:
+def with_file(part: Part) -> Part:
     if isinstance(part, Text) and part.text.startswith(_ATTACHED):
         file = mapping(parse_leniently(part.text.removeprefix(_ATTACHED).encode()))
         if string(file.get("name")) and isinstance(file.get("text"), str):
