@@ -95,7 +95,7 @@ def test_conversation_text_stays_text_in_a_page_that_fetches_nothing():
     page = Page(as_html(timeline_of(*messages, all_tools=True)))
     assert "script" not in page.tags
     assert page.tags.count("img") == 1
-    assert page.addresses[0] == "data:image/png;base64,AAAA"
+    assert page.addresses[0] == "data:image/png;base64,iVBORw0K"
     assert all(address.startswith("https://e.com/") for address in page.addresses[1:])
     assert page.text.count(markup) >= 4
 
