@@ -24,6 +24,11 @@ class Settings(msgspec.Struct, frozen=True):
     motion: Literal["system", "full", "reduced"] = "system"
     show_thinking: bool = False
     remote_images: bool = False
+    notifications: bool = True
+    language: str = ""
+    """A catalogue's name, such as `zh_CN`, or `en`. Empty follows the system."""
+    agent_commands: tuple[str, ...] = ()
+    loop_servers: tuple[str, ...] = ()
     text_size: Annotated[int, msgspec.Meta(ge=SMALLEST_TEXT, le=LARGEST_TEXT)] = USUAL_TEXT
 
 

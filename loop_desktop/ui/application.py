@@ -19,7 +19,7 @@ from loop_desktop.host.settings import SettingsStore
 from loop_desktop.ui.context import Context
 from loop_desktop.ui.desktop import Desktop
 from loop_desktop.ui.instance import Instance
-from loop_desktop.ui.translations import load_translations
+from loop_desktop.ui.translations import use_language
 from loop_desktop.ui.window import NAME, Window
 
 
@@ -35,7 +35,6 @@ def run(request: Request) -> int:
     application.setStyle("Fusion")
     application.setWindowIcon(QIcon(str(bundled("resources") / "icon.svg")))
     application.setQuitOnLastWindowClosed(False)
-    load_translations(application)
     # Python's own handler would wait for the next event, and an idle window has none.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     instance = Instance()
@@ -54,6 +53,7 @@ async def _serve(application: QApplication, instance: Instance, request: Request
     closed = asyncio.Event()
     application.lastWindowClosed.connect(closed.set)
     context = Context(SettingsStore(), Desktop())
+    use_language(context.settings.current.language)
     window = Window(context)
     window.restore_layout()
     window.show()

@@ -1,0 +1,1 @@
+"""The settings dialog. Every change applies at once."""
