@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QFontMetrics, QKeyEvent, QPainter, QPaintEvent, QPen
-from PySide6.QtWidgets import QAbstractButton, QSizePolicy, QToolButton, QWidget
+from PySide6.QtWidgets import QAbstractButton, QComboBox, QSizePolicy, QToolButton, QWidget
 
 from loop_desktop.ui.context import Context
 from loop_desktop.ui.icons import draw_icon, icon
@@ -119,3 +119,17 @@ class FlatButton(QAbstractButton):
 
     def _padding(self) -> int:
         return 9 if self.look == "flat" else 12
+
+
+class Select(QComboBox):
+    """A style sheet can name an arrow only by a file, which could not follow the theme."""
+
+    def __init__(self, *, editable: bool = False) -> None:
+        super().__init__(editable=editable)
+        self.setObjectName("select")
+
+    def paintEvent(self, event: QPaintEvent, /) -> None:
+        super().paintEvent(event)
+        with QPainter(self) as painter:
+            centre = QPointF(self.width() - 16, self.height() / 2)
+            draw_icon(painter, "chevron-down", self.palette().placeholderText().color(), centre, 14)

@@ -14,6 +14,7 @@ from loop_desktop.host.language import plural, tr
 from loop_desktop.host.model_profiles import PROVIDERS, Profile, save_profile
 from loop_desktop.ui import plain, tasks
 from loop_desktop.ui.announce import announce
+from loop_desktop.ui.buttons import Select
 from loop_desktop.ui.questions import Question
 
 NO_KEY = "none"
@@ -30,7 +31,7 @@ class ModelForm(QDialog):
         self.setWindowTitle(tr("Add a model"))
         self.setAccessibleName(self.windowTitle())
         self.resize(min(520, parent.window().width()), 0)
-        self.provider, self.model = QComboBox(), QComboBox(editable=True)
+        self.provider, self.model = Select(), Select(editable=True)
         for name, provider in PROVIDERS.items():
             self.provider.addItem(provider.label, name)
         self.provider.setCurrentIndex(self.provider.findData(server.provider))

@@ -92,10 +92,11 @@ class Switcher(QObject):
             self.page = ChatPage(self._context, chat, self._continue) if chat else None
             if self.page:
                 self.page.described.connect(self.described)
-                if (marks := self.marks.chats.get(self.page.chat.id)) and marks.place:
-                    self.page.view.restore(marks.place)
                 self._pages.addWidget(self.page)
             self._pages.setCurrentWidget(self.page or self._pages.widget(0) or self._pages)
+            # Only now, because a running chat goes to its latest prompt when it is first shown.
+            if self.page and (marks := self.marks.chats.get(self.page.chat.id)) and marks.place:
+                self.page.view.restore(marks.place)
             if previous:
                 self._leave(previous)
         (self.page or self._pages.currentWidget() or self._pages).setFocus()

@@ -135,7 +135,7 @@ class Window(QMainWindow):
         return self._appearance.checked() | {"follow": bool(self.page and self.page.view.port.following)}
 
     def _new_chat(self) -> None:
-        if self.page and Path(project := self.page.chat.conversation.info.project).is_absolute():
+        if self.page and (project := self.page.chat.conversation.info.project) and Path(project).is_dir():
             self.switcher.project = project
         self.split.retreat()
         self.switcher.show(None)

@@ -23,6 +23,8 @@ if TYPE_CHECKING:
     from acp.connection import Connection
 
 SLICE_SECONDS = 0.004
+GATHER_SECONDS = 0.03
+"""A trickle of updates is taken at most this often, since each wake-up costs more than the text in it."""
 _STDERR_BYTES, _STDERR_LINES = 8000, 20
 _COLOURS = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 
@@ -60,7 +62,7 @@ class Link:
         self._stderr = b""
         self._noise: deque[str] = deque(maxlen=5)
         self._noisy = False
-        self._pause_at = 0.0
+        self._pause_at = self._gather_until = 0.0
         self._connection = connection(self._handle, self)
         self._tasks = [asyncio.create_task(self._drain_stderr())]
 
@@ -117,6 +119,7 @@ class Link:
             message = self._parse(self._lines.popleft())
             if message and message.get("method") != "session/update":
                 self._listener.on_pause()
+                self._gather_until = 0
                 return message
             if message and isinstance(params := message.get("params"), dict):
                 try:
@@ -142,8 +145,11 @@ class Link:
         stdout = self._child.process.stdout
         assert stdout
         self._listener.on_pause()
+        if (wait := self._gather_until - time.monotonic()) > 0:
+            await asyncio.sleep(wait)
         while not self._lines:
             data = await stdout.read(1 << 16)
+            self._gather_until = time.monotonic() + GATHER_SECONDS if len(data) < 4096 else 0
             if not data and not any(self._partial):
                 return False
             *whole, rest = (data or b"\n").split(b"\n")

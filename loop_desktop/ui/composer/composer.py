@@ -187,8 +187,8 @@ class Composer(QFrame):
             self.editor.setFocus()
         self.stop_button.setVisible(running)
         self.send_button.setVisible(not (running and (blank or self._chat.locked)))
-        self.send_button.setToolTip(tr("Add to the queue") if running else tr("Send"))
-        self.send_button.setAccessibleName(self.send_button.toolTip())
+        self.send_button.setAccessibleName(name := tr("Add to the queue") if running else tr("Send"))
+        self.send_button.setToolTip(plain.tooltip(self._chat.send_obstacle or name))
 
     def _take_key(self, event: QKeyEvent) -> bool:
         if event.key() == Qt.Key.Key_Escape and self.suggestions.offered:

@@ -4,14 +4,13 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QMimeData, Qt, Signal
 from PySide6.QtGui import QFocusEvent, QInputMethodEvent, QKeyEvent, QTextCursor
-from PySide6.QtWidgets import QFrame, QPlainTextEdit
+from PySide6.QtWidgets import QFrame
 
 from loop_desktop.host.language import tr
+from loop_desktop.ui.composer.growing import GrowingText
 
-MOST_LINES = 10
 
-
-class Editor(QPlainTextEdit):
+class Editor(GrowingText):
     submitted = Signal()
     escaped = Signal()
     focus_changed = Signal(bool)
@@ -26,8 +25,6 @@ class Editor(QPlainTextEdit):
         self.setObjectName("editor")
         self.setAccessibleName(tr("Prompt"))
         self.setFrameShape(QFrame.Shape.NoFrame)
-        self.setTabChangesFocus(True)
-        self.document().documentLayout().documentSizeChanged.connect(self.fit)
 
     def text(self) -> str:
         # toPlainText would turn no-break spaces into ordinary ones.
@@ -57,13 +54,6 @@ class Editor(QPlainTextEdit):
 
     def can_move(self, *, up: bool) -> bool:
         return self.textCursor().movePosition(QTextCursor.MoveOperation.Up if up else QTextCursor.MoveOperation.Down)
-
-    def fit(self) -> None:
-        room = self.window().height() // 3 // self.fontMetrics().height()
-        lines, most = max(1, round(self.document().size().height())), max(2, min(MOST_LINES, room))
-        policy = Qt.ScrollBarPolicy
-        self.setVerticalScrollBarPolicy(policy.ScrollBarAsNeeded if lines > most else policy.ScrollBarAlwaysOff)
-        self.setFixedHeight(min(lines, most) * (self.fontMetrics().height() + 1) + 10)
 
     def keyPressEvent(self, event: QKeyEvent, /) -> None:
         enter = event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)

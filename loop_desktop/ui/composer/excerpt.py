@@ -4,11 +4,9 @@ import unicodedata
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QTextOption
-from PySide6.QtWidgets import QPlainTextEdit
 
+from loop_desktop.ui.composer.growing import GrowingText
 from loop_desktop.ui.context import Context
-
-MOST_LINES = 10
 
 
 def visible(text: str) -> str:
@@ -19,13 +17,12 @@ def visible(text: str) -> str:
     return text.translate({ord(c): c.encode("unicode_escape").decode() for c in hidden})
 
 
-class Excerpt(QPlainTextEdit):
+class Excerpt(GrowingText):
     def __init__(self, context: Context, name: str, text: str) -> None:
         super().__init__()
         self.setObjectName("excerpt")
         self.setAccessibleName(name)
         self.setReadOnly(True)
-        self.setTabChangesFocus(True)
         self.setTextInteractionFlags(
             Qt.TextInteractionFlag.TextSelectableByMouse | Qt.TextInteractionFlag.TextSelectableByKeyboard
         )
@@ -33,12 +30,3 @@ class Excerpt(QPlainTextEdit):
         self.setFont(context.theme.mono)
         self.setTabStopDistance(4 * self.fontMetrics().horizontalAdvance(" "))
         self.setPlainText(visible(text))
-        self.document().documentLayout().documentSizeChanged.connect(self._fit)
-        self._fit()
-
-    def _fit(self) -> None:
-        line = self.fontMetrics().height() + 1
-        most = max(2, min(MOST_LINES, self.window().height() // 4 // line)) if self.parent() else MOST_LINES
-        lines, policy = max(1, round(self.document().size().height())), Qt.ScrollBarPolicy
-        self.setVerticalScrollBarPolicy(policy.ScrollBarAlwaysOn if lines > most else policy.ScrollBarAlwaysOff)
-        self.setFixedHeight(min(lines, most) * line + 8)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QStringListModel, Qt
 
 from loop_desktop.chats.chat import Chat
 from loop_desktop.chats.sources import Source
@@ -14,7 +14,6 @@ from loop_desktop.ui import plain
 from loop_desktop.ui.header import folder_name
 
 Index = QModelIndex | QPersistentModelIndex
-_TOP = QModelIndex()
 WAITING, RUNNING, UNREAD, BROKEN = later("waiting"), later("running"), later("unread"), later("cannot be opened")
 
 
@@ -60,25 +59,23 @@ def arrange(items: Iterable[Item], words: str, *, archived: bool) -> list[Headin
     return rows
 
 
-class ChatModel(QAbstractListModel):
+class ChatModel(QStringListModel):
+    """The view asks for the row count once for every row that it lays out, so Qt keeps the count."""
+
     def __init__(self) -> None:
         super().__init__()
         self.rows: list[Heading | Item] = []
 
     def item(self, index: Index) -> Item | None:
-        row = self.rows[index.row()] if index.isValid() else None
+        row = self.rows[index.row()] if 0 <= index.row() < len(self.rows) else None
         return row if isinstance(row, Item) else None
 
     def replace(self, rows: list[Heading | Item]) -> None:
-        self.beginResetModel()
         self.rows = rows
-        self.endResetModel()
-
-    def rowCount(self, /, parent: Index = _TOP) -> int:
-        return 0 if parent.isValid() else len(self.rows)
+        self.setStringList([""] * len(rows))
 
     def flags(self, index: Index, /) -> Qt.ItemFlag:
-        return super().flags(index) if self.item(index) else Qt.ItemFlag.NoItemFlags
+        return Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable if self.item(index) else Qt.ItemFlag.NoItemFlags
 
     def data(self, index: Index, /, role: int = Qt.ItemDataRole.DisplayRole) -> str | None:
         row = self.rows[index.row()]

@@ -1,10 +1,10 @@
 from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QContextMenuEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QImage, QInputMethodEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit
 
-from loop_desktop.conversation.messages import Notice, Role
-from loop_desktop.conversation.state import Usage
+from loop_desktop.conversation.messages import File, Notice, Role
+from loop_desktop.conversation.state import Prompt, Usage
 from tests.driving import received, said
 from tests.ui.driver import LEFT, Reader
 
@@ -32,6 +32,10 @@ def test_the_composer_grows_and_enter_sends_except_while_composing(user):
     user.turn("")
     assert said(user.chat, Role.USER) == ["one\ntwo\nthree你\u00a0"]
     assert editor.height() == height
+    user.type("word " * 60)
+    user.window.resize(420, 700)
+    user.until(lambda: editor.height() > 4 * editor.fontMetrics().height())
+    assert editor.verticalScrollBar().maximum() == 0
 
 
 def test_a_sent_prompt_stays_at_the_top_through_approvals_and_composer_growth(user):
@@ -199,3 +203,23 @@ def test_the_ring_fills_clockwise_from_the_top_and_pickers_choose(user):
     QTest.mouseClick(user.composer.model, LEFT)
     user.pick("Large")
     user.until(lambda: user.composer.model.label.endswith("· Large"))
+
+
+def test_a_failed_compaction_keeps_the_text_the_skills_and_the_attachments(user):
+    user.begin("--compact", "fail")
+    user.turn("a")
+    user.turn("b")
+    user.composer.set_draft(draft := Prompt("/compact", (File("a.txt", "noted"),), ("tidy",)))
+    user.keys("Return")
+    user.until(lambda: "The summary was empty" in user.dock.error.text())
+    assert (user.text, user.chat.draft, user.composer.chips.isVisible()) == ("/compact", draft, True)
+
+
+def test_the_attach_command_asks_for_files(user):
+    (notes := user.project / "notes.txt").write_text("noted")
+    user.begin()
+    user.keys("Ctrl+Shift+A")
+    field = user.dialog(QFileDialog).findChild(QLineEdit)
+    field.setText(str(notes))
+    QTest.keyClick(field, Qt.Key.Key_Return)
+    user.until(lambda: user.chat.draft.attachments == (File("notes.txt", "noted", "text/plain"),))

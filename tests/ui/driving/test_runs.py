@@ -1,6 +1,7 @@
 import shlex
 
 import pytest
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QAbstractItemView, QApplication, QLineEdit, QPlainTextEdit, QWidget
 
 from loop_desktop.backends.acp.journal import load_journal
@@ -143,3 +144,29 @@ def test_a_whole_task_needs_no_mouse_and_is_announced(user, monkeypatch):
     user.type("zebra")
     user.keys("Return")
     user.until(lambda: user.window.page and "Mended_zebra" in user.seen())
+
+
+@pytest.mark.parametrize("words", [3, 60, 900])
+def test_no_part_of_a_long_command_is_hidden_without_a_scroll_bar(user, words):
+    user.begin()
+    user.composer.editor.insertPlainText("ask " + "word " * words)
+    user.send("end")
+    body = user.card().body
+    for width in (1000, 420):
+        user.window.resize(width, 700)
+        QTest.qWait(50)
+        assert body.verticalScrollBar().isVisible() == (body.verticalScrollBar().maximum() > 0)
+        assert user.window.rect().contains(user.composer.mapTo(user.window, user.composer.rect().bottomRight()))
+
+
+def test_a_running_chat_opens_again_where_its_reader_left_it(user):
+    first = user.begin()
+    user.turn("burst 900")
+    user.send("wait")
+    user.keys("Esc Home")
+    user.until(lambda: not user.view.scrolling.is_gliding)
+    place = user.view.place()
+    user.window.show_chat(None)
+    user.window.show_chat(first)
+    user.until(lambda: user.window.page.is_painted)
+    assert user.view.place() == place is not None

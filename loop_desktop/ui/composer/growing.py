@@ -1,0 +1,33 @@
+"""A text field that is as tall as its text, up to a share of the window."""
+
+from math import ceil
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QPlainTextEdit
+
+MOST_LINES = 10
+
+
+class GrowingText(QPlainTextEdit):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setTabChangesFocus(True)
+        self.textChanged.connect(self.fit)
+
+    def fit(self) -> None:
+        line, margins = self.fontMetrics().height() + 1, 2 * self.document().documentMargin()
+        most = line * max(2, min(MOST_LINES, self.window().height() // 4 // line))
+        # The document's own size counts only the paragraphs that have been painted since the width changed.
+        block, height = self.document().firstBlock(), 0.0
+        while block.isValid() and height <= most:
+            self.blockBoundingRect(block)
+            height += block.layout().boundingRect().height()
+            block = block.next()
+        policy = Qt.ScrollBarPolicy
+        self.setVerticalScrollBarPolicy(policy.ScrollBarAlwaysOn if height > most else policy.ScrollBarAlwaysOff)
+        self.setFixedHeight(ceil(min(height, most) + margins) + 2)
+
+    def resizeEvent(self, event: QResizeEvent, /) -> None:
+        super().resizeEvent(event)
+        self.fit()
