@@ -222,7 +222,7 @@ class Viewport:
         placed.reverse()
         first = index
         index += len(placed)
-        while index < len(rows) and y < self.height + OVERSCAN:
+        while index < len(rows) and (y < self.height + OVERSCAN or not placed):
             if not self._resolve(index):
                 placed.append(Placed(rows[index], y, height := self._height(index)))
                 index, y = index + 1, y + height

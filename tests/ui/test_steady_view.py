@@ -50,6 +50,15 @@ def test_scrolling_up_reveals_three_rounds_at_a_time_and_moves_exactly_as_far_as
     assert counts - {3} == {6, 9, 12}
 
 
+def test_a_violent_flick_stops_at_either_end(read):
+    chat = read(*rounds(3))
+    chat.scroll(-100_000)
+    assert chat.texts()[0] == "Question 0"
+    chat.scroll(100_000)
+    assert chat.texts()[-1].startswith("Answer 2.3")
+    assert chat.view.port.below == 0
+
+
 def test_prepending_leaves_every_pixel_as_it_was(read):
     messages = rounds(9)
     chat = read(*messages[12:])
