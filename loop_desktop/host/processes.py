@@ -15,6 +15,7 @@ from loop_desktop.host.language import tr
 from loop_desktop.host.process_tree import ProcessTree
 
 PIPE, STDOUT, DEVNULL = subprocess.PIPE, subprocess.STDOUT, subprocess.DEVNULL
+_CONSOLE = "loop-desktop"
 
 
 class Child:
@@ -113,5 +114,9 @@ def own_command(*arguments: str) -> list[str]:
         # -P keeps the child's folder, which may be an untrusted project, off its import path.
         return [sys.executable, "-P", "-m", "loop_desktop", *arguments]
     # On Windows only the console executable has standard streams.
-    console = Path(sys.executable).with_name("loop-desktop.exe")
-    return [str(console) if sys.platform == "win32" and console.exists() else sys.executable, *arguments]
+    return [str(Path(sys.executable).with_stem(_CONSOLE)), *arguments]
+
+
+def started_from_desktop() -> bool:
+    """Tell whether this is the windowed executable, whose standard error nobody reads."""
+    return bool(getattr(sys, "frozen", False)) and Path(sys.executable).stem.lower() != _CONSOLE

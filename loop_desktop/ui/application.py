@@ -17,6 +17,7 @@ from loop_desktop.host.folders import bundled
 from loop_desktop.host.language import tr
 from loop_desktop.host.settings import SettingsStore
 from loop_desktop.ui.context import Context
+from loop_desktop.ui.crashes import Crashes
 from loop_desktop.ui.desktop import Desktop
 from loop_desktop.ui.instance import Instance
 from loop_desktop.ui.translations import use_language
@@ -55,6 +56,7 @@ async def _serve(application: QApplication, instance: Instance, request: Request
     context = Context(SettingsStore(), Desktop())
     use_language(context.settings.current.language)
     window = Window(context)
+    Crashes(window, context.said.emit)
     window.restore_layout()
     window.show()
     try:
