@@ -5,1954 +5,2751 @@
     <name>LoopDesktop</name>
     <message>
       <source>, </source>
-      <translation type="unfinished" />
+      <translation>、</translation>
+    </message>
+    <message>
+      <source>--base-url and --permission need --model.</source>
+      <translation>--base-url 和 --permission 需要与 --model 一起使用。</translation>
     </message>
     <message>
       <source>--format {format} needs -o FILE.</source>
-      <translation type="unfinished" />
+      <translation>--format {format} 需要 -o FILE。</translation>
     </message>
     <message>
       <source>--limit must be at least 1.</source>
-      <translation type="unfinished" />
+      <translation>--limit 至少为 1。</translation>
     </message>
     <message>
       <source>--model must be PROVIDER:NAME, such as ollama:qwen3.</source>
-      <translation type="unfinished" />
+      <translation>--model 的格式须为 PROVIDER:NAME，例如 ollama:qwen3。</translation>
+    </message>
+    <message>
+      <source>--prompt needs --agent or --model.</source>
+      <translation>--prompt 需要与 --agent 或 --model 一起使用。</translation>
     </message>
     <message>
       <source>--width must be from {least} to {most}.</source>
-      <translation type="unfinished" />
+      <translation>--width 须在 {least} 到 {most} 之间。</translation>
     </message>
     <message>
       <source>A chat in this project is busy. Try again when it has finished.</source>
-      <translation type="unfinished" />
+      <translation>此项目中有对话正在运行，请在其结束后重试。</translation>
     </message>
     <message>
       <source>A chat's name cannot be blank.</source>
-      <translation type="unfinished" />
+      <translation>对话名称不能为空。</translation>
     </message>
     <message>
       <source>A chosen skill is not available. Remove it and send again.</source>
-      <translation type="unfinished" />
+      <translation>所选的某个技能不可用。请移除后重新发送。</translation>
     </message>
     <message>
       <source>A long chat can take a few minutes.</source>
-      <translation type="unfinished" />
+      <translation>较长的对话可能需要几分钟。</translation>
     </message>
     <message>
       <source>A parameter is missing or wrong: {error}</source>
-      <translation type="unfinished" />
+      <translation>参数缺失或有误：{error}</translation>
     </message>
     <message>
       <source>A project must be the full path of a folder.</source>
-      <translation type="unfinished" />
+      <translation>项目须为文件夹的完整路径。</translation>
     </message>
     <message>
       <source>A project needs a name.</source>
-      <translation type="unfinished" />
+      <translation>项目需要一个名称。</translation>
     </message>
     <message>
       <source>A prompt needs text, an image or a file.</source>
-      <translation type="unfinished" />
+      <translation>提示须包含文字、图片或文件。</translation>
+    </message>
+    <message>
+      <source>A server’s address starts with http:// or https://.</source>
+      <translation>服务器地址须以 http:// 或 https:// 开头。</translation>
     </message>
     <message>
       <source>A sub-agent is asking.</source>
-      <translation type="unfinished" />
+      <translation>子智能体正在请求。</translation>
+    </message>
+    <message>
+      <source>Add</source>
+      <translation>添加</translation>
+    </message>
+    <message>
+      <source>Add a folder…</source>
+      <translation>添加文件夹…</translation>
+    </message>
+    <message>
+      <source>Add a model</source>
+      <translation>添加模型</translation>
+    </message>
+    <message>
+      <source>Add a model…</source>
+      <translation>添加模型…</translation>
     </message>
     <message>
       <source>Add to the queue</source>
-      <translation type="unfinished" />
+      <translation>加入队列</translation>
+    </message>
+    <message>
+      <source>Agents</source>
+      <translation>智能体</translation>
+    </message>
+    <message>
+      <source>Allow</source>
+      <translation>允许</translation>
     </message>
     <message>
       <source>Allow for this chat</source>
-      <translation type="unfinished" />
+      <translation>在此对话中允许</translation>
     </message>
     <message>
       <source>Allow once</source>
-      <translation type="unfinished" />
+      <translation>允许一次</translation>
     </message>
     <message>
       <source>Allow this action?</source>
-      <translation type="unfinished" />
+      <translation>允许此操作吗？</translation>
     </message>
     <message>
       <source>Allow this change?</source>
-      <translation type="unfinished" />
+      <translation>允许此更改吗？</translation>
     </message>
     <message>
       <source>Allow this command?</source>
-      <translation type="unfinished" />
+      <translation>允许此命令吗？</translation>
     </message>
     <message>
       <source>Always allow</source>
-      <translation type="unfinished" />
+      <translation>始终允许</translation>
+    </message>
+    <message>
+      <source>Always load remote images</source>
+      <translation>始终加载远程图片</translation>
+    </message>
+    <message>
+      <source>An API key or a local server</source>
+      <translation>API 密钥或本地服务器</translation>
+    </message>
+    <message>
+      <source>An address, such as {example}</source>
+      <translation>地址，例如 {example}</translation>
     </message>
     <message>
       <source>An attached image is damaged.</source>
-      <translation type="unfinished" />
+      <translation>附加的图片已损坏。</translation>
+    </message>
+    <message>
+      <source>An empty name brings back the chat's own title.</source>
+      <translation>名称留空将恢复对话原有的标题。</translation>
+    </message>
+    <message>
+      <source>Animations</source>
+      <translation>动画</translation>
+    </message>
+    <message>
+      <source>Another process seems to be writing this session. Sending a prompt here could mix the two.</source>
+      <translation>似乎有另一个进程正在写入此会话。在这里发送提示可能使两边的内容混在一起。</translation>
+    </message>
+    <message>
+      <source>Another version of Loop Desktop is running. Quit it first.</source>
+      <translation>另一个版本的 Loop Desktop 正在运行，请先退出它。</translation>
     </message>
     <message>
       <source>Answer the approval first.</source>
-      <translation type="unfinished" />
+      <translation>请先处理审批。</translation>
+    </message>
+    <message>
+      <source>Any other ACP agent: type its command and press Enter</source>
+      <translation>其他 ACP 智能体：输入其命令并按 Enter</translation>
     </message>
     <message>
       <source>Anywhere</source>
-      <translation type="unfinished" />
+      <translation>任何位置</translation>
     </message>
     <message>
       <source>Appearance</source>
-      <translation type="unfinished" />
+      <translation>外观</translation>
+    </message>
+    <message>
+      <source>Archive</source>
+      <translation>归档</translation>
+    </message>
+    <message>
+      <source>Archive or unarchive chat</source>
+      <translation>归档或取消归档对话</translation>
+    </message>
+    <message>
+      <source>Archived chats</source>
+      <translation>已归档的对话</translation>
     </message>
     <message>
       <source>Ask anything, / for commands, @ for files</source>
-      <translation type="unfinished" />
+      <translation>随便问，/ 调用命令，@ 引用文件</translation>
     </message>
     <message>
       <source>Asks before every change</source>
-      <translation type="unfinished" />
+      <translation>每次更改前都会询问</translation>
     </message>
     <message>
       <source>Asks before it changes a file</source>
-      <translation type="unfinished" />
+      <translation>更改文件前会询问</translation>
     </message>
     <message>
       <source>Assistant</source>
-      <translation type="unfinished" />
+      <translation>助手</translation>
+    </message>
+    <message>
+      <source>Attach files…</source>
+      <translation>附加文件…</translation>
     </message>
     <message>
       <source>Attach images or text files</source>
-      <translation type="unfinished" />
+      <translation>附加图片或文本文件</translation>
     </message>
     <message>
       <source>Attachment</source>
-      <translation type="unfinished" />
+      <translation>附件</translation>
     </message>
     <message>
       <source>Attachments</source>
-      <translation type="unfinished" />
+      <translation>附件</translation>
+    </message>
+    <message>
+      <source>Audio</source>
+      <translation>音频</translation>
+    </message>
+    <message>
+      <source>Back (Esc)</source>
+      <translation>返回 (Esc)</translation>
     </message>
     <message>
       <source>Bring the search index up to date, printing progress as JSON lines.</source>
-      <translation type="unfinished" />
+      <translation>更新搜索索引，并以 JSON 行输出进度。</translation>
     </message>
     <message>
       <source>Cancel</source>
-      <translation type="unfinished" />
+      <translation>取消</translation>
     </message>
     <message>
       <source>Changes</source>
-      <translation type="unfinished" />
+      <translation>更改</translation>
     </message>
     <message>
       <source>Changes the project</source>
-      <translation type="unfinished" />
+      <translation>会更改项目</translation>
     </message>
     <message>
       <source>Changes the project's files without asking</source>
-      <translation type="unfinished" />
+      <translation>不经询问即更改项目文件</translation>
+    </message>
+    <message>
+      <source>Chat</source>
+      <translation>对话</translation>
+    </message>
+    <message>
+      <source>Chats</source>
+      <translation>对话</translation>
+    </message>
+    <message>
+      <source>Chats that your agents save appear here.</source>
+      <translation>智能体保存的对话会显示在这里。</translation>
+    </message>
+    <message>
+      <source>Choose a folder…</source>
+      <translation>选择文件夹…</translation>
+    </message>
+    <message>
+      <source>Choose a model, or type its name.</source>
+      <translation>请选择模型，或输入其名称。</translation>
+    </message>
+    <message>
+      <source>Choose a project folder</source>
+      <translation>选择项目文件夹</translation>
+    </message>
+    <message>
+      <source>Choose a project folder first.</source>
+      <translation>请先选择项目文件夹。</translation>
     </message>
     <message>
       <source>Clear the selection</source>
-      <translation type="unfinished" />
+      <translation>清除选择</translation>
     </message>
     <message>
       <source>Close</source>
-      <translation type="unfinished" />
+      <translation>关闭</translation>
+    </message>
+    <message>
+      <source>Close the sidebar</source>
+      <translation>关闭侧边栏</translation>
     </message>
     <message>
       <source>Collapse, or scroll left</source>
-      <translation type="unfinished" />
+      <translation>折叠，或向左滚动</translation>
+    </message>
+    <message>
+      <source>Command of another agent</source>
+      <translation>其他智能体的命令</translation>
     </message>
     <message>
       <source>Command palette</source>
-      <translation type="unfinished" />
+      <translation>命令面板</translation>
     </message>
     <message>
       <source>Compact</source>
-      <translation type="unfinished" />
+      <translation>压缩</translation>
     </message>
     <message>
       <source>Compact the context</source>
-      <translation type="unfinished" />
+      <translation>压缩上下文</translation>
     </message>
     <message>
       <source>Compacting context</source>
-      <translation type="unfinished" />
+      <translation>正在压缩上下文</translation>
     </message>
     <message>
       <source>Compacting context · {duration}</source>
-      <translation type="unfinished" />
+      <translation>正在压缩上下文 · {duration}</translation>
     </message>
     <message>
       <source>Compaction cannot be queued.</source>
-      <translation type="unfinished" />
+      <translation>压缩不能加入队列。</translation>
     </message>
     <message>
       <source>Compaction failed: {reason}</source>
-      <translation type="unfinished" />
+      <translation>压缩失败：{reason}</translation>
     </message>
     <message>
       <source>Compaction was stopped.</source>
-      <translation type="unfinished" />
+      <translation>压缩已停止。</translation>
     </message>
     <message>
       <source>Composer</source>
-      <translation type="unfinished" />
+      <translation>输入框</translation>
     </message>
     <message>
       <source>Context compacted</source>
-      <translation type="unfinished" />
+      <translation>上下文已压缩</translation>
+    </message>
+    <message>
+      <source>Context window</source>
+      <translation>上下文窗口</translation>
     </message>
     <message>
       <source>Context: about {used} of {size} tokens</source>
-      <translation type="unfinished" />
+      <translation>上下文：约 {used} / {size} 个 token</translation>
     </message>
     <message>
       <source>Context: about {used} tokens. The model's window is unknown.</source>
-      <translation type="unfinished" />
+      <translation>上下文：约 {used} 个 token。模型的窗口大小未知。</translation>
     </message>
     <message>
       <source>Context: not measured yet</source>
-      <translation type="unfinished" />
+      <translation>上下文：尚未测量</translation>
     </message>
     <message>
       <source>Conversation</source>
-      <translation type="unfinished" />
+      <translation>对话</translation>
     </message>
     <message>
       <source>Copied</source>
-      <translation type="unfinished" />
+      <translation>已复制</translation>
     </message>
     <message>
       <source>Copy</source>
-      <translation type="unfinished" />
+      <translation>复制</translation>
+    </message>
+    <message>
+      <source>Copy Mermaid source</source>
+      <translation>复制 Mermaid 源码</translation>
     </message>
     <message>
       <source>Copy as Markdown</source>
-      <translation type="unfinished" />
+      <translation>复制为 Markdown</translation>
     </message>
     <message>
       <source>Copy code</source>
-      <translation type="unfinished" />
+      <translation>复制代码</translation>
+    </message>
+    <message>
+      <source>Copy image</source>
+      <translation>复制图片</translation>
     </message>
     <message>
       <source>Copy link address</source>
-      <translation type="unfinished" />
+      <translation>复制链接地址</translation>
     </message>
     <message>
       <source>Copy message</source>
-      <translation type="unfinished" />
+      <translation>复制消息</translation>
+    </message>
+    <message>
+      <source>Copy path</source>
+      <translation>复制路径</translation>
     </message>
     <message>
       <source>Copy response</source>
-      <translation type="unfinished" />
+      <translation>复制回复</translation>
     </message>
     <message>
       <source>Copy row</source>
-      <translation type="unfinished" />
+      <translation>复制此行</translation>
     </message>
     <message>
       <source>Copying…</source>
-      <translation type="unfinished" />
+      <translation>正在复制…</translation>
     </message>
     <message>
       <source>Could not copy: the clipboard refused it</source>
-      <translation type="unfinished" />
+      <translation>无法复制：剪贴板拒绝了写入</translation>
+    </message>
+    <message>
+      <source>Dark</source>
+      <translation>深色</translation>
     </message>
     <message>
       <source>Dark theme</source>
-      <translation type="unfinished" />
+      <translation>深色主题</translation>
     </message>
     <message>
       <source>Default</source>
-      <translation type="unfinished" />
+      <translation>默认</translation>
+    </message>
+    <message>
+      <source>Delegate {target}</source>
+      <translation>委派 {target}</translation>
+    </message>
+    <message>
+      <source>Delegated {done}</source>
+      <translation>已委派 {done}</translation>
+    </message>
+    <message>
+      <source>Delegating {target}</source>
+      <translation>正在委派 {target}</translation>
+    </message>
+    <message>
+      <source>Delete</source>
+      <translation>删除</translation>
+    </message>
+    <message>
+      <source>Delete chat…</source>
+      <translation>删除对话…</translation>
+    </message>
+    <message>
+      <source>Delete this chat?</source>
+      <translation>删除此对话吗？</translation>
+    </message>
+    <message>
+      <source>Delete…</source>
+      <translation>删除…</translation>
     </message>
     <message>
       <source>Details</source>
-      <translation type="unfinished" />
+      <translation>详情</translation>
+    </message>
+    <message>
+      <source>Diagram</source>
+      <translation>图表</translation>
     </message>
     <message>
       <source>Draw formulas and diagrams for the window.</source>
-      <translation type="unfinished" />
+      <translation>为窗口绘制公式和图表。</translation>
     </message>
     <message>
       <source>Drawing took too long.</source>
-      <translation type="unfinished" />
+      <translation>绘制耗时过长。</translation>
+    </message>
+    <message>
+      <source>Each agent’s usual folder is always read. Add others here.</source>
+      <translation>各智能体的常用文件夹总会被读取，可在此添加其他文件夹。</translation>
     </message>
     <message>
       <source>Edit</source>
-      <translation type="unfinished" />
+      <translation>编辑</translation>
     </message>
     <message>
       <source>Edit and send again</source>
-      <translation type="unfinished" />
+      <translation>编辑并重新发送</translation>
     </message>
     <message>
       <source>Edit queued prompt</source>
-      <translation type="unfinished" />
+      <translation>编辑排队中的提示</translation>
     </message>
     <message>
       <source>Edit {target}</source>
-      <translation type="unfinished" />
+      <translation>编辑 {target}</translation>
     </message>
     <message>
       <source>Edited files</source>
-      <translation type="unfinished" />
+      <translation>已编辑文件</translation>
     </message>
     <message>
       <source>Edited {done}</source>
-      <translation type="unfinished" />
+      <translation>已编辑 {done}</translation>
     </message>
     <message numerus="yes">
       <source>Edited {n} files</source>
-      <translation type="unfinished">
-        <numerusform />
+      <translation>
+        <numerusform>已编辑 {n} 个文件</numerusform>
       </translation>
     </message>
     <message>
       <source>Editing {target}</source>
-      <translation type="unfinished" />
+      <translation>正在编辑 {target}</translation>
+    </message>
+    <message>
+      <source>Editor command</source>
+      <translation>编辑器命令</translation>
     </message>
     <message>
       <source>Effort</source>
-      <translation type="unfinished" />
+      <translation>推理强度</translation>
     </message>
     <message>
       <source>Expand, or scroll right</source>
-      <translation type="unfinished" />
+      <translation>展开，或向右滚动</translation>
     </message>
     <message>
       <source>Export chat</source>
-      <translation type="unfinished" />
+      <translation>导出对话</translation>
     </message>
     <message>
       <source>Exporting…</source>
-      <translation type="unfinished" />
+      <translation>正在导出…</translation>
     </message>
     <message>
       <source>Export…</source>
-      <translation type="unfinished" />
+      <translation>导出…</translation>
     </message>
     <message>
       <source>Extra high</source>
-      <translation type="unfinished" />
+      <translation>极高</translation>
+    </message>
+    <message>
+      <source>Fetch {target}</source>
+      <translation>获取 {target}</translation>
+    </message>
+    <message>
+      <source>Fetched {done}</source>
+      <translation>已获取 {done}</translation>
+    </message>
+    <message>
+      <source>Fetching {target}</source>
+      <translation>正在获取 {target}</translation>
     </message>
     <message>
       <source>File</source>
-      <translation type="unfinished" />
+      <translation>文件</translation>
     </message>
     <message>
       <source>Files cannot be opened here.</source>
-      <translation type="unfinished" />
+      <translation>这里无法打开文件。</translation>
+    </message>
+    <message>
+      <source>Filter by title, agent or project</source>
+      <translation>按标题、智能体或项目筛选</translation>
+    </message>
+    <message>
+      <source>Filter chats</source>
+      <translation>筛选对话</translation>
     </message>
     <message>
       <source>Find in chat</source>
-      <translation type="unfinished" />
+      <translation>在对话中查找</translation>
     </message>
     <message>
       <source>Follow new content</source>
-      <translation type="unfinished" />
+      <translation>跟随新内容</translation>
+    </message>
+    <message>
+      <source>Follow the system</source>
+      <translation>跟随系统</translation>
     </message>
     <message>
       <source>Following new content</source>
-      <translation type="unfinished" />
+      <translation>正在跟随新内容</translation>
     </message>
     <message>
       <source>Full access</source>
-      <translation type="unfinished" />
+      <translation>完全访问</translation>
+    </message>
+    <message>
+      <source>Full screen</source>
+      <translation>全屏</translation>
     </message>
     <message>
       <source>Give something to search for.</source>
-      <translation type="unfinished" />
+      <translation>请提供要搜索的内容。</translation>
     </message>
     <message>
       <source>Go</source>
-      <translation type="unfinished" />
+      <translation>前往</translation>
     </message>
     <message>
       <source>High</source>
-      <translation type="unfinished" />
+      <translation>高</translation>
+    </message>
+    <message>
+      <source>History folders</source>
+      <translation>历史记录文件夹</translation>
     </message>
     <message>
       <source>Image</source>
-      <translation type="unfinished" />
+      <translation>图片</translation>
+    </message>
+    <message>
+      <source>Images: {names}</source>
+      <translation>图片：{names}</translation>
     </message>
     <message>
       <source>Include thinking</source>
-      <translation type="unfinished" />
+      <translation>包含思考过程</translation>
     </message>
     <message>
       <source>Include tool parameters and output</source>
-      <translation type="unfinished" />
+      <translation>包含工具参数和输出</translation>
+    </message>
+    <message>
+      <source>Indexing</source>
+      <translation>正在建立索引</translation>
     </message>
     <message>
       <source>Indexing stopped before it had finished.</source>
-      <translation type="unfinished" />
+      <translation>索引尚未完成就已停止。</translation>
+    </message>
+    <message>
+      <source>Indexing {done} of {total} chats</source>
+      <translation>正在为对话建立索引：{done} / {total}</translation>
+    </message>
+    <message>
+      <source>Installed</source>
+      <translation>已安装</translation>
     </message>
     <message>
       <source>Instructions</source>
-      <translation type="unfinished" />
+      <translation>指令</translation>
     </message>
     <message>
       <source>Interrupted: this call has no result. It may have run in part or not at all, so check first.</source>
-      <translation type="unfinished" />
+      <translation>已中断：此调用没有结果。它可能已部分执行，也可能未执行，请先检查。</translation>
+    </message>
+    <message>
+      <source>It cannot be played: {reason}.</source>
+      <translation>无法播放：{reason}。</translation>
     </message>
     <message>
       <source>It cannot be read: {reason}.</source>
-      <translation type="unfinished" />
+      <translation>无法读取：{reason}。</translation>
     </message>
     <message>
       <source>It could not be fetched: {reason}.</source>
-      <translation type="unfinished" />
+      <translation>无法获取：{reason}。</translation>
     </message>
     <message>
       <source>It has more than {limit} edges.</source>
-      <translation type="unfinished" />
+      <translation>连线超过 {limit} 条。</translation>
     </message>
     <message>
       <source>It has too many pixels: {width} × {height}.</source>
-      <translation type="unfinished" />
+      <translation>像素过多：{width} × {height}。</translation>
     </message>
     <message>
       <source>It is larger than {limit} MiB.</source>
-      <translation type="unfinished" />
+      <translation>大小超过 {limit} MiB。</translation>
     </message>
     <message>
       <source>It is longer than {limit} characters.</source>
-      <translation type="unfinished" />
+      <translation>长度超过 {limit} 个字符。</translation>
     </message>
     <message>
       <source>It is not a PNG, JPEG, GIF or WebP image.</source>
-      <translation type="unfinished" />
+      <translation>不是 PNG、JPEG、GIF 或 WebP 图片。</translation>
     </message>
     <message>
       <source>It is not a regular file.</source>
-      <translation type="unfinished" />
+      <translation>不是普通文件。</translation>
     </message>
     <message>
       <source>It is on a Windows drive, which this computer does not have.</source>
-      <translation type="unfinished" />
+      <translation>它位于 Windows 驱动器上，本机没有该驱动器。</translation>
     </message>
     <message>
       <source>It is on a network share.</source>
-      <translation type="unfinished" />
+      <translation>它位于网络共享上。</translation>
     </message>
     <message>
       <source>It is outside the project and the temporary folder.</source>
-      <translation type="unfinished" />
+      <translation>它不在项目或临时文件夹内。</translation>
     </message>
     <message>
       <source>It is too large to draw.</source>
-      <translation type="unfinished" />
+      <translation>太大，无法绘制。</translation>
     </message>
     <message>
       <source>Its content is not {format}.</source>
-      <translation type="unfinished" />
+      <translation>其内容不是 {format}。</translation>
     </message>
     <message>
       <source>Its name is not a valid path.</source>
-      <translation type="unfinished" />
+      <translation>其名称不是有效路径。</translation>
     </message>
     <message>
       <source>JSON</source>
-      <translation type="unfinished" />
+      <translation>JSON</translation>
     </message>
     <message>
       <source>Jump to a prompt</source>
-      <translation type="unfinished" />
+      <translation>跳转到某条提示</translation>
     </message>
     <message>
       <source>Jump to first</source>
-      <translation type="unfinished" />
+      <translation>跳到开头</translation>
     </message>
     <message>
       <source>Jump to latest</source>
-      <translation type="unfinished" />
+      <translation>跳到最新</translation>
+    </message>
+    <message>
+      <source>Key</source>
+      <translation>密钥</translation>
+    </message>
+    <message>
+      <source>Key found in {variable}</source>
+      <translation>已在 {variable} 中找到密钥</translation>
     </message>
     <message>
       <source>Keyboard shortcuts</source>
-      <translation type="unfinished" />
+      <translation>键盘快捷键</translation>
+    </message>
+    <message>
+      <source>Language</source>
+      <translation>语言</translation>
     </message>
     <message>
       <source>Larger text</source>
-      <translation type="unfinished" />
+      <translation>放大文字</translation>
+    </message>
+    <message>
+      <source>Leave empty if the server needs none</source>
+      <translation>服务器不需要密钥时请留空</translation>
+    </message>
+    <message>
+      <source>Leave empty to use {variable}</source>
+      <translation>留空则使用 {variable}</translation>
+    </message>
+    <message>
+      <source>Light</source>
+      <translation>浅色</translation>
     </message>
     <message>
       <source>Light theme</source>
-      <translation type="unfinished" />
+      <translation>浅色主题</translation>
     </message>
     <message>
       <source>List every saved chat, newest first.</source>
-      <translation type="unfinished" />
+      <translation>列出所有已保存的对话，最新的在前。</translation>
+    </message>
+    <message>
+      <source>List models</source>
+      <translation>列出模型</translation>
+    </message>
+    <message>
+      <source>Load from {host}</source>
+      <translation>从 {host} 加载</translation>
+    </message>
+    <message>
+      <source>Load image</source>
+      <translation>加载图片</translation>
+    </message>
+    <message>
+      <source>Load skill {target}</source>
+      <translation>加载技能 {target}</translation>
+    </message>
+    <message>
+      <source>Loaded skill {done}</source>
+      <translation>已加载技能 {done}</translation>
+    </message>
+    <message>
+      <source>Loading skill {target}</source>
+      <translation>正在加载技能 {target}</translation>
+    </message>
+    <message>
+      <source>Loading {percent}%</source>
+      <translation>正在加载 {percent}%</translation>
+    </message>
+    <message>
+      <source>Loading…</source>
+      <translation>正在加载…</translation>
+    </message>
+    <message>
+      <source>Loop Desktop is already running, but does not answer.</source>
+      <translation>Loop Desktop 已在运行，但没有响应。</translation>
+    </message>
+    <message>
+      <source>Loop servers</source>
+      <translation>Loop 服务器</translation>
     </message>
     <message>
       <source>Loop takes up to 4 PNG, JPEG, GIF or WebP images, of 3 MiB together.</source>
-      <translation type="unfinished" />
+      <translation>Loop 最多接受 4 张 PNG、JPEG、GIF 或 WebP 图片，合计不超过 3 MiB。</translation>
     </message>
     <message>
       <source>Loop takes up to 4 text or source files, without control characters.</source>
-      <translation type="unfinished" />
+      <translation>Loop 最多接受 4 个不含控制字符的文本或源码文件。</translation>
     </message>
     <message>
       <source>Loop takes up to 8 skills with a prompt.</source>
-      <translation type="unfinished" />
+      <translation>Loop 每条提示最多接受 8 个技能。</translation>
     </message>
     <message>
       <source>Low</source>
-      <translation type="unfinished" />
+      <translation>低</translation>
     </message>
     <message>
       <source>Markdown</source>
-      <translation type="unfinished" />
+      <translation>Markdown</translation>
     </message>
     <message>
       <source>Match case</source>
-      <translation type="unfinished" />
+      <translation>区分大小写</translation>
     </message>
     <message>
       <source>Maximum</source>
-      <translation type="unfinished" />
+      <translation>最高</translation>
     </message>
     <message>
       <source>Medium</source>
-      <translation type="unfinished" />
+      <translation>中</translation>
     </message>
     <message>
       <source>Menu</source>
-      <translation type="unfinished" />
+      <translation>菜单</translation>
     </message>
     <message>
       <source>Messages</source>
-      <translation type="unfinished" />
+      <translation>消息</translation>
     </message>
     <message>
       <source>Minimal</source>
-      <translation type="unfinished" />
+      <translation>最低</translation>
     </message>
     <message>
       <source>Mode</source>
-      <translation type="unfinished" />
+      <translation>模式</translation>
     </message>
     <message>
       <source>Model</source>
-      <translation type="unfinished" />
+      <translation>模型</translation>
+    </message>
+    <message>
+      <source>Models for the built-in agent</source>
+      <translation>内置智能体的模型</translation>
+    </message>
+    <message>
+      <source>Mute</source>
+      <translation>静音</translation>
     </message>
     <message>
       <source>Never asks</source>
-      <translation type="unfinished" />
+      <translation>从不询问</translation>
     </message>
     <message>
       <source>Never asks first</source>
-      <translation type="unfinished" />
+      <translation>从不事先询问</translation>
+    </message>
+    <message>
+      <source>New chat</source>
+      <translation>新对话</translation>
+    </message>
+    <message>
+      <source>Next chat</source>
+      <translation>下一个对话</translation>
+    </message>
+    <message>
+      <source>Next image</source>
+      <translation>下一张图片</translation>
     </message>
     <message>
       <source>Next link or button</source>
-      <translation type="unfinished" />
+      <translation>下一个链接或按钮</translation>
     </message>
     <message>
       <source>Next match</source>
-      <translation type="unfinished" />
+      <translation>下一个匹配项</translation>
     </message>
     <message>
       <source>Next prompt</source>
-      <translation type="unfinished" />
+      <translation>下一条提示</translation>
     </message>
     <message>
       <source>Next row</source>
-      <translation type="unfinished" />
+      <translation>下一行</translation>
     </message>
     <message>
       <source>No Loop server answers at {url}. Start one with “loop web”.</source>
-      <translation type="unfinished" />
+      <translation>{url} 上没有 Loop 服务器响应。请用“loop web”启动。</translation>
+    </message>
+    <message>
+      <source>No archived chats.</source>
+      <translation>没有已归档的对话。</translation>
     </message>
     <message>
       <source>No browser could be started for this link.</source>
-      <translation type="unfinished" />
+      <translation>无法为此链接启动浏览器。</translation>
+    </message>
+    <message>
+      <source>No chat matches.</source>
+      <translation>没有匹配的对话。</translation>
+    </message>
+    <message>
+      <source>No editor was found. Name one in the settings.</source>
+      <translation>未找到编辑器。请在设置中指定。</translation>
     </message>
     <message>
       <source>No longer following</source>
-      <translation type="unfinished" />
+      <translation>已停止跟随</translation>
     </message>
     <message>
       <source>No matches</source>
-      <translation type="unfinished" />
+      <translation>无匹配项</translation>
+    </message>
+    <message>
+      <source>No project</source>
+      <translation>无项目</translation>
     </message>
     <message>
       <source>No reply in this chat links to it.</source>
-      <translation type="unfinished" />
+      <translation>此对话中没有回复链接到它。</translation>
     </message>
     <message>
       <source>No sandbox works on this computer, so this command would run with all your rights.</source>
-      <translation type="unfinished" />
+      <translation>本机没有可用的沙箱，此命令将以你的全部权限运行。</translation>
+    </message>
+    <message>
+      <source>Not installed</source>
+      <translation>未安装</translation>
+    </message>
+    <message>
+      <source>Notify me when a chat waits or finishes</source>
+      <translation>对话等待处理或结束时通知我</translation>
     </message>
     <message>
       <source>Off</source>
-      <translation type="unfinished" />
+      <translation>关</translation>
+    </message>
+    <message>
+      <source>On</source>
+      <translation>开</translation>
+    </message>
+    <message>
+      <source>Only chats that were driven from here can be deleted.</source>
+      <translation>只能删除在这里发起的对话。</translation>
     </message>
     <message>
       <source>Only http and https links can be opened.</source>
-      <translation type="unfinished" />
+      <translation>只能打开 http 和 https 链接。</translation>
     </message>
     <message>
       <source>Open</source>
-      <translation type="unfinished" />
-    </message>
-    <message>
-      <source>Open a saved session or a Markdown file, or drop one here.</source>
-      <translation type="unfinished" />
+      <translation>打开</translation>
     </message>
     <message>
       <source>Open a session or a Markdown file</source>
-      <translation type="unfinished" />
+      <translation>打开会话或 Markdown 文件</translation>
+    </message>
+    <message>
+      <source>Open conversation</source>
+      <translation>打开对话</translation>
     </message>
     <message>
       <source>Open file…</source>
-      <translation type="unfinished" />
+      <translation>打开文件…</translation>
+    </message>
+    <message>
+      <source>Open in editor</source>
+      <translation>在编辑器中打开</translation>
     </message>
     <message>
       <source>Open link</source>
-      <translation type="unfinished" />
+      <translation>打开链接</translation>
+    </message>
+    <message>
+      <source>Open {path}</source>
+      <translation>打开 {path}</translation>
     </message>
     <message>
       <source>Opening {name}</source>
-      <translation type="unfinished" />
+      <translation>正在打开 {name}</translation>
     </message>
     <message>
       <source>Outline</source>
-      <translation type="unfinished" />
+      <translation>大纲</translation>
+    </message>
+    <message>
+      <source>Output</source>
+      <translation>输出</translation>
     </message>
     <message>
       <source>PDF</source>
-      <translation type="unfinished" />
+      <translation>PDF</translation>
     </message>
     <message>
       <source>Page down</source>
-      <translation type="unfinished" />
+      <translation>向下翻页</translation>
     </message>
     <message>
       <source>Page up</source>
-      <translation type="unfinished" />
+      <translation>向上翻页</translation>
     </message>
     <message>
       <source>Parameters</source>
-      <translation type="unfinished" />
+      <translation>参数</translation>
+    </message>
+    <message>
+      <source>Parameters and result</source>
+      <translation>参数和结果</translation>
     </message>
     <message>
       <source>Pasted image</source>
-      <translation type="unfinished" />
+      <translation>粘贴的图片</translation>
+    </message>
+    <message>
+      <source>Pause</source>
+      <translation>暂停</translation>
     </message>
     <message>
       <source>Permission</source>
-      <translation type="unfinished" />
+      <translation>权限</translation>
     </message>
     <message>
       <source>Permissions</source>
-      <translation type="unfinished" />
+      <translation>权限</translation>
     </message>
     <message>
       <source>Picture</source>
-      <translation type="unfinished" />
+      <translation>图片</translation>
+    </message>
+    <message>
+      <source>Pin</source>
+      <translation>置顶</translation>
+    </message>
+    <message>
+      <source>Pin or unpin chat</source>
+      <translation>置顶或取消置顶对话</translation>
+    </message>
+    <message>
+      <source>Pinned</source>
+      <translation>已置顶</translation>
     </message>
     <message>
       <source>Plain text</source>
-      <translation type="unfinished" />
+      <translation>纯文本</translation>
+    </message>
+    <message>
+      <source>Play</source>
+      <translation>播放</translation>
+    </message>
+    <message>
+      <source>Position</source>
+      <translation>进度</translation>
+    </message>
+    <message>
+      <source>Preview PDF</source>
+      <translation>预览 PDF</translation>
+    </message>
+    <message>
+      <source>Previous chat</source>
+      <translation>上一个对话</translation>
+    </message>
+    <message>
+      <source>Previous image</source>
+      <translation>上一张图片</translation>
     </message>
     <message>
       <source>Previous link or button</source>
-      <translation type="unfinished" />
+      <translation>上一个链接或按钮</translation>
     </message>
     <message>
       <source>Previous match</source>
-      <translation type="unfinished" />
+      <translation>上一个匹配项</translation>
     </message>
     <message>
       <source>Previous prompt</source>
-      <translation type="unfinished" />
+      <translation>上一条提示</translation>
     </message>
     <message>
       <source>Previous row</source>
-      <translation type="unfinished" />
+      <translation>上一行</translation>
+    </message>
+    <message>
+      <source>Project folder</source>
+      <translation>项目文件夹</translation>
     </message>
     <message>
       <source>Prompt</source>
-      <translation type="unfinished" />
+      <translation>提示</translation>
+    </message>
+    <message>
+      <source>Provider</source>
+      <translation>提供商</translation>
     </message>
     <message>
       <source>Queue a follow-up</source>
-      <translation type="unfinished" />
+      <translation>将后续提示加入队列</translation>
     </message>
     <message>
       <source>Queued prompts</source>
-      <translation type="unfinished" />
+      <translation>排队中的提示</translation>
     </message>
     <message>
       <source>Quit</source>
-      <translation type="unfinished" />
+      <translation>退出</translation>
+    </message>
+    <message>
+      <source>Quit Loop Desktop?</source>
+      <translation>退出 Loop Desktop 吗？</translation>
     </message>
     <message>
       <source>Ran commands</source>
-      <translation type="unfinished" />
+      <translation>已执行命令</translation>
     </message>
     <message>
       <source>Ran {done}</source>
-      <translation type="unfinished" />
+      <translation>已执行 {done}</translation>
     </message>
     <message numerus="yes">
       <source>Ran {n} commands</source>
-      <translation type="unfinished">
-        <numerusform />
+      <translation>
+        <numerusform>已执行 {n} 条命令</numerusform>
       </translation>
     </message>
     <message>
+      <source>Raw</source>
+      <translation>原始</translation>
+    </message>
+    <message>
       <source>Read files</source>
-      <translation type="unfinished" />
+      <translation>已读取文件</translation>
     </message>
     <message>
       <source>Read only</source>
-      <translation type="unfinished" />
+      <translation>只读</translation>
     </message>
     <message>
       <source>Read only asks before every change.</source>
-      <translation type="unfinished" />
-    </message>
-    <message>
-      <source>Read your agents’ conversations</source>
-      <translation type="unfinished" />
-    </message>
-    <message>
-      <source>Read your coding agents' conversations.</source>
-      <translation type="unfinished" />
+      <translation>只读模式在每次更改前都会询问。</translation>
     </message>
     <message>
       <source>Read {done}</source>
-      <translation type="unfinished" />
+      <translation>已读取 {done}</translation>
     </message>
     <message numerus="yes">
       <source>Read {n} files</source>
-      <translation type="unfinished">
-        <numerusform />
+      <translation>
+        <numerusform>已读取 {n} 个文件</numerusform>
       </translation>
     </message>
     <message>
       <source>Read {target}</source>
-      <translation type="unfinished" />
+      <translation>读取 {target}</translation>
+    </message>
+    <message>
+      <source>Read, watch and drive your coding agents.</source>
+      <translation>阅读、观察并驱动你的编程智能体。</translation>
     </message>
     <message>
       <source>Reading {target}</source>
-      <translation type="unfinished" />
+      <translation>正在读取 {target}</translation>
     </message>
     <message>
       <source>Reconnecting to the Loop server…</source>
-      <translation type="unfinished" />
+      <translation>正在重新连接 Loop 服务器…</translation>
     </message>
     <message>
       <source>Reject</source>
-      <translation type="unfinished" />
+      <translation>拒绝</translation>
     </message>
     <message>
       <source>Remove</source>
-      <translation type="unfinished" />
+      <translation>移除</translation>
     </message>
     <message>
       <source>Remove queued prompt</source>
-      <translation type="unfinished" />
+      <translation>移除排队中的提示</translation>
     </message>
     <message>
       <source>Remove {name}</source>
-      <translation type="unfinished" />
+      <translation>移除 {name}</translation>
+    </message>
+    <message>
+      <source>Rename chat</source>
+      <translation>重命名对话</translation>
+    </message>
+    <message>
+      <source>Rename chat…</source>
+      <translation>重命名对话…</translation>
+    </message>
+    <message>
+      <source>Rename…</source>
+      <translation>重命名…</translation>
     </message>
     <message>
       <source>Reply finished. {text}</source>
-      <translation type="unfinished" />
+      <translation>回复已完成。{text}</translation>
     </message>
     <message>
       <source>Request</source>
-      <translation type="unfinished" />
+      <translation>请求</translation>
     </message>
     <message>
       <source>Result</source>
-      <translation type="unfinished" />
+      <translation>结果</translation>
+    </message>
+    <message>
+      <source>Results</source>
+      <translation>结果</translation>
     </message>
     <message>
       <source>Resume the queue</source>
-      <translation type="unfinished" />
+      <translation>继续队列</translation>
     </message>
     <message>
       <source>Retry</source>
-      <translation type="unfinished" />
+      <translation>重试</translation>
     </message>
     <message>
       <source>Returned from another branch</source>
-      <translation type="unfinished" />
+      <translation>已从另一分支返回</translation>
     </message>
     <message>
       <source>Run the built-in agent, speaking ACP on stdio.</source>
-      <translation type="unfinished" />
+      <translation>运行内置智能体，通过标准输入输出使用 ACP。</translation>
     </message>
     <message>
       <source>Run {target}</source>
-      <translation type="unfinished" />
+      <translation>执行 {target}</translation>
+    </message>
+    <message>
+      <source>Running</source>
+      <translation>运行中</translation>
     </message>
     <message>
       <source>Running {target}</source>
-      <translation type="unfinished" />
+      <translation>正在执行 {target}</translation>
+    </message>
+    <message>
+      <source>Sample</source>
+      <translation>示例</translation>
+    </message>
+    <message>
+      <source>Sample conversation</source>
+      <translation>示例对话</translation>
     </message>
     <message>
       <source>Save</source>
-      <translation type="unfinished" />
+      <translation>保存</translation>
+    </message>
+    <message>
+      <source>Save As</source>
+      <translation>另存为</translation>
+    </message>
+    <message>
+      <source>Save and start</source>
+      <translation>保存并开始</translation>
     </message>
     <message>
       <source>Save as…</source>
-      <translation type="unfinished" />
+      <translation>另存为…</translation>
     </message>
     <message>
       <source>Saved {name}</source>
-      <translation type="unfinished" />
+      <translation>已保存 {name}</translation>
+    </message>
+    <message>
+      <source>Saving {name}…</source>
+      <translation>正在保存 {name}…</translation>
+    </message>
+    <message>
+      <source>Search all chats</source>
+      <translation>搜索所有对话</translation>
+    </message>
+    <message>
+      <source>Search for {target}</source>
+      <translation>搜索 {target}</translation>
+    </message>
+    <message>
+      <source>Search prompts, replies and tool calls</source>
+      <translation>搜索提示、回复和工具调用</translation>
     </message>
     <message>
       <source>Search prompts, replies and tool calls in all chats.</source>
-      <translation type="unfinished" />
+      <translation>在所有对话中搜索提示、回复和工具调用。</translation>
+    </message>
+    <message>
+      <source>Searched for {done}</source>
+      <translation>已搜索 {done}</translation>
+    </message>
+    <message>
+      <source>Searching for {target}</source>
+      <translation>正在搜索 {target}</translation>
     </message>
     <message>
       <source>Searching…</source>
-      <translation type="unfinished" />
+      <translation>正在搜索…</translation>
     </message>
     <message>
       <source>Select all</source>
-      <translation type="unfinished" />
+      <translation>全选</translation>
     </message>
     <message>
       <source>Send</source>
-      <translation type="unfinished" />
+      <translation>发送</translation>
+    </message>
+    <message>
+      <source>Send the key</source>
+      <translation>发送密钥</translation>
     </message>
     <message>
       <source>Separator</source>
-      <translation type="unfinished" />
+      <translation>分隔线</translation>
+    </message>
+    <message>
+      <source>Settings</source>
+      <translation>设置</translation>
+    </message>
+    <message>
+      <source>Show archived chats</source>
+      <translation>显示已归档的对话</translation>
     </message>
     <message>
       <source>Show thinking</source>
-      <translation type="unfinished" />
+      <translation>显示思考过程</translation>
+    </message>
+    <message>
+      <source>Sidebar</source>
+      <translation>侧边栏</translation>
     </message>
     <message>
       <source>Skipped, because the user stopped the run.</source>
-      <translation type="unfinished" />
+      <translation>已跳过，因为用户停止了运行。</translation>
     </message>
     <message>
       <source>Smaller text</source>
+      <translation>缩小文字</translation>
+    </message>
+    <message>
+      <source>Something went wrong ({kind}), and could not be logged: {reason}.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>Something went wrong ({kind}). The details are in {path}.</source>
       <translation type="unfinished" />
     </message>
     <message>
       <source>Standard output</source>
-      <translation type="unfinished" />
+      <translation>标准输出</translation>
+    </message>
+    <message>
+      <source>Start a chat with</source>
+      <translation>选择对话对象</translation>
+    </message>
+    <message>
+      <source>Start a chat, or open or drop a saved session or a Markdown file.</source>
+      <translation>开始对话，或者打开、拖入已保存的会话或 Markdown 文件。</translation>
+    </message>
+    <message>
+      <source>Stop</source>
+      <translation>停止</translation>
     </message>
     <message>
       <source>Stopped</source>
-      <translation type="unfinished" />
+      <translation>已停止</translation>
     </message>
     <message>
       <source>Stopped by the user.</source>
-      <translation type="unfinished" />
+      <translation>已被用户停止。</translation>
+    </message>
+    <message>
+      <source>Sub-agent</source>
+      <translation>子智能体</translation>
     </message>
     <message>
       <source>Subcommands, each with its own --help: {names}.</source>
-      <translation type="unfinished" />
+      <translation>子命令（各有自己的 --help）：{names}。</translation>
     </message>
     <message>
       <source>Suggestions</source>
-      <translation type="unfinished" />
+      <translation>建议</translation>
     </message>
     <message>
       <source>Summarise earlier turns to free context</source>
-      <translation type="unfinished" />
+      <translation>总结较早的轮次以释放上下文</translation>
     </message>
     <message>
       <source>Summarize earlier rounds to free up context</source>
-      <translation type="unfinished" />
+      <translation>总结较早的轮次以释放上下文</translation>
     </message>
     <message>
       <source>Summary</source>
-      <translation type="unfinished" />
+      <translation>摘要</translation>
     </message>
     <message>
       <source>Switch</source>
-      <translation type="unfinished" />
+      <translation>切换</translation>
     </message>
     <message>
       <source>Switch to {name}?</source>
-      <translation type="unfinished" />
+      <translation>切换到{name}吗？</translation>
     </message>
     <message>
       <source>System theme</source>
-      <translation type="unfinished" />
+      <translation>跟随系统主题</translation>
+    </message>
+    <message>
+      <source>Test connection</source>
+      <translation>测试连接</translation>
+    </message>
+    <message>
+      <source>Text size</source>
+      <translation>文字大小</translation>
     </message>
     <message>
       <source>That answer is not offered for this approval.</source>
-      <translation type="unfinished" />
+      <translation>此审批不提供该选项。</translation>
     </message>
     <message>
       <source>That chat is not archived.</source>
-      <translation type="unfinished" />
+      <translation>该对话未归档。</translation>
     </message>
     <message>
       <source>That is more than the Loop server accepts at once.</source>
-      <translation type="unfinished" />
+      <translation>超出了 Loop 服务器一次能接受的量。</translation>
     </message>
     <message>
       <source>That line is not a JSON-RPC message.</source>
-      <translation type="unfinished" />
+      <translation>该行不是 JSON-RPC 消息。</translation>
     </message>
     <message>
       <source>That plan is no longer waiting.</source>
-      <translation type="unfinished" />
+      <translation>该计划已不再等待处理。</translation>
     </message>
     <message>
       <source>That prompt has already been sent.</source>
-      <translation type="unfinished" />
+      <translation>该提示已经发送。</translation>
     </message>
     <message>
       <source>The Loop server already has another version of this prompt.</source>
-      <translation type="unfinished" />
+      <translation>Loop 服务器上已有此提示的另一个版本。</translation>
     </message>
     <message>
       <source>The Loop server answers only at 127.0.0.1, localhost or [::1].</source>
-      <translation type="unfinished" />
+      <translation>Loop 服务器只响应 127.0.0.1、localhost 或 [::1]。</translation>
     </message>
     <message>
       <source>The Loop server could not do that: {reason}</source>
-      <translation type="unfinished" />
+      <translation>Loop 服务器无法完成该操作：{reason}</translation>
     </message>
     <message>
       <source>The Loop server could not find the earlier messages. Try again.</source>
-      <translation type="unfinished" />
+      <translation>Loop 服务器找不到更早的消息。请重试。</translation>
     </message>
     <message>
       <source>The Loop server could not save this chat.</source>
-      <translation type="unfinished" />
+      <translation>Loop 服务器无法保存此对话。</translation>
     </message>
     <message>
       <source>The Loop server did not confirm the prompt. Send it again: it will not run twice.</source>
-      <translation type="unfinished" />
+      <translation>Loop 服务器未确认该提示。请再次发送，它不会运行两次。</translation>
     </message>
     <message>
       <source>The Loop server did not keep a prompt. It is back in the composer.</source>
-      <translation type="unfinished" />
+      <translation>Loop 服务器未保留某条提示，它已回到输入框中。</translation>
     </message>
     <message>
       <source>The Loop server did not understand the request. It may be a different version.</source>
-      <translation type="unfinished" />
+      <translation>Loop 服务器无法理解该请求，可能是版本不同。</translation>
     </message>
     <message>
       <source>The Loop server does not offer that model.</source>
-      <translation type="unfinished" />
+      <translation>Loop 服务器不提供该模型。</translation>
     </message>
     <message>
       <source>The Loop server does not offer that permission.</source>
-      <translation type="unfinished" />
+      <translation>Loop 服务器不提供该权限。</translation>
     </message>
     <message>
       <source>The Loop server does not serve this file. It is missing, too large or outside the project.</source>
-      <translation type="unfinished" />
+      <translation>Loop 服务器不提供此文件：文件不存在、过大或不在项目内。</translation>
     </message>
     <message>
       <source>The Loop server does not serve this image. It is missing, too large or outside the project.</source>
-      <translation type="unfinished" />
+      <translation>Loop 服务器不提供此图片：图片不存在、过大或不在项目内。</translation>
     </message>
     <message>
       <source>The Loop server is changing its provider. Try again in a moment.</source>
-      <translation type="unfinished" />
+      <translation>Loop 服务器正在更换提供商，请稍后重试。</translation>
     </message>
     <message>
       <source>The Loop server is shutting down.</source>
-      <translation type="unfinished" />
+      <translation>Loop 服务器正在关闭。</translation>
     </message>
     <message>
       <source>The Loop server no longer has this chat.</source>
-      <translation type="unfinished" />
+      <translation>Loop 服务器上已没有此对话。</translation>
     </message>
     <message>
       <source>The Loop server no longer has this project.</source>
-      <translation type="unfinished" />
+      <translation>Loop 服务器上已没有此项目。</translation>
     </message>
     <message>
       <source>The Loop server refused the request because it seemed to come from a web page.</source>
-      <translation type="unfinished" />
+      <translation>Loop 服务器拒绝了请求，因为它看起来来自网页。</translation>
     </message>
     <message>
       <source>The Loop server restarted. Check whether the prompt arrived before you send it again.</source>
-      <translation type="unfinished" />
+      <translation>Loop 服务器已重启。再次发送前，请确认该提示是否已送达。</translation>
+    </message>
+    <message>
+      <source>The Loop server sent something that could not be read.</source>
+      <translation>Loop 服务器发来的内容无法读取。</translation>
+    </message>
+    <message>
+      <source>The PDF is damaged.</source>
+      <translation>PDF 已损坏。</translation>
+    </message>
+    <message>
+      <source>The PDF needs a password.</source>
+      <translation>此 PDF 需要密码。</translation>
+    </message>
+    <message>
+      <source>The address of an image in a reply can carry data out of this computer.</source>
+      <translation>回复中的图片地址可能把数据带出本机。</translation>
     </message>
     <message>
       <source>The agent could not reopen its session, so it does not remember earlier turns.</source>
-      <translation type="unfinished" />
+      <translation>智能体无法重新打开其会话，因此不记得之前的轮次。</translation>
     </message>
     <message>
       <source>The agent did not answer.</source>
-      <translation type="unfinished" />
+      <translation>智能体没有响应。</translation>
     </message>
     <message>
       <source>The agent ended its turn without a reply. Its model may have failed.</source>
-      <translation type="unfinished" />
+      <translation>智能体结束了本轮却没有回复，其模型可能出错了。</translation>
     </message>
     <message>
       <source>The agent gave no reason.</source>
-      <translation type="unfinished" />
+      <translation>智能体未说明原因。</translation>
     </message>
     <message>
       <source>The agent has nothing to compact yet.</source>
-      <translation type="unfinished" />
+      <translation>智能体暂时没有可压缩的内容。</translation>
     </message>
     <message>
       <source>The agent is no longer waiting for that answer.</source>
-      <translation type="unfinished" />
+      <translation>智能体已不再等待该答复。</translation>
     </message>
     <message>
       <source>The agent is no longer waiting for those answers.</source>
-      <translation type="unfinished" />
+      <translation>智能体已不再等待这些答复。</translation>
     </message>
     <message>
       <source>The agent is still working.</source>
-      <translation type="unfinished" />
+      <translation>智能体仍在工作。</translation>
     </message>
     <message>
       <source>The agent reached its limit of steps for one turn.</source>
-      <translation type="unfinished" />
+      <translation>智能体已达到单轮的步数上限。</translation>
     </message>
     <message>
       <source>The agent refused that choice: {reason}</source>
-      <translation type="unfinished" />
+      <translation>智能体拒绝了该选择：{reason}</translation>
     </message>
     <message>
       <source>The agent will be able to change any file and run any command as you, without asking.</source>
-      <translation type="unfinished" />
+      <translation>智能体将能以你的身份更改任何文件、执行任何命令，且不再询问。</translation>
     </message>
     <message>
       <source>The agent's command has an unclosed quotation mark or escape.</source>
-      <translation type="unfinished" />
+      <translation>智能体的命令中有未闭合的引号或转义。</translation>
     </message>
     <message>
       <source>The agent's command is empty.</source>
-      <translation type="unfinished" />
+      <translation>智能体的命令为空。</translation>
     </message>
     <message>
       <source>The arguments are not valid: {error}</source>
-      <translation type="unfinished" />
+      <translation>参数无效：{error}</translation>
     </message>
     <message>
       <source>The chat cannot be saved: {reason}.</source>
-      <translation type="unfinished" />
+      <translation>无法保存对话：{reason}。</translation>
     </message>
     <message>
       <source>The chat could not be exported: {reason}.</source>
-      <translation type="unfinished" />
+      <translation>无法导出对话：{reason}。</translation>
     </message>
     <message>
       <source>The chat must be saved first.</source>
-      <translation type="unfinished" />
+      <translation>须先保存对话。</translation>
     </message>
     <message>
       <source>The chat was loaded anew on the Loop server. Try again.</source>
-      <translation type="unfinished" />
+      <translation>对话已在 Loop 服务器上重新加载。请重试。</translation>
     </message>
     <message>
       <source>The chat {id} is not open.</source>
-      <translation type="unfinished" />
+      <translation>对话 {id} 未打开。</translation>
     </message>
     <message>
       <source>The command exited with code {code}.</source>
-      <translation type="unfinished" />
+      <translation>命令已退出，退出码为 {code}。</translation>
+    </message>
+    <message>
+      <source>The command of another ACP agent</source>
+      <translation>其他 ACP 智能体的命令</translation>
     </message>
     <message>
       <source>The command timed out after {seconds} s.</source>
-      <translation type="unfinished" />
+      <translation>命令在 {seconds} 秒后超时。</translation>
     </message>
     <message>
       <source>The connection failed.</source>
-      <translation type="unfinished" />
+      <translation>连接失败。</translation>
     </message>
     <message>
       <source>The connection to the Loop server is closed.</source>
-      <translation type="unfinished" />
+      <translation>与 Loop 服务器的连接已关闭。</translation>
     </message>
     <message>
       <source>The connection to the Loop server was lost.</source>
-      <translation type="unfinished" />
+      <translation>与 Loop 服务器的连接已断开。</translation>
     </message>
     <message>
       <source>The connection to {url} failed. Check the address, and that the server is running.</source>
-      <translation type="unfinished" />
+      <translation>连接 {url} 失败。请检查地址，并确认服务器正在运行。</translation>
     </message>
     <message>
       <source>The context window must be a positive number of tokens.</source>
-      <translation type="unfinished" />
+      <translation>上下文窗口须为正的 token 数。</translation>
+    </message>
+    <message>
+      <source>The diagram could not be drawn.</source>
+      <translation>无法绘制此图表。</translation>
     </message>
     <message>
       <source>The draft could not be read: {reason}.</source>
-      <translation type="unfinished" />
+      <translation>无法读取草稿：{reason}。</translation>
     </message>
     <message>
       <source>The draft could not be saved: {reason}.</source>
-      <translation type="unfinished" />
+      <translation>无法保存草稿：{reason}。</translation>
     </message>
     <message>
       <source>The drawing library is not available on this system.</source>
-      <translation type="unfinished" />
+      <translation>此系统上没有可用的绘图库。</translation>
     </message>
     <message>
       <source>The drawing process stopped.</source>
-      <translation type="unfinished" />
+      <translation>绘图进程已停止。</translation>
+    </message>
+    <message>
+      <source>The editor could not be started: {reason}.</source>
+      <translation>无法启动编辑器：{reason}。</translation>
     </message>
     <message>
       <source>The export ended unexpectedly.</source>
-      <translation type="unfinished" />
+      <translation>导出意外中止。</translation>
     </message>
     <message>
       <source>The file does not exist.</source>
-      <translation type="unfinished" />
+      <translation>文件不存在。</translation>
     </message>
     <message>
       <source>The file of pins and names is damaged. It was kept as {path}.</source>
-      <translation type="unfinished" />
+      <translation>保存置顶和名称的文件已损坏，已另存为 {path}。</translation>
     </message>
     <message>
       <source>The file shrank while it was being read.</source>
-      <translation type="unfinished" />
+      <translation>文件在读取过程中变小了。</translation>
     </message>
     <message>
       <source>The first line of {path} is damaged.</source>
-      <translation type="unfinished" />
+      <translation>{path} 的第一行已损坏。</translation>
+    </message>
+    <message>
+      <source>The first one found</source>
+      <translation>使用最先找到的</translation>
+    </message>
+    <message>
+      <source>The folder that the agent works in</source>
+      <translation>智能体工作所在的文件夹</translation>
     </message>
     <message>
       <source>The folder {path} does not exist.</source>
-      <translation type="unfinished" />
+      <translation>文件夹 {path} 不存在。</translation>
     </message>
     <message>
       <source>The image is damaged.</source>
-      <translation type="unfinished" />
+      <translation>图片已损坏。</translation>
     </message>
     <message>
       <source>The key holds characters that no key has. Copy it again.</source>
-      <translation type="unfinished" />
+      <translation>密钥中含有不应出现的字符，请重新复制。</translation>
     </message>
     <message>
       <source>The keyring refused the key: {reason}</source>
-      <translation type="unfinished" />
+      <translation>密钥环拒绝保存密钥：{reason}</translation>
+    </message>
+    <message>
+      <source>The model answered.</source>
+      <translation>模型已响应。</translation>
     </message>
     <message>
       <source>The model can take only text and PNG, JPEG, GIF or WebP images.</source>
-      <translation type="unfinished" />
+      <translation>模型只接受文本以及 PNG、JPEG、GIF 或 WebP 图片。</translation>
     </message>
     <message>
       <source>The model failed: {reason}</source>
-      <translation type="unfinished" />
+      <translation>模型出错：{reason}</translation>
     </message>
     <message>
       <source>The model refused to continue.</source>
-      <translation type="unfinished" />
+      <translation>模型拒绝继续。</translation>
     </message>
     <message>
       <source>The model sent an empty reply. Try again, or choose another model.</source>
-      <translation type="unfinished" />
+      <translation>模型的回复为空。请重试，或选择其他模型。</translation>
     </message>
     <message>
       <source>The model server failed with status {status}. Try again, or choose another model.</source>
-      <translation type="unfinished" />
+      <translation>模型服务器出错，状态码为 {status}。请重试，或选择其他模型。</translation>
     </message>
     <message>
       <source>The model server is in trouble.</source>
-      <translation type="unfinished" />
+      <translation>模型服务器出现故障。</translation>
     </message>
     <message>
       <source>The model's reply broke off before its end. Try again.</source>
-      <translation type="unfinished" />
+      <translation>模型的回复中途断开。请重试。</translation>
     </message>
     <message>
       <source>The offset {offset} is past the end of {path}.</source>
-      <translation type="unfinished" />
+      <translation>偏移量 {offset} 超出了 {path} 的末尾。</translation>
     </message>
     <message>
       <source>The oldText of edit {n} is not in the file. Read the file again.</source>
-      <translation type="unfinished" />
+      <translation>文件中没有第 {n} 处编辑的 oldText。请重新读取文件。</translation>
     </message>
     <message>
       <source>The oldText of edit {n} occurs more than once. Include more lines.</source>
-      <translation type="unfinished" />
+      <translation>第 {n} 处编辑的 oldText 出现了不止一次。请包含更多行。</translation>
     </message>
     <message>
       <source>The permissions changed while the approval waited, so nothing was done.</source>
-      <translation type="unfinished" />
+      <translation>等待审批期间权限发生了变化，因此未执行任何操作。</translation>
     </message>
     <message>
       <source>The pins and names come from a newer Loop Desktop, and cannot be changed here.</source>
-      <translation type="unfinished" />
+      <translation>置顶和名称来自更新版本的 Loop Desktop，无法在此更改。</translation>
     </message>
     <message>
       <source>The program {program} was not found.</source>
-      <translation type="unfinished" />
+      <translation>未找到程序 {program}。</translation>
+    </message>
+    <message>
+      <source>The project folder {path} is missing, so this chat cannot be continued.</source>
+      <translation>项目文件夹 {path} 不存在，因此无法继续此对话。</translation>
     </message>
     <message>
       <source>The prompt is empty.</source>
-      <translation type="unfinished" />
+      <translation>提示为空。</translation>
     </message>
     <message>
       <source>The provider is limiting requests.</source>
-      <translation type="unfinished" />
+      <translation>提供商正在限制请求。</translation>
     </message>
     <message>
       <source>The provider is limiting requests. Check your quota, or try again later.</source>
-      <translation type="unfinished" />
+      <translation>提供商正在限制请求。请检查配额，或稍后重试。</translation>
     </message>
     <message>
       <source>The provider must be one of {names}.</source>
-      <translation type="unfinished" />
+      <translation>提供商须为以下之一：{names}。</translation>
     </message>
     <message>
       <source>The queue has changed, so that is no longer possible.</source>
-      <translation type="unfinished" />
+      <translation>队列已变化，无法再执行该操作。</translation>
     </message>
     <message>
       <source>The reply broke off.</source>
-      <translation type="unfinished" />
+      <translation>回复中途断开。</translation>
     </message>
     <message>
       <source>The reply failed, and the agent gave no reason.</source>
-      <translation type="unfinished" />
+      <translation>回复失败，智能体未说明原因。</translation>
     </message>
     <message>
       <source>The reply reached the model's length limit.</source>
-      <translation type="unfinished" />
+      <translation>回复已达到模型的长度上限。</translation>
     </message>
     <message>
       <source>The reply was cut short, so this call did not run.</source>
-      <translation type="unfinished" />
+      <translation>回复被截断，因此此调用未执行。</translation>
     </message>
     <message>
       <source>The run broke off.</source>
-      <translation type="unfinished" />
+      <translation>运行中途断开。</translation>
     </message>
     <message>
       <source>The run failed.</source>
-      <translation type="unfinished" />
+      <translation>运行失败。</translation>
     </message>
     <message>
       <source>The run failed. {reason}</source>
-      <translation type="unfinished" />
+      <translation>运行失败。{reason}</translation>
     </message>
     <message>
       <source>The run had not finished when this chat was last saved.</source>
-      <translation type="unfinished" />
+      <translation>上次保存此对话时，运行尚未结束。</translation>
     </message>
     <message>
       <source>The saved draft is damaged. It was kept as {path}.</source>
-      <translation type="unfinished" />
+      <translation>保存的草稿已损坏，已另存为 {path}。</translation>
     </message>
     <message>
       <source>The search index at {path} cannot be used: {reason}.</source>
-      <translation type="unfinished" />
+      <translation>无法使用位于 {path} 的搜索索引：{reason}。</translation>
     </message>
     <message>
       <source>The search index was damaged, and is being built again.</source>
-      <translation type="unfinished" />
+      <translation>搜索索引已损坏，正在重建。</translation>
     </message>
     <message>
       <source>The server answered {status}.</source>
-      <translation type="unfinished" />
+      <translation>服务器返回了 {status}。</translation>
     </message>
     <message>
       <source>The server at {url} asks for a login, which is not supported.</source>
-      <translation type="unfinished" />
+      <translation>{url} 上的服务器要求登录，暂不支持。</translation>
     </message>
     <message>
       <source>The server at {url} is not Loop.</source>
-      <translation type="unfinished" />
+      <translation>{url} 上的服务器不是 Loop。</translation>
     </message>
     <message>
       <source>The server at {url} redirects elsewhere, which is not followed.</source>
-      <translation type="unfinished" />
+      <translation>{url} 上的服务器重定向到别处，未予跟随。</translation>
     </message>
     <message>
       <source>The server at {url} stopped answering.</source>
-      <translation type="unfinished" />
+      <translation>{url} 上的服务器已停止响应。</translation>
+    </message>
+    <message numerus="yes">
+      <source>The server has {n} models.</source>
+      <translation>
+        <numerusform>服务器上有 {n} 个模型。</numerusform>
+      </translation>
     </message>
     <message>
       <source>The server is too slow.</source>
-      <translation type="unfinished" />
+      <translation>服务器太慢。</translation>
     </message>
     <message>
       <source>The server's address must hold no password or query. Give the key separately.</source>
-      <translation type="unfinished" />
+      <translation>服务器地址不能包含密码或查询参数。请单独提供密钥。</translation>
     </message>
     <message>
       <source>The server's address must look like http://127.0.0.1:8080/v1.</source>
-      <translation type="unfinished" />
+      <translation>服务器地址应形如 http://127.0.0.1:8080/v1。</translation>
     </message>
     <message>
       <source>The settings come from a newer Loop Desktop. Changes made here will not be saved.</source>
-      <translation type="unfinished" />
+      <translation>设置来自更新版本的 Loop Desktop，在此所做的更改不会保存。</translation>
     </message>
     <message>
       <source>The settings could not be read: {reason}.</source>
-      <translation type="unfinished" />
+      <translation>无法读取设置：{reason}。</translation>
     </message>
     <message>
       <source>The settings could not be saved: {reason}.</source>
-      <translation type="unfinished" />
+      <translation>无法保存设置：{reason}。</translation>
     </message>
     <message>
       <source>The settings file is damaged, so the defaults are in use. It was kept as {path}.</source>
-      <translation type="unfinished" />
+      <translation>设置文件已损坏，现使用默认设置。原文件已另存为 {path}。</translation>
+    </message>
+    <message>
+      <source>The sub-agent’s conversation {name} was not found.</source>
+      <translation>未找到子智能体的对话 {name}。</translation>
     </message>
     <message>
       <source>The summary took too long, so the chat is unchanged. Try /compact again.</source>
-      <translation type="unfinished" />
+      <translation>总结耗时过长，对话未作更改。请重试 /compact。</translation>
     </message>
     <message>
       <source>The summary was empty or cut off, so the chat is unchanged. Try /compact again.</source>
-      <translation type="unfinished" />
+      <translation>总结为空或被截断，对话未作更改。请重试 /compact。</translation>
     </message>
     <message>
       <source>The summary was no shorter than the chat. Start a new chat.</source>
-      <translation type="unfinished" />
+      <translation>总结并不比对话更短。请开始新对话。</translation>
     </message>
     <message>
       <source>The user rejected this call, so it did not run.</source>
-      <translation type="unfinished" />
+      <translation>用户拒绝了此调用，因此未执行。</translation>
+    </message>
+    <message>
+      <source>Theme</source>
+      <translation>主题</translation>
     </message>
     <message>
       <source>There is no chat or file named {name}.</source>
-      <translation type="unfinished" />
+      <translation>没有名为 {name} 的对话或文件。</translation>
     </message>
     <message>
       <source>There is no display to open a window on. The subcommands, such as export, need none.</source>
-      <translation type="unfinished" />
+      <translation>没有可用于打开窗口的显示器。export 等子命令不需要显示器。</translation>
     </message>
     <message>
       <source>There is no method {name}.</source>
-      <translation type="unfinished" />
+      <translation>没有 {name} 方法。</translation>
     </message>
     <message>
       <source>There is no saved chat {id}.</source>
-      <translation type="unfinished" />
+      <translation>没有已保存的对话 {id}。</translation>
     </message>
     <message>
       <source>There is no skill named {name}.</source>
-      <translation type="unfinished" />
+      <translation>没有名为 {name} 的技能。</translation>
     </message>
     <message>
       <source>There is no tool named {name}.</source>
-      <translation type="unfinished" />
+      <translation>没有名为 {name} 的工具。</translation>
     </message>
     <message>
       <source>There is nothing to compact yet: it takes two turns.</source>
-      <translation type="unfinished" />
+      <translation>暂时没有可压缩的内容：至少需要两轮。</translation>
     </message>
     <message>
       <source>There is nothing to compact yet: the whole chat would be kept.</source>
-      <translation type="unfinished" />
+      <translation>暂时没有可压缩的内容：整个对话都会保留。</translation>
     </message>
     <message>
       <source>There is nothing to resume.</source>
-      <translation type="unfinished" />
+      <translation>没有可继续的内容。</translation>
     </message>
     <message>
       <source>Thinking</source>
-      <translation type="unfinished" />
+      <translation>思考</translation>
     </message>
     <message>
       <source>This agent cannot compact a chat.</source>
-      <translation type="unfinished" />
+      <translation>此智能体不能压缩对话。</translation>
+    </message>
+    <message>
+      <source>This chat belongs to its agent. You can archive it, but not delete it.</source>
+      <translation>此对话属于其智能体。可以归档，但不能删除。</translation>
     </message>
     <message>
       <source>This chat cannot be compacted.</source>
-      <translation type="unfinished" />
+      <translation>此对话无法压缩。</translation>
     </message>
     <message>
       <source>This chat cannot do that.</source>
-      <translation type="unfinished" />
+      <translation>此对话不支持该操作。</translation>
     </message>
     <message>
       <source>This chat could not be saved: {reason}. It is kept until you close it.</source>
-      <translation type="unfinished" />
+      <translation>无法保存此对话：{reason}。关闭之前它会一直保留。</translation>
     </message>
     <message>
       <source>This chat has no project folder to look for it in.</source>
-      <translation type="unfinished" />
+      <translation>此对话没有可供查找的项目文件夹。</translation>
     </message>
     <message>
       <source>This chat is still running. Stop it or wait.</source>
-      <translation type="unfinished" />
+      <translation>此对话仍在运行。请停止或等待。</translation>
     </message>
     <message>
       <source>This chat is too long for one picture. Export it in another format.</source>
-      <translation type="unfinished" />
+      <translation>此对话太长，无法导出为一张图片。请改用其他格式。</translation>
     </message>
     <message>
       <source>This chat no longer fits the model's context window. Use /compact, choose a model with a larger window, or start a new chat.</source>
-      <translation type="unfinished" />
+      <translation>此对话已超出模型的上下文窗口。请使用 /compact、选择窗口更大的模型，或开始新对话。</translation>
     </message>
     <message>
       <source>This chat was saved by a newer Loop Desktop. Update to continue it.</source>
-      <translation type="unfinished" />
+      <translation>此对话由更新版本的 Loop Desktop 保存。请升级后再继续。</translation>
     </message>
     <message>
       <source>This chat's draft comes from a newer Loop Desktop. A new one will not be saved.</source>
-      <translation type="unfinished" />
+      <translation>此对话的草稿来自更新版本的 Loop Desktop，新草稿不会保存。</translation>
     </message>
     <message>
       <source>This command would run outside the sandbox, with all your rights.</source>
-      <translation type="unfinished" />
+      <translation>此命令将在沙箱之外以你的全部权限运行。</translation>
+    </message>
+    <message>
+      <source>This computer has no keyring, so chats would send the key in {variable} to {url}.</source>
+      <translation>本机没有密钥环，因此对话会把 {variable} 中的密钥发送到 {url}。</translation>
     </message>
     <message>
       <source>This computer has no keyring, so the key cannot be saved. Set {variable} before starting Loop Desktop.</source>
-      <translation type="unfinished" />
+      <translation>本机没有密钥环，无法保存密钥。请在启动 Loop Desktop 前设置 {variable}。</translation>
+    </message>
+    <message>
+      <source>This is a sample. No agent is running, and nothing on this computer is changed.</source>
+      <translation>这是示例。没有智能体在运行，本机上的内容也不会被更改。</translation>
     </message>
     <message>
       <source>This kind of address is not opened.</source>
-      <translation type="unfinished" />
+      <translation>不会打开此类地址。</translation>
     </message>
     <message>
       <source>This message has no text to copy.</source>
-      <translation type="unfinished" />
+      <translation>此消息没有可复制的文字。</translation>
     </message>
     <message>
       <source>This model does not offer that effort.</source>
-      <translation type="unfinished" />
+      <translation>此模型不提供该推理强度。</translation>
     </message>
     <message>
       <source>This model does not take images.</source>
-      <translation type="unfinished" />
+      <translation>此模型不接受图片。</translation>
     </message>
     <message>
       <source>This prompt was not delivered.</source>
-      <translation type="unfinished" />
+      <translation>此提示未送达。</translation>
     </message>
     <message>
       <source>This reply broke off, and was asked for again.</source>
-      <translation type="unfinished" />
+      <translation>此回复中途断开，已重新请求。</translation>
+    </message>
+    <message>
+      <source>This session does not name its project folder, so it cannot be continued.</source>
+      <translation>此会话未记录项目文件夹，因此无法继续。</translation>
     </message>
     <message>
       <source>This session was saved by OpenCode 2, which is not supported yet.</source>
-      <translation type="unfinished" />
+      <translation>此会话由 OpenCode 2 保存，暂不支持。</translation>
     </message>
     <message>
       <source>This version of Loop cannot do that.</source>
-      <translation type="unfinished" />
+      <translation>此版本的 Loop 不支持该操作。</translation>
     </message>
     <message>
       <source>Time and actions</source>
-      <translation type="unfinished" />
+      <translation>时间和操作</translation>
+    </message>
+    <message>
+      <source>Tokens; leave empty if unknown</source>
+      <translation>token 数；未知则留空</translation>
     </message>
     <message>
       <source>Tools</source>
-      <translation type="unfinished" />
+      <translation>工具</translation>
+    </message>
+    <message>
+      <source>Tree</source>
+      <translation>树状</translation>
     </message>
     <message>
       <source>Tried again after: {reason}</source>
-      <translation type="unfinished" />
+      <translation>已重试，原因：{reason}</translation>
     </message>
     <message>
       <source>Two of the edits overlap. Join them into one.</source>
-      <translation type="unfinished" />
+      <translation>有两处编辑互相重叠，请合并为一处。</translation>
     </message>
     <message>
       <source>Type a command</source>
-      <translation type="unfinished" />
+      <translation>输入命令</translation>
+    </message>
+    <message>
+      <source>URL</source>
+      <translation>URL</translation>
+    </message>
+    <message>
+      <source>Unarchive</source>
+      <translation>取消归档</translation>
     </message>
     <message>
       <source>Unexpected failure: {error}</source>
-      <translation type="unfinished" />
+      <translation>意外错误：{error}</translation>
+    </message>
+    <message>
+      <source>Unmute</source>
+      <translation>取消静音</translation>
+    </message>
+    <message>
+      <source>Unpin</source>
+      <translation>取消置顶</translation>
     </message>
     <message>
       <source>Untitled</source>
-      <translation type="unfinished" />
+      <translation>无标题</translation>
     </message>
     <message>
       <source>Untitled chat</source>
-      <translation type="unfinished" />
+      <translation>无标题对话</translation>
+    </message>
+    <message>
+      <source>Update {target}</source>
+      <translation>更新{target}</translation>
+    </message>
+    <message>
+      <source>Updated {done}</source>
+      <translation>已更新{done}</translation>
+    </message>
+    <message>
+      <source>Updating {target}</source>
+      <translation>正在更新{target}</translation>
+    </message>
+    <message>
+      <source>Use this key?</source>
+      <translation>使用此密钥吗？</translation>
     </message>
     <message>
       <source>Use tool {target}</source>
-      <translation type="unfinished" />
+      <translation>调用工具 {target}</translation>
+    </message>
+    <message>
+      <source>Used no tools</source>
+      <translation>未调用工具</translation>
     </message>
     <message>
       <source>Used tool {done}</source>
-      <translation type="unfinished" />
+      <translation>已调用工具 {done}</translation>
     </message>
     <message>
       <source>Used tools</source>
-      <translation type="unfinished" />
+      <translation>已调用工具</translation>
     </message>
     <message>
       <source>Used {name}</source>
-      <translation type="unfinished" />
+      <translation>已调用 {name}</translation>
     </message>
     <message>
       <source>Using tool {target}</source>
-      <translation type="unfinished" />
+      <translation>正在调用工具 {target}</translation>
     </message>
     <message>
       <source>Usual text size</source>
-      <translation type="unfinished" />
+      <translation>默认文字大小</translation>
+    </message>
+    <message>
+      <source>Video</source>
+      <translation>视频</translation>
     </message>
     <message>
       <source>View</source>
-      <translation type="unfinished" />
+      <translation>视图</translation>
+    </message>
+    <message>
+      <source>View file</source>
+      <translation>查看文件</translation>
+    </message>
+    <message>
+      <source>Volume</source>
+      <translation>音量</translation>
     </message>
     <message>
       <source>Wait for compaction to finish, or stop it.</source>
-      <translation type="unfinished" />
+      <translation>请等待压缩完成，或停止压缩。</translation>
     </message>
     <message>
       <source>Wait for the agent to finish.</source>
-      <translation type="unfinished" />
+      <translation>请等待智能体完成。</translation>
     </message>
     <message>
       <source>Web page</source>
-      <translation type="unfinished" />
+      <translation>网页</translation>
+    </message>
+    <message>
+      <source>Welcome</source>
+      <translation>欢迎</translation>
+    </message>
+    <message>
+      <source>What shall we work on?</source>
+      <translation>今天要做点什么？</translation>
     </message>
     <message>
       <source>While reading</source>
-      <translation type="unfinished" />
+      <translation>阅读时</translation>
     </message>
     <message>
       <source>Whole word</source>
-      <translation type="unfinished" />
+      <translation>全字匹配</translation>
     </message>
     <message>
       <source>With full access the agent changes any file and runs any command without asking.</source>
-      <translation type="unfinished" />
+      <translation>在完全访问模式下，智能体不经询问即可更改任何文件、执行任何命令。</translation>
+    </message>
+    <message>
+      <source>Working…</source>
+      <translation>处理中…</translation>
     </message>
     <message>
       <source>Workspace write</source>
-      <translation type="unfinished" />
+      <translation>工作区可写</translation>
     </message>
     <message>
       <source>Write a chat out as text, data or a picture.</source>
-      <translation type="unfinished" />
+      <translation>将对话导出为文本、数据或图片。</translation>
+    </message>
+    <message>
+      <source>Write a prompt</source>
+      <translation>撰写提示</translation>
     </message>
     <message>
       <source>Write {target}</source>
-      <translation type="unfinished" />
+      <translation>写入 {target}</translation>
     </message>
     <message>
       <source>Writing {target}</source>
-      <translation type="unfinished" />
+      <translation>正在写入 {target}</translation>
     </message>
     <message>
       <source>Wrote files</source>
-      <translation type="unfinished" />
+      <translation>已写入文件</translation>
     </message>
     <message>
       <source>Wrote {done}</source>
-      <translation type="unfinished" />
+      <translation>已写入 {done}</translation>
     </message>
     <message numerus="yes">
       <source>Wrote {n} files</source>
-      <translation type="unfinished">
-        <numerusform />
+      <translation>
+        <numerusform>已写入 {n} 个文件</numerusform>
       </translation>
     </message>
     <message>
       <source>Wrote {path}.</source>
-      <translation type="unfinished" />
+      <translation>已写入 {path}。</translation>
     </message>
     <message>
       <source>You</source>
-      <translation type="unfinished" />
+      <translation>你</translation>
     </message>
     <message>
       <source>You stopped after {duration}</source>
-      <translation type="unfinished" />
+      <translation>已停止 · 用时 {duration}</translation>
     </message>
     <message>
       <source>You stopped this reply</source>
-      <translation type="unfinished" />
+      <translation>你停止了此回复</translation>
+    </message>
+    <message>
+      <source>Zoom in</source>
+      <translation>放大</translation>
+    </message>
+    <message>
+      <source>Zoom out</source>
+      <translation>缩小</translation>
     </message>
     <message>
       <source>a transcript, a Markdown file or a project folder</source>
-      <translation type="unfinished" />
+      <translation>会话记录、Markdown 文件或项目文件夹</translation>
     </message>
     <message>
       <source>a transcript, a Markdown file, or an id that `list` prints</source>
-      <translation type="unfinished" />
+      <translation>会话记录、Markdown 文件，或 `list` 输出的 id</translation>
     </message>
     <message>
       <source>add each collapsed thinking row</source>
-      <translation type="unfinished" />
+      <translation>加入每个折叠的思考行</translation>
     </message>
     <message>
       <source>add every tool's parameters and output</source>
-      <translation type="unfinished" />
+      <translation>加入每个工具的参数和输出</translation>
+    </message>
+    <message numerus="yes">
+      <source>and {n} more items</source>
+      <translation>
+        <numerusform>另有 {n} 项</numerusform>
+      </translation>
+    </message>
+    <message>
+      <source>cannot be opened</source>
+      <translation>无法打开</translation>
     </message>
     <message>
       <source>command</source>
-      <translation type="unfinished" />
+      <translation>命令</translation>
     </message>
     <message>
       <source>default: read-only</source>
-      <translation type="unfinished" />
+      <translation>默认：read-only</translation>
     </message>
     <message>
       <source>default: standard output</source>
-      <translation type="unfinished" />
+      <translation>默认：标准输出</translation>
     </message>
     <message>
       <source>default: the model's own, if known</source>
-      <translation type="unfinished" />
+      <translation>默认：模型自身的值（如已知）</translation>
     </message>
     <message>
       <source>default: the output file's extension, else txt</source>
-      <translation type="unfinished" />
+      <translation>默认：输出文件的扩展名，否则为 txt</translation>
     </message>
     <message>
       <source>default: the provider's own server</source>
-      <translation type="unfinished" />
+      <translation>默认：提供商自己的服务器</translation>
+    </message>
+    <message>
+      <source>exit {code}</source>
+      <translation>退出码 {code}</translation>
     </message>
     <message>
       <source>failed</source>
-      <translation type="unfinished" />
+      <translation>失败</translation>
     </message>
     <message>
       <source>file</source>
-      <translation type="unfinished" />
+      <translation>文件</translation>
     </message>
     <message>
       <source>for pictures</source>
-      <translation type="unfinished" />
+      <translation>用于图片</translation>
     </message>
     <message>
       <source>for pictures; default: 900</source>
-      <translation type="unfinished" />
+      <translation>用于图片；默认：900</translation>
     </message>
     <message>
       <source>list the files that could not be read instead</source>
-      <translation type="unfinished" />
+      <translation>改为列出无法读取的文件</translation>
     </message>
     <message>
       <source>no result</source>
-      <translation type="unfinished" />
+      <translation>无结果</translation>
     </message>
     <message>
       <source>pi gave no reason.</source>
-      <translation type="unfinished" />
+      <translation>pi 未说明原因。</translation>
     </message>
     <message>
       <source>print a JSON list</source>
-      <translation type="unfinished" />
+      <translation>输出 JSON 列表</translation>
     </message>
     <message>
       <source>print at most this many chats</source>
-      <translation type="unfinished" />
+      <translation>最多输出这么多个对话</translation>
     </message>
     <message>
       <source>require_escalated needs a justification.</source>
-      <translation type="unfinished" />
+      <translation>require_escalated 需要说明理由。</translation>
     </message>
     <message>
       <source>running</source>
-      <translation type="unfinished" />
+      <translation>运行中</translation>
     </message>
     <message>
       <source>show this help message and exit</source>
-      <translation type="unfinished" />
+      <translation>显示此帮助并退出</translation>
+    </message>
+    <message>
+      <source>start a chat with the built-in agent</source>
+      <translation>与内置智能体开始对话</translation>
+    </message>
+    <message>
+      <source>start a chat with this ACP agent</source>
+      <translation>与此 ACP 智能体开始对话</translation>
     </message>
     <message>
       <source>stopped</source>
-      <translation type="unfinished" />
+      <translation>已停止</translation>
     </message>
     <message>
       <source>succeeded</source>
-      <translation type="unfinished" />
+      <translation>成功</translation>
+    </message>
+    <message>
+      <source>the new chat's first prompt</source>
+      <translation>新对话的第一条提示</translation>
+    </message>
+    <message>
+      <source>the plan</source>
+      <translation>计划</translation>
+    </message>
+    <message>
+      <source>unread</source>
+      <translation>未读</translation>
     </message>
     <message>
       <source>waiting</source>
-      <translation type="unfinished" />
+      <translation>等待中</translation>
     </message>
     <message>
       <source>words that must all be in one message, taken literally</source>
-      <translation type="unfinished" />
+      <translation>须同时出现在一条消息中的词，按字面匹配</translation>
     </message>
     <message>
       <source>{advice} The server said: {said}</source>
-      <translation type="unfinished" />
+      <translation>{advice}服务器的答复：{said}</translation>
     </message>
     <message>
       <source>{agent} closed its connection.</source>
-      <translation type="unfinished" />
+      <translation>{agent} 关闭了连接。</translation>
+    </message>
+    <message>
+      <source>{agent} could not finish</source>
+      <translation>{agent} 未能完成</translation>
     </message>
     <message>
       <source>{agent} could not reopen this session: {reason}
 If Retry cannot either, it starts a new one.</source>
-      <translation type="unfinished" />
+      <translation>{agent} 无法重新打开此会话：{reason}
+如果重试仍不成功，将开始新会话。</translation>
     </message>
     <message>
       <source>{agent} could not start a session: {reason}</source>
-      <translation type="unfinished" />
+      <translation>{agent} 无法开始会话：{reason}</translation>
     </message>
     <message>
       <source>{agent} did not answer when it was started. Does it speak ACP?</source>
-      <translation type="unfinished" />
+      <translation>{agent} 启动后没有响应。它支持 ACP 吗？</translation>
     </message>
     <message>
       <source>{agent} does not accept images.</source>
-      <translation type="unfinished" />
+      <translation>{agent} 不接受图片。</translation>
     </message>
     <message>
       <source>{agent} exited with status {code}.</source>
-      <translation type="unfinished" />
+      <translation>{agent} 已退出，状态码为 {code}。</translation>
+    </message>
+    <message>
+      <source>{agent} has finished</source>
+      <translation>{agent} 已完成</translation>
     </message>
     <message>
       <source>{agent} has gone silent. You can wait, stop it, or retry.</source>
-      <translation type="unfinished" />
+      <translation>{agent} 没有动静了。你可以等待、停止或重试。</translation>
     </message>
     <message>
       <source>{agent} is not installed. Install it with: {command}</source>
-      <translation type="unfinished" />
+      <translation>{agent} 未安装。安装命令：{command}</translation>
     </message>
     <message>
       <source>{agent} is not running.</source>
-      <translation type="unfinished" />
+      <translation>{agent} 未在运行。</translation>
+    </message>
+    <message>
+      <source>{agent} is waiting for your approval</source>
+      <translation>{agent} 正在等待你的审批</translation>
     </message>
     <message>
       <source>{agent} needs you to sign in. Do that, then retry.</source>
-      <translation type="unfinished" />
+      <translation>{agent} 需要你登录。请登录后重试。</translation>
     </message>
     <message>
       <source>{agent} needs you to sign in. Run “{command}” in a terminal, then retry.</source>
-      <translation type="unfinished" />
+      <translation>{agent} 需要你登录。请在终端运行“{command}”，然后重试。</translation>
     </message>
     <message>
       <source>{agent} speaks another version of ACP than version 1.</source>
-      <translation type="unfinished" />
+      <translation>{agent} 使用的 ACP 版本不是第 1 版。</translation>
     </message>
     <message>
       <source>{agent} was ended by signal {number}.</source>
-      <translation type="unfinished" />
+      <translation>{agent} 被信号 {number} 终止。</translation>
     </message>
     <message>
       <source>{agent} wrote something that is not the Agent Client Protocol.</source>
-      <translation type="unfinished" />
+      <translation>{agent} 输出了不属于 Agent Client Protocol 的内容。</translation>
     </message>
     <message>
       <source>{cause} This is what it held when last read.</source>
-      <translation type="unfinished" />
+      <translation>{cause}这里显示的是上次读取时的内容。</translation>
     </message>
     <message>
       <source>{cause} Trying again in {seconds} s…</source>
-      <translation type="unfinished" />
+      <translation>{cause}将在 {seconds} 秒后重试…</translation>
     </message>
     <message>
       <source>{count} tokens</source>
-      <translation type="unfinished" />
+      <translation>{count} 个 token</translation>
     </message>
     <message>
       <source>{count}, paused</source>
-      <translation type="unfinished" />
+      <translation>{count}，已暂停</translation>
+    </message>
+    <message>
+      <source>{count}. Some chats are still being indexed.</source>
+      <translation>{count}。部分对话仍在建立索引。</translation>
     </message>
     <message>
       <source>{first} and {last}</source>
-      <translation type="unfinished" />
+      <translation>{first}、{last}</translation>
     </message>
     <message>
       <source>{name} cannot be used: {reason}</source>
-      <translation type="unfinished" />
+      <translation>无法使用 {name}：{reason}</translation>
     </message>
     <message>
       <source>{name} does not exist, as a file or as the id of a chat.</source>
-      <translation type="unfinished" />
+      <translation>{name} 不存在：既不是文件，也不是对话的 id。</translation>
     </message>
     <message>
       <source>{name} is empty.</source>
-      <translation type="unfinished" />
+      <translation>{name} 是空的。</translation>
     </message>
     <message>
       <source>{name} is neither UTF-8 text nor a PNG, JPEG, GIF or WebP image.</source>
-      <translation type="unfinished" />
+      <translation>{name} 既不是 UTF-8 文本，也不是 PNG、JPEG、GIF 或 WebP 图片。</translation>
     </message>
     <message>
       <source>{name} is not a file.</source>
-      <translation type="unfinished" />
+      <translation>{name} 不是文件。</translation>
     </message>
     <message>
       <source>{name} is too large: a text file may be up to {n} MiB.</source>
-      <translation type="unfinished" />
+      <translation>{name} 太大：文本文件最大为 {n} MiB。</translation>
     </message>
     <message>
       <source>{name} is too large: an image may be up to {n} MiB.</source>
-      <translation type="unfinished" />
+      <translation>{name} 太大：图片最大为 {n} MiB。</translation>
+    </message>
+    <message>
+      <source>{name} was not saved. {reason}</source>
+      <translation>{name} 未保存。{reason}</translation>
+    </message>
+    <message>
+      <source>{number} of {count}</source>
+      <translation>{number} / {count}</translation>
     </message>
     <message>
       <source>{number} of {total}</source>
-      <translation type="unfinished" />
+      <translation>{number} / {total}</translation>
     </message>
     <message numerus="yes">
       <source>{n} damaged lines of history were left out.</source>
-      <translation type="unfinished">
-        <numerusform />
+      <translation>
+        <numerusform>已略过 {n} 行损坏的历史记录。</numerusform>
+      </translation>
+    </message>
+    <message numerus="yes">
+      <source>{n} fields</source>
+      <translation>
+        <numerusform>{n} 个字段</numerusform>
+      </translation>
+    </message>
+    <message numerus="yes">
+      <source>{n} items</source>
+      <translation>
+        <numerusform>{n} 项</numerusform>
+      </translation>
+    </message>
+    <message numerus="yes">
+      <source>{n} matches</source>
+      <translation>
+        <numerusform>{n} 个匹配项</numerusform>
       </translation>
     </message>
     <message numerus="yes">
       <source>{n} more wait</source>
-      <translation type="unfinished">
-        <numerusform />
+      <translation>
+        <numerusform>另有 {n} 个在等待</numerusform>
+      </translation>
+    </message>
+    <message numerus="yes">
+      <source>{n} pages</source>
+      <translation>
+        <numerusform>{n} 页</numerusform>
       </translation>
     </message>
     <message numerus="yes">
       <source>{n} prompts queued</source>
-      <translation type="unfinished">
-        <numerusform />
+      <translation>
+        <numerusform>{n} 条提示排队中</numerusform>
       </translation>
     </message>
     <message numerus="yes">
       <source>{n} records in this file could not be read and are not shown.</source>
-      <translation type="unfinished">
-        <numerusform />
+      <translation>
+        <numerusform>此文件中有 {n} 条记录无法读取，未予显示。</numerusform>
+      </translation>
+    </message>
+    <message numerus="yes">
+      <source>{n} running chats will be stopped.</source>
+      <translation>
+        <numerusform>{n} 个正在运行的对话将被停止。</numerusform>
       </translation>
     </message>
     <message numerus="yes">
       <source>{n} tools failed</source>
-      <translation type="unfinished">
-        <numerusform />
+      <translation>
+        <numerusform>{n} 次工具调用失败</numerusform>
       </translation>
     </message>
     <message numerus="yes">
       <source>{n} tools have no result</source>
-      <translation type="unfinished">
-        <numerusform />
+      <translation>
+        <numerusform>{n} 次工具调用没有结果</numerusform>
       </translation>
     </message>
     <message numerus="yes">
       <source>{n} tools stopped</source>
-      <translation type="unfinished">
-        <numerusform />
+      <translation>
+        <numerusform>{n} 次工具调用已停止</numerusform>
+      </translation>
+    </message>
+    <message numerus="yes">
+      <source>{n} unsaved chats will be lost.</source>
+      <translation>
+        <numerusform>{n} 个未保存的对话将会丢失。</numerusform>
       </translation>
     </message>
     <message>
       <source>{n}%</source>
-      <translation type="unfinished" />
+      <translation>{n}%</translation>
     </message>
     <message>
       <source>{path} cannot be read: {reason}.</source>
-      <translation type="unfinished" />
+      <translation>无法读取 {path}：{reason}。</translation>
     </message>
     <message>
       <source>{path} cannot be written: {reason}.</source>
-      <translation type="unfinished" />
+      <translation>无法写入 {path}：{reason}。</translation>
     </message>
     <message>
       <source>{path} changed while the approval waited, so nothing was written.</source>
-      <translation type="unfinished" />
+      <translation>{path} 在等待审批期间发生了变化，因此未写入任何内容。</translation>
     </message>
     <message>
       <source>{path} comes from a newer Loop Desktop.</source>
-      <translation type="unfinished" />
+      <translation>{path} 来自更新版本的 Loop Desktop。</translation>
+    </message>
+    <message>
+      <source>{path} could not be deleted: {reason}.</source>
+      <translation>无法删除 {path}：{reason}。</translation>
     </message>
     <message>
       <source>{path} could not be read: {reason}.</source>
-      <translation type="unfinished" />
+      <translation>无法读取 {path}：{reason}。</translation>
     </message>
     <message>
       <source>{path} does not exist.</source>
-      <translation type="unfinished" />
+      <translation>{path} 不存在。</translation>
     </message>
     <message>
       <source>{path} holds no such session.</source>
-      <translation type="unfinished" />
+      <translation>{path} 中没有该会话。</translation>
     </message>
     <message>
       <source>{path} is a Loop session of version {version}. Only versions 2 and 3 are supported.</source>
-      <translation type="unfinished" />
+      <translation>{path} 是第 {version} 版的 Loop 会话，仅支持第 2 版和第 3 版。</translation>
     </message>
     <message>
       <source>{path} is a binary file, not a transcript or Markdown.</source>
-      <translation type="unfinished" />
+      <translation>{path} 是二进制文件，不是会话记录或 Markdown。</translation>
     </message>
     <message>
       <source>{path} is a database, but not one of OpenCode's.</source>
-      <translation type="unfinished" />
+      <translation>{path} 是数据库，但不是 OpenCode 的数据库。</translation>
     </message>
     <message>
       <source>{path} is a folder, not a transcript.</source>
-      <translation type="unfinished" />
+      <translation>{path} 是文件夹，不是会话记录。</translation>
     </message>
     <message>
       <source>{path} is compressed, and damaged.</source>
-      <translation type="unfinished" />
+      <translation>{path} 是压缩文件，且已损坏。</translation>
     </message>
     <message>
       <source>{path} is cut short or damaged: it is not valid JSON.</source>
-      <translation type="unfinished" />
+      <translation>{path} 不完整或已损坏：不是有效的 JSON。</translation>
     </message>
     <message>
       <source>{path} is damaged or cannot be read.</source>
-      <translation type="unfinished" />
+      <translation>{path} 已损坏或无法读取。</translation>
     </message>
     <message>
       <source>{path} is damaged. Mend it or delete it.</source>
-      <translation type="unfinished" />
+      <translation>{path} 已损坏。请修复或删除它。</translation>
     </message>
     <message>
       <source>{path} is damaged: it does not hold the messages that meta.json describes.</source>
-      <translation type="unfinished" />
+      <translation>{path} 已损坏：其中没有 meta.json 所描述的消息。</translation>
     </message>
     <message>
       <source>{path} is empty.</source>
-      <translation type="unfinished" />
+      <translation>{path} 是空的。</translation>
     </message>
     <message>
       <source>{path} is in Loop Desktop's own storage, which tools cannot change.</source>
-      <translation type="unfinished" />
+      <translation>{path} 位于 Loop Desktop 自己的存储中，工具不能更改。</translation>
     </message>
     <message>
       <source>{path} is in an unknown format: not a supported transcript, and not Markdown.</source>
-      <translation type="unfinished" />
+      <translation>{path} 的格式未知：既不是支持的会话记录，也不是 Markdown。</translation>
+    </message>
+    <message>
+      <source>{path} is larger than 32 MiB. Open it in an editor instead.</source>
+      <translation>{path} 大于 32 MiB，请改用编辑器打开。</translation>
+    </message>
+    <message>
+      <source>{path} is not a folder. A new chat needs a project folder.</source>
+      <translation>{path} 不是文件夹。新对话需要项目文件夹。</translation>
     </message>
     <message>
       <source>{path} is not a regular file.</source>
-      <translation type="unfinished" />
+      <translation>{path} 不是普通文件。</translation>
     </message>
     <message>
       <source>{path} is not a text file.</source>
-      <translation type="unfinished" />
+      <translation>{path} 不是文本文件。</translation>
+    </message>
+    <message>
+      <source>{path} is on a network share, which is not opened from a chat.</source>
+      <translation>{path} 位于网络共享上，不会从对话中打开。</translation>
     </message>
     <message>
       <source>{path} is outside the project.</source>
-      <translation type="unfinished" />
+      <translation>{path} 不在项目内。</translation>
     </message>
     <message>
       <source>{path} is the chat itself. Choose another output file.</source>
-      <translation type="unfinished" />
+      <translation>{path} 就是对话本身。请选择其他输出文件。</translation>
     </message>
     <message>
       <source>{path} was saved by a newer Loop Desktop.</source>
-      <translation type="unfinished" />
+      <translation>{path} 由更新版本的 Loop Desktop 保存。</translation>
     </message>
     <message>
       <source>{program} could not be started: {reason}.</source>
-      <translation type="unfinished" />
+      <translation>无法启动 {program}：{reason}。</translation>
     </message>
     <message>
       <source>{program} is a batch file, which cannot safely take these arguments.</source>
-      <translation type="unfinished" />
+      <translation>{program} 是批处理文件，无法安全地接受这些参数。</translation>
     </message>
     <message>
       <source>{url} did not accept the key. Enter a valid one in the model's settings, or set {variable}.</source>
-      <translation type="unfinished" />
+      <translation>{url} 不接受该密钥。请在模型设置中输入有效的密钥，或设置 {variable}。</translation>
     </message>
     <message>
       <source>{url} does not answer like a model server. Check the address; most end in /v1.</source>
-      <translation type="unfinished" />
+      <translation>{url} 的响应不像模型服务器。请检查地址，多数以 /v1 结尾。</translation>
     </message>
     <message>
       <source>{url} has no model {name}. Check the name and the address.</source>
-      <translation type="unfinished" />
+      <translation>{url} 上没有模型 {name}。请检查名称和地址。</translation>
     </message>
     <message>
       <source>{url} is not a server's address. It should look like {usual}.</source>
-      <translation type="unfinished" />
+      <translation>{url} 不是服务器地址，应形如 {usual}。</translation>
     </message>
     <message>
       <source>{value} is not a choice for {option}.</source>
-      <translation type="unfinished" />
+      <translation>{value} 不是 {option} 的可选值。</translation>
+    </message>
+    <message>
+      <source>“{title}” and its draft will be deleted for good. Other agents keep their copy.</source>
+      <translation>“{title}”及其草稿将被永久删除。其他智能体保留各自的副本。</translation>
     </message>
   </context>
 </TS>
