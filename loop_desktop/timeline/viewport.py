@@ -31,6 +31,11 @@ class Viewport:
         self.unsettled = False
         """Parsing ran out of time; another `settle` goes on with it."""
         self.following = False
+        self.paused = False
+        """Scrolling is ignored, while earlier history is being fetched."""
+        self.wants_earlier = False
+        """The reader has come near the top of all that the conversation holds."""
+        self.bottom = BOTTOM
         self._measure = measure
         self._anchors: list[tuple[Key, int]] = []
         self.first_index = 0
@@ -47,7 +52,7 @@ class Viewport:
     @property
     def below(self) -> int:
         """How far the content goes on under the viewport; negative where there is blank space."""
-        return TOP + self.timeline.rows.total + BOTTOM - self.offset - self.height
+        return TOP + self.timeline.rows.total + self.bottom - self.offset - self.height
 
     @property
     def limit(self) -> int:
@@ -74,6 +79,8 @@ class Viewport:
         self._seeking_end = self._seeking_end and (self.unsettled or not self.placed)
 
     def scroll_by(self, distance: int, *, reveals: bool = True) -> None:
+        if self.paused:
+            return
         self._release(following=self.following and distance > 0)
         self._shift(distance)
         # Measuring on the way may have moved the end, so it is looked at only now.
@@ -83,6 +90,7 @@ class Viewport:
             self.reveal_if_near_top()
 
     def reveal_if_near_top(self) -> None:
+        self.wants_earlier = self.offset < NEAR_TOP and not self.timeline.start
         if self.offset < NEAR_TOP and self.timeline.start:
             self.timeline.reveal()
             self.settle()
@@ -90,7 +98,7 @@ class Viewport:
     def scroll_to(self, offset: int) -> None:
         """Jump, parsing nothing on the way."""
         rows = self.timeline.rows
-        if len(rows):
+        if len(rows) and not self.paused:
             self._release(following=False)
             index = rows.index_at(offset - TOP)
             self._go(rows[index].key, rows.top(index) + TOP - offset)
@@ -143,7 +151,7 @@ class Viewport:
             return
         height = self._measure(self.timeline.rows[index])
         y = next((placed.y for placed in self.placed if placed.row.key == key), None)
-        lowest = max(TOP, self.height - BOTTOM - height)
+        lowest = max(TOP, self.height - self.bottom - height)
         if y is None:
             self.to_row(key, TOP if index < self.first_index else lowest)
         elif y < 0 or y + height > self.height:
@@ -186,7 +194,7 @@ class Viewport:
         rows = self.timeline.rows
         while len(rows) and self._resolve(len(rows) - 1):
             pass
-        return (len(rows) - 1, self.height - BOTTOM - self._height(len(rows) - 1)) if len(rows) else (0, TOP)
+        return (len(rows) - 1, self.height - self.bottom - self._height(len(rows) - 1)) if len(rows) else (0, TOP)
 
     def _anchor(self) -> tuple[int, int]:
         rows = self.timeline.rows

@@ -25,7 +25,7 @@ class ReadingTools(QObject):
         self._complete = complete
         self._recount = QTimer(self, singleShot=True, interval=RECOUNT_MS)
         self._fetching: asyncio.Task[None] | None = None
-        first = view.handlers["first"]
+        first, select_all = view.handlers["first"], view.handlers["select_all"]
         self._view.handlers = {
             **view.handlers,
             "find": self._open_find,
@@ -34,6 +34,7 @@ class ReadingTools(QObject):
             "previous_match": lambda: self.find_bar.step(-1),
             "outline": lambda: self._with_all_history(self.rail.open_list),
             "first": lambda: self._with_all_history(first),
+            "select_all": lambda: self._with_all_history(select_all),
             "export": lambda: self._with_all_history(self._export),
             "keys": self._show_keys,
             "deselect": self._escape(view.handlers["deselect"]),
@@ -84,6 +85,7 @@ class ReadingTools(QObject):
 
         async def fetch() -> None:
             await complete()
+            self._view.settle()
             action()
 
         if self._fetching is None or self._fetching.done():

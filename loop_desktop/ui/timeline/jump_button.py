@@ -69,12 +69,14 @@ class JumpButton(QAbstractButton):
     def _follow(self) -> None:
         canvas = self._canvas
         conversation = canvas.timeline.conversation
-        generating = conversation.run.activity is Activity.PROMPT and not conversation.problem.text
+        generating = conversation.run.activity is Activity.PROMPT and not (
+            conversation.problem.text or conversation.link.offline
+        )
         if generating != self._generating:
             self._generating = generating
             self.update()
         self.move((canvas.width() - self.width()) // 2, canvas.height() - self.height() - MARGIN)
-        wanted = canvas.port.below > BOTTOM
+        wanted = canvas.port.below > BOTTOM and not canvas.embedded
         if self.hasFocus() and not wanted:
             canvas.setFocus()
         self.setVisible(wanted)
