@@ -54,17 +54,19 @@ async def stream(window: Window, *, follow: bool) -> float:
 async def burst(window: Window) -> dict[str, float]:
     """Input is blocked for as long as a timer that is always due cannot fire."""
     chat, ticks, timer = window.page.chat, [], QTimer(interval=1, timerType=Qt.TimerType.PreciseTimer)
-    timer.timeout.connect(lambda: ticks.append(time.monotonic()))
+    timer.timeout.connect(lambda: ticks.append((time.monotonic(), time.thread_time())))
     timer.start()
     await asyncio.sleep(0.05)
     await chat.send(Prompt(f"burst {BURST}"))
     window.page.view.handlers["follow"]()
     await until(chat, lambda: not chat.conversation.running)
-    seconds = time.monotonic() - ticks[0]
+    seconds = time.monotonic() - ticks[0][0]
     await asyncio.sleep(2)
     timer.stop()
     return {
-        "burst_block_ms": 1000 * max(later - earlier for earlier, later in pairwise(ticks)),
+        "burst_block_ms": 1000 * max(later[0] - earlier[0] for earlier, later in pairwise(ticks)),
+        # Unlike the figure above, this leaves out the time that other processes held the core.
+        "burst_block_cpu_ms": 1000 * max(later[1] - earlier[1] for earlier, later in pairwise(ticks)),
         "burst_seconds": seconds,
         "burst_text_right": float(source_text(chat.conversation.messages[-1]) == fake_agent.streamed(BURST)),
     }
