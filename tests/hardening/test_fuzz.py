@@ -1,0 +1,167 @@
+"""Seeded damage to everything that reads untrusted input. `FUZZ_SCALE=50` runs fifty times as many cases."""
+
+import json
+import os
+import random
+from contextlib import suppress
+
+import pytest
+from msgspec.structs import replace
+
+from loop_desktop.chats.saved import read_saved
+from loop_desktop.export.formats import TEXT_FORMATS
+from loop_desktop.files import gate, local
+from loop_desktop.host.errors import UserError
+from loop_desktop.markup.inline import inline
+from loop_desktop.timeline.message_rows import Display
+from loop_desktop.timeline.timeline import Timeline
+from tests import media_files
+from tests.backends.transcripts import saved
+from tests.driving import in_loop
+from tests.samples import conversation_of, jsonl, pi_entry, reply, shown
+from tests.shared_data import ROOT
+
+SCALE = int(os.environ.get("FUZZ_SCALE", "1"))
+ODD_VALUES = None, True, -1, 0, 10**30, 1e308, float("nan"), "", "1", "\ud800", "\0", [], [None], [[]], {}, {"type": []}
+ODD_BYTES = b"\n", b"\0", b"\xff", b'"', b"{", b"\\", b"\r\n", b"[" * 3000, b"9" * 5000
+ARGUMENTS = {"path": "a.py", "command": "ls", "edits": [{"oldText": "a", "newText": "b"}]}
+TEXT = {"type": "text", "text": "out"}
+PI_TOOLS = (
+    pi_entry("assistant", [{"type": "toolCall", "id": "t", "name": "edit", "arguments": ARGUMENTS}], timestamp=1),
+    pi_entry("toolResult", [TEXT], toolCallId="t", toolName="edit", details={"diff": "-1 a\n+1 b"}, timestamp=2),
+)
+TRANSCRIPTS = {
+    "pi": saved.pi("Q", "A") + jsonl(*PI_TOOLS, {"type": "compaction", "summary": "S"}),
+    "loop": saved.loop("Q", "A") + jsonl(*(entry["message"] for entry in PI_TOOLS)),
+    "claude": saved.claude("Q", "A")
+    + jsonl(
+        saved.claude_record(
+            "3", "2", "assistant", [{"type": "tool_use", "id": "t", "name": "Edit", "input": ARGUMENTS}]
+        ),
+        saved.claude_record("4", "3", "user", [{"type": "tool_result", "tool_use_id": "t", "content": [TEXT]}]),
+        saved.claude_record("5", "4", "assistant", [TEXT], timestamp="2026-01-01T00:00:00Z"),
+    ),
+    "codex": saved.codex("Q", "A")
+    + jsonl(
+        saved.item("function_call", call_id="t", name="shell", arguments=json.dumps(ARGUMENTS)),
+        saved.item("function_call_output", call_id="t", output="out") | {"timestamp": "2026-01-01T00:00:00Z"},
+        saved.event("task_complete"),
+    ),
+    "gemini": saved.gemini("Q", "A")
+    + jsonl(saved.gemini_message("3", "gemini", "B", toolCalls=[{"id": "t", "name": "replace", "args": ARGUMENTS}])),
+    "opencode": saved.opencode_export(
+        saved.opencode_message("user", "Q", time={"created": 1}),
+        saved.opencode_message(
+            "assistant",
+            "A",
+            {"type": "tool", "callID": "t", "tool": "edit", "state": {"status": "completed", "input": ARGUMENTS}},
+            time={"created": 2, "completed": 3},
+        ),
+    ),
+    "journal": (ROOT / "tests/hardening/stored/1/journals/sample.jsonl").read_bytes(),
+}
+MARKDOWN = [
+    *"*_`~$\\[]()<>|#!&-:\n\n\n  \t\r\0汉\u202e\ud800",
+    *[
+        "**",
+        "```",
+        "$$",
+        "\\(",
+        "\\)",
+        "\\[",
+        "\\]",
+        "> ",
+        "- ",
+        "1. ",
+        "[x] ",
+        "|---|",
+        "![a](",
+        "](b)",
+        "[a]: ",
+        "word",
+    ],
+    *["<br>", "<sub>", "</kbd>", "<script>", "&#0;", "&#xd800;", "http://", "example.com", "javascript:", "%ff", "//["],
+]
+
+
+def places(value):
+    for key in list(value) if isinstance(value, dict) else range(len(value)) if isinstance(value, list) else ():
+        yield value, key
+        yield from places(value[key])
+
+
+def damaged(data, dice):
+    if dice.random() < 0.25:
+        at = dice.randrange(len(data))
+        return data[:at] + dice.choice(ODD_BYTES) + data[at + dice.choice([0, 1, 40, len(data)]) :]
+    whole = data.startswith(b"{\n")
+    records = [json.loads(data)] if whole else list(map(json.loads, data.splitlines()))
+    for _ in range(dice.randint(1, 3)):
+        everywhere = list(places(records))
+        (holder, key), (other, its_key) = dice.choice(everywhere), dice.choice(everywhere)
+        holder[key] = json.loads(json.dumps(dice.choice(ODD_VALUES) if dice.random() < 0.7 else other[its_key]))
+    layout = {"indent": 2} if whole else {"separators": (",", ":")}
+    return "".join(json.dumps(record, **layout) + "\n" for record in records).encode()
+
+
+def exports(conversation):
+    timeline = Timeline(conversation, Display(thinking=True, all_tools=True))
+    return {name: export(timeline) for name, export in TEXT_FORMATS.items()}
+
+
+@pytest.mark.parametrize("agent", TRANSCRIPTS)
+def test_a_damaged_transcript_is_shown_or_refused_in_words(agent, tmp_path):
+    path, opened = tmp_path / "session.jsonl", 0
+    for seed in range(60 * SCALE):
+        path.write_bytes(damaged(TRANSCRIPTS[agent], random.Random(seed)))
+        with suppress(UserError):
+            opened += bool(json.loads(exports(read_saved(path))["json"])["messages"])
+    assert opened > 30 * SCALE
+
+
+def test_any_markdown_is_shown_to_its_end_and_never_becomes_a_script():
+    for seed in range(300 * SCALE):
+        dice = random.Random(seed)
+        text = "".join(dice.choice(MARKDOWN) * dice.choice([1, 1, 1, 2, 60]) for _ in range(dice.randint(1, 30)))
+        made = exports(conversation_of(reply("a", text + "\n\nLast")))
+        assert "Last" in made["txt"], text
+        assert "<script" not in made["html"], text
+        assert 'href="javascript:' not in made["html"], text
+
+
+@pytest.mark.parametrize("opening", ["> ", "- ", "1. ", "[", "![", "*a ", "**_", "<sub>", "\\(", "[a]("])
+def test_nesting_of_any_depth_keeps_its_words(opening):
+    assert "innermost" in shown(opening * 1500 + "innermost")
+
+
+@pytest.mark.skipif(os.name == "nt", reason="making links needs a privilege")
+@in_loop
+async def test_no_destination_reads_a_file_outside_the_project(tmp_path, monkeypatch):
+    # Deep enough that no run of `..` leaves the test's own folder.
+    root = tmp_path.joinpath(*"abcdef")
+    project, outside = root / "project", root / "project2"
+    for folder, colour in ((project, "green"), (project / "sub", "green"), (outside, "red"), (root, "red")):
+        folder.mkdir(parents=True, exist_ok=True)
+        media_files.picture(folder / "a.png", colour, (4, 4))
+    for name, target in {"out": outside, "out.png": outside / "a.png", "ring": project / "ring"}.items():
+        (project / name).symlink_to(target)
+    os.mkfifo(project / "pipe.png")
+    monkeypatch.setattr(local, "temporary_folders", list)
+    monkeypatch.setattr(gate, "_download", lambda address: pytest.fail(f"{address} was taken for a web address"))
+    steps = "..", "..", "%2e%2e", ".", "sub", "out", "ring", "project", "project2", "%00", "x" * 300, "a.png"
+    read = 0
+    for seed in range(600 * SCALE):
+        dice = random.Random(seed)
+        written = dice.choice(["./", f"{project}/", f"{project.as_uri()}/"])
+        written += "".join(dice.choice(steps) + dice.choice(["/", "/", "\\", "%2f"]) for _ in range(dice.randrange(5)))
+        written += dice.choice(["a.png", "a.png", "out.png", "pipe.png"]) + dice.choice(
+            ["", "", ":3", "#L1", "?a", "/"]
+        )
+        conversation = conversation_of(reply("a", text := f"![x](<{written}>)"))
+        conversation.info = replace(conversation.info, project=str(project))
+        for link in inline(text).links:
+            with suppress(UserError):
+                image = await gate.Gate(local.LocalFiles(conversation)).image(link.target)
+                assert image.data == (project / "a.png").read_bytes(), written
+                read += 1
+    assert read > 30 * SCALE
