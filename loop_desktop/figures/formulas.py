@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from functools import cache
 from typing import Any
 from xml.etree.ElementTree import Element, SubElement
@@ -9,6 +10,7 @@ from xml.etree.ElementTree import Element, SubElement
 import mathra
 
 from loop_desktop.figures import svg
+from loop_desktop.figures.tex import rewritten
 from loop_desktop.figures.wire import Figure, Refused, Request
 
 EM = {"inline": 1.14, "display": 1.28}
@@ -18,13 +20,14 @@ _MISSING_GLYPH = "E-REC-8"
 _RULE, _AXIS = "40", 258
 _MARKER = "⧈"
 _TEX = r"\mathrm{T}\kern-0.1667em\raisebox{-0.22em}{E}\kern-0.125em\mathrm{X}"
-_RAISED_A = r"\raisebox{0.2em}{$\scriptstyle\mathrm{A}$}\kern-0.15em"
+_RAISED_A = r"\raisebox{0.2em}{ᴀ}\kern-0.15em"
 _LOGOS = {
     "": _TEX,
     "La": rf"\mathrm{{L}}\kern-0.36em{_RAISED_A}{_TEX}",
     "Ka": rf"\mathrm{{K}}\kern-0.17em{_RAISED_A}{_TEX}",
 }
 _LOGO = re.compile(r"\\text\{\\(La|Ka|)TeX\}|\\(Ka)TeX(?![A-Za-z])")
+_DEFINITION = re.compile(r"\\(?:[gex]?def|(?:re)?newcommand)(?![A-Za-z])")
 _ALIASES = {
     "underbar": r"\underline{#1}",
     "intop": r"\int\limits",
@@ -41,13 +44,12 @@ _ALIASES = {
 def draw_formula(request: Request) -> Figure:
     tex, display = request.source, request.kind == "display"
     tex = _LOGO.sub(lambda found: f"{{{_LOGOS[found[1] or found[2] or '']}}}", tex)
-    result = _typeset(tex, display)
-    if unknown := set(re.findall(r"\\([A-Za-z]+)", str(result["warnings"]))) & _ALIASES.keys():
-        tex = "".join(rf"\def\{name}{'#1' * ('#1' in _ALIASES[name])}{{{_ALIASES[name]}}}" for name in unknown) + tex
-        result = _typeset(tex, display)
-    # A repaired formula may not be the one that was meant, so its source stays.
-    if trouble := [warning["description"] for warning in result["warnings"] if warning["rule"] != _MISSING_GLYPH]:
-        raise Refused(trouble[0].partition(";")[0])
+    # A macro's body is only a part of a formula, which cannot be read alone.
+    try:
+        tex, result = _accepted(tex if _DEFINITION.search(tex) else rewritten(tex, display=display), display)
+    except Refused:
+        # mathra cannot nest one `$…$` in another, which a size around a size needs.
+        tex, result = _accepted(tex, display)
     root = svg.cleaned(result["svg"])
     root[:] = [child for child in root if child.tag not in ("style", "text", "title")]
     root.set("color", request.ink)
@@ -66,7 +68,19 @@ def draw_formula(request: Request) -> Figure:
     box = left - margin * unit, -above * unit, across * unit, (above + below) * unit
     root.set("viewBox", " ".join(map(str, box)))
     size = across / request.scale, (above + below) / request.scale
-    return Figure(svg.pixels(root, *size, request), *size, below / request.scale, result["speech"])
+    speech = unicodedata.normalize("NFKC", result["speech"])
+    return Figure(svg.pixels(root, *size, request), *size, below / request.scale, speech)
+
+
+def _accepted(tex: str, display: bool) -> tuple[str, dict[str, Any]]:
+    result = _typeset(tex, display)
+    if unknown := set(re.findall(r"\\([A-Za-z]+)", str(result["warnings"]))) & _ALIASES.keys():
+        tex = "".join(rf"\def\{name}{'#1' * ('#1' in _ALIASES[name])}{{{_ALIASES[name]}}}" for name in unknown) + tex
+        result = _typeset(tex, display)
+    # A repaired formula may not be the one that was meant, so its source stays.
+    if trouble := [warning["description"] for warning in result["warnings"] if warning["rule"] != _MISSING_GLYPH]:
+        raise Refused(trouble[0].partition(";")[0])
+    return tex, result
 
 
 def _typeset(tex: str, display: bool) -> dict[str, Any]:

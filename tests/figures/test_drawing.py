@@ -43,6 +43,36 @@ def test_each_chinese_character_is_drawn_in_its_own_place():
     assert draw(request("x_甲^乙", "inline")).png != draw(request("x_乙^甲", "inline")).png
 
 
+def picture(tex):
+    figure = draw(request(tex, "display"))
+    assert not figure.problem
+    return figure
+
+
+def test_a_size_command_scales_the_rest_of_its_group_or_cell():
+    assert picture(r"\Huge xyz").width > 2 * picture("xyz").width - 8
+    assert picture(r"\large\LaTeX").width > picture(r"\text{\LaTeX}").width
+    matrix = r"\begin{matrix}%s & b\end{matrix}"
+    assert picture(matrix % r"\Huge a").png == picture(matrix % r"{\Huge a}").png
+    assert picture(r"\large a {\small b}").png
+
+
+@pytest.mark.parametrize(
+    ("tex", "same"),
+    [
+        (r"\text{a--b---c}", r"\text{a–b—c}"),
+        (r"\textbf{a1}\texttt{a--}\textit{h}", r"\text{𝐚𝟏}\text{𝚊-{-}}\text{ℎ}"),
+        (r"\tag{$\ast$} a=b", r"a=b\qquad\text{($\ast$)}"),
+    ],
+)
+def test_text_in_a_formula_has_its_font_dashes_and_place(tex, same):
+    assert picture(tex).png == picture(same).png
+
+
+def test_styled_text_is_spoken_as_plain_letters():
+    assert picture(r"\textbf{loss}").speech == "loss"
+
+
 def test_a_column_rule_crosses_a_horizontal_one():
     image = QImage.fromData(draw(request(r"\begin{array}{c|c}1&2\\\hline 3&4\end{array}", "display", scale=3.0)).png)
     assert all(image.pixelColor(image.width() // 2, image.height() * n // 10).alpha() > 99 for n in range(2, 9))
