@@ -29,6 +29,16 @@ _UNQUOTED_PATH = re.compile(
     r"\.(?:png|jpe?g|gif|webp|mp[34]|wav|m4a|aac|og[gav]|flac|webm|mov|pdf|docx?|xlsx?|pptx?|csv|zip|html|txt|md)(?=\))",
     re.I,
 )
+_LITERAL_STARS = re.compile(
+    r"(?<=\d)\*\*?(?=\d)|(?<=/)\*\*?(?=/|\.\w)|\*\*(?=/\*[./\w])|(?<=\()\*(?=\))|(?<=[_.-])\*(?=\.[a-z])"
+    r"|(?<![^\s(\"'])\*(?=(?:_\w+)?(?:\.[a-z0-9]+)++(?!\*))"
+)
+_OPERATOR = re.compile(r"(?<=[A-Za-z0-9)\]])(?:\*(?=[A-Za-z0-9(])|\*\*(?=[\d(]|[A-Za-z]\b(?![*' ]\w|\*)))")
+"""Stars between two operands may end emphasis, as in `*n*th`, but begin none."""
+_STRESSED = re.compile(
+    r"(?<=[A-Za-z]{2})\*[A-Za-z]{2,}\*(?![\w(])|(?:(?<=\b[a-z]{2})|(?<=\b[a-z]{3}))\*[a-z]{3,}\*[a-z]"
+)
+_PATTERN = re.compile(r"(?<!\S)(?=[^\s$]*?\\[dws][+*{])[^\s$]+|¯\\_")
 _DUNDER = re.compile(r"__([A-Za-z][A-Za-z0-9]*(?:_[A-Za-z0-9]+)*)__(?!_)")
 _MORE_DUNDERS = """aenter aexit all anext aiter author await builtins bytes cached complex copy cplusplus date debug
     deepcopy del dev dirname enter exit file filename fixtures fspath func function future generated getattr index
@@ -139,7 +149,7 @@ def _link(state: StateInline, silent: bool) -> bool:
 
 
 def _escape(state: StateInline, silent: bool) -> bool:
-    """A backslash in a Windows path is a separator, and an underscore after it is part of a name."""
+    """A backslash in a Windows path or a regular expression stays, and so does an underscore after it."""
     if state.src[state.pos] != "\\":
         return False
     if not any(start <= state.pos < end for start, end in _paths(state.src)):
@@ -152,7 +162,7 @@ def _escape(state: StateInline, silent: bool) -> bool:
 def _paths(source: str) -> list[tuple[int, int]]:
     # Without a root, a path is told from `snake\_case` by a separator that could not be an escape, or a dot after one.
     relative = (path for path in _RELATIVE_PATH.finditer(source) if re.search(r"\\[^\W_]|[^\W\d]\\\.[^\W\d]", path[0]))
-    return [path.span() for path in (*_WINDOWS_PATH.finditer(source), *relative)]
+    return [path.span() for path in (*_WINDOWS_PATH.finditer(source), *_PATTERN.finditer(source), *relative)]
 
 
 def _emphasis(state: StateInline, silent: bool) -> bool:
@@ -161,7 +171,11 @@ def _emphasis(state: StateInline, silent: bool) -> bool:
     if length := _name_length(state.src, state.pos) or _operator_length(state.src, state.pos):
         return _keep(state, silent, min(length, state.posMax - state.pos))
     start, count = state.pos, len(state.delimiters)
-    return rules_inline.emphasis.tokenize(state, silent) and _flank_for_cjk(state, start, count)
+    rules_inline.emphasis.tokenize(state, silent)
+    if _OPERATOR.match(state.src, start) and not _STRESSED.match(state.src, start):
+        for delimiter in state.delimiters[count:]:
+            delimiter.open = False
+    return _flank_for_cjk(state, start, count)
 
 
 def _strikethrough(state: StateInline, silent: bool) -> bool:
@@ -200,5 +214,5 @@ def _known_dunders() -> frozenset[str]:
 
 def _operator_length(source: str, position: int) -> int:
     """Return the length of the stars here if they multiply numbers or glob paths, else 0."""
-    found = re.compile(r"(?<=\d)\*\*?(?=\d)|(?<=/)\*\*?(?=/|\.\w)|\*\*(?=/\*[./\w])").match(source, position)
+    found = _LITERAL_STARS.match(source, position)
     return len(found[0]) if found else 0

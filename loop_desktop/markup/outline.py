@@ -6,7 +6,7 @@ from functools import cache
 from typing import Any
 
 from markdown_it import MarkdownIt
-from markdown_it.rules_block import StateBlock, paragraph, reference
+from markdown_it.rules_block import StateBlock, blockquote, paragraph, reference
 from markdown_it.token import Token
 
 from loop_desktop.markup.blocks import BULLETS, CHECKED, QUOTE, UNCHECKED, Place
@@ -55,6 +55,7 @@ def _parser() -> MarkdownIt:
     parser = MarkdownIt("commonmark", {"html": False, "maxNesting": 2 * DEEPEST}).enable("table")
     parser.validateLink = lambda url: True  # type: ignore[method-assign]
     parser.block.ruler.at("table", table, {"alt": ["paragraph", "reference"]})
+    parser.block.ruler.at("blockquote", _quote, {"alt": ["paragraph", "reference", "blockquote", "list"]})
     parser.block.ruler.at("reference", _reference)
     parser.block.ruler.before("fence", "formula", block_rule, {"alt": ["paragraph", "reference", "blockquote", "list"]})
     parser.block.ruler.before("table", "too_deep", _too_deep)
@@ -63,6 +64,12 @@ def _parser() -> MarkdownIt:
 
 def _too_deep(state: StateBlock, start: int, end: int, silent: bool) -> bool:
     return state.level >= DEEPEST and paragraph(state, start, end, silent)
+
+
+def _quote(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """`>= 3.11` is a comparison."""
+    compares = state.src.startswith(">=", state.bMarks[start] + state.tShift[start])
+    return not compares and blockquote(state, start, end, silent)
 
 
 def _reference(state: StateBlock, start: int, end: int, silent: bool) -> bool:

@@ -1,4 +1,4 @@
-"""GFM tables that lose no cell: a pipe in a code span stays in its cell, and surplus cells join the last one."""
+"""GFM tables that lose no cell: a pipe in code or a formula stays in its cell, and surplus cells join the last one."""
 
 import re
 
@@ -9,6 +9,7 @@ from loop_desktop.markup.blocks import Cells
 _DELIMITER_ROW = re.compile(r"(?!-[ \t])\|?[ \t]*:?-+:?[ \t]*(?:\|[ \t]*:?-+:?[ \t]*)*\|?")
 _PIPE = re.compile(r"\\[\\|]|\|")
 _PIPE_OR_CODE = re.compile(r"\\[\\|`]|(?<!`)(`+)(?!`).+?(?<!`)\1(?!`)|\|")
+_PIPE_OR_FORMULA = re.compile(_PIPE_OR_CODE.pattern + r"|(?<![\w$])\$(?![\s\d])[^$`]+(?<![\s|])\$(?!\w)|\$\|[^$`]+\|\$")
 _MOST_COLUMNS = 100
 
 
@@ -64,6 +65,8 @@ def _cells(line: str, columns: int) -> Cells:
     if "`" in line:
         aware = _split(line, _PIPE_OR_CODE)
         cells = aware if len(cells) != columns or len(aware) == columns else cells
+    if len(cells) > columns and len(aware := _split(line, _PIPE_OR_FORMULA)) == columns:
+        cells = aware
     if len(cells) > columns:
         cells[columns - 1 :] = [" | ".join(filter(None, cells[columns - 1 :]))]
     return tuple(cell.replace("\\|", "|") for cell in cells) + ("",) * (columns - len(cells))

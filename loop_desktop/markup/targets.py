@@ -26,5 +26,11 @@ def local_path(target: str) -> str:
     return "" if path.endswith(("/", "\\")) else path
 
 
+def split_line(path: str) -> tuple[str, int]:
+    """Separate the line that `a.py:12` or `a.py#L12` points to."""
+    found = re.fullmatch(r"(.+?)(?::(\d{1,9})(?::\d+)?(?:-\d+)?|#L(\d{1,9})[-\w]*)", path, re.S)
+    return (found[1], int(found[2] or found[3])) if found else (path, 1)
+
+
 def file_name(path: str) -> str:
     return re.split(r"[/\\]", path)[-1]

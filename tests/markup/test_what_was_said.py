@@ -35,6 +35,12 @@ def test_shared_thinking_cases(case):
         r"\\server\share\.git and %APPDATA%\.npm and .\.venv\Scripts and src\app\_internal",
         "2*3*4 and src/**/*.ts and lib/**/*.js",
         "handlers[name](event)",
+        "a*b*c, w*h and n*m, width*height*depth, O(n*log(n)) and O(n*m)",
+        "x**2 + y**2 and a**n - b**n",
+        "count(*) > 0 OR count(*) < 2",
+        "Match *.py and *.js, test_*.py and *_test.go",
+        r"Use \d+\.\d+ ¯\_(ツ)_/¯",
+        ">= 3.11",
         "[Errno 2]: missing",
         "[^1]: footnote",
         "https://example.com/a%20b_c_/__d__?e=%EF%BC%88",
@@ -54,6 +60,8 @@ def test_text_that_only_looks_like_markup_is_kept(text):
             "<b>bold</b> and <b>two words</b>, <i>it</i> <i>em</i> <b>st</b>",
         ),
         (r"snake\_case\_name 1\. \*not\* C:\\temp", r"snake_case_name 1. *not* C:\temp"),
+        ("un*frigging*believable, foo*bar* *n*th", "un<i>frigging</i>believable, foo<i>bar</i> <i>n</i>th"),
+        ("foo**bar**baz a**b**c *.NET* **.env**", "foo<b>bar</b>baz a<b>b</b>c <i>.NET</i> <b>.env</b>"),
         ("**src/** ~~gone~~ &copy;", "<b>src/</b> <s>gone</s> ©"),
         (r"**C:\dir\** ok", r"<b>C:\dir\</b> ok"),
         ("H<sub>2</sub>O<br>x<sup>2</sup> <kbd>Q</kbd>", "H<sub>2</sub>O<br>x<sup>2</sup> <kbd>Q</kbd>"),
@@ -137,3 +145,7 @@ def test_highlighting_carries_state_across_lines_and_leaves_long_ones_plain():
     lines = list(highlight('s = """\n' + "x" * 600 + '\nstill text\n"""', "Python"))
     assert lines[1:3] == [[], [(0, 10, "syntax_string")]]
     assert list(highlight("def f(): pass", "no-such-language")) == []
+
+
+def test_the_bars_of_a_formula_stay_in_their_cell():
+    assert shown("| f | g |\n|-|-|\n| $|x|$ | $P(a|b)$ |\n| $5 | $6 |") == "f\tg\n$|x|$\t$P(a|b)$\n$5\t$6"
