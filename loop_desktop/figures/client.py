@@ -2,6 +2,9 @@
 
 import asyncio
 import contextlib
+import os
+import sys
+import time
 from collections.abc import Sequence
 
 import msgspec
@@ -45,6 +48,15 @@ class Renderer:
         if self.child and self.child.process.stdin:
             with contextlib.suppress(RuntimeError):
                 self.child.process.stdin.close()
+
+    def kill(self) -> None:
+        """End the worker as the program ends. asyncio complains of a child that it finds dead after its loop closed."""
+        if self.child and self.child.process.returncode is None:
+            with contextlib.suppress(ProcessLookupError):
+                self.child.process.kill()
+                for _ in range(0 if sys.platform == "win32" else 40):
+                    time.sleep(0.005)
+                    os.kill(self.child.process.pid, 0)
 
     async def close(self) -> None:
         async with self._turn:

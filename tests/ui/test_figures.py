@@ -141,3 +141,19 @@ def test_the_worker_ends_when_its_chat_is_left(read):
     process = reader.view.shelf.figures.renderer.child.process
     read(reply("b", "Another chat"))
     wait(reader, lambda: process.returncode is not None)
+
+
+def test_a_tall_formula_makes_only_its_own_line_taller(read):
+    words = "Some words that wrap. " * 40
+    reader = read(reply("a", f"{words}$x$ {words}\n\n{words}$$\\sum_{{i=1}}^n$$ {words}"))
+    wait_for_rest(reader)
+    plain, tall = (reader.drawn(("a", "text0", n)).layout.boxes[0].height for n in (0, 1))
+    assert 15 < tall - plain < 60
+
+
+def test_the_worker_is_gone_once_the_last_window_has_closed(read, qapp):
+    reader = read(reply("a", "$x$"))
+    wait_for_rest(reader)
+    process = reader.view.shelf.figures.renderer.child.process
+    qapp.lastWindowClosed.emit()
+    wait(reader, lambda: process.returncode is not None)

@@ -5,7 +5,7 @@ import contextlib
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
-from PySide6.QtGui import QImage
+from PySide6.QtGui import QGuiApplication, QImage
 
 from loop_desktop.figures.client import Renderer
 from loop_desktop.figures.wire import Figure, FigureKind, Request
@@ -31,6 +31,8 @@ class Figures:
         self._sizes: dict[tuple[str, str], tuple[int, Figure]] = {}
         self._wanted: dict[Request, dict[Key, Row]] = {}
         self._pausing: dict[Key, asyncio.TimerHandle] = {}
+        if isinstance(application := QGuiApplication.instance(), QGuiApplication):
+            application.lastWindowClosed.connect(self.renderer.kill)
 
     def request(self, kind: FigureKind, source: str, theme: Theme) -> Request:
         families = tuple(theme.body.families())

@@ -11,6 +11,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt, QUrl
 from PySide6.QtGui import (
     QAbstractTextDocumentLayout,
     QFont,
+    QFontMetricsF,
     QImage,
     QPainter,
     QPalette,
@@ -34,6 +35,7 @@ _ADDED = frozenset("\u00a0\u2066\u2069\ufffc\u2029" + _CELL_START + _TABLE_END)
 _STAND_INS = {"\n": "\u2029" + _CELL_START, "\t": _CELL_START, "\ufffc": ""}
 _ICON_SPACE = "\u00a0" * 5
 _RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
+_LEAST = QTextBlockFormat.LineHeightTypes.MinimumHeight.value
 _UNBROKEN = re.compile(r"\S{400}")
 
 
@@ -79,10 +81,13 @@ def dressed(html: str) -> str:
     return html.replace('class="image">', f'class="image">{_ICON_SPACE}')
 
 
-def rich_document(html: str, theme: Theme, font: QFont, line_height: int, *, wraps_anywhere: bool) -> SafeDocument:
+def rich_document(
+    html: str, theme: Theme, font: QFont, line_height: int, *, wraps_anywhere: bool, grows: bool = False
+) -> SafeDocument:
+    """Lines have a fixed height, so that a fallback font moves nothing. With `grows` that is only the least."""
     document = SafeDocument(font)
     _set_wrapping(document, wraps_anywhere=wraps_anywhere)
-    document.setDefaultStyleSheet(_style_sheet(theme, font.pixelSize(), line_height))
+    document.setDefaultStyleSheet(_style_sheet(theme, font.pixelSize(), line_height, "minimum" if grows else "fixed"))
     document.setHtml(html)
     return document
 
@@ -113,10 +118,10 @@ def _set_wrapping(document: QTextDocument, *, wraps: bool = True, wraps_anywhere
 
 
 @lru_cache(maxsize=32)
-def _style_sheet(theme: Theme, size: int, line_height: int) -> str:
+def _style_sheet(theme: Theme, size: int, line_height: int, rule: str) -> str:
     families = ", ".join(f"'{name}'" for name in theme.mono.families())
     return f"""
-        p {{ margin: 0; white-space: pre-wrap; line-height: {line_height}px; -qt-line-height-type: fixed }}
+        p {{ margin: 0; white-space: pre-wrap; line-height: {line_height}px; -qt-line-height-type: {rule} }}
         var {{ font-style: normal }}
         b {{ font-weight: 600 }}
         a {{ color: {theme.css("accent")}; text-decoration: none }}
@@ -141,9 +146,18 @@ class TextBox:
         self.links: dict[int, list[QRectF]] = {}
         document.setTextWidth(width)
         self.height = round(document.size().height())
-        # Qt puts the baseline of a fixed-height line at four fifths of it, which is too low.
-        line_height = document.lastBlock().blockFormat().lineHeight() or self._first_line_height()
-        self.lift = round(0.3 * line_height - 0.36 * document.defaultFont().pixelSize())
+        # Qt puts the baseline at four fifths of a fixed height, and the text at the foot of a least one: too low.
+        shape, font = document.lastBlock().blockFormat(), document.defaultFont()
+        shape = shape if shape.lineHeight() else document.begin().next().blockFormat()
+        grows = shape.lineHeightType() == _LEAST
+        below = QFontMetricsF(font).descent() if grows else 0.2 * shape.lineHeight()
+        self.lift = round(0.5 * shape.lineHeight() - below - 0.36 * font.pixelSize())
+
+    def first_line_drop(self) -> int:
+        block = self.document.begin()
+        line = block.layout().lineAt(0)
+        usual = block.blockFormat().lineHeight() / 2 + 0.36 * self.document.defaultFont().pixelSize()
+        return max(0, round(line.y() + line.ascent() - self.lift - usual))
 
     def move_to(self, x: float, y: float) -> None:
         self.origin = QPointF(x, y - self.lift)
@@ -224,14 +238,13 @@ class TextBox:
         line = block.layout().lineForTextPosition(at := position - block.position())
         left, right = sorted(cast(tuple[float, int], line.cursorToX(edge))[0] for edge in (at, at + 1))
         baseline, height = corner + QPointF(left, line.y() + line.ascent()), block.blockFormat().lineHeight()
+        if line.height() > height and block.blockFormat().lineHeightType() == _LEAST:
+            return baseline, QRectF(baseline.x(), corner.y() + line.y(), right - left, line.height())
         top = round(baseline.y() - 0.36 * self.document.defaultFont().pixelSize() - height / 2)
         return baseline, QRectF(baseline.x(), top, right - left, height)
 
     def _selected(self, selection: Range) -> list[QRectF]:
         return self.rects_of(*selection, whole_lines=True)
-
-    def _first_line_height(self) -> float:
-        return self.document.begin().next().blockFormat().lineHeight()
 
     def _add_link(self, block: QTextBlock, number: int, start: int, end: int) -> None:
         if number not in self.links and _utf16_slice(block.text(), start, end).startswith(_ICON_SPACE):

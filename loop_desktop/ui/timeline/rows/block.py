@@ -20,6 +20,9 @@ LINE = 23
 
 
 class BlockLayout(Layout[B]):
+    marker_drop = 0
+    """How far a tall first line puts its text, and so its list marker, below the usual place."""
+
     left = 0
     width = 0
     mirrored = False
@@ -67,7 +70,9 @@ class BlockLayout(Layout[B]):
                 x, width = (theme.px(7), 1) if thinking else (self._edges[index], 3)
                 painter.fillRect(self._flipped(QRectF(x, top, width, self.height - top)), theme["line"])
             elif marker := self._markers.get(index):
+                painter.translate(0, self.marker_drop)
                 self._paint_marker(painter, marker, self._edges[index], self._edges[index + 1])
+                painter.translate(0, -self.marker_drop)
 
     def _flipped(self, area: QRectF) -> QRectF:
         return area.translated(self.frame.width - area.right() - area.left(), 0) if self.mirrored else area

@@ -13,6 +13,9 @@ from loop_desktop.ui.timeline.rows.layout import Frame
 from loop_desktop.ui.timeline.text_box import Inset
 
 _SOURCE = re.compile("<var>.*?</var>", re.S)
+_CENTRED = "vertical-align: middle"
+_ROOM = 1.85
+"""The height, in text sizes, that a formula can have without touching the lines around it."""
 
 
 class InlineFormulas:
@@ -21,7 +24,8 @@ class InlineFormulas:
     def __init__(self, row: Row, frame: Frame, room: float) -> None:
         self.insets: list[Inset] = []
         self._row, self._frame, self.room = row, frame, room
-        self._above = self._below = 0.0
+        self.is_tall = False
+        """Whether some formula needs its line to grow."""
 
     def html(self, content: Inline, offset: int = 0) -> str:
         """Return the HTML of a text that begins at `offset` in the box, with blanks for the formulas that are ready."""
@@ -29,22 +33,24 @@ class InlineFormulas:
 
         def blank(found: re.Match[str]) -> str:
             start, formula = next(formulas)
-            figure = shelf and shelf.figures.measure(self._row, "inline", formula.tex, self._frame.theme)
+            tex = r"\displaystyle " * formula.display + formula.tex
+            figure = shelf and shelf.figures.measure(self._row, "inline", tex, self._frame.theme)
             if not figure or figure.problem:
                 return found[0]
             scale = min(1, self.room / figure.width)
             area = QRectF(0, (figure.depth - figure.height) * scale, figure.width * scale, figure.height * scale)
-            self._above, self._below = max(self._above, -area.top()), max(self._below, area.bottom())
-            paint = partial(self._paint, formula.tex, area)
+            # Qt centres the blank a little above the baseline, and cannot be told a depth.
+            size = self._frame.theme.text_size
+            middle = 0.14 * size
+            height = math.ceil(2 * max(-area.top() - middle, area.bottom() + middle))
+            tall = height > _ROOM * size
+            # The blank of a short formula reaches as low as letters do, which counts when it is alone on its line.
+            height, self.is_tall = height + 2 if tall else round(0.75 * size), self.is_tall or tall
+            paint = partial(self._paint, tex, area)
             self.insets.append(Inset(offset + start, offset + start + len(formula.written), figure.speech, paint))
-            return f'<img src="blank" width="{math.ceil(area.width())}" height="1">'
+            return f'<img src="blank" width="{math.ceil(area.width())}" height="{height}" style="{_CENTRED}">'
 
         return _SOURCE.sub(blank, content.html)
-
-    def line_height(self, usual: int, text_size: int) -> int:
-        """Return a line height that holds the tallest formula. Text is centred on its line by its small letters."""
-        middle = 0.36 * text_size
-        return max(usual, math.ceil(2 * (self._above - middle - 1)), math.ceil(2 * (self._below + middle - 1)))
 
     def _paint(self, tex: str, area: QRectF, painter: QPainter, baseline: QPointF) -> None:
         if shelf := self._frame.shelf:

@@ -24,18 +24,20 @@ class ProseLayout(BlockLayout[ProseRow]):
         if block.level:
             font.setPixelSize(theme.px(size))
             font.setWeight(QFont.Weight.DemiBold)
-        html, line_height, insets = content.html, theme.px(line_height), []
+        html, line_height, insets, grows = content.html, theme.px(line_height), [], False
         if content.formulas and self.draws_formulas:
             from loop_desktop.ui.timeline.rows.formulas import InlineFormulas
 
             formulas = InlineFormulas(self.row, self.frame, self.width)
             html, insets = formulas.html(content), formulas.insets
-            line_height = formulas.line_height(line_height, font.pixelSize())
+            grows = formulas.is_tall
         html = f'<p dir="{"rtl" if mirrored else "ltr"}">{dressed(html)}</p>'
-        document = rich_document(html, theme, font, line_height, wraps_anywhere=has_unbroken_run(content.text))
+        unbroken = has_unbroken_run(content.text)
+        document = rich_document(html, theme, font, line_height, wraps_anywhere=unbroken, grows=grows)
         box = TextBox(document, content.text, self.width, base=len(self.row.prefix()), ink=self.ink)
         box.insets = insets
         box.move_to(self.left, self.top)
+        self.marker_drop = box.first_line_drop() if grows else 0
         if content.links or 'class="chip"' in html:
             box.find_decorations()
         self.boxes, self.targets = [box], self.link_targets(box, content.links)

@@ -37,8 +37,8 @@ class TableLayout(SidewaysLayout[TableRow]):
         rows = (self._row_html(cells, header=block.first and n == 0) for n, cells in enumerate(block.rows))
         html = f'<table cellspacing="0" cellpadding="0">{"".join(rows)}</table>'
         text = self.row.text()[len(self.row.prefix()) :]
-        line_height = self._formulas.line_height(px(LINE), theme.text_size) if self._formulas else px(LINE)
-        document = rich_document(html, theme, theme.body, line_height, wraps_anywhere=has_unbroken_run(text))
+        grows = self._formulas is not None and self._formulas.is_tall
+        document = rich_document(html, theme, theme.body, px(LINE), wraps_anywhere=has_unbroken_run(text), grows=grows)
         table = document.rootFrame().childFrames()[0]
         assert isinstance(table, QTextTable)
         shape = table.format()
