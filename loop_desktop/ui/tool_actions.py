@@ -1,4 +1,4 @@
-"""What a timeline's tool rows lead to: panels and files at full size, the editor, and sub-agents."""
+"""What a timeline's rows lead to: panels and files at full size, the editor, and sub-agents."""
 
 import asyncio
 from collections.abc import Coroutine
@@ -13,11 +13,14 @@ from loop_desktop.conversation.messages import File, Text, ToolCall
 from loop_desktop.conversation.reducer import Conversation
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
+from loop_desktop.markup.targets import local_path, split_line
 from loop_desktop.timeline import calls
 from loop_desktop.timeline.details import ChangedFileRow, ChildRow, ListingRow, activity_of
-from loop_desktop.timeline.rows import Key, PanelsRow, Row, ToolRow
+from loop_desktop.timeline.rows import FileRow, GalleryRow, Key, PanelsRow, Row, ToolRow
 from loop_desktop.ui import tasks
 from loop_desktop.ui.buttons import IconButton
+from loop_desktop.ui.media.shelf import Files
+from loop_desktop.ui.timeline.rows.layout import Layout
 from loop_desktop.ui.timeline.view import TimelineView
 from loop_desktop.ui.watch import watch
 
@@ -41,10 +44,10 @@ class ToolActions(QObject):
         task = tasks.start(work, self._view.context.said.emit)
         self.destroyed.connect(task.cancel)
 
-    def _open(self, title: str, conversation: Conversation) -> "RowsViewer":
+    def _open(self, title: str, conversation: Conversation, files: Files | None = None) -> "RowsViewer":
         from loop_desktop.ui.viewers.rows import RowsViewer
 
-        viewer = RowsViewer(self._view.context, title, conversation, self._view)
+        viewer = RowsViewer(self._view.context, title, conversation, self._view, files)
         viewer.open()
         return viewer
 
@@ -84,7 +87,7 @@ class ToolActions(QObject):
         from loop_desktop.chats.children import open_child
 
         chat = await open_child(self._backend, self._conversation.info, call, watch)
-        viewer = self._open(call.target or call.title or tr("Sub-agent"), chat.conversation)
+        viewer = self._open(call.target or call.title or tr("Sub-agent"), chat.conversation, chat.backend.files)
         ToolActions(viewer.view, chat.backend)
         chat.listeners.append(viewer.view.notice)
         viewer.finished.connect(chat.listeners.clear)
@@ -116,11 +119,21 @@ class ToolActions(QObject):
 
     def _add_to_menu(self, menu: QMenu, key: Key | None) -> None:
         drawn = self._view.drawn.get(key) if key else None
-        if file := drawn and _file_of(drawn.layout.row):
+        if file := drawn and (_file_of(drawn.layout.row) or self._linked_file(drawn.layout)):
             menu.addSeparator()
-            menu.addAction(tr("View file"), lambda: self._serve(file))
+            if not isinstance(drawn and drawn.layout.row, GalleryRow):
+                menu.addAction(tr("View file"), lambda: self._serve(file))
             menu.addAction(tr("Open in editor"), lambda: self._start(self._edit(file)))
             menu.addAction(tr("Copy path"), lambda: self._copy_path(file))
+
+    def _linked_file(self, layout: Layout[Row]) -> calls.OpenFile | None:
+        """Return the local file of the link, card or thumbnail that is in keyboard focus or under the mouse."""
+        attention, row = self._view.attention, layout.row
+        spot = attention.focused_spot if attention.by_keyboard else attention.hovered_spot
+        target = layout.targets[spot[1]] if spot and spot[0] == row.key else None
+        target = target or (layout.default_target() if isinstance(row, FileRow | GalleryRow) else None)
+        path = local_path(target.address) if target else ""
+        return calls.OpenFile(*split_line(path)) if path else None
 
 
 def _file_of(row: Row) -> calls.OpenFile | None:

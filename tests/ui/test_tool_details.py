@@ -167,6 +167,36 @@ def test_a_path_offers_the_editor_and_copying(read, qtbot, tmp_path):
     qtbot.waitUntil(lambda: opened.exists() and opened.read_text() == "41", timeout=20_000)
 
 
+@pytest.mark.parametrize(
+    ("text", "key", "number", "name"),
+    [
+        ("See [a](a.py) and [b](b.py:12) here.", ("a", "text0", 0), 1, "b.py"),
+        ("[The report](my%20report.docx)", ("a", "text0", 0), 0, "my report.docx"),
+        ("![](a.png) ![](b.png)", ("a", "text0-images", 0), 1, "b.png"),
+    ],
+)
+def test_links_cards_and_thumbnails_offer_their_path(read, tmp_path, text, key, number, name):
+    chat = read(reply("a", text), events=[Info(project=str(tmp_path))])
+    chat.hover(point := chat.button(key, number))
+    QApplication.sendEvent(chat.view.viewport(), QContextMenuEvent(QContextMenuEvent.Reason.Mouse, point, point))
+    menu = QApplication.activePopupWidget()
+    actions = {action.text(): action for action in menu.actions()}
+    QTest.mouseClick(menu, LEFT, pos=menu.actionGeometry(actions["Copy path"]).center())
+    assert (chat.clipboard, "Open in editor" in actions) == (str(tmp_path / name), True)
+
+
+def test_a_sub_agents_report_shows_its_files(read, qtbot, tmp_path):
+    (tmp_path / "notes.txt").write_text("12345")
+    report, done = ToolResult("[Notes](notes.txt)"), ToolStatus.SUCCESS
+    task = ToolCall("c", "task", ToolKind.TASK, "Survey", {}, done, result=report)
+    task = replace(task, child_session="s2", child_calls=(call("1"),))
+    chat = read(reply("a", task), events=[Info(project=str(tmp_path))])
+    chat.keys("j Right j Right j Return")
+    child = viewer(qtbot)
+    qtbot.waitUntil(lambda: child.view.shelf.cards.known(("report", "text0", 0), "notes.txt") == 5)
+    child.close()
+
+
 def test_parallel_sub_agents_are_matched_by_id_and_the_way_back_is_to_the_same_spot(qtbot, window, tmp_path):
     name = "b3a7bd3c-5a10-4e7b-8ff0-7fc0cd6d1093"
     folder = shared("transcripts/public/claude-code")

@@ -13,6 +13,7 @@ from loop_desktop.timeline.text import Position
 from loop_desktop.ui.buttons import IconButton
 from loop_desktop.ui.commands import COMMANDS
 from loop_desktop.ui.context import Context
+from loop_desktop.ui.media.shelf import Files
 from loop_desktop.ui.plain import LineLabel
 from loop_desktop.ui.reading.tools import ReadingTools
 from loop_desktop.ui.timeline.view import TimelineView
@@ -26,12 +27,14 @@ def holding(part: Part) -> Conversation:
 
 
 class RowsViewer(QDialog):
-    def __init__(self, context: Context, title: str, conversation: Conversation, parent: QWidget) -> None:
+    def __init__(
+        self, context: Context, title: str, conversation: Conversation, parent: QWidget, files: Files | None = None
+    ) -> None:
         super().__init__(parent)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setWindowTitle(title)
         self.resize(min(1000, parent.window().width() - 32), parent.window().height() - 64)
-        self.view = TimelineView(context, conversation)
+        self.view = TimelineView(context, conversation, files=files)
         self.view.handlers = {**self.view.handlers, "deselect": self.reject}
         self.reading = ReadingTools(self.view)
         QShortcut(QKeySequence(COMMANDS["find"].keys[0]), self, self.view.handlers["find"])
