@@ -51,6 +51,23 @@ TARGETS = {
         ),
         Target("idle_events", "Timer and paint events in 3 idle seconds", 0, unit=""),
     ],
+    "live": [
+        Target("stream_in_view", "Share of one core for a streamed 20 KB answer, its end in view", 25, unit="%"),
+        Target("stream_out_of_view", "The same, its end out of view", 10, unit="%"),
+        Target(
+            "burst_block_ms",
+            "Longest block of input in a burst of 20,000 updates",
+            100,
+            "all in {burst_seconds:.1f} s",
+            " ms",
+        ),
+        Target("burst_text_right", "That burst ends with the right text (1 is yes)", 1, unit="", at_least=True),
+    ],
+    "pictures": [
+        Target("first pass p95 / text p95", "Scroll frame, p95: 200 photos and 50 diagrams against plain text", 2),
+        Target("frames while waiting p95 / text p95", "The same for frames in which pictures arrive", 2),
+        Target("memory after pass 4 / after pass 2", "Memory after four passes through them against two", 1.1),
+    ],
     "tools": [
         _times("result", "Expanding a 50 MB result against a tenth of it", 3),
         _times("coloured", "The same with terminal colours", 3),

@@ -12,6 +12,10 @@
       <translation>--base-url 和 --permission 需要与 --model 一起使用。</translation>
     </message>
     <message>
+      <source>--demo and --connect take no path.</source>
+      <translation>--demo 和 --connect 不接受路径。</translation>
+    </message>
+    <message>
       <source>--format {format} needs -o FILE.</source>
       <translation>--format {format} 需要 -o FILE。</translation>
     </message>
@@ -154,6 +158,10 @@
     <message>
       <source>Another version of Loop Desktop is running. Quit it first.</source>
       <translation>另一个版本的 Loop Desktop 正在运行，请先退出它。</translation>
+    </message>
+    <message>
+      <source>Answer</source>
+      <translation>回答</translation>
     </message>
     <message>
       <source>Answer the approval first.</source>
@@ -770,6 +778,10 @@
       <translation>已加载技能 {done}</translation>
     </message>
     <message>
+      <source>Loading earlier messages…</source>
+      <translation>正在加载更早的消息…</translation>
+    </message>
+    <message>
       <source>Loading skill {target}</source>
       <translation>正在加载技能 {target}</translation>
     </message>
@@ -1210,6 +1222,10 @@
       <translation>结果</translation>
     </message>
     <message>
+      <source>Resume</source>
+      <translation>继续</translation>
+    </message>
+    <message>
       <source>Resume the queue</source>
       <translation>继续队列</translation>
     </message>
@@ -1318,6 +1334,14 @@
       <translation>设置</translation>
     </message>
     <message>
+      <source>Show a sample</source>
+      <translation>查看示例</translation>
+    </message>
+    <message>
+      <source>Show a sample conversation</source>
+      <translation>查看示例对话</translation>
+    </message>
+    <message>
       <source>Show archived chats</source>
       <translation>显示已归档的对话</translation>
     </message>
@@ -1330,6 +1354,10 @@
       <translation>侧边栏</translation>
     </message>
     <message>
+      <source>Skip</source>
+      <translation>跳过</translation>
+    </message>
+    <message>
       <source>Skipped, because the user stopped the run.</source>
       <translation>已跳过，因为用户停止了运行。</translation>
     </message>
@@ -1339,11 +1367,11 @@
     </message>
     <message>
       <source>Something went wrong ({kind}), and could not be logged: {reason}.</source>
-      <translation type="unfinished" />
+      <translation>出现了错误（{kind}），且无法写入日志：{reason}。</translation>
     </message>
     <message>
       <source>Something went wrong ({kind}). The details are in {path}.</source>
-      <translation type="unfinished" />
+      <translation>出现了错误（{kind}）。详情见 {path}。</translation>
     </message>
     <message>
       <source>Standard output</source>
@@ -1356,6 +1384,14 @@
     <message>
       <source>Start a chat, or open or drop a saved session or a Markdown file.</source>
       <translation>开始对话，或者打开、拖入已保存的会话或 Markdown 文件。</translation>
+    </message>
+    <message>
+      <source>Steer the run with this prompt</source>
+      <translation>用此提示引导当前运行</translation>
+    </message>
+    <message>
+      <source>Step {number} of {total}: {step}</source>
+      <translation>第 {number} 步，共 {total} 步：{step}</translation>
     </message>
     <message>
       <source>Stop</source>
@@ -1540,6 +1576,10 @@
     <message>
       <source>The agent gave no reason.</source>
       <translation>智能体未说明原因。</translation>
+    </message>
+    <message>
+      <source>The agent has a question</source>
+      <translation>智能体有问题要问</translation>
     </message>
     <message>
       <source>The agent has nothing to compact yet.</source>
@@ -2242,6 +2282,14 @@
       <translation>你停止了此回复</translation>
     </message>
     <message>
+      <source>Your command</source>
+      <translation>自定义命令</translation>
+    </message>
+    <message>
+      <source>Your own answer</source>
+      <translation>你自己的回答</translation>
+    </message>
+    <message>
       <source>Zoom in</source>
       <translation>放大</translation>
     </message>
@@ -2346,6 +2394,14 @@
     <message>
       <source>running</source>
       <translation>运行中</translation>
+    </message>
+    <message>
+      <source>show a Loop server's newest chat</source>
+      <translation>显示 Loop 服务器上最新的对话</translation>
+    </message>
+    <message>
+      <source>show a sample conversation</source>
+      <translation>显示示例对话</translation>
     </message>
     <message>
       <source>show this help message and exit</source>
@@ -2468,6 +2524,10 @@ If Retry cannot either, it starts a new one.</source>
     <message>
       <source>{cause} Trying again in {seconds} s…</source>
       <translation>{cause}将在 {seconds} 秒后重试…</translation>
+    </message>
+    <message>
+      <source>{choice} (recommended)</source>
+      <translation>{choice}（推荐）</translation>
     </message>
     <message>
       <source>{count} tokens</source>

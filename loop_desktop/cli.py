@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from loop_desktop.library.library import Library
 
 PROGRAM = "loop-desktop"
+LOOP_SERVER = "http://127.0.0.1:3080"
 FORMATS = "txt", "md", "json", "html", "pdf", "png"
 PERMISSIONS = "read-only", "workspace-write", "full-access"
 WIDTHS = range(320, 4001)
@@ -63,6 +64,10 @@ def _window(arguments: list[str]) -> int:
     driver = parser.add_mutually_exclusive_group()
     driver.add_argument("--agent", metavar="NAME|COMMAND", help=tr("start a chat with this ACP agent"))
     driver.add_argument("--model", metavar="PROVIDER:NAME", help=tr("start a chat with the built-in agent"))
+    driver.add_argument("--demo", action="store_true", help=tr("show a sample conversation"))
+    driver.add_argument(
+        "--connect", nargs="?", const=LOOP_SERVER, metavar="URL", help=tr("show a Loop server's newest chat")
+    )
     parser.add_argument("--base-url", default="", metavar="URL", help=tr("default: the provider's own server"))
     parser.add_argument("--permission", choices=PERMISSIONS, help=tr("default: read-only"))
     parser.add_argument("--prompt", default="", metavar="TEXT", help=tr("the new chat's first prompt"))
@@ -72,6 +77,8 @@ def _window(arguments: list[str]) -> int:
         agent = _agent_of(options)
     except UserError as error:
         parser.error(str(error))
+    if options.path and (options.demo or options.connect is not None):
+        parser.error(tr("--demo and --connect take no path."))
     path: Path | None = options.path or (Path() if agent else None)
     if agent and path and not path.is_dir():
         raise UserError(tr("{path} is not a folder. A new chat needs a project folder.", path=path))
@@ -80,7 +87,11 @@ def _window(arguments: list[str]) -> int:
 
     return run(
         Request(
-            path=str(path.resolve() if agent else path.absolute()) if path else "", agent=agent, prompt=options.prompt
+            path=str(path.resolve() if agent else path.absolute()) if path else "",
+            agent=agent,
+            prompt=options.prompt,
+            server=LOOP_SERVER if options.connect == "" else options.connect or "",
+            demo=options.demo,
         )
     )
 

@@ -10,3 +10,6 @@ class Request(Struct, frozen=True):
     agent: tuple[str, ...] = ()
     """A preset's id and its arguments."""
     prompt: str = ""
+    server: str = ""
+    """The address of a Loop server."""
+    demo: bool = False

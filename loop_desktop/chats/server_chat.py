@@ -47,8 +47,9 @@ class ServerChat(Chat):
         self._server.set_reading(seen and self._at_end)
 
     def set_at_end(self, at_end: bool) -> None:
-        self._at_end = at_end
-        self.set_seen(self._seen)
+        if at_end != self._at_end:
+            self._at_end = at_end
+            self.set_seen(self._seen)
 
     async def send(self, prompt: Prompt | None = None) -> None:
         sent = self.draft if prompt is None else prompt

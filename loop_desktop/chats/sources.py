@@ -52,8 +52,14 @@ class Source(ABC):
     async def mark(self, entry: Entry, **fields: object) -> None:
         """Change `pinned`, `archived` or `name`."""
 
+    def counterpart(self, entry: Entry) -> Entry | None:
+        """Return this source's own entry for a chat that another source lists too, if it should take its place."""
+        return None
+
+    def can_delete(self, entry: Entry) -> bool:
+        return entry.ours
+
     async def delete(self, entry: Entry) -> None:
-        """Called only for an entry that is `ours`."""
         raise UserError(tr("This chat cannot do that."))
 
     async def search(self, query: str) -> list[Hit]:

@@ -30,6 +30,8 @@ class Entry(Struct, frozen=True, kw_only=True):
     pinned: bool = False
     archived: bool = False
     unread: bool = False
+    waiting: bool = False
+    """Its server says that it waits for the user."""
 
     @property
     def path(self) -> Path:

@@ -25,6 +25,7 @@ def status_rows(conversation: Conversation) -> list[Row]:
         )
         built.append(NoteRow((STATUS, "skipped", 0), "triangle-alert", words))
     problem = conversation.problem
-    if problem.text:
+    # One that can be retried has a card by the composer instead.
+    if problem.text and not problem.can_retry:
         built += pieces(ErrorRow, STATUS, "problem", "\n\n".join(filter(None, (problem.text, problem.details))))
     return built

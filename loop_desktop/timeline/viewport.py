@@ -43,6 +43,7 @@ class Viewport:
         self._prompt: Key | None = None
         self._held = False
         self._deadline = 0.0
+        self._shaved = 0
 
     @property
     def offset(self) -> int:
@@ -59,10 +60,15 @@ class Viewport:
         """The furthest offset. It never pulls the view back, and it lets the latest prompt reach the top."""
         return max(self.offset + max(0, self.below), self._prompt_offset())
 
-    def resize(self, height: int) -> None:
-        """Take the new height, before rows are measured at a new width."""
-        if self.placed and self.below == 0 and self.offset > 0 and not self._held:
-            self._seeking_end = True
+    def resize(self, height: int, *, gently: bool = False) -> None:
+        """Take the new height, before rows are measured at a new width.
+
+        At the bottom, the latest content stays in view. `gently` lets the blank margin under it take a small loss.
+        """
+        if self.placed and self.below == self._shaved and self.offset > 0 and not self._held:
+            shaved = self._shaved + self.height - height
+            self._shaved = shaved if gently and 0 <= shaved <= self.bottom else 0
+            self._seeking_end = not self._shaved
         self.height = height
 
     def settle(self) -> None:
@@ -115,7 +121,7 @@ class Viewport:
             self.scroll_to(0)
 
     def to_end(self) -> None:
-        self._held, self._seeking_end = False, True
+        self._held, self._seeking_end, self._shaved = False, True, 0
         self.settle()
 
     def to_row(self, key: Key, y: int = TOP) -> None:
@@ -172,7 +178,7 @@ class Viewport:
 
     def _release(self, *, following: bool) -> None:
         self._held = self._seeking_end = False
-        self.following = following
+        self.following, self._shaved = following, 0
 
     def _go(self, key: Key, y: int) -> None:
         self._anchors = [(key, y)]

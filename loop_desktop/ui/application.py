@@ -5,8 +5,8 @@ import gc
 import os
 import signal
 import sys
-from functools import partial
 
+from PySide6.QtCore import QObject
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 from qasync import QEventLoop
@@ -16,6 +16,7 @@ from loop_desktop.host.errors import UserError
 from loop_desktop.host.folders import bundled
 from loop_desktop.host.language import tr
 from loop_desktop.host.settings import SettingsStore
+from loop_desktop.ui import tasks
 from loop_desktop.ui.context import Context
 from loop_desktop.ui.crashes import Crashes
 from loop_desktop.ui.desktop import Desktop
@@ -50,20 +51,48 @@ def run(request: Request) -> int:
     return 0
 
 
+class Session(QObject):
+    """The one window, which is replaced when the language changes."""
+
+    def __init__(self, context: Context) -> None:
+        super().__init__()
+        self._context = context
+        self._language = context.settings.current.language
+        use_language(self._language)
+        self.window = Window(context)
+        self.window.restore_layout()
+        self.window.show()
+        context.changed.connect(self._follow_language)
+
+    async def take(self, request: Request) -> None:
+        from loop_desktop.ui.notifier import bring_forward
+
+        await self.window.carry_out(request)
+        bring_forward(self.window)
+
+    def _follow_language(self) -> None:
+        async def switch() -> None:
+            self.window = await self.window.successor()
+            self.window.run("settings")
+
+        if (language := self._context.settings.current.language) != self._language:
+            self._language = language
+            use_language(language)
+            tasks.start(switch(), self._context.said.emit)
+
+
 async def _serve(application: QApplication, instance: Instance, request: Request) -> None:
     closed = asyncio.Event()
     application.lastWindowClosed.connect(closed.set)
     context = Context(SettingsStore(), Desktop())
-    use_language(context.settings.current.language)
-    window = Window(context)
-    Crashes(window, context.said.emit)
-    window.restore_layout()
-    window.show()
+    Crashes(context, context.said.emit)
+    session = Session(context)
+    window = session.window
     try:
-        await (window.switcher.restore() if request == Request() else window.switcher.carry_out(request))
+        await (window.switcher.restore() if request == Request() else window.carry_out(request))
         await _first_paint(window)
         window.complete()
-        instance.listen(partial(_take_request, window))
+        instance.listen(session.take)
         if problem := context.settings.problem or window.switcher.marks.problem:
             context.said.emit(problem)
         # What exists by now stays for good, and later collections need not visit it.
@@ -71,7 +100,7 @@ async def _serve(application: QApplication, instance: Instance, request: Request
         await closed.wait()
     finally:
         instance.stop_listening()
-        await window.shut_down()
+        await session.window.shut_down()
 
 
 async def _first_paint(window: Window) -> None:
@@ -80,10 +109,3 @@ async def _first_paint(window: Window) -> None:
         await asyncio.sleep(0.02)
         if not window.page or window.page.is_painted:
             return
-
-
-async def _take_request(window: Window, request: Request) -> None:
-    from loop_desktop.ui.notifier import bring_forward
-
-    await window.switcher.carry_out(request)
-    bring_forward(window)

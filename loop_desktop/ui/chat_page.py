@@ -5,7 +5,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QTimer, Signal
-from PySide6.QtGui import QKeyEvent
+from PySide6.QtGui import QFontMetrics, QKeyEvent
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from loop_desktop.backends.interface import Ability
@@ -14,13 +14,19 @@ from loop_desktop.conversation.reducer import Change
 from loop_desktop.ui.commands import Handlers, reading_command
 from loop_desktop.ui.context import Context
 from loop_desktop.ui.reading.tools import ReadingTools
+from loop_desktop.ui.theme import Theme
 from loop_desktop.ui.timeline.view import TimelineView
 from loop_desktop.ui.tool_actions import ToolActions
 
 if TYPE_CHECKING:
     from loop_desktop.ui.composer.dock import Dock
+    from loop_desktop.ui.timeline.paging import Paging
 
 Continue = Callable[[Chat], Coroutine[Any, Any, None]]
+
+
+def resting_dock_height(theme: Theme) -> int:
+    return 92 + QFontMetrics(theme.body).lineSpacing()
 
 
 class ChatPage(QWidget):
@@ -36,7 +42,8 @@ class ChatPage(QWidget):
         self.is_painted = False
         self._context = context
         self.view = TimelineView(context, chat.conversation, files=chat.backend.files)
-        self.reading = ReadingTools(self.view)
+        self.paging = self._add_paging() if chat.conversation.link.stream or chat.conversation.has_earlier else None
+        self.reading = ReadingTools(self.view, self.paging.complete if self.paging else None)
         ToolActions(self.view, chat.backend)
         self.view.painted.connect(self._first_painted)
         column = self._column = QVBoxLayout(self)
@@ -47,6 +54,9 @@ class ChatPage(QWidget):
         chat.listeners.append(self._notice)
         if Ability.PROMPT in chat.backend.abilities:
             self.setFocusProxy(self._add_dock(chat.send))
+        elif carry_on and chat.conversation.info.session_id:
+            # The composer is built after the first paint, and must move nothing when it comes.
+            column.setContentsMargins(0, 0, 0, resting_dock_height(context.theme))
 
     def handlers(self) -> Handlers:
         return {**self.view.handlers, **(self.dock.handlers() if self.dock else {})}
@@ -66,6 +76,8 @@ class ChatPage(QWidget):
 
     def release(self) -> None:
         self._carry_on = None
+        if self.paging:
+            self.paging.stop()
         if self.dock:
             self.dock.release()
 
@@ -90,11 +102,18 @@ class ChatPage(QWidget):
             self.described.emit()
 
     def _offer_to_continue(self) -> None:
+        self._column.setContentsMargins(0, 0, 0, 0)
         if self._carry_on and not self.dock and self.chat.conversation.info.session_id:
             from loop_desktop.chats.continuing import agent_for
 
             if agent_for(self.chat):
                 self._add_dock(partial(self._carry_on, self.chat))
+
+    def _add_paging(self) -> "Paging":
+        from loop_desktop.ui.timeline.paging import Paging
+
+        self.view.refreshed.connect(lambda: self.chat.set_at_end(self.view.place() is None))
+        return Paging(self.view, self.chat.load_earlier, self.chat.load_all)
 
     def _add_dock(self, send: Callable[[], Coroutine[Any, Any, None]]) -> "Dock":
         from loop_desktop.ui.composer.dock import Dock

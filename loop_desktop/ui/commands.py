@@ -35,6 +35,8 @@ TABLE = (
     Command("new_chat", later("New chat"), ("Ctrl+N",), FILE),
     Command("open_file", later("Open file…"), ("Ctrl+O",), FILE),
     Command("export", later("Export…"), ("Ctrl+Shift+E",), FILE),
+    Command("settings", later("Settings"), ("Ctrl+,",), FILE),
+    Command("demo", later("Show a sample conversation"), (), FILE),
     Command("quit", later("Quit"), ("Ctrl+Q",), FILE),
     Command("copy", later("Copy"), ("Ctrl+C", "Ctrl+Ins"), EDIT, reading=True),
     Command("copy_markdown", later("Copy as Markdown"), ("Ctrl+Shift+C",), EDIT, reading=True),

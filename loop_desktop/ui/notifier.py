@@ -13,6 +13,7 @@ from loop_desktop.host.language import later, tr
 from loop_desktop.host.processes import DEVNULL, spawn
 from loop_desktop.ui import tasks
 from loop_desktop.ui.announce import announce
+from loop_desktop.ui.context import Context
 from loop_desktop.ui.switcher import Switcher
 
 _WORDS = {
@@ -23,9 +24,9 @@ _WORDS = {
 
 
 class Notifier(QObject):
-    def __init__(self, window: QWidget, switcher: Switcher) -> None:
+    def __init__(self, context: Context, window: QWidget, switcher: Switcher) -> None:
         super().__init__(window)
-        self._window, self._switcher = window, switcher
+        self._context, self._window, self._switcher = context, window, switcher
         self._tray: QSystemTrayIcon | None = None
         self._latest: Chat | None = None
         self.badge = 0
@@ -46,6 +47,8 @@ class Notifier(QObject):
         # Linux notification servers read the body as markup.
         body = escape(chat.title, quote=False) if sys.platform == "linux" else chat.title
         announce(self._window, f"{heading}: {chat.title}")
+        if not self._context.settings.current.notifications:
+            return
         QApplication.alert(self._window)
         if QSystemTrayIcon.isSystemTrayAvailable() and QSystemTrayIcon.supportsMessages():
             if not self._tray:

@@ -5,6 +5,7 @@ import os
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
 from PySide6.QtCore import Qt
@@ -22,7 +23,11 @@ from loop_desktop.ui import plain, tasks
 from loop_desktop.ui.buttons import FlatButton, IconButton
 from loop_desktop.ui.context import Context
 from loop_desktop.ui.model_form import ModelForm
+from loop_desktop.ui.servers import Servers
 from loop_desktop.ui.switcher import Switcher
+
+if TYPE_CHECKING:
+    from loop_desktop.chats.server_connection import ServerConnection
 
 
 def ollama_address() -> str:
@@ -34,9 +39,10 @@ def ollama_address() -> str:
 
 
 class Starter(QWidget):
-    def __init__(self, context: Context, switcher: Switcher) -> None:
+    def __init__(self, context: Context, switcher: Switcher, servers: Servers) -> None:
         super().__init__()
-        self._context, self._switcher = context, switcher
+        self._context, self._switcher, self._servers = context, switcher, servers
+        servers.changed.connect(self._offer)
         self._looking: asyncio.Task[None] | None = None
         self._ollama: list[Profile] = []
         self.offers: list[FlatButton] = []
@@ -100,6 +106,10 @@ class Starter(QWidget):
             self._add("sparkles", profile.model, urlsplit(profile.url).netloc, partial(self._use, profile))
         for agent in (agent for agent, installed in agents if installed):
             self._add("bot", agent.label, tr("Installed"), partial(self._begin, type(agent)))
+        for command in self._context.settings.current.agent_commands:
+            self._add("bot", command, tr("Your command"), partial(self._begin, partial(agent_named, command)))
+        for connection in self._servers.connections:
+            self._add("server", "Loop", urlsplit(connection.url).netloc, partial(self._begin_on, connection))
         if self._ollama:
             self._add("cpu", "Ollama", tr("Running"), partial(self._ask, self._ollama[0], listed=True))
         for name in providers_with_keys():
@@ -148,6 +158,10 @@ class Starter(QWidget):
             await self._switcher.carry_out(Request(path=path, agent=(agent.id, *agent.arguments)))
 
         self._switcher.later(begin())
+
+    def _begin_on(self, server: "ServerConnection") -> None:
+        """A Loop server also takes a chat without a project, for which the folder is left empty."""
+        self._switcher.later(self._servers.begin(server, self.project.text().strip()))
 
     def _choose_folder(self) -> None:
         dialog = QFileDialog(self, tr("Choose a project folder"), self.project.text() or str(Path.home()))

@@ -30,10 +30,12 @@ class Switcher(QObject):
     """The title or the project on show may have changed."""
     failed = Signal(str)
 
-    def __init__(self, context: Context, pages: QStackedWidget, progress: Progress) -> None:
+    def __init__(
+        self, context: Context, pages: QStackedWidget, progress: Progress, chats: OpenChats | None = None
+    ) -> None:
         """The first of `pages` is what shows without a chat."""
         super().__init__(pages)
-        self.chats = OpenChats(watch)
+        self.chats = chats or OpenChats(watch)
         self.marks = MarkStore(data_folder() / "library.json")
         self.page: ChatPage | None = None
         self.project = self.marks.window.project
@@ -59,6 +61,10 @@ class Switcher(QObject):
             self.show(await self.chats.open(path, session))
 
     async def carry_out(self, request: Request) -> None:
+        if request.demo:
+            from loop_desktop.backends.demo import DemoBackend
+
+            self.show(await self.chats.add(DemoBackend()))
         if not request.agent:
             if request.path:
                 await self.open(Path(request.path))
@@ -116,6 +122,17 @@ class Switcher(QObject):
         self._keep_place()
         origin = origin_of(self.page.chat if self.page else None)
         self._save(lambda: self.marks.set_window(**{"project": self.project} | origin | fields))
+
+    def let_go(self) -> Chat | None:
+        """Leave the open chats to another window. Return the one that was on show."""
+        if self._opening:
+            self._opening.cancel()
+        for listeners in (self.chats.listeners, self.chats.alert_listeners, self.chats.loading_listeners):
+            listeners.clear()
+        if page := self.page:
+            page.discard()
+        self.page = None
+        return page.chat if page else None
 
     async def shut_down(self) -> None:
         if self._opening:

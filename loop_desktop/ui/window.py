@@ -8,6 +8,8 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QFileDialog, QMainWindow, QStackedWidget, QVBoxLayout, QWidget
 
 from loop_desktop.chats.chat import Chat
+from loop_desktop.chats.open_chats import OpenChats
+from loop_desktop.chats.request import Request
 from loop_desktop.host.language import tr
 from loop_desktop.ui.appearance import Appearance
 from loop_desktop.ui.chat_page import ChatPage
@@ -23,6 +25,7 @@ from loop_desktop.ui.toast import Toast
 from loop_desktop.ui.welcome import Welcome
 
 if TYPE_CHECKING:
+    from loop_desktop.ui.servers import Servers
     from loop_desktop.ui.sidebar.shelf import Shelf
     from loop_desktop.ui.starter import Starter
 
@@ -30,10 +33,11 @@ NAME = "Loop Desktop"
 
 
 class Window(QMainWindow):
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: Context, chats: OpenChats | None = None) -> None:
         super().__init__()
         self.context = context
         self.shelf: Shelf | None = None
+        self.servers: Servers
         self.starter: Starter | None = None
         self._appearance = Appearance(context, self)
         self.header = Header(context)
@@ -51,7 +55,7 @@ class Window(QMainWindow):
         self.setCentralWidget(self.split)
         self.progress = Progress(body)
         self.toast = Toast(body)
-        self.switcher = Switcher(context, self.pages, self.progress)
+        self.switcher = Switcher(context, self.pages, self.progress, chats)
         self._quitting = Quitting(self, self.switcher.chats)
         self.switcher.switched.connect(self._switched)
         self.switcher.described.connect(self._describe)
@@ -60,7 +64,10 @@ class Window(QMainWindow):
         self.header.sidebar.clicked.connect(self._toggle_sidebar)
         self.menu = MainMenu(self, self.handlers, self._checked)
         self.header.more.clicked.connect(self._show_menu)
+        self.header.find_button.clicked.connect(lambda: self.run("find"))
+        self.header.outline.clicked.connect(lambda: self.run("outline"))
         self.welcome.open_requested.connect(self._choose_file)
+        self.welcome.demo_button.clicked.connect(self._show_demo)
         context.said.connect(self.toast.say)
         self.setAcceptDrops(True)
         self.setMinimumSize(420, 320)
@@ -82,10 +89,12 @@ class Window(QMainWindow):
         """Add the parts that the first paint does without."""
         if not self.shelf:
             from loop_desktop.ui.notifier import Notifier
+            from loop_desktop.ui.servers import Servers
             from loop_desktop.ui.sidebar.shelf import Shelf
 
-            self.notifier = Notifier(self, self.switcher)
+            self.notifier = Notifier(self.context, self, self.switcher)
             self.shelf = Shelf(self.context, self.switcher, self.split, self.run)
+            self.servers = Servers(self.context, self.switcher, self.shelf)
             self._offer_agents()
 
     def run(self, command: str) -> None:
@@ -95,6 +104,7 @@ class Window(QMainWindow):
     def handlers(self) -> Handlers:
         own = {"open_file": self._choose_file, "quit": self.close, "menu": self._show_menu}
         own |= {"new_chat": self._new_chat, "sidebar": self._toggle_sidebar}
+        own |= {"settings": self._show_settings, "palette": self._show_palette, "demo": self._show_demo}
         shelf = self.shelf.handlers() if self.shelf else {}
         return {**self._appearance.handlers(), **(self.page.handlers() if self.page else {}), **shelf, **own}
 
@@ -104,16 +114,40 @@ class Window(QMainWindow):
     async def open(self, path: Path) -> None:
         await self.switcher.open(path)
 
+    async def carry_out(self, request: Request) -> None:
+        if request.server:
+            self.complete()
+            await self.servers.attach(request.server)
+        else:
+            await self.switcher.carry_out(request)
+
+    async def successor(self) -> "Window":
+        """Hand the open chats to a new window, whose words are all made afresh, and retire this one."""
+        await self._stop_parts()
+        chat, window = self.switcher.let_go(), Window(self.context, self.switcher.chats)
+        window.restore_layout()
+        window.show()
+        window.switcher.show(chat)
+        window.complete()
+        for url in self.servers.named if self.shelf else ():
+            window.servers.add(url)
+        self.hide()
+        self.deleteLater()
+        return window
+
     def show_chat(self, chat: Chat) -> None:
         self.switcher.show(chat)
 
     async def shut_down(self) -> None:
+        await self._stop_parts()
+        await self.switcher.shut_down()
+
+    async def _stop_parts(self) -> None:
         if self.starter:
             self.starter.stop()
         if self.shelf:
             self._remember()
             await self.shelf.shut_down()
-        await self.switcher.shut_down()
 
     def closeEvent(self, event: QCloseEvent, /) -> None:
         event.setAccepted(self._quitting.may_close())
@@ -157,7 +191,7 @@ class Window(QMainWindow):
             from loop_desktop.ui.starter import Starter
 
             if not self.starter:
-                self.starter = Starter(self.context, self.switcher)
+                self.starter = Starter(self.context, self.switcher, self.servers)
                 self.welcome.add_starter(self.starter)
             self.starter.refresh()
             self.welcome.setFocus()
@@ -172,6 +206,23 @@ class Window(QMainWindow):
         dialog.fileSelected.connect(lambda name: self.open_later(Path(name)))
         dialog.finished.connect(dialog.deleteLater)
         dialog.open()
+
+    def _show_settings(self) -> None:
+        from loop_desktop.ui.settings.dialog import SettingsDialog
+
+        self.complete()
+        assert self.shelf
+        dialog = SettingsDialog(self.context, self.switcher.marks, self.shelf.library.refresh, self)
+        dialog.finished.connect(self._offer_agents)
+        dialog.open()
+
+    def _show_palette(self) -> None:
+        from loop_desktop.ui.reading.sheets import open_palette
+
+        open_palette(self, self.context.theme, self.handlers())
+
+    def _show_demo(self) -> None:
+        self.switcher.later(self.carry_out(Request(demo=True)))
 
     def _show_menu(self) -> None:
         corner = self.header.more.mapToGlobal(self.header.more.rect().bottomRight())
@@ -188,7 +239,8 @@ class Window(QMainWindow):
                 tr("Untitled chat") if self.page.chat.conversation.messages else tr("New chat")
             )
         self.header.describe(title, conversation.info.project if conversation else self.switcher.project)
-        self.header.thinking.setVisible(conversation is not None)
+        for button in (self.header.thinking, self.header.find_button, self.header.outline):
+            button.setVisible(conversation is not None)
         # Qt takes [*] in a title for the place of its "modified" mark; doubled, it is shown once.
         shown = f"{title} — {NAME}".replace("[*]", "[*][*]")
         self.setWindowTitle(shown if self.page and self.page.is_painted else NAME)

@@ -57,7 +57,7 @@ class ApprovalCard(QFrame):
         top.addWidget(plain.label(approval.reason[:600], "muted"), 1)
         top.addWidget(self._more, alignment=Qt.AlignmentFlag.AlignTop)
         self.body = Excerpt(context, tr("Request"), request_text(call)) if not call.changes else None
-        self.diff = ApprovalDiff(context, call.changes) if call.changes else None
+        self.diff = ApprovalDiff(context, call) if call.changes else None
         if call.changes and call.kind is ToolKind.COMMAND:
             self.body = Excerpt(context, tr("Request"), request_text(call))
         self._answers = QBoxLayout(QBoxLayout.Direction.LeftToRight)

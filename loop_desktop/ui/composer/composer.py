@@ -188,6 +188,7 @@ class Composer(QFrame):
         self.stop_button.setVisible(running)
         self.send_button.setVisible(not (running and (blank or self._chat.locked)))
         self.send_button.setAccessibleName(name := tr("Add to the queue") if running else tr("Send"))
+        self.send_button.setEnabled(not self._chat.send_obstacle)
         self.send_button.setToolTip(plain.tooltip(self._chat.send_obstacle or name))
 
     def _take_key(self, event: QKeyEvent) -> bool:

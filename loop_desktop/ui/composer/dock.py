@@ -12,7 +12,7 @@ from loop_desktop.chats import continuing
 from loop_desktop.chats.chat import Chat
 from loop_desktop.conversation.messages import Ending, Role, source_text
 from loop_desktop.conversation.reducer import Change
-from loop_desktop.conversation.state import Activity, Answer
+from loop_desktop.conversation.state import Activity, Answer, Reply
 from loop_desktop.host.language import tr
 from loop_desktop.timeline.rows import Key
 from loop_desktop.ui import plain, tasks
@@ -21,6 +21,7 @@ from loop_desktop.ui.commands import Handlers
 from loop_desktop.ui.composer.approval import ApprovalCard
 from loop_desktop.ui.composer.composer import Composer, Send
 from loop_desktop.ui.composer.problem import ProblemCard
+from loop_desktop.ui.composer.question_card import QuestionCard
 from loop_desktop.ui.composer.queue import Queue
 from loop_desktop.ui.context import Context
 from loop_desktop.ui.timeline.delegate import column_in
@@ -40,6 +41,8 @@ class Dock(QWidget):
         self._checking: asyncio.Task[None] | None = None
         self.approval: ApprovalCard | None = None
         self.problem: ProblemCard | None = None
+        self.questions: QuestionCard | None = None
+        self.step = plain.LineLabel("step")
         # The second half of a double click must not answer the next request.
         self.answer_pause = QTimer(self, singleShot=True, interval=DOUBLE_ANSWER_MS)
         self.error, self.warning = plain.label(name="problem"), plain.label(name="warning")
@@ -50,7 +53,7 @@ class Dock(QWidget):
         # The margins follow the width, so they must not set its minimum.
         self._column.setSizeConstraint(QLayout.SizeConstraint.SetNoConstraint)
         self.setMinimumWidth(1)
-        for widget in (self.queue, self.warning, self.error, self.composer):
+        for widget in (self.step, self.queue, self.warning, self.error, self.composer):
             self._column.addWidget(widget)
         self.warning.hide()
         self.composer.failed.connect(self._fail)
@@ -83,7 +86,7 @@ class Dock(QWidget):
         before, self._activity = self._activity, self._chat.conversation.run.activity
         if before is Activity.IDLE and self._activity is Activity.PROMPT:
             # A prompt from the queue leaves a reader who is further up in place.
-            if self._just_sent or self._view.port.below <= 0:
+            if self._just_sent or self._view.place() is None:
                 self._view.hold_latest_prompt()
         elif before is Activity.PROMPT and self._activity is Activity.IDLE:
             self._announce_reply()
@@ -123,6 +126,12 @@ class Dock(QWidget):
             self.approval = card
         if self.approval:
             self.approval.show_others(len(conversation.approvals) - 1)
+        asked = next(iter(conversation.questions.values()), None)
+        if asked != (self.questions.asked if self.questions else None):
+            form = QuestionCard(self._context, asked, self._reply) if asked else None
+            self._swap(self.questions, form, self._column.indexOf(self.warning))
+            self.questions = form
+        self._show_step()
         problem = conversation.problem if conversation.problem.can_retry else None
         if problem != (self.problem.problem if self.problem else None):
             report = ProblemCard(self._context, problem, self._retry) if problem else None
@@ -151,6 +160,20 @@ class Dock(QWidget):
         if self.approval and not self.answer_pause.isActive():
             self.answer_pause.start()
             tasks.start(self._chat.approve(self.approval.approval.id, answer.id), self.composer.fail)
+
+    def _reply(self, replies: list[Reply]) -> None:
+        if self.questions:
+            tasks.start(self._chat.answer(self.questions.asked.id, replies), self.composer.fail)
+
+    def _show_step(self) -> None:
+        steps = self._chat.conversation.plan.steps if self._chat.conversation.running else ()
+        remaining = [(step.status != "in_progress", n) for n, step in enumerate(steps) if step.status != "completed"]
+        if remaining:
+            n = min(remaining)[1]
+            self.step.setText(
+                tr("Step {number} of {total}: {step}", number=n + 1, total=len(steps), step=steps[n].text)
+            )
+        self.step.setVisible(bool(remaining))
 
     def _retry(self) -> None:
         tasks.start(self._chat.retry(), self.composer.fail)

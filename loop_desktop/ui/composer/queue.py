@@ -23,6 +23,7 @@ class Queue(QFrame):
         super().__init__()
         self._context, self._chat = context, chat
         self._shown: list[Prompt] = []
+        self._steerable: list[bool] = []
         self.setObjectName("card")
         self.setAccessibleName(tr("Queued prompts"))
         self.heading = plain.LineLabel("muted")
@@ -44,10 +45,13 @@ class Queue(QFrame):
         queue, paused = self._chat.queue, self._chat.can_resume
         self.setVisible(bool(queue) or paused)
         count = plural(len(queue), "{n} prompt queued", "{n} prompts queued")
-        self.heading.setText(tr("{count}, paused", count=count) if paused else count)
+        self.heading.setText(tr("Stopped") if not queue else tr("{count}, paused", count=count) if paused else count)
+        self.resume.set_label(tr("Resume the queue") if queue else tr("Resume"))
+        self._rows.setVisible(bool(queue))
         self.resume.setVisible(paused)
-        if list(map(id, queue)) != list(map(id, self._shown)):
-            self._shown = list(queue)
+        steerable = list(map(self._chat.can_steer, queue))
+        if list(map(id, queue)) != list(map(id, self._shown)) or steerable != self._steerable:
+            self._shown, self._steerable = list(queue), steerable
             rows = QWidget()
             column = QVBoxLayout(rows)
             column.setContentsMargins(0, 0, 0, 0)
@@ -65,7 +69,9 @@ class Queue(QFrame):
         label.setToolTip(plain.tooltip(prompt.text))
         label.setFixedHeight(ROW)
         row.addWidget(label, 1)
+        steering = [("corner-down-right", tr("Steer the run with this prompt"), self._chat.steer_queued)]
         for name, title, action in (
+            *steering[: self._chat.can_steer(prompt)],
             ("pencil", tr("Edit queued prompt"), self._chat.take_queued),
             ("x", tr("Remove queued prompt"), self._chat.remove_queued),
         ):

@@ -29,9 +29,11 @@ class Item(NamedTuple):
     @property
     def state(self) -> str:
         chat, entry = self.chat, self.entry
-        if chat and chat.waiting:
+        if chat.waiting if chat else entry.waiting:
             return WAITING
-        if (chat and chat.conversation.running) or (entry.unfinished and not entry.ours and is_active(entry)):
+        if (chat and chat.conversation.running) or (
+            entry.unfinished and not entry.ours and (not entry.file or is_active(entry))
+        ):
             return RUNNING
         return BROKEN if entry.problem else UNREAD if entry.unread else ""
 

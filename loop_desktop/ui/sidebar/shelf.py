@@ -29,7 +29,7 @@ class Shelf(QObject):
         self._context, self._switcher, self._split = context, switcher, split
         self.sources: list[Source] = []
         self.items: list[Item] = []
-        self._following: list[asyncio.Task[None]] = []
+        self._following: dict[Source, asyncio.Task[None]] = {}
         self._on_show: Item | None = None
         self._timer = QTimer(self, singleShot=True, interval=30)
         self._timer.timeout.connect(self._refresh)
@@ -42,12 +42,19 @@ class Shelf(QObject):
         chats.customContextMenuRequested.connect(self._show_menu)
         switcher.chats.listeners.append(self._refresh_soon)
         switcher.switched.connect(self._refresh)
-        self.add_source(LibrarySource(switcher.chats, switcher.marks, watch))
+        saved = LibrarySource(switcher.chats, switcher.marks, watch)
+        self.library = saved.library
+        self.add_source(saved)
 
     def add_source(self, source: Source) -> None:
         self.sources.append(source)
         source.listeners.append(self._refresh_soon)
-        self._following.append(tasks.start(source.keep_current(), self._context.said.emit))
+        self._following[source] = tasks.start(source.keep_current(), self._context.said.emit)
+        self._refresh_soon()
+
+    def remove_source(self, source: Source) -> None:
+        self.sources.remove(source)
+        self._following.pop(source).cancel()
         self._refresh_soon()
 
     def handlers(self) -> Handlers:
@@ -65,9 +72,9 @@ class Shelf(QObject):
         self._note_read(self._on_show)
         self._switcher.chats.listeners.remove(self._refresh_soon)
         self._timer.stop()
-        for task in self._following:
+        for task in self._following.values():
             task.cancel()
-        await asyncio.wait(self._following)
+        await asyncio.wait(self._following.values())
 
     def _refresh_soon(self) -> None:
         if not self._timer.isActive():
@@ -77,13 +84,21 @@ class Shelf(QObject):
         page, before = self._switcher.page, self._on_show
         if before and not (page and page.chat is before.chat):
             self._note_read(before)
-        self.items = [Item(source, *pair) for source in self.sources for pair in source.entries()]
+        listed = (Item(source, *pair) for source in self.sources for pair in source.entries())
+        self.items = [item for item in listed if self._owned(item) is item]
         self._on_show = next((item for item in self.items if page and item.chat is page.chat), None)
         self.sidebar.show_items(self.items)
         if (chat := self._on_show.chat if self._on_show else None) is not self.sidebar.list.on_show:
             self.sidebar.list.point_at(chat)
         progress = Progress(sum(s.progress.done for s in self.sources), sum(s.progress.total for s in self.sources))
         self.sidebar.show_progress(progress, "\n".join(s.problem for s in self.sources if s.problem))
+
+    def _owned(self, item: Item) -> Item:
+        """A server's chat is on disk too, and then the server's word counts."""
+        for source in self.sources:
+            if source is not item.source and (entry := source.counterpart(item.entry)):
+                return Item(source, entry, None)
+        return item
 
     def _note_read(self, item: Item | None) -> None:
         if item and item.chat and item.chat.conversation.messages:
@@ -121,7 +136,9 @@ class Shelf(QObject):
             ("rename_chat", tr("Rename…"), lambda: self._rename(item)),
             ("archive_chat", archive, lambda: mark(archived=not entry.archived)),
         ]
-        return [*actions, ("delete_chat", tr("Delete…"), lambda: self._delete(item))] if entry.ours else actions
+        if item.source.can_delete(entry):
+            actions.append(("delete_chat", tr("Delete…"), lambda: self._delete(item)))
+        return actions
 
     def _show_menu(self, point: QPoint) -> None:
         chats = self.sidebar.list
@@ -149,7 +166,7 @@ class Shelf(QObject):
         def agreed() -> None:
             tasks.start(delete(), self._context.said.emit)
 
-        if not item.entry.ours:
+        if not item.source.can_delete(item.entry):
             self._context.said.emit(tr("This chat belongs to its agent. You can archive it, but not delete it."))
             return
         text = tr("“{title}” and its draft will be deleted for good. Other agents keep their copy.", title=item.title)

@@ -13,7 +13,7 @@ from loop_desktop.conversation.reducer import Change
 from loop_desktop.library.marks import ReadingPlace
 from loop_desktop.timeline.rows import Key, Row, ToolRow
 from loop_desktop.timeline.timeline import Timeline
-from loop_desktop.timeline.viewport import BOTTOM, OVERSCAN, TOP, Viewport
+from loop_desktop.timeline.viewport import BOTTOM, TOP, Viewport
 from loop_desktop.ui.context import Context
 from loop_desktop.ui.timeline.attention import Attention
 from loop_desktop.ui.timeline.colouring import Colouring
@@ -22,7 +22,9 @@ from loop_desktop.ui.timeline.geometry import ViewportListView
 from loop_desktop.ui.timeline.model import Index
 from loop_desktop.ui.timeline.rows.layout import Frame, Layout, Look
 
-FRAME_MS, UNSEEN_FRAME_MS = 16, 100
+FRAME_MS, UNSEEN_FRAME_MS = 16, 250
+UNSEEN_BELOW = 300
+"""With this much content under the viewport, growth at its end can wait."""
 
 
 class Drawn(NamedTuple):
@@ -61,6 +63,7 @@ class Canvas(ViewportListView):
         self.overlay: Callable[[QPainter, Layout[Row]], None] | None = None
         """Paints over each row, in the row's coordinates."""
         self._change: Change | None = None
+        self._surroundings: object = None
         self._wanted_place: ReadingPlace | None = None
         self._frame_timer = QTimer(self, singleShot=True, timerType=Qt.TimerType.PreciseTimer)
         self._frame_timer.timeout.connect(self.settle)
@@ -75,7 +78,7 @@ class Canvas(ViewportListView):
         self._change = self._change or Change()
         self._change.add(change)
         if self.isVisible() and not self._frame_timer.isActive():
-            self._frame_timer.start(UNSEEN_FRAME_MS if self.port.below > OVERSCAN else FRAME_MS)
+            self._frame_timer.start(UNSEEN_FRAME_MS if self.port.below > UNSEEN_BELOW else FRAME_MS)
 
     @contextmanager
     def changing(self) -> Iterator[Viewport]:
@@ -205,7 +208,9 @@ class Canvas(ViewportListView):
             return
         theme, thinking = self.context.theme, self.context.settings.current.show_thinking
         self._sync()
-        self.port.resize(self.viewport().height())
+        # Only the height changes when something under the timeline grows.
+        before, self._surroundings = self._surroundings, (self.window().size(), self.width(), theme, thinking)
+        self.port.resize(self.viewport().height(), gently=before == self._surroundings)
         self.left, width = (0, self.viewport().width()) if self.embedded else column_in(self.width(), theme)
         self.delegate.set_frame(theme, width)
         if thinking != self.timeline.display.thinking:

@@ -4,17 +4,42 @@ import math
 
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, QTimer
 from PySide6.QtGui import QPainter, QPaintEvent, QPen
-from PySide6.QtWidgets import QAbstractButton
+from PySide6.QtWidgets import QAbstractButton, QWidget
 
 from loop_desktop.conversation.state import Activity
 from loop_desktop.host.language import tr
 from loop_desktop.timeline.viewport import BOTTOM
+from loop_desktop.ui.context import Context
 from loop_desktop.ui.icons import draw_icon
 from loop_desktop.ui.timeline.canvas import Canvas
-from loop_desktop.ui.timeline.rows.shapes import FRAME_MS
 
 SIZE, SHADOW, MARGIN = 34, 3, 10
-WAVE_MS = 1200
+WAVE_MS, WAVE_FRAME_MS = 1200, 50
+
+
+class _Dots(QWidget):
+    """Covers the arrow. It is opaque, so that its frames repaint nothing of the rows beneath."""
+
+    def __init__(self, button: QWidget, context: Context) -> None:
+        super().__init__(button)
+        self._context = context
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        self.setGeometry(SHADOW + SIZE // 2 - 10, SHADOW + SIZE // 2 - 9, 20, 16)
+        self.hide()
+
+    def paintEvent(self, event: QPaintEvent, /) -> None:
+        context = self._context
+        now, height = context.desktop.now(), 3 * context.animates
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), context.theme["raised"])
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(context.theme["muted"])
+            for dot in range(3):
+                # Read from the clock, so that hovering does not restart the wave.
+                rise = height * max(0, math.sin(2 * math.pi * (now / WAVE_MS - dot / 8)))
+                painter.drawEllipse(QPointF(4 + 6 * dot, 9 - rise), 1.8, 1.8)
 
 
 class JumpButton(QAbstractButton):
@@ -22,8 +47,9 @@ class JumpButton(QAbstractButton):
         super().__init__(canvas.viewport())
         self._canvas = canvas
         self._generating = False
-        self._timer = QTimer(self, interval=FRAME_MS)
-        self._timer.timeout.connect(self.update)
+        self._dots = _Dots(self, canvas.context)
+        self._timer = QTimer(self, interval=WAVE_FRAME_MS)
+        self._timer.timeout.connect(self._dots.update)
         self.setFixedSize(SIZE + 2 * SHADOW, SIZE + 2 * SHADOW)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -55,16 +81,7 @@ class JumpButton(QAbstractButton):
             painter.setPen(QPen(theme["focus"], 1.5) if self.hasFocus() else QPen(theme["line"]))
             painter.setBrush(theme["hover" if self.underMouse() else "raised"])
             painter.drawEllipse(face)
-            if not self.shows_dots:
-                draw_icon(painter, "arrow-down", theme["ink"], face.center(), 16)
-                return
-            painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(theme["muted"])
-            for dot in range(3):
-                # Read from the clock, so that hovering does not restart the wave.
-                phase = (context.desktop.now() / WAVE_MS - dot / 8) % 1
-                rise = 3 * max(0, math.sin(2 * math.pi * phase)) * context.animates
-                painter.drawEllipse(face.center() + QPointF(6 * (dot - 1), 1 - rise), 1.8, 1.8)
+            draw_icon(painter, "arrow-down", theme["ink"], face.center(), 16)
 
     def _follow(self) -> None:
         canvas = self._canvas
@@ -72,9 +89,7 @@ class JumpButton(QAbstractButton):
         generating = conversation.run.activity is Activity.PROMPT and not (
             conversation.problem.text or conversation.link.offline
         )
-        if generating != self._generating:
-            self._generating = generating
-            self.update()
+        self._generating = generating
         self.move((canvas.width() - self.width()) // 2, canvas.height() - self.height() - MARGIN)
         wanted = canvas.port.below > BOTTOM and not canvas.embedded
         if self.hasFocus() and not wanted:
@@ -83,6 +98,7 @@ class JumpButton(QAbstractButton):
         self._pace(visible=self.isVisible())
 
     def _pace(self, *, visible: bool) -> None:
+        self._dots.setVisible(self.shows_dots)
         if not (visible and self.shows_dots and self._canvas.context.animates):
             self._timer.stop()
         elif not self._timer.isActive():

@@ -3,6 +3,7 @@ from PySide6.QtTest import QTest
 
 from loop_desktop.cli import main
 from loop_desktop.conversation.messages import Ending, Notice, Role, ToolStatus
+from loop_desktop.export.formats import as_text
 from loop_desktop.host.model_profiles import Profile, load_profiles
 from loop_desktop.ui.model_form import ModelForm
 from loop_desktop.ui.questions import Question
@@ -82,7 +83,7 @@ def test_the_built_in_agent_does_real_work_and_survives_every_mishap(user, model
         Reply("Plan.", [Call("write", {"path": greeting.name, "content": "x"})]), Reply("Ok.")
     )(r)
     user.send("Write")
-    assert "+x" in user.card().diff.toPlainText()
+    assert "+x" in as_text(user.card().diff.timeline)
     user.keys("Alt+N")
     user.rest()
     user.send("Stop while asking")

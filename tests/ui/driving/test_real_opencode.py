@@ -4,6 +4,7 @@ import subprocess
 from http.client import HTTPConnection
 
 from loop_desktop.conversation.messages import Ending, Role
+from loop_desktop.export.formats import as_text
 from tests.driving import said
 from tests.real_opencode import configure, in_namespace
 from tests.scripted_model import Call, Reply, ScriptedModel
@@ -25,7 +26,7 @@ def script(request):
 
 def allow(user, text):
     user.send(text)
-    shown = user.card().diff.toPlainText()
+    shown = as_text(user.card().diff.timeline)
     user.keys("Alt+Y")
     user.rest()
     return shown

@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QAbstractButton, QAbstractItemView, QApplication, 
 
 from loop_desktop.backends.acp.journal import load_journal
 from loop_desktop.conversation.messages import Role
+from loop_desktop.export.formats import as_text
 from loop_desktop.ui.composer import dock
 from loop_desktop.ui.questions import Question
 from loop_desktop.ui.sidebar.search import Search
@@ -30,7 +31,7 @@ def test_a_change_is_shown_as_a_diff_and_a_second_key_press_answers_nothing(user
     user.begin()
     user.send("edit a.txt\nask ls")
     first = user.card()
-    assert first.diff.toPlainText().split("\n") == ["a.txt", " one", "-two", "+2"]
+    assert as_text(first.diff.timeline).splitlines() == ["a.txt +1 −1", " one", "-two", "+2"]
     user.dock.answer_pause.setInterval(60_000)
     user.click("Allow once")
     user.until(lambda: user.dock.approval not in (None, first))

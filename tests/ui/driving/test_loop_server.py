@@ -1,0 +1,143 @@
+import threading
+
+import pytest
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
+
+from loop_desktop.chats.request import Request
+from loop_desktop.conversation.messages import Role, source_text
+from loop_desktop.host.errors import UserError
+from loop_desktop.library.entries import Entry
+from tests.loop_test_server import LoopTestServer
+from tests.ui.driver import LEFT, Reader
+
+
+@pytest.fixture
+def server():
+    with LoopTestServer() as running:
+        yield running
+
+
+def connect(user, server, rounds=1):
+    session = server.add_session(server.add_project(user.project), rounds=rounds)
+    user.finish(user.window.carry_out(Request(server=server.url)))
+    user.until(lambda: user.window.page.is_painted and user.composer.editor.hasFocus())
+    return session
+
+
+def prompts(user):
+    return [source_text(message) for message in user.chat.conversation.messages if message.role is Role.USER]
+
+
+def test_connecting_opens_the_newest_chat_and_lists_it_once_though_it_is_on_disk_too(user, server):
+    session = connect(user, server)
+    user.turn("say:Hello from Loop")
+    user.until(lambda: "Hello from Loop" in user.seen())
+    shelf = user.window.shelf
+    on_disk = Entry(id="disk", file="meta.json", agent="Loop", session_id=session.id, title="Stale")
+    shelf.sources[0].entries = lambda: [(on_disk, None)]
+    shelf.sources[0].changed()
+    user.until(lambda: not shelf._timer.isActive())
+    assert [(item.entry.session_id, item.chat) for item in shelf.items] == [(session.id, user.chat)]
+    user.window.run("pin_chat")
+    user.until(lambda: user.listed()[0] == "Pinned")
+
+
+def test_a_server_that_is_not_there_says_so(user, server):
+    server.go_down()
+    with pytest.raises(UserError, match="Loop server|stopped answering"):
+        user.finish(user.window.carry_out(Request(server=server.url)))
+
+
+def test_a_server_from_the_settings_offers_a_new_chat(user, server):
+    user.window.context.change(loop_servers=(server.url,))
+    user.window.complete()
+    user.window.starter.project.setText(str(user.project))
+    user.until(user.window.starter.isVisible)
+    user.click("Loop")
+    user.until(lambda: user.window.page and user.composer.editor.hasFocus())
+    user.turn("say:Begun")
+    user.until(lambda: "project" in user.listed())
+    user.window.context.change(loop_servers=())
+    user.until(lambda: user.listed() == [])
+
+
+def test_an_approval_and_a_question_card_let_the_run_go_on(user, server):
+    connect(user, server)
+    user.send("approve")
+    user.card()
+    user.keys("Alt+Y")
+    user.rest()
+    user.send("ask")
+    user.until(lambda: user.dock.questions)
+    assert user.composer.editor.hasFocus()
+    user.dock.questions.fields[0].own.setFocus()
+    user.type("my own words")
+    user.keys("Return")
+    user.rest()
+    assert user.dock.questions is None
+    assert "my own words" in repr(user.chat.conversation.messages)
+
+
+def test_a_queued_prompt_steers_and_a_stopped_run_resumes(user, server):
+    connect(user, server)
+    user.send("hold")
+    user.until(lambda: user.chat.conversation.running)
+    user.keys("Ctrl+.")
+    user.rest()
+    user.until(lambda: "You stopped after" in user.seen())
+    user.click("Resume")
+    user.until(lambda: not user.chat.can_resume)
+    user.send("say:Steered")
+    user.until(lambda: user.chat.queue or "say:Steered" in prompts(user))
+    if user.chat.queue:
+        user.click("Steer the run with this prompt")
+        user.until(lambda: not (user.chat.queue and user.chat.can_steer(user.chat.queue[0])))
+    next(iter(server.sessions.values())).release()
+    user.until(lambda: prompts(user).count("say:Steered") == 1)
+
+
+def test_earlier_rounds_load_under_an_overlay_that_moves_nothing_and_can_be_retried(user, server, qtbot):
+    connect(user, server, rounds=30)
+    paging, reader = user.window.page.paging, Reader(qtbot, user.window)
+    user.until(lambda: paging.isHidden() and user.view.port.limit > 0)
+    held, allowed = threading.Event(), threading.Event()
+
+    def hold_then_fail(method, path):
+        if path.endswith("history"):
+            held.set()
+            allowed.wait(20)
+            return "lose_reply"
+        return None
+
+    server.request_fault = hold_then_fail
+    loaded = len(prompts(user))
+    reader.scroll(-5000)
+    user.until(held.is_set)
+    places = reader.places()
+    reader.scroll(50)
+    assert (paging.label.text(), reader.places()) == ("Loading earlier messages…", places)
+    allowed.set()
+    user.until(paging.retry.isVisible)
+    server.come_up()
+    QTest.mouseClick(paging.retry, LEFT)
+    user.until(paging.isHidden)
+    assert len(prompts(user)) == loaded + 3
+    assert places.items() <= reader.places().items()
+    reader.view.setFocus()
+    reader.keys("Home")
+    user.until(lambda: len(prompts(user)) == 30 and reader.texts()[0] == prompts(user)[0])
+
+
+def test_while_the_connection_is_down_sending_is_off_and_the_draft_and_place_are_kept(user, server):
+    connect(user, server, rounds=3)
+    user.type("not yet")
+    before = user.view.port.placed[0]
+    server.go_down()
+    user.until(lambda: user.dock.problem)
+    assert not user.composer.send_button.isEnabled()
+    server.come_up()
+    user.click("Retry")
+    user.until(user.composer.send_button.isEnabled)
+    QApplication.processEvents()
+    assert (user.text, user.view.port.placed[0].row.key) == ("not yet", before.row.key)

@@ -1,0 +1,104 @@
+import subprocess
+import sys
+
+import pytest
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QLineEdit
+
+from loop_desktop.backends.demo import DemoBackend
+from loop_desktop.conversation.state import Plan, Step
+from loop_desktop.host.settings import SettingsStore
+from loop_desktop.timeline.details import RawRow
+from loop_desktop.timeline.message_rows import Display
+from loop_desktop.timeline.rows import Pending, PlainRow
+from loop_desktop.timeline.timeline import Timeline
+from loop_desktop.ui.application import Session
+from loop_desktop.ui.settings.dialog import SettingsDialog
+from loop_desktop.ui.timeline.rows.registry import LAYOUTS
+from loop_desktop.ui.translations import use_language
+from tests.shared_data import ROOT
+
+
+def test_settings_apply_at_once_and_are_kept(user):
+    user.keys("Ctrl+,")
+    fields = user.dialog(SettingsDialog).fields
+    fields["appearance"].setFocus()
+    user.keys("End")
+    fields["notifications"].setFocus()
+    user.keys("Space")
+    assert user.window.context.theme.dark
+    for text in ('my-agent "unclosed', "my-agent --acp"):
+        (field := fields["agent_commands"].findChild(QLineEdit)).setText(text)
+        QTest.keyClick(field, "\r")
+        assert fields["agent_commands"].problem.isVisible() == ("unclosed" in text)
+    kept = SettingsStore().current
+    assert (kept.appearance, kept.notifications, kept.agent_commands) == ("dark", False, ("my-agent --acp",))
+    user.keys("Esc")
+    assert "my-agent --acp" in [button.accessibleName() for button in user.window.starter.offers]
+
+
+@pytest.fixture
+def english_again():
+    yield
+    use_language("en")
+
+
+def test_the_language_switches_live_without_disturbing_a_run(user, english_again):
+    session = Session(user.window.context)
+    user.window = first = session.window
+    user.focus(first)
+    first.complete()
+    chat = user.begin()
+    user.send("wait")
+    user.type("a draft")
+    first.context.change(language="zh_CN")
+    user.until(lambda: session.window is not first)
+    user.window = session.window
+    assert user.dialog(SettingsDialog).windowTitle() == "设置"
+    assert (user.chat, user.text, chat.conversation.running) == (chat, "a draft", True)
+    assert user.composer.editor.placeholderText() == "将后续提示加入队列"
+    assert "Working for" in user.seen()
+
+
+def test_every_text_is_translated():
+    done = subprocess.run(
+        [sys.executable, ROOT / "packaging/translations.py", "--check"], capture_output=True, text=True
+    )
+    assert (done.returncode, done.stderr) == (0, "")
+
+
+def test_the_palette_runs_any_command_by_name(user):
+    user.keys("Ctrl+Shift+P")
+    QTest.keyClicks(QApplication.activePopupWidget().field, "dark the")
+    user.keys("Return")
+    assert user.window.context.theme.dark
+
+
+def test_the_current_step_shows_by_the_composer_during_a_run(user):
+    user.begin()
+    user.send("wait")
+    user.chat.apply(Plan((Step("Read", "completed"), Step("Fix", "in_progress"), Step("Test"))))
+    assert (user.dock.step.isVisible(), user.dock.step.text()) == (True, "Step 2 of 3: Fix")
+    user.keys("Ctrl+.")
+    user.rest()
+    assert not user.dock.step.isVisible()
+
+
+def test_the_welcome_view_offers_a_labelled_sample(user):
+    user.click("Show a sample")
+    user.until(lambda: user.window.windowTitle() == "Sample conversation — Loop Desktop")
+    user.until(lambda: "This is a sample" in user.seen())
+    assert user.chat.conversation.running
+
+
+def test_the_sample_shows_every_kind_of_row(user):
+    chat, seen = user.finish(user.window.switcher.chats.add(DemoBackend(pace=0.002))), set()
+
+    def look(_):
+        display = Display(thinking=True, all_tools=True)
+        seen.update(type(row) for row in Timeline(chat.conversation, display).all_rows())
+
+    chat.listeners.append(lambda change: change.state and look(change))
+    user.until(lambda: not chat.conversation.running)
+    # The first stands in for rows not yet parsed; the others belong to the viewer and to a collapsed detail.
+    assert LAYOUTS.keys() - seen - {Pending, PlainRow, RawRow} == set()
