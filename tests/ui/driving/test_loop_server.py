@@ -45,7 +45,7 @@ def test_connecting_opens_the_newest_chat_and_lists_it_once_though_it_is_on_disk
 
 def test_a_server_that_is_not_there_says_so(user, server):
     server.go_down()
-    with pytest.raises(UserError, match="Loop server|stopped answering"):
+    with pytest.raises(UserError, match=r"Loop server|stopped answering"):
         user.finish(user.window.carry_out(Request(server=server.url)))
 
 
@@ -63,7 +63,7 @@ def test_a_server_from_the_settings_offers_a_new_chat(user, server):
 
 
 def test_an_approval_and_a_question_card_let_the_run_go_on(user, server):
-    connect(user, server)
+    session = connect(user, server)
     user.send("approve")
     user.card()
     user.keys("Alt+Y")
@@ -76,7 +76,7 @@ def test_an_approval_and_a_question_card_let_the_run_go_on(user, server):
     user.keys("Return")
     user.rest()
     assert user.dock.questions is None
-    assert "my own words" in repr(user.chat.conversation.messages)
+    assert [answer.get("text") for answer in session.answers] == ["my own words", None, None]
 
 
 def test_a_queued_prompt_steers_and_a_stopped_run_resumes(user, server):
