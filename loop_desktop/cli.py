@@ -1,6 +1,7 @@
 """The command line: arguments to a window or a subcommand. Everything heavy is imported on demand."""
 
 import argparse
+import gc
 import os
 import re
 import sys
@@ -82,6 +83,8 @@ def _window(arguments: list[str]) -> int:
     path: Path | None = options.path or (Path() if agent else None)
     if agent and path and not path.is_dir():
         raise UserError(tr("{path} is not a folder. A new chat needs a project folder.", path=path))
+    # Starting makes many lasting objects and no garbage. The window turns collection on again.
+    gc.disable()
     from loop_desktop.chats.request import Request
     from loop_desktop.ui.application import run
 

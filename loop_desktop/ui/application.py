@@ -97,6 +97,7 @@ async def _serve(application: QApplication, instance: Instance, request: Request
             context.said.emit(problem)
         # What exists by now stays for good, and later collections need not visit it.
         gc.freeze()
+        gc.enable()
         await closed.wait()
     finally:
         instance.stop_listening()

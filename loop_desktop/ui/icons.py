@@ -1,13 +1,16 @@
 """Lucide's icons, in any colour and sharp at any scale."""
 
+import struct
+import zlib
 from functools import cache, lru_cache
 from importlib.util import find_spec
 from pathlib import Path
-from zipfile import ZipFile
 
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QIcon, QPaintEngine, QPainter, QPixmap
+from PySide6.QtGui import QColor, QGuiApplication, QIcon, QPaintEngine, QPainter, QPixmap
 from PySide6.QtSvg import QSvgRenderer
+
+_HEADER = struct.Struct("<4s4xH8xI4xHH")
 
 
 def draw_icon(painter: QPainter, name: str, colour: QColor, centre: QPointF, size: int) -> None:
@@ -18,22 +21,32 @@ def draw_icon(painter: QPainter, name: str, colour: QColor, centre: QPointF, siz
 
 def icon(name: str, colour: QColor, size: int = 16) -> QIcon:
     made = QIcon()
-    for ratio in (1, 1.5, 2):
+    for ratio in {screen.devicePixelRatio() for screen in QGuiApplication.screens()}:
         made.addPixmap(_pixmap(name, colour.name(), size, ratio))
     return made
 
 
 @cache
-def _archive() -> ZipFile:
-    # The package's own loader opens the archive again for each icon, which costs more than a frame.
+def _archive() -> bytes:
     spec = find_spec("lucide")
     assert spec
-    return ZipFile(Path(str(spec.origin)).with_name("lucide.zip"))
+    return Path(str(spec.origin)).with_name("lucide.zip").read_bytes()
+
+
+def _source(name: str) -> bytes:
+    """Go straight to the icon's own header: `zipfile` would first parse all 1,700, a twentieth of the launch time."""
+    archive, entry, at = _archive(), f"{name}.svg".encode(), 0
+    while True:
+        at = archive.index(entry, at + 1)
+        mark, method, size, name_length, extra_length = _HEADER.unpack_from(archive, at - _HEADER.size)
+        if mark == b"PK\3\4" and name_length == len(entry):
+            data = archive[at + name_length + extra_length :][:size]
+            return zlib.decompress(data, -zlib.MAX_WBITS) if method else data
 
 
 @lru_cache(maxsize=512)
 def _pixmap(name: str, colour: str, size: int, ratio: float) -> QPixmap:
-    svg = _archive().read(f"{name}.svg").replace(b"currentColor", colour.encode())
+    svg = _source(name).replace(b"currentColor", colour.encode())
     side = round(size * ratio)
     pixmap = QPixmap(side, side)
     pixmap.fill(Qt.GlobalColor.transparent)
