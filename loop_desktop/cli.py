@@ -86,6 +86,7 @@ def _window(arguments: list[str]) -> int:
     # Starting makes many lasting objects and no garbage. The window turns collection on again.
     gc.disable()
     from loop_desktop.chats.request import Request
+    from loop_desktop.host.processes import started_from_desktop
     from loop_desktop.ui.application import run
 
     return run(
@@ -95,6 +96,7 @@ def _window(arguments: list[str]) -> int:
             prompt=options.prompt,
             server=LOOP_SERVER if options.connect == "" else options.connect or "",
             demo=options.demo,
+            from_desktop=bool(path) and started_from_desktop(),
         )
     )
 

@@ -13,3 +13,5 @@ class Request(Struct, frozen=True):
     server: str = ""
     """The address of a Loop server."""
     demo: bool = False
+    from_desktop: bool = False
+    """Nobody reads the standard error of this launch, so the window says why its path cannot be opened."""

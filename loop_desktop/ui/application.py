@@ -18,7 +18,7 @@ from loop_desktop.host.language import tr
 from loop_desktop.host.settings import SettingsStore
 from loop_desktop.ui import tasks
 from loop_desktop.ui.context import Context
-from loop_desktop.ui.crashes import Crashes
+from loop_desktop.ui.crashes import Crashes, explained
 from loop_desktop.ui.desktop import Desktop
 from loop_desktop.ui.instance import Instance
 from loop_desktop.ui.translations import use_language
@@ -67,7 +67,8 @@ class Session(QObject):
     async def take(self, request: Request) -> None:
         from loop_desktop.ui.notifier import bring_forward
 
-        await self.window.carry_out(request)
+        with explained(request, self.window.switcher.failed.emit):
+            await self.window.carry_out(request)
         bring_forward(self.window)
 
     def _follow_language(self) -> None:
@@ -85,11 +86,12 @@ async def _serve(application: QApplication, instance: Instance, request: Request
     closed = asyncio.Event()
     application.lastWindowClosed.connect(closed.set)
     context = Context(SettingsStore(), Desktop())
-    Crashes(context, context.said.emit)
+    crashes = Crashes(context, context.said.emit)
     session = Session(context)
     window = session.window
     try:
-        await (window.switcher.restore() if request == Request() else window.carry_out(request))
+        with crashes.survived(), explained(request, window.switcher.failed.emit):
+            await (window.switcher.restore() if request == Request() else window.carry_out(request))
         await _first_paint(window)
         window.complete()
         instance.listen(session.take)

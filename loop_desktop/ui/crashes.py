@@ -8,13 +8,14 @@ import sys
 import threading
 import time
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QObject, Qt, Signal
 
 from loop_desktop import __version__
+from loop_desktop.chats.request import Request
 from loop_desktop.host.errors import UserError, reason
 from loop_desktop.host.folders import data_folder
 from loop_desktop.host.language import tr
@@ -57,6 +58,16 @@ class Crashes(QObject):
         with contextlib.suppress(RuntimeError):
             self._met.emit(words)
 
+    @contextlib.contextmanager
+    def survived(self) -> Iterator[None]:
+        """Report what is unexpected and go on. Otherwise a chat that fails on opening would end every launch."""
+        try:
+            yield
+        except UserError:
+            raise
+        except Exception as error:
+            self.report(error)
+
     def _watched_task(self, loop: asyncio.AbstractEventLoop, work: Any, **options: Any) -> asyncio.Task[Any]:
         """asyncio reports a failed task only once it is collected, which is never while its owner keeps it."""
         task = asyncio.Task(work, loop=loop, **options)
@@ -70,6 +81,17 @@ class Crashes(QObject):
     def _report_unclaimed(self, task: asyncio.Task[Any]) -> None:
         if _is_unclaimed(task):
             self.report(task.exception())
+
+
+@contextlib.contextmanager
+def explained(request: Request, say: Callable[[str], object]) -> Iterator[None]:
+    """Hand a refusal to `say` if the request came from the desktop. One from a shell is left to the shell."""
+    try:
+        yield
+    except UserError as error:
+        if not request.from_desktop:
+            raise
+        say(str(error))
 
 
 def _is_unclaimed(task: asyncio.Task[Any]) -> bool:

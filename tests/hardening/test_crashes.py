@@ -63,3 +63,35 @@ def test_faults_are_shown_once_and_logged_without_keys_and_the_window_stays(writ
         assert written.count(f"{kind}: ") == 1 + writable
     assert "a-private-value" not in written
     assert "sk-unheard-of" not in written
+
+
+OPENING = """
+import sys
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QLabel
+from loop_desktop import cli
+from loop_desktop.ui.switcher import Switcher
+from loop_desktop.ui.window import Window
+
+def look(window):
+    print(*(label.text() for label in window.findChildren(QLabel) if label.isVisible()))
+    window.close()
+
+complete = Window.complete
+Window.complete = lambda window: (complete(window), QTimer.singleShot(0, lambda: look(window)))
+{setting}
+sys.exit(cli.main(sys.argv[1:]))
+"""
+
+
+@pytest.mark.parametrize(
+    ("setting", "words"),
+    [
+        ("sys.frozen, sys.executable = True, sys.argv[1] + '-window'", "does not exist"),
+        ("Switcher.open = None", "Something went wrong (TypeError)"),
+    ],
+)
+def test_a_missing_file_from_the_desktop_or_a_fault_on_opening_is_explained_in_the_window(setting, words, tmp_path):
+    command = [sys.executable, "-c", OPENING.format(setting=setting), tmp_path / "missing.jsonl"]
+    done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, timeout=60)
+    assert (done.returncode, words in done.stdout) == (0, True), done.stderr

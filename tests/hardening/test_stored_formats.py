@@ -1,4 +1,4 @@
-"""What each release stored must open whole in every later one. Add a folder for a new version; never edit an old one."""
+"""What a release stored must open whole in every later one. Add a folder for a new version; never edit an old one."""
 
 import json
 import shutil
