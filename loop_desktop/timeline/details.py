@@ -19,7 +19,7 @@ _FIRST, _FURTHER = Place(join="\n"), Place(join="")
 
 
 class ListingRow(CodeRow, frozen=True):
-    """Some lines of a diff, or of a file."""
+    """Some lines of a diff, a file or a script."""
 
     path: str = ""
     in_batch: bool = False
@@ -40,7 +40,7 @@ class ListingRow(CodeRow, frozen=True):
         return _SIGN.sub(" ", self.block.text) if self.is_diff else self.block.text
 
     def lexer(self) -> str:
-        return re.split(r"[./\\]", self.path)[-1]
+        return re.split(r"[./\\]", self.path)[-1] or self.block.language
 
 
 class ChangedFileRow(Disclosure, frozen=True):
@@ -120,9 +120,18 @@ def _child(message: str, call: ToolCall, display: Display, in_batch: bool) -> It
         yield ChildRow((message, "child", call.id), call, activity, in_batch)
 
 
+def _script(message: str, call: ToolCall, display: Display, in_batch: bool) -> Iterator[Row]:
+    """The label has one line, and the parameters escape their line breaks. Full exports have only those."""
+    if "\n" in (script := call.target.strip()) and not display.all_tools:
+        yield from _listing(
+            message, f"script:{call.id}", "", [Hunk(script, None, None)], language="sh", in_batch=in_batch
+        )
+
+
 DETAILS: dict[ToolKind, tuple[Callable[[str, ToolCall, Display, bool], Iterable[Row]], bool]] = {
     ToolKind.WRITE: (_diffs, True),
     ToolKind.EDIT: (_diffs, True),
+    ToolKind.COMMAND: (_script, False),
     ToolKind.PLAN: (_steps, True),
     ToolKind.TASK: (_child, False),
 }

@@ -141,4 +141,4 @@ def _file_of(row: Row) -> calls.OpenFile | None:
         return calls.file_of(row.call)
     if isinstance(row, ChangedFileRow):
         return calls.OpenFile(row.changes[0].path, calls.first_line(row.changes))
-    return calls.OpenFile(row.path, row.new_start or 1) if isinstance(row, ListingRow) else None
+    return calls.OpenFile(row.path, row.new_start or 1) if isinstance(row, ListingRow) and row.path else None

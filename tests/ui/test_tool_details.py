@@ -187,7 +187,7 @@ def test_links_cards_and_thumbnails_offer_their_path(read, tmp_path, text, key, 
 
 def test_a_sub_agents_report_shows_its_files(read, qtbot, tmp_path):
     (tmp_path / "notes.txt").write_text("12345")
-    report, done = ToolResult("[Notes](notes.txt)"), ToolStatus.SUCCESS
+    report, done = ToolResult("c", text="[Notes](notes.txt)"), ToolStatus.SUCCESS
     task = ToolCall("c", "task", ToolKind.TASK, "Survey", {}, done, result=report)
     task = replace(task, child_session="s2", child_calls=(call("1"),))
     chat = read(reply("a", task), events=[Info(project=str(tmp_path))])
@@ -195,6 +195,24 @@ def test_a_sub_agents_report_shows_its_files(read, qtbot, tmp_path):
     child = viewer(qtbot)
     qtbot.waitUntil(lambda: child.view.shelf.cards.known(("report", "text0", 0), "notes.txt") == 5)
     child.close()
+
+
+def test_a_narrow_row_keeps_the_files_name_and_its_whole_focus_ring(read):
+    chat = read(reply("a", call("c", target="/a/very/long/folder" * 6 + "/name.py")))
+    chat.resize(420, 600)
+    chat.keys("j Right j")
+    layout = chat.view.navigation.focused_layout()
+    assert (layout.line.text[:5], layout.line.text[-8:]) == ("Read ", "/name.py")
+    assert chat.view.left + layout.ring().right() < chat.view.viewport().width()
+
+
+def test_a_command_of_several_lines_is_shown_as_its_lines(read):
+    script = "cd build\nrm *.o"
+    chat = read(reply("a", ToolCall("c", "bash", ToolKind.COMMAND, script, {"command": script}, ToolStatus.SUCCESS)))
+    chat.keys("j Right j Right")
+    assert chat.view.navigation.focused_layout().line.text == "Ran cd build ↵ rm *.o"
+    chat.keys("j y")
+    assert chat.clipboard == script
 
 
 def test_parallel_sub_agents_are_matched_by_id_and_the_way_back_is_to_the_same_spot(qtbot, window, tmp_path):

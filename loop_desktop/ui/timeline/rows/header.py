@@ -17,7 +17,16 @@ ICON, TEXT_INSET, CHEVRON_ROOM = 16, 24, 22
 
 class HeaderLayout(Layout[D]):
     def set_header(
-        self, icon: str, text: str, *, top: int, height: int, left: int = 0, reserve: int = 0, font: QFont | None = None
+        self,
+        icon: str,
+        text: str,
+        *,
+        top: int,
+        height: int,
+        left: int = 0,
+        reserve: int = 0,
+        font: QFont | None = None,
+        is_path: bool = False,
     ) -> None:
         """Lay out the line, leaving `reserve` pixels after it."""
         px = self.theme.px
@@ -25,7 +34,13 @@ class HeaderLayout(Layout[D]):
         self.middle = top + height / 2
         x = left + px(TEXT_INSET)
         self.line = Line(
-            text, font or self.theme.body, x, top, height, self.frame.width - x - reserve - px(CHEVRON_ROOM)
+            text,
+            font or self.theme.body,
+            x,
+            top,
+            height,
+            self.frame.width - x - reserve - px(CHEVRON_ROOM),
+            is_path=is_path,
         )
         self._tip = text if self.line.is_cut else ""
         if self.row.expanded is not None:
@@ -33,7 +48,7 @@ class HeaderLayout(Layout[D]):
             self.targets = [Target([area], lambda host: host.toggle(self.row.key), by_tab=False)]
 
     def ring(self) -> QRectF:
-        return QRectF(self.left - 7, self.top, self.frame.width - self.left + 14, self.height - self.top)
+        return super().ring().adjusted(self.left, 0, 0, 0)
 
     def default_target(self) -> Target | None:
         return self.targets[-1] if self.targets else None

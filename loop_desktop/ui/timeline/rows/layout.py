@@ -127,7 +127,8 @@ class Layout(Generic[R]):
 
     def ring(self) -> QRectF:
         """Return the area that the focus ring goes around. It must stay within the row's height."""
-        return QRectF(-7, self.top, self.frame.width + 14, self.height - self.top)
+        # In a narrow window the scroll bar takes most of the right margin.
+        return QRectF(-7, self.top, self.frame.width + 7 + 3, self.height - self.top)
 
     def offset_at(self, point: QPointF) -> int:
         """Return the offset in the row's text that is nearest to a point."""

@@ -31,10 +31,16 @@ def card(
 class Line:
     """One line of plain text, which ends in an ellipsis if it lacks room."""
 
-    def __init__(self, text: str, font: QFont, x: float, top: float, height: float, room: float) -> None:
+    def __init__(
+        self, text: str, font: QFont, x: float, top: float, height: float, room: float, *, is_path: bool = False
+    ) -> None:
+        """A path loses its middle instead, since its end names the file."""
         metrics = QFontMetricsF(font)
-        whole = visible(" ".join(text[:_LONGEST_LINE].split()))
-        self.text = metrics.elidedText(whole, Qt.TextElideMode.ElideRight, max(0, room))
+        whole = visible(
+            " ↵ ".join(" ".join(words) for line in text[:_LONGEST_LINE].split("\n") if (words := line.split()))
+        )
+        cut = Qt.TextElideMode.ElideMiddle if is_path and len(text) <= _LONGEST_LINE else Qt.TextElideMode.ElideRight
+        self.text = metrics.elidedText(whole, cut, max(0, room))
         self.is_cut = self.text != text
         self.font = font
         self.area = QRectF(x, top, metrics.horizontalAdvance(self.text), height)

@@ -22,7 +22,15 @@ class ChangedFileLayout(HeaderLayout[ChangedFileRow]):
         row, px = self.row, self.theme.px
         self._counts = Counts(row.changes, self.theme)
         left, top = batch_indent(self.frame) * row.in_batch, px(8) * row.first
-        self.set_header("file-diff", row.changes[0].path, top=top, height=px(27), left=left, reserve=self._counts.width)
+        self.set_header(
+            "file-diff",
+            row.changes[0].path,
+            top=top,
+            height=px(27),
+            left=left,
+            reserve=self._counts.width,
+            is_path=True,
+        )
 
     def copy_text(self) -> str:
         return self.row.changes[0].path

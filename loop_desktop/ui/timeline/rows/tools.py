@@ -84,6 +84,7 @@ class ToolLayout(HeaderLayout[ToolRow]):
             height=px(29),
             left=batch_indent(self.frame) * row.in_batch,
             reserve=room + self._counts.width,
+            is_path=row.call.kind in (ToolKind.READ, ToolKind.WRITE, ToolKind.EDIT),
         )
         x = round(self.line.area.right()) + self._counts.width + px(8)
         self._status = QRectF(x, self.top, room - px(8), px(29))
