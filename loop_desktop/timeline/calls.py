@@ -1,5 +1,6 @@
 """What can be shown of a tool call, and what its rows can ask for."""
 
+import json
 import re
 from typing import NamedTuple
 
@@ -27,13 +28,22 @@ class OpenChild(NamedTuple):
     call: ToolCall
 
 
-Request = OpenFile | OpenChild
+class OpenPanel(NamedTuple):
+    title: str
+    content: Terminal
+
+
+Request = OpenFile | OpenChild | OpenPanel
 
 
 def parameters(call: ToolCall) -> Terminal:
     if isinstance(call.arguments, str):
         return Terminal(call.arguments, literal=True)
-    encoded = msgspec.json.encode({} if call.arguments is None else call.arguments)
+    try:
+        encoded = msgspec.json.encode({} if call.arguments is None else call.arguments)
+    except UnicodeEncodeError:
+        # Half of a surrogate pair, which agents do send.
+        return Terminal(json.dumps(call.arguments, indent=2, ensure_ascii=False), literal=True)
     return Terminal(msgspec.json.format(encoded, indent=2).decode(), literal=True)
 
 

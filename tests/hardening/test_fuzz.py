@@ -18,7 +18,7 @@ from loop_desktop.timeline.timeline import Timeline
 from tests import media_files
 from tests.backends.transcripts import saved
 from tests.driving import in_loop
-from tests.samples import conversation_of, jsonl, pi_entry, reply, shown
+from tests.samples import call, conversation_of, jsonl, pi_entry, reply, shown
 from tests.shared_data import ROOT
 
 SCALE = int(os.environ.get("FUZZ_SCALE", "1"))
@@ -117,6 +117,11 @@ def test_a_damaged_transcript_is_shown_or_refused_in_words(agent, tmp_path):
         with suppress(UserError):
             opened += bool(json.loads(exports(read_saved(path))["json"])["messages"])
     assert opened > 30 * SCALE
+
+
+def test_half_a_surrogate_pair_in_a_tools_arguments_is_shown():
+    broken = replace(call("t"), arguments={"path": "before\ud800after"})
+    assert "before\ud800after" in exports(conversation_of(reply("a", broken)))["txt"]
 
 
 def test_any_markdown_is_shown_to_its_end_and_never_becomes_a_script():
