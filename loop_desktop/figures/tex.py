@@ -4,9 +4,10 @@ import re
 import string
 import unicodedata
 from collections import deque
+from itertools import islice, takewhile
 from typing import NamedTuple
 
-_TOKEN = re.compile(r"\\verb\*?([^A-Za-z*]).*?\1|\\(?:begin|end)\s*\{[^}]*\}|\\[A-Za-z]+|\\.|%[^\n]*|-{2,3}|.", re.S)
+_TOKEN = re.compile(r"\\verb\*?([^A-Za-z*]).*?\1|\\(?:begin|end)\s*\{[^}]*\}|\\[A-Za-z]+|\\.|-{2,3}|.", re.S)
 _SIZE_NAMES = "tiny scriptsize footnotesize small normalsize large Large LARGE huge Huge"
 _SIZE_FACTORS = 0.5, 0.7, 0.8, 0.9, 1, 1.2, 1.44, 1.728, 2.074, 2.488
 _SIZES = {f"\\{name}": factor for name, factor in zip(_SIZE_NAMES.split(), _SIZE_FACTORS, strict=True)}
@@ -16,6 +17,7 @@ _TEXTS = {r"\text", r"\mbox", r"\textnormal", r"\emph", *(f"\\text{name[1:]}" fo
 _ROW_ENDS = "\\\\", r"\end"
 _CELL_ENDS = *_ROW_ENDS, "&", "}", "$", r"\right", r"\middle"
 _TIGHT = re.compile(r"\\begin\s*\{(?:array|[pbBvV]?matrix|r?cases)\}")
+_ACCENTED = re.compile("[À-ÖØ-öø-ɏ]")
 _STRUT = r"\rule[-0.85em]{0em}{1.95em}"
 _SYMBOLS = {r"\maltese": "✠", r"\degree": "°", r"\pounds": "£"}
 _DASHES = {"--": "–", "---": "—", "`": "‘", "``": "“", "''": "”", "'": "’"}
@@ -43,6 +45,12 @@ class _Font(NamedTuple):
             return unicodedata.lookup(" ".join(filter(None, words)))
         except KeyError:
             return "ℎ" if character == "h" else character
+
+
+_DIGIT_FONTS = {r"\mathbb": _Font("DOUBLE-STRUCK")} | dict.fromkeys(
+    (r"\mathbf", r"\boldsymbol", r"\bm"), _Font(bold=True)
+)
+"""mathra leaves digits plain, which makes the zero vector a zero and an indicator a one."""
 
 
 def rewritten(tex: str, *, display: bool) -> str:
@@ -88,6 +96,8 @@ class _Reader:
                 token, self._tag = " ", rf"\qquad\text{{{label if bare else f'({label})'}}}"
             elif token == "\\\\" and is_table:
                 token, strut, self._tag = strut + self._tag + token, "", ""
+            elif token in _DIGIT_FONTS and (digits := self._digits()):
+                token = rf"\text{{{''.join(map(_DIGIT_FONTS[token].spell, digits))}}}"
             elif token == r"\bmod":
                 token = r"\;\text{mod}\;"
             elif token.startswith(r"\verb*"):
@@ -103,6 +113,8 @@ class _Reader:
     def _text(self, font: _Font, size: float) -> str:
         """Read up to and with the closing brace."""
         made: list[str] = []
+        # The styled alphabets have no accented letters, and a word in two fonts is worse than a plain one.
+        font = _Font() if _ACCENTED.search("".join(takewhile("}".__ne__, self._tokens))) else font
         while self._tokens and not self._at(("}",)):
             token = self._tokens.popleft()
             if token == "{":
@@ -124,6 +136,13 @@ class _Reader:
                 token = _SYMBOLS.get(token) or font.spell(token)
             made.append(token)
         return "".join(made) + self._take("}")
+
+    def _digits(self) -> str:
+        """Take an argument that is only digits."""
+        found = re.match(r"\{([0-9]+)\}", "".join(islice(self._tokens, 8)))
+        for _ in found[0] if found else ():
+            self._tokens.popleft()
+        return found[1] if found else ""
 
     def _at(self, ends: tuple[str, ...]) -> bool:
         token = self._tokens[0] if self._tokens else ""

@@ -62,6 +62,7 @@ def test_a_size_command_scales_the_rest_of_its_group_or_cell():
     [
         (r"\text{a--b---c}", r"\text{a–b—c}"),
         (r"\textbf{a1}\texttt{a--}\textit{h}", r"\text{𝐚𝟏}\text{𝚊-{-}}\text{ℎ}"),
+        (r"\mathbb{1} + \mathbf{0} + \textbf{Größe}", r"\text{𝟙} + \text{𝟎} + \text{Größe}"),
         (r"\tag{$\ast$} a=b", r"a=b\qquad\text{($\ast$)}"),
     ],
 )
