@@ -35,9 +35,7 @@ _LITERAL_STARS = re.compile(
 )
 _OPERATOR = re.compile(r"(?<=[A-Za-z0-9)\]])(?:\*(?=[A-Za-z0-9(])|\*\*(?=[\d(]|[A-Za-z]\b(?![*' ]\w|\*)))")
 """Stars between two operands may end emphasis, as in `*n*th`, but begin none."""
-_STRESSED = re.compile(
-    r"(?<=[A-Za-z]{2})\*[A-Za-z]{2,}\*(?![\w(])|(?:(?<=\b[a-z]{2})|(?<=\b[a-z]{3}))\*[a-z]{3,}\*[a-z]"
-)
+_STRESSED = re.compile(r"\*[A-Za-z][A-Za-z ]*[A-Za-z]\*(?![\w(])|(?:(?<=\b[a-z]{2})|(?<=\b[a-z]{3}))\*[a-z]{3,}\*[a-z]")
 _PATTERN = re.compile(r"(?<!\S)(?=[^\s$]*?\\[dws][+*{])[^\s$]+|¯\\_")
 _DUNDER = re.compile(r"__([A-Za-z][A-Za-z0-9]*(?:_[A-Za-z0-9]+)*)__(?!_)")
 _MORE_DUNDERS = """aenter aexit all anext aiter author await builtins bytes cached complex copy cplusplus date debug

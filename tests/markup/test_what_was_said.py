@@ -62,6 +62,7 @@ def test_text_that_only_looks_like_markup_is_kept(text):
         (r"snake\_case\_name 1\. \*not\* C:\\temp", r"snake_case_name 1. *not* C:\temp"),
         ("un*frigging*believable, foo*bar* *n*th", "un<i>frigging</i>believable, foo<i>bar</i> <i>n</i>th"),
         ("foo**bar**baz a**b**c *.NET* **.env**", "foo<b>bar</b>baz a<b>b</b>c <i>.NET</i> <b>.env</b>"),
+        ("(1)*two words* here", "(1)<i>two words</i> here"),
         ("**src/** ~~gone~~ &copy;", "<b>src/</b> <s>gone</s> ©"),
         (r"**C:\dir\** ok", r"<b>C:\dir\</b> ok"),
         ("H<sub>2</sub>O<br>x<sup>2</sup> <kbd>Q</kbd>", "H<sub>2</sub>O<br>x<sup>2</sup> <kbd>Q</kbd>"),
