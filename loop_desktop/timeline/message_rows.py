@@ -1,7 +1,7 @@
 """One message as rows."""
 
 from collections.abc import Iterable, Iterator
-from itertools import takewhile
+from itertools import accumulate, takewhile
 
 from msgspec.structs import replace
 
@@ -150,7 +150,7 @@ class MessageRows:
     def _notice_rows(self, message: Message) -> list[Row]:
         key, notice = message.key, message.notice
         if notice is Notice.PLAIN:
-            return viewer_rows(message) or pieces(rows.PlainRow, key, "plain", source_text(message))
+            return viewer_rows(message) or _plain_rows(key, source_text(message))
         if notice is Notice.COMMAND:
             return [rows.NoteRow((key, "command", 0), "square-slash", source_text(message))]
         if notice in (Notice.SHELL, Notice.OUTPUT):
@@ -170,6 +170,14 @@ class MessageRows:
 def pieces(kind: type[rows.Piece], message: str, section: str, text: str) -> list[Row]:
     cut = list(line_pieces(text))
     return [kind((message, section, n), piece, n == 0, n == len(cut) - 1) for n, piece in enumerate(cut)]
+
+
+def _plain_rows(message: str, text: str) -> list[Row]:
+    cut = list(line_pieces(text))
+    starts = list(accumulate(map(len, cut), initial=0))
+    return [
+        rows.PlainRow((message, "plain", n), piece, n == 0, n == len(cut) - 1, starts[n]) for n, piece in enumerate(cut)
+    ]
 
 
 def _attached(parts: Iterable[Part]) -> tuple[Picture, ...]:

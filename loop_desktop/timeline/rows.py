@@ -84,6 +84,9 @@ class ErrorRow(Piece, frozen=True):
 class PlainRow(Piece, frozen=True):
     """Monospaced text that wraps, as a tool's panel holds it."""
 
+    start: int = 0
+    """Where in the whole text this piece begins."""
+
 
 class BlockRow(Row, frozen=True):
     block: Block

@@ -57,7 +57,15 @@ class ToolActions(QObject):
         self._open(title, holding(Text(text)))
 
     def _serve(self, request: calls.Request) -> None:
-        self._start(self._show_file(request) if isinstance(request, calls.OpenFile) else self._show_child(request.call))
+        if isinstance(request, calls.OpenPanel):
+            from loop_desktop.ui.viewers.rows import holding
+
+            viewer = self._open(request.title, holding(Text(request.content.whole())))
+            viewer.view.delegate.frame.terminal = request.content
+        elif isinstance(request, calls.OpenFile):
+            self._start(self._show_file(request))
+        else:
+            self._start(self._show_child(request.call))
 
     async def _show_file(self, file: calls.OpenFile) -> None:
         from loop_desktop.host.editor import local_file, read_text

@@ -215,6 +215,19 @@ def test_a_command_of_several_lines_is_shown_as_its_lines(read):
     assert chat.clipboard == script
 
 
+def test_output_keeps_its_colours_at_full_size(read, qtbot):
+    output = ToolResult("c", text="plain\n" * 500 + "a \x1b[31mFAIL\x1b[0m")
+    chat = read(reply("a", ToolCall("c", "bash", ToolKind.COMMAND, "test", {}, ToolStatus.SUCCESS, output)))
+    chat.keys("j Right j Right j Return")
+    shown = viewer(qtbot)
+    QTest.keySequence(shown.view, "End")
+    shown.view.grab()
+    last = next(drawn.layout for drawn in shown.view.drawn.values() if "FAIL" in drawn.layout.row.text())
+    (span,) = last.boxes[0].document.lastBlock().layout().formats()
+    assert (span.start, span.length, span.format.foreground().color()) == (2, 4, last.theme["terminal_red"])
+    shown.close()
+
+
 def test_parallel_sub_agents_are_matched_by_id_and_the_way_back_is_to_the_same_spot(qtbot, window, tmp_path):
     name = "b3a7bd3c-5a10-4e7b-8ff0-7fc0cd6d1093"
     folder = shared("transcripts/public/claude-code")

@@ -12,6 +12,7 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 
 from loop_desktop.markup.highlight import Span
+from loop_desktop.markup.terminal import Terminal
 from loop_desktop.timeline.calls import Request
 from loop_desktop.timeline.rows import CodeRow, Key, Row
 from loop_desktop.timeline.timeline import Timeline
@@ -76,6 +77,8 @@ class Frame:
     """Without one, pictures are empty frames and figures are their source."""
     on_paper: bool = False
     """Nothing can scroll, so what is wide must wrap."""
+    terminal: Terminal | None = None
+    """The colours of a panel that is shown at full size."""
 
 
 class Look(NamedTuple):

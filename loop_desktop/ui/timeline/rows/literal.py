@@ -11,6 +11,7 @@ from loop_desktop.ui.timeline.rows.block import LINE
 from loop_desktop.ui.timeline.rows.layout import Layout, Look
 from loop_desktop.ui.timeline.rows.shapes import card
 from loop_desktop.ui.timeline.text_box import TextBox, plain_document
+from loop_desktop.ui.timeline.text_colours import colour_text
 
 BUBBLE_SHARE = 0.82
 
@@ -76,3 +77,10 @@ class PlainLayout(Layout[PlainRow]):
         self.top = self.theme.px(10) * self.row.first
         box.move_to(0, self.top)
         self.boxes, self.height = [box], self.top + box.height
+        self._coloured = False
+
+    def paint(self, painter: QPainter, look: Look) -> None:
+        if self.frame.terminal and not self._coloured:
+            self._coloured, box, start = True, self.boxes[0], self.row.start
+            colour_text(box, self.frame.terminal.spans(start, start + len(box.text)), self.theme)
+        super().paint(painter, look)

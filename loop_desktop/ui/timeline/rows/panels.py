@@ -9,7 +9,7 @@ from PySide6.QtGui import QPainter
 from loop_desktop.conversation.messages import UNFINISHED, ToolStatus
 from loop_desktop.host.language import tr
 from loop_desktop.markup.terminal import Terminal
-from loop_desktop.timeline.calls import outcome, views_of
+from loop_desktop.timeline.calls import OpenPanel, outcome, views_of
 from loop_desktop.timeline.rows import PanelsRow
 from loop_desktop.ui.timeline.rows.layout import NARROW, Host, Layout, Look, Target
 from loop_desktop.ui.timeline.rows.shapes import Line, card
@@ -115,6 +115,4 @@ class PanelsLayout(Layout[PanelsRow]):
 
 
 def _target(title: str, content: Terminal, area: QRectF) -> Target:
-    return Target(
-        [area], lambda host: host.show_text(title, content.whole()), title, text=content.whole, by_mouse=False
-    )
+    return Target([area], lambda host: host.ask(OpenPanel(title, content)), title, text=content.whole, by_mouse=False)
