@@ -151,6 +151,13 @@ def test_a_tall_formula_makes_only_its_own_line_taller(read):
     assert 15 < tall - plain < 60
 
 
+def test_powers_and_indexes_leave_the_line_height_alone(read):
+    reader = read(reply("a", "Words\n\nWords $x^2 + y_j$"))
+    wait_for_rest(reader)
+    plain, powers = (reader.drawn(("a", "text0", n)).layout.boxes[0] for n in (0, 1))
+    assert (powers.height, len(powers.insets)) == (plain.height, 1)
+
+
 def test_the_worker_is_gone_once_the_last_window_has_closed(read, qapp):
     reader = read(reply("a", "$x$"))
     wait_for_rest(reader)

@@ -14,8 +14,8 @@ from loop_desktop.ui.timeline.text_box import Inset
 
 _SOURCE = re.compile("<var>.*?</var>", re.S)
 _CENTRED = "vertical-align: middle"
-_ROOM = 1.85
-"""The height, in text sizes, that a formula can have without touching the lines around it."""
+_ABOVE, _BELOW = 1.3, 0.6
+"""How far from the baseline, in text sizes, a formula can reach without touching the lines around it."""
 
 
 class InlineFormulas:
@@ -43,7 +43,7 @@ class InlineFormulas:
             size = self._frame.theme.text_size
             middle = 0.14 * size
             height = math.ceil(2 * max(-area.top() - middle, area.bottom() + middle))
-            tall = height > _ROOM * size
+            tall = -area.top() > _ABOVE * size or area.bottom() > _BELOW * size
             # The blank of a short formula reaches as low as letters do, which counts when it is alone on its line.
             height, self.is_tall = height + 2 if tall else round(0.75 * size), self.is_tall or tall
             paint = partial(self._paint, tex, area)
