@@ -76,6 +76,14 @@ TARGETS = {
         _times("batch", "Expanding a batch of 2,000 calls against a tenth of it", 3),
         Target("longest_ms", "The longest of those", 100, unit=" ms"),
     ],
+    "soak": [
+        Target(
+            "soak",
+            "Memory after 500 streamed turns and 200 chat switches, against after 50 turns",
+            1.15,
+            "{soak_mb:.0f} against {soak_base_mb:.0f} MB",
+        ),
+    ],
     "library": [
         Target("grep_against_search", "`grep -r` against a search of 1 GB, worst of 7 queries", 20, at_least=True),
         Target(
@@ -86,5 +94,9 @@ TARGETS = {
         ),
         Target("index_size_against_files", "Index size against the files", 1 / 3),
         Target("files_opened_by_a_rescan", "Transcripts read by a rescan of an unchanged library", 0, unit=""),
+    ],
+    "sidebar": [
+        _times("library_launch", "Launch with a library of 2,000 chats and 1 GB against an empty one", 1.2, 0),
+        _times("indexing_frames", "Scroll frame, p95: during the first indexing against idle", 2),
     ],
 }

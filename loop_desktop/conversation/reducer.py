@@ -143,6 +143,8 @@ class Conversation:
         if index is None:
             self._places[message.key] = self._origin + len(self.messages)
             self.messages.append(message)
+            if message.role is Role.USER and self.plan.is_done:
+                self.plan = Plan()
         else:
             self.messages[index] = message
         return Change({message.key})

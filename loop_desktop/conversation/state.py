@@ -94,6 +94,11 @@ class Commands(Value, frozen=True, tag="commands"):
 class Plan(Value, frozen=True, tag="plan"):
     steps: tuple[Step, ...] = ()
 
+    @property
+    def is_done(self) -> bool:
+        """A plan that is done is shown until the next prompt."""
+        return all(step.status == "completed" for step in self.steps)
+
 
 class Answer(Value, frozen=True):
     """One way to answer an approval, in the agent's own words."""

@@ -11,10 +11,7 @@ STATUS = ""
 
 
 def status_rows(conversation: Conversation) -> list[Row]:
-    built: list[Row] = []
-    steps = conversation.plan.steps
-    if steps and (conversation.running or any(step.status != "completed" for step in steps)):
-        built += plan_rows(STATUS, "plan", steps, in_batch=False)
+    built = plan_rows(STATUS, "plan", conversation.plan.steps, in_batch=False)
     if conversation.running:
         built.append(ActivityRow((STATUS, "activity", 0), conversation.run.status, conversation.run.compacting_since))
     if skipped := conversation.info.skipped_records:

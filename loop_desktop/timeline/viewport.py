@@ -151,16 +151,16 @@ class Viewport:
             self.to_row(rows[first].key)
 
     def show(self, key: Key) -> None:
-        """Scroll no more than it takes to bring a row into view."""
+        """Scroll no more than it takes to bring a row into view, clear of the button that floats at the bottom."""
         index = self.timeline.rows.index_of(key)
         if index is None:
             return
         height = self._measure(self.timeline.rows[index])
         y = next((placed.y for placed in self.placed if placed.row.key == key), None)
-        lowest = max(TOP, self.height - self.bottom - height)
+        lowest = max(TOP, self.height - 2 * self.bottom - height)
         if y is None:
             self.to_row(key, TOP if index < self.first_index else lowest)
-        elif y < 0 or y + height > self.height:
+        elif y < 0 or y > lowest:
             self.scroll_by(y - (TOP if y < 0 else lowest))
 
     def hold_prompt(self, message: str) -> None:

@@ -196,19 +196,20 @@ class History:
         self._altered.clear()
         self._sent[kept:] = added
         self._sent_places.update(zip(added, range(kept, len(self._sent)), strict=True))
-        if (plan := self._plan()) != self._sent_plan:
-            self._sent_plan = plan
-            events.append(plan)
+        plans = [plan] if (plan := self._plan()) != self._sent_plan or (plan.steps and added) else []
+        self._sent_plan = plan
         messages = [self.messages[node] for node in changed]
         timings = [self._timings[node] for node in changed if node in self._timings]
         if first:
-            return [*events, Reset(tuple(messages), tuple(timings))]
-        return [*events, *map(Put, messages), *timings]
+            return [*events, Reset(tuple(messages), tuple(timings)), *plans]
+        return [*events, *map(Put, messages), *timings, *plans]
 
     def _plan(self) -> Plan:
         steps: tuple[Step, ...] = ()
-        for node in sorted(node for node in self._planning if node in self._sent_places):
+        nodes = sorted(node for node in self._planning if node in self._sent_places)
+        for node in nodes:
             for part in self.messages[node].parts:
                 if type(part) is ToolCall and part.kind is _PLAN and part.status is ToolStatus.SUCCESS:
                     steps = part.steps or after_task_call(steps, part)
-        return Plan(tuple(step for step in steps if step.status not in ("cancelled", "deleted")))
+        plan = Plan(tuple(step for step in steps if step.status not in ("cancelled", "deleted")))
+        return Plan() if nodes and plan.is_done and self._prompts[nodes[-1]] != self._prompts[self.tip] else plan

@@ -10,6 +10,7 @@ from PySide6.QtGui import QHideEvent, QPainter, QPaintEvent, QResizeEvent, QShow
 from PySide6.QtWidgets import QAbstractItemView, QWidget
 
 from loop_desktop.conversation.reducer import Change
+from loop_desktop.host.memory import give_back
 from loop_desktop.library.marks import ReadingPlace
 from loop_desktop.timeline.rows import Key, Row, ToolRow
 from loop_desktop.timeline.timeline import Timeline
@@ -72,6 +73,7 @@ class Canvas(ViewportListView):
         self._moving: list[tuple[Key, QRectF]] = []
         self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         context.changed.connect(self._restyle)
+        self.destroyed.connect(lambda: QTimer.singleShot(0, context, give_back))
 
     def notice(self, change: Change) -> None:
         """Take a change to the conversation. All that come within a frame are shown together."""
