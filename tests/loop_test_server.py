@@ -204,9 +204,11 @@ class _Handler(BaseHTTPRequestHandler):
             frame = reader.get(timeout=server.heartbeat)
         except queue.Empty:
             return self.wfile.write(b": heartbeat\n\nevent: heartbeat\ndata: {}\n\n")
-        fault = server.frame_fault() if frame else "cut"
-        if fault == "restart":
-            server.restart()
+        # In one step, or a thread that is slow to run would restart the server after a test has ended its faults.
+        with server.lock:
+            fault = server.frame_fault() if frame else "cut"
+            if fault == "restart":
+                server.restart()
         if fault in ("cut", "restart"):
             return False
         if fault == "delay":

@@ -133,14 +133,19 @@ class Outbox:
     async def recover(self) -> None:
         """Hand back the stranded prompts that are not in the history. A restart empties the server's queue."""
         while stranded := self.stranded:
+            known = self._mirror.stream
             try:
-                start, messages = await self._history(min(sent.since for sent in stranded))
+                stream, start, messages = await self._history(min(sent.since for sent in stranded))
             except UserError as error:
                 if not (isinstance(error, Refused) and error.code == "session_not_found"):
                     await asyncio.sleep(self._api.waits.first_retry)
                     continue
-                start, messages = 0, []
-            for sent in stranded:
+                stream, start, messages = "", 0, []
+            # The server may have taken a prompt since a restart that our stream has yet to show.
+            lost = [sent for sent in stranded if sent.stream != stream]
+            if not lost and known == self._mirror.stream and stranded == self.stranded:
+                return
+            for sent in lost:
                 if self._owed.pop(sent.id, None) and not self._claim(sent, start, messages):
                     self.hand_back(sent.prompt)
 
@@ -154,7 +159,8 @@ class Outbox:
         if sent.tried:
             snapshot = mapping(await self._api.get(self._path))
             if snapshot.get("streamId") != sent.stream:
-                if self._claim(sent, *await self._history(sent.since)):
+                _, start, messages = await self._history(sent.since)
+                if self._claim(sent, start, messages):
                     return
                 raise Refused("delivery_unknown")
         body = {name: value for name, value in fields.items() if value != []}
@@ -179,7 +185,7 @@ class Outbox:
         if held and any(item.get("id") == sent.id for item in mappings(state.get("queue"))):
             await self.change(sent.id, "steer")
 
-    async def _history(self, since: int) -> tuple[int, list[Json]]:
+    async def _history(self, since: int) -> tuple[str, int, list[Json]]:
         snapshot = mapping(await self._api.get(self._path))
         start = number(mapping(snapshot.get("history")).get("start"))
         messages, stream = messages_in(mapping(snapshot.get("state"))), string(snapshot.get("streamId"))
@@ -188,7 +194,7 @@ class Outbox:
             if not page:
                 break
             start, messages = start - len(page), page + messages
-        return start, messages
+        return stream, start, messages
 
     def _claim(self, sent: Sent, start: int, messages: list[Json]) -> bool:
         """Find the prompt's own message. Each vouches for one prompt only, as the same words can be sent twice."""

@@ -4,6 +4,7 @@ import asyncio
 import random
 from collections import Counter
 from contextlib import suppress
+from types import SimpleNamespace
 
 import pytest
 
@@ -52,7 +53,9 @@ async def one_run(server, seed, injected):
         injected[kind := dice.choice(kinds) if dice.random() < chance else None] += 1
         return kind
 
-    async with chat_on(session, QUICK._replace(opening=1)) as chat:
+    async with chat_on(session, waits := SimpleNamespace(**QUICK._asdict())) as chat:
+        # Only now: opening a chat is not retried, and on a busy machine it can take longer than this.
+        waits.opening = 1
         conversation = chat.conversation
         server.frame_fault = lambda: fault(frames, 0.15, FRAME_FAULTS)
         server.request_fault = lambda *_: fault(requests, 0.2, ("lose_request", "lose_reply"))
@@ -64,7 +67,8 @@ async def one_run(server, seed, injected):
                 with suppress(UserError):
                     await chat.load_earlier()
         await until(lambda: session.operation == "idle")
-        server.frame_fault = lambda: None
+        with server.lock:
+            server.frame_fault = lambda: None
         server.come_up()
         # Only a later frame can reveal that the last one was skipped.
         with server.lock:
@@ -97,3 +101,21 @@ async def test_the_client_ends_equal_to_the_server_and_each_prompt_runs_once(ser
         except TimeoutError:
             pytest.fail(f"Seed {seed} stalled after these requests: {server.requests[-12:]}")
     assert injected.keys() >= {*FRAME_FAULTS, "lose_request", "lose_reply"}
+
+
+@in_loop
+async def test_a_prompt_queued_after_a_restart_that_went_unnoticed_is_not_also_handed_back(server, session):
+    async with chat_on(session) as chat:
+        with server.lock:
+            # The stream is dead but not closed, as after the computer has slept.
+            dead, session.channel.readers = session.channel.readers, []
+            server.restart()
+        await chat.send(Prompt("please hold"))
+        await chat.send(Prompt("next"))
+        await chat.backend.outbox.recover()
+        assert chat.draft == Prompt()
+        dead[0].put(None)
+        await until(lambda: chat.queue)
+        session.release()
+        await until(lambda: session.ran == ["please hold", "next"] and not chat.conversation.running)
+        assert chat.draft == Prompt()
