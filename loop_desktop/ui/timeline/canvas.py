@@ -73,7 +73,7 @@ class Canvas(ViewportListView):
         self._moving: list[tuple[Key, QRectF]] = []
         self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         context.changed.connect(self._restyle)
-        self.destroyed.connect(lambda: QTimer.singleShot(0, context, give_back))
+        self.destroyed.connect(give_back)
 
     def notice(self, change: Change) -> None:
         """Take a change to the conversation. All that come within a frame are shown together."""
