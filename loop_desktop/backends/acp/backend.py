@@ -283,6 +283,11 @@ class AcpBackend(Backend):
             return Ending.FAILED, tr("The run broke off.") if self._sent else tr("This prompt was not delivered.")
         except (Refused, UserError) as refusal:
             reason, error = "", str(refusal) or tr("The agent gave no reason.")
+        except Exception as fault:
+            # A fault of ours must still end the run, or not even Stop could.
+            asyncio.get_running_loop().call_exception_handler({"message": "A run failed", "exception": fault})
+            self._report(Problem(tr("Unexpected failure: {error}", error=type(fault).__name__), can_retry=True))
+            return Ending.FAILED, tr("The run broke off.")
         self._report(Problem())
         if reason == "cancelled" or (
             session.stopping and (error or reason != "end_turn" or not self._finished_anyway())

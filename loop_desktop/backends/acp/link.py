@@ -17,6 +17,7 @@ import msgspec
 
 from loop_desktop.backends.acp.agents.agent import Launch
 from loop_desktop.backends.acp.fields import Json, at, string
+from loop_desktop.host.imports import import_in_background
 from loop_desktop.host.processes import Child, spawn
 
 if TYPE_CHECKING:
@@ -70,7 +71,10 @@ class Link:
     async def start(cls, launch: Launch, project: str, listener: Listener) -> Self:
         child = await spawn(launch.command, cwd=project, env=launch.env)
         try:
-            return cls(child, await asyncio.to_thread(_import_sdk), listener)
+            await import_in_background("acp.connection")
+            from acp.connection import Connection
+
+            return cls(child, Connection, listener)
         except BaseException:
             await child.end(0)
             raise
@@ -198,10 +202,3 @@ class Link:
         assert stderr
         while data := await stderr.read(1 << 16):
             self._stderr = (self._stderr + data)[-_STDERR_BYTES:]
-
-
-def _import_sdk() -> "type[Connection]":
-    """This takes over a second, so it runs on another thread."""
-    from acp.connection import Connection
-
-    return Connection
