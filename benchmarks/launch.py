@@ -16,10 +16,10 @@ RECORDED = ROOT.parent / "shared/data/transcripts/public/pi/large-session.jsonl"
 LAUNCHES = 7
 
 
-def probe(subject: object, mode: str = "leave") -> dict[str, float]:
+def probe(subject: object, mode: str = "leave", homes: dict[str, str] | None = None) -> dict[str, float]:
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home:
         command = [sys.executable, "-m", "benchmarks.probe", str(subject), mode]
-        environment, start = os.environ | {"LOOP_DESKTOP_HOME": home}, time.time()
+        environment, start = os.environ | (homes or {"LOOP_DESKTOP_HOME": home}), time.time()
         output = subprocess.run(command, stdout=subprocess.PIPE, env=environment, cwd=ROOT, check=True, timeout=120)
     report = json.loads(output.stdout)
     return report | {"seconds": report["painted_at"] - start}

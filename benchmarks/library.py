@@ -141,13 +141,17 @@ def measure(chats: int = 2000, megabytes: int = 1000) -> dict[str, float]:
         return _measure_library(home, chats, megabytes) | measure_opening(Path(folder), megabytes // 10)
 
 
-def _measure_library(home: Path, chats: int, megabytes: int) -> dict[str, float]:
+def write_library(home: Path, chats: int, megabytes: int) -> list[Path]:
     writer, files = Writer(), []
     for chat in range(chats):
         place, records = (".claude/projects", writer.claude_code) if chat % 2 else (".pi/agent/sessions", writer.pi)
         size = megabytes * 1e6 / chats * (0.2, 0.3, 0.5, 1, 3)[chat % 5]
         files.append(write(home / place / f"p{chat % 40}" / f"{chat}.jsonl", records(chat), size))
-    library = Library()
+    return files
+
+
+def _measure_library(home: Path, chats: int, megabytes: int) -> dict[str, float]:
+    files, library = write_library(home, chats, megabytes), Library()
     loading, indexing = cpu(lambda: load_lines(files)), cpu(library.update)
     assert len(library.entries()) == chats
     with patch.object(Path, "open", autospec=True, side_effect=Path.open) as opened:
