@@ -7,6 +7,7 @@ import re
 from pathlib import Path
 
 import msgspec
+from msgspec.structs import replace
 
 from loop_desktop import __version__
 from loop_desktop.agent.history import History, Prompt, new_id
@@ -108,7 +109,7 @@ class Server:
         with contextlib.suppress(UserError):
             for saved in load_profiles():
                 if (saved.name, saved.url) == (own.name, own.url):
-                    models[own.name] = own if own.context_window else saved
+                    models[own.name] = replace(own, context_window=own.context_window or saved.context_window)
                 else:
                     models[f"{saved.name} {saved.url}" if saved.name in models else saved.name] = saved
         return models

@@ -9,7 +9,7 @@ import os
 
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
-from loop_desktop.host.model_profiles import PROVIDERS, Profile
+from loop_desktop.host.model_profiles import PROVIDERS, Profile, load_profiles
 
 _SERVICE = "loop-desktop"
 _SHORTEST_SECRET = 8
@@ -63,7 +63,17 @@ async def find_key(profile: Profile) -> str:
     # Each backend has its own exceptions for being absent or locked.
     with contextlib.suppress(Exception):
         key = await asyncio.to_thread(stored)
-    return checked_key(key or os.environ.get(PROVIDERS[profile.provider].variable, ""))
+    if not key and _may_inherit(profile):
+        key = os.environ.get(PROVIDERS[profile.provider].variable)
+    return checked_key(key or "")
+
+
+def _may_inherit(profile: Profile) -> bool:
+    """What was saved about a server also holds when it is named on the command line."""
+    saved: list[Profile] = []
+    with contextlib.suppress(UserError):
+        saved = [other for other in load_profiles() if other.url == profile.url]
+    return profile.environment_key and (not saved or saved[0].environment_key)
 
 
 def checked_key(key: str) -> str:

@@ -35,6 +35,8 @@ class Profile(msgspec.Struct, frozen=True):
     model: str = ""
     base_url: str = ""
     context_window: Annotated[int, msgspec.Meta(gt=0)] | None = None
+    environment_key: bool = True
+    """Whether the provider's variable may be sent to this server when the keyring has no key for it."""
 
     def __post_init__(self) -> None:
         if self.provider not in PROVIDERS:
@@ -65,7 +67,8 @@ class Profile(msgspec.Struct, frozen=True):
     def arguments(self) -> list[str]:
         """Return the arguments of `loop-desktop agent` that choose this model."""
         window = ["--context-window", str(self.context_window)] if self.context_window else []
-        return ["--model", self.name, *(["--base-url", self.base_url] if self.base_url else []), *window]
+        server = ["--base-url", self.base_url] if self.base_url else []
+        return ["--model", self.name, *server, *window, *([] if self.environment_key else ["--no-environment-key"])]
 
 
 def _path() -> Path:

@@ -6,7 +6,17 @@ from collections.abc import Callable, Coroutine
 from typing import Any
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QComboBox, QDialog, QFormLayout, QHBoxLayout, QLineEdit, QPushButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QDialog,
+    QFormLayout,
+    QHBoxLayout,
+    QLineEdit,
+    QPushButton,
+    QVBoxLayout,
+    QWidget,
+)
 
 from loop_desktop.host import keys, model_servers
 from loop_desktop.host.errors import UserError
@@ -15,10 +25,6 @@ from loop_desktop.host.model_profiles import PROVIDERS, Profile, save_profile
 from loop_desktop.ui import plain, tasks
 from loop_desktop.ui.announce import announce
 from loop_desktop.ui.buttons import Select
-from loop_desktop.ui.questions import Question
-
-NO_KEY = "none"
-"""Saved for a server that needs no key, so that the agent does not fall back on the one in the environment."""
 
 
 class ModelForm(QDialog):
@@ -36,6 +42,7 @@ class ModelForm(QDialog):
             self.provider.addItem(provider.label, name)
         self.provider.setCurrentIndex(self.provider.findData(server.provider))
         self.url, self.key = QLineEdit(server.base_url), QLineEdit(echoMode=QLineEdit.EchoMode.Password)
+        self.send_variable = QCheckBox()
         self.size_field = QLineEdit(placeholderText=tr("Tokens; leave empty if unknown"))
         self.status = plain.label(name="muted")
         self.list_button, self.test_button = QPushButton(tr("List models")), QPushButton(tr("Test connection"))
@@ -70,6 +77,8 @@ class ModelForm(QDialog):
                 form.addRow(title, models)
             else:
                 form.addRow(title, field)
+            if field is self.key:
+                form.addRow(self.send_variable)
         cancel = QPushButton(tr("Cancel"))
         cancel.clicked.connect(self.reject)
         self.save_button.setObjectName("primary")
@@ -94,10 +103,17 @@ class ModelForm(QDialog):
     def _describe(self) -> None:
         provider = PROVIDERS[self.provider.currentData()]
         self.url.setPlaceholderText(provider.url)
-        if os.environ.get(provider.variable) and not self.url.text().strip():
+        inherited = bool(os.environ.get(provider.variable))
+        self.send_variable.setText(tr("Send {variable} to this server", variable=provider.variable))
+        self.send_variable.setChecked(False)
+        self.send_variable.setVisible(inherited and not self._is_providers_own())
+        if inherited and self._is_providers_own():
             self.key.setPlaceholderText(tr("Leave empty to use {variable}", variable=provider.variable))
         else:
             self.key.setPlaceholderText(tr("Leave empty if the server needs none"))
+
+    def _is_providers_own(self) -> bool:
+        return self.url.text().strip().rstrip("/") in ("", PROVIDERS[self.provider.currentData()].url)
 
     def _fill_window(self, model: str) -> None:
         if model in self._windows:
@@ -110,11 +126,13 @@ class ModelForm(QDialog):
         if size and not (size.isdecimal() and len(size) < 12):
             raise UserError(tr("The context window must be a positive number of tokens."))
         provider, url = self.provider.currentData(), self.url.text().strip()
-        return Profile(provider, model if complete else "", url, int(size) if size else None)
+        typed, inherited = self.key.text().strip(), os.environ.get(PROVIDERS[provider].variable, "").strip()
+        inherits = self._is_providers_own() or self.send_variable.isChecked() or bool(typed and typed == inherited)
+        return Profile(provider, model if complete else "", url, int(size) if size else None, inherits)
 
     def _key_for(self, profile: Profile) -> str | None:
-        """Only the provider's own server may get a key that was not typed here."""
-        return self.key.text().strip() or (None if profile.url == Profile(profile.provider).url else "")
+        ticked = os.environ.get(PROVIDERS[profile.provider].variable) if self.send_variable.isChecked() else None
+        return self.key.text().strip() or ticked
 
     async def _list(self) -> None:
         server, typed = self._profile(complete=False), self.model.currentText()
@@ -133,25 +151,9 @@ class ModelForm(QDialog):
 
     async def _save(self) -> None:
         profile = self._profile()
-        key, variable = self._key_for(profile), PROVIDERS[profile.provider].variable
-        inherited = os.environ.get(variable, "").strip()
-        if key and key != inherited:
+        key = self.key.text().strip()
+        if key and key != os.environ.get(PROVIDERS[profile.provider].variable, "").strip():
             await keys.save_key(profile, key)
-        elif key == "" and inherited and await keys.find_key(profile) == inherited:
-            if await keys.keyring_problem(profile):
-                text = tr(
-                    "This computer has no keyring, so chats would send the key in {variable} to {url}.",
-                    variable=variable,
-                    url=profile.url,
-                )
-                self._say("")
-                verb = tr("Send the key")
-                Question(self, tr("Use this key?"), text, verb, lambda: self._work(self._finish(profile))).open()
-                return
-            await keys.save_key(profile, NO_KEY)
-        await self._finish(profile)
-
-    async def _finish(self, profile: Profile) -> None:
         save_profile(profile)
         self._working = None
         self.accept()

@@ -4,7 +4,8 @@ from PySide6.QtTest import QTest
 from loop_desktop.cli import main
 from loop_desktop.conversation.messages import Ending, Notice, Role, ToolStatus
 from loop_desktop.export.formats import as_text
-from loop_desktop.host.model_profiles import Profile, load_profiles
+from loop_desktop.host.keys import find_key
+from loop_desktop.host.model_profiles import Profile, load_profiles, remove_profile
 from loop_desktop.ui.model_form import ModelForm
 from loop_desktop.ui.questions import Question
 from tests.driving import calls
@@ -139,7 +140,7 @@ def test_a_first_run_finds_ollama_and_starts_a_chat_with_skills(user, model, mon
     user.click("Save and start", form)
     user.until(lambda: user.window.page and user.chat.conversation.commands.skills)
     user.focus(user.window)
-    assert load_profiles() == [Profile("ollama", "scripted", model.origin, 32_000)]
+    assert load_profiles() == [Profile("ollama", "scripted", model.origin, 32_000, environment_key=False)]
     user.type("/ti")
     user.keys("Return")
     user.turn("Go")
@@ -164,14 +165,34 @@ def test_the_form_explains_failures_and_keeps_the_environments_key_from_other_se
     press("List models", "1 model")
     press("Test connection", "The model answered")
     assert [request.key for request in model.requests] == [""]
-    user.click("Save and start", form)
-    user.click("Cancel", user.dialog(Question))
+    form.send_variable.click()
+    press("Test connection", "The model answered")
+    assert model.requests[-1].key == "sk-dummy-12345"
     model.key = "sk-the-right-one"
     form.key.setText("sk-a-wrong-one")
     press("Test connection", "did not accept the key")
     assert "sk-a-wrong-one" not in form.status.text()
     press("Save and start", "no keyring")
     assert load_profiles() == []
+
+
+def test_a_model_saved_for_a_keyless_server_never_gets_the_environments_key(user, model, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", "sk-dummy-12345")
+    model.script = lambda _: Reply("Hello.")
+    user.keys("Ctrl+N")
+    user.window.starter.project.setText(str(user.project))
+    user.click("Add a model…")
+    form = user.dialog(ModelForm)
+    form.url.setText(model.url)
+    form.model.setCurrentText("scripted")
+    user.click("Save and start", form)
+    user.until(lambda: user.window.page)
+    user.focus(user.window)
+    assert user.finish(find_key(Profile("openai", "named-on-the-command-line", model.url))) == ""
+    assert user.finish(find_key(Profile("openai"))) == "sk-dummy-12345"
+    remove_profile(load_profiles()[0])
+    user.turn("Go")
+    assert (user.said()[-1], [request.key for request in model.requests]) == ("Hello.", ["none"])
 
 
 @pytest.mark.parametrize(
