@@ -22,6 +22,7 @@ class Alert(Enum):
     """Why a chat wants the user."""
 
     WAITING = auto()
+    ASKING = auto()
     FINISHED = auto()
     FAILED = auto()
 
@@ -72,7 +73,7 @@ class Chat:
         before = self.conversation.run.activity
         change = self.conversation.apply(event)
         if isinstance(event, Approval | Questions):
-            self._alert(Alert.WAITING)
+            self._alert(Alert.WAITING if isinstance(event, Approval) else Alert.ASKING)
         elif isinstance(event, Run) and event.activity is Activity.IDLE and before is not Activity.IDLE:
             self._run_ended(before)
         for listener in tuple(self.listeners):
@@ -231,7 +232,7 @@ class Chat:
         if Ability.COMPACT not in self.backend.abilities:
             return tr("This agent cannot compact a chat.")
         if self.waiting:
-            return tr("Answer the approval first.")
+            return tr("Answer the approval first.") if self.conversation.approvals else tr("Answer the question first.")
         if self.conversation.running or self._sending:
             return tr("Wait for the agent to finish.")
         if self.backend.unsaved:

@@ -163,9 +163,14 @@ class OpenChats:
 def origin_of(chat: Chat | None) -> dict[str, object]:
     """Return the fields of a `WindowState` by which this chat is opened again."""
     backend = chat.backend if chat else None
+    nothing: dict[str, object] = {"file": "", "session": "", "agent": (), "server": ""}
+    if chat and (server := getattr(chat, "server", "")):
+        if not getattr(chat, "origin", ""):
+            return nothing | {"server": server, "session": getattr(backend, "session", "")}
+        return nothing | ({} if is_blank(chat.draft) else {"server": server, "project": chat.conversation.info.project})
     path, agent = getattr(backend, "path", None), getattr(backend, "agent", None)
     if chat and path and agent and not path.exists():
-        # Without a journal, only a draft is worth coming back to.
+        # Until a prompt makes the journal, only a draft is worth coming back to.
         unsent = () if is_blank(chat.draft) else (agent.id, *agent.arguments)
-        return {"file": "", "session": "", "agent": unsent, "project": chat.conversation.info.project}
-    return {"file": str(path or ""), "session": getattr(backend, "session", "") if path else "", "agent": ()}
+        return nothing | {"file": str(path), "agent": unsent, "project": chat.conversation.info.project}
+    return nothing | {"file": str(path or ""), "session": getattr(backend, "session", "") if path else ""}

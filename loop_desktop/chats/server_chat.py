@@ -19,8 +19,9 @@ _CLOSING_SECONDS = 2
 class ServerChat(Chat):
     """A change to the queue shows once the server has made it; if it cannot, `draft_problem` says why."""
 
-    def __init__(self, backend: LoopBackend, origin: str = "") -> None:
+    def __init__(self, backend: LoopBackend, origin: str = "", server: str = "") -> None:
         super().__init__(backend)
+        self.server = server
         self.origin = origin
         """Names the draft until the first prompt is sent, since the server does not list or save a chat before that."""
         if origin:

@@ -102,6 +102,14 @@ class ServerConnection:
         newest = next((entry for entry in self.entries() if not entry.archived), None)
         return await (self.open_chat(newest) if newest else self.new_chat())
 
+    async def reopen(self, session: str, folder: str) -> Chat | None:
+        """Open a chat if it is still there; without `session`, the one that was begun in `folder`."""
+        await self._refresh(None)
+        if not session:
+            return await self.new_chat(next((project for project in self.projects if project.path == folder), None))
+        listed = self._listed.get(chat_id(session))
+        return await self.open_chat(listed.entry) if listed else None
+
     async def new_chat(self, project: Project | None = None) -> Chat:
         """Begin a chat. It takes up the draft of one that was begun in the same project but never sent."""
         origin = f"{AGENT} server, new chat in {project.path if project else ''}"
@@ -160,7 +168,7 @@ class ServerConnection:
 
     async def _open(self, session: str, project: str, origin: str = "") -> Chat:
         backend = LoopBackend(self.url, session, project, self._api.waits)
-        return await self._chats.add(backend, make=partial(ServerChat, backend, origin))
+        return await self._chats.add(backend, make=partial(ServerChat, backend, origin, self.url))
 
     def _receive(self, frame: Json) -> bool:
         kind, seq = frame.get("type"), frame.get("seq")

@@ -20,10 +20,13 @@ class ServerSource(Source):
 
     def entries(self) -> list[tuple[Entry, Chat | None]]:
         opened = {chat.id: chat for chat in self._chats.chats}
-        return [
-            (replace(entry, waiting=self.connection.is_waiting(entry)), opened.get(entry.id))
-            for entry in self.connection.entries()
-        ]
+        listed = []
+        for entry in self.connection.entries():
+            if chat := opened.get(entry.id):
+                # By itself it would be named after the first prompt that happens to be loaded.
+                chat.rename(entry.title)
+            listed.append((replace(entry, waiting=self.connection.is_waiting(entry)), chat))
+        return listed
 
     def counterpart(self, entry: Entry) -> Entry | None:
         return self.connection.entry_for(entry) if entry.file else None

@@ -65,6 +65,10 @@ class Source(ABC):
     async def search(self, query: str) -> list[Hit]:
         return []
 
+    async def key_in(self, chat: Chat, hit: Hit) -> str:
+        """Return the key of one of this source's hits in another source's copy of the chat, loading that far back."""
+        return hit.message
+
     def note_read(self, entry: Entry) -> None:  # noqa: B027 (a source need not keep unread marks)
         """The user has seen all that this chat holds."""
 
@@ -115,7 +119,9 @@ class LibrarySource(Source):
             while True:
                 self._stale.clear()
                 await self._reload()
-                await asyncio.sleep(RELOAD_PAUSE_SECONDS)
+                # Listing costs a frame at some thousands of chats, and by then the newest are there.
+                indexing = self.progress.done < self.progress.total
+                await asyncio.sleep(RELOAD_PAUSE_SECONDS + indexing * min(2.5, len(self._indexed) / 400))
                 await self._stale.wait()
         finally:
             updating.cancel()
@@ -159,6 +165,16 @@ class LibrarySource(Source):
     async def search(self, query: str) -> list[Hit]:
         hits = await asyncio.to_thread(self.library.search, query)
         return [hit for hit in hits if hit.entry.id not in self._deleted]
+
+    async def key_in(self, chat: Chat, hit: Hit) -> str:
+        saved = (await asyncio.to_thread(self.library.read, hit.entry)).messages
+        if not (wanted := next((message for message in saved if message.key == hit.message), None)):
+            return ""
+        await chat.load_all()
+        # Keys differ between the two, but both have every prompt and reply in the same order.
+        place = [message.key for message in saved if message.role is wanted.role].index(wanted.key)
+        theirs = [message.key for message in chat.conversation.messages if message.role is wanted.role]
+        return theirs[place] if place < len(theirs) else ""
 
     def note_read(self, entry: Entry) -> None:
         # A mark that cannot be saved costs only a dot in the sidebar.

@@ -40,6 +40,8 @@ class WindowState(msgspec.Struct, frozen=True):
     session: str = ""
     agent: tuple[str, ...] = ()
     """The preset and arguments of the chat on show, if nothing has been sent in it."""
+    server: str = ""
+    """The Loop server that has the chat on show, with `session`; without it, nothing has been sent in the chat."""
 
 
 class _Stored(msgspec.Struct):

@@ -18,6 +18,7 @@ from loop_desktop.ui.switcher import Switcher
 
 _WORDS = {
     Alert.WAITING: later("{agent} is waiting for your approval"),
+    Alert.ASKING: later("{agent} has a question for you"),
     Alert.FINISHED: later("{agent} has finished"),
     Alert.FAILED: later("{agent} could not finish"),
 }

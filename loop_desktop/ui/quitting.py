@@ -18,9 +18,16 @@ class Quitting:
         if not self._asking:
             from loop_desktop.ui.questions import Question
 
+            served = sum(bool(getattr(chat, "server", "")) for chat in self._chats.running)
+            running -= served
+            goes_on = plural(
+                served,
+                "{n} chat goes on running on its server, with nobody to answer its approvals.",
+                "{n} chats go on running on their server, with nobody to answer their approvals.",
+            )
             stops = plural(running, "{n} running chat will be stopped.", "{n} running chats will be stopped.")
             loses = plural(unsaved, "{n} unsaved chat will be lost.", "{n} unsaved chats will be lost.")
-            text = " ".join(words for words, count in ((stops, running), (loses, unsaved)) if count)
+            text = " ".join(words for words, count in ((stops, running), (goes_on, served), (loses, unsaved)) if count)
             question = Question(self._window, tr("Quit Loop Desktop?"), text, tr("Quit"), self._agree)
             question.finished.connect(lambda: setattr(self, "_asking", False))
             self._asking = True

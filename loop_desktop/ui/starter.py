@@ -9,19 +9,21 @@ from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFileDialog, QFrame, QHBoxLayout, QLineEdit, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QLineEdit, QVBoxLayout, QWidget
 
 from loop_desktop.backends.acp.agents.agent import Agent
 from loop_desktop.backends.acp.agents.built_in import BuiltIn
 from loop_desktop.backends.acp.agents.presets import PRESETS, agent_named
 from loop_desktop.chats.request import Request
 from loop_desktop.host.errors import UserError
+from loop_desktop.host.imports import import_in_background
 from loop_desktop.host.language import tr
 from loop_desktop.host.model_profiles import PROVIDERS, Profile, load_profiles
 from loop_desktop.host.model_servers import providers_with_keys, running_ollama
 from loop_desktop.ui import plain, tasks
 from loop_desktop.ui.buttons import FlatButton, IconButton
 from loop_desktop.ui.context import Context
+from loop_desktop.ui.file_dialog import FileDialog
 from loop_desktop.ui.model_form import ModelForm
 from loop_desktop.ui.servers import Servers
 from loop_desktop.ui.switcher import Switcher
@@ -85,7 +87,7 @@ class Starter(QWidget):
             self._looking.cancel()
 
     async def _look_for_ollama(self) -> None:
-        await asyncio.to_thread(__import__, "httpx")
+        await import_in_background("httpx")
         if (found := await running_ollama(ollama_address())) != self._ollama:
             self._ollama = found
             self._offer()
@@ -164,10 +166,9 @@ class Starter(QWidget):
         self._switcher.later(self._servers.begin(server, self.project.text().strip()))
 
     def _choose_folder(self) -> None:
-        dialog = QFileDialog(self, tr("Choose a project folder"), self.project.text() or str(Path.home()))
-        dialog.setFileMode(QFileDialog.FileMode.Directory)
+        dialog = FileDialog(self, tr("Choose a project folder"), self.project.text() or str(Path.home()))
+        dialog.setFileMode(FileDialog.FileMode.Directory)
         dialog.fileSelected.connect(self.project.setText)
-        dialog.finished.connect(dialog.deleteLater)
         dialog.open()
 
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import os
 from collections.abc import Callable, Coroutine
 from pathlib import Path
 from typing import Any
@@ -16,12 +17,14 @@ from loop_desktop.chats.request import Request
 from loop_desktop.conversation.state import Prompt
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.folders import data_folder
-from loop_desktop.library.marks import MarkStore
+from loop_desktop.library.marks import MarkStore, WindowState
 from loop_desktop.ui import tasks
 from loop_desktop.ui.chat_page import ChatPage
 from loop_desktop.ui.context import Context
 from loop_desktop.ui.progress import Progress
 from loop_desktop.ui.watch import watch
+
+SERVER_PATIENCE_SECONDS = 1
 
 
 class Switcher(QObject):
@@ -41,6 +44,7 @@ class Switcher(QObject):
         self.project = self.marks.window.project
         self._context, self._pages, self._progress = context, pages, progress
         self._opening: asyncio.Task[None] | None = None
+        self._origin: dict[str, object] = {}
         self._closing: set[asyncio.Task[None]] = set()
         self.chats.loading_listeners.append(progress.report)
 
@@ -85,10 +89,28 @@ class Switcher(QObject):
         """Show the chat that was on show last time, if it is still there."""
         last = self.marks.window
         with contextlib.suppress(UserError):
-            if last.file:
+            if last.file and os.path.exists(last.file):  # noqa: PTH110 (Path.exists raises in a locked folder)
                 await self.open(Path(last.file), last.session)
             elif last.agent:
                 await self.carry_out(Request(path=last.project, agent=last.agent))
+            elif last.server:
+                self.later(self._restore_from_server(last))
+                # A server that is slow to answer must not hold up the rest of the window.
+                await asyncio.wait(filter(None, [self._opening]), timeout=SERVER_PATIENCE_SECONDS)
+
+    async def _restore_from_server(self, last: WindowState) -> None:
+        from loop_desktop.chats.server_connection import ServerConnection
+
+        for address in self._context.settings.current.loop_servers:
+            # The sidebar says what is wrong with a server.
+            with contextlib.suppress(UserError):
+                connection = ServerConnection(self.chats, address)
+                try:
+                    chat = connection.url == last.server and await connection.reopen(last.session, last.project)
+                    if chat and not self.page:
+                        self.show(chat)
+                finally:
+                    await connection.close()
 
     def show(self, chat: Chat | None, then: Callable[[ChatPage], None] | None = None) -> None:
         """`then` may choose another place in the chat than the remembered one."""
@@ -120,8 +142,12 @@ class Switcher(QObject):
 
     def remember(self, **fields: object) -> None:
         self._keep_place()
-        origin = origin_of(self.page.chat if self.page else None)
+        origin = self._origin = origin_of(self.page.chat if self.page else None)
         self._save(lambda: self.marks.set_window(**{"project": self.project} | origin | fields))
+
+    def is_remembered(self) -> bool:
+        """Whether `remember` has been called since the way back to the chat on show last changed."""
+        return not self.page or origin_of(self.page.chat) == self._origin
 
     def let_go(self) -> Chat | None:
         """Leave the open chats to another window. Return the one that was on show."""

@@ -1,11 +1,12 @@
 """The main window, which wires its parts together."""
 
+import asyncio
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QByteArray, QEvent, QPoint
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QFileDialog, QMainWindow, QStackedWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QMainWindow, QStackedWidget, QVBoxLayout, QWidget
 
 from loop_desktop.chats.chat import Chat
 from loop_desktop.chats.open_chats import OpenChats
@@ -26,6 +27,7 @@ from loop_desktop.ui.welcome import Welcome
 
 if TYPE_CHECKING:
     from loop_desktop.ui.servers import Servers
+    from loop_desktop.ui.settings.dialog import SettingsDialog
     from loop_desktop.ui.sidebar.shelf import Shelf
     from loop_desktop.ui.starter import Starter
 
@@ -39,6 +41,9 @@ class Window(QMainWindow):
         self.shelf: Shelf | None = None
         self.servers: Servers
         self.starter: Starter | None = None
+        self._succession: asyncio.Task[Window] | None = None
+        self._settings: SettingsDialog | None = None
+        self._first_setting = "appearance"
         self._appearance = Appearance(context, self)
         self.header = Header(context)
         self.welcome = Welcome()
@@ -96,6 +101,8 @@ class Window(QMainWindow):
             self.shelf = Shelf(self.context, self.switcher, self.split, self.run)
             self.servers = Servers(self.context, self.switcher, self.shelf)
             self._offer_agents()
+            self.switcher.described.connect(self._remember_chat)
+            self._remember_chat()
 
     def run(self, command: str) -> None:
         if handler := self.handlers().get(command):
@@ -123,8 +130,14 @@ class Window(QMainWindow):
 
     async def successor(self) -> "Window":
         """Hand the open chats to a new window, whose words are all made afresh, and retire this one."""
+        # An arrow key held on the list of languages asks again before the first answer.
+        self._succession = self._succession or asyncio.ensure_future(self._hand_over())
+        return await self._succession
+
+    async def _hand_over(self) -> "Window":
         await self._stop_parts()
         chat, window = self.switcher.let_go(), Window(self.context, self.switcher.chats)
+        window._first_setting = "language"
         window.restore_layout()
         window.show()
         window.switcher.show(chat)
@@ -196,15 +209,20 @@ class Window(QMainWindow):
             self.starter.refresh()
             self.welcome.setFocus()
 
+    def _remember_chat(self) -> None:
+        if self.shelf and not self.switcher.is_remembered():
+            self._remember()
+
     def _remember(self) -> None:
         geometry = bytes(self.saveGeometry().toBase64().data()).decode()
         self.switcher.remember(geometry=geometry, sidebar=self.split.wanted)
 
     def _choose_file(self) -> None:
-        dialog = QFileDialog(self, tr("Open a session or a Markdown file"), self.switcher.project or str(Path.home()))
-        dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
+        from loop_desktop.ui.file_dialog import FileDialog
+
+        dialog = FileDialog(self, tr("Open a session or a Markdown file"), self.switcher.project or str(Path.home()))
+        dialog.setFileMode(FileDialog.FileMode.ExistingFile)
         dialog.fileSelected.connect(lambda name: self.open_later(Path(name)))
-        dialog.finished.connect(dialog.deleteLater)
         dialog.open()
 
     def _show_settings(self) -> None:
@@ -212,9 +230,15 @@ class Window(QMainWindow):
 
         self.complete()
         assert self.shelf
-        dialog = SettingsDialog(self.context, self.switcher.marks, self.shelf.library.refresh, self)
-        dialog.finished.connect(self._offer_agents)
-        dialog.open()
+        if not self._settings:
+            self._settings = SettingsDialog(self.context, self.switcher.marks, self.shelf.library.refresh, self)
+            self._settings.finished.connect(self._settings_closed)
+            self._settings.fields[self._first_setting].setFocus()
+            self._settings.open()
+
+    def _settings_closed(self) -> None:
+        self._settings, self._first_setting = None, "appearance"
+        self._offer_agents()
 
     def _show_palette(self) -> None:
         from loop_desktop.ui.reading.sheets import open_palette

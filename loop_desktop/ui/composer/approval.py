@@ -13,6 +13,7 @@ from loop_desktop.conversation.state import Answer, Approval
 from loop_desktop.host.language import plural, tr
 from loop_desktop.ui import commands, plain
 from loop_desktop.ui.buttons import FlatButton, Glyph
+from loop_desktop.ui.composer.agent_words import translated
 from loop_desktop.ui.composer.diff import ApprovalDiff
 from loop_desktop.ui.composer.excerpt import Excerpt
 from loop_desktop.ui.context import Context
@@ -54,7 +55,7 @@ class ApprovalCard(QFrame):
         top.setSpacing(8)
         top.addWidget(Glyph(context, "hand", "warning"), alignment=Qt.AlignmentFlag.AlignTop)
         top.addWidget(title, alignment=Qt.AlignmentFlag.AlignTop)
-        top.addWidget(plain.label(approval.reason[:600], "muted"), 1)
+        top.addWidget(plain.label(translated(approval.reason[:600]), "muted"), 1)
         top.addWidget(self._more, alignment=Qt.AlignmentFlag.AlignTop)
         self.body = Excerpt(context, tr("Request"), request_text(call)) if not call.changes else None
         self.diff = ApprovalDiff(context, call) if call.changes else None
@@ -74,9 +75,9 @@ class ApprovalCard(QFrame):
         self.reject = min((a for a in approval.answers if not a.allows), key=lambda a: a.lasting, default=None)
         for answer in sorted(approval.answers, key=lambda a: (a.allows, not a.lasting)):
             key = "allow" if answer is self.allow else "reject" if answer is self.reject else ""
-            button = FlatButton(context, answer.label, hint=key and commands.key_label(key))
+            button = FlatButton(context, translated(answer.label), hint=key and commands.key_label(key))
             button.look = "primary" if answer is self.allow else "outlined"
-            button.setToolTip(plain.tooltip(answer.label))
+            button.setToolTip(plain.tooltip(button.label))
             button.clicked.connect(partial(lambda chosen, _checked=False: answered(chosen), answer))
             self._answers.addWidget(button)
             self.buttons[answer.id] = button

@@ -8,7 +8,7 @@ from typing import Any
 from msgspec.structs import replace
 from PySide6.QtCore import QBuffer, QEvent, QMimeData, QObject, QSize, Qt, Signal
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QImage, QKeyEvent, QMouseEvent, QResizeEvent
-from PySide6.QtWidgets import QFileDialog, QFrame, QHBoxLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QVBoxLayout, QWidget
 
 from loop_desktop.backends.interface import Ability
 from loop_desktop.chats.attachments import attachment_from, load_attachment
@@ -26,6 +26,7 @@ from loop_desktop.ui.composer.pickers import Picker, chosen
 from loop_desktop.ui.composer.ring import Ring, spending
 from loop_desktop.ui.composer.suggestions import Suggestions
 from loop_desktop.ui.context import Context
+from loop_desktop.ui.file_dialog import FileDialog
 
 Send = Callable[[], Coroutine[Any, Any, None]]
 
@@ -108,8 +109,7 @@ class Composer(QFrame):
         modes = [option for option in options if option.category == "mode"]
         self.mode.offer(chosen(modes[0]) if modes else tr("Never asks first"), modes)
         self.mode.setVisible(bool(modes) or not chat.backend.asks_first)
-        models = [chosen(option) for option in options if option.category == "model"]
-        self.model.offer(" · ".join((conversation.info.agent, *models)), [o for o in options if o not in modes])
+        self._name_model()
         self.spent.setText(spending(conversation.usage))
         self.ring.show_usage(conversation.usage, chat.context_percent)
         self._show_buttons()
@@ -139,10 +139,9 @@ class Composer(QFrame):
         tasks.start(self._chat.stop(), self.fail)
 
     def choose_files(self) -> None:
-        dialog = QFileDialog(self, tr("Attach images or text files"), self._chat.conversation.info.project)
-        dialog.setFileMode(QFileDialog.FileMode.ExistingFiles)
+        dialog = FileDialog(self, tr("Attach images or text files"), self._chat.conversation.info.project)
+        dialog.setFileMode(FileDialog.FileMode.ExistingFiles)
         dialog.filesSelected.connect(self._attach_files)
-        dialog.finished.connect(dialog.deleteLater)
         dialog.open()
 
     def eventFilter(self, watched: QObject, event: QEvent, /) -> bool:
@@ -155,6 +154,14 @@ class Composer(QFrame):
 
     def resizeEvent(self, event: QResizeEvent, /) -> None:
         self.spent.setVisible(self.width() >= 620)
+        self._name_model()
+
+    def _name_model(self) -> None:
+        conversation = self._chat.conversation
+        options = [option for option in conversation.options.options if option.category != "mode"]
+        models = [chosen(option) for option in options if option.category == "model"]
+        names = models if models and self.width() < 480 else (conversation.info.agent, *models)
+        self.model.offer(" · ".join(names), options)
 
     def dragEnterEvent(self, event: QDragEnterEvent, /) -> None:
         event.setAccepted(holds_attachments(event.mimeData()))

@@ -1,6 +1,6 @@
 """The change that an approval asks for, in the same rows as a finished edit."""
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
 
 from loop_desktop.conversation.messages import ToolCall
 from loop_desktop.host.language import tr
@@ -20,8 +20,14 @@ class ApprovalDiff(TimelineView):
         self.port.start_at_top()
         self.setAccessibleName(tr("Changes"))
         self.setObjectName("embedded")
-        self.setFixedHeight(TALLEST)
+        self.setMaximumHeight(TALLEST)
         self.refreshed.connect(self._shrink, Qt.ConnectionType.QueuedConnection)
 
+    def sizeHint(self) -> QSize:
+        return QSize(100, self.maximumHeight())
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(100, min(self.maximumHeight(), 48))
+
     def _shrink(self) -> None:
-        self.setFixedHeight(min(TALLEST, TOP + self.timeline.rows.total))
+        self.setMaximumHeight(min(TALLEST, TOP + self.timeline.rows.total))

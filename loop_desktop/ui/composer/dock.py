@@ -13,6 +13,7 @@ from loop_desktop.chats.chat import Chat
 from loop_desktop.conversation.messages import Ending, Role, source_text
 from loop_desktop.conversation.reducer import Change
 from loop_desktop.conversation.state import Activity, Answer, Reply
+from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
 from loop_desktop.timeline.rows import Key
 from loop_desktop.ui import plain, tasks
@@ -37,6 +38,7 @@ class Dock(QWidget):
         self._context, self._chat, self._view, self._send = context, chat, view, send
         self._activity = chat.conversation.run.activity
         self._just_sent = False
+        self._latest_prompt = self._prompt_at_end() if chat.conversation.running else ""
         self._failure = ""
         self._checking: asyncio.Task[None] | None = None
         self.approval: ApprovalCard | None = None
@@ -84,12 +86,17 @@ class Dock(QWidget):
 
     def notice(self, change: Change) -> None:
         before, self._activity = self._activity, self._chat.conversation.run.activity
-        if before is Activity.IDLE and self._activity is Activity.PROMPT:
+        # A server reports its run first and the prompt later, and goes through its queue within one run.
+        if self._activity is Activity.PROMPT and (prompt := self._prompt_at_end()) not in ("", self._latest_prompt):
+            self._latest_prompt = prompt
             # A prompt from the queue leaves a reader who is further up in place.
             if self._just_sent or self._view.place() is None:
                 self._view.hold_latest_prompt()
+            self._just_sent = False
         elif before is Activity.PROMPT and self._activity is Activity.IDLE:
             self._announce_reply()
+        if before is not Activity.IDLE and self._activity is Activity.IDLE:
+            self._just_sent = False
         if change.state:
             self._refresh()
 
@@ -105,11 +112,16 @@ class Dock(QWidget):
         self.composer.suggestions.place()
 
     async def _submit(self) -> None:
-        self._just_sent = True
+        self._just_sent |= not self._chat.conversation.running
         try:
             await self._send()
-        finally:
+        except UserError:
             self._just_sent = False
+            raise
+
+    def _prompt_at_end(self) -> str:
+        messages = self._chat.conversation.messages
+        return messages[-1].key if messages and messages[-1].role is Role.USER else ""
 
     def _fit(self) -> None:
         left, width = column_in(self.width(), self._context.theme)

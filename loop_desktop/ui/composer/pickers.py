@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import QPoint, QSize, Qt
 from PySide6.QtWidgets import QMenu
 
 from loop_desktop.chats.chat import Chat
@@ -11,6 +11,7 @@ from loop_desktop.conversation.state import Choice, Option
 from loop_desktop.host.language import tr
 from loop_desktop.ui import plain, tasks
 from loop_desktop.ui.buttons import FlatButton
+from loop_desktop.ui.composer.agent_words import translated
 from loop_desktop.ui.context import Context
 from loop_desktop.ui.menus import Menu
 from loop_desktop.ui.questions import Question
@@ -19,7 +20,7 @@ LONGEST_SECTION = 8
 
 
 def chosen(option: Option) -> str:
-    return next((choice.label for choice in option.choices if choice.id == option.current), option.current)
+    return next((translated(choice.label) for choice in option.choices if choice.id == option.current), option.current)
 
 
 class Picker(FlatButton):
@@ -34,10 +35,14 @@ class Picker(FlatButton):
         self._options = options
         self.trailing_icon = "chevron-down" if options and not self._has_icon else ""
         self.set_label(text)
-        described = [f"{option.label}: {chosen(option)}" for option in options]
+        described = [f"{translated(option.label)}: {chosen(option)}" for option in options]
         self.setAccessibleName(", ".join(described) or text)
         self.setToolTip(plain.tooltip("\n".join(described)))
         self.setEnabled(bool(options) and not self._chat.locked)
+
+    def minimumSizeHint(self) -> QSize:
+        """What the agent may do matters more than the name of its model, which gives way first."""
+        return self.sizeHint().boundedTo(QSize(150, 31)) if self._has_icon else super().minimumSizeHint()
 
     def _open(self) -> None:
         menu = Menu(self)
@@ -48,17 +53,17 @@ class Picker(FlatButton):
             menu.addSeparator()
             if len(self._options) > 1 and len(option.choices) > LONGEST_SECTION:
                 section = Menu(menu)
-                section.setTitle(_literal(f"{option.label}: {chosen(option)}"))
+                section.setTitle(_literal(f"{translated(option.label)}: {chosen(option)}"))
                 menu.addMenu(section)
             else:
-                menu.addAction(_literal(option.label)).setEnabled(False)
+                menu.addAction(_literal(translated(option.label))).setEnabled(False)
             section.setObjectName("choices")
             section.setToolTipsVisible(True)
             for choice in option.choices:
-                action = section.addAction(_literal(choice.label), partial(self._choose, option, choice))
+                action = section.addAction(_literal(translated(choice.label)), partial(self._choose, option, choice))
                 action.setCheckable(True)
                 action.setChecked(choice.id == option.current)
-                action.setToolTip(plain.tooltip(choice.description or choice.label))
+                action.setToolTip(plain.tooltip(translated(choice.description or choice.label)))
         menu.popup(self.mapToGlobal(QPoint(0, -menu.sizeHint().height() - 4)))
 
     def _choose(self, option: Option, choice: Choice) -> None:
@@ -66,7 +71,8 @@ class Picker(FlatButton):
             tasks.start(self._chat.choose(option.id, choice.id), self._failed)
 
         if choice.warning and choice.id != option.current:
-            Question(self, tr("Switch to {name}?", name=choice.label), choice.warning, tr("Switch"), apply).open()
+            title = tr("Switch to {name}?", name=translated(choice.label))
+            Question(self, title, translated(choice.warning), tr("Switch"), apply).open()
         else:
             apply()
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import (
     QButtonGroup,
@@ -68,6 +68,18 @@ class _Field(QWidget):
             self.choices.setExclusive(True)
 
 
+class _Area(QScrollArea):
+    """As tall as its questions, but it gives way in a short window."""
+
+    wanted = TALLEST
+
+    def sizeHint(self) -> QSize:
+        return QSize(100, self.wanted)
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(100, min(self.wanted, 48))
+
+
 class QuestionCard(QFrame):
     """It never takes the focus, so that typing cannot answer it."""
 
@@ -87,7 +99,7 @@ class QuestionCard(QFrame):
         rows.setContentsMargins(0, 0, 0, 0)
         for field in self.fields:
             rows.addWidget(field)
-        self._area = QScrollArea(widgetResizable=True)
+        self._area = _Area(widgetResizable=True)
         self._area.setObjectName("bare")
         self._area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -112,4 +124,5 @@ class QuestionCard(QFrame):
         column.addLayout(buttons)
 
     def resizeEvent(self, event: QResizeEvent, /) -> None:
-        self._area.setFixedHeight(min(TALLEST, self._rows.heightForWidth(self.width() - 42) + 2))
+        self._area.wanted = min(TALLEST, self._rows.heightForWidth(self.width() - 42) + 2)
+        self._area.updateGeometry()

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QDialog, QFileDialog, QHBoxLayout, QLineEdit, QScrollArea, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QDialog, QHBoxLayout, QLineEdit, QScrollArea, QVBoxLayout, QWidget
 
 from loop_desktop.backends.acp.agents.presets import PRESETS, agent_named
 from loop_desktop.host.errors import UserError
@@ -16,6 +16,7 @@ from loop_desktop.markup.inline import is_web_address
 from loop_desktop.ui import plain
 from loop_desktop.ui.buttons import Select
 from loop_desktop.ui.context import Context
+from loop_desktop.ui.file_dialog import FileDialog
 from loop_desktop.ui.model_form import ModelForm
 from loop_desktop.ui.settings.entry_list import EntryList
 from loop_desktop.ui.translations import LANGUAGES
@@ -102,10 +103,9 @@ class SettingsDialog(QDialog):
         )
 
         def choose_folder() -> None:
-            dialog = QFileDialog(self, tr("Choose a folder…"), str(Path.home()))
-            dialog.setFileMode(QFileDialog.FileMode.Directory)
+            dialog = FileDialog(self, tr("Choose a folder…"), str(Path.home()))
+            dialog.setFileMode(FileDialog.FileMode.Directory)
             dialog.fileSelected.connect(lambda name: folders.attempt(lambda: self._set_folders((*marks.folders, name))))
-            dialog.finished.connect(dialog.deleteLater)
             dialog.open()
 
         folders.offer_button(tr("Add a folder…"), choose_folder)

@@ -1,7 +1,7 @@
 """Paints the sidebar's rows. Only those in sight cost anything."""
 
-from PySide6.QtCore import QPointF, QSize, Qt, Signal
-from PySide6.QtGui import QFocusEvent, QFont, QKeyEvent, QMouseEvent, QPainter
+from PySide6.QtCore import QPointF, QRect, QSize, Qt, QTimer, Signal
+from PySide6.QtGui import QFocusEvent, QFont, QKeyEvent, QMouseEvent, QPainter, QRegion
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from loop_desktop.chats.chat import Chat
@@ -11,9 +11,10 @@ from loop_desktop.ui.icons import draw_icon
 from loop_desktop.ui.list_rows import draw_highlight, draw_line
 from loop_desktop.ui.sidebar.model import BROKEN, RUNNING, UNREAD, WAITING, ChatModel, Heading, Index, Item
 from loop_desktop.ui.theme import font
+from loop_desktop.ui.timeline.rows.shapes import FRAME_MS, spinner
 
 ROW = 31
-_MARKS = {WAITING: ("hand", "warning"), RUNNING: ("loader-circle", "accent"), BROKEN: ("triangle-alert", "muted")}
+_MARKS = {WAITING: ("hand", "warning"), BROKEN: ("triangle-alert", "muted")}
 
 
 class ChatList(QListView):
@@ -37,6 +38,20 @@ class ChatList(QListView):
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        self._spinning = QRegion()
+        self._next_frame = QTimer(self, singleShot=True, interval=FRAME_MS)
+        self._next_frame.timeout.connect(self._turn_spinners)
+        context.changed.connect(self._turn_spinners)
+
+    def spin(self, mark: QRect) -> None:
+        """Only painting a spinner asks for its next frame, so one that is hidden or gone costs nothing."""
+        self._spinning += mark
+        if self.context.animates and not self._next_frame.isActive():
+            self._next_frame.start()
+
+    def _turn_spinners(self) -> None:
+        self.viewport().update(self._spinning)
+        self._spinning = QRegion()
 
     def show_rows(self, rows: list[Heading | Item]) -> None:
         """The current row and the scroll position stay."""
@@ -110,8 +125,11 @@ class _Delegate(QStyledItemDelegate):
         area.setRight(area.right() - draw_line(painter, agent, row.entry.agent, theme["muted"], right=True) - 8)
         if state := row.state:
             centre = QPointF(area.right() - (3 if state == UNREAD else 6), area.top() + ROW / 2)
-            if state == UNREAD:
-                painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            if state == RUNNING:
+                spinner(painter, theme["accent"], centre, 14, view.context.desktop.now() * view.context.animates)
+                view.spin(QRect(centre.toPoint(), centre.toPoint()).adjusted(-8, -8, 8, 8))
+            elif state == UNREAD:
                 painter.setPen(Qt.PenStyle.NoPen)
                 painter.setBrush(theme["accent"])
                 painter.drawEllipse(centre, 3.5, 3.5)

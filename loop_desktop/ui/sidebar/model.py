@@ -1,5 +1,6 @@
 """The sidebar's rows: chats under the names of their projects."""
 
+from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -56,8 +57,12 @@ def arrange(items: Iterable[Item], words: str, *, archived: bool) -> list[Headin
         if all(word in text for word in wanted):
             (pinned if entry.pinned else projects.setdefault(entry.project, [])).append(item)
     rows: list[Heading | Item] = [Heading(tr("Pinned")), *pinned] if pinned else []
+    names = Counter(map(folder_name, projects))
     for project, own in projects.items():
-        rows += [Heading(folder_name(project) or tr("No project"), project), *own]
+        name = folder_name(project)
+        if names[name] > 1 and (parent := folder_name(project.rstrip("/\\").removesuffix(name))):
+            name = f"{name} · {parent}"
+        rows += [Heading(name or tr("No project"), project), *own]
     return rows
 
 

@@ -10,7 +10,6 @@ from loop_desktop.chats.sources import LibrarySource, Source
 from loop_desktop.host.language import tr
 from loop_desktop.library.entries import Hit, Progress
 from loop_desktop.ui import tasks
-from loop_desktop.ui.chat_page import ChatPage
 from loop_desktop.ui.commands import Handlers
 from loop_desktop.ui.context import Context
 from loop_desktop.ui.menus import Menu
@@ -70,7 +69,8 @@ class Shelf(QObject):
 
     async def shut_down(self) -> None:
         self._note_read(self._on_show)
-        self._switcher.chats.listeners.remove(self._refresh_soon)
+        if self._refresh_soon in self._switcher.chats.listeners:
+            self._switcher.chats.listeners.remove(self._refresh_soon)
         self._timer.stop()
         for task in self._following.values():
             task.cancel()
@@ -85,7 +85,7 @@ class Shelf(QObject):
         if before and not (page and page.chat is before.chat):
             self._note_read(before)
         listed = (Item(source, *pair) for source in self.sources for pair in source.entries())
-        self.items = [item for item in listed if self._owned(item) is item]
+        self.items = [item for item in listed if len(self.sources) == 1 or self._owned(item) is item]
         self._on_show = next((item for item in self.items if page and item.chat is page.chat), None)
         self.sidebar.show_items(self.items)
         if (chat := self._on_show.chat if self._on_show else None) is not self.sidebar.list.on_show:
@@ -104,9 +104,9 @@ class Shelf(QObject):
         if item and item.chat and item.chat.conversation.messages:
             item.source.note_read(item.entry)
 
-    def _open(self, item: Item, then: Callable[[ChatPage], None] | None = None) -> None:
+    def _open(self, item: Item) -> None:
         async def show() -> None:
-            self._switcher.show(await item.source.open(item.entry), then)
+            self._switcher.show(await item.source.open(item.entry))
 
         self._split.retreat()
         self._switcher.later(show())
@@ -126,7 +126,15 @@ class Shelf(QObject):
 
     def _open_hit(self, source: Source, hit: Hit) -> None:
         words = hit.snippet[slice(*hit.spans[0])] if hit.spans else ""
-        self._open(Item(source, hit.entry, None), lambda page: page.show_match(hit.message, words))
+        item = self._owned(Item(source, hit.entry, None))
+
+        async def show() -> None:
+            chat = await item.source.open(item.entry)
+            message = hit.message if item.source is source else await source.key_in(chat, hit)
+            self._switcher.show(chat, lambda page: page.show_match(message, words))
+
+        self._split.retreat()
+        self._switcher.later(show())
 
     def _actions(self, item: Item) -> list[tuple[str, str, Callable[[], object]]]:
         entry, mark = item.entry, partial(self._mark, item)

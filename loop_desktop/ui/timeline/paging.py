@@ -3,11 +3,10 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 
-from PySide6.QtCore import QPointF, QSize, QTimer
+from PySide6.QtCore import QEvent, QObject, QPointF, QSize, QTimer
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QWidget
 
-from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
 from loop_desktop.ui import tasks
 from loop_desktop.ui.announce import announce
@@ -51,6 +50,12 @@ class Paging(QFrame):
             row.addWidget(widget)
         self.hide()
         view.refreshed.connect(self._follow)
+        view.viewport().installEventFilter(self)
+
+    def eventFilter(self, watched: QObject, event: QEvent, /) -> bool:
+        if event.type() == QEvent.Type.Resize:
+            self._place()
+        return False
 
     async def complete(self) -> None:
         """Fetch all that is left, with progress, or raise `UserError`."""
@@ -68,7 +73,9 @@ class Paging(QFrame):
         if self._requests and (fraction := conversation.loading.fraction) is not None:
             self._say(tr("Loading {percent}%", percent=round(100 * fraction)), failed=False)
         wanted, port.wants_earlier = port.wants_earlier or port.limit == 0, False
-        # After a failure it is for the reader to try again.
+        if not self._requests and self.retry.isVisible() and port.offset > port.height and not self.retry.hasFocus():
+            self.hide()
+        # After a failure it is for the reader to try again, by the button or by coming back to the top.
         if wanted and conversation.has_earlier and self._view.timeline.start == 0 and self.isHidden():
             self._fetch_earlier()
 
@@ -90,10 +97,8 @@ class Paging(QFrame):
         self._count(1)
         try:
             await load()
-        except UserError:
+        finally:
             self._count(-1)
-            raise
-        self._count(-1)
 
     def _count(self, change: int) -> None:
         self._requests += change
@@ -112,7 +117,12 @@ class Paging(QFrame):
         self.label.setToolTip(tooltip(words))
         self._spinner.setVisible(not failed)
         self.retry.setVisible(failed)
+        self._place()
+        self.show()
+
+    def _place(self) -> None:
         room, size = self._view.viewport().width(), self.sizeHint()
         width = min(size.width(), room - 24)
-        self.setGeometry((room - width) // 2, 10, width, size.height())
-        self.show()
+        bar = self._view.findChild(QWidget, "findBar")
+        top = bar.geometry().bottom() + 8 if bar and bar.isVisible() else 10
+        self.setGeometry((room - width) // 2, top, width, size.height())

@@ -8,8 +8,12 @@ from loop_desktop.chats.request import Request
 from loop_desktop.conversation.messages import Role, source_text
 from loop_desktop.host.errors import UserError
 from loop_desktop.library.entries import Entry
+from loop_desktop.ui.questions import Question
+from loop_desktop.ui.sidebar.search import Search
 from tests.loop_test_server import LoopTestServer
+from tests.samples import jsonl
 from tests.ui.driver import LEFT, Reader
+from tests.ui.user import posix_only
 
 
 @pytest.fixture
@@ -141,3 +145,99 @@ def test_while_the_connection_is_down_sending_is_off_and_the_draft_and_place_are
     user.until(user.composer.send_button.isEnabled)
     QApplication.processEvents()
     assert (user.text, user.view.port.placed[0].row.key) == ("not yet", before.row.key)
+
+
+def top_prompt(user):
+    user.view.settle()
+    placed = (each for each in user.view.port.placed if each.y >= 0)
+    return source_text(user.chat.conversation.message(next(placed).row.key[0]))
+
+
+def test_sending_brings_that_prompt_to_the_top_and_the_title_stays_the_servers(user, server):
+    connect(user, server, rounds=30)
+    user.view.scrolling.by(-150)
+    user.turn("say:First")
+    assert top_prompt(user) == "say:First"
+    user.turn("say:Second")
+    assert (top_prompt(user), user.chat.title) == ("say:Second", "Prompt 0")
+
+
+@posix_only
+def test_a_question_out_of_sight_notifies_and_keeps_a_badge(user, server, tmp_path):
+    session = connect(user, server)
+    user.send("hold")
+    user.send("ask")
+    user.keys("Ctrl+N")
+    session.release()
+    user.until(lambda: (tmp_path / "notified").exists() and "has a question" in (tmp_path / "notified").read_text())
+    user.until(lambda: user.item("Prompt 0").state == "waiting")
+    assert user.window.notifier.badge == 1
+
+
+def test_a_question_card_gives_way_in_a_short_window(user, server):
+    connect(user, server)
+    user.send("ask")
+    user.until(lambda: user.dock.questions)
+    user.window.resize(420, 440)
+    user.until(lambda: user.dock.width() == 420)
+    QApplication.processEvents()
+    card = user.dock.questions
+    assert card.height() >= card.minimumSizeHint().height()
+
+
+def test_quitting_does_not_claim_to_stop_a_servers_run(user, server):
+    connect(user, server)
+    user.send("hold")
+    user.until(lambda: user.chat.conversation.running)
+    user.window.close()
+    question = user.dialog(Question)
+    assert question.accessibleDescription().startswith("1 chat goes on running")
+    question.reject()
+
+
+def test_a_search_hit_in_a_servers_files_opens_the_servers_chat_at_the_match(user, server, home):
+    session = server.add_session(server.add_project(user.project), rounds=30)
+    session.messages[8]["content"] = "an early needle"
+    (folder := home / ".loop" / "sessions" / "project").mkdir(parents=True)
+    header = {"format": "loop-session", "version": 2, "id": session.id, "cwd": str(user.project)}
+    (folder / "chat.jsonl").write_bytes(jsonl(header, *session.messages))
+    user.window.context.change(loop_servers=(server.url,))
+    user.window.complete()
+    user.until(lambda: all(source.entries() for source in user.window.shelf.sources))
+    user.keys("Ctrl+K")
+    user.dialog(Search)
+    user.type("needle")
+    user.keys("Return")
+    user.until(lambda: user.window.page and "an early needle" in user.seen())
+    assert user.chat.server == server.url
+
+
+@pytest.mark.parametrize("sent", [True, False])
+def test_a_restart_comes_back_to_the_chat_of_a_server_in_the_settings(user, server, sent):
+    user.window.context.change(loop_servers=(server.url + "/",))
+    user.window.complete()
+    user.finish(user.window.servers.begin(user.window.servers.connections[0], str(user.project)))
+    user.until(user.composer.editor.hasFocus)
+    if sent:
+        user.turn("say:Kept")
+    user.type("half a thought")
+    user.restart()
+    user.until(lambda: user.window.page)
+    assert (prompts(user), user.text) == (["say:Kept"] * sent, "half a thought")
+
+
+def test_a_failed_page_keeps_its_retry_in_sight_until_the_reader_moves_on(user, server, qtbot):
+    connect(user, server, rounds=30)
+    user.composer.editor.insertPlainText("say:" + "a long reply " * 1500)
+    user.send("")
+    user.until(lambda: prompts(user)[-1].startswith("say:") and not user.chat.conversation.running)
+    paging, reader = user.window.page.paging, Reader(qtbot, user.window)
+    server.request_fault = lambda method, path: "lose_reply" if path.endswith("history") else None
+    user.until(lambda: paging.retry.isVisible() or reader.scroll(-5000))
+    user.window.resize(420, 600)
+    user.until(lambda: user.view.width() == 420)
+    assert user.view.viewport().rect().contains(paging.geometry())
+    user.until(lambda: paging.isHidden() or reader.scroll(500))
+    user.keys("Ctrl+F")
+    user.until(paging.isVisible)
+    assert not paging.geometry().intersects(user.window.page.reading.find_bar.geometry())

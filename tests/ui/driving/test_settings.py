@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 
@@ -58,6 +59,28 @@ def test_the_language_switches_live_without_disturbing_a_run(user, english_again
     assert (user.chat, user.text, chat.conversation.running) == (chat, "a draft", True)
     assert user.composer.editor.placeholderText() == "将后续提示加入队列"
     assert "Working for" in user.seen()
+
+
+def test_running_through_the_languages_leaves_one_window_and_one_dialog_on_that_setting(user, english_again):
+    session = Session(user.window.context)
+    user.window = first = session.window
+    first.complete()
+    for language in ("en", "zh_CN"):
+        first.context.change(language=language)
+    user.until(lambda: session.window is not first)
+    user.window = session.window
+    dialog = user.dialog(SettingsDialog)
+    assert (user.dialogs(), dialog.windowTitle(), dialog.fields["language"].hasFocus()) == ([dialog], "设置", True)
+
+
+def test_the_built_in_agents_choices_are_in_the_users_language_and_whole_in_a_narrow_window(user, english_again):
+    use_language("zh_CN")
+    unanswered = "http://" + os.environ["OLLAMA_HOST"]
+    user.begin(agent=("built-in", "--model", "openai:a-model-with-a-long-name", "--base-url", unanswered))
+    user.window.resize(420, 600)
+    user.until(lambda: user.dock.width() == 420)
+    mode = user.composer.mode
+    assert (mode.label, mode.width()) == ("只读", mode.sizeHint().width())
 
 
 def test_every_text_is_translated():

@@ -7,6 +7,7 @@ from PySide6.QtTest import QTest
 
 from loop_desktop.chats.request import Request
 from loop_desktop.host.folders import data_folder
+from loop_desktop.library.marks import MarkStore
 from loop_desktop.ui.instance import Instance
 from loop_desktop.ui.questions import Question, TextQuestion
 from loop_desktop.ui.sidebar.search import Search
@@ -168,3 +169,40 @@ def test_a_second_launch_opens_its_argument_in_the_running_window(user, save):
     finally:
         instance.stop_listening()
         instance.release()
+
+
+def test_the_running_mark_turns_only_while_a_chat_runs_and_motion_is_allowed(user):
+    def comes_to_rest():
+        user.until(lambda: QTest.qWait(150) or not chats._next_frame.isActive())
+
+    user.window.context.change(motion="full")
+    user.keys("Ctrl+B")
+    user.begin()
+    user.window.complete()
+    chats = user.sidebar.list
+    user.send("wait")
+    user.until(chats._next_frame.isActive)
+    user.window.context.change(motion="reduced")
+    comes_to_rest()
+    user.window.context.change(motion="full")
+    user.until(chats._next_frame.isActive)
+    user.keys("Ctrl+.")
+    user.rest()
+    comes_to_rest()
+    assert user.item("wait").state == ""
+
+
+def test_projects_of_the_same_name_are_told_apart(user, save):
+    for title, parent in (("Alpha", "shop"), ("Beta", "blog")):
+        path = save(title, "api")
+        path.write_bytes(path.read_bytes().replace(b'api"', parent.encode() + b'/api"'))
+    user.window.complete()
+    user.until(lambda: len(user.listed()) == 4)
+    assert {"api · shop", "api · blog"} < set(user.listed())
+
+
+def test_a_chat_is_remembered_without_waiting_for_a_clean_exit(user):
+    chat = user.begin()
+    user.window.complete()
+    user.turn("say Hello")
+    assert MarkStore(data_folder() / "library.json").window.file == str(chat.backend.path)
