@@ -61,11 +61,21 @@ class Gate:
             raise UserError(tr("This kind of address is not opened."))
         return ImageBytes(data, image_format(data))
 
-    async def copy_for_decoder(self, target: str, copy: Path, report: Callable[[float], None]) -> None:
-        """Make a private copy of audio, video or a PDF, which nobody can swap once it has passed."""
-        path = local_path(target)
+    async def address_for_player(self, target: str) -> str:
+        """Return where a server's large recording can be played from by ranges, or nothing if it must be copied."""
+        address = self._source.address(local_path(target))
+        if not address or await self.size(target) <= CHUNK:
+            return ""
+        await self._check_start(local_path(target))
+        return address
+
+    async def _check_start(self, path: str) -> None:
         start = tag_length(await self._source.read(path, 0, 10, image=False))
         check_signature(path, await self._source.read(path, start, _HEAD, image=False))
+
+    async def copy_for_decoder(self, target: str, copy: Path, report: Callable[[float], None]) -> None:
+        """Make a private copy of audio, video or a PDF, which nobody can swap once it has passed."""
+        await self._check_start(path := local_path(target))
         await self.save(target, copy, report)
         with copy.open("rb") as file:
             file.seek(tag_length(file.read(10)))

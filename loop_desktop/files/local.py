@@ -24,6 +24,9 @@ class LocalFiles:
         self._conversation = conversation
         self._mentions = Mentions(conversation)
 
+    def address(self, path: str) -> str:
+        return ""
+
     async def size(self, path: str, *, image: bool) -> int:
         return (await self._take(path, 0, 0, image))[0]
 

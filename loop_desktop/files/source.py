@@ -16,6 +16,9 @@ class FileSource(Protocol):
 
     async def read(self, path: str, start: int, length: int, *, image: bool) -> bytes: ...
 
+    def address(self, path: str) -> str:
+        """Return a URL from which a player may fetch ranges of the file by itself, or nothing."""
+
 
 def check_size(size: int, limit: int) -> None:
     if size > limit:

@@ -65,7 +65,13 @@ def open_in_editor(path: Path, line: int, editor: str = "") -> None:
             command = ["notepad", str(path)]
         quiet = subprocess.DEVNULL
         subprocess.Popen(
-            command, stdin=quiet, stdout=quiet, stderr=quiet, env=child_environment(), start_new_session=True
+            command,
+            stdin=quiet,
+            stdout=quiet,
+            stderr=quiet,
+            env=child_environment(),
+            start_new_session=True,
+            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
         )
     except (OSError, ValueError) as error:
         raise UserError(tr("The editor could not be started: {reason}.", reason=error)) from error

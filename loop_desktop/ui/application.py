@@ -44,7 +44,7 @@ def run(request: Request) -> int:
         return 0
     try:
         with QEventLoop(application) as loop:
-            asyncio.set_event_loop(loop)
+            tasks.use_loop(loop)
             loop.run_until_complete(_serve(application, instance, request))
     finally:
         instance.release()

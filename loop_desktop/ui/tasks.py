@@ -1,7 +1,8 @@
 """Starting coroutines from widgets."""
 
 import asyncio
-from collections.abc import Callable, Coroutine
+import sys
+from collections.abc import AsyncGenerator, Callable, Coroutine
 from typing import Any
 
 from loop_desktop.host.errors import UserError
@@ -25,3 +26,17 @@ def start(work: Coroutine[Any, Any, object], failed: Callable[[str], object]) ->
     # A task that is cancelled before its first step never awaits `work`.
     task.add_done_callback(lambda _: work.close())
     return task
+
+
+def use_loop(loop: asyncio.AbstractEventLoop) -> None:
+    """Make qasync's loop the current one.
+
+    Unlike asyncio's own, it does not finish the async generators that were left early, as httpx's streams are.
+    """
+
+    def finish(generator: AsyncGenerator[Any, Any]) -> None:
+        if not loop.is_closed():
+            loop.call_soon_threadsafe(lambda: start(generator.aclose(), str))
+
+    asyncio.set_event_loop(loop)
+    sys.set_asyncgen_hooks(finalizer=finish)

@@ -7,23 +7,24 @@ from qasync import QEventLoop
 
 from loop_desktop.host.settings import SettingsStore
 from loop_desktop.ui.context import Context
+from loop_desktop.ui.tasks import use_loop
 from loop_desktop.ui.window import Window
 from tests.ui.driver import Reader, TestDesktop
 
 
 @pytest.fixture
-def loop(qapp):
+def loop(qapp, qtbot):
     """The application's asyncio loop. It advances whenever the test lets Qt process events."""
     qapp.setStyle("Fusion")
     running = QEventLoop(qapp, already_running=True)
     running.set_default_executor(threads := ThreadPoolExecutor())
     running.set_exception_handler(_fail)
-    asyncio.set_event_loop(running)
+    use_loop(running)
     asyncio._set_running_loop(running)
     yield running
     for task in asyncio.all_tasks(running):
         task.cancel()
-    qapp.processEvents()
+    qtbot.waitUntil(lambda: not asyncio.all_tasks(running), timeout=20_000)
     threads.shutdown(wait=False, cancel_futures=True)
     asyncio._set_running_loop(None)
     asyncio.set_event_loop(None)

@@ -1,5 +1,8 @@
 """A chat's images and files, through its own routes. The server decides what may be read."""
 
+import os
+from urllib.parse import urlencode
+
 from loop_desktop.backends.loop_server.api import Api
 from loop_desktop.backends.loop_server.refusals import Unreachable
 from loop_desktop.host.errors import UserError
@@ -33,6 +36,12 @@ class ServerFiles:
                 if len(data) >= length:
                     break
         return bytes(memoryview(data)[:length])
+
+    def address(self, path: str) -> str:
+        # The player would go through a proxy that the environment names.
+        if "http_proxy" in os.environ or not self._api.url.startswith("http:"):
+            return ""
+        return f"{self._api.url.rstrip('/')}{self._routes[False]}?{urlencode({'path': path, 'preview': 1})}"
 
     async def _size(self, method: str, path: str, image: bool) -> int:
         async with self._api.open(method, self._routes[image], {"path": path}) as response:

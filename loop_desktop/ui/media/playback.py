@@ -46,9 +46,12 @@ class Playback(QObject):
         self._folder.cleanup()
 
     async def _load(self, target: str) -> None:
-        copy = Path(self._folder.name, f"copy.{extension(local_path(target))}")
-        await self._shelf.gate.copy_for_decoder(target, copy, self.panel.show_loading)
-        self.panel.player.setSource(QUrl.fromLocalFile(copy))
+        if address := await self._shelf.gate.address_for_player(target):
+            self.panel.player.setSource(QUrl(address))
+        else:
+            copy = Path(self._folder.name, f"copy.{extension(local_path(target))}")
+            await self._shelf.gate.copy_for_decoder(target, copy, self.panel.show_loading)
+            self.panel.player.setSource(QUrl.fromLocalFile(copy))
         self.panel.player.play()
 
     def _failed(self, error: QMediaPlayer.Error, words: str) -> None:
