@@ -1,7 +1,7 @@
 """Buttons that follow the theme."""
 
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QFontMetrics, QKeyEvent, QPainter, QPaintEvent, QPen
+from PySide6.QtGui import QColor, QFontMetrics, QKeyEvent, QPainter, QPaintEvent, QPen, QWheelEvent
 from PySide6.QtWidgets import QAbstractButton, QComboBox, QSizePolicy, QToolButton, QWidget
 
 from loop_desktop.ui.context import Context
@@ -127,6 +127,11 @@ class Select(QComboBox):
     def __init__(self, *, editable: bool = False) -> None:
         super().__init__(editable=editable)
         self.setObjectName("select")
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+
+    def wheelEvent(self, event: QWheelEvent, /) -> None:
+        """Scrolling a page past it must not change its value."""
+        event.ignore()
 
     def paintEvent(self, event: QPaintEvent, /) -> None:
         super().paintEvent(event)

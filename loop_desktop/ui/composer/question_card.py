@@ -27,13 +27,12 @@ TALLEST = 260
 class _Field(QWidget):
     """One question: its choices, and a line for an answer of the user's own."""
 
-    def __init__(self, question: Question, submit: Callable[[], None]) -> None:
+    def __init__(self, question: Question) -> None:
         super().__init__()
         self._question = question
         self.choices = QButtonGroup(self)
         self.own = QLineEdit(placeholderText=tr("Your own answer"))
         self.own.setAccessibleName(question.text)
-        self.own.returnPressed.connect(submit)
         self.own.textEdited.connect(self._clear_choice)
         self.choices.buttonClicked.connect(self.own.clear)
         column = QVBoxLayout(self)
@@ -93,7 +92,10 @@ class QuestionCard(QFrame):
         def submit() -> None:
             answered([field.reply() for field in self.fields])
 
-        self.fields = [_Field(question, submit) for question in asked.questions]
+        self.fields = [_Field(question) for question in asked.questions]
+        for field in self.fields:
+            # Enter must not skip the questions that follow.
+            field.own.returnPressed.connect(submit if field is self.fields[-1] else field.own.focusNextChild)
         content = QWidget()
         rows = QVBoxLayout(content)
         rows.setContentsMargins(0, 0, 0, 0)

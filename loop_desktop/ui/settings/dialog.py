@@ -4,7 +4,8 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QDialog, QHBoxLayout, QLineEdit, QScrollArea, QVBoxLayout, QWidget
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QCheckBox, QDialog, QHBoxLayout, QLineEdit, QPushButton, QScrollArea, QVBoxLayout, QWidget
 
 from loop_desktop.backends.acp.agents.presets import PRESETS, agent_named
 from loop_desktop.host.errors import UserError
@@ -50,6 +51,15 @@ class SettingsDialog(QDialog):
         frame = QVBoxLayout(self)
         frame.setContentsMargins(0, 0, 0, 0)
         frame.addWidget(area)
+
+    def keyPressEvent(self, event: QKeyEvent, /) -> None:
+        """No button is the default one, which Enter in any field would press."""
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and isinstance(
+            button := self.focusWidget(), QPushButton
+        ):
+            button.click()
+        else:
+            super().keyPressEvent(event)
 
     def _add_preferences(self) -> None:
         system = tr("Follow the system")

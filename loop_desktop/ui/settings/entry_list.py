@@ -1,6 +1,7 @@
 """A short list of things that the user has added, each with a button that removes it."""
 
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 
 from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QPushButton, QVBoxLayout, QWidget
 
@@ -24,6 +25,7 @@ class EntryList(QWidget):
         self.problem = plain.label(name="problem")
         self.problem.hide()
         self.remove_buttons: list[IconButton] = []
+        self._button: QWidget = self
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 0, 0, 0)
         column.addLayout(self._rows)
@@ -49,7 +51,7 @@ class EntryList(QWidget):
         button.clicked.connect(lambda: action())
         self._adding.addWidget(button)
         self._adding.addStretch(self._adding.count() == 1)
-        self.setFocusProxy(button)
+        self._button = button
         return button
 
     def attempt(self, change: Callable[[], object]) -> bool:
@@ -75,10 +77,18 @@ class EntryList(QWidget):
             return
         for number, entry in enumerate(entries):
             self._add_row(number, entry)
+        self._order_stops()
+
+    def _order_stops(self) -> None:
+        """New widgets would come last in the whole dialog."""
+        stops = [self._button, *self.remove_buttons, *self.findChildren(QLineEdit), self._button]
+        for first, second in pairwise(stops if self.isVisible() else ()):
+            if first is not second:
+                QWidget.setTabOrder(first, second)
 
     def _add_row(self, number: int, entry: str) -> None:
         def remove() -> None:
-            self.setFocus()
+            self._button.setFocus()
             self.attempt(lambda: self._remove(number))
 
         name, row = plain.LineLabel(), QWidget()
@@ -92,6 +102,7 @@ class EntryList(QWidget):
         line.addWidget(name, 1)
         line.addWidget(button)
         self._rows.addWidget(row)
+        row.show()
         self.remove_buttons.append(button)
 
     def _complain(self, error: UserError) -> None:

@@ -78,9 +78,11 @@ def test_an_approval_and_a_question_card_let_the_run_go_on(user, server):
     user.dock.questions.fields[0].own.setFocus()
     user.type("my own words")
     user.keys("Return")
+    user.type("a name")
+    user.keys("Return Return")
     user.rest()
     assert user.dock.questions is None
-    assert [answer.get("text") for answer in session.answers] == ["my own words", None, None]
+    assert [answer.get("text") for answer in session.answers] == ["my own words", "a name", None]
 
 
 def test_a_queued_prompt_steers_and_a_stopped_run_resumes(user, server):

@@ -3,6 +3,7 @@ import subprocess
 import sys
 
 import pytest
+from PySide6.QtCore import QPoint
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLineEdit
 
@@ -36,6 +37,34 @@ def test_settings_apply_at_once_and_are_kept(user):
     assert (kept.appearance, kept.notifications, kept.agent_commands) == ("dark", False, ("my-agent --acp",))
     user.keys("Esc")
     assert "my-agent --acp" in [button.accessibleName() for button in user.window.starter.offers]
+
+
+def test_tab_reaches_every_setting_and_enter_presses_a_button(user):
+    user.window.context.change(agent_commands=("my-agent",))
+    user.keys("Ctrl+,")
+    dialog, stops = user.dialog(SettingsDialog), []
+    for _ in range(30):
+        stops.append(dialog.focusWidget())
+        user.keys("Tab")
+    commands, servers = dialog.fields["agent_commands"], dialog.fields["loop_servers"]
+    assert stops[stops.index(commands.findChild(QLineEdit)) - 1] is commands.remove_buttons[0]
+    assert servers.findChild(QLineEdit) in stops
+    commands.findChild(QLineEdit).setFocus()
+    user.type("other-agent")
+    user.keys("Tab Return Shift+Tab Shift+Tab Return")
+    assert user.window.context.settings.current.agent_commands == ("my-agent",)
+    user.keys("Shift+Tab Shift+Tab Return")
+    assert user.window.context.settings.current.agent_commands == ()
+
+
+def test_scrolling_over_a_choice_does_not_change_it(user):
+    user.keys("Ctrl+,")
+    dialog = user.dialog(SettingsDialog)
+    size = dialog.fields["text_size"]
+    before = size.currentIndex()
+    QTest.wheelEvent(dialog.windowHandle(), size.mapTo(dialog, size.rect().center()).toPointF(), QPoint(0, -120))
+    QApplication.processEvents()
+    assert size.currentIndex() == before
 
 
 @pytest.fixture
