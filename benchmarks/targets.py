@@ -76,6 +76,16 @@ TARGETS = {
         _times("batch", "Expanding a batch of 2,000 calls against a tenth of it", 3),
         Target("longest_ms", "The longest of those", 100, unit=" ms"),
     ],
+    "scaling": [
+        Target(f"{name}_{kind}", f"{title}: {kind} at ten times the size, per unit of input", 1.5)
+        for name, title in (
+            ("transcript", "Reading a transcript of 10 MB"),
+            ("markdown", "Parsing 200 KB of Markdown"),
+            ("terminal", "Working out 500 KB of terminal output"),
+            ("diff", "Comparing 10,000 lines"),
+        )
+        for kind in ("time", "memory")
+    ],
     "soak": [
         Target(
             "soak",

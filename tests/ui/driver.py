@@ -9,6 +9,7 @@ from loop_desktop.backends.interface import Backend
 from loop_desktop.chats.chat import Chat
 from loop_desktop.conversation.events import Reset
 from loop_desktop.ui.desktop import Desktop
+from loop_desktop.ui.timeline.rows.header import TURN_MS
 from tests.samples import NOON
 
 LEFT = Qt.MouseButton.LeftButton
@@ -142,6 +143,8 @@ class Reader:
         self._wheel(at, QPoint(), QPoint(0, -120 * count), Qt.ScrollPhase.NoScrollPhase)
 
     def rest(self):
+        if self.view.attention.toggled[1] == self.desktop.time:
+            self.desktop.time += TURN_MS
         self.qtbot.waitUntil(lambda: not self.view.scrolling.is_gliding)
 
     def resize(self, width, height):

@@ -110,6 +110,16 @@ def test_open_panels_stay_open_while_their_call_runs_and_ends(read):
     assert chat.texts()[2:] == ["Ran 1 command", "Ran make", 'Parameters\n{\n  "target": "make"\n}\nResult\nbuilt']
 
 
+@pytest.mark.parametrize("still", [False, True])
+def test_the_chevron_turns_for_150_ms_unless_motion_is_reduced(read, still):
+    chat = read(reply("a", call("c")))
+    chat.desktop.prefer(still=still)
+    chat.click(chat.point("Read 1 file"))
+    assert bool(motions(chat, "Read 1 file")) != still
+    chat.desktop.time += 150
+    assert motions(chat, "Read 1 file") == []
+
+
 def test_the_sweep_crosses_only_a_resting_unfinished_batch(read):
     chat = running(read, call("c", status=ToolStatus.RUNNING))
     strip = QRect(0, chat.drawn("Reading").y, 600, 30)

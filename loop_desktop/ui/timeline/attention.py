@@ -19,6 +19,8 @@ class Attention:
     by_keyboard: bool = False
     """The focus ring is for the keyboard; a click moves the focus without it."""
     touch: bool = False
+    toggled: tuple[Key | None, int] = None, 0
+    """The row that was last opened or closed, and when."""
     anchor: Position | None = None
     head: Position | None = None
     everything: bool = False

@@ -10,6 +10,7 @@ from PySide6.QtGui import QHideEvent, QPainter, QPaintEvent, QResizeEvent, QShow
 from PySide6.QtWidgets import QAbstractItemView, QWidget
 
 from loop_desktop.conversation.reducer import Change
+from loop_desktop.host.language import tr
 from loop_desktop.host.memory import give_back
 from loop_desktop.library.marks import ReadingPlace
 from loop_desktop.timeline.rows import Key, Row, ToolRow
@@ -65,6 +66,7 @@ class Canvas(ViewportListView):
         """Paints over each row, in the row's coordinates."""
         self._change: Change | None = None
         self._surroundings: object = None
+        self._was_unsettled = False
         self._wanted_place: ReadingPlace | None = None
         self._frame_timer = QTimer(self, singleShot=True, timerType=Qt.TimerType.PreciseTimer)
         self._frame_timer.timeout.connect(self.settle)
@@ -116,6 +118,9 @@ class Canvas(ViewportListView):
             if (then := before.get(key)) != (now := self.drawn.get(key)):
                 for drawn in filter(None, (then, now)):
                     viewport.update(0, drawn.y, viewport.width(), drawn.height)
+        if self.port.unsettled or self._was_unsettled:
+            viewport.update()
+        self._was_unsettled = self.port.unsettled
         if self.port.unsettled:
             self._frame_timer.start(0)
         self._plan_motion()
@@ -181,6 +186,10 @@ class Canvas(ViewportListView):
                         painter.translate(self.left, y)
                         self.overlay(painter, layout)
                         painter.restore()
+            if self.port.unsettled and not any(drawn.layout.height for drawn in self.drawn.values()):
+                painter.setClipping(False)
+                painter.setPen(self.context.theme["muted"])
+                painter.drawText(self.viewport().rect(), Qt.AlignmentFlag.AlignCenter, tr("Loading…"))
         self.painted.emit()
 
     def resizeEvent(self, event: QResizeEvent, /) -> None:
@@ -246,6 +255,8 @@ class Canvas(ViewportListView):
                 start = selected[0][1] if index == selected[0][0] else 0
                 end = selected[1][1] if index == selected[1][0] else sys.maxsize
                 look = look._replace(selection=(start, end) if start < end else None)
+            if key == attention.toggled[0]:
+                look = look._replace(toggled_at=attention.toggled[1])
             if key in attention.copied:
                 look = look._replace(copied=attention.copied[key])
             if isinstance(row, ToolRow):

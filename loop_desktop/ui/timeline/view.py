@@ -113,6 +113,7 @@ class TimelineView(Canvas):
     def toggle(self, key: Key) -> None:
         with self.changing() as port:
             port.following = False
+            self.attention.toggled = key, self.context.desktop.now()
             self.timeline.set_expanded(key, key not in self.timeline.display.expanded)
             port.settle()
 

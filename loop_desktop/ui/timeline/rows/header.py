@@ -7,12 +7,13 @@ from PySide6.QtGui import QColor, QFont, QPainter
 
 from loop_desktop.timeline.rows import Disclosure
 from loop_desktop.ui.icons import draw_icon
-from loop_desktop.ui.timeline.rows.layout import Layout, Look, Target
-from loop_desktop.ui.timeline.rows.shapes import Line
+from loop_desktop.ui.timeline.rows.layout import Layout, Look, Motion, Target
+from loop_desktop.ui.timeline.rows.shapes import FRAME_MS, Line
 
 D = TypeVar("D", bound=Disclosure, covariant=True)
 
 ICON, TEXT_INSET, CHEVRON_ROOM = 16, 24, 22
+TURN_MS = 150
 
 
 class HeaderLayout(Layout[D]):
@@ -69,5 +70,18 @@ class HeaderLayout(Layout[D]):
 
     def paint_chevron(self, painter: QPainter, look: Look, after: float) -> None:
         if self.row.expanded is not None and (self.is_lit(look) or look.touch):
-            name, px = "chevron-down" if self.row.expanded else "chevron-right", self.theme.px
-            draw_icon(painter, name, self.ink(look), QPointF(after + px(15), self.middle + 0.5), px(14))
+            turned = self._turned(look, look.now)
+            painter.save()
+            painter.translate(round(after + self.theme.px(15)), round(self.middle + 0.5))
+            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+            painter.rotate(90 * (turned - 1 if self.row.expanded else 1 - turned))
+            name = "chevron-down" if self.row.expanded else "chevron-right"
+            draw_icon(painter, name, self.ink(look), QPointF(), self.theme.px(14))
+            painter.restore()
+
+    def motions(self, look: Look, now: int) -> list[Motion]:
+        return [Motion(self.ring(), FRAME_MS // 2)] if self._turned(look, now) < 1 else []
+
+    def _turned(self, look: Look, now: int) -> float:
+        """Return how far the chevron has turned to its present direction, from 0 to 1."""
+        return min(1, max(0, now - look.toggled_at) / TURN_MS) if look.animates and look.toggled_at else 1

@@ -97,6 +97,8 @@ class Look(NamedTuple):
     selection: Range | None = None
     copied: bool | None = None
     """How the last press of this row's copy button went, for a few seconds."""
+    toggled_at: int = 0
+    """When the row was last opened or closed."""
     spinning_until: int = 0
     """A call that has only just succeeded keeps its spinner until then."""
 

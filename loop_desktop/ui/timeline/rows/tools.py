@@ -58,7 +58,7 @@ class BatchLayout(HeaderLayout[BatchRow]):
         self.set_header(icon, self.row.text(), top=self.theme.px(4), height=self.theme.px(27))
 
     def motions(self, look: Look, now: int) -> list[Motion]:
-        return [self.line.sweep_motion(now)] if self._sweeps(look) else []
+        return [self.line.sweep_motion(now)] if self._sweeps(look) else super().motions(look, now)
 
     def paint(self, painter: QPainter, look: Look) -> None:
         self.paint_icon(painter, look)
@@ -109,7 +109,8 @@ class ToolLayout(HeaderLayout[ToolRow]):
         return self.row.call.target or self.row.text()
 
     def motions(self, look: Look, now: int) -> list[Motion]:
-        return [Motion(self._status, FRAME_MS)] if look.animates and self._spins(look._replace(now=now)) else []
+        spinning = look.animates and self._spins(look._replace(now=now))
+        return super().motions(look, now) + [Motion(self._status, FRAME_MS)] * spinning
 
     def paint(self, painter: QPainter, look: Look) -> None:
         theme, status = self.theme, shown_status(self.row.call)
