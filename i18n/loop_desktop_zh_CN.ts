@@ -168,6 +168,10 @@
       <translation>请先处理审批。</translation>
     </message>
     <message>
+      <source>Answer the question first.</source>
+      <translation>请先回答问题。</translation>
+    </message>
+    <message>
       <source>Any other ACP agent: type its command and press Enter</source>
       <translation>其他 ACP 智能体：输入其命令并按 Enter</translation>
     </message>
@@ -1322,8 +1326,8 @@
       <translation>发送</translation>
     </message>
     <message>
-      <source>Send the key</source>
-      <translation>发送密钥</translation>
+      <source>Send {variable} to this server</source>
+      <translation>将 {variable} 发送到此服务器</translation>
     </message>
     <message>
       <source>Separator</source>
@@ -2032,10 +2036,6 @@
       <translation>此命令将在沙箱之外以你的全部权限运行。</translation>
     </message>
     <message>
-      <source>This computer has no keyring, so chats would send the key in {variable} to {url}.</source>
-      <translation>本机没有密钥环，因此对话会把 {variable} 中的密钥发送到 {url}。</translation>
-    </message>
-    <message>
       <source>This computer has no keyring, so the key cannot be saved. Set {variable} before starting Loop Desktop.</source>
       <translation>本机没有密钥环，无法保存密钥。请在启动 Loop Desktop 前设置 {variable}。</translation>
     </message>
@@ -2146,10 +2146,6 @@
     <message>
       <source>Updating {target}</source>
       <translation>正在更新{target}</translation>
-    </message>
-    <message>
-      <source>Use this key?</source>
-      <translation>使用此密钥吗？</translation>
     </message>
     <message>
       <source>Use tool {target}</source>
@@ -2372,6 +2368,10 @@
       <translation>改为列出无法读取的文件</translation>
     </message>
     <message>
+      <source>never send the provider's key variable</source>
+      <translation>从不发送提供商的密钥环境变量</translation>
+    </message>
+    <message>
       <source>no result</source>
       <translation>无结果</translation>
     </message>
@@ -2476,6 +2476,10 @@ If Retry cannot either, it starts a new one.</source>
     <message>
       <source>{agent} exited with status {code}.</source>
       <translation>{agent} 已退出，状态码为 {code}。</translation>
+    </message>
+    <message>
+      <source>{agent} has a question for you</source>
+      <translation>{agent} 有问题要问你</translation>
     </message>
     <message>
       <source>{agent} has finished</source>
@@ -2584,6 +2588,12 @@ If Retry cannot either, it starts a new one.</source>
     <message>
       <source>{number} of {total}</source>
       <translation>{number} / {total}</translation>
+    </message>
+    <message numerus="yes">
+      <source>{n} chats go on running on their server, with nobody to answer their approvals.</source>
+      <translation>
+        <numerusform>{n} 个对话将继续在其服务器上运行，但无人处理它们的审批。</numerusform>
+      </translation>
     </message>
     <message numerus="yes">
       <source>{n} damaged lines of history were left out.</source>

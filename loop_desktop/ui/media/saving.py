@@ -10,17 +10,17 @@ from PySide6.QtWidgets import QDialog, QFileDialog, QProgressBar, QPushButton, Q
 from loop_desktop.files.gate import Gate
 from loop_desktop.host.language import tr
 from loop_desktop.ui import plain, tasks
+from loop_desktop.ui.file_dialog import FileDialog
 
 _STEPS = 1000
 
 
 def choose_destination(parent: QWidget, name: str, chosen: Callable[[Path], object]) -> None:
     folder = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DownloadLocation)
-    dialog = QFileDialog(parent, tr("Save As"), folder if Path(folder).is_dir() else str(Path.home()))
+    dialog = FileDialog(parent, tr("Save As"), folder if Path(folder).is_dir() else str(Path.home()))
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
     dialog.selectFile(re.sub(r'[\0-\x1f/\\:*?"<>|\u202a-\u202e\u2066-\u2069]', "_", name))
     dialog.fileSelected.connect(lambda path: chosen(Path(path)))
-    dialog.finished.connect(dialog.deleteLater)
     dialog.open()
 
 

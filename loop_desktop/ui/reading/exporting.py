@@ -18,6 +18,7 @@ from PySide6.QtWidgets import (
 from loop_desktop.export.in_background import export_to
 from loop_desktop.host.language import later, tr
 from loop_desktop.ui import plain, tasks
+from loop_desktop.ui.file_dialog import FileDialog
 from loop_desktop.ui.timeline.canvas import Canvas
 
 FORMATS = {
@@ -68,7 +69,8 @@ class ExportDialog(QDialog):
     def _choose_file(self) -> None:
         suffix = list(FORMATS)[self.formats.checkedId()]
         name = " ".join(re.findall(r"[\w-]+", self._canvas.timeline.conversation.title))[:60] or tr("Untitled chat")
-        dialog = QFileDialog(self, tr("Export chat"), str(Path.home() / f"{name}.{suffix}"), f"*.{suffix}")
+        dialog = FileDialog(self, tr("Export chat"), str(Path.home() / f"{name}.{suffix}"))
+        dialog.setNameFilter(f"*.{suffix}")
         dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
         dialog.setDefaultSuffix(suffix)
         dialog.fileSelected.connect(lambda chosen: self._export(Path(chosen), suffix))

@@ -8,6 +8,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLineEdit
 
 from loop_desktop.backends.demo import DemoBackend
+from loop_desktop.chats.chat import Chat
 from loop_desktop.conversation.state import Plan, Step
 from loop_desktop.host.settings import SettingsStore
 from loop_desktop.timeline.details import RawRow
@@ -144,13 +145,14 @@ def test_the_welcome_view_offers_a_labelled_sample(user):
 
 
 def test_the_sample_shows_every_kind_of_row(user):
-    chat, seen = user.finish(user.window.switcher.chats.add(DemoBackend(pace=0.002))), set()
+    chat, seen = Chat(DemoBackend(pace=0.002)), set()
 
     def look(_):
         display = Display(thinking=True, all_tools=True)
         seen.update(type(row) for row in Timeline(chat.conversation, display).all_rows())
 
     chat.listeners.append(lambda change: change.state and look(change))
+    user.finish(chat.open())
     user.until(lambda: not chat.conversation.running)
     # The first stands in for rows not yet parsed; the others belong to the viewer and to a collapsed detail.
     assert LAYOUTS.keys() - seen - {Pending, PlainRow, RawRow} == set()
