@@ -259,6 +259,7 @@ class Viewport:
 
     def _height(self, index: int) -> int:
         rows = self.timeline.rows
-        if not isinstance(row := rows[index], Pending):
-            rows.set_height(index, self._measure(row))
-        return rows.height(index)
+        if isinstance(row := rows[index], Pending):
+            return rows.height(index)
+        rows.set_height(index, height := self._measure(row))
+        return height

@@ -9,15 +9,19 @@ from loop_desktop.ui.theme import Theme
 
 def draw_highlight(
     painter: QPainter, theme: Theme, option: QStyleOptionViewItem, *, current: bool, focused: bool = False
-) -> None:
-    hovered = bool(option.state & QStyle.StateFlag.State_MouseOver)
-    if current or hovered or focused:
-        painter.save()
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.setPen(theme["focus"] if focused else QColor(Qt.GlobalColor.transparent))
-        painter.setBrush(theme["selected" if current else "hover"])
-        painter.drawRoundedRect(QRectF(option.rect).adjusted(0.5, 0.5, -0.5, -0.5), 8, 8)
-        painter.restore()
+) -> QColor:
+    """Mark a row if it stands out, and return the colour that it was filled with."""
+    clear = QColor(Qt.GlobalColor.transparent)
+    if not (current or focused or option.state & QStyle.StateFlag.State_MouseOver):
+        return clear
+    fill = theme["selected" if current else "hover"]
+    painter.save()
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    painter.setPen(theme["focus"] if focused else clear)
+    painter.setBrush(fill)
+    painter.drawRoundedRect(QRectF(option.rect).adjusted(0.5, 0.5, -0.5, -0.5), 8, 8)
+    painter.restore()
+    return fill
 
 
 def draw_line(painter: QPainter, area: QRect, text: str, colour: QColor, *, right: bool = False) -> int:

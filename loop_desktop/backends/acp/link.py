@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from acp.connection import Connection
 
 SLICE_SECONDS = 0.004
-GATHER_SECONDS = 0.03
+GATHER_SECONDS = 0.04
 """A trickle of updates is taken at most this often, since each wake-up costs more than the text in it."""
 _STDERR_BYTES, _STDERR_LINES = 8000, 20
 _COLOURS = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")

@@ -1,20 +1,36 @@
 """Paints the sidebar's rows. Only those in sight cost anything."""
 
-from PySide6.QtCore import QPointF, QRect, QSize, Qt, QTimer, Signal
-from PySide6.QtGui import QFocusEvent, QFont, QKeyEvent, QMouseEvent, QPainter, QRegion
+from typing import NamedTuple
+
+from PySide6.QtCore import QPointF, QRect, QSize, Qt, Signal
+from PySide6.QtGui import QColor, QFocusEvent, QFont, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QRegion
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from loop_desktop.chats.chat import Chat
 from loop_desktop.host.language import tr
+from loop_desktop.ui.beat import Beat
 from loop_desktop.ui.context import Context
 from loop_desktop.ui.icons import draw_icon
 from loop_desktop.ui.list_rows import draw_highlight, draw_line
 from loop_desktop.ui.sidebar.model import BROKEN, RUNNING, UNREAD, WAITING, ChatModel, Heading, Index, Item
 from loop_desktop.ui.theme import font
-from loop_desktop.ui.timeline.rows.shapes import FRAME_MS, spinner
+from loop_desktop.ui.timeline.rows.shapes import spinner
 
 ROW = 31
 _MARKS = {WAITING: ("hand", "warning"), BROKEN: ("triangle-alert", "muted")}
+
+
+class _Spinner(NamedTuple):
+    centre: QPointF
+    ground: QColor
+
+    @property
+    def area(self) -> QRect:
+        return QRect(self.centre.toPoint(), self.centre.toPoint()).adjusted(-8, -8, 8, 8)
+
+
+def _region(marks: list[_Spinner]) -> QRegion:
+    return sum((QRegion(mark.area) for mark in marks), QRegion())
 
 
 class ChatList(QListView):
@@ -38,20 +54,40 @@ class ChatList(QListView):
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
-        self._spinning = QRegion()
-        self._next_frame = QTimer(self, singleShot=True, interval=FRAME_MS)
-        self._next_frame.timeout.connect(self._turn_spinners)
-        context.changed.connect(self._turn_spinners)
+        self._spinners: list[_Spinner] = []
+        self._turning: list[_Spinner] = []
+        self._beat = Beat(self, self._turn_spinners)
+        context.changed.connect(self.viewport().update)
 
-    def spin(self, mark: QRect) -> None:
-        """Only painting a spinner asks for its next frame, so one that is hidden or gone costs nothing."""
-        self._spinning += mark
-        if self.context.animates and not self._next_frame.isActive():
-            self._next_frame.start()
+    def spin(self, painter: QPainter, mark: _Spinner) -> None:
+        """Paint a spinner, and ask for its next frame."""
+        context = self.context
+        spinner(painter, context.theme["accent"], mark.centre, 14, context.desktop.now() * context.animates)
+        if context.animates:
+            self._spinners = [other for other in self._spinners if other.centre != mark.centre] + [mark]
+            self._beat.ask()
+
+    def paintEvent(self, event: QPaintEvent, /) -> None:
+        """A frame in which only spinners turn leaves out the rest of their rows."""
+        turning, self._turning = self._turning, []
+        if event.region() != _region(turning):
+            self._spinners = [mark for mark in self._spinners if not event.region().intersects(mark.area)]
+            super().paintEvent(event)
+            return
+        with QPainter(self.viewport()) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            for mark in turning:
+                painter.fillRect(mark.area, mark.ground)
+                self.spin(painter, mark)
+
+    def scrollContentsBy(self, dx: int, dy: int, /) -> None:
+        """Moving the pixels would leave spinners turning where they were."""
+        super().scrollContentsBy(dx, dy)
+        self.viewport().update()
 
     def _turn_spinners(self) -> None:
-        self.viewport().update(self._spinning)
-        self._spinning = QRegion()
+        self._turning, self._spinners = self._spinners, []
+        self.viewport().update(_region(self._turning))
 
     def show_rows(self, rows: list[Heading | Item]) -> None:
         """The current row and the scroll position stay."""
@@ -119,7 +155,8 @@ class _Delegate(QStyledItemDelegate):
             draw_line(painter, area.adjusted(0, 7, 0, 0), row.title, theme["muted"])
             return
         focused = view.by_keyboard and bool(option.state & QStyle.StateFlag.State_HasFocus)
-        draw_highlight(painter, theme, option, current=bool(row.chat and row.chat is view.on_show), focused=focused)
+        current = bool(row.chat and row.chat is view.on_show)
+        ground = draw_highlight(painter, theme, option, current=current, focused=focused)
         painter.setFont(self._small)
         agent = area.adjusted(area.width() - 84, 0, 0, 0)
         area.setRight(area.right() - draw_line(painter, agent, row.entry.agent, theme["muted"], right=True) - 8)
@@ -127,8 +164,7 @@ class _Delegate(QStyledItemDelegate):
             centre = QPointF(area.right() - (3 if state == UNREAD else 6), area.top() + ROW / 2)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             if state == RUNNING:
-                spinner(painter, theme["accent"], centre, 14, view.context.desktop.now() * view.context.animates)
-                view.spin(QRect(centre.toPoint(), centre.toPoint()).adjusted(-8, -8, 8, 8))
+                view.spin(painter, _Spinner(centre, ground))
             elif state == UNREAD:
                 painter.setPen(Qt.PenStyle.NoPen)
                 painter.setBrush(theme["accent"])

@@ -2,19 +2,20 @@
 
 import math
 
-from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, QTimer
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QAbstractButton, QWidget
 
 from loop_desktop.conversation.state import Activity
 from loop_desktop.host.language import tr
 from loop_desktop.timeline.viewport import BOTTOM
+from loop_desktop.ui.beat import Beat
 from loop_desktop.ui.context import Context
 from loop_desktop.ui.icons import draw_icon
 from loop_desktop.ui.timeline.canvas import Canvas
 
 SIZE, SHADOW, MARGIN = 34, 3, 10
-WAVE_MS, WAVE_FRAME_MS = 1200, 50
+WAVE_MS = 1200
 
 
 class _Dots(QWidget):
@@ -23,6 +24,8 @@ class _Dots(QWidget):
     def __init__(self, button: QWidget, context: Context) -> None:
         super().__init__(button)
         self._context = context
+        self._beat = Beat(self, self.update)
+        context.changed.connect(self.update)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self.setGeometry(SHADOW + SIZE // 2 - 10, SHADOW + SIZE // 2 - 9, 20, 16)
@@ -31,6 +34,8 @@ class _Dots(QWidget):
     def paintEvent(self, event: QPaintEvent, /) -> None:
         context = self._context
         now, height = context.desktop.now(), 3 * context.animates
+        if context.animates:
+            self._beat.ask()
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), context.theme["raised"])
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
@@ -48,8 +53,6 @@ class JumpButton(QAbstractButton):
         self._canvas = canvas
         self._generating = False
         self._dots = _Dots(self, canvas.context)
-        self._timer = QTimer(self, interval=WAVE_FRAME_MS)
-        self._timer.timeout.connect(self._dots.update)
         self.setFixedSize(SIZE + 2 * SHADOW, SIZE + 2 * SHADOW)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -66,8 +69,8 @@ class JumpButton(QAbstractButton):
     def event(self, event: QEvent, /) -> bool:
         handled = super().event(event)
         kind = QEvent.Type
-        if event.type() in (kind.Enter, kind.Leave, kind.FocusIn, kind.FocusOut, kind.Show, kind.Hide):
-            self._pace(visible=event.type() != kind.Hide and self.isVisible())
+        if event.type() in (kind.Enter, kind.Leave, kind.FocusIn, kind.FocusOut):
+            self._dots.setVisible(self.shows_dots)
         return handled
 
     def paintEvent(self, event: QPaintEvent, /) -> None:
@@ -95,11 +98,4 @@ class JumpButton(QAbstractButton):
         if self.hasFocus() and not wanted:
             canvas.setFocus()
         self.setVisible(wanted)
-        self._pace(visible=self.isVisible())
-
-    def _pace(self, *, visible: bool) -> None:
         self._dots.setVisible(self.shows_dots)
-        if not (visible and self.shows_dots and self._canvas.context.animates):
-            self._timer.stop()
-        elif not self._timer.isActive():
-            self._timer.start()

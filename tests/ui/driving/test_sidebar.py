@@ -173,7 +173,7 @@ def test_a_second_launch_opens_its_argument_in_the_running_window(user, save):
 
 def test_the_running_mark_turns_only_while_a_chat_runs_and_motion_is_allowed(user):
     def comes_to_rest():
-        user.until(lambda: QTest.qWait(150) or not chats._next_frame.isActive())
+        user.until(lambda: QTest.qWait(150) or not chats._beat.isActive())
 
     user.window.context.change(motion="full")
     user.keys("Ctrl+B")
@@ -181,11 +181,11 @@ def test_the_running_mark_turns_only_while_a_chat_runs_and_motion_is_allowed(use
     user.window.complete()
     chats = user.sidebar.list
     user.send("wait")
-    user.until(chats._next_frame.isActive)
+    user.until(chats._beat.isActive)
     user.window.context.change(motion="reduced")
     comes_to_rest()
     user.window.context.change(motion="full")
-    user.until(chats._next_frame.isActive)
+    user.until(chats._beat.isActive)
     user.keys("Ctrl+.")
     user.rest()
     comes_to_rest()
