@@ -5,7 +5,6 @@ import codecs
 import contextlib
 import functools
 import os
-import shutil
 import sys
 import tempfile
 from collections.abc import Callable
@@ -14,6 +13,7 @@ from pathlib import Path
 from loop_desktop.agent.files import MOST_BYTES, MOST_LINES
 from loop_desktop.agent.permissions import Preset, sandbox
 from loop_desktop.host.keys import known_keys, without_keys
+from loop_desktop.host.lookup import find_program
 from loop_desktop.host.model_profiles import PROVIDERS
 from loop_desktop.host.processes import DEVNULL, STDOUT, child_environment, spawn
 
@@ -26,14 +26,14 @@ def shell() -> tuple[str, list[str]]:
     """Return the shell's name for the model, and the words that run a command in it."""
     flags = ["--noprofile", "--norc", "-c"]
     if sys.platform != "win32":
-        bash = shutil.which("bash")
+        bash = find_program("bash")
         return ("Bash", [bash, *flags]) if bash else ("POSIX sh", ["/bin/sh", "-c"])
     # The bash.exe on PATH is usually WSL's, which sees other paths.
-    git = Path(shutil.which("git") or r"C:\Program Files\Git\cmd\git.exe")
+    git = Path(find_program("git") or r"C:\Program Files\Git\cmd\git.exe")
     for folder in git.parents[:3]:
         if (folder / "bin" / "bash.exe").is_file():
             return "Git Bash", [str(folder / "bin" / "bash.exe"), *flags]
-    program = shutil.which("pwsh") or "powershell.exe"
+    program = find_program("pwsh") or "powershell.exe"
     return "PowerShell, so write PowerShell commands", [program, "-NoProfile", "-NonInteractive", "-Command"]
 
 

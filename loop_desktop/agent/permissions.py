@@ -1,13 +1,13 @@
 """The three presets, and the sandbox that holds commands to them."""
 
 import functools
-import shutil
 import subprocess
 import sys
 from enum import StrEnum
 from pathlib import Path
 
 from loop_desktop.host.folders import data_folder
+from loop_desktop.host.lookup import find_program
 
 
 class Preset(StrEnum):
@@ -64,7 +64,7 @@ def _visible(path: Path) -> bool:
 
 @functools.cache
 def _bubblewrap() -> str:
-    return shutil.which("bwrap") or "/usr/bin/bwrap"
+    return find_program("bwrap") or "/usr/bin/bwrap"
 
 
 @functools.cache

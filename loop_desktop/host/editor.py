@@ -2,13 +2,13 @@
 
 import os
 import shlex
-import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 from loop_desktop.host.errors import UserError, reason
 from loop_desktop.host.language import tr
+from loop_desktop.host.lookup import find_program, program_file
 from loop_desktop.host.processes import child_environment
 
 LARGEST_FILE = 32 * 1024 * 1024
@@ -59,10 +59,10 @@ def open_in_editor(path: Path, line: int, editor: str = "") -> None:
         if not any("{path}" in word for word in words):
             words.append("{path}")
         command = [word.replace("{line}", str(line)).replace("{path}", str(path)) for word in words]
-        command[0] = shutil.which(command[0]) or command[0]
+        command[0] = program_file(command[0])
         if command[0].lower().endswith((".cmd", ".bat")) and set(str(path)) & set('&|<>^%"!'):
             # cmd.exe would take those for its own syntax.
-            command = ["notepad", str(path)]
+            command = [program_file("notepad"), str(path)]
         quiet = subprocess.DEVNULL
         subprocess.Popen(
             command,
@@ -79,7 +79,7 @@ def open_in_editor(path: Path, line: int, editor: str = "") -> None:
 
 def _found() -> list[str]:
     for name, arguments in _EDITORS.items():
-        if shutil.which(name):
+        if find_program(name):
             return [name, *arguments.split()]
     if sys.platform == "darwin":
         return ["open", "-t"]

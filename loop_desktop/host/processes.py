@@ -3,7 +3,6 @@
 import asyncio
 import contextlib
 import os
-import shutil
 import subprocess
 import sys
 from collections.abc import Mapping, Sequence
@@ -12,6 +11,7 @@ from typing import Self
 
 from loop_desktop.host.errors import UserError, reason
 from loop_desktop.host.language import tr
+from loop_desktop.host.lookup import program_file
 from loop_desktop.host.process_tree import ProcessTree
 
 PIPE, STDOUT, DEVNULL = subprocess.PIPE, subprocess.STDOUT, subprocess.DEVNULL
@@ -62,10 +62,10 @@ async def spawn(
         raise UserError(tr("The folder {path} does not exist.", path=cwd))
     flags = 0
     program = command[0]
-    if sys.platform == "win32":
-        flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
-        program = _windows_program(command, env)
     try:
+        if sys.platform == "win32":
+            flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
+            program = _windows_program(command, env)
         process = await asyncio.create_subprocess_exec(
             program,
             *command[1:],
@@ -90,7 +90,7 @@ async def spawn(
 
 def _windows_program(command: Sequence[str], env: Mapping[str, str]) -> str:
     """Windows finds only `.exe` files by itself, and npm installs `.cmd` shims, whose arguments cmd.exe parses."""
-    program = shutil.which(command[0], path=env.get("PATH")) or command[0]
+    program = program_file(command[0], env.get("PATH"))
     if program.lower().endswith((".cmd", ".bat")) and any(set(word) & set('"%&<>^|\r\n') for word in command[1:]):
         raise UserError(tr("{program} is a batch file, which cannot safely take these arguments.", program=program))
     return program

@@ -4,11 +4,11 @@ import asyncio
 import contextlib
 import os
 import re
-import shutil
 import sys
 from pathlib import Path
 
 from loop_desktop.host.errors import UserError
+from loop_desktop.host.lookup import find_program, path_folders
 from loop_desktop.host.processes import DEVNULL, spawn
 
 _IN_HOME = (
@@ -34,19 +34,17 @@ def search_path() -> str:
     home = Path.home()
     nodes = sorted(home.glob(".nvm/versions/node/*/bin"), key=_version, reverse=True)
     usual = [*(home / name for name in _IN_HOME), *nodes, *map(Path, _SYSTEM)]
-    # A relative entry would find programs in whichever project is open.
-    folders = [folder for folder in os.get_exec_path() if Path(folder).is_absolute()]
-    return os.pathsep.join(dict.fromkeys([*folders, *(str(folder) for folder in usual if folder.is_dir())]))
+    return os.pathsep.join(dict.fromkeys([*path_folders(), *(str(folder) for folder in usual if folder.is_dir())]))
 
 
 async def locate(program: str) -> tuple[str, str] | None:
     """Return a program's file, and the PATH to run it with: a script needs its interpreter found too."""
     path = search_path()
-    found = shutil.which(program, path=path)
+    found = find_program(program, path)
     if not found and (login := await _login_path()):
         path = os.pathsep.join((login, path))
-        found = shutil.which(program, path=path)
-    return (str(Path(found).absolute()), path) if found else None
+        found = find_program(program, path)
+    return (found, path) if found else None
 
 
 async def _login_path() -> str:

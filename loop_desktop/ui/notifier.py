@@ -1,7 +1,6 @@
 """Desktop notifications and the application's badge, for chats that want the user while out of sight."""
 
 import contextlib
-import shutil
 import sys
 from html import escape
 
@@ -10,6 +9,7 @@ from PySide6.QtWidgets import QApplication, QSystemTrayIcon, QWidget
 
 from loop_desktop.chats.chat import Alert, Chat
 from loop_desktop.host.language import later, tr
+from loop_desktop.host.lookup import find_program
 from loop_desktop.host.processes import DEVNULL, spawn
 from loop_desktop.ui import tasks
 from loop_desktop.ui.announce import announce
@@ -58,7 +58,7 @@ class Notifier(QObject):
                 self._tray.activated.connect(self._visit)
             self._tray.show()
             self._tray.showMessage(heading, body, self._window.windowIcon())
-        elif program := shutil.which("notify-send"):
+        elif program := find_program("notify-send"):
             tasks.start(_run([program, "--app-name=Loop Desktop", "--", heading, body]), self._switcher.failed.emit)
 
     def _visit(self) -> None:
