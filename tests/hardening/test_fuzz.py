@@ -3,7 +3,8 @@
 import json
 import os
 import random
-from contextlib import suppress
+import sqlite3
+from contextlib import closing, suppress
 
 import pytest
 from msgspec.structs import replace
@@ -117,6 +118,40 @@ def test_a_damaged_transcript_is_shown_or_refused_in_words(agent, tmp_path):
         with suppress(UserError):
             opened += bool(json.loads(exports(read_saved(path))["json"])["messages"])
     assert opened > 30 * SCALE
+
+
+def damaged_database(folder, dice):
+    path = saved.store(folder / "opencode.db", "s", *json.loads(TRANSCRIPTS["opencode"])["messages"])
+    with closing(sqlite3.connect(path)) as database, database:
+        table = dice.choice(["session", "message", "part", "part"])
+        rows = database.execute(f"SELECT rowid, * FROM {table}")
+        column, row = dice.choice([each[0] for each in rows.description[1:]]), dice.choice(rows.fetchall())
+        value = dice.choice([None, -1, 1e308, "", "{", "[]", "null", b"\xff"])
+        if table != "session" and dice.random() < 0.5:
+            column, value = "data", damaged(row[-1].encode(), dice).decode(errors="replace")
+        database.execute(f"UPDATE {table} SET {column} = ? WHERE rowid = ?", (value, row[0]))
+    if dice.random() < 0.2:
+        data = path.read_bytes()
+        at = dice.randrange(len(data))
+        path.write_bytes(data[:at] + dice.randbytes(200) + data[at + dice.choice([200, len(data)]) :])
+    return path
+
+
+def damaged_folder(folder, dice):
+    meta = saved.loop_folder(folder, {"role": "user", "content": "Q"}, *(entry["message"] for entry in PI_TOOLS))
+    victim = dice.choice([meta, meta, folder / "messages.jsonl"])
+    victim.write_bytes(damaged(victim.read_bytes(), dice))
+    return meta
+
+
+@pytest.mark.parametrize("make", [damaged_database, damaged_folder])
+def test_a_damaged_database_or_folder_is_shown_or_refused_in_words(make, tmp_path):
+    opened = 0
+    for seed in range(60 * SCALE):
+        with suppress(UserError):
+            conversation = read_saved(make(tmp_path / str(seed), random.Random(seed)))
+            opened += bool(json.loads(exports(conversation)["json"])["messages"])
+    assert opened > 10 * SCALE
 
 
 def test_half_a_surrogate_pair_in_a_tools_arguments_is_shown():
