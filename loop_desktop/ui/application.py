@@ -6,15 +6,16 @@ import os
 import signal
 import sys
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, Qt
 from PySide6.QtGui import QIcon
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QMessageBox
 from qasync import QEventLoop
 
 from loop_desktop.chats.request import Request
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.folders import bundled
 from loop_desktop.host.language import tr
+from loop_desktop.host.processes import started_from_desktop
 from loop_desktop.host.settings import SettingsStore
 from loop_desktop.ui import tasks
 from loop_desktop.ui.context import Context
@@ -40,8 +41,13 @@ def run(request: Request) -> int:
     # Python's own handler would wait for the next event, and an idle window has none.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     instance = Instance()
-    if instance.hand_over(request):
-        return 0
+    try:
+        if instance.hand_over(request):
+            return 0
+    except UserError as error:
+        if started_from_desktop():
+            _tell(str(error))
+        raise
     try:
         with QEventLoop(application) as loop:
             tasks.use_loop(loop)
@@ -49,6 +55,13 @@ def run(request: Request) -> int:
     finally:
         instance.release()
     return 0
+
+
+def _tell(problem: str) -> None:
+    """Show why there will be no window, to someone who has no terminal to read it in."""
+    box = QMessageBox(QMessageBox.Icon.Warning, NAME, problem)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.exec()
 
 
 class Session(QObject):

@@ -90,6 +90,7 @@ TABLE = (
     Command("menu", later("Menu"), ("F10",)),
 )
 COMMANDS = {command.name: command for command in TABLE}
+_MENU_ROLES = {"settings": QAction.MenuRole.PreferencesRole, "quit": QAction.MenuRole.QuitRole}
 
 
 def reading_command(event: QKeyEvent) -> str | None:
@@ -122,6 +123,8 @@ def action(name: str, handler: Callable[[], object], parent: QWidget) -> QAction
     made = QAction(tr(command.title) + (f"\t{key_label(name)}" if command.reading else ""), parent)
     if not command.reading:
         made.setShortcuts([QKeySequence(key) for key in command.keys])
+    # macOS moves entries to the application menu, and would otherwise guess which by their English titles.
+    made.setMenuRole(_MENU_ROLES.get(name, QAction.MenuRole.NoRole))
     # A key that is held down must not answer one approval after another.
     made.setAutoRepeat(command.menu != CHAT)
     made.triggered.connect(lambda: handler())
