@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn, TypeVar
 
 from loop_desktop import __version__
+from loop_desktop.host.catalogue import take_up
 from loop_desktop.host.errors import UserError, reason
 from loop_desktop.host.language import tr
 
@@ -36,6 +37,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     arguments = list(sys.argv[1:] if argv is None else argv)
     try:
         if arguments and arguments[0] in SUBCOMMANDS:
+            take_up()
             return SUBCOMMANDS[arguments[0]](arguments[1:])
         return _window(arguments)
     except UserError as error:

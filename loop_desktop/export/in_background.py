@@ -8,9 +8,10 @@ from pathlib import Path
 
 from loop_desktop.backends.acp import journal
 from loop_desktop.conversation.reducer import Conversation
+from loop_desktop.host.catalogue import language_environment
 from loop_desktop.host.errors import UserError, reason
 from loop_desktop.host.language import tr
-from loop_desktop.host.processes import own_command, spawn
+from loop_desktop.host.processes import child_environment, own_command, spawn
 
 
 async def export_to(output: Path, conversation: Conversation, options: Sequence[str]) -> None:
@@ -23,7 +24,8 @@ async def export_to(output: Path, conversation: Conversation, options: Sequence[
             copy = Path(folder) / "chat.jsonl"
             await asyncio.to_thread(lambda: copy.write_bytes(b"".join(map(journal.encode, records))))
             command = own_command("export", str(copy), "--output", str(output.absolute()), *options)
-            async with await spawn(command, stderr=subprocess.PIPE) as child:
+            env = child_environment() | language_environment()
+            async with await spawn(command, env=env, stderr=subprocess.PIPE) as child:
                 _, complaint = await child.process.communicate()
     except OSError as error:
         raise UserError(tr("The chat could not be exported: {reason}.", reason=reason(error))) from error

@@ -2,6 +2,7 @@
 
 from PySide6.QtCore import QCoreApplication, QLibraryInfo, QLocale, QTranslator
 
+from loop_desktop.host.catalogue import pass_on
 from loop_desktop.host.folders import bundled
 from loop_desktop.host.language import install_translator
 
@@ -19,6 +20,7 @@ def use_language(name: str) -> None:
     QLocale.setDefault(locale)
     wanted = QLocale(name or system.uiLanguages()[0])
     catalogue = "zh_CN" if wanted.language() == QLocale.Language.Chinese else "en"
+    pass_on(catalogue)
     ours, qts = QTranslator(), QTranslator()
     found = catalogue != "en" and ours.load(f"loop_desktop_{catalogue}", str(bundled("i18n")))
     install_translator((lambda text, n: ours.translate(CONTEXT, text, None, n) or None) if found else None)

@@ -4,5 +4,5 @@ from loop_desktop.host.language import tr
 
 
 def translated(label: str) -> str:
-    """The built-in agent speaks English in its own process, and its fixed phrases are in our catalogue."""
+    """The built-in agent names its choices in English, so that they follow a change of language at once."""
     return tr(label) if label.isascii() and label.isprintable() else label

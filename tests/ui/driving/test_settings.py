@@ -10,6 +10,8 @@ from PySide6.QtWidgets import QApplication, QLineEdit
 from loop_desktop.backends.demo import DemoBackend
 from loop_desktop.chats.chat import Chat
 from loop_desktop.conversation.state import Plan, Step
+from loop_desktop.export.in_background import export_to
+from loop_desktop.host.language import tr
 from loop_desktop.host.settings import SettingsStore
 from loop_desktop.timeline.details import RawRow
 from loop_desktop.timeline.message_rows import Display
@@ -19,6 +21,8 @@ from loop_desktop.ui.application import Session
 from loop_desktop.ui.settings.dialog import SettingsDialog
 from loop_desktop.ui.timeline.rows.registry import LAYOUTS
 from loop_desktop.ui.translations import use_language
+from tests.samples import call, conversation_of, reply
+from tests.scripted_model import Reply, ScriptedModel
 from tests.shared_data import ROOT
 
 
@@ -111,6 +115,20 @@ def test_the_built_in_agents_choices_are_in_the_users_language_and_whole_in_a_na
     user.until(lambda: user.dock.width() == 420)
     mode = user.composer.mode
     assert (mode.label, mode.width()) == ("只读", mode.sizeHint().width())
+
+
+def test_the_built_in_agents_errors_and_an_export_are_in_the_users_language(user, english_again, tmp_path):
+    use_language("zh_CN")
+    with ScriptedModel() as model:
+        model.script = lambda _: Reply("")
+        user.begin(agent=("built-in", "--model", "openai:scripted", "--base-url", model.url))
+        user.send("Hello")
+        user.rest()
+    complaint = tr("The model sent an empty reply. Try again, or choose another model.")
+    assert not complaint.isascii()
+    assert complaint in user.seen()
+    user.finish(export_to(tmp_path / "chat.txt", conversation_of(reply("a", call("c", "bash", "ls"))), []))
+    assert (tmp_path / "chat.txt").read_text("utf-8") == "已执行 1 条命令\n"
 
 
 def test_every_text_is_translated():

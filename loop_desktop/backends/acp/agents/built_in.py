@@ -5,6 +5,7 @@ from typing import Self
 from loop_desktop.backends.acp.agents.agent import Agent, Launch
 from loop_desktop.backends.acp.fields import Json, at, objects, string
 from loop_desktop.conversation.state import Prompt
+from loop_desktop.host.catalogue import language_environment
 from loop_desktop.host.processes import child_environment, own_command
 from loop_desktop.host.programs import search_path
 
@@ -26,7 +27,7 @@ class BuiltIn(Agent):
         return own_command("agent", *self.arguments)
 
     async def launch(self) -> Launch:
-        return Launch(self.command, child_environment() | {"PATH": search_path()})
+        return Launch(self.command, child_environment() | language_environment() | {"PATH": search_path()})
 
     def prompt_fields(self, prompt: Prompt) -> Json:
         return {"_meta": {"loopDesktop": {"skills": list(prompt.skills)}}} if prompt.skills else {}
