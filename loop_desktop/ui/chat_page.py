@@ -85,6 +85,7 @@ class ChatPage(QWidget):
         self.release()
         if self._notice in self.chat.listeners:
             self.chat.listeners.remove(self._notice)
+        self.view.drop_layouts()
         self.deleteLater()
 
     def _notice(self, change: Change) -> None:

@@ -133,6 +133,11 @@ class Canvas(ViewportListView):
         elif drawn := self.drawn.get(key):
             self.viewport().update(0, drawn.y, self.viewport().width(), drawn.height)
 
+    def drop_layouts(self) -> None:
+        """Free them now. They are Qt's memory, which Python's collector does not weigh and so leaves for long."""
+        self.drawn = {}
+        self.delegate.forget()
+
     def hit(self, point: QPointF) -> Hit | None:
         """Return the row at a point of the viewport, or the nearest one."""
         rows = list(self.drawn.values())
