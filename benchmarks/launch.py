@@ -47,8 +47,9 @@ def measure() -> dict[str, float]:
             start = time.time()
             load_lines([huge])
             loads.append(time.time() - start)
-    floor, launch, load = median(floors), median(launches), median(loads)
-    opening = median(run["seconds"] for run in openings) - launch
+    floor, launch = median(floors), median(launches)
+    # A difference of two times doubles their noise, so each side of this ratio is its least disturbed run.
+    opening, load = min(run["seconds"] for run in openings) - min(launches), min(loads)
     figures = {
         "launch": launch / floor,
         "launch_ms": 1000 * launch,

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QFrame, QProgressBar, QVBoxLayout, QWidget
 from loop_desktop.host.language import tr
 from loop_desktop.ui.plain import LineLabel
 
-STEPS = 50
+STEPS = 25
 
 
 class Progress(QFrame):

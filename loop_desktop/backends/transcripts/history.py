@@ -21,7 +21,7 @@ from loop_desktop.conversation.messages import (
 from loop_desktop.conversation.state import Info, Plan, Timing
 
 ROOT = -1
-_PLAN = ToolKind.PLAN
+_PLAN, _USER = ToolKind.PLAN, Role.USER
 
 
 class History:
@@ -75,7 +75,7 @@ class History:
         node, parent = len(self.messages), self.tip
         self.messages.append(message)
         self._parents.append(parent)
-        self._prompts.append(node if message.role is Role.USER or parent == ROOT else self._prompts[parent])
+        self._prompts.append(node if message.role is _USER or parent == ROOT else self._prompts[parent])
         self.tip = node
         for index, part in enumerate(message.parts):
             if type(part) is ToolCall:
@@ -182,10 +182,10 @@ class History:
         info = replace(self.info, skipped_records=self.skipped)
         events: list[Event] = [] if info == self._sent_info else [info]
         first, self._sent_info = self._sent_info is None, info
-        node, added = self.tip, []
-        while node != ROOT and node not in self._sent_places:
+        node, added, sent, parents = self.tip, [], self._sent_places, self._parents
+        while node != ROOT and node not in sent:
             added.append(node)
-            node = self._parents[node]
+            node = parents[node]
         added.reverse()
         kept = self._sent_places.get(node, -1) + 1
         if abandoned := self._sent[kept:]:

@@ -35,6 +35,9 @@ ENDINGS = {"toolUse": Ending.CONTINUES, "error": Ending.FAILED, "aborted": Endin
 _DIVIDERS = {"compaction": Notice.COMPACTION, "branch_summary": Notice.BRANCH}
 _HIDDEN_ENTRIES = frozenset({"model_change", "thinking_level_change", "custom", "label"})
 _HIDDEN_ROLES = frozenset({"artifact", "system"})
+# Looking a member up on its enum is slow in Python 3.11, and these are needed for every reply.
+_ASSISTANT, _NO_RESULT = Role.ASSISTANT, ToolStatus.NO_RESULT
+_DONE, _CONTINUES, _ABORTED = Ending.DONE, Ending.CONTINUES, Ending.ABORTED
 
 
 class _Block(msgspec.Struct, gc=False, rename="camel"):
@@ -141,16 +144,16 @@ class PiReader(RecordReader[_Entry]):
 
     def _read_reply(self, message: SavedMessage, entry: _Entry) -> None:
         history = self.history
-        ending = ENDINGS.get(message.stop_reason or "", Ending.DONE)
-        aborted = ending is Ending.ABORTED
-        parts = parts_of(message.content, ToolStatus.STOPPED if aborted else ToolStatus.NO_RESULT)
+        ending = ENDINGS.get(message.stop_reason or "", _DONE)
+        aborted = ending is _ABORTED
+        parts = parts_of(message.content, ToolStatus.STOPPED if aborted else _NO_RESULT)
         time = message.timestamp if type(message.timestamp) is int else None
-        if ending is not Ending.CONTINUES:
+        if ending is not _CONTINUES:
             # The message's own time is when it began; its entry was written when it ended.
             finished = milliseconds(entry.timestamp)
             history.end_turn(finished, stopped=aborted)
             time = finished or milliseconds(time)
-        history.add(Message(history.next_key(), Role.ASSISTANT, parts, time, ending, message.error_message or ""))
+        history.add(Message(history.next_key(), _ASSISTANT, parts, time, ending, message.error_message or ""))
 
     def _add_notice(self, notice: Notice, parts: tuple[Part, ...], entry: _Entry) -> None:
         self.history.add_notice(notice, parts, milliseconds(entry.timestamp))

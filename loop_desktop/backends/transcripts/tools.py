@@ -11,6 +11,7 @@ Tools = Mapping[str, tuple[ToolKind, str]]
 """An agent's tool names, each with its kind and the argument that is its target."""
 
 _OTHER = ToolKind.OTHER, ""
+_EDIT, _WRITE = ToolKind.EDIT, ToolKind.WRITE
 _EDIT_FIELDS = ("oldText", "newText"), ("old_string", "new_string"), ("oldString", "newString")
 _PATCHED_FILE = re.compile(r"^\*\*\* (Add|Update|Delete) File: (.+)\n", re.M)
 
@@ -25,9 +26,9 @@ def tool_call(
     if type(target) is not str:
         target = ""
     changes: tuple[FileChange, ...] = ()
-    if kind is ToolKind.EDIT:
+    if kind is _EDIT:
         changes = _edits(target, arguments)
-    elif kind is ToolKind.WRITE and type(content := arguments.get("content")) is str:
+    elif kind is _WRITE and type(content := arguments.get("content")) is str:
         changes = (FileChange(target, None, content),)
     return ToolCall(call_id, name, kind, target, arguments, status, None, "", changes)
 

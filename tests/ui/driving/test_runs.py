@@ -1,4 +1,6 @@
+import gc
 import shlex
+import weakref
 
 import pytest
 from PySide6.QtTest import QTest
@@ -171,3 +173,16 @@ def test_a_running_chat_opens_again_where_its_reader_left_it(user):
     user.window.show_chat(first)
     user.until(lambda: user.window.page.is_painted)
     assert user.view.place() == place is not None
+
+
+def test_leaving_a_chat_frees_its_text_without_waiting_for_the_collector(user):
+    user.begin()
+    user.turn("say One.\\n\\nTwo.")
+    layouts = [weakref.ref(drawn.layout) for drawn in user.view.drawn.values() if not drawn.layout.targets]
+    gc.disable()
+    try:
+        user.window.show_chat(None)
+        assert len(layouts) > 2
+        assert [layout() for layout in layouts] == [None] * len(layouts)
+    finally:
+        gc.enable()
