@@ -7,6 +7,7 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
+from loop_desktop.backends.transcripts.claude_code_output import MovedOutput
 from loop_desktop.backends.transcripts.claude_code_text import INTERRUPTION, classify, without_context
 from loop_desktop.backends.transcripts.history import ROOT
 from loop_desktop.backends.transcripts.reader import Place, home_of
@@ -134,6 +135,7 @@ class ClaudeCodeReader(RecordReader[_Record]):
         self._replies: dict[str, int] = {}
         self._seen: set[str] = set()
         self._in_sidechain: bool | None = None
+        self._moved = MovedOutput(path)
 
     @staticmethod
     def recognises(records: Sequence[dict[str, Any]]) -> bool:
@@ -244,11 +246,11 @@ class ClaudeCodeReader(RecordReader[_Record]):
         results = [block for block in content if block.type == "tool_result"] if isinstance(content, list) else []
         for block in results:
             if (call := self.history.call(block.tool_use_id or "")) is None:
-                self.history.add_result(_result(block, None))
+                self.history.add_result(_result(block, None, self._moved))
                 continue
             if call.name in _DETAILED and len(results) == 1:
                 call = _with_details(call, record.tool_use_result)
-            self.history.update_call(with_result(call, _result(block, call)))
+            self.history.update_call(with_result(call, _result(block, call, self._moved)))
         if record.is_meta or (results and len(results) == len(content or "")):
             return
         parts = [kept for part in _parts(content) if (kept := without_context(part))]
@@ -308,7 +310,7 @@ def _parts(content: str | list[_Block] | None) -> list[Part]:
     return parts
 
 
-def _result(block: _Block, call: ToolCall | None) -> ToolResult:
+def _result(block: _Block, call: ToolCall | None, moved: MovedOutput) -> ToolResult:
     content, failed, code = block.content, bool(block.is_error), None
     images: tuple[Image, ...] = ()
     if isinstance(content, str):
@@ -321,7 +323,7 @@ def _result(block: _Block, call: ToolCall | None) -> ToolResult:
         images = tuple([part for part in parts if type(part) is Image])
     if call and call.kind is ToolKind.COMMAND:
         code = number_after("Exit code ", text[:24]) if failed else 0
-    return ToolResult(block.tool_use_id or "", "", text, failed, images, code)
+    return ToolResult(block.tool_use_id or "", "", moved.whole(text), failed, images, code)
 
 
 def _with_details(call: ToolCall, raw: msgspec.Raw) -> ToolCall:
