@@ -4,7 +4,8 @@
     stream COUNT MS            COUNT chunks, MS apart; together they are `streamed(COUNT)`
     burst COUNT                the same with no pause
     run CODE COMMAND           a command that prints two lines and exits with CODE
-    ask COMMAND | edit PATH    a command or an edit that needs approval; says "Allowed." or "Rejected."
+    ask COMMAND                a command that needs approval; says "Allowed." or "Rejected."
+    edit PATH [LINES]          the same for an edit
     usage USED SIZE | plan A,B | title TEXT | autocompact MS | sleep MS | raw JSON (any update)
     wait                       go on until cancelled
     silence                    say nothing more, and ignore cancellation
@@ -176,8 +177,9 @@ class FakeAgent:
     def do_ask(self, line):
         self.approval(kind="execute", title=line, rawInput={"command": line})
 
-    def do_edit(self, path):
-        diff = {"type": "diff", "path": path, "oldText": "one\ntwo\n", "newText": "one\n2\n"}
+    def do_edit(self, words):
+        path, _, lines = words.partition(" ")
+        diff = {"type": "diff", "path": path, "oldText": "one\ntwo\n", "newText": "one\n" + "2\n" * int(lines or 1)}
         self.approval(kind="edit", title="edit", content=[diff], rawInput={"path": path})
 
     def approval(self, **call):

@@ -31,3 +31,5 @@ class ApprovalDiff(TimelineView):
 
     def _shrink(self) -> None:
         self.setMaximumHeight(min(TALLEST, TOP + self.timeline.rows.total))
+        policy = Qt.ScrollBarPolicy
+        self.setVerticalScrollBarPolicy(policy.ScrollBarAlwaysOn if self.port.limit else policy.ScrollBarAlwaysOff)

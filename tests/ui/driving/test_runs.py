@@ -186,3 +186,13 @@ def test_leaving_a_chat_frees_its_text_without_waiting_for_the_collector(user):
         assert [layout() for layout in layouts] == [None] * len(layouts)
     finally:
         gc.enable()
+
+
+@pytest.mark.parametrize(("path", "scrolls"), [("a.txt", False), ("a.txt 40", True)])
+def test_an_approvals_diff_has_a_scroll_bar_only_when_it_needs_one(user, path, scrolls):
+    user.begin()
+    user.send(f"edit {path}")
+    diff = user.card().diff
+    QTest.qWait(100)
+    assert diff.verticalScrollBar().isVisible() == scrolls
+    assert (diff.viewport().width() < diff.width()) == scrolls
