@@ -1,6 +1,7 @@
 """The whole benchmark: `python -m benchmarks [--json] [PART ...]`. Each part runs in a fresh process and home."""
 
 import argparse
+import compileall
 import json
 import os
 import platform
@@ -56,6 +57,8 @@ def main() -> int:
     options = parser.parse_args()
     if unknown := set(options.parts) - TARGETS.keys():
         parser.error(f"no such part: {', '.join(sorted(unknown))}")
+    # As an installation does. With PYTHONDONTWRITEBYTECODE set, every launch would otherwise compile the source again.
+    compileall.compile_dir(ROOT / "loop_desktop", quiet=1)
     with display() as screen:
         results = {part: run(part, screen) for part in options.parts or TARGETS}
     if options.json:

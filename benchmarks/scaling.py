@@ -6,6 +6,7 @@ import tempfile
 import tracemalloc
 from collections.abc import Callable
 from pathlib import Path
+from statistics import median
 
 from benchmarks.library import Writer, cpu, write
 from benchmarks.stage import markdown
@@ -42,13 +43,18 @@ def peak(job: Job) -> int:
     return most
 
 
+def time_ratio(usual: Job, large: Job) -> float:
+    """Set one large run between ten usual ones, so that a machine whose speed drifts treats both sides alike."""
+    before, middle, after = (sum(map(cpu, runs)) for runs in ([usual] * 5, [large], [usual] * 5))
+    return middle / (before + after)
+
+
 def measure() -> dict[str, float]:
     figures = {}
     with tempfile.TemporaryDirectory() as folder:
         usual, large = jobs(Path(folder), 1), jobs(Path(folder), 10)
         for name in usual:
-            small_time, large_time = (min(cpu(each[name]) for _ in range(3)) for each in (usual, large))
-            figures[f"{name}_time"] = large_time / small_time / 10
+            figures[f"{name}_time"] = median(time_ratio(usual[name], large[name]) for _ in range(5))
             figures[f"{name}_memory"] = peak(large[name]) / peak(usual[name]) / 10
     return figures
 

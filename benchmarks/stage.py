@@ -20,6 +20,7 @@ WORDS = "the a cache retry request **server** `send()` returns when history page
 
 
 def application() -> QApplication:
+    QApplication.setDesktopFileName("loop-desktop")
     return QApplication.instance() or QApplication([])
 
 

@@ -3,6 +3,7 @@
 This needs only Python 3.11. It makes `.venv`, installs the pinned versions and, on Linux, the missing system packages.
 """
 
+import compileall
 import hashlib
 import os
 import subprocess
@@ -37,6 +38,8 @@ def install_packages(*, testing: bool) -> None:
         step("making the virtual environment", sys.executable, "-m", "venv", VENV)
     project = f"{ROOT}[dev]" if testing else ROOT
     step("installing Python packages", PYTHON, "-m", "pip", "install", "-q", "-c", CONSTRAINTS, "-e", project)
+    # pip does not compile an editable project, and with PYTHONDONTWRITEBYTECODE set no launch would keep the result.
+    compileall.compile_dir(ROOT / "loop_desktop", quiet=2)
     stamp.write_text(f"{wanted} dev" if testing else wanted)
 
 
