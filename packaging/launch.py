@@ -1,9 +1,26 @@
 """The script of both frozen executables."""
 
+import inspect
 import os
 import sys
+from types import FrameType, ModuleType
 
 from loop_desktop.cli import main
+
+_search_modules = inspect.getmodule
+
+
+def _module_of(thing: object, file_name: str | None = None) -> ModuleType | None:
+    """Frozen, a frame's file is no module's, so `inspect` would go through all modules each time that it is asked.
+
+    Pydantic asks about every frame on the stack for each model of the ACP SDK, which took five seconds.
+    """
+    if isinstance(thing, FrameType):
+        return sys.modules.get(thing.f_globals.get("__name__", ""))
+    return _search_modules(thing, file_name)
+
+
+inspect.getmodule = _module_of
 
 if sys.platform == "linux":
     # The loader has read it by now. Left set, it would make a browser that Qt starts load our copy of Qt.
