@@ -1745,6 +1745,12 @@
       <source>The keyring refused the key: {reason}</source>
       <translation>密钥环拒绝保存密钥：{reason}</translation>
     </message>
+    <message numerus="yes">
+      <source>The latest {n} matches</source>
+      <translation>
+        <numerusform>最近的 {n} 个匹配项</numerusform>
+      </translation>
+    </message>
     <message>
       <source>The model answered.</source>
       <translation>模型已响应。</translation>
@@ -2388,6 +2394,10 @@
       <translation>最多输出这么多个对话</translation>
     </message>
     <message>
+      <source>rejected</source>
+      <translation>已拒绝</translation>
+    </message>
+    <message>
       <source>require_escalated needs a justification.</source>
       <translation>require_escalated 需要说明理由。</translation>
     </message>
@@ -2659,6 +2669,12 @@ If Retry cannot either, it starts a new one.</source>
       <source>{n} tools have no result</source>
       <translation>
         <numerusform>{n} 次工具调用没有结果</numerusform>
+      </translation>
+    </message>
+    <message numerus="yes">
+      <source>{n} tools rejected</source>
+      <translation>
+        <numerusform>{n} 次工具调用被拒绝</numerusform>
       </translation>
     </message>
     <message numerus="yes">

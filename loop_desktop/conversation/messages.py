@@ -54,6 +54,7 @@ class ToolStatus(StrEnum):
     SUCCESS = "success"
     ERROR = "error"
     STOPPED = "stopped"
+    REJECTED = "rejected"
     NO_RESULT = "no_result"
 
 
@@ -104,6 +105,8 @@ class ToolCall(Value, frozen=True, tag="tool_call"):
     """What a sub-agent was seen to do while we drove its parent, without arguments or results."""
     steps: tuple[Step, ...] = ()
     """The plan as this call leaves it."""
+    asking: bool = False
+    """It waits for the user's approval, rather than for its turn."""
 
 
 Part = Text | Thinking | Image | File | ToolCall | ToolResult

@@ -4,6 +4,9 @@ from pathlib import Path
 
 from msgspec import Struct
 
+MOST_HITS, MOST_PER_CHAT = 50, 3
+"""What a search returns, unless it is asked for more."""
+
 
 class Entry(Struct, frozen=True, kw_only=True):
     id: str

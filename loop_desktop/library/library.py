@@ -13,7 +13,7 @@ from loop_desktop.conversation.reducer import Conversation
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.folders import data_folder
 from loop_desktop.host.language import tr
-from loop_desktop.library.entries import Entry, Hit, Progress
+from loop_desktop.library.entries import MOST_HITS, MOST_PER_CHAT, Entry, Hit, Progress
 from loop_desktop.library.index import Index, IndexDamaged, open_index
 from loop_desktop.library.marks import Marks, MarkStore
 from loop_desktop.library.passages import Query
@@ -61,7 +61,7 @@ class Library:
             raise UserError(tr("{name} does not exist, as a file or as the id of a chat.", name=name))
         return found[0]
 
-    def search(self, query: str, limit: int | None = 50, per_chat: int = 3) -> list[Hit]:
+    def search(self, query: str, limit: int | None = MOST_HITS, per_chat: int = MOST_PER_CHAT) -> list[Hit]:
         """Return the messages that hold every word of `query`: newest chat first, and in it the latest message."""
         wanted = Query(query)
         if not wanted.terms:

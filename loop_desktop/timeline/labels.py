@@ -83,6 +83,7 @@ STATUSES = {
     ToolStatus.SUCCESS: later("succeeded"),
     ToolStatus.ERROR: later("failed"),
     ToolStatus.STOPPED: later("stopped"),
+    ToolStatus.REJECTED: later("rejected"),
     ToolStatus.NO_RESULT: later("no result"),
 }
 
@@ -97,10 +98,12 @@ def action_label(call: ToolCall) -> str:
 
 
 def active_call(batch: Sequence[ToolCall], *, generating: bool) -> ToolCall | None:
-    """Return the call that names an unfinished batch: the newest while generating, else running, else queued."""
+    """Return the call that names an unfinished batch: asking, else the newest while generating, running or queued."""
+    unfinished = [call for call in batch if call.status in UNFINISHED]
+    if asking := next((call for call in unfinished if call.asking), None):
+        return asking
     if generating:
         return batch[-1]
-    unfinished = [call for call in batch if call.status in UNFINISHED]
     running = [call for call in unfinished if call.status is ToolStatus.RUNNING]
     return (running or unfinished)[-1] if unfinished else None
 
@@ -123,6 +126,8 @@ def batch_summary(batch: Sequence[ToolCall]) -> str:
         phrases.append(plural(count, "{n} tool failed", "{n} tools failed"))
     if count := statuses[ToolStatus.STOPPED]:
         phrases.append(plural(count, "{n} tool stopped", "{n} tools stopped"))
+    if count := statuses[ToolStatus.REJECTED]:
+        phrases.append(plural(count, "{n} tool rejected", "{n} tools rejected"))
     if count := statuses[ToolStatus.NO_RESULT]:
         phrases.append(plural(count, "{n} tool has no result", "{n} tools have no result"))
     if len(phrases) == 1:

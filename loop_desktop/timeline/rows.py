@@ -241,7 +241,7 @@ class ToolRow(Disclosure, frozen=True):
 
     def note(self) -> str:
         """Return the status in words where no icon stands for it."""
-        unanswered = self.call.status in (ToolStatus.STOPPED, ToolStatus.NO_RESULT)
+        unanswered = self.call.status in (ToolStatus.STOPPED, ToolStatus.REJECTED, ToolStatus.NO_RESULT)
         return tr(labels.STATUSES[self.call.status]) if unanswered else ""
 
     def text(self) -> str:

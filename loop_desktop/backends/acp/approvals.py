@@ -41,10 +41,11 @@ class Approvals:
             self._settle(approval.id, None)
         if answer is None:
             return CANCELLED
+        call.rejected = not answer.allows
         if answer.allows and call.unfinished:
             call.status = ToolStatus.RUNNING
-            updates.show(call)
-            updates.flush()
+        updates.show(call)
+        updates.flush()
         return {"outcome": {"outcome": "selected", "optionId": answer.id}}
 
     def answer(self, approval_id: str, answer_id: str) -> None:

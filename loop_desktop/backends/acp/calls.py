@@ -28,6 +28,7 @@ _STATUSES = {
     "completed": ToolStatus.SUCCESS,
     "failed": ToolStatus.ERROR,
     "stopped": ToolStatus.STOPPED,
+    "rejected": ToolStatus.REJECTED,
 }
 _PATH_NAMES = ("path", "file_path", "filePath", "filepath")
 _STREAMED = r'"(?:{})"\s*:\s*"((?:[^"\\]|\\u[0-9a-fA-F]{{4}}|\\[^u])*)'
@@ -41,6 +42,7 @@ class LiveCall:
         """The message that shows it; a sub-agent's call has none."""
         self.asking = False
         self.cancelled = False
+        self.rejected = False
         self.status = ToolStatus.WAITING
         self.description = ""
         """What the agent said of it before it ran."""
@@ -111,13 +113,15 @@ class LiveCall:
             self._id, name, kind, target, self._arguments, status, result, self._title, self._changes, self._child
         )
         inner = (replace(child.call(), arguments=None, result=None, changes=()) for child in self.children)
-        return with_shared_kind(replace(call, child_calls=tuple(inner)))
+        return with_shared_kind(replace(call, child_calls=tuple(inner), asking=self.asking))
 
     def _true_status(self, kind: ToolKind) -> ToolStatus:
         if self.unfinished:
             return ToolStatus.WAITING if self.asking else self.status
         # Some agents call a command that was killed, or that failed, completed.
         proven = self.status is ToolStatus.SUCCESS and (kind is not ToolKind.COMMAND or self._exit_code == 0)
+        if self.rejected and not proven:
+            return ToolStatus.REJECTED
         if self.cancelled and not proven:
             return ToolStatus.STOPPED
         return ToolStatus.ERROR if self._exit_code and self.status is ToolStatus.SUCCESS else self.status

@@ -1,6 +1,7 @@
 """Searching every chat."""
 
 import asyncio
+from collections import Counter
 from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import QSize, Qt
@@ -17,7 +18,7 @@ from PySide6.QtWidgets import (
 
 from loop_desktop.chats.sources import Source
 from loop_desktop.host.language import plural, tr
-from loop_desktop.library.entries import Hit
+from loop_desktop.library.entries import MOST_HITS, MOST_PER_CHAT, Hit
 from loop_desktop.ui import plain, tasks
 from loop_desktop.ui.announce import announce
 from loop_desktop.ui.context import Context
@@ -90,6 +91,8 @@ class Search(QDialog):
         self.results.addItems([f"{hit.entry.title}, {hit.entry.agent}: {hit.snippet}" for _, hit in self.hits])
         self.results.setCurrentRow(0)
         words = plural(len(self.hits), "{n} match", "{n} matches") if query.strip() else ""
+        if len(self.hits) >= MOST_HITS or MOST_PER_CHAT in Counter(hit.entry.id for _, hit in self.hits).values():
+            words = plural(len(self.hits), "The latest match", "The latest {n} matches")
         if any(source.progress.done < source.progress.total for source in self._sources):
             words = tr("{count}. Some chats are still being indexed.", count=words) if words else ""
         self.status.setText(words)

@@ -43,5 +43,7 @@ class BuiltIn(Agent):
             return [abandon, {"sessionUpdate": "_status", "text": meta["status"]}]
         if meta.get("outcome") in ("stopped", "skipped"):
             update["status"] = "stopped"
+        elif meta.get("outcome") == "rejected":
+            update["status"] = "rejected"
         update["compactable"] = meta.get("compactionAvailable")
         return [update | {name: meta[name] for name in ("argumentsDelta", "breakdown", "totalTokens") if name in meta}]
