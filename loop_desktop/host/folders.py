@@ -1,6 +1,7 @@
 """Where our own files live."""
 
 import os
+import sys
 from pathlib import Path
 
 _NAME = "loop-desktop"
@@ -19,3 +20,9 @@ def bundled(name: str) -> Path:
     """Return `resources` or `i18n`: inside the package once installed, beside it in a checkout."""
     package = Path(__file__).resolve().parent.parent
     return package / name if (package / name).is_dir() else package.parent / name
+
+
+def is_installed_here(folder: Path) -> bool:
+    """Tell whether a folder is part of this program, and so no project of the user's."""
+    frozen = [Path(sys.executable).resolve().parent] if getattr(sys, "frozen", False) else []
+    return any(map(folder.is_relative_to, [bundled("resources"), *frozen]))

@@ -36,6 +36,8 @@ class Viewport:
         self.wants_earlier = False
         """The reader has come near the top of all that the conversation holds."""
         self.bottom = BOTTOM
+        self.covered = 0
+        """How much of the top something floats over. A row that is gone to lands below that."""
         self._measure = measure
         self._anchors: list[tuple[Key, int]] = []
         self.first_index = 0
@@ -124,10 +126,10 @@ class Viewport:
         self._held, self._seeking_end, self._shaved = False, True, 0
         self.settle()
 
-    def to_row(self, key: Key, y: int = TOP) -> None:
-        """Put a row at `y`, or as near to it as the end of the content allows."""
+    def to_row(self, key: Key, y: int | None = None) -> None:
+        """Put a row at `y`, by default the top, or as near to it as the end of the content allows."""
         self._release(following=False)
-        self._go(key, y)
+        self._go(key, TOP + self.covered if y is None else y)
         if self._overshoot() > 0:
             self.to_end()
 
@@ -157,11 +159,12 @@ class Viewport:
             return
         height = self._measure(self.timeline.rows[index])
         y = next((placed.y for placed in self.placed if placed.row.key == key), None)
-        lowest = max(TOP, self.height - 2 * self.bottom - height)
+        highest = TOP + self.covered
+        lowest = max(highest, self.height - 2 * self.bottom - height)
         if y is None:
-            self.to_row(key, TOP if index < self.first_index else lowest)
-        elif y < 0 or y > lowest:
-            self.scroll_by(y - (TOP if y < 0 else lowest))
+            self.to_row(key, highest if index < self.first_index else lowest)
+        elif y < self.covered or y > lowest:
+            self.scroll_by(y - (highest if y < self.covered else lowest))
 
     def hold_prompt(self, message: str) -> None:
         """Bring a prompt to the top, with blank space under it if need be, until the reader scrolls."""

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QVBoxLayout, QWidget
 from loop_desktop.backends.interface import Ability
 from loop_desktop.chats.chat import Chat
 from loop_desktop.conversation.reducer import Change
+from loop_desktop.timeline.display import Display
 from loop_desktop.ui.commands import Handlers, reading_command
 from loop_desktop.ui.context import Context
 from loop_desktop.ui.reading.tools import ReadingTools
@@ -33,7 +34,9 @@ class ChatPage(QWidget):
     described = Signal()
     """The chat's title or project may have changed. The first time, its rows have just been painted."""
 
-    def __init__(self, context: Context, chat: Chat, carry_on: Continue | None = None) -> None:
+    def __init__(
+        self, context: Context, chat: Chat, carry_on: Continue | None = None, display: Display | None = None
+    ) -> None:
         """`carry_on` sends the draft of a saved chat to the agent that wrote it."""
         super().__init__()
         self.dock: Dock | None = None
@@ -41,7 +44,7 @@ class ChatPage(QWidget):
         self.chat = chat
         self.is_painted = False
         self._context = context
-        self.view = TimelineView(context, chat.conversation, files=chat.backend.files)
+        self.view = TimelineView(context, chat.conversation, files=chat.backend.files, display=display)
         self.paging = self._add_paging() if chat.conversation.link.stream or chat.conversation.has_earlier else None
         self.reading = ReadingTools(self.view, self.paging.complete if self.paging else None)
         ToolActions(self.view, chat.backend)

@@ -16,6 +16,7 @@ from loop_desktop.backends.acp.agents.built_in import BuiltIn
 from loop_desktop.backends.acp.agents.presets import PRESETS, agent_named
 from loop_desktop.chats.request import Request
 from loop_desktop.host.errors import UserError
+from loop_desktop.host.folders import is_installed_here
 from loop_desktop.host.imports import import_in_background
 from loop_desktop.host.language import tr
 from loop_desktop.host.model_profiles import PROVIDERS, Profile, load_profiles
@@ -121,9 +122,6 @@ class Starter(QWidget):
         for agent in (agent for agent, installed in agents if not installed):
             button = self._add("download", agent.label, tr("Not installed"), partial(self._begin, type(agent)), True)
             button.setToolTip(plain.tooltip(agent.install_hint()))
-        stops = [self._browse, *self.offers, self.command]
-        for first, second in zip(stops, stops[1:], strict=False):  # noqa: RUF007
-            QWidget.setTabOrder(first, second)
         for button in self.offers:
             if button.accessibleName() == focused:
                 button.setFocus()
@@ -173,9 +171,9 @@ class Starter(QWidget):
 
 
 def _usual_project() -> str:
-    """A launcher starts us in the home or the root folder, and neither should become a project by default."""
+    """A launcher starts us in the home, the root or our own folder, and none should become a project by default."""
     try:
         here = Path.cwd()
     except OSError:
         return ""
-    return "" if here in (Path.home(), here.parent) else str(here)
+    return "" if here in (Path.home(), here.parent) or is_installed_here(here) else str(here)

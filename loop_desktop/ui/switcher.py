@@ -18,6 +18,7 @@ from loop_desktop.conversation.state import Prompt
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.folders import data_folder
 from loop_desktop.library.marks import MarkStore, WindowState
+from loop_desktop.timeline.display import Display
 from loop_desktop.ui import tasks
 from loop_desktop.ui.chat_page import ChatPage
 from loop_desktop.ui.context import Context
@@ -45,6 +46,8 @@ class Switcher(QObject):
         self._context, self._pages, self._progress = context, pages, progress
         self._opening: asyncio.Task[None] | None = None
         self._origin: dict[str, object] = {}
+        self._displays: dict[str, Display] = {}
+        """What the reader had opened in each chat that has been left."""
         self._closing: set[asyncio.Task[None]] = set()
         self.chats.loading_listeners.append(progress.report)
 
@@ -117,7 +120,8 @@ class Switcher(QObject):
         previous = self.page
         if chat is not (previous.chat if previous else None):
             self._keep_place()
-            self.page = ChatPage(self._context, chat, self._continue) if chat else None
+            display = self._displays.pop(chat.id, None) if chat else None
+            self.page = ChatPage(self._context, chat, self._continue, display) if chat else None
             if self.page:
                 self.page.described.connect(self.described)
                 self._pages.addWidget(self.page)
@@ -149,16 +153,23 @@ class Switcher(QObject):
         """Whether `remember` has been called since the way back to the chat on show last changed."""
         return not self.page or origin_of(self.page.chat) == self._origin
 
-    def let_go(self) -> Chat | None:
-        """Leave the open chats to another window. Return the one that was on show."""
+    def let_go(self) -> Callable[["Switcher"], None]:
+        """Leave the open chats to another window. Return what makes its switcher show the same as this one."""
         if self._opening:
             self._opening.cancel()
         for listeners in (self.chats.listeners, self.chats.alert_listeners, self.chats.loading_listeners):
             listeners.clear()
-        if page := self.page:
-            page.discard()
+        chat, place = (self.page.chat, self.page.view.place()) if self.page else (None, None)
+        if self.page:
+            self._displays[self.page.chat.id] = self.page.view.timeline.display
+            self.page.discard()
         self.page = None
-        return page.chat if page else None
+
+        def go_on(successor: Switcher) -> None:
+            successor._displays = self._displays
+            successor.show(chat, lambda page: page.view.restore(place))
+
+        return go_on
 
     async def shut_down(self) -> None:
         if self._opening:
@@ -191,6 +202,8 @@ class Switcher(QObject):
 
     def _leave(self, page: ChatPage) -> None:
         chat = page.chat
+        if chat.id:
+            self._displays[chat.id] = page.view.timeline.display
         self._pages.removeWidget(page)
         page.discard()
         chat.set_seen(False)

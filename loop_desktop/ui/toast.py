@@ -6,6 +6,8 @@ from PySide6.QtWidgets import QLabel, QWidget
 from loop_desktop.ui.announce import announce
 
 SHORTEST_MS, MS_PER_CHARACTER = 1200, 70
+UNDER_WAY_MS = 60_000
+"""A message that ends in an ellipsis is of work under way, and stays until its outcome replaces it."""
 
 
 class Toast(QLabel):
@@ -19,6 +21,10 @@ class Toast(QLabel):
         self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self.hide()
 
+    def end_waiting(self) -> None:
+        if self.text().endswith("…"):
+            self.hide()
+
     def say(self, message: str) -> None:
         self.setText(message)
         self.setWordWrap(False)
@@ -30,5 +36,5 @@ class Toast(QLabel):
         self.setGeometry((self._over.width() - width) // 2, 58, width, height)
         self.show()
         self.raise_()
-        self._timer.start(SHORTEST_MS + MS_PER_CHARACTER * len(message))
+        self._timer.start(UNDER_WAY_MS if message.endswith("…") else SHORTEST_MS + MS_PER_CHARACTER * len(message))
         announce(self, message)

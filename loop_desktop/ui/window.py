@@ -4,13 +4,14 @@ import asyncio
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QByteArray, QEvent, QPoint
+from PySide6.QtCore import QByteArray, QEvent, QPoint, QSize
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow, QStackedWidget, QVBoxLayout, QWidget
 
 from loop_desktop.chats.chat import Chat
 from loop_desktop.chats.open_chats import OpenChats
 from loop_desktop.chats.request import Request
+from loop_desktop.host.folders import is_installed_here
 from loop_desktop.host.language import tr
 from loop_desktop.ui.appearance import Appearance
 from loop_desktop.ui.chat_page import ChatPage
@@ -22,6 +23,7 @@ from loop_desktop.ui.progress import Progress
 from loop_desktop.ui.quitting import Quitting
 from loop_desktop.ui.split import Split
 from loop_desktop.ui.switcher import Switcher
+from loop_desktop.ui.tab_order import step_focus
 from loop_desktop.ui.toast import Toast
 from loop_desktop.ui.welcome import Welcome
 
@@ -76,7 +78,7 @@ class Window(QMainWindow):
         context.said.connect(self.toast.say)
         self.setAcceptDrops(True)
         self.setMinimumSize(420, 320)
-        self.resize(1100, 800)
+        self.resize(QSize(1100, 800).boundedTo(self.screen().availableSize()))
         self.pages.setFocusProxy(self.welcome)
         self.welcome.setFocus()
         self._describe()
@@ -136,11 +138,11 @@ class Window(QMainWindow):
 
     async def _hand_over(self) -> "Window":
         await self._stop_parts()
-        chat, window = self.switcher.let_go(), Window(self.context, self.switcher.chats)
+        go_on, window = self.switcher.let_go(), Window(self.context, self.switcher.chats)
         window._first_setting = "language"
         window.restore_layout()
         window.show()
-        window.switcher.show(chat)
+        go_on(window.switcher)
         window.complete()
         for url in self.servers.named if self.shelf else ():
             window.servers.add(url)
@@ -165,6 +167,9 @@ class Window(QMainWindow):
     def closeEvent(self, event: QCloseEvent, /) -> None:
         event.setAccepted(self._quitting.may_close())
 
+    def focusNextPrevChild(self, forwards: bool, /) -> bool:
+        return step_focus(self, forwards=forwards)
+
     def changeEvent(self, event: QEvent, /) -> None:
         super().changeEvent(event)
         if event.type() in (QEvent.Type.ActivationChange, QEvent.Type.WindowStateChange):
@@ -182,7 +187,8 @@ class Window(QMainWindow):
         return self._appearance.checked() | {"follow": bool(self.page and self.page.view.port.following)}
 
     def _new_chat(self) -> None:
-        if self.page and (project := self.page.chat.conversation.info.project) and Path(project).is_dir():
+        project = self.page.chat.conversation.info.project if self.page else ""
+        if project and Path(project).is_dir() and not is_installed_here(Path(project)):
             self.switcher.project = project
         self.split.retreat()
         self.switcher.show(None)
@@ -195,6 +201,7 @@ class Window(QMainWindow):
     def _switched(self) -> None:
         self.pages.setFocusProxy(self.page or self.welcome)
         self.welcome.show_problem("")
+        self.toast.end_waiting()
         if self.shelf:
             self._offer_agents()
             self._remember()

@@ -115,3 +115,25 @@ def test_a_selection_is_copied_as_markdown(read):
     chat = read(reply("a", "Use **this**:\n\n```py\nx = 1\n```"))
     chat.keys("Ctrl+A Ctrl+Shift+C")
     assert "Use **this**:\n\n```py\nx = 1\n```" in chat.clipboard
+
+
+@pytest.mark.parametrize(("key", "count"), [("n", "3 of 4"), ("Shift+N", "1 of 4")])
+def test_after_closing_find_the_next_match_follows_the_last_one_seen(read, key, count):
+    chat = read(reply("a", "needle\n\n" * 4))
+    bar = find(chat, "needle")
+    chat.keys("Return")
+    assert bar.count.text() == "2 of 4"
+    chat.keys(f"Esc {key}")
+    chat.qtbot.waitUntil(lambda: not bar.finder.is_searching)
+    assert (bar.count.text(), bar.isVisible(), chat.view.hasFocus()) == (count, True, True)
+
+
+def test_rows_that_are_gone_to_land_clear_of_the_find_bar(read):
+    chat = read(*rounds(30))
+    bar = find(chat, "no such words")
+    chat.view.setFocus()
+    for command in ["previous_prompt"] * 12 + ["next_prompt"] + ["previous_row"] * 5:
+        before = chat.view.attention.focused
+        chat.keys(commands.key_label(command))
+        assert before != (focused := chat.view.attention.focused)
+        assert chat.places()[focused] >= bar.geometry().bottom()

@@ -101,7 +101,10 @@ class Composer(QFrame):
             editor.setReadOnly(chat.locked)
         idle = tr("Ask anything, / for commands, @ for files")
         busy = tr("Compacting context") if chat.locked else tr("Queue a follow-up")
-        editor.setPlaceholderText(busy if conversation.running else idle)
+        if editor.placeholderText() != (placeholder := busy if conversation.running else idle):
+            editor.setPlaceholderText(placeholder)
+            # Qt repaints a placeholder that comes or goes, but not one that changes.
+            editor.viewport().update()
         self.chips.refresh()
         for widget in (self.chips, self.attach_button):
             widget.setEnabled(not chat.locked)

@@ -57,7 +57,6 @@ class Dock(QWidget):
         self.setMinimumWidth(1)
         for widget in (self.step, self.queue, self.warning, self.error, self.composer):
             self._column.addWidget(widget)
-        self.warning.hide()
         self.composer.failed.connect(self._fail)
         self.composer.editor.escaped.connect(view.setFocus)
         self.composer.editor.focus_changed.connect(self._check_continuing)
@@ -157,9 +156,6 @@ class Dock(QWidget):
         if new:
             self._column.insertWidget(index, new)
             new.show()
-            stops = [each for each in new.findChildren(QWidget) if each.focusPolicy().value & 1]
-            for first, second in zip([self._view, *stops], stops, strict=False):
-                QWidget.setTabOrder(first, second)
             announce(self, f"{new.accessibleName()} {new.accessibleDescription()}".strip())
         if old:
             if old.isAncestorOf(self.window().focusWidget() or self):
@@ -200,11 +196,12 @@ class Dock(QWidget):
             announce(self, text)
         self.error.setText(text)
         self.error.setVisible(bool(text))
+        self.warning.setVisible(self.warning.text() not in ("", text))
 
     def _check_continuing(self, focused: bool) -> None:
         async def check() -> None:
             self.warning.setText(warning := await continuing.warning(self._chat))
-            self.warning.setVisible(bool(warning))
+            self._show_error()
             self.composer.editor.setAccessibleDescription(warning)
 
         if focused and Ability.PROMPT not in self._chat.backend.abilities:

@@ -1,11 +1,13 @@
 """The find bar. It floats over the chat, so that opening it moves nothing."""
 
+import re
+
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QLineEdit
 
 from loop_desktop.host.language import tr
-from loop_desktop.timeline.find import MOST_MATCHES, pattern_for
+from loop_desktop.timeline.find import MOST_MATCHES, Match, pattern_for
 from loop_desktop.ui.announce import announce
 from loop_desktop.ui.buttons import IconButton
 from loop_desktop.ui.plain import LineLabel
@@ -22,6 +24,7 @@ class FindBar(QFrame):
         self.finder = Finder(canvas)
         self._canvas = canvas
         self._searched: tuple[str, bool, bool] | None = None
+        self._left_at: tuple[tuple[str, bool, bool] | None, Match | None] = None, None
         self._typing = QTimer(self, singleShot=True, interval=TYPING_MS)
         self.setObjectName("findBar")
         self.setCursor(Qt.CursorShape.ArrowCursor)
@@ -56,8 +59,7 @@ class FindBar(QFrame):
 
     def open(self, text: str | None = None, near: str | None = None) -> None:
         """Show the bar. Given a text, search for it from a message on and leave the keys with the chat."""
-        self._place()
-        self.show()
+        self._appear()
         if text is None:
             self.field.selectAll()
             self.field.setFocus()
@@ -68,7 +70,8 @@ class FindBar(QFrame):
 
     def dismiss(self) -> None:
         self._typing.stop()
-        self._searched = None
+        self._left_at = self._searched, self.finder.current
+        self._searched, self._canvas.port.covered = None, 0
         self.finder.find(None)
         self._canvas.setFocus()
         self.hide()
@@ -76,6 +79,9 @@ class FindBar(QFrame):
     def step(self, direction: int) -> None:
         if self._wanted() == self._searched:
             self.finder.step(direction)
+        elif self._wanted() == self._left_at[0] and (match := self._left_at[1]) and match.key in self._canvas.drawn:
+            self._appear()
+            self.finder.resume(self._take_pattern(), match, direction)
         else:
             self.open(self.field.text() or None)
 
@@ -101,10 +107,16 @@ class FindBar(QFrame):
             self._find(None)
 
     def _find(self, near: str | None) -> None:
+        self.finder.find(self._take_pattern(), near)
+
+    def _take_pattern(self) -> re.Pattern[str] | None:
         text, match_case, whole_word = self._searched = self._wanted()
-        self.finder.find(
-            pattern_for(text, match_case=match_case, whole_word=whole_word) if text.strip() else None, near
-        )
+        return pattern_for(text, match_case=match_case, whole_word=whole_word) if text.strip() else None
+
+    def _appear(self) -> None:
+        self._place()
+        self.show()
+        self._canvas.port.covered = self.geometry().bottom()
 
     def _place(self) -> None:
         room = self._canvas.viewport().width()

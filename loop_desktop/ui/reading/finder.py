@@ -33,6 +33,7 @@ class Finder(QObject):
         self._searched: dict[str, tuple[Message, list[Match]]] = {}
         self._slices = Slices(self, SLICE_SECONDS)
         self._done = True
+        self._owed_step = 0
 
     @property
     def is_searching(self) -> bool:
@@ -40,11 +41,15 @@ class Finder(QObject):
 
     def find(self, pattern: re.Pattern[str] | None, near: str | None = None) -> None:
         """Search for a new pattern, and go to the first match from the message `near` or from what is in sight."""
-        self._pattern, self._searched, self.matches, self.current = pattern, {}, [], None
-        self._canvas.overlay = self._paint if pattern else None
-        self._canvas.repaint_row(None)
+        self._reset(pattern)
         placed = self._canvas.port.placed
         self._start(near or (placed[0].row.key[0] if placed else ""), goes=True)
+
+    def resume(self, pattern: re.Pattern[str] | None, match: Match, direction: int) -> None:
+        """Search for a pattern again, and then step on from one of its matches."""
+        self._reset(pattern)
+        self.current, self._owed_step = match, direction
+        self._start(match.key[0], goes=False)
 
     def update(self) -> None:
         """Take in messages that have changed, without moving the view."""
@@ -55,6 +60,11 @@ class Finder(QObject):
         if self.matches:
             here = self.matches.index(self.current) if self.current in self.matches else -(direction > 0)
             self._go(self.matches[(here + direction) % len(self.matches)])
+
+    def _reset(self, pattern: re.Pattern[str] | None) -> None:
+        self._pattern, self._searched, self.matches, self.current, self._owed_step = pattern, {}, [], None, 0
+        self._canvas.overlay = self._paint if pattern else None
+        self._canvas.repaint_row(None)
 
     def _start(self, origin: str, *, goes: bool) -> None:
         self._slices.clear()
@@ -86,6 +96,9 @@ class Finder(QObject):
                 break
         self.matches = [match for m in messages if m.key in self._searched for match in self._searched[m.key][1]]
         self._done = True
+        direction, self._owed_step = self._owed_step, 0
+        if direction:
+            self.step(direction)
         self.changed.emit()
 
     def _go(self, match: Match) -> None:

@@ -52,11 +52,12 @@ def _section(title: str, *, reading: bool) -> QGridLayout:
         keys = QHBoxLayout()
         keys.setSpacing(4)
         keys.addStretch(1)
-        for key in command.keys[:_KEYS_SHOWN]:
-            if "Backtab" not in key:
-                cap = plain.label(QKeySequence(key).toString(QKeySequence.SequenceFormat.NativeText), "key")
-                cap.setWordWrap(False)
-                keys.addWidget(cap)
+        shown = (QKeySequence(key) for key in command.keys[:_KEYS_SHOWN] if "Backtab" not in key)
+        # Return and Enter have one name in Chinese.
+        for name in dict.fromkeys(key.toString(QKeySequence.SequenceFormat.NativeText) for key in shown):
+            cap = plain.label(name, "key")
+            cap.setWordWrap(False)
+            keys.addWidget(cap)
         grid.addWidget(plain.label(tr(command.title)), row, 0)
         grid.addLayout(keys, row, 1)
     grid.setRowStretch(len(listed) + 1, 1)

@@ -55,6 +55,13 @@ class Navigation:
             port.to_end()
             self._focus_in_sight(-1)
 
+    def show_focus(self) -> None:
+        """Put the focus ring on a row in sight, without scrolling."""
+        if self._attention.focused in self._canvas.drawn:
+            self._attention.by_keyboard = True
+        else:
+            self._focus_in_sight(-1)
+
     def step_target(self, step: int) -> bool:
         """Focus the next link or button of the row, its message's footer last. Return False past the end."""
         attention = self._attention
@@ -120,7 +127,9 @@ class Navigation:
             if not port.placed:
                 return
             conversation, focused = self._timeline.conversation, self._attention.focused
-            top = next((placed for placed in port.placed if placed.y + placed.height > TOP), port.placed[0])
+            top = next(
+                (placed for placed in port.placed if placed.y + placed.height > TOP + port.covered), port.placed[0]
+            )
             here = focused if focused and focused in self._canvas.drawn else top.row.key
             messages = conversation.messages
             start = len(messages) if here[0] == STATUS else conversation.index_of(here[0]) or 0

@@ -49,9 +49,16 @@ class TimelineView(Canvas):
     """The context menu, which others may add to, and the key of its row or None."""
 
     def __init__(
-        self, context: Context, conversation: Conversation, parent: QWidget | None = None, *, files: Files | None = None
+        self,
+        context: Context,
+        conversation: Conversation,
+        parent: QWidget | None = None,
+        *,
+        files: Files | None = None,
+        display: Display | None = None,
     ) -> None:
-        display = Display(thinking=context.settings.current.show_thinking)
+        display = display or Display()
+        display.thinking = context.settings.current.show_thinking
         super().__init__(context, Timeline(conversation, display), parent)
         self.setAccessibleName(tr("Conversation"))
         self.scrolling = Scrolling(self)
@@ -198,6 +205,8 @@ class TimelineView(Canvas):
             self.shelf.rest()
 
     def focusInEvent(self, event: QFocusEvent, /) -> None:
+        if event.reason() in (Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason):
+            self.navigation.show_focus()
         self.refresh()
 
     def focusOutEvent(self, event: QFocusEvent, /) -> None:

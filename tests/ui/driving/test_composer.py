@@ -223,3 +223,37 @@ def test_the_attach_command_asks_for_files(user):
     field.setText(str(notes))
     QTest.keyClick(field, Qt.Key.Key_Return)
     user.until(lambda: user.chat.draft.attachments == (File("notes.txt", "noted", "text/plain"),))
+
+
+def test_tab_goes_through_the_queue_in_the_order_shown_and_shift_tab_back(user):
+    user.begin()
+    user.send("say Partial\nwait")
+    user.send("queued")
+    user.until(user.said)
+    user.keys("Ctrl+.")
+    user.rest()
+    expected = ["Remove queued prompt", "Edit queued prompt", "Resume the queue", "Conversation"]
+    for key, names in (("Shift+Tab", expected), ("Tab", [*expected[-2::-1], "Prompt"])):
+        for name in names:
+            user.keys(key)
+            while key == "Tab" and user.view.hasFocus():
+                user.keys(key)
+            assert user.window.focusWidget().accessibleName() == name
+            assert any(drawn.ring for drawn in user.view.drawn.values()) == (name == "Conversation")
+
+
+def test_the_placeholder_on_screen_is_as_before_once_a_run_ends(user):
+    def words():
+        viewport = user.composer.editor.viewport()
+        corner = viewport.mapTo(user.window, viewport.rect().topLeft())
+        # Clear of the blinking caret.
+        return user.window.screen().grabWindow(user.window.winId(), corner.x() + 20, corner.y(), 200, 20).toImage()
+
+    user.begin()
+    user.qtbot.wait(50)
+    idle = words()
+    user.send("wait")
+    user.until(lambda: words() != idle)
+    user.keys("Ctrl+.")
+    user.rest()
+    user.qtbot.waitUntil(lambda: words() == idle)

@@ -1,4 +1,5 @@
 import gc
+import json
 import shlex
 import weakref
 
@@ -27,6 +28,7 @@ def test_an_approval_shows_the_exact_command_and_typing_cannot_answer_it(user):
     assert user.chat.waiting
     user.keys("Alt+N")
     user.until(lambda: user.said() == ["Rejected.", "y n"])
+    assert "1 tool rejected" in as_text(user.view.timeline)
 
 
 def test_a_change_is_shown_as_a_diff_and_a_second_key_press_answers_nothing(user):
@@ -196,3 +198,29 @@ def test_an_approvals_diff_has_a_scroll_bar_only_when_it_needs_one(user, path, s
     QTest.qWait(100)
     assert diff.verticalScrollBar().isVisible() == scrolls
     assert (diff.viewport().width() < diff.width()) == scrolls
+
+
+def test_a_batch_is_named_for_the_call_that_asks(user):
+    user.begin()
+    later = {"sessionUpdate": "tool_call", "toolCallId": "later", "kind": "execute", "rawInput": {"command": "make"}}
+    user.send(f"raw {json.dumps(later | {'status': 'in_progress'})}\nask ls")
+    user.card()
+    assert "Run ls" in user.seen()
+
+
+def test_a_new_chat_after_the_sample_keeps_the_users_project(user):
+    user.begin()
+    user.window.run("demo")
+    user.until(lambda: user.chat.title == "Sample conversation")
+    user.keys("Ctrl+N")
+    assert user.window.starter.project.text() == str(user.project)
+
+
+def test_opened_rows_are_still_open_after_a_visit_to_another_chat(user):
+    first = user.begin()
+    user.turn("run 0 make all")
+    user.keys("Esc Home Down Return")
+    assert "Ran make all" in (before := user.seen())
+    user.begin()
+    user.window.show_chat(first)
+    assert user.seen() == before

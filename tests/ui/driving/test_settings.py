@@ -21,9 +21,10 @@ from loop_desktop.ui.application import Session
 from loop_desktop.ui.settings.dialog import SettingsDialog
 from loop_desktop.ui.timeline.rows.registry import LAYOUTS
 from loop_desktop.ui.translations import use_language
-from tests.samples import call, conversation_of, reply
+from tests.samples import call, conversation_of, reply, rounds
 from tests.scripted_model import Reply, ScriptedModel
 from tests.shared_data import ROOT
+from tests.ui.driver import Reader
 
 
 def test_settings_apply_at_once_and_are_kept(user):
@@ -174,3 +175,18 @@ def test_the_sample_shows_every_kind_of_row(user):
     user.until(lambda: not chat.conversation.running)
     # The first stands in for rows not yet parsed; the others belong to the viewer and to a collapsed detail.
     assert LAYOUTS.keys() - seen - {Pending, PlainRow, RawRow} == set()
+
+
+def test_a_change_of_language_keeps_the_place_and_the_opened_rows(user, qtbot, english_again):
+    session = Session(user.window.context)
+    user.window = first = session.window
+    user.focus(first)
+    reader = Reader.showing(qtbot, first, [reply("r", call("c")), *rounds(30)])
+    reader.keys("Home Return")
+    place, opened = user.view.place(), set(user.view.timeline.display.expanded)
+    assert (place.message, len(opened)) == ("r", 1)
+    first.context.change(language="zh_CN")
+    user.until(lambda: session.window is not first)
+    user.window = session.window
+    user.until(lambda: user.window.page.is_painted)
+    assert (user.view.place(), user.view.timeline.display.expanded) == (place, opened)
