@@ -48,14 +48,19 @@ class Viewport:
         self._shaved = 0
 
     @property
+    def top(self) -> int:
+        """The blank space above the first row. It grows to let that row come out from under what covers the top."""
+        return max(TOP, self.placed[0].y) if self.placed else TOP
+
+    @property
     def offset(self) -> int:
         """The distance scrolled, as far as the estimated heights tell."""
-        return self.timeline.rows.top(self.first_index) - self.placed[0].y + TOP if self.placed else 0
+        return self.timeline.rows.top(self.first_index) - self.placed[0].y + self.top if self.placed else 0
 
     @property
     def below(self) -> int:
         """How far the content goes on under the viewport; negative where there is blank space."""
-        return TOP + self.timeline.rows.total + self.bottom - self.offset - self.height
+        return self.top + self.timeline.rows.total + self.bottom - self.offset - self.height
 
     @property
     def limit(self) -> int:
@@ -76,10 +81,11 @@ class Viewport:
     def settle(self) -> None:
         """Measure what is near the viewport, and place it."""
         self._deadline, self.unsettled = time.monotonic() + PARSING_SECONDS, False
+        lowest = TOP if self._seeking_end or self.following else max(self.top, TOP + self.covered)
         self._place()
         while (not self.placed and self.timeline.start) or (self.placed and self.placed[0].y > TOP):
             if self.timeline.start == 0:
-                self._anchors = [(self.placed[0].row.key, TOP)]
+                self._anchors = [(self.placed[0].row.key, min(self.placed[0].y, lowest))]
                 self._place(at_end=False)
                 break
             self.timeline.reveal()
@@ -120,7 +126,7 @@ class Viewport:
     def to_start(self) -> None:
         if self.timeline.conversation.messages:
             self.timeline.reveal(0)
-            self.scroll_to(0)
+            self.scroll_to(-self.covered)
 
     def to_end(self) -> None:
         self._held, self._seeking_end, self._shaved = False, True, 0

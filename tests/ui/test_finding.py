@@ -137,3 +137,20 @@ def test_rows_that_are_gone_to_land_clear_of_the_find_bar(read):
         chat.keys(commands.key_label(command))
         assert before != (focused := chat.view.attention.focused)
         assert chat.places()[focused] >= bar.geometry().bottom()
+
+
+@pytest.mark.parametrize("later", [0, 30])
+def test_a_match_on_the_first_line_is_clear_of_the_bar_and_closing_moves_nothing(read, later):
+    chat = read(prompt("q", "A needle"), reply("a", "Hay."), *rounds(later))
+    chat.keys("Home")
+    usual = chat.places()
+    bar = find(chat, "needle")
+    key = bar.finder.current.key
+    assert chat.places()[key] >= bar.geometry().bottom()
+    assert chat.view.visualRect(chat.view.model().index(0, 0)).top() == chat.places()[key]
+    lowered = chat.places()
+    chat.keys("Esc")
+    chat.view.port.settle()
+    assert chat.view.port.placed[0].y == lowered[key]
+    chat.keys("End Home")
+    assert chat.places() == usual

@@ -15,7 +15,7 @@ from loop_desktop.host.memory import give_back
 from loop_desktop.library.marks import ReadingPlace
 from loop_desktop.timeline.rows import Key, Row, ToolRow
 from loop_desktop.timeline.timeline import Timeline
-from loop_desktop.timeline.viewport import BOTTOM, TOP, Viewport
+from loop_desktop.timeline.viewport import BOTTOM, Viewport
 from loop_desktop.ui.context import Context
 from loop_desktop.ui.timeline.attention import Attention
 from loop_desktop.ui.timeline.colouring import Colouring
@@ -163,7 +163,7 @@ class Canvas(ViewportListView):
         if not self.port.placed or self.port.below <= BOTTOM:
             return None
         (message, section, ordinal), y = self.port.placed[0].row.key, self.port.placed[0].y
-        return ReadingPlace(message, f"{section}:{ordinal}", TOP - y)
+        return ReadingPlace(message, f"{section}:{ordinal}", self.port.top - y)
 
     def restore(self, place: ReadingPlace | None) -> None:
         """Go back to a place, or to its message if that row is gone or collapsed. The view need not be shown yet."""

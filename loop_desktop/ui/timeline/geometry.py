@@ -6,7 +6,7 @@ from PySide6.QtCore import QItemSelection, QItemSelectionModel, QModelIndex, QPo
 from PySide6.QtGui import QRegion
 from PySide6.QtWidgets import QAbstractItemView, QFrame, QListView, QWidget
 
-from loop_desktop.timeline.viewport import TOP, Viewport
+from loop_desktop.timeline.viewport import Viewport
 from loop_desktop.ui.timeline.model import Index, TimelineModel
 
 
@@ -29,7 +29,10 @@ class ViewportListView(QListView):
         if not 0 <= index.row() < len(rows):
             return QRect()
         return QRect(
-            0, rows.top(index.row()) + TOP - self.port.offset, self.viewport().width(), rows.height(index.row())
+            0,
+            rows.top(index.row()) + self.port.top - self.port.offset,
+            self.viewport().width(),
+            rows.height(index.row()),
         )
 
     def indexAt(self, point: QPoint, /) -> QModelIndex:
