@@ -14,13 +14,13 @@ from qasync import QEventLoop
 
 from benchmarks.stage import application
 from loop_desktop.chats.chat import Chat
-from loop_desktop.chats.request import Request
+from loop_desktop.chats.launch import Request
 from loop_desktop.conversation.messages import source_text
 from loop_desktop.conversation.state import Prompt
 from loop_desktop.host.settings import SettingsStore
-from loop_desktop.ui.context import Context
-from loop_desktop.ui.desktop import Desktop
-from loop_desktop.ui.window import Window
+from loop_desktop.ui.base.context import Context
+from loop_desktop.ui.base.desktop import Desktop
+from loop_desktop.ui.window.window import Window
 from tests import fake_agent
 
 PIECES, PAUSE_MS, BURST = 20 * 1024 // 24, 15, 20_000

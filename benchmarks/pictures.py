@@ -22,8 +22,8 @@ from loop_desktop.conversation.reducer import Conversation
 from loop_desktop.conversation.state import Info
 from loop_desktop.files.local import LocalFiles
 from loop_desktop.host.settings import SettingsStore
-from loop_desktop.ui.context import Context
-from loop_desktop.ui.desktop import Desktop
+from loop_desktop.ui.base.context import Context
+from loop_desktop.ui.base.desktop import Desktop
 from loop_desktop.ui.timeline.view import TimelineView
 
 ROUNDS, PHOTOS_EACH, PHOTO = 50, 4, (4000, 3000)
@@ -68,7 +68,7 @@ async def _scroll(view: TimelineView, arrivals: list[float]) -> list[float]:
         view.scrolling.by(STEP)
         await asyncio.sleep(FRAME_SECONDS)
         frames.append((time.thread_time() - start) * 1000)
-        while any(part.task and not part.task.done() for part in view.shelf.in_use()):
+        while any(part.task and not part.task.done() for part in view.media.in_use):
             start = time.thread_time()
             await asyncio.sleep(FRAME_SECONDS)
             arrivals.append((time.thread_time() - start) * 1000)
@@ -90,7 +90,7 @@ async def _measure(folder: Path) -> dict[str, float]:
         frames.append(await _scroll(view, arrivals))
         memory.append(_resident_megabytes())
     view.hide()
-    await view.shelf.figures.renderer.close()
+    await view.media.figures.renderer.close()
     return {
         "text p95 ms": p95(text),
         "first pass p95 / text p95": p95(frames[0]) / p95(text),

@@ -57,8 +57,8 @@ def empty(*, linger: bool) -> None:
 
 def real(path: str, *, linger: bool) -> None:
     from loop_desktop.cli import main
-    from loop_desktop.ui.progress import Progress
-    from loop_desktop.ui.window import Window
+    from loop_desktop.ui.widgets.progress import Progress
+    from loop_desktop.ui.window.window import Window
 
     set_title, show_progress, moments = Window.setWindowTitle, Progress.report, []
 

@@ -10,7 +10,7 @@ from statistics import median
 
 from benchmarks.library import Writer, cpu, write
 from benchmarks.stage import markdown
-from loop_desktop.chats.saved import read_saved
+from loop_desktop.chats.saved.reading import read_saved
 from loop_desktop.conversation.messages import FileChange
 from loop_desktop.markup.diffs import diff_of
 from loop_desktop.markup.document import parse

@@ -21,9 +21,9 @@ from benchmarks.launch import LAUNCHES, probe
 from benchmarks.library import OVERRIDES, Writer, write, write_library
 from benchmarks.stage import application, p95
 from loop_desktop.host.settings import SettingsStore
-from loop_desktop.ui.context import Context
-from loop_desktop.ui.desktop import Desktop
-from loop_desktop.ui.window import Window
+from loop_desktop.ui.base.context import Context
+from loop_desktop.ui.base.desktop import Desktop
+from loop_desktop.ui.window.window import Window
 
 FRAME_SECONDS = 1 / 60
 IDLE_FRAMES = 600

@@ -11,12 +11,12 @@ from qasync import QEventLoop
 from benchmarks.live import until
 from benchmarks.pictures import _resident_megabytes
 from benchmarks.stage import application
-from loop_desktop.chats.request import Request
+from loop_desktop.chats.launch import Request
 from loop_desktop.conversation.state import Prompt
 from loop_desktop.host.settings import SettingsStore
-from loop_desktop.ui.context import Context
-from loop_desktop.ui.desktop import Desktop
-from loop_desktop.ui.window import Window
+from loop_desktop.ui.base.context import Context
+from loop_desktop.ui.base.desktop import Desktop
+from loop_desktop.ui.window.window import Window
 from tests import fake_agent
 
 TURNS, SWITCHES, CHATS, WARM = 500, 200, 4, 50

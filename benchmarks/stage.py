@@ -11,8 +11,8 @@ from loop_desktop.conversation.events import Event, Reset
 from loop_desktop.conversation.messages import Message, Role, Text, ToolCall, ToolKind, ToolResult, ToolStatus
 from loop_desktop.conversation.reducer import Conversation
 from loop_desktop.host.settings import SettingsStore
-from loop_desktop.ui.context import Context
-from loop_desktop.ui.desktop import Desktop
+from loop_desktop.ui.base.context import Context
+from loop_desktop.ui.base.desktop import Desktop
 from loop_desktop.ui.timeline.view import TimelineView
 
 SIZE = 900, 800

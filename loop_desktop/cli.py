@@ -87,9 +87,9 @@ def _window(arguments: list[str]) -> int:
         raise UserError(tr("{path} is not a folder. A new chat needs a project folder.", path=path))
     # Starting makes many lasting objects and no garbage. The window turns collection on again.
     gc.disable()
-    from loop_desktop.chats.request import Request
+    from loop_desktop.chats.launch import Request
     from loop_desktop.host.processes import started_from_desktop
-    from loop_desktop.ui.application import run
+    from loop_desktop.ui.app.application import run
 
     return run(
         Request(
@@ -157,11 +157,11 @@ def _export(arguments: list[str]) -> int:
     if chosen in TEXT_FORMATS:
         data = TEXT_FORMATS[chosen](timeline).encode(errors="replace")
     elif chosen == "pdf":
-        from loop_desktop.ui.pdf import as_pdf
+        from loop_desktop.ui.printing.as_pdf import as_pdf
 
         data = as_pdf(timeline, options.theme)
     else:
-        from loop_desktop.ui.picture import as_png
+        from loop_desktop.ui.printing.as_png import as_png
 
         data = as_png(timeline, options.theme, options.width)
     _write(data, output)

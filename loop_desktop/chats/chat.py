@@ -8,8 +8,8 @@ from enum import Enum, auto
 from msgspec.structs import replace
 
 from loop_desktop.backends.interface import Ability, Backend, Unsupported
-from loop_desktop.chats import slash
-from loop_desktop.chats.drafts import DraftFile, Unsent
+from loop_desktop.chats.prompts import slash
+from loop_desktop.chats.prompts.drafts import DraftFile, Unsent
 from loop_desktop.conversation.events import Event
 from loop_desktop.conversation.messages import Ending, File, Image, Message, Role, source_text
 from loop_desktop.conversation.reducer import Change, Conversation

@@ -12,7 +12,7 @@ from loop_desktop.backends.acp.journal import is_journal, journal_path, list_jou
 from loop_desktop.backends.interface import Backend
 from loop_desktop.backends.transcripts.backend import TranscriptBackend, Watch
 from loop_desktop.chats.chat import Alert, Chat, is_blank
-from loop_desktop.chats.drafts import drafts_folder
+from loop_desktop.chats.prompts.drafts import drafts_folder
 from loop_desktop.conversation.reducer import Change, Conversation
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr

@@ -22,6 +22,11 @@ def bundled(name: str) -> Path:
     return package / name if (package / name).is_dir() else package.parent / name
 
 
+def folder_name(path: str) -> str:
+    """Return the last part of a path, which may come from another system."""
+    return path.replace("\\", "/").rstrip("/").rpartition("/")[2]
+
+
 def is_installed_here(folder: Path) -> bool:
     """Tell whether a folder is part of this program, and so no project of the user's."""
     frozen = [Path(sys.executable).resolve().parent] if getattr(sys, "frozen", False) else []

@@ -1,5 +1,5 @@
 """All widgets."""
 
-from loop_desktop.ui.guard import guard_overrides
+from loop_desktop.ui.base.override_guard import guard_overrides
 
 guard_overrides()

@@ -2,10 +2,10 @@ import asyncio
 
 import pytest
 
-from loop_desktop.chats.attachments import attachment_from
 from loop_desktop.chats.chat import Alert
-from loop_desktop.chats.mentions import ProjectFiles, mention_at
 from loop_desktop.chats.open_chats import OpenChats
+from loop_desktop.chats.prompts.attachments import attachment_from
+from loop_desktop.chats.prompts.mentions import ProjectFiles, mention_at
 from loop_desktop.conversation.messages import File, Notice, Role
 from loop_desktop.conversation.state import Prompt
 from loop_desktop.host.errors import UserError

@@ -12,8 +12,9 @@ FAULTY = """
 import asyncio, os, sys, threading
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
-from loop_desktop.chats.request import Request
-from loop_desktop.ui import application, tasks
+from loop_desktop.chats.launch import Request
+from loop_desktop.ui.app import application
+from loop_desktop.ui.base import tasks
 
 os.environ["OPENAI_API_KEY"] = "a-private" + "-value"
 
@@ -70,8 +71,8 @@ import sys
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QLabel
 from loop_desktop import cli
-from loop_desktop.ui.switcher import Switcher
-from loop_desktop.ui.window import Window
+from loop_desktop.ui.chat.pages import Switcher
+from loop_desktop.ui.window.window import Window
 
 def look(window):
     print(*(label.text() for label in window.findChildren(QLabel) if label.isVisible()))

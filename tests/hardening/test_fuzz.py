@@ -9,7 +9,7 @@ from contextlib import closing, suppress
 import pytest
 from msgspec.structs import replace
 
-from loop_desktop.chats.saved import read_saved
+from loop_desktop.chats.saved.reading import read_saved
 from loop_desktop.export.formats import TEXT_FORMATS
 from loop_desktop.files import gate, local
 from loop_desktop.host.errors import UserError

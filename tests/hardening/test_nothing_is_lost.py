@@ -8,7 +8,7 @@ import time
 import pytest
 
 from loop_desktop.backends.acp.journal import list_journals, load_journal
-from loop_desktop.chats.drafts import DraftFile
+from loop_desktop.chats.prompts.drafts import DraftFile
 from loop_desktop.conversation.messages import source_text
 from loop_desktop.host.folders import data_folder
 from loop_desktop.host.settings import SettingsStore

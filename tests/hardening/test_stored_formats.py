@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QMainWindow
 
 from loop_desktop.agent.history import History
 from loop_desktop.backends.acp.journal import list_journals, load_journal
-from loop_desktop.chats.drafts import DraftFile
+from loop_desktop.chats.prompts.drafts import DraftFile
 from loop_desktop.conversation.messages import ToolCall, ToolStatus, source_text
 from loop_desktop.host.folders import data_folder
 from loop_desktop.host.model_profiles import load_profiles

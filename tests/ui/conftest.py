@@ -6,9 +6,9 @@ import pytest
 from qasync import QEventLoop
 
 from loop_desktop.host.settings import SettingsStore
-from loop_desktop.ui.context import Context
-from loop_desktop.ui.tasks import use_loop
-from loop_desktop.ui.window import Window
+from loop_desktop.ui.base.context import Context
+from loop_desktop.ui.base.tasks import use_loop
+from loop_desktop.ui.window.window import Window
 from tests.ui.driver import Reader, TestDesktop
 
 

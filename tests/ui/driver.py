@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QApplication
 from loop_desktop.backends.interface import Backend
 from loop_desktop.chats.chat import Chat
 from loop_desktop.conversation.events import Reset
-from loop_desktop.ui.desktop import Desktop
+from loop_desktop.ui.base.desktop import Desktop
 from loop_desktop.ui.timeline.rows.header import TURN_MS
 from tests.samples import NOON
 

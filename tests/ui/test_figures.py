@@ -26,7 +26,7 @@ def wait(reader, condition):
 
 
 def wait_for_rest(reader):
-    wait(reader, lambda: reader.screen() and reader.view.shelf.figures.task.done())
+    wait(reader, lambda: reader.screen() and reader.view.media.figures.task.done())
 
 
 @pytest.fixture
@@ -125,7 +125,7 @@ def test_formulas_sit_on_the_baseline_and_are_copied_as_tex(read):
 
 def test_the_png_export_draws_figures(qapp):
     from loop_desktop.timeline.timeline import Timeline
-    from loop_desktop.ui.picture import as_png
+    from loop_desktop.ui.printing.as_png import as_png
     from tests.samples import conversation_of
 
     drawn, source = (
@@ -138,7 +138,7 @@ def test_the_png_export_draws_figures(qapp):
 def test_the_worker_ends_when_its_chat_is_left(read):
     reader = read(reply("a", "$x$"))
     wait_for_rest(reader)
-    process = reader.view.shelf.figures.renderer.child.process
+    process = reader.view.media.figures.renderer.child.process
     read(reply("b", "Another chat"))
     wait(reader, lambda: process.returncode is not None)
 
@@ -161,6 +161,6 @@ def test_powers_and_indexes_leave_the_line_height_alone(read):
 def test_the_worker_is_gone_once_the_last_window_has_closed(read, qapp):
     reader = read(reply("a", "$x$"))
     wait_for_rest(reader)
-    process = reader.view.shelf.figures.renderer.child.process
+    process = reader.view.media.figures.renderer.child.process
     qapp.lastWindowClosed.emit()
     wait(reader, lambda: process.returncode is not None)

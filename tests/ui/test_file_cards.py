@@ -21,7 +21,7 @@ def show(read, tmp_path):
     def shown(name, after=""):
         reader = read(reply("a", f"[The file]({name})\n\n{after}"), events=[Info(project=str(tmp_path))])
         reader.keys("Home")
-        reader.qtbot.waitUntil(lambda: reader.view.shelf.cards.known(CARD, name) is not None)
+        reader.qtbot.waitUntil(lambda: reader.view.media.cards.known(CARD, name) is not None)
         return reader
 
     return shown
@@ -87,7 +87,7 @@ def test_audio_plays_when_asked_and_obeys_the_keyboard(show, tmp_path, name, con
     elif not media_files.recorded(tmp_path / name, container, video=False):
         pytest.skip("this build of Qt has no encoder for it")
     reader = show(name)
-    assert reader.view.shelf.cards.playing is None
+    assert reader.view.media.cards.playing is None
     panel = play(reader)
     reader.keys("Space Right Down M")
     assert (panel.player.isPlaying(), panel.volume.value(), panel.audio.isMuted()) == (False, 90, True)

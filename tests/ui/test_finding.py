@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QApplication, QLabel
 
 from loop_desktop.conversation.events import Put
 from loop_desktop.conversation.messages import Thinking
-from loop_desktop.ui import commands
+from loop_desktop.ui.base import commands
 from tests.samples import call, prompt, reply, rounds
 from tests.ui.driver import LEFT
 

@@ -3,7 +3,7 @@ from zipfile import ZipFile
 
 import lucide
 
-from loop_desktop.ui import icons
+from loop_desktop.ui.base import icons
 
 
 def test_icons_are_read_exactly_as_the_archive_holds_them():

@@ -2,7 +2,7 @@ from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QApplication
 
-from loop_desktop.ui import commands
+from loop_desktop.ui.base import commands
 from tests.samples import call, prompt, reply, rounds
 
 

@@ -4,9 +4,9 @@ from PySide6.QtGui import QColor, QImage, QPainter
 from PySide6.QtTest import QTest
 
 from loop_desktop.conversation.messages import File, Message, Notice, Role, Text, Thinking
-from loop_desktop.ui import plain
-from loop_desktop.ui.theme import Theme
+from loop_desktop.ui.base.theme import Theme
 from loop_desktop.ui.timeline.text_box import SafeDocument
+from loop_desktop.ui.widgets import plain_text
 from tests.samples import call, prompt, reply
 from tests.ui.driver import LEFT
 
@@ -134,7 +134,7 @@ def test_no_content_makes_qt_load_a_file(read, tmp_path):
     chat.click(chat.point("Ran <img"))
     chat.window.toast.say(html)
     assert not has_colour(chat.window.grab().toImage(), MARKER)
-    assert "<img" not in plain.tooltip(html)
+    assert "<img" not in plain_text.tooltip(html)
     document = SafeDocument(chat.window.font())
     document.setHtml(html)
     picture.fill(QColor("white"))

@@ -54,7 +54,7 @@ def test_thumbnails_arrive_without_moving_anything_and_refusals_show_in_place(sh
     layout = reader.drawn(STRIP).layout
     reader.qtbot.waitUntil(lambda: "does not exist" in layout.tooltip_at(layout.targets[2].rects[0].center()))
     assert reader.places() == before
-    assert reader.view.shelf.thumbnails.cache.size <= 2 * 160 * 112 * 4
+    assert reader.view.media.thumbnails.cache.size <= 2 * 160 * 112 * 4
 
 
 def test_attached_and_tool_images_are_thumbnails(read, tmp_path):
@@ -77,13 +77,13 @@ def test_the_strip_scrolls_and_the_thirteenth_image_waits_for_a_click(show, tmp_
 
 def test_decoding_waits_while_history_is_paged(show):
     reader = show("![](blue.png)")
-    reader.view.shelf.paging = True
-    reader.view.shelf.thumbnails.cache._drop(("a", "blue.png", ""))
-    reader.view.shelf.rest()
+    reader.view.surface.paging = True
+    reader.view.media.thumbnails.cache._drop(("a", "blue.png", ""))
+    reader.view.media.rest()
     reader.view.repaint_row(None)
     reader.qtbot.wait(200)
-    assert reader.view.shelf.thumbnails.cache.size == 0
-    reader.view.shelf.paging = False
+    assert reader.view.media.thumbnails.cache.size == 0
+    reader.view.surface.paging = False
     wait_for_colour(reader, "blue")
 
 
@@ -206,13 +206,13 @@ stage = Stage(round_of(0))
 heavy = "loop_desktop.f", "loop_desktop.ui.media.", "PySide6.QtMultimedia", "PySide6.QtPdf", "merman", "mathra"
 print(*(name for name in sys.modules if name.startswith(heavy)))"""
     loaded = subprocess.run([sys.executable, "-c", script], cwd=ROOT, capture_output=True, text=True, check=True)
-    assert loaded.stdout.split() == ["loop_desktop.ui.media.shelf"]
+    assert loaded.stdout.split() == ["loop_desktop.ui.media.surface", "loop_desktop.ui.media.row_media"]
 
 
 def test_a_thumbnail_for_a_dense_screen_fills_the_same_place(show, tmp_path):
     media_files.picture(tmp_path / "two.png", "red", (1600, 1120), right_half="blue")
     reader = show("![](red.png) ![](two.png)")
-    reader.view.shelf.ratio = lambda: 1.5
+    reader.view.surface.ratio = lambda: 1.5
     reader.view.repaint_row(None)
     middle = reader.button(STRIP, 1)
     reader.qtbot.waitUntil(

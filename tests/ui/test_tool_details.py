@@ -193,7 +193,7 @@ def test_a_sub_agents_report_shows_its_files(read, qtbot, tmp_path):
     chat = read(reply("a", task), events=[Info(project=str(tmp_path))])
     chat.keys("j Right j Right j Return")
     child = viewer(qtbot)
-    qtbot.waitUntil(lambda: child.view.shelf.cards.known(("report", "text0", 0), "notes.txt") == 5)
+    qtbot.waitUntil(lambda: child.view.media.cards.known(("report", "text0", 0), "notes.txt") == 5)
     child.close()
 
 

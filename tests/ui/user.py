@@ -12,7 +12,7 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog
 
-from loop_desktop.chats.request import Request
+from loop_desktop.chats.launch import Request
 from loop_desktop.host.model_profiles import PROVIDERS
 from tests import fake_agent
 from tests.driving import said

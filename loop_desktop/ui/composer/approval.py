@@ -11,12 +11,13 @@ from PySide6.QtWidgets import QBoxLayout, QFrame, QHBoxLayout, QVBoxLayout
 from loop_desktop.conversation.messages import ToolCall, ToolKind
 from loop_desktop.conversation.state import Answer, Approval
 from loop_desktop.host.language import plural, tr
-from loop_desktop.ui import commands, plain
-from loop_desktop.ui.buttons import FlatButton, Glyph
+from loop_desktop.ui.base import commands
+from loop_desktop.ui.base.context import Context
 from loop_desktop.ui.composer.agent_words import translated
 from loop_desktop.ui.composer.diff import ApprovalDiff
 from loop_desktop.ui.composer.excerpt import Excerpt
-from loop_desktop.ui.context import Context
+from loop_desktop.ui.widgets import plain_text
+from loop_desktop.ui.widgets.buttons import FlatButton, Glyph
 
 
 def question(call: ToolCall) -> str:
@@ -48,14 +49,14 @@ class ApprovalCard(QFrame):
         self.setObjectName("card")
         self.setAccessibleName(question(call))
         self.setAccessibleDescription(" ".join((call.target or call.title, approval.reason)).strip())
-        title = plain.label(question(call), "question")
+        title = plain_text.label(question(call), "question")
         title.setWordWrap(False)
-        self._more = plain.LineLabel("muted")
+        self._more = plain_text.LineLabel("muted")
         top = QHBoxLayout()
         top.setSpacing(8)
         top.addWidget(Glyph(context, "hand", "warning"), alignment=Qt.AlignmentFlag.AlignTop)
         top.addWidget(title, alignment=Qt.AlignmentFlag.AlignTop)
-        top.addWidget(plain.label(translated(approval.reason[:600]), "muted"), 1)
+        top.addWidget(plain_text.label(translated(approval.reason[:600]), "muted"), 1)
         top.addWidget(self._more, alignment=Qt.AlignmentFlag.AlignTop)
         self.body = Excerpt(context, tr("Request"), request_text(call)) if not call.changes else None
         self.diff = ApprovalDiff(context, call) if call.changes else None
@@ -77,7 +78,7 @@ class ApprovalCard(QFrame):
             key = "allow" if answer is self.allow else "reject" if answer is self.reject else ""
             button = FlatButton(context, translated(answer.label), hint=key and commands.key_label(key))
             button.look = "primary" if answer is self.allow else "outlined"
-            button.setToolTip(plain.tooltip(button.label))
+            button.setToolTip(plain_text.tooltip(button.label))
             button.clicked.connect(partial(lambda chosen, _checked=False: answered(chosen), answer))
             self._answers.addWidget(button)
             self.buttons[answer.id] = button

@@ -12,10 +12,10 @@ from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel, QScrollArea, QWidget
 from loop_desktop.conversation.messages import File, Image
 from loop_desktop.conversation.state import Prompt
 from loop_desktop.host.language import tr
-from loop_desktop.ui import plain
-from loop_desktop.ui.buttons import IconButton
-from loop_desktop.ui.context import Context
-from loop_desktop.ui.icons import icon
+from loop_desktop.ui.base.context import Context
+from loop_desktop.ui.base.icons import icon
+from loop_desktop.ui.widgets import plain_text
+from loop_desktop.ui.widgets.buttons import IconButton
 
 
 class Chips(QScrollArea):
@@ -50,9 +50,9 @@ class Chips(QScrollArea):
         self.setVisible(row.count() > 0)
 
     def _chip(self, name: str, picture: QIcon, item: str | Image | File) -> QWidget:
-        chip, shown, label = QFrame(), QLabel(), plain.label()
+        chip, shown, label = QFrame(), QLabel(), plain_text.label()
         chip.setObjectName("chip")
-        chip.setToolTip(plain.tooltip(name))
+        chip.setToolTip(plain_text.tooltip(name))
         shown.setPixmap(picture.pixmap(24 if isinstance(item, Image) else 16))
         label.setWordWrap(False)
         label.setText(self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, 180))

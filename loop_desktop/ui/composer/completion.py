@@ -7,10 +7,10 @@ from functools import partial
 from msgspec.structs import replace
 
 from loop_desktop.chats.chat import Chat
-from loop_desktop.chats.mentions import ProjectFiles, mention_at, mention_of
-from loop_desktop.chats.slash import COMPACT, MenuItem
+from loop_desktop.chats.prompts.mentions import ProjectFiles, mention_at, mention_of
+from loop_desktop.chats.prompts.slash import COMPACT, MenuItem
 from loop_desktop.conversation.state import Prompt
-from loop_desktop.ui import tasks
+from loop_desktop.ui.base import tasks
 from loop_desktop.ui.composer.editor import Editor
 from loop_desktop.ui.composer.suggestions import Suggestion, Suggestions
 

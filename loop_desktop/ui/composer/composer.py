@@ -11,22 +11,23 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent, QImage, QKeyEvent, QMouse
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QVBoxLayout, QWidget
 
 from loop_desktop.backends.interface import Ability
-from loop_desktop.chats.attachments import attachment_from, load_attachment
 from loop_desktop.chats.chat import Chat, is_blank
+from loop_desktop.chats.prompts.attachments import attachment_from, load_attachment
 from loop_desktop.conversation.messages import File, Image
 from loop_desktop.conversation.state import Prompt
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
-from loop_desktop.ui import commands, plain, tasks
-from loop_desktop.ui.buttons import IconButton
+from loop_desktop.ui.base import commands, tasks
+from loop_desktop.ui.base.context import Context
 from loop_desktop.ui.composer.chips import Chips
 from loop_desktop.ui.composer.completion import Completion
 from loop_desktop.ui.composer.editor import Editor, holds_attachments
 from loop_desktop.ui.composer.pickers import Picker, chosen
 from loop_desktop.ui.composer.ring import Ring, spending
 from loop_desktop.ui.composer.suggestions import Suggestions
-from loop_desktop.ui.context import Context
-from loop_desktop.ui.file_dialog import FileDialog
+from loop_desktop.ui.widgets import plain_text
+from loop_desktop.ui.widgets.buttons import IconButton
+from loop_desktop.ui.widgets.file_dialog import FileDialog
 
 Send = Callable[[], Coroutine[Any, Any, None]]
 
@@ -50,7 +51,7 @@ class Composer(QFrame):
         self.completion = Completion(chat, self.editor, self.suggestions, self.set_draft, self.fail)
         self.attach_button = IconButton(context, "plus", commands.hint("attach"))
         self.mode, self.model = Picker(context, chat, self.fail, "shield"), Picker(context, chat, self.fail)
-        self.spent, self.ring = plain.LineLabel("muted"), Ring(context)
+        self.spent, self.ring = plain_text.LineLabel("muted"), Ring(context)
         self.stop_button = IconButton(context, "square", commands.hint("stop"), colour="on_accent")
         self.send_button = IconButton(context, "arrow-up", tr("Send"), colour="on_accent")
         self._lay_out()
@@ -199,7 +200,7 @@ class Composer(QFrame):
         self.send_button.setVisible(not (running and (blank or self._chat.locked)))
         self.send_button.setAccessibleName(name := tr("Add to the queue") if running else tr("Send"))
         self.send_button.setEnabled(not self._chat.send_obstacle)
-        self.send_button.setToolTip(plain.tooltip(self._chat.send_obstacle or name))
+        self.send_button.setToolTip(plain_text.tooltip(self._chat.send_obstacle or name))
 
     def _take_key(self, event: QKeyEvent) -> bool:
         if event.key() == Qt.Key.Key_Escape and self.suggestions.offered:

@@ -5,9 +5,9 @@ from PySide6.QtCore import QSize, Qt
 from loop_desktop.conversation.messages import ToolCall
 from loop_desktop.host.language import tr
 from loop_desktop.timeline.viewport import TOP
-from loop_desktop.ui.context import Context
+from loop_desktop.ui.base.context import Context
+from loop_desktop.ui.reading.rows_viewer import holding
 from loop_desktop.ui.timeline.view import TimelineView
-from loop_desktop.ui.viewers.rows import holding
 
 TALLEST = 240
 

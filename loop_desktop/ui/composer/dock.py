@@ -8,25 +8,26 @@ from PySide6.QtGui import QMoveEvent, QResizeEvent
 from PySide6.QtWidgets import QLayout, QMenu, QVBoxLayout, QWidget
 
 from loop_desktop.backends.interface import Ability
-from loop_desktop.chats import continuing
 from loop_desktop.chats.chat import Chat
+from loop_desktop.chats.saved import continuing
 from loop_desktop.conversation.messages import Ending, Role, source_text
 from loop_desktop.conversation.reducer import Change
 from loop_desktop.conversation.state import Activity, Answer, Reply
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
 from loop_desktop.timeline.rows import Key
-from loop_desktop.ui import plain, tasks
-from loop_desktop.ui.announce import announce
-from loop_desktop.ui.commands import Handlers
+from loop_desktop.ui.base import tasks
+from loop_desktop.ui.base.announce import announce
+from loop_desktop.ui.base.commands import Handlers
+from loop_desktop.ui.base.context import Context
 from loop_desktop.ui.composer.approval import ApprovalCard
 from loop_desktop.ui.composer.composer import Composer, Send
 from loop_desktop.ui.composer.problem import ProblemCard
 from loop_desktop.ui.composer.question_card import QuestionCard
 from loop_desktop.ui.composer.queue import Queue
-from loop_desktop.ui.context import Context
 from loop_desktop.ui.timeline.delegate import column_in
 from loop_desktop.ui.timeline.view import TimelineView
+from loop_desktop.ui.widgets import plain_text
 
 DOUBLE_ANSWER_MS = 400
 LONGEST_ANNOUNCED = 400
@@ -44,10 +45,10 @@ class Dock(QWidget):
         self.approval: ApprovalCard | None = None
         self.problem: ProblemCard | None = None
         self.questions: QuestionCard | None = None
-        self.step = plain.LineLabel("step")
+        self.step = plain_text.LineLabel("step")
         # The second half of a double click must not answer the next request.
         self.answer_pause = QTimer(self, singleShot=True, interval=DOUBLE_ANSWER_MS)
-        self.error, self.warning = plain.label(name="problem"), plain.label(name="warning")
+        self.error, self.warning = plain_text.label(name="problem"), plain_text.label(name="warning")
         self.queue = Queue(context, chat)
         self.composer = Composer(context, chat, self._submit, page)
         self._column = QVBoxLayout(self)

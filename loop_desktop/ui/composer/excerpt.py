@@ -5,8 +5,8 @@ import unicodedata
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QTextOption
 
+from loop_desktop.ui.base.context import Context
 from loop_desktop.ui.composer.growing import GrowingText
-from loop_desktop.ui.context import Context
 
 
 def visible(text: str) -> str:

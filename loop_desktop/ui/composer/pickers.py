@@ -9,12 +9,13 @@ from PySide6.QtWidgets import QMenu
 from loop_desktop.chats.chat import Chat
 from loop_desktop.conversation.state import Choice, Option
 from loop_desktop.host.language import tr
-from loop_desktop.ui import plain, tasks
-from loop_desktop.ui.buttons import FlatButton
+from loop_desktop.ui.base import tasks
+from loop_desktop.ui.base.context import Context
 from loop_desktop.ui.composer.agent_words import translated
-from loop_desktop.ui.context import Context
-from loop_desktop.ui.menus import Menu
-from loop_desktop.ui.questions import Question
+from loop_desktop.ui.widgets import plain_text
+from loop_desktop.ui.widgets.buttons import FlatButton
+from loop_desktop.ui.widgets.dialogs import Question
+from loop_desktop.ui.widgets.menus import Menu
 
 LONGEST_SECTION = 8
 
@@ -37,7 +38,7 @@ class Picker(FlatButton):
         self.set_label(text)
         described = [f"{translated(option.label)}: {chosen(option)}" for option in options]
         self.setAccessibleName(", ".join(described) or text)
-        self.setToolTip(plain.tooltip("\n".join(described)))
+        self.setToolTip(plain_text.tooltip("\n".join(described)))
         self.setEnabled(bool(options) and not self._chat.locked)
 
     def minimumSizeHint(self) -> QSize:
@@ -63,7 +64,7 @@ class Picker(FlatButton):
                 action = section.addAction(_literal(translated(choice.label)), partial(self._choose, option, choice))
                 action.setCheckable(True)
                 action.setChecked(choice.id == option.current)
-                action.setToolTip(plain.tooltip(translated(choice.description or choice.label)))
+                action.setToolTip(plain_text.tooltip(translated(choice.description or choice.label)))
         menu.popup(self.mapToGlobal(QPoint(0, -menu.sizeHint().height() - 4)))
 
     def _choose(self, option: Option, choice: Choice) -> None:

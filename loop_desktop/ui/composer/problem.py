@@ -7,10 +7,10 @@ from PySide6.QtWidgets import QFrame, QHBoxLayout, QVBoxLayout
 
 from loop_desktop.conversation.state import Problem
 from loop_desktop.host.language import tr
-from loop_desktop.ui import plain
-from loop_desktop.ui.buttons import FlatButton, Glyph
+from loop_desktop.ui.base.context import Context
 from loop_desktop.ui.composer.excerpt import Excerpt
-from loop_desktop.ui.context import Context
+from loop_desktop.ui.widgets import plain_text
+from loop_desktop.ui.widgets.buttons import FlatButton, Glyph
 
 
 class ProblemCard(QFrame):
@@ -22,7 +22,7 @@ class ProblemCard(QFrame):
         self.retry = FlatButton(context, tr("Retry"), icon_name="rotate-cw")
         self.retry.look = "outlined"
         self.retry.clicked.connect(lambda: retry())
-        words = plain.label(problem.text)
+        words = plain_text.label(problem.text)
         words.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         top = QHBoxLayout()
         top.setSpacing(8)

@@ -17,9 +17,9 @@ from PySide6.QtWidgets import (
 
 from loop_desktop.conversation.state import Question, Questions, Reply
 from loop_desktop.host.language import tr
-from loop_desktop.ui import plain
-from loop_desktop.ui.buttons import FlatButton, Glyph
-from loop_desktop.ui.context import Context
+from loop_desktop.ui.base.context import Context
+from loop_desktop.ui.widgets import plain_text
+from loop_desktop.ui.widgets.buttons import FlatButton, Glyph
 
 TALLEST = 260
 
@@ -37,19 +37,19 @@ class _Field(QWidget):
         self.choices.buttonClicked.connect(self.own.clear)
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 0, 0, 4)
-        column.addWidget(plain.label(question.text))
+        column.addWidget(plain_text.label(question.text))
         for number, choice in enumerate(question.choices):
             recommended = choice.id == question.recommended
             title = tr("{choice} (recommended)", choice=choice.label) if recommended else choice.label
             # A single ampersand would mark a shortcut, and vanish.
             button = QRadioButton(title.replace("&", "&&"))
             button.setMinimumWidth(1)
-            button.setToolTip(plain.tooltip(choice.label))
+            button.setToolTip(plain_text.tooltip(choice.label))
             button.setAccessibleDescription(choice.description)
             self.choices.addButton(button, number)
             column.addWidget(button)
             if choice.description:
-                description = plain.label(choice.description, "muted")
+                description = plain_text.label(choice.description, "muted")
                 description.setIndent(25)
                 column.addWidget(description)
         column.addWidget(self.own)
@@ -114,7 +114,7 @@ class QuestionCard(QFrame):
         top, buttons = QHBoxLayout(), QHBoxLayout()
         top.setSpacing(8)
         top.addWidget(Glyph(context, "message-circle-question-mark", "warning"))
-        top.addWidget(plain.label(self.accessibleName(), "question"), 1)
+        top.addWidget(plain_text.label(self.accessibleName(), "question"), 1)
         buttons.addStretch(1)
         buttons.addWidget(skip)
         buttons.addWidget(send)

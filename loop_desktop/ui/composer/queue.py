@@ -9,9 +9,9 @@ from PySide6.QtWidgets import QFrame, QHBoxLayout, QScrollArea, QVBoxLayout, QWi
 from loop_desktop.chats.chat import Chat
 from loop_desktop.conversation.state import Prompt
 from loop_desktop.host.language import plural, tr
-from loop_desktop.ui import plain
-from loop_desktop.ui.buttons import FlatButton, IconButton
-from loop_desktop.ui.context import Context
+from loop_desktop.ui.base.context import Context
+from loop_desktop.ui.widgets import plain_text
+from loop_desktop.ui.widgets.buttons import FlatButton, IconButton
 
 ROW, MOST_ROWS = 30, 3
 
@@ -26,7 +26,7 @@ class Queue(QFrame):
         self._steerable: list[bool] = []
         self.setObjectName("card")
         self.setAccessibleName(tr("Queued prompts"))
-        self.heading = plain.LineLabel("muted")
+        self.heading = plain_text.LineLabel("muted")
         self.resume = FlatButton(context, tr("Resume the queue"), icon_name="play")
         self.resume.clicked.connect(self._resume)
         self._rows = QScrollArea(widgetResizable=True)
@@ -64,9 +64,9 @@ class Queue(QFrame):
             self._rows.setFixedHeight(ROW * min(len(queue), MOST_ROWS) + 2)
 
     def _row(self, prompt: Prompt) -> QHBoxLayout:
-        label, row = plain.LineLabel(), QHBoxLayout()
+        label, row = plain_text.LineLabel(), QHBoxLayout()
         label.setText(" ".join((*prompt.text[:300].split(), *(f"[{part.name}]" for part in prompt.attachments))))
-        label.setToolTip(plain.tooltip(prompt.text))
+        label.setToolTip(plain_text.tooltip(prompt.text))
         label.setFixedHeight(ROW)
         row.addWidget(label, 1)
         steering = [("corner-down-right", tr("Steer the run with this prompt"), self._chat.steer_queued)]

@@ -6,9 +6,9 @@ from PySide6.QtWidgets import QLabel
 
 from loop_desktop.conversation.state import Usage
 from loop_desktop.host.language import later, tr
-from loop_desktop.ui import plain
-from loop_desktop.ui.context import Context
-from loop_desktop.ui.theme import Theme
+from loop_desktop.ui.base.context import Context
+from loop_desktop.ui.base.theme import Theme
+from loop_desktop.ui.widgets import plain_text
 
 _PARTS = {
     "system": later("Instructions"),
@@ -65,7 +65,7 @@ class Ring(QLabel):
         self.setAccessibleName(lines[0])
         if percent is not None or not usage.context_window:
             lines += [f"{tr(_PARTS.get(name, name))}: {tokens:,}" for name, tokens in usage.breakdown if tokens]
-        self.setToolTip(plain.tooltip("\n".join(filter(None, (*lines, spending(usage))))))
+        self.setToolTip(plain_text.tooltip("\n".join(filter(None, (*lines, spending(usage))))))
         self.update()
 
     def minimumSizeHint(self) -> QSize:

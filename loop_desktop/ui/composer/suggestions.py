@@ -8,11 +8,11 @@ from PySide6.QtGui import QKeyEvent, QPainter
 from PySide6.QtWidgets import QListWidget, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
 from loop_desktop.host.language import tr
-from loop_desktop.ui.announce import announce
+from loop_desktop.ui.base.announce import announce
+from loop_desktop.ui.base.context import Context
+from loop_desktop.ui.base.icons import draw_icon
 from loop_desktop.ui.composer.ring import draw_ring, percent_text
-from loop_desktop.ui.context import Context
-from loop_desktop.ui.icons import draw_icon
-from loop_desktop.ui.list_rows import draw_highlight, draw_line
+from loop_desktop.ui.widgets.list_rows import draw_highlight, draw_line
 
 ROW, MOST_ROWS, PADDING = 32, 8, 6
 

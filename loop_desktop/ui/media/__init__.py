@@ -1,1 +1,1 @@
-"""Thumbnails, figures, file cards and playback. Only `shelf` is loaded before a chat needs the rest."""
+"""Thumbnails, figures, file cards and playback. Only `media` is loaded before a chat needs the rest."""

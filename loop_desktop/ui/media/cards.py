@@ -2,23 +2,22 @@
 
 import asyncio
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
+from loop_desktop.files.gate import Gate
 from loop_desktop.host.errors import UserError
 from loop_desktop.timeline.rows import Key
-
-if TYPE_CHECKING:
-    from loop_desktop.ui.media.shelf import Shelf
+from loop_desktop.ui.media.surface import Surface
 
 
 class Cards:
-    def __init__(self, shelf: "Shelf") -> None:
+    def __init__(self, surface: Surface, gate: Gate) -> None:
         self.task: asyncio.Task[None] | None = None
         self.playing: Key | None = None
         self.stop_playing: Callable[[], None] = lambda: None
         self.notes: dict[Key, str] = {}
         """Why playing or previewing failed. Such a file can still be saved."""
-        self._shelf = shelf
+        self._surface = surface
+        self._gate = gate
         self._known: dict[tuple[Key, str], int | str] = {}
         self._wanted: set[tuple[Key, str]] = set()
 
@@ -32,11 +31,11 @@ class Cards:
 
     def look_again(self, row: Key, target: str) -> None:
         self._known.pop((row, target), None)
-        self._shelf.lay_out_again([row])
+        self._surface.lay_out_again([row])
 
     def note(self, row: Key, problem: str) -> None:
         self.notes[row] = problem
-        self._shelf.lay_out_again([row])
+        self._surface.lay_out_again([row])
 
     def rest(self) -> None:
         self.stop_playing()
@@ -44,14 +43,14 @@ class Cards:
         if self.task:
             self.task.cancel()
             self.task = None
-        self._shelf.lay_out_again([row for row, _ in waiting])
+        self._surface.lay_out_again([row for row, _ in waiting])
 
     async def _work(self) -> None:
         while self._wanted:
             row, target = name = next(iter(self._wanted))
             try:
-                self._known[name] = await self._shelf.gate.size(target)
+                self._known[name] = await self._gate.size(target)
             except UserError as error:
                 self._known[name] = str(error)
             self._wanted.discard(name)
-            self._shelf.lay_out_again([row])
+            self._surface.lay_out_again([row])

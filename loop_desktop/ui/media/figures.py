@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 from PySide6.QtGui import QGuiApplication, QImage
@@ -10,12 +9,10 @@ from PySide6.QtGui import QGuiApplication, QImage
 from loop_desktop.figures.client import Renderer
 from loop_desktop.figures.wire import Figure, FigureKind, Request
 from loop_desktop.timeline.rows import Key, Row
-from loop_desktop.ui import tasks
+from loop_desktop.ui.base import tasks
+from loop_desktop.ui.base.theme import Theme
 from loop_desktop.ui.media.images import ImageCache, Kept, decode
-from loop_desktop.ui.theme import Theme
-
-if TYPE_CHECKING:
-    from loop_desktop.ui.media.shelf import Shelf
+from loop_desktop.ui.media.surface import Surface
 
 STREAMING_PAUSE_SECONDS = 0.2
 BUDGET = 24 * 1024 * 1024
@@ -23,11 +20,11 @@ _KEPT_SIZES = 20_000
 
 
 class Figures:
-    def __init__(self, shelf: "Shelf") -> None:
+    def __init__(self, surface: Surface) -> None:
         self.renderer = Renderer()
-        self.cache = ImageCache(BUDGET, shelf.in_sight)
+        self.cache = ImageCache(BUDGET, surface.in_sight)
         self.task: asyncio.Task[None] | None = None
-        self._shelf = shelf
+        self._surface = surface
         self._sizes: dict[tuple[str, str], tuple[int, Figure]] = {}
         self._wanted: dict[Request, dict[Key, Row]] = {}
         self._pausing: dict[Key, asyncio.TimerHandle] = {}
@@ -36,7 +33,7 @@ class Figures:
 
     def request(self, kind: FigureKind, source: str, theme: Theme) -> Request:
         families = tuple(theme.body.families())
-        return Request(kind, source, theme.dark, theme.css("ink"), families, theme.text_size, self._shelf.ratio())
+        return Request(kind, source, theme.dark, theme.css("ink"), families, theme.text_size, self._surface.ratio())
 
     def measure(self, row: Row, kind: FigureKind, source: str, theme: Theme, *, pauses: bool = False) -> Figure | None:
         """Return a figure's size or problem if that is known, and have the row laid out again once it is."""
@@ -75,7 +72,7 @@ class Figures:
             with contextlib.suppress(RuntimeError):
                 asyncio.get_running_loop()
                 tasks.start(self.renderer.close(), lambda _: None)
-        self._shelf.lay_out_again(waiting)
+        self._surface.lay_out_again(waiting)
 
     def _want(self, row: Row, request: Request) -> None:
         self._pausing.pop(row.key, None)
@@ -84,18 +81,18 @@ class Figures:
             self.task = asyncio.ensure_future(self._work())
 
     async def _work(self) -> None:
-        shelf = self._shelf
+        surface = self._surface
         while self._wanted:
-            in_sight = (request for request, rows in self._wanted.items() if any(map(shelf.in_sight, rows)))
+            in_sight = (request for request, rows in self._wanted.items() if any(map(surface.in_sight, rows)))
             request = next(in_sight, None) or next(reversed(self._wanted))
-            current = [key for key, row in self._wanted[request].items() if shelf.is_current(row)]
+            current = [key for key, row in self._wanted[request].items() if surface.is_current(row)]
             # A row that has gone is laid out afresh too, so that it asks again should it come back.
             resized = not current or await self._draw(request, current[0])
             rows = self._wanted.pop(request, {})
             if resized:
-                shelf.lay_out_again([key for key in rows if key not in self._pausing])
+                surface.lay_out_again([key for key in rows if key not in self._pausing])
             for key in rows:
-                shelf.repaint(key)
+                surface.repaint(key)
 
     async def _draw(self, request: Request, row: Key) -> bool:
         """Return whether the figure's size is news."""

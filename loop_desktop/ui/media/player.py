@@ -6,10 +6,10 @@ from PySide6.QtMultimedia import QAudioOutput, QMediaPlayer, QVideoSink
 from PySide6.QtWidgets import QDialog, QHBoxLayout, QSlider, QVBoxLayout, QWidget
 
 from loop_desktop.host.language import tr
-from loop_desktop.ui import plain
-from loop_desktop.ui.buttons import IconButton
-from loop_desktop.ui.context import Context
-from loop_desktop.ui.icons import icon
+from loop_desktop.ui.base.context import Context
+from loop_desktop.ui.base.icons import icon
+from loop_desktop.ui.widgets import plain_text
+from loop_desktop.ui.widgets.buttons import IconButton
 
 SEEK_MS, VOLUME_STEP = 5000, 10
 _ARROWS = Qt.Key.Key_Left, Qt.Key.Key_Right, Qt.Key.Key_Up, Qt.Key.Key_Down
@@ -34,7 +34,7 @@ class PlayerPanel(QWidget):
         self.full_button = IconButton(context, "maximize", tr("Full screen"))
         self.seek, self.volume = _Slider(tr("Position"), 0), _Slider(tr("Volume"), 100)
         self.volume.setFixedWidth(64)
-        self.time = plain.label("", "muted")
+        self.time = plain_text.label("", "muted")
         self.time.setWordWrap(False)
         controls = QHBoxLayout()
         controls.setContentsMargins(0, 0, 6, 0)

@@ -9,8 +9,9 @@ from PySide6.QtWidgets import QDialog, QFileDialog, QProgressBar, QPushButton, Q
 
 from loop_desktop.files.gate import Gate
 from loop_desktop.host.language import tr
-from loop_desktop.ui import plain, tasks
-from loop_desktop.ui.file_dialog import FileDialog
+from loop_desktop.ui.base import tasks
+from loop_desktop.ui.widgets import plain_text
+from loop_desktop.ui.widgets.file_dialog import FileDialog
 
 _STEPS = 1000
 
@@ -38,7 +39,7 @@ class Saving(QDialog):
         column = QVBoxLayout(self)
         column.setContentsMargins(20, 18, 20, 16)
         column.setSpacing(12)
-        column.addWidget(plain.label(tr("Saving {name}…", name=destination.name)))
+        column.addWidget(plain_text.label(tr("Saving {name}…", name=destination.name)))
         column.addWidget(self.bar)
         column.addWidget(cancel, 0, Qt.AlignmentFlag.AlignRight)
 

@@ -1,18 +1,16 @@
 """Small copies of the pictures in sight, decoded one at a time."""
 
 import asyncio
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSize
 from PySide6.QtGui import QImage
 
+from loop_desktop.files.gate import Gate
 from loop_desktop.host.errors import UserError
 from loop_desktop.markup.inline import is_web_address
 from loop_desktop.timeline.rows import Key, Picture
 from loop_desktop.ui.media.images import ImageCache, Kept, decode
-
-if TYPE_CHECKING:
-    from loop_desktop.ui.media.shelf import Shelf
+from loop_desktop.ui.media.surface import Surface
 
 SIZE = QSize(160, 112)
 BUDGET = 12 * 1024 * 1024
@@ -22,17 +20,18 @@ Name = tuple[str, str, str]
 
 
 class Thumbnails:
-    def __init__(self, shelf: "Shelf") -> None:
-        self.cache = ImageCache(BUDGET, shelf.in_sight)
+    def __init__(self, surface: Surface, gate: Gate) -> None:
+        self.cache = ImageCache(BUDGET, surface.in_sight)
         self.task: asyncio.Task[None] | None = None
-        self._shelf = shelf
+        self._surface = surface
+        self._gate = gate
         self._wanted: dict[Name, set[Key]] = {}
         self._problems: dict[Name, str] = {}
         self._asked_for: set[Name] = set()
 
     def waits(self, row: Key, picture: Picture) -> bool:
         """Tell whether the picture is loaded only on request."""
-        remote = is_web_address(picture.target) and not self._shelf.fetches_remote()
+        remote = is_web_address(picture.target) and not self._surface.fetches_remote()
         return (remote or picture.on_request) and _name(row, picture) not in self._asked_for
 
     def problem(self, row: Key, picture: Picture) -> str:
@@ -42,13 +41,13 @@ class Thumbnails:
         """Take the user's request to load a picture, or to try it again."""
         self._asked_for.add(_name(row, picture))
         self._problems.pop(_name(row, picture), None)
-        self._shelf.repaint(row)
+        self._surface.repaint(row)
 
     def image(self, row: Key, picture: Picture) -> QImage | None:
         """Return the thumbnail if it is ready, and have the row repainted once it is."""
         name = _name(row, picture)
         kept = self.cache.get(name, row)
-        ready = kept and kept.variant == self._shelf.ratio()
+        ready = kept and kept.variant == self._surface.ratio()
         if not ready and name not in self._problems and not self.waits(row, picture):
             self._wanted.setdefault(name, set()).add(row)
             if not self.task or self.task.done():
@@ -63,20 +62,20 @@ class Thumbnails:
 
     async def _work(self) -> None:
         while self._wanted:
-            if self._shelf.is_paging():
+            if self._surface.is_paging():
                 await asyncio.sleep(PAGING_PAUSE_SECONDS)
                 continue
             # A slow server must not hold up the pictures that are here.
             name = min(self._wanted, key=lambda name: is_web_address(name[1]))
-            if row := next(filter(self._shelf.in_sight, self._wanted[name]), None):
+            if row := next(filter(self._surface.in_sight, self._wanted[name]), None):
                 await self._load(name, row)
             for row in self._wanted.pop(name, ()):
-                self._shelf.repaint(row)
+                self._surface.repaint(row)
 
     async def _load(self, name: Name, row: Key) -> None:
-        ratio = self._shelf.ratio()
+        ratio = self._surface.ratio()
         try:
-            image = await decode(*await self._shelf.gate.image(*name[1:]), SIZE * ratio)
+            image = await decode(*await self._gate.image(*name[1:]), SIZE * ratio)
         except UserError as error:
             self._problems[name] = str(error)
         else:

@@ -17,10 +17,10 @@ from PySide6.QtWidgets import (
 )
 
 from loop_desktop.host.language import tr
-from loop_desktop.ui import plain
-from loop_desktop.ui.theme import Theme, font
+from loop_desktop.ui.base.theme import Theme, font
 from loop_desktop.ui.timeline.model import Index
 from loop_desktop.ui.timeline.rows.shapes import Line
+from loop_desktop.ui.widgets import plain_text
 
 WIDEST, ROW, MOST_ROWS = 580, 32, 12
 
@@ -87,7 +87,7 @@ class Chooser(QFrame):
         self.list.setModel(self._model)
         self.list.setItemDelegate(_ItemDelegate(theme, self._model))
         self.list.clicked.connect(self._choose)
-        self._nothing = plain.label(tr("No matches"), "muted")
+        self._nothing = plain_text.label(tr("No matches"), "muted")
         self._nothing.setAlignment(Qt.AlignmentFlag.AlignCenter)
         column = QVBoxLayout(self)
         column.setContentsMargins(6, 4, 6, 6)

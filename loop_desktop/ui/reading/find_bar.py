@@ -8,11 +8,11 @@ from PySide6.QtWidgets import QFrame, QHBoxLayout, QLineEdit
 
 from loop_desktop.host.language import tr
 from loop_desktop.timeline.find import MOST_MATCHES, Match, pattern_for
-from loop_desktop.ui.announce import announce
-from loop_desktop.ui.buttons import IconButton
-from loop_desktop.ui.plain import LineLabel
+from loop_desktop.ui.base.announce import announce
 from loop_desktop.ui.reading.finder import Finder
 from loop_desktop.ui.timeline.canvas import Canvas
+from loop_desktop.ui.widgets.buttons import IconButton
+from loop_desktop.ui.widgets.plain_text import LineLabel
 
 WIDEST, MARGIN = 440, 10
 TYPING_MS = 120

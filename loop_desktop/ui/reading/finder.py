@@ -10,7 +10,7 @@ from loop_desktop.conversation.messages import Message
 from loop_desktop.timeline.calls import TEXT
 from loop_desktop.timeline.find import MOST_MATCHES, Match, search, way_to
 from loop_desktop.timeline.rows import Row
-from loop_desktop.ui.slices import Slices
+from loop_desktop.ui.base.slices import Slices
 from loop_desktop.ui.timeline.canvas import Canvas
 from loop_desktop.ui.timeline.rows.header import HeaderLayout
 from loop_desktop.ui.timeline.rows.layout import Layout

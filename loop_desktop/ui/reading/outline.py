@@ -9,9 +9,9 @@ from PySide6.QtWidgets import QToolTip, QWidget
 
 from loop_desktop.conversation.messages import Message, Role, source_text
 from loop_desktop.host.language import tr
-from loop_desktop.ui import plain
 from loop_desktop.ui.reading.chooser import Chooser, Item
 from loop_desktop.ui.timeline.canvas import Canvas
+from loop_desktop.ui.widgets import plain_text
 
 WIDTH, PITCH = 30, 9
 SUMMARY_LENGTH = 200
@@ -47,7 +47,7 @@ class OutlineRail(QWidget):
     def event(self, event: QEvent, /) -> bool:
         if isinstance(event, QHelpEvent):
             message = self._message_at(event.pos().y())
-            QToolTip.showText(event.globalPos(), plain.tooltip(_summary(message) if message else ""), self)
+            QToolTip.showText(event.globalPos(), plain_text.tooltip(_summary(message) if message else ""), self)
             return True
         if event.type() == QEvent.Type.Leave:
             self._pointed = None

@@ -5,9 +5,10 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QDialog, QFrame, QGridLayout, QHBoxLayout, QScrollArea, QVBoxLayout, QWidget
 
 from loop_desktop.host.language import tr
-from loop_desktop.ui import commands, plain
+from loop_desktop.ui.base import commands
+from loop_desktop.ui.base.theme import Theme
 from loop_desktop.ui.reading.chooser import Chooser, Item
-from loop_desktop.ui.theme import Theme
+from loop_desktop.ui.widgets import plain_text
 
 _UNLISTED = "palette", "start_find", "menu"
 _KEYS_SHOWN = 2
@@ -46,7 +47,7 @@ def _section(title: str, *, reading: bool) -> QGridLayout:
     grid = QGridLayout()
     grid.setVerticalSpacing(4)
     grid.setColumnStretch(0, 1)
-    grid.addWidget(plain.label(title, "title"), 0, 0)
+    grid.addWidget(plain_text.label(title, "title"), 0, 0)
     listed = [command for command in commands.TABLE if command.keys and command.reading == reading]
     for row, command in enumerate(listed, 1):
         keys = QHBoxLayout()
@@ -55,10 +56,10 @@ def _section(title: str, *, reading: bool) -> QGridLayout:
         shown = (QKeySequence(key) for key in command.keys[:_KEYS_SHOWN] if "Backtab" not in key)
         # Return and Enter have one name in Chinese.
         for name in dict.fromkeys(key.toString(QKeySequence.SequenceFormat.NativeText) for key in shown):
-            cap = plain.label(name, "key")
+            cap = plain_text.label(name, "key")
             cap.setWordWrap(False)
             keys.addWidget(cap)
-        grid.addWidget(plain.label(tr(command.title)), row, 0)
+        grid.addWidget(plain_text.label(tr(command.title)), row, 0)
         grid.addLayout(keys, row, 1)
     grid.setRowStretch(len(listed) + 1, 1)
     return grid

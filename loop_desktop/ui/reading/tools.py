@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, QTimer
 
-from loop_desktop.ui import tasks
+from loop_desktop.ui.base import tasks
 from loop_desktop.ui.timeline.view import TimelineView
 
 if TYPE_CHECKING:
@@ -93,7 +93,7 @@ class ReadingTools(QObject):
             self.destroyed.connect(self._fetching.cancel)
 
     def _export(self) -> None:
-        from loop_desktop.ui.reading.exporting import ExportDialog
+        from loop_desktop.ui.reading.export_dialog import ExportDialog
 
         ExportDialog(self._view).open()
 

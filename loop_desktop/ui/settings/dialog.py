@@ -14,13 +14,13 @@ from loop_desktop.host.model_profiles import Profile, load_profiles, remove_prof
 from loop_desktop.host.settings import LARGEST_TEXT, SMALLEST_TEXT
 from loop_desktop.library.marks import MarkStore
 from loop_desktop.markup.inline import is_web_address
-from loop_desktop.ui import plain
-from loop_desktop.ui.buttons import Select
-from loop_desktop.ui.context import Context
-from loop_desktop.ui.file_dialog import FileDialog
-from loop_desktop.ui.model_form import ModelForm
-from loop_desktop.ui.settings.entry_list import EntryList
-from loop_desktop.ui.translations import LANGUAGES
+from loop_desktop.ui.base.context import Context
+from loop_desktop.ui.base.translations import LANGUAGES
+from loop_desktop.ui.settings.model_form import ModelForm
+from loop_desktop.ui.widgets import plain_text
+from loop_desktop.ui.widgets.buttons import Select
+from loop_desktop.ui.widgets.entry_list import EntryList
+from loop_desktop.ui.widgets.file_dialog import FileDialog
 
 FIELD_WIDTH = 200
 
@@ -80,9 +80,9 @@ class SettingsDialog(QDialog):
     def _add_agents(self) -> None:
         self._heading(tr("Agents"))
         for agent in (preset() for preset in PRESETS):
-            state = plain.LineLabel("muted")
+            state = plain_text.LineLabel("muted")
             state.setText(tr("Installed") if agent.installed() else tr("Not installed"))
-            state.setToolTip(plain.tooltip(agent.install_hint()))
+            state.setToolTip(plain_text.tooltip(agent.install_hint()))
             self._labelled(agent.id, agent.label, state)
         self._texts("agent_commands", tr("The command of another ACP agent"), agent_named)
         self._heading(tr("Models for the built-in agent"))
@@ -127,10 +127,10 @@ class SettingsDialog(QDialog):
 
     def _heading(self, title: str) -> None:
         self._column.addSpacing(14)
-        self._column.addWidget(plain.label(title, "title"))
+        self._column.addWidget(plain_text.label(title, "title"))
 
     def _note(self, text: str) -> None:
-        self._column.addWidget(plain.label(text, "muted"))
+        self._column.addWidget(plain_text.label(text, "muted"))
 
     def _put(self, name: str, field: QWidget) -> None:
         self.fields[name] = field
@@ -141,7 +141,7 @@ class SettingsDialog(QDialog):
         field.setAccessibleName(title)
         field.setFixedWidth(FIELD_WIDTH)
         row = QHBoxLayout()
-        row.addWidget(plain.label(title), 1)
+        row.addWidget(plain_text.label(title), 1)
         row.addWidget(field)
         self._column.addLayout(row)
 

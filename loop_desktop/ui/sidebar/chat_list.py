@@ -8,13 +8,13 @@ from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOpti
 
 from loop_desktop.chats.chat import Chat
 from loop_desktop.host.language import tr
-from loop_desktop.ui.beat import Beat
-from loop_desktop.ui.context import Context
-from loop_desktop.ui.icons import draw_icon
-from loop_desktop.ui.list_rows import draw_highlight, draw_line
+from loop_desktop.ui.base.animation_timer import Beat
+from loop_desktop.ui.base.context import Context
+from loop_desktop.ui.base.icons import draw_icon
+from loop_desktop.ui.base.theme import font
 from loop_desktop.ui.sidebar.model import BROKEN, RUNNING, UNREAD, WAITING, ChatModel, Heading, Index, Item
-from loop_desktop.ui.theme import font
 from loop_desktop.ui.timeline.rows.shapes import spinner
+from loop_desktop.ui.widgets.list_rows import draw_highlight, draw_line
 
 ROW = 31
 _MARKS = {WAITING: ("hand", "warning"), BROKEN: ("triangle-alert", "muted")}

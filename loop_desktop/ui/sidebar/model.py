@@ -7,12 +7,12 @@ from typing import NamedTuple
 from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QStringListModel, Qt
 
 from loop_desktop.chats.chat import Chat
-from loop_desktop.chats.sources import Source
+from loop_desktop.chats.listing.sources import Source
+from loop_desktop.host.folders import folder_name
 from loop_desktop.host.language import later, tr
 from loop_desktop.library.entries import Entry
 from loop_desktop.library.writers import is_active
-from loop_desktop.ui import plain
-from loop_desktop.ui.header import folder_name
+from loop_desktop.ui.widgets import plain_text
 
 Index = QModelIndex | QPersistentModelIndex
 WAITING, RUNNING, UNREAD, BROKEN = later("waiting"), later("running"), later("unread"), later("cannot be opened")
@@ -93,5 +93,5 @@ class ChatModel(QStringListModel):
             return ", ".join(filter(None, (row.title, row.entry.agent, folder_name(row.entry.project), state)))
         if role == Qt.ItemDataRole.ToolTipRole:
             lines = (row.title, row.entry.project, row.entry.problem) if isinstance(row, Item) else (row.project,)
-            return plain.tooltip("\n".join(filter(None, lines)))
+            return plain_text.tooltip("\n".join(filter(None, lines)))
         return None

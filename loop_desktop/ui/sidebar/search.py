@@ -16,16 +16,17 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from loop_desktop.chats.sources import Source
+from loop_desktop.chats.listing.sources import Source
+from loop_desktop.host.folders import folder_name
 from loop_desktop.host.language import plural, tr
 from loop_desktop.library.entries import MOST_HITS, MOST_PER_CHAT, Hit
-from loop_desktop.ui import plain, tasks
-from loop_desktop.ui.announce import announce
-from loop_desktop.ui.context import Context
-from loop_desktop.ui.header import folder_name
-from loop_desktop.ui.list_rows import draw_highlight, draw_line
+from loop_desktop.ui.base import tasks
+from loop_desktop.ui.base.announce import announce
+from loop_desktop.ui.base.context import Context
+from loop_desktop.ui.base.theme import font
 from loop_desktop.ui.sidebar.model import Index
-from loop_desktop.ui.theme import font
+from loop_desktop.ui.widgets import plain_text
+from loop_desktop.ui.widgets.list_rows import draw_highlight, draw_line
 
 TYPING_PAUSE_SECONDS = 0.08
 
@@ -53,7 +54,7 @@ class Search(QDialog):
         self.results.setMouseTracking(True)
         self.results.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.results.setItemDelegate(_Delegate(self))
-        self.status = plain.label(name="note")
+        self.status = plain_text.label(name="note")
         column = QVBoxLayout(self)
         for widget in (self.field, self.results, self.status):
             column.addWidget(widget)

@@ -8,11 +8,12 @@ from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QProgressBar, QVBoxLayout,
 
 from loop_desktop.host.language import tr
 from loop_desktop.library.entries import Progress
-from loop_desktop.ui import commands, plain
-from loop_desktop.ui.buttons import FlatButton, IconButton
-from loop_desktop.ui.context import Context
+from loop_desktop.ui.base import commands
+from loop_desktop.ui.base.context import Context
 from loop_desktop.ui.sidebar.chat_list import ChatList
 from loop_desktop.ui.sidebar.model import Item, arrange
+from loop_desktop.ui.widgets import plain_text
+from loop_desktop.ui.widgets.buttons import FlatButton, IconButton
 
 FEWEST_WORTH_SHOWING = 10
 """A running agent has one chat indexed again and again, which would make the bar flicker."""
@@ -32,12 +33,12 @@ class Sidebar(QWidget):
         top.addWidget(self._button("search", "search", tr("Search all chats")))
         self.filter = QLineEdit(placeholderText=tr("Filter by title, agent or project"))
         self.filter.setAccessibleName(tr("Filter chats"))
-        self.note = plain.label(name="note")
+        self.note = plain_text.label(name="note")
         top.addSpacing(5)
         top.addWidget(self.filter)
         top.addWidget(self.note)
         self.list = ChatList(context)
-        self.status, self.bar = plain.label(name="note"), QProgressBar(textVisible=False)
+        self.status, self.bar = plain_text.label(name="note"), QProgressBar(textVisible=False)
         self.bar.setAccessibleName(tr("Indexing"))
         self.filtering = IconButton(context, "list-filter", commands.hint("filter_chats"))
         self.archived = IconButton(context, "archive", tr("Show archived chats"))

@@ -16,11 +16,11 @@ from loop_desktop.library.marks import ReadingPlace
 from loop_desktop.timeline.rows import Key, Row, ToolRow
 from loop_desktop.timeline.timeline import Timeline
 from loop_desktop.timeline.viewport import BOTTOM, Viewport
-from loop_desktop.ui.context import Context
+from loop_desktop.ui.base.context import Context
 from loop_desktop.ui.timeline.attention import Attention
 from loop_desktop.ui.timeline.colouring import Colouring
 from loop_desktop.ui.timeline.delegate import RowDelegate, column_in
-from loop_desktop.ui.timeline.geometry import ViewportListView
+from loop_desktop.ui.timeline.list_view import ViewportListView
 from loop_desktop.ui.timeline.model import Index
 from loop_desktop.ui.timeline.rows.layout import Frame, Layout, Look
 

@@ -11,7 +11,7 @@ from loop_desktop.conversation.messages import Ending
 from loop_desktop.markup.highlight import Span, highlight
 from loop_desktop.timeline.rows import CodeRow, Key
 from loop_desktop.timeline.timeline import Timeline
-from loop_desktop.ui.slices import Slices
+from loop_desktop.ui.base.slices import Slices
 
 SLICE_SECONDS = 0.003
 STREAMING_PAUSE_MS = 250

@@ -9,9 +9,9 @@ from loop_desktop.conversation.messages import source_text
 from loop_desktop.host.language import tr
 from loop_desktop.timeline.rows import Key
 from loop_desktop.timeline.text import Position, text_between
-from loop_desktop.ui.announce import announce
-from loop_desktop.ui.commands import Handlers
-from loop_desktop.ui.slices import Slices
+from loop_desktop.ui.base.announce import announce
+from loop_desktop.ui.base.commands import Handlers
+from loop_desktop.ui.base.slices import Slices
 from loop_desktop.ui.timeline.canvas import Canvas
 from loop_desktop.ui.timeline.navigation import Navigation
 from loop_desktop.ui.timeline.rows.shapes import copy_outcome

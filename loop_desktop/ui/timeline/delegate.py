@@ -8,7 +8,7 @@ from PySide6.QtGui import QPainter, QPen
 from PySide6.QtWidgets import QAbstractItemDelegate, QStyleOptionViewItem
 
 from loop_desktop.timeline.rows import Key, Row
-from loop_desktop.ui.theme import Theme
+from loop_desktop.ui.base.theme import Theme
 from loop_desktop.ui.timeline.model import Index
 from loop_desktop.ui.timeline.rows.layout import Frame, Layout, Look
 from loop_desktop.ui.timeline.rows.registry import LAYOUTS

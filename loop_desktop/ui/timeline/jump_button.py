@@ -9,9 +9,9 @@ from PySide6.QtWidgets import QAbstractButton, QWidget
 from loop_desktop.conversation.state import Activity
 from loop_desktop.host.language import tr
 from loop_desktop.timeline.viewport import BOTTOM
-from loop_desktop.ui.beat import Beat
-from loop_desktop.ui.context import Context
-from loop_desktop.ui.icons import draw_icon
+from loop_desktop.ui.base.animation_timer import Beat
+from loop_desktop.ui.base.context import Context
+from loop_desktop.ui.base.icons import draw_icon
 from loop_desktop.ui.timeline.canvas import Canvas
 
 SIZE, SHADOW, MARGIN = 34, 3, 10

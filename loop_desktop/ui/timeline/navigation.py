@@ -6,7 +6,7 @@ from loop_desktop.conversation.messages import Role
 from loop_desktop.timeline.rows import BatchRow, Disclosure, Key, PanelsRow, Pending, Row, ToolRow
 from loop_desktop.timeline.status_rows import STATUS
 from loop_desktop.timeline.viewport import TOP
-from loop_desktop.ui.commands import Handlers
+from loop_desktop.ui.base.commands import Handlers
 from loop_desktop.ui.timeline.attention import Spot
 from loop_desktop.ui.timeline.canvas import Canvas
 from loop_desktop.ui.timeline.rows.layout import Host, Layout, Target

@@ -8,11 +8,11 @@ from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QWidget
 
 from loop_desktop.host.language import tr
-from loop_desktop.ui import tasks
-from loop_desktop.ui.announce import announce
-from loop_desktop.ui.plain import LineLabel, tooltip
+from loop_desktop.ui.base import tasks
+from loop_desktop.ui.base.announce import announce
 from loop_desktop.ui.timeline.rows.shapes import FRAME_MS, spinner
 from loop_desktop.ui.timeline.view import TimelineView
+from loop_desktop.ui.widgets.plain_text import LineLabel, tooltip
 
 Fetch = Callable[[], Awaitable[None]]
 
@@ -103,7 +103,7 @@ class Paging(QFrame):
     def _count(self, change: int) -> None:
         self._requests += change
         self._view.scrolling.stop()
-        self._view.port.paused = self._view.shelf.paging = self._requests > 0
+        self._view.port.paused = self._view.surface.paging = self._requests > 0
         if not self._requests:
             self._spinner.timer.stop()
             self.hide()

@@ -24,8 +24,8 @@ from PySide6.QtGui import (
 )
 
 from loop_desktop.markup.inline import LINK_SCHEME, visible
-from loop_desktop.ui.icons import draw_icon
-from loop_desktop.ui.theme import Theme
+from loop_desktop.ui.base.icons import draw_icon
+from loop_desktop.ui.base.theme import Theme
 
 Range = tuple[int, int]
 

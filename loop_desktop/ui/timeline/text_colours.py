@@ -3,7 +3,7 @@
 from PySide6.QtGui import QTextCharFormat, QTextLayout
 
 from loop_desktop.markup.highlight import Span
-from loop_desktop.ui.theme import Theme
+from loop_desktop.ui.base.theme import Theme
 from loop_desktop.ui.timeline.text_box import TextBox
 
 

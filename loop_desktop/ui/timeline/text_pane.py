@@ -7,7 +7,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter
 
 from loop_desktop.markup.terminal import Terminal
-from loop_desktop.ui.theme import Theme
+from loop_desktop.ui.base.theme import Theme
 from loop_desktop.ui.timeline.text_box import TextBox, plain_document
 from loop_desktop.ui.timeline.text_colours import colour_text
 

@@ -16,10 +16,9 @@ from loop_desktop.timeline.calls import Request
 from loop_desktop.timeline.message_rows import Display
 from loop_desktop.timeline.rows import Key
 from loop_desktop.timeline.timeline import Timeline
-from loop_desktop.ui import commands, plain
-from loop_desktop.ui.context import Context
-from loop_desktop.ui.media.shelf import Files
-from loop_desktop.ui.menus import Menu
+from loop_desktop.ui.base import commands
+from loop_desktop.ui.base.context import Context
+from loop_desktop.ui.media.row_media import Files
 from loop_desktop.ui.timeline.accessibility import Handles
 from loop_desktop.ui.timeline.canvas import Canvas
 from loop_desktop.ui.timeline.caret import CaretBrowser
@@ -30,10 +29,12 @@ from loop_desktop.ui.timeline.navigation import Navigation
 from loop_desktop.ui.timeline.pointer import Pointer
 from loop_desktop.ui.timeline.rows.shapes import copy_outcome
 from loop_desktop.ui.timeline.scrolling import Scrolling
-from loop_desktop.ui.timeline.view_shelf import ViewShelf
+from loop_desktop.ui.timeline.view_surface import ViewSurface
+from loop_desktop.ui.widgets import plain_text
+from loop_desktop.ui.widgets.menus import Menu
 
 if TYPE_CHECKING:
-    from loop_desktop.ui.media.opening import Opener
+    from loop_desktop.ui.timeline.media_opener import MediaOpener
 
 SHORTEST_SPIN_MS = 200
 
@@ -62,7 +63,9 @@ class TimelineView(Canvas):
         super().__init__(context, Timeline(conversation, display), parent)
         self.setAccessibleName(tr("Conversation"))
         self.scrolling = Scrolling(self)
-        self.shelf = self.delegate.frame.shelf = ViewShelf(self, self.scrolling, files)
+        self.surface = ViewSurface(self, self.scrolling, files)
+        self.media = self.surface.media
+        self.delegate.frame.media = self.media
         cast(TimelineModel, self.model()).spoken = self.delegate.spoken
         self.pointer = Pointer(self, self.scrolling, self)
         self.browser = CaretBrowser(self)
@@ -71,7 +74,7 @@ class TimelineView(Canvas):
         self.handles = Handles(self, self)
         self.jump_button = JumpButton(self)
         self.jump_button.clicked.connect(self._jump)
-        self.address = plain.LineLabel("address", self)
+        self.address = plain_text.LineLabel("address", self)
         self.address.hide()
         self.pointer.pointed.connect(self._show_address)
         self.refreshed.connect(self._mirror_focus)
@@ -85,10 +88,10 @@ class TimelineView(Canvas):
         self._opens_at_prompt = conversation.running
 
     @cached_property
-    def opener(self) -> "Opener":
-        from loop_desktop.ui.media.opening import Opener
+    def opener(self) -> "MediaOpener":
+        from loop_desktop.ui.timeline.media_opener import MediaOpener
 
-        return Opener(self, self.shelf)
+        return MediaOpener(self, self.media)
 
     def notice(self, change: Change) -> None:
         conversation = self.timeline.conversation
@@ -170,7 +173,7 @@ class TimelineView(Canvas):
         if kind == QEvent.Type.Leave:
             self.pointer.leave()
         elif isinstance(event, QHelpEvent):
-            QToolTip.showText(event.globalPos(), plain.tooltip(self.tooltip_at(QPointF(event.pos()))), self)
+            QToolTip.showText(event.globalPos(), plain_text.tooltip(self.tooltip_at(QPointF(event.pos()))), self)
             return True
         return super().viewportEvent(event)
 
@@ -202,7 +205,7 @@ class TimelineView(Canvas):
         super().hideEvent(event)
         # A minimised window goes on playing.
         if not event.spontaneous():
-            self.shelf.rest()
+            self.media.rest()
 
     def focusInEvent(self, event: QFocusEvent, /) -> None:
         if event.reason() in (Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason):

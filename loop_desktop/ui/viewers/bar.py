@@ -5,9 +5,9 @@ from collections.abc import Callable
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QFrame, QHBoxLayout, QVBoxLayout, QWidget
 
-from loop_desktop.ui.buttons import IconButton
-from loop_desktop.ui.context import Context
-from loop_desktop.ui.plain import LineLabel
+from loop_desktop.ui.base.context import Context
+from loop_desktop.ui.widgets.buttons import IconButton
+from loop_desktop.ui.widgets.plain_text import LineLabel
 
 WIDEST = 1200
 

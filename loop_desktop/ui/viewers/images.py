@@ -14,12 +14,13 @@ from loop_desktop.files.threads import in_thread
 from loop_desktop.host.atomic import write_atomically
 from loop_desktop.host.errors import UserError, reason
 from loop_desktop.host.language import tr
-from loop_desktop.ui import plain, tasks
-from loop_desktop.ui.context import Context
+from loop_desktop.ui.base import tasks
+from loop_desktop.ui.base.context import Context
 from loop_desktop.ui.media.saving import choose_destination
-from loop_desktop.ui.toast import Toast
 from loop_desktop.ui.viewers.bar import Viewer
 from loop_desktop.ui.viewers.zoom import STEP, ZoomView
+from loop_desktop.ui.widgets import plain_text
+from loop_desktop.ui.widgets.toast import Toast
 
 PAN_STEP = 80
 
@@ -48,7 +49,7 @@ class ImageViewer(Viewer):
         self._slides = slides
         self._loading: asyncio.Task[None] | None = None
         self.view = ZoomView()
-        self.message, self.load_button = plain.label("", "lead"), QPushButton(tr("Load image"))
+        self.message, self.load_button = plain_text.label("", "lead"), QPushButton(tr("Load image"))
         self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.load_button.clicked.connect(self._consent)
         middle = QVBoxLayout(self.view)

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QWidget
 
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import plural, tr
-from loop_desktop.ui.context import Context
+from loop_desktop.ui.base.context import Context
 from loop_desktop.ui.viewers.bar import Viewer
 
 STEP = 1.25

@@ -4,7 +4,7 @@ import sys
 from loop_desktop.backends.acp.backend import AcpBackend
 from loop_desktop.backends.acp.journal import journal_folder, list_journals
 from loop_desktop.backends.interface import Ability
-from loop_desktop.chats.saved import read_saved
+from loop_desktop.chats.saved.reading import read_saved
 from tests.driving import fake_chat, in_loop, opened, said, turn
 from tests.fake_agent import streamed
 from tests.shared_data import ROOT

@@ -4,7 +4,7 @@ from contextlib import asynccontextmanager
 
 from loop_desktop.backends.loop_server.api import Waits
 from loop_desktop.backends.loop_server.backend import LoopBackend
-from loop_desktop.chats.server_chat import ServerChat
+from loop_desktop.chats.loop.chat import ServerChat
 from loop_desktop.conversation.messages import source_text
 from loop_desktop.conversation.state import Prompt
 from tests import driving

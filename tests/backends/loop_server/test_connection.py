@@ -4,8 +4,8 @@ from contextlib import asynccontextmanager
 
 import pytest
 
+from loop_desktop.chats.loop.connection import ServerConnection
 from loop_desktop.chats.open_chats import OpenChats
-from loop_desktop.chats.server_connection import ServerConnection
 from loop_desktop.conversation.state import Prompt
 from loop_desktop.host.errors import UserError
 from loop_desktop.library.entries import Entry

@@ -1,6 +1,6 @@
 import pytest
 
-from loop_desktop.chats.saved import read_saved
+from loop_desktop.chats.saved.reading import read_saved
 from loop_desktop.conversation.events import Put
 from loop_desktop.conversation.messages import Step, ToolCall, ToolKind
 from tests.samples import PI_HEADER, jsonl, pi_entry, prompt

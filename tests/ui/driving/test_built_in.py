@@ -6,8 +6,8 @@ from loop_desktop.conversation.messages import Ending, Notice, Role, ToolStatus
 from loop_desktop.export.formats import as_text
 from loop_desktop.host.keys import find_key
 from loop_desktop.host.model_profiles import Profile, load_profiles, remove_profile
-from loop_desktop.ui.model_form import ModelForm
-from loop_desktop.ui.questions import Question
+from loop_desktop.ui.settings.model_form import ModelForm
+from loop_desktop.ui.widgets.dialogs import Question
 from tests.driving import calls
 from tests.scripted_model import PROVIDERS, Call, Failure, Reply, ScriptedModel, edit_and_test, in_turn
 from tests.ui.driver import LEFT

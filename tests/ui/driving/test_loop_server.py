@@ -4,12 +4,12 @@ import pytest
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from loop_desktop.chats.request import Request
+from loop_desktop.chats.launch import Request
 from loop_desktop.conversation.messages import Role, source_text
 from loop_desktop.host.errors import UserError
 from loop_desktop.library.entries import Entry
-from loop_desktop.ui.questions import Question
 from loop_desktop.ui.sidebar.search import Search
+from loop_desktop.ui.widgets.dialogs import Question
 from tests.loop_test_server import LoopTestServer
 from tests.samples import jsonl
 from tests.ui.driver import LEFT, Reader

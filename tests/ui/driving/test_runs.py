@@ -11,8 +11,8 @@ from loop_desktop.backends.acp.journal import load_journal
 from loop_desktop.conversation.messages import Role
 from loop_desktop.export.formats import as_text
 from loop_desktop.ui.composer import dock
-from loop_desktop.ui.questions import Question
 from loop_desktop.ui.sidebar.search import Search
+from loop_desktop.ui.widgets.dialogs import Question
 from tests import fake_agent
 from tests.driving import said
 from tests.ui.user import posix_only

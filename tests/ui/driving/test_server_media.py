@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from loop_desktop.chats.request import Request
+from loop_desktop.chats.launch import Request
 from tests import media_files
 from tests.shared_data import ROOT
 from tests.ui.driver import Reader
@@ -51,11 +51,11 @@ def test_a_long_recording_plays_and_seeks_by_range_without_being_copied(user, qt
     assert player.source().toString().startswith(url)
     player.setPosition(590_000)
     user.until(lambda: player.position() > 590_000)
-    user.view.shelf.cards.stop_playing()
+    user.view.media.cards.stop_playing()
 
 
 def test_a_large_playlist_posing_as_a_recording_never_reaches_the_player(user, qtbot, url):
     (user.project / "long.mp3").write_bytes(b"ffconcat version 1.0\n" * 300_000)
     play(user, qtbot, url, "long.mp3")
-    user.until(lambda: "not MP3" in repr(vars(user.view.shelf.cards)))
-    assert user.view.shelf.cards.playing is None
+    user.until(lambda: "not MP3" in repr(vars(user.view.media.cards)))
+    assert user.view.media.cards.playing is None

@@ -17,10 +17,10 @@ from loop_desktop.timeline.details import RawRow
 from loop_desktop.timeline.message_rows import Display
 from loop_desktop.timeline.rows import Pending, PlainRow
 from loop_desktop.timeline.timeline import Timeline
-from loop_desktop.ui.application import Session
+from loop_desktop.ui.app.application import Session
+from loop_desktop.ui.base.translations import use_language
 from loop_desktop.ui.settings.dialog import SettingsDialog
 from loop_desktop.ui.timeline.rows.registry import LAYOUTS
-from loop_desktop.ui.translations import use_language
 from tests.samples import call, conversation_of, reply, rounds
 from tests.scripted_model import Reply, ScriptedModel
 from tests.shared_data import ROOT

@@ -5,12 +5,12 @@ import sys
 import pytest
 from PySide6.QtTest import QTest
 
-from loop_desktop.chats.request import Request
+from loop_desktop.chats.launch import Request
 from loop_desktop.host.folders import data_folder
 from loop_desktop.library.marks import MarkStore
-from loop_desktop.ui.instance import Instance
-from loop_desktop.ui.questions import Question, TextQuestion
+from loop_desktop.ui.app.single_instance import Instance
 from loop_desktop.ui.sidebar.search import Search
+from loop_desktop.ui.widgets.dialogs import Question, TextQuestion
 from tests.samples import PI_HEADER, jsonl, pi_entry
 from tests.shared_data import ROOT
 from tests.ui.driver import LEFT

@@ -4,7 +4,7 @@ from PySide6.QtCore import QLocale, QPointF, QRectF
 from PySide6.QtGui import QPainter
 
 from loop_desktop.timeline.rows import AttachmentRow
-from loop_desktop.ui.icons import draw_icon
+from loop_desktop.ui.base.icons import draw_icon
 from loop_desktop.ui.timeline.rows.layout import Layout, Look, Target
 from loop_desktop.ui.timeline.rows.shapes import Line, card
 

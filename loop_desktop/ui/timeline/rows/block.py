@@ -9,7 +9,7 @@ from PySide6.QtGui import QFontMetricsF, QPainter, QPen
 from loop_desktop.markup.blocks import BULLETS, CHECKED, QUOTE, UNCHECKED
 from loop_desktop.markup.inline import Link
 from loop_desktop.timeline.rows import BlockRow, Key, RuleRow
-from loop_desktop.ui.icons import draw_icon
+from loop_desktop.ui.base.icons import draw_icon
 from loop_desktop.ui.timeline.rows.layout import Layout, Look, Target
 from loop_desktop.ui.timeline.rows.shapes import Line
 from loop_desktop.ui.timeline.text_box import TextBox

@@ -10,7 +10,7 @@ from loop_desktop.figures.client import in_words
 from loop_desktop.figures.wire import Figure, FigureKind
 from loop_desktop.host.language import tr
 from loop_desktop.timeline.rows import DiagramRow, FormulaRow
-from loop_desktop.ui.icons import draw_icon
+from loop_desktop.ui.base.icons import draw_icon
 from loop_desktop.ui.timeline.rows.block import B, BlockLayout
 from loop_desktop.ui.timeline.rows.code import CodeLayout
 from loop_desktop.ui.timeline.rows.formulas import paint_figure
@@ -25,15 +25,15 @@ SMALLEST_FIT = 0.7
 
 
 def diagram_layout(row: DiagramRow, frame: Frame) -> Layout[Any]:
-    source, shelf = row.block.text, frame.shelf
-    figure = shelf and shelf.figures.measure(row, "diagram", source, frame.theme, pauses=row.streaming)
+    source, media = row.block.text, frame.media
+    figure = media and media.figures.measure(row, "diagram", source, frame.theme, pauses=row.streaming)
     if figure and not figure.problem:
         return DiagramLayout(row, frame, "diagram", source, figure)
     return DiagramSource(row, frame, figure.problem if figure and not row.streaming else "")
 
 
 def formula_layout(row: FormulaRow, frame: Frame) -> Layout[Any]:
-    figure = frame.shelf and frame.shelf.figures.measure(row, "display", row.tex, frame.theme)
+    figure = frame.media and frame.media.figures.measure(row, "display", row.tex, frame.theme)
     if figure and not figure.problem:
         return FigureLayout(row, frame, "display", row.tex, figure)
     return FormulaSource(row, frame)
@@ -95,7 +95,7 @@ class FigureLayout(BlockLayout[B]):
         return self._panning.grip_at(point)
 
     def paint(self, painter: QPainter, look: Look) -> None:
-        assert self.frame.shelf
+        assert self.frame.media
         self.paint_containers(painter)
         self._panning.paint_bar(painter)
         area = self._area.translated(-self._panning.shift, 0)
@@ -103,7 +103,7 @@ class FigureLayout(BlockLayout[B]):
         painter.setClipRect(self._panning.window, Qt.ClipOperation.IntersectClip)
         if look.selection and look.selection[0] < len(self.row.text()):
             painter.fillRect(area, self.theme["selection"])
-        paint_figure(painter, area, self.frame.shelf.figures.image(self.row, self._kind, self._source, self.theme))
+        paint_figure(painter, area, self.frame.media.figures.image(self.row, self._kind, self._source, self.theme))
         painter.restore()
 
 

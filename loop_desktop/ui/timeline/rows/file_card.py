@@ -7,7 +7,7 @@ from loop_desktop.files.kinds import Kind, kind_of
 from loop_desktop.host.language import later, tr
 from loop_desktop.markup.targets import file_name, local_path
 from loop_desktop.timeline.rows import FileRow
-from loop_desktop.ui.icons import draw_icon
+from loop_desktop.ui.base.icons import draw_icon
 from loop_desktop.ui.timeline.rows.block import BlockLayout
 from loop_desktop.ui.timeline.rows.layout import Host, Look, Target
 from loop_desktop.ui.timeline.rows.shapes import Line, card
@@ -26,14 +26,14 @@ class FileLayout(BlockLayout[FileRow]):
     stage: QRectF | None = None
 
     def lay_out(self) -> None:
-        row, theme, px, shelf = self.row, self.theme, self.theme.px, self.frame.shelf
+        row, theme, px, media = self.row, self.theme, self.theme.px, self.frame.media
         self.indent(tight_gap=5)
         path, target = local_path(row.target), row.target
         self._kind, title = kind_of(path), row.text()[len(row.prefix()) :]
         self._icon, kind_name, action = _KINDS[self._kind]
-        known = shelf.cards.known(row.key, target) if shelf else None
-        self.problem = known if isinstance(known, str) else shelf.cards.notes.get(row.key, "") if shelf else ""
-        playing = shelf is not None and shelf.cards.playing == row.key
+        known = media.cards.known(row.key, target) if media else None
+        self.problem = known if isinstance(known, str) else media.cards.notes.get(row.key, "") if media else ""
+        playing = media is not None and media.cards.playing == row.key
         wide = playing and self._kind is Kind.VIDEO
         head = QRectF(self.left, self.top, min(self.width, px(PLAYING_WIDTH if wide else WIDTH)), px(HEIGHT))
         self._card = QRectF(head)
@@ -96,5 +96,5 @@ class FileLayout(BlockLayout[FileRow]):
             host.opener.play(self.row.key, self.row.target)
 
     def _look_again(self, host: Host) -> None:
-        if self.frame.shelf:
-            self.frame.shelf.cards.look_again(self.row.key, self.row.target)
+        if self.frame.media:
+            self.frame.media.cards.look_again(self.row.key, self.row.target)

@@ -29,12 +29,12 @@ class InlineFormulas:
 
     def html(self, content: Inline, offset: int = 0) -> str:
         """Return the HTML of a text that begins at `offset` in the box, with blanks for the formulas that are ready."""
-        formulas, shelf = iter(content.formulas), self._frame.shelf
+        formulas, media = iter(content.formulas), self._frame.media
 
         def blank(found: re.Match[str]) -> str:
             start, formula = next(formulas)
             tex = r"\displaystyle " * formula.display + formula.tex
-            figure = shelf and shelf.figures.measure(self._row, "inline", tex, self._frame.theme)
+            figure = media and media.figures.measure(self._row, "inline", tex, self._frame.theme)
             if not figure or figure.problem:
                 return found[0]
             scale = min(1, self.room / figure.width)
@@ -53,8 +53,8 @@ class InlineFormulas:
         return _SOURCE.sub(blank, content.html)
 
     def _paint(self, tex: str, area: QRectF, painter: QPainter, baseline: QPointF) -> None:
-        if shelf := self._frame.shelf:
-            image = shelf.figures.image(self._row, "inline", tex, self._frame.theme)
+        if media := self._frame.media:
+            image = media.figures.image(self._row, "inline", tex, self._frame.theme)
             paint_figure(painter, area.translated(baseline), image)
 
 

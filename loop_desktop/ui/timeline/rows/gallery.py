@@ -8,8 +8,8 @@ from PySide6.QtGui import QBrush, QImage, QPainter, QPainterPath, QPen, QTransfo
 
 from loop_desktop.host.language import tr
 from loop_desktop.timeline.rows import GalleryRow, Picture
-from loop_desktop.ui.icons import draw_icon
-from loop_desktop.ui.theme import font
+from loop_desktop.ui.base.icons import draw_icon
+from loop_desktop.ui.base.theme import font
 from loop_desktop.ui.timeline.rows.layout import NARROW, Host, Layout, Look, Target
 from loop_desktop.ui.timeline.rows.panning import BAR_ROOM, Panning
 from loop_desktop.ui.timeline.rows.shapes import Line
@@ -78,7 +78,7 @@ class GalleryLayout(Layout[GalleryRow]):
 
     def _state(self, picture: Picture) -> tuple[str, str]:
         """Return the icon and the words that stand in for a picture."""
-        thumbnails = self.frame.shelf.thumbnails if self.frame.shelf else None
+        thumbnails = self.frame.media.thumbnails if self.frame.media else None
         if thumbnails and (problem := thumbnails.problem(self.row.key, picture)):
             return "image-off", problem
         if thumbnails and thumbnails.waits(self.row.key, picture):
@@ -87,12 +87,12 @@ class GalleryLayout(Layout[GalleryRow]):
         return "image", ""
 
     def _paint_tile(self, painter: QPainter, picture: Picture, tile: QRectF, look: Look, *, lit: bool) -> None:
-        theme, shelf, inside = self.theme, self.frame.shelf, tile.adjusted(0.5, 0.5, -0.5, -0.5)
+        theme, media, inside = self.theme, self.frame.media, tile.adjusted(0.5, 0.5, -0.5, -0.5)
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(theme["code"])
         painter.drawRoundedRect(inside, RADIUS, RADIUS)
-        if shelf and (image := shelf.thumbnails.image(self.row.key, picture)):
-            _paint_image(painter, image, tile, shelf.ratio())
+        if media and (image := media.thumbnails.image(self.row.key, picture)):
+            _paint_image(painter, image, tile, media.surface.ratio())
         else:
             name, words = self._state(picture)
             draw_icon(painter, name, theme["muted"], tile.center() - QPointF(0, 28 * bool(words)), 20)

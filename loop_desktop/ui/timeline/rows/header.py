@@ -6,7 +6,7 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor, QFont, QPainter
 
 from loop_desktop.timeline.rows import Disclosure
-from loop_desktop.ui.icons import draw_icon
+from loop_desktop.ui.base.icons import draw_icon
 from loop_desktop.ui.timeline.rows.layout import Layout, Look, Motion, Target
 from loop_desktop.ui.timeline.rows.shapes import FRAME_MS, Line
 

@@ -6,22 +6,20 @@ whatever must last goes into `Frame.memory`.
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Generic, NamedTuple, Protocol, TypeVar
+from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 
 from loop_desktop.markup.highlight import Span
+from loop_desktop.markup.inline import Link
 from loop_desktop.markup.terminal import Terminal
 from loop_desktop.timeline.calls import Request
-from loop_desktop.timeline.rows import CodeRow, Key, Row
+from loop_desktop.timeline.rows import CodeRow, GalleryRow, Key, Row
 from loop_desktop.timeline.timeline import Timeline
-from loop_desktop.ui.media.shelf import Shelf
-from loop_desktop.ui.theme import Theme
+from loop_desktop.ui.base.theme import Theme
+from loop_desktop.ui.media.row_media import RowMedia
 from loop_desktop.ui.timeline.text_box import Range, TextBox
-
-if TYPE_CHECKING:
-    from loop_desktop.ui.media.opening import Opener
 
 R = TypeVar("R", bound=Row, covariant=True)
 
@@ -29,11 +27,22 @@ NARROW = 560
 """Columns narrower than this indent less and stack their panels."""
 
 
+class MediaActions(Protocol):
+    """What pressing a picture, a diagram or a file does."""
+
+    def thumbnail(self, row: GalleryRow, number: int) -> None: ...
+    def image_link(self, key: Key, link: Link) -> None: ...
+    def diagram(self, key: Key, source: str) -> None: ...
+    def save(self, target: str) -> None: ...
+    def preview(self, target: str, card: Key | None) -> None: ...
+    def play(self, key: Key, target: str) -> None: ...
+
+
 class Host(Protocol):
     """What a row's links and buttons can ask of the view."""
 
     @property
-    def opener(self) -> "Opener": ...
+    def opener(self) -> MediaActions: ...
 
     def toggle(self, key: Key) -> None: ...
 
@@ -73,7 +82,7 @@ class Frame:
     colours: Callable[[CodeRow], list[list[Span]] | None]
     """Gives a piece's syntax colours if they are ready, and has the row repainted once they are."""
     memory: dict[object, Any] = field(default_factory=dict)
-    shelf: Shelf | None = None
+    media: RowMedia | None = None
     """Without one, pictures are empty frames and figures are their source."""
     on_paper: bool = False
     """Nothing can scroll, so what is wide must wrap."""

@@ -6,7 +6,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QFont, QPainter
 
 from loop_desktop.timeline.rows import ErrorRow, Piece, PlainRow, PromptRow
-from loop_desktop.ui.icons import draw_icon
+from loop_desktop.ui.base.icons import draw_icon
 from loop_desktop.ui.timeline.rows.block import LINE
 from loop_desktop.ui.timeline.rows.layout import Layout, Look
 from loop_desktop.ui.timeline.rows.shapes import card

@@ -6,7 +6,7 @@ from PySide6.QtGui import QPainter
 from loop_desktop.conversation.messages import Notice
 from loop_desktop.timeline.labels import timing_label
 from loop_desktop.timeline.rows import ActivityRow, DividerRow, DurationRow, NoteRow
-from loop_desktop.ui.icons import draw_icon
+from loop_desktop.ui.base.icons import draw_icon
 from loop_desktop.ui.timeline.rows.block import LINE
 from loop_desktop.ui.timeline.rows.header import CHEVRON_ROOM, ICON, TEXT_INSET, HeaderLayout
 from loop_desktop.ui.timeline.rows.layout import Layout, Look, Motion

@@ -5,8 +5,8 @@ from PySide6.QtGui import QBrush, QColor, QFont, QFontMetricsF, QLinearGradient,
 
 from loop_desktop.host.language import tr
 from loop_desktop.markup.inline import visible
-from loop_desktop.ui.icons import draw_icon
-from loop_desktop.ui.theme import Theme
+from loop_desktop.ui.base.icons import draw_icon
+from loop_desktop.ui.base.theme import Theme
 from loop_desktop.ui.timeline.rows.layout import Look, Motion
 
 FRAME_MS = 33

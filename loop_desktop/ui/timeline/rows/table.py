@@ -10,7 +10,7 @@ from PySide6.QtGui import QFont, QFontMetricsF, QPainter, QTextLength, QTextTabl
 from loop_desktop.markup.blocks import Cells, References
 from loop_desktop.markup.inline import LINK_SCHEME, Link, inline
 from loop_desktop.timeline.rows import TableRow
-from loop_desktop.ui.theme import Theme
+from loop_desktop.ui.base.theme import Theme
 from loop_desktop.ui.timeline.rows.layout import Look
 from loop_desktop.ui.timeline.rows.sideways import SidewaysLayout
 from loop_desktop.ui.timeline.text_box import TextBox, dressed, has_unbroken_run, rich_document

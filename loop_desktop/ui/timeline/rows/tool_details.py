@@ -6,7 +6,7 @@ from PySide6.QtGui import QPainter
 from loop_desktop.host.language import tr
 from loop_desktop.timeline.calls import OpenChild
 from loop_desktop.timeline.details import ChangedFileRow, ChildRow, RawRow, StepRow
-from loop_desktop.ui.icons import draw_icon
+from loop_desktop.ui.base.icons import draw_icon
 from loop_desktop.ui.timeline.rows.block import LINE
 from loop_desktop.ui.timeline.rows.header import ICON, TEXT_INSET, HeaderLayout
 from loop_desktop.ui.timeline.rows.layout import Layout, Look, Target

@@ -9,8 +9,8 @@ from loop_desktop.timeline.calls import counts, file_of, shown_status
 from loop_desktop.timeline.details import activity_of
 from loop_desktop.timeline.labels import KINDS, action_label
 from loop_desktop.timeline.rows import BatchRow, Row, ToolRow
-from loop_desktop.ui.icons import draw_icon
-from loop_desktop.ui.theme import Theme
+from loop_desktop.ui.base.icons import draw_icon
+from loop_desktop.ui.base.theme import Theme
 from loop_desktop.ui.timeline.rows.header import CHEVRON_ROOM, HeaderLayout
 from loop_desktop.ui.timeline.rows.layout import NARROW, Frame, Layout, Look, Motion, Target
 from loop_desktop.ui.timeline.rows.shapes import FRAME_MS, Line, spinner

@@ -1,0 +1,212 @@
+"""Where the sidebar's chats come from."""
+
+import asyncio
+import contextlib
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from loop_desktop.backends.acp.backend import AcpBackend
+from loop_desktop.backends.transcripts.backend import TranscriptBackend, Watch
+from loop_desktop.chats.chat import Chat
+from loop_desktop.chats.open_chats import OpenChats
+from loop_desktop.chats.prompts.drafts import DraftFile
+from loop_desktop.host.errors import UserError, reason
+from loop_desktop.host.folders import data_folder
+from loop_desktop.host.language import tr
+from loop_desktop.library.entries import Entry, Hit, Progress
+from loop_desktop.library.index import IndexDamaged
+from loop_desktop.library.library import Library
+from loop_desktop.library.marks import MarkStore
+
+RELOAD_PAUSE_SECONDS = 0.5
+SAVING_LAG_MS = 2000
+"""An agent's own record of a turn can be dated a little after ours."""
+
+
+class Source(ABC):
+    """Commands raise `UserError`."""
+
+    progress = Progress()
+    problem = ""
+
+    def __init__(self) -> None:
+        self.listeners: list[Callable[[], None]] = []
+        """Told when `entries`, `progress` or `problem` may have changed."""
+
+    @abstractmethod
+    def entries(self) -> list[tuple[Entry, Chat | None]]:
+        """Return at once every chat, with its `Chat` if it is open."""
+
+    @abstractmethod
+    async def keep_current(self) -> None:
+        """Follow changes until cancelled."""
+
+    @abstractmethod
+    async def open(self, entry: Entry) -> Chat: ...
+
+    @abstractmethod
+    async def mark(self, entry: Entry, **fields: object) -> None:
+        """Change `pinned`, `archived` or `name`."""
+
+    def counterpart(self, entry: Entry) -> Entry | None:
+        """Return this source's own entry for a chat that another source lists too, if it should take its place."""
+        return None
+
+    def can_delete(self, entry: Entry) -> bool:
+        return entry.ours
+
+    async def delete(self, entry: Entry) -> None:
+        raise UserError(tr("This chat cannot do that."))
+
+    async def search(self, query: str) -> list[Hit]:
+        return []
+
+    async def key_in(self, chat: Chat, hit: Hit) -> str:
+        """Return the key of one of this source's hits in another source's copy of the chat, loading that far back."""
+        return hit.message
+
+    def note_read(self, entry: Entry) -> None:  # noqa: B027 (a source need not keep unread marks)
+        """The user has seen all that this chat holds."""
+
+    def changed(self) -> None:
+        for listener in self.listeners:
+            listener()
+
+
+class LibrarySource(Source):
+    """The chats saved on this computer, and those begun here that the index does not have yet."""
+
+    def __init__(self, chats: OpenChats, marks: MarkStore, watch: Watch) -> None:
+        super().__init__()
+        self.library = Library(marks)
+        self._chats, self._watch = chats, watch
+        self._indexed: list[Entry] = []
+        self._deleted: set[str] = set()
+        self._begun: dict[str, int] = {}
+        self._stale = asyncio.Event()
+
+    def entries(self) -> list[tuple[Entry, Chat | None]]:
+        backends = ((chat, chat.backend) for chat in self._chats.chats)
+        opened = {
+            (str(backend.path), getattr(backend, "session", "")): chat
+            for chat, backend in backends
+            if isinstance(backend, AcpBackend | TranscriptBackend)
+        }
+        indexed = (entry for entry in self._indexed if entry.id not in self._deleted)
+        listed = [(entry, opened.pop((entry.file, entry.session), None)) for entry in indexed]
+        fresh = [(self._entry_of(chat, file), chat) for (file, _), chat in opened.items() if _is_driven(chat)]
+        continued = {entry.session_id for entry, _ in fresh if entry.session_id}
+        marked = []
+        for entry, chat in (*fresh, *(pair for pair in listed if pair[0].session_id not in continued)):
+            marks = self.library.marks_of(entry)
+            if chat:
+                chat.rename(marks.name)
+                entry = replace(entry, title=chat.title or entry.title)
+            if chat or marks.seen:
+                entry = replace(entry, unread=chat.unread if chat else marks.seen < entry.updated)
+            if (marks.pinned, marks.archived) != (entry.pinned, entry.archived):
+                entry = replace(entry, pinned=marks.pinned, archived=marks.archived)
+            marked.append((entry, chat))
+        return marked
+
+    async def keep_current(self) -> None:
+        updating = asyncio.create_task(self.library.keep_current(self._watch, self._stale.set))
+        try:
+            while True:
+                self._stale.clear()
+                await self._reload()
+                # Listing costs a frame at some thousands of chats, and by then the newest are there.
+                indexing = self.progress.done < self.progress.total
+                await asyncio.sleep(RELOAD_PAUSE_SECONDS + indexing * min(2.5, len(self._indexed) / 400))
+                await self._stale.wait()
+        finally:
+            updating.cancel()
+            await asyncio.wait([updating])
+
+    async def open(self, entry: Entry) -> Chat:
+        if entry.problem:
+            raise UserError(entry.problem)
+        chat = await self._chats.open(entry.id if entry.ours else entry.path, entry.session)
+        if entry.saved and isinstance(chat.backend, AcpBackend) and not chat.conversation.running:
+            ended = max((timing.finished or 0 for timing in chat.conversation.timings.values()), default=0)
+            if ended and entry.saved.updated > ended + SAVING_LAG_MS:
+                with contextlib.suppress(UserError):
+                    theirs = await asyncio.to_thread(self.library.read, entry.saved)
+                    chat.backend.add_turns_since(ended, theirs.messages)
+        return chat
+
+    async def mark(self, entry: Entry, **fields: object) -> None:
+        self.library.mark(entry, **fields)
+        await self._reload()
+
+    async def delete(self, entry: Entry) -> None:
+        if not entry.ours:
+            raise UserError(tr("Only chats that were driven from here can be deleted."))
+        for chat in self._chats.chats:
+            if chat.id == entry.id:
+                await self._chats.close(chat)
+        files = [entry.path, DraftFile(entry.id, self.changed).path]
+        if entry.session_id.replace("-", "").isalnum():
+            files.append(data_folder() / "agent" / f"{entry.session_id}.jsonl")
+        for file in files:
+            try:
+                file.unlink(missing_ok=True)
+            except OSError as error:
+                words = tr("{path} could not be deleted: {reason}.", path=file, reason=reason(error))
+                raise UserError(words) from error
+        self._deleted.add(entry.id)
+        self.library.refresh()
+        self.changed()
+
+    async def search(self, query: str) -> list[Hit]:
+        hits = await asyncio.to_thread(self.library.search, query)
+        return [hit for hit in hits if hit.entry.id not in self._deleted]
+
+    async def key_in(self, chat: Chat, hit: Hit) -> str:
+        saved = (await asyncio.to_thread(self.library.read, hit.entry)).messages
+        if not (wanted := next((message for message in saved if message.key == hit.message), None)):
+            return ""
+        await chat.load_all()
+        # Keys differ between the two, but both have every prompt and reply in the same order.
+        place = [message.key for message in saved if message.role is wanted.role].index(wanted.key)
+        theirs = [message.key for message in chat.conversation.messages if message.role is wanted.role]
+        return theirs[place] if place < len(theirs) else ""
+
+    def note_read(self, entry: Entry) -> None:
+        # A mark that cannot be saved costs only a dot in the sidebar.
+        with contextlib.suppress(UserError):
+            self.library.mark(entry, seen=max(entry.updated, int(time.time() * 1000)))
+
+    async def _reload(self) -> None:
+        problem = ""
+        try:
+            self._indexed = await asyncio.to_thread(self.library.entries)
+        except IndexDamaged:
+            pass
+        except UserError as error:
+            problem = str(error)
+        self.progress, self.problem = self.library.progress, problem or self.library.problem
+        self.changed()
+
+    def _entry_of(self, chat: Chat, file: str) -> Entry:
+        info = chat.conversation.info
+        saved = next((e for e in self._indexed if info.session_id and e.session_id == info.session_id), None)
+        return Entry(
+            id=Path(file).stem,
+            file=file,
+            title=tr("New chat"),
+            agent=info.agent,
+            project=info.project,
+            session_id=info.session_id,
+            updated=self._begun.setdefault(file, int(time.time() * 1000)),
+            ours=True,
+            saved=saved,
+        )
+
+
+def _is_driven(chat: Chat) -> bool:
+    return isinstance(chat.backend, AcpBackend) and bool(chat.id)

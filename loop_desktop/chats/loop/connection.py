@@ -1,0 +1,272 @@
+"""A running Loop server's projects and chats, kept current."""
+
+import asyncio
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from loop_desktop.backends.loop_server.api import DEFAULT_URL, USUAL_WAITS, Api, Json, Waits, route
+from loop_desktop.backends.loop_server.backend import AGENT, LoopBackend, chat_id
+from loop_desktop.backends.loop_server.following import follow
+from loop_desktop.backends.loop_server.jobs import Jobs
+from loop_desktop.backends.loop_server.refusals import Refused
+from loop_desktop.backends.transcripts.records import mappings, milliseconds, string
+from loop_desktop.chats.chat import Chat
+from loop_desktop.chats.loop.chat import ServerChat
+from loop_desktop.chats.open_chats import OpenChats
+from loop_desktop.host.errors import UserError
+from loop_desktop.library.entries import Entry
+
+
+class Project(NamedTuple):
+    id: str
+    name: str
+    path: str
+    problem: str = ""
+    """Why its chats could not be listed."""
+
+
+class _Listed(NamedTuple):
+    entry: Entry
+    project: str
+    """Empty for a chat without one."""
+    waiting: bool
+    messages: int
+
+
+class ServerConnection:
+    """Commands raise `UserError`. When one returns, the lists already show its effect."""
+
+    def __init__(self, chats: OpenChats, url: str = DEFAULT_URL, waits: Waits = USUAL_WAITS) -> None:
+        self._api, self._chats = Api(url, waits), chats
+        self.url = self._api.url
+        self.projects: list[Project] = []
+        self.problem = ""
+        """Why the lists may be out of date."""
+        self.listeners: list[Callable[[], None]] = []
+        self._listed: dict[str, _Listed] = {}
+        self._stale: set[str | None] = set()
+        """Projects to list again; None stands for everything."""
+        self._cursor: tuple[object, object] = None, None
+        self._offline = self._list_problem = ""
+        self._jobs, self._hurry, self._listing = Jobs(), asyncio.Event(), asyncio.Lock()
+
+    async def open(self, *, keep_trying: bool = False) -> None:
+        """Fetch the lists and follow them. With `keep_trying`, a failure only sets `problem`."""
+        try:
+            await self._refresh(None)
+        except UserError as error:
+            if not keep_trying:
+                await self.close()
+                raise
+            self._lost(str(error))
+        connect = partial(self._api.frames, route("workspaces", "events"))
+        self._jobs.start("stream", follow(connect, self._receive, self._lost, self._hurry, self._api.waits))
+
+    async def close(self) -> None:
+        """Open chats have their own connections, and go on."""
+        self.listeners.clear()
+        await self._jobs.end()
+        await self._api.close()
+
+    def retry(self) -> None:
+        self._hurry.set()
+        self._list_soon(None)
+
+    def entries(self) -> list[Entry]:
+        """Return the server's chats, newest first, archived ones too. `unfinished` means that one is running."""
+        return sorted((listed.entry for listed in self._listed.values()), key=lambda entry: -entry.updated)
+
+    def merged(self, saved: Iterable[Entry]) -> list[Entry]:
+        """Return the library's entries and the server's, each chat once."""
+        others = [entry for entry in saved if self.entry_for(entry) is None]
+        return sorted([*self.entries(), *others], key=lambda entry: -entry.updated)
+
+    def entry_for(self, entry: Entry) -> Entry | None:
+        """Return the server's entry for one of its own, or for the library's entry of the same chat's files."""
+        listed = self._listed.get(chat_id(entry.session_id)) if entry.agent == AGENT else None
+        return listed.entry if listed else None
+
+    def is_waiting(self, entry: Entry) -> bool:
+        return self.entry_for(entry) is not None and self._own(entry).waiting
+
+    async def open_chat(self, entry: Entry) -> Chat:
+        return await self._open(entry.session_id, self._own(entry).entry.project)
+
+    async def open_newest(self) -> Chat:
+        """Open the newest chat, or begin one if there is none."""
+        newest = next((entry for entry in self.entries() if not entry.archived), None)
+        return await (self.open_chat(newest) if newest else self.new_chat())
+
+    async def reopen(self, session: str, folder: str) -> Chat | None:
+        """Open a chat if it is still there; without `session`, the one that was begun in `folder`."""
+        await self._refresh(None)
+        if not session:
+            return await self.new_chat(next((project for project in self.projects if project.path == folder), None))
+        listed = self._listed.get(chat_id(session))
+        return await self.open_chat(listed.entry) if listed else None
+
+    async def new_chat(self, project: Project | None = None) -> Chat:
+        """Begin a chat. It takes up the draft of one that was begun in the same project but never sent."""
+        origin = f"{AGENT} server, new chat in {project.path if project else ''}"
+        for chat in self._chats.chats:
+            if isinstance(chat, ServerChat) and chat.origin == origin:
+                if not chat.send_obstacle:
+                    return chat
+                await self._chats.close(chat)
+        snapshot = await self._api.send("POST", route("sessions"), {"workspaceId": project.id if project else None})
+        return await self._open(string(snapshot.get("sessionId")), project.path if project else "", origin)
+
+    async def add_project(self, path: Path | str) -> Project:
+        added = await self._api.send("POST", route("workspaces"), {"path": str(Path(path).expanduser().absolute())})
+        await self._show(None)
+        return _project(added)
+
+    async def rename(self, entry: Entry, title: str) -> None:
+        await self._api.send("PUT", route("sessions", entry.session_id, "title"), {"title": title})
+        await self._show(self._own(entry).project)
+
+    async def pin(self, entry: Entry, pinned: bool) -> None:
+        await self._mark(entry, "pin", pinned=pinned)
+
+    async def set_unread(self, entry: Entry, unread: bool) -> None:
+        """Only versions of Loop after 0.9.1 can mark a chat as unread."""
+        if unread:
+            await self._mark(entry, "unread")
+        else:
+            await self._mark(entry, "read", messageCount=self._own(entry).messages)
+
+    async def archive(self, entry: Entry, archived: bool) -> None:
+        project, body = self._own(entry).project, {"ids": [entry.session_id], "archived": archived}
+        await self._api.send("POST", route("workspaces", project or "global", "archive"), body)
+        await self._show(project)
+
+    async def delete(self, entry: Entry) -> None:
+        """Erase the chat for good, and close it if it is open."""
+        project = self._own(entry).project
+        await self._api.send("DELETE", route("workspaces", project or "global", "sessions", entry.session_id))
+        for chat in self._chats.chats:
+            if chat.id == chat_id(entry.session_id):
+                await self._chats.close(chat)
+        await self._show(project)
+
+    def _own(self, entry: Entry) -> _Listed:
+        if listed := self._listed.get(chat_id(entry.session_id)):
+            return listed
+        raise Refused("session_not_found")
+
+    async def _mark(self, entry: Entry, mark: str, **fields: object) -> None:
+        project = self._own(entry).project
+        await self._api.send(
+            "PUT", route("sessions", entry.session_id, mark), {"workspaceId": project or None} | fields
+        )
+        await self._show(project)
+
+    async def _open(self, session: str, project: str, origin: str = "") -> Chat:
+        backend = LoopBackend(self.url, session, project, self._api.waits)
+        return await self._chats.add(backend, make=partial(ServerChat, backend, origin, self.url))
+
+    def _receive(self, frame: Json) -> bool:
+        kind, seq = frame.get("type"), frame.get("seq")
+        in_order = type(seq) is int and self._cursor == (frame.get("streamId"), seq - 1)
+        self._cursor, self._offline = (frame.get("streamId"), seq), ""
+        if not in_order or kind in ("lists.reset", "projects.changed"):
+            self._list_soon(None)
+        elif kind == "sessions.changed":
+            self._list_soon(string(frame.get("workspaceId")))
+        return True
+
+    def _lost(self, why: str) -> None:
+        self._offline = why
+        self._changed()
+
+    def _list_soon(self, project: str | None) -> None:
+        self._stale.add(project)
+        self._jobs.start("lists", self._list_stale())
+
+    async def _list_stale(self) -> None:
+        while self._stale:
+            await asyncio.sleep(self._api.waits.burst)
+            stale, self._stale = self._stale, set()
+            known = {"", *(project.id for project in self.projects)}
+            try:
+                for project in stale if stale <= known else [None]:
+                    await self._refresh(project)
+            except UserError as error:
+                self._list_problem = str(error)
+                self._changed()
+                if not self._offline:
+                    self._stale.add(None)
+                    await asyncio.sleep(self._api.waits.first_retry)
+
+    async def _show(self, project: str | None) -> None:
+        """The command has succeeded even if its effect cannot be fetched now."""
+        with suppress(UserError):
+            await self._refresh(project)
+
+    async def _refresh(self, only: str | None) -> None:
+        async with self._listing:
+            projects = await self._fetch_projects() if only is None else self.projects
+            listed = {name: old for name, old in self._listed.items() if only not in (None, old.project)}
+            checked = []
+            for project in [Project("", "", ""), *projects]:
+                if only in (None, project.id):
+                    try:
+                        listed |= await self._fetch_chats(project)
+                        project = project._replace(problem="")
+                    except Refused as error:
+                        # One damaged file fails its whole project's list, but not the others.
+                        project = project._replace(problem=str(error))
+                checked.append(project)
+            before = self.projects, self._listed, self.problem
+            self.projects, self._listed, self._list_problem = checked[1:], listed, checked[0].problem
+            if before != (self.projects, self._listed, self._offline or self._list_problem):
+                self._changed()
+
+    async def _fetch_projects(self) -> list[Project]:
+        try:
+            found = await self._api.get(route("workspaces"))
+        except Refused as error:
+            if error.code == "not_found":
+                raise self._api.not_loop() from error
+            raise
+        if not isinstance(found, list) or not all(isinstance(p, dict) and p.keys() >= {"id", "cwd"} for p in found):
+            raise self._api.not_loop()
+        return list(map(_project, found))
+
+    async def _fetch_chats(self, project: Project) -> dict[str, _Listed]:
+        scope, listed = {"workspaceId": project.id} if project.id else {"scope": "global"}, {}
+        for archived in ({}, {"archived": "true"}):
+            for summary in mappings(await self._api.get(route("sessions"), **scope, **archived)):
+                entry = replace(_entry(summary), project=project.path, archived=bool(archived))
+                waiting = bool(summary.get("isWaitingForApproval") or summary.get("isWaitingForUserInput"))
+                listed[entry.id] = _Listed(entry, project.id, waiting, summary.get("messageCount", 0))
+        return listed
+
+    def _changed(self) -> None:
+        self.problem = self._offline or self._list_problem
+        for listener in self.listeners:
+            listener()
+
+
+def _project(found: Json) -> Project:
+    return Project(string(found.get("id")), string(found.get("name")), string(found.get("cwd")))
+
+
+def _entry(summary: Json) -> Entry:
+    session = string(summary.get("id"))
+    return Entry(
+        id=chat_id(session),
+        file="",
+        title=string(summary.get("title")),
+        agent=AGENT,
+        session_id=session,
+        updated=milliseconds(summary.get("updatedAt")) or 0,
+        unfinished=bool(summary.get("isGenerating")),
+        pinned=bool(summary.get("pinnedAt")),
+        unread=bool(summary.get("unread")),
+    )

@@ -1,0 +1,1 @@
+"""Chats that an agent saved on its own."""

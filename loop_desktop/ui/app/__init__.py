@@ -1,0 +1,1 @@
+"""The process that has a window: starting, being the only one, and surviving faults."""

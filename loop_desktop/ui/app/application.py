@@ -1,0 +1,127 @@
+"""Starting and ending the program that has a window."""
+
+import asyncio
+import gc
+import os
+import signal
+import sys
+
+from PySide6.QtCore import QObject, Qt
+from PySide6.QtGui import QIcon
+from PySide6.QtWidgets import QApplication, QMessageBox
+from qasync import QEventLoop
+
+from loop_desktop.chats.launch import Request
+from loop_desktop.host.errors import UserError
+from loop_desktop.host.folders import bundled
+from loop_desktop.host.language import tr
+from loop_desktop.host.processes import started_from_desktop
+from loop_desktop.host.settings import SettingsStore
+from loop_desktop.ui.app.crashes import Crashes, explained
+from loop_desktop.ui.app.single_instance import Instance
+from loop_desktop.ui.base import tasks
+from loop_desktop.ui.base.context import Context
+from loop_desktop.ui.base.desktop import Desktop
+from loop_desktop.ui.base.translations import use_language
+from loop_desktop.ui.window.window import NAME, Window
+
+
+def run(request: Request) -> int:
+    """Show the window until it is closed. A path that cannot be opened raises `UserError`."""
+    if sys.platform == "linux" and not any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))):
+        # Qt would abort.
+        raise UserError(tr("There is no display to open a window on. The subcommands, such as export, need none."))
+    application = QApplication(["loop-desktop"])
+    # On Linux, Qt puts this name in the D-Bus path of the badge, where a space is not allowed.
+    application.setApplicationName(NAME.replace(" ", "") if sys.platform == "linux" else NAME)
+    application.setDesktopFileName("loop-desktop")
+    application.setStyle("Fusion")
+    application.setWindowIcon(QIcon(str(bundled("resources") / "icon.svg")))
+    application.setQuitOnLastWindowClosed(False)
+    # Python's own handler would wait for the next event, and an idle window has none.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    instance = Instance()
+    try:
+        if instance.hand_over(request):
+            return 0
+    except UserError as error:
+        if started_from_desktop():
+            _tell(str(error))
+        raise
+    try:
+        with QEventLoop(application) as loop:
+            tasks.use_loop(loop)
+            loop.run_until_complete(_serve(application, instance, request))
+    finally:
+        instance.release()
+    return 0
+
+
+def _tell(problem: str) -> None:
+    """Show why there will be no window, to someone who has no terminal to read it in."""
+    box = QMessageBox(QMessageBox.Icon.Warning, NAME, problem)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.exec()
+
+
+class Session(QObject):
+    """The one window, which is replaced when the language changes."""
+
+    def __init__(self, context: Context) -> None:
+        super().__init__()
+        self._context = context
+        self._language = context.settings.current.language
+        use_language(self._language)
+        self.window = Window(context)
+        self.window.restore_layout()
+        self.window.show()
+        context.changed.connect(self._follow_language)
+
+    async def take(self, request: Request) -> None:
+        from loop_desktop.ui.notifier.notifier import bring_forward
+
+        with explained(request, self.window.switcher.failed.emit):
+            await self.window.carry_out(request)
+        bring_forward(self.window)
+
+    def _follow_language(self) -> None:
+        async def switch() -> None:
+            self.window = await self.window.successor()
+            self.window.run("settings")
+
+        if (language := self._context.settings.current.language) != self._language:
+            self._language = language
+            use_language(language)
+            tasks.start(switch(), self._context.said.emit)
+
+
+async def _serve(application: QApplication, instance: Instance, request: Request) -> None:
+    closed = asyncio.Event()
+    application.lastWindowClosed.connect(closed.set)
+    context = Context(SettingsStore(), Desktop())
+    crashes = Crashes(context, context.said.emit)
+    session = Session(context)
+    window = session.window
+    try:
+        with crashes.survived(), explained(request, window.switcher.failed.emit):
+            await (window.switcher.restore() if request == Request() else window.carry_out(request))
+        await _first_paint(window)
+        window.complete()
+        instance.listen(session.take)
+        if problem := context.settings.problem or window.switcher.marks.problem:
+            context.said.emit(problem)
+        # What exists by now stays for good, and later collections need not visit it.
+        gc.freeze()
+        gc.enable()
+        await closed.wait()
+    finally:
+        instance.stop_listening()
+        await session.window.shut_down()
+
+
+async def _first_paint(window: Window) -> None:
+    """A window that opens minimized is never painted, so the wait has an end."""
+    for _ in range(100):
+        await asyncio.sleep(0.02)
+        if not window.page or window.page.is_painted:
+            return

@@ -1,0 +1,106 @@
+"""One window for each data folder: a second launch hands its request to the first."""
+
+import contextlib
+import hashlib
+import json
+import os
+import sys
+import time
+from collections.abc import Awaitable, Callable
+from typing import TYPE_CHECKING
+
+import msgspec
+from PySide6.QtCore import QLockFile, QObject
+
+from loop_desktop.chats.launch import Request
+from loop_desktop.host.errors import UserError
+from loop_desktop.host.folders import data_folder
+from loop_desktop.host.language import tr
+from loop_desktop.ui.base import tasks
+
+if TYPE_CHECKING:
+    from PySide6.QtNetwork import QLocalSocket
+
+START_SECONDS, ANSWER_MS = 20, 120_000
+LONGEST_SOCKET_PATH = 90
+
+
+class Instance(QObject):
+    def __init__(self) -> None:
+        super().__init__()
+        folder = data_folder().absolute()
+        with contextlib.suppress(OSError):
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        self._lock = QLockFile(str(folder / "window.lock"))
+        self._lock.setStaleLockTime(0)
+        self._name = str(folder / "window")
+        if sys.platform == "win32" or len(os.fsencode(self._name)) > LONGEST_SOCKET_PATH:
+            self._name = "loop-desktop-" + hashlib.sha256(os.fsencode(folder.resolve())).hexdigest()[:16]
+        self._stop_listening: Callable[[], None] = lambda: None
+
+    def hand_over(self, request: Request) -> bool:
+        """Return False if this is the first launch. What the running window refuses raises `UserError`."""
+        deadline = time.monotonic() + START_SECONDS
+        while not self._lock.tryLock(0) and self._lock.error() == QLockFile.LockError.LockFailedError:
+            from PySide6.QtNetwork import QLocalSocket
+
+            socket = QLocalSocket()
+            socket.connectToServer(self._name)
+            if socket.waitForConnected(1000):
+                socket.write(json.dumps(msgspec.to_builtins(request)).encode() + b"\n")
+                while not socket.canReadLine() and socket.waitForReadyRead(ANSWER_MS):
+                    pass
+                if socket.canReadLine():
+                    if problem := json.loads(bytes(socket.readLine().data())):
+                        raise UserError(problem)
+                    return True
+            if time.monotonic() > deadline:
+                raise UserError(tr("Loop Desktop is already running, but does not answer."))
+            time.sleep(0.1)
+        return False
+
+    def listen(self, carry_out: Callable[[Request], Awaitable[None]]) -> None:
+        from PySide6.QtNetwork import QLocalServer
+
+        async def answer(socket: "QLocalSocket", line: bytes) -> None:
+            problem = ""
+            try:
+                await carry_out(_parsed(line))
+            except UserError as error:
+                problem = str(error)
+            finally:
+                socket.write(json.dumps(problem).encode() + b"\n")
+                socket.flush()
+                socket.deleteLater()
+
+        def accept() -> None:
+            socket = server.nextPendingConnection()
+
+            def read() -> None:
+                if socket.canReadLine():
+                    tasks.start(answer(socket, bytes(socket.readLine().data())), lambda _: None)
+
+            socket.readyRead.connect(read)
+            read()
+
+        if self._lock.isLocked():
+            server = QLocalServer(self)
+            server.setSocketOptions(QLocalServer.SocketOption.UserAccessOption)
+            server.newConnection.connect(accept)
+            QLocalServer.removeServer(self._name)
+            server.listen(self._name)
+            self._stop_listening = server.close
+
+    def stop_listening(self) -> None:
+        """A launch from now on waits for this process to save everything and `release`."""
+        self._stop_listening()
+
+    def release(self) -> None:
+        self._lock.unlock()
+
+
+def _parsed(line: bytes) -> Request:
+    with contextlib.suppress(ValueError):
+        if (request := msgspec.convert(json.loads(line), Request)).version == Request().version:
+            return request
+    raise UserError(tr("Another version of Loop Desktop is running. Quit it first."))

@@ -1,0 +1,1 @@
+"""What every widget needs: the theme, icons, commands, keys and tasks."""

@@ -1,0 +1,44 @@
+"""What all widgets share: the settings, the desktop, and the theme that follows from both."""
+
+from PySide6.QtCore import QObject, Signal
+
+from loop_desktop.host.settings import SettingsStore
+from loop_desktop.ui.base.desktop import Desktop
+from loop_desktop.ui.base.theme import Theme
+
+
+class Context(QObject):
+    changed = Signal()
+    """A setting or a system preference has changed. `theme` is a new object only if it differs."""
+
+    said = Signal(str)
+    """A short message for the user that needs no answer."""
+
+    def __init__(self, settings: SettingsStore, desktop: Desktop) -> None:
+        super().__init__()
+        self.settings = settings
+        self.desktop = desktop
+        self.theme = Theme(dark=self._is_dark(), text_size=settings.current.text_size)
+        settings.listeners.append(self._refresh)
+        desktop.changed.connect(self._refresh)
+
+    @property
+    def animates(self) -> bool:
+        motion = self.settings.current.motion
+        return not self.desktop.prefers_stillness() if motion == "system" else motion == "full"
+
+    def change(self, **values: object) -> None:
+        """Change settings, and say so if they cannot be saved."""
+        self.settings.change(**values)
+        if self.settings.problem:
+            self.said.emit(self.settings.problem)
+
+    def _is_dark(self) -> bool:
+        appearance = self.settings.current.appearance
+        return self.desktop.prefers_dark() if appearance == "system" else appearance == "dark"
+
+    def _refresh(self) -> None:
+        dark, text_size = self._is_dark(), self.settings.current.text_size
+        if (dark, text_size) != (self.theme.dark, self.theme.text_size):
+            self.theme = Theme(dark=dark, text_size=text_size)
+        self.changed.emit()

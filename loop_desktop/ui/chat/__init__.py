@@ -1,0 +1,1 @@
+"""The pages that the window shows: a chat, or the welcome."""

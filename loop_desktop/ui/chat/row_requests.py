@@ -1,0 +1,152 @@
+"""What a timeline's rows lead to: panels and files at full size, the editor, and sub-agents."""
+
+import asyncio
+from collections.abc import Coroutine
+from pathlib import PurePath
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QMenu
+
+from loop_desktop.backends.interface import Backend
+from loop_desktop.conversation.messages import File, Text, ToolCall
+from loop_desktop.conversation.reducer import Conversation
+from loop_desktop.host.errors import UserError
+from loop_desktop.host.language import tr
+from loop_desktop.markup.targets import local_path, split_line
+from loop_desktop.timeline import calls
+from loop_desktop.timeline.details import ChangedFileRow, ChildRow, ListingRow, activity_of
+from loop_desktop.timeline.rows import FileRow, GalleryRow, Key, PanelsRow, Row, ToolRow
+from loop_desktop.ui.base import tasks
+from loop_desktop.ui.base.file_watcher import watch
+from loop_desktop.ui.media.row_media import Files
+from loop_desktop.ui.timeline.rows.layout import Layout
+from loop_desktop.ui.timeline.view import TimelineView
+from loop_desktop.ui.widgets.buttons import IconButton
+
+if TYPE_CHECKING:
+    from loop_desktop.ui.reading.rows_viewer import RowsViewer
+
+
+class ToolActions(QObject):
+    def __init__(self, view: TimelineView, backend: Backend | None = None) -> None:
+        super().__init__(view)
+        self._view = view
+        self._backend = backend
+        self._conversation = view.timeline.conversation
+        self._summed_up: set[tuple[str, str]] = set()
+        view.text_opened.connect(self._show_text)
+        view.asked.connect(self._serve)
+        view.menu_opening.connect(self._add_to_menu)
+        view.refreshed.connect(self._sum_up_children)
+
+    def _start(self, work: Coroutine[Any, Any, None]) -> None:
+        task = tasks.start(work, self._view.context.said.emit)
+        self.destroyed.connect(task.cancel)
+
+    def _open(self, title: str, conversation: Conversation, files: Files | None = None) -> "RowsViewer":
+        from loop_desktop.ui.reading.rows_viewer import RowsViewer
+
+        viewer = RowsViewer(self._view.context, title, conversation, self._view, files)
+        viewer.open()
+        return viewer
+
+    def _show_text(self, title: str, text: str) -> None:
+        from loop_desktop.ui.reading.rows_viewer import holding
+
+        self._open(title, holding(Text(text)))
+
+    def _serve(self, request: calls.Request) -> None:
+        if isinstance(request, calls.OpenPanel):
+            from loop_desktop.ui.reading.rows_viewer import holding
+
+            viewer = self._open(request.title, holding(Text(request.content.whole())))
+            viewer.view.delegate.frame.terminal = request.content
+        elif isinstance(request, calls.OpenFile):
+            self._start(self._show_file(request))
+        else:
+            self._start(self._show_child(request.call))
+
+    async def _show_file(self, file: calls.OpenFile) -> None:
+        from loop_desktop.host.editor import local_file, read_text
+        from loop_desktop.ui.reading.rows_viewer import holding
+
+        text = await asyncio.to_thread(lambda: read_text(local_file(self._conversation.info.project, file.path)))
+        viewer = self._open(file.path, holding(File(file.path, text)))
+        viewer.go_to_line(file.line)
+        for icon, title, handler in (
+            ("copy", tr("Copy path"), lambda: self._copy_path(file)),
+            ("square-pen", tr("Open in editor"), lambda: self._start(self._edit(file))),
+        ):
+            button = IconButton(self._view.context, icon, title)
+            button.clicked.connect(handler)
+            viewer.tools.addWidget(button)
+
+    async def _edit(self, file: calls.OpenFile) -> None:
+        from loop_desktop.host.editor import local_file, open_in_editor
+
+        project, editor = self._conversation.info.project, self._view.context.settings.current.editor
+        await asyncio.to_thread(lambda: open_in_editor(local_file(project, file.path), file.line, editor))
+
+    def _copy_path(self, file: calls.OpenFile) -> None:
+        self._view.copy(str(PurePath(self._conversation.info.project) / file.path))
+
+    async def _show_child(self, call: ToolCall) -> None:
+        from loop_desktop.chats.saved.sub_agents import open_child
+
+        chat = await open_child(self._backend, self._conversation.info, call, watch)
+        viewer = self._open(call.target or call.title or tr("Sub-agent"), chat.conversation, chat.backend.files)
+        ToolActions(viewer.view, chat.backend)
+        chat.listeners.append(viewer.view.notice)
+        viewer.finished.connect(chat.listeners.clear)
+        viewer.destroyed.connect(lambda: tasks.start(chat.close(), str))
+
+    def _sum_up_children(self) -> None:
+        for drawn in self._view.drawn.values():
+            row = drawn.layout.row
+            if isinstance(row, ChildRow) and not row.call.child_calls:
+                # Read again when the call ends: the child has done more by then.
+                state = row.call.child_session, row.call.status
+                if state not in self._summed_up:
+                    self._summed_up.add(state)
+                    self._start(self._sum_up(row))
+
+    async def _sum_up(self, row: ChildRow) -> None:
+        from loop_desktop.chats.saved.sub_agents import open_child
+
+        try:
+            chat = await open_child(self._backend, self._conversation.info, row.call)
+        except UserError:
+            return
+        await chat.close()
+        made = tuple(
+            part for message in chat.conversation.messages for part in message.parts if isinstance(part, ToolCall)
+        )
+        self._view.timeline.display.activities[row.call.child_session] = activity_of(made) or tr("Used no tools")
+        self._view.rebuild(row.key[0])
+
+    def _add_to_menu(self, menu: QMenu, key: Key | None) -> None:
+        drawn = self._view.drawn.get(key) if key else None
+        if file := drawn and (_file_of(drawn.layout.row) or self._linked_file(drawn.layout)):
+            menu.addSeparator()
+            if not isinstance(drawn and drawn.layout.row, GalleryRow):
+                menu.addAction(tr("View file"), lambda: self._serve(file))
+            menu.addAction(tr("Open in editor"), lambda: self._start(self._edit(file)))
+            menu.addAction(tr("Copy path"), lambda: self._copy_path(file))
+
+    def _linked_file(self, layout: Layout[Row]) -> calls.OpenFile | None:
+        """Return the local file of the link, card or thumbnail that is in keyboard focus or under the mouse."""
+        attention, row = self._view.attention, layout.row
+        spot = attention.focused_spot if attention.by_keyboard else attention.hovered_spot
+        target = layout.targets[spot[1]] if spot and spot[0] == row.key else None
+        target = target or (layout.default_target() if isinstance(row, FileRow | GalleryRow) else None)
+        path = local_path(target.address) if target else ""
+        return calls.OpenFile(*split_line(path)) if path else None
+
+
+def _file_of(row: Row) -> calls.OpenFile | None:
+    if isinstance(row, ToolRow | PanelsRow):
+        return calls.file_of(row.call)
+    if isinstance(row, ChangedFileRow):
+        return calls.OpenFile(row.changes[0].path, calls.first_line(row.changes))
+    return calls.OpenFile(row.path, row.new_start or 1) if isinstance(row, ListingRow) and row.path else None

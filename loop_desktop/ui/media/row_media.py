@@ -1,0 +1,61 @@
+"""What rows show that takes time to get. Each kind is loaded when the first row asks for it."""
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import TYPE_CHECKING, TypeVar
+
+from loop_desktop.conversation.reducer import Conversation
+from loop_desktop.ui.media.surface import Surface
+
+if TYPE_CHECKING:
+    from loop_desktop.files.gate import Gate
+    from loop_desktop.files.source import FileSource
+    from loop_desktop.ui.media.cards import Cards
+    from loop_desktop.ui.media.figures import Figures
+    from loop_desktop.ui.media.thumbnails import Thumbnails
+
+Files = Callable[[Conversation], "FileSource"]
+Loader = TypeVar("Loader", "Figures", "Thumbnails", "Cards")
+
+
+class RowMedia:
+    """Owns the loaders of one timeline."""
+
+    def __init__(self, surface: Surface, conversation: Conversation, files: Files | None) -> None:
+        self.surface = surface
+        self.in_use: list[Figures | Thumbnails | Cards] = []
+        self._conversation = conversation
+        self._files = files
+
+    @cached_property
+    def gate(self) -> "Gate":
+        from loop_desktop.files.gate import Gate
+
+        return Gate(self._files(self._conversation) if self._files else None)
+
+    @cached_property
+    def figures(self) -> "Figures":
+        from loop_desktop.ui.media.figures import Figures
+
+        return self._use(Figures(self.surface))
+
+    @cached_property
+    def thumbnails(self) -> "Thumbnails":
+        from loop_desktop.ui.media.thumbnails import Thumbnails
+
+        return self._use(Thumbnails(self.surface, self.gate))
+
+    @cached_property
+    def cards(self) -> "Cards":
+        from loop_desktop.ui.media.cards import Cards
+
+        return self._use(Cards(self.surface, self.gate))
+
+    def rest(self) -> None:
+        """Stop all work and playback. Rows ask again when they are next shown."""
+        for loader in self.in_use:
+            loader.rest()
+
+    def _use(self, loader: Loader) -> Loader:
+        self.in_use.append(loader)
+        return loader

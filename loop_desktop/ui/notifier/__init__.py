@@ -1,0 +1,1 @@
+"""Feature: notifications and the badge."""

@@ -1,0 +1,80 @@
+"""Desktop notifications and the application's badge, for chats that want the user while out of sight."""
+
+import contextlib
+import sys
+from html import escape
+
+from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QApplication, QSystemTrayIcon, QWidget
+
+from loop_desktop.chats.chat import Alert, Chat
+from loop_desktop.host.language import later, tr
+from loop_desktop.host.lookup import find_program
+from loop_desktop.host.processes import DEVNULL, spawn
+from loop_desktop.ui.base import tasks
+from loop_desktop.ui.base.announce import announce
+from loop_desktop.ui.base.context import Context
+from loop_desktop.ui.chat.pages import Switcher
+
+_WORDS = {
+    Alert.WAITING: later("{agent} is waiting for your approval"),
+    Alert.ASKING: later("{agent} has a question for you"),
+    Alert.FINISHED: later("{agent} has finished"),
+    Alert.FAILED: later("{agent} could not finish"),
+}
+
+
+class Notifier(QObject):
+    def __init__(self, context: Context, window: QWidget, switcher: Switcher) -> None:
+        super().__init__(window)
+        self._context, self._window, self._switcher = context, window, switcher
+        self._tray: QSystemTrayIcon | None = None
+        self._latest: Chat | None = None
+        self.badge = 0
+        switcher.chats.alert_listeners.append(self._alert)
+        switcher.chats.listeners.append(self._count)
+
+    def _count(self) -> None:
+        count, application = sum(c.unread or c.waiting for c in self._switcher.chats.chats), QApplication.instance()
+        if count != self.badge and isinstance(application, QApplication):
+            self.badge = count
+            application.setBadgeNumber(count)
+            if self._tray and not count:
+                self._tray.hide()
+
+    def _alert(self, chat: Chat, alert: Alert) -> None:
+        self._latest = chat
+        heading = tr(_WORDS[alert], agent=chat.conversation.info.agent)
+        # Linux notification servers read the body as markup.
+        body = escape(chat.title, quote=False) if sys.platform == "linux" else chat.title
+        announce(self._window, f"{heading}: {chat.title}")
+        if not self._context.settings.current.notifications:
+            return
+        QApplication.alert(self._window)
+        if QSystemTrayIcon.isSystemTrayAvailable() and QSystemTrayIcon.supportsMessages():
+            if not self._tray:
+                self._tray = QSystemTrayIcon(self._window.windowIcon(), self)
+                self._tray.messageClicked.connect(self._visit)
+                self._tray.activated.connect(self._visit)
+            self._tray.show()
+            self._tray.showMessage(heading, body, self._window.windowIcon())
+        elif program := find_program("notify-send"):
+            tasks.start(_run([program, "--app-name=Loop Desktop", "--", heading, body]), self._switcher.failed.emit)
+
+    def _visit(self) -> None:
+        if self._latest in self._switcher.chats.chats:
+            self._switcher.show(self._latest)
+        bring_forward(self._window)
+
+
+def bring_forward(window: QWidget) -> None:
+    if window.isMinimized():
+        window.showNormal()
+    window.raise_()
+    window.activateWindow()
+
+
+async def _run(command: list[str]) -> None:
+    with contextlib.suppress(ValueError):
+        async with await spawn(command, stdin=DEVNULL, stdout=DEVNULL, stderr=DEVNULL) as child:
+            await child.process.wait()

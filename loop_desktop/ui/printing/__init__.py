@@ -1,0 +1,1 @@
+"""A whole chat as PDF or PNG."""

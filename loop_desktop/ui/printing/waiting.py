@@ -1,0 +1,65 @@
+"""Waiting for a row's thumbnails and figures, where it is painted only once."""
+
+import asyncio
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from PySide6.QtGui import QImage, QPainter
+
+from loop_desktop.conversation.reducer import Conversation
+from loop_desktop.timeline.rows import Key, Row
+from loop_desktop.ui.media.row_media import RowMedia
+from loop_desktop.ui.media.surface import Surface
+from loop_desktop.ui.timeline.delegate import RowDelegate
+from loop_desktop.ui.timeline.rows.layout import Look
+
+if TYPE_CHECKING:
+    from loop_desktop.files.source import FileSource
+
+
+class _PaperSurface(Surface):
+    def __init__(self, scale: float) -> None:
+        self.row: Key | None = None
+        self.scale = scale
+
+    def ratio(self) -> float:
+        return self.scale
+
+    def in_sight(self, key: Key) -> bool:
+        return key == self.row
+
+
+def completed(delegate: RowDelegate, rows: Iterator[Row], ratio: float = 1.0) -> Iterator[Row]:
+    """Yield each row once the delegate can paint all of it. Remote images are never fetched."""
+    if asyncio._get_running_loop():
+        # Nothing can be waited for from inside the window's own loop.
+        yield from rows
+        return
+    surface = _PaperSurface(ratio)
+    media = RowMedia(surface, delegate.frame.timeline.conversation, _local_files)
+    delegate.frame.media = media
+    scratch = QImage(1, 1, QImage.Format.Format_RGB32)
+
+    async def complete(row: Row) -> Row:
+        surface.row = row.key
+        while True:
+            with QPainter(scratch) as painter:
+                delegate.paint_row(painter, row, 0, 0, Look(), [])
+            if not (pending := [part.task for part in media.in_use if part.task and not part.task.done()]):
+                return row
+            await asyncio.gather(*pending)
+            delegate.forget(row.key)
+
+    loop = asyncio.new_event_loop()
+    try:
+        yield from (loop.run_until_complete(complete(row)) for row in rows)
+    finally:
+        if media.in_use:
+            loop.run_until_complete(media.figures.renderer.close())
+        loop.close()
+
+
+def _local_files(conversation: Conversation) -> "FileSource":
+    from loop_desktop.files.local import LocalFiles
+
+    return LocalFiles(conversation)

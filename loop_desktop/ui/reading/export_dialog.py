@@ -1,0 +1,91 @@
+"""Choosing a format and a file to export a chat to."""
+
+import re
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import (
+    QButtonGroup,
+    QCheckBox,
+    QDialog,
+    QFileDialog,
+    QHBoxLayout,
+    QPushButton,
+    QRadioButton,
+    QVBoxLayout,
+)
+
+from loop_desktop.export.in_background import export_to
+from loop_desktop.host.language import later, tr
+from loop_desktop.ui.base import tasks
+from loop_desktop.ui.timeline.canvas import Canvas
+from loop_desktop.ui.widgets import plain_text
+from loop_desktop.ui.widgets.file_dialog import FileDialog
+
+FORMATS = {
+    "md": later("Markdown"),
+    "html": later("Web page"),
+    "pdf": later("PDF"),
+    "png": later("Picture"),
+    "txt": later("Plain text"),
+    "json": later("JSON"),
+}
+
+
+class ExportDialog(QDialog):
+    def __init__(self, canvas: Canvas) -> None:
+        super().__init__(canvas)
+        self._canvas = canvas
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setWindowTitle(tr("Export chat"))
+        self.setMinimumWidth(340)
+        column = QVBoxLayout(self)
+        column.setContentsMargins(22, 18, 22, 18)
+        column.setSpacing(9)
+        column.addWidget(plain_text.label(tr("Export chat"), "title"))
+        self.formats = QButtonGroup(self)
+        for number, (suffix, title) in enumerate(FORMATS.items()):
+            button = QRadioButton(f"{tr(title)} (.{suffix})")
+            self.formats.addButton(button, number)
+            column.addWidget(button)
+        self.formats.button(0).setChecked(True)
+        self.formats.button(0).setFocus()
+        self.tools = QCheckBox(tr("Include tool parameters and output"))
+        self.thinking = QCheckBox(tr("Include thinking"))
+        self.thinking.setChecked(canvas.timeline.display.thinking)
+        cancel, save = QPushButton(tr("Cancel")), QPushButton(tr("Save as…"), default=True)
+        save.setObjectName("primary")
+        cancel.clicked.connect(self.reject)
+        save.clicked.connect(self._choose_file)
+        buttons = QHBoxLayout()
+        buttons.addStretch(1)
+        buttons.addWidget(cancel)
+        buttons.addWidget(save)
+        column.addSpacing(8)
+        column.addWidget(self.tools)
+        column.addWidget(self.thinking)
+        column.addSpacing(8)
+        column.addLayout(buttons)
+
+    def _choose_file(self) -> None:
+        suffix = list(FORMATS)[self.formats.checkedId()]
+        name = " ".join(re.findall(r"[\w-]+", self._canvas.timeline.conversation.title))[:60] or tr("Untitled chat")
+        dialog = FileDialog(self, tr("Export chat"), str(Path.home() / f"{name}.{suffix}"))
+        dialog.setNameFilter(f"*.{suffix}")
+        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+        dialog.setDefaultSuffix(suffix)
+        dialog.fileSelected.connect(lambda chosen: self._export(Path(chosen), suffix))
+        dialog.open()
+
+    def _export(self, output: Path, suffix: str) -> None:
+        context, conversation = self._canvas.context, self._canvas.timeline.conversation
+        options = ["--format", suffix, "--theme", "dark" if context.theme.dark and suffix != "pdf" else "light"]
+        options += ["--tools"] * self.tools.isChecked() + ["--thinking"] * self.thinking.isChecked()
+
+        async def export() -> None:
+            context.said.emit(tr("Exporting…"))
+            await export_to(output, conversation, options)
+            context.said.emit(tr("Saved {name}", name=output.name))
+
+        tasks.start(export(), context.said.emit)
+        self.accept()

@@ -1,0 +1,1 @@
+"""Feature: beginning a chat."""

@@ -1,0 +1,180 @@
+"""Beginning a chat: the project folder, and whichever agents and models this computer has."""
+
+import asyncio
+import os
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+from urllib.parse import urlsplit
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QLineEdit, QVBoxLayout, QWidget
+
+from loop_desktop.backends.acp.agents.agent import Agent
+from loop_desktop.backends.acp.agents.built_in import BuiltIn
+from loop_desktop.backends.acp.agents.presets import PRESETS, agent_named
+from loop_desktop.chats.launch import Request
+from loop_desktop.host.errors import UserError
+from loop_desktop.host.folders import is_installed_here
+from loop_desktop.host.imports import import_in_background
+from loop_desktop.host.language import tr
+from loop_desktop.host.model_profiles import PROVIDERS, Profile, load_profiles
+from loop_desktop.host.model_servers import providers_with_keys, running_ollama
+from loop_desktop.ui.base import tasks
+from loop_desktop.ui.base.context import Context
+from loop_desktop.ui.chat.pages import Switcher
+from loop_desktop.ui.settings.model_form import ModelForm
+from loop_desktop.ui.start.servers import Servers
+from loop_desktop.ui.widgets import plain_text
+from loop_desktop.ui.widgets.buttons import FlatButton, IconButton
+from loop_desktop.ui.widgets.file_dialog import FileDialog
+
+if TYPE_CHECKING:
+    from loop_desktop.chats.loop.connection import ServerConnection
+
+
+def ollama_address() -> str:
+    """`OLLAMA_HOST` is how Ollama's own client is told."""
+    host = os.environ.get("OLLAMA_HOST", "").strip()
+    if not host or "://" in host:
+        return host or PROVIDERS["ollama"].url
+    return f"http://{host}" if ":" in host.rpartition("]")[2] else f"http://{host}:11434"
+
+
+class Starter(QWidget):
+    def __init__(self, context: Context, switcher: Switcher, servers: Servers) -> None:
+        super().__init__()
+        self._context, self._switcher, self._servers = context, switcher, servers
+        servers.changed.connect(self._offer)
+        self._looking: asyncio.Task[None] | None = None
+        self._ollama: list[Profile] = []
+        self.offers: list[FlatButton] = []
+        self.project = QLineEdit(placeholderText=tr("The folder that the agent works in"))
+        self.project.setAccessibleName(tr("Project folder"))
+        self.project.returnPressed.connect(lambda: self.offers[0].setFocus(Qt.FocusReason.TabFocusReason))
+        self._browse = IconButton(context, "folder-open", tr("Choose a folder…"))
+        self._browse.clicked.connect(self._choose_folder)
+        self.command = QLineEdit(placeholderText=tr("Any other ACP agent: type its command and press Enter"))
+        self.command.setAccessibleName(tr("Command of another agent"))
+        self.command.returnPressed.connect(lambda: self._begin(lambda: agent_named(self.command.text())))
+        card = QFrame()
+        card.setObjectName("card")
+        self._list = QVBoxLayout(card)
+        self._list.setContentsMargins(5, 5, 5, 5)
+        self._list.setSpacing(0)
+        folder = QHBoxLayout()
+        folder.addWidget(self.project)
+        folder.addWidget(self._browse)
+        column = QVBoxLayout(self)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(6)
+        column.addWidget(plain_text.label(tr("Project folder"), "caption"))
+        column.addLayout(folder)
+        column.addSpacing(8)
+        column.addWidget(plain_text.label(tr("Start a chat with"), "caption"))
+        column.addWidget(card)
+        column.addWidget(self.command)
+        self.setFocusProxy(self.project)
+
+    def refresh(self) -> None:
+        if self._switcher.project or not self.project.text():
+            self.project.setText(self._switcher.project or _usual_project())
+        self._offer()
+        self.stop()
+        self._looking = tasks.start(self._look_for_ollama(), self._switcher.failed.emit)
+
+    def stop(self) -> None:
+        if self._looking:
+            self._looking.cancel()
+
+    async def _look_for_ollama(self) -> None:
+        await import_in_background("httpx")
+        if (found := await running_ollama(ollama_address())) != self._ollama:
+            self._ollama = found
+            self._offer()
+
+    def _offer(self) -> None:
+        focused = next((button.accessibleName() for button in self.offers if button.hasFocus()), None)
+        for button in self.offers:
+            button.hide()
+            button.deleteLater()
+        self.offers = []
+        try:
+            profiles = load_profiles()
+        except UserError as error:
+            profiles = []
+            self._switcher.failed.emit(str(error))
+        agents = [(agent := preset(), agent.installed()) for preset in PRESETS]
+        for profile in profiles:
+            self._add("sparkles", profile.model, urlsplit(profile.url).netloc, partial(self._use, profile))
+        for agent in (agent for agent, installed in agents if installed):
+            self._add("bot", agent.label, tr("Installed"), partial(self._begin, type(agent)))
+        for command in self._context.settings.current.agent_commands:
+            self._add("bot", command, tr("Your command"), partial(self._begin, partial(agent_named, command)))
+        for connection in self._servers.connections:
+            self._add("server", "Loop", urlsplit(connection.url).netloc, partial(self._begin_on, connection))
+        if self._ollama:
+            self._add("cpu", "Ollama", tr("Running"), partial(self._ask, self._ollama[0], listed=True))
+        for name in providers_with_keys():
+            found = tr("Key found in {variable}", variable=PROVIDERS[name].variable)
+            self._add("key-round", PROVIDERS[name].label, found, partial(self._ask, Profile(name), listed=True))
+        self._add("plus", tr("Add a model…"), tr("An API key or a local server"), partial(self._ask, Profile("openai")))
+        for agent in (agent for agent, installed in agents if not installed):
+            button = self._add("download", agent.label, tr("Not installed"), partial(self._begin, type(agent)), True)
+            button.setToolTip(plain_text.tooltip(agent.install_hint()))
+        for button in self.offers:
+            if button.accessibleName() == focused:
+                button.setFocus()
+
+    def _add(self, icon: str, title: str, note: str, action: Callable[[], None], muted: bool = False) -> FlatButton:
+        button = FlatButton(self._context, title, icon_name=icon, muted=muted)
+        button.hint = note
+        button.setAccessibleDescription(note)
+        button.clicked.connect(lambda: action())
+        self._list.addWidget(button)
+        button.show()
+        self.offers.append(button)
+        return button
+
+    def _ask(self, server: Profile, *, listed: bool = False) -> None:
+        form = ModelForm(server, self._saved, self)
+        form.open()
+        if listed:
+            form.list_models()
+
+    def _saved(self, profile: Profile) -> None:
+        self._offer()
+        self._use(profile)
+
+    def _use(self, profile: Profile) -> None:
+        self._begin(lambda: BuiltIn(profile.arguments()))
+
+    def _begin(self, make: Callable[[], Agent]) -> None:
+        async def begin() -> None:
+            if not (folder := self.project.text().strip()):
+                self.project.setFocus()
+                raise UserError(tr("Choose a project folder first."))
+            agent, path = make(), os.path.abspath(os.path.expanduser(folder))  # noqa: PTH100, PTH111 (~nobody raises)
+            await self._switcher.carry_out(Request(path=path, agent=(agent.id, *agent.arguments)))
+
+        self._switcher.later(begin())
+
+    def _begin_on(self, server: "ServerConnection") -> None:
+        """A Loop server also takes a chat without a project, for which the folder is left empty."""
+        self._switcher.later(self._servers.begin(server, self.project.text().strip()))
+
+    def _choose_folder(self) -> None:
+        dialog = FileDialog(self, tr("Choose a project folder"), self.project.text() or str(Path.home()))
+        dialog.setFileMode(FileDialog.FileMode.Directory)
+        dialog.fileSelected.connect(self.project.setText)
+        dialog.open()
+
+
+def _usual_project() -> str:
+    """A launcher starts us in the home, the root or our own folder, and none should become a project by default."""
+    try:
+        here = Path.cwd()
+    except OSError:
+        return ""
+    return "" if here in (Path.home(), here.parent) or is_installed_here(here) else str(here)

@@ -1,0 +1,140 @@
+"""Buttons that follow the theme."""
+
+from PySide6.QtCore import QPointF, QRectF, QSize, Qt
+from PySide6.QtGui import QColor, QFontMetrics, QKeyEvent, QPainter, QPaintEvent, QPen, QWheelEvent
+from PySide6.QtWidgets import QAbstractButton, QComboBox, QSizePolicy, QToolButton, QWidget
+
+from loop_desktop.ui.base.context import Context
+from loop_desktop.ui.base.icons import draw_icon, icon
+from loop_desktop.ui.base.theme import font
+from loop_desktop.ui.widgets.list_rows import draw_line
+
+_ENTER = Qt.Key.Key_Return, Qt.Key.Key_Enter
+
+
+class IconButton(QToolButton):
+    def __init__(
+        self, context: Context, icon_name: str, title: str, parent: QWidget | None = None, *, colour: str = "muted"
+    ) -> None:
+        super().__init__(parent)
+        self._context = context
+        self._icon_name, self._colour = icon_name, colour
+        self.setToolTip(title)
+        self.setAccessibleName(title)
+        self.setIconSize(QSize(16, 16))
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.toggled.connect(self._tint)
+        context.changed.connect(self._tint)
+        self._tint()
+
+    def keyPressEvent(self, event: QKeyEvent, /) -> None:
+        if event.key() in _ENTER:
+            self.click()
+        else:
+            super().keyPressEvent(event)
+
+    def _tint(self) -> None:
+        self.setIcon(icon(self._icon_name, self._context.theme["accent" if self.isChecked() else self._colour]))
+
+
+class Glyph(QWidget):
+    """An icon that only decorates the words beside it."""
+
+    def __init__(self, context: Context, icon_name: str, colour: str) -> None:
+        super().__init__()
+        self._context, self._icon_name, self._colour = context, icon_name, colour
+        self.setFixedSize(16, 18)
+
+    def paintEvent(self, event: QPaintEvent, /) -> None:
+        with QPainter(self) as painter:
+            draw_icon(painter, self._icon_name, self._context.theme[self._colour], QPointF(8, 9), 16)
+
+
+class FlatButton(QAbstractButton):
+    """An icon, a literal label that shrinks to fit, and a smaller hint at the far end."""
+
+    def __init__(
+        self, context: Context, label: str = "", *, icon_name: str = "", hint: str = "", muted: bool = False
+    ) -> None:
+        super().__init__()
+        self._context, self._icon_name, self._muted = context, icon_name, muted
+        self.hint = hint.replace("+", " ")
+        self.trailing_icon = ""
+        self.look = "flat"
+        """Or `outlined`, or `primary`."""
+        self.set_label(label)
+        self.setAttribute(Qt.WidgetAttribute.WA_Hover)
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
+
+    def set_label(self, label: str) -> None:
+        # As the button's text, an ampersand would make a shortcut.
+        self.label = label
+        self.setAccessibleName(label)
+        self.updateGeometry()
+        self.update()
+
+    def sizeHint(self) -> QSize:
+        width = min(360, self.fontMetrics().horizontalAdvance(self.label[:200])) + 2 * self._padding() + 2
+        width += 24 * bool(self._icon_name) + 20 * bool(self.trailing_icon)
+        return QSize(width + (QFontMetrics(font(11)).horizontalAdvance(self.hint) + 6 if self.hint else 0), 31)
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(min(64, self.sizeHint().width()), 31)
+
+    def keyPressEvent(self, event: QKeyEvent, /) -> None:
+        if event.key() in _ENTER:
+            self.click()
+        else:
+            super().keyPressEvent(event)
+
+    def paintEvent(self, event: QPaintEvent, /) -> None:
+        theme, primary, clear = self._context.theme, self.look == "primary", QColor(Qt.GlobalColor.transparent)
+        hovered = self.underMouse() and self.isEnabled()
+        ink = theme["on_accent" if primary else "muted" if self._muted and not hovered else "ink"]
+        area, middle = self.rect().adjusted(self._padding(), 0, -self._padding(), 0), self.height() / 2
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            if primary:
+                painter.setBrush(theme["accent_hover" if hovered else "accent_solid"])
+            else:
+                painter.setBrush(theme["hover"] if hovered else clear)
+            edge = theme["line"] if self.look == "outlined" else clear
+            painter.setPen(QPen(theme["ink" if primary else "focus"] if self.hasFocus() else edge, 1))
+            painter.drawRoundedRect(QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5), 8, 8)
+            if self._icon_name:
+                draw_icon(painter, self._icon_name, ink, QPointF(area.left() + 8, middle), 15)
+                area.setLeft(area.left() + 24)
+            if self.trailing_icon:
+                draw_icon(painter, self.trailing_icon, ink, QPointF(area.right() - 6, middle), 14)
+                area.setRight(area.right() - 20)
+            if self.hint:
+                painter.setFont(font(11))
+                colour = ink if primary else theme["muted"]
+                area.setRight(area.right() - draw_line(painter, area, self.hint, colour, right=True) - 6)
+                painter.setFont(self.font())
+            draw_line(painter, area, self.label, ink)
+
+    def _padding(self) -> int:
+        return 9 if self.look == "flat" else 12
+
+
+class Select(QComboBox):
+    """A style sheet can name an arrow only by a file, which could not follow the theme."""
+
+    def __init__(self, *, editable: bool = False) -> None:
+        super().__init__(editable=editable)
+        self.setObjectName("select")
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+
+    def wheelEvent(self, event: QWheelEvent, /) -> None:
+        """Scrolling a page past it must not change its value."""
+        event.ignore()
+
+    def paintEvent(self, event: QPaintEvent, /) -> None:
+        super().paintEvent(event)
+        with QPainter(self) as painter:
+            centre = QPointF(self.width() - 16, self.height() / 2)
+            draw_icon(painter, "chevron-down", self.palette().placeholderText().color(), centre, 14)

@@ -1,0 +1,50 @@
+"""Asking before something that cannot be undone, or for a line of text."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog, QHBoxLayout, QLineEdit, QPushButton, QVBoxLayout, QWidget
+
+from loop_desktop.host.language import tr
+from loop_desktop.ui.widgets import plain_text
+
+
+class Question(QDialog):
+    """Cancel has the focus, so that a stray Enter agrees to nothing."""
+
+    def __init__(self, parent: QWidget, title: str, text: str, verb: str, agreed: Callable[[], object]) -> None:
+        super().__init__(parent.window())
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setWindowTitle(title)
+        self.setAccessibleName(title)
+        self.setAccessibleDescription(text)
+        self.setMinimumWidth(380)
+        self.no, self.yes = QPushButton(tr("Cancel")), QPushButton(verb)
+        self.yes.setObjectName("primary")
+        self.no.clicked.connect(self.reject)
+        self.yes.clicked.connect(self.accept)
+        self.accepted.connect(lambda: agreed())
+        buttons = QHBoxLayout()
+        buttons.addStretch(1)
+        buttons.addWidget(self.no)
+        buttons.addWidget(self.yes)
+        self.column = QVBoxLayout(self)
+        self.column.setContentsMargins(20, 18, 20, 16)
+        self.column.setSpacing(12)
+        self.column.addWidget(plain_text.label(title, "question"))
+        self.column.addWidget(plain_text.label(text, "muted"))
+        self.column.addLayout(buttons)
+        self.no.setDefault(True)
+        self.no.setFocus()
+
+
+class TextQuestion(Question):
+    def __init__(self, parent: QWidget, title: str, text: str, value: str, given: Callable[[str], object]) -> None:
+        field = QLineEdit(value)
+        super().__init__(parent, title, text, tr("Save"), lambda: given(field.text().strip()))
+        field.setAccessibleName(title)
+        field.selectAll()
+        self.column.insertWidget(2, field)
+        self.no.setAutoDefault(False)
+        self.yes.setDefault(True)
+        field.setFocus()

@@ -1,0 +1,34 @@
+"""Painting shared by the lists of chats, search results and suggestions."""
+
+from PySide6.QtCore import QRect, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter
+from PySide6.QtWidgets import QStyle, QStyleOptionViewItem
+
+from loop_desktop.ui.base.theme import Theme
+
+
+def draw_highlight(
+    painter: QPainter, theme: Theme, option: QStyleOptionViewItem, *, current: bool, focused: bool = False
+) -> QColor:
+    """Mark a row if it stands out, and return the colour that it was filled with."""
+    clear = QColor(Qt.GlobalColor.transparent)
+    if not (current or focused or option.state & QStyle.StateFlag.State_MouseOver):
+        return clear
+    fill = theme["selected" if current else "hover"]
+    painter.save()
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    painter.setPen(theme["focus"] if focused else clear)
+    painter.setBrush(fill)
+    painter.drawRoundedRect(QRectF(option.rect).adjusted(0.5, 0.5, -0.5, -0.5), 8, 8)
+    painter.restore()
+    return fill
+
+
+def draw_line(painter: QPainter, area: QRect, text: str, colour: QColor, *, right: bool = False) -> int:
+    """Draw as much of a text as fits on one line, and return its width."""
+    metrics = painter.fontMetrics()
+    shown = metrics.elidedText(" ".join(text[:400].split()), Qt.TextElideMode.ElideRight, area.width())
+    side = Qt.AlignmentFlag.AlignRight if right else Qt.AlignmentFlag.AlignLeft
+    painter.setPen(colour)
+    painter.drawText(area, int(side | Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine), shown)
+    return metrics.horizontalAdvance(shown)

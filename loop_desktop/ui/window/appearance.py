@@ -1,0 +1,56 @@
+"""Applies the theme to the whole application, and holds the commands that change it."""
+
+from PySide6.QtCore import QObject, Qt
+from PySide6.QtWidgets import QApplication
+
+from loop_desktop.host.settings import LARGEST_TEXT, SMALLEST_TEXT, USUAL_TEXT
+from loop_desktop.ui.base.commands import Handlers
+from loop_desktop.ui.base.context import Context
+from loop_desktop.ui.base.theme import Theme, font
+
+_SCHEMES = {"system": Qt.ColorScheme.Unknown, "light": Qt.ColorScheme.Light, "dark": Qt.ColorScheme.Dark}
+
+
+class Appearance(QObject):
+    def __init__(self, context: Context, parent: QObject) -> None:
+        super().__init__(parent)
+        self._context = context
+        self._applied: Theme | None = None
+        self._scheme = "system"
+        context.changed.connect(self._apply)
+        self._apply()
+
+    def handlers(self) -> Handlers:
+        change = self._context.change
+        return {
+            "system_theme": lambda: change(appearance="system"),
+            "light_theme": lambda: change(appearance="light"),
+            "dark_theme": lambda: change(appearance="dark"),
+            "larger_text": lambda: self._resize_text(1),
+            "smaller_text": lambda: self._resize_text(-1),
+            "usual_text": lambda: change(text_size=USUAL_TEXT),
+        }
+
+    def checked(self) -> dict[str, bool]:
+        settings = self._context.settings.current
+        return {f"{name}_theme": settings.appearance == name for name in _SCHEMES} | {
+            "thinking": settings.show_thinking
+        }
+
+    def _resize_text(self, step: int) -> None:
+        size = self._context.settings.current.text_size + step
+        self._context.change(text_size=min(max(SMALLEST_TEXT, size), LARGEST_TEXT))
+
+    def _apply(self) -> None:
+        application, scheme = QApplication.instance(), self._context.settings.current.appearance
+        assert isinstance(application, QApplication)
+        if scheme != self._scheme:
+            # This reaches what the system draws: the title bar and native dialogs.
+            self._scheme = scheme
+            application.styleHints().setColorScheme(_SCHEMES[scheme])
+        theme = self._context.theme
+        if self._applied is None or theme.dark != self._applied.dark:
+            application.setFont(font(13))
+            application.setPalette(theme.palette())
+            application.setStyleSheet(theme.style_sheet())
+        self._applied = theme

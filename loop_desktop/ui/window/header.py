@@ -1,0 +1,53 @@
+"""The bar above a chat: its title, its project, and a few buttons."""
+
+from PySide6.QtWidgets import QFrame, QHBoxLayout
+
+from loop_desktop.host.folders import folder_name
+from loop_desktop.ui.base import commands
+from loop_desktop.ui.base.context import Context
+from loop_desktop.ui.widgets.buttons import IconButton
+from loop_desktop.ui.widgets.plain_text import LineLabel, tooltip
+
+
+class Header(QFrame):
+    def __init__(self, context: Context) -> None:
+        super().__init__()
+        self._context = context
+        self.setObjectName("header")
+        self.setFixedHeight(46)
+        self.title, self.project = LineLabel("title"), LineLabel("muted")
+        self.thinking = IconButton(context, "brain", commands.hint("thinking"))
+        self.thinking.setCheckable(True)
+        self.thinking.clicked.connect(lambda shown: context.change(show_thinking=shown))
+        self.sidebar = IconButton(context, "panel-left", commands.hint("sidebar"))
+        self.find_button = IconButton(context, "search", commands.hint("find"))
+        self.outline = IconButton(context, "list-tree", commands.hint("outline"))
+        self.more = IconButton(context, "ellipsis", commands.hint("menu"))
+        row = self._row = QHBoxLayout(self)
+        row.setContentsMargins(18, 0, 11, 0)
+        row.setSpacing(2)
+        row.addWidget(self.sidebar)
+        row.addWidget(self.title)
+        row.addSpacing(6)
+        row.addWidget(self.project)
+        row.addStretch(1)
+        row.addSpacing(12)
+        row.addWidget(self.thinking)
+        row.addWidget(self.find_button)
+        row.addWidget(self.outline)
+        row.addWidget(self.more)
+        context.changed.connect(self._follow_settings)
+        self._follow_settings()
+
+    def describe(self, title: str, project: str) -> None:
+        self.title.setText(title)
+        self.title.setToolTip(tooltip(title))
+        self.project.setText(folder_name(project))
+        self.project.setToolTip(tooltip(project))
+
+    def offer_sidebar(self, offered: bool) -> None:
+        self.sidebar.setVisible(offered)
+        self._row.setContentsMargins(9 if offered else 18, 0, 11, 0)
+
+    def _follow_settings(self) -> None:
+        self.thinking.setChecked(self._context.settings.current.show_thinking)

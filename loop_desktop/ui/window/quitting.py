@@ -1,0 +1,39 @@
+"""Asking before quitting would stop a run or lose a chat."""
+
+from PySide6.QtWidgets import QWidget
+
+from loop_desktop.chats.open_chats import OpenChats
+from loop_desktop.host.language import plural, tr
+
+
+class Quitting:
+    def __init__(self, window: QWidget, chats: OpenChats) -> None:
+        self._window, self._chats = window, chats
+        self._agreed = self._asking = False
+
+    def may_close(self) -> bool:
+        running, unsaved = len(self._chats.running), len(self._chats.unsaved)
+        if self._agreed or not (running or unsaved):
+            return True
+        if not self._asking:
+            from loop_desktop.ui.widgets.dialogs import Question
+
+            served = sum(bool(getattr(chat, "server", "")) for chat in self._chats.running)
+            running -= served
+            goes_on = plural(
+                served,
+                "{n} chat goes on running on its server, with nobody to answer its approvals.",
+                "{n} chats go on running on their server, with nobody to answer their approvals.",
+            )
+            stops = plural(running, "{n} running chat will be stopped.", "{n} running chats will be stopped.")
+            loses = plural(unsaved, "{n} unsaved chat will be lost.", "{n} unsaved chats will be lost.")
+            text = " ".join(words for words, count in ((stops, running), (goes_on, served), (loses, unsaved)) if count)
+            question = Question(self._window, tr("Quit Loop Desktop?"), text, tr("Quit"), self._agree)
+            question.finished.connect(lambda: setattr(self, "_asking", False))
+            self._asking = True
+            question.open()
+        return False
+
+    def _agree(self) -> None:
+        self._agreed = True
+        self._window.close()
