@@ -14,7 +14,7 @@ from qasync import QEventLoop
 
 from benchmarks.stage import application
 from loop_desktop.chats.chat import Chat
-from loop_desktop.chats.launch import Request
+from loop_desktop.chats.launch import LaunchRequest
 from loop_desktop.conversation.messages import source_text
 from loop_desktop.conversation.state import Prompt
 from loop_desktop.host.settings import SettingsStore
@@ -77,8 +77,8 @@ async def drive(project: str) -> dict[str, float]:
     window.restore_layout()
     window.show()
     try:
-        await window.switcher.carry_out(Request(path=project, agent=("custom", *fake_agent.command())))
-        window.complete()
+        await window.switcher.carry_out(LaunchRequest(path=project, agent=("custom", *fake_agent.command())))
+        window.install_features()
         window.activateWindow()
         gc.freeze()
         await until(window.page.chat, lambda: window.page.chat.conversation.options.options)

@@ -57,10 +57,10 @@ def empty(*, linger: bool) -> None:
 
 def real(path: str, *, linger: bool) -> None:
     from loop_desktop.cli import main
-    from loop_desktop.ui.widgets.progress import Progress
+    from loop_desktop.ui.widgets.progress import OpeningProgress
     from loop_desktop.ui.window.window import Window
 
-    set_title, show_progress, moments = Window.setWindowTitle, Progress.report, []
+    set_title, show_progress, moments = Window.setWindowTitle, OpeningProgress.report, []
 
     def note_title(window: Window, title: str) -> None:
         set_title(window, title)
@@ -70,11 +70,11 @@ def real(path: str, *, linger: bool) -> None:
             report.update(progress_reports=len(moments) - 1, longest_gap_ms=1000 * max(gaps, default=0))
             painted(window, linger=linger)
 
-    def note_progress(progress: Progress, name: str, fraction: float | None) -> None:
+    def note_progress(progress: OpeningProgress, name: str, fraction: float | None) -> None:
         moments.append(time.time())
         show_progress(progress, name, fraction)
 
-    Window.setWindowTitle, Progress.report = note_title, note_progress
+    Window.setWindowTitle, OpeningProgress.report = note_title, note_progress
     main([path])
 
 

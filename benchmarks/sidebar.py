@@ -47,7 +47,7 @@ async def scroll_frames(chat: Path, chats: int) -> dict[str, float]:
     await window.open(chat)
     await scroll(window, lambda count: count < 200)
     before = await scroll(window, lambda count: count < IDLE_FRAMES)
-    window.complete()
+    window.install_features()
     shelf = window.shelf
     during = await scroll(window, lambda _: len(shelf.items) < chats and not shelf.library.problem)
     assert len(shelf.items) == chats, shelf.library.problem

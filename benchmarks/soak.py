@@ -11,7 +11,7 @@ from qasync import QEventLoop
 from benchmarks.live import until
 from benchmarks.pictures import _resident_megabytes
 from benchmarks.stage import application
-from loop_desktop.chats.launch import Request
+from loop_desktop.chats.launch import LaunchRequest
 from loop_desktop.conversation.state import Prompt
 from loop_desktop.host.settings import SettingsStore
 from loop_desktop.ui.base.context import Context
@@ -32,11 +32,11 @@ def settled_memory() -> float:
 async def drive(project: str) -> dict[str, float]:
     window, chats = Window(Context(SettingsStore(), Desktop())), []
     window.show()
-    window.complete()
+    window.install_features()
     try:
         for number in range(CHATS):
             await window.carry_out(
-                Request(path=project, agent=("custom", *fake_agent.command()), prompt=f"Chat {number}")
+                LaunchRequest(path=project, agent=("custom", *fake_agent.command()), prompt=f"Chat {number}")
             )
             chats.append(chat := window.page.chat)
             await until(chat, lambda chat=chat: not chat.conversation.running)

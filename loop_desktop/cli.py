@@ -87,12 +87,12 @@ def _window(arguments: list[str]) -> int:
         raise UserError(tr("{path} is not a folder. A new chat needs a project folder.", path=path))
     # Starting makes many lasting objects and no garbage. The window turns collection on again.
     gc.disable()
-    from loop_desktop.chats.launch import Request
+    from loop_desktop.chats.launch import LaunchRequest
     from loop_desktop.host.processes import started_from_desktop
     from loop_desktop.ui.app.application import run
 
     return run(
-        Request(
+        LaunchRequest(
             path=str(path.resolve() if agent else path.absolute()) if path else "",
             agent=agent,
             prompt=options.prompt,

@@ -13,7 +13,7 @@ from xml.etree import ElementTree
 
 ROOT = Path(__file__).resolve().parent.parent
 CONTEXT = "LoopDesktop"
-SOURCE_ARGUMENT = {"tr": 0, "later": 0, "plural": 2}
+SOURCE_ARGUMENT = {"tr": 0, "translatable": 0, "plural": 2}
 
 
 def _literals(node: ast.expr) -> Iterator[str]:

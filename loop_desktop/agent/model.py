@@ -144,8 +144,8 @@ def _convert(message: Message, model: str) -> ai.ModelMessage:
 
 def _explain(error: Exception, profile: Profile) -> UserError:
     status: int = getattr(error, "status_code", 0)
-    said = server_words(getattr(error, "body", None)) or str(error)
-    if isinstance(error, errors.ModelContextWindowExceededError) or (status == 400 and _OVERFULL.search(said)):
+    server_text = server_words(getattr(error, "body", None)) or str(error)
+    if isinstance(error, errors.ModelContextWindowExceededError) or (status == 400 and _OVERFULL.search(server_text)):
         return Overfull()
     if isinstance(error, errors.ModelConnectionError):
         return Passing(unreachable(profile), tr("The connection failed."), attempts=4)
@@ -154,9 +154,9 @@ def _explain(error: Exception, profile: Profile) -> UserError:
         with contextlib.suppress(ValueError):
             wait = float((getattr(error, "headers", None) or {}).get("retry-after", ""))
         brief = tr("The provider is limiting requests.") if status == 429 else tr("The model server is in trouble.")
-        return Passing(refusal(profile, status, said), brief, wait)
+        return Passing(refusal(profile, status, server_text), brief, wait)
     if status >= 400:
-        return UserError(refusal(profile, status, said))
-    text = tr("The model failed: {reason}", reason=without_keys(said)[:500])
+        return UserError(refusal(profile, status, server_text))
+    text = tr("The model failed: {reason}", reason=without_keys(server_text)[:500])
     passing = errors.ModelUnavailableError, errors.ModelServerError, errors.ModelRateLimitError
     return Passing(text, tr("The model server is in trouble.")) if isinstance(error, passing) else UserError(text)

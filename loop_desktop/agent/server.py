@@ -17,7 +17,7 @@ from loop_desktop.agent.session import Session
 from loop_desktop.agent.updates import Updates
 from loop_desktop.agent.wire import Json, Wire, meta
 from loop_desktop.host.errors import UserError
-from loop_desktop.host.language import later, plural, tr
+from loop_desktop.host.language import plural, tr, translatable
 from loop_desktop.host.model_profiles import Profile, load_profiles
 
 
@@ -118,14 +118,19 @@ class Server:
         models = self._models()
         current = next((name for name, known in models.items() if known == session.profile), session.profile.name)
         listed = [{"value": name, "name": known.model, "description": known.url} for name, known in models.items()]
-        efforts = {"default": later("Default"), "low": later("Low"), "medium": later("Medium"), "high": later("High")}
+        efforts = {
+            "default": translatable("Default"),
+            "low": translatable("Low"),
+            "medium": translatable("Medium"),
+            "high": translatable("High"),
+        }
         rows = (
-            ("model", "model", later("Model"), current, listed),
-            ("mode", "mode", later("Permissions"), session.preset, _presets()),
+            ("model", "model", translatable("Model"), current, listed),
+            ("mode", "mode", translatable("Permissions"), session.preset, _presets()),
             (
                 "effort",
                 "thought_level",
-                later("Effort"),
+                translatable("Effort"),
                 session.effort,
                 [{"value": v, "name": n} for v, n in efforts.items()],
             ),
@@ -189,15 +194,20 @@ def _saved(params: Json) -> History:
 
 
 def _presets() -> list[Json]:
-    warning = later("The agent will be able to change any file and run any command as you, without asking.")
+    warning = translatable("The agent will be able to change any file and run any command as you, without asking.")
     return [
-        {"value": Preset.READ_ONLY, "name": later("Read only"), "description": later("Asks before every change")},
+        {
+            "value": Preset.READ_ONLY,
+            "name": translatable("Read only"),
+            "description": translatable("Asks before every change"),
+        },
         {
             "value": Preset.WORKSPACE_WRITE,
-            "name": later("Workspace write"),
-            "description": later("Changes the project"),
+            "name": translatable("Workspace write"),
+            "description": translatable("Changes the project"),
         },
-        {"value": Preset.FULL_ACCESS, "name": later("Full access"), "description": warning} | meta(confirm=warning),
+        {"value": Preset.FULL_ACCESS, "name": translatable("Full access"), "description": warning}
+        | meta(confirm=warning),
     ]
 
 

@@ -5,7 +5,7 @@ import json
 from loop_desktop.agent.history import Compaction, History, Part, Prompt, Reply, Result
 from loop_desktop.agent.wire import Json, Wire, meta
 from loop_desktop.host.keys import without_keys
-from loop_desktop.host.language import later, tr
+from loop_desktop.host.language import tr, translatable
 
 _KINDS = {"read": "read", "load_skill": "read", "write": "edit", "edit": "edit", "bash": "execute"}
 
@@ -67,8 +67,8 @@ class Updates:
             "sessionId": self._history.session,
             "toolCall": {"toolCallId": call.id, **self.described(call), **({"content": [diff]} if diff else {})},
             "options": [
-                {"optionId": "allow", "name": later("Allow once"), "kind": "allow_once"},
-                {"optionId": "reject", "name": later("Reject"), "kind": "reject_once"},
+                {"optionId": "allow", "name": translatable("Allow once"), "kind": "allow_once"},
+                {"optionId": "reject", "name": translatable("Reject"), "kind": "reject_once"},
             ],
         }
         match await self._wire.request("session/request_permission", request | meta(reason=reason)):

@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 
-class Request(Struct, frozen=True):
+class LaunchRequest(Struct, frozen=True):
     version: int = 1
     path: str = ""
     """Absolute, because another process may carry the request out."""

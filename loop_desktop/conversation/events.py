@@ -5,13 +5,13 @@ from loop_desktop.conversation.state import (
     Approval,
     Commands,
     Info,
-    Link,
     Loading,
     Options,
     Plan,
     Problem,
     Questions,
     Run,
+    ServerLink,
     Timing,
     Usage,
 )
@@ -77,6 +77,6 @@ class Resolve(Value, frozen=True, tag="resolve"):
     id: str
 
 
-State = Info | Run | Loading | Problem | Usage | Options | Commands | Plan | Link
-Request = Approval | Questions
-Event = Reset | Put | Prepend | Truncate | Extend | End | PutCall | PutResult | Timing | Request | Resolve | State
+State = Info | Run | Loading | Problem | Usage | Options | Commands | Plan | ServerLink
+InputRequest = Approval | Questions
+Event = Reset | Put | Prepend | Truncate | Extend | End | PutCall | PutResult | Timing | InputRequest | Resolve | State

@@ -26,13 +26,13 @@ from loop_desktop.conversation.state import (
     Approval,
     Commands,
     Info,
-    Link,
     Loading,
     Options,
     Plan,
     Problem,
     Questions,
     Run,
+    ServerLink,
     Timing,
     Usage,
 )
@@ -64,7 +64,7 @@ class Conversation:
         self.approvals: dict[str, Approval] = {}
         self.questions: dict[str, Questions] = {}
         self.has_earlier = False
-        self.link = Link()
+        self.link = ServerLink()
         self.info = Info()
         self.run = Run()
         self.loading = Loading()

@@ -138,7 +138,7 @@ class Reply(Value, frozen=True):
     text: str = ""
 
 
-class Link(Value, frozen=True, tag="link"):
+class ServerLink(Value, frozen=True, tag="link"):
     """The connection to a source that is a server."""
 
     offline: str = ""

@@ -23,7 +23,7 @@ class Span(NamedTuple):
 def spans(timeline: Timeline, start: Position | None = None, end: Position | None = None) -> Iterator[Span]:
     group: list[Span] = []
     inside = start is None
-    for row in timeline.all_rows(start.key[0] if start else None):
+    for row in timeline.all_rows(start.key.message if start else None):
         first = start.offset if start and row.key == start.key else None
         last = end.offset if end and row.key == end.key else None
         if inside := inside or first is not None:
@@ -67,7 +67,7 @@ def with_speakers(timeline: Timeline) -> Iterator[tuple[str, Span]]:
     """Yield every span, with the speaker's name where that changes and an empty one elsewhere."""
     conversation, spoke = timeline.conversation, ""
     for span in spans(timeline):
-        message, name = conversation.message(span.row.key[0]), ""
+        message, name = conversation.message(span.row.key.message), ""
         if message and message.role is Role.USER and spoke != message.key:
             name, spoke = tr("You"), message.key
         elif message and message.role is Role.ASSISTANT and spoke:

@@ -9,7 +9,15 @@ from collections.abc import Sequence
 
 import msgspec
 
-from loop_desktop.figures.wire import DEADLINE_SECONDS, HEADER, LONGEST_SOURCE, MOST_EDGES, Figure, Request, framed
+from loop_desktop.figures.wire import (
+    DEADLINE_SECONDS,
+    HEADER,
+    LONGEST_SOURCE,
+    MOST_EDGES,
+    Figure,
+    FigureRequest,
+    framed,
+)
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
 from loop_desktop.host.processes import DEVNULL, Child, own_command, spawn
@@ -22,7 +30,7 @@ class Renderer:
         self._deadline = deadline
         self._turn = asyncio.Lock()
 
-    async def draw(self, request: Request) -> Figure:
+    async def draw(self, request: FigureRequest) -> Figure:
         """Return the figure, or one with only a `problem`."""
         if len(request.source) > LONGEST_SOURCE:
             return Figure(problem="length")
@@ -69,7 +77,7 @@ class Renderer:
                 child.process.stdin.close()
             await child.end(grace=0.2)
 
-    async def _ask(self, request: Request) -> Figure:
+    async def _ask(self, request: FigureRequest) -> Figure:
         if self.child and self.child.process.returncode is not None:
             await self._end()
         self.child = self.child or await spawn(self._command, stderr=DEVNULL)

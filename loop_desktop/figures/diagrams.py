@@ -13,7 +13,7 @@ from PySide6.QtGui import QFont, QFontMetricsF, QGuiApplication
 
 from loop_desktop.figures import svg
 from loop_desktop.figures.legibility import DARK_VARIABLES, keep_labels_readable
-from loop_desktop.figures.wire import MOST_EDGES, Figure, Refused, Request
+from loop_desktop.figures.wire import MOST_EDGES, Figure, FigureRequest, Undrawable
 
 _MERMAID_TEXT = 16
 _MANY_EDGES = 120
@@ -23,14 +23,14 @@ _LOCKED = """secure securityLevel startOnLoad maxTextSize maxEdges suppressError
 _LENGTHS, _EXTENTS, _METRICS = {1, 5, 6, 7, 9, 13, 16}, {2, 3, 4}, {0, 11, 12}
 
 
-def draw_diagram(request: Request) -> Figure:
+def draw_diagram(request: FigureRequest) -> Figure:
     root = diagram_svg(request)
     width, height = (float(length) * request.size / _MERMAID_TEXT for length in root.attrib["viewBox"].split()[2:])
     words = (" ".join("".join(text.itertext()).split()) for text in root.iter("text"))
     return Figure(svg.pixels(root, width, height, request), width, height, speech=", ".join(filter(None, words))[:2000])
 
 
-def diagram_svg(request: Request) -> Element:
+def diagram_svg(request: FigureRequest) -> Element:
     source = request.source
     # Dagre would turn a mind map into a top-down tree.
     dagre = not re.search(r"^\s*mindmap\s*$", source, re.M)
@@ -43,7 +43,7 @@ def diagram_svg(request: Request) -> Element:
         lists = (model.get(name) for name in ("edges", "relations", "relationships", "links"))
         edges = max((len(found) for found in lists if isinstance(found, list)), default=0)
         if edges > MOST_EDGES:
-            raise Refused("edges")
+            raise Undrawable("edges")
         try:
             markup = engine(edges <= _MANY_EDGES).render_svg(source, None)
         except merman.MermanError.Binding as error:
@@ -51,7 +51,7 @@ def diagram_svg(request: Request) -> Element:
                 raise
             markup = engine(False).render_svg(source, None)
     except merman.MermanError as error:
-        raise Refused(getattr(error, "message", error)) from error
+        raise Undrawable(getattr(error, "message", error)) from error
     # The edges of deep mind maps get negative widths, and would vanish.
     root = svg.cleaned(re.sub(r"stroke-width:\s*-[\d.]+", "stroke-width:2", markup))
     if "viewBox" not in root.attrib:

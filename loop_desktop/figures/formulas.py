@@ -11,7 +11,7 @@ import mathra
 
 from loop_desktop.figures import svg
 from loop_desktop.figures.tex import rewritten
-from loop_desktop.figures.wire import Figure, Refused, Request
+from loop_desktop.figures.wire import Figure, FigureRequest, Undrawable
 
 EM = {"inline": 1.14, "display": 1.28}
 """The formula's size against the text's: STIX has smaller letters than a screen font."""
@@ -41,13 +41,13 @@ _ALIASES = {
 }
 
 
-def draw_formula(request: Request) -> Figure:
+def draw_formula(request: FigureRequest) -> Figure:
     tex, display = request.source, request.kind == "display"
     tex = _LOGO.sub(lambda found: f"{{{_LOGOS[found[1] or found[2] or '']}}}", tex)
     # A macro's body is only a part of a formula, which cannot be read alone.
     try:
         tex, result = _accepted(tex if _DEFINITION.search(tex) else rewritten(tex, display=display), display)
-    except Refused:
+    except Undrawable:
         # mathra cannot nest one `$…$` in another, which a size around a size needs.
         tex, result = _accepted(tex, display)
     root = svg.cleaned(result["svg"])
@@ -79,7 +79,7 @@ def _accepted(tex: str, display: bool) -> tuple[str, dict[str, Any]]:
         result = _typeset(tex, display)
     # A repaired formula may not be the one that was meant, so its source stays.
     if trouble := [warning["description"] for warning in result["warnings"] if warning["rule"] != _MISSING_GLYPH]:
-        raise Refused(trouble[0].partition(";")[0])
+        raise Undrawable(trouble[0].partition(";")[0])
     return tex, result
 
 
@@ -96,7 +96,7 @@ def _glyph_of(character: str) -> str:
     return _glyphs(_typeset(rf"\text{{{character}}}", False)["svg"])[0]
 
 
-def _fill_boxes(root: Element, tex: str, result: dict[str, Any], request: Request) -> None:
+def _fill_boxes(root: Element, tex: str, result: dict[str, Any], request: FigureRequest) -> None:
     """Draw from a system font each character that came out as a box.
 
     All boxes look alike and need not be in the source's order, so each character is found by typesetting again with a
@@ -115,7 +115,7 @@ def _fill_boxes(root: Element, tex: str, result: dict[str, Any], request: Reques
             if glyph == marker and use.attrib["href"].endswith(f"-{box}"):
                 use.set("href", f"#u{code}")
     if any(use.attrib["href"].endswith(f"-{box}") for use in uses):
-        raise Refused(result["warnings"][0]["description"].partition(":")[0])
+        raise Undrawable(result["warnings"][0]["description"].partition(":")[0])
 
 
 def _join_column_rules(root: Element) -> None:

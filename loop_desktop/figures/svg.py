@@ -9,7 +9,7 @@ from xml.etree.ElementTree import Element
 import resvg_py
 from PySide6.QtGui import QColor
 
-from loop_desktop.figures.wire import LONGEST_SIDE, MOST_PIXELS, Refused, Request
+from loop_desktop.figures.wire import LONGEST_SIDE, MOST_PIXELS, FigureRequest, Undrawable
 
 NAMESPACE = "http://www.w3.org/2000/svg"
 SMALLEST_SCALE = 0.4
@@ -40,13 +40,13 @@ def cleaned(svg: str) -> Element:
     return root
 
 
-def pixels(root: Element, width: float, height: float, request: Request) -> bytes:
+def pixels(root: Element, width: float, height: float, request: FigureRequest) -> bytes:
     """Return a PNG at the requested scale, or at a lower one if that would be too large."""
     if not (0 < width < math.inf and 0 < height < math.inf):
-        raise Refused("area")
+        raise Undrawable("area")
     scale = min(request.scale, math.sqrt(MOST_PIXELS / (width * height)), LONGEST_SIDE / max(width, height))
     if scale < min(SMALLEST_SCALE, request.scale):
-        raise Refused("area")
+        raise Undrawable("area")
     root.set("width", str(max(1, round(width * scale))))
     root.set("height", str(max(1, round(height * scale))))
     root.attrib.pop("style", None)

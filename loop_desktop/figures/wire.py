@@ -12,7 +12,7 @@ HEADER = 4
 FigureKind = Literal["inline", "display", "diagram"]
 
 
-class Request(msgspec.Struct, frozen=True):
+class FigureRequest(msgspec.Struct, frozen=True):
     kind: FigureKind
     source: str
     dark: bool
@@ -37,10 +37,10 @@ class Figure(msgspec.Struct, frozen=True):
     """`length`, `edges`, `area`, `missing`, `time`, `crash`, or else the library's own words."""
 
 
-class Refused(Exception):
+class Undrawable(Exception):
     """Its text is the figure's `problem`."""
 
 
-def framed(message: Request | Figure) -> bytes:
+def framed(message: FigureRequest | Figure) -> bytes:
     data = msgspec.msgpack.encode(message)
     return len(data).to_bytes(HEADER) + data

@@ -6,7 +6,7 @@ import sys
 
 import msgspec
 
-from loop_desktop.figures.wire import DEADLINE_SECONDS, HEADER, Figure, Refused, Request, framed
+from loop_desktop.figures.wire import DEADLINE_SECONDS, HEADER, Figure, FigureRequest, Undrawable, framed
 
 
 def serve() -> int:
@@ -16,7 +16,7 @@ def serve() -> int:
     if hasattr(os, "nice"):
         os.nice(5)
     while header := sys.stdin.buffer.read(HEADER):
-        request = msgspec.msgpack.decode(sys.stdin.buffer.read(int.from_bytes(header)), type=Request)
+        request = msgspec.msgpack.decode(sys.stdin.buffer.read(int.from_bytes(header)), type=FigureRequest)
         # This ends a hang even if the window is no longer there to do it.
         faulthandler.dump_traceback_later(2 * DEADLINE_SECONDS, exit=True)
         figure = draw(request)
@@ -26,7 +26,7 @@ def serve() -> int:
     return 0
 
 
-def draw(request: Request) -> Figure:
+def draw(request: FigureRequest) -> Figure:
     try:
         if request.kind == "diagram":
             from loop_desktop.figures.diagrams import draw_diagram
@@ -37,5 +37,5 @@ def draw(request: Request) -> Figure:
         return draw_formula(request)
     except ImportError:
         return Figure(problem="missing")
-    except (Refused, ValueError, SyntaxError) as error:
+    except (Undrawable, ValueError, SyntaxError) as error:
         return Figure(problem=" ".join(str(error).split())[:300] or "crash")

@@ -29,6 +29,6 @@ def plural(n: int, one: str, many: str, /, **fields: object) -> str:
     return template.format(n=n, **fields)
 
 
-def later(text: str, /) -> str:
+def translatable(text: str, /) -> str:
     """Mark a text in a table for the catalogue; whoever shows it calls `tr`."""
     return text

@@ -48,7 +48,7 @@ async def check_connection(profile: Profile, key: str | None = None, timeout: fl
     await _ask(profile, key, path, body | {"model": profile.model, "stream": True}, timeout)
 
 
-def refusal(profile: Profile, status: int, said: str) -> str:
+def refusal(profile: Profile, status: int, server_text: str) -> str:
     """Say what to do about an HTTP error."""
     if status in (401, 403):
         advice = tr(
@@ -64,7 +64,11 @@ def refusal(profile: Profile, status: int, said: str) -> str:
         advice = tr("The provider is limiting requests. Check your quota, or try again later.")
     else:
         advice = tr("The model server failed with status {status}. Try again, or choose another model.", status=status)
-    return tr("{advice} The server said: {said}", advice=advice, said=without_keys(said)[:500]) if said else advice
+    return (
+        tr("{advice} The server said: {said}", advice=advice, said=without_keys(server_text)[:500])
+        if server_text
+        else advice
+    )
 
 
 def unreachable(profile: Profile) -> str:

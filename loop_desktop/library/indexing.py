@@ -77,7 +77,7 @@ def update(index: Index, discovery: Discovery, report: Callable[[Progress], None
         report(Progress(done, len(jobs)))
 
 
-def _session_job(file: str, session: opencode_store.Session) -> _Job:
+def _session_job(file: str, session: opencode_store.SessionSummary) -> _Job:
     entry = Entry(
         id=_identity(opencode.AGENT, session.id, ""),
         file=file,

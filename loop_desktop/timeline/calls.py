@@ -7,7 +7,7 @@ from typing import NamedTuple
 import msgspec
 
 from loop_desktop.conversation.messages import UNFINISHED, FileChange, ToolCall, ToolKind, ToolStatus
-from loop_desktop.host.language import later, tr
+from loop_desktop.host.language import tr, translatable
 from loop_desktop.markup import json_views
 from loop_desktop.markup.diffs import diff_of
 from loop_desktop.markup.terminal import Terminal, has_controls
@@ -33,7 +33,7 @@ class OpenPanel(NamedTuple):
     content: Terminal
 
 
-Request = OpenFile | OpenChild | OpenPanel
+RowRequest = OpenFile | OpenChild | OpenPanel
 
 
 def parameters(call: ToolCall) -> Terminal:
@@ -52,8 +52,8 @@ def views_of(call: ToolCall) -> dict[str, str]:
     if not call.result or call.status in UNFINISHED or call.kind is ToolKind.READ:
         return {}
     if call.kind is not ToolKind.COMMAND and json_views.parsed(call.result.text):
-        return {SUMMARY: later("Summary"), TREE: later("Tree"), TEXT: later("Raw")}
-    return {TEXT: later("Output"), RAW: later("Raw")} if has_controls(call.result.text) else {}
+        return {SUMMARY: translatable("Summary"), TREE: translatable("Tree"), TEXT: translatable("Raw")}
+    return {TEXT: translatable("Output"), RAW: translatable("Raw")} if has_controls(call.result.text) else {}
 
 
 def result(call: ToolCall, view: str) -> Terminal:

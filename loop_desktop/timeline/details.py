@@ -12,7 +12,7 @@ from loop_desktop.markup.diffs import Hunk, diff_of
 from loop_desktop.markup.pieces import line_pieces
 from loop_desktop.timeline import calls, labels
 from loop_desktop.timeline.display import Display
-from loop_desktop.timeline.rows import CodeRow, Disclosure, PanelsRow, Row
+from loop_desktop.timeline.rows import CodeRow, Disclosure, Key, PanelsRow, Row
 
 _SIGN = re.compile(r"^[-+]", re.M)
 _FIRST, _FURTHER = Place(join="\n"), Place(join="")
@@ -76,7 +76,7 @@ class StepRow(Row, frozen=True):
         return f"{CHECKED if self.step.status == 'completed' else UNCHECKED} {self.step.text}"
 
     def join(self) -> str:
-        return "\n\n" if self.key[2] == 0 and not self.in_batch else "\n"
+        return "\n\n" if self.key.item == 0 and not self.in_batch else "\n"
 
 
 class ChildRow(Row, frozen=True):
@@ -106,7 +106,7 @@ def _diffs(message: str, call: ToolCall, display: Display, in_batch: bool) -> It
     for number, changes in enumerate(files):
         section = f"diff:{call.id}:{number}"
         if len(files) > 1 or not in_batch:
-            yield ChangedFileRow((message, section, "name"), None, changes, in_batch)
+            yield ChangedFileRow(Key(message, section, "name"), None, changes, in_batch)
         yield from _diff_rows(message, section, changes, in_batch=in_batch)
 
 
@@ -117,7 +117,7 @@ def _steps(message: str, call: ToolCall, display: Display, in_batch: bool) -> It
 def _child(message: str, call: ToolCall, display: Display, in_batch: bool) -> Iterator[Row]:
     if call.child_session:
         activity = activity_of(call.child_calls) or display.activities.get(call.child_session, "")
-        yield ChildRow((message, "child", call.id), call, activity, in_batch)
+        yield ChildRow(Key(message, "child", call.id), call, activity, in_batch)
 
 
 def _script(message: str, call: ToolCall, display: Display, in_batch: bool) -> Iterator[Row]:
@@ -144,11 +144,11 @@ def detail_rows(message: str, call: ToolCall, display: Display, *, in_batch: boo
     own = list(build(message, call, display, in_batch)) if build else []
     yield from own
     if own and suffices and call.status is not ToolStatus.ERROR and not display.all_tools:
-        key = message, "raw", call.id
+        key = Key(message, "raw", call.id)
         yield RawRow(key, key in display.expanded, in_batch)
         if key not in display.expanded:
             return
-    key = message, "panels", call.id
+    key = Key(message, "panels", call.id)
     views = calls.views_of(call)
     view = display.views.get(key, calls.TEXT if display.all_tools else display.json_view)
     yield PanelsRow(key, call, in_batch, last, view if view in views else calls.TEXT)
@@ -156,14 +156,14 @@ def detail_rows(message: str, call: ToolCall, display: Display, *, in_batch: boo
 
 def changed_file_rows(message: str, changes: tuple[FileChange, ...], display: Display) -> Iterator[Row]:
     for number, own in enumerate(_by_file(changes)):
-        key = message, "changed", own[0].path
+        key = Key(message, "changed", own[0].path)
         yield ChangedFileRow(key, key in display.expanded, own, first=number == 0)
         if key in display.expanded:
             yield from _diff_rows(message, f"changed:{own[0].path}", own, in_batch=False)
 
 
 def plan_rows(message: str, section: str, steps: tuple[Step, ...], *, in_batch: bool) -> list[Row]:
-    return [StepRow((message, section, number), step, in_batch) for number, step in enumerate(steps)]
+    return [StepRow(Key(message, section, number), step, in_batch) for number, step in enumerate(steps)]
 
 
 def viewer_rows(message: Message) -> list[Row]:
@@ -204,7 +204,7 @@ def _listing(
             block = Code(
                 text=piece, language=language, place=_FURTHER if built else _FIRST, first=not built, last=False
             )
-            key = message, section, len(built)
+            key = Key(message, section, len(built))
             built.append(ListingRow(key, block, False, 0, path, in_batch, digits, old, new, after_gap, mid_line))
             if new is not None:
                 lines, starts = piece.count("\n"), ("" if mid_line else "\n") + piece[:-1]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from loop_desktop.conversation.messages import UNFINISHED, ToolCall, ToolKind, ToolStatus
 from loop_desktop.conversation.state import Timing
-from loop_desktop.host.language import later, plural, tr
+from loop_desktop.host.language import plural, tr, translatable
 
 
 class KindLabels(NamedTuple):
@@ -23,68 +23,88 @@ class KindLabels(NamedTuple):
 KINDS = {
     ToolKind.READ: KindLabels(
         "book-open",
-        later("Read {target}"),
-        later("Reading {target}"),
+        translatable("Read {target}"),
+        translatable("Reading {target}"),
         # The same words in English, but not in other languages: the field's name keeps the two apart.
-        later("Read {done}"),
-        later("file"),
+        translatable("Read {done}"),
+        translatable("file"),
         lambda n: plural(n, "Read {n} file", "Read {n} files"),
-        later("Read files"),
+        translatable("Read files"),
     ),
     ToolKind.WRITE: KindLabels(
         "file-plus",
-        later("Write {target}"),
-        later("Writing {target}"),
-        later("Wrote {done}"),
-        later("file"),
+        translatable("Write {target}"),
+        translatable("Writing {target}"),
+        translatable("Wrote {done}"),
+        translatable("file"),
         lambda n: plural(n, "Wrote {n} file", "Wrote {n} files"),
-        later("Wrote files"),
+        translatable("Wrote files"),
     ),
     ToolKind.EDIT: KindLabels(
         "pencil",
-        later("Edit {target}"),
-        later("Editing {target}"),
-        later("Edited {done}"),
-        later("file"),
+        translatable("Edit {target}"),
+        translatable("Editing {target}"),
+        translatable("Edited {done}"),
+        translatable("file"),
         lambda n: plural(n, "Edited {n} file", "Edited {n} files"),
-        later("Edited files"),
+        translatable("Edited files"),
     ),
     ToolKind.COMMAND: KindLabels(
         "terminal",
-        later("Run {target}"),
-        later("Running {target}"),
-        later("Ran {done}"),
-        later("command"),
+        translatable("Run {target}"),
+        translatable("Running {target}"),
+        translatable("Ran {done}"),
+        translatable("command"),
         lambda n: plural(n, "Ran {n} command", "Ran {n} commands"),
-        later("Ran commands"),
+        translatable("Ran commands"),
     ),
     ToolKind.SEARCH: KindLabels(
-        "search", later("Search for {target}"), later("Searching for {target}"), later("Searched for {done}"), ""
+        "search",
+        translatable("Search for {target}"),
+        translatable("Searching for {target}"),
+        translatable("Searched for {done}"),
+        "",
     ),
     ToolKind.FETCH: KindLabels(
-        "globe", later("Fetch {target}"), later("Fetching {target}"), later("Fetched {done}"), ""
+        "globe", translatable("Fetch {target}"), translatable("Fetching {target}"), translatable("Fetched {done}"), ""
     ),
     ToolKind.SKILL: KindLabels(
-        "sparkles", later("Load skill {target}"), later("Loading skill {target}"), later("Loaded skill {done}"), ""
+        "sparkles",
+        translatable("Load skill {target}"),
+        translatable("Loading skill {target}"),
+        translatable("Loaded skill {done}"),
+        "",
     ),
     ToolKind.TASK: KindLabels(
-        "bot", later("Delegate {target}"), later("Delegating {target}"), later("Delegated {done}"), ""
+        "bot",
+        translatable("Delegate {target}"),
+        translatable("Delegating {target}"),
+        translatable("Delegated {done}"),
+        "",
     ),
     ToolKind.PLAN: KindLabels(
-        "list-checks", later("Update {target}"), later("Updating {target}"), later("Updated {done}"), later("the plan")
+        "list-checks",
+        translatable("Update {target}"),
+        translatable("Updating {target}"),
+        translatable("Updated {done}"),
+        translatable("the plan"),
     ),
     ToolKind.OTHER: KindLabels(
-        "layout-grid", later("Use tool {target}"), later("Using tool {target}"), later("Used tool {done}"), ""
+        "layout-grid",
+        translatable("Use tool {target}"),
+        translatable("Using tool {target}"),
+        translatable("Used tool {done}"),
+        "",
     ),
 }
 STATUSES = {
-    ToolStatus.WAITING: later("waiting"),
-    ToolStatus.RUNNING: later("running"),
-    ToolStatus.SUCCESS: later("succeeded"),
-    ToolStatus.ERROR: later("failed"),
-    ToolStatus.STOPPED: later("stopped"),
-    ToolStatus.REJECTED: later("rejected"),
-    ToolStatus.NO_RESULT: later("no result"),
+    ToolStatus.WAITING: translatable("waiting"),
+    ToolStatus.RUNNING: translatable("running"),
+    ToolStatus.SUCCESS: translatable("succeeded"),
+    ToolStatus.ERROR: translatable("failed"),
+    ToolStatus.STOPPED: translatable("stopped"),
+    ToolStatus.REJECTED: translatable("rejected"),
+    ToolStatus.NO_RESULT: translatable("no result"),
 }
 
 

@@ -10,7 +10,7 @@ from loop_desktop.markup.inline import inline, links_in
 from loop_desktop.markup.targets import local_path
 from loop_desktop.timeline import rows
 from loop_desktop.timeline.differences import shared_start
-from loop_desktop.timeline.rows import Picture, Row
+from loop_desktop.timeline.rows import Key, Picture, Row
 
 LONGEST_DIAGRAM = 50_000
 
@@ -49,7 +49,7 @@ class MarkdownRows:
             # More of a sentence may follow the link.
             built[-1] = rows.ProseRow(last.key, last.block, last.aside, last.group)
         if document.unread:
-            built.append(rows.Pending((*self._name, "rest"), document.unread))
+            built.append(rows.Pending(Key(*self._name, "rest"), document.unread))
         return built
 
     def pictures(self) -> list[Picture]:
@@ -63,7 +63,7 @@ class MarkdownRows:
         # A diagram is one row, however many pieces its fence has.
         while 0 < start < len(all_blocks) and self._is_diagram(all_blocks[start]) and not all_blocks[start].first:
             start -= 1
-        while self._rows and int(self._rows[-1].key[2]) >= start:
+        while self._rows and int(self._rows[-1].key.item) >= start:
             self._rows.pop()
         while self._pictures and self._pictures[-1][0] >= start:
             self._pictures.pop()
@@ -72,7 +72,7 @@ class MarkdownRows:
             index += self._add_diagram(index) if self._is_diagram(all_blocks[index]) else self._add(index)
 
     def _add(self, index: int) -> int:
-        block, key, before = self._blocks[index], (*self._name, index), self._rows[-1] if self._rows else None
+        block, key, before = self._blocks[index], Key(*self._name, index), self._rows[-1] if self._rows else None
         group = before.group if not block.first and isinstance(before, rows.BlockRow) else index
         row = _BLOCK_ROWS[type(block)](key, block, self.aside, group)
         if isinstance(block, blocks.Prose) and block.first and block.last and not block.level:
@@ -91,13 +91,13 @@ class MarkdownRows:
         pieces = [block for block in self._blocks[index:end] if isinstance(block, blocks.Code)]
         if sum(len(piece.text) for piece in pieces) <= LONGEST_DIAGRAM:
             whole = replace(pieces[0], text="".join(piece.text for piece in pieces), last=True)
-            self._rows.append(rows.DiagramRow((*self._name, index), whole, False, index, self._streaming))
+            self._rows.append(rows.DiagramRow(Key(*self._name, index), whole, False, index, self._streaming))
             return len(pieces)
         for number in range(index, end):
             self._add(number)
         if not self._streaming:
             cause = tr("It is longer than {limit} characters.", limit=f"{LONGEST_DIAGRAM:,}")
-            key = self._name[0], f"{self._name[1]}-notice", end - 1
+            key = Key(self._name[0], f"{self._name[1]}-notice", end - 1)
             self._rows.append(rows.NoteRow(key, "circle-alert", f"{tr('The diagram could not be drawn.')} {cause}"))
         return len(pieces)
 

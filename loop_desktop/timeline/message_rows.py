@@ -28,7 +28,7 @@ from loop_desktop.timeline import rows
 from loop_desktop.timeline.details import changed_file_rows, detail_rows, viewer_rows
 from loop_desktop.timeline.display import Display as Display
 from loop_desktop.timeline.markdown_rows import MarkdownRows
-from loop_desktop.timeline.rows import Picture, Row
+from loop_desktop.timeline.rows import Key, Picture, Row
 from loop_desktop.timeline.turns import Marks
 
 PICTURES_AT_ONCE = 12
@@ -49,7 +49,7 @@ class MessageRows:
     def build(self, message: Message, marks: Marks) -> list[Row]:
         key = message.key
         self.unfinished, self._pictures = False, {}
-        built: list[Row] = [rows.DurationRow((key, "duration", 0), marks.before)] if marks.before else []
+        built: list[Row] = [rows.DurationRow(Key(key, "duration", 0), marks.before)] if marks.before else []
         if message.role is Role.USER:
             built += _prompt_rows(message)
         elif message.role is Role.NOTICE:
@@ -58,15 +58,15 @@ class MessageRows:
             self._add_reply_rows(message, built)
         if message.ending is Ending.ABORTED:
             if not marks.stop_shown:
-                built.append(rows.NoteRow((key, "stop", 0), "circle-stop", tr("You stopped this reply")))
+                built.append(rows.NoteRow(Key(key, "stop", 0), "circle-stop", tr("You stopped this reply")))
         elif message.ending is Ending.FAILED or (message.error and message.ending is not Ending.OPEN):
             error = message.error.strip() or tr("The reply failed, and the agent gave no reason.")
             built += pieces(rows.ErrorRow, key, "error", error)
         built += changed_file_rows(key, marks.changes, self._display)
         if marks.final:
-            built.append(rows.FooterRow((key, "footer", 0), message.time, False, True))
+            built.append(rows.FooterRow(Key(key, "footer", 0), message.time, False, True))
         if marks.after:
-            built.append(rows.DurationRow((key, "duration", 1), marks.after))
+            built.append(rows.DurationRow(Key(key, "duration", 1), marks.after))
         self.rows = built
         return built
 
@@ -102,11 +102,11 @@ class MessageRows:
             call = with_result(ToolCall(part.call_id, part.name), part)
             return list(self._tool_rows(message.key, call, in_batch=False, last=True))
         if isinstance(part, File):
-            return [rows.AttachmentRow((message.key, "attachment", index), part, False)]
+            return [rows.AttachmentRow(Key(message.key, "attachment", index), part, False)]
         if index and isinstance(message.parts[index - 1], Image):
             return []
         images = takewhile(lambda later: isinstance(later, Image), message.parts[index:])
-        return [rows.GalleryRow((message.key, "attachment", index), _attached(images), "reply")]
+        return [rows.GalleryRow(Key(message.key, "attachment", index), _attached(images), "reply")]
 
     def _markdown(self, message: Message, index: int, text: str, *, aside: bool) -> list[Row]:
         if index not in self._texts or self._texts[index].aside != aside:
@@ -118,13 +118,13 @@ class MessageRows:
         if pictures := parsed.pictures():
             places = (self._pictures.setdefault(picture.target, len(self._pictures)) for picture in pictures)
             marked = (replace(p, on_request=n >= PICTURES_AT_ONCE) for p, n in zip(pictures, places, strict=True))
-            built.append(rows.GalleryRow((message.key, f"text{index}-images", 0), tuple(marked)))
+            built.append(rows.GalleryRow(Key(message.key, f"text{index}-images", 0), tuple(marked)))
         return built
 
     def _thinking_rows(self, message: Message, index: int, part: Thinking) -> list[Row]:
         if not self._display.thinking or not part.text:
             return []
-        key = message.key, "thinking", index
+        key = Key(message.key, "thinking", index)
         expanded = None if is_compact(part.text) else key in self._display.expanded
         header = rows.ThinkingRow(key, expanded, preview(part.text), part.duration_ms)
         return [header, *self._markdown(message, index, part.text, aside=True)] if expanded else [header]
@@ -132,35 +132,35 @@ class MessageRows:
     def _batch_rows(self, message: str, batch: list[ToolCall], *, generating: bool) -> Iterator[Row]:
         if not batch:
             return
-        key = message, "batch", batch[0].id
+        key = Key(message, "batch", batch[0].id)
         expanded = self._display.all_tools or key in self._display.expanded
         yield rows.BatchRow(key, expanded, tuple(batch), generating)
         for number, call in enumerate(batch if expanded else (), 1):
             yield from self._tool_rows(message, call, in_batch=True, last=number == len(batch))
 
     def _tool_rows(self, message: str, call: ToolCall, *, in_batch: bool, last: bool) -> Iterator[Row]:
-        key = message, "tool", call.id
+        key = Key(message, "tool", call.id)
         expanded = self._display.all_tools or key in self._display.expanded
         yield rows.ToolRow(key, expanded, call, in_batch, last and not expanded)
         if expanded:
             yield from detail_rows(message, call, self._display, in_batch=in_batch, last=last)
         if call.result and call.result.images:
-            yield rows.GalleryRow((message, "tool-images", call.id), _attached(call.result.images), "tool")
+            yield rows.GalleryRow(Key(message, "tool-images", call.id), _attached(call.result.images), "tool")
 
     def _notice_rows(self, message: Message) -> list[Row]:
         key, notice = message.key, message.notice
         if notice is Notice.PLAIN:
             return viewer_rows(message) or _plain_rows(key, source_text(message))
         if notice is Notice.COMMAND:
-            return [rows.NoteRow((key, "command", 0), "square-slash", source_text(message))]
+            return [rows.NoteRow(Key(key, "command", 0), "square-slash", source_text(message))]
         if notice in (Notice.SHELL, Notice.OUTPUT):
             text = source_text(message).rstrip("\n")
             code = literal("$ " + text, "console") if notice is Notice.SHELL else literal(text)
-            return [rows.CodeRow((key, "output", index), block, False) for index, block in enumerate(code)]
+            return [rows.CodeRow(Key(key, "output", index), block, False) for index, block in enumerate(code)]
         built: list[Row] = []
         if notice is not Notice.INFO:
-            expanded = (key, "divider", 0) in self._display.expanded if message.parts else None
-            built.append(rows.DividerRow((key, "divider", 0), expanded, notice))
+            expanded = Key(key, "divider", 0) in self._display.expanded if message.parts else None
+            built.append(rows.DividerRow(Key(key, "divider", 0), expanded, notice))
             if not expanded:
                 return built
         self._add_reply_rows(message, built)
@@ -169,14 +169,15 @@ class MessageRows:
 
 def pieces(kind: type[rows.Piece], message: str, section: str, text: str) -> list[Row]:
     cut = list(line_pieces(text))
-    return [kind((message, section, n), piece, n == 0, n == len(cut) - 1) for n, piece in enumerate(cut)]
+    return [kind(Key(message, section, n), piece, n == 0, n == len(cut) - 1) for n, piece in enumerate(cut)]
 
 
 def _plain_rows(message: str, text: str) -> list[Row]:
     cut = list(line_pieces(text))
     starts = list(accumulate(map(len, cut), initial=0))
     return [
-        rows.PlainRow((message, "plain", n), piece, n == 0, n == len(cut) - 1, starts[n]) for n, piece in enumerate(cut)
+        rows.PlainRow(Key(message, "plain", n), piece, n == 0, n == len(cut) - 1, starts[n])
+        for n, piece in enumerate(cut)
     ]
 
 
@@ -187,12 +188,12 @@ def _attached(parts: Iterable[Part]) -> tuple[Picture, ...]:
 def _prompt_rows(message: Message) -> list[Row]:
     key, text = message.key, source_text(message)
     built: list[Row] = [
-        rows.AttachmentRow((key, "attachment", index), part, True)
+        rows.AttachmentRow(Key(key, "attachment", index), part, True)
         for index, part in enumerate(message.parts)
         if isinstance(part, File)
     ]
     if pictures := _attached(message.parts):
-        built.insert(0, rows.GalleryRow((key, "images", 0), pictures, "prompt"))
+        built.insert(0, rows.GalleryRow(Key(key, "images", 0), pictures, "prompt"))
     if text.strip():
         built += pieces(rows.PromptRow, key, "prompt", text.rstrip("\r\n"))
-    return [*built, rows.FooterRow((key, "footer", 0), message.time, True, bool(text.strip()))]
+    return [*built, rows.FooterRow(Key(key, "footer", 0), message.time, True, bool(text.strip()))]

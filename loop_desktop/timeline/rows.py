@@ -1,7 +1,7 @@
 """The kinds of row. A row is plain data: equal rows look the same, and each gives the text that a reader sees."""
 
 import time
-from typing import ClassVar, Literal
+from typing import ClassVar, Literal, NamedTuple
 
 import msgspec
 
@@ -15,8 +15,14 @@ from loop_desktop.timeline import calls, labels
 
 PATIENCE_MS = 15_000
 
-Key = tuple[str, str, int | str]
-"""The message's key, a section of it, and the row's ordinal or call id there."""
+
+class Key(NamedTuple):
+    """Names a row for as long as its message exists."""
+
+    message: str
+    section: str
+    item: int | str
+    """The row's ordinal or call id in the section."""
 
 
 class Row(msgspec.Struct, frozen=True, gc=False):

@@ -4,7 +4,7 @@ from loop_desktop.conversation.reducer import Conversation
 from loop_desktop.host.language import plural
 from loop_desktop.timeline.details import plan_rows
 from loop_desktop.timeline.message_rows import pieces
-from loop_desktop.timeline.rows import ActivityRow, ErrorRow, NoteRow, Row
+from loop_desktop.timeline.rows import ActivityRow, ErrorRow, Key, NoteRow, Row
 
 STATUS = ""
 """Stands for the message's key in these rows' keys."""
@@ -13,14 +13,16 @@ STATUS = ""
 def status_rows(conversation: Conversation) -> list[Row]:
     built = plan_rows(STATUS, "plan", conversation.plan.steps, in_batch=False)
     if conversation.running:
-        built.append(ActivityRow((STATUS, "activity", 0), conversation.run.status, conversation.run.compacting_since))
+        built.append(
+            ActivityRow(Key(STATUS, "activity", 0), conversation.run.status, conversation.run.compacting_since)
+        )
     if skipped := conversation.info.skipped_records:
         words = plural(
             skipped,
             "{n} record in this file could not be read and is not shown.",
             "{n} records in this file could not be read and are not shown.",
         )
-        built.append(NoteRow((STATUS, "skipped", 0), "triangle-alert", words))
+        built.append(NoteRow(Key(STATUS, "skipped", 0), "triangle-alert", words))
     problem = conversation.problem
     # One that can be retried has a card by the composer instead.
     if problem.text and not problem.can_retry:

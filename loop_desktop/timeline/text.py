@@ -16,7 +16,7 @@ class Position(NamedTuple):
 def text_between(timeline: Timeline, start: Position | None = None, end: Position | None = None) -> Iterator[str]:
     """Yield, a row at a time, the text between two positions. None is the chat's very beginning or end."""
     inside, wrote = start is None, False
-    for row in timeline.all_rows(start.key[0] if start else None):
+    for row in timeline.all_rows(start.key.message if start else None):
         is_start, is_end = start and row.key == start.key, end and row.key == end.key
         inside = inside or bool(is_start)
         if inside:

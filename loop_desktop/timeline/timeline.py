@@ -64,7 +64,7 @@ class Timeline:
 
     def resolve(self, index: int) -> None:
         """Replace a `Pending` row with its message's rows, or with some more of them."""
-        key = self.rows[index].key[0]
+        key = self.rows[index].key.message
         if key not in self._builders:
             self._builders[key] = MessageRows(self.display)
         self._refresh({key})
@@ -80,14 +80,14 @@ class Timeline:
 
     def row_index(self, key: Key) -> int | None:
         """Return the index of a row, revealing and parsing all of its message if need be."""
-        self.first_row_of(key[0])
-        while key not in self.rows and self._builders[key[0]].unfinished:
-            self._refresh({key[0]})
+        self.first_row_of(key.message)
+        while key not in self.rows and self._builders[key.message].unfinished:
+            self._refresh({key.message})
         return self.rows.index_of(key)
 
     def set_expanded(self, key: Key, expanded: bool) -> None:
         (self.display.expanded.add if expanded else self.display.expanded.discard)(key)
-        self.rebuild(key[0])
+        self.rebuild(key.message)
 
     def rebuild(self, message: str) -> None:
         """Build a message's rows again after a change to `display`."""
@@ -101,7 +101,7 @@ class Timeline:
         """Yield all pieces of the long block that a row belongs to."""
         message, section, _ = row.key
         for piece in self._whole(message):
-            if isinstance(piece, BlockRow) and piece.group == row.group and piece.key[1] == section:
+            if isinstance(piece, BlockRow) and piece.group == row.group and piece.key.section == section:
                 yield piece
 
     def all_rows(self, first: str | None = None) -> Iterator[Row]:
@@ -131,7 +131,7 @@ class Timeline:
 
     def _insert(self, index: int, messages: list[Message]) -> None:
         pending: list[Row] = [_pending(message) for message in messages]
-        self._shown.update({row.key[0]: [row] for row in pending})
+        self._shown.update({row.key.message: [row] for row in pending})
         self.splice(index, 0, pending)
 
     def _refresh(self, keys: set[str]) -> None:
@@ -181,4 +181,4 @@ class Timeline:
 def _pending(message: Message) -> Pending:
     shows_text = message.role is not Role.NOTICE
     size = sum([len(part.text) for part in message.parts if type(part) is Text]) if shows_text else 0
-    return Pending((message.key, "pending", 0), size)
+    return Pending(Key(message.key, "pending", 0), size)

@@ -147,7 +147,7 @@ class Viewport:
         """Go `depth` pixels into a message's row named `section:ordinal`, else to the start of the message."""
         rows = self.timeline.rows
         first = index = self.timeline.first_row_of(message)
-        while row_name != "0" and index < len(rows) and rows[index].key[0] == message:
+        while row_name != "0" and index < len(rows) and rows[index].key.message == message:
             if isinstance(rows[index], Pending):
                 self.timeline.resolve(index)
             elif "{1}:{2}".format(*rows[index].key) == row_name:
@@ -260,7 +260,7 @@ class Viewport:
         """Parse a `Pending` row if there is time. Return whether the rows have changed."""
         if not isinstance(self.timeline.rows[index], Pending):
             return False
-        if self.timeline.rows[index].key[2] == "rest" and time.monotonic() > self._deadline:
+        if self.timeline.rows[index].key.item == "rest" and time.monotonic() > self._deadline:
             self.unsettled = True
             return False
         self.timeline.resolve(index)

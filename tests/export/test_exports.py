@@ -7,7 +7,7 @@ from loop_desktop.export.as_html import as_html
 from loop_desktop.export.as_markdown import as_markdown, markdown_between
 from loop_desktop.export.formats import as_text
 from loop_desktop.timeline.message_rows import Display
-from loop_desktop.timeline.rows import Row
+from loop_desktop.timeline.rows import Key, Row
 from loop_desktop.timeline.text import Position
 from loop_desktop.timeline.timeline import Timeline
 from tests.backends.transcripts.saved import read
@@ -106,7 +106,7 @@ def test_a_kind_of_row_that_the_exports_do_not_know_gives_its_text(monkeypatch):
             return "Something new"
 
     timeline = timeline_of()
-    monkeypatch.setattr(timeline, "all_rows", lambda first=None: [NewRow(("a", "new", 0))])
+    monkeypatch.setattr(timeline, "all_rows", lambda first=None: [NewRow(Key("a", "new", 0))])
     assert markdown_between(timeline) == Page(as_html(timeline)).text.strip() == "Something new"
 
 

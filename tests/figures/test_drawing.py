@@ -7,7 +7,7 @@ import pytest
 from PySide6.QtGui import QColor, QImage
 
 from loop_desktop.figures.client import Renderer
-from loop_desktop.figures.wire import MOST_PIXELS, Request
+from loop_desktop.figures.wire import MOST_PIXELS, FigureRequest
 from loop_desktop.figures.worker import draw
 from tests.shared_data import shared
 
@@ -20,7 +20,7 @@ GRAPH = "flowchart LR\n A[Request] --> B[Response]"
 
 
 def request(source, kind="diagram", dark=False, scale=1.0):
-    return Request(kind, source, dark, "#18181b", ("DejaVu Sans",), 14, scale)
+    return FigureRequest(kind, source, dark, "#18181b", ("DejaVu Sans",), 14, scale)
 
 
 def failures(name, kind):

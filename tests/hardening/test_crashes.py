@@ -12,7 +12,7 @@ FAULTY = """
 import asyncio, os, sys, threading
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
-from loop_desktop.chats.launch import Request
+from loop_desktop.chats.launch import LaunchRequest
 from loop_desktop.ui.app import application
 from loop_desktop.ui.base import tasks
 
@@ -30,7 +30,7 @@ async def failing(kind):
 
 async def misbehave(window):
     said = []
-    window.context.said.connect(said.append)
+    window.context.toast_requested.connect(said.append)
     QTimer.singleShot(0, lambda: fail(KeyError))
     Painted(window).show()
     kept = tasks.start(failing(IndexError), print)
@@ -43,9 +43,9 @@ async def misbehave(window):
     print(*said, window.isVisible() and window.toast.isVisible(), sep="\\n")
     window.close()
 
-complete = application.Window.complete
-application.Window.complete = lambda window: (complete(window), tasks.start(misbehave(window), print))
-sys.exit(application.run(Request()))
+complete = application.Window.install_features
+application.Window.install_features = lambda window: (complete(window), tasks.start(misbehave(window), print))
+sys.exit(application.run(LaunchRequest()))
 """
 
 
@@ -71,15 +71,15 @@ import sys
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QLabel
 from loop_desktop import cli
-from loop_desktop.ui.chat.pages import Switcher
+from loop_desktop.ui.chat.pages import ChatPages
 from loop_desktop.ui.window.window import Window
 
 def look(window):
     print(*(label.text() for label in window.findChildren(QLabel) if label.isVisible()))
     window.close()
 
-complete = Window.complete
-Window.complete = lambda window: (complete(window), QTimer.singleShot(0, lambda: look(window)))
+complete = Window.install_features
+Window.install_features = lambda window: (complete(window), QTimer.singleShot(0, lambda: look(window)))
 {setting}
 sys.exit(cli.main(sys.argv[1:]))
 """
@@ -89,7 +89,7 @@ sys.exit(cli.main(sys.argv[1:]))
     ("setting", "words"),
     [
         ("sys.frozen, sys.executable = True, sys.argv[1] + '-window'", "does not exist"),
-        ("Switcher.open = None", "Something went wrong (TypeError)"),
+        ("ChatPages.open = None", "Something went wrong (TypeError)"),
     ],
 )
 def test_a_missing_file_from_the_desktop_or_a_fault_on_opening_is_explained_in_the_window(setting, words, tmp_path):

@@ -9,7 +9,7 @@ import pytest
 from loop_desktop.backends.acp.agents.agent import Agent
 from loop_desktop.backends.acp.backend import AcpBackend
 from loop_desktop.figures.client import Renderer
-from loop_desktop.figures.wire import Request
+from loop_desktop.figures.wire import FigureRequest
 from tests.backends.transcripts import saved
 from tests.driving import in_loop, opened, said, turn
 from tests.scripted_model import PROVIDERS, Call, Reply, ScriptedModel, in_turn
@@ -46,7 +46,7 @@ async def test_it_draws_formulas_and_diagrams():
     renderer = Renderer([PROGRAM, "figures"], deadline=60)
     try:
         for kind, source in (("display", r"\frac{a}{b}"), ("diagram", "flowchart LR\n A --> B")):
-            figure = await renderer.draw(Request(kind, source, False, "#000000", ("DejaVu Sans", "Arial"), 14, 1))
+            figure = await renderer.draw(FigureRequest(kind, source, False, "#000000", ("DejaVu Sans", "Arial"), 14, 1))
             assert (figure.problem, figure.png[:4]) == ("", b"\x89PNG")
     finally:
         await renderer.close()

@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit
 
 from loop_desktop.conversation.messages import Image, ToolCall, ToolResult, ToolStatus
 from loop_desktop.conversation.state import Info
+from loop_desktop.timeline.rows import Key
 from loop_desktop.ui.media.images import ImageCache, Kept
 from loop_desktop.ui.viewers.images import ImageViewer
 from tests import media_files
@@ -61,7 +62,7 @@ def test_attached_and_tool_images_are_thumbnails(read, tmp_path):
     image = Image("image/png", base64.b64encode(media_files.picture(tmp_path / "a.png").read_bytes()).decode(), "a.png")
     shot = ToolCall("c", "shot", status=ToolStatus.SUCCESS, result=ToolResult("c", images=(image,)))
     reader = read(prompt("q", "Look", image), reply("a", shot))
-    reader.view.toggle(("a", "batch", "c"))
+    reader.view.toggle(Key("a", "batch", "c"))
     wait_for_colour(reader, "red", key=("q", "images", 0))
     wait_for_colour(reader, "red", key=("a", "tool-images", "c"))
 

@@ -13,12 +13,13 @@ from loop_desktop.conversation.messages import Ending, FileChange, Step, ToolCal
 from loop_desktop.conversation.state import Activity, Info, Plan, Run
 from loop_desktop.markup import highlight
 from loop_desktop.timeline import calls, details
+from loop_desktop.timeline.rows import Key
 from tests.samples import call, prompt, reply, text_of
 from tests.shared_data import rendering_cases, shared
 from tests.ui.driver import LEFT, Reader
 
 PATCH = "@@ -41,2 +41,3 @@\n def rows():\n-    return items.all()\n+    return items.first()\n+    # new\n"
-DIFF, PANELS = ("a", "diff:c:0", 0), ("a", "panels", "c")
+DIFF, PANELS = Key("a", "diff:c:0", 0), Key("a", "panels", "c")
 
 
 def edit(call_id="c", *changes, status=ToolStatus.SUCCESS):

@@ -97,7 +97,7 @@ def running(read, *parts, **options):
 
 def motions(chat, text):
     drawn = chat.drawn(text)
-    return drawn.layout.motions(drawn.look, chat.desktop.time)
+    return drawn.layout.motions(drawn.state, chat.desktop.time)
 
 
 def test_open_panels_stay_open_while_their_call_runs_and_ends(read):

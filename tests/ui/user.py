@@ -12,7 +12,7 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog
 
-from loop_desktop.chats.launch import Request
+from loop_desktop.chats.launch import LaunchRequest
 from loop_desktop.host.model_profiles import PROVIDERS
 from tests import fake_agent
 from tests.driving import said
@@ -60,7 +60,7 @@ class User:
 
     def begin(self, *flags, agent=None):
         agent = agent or ("custom", *fake_agent.command(*flags))
-        self.finish(self.window.switcher.carry_out(Request(path=str(self.project), agent=agent)))
+        self.finish(self.window.switcher.carry_out(LaunchRequest(path=str(self.project), agent=agent)))
         self.until(lambda: self.chat.conversation.options.options and self.composer.editor.hasFocus())
         return self.chat
 
@@ -75,7 +75,7 @@ class User:
         self.window.show()
         self.focus(self.window)
         self.finish(self.window.switcher.restore())
-        self.window.complete()
+        self.window.install_features()
 
     def focus(self, window):
         window.activateWindow()

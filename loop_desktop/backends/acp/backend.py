@@ -11,11 +11,11 @@ from loop_desktop.backends.acp import journal
 from loop_desktop.backends.acp.agents.agent import Agent, Turn
 from loop_desktop.backends.acp.agents.presets import saved_agent
 from loop_desktop.backends.acp.fields import at, string
-from loop_desktop.backends.acp.link import Refused
+from loop_desktop.backends.acp.link import AgentRefusal
 from loop_desktop.backends.acp.prompts import CUT_SHORT, content_blocks, readable
 from loop_desktop.backends.acp.recorder import Recorder
 from loop_desktop.backends.acp.replies import new_key, now
-from loop_desktop.backends.acp.session import Patience, Session, Trouble
+from loop_desktop.backends.acp.session import AgentSession, Patience, Trouble
 from loop_desktop.backends.interface import Ability, Backend, Emit, Unsupported
 from loop_desktop.conversation.events import Event, Put, Reset, State
 from loop_desktop.conversation.messages import Ending, Image, Message, Role, Text
@@ -53,7 +53,7 @@ class AcpBackend(Backend):
             "loop-desktop-journal", journal.VERSION, agent.id, agent.arguments, agent.label, self.project
         )
         self._recorder = Recorder(self.path, header, conversation, self._show_problem)
-        self._session = Session(agent, conversation, self._emit, self._report, patience)
+        self._session = AgentSession(agent, conversation, self._emit, self._report, patience)
         self._listener: Emit = lambda _: None
         self._trouble = Problem()
         self._running: asyncio.Task[Any] | None = None
@@ -143,7 +143,7 @@ class AcpBackend(Backend):
         try:
             await self._session.connect()
             await self._session.choose(option_id, choice_id)
-        except Refused as refusal:
+        except AgentRefusal as refusal:
             raise UserError(tr("The agent refused that choice: {reason}", reason=refusal)) from refusal
         except TimeoutError as error:
             raise UserError(tr("The agent did not answer.")) from error
@@ -231,7 +231,7 @@ class AcpBackend(Backend):
     async def _answer(self, prompt: Prompt, timing: Timing) -> str:
         updates = self._session.updates
         ending, error = await self._exchange(prompt)
-        if ending is Ending.DONE and not updates.replies.said and not prompt.text.startswith("/"):
+        if ending is Ending.DONE and not updates.replies.has_content and not prompt.text.startswith("/"):
             ending, error = Ending.FAILED, tr("The agent ended its turn without a reply. Its model may have failed.")
         self._end(ending, error)
         self._emit(replace(timing, finished=now(), stopped=ending is Ending.ABORTED))
@@ -281,7 +281,7 @@ class AcpBackend(Backend):
                 return Ending.ABORTED, ""
             self._report(trouble.problem)
             return Ending.FAILED, tr("The run broke off.") if self._sent else tr("This prompt was not delivered.")
-        except (Refused, UserError) as refusal:
+        except (AgentRefusal, UserError) as refusal:
             reason, error = "", str(refusal) or tr("The agent gave no reason.")
         except Exception as fault:
             # A fault of ours must still end the run, or not even Stop could.

@@ -30,7 +30,7 @@ _STDERR_BYTES, _STDERR_LINES = 8000, 20
 _COLOURS = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 
 
-class Refused(Exception):
+class AgentRefusal(Exception):
     """The agent answered a request with an error."""
 
     def __init__(self, code: object, message: str, data: object) -> None:
@@ -50,10 +50,10 @@ class Listener(Protocol):
 
     async def on_permission(self, params: Json) -> Json: ...
 
-    def on_exit(self, link: "Link") -> None: ...
+    def on_exit(self, link: "AgentProcess") -> None: ...
 
 
-class Link:
+class AgentProcess:
     def __init__(self, child: Child, connection: "type[Connection]", listener: Listener) -> None:
         self.heard_at = time.monotonic()
         self.alive = True
@@ -88,13 +88,13 @@ class Link:
         return "\n".join([*self._noise, *lines[-_STDERR_LINES:]])
 
     async def request(self, method: str, params: Json) -> Json:
-        """Return the answer, or raise `Refused` or `ConnectionError`."""
+        """Return the answer, or raise `AgentRefusal` or `ConnectionError`."""
         from acp import RequestError
 
         try:
             result = await self._connection.send_request(method, params)
         except RequestError as error:
-            raise Refused(error.code, str(error), error.data) from error
+            raise AgentRefusal(error.code, str(error), error.data) from error
         return result if isinstance(result, dict) else {}
 
     async def notify(self, method: str, params: Json) -> None:

@@ -8,12 +8,12 @@ from loop_desktop.backends.acp.fields import Json, at, string
 from loop_desktop.conversation.messages import Image
 from loop_desktop.conversation.state import Prompt
 from loop_desktop.host.errors import UserError
-from loop_desktop.host.language import later, tr
+from loop_desktop.host.language import tr, translatable
 
 CUT_SHORT = {
-    "max_tokens": later("The reply reached the model's length limit."),
-    "max_turn_requests": later("The agent reached its limit of steps for one turn."),
-    "refusal": later("The model refused to continue."),
+    "max_tokens": translatable("The reply reached the model's length limit."),
+    "max_turn_requests": translatable("The agent reached its limit of steps for one turn."),
+    "refusal": translatable("The model refused to continue."),
 }
 
 

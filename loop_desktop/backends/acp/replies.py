@@ -23,7 +23,7 @@ class Replies:
     """A message is thinking, then text, then calls. Text waits for `flush`, so that a burst is few events."""
 
     def __init__(self, conversation: Conversation, emit: Emit) -> None:
-        self.said = False
+        self.has_content = False
         """This turn has had text or a call."""
         self._conversation, self._emit = conversation, emit
         self._live = False
@@ -34,7 +34,7 @@ class Replies:
 
     def begin(self) -> None:
         self.cut()
-        self._live, self.said = True, False
+        self._live, self.has_content = True, False
 
     def finish(self, ending: Ending, error: str = "") -> None:
         self._end_thought()
@@ -63,7 +63,7 @@ class Replies:
             if self._text_id is not None or self._key in ("", self._batch):
                 self.cut()
                 self._open()
-            self._batch, self._blank, self._text_id, self.said = "", "", message_id, True
+            self._batch, self._blank, self._text_id, self.has_content = "", "", message_id, True
         self._end_thought()
         self._waiting.append(text)
 
@@ -87,7 +87,7 @@ class Replies:
     def attach(self, part: Part) -> None:
         self.cut()
         self._open(part)
-        self.said = True
+        self.has_content = True
 
     def batch(self) -> str:
         """Return the key of the message that takes the next call."""
@@ -95,7 +95,7 @@ class Replies:
         self.flush(whole=True)
         if not self._key:
             self._open()
-        self._batch, self.said = self._batch or self._key, True
+        self._batch, self.has_content = self._batch or self._key, True
         return self._batch
 
     def abandon(self, message_id: str, error: str) -> None:

@@ -10,7 +10,7 @@ from loop_desktop import __version__
 from loop_desktop.backends.acp.agents.agent import Agent
 from loop_desktop.backends.acp.approvals import CANCELLED, Approvals
 from loop_desktop.backends.acp.fields import Json, at, objects, string
-from loop_desktop.backends.acp.link import Link, Refused
+from loop_desktop.backends.acp.link import AgentProcess, AgentRefusal
 from loop_desktop.backends.acp.options import request_for, with_choice
 from loop_desktop.backends.acp.updates import Updates
 from loop_desktop.backends.interface import Emit
@@ -48,24 +48,24 @@ class Trouble(UserError):
         self.problem = Problem(text, details, can_retry=True)
 
 
-class Session:
+class AgentSession:
     def __init__(
         self, agent: Agent, conversation: Conversation, emit: Emit, report: Callable[[Problem], None], waits: Patience
     ) -> None:
         self.updates = Updates(agent, conversation, emit)
         self.approvals = Approvals(self.updates, emit)
-        self.link: Link | None = None
+        self.link: AgentProcess | None = None
         self.capabilities: Json | None = None
         self.stopping = False
         self._agent, self._conversation, self._emit = agent, conversation, emit
         self._report, self._waits = report, waits
-        self._starting: asyncio.Task[Link] | None = None
+        self._starting: asyncio.Task[AgentProcess] | None = None
         self._idle: asyncio.TimerHandle | None = None
         self._chores: set[asyncio.Task[None]] = set()
         self._sign_ins: list[Json] = []
         self._resume_failed = self._warned = False
 
-    async def connect(self) -> Link:
+    async def connect(self) -> AgentProcess:
         """Return the running agent, started if need be, or raise `Trouble`."""
         self._starting = self._starting or asyncio.create_task(self._start())
         self.touch()
@@ -96,13 +96,13 @@ class Session:
         self._idle = asyncio.get_running_loop().call_later(self._waits.idle, self._rest)
 
     async def request(self, method: str, params: Json) -> Json:
-        """Return the running agent's answer, or raise `Refused` or `Trouble`."""
+        """Return the running agent's answer, or raise `AgentRefusal` or `Trouble`."""
         link = self.link
         if link is None:
             raise Trouble(tr("{agent} is not running.", agent=self._agent.label))
         try:
             return await link.request(method, params)
-        except Refused as refusal:
+        except AgentRefusal as refusal:
             if refusal.needs_sign_in:
                 # It reads its credentials when it starts.
                 self.shut_down()
@@ -118,7 +118,7 @@ class Session:
         self._emit(with_choice(self._conversation.options, option_id, choice_id))
         self.updates.take_options(answer)
 
-    async def watch_for_silence(self, link: Link) -> None:
+    async def watch_for_silence(self, link: AgentProcess) -> None:
         """Report, without ending anything, an agent that says nothing while it has nothing to wait for."""
         limit, since = self._waits.silence, time.monotonic()
         while True:
@@ -147,7 +147,7 @@ class Session:
     async def on_permission(self, params: Json) -> Json:
         return CANCELLED if self.stopping else await self.approvals.ask(params)
 
-    def on_exit(self, link: Link) -> None:
+    def on_exit(self, link: AgentProcess) -> None:
         if link is self.link and self._starting and self._starting.done():
             self.shut_down()
 
@@ -156,23 +156,25 @@ class Session:
             self._warned = bool(problem.text)
             self._report(problem)
 
-    async def _start(self) -> Link:
+    async def _start(self) -> AgentProcess:
         label, link = self._agent.label, None
         try:
             # Two processes must not hold one session.
             await asyncio.gather(*map(asyncio.shield, self._chores), return_exceptions=True)
-            link = self.link = await Link.start(await self._agent.launch(), self._conversation.info.project, self)
+            link = self.link = await AgentProcess.start(
+                await self._agent.launch(), self._conversation.info.project, self
+            )
             async with asyncio.timeout(self._waits.start):
                 await self._open_session()
             return link
-        except (UserError, Refused, TimeoutError) as error:
+        except (UserError, AgentRefusal, TimeoutError) as error:
             self.shut_down()
             if isinstance(error, Trouble):
                 raise
             text = str(error)
             if isinstance(error, TimeoutError):
                 text = tr("{agent} did not answer when it was started. Does it speak ACP?", agent=label)
-            elif isinstance(error, Refused):
+            elif isinstance(error, AgentRefusal):
                 text = tr("{agent} could not start a session: {reason}", agent=label, reason=error)
             raise Trouble(text, link.last_words() if link else "") from error
 
@@ -200,7 +202,7 @@ class Session:
         self.updates.session_id, self.updates.replaying = session_id, True
         try:
             answer = await self.request(method, {"sessionId": session_id, **place})
-        except Refused as refusal:
+        except AgentRefusal as refusal:
             if self._resume_failed:
                 return None
             self._resume_failed = True
@@ -226,7 +228,7 @@ class Session:
         for old in sorted(wanted.options, key=lambda option: option.category != "model"):
             for new in self._conversation.options.options:
                 if new.id == old.id and new.current != old.current and old.current in (c.id for c in new.choices):
-                    with contextlib.suppress(Refused):
+                    with contextlib.suppress(AgentRefusal):
                         await self.choose(old.id, old.current)
 
     def _rest(self) -> None:
@@ -236,7 +238,7 @@ class Session:
         elif self._resume_method() or not self._conversation.info.session_id:
             self.shut_down()
 
-    def _exit_of(self, link: Link) -> Trouble:
+    def _exit_of(self, link: AgentProcess) -> Trouble:
         label, code = self._agent.label, link.exit_code
         if code is None:
             text = tr("{agent} closed its connection.", agent=label)
@@ -263,5 +265,5 @@ class Session:
         task.add_done_callback(self._chores.discard)
 
 
-async def _ended(task: asyncio.Task[Link]) -> None:
+async def _ended(task: asyncio.Task[AgentProcess]) -> None:
     await asyncio.wait([task])

@@ -12,7 +12,7 @@ from urllib.parse import quote
 import httpx
 from httpx_sse import EventSource, SSEError
 
-from loop_desktop.backends.loop_server.refusals import Refused, Unreachable
+from loop_desktop.backends.loop_server.refusals import ServerRefusal, Unreachable
 from loop_desktop.backends.transcripts.records import mapping, parse_leniently, string
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
@@ -148,4 +148,4 @@ class Api:
             return UserError(tr("The server at {url} redirects elsewhere, which is not followed.", url=self.url))
         error = mapping(parse_leniently(body))
         code = string(error.get("code"))
-        return Refused(code, string(error.get("message"))) if code else self.not_loop()
+        return ServerRefusal(code, string(error.get("message"))) if code else self.not_loop()

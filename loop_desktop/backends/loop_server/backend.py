@@ -5,7 +5,6 @@ from collections.abc import AsyncGenerator, Callable, Sequence
 from contextlib import suppress
 
 from loop_desktop.backends.interface import Ability, Backend, Emit, Unsupported
-from loop_desktop.backends.loop_server import standing
 from loop_desktop.backends.loop_server.api import USUAL_WAITS, Api, Json, Waits, route
 from loop_desktop.backends.loop_server.files import ServerFiles
 from loop_desktop.backends.loop_server.following import follow
@@ -13,11 +12,21 @@ from loop_desktop.backends.loop_server.jobs import Jobs
 from loop_desktop.backends.loop_server.mirror import Mirror, OutOfStep, messages_in
 from loop_desktop.backends.loop_server.outbox import Outbox
 from loop_desktop.backends.loop_server.projection import Projection
-from loop_desktop.backends.loop_server.refusals import Refused
+from loop_desktop.backends.loop_server.refusals import ServerRefusal
+from loop_desktop.backends.loop_server.standing import (
+    answers_for,
+    commands_of,
+    model_id,
+    options_of,
+    problem_of,
+    requests_of,
+    run_of,
+    usage_of,
+)
 from loop_desktop.backends.transcripts.records import mapping, mappings, string
 from loop_desktop.conversation.events import Event, Resolve, State
 from loop_desktop.conversation.reducer import Conversation
-from loop_desktop.conversation.state import Approval, Info, Link, Loading, Problem, Prompt, Questions, Reply
+from loop_desktop.conversation.state import Approval, Info, Loading, Problem, Prompt, Questions, Reply, ServerLink
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
 
@@ -101,8 +110,8 @@ class LoopBackend(Backend):
 
     async def answer(self, questions_id: str, replies: Sequence[Reply]) -> None:
         if not isinstance(card := self._requests.get(questions_id), Questions):
-            raise Refused("user_input_not_pending")
-        body = {"answers": list(standing.answers_for(card, replies))}
+            raise ServerRefusal("user_input_not_pending")
+        body = {"answers": list(answers_for(card, replies))}
         await self._api.send("POST", route("sessions", self.session, "user-input", questions_id), body)
 
     async def choose(self, option_id: str, choice_id: str) -> None:
@@ -113,7 +122,7 @@ class LoopBackend(Backend):
             body = {"provider": current.get("provider"), "id": current.get("id"), "effort": choice_id}
             await self._api.send("PUT", self._path + "/model", body)
         elif option_id == "model":
-            model = next((m for m in [*self._models, current] if standing.model_id(m) == choice_id), {})
+            model = next((m for m in [*self._models, current] if model_id(m) == choice_id), {})
             await self._api.send("PUT", self._path + "/model", {name: model.get(name) for name in ("provider", "id")})
         else:
             raise Unsupported
@@ -139,7 +148,7 @@ class LoopBackend(Backend):
             if mirror.prepend(page):
                 self._send(self._projection.prepend(asked))
             elif (mirror.stream, mirror.start) == (stream, asked):
-                raise Refused("invalid_history_cursor")
+                raise ServerRefusal("invalid_history_cursor")
 
     async def load_all(self) -> None:
         mirror = self._mirror
@@ -271,18 +280,18 @@ class LoopBackend(Backend):
         inputs = mapping(mirror.snapshot.get("model")).get("input")
         self.abilities = _ALWAYS if isinstance(inputs, list) and "image" not in inputs else _ALWAYS | Ability.IMAGES
         self.on_state()
-        before, self._requests = self._requests, {request.id: request for request in standing.requests_of(mirror)}
+        before, self._requests = self._requests, {request.id: request for request in requests_of(mirror)}
         self._send([Resolve(name) for name in before.keys() - self._requests.keys()])
         self._send([request for name, request in self._requests.items() if name not in before])
         notice = self._notice and Problem(tr("Reconnecting to the Loop server…"), self._notice, can_retry=True)
         states: tuple[State, ...] = (
             Info(string(mapping(mirror.state.get("title")).get("text")), AGENT, self._project, self.session),
-            Link(self._offline, mirror.stream),
-            notice or standing.problem_of(mirror),
-            standing.usage_of(mirror),
-            standing.options_of(mirror, self._models),
-            standing.commands_of(self.outbox.skills),
-            standing.run_of(mirror),
+            ServerLink(self._offline, mirror.stream),
+            notice or problem_of(mirror),
+            usage_of(mirror),
+            options_of(mirror, self._models),
+            commands_of(self.outbox.skills),
+            run_of(mirror),
         )
         for state in states:
             if self._sent.get(type(state)) != state:

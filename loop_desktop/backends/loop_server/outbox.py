@@ -11,7 +11,7 @@ from typing import NamedTuple
 from loop_desktop.backends.loop_server.api import Api, Json
 from loop_desktop.backends.loop_server.content import prompt_in
 from loop_desktop.backends.loop_server.mirror import Mirror, messages_in, number
-from loop_desktop.backends.loop_server.refusals import Refused, Unreachable
+from loop_desktop.backends.loop_server.refusals import ServerRefusal, Unreachable
 from loop_desktop.backends.transcripts.records import mapping, mappings, string
 from loop_desktop.conversation.messages import File, Image
 from loop_desktop.conversation.state import Prompt
@@ -57,7 +57,7 @@ class Outbox:
     def fields(self, prompt: Prompt) -> Json:
         ids = {string(skill.get(name)): skill.get("id") for name in ("name", "handle", "id") for skill in self.skills}
         if not ids.keys() >= set(prompt.skills):
-            raise Refused("skills_unavailable")
+            raise ServerRefusal("skills_unavailable")
         parts = prompt.attachments
         fields = {
             "images": [{"type": "image", "mimeType": p.mime_type, "data": p.data} for p in parts if type(p) is Image],
@@ -84,7 +84,7 @@ class Outbox:
                 await asyncio.sleep(waits.first_retry)
                 self._unsure.pop(prompt, None)
             except UserError as error:
-                if sent.tried and not (isinstance(error, Refused) and error.code == "delivery_unknown"):
+                if sent.tried and not (isinstance(error, ServerRefusal) and error.code == "delivery_unknown"):
                     self._unsure[prompt] = sent
                 raise
         self._unconfirmed.discard(sent.id)
@@ -137,7 +137,7 @@ class Outbox:
             try:
                 stream, start, messages = await self._history(min(sent.since for sent in stranded))
             except UserError as error:
-                if not (isinstance(error, Refused) and error.code == "session_not_found"):
+                if not (isinstance(error, ServerRefusal) and error.code == "session_not_found"):
                     await asyncio.sleep(self._api.waits.first_retry)
                     continue
                 stream, start, messages = "", 0, []
@@ -162,14 +162,14 @@ class Outbox:
                 _, start, messages = await self._history(sent.since)
                 if self._claim(sent, start, messages):
                     return
-                raise Refused("delivery_unknown")
+                raise ServerRefusal("delivery_unknown")
         body = {name: value for name, value in fields.items() if value != []}
         try:
             await self._api.send("POST", self._path + "/prompt", {"requestId": sent.id, "streamId": sent.stream} | body)
         except Unreachable:
             sent.tried = True
             raise
-        except Refused as error:
+        except ServerRefusal as error:
             if error.code != "delivery_unknown":
                 raise
             if not sent.tried:

@@ -68,8 +68,8 @@ class Projection:
             role, key, time = raw.get("role"), str(index), milliseconds(raw.get("timestamp"))
             if role == "user":
                 turn, calls = self._turn_at(index) if turn is None else turn + 1, {}
-                said = content.user_parts(raw.get("content"))
-                placed.append((index, Message(key, Role.USER, said, time, skills=self._skills(turn))))
+                typed = content.user_parts(raw.get("content"))
+                placed.append((index, Message(key, Role.USER, typed, time, skills=self._skills(turn))))
             elif role == "assistant":
                 ending, error = content.ending_of(raw), string(raw.get("errorMessage"))
                 status = _UNANSWERED.get(ending, ToolStatus.NO_RESULT)

@@ -24,19 +24,23 @@ from loop_desktop.conversation.state import (
     Run,
     Usage,
 )
-from loop_desktop.host.language import later, tr
+from loop_desktop.host.language import tr, translatable
 
 _EFFORTS = {
-    "default": later("Default"),
-    "off": later("Off"),
-    "minimal": later("Minimal"),
-    "low": later("Low"),
-    "medium": later("Medium"),
-    "high": later("High"),
-    "xhigh": later("Extra high"),
-    "max": later("Maximum"),
+    "default": translatable("Default"),
+    "off": translatable("Off"),
+    "minimal": translatable("Minimal"),
+    "low": translatable("Low"),
+    "medium": translatable("Medium"),
+    "high": translatable("High"),
+    "xhigh": translatable("Extra high"),
+    "max": translatable("Maximum"),
 }
-_SHARES = {"systemTokens": later("Instructions"), "messageTokens": later("Messages"), "toolTokens": later("Tools")}
+_SHARES = {
+    "systemTokens": translatable("Instructions"),
+    "messageTokens": translatable("Messages"),
+    "toolTokens": translatable("Tools"),
+}
 
 
 def model_id(model: Json, field: str = "id") -> str:

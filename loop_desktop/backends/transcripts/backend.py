@@ -6,7 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from loop_desktop.backends.interface import Backend, Emit
-from loop_desktop.backends.transcripts.source import Source, open_source
+from loop_desktop.backends.transcripts.source import TranscriptSource, open_source
 from loop_desktop.conversation.state import Loading, Problem
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
@@ -43,7 +43,7 @@ class TranscriptBackend(Backend):
         if self._following:
             self._following.cancel()
 
-    async def _follow(self, source: Source, emit: Emit) -> None:
+    async def _follow(self, source: TranscriptSource, emit: Emit) -> None:
         shown = Problem()
         while await self._changed.wait():
             self._changed.clear()
@@ -56,7 +56,7 @@ class TranscriptBackend(Backend):
                 emit(shown := problem)
 
 
-async def _read(source: Source, emit: Emit, report: Callable[[float], None]) -> None:
+async def _read(source: TranscriptSource, emit: Emit, report: Callable[[float], None]) -> None:
     earlier = source.history
     pause_at = time.monotonic() + SLICE_SECONDS
     for fraction in source.read():

@@ -32,8 +32,8 @@ def classify(text: str) -> tuple[Notice, tuple[Part, ...]] | None:
             streams = _inside(text, f"{program}-stdout"), _inside(text, f"{program}-stderr")
             return Notice.OUTPUT, _texts("\n".join(filter(None, streams)))
     if text.startswith("<task-notification>"):
-        said = _inside(text, "summary"), _inside(text, "result")
-        return Notice.INFO, _texts("\n\n".join(filter(None, said)) or _inside(text, "task-notification"))
+        words = _inside(text, "summary"), _inside(text, "result")
+        return Notice.INFO, _texts("\n\n".join(filter(None, words)) or _inside(text, "task-notification"))
     return None
 
 

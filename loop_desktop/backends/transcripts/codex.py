@@ -145,8 +145,8 @@ class CodexReader(RecordReader[_Record]):
         elif kind in ("user_message", "UserMessage"):
             self._add_prompt(event)
         elif kind in ("agent_message", "AgentMessage", "Plan"):
-            said = string(event.get("message") or event.get("text"))
-            self._add_text(True, event, said or tools.text_of(mappings(event.get("content"))))
+            words = string(event.get("message") or event.get("text"))
+            self._add_text(True, event, words or tools.text_of(mappings(event.get("content"))))
         elif kind in ("agent_reasoning", "Reasoning"):
             self._add_thoughts(True, event, list(map(string, event.get("summary_text") or [event.get("text")])))
         elif kind in ("task_started", "turn_started"):

@@ -17,7 +17,7 @@ _MESSAGES_AT_ONCE = 40
 _DETAILS = "title", "directory", "parent_id", "time_updated"
 
 
-class Session(NamedTuple):
+class SessionSummary(NamedTuple):
     id: str
     title: str
     project: str
@@ -28,7 +28,7 @@ class Session(NamedTuple):
     """Differs whenever the session does."""
 
 
-def sessions(path: Path, only: str = "") -> list[Session]:
+def sessions(path: Path, only: str = "") -> list[SessionSummary]:
     """Return a database's sessions, newest first, without reading their messages."""
     with _connect(path) as database:
         tables = {name for (name,) in database.execute("SELECT name FROM sqlite_master WHERE type = 'table'")}
@@ -55,7 +55,7 @@ def sessions(path: Path, only: str = "") -> list[Session]:
         supported = session_id not in unsupported and "part" in tables
         stamp = repr((title, updated, supported, [table.get(session_id) for table in stamps]))
         named = str(session_id), str(title or ""), str(project or ""), str(parent or "")
-        found.append(Session(*named, milliseconds(updated) or 0, supported, stamp))
+        found.append(SessionSummary(*named, milliseconds(updated) or 0, supported, stamp))
     return sorted(found, key=lambda session: -session.updated)
 
 
@@ -88,7 +88,7 @@ class StoredSession:
                 yield start / len(ids)
         self.history, self._session, self._stamp = history, session.id, session.stamp
 
-    def _find(self) -> Session:
+    def _find(self) -> SessionSummary:
         found = sessions(self._path, self._session)
         if not found:
             raise UserError(tr("{path} holds no such session.", path=self._path))

@@ -19,7 +19,7 @@ _CHILD_FILES = (
 )
 
 
-class Source(Protocol):
+class TranscriptSource(Protocol):
     history: History
     """Another object each time that the source has had to start again."""
 
@@ -30,13 +30,13 @@ class Source(Protocol):
         """Bring `history` up to date, yielding the fraction done after each short step. May raise `UserError`."""
 
 
-def open_source(path: Path, session: str = "") -> Source:
+def open_source(path: Path, session: str = "") -> TranscriptSource:
     """`session` picks one conversation of a database; the default is its newest."""
     if session or is_database(path):
         from loop_desktop.backends.transcripts.opencode_store import StoredSession
 
         return StoredSession(path, session)
-    return FileSource(_entrance(path))
+    return TranscriptFile(_entrance(path))
 
 
 def read_history(path: Path, session: str = "") -> History:
@@ -82,7 +82,7 @@ def _entrance(path: Path) -> Path:
         return path
 
 
-class FileSource:
+class TranscriptFile:
     def __init__(self, path: Path) -> None:
         self.history = History()
         self._file = LineFile(path)

@@ -27,7 +27,7 @@ SAVING_LAG_MS = 2000
 """An agent's own record of a turn can be dated a little after ours."""
 
 
-class Source(ABC):
+class ChatSource(ABC):
     """Commands raise `UserError`."""
 
     progress = Progress()
@@ -77,7 +77,7 @@ class Source(ABC):
             listener()
 
 
-class LibrarySource(Source):
+class LibrarySource(ChatSource):
     """The chats saved on this computer, and those begun here that the index does not have yet."""
 
     def __init__(self, chats: OpenChats, marks: MarkStore, watch: Watch) -> None:

@@ -13,7 +13,7 @@ from loop_desktop.backends.loop_server.api import DEFAULT_URL, USUAL_WAITS, Api,
 from loop_desktop.backends.loop_server.backend import AGENT, LoopBackend, chat_id
 from loop_desktop.backends.loop_server.following import follow
 from loop_desktop.backends.loop_server.jobs import Jobs
-from loop_desktop.backends.loop_server.refusals import Refused
+from loop_desktop.backends.loop_server.refusals import ServerRefusal
 from loop_desktop.backends.transcripts.records import mappings, milliseconds, string
 from loop_desktop.chats.chat import Chat
 from loop_desktop.chats.loop.chat import ServerChat
@@ -157,7 +157,7 @@ class ServerConnection:
     def _own(self, entry: Entry) -> _Listed:
         if listed := self._listed.get(chat_id(entry.session_id)):
             return listed
-        raise Refused("session_not_found")
+        raise ServerRefusal("session_not_found")
 
     async def _mark(self, entry: Entry, mark: str, **fields: object) -> None:
         project = self._own(entry).project
@@ -218,7 +218,7 @@ class ServerConnection:
                     try:
                         listed |= await self._fetch_chats(project)
                         project = project._replace(problem="")
-                    except Refused as error:
+                    except ServerRefusal as error:
                         # One damaged file fails its whole project's list, but not the others.
                         project = project._replace(problem=str(error))
                 checked.append(project)
@@ -230,7 +230,7 @@ class ServerConnection:
     async def _fetch_projects(self) -> list[Project]:
         try:
             found = await self._api.get(route("workspaces"))
-        except Refused as error:
+        except ServerRefusal as error:
             if error.code == "not_found":
                 raise self._api.not_loop() from error
             raise

@@ -5,13 +5,13 @@ import asyncio
 from msgspec.structs import replace
 
 from loop_desktop.chats.chat import Chat
-from loop_desktop.chats.listing.sources import Source
+from loop_desktop.chats.listing.sources import ChatSource
 from loop_desktop.chats.loop.connection import ServerConnection
 from loop_desktop.chats.open_chats import OpenChats
 from loop_desktop.library.entries import Entry
 
 
-class ServerSource(Source):
+class ServerSource(ChatSource):
     def __init__(self, chats: OpenChats, connection: ServerConnection, *, is_open: bool) -> None:
         super().__init__()
         self.connection = connection

@@ -11,14 +11,14 @@ from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication, QMessageBox
 from qasync import QEventLoop
 
-from loop_desktop.chats.launch import Request
+from loop_desktop.chats.launch import LaunchRequest
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.folders import bundled
 from loop_desktop.host.language import tr
 from loop_desktop.host.processes import started_from_desktop
 from loop_desktop.host.settings import SettingsStore
 from loop_desktop.ui.app.crashes import Crashes, explained
-from loop_desktop.ui.app.single_instance import Instance
+from loop_desktop.ui.app.single_instance import SingleInstance
 from loop_desktop.ui.base import tasks
 from loop_desktop.ui.base.context import Context
 from loop_desktop.ui.base.desktop import Desktop
@@ -26,7 +26,7 @@ from loop_desktop.ui.base.translations import use_language
 from loop_desktop.ui.window.window import NAME, Window
 
 
-def run(request: Request) -> int:
+def run(request: LaunchRequest) -> int:
     """Show the window until it is closed. A path that cannot be opened raises `UserError`."""
     if sys.platform == "linux" and not any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))):
         # Qt would abort.
@@ -40,7 +40,7 @@ def run(request: Request) -> int:
     application.setQuitOnLastWindowClosed(False)
     # Python's own handler would wait for the next event, and an idle window has none.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-    instance = Instance()
+    instance = SingleInstance()
     try:
         if instance.hand_over(request):
             return 0
@@ -64,7 +64,7 @@ def _tell(problem: str) -> None:
     box.exec()
 
 
-class Session(QObject):
+class WindowKeeper(QObject):
     """The one window, which is replaced when the language changes."""
 
     def __init__(self, context: Context) -> None:
@@ -77,7 +77,7 @@ class Session(QObject):
         self.window.show()
         context.changed.connect(self._follow_language)
 
-    async def take(self, request: Request) -> None:
+    async def take(self, request: LaunchRequest) -> None:
         from loop_desktop.ui.notifier.notifier import bring_forward
 
         with explained(request, self.window.switcher.failed.emit):
@@ -92,24 +92,24 @@ class Session(QObject):
         if (language := self._context.settings.current.language) != self._language:
             self._language = language
             use_language(language)
-            tasks.start(switch(), self._context.said.emit)
+            tasks.start(switch(), self._context.show_toast)
 
 
-async def _serve(application: QApplication, instance: Instance, request: Request) -> None:
+async def _serve(application: QApplication, instance: SingleInstance, request: LaunchRequest) -> None:
     closed = asyncio.Event()
     application.lastWindowClosed.connect(closed.set)
     context = Context(SettingsStore(), Desktop())
-    crashes = Crashes(context, context.said.emit)
-    session = Session(context)
+    crashes = Crashes(context, context.show_toast)
+    session = WindowKeeper(context)
     window = session.window
     try:
         with crashes.survived(), explained(request, window.switcher.failed.emit):
-            await (window.switcher.restore() if request == Request() else window.carry_out(request))
+            await (window.switcher.restore() if request == LaunchRequest() else window.carry_out(request))
         await _first_paint(window)
-        window.complete()
+        window.install_features()
         instance.listen(session.take)
         if problem := context.settings.problem or window.switcher.marks.problem:
-            context.said.emit(problem)
+            context.show_toast(problem)
         # What exists by now stays for good, and later collections need not visit it.
         gc.freeze()
         gc.enable()

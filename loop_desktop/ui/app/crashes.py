@@ -15,7 +15,7 @@ from typing import Any
 from PySide6.QtCore import QObject, Qt, Signal
 
 from loop_desktop import __version__
-from loop_desktop.chats.launch import Request
+from loop_desktop.chats.launch import LaunchRequest
 from loop_desktop.host.errors import UserError, reason
 from loop_desktop.host.folders import data_folder
 from loop_desktop.host.language import tr
@@ -84,7 +84,7 @@ class Crashes(QObject):
 
 
 @contextlib.contextmanager
-def explained(request: Request, say: Callable[[str], object]) -> Iterator[None]:
+def explained(request: LaunchRequest, say: Callable[[str], object]) -> Iterator[None]:
     """Hand a refusal to `say` if the request came from the desktop. One from a shell is left to the shell."""
     try:
         yield

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 import msgspec
 from PySide6.QtCore import QLockFile, QObject
 
-from loop_desktop.chats.launch import Request
+from loop_desktop.chats.launch import LaunchRequest
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.folders import data_folder
 from loop_desktop.host.language import tr
@@ -25,7 +25,7 @@ START_SECONDS, ANSWER_MS = 20, 120_000
 LONGEST_SOCKET_PATH = 90
 
 
-class Instance(QObject):
+class SingleInstance(QObject):
     def __init__(self) -> None:
         super().__init__()
         folder = data_folder().absolute()
@@ -38,7 +38,7 @@ class Instance(QObject):
             self._name = "loop-desktop-" + hashlib.sha256(os.fsencode(folder.resolve())).hexdigest()[:16]
         self._stop_listening: Callable[[], None] = lambda: None
 
-    def hand_over(self, request: Request) -> bool:
+    def hand_over(self, request: LaunchRequest) -> bool:
         """Return False if this is the first launch. What the running window refuses raises `UserError`."""
         deadline = time.monotonic() + START_SECONDS
         while not self._lock.tryLock(0) and self._lock.error() == QLockFile.LockError.LockFailedError:
@@ -59,7 +59,7 @@ class Instance(QObject):
             time.sleep(0.1)
         return False
 
-    def listen(self, carry_out: Callable[[Request], Awaitable[None]]) -> None:
+    def listen(self, carry_out: Callable[[LaunchRequest], Awaitable[None]]) -> None:
         from PySide6.QtNetwork import QLocalServer
 
         async def answer(socket: "QLocalSocket", line: bytes) -> None:
@@ -99,8 +99,8 @@ class Instance(QObject):
         self._lock.unlock()
 
 
-def _parsed(line: bytes) -> Request:
+def _parsed(line: bytes) -> LaunchRequest:
     with contextlib.suppress(ValueError):
-        if (request := msgspec.convert(json.loads(line), Request)).version == Request().version:
+        if (request := msgspec.convert(json.loads(line), LaunchRequest)).version == LaunchRequest().version:
             return request
     raise UserError(tr("Another version of Loop Desktop is running. Quit it first."))

@@ -5,17 +5,17 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QObject, Qt, QTimer
 
-BEAT_MS = 50
+TICK_MS = 50
 
 
-class Beat(QTimer):
+class AnimationTimer(QTimer):
     """All of these fire together, so that Qt paints their marks in one frame."""
 
-    def __init__(self, parent: QObject, on_beat: Callable[[], object]) -> None:
+    def __init__(self, parent: QObject, on_tick: Callable[[], object]) -> None:
         super().__init__(parent, singleShot=True, timerType=Qt.TimerType.PreciseTimer)
-        self.timeout.connect(on_beat)
+        self.timeout.connect(on_tick)
 
-    def ask(self) -> None:
-        """Fire once, on the next beat. Ask while painting, and a mark that is hidden or gone costs nothing."""
+    def request_tick(self) -> None:
+        """Fire once, on the next tick. Ask while painting, and a mark that is hidden or gone costs nothing."""
         if not self.isActive():
-            self.start(BEAT_MS - int(time.monotonic() * 1000) % BEAT_MS)
+            self.start(TICK_MS - int(time.monotonic() * 1000) % TICK_MS)

@@ -11,7 +11,7 @@ class Context(QObject):
     changed = Signal()
     """A setting or a system preference has changed. `theme` is a new object only if it differs."""
 
-    said = Signal(str)
+    toast_requested = Signal(str)
     """A short message for the user that needs no answer."""
 
     def __init__(self, settings: SettingsStore, desktop: Desktop) -> None:
@@ -27,11 +27,14 @@ class Context(QObject):
         motion = self.settings.current.motion
         return not self.desktop.prefers_stillness() if motion == "system" else motion == "full"
 
+    def show_toast(self, message: str) -> None:
+        self.toast_requested.emit(message)
+
     def change(self, **values: object) -> None:
         """Change settings, and say so if they cannot be saved."""
         self.settings.change(**values)
         if self.settings.problem:
-            self.said.emit(self.settings.problem)
+            self.show_toast(self.settings.problem)
 
     def _is_dark(self) -> bool:
         appearance = self.settings.current.appearance

@@ -15,7 +15,7 @@ from loop_desktop.timeline.display import Display
 from loop_desktop.ui.base.commands import Handlers, reading_command
 from loop_desktop.ui.base.context import Context
 from loop_desktop.ui.base.theme import Theme
-from loop_desktop.ui.chat.row_requests import ToolActions
+from loop_desktop.ui.chat.row_requests import RowRequests
 from loop_desktop.ui.reading.tools import ReadingTools
 from loop_desktop.ui.timeline.view import TimelineView
 
@@ -46,8 +46,8 @@ class ChatPage(QWidget):
         self._context = context
         self.view = TimelineView(context, chat.conversation, files=chat.backend.files, display=display)
         self.paging = self._add_paging() if chat.conversation.link.stream or chat.conversation.has_earlier else None
-        self.reading = ReadingTools(self.view, self.paging.complete if self.paging else None)
-        ToolActions(self.view, chat.backend)
+        self.reading = ReadingTools(self.view, self.paging.fetch_all if self.paging else None)
+        RowRequests(self.view, chat.backend)
         self.view.painted.connect(self._first_painted)
         column = self._column = QVBoxLayout(self)
         column.setSpacing(0)

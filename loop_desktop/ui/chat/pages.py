@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QStackedWidget
 
 from loop_desktop.backends.interface import Ability
 from loop_desktop.chats.chat import Chat, is_blank
-from loop_desktop.chats.launch import Request
+from loop_desktop.chats.launch import LaunchRequest
 from loop_desktop.chats.open_chats import OpenChats, origin_of
 from loop_desktop.conversation.state import Prompt
 from loop_desktop.host.errors import UserError
@@ -23,19 +23,19 @@ from loop_desktop.ui.base import tasks
 from loop_desktop.ui.base.context import Context
 from loop_desktop.ui.base.file_watcher import watch
 from loop_desktop.ui.chat.page import ChatPage
-from loop_desktop.ui.widgets.progress import Progress
+from loop_desktop.ui.widgets.progress import OpeningProgress
 
 SERVER_PATIENCE_SECONDS = 1
 
 
-class Switcher(QObject):
+class ChatPages(QObject):
     switched = Signal()
     described = Signal()
     """The title or the project on show may have changed."""
     failed = Signal(str)
 
     def __init__(
-        self, context: Context, pages: QStackedWidget, progress: Progress, chats: OpenChats | None = None
+        self, context: Context, pages: QStackedWidget, progress: OpeningProgress, chats: OpenChats | None = None
     ) -> None:
         """The first of `pages` is what shows without a chat."""
         super().__init__(pages)
@@ -51,7 +51,7 @@ class Switcher(QObject):
         self._closing: set[asyncio.Task[None]] = set()
         self.chats.loading_listeners.append(progress.report)
 
-    def later(self, work: Coroutine[Any, Any, object]) -> None:
+    def start_opening(self, work: Coroutine[Any, Any, object]) -> None:
         """Open something in place of whatever is still being opened. The present chat stays if that fails."""
         if self._opening:
             self._opening.cancel()
@@ -67,7 +67,7 @@ class Switcher(QObject):
         else:
             self.show(await self.chats.open(path, session))
 
-    async def carry_out(self, request: Request) -> None:
+    async def carry_out(self, request: LaunchRequest) -> None:
         if request.demo:
             from loop_desktop.backends.demo import DemoBackend
 
@@ -95,9 +95,9 @@ class Switcher(QObject):
             if last.file and os.path.exists(last.file):  # noqa: PTH110 (Path.exists raises in a locked folder)
                 await self.open(Path(last.file), last.session)
             elif last.agent:
-                await self.carry_out(Request(path=last.project, agent=last.agent))
+                await self.carry_out(LaunchRequest(path=last.project, agent=last.agent))
             elif last.server:
-                self.later(self._restore_from_server(last))
+                self.start_opening(self._restore_from_server(last))
                 # A server that is slow to answer must not hold up the rest of the window.
                 await asyncio.wait(filter(None, [self._opening]), timeout=SERVER_PATIENCE_SECONDS)
 
@@ -134,11 +134,11 @@ class Switcher(QObject):
         (self.page or self._pages.currentWidget() or self._pages).setFocus()
         if self.page and then:
             then(self.page)
-        self.look()
+        self.update_seen()
         self.switched.emit()
         self.described.emit()
 
-    def look(self) -> None:
+    def update_seen(self) -> None:
         """Tell the chat on show whether anyone can see it."""
         if self.page:
             window = self._pages.window()
@@ -153,7 +153,7 @@ class Switcher(QObject):
         """Whether `remember` has been called since the way back to the chat on show last changed."""
         return not self.page or origin_of(self.page.chat) == self._origin
 
-    def let_go(self) -> Callable[["Switcher"], None]:
+    def let_go(self) -> Callable[["ChatPages"], None]:
         """Leave the open chats to another window. Return what makes its switcher show the same as this one."""
         if self._opening:
             self._opening.cancel()
@@ -165,7 +165,7 @@ class Switcher(QObject):
             self.page.discard()
         self.page = None
 
-        def go_on(successor: Switcher) -> None:
+        def go_on(successor: ChatPages) -> None:
             successor._displays = self._displays
             successor.show(chat, lambda page: page.view.restore(place))
 
@@ -198,7 +198,7 @@ class Switcher(QObject):
         try:
             change()
         except UserError as error:
-            self._context.said.emit(str(error))
+            self._context.show_toast(str(error))
 
     def _leave(self, page: ChatPage) -> None:
         chat = page.chat
@@ -212,5 +212,5 @@ class Switcher(QObject):
             self._close(chat)
 
     def _close(self, chat: Chat) -> None:
-        self._closing.add(closing := tasks.start(self.chats.close(chat), self._context.said.emit))
+        self._closing.add(closing := tasks.start(self.chats.close(chat), self._context.show_toast))
         closing.add_done_callback(self._closing.discard)

@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from loop_desktop.ui.reading.rows_viewer import RowsViewer
 
 
-class ToolActions(QObject):
+class RowRequests(QObject):
     def __init__(self, view: TimelineView, backend: Backend | None = None) -> None:
         super().__init__(view)
         self._view = view
@@ -41,7 +41,7 @@ class ToolActions(QObject):
         view.refreshed.connect(self._sum_up_children)
 
     def _start(self, work: Coroutine[Any, Any, None]) -> None:
-        task = tasks.start(work, self._view.context.said.emit)
+        task = tasks.start(work, self._view.context.show_toast)
         self.destroyed.connect(task.cancel)
 
     def _open(self, title: str, conversation: Conversation, files: Files | None = None) -> "RowsViewer":
@@ -56,7 +56,7 @@ class ToolActions(QObject):
 
         self._open(title, holding(Text(text)))
 
-    def _serve(self, request: calls.Request) -> None:
+    def _serve(self, request: calls.RowRequest) -> None:
         if isinstance(request, calls.OpenPanel):
             from loop_desktop.ui.reading.rows_viewer import holding
 
@@ -96,7 +96,7 @@ class ToolActions(QObject):
 
         chat = await open_child(self._backend, self._conversation.info, call, watch)
         viewer = self._open(call.target or call.title or tr("Sub-agent"), chat.conversation, chat.backend.files)
-        ToolActions(viewer.view, chat.backend)
+        RowRequests(viewer.view, chat.backend)
         chat.listeners.append(viewer.view.notice)
         viewer.finished.connect(chat.listeners.clear)
         viewer.destroyed.connect(lambda: tasks.start(chat.close(), str))
@@ -123,7 +123,7 @@ class ToolActions(QObject):
             part for message in chat.conversation.messages for part in message.parts if isinstance(part, ToolCall)
         )
         self._view.timeline.display.activities[row.call.child_session] = activity_of(made) or tr("Used no tools")
-        self._view.rebuild(row.key[0])
+        self._view.rebuild(row.key.message)
 
     def _add_to_menu(self, menu: QMenu, key: Key | None) -> None:
         drawn = self._view.drawn.get(key) if key else None

@@ -77,7 +77,7 @@ class ApprovalCard(QFrame):
         for answer in sorted(approval.answers, key=lambda a: (a.allows, not a.lasting)):
             key = "allow" if answer is self.allow else "reject" if answer is self.reject else ""
             button = FlatButton(context, translated(answer.label), hint=key and commands.key_label(key))
-            button.look = "primary" if answer is self.allow else "outlined"
+            button.variant = "primary" if answer is self.allow else "outlined"
             button.setToolTip(plain_text.tooltip(button.label))
             button.clicked.connect(partial(lambda chosen, _checked=False: answered(chosen), answer))
             self._answers.addWidget(button)

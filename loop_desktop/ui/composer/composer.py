@@ -125,7 +125,7 @@ class Composer(QFrame):
             self.failed.emit(problem)
         except RuntimeError:
             if problem:
-                self._context.said.emit(problem)
+                self._context.show_toast(problem)
 
     def set_draft(self, draft: Prompt) -> None:
         self._chat.set_draft(draft)

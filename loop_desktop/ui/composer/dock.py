@@ -220,7 +220,7 @@ class Dock(QWidget):
             announce(self, tr("Reply finished. {text}", text=source_text(reply)[:LONGEST_ANNOUNCED]))
 
     def _add_to_menu(self, menu: QMenu, key: Key | None) -> None:
-        message = self._chat.conversation.message(key[0]) if key else None
+        message = self._chat.conversation.message(key.message) if key else None
         if message and message.role is Role.USER and not self._chat.locked:
             menu.addSeparator()
             menu.addAction(tr("Edit and send again"), lambda: self._edit_again(message.key))

@@ -14,7 +14,7 @@ from loop_desktop.ui.base.context import Context
 from loop_desktop.ui.composer.agent_words import translated
 from loop_desktop.ui.widgets import plain_text
 from loop_desktop.ui.widgets.buttons import FlatButton
-from loop_desktop.ui.widgets.dialogs import Question
+from loop_desktop.ui.widgets.dialogs import ConfirmDialog
 from loop_desktop.ui.widgets.menus import Menu
 
 LONGEST_SECTION = 8
@@ -73,7 +73,7 @@ class Picker(FlatButton):
 
         if choice.warning and choice.id != option.current:
             title = tr("Switch to {name}?", name=translated(choice.label))
-            Question(self, title, translated(choice.warning), tr("Switch"), apply).open()
+            ConfirmDialog(self, title, translated(choice.warning), tr("Switch"), apply).open()
         else:
             apply()
 

@@ -20,7 +20,7 @@ class ProblemCard(QFrame):
         self.setObjectName("card")
         self.setAccessibleName(problem.text)
         self.retry = FlatButton(context, tr("Retry"), icon_name="rotate-cw")
-        self.retry.look = "outlined"
+        self.retry.variant = "outlined"
         self.retry.clicked.connect(lambda: retry())
         words = plain_text.label(problem.text)
         words.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)

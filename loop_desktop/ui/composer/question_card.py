@@ -108,7 +108,7 @@ class QuestionCard(QFrame):
         self._area.setWidget(content)
         self._rows = rows
         skip, send = FlatButton(context, tr("Skip")), FlatButton(context, tr("Answer"))
-        skip.look, send.look = "outlined", "primary"
+        skip.variant, send.variant = "outlined", "primary"
         skip.clicked.connect(lambda: answered([]))
         send.clicked.connect(submit)
         top, buttons = QHBoxLayout(), QHBoxLayout()

@@ -5,16 +5,16 @@ from PySide6.QtGui import QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QLabel
 
 from loop_desktop.conversation.state import Usage
-from loop_desktop.host.language import later, tr
+from loop_desktop.host.language import tr, translatable
 from loop_desktop.ui.base.context import Context
 from loop_desktop.ui.base.theme import Theme
 from loop_desktop.ui.widgets import plain_text
 
 _PARTS = {
-    "system": later("Instructions"),
-    "tools": later("Tools"),
-    "summary": later("Summary"),
-    "messages": later("Messages"),
+    "system": translatable("Instructions"),
+    "tools": translatable("Tools"),
+    "summary": translatable("Summary"),
+    "messages": translatable("Messages"),
 }
 
 
@@ -37,11 +37,11 @@ def percent_text(percent: int | None) -> str:
 
 def spending(usage: Usage) -> str:
     """Return the tokens and the cost so far, as far as the agent reports them."""
-    said = [tr("{count} tokens", count=f"{usage.total_tokens:,}")] if usage.total_tokens else []
+    amounts = [tr("{count} tokens", count=f"{usage.total_tokens:,}")] if usage.total_tokens else []
     if usage.cost:
         amount = f"{usage.cost:,.2f}" if usage.cost >= 0.01 else f"{usage.cost:.4f}"
-        said.append(f"${amount}" if usage.currency == "USD" else f"{amount} {usage.currency}".strip())
-    return " · ".join(said)
+        amounts.append(f"${amount}" if usage.currency == "USD" else f"{amount} {usage.currency}".strip())
+    return " · ".join(amounts)
 
 
 class Ring(QLabel):

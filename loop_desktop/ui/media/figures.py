@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from PySide6.QtGui import QGuiApplication, QImage
 
 from loop_desktop.figures.client import Renderer
-from loop_desktop.figures.wire import Figure, FigureKind, Request
+from loop_desktop.figures.wire import Figure, FigureKind, FigureRequest
 from loop_desktop.timeline.rows import Key, Row
 from loop_desktop.ui.base import tasks
 from loop_desktop.ui.base.theme import Theme
@@ -26,14 +26,16 @@ class Figures:
         self.task: asyncio.Task[None] | None = None
         self._surface = surface
         self._sizes: dict[tuple[str, str], tuple[int, Figure]] = {}
-        self._wanted: dict[Request, dict[Key, Row]] = {}
+        self._wanted: dict[FigureRequest, dict[Key, Row]] = {}
         self._pausing: dict[Key, asyncio.TimerHandle] = {}
         if isinstance(application := QGuiApplication.instance(), QGuiApplication):
             application.lastWindowClosed.connect(self.renderer.kill)
 
-    def request(self, kind: FigureKind, source: str, theme: Theme) -> Request:
+    def request(self, kind: FigureKind, source: str, theme: Theme) -> FigureRequest:
         families = tuple(theme.body.families())
-        return Request(kind, source, theme.dark, theme.css("ink"), families, theme.text_size, self._surface.ratio())
+        return FigureRequest(
+            kind, source, theme.dark, theme.css("ink"), families, theme.text_size, self._surface.ratio()
+        )
 
     def measure(self, row: Row, kind: FigureKind, source: str, theme: Theme, *, pauses: bool = False) -> Figure | None:
         """Return a figure's size or problem if that is known, and have the row laid out again once it is."""
@@ -74,7 +76,7 @@ class Figures:
                 tasks.start(self.renderer.close(), lambda _: None)
         self._surface.lay_out_again(waiting)
 
-    def _want(self, row: Row, request: Request) -> None:
+    def _want(self, row: Row, request: FigureRequest) -> None:
         self._pausing.pop(row.key, None)
         self._wanted.setdefault(request, {})[row.key] = row
         if not self.task or self.task.done():
@@ -94,7 +96,7 @@ class Figures:
             for key in rows:
                 surface.repaint(key)
 
-    async def _draw(self, request: Request, row: Key) -> bool:
+    async def _draw(self, request: FigureRequest, row: Key) -> bool:
         """Return whether the figure's size is news."""
         name, figure = (request.kind, request.source), await self.renderer.draw(request)
         if figure.png:

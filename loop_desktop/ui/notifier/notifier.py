@@ -8,24 +8,24 @@ from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QApplication, QSystemTrayIcon, QWidget
 
 from loop_desktop.chats.chat import Alert, Chat
-from loop_desktop.host.language import later, tr
+from loop_desktop.host.language import tr, translatable
 from loop_desktop.host.lookup import find_program
 from loop_desktop.host.processes import DEVNULL, spawn
 from loop_desktop.ui.base import tasks
 from loop_desktop.ui.base.announce import announce
 from loop_desktop.ui.base.context import Context
-from loop_desktop.ui.chat.pages import Switcher
+from loop_desktop.ui.chat.pages import ChatPages
 
 _WORDS = {
-    Alert.WAITING: later("{agent} is waiting for your approval"),
-    Alert.ASKING: later("{agent} has a question for you"),
-    Alert.FINISHED: later("{agent} has finished"),
-    Alert.FAILED: later("{agent} could not finish"),
+    Alert.WAITING: translatable("{agent} is waiting for your approval"),
+    Alert.ASKING: translatable("{agent} has a question for you"),
+    Alert.FINISHED: translatable("{agent} has finished"),
+    Alert.FAILED: translatable("{agent} could not finish"),
 }
 
 
 class Notifier(QObject):
-    def __init__(self, context: Context, window: QWidget, switcher: Switcher) -> None:
+    def __init__(self, context: Context, window: QWidget, switcher: ChatPages) -> None:
         super().__init__(window)
         self._context, self._window, self._switcher = context, window, switcher
         self._tray: QSystemTrayIcon | None = None

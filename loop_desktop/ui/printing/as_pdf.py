@@ -7,8 +7,8 @@ from loop_desktop.timeline.rows import FooterRow, Row
 from loop_desktop.timeline.timeline import Timeline
 from loop_desktop.ui.base.theme import Theme
 from loop_desktop.ui.printing.rows import paper_delegate, paper_rows
-from loop_desktop.ui.printing.waiting import completed
-from loop_desktop.ui.timeline.rows.layout import Layout, Look
+from loop_desktop.ui.printing.waiting import when_ready
+from loop_desktop.ui.timeline.rows.layout import Layout, PaintState
 
 COLUMN, MARGIN = 760, 72
 """In the window's pixels; the page is scaled to hold the column and its margins."""
@@ -44,7 +44,7 @@ class _Pages:
     def paint(self) -> None:
         delegate = paper_delegate(self._timeline, self._theme, COLUMN)
         self._turn()
-        for row in completed(delegate, paper_rows(self._timeline), ratio=3):
+        for row in when_ready(delegate, paper_rows(self._timeline), ratio=3):
             layout, done = delegate.layout(row), 0
             while done < layout.height:
                 room = self._bottom - self._y
@@ -56,7 +56,7 @@ class _Pages:
                     continue
                 end = end if end > done else done + room
                 self._painter.setClipRect(QRectF(0, self._y, self._page.width(), end - done))
-                delegate.paint_row(self._painter, row, MARGIN, self._y - done, Look(), [])
+                delegate.paint_row(self._painter, row, MARGIN, self._y - done, PaintState(), [])
                 self._y, done = self._y + end - done, end
 
     def _turn(self) -> None:

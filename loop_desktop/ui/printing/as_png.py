@@ -11,9 +11,9 @@ from loop_desktop.host.language import tr
 from loop_desktop.timeline.timeline import Timeline
 from loop_desktop.ui.base.theme import Theme
 from loop_desktop.ui.printing.rows import paper_delegate, paper_rows
-from loop_desktop.ui.printing.waiting import completed
+from loop_desktop.ui.printing.waiting import when_ready
 from loop_desktop.ui.timeline.delegate import column_in
-from loop_desktop.ui.timeline.rows.layout import Look
+from loop_desktop.ui.timeline.rows.layout import PaintState
 
 MARGIN = 16
 TALLEST = 1_000_000
@@ -52,9 +52,9 @@ def _strips(timeline: Timeline, theme: Theme, width: int) -> Iterator[QImage]:
 
     delegate = paper_delegate(timeline, theme, column)
     yield blank(MARGIN)
-    for row in completed(delegate, paper_rows(timeline)):
+    for row in when_ready(delegate, paper_rows(timeline)):
         strip = blank(delegate.height(row))
         with QPainter(strip) as painter:
-            delegate.paint_row(painter, row, left, 0, Look(), [])
+            delegate.paint_row(painter, row, left, 0, PaintState(), [])
         yield strip
     yield blank(MARGIN)

@@ -20,12 +20,14 @@ def paper_rows(timeline: Timeline) -> Iterator[Row]:
     for row in timeline.all_rows():
         if isinstance(row, PanelsRow):
             for title, text in row.panels():
-                name = row.key[0], f"{title} {row.key[2]}"
-                yield from (CodeRow((*name, n), block, False) for n, block in enumerate(literal(text.rstrip(), title)))
+                name = row.key.message, f"{title} {row.key.item}"
+                yield from (
+                    CodeRow(Key(*name, n), block, False) for n, block in enumerate(literal(text.rstrip(), title))
+                )
         elif isinstance(row, GalleryRow):
             for start in range(0, len(row.pictures), THUMBNAILS_ACROSS):
                 pictures = tuple(replace(p, on_request=False) for p in row.pictures[start : start + THUMBNAILS_ACROSS])
-                yield replace(row, key=(*row.key[:2], f"{row.key[2]} {start}"), pictures=pictures)
+                yield replace(row, key=row.key._replace(item=f"{row.key.item} {start}"), pictures=pictures)
         else:
             yield row
 

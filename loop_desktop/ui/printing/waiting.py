@@ -11,7 +11,7 @@ from loop_desktop.timeline.rows import Key, Row
 from loop_desktop.ui.media.row_media import RowMedia
 from loop_desktop.ui.media.surface import Surface
 from loop_desktop.ui.timeline.delegate import RowDelegate
-from loop_desktop.ui.timeline.rows.layout import Look
+from loop_desktop.ui.timeline.rows.layout import PaintState
 
 if TYPE_CHECKING:
     from loop_desktop.files.source import FileSource
@@ -29,7 +29,7 @@ class _PaperSurface(Surface):
         return key == self.row
 
 
-def completed(delegate: RowDelegate, rows: Iterator[Row], ratio: float = 1.0) -> Iterator[Row]:
+def when_ready(delegate: RowDelegate, rows: Iterator[Row], ratio: float = 1.0) -> Iterator[Row]:
     """Yield each row once the delegate can paint all of it. Remote images are never fetched."""
     if asyncio._get_running_loop():
         # Nothing can be waited for from inside the window's own loop.
@@ -40,11 +40,11 @@ def completed(delegate: RowDelegate, rows: Iterator[Row], ratio: float = 1.0) ->
     delegate.frame.media = media
     scratch = QImage(1, 1, QImage.Format.Format_RGB32)
 
-    async def complete(row: Row) -> Row:
+    async def wait_for_media(row: Row) -> Row:
         surface.row = row.key
         while True:
             with QPainter(scratch) as painter:
-                delegate.paint_row(painter, row, 0, 0, Look(), [])
+                delegate.paint_row(painter, row, 0, 0, PaintState(), [])
             if not (pending := [part.task for part in media.in_use if part.task and not part.task.done()]):
                 return row
             await asyncio.gather(*pending)
@@ -52,7 +52,7 @@ def completed(delegate: RowDelegate, rows: Iterator[Row], ratio: float = 1.0) ->
 
     loop = asyncio.new_event_loop()
     try:
-        yield from (loop.run_until_complete(complete(row)) for row in rows)
+        yield from (loop.run_until_complete(wait_for_media(row)) for row in rows)
     finally:
         if media.in_use:
             loop.run_until_complete(media.figures.renderer.close())

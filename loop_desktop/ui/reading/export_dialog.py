@@ -16,19 +16,19 @@ from PySide6.QtWidgets import (
 )
 
 from loop_desktop.export.in_background import export_to
-from loop_desktop.host.language import later, tr
+from loop_desktop.host.language import tr, translatable
 from loop_desktop.ui.base import tasks
 from loop_desktop.ui.timeline.canvas import Canvas
 from loop_desktop.ui.widgets import plain_text
 from loop_desktop.ui.widgets.file_dialog import FileDialog
 
 FORMATS = {
-    "md": later("Markdown"),
-    "html": later("Web page"),
-    "pdf": later("PDF"),
-    "png": later("Picture"),
-    "txt": later("Plain text"),
-    "json": later("JSON"),
+    "md": translatable("Markdown"),
+    "html": translatable("Web page"),
+    "pdf": translatable("PDF"),
+    "png": translatable("Picture"),
+    "txt": translatable("Plain text"),
+    "json": translatable("JSON"),
 }
 
 
@@ -83,9 +83,9 @@ class ExportDialog(QDialog):
         options += ["--tools"] * self.tools.isChecked() + ["--thinking"] * self.thinking.isChecked()
 
         async def export() -> None:
-            context.said.emit(tr("Exporting…"))
+            context.show_toast(tr("Exporting…"))
             await export_to(output, conversation, options)
-            context.said.emit(tr("Saved {name}", name=output.name))
+            context.show_toast(tr("Saved {name}", name=output.name))
 
-        tasks.start(export(), context.said.emit)
+        tasks.start(export(), context.show_toast)
         self.accept()

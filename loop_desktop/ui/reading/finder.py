@@ -43,13 +43,13 @@ class Finder(QObject):
         """Search for a new pattern, and go to the first match from the message `near` or from what is in sight."""
         self._reset(pattern)
         placed = self._canvas.port.placed
-        self._start(near or (placed[0].row.key[0] if placed else ""), goes=True)
+        self._start(near or (placed[0].row.key.message if placed else ""), goes=True)
 
     def resume(self, pattern: re.Pattern[str] | None, match: Match, direction: int) -> None:
         """Search for a pattern again, and then step on from one of its matches."""
         self._reset(pattern)
         self.current, self._owed_step = match, direction
-        self._start(match.key[0], goes=False)
+        self._start(match.key.message, goes=False)
 
     def update(self) -> None:
         """Take in messages that have changed, without moving the view."""
@@ -103,7 +103,7 @@ class Finder(QObject):
 
     def _go(self, match: Match) -> None:
         canvas, timeline = self._canvas, self._canvas.timeline
-        if not (message := timeline.conversation.message(match.key[0])):
+        if not (message := timeline.conversation.message(match.key.message)):
             return
         self.current = match
         needs_thinking, disclosures = way_to(message, match.key)

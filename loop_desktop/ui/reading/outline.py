@@ -80,7 +80,7 @@ class OutlineRail(QWidget):
     def _prompt_in_sight(self) -> int:
         port, conversation = self._canvas.port, self._canvas.timeline.conversation
         row = next((placed.row for placed in port.placed if placed.y + placed.height > 20), None)
-        index = conversation.index_of(row.key[0]) if row and port.below > 0 else None
+        index = conversation.index_of(row.key.message) if row and port.below > 0 else None
         return max(0, (len(self._prompts) if index is None else bisect_right(self._prompts, index)) - 1)
 
     def _count(self) -> None:

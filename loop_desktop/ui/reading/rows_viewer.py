@@ -60,7 +60,7 @@ class RowsViewer(QDialog):
     def go_to_line(self, line: int) -> None:
         """Select a line of the file that is shown, and bring it into view."""
         rows = (row for row in self.view.timeline.all_rows() if isinstance(row, ListingRow) and not row.mid_line)
-        row = max((row for row in rows if (row.new_start or 1) <= line), key=lambda row: row.key[2], default=None)
+        row = max((row for row in rows if (row.new_start or 1) <= line), key=lambda row: row.key.item, default=None)
         if row and line > 1:
             lines = row.block.text.split("\n")
             number = min(line - (row.new_start or 1), len(lines) - 1)

@@ -18,11 +18,11 @@ RECOUNT_MS = 400
 
 
 class ReadingTools(QObject):
-    def __init__(self, view: TimelineView, complete: Callable[[], Awaitable[object]] | None = None) -> None:
-        """`complete` fetches the history that the conversation does not hold yet."""
+    def __init__(self, view: TimelineView, fetch_all: Callable[[], Awaitable[object]] | None = None) -> None:
+        """`fetch_all` fetches the history that the conversation does not hold yet."""
         super().__init__(view)
         self._view = view
-        self._complete = complete
+        self._fetch_all = fetch_all
         self._recount = QTimer(self, singleShot=True, interval=RECOUNT_MS)
         self._fetching: asyncio.Task[None] | None = None
         first, select_all = view.handlers["first"], view.handlers["select_all"]
@@ -78,18 +78,18 @@ class ReadingTools(QObject):
         return lambda: self.find_bar.dismiss() if self._view.overlay else deselect()
 
     def _with_all_history(self, action: Callable[[], object]) -> None:
-        complete = self._complete
-        if not (complete and self._view.timeline.conversation.has_earlier):
+        fetch_all = self._fetch_all
+        if not (fetch_all and self._view.timeline.conversation.has_earlier):
             action()
             return
 
         async def fetch() -> None:
-            await complete()
+            await fetch_all()
             self._view.settle()
             action()
 
         if self._fetching is None or self._fetching.done():
-            self._fetching = tasks.start(fetch(), self._view.context.said.emit)
+            self._fetching = tasks.start(fetch(), self._view.context.show_toast)
             self.destroyed.connect(self._fetching.cancel)
 
     def _export(self) -> None:

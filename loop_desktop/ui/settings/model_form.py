@@ -120,23 +120,23 @@ class ModelForm(QDialog):
         if model in self._windows:
             self.size_field.setText(str(self._windows[model] or ""))
 
-    def _profile(self, *, complete: bool = True) -> Profile:
+    def _profile(self, *, needs_model: bool = True) -> Profile:
         model, size = self.model.currentText().strip(), "".join(self.size_field.text().replace(",", "").split())
-        if complete and not model:
+        if needs_model and not model:
             raise UserError(tr("Choose a model, or type its name."))
         if size and not (size.isdecimal() and len(size) < 12):
             raise UserError(tr("The context window must be a positive number of tokens."))
         provider, url = self.provider.currentData(), self.url.text().strip()
         typed, inherited = self.key.text().strip(), os.environ.get(PROVIDERS[provider].variable, "").strip()
         inherits = self._is_providers_own() or self.send_variable.isChecked() or bool(typed and typed == inherited)
-        return Profile(provider, model if complete else "", url, int(size) if size else None, inherits)
+        return Profile(provider, model if needs_model else "", url, int(size) if size else None, inherits)
 
     def _key_for(self, profile: Profile) -> str | None:
         ticked = os.environ.get(PROVIDERS[profile.provider].variable) if self.send_variable.isChecked() else None
         return self.key.text().strip() or ticked
 
     async def _list(self) -> None:
-        server, typed = self._profile(complete=False), self.model.currentText()
+        server, typed = self._profile(needs_model=False), self.model.currentText()
         found = await model_servers.list_models(server, self._key_for(server))
         self._windows = {profile.model: profile.context_window for profile in found}
         self.model.clear()
@@ -169,8 +169,8 @@ class ModelForm(QDialog):
         if self._working:
             self._working.cancel()
 
-    def _say(self, text: str, look: str = "muted") -> None:
-        self.status.setObjectName(look)
+    def _say(self, text: str, style_name: str = "muted") -> None:
+        self.status.setObjectName(style_name)
         self.status.style().polish(self.status)
         self.status.setText(text)
         announce(self, text)

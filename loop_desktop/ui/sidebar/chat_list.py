@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOpti
 
 from loop_desktop.chats.chat import Chat
 from loop_desktop.host.language import tr
-from loop_desktop.ui.base.animation_timer import Beat
+from loop_desktop.ui.base.animation_timer import AnimationTimer
 from loop_desktop.ui.base.context import Context
 from loop_desktop.ui.base.icons import draw_icon
 from loop_desktop.ui.base.theme import font
@@ -56,7 +56,7 @@ class ChatList(QListView):
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self._spinners: list[_Spinner] = []
         self._turning: list[_Spinner] = []
-        self._beat = Beat(self, self._turn_spinners)
+        self._animation = AnimationTimer(self, self._turn_spinners)
         context.changed.connect(self.viewport().update)
 
     def spin(self, painter: QPainter, mark: _Spinner) -> None:
@@ -65,7 +65,7 @@ class ChatList(QListView):
         spinner(painter, context.theme["accent"], mark.centre, 14, context.desktop.now() * context.animates)
         if context.animates:
             self._spinners = [other for other in self._spinners if other.centre != mark.centre] + [mark]
-            self._beat.ask()
+            self._animation.request_tick()
 
     def paintEvent(self, event: QPaintEvent, /) -> None:
         """A frame in which only spinners turn leaves out the rest of their rows."""

@@ -6,29 +6,29 @@ from functools import partial
 
 from PySide6.QtCore import QObject, QPoint, Qt, QTimer
 
-from loop_desktop.chats.listing.sources import LibrarySource, Source
+from loop_desktop.chats.listing.sources import ChatSource, LibrarySource
 from loop_desktop.host.language import tr
 from loop_desktop.library.entries import Hit, Progress
 from loop_desktop.ui.base import tasks
 from loop_desktop.ui.base.commands import Handlers
 from loop_desktop.ui.base.context import Context
 from loop_desktop.ui.base.file_watcher import watch
-from loop_desktop.ui.chat.pages import Switcher
+from loop_desktop.ui.chat.pages import ChatPages
 from loop_desktop.ui.sidebar.model import Item
 from loop_desktop.ui.sidebar.search import Search
 from loop_desktop.ui.sidebar.sidebar import Sidebar
-from loop_desktop.ui.widgets.dialogs import Question, TextQuestion
+from loop_desktop.ui.widgets.dialogs import ConfirmDialog, TextDialog
 from loop_desktop.ui.widgets.menus import Menu
 from loop_desktop.ui.widgets.split import Split
 
 
-class Shelf(QObject):
-    def __init__(self, context: Context, switcher: Switcher, split: Split, run: Callable[[str], object]) -> None:
+class SidebarController(QObject):
+    def __init__(self, context: Context, switcher: ChatPages, split: Split, run: Callable[[str], object]) -> None:
         super().__init__(split)
         self._context, self._switcher, self._split = context, switcher, split
-        self.sources: list[Source] = []
+        self.sources: list[ChatSource] = []
         self.items: list[Item] = []
-        self._following: dict[Source, asyncio.Task[None]] = {}
+        self._following: dict[ChatSource, asyncio.Task[None]] = {}
         self._on_show: Item | None = None
         self._timer = QTimer(self, singleShot=True, interval=30)
         self._timer.timeout.connect(self._refresh)
@@ -45,13 +45,13 @@ class Shelf(QObject):
         self.library = saved.library
         self.add_source(saved)
 
-    def add_source(self, source: Source) -> None:
+    def add_source(self, source: ChatSource) -> None:
         self.sources.append(source)
         source.listeners.append(self._refresh_soon)
-        self._following[source] = tasks.start(source.keep_current(), self._context.said.emit)
+        self._following[source] = tasks.start(source.keep_current(), self._context.show_toast)
         self._refresh_soon()
 
-    def remove_source(self, source: Source) -> None:
+    def remove_source(self, source: ChatSource) -> None:
         self.sources.remove(source)
         self._following.pop(source).cancel()
         self._refresh_soon()
@@ -109,7 +109,7 @@ class Shelf(QObject):
             self._switcher.show(await item.source.open(item.entry))
 
         self._split.retreat()
-        self._switcher.later(show())
+        self._switcher.start_opening(show())
 
     def _step(self, step: int) -> None:
         items = [row for row in self.sidebar.list.chats.rows if isinstance(row, Item) and not row.entry.problem]
@@ -124,7 +124,7 @@ class Shelf(QObject):
     def _search(self) -> None:
         Search(self._context, self.sources, self._open_hit, self._split.window()).open()
 
-    def _open_hit(self, source: Source, hit: Hit) -> None:
+    def _open_hit(self, source: ChatSource, hit: Hit) -> None:
         words = hit.snippet[slice(*hit.spans[0])] if hit.spans else ""
         item = self._owned(Item(source, hit.entry, None))
 
@@ -134,7 +134,7 @@ class Shelf(QObject):
             self._switcher.show(chat, lambda page: page.show_match(message, words))
 
         self._split.retreat()
-        self._switcher.later(show())
+        self._switcher.start_opening(show())
 
     def _actions(self, item: Item) -> list[tuple[str, str, Callable[[], object]]]:
         entry, mark = item.entry, partial(self._mark, item)
@@ -159,11 +159,11 @@ class Shelf(QObject):
             menu.popup(chats.viewport().mapToGlobal(chats.visualRect(index).center()))
 
     def _mark(self, item: Item, **fields: object) -> None:
-        tasks.start(item.source.mark(item.entry, **fields), self._context.said.emit)
+        tasks.start(item.source.mark(item.entry, **fields), self._context.show_toast)
 
     def _rename(self, item: Item) -> None:
         note = tr("An empty name brings back the chat's own title.")
-        TextQuestion(self.sidebar, tr("Rename chat"), note, item.title, lambda n: self._mark(item, name=n)).open()
+        TextDialog(self.sidebar, tr("Rename chat"), note, item.title, lambda n: self._mark(item, name=n)).open()
 
     def _delete(self, item: Item) -> None:
         async def delete() -> None:
@@ -172,10 +172,10 @@ class Shelf(QObject):
             await item.source.delete(item.entry)
 
         def agreed() -> None:
-            tasks.start(delete(), self._context.said.emit)
+            tasks.start(delete(), self._context.show_toast)
 
         if not item.source.can_delete(item.entry):
-            self._context.said.emit(tr("This chat belongs to its agent. You can archive it, but not delete it."))
+            self._context.show_toast(tr("This chat belongs to its agent. You can archive it, but not delete it."))
             return
         text = tr("“{title}” and its draft will be deleted for good. Other agents keep their copy.", title=item.title)
-        Question(self.sidebar, tr("Delete this chat?"), text, tr("Delete"), agreed).open()
+        ConfirmDialog(self.sidebar, tr("Delete this chat?"), text, tr("Delete"), agreed).open()

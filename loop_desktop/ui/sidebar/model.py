@@ -7,19 +7,24 @@ from typing import NamedTuple
 from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QStringListModel, Qt
 
 from loop_desktop.chats.chat import Chat
-from loop_desktop.chats.listing.sources import Source
+from loop_desktop.chats.listing.sources import ChatSource
 from loop_desktop.host.folders import folder_name
-from loop_desktop.host.language import later, tr
+from loop_desktop.host.language import tr, translatable
 from loop_desktop.library.entries import Entry
 from loop_desktop.library.writers import is_active
 from loop_desktop.ui.widgets import plain_text
 
 Index = QModelIndex | QPersistentModelIndex
-WAITING, RUNNING, UNREAD, BROKEN = later("waiting"), later("running"), later("unread"), later("cannot be opened")
+WAITING, RUNNING, UNREAD, BROKEN = (
+    translatable("waiting"),
+    translatable("running"),
+    translatable("unread"),
+    translatable("cannot be opened"),
+)
 
 
 class Item(NamedTuple):
-    source: Source
+    source: ChatSource
     entry: Entry
     chat: Chat | None
 

@@ -16,7 +16,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from loop_desktop.chats.listing.sources import Source
+from loop_desktop.chats.listing.sources import ChatSource
 from loop_desktop.host.folders import folder_name
 from loop_desktop.host.language import plural, tr
 from loop_desktop.library.entries import MOST_HITS, MOST_PER_CHAT, Hit
@@ -33,11 +33,15 @@ TYPING_PAUSE_SECONDS = 0.08
 
 class Search(QDialog):
     def __init__(
-        self, context: Context, sources: Sequence[Source], chosen: Callable[[Source, Hit], None], window: QWidget
+        self,
+        context: Context,
+        sources: Sequence[ChatSource],
+        chosen: Callable[[ChatSource, Hit], None],
+        window: QWidget,
     ) -> None:
         super().__init__(window)
         self.context = context
-        self.hits: list[tuple[Source, Hit]] = []
+        self.hits: list[tuple[ChatSource, Hit]] = []
         self._sources, self._chosen = sources, chosen
         self._searching: asyncio.Task[None] | None = None
         self._choose_when_found = False

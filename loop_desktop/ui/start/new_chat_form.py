@@ -14,7 +14,7 @@ from PySide6.QtWidgets import QFrame, QHBoxLayout, QLineEdit, QVBoxLayout, QWidg
 from loop_desktop.backends.acp.agents.agent import Agent
 from loop_desktop.backends.acp.agents.built_in import BuiltIn
 from loop_desktop.backends.acp.agents.presets import PRESETS, agent_named
-from loop_desktop.chats.launch import Request
+from loop_desktop.chats.launch import LaunchRequest
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.folders import is_installed_here
 from loop_desktop.host.imports import import_in_background
@@ -23,7 +23,7 @@ from loop_desktop.host.model_profiles import PROVIDERS, Profile, load_profiles
 from loop_desktop.host.model_servers import providers_with_keys, running_ollama
 from loop_desktop.ui.base import tasks
 from loop_desktop.ui.base.context import Context
-from loop_desktop.ui.chat.pages import Switcher
+from loop_desktop.ui.chat.pages import ChatPages
 from loop_desktop.ui.settings.model_form import ModelForm
 from loop_desktop.ui.start.servers import Servers
 from loop_desktop.ui.widgets import plain_text
@@ -42,8 +42,8 @@ def ollama_address() -> str:
     return f"http://{host}" if ":" in host.rpartition("]")[2] else f"http://{host}:11434"
 
 
-class Starter(QWidget):
-    def __init__(self, context: Context, switcher: Switcher, servers: Servers) -> None:
+class NewChatForm(QWidget):
+    def __init__(self, context: Context, switcher: ChatPages, servers: Servers) -> None:
         super().__init__()
         self._context, self._switcher, self._servers = context, switcher, servers
         servers.changed.connect(self._offer)
@@ -156,13 +156,13 @@ class Starter(QWidget):
                 self.project.setFocus()
                 raise UserError(tr("Choose a project folder first."))
             agent, path = make(), os.path.abspath(os.path.expanduser(folder))  # noqa: PTH100, PTH111 (~nobody raises)
-            await self._switcher.carry_out(Request(path=path, agent=(agent.id, *agent.arguments)))
+            await self._switcher.carry_out(LaunchRequest(path=path, agent=(agent.id, *agent.arguments)))
 
-        self._switcher.later(begin())
+        self._switcher.start_opening(begin())
 
     def _begin_on(self, server: "ServerConnection") -> None:
         """A Loop server also takes a chat without a project, for which the folder is left empty."""
-        self._switcher.later(self._servers.begin(server, self.project.text().strip()))
+        self._switcher.start_opening(self._servers.begin(server, self.project.text().strip()))
 
     def _choose_folder(self) -> None:
         dialog = FileDialog(self, tr("Choose a project folder"), self.project.text() or str(Path.home()))

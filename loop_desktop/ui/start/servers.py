@@ -7,8 +7,8 @@ from PySide6.QtCore import QObject, Signal
 
 from loop_desktop.host.errors import UserError
 from loop_desktop.ui.base.context import Context
-from loop_desktop.ui.chat.pages import Switcher
-from loop_desktop.ui.sidebar.controller import Shelf
+from loop_desktop.ui.chat.pages import ChatPages
+from loop_desktop.ui.sidebar.controller import SidebarController
 
 if TYPE_CHECKING:
     from loop_desktop.chats.loop.connection import ServerConnection
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 class Servers(QObject):
     changed = Signal()
 
-    def __init__(self, context: Context, switcher: Switcher, shelf: Shelf) -> None:
+    def __init__(self, context: Context, switcher: ChatPages, shelf: SidebarController) -> None:
         super().__init__(shelf)
         self._context, self._switcher, self._shelf = context, switcher, shelf
         self._sources: dict[str, ServerSource] = {}
@@ -76,7 +76,7 @@ class Servers(QObject):
             try:
                 connection = self._connection(address)
             except UserError as error:
-                self._context.said.emit(str(error))
+                self._context.show_toast(str(error))
                 continue
             self._from_settings[address] = connection.url
             if connection.url not in self._sources:

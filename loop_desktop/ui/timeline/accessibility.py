@@ -178,7 +178,7 @@ class _HandleInterface(QAccessibleWidget):
             return row.active() is not None
         if isinstance(row, rows.ToolRow):
             return row.call.status in UNFINISHED
-        message = self._canvas.timeline.conversation.message(row.key[0])
+        message = self._canvas.timeline.conversation.message(row.key.message)
         return message.ending is Ending.OPEN if message else isinstance(row, rows.ActivityRow)
 
 

@@ -22,7 +22,7 @@ from loop_desktop.ui.timeline.colouring import Colouring
 from loop_desktop.ui.timeline.delegate import RowDelegate, column_in
 from loop_desktop.ui.timeline.list_view import ViewportListView
 from loop_desktop.ui.timeline.model import Index
-from loop_desktop.ui.timeline.rows.layout import Frame, Layout, Look
+from loop_desktop.ui.timeline.rows.layout import Frame, Layout, PaintState
 
 FRAME_MS, UNSEEN_FRAME_MS = 16, 250
 UNSEEN_BELOW = 300
@@ -33,7 +33,7 @@ class Drawn(NamedTuple):
     y: int
     height: int
     layout: Layout[Row]
-    look: Look
+    state: PaintState
     ring: list[QRectF]
 
 
@@ -154,7 +154,9 @@ class Canvas(ViewportListView):
         """Bring a message to the top, and give it the focus."""
         self.restore(ReadingPlace(message))
         if self.isVisible():
-            rows = (placed.row for placed in self.port.placed if placed.row.key[0] == message and placed.row.focusable)
+            rows = (
+                placed.row for placed in self.port.placed if placed.row.key.message == message and placed.row.focusable
+            )
             self.attention.focus(next((row.key for row in rows), None), by_keyboard=True)
             self.refresh()
 
@@ -181,11 +183,11 @@ class Canvas(ViewportListView):
         now, region, width = self.context.desktop.now(), event.region(), self.viewport().width()
         with QPainter(self.viewport()) as painter:
             painter.fillRect(event.rect(), self.context.theme["raised" if self.embedded else "surface"])
-            for y, height, layout, look, ring in self.drawn.values():
+            for y, height, layout, state, ring in self.drawn.values():
                 if region.intersects(QRect(0, y, width, height)):
                     # Glyphs that stick out of a row would be left behind when only that row is repainted.
                     painter.setClipRect(QRect(0, y, width, height) & event.rect())
-                    self.delegate.paint_row(painter, layout.row, self.left, y, look._replace(now=now), ring)
+                    self.delegate.paint_row(painter, layout.row, self.left, y, state._replace(now=now), ring)
                     if self.overlay:
                         painter.save()
                         painter.translate(self.left, y)
@@ -243,15 +245,15 @@ class Canvas(ViewportListView):
         selected = attention.selected_range(self.timeline.rows)
         focused = attention.focused if attention.by_keyboard and self._holds_focus() else None
         spot = attention.focused_spot if focused else None
-        messages = {key[0] for key in (attention.hovered, focused) if key}
-        plain = Look(animates=self.context.animates, touch=attention.touch)
+        messages = {key.message for key in (attention.hovered, focused) if key}
+        plain = PaintState(animates=self.context.animates, touch=attention.touch)
         surveyed = {}
         for index, (row, y, height) in enumerate(self.port.placed, self.port.first_index):
-            key, layout, look, ring = row.key, self.delegate.layout(row), plain, []
-            if key[0] in messages:
+            key, layout, state, ring = row.key, self.delegate.layout(row), plain, []
+            if key.message in messages:
                 target = next((s[1] for s in (attention.hovered_spot, spot) if s and s[0] == key), None)
-                look = look._replace(hovered=key == attention.hovered, focused=key == focused, target=target)
-                look = look._replace(in_active_message=not row.focusable)
+                state = state._replace(hovered=key == attention.hovered, focused=key == focused, target=target)
+                state = state._replace(in_active_message=not row.focusable)
             if spot and spot[0] == key and spot[1] < len(layout.targets):
                 ring = layout.targets[spot[1]].rects
             elif key == focused and not spot:
@@ -259,14 +261,14 @@ class Canvas(ViewportListView):
             if selected and selected[0][0] <= index <= selected[1][0]:
                 start = selected[0][1] if index == selected[0][0] else 0
                 end = selected[1][1] if index == selected[1][0] else sys.maxsize
-                look = look._replace(selection=(start, end) if start < end else None)
+                state = state._replace(selection=(start, end) if start < end else None)
             if key == attention.toggled[0]:
-                look = look._replace(toggled_at=attention.toggled[1])
+                state = state._replace(toggled_at=attention.toggled[1])
             if key in attention.copied:
-                look = look._replace(copied=attention.copied[key])
+                state = state._replace(copied=attention.copied[key])
             if isinstance(row, ToolRow):
-                look = look._replace(spinning_until=attention.spinning_until.get(row.call.id, 0))
-            surveyed[key] = Drawn(y, height, layout, look, ring)
+                state = state._replace(spinning_until=attention.spinning_until.get(row.call.id, 0))
+            surveyed[key] = Drawn(y, height, layout, state, ring)
         return surveyed
 
     def _holds_focus(self) -> bool:
@@ -276,7 +278,7 @@ class Canvas(ViewportListView):
         """Set a timer for the next change that the clock makes to a row in sight, if there is one."""
         now, delays = self.context.desktop.now(), []
         for key, drawn in self.drawn.items():
-            for area, delay in drawn.layout.motions(drawn.look, now):
+            for area, delay in drawn.layout.motions(drawn.state, now):
                 delays.append(delay)
                 if (key, area) not in self._moving:
                     self._moving.append((key, area))

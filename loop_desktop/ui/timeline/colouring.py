@@ -37,7 +37,7 @@ class Colouring:
 
     def colours(self, row: CodeRow) -> list[list[Span]] | None:
         """Return what is known of a piece's colours, and see to the rest."""
-        message = self._timeline.conversation.message(row.key[0])
+        message = self._timeline.conversation.message(row.key.message)
         # While a fence streams, each piece is lexed alone; going through all of it each time would be quadratic.
         streaming = message is not None and message.ending is Ending.OPEN
         in_context = not streaming or (row.block.first and row.block.last)
@@ -47,7 +47,7 @@ class Colouring:
                 self._growing[row.key] = row
                 if not self._pause.isActive():
                     self._pause.start()
-            elif (name := (row.key[:2], row.group)) not in self.slices:
+            elif (name := (row.key.message, row.key.section, row.group)) not in self.slices:
                 self.slices.add(name, self._lex(row, in_context=True))
         return done.lines if done and row.block.text.startswith(done.text) else None
 
@@ -60,7 +60,7 @@ class Colouring:
         whole = in_context and not (row.block.first and row.block.last)
         pieces = [piece for piece in self._timeline.group(row) if isinstance(piece, CodeRow)] if whole else [row]
         lines = highlight("".join(piece.code() for piece in pieces), row.lexer())
-        for piece in pieces[: int(row.key[2]) - row.group + _PIECES_AHEAD]:
+        for piece in pieces[: int(row.key.item) - row.group + _PIECES_AHEAD]:
             text, found = piece.block.text, []
             # A line that was cut between pieces is too long to colour, and counts where it ends.
             # A lexer that fails leaves the rest plain.

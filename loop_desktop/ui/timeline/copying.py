@@ -55,7 +55,7 @@ class Copying(QObject):
         if button and succeeded:
             announce(self._canvas, copy_outcome(succeeded))
         else:
-            context.said.emit(copy_outcome(succeeded))
+            context.show_toast(copy_outcome(succeeded))
 
     def _select_all(self) -> None:
         self._canvas.attention.everything = True
@@ -69,7 +69,7 @@ class Copying(QObject):
         self._slices.add("copy", self._gather(*ends))
         self._slices.run()
         if "copy" in self._slices:
-            self._canvas.context.said.emit(tr("Copying…"))
+            self._canvas.context.show_toast(tr("Copying…"))
 
     def _gather(self, start: Position | None, end: Position | None) -> Iterator[None]:
         texts = []
@@ -95,10 +95,10 @@ class Copying(QObject):
 
     def _copy_message(self) -> None:
         focused = self._canvas.attention.focused
-        message = self._canvas.timeline.conversation.message(focused[0]) if focused else None
+        message = self._canvas.timeline.conversation.message(focused.message) if focused else None
         if message:
             text = source_text(message) or message.error
-            self.copy(text) if text else self._canvas.context.said.emit(tr("This message has no text to copy."))
+            self.copy(text) if text else self._canvas.context.show_toast(tr("This message has no text to copy."))
 
     def _show_outcome(self, button: Key, succeeded: bool) -> None:
         if button not in self._feedback:

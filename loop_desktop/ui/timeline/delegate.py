@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QAbstractItemDelegate, QStyleOptionViewItem
 from loop_desktop.timeline.rows import Key, Row
 from loop_desktop.ui.base.theme import Theme
 from loop_desktop.ui.timeline.model import Index
-from loop_desktop.ui.timeline.rows.layout import Frame, Layout, Look
+from loop_desktop.ui.timeline.rows.layout import Frame, Layout, PaintState
 from loop_desktop.ui.timeline.rows.registry import LAYOUTS
 
 KEPT_LAYOUTS = 300
@@ -58,12 +58,12 @@ class RowDelegate(QAbstractItemDelegate):
     def height(self, row: Row) -> int:
         return self.layout(row).height
 
-    def paint_row(self, painter: QPainter, row: Row, x: int, y: int, look: Look, ring: list[QRectF]) -> None:
+    def paint_row(self, painter: QPainter, row: Row, x: int, y: int, state: PaintState, ring: list[QRectF]) -> None:
         """Paint a row at a place, with a focus ring around each area in `ring`."""
         painter.save()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.translate(x, y)
-        self.layout(row).paint(painter, look)
+        self.layout(row).paint(painter, state)
         painter.setPen(QPen(self.frame.theme["focus"], 1.5))
         painter.setBrush(Qt.BrushStyle.NoBrush)
         for area in ring:
@@ -71,7 +71,9 @@ class RowDelegate(QAbstractItemDelegate):
         painter.restore()
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index, /) -> None:
-        self.paint_row(painter, self.frame.timeline.rows[index.row()], option.rect.x(), option.rect.y(), Look(), [])
+        self.paint_row(
+            painter, self.frame.timeline.rows[index.row()], option.rect.x(), option.rect.y(), PaintState(), []
+        )
 
     def sizeHint(self, option: QStyleOptionViewItem, index: Index, /) -> QSize:
         return QSize(self.frame.width, self.frame.timeline.rows.height(index.row()))

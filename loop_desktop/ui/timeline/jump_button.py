@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QAbstractButton, QWidget
 from loop_desktop.conversation.state import Activity
 from loop_desktop.host.language import tr
 from loop_desktop.timeline.viewport import BOTTOM
-from loop_desktop.ui.base.animation_timer import Beat
+from loop_desktop.ui.base.animation_timer import AnimationTimer
 from loop_desktop.ui.base.context import Context
 from loop_desktop.ui.base.icons import draw_icon
 from loop_desktop.ui.timeline.canvas import Canvas
@@ -24,7 +24,7 @@ class _Dots(QWidget):
     def __init__(self, button: QWidget, context: Context) -> None:
         super().__init__(button)
         self._context = context
-        self._beat = Beat(self, self.update)
+        self._animation = AnimationTimer(self, self.update)
         context.changed.connect(self.update)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
@@ -35,7 +35,7 @@ class _Dots(QWidget):
         context = self._context
         now, height = context.desktop.now(), 3 * context.animates
         if context.animates:
-            self._beat.ask()
+            self._animation.request_tick()
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), context.theme["raised"])
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)

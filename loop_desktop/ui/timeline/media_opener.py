@@ -33,7 +33,7 @@ class MediaOpener:
         self.playback: Playback | None = None
         self._canvas = canvas
         self._media = media
-        self._say = canvas.context.said.emit
+        self._say = canvas.context.show_toast
 
     def thumbnail(self, row: GalleryRow, number: int) -> None:
         thumbnails, picture = self._media.thumbnails, row.pictures[number]
@@ -43,7 +43,7 @@ class MediaOpener:
             self._show(self._gallery(row, number), row.key, number)
 
     def image_link(self, key: Key, link: Link) -> None:
-        rows, gallery_key = self._canvas.timeline.rows, (key[0], f"{key[1]}-images", 0)
+        rows, gallery_key = self._canvas.timeline.rows, Key(key.message, f"{key.section}-images", 0)
         index = rows.index_of(gallery_key)
         row = None if index is None else rows[index]
         if not isinstance(row, GalleryRow) or all(picture.target != link.target for picture in row.pictures):

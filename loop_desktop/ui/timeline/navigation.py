@@ -77,7 +77,7 @@ class Navigation:
 
     def _spots(self) -> list[Spot]:
         assert self._attention.focused
-        rows, footer = self._timeline.rows, (self._attention.focused[0], "footer", 0)
+        rows, footer = self._timeline.rows, Key(self._attention.focused.message, "footer", 0)
         indexes = [index for key in (self._attention.focused, footer) if (index := rows.index_of(key)) is not None]
         layouts = [self._canvas.delegate.layout(rows[index]) for index in indexes]
         return [(layout.row.key, n) for layout in layouts for n, target in enumerate(layout.targets) if target.by_tab]
@@ -132,7 +132,7 @@ class Navigation:
             )
             here = focused if focused and focused in self._canvas.drawn else top.row.key
             messages = conversation.messages
-            start = len(messages) if here[0] == STATUS else conversation.index_of(here[0]) or 0
+            start = len(messages) if here.message == STATUS else conversation.index_of(here.message) or 0
             for index in range(start + step, len(messages) if step > 0 else -1, step):
                 if messages[index].role is Role.USER:
                     key = self._timeline.rows[self._timeline.first_row_of(messages[index].key)].key

@@ -57,7 +57,7 @@ class Paging(QFrame):
             self._place()
         return False
 
-    async def complete(self) -> None:
+    async def fetch_all(self) -> None:
         """Fetch all that is left, with progress, or raise `UserError`."""
         await self._fetch(self._load_all)
 

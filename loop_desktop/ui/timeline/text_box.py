@@ -173,11 +173,11 @@ class TextBox:
         while block.isValid():
             chips: list[Range] = []
             for span in block.textFormats():
-                start, end, look = span.start, span.start + span.length, span.format
-                if look.hasProperty(QTextFormat.Property.BackgroundBrush):
+                start, end, style = span.start, span.start + span.length, span.format
+                if style.hasProperty(QTextFormat.Property.BackgroundBrush):
                     chips.append((chips.pop()[0] if chips and chips[-1][1] == start else start, end))
-                if look.isAnchor():
-                    self._add_link(block, int(look.anchorHref().removeprefix(f"{LINK_SCHEME}:")), start, end)
+                if style.isAnchor():
+                    self._add_link(block, int(style.anchorHref().removeprefix(f"{LINK_SCHEME}:")), start, end)
             self.chips += [rect for start, end in chips for rect in self._rects(block, start, end)]
             block = block.next()
 

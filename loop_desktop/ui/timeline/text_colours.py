@@ -9,16 +9,16 @@ from loop_desktop.ui.timeline.text_box import TextBox
 
 def colour_lines(box: TextBox, lines: list[list[Span]], theme: Theme) -> None:
     """Colour each line of a plain document with its own spans."""
-    looks: dict[str, QTextCharFormat] = {}
+    styles: dict[str, QTextCharFormat] = {}
     block = box.document.begin()
     for text, spans in zip(box.text.split("\n"), lines, strict=False):
         ranges = []
         for start, end, colour in spans:
-            if colour not in looks:
-                looks[colour] = QTextCharFormat()
-                looks[colour].setForeground(theme[colour])
+            if colour not in styles:
+                styles[colour] = QTextCharFormat()
+                styles[colour].setForeground(theme[colour])
             span = QTextLayout.FormatRange()
-            span.start, span.length, span.format = _units(text[:start]), _units(text[start:end]), looks[colour]
+            span.start, span.length, span.format = _units(text[:start]), _units(text[start:end]), styles[colour]
             ranges.append(span)
         block.layout().setFormats(ranges)
         block = block.next()

@@ -12,7 +12,7 @@ from loop_desktop.conversation.reducer import Change, Conversation
 from loop_desktop.host.language import tr
 from loop_desktop.markup.inline import is_web_address
 from loop_desktop.markup.targets import local_path
-from loop_desktop.timeline.calls import Request
+from loop_desktop.timeline.calls import RowRequest
 from loop_desktop.timeline.message_rows import Display
 from loop_desktop.timeline.rows import Key
 from loop_desktop.timeline.timeline import Timeline
@@ -44,7 +44,7 @@ class TimelineView(Canvas):
     """A title, and a text to show at full size."""
 
     asked = Signal(object)
-    """A `Request` that a row makes, which takes more than the timeline knows."""
+    """A `RowRequest` that a row makes, which takes more than the timeline knows."""
 
     menu_opening = Signal(object, object)
     """The context menu, which others may add to, and the key of its row or None."""
@@ -132,7 +132,7 @@ class TimelineView(Canvas):
             self.timeline.rebuild(message)
             port.settle()
 
-    def ask(self, request: Request) -> None:
+    def ask(self, request: RowRequest) -> None:
         self.asked.emit(request)
 
     def copy(self, text: str, button: Key | None = None) -> None:
@@ -142,9 +142,9 @@ class TimelineView(Canvas):
         if local_path(target):
             self.opener.file_link(target)
         elif not is_web_address(target):
-            self.context.said.emit(tr("Only http and https links can be opened."))
+            self.context.show_toast(tr("Only http and https links can be opened."))
         elif not self.context.desktop.open_url(target):
-            self.context.said.emit(tr("No browser could be started for this link."))
+            self.context.show_toast(tr("No browser could be started for this link."))
 
     def show_text(self, title: str, text: str) -> None:
         self.text_opened.emit(title, text)
@@ -250,7 +250,7 @@ class TimelineView(Canvas):
         self.port.following = not self.port.following
         if self.port.following:
             self._jump()
-        self.context.said.emit(tr("Following new content") if self.port.following else tr("No longer following"))
+        self.context.show_toast(tr("Following new content") if self.port.following else tr("No longer following"))
 
     def _deselect(self) -> None:
         self.attention.select(None, None)

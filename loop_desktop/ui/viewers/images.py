@@ -169,7 +169,7 @@ class ImageViewer(Viewer):
             choose_destination(self, name, lambda path: tasks.start(self._write(shown, path), self._say))
 
     def _say(self, words: str) -> None:
-        self.toast.say(words) if isValid(self) else self.context.said.emit(words)
+        self.toast.say(words) if isValid(self) else self.context.show_toast(words)
 
     async def _write(self, shown: Shown, path: Path) -> None:
         image = self._opaque(shown)

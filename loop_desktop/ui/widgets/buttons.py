@@ -61,7 +61,7 @@ class FlatButton(QAbstractButton):
         self._context, self._icon_name, self._muted = context, icon_name, muted
         self.hint = hint.replace("+", " ")
         self.trailing_icon = ""
-        self.look = "flat"
+        self.variant = "flat"
         """Or `outlined`, or `primary`."""
         self.set_label(label)
         self.setAttribute(Qt.WidgetAttribute.WA_Hover)
@@ -91,7 +91,7 @@ class FlatButton(QAbstractButton):
             super().keyPressEvent(event)
 
     def paintEvent(self, event: QPaintEvent, /) -> None:
-        theme, primary, clear = self._context.theme, self.look == "primary", QColor(Qt.GlobalColor.transparent)
+        theme, primary, clear = self._context.theme, self.variant == "primary", QColor(Qt.GlobalColor.transparent)
         hovered = self.underMouse() and self.isEnabled()
         ink = theme["on_accent" if primary else "muted" if self._muted and not hovered else "ink"]
         area, middle = self.rect().adjusted(self._padding(), 0, -self._padding(), 0), self.height() / 2
@@ -101,7 +101,7 @@ class FlatButton(QAbstractButton):
                 painter.setBrush(theme["accent_hover" if hovered else "accent_solid"])
             else:
                 painter.setBrush(theme["hover"] if hovered else clear)
-            edge = theme["line"] if self.look == "outlined" else clear
+            edge = theme["line"] if self.variant == "outlined" else clear
             painter.setPen(QPen(theme["ink" if primary else "focus"] if self.hasFocus() else edge, 1))
             painter.drawRoundedRect(QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5), 8, 8)
             if self._icon_name:
@@ -118,7 +118,7 @@ class FlatButton(QAbstractButton):
             draw_line(painter, area, self.label, ink)
 
     def _padding(self) -> int:
-        return 9 if self.look == "flat" else 12
+        return 9 if self.variant == "flat" else 12
 
 
 class Select(QComboBox):

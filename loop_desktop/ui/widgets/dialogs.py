@@ -9,7 +9,7 @@ from loop_desktop.host.language import tr
 from loop_desktop.ui.widgets import plain_text
 
 
-class Question(QDialog):
+class ConfirmDialog(QDialog):
     """Cancel has the focus, so that a stray Enter agrees to nothing."""
 
     def __init__(self, parent: QWidget, title: str, text: str, verb: str, agreed: Callable[[], object]) -> None:
@@ -38,7 +38,7 @@ class Question(QDialog):
         self.no.setFocus()
 
 
-class TextQuestion(Question):
+class TextDialog(ConfirmDialog):
     def __init__(self, parent: QWidget, title: str, text: str, value: str, given: Callable[[str], object]) -> None:
         field = QLineEdit(value)
         super().__init__(parent, title, text, tr("Save"), lambda: given(field.text().strip()))

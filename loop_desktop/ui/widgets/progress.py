@@ -8,7 +8,7 @@ from loop_desktop.ui.widgets.plain_text import LineLabel
 STEPS = 25
 
 
-class Progress(QFrame):
+class OpeningProgress(QFrame):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         self._over = parent

@@ -16,7 +16,7 @@ class Quitting:
         if self._agreed or not (running or unsaved):
             return True
         if not self._asking:
-            from loop_desktop.ui.widgets.dialogs import Question
+            from loop_desktop.ui.widgets.dialogs import ConfirmDialog
 
             served = sum(bool(getattr(chat, "server", "")) for chat in self._chats.running)
             running -= served
@@ -28,7 +28,7 @@ class Quitting:
             stops = plural(running, "{n} running chat will be stopped.", "{n} running chats will be stopped.")
             loses = plural(unsaved, "{n} unsaved chat will be lost.", "{n} unsaved chats will be lost.")
             text = " ".join(words for words, count in ((stops, running), (goes_on, served), (loses, unsaved)) if count)
-            question = Question(self._window, tr("Quit Loop Desktop?"), text, tr("Quit"), self._agree)
+            question = ConfirmDialog(self._window, tr("Quit Loop Desktop?"), text, tr("Quit"), self._agree)
             question.finished.connect(lambda: setattr(self, "_asking", False))
             self._asking = True
             question.open()

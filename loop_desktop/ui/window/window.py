@@ -9,17 +9,17 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow, QStackedWidget, QVBoxLayout, QWidget
 
 from loop_desktop.chats.chat import Chat
-from loop_desktop.chats.launch import Request
+from loop_desktop.chats.launch import LaunchRequest
 from loop_desktop.chats.open_chats import OpenChats
 from loop_desktop.host.folders import is_installed_here
 from loop_desktop.host.language import tr
 from loop_desktop.ui.base.commands import Handlers
 from loop_desktop.ui.base.context import Context
 from loop_desktop.ui.chat.page import ChatPage
-from loop_desktop.ui.chat.pages import Switcher
+from loop_desktop.ui.chat.pages import ChatPages
 from loop_desktop.ui.chat.welcome import Welcome
 from loop_desktop.ui.widgets.menus import MainMenu
-from loop_desktop.ui.widgets.progress import Progress
+from loop_desktop.ui.widgets.progress import OpeningProgress
 from loop_desktop.ui.widgets.split import Split
 from loop_desktop.ui.widgets.tab_order import step_focus
 from loop_desktop.ui.widgets.toast import Toast
@@ -29,8 +29,8 @@ from loop_desktop.ui.window.quitting import Quitting
 
 if TYPE_CHECKING:
     from loop_desktop.ui.settings.dialog import SettingsDialog
-    from loop_desktop.ui.sidebar.controller import Shelf
-    from loop_desktop.ui.start.new_chat_form import Starter
+    from loop_desktop.ui.sidebar.controller import SidebarController
+    from loop_desktop.ui.start.new_chat_form import NewChatForm
     from loop_desktop.ui.start.servers import Servers
 
 NAME = "Loop Desktop"
@@ -40,9 +40,9 @@ class Window(QMainWindow):
     def __init__(self, context: Context, chats: OpenChats | None = None) -> None:
         super().__init__()
         self.context = context
-        self.shelf: Shelf | None = None
+        self.shelf: SidebarController | None = None
         self.servers: Servers
-        self.starter: Starter | None = None
+        self.starter: NewChatForm | None = None
         self._succession: asyncio.Task[Window] | None = None
         self._settings: SettingsDialog | None = None
         self._first_setting = "appearance"
@@ -60,9 +60,9 @@ class Window(QMainWindow):
         body.setFocusProxy(self.pages)
         self.split = Split(body)
         self.setCentralWidget(self.split)
-        self.progress = Progress(body)
+        self.progress = OpeningProgress(body)
         self.toast = Toast(body)
-        self.switcher = Switcher(context, self.pages, self.progress, chats)
+        self.switcher = ChatPages(context, self.pages, self.progress, chats)
         self._quitting = Quitting(self, self.switcher.chats)
         self.switcher.switched.connect(self._switched)
         self.switcher.described.connect(self._describe)
@@ -75,7 +75,7 @@ class Window(QMainWindow):
         self.header.outline.clicked.connect(lambda: self.run("outline"))
         self.welcome.open_requested.connect(self._choose_file)
         self.welcome.demo_button.clicked.connect(self._show_demo)
-        context.said.connect(self.toast.say)
+        context.toast_requested.connect(self.toast.say)
         self.setAcceptDrops(True)
         self.setMinimumSize(420, 320)
         self.resize(QSize(1100, 800).boundedTo(self.screen().availableSize()))
@@ -92,15 +92,15 @@ class Window(QMainWindow):
         self.restoreGeometry(QByteArray.fromBase64(last.geometry.encode(errors="replace")))
         self.split.wanted = last.sidebar
 
-    def complete(self) -> None:
+    def install_features(self) -> None:
         """Add the parts that the first paint does without."""
         if not self.shelf:
             from loop_desktop.ui.notifier.notifier import Notifier
-            from loop_desktop.ui.sidebar.controller import Shelf
+            from loop_desktop.ui.sidebar.controller import SidebarController
             from loop_desktop.ui.start.servers import Servers
 
             self.notifier = Notifier(self.context, self, self.switcher)
-            self.shelf = Shelf(self.context, self.switcher, self.split, self.run)
+            self.shelf = SidebarController(self.context, self.switcher, self.split, self.run)
             self.servers = Servers(self.context, self.switcher, self.shelf)
             self._offer_agents()
             self.switcher.described.connect(self._remember_chat)
@@ -118,14 +118,14 @@ class Window(QMainWindow):
         return {**self._appearance.handlers(), **(self.page.handlers() if self.page else {}), **shelf, **own}
 
     def open_later(self, path: Path) -> None:
-        self.switcher.later(self.open(path))
+        self.switcher.start_opening(self.open(path))
 
     async def open(self, path: Path) -> None:
         await self.switcher.open(path)
 
-    async def carry_out(self, request: Request) -> None:
+    async def carry_out(self, request: LaunchRequest) -> None:
         if request.server:
-            self.complete()
+            self.install_features()
             await self.servers.attach(request.server)
         else:
             await self.switcher.carry_out(request)
@@ -143,7 +143,7 @@ class Window(QMainWindow):
         window.restore_layout()
         window.show()
         go_on(window.switcher)
-        window.complete()
+        window.install_features()
         for url in self.servers.named if self.shelf else ():
             window.servers.add(url)
         self.hide()
@@ -173,7 +173,7 @@ class Window(QMainWindow):
     def changeEvent(self, event: QEvent, /) -> None:
         super().changeEvent(event)
         if event.type() in (QEvent.Type.ActivationChange, QEvent.Type.WindowStateChange):
-            self.switcher.look()
+            self.switcher.update_seen()
 
     def dragEnterEvent(self, event: QDragEnterEvent, /) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):
@@ -192,10 +192,10 @@ class Window(QMainWindow):
             self.switcher.project = project
         self.split.retreat()
         self.switcher.show(None)
-        self.complete()
+        self.install_features()
 
     def _toggle_sidebar(self) -> None:
-        self.complete()
+        self.install_features()
         self.split.toggle()
 
     def _switched(self) -> None:
@@ -208,10 +208,10 @@ class Window(QMainWindow):
 
     def _offer_agents(self) -> None:
         if not self.page:
-            from loop_desktop.ui.start.new_chat_form import Starter
+            from loop_desktop.ui.start.new_chat_form import NewChatForm
 
             if not self.starter:
-                self.starter = Starter(self.context, self.switcher, self.servers)
+                self.starter = NewChatForm(self.context, self.switcher, self.servers)
                 self.welcome.add_starter(self.starter)
             self.starter.refresh()
             self.welcome.setFocus()
@@ -235,7 +235,7 @@ class Window(QMainWindow):
     def _show_settings(self) -> None:
         from loop_desktop.ui.settings.dialog import SettingsDialog
 
-        self.complete()
+        self.install_features()
         assert self.shelf
         if not self._settings:
             self._settings = SettingsDialog(self.context, self.switcher.marks, self.shelf.library.refresh, self)
@@ -253,7 +253,7 @@ class Window(QMainWindow):
         open_palette(self, self.context.theme, self.handlers())
 
     def _show_demo(self) -> None:
-        self.switcher.later(self.carry_out(Request(demo=True)))
+        self.switcher.start_opening(self.carry_out(LaunchRequest(demo=True)))
 
     def _show_menu(self) -> None:
         corner = self.header.more.mapToGlobal(self.header.more.rect().bottomRight())

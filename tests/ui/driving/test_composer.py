@@ -111,7 +111,7 @@ def test_a_draft_survives_switching_a_failed_send_and_a_restart(user, tmp_path):
     user.begin("--no-images")
     user.window.show_chat(first)
     assert user.text == "unsent"
-    user.window.complete()
+    user.window.install_features()
     user.restart()
     assert (user.text, user.chat.draft) == ("unsent", draft)
     user.turn("")

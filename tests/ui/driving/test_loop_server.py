@@ -4,12 +4,12 @@ import pytest
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from loop_desktop.chats.launch import Request
+from loop_desktop.chats.launch import LaunchRequest
 from loop_desktop.conversation.messages import Role, source_text
 from loop_desktop.host.errors import UserError
 from loop_desktop.library.entries import Entry
 from loop_desktop.ui.sidebar.search import Search
-from loop_desktop.ui.widgets.dialogs import Question
+from loop_desktop.ui.widgets.dialogs import ConfirmDialog
 from tests.loop_test_server import LoopTestServer
 from tests.samples import jsonl
 from tests.ui.driver import LEFT, Reader
@@ -24,7 +24,7 @@ def server():
 
 def connect(user, server, rounds=1):
     session = server.add_session(server.add_project(user.project), rounds=rounds)
-    user.finish(user.window.carry_out(Request(server=server.url)))
+    user.finish(user.window.carry_out(LaunchRequest(server=server.url)))
     user.until(lambda: user.window.page.is_painted and user.composer.editor.hasFocus())
     return session
 
@@ -50,12 +50,12 @@ def test_connecting_opens_the_newest_chat_and_lists_it_once_though_it_is_on_disk
 def test_a_server_that_is_not_there_says_so(user, server):
     server.go_down()
     with pytest.raises(UserError, match=r"Loop server|stopped answering"):
-        user.finish(user.window.carry_out(Request(server=server.url)))
+        user.finish(user.window.carry_out(LaunchRequest(server=server.url)))
 
 
 def test_a_server_from_the_settings_offers_a_new_chat(user, server):
     user.window.context.change(loop_servers=(server.url,))
-    user.window.complete()
+    user.window.install_features()
     user.window.starter.project.setText(str(user.project))
     user.until(user.window.starter.isVisible)
     user.click("Loop")
@@ -192,7 +192,7 @@ def test_quitting_does_not_claim_to_stop_a_servers_run(user, server):
     user.send("hold")
     user.until(lambda: user.chat.conversation.running)
     user.window.close()
-    question = user.dialog(Question)
+    question = user.dialog(ConfirmDialog)
     assert question.accessibleDescription().startswith("1 chat goes on running")
     question.reject()
 
@@ -204,7 +204,7 @@ def test_a_search_hit_in_a_servers_files_opens_the_servers_chat_at_the_match(use
     header = {"format": "loop-session", "version": 2, "id": session.id, "cwd": str(user.project)}
     (folder / "chat.jsonl").write_bytes(jsonl(header, *session.messages))
     user.window.context.change(loop_servers=(server.url,))
-    user.window.complete()
+    user.window.install_features()
     user.until(lambda: all(source.entries() for source in user.window.shelf.sources))
     user.keys("Ctrl+K")
     user.dialog(Search)
@@ -217,7 +217,7 @@ def test_a_search_hit_in_a_servers_files_opens_the_servers_chat_at_the_match(use
 @pytest.mark.parametrize("sent", [True, False])
 def test_a_restart_comes_back_to_the_chat_of_a_server_in_the_settings(user, server, sent):
     user.window.context.change(loop_servers=(server.url + "/",))
-    user.window.complete()
+    user.window.install_features()
     user.finish(user.window.servers.begin(user.window.servers.connections[0], str(user.project)))
     user.until(user.composer.editor.hasFocus)
     if sent:

@@ -55,7 +55,7 @@ def test_opencode_edits_delegates_stops_and_continues(request, home, monkeypatch
         user.keys("Ctrl+.")
         user.rest()
         assert chat.conversation.messages[-1].ending is Ending.ABORTED
-        user.window.complete()
+        user.window.install_features()
         user.restart()
         assert user.chat.conversation.messages == chat.conversation.messages
         user.turn("Are you there?")

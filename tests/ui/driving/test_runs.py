@@ -12,7 +12,7 @@ from loop_desktop.conversation.messages import Role
 from loop_desktop.export.formats import as_text
 from loop_desktop.ui.composer import dock
 from loop_desktop.ui.sidebar.search import Search
-from loop_desktop.ui.widgets.dialogs import Question
+from loop_desktop.ui.widgets.dialogs import ConfirmDialog
 from tests import fake_agent
 from tests.driving import said
 from tests.ui.user import posix_only
@@ -61,7 +61,7 @@ def test_a_crash_shows_the_last_words_and_retry_sends_the_prompt_again(user, tmp
 
 @posix_only
 def test_a_chat_that_waits_out_of_sight_notifies_and_keeps_a_badge(user, tmp_path):
-    user.window.complete()
+    user.window.install_features()
     first = user.begin()
     user.send("title <b>One\nwait")
     user.send("ask ls")
@@ -83,12 +83,12 @@ def test_quitting_during_a_run_asks_first(user):
     user.begin()
     user.send("wait")
     user.keys("Ctrl+Q")
-    user.dialog(Question)
+    user.dialog(ConfirmDialog)
     user.keys("Return")
     assert (user.window.isVisible(), user.chat.conversation.running) == (True, True)
     user.focus(user.window)
     user.keys("Ctrl+Q")
-    user.click("Quit", user.dialog(Question))
+    user.click("Quit", user.dialog(ConfirmDialog))
     assert not user.window.isVisible()
 
 

@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from loop_desktop.chats.launch import Request
+from loop_desktop.chats.launch import LaunchRequest
 from tests import media_files
 from tests.shared_data import ROOT
 from tests.ui.driver import Reader
@@ -28,7 +28,7 @@ def url(user, monkeypatch):
 
 
 def play(user, qtbot, url, name):
-    user.finish(user.window.carry_out(Request(server=url)))
+    user.finish(user.window.carry_out(LaunchRequest(server=url)))
     user.until(user.composer.editor.hasFocus)
     user.turn(f"say:[It]({name})")
     user.until(

@@ -17,7 +17,7 @@ from loop_desktop.timeline.details import RawRow
 from loop_desktop.timeline.message_rows import Display
 from loop_desktop.timeline.rows import Pending, PlainRow
 from loop_desktop.timeline.timeline import Timeline
-from loop_desktop.ui.app.application import Session
+from loop_desktop.ui.app.application import WindowKeeper
 from loop_desktop.ui.base.translations import use_language
 from loop_desktop.ui.settings.dialog import SettingsDialog
 from loop_desktop.ui.timeline.rows.registry import LAYOUTS
@@ -80,10 +80,10 @@ def english_again():
 
 
 def test_the_language_switches_live_without_disturbing_a_run(user, english_again):
-    session = Session(user.window.context)
+    session = WindowKeeper(user.window.context)
     user.window = first = session.window
     user.focus(first)
-    first.complete()
+    first.install_features()
     chat = user.begin()
     user.send("wait")
     user.type("a draft")
@@ -97,9 +97,9 @@ def test_the_language_switches_live_without_disturbing_a_run(user, english_again
 
 
 def test_running_through_the_languages_leaves_one_window_and_one_dialog_on_that_setting(user, english_again):
-    session = Session(user.window.context)
+    session = WindowKeeper(user.window.context)
     user.window = first = session.window
-    first.complete()
+    first.install_features()
     for language in ("en", "zh_CN"):
         first.context.change(language=language)
     user.until(lambda: session.window is not first)
@@ -178,7 +178,7 @@ def test_the_sample_shows_every_kind_of_row(user):
 
 
 def test_a_change_of_language_keeps_the_place_and_the_opened_rows(user, qtbot, english_again):
-    session = Session(user.window.context)
+    session = WindowKeeper(user.window.context)
     user.window = first = session.window
     user.focus(first)
     reader = Reader.showing(qtbot, first, [reply("r", call("c")), *rounds(30)])

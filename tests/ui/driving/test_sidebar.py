@@ -5,12 +5,12 @@ import sys
 import pytest
 from PySide6.QtTest import QTest
 
-from loop_desktop.chats.launch import Request
+from loop_desktop.chats.launch import LaunchRequest
 from loop_desktop.host.folders import data_folder
 from loop_desktop.library.marks import MarkStore
-from loop_desktop.ui.app.single_instance import Instance
+from loop_desktop.ui.app.single_instance import SingleInstance
 from loop_desktop.ui.sidebar.search import Search
-from loop_desktop.ui.widgets.dialogs import Question, TextQuestion
+from loop_desktop.ui.widgets.dialogs import ConfirmDialog, TextDialog
 from tests.samples import PI_HEADER, jsonl, pi_entry
 from tests.shared_data import ROOT
 from tests.ui.driver import LEFT
@@ -53,7 +53,7 @@ def test_saved_chats_are_listed_filtered_pinned_renamed_and_archived(user, save)
     user.type("API al")
     assert user.listed() == ["api", "Alpha"]
     user.keys("Down F2")
-    user.dialog(TextQuestion)
+    user.dialog(TextDialog)
     user.type("Also")
     user.keys("Return")
     user.focus(user.window)
@@ -80,7 +80,7 @@ def test_our_own_chat_is_deleted_only_after_confirmation(user):
     choose(user, "Mine")
     user.sidebar.list.setFocus()
     user.keys("Del")
-    question = user.dialog(Question)
+    question = user.dialog(ConfirmDialog)
     assert journal.exists()
     user.click("Delete", question)
     user.until(lambda: user.listed() == [] and not journal.exists())
@@ -148,8 +148,8 @@ def test_a_saved_chat_says_what_keeps_it_from_continuing(user, save, tmp_path, m
 
 
 def test_a_second_launch_opens_its_argument_in_the_running_window(user, save):
-    instance = Instance()
-    assert not instance.hand_over(Request())
+    instance = SingleInstance()
+    assert not instance.hand_over(LaunchRequest())
     instance.listen(user.window.switcher.carry_out)
 
     def launch(*arguments):
@@ -176,19 +176,19 @@ def test_a_second_launch_opens_its_argument_in_the_running_window(user, save):
 
 def test_the_running_mark_turns_only_while_a_chat_runs_and_motion_is_allowed(user):
     def comes_to_rest():
-        user.until(lambda: QTest.qWait(150) or not chats._beat.isActive())
+        user.until(lambda: QTest.qWait(150) or not chats._animation.isActive())
 
     user.window.context.change(motion="full")
     user.keys("Ctrl+B")
     user.begin()
-    user.window.complete()
+    user.window.install_features()
     chats = user.sidebar.list
     user.send("wait")
-    user.until(chats._beat.isActive)
+    user.until(chats._animation.isActive)
     user.window.context.change(motion="reduced")
     comes_to_rest()
     user.window.context.change(motion="full")
-    user.until(chats._beat.isActive)
+    user.until(chats._animation.isActive)
     user.keys("Ctrl+.")
     user.rest()
     comes_to_rest()
@@ -199,13 +199,13 @@ def test_projects_of_the_same_name_are_told_apart(user, save):
     for title, parent in (("Alpha", "shop"), ("Beta", "blog")):
         path = save(title, "api")
         path.write_bytes(path.read_bytes().replace(b'api"', parent.encode() + b'/api"'))
-    user.window.complete()
+    user.window.install_features()
     user.until(lambda: len(user.listed()) == 4)
     assert {"api · shop", "api · blog"} < set(user.listed())
 
 
 def test_a_chat_is_remembered_without_waiting_for_a_clean_exit(user):
     chat = user.begin()
-    user.window.complete()
+    user.window.install_features()
     user.turn("say Hello")
     assert MarkStore(data_folder() / "library.json").window.file == str(chat.backend.path)

@@ -89,6 +89,6 @@ class Agent:
         """Return the failure of a turn that it reported as a success."""
         return ""
 
-    def compaction_error(self, said: str) -> str:
+    def compaction_error(self, reply: str) -> str:
         """Return the failure in what it said about a `/compact` that it reported as a success."""
         return ""

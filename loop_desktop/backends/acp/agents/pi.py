@@ -48,8 +48,8 @@ class Pi(Agent):
         """The adapter drops the model's errors, but pi saves them."""
         return await asyncio.to_thread(_saved_error, turn)
 
-    def compaction_error(self, said: str) -> str:
-        return "" if said.startswith("Compaction completed") else said or tr("pi gave no reason.")
+    def compaction_error(self, reply: str) -> str:
+        return "" if reply.startswith("Compaction completed") else reply or tr("pi gave no reason.")
 
 
 def _saved_error(turn: Turn) -> str:

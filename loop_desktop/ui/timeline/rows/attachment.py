@@ -5,7 +5,7 @@ from PySide6.QtGui import QPainter
 
 from loop_desktop.timeline.rows import AttachmentRow
 from loop_desktop.ui.base.icons import draw_icon
-from loop_desktop.ui.timeline.rows.layout import Layout, Look, Target
+from loop_desktop.ui.timeline.rows.layout import Layout, PaintState, Target
 from loop_desktop.ui.timeline.rows.shapes import Line, card
 
 
@@ -31,11 +31,11 @@ class AttachmentLayout(Layout[AttachmentRow]):
     def ring(self) -> QRectF:
         return self._card
 
-    def paint(self, painter: QPainter, look: Look) -> None:
+    def paint(self, painter: QPainter, state: PaintState) -> None:
         theme = self.theme
         card(painter, self._card, 10, theme["raised"], theme["line"], ends=(True, True))
         centre = QPointF(self._card.x() + theme.px(20), self._card.center().y())
         draw_icon(painter, "file-text", theme["muted"], centre, theme.px(16))
-        self._name.paint_selection(painter, theme, look)
+        self._name.paint_selection(painter, theme, state)
         self._name.paint(painter, theme["ink"])
         self._size.paint(painter, theme["muted"])

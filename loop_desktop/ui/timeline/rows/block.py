@@ -10,7 +10,7 @@ from loop_desktop.markup.blocks import BULLETS, CHECKED, QUOTE, UNCHECKED
 from loop_desktop.markup.inline import Link
 from loop_desktop.timeline.rows import BlockRow, Key, RuleRow
 from loop_desktop.ui.base.icons import draw_icon
-from loop_desktop.ui.timeline.rows.layout import Layout, Look, Target
+from loop_desktop.ui.timeline.rows.layout import Layout, PaintState, Target
 from loop_desktop.ui.timeline.rows.shapes import Line
 from loop_desktop.ui.timeline.text_box import TextBox
 
@@ -56,13 +56,13 @@ class BlockLayout(Layout[B]):
             for n, rects in box.links.items()
         ]
 
-    def paint(self, painter: QPainter, look: Look) -> None:
+    def paint(self, painter: QPainter, state: PaintState) -> None:
         self.paint_containers(painter)
-        super().paint(painter, look)
+        super().paint(painter, state)
 
     def paint_containers(self, painter: QPainter) -> None:
         theme = self.theme
-        continued = self.row.block.place.continued + (self.row.aside and self.row.key[2] != 0)
+        continued = self.row.block.place.continued + (self.row.aside and self.row.key.item != 0)
         for index, kind in enumerate(self._containers):
             if kind == QUOTE:
                 top = 0 if index < continued else self.top
@@ -110,7 +110,7 @@ class RuleLayout(BlockLayout[RuleRow]):
         self.indent()
         self.height = self.top + self.theme.px(13)
 
-    def paint(self, painter: QPainter, look: Look) -> None:
+    def paint(self, painter: QPainter, state: PaintState) -> None:
         self.paint_containers(painter)
         painter.fillRect(self.left, self.top + self.theme.px(8), self.width, 1, self.theme["line"])
 

@@ -6,7 +6,7 @@ from PySide6.QtGui import QPainter
 from loop_desktop.host.language import tr
 from loop_desktop.markup.highlight import Span
 from loop_desktop.timeline.rows import CodeRow
-from loop_desktop.ui.timeline.rows.layout import Look, Target
+from loop_desktop.ui.timeline.rows.layout import PaintState, Target
 from loop_desktop.ui.timeline.rows.shapes import Line, card, copy_button
 from loop_desktop.ui.timeline.rows.sideways import SidewaysLayout
 from loop_desktop.ui.timeline.text_box import TextBox, plain_document
@@ -41,7 +41,7 @@ class CodeLayout(SidewaysLayout[CodeRow]):
     def ring(self) -> QRectF:
         return self._card
 
-    def paint(self, painter: QPainter, look: Look) -> None:
+    def paint(self, painter: QPainter, state: PaintState) -> None:
         block, theme = self.row.block, self.theme
         self._colour()
         self.follow()
@@ -51,8 +51,8 @@ class CodeLayout(SidewaysLayout[CodeRow]):
             name = Line(block.language, theme.small, self.left + PADDING, self.top + 1, theme.px(HEADER), room)
             name.paint(painter, theme["muted"])
         if block.first and not self.frame.on_paper:
-            copy_button(painter, theme, self.targets[0].rects[0], look, lit=look.target == 0)
-        super().paint(painter, look)
+            copy_button(painter, theme, self.targets[0].rects[0], state, lit=state.target == 0)
+        super().paint(painter, state)
         self.paint_edges(painter, theme["code"])
 
     def _colour(self) -> None:

@@ -14,7 +14,7 @@ from loop_desktop.ui.base.icons import draw_icon
 from loop_desktop.ui.timeline.rows.block import B, BlockLayout
 from loop_desktop.ui.timeline.rows.code import CodeLayout
 from loop_desktop.ui.timeline.rows.formulas import paint_figure
-from loop_desktop.ui.timeline.rows.layout import Frame, Layout, Look, Target
+from loop_desktop.ui.timeline.rows.layout import Frame, Layout, PaintState, Target
 from loop_desktop.ui.timeline.rows.panning import BAR_ROOM, Panning
 from loop_desktop.ui.timeline.rows.prose import ProseLayout
 from loop_desktop.ui.timeline.rows.shapes import Line, copy_button
@@ -58,8 +58,8 @@ class DiagramSource(CodeLayout):
     def tooltip_at(self, point: QPointF) -> str:
         return self.notice if self.notice and self._notice.area.contains(point) else super().tooltip_at(point)
 
-    def paint(self, painter: QPainter, look: Look) -> None:
-        super().paint(painter, look)
+    def paint(self, painter: QPainter, state: PaintState) -> None:
+        super().paint(painter, state)
         if self.notice:
             theme = self.theme
             centre = QPointF(self.left + theme.px(9), self._notice.area.center().y())
@@ -94,14 +94,14 @@ class FigureLayout(BlockLayout[B]):
     def grip_at(self, point: QPointF) -> Callable[[QPointF], None] | None:
         return self._panning.grip_at(point)
 
-    def paint(self, painter: QPainter, look: Look) -> None:
+    def paint(self, painter: QPainter, state: PaintState) -> None:
         assert self.frame.media
         self.paint_containers(painter)
         self._panning.paint_bar(painter)
         area = self._area.translated(-self._panning.shift, 0)
         painter.save()
         painter.setClipRect(self._panning.window, Qt.ClipOperation.IntersectClip)
-        if look.selection and look.selection[0] < len(self.row.text()):
+        if state.selection and state.selection[0] < len(self.row.text()):
             painter.fillRect(area, self.theme["selection"])
         paint_figure(painter, area, self.frame.media.figures.image(self.row, self._kind, self._source, self.theme))
         painter.restore()
@@ -124,7 +124,7 @@ class DiagramLayout(FigureLayout[DiagramRow]):
     def copy_text(self) -> str:
         return self._source
 
-    def paint(self, painter: QPainter, look: Look) -> None:
-        super().paint(painter, look)
-        if look.hovered or look.focused or look.touch or look.copied is not None:
-            copy_button(painter, self.theme, self.targets[0].rects[0], look, lit=look.target == 0)
+    def paint(self, painter: QPainter, state: PaintState) -> None:
+        super().paint(painter, state)
+        if state.hovered or state.focused or state.touch or state.copied is not None:
+            copy_button(painter, self.theme, self.targets[0].rects[0], state, lit=state.target == 0)

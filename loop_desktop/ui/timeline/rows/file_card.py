@@ -4,21 +4,21 @@ from PySide6.QtCore import QLocale, QPointF, QRectF
 from PySide6.QtGui import QPainter
 
 from loop_desktop.files.kinds import Kind, kind_of
-from loop_desktop.host.language import later, tr
+from loop_desktop.host.language import tr, translatable
 from loop_desktop.markup.targets import file_name, local_path
 from loop_desktop.timeline.rows import FileRow
 from loop_desktop.ui.base.icons import draw_icon
 from loop_desktop.ui.timeline.rows.block import BlockLayout
-from loop_desktop.ui.timeline.rows.layout import Host, Look, Target
+from loop_desktop.ui.timeline.rows.layout import Host, PaintState, Target
 from loop_desktop.ui.timeline.rows.shapes import Line, card
 
 WIDTH, PLAYING_WIDTH, HEIGHT, CONTROLS = 420, 640, 55, 38
 
 _KINDS = {
-    Kind.AUDIO: ("play", later("Audio"), later("Play")),
-    Kind.VIDEO: ("play", later("Video"), later("Play")),
-    Kind.PDF: ("file-text", later("PDF"), later("Preview PDF")),
-    Kind.OTHER: ("file", later("File"), later("Save As")),
+    Kind.AUDIO: ("play", translatable("Audio"), translatable("Play")),
+    Kind.VIDEO: ("play", translatable("Video"), translatable("Play")),
+    Kind.PDF: ("file-text", translatable("PDF"), translatable("Preview PDF")),
+    Kind.OTHER: ("file", translatable("File"), translatable("Save As")),
 }
 
 
@@ -72,19 +72,24 @@ class FileLayout(BlockLayout[FileRow]):
     def tooltip_at(self, point: QPointF) -> str:
         return self.problem if self.problem and self.target_at(point) == 0 else super().tooltip_at(point)
 
-    def paint(self, painter: QPainter, look: Look) -> None:
+    def paint(self, painter: QPainter, state: PaintState) -> None:
         theme, px = self.theme, self.theme.px
         self.paint_containers(painter)
         card(
-            painter, self._card, 12, theme["raised"], theme["thumb" if look.target == 0 else "line"], ends=(True, True)
+            painter,
+            self._card,
+            12,
+            theme["raised"],
+            theme["thumb" if state.target == 0 else "line"],
+            ends=(True, True),
         )
         centre = QPointF(self.left + px(24), self.top + px(HEIGHT) / 2)
         draw_icon(painter, self._icon, theme["ink" if self._buttons else "error"], centre, px(17))
-        self._title.paint_selection(painter, theme, look)
+        self._title.paint_selection(painter, theme, state)
         self._title.paint(painter, theme["ink"])
         self.details.paint(painter, theme["error" if self.problem else "muted"])
         for name, area in self._buttons:
-            lit = look.target == (name == "download")
+            lit = state.target == (name == "download")
             draw_icon(painter, name, theme["ink" if lit else "muted"], area.center(), px(16))
 
     def _open(self, host: Host) -> None:

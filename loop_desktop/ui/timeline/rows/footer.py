@@ -6,7 +6,7 @@ from PySide6.QtGui import QPainter
 from loop_desktop.conversation.messages import source_text
 from loop_desktop.host.language import tr
 from loop_desktop.timeline.rows import FooterRow
-from loop_desktop.ui.timeline.rows.layout import Host, Layout, Look, Target
+from loop_desktop.ui.timeline.rows.layout import Host, Layout, PaintState, Target
 from loop_desktop.ui.timeline.rows.shapes import Line, copy_button
 
 
@@ -34,12 +34,12 @@ class FooterLayout(Layout[FooterRow]):
             return QLocale().toString(QDateTime.fromMSecsSinceEpoch(self.row.time), QLocale.FormatType.LongFormat)
         return super().tooltip_at(point)
 
-    def paint(self, painter: QPainter, look: Look) -> None:
-        if look.in_active_message or look.touch or look.copied is not None:
+    def paint(self, painter: QPainter, state: PaintState) -> None:
+        if state.in_active_message or state.touch or state.copied is not None:
             self._time.paint(painter, self.theme["muted"])
             for target in self.targets:
-                copy_button(painter, self.theme, target.rects[0], look, lit=look.target == 0)
+                copy_button(painter, self.theme, target.rects[0], state, lit=state.target == 0)
 
     def _copy(self, host: Host) -> None:
-        if message := self.frame.timeline.conversation.message(self.row.key[0]):
+        if message := self.frame.timeline.conversation.message(self.row.key.message):
             host.copy(source_text(message), self.row.key)

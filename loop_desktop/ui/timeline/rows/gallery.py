@@ -10,7 +10,7 @@ from loop_desktop.host.language import tr
 from loop_desktop.timeline.rows import GalleryRow, Picture
 from loop_desktop.ui.base.icons import draw_icon
 from loop_desktop.ui.base.theme import font
-from loop_desktop.ui.timeline.rows.layout import NARROW, Host, Layout, Look, Target
+from loop_desktop.ui.timeline.rows.layout import NARROW, Host, Layout, PaintState, Target
 from loop_desktop.ui.timeline.rows.panning import BAR_ROOM, Panning
 from loop_desktop.ui.timeline.rows.shapes import Line
 
@@ -56,14 +56,14 @@ class GalleryLayout(Layout[GalleryRow]):
     def grip_at(self, point: QPointF) -> Callable[[QPointF], None] | None:
         return self._panning.grip_at(point)
 
-    def paint(self, painter: QPainter, look: Look) -> None:
+    def paint(self, painter: QPainter, state: PaintState) -> None:
         self._follow()
         self._panning.paint_bar(painter)
         painter.save()
         painter.setClipRect(self._panning.window, Qt.ClipOperation.IntersectClip)
         for number, picture in enumerate(self.row.pictures):
             if not self.targets[number].rects[0].isEmpty():
-                self._paint_tile(painter, picture, self._tile(number), look, lit=look.target == number)
+                self._paint_tile(painter, picture, self._tile(number), state, lit=state.target == number)
         painter.restore()
 
     def _open(self, number: int, host: Host) -> None:
@@ -86,7 +86,7 @@ class GalleryLayout(Layout[GalleryRow]):
             return "image-down", tr("Load from {host}", host=host) if picture.is_remote() else tr("Load image")
         return "image", ""
 
-    def _paint_tile(self, painter: QPainter, picture: Picture, tile: QRectF, look: Look, *, lit: bool) -> None:
+    def _paint_tile(self, painter: QPainter, picture: Picture, tile: QRectF, state: PaintState, *, lit: bool) -> None:
         theme, media, inside = self.theme, self.frame.media, tile.adjusted(0.5, 0.5, -0.5, -0.5)
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(theme["code"])
@@ -106,7 +106,7 @@ class GalleryLayout(Layout[GalleryRow]):
         px = theme.px
         caption = Line(picture.label(), theme.small, tile.x() + px(19), tile.bottom(), px(CAPTION), WIDTH - px(20))
         if self.row.text():
-            caption.paint_selection(painter, theme, look)
+            caption.paint_selection(painter, theme, state)
         draw_icon(painter, "image", theme["muted"], QPointF(tile.x() + px(8), caption.area.center().y()), px(13))
         caption.paint(painter, theme["muted"])
 

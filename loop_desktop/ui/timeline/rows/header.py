@@ -7,7 +7,7 @@ from PySide6.QtGui import QColor, QFont, QPainter
 
 from loop_desktop.timeline.rows import Disclosure
 from loop_desktop.ui.base.icons import draw_icon
-from loop_desktop.ui.timeline.rows.layout import Layout, Look, Motion, Target
+from loop_desktop.ui.timeline.rows.layout import Layout, Motion, PaintState, Target
 from loop_desktop.ui.timeline.rows.shapes import FRAME_MS, Line
 
 D = TypeVar("D", bound=Disclosure, covariant=True)
@@ -57,31 +57,31 @@ class HeaderLayout(Layout[D]):
     def tooltip_at(self, point: QPointF) -> str:
         return self._tip if self.line.area.contains(point) else ""
 
-    def is_lit(self, look: Look) -> bool:
-        return self.row.expanded is not None and (self.row.expanded or look.hovered or look.focused)
+    def is_lit(self, state: PaintState) -> bool:
+        return self.row.expanded is not None and (self.row.expanded or state.hovered or state.focused)
 
-    def ink(self, look: Look) -> QColor:
-        return self.theme["ink" if self.is_lit(look) else "muted"]
+    def ink(self, state: PaintState) -> QColor:
+        return self.theme["ink" if self.is_lit(state) else "muted"]
 
-    def paint_icon(self, painter: QPainter, look: Look) -> None:
+    def paint_icon(self, painter: QPainter, state: PaintState) -> None:
         centre = QPointF(self.left + self.theme.px(ICON) / 2, self.middle)
-        draw_icon(painter, self._icon, self.ink(look), centre, self.line.font.pixelSize() + self.theme.px(2))
-        self.line.paint_selection(painter, self.theme, look)
+        draw_icon(painter, self._icon, self.ink(state), centre, self.line.font.pixelSize() + self.theme.px(2))
+        self.line.paint_selection(painter, self.theme, state)
 
-    def paint_chevron(self, painter: QPainter, look: Look, after: float) -> None:
-        if self.row.expanded is not None and (self.is_lit(look) or look.touch):
-            turned = self._turned(look, look.now)
+    def paint_chevron(self, painter: QPainter, state: PaintState, after: float) -> None:
+        if self.row.expanded is not None and (self.is_lit(state) or state.touch):
+            turned = self._turned(state, state.now)
             painter.save()
             painter.translate(round(after + self.theme.px(15)), round(self.middle + 0.5))
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
             painter.rotate(90 * (turned - 1 if self.row.expanded else 1 - turned))
             name = "chevron-down" if self.row.expanded else "chevron-right"
-            draw_icon(painter, name, self.ink(look), QPointF(), self.theme.px(14))
+            draw_icon(painter, name, self.ink(state), QPointF(), self.theme.px(14))
             painter.restore()
 
-    def motions(self, look: Look, now: int) -> list[Motion]:
-        return [Motion(self.ring(), FRAME_MS // 2)] if self._turned(look, now) < 1 else []
+    def motions(self, state: PaintState, now: int) -> list[Motion]:
+        return [Motion(self.ring(), FRAME_MS // 2)] if self._turned(state, now) < 1 else []
 
-    def _turned(self, look: Look, now: int) -> float:
+    def _turned(self, state: PaintState, now: int) -> float:
         """Return how far the chevron has turned to its present direction, from 0 to 1."""
-        return min(1, max(0, now - look.toggled_at) / TURN_MS) if look.animates and look.toggled_at else 1
+        return min(1, max(0, now - state.toggled_at) / TURN_MS) if state.animates and state.toggled_at else 1

@@ -14,7 +14,7 @@ from PySide6.QtGui import QPainter
 from loop_desktop.markup.highlight import Span
 from loop_desktop.markup.inline import Link
 from loop_desktop.markup.terminal import Terminal
-from loop_desktop.timeline.calls import Request
+from loop_desktop.timeline.calls import RowRequest
 from loop_desktop.timeline.rows import CodeRow, GalleryRow, Key, Row
 from loop_desktop.timeline.timeline import Timeline
 from loop_desktop.ui.base.theme import Theme
@@ -54,7 +54,7 @@ class Host(Protocol):
 
     def rebuild(self, message: str) -> None: ...
 
-    def ask(self, request: Request) -> None: ...
+    def ask(self, request: RowRequest) -> None: ...
 
 
 class Target(NamedTuple):
@@ -90,7 +90,7 @@ class Frame:
     """The colours of a panel that is shown at full size."""
 
 
-class Look(NamedTuple):
+class PaintState(NamedTuple):
     """How the reader and the clock affect a row's painting."""
 
     now: int = 0
@@ -135,9 +135,9 @@ class Layout(Generic[R]):
     def lay_out(self) -> None:
         """Set `height`, `top`, `boxes` and `targets`."""
 
-    def paint(self, painter: QPainter, look: Look) -> None:
+    def paint(self, painter: QPainter, state: PaintState) -> None:
         for box in self.boxes:
-            box.paint(painter, self.theme, look.selection)
+            box.paint(painter, self.theme, state.selection)
 
     def ring(self) -> QRectF:
         """Return the area that the focus ring goes around. It must stay within the row's height."""
@@ -178,7 +178,7 @@ class Layout(Generic[R]):
         """Return what to do as a scroll bar at this point is dragged, if there is one."""
         return None
 
-    def motions(self, look: Look, now: int) -> list[Motion]:
+    def motions(self, state: PaintState, now: int) -> list[Motion]:
         return []
 
     def spoken(self) -> str:

@@ -9,7 +9,7 @@ from loop_desktop.markup.diffs import changed_words
 from loop_desktop.markup.highlight import Span
 from loop_desktop.timeline.details import ListingRow
 from loop_desktop.timeline.rows import CodeRow
-from loop_desktop.ui.timeline.rows.layout import Look
+from loop_desktop.ui.timeline.rows.layout import PaintState
 from loop_desktop.ui.timeline.rows.shapes import Line, card
 from loop_desktop.ui.timeline.rows.sideways import SidewaysLayout
 from loop_desktop.ui.timeline.rows.tools import batch_indent, paint_batch_rule
@@ -73,7 +73,7 @@ class ListingLayout(SidewaysLayout[ListingRow]):
                     words += [(self._signs[n], starts[n] + start, starts[n] + end) for start, end in own if end > start]
         return words
 
-    def paint(self, painter: QPainter, look: Look) -> None:
+    def paint(self, painter: QPainter, state: PaintState) -> None:
         block, theme, box = self.row.block, self.theme, self.boxes[0]
         if (lines := self.frame.colours(self.row)) is not None and lines is not self._coloured:
             self._coloured = lines
@@ -90,7 +90,7 @@ class ListingLayout(SidewaysLayout[ListingRow]):
             self._words = [(sign, area) for sign, *span in self.changed_words() for area in box.rects_of(*span)]
         for sign, area in self._words:
             painter.fillRect(area.translated(box.origin) & box.area, theme[f"{_TINTS[sign]}_word"])
-        box.paint(painter, theme, look.selection)
+        box.paint(painter, theme, state.selection)
         self.paint_edges(painter, None)
 
     def _paint_lines(self, painter: QPainter) -> None:

@@ -8,7 +8,7 @@ from PySide6.QtGui import QFont, QPainter
 from loop_desktop.timeline.rows import ErrorRow, Piece, PlainRow, PromptRow
 from loop_desktop.ui.base.icons import draw_icon
 from loop_desktop.ui.timeline.rows.block import LINE
-from loop_desktop.ui.timeline.rows.layout import Layout, Look
+from loop_desktop.ui.timeline.rows.layout import Layout, PaintState
 from loop_desktop.ui.timeline.rows.shapes import card
 from loop_desktop.ui.timeline.text_box import TextBox, plain_document
 from loop_desktop.ui.timeline.text_colours import colour_text
@@ -39,14 +39,14 @@ class PromptLayout(Layout[PromptRow]):
     def ring(self) -> QRectF:
         return self._bubble
 
-    def paint(self, painter: QPainter, look: Look) -> None:
+    def paint(self, painter: QPainter, state: PaintState) -> None:
         bubble, fill = self._bubble, self.theme["user"]
         card(painter, bubble, 16, fill, ends=(self.row.first, self.row.last))
         if self.row.last:
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setBrush(fill)
             painter.drawRoundedRect(QRectF(bubble.right() - 18, bubble.bottom() - 18, 18, 18), 4, 4)
-        super().paint(painter, look)
+        super().paint(painter, state)
 
 
 class ErrorLayout(Layout[ErrorRow]):
@@ -61,14 +61,14 @@ class ErrorLayout(Layout[ErrorRow]):
     def ring(self) -> QRectF:
         return QRectF(0, self.top, self.frame.width, self.height - self.top)
 
-    def paint(self, painter: QPainter, look: Look) -> None:
+    def paint(self, painter: QPainter, state: PaintState) -> None:
         theme, px = self.theme, self.theme.px
         card(
             painter, self.ring(), 10, theme["error_surface"], theme["error_line"], ends=(self.row.first, self.row.last)
         )
         if self.row.first:
             draw_icon(painter, "circle-alert", theme["error"], QPointF(px(21), self.top + px(8 + LINE / 2)), px(16))
-        super().paint(painter, look)
+        super().paint(painter, state)
 
 
 class PlainLayout(Layout[PlainRow]):
@@ -79,8 +79,8 @@ class PlainLayout(Layout[PlainRow]):
         self.boxes, self.height = [box], self.top + box.height
         self._coloured = False
 
-    def paint(self, painter: QPainter, look: Look) -> None:
+    def paint(self, painter: QPainter, state: PaintState) -> None:
         if self.frame.terminal and not self._coloured:
             self._coloured, box, start = True, self.boxes[0], self.row.start
             colour_text(box, self.frame.terminal.spans(start, start + len(box.text)), self.theme)
-        super().paint(painter, look)
+        super().paint(painter, state)

@@ -9,7 +9,7 @@ from loop_desktop.timeline.rows import ActivityRow, DividerRow, DurationRow, Not
 from loop_desktop.ui.base.icons import draw_icon
 from loop_desktop.ui.timeline.rows.block import LINE
 from loop_desktop.ui.timeline.rows.header import CHEVRON_ROOM, ICON, TEXT_INSET, HeaderLayout
-from loop_desktop.ui.timeline.rows.layout import Layout, Look, Motion
+from loop_desktop.ui.timeline.rows.layout import Layout, Motion, PaintState
 from loop_desktop.ui.timeline.rows.shapes import Line
 from loop_desktop.ui.timeline.text_box import TextBox, plain_document
 
@@ -24,13 +24,13 @@ class DurationLayout(Layout[DurationRow]):
         self.top = self.theme.px(6)
         self.height = self.top + self.theme.px(LINE + 11)
 
-    def motions(self, look: Look, now: int) -> list[Motion]:
+    def motions(self, state: PaintState, now: int) -> list[Motion]:
         return [_tick(self, self.row.timing.started, now)] if self.row.timing.finished is None else []
 
-    def paint(self, painter: QPainter, look: Look) -> None:
+    def paint(self, painter: QPainter, state: PaintState) -> None:
         theme, px, width = self.theme, self.theme.px, self.frame.width
-        line = Line(timing_label(self.row.timing, look.now), theme.body, 0, self.top, px(LINE), width)
-        line.paint_selection(painter, theme, look)
+        line = Line(timing_label(self.row.timing, state.now), theme.body, 0, self.top, px(LINE), width)
+        line.paint_selection(painter, theme, state)
         line.paint(painter, theme["muted"])
         painter.fillRect(0, self.top + px(LINE + 6), width, 1, theme["line"])
 
@@ -40,12 +40,12 @@ class ActivityLayout(Layout[ActivityRow]):
         self.top = self.theme.px(8)
         self.height = self.top + self.theme.px(LINE)
 
-    def motions(self, look: Look, now: int) -> list[Motion]:
+    def motions(self, state: PaintState, now: int) -> list[Motion]:
         since = self.row.compacting_since
         return [] if since is None else [_tick(self, since, now)]
 
-    def paint(self, painter: QPainter, look: Look) -> None:
-        line = Line(self.row.label(look.now), self.theme.body, 0, self.top, self.theme.px(LINE), self.frame.width)
+    def paint(self, painter: QPainter, state: PaintState) -> None:
+        line = Line(self.row.label(state.now), self.theme.body, 0, self.top, self.theme.px(LINE), self.frame.width)
         line.paint(painter, self.theme["muted"])
 
 
@@ -54,10 +54,10 @@ class DividerLayout(HeaderLayout[DividerRow]):
         icon = "fold-vertical" if self.row.notice is Notice.COMPACTION else "git-branch"
         self.set_header(icon, self.row.text(), top=self.theme.px(10), height=self.theme.px(27))
 
-    def paint(self, painter: QPainter, look: Look) -> None:
-        self.paint_icon(painter, look)
-        self.line.paint(painter, self.ink(look))
-        self.paint_chevron(painter, look._replace(touch=True), self.line.area.right())
+    def paint(self, painter: QPainter, state: PaintState) -> None:
+        self.paint_icon(painter, state)
+        self.line.paint(painter, self.ink(state))
+        self.paint_chevron(painter, state._replace(touch=True), self.line.area.right())
         x = round(self.line.area.right()) + self.theme.px(10 + CHEVRON_ROOM * (self.row.expanded is not None))
         painter.fillRect(x, round(self.middle), self.frame.width - x, 1, self.theme["line"])
 
@@ -71,8 +71,8 @@ class NoteLayout(Layout[NoteRow]):
         box.move_to(px(TEXT_INSET), self.top)
         self.boxes, self.height = [box], self.top + box.height
 
-    def paint(self, painter: QPainter, look: Look) -> None:
+    def paint(self, painter: QPainter, state: PaintState) -> None:
         px = self.theme.px
         centre = QPointF(px(ICON) / 2, self.top + px(LINE) / 2)
         draw_icon(painter, self.row.icon, self.theme["muted"], centre, px(ICON))
-        super().paint(painter, look)
+        super().paint(painter, state)

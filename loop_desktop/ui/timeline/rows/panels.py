@@ -11,7 +11,7 @@ from loop_desktop.host.language import tr
 from loop_desktop.markup.terminal import Terminal
 from loop_desktop.timeline.calls import OpenPanel, outcome, views_of
 from loop_desktop.timeline.rows import PanelsRow
-from loop_desktop.ui.timeline.rows.layout import NARROW, Host, Layout, Look, Target
+from loop_desktop.ui.timeline.rows.layout import NARROW, Host, Layout, PaintState, Target
 from loop_desktop.ui.timeline.rows.shapes import Line, card
 from loop_desktop.ui.timeline.rows.tools import batch_indent, paint_batch_rule
 from loop_desktop.ui.timeline.text_pane import PanePlace, TextPane
@@ -75,7 +75,7 @@ class PanelsLayout(Layout[PanelsRow]):
     def grip_at(self, point: QPointF) -> Callable[[QPointF], None] | None:
         return next(filter(None, (pane.grip_at(point) for pane in self.panes)), None)
 
-    def paint(self, painter: QPainter, look: Look) -> None:
+    def paint(self, painter: QPainter, state: PaintState) -> None:
         theme = self.theme
         paint_batch_rule(painter, self, in_batch=self.row.in_batch, last=self.row.last)
         for title, area, pane in zip(self._titles, self.cards, self.panes, strict=True):
@@ -89,9 +89,9 @@ class PanelsLayout(Layout[PanelsRow]):
         for number, (view, tab) in enumerate(self._tabs.items(), len(self.panes)):
             if view == self.row.view:
                 card(painter, self.targets[number].rects[0], 5, theme["selected"], ends=(True, True))
-            tab.paint(painter, theme["ink" if view == self.row.view or look.target == number else "muted"])
+            tab.paint(painter, theme["ink" if view == self.row.view or state.target == number else "muted"])
         self._collect()
-        super().paint(painter, look)
+        super().paint(painter, state)
 
     def _add_tabs(self) -> dict[str, Line]:
         """Offer the other ways to show the result, at the right of its title."""
@@ -108,7 +108,7 @@ class PanelsLayout(Layout[PanelsRow]):
 
     def _show(self, view: str, host: Host) -> None:
         self.frame.timeline.display.views[self.row.key] = view
-        host.rebuild(self.row.key[0])
+        host.rebuild(self.row.key.message)
 
     def _collect(self) -> None:
         self.boxes = [box for pane in self.panes for box in pane.boxes]

@@ -18,7 +18,7 @@ class ProseLayout(BlockLayout[ProseRow]):
         block, theme = self.row.block, self.theme
         content = inline(block.source, block.references)
         mirrored = is_right_to_left(content.text)
-        self.indent(gap=16 if block.level and self.row.key[2] != 0 else 8, mirrored=mirrored)
+        self.indent(gap=16 if block.level and self.row.key.item != 0 else 8, mirrored=mirrored)
         size, line_height = _HEADINGS.get(block.level, (14, LINE))
         font = QFont(theme.body)
         if block.level:

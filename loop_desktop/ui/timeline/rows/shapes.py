@@ -7,7 +7,7 @@ from loop_desktop.host.language import tr
 from loop_desktop.markup.inline import visible
 from loop_desktop.ui.base.icons import draw_icon
 from loop_desktop.ui.base.theme import Theme
-from loop_desktop.ui.timeline.rows.layout import Look, Motion
+from loop_desktop.ui.timeline.rows.layout import Motion, PaintState
 
 FRAME_MS = 33
 SWEEP_WIDTH, SWEEP_MS, SWEEP_SHARE = 80, 2000, 0.8
@@ -51,8 +51,8 @@ class Line:
         baseline = round(self.area.center().y() + 0.35 * self.font.pixelSize())
         painter.drawText(QPointF(self.area.x(), baseline), self.text)
 
-    def paint_selection(self, painter: QPainter, theme: Theme, look: Look) -> None:
-        if look.selection:
+    def paint_selection(self, painter: QPainter, theme: Theme, state: PaintState) -> None:
+        if state.selection:
             inset = max(0, self.area.height() - theme.px(23)) / 2
             painter.fillRect(self.area.adjusted(0, inset, 0, -inset).toRect(), theme["selection"])
 
@@ -77,9 +77,9 @@ def spinner(painter: QPainter, colour: QColor, centre: QPointF, size: float, now
     painter.drawArc(ring, -(now % 1000) * 360 * 16 // 1000, 270 * 16)
 
 
-def copy_button(painter: QPainter, theme: Theme, area: QRectF, look: Look, *, lit: bool) -> None:
+def copy_button(painter: QPainter, theme: Theme, area: QRectF, state: PaintState, *, lit: bool) -> None:
     resting = "copy", "ink" if lit else "muted"
-    name, colour = {True: ("check", "success"), False: ("circle-alert", "error"), None: resting}[look.copied]
+    name, colour = {True: ("check", "success"), False: ("circle-alert", "error"), None: resting}[state.copied]
     draw_icon(painter, name, theme[colour], area.center(), theme.px(15))
 
 

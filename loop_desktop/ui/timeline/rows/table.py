@@ -11,7 +11,7 @@ from loop_desktop.markup.blocks import Cells, References
 from loop_desktop.markup.inline import LINK_SCHEME, Link, inline
 from loop_desktop.timeline.rows import TableRow
 from loop_desktop.ui.base.theme import Theme
-from loop_desktop.ui.timeline.rows.layout import Look
+from loop_desktop.ui.timeline.rows.layout import PaintState
 from loop_desktop.ui.timeline.rows.sideways import SidewaysLayout
 from loop_desktop.ui.timeline.text_box import TextBox, dressed, has_unbroken_run, rich_document
 
@@ -65,11 +65,11 @@ class TableLayout(SidewaysLayout[TableRow]):
     def target_at(self, point: QPointF) -> int | None:
         return super().target_at(point) if self.left <= point.x() <= self.left + self.width else None
 
-    def paint(self, painter: QPainter, look: Look) -> None:
+    def paint(self, painter: QPainter, state: PaintState) -> None:
         self.follow()
         for y in self._rules:
             painter.fillRect(self.left, y, min(self.width, self._content + self.theme.px(GAP)), 1, self.theme["line"])
-        super().paint(painter, look)
+        super().paint(painter, state)
         self.paint_edges(painter, self.theme["surface"])
 
     def _row_html(self, cells: Cells, *, header: bool) -> str:

@@ -5,7 +5,7 @@ from PySide6.QtGui import QPainter
 from loop_desktop.timeline.rows import ThinkingRow
 from loop_desktop.ui.timeline.rows.block import LINE
 from loop_desktop.ui.timeline.rows.header import CHEVRON_ROOM, HeaderLayout
-from loop_desktop.ui.timeline.rows.layout import Look
+from loop_desktop.ui.timeline.rows.layout import PaintState
 from loop_desktop.ui.timeline.rows.shapes import Line
 from loop_desktop.ui.timeline.text_box import TextBox, plain_document
 
@@ -23,10 +23,13 @@ class ThinkingLayout(HeaderLayout[ThinkingRow]):
             box.move_to(x, self.top + px(2))
             self.boxes, self.height = [box], self.height + box.height - px(LINE)
 
-    def paint(self, painter: QPainter, look: Look) -> None:
-        self.paint_icon(painter, look._replace(selection=None) if look.selection and look.selection[0] else look)
-        self.line.paint(painter, self.ink(look))
-        self.preview.paint_selection(painter, self.theme, look)
+    def paint(self, painter: QPainter, state: PaintState) -> None:
+        self.paint_icon(
+            painter,
+            state._replace(selection=None) if state.selection and state.selection[0] else state,
+        )
+        self.line.paint(painter, self.ink(state))
+        self.preview.paint_selection(painter, self.theme, state)
         self.preview.paint(painter, self.theme["muted"])
-        self.paint_chevron(painter, look, (self.preview if self.preview.text else self.line).area.right())
-        super().paint(painter, look)
+        self.paint_chevron(painter, state, (self.preview if self.preview.text else self.line).area.right())
+        super().paint(painter, state)

@@ -9,7 +9,7 @@ from loop_desktop.timeline.details import ChangedFileRow, ChildRow, RawRow, Step
 from loop_desktop.ui.base.icons import draw_icon
 from loop_desktop.ui.timeline.rows.block import LINE
 from loop_desktop.ui.timeline.rows.header import ICON, TEXT_INSET, HeaderLayout
-from loop_desktop.ui.timeline.rows.layout import Layout, Look, Target
+from loop_desktop.ui.timeline.rows.layout import Layout, PaintState, Target
 from loop_desktop.ui.timeline.rows.shapes import Line
 from loop_desktop.ui.timeline.rows.tools import Counts, batch_indent, paint_batch_rule
 from loop_desktop.ui.timeline.text_box import TextBox, plain_document
@@ -35,12 +35,12 @@ class ChangedFileLayout(HeaderLayout[ChangedFileRow]):
     def copy_text(self) -> str:
         return self.row.changes[0].path
 
-    def paint(self, painter: QPainter, look: Look) -> None:
+    def paint(self, painter: QPainter, state: PaintState) -> None:
         paint_batch_rule(painter, self, in_batch=self.row.in_batch)
-        self.paint_icon(painter, look)
-        self.line.paint(painter, self.ink(look))
+        self.paint_icon(painter, state)
+        self.line.paint(painter, self.ink(state))
         self._counts.paint(painter, self.line.area)
-        self.paint_chevron(painter, look, self.line.area.right() + self._counts.width)
+        self.paint_chevron(painter, state, self.line.area.right() + self._counts.width)
 
 
 class RawLayout(HeaderLayout[RawRow]):
@@ -48,30 +48,30 @@ class RawLayout(HeaderLayout[RawRow]):
         left = batch_indent(self.frame) * self.row.in_batch
         self.set_header("braces", self.row.text(), top=0, height=self.theme.px(25), left=left, font=self.theme.small)
 
-    def paint(self, painter: QPainter, look: Look) -> None:
+    def paint(self, painter: QPainter, state: PaintState) -> None:
         paint_batch_rule(painter, self, in_batch=self.row.in_batch)
-        self.paint_icon(painter, look)
-        self.line.paint(painter, self.ink(look))
-        self.paint_chevron(painter, look, self.line.area.right())
+        self.paint_icon(painter, state)
+        self.line.paint(painter, self.ink(state))
+        self.paint_chevron(painter, state, self.line.area.right())
 
 
 class StepLayout(Layout[StepRow]):
     def lay_out(self) -> None:
         row, px = self.row, self.theme.px
         self._left = (batch_indent(self.frame) + px(TEXT_INSET)) * row.in_batch
-        self.top = px(10 if row.key[2] == 0 and not row.in_batch else 1)
+        self.top = px(10 if row.key.item == 0 and not row.in_batch else 1)
         x, ink = self._left + px(TEXT_INSET), "muted" if row.step.status == "completed" else "ink"
         document = plain_document(row.step.text, self.theme.body, px(LINE))
         box = TextBox(document, row.step.text, self.frame.width - x, base=2, ink=ink)
         box.move_to(x, self.top)
         self.boxes, self.height = [box], self.top + box.height
 
-    def paint(self, painter: QPainter, look: Look) -> None:
+    def paint(self, painter: QPainter, state: PaintState) -> None:
         px, (name, colour) = self.theme.px, _STEP_ICONS.get(self.row.step.status, ("circle", "muted"))
         paint_batch_rule(painter, self, in_batch=self.row.in_batch)
         centre = QPointF(self._left + px(ICON) / 2, self.top + px(LINE) / 2)
         draw_icon(painter, name, self.theme[colour], centre, px(ICON))
-        super().paint(painter, look)
+        super().paint(painter, state)
 
 
 class ChildLayout(Layout[ChildRow]):
@@ -88,8 +88,8 @@ class ChildLayout(Layout[ChildRow]):
     def default_target(self) -> Target | None:
         return self.targets[0]
 
-    def paint(self, painter: QPainter, look: Look) -> None:
+    def paint(self, painter: QPainter, state: PaintState) -> None:
         paint_batch_rule(painter, self, in_batch=self.row.in_batch)
         self._link.paint(painter, self.theme["accent"])
-        self._activity.paint_selection(painter, self.theme, look)
+        self._activity.paint_selection(painter, self.theme, state)
         self._activity.paint(painter, self.theme["muted"])

@@ -12,7 +12,7 @@ from loop_desktop.timeline.rows import BatchRow, Row, ToolRow
 from loop_desktop.ui.base.icons import draw_icon
 from loop_desktop.ui.base.theme import Theme
 from loop_desktop.ui.timeline.rows.header import CHEVRON_ROOM, HeaderLayout
-from loop_desktop.ui.timeline.rows.layout import NARROW, Frame, Layout, Look, Motion, Target
+from loop_desktop.ui.timeline.rows.layout import NARROW, Frame, Layout, Motion, PaintState, Target
 from loop_desktop.ui.timeline.rows.shapes import FRAME_MS, Line, spinner
 
 _STATUS_ICONS = {
@@ -57,16 +57,19 @@ class BatchLayout(HeaderLayout[BatchRow]):
         icon = KINDS[(self._active or self.row.calls[0]).kind].icon
         self.set_header(icon, self.row.text(), top=self.theme.px(4), height=self.theme.px(27))
 
-    def motions(self, look: Look, now: int) -> list[Motion]:
-        return [self.line.sweep_motion(now)] if self._sweeps(look) else super().motions(look, now)
+    def motions(self, state: PaintState, now: int) -> list[Motion]:
+        return [self.line.sweep_motion(now)] if self._sweeps(state) else super().motions(state, now)
 
-    def paint(self, painter: QPainter, look: Look) -> None:
-        self.paint_icon(painter, look)
-        self.line.paint(painter, self.line.sweep(self.theme, look.now) if self._sweeps(look) else self.ink(look))
-        self.paint_chevron(painter, look, self.line.area.right())
+    def paint(self, painter: QPainter, state: PaintState) -> None:
+        self.paint_icon(painter, state)
+        self.line.paint(
+            painter,
+            self.line.sweep(self.theme, state.now) if self._sweeps(state) else self.ink(state),
+        )
+        self.paint_chevron(painter, state, self.line.area.right())
 
-    def _sweeps(self, look: Look) -> bool:
-        return self._active is not None and look.animates and not self.is_lit(look)
+    def _sweeps(self, state: PaintState) -> bool:
+        return self._active is not None and state.animates and not self.is_lit(state)
 
 
 class ToolLayout(HeaderLayout[ToolRow]):
@@ -108,31 +111,31 @@ class ToolLayout(HeaderLayout[ToolRow]):
     def copy_text(self) -> str:
         return self.row.call.target or self.row.text()
 
-    def motions(self, look: Look, now: int) -> list[Motion]:
-        spinning = look.animates and self._spins(look._replace(now=now))
-        return super().motions(look, now) + [Motion(self._status, FRAME_MS)] * spinning
+    def motions(self, state: PaintState, now: int) -> list[Motion]:
+        spinning = state.animates and self._spins(state._replace(now=now))
+        return super().motions(state, now) + [Motion(self._status, FRAME_MS)] * spinning
 
-    def paint(self, painter: QPainter, look: Look) -> None:
+    def paint(self, painter: QPainter, state: PaintState) -> None:
         theme, status = self.theme, shown_status(self.row.call)
         paint_batch_rule(painter, self, in_batch=self.row.in_batch, last=self.row.last)
-        self.paint_icon(painter, look)
-        self.line.paint(painter, self.ink(look))
+        self.paint_icon(painter, state)
+        self.line.paint(painter, self.ink(state))
         self._counts.paint(painter, self.line.area)
         self._activity.paint(painter, theme["muted"])
-        if self._link and self.is_lit(look):
+        if self._link and self.is_lit(state):
             underline = QRectF(self._link.x(), round(self.middle) + theme.px(8), self._link.width(), 1)
-            painter.fillRect(underline, theme["accent" if look.target == 0 else "thumb"])
+            painter.fillRect(underline, theme["accent" if state.target == 0 else "thumb"])
         centre = QPointF(self._status.center().x(), self.middle)
-        if self._spins(look):
-            spinner(painter, theme["accent"], centre, theme.px(17), look.now * look.animates)
+        if self._spins(state):
+            spinner(painter, theme["accent"], centre, theme.px(17), state.now * state.animates)
         elif status in _STATUS_ICONS:
             name, colour = _STATUS_ICONS[status]
             draw_icon(painter, name, theme[colour], centre, theme.px(17))
         else:
             self._note.paint(painter, theme["muted"])
-        self.paint_chevron(painter, look, self.frame.width - theme.px(CHEVRON_ROOM))
+        self.paint_chevron(painter, state, self.frame.width - theme.px(CHEVRON_ROOM))
 
-    def _spins(self, look: Look) -> bool:
+    def _spins(self, state: PaintState) -> bool:
         status = shown_status(self.row.call)
-        held = status is ToolStatus.SUCCESS and look.animates and look.now < look.spinning_until
+        held = status is ToolStatus.SUCCESS and state.animates and state.now < state.spinning_until
         return status is ToolStatus.RUNNING or held
