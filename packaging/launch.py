@@ -13,7 +13,7 @@ _search_modules = inspect.getmodule
 def _module_of(thing: object, file_name: str | None = None) -> ModuleType | None:
     """Frozen, a frame's file is no module's, so `inspect` would go through all modules each time that it is asked.
 
-    Pydantic asks about every frame on the stack for each model of the ACP SDK, which took five seconds.
+    Pydantic asks about every frame on the stack for each model that the built-in agent's libraries define.
     """
     if isinstance(thing, FrameType):
         return sys.modules.get(thing.f_globals.get("__name__", ""))

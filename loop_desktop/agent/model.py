@@ -17,8 +17,8 @@ from loop_desktop.agent.context import compact_json, prompt_text
 from loop_desktop.agent.failures import Overfull, Passing
 from loop_desktop.agent.history import Message, Part, Prompt, Reply, Result, new_id
 from loop_desktop.agent.updates import arguments_of
-from loop_desktop.agent.wire import Json
 from loop_desktop.host.errors import UserError
+from loop_desktop.host.json_rpc import Json
 from loop_desktop.host.keys import without_keys
 from loop_desktop.host.language import tr
 from loop_desktop.host.model_profiles import Profile

@@ -15,8 +15,9 @@ from loop_desktop.agent.instructions import find_skills, named_skill
 from loop_desktop.agent.permissions import Preset
 from loop_desktop.agent.session import Session
 from loop_desktop.agent.updates import Updates
-from loop_desktop.agent.wire import Json, Wire, meta
+from loop_desktop.agent.wire import Wire, meta
 from loop_desktop.host.errors import UserError
+from loop_desktop.host.json_rpc import Json
 from loop_desktop.host.language import plural, tr, translatable
 from loop_desktop.host.model_profiles import Profile, load_profiles
 

@@ -14,8 +14,9 @@ from loop_desktop.agent.instructions import SUMMARIZE, find_skills, system_promp
 from loop_desktop.agent.permissions import Preset
 from loop_desktop.agent.tools import DEFINITIONS, Tools
 from loop_desktop.agent.updates import Updates
-from loop_desktop.agent.wire import Json, meta
+from loop_desktop.agent.wire import meta
 from loop_desktop.host.errors import UserError
+from loop_desktop.host.json_rpc import Json
 from loop_desktop.host.keys import find_key
 from loop_desktop.host.language import tr
 from loop_desktop.host.model_profiles import Profile

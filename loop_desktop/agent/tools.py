@@ -13,9 +13,9 @@ from loop_desktop.agent.history import Part, Result
 from loop_desktop.agent.instructions import Skill, named_skill
 from loop_desktop.agent.permissions import Preset, inside, sandbox_works
 from loop_desktop.agent.updates import Updates
-from loop_desktop.agent.wire import Json
 from loop_desktop.host.errors import UserError, reason
 from loop_desktop.host.folders import data_folder
+from loop_desktop.host.json_rpc import Json
 from loop_desktop.host.language import tr
 
 Text = Annotated[str, Meta(min_length=1)]

@@ -3,7 +3,8 @@
 import json
 
 from loop_desktop.agent.history import Compaction, History, Part, Prompt, Reply, Result
-from loop_desktop.agent.wire import Json, Wire, meta
+from loop_desktop.agent.wire import Wire, meta
+from loop_desktop.host.json_rpc import Json, RpcError
 from loop_desktop.host.keys import without_keys
 from loop_desktop.host.language import tr, translatable
 
@@ -31,7 +32,7 @@ class Updates:
         update: Json = {"sessionUpdate": kind_of_update, **fields}
         if self._replaying_at:
             update.setdefault("_meta", {}).setdefault("loopDesktop", {})["at"] = self._replaying_at
-        self._wire.send(method="session/update", params={"sessionId": self._history.session, "update": update})
+        self._wire.notify("session/update", {"sessionId": self._history.session, "update": update})
 
     def call(self, call: str, /, **fields: object) -> None:
         self.send("tool_call_update", toolCallId=call, **fields)
@@ -71,7 +72,11 @@ class Updates:
                 {"optionId": "reject", "name": translatable("Reject"), "kind": "reject_once"},
             ],
         }
-        match await self._wire.request("session/request_permission", request | meta(reason=reason)):
+        try:
+            answer = await self._wire.request("session/request_permission", request | meta(reason=reason))
+        except RpcError:
+            return False
+        match answer:
             case {"outcome": {"outcome": "selected", "optionId": "allow"}}:
                 return True
         return False

@@ -9,10 +9,10 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from loop_desktop.backends.transcripts import opencode, opencode_store
-from loop_desktop.backends.transcripts.records import mended
 from loop_desktop.backends.transcripts.source import is_database, read_history
 from loop_desktop.conversation.messages import Ending, Role
 from loop_desktop.conversation.reducer import Conversation
+from loop_desktop.host.decoding import mended
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
 from loop_desktop.library import journals, passages

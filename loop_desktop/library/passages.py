@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 import msgspec
 import zstandard
 
-from loop_desktop.backends.transcripts.records import mended
 from loop_desktop.conversation.messages import File, Message, Role, Text, ToolCall
+from loop_desktop.host.decoding import mended
 
 Said = tuple[str, list[tuple[int, str]]]
 """A message's key, and the index and text of each searchable part."""

@@ -105,7 +105,7 @@ class AcpBackend(Backend):
         self._require_idle()
         if Ability.IMAGES not in self.abilities and any(isinstance(part, Image) for part in prompt.attachments):
             raise UserError(tr("{agent} does not accept images.", agent=self.agent.label))
-        if self._session.link is None:
+        if self._session.process is None:
             if not Path(self.project).is_dir():
                 raise UserError(tr("The folder {path} does not exist.", path=self.project))
             if not self.agent.installed():
@@ -303,12 +303,12 @@ class AcpBackend(Backend):
 
     async def _send(self, prompt: Prompt) -> tuple[str, str]:
         session, updates = self._session, self._session.updates
-        link = await session.connect()
+        process = await session.connect()
         blocks = content_blocks(prompt, session.capabilities, self.agent.label)
         turn = Turn(updates.session_id, self.project, now(), session.on_permission)
         self._emit(replace(self._conversation.info, session_id=turn.session_id))
         self._recorder.flush()
-        beside = [asyncio.create_task(self.agent.attend(turn)), asyncio.create_task(session.watch_for_silence(link))]
+        beside = [asyncio.create_task(self.agent.attend(turn)), asyncio.create_task(session.watch_for_silence(process))]
         self._sent, updates.replaying = True, False
         try:
             params = {"sessionId": turn.session_id, "prompt": blocks, **self.agent.prompt_fields(prompt)}
@@ -325,8 +325,8 @@ class AcpBackend(Backend):
             return
         session.stopping = True
         session.updates.cancel()
-        if self._sent and session.link:
-            await session.link.notify("session/cancel", {"sessionId": session.updates.session_id})
+        if self._sent and session.process:
+            session.process.notify("session/cancel", {"sessionId": session.updates.session_id})
             session.approvals.cancel_all()
             await asyncio.wait([task], timeout=patience)
         else:

@@ -14,6 +14,7 @@ from loop_desktop.conversation import events
 from loop_desktop.conversation.messages import UNFINISHED, Ending, Role, ToolCall, ToolStatus, Value
 from loop_desktop.conversation.reducer import Conversation
 from loop_desktop.conversation.state import Info
+from loop_desktop.host.decoding import parse_json
 from loop_desktop.host.errors import UserError, reason
 from loop_desktop.host.folders import data_folder
 from loop_desktop.host.keys import known_keys, without_keys
@@ -195,7 +196,7 @@ def _decode(line: bytes) -> Record | None:
     except (ValueError, RecursionError):
         try:
             kind: Any = Record
-            record: Record = msgspec.convert(json.loads(line), kind)
+            record: Record = msgspec.convert(parse_json(line, keep_surrogates=True), kind)
         except (ValueError, RecursionError):
             return None
         return record

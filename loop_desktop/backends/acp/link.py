@@ -1,27 +1,21 @@
-"""One running agent: its process, and the SDK's connection over its pipes.
+"""One running agent: its process, and JSON-RPC over its pipes.
 
-The SDK pairs requests with their answers. Updates are taken off the pipe before it sees them, because it would make a
-task of each, which reorders and stalls a burst, and its models drop the fields that the presets need.
+Updates are handed on as they are read. A task for each would reorder and stall a burst.
 """
 
 import asyncio
 import contextlib
-import json
 import logging
 import re
 import time
 from collections import deque
-from typing import TYPE_CHECKING, Any, Protocol, Self
-
-import msgspec
+from typing import Protocol, Self
 
 from loop_desktop.backends.acp.agents.agent import Launch
-from loop_desktop.backends.acp.fields import Json, at, string
-from loop_desktop.host.imports import import_in_background
+from loop_desktop.backends.acp.fields import Json, string
+from loop_desktop.host.decoding import LineSplitter, parse_json
+from loop_desktop.host.json_rpc import Peer, RpcError, is_message
 from loop_desktop.host.processes import Child, spawn
-
-if TYPE_CHECKING:
-    from acp.connection import Connection
 
 SLICE_SECONDS = 0.004
 GATHER_SECONDS = 0.04
@@ -50,34 +44,26 @@ class Listener(Protocol):
 
     async def on_permission(self, params: Json) -> Json: ...
 
-    def on_exit(self, link: "AgentProcess") -> None: ...
+    def on_exit(self, process: "AgentProcess") -> None: ...
 
 
 class AgentProcess:
-    def __init__(self, child: Child, connection: "type[Connection]", listener: Listener) -> None:
+    def __init__(self, child: Child, listener: Listener) -> None:
         self.heard_at = time.monotonic()
         self.alive = True
-        self._child, self._listener = child, listener
-        self._lines: deque[bytes] = deque()
-        self._partial: list[bytes] = []
+        self._child = child
+        self._listener = listener
+        self._splitter = LineSplitter()
         self._stderr = b""
         self._noise: deque[str] = deque(maxlen=5)
         self._noisy = False
-        self._pause_at = self._gather_until = 0.0
-        self._connection = connection(self._handle, self)
-        self._tasks = [asyncio.create_task(self._drain_stderr())]
+        self._gather_until = 0.0
+        self._peer = Peer(self._write, {"session/request_permission": listener.on_permission})
+        self._tasks = [asyncio.create_task(self._listen()), asyncio.create_task(self._drain_stderr())]
 
     @classmethod
     async def start(cls, launch: Launch, project: str, listener: Listener) -> Self:
-        child = await spawn(launch.command, cwd=project, env=launch.env)
-        try:
-            await import_in_background("acp.connection")
-            from acp.connection import Connection
-
-            return cls(child, Connection, listener)
-        except BaseException:
-            await child.end(0)
-            raise
+        return cls(await spawn(launch.command, cwd=project, env=launch.env), listener)
 
     @property
     def exit_code(self) -> int | None:
@@ -89,113 +75,101 @@ class AgentProcess:
 
     async def request(self, method: str, params: Json) -> Json:
         """Return the answer, or raise `AgentRefusal` or `ConnectionError`."""
-        from acp import RequestError
-
         try:
-            result = await self._connection.send_request(method, params)
-        except RequestError as error:
+            result = await self._peer.request(method, params)
+        except RpcError as error:
             raise AgentRefusal(error.code, str(error), error.data) from error
         return result if isinstance(result, dict) else {}
 
-    async def notify(self, method: str, params: Json) -> None:
-        with contextlib.suppress(ConnectionError):
-            await self._connection.send_notification(method, params)
+    def notify(self, method: str, params: Json) -> None:
+        self._peer.notify(method, params)
 
     async def end(self) -> None:
         self.alive = False
         await self._child.end()
-        await self._connection.close()
+        self._peer.close()
         for task in self._tasks:
             task.cancel()
 
-    async def send(self, message: Json) -> None:
-        """With `receive` and `close`, this is the SDK's transport."""
+    def _write(self, line: bytes) -> None:
         stdin = self._child.process.stdin
         assert stdin
         if not stdin.is_closing():
-            stdin.write(json.dumps(message).encode() + b"\n")
+            stdin.write(line)
 
-    async def receive(self) -> Json | None:
-        # Whoever waits for the previous message acts on it before any update that followed it.
-        await asyncio.sleep(0)
-        await asyncio.sleep(0)
-        while self.alive and (self._lines or await self._read()):
-            message = self._parse(self._lines.popleft())
-            if message and message.get("method") != "session/update":
-                self._listener.on_pause()
-                self._gather_until = 0
-                return message
-            if message and isinstance(params := message.get("params"), dict):
-                try:
-                    self._listener.on_update(params)
-                except Exception:
-                    logging.getLogger(__name__).exception("An update could not be shown")
-            if time.monotonic() > self._pause_at:
-                self._listener.on_pause()
-                await asyncio.sleep(0)
-                self._pause_at = time.monotonic() + SLICE_SECONDS
-        if self.alive:
-            # Its last words and exit status arrive a moment after its output ends.
-            with contextlib.suppress(TimeoutError):
-                await asyncio.wait_for(self._child.process.wait(), 0.5)
-            self.alive = False
-            self._listener.on_exit(self)
-        return None
+    async def _listen(self) -> None:
+        try:
+            while self.alive and (lines := await self._read()):
+                await self._take(lines)
+            if self.alive:
+                # Its last words and exit status arrive a moment after its output ends.
+                with contextlib.suppress(TimeoutError):
+                    await asyncio.wait_for(self._child.process.wait(), 0.5)
+                self.alive = False
+                self._listener.on_exit(self)
+        finally:
+            self._peer.close()
 
-    async def close(self) -> None:
-        self.alive = False
-
-    async def _read(self) -> bool:
+    async def _read(self) -> list[bytes]:
+        """Return the next lines, or none once the output has ended."""
         stdout = self._child.process.stdout
         assert stdout
-        self._listener.on_pause()
-        if (wait := self._gather_until - time.monotonic()) > 0:
+        wait = self._gather_until - time.monotonic()
+        if wait > 0:
             await asyncio.sleep(wait)
-        while not self._lines:
-            data = await stdout.read(1 << 16)
+        while data := await stdout.read(1 << 16):
             self._gather_until = time.monotonic() + GATHER_SECONDS if len(data) < 4096 else 0
-            if not data and not any(self._partial):
-                return False
-            *whole, rest = (data or b"\n").split(b"\n")
-            if whole:
-                whole[0] = b"".join([*self._partial, whole[0]])
-                self._partial.clear()
-                self._lines.extend(whole)
-            self._partial.append(rest)
-        self._pause_at = time.monotonic() + SLICE_SECONDS
-        return self.alive
+            if lines := self._splitter.feed(data):
+                return lines
+        return self._splitter.feed(b"\n") if self._splitter.tail else []
+
+    async def _take(self, lines: list[bytes]) -> None:
+        pause_at = time.monotonic() + SLICE_SECONDS
+        for line in lines:
+            if not self.alive:
+                return
+            message = self._parse(line)
+            if message is None:
+                continue
+            if message.get("method") == "session/update":
+                self._take_update(message.get("params"))
+            else:
+                await self._pass_to_peer(message)
+            if time.monotonic() > pause_at:
+                self._listener.on_pause()
+                await asyncio.sleep(0)
+                pause_at = time.monotonic() + SLICE_SECONDS
+        self._listener.on_pause()
+
+    def _take_update(self, params: object) -> None:
+        if isinstance(params, dict):
+            try:
+                self._listener.on_update(params)
+            except Exception:
+                logging.getLogger(__name__).exception("An update could not be shown")
+
+    async def _pass_to_peer(self, message: Json) -> None:
+        self._listener.on_pause()
+        self._gather_until = 0
+        self._peer.receive(message)
+        # Whoever waits for this message acts on it before any update that followed it.
+        await asyncio.sleep(0)
+        await asyncio.sleep(0)
 
     def _parse(self, line: bytes) -> Json | None:
-        message: Any
-        try:
-            message = msgspec.json.decode(line)
-        except (ValueError, RecursionError):
-            try:
-                message = json.loads(line.decode(errors="replace"))
-            except (ValueError, RecursionError):
-                message = None
-        valid = isinstance(message, dict) and ("method" in message or "id" in message)
-        if valid:
-            self.heard_at = time.monotonic()
-            if "error" in message and not isinstance(at(message, "error"), dict):
-                message["error"] = {"message": str(message["error"])}
-        elif line.strip():
+        if not line.strip():
+            return None
+        # JavaScript agents cut their chunks between the halves of a surrogate pair.
+        message: Json = parse_json(line, keep_surrogates=True)
+        noisy = not is_message(message)
+        if noisy:
             self._noise.append(_COLOURS.sub("", line[:300].decode(errors="replace")).rstrip())
         else:
-            return None
-        if self._noisy == valid:
-            self._noisy = not valid
-            self._listener.on_noise(self._noisy)
-        return message if valid else None
-
-    async def _handle(self, method: str, params: Any, is_notification: bool) -> Json | None:
-        from acp import RequestError
-
-        if is_notification:
-            return None
-        if method == "session/request_permission" and isinstance(params, dict):
-            return await self._listener.on_permission(params)
-        raise RequestError.method_not_found(method)
+            self.heard_at = time.monotonic()
+        if noisy != self._noisy:
+            self._noisy = noisy
+            self._listener.on_noise(noisy)
+        return None if noisy else message
 
     async def _drain_stderr(self) -> None:
         stderr = self._child.process.stderr

@@ -54,7 +54,7 @@ class AgentSession:
     ) -> None:
         self.updates = Updates(agent, conversation, emit)
         self.approvals = Approvals(self.updates, emit)
-        self.link: AgentProcess | None = None
+        self.process: AgentProcess | None = None
         self.capabilities: Json | None = None
         self.stopping = False
         self._agent, self._conversation, self._emit = agent, conversation, emit
@@ -73,14 +73,14 @@ class AgentSession:
 
     def shut_down(self) -> None:
         starting, self._starting = self._starting, None
-        link, self.link = self.link, None
+        process, self.process = self.process, None
         self._warned = False
         if starting and not starting.done() and starting is not asyncio.current_task():
             starting.cancel()
             self._chore(_ended(starting))
-        if link:
-            link.alive = False
-            self._chore(link.end())
+        if process:
+            process.alive = False
+            self._chore(process.end())
         if self._idle:
             self._idle.cancel()
         self.approvals.cancel_all()
@@ -97,19 +97,19 @@ class AgentSession:
 
     async def request(self, method: str, params: Json) -> Json:
         """Return the running agent's answer, or raise `AgentRefusal` or `Trouble`."""
-        link = self.link
-        if link is None:
+        process = self.process
+        if process is None:
             raise Trouble(tr("{agent} is not running.", agent=self._agent.label))
         try:
-            return await link.request(method, params)
+            return await process.request(method, params)
         except AgentRefusal as refusal:
             if refusal.needs_sign_in:
                 # It reads its credentials when it starts.
                 self.shut_down()
-                raise Trouble(self._sign_in_hint(), f"{refusal}\n{link.last_words()}".strip()) from refusal
+                raise Trouble(self._sign_in_hint(), f"{refusal}\n{process.last_words()}".strip()) from refusal
             raise
         except ConnectionError as error:
-            raise self._exit_of(link) from error
+            raise self._exit_of(process) from error
 
     async def choose(self, option_id: str, choice_id: str) -> None:
         method, params = request_for(option_id, choice_id)
@@ -118,16 +118,16 @@ class AgentSession:
         self._emit(with_choice(self._conversation.options, option_id, choice_id))
         self.updates.take_options(answer)
 
-    async def watch_for_silence(self, link: AgentProcess) -> None:
+    async def watch_for_silence(self, process: AgentProcess) -> None:
         """Report, without ending anything, an agent that says nothing while it has nothing to wait for."""
         limit, since = self._waits.silence, time.monotonic()
         while True:
             await asyncio.sleep(limit / 6)
             if self.updates.working or self._conversation.approvals:
                 since = time.monotonic()
-            elif time.monotonic() - max(since, link.heard_at) > limit and not self._warned:
+            elif time.monotonic() - max(since, process.heard_at) > limit and not self._warned:
                 text = tr("{agent} has gone silent. You can wait, stop it, or retry.", agent=self._agent.label)
-                self._warn(Problem(text, link.last_words(), can_retry=True))
+                self._warn(Problem(text, process.last_words(), can_retry=True))
 
     def on_update(self, params: Json) -> None:
         if self._warned:
@@ -142,13 +142,13 @@ class AgentSession:
             self._warn(Problem())
         elif self._conversation.running or (self._starting and not self._starting.done()):
             text = tr("{agent} wrote something that is not the Agent Client Protocol.", agent=self._agent.label)
-            self._warn(Problem(text, self.link.last_words() if self.link else "", can_retry=True))
+            self._warn(Problem(text, self.process.last_words() if self.process else "", can_retry=True))
 
     async def on_permission(self, params: Json) -> Json:
         return CANCELLED if self.stopping else await self.approvals.ask(params)
 
-    def on_exit(self, link: AgentProcess) -> None:
-        if link is self.link and self._starting and self._starting.done():
+    def on_exit(self, process: AgentProcess) -> None:
+        if process is self.process and self._starting and self._starting.done():
             self.shut_down()
 
     def _warn(self, problem: Problem) -> None:
@@ -157,16 +157,16 @@ class AgentSession:
             self._report(problem)
 
     async def _start(self) -> AgentProcess:
-        label, link = self._agent.label, None
+        label, process = self._agent.label, None
         try:
             # Two processes must not hold one session.
             await asyncio.gather(*map(asyncio.shield, self._chores), return_exceptions=True)
-            link = self.link = await AgentProcess.start(
+            process = self.process = await AgentProcess.start(
                 await self._agent.launch(), self._conversation.info.project, self
             )
             async with asyncio.timeout(self._waits.start):
                 await self._open_session()
-            return link
+            return process
         except (UserError, AgentRefusal, TimeoutError) as error:
             self.shut_down()
             if isinstance(error, Trouble):
@@ -176,7 +176,7 @@ class AgentSession:
                 text = tr("{agent} did not answer when it was started. Does it speak ACP?", agent=label)
             elif isinstance(error, AgentRefusal):
                 text = tr("{agent} could not start a session: {reason}", agent=label, reason=error)
-            raise Trouble(text, link.last_words() if link else "") from error
+            raise Trouble(text, process.last_words() if process else "") from error
 
     async def _open_session(self) -> None:
         updates, info, wanted = self.updates, self._conversation.info, self._conversation.options
@@ -213,8 +213,8 @@ class AgentSession:
             )
             raise UserError(text) from refusal
         self._resume_failed = False
-        assert self.link
-        while method == "session/load" and time.monotonic() - self.link.heard_at < 0.1:
+        assert self.process
+        while method == "session/load" and time.monotonic() - self.process.heard_at < 0.1:
             await asyncio.sleep(0.1)
         return answer
 
@@ -232,21 +232,21 @@ class AgentSession:
                         await self.choose(old.id, old.current)
 
     def _rest(self) -> None:
-        heard = self.link and time.monotonic() - self.link.heard_at < self._waits.idle / 2
+        heard = self.process and time.monotonic() - self.process.heard_at < self._waits.idle / 2
         if self._conversation.running or self._conversation.approvals or heard:
             self.touch()
         elif self._resume_method() or not self._conversation.info.session_id:
             self.shut_down()
 
-    def _exit_of(self, link: AgentProcess) -> Trouble:
-        label, code = self._agent.label, link.exit_code
+    def _exit_of(self, process: AgentProcess) -> Trouble:
+        label, code = self._agent.label, process.exit_code
         if code is None:
             text = tr("{agent} closed its connection.", agent=label)
         elif code < 0:
             text = tr("{agent} was ended by signal {number}.", agent=label, number=-code)
         else:
             text = tr("{agent} exited with status {code}.", agent=label, code=code)
-        return Trouble(text, link.last_words())
+        return Trouble(text, process.last_words())
 
     def _sign_in_hint(self) -> str:
         agent = self._agent

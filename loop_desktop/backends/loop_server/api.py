@@ -13,7 +13,8 @@ import httpx
 from httpx_sse import EventSource, SSEError
 
 from loop_desktop.backends.loop_server.refusals import ServerRefusal, Unreachable
-from loop_desktop.backends.transcripts.records import mapping, parse_leniently, string
+from loop_desktop.backends.transcripts.records import mapping, string
+from loop_desktop.host.decoding import parse_json
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
 
@@ -101,7 +102,7 @@ class Api:
                 raise self.not_loop()
             async for event in EventSource(response).aiter_sse():
                 if event.event == "message" and event.data:
-                    yield mapping(parse_leniently(event.data.encode()))
+                    yield mapping(parse_json(event.data.encode()))
                     # A burst that is already buffered would otherwise hold the window.
                     await asyncio.sleep(0)
 
@@ -136,7 +137,7 @@ class Api:
             raise Unreachable(tr("The server at {url} stopped answering.", url=self.url)) from error
 
     async def _json(self, response: httpx.Response) -> Any:
-        value = parse_leniently(await response.aread())
+        value = parse_json(await response.aread())
         if not isinstance(value, dict | list):
             raise self.not_loop()
         return value
@@ -146,6 +147,6 @@ class Api:
             return UserError(tr("The server at {url} asks for a login, which is not supported.", url=self.url))
         if 300 <= status < 400:
             return UserError(tr("The server at {url} redirects elsewhere, which is not followed.", url=self.url))
-        error = mapping(parse_leniently(body))
+        error = mapping(parse_json(body))
         code = string(error.get("code"))
         return ServerRefusal(code, string(error.get("message"))) if code else self.not_loop()

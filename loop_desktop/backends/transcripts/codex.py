@@ -11,15 +11,7 @@ from msgspec.structs import replace
 from loop_desktop.backends.transcripts import codex_tools as tools
 from loop_desktop.backends.transcripts.history import ROOT
 from loop_desktop.backends.transcripts.reader import Place, home_of
-from loop_desktop.backends.transcripts.records import (
-    RecordReader,
-    image_at,
-    mapping,
-    mappings,
-    milliseconds,
-    parse_leniently,
-    string,
-)
+from loop_desktop.backends.transcripts.records import RecordReader, image_at, mapping, mappings, milliseconds, string
 from loop_desktop.conversation.messages import (
     Ending,
     File,
@@ -35,6 +27,7 @@ from loop_desktop.conversation.messages import (
     ToolResult,
     with_result,
 )
+from loop_desktop.host.decoding import parse_json
 
 Payload = dict[str, Any]
 
@@ -244,7 +237,7 @@ class CodexReader(RecordReader[_Record]):
         if call and (shown := call.result):
             result = replace(shown, text=shown.text or result.text, images=result.images)
         elif call and call.name == "spawn_agent":
-            child = string(mapping(parse_leniently(result.text.encode())).get("agent_id"))
+            child = string(mapping(parse_json(result.text.encode())).get("agent_id"))
             self.history.update_call(replace(call, child_session=child))
         self.history.add_result(result)
 

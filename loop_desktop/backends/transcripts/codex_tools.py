@@ -5,9 +5,10 @@ import shlex
 from typing import Any
 
 from loop_desktop.backends.tool_kinds import with_shared_kind
-from loop_desktop.backends.transcripts.records import image_at, mapping, mappings, parse_leniently, string
+from loop_desktop.backends.transcripts.records import image_at, mapping, mappings, string
 from loop_desktop.backends.transcripts.tools import envelope_changes
 from loop_desktop.conversation.messages import FileChange, ToolCall, ToolKind, ToolResult, ToolStatus
+from loop_desktop.host.decoding import parse_json
 
 _SHELLS = frozenset({"shell", "shell_command", "exec_command", "local_shell", "container.exec"})
 _HEADER = re.compile(
@@ -18,7 +19,7 @@ _EXIT = re.compile(r"(?:exited with code|Exit code:) (-?\d{1,10})")
 
 def call_of(call_id: str, name: str, arguments: Any) -> ToolCall:
     if isinstance(arguments, str) and arguments.startswith("{"):
-        parsed = parse_leniently(arguments.encode())
+        parsed = parse_json(arguments.encode())
         arguments = arguments if parsed is None else parsed
     fields, kind, target = mapping(arguments), ToolKind.OTHER, ""
     changes: tuple[FileChange, ...] = ()
@@ -47,7 +48,7 @@ def result_of(call_id: str, output: object) -> ToolResult:
     """Read what the model was sent, without the header or wrapper that gives the exit code."""
     blocks, code = mappings(output), None
     text = string(output) or string(mapping(output).get("content")) or text_of(blocks)
-    if text.startswith('{"output"') and "metadata" in (wrapper := mapping(parse_leniently(text.encode()))):
+    if text.startswith('{"output"') and "metadata" in (wrapper := mapping(parse_json(text.encode()))):
         text, code = string(wrapper["output"]), mapping(wrapper["metadata"]).get("exit_code")
     elif header := _HEADER.match(text):
         found = _EXIT.search(header[0])

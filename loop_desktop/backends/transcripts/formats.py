@@ -7,7 +7,8 @@ from pathlib import Path
 
 from loop_desktop.backends.transcripts import markdown
 from loop_desktop.backends.transcripts.reader import Reader
-from loop_desktop.backends.transcripts.records import mapping, parse_leniently
+from loop_desktop.backends.transcripts.records import mapping
+from loop_desktop.host.decoding import parse_json
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
 
@@ -41,7 +42,7 @@ def begins_document(lines: Sequence[bytes]) -> bool:
 def as_one_record(lines: Sequence[bytes]) -> bytes | None:
     text = b"\n".join(lines)
     record = text[max(0, text.find(b"{")) :]
-    value = mapping(parse_leniently(record))
+    value = mapping(parse_json(record))
     return record if any(reader.recognises([value]) for reader in readers()) else None
 
 
@@ -50,7 +51,7 @@ def detect(path: Path, lines: Sequence[bytes], *, complete: bool) -> Reader | No
     filled = list(islice((line for line in lines if line.strip()), LINES_TO_DETECT))
     records = []
     for line in filled:
-        if isinstance(record := parse_leniently(line) if b"{" in line[:16] else None, dict):
+        if isinstance(record := parse_json(line) if b"{" in line[:16] else None, dict):
             records.append(record)
             for reader in readers():
                 # A Markdown file that quotes a transcript is still Markdown.
@@ -65,7 +66,7 @@ def detect(path: Path, lines: Sequence[bytes], *, complete: bool) -> Reader | No
     if (
         not _named_markdown(path)
         and begins_document(lines)
-        and parse_leniently(b"{" + b"\n".join(lines).partition(b"{")[2]) is None
+        and parse_json(b"{" + b"\n".join(lines).partition(b"{")[2]) is None
     ):
         raise UserError(tr("{path} is cut short or damaged: it is not valid JSON.", path=path))
     if _named_markdown(path) or (path.suffix.lower() in markdown.PLAIN_SUFFIXES and not records):

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import BinaryIO
 
+from loop_desktop.host.decoding import LineSplitter, encoding_of
 from loop_desktop.host.errors import UserError, reason
 from loop_desktop.host.language import tr
 
@@ -14,17 +15,6 @@ PIECE = 256 * 1024
 _PACKED_PIECE = 32 * 1024
 _WITNESS = 256
 _ZSTANDARD = b"\x28\xb5\x2f\xfd"
-_MARKS = (
-    (codecs.BOM_UTF8, "utf-8"),
-    (codecs.BOM_UTF32_LE, "utf-32-le"),
-    (codecs.BOM_UTF32_BE, "utf-32-be"),
-    (codecs.BOM_UTF16_LE, "utf-16-le"),
-    (codecs.BOM_UTF16_BE, "utf-16-be"),
-)
-_UNMARKED: dict[tuple[bool, ...], str] = {
-    (False, True, False, True): "utf-16-le",
-    (True, False, True, False): "utf-16-be",
-}
 
 
 class LineFile:
@@ -34,7 +24,7 @@ class LineFile:
         self.path = path
         self.size = 0
         self.position = 0
-        self._tail: list[bytes] = []
+        self._splitter = LineSplitter()
         self._decoder: codecs.IncrementalDecoder | None = None
         self._unpack: Callable[[bytes], bytes] | None = None
         self._begun = False
@@ -44,10 +34,10 @@ class LineFile:
     @property
     def tail(self) -> bytes:
         """What follows the last line feed."""
-        return b"".join(self._tail)
+        return self._splitter.tail
 
     def drop_tail(self) -> None:
-        self._tail.clear()
+        self._splitter.drop_tail()
 
     def was_rewritten(self) -> bool:
         """Tell whether what has been read is no longer the start of the file."""
@@ -60,7 +50,7 @@ class LineFile:
             return file.read(len(self._last_bytes)) != self._last_bytes
 
     def read(self) -> Iterator[list[bytes]]:
-        """Yield the complete lines of each further piece. Only a line feed ends a line: U+2028 is text."""
+        """Yield the complete lines of each further piece."""
         with self._open() as file:
             file.seek(self.position)
             while True:
@@ -79,7 +69,7 @@ class LineFile:
                     data, self._begun = self._without_mark(data), True
                 self.position += len(piece)
                 self._last_bytes = (self._last_bytes + piece[-_WITNESS:])[-_WITNESS:]
-                yield self._split(self._decoder.decode(data).encode() if self._decoder else data)
+                yield self._splitter.feed(self._decoder.decode(data).encode() if self._decoder else data)
 
     def _unpacker(self) -> Callable[[bytes], bytes]:
         import zstandard
@@ -94,22 +84,13 @@ class LineFile:
 
         return unpack
 
-    def _split(self, data: bytes) -> list[bytes]:
-        lines = data.split(b"\n")
-        rest = lines.pop()
-        if lines:
-            lines[0] = self.tail + lines[0]
-            self._tail.clear()
-        self._tail.append(rest)
-        return lines
-
     def _without_mark(self, start: bytes) -> bytes:
-        zeros = tuple(byte == 0 for byte in start[:4])
-        unmarked = _UNMARKED.get(zeros, "utf-8") if start[:4].replace(b"\0", b"").isascii() else "utf-8"
-        mark, encoding = next((pair for pair in _MARKS if start.startswith(pair[0])), (b"", unmarked))
-        if encoding != "utf-8":
-            self._decoder = codecs.getincrementaldecoder(encoding)("replace")
-        return start[len(mark) :]
+        """Choose the decoder. UTF-8 needs none, and goes on as bytes."""
+        encoding = encoding_of(start, surely_text=True)
+        if encoding.startswith("utf-8"):
+            return start.removeprefix(codecs.BOM_UTF8)
+        self._decoder = codecs.getincrementaldecoder(encoding)("replace")
+        return start
 
     def _open(self) -> BinaryIO:
         try:

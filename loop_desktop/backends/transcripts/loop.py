@@ -11,15 +11,9 @@ import msgspec
 from loop_desktop.backends.transcripts import pi
 from loop_desktop.backends.transcripts.lines import LineFile
 from loop_desktop.backends.transcripts.reader import Place, home_of
-from loop_desktop.backends.transcripts.records import (
-    RecordReader,
-    mapping,
-    mappings,
-    milliseconds,
-    parse_leniently,
-    string,
-)
+from loop_desktop.backends.transcripts.records import RecordReader, mapping, mappings, milliseconds, string
 from loop_desktop.conversation.messages import Ending, File, Message, Notice, Part, Role, Text, ToolStatus
+from loop_desktop.host.decoding import parse_json
 from loop_desktop.host.errors import UserError, reason
 from loop_desktop.host.language import tr
 
@@ -56,7 +50,7 @@ class LoopReader(RecordReader[pi.SavedMessage]):
                 super().feed([line])
                 self._mark_after(self._index)
                 self._index += 1
-            elif self.recognises([head := mapping(parse_leniently(line))]):
+            elif self.recognises([head := mapping(parse_json(line))]):
                 self._read_head(head)
 
     def read_elsewhere(self) -> Iterator[float]:
@@ -142,7 +136,7 @@ def _ranges(path: Path, start: int, size: int) -> Iterator[bytes]:
 
 def with_file(part: Part) -> Part:
     if isinstance(part, Text) and part.text.startswith(_ATTACHED):
-        file = mapping(parse_leniently(part.text.removeprefix(_ATTACHED).encode()))
+        file = mapping(parse_json(part.text.removeprefix(_ATTACHED).encode()))
         if string(file.get("name")) and isinstance(file.get("text"), str):
             return File(file["name"], file["text"], "text/plain")
     return part

@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from loop_desktop.backends.transcripts import opencode
 from loop_desktop.backends.transcripts.history import History
-from loop_desktop.backends.transcripts.records import mapping, milliseconds, parse_leniently
+from loop_desktop.backends.transcripts.records import mapping, milliseconds
+from loop_desktop.host.decoding import parse_json
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
 
@@ -104,8 +105,8 @@ def _read_messages(database: sqlite3.Connection, ids: list[str], history: Histor
     query = f"SELECT message_id, CAST(data AS BLOB) FROM part WHERE message_id {among} ORDER BY id"
     parts = database.execute(query, ids).fetchall()
     for message_id in filter(messages.__contains__, ids):
-        own = [mapping(parse_leniently(data or b"")) for owner, data in parts if owner == message_id]
-        opencode.add_message(history, mapping(parse_leniently(messages[message_id] or b"")), own)
+        own = [mapping(parse_json(data or b"")) for owner, data in parts if owner == message_id]
+        opencode.add_message(history, mapping(parse_json(messages[message_id] or b"")), own)
 
 
 @contextmanager

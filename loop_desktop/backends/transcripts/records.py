@@ -1,7 +1,5 @@
 """Decoding JSON lines quickly, and forgivingly where the quick way refuses."""
 
-import json
-import re
 from abc import abstractmethod
 from collections.abc import Sequence
 from datetime import datetime
@@ -11,33 +9,14 @@ import msgspec
 
 from loop_desktop.backends.transcripts.reader import Reader
 from loop_desktop.conversation.messages import Image
+from loop_desktop.host.decoding import parse_json
 
 Record = TypeVar("Record")
 
-_SURROGATE = re.compile("[\ud800-\udfff]")
 _MISSHAPEN = ValueError, TypeError, LookupError, AttributeError, OverflowError, RecursionError
 _from_iso = datetime.fromisoformat
 _NUMBERS = int, float
 _LAST_TIME = 32_503_680_000_000
-
-
-def mended(text: str) -> str:
-    """Replace lone surrogates, which no encoding can write."""
-    return _SURROGATE.sub("\ufffd", text)
-
-
-def parse_leniently(line: bytes) -> Any:
-    """Return a line's JSON value, or None. Invalid UTF-8 and lone surrogates become U+FFFD."""
-    try:
-        return msgspec.json.decode(line)
-    except (ValueError, RecursionError):
-        pass
-    try:
-        text = line.decode("utf-8", "replace").strip("\ufeff\0")
-        value = json.loads(text, strict=False, parse_constant=lambda _: None)
-        return json.loads(mended(json.dumps(value, ensure_ascii=False)))
-    except (ValueError, RecursionError):
-        return None
 
 
 def milliseconds(time: object) -> int | None:
@@ -98,7 +77,7 @@ class RecordReader(Reader, Generic[Record]):
 
     def finish(self, tail: bytes) -> bool:
         # A record that is still being written is not damaged: it is left for the next time.
-        whole = tail.rstrip().endswith(b"}") and parse_leniently(tail) is not None
+        whole = tail.rstrip().endswith(b"}") and parse_json(tail) is not None
         if whole:
             self.feed([tail])
         return whole
@@ -106,6 +85,6 @@ class RecordReader(Reader, Generic[Record]):
     def _recover(self, line: bytes) -> None:
         if line.strip():
             try:
-                self.read(self.decoder.decode(msgspec.json.encode(parse_leniently(line))))
+                self.read(self.decoder.decode(msgspec.json.encode(parse_json(line))))
             except _MISSHAPEN:
                 self.history.skipped += 1

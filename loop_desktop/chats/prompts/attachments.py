@@ -5,6 +5,7 @@ import codecs
 from pathlib import Path
 
 from loop_desktop.conversation.messages import File, Image
+from loop_desktop.host.decoding import encoding_of
 from loop_desktop.host.errors import UserError, reason
 from loop_desktop.host.language import tr
 
@@ -37,9 +38,8 @@ def attachment_from(name: str, data: bytes) -> Image | File:
             raise UserError(tr("{name} is too large: an image may be up to {n} MiB.", name=name, n=IMAGE_MIB))
         return Image(mime_type, base64.b64encode(data).decode(), name)
     too_large = len(data) > TEXT_MIB << 20
-    encoding = "utf-16" if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig"
     try:
-        text = codecs.getincrementaldecoder(encoding)().decode(data[: TEXT_MIB << 20], final=not too_large)
+        text = codecs.getincrementaldecoder(encoding_of(data))().decode(data[: TEXT_MIB << 20], final=not too_large)
     except UnicodeError:
         text = "\0"
     if "\0" in text or text.startswith("%PDF-"):

@@ -1,16 +1,13 @@
 """Lucide's icons, in any colour and sharp at any scale."""
 
-import struct
-import zlib
 from functools import cache, lru_cache
 from importlib.util import find_spec
 from pathlib import Path
+from zipfile import ZipFile
 
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QGuiApplication, QIcon, QPaintEngine, QPainter, QPixmap
 from PySide6.QtSvg import QSvgRenderer
-
-_HEADER = struct.Struct("<4s4xH8xI4xHH")
 
 
 def draw_icon(painter: QPainter, name: str, colour: QColor, centre: QPointF, size: int) -> None:
@@ -27,21 +24,14 @@ def icon(name: str, colour: QColor, size: int = 16) -> QIcon:
 
 
 @cache
-def _archive() -> bytes:
+def _archive() -> ZipFile:
     spec = find_spec("lucide")
     assert spec
-    return Path(str(spec.origin)).with_name("lucide.zip").read_bytes()
+    return ZipFile(Path(str(spec.origin)).with_name("lucide.zip"))
 
 
 def _source(name: str) -> bytes:
-    """Go straight to the icon's own header: `zipfile` would first parse all 1,700, a twentieth of the launch time."""
-    archive, entry, at = _archive(), f"{name}.svg".encode(), 0
-    while True:
-        at = archive.index(entry, at + 1)
-        mark, method, size, name_length, extra_length = _HEADER.unpack_from(archive, at - _HEADER.size)
-        if mark == b"PK\3\4" and name_length == len(entry):
-            data = archive[at + name_length + extra_length :][:size]
-            return zlib.decompress(data, -zlib.MAX_WBITS) if method else data
+    return _archive().read(f"{name}.svg")
 
 
 @lru_cache(maxsize=512)

@@ -2,10 +2,12 @@
 
 Python 3.11 builds the object of an exception such as `AttributeError` only when a handler first meets it. PySide6 6.12
 reads that object without checking, so one that reaches it unbuilt is a segmentation fault instead of a traceback.
+From Python 3.12 on, an exception is built when it is raised.
 """
 
 import functools
 import inspect
+import sys
 from collections.abc import Callable
 from typing import Any
 
@@ -14,7 +16,8 @@ from PySide6.QtCore import QObject
 
 def guard_overrides() -> None:
     """Give a handler to every method with which a later class of ours overrides one of Qt's."""
-    QObject.__init_subclass__ = classmethod(_guard_class)  # type: ignore[assignment,method-assign]
+    if sys.version_info < (3, 12):
+        QObject.__init_subclass__ = classmethod(_guard_class)  # type: ignore[assignment,method-assign]
 
 
 def _guard_class(cls: type) -> None:
