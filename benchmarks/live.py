@@ -29,10 +29,10 @@ PIECES, PAUSE_MS, BURST = 20 * 1024 // 24, 15, 20_000
 async def until(chat: Chat, condition: Callable[[], object]) -> None:
     """Wait without polling, which would be counted."""
     met = asyncio.Event()
-    chat.listeners.append(listener := lambda _: met.set() if condition() else None)
+    disconnect = chat.changed.connect(lambda _: met.set() if condition() else None)
     if not condition():
         await asyncio.wait_for(met.wait(), 120)
-    chat.listeners.remove(listener)
+    disconnect()
 
 
 async def stream(window: Window, *, follow: bool) -> float:

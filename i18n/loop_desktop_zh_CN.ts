@@ -1954,10 +1954,6 @@
       <translation>主题</translation>
     </message>
     <message>
-      <source>There is no chat or file named {name}.</source>
-      <translation>没有名为 {name} 的对话或文件。</translation>
-    </message>
-    <message>
       <source>There is no display to open a window on. The subcommands, such as export, need none.</source>
       <translation>没有可用于打开窗口的显示器。export 等子命令不需要显示器。</translation>
     </message>
@@ -2036,6 +2032,10 @@
     <message>
       <source>This chat's draft comes from a newer Loop Desktop. A new one will not be saved.</source>
       <translation>此对话的草稿来自更新版本的 Loop Desktop，新草稿不会保存。</translation>
+    </message>
+    <message>
+      <source>This chat's files are on its server, not on this computer.</source>
+      <translation>此对话的文件在它的服务器上，不在这台电脑上。</translation>
     </message>
     <message>
       <source>This command would run outside the sandbox, with all your rights.</source>

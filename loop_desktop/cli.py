@@ -108,19 +108,18 @@ def _agent_of(options: argparse.Namespace) -> tuple[str, ...]:
     if options.model is None and (options.base_url or options.permission):
         raise UserError(tr("--base-url and --permission need --model."))
     if options.agent is not None:
-        from loop_desktop.backends.acp.agents.presets import agent_named
+        from loop_desktop.chats.agents import choice_named
 
-        agent = agent_named(options.agent)
-        return agent.id, *agent.arguments
+        return choice_named(options.agent)
     if options.model is not None:
-        from loop_desktop.backends.acp.agents.built_in import BuiltIn
+        from loop_desktop.chats.agents import built_in_with
         from loop_desktop.host.model_profiles import Profile
 
         provider, _, name = options.model.partition(":")
         if not name:
             raise UserError(tr("--model must be PROVIDER:NAME, such as ollama:qwen3."))
         permission = ["--permission", options.permission] if options.permission else []
-        return BuiltIn.id, *Profile(provider, name, options.base_url).arguments(), *permission
+        return *built_in_with(Profile(provider, name, options.base_url)), *permission
     if options.prompt:
         raise UserError(tr("--prompt needs --agent or --model."))
     return ()

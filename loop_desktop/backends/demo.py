@@ -7,6 +7,7 @@ import time
 
 from msgspec.structs import replace
 
+from loop_desktop.backends.address import SampleAddress
 from loop_desktop.backends.interface import Backend, Emit
 from loop_desktop.conversation.events import End, Extend, Put, PutCall, Reset
 from loop_desktop.conversation.messages import (
@@ -58,6 +59,10 @@ class DemoBackend(Backend):
         self._pace = pace
         self._folder = bundled("resources") / "demo"
         self._playing: asyncio.Task[None] | None = None
+
+    @property
+    def address(self) -> SampleAddress:
+        return SampleAddress()
 
     async def open(self, emit: Emit) -> None:
         self._emit, started = emit, _now()

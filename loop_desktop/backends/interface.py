@@ -3,13 +3,17 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from enum import Flag, auto
+from functools import cached_property
 from typing import TYPE_CHECKING
 
+from loop_desktop.backends.address import ChatAddress, FileAddress
 from loop_desktop.conversation.events import Event
+from loop_desktop.conversation.messages import Message
 from loop_desktop.conversation.reducer import Conversation
 from loop_desktop.conversation.state import Prompt, Reply
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
+from loop_desktop.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
     from loop_desktop.files.source import FileSource
@@ -25,6 +29,8 @@ class Ability(Flag):
     IMAGES = auto()
     COMPACT = auto()
     FILES = auto()
+    CONTINUE = auto()
+    """The agent that saved this chat may be able to take it over."""
 
 
 class Unsupported(UserError):
@@ -47,6 +53,38 @@ class Backend(ABC):
     """Part of the conversation is only in memory, because a write failed."""
     asks_first = True
     """False where tools always run without approval, which the window must not hide."""
+    runs_elsewhere = False
+    """A run goes on after the window has closed."""
+    record: FileAddress | None = None
+    """The file on this computer that holds the chat, or will."""
+
+    @cached_property
+    def conversation(self) -> Conversation:
+        """The one copy. `emit` applies each event to it before it returns."""
+        return Conversation()
+
+    @property
+    def address(self) -> ChatAddress | None:
+        return self.record
+
+    @property
+    def workspace(self) -> Workspace:
+        return Workspace(self.conversation.info.project)
+
+    @property
+    def draft_id(self) -> str:
+        """Names the draft. It may change once, with the first prompt."""
+        return self.id
+
+    @property
+    def is_saved(self) -> bool:
+        """Whoever holds the chat has written all of it."""
+        return not self.unsaved
+
+    @property
+    def unread(self) -> bool | None:
+        """The source's own mark, or None where it keeps none."""
+        return None
 
     @abstractmethod
     async def open(self, emit: Emit) -> None:
@@ -76,8 +114,12 @@ class Backend(ABC):
     async def choose(self, option_id: str, choice_id: str) -> None:
         raise Unsupported
 
-    async def retry(self) -> None:
-        """Try again whatever the current `Problem` reports."""
+    async def retry(self) -> bool:
+        """Try again whatever the current `Problem` reports. Return whether a prompt now waits for `prompt_again`."""
+        raise Unsupported
+
+    async def prompt_again(self) -> None:
+        """Start another attempt at the latest prompt."""
         raise Unsupported
 
     async def load_all(self) -> None:
@@ -87,6 +129,16 @@ class Backend(ABC):
     async def load_earlier(self) -> None:
         """Send a `Prepend` with the rounds before the first message. Called only while `has_earlier` is set."""
         raise Unsupported
+
+    def set_reading(self, reading: bool) -> None:  # noqa: B027 (few sources want to know)
+        """Say whether the end of the chat is on show in an active window."""
+
+    def add_turns_since(self, moment: int, theirs: Sequence[Message]) -> None:  # noqa: B027
+        """Add the turns in the agent's own record that were made elsewhere, after our last one ended."""
+
+    def find_child(self, session: str) -> FileAddress | None:
+        """Return a sub-agent's record, if it lies beside this chat's. This may block, and is called in a thread."""
+        return None
 
     def files(self, conversation: Conversation) -> "FileSource":
         """Return what reads the files that the conversation links to. Unless overridden, they are on this computer."""

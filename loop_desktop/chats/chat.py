@@ -1,21 +1,22 @@
 """One open chat: a backend, the conversation that it feeds, and whoever is looking."""
 
-import asyncio
-import contextlib
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from enum import Enum, auto
 
 from msgspec.structs import replace
 
-from loop_desktop.backends.interface import Ability, Backend, Unsupported
+from loop_desktop.backends.interface import Ability, Backend
 from loop_desktop.chats.prompts import slash
-from loop_desktop.chats.prompts.drafts import DraftFile, Unsent
+from loop_desktop.chats.prompts.drafts import DraftFile, Unsent, is_blank, joined
+from loop_desktop.chats.prompts.queue import LocalQueue, PromptQueue
 from loop_desktop.conversation.events import Event
 from loop_desktop.conversation.messages import Ending, File, Image, Message, Role, source_text
-from loop_desktop.conversation.reducer import Change, Conversation
+from loop_desktop.conversation.reducer import Change
 from loop_desktop.conversation.state import Activity, Approval, Prompt, Questions, Reply, Run
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
+from loop_desktop.host.signals import Signal
+from loop_desktop.workspace.workspace import Workspace
 
 
 class Alert(Enum):
@@ -28,31 +29,34 @@ class Alert(Enum):
 
 
 class Chat:
-    """Commands raise `UserError` and then have changed nothing. Every change of state reaches `listeners`."""
+    """Commands raise `UserError` and then have changed nothing. Every change of state is told by `changed`."""
 
-    def __init__(self, backend: Backend) -> None:
+    def __init__(self, backend: Backend, queue: PromptQueue | None = None) -> None:
         self.backend = backend
-        self.conversation = Conversation()
+        self.conversation = backend.conversation
+        self.queue = queue or LocalQueue(backend)
         self.name = ""
         """The title that the user gave it."""
         self.draft = Prompt()
-        self.queue: list[Prompt] = []
-        self.queue_paused = False
-        """After Stop, a failure or a restart, the queue waits for `resume_queue` or the next prompt."""
-        self.unread = False
-        self.listeners: list[Callable[[Change], None]] = []
-        self.alert_listeners: list[Callable[[Alert], None]] = []
-        """Told when the chat waits or finishes while it is not `seen`."""
-        self._seen = self._sending = self._closed = False
-        self._drafts = DraftFile(backend.id, self._changed) if backend.id else None
-        self._draining: asyncio.Task[None] | None = None
-        self._queue_problem = ""
+        self.changed: Signal[[Change]] = Signal()
+        self.alerted: Signal[[Alert]] = Signal()
+        """The chat waits or has finished, and nobody is looking at it."""
+        self._unread = False
+        self._seen = False
+        self._at_end = True
+        self._drafts = DraftFile(backend.draft_id, self._announce) if backend.id else None
+        self._submitting = 0
+        self._returned: list[Prompt] = []
+        self.queue.changed.connect(self._save)
+        self.queue.returned.connect(self._take_back)
+        self.queue.failed.connect(lambda: self._alert(Alert.FAILED))
 
     async def open(self) -> None:
         """Load the history, or raise `UserError`."""
         if self._drafts:
             unsent = self._drafts.load()
-            self.draft, self.queue, self.queue_paused = unsent.draft, list(unsent.queue), bool(unsent.queue)
+            self.draft = unsent.draft
+            self.queue.restore(unsent.queue)
         try:
             await self.backend.open(self.apply)
         except BaseException:
@@ -60,28 +64,40 @@ class Chat:
             raise
 
     async def close(self) -> None:
-        self._closed = True
-        self.listeners.clear()
-        self.alert_listeners.clear()
-        if self._draining:
-            await asyncio.wait([self._draining])
+        self.changed.disconnect_all()
+        self.alerted.disconnect_all()
+        await self.queue.close()
+        self.queue.changed.disconnect_all()
         if self._drafts:
             await self._drafts.flush()
         await self.backend.close()
+        await self.queue.turns.ended()
 
     def apply(self, event: Event) -> None:
         before = self.conversation.run.activity
         change = self.conversation.apply(event)
-        if isinstance(event, Approval | Questions):
-            self._alert(Alert.WAITING if isinstance(event, Approval) else Alert.ASKING)
+        if isinstance(event, Approval):
+            self._alert(Alert.WAITING)
+        elif isinstance(event, Questions):
+            self._alert(Alert.ASKING)
         elif isinstance(event, Run) and event.activity is Activity.IDLE and before is not Activity.IDLE:
-            self._run_ended(before)
-        for listener in tuple(self.listeners):
-            listener(change)
+            if before is Activity.PROMPT:
+                self._turn_ended()
+            self.queue.run_ended()
+        self.changed.emit(change)
 
     @property
     def id(self) -> str:
         return self.backend.id
+
+    @property
+    def workspace(self) -> Workspace:
+        return self.backend.workspace
+
+    @property
+    def unread(self) -> bool:
+        sources_mark = self.backend.unread
+        return self._unread if sources_mark is None else sources_mark
 
     @property
     def title(self) -> str:
@@ -97,11 +113,6 @@ class Chat:
         return self.conversation.link.offline
 
     @property
-    def can_resume(self) -> bool:
-        """`resume_queue` has something to go on with."""
-        return self.queue_paused and bool(self.queue)
-
-    @property
     def locked(self) -> bool:
         """Input is locked during a manual compaction."""
         return self.conversation.run.activity is Activity.COMPACT
@@ -109,7 +120,7 @@ class Chat:
     @property
     def draft_problem(self) -> str:
         """Why the draft is not saved, or the queue not sent."""
-        return self._queue_problem or (self._drafts.problem if self._drafts else "")
+        return self.queue.problem or (self._drafts.problem if self._drafts else "")
 
     @property
     def context_percent(self) -> int | None:
@@ -118,17 +129,25 @@ class Chat:
     def rename(self, name: str) -> None:
         if name != self.name:
             self.name = name
-            self._changed()
+            self._announce()
 
     def set_seen(self, seen: bool) -> None:
         """Say whether the chat is on show in an active window."""
         self._seen = seen
-        if seen and self.unread:
-            self.unread = False
-            self._changed()
+        self.backend.set_reading(seen and self._at_end)
+        if seen and self._unread:
+            self._unread = False
+            self._announce()
 
     def set_at_end(self, at_end: bool) -> None:
         """Say whether the end of the conversation is in view, which a server's read receipt waits for."""
+        if at_end != self._at_end:
+            self._at_end = at_end
+            self.set_seen(self._seen)
+
+    def add_to_draft(self, prompt: Prompt) -> None:
+        self.draft = joined(self.draft, prompt)
+        self._save()
 
     def set_draft(self, draft: Prompt) -> None:
         """Keep what the composer holds. Listeners are not told, since it is called for every key."""
@@ -150,31 +169,23 @@ class Chat:
 
     async def send(self, prompt: Prompt | None = None) -> None:
         """Send or queue the draft. A `prompt` given in its place joins the draft if it cannot be sent."""
-        sent = self.draft if prompt is None else prompt
-        if is_blank(sent) or (prompt is None and self._sending and not self._draining):
+        is_draft = prompt is None
+        sent = prompt or self.draft
+        if is_blank(sent) or (is_draft and self._submitting):
             return
         try:
             if slash.is_compact(sent.text):
                 await self.compact()
-                return
-            if self.locked:
-                raise UserError(tr("Wait for compaction to finish, or stop it."))
-            if self.conversation.running or self._sending:
-                self.queue.append(sent)
             else:
-                await self._deliver(sent)
-                self.queue_paused = False
+                await self._submit(sent, is_draft=is_draft)
         except UserError:
-            if prompt is not None:
-                self.add_to_draft(prompt)
+            if not is_draft:
+                self.add_to_draft(sent)
             raise
-        if prompt is None and self.draft == sent:
-            self.draft = Prompt()
-        self._save()
 
     async def stop(self) -> None:
         if self.conversation.running:
-            self.queue_paused = True
+            self.queue.pause()
             await self.backend.stop()
 
     async def approve(self, approval_id: str, answer_id: str) -> None:
@@ -197,45 +208,20 @@ class Chat:
         await self.backend.choose(option_id, choice_id)
 
     async def retry(self) -> None:
-        await self.backend.retry()
-
-    def edit_queued(self, queued: Prompt, edited: Prompt) -> None:
-        """Prompts are named by identity, because places shift whenever a run ends."""
-        if slash.is_compact(edited.text):
-            raise UserError(tr("Compaction cannot be queued."))
-        index = self._place(queued)
-        self.queue[index : index + 1] = [] if is_blank(edited) else [edited]
-        self._save()
-
-    def remove_queued(self, queued: Prompt) -> None:
-        self.edit_queued(queued, Prompt())
-
-    def take_queued(self, queued: Prompt) -> None:
-        """Move a queued prompt to the composer, after whatever is there."""
-        del self.queue[self._place(queued)]
-        self.add_to_draft(queued)
-
-    def can_steer(self, queued: Prompt) -> bool:
-        """Whether this prompt can be put into the current run, ahead of its turn."""
-        return False
-
-    def steer_queued(self, queued: Prompt) -> None:
-        raise Unsupported
-
-    def resume_queue(self) -> None:
-        self.queue_paused, self._queue_problem = False, ""
-        self._drain()
-        self._changed()
+        if await self.backend.retry():
+            await self.queue.turns.start(self.backend.prompt_again)
 
     def compact_obstacle(self) -> str:
         """Return why the chat cannot be compacted now, or nothing if it can."""
+        if self.send_obstacle:
+            return self.send_obstacle
         if Ability.COMPACT not in self.backend.abilities:
             return tr("This agent cannot compact a chat.")
         if self.waiting:
             return tr("Answer the approval first.") if self.conversation.approvals else tr("Answer the question first.")
-        if self.conversation.running or self._sending:
+        if self.conversation.running or self.queue.turns.starting:
             return tr("Wait for the agent to finish.")
-        if self.backend.unsaved:
+        if not self.backend.is_saved:
             return tr("The chat must be saved first.")
         if self.conversation.usage.compactable is False:
             return tr("The agent has nothing to compact yet.")
@@ -253,78 +239,62 @@ class Chat:
             self.draft = replace(self.draft, text="")
             self._save()
 
-    async def _deliver(self, prompt: Prompt) -> None:
-        if Ability.PROMPT not in self.backend.abilities:
-            raise Unsupported
-        self._sending, self._queue_problem = True, ""
+    async def _submit(self, prompt: Prompt, *, is_draft: bool) -> None:
+        if self.locked:
+            raise UserError(tr("Wait for compaction to finish, or stop it."))
+        self._submitting += 1
         try:
-            await self.backend.prompt(prompt)
+            await self.queue.submit(prompt)
+            if is_draft and self.draft == prompt:
+                self.draft = Prompt()
         finally:
-            self._sending = False
+            self._submitting -= 1
+            self._restore_returned()
+        await self._follow_draft_id()
+        self._save()
 
-    def _run_ended(self, activity: Activity) -> None:
-        if activity is Activity.PROMPT:
-            replies = (m for m in reversed(self.conversation.messages) if m.role is not Role.NOTICE)
-            ending = next((message.ending for message in replies), Ending.DONE)
-            self.queue_paused |= ending in (Ending.FAILED, Ending.ABORTED)
-            if ending is Ending.FAILED:
-                self._alert(Alert.FAILED)
-            elif ending is not Ending.ABORTED and (self.queue_paused or not self.queue):
-                self._alert(Alert.FINISHED)
-        self.queue_paused &= bool(self.queue)
-        self._drain()
+    async def _follow_draft_id(self) -> None:
+        old = self._drafts
+        if old and old.id != self.backend.draft_id:
+            self._drafts = DraftFile(self.backend.draft_id, self._announce)
+            old.save(Unsent())
+            await old.flush()
 
-    def _drain(self) -> None:
-        if self.queue and not self.queue_paused and not self._draining:
-            self._draining = asyncio.ensure_future(self._send_next())
+    def _take_back(self, prompt: Prompt) -> None:
+        self._returned.append(prompt)
+        self._restore_returned()
 
-    async def _send_next(self) -> None:
-        try:
-            if self.queue and not (self.conversation.running or self._sending or self.queue_paused or self._closed):
-                await self._deliver(prompt := self.queue[0])
-                with contextlib.suppress(UserError):
-                    del self.queue[self._place(prompt)]
-        except UserError as error:
-            self.queue_paused, self._queue_problem = True, str(error)
+    def _restore_returned(self) -> None:
+        """A draft that changed while it was being sent would not be cleared, and could be sent again."""
+        while self._returned and not self._submitting:
+            self.add_to_draft(self._returned.pop(0))
+
+    def _turn_ended(self) -> None:
+        self.queue.turns.end()
+        replies = (m for m in reversed(self.conversation.messages) if m.role is not Role.NOTICE)
+        ending = next((message.ending for message in replies), Ending.DONE)
+        if ending in (Ending.FAILED, Ending.ABORTED):
+            self.queue.pause()
+        # A write of ours that failed is no failure of the agent's.
+        has_trouble = self.conversation.problem.text and not self.backend.unsaved
+        if ending is Ending.FAILED or has_trouble:
             self._alert(Alert.FAILED)
-        finally:
-            self._draining = None
-        self._save()
-
-    def _place(self, queued: Prompt) -> int:
-        for index, prompt in enumerate(self.queue):
-            if prompt is queued:
-                return index
-        raise UserError(tr("That prompt has already been sent."))
-
-    def add_to_draft(self, prompt: Prompt) -> None:
-        draft = self.draft
-        self.draft = Prompt(
-            "\n\n".join(filter(None, (draft.text, prompt.text))),
-            tuple(dict.fromkeys(draft.attachments + prompt.attachments)),
-            tuple(dict.fromkeys(draft.skills + prompt.skills)),
-        )
-        self._save()
+        elif ending is not Ending.ABORTED and (self.queue.paused or not self.queue.prompts):
+            self._alert(Alert.FINISHED)
 
     def _alert(self, alert: Alert) -> None:
         if not self._seen:
-            self.unread = True
-            for listener in self.alert_listeners:
-                listener(alert)
+            self._unread = True
+            self.alerted.emit(alert)
 
     def _save(self, *, soon: bool = True) -> None:
         if self._drafts:
-            self._drafts.save(Unsent(self.draft, tuple(self.queue)), soon=soon)
+            self._drafts.save(Unsent(self.draft, self.queue.stored()), soon=soon)
         if soon:
-            self._changed()
+            self._announce()
 
-    def _changed(self) -> None:
-        for listener in self.listeners:
-            listener(Change(state=True))
-
-
-def is_blank(prompt: Prompt) -> bool:
-    return not prompt.text.strip() and not prompt.attachments
+    def _announce(self) -> None:
+        self.changed.emit(Change(state=True))
 
 
 def prompt_of(message: Message) -> Prompt:

@@ -3,32 +3,38 @@
 import asyncio
 import hashlib
 import os
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from loop_desktop.backends.acp.journal import is_journal, journal_path, list_journals
-from loop_desktop.backends.interface import Backend
+from loop_desktop.backends.address import ChatAddress, FileAddress, NewChatAddress, SampleAddress, ServerAddress
+from loop_desktop.backends.interface import Ability, Backend, Unsupported
 from loop_desktop.backends.transcripts.backend import TranscriptBackend, Watch
-from loop_desktop.chats.chat import Alert, Chat, is_blank
+from loop_desktop.chats.chat import Alert, Chat
 from loop_desktop.chats.prompts.drafts import drafts_folder
+from loop_desktop.chats.prompts.queue import PromptQueue
 from loop_desktop.conversation.reducer import Change, Conversation
-from loop_desktop.host.errors import UserError
-from loop_desktop.host.language import tr
+from loop_desktop.host.signals import Signal
 
 if TYPE_CHECKING:
     from loop_desktop.backends.acp.agents.agent import Agent
 
+OpenOnServer = Callable[[ServerAddress], Awaitable[Chat]]
+
 
 class OpenChats:
-    def __init__(self, watch: Watch | None = None) -> None:
-        self.listeners: list[Callable[[], None]] = []
-        """Told when a chat opens or closes, or its title, activity or badge may have changed."""
-        self.alert_listeners: list[Callable[[Chat, Alert], None]] = []
-        self.loading_listeners: list[Callable[[str, float | None], None]] = []
-        """Told the name of a file that is being read, and the fraction done; None when it ends."""
+    def __init__(self, watch: Watch | None = None, open_on_server: OpenOnServer | None = None) -> None:
+        self.changed: Signal[[]] = Signal()
+        """A chat has opened or closed, or its title, activity or badge may have changed."""
+        self.added: Signal[[Chat]] = Signal()
+        """A chat is about to load. This is when to give it a `TurnHook`."""
+        self.alerted: Signal[[Chat, Alert]] = Signal()
+        self.loading: Signal[[str, float | None]] = Signal()
+        """The name of a file that is being read, and the fraction done; None when it ends."""
         self._watch = watch
+        self._open_on_server = open_on_server
         self._chats: dict[str, Chat] = {}
         self._opening: dict[str, asyncio.Task[None]] = {}
 
@@ -45,6 +51,22 @@ class OpenChats:
     def unsaved(self) -> list[Chat]:
         return [chat for chat in self.chats if chat.backend.unsaved]
 
+    async def open(self, address: ChatAddress) -> Chat:
+        """Return the chat, which may be open already, or raise `UserError`."""
+        match address:
+            case FileAddress():
+                return await self._open_file(address)
+            case NewChatAddress():
+                return await self._open_new(address)
+            case SampleAddress():
+                from loop_desktop.backends.demo import DemoBackend
+
+                return await self.add(DemoBackend())
+            case ServerAddress():
+                if self._open_on_server is None:
+                    raise Unsupported
+                return await self._open_on_server(address)
+
     async def new(self, project: Path | str, agent: "Agent") -> Chat:
         """Begin a chat. It takes up the draft of one that was begun in the same way but never sent."""
         from loop_desktop.backends.acp.backend import AcpBackend
@@ -59,10 +81,9 @@ class OpenChats:
         info = saved.info
         for entry in list_journals():
             if info.session_id and (entry.session_id, entry.agent) == (info.session_id, agent.label):
-                return await self.open(entry.path)
-        for chat in self.chats:
-            driven = chat.id and isinstance(chat.backend, AcpBackend)
-            if driven and info.session_id and chat.conversation.info.session_id == info.session_id:
+                return await self.open(FileAddress(str(entry.path)))
+        for chat in filter(is_driven, self.chats):
+            if info.session_id and chat.conversation.info.session_id == info.session_id:
                 return chat
         backend = AcpBackend(
             agent,
@@ -75,39 +96,24 @@ class OpenChats:
         )
         return await self.add(backend)
 
-    async def open(self, chat: Path | str, session: str = "") -> Chat:
-        """Open a journal's id, or the path of a journal or transcript. One that is already open is returned."""
-        if isinstance(chat, str) and chat in self._chats:
-            return await self._opened(chat)
-        path = Path(chat)
-        if isinstance(chat, str) and chat == path.name and is_journal(journal_path(chat)):
-            path = journal_path(chat)
-        elif isinstance(chat, str) and not os.path.lexists(chat):
-            raise UserError(tr("There is no chat or file named {name}.", name=chat))
-        if is_journal(path):
-            from loop_desktop.backends.acp.backend import AcpBackend
-
-            return await self.add(AcpBackend.reopen(path), os.path.realpath(path))
-        backend = TranscriptBackend(path, self._watch, session)
-        backend.id = "saved-" + hashlib.sha256(ascii((os.path.realpath(path), session)).encode()).hexdigest()[:24]
-        return await self.add(backend)
-
-    async def add(self, backend: Backend, name: str = "", make: Callable[[], Chat] | None = None) -> Chat:
+    async def add(self, backend: Backend, name: str = "", queue: PromptQueue | None = None) -> Chat:
         """Open a chat on any backend. `name` tells one without an id from the others."""
         name = backend.id or name or os.urandom(8).hex()
         if name not in self._chats:
-            chat = self._chats[name] = make() if make else Chat(backend)
-            chat.listeners.append(self._chat_changed)
-            chat.alert_listeners.append(partial(self._alert, chat))
-            self._opening[name] = asyncio.create_task(self._open(name, chat))
-        return await self._opened(name)
+            chat = Chat(backend, queue)
+            chat.changed.connect(self._chat_changed)
+            chat.alerted.connect(partial(self.alerted.emit, chat))
+            self._chats[name] = chat
+            self.added.emit(chat)
+            self._opening[name] = asyncio.create_task(self._load(name, chat))
+        return await self._loaded(name)
 
     async def close(self, chat: Chat) -> None:
         for name in [name for name, candidate in self._chats.items() if candidate is chat]:
             del self._chats[name]
             if opening := self._opening.pop(name, None):
                 opening.cancel()
-        self._changed()
+        self.changed.emit()
         await chat.close()
 
     async def close_all(self) -> None:
@@ -116,26 +122,48 @@ class OpenChats:
             if outcome is not None:
                 raise outcome
 
-    async def _open(self, name: str, chat: Chat) -> None:
-        file = getattr(chat.backend, "path", Path()).name
+    async def _open_file(self, address: FileAddress) -> Chat:
+        # A driven chat is listed by its journal before a prompt has made that file.
+        for name, chat in self._chats.items():
+            if chat.backend.record == address:
+                return await self._loaded(name)
+        real_path = os.path.realpath(address.file)
+        if is_journal(address.path):
+            from loop_desktop.backends.acp.backend import AcpBackend
 
-        def report(change: Change | None) -> None:
-            for listener in self.loading_listeners:
-                listener(file, chat.conversation.loading.fraction if change else None)
+            return await self.add(AcpBackend.reopen(address.path), real_path)
+        backend = TranscriptBackend(address.path, self._watch, address.session)
+        backend.id = "saved-" + hashlib.sha256(ascii((real_path, address.session)).encode()).hexdigest()[:24]
+        return await self.add(backend)
 
-        chat.listeners.append(report)
+    async def _open_new(self, address: NewChatAddress) -> Chat:
+        from loop_desktop.backends.acp.agents.presets import saved_agent
+
+        preset, *arguments = address.agent
+        agent = saved_agent(preset, arguments)
+        if agent is None:
+            raise Unsupported
+        if not agent.installed():
+            # This asks the user's shell too, and says how to install the agent.
+            await agent.launch()
+        return await self.new(address.folder, agent)
+
+    async def _load(self, name: str, chat: Chat) -> None:
+        record = chat.backend.record
+        file = record.path.name if record else ""
+        stop_reporting = chat.changed.connect(lambda _: self.loading.emit(file, chat.conversation.loading.fraction))
         try:
             await chat.open()
         except Exception:
             self._chats.pop(name, None)
             raise
         finally:
-            chat.listeners[:] = [listener for listener in chat.listeners if listener is not report]
-            report(None)
+            stop_reporting()
+            self.loading.emit(file, None)
             self._opening.pop(name, None)
-            self._changed()
+            self.changed.emit()
 
-    async def _opened(self, name: str) -> Chat:
+    async def _loaded(self, name: str) -> Chat:
         chat = self._chats[name]
         if opening := self._opening.get(name):
             await asyncio.shield(opening)
@@ -149,28 +177,9 @@ class OpenChats:
 
     def _chat_changed(self, change: Change) -> None:
         if change.state:
-            self._changed()
-
-    def _alert(self, chat: Chat, alert: Alert) -> None:
-        for listener in self.alert_listeners:
-            listener(chat, alert)
-
-    def _changed(self) -> None:
-        for listener in self.listeners:
-            listener()
+            self.changed.emit()
 
 
-def origin_of(chat: Chat | None) -> dict[str, object]:
-    """Return the fields of a `WindowState` by which this chat is opened again."""
-    backend = chat.backend if chat else None
-    nothing: dict[str, object] = {"file": "", "session": "", "agent": (), "server": ""}
-    if chat and (server := getattr(chat, "server", "")):
-        if not getattr(chat, "origin", ""):
-            return nothing | {"server": server, "session": getattr(backend, "session", "")}
-        return nothing | ({} if is_blank(chat.draft) else {"server": server, "project": chat.conversation.info.project})
-    path, agent = getattr(backend, "path", None), getattr(backend, "agent", None)
-    if chat and path and agent and not path.exists():
-        # Until a prompt makes the journal, only a draft is worth coming back to.
-        unsent = () if is_blank(chat.draft) else (agent.id, *agent.arguments)
-        return nothing | {"file": str(path), "agent": unsent, "project": chat.conversation.info.project}
-    return nothing | {"file": str(path or ""), "session": getattr(backend, "session", "") if path else ""}
+def is_driven(chat: Chat) -> bool:
+    """Tell whether we send this chat's prompts and keep its record."""
+    return chat.backend.record is not None and Ability.PROMPT in chat.backend.abilities

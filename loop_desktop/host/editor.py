@@ -1,17 +1,14 @@
-"""Reading a local text file, and opening one in the user's editor. The file itself is never run."""
+"""Opening a file in the user's editor. The file itself is never run."""
 
-import os
 import shlex
 import subprocess
 import sys
 from pathlib import Path
 
-from loop_desktop.host.errors import UserError, reason
+from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
 from loop_desktop.host.lookup import find_program, program_file
 from loop_desktop.host.processes import child_environment
-
-LARGEST_FILE = 32 * 1024 * 1024
 
 _EDITORS = {
     **dict.fromkeys(("code", "cursor", "codium"), "--goto {path}:{line}"),
@@ -20,36 +17,6 @@ _EDITORS = {
     **dict.fromkeys(("gedit", "gnome-text-editor", "xed", "pluma"), "+{line} {path}"),
     **dict.fromkeys(("mousepad", "notepad"), "{path}"),
 }
-
-
-def local_file(project: str, name: str) -> Path:
-    """Return the regular file that a conversation names, or raise `UserError`."""
-    # Merely looking at a network share would connect to its host.
-    if any(text.replace("\\", "/").startswith("//") for text in (name, project)):
-        raise UserError(tr("{path} is on a network share, which is not opened from a chat.", path=name))
-    try:
-        path = (Path(project) / os.path.expanduser(name)).absolute()  # noqa: PTH111
-        if not path.is_file():
-            missing = not path.exists()
-            raise UserError(tr("{path} does not exist." if missing else "{path} is not a regular file.", path=path))
-    except (OSError, ValueError) as error:
-        raise UserError(tr("{path} cannot be read: {reason}.", path=name, reason=error)) from error
-    return path
-
-
-def read_text(path: Path) -> str:
-    try:
-        with path.open("rb") as file:
-            data = file.read(LARGEST_FILE + 1)
-    except OSError as error:
-        raise UserError(tr("{path} cannot be read: {reason}.", path=path, reason=reason(error))) from error
-    if len(data) > LARGEST_FILE:
-        raise UserError(tr("{path} is larger than 32 MiB. Open it in an editor instead.", path=path))
-    if data.startswith((b"\xff\xfe", b"\xfe\xff")):
-        return data.decode("utf-16", "replace")
-    if b"\0" in data[:8192]:
-        raise UserError(tr("{path} is not a text file.", path=path))
-    return data.decode("utf-8-sig", "replace")
 
 
 def open_in_editor(path: Path, line: int, editor: str = "") -> None:

@@ -1,7 +1,6 @@
 """The user's preferences, kept in `settings.json`."""
 
 import json
-from collections.abc import Callable
 from itertools import count
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -12,6 +11,7 @@ from loop_desktop.host.atomic import write_atomically
 from loop_desktop.host.errors import reason
 from loop_desktop.host.folders import data_folder
 from loop_desktop.host.language import tr
+from loop_desktop.host.signals import Signal
 
 VERSION = 1
 SMALLEST_TEXT, USUAL_TEXT, LARGEST_TEXT = 10, 14, 28
@@ -39,7 +39,7 @@ class SettingsStore:
         self.path = path or data_folder() / "settings.json"
         self.current = Settings()
         self.problem = ""
-        self.listeners: list[Callable[[], None]] = []
+        self.changed: Signal[[]] = Signal()
         self._stored: dict[str, Any] = {}
         self._may_write = True
         self._load()
@@ -48,8 +48,7 @@ class SettingsStore:
         self.current = msgspec.structs.replace(self.current, **values)
         if self._may_write:
             self._save()
-        for listener in self.listeners:
-            listener()
+        self.changed.emit()
 
     def _load(self) -> None:
         try:

@@ -9,6 +9,7 @@ from loop_desktop.chats.prompts.mentions import ProjectFiles, mention_at
 from loop_desktop.conversation.messages import File, Notice, Role
 from loop_desktop.conversation.state import Prompt
 from loop_desktop.host.errors import UserError
+from loop_desktop.workspace.workspace import Workspace
 from tests.driving import fake, fake_chat, in_loop, received, said, turn, until
 
 NOTE = File("note.txt", "words")
@@ -19,11 +20,11 @@ async def test_queued_prompts_can_be_edited_and_wait_after_stop(tmp_path):
     async with fake_chat(tmp_path) as chat:
         for text in ("wait", "a", "b", "c"):
             await chat.send(Prompt(text))
-        chat.edit_queued(chat.queue[0], Prompt("A"))
-        chat.remove_queued(chat.queue[1])
+        chat.queue.edit(chat.queue.prompts[0], Prompt("A"))
+        chat.queue.remove(chat.queue.prompts[1])
         await chat.stop()
-        assert (chat.queue_paused, len(chat.queue)) == (True, 2)
-        chat.resume_queue()
+        assert (chat.queue.paused, len(chat.queue.prompts)) == (True, 2)
+        chat.queue.resume()
         await until(lambda: len(said(chat)) == 2)
         assert [prompt.text for prompt in chat.earlier_prompts()] == ["c", "A", "wait"]
 
@@ -51,7 +52,7 @@ async def test_compact_needs_two_turns_and_clears_its_text_only_on_success(tmp_p
 @in_loop
 async def test_drafts_survive_a_restart_and_unseen_chats_raise_alerts(tmp_path):
     chats, alerts, agent = OpenChats(), [], fake("--no-compact", "--log", log := tmp_path / "log")
-    chats.alert_listeners.append(lambda _, alert: alerts.append(alert))
+    chats.alerted.connect(lambda _, alert: alerts.append(alert))
     used, unused = await chats.new(tmp_path, agent), await chats.new(tmp_path, agent)
     await used.send(Prompt("ask ls"))
     await until(lambda: used.waiting)
@@ -61,7 +62,7 @@ async def test_drafts_survive_a_restart_and_unseen_chats_raise_alerts(tmp_path):
     unused.set_draft(Prompt("unsent", (NOTE,)))
     await chats.close_all()
     starts = len(received(log, "initialize"))
-    assert (await chats.open(used.id)).queue == [Prompt("queued")]
+    assert (await chats.open(used.backend.address)).queue.prompts == [Prompt("queued")]
     await asyncio.sleep(0.3)
     assert len(received(log, "initialize")) == starts
     assert (await chats.new(tmp_path, agent)).draft == Prompt("unsent", (NOTE,))
@@ -82,4 +83,4 @@ async def test_an_at_sign_completes_project_files(tmp_path):
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).touch()
     assert (mention_at("see @ma", 7), mention_at("me@ma", 5)) == ((4, "ma"), None)
-    assert await ProjectFiles(tmp_path).matching("main") == ["src/main.py", "domain.py"]
+    assert await ProjectFiles(Workspace(str(tmp_path))).matching("main") == ["src/main.py", "domain.py"]

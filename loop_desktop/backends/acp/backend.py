@@ -16,10 +16,10 @@ from loop_desktop.backends.acp.prompts import CUT_SHORT, content_blocks, readabl
 from loop_desktop.backends.acp.recorder import Recorder
 from loop_desktop.backends.acp.replies import new_key, now
 from loop_desktop.backends.acp.session import AgentSession, Patience, Trouble
+from loop_desktop.backends.address import ChatAddress, FileAddress, NewChatAddress
 from loop_desktop.backends.interface import Ability, Backend, Emit, Unsupported
 from loop_desktop.conversation.events import Event, Put, Reset, State
 from loop_desktop.conversation.messages import Ending, Image, Message, Role, Text
-from loop_desktop.conversation.reducer import Conversation
 from loop_desktop.conversation.state import Activity, Commands, Info, Loading, Problem, Prompt, Run, Timing
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
@@ -44,17 +44,18 @@ class AcpBackend(Backend):
         self.agent, self.project = agent, str(Path(project).absolute())
         self.id = chat_id or new_key() + new_key()
         self.path = journal.journal_path(self.id)
+        self.record = FileAddress(str(self.path))
         self.asks_first = agent.asks_first
         self._patience, self._saved, self._read_only = patience, False, False
-        self._conversation = conversation = Conversation()
+        conversation = self.conversation
         conversation.apply(Reset(tuple(history), tuple(timings)))
         conversation.apply(Info(title, agent.label, self.project, session_id))
         header = journal.Header(
             "loop-desktop-journal", journal.VERSION, agent.id, agent.arguments, agent.label, self.project
         )
         self._recorder = Recorder(self.path, header, conversation, self._show_problem)
-        self._session = AgentSession(agent, conversation, self._emit, self._report, patience)
-        self._listener: Emit = lambda _: None
+        self._session = AgentSession(agent, self.workspace, conversation, self._emit, self._report, patience)
+        self._publish: Emit = lambda _: None
         self._trouble = Problem()
         self._running: asyncio.Task[Any] | None = None
         self._warming: asyncio.Task[None] | None = None
@@ -69,13 +70,21 @@ class AcpBackend(Backend):
         backend = cls(agent or Agent([header.label]), header.project, chat_id=path.stem, patience=patience)
         # A journal names a command, so one that came from elsewhere is never continued.
         backend._read_only = agent is None or path.resolve() != backend.path.resolve()
-        backend.path, backend._saved = path, True
+        backend.path = path
+        backend.record = FileAddress(str(path))
+        backend._saved = True
         if backend._read_only:
             backend.id = ""
         return backend
 
+    @property
+    def address(self) -> ChatAddress:
+        if self.path.exists():
+            return FileAddress(str(self.path))
+        return NewChatAddress((self.agent.id, *self.agent.arguments), self.project, str(self.path))
+
     async def open(self, emit: Emit) -> None:
-        conversation = self._conversation
+        conversation = self.conversation
         if self._saved:
             repairs: list[Event] = []
             for fraction in journal.replay(self.path, conversation, repairs):
@@ -83,18 +92,16 @@ class AcpBackend(Backend):
                 await asyncio.sleep(0)
             for event in repairs:
                 self._recorder.add(event)
-        elif not conversation.messages and not Path(self.project).is_dir():
-            raise UserError(tr("The folder {path} does not exist.", path=self.project))
-        self._listener = emit
+        elif not conversation.messages:
+            self.workspace.require()
+        self._publish = emit
         self._update_abilities()
-        for event in (*journal.snapshot(conversation), Loading()):
-            emit(event)
+        emit(Loading())
         if not self._saved and not conversation.info.session_id:
             # A new chat's pickers and commands come from its agent.
             self._warming = asyncio.create_task(self._warm_up())
 
     async def close(self) -> None:
-        self._listener = lambda _: None
         if self._warming:
             self._warming.cancel()
         await self._stop(min(1, self._patience.stop))
@@ -106,8 +113,7 @@ class AcpBackend(Backend):
         if Ability.IMAGES not in self.abilities and any(isinstance(part, Image) for part in prompt.attachments):
             raise UserError(tr("{agent} does not accept images.", agent=self.agent.label))
         if self._session.process is None:
-            if not Path(self.project).is_dir():
-                raise UserError(tr("The folder {path} does not exist.", path=self.project))
+            self.workspace.require()
             if not self.agent.installed():
                 await self.agent.launch()
                 self._require_idle()
@@ -117,8 +123,7 @@ class AcpBackend(Backend):
         self._attempt(prompt)
 
     def add_turns_since(self, moment: int, theirs: Sequence[Message]) -> None:
-        """Add the turns in the agent's own record that were made elsewhere, after our last one ended."""
-        known = max([moment, *(message.time or 0 for message in self._conversation.messages)])
+        known = max([moment, *(message.time or 0 for message in self.conversation.messages)])
         later = (n for n, message in enumerate(theirs) if message.role is Role.USER and (message.time or 0) > known)
         for message in theirs[next(later, len(theirs)) :]:
             self._emit(Put(replace(message, key=f"elsewhere:{message.key}")))
@@ -150,36 +155,40 @@ class AcpBackend(Backend):
         if self._saved:
             self._recorder.begin()
 
-    async def retry(self) -> None:
+    async def retry(self) -> bool:
         if self.unsaved:
             await self._recorder.sync()
-            return
+            return False
         if not self._trouble.can_retry:
-            return
+            return False
         prompt = self._unanswered
         await self._stop(0)
         self._session.shut_down()
         self._report(Problem())
-        if self._conversation.running:
-            return
-        if prompt:
-            self._attempt(prompt)
-        else:
+        if self.conversation.running:
+            return False
+        self._unanswered = prompt
+        if prompt is None:
             await self._warm_up()
+        return prompt is not None
+
+    async def prompt_again(self) -> None:
+        self._require_idle()
+        if self._unanswered:
+            self._attempt(self._unanswered)
 
     def _emit(self, event: Event) -> None:
-        conversation = self._conversation
+        conversation = self.conversation
         if isinstance(event, State):
             repeated = getattr(conversation, str(event.__struct_config__.tag)) == event
             if not self._update_abilities(event) and repeated:
                 return
-        conversation.apply(event)
         self._recorder.add(event)
-        self._listener(event)
+        self._publish(event)
 
     def _update_abilities(self, event: Event | None = None) -> bool:
         known, before = self._session.capabilities, self.abilities
-        commands = event if isinstance(event, Commands) else self._conversation.commands
+        commands = event if isinstance(event, Commands) else self.conversation.commands
         abilities = Ability.PROMPT
         if known is None or at(known, "promptCapabilities", "image"):
             abilities |= Ability.IMAGES
@@ -204,7 +213,7 @@ class AcpBackend(Backend):
     def _require_idle(self) -> None:
         if self._read_only:
             raise Unsupported
-        if self._conversation.running:
+        if self.conversation.running:
             raise UserError(tr("The agent is still working."))
 
     async def _warm_up(self) -> None:
@@ -214,7 +223,7 @@ class AcpBackend(Backend):
             self._report(trouble.problem)
 
     def _attempt(self, prompt: Prompt) -> None:
-        timing = Timing(self._conversation.messages[-1].key, now())
+        timing = Timing(self.conversation.messages[-1].key, now())
         self._unanswered = prompt
         self._emit(timing)
         self._begin(Run(Activity.PROMPT), self._answer(prompt, timing))
@@ -299,14 +308,14 @@ class AcpBackend(Backend):
 
     def _finished_anyway(self) -> bool:
         """A compaction that completed before Stop reached it has happened, and needs its marker."""
-        return self._conversation.run.activity is Activity.COMPACT and bool(self._session.updates.summary)
+        return self.conversation.run.activity is Activity.COMPACT and bool(self._session.updates.summary)
 
     async def _send(self, prompt: Prompt) -> tuple[str, str]:
         session, updates = self._session, self._session.updates
         process = await session.connect()
         blocks = content_blocks(prompt, session.capabilities, self.agent.label)
         turn = Turn(updates.session_id, self.project, now(), session.on_permission)
-        self._emit(replace(self._conversation.info, session_id=turn.session_id))
+        self._emit(replace(self.conversation.info, session_id=turn.session_id))
         self._recorder.flush()
         beside = [asyncio.create_task(self.agent.attend(turn)), asyncio.create_task(session.watch_for_silence(process))]
         self._sent, updates.replaying = True, False
@@ -321,7 +330,7 @@ class AcpBackend(Backend):
 
     async def _stop(self, patience: float) -> None:
         session, task = self._session, self._running
-        if task is None or not self._conversation.running:
+        if task is None or not self.conversation.running:
             return
         session.stopping = True
         session.updates.cancel()
@@ -332,7 +341,7 @@ class AcpBackend(Backend):
         else:
             # A task that is cancelled before its first step never runs the code that ends the turn.
             await asyncio.sleep(0)
-        if task is self._running and self._conversation.running:
+        if task is self._running and self.conversation.running:
             if self._sent:
                 session.shut_down()
             self._report(Problem())

@@ -15,7 +15,8 @@ from loop_desktop.backends.acp.agents.agent import Launch
 from loop_desktop.backends.acp.fields import Json, string
 from loop_desktop.host.decoding import LineSplitter, parse_json
 from loop_desktop.host.json_rpc import Peer, RpcError, is_message
-from loop_desktop.host.processes import Child, spawn
+from loop_desktop.host.processes import Child
+from loop_desktop.workspace.workspace import Workspace
 
 SLICE_SECONDS = 0.004
 GATHER_SECONDS = 0.04
@@ -62,8 +63,8 @@ class AgentProcess:
         self._tasks = [asyncio.create_task(self._listen()), asyncio.create_task(self._drain_stderr())]
 
     @classmethod
-    async def start(cls, launch: Launch, project: str, listener: Listener) -> Self:
-        return cls(await spawn(launch.command, cwd=project, env=launch.env), listener)
+    async def start(cls, launch: Launch, workspace: Workspace, listener: Listener) -> Self:
+        return cls(await workspace.spawn(launch.command, env=launch.env), listener)
 
     @property
     def exit_code(self) -> int | None:

@@ -18,6 +18,7 @@ from loop_desktop.conversation.reducer import Conversation
 from loop_desktop.conversation.state import Options, Problem
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
+from loop_desktop.workspace.workspace import Workspace
 
 _HELLO = {
     "protocolVersion": 1,
@@ -50,13 +51,20 @@ class Trouble(UserError):
 
 class AgentSession:
     def __init__(
-        self, agent: Agent, conversation: Conversation, emit: Emit, report: Callable[[Problem], None], waits: Patience
+        self,
+        agent: Agent,
+        workspace: Workspace,
+        conversation: Conversation,
+        emit: Emit,
+        report: Callable[[Problem], None],
+        waits: Patience,
     ) -> None:
         self.updates = Updates(agent, conversation, emit)
         self.approvals = Approvals(self.updates, emit)
         self.process: AgentProcess | None = None
         self.capabilities: Json | None = None
         self.stopping = False
+        self._workspace = workspace
         self._agent, self._conversation, self._emit = agent, conversation, emit
         self._report, self._waits = report, waits
         self._starting: asyncio.Task[AgentProcess] | None = None
@@ -161,9 +169,7 @@ class AgentSession:
         try:
             # Two processes must not hold one session.
             await asyncio.gather(*map(asyncio.shield, self._chores), return_exceptions=True)
-            process = self.process = await AgentProcess.start(
-                await self._agent.launch(), self._conversation.info.project, self
-            )
+            process = self.process = await AgentProcess.start(await self._agent.launch(), self._workspace, self)
             async with asyncio.timeout(self._waits.start):
                 await self._open_session()
             return process
@@ -184,7 +190,7 @@ class AgentSession:
         if hello.get("protocolVersion") != _HELLO["protocolVersion"]:
             raise UserError(tr("{agent} speaks another version of ACP than version 1.", agent=self._agent.label))
         self.capabilities, self._sign_ins = hello.get("agentCapabilities") or {}, objects(hello, "authMethods")
-        place = {"cwd": info.project, "mcpServers": []}
+        place = {"cwd": self._workspace.folder, "mcpServers": []}
         answer = await self._resume(info.session_id, place) if info.session_id else None
         if answer is None:
             updates.session_id, updates.replaying = "", False

@@ -68,10 +68,11 @@ class Api:
     def __init__(self, url: str, waits: Waits = USUAL_WAITS) -> None:
         origin = address(url)
         self.url, self.waits = str(origin), waits
+        self.is_local = _is_loopback(origin.host)
         self._client = httpx.AsyncClient(
             base_url=origin,
             # The server has no authentication, and a proxy would see every prompt.
-            trust_env=not _is_loopback(origin.host),
+            trust_env=not self.is_local,
             follow_redirects=False,
             # Loading the certificates holds the window up, and plain HTTP has no use for them.
             verify=origin.scheme == "https" or ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT),

@@ -1,9 +1,10 @@
 """One chat on a Loop server."""
 
 import asyncio
-from collections.abc import AsyncGenerator, Callable, Sequence
+from collections.abc import AsyncGenerator, Sequence
 from contextlib import suppress
 
+from loop_desktop.backends.address import ServerAddress
 from loop_desktop.backends.interface import Ability, Backend, Emit, Unsupported
 from loop_desktop.backends.loop_server.api import USUAL_WAITS, Api, Json, Waits, route
 from loop_desktop.backends.loop_server.files import ServerFiles
@@ -29,6 +30,8 @@ from loop_desktop.conversation.reducer import Conversation
 from loop_desktop.conversation.state import Approval, Info, Loading, Problem, Prompt, Questions, Reply, ServerLink
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
+from loop_desktop.host.signals import Signal
+from loop_desktop.workspace.workspace import Workspace
 
 AGENT = "Loop"
 _ALWAYS = Ability.PROMPT | Ability.COMPACT | Ability.FILES
@@ -40,11 +43,16 @@ def chat_id(session: str) -> str:
 
 class LoopBackend(Backend):
     abilities = _ALWAYS
+    runs_elsewhere = True
 
-    def __init__(self, url: str, session: str, project: str = "", waits: Waits = USUAL_WAITS) -> None:
+    def __init__(
+        self, url: str, session: str, project: str = "", waits: Waits = USUAL_WAITS, first_draft: str = ""
+    ) -> None:
+        """`first_draft` names the draft of a new chat, which the server does not list or save before a prompt."""
+        self._first_draft = first_draft
         self.id, self.session = chat_id(session), session
-        self.on_state: Callable[[], None] = lambda: None
-        """Told when the queue, `resumable` or `unread` may have changed, before the events that go with that."""
+        self.state_changed: Signal[[]] = Signal()
+        """The queue, `resumable` or `unread` may have changed. It comes before the events that go with that."""
         self._api, self._path, self._project = Api(url, waits), route("sessions", session), project
         self._mirror = Mirror()
         self._projection = Projection(self._mirror)
@@ -57,6 +65,20 @@ class LoopBackend(Backend):
         self._models: list[Json] = []
         self._sent: dict[type, State] = {}
         self._requests: dict[str, Approval | Questions] = {}
+
+    @property
+    def address(self) -> ServerAddress:
+        if self._first_draft:
+            return ServerAddress(self._api.url, folder=self._project)
+        return ServerAddress(self._api.url, self.session)
+
+    @property
+    def workspace(self) -> Workspace:
+        return Workspace(self._project, is_local=self._api.is_local)
+
+    @property
+    def draft_id(self) -> str:
+        return self._first_draft or self.id
 
     @property
     def resumable(self) -> bool:
@@ -90,6 +112,7 @@ class LoopBackend(Backend):
         if prompt.skills and not self.outbox.skills:
             await self._fetch_skills()
         await self.outbox.deliver(prompt)
+        self._first_draft = ""
         self._jobs.start("recover", self.outbox.recover())
 
     async def stop(self) -> None:
@@ -127,16 +150,17 @@ class LoopBackend(Backend):
         else:
             raise Unsupported
 
-    async def retry(self) -> None:
+    async def retry(self) -> bool:
         if self._offline:
             self._hurry.set()
-        elif self.unsaved_on_server:
+        elif not self.is_saved:
             await self._api.send("POST", self._path + "/flush")
+        return False
 
     @property
-    def unsaved_on_server(self) -> bool:
-        """Not `unsaved`: the server holds the chat, so quitting loses nothing."""
-        return bool(self._mirror.state.get("hasPendingSave"))
+    def is_saved(self) -> bool:
+        """It is never `unsaved`: the server holds the chat, so quitting loses nothing."""
+        return not self._mirror.state.get("hasPendingSave")
 
     async def load_earlier(self) -> None:
         mirror, asked = self._mirror, self._mirror.start
@@ -163,7 +187,6 @@ class LoopBackend(Backend):
         return ServerFiles(self._api, self._path)
 
     def set_reading(self, reading: bool) -> None:
-        """Say whether the end of the chat is on show in an active window."""
         self._reading = reading
         if self._owes_receipt():
             self._jobs.start("receipt", self._send_receipts())
@@ -279,7 +302,7 @@ class LoopBackend(Backend):
         mirror = self._mirror
         inputs = mapping(mirror.snapshot.get("model")).get("input")
         self.abilities = _ALWAYS if isinstance(inputs, list) and "image" not in inputs else _ALWAYS | Ability.IMAGES
-        self.on_state()
+        self.state_changed.emit()
         before, self._requests = self._requests, {request.id: request for request in requests_of(mirror)}
         self._send([Resolve(name) for name in before.keys() - self._requests.keys()])
         self._send([request for name, request in self._requests.items() if name not in before])

@@ -3,7 +3,6 @@
 import asyncio
 import time
 import uuid
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -17,6 +16,7 @@ from loop_desktop.conversation.messages import File, Image
 from loop_desktop.conversation.state import Prompt
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
+from loop_desktop.host.signals import Signal
 
 
 class Queued(NamedTuple):
@@ -40,7 +40,8 @@ class Outbox:
     def __init__(self, api: Api, path: str, mirror: Mirror) -> None:
         self.queue: list[Queued] = []
         self.skills: list[Json] = []
-        self.hand_back: Callable[[Prompt], None] = lambda _: None
+        self.lost: Signal[[Prompt]] = Signal()
+        """The server took this prompt and did not keep it."""
         self._api, self._path, self._mirror = api, path, mirror
         self._owed: dict[str, Sent] = {}
         self._unsure: dict[Prompt, Sent] = {}
@@ -128,7 +129,7 @@ class Outbox:
                         and sent.id not in self._unconfirmed
                         and mirror.snapshot.get("requestId") == sent.id
                     ):
-                        self.hand_back(sent.prompt)
+                        self.lost.emit(sent.prompt)
 
     async def recover(self) -> None:
         """Hand back the stranded prompts that are not in the history. A restart empties the server's queue."""
@@ -147,13 +148,13 @@ class Outbox:
                 return
             for sent in lost:
                 if self._owed.pop(sent.id, None) and not self._claim(sent, start, messages):
-                    self.hand_back(sent.prompt)
+                    self.lost.emit(sent.prompt)
 
     def give_up(self) -> None:
         """Hand back what was queued on a server that is gone, since closing the chat would forget it."""
         for name in dict.fromkeys([*(sent.id for sent in self.stranded), *(item.id for item in self.queue)]):
             if (sent := self._owed.pop(name, None)) and name not in self._unconfirmed:
-                self.hand_back(sent.prompt)
+                self.lost.emit(sent.prompt)
 
     async def _post(self, sent: Sent, fields: Json) -> None:
         if sent.tried:

@@ -5,8 +5,9 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from loop_desktop.backends.interface import Backend, Emit
-from loop_desktop.backends.transcripts.source import TranscriptSource, open_source
+from loop_desktop.backends.address import FileAddress
+from loop_desktop.backends.interface import Ability, Backend, Emit
+from loop_desktop.backends.transcripts.source import TranscriptSource, find_child, open_source
 from loop_desktop.conversation.state import Loading, Problem
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
@@ -18,10 +19,13 @@ SLICE_SECONDS = 0.012
 
 
 class TranscriptBackend(Backend):
+    abilities = Ability.CONTINUE
+
     def __init__(self, path: Path, watch: Watch | None = None, session: str = "") -> None:
         """`session` picks one conversation of a database; the default is its newest."""
         self.path = path.absolute()
         self.session = session
+        self.record = FileAddress(str(self.path), session)
         self._watch = watch
         self._changed = asyncio.Event()
         self._unwatches: list[Callable[[], None]] = []
@@ -42,6 +46,9 @@ class TranscriptBackend(Backend):
             self._unwatches.pop()()
         if self._following:
             self._following.cancel()
+
+    def find_child(self, session: str) -> FileAddress | None:
+        return find_child(self.path, session)
 
     async def _follow(self, source: TranscriptSource, emit: Emit) -> None:
         shown = Problem()

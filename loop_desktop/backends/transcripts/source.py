@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Protocol
 
+from loop_desktop.backends.address import FileAddress
 from loop_desktop.backends.transcripts import formats
 from loop_desktop.backends.transcripts.history import History
 from loop_desktop.backends.transcripts.lines import LineFile
@@ -46,21 +47,23 @@ def read_history(path: Path, session: str = "") -> History:
     return source.history
 
 
-def find_child(parent: Path, child_id: str) -> tuple[Path, str] | None:
-    """Return the path and session that hold a `ToolCall.child_session` of the transcript at `parent`."""
+def find_child(parent: Path, child_id: str) -> FileAddress | None:
+    """Return what holds a `ToolCall.child_session` of the transcript at `parent`."""
     if not re.fullmatch(r"[\w-]+", child_id):
         return None
     if is_database(parent):
         from loop_desktop.backends.transcripts.opencode_store import sessions
 
-        return next(((parent, child_id) for session in sessions(parent) if session.id == child_id), None)
+        return next(
+            (FileAddress(str(parent), child_id) for session in sessions(parent) if session.id == child_id), None
+        )
     from glob import escape
 
     searches = [(parent.parent, pattern.format(stem=escape(parent.stem), id=child_id)) for pattern in _CHILD_FILES]
     if len(parent.parents) > 3 and parent.parents[3].name == "sessions":
         # Files sorted by day: the child may have begun on another.
         searches += [(parent.parents[3], f"*/*/*/*{child_id}.jsonl{packed}") for packed in ("", ".zst")]
-    return next(((found, "") for folder, pattern in searches for found in folder.glob(pattern)), None)
+    return next((FileAddress(str(found)) for folder, pattern in searches for found in folder.glob(pattern)), None)
 
 
 def is_database(path: Path) -> bool:

@@ -4,19 +4,19 @@ import asyncio
 import contextlib
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Callable
 from pathlib import Path
 
 from msgspec.structs import replace
 
-from loop_desktop.backends.acp.backend import AcpBackend
-from loop_desktop.backends.transcripts.backend import TranscriptBackend, Watch
+from loop_desktop.backends.address import FileAddress
+from loop_desktop.backends.transcripts.backend import Watch
 from loop_desktop.chats.chat import Chat
-from loop_desktop.chats.open_chats import OpenChats
+from loop_desktop.chats.open_chats import OpenChats, is_driven
 from loop_desktop.chats.prompts.drafts import DraftFile
 from loop_desktop.host.errors import UserError, reason
 from loop_desktop.host.folders import data_folder
 from loop_desktop.host.language import tr
+from loop_desktop.host.signals import Signal
 from loop_desktop.library.entries import Entry, Hit, Progress
 from loop_desktop.library.index import IndexDamaged
 from loop_desktop.library.library import Library
@@ -34,8 +34,8 @@ class ChatSource(ABC):
     problem = ""
 
     def __init__(self) -> None:
-        self.listeners: list[Callable[[], None]] = []
-        """Told when `entries`, `progress` or `problem` may have changed."""
+        self.changed: Signal[[]] = Signal()
+        """`entries`, `progress` or `problem` may have changed."""
 
     @abstractmethod
     def entries(self) -> list[tuple[Entry, Chat | None]]:
@@ -72,10 +72,6 @@ class ChatSource(ABC):
     def note_read(self, entry: Entry) -> None:  # noqa: B027 (a source need not keep unread marks)
         """The user has seen all that this chat holds."""
 
-    def changed(self) -> None:
-        for listener in self.listeners:
-            listener()
-
 
 class LibrarySource(ChatSource):
     """The chats saved on this computer, and those begun here that the index does not have yet."""
@@ -90,15 +86,10 @@ class LibrarySource(ChatSource):
         self._stale = asyncio.Event()
 
     def entries(self) -> list[tuple[Entry, Chat | None]]:
-        backends = ((chat, chat.backend) for chat in self._chats.chats)
-        opened = {
-            (str(backend.path), getattr(backend, "session", "")): chat
-            for chat, backend in backends
-            if isinstance(backend, AcpBackend | TranscriptBackend)
-        }
+        opened = {record: chat for chat in self._chats.chats if (record := chat.backend.record)}
         indexed = (entry for entry in self._indexed if entry.id not in self._deleted)
-        listed = [(entry, opened.pop((entry.file, entry.session), None)) for entry in indexed]
-        fresh = [(self._entry_of(chat, file), chat) for (file, _), chat in opened.items() if _is_driven(chat)]
+        listed = [(entry, opened.pop(FileAddress(entry.file, entry.session), None)) for entry in indexed]
+        fresh = [(self._entry_of(chat, record.file), chat) for record, chat in opened.items() if is_driven(chat)]
         continued = {entry.session_id for entry, _ in fresh if entry.session_id}
         marked = []
         for entry, chat in (*fresh, *(pair for pair in listed if pair[0].session_id not in continued)):
@@ -130,8 +121,8 @@ class LibrarySource(ChatSource):
     async def open(self, entry: Entry) -> Chat:
         if entry.problem:
             raise UserError(entry.problem)
-        chat = await self._chats.open(entry.id if entry.ours else entry.path, entry.session)
-        if entry.saved and isinstance(chat.backend, AcpBackend) and not chat.conversation.running:
+        chat = await self._chats.open(FileAddress(entry.file, entry.session))
+        if entry.saved and is_driven(chat) and not chat.conversation.running:
             ended = max((timing.finished or 0 for timing in chat.conversation.timings.values()), default=0)
             if ended and entry.saved.updated > ended + SAVING_LAG_MS:
                 with contextlib.suppress(UserError):
@@ -149,7 +140,7 @@ class LibrarySource(ChatSource):
         for chat in self._chats.chats:
             if chat.id == entry.id:
                 await self._chats.close(chat)
-        files = [entry.path, DraftFile(entry.id, self.changed).path]
+        files = [entry.path, DraftFile(entry.id, self.changed.emit).path]
         if entry.session_id.replace("-", "").isalnum():
             files.append(data_folder() / "agent" / f"{entry.session_id}.jsonl")
         for file in files:
@@ -160,7 +151,7 @@ class LibrarySource(ChatSource):
                 raise UserError(words) from error
         self._deleted.add(entry.id)
         self.library.refresh()
-        self.changed()
+        self.changed.emit()
 
     async def search(self, query: str) -> list[Hit]:
         hits = await asyncio.to_thread(self.library.search, query)
@@ -190,7 +181,7 @@ class LibrarySource(ChatSource):
         except UserError as error:
             problem = str(error)
         self.progress, self.problem = self.library.progress, problem or self.library.problem
-        self.changed()
+        self.changed.emit()
 
     def _entry_of(self, chat: Chat, file: str) -> Entry:
         info = chat.conversation.info
@@ -200,13 +191,9 @@ class LibrarySource(ChatSource):
             file=file,
             title=tr("New chat"),
             agent=info.agent,
-            project=info.project,
+            project=chat.workspace.project,
             session_id=info.session_id,
             updated=self._begun.setdefault(file, int(time.time() * 1000)),
             ours=True,
             saved=saved,
         )
-
-
-def _is_driven(chat: Chat) -> bool:
-    return isinstance(chat.backend, AcpBackend) and bool(chat.id)

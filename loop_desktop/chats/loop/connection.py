@@ -1,7 +1,7 @@
 """A running Loop server's projects and chats, kept current."""
 
 import asyncio
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -16,9 +16,10 @@ from loop_desktop.backends.loop_server.jobs import Jobs
 from loop_desktop.backends.loop_server.refusals import ServerRefusal
 from loop_desktop.backends.transcripts.records import mappings, milliseconds, string
 from loop_desktop.chats.chat import Chat
-from loop_desktop.chats.loop.chat import ServerChat
+from loop_desktop.chats.loop.queue import ServerQueue
 from loop_desktop.chats.open_chats import OpenChats
 from loop_desktop.host.errors import UserError
+from loop_desktop.host.signals import Signal
 from loop_desktop.library.entries import Entry
 
 
@@ -47,7 +48,7 @@ class ServerConnection:
         self.projects: list[Project] = []
         self.problem = ""
         """Why the lists may be out of date."""
-        self.listeners: list[Callable[[], None]] = []
+        self.changed: Signal[[]] = Signal()
         self._listed: dict[str, _Listed] = {}
         self._stale: set[str | None] = set()
         """Projects to list again; None stands for everything."""
@@ -69,7 +70,7 @@ class ServerConnection:
 
     async def close(self) -> None:
         """Open chats have their own connections, and go on."""
-        self.listeners.clear()
+        self.changed.disconnect_all()
         await self._jobs.end()
         await self._api.close()
 
@@ -112,14 +113,14 @@ class ServerConnection:
 
     async def new_chat(self, project: Project | None = None) -> Chat:
         """Begin a chat. It takes up the draft of one that was begun in the same project but never sent."""
-        origin = f"{AGENT} server, new chat in {project.path if project else ''}"
+        first_draft = f"{AGENT} server, new chat in {project.path if project else ''}"
         for chat in self._chats.chats:
-            if isinstance(chat, ServerChat) and chat.origin == origin:
+            if chat.backend.draft_id == first_draft:
                 if not chat.send_obstacle:
                     return chat
                 await self._chats.close(chat)
         snapshot = await self._api.send("POST", route("sessions"), {"workspaceId": project.id if project else None})
-        return await self._open(string(snapshot.get("sessionId")), project.path if project else "", origin)
+        return await self._open(string(snapshot.get("sessionId")), project.path if project else "", first_draft)
 
     async def add_project(self, path: Path | str) -> Project:
         added = await self._api.send("POST", route("workspaces"), {"path": str(Path(path).expanduser().absolute())})
@@ -166,9 +167,9 @@ class ServerConnection:
         )
         await self._show(project)
 
-    async def _open(self, session: str, project: str, origin: str = "") -> Chat:
-        backend = LoopBackend(self.url, session, project, self._api.waits)
-        return await self._chats.add(backend, make=partial(ServerChat, backend, origin, self.url))
+    async def _open(self, session: str, project: str, first_draft: str = "") -> Chat:
+        backend = LoopBackend(self.url, session, project, self._api.waits, first_draft)
+        return await self._chats.add(backend, queue=ServerQueue(backend))
 
     def _receive(self, frame: Json) -> bool:
         kind, seq = frame.get("type"), frame.get("seq")
@@ -182,7 +183,7 @@ class ServerConnection:
 
     def _lost(self, why: str) -> None:
         self._offline = why
-        self._changed()
+        self._announce()
 
     def _list_soon(self, project: str | None) -> None:
         self._stale.add(project)
@@ -198,7 +199,7 @@ class ServerConnection:
                     await self._refresh(project)
             except UserError as error:
                 self._list_problem = str(error)
-                self._changed()
+                self._announce()
                 if not self._offline:
                     self._stale.add(None)
                     await asyncio.sleep(self._api.waits.first_retry)
@@ -225,7 +226,7 @@ class ServerConnection:
             before = self.projects, self._listed, self.problem
             self.projects, self._listed, self._list_problem = checked[1:], listed, checked[0].problem
             if before != (self.projects, self._listed, self._offline or self._list_problem):
-                self._changed()
+                self._announce()
 
     async def _fetch_projects(self) -> list[Project]:
         try:
@@ -247,10 +248,9 @@ class ServerConnection:
                 listed[entry.id] = _Listed(entry, project.id, waiting, summary.get("messageCount", 0))
         return listed
 
-    def _changed(self) -> None:
+    def _announce(self) -> None:
         self.problem = self._offline or self._list_problem
-        for listener in self.listeners:
-            listener()
+        self.changed.emit()
 
 
 def _project(found: Json) -> Project:

@@ -16,7 +16,7 @@ class ServerSource(ChatSource):
         super().__init__()
         self.connection = connection
         self._chats, self._is_open = chats, is_open
-        connection.listeners.append(self._follow)
+        connection.changed.connect(self._follow)
 
     def entries(self) -> list[tuple[Entry, Chat | None]]:
         opened = {chat.id: chat for chat in self._chats.chats}
@@ -59,4 +59,4 @@ class ServerSource(ChatSource):
     def _follow(self) -> None:
         problems = self.connection.problem, *(project.problem for project in self.connection.projects)
         self.problem = "\n".join(dict.fromkeys(filter(None, problems)))
-        self.changed()
+        self.changed.emit()

@@ -25,6 +25,18 @@ class Unsent(msgspec.Struct, frozen=True):
     queue: tuple[Prompt, ...] = ()
 
 
+def is_blank(prompt: Prompt) -> bool:
+    return not prompt.text.strip() and not prompt.attachments
+
+
+def joined(first: Prompt, second: Prompt) -> Prompt:
+    return Prompt(
+        "\n\n".join(filter(None, (first.text, second.text))),
+        tuple(dict.fromkeys(first.attachments + second.attachments)),
+        tuple(dict.fromkeys(first.skills + second.skills)),
+    )
+
+
 def drafts_folder() -> Path:
     return data_folder() / "drafts"
 
@@ -35,6 +47,7 @@ class DraftFile:
     def __init__(self, chat_id: str, on_problem: Callable[[], None]) -> None:
         plain = re.fullmatch(r"[0-9a-z-]{1,64}", chat_id)
         name = chat_id if plain else hashlib.sha256(chat_id.encode(errors="replace")).hexdigest()
+        self.id = chat_id
         self.path = drafts_folder() / f"{name}.json"
         self.problem = ""
         self._on_problem = on_problem

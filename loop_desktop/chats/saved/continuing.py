@@ -1,12 +1,11 @@
 """Carrying on a chat that an agent saved on its own."""
 
 import asyncio
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from loop_desktop.backends.acp.agents.agent import Agent
 from loop_desktop.backends.acp.agents.presets import PRESETS
-from loop_desktop.backends.transcripts.backend import TranscriptBackend
+from loop_desktop.backends.interface import Ability
 from loop_desktop.chats.chat import Chat
 from loop_desktop.chats.prompts import slash
 from loop_desktop.conversation.messages import Ending, Role
@@ -23,15 +22,15 @@ if TYPE_CHECKING:
 def agent_for(chat: Chat) -> Agent | None:
     """Return the agent that wrote a saved chat, if it is one that can resume a session."""
     info = chat.conversation.info
-    if not isinstance(chat.backend, TranscriptBackend) or not info.session_id:
+    if Ability.CONTINUE not in chat.backend.abilities or not info.session_id:
         return None
     return next((preset() for preset in PRESETS if preset.name == info.agent), None)
 
 
 async def warning(chat: Chat) -> str:
     """Return what the user should know before typing in a saved chat."""
-    agent, backend, messages = agent_for(chat), chat.backend, chat.conversation.messages
-    if not agent or not isinstance(backend, TranscriptBackend):
+    agent, record, messages = agent_for(chat), chat.backend.record, chat.conversation.messages
+    if not agent or not record:
         return ""
     if missing := _missing_folder(chat):
         return missing
@@ -40,7 +39,7 @@ async def warning(chat: Chat) -> str:
     last = next((message for message in reversed(messages) if message.role is not Role.NOTICE), None)
     unfinished = bool(last and (last.role is Role.USER or last.ending in (Ending.OPEN, Ending.CONTINUES)))
     updated = (last and last.time) or 0
-    entry = Entry(id="", file=str(backend.path), session=backend.session, updated=updated, unfinished=unfinished)
+    entry = Entry(id="", file=record.file, session=record.session, updated=updated, unfinished=unfinished)
     if await asyncio.to_thread(is_being_written, entry):
         return tr("Another process seems to be writing this session. Sending a prompt here could mix the two.")
     return ""
@@ -70,9 +69,9 @@ async def take_over(chats: "OpenChats", saved: Chat) -> Chat:
 
 
 def _missing_folder(chat: Chat) -> str:
-    project = chat.conversation.info.project
+    project = chat.workspace.folder
     if not project:
         return tr("This session does not name its project folder, so it cannot be continued.")
-    if not Path(project).is_dir():
+    if not chat.workspace.exists():
         return tr("The project folder {path} is missing, so this chat cannot be continued.", path=project)
     return ""

@@ -1,10 +1,10 @@
 """Opening the conversation of a sub-agent, which is found by its session id and by nothing else."""
 
 import asyncio
-from pathlib import Path
 
 from msgspec.structs import replace
 
+from loop_desktop.backends.address import FileAddress
 from loop_desktop.backends.interface import Backend, Emit
 from loop_desktop.backends.transcripts.backend import TranscriptBackend, Watch
 from loop_desktop.backends.transcripts.source import find_child
@@ -38,22 +38,25 @@ class _Overheard(Backend):
         """It holds nothing."""
 
 
-async def open_child(parent: Backend | None, info: Info, call: ToolCall, watch: Watch | None = None) -> Chat:
-    found = await asyncio.to_thread(_saved, parent, info, call.child_session)
-    if not found and not call.child_calls:
+async def open_child(parent: Backend, call: ToolCall, watch: Watch | None = None) -> Chat:
+    found = await asyncio.to_thread(_saved, parent, call.child_session)
+    if found:
+        chat = Chat(TranscriptBackend(found.path, watch, found.session))
+    elif call.child_calls:
+        chat = Chat(_Overheard(call, parent.conversation.info))
+    else:
         raise UserError(tr("The sub-agent’s conversation {name} was not found.", name=call.child_session))
-    chat = Chat(TranscriptBackend(found[0], watch, found[1]) if found else _Overheard(call, info))
     await chat.open()
     return chat
 
 
-def _saved(parent: Backend | None, info: Info, session: str) -> tuple[Path, str] | None:
-    if isinstance(parent, TranscriptBackend) and (found := find_child(parent.path, session)):
+def _saved(parent: Backend, session: str) -> FileAddress | None:
+    if found := parent.find_child(session):
         return found
     from loop_desktop.library.library import Library
 
     try:
-        entry = Library().find(info.session_id)
+        entry = Library().find(parent.conversation.info.session_id)
     except UserError:
         return None
     return find_child((entry.saved or entry).path, session)

@@ -19,7 +19,7 @@ class Context(QObject):
         self.settings = settings
         self.desktop = desktop
         self.theme = Theme(dark=self._is_dark(), text_size=settings.current.text_size)
-        settings.listeners.append(self._refresh)
+        settings.changed.connect(self._refresh)
         desktop.changed.connect(self._refresh)
 
     @property

@@ -7,13 +7,15 @@ from pathlib import Path
 
 from PySide6.QtCore import QCoreApplication, QFileSystemWatcher
 
+from loop_desktop.host.signals import Signal, Undo
+
 
 class _Watcher(QFileSystemWatcher):
     """One for the whole program: each costs an inotify instance, of which a user has 128."""
 
     def __init__(self) -> None:
         super().__init__(QCoreApplication.instance())
-        self.listeners: dict[str, list[Callable[[], None]]] = {}
+        self.signals: dict[str, Signal[[]]] = {}
         self.fileChanged.connect(self._notice)
         self.directoryChanged.connect(self._notice)
 
@@ -23,9 +25,9 @@ class _Watcher(QFileSystemWatcher):
 
     def _notice(self, name: str) -> None:
         # A file that is replaced or deleted drops out of the watcher; its folder tells when it is back.
-        self.attach([each for each in self.listeners if name in (each, os.path.dirname(each))])  # noqa: PTH120
-        for listener in list(self.listeners.get(name, ())):
-            listener()
+        self.attach([each for each in self.signals if name in (each, os.path.dirname(each))])  # noqa: PTH120
+        if name in self.signals:
+            self.signals[name].emit()
 
 
 @cache
@@ -33,19 +35,20 @@ def _watcher() -> _Watcher:
     return _Watcher()
 
 
-def watch(path: Path, changed: Callable[[], None]) -> Callable[[], None]:
+def watch(path: Path, changed: Callable[[], None]) -> Undo:
     """Call `changed` whenever the file may have changed. Return the function that ends this."""
     watcher = _watcher()
     names = [str(path)] if path.is_dir() else [str(path), str(path.parent)]
 
+    connections = {name: watcher.signals.setdefault(name, Signal()).connect(changed) for name in names}
+
     def stop() -> None:
-        while names:
-            watcher.listeners[name := names.pop()].remove(changed)
-            if not watcher.listeners[name]:
-                del watcher.listeners[name]
+        while connections:
+            name, disconnect = connections.popitem()
+            disconnect()
+            if not watcher.signals[name]:
+                del watcher.signals[name]
                 watcher.removePath(name)
 
-    for name in names:
-        watcher.listeners.setdefault(name, []).append(changed)
     watcher.attach(names)
     return stop

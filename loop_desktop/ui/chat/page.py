@@ -54,7 +54,7 @@ class ChatPage(QWidget):
         column.setContentsMargins(0, 0, 0, 0)
         column.addWidget(self.view, 1)
         self.setFocusProxy(self.view)
-        chat.listeners.append(self._notice)
+        self._stop_noticing = chat.changed.connect(self._notice)
         if Ability.PROMPT in chat.backend.abilities:
             self.setFocusProxy(self._add_dock(chat.send))
         elif carry_on and chat.conversation.info.session_id:
@@ -86,8 +86,7 @@ class ChatPage(QWidget):
 
     def discard(self) -> None:
         self.release()
-        if self._notice in self.chat.listeners:
-            self.chat.listeners.remove(self._notice)
+        self._stop_noticing()
         self.view.drop_layouts()
         self.deleteLater()
 

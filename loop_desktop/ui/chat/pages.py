@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-import os
 from collections.abc import Callable, Coroutine
 from pathlib import Path
 from typing import Any
@@ -10,14 +9,17 @@ from typing import Any
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QStackedWidget
 
+from loop_desktop.backends.address import FileAddress, NewChatAddress, SampleAddress, ServerAddress
 from loop_desktop.backends.interface import Ability
-from loop_desktop.chats.chat import Chat, is_blank
+from loop_desktop.chats.chat import Chat
+from loop_desktop.chats.last_shown import address_in, fields_for
 from loop_desktop.chats.launch import LaunchRequest
-from loop_desktop.chats.open_chats import OpenChats, origin_of
+from loop_desktop.chats.open_chats import OpenChats
+from loop_desktop.chats.prompts.drafts import is_blank
 from loop_desktop.conversation.state import Prompt
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.folders import data_folder
-from loop_desktop.library.marks import MarkStore, WindowState
+from loop_desktop.library.marks import MarkStore
 from loop_desktop.timeline.display import Display
 from loop_desktop.ui.base import tasks
 from loop_desktop.ui.base.context import Context
@@ -49,7 +51,7 @@ class ChatPages(QObject):
         self._displays: dict[str, Display] = {}
         """What the reader had opened in each chat that has been left."""
         self._closing: set[asyncio.Task[None]] = set()
-        self.chats.loading_listeners.append(progress.report)
+        self.chats.loading.connect(progress.report)
 
     def start_opening(self, work: Coroutine[Any, Any, object]) -> None:
         """Open something in place of whatever is still being opened. The present chat stays if that fails."""
@@ -65,43 +67,33 @@ class ChatPages(QObject):
             self.project = str(path.absolute())
             self.show(None)
         else:
-            self.show(await self.chats.open(path, session))
+            self.show(await self.chats.open(FileAddress(str(path.absolute()), session)))
 
     async def carry_out(self, request: LaunchRequest) -> None:
         if request.demo:
-            from loop_desktop.backends.demo import DemoBackend
-
-            self.show(await self.chats.add(DemoBackend()))
-        if not request.agent:
-            if request.path:
-                await self.open(Path(request.path))
-            return
-        from loop_desktop.backends.acp.agents.presets import saved_agent
-
-        if agent := saved_agent(request.agent[0], request.agent[1:]):
-            if not agent.installed():
-                await agent.launch()
-            chat = await self.chats.new(request.path, agent)
+            self.show(await self.chats.open(SampleAddress()))
+        elif request.agent:
+            chat = await self.chats.open(NewChatAddress(request.agent, request.path))
             self.project = request.path
             try:
                 await chat.send(Prompt(request.prompt))
             finally:
                 self.show(chat)
+        elif request.path:
+            await self.open(Path(request.path))
 
     async def restore(self) -> None:
         """Show the chat that was on show last time, if it is still there."""
-        last = self.marks.window
-        with contextlib.suppress(UserError):
-            if last.file and os.path.exists(last.file):  # noqa: PTH110 (Path.exists raises in a locked folder)
-                await self.open(Path(last.file), last.session)
-            elif last.agent:
-                await self.carry_out(LaunchRequest(path=last.project, agent=last.agent))
-            elif last.server:
-                self.start_opening(self._restore_from_server(last))
-                # A server that is slow to answer must not hold up the rest of the window.
-                await asyncio.wait(filter(None, [self._opening]), timeout=SERVER_PATIENCE_SECONDS)
+        address = address_in(self.marks.window)
+        if isinstance(address, ServerAddress):
+            self.start_opening(self._restore_from_server(address))
+            # A server that is slow to answer must not hold up the rest of the window.
+            await asyncio.wait(filter(None, [self._opening]), timeout=SERVER_PATIENCE_SECONDS)
+        elif address:
+            with contextlib.suppress(UserError):
+                self.show(await self.chats.open(address))
 
-    async def _restore_from_server(self, last: WindowState) -> None:
+    async def _restore_from_server(self, last: ServerAddress) -> None:
         from loop_desktop.chats.loop.connection import ServerConnection
 
         for address in self._context.settings.current.loop_servers:
@@ -109,7 +101,7 @@ class ChatPages(QObject):
             with contextlib.suppress(UserError):
                 connection = ServerConnection(self.chats, address)
                 try:
-                    chat = connection.url == last.server and await connection.reopen(last.session, last.project)
+                    chat = connection.url == last.server and await connection.reopen(last.session, last.folder)
                     if chat and not self.page:
                         self.show(chat)
                 finally:
@@ -146,19 +138,20 @@ class ChatPages(QObject):
 
     def remember(self, **fields: object) -> None:
         self._keep_place()
-        origin = self._origin = origin_of(self.page.chat if self.page else None)
+        origin = self._origin = self._address_fields()
         self._save(lambda: self.marks.set_window(**{"project": self.project} | origin | fields))
 
     def is_remembered(self) -> bool:
         """Whether `remember` has been called since the way back to the chat on show last changed."""
-        return not self.page or origin_of(self.page.chat) == self._origin
+        return not self.page or self._address_fields() == self._origin
 
     def let_go(self) -> Callable[["ChatPages"], None]:
         """Leave the open chats to another window. Return what makes its switcher show the same as this one."""
         if self._opening:
             self._opening.cancel()
-        for listeners in (self.chats.listeners, self.chats.alert_listeners, self.chats.loading_listeners):
-            listeners.clear()
+        self.chats.changed.disconnect_all()
+        self.chats.alerted.disconnect_all()
+        self.chats.loading.disconnect_all()
         chat, place = (self.page.chat, self.page.view.place()) if self.page else (None, None)
         if self.page:
             self._displays[self.page.chat.id] = self.page.view.timeline.display
@@ -187,6 +180,11 @@ class ChatPages(QObject):
             chat = await take_over(self.chats, saved)
             if self.page and self.page.chat is saved:
                 self.show(chat, lambda page: page.view.restore(None))
+
+    def _address_fields(self) -> dict[str, object]:
+        if not self.page:
+            return fields_for(None, has_draft=False)
+        return fields_for(self.page.chat.backend.address, has_draft=not is_blank(self.page.chat.draft))
 
     def _keep_place(self) -> None:
         if self.page and self.page.is_painted and (name := self.page.chat.id):

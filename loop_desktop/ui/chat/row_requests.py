@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Coroutine
-from pathlib import PurePath
 from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QObject
@@ -29,11 +28,10 @@ if TYPE_CHECKING:
 
 
 class RowRequests(QObject):
-    def __init__(self, view: TimelineView, backend: Backend | None = None) -> None:
+    def __init__(self, view: TimelineView, backend: Backend) -> None:
         super().__init__(view)
         self._view = view
         self._backend = backend
-        self._conversation = view.timeline.conversation
         self._summed_up: set[tuple[str, str]] = set()
         view.text_opened.connect(self._show_text)
         view.asked.connect(self._serve)
@@ -68,10 +66,9 @@ class RowRequests(QObject):
             self._start(self._show_child(request.call))
 
     async def _show_file(self, file: calls.OpenFile) -> None:
-        from loop_desktop.host.editor import local_file, read_text
         from loop_desktop.ui.reading.rows_viewer import holding
 
-        text = await asyncio.to_thread(lambda: read_text(local_file(self._conversation.info.project, file.path)))
+        text = await asyncio.to_thread(self._backend.workspace.read_text, file.path)
         viewer = self._open(file.path, holding(File(file.path, text)))
         viewer.go_to_line(file.line)
         for icon, title, handler in (
@@ -83,22 +80,21 @@ class RowRequests(QObject):
             viewer.tools.addWidget(button)
 
     async def _edit(self, file: calls.OpenFile) -> None:
-        from loop_desktop.host.editor import local_file, open_in_editor
+        from loop_desktop.host.editor import open_in_editor
 
-        project, editor = self._conversation.info.project, self._view.context.settings.current.editor
-        await asyncio.to_thread(lambda: open_in_editor(local_file(project, file.path), file.line, editor))
+        workspace, editor = self._backend.workspace, self._view.context.settings.current.editor
+        await asyncio.to_thread(lambda: open_in_editor(workspace.file(file.path), file.line, editor))
 
     def _copy_path(self, file: calls.OpenFile) -> None:
-        self._view.copy(str(PurePath(self._conversation.info.project) / file.path))
+        self._view.copy(self._backend.workspace.full_name(file.path))
 
     async def _show_child(self, call: ToolCall) -> None:
         from loop_desktop.chats.saved.sub_agents import open_child
 
-        chat = await open_child(self._backend, self._conversation.info, call, watch)
+        chat = await open_child(self._backend, call, watch)
         viewer = self._open(call.target or call.title or tr("Sub-agent"), chat.conversation, chat.backend.files)
         RowRequests(viewer.view, chat.backend)
-        chat.listeners.append(viewer.view.notice)
-        viewer.finished.connect(chat.listeners.clear)
+        viewer.finished.connect(chat.changed.connect(viewer.view.notice))
         viewer.destroyed.connect(lambda: tasks.start(chat.close(), str))
 
     def _sum_up_children(self) -> None:
@@ -115,7 +111,7 @@ class RowRequests(QObject):
         from loop_desktop.chats.saved.sub_agents import open_child
 
         try:
-            chat = await open_child(self._backend, self._conversation.info, row.call)
+            chat = await open_child(self._backend, row.call)
         except UserError:
             return
         await chat.close()

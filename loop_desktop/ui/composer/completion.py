@@ -26,7 +26,7 @@ class Completion:
     ) -> None:
         self._chat, self._editor, self._suggestions = chat, editor, suggestions
         self._set_draft, self._failed = set_draft, failed
-        self._files = ProjectFiles(chat.conversation.info.project)
+        self._files = ProjectFiles(chat.workspace)
         self._looking: asyncio.Task[None] | None = None
         self._dismissed: str | None = None
 
@@ -38,7 +38,7 @@ class Completion:
         before = self._editor.before_cursor()
         if self._dismissed is not None or chat.locked or not self._editor.hasFocus():
             self._suggestions.offer([])
-        elif chat.conversation.info.project and (mention := mention_at(before, len(before))):
+        elif chat.workspace.folder and (mention := mention_at(before, len(before))):
             self._looking = tasks.start(self._offer_files(mention.query), self._failed)
         else:
             self._suggestions.offer([self._command(item) for item in chat.menu(text)])

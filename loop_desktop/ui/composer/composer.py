@@ -11,8 +11,9 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent, QImage, QKeyEvent, QMouse
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QVBoxLayout, QWidget
 
 from loop_desktop.backends.interface import Ability
-from loop_desktop.chats.chat import Chat, is_blank
+from loop_desktop.chats.chat import Chat
 from loop_desktop.chats.prompts.attachments import attachment_from, load_attachment
+from loop_desktop.chats.prompts.drafts import is_blank
 from loop_desktop.conversation.messages import File, Image
 from loop_desktop.conversation.state import Prompt
 from loop_desktop.host.errors import UserError
@@ -143,7 +144,7 @@ class Composer(QFrame):
         tasks.start(self._chat.stop(), self.fail)
 
     def choose_files(self) -> None:
-        dialog = FileDialog(self, tr("Attach images or text files"), self._chat.conversation.info.project)
+        dialog = FileDialog(self, tr("Attach images or text files"), self._chat.workspace.folder)
         dialog.setFileMode(FileDialog.FileMode.ExistingFiles)
         dialog.filesSelected.connect(self._attach_files)
         dialog.open()

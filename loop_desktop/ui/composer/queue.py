@@ -42,14 +42,14 @@ class Queue(QFrame):
         column.addWidget(self._rows)
 
     def refresh(self) -> None:
-        queue, paused = self._chat.queue, self._chat.can_resume
+        queue, paused = self._chat.queue.prompts, self._chat.queue.can_resume
         self.setVisible(bool(queue) or paused)
         count = plural(len(queue), "{n} prompt queued", "{n} prompts queued")
         self.heading.setText(tr("Stopped") if not queue else tr("{count}, paused", count=count) if paused else count)
         self.resume.set_label(tr("Resume the queue") if queue else tr("Resume"))
         self._rows.setVisible(bool(queue))
         self.resume.setVisible(paused)
-        steerable = list(map(self._chat.can_steer, queue))
+        steerable = list(map(self._chat.queue.can_steer, queue))
         if list(map(id, queue)) != list(map(id, self._shown)) or steerable != self._steerable:
             self._shown, self._steerable = list(queue), steerable
             rows = QWidget()
@@ -69,11 +69,11 @@ class Queue(QFrame):
         label.setToolTip(plain_text.tooltip(prompt.text))
         label.setFixedHeight(ROW)
         row.addWidget(label, 1)
-        steering = [("corner-down-right", tr("Steer the run with this prompt"), self._chat.steer_queued)]
+        steering = [("corner-down-right", tr("Steer the run with this prompt"), self._chat.queue.steer)]
         for name, title, action in (
-            *steering[: self._chat.can_steer(prompt)],
-            ("pencil", tr("Edit queued prompt"), self._chat.take_queued),
-            ("x", tr("Remove queued prompt"), self._chat.remove_queued),
+            *steering[: self._chat.queue.can_steer(prompt)],
+            ("pencil", tr("Edit queued prompt"), self._chat.queue.take),
+            ("x", tr("Remove queued prompt"), self._chat.queue.remove),
         ):
             button = IconButton(self._context, name, title)
             button.setAccessibleDescription(label.text())
@@ -82,10 +82,10 @@ class Queue(QFrame):
         return row
 
     def _act(self, action: Callable[[Prompt], None], prompt: Prompt, _checked: bool = False) -> None:
-        if any(prompt is queued for queued in self._chat.queue):
+        if any(prompt is queued for queued in self._chat.queue.prompts):
             self.acted.emit()
             action(prompt)
 
     def _resume(self) -> None:
         self.acted.emit()
-        self._chat.resume_queue()
+        self._chat.queue.resume()

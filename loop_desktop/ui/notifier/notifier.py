@@ -31,8 +31,8 @@ class Notifier(QObject):
         self._tray: QSystemTrayIcon | None = None
         self._latest: Chat | None = None
         self.badge = 0
-        switcher.chats.alert_listeners.append(self._alert)
-        switcher.chats.listeners.append(self._count)
+        switcher.chats.alerted.connect(self._alert)
+        switcher.chats.changed.connect(self._count)
 
     def _count(self) -> None:
         count, application = sum(c.unread or c.waiting for c in self._switcher.chats.chats), QApplication.instance()

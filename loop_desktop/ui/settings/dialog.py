@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QCheckBox, QDialog, QHBoxLayout, QLineEdit, QPushButton, QScrollArea, QVBoxLayout, QWidget
 
-from loop_desktop.backends.acp.agents.presets import PRESETS, agent_named
+from loop_desktop.chats.agents import choice_named, known_agents
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
 from loop_desktop.host.model_profiles import Profile, load_profiles, remove_profile
@@ -79,12 +79,12 @@ class SettingsDialog(QDialog):
 
     def _add_agents(self) -> None:
         self._heading(tr("Agents"))
-        for agent in (preset() for preset in PRESETS):
+        for agent in known_agents():
             state = plain_text.LineLabel("muted")
-            state.setText(tr("Installed") if agent.installed() else tr("Not installed"))
-            state.setToolTip(plain_text.tooltip(agent.install_hint()))
-            self._labelled(agent.id, agent.label, state)
-        self._texts("agent_commands", tr("The command of another ACP agent"), agent_named)
+            state.setText(tr("Installed") if agent.installed else tr("Not installed"))
+            state.setToolTip(plain_text.tooltip(agent.install_hint))
+            self._labelled(agent.choice[0], agent.label, state)
+        self._texts("agent_commands", tr("The command of another ACP agent"), choice_named)
         self._heading(tr("Models for the built-in agent"))
         models = EntryList(
             self._context,

@@ -39,7 +39,7 @@ class SidebarController(QObject):
         chats.rename_requested.connect(self._rename)
         chats.delete_requested.connect(self._delete)
         chats.customContextMenuRequested.connect(self._show_menu)
-        switcher.chats.listeners.append(self._refresh_soon)
+        self._stop_following = switcher.chats.changed.connect(self._refresh_soon)
         switcher.switched.connect(self._refresh)
         saved = LibrarySource(switcher.chats, switcher.marks, watch)
         self.library = saved.library
@@ -47,7 +47,7 @@ class SidebarController(QObject):
 
     def add_source(self, source: ChatSource) -> None:
         self.sources.append(source)
-        source.listeners.append(self._refresh_soon)
+        source.changed.connect(self._refresh_soon)
         self._following[source] = tasks.start(source.keep_current(), self._context.show_toast)
         self._refresh_soon()
 
@@ -69,8 +69,7 @@ class SidebarController(QObject):
 
     async def shut_down(self) -> None:
         self._note_read(self._on_show)
-        if self._refresh_soon in self._switcher.chats.listeners:
-            self._switcher.chats.listeners.remove(self._refresh_soon)
+        self._stop_following()
         self._timer.stop()
         for task in self._following.values():
             task.cancel()

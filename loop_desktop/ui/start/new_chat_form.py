@@ -11,9 +11,7 @@ from urllib.parse import urlsplit
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QLineEdit, QVBoxLayout, QWidget
 
-from loop_desktop.backends.acp.agents.agent import Agent
-from loop_desktop.backends.acp.agents.built_in import BuiltIn
-from loop_desktop.backends.acp.agents.presets import PRESETS, agent_named
+from loop_desktop.chats.agents import AgentChoice, built_in_with, choice_named, known_agents
 from loop_desktop.chats.launch import LaunchRequest
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.folders import is_installed_here
@@ -57,7 +55,7 @@ class NewChatForm(QWidget):
         self._browse.clicked.connect(self._choose_folder)
         self.command = QLineEdit(placeholderText=tr("Any other ACP agent: type its command and press Enter"))
         self.command.setAccessibleName(tr("Command of another agent"))
-        self.command.returnPressed.connect(lambda: self._begin(lambda: agent_named(self.command.text())))
+        self.command.returnPressed.connect(lambda: self._begin(lambda: choice_named(self.command.text())))
         card = QFrame()
         card.setObjectName("card")
         self._list = QVBoxLayout(card)
@@ -105,13 +103,13 @@ class NewChatForm(QWidget):
         except UserError as error:
             profiles = []
             self._switcher.failed.emit(str(error))
-        agents = [(agent := preset(), agent.installed()) for preset in PRESETS]
+        agents = known_agents()
         for profile in profiles:
             self._add("sparkles", profile.model, urlsplit(profile.url).netloc, partial(self._use, profile))
-        for agent in (agent for agent, installed in agents if installed):
-            self._add("bot", agent.label, tr("Installed"), partial(self._begin, type(agent)))
+        for agent in (agent for agent in agents if agent.installed):
+            self._add("bot", agent.label, tr("Installed"), partial(self._begin_with, agent.choice))
         for command in self._context.settings.current.agent_commands:
-            self._add("bot", command, tr("Your command"), partial(self._begin, partial(agent_named, command)))
+            self._add("bot", command, tr("Your command"), partial(self._begin, partial(choice_named, command)))
         for connection in self._servers.connections:
             self._add("server", "Loop", urlsplit(connection.url).netloc, partial(self._begin_on, connection))
         if self._ollama:
@@ -120,9 +118,11 @@ class NewChatForm(QWidget):
             found = tr("Key found in {variable}", variable=PROVIDERS[name].variable)
             self._add("key-round", PROVIDERS[name].label, found, partial(self._ask, Profile(name), listed=True))
         self._add("plus", tr("Add a model…"), tr("An API key or a local server"), partial(self._ask, Profile("openai")))
-        for agent in (agent for agent, installed in agents if not installed):
-            button = self._add("download", agent.label, tr("Not installed"), partial(self._begin, type(agent)), True)
-            button.setToolTip(plain_text.tooltip(agent.install_hint()))
+        for agent in (agent for agent in agents if not agent.installed):
+            button = self._add(
+                "download", agent.label, tr("Not installed"), partial(self._begin_with, agent.choice), True
+            )
+            button.setToolTip(plain_text.tooltip(agent.install_hint))
         for button in self.offers:
             if button.accessibleName() == focused:
                 button.setFocus()
@@ -148,15 +148,18 @@ class NewChatForm(QWidget):
         self._use(profile)
 
     def _use(self, profile: Profile) -> None:
-        self._begin(lambda: BuiltIn(profile.arguments()))
+        self._begin_with(built_in_with(profile))
 
-    def _begin(self, make: Callable[[], Agent]) -> None:
+    def _begin_with(self, agent: AgentChoice) -> None:
+        self._begin(lambda: agent)
+
+    def _begin(self, make: Callable[[], AgentChoice]) -> None:
         async def begin() -> None:
             if not (folder := self.project.text().strip()):
                 self.project.setFocus()
                 raise UserError(tr("Choose a project folder first."))
             agent, path = make(), os.path.abspath(os.path.expanduser(folder))  # noqa: PTH100, PTH111 (~nobody raises)
-            await self._switcher.carry_out(LaunchRequest(path=path, agent=(agent.id, *agent.arguments)))
+            await self._switcher.carry_out(LaunchRequest(path=path, agent=agent))
 
         self._switcher.start_opening(begin())
 

@@ -18,7 +18,7 @@ class Quitting:
         if not self._asking:
             from loop_desktop.ui.widgets.dialogs import ConfirmDialog
 
-            served = sum(bool(getattr(chat, "server", "")) for chat in self._chats.running)
+            served = sum(chat.backend.runs_elsewhere for chat in self._chats.running)
             running -= served
             goes_on = plural(
                 served,

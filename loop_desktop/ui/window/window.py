@@ -187,9 +187,9 @@ class Window(QMainWindow):
         return self._appearance.checked() | {"follow": bool(self.page and self.page.view.port.following)}
 
     def _new_chat(self) -> None:
-        project = self.page.chat.conversation.info.project if self.page else ""
-        if project and Path(project).is_dir() and not is_installed_here(Path(project)):
-            self.switcher.project = project
+        workspace = self.page.chat.workspace if self.page else None
+        if workspace and workspace.exists() and not is_installed_here(Path(workspace.project)):
+            self.switcher.project = workspace.project
         self.split.retreat()
         self.switcher.show(None)
         self.install_features()

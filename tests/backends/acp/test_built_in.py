@@ -26,7 +26,7 @@ async def test_the_built_in_agents_extensions_reach_the_chat(tmp_path):
     with ScriptedModel(script) as model:
         backend = AcpBackend(BuiltIn.using("openai:scripted", model.url, "workspace-write"), tmp_path)
         async with opened(backend) as chat:
-            chat.listeners.append(watch)
+            chat.changed.connect(watch)
             await turn(chat, "write")
             assert said(chat) == ["Writing.", "Done."]
             assert [(call.target, call.status) for call in calls(chat)] == [("a.txt", ToolStatus.SUCCESS)]

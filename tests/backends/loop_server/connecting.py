@@ -4,7 +4,8 @@ from contextlib import asynccontextmanager
 
 from loop_desktop.backends.loop_server.api import Waits
 from loop_desktop.backends.loop_server.backend import LoopBackend
-from loop_desktop.chats.loop.chat import ServerChat
+from loop_desktop.chats.chat import Chat
+from loop_desktop.chats.loop.queue import ServerQueue
 from loop_desktop.conversation.messages import source_text
 from loop_desktop.conversation.state import Prompt
 from tests import driving
@@ -18,7 +19,8 @@ async def until(condition):
 
 @asynccontextmanager
 async def chat_on(session, waits=QUICK):
-    chat = ServerChat(LoopBackend(session.server.url, session.id, waits=waits))
+    backend = LoopBackend(session.server.url, session.id, waits=waits)
+    chat = Chat(backend, ServerQueue(backend))
     await chat.open()
     try:
         yield chat

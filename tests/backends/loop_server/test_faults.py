@@ -86,7 +86,7 @@ async def one_run(server, seed, injected):
                     await asyncio.sleep(0.005)
         assert on_client(conversation) == on_server(session), seed
         assert [" ".join(session.ran).count(prompt) for prompt in prompts] == [1] * len(prompts), seed
-        assert (chat.draft, chat.queue, conversation.running) == (Prompt(), [], False), seed
+        assert (chat.draft, chat.queue.prompts, conversation.running) == (Prompt(), [], False), seed
     with server.lock:
         server.sessions.pop(session.id).channel.cut()
 
@@ -115,7 +115,7 @@ async def test_a_prompt_queued_after_a_restart_that_went_unnoticed_is_not_also_h
         await chat.backend.outbox.recover()
         assert chat.draft == Prompt()
         dead[0].put(None)
-        await until(lambda: chat.queue)
+        await until(lambda: chat.queue.prompts)
         session.release()
         await until(lambda: session.ran == ["please hold", "next"] and not chat.conversation.running)
         assert chat.draft == Prompt()

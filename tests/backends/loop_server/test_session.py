@@ -56,8 +56,8 @@ async def test_stop_and_resume_give_each_attempt_its_timing(session):
     async with chat_on(session) as chat:
         await held(chat)
         await chat.stop()
-        await until(lambda: chat.can_resume)
-        chat.resume_queue()
+        await until(lambda: chat.queue.can_resume)
+        chat.queue.resume()
         await until(lambda: len(texts(chat)) == 3 and not chat.conversation.running)
         assert chat.conversation.messages[1].ending is Ending.ABORTED
         assert [(t.after, t.stopped) for t in chat.conversation.timings.values()] == [("0", True), ("1", False)]
@@ -78,12 +78,12 @@ async def test_the_servers_queue_is_edited_and_steered_like_any_other(session):
         await held(chat)
         for words in "abcd":
             await chat.send(Prompt(words))
-        a, b, c, d = await until(lambda: len(chat.queue) == 4 and chat.queue)
-        chat.edit_queued(a, Prompt("A"))
-        chat.remove_queued(b)
-        chat.take_queued(c)
-        chat.steer_queued(d)
-        await until(lambda: chat.queue == [Prompt("A"), d] and not chat.can_steer(d) and chat.draft == c)
+        a, b, c, d = await until(lambda: len(chat.queue.prompts) == 4 and chat.queue.prompts)
+        chat.queue.edit(a, Prompt("A"))
+        chat.queue.remove(b)
+        chat.queue.take(c)
+        chat.queue.steer(d)
+        await until(lambda: chat.queue.prompts == [Prompt("A"), d] and not chat.queue.can_steer(d) and chat.draft == c)
         session.release()
         await until(lambda: not chat.conversation.running)
         assert session.ran == ["please hold", "d", "A"]
@@ -189,7 +189,7 @@ async def test_history_comes_three_rounds_at_a_time_and_a_new_stream_discards_it
         server.come_up()
         await asyncio.gather(chat.load_earlier(), chat.load_earlier())
         assert (texts(chat)[0], len(conversation.timings)) == ("Prompt 5", 6)
-        chat.listeners.append(lambda _: fractions.append(conversation.loading.fraction))
+        chat.changed.connect(lambda _: fractions.append(conversation.loading.fraction))
         await chat.load_all()
         assert (len(texts(chat)), conversation.has_earlier, fractions[-1]) == (22, False, None)
         assert 0 < fractions[0] < fractions[-2] < 1

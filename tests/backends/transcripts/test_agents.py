@@ -255,7 +255,8 @@ def test_an_opencode_database_is_read_by_session_and_generation(tmp_path):
     store(path, "child", opencode_message("user", "Task"), parent="old")
     before = path.read_bytes()
     assert said(read(path)) == ["Q"]
-    assert said(read(*find_child(path, "child"))) == ["Task"]
+    child = find_child(path, "child")
+    assert said(read(child.path, child.session)) == ["Task"]
     with pytest.raises(UserError, match="not supported yet"):
         read(path, "migrated")
     with pytest.raises(UserError, match="prohibited"), opencode_store._connect(path) as database:

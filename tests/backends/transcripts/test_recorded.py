@@ -56,5 +56,5 @@ def test_each_sub_agent_is_found_by_its_id(name, children):
     path = shared(f"transcripts/public/{name}")
     ids = [call.child_session for call in calls(read(path)) if call.child_session]
     assert len(set(ids)) == children
-    assert [read(*find_child(path, child)).info.session_id for child in ids] == ids
+    assert [read(find_child(path, child).path).info.session_id for child in ids] == ids
     assert find_child(path, "../*") is None

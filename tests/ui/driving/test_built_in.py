@@ -105,7 +105,7 @@ def test_the_built_in_agent_does_real_work_and_survives_every_mishap(user, model
     stop_in_each_phase(user, model)
 
     statuses = set()
-    user.chat.listeners.append(lambda _: statuses.add(user.chat.conversation.run.status))
+    user.chat.changed.connect(lambda _: statuses.add(user.chat.conversation.run.status))
     model.script = one_by_one(Failure(429, retry_after=0.1), Reply("Broken off here", cut="text"), Reply("Whole."))
     user.turn("Try")
     assert (user.said()[-1], len(statuses)) == ("Whole.", 3)

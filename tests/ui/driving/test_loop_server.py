@@ -40,7 +40,7 @@ def test_connecting_opens_the_newest_chat_and_lists_it_once_though_it_is_on_disk
     shelf = user.window.shelf
     on_disk = Entry(id="disk", file="meta.json", agent="Loop", session_id=session.id, title="Stale")
     shelf.sources[0].entries = lambda: [(on_disk, None)]
-    shelf.sources[0].changed()
+    shelf.sources[0].changed.emit()
     user.until(lambda: not shelf._timer.isActive())
     assert [(item.entry.session_id, item.chat) for item in shelf.items] == [(session.id, user.chat)]
     user.window.run("pin_chat")
@@ -93,12 +93,12 @@ def test_a_queued_prompt_steers_and_a_stopped_run_resumes(user, server):
     user.rest()
     user.until(lambda: "You stopped after" in user.seen())
     user.click("Resume")
-    user.until(lambda: not user.chat.can_resume)
+    user.until(lambda: not user.chat.queue.can_resume)
     user.send("say:Steered")
-    user.until(lambda: user.chat.queue or "say:Steered" in prompts(user))
-    if user.chat.queue:
+    user.until(lambda: user.chat.queue.prompts or "say:Steered" in prompts(user))
+    if user.chat.queue.prompts:
         user.click("Steer the run with this prompt")
-        user.until(lambda: not (user.chat.queue and user.chat.can_steer(user.chat.queue[0])))
+        user.until(lambda: not (user.chat.queue.prompts and user.chat.queue.can_steer(user.chat.queue.prompts[0])))
     next(iter(server.sessions.values())).release()
     user.until(lambda: prompts(user).count("say:Steered") == 1)
 
@@ -211,7 +211,7 @@ def test_a_search_hit_in_a_servers_files_opens_the_servers_chat_at_the_match(use
     user.type("needle")
     user.keys("Return")
     user.until(lambda: user.window.page and "an early needle" in user.seen())
-    assert user.chat.server == server.url
+    assert user.chat.backend.address.server == server.url
 
 
 @pytest.mark.parametrize("sent", [True, False])

@@ -68,7 +68,7 @@ def test_a_chat_that_waits_out_of_sight_notifies_and_keeps_a_badge(user, tmp_pat
     user.begin()
     user.turn("two")
     user.finish(first.stop())
-    first.resume_queue()
+    first.queue.resume()
     user.until(lambda: "<b>One" in user.listed() and user.item("<b>One").state == "waiting")
     user.until(lambda: (tmp_path / "notified").exists() and (tmp_path / "notified").read_text())
     assert "waiting for your approval &lt;b&gt;One" in (tmp_path / "notified").read_text()

@@ -170,7 +170,7 @@ def test_the_sample_shows_every_kind_of_row(user):
         display = Display(thinking=True, all_tools=True)
         seen.update(type(row) for row in Timeline(chat.conversation, display).all_rows())
 
-    chat.listeners.append(lambda change: change.state and look(change))
+    chat.changed.connect(lambda change: change.state and look(change))
     user.finish(chat.open())
     user.until(lambda: not chat.conversation.running)
     # The first stands in for rows not yet parsed; the others belong to the viewer and to a collapsed detail.
