@@ -12,14 +12,11 @@ from itertools import pairwise
 from PySide6.QtCore import Qt, QTimer
 from qasync import QEventLoop
 
-from benchmarks.stage import application
+from benchmarks.stage import application, new_window
 from loop_desktop.chats.chat import Chat
 from loop_desktop.chats.launch import LaunchRequest
 from loop_desktop.conversation.messages import source_text
 from loop_desktop.conversation.state import Prompt
-from loop_desktop.host.settings import SettingsStore
-from loop_desktop.ui.base.context import Context
-from loop_desktop.ui.base.desktop import Desktop
 from loop_desktop.ui.window.window import Window
 from tests import fake_agent
 
@@ -40,7 +37,7 @@ async def stream(window: Window, *, follow: bool) -> float:
     chat, view = window.page.chat, window.page.view
     await chat.send(Prompt(f"burst {0 if follow else 300}\nsleep 1000\nstream {PIECES} {PAUSE_MS}"))
     if follow != view.port.following:
-        view.handlers["follow"]()
+        view.commands.run("follow")
     await asyncio.sleep(1)
     started, used = time.monotonic(), time.process_time()
     await until(chat, lambda: not chat.conversation.running)
@@ -58,7 +55,7 @@ async def burst(window: Window) -> dict[str, float]:
     timer.start()
     await asyncio.sleep(0.05)
     await chat.send(Prompt(f"burst {BURST}"))
-    window.page.view.handlers["follow"]()
+    window.page.view.commands.run("follow")
     await until(chat, lambda: not chat.conversation.running)
     seconds = time.monotonic() - ticks[0][0]
     await asyncio.sleep(2)
@@ -73,11 +70,11 @@ async def burst(window: Window) -> dict[str, float]:
 
 
 async def drive(project: str) -> dict[str, float]:
-    window = Window(Context(SettingsStore(), Desktop()))
+    window = new_window()
     window.restore_layout()
     window.show()
     try:
-        await window.switcher.carry_out(LaunchRequest(path=project, agent=("custom", *fake_agent.command())))
+        await window.pages.carry_out(LaunchRequest(path=project, agent=("custom", *fake_agent.command())))
         window.install_features()
         window.activateWindow()
         gc.freeze()

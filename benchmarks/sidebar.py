@@ -19,10 +19,8 @@ from qasync import QEventLoop
 
 from benchmarks.launch import LAUNCHES, probe
 from benchmarks.library import OVERRIDES, Writer, write, write_library
-from benchmarks.stage import application, p95
-from loop_desktop.host.settings import SettingsStore
-from loop_desktop.ui.base.context import Context
-from loop_desktop.ui.base.desktop import Desktop
+from benchmarks.stage import application, new_window, p95
+from loop_desktop.ui.sidebar.controller import SidebarController
 from loop_desktop.ui.window.window import Window
 
 FRAME_SECONDS = 1 / 60
@@ -42,15 +40,15 @@ async def scroll(window: Window, goes_on: Callable[[int], bool]) -> list[float]:
 
 
 async def scroll_frames(chat: Path, chats: int) -> dict[str, float]:
-    window = Window(Context(SettingsStore(), Desktop()))
+    window = new_window()
     window.show()
-    await window.open(chat)
+    await window.pages.open(chat)
     await scroll(window, lambda count: count < 200)
     before = await scroll(window, lambda count: count < IDLE_FRAMES)
     window.install_features()
-    shelf = window.shelf
-    during = await scroll(window, lambda _: len(shelf.items) < chats and not shelf.library.problem)
-    assert len(shelf.items) == chats, shelf.library.problem
+    sidebar, library = window.findChild(SidebarController), window.shell.services.directory.library
+    during = await scroll(window, lambda _: len(sidebar.items) < chats and not library.problem)
+    assert len(sidebar.items) == chats, library.problem
     await asyncio.sleep(5)
     idle = before + await scroll(window, lambda count: count < IDLE_FRAMES)
     await window.shut_down()

@@ -10,13 +10,9 @@ from qasync import QEventLoop
 
 from benchmarks.live import until
 from benchmarks.pictures import _resident_megabytes
-from benchmarks.stage import application
+from benchmarks.stage import application, new_window
 from loop_desktop.chats.launch import LaunchRequest
 from loop_desktop.conversation.state import Prompt
-from loop_desktop.host.settings import SettingsStore
-from loop_desktop.ui.base.context import Context
-from loop_desktop.ui.base.desktop import Desktop
-from loop_desktop.ui.window.window import Window
 from tests import fake_agent
 
 TURNS, SWITCHES, CHATS, WARM = 500, 200, 4, 50
@@ -30,18 +26,18 @@ def settled_memory() -> float:
 
 
 async def drive(project: str) -> dict[str, float]:
-    window, chats = Window(Context(SettingsStore(), Desktop())), []
+    window, chats = new_window(), []
     window.show()
     window.install_features()
     try:
         for number in range(CHATS):
-            await window.carry_out(
+            await window.pages.carry_out(
                 LaunchRequest(path=project, agent=("custom", *fake_agent.command()), prompt=f"Chat {number}")
             )
             chats.append(chat := window.page.chat)
             await until(chat, lambda chat=chat: not chat.conversation.running)
         for turn in range(TURNS):
-            window.show_chat(chat := chats[turn * SWITCHES // TURNS % CHATS])
+            window.pages.show_chat(chat := chats[turn * SWITCHES // TURNS % CHATS])
             await chat.send(Prompt(TURN))
             await until(chat, lambda chat=chat: not chat.conversation.running)
             await asyncio.sleep(0.02)

@@ -7,13 +7,16 @@ from statistics import quantiles
 
 from PySide6.QtWidgets import QApplication
 
+from loop_desktop.chats.services import Services
 from loop_desktop.conversation.events import Event, Reset
 from loop_desktop.conversation.messages import Message, Role, Text, ToolCall, ToolKind, ToolResult, ToolStatus
 from loop_desktop.conversation.reducer import Conversation
 from loop_desktop.host.settings import SettingsStore
 from loop_desktop.ui.base.context import Context
 from loop_desktop.ui.base.desktop import Desktop
+from loop_desktop.ui.base.file_watcher import watch
 from loop_desktop.ui.timeline.view import TimelineView
+from loop_desktop.ui.window.window import Window
 
 SIZE = 900, 800
 WORDS = "the a cache retry request **server** `send()` returns when history page and of is keeps *after* each to in"
@@ -22,6 +25,11 @@ WORDS = "the a cache retry request **server** `send()` returns when history page
 def application() -> QApplication:
     QApplication.setDesktopFileName("loop-desktop")
     return QApplication.instance() or QApplication([])
+
+
+def new_window() -> Window:
+    settings = SettingsStore()
+    return Window(Context(settings, Desktop()), Services(settings, watch))
 
 
 def milliseconds(action: Callable[[], object]) -> float:

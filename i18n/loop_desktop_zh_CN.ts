@@ -1462,6 +1462,10 @@
       <translation>该对话未归档。</translation>
     </message>
     <message>
+      <source>That chat was not found on {url}.</source>
+      <translation>在 {url} 上找不到该对话。</translation>
+    </message>
+    <message>
       <source>That is more than the Loop server accepts at once.</source>
       <translation>超出了 Loop 服务器一次能接受的量。</translation>
     </message>

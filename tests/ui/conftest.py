@@ -5,8 +5,10 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from qasync import QEventLoop
 
+from loop_desktop.chats.services import Services
 from loop_desktop.host.settings import SettingsStore
 from loop_desktop.ui.base.context import Context
+from loop_desktop.ui.base.file_watcher import watch
 from loop_desktop.ui.base.tasks import use_loop
 from loop_desktop.ui.window.window import Window
 from tests.ui.driver import Reader, TestDesktop
@@ -42,7 +44,7 @@ def context(qapp):
 
 @pytest.fixture
 def window(qtbot, loop, context):
-    shown = Window(context)
+    shown = Window(context, Services(context.settings, watch))
     shown.resize(1000, 700)
     with qtbot.waitActive(shown):
         shown.show()

@@ -68,7 +68,7 @@ class Reader:
         chat = Chat(SilentBackend())
         for event in (Reset(tuple(messages), tuple(timings)), *events):
             chat.apply(event)
-        window.show_chat(chat)
+        window.pages.show_chat(chat)
         return cls(qtbot, window)
 
     @property

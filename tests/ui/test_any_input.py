@@ -15,9 +15,9 @@ KEYS = "j j j k k ] [ Space PgUp g Shift+G Return Right Right Left y Shift+Y t S
 
 @pytest.mark.parametrize("seed", range(3))
 def test_random_use_of_the_sample_while_it_streams(qtbot, window, loop, seed):
-    rng, opening = random.Random(seed), loop.create_task(window.switcher.chats.add(DemoBackend(pace=0.1)))
+    rng, opening = random.Random(seed), loop.create_task(window.shell.services.chats.add(DemoBackend(pace=0.1)))
     qtbot.waitUntil(opening.done)
-    window.show_chat(opening.result())
+    window.pages.show_chat(opening.result())
     chat = Reader(qtbot, window)
     chat.desktop.prefer(still=True)
 

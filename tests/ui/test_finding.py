@@ -5,7 +5,8 @@ from PySide6.QtWidgets import QApplication, QLabel
 
 from loop_desktop.conversation.events import Put
 from loop_desktop.conversation.messages import Thinking
-from loop_desktop.ui.base import commands
+from loop_desktop.ui.base.command_table import TABLE
+from loop_desktop.ui.base.keymap import Keymap
 from tests.samples import call, prompt, reply, rounds
 from tests.ui.driver import LEFT
 
@@ -107,7 +108,7 @@ def test_the_sheet_lists_every_key(read):
     read(*rounds(1)).keys("?")
     sheet = QApplication.activeModalWidget()
     shown = {label.text() for label in sheet.findChildren(QLabel)}
-    assert {command.title for command in commands.TABLE if command.keys} <= shown
+    assert {command.title for command in TABLE if command.keys} <= shown
     sheet.close()
 
 
@@ -134,7 +135,7 @@ def test_rows_that_are_gone_to_land_clear_of_the_find_bar(read):
     chat.view.setFocus()
     for command in ["previous_prompt"] * 12 + ["next_prompt"] + ["previous_row"] * 5:
         before = chat.view.attention.focused
-        chat.keys(commands.key_label(command))
+        chat.keys(Keymap().label(command))
         assert before != (focused := chat.view.attention.focused)
         assert chat.places()[focused] >= bar.geometry().bottom()
 

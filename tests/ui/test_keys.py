@@ -2,19 +2,20 @@ from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QApplication
 
-from loop_desktop.ui.base import commands
+from loop_desktop.ui.base.command_table import TABLE
+from loop_desktop.ui.base.keymap import Keymap
 from tests.samples import call, prompt, reply, rounds
 
 
 def test_no_two_commands_share_a_key():
-    keys = [QKeySequence(key).toString() for command in commands.TABLE for key in command.keys]
+    keys = [QKeySequence(key).toString() for command in TABLE for key in command.keys]
     assert "" not in keys
     assert len(keys) == len(set(keys))
 
 
 def test_a_bracket_typed_with_altgr_is_still_a_bracket(qapp):
     altgr = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltModifier
-    assert commands.reading_command(QKeyEvent(QEvent.Type.KeyPress, Qt.Key.Key_9, altgr, "]")) == "next_prompt"
+    assert Keymap().reading_command(QKeyEvent(QEvent.Type.KeyPress, Qt.Key.Key_9, altgr, "]")) == "next_prompt"
 
 
 def test_rows_are_walked_with_a_visible_ring_into_rounds_not_yet_revealed(read):

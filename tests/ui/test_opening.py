@@ -77,7 +77,7 @@ def test_a_bad_file_is_explained_and_costs_no_open_chat(qtbot, window, session, 
     if content is not None:
         bad.write_bytes(content)
     window.open_later(bad)
-    qtbot.waitUntil(lambda: cause in window.welcome.problem.text())
+    qtbot.waitUntil(lambda: cause in window.pages.welcome.problem.text())
     chat = opened(qtbot, window, session)
     window.open_later(bad)
     qtbot.waitUntil(lambda: cause in window.toast.text())

@@ -13,7 +13,13 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog
 
 from loop_desktop.chats.launch import LaunchRequest
+from loop_desktop.chats.services import Services
 from loop_desktop.host.model_profiles import PROVIDERS
+from loop_desktop.ui.base.file_watcher import watch
+from loop_desktop.ui.notifier.notifier import Notifier
+from loop_desktop.ui.sidebar.controller import SidebarController
+from loop_desktop.ui.sidebar.sidebar import Sidebar
+from loop_desktop.ui.start.new_chat_form import NewChatForm
 from tests import fake_agent
 from tests.driving import said
 
@@ -48,7 +54,11 @@ class User:
     dock = property(lambda self: self.window.page.dock)
     composer = property(lambda self: self.dock.composer)
     text = property(lambda self: self.composer.editor.text())
-    sidebar = property(lambda self: self.window.shelf.sidebar)
+    sidebar = property(lambda self: self.window.findChild(Sidebar))
+    sidebar_controller = property(lambda self: self.window.findChild(SidebarController))
+    new_chat_form = property(lambda self: self.window.findChild(NewChatForm))
+    notifier = property(lambda self: self.window.findChild(Notifier))
+    services = property(lambda self: self.window.shell.services)
 
     def until(self, condition):
         self.qtbot.waitUntil(lambda: bool(condition()), timeout=60_000)
@@ -60,7 +70,7 @@ class User:
 
     def begin(self, *flags, agent=None):
         agent = agent or ("custom", *fake_agent.command(*flags))
-        self.finish(self.window.switcher.carry_out(LaunchRequest(path=str(self.project), agent=agent)))
+        self.finish(self.window.pages.carry_out(LaunchRequest(path=str(self.project), agent=agent)))
         self.until(lambda: self.chat.conversation.options.options and self.composer.editor.hasFocus())
         return self.chat
 
@@ -68,13 +78,12 @@ class User:
         """Quit, and open a new window on the same storage."""
         old = self.window
         self.finish(old.shut_down())
-        old.shelf = None
         old.hide()
-        self.window = type(old)(old.context)
+        self.window = type(old)(old.context, Services(old.context.settings, watch))
         self.window.restore_layout()
         self.window.show()
         self.focus(self.window)
-        self.finish(self.window.switcher.restore())
+        self.finish(self.window.pages.restore())
         self.window.install_features()
 
     def focus(self, window):

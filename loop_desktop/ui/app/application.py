@@ -6,12 +6,13 @@ import os
 import signal
 import sys
 
-from PySide6.QtCore import QObject, Qt
+from PySide6.QtCore import QObject, Qt, QTimer
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication, QMessageBox
 from qasync import QEventLoop
 
 from loop_desktop.chats.launch import LaunchRequest
+from loop_desktop.chats.services import Services
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.folders import bundled
 from loop_desktop.host.language import tr
@@ -20,8 +21,10 @@ from loop_desktop.host.settings import SettingsStore
 from loop_desktop.ui.app.crashes import Crashes, explained
 from loop_desktop.ui.app.single_instance import SingleInstance
 from loop_desktop.ui.base import tasks
+from loop_desktop.ui.base.activation import bring_forward
 from loop_desktop.ui.base.context import Context
 from loop_desktop.ui.base.desktop import Desktop
+from loop_desktop.ui.base.file_watcher import watch
 from loop_desktop.ui.base.translations import use_language
 from loop_desktop.ui.window.window import NAME, Window
 
@@ -72,27 +75,29 @@ class WindowKeeper(QObject):
         self._context = context
         self._language = context.settings.current.language
         use_language(self._language)
-        self.window = Window(context)
+        self.window = Window(context, Services(context.settings, watch))
         self.window.restore_layout()
         self.window.show()
+        self._replacing = QTimer(self, singleShot=True, interval=0)
+        self._replacing.timeout.connect(self._replace_window)
         context.changed.connect(self._follow_language)
 
     async def take(self, request: LaunchRequest) -> None:
-        from loop_desktop.ui.notifier.notifier import bring_forward
-
-        with explained(request, self.window.switcher.failed.emit):
-            await self.window.carry_out(request)
+        with explained(request, self.window.pages.show_problem):
+            await self.window.pages.carry_out(request)
         bring_forward(self.window)
 
     def _follow_language(self) -> None:
-        async def switch() -> None:
-            self.window = await self.window.successor()
-            self.window.run("settings")
-
-        if (language := self._context.settings.current.language) != self._language:
+        language = self._context.settings.current.language
+        if language != self._language:
             self._language = language
             use_language(language)
-            tasks.start(switch(), self._context.show_toast)
+            # An arrow key held on the list of languages changes it again before the window has been replaced.
+            self._replacing.start()
+
+    def _replace_window(self) -> None:
+        self.window = self.window.successor()
+        self.window.run("language")
 
 
 async def _serve(application: QApplication, instance: SingleInstance, request: LaunchRequest) -> None:
@@ -100,15 +105,18 @@ async def _serve(application: QApplication, instance: SingleInstance, request: L
     application.lastWindowClosed.connect(closed.set)
     context = Context(SettingsStore(), Desktop())
     crashes = Crashes(context, context.show_toast)
-    session = WindowKeeper(context)
-    window = session.window
+    keeper = WindowKeeper(context)
+    window = keeper.window
     try:
-        with crashes.survived(), explained(request, window.switcher.failed.emit):
-            await (window.switcher.restore() if request == LaunchRequest() else window.carry_out(request))
+        with crashes.survived(), explained(request, window.pages.show_problem):
+            if request == LaunchRequest():
+                await window.pages.restore()
+            else:
+                await window.pages.carry_out(request)
         await _first_paint(window)
         window.install_features()
-        instance.listen(session.take)
-        if problem := context.settings.problem or window.switcher.marks.problem:
+        instance.listen(keeper.take)
+        if problem := context.settings.problem or window.shell.services.marks.problem:
             context.show_toast(problem)
         # What exists by now stays for good, and later collections need not visit it.
         gc.freeze()
@@ -116,7 +124,7 @@ async def _serve(application: QApplication, instance: SingleInstance, request: L
         await closed.wait()
     finally:
         instance.stop_listening()
-        await session.window.shut_down()
+        await keeper.window.shut_down()
 
 
 async def _first_paint(window: Window) -> None:

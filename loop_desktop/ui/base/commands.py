@@ -1,142 +1,63 @@
-"""Every action, once. The menus, the shortcuts and the timeline's keys all come from this table."""
+"""What each command does. Whoever owns the behaviour registers it, in the scope where it applies."""
 
-import sys
-from collections.abc import Callable, Mapping
-from functools import cache
+from collections.abc import Callable
 from typing import NamedTuple
 
-from PySide6.QtCore import QKeyCombination, Qt
-from PySide6.QtGui import QAction, QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QWidget
-
-from loop_desktop.host.language import tr, translatable
-
-Handlers = Mapping[str, Callable[[], object]]
-"""What a widget does for each command that is its business, by the command's name."""
+from loop_desktop.ui.base.command_table import COMMANDS
 
 
-class Command(NamedTuple):
-    name: str
-    title: str
-    keys: tuple[str, ...]
-    menu: str = ""
-    reading: bool = False
-    """Its keys act only while the timeline has focus."""
+class _Handler(NamedTuple):
+    run: Callable[[], object]
+    enabled: Callable[[], object]
+    checked: Callable[[], bool] | None
 
 
-FILE, EDIT, VIEW, APPEARANCE, GO = (
-    translatable("File"),
-    translatable("Edit"),
-    translatable("View"),
-    translatable("Appearance"),
-    translatable("Go"),
-)
+class Commands:
+    """One scope: the window has one, and so has each timeline. A name that is not in the table raises `KeyError`."""
 
-CHAT = translatable("Chat")
-_MAC = sys.platform == "darwin"
-# On macOS, Qt calls Cmd "Ctrl" and Control "Meta".
-_ANSWER, _CONTROL = ("Ctrl+Shift", "Meta") if _MAC else ("Alt", "Ctrl")
+    def __init__(self, inner: Callable[[], "Commands | None"] = lambda: None) -> None:
+        """`inner` gives the scope that is on show within this one, which serves what is not registered here."""
+        self._inner = inner
+        self._handlers: dict[str, _Handler] = {}
 
-TABLE = (
-    Command("new_chat", translatable("New chat"), ("Ctrl+N",), FILE),
-    Command("open_file", translatable("Open file…"), ("Ctrl+O",), FILE),
-    Command("export", translatable("Export…"), ("Ctrl+Shift+E",), FILE),
-    Command("settings", translatable("Settings"), ("Ctrl+,",), FILE),
-    Command("demo", translatable("Show a sample conversation"), (), FILE),
-    Command("quit", translatable("Quit"), ("Ctrl+Q",), FILE),
-    Command("copy", translatable("Copy"), ("Ctrl+C", "Ctrl+Ins"), EDIT, reading=True),
-    Command("copy_markdown", translatable("Copy as Markdown"), ("Ctrl+Shift+C",), EDIT, reading=True),
-    Command("copy_row", translatable("Copy row"), ("Y",), EDIT, reading=True),
-    Command("copy_message", translatable("Copy message"), ("Shift+Y",), EDIT, reading=True),
-    Command("select_all", translatable("Select all"), ("Ctrl+A",), EDIT, reading=True),
-    Command("find", translatable("Find in chat"), ("Ctrl+F",), EDIT),
-    Command("start_find", translatable("Find in chat"), ("/",), reading=True),
-    Command("next_match", translatable("Next match"), ("N", "F3"), EDIT, reading=True),
-    Command("previous_match", translatable("Previous match"), ("Shift+N", "Shift+F3"), EDIT, reading=True),
-    Command("search", translatable("Search all chats"), ("Ctrl+K",), EDIT),
-    Command("compose", translatable("Write a prompt"), ("I",), CHAT, reading=True),
-    Command("attach", translatable("Attach files…"), ("Ctrl+Shift+A",), CHAT),
-    Command("allow", translatable("Allow"), (f"{_ANSWER}+Y",), CHAT),
-    Command("reject", translatable("Reject"), (f"{_ANSWER}+N",), CHAT),
-    Command("stop", translatable("Stop"), ("Ctrl+.",), CHAT),
-    Command("retry", translatable("Retry"), ("Ctrl+R",), CHAT),
-    Command("pin_chat", translatable("Pin or unpin chat"), (), CHAT),
-    Command("rename_chat", translatable("Rename chat…"), (), CHAT),
-    Command("archive_chat", translatable("Archive or unarchive chat"), (), CHAT),
-    Command("delete_chat", translatable("Delete chat…"), (), CHAT),
-    Command("sidebar", translatable("Sidebar"), ("Ctrl+B",), VIEW),
-    Command("filter_chats", translatable("Filter chats"), ("Ctrl+Shift+F",), VIEW),
-    Command("palette", translatable("Command palette"), ("Ctrl+Shift+P",), VIEW),
-    Command("keys", translatable("Keyboard shortcuts"), ("?",), VIEW, reading=True),
-    Command("outline", translatable("Outline"), ("O",), VIEW, reading=True),
-    Command("thinking", translatable("Show thinking"), ("T",), VIEW, reading=True),
-    Command("follow", translatable("Follow new content"), ("Shift+F",), VIEW, reading=True),
-    Command("larger_text", translatable("Larger text"), ("Ctrl++", "Ctrl+="), VIEW),
-    Command("smaller_text", translatable("Smaller text"), ("Ctrl+-",), VIEW),
-    Command("usual_text", translatable("Usual text size"), ("Ctrl+0",), VIEW),
-    Command("system_theme", translatable("System theme"), (), APPEARANCE),
-    Command("light_theme", translatable("Light theme"), (), APPEARANCE),
-    Command("dark_theme", translatable("Dark theme"), (), APPEARANCE),
-    Command("next_chat", translatable("Next chat"), (f"{_CONTROL}+Tab",), GO),
-    Command("previous_chat", translatable("Previous chat"), (f"{_CONTROL}+Shift+Tab",), GO),
-    Command("next_prompt", translatable("Next prompt"), ("]",), GO, reading=True),
-    Command("previous_prompt", translatable("Previous prompt"), ("[",), GO, reading=True),
-    Command("first", translatable("Jump to first"), ("G", "Home", "Ctrl+Home"), GO, reading=True),
-    Command("latest", translatable("Jump to latest"), ("Shift+G", "End", "Ctrl+End"), GO, reading=True),
-    Command("next_row", translatable("Next row"), ("J", "Down"), reading=True),
-    Command("previous_row", translatable("Previous row"), ("K", "Up"), reading=True),
-    Command("page_down", translatable("Page down"), ("Space", "PgDown"), reading=True),
-    Command("page_up", translatable("Page up"), ("Shift+Space", "PgUp"), reading=True),
-    Command("activate", translatable("Open"), ("Return", "Enter"), reading=True),
-    Command("expand", translatable("Expand, or scroll right"), ("Right",), reading=True),
-    Command("collapse", translatable("Collapse, or scroll left"), ("Left",), reading=True),
-    Command("next_target", translatable("Next link or button"), ("Tab",), reading=True),
-    Command("previous_target", translatable("Previous link or button"), ("Shift+Tab", "Shift+Backtab"), reading=True),
-    Command("deselect", translatable("Clear the selection"), ("Esc",), reading=True),
-    Command("menu", translatable("Menu"), ("F10",)),
-)
-COMMANDS = {command.name: command for command in TABLE}
-_MENU_ROLES = {"settings": QAction.MenuRole.PreferencesRole, "quit": QAction.MenuRole.QuitRole}
+    def __contains__(self, name: str) -> bool:
+        return self._find(name) is not None
 
+    def register(
+        self,
+        name: str,
+        run: Callable[[], object],
+        *,
+        enabled: Callable[[], object] = lambda: True,
+        checked: Callable[[], bool] | None = None,
+    ) -> None:
+        """A later registration takes the place of an earlier one."""
+        self._handlers[COMMANDS[name].name] = _Handler(run, enabled, checked)
 
-def reading_command(event: QKeyEvent) -> str | None:
-    """Return the name of the timeline's command that a key stands for."""
-    modifiers = event.modifiers() & ~(Qt.KeyboardModifier.KeypadModifier | Qt.KeyboardModifier.GroupSwitchModifier)
-    text = event.text()
-    if len(text) == 1 and text.isascii() and text.isprintable() and not text.isalnum() and text != " ":
-        # Many layouts need Shift or AltGr (which Windows reports as Ctrl+Alt) to type a bracket or a question mark.
-        held = modifiers & (Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltModifier)
-        if held != Qt.KeyboardModifier.ControlModifier:
-            return _reading_keys().get(QKeySequence(text))
-    return _reading_keys().get(QKeySequence(QKeyCombination(modifiers, Qt.Key(event.key()))))
+    def wrap(self, name: str, around: Callable[[Callable[[], object]], object]) -> None:
+        """Have `around` run in a command's place. It is given what the command did until now."""
+        handler = self._handlers[name]
+        self._handlers[name] = handler._replace(run=lambda: around(handler.run))
 
+    def is_enabled(self, name: str) -> bool:
+        handler = self._find(name)
+        return bool(handler and handler.enabled())
 
-def key_label(name: str) -> str:
-    """Return a command's first key as people write it."""
-    keys = COMMANDS[name].keys
-    return QKeySequence(keys[0]).toString(QKeySequence.SequenceFormat.NativeText) if keys else ""
+    def is_checked(self, name: str) -> bool | None:
+        """Return None for a command that is no switch."""
+        handler = self._find(name)
+        return handler.checked() if handler and handler.checked else None
 
+    def run(self, name: str) -> None:
+        """A command that is not enabled does nothing."""
+        handler = self._find(name)
+        if handler and handler.enabled():
+            handler.run()
 
-def hint(name: str) -> str:
-    """Return a command's title with its key, for a tooltip."""
-    title, key = tr(COMMANDS[name].title), key_label(name)
-    return f"{title} ({key})" if key else title
-
-
-def action(name: str, handler: Callable[[], object], parent: QWidget) -> QAction:
-    """Return a menu entry. A reading key is only shown there: the timeline handles it while it has focus."""
-    command = COMMANDS[name]
-    made = QAction(tr(command.title) + (f"\t{key_label(name)}" if command.reading else ""), parent)
-    if not command.reading:
-        made.setShortcuts([QKeySequence(key) for key in command.keys])
-    # macOS moves entries to the application menu, and would otherwise guess which by their English titles.
-    made.setMenuRole(_MENU_ROLES.get(name, QAction.MenuRole.NoRole))
-    # A key that is held down must not answer one approval after another.
-    made.setAutoRepeat(command.menu != CHAT)
-    made.triggered.connect(lambda: handler())
-    return made
-
-
-@cache
-def _reading_keys() -> dict[QKeySequence, str]:
-    return {QKeySequence(key): command.name for command in TABLE if command.reading for key in command.keys}
+    def _find(self, name: str) -> _Handler | None:
+        if name not in COMMANDS:
+            raise KeyError(name)
+        if name in self._handlers:
+            return self._handlers[name]
+        inner = self._inner()
+        return inner._find(name) if inner else None

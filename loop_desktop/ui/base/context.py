@@ -1,9 +1,10 @@
-"""What all widgets share: the settings, the desktop, and the theme that follows from both."""
+"""What all widgets share: the settings, the desktop, the theme that follows from both, and the keys."""
 
 from PySide6.QtCore import QObject, Signal
 
 from loop_desktop.host.settings import SettingsStore
 from loop_desktop.ui.base.desktop import Desktop
+from loop_desktop.ui.base.keymap import Keymap
 from loop_desktop.ui.base.theme import Theme
 
 
@@ -18,6 +19,7 @@ class Context(QObject):
         super().__init__()
         self.settings = settings
         self.desktop = desktop
+        self.keymap = Keymap()
         self.theme = Theme(dark=self._is_dark(), text_size=settings.current.text_size)
         settings.changed.connect(self._refresh)
         desktop.changed.connect(self._refresh)

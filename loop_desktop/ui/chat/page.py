@@ -5,14 +5,13 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QTimer, Signal
-from PySide6.QtGui import QFontMetrics, QKeyEvent
+from PySide6.QtGui import QFontMetrics
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from loop_desktop.backends.interface import Ability
 from loop_desktop.chats.chat import Chat
 from loop_desktop.conversation.reducer import Change
 from loop_desktop.timeline.display import Display
-from loop_desktop.ui.base.commands import Handlers, reading_command
 from loop_desktop.ui.base.context import Context
 from loop_desktop.ui.base.theme import Theme
 from loop_desktop.ui.chat.row_requests import RowRequests
@@ -61,21 +60,11 @@ class ChatPage(QWidget):
             # The composer is built after the first paint, and must move nothing when it comes.
             column.setContentsMargins(0, 0, 0, resting_dock_height(context.theme))
 
-    def handlers(self) -> Handlers:
-        return {**self.view.handlers, **(self.dock.handlers() if self.dock else {})}
-
     def show_match(self, message: str, words: str) -> None:
         self.view.setFocus()
         self.view.show_message(message)
         if words:
             self.reading.find_text(words, message)
-
-    def keyPressEvent(self, event: QKeyEvent, /) -> None:
-        """Take the timeline's keys that it has no use for itself."""
-        handler = self.handlers().get(reading_command(event) or "") if self.view.hasFocus() else None
-        event.setAccepted(handler is not None)
-        if handler:
-            handler()
 
     def release(self) -> None:
         self._carry_on = None

@@ -1,20 +1,18 @@
 """What the window shows without a chat."""
 
-from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QHBoxLayout, QLabel, QPushButton, QScrollArea, QVBoxLayout, QWidget
 
 from loop_desktop.host.folders import bundled
 from loop_desktop.host.language import tr
-from loop_desktop.ui.base import commands
 from loop_desktop.ui.base.announce import announce
+from loop_desktop.ui.base.context import Context
 from loop_desktop.ui.widgets import plain_text
 
 
 class Welcome(QScrollArea):
-    open_requested = Signal()
-
-    def __init__(self) -> None:
+    def __init__(self, context: Context) -> None:
         super().__init__()
         self.setObjectName("bare")
         self.setWidgetResizable(True)
@@ -24,10 +22,9 @@ class Welcome(QScrollArea):
         logo.setPixmap(QIcon(str(bundled("resources") / "icon.svg")).pixmap(44, 44))
         heading = plain_text.label(tr("What shall we work on?"), "heading")
         lead = plain_text.label(tr("Start a chat, or open or drop a saved session or a Markdown file."), "lead")
-        self.open_button = QPushButton(f"{tr('Open file…')}   {commands.key_label('open_file')}")
+        self.open_button = QPushButton(f"{tr('Open file…')}   {context.keymap.label('open_file')}")
         self.open_button.setAutoDefault(True)
         self.open_button.setCursor(Qt.CursorShape.PointingHandCursor)
-        self.open_button.clicked.connect(self.open_requested)
         self.demo_button = QPushButton(tr("Show a sample"), autoDefault=True)
         self.demo_button.setCursor(Qt.CursorShape.PointingHandCursor)
         buttons = QHBoxLayout()
@@ -55,9 +52,9 @@ class Welcome(QScrollArea):
         self.setWidget(centred)
         self.setFocusProxy(self.open_button)
 
-    def add_starter(self, starter: QWidget) -> None:
-        self._column.insertWidget(self._column.indexOf(self.problem), starter)
-        self.setFocusProxy(starter)
+    def add_form(self, form: QWidget) -> None:
+        self._column.insertWidget(self._column.indexOf(self.problem), form)
+        self.setFocusProxy(form)
 
     def show_problem(self, problem: str) -> None:
         self.problem.setText(problem)

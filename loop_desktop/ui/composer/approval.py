@@ -11,7 +11,6 @@ from PySide6.QtWidgets import QBoxLayout, QFrame, QHBoxLayout, QVBoxLayout
 from loop_desktop.conversation.messages import ToolCall, ToolKind
 from loop_desktop.conversation.state import Answer, Approval
 from loop_desktop.host.language import plural, tr
-from loop_desktop.ui.base import commands
 from loop_desktop.ui.base.context import Context
 from loop_desktop.ui.composer.agent_words import translated
 from loop_desktop.ui.composer.diff import ApprovalDiff
@@ -76,7 +75,7 @@ class ApprovalCard(QFrame):
         self.reject = min((a for a in approval.answers if not a.allows), key=lambda a: a.lasting, default=None)
         for answer in sorted(approval.answers, key=lambda a: (a.allows, not a.lasting)):
             key = "allow" if answer is self.allow else "reject" if answer is self.reject else ""
-            button = FlatButton(context, translated(answer.label), hint=key and commands.key_label(key))
+            button = FlatButton(context, translated(answer.label), hint=key and context.keymap.label(key))
             button.variant = "primary" if answer is self.allow else "outlined"
             button.setToolTip(plain_text.tooltip(button.label))
             button.clicked.connect(partial(lambda chosen, _checked=False: answered(chosen), answer))

@@ -18,7 +18,7 @@ from loop_desktop.conversation.messages import File, Image
 from loop_desktop.conversation.state import Prompt
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
-from loop_desktop.ui.base import commands, tasks
+from loop_desktop.ui.base import tasks
 from loop_desktop.ui.base.context import Context
 from loop_desktop.ui.composer.chips import Chips
 from loop_desktop.ui.composer.completion import Completion
@@ -50,10 +50,10 @@ class Composer(QFrame):
         self.chips = Chips(context, lambda: chat.draft, self.set_draft)
         self.suggestions = Suggestions(context, self, page)
         self.completion = Completion(chat, self.editor, self.suggestions, self.set_draft, self.fail)
-        self.attach_button = IconButton(context, "plus", commands.hint("attach"))
+        self.attach_button = IconButton(context, "plus", context.keymap.hint("attach"))
         self.mode, self.model = Picker(context, chat, self.fail, "shield"), Picker(context, chat, self.fail)
         self.spent, self.ring = plain_text.LineLabel("muted"), Ring(context)
-        self.stop_button = IconButton(context, "square", commands.hint("stop"), colour="on_accent")
+        self.stop_button = IconButton(context, "square", context.keymap.hint("stop"), colour="on_accent")
         self.send_button = IconButton(context, "arrow-up", tr("Send"), colour="on_accent")
         self._lay_out()
         self.editor.textChanged.connect(self._typed)

@@ -1,7 +1,6 @@
 """Stacks the cards and the composer under the timeline, and keeps them in step with the chat."""
 
 import asyncio
-from collections.abc import Callable
 
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QMoveEvent, QResizeEvent
@@ -18,7 +17,7 @@ from loop_desktop.host.language import tr
 from loop_desktop.timeline.rows import Key
 from loop_desktop.ui.base import tasks
 from loop_desktop.ui.base.announce import announce
-from loop_desktop.ui.base.commands import Handlers
+from loop_desktop.ui.base.commands import Commands
 from loop_desktop.ui.base.context import Context
 from loop_desktop.ui.composer.approval import ApprovalCard
 from loop_desktop.ui.composer.composer import Composer, Send
@@ -65,24 +64,19 @@ class Dock(QWidget):
         view.menu_opening.connect(self._add_to_menu)
         context.changed.connect(self._fit)
         self.setFocusProxy(self.composer)
+        self._register(view.commands)
         self._fit()
         self._refresh()
         self._check_continuing(True)
 
-    def handlers(self) -> Handlers:
-        composer, card = self.composer, self.approval
-        offered: dict[str, Callable[[], object]] = {"compose": composer.setFocus}
-        if not self._chat.locked:
-            offered["attach"] = composer.choose_files
-        if self._chat.conversation.running:
-            offered["stop"] = composer.stop
-        if card and (allow := card.allow):
-            offered["allow"] = lambda: self._answer(allow)
-        if card and (reject := card.reject):
-            offered["reject"] = lambda: self._answer(reject)
-        if self.problem:
-            offered["retry"] = self._retry
-        return offered
+    def _register(self, commands: Commands) -> None:
+        chat = self._chat
+        commands.register("compose", self.composer.setFocus)
+        commands.register("attach", self.composer.choose_files, enabled=lambda: not chat.locked)
+        commands.register("stop", self.composer.stop, enabled=lambda: chat.conversation.running)
+        commands.register("allow", lambda: self._answer(self._allowing()), enabled=self._allowing)
+        commands.register("reject", lambda: self._answer(self._rejecting()), enabled=self._rejecting)
+        commands.register("retry", self._retry, enabled=lambda: self.problem)
 
     def notice(self, change: Change) -> None:
         before, self._activity = self._activity, self._chat.conversation.run.activity
@@ -165,8 +159,14 @@ class Dock(QWidget):
             old.hide()
             old.deleteLater()
 
-    def _answer(self, answer: Answer) -> None:
-        if self.approval and not self.answer_pause.isActive():
+    def _allowing(self) -> Answer | None:
+        return self.approval.allow if self.approval else None
+
+    def _rejecting(self) -> Answer | None:
+        return self.approval.reject if self.approval else None
+
+    def _answer(self, answer: Answer | None) -> None:
+        if answer and self.approval and not self.answer_pause.isActive():
             self.answer_pause.start()
             tasks.start(self._chat.approve(self.approval.approval.id, answer.id), self.composer.fail)
 

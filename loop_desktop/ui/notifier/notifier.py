@@ -5,16 +5,16 @@ import sys
 from html import escape
 
 from PySide6.QtCore import QObject
-from PySide6.QtWidgets import QApplication, QSystemTrayIcon, QWidget
+from PySide6.QtWidgets import QApplication, QSystemTrayIcon
 
 from loop_desktop.chats.chat import Alert, Chat
 from loop_desktop.host.language import tr, translatable
 from loop_desktop.host.lookup import find_program
 from loop_desktop.host.processes import DEVNULL, spawn
 from loop_desktop.ui.base import tasks
+from loop_desktop.ui.base.activation import bring_forward
 from loop_desktop.ui.base.announce import announce
-from loop_desktop.ui.base.context import Context
-from loop_desktop.ui.chat.pages import ChatPages
+from loop_desktop.ui.shell import Shell
 
 _WORDS = {
     Alert.WAITING: translatable("{agent} is waiting for your approval"),
@@ -25,17 +25,21 @@ _WORDS = {
 
 
 class Notifier(QObject):
-    def __init__(self, context: Context, window: QWidget, switcher: ChatPages) -> None:
-        super().__init__(window)
-        self._context, self._window, self._switcher = context, window, switcher
+    def __init__(self, shell: Shell) -> None:
+        super().__init__(shell)
+        self._context = shell.context
+        self._window = shell.window
+        self._pages = shell.pages
+        self._chats = shell.services.chats
         self._tray: QSystemTrayIcon | None = None
         self._latest: Chat | None = None
         self.badge = 0
-        switcher.chats.alerted.connect(self._alert)
-        switcher.chats.changed.connect(self._count)
+        shell.follow(self._chats.alerted, self._alert)
+        shell.follow(self._chats.changed, self._count)
+        self._count()
 
     def _count(self) -> None:
-        count, application = sum(c.unread or c.waiting for c in self._switcher.chats.chats), QApplication.instance()
+        count, application = sum(c.unread or c.waiting for c in self._chats.chats), QApplication.instance()
         if count != self.badge and isinstance(application, QApplication):
             self.badge = count
             application.setBadgeNumber(count)
@@ -59,19 +63,12 @@ class Notifier(QObject):
             self._tray.show()
             self._tray.showMessage(heading, body, self._window.windowIcon())
         elif program := find_program("notify-send"):
-            tasks.start(_run([program, "--app-name=Loop Desktop", "--", heading, body]), self._switcher.failed.emit)
+            tasks.start(_run([program, "--app-name=Loop Desktop", "--", heading, body]), self._pages.show_problem)
 
     def _visit(self) -> None:
-        if self._latest in self._switcher.chats.chats:
-            self._switcher.show(self._latest)
+        if self._latest in self._chats.chats:
+            self._pages.show_chat(self._latest)
         bring_forward(self._window)
-
-
-def bring_forward(window: QWidget) -> None:
-    if window.isMinimized():
-        window.showNormal()
-    window.raise_()
-    window.activateWindow()
 
 
 async def _run(command: list[str]) -> None:

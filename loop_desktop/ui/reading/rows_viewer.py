@@ -1,7 +1,7 @@
 """A panel, a file or a sub-agent's conversation at full size. It is a timeline of its own, so the same keys work."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtGui import QShortcut
 from PySide6.QtWidgets import QDialog, QFrame, QHBoxLayout, QVBoxLayout, QWidget
 
 from loop_desktop.conversation.events import Put
@@ -10,7 +10,6 @@ from loop_desktop.conversation.reducer import Conversation
 from loop_desktop.host.language import tr
 from loop_desktop.timeline.details import ListingRow
 from loop_desktop.timeline.text import Position
-from loop_desktop.ui.base.commands import COMMANDS
 from loop_desktop.ui.base.context import Context
 from loop_desktop.ui.media.row_media import Files
 from loop_desktop.ui.reading.tools import ReadingTools
@@ -35,9 +34,9 @@ class RowsViewer(QDialog):
         self.setWindowTitle(title)
         self.resize(min(1000, parent.window().width() - 32), parent.window().height() - 64)
         self.view = TimelineView(context, conversation, files=files)
-        self.view.handlers = {**self.view.handlers, "deselect": self.reject}
+        self.view.commands.register("deselect", self.reject)
         self.reading = ReadingTools(self.view)
-        QShortcut(QKeySequence(COMMANDS["find"].keys[0]), self, self.view.handlers["find"])
+        QShortcut(context.keymap.keys("find")[0], self, lambda: self.view.commands.run("find"))
         self.view.port.start_at_top()
         heading = LineLabel("title")
         heading.setText(title)

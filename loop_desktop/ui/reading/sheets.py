@@ -1,12 +1,16 @@
 """The command palette and the sheet of keys, both from the command table."""
 
+from functools import partial
+
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QDialog, QFrame, QGridLayout, QHBoxLayout, QScrollArea, QVBoxLayout, QWidget
 
 from loop_desktop.host.language import tr
-from loop_desktop.ui.base import commands
-from loop_desktop.ui.base.theme import Theme
+from loop_desktop.ui.base.command_table import TABLE
+from loop_desktop.ui.base.commands import Commands
+from loop_desktop.ui.base.context import Context
+from loop_desktop.ui.base.keymap import Keymap
 from loop_desktop.ui.reading.chooser import Chooser, Item
 from loop_desktop.ui.widgets import plain_text
 
@@ -14,14 +18,17 @@ _UNLISTED = "palette", "start_find", "menu"
 _KEYS_SHOWN = 2
 
 
-def open_palette(over: QWidget, theme: Theme, handlers: commands.Handlers) -> None:
-    offered = [command for command in commands.TABLE if command.name in handlers and command.name not in _UNLISTED]
-    items = [Item(tr(command.title), commands.key_label(command.name), handlers[command.name]) for command in offered]
-    Chooser(over, theme, tr("Type a command"), items)
+def open_palette(over: QWidget, context: Context, commands: Commands) -> None:
+    items = [
+        Item(tr(command.title), context.keymap.label(command.name), partial(commands.run, command.name))
+        for command in TABLE
+        if command.name not in _UNLISTED and commands.is_enabled(command.name)
+    ]
+    Chooser(over, context.theme, tr("Type a command"), items)
 
 
 class KeySheet(QDialog):
-    def __init__(self, parent: QWidget) -> None:
+    def __init__(self, keymap: Keymap, parent: QWidget) -> None:
         super().__init__(parent)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setWindowTitle(tr("Keyboard shortcuts"))
@@ -32,8 +39,8 @@ class KeySheet(QDialog):
         sections = (QHBoxLayout if self.width() >= 760 else QVBoxLayout)(content)
         sections.setContentsMargins(24, 20, 24, 24)
         sections.setSpacing(40)
-        sections.addLayout(_section(tr("While reading"), reading=True), 1)
-        sections.addLayout(_section(tr("Anywhere"), reading=False), 1)
+        sections.addLayout(_section(keymap, tr("While reading"), reading=True), 1)
+        sections.addLayout(_section(keymap, tr("Anywhere"), reading=False), 1)
         area = QScrollArea(widgetResizable=True)
         area.setFrameShape(QFrame.Shape.NoFrame)
         area.setAccessibleName(self.windowTitle())
@@ -43,17 +50,17 @@ class KeySheet(QDialog):
         column.addWidget(area)
 
 
-def _section(title: str, *, reading: bool) -> QGridLayout:
+def _section(keymap: Keymap, title: str, *, reading: bool) -> QGridLayout:
     grid = QGridLayout()
     grid.setVerticalSpacing(4)
     grid.setColumnStretch(0, 1)
     grid.addWidget(plain_text.label(title, "title"), 0, 0)
-    listed = [command for command in commands.TABLE if command.keys and command.reading == reading]
+    listed = [command for command in TABLE if keymap.keys(command.name) and command.reading == reading]
     for row, command in enumerate(listed, 1):
         keys = QHBoxLayout()
         keys.setSpacing(4)
         keys.addStretch(1)
-        shown = (QKeySequence(key) for key in command.keys[:_KEYS_SHOWN] if "Backtab" not in key)
+        shown = (key for key in keymap.keys(command.name)[:_KEYS_SHOWN] if "Backtab" not in key.toString())
         # Return and Enter have one name in Chinese.
         for name in dict.fromkeys(key.toString(QKeySequence.SequenceFormat.NativeText) for key in shown):
             cap = plain_text.label(name, "key")

@@ -25,20 +25,17 @@ class ReadingTools(QObject):
         self._fetch_all = fetch_all
         self._recount = QTimer(self, singleShot=True, interval=RECOUNT_MS)
         self._fetching: asyncio.Task[None] | None = None
-        first, select_all = view.handlers["first"], view.handlers["select_all"]
-        self._view.handlers = {
-            **view.handlers,
-            "find": self._open_find,
-            "start_find": self._open_find,
-            "next_match": lambda: self.find_bar.step(1),
-            "previous_match": lambda: self.find_bar.step(-1),
-            "outline": lambda: self._with_all_history(self.rail.open_list),
-            "first": lambda: self._with_all_history(first),
-            "select_all": lambda: self._with_all_history(select_all),
-            "export": lambda: self._with_all_history(self._export),
-            "keys": self._show_keys,
-            "deselect": self._escape(view.handlers["deselect"]),
-        }
+        commands = view.commands
+        commands.register("find", self._open_find)
+        commands.register("start_find", self._open_find)
+        commands.register("next_match", lambda: self.find_bar.step(1))
+        commands.register("previous_match", lambda: self.find_bar.step(-1))
+        commands.register("outline", lambda: self._with_all_history(self.rail.open_list))
+        commands.register("export", lambda: self._with_all_history(self._export))
+        commands.register("keys", self._show_keys)
+        commands.wrap("first", self._with_all_history)
+        commands.wrap("select_all", self._with_all_history)
+        commands.wrap("deselect", self._escape)
         view.painted.connect(self._add_rail)
 
     @cached_property
@@ -74,8 +71,11 @@ class ReadingTools(QObject):
         self.find_bar.open()
         self._with_all_history(self._plan_recount)
 
-    def _escape(self, deselect: Callable[[], object]) -> Callable[[], object]:
-        return lambda: self.find_bar.dismiss() if self._view.overlay else deselect()
+    def _escape(self, deselect: Callable[[], object]) -> None:
+        if self._view.overlay:
+            self.find_bar.dismiss()
+        else:
+            deselect()
 
     def _with_all_history(self, action: Callable[[], object]) -> None:
         fetch_all = self._fetch_all
@@ -100,4 +100,4 @@ class ReadingTools(QObject):
     def _show_keys(self) -> None:
         from loop_desktop.ui.reading.sheets import KeySheet
 
-        KeySheet(self._view).open()
+        KeySheet(self._view.context.keymap, self._view).open()

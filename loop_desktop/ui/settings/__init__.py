@@ -1,1 +1,1 @@
-"""The settings dialog. Every change applies at once."""
+"""Feature: the settings dialog. Every change applies at once."""

@@ -1,1 +1,1 @@
-"""The list of every chat, and the search through them."""
+"""Feature: the list of every chat, and the search through them."""

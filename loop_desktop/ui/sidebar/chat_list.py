@@ -7,12 +7,13 @@ from PySide6.QtGui import QColor, QFocusEvent, QFont, QKeyEvent, QMouseEvent, QP
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from loop_desktop.chats.chat import Chat
+from loop_desktop.chats.listing.directory import BROKEN, RUNNING, UNREAD, WAITING, ListedChat
 from loop_desktop.host.language import tr
 from loop_desktop.ui.base.animation_timer import AnimationTimer
 from loop_desktop.ui.base.context import Context
 from loop_desktop.ui.base.icons import draw_icon
 from loop_desktop.ui.base.theme import font
-from loop_desktop.ui.sidebar.model import BROKEN, RUNNING, UNREAD, WAITING, ChatModel, Heading, Index, Item
+from loop_desktop.ui.sidebar.model import ChatModel, Heading, Index
 from loop_desktop.ui.timeline.rows.shapes import spinner
 from loop_desktop.ui.widgets.list_rows import draw_highlight, draw_line
 
@@ -89,7 +90,7 @@ class ChatList(QListView):
         self._turning, self._spinners = self._spinners, []
         self.viewport().update(_region(self._turning))
 
-    def show_rows(self, rows: list[Heading | Item]) -> None:
+    def show_rows(self, rows: list[Heading | ListedChat]) -> None:
         """The current row and the scroll position stay."""
         if list(map(_name, rows)) == list(map(_name, self.chats.rows)):
             self.chats.rows = rows
@@ -105,7 +106,7 @@ class ChatList(QListView):
     def point_at(self, chat: Chat | None) -> None:
         self.on_show = chat
         for number, row in enumerate(self.chats.rows):
-            if chat and isinstance(row, Item) and row.chat is chat:
+            if chat and isinstance(row, ListedChat) and row.chat is chat:
                 self.setCurrentIndex(self.chats.index(number))
         self.viewport().update()
 
@@ -133,8 +134,8 @@ class ChatList(QListView):
             super().keyPressEvent(event)
 
 
-def _name(row: Heading | Item) -> object:
-    return (id(row.source), row.entry.id) if isinstance(row, Item) else row
+def _name(row: Heading | ListedChat) -> object:
+    return (id(row.source), row.entry.id) if isinstance(row, ListedChat) else row
 
 
 class _Delegate(QStyledItemDelegate):

@@ -6,42 +6,12 @@ from typing import NamedTuple
 
 from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QStringListModel, Qt
 
-from loop_desktop.chats.chat import Chat
-from loop_desktop.chats.listing.sources import ChatSource
+from loop_desktop.chats.listing.directory import ListedChat
 from loop_desktop.host.folders import folder_name
-from loop_desktop.host.language import tr, translatable
-from loop_desktop.library.entries import Entry
-from loop_desktop.library.writers import is_active
+from loop_desktop.host.language import tr
 from loop_desktop.ui.widgets import plain_text
 
 Index = QModelIndex | QPersistentModelIndex
-WAITING, RUNNING, UNREAD, BROKEN = (
-    translatable("waiting"),
-    translatable("running"),
-    translatable("unread"),
-    translatable("cannot be opened"),
-)
-
-
-class Item(NamedTuple):
-    source: ChatSource
-    entry: Entry
-    chat: Chat | None
-
-    @property
-    def title(self) -> str:
-        return self.entry.title or tr("Untitled chat")
-
-    @property
-    def state(self) -> str:
-        chat, entry = self.chat, self.entry
-        if chat.waiting if chat else entry.waiting:
-            return WAITING
-        if (chat and chat.conversation.running) or (
-            entry.unfinished and not entry.ours and (not entry.file or is_active(entry))
-        ):
-            return RUNNING
-        return BROKEN if entry.problem else UNREAD if entry.unread else ""
 
 
 class Heading(NamedTuple):
@@ -49,11 +19,11 @@ class Heading(NamedTuple):
     project: str = ""
 
 
-def arrange(items: Iterable[Item], words: str, *, archived: bool) -> list[Heading | Item]:
+def arrange(items: Iterable[ListedChat], words: str, *, archived: bool) -> list[Heading | ListedChat]:
     """An archived chat that wants the user is listed all the same."""
     wanted = words.casefold().split()
-    pinned: list[Item] = []
-    projects: dict[str, list[Item]] = {}
+    pinned: list[ListedChat] = []
+    projects: dict[str, list[ListedChat]] = {}
     for item in sorted(items, key=lambda item: -item.entry.updated):
         entry = item.entry
         if entry.archived != archived and not (item.chat and item.chat.waiting):
@@ -61,7 +31,7 @@ def arrange(items: Iterable[Item], words: str, *, archived: bool) -> list[Headin
         text = f"{entry.title}\n{entry.agent}\n{folder_name(entry.project)}".casefold() if wanted else ""
         if all(word in text for word in wanted):
             (pinned if entry.pinned else projects.setdefault(entry.project, [])).append(item)
-    rows: list[Heading | Item] = [Heading(tr("Pinned")), *pinned] if pinned else []
+    rows: list[Heading | ListedChat] = [Heading(tr("Pinned")), *pinned] if pinned else []
     names = Counter(map(folder_name, projects))
     for project, own in projects.items():
         name = folder_name(project)
@@ -76,13 +46,13 @@ class ChatModel(QStringListModel):
 
     def __init__(self) -> None:
         super().__init__()
-        self.rows: list[Heading | Item] = []
+        self.rows: list[Heading | ListedChat] = []
 
-    def item(self, index: Index) -> Item | None:
+    def item(self, index: Index) -> ListedChat | None:
         row = self.rows[index.row()] if 0 <= index.row() < len(self.rows) else None
-        return row if isinstance(row, Item) else None
+        return row if isinstance(row, ListedChat) else None
 
-    def replace(self, rows: list[Heading | Item]) -> None:
+    def replace(self, rows: list[Heading | ListedChat]) -> None:
         self.rows = rows
         self.setStringList([""] * len(rows))
 
@@ -93,10 +63,10 @@ class ChatModel(QStringListModel):
         row = self.rows[index.row()]
         if role == Qt.ItemDataRole.DisplayRole:
             return row.title
-        if role == Qt.ItemDataRole.AccessibleTextRole and isinstance(row, Item):
+        if role == Qt.ItemDataRole.AccessibleTextRole and isinstance(row, ListedChat):
             state = row.state and tr(row.state)
             return ", ".join(filter(None, (row.title, row.entry.agent, folder_name(row.entry.project), state)))
         if role == Qt.ItemDataRole.ToolTipRole:
-            lines = (row.title, row.entry.project, row.entry.problem) if isinstance(row, Item) else (row.project,)
+            lines = (row.title, row.entry.project, row.entry.problem) if isinstance(row, ListedChat) else (row.project,)
             return plain_text.tooltip("\n".join(filter(None, lines)))
         return None

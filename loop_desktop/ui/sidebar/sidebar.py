@@ -6,12 +6,12 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QProgressBar, QVBoxLayout, QWidget
 
+from loop_desktop.chats.listing.directory import ListedChat
 from loop_desktop.host.language import tr
 from loop_desktop.library.entries import Progress
-from loop_desktop.ui.base import commands
 from loop_desktop.ui.base.context import Context
 from loop_desktop.ui.sidebar.chat_list import ChatList
-from loop_desktop.ui.sidebar.model import Item, arrange
+from loop_desktop.ui.sidebar.model import arrange
 from loop_desktop.ui.widgets import plain_text
 from loop_desktop.ui.widgets.buttons import FlatButton, IconButton
 
@@ -24,7 +24,7 @@ class Sidebar(QWidget):
         """`run` carries out a command by its name."""
         super().__init__()
         self._context, self._run = context, run
-        self._items: list[Item] = []
+        self._items: list[ListedChat] = []
         self.setAccessibleName(tr("Sidebar"))
         top = QVBoxLayout()
         top.setContentsMargins(0, 0, 12, 0)
@@ -40,7 +40,7 @@ class Sidebar(QWidget):
         self.list = ChatList(context)
         self.status, self.bar = plain_text.label(name="note"), QProgressBar(textVisible=False)
         self.bar.setAccessibleName(tr("Indexing"))
-        self.filtering = IconButton(context, "list-filter", commands.hint("filter_chats"))
+        self.filtering = IconButton(context, "list-filter", context.keymap.hint("filter_chats"))
         self.archived = IconButton(context, "archive", tr("Show archived chats"))
         settings = FlatButton(context, tr("Settings"), icon_name="settings", muted=True)
         settings.clicked.connect(lambda: run("settings"))
@@ -69,7 +69,7 @@ class Sidebar(QWidget):
         self.filtering.toggled.connect(self._show_filter)
         self.setFocusProxy(self.list)
 
-    def show_items(self, items: list[Item]) -> None:
+    def show_items(self, items: list[ListedChat]) -> None:
         self._items = items
         self._arrange()
 
@@ -99,7 +99,7 @@ class Sidebar(QWidget):
             event.ignore()
 
     def _button(self, command: str, icon_name: str, title: str) -> FlatButton:
-        button = FlatButton(self._context, title, icon_name=icon_name, hint=commands.key_label(command))
+        button = FlatButton(self._context, title, icon_name=icon_name, hint=self._context.keymap.label(command))
         button.clicked.connect(lambda: self._run(command))
         return button
 

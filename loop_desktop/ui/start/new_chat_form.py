@@ -5,7 +5,6 @@ import os
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
 from PySide6.QtCore import Qt
@@ -20,16 +19,11 @@ from loop_desktop.host.language import tr
 from loop_desktop.host.model_profiles import PROVIDERS, Profile, load_profiles
 from loop_desktop.host.model_servers import providers_with_keys, running_ollama
 from loop_desktop.ui.base import tasks
-from loop_desktop.ui.base.context import Context
-from loop_desktop.ui.chat.pages import ChatPages
 from loop_desktop.ui.settings.model_form import ModelForm
-from loop_desktop.ui.start.servers import Servers
+from loop_desktop.ui.shell import Shell
 from loop_desktop.ui.widgets import plain_text
 from loop_desktop.ui.widgets.buttons import FlatButton, IconButton
 from loop_desktop.ui.widgets.file_dialog import FileDialog
-
-if TYPE_CHECKING:
-    from loop_desktop.chats.loop.connection import ServerConnection
 
 
 def ollama_address() -> str:
@@ -41,10 +35,14 @@ def ollama_address() -> str:
 
 
 class NewChatForm(QWidget):
-    def __init__(self, context: Context, switcher: ChatPages, servers: Servers) -> None:
+    def __init__(self, shell: Shell) -> None:
         super().__init__()
-        self._context, self._switcher, self._servers = context, switcher, servers
-        servers.changed.connect(self._offer)
+        context = shell.context
+        self._context = context
+        self._pages = shell.pages
+        self._servers = shell.services.servers
+        shell.follow(self._servers.changed, self._offer)
+        shell.closing.connect(self.stop)
         self._looking: asyncio.Task[None] | None = None
         self._ollama: list[Profile] = []
         self.offers: list[FlatButton] = []
@@ -76,11 +74,11 @@ class NewChatForm(QWidget):
         self.setFocusProxy(self.project)
 
     def refresh(self) -> None:
-        if self._switcher.project or not self.project.text():
-            self.project.setText(self._switcher.project or _usual_project())
+        if self._pages.project or not self.project.text():
+            self.project.setText(self._pages.project or _usual_project())
         self._offer()
         self.stop()
-        self._looking = tasks.start(self._look_for_ollama(), self._switcher.failed.emit)
+        self._looking = tasks.start(self._look_for_ollama(), self._pages.show_problem)
 
     def stop(self) -> None:
         if self._looking:
@@ -102,7 +100,7 @@ class NewChatForm(QWidget):
             profiles = load_profiles()
         except UserError as error:
             profiles = []
-            self._switcher.failed.emit(str(error))
+            self._pages.show_problem(str(error))
         agents = known_agents()
         for profile in profiles:
             self._add("sparkles", profile.model, urlsplit(profile.url).netloc, partial(self._use, profile))
@@ -110,8 +108,8 @@ class NewChatForm(QWidget):
             self._add("bot", agent.label, tr("Installed"), partial(self._begin_with, agent.choice))
         for command in self._context.settings.current.agent_commands:
             self._add("bot", command, tr("Your command"), partial(self._begin, partial(choice_named, command)))
-        for connection in self._servers.connections:
-            self._add("server", "Loop", urlsplit(connection.url).netloc, partial(self._begin_on, connection))
+        for url in self._servers.urls:
+            self._add("server", "Loop", urlsplit(url).netloc, partial(self._begin_on, url))
         if self._ollama:
             self._add("cpu", "Ollama", tr("Running"), partial(self._ask, self._ollama[0], listed=True))
         for name in providers_with_keys():
@@ -159,13 +157,17 @@ class NewChatForm(QWidget):
                 self.project.setFocus()
                 raise UserError(tr("Choose a project folder first."))
             agent, path = make(), os.path.abspath(os.path.expanduser(folder))  # noqa: PTH100, PTH111 (~nobody raises)
-            await self._switcher.carry_out(LaunchRequest(path=path, agent=agent))
+            await self._pages.carry_out(LaunchRequest(path=path, agent=agent))
 
-        self._switcher.start_opening(begin())
+        self._pages.start_opening(begin())
 
-    def _begin_on(self, server: "ServerConnection") -> None:
+    def _begin_on(self, url: str) -> None:
         """A Loop server also takes a chat without a project, for which the folder is left empty."""
-        self._switcher.start_opening(self._servers.begin(server, self.project.text().strip()))
+
+        async def begin() -> None:
+            self._pages.show_chat(await self._servers.begin(url, self.project.text().strip()))
+
+        self._pages.start_opening(begin())
 
     def _choose_folder(self) -> None:
         dialog = FileDialog(self, tr("Choose a project folder"), self.project.text() or str(Path.home()))

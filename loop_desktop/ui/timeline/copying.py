@@ -10,7 +10,7 @@ from loop_desktop.host.language import tr
 from loop_desktop.timeline.rows import Key
 from loop_desktop.timeline.text import Position, text_between
 from loop_desktop.ui.base.announce import announce
-from loop_desktop.ui.base.commands import Handlers
+from loop_desktop.ui.base.commands import Commands
 from loop_desktop.ui.base.slices import Slices
 from loop_desktop.ui.timeline.canvas import Canvas
 from loop_desktop.ui.timeline.navigation import Navigation
@@ -28,14 +28,12 @@ class Copying(QObject):
         self._slices = Slices(self, SLICE_SECONDS)
         self._feedback: dict[Key, QTimer] = {}
 
-    def handlers(self) -> Handlers:
-        return {
-            "copy": self._copy_selection,
-            "copy_markdown": self._copy_markdown,
-            "copy_row": self._copy_row,
-            "copy_message": self._copy_message,
-            "select_all": self._select_all,
-        }
+    def register(self, commands: Commands) -> None:
+        commands.register("copy", self._copy_selection)
+        commands.register("copy_markdown", self._copy_markdown)
+        commands.register("copy_row", self._copy_row)
+        commands.register("copy_message", self._copy_message)
+        commands.register("select_all", self._select_all)
 
     def selected_ends(self) -> tuple[Position | None, Position | None] | None:
         """Return the selection's ends in reading order; both are None for the whole chat."""

@@ -6,7 +6,7 @@ from loop_desktop.conversation.messages import Role
 from loop_desktop.timeline.rows import BatchRow, Disclosure, Key, PanelsRow, Pending, Row, ToolRow
 from loop_desktop.timeline.status_rows import STATUS
 from loop_desktop.timeline.viewport import TOP
-from loop_desktop.ui.base.commands import Handlers
+from loop_desktop.ui.base.commands import Commands
 from loop_desktop.ui.timeline.attention import Spot
 from loop_desktop.ui.timeline.canvas import Canvas
 from loop_desktop.ui.timeline.rows.layout import Host, Layout, Target
@@ -24,20 +24,18 @@ class Navigation:
         self._read_text = read_text
         self._timeline, self._attention = canvas.timeline, canvas.attention
 
-    def handlers(self) -> Handlers:
-        return {
-            "next_row": lambda: self._step(1),
-            "previous_row": lambda: self._step(-1),
-            "next_prompt": lambda: self._step_prompt(1),
-            "previous_prompt": lambda: self._step_prompt(-1),
-            "page_down": lambda: self._page(1),
-            "page_up": lambda: self._page(-1),
-            "first": self._first,
-            "latest": self.latest,
-            "activate": self._activate,
-            "expand": lambda: self._open(True),
-            "collapse": lambda: self._open(False),
-        }
+    def register(self, commands: Commands) -> None:
+        commands.register("next_row", lambda: self._step(1))
+        commands.register("previous_row", lambda: self._step(-1))
+        commands.register("next_prompt", lambda: self._step_prompt(1))
+        commands.register("previous_prompt", lambda: self._step_prompt(-1))
+        commands.register("page_down", lambda: self._page(1))
+        commands.register("page_up", lambda: self._page(-1))
+        commands.register("first", self._first)
+        commands.register("latest", self.latest)
+        commands.register("activate", self._activate)
+        commands.register("expand", lambda: self._open(True))
+        commands.register("collapse", lambda: self._open(False))
 
     def focused_layout(self) -> Layout[Row] | None:
         index = self._timeline.rows.index_of(self._attention.focused)

@@ -16,7 +16,7 @@ from loop_desktop.timeline.calls import RowRequest
 from loop_desktop.timeline.message_rows import Display
 from loop_desktop.timeline.rows import Key
 from loop_desktop.timeline.timeline import Timeline
-from loop_desktop.ui.base import commands
+from loop_desktop.ui.base.commands import Commands
 from loop_desktop.ui.base.context import Context
 from loop_desktop.ui.media.row_media import Files
 from loop_desktop.ui.timeline.accessibility import Handles
@@ -31,7 +31,7 @@ from loop_desktop.ui.timeline.rows.shapes import copy_outcome
 from loop_desktop.ui.timeline.scrolling import Scrolling
 from loop_desktop.ui.timeline.view_surface import ViewSurface
 from loop_desktop.ui.widgets import plain_text
-from loop_desktop.ui.widgets.menus import Menu
+from loop_desktop.ui.widgets.menus import Menu, command_action
 
 if TYPE_CHECKING:
     from loop_desktop.ui.timeline.media_opener import MediaOpener
@@ -78,13 +78,12 @@ class TimelineView(Canvas):
         self.address.hide()
         self.pointer.pointed.connect(self._show_address)
         self.refreshed.connect(self._mirror_focus)
-        self.handlers: commands.Handlers = {
-            **self.navigation.handlers(),
-            **self.copying.handlers(),
-            "thinking": lambda: context.change(show_thinking=not context.settings.current.show_thinking),
-            "follow": self._toggle_following,
-            "deselect": self._deselect,
-        }
+        self.commands = Commands()
+        self.navigation.register(self.commands)
+        self.copying.register(self.commands)
+        self.commands.register("thinking", self._toggle_thinking, checked=lambda: self.timeline.display.thinking)
+        self.commands.register("follow", self._toggle_following, checked=lambda: self.port.following)
+        self.commands.register("deselect", self._deselect)
         self._opens_at_prompt = conversation.running
 
     @cached_property
@@ -151,7 +150,7 @@ class TimelineView(Canvas):
 
     def event(self, event: QEvent, /) -> bool:
         if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress:
-            step = {"next_target": 1, "previous_target": -1}.get(commands.reading_command(event) or "")
+            step = {"next_target": 1, "previous_target": -1}.get(self.context.keymap.reading_command(event) or "")
             if step and self.navigation.step_target(step):
                 if (spot := self.attention.focused_spot) and spot[0] in self.drawn:
                     self.drawn[spot[0]].layout.reveal_target(spot[1])
@@ -162,11 +161,13 @@ class TimelineView(Canvas):
         return super().event(event)
 
     def keyPressEvent(self, event: QKeyEvent, /) -> None:
-        handler = self.handlers.get(commands.reading_command(event) or "")
-        event.setAccepted(handler is not None)
-        if handler:
+        name = self.context.keymap.reading_command(event)
+        if name and self.commands.is_enabled(name):
+            event.accept()
             self._show_address("")
-            handler()
+            self.commands.run(name)
+        else:
+            event.ignore()
 
     def viewportEvent(self, event: QEvent, /) -> bool:
         kind = event.type()
@@ -235,7 +236,7 @@ class TimelineView(Canvas):
         selected = bool(self.copying.selected_ends())
         offered = {"copy": selected, "copy_markdown": selected, "copy_row": focused, "copy_message": focused}
         for name in (*offered, "select_all"):
-            action = commands.action(name, self.handlers[name], menu)
+            action = command_action(self.context.keymap, name, self.commands.run, menu)
             action.setEnabled(offered.get(name, True))
             menu.addAction(action)
         self.menu_opening.emit(menu, attention.focused)
@@ -245,6 +246,9 @@ class TimelineView(Canvas):
         self.scrolling.stop()
         with self.changing() as port:
             port.to_end()
+
+    def _toggle_thinking(self) -> None:
+        self.context.change(show_thinking=not self.context.settings.current.show_thinking)
 
     def _toggle_following(self) -> None:
         self.port.following = not self.port.following

@@ -8,7 +8,11 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMainWindow, QMenu, QWidget
 
 from loop_desktop.host.language import tr
-from loop_desktop.ui.base import commands
+from loop_desktop.ui.base.command_table import CHAT, COMMANDS, TABLE
+from loop_desktop.ui.base.commands import Commands
+from loop_desktop.ui.base.keymap import Keymap
+
+_MENU_ROLES = {"settings": QAction.MenuRole.PreferencesRole, "quit": QAction.MenuRole.QuitRole}
 
 
 class Menu(QMenu):
@@ -21,24 +25,35 @@ class Menu(QMenu):
         self.setAttribute(Qt.WidgetAttribute.WA_TranslucentBackground, sys.platform != "linux")
 
 
+def command_action(keymap: Keymap, name: str, run: Callable[[str], None], parent: QWidget) -> QAction:
+    """Return a menu entry. A reading key is only shown there: the timeline handles it while it has focus."""
+    command = COMMANDS[name]
+    action = QAction(tr(command.title), parent)
+    if command.reading:
+        action.setText(f"{action.text()}\t{keymap.label(name)}")
+    else:
+        action.setShortcuts(keymap.keys(name))
+    # macOS moves entries to the application menu, and would otherwise guess which by their English titles.
+    action.setMenuRole(_MENU_ROLES.get(name, QAction.MenuRole.NoRole))
+    # A key that is held down must not answer one approval after another.
+    action.setAutoRepeat(command.menu != CHAT)
+    action.triggered.connect(lambda: run(name))
+    return action
+
+
 class MainMenu(Menu):
     """Holds every command that names a menu, and gives the window its shortcuts. On macOS it fills the menu bar too."""
 
-    def __init__(
-        self,
-        window: QMainWindow,
-        handlers: Callable[[], commands.Handlers],
-        checked: Callable[[], dict[str, bool]],
-    ) -> None:
+    def __init__(self, window: QMainWindow, keymap: Keymap, commands: Commands, run: Callable[[str], None]) -> None:
         super().__init__(window)
-        self._handlers = handlers
-        self._checked = checked
+        self._commands = commands
         self.entries: dict[str, QAction] = {}
         groups: dict[str, QMenu] = {}
-        for command in commands.TABLE:
+        for command in TABLE:
             if command.reading and not command.menu:
                 continue
-            entry = self.entries[command.name] = commands.action(command.name, self._runner(command.name), window)
+            entry = command_action(keymap, command.name, run, window)
+            self.entries[command.name] = entry
             window.addAction(entry)
             if command.menu:
                 if command.menu not in groups:
@@ -55,15 +70,12 @@ class MainMenu(Menu):
             window.menuBar().addMenu(menu)
         return menu
 
-    def _runner(self, name: str) -> Callable[[], object]:
-        return lambda: (handler := self._handlers().get(name)) and handler()
-
     def _refresh(self) -> None:
-        handlers, checked = self._handlers(), self._checked()
         for name, entry in self.entries.items():
-            entry.setEnabled(name in handlers)
-            entry.setCheckable(name in checked)
-            entry.setChecked(checked.get(name, False))
+            checked = self._commands.is_checked(name)
+            entry.setEnabled(self._commands.is_enabled(name))
+            entry.setCheckable(checked is not None)
+            entry.setChecked(bool(checked))
 
     def _enable_all(self) -> None:
         """A disabled entry's shortcut would stay dead after its command became available."""

@@ -1,10 +1,12 @@
 """Applies the theme to the whole application, and holds the commands that change it."""
 
+from functools import partial
+
 from PySide6.QtCore import QObject, Qt
 from PySide6.QtWidgets import QApplication
 
 from loop_desktop.host.settings import LARGEST_TEXT, SMALLEST_TEXT, USUAL_TEXT
-from loop_desktop.ui.base.commands import Handlers
+from loop_desktop.ui.base.commands import Commands
 from loop_desktop.ui.base.context import Context
 from loop_desktop.ui.base.theme import Theme, font
 
@@ -20,22 +22,16 @@ class Appearance(QObject):
         context.changed.connect(self._apply)
         self._apply()
 
-    def handlers(self) -> Handlers:
-        change = self._context.change
-        return {
-            "system_theme": lambda: change(appearance="system"),
-            "light_theme": lambda: change(appearance="light"),
-            "dark_theme": lambda: change(appearance="dark"),
-            "larger_text": lambda: self._resize_text(1),
-            "smaller_text": lambda: self._resize_text(-1),
-            "usual_text": lambda: change(text_size=USUAL_TEXT),
-        }
+    def register(self, commands: Commands) -> None:
+        for scheme in _SCHEMES:
+            choose = partial(self._context.change, appearance=scheme)
+            commands.register(f"{scheme}_theme", choose, checked=partial(self._is_chosen, scheme))
+        commands.register("larger_text", lambda: self._resize_text(1))
+        commands.register("smaller_text", lambda: self._resize_text(-1))
+        commands.register("usual_text", lambda: self._context.change(text_size=USUAL_TEXT))
 
-    def checked(self) -> dict[str, bool]:
-        settings = self._context.settings.current
-        return {f"{name}_theme": settings.appearance == name for name in _SCHEMES} | {
-            "thinking": settings.show_thinking
-        }
+    def _is_chosen(self, scheme: str) -> bool:
+        return self._context.settings.current.appearance == scheme
 
     def _resize_text(self, step: int) -> None:
         size = self._context.settings.current.text_size + step

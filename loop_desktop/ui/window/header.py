@@ -3,7 +3,6 @@
 from PySide6.QtWidgets import QFrame, QHBoxLayout
 
 from loop_desktop.host.folders import folder_name
-from loop_desktop.ui.base import commands
 from loop_desktop.ui.base.context import Context
 from loop_desktop.ui.widgets.buttons import IconButton
 from loop_desktop.ui.widgets.plain_text import LineLabel, tooltip
@@ -16,13 +15,13 @@ class Header(QFrame):
         self.setObjectName("header")
         self.setFixedHeight(46)
         self.title, self.project = LineLabel("title"), LineLabel("muted")
-        self.thinking = IconButton(context, "brain", commands.hint("thinking"))
+        self.thinking = IconButton(context, "brain", context.keymap.hint("thinking"))
         self.thinking.setCheckable(True)
         self.thinking.clicked.connect(lambda shown: context.change(show_thinking=shown))
-        self.sidebar = IconButton(context, "panel-left", commands.hint("sidebar"))
-        self.find_button = IconButton(context, "search", commands.hint("find"))
-        self.outline = IconButton(context, "list-tree", commands.hint("outline"))
-        self.more = IconButton(context, "ellipsis", commands.hint("menu"))
+        self.sidebar = IconButton(context, "panel-left", context.keymap.hint("sidebar"))
+        self.find_button = IconButton(context, "search", context.keymap.hint("find"))
+        self.outline = IconButton(context, "list-tree", context.keymap.hint("outline"))
+        self.more = IconButton(context, "ellipsis", context.keymap.hint("menu"))
         row = self._row = QHBoxLayout(self)
         row.setContentsMargins(18, 0, 11, 0)
         row.setSpacing(2)

@@ -29,10 +29,13 @@ class Quitting:
             loses = plural(unsaved, "{n} unsaved chat will be lost.", "{n} unsaved chats will be lost.")
             text = " ".join(words for words, count in ((stops, running), (goes_on, served), (loses, unsaved)) if count)
             question = ConfirmDialog(self._window, tr("Quit Loop Desktop?"), text, tr("Quit"), self._agree)
-            question.finished.connect(lambda: setattr(self, "_asking", False))
+            question.finished.connect(self._answered)
             self._asking = True
             question.open()
         return False
+
+    def _answered(self) -> None:
+        self._asking = False
 
     def _agree(self) -> None:
         self._agreed = True

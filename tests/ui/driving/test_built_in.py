@@ -131,7 +131,7 @@ def test_a_first_run_finds_ollama_and_starts_a_chat_with_skills(user, model, mon
     monkeypatch.setenv("ANTHROPIC_API_KEY", "sk-dummy-12345")
     model.script = lambda _: Reply("Hello.")
     user.keys("Ctrl+N")
-    starter = user.window.starter
+    starter = user.new_chat_form
     starter.project.setText(str(user.project))
     user.until(lambda: {"Ollama", "Anthropic"} <= {offer.label for offer in starter.offers})
     user.click("Ollama")
@@ -180,7 +180,7 @@ def test_a_model_saved_for_a_keyless_server_never_gets_the_environments_key(user
     monkeypatch.setenv("OPENAI_API_KEY", "sk-dummy-12345")
     model.script = lambda _: Reply("Hello.")
     user.keys("Ctrl+N")
-    user.window.starter.project.setText(str(user.project))
+    user.new_chat_form.project.setText(str(user.project))
     user.click("Add a model…")
     form = user.dialog(ModelForm)
     form.url.setText(model.url)

@@ -109,7 +109,7 @@ def test_a_draft_survives_switching_a_failed_send_and_a_restart(user, tmp_path):
     user.until(lambda: first.draft.attachments)
     draft = first.draft
     user.begin("--no-images")
-    user.window.show_chat(first)
+    user.window.pages.show_chat(first)
     assert user.text == "unsent"
     user.window.install_features()
     user.restart()

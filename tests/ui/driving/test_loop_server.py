@@ -24,7 +24,8 @@ def server():
 
 def connect(user, server, rounds=1):
     session = server.add_session(server.add_project(user.project), rounds=rounds)
-    user.finish(user.window.carry_out(LaunchRequest(server=server.url)))
+    user.finish(user.window.pages.carry_out(LaunchRequest(server=server.url)))
+    user.window.install_features()
     user.until(lambda: user.window.page.is_painted and user.composer.editor.hasFocus())
     return session
 
@@ -37,12 +38,12 @@ def test_connecting_opens_the_newest_chat_and_lists_it_once_though_it_is_on_disk
     session = connect(user, server)
     user.turn("say:Hello from Loop")
     user.until(lambda: "Hello from Loop" in user.seen())
-    shelf = user.window.shelf
+    sidebar = user.sidebar_controller
     on_disk = Entry(id="disk", file="meta.json", agent="Loop", session_id=session.id, title="Stale")
-    shelf.sources[0].entries = lambda: [(on_disk, None)]
-    shelf.sources[0].changed.emit()
-    user.until(lambda: not shelf._timer.isActive())
-    assert [(item.entry.session_id, item.chat) for item in shelf.items] == [(session.id, user.chat)]
+    user.services.directory.sources[0].entries = lambda: [(on_disk, None)]
+    user.services.directory.sources[0].changed.emit()
+    user.until(lambda: not sidebar._timer.isActive())
+    assert [(item.entry.session_id, item.chat) for item in sidebar.items] == [(session.id, user.chat)]
     user.window.run("pin_chat")
     user.until(lambda: user.listed()[0] == "Pinned")
 
@@ -50,14 +51,14 @@ def test_connecting_opens_the_newest_chat_and_lists_it_once_though_it_is_on_disk
 def test_a_server_that_is_not_there_says_so(user, server):
     server.go_down()
     with pytest.raises(UserError, match=r"Loop server|stopped answering"):
-        user.finish(user.window.carry_out(LaunchRequest(server=server.url)))
+        user.finish(user.window.pages.carry_out(LaunchRequest(server=server.url)))
 
 
 def test_a_server_from_the_settings_offers_a_new_chat(user, server):
     user.window.context.change(loop_servers=(server.url,))
     user.window.install_features()
-    user.window.starter.project.setText(str(user.project))
-    user.until(user.window.starter.isVisible)
+    user.new_chat_form.project.setText(str(user.project))
+    user.until(user.new_chat_form.isVisible)
     user.click("Loop")
     user.until(lambda: user.window.page and user.composer.editor.hasFocus())
     user.turn("say:Begun")
@@ -173,7 +174,7 @@ def test_a_question_out_of_sight_notifies_and_keeps_a_badge(user, server, tmp_pa
     session.release()
     user.until(lambda: (tmp_path / "notified").exists() and "has a question" in (tmp_path / "notified").read_text())
     user.until(lambda: user.item("Prompt 0").state == "waiting")
-    assert user.window.notifier.badge == 1
+    assert user.notifier.badge == 1
 
 
 def test_a_question_card_gives_way_in_a_short_window(user, server):
@@ -205,7 +206,7 @@ def test_a_search_hit_in_a_servers_files_opens_the_servers_chat_at_the_match(use
     (folder / "chat.jsonl").write_bytes(jsonl(header, *session.messages))
     user.window.context.change(loop_servers=(server.url,))
     user.window.install_features()
-    user.until(lambda: all(source.entries() for source in user.window.shelf.sources))
+    user.until(lambda: all(source.entries() for source in user.services.directory.sources))
     user.keys("Ctrl+K")
     user.dialog(Search)
     user.type("needle")
@@ -218,7 +219,7 @@ def test_a_search_hit_in_a_servers_files_opens_the_servers_chat_at_the_match(use
 def test_a_restart_comes_back_to_the_chat_of_a_server_in_the_settings(user, server, sent):
     user.window.context.change(loop_servers=(server.url + "/",))
     user.window.install_features()
-    user.finish(user.window.servers.begin(user.window.servers.connections[0], str(user.project)))
+    user.window.pages.show_chat(user.finish(user.services.servers.begin(server.url, str(user.project))))
     user.until(user.composer.editor.hasFocus)
     if sent:
         user.turn("say:Kept")

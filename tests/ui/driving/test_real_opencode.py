@@ -85,9 +85,9 @@ def test_a_session_that_opencode_made_on_its_own_is_continued_and_listed_once(re
         assert [text for role, text in model.requests[-1].messages if role == "user"] == ["Alone", "Together"]
         assert user.chat.conversation.info.session_id == session
         user.keys("Ctrl+N")
-        user.finish(user.window.switcher.chats.close_all())
+        user.finish(user.services.chats.close_all())
         run_alone("--session", session, "Elsewhere")
-        user.finish(asyncio.to_thread(user.window.shelf.sources[0].library.update))
+        user.finish(asyncio.to_thread(user.services.directory.sources[0].library.update))
         user.restart()
         user.until(user.listed)
         assert len(user.listed()) == 2

@@ -72,11 +72,11 @@ def test_a_chat_that_waits_out_of_sight_notifies_and_keeps_a_badge(user, tmp_pat
     user.until(lambda: "<b>One" in user.listed() and user.item("<b>One").state == "waiting")
     user.until(lambda: (tmp_path / "notified").exists() and (tmp_path / "notified").read_text())
     assert "waiting for your approval &lt;b&gt;One" in (tmp_path / "notified").read_text()
-    assert user.window.notifier.badge == 1
+    assert user.notifier.badge == 1
     user.keys("Ctrl+Tab")
     user.until(lambda: user.chat is first)
     user.keys("Alt+Y")
-    user.until(lambda: user.window.notifier.badge == 0)
+    user.until(lambda: user.notifier.badge == 0)
 
 
 def test_quitting_during_a_run_asks_first(user):
@@ -106,9 +106,9 @@ def test_a_missing_agent_says_how_to_install_it(user, monkeypatch, tmp_path):
     monkeypatch.delenv("SHELL", raising=False)
     monkeypatch.setattr("loop_desktop.host.programs._SYSTEM", ())
     user.keys("Ctrl+N")
-    user.window.starter.project.setText(str(user.project))
+    user.new_chat_form.project.setText(str(user.project))
     user.click("Gemini CLI")
-    user.until(lambda: "npm install -g @google/gemini-cli" in user.window.welcome.problem.text())
+    user.until(lambda: "npm install -g @google/gemini-cli" in user.window.pages.welcome.problem.text())
 
 
 def unnamed(window):
@@ -124,7 +124,7 @@ def test_a_whole_task_needs_no_mouse_and_is_announced(user, monkeypatch):
     user.type(str(user.project))
     assert unnamed(user.window) == []
     for _ in range(20):
-        if not user.window.starter.command.hasFocus():
+        if not user.new_chat_form.command.hasFocus():
             user.keys("Tab")
     user.type(shlex.join(fake_agent.command()))
     user.keys("Return")
@@ -143,7 +143,7 @@ def test_a_whole_task_needs_no_mouse_and_is_announced(user, monkeypatch):
     user.keys("I")
     assert user.composer.editor.hasFocus()
     user.keys("Ctrl+N")
-    user.until(lambda: user.window.shelf.sources[0].library.search("zebra"))
+    user.until(lambda: user.services.directory.sources[0].library.search("zebra"))
     user.keys("Ctrl+K")
     user.dialog(Search)
     user.type("zebra")
@@ -171,8 +171,8 @@ def test_a_running_chat_opens_again_where_its_reader_left_it(user):
     user.keys("Esc Home")
     user.until(lambda: not user.view.scrolling.is_gliding)
     place = user.view.place()
-    user.window.show_chat(None)
-    user.window.show_chat(first)
+    user.window.pages.show_chat(None)
+    user.window.pages.show_chat(first)
     user.until(lambda: user.window.page.is_painted)
     assert user.view.place() == place is not None
 
@@ -183,7 +183,7 @@ def test_leaving_a_chat_frees_its_text_without_waiting_for_the_collector(user):
     layouts = [weakref.ref(drawn.layout) for drawn in user.view.drawn.values() if not drawn.layout.targets]
     gc.disable()
     try:
-        user.window.show_chat(None)
+        user.window.pages.show_chat(None)
         assert len(layouts) > 2
         assert [layout() for layout in layouts] == [None] * len(layouts)
     finally:
@@ -213,7 +213,7 @@ def test_a_new_chat_after_the_sample_keeps_the_users_project(user):
     user.window.run("demo")
     user.until(lambda: user.chat.title == "Sample conversation")
     user.keys("Ctrl+N")
-    assert user.window.starter.project.text() == str(user.project)
+    assert user.new_chat_form.project.text() == str(user.project)
 
 
 def test_opened_rows_are_still_open_after_a_visit_to_another_chat(user):
@@ -222,5 +222,5 @@ def test_opened_rows_are_still_open_after_a_visit_to_another_chat(user):
     user.keys("Esc Home Down Return")
     assert "Ran make all" in (before := user.seen())
     user.begin()
-    user.window.show_chat(first)
+    user.window.pages.show_chat(first)
     assert user.seen() == before

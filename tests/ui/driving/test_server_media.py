@@ -28,7 +28,7 @@ def url(user, monkeypatch):
 
 
 def play(user, qtbot, url, name):
-    user.finish(user.window.carry_out(LaunchRequest(server=url)))
+    user.finish(user.window.pages.carry_out(LaunchRequest(server=url)))
     user.until(user.composer.editor.hasFocus)
     user.turn(f"say:[It]({name})")
     user.until(

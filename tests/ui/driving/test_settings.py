@@ -42,7 +42,7 @@ def test_settings_apply_at_once_and_are_kept(user):
     kept = SettingsStore().current
     assert (kept.appearance, kept.notifications, kept.agent_commands) == ("dark", False, ("my-agent --acp",))
     user.keys("Esc")
-    assert "my-agent --acp" in [button.accessibleName() for button in user.window.starter.offers]
+    assert "my-agent --acp" in [button.accessibleName() for button in user.new_chat_form.offers]
 
 
 def test_tab_reaches_every_setting_and_enter_presses_a_button(user):

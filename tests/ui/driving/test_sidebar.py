@@ -60,7 +60,7 @@ def test_saved_chats_are_listed_filtered_pinned_renamed_and_archived(user, save)
     user.keys("Esc")
     choose(user, "Also")
     assert user.window.windowTitle() == "Also — Loop Desktop"
-    assert "delete_chat" not in user.window.handlers()
+    assert not user.window.shell.commands.is_enabled("delete_chat")
     user.window.run("pin_chat")
     user.until(lambda: user.listed() == ["Pinned", "Also", "web", "Beta"])
     user.window.run("archive_chat")
@@ -125,7 +125,7 @@ def test_a_saved_chat_says_what_keeps_it_from_continuing(user, save, tmp_path, m
     monkeypatch.setattr("loop_desktop.host.programs._SYSTEM", ())
 
     def warned(path, words):
-        user.finish(user.window.open(path))
+        user.finish(user.window.pages.open(path))
         user.until(lambda: user.dock and words in user.dock.warning.text())
 
     warned(save("Gone", "moved"), "is missing")
@@ -141,7 +141,7 @@ def test_a_saved_chat_says_what_keeps_it_from_continuing(user, save, tmp_path, m
     warned(old, "")
     assert user.text == "Go on"
     (notes := tmp_path / "notes.md").write_text("# Notes")
-    user.finish(user.window.open(notes))
+    user.finish(user.window.pages.open(notes))
     user.until(lambda: user.window.page.is_painted)
     QTest.qWait(20)
     assert user.dock is None
@@ -150,7 +150,7 @@ def test_a_saved_chat_says_what_keeps_it_from_continuing(user, save, tmp_path, m
 def test_a_second_launch_opens_its_argument_in_the_running_window(user, save):
     instance = SingleInstance()
     assert not instance.hand_over(LaunchRequest())
-    instance.listen(user.window.switcher.carry_out)
+    instance.listen(user.window.pages.carry_out)
 
     def launch(*arguments):
         command = [sys.executable, "-m", "loop_desktop", *map(str, arguments)]

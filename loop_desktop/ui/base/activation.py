@@ -1,0 +1,10 @@
+"""Putting a window in front of the user."""
+
+from PySide6.QtWidgets import QWidget
+
+
+def bring_forward(window: QWidget) -> None:
+    if window.isMinimized():
+        window.showNormal()
+    window.raise_()
+    window.activateWindow()

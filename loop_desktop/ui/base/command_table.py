@@ -1,0 +1,89 @@
+"""Every action, once, with its usual keys. The menus, the palette and the key sheet all come from this table."""
+
+import sys
+from typing import NamedTuple
+
+from loop_desktop.host.language import translatable
+
+
+class Command(NamedTuple):
+    name: str
+    title: str
+    keys: tuple[str, ...]
+    menu: str = ""
+    reading: bool = False
+    """Its keys act only while the timeline has focus."""
+
+
+FILE = translatable("File")
+EDIT = translatable("Edit")
+VIEW = translatable("View")
+APPEARANCE = translatable("Appearance")
+GO = translatable("Go")
+
+CHAT = translatable("Chat")
+_MAC = sys.platform == "darwin"
+# On macOS, Qt calls Cmd "Ctrl" and Control "Meta".
+_ANSWER = "Ctrl+Shift" if _MAC else "Alt"
+_CONTROL = "Meta" if _MAC else "Ctrl"
+
+TABLE = (
+    Command("new_chat", translatable("New chat"), ("Ctrl+N",), FILE),
+    Command("open_file", translatable("Open file…"), ("Ctrl+O",), FILE),
+    Command("export", translatable("Export…"), ("Ctrl+Shift+E",), FILE),
+    Command("settings", translatable("Settings"), ("Ctrl+,",), FILE),
+    Command("language", translatable("Language"), ()),
+    Command("demo", translatable("Show a sample conversation"), (), FILE),
+    Command("quit", translatable("Quit"), ("Ctrl+Q",), FILE),
+    Command("copy", translatable("Copy"), ("Ctrl+C", "Ctrl+Ins"), EDIT, reading=True),
+    Command("copy_markdown", translatable("Copy as Markdown"), ("Ctrl+Shift+C",), EDIT, reading=True),
+    Command("copy_row", translatable("Copy row"), ("Y",), EDIT, reading=True),
+    Command("copy_message", translatable("Copy message"), ("Shift+Y",), EDIT, reading=True),
+    Command("select_all", translatable("Select all"), ("Ctrl+A",), EDIT, reading=True),
+    Command("find", translatable("Find in chat"), ("Ctrl+F",), EDIT),
+    Command("start_find", translatable("Find in chat"), ("/",), reading=True),
+    Command("next_match", translatable("Next match"), ("N", "F3"), EDIT, reading=True),
+    Command("previous_match", translatable("Previous match"), ("Shift+N", "Shift+F3"), EDIT, reading=True),
+    Command("search", translatable("Search all chats"), ("Ctrl+K",), EDIT),
+    Command("compose", translatable("Write a prompt"), ("I",), CHAT, reading=True),
+    Command("attach", translatable("Attach files…"), ("Ctrl+Shift+A",), CHAT),
+    Command("allow", translatable("Allow"), (f"{_ANSWER}+Y",), CHAT),
+    Command("reject", translatable("Reject"), (f"{_ANSWER}+N",), CHAT),
+    Command("stop", translatable("Stop"), ("Ctrl+.",), CHAT),
+    Command("retry", translatable("Retry"), ("Ctrl+R",), CHAT),
+    Command("pin_chat", translatable("Pin or unpin chat"), (), CHAT),
+    Command("rename_chat", translatable("Rename chat…"), (), CHAT),
+    Command("archive_chat", translatable("Archive or unarchive chat"), (), CHAT),
+    Command("delete_chat", translatable("Delete chat…"), (), CHAT),
+    Command("sidebar", translatable("Sidebar"), ("Ctrl+B",), VIEW),
+    Command("filter_chats", translatable("Filter chats"), ("Ctrl+Shift+F",), VIEW),
+    Command("palette", translatable("Command palette"), ("Ctrl+Shift+P",), VIEW),
+    Command("keys", translatable("Keyboard shortcuts"), ("?",), VIEW, reading=True),
+    Command("outline", translatable("Outline"), ("O",), VIEW, reading=True),
+    Command("thinking", translatable("Show thinking"), ("T",), VIEW, reading=True),
+    Command("follow", translatable("Follow new content"), ("Shift+F",), VIEW, reading=True),
+    Command("larger_text", translatable("Larger text"), ("Ctrl++", "Ctrl+="), VIEW),
+    Command("smaller_text", translatable("Smaller text"), ("Ctrl+-",), VIEW),
+    Command("usual_text", translatable("Usual text size"), ("Ctrl+0",), VIEW),
+    Command("system_theme", translatable("System theme"), (), APPEARANCE),
+    Command("light_theme", translatable("Light theme"), (), APPEARANCE),
+    Command("dark_theme", translatable("Dark theme"), (), APPEARANCE),
+    Command("next_chat", translatable("Next chat"), (f"{_CONTROL}+Tab",), GO),
+    Command("previous_chat", translatable("Previous chat"), (f"{_CONTROL}+Shift+Tab",), GO),
+    Command("next_prompt", translatable("Next prompt"), ("]",), GO, reading=True),
+    Command("previous_prompt", translatable("Previous prompt"), ("[",), GO, reading=True),
+    Command("first", translatable("Jump to first"), ("G", "Home", "Ctrl+Home"), GO, reading=True),
+    Command("latest", translatable("Jump to latest"), ("Shift+G", "End", "Ctrl+End"), GO, reading=True),
+    Command("next_row", translatable("Next row"), ("J", "Down"), reading=True),
+    Command("previous_row", translatable("Previous row"), ("K", "Up"), reading=True),
+    Command("page_down", translatable("Page down"), ("Space", "PgDown"), reading=True),
+    Command("page_up", translatable("Page up"), ("Shift+Space", "PgUp"), reading=True),
+    Command("activate", translatable("Open"), ("Return", "Enter"), reading=True),
+    Command("expand", translatable("Expand, or scroll right"), ("Right",), reading=True),
+    Command("collapse", translatable("Collapse, or scroll left"), ("Left",), reading=True),
+    Command("next_target", translatable("Next link or button"), ("Tab",), reading=True),
+    Command("previous_target", translatable("Previous link or button"), ("Shift+Tab", "Shift+Backtab"), reading=True),
+    Command("deselect", translatable("Clear the selection"), ("Esc",), reading=True),
+    Command("menu", translatable("Menu"), ("F10",)),
+)
+COMMANDS = {command.name: command for command in TABLE}

@@ -1,0 +1,79 @@
+"""The settings that belong to no other feature."""
+
+from PySide6.QtWidgets import QLineEdit
+
+from loop_desktop.chats.agents import choice_named, known_agents
+from loop_desktop.host.errors import UserError
+from loop_desktop.host.language import tr
+from loop_desktop.host.model_profiles import Profile, load_profiles, remove_profile
+from loop_desktop.host.settings import LARGEST_TEXT, SMALLEST_TEXT
+from loop_desktop.markup.inline import is_web_address
+from loop_desktop.ui.base.translations import LANGUAGES
+from loop_desktop.ui.settings.model_form import ModelForm
+from loop_desktop.ui.widgets import plain_text
+from loop_desktop.ui.widgets.entry_list import EntryList
+from loop_desktop.ui.widgets.settings_form import SettingsForm
+from loop_desktop.ui.widgets.settings_page import SettingsPage
+
+
+def general_pages() -> list[SettingsPage]:
+    return [
+        SettingsPage(tr("Appearance"), _appearance),
+        SettingsPage(tr("Chats"), _chats),
+        SettingsPage(tr("Agents"), _agents),
+        SettingsPage(tr("Models for the built-in agent"), _models),
+        SettingsPage(tr("Loop servers"), _servers),
+    ]
+
+
+def _appearance(form: SettingsForm) -> None:
+    system = tr("Follow the system")
+    form.add_choice("appearance", tr("Theme"), {"system": system, "light": tr("Light"), "dark": tr("Dark")})
+    form.add_choice("language", tr("Language"), {"": system, **LANGUAGES})
+    form.add_choice("text_size", tr("Text size"), {n: f"{n} px" for n in range(SMALLEST_TEXT, LARGEST_TEXT + 1)})
+    form.add_choice("motion", tr("Animations"), {"system": system, "full": tr("On"), "reduced": tr("Off")})
+
+
+def _chats(form: SettingsForm) -> None:
+    form.add_switch("show_thinking", tr("Show thinking"))
+    form.add_switch("notifications", tr("Notify me when a chat waits or finishes"))
+    form.add_switch("remote_images", tr("Always load remote images"))
+    form.add_note(tr("The address of an image in a reply can carry data out of this computer."))
+    editor = QLineEdit(form.context.settings.current.editor, placeholderText=tr("The first one found"))
+    editor.editingFinished.connect(lambda: form.context.change(editor=editor.text().strip()))
+    form.add_labelled("editor", tr("Editor command"), editor)
+
+
+def _agents(form: SettingsForm) -> None:
+    for agent in known_agents():
+        state = plain_text.LineLabel("muted")
+        state.setText(tr("Installed") if agent.installed else tr("Not installed"))
+        state.setToolTip(plain_text.tooltip(agent.install_hint))
+        form.add_labelled(agent.label, agent.label, state)
+    form.add_texts("agent_commands", tr("The command of another ACP agent"), choice_named)
+
+
+def _models(form: SettingsForm) -> None:
+    models = EntryList(
+        form.context,
+        lambda: [f"{profile.model} · {profile.url}" for profile in load_profiles()],
+        lambda number: remove_profile(load_profiles()[number]),
+    )
+
+    def add_model() -> None:
+        dialog = ModelForm(Profile("openai"), lambda _: models.refresh(), form)
+        dialog.save_button.setText(tr("Save"))
+        dialog.open()
+
+    models.offer_button(tr("Add a model…"), add_model)
+    form.add_field("models", models)
+
+
+def _servers(form: SettingsForm) -> None:
+    example = tr("An address, such as {example}", example="http://127.0.0.1:3080")
+    form.add_texts("loop_servers", example, _check_address)
+
+
+def _check_address(text: str) -> None:
+    if not is_web_address(text):
+        raise UserError(tr("A server’s address starts with http:// or https://."))

@@ -1,0 +1,57 @@
+"""What a feature may use of the window. A feature is a folder whose `feature.py` has `install(shell)`."""
+
+from collections.abc import Callable
+from typing import ParamSpec
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QWidget
+
+from loop_desktop.chats.services import Services
+from loop_desktop.host import signals
+from loop_desktop.ui.base.commands import Commands
+from loop_desktop.ui.base.context import Context
+from loop_desktop.ui.chat.pages import ChatPages
+from loop_desktop.ui.widgets.settings_page import FillPage, SettingsPage
+from loop_desktop.ui.widgets.split import Split
+
+Arguments = ParamSpec("Arguments")
+
+
+class Shell(QObject):
+    """It lasts as long as its window, and so does whatever has it for a parent. `services` last longer."""
+
+    closing = Signal()
+    """The window is about to go, because the program ends or another takes its place."""
+    settings_closed = Signal()
+
+    def __init__(self, window: QWidget, context: Context, services: Services, pages: ChatPages, split: Split) -> None:
+        super().__init__(window)
+        self.window = window
+        self.context = context
+        self.services = services
+        self.pages = pages
+        self.commands = Commands(pages.page_commands)
+        self.settings_pages: list[SettingsPage] = []
+        self._split = split
+        self._connections: list[signals.Undo] = []
+        self._closed = False
+
+    def add_panel(self, panel: QWidget) -> Split:
+        """Put a panel beside the chat, and return what shows and hides it."""
+        self._split.fill(panel)
+        return self._split
+
+    def add_settings_page(self, title: str, fill: FillPage) -> None:
+        """`fill` is called each time that the settings are opened."""
+        self.settings_pages.append(SettingsPage(title, fill))
+
+    def follow(self, signal: signals.Signal[Arguments], listener: Callable[Arguments, object]) -> None:
+        """Listen to one of the services until this window goes."""
+        self._connections.append(signal.connect(listener))
+
+    def close(self) -> None:
+        if not self._closed:
+            self._closed = True
+            self.closing.emit()
+            for disconnect in self._connections:
+                disconnect()

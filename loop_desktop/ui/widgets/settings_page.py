@@ -1,0 +1,14 @@
+"""A section of the settings, which is built only when they are opened."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from loop_desktop.ui.widgets.settings_form import SettingsForm
+
+FillPage = Callable[["SettingsForm"], None]
+
+
+class SettingsPage(NamedTuple):
+    title: str
+    fill: FillPage

@@ -1,0 +1,13 @@
+"""Every feature. This module is loaded, and each is installed in this order, after the first paint."""
+
+from loop_desktop.ui.notifier import feature as notifier
+from loop_desktop.ui.settings import feature as settings
+from loop_desktop.ui.sidebar import feature as sidebar
+from loop_desktop.ui.start import feature as start
+
+FEATURES = (
+    settings.install,
+    notifier.install,
+    sidebar.install,
+    start.install,
+)
