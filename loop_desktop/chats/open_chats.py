@@ -37,6 +37,7 @@ class OpenChats:
         self._open_on_server = open_on_server
         self._chats: dict[str, Chat] = {}
         self._opening: dict[str, asyncio.Task[None]] = {}
+        self._closing: dict[str, asyncio.Event] = {}
 
     @property
     def chats(self) -> list[Chat]:
@@ -114,7 +115,14 @@ class OpenChats:
             if opening := self._opening.pop(name, None):
                 opening.cancel()
         self.changed.emit()
-        await chat.close()
+        closed = asyncio.Event()
+        self._closing[chat.id] = closed
+        try:
+            await chat.close()
+        finally:
+            closed.set()
+            if self._closing.get(chat.id) is closed:
+                del self._closing[chat.id]
 
     async def close_all(self) -> None:
         """Stop every run, save everything and end every agent."""
@@ -153,6 +161,9 @@ class OpenChats:
         file = record.path.name if record else ""
         stop_reporting = chat.changed.connect(lambda _: self.loading.emit(file, chat.conversation.loading.fraction))
         try:
+            # The draft of the same chat, just left, may still be on its way to the disk.
+            if closed := self._closing.get(chat.id):
+                await closed.wait()
             await chat.open()
         except Exception:
             self._chats.pop(name, None)

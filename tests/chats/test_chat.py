@@ -2,6 +2,7 @@ import asyncio
 
 import pytest
 
+from loop_desktop.backends.address import FileAddress
 from loop_desktop.chats.chat import Alert
 from loop_desktop.chats.open_chats import OpenChats
 from loop_desktop.chats.prompts.attachments import attachment_from
@@ -66,6 +67,16 @@ async def test_drafts_survive_a_restart_and_unseen_chats_raise_alerts(tmp_path):
     await asyncio.sleep(0.3)
     assert len(received(log, "initialize")) == starts
     assert (await chats.new(tmp_path, agent)).draft == Prompt("unsent", (NOTE,))
+    await chats.close_all()
+
+
+@in_loop
+async def test_a_chat_that_is_opened_again_while_it_closes_has_its_draft(tmp_path):
+    (tmp_path / "notes.md").write_text("Notes")
+    chats, address = OpenChats(), FileAddress(str(tmp_path / "notes.md"))
+    (chat := await chats.open(address)).set_draft(Prompt("unsent"))
+    _, again = await asyncio.gather(chats.close(chat), chats.open(address))
+    assert again.draft == Prompt("unsent")
     await chats.close_all()
 
 
