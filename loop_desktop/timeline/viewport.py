@@ -24,7 +24,8 @@ class Placed(NamedTuple):
 
 
 class Viewport:
-    def __init__(self, timeline: Timeline, measure: Callable[[Row], int]) -> None:
+    def __init__(self, timeline: Timeline, measure: Callable[[int], int]) -> None:
+        """`measure` gives the true height of the row at an index."""
         self.timeline = timeline
         self.height = 0
         self.placed: list[Placed] = []
@@ -163,7 +164,7 @@ class Viewport:
         index = self.timeline.rows.index_of(key)
         if index is None:
             return
-        height = self._measure(self.timeline.rows[index])
+        height = self._measure(index)
         y = next((placed.y for placed in self.placed if placed.row.key == key), None)
         highest = TOP + self.covered
         lowest = max(highest, self.height - 2 * self.bottom - height)
@@ -209,7 +210,10 @@ class Viewport:
         rows = self.timeline.rows
         while len(rows) and self._resolve(len(rows) - 1):
             pass
-        return (len(rows) - 1, self.height - self.bottom - self._height(len(rows) - 1)) if len(rows) else (0, TOP)
+        if not len(rows):
+            return 0, TOP
+        last = len(rows) - 1
+        return last, self.height - self.bottom - self._height(last, rows[last])
 
     def _anchor(self) -> tuple[int, int]:
         rows = self.timeline.rows
@@ -235,20 +239,25 @@ class Viewport:
         placed: list[Placed] = []
         top = y
         while index > 0 and top > -OVERSCAN:
+            row = rows[index - 1]
             count = len(rows)
-            if self._resolve(index - 1):
+            if isinstance(row, Pending) and self._resolve(index - 1):
                 index += len(rows) - count
             else:
                 index -= 1
-                top -= (height := self._height(index))
-                placed.append(Placed(rows[index], top, height))
+                height = self._height(index, row)
+                top -= height
+                placed.append(Placed(row, top, height))
         placed.reverse()
         first = index
         index += len(placed)
         while index < len(rows) and (y < self.height + OVERSCAN or not placed):
-            if not self._resolve(index):
-                placed.append(Placed(rows[index], y, height := self._height(index)))
-                index, y = index + 1, y + height
+            row = rows[index]
+            if not (isinstance(row, Pending) and self._resolve(index)):
+                height = self._height(index, row)
+                placed.append(Placed(row, y, height))
+                index += 1
+                y += height
         # Even when all is scrolled out of sight, one row stays to hold the position.
         above = min(sum(row.y + row.height <= 0 for row in placed), max(0, len(placed) - 1))
         self.placed = [row for row in placed[above:] if row.y < self.height] or placed[above : above + 1]
@@ -266,9 +275,10 @@ class Viewport:
         self.timeline.resolve(index)
         return True
 
-    def _height(self, index: int) -> int:
+    def _height(self, index: int, row: Row) -> int:
         rows = self.timeline.rows
-        if isinstance(row := rows[index], Pending):
+        if isinstance(row, Pending):
             return rows.height(index)
-        rows.set_height(index, height := self._measure(row))
+        height = self._measure(index)
+        rows.set_height(index, height)
         return height

@@ -2,7 +2,9 @@
 
 from PySide6.QtCore import QObject, Signal
 
+from loop_desktop.host.language import tr
 from loop_desktop.host.settings import SettingsStore
+from loop_desktop.markup.inline import is_web_address
 from loop_desktop.ui.base.desktop import Desktop
 from loop_desktop.ui.base.keymap import Keymap
 from loop_desktop.ui.base.theme import Theme
@@ -31,6 +33,12 @@ class Context(QObject):
 
     def show_toast(self, message: str) -> None:
         self.toast_requested.emit(message)
+
+    def open_web_link(self, target: str) -> None:
+        if not is_web_address(target):
+            self.show_toast(tr("Only http and https links can be opened."))
+        elif not self.desktop.open_url(target):
+            self.show_toast(tr("No browser could be started for this link."))
 
     def change(self, **values: object) -> None:
         """Change settings, and say so if they cannot be saved."""

@@ -18,6 +18,7 @@ from PySide6.QtWidgets import (
 from loop_desktop.conversation.state import Question, Questions, Reply
 from loop_desktop.host.language import tr
 from loop_desktop.ui.base.context import Context
+from loop_desktop.ui.timeline.markdown_browser import MarkdownBrowser
 from loop_desktop.ui.widgets import plain_text
 from loop_desktop.ui.widgets.buttons import FlatButton, Glyph
 
@@ -27,7 +28,7 @@ TALLEST = 260
 class _Field(QWidget):
     """One question: its choices, and a line for an answer of the user's own."""
 
-    def __init__(self, question: Question) -> None:
+    def __init__(self, context: Context, question: Question) -> None:
         super().__init__()
         self._question = question
         self.choices = QButtonGroup(self)
@@ -37,7 +38,7 @@ class _Field(QWidget):
         self.choices.buttonClicked.connect(self.own.clear)
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 0, 0, 4)
-        column.addWidget(plain_text.label(question.text))
+        column.addWidget(MarkdownBrowser(context, question.text))
         for number, choice in enumerate(question.choices):
             recommended = choice.id == question.recommended
             title = tr("{choice} (recommended)", choice=choice.label) if recommended else choice.label
@@ -49,9 +50,10 @@ class _Field(QWidget):
             self.choices.addButton(button, number)
             column.addWidget(button)
             if choice.description:
-                description = plain_text.label(choice.description, "muted")
-                description.setIndent(25)
-                column.addWidget(description)
+                description = QHBoxLayout()
+                description.setContentsMargins(25, 0, 0, 0)
+                description.addWidget(MarkdownBrowser(context, choice.description, ink="muted"))
+                column.addLayout(description)
         column.addWidget(self.own)
 
     def reply(self) -> Reply:
@@ -92,7 +94,7 @@ class QuestionCard(QFrame):
         def submit() -> None:
             answered([field.reply() for field in self.fields])
 
-        self.fields = [_Field(question) for question in asked.questions]
+        self.fields = [_Field(context, question) for question in asked.questions]
         for field in self.fields:
             # Enter must not skip the questions that follow.
             field.own.returnPressed.connect(submit if field is self.fields[-1] else field.own.focusNextChild)

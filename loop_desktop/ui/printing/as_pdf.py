@@ -1,6 +1,6 @@
 """A whole chat as pages of real text, painted by the window's own delegate."""
 
-from PySide6.QtCore import QBuffer, QIODevice, QLocale, QMarginsF, QRectF, Qt
+from PySide6.QtCore import QBuffer, QIODevice, QLocale, QMarginsF, QRect, QRectF, Qt
 from PySide6.QtGui import QGuiApplication, QPageSize, QPainter, QPdfWriter
 
 from loop_desktop.timeline.rows import FooterRow, Row
@@ -8,7 +8,8 @@ from loop_desktop.timeline.timeline import Timeline
 from loop_desktop.ui.base.theme import Theme
 from loop_desktop.ui.printing.rows import paper_delegate, paper_rows
 from loop_desktop.ui.printing.waiting import when_ready
-from loop_desktop.ui.timeline.rows.layout import Layout, PaintState
+from loop_desktop.ui.timeline.delegate import RowOption
+from loop_desktop.ui.timeline.rows.layout import Layout
 
 COLUMN, MARGIN = 760, 72
 """In the window's pixels; the page is scaled to hold the column and its margins."""
@@ -44,19 +45,19 @@ class _Pages:
     def paint(self) -> None:
         delegate = paper_delegate(self._timeline, self._theme, COLUMN)
         self._turn()
-        for row in when_ready(delegate, paper_rows(self._timeline), ratio=3):
-            layout, done = delegate.layout(row), 0
+        for index in when_ready(delegate, paper_rows(self._timeline), ratio=3):
+            layout, done = delegate.layout_at(index), 0
             while done < layout.height:
                 room = self._bottom - self._y
                 end = layout.height if layout.height - done <= room else _break(layout, done + room)
-                if end <= done and isinstance(row, FooterRow):
+                if end <= done and isinstance(layout.row, FooterRow):
                     break
                 if end <= done and self._y > MARGIN:
                     self._turn()
                     continue
                 end = end if end > done else done + room
                 self._painter.setClipRect(QRectF(0, self._y, self._page.width(), end - done))
-                delegate.paint_row(self._painter, row, MARGIN, self._y - done, PaintState(), [])
+                delegate.paint(self._painter, RowOption(QRect(MARGIN, self._y - done, COLUMN, layout.height)), index)
                 self._y, done = self._y + end - done, end
 
     def _turn(self) -> None:

@@ -4,6 +4,7 @@ import struct
 import zlib
 from collections.abc import Iterator
 
+from PySide6.QtCore import QRect
 from PySide6.QtGui import QGuiApplication, QImage, QPainter
 
 from loop_desktop.host.errors import UserError
@@ -12,8 +13,7 @@ from loop_desktop.timeline.timeline import Timeline
 from loop_desktop.ui.base.theme import Theme
 from loop_desktop.ui.printing.rows import paper_delegate, paper_rows
 from loop_desktop.ui.printing.waiting import when_ready
-from loop_desktop.ui.timeline.delegate import column_in
-from loop_desktop.ui.timeline.rows.layout import PaintState
+from loop_desktop.ui.timeline.delegate import RowOption, column_in
 
 MARGIN = 16
 TALLEST = 1_000_000
@@ -52,9 +52,9 @@ def _strips(timeline: Timeline, theme: Theme, width: int) -> Iterator[QImage]:
 
     delegate = paper_delegate(timeline, theme, column)
     yield blank(MARGIN)
-    for row in when_ready(delegate, paper_rows(timeline)):
-        strip = blank(delegate.height(row))
+    for index in when_ready(delegate, paper_rows(timeline)):
+        strip = blank(delegate.sizeHint(RowOption(QRect()), index).height())
         with QPainter(strip) as painter:
-            delegate.paint_row(painter, row, left, 0, PaintState(), [])
+            delegate.paint(painter, RowOption(QRect(left, 0, column, strip.height())), index)
         yield strip
     yield blank(MARGIN)

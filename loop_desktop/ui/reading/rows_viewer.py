@@ -66,5 +66,5 @@ class RowsViewer(QDialog):
             start = sum(len(text) + 1 for text in lines[:number])
             with self.view.changing() as port:
                 self.view.attention.select(Position(row.key, start), Position(row.key, start + len(lines[number])))
-                depth = number * self.view.delegate.height(row) // len(lines)
+                depth = number * self.view.delegate.layout(row).height // len(lines)
                 port.to_row(row.key, port.height // 4 - depth)

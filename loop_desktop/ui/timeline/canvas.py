@@ -19,10 +19,11 @@ from loop_desktop.timeline.viewport import BOTTOM, Viewport
 from loop_desktop.ui.base.context import Context
 from loop_desktop.ui.timeline.attention import Attention
 from loop_desktop.ui.timeline.colouring import Colouring
-from loop_desktop.ui.timeline.delegate import RowDelegate, column_in
+from loop_desktop.ui.timeline.delegate import RowDelegate, RowOption, column_in
 from loop_desktop.ui.timeline.list_view import ViewportListView
 from loop_desktop.ui.timeline.model import Index
 from loop_desktop.ui.timeline.rows.layout import Frame, Layout, PaintState
+from loop_desktop.ui.timeline.text_box import leave_out
 
 FRAME_MS, UNSEEN_FRAME_MS = 16, 250
 UNSEEN_BELOW = 300
@@ -51,7 +52,7 @@ class Canvas(ViewportListView):
     """The rows have taken in a change to the conversation."""
 
     def __init__(self, context: Context, timeline: Timeline, parent: QWidget | None = None) -> None:
-        super().__init__(Viewport(timeline, lambda row: self.delegate.height(row)), parent)
+        super().__init__(timeline, parent)
         self.context = context
         self.timeline = timeline
         self.attention = Attention()
@@ -64,6 +65,8 @@ class Canvas(ViewportListView):
         """It lies on a card, and its rows take its whole width."""
         self.overlay: Callable[[QPainter, Layout[Row]], None] | None = None
         """Paints over each row, in the row's coordinates."""
+        self._first_drawn = 0
+        self._ceded: tuple[Key, QRect] | None = None
         self._change: Change | None = None
         self._surroundings: object = None
         self._was_unsettled = False
@@ -104,6 +107,7 @@ class Canvas(ViewportListView):
     def refresh(self) -> None:
         """Repaint whatever looks different since the last time."""
         before, self.drawn = self.drawn, self._survey()
+        self._first_drawn = self.port.first_index
         viewport = self.viewport()
         shift = next((now.y - before[key].y for key, now in self.drawn.items() if key in before), 0)
         if shift:
@@ -132,6 +136,10 @@ class Canvas(ViewportListView):
             self.viewport().update()
         elif drawn := self.drawn.get(key):
             self.viewport().update(0, drawn.y, self.viewport().width(), drawn.height)
+
+    def cede(self, text: tuple[Key, QRect] | None) -> None:
+        """Leave the text of a row to the browser that lies over this area of it, in the row's coordinates."""
+        self._ceded = text
 
     def drop_layouts(self) -> None:
         """Free them now. They are Qt's memory, which Python's collector does not weigh and so leaves for long."""
@@ -183,16 +191,12 @@ class Canvas(ViewportListView):
         now, region, width = self.context.desktop.now(), event.region(), self.viewport().width()
         with QPainter(self.viewport()) as painter:
             painter.fillRect(event.rect(), self.context.theme["raised" if self.embedded else "surface"])
-            for y, height, layout, state, ring in self.drawn.values():
-                if region.intersects(QRect(0, y, width, height)):
+            for number, drawn in enumerate(self.drawn.values(), self._first_drawn):
+                area = QRect(0, drawn.y, width, drawn.height)
+                if region.intersects(area):
                     # Glyphs that stick out of a row would be left behind when only that row is repainted.
-                    painter.setClipRect(QRect(0, y, width, height) & event.rect())
-                    self.delegate.paint_row(painter, layout.row, self.left, y, state._replace(now=now), ring)
-                    if self.overlay:
-                        painter.save()
-                        painter.translate(self.left, y)
-                        self.overlay(painter, layout)
-                        painter.restore()
+                    painter.setClipRect(area & event.rect())
+                    self._paint_row(painter, number, drawn, now)
             if self.port.unsettled and not any(drawn.layout.height for drawn in self.drawn.values()):
                 painter.setClipping(False)
                 painter.setPen(self.context.theme["muted"])
@@ -209,6 +213,19 @@ class Canvas(ViewportListView):
     def hideEvent(self, event: QHideEvent, /) -> None:
         super().hideEvent(event)
         self._motion_timer.stop()
+
+    def _paint_row(self, painter: QPainter, number: int, drawn: Drawn, now: int) -> None:
+        ceded = self._ceded[1] if self._ceded and self._ceded[0] == drawn.layout.row.key else None
+        column = QRect(self.left, drawn.y, self.delegate.frame.width, drawn.height)
+        option = RowOption(column, drawn.state._replace(now=now, in_browser=ceded), drawn.ring)
+        self.delegate.paint(painter, option, self.row_model.index_at(number))
+        if self.overlay:
+            painter.save()
+            painter.translate(column.topLeft())
+            if ceded:
+                leave_out(painter, ceded)
+            self.overlay(painter, drawn.layout)
+            painter.restore()
 
     def _sync(self) -> None:
         change, self._change = self._change, None
@@ -248,8 +265,10 @@ class Canvas(ViewportListView):
         messages = {key.message for key in (attention.hovered, focused) if key}
         plain = PaintState(animates=self.context.animates, touch=attention.touch)
         surveyed = {}
-        for index, (row, y, height) in enumerate(self.port.placed, self.port.first_index):
-            key, layout, state, ring = row.key, self.delegate.layout(row), plain, []
+        for index, (_, y, height) in enumerate(self.port.placed, self.port.first_index):
+            layout = self.delegate.layout_at(self.row_model.index_at(index))
+            row = layout.row
+            key, state, ring = row.key, plain, []
             if key.message in messages:
                 target = next((s[1] for s in (attention.hovered_spot, spot) if s and s[0] == key), None)
                 state = state._replace(hovered=key == attention.hovered, focused=key == focused, target=target)

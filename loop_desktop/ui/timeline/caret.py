@@ -1,16 +1,26 @@
-"""The one `QTextBrowser`: it lies over the focused row's text and shares its document.
+"""The timeline's `QTextBrowser`: it lies over the focused row's text and shares its document.
 
-It gives screen readers that text by character, word and line, and after Enter it takes the keys that move a caret and
-select. The delegate goes on painting the row, so the text cannot shift when the browser comes or goes.
+It draws that text if the row is prose, over the chips, markers and selection that the delegate paints. For any row it
+gives screen readers the text by character, word and line, and after Enter it takes the keys that move a caret.
 """
 
-from PySide6.QtCore import QEvent, QRectF, Qt
-from PySide6.QtGui import QFocusEvent, QKeyEvent, QKeySequence, QPainter, QPaintEvent, QTextCursor
+from PySide6.QtCore import QEvent, QRect, QRectF, Qt
+from PySide6.QtGui import (
+    QBrush,
+    QFocusEvent,
+    QKeyEvent,
+    QKeySequence,
+    QPainter,
+    QPaintEvent,
+    QPalette,
+    QRegion,
+    QTextCursor,
+)
 from PySide6.QtWidgets import QFrame, QTextBrowser
 
 from loop_desktop.timeline.rows import Key
 from loop_desktop.timeline.text import Position
-from loop_desktop.ui.timeline.canvas import Canvas
+from loop_desktop.ui.timeline.canvas import Canvas, Drawn
 from loop_desktop.ui.timeline.text_box import SafeDocument, TextBox
 
 _ARROWS = Qt.Key.Key_Left, Qt.Key.Key_Right, Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_Home, Qt.Key.Key_End
@@ -22,10 +32,12 @@ class CaretBrowser(QTextBrowser):
         self._canvas = canvas
         self._key: Key | None = None
         self._box: TextBox | None = None
+        self._prose: Drawn | None = None
         self._blank = SafeDocument(self.font())
         self._blank.setParent(self)
         self.setObjectName("caret")
         self.setOpenLinks(False)
+        self.setCursorWidth(0)
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
@@ -67,12 +79,21 @@ class CaretBrowser(QTextBrowser):
         self.viewport().update()
 
     def paintEvent(self, event: QPaintEvent, /) -> None:
+        if self._prose:
+            super().paintEvent(event)
+            self._paint_overlay(self._prose)
         if self.hasFocus():
             with QPainter(self.viewport()) as painter:
                 caret = QRectF(self.cursorRect())
                 painter.fillRect(
                     QRectF(caret.x(), caret.y(), 1.5, caret.height()), self._canvas.context.theme["accent"]
                 )
+
+    def _paint_overlay(self, prose: Drawn) -> None:
+        if self._canvas.overlay:
+            with QPainter(self.viewport()) as painter:
+                painter.translate(self._canvas.left - self.x(), prose.y - self.y())
+                self._canvas.overlay(painter, prose.layout)
 
     def _keep_caret_in_sight(self) -> None:
         assert self._box
@@ -98,11 +119,29 @@ class CaretBrowser(QTextBrowser):
         if box is not self._box:
             self._adopt(box, self.textCursor().position() if key == self._key else 0)
         self._key = key
+        self._prose = drawn if drawn and drawn.layout.is_prose else None
+        self._canvas.cede(None)
         if box and drawn:
-            size = box.document.size().toSize()
-            x, y = round(self._canvas.left + box.origin.x()), round(drawn.y + box.origin.y())
-            self.setGeometry(x, y, min(size.width() + 4, 30_000), size.height() + 4)
+            self._cover(box, drawn)
         self.setVisible(box is not None)
+
+    def _cover(self, box: TextBox, drawn: Drawn) -> None:
+        size = box.document.size().toSize()
+        corner = box.origin.toPoint()
+        area = QRect(corner.x(), corner.y(), min(size.width() + 4, 30_000), size.height() + 4)
+        within_row = area & QRect(area.x(), 0, area.width(), drawn.height)
+        self.setGeometry(area.translated(self._canvas.left, drawn.y))
+        self.setMask(QRegion(within_row.translated(-corner)))
+        if self._prose:
+            self._canvas.cede((drawn.layout.row.key, within_row))
+
+    def _take_ink(self, box: TextBox) -> None:
+        palette = self.palette()
+        palette.setColor(QPalette.ColorRole.Text, self._canvas.context.theme[box.ink])
+        # The selection is the view's, since it can cross rows.
+        palette.setBrush(QPalette.ColorRole.Highlight, QBrush())
+        palette.setBrush(QPalette.ColorRole.HighlightedText, QBrush())
+        self.setPalette(palette)
 
     def _adopt(self, box: TextBox | None, caret: int) -> None:
         self.setDocument(self._blank)
@@ -112,5 +151,6 @@ class CaretBrowser(QTextBrowser):
             self.setWordWrapMode(box.document.defaultTextOption().wrapMode())
             self.setDocument(box.document)
             self._put_caret(caret)
+            self._take_ink(box)
         # Only now may the previous document be freed.
         self._box = box

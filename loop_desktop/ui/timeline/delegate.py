@@ -1,26 +1,39 @@
 """Measures and paints rows through their layouts, and keeps the recent ones."""
 
 from collections import OrderedDict
+from collections.abc import Sequence
 from dataclasses import replace
 
-from PySide6.QtCore import QObject, QRectF, QSize, Qt
+from PySide6.QtCore import QObject, QRect, QRectF, QSize, Qt
 from PySide6.QtGui import QPainter, QPen
 from PySide6.QtWidgets import QAbstractItemDelegate, QStyleOptionViewItem
 
 from loop_desktop.timeline.rows import Key, Row
 from loop_desktop.ui.base.theme import Theme
-from loop_desktop.ui.timeline.model import Index
+from loop_desktop.ui.timeline.model import ROW_ROLE, Index
 from loop_desktop.ui.timeline.rows.layout import Frame, Layout, PaintState
 from loop_desktop.ui.timeline.rows.registry import LAYOUTS
 
 KEPT_LAYOUTS = 300
 WIDEST_COLUMN = 860
+_AT_REST = PaintState()
 
 
 def column_in(width: int, theme: Theme) -> tuple[int, int]:
     """Return the left edge and the width of the centred column that a conversation takes."""
     column = max(120, min(theme.px(WIDEST_COLUMN - 40), width - (64 if width >= 768 else 32)))
     return (width - column) // 2, column
+
+
+class RowOption(QStyleOptionViewItem):
+    """Where a row's column lies, and what Qt's own option has no fields for."""
+
+    def __init__(self, area: QRect, paint_state: PaintState = _AT_REST, ring: Sequence[QRectF] = ()) -> None:
+        super().__init__()
+        self.rect = area
+        self.paint_state = paint_state
+        self.ring = ring
+        """The areas, in the row's coordinates, that a focus ring goes around."""
 
 
 class RowDelegate(QAbstractItemDelegate):
@@ -55,25 +68,22 @@ class RowDelegate(QAbstractItemDelegate):
         layout = self._layouts.get(row.key)
         return layout.spoken() if layout and layout.row == row else row.spoken()
 
-    def height(self, row: Row) -> int:
-        return self.layout(row).height
-
-    def paint_row(self, painter: QPainter, row: Row, x: int, y: int, state: PaintState, ring: list[QRectF]) -> None:
-        """Paint a row at a place, with a focus ring around each area in `ring`."""
-        painter.save()
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.translate(x, y)
-        self.layout(row).paint(painter, state)
-        painter.setPen(QPen(self.frame.theme["focus"], 1.5))
-        painter.setBrush(Qt.BrushStyle.NoBrush)
-        for area in ring:
-            painter.drawRoundedRect(area.adjusted(0.75, 0.75, -0.75, -0.75), 7, 7)
-        painter.restore()
-
-    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index, /) -> None:
-        self.paint_row(
-            painter, self.frame.timeline.rows[index.row()], option.rect.x(), option.rect.y(), PaintState(), []
-        )
+    def layout_at(self, index: Index) -> Layout[Row]:
+        return self.layout(index.model().data(index, ROW_ROLE))
 
     def sizeHint(self, option: QStyleOptionViewItem, index: Index, /) -> QSize:
-        return QSize(self.frame.width, self.frame.timeline.rows.height(index.row()))
+        return QSize(self.frame.width, self.layout_at(index).height)
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index, /) -> None:
+        # Qt brings an option of its own when it draws a row, as for a drag.
+        option = option if isinstance(option, RowOption) else RowOption(option.rect)
+        painter.save()
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.translate(option.rect.topLeft())
+        self.layout_at(index).paint(painter, option.paint_state)
+        if option.ring:
+            painter.setPen(QPen(self.frame.theme["focus"], 1.5))
+            painter.setBrush(Qt.BrushStyle.NoBrush)
+        for area in option.ring:
+            painter.drawRoundedRect(area.adjusted(0.75, 0.75, -0.75, -0.75), 7, 7)
+        painter.restore()

@@ -4,16 +4,19 @@ from collections.abc import Sequence
 
 from PySide6.QtCore import QItemSelection, QItemSelectionModel, QModelIndex, QPoint, QRect, Qt
 from PySide6.QtGui import QRegion
-from PySide6.QtWidgets import QAbstractItemView, QFrame, QListView, QWidget
+from PySide6.QtWidgets import QAbstractItemView, QFrame, QListView, QStyleOptionViewItem, QWidget
 
+from loop_desktop.timeline.timeline import Timeline
 from loop_desktop.timeline.viewport import Viewport
 from loop_desktop.ui.timeline.model import Index, TimelineModel
 
 
 class ViewportListView(QListView):
-    def __init__(self, port: Viewport, parent: QWidget | None) -> None:
+    def __init__(self, timeline: Timeline, parent: QWidget | None) -> None:
         super().__init__(parent)
-        self.port = port
+        self.port = Viewport(timeline, self.sizeHintForRow)
+        self.row_model = TimelineModel(timeline, self)
+        self._measuring = QStyleOptionViewItem()
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setSelectionMode(QAbstractItemView.SelectionMode.NoSelection)
         self.setEditTriggers(QAbstractItemView.EditTrigger.NoEditTriggers)
@@ -22,7 +25,10 @@ class ViewportListView(QListView):
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         # A bar that came and went would change the width, and so every line.
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
-        self.setModel(TimelineModel(port.timeline, self))
+        self.setModel(self.row_model)
+
+    def sizeHintForRow(self, row: int, /) -> int:
+        return self.itemDelegate().sizeHint(self._measuring, self.row_model.index_at(row)).height()
 
     def visualRect(self, index: Index, /) -> QRect:
         rows = self.port.timeline.rows
@@ -38,7 +44,7 @@ class ViewportListView(QListView):
     def indexAt(self, point: QPoint, /) -> QModelIndex:
         for number, placed in enumerate(self.port.placed):
             if placed.y <= point.y() < placed.y + placed.height:
-                return self.model().index(self.port.first_index + number, 0)
+                return self.row_model.index_at(self.port.first_index + number)
         return QModelIndex()
 
     def verticalOffset(self) -> int:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from functools import cached_property, lru_cache
 from typing import Any, NamedTuple, cast
 
-from PySide6.QtCore import QPointF, QRectF, Qt, QUrl
+from PySide6.QtCore import QPointF, QRect, QRectF, Qt, QUrl
 from PySide6.QtGui import (
     QAbstractTextDocumentLayout,
     QFont,
@@ -15,6 +15,7 @@ from PySide6.QtGui import (
     QImage,
     QPainter,
     QPalette,
+    QRegion,
     QTextBlock,
     QTextBlockFormat,
     QTextCursor,
@@ -102,6 +103,11 @@ def plain_document(text: str, font: QFont, line_height: int, *, wraps: bool = Tr
     cursor.setBlockFormat(block)
     cursor.insertText(visible(text))
     return document
+
+
+def leave_out(painter: QPainter, area: QRect) -> None:
+    """Keep a painter that already clips out of an area."""
+    painter.setClipRegion(painter.clipRegion() - QRegion(area))
 
 
 def has_unbroken_run(text: str) -> bool:
@@ -196,7 +202,8 @@ class TextBox:
     def position_of(self, offset: int) -> int:
         return self._positions[min(max(0, offset - self.base), len(self.text))]
 
-    def paint(self, painter: QPainter, theme: Theme, selection: Range | None) -> None:
+    def paint(self, painter: QPainter, theme: Theme, selection: Range | None, in_browser: QRect | None = None) -> None:
+        """In the area `in_browser`, paint only what lies under the text and among it."""
         painter.save()
         if self.clip:
             painter.setClipRect(self.clip, Qt.ClipOperation.IntersectClip)
@@ -213,9 +220,11 @@ class TextBox:
         context.palette.setColor(QPalette.ColorRole.Text, theme[self.ink])
         if painter.hasClipping():
             context.clip = painter.clipBoundingRect()
-        self.document.documentLayout().draw(painter, context)
         for inset in self.insets:
             inset.paint(painter, self._blank(inset)[0])
+        if in_browser:
+            leave_out(painter, in_browser.translated(-self.origin.toPoint()))
+        self.document.documentLayout().draw(painter, context)
         painter.restore()
 
     def rects_of(self, start: int, end: int, *, whole_lines: bool = False) -> list[QRectF]:

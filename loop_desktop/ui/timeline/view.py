@@ -1,7 +1,7 @@
 """The timeline as the window uses it: the canvas, wired to the mouse, the keys and the clipboard."""
 
 from functools import cached_property
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QEvent, QPoint, QPointF, Qt, Signal
 from PySide6.QtGui import QContextMenuEvent, QFocusEvent, QHelpEvent, QHideEvent, QKeyEvent, QMouseEvent, QWheelEvent
@@ -24,7 +24,6 @@ from loop_desktop.ui.timeline.canvas import Canvas
 from loop_desktop.ui.timeline.caret import CaretBrowser
 from loop_desktop.ui.timeline.copying import Copying
 from loop_desktop.ui.timeline.jump_button import JumpButton
-from loop_desktop.ui.timeline.model import TimelineModel
 from loop_desktop.ui.timeline.navigation import Navigation
 from loop_desktop.ui.timeline.pointer import Pointer
 from loop_desktop.ui.timeline.rows.shapes import copy_outcome
@@ -66,7 +65,7 @@ class TimelineView(Canvas):
         self.surface = ViewSurface(self, self.scrolling, files)
         self.media = self.surface.media
         self.delegate.frame.media = self.media
-        cast(TimelineModel, self.model()).spoken = self.delegate.spoken
+        self.row_model.spoken = self.delegate.spoken
         self.pointer = Pointer(self, self.scrolling, self)
         self.browser = CaretBrowser(self)
         self.navigation = Navigation(self, self.scrolling, self, self.browser.enter)
@@ -140,10 +139,8 @@ class TimelineView(Canvas):
     def open_link(self, target: str) -> None:
         if local_path(target):
             self.opener.file_link(target)
-        elif not is_web_address(target):
-            self.context.show_toast(tr("Only http and https links can be opened."))
-        elif not self.context.desktop.open_url(target):
-            self.context.show_toast(tr("No browser could be started for this link."))
+        else:
+            self.context.open_web_link(target)
 
     def show_text(self, title: str, text: str) -> None:
         self.text_opened.emit(title, text)

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 
-from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtCore import QPointF, QRect, QRectF
 from PySide6.QtGui import QPainter
 
 from loop_desktop.markup.highlight import Span
@@ -110,6 +110,8 @@ class PaintState(NamedTuple):
     """When the row was last opened or closed."""
     spinning_until: int = 0
     """A call that has only just succeeded keeps its spinner until then."""
+    in_browser: QRect | None = None
+    """The area in which the `QTextBrowser` draws the row's text."""
 
 
 class Motion(NamedTuple):
@@ -123,6 +125,8 @@ class Layout(Generic[R]):
     height = 0
     top = 0
     """The blank space above the content."""
+    is_prose = False
+    """It is one rich text, which the `QTextBrowser` draws while the row has focus."""
 
     def __init__(self, row: R, frame: Frame) -> None:
         self.row = row
@@ -137,7 +141,7 @@ class Layout(Generic[R]):
 
     def paint(self, painter: QPainter, state: PaintState) -> None:
         for box in self.boxes:
-            box.paint(painter, self.theme, state.selection)
+            box.paint(painter, self.theme, state.selection, state.in_browser)
 
     def ring(self) -> QRectF:
         """Return the area that the focus ring goes around. It must stay within the row's height."""

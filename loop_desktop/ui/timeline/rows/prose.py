@@ -13,6 +13,7 @@ _HEADINGS = {1: (21, 30), 2: (18, 27), 3: (15.5, 24)}
 
 class ProseLayout(BlockLayout[ProseRow]):
     draws_formulas = True
+    is_prose = True
 
     def lay_out(self) -> None:
         block, theme = self.row.block, self.theme
