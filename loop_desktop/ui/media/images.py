@@ -4,7 +4,7 @@ from collections import OrderedDict
 from collections.abc import Callable, Hashable
 from typing import NamedTuple
 
-from PySide6.QtCore import QBuffer, QByteArray, QSize, Qt
+from PySide6.QtCore import QByteArray, QDataStream, QSize, Qt
 from PySide6.QtGui import QImage, QImageIOHandler, QImageReader
 
 from loop_desktop.files.threads import in_thread
@@ -22,9 +22,10 @@ async def decode(data: bytes, image_format: str, within: QSize | None = None) ->
 
 
 def _decode(data: bytes, image_format: str, within: QSize | None) -> QImage:
-    buffer = QBuffer()
-    buffer.setData(QByteArray(data))
-    reader = QImageReader(buffer, image_format.encode())
+    # A QBuffer made in Python needs the interpreter's lock for each read. The reader holds Qt's plug-in lock while it
+    # reads, and the window waits for that one with the interpreter's in hand. A stream makes its buffer in C++.
+    stream = QDataStream(QByteArray(data))
+    reader = QImageReader(stream.device(), image_format.encode())
     reader.setAutoDetectImageFormat(False)
     reader.setAutoTransform(True)
     if within:
