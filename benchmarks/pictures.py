@@ -57,21 +57,35 @@ def _view(folder: Path, *, pictures: bool) -> TimelineView:
     return view
 
 
+async def _frame(view: TimelineView, distance: int) -> float:
+    start = time.thread_time()
+    view.scrolling.by(distance)
+    await asyncio.sleep(FRAME_SECONDS)
+    return (time.thread_time() - start) * 1000
+
+
+def _pictures_kept(view: TimelineView) -> set[int]:
+    caches = view.media.thumbnails.cache, view.media.figures.cache
+    return {kept.image.cacheKey() for cache in caches for kept in cache._kept.values()}
+
+
 async def _scroll(view: TimelineView, arrivals: list[float]) -> list[float]:
-    """Go from top to bottom, never faster than pictures arrive, so that every one is loaded and painted."""
+    """Go from top to bottom, never faster than pictures arrive, so that every one is loaded and painted.
+
+    While it waits, the view rocks by a step, so that every frame scrolls. Those in which a picture came are `arrivals`.
+    """
     with view.changing() as port:
         port.to_start()
     await asyncio.sleep(0.1)
     frames = []
     while view.port.below > 0:
-        start = time.thread_time()
-        view.scrolling.by(STEP)
-        await asyncio.sleep(FRAME_SECONDS)
-        frames.append((time.thread_time() - start) * 1000)
+        frames.append(await _frame(view, STEP))
         while any(part.task and not part.task.done() for part in view.media.in_use):
-            start = time.thread_time()
-            await asyncio.sleep(FRAME_SECONDS)
-            arrivals.append((time.thread_time() - start) * 1000)
+            for distance in (-STEP, STEP):
+                before = _pictures_kept(view)
+                spent = await _frame(view, distance)
+                if _pictures_kept(view) - before:
+                    arrivals.append(spent)
     return frames
 
 
@@ -95,7 +109,8 @@ async def _measure(folder: Path) -> dict[str, float]:
         "text p95 ms": p95(text),
         "first pass p95 / text p95": p95(frames[0]) / p95(text),
         "last pass p95 / text p95": p95(frames[-1]) / p95(text),
-        "frames while waiting p95 / text p95": p95(arrivals) / p95(text),
+        "frames in which pictures arrive": len(arrivals),
+        "arrival frames p95 / text p95": p95(arrivals) / p95(text),
         **{f"MB after pass {number}": size for number, size in enumerate(memory, 1)},
         "memory after pass 4 / after pass 2": memory[3] / memory[1],
     }

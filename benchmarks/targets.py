@@ -65,7 +65,7 @@ TARGETS = {
     ],
     "pictures": [
         Target("first pass p95 / text p95", "Scroll frame, p95: 200 photos and 50 diagrams against plain text", 2),
-        Target("frames while waiting p95 / text p95", "The same for frames in which pictures arrive", 2),
+        Target("arrival frames p95 / text p95", "The same for scroll frames in which pictures arrive", 2),
         Target("memory after pass 4 / after pass 2", "Memory after four passes through them against two", 1.1),
     ],
     "tools": [

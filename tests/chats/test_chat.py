@@ -11,7 +11,7 @@ from loop_desktop.conversation.messages import File, Notice, Role
 from loop_desktop.conversation.state import Prompt
 from loop_desktop.host.errors import UserError
 from loop_desktop.workspace.workspace import Workspace
-from tests.driving import fake, fake_chat, in_loop, received, said, turn, until
+from tests.driving import fake, fake_chat, in_loop, said, turn, until
 
 NOTE = File("note.txt", "words")
 
@@ -52,7 +52,7 @@ async def test_compact_needs_two_turns_and_clears_its_text_only_on_success(tmp_p
 
 @in_loop
 async def test_drafts_survive_a_restart_and_unseen_chats_raise_alerts(tmp_path):
-    chats, alerts, agent = OpenChats(), [], fake("--no-compact", "--log", log := tmp_path / "log")
+    chats, alerts, agent = OpenChats(), [], fake("--no-compact")
     chats.alerted.connect(lambda _, alert: alerts.append(alert))
     used, unused = await chats.new(tmp_path, agent), await chats.new(tmp_path, agent)
     await used.send(Prompt("ask ls"))
@@ -62,10 +62,11 @@ async def test_drafts_survive_a_restart_and_unseen_chats_raise_alerts(tmp_path):
     await used.send(Prompt("queued"))
     unused.set_draft(Prompt("unsent", (NOTE,)))
     await chats.close_all()
-    starts = len(received(log, "initialize"))
+    tasks = asyncio.all_tasks()
     assert (await chats.open(used.backend.address)).queue.prompts == [Prompt("queued")]
-    await asyncio.sleep(0.3)
-    assert len(received(log, "initialize")) == starts
+    # An agent is started only by a task, so with none left there can be no start, now or later.
+    assert asyncio.all_tasks() <= tasks
+    assert chats.chats[0].backend._session.process is None
     assert (await chats.new(tmp_path, agent)).draft == Prompt("unsent", (NOTE,))
     await chats.close_all()
 

@@ -1,8 +1,11 @@
+import gc
+
 import pytest
-from PySide6.QtCore import QEvent, QMimeData, QObject, QPointF, Qt, QUrl
+from PySide6.QtCore import QAbstractEventDispatcher, QEvent, QMimeData, QObject, QPointF, Qt, QTimer, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit
+from shiboken6 import isValid
 
 from tests.samples import PI_HEADER, jsonl, pi_entry
 from tests.shared_data import shared
@@ -104,8 +107,19 @@ class Recorder(QObject):
         return False
 
 
+def running_timers(qapp):
+    """Return whatever has a timer set, however long. asyncio's own timers are among them."""
+    objects = [thing for thing in gc.get_objects() if issubclass(type(thing), QObject) and isValid(thing)]
+    dispatcher = QAbstractEventDispatcher.instance()
+    for root in (qapp, dispatcher, *qapp.topLevelWidgets()):
+        objects += root.findChildren(QObject)
+    return {thing for thing in objects if dispatcher.registeredTimers(thing)}
+
+
 def test_the_real_session_opens_and_then_nothing_ticks_or_repaints(qtbot, qapp, window):
+    others = running_timers(qapp)
     chat = opened(qtbot, window, shared("transcripts/public/pi/large-session.jsonl"))
+    window.install_features()
     assert any(text.endswith("Did we revert") for text in chat.texts())
     chat.keys("k k Return")
     recorder = Recorder()
@@ -114,9 +128,15 @@ def test_the_real_session_opens_and_then_nothing_ticks_or_repaints(qtbot, qapp, 
     def is_quiet():
         recorder.events.clear()
         QTest.qWait(1200)
-        assert recorder.events == []
+        assert (recorder.events, running_timers(qapp) - others) == ([], set())
 
     try:
-        qtbot.waitUntil(is_quiet, timeout=15_000)
+        qtbot.waitUntil(is_quiet, timeout=30_000)
     finally:
         qapp.removeEventFilter(recorder)
+
+
+def test_the_check_for_idleness_sees_a_slow_poll(qapp, loop, window):
+    before = running_timers(qapp)
+    (poll := QTimer(window)).start(3_600_000)
+    assert running_timers(qapp) - before == {poll}

@@ -1,3 +1,4 @@
+import asyncio
 import base64
 import subprocess
 import sys
@@ -82,14 +83,17 @@ def test_decoding_waits_while_history_is_paged(show):
     reader.view.media.thumbnails.cache._drop(("a", "blue.png", ""))
     reader.view.media.rest()
     reader.view.repaint_row(None)
-    reader.qtbot.wait(200)
+    answers, is_paging = [], reader.view.surface.is_paging
+    reader.view.surface.is_paging = lambda: answers.append(is_paging()) or answers[-1]
+    # The loader asks before each picture, so a second question shows that it held back after the first.
+    reader.qtbot.waitUntil(lambda: answers[:2] == [True, True])
     assert reader.view.media.thumbnails.cache.size == 0
     reader.view.surface.paging = False
     wait_for_colour(reader, "blue")
 
 
 @pytest.mark.parametrize("consent", ["click", "setting"])
-def test_a_remote_image_is_fetched_only_with_consent(show, tmp_path, context, consent, monkeypatch):
+def test_a_remote_image_is_fetched_only_with_consent(show, tmp_path, context, consent, monkeypatch, loop):
     asked = []
 
     class Handler(BaseHTTPRequestHandler):
@@ -105,7 +109,7 @@ def test_a_remote_image_is_fetched_only_with_consent(show, tmp_path, context, co
         reader = show(f"![](red.png) ![](http://127.0.0.1:{server.server_port}/a.png)")
         viewer = open_viewer(reader)
         reader.keys("Right")
-        reader.qtbot.wait(100)
+        reader.qtbot.waitUntil(lambda: viewer.load_button.isVisible() and not asyncio.all_tasks(loop))
         assert (asked, viewer.load_button.isVisible()) == ([], True)
         reader.keys("Escape")
         reader.click(reader.button(STRIP, 1)) if consent == "click" else context.change(remote_images=True)
@@ -229,3 +233,27 @@ def test_the_cache_keeps_to_its_budget_and_to_what_is_in_sight(qapp):
     for number in range(10):
         cache.put(number, Kept(image, 1, number))
     assert [number for number in range(10) if cache.get(number, number)] == [0, 8, 9]
+
+
+DECODING_BESIDE_THE_WINDOW = """
+import sys, threading
+from PySide6.QtCore import QBuffer, QSize
+from PySide6.QtGui import QGuiApplication, QMovie
+from loop_desktop.ui.media.images import _decode
+
+app, data = QGuiApplication(), sys.stdin.buffer.read()
+decoder = threading.Thread(target=lambda: [_decode(data, "png", QSize(8, 8)) for _ in range(300)])
+decoder.start()
+while decoder.is_alive():
+    buffer = QBuffer()
+    buffer.setData(data)
+    QMovie(buffer, b"png").frameCount()
+print("finished")
+"""
+
+
+def test_decoding_on_a_thread_cannot_lock_with_the_window_reading_an_image(tmp_path):
+    command = [sys.executable, "-c", DECODING_BESIDE_THE_WINDOW]
+    data = media_files.picture(tmp_path / "red.png", size=(16, 16)).read_bytes()
+    done = subprocess.run(command, input=data, capture_output=True, timeout=30)
+    assert done.stdout.split() == [b"finished"], done.stderr

@@ -142,8 +142,8 @@ def test_a_saved_chat_says_what_keeps_it_from_continuing(user, save, tmp_path, m
     assert user.text == "Go on"
     (notes := tmp_path / "notes.md").write_text("# Notes")
     user.finish(user.window.pages.open(notes))
-    user.until(lambda: user.window.page.is_painted)
-    QTest.qWait(20)
+    # The room kept for a composer is given up when the page decides whether to have one.
+    user.until(lambda: user.window.page.is_painted and user.window.page.layout().contentsMargins().isNull())
     assert user.dock is None
 
 
