@@ -18,7 +18,8 @@ from loop_desktop.host.model_profiles import PROVIDERS
 from loop_desktop.host.processes import DEVNULL, STDOUT, child_environment, spawn
 
 _PASSED_IN = "PATH", "HOME", "LANG", "LC_ALL", "TERM", "TZ"
-_MOST_LIVE, _MOST_SAVED = 2**20, 2**28
+_MOST_LIVE = 2**20
+_MOST_SAVED = 2**28
 
 
 @functools.cache
@@ -41,9 +42,13 @@ class Output:
     """Keeps the end of a command's output, and all of it in `path` once it is too long."""
 
     def __init__(self, path: Path, show: Callable[[str], None]) -> None:
-        self._path, self._show = path, show
+        self._path = path
+        self._show = show
         self._decoder = codecs.getincrementaldecoder("utf-8")("replace")
-        self._held, self._tail, self._size, self._cut = "", b"", 0, False
+        self._held = ""
+        self._tail = b""
+        self._size = 0
+        self._cut = False
 
     def add(self, data: bytes) -> None:
         """Take the next piece, or an empty one at the end."""
@@ -51,7 +56,8 @@ class Output:
         # A key may be split between two reads.
         starts = (n for key in known_keys() for n in range(1, len(key)) if data and text.endswith(key[:n]))
         safe = len(text) - max(starts, default=0)
-        text, self._held = text[:safe], text[safe:]
+        self._held = text[safe:]
+        text = text[:safe]
         if text and self._size < _MOST_LIVE:
             self._show(text)
         piece = text.encode()
@@ -71,7 +77,8 @@ class Output:
 
 async def run(command: str, project: Path, preset: Preset, timeout: float | None, output: Output) -> int | None:
     """Return the exit code, or None after a timeout. Whatever the command started ends with it."""
-    keys, hidden = known_keys(), {"BASH_ENV", *(provider.variable for provider in PROVIDERS.values())}
+    keys = known_keys()
+    hidden = {"BASH_ENV", *(provider.variable for provider in PROVIDERS.values())}
     env = {k: v for k, v in child_environment().items() if k not in hidden and not any(key in v for key in keys)}
     words = [*shell()[1], command]
     with contextlib.ExitStack() as cleanup:

@@ -9,7 +9,8 @@ from loop_desktop.agent.history import Message, Prompt, Reply, Result
 SUMMARY_TOKENS = 4096
 SUMMARY_SECONDS = 120
 THRESHOLD = 0.9
-_OVERHEAD, _IMAGE = 16, 1200
+_OVERHEAD = 16
+_IMAGE = 1200
 
 
 def text_tokens(text: str) -> int:

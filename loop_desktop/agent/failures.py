@@ -9,7 +9,9 @@ class Passing(UserError):
 
     def __init__(self, text: str, brief: str, wait: float | None = None, attempts: int = 6) -> None:
         super().__init__(text)
-        self.brief, self.wait, self.attempts = brief, wait, attempts
+        self.brief = brief
+        self.wait = wait
+        self.attempts = attempts
 
 
 class Overfull(UserError):

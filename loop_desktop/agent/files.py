@@ -10,7 +10,8 @@ from loop_desktop.host.atomic import write_atomically
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
 
-MOST_LINES, MOST_BYTES = 2000, 50 * 1024
+MOST_LINES = 2000
+MOST_BYTES = 50 * 1024
 
 
 def resolve(project: Path, path: str) -> Path:
@@ -24,17 +25,20 @@ def _require_regular(path: Path) -> None:
 
 def read(path: Path, offset: int, limit: int) -> str:
     _require_regular(path)
-    kept, count = b"", 0
+    kept = b""
+    count = 0
     with path.open("rb") as file:
         binary = b"\0" in file.peek()
         for line in () if binary else itertools.islice(file, offset - 1, None):
             binary = binary or b"\0" in line
             if count >= min(limit, MOST_LINES) or len(kept) + len(line) > MOST_BYTES:
                 if not count:
-                    kept, count = line[:MOST_BYTES] + b"\n[This line is cut short.]\n", 1
+                    kept = line[:MOST_BYTES] + b"\n[This line is cut short.]\n"
+                    count = 1
                 kept += f"\n[There is more. Continue with offset={offset + count}.]".encode()
                 break
-            kept, count = kept + line, count + 1
+            kept = kept + line
+            count = count + 1
     if binary:
         raise UserError(tr("{path} is not a text file.", path=path))
     if not count and offset > 1:
@@ -46,7 +50,8 @@ class Change:
     """One exact replacement of one file, worked out before anybody is asked."""
 
     def __init__(self, project: Path, given: str) -> None:
-        self._project, self._given = project, given
+        self._project = project
+        self._given = given
         self.path = resolve(project, given)
         self.old = self._current()
         self.new = b""

@@ -89,7 +89,8 @@ Entry = Message | Compaction | Choices
 
 class History:
     def __init__(self, session: str, project: Path) -> None:
-        self.session, self.project = session, project
+        self.session = session
+        self.project = project
         self.path = data_folder() / "agent" / f"{session}.jsonl"
         self.entries: list[Entry] = []
         self.damaged = 0

@@ -107,9 +107,11 @@ async def stream(
     for part, final in zip(reply.parts, filter(_begin, response.parts), strict=False):
         part.native = {name: value for name in _NATIVE if (value := getattr(final, name, None))}
         if isinstance(final, ai.ToolCallPart) and (whole := _begin(final)):
-            part.name, part.text = whole.name, whole.text
+            part.name = whole.name
+            part.text = whole.text
     endings: dict[Any, Any] = {"length": "length", "content_filter": "refusal"}
-    reply.ended, reply.tokens = endings.get(response.finish_reason, "complete"), response.usage.total_tokens
+    reply.ended = endings.get(response.finish_reason, "complete")
+    reply.tokens = response.usage.total_tokens
 
 
 def _begin(part: ai.ModelResponsePart) -> Part | None:

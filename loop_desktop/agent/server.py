@@ -24,7 +24,8 @@ from loop_desktop.host.model_profiles import Profile, load_profiles
 
 class Server:
     def __init__(self, profile: Profile, preset: Preset | None) -> None:
-        self._profile, self._preset = profile, preset
+        self._profile = profile
+        self._preset = preset
         self._sessions: dict[str, Session] = {}
         self._background: set[asyncio.Task[None]] = set()
         self._knows_compaction = False
@@ -140,7 +141,9 @@ class Server:
         return [dict(zip(keys, row, strict=True), type="select") for row in rows]
 
     async def _choose(self, params: Json) -> Json:
-        session, name, value = self._session(params), params["configId"], params["value"]
+        session = self._session(params)
+        name = params["configId"]
+        value = params["value"]
         if not any(o["id"] == name and c["value"] == value for o in self._options(session) for c in o["options"]):
             raise UserError(tr("{value} is not a choice for {option}.", value=value, option=name))
         if name == "model":
@@ -220,7 +223,8 @@ def _offer_commands(session: Session) -> None:
 
 
 def _read_prompt(params: Json, session: Session) -> Prompt:
-    texts, images = [], []
+    texts = []
+    images = []
     for block in msgspec.convert(params["prompt"], list[Json]):
         match block:
             case {"type": "text", "text": str(text)}:
@@ -240,7 +244,8 @@ def _read_prompt(params: Json, session: Session) -> Prompt:
     text = "\n\n".join(texts)
     names = msgspec.convert((params.get("_meta") or {}).get("loopDesktop", {}).get("skills", []), list[str])
     while command := re.match(r"/skill:(\S+)\s*", text):
-        names, text = [*names, command[1]], text[command.end() :]
+        names = [*names, command[1]]
+        text = text[command.end() :]
     if not (text.strip() or images or names):
         raise UserError(tr("The prompt is empty."))
     return Prompt(text, images, {name: named_skill(session.skills, name).instructions() for name in names})

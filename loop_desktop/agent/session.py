@@ -40,7 +40,9 @@ async def connect(profile: Profile) -> "Model":
 
 class Session:
     def __init__(self, history: History, updates: Updates, profile: Profile, preset: Preset | None) -> None:
-        self.history, self.updates, self.profile = history, updates, profile
+        self.history = history
+        self.updates = updates
+        self.profile = profile
         saved = next((entry for entry in reversed(history.entries) if isinstance(entry, Choices)), None)
         self.preset = preset or Preset(saved.preset if saved else Preset.READ_ONLY)
         self.effort = saved.effort if saved else "default"

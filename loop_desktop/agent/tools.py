@@ -90,7 +90,10 @@ class _Rejected(Exception):
 
 class Tools:
     def __init__(self, project: Path, updates: Updates, preset: Callable[[], Preset], skills: dict[str, Skill]) -> None:
-        self._project, self._updates, self._preset, self._skills = project, updates, preset, skills
+        self._project = project
+        self._updates = updates
+        self._preset = preset
+        self._skills = skills
 
     async def run(self, call: Part) -> Result:
         """Return a result whatever happens, even on Stop."""
@@ -102,9 +105,11 @@ class Tools:
             given = {name: value for name, value in given.items() if value is not None}
             await self._dispatch(call, msgspec.convert(given, _TOOLS[call.name], strict=False), result)
         except asyncio.CancelledError:
-            result.text, result.outcome = f"{result.text}\n{tr('Stopped by the user.')}".strip(), "stopped"
+            result.text = f"{result.text}\n{tr('Stopped by the user.')}".strip()
+            result.outcome = "stopped"
         except _Rejected:
-            result.text, result.outcome = tr("The user rejected this call, so it did not run."), "rejected"
+            result.text = tr("The user rejected this call, so it did not run.")
+            result.outcome = "rejected"
         except UserError as error:
             result.text = str(error)
         except OSError as error:
@@ -137,7 +142,8 @@ class Tools:
             raise UserError(tr("The permissions changed while the approval waited, so nothing was done."))
 
     async def _change(self, call: Part, tool: Write | Edit, result: Result) -> None:
-        preset, change = self._preset(), files.Change(self._project, tool.path)
+        preset = self._preset()
+        change = files.Change(self._project, tool.path)
         if preset != Preset.FULL_ACCESS and inside(change.path, data_folder()):
             raise UserError(tr("{path} is in Loop Desktop's own storage, which tools cannot change.", path=change.path))
         if isinstance(tool, Write):
@@ -151,11 +157,13 @@ class Tools:
             await self._ask(call, why, tool.justification, change.diff())
         self._updates.call(call.id, status="in_progress")
         change.apply()
-        result.text, result.diff = tr("Wrote {path}.", path=change.path), change.diff()
+        result.text = tr("Wrote {path}.", path=change.path)
+        result.diff = change.diff()
 
     async def _command(self, call: Part, tool: Bash, result: Result) -> None:
         sandboxed = self._preset() != Preset.FULL_ACCESS and await asyncio.to_thread(sandbox_works)
-        preset, escalates = self._preset(), tool.sandbox_permissions == "require_escalated"
+        preset = self._preset()
+        escalates = tool.sandbox_permissions == "require_escalated"
         if preset != Preset.FULL_ACCESS and (escalates or not sandboxed):
             if escalates and not tool.justification.strip():
                 raise UserError(tr("require_escalated needs a justification."))

@@ -25,7 +25,9 @@ def arguments_of(call: Part) -> Json:
 
 class Updates:
     def __init__(self, wire: Wire, history: History, knows_compaction: bool) -> None:
-        self._wire, self._history, self._knows_compaction = wire, history, knows_compaction
+        self._wire = wire
+        self._history = history
+        self._knows_compaction = knows_compaction
         self._replaying_at: int | None = None
 
     def send(self, kind_of_update: str, /, **fields: object) -> None:

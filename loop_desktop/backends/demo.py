@@ -65,7 +65,8 @@ class DemoBackend(Backend):
         return SampleAddress()
 
     async def open(self, emit: Emit) -> None:
-        self._emit, started = emit, _now()
+        self._emit = emit
+        started = _now()
         emit(Info(title=tr("Sample conversation"), agent=tr("Sample"), project=str(self._folder)))
         note = tr("This is a sample. No agent is running, and nothing on this computer is changed.")
         picture = Image(
@@ -141,7 +142,8 @@ class DemoBackend(Backend):
             self._emit(Extend(key, text[at : at + _CHUNK], thinking))
 
     async def _use(self, key: str, call: ToolCall, output: str, *, failed: bool = False) -> None:
-        running, is_command = replace(call, status=ToolStatus.RUNNING), call.kind is ToolKind.COMMAND
+        running = replace(call, status=ToolStatus.RUNNING)
+        is_command = call.kind is ToolKind.COMMAND
         lines = output.splitlines(keepends=True) if is_command else []
         printed = (replace(running, result=ToolResult(call.id, text="".join(lines[:n]))) for n in range(1, len(lines)))
         started = _now()

@@ -114,7 +114,9 @@ class Conversation:
                 self.timings[event.after] = event
                 return Change({event.after})
             case events.Reset():
-                self.messages, self._places, self._origin = [], {}, 0
+                self.messages = []
+                self._places = {}
+                self._origin = 0
                 self.timings = {timing.after: timing for timing in event.timings}
                 self._prepend(event.messages, event.has_earlier)
                 return Change(removal=True, state=True)

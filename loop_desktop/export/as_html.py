@@ -45,7 +45,9 @@ _LINK = re.compile(r'<a href="link:(\d+)"[^>]*>')
 
 
 def as_html(timeline: Timeline) -> str:
-    title, nesting, body = _text(timeline.conversation.title), _Nesting(), []
+    title = _text(timeline.conversation.title)
+    nesting = _Nesting()
+    body = []
     for speaker, (row, _, _) in with_speakers(timeline):
         heading = f'<div class="speaker">{_text(speaker)}</div>' if speaker else ""
         closing = nesting.enter(Place()) if speaker or not isinstance(row, rows.BlockRow) else ""
@@ -71,7 +73,8 @@ class _Nesting:
         self._closers: list[str] = []
 
     def enter(self, place: Place) -> str:
-        markers, html = dict(place.markers), []
+        markers = dict(place.markers)
+        html = []
         kept = min([place.continued, len(self._closers), *(index + 1 for index in markers)])
         while len(self._closers) > kept:
             html.append(self._closers.pop())
@@ -110,7 +113,8 @@ def _block(block: Block) -> str:
     if isinstance(block, Table):
         lines = []
         for number, cells in enumerate(block.rows):
-            tag, contents = "td" if number else "th", (_inline(cell, block.references) for cell in cells)
+            tag = "td" if number else "th"
+            contents = (_inline(cell, block.references) for cell in cells)
             aligned = zip(block.aligns, contents, strict=True)
             lines.append("".join(f'<{tag} style="text-align: {align}">{html}</{tag}>' for align, html in aligned))
         return "<table>" + "".join(f"<tr>{line}</tr>" for line in lines) + "</table>"

@@ -74,7 +74,8 @@ class _Writer:
                 self.add("- " * isinstance(row, ToolRow) + _escaped(" ".join(text.split())))
 
     def _write_block(self, row: BlockRow, span: Span) -> None:
-        block, skipped = row.block, len(row.prefix())
+        block = row.block
+        skipped = len(row.prefix())
         start = max(0, span.start - skipped)
         end = None if span.end is None or span.end >= len(row.text()) else max(0, span.end - skipped)
         if end is not None and end <= start:
@@ -94,13 +95,15 @@ class _Writer:
             self._definitions |= block.references
 
     def _place(self, row: BlockRow, body: str) -> None:
-        place, markers = row.block.place, dict(row.block.place.markers)
+        place = row.block.place
+        markers = dict(row.block.place.markers)
         kept = self._indents[: min([place.continued, *markers])]
         leads = kept.copy()
         join = "\n" if markers and self._indents and place.join == "\n" else f"\n{''.join(kept).rstrip()}\n"
         self._indents = kept
         for index, container in enumerate(place.containers[len(kept) :], len(kept)):
-            marker, box = markers.get(index, ""), ""
+            marker = markers.get(index, "")
+            box = ""
             if CHECKED in marker or UNCHECKED in marker:
                 box = "[x] " if CHECKED in marker else "[ ] "
             number = re.match(r"\d+[.)]", marker) if container != BULLETS else None
@@ -143,7 +146,8 @@ def _table(table: Table, start: int, end: int | None) -> str:
 def _part_of(shown: Inline, start: int, end: int | None) -> str:
     """Return a range of a paragraph's visible text, with the emphasis, code and links that cover it."""
     opened: list[tuple[str, list[str]]] = [("", [])]
-    at, end = 0, len(shown.text) if end is None else end
+    at = 0
+    end = len(shown.text) if end is None else end
     for tag, words in re.findall(r"<([^>]*)>|([^<]+)", shown.html):
         if words or tag == "br":
             length = len(unescape(words)) or 1
@@ -162,7 +166,8 @@ def _wrapped(tag: str, text: str, shown: Inline) -> str:
     if not (core := text.strip()) or tag == "var":
         return text
     if tag == "code":
-        ticks, gap = _ticks(core, 1), " " * ("`" in core)
+        ticks = _ticks(core, 1)
+        gap = " " * ("`" in core)
         marked = ticks + gap + core + gap + ticks
     elif number := re.search(r"link:(\d+)", tag):
         link = shown.links[int(number[1])]

@@ -45,7 +45,8 @@ def _joined(group: list[Span]) -> Span:
     if len(group) == 1:
         return group[0]
     rows = [span.row for span in group]
-    row, blocks = rows[0], [row.block for row in rows if isinstance(row, BlockRow)]
+    row = rows[0]
+    blocks = [row.block for row in rows if isinstance(row, BlockRow)]
     if isinstance(row, Piece):
         row = replace(row, content="".join(piece.text() for piece in rows))
     elif isinstance(block := blocks[0], Code):
@@ -54,10 +55,8 @@ def _joined(group: list[Span]) -> Span:
         cells = tuple(cells for b in blocks if isinstance(b, Table) for cells in b.rows)
         row = replace(row, block=replace(block, rows=cells))
     elif isinstance(final := blocks[-1], Prose):
-        source, references = (
-            "".join(b.source for b in blocks if isinstance(b, Prose)),
-            max(b.references for b in blocks),
-        )
+        source = "".join(b.source for b in blocks if isinstance(b, Prose))
+        references = max(b.references for b in blocks)
         row = replace(row, block=replace(block, source=source, level=final.level, references=references))
     end = group[-1].end
     return Span(row, group[0].start, None if end is None else len(row.text()) - max(0, len(rows[-1].text()) - end))
@@ -65,11 +64,15 @@ def _joined(group: list[Span]) -> Span:
 
 def with_speakers(timeline: Timeline) -> Iterator[tuple[str, Span]]:
     """Yield every span, with the speaker's name where that changes and an empty one elsewhere."""
-    conversation, spoke = timeline.conversation, ""
+    conversation = timeline.conversation
+    spoke = ""
     for span in spans(timeline):
-        message, name = conversation.message(span.row.key.message), ""
+        message = conversation.message(span.row.key.message)
+        name = ""
         if message and message.role is Role.USER and spoke != message.key:
-            name, spoke = tr("You"), message.key
+            name = tr("You")
+            spoke = message.key
         elif message and message.role is Role.ASSISTANT and spoke:
-            name, spoke = conversation.info.agent or tr("Assistant"), ""
+            name = conversation.info.agent or tr("Assistant")
+            spoke = ""
         yield name, span

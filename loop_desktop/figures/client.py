@@ -71,7 +71,8 @@ class Renderer:
             await self._end()
 
     async def _end(self) -> None:
-        child, self.child = self.child, None
+        child = self.child
+        self.child = None
         if child:
             if child.process.stdin:
                 child.process.stdin.close()

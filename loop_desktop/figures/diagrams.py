@@ -20,7 +20,9 @@ _MANY_EDGES = 120
 """Flattening HTML labels takes seconds on larger graphs."""
 _LOCKED = """secure securityLevel startOnLoad maxTextSize maxEdges suppressErrorRendering theme themeVariables themeCSS
     darkMode fontFamily altFontFamily htmlLabels look layout"""
-_LENGTHS, _EXTENTS, _METRICS = {1, 5, 6, 7, 9, 13, 16}, {2, 3, 4}, {0, 11, 12}
+_LENGTHS = {1, 5, 6, 7, 9, 13, 16}
+_EXTENTS = {2, 3, 4}
+_METRICS = {0, 11, 12}
 
 
 def draw_diagram(request: FigureRequest) -> Figure:
@@ -110,7 +112,8 @@ class _Measurer(merman.MermanTextMeasurer):  # type: ignore[misc]
         self._families = families
 
     def measure(self, request: Any) -> Any:
-        operation, kinds = request.operation.value, merman.MermanTextMeasurementResultKind
+        operation = request.operation.value
+        kinds = merman.MermanTextMeasurementResultKind
         metrics = _metrics(self._families, request.font_weight in ("bold", "bolder", "600", "700", "800", "900"))
         lines = re.split(r"\n|<br\s*/?>", request.text)
         width = max(map(metrics.horizontalAdvance, lines)) * request.font_size / 100

@@ -17,7 +17,8 @@ EM = {"inline": 1.14, "display": 1.28}
 """The formula's size against the text's: STIX has smaller letters than a screen font."""
 
 _MISSING_GLYPH = "E-REC-8"
-_RULE, _AXIS = "40", 258
+_RULE = "40"
+_AXIS = 258
 _MARKER = "⧈"
 _TEX = r"\mathrm{T}\kern-0.1667em\raisebox{-0.22em}{E}\kern-0.125em\mathrm{X}"
 _RAISED_A = r"\raisebox{0.2em}{ᴀ}\kern-0.15em"
@@ -42,7 +43,8 @@ _ALIASES = {
 
 
 def draw_formula(request: FigureRequest) -> Figure:
-    tex, display = request.source, request.kind == "display"
+    tex = request.source
+    display = request.kind == "display"
     tex = _LOGO.sub(lambda found: f"{{{_LOGOS[found[1] or found[2] or '']}}}", tex)
     # A macro's body is only a part of a formula, which cannot be read alone.
     try:
@@ -63,7 +65,8 @@ def draw_formula(request: FigureRequest) -> Figure:
     left, top, width, height = map(float, root.attrib["viewBox"].split())
     unit = 1000 / (EM[request.kind] * request.size * request.scale)
     margin = math.ceil(request.scale * (4 if display else 1))
-    above, below = math.ceil(-top / unit) + margin, math.ceil((top + height) / unit) + margin
+    above = math.ceil(-top / unit) + margin
+    below = math.ceil((top + height) / unit) + margin
     across = math.ceil(width / unit) + 2 * margin
     box = left - margin * unit, -above * unit, across * unit, (above + below) * unit
     root.set("viewBox", " ".join(map(str, box)))
@@ -102,10 +105,12 @@ def _fill_boxes(root: Element, tex: str, result: dict[str, Any], request: Figure
     All boxes look alike and need not be in the source's order, so each character is found by typesetting again with a
     marker in its place.
     """
-    box, marker = _glyph_of("中"), _glyph_of(_MARKER)
+    box = _glyph_of("中")
+    marker = _glyph_of(_MARKER)
     uses = [use for use in root.iter("use") if use.attrib["href"].endswith((f"-{box}", f"-{marker}"))]
     codes = set(re.findall(r"\(U\+([0-9A-F]+)\)", str(result["warnings"])))
-    definitions, family = SubElement(root, "defs"), ", ".join(f"'{name}'" for name in request.families)
+    definitions = SubElement(root, "defs")
+    family = ", ".join(f"'{name}'" for name in request.families)
     for code in codes:
         character = chr(int(code, 16))
         marked = _glyphs(_typeset(tex.replace(character, _MARKER), request.kind == "display")["svg"])

@@ -29,7 +29,8 @@ DARK_VARIABLES = {
 
 _SHAPES = frozenset({"rect", "path", "polygon", "circle", "ellipse"})
 _FILL = re.compile(r"(?:^|;)\s*fill:\s*([^;]+)")
-_DARK_INK, _LIGHT_INK = "#18181b", "#ffffff"
+_DARK_INK = "#18181b"
+_LIGHT_INK = "#ffffff"
 
 
 def keep_labels_readable(root: Element, *, dark: bool) -> None:

@@ -70,7 +70,8 @@ class _Reader:
     def math(self, ends: tuple[str, ...], size: float, style: str, *, tight: bool = False) -> str:
         """Read up to one of `ends`. `tight` is for the tables whose rows would let fractions touch."""
         made: list[str] = []
-        is_table, strut = not ends or ends == (r"\end",), ""
+        is_table = not ends or ends == (r"\end",)
+        strut = ""
         while self._tokens and not self._at(ends):
             token = self._tokens.popleft()
             if token == "{":
@@ -93,9 +94,12 @@ class _Reader:
             elif token == r"\tag" and (self._at(("*",)) or self._at(("{",))):
                 bare = self._take("*")
                 label = self._text(_Font(), size).removesuffix("}") if self._opens() else ""
-                token, self._tag = " ", rf"\qquad\text{{{label if bare else f'({label})'}}}"
+                token = " "
+                self._tag = rf"\qquad\text{{{label if bare else f'({label})'}}}"
             elif token == "\\\\" and is_table:
-                token, strut, self._tag = strut + self._tag + token, "", ""
+                token = strut + self._tag + token
+                strut = ""
+                self._tag = ""
             elif token in _DIGIT_FONTS and (digits := self._digits()):
                 token = rf"\text{{{''.join(map(_DIGIT_FONTS[token].spell, digits))}}}"
             elif token == r"\bmod":
@@ -127,7 +131,8 @@ class _Reader:
             elif token == r"\sout" and self._opens():
                 token = rf"$\sout{{\text{{{self._text(font, size)}}}$"
             elif token in _SWITCHES:
-                token, font = "", _Font().with_(token[1:])
+                font = _Font().with_(token[1:])
+                token = ""
                 self._take(" ")
             elif font.family != "MONOSPACE" and token in _DASHES:
                 doubled = token in ("`", "'") and self._take(token)

@@ -5,8 +5,10 @@ from typing import Literal
 import msgspec
 
 DEADLINE_SECONDS = 15
-LONGEST_SOURCE, MOST_EDGES = 50_000, 500
-MOST_PIXELS, LONGEST_SIDE = 12_000_000, 16_000
+LONGEST_SOURCE = 50_000
+MOST_EDGES = 500
+MOST_PIXELS = 12_000_000
+LONGEST_SIDE = 16_000
 HEADER = 4
 
 FigureKind = Literal["inline", "display", "diagram"]

@@ -83,7 +83,9 @@ class Gate:
 
     async def save(self, target: str, destination: Path, report: Callable[[float], None]) -> None:
         """Copy a file by ranges. Failing or being cancelled leaves the destination as it was."""
-        path, size, done = local_path(target), await self.size(target), 0
+        path = local_path(target)
+        size = await self.size(target)
+        done = 0
         destination = Path(os.path.realpath(destination))
         scratch = destination.with_name(f".{os.urandom(6).hex()}.tmp")
         try:
@@ -114,7 +116,8 @@ def _decoded(encoded: str) -> bytes:
 def _download(address: str) -> bytes:
     import httpx
 
-    data, deadline = bytearray(), time.monotonic() + REMOTE_SECONDS
+    data = bytearray()
+    deadline = time.monotonic() + REMOTE_SECONDS
     headers = {"Accept": "image/png, image/jpeg, image/gif, image/webp", "Accept-Encoding": "identity"}
     try:
         with httpx.stream("GET", address, headers=headers, follow_redirects=True, timeout=10) as response:

@@ -7,7 +7,8 @@ from enum import Enum, auto
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
 
-MOST_PIXELS, LONGEST_SIDE = 64_000_000, 32_767
+MOST_PIXELS = 64_000_000
+LONGEST_SIDE = 32_767
 
 
 class Kind(Enum):
@@ -17,7 +18,9 @@ class Kind(Enum):
     OTHER = auto()
 
 
-_FRAME, _BOX, _OGG = rb"\0*\xff[\xe0-\xff]", rb"....ftyp", rb"OggS"
+_FRAME = rb"\0*\xff[\xe0-\xff]"
+_BOX = rb"....ftyp"
+_OGG = rb"OggS"
 _SIGNATURES = {
     "mp3": (Kind.AUDIO, _FRAME),
     "wav": (Kind.AUDIO, rb"(?:RIFF|RF64)....WAVE"),

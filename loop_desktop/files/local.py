@@ -36,7 +36,8 @@ class LocalFiles:
     async def _take(self, path: str, start: int, length: int, image: bool) -> tuple[int, bytes]:
         if not path or not await self._mentions.include(path, image=image):
             raise UserError(tr("No reply in this chat links to it."))
-        project, limit = self._conversation.info.project, LARGEST_IMAGE if image else LARGEST_FILE
+        project = self._conversation.info.project
+        limit = LARGEST_IMAGE if image else LARGEST_FILE
         try:
             return await in_thread(lambda: _read(_resolve(path, project), start, length, limit))
         except (FileNotFoundError, NotADirectoryError) as error:

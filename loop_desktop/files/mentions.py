@@ -21,7 +21,8 @@ class Mentions:
         self._last_seen: dict[Mention, str] = {}
 
     async def include(self, path: str, *, image: bool) -> bool:
-        mention, name = (path, image), file_name(path)
+        mention = (path, image)
+        name = file_name(path)
         known = self._conversation.message(self._last_seen.get(mention, ""))
         if known and mention in await self._of(known):
             return True

@@ -6,7 +6,9 @@ from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
 
 MIB = 1024 * 1024
-LARGEST_EMBEDDED, LARGEST_IMAGE, LARGEST_FILE = 10 * MIB, 32 * MIB, 512 * MIB
+LARGEST_EMBEDDED = 10 * MIB
+LARGEST_IMAGE = 32 * MIB
+LARGEST_FILE = 512 * MIB
 
 
 class FileSource(Protocol):

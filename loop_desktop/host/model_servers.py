@@ -38,11 +38,13 @@ async def list_models(server: Profile, key: str | None = None, timeout: float = 
 async def check_connection(profile: Profile, key: str | None = None, timeout: float = 60) -> None:
     """Ask the model for a few tokens, since some servers list models for any key. Raise `UserError` on failure."""
     messages = [{"role": "user", "content": "Say OK."}]
-    path, body = "/chat/completions", {"messages": messages, "max_tokens": 16}
+    path = "/chat/completions"
+    body = {"messages": messages, "max_tokens": 16}
     if profile.provider == "anthropic":
         path = "/v1/messages"
     elif profile.provider == "openai-responses":
-        path, body = "/responses", {"input": messages, "max_output_tokens": 16}
+        path = "/responses"
+        body = {"input": messages, "max_output_tokens": 16}
     elif profile.provider == "openai":
         body = {"messages": messages, "max_completion_tokens": 16}
     await _ask(profile, key, path, body | {"model": profile.model, "stream": True}, timeout)

@@ -9,7 +9,9 @@ if sys.platform == "win32":
     import ctypes
     from ctypes import wintypes
 
-    _EXTENDED_LIMITS, _KILL_ON_CLOSE, _SET_QUOTA_AND_TERMINATE = 9, 0x2000, 0x0101
+    _EXTENDED_LIMITS = 9
+    _KILL_ON_CLOSE = 0x2000
+    _SET_QUOTA_AND_TERMINATE = 0x0101
 
     class _Limits(ctypes.Structure):
         """JOBOBJECT_EXTENDED_LIMIT_INFORMATION."""

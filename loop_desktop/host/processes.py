@@ -14,7 +14,9 @@ from loop_desktop.host.language import tr
 from loop_desktop.host.lookup import program_file
 from loop_desktop.host.process_tree import ProcessTree
 
-PIPE, STDOUT, DEVNULL = subprocess.PIPE, subprocess.STDOUT, subprocess.DEVNULL
+PIPE = subprocess.PIPE
+STDOUT = subprocess.STDOUT
+DEVNULL = subprocess.DEVNULL
 _CONSOLE = "loop-desktop"
 
 

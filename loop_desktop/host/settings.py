@@ -14,7 +14,9 @@ from loop_desktop.host.language import tr
 from loop_desktop.host.signals import Signal
 
 VERSION = 1
-SMALLEST_TEXT, USUAL_TEXT, LARGEST_TEXT = 10, 14, 28
+SMALLEST_TEXT = 10
+USUAL_TEXT = 14
+LARGEST_TEXT = 28
 
 
 class Settings(msgspec.Struct, frozen=True):

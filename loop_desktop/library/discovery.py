@@ -12,7 +12,8 @@ from loop_desktop.backends.transcripts.reader import Place
 
 _ANYWHERE = "*.jsonl", "*.jsonl.zst", "meta.json", "ses*.json", "opencode*.db"
 _EXTRA_DEPTH = 6
-_WATCHED_FOLDERS, _WATCHED_FILES = 400, 60
+_WATCHED_FOLDERS = 400
+_WATCHED_FILES = 60
 
 
 class Found(NamedTuple):

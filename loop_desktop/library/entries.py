@@ -4,7 +4,8 @@ from pathlib import Path
 
 from msgspec import Struct
 
-MOST_HITS, MOST_PER_CHAT = 50, 3
+MOST_HITS = 50
+MOST_PER_CHAT = 3
 """What a search returns, unless it is asked for more."""
 
 

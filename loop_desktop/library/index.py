@@ -76,7 +76,8 @@ class Index:
         self._database.execute("REPLACE INTO files VALUES (?, ?)", (_stored(file), stamp))
 
     def put(self, entry: Entry, stamp: str, packed: list[bytes]) -> None:
-        execute, place = self._database.execute, (_stored(entry.file), entry.session)
+        execute = self._database.execute
+        place = (_stored(entry.file), entry.session)
         execute(
             """INSERT INTO chats (path, session, updated, stamp, entry) VALUES (?1, ?2, ?3, ?4, ?5)
             ON CONFLICT (path, session) DO UPDATE SET updated = ?3, stamp = ?4, entry = ?5""",
@@ -97,7 +98,8 @@ class Index:
             execute("DELETE FROM files WHERE path = ?", (_stored(file),))
 
     def _set_passages(self, number: int, packed: list[bytes]) -> None:
-        execute, first = self._database.execute, number << _SHIFT
+        execute = self._database.execute
+        first = number << _SHIFT
         query = "SELECT data FROM passages WHERE id >= ? AND id < ? ORDER BY id"
         stored = [data for (data,) in execute(query, (first, first + (1 << _SHIFT)))]
         for row, (old, new) in enumerate(zip_longest(stored, packed), first):

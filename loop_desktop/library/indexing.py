@@ -95,12 +95,14 @@ def _session_job(file: str, session: opencode_store.SessionSummary) -> _Job:
 
 def _batches(jobs: list[_Job]) -> Iterator[list[tuple[_Job, Entry, list[bytes]]]]:
     """Files are read between transactions, so that another process never waits long for the index."""
-    batch, ends = [], time.monotonic() + _BATCH_SECONDS / 8
+    batch = []
+    ends = time.monotonic() + _BATCH_SECONDS / 8
     for job in jobs:
         batch.append((job, *_read(job.entry)))
         if time.monotonic() > ends or job is jobs[-1]:
             yield batch
-            batch, ends = [], time.monotonic() + _BATCH_SECONDS
+            batch = []
+            ends = time.monotonic() + _BATCH_SECONDS
 
 
 def _read(entry: Entry) -> tuple[Entry, list[bytes]]:
@@ -108,7 +110,8 @@ def _read(entry: Entry) -> tuple[Entry, list[bytes]]:
         return entry, []
     try:
         entry, conversation = journals.read(entry) if journals.is_journal(entry.path) else _read_saved(entry)
-        messages, info = conversation.messages, conversation.info
+        messages = conversation.messages
+        info = conversation.info
         last = messages[-1] if messages else None
         entry = replace(
             entry,
@@ -129,8 +132,11 @@ def _read(entry: Entry) -> tuple[Entry, list[bytes]]:
 
 
 def _read_saved(entry: Entry) -> tuple[Entry, Conversation]:
-    history, conversation, path = read_history(entry.path, entry.session), Conversation(), entry.path
-    conversation.messages, conversation.info = history.shown(), history.info
+    history = read_history(entry.path, entry.session)
+    conversation = Conversation()
+    path = entry.path
+    conversation.messages = history.shown()
+    conversation.info = history.info
     # One session's forms share a name: plain and compressed, a Loop folder and the file that it replaced.
     name = path.parent.name if path.name == "meta.json" else path.name.partition(".json")[0]
     identity = entry.id or _identity(history.info.agent, history.info.session_id or entry.file, name)

@@ -19,7 +19,8 @@ def is_journal(path: Path) -> bool:
 
 
 def read(entry: Entry) -> tuple[Entry, Conversation]:
-    conversation, listed = journal.load_journal(entry.path), journal.describe_journal(entry.path)
+    conversation = journal.load_journal(entry.path)
+    listed = journal.describe_journal(entry.path)
     if listed:
         entry = replace(entry, agent=listed.agent, project=listed.project, session_id=listed.session_id)
     # A copy in one of the user's own folders is theirs, and not ours to continue or delete.

@@ -125,16 +125,19 @@ class Library:
             self.progress = progress
             changed()
 
-        stale, loop = asyncio.Event(), asyncio.get_running_loop()
+        stale = asyncio.Event()
+        loop = asyncio.get_running_loop()
         watches: dict[str, Callable[[], None]] = {}
         self._wake = lambda: loop.call_soon_threadsafe(stale.set)
         try:
             while True:
                 stale.clear()
                 try:
-                    paths, problem = set(await update_in_child(report)), ""
+                    paths = set(await update_in_child(report))
+                    problem = ""
                 except UserError as error:
-                    paths, problem = set(watches), str(error)
+                    paths = set(watches)
+                    problem = str(error)
                 for path in watches.keys() - paths:
                     watches.pop(path)()
                 for path in paths - watches.keys():
@@ -168,7 +171,8 @@ class Library:
     def _chats(self, index: Index) -> dict[int, Entry]:
         revision, marks, chats = self._merged
         if revision != index.revision() or marks is not self.marks.chats:
-            revision, marks = index.revision(), self.marks.chats
+            revision = index.revision()
+            marks = self.marks.chats
             self._merged = revision, marks, (chats := self._merge(index.entries()))
         return chats
 

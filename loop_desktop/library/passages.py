@@ -13,7 +13,8 @@ Said = tuple[str, list[tuple[int, str]]]
 """A message's key, and the index and text of each searchable part."""
 
 _PASSAGE = 10_000
-_BEFORE, _AFTER = 50, 110
+_BEFORE = 50
+_AFTER = 110
 _DECODER = msgspec.msgpack.Decoder(list[Said])
 
 
@@ -38,13 +39,15 @@ def passages(messages: Iterable[Message]) -> Iterator[list[Said]]:
             passage.append((message.key, texts))
         if size > _PASSAGE:
             yield passage
-            passage, size = [], 0
+            passage = []
+            size = 0
     if passage:
         yield passage
 
 
 def _values(arguments: object) -> list[str]:
-    values, pending = [], [arguments]
+    values = []
+    pending = [arguments]
     while pending:
         value = pending.pop()
         if isinstance(value, str):
@@ -102,6 +105,7 @@ class Query:
         return *texts[0], 0
 
     def snippet(self, text: str, offset: int) -> tuple[str, tuple[tuple[int, int], ...]]:
-        start, end = max(0, offset - _BEFORE), offset + _AFTER + max(map(len, self.terms))
+        start = max(0, offset - _BEFORE)
+        end = offset + _AFTER + max(map(len, self.terms))
         line = "…" * (start > 0) + " ".join(text[start:end].split()) + "…" * (end < len(text))
         return line, tuple(found.span() for found in self._any.finditer(line))

@@ -21,7 +21,8 @@ def serve(update: Callable[[Callable[[Progress], None]], list[str]]) -> None:
 
 
 async def update_in_child(report: Callable[[Progress], None]) -> list[str]:
-    watched, complaint = [], ""
+    watched = []
+    complaint = ""
     async with await spawn(own_command("index"), stdin=DEVNULL, stderr=STDOUT) as child:
         assert child.process.stdout
         async for line in child.process.stdout:

@@ -7,8 +7,10 @@ References = tuple[tuple[str, str], ...]
 
 Cells = tuple[str, ...]
 
-QUOTE, BULLETS = "q", "b"
-CHECKED, UNCHECKED = "☑", "☐"
+QUOTE = "q"
+BULLETS = "b"
+CHECKED = "☑"
+UNCHECKED = "☐"
 
 
 class Place(Struct, frozen=True, gc=False):

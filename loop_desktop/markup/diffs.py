@@ -47,8 +47,11 @@ def changed_words(old: str, new: str) -> tuple[list[tuple[int, int]], list[tuple
     """Return the ranges in which two lines differ; none if they are too unlike for that to help."""
     if max(len(old), len(new)) > _LONGEST_COMPARED_LINE:
         return [], []
-    before, after = _WORD.findall(old), _WORD.findall(new)
-    removed, added, kept = [], [], 0
+    before = _WORD.findall(old)
+    after = _WORD.findall(new)
+    removed = []
+    added = []
+    kept = 0
     for kind, a, a_end, b, b_end in SequenceMatcher(None, before, after, autojunk=False).get_opcodes():
         if kind == "equal":
             kept += len("".join(before[a:a_end]).strip())
@@ -76,21 +79,26 @@ def _text_hunks(change: FileChange) -> Iterator[Hunk]:
         if text:
             yield Hunk(sign + text.removesuffix("\n").replace("\n", "\n" + sign), first, first)
         return
-    old, new = change.old_text.split("\n"), change.new_text.split("\n")
+    old = change.old_text.split("\n")
+    new = change.new_text.split("\n")
     if old[-1] == new[-1] == "":
         del old[-1], new[-1]
     lines: list[str] = []
-    a = b = 0
+    a = 0
+    b = 0
     for old_at, new_at, count in (*_common(old, new), (len(old), len(new), 0)):
         lines += ["-" + line for line in old[a:old_at]] + ["+" + line for line in new[b:new_at]]
-        a, b = old_at + count, new_at + count
+        a = old_at + count
+        b = new_at + count
         same = old[old_at:a]
         at_end = a == len(old) and b == len(new)
-        head, tail = CONTEXT if lines else 0, 0 if at_end else CONTEXT
+        head = CONTEXT if lines else 0
+        tail = 0 if at_end else CONTEXT
         if count > head + tail + 1:
             if lines:
                 yield Hunk("\n".join(lines + [" " + line for line in same[:head]]))
-            lines, same = [], same[count - tail :]
+            lines = []
+            same = same[count - tail :]
         lines += [" " + line for line in same]
     if any(line[0] != " " for line in lines):
         yield Hunk("\n".join(lines))
@@ -106,13 +114,16 @@ def _common(old: list[str], new: list[str]) -> list[Run]:
         elif count:
             runs.append((a, b, count))
 
-    a = b = 0
+    a = 0
+    b = 0
     for a_end, b_end in (*_anchors(old, new), (len(old), len(new))):
         same = 0
         while a + same < a_end and b + same < b_end and old[a + same] == new[b + same]:
             same += 1
         add(a, b, same)
-        a, b, same = a + same, b + same, 0
+        a = a + same
+        b = b + same
+        same = 0
         while a < a_end - same and b < b_end - same and old[a_end - same - 1] == new[b_end - same - 1]:
             same += 1
         if 1 < (a_end - same - a) * (b_end - same - b) <= _COMPARED_CLOSELY:
@@ -120,7 +131,8 @@ def _common(old: list[str], new: list[str]) -> list[Run]:
             for block in matcher.get_matching_blocks():
                 add(a + block.a, b + block.b, block.size)
         add(a_end - same, b_end - same, same + (a_end < len(old)))
-        a, b = a_end + 1, b_end + 1
+        a = a_end + 1
+        b = b_end + 1
     return runs
 
 
@@ -128,7 +140,8 @@ def _anchors(old: list[str], new: list[str]) -> list[tuple[int, int]]:
     """Return the longest chain, in order, of lines that occur exactly once in each text."""
     if len(old) * len(new) <= _COMPARED_CLOSELY:
         return []
-    in_old, in_new = Counter(old), Counter(new)
+    in_old = Counter(old)
+    in_new = Counter(new)
     places = {line: at for at, line in enumerate(new) if in_new[line] == 1 and in_old[line] == 1}
     pairs = [(at, places[line]) for at, line in enumerate(old) if line in places]
     ends: list[int] = []

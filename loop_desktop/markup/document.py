@@ -48,7 +48,9 @@ class Document:
             return
         if not text.startswith(self._text):
             self._reset()
-        self._text, self._finished, self._current = text, finished, False
+        self._text = text
+        self._finished = finished
+        self._current = False
 
     def advance(self) -> None:
         """Take some more of the text into `blocks`."""
@@ -59,7 +61,8 @@ class Document:
         if added.startswith("\n") and self._text[self._taken - 1 : self._taken] == "\r":
             added = added[1:]
         self._open += _normalised(added)
-        self._taken, self._current = end, end == len(self._text)
+        self._taken = end
+        self._current = end == len(self._text)
         self._parse(finished=self._finished and self._current)
 
     def _parse(self, *, finished: bool) -> None:
@@ -97,7 +100,8 @@ class Document:
         for group in groups:
             self._frozen += group
         self._open = self._open.split("\n", restart)[restart]
-        self._place, self._numbers = first_open.place, first_open.numbers
+        self._place = first_open.place
+        self._numbers = first_open.numbers
         self._held = {line - restart: held for line, held in self._held.items() if line >= restart}
 
     def _hold(self, leaf: Leaf, group: list[Block], lines: list[str]) -> None:
@@ -116,14 +120,17 @@ class Document:
 
     def _leave_out_lines(self, leaf: Leaf, fresh: list[Block], lines: list[str]) -> int:
         assert leaf.token.map
-        body = end = leaf.line + (2 if leaf.token.type == "table" else 1)
+        body = leaf.line + (2 if leaf.token.type == "table" else 1)
+        end = body
         # One whole line of the body stays, so that the last piece never looks empty.
-        limit, count = min(leaf.token.map[1], len(lines) - 1) - 2, 0
+        limit = min(leaf.token.map[1], len(lines) - 1) - 2
+        count = 0
         line = body
         for number, block in enumerate(fresh, 1):
             line += block.text.count("\n") if isinstance(block, Code) else LINES
             if line <= limit and not (isinstance(block, Code) and not block.text.endswith("\n")):
-                end, count = line, number
+                end = line
+                count = number
         self._open = "\n".join(lines[:body] + lines[end:])
         return count
 
@@ -187,7 +194,8 @@ def _blocks(leaf: Leaf, held: list[Block], *, closed: bool) -> list[Block]:
     blocks = held.copy()
     pieces = list(prose_pieces(source))
     for number, piece in enumerate(pieces, 1):
-        last, place = number == len(pieces), leaf.place
+        last = number == len(pieces)
+        place = leaf.place
         if blocks and isinstance(before := blocks[-1], Prose):
             place = _further(place, before.source[-1] if before.source[-1].isspace() else "")
         level = int(token.tag[1]) if token.type == "heading_open" and last else 0
@@ -201,10 +209,12 @@ def _further(place: Place, join: str = "") -> Place:
 
 
 def _code(text: str, language: str, place: Place, held: list[Block]) -> list[Code]:
-    blocks, further = [block for block in held if isinstance(block, Code)], _further(place)
+    blocks = [block for block in held if isinstance(block, Code)]
+    further = _further(place)
     pieces = list(line_pieces(text))
     for number, piece in enumerate(pieces, 1):
-        here, last = further if blocks else place, number == len(pieces)
+        here = further if blocks else place
+        last = number == len(pieces)
         blocks.append(Code(text=piece, language=language, place=here, first=not blocks, last=last))
     return blocks
 
@@ -212,7 +222,8 @@ def _code(text: str, language: str, place: Place, held: list[Block]) -> list[Cod
 def _table(rows: list[Cells], aligns: tuple[str, ...], place: Place, held: list[Block], *, closed: bool) -> list[Block]:
     tables = [block for block in held if isinstance(block, Table)]
     for start in range(1, max(2, len(rows)), LINES):
-        own, last = tuple(rows[start : start + LINES]), start + LINES >= len(rows)
+        own = tuple(rows[start : start + LINES])
+        last = start + LINES >= len(rows)
         if tables:
             further = _further(place, "\n")
             tables.append(Table(rows=own, aligns=aligns, sizers=tables[0].rows, place=further, first=False, last=last))

@@ -51,7 +51,8 @@ def inline_rule(state: StateInline, silent: bool) -> bool:
         return False
     if not silent:
         token = state.push("formula", "", 0)
-        token.content, token.meta = formula.written, {"formula": formula}
+        token.content = formula.written
+        token.meta = {"formula": formula}
     state.pos += len(formula.written)
     return True
 

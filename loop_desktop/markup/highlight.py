@@ -58,7 +58,8 @@ def highlight(code: str, language: str) -> Iterator[list[Span]]:
         for number, piece in enumerate(value.split("\n")):
             if number:
                 yield spans
-                spans, column = [], 0
+                spans = []
+                column = 0
             if colour and piece:
                 spans.append((column, column + len(piece), colour))
             column += len(piece)

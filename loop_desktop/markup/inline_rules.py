@@ -63,7 +63,9 @@ def _destination(source: str, start: int, end: int) -> Any:
     usual = helpers.parseLinkDestination(source, start, end)
     found = _UNQUOTED_PATH.match(source, start, min(end, start + 1024))
     if found and (" " in found[0] or re.search(r"\\[^\W_]", found[0])):
-        usual.ok, usual.pos, usual.str = True, found.end(), found[0].replace("\\ ", " ")
+        usual.ok = True
+        usual.pos = found.end()
+        usual.str = found[0].replace("\\ ", " ")
     return usual
 
 
@@ -168,7 +170,8 @@ def _emphasis(state: StateInline, silent: bool) -> bool:
         return False
     if length := _name_length(state.src, state.pos) or _operator_length(state.src, state.pos):
         return _keep(state, silent, min(length, state.posMax - state.pos))
-    start, count = state.pos, len(state.delimiters)
+    start = state.pos
+    count = len(state.delimiters)
     rules_inline.emphasis.tokenize(state, silent)
     if _OPERATOR.match(state.src, start) and not _STRESSED.match(state.src, start):
         for delimiter in state.delimiters[count:]:
@@ -177,16 +180,19 @@ def _emphasis(state: StateInline, silent: bool) -> bool:
 
 
 def _strikethrough(state: StateInline, silent: bool) -> bool:
-    start, count = state.pos, len(state.delimiters)
+    start = state.pos
+    count = len(state.delimiters)
     return rules_inline.strikethrough.tokenize(state, silent) and _flank_for_cjk(state, start, count)
 
 
 def _flank_for_cjk(state: StateInline, start: int, count: int) -> bool:
     """Chinese, Japanese and Korean put no space beside punctuation, which CommonMark needs for `**（x）**y`."""
-    before, after = state.src[start - 1 : start] or " ", state.src[state.pos : state.pos + 1] or " "
+    before = state.src[start - 1 : start] or " "
+    after = state.src[state.pos : state.pos + 1] or " "
     if state.src[start] != "_" and (_is_wide(before) or _is_wide(after)):
         for delimiter in state.delimiters[count:]:
-            delimiter.open, delimiter.close = not after.isspace(), not before.isspace()
+            delimiter.open = not after.isspace()
+            delimiter.close = not before.isspace()
     return True
 
 

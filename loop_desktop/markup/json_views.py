@@ -9,7 +9,8 @@ from loop_desktop.host.language import plural
 
 LARGEST = 300_000
 """Longer results are shown only as text, which needs no parsing."""
-_SUMMARY_LINES, _SUMMARY_WIDTH = 50, 120
+_SUMMARY_LINES = 50
+_SUMMARY_WIDTH = 120
 _DEEPEST = 40
 
 

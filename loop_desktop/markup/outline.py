@@ -95,7 +95,8 @@ class _Flattener:
 
     def flatten(self, tokens: list[Token]) -> list[Leaf]:
         for index, token in enumerate(tokens):
-            kind, line = token.type, token.map[0] if token.map else 0
+            kind = token.type
+            line = token.map[0] if token.map else 0
             item = kind == "list_item_open"
             if token.map and kind != "inline" and self._containers in ("", QUOTE) and self._restart is None:
                 # Inside a quoted list an item is a place to restart too, but its number would not carry over.
@@ -127,9 +128,11 @@ class _Flattener:
             written = int(token.info)
             shown = previous[1] + 1 if previous and previous[0] == written else written
             self._lists[-1] = written, shown
-            container, marker = str(min(9, len(str(shown)))), f"{shown}{token.markup}"
+            container = str(min(9, len(str(shown))))
+            marker = f"{shown}{token.markup}"
         else:
-            container, marker = BULLETS, _BULLET_MARKS[min(self._containers.count(BULLETS), 2)]
+            container = BULLETS
+            marker = _BULLET_MARKS[min(self._containers.count(BULLETS), 2)]
         self._markers.append((len(self._containers), marker))
         self._containers += container
 
@@ -144,5 +147,7 @@ class _Flattener:
         tight = self._lists and not self._list_begins and not after_blank
         place = Place(self._containers, tuple(self._markers), self._continued, "\n" if tight else "\n\n")
         self._leaves.append(Leaf(token, line, place, source, *(self._restart or ())))
-        self._markers, self._continued = [], len(self._containers)
-        self._restart, self._list_begins = None, False
+        self._markers = []
+        self._continued = len(self._containers)
+        self._restart = None
+        self._list_begins = False

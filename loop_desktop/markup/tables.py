@@ -28,10 +28,12 @@ def table(state: StateBlock, start: int, end: int, silent: bool) -> bool:
         return False
     if silent:
         return True
-    rows, line = [_cells(head, len(aligns))], start + 2
+    rows = [_cells(head, len(aligns))]
+    line = start + 2
     terminators = state.md.block.ruler.getRules("blockquote")
     # The list rule asks what it would interrupt.
-    parent, state.parentType = state.parentType, "table"
+    parent = state.parentType
+    state.parentType = "table"
     while line < end and state.sCount[line] >= state.blkIndent and not state.is_code_block(line):
         text = _line(state, line)
         if not text or (text[0] != "|" and any(rule(state, line, end, True) for rule in terminators)):
@@ -39,8 +41,10 @@ def table(state: StateBlock, start: int, end: int, silent: bool) -> bool:
         rows.append(_cells(text, len(aligns)))
         line += 1
     token = state.push("table", "table", 0)
-    token.map, token.meta = [start, line], {"rows": rows, "aligns": aligns}
-    state.line, state.parentType = line, parent
+    token.map = [start, line]
+    token.meta = {"rows": rows, "aligns": aligns}
+    state.line = line
+    state.parentType = parent
     return True
 
 

@@ -13,7 +13,8 @@ def local_path(target: str) -> str:
     A `file:` address on another host comes back as `//host/...`, so that it can be refused with a reason.
     """
     if address := re.fullmatch(r"file:(?://([^/]*))?(.*)", target, re.I | re.S):
-        host, target = address[1] or "", address[2]
+        host = address[1] or ""
+        target = address[2]
         if re.match(r"[A-Za-z]:", host):
             target = host + target
         elif host.lower() not in ("", "localhost"):

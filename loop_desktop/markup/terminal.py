@@ -58,7 +58,8 @@ class Terminal:
 
     def extend(self, length: int) -> None:
         """Work out the text until it is longer than `length`, or complete."""
-        texts, size = [self.text], len(self.text)
+        texts = [self.text]
+        size = len(self.text)
         while self.unread and size <= length:
             limit = self._taken + BLOCK
             end = self._output.rfind("\n", self._taken, limit) + 1 if self.unread > BLOCK else len(self._output)
@@ -68,7 +69,8 @@ class Terminal:
             self._blocks.append(block := self._output[self._taken : end])
             self._starts.append(size)
             texts.append(_plain(block) if has_controls(block) else block)
-            self._taken, size = end, size + len(texts[-1])
+            self._taken = end
+            size = size + len(texts[-1])
         self.text = "".join(texts)
 
     def whole(self) -> str:
@@ -99,7 +101,8 @@ def _plain(block: str) -> str:
 
 @lru_cache(maxsize=16)
 def _screen(block: str) -> Screen:
-    emulator, at = _Emulator(), 0
+    emulator = _Emulator()
+    at = 0
     for found in _CONTROL.finditer(block):
         if found.start() > at:
             emulator.write(block[at : found.start()])
@@ -111,25 +114,32 @@ def _screen(block: str) -> Screen:
 
 class _Emulator:
     def __init__(self) -> None:
-        self.lines, self.styles = [""], [""]
-        self._row = self._column = self._top = 0
+        self.lines = [""]
+        self.styles = [""]
+        self._row = 0
+        self._column = 0
+        self._top = 0
         self._saved = 0, 0
-        self._ink = self._paper = ""
+        self._ink = ""
+        self._paper = ""
         self._style = _PLAIN
         self._budget = CELL_BUDGET
 
     def write(self, text: str) -> None:
         if not text:
             return
-        row, line = self._row, self.lines[self._row]
+        row = self._row
+        line = self.lines[self._row]
         gap = self._spend(self._column - len(line))
         start = min(self._column, len(line) + gap)
-        self._column = end = start + len(text)
+        end = start + len(text)
+        self._column = end
         self.lines[row] = line[:start] + " " * gap + text + line[end:]
         self.styles[row] = self.styles[row][:start] + _PLAIN * gap + self._style * len(text) + self.styles[row][end:]
 
     def control(self, found: re.Match[str]) -> None:
-        code, command = found[0], found[2]
+        code = found[0]
+        command = found[2]
         if code == "\n":
             self._budget += self._row + 1 == len(self.lines)
             self._go(self._row + 1, 0)
@@ -157,10 +167,12 @@ class _Emulator:
         added = [""] * self._spend(row + 1 - len(self.lines))
         self.lines += added
         self.styles += added
-        self._row, self._column = min(max(0, row), len(self.lines) - 1), max(0, column)
+        self._row = min(max(0, row), len(self.lines) - 1)
+        self._column = max(0, column)
 
     def _move(self, command: str, count: int, second: int) -> None:
-        row, column = self._row, self._column
+        row = self._row
+        column = self._column
         places = {
             "A": (row - count, column),
             "B": (row + count, column),
@@ -174,7 +186,8 @@ class _Emulator:
         self._go(*places.get(command, (row, column)))
 
     def _erase(self, command: str, mode: int) -> None:
-        row, column = self._row, self._column
+        row = self._row
+        column = self._column
         if command == "J" and mode:
             # Clearing the screen keeps what was on it, as a terminal's scrollback does.
             self._top = len(self.lines) - (not self.lines[-1])

@@ -13,7 +13,10 @@ from loop_desktop.markup.diffs import diff_of
 from loop_desktop.markup.terminal import Terminal, has_controls
 from loop_desktop.timeline.labels import duration
 
-TEXT, SUMMARY, TREE, RAW = "text", "summary", "tree", "raw"
+TEXT = "text"
+SUMMARY = "summary"
+TREE = "tree"
+RAW = "raw"
 
 _SKILL_FILE = re.compile(r"""(?:[A-Za-z]:)?[^\s"'<>=:]*[/\\]SKILL\.md|(?<=Base directory for this skill: )[^\n]+""")
 _LINE_ARGUMENTS = "offset", "line", "start_line"
@@ -67,7 +70,8 @@ def outcome(call: ToolCall) -> str:
     """Return a command's exit code and duration, as far as they are known."""
     if call.kind is not ToolKind.COMMAND or not call.result:
         return ""
-    code, took = call.result.exit_code, call.result.duration_ms
+    code = call.result.exit_code
+    took = call.result.duration_ms
     time = (
         ""
         if took is None

@@ -15,7 +15,8 @@ from loop_desktop.timeline.display import Display
 from loop_desktop.timeline.rows import CodeRow, Disclosure, Key, PanelsRow, Row
 
 _SIGN = re.compile(r"^[-+]", re.M)
-_FIRST, _FURTHER = Place(join="\n"), Place(join="")
+_FIRST = Place(join="\n")
+_FURTHER = Place(join="")
 
 
 class ListingRow(CodeRow, frozen=True):
@@ -195,9 +196,11 @@ def _listing(
     ends = [
         max(hunk.old_start or 0, hunk.new_start) + hunk.text.count("\n") for hunk in hunks if hunk.new_start is not None
     ]
-    digits, built = len(str(max(ends))) if ends else 0, list[ListingRow]()
+    digits = len(str(max(ends))) if ends else 0
+    built = list[ListingRow]()
     for number, (text, old, new) in enumerate(hunks):
-        after_gap, mid_line = number > 0, False
+        after_gap = number > 0
+        mid_line = False
         for piece in line_pieces(text if number == len(hunks) - 1 else text + "\n"):
             if not piece and number < len(hunks) - 1:
                 continue
@@ -207,10 +210,12 @@ def _listing(
             key = Key(message, section, len(built))
             built.append(ListingRow(key, block, False, 0, path, in_batch, digits, old, new, after_gap, mid_line))
             if new is not None:
-                lines, starts = piece.count("\n"), ("" if mid_line else "\n") + piece[:-1]
+                lines = piece.count("\n")
+                starts = ("" if mid_line else "\n") + piece[:-1]
                 new += lines - starts.count("\n-") * bool(language)
                 old = None if old is None else old + lines - starts.count("\n+")
-            after_gap, mid_line = False, not piece.endswith("\n")
+            after_gap = False
+            mid_line = not piece.endswith("\n")
     if built:
         built[-1] = replace(built[-1], block=replace(built[-1].block, last=True))
     return built

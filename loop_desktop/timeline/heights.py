@@ -83,9 +83,11 @@ class HeightIndex:
         all_rows[gone] = rows
         heights[gone] = [known.get(row.key) or row.estimate() for row in rows]
         if last is first and 0 < len(all_rows) <= 2 * CHUNK:
-            first.keys[gone] = keys = [row.key for row in rows]
+            keys = [row.key for row in rows]
+            first.keys[gone] = keys
             self._chunk_of.update(dict.fromkeys(keys, first))
-            self._counts[first.number], self._totals[first.number] = len(all_rows), sum(heights)
+            self._counts[first.number] = len(all_rows)
+            self._totals[first.number] = sum(heights)
         else:
             self._rechunk(span, all_rows, heights)
         self._starts = list(accumulate(self._counts, initial=0))

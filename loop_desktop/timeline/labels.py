@@ -112,7 +112,8 @@ def action_label(call: ToolCall) -> str:
     labels = KINDS[call.kind]
     target = (call.kind is not ToolKind.OTHER and call.target.strip()) or tr(labels.fallback_target)
     if not target:
-        labels, target = KINDS[ToolKind.OTHER], call.title or call.name
+        labels = KINDS[ToolKind.OTHER]
+        target = call.title or call.name
     verbs = {ToolStatus.RUNNING: labels.running, ToolStatus.SUCCESS: labels.succeeded}
     return tr(verbs.get(call.status, labels.plain), target=target, done=target).strip()
 

@@ -42,7 +42,8 @@ class MarkdownRows:
             if streaming != self._streaming:
                 diagrams = (n for n, block in enumerate(self._blocks[:kept]) if self._is_diagram(block))
                 kept = next(diagrams, kept)
-            self._blocks, self._streaming = document.blocks, streaming
+            self._blocks = document.blocks
+            self._streaming = streaming
             self._rebuild(kept)
         built = self._rows.copy()
         if not finished and built and isinstance(last := built[-1], rows.FileRow) and not text.endswith("\n"):
@@ -72,7 +73,9 @@ class MarkdownRows:
             index += self._add_diagram(index) if self._is_diagram(all_blocks[index]) else self._add(index)
 
     def _add(self, index: int) -> int:
-        block, key, before = self._blocks[index], Key(*self._name, index), self._rows[-1] if self._rows else None
+        block = self._blocks[index]
+        key = Key(*self._name, index)
+        before = self._rows[-1] if self._rows else None
         group = before.group if not block.first and isinstance(before, rows.BlockRow) else index
         row = _BLOCK_ROWS[type(block)](key, block, self.aside, group)
         if isinstance(block, blocks.Prose) and block.first and block.last and not block.level:

@@ -48,7 +48,8 @@ class MessageRows:
 
     def build(self, message: Message, marks: Marks) -> list[Row]:
         key = message.key
-        self.unfinished, self._pictures = False, {}
+        self.unfinished = False
+        self._pictures = {}
         built: list[Row] = [rows.DurationRow(Key(key, "duration", 0), marks.before)] if marks.before else []
         if message.role is Role.USER:
             built += _prompt_rows(message)
@@ -90,7 +91,8 @@ class MessageRows:
                 (thoughts if batch else built).extend(self._thinking_rows(message, index, part))
             elif not isinstance(part, Text) or (part.text and not part.text.isspace()):
                 built += [*self._batch_rows(message.key, batch, generating=False), *thoughts]
-                batch, thoughts = [], []
+                batch = []
+                thoughts = []
                 built += self._part_rows(message, index, part)
         built += self._batch_rows(message.key, batch, generating=message.ending is Ending.OPEN)
         built += thoughts
@@ -148,7 +150,8 @@ class MessageRows:
             yield rows.GalleryRow(Key(message, "tool-images", call.id), _attached(call.result.images), "tool")
 
     def _notice_rows(self, message: Message) -> list[Row]:
-        key, notice = message.key, message.notice
+        key = message.key
+        notice = message.notice
         if notice is Notice.PLAIN:
             return viewer_rows(message) or _plain_rows(key, source_text(message))
         if notice is Notice.COMMAND:
@@ -186,7 +189,8 @@ def _attached(parts: Iterable[Part]) -> tuple[Picture, ...]:
 
 
 def _prompt_rows(message: Message) -> list[Row]:
-    key, text = message.key, source_text(message)
+    key = message.key
+    text = source_text(message)
     built: list[Row] = [
         rows.AttachmentRow(Key(key, "attachment", index), part, True)
         for index, part in enumerate(message.parts)

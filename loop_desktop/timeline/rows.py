@@ -251,7 +251,8 @@ class ToolRow(Disclosure, frozen=True):
         return tr(labels.STATUSES[self.call.status]) if unanswered else ""
 
     def text(self) -> str:
-        label, note = labels.action_label(self.call), self.note()
+        label = labels.action_label(self.call)
+        note = self.note()
         return f"{label} ({note})" if note else label
 
     def spoken(self) -> str:

@@ -15,9 +15,11 @@ class Position(NamedTuple):
 
 def text_between(timeline: Timeline, start: Position | None = None, end: Position | None = None) -> Iterator[str]:
     """Yield, a row at a time, the text between two positions. None is the chat's very beginning or end."""
-    inside, wrote = start is None, False
+    inside = start is None
+    wrote = False
     for row in timeline.all_rows(start.key.message if start else None):
-        is_start, is_end = start and row.key == start.key, end and row.key == end.key
+        is_start = start and row.key == start.key
+        is_end = end and row.key == end.key
         inside = inside or bool(is_start)
         if inside:
             text = row.text()[start.offset if start and is_start else 0 : end.offset if end and is_end else None]

@@ -51,12 +51,14 @@ class Timeline:
             self._refresh(stale | self._remark([*indexes, new[0] - 1 if new else len(conversation.messages) - 1]))
             if new:
                 self._insert(len(self.rows) - len(self._status), conversation.messages[new[0] :])
-        status, self._status = self._status, status_rows(conversation)
+        status = self._status
+        self._status = status_rows(conversation)
         self._replace(len(self.rows) - len(status), status, self._status)
 
     def reveal(self, index: int | None = None) -> None:
         """Reveal three more rounds, or all from the turn that holds the message at `index`."""
-        conversation, start = self.conversation, self.start
+        conversation = self.conversation
+        start = self.start
         first = rounds_before(conversation, start, ROUNDS) if index is None else turn_around(conversation, index).start
         if first < start:
             self._first = conversation.messages[first].key
@@ -112,7 +114,8 @@ class Timeline:
         yield from self._status
 
     def _whole(self, key: str) -> list[Row]:
-        builder, message = self._builders.get(key), self.conversation.message(key)
+        builder = self._builders.get(key)
+        message = self.conversation.message(key)
         if builder and not builder.unfinished:
             return builder.rows
         return MessageRows(self.display).build_whole(message, self._marks_for(key)) if message else []
@@ -137,7 +140,8 @@ class Timeline:
     def _refresh(self, keys: set[str]) -> None:
         for key in keys:
             if key in self._shown and (message := self.conversation.message(key)):
-                index, old = self._row_index(key), self._shown[key]
+                index = self._row_index(key)
+                old = self._shown[key]
                 self._shown[key] = self._build(message)
                 self._replace(index, old, self._shown[key])
 
@@ -168,11 +172,13 @@ class Timeline:
     def _remark(self, indexes: list[int]) -> set[str]:
         """Work out the marks of these messages' turns again. Return the messages whose marks changed."""
         changed: set[str] = set()
-        turn, messages = range(0), self.conversation.messages
+        turn = range(0)
+        messages = self.conversation.messages
         for index in sorted(indexes):
             if index not in turn:
                 turn = turn_around(self.conversation, index)
-                old, new = self._marks.get(messages[turn.start].key, {}), marks_of(self.conversation, turn)
+                old = self._marks.get(messages[turn.start].key, {})
+                new = marks_of(self.conversation, turn)
                 changed |= {key for key, _ in old.items() ^ new.items()}
                 self._marks.update(dict.fromkeys([messages[i].key for i in turn], new))
         return changed

@@ -36,7 +36,8 @@ NO_MARKS = Marks()
 def turn_around(conversation: Conversation, index: int) -> range:
     """Return the indexes of the turn that holds a message: a prompt and all up to the next one."""
     messages = conversation.messages
-    start, end = index, index + 1
+    start = index
+    end = index + 1
     while start > 0 and messages[start].role is not Role.USER:
         start -= 1
     while end < len(messages) and messages[end].role is not Role.USER:
@@ -67,7 +68,8 @@ def marks_of(conversation: Conversation, turn: range) -> dict[str, Marks]:
         mark(last, changes=changes)
     starts = [index for index, message in enumerate(messages) if message.key in conversation.timings]
     for start, end in zip(starts, [*starts[1:], len(messages) - 1], strict=False):
-        opening, attempt = messages[start], messages[start + 1 : end + 1]
+        opening = messages[start]
+        attempt = messages[start + 1 : end + 1]
         timing = conversation.timings[opening.key]
         closing = next((m for m in reversed(attempt) if m.role is Role.ASSISTANT and _is_shown(m)), opening)
         if timing.finished is None:

@@ -12,7 +12,8 @@ from loop_desktop.timeline.rows import Key, Pending, Row
 from loop_desktop.timeline.timeline import Timeline
 
 OVERSCAN = 800
-TOP, BOTTOM = 6, 30
+TOP = 6
+BOTTOM = 30
 NEAR_TOP = 400
 PARSING_SECONDS = 0.04
 
@@ -81,7 +82,8 @@ class Viewport:
 
     def settle(self) -> None:
         """Measure what is near the viewport, and place it."""
-        self._deadline, self.unsettled = time.monotonic() + PARSING_SECONDS, False
+        self._deadline = time.monotonic() + PARSING_SECONDS
+        self.unsettled = False
         lowest = TOP if self._seeking_end or self.following else max(self.top, TOP + self.covered)
         self._place()
         while (not self.placed and self.timeline.start) or (self.placed and self.placed[0].y > TOP):
@@ -130,7 +132,9 @@ class Viewport:
             self.scroll_to(-self.covered)
 
     def to_end(self) -> None:
-        self._held, self._seeking_end, self._shaved = False, True, 0
+        self._held = False
+        self._seeking_end = True
+        self._shaved = 0
         self.settle()
 
     def to_row(self, key: Key, y: int | None = None) -> None:
@@ -147,7 +151,8 @@ class Viewport:
     def to_place(self, message: str, row_name: str, depth: int) -> None:
         """Go `depth` pixels into a message's row named `section:ordinal`, else to the start of the message."""
         rows = self.timeline.rows
-        first = index = self.timeline.first_row_of(message)
+        first = self.timeline.first_row_of(message)
+        index = first
         while row_name != "0" and index < len(rows) and rows[index].key.message == message:
             if isinstance(rows[index], Pending):
                 self.timeline.resolve(index)
@@ -176,7 +181,8 @@ class Viewport:
     def hold_prompt(self, message: str) -> None:
         """Bring a prompt to the top, with blank space under it if need be, until the reader scrolls."""
         self._prompt = self.timeline.rows[self.timeline.first_row_of(message)].key
-        self._held, self._seeking_end = True, False
+        self._held = True
+        self._seeking_end = False
         self._go(self._prompt, TOP)
 
     def _prompt_offset(self) -> int:
@@ -187,8 +193,10 @@ class Viewport:
         return min(-self.below, self.offset - self._prompt_offset())
 
     def _release(self, *, following: bool) -> None:
-        self._held = self._seeking_end = False
-        self.following, self._shaved = following, 0
+        self._held = False
+        self._seeking_end = False
+        self.following = following
+        self._shaved = 0
 
     def _go(self, key: Key, y: int) -> None:
         self._anchors = [(key, y)]
@@ -223,7 +231,8 @@ class Viewport:
             return self._end()
         if isinstance(rows[index], Pending):
             # Land as far through the message's real rows as the view was through its estimate.
-            estimate, total = rows.height(index), rows.total
+            estimate = rows.height(index)
+            total = rows.total
             while index < len(rows) and self._resolve(index):
                 pass
             if index >= len(rows):

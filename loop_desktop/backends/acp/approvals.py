@@ -17,11 +17,13 @@ CANCELLED = {"outcome": {"outcome": "cancelled"}}
 
 class Approvals:
     def __init__(self, updates: Updates, emit: Emit) -> None:
-        self._updates, self._emit = updates, emit
+        self._updates = updates
+        self._emit = emit
         self._open: dict[str, tuple[Approval, asyncio.Future[Answer | None]]] = {}
 
     async def ask(self, params: Json) -> Json:
-        updates, session = self._updates, string(params, "sessionId")
+        updates = self._updates
+        session = string(params, "sessionId")
         request = params["toolCall"] if isinstance(params.get("toolCall"), dict) else {}
         call = updates.call_for(session, request)
         asked = call.ask(request)
@@ -67,5 +69,6 @@ class Approvals:
 
 
 def _answer(option: Json) -> Answer:
-    kind, option_id = string(option, "kind"), string(option, "optionId")
+    kind = string(option, "kind")
+    option_id = string(option, "optionId")
     return Answer(option_id, string(option, "name") or option_id, kind.startswith("allow"), kind.endswith("always"))

@@ -41,12 +41,15 @@ class AcpBackend(Backend):
         patience: Patience = USUAL_PATIENCE,
     ) -> None:
         """Begin a chat, or with `session_id` and the `history` read from the agent's own file, continue one."""
-        self.agent, self.project = agent, str(Path(project).absolute())
+        self.agent = agent
+        self.project = str(Path(project).absolute())
         self.id = chat_id or new_key() + new_key()
         self.path = journal.journal_path(self.id)
         self.record = FileAddress(str(self.path))
         self.asks_first = agent.asks_first
-        self._patience, self._saved, self._read_only = patience, False, False
+        self._patience = patience
+        self._saved = False
+        self._read_only = False
         conversation = self.conversation
         conversation.apply(Reset(tuple(history), tuple(timings)))
         conversation.apply(Info(title, agent.label, self.project, session_id))
@@ -187,7 +190,8 @@ class AcpBackend(Backend):
         self._publish(event)
 
     def _update_abilities(self, event: Event | None = None) -> bool:
-        known, before = self._session.capabilities, self.abilities
+        known = self._session.capabilities
+        before = self.abilities
         commands = event if isinstance(event, Commands) else self.conversation.commands
         abilities = Ability.PROMPT
         if known is None or at(known, "promptCapabilities", "image"):
@@ -229,10 +233,12 @@ class AcpBackend(Backend):
         self._begin(Run(Activity.PROMPT), self._answer(prompt, timing))
 
     def _begin(self, run: Run, work: Coroutine[Any, Any, str]) -> asyncio.Task[str]:
-        self._sent = self._session.stopping = False
+        self._sent = False
+        self._session.stopping = False
         self._session.updates.begin()
         self._report(Problem())
-        self._running = task = asyncio.create_task(work)
+        task = asyncio.create_task(work)
+        self._running = task
         self._emit(run)
         self._recorder.begin()
         return task
@@ -241,7 +247,8 @@ class AcpBackend(Backend):
         updates = self._session.updates
         ending, error = await self._exchange(prompt)
         if ending is Ending.DONE and not updates.replies.has_content and not prompt.text.startswith("/"):
-            ending, error = Ending.FAILED, tr("The agent ended its turn without a reply. Its model may have failed.")
+            ending = Ending.FAILED
+            error = tr("The agent ended its turn without a reply. Its model may have failed.")
         self._end(ending, error)
         self._emit(replace(timing, finished=now(), stopped=ending is Ending.ABORTED))
         if not self._trouble.text:
@@ -252,7 +259,8 @@ class AcpBackend(Backend):
         return error
 
     async def _compact(self) -> str:
-        updates, self._unanswered = self._session.updates, None
+        updates = self._session.updates
+        self._unanswered = None
         ending, error = await self._exchange(Prompt("/compact"))
         error = error or self.agent.compaction_error(updates.summary)
         self._end(Ending.DONE, "")
@@ -291,7 +299,8 @@ class AcpBackend(Backend):
             self._report(trouble.problem)
             return Ending.FAILED, tr("The run broke off.") if self._sent else tr("This prompt was not delivered.")
         except (AgentRefusal, UserError) as refusal:
-            reason, error = "", str(refusal) or tr("The agent gave no reason.")
+            reason = ""
+            error = str(refusal) or tr("The agent gave no reason.")
         except Exception as fault:
             # A fault of ours must still end the run, or not even Stop could.
             asyncio.get_running_loop().call_exception_handler({"message": "A run failed", "exception": fault})
@@ -311,14 +320,16 @@ class AcpBackend(Backend):
         return self.conversation.run.activity is Activity.COMPACT and bool(self._session.updates.summary)
 
     async def _send(self, prompt: Prompt) -> tuple[str, str]:
-        session, updates = self._session, self._session.updates
+        session = self._session
+        updates = self._session.updates
         process = await session.connect()
         blocks = content_blocks(prompt, session.capabilities, self.agent.label)
         turn = Turn(updates.session_id, self.project, now(), session.on_permission)
         self._emit(replace(self.conversation.info, session_id=turn.session_id))
         self._recorder.flush()
         beside = [asyncio.create_task(self.agent.attend(turn)), asyncio.create_task(session.watch_for_silence(process))]
-        self._sent, updates.replaying = True, False
+        self._sent = True
+        updates.replaying = False
         try:
             params = {"sessionId": turn.session_id, "prompt": blocks, **self.agent.prompt_fields(prompt)}
             answer = await session.request("session/prompt", params)
@@ -329,7 +340,8 @@ class AcpBackend(Backend):
         return string(answer, "stopReason"), updates.error or await self.agent.hidden_error(turn)
 
     async def _stop(self, patience: float) -> None:
-        session, task = self._session, self._running
+        session = self._session
+        task = self._running
         if task is None or not self.conversation.running:
             return
         session.stopping = True

@@ -50,8 +50,15 @@ class LiveCall:
         """The calls of the sub-agent that it started."""
         self._started: float | None = None
         self._duration: int | None = None
-        self._id, self._project = call_id, project
-        self._name = self._title = self._first_title = self._kind = self._location = self._output = self._child = ""
+        self._id = call_id
+        self._project = project
+        self._name = ""
+        self._title = ""
+        self._first_title = ""
+        self._kind = ""
+        self._location = ""
+        self._output = ""
+        self._child = ""
         self._arguments: Any = None
         self._exit_code: int | None = None
         self._images: tuple[Image, ...] = ()
@@ -88,11 +95,13 @@ class LiveCall:
         self.description = text_of(_blocks(request)) or self.description
         if changes := _changes(request):
             # What follows is often only the replaced fragment.
-            self._changes, self._changes_approved = changes, True
+            self._changes = changes
+            self._changes_approved = True
         known = self._arguments
         self._arguments = request.get("rawInput") or known
         # Time spent waiting for the answer is not the call's own.
-        self.asking, self._started = True, None
+        self.asking = True
+        self._started = None
         asked = self.call()
         if isinstance(known, dict) and len(known) > 1:
             self._arguments = known
@@ -104,7 +113,8 @@ class LiveCall:
         creates = self._changes and not any(change.old_text or change.patch for change in self._changes)
         if kind is ToolKind.EDIT and (creates or name.lower() in ("write", "write_file")):
             kind = ToolKind.WRITE
-        status, result = self._true_status(kind), None
+        status = self._true_status(kind)
+        result = None
         if self._output or self._images or status in (ToolStatus.SUCCESS, ToolStatus.ERROR):
             failed = status is ToolStatus.ERROR
             result = ToolResult(self._id, name, self._output, failed, self._images, self._exit_code, self._duration)
@@ -135,7 +145,8 @@ class LiveCall:
         self._location = next((string(place, "path") for place in objects(update, "locations")), self._location)
 
     def _take_output(self, update: Json) -> None:
-        meta, blocks = update.get("_meta"), _blocks(update)
+        meta = update.get("_meta")
+        blocks = _blocks(update)
         self._output += string(meta, "terminal_output_delta", "data") or string(meta, "terminal_output", "data")
         text = string(update, "output") or text_of(blocks)
         if self.status is ToolStatus.WAITING:

@@ -93,7 +93,8 @@ def list_journals() -> list[JournalEntry]:
 
 def describe_journal(path: Path) -> JournalEntry | None:
     try:
-        header, summary = read_header(path), Summary()
+        header = read_header(path)
+        summary = Summary()
         with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
             start = len(data)
             while (start := data.rfind(b'\n{"type":"summary"', 0, start)) >= 0:
@@ -132,7 +133,8 @@ def replay(path: Path, conversation: Conversation, repairs: list[events.Event]) 
 
     A run that was cut off is ended, and the events that end it are added to `repairs`.
     """
-    header, skipped = read_header(path), 0
+    header = read_header(path)
+    skipped = 0
     conversation.apply(Info(agent=header.label, project=header.project))
     try:
         status = path.stat()

@@ -21,7 +21,8 @@ from loop_desktop.workspace.workspace import Workspace
 SLICE_SECONDS = 0.004
 GATHER_SECONDS = 0.04
 """A trickle of updates is taken at most this often, since each wake-up costs more than the text in it."""
-_STDERR_BYTES, _STDERR_LINES = 8000, 20
+_STDERR_BYTES = 8000
+_STDERR_LINES = 20
 _COLOURS = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 
 

@@ -8,7 +8,8 @@ from loop_desktop.backends.acp.fields import Json, at, objects, string
 from loop_desktop.conversation.state import Choice, Option, Options
 from loop_desktop.host.language import tr
 
-MODE, MODEL = "session/set_mode", "session/set_model"
+MODE = "session/set_mode"
+MODEL = "session/set_model"
 """The ids of the older kind of option, which are the methods that set them."""
 
 

@@ -26,7 +26,9 @@ class Recorder:
         self.path = path
         self.failure = ""
         """Why the last write failed; `changed` is called when this changes. Writing then waits for `flush`."""
-        self._header, self._conversation, self._changed = header, conversation, changed
+        self._header = header
+        self._conversation = conversation
+        self._changed = changed
         self._pending: list[Event] = []
         self._written_calls: dict[str, ToolCall] = {}
         self._begun = False
@@ -56,7 +58,9 @@ class Recorder:
             self._timer = None
         if not self._begun or not (self._pending or self.failure):
             return
-        pending, self._pending, failure = self._pending, [], ""
+        pending = self._pending
+        self._pending = []
+        failure = ""
         try:
             self._write(pending)
         except OSError as error:

@@ -25,16 +25,20 @@ class Replies:
     def __init__(self, conversation: Conversation, emit: Emit) -> None:
         self.has_content = False
         """This turn has had text or a call."""
-        self._conversation, self._emit = conversation, emit
+        self._conversation = conversation
+        self._emit = emit
         self._live = False
-        self._key = self._batch = self._blank = ""
+        self._key = ""
+        self._batch = ""
+        self._blank = ""
         self._text_id: str | None = None
         self._thought: tuple[str, int] | None = None
         self._waiting: list[str] = []
 
     def begin(self) -> None:
         self.cut()
-        self._live, self.has_content = True, False
+        self._live = True
+        self.has_content = False
 
     def finish(self, ending: Ending, error: str = "") -> None:
         self._end_thought()
@@ -51,7 +55,9 @@ class Replies:
         self.flush(whole=True)
         if self._key and self._live:
             self._emit(End(self._key, Ending.CONTINUES))
-        self._key = self._batch = self._blank = ""
+        self._key = ""
+        self._batch = ""
+        self._blank = ""
         self._text_id = None
 
     def text(self, text: str, message_id: str) -> None:
@@ -63,7 +69,10 @@ class Replies:
             if self._text_id is not None or self._key in ("", self._batch):
                 self.cut()
                 self._open()
-            self._batch, self._blank, self._text_id, self.has_content = "", "", message_id, True
+            self._batch = ""
+            self._blank = ""
+            self._text_id = message_id
+            self.has_content = True
         self._end_thought()
         self._waiting.append(text)
 
@@ -95,7 +104,8 @@ class Replies:
         self.flush(whole=True)
         if not self._key:
             self._open()
-        self._batch, self.has_content = self._batch or self._key, True
+        self._batch = self._batch or self._key
+        self.has_content = True
         return self._batch
 
     def abandon(self, message_id: str, error: str) -> None:
@@ -108,11 +118,13 @@ class Replies:
     def flush(self, *, whole: bool = False) -> None:
         if not self._waiting:
             return
-        text, self._waiting = "".join(self._waiting), []
+        text = "".join(self._waiting)
+        self._waiting = []
         if not text.isascii():
             # JavaScript agents cut their chunks between the halves of a surrogate pair.
             if not whole and "\ud800" <= text[-1] <= "\udbff":
-                text, self._waiting = text[:-1], [text[-1]]
+                self._waiting = [text[-1]]
+                text = text[:-1]
             text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
         if text:
             self._emit(Extend(self._key, text, self._thought is not None))
@@ -125,7 +137,8 @@ class Replies:
         if self._thought is None:
             return
         self.flush(whole=True)
-        duration, self._thought = now() - self._thought[1], None
+        duration = now() - self._thought[1]
+        self._thought = None
         message = self._conversation.message(self._key)
         if message and message.parts and isinstance(last := message.parts[-1], Thinking):
             self._emit(Put(with_part(message, len(message.parts) - 1, replace(last, duration_ms=duration))))

@@ -65,13 +65,17 @@ class AgentSession:
         self.capabilities: Json | None = None
         self.stopping = False
         self._workspace = workspace
-        self._agent, self._conversation, self._emit = agent, conversation, emit
-        self._report, self._waits = report, waits
+        self._agent = agent
+        self._conversation = conversation
+        self._emit = emit
+        self._report = report
+        self._waits = waits
         self._starting: asyncio.Task[AgentProcess] | None = None
         self._idle: asyncio.TimerHandle | None = None
         self._chores: set[asyncio.Task[None]] = set()
         self._sign_ins: list[Json] = []
-        self._resume_failed = self._warned = False
+        self._resume_failed = False
+        self._warned = False
 
     async def connect(self) -> AgentProcess:
         """Return the running agent, started if need be, or raise `Trouble`."""
@@ -80,8 +84,10 @@ class AgentSession:
         return await asyncio.shield(self._starting)
 
     def shut_down(self) -> None:
-        starting, self._starting = self._starting, None
-        process, self.process = self.process, None
+        starting = self._starting
+        self._starting = None
+        process = self.process
+        self.process = None
         self._warned = False
         if starting and not starting.done() and starting is not asyncio.current_task():
             starting.cancel()
@@ -128,7 +134,8 @@ class AgentSession:
 
     async def watch_for_silence(self, process: AgentProcess) -> None:
         """Report, without ending anything, an agent that says nothing while it has nothing to wait for."""
-        limit, since = self._waits.silence, time.monotonic()
+        limit = self._waits.silence
+        since = time.monotonic()
         while True:
             await asyncio.sleep(limit / 6)
             if self.updates.working or self._conversation.approvals:
@@ -165,11 +172,13 @@ class AgentSession:
             self._report(problem)
 
     async def _start(self) -> AgentProcess:
-        label, process = self._agent.label, None
+        label = self._agent.label
+        process = None
         try:
             # Two processes must not hold one session.
             await asyncio.gather(*map(asyncio.shield, self._chores), return_exceptions=True)
-            process = self.process = await AgentProcess.start(await self._agent.launch(), self._workspace, self)
+            process = await AgentProcess.start(await self._agent.launch(), self._workspace, self)
+            self.process = process
             async with asyncio.timeout(self._waits.start):
                 await self._open_session()
             return process
@@ -185,15 +194,19 @@ class AgentSession:
             raise Trouble(text, process.last_words() if process else "") from error
 
     async def _open_session(self) -> None:
-        updates, info, wanted = self.updates, self._conversation.info, self._conversation.options
+        updates = self.updates
+        info = self._conversation.info
+        wanted = self._conversation.options
         hello = await self.request("initialize", _HELLO)
         if hello.get("protocolVersion") != _HELLO["protocolVersion"]:
             raise UserError(tr("{agent} speaks another version of ACP than version 1.", agent=self._agent.label))
-        self.capabilities, self._sign_ins = hello.get("agentCapabilities") or {}, objects(hello, "authMethods")
+        self.capabilities = hello.get("agentCapabilities") or {}
+        self._sign_ins = objects(hello, "authMethods")
         place = {"cwd": self._workspace.folder, "mcpServers": []}
         answer = await self._resume(info.session_id, place) if info.session_id else None
         if answer is None:
-            updates.session_id, updates.replaying = "", False
+            updates.session_id = ""
+            updates.replaying = False
             answer = await self.request("session/new", place)
             updates.session_id = string(answer, "sessionId")
             if info.session_id:
@@ -205,7 +218,8 @@ class AgentSession:
         if not (method := self._resume_method()):
             return None
         # Replay can trail the answer, so it is ignored until the next prompt is sent.
-        self.updates.session_id, self.updates.replaying = session_id, True
+        self.updates.session_id = session_id
+        self.updates.replaying = True
         try:
             answer = await self.request(method, {"sessionId": session_id, **place})
         except AgentRefusal as refusal:
@@ -245,7 +259,8 @@ class AgentSession:
             self.shut_down()
 
     def _exit_of(self, process: AgentProcess) -> Trouble:
-        label, code = self._agent.label, process.exit_code
+        label = self._agent.label
+        code = process.exit_code
         if code is None:
             text = tr("{agent} closed its connection.", agent=label)
         elif code < 0:

@@ -37,14 +37,19 @@ class Updates:
         """A failure of this turn that came as an update."""
         self.summary = ""
         """What the agent has said during a manual compaction."""
-        self._agent, self._conversation, self._emit = agent, conversation, emit
+        self._agent = agent
+        self._conversation = conversation
+        self._emit = emit
         self._calls: dict[tuple[str, str], LiveCall] = {}
         self._turn_calls: list[LiveCall] = []
         self._changed: dict[LiveCall, None] = {}
         self._children: dict[str, SubAgent] = {}
         self._notices: set[str] = set()
-        self._compaction_call = self._marker = ""
-        self._stopping = self._measured = self._agent_counts = False
+        self._compaction_call = ""
+        self._marker = ""
+        self._stopping = False
+        self._measured = False
+        self._agent_counts = False
         self._state: dict[str, Callable[[Json], None]] = {
             "usage_update": self._usage,
             "available_commands_update": self._commands,
@@ -83,7 +88,8 @@ class Updates:
         return self._conversation.run.activity is Activity.COMPACT
 
     def take(self, params: Json) -> None:
-        session, sent = string(params, "sessionId"), params.get("update")
+        session = string(params, "sessionId")
+        sent = params.get("update")
         for update in self._agent.rewrite(sent) if isinstance(sent, dict) else ():
             kind = string(update, "sessionUpdate")
             if self.session_id and session != self.session_id:
@@ -92,7 +98,8 @@ class Updates:
                 handle(update)
 
     def flush(self) -> None:
-        changed, self._changed = self._changed, {}
+        changed = self._changed
+        self._changed = {}
         for call in changed:
             self._emit(PutCall(call.key, shown := call.call()))
             if shown.steps and shown.status is ToolStatus.SUCCESS:
@@ -101,8 +108,12 @@ class Updates:
 
     def begin(self) -> None:
         self.replies.begin()
-        self._turn_calls, self.error, self.summary, self._marker = [], "", "", ""
-        self._stopping = self._measured = False
+        self._turn_calls = []
+        self.error = ""
+        self.summary = ""
+        self._marker = ""
+        self._stopping = False
+        self._measured = False
 
     def cancel(self) -> None:
         self._stopping = True
@@ -126,7 +137,8 @@ class Updates:
         # Some model servers use the same ids again in every reply.
         if call is None or (update.get("sessionUpdate") == "tool_call" and not call.unfinished):
             call_id = f"{name[1]}:{new_key()}" if call else name[1]
-            call = self._calls[name] = LiveCall(call_id, self._conversation.info.project)
+            call = LiveCall(call_id, self._conversation.info.project)
+            self._calls[name] = call
             call.cancelled = self._stopping
             self._turn_calls.append(call)
             if own and not self._manual:
@@ -192,9 +204,12 @@ class Updates:
             self.show(call)
 
     def _compaction(self, update: Json) -> None:
-        status, run = update.get("status"), self._conversation.run
+        status = update.get("status")
+        run = self._conversation.run
         if status == "in_progress" and (self._manual or run.compacting_since is None):
-            self.summary, self._marker, self._measured = "", "", False
+            self.summary = ""
+            self._marker = ""
+            self._measured = False
         self.summary = text_of(objects(update, "summary")) or string(update, "summary") or self.summary
         failure = string(update, "error") or string(update, "error", "message") or tr("The agent gave no reason.")
         if self._manual:
@@ -215,8 +230,10 @@ class Updates:
         self._emit(Plan(tuple(step for step in steps if step.status != "cancelled")))
 
     def _usage(self, update: Json) -> None:
-        usage, parts = self._conversation.usage, update.get("breakdown")
-        cost, total = at(update, "cost", "amount"), integer(update, "totalTokens")
+        usage = self._conversation.usage
+        parts = update.get("breakdown")
+        cost = at(update, "cost", "amount")
+        total = integer(update, "totalTokens")
         compactable = update.get("compactable")
         self._measured = True
         self._agent_counts |= total is not None
@@ -243,7 +260,8 @@ class Updates:
         self._emit(Commands(tuple(commands), tuple(skills)))
 
     def _mode(self, update: Json) -> None:
-        options, mode = self._conversation.options, string(update, "currentModeId")
+        options = self._conversation.options
+        mode = string(update, "currentModeId")
         for option in options.options:
             if option.category == "mode" and any(choice.id == mode for choice in option.choices):
                 self._emit(with_choice(options, option.id, mode))
@@ -286,7 +304,8 @@ class Updates:
             self.show(child.call)
         elif kind == "agent_message_chunk":
             if child.message_id != string(update, "messageId"):
-                child.message_id, child.report = string(update, "messageId"), ""
+                child.message_id = string(update, "messageId")
+                child.report = ""
             child.report += string(update, "content", "text")
             self._tell(session, {"output": child.report})
 

@@ -67,7 +67,8 @@ def _is_loopback(host: str) -> bool:
 class Api:
     def __init__(self, url: str, waits: Waits = USUAL_WAITS) -> None:
         origin = address(url)
-        self.url, self.waits = str(origin), waits
+        self.url = str(origin)
+        self.waits = waits
         self.is_local = _is_loopback(origin.host)
         self._client = httpx.AsyncClient(
             base_url=origin,

@@ -50,17 +50,24 @@ class LoopBackend(Backend):
     ) -> None:
         """`first_draft` names the draft of a new chat, which the server does not list or save before a prompt."""
         self._first_draft = first_draft
-        self.id, self.session = chat_id(session), session
+        self.id = chat_id(session)
+        self.session = session
         self.state_changed: Signal[[]] = Signal()
         """The queue, `resumable` or `unread` may have changed. It comes before the events that go with that."""
-        self._api, self._path, self._project = Api(url, waits), route("sessions", session), project
+        self._api = Api(url, waits)
+        self._path = route("sessions", session)
+        self._project = project
         self._mirror = Mirror()
         self._projection = Projection(self._mirror)
         self.outbox = Outbox(self._api, self._path, self._mirror)
         self._emit: Emit = lambda _: None
-        self._jobs, self._paging = Jobs(), asyncio.Lock()
-        self._hurry, self._answered, self._back = asyncio.Event(), asyncio.Event(), asyncio.Event()
-        self._offline = self._notice = ""
+        self._jobs = Jobs()
+        self._paging = asyncio.Lock()
+        self._hurry = asyncio.Event()
+        self._answered = asyncio.Event()
+        self._back = asyncio.Event()
+        self._offline = ""
+        self._notice = ""
         self._reading = False
         self._models: list[Json] = []
         self._sent: dict[type, State] = {}
@@ -163,7 +170,8 @@ class LoopBackend(Backend):
         return not self._mirror.state.get("hasPendingSave")
 
     async def load_earlier(self) -> None:
-        mirror, asked = self._mirror, self._mirror.start
+        mirror = self._mirror
+        asked = self._mirror.start
         async with self._paging:
             if mirror.start != asked or not asked:
                 return
@@ -196,7 +204,8 @@ class LoopBackend(Backend):
 
     async def _send_receipts(self) -> None:
         while self._owes_receipt():
-            count, read = self._mirror.total, False
+            count = self._mirror.total
+            read = False
             body = {"workspaceId": self._mirror.snapshot.get("workspaceId"), "messageCount": count}
             with suppress(UserError):
                 read = bool((await self._api.send("PUT", self._path + "/read", body)).get("read"))
@@ -212,7 +221,8 @@ class LoopBackend(Backend):
 
     def _receive(self, frame: Json) -> bool:
         mirror = self._mirror
-        stream, start = mirror.stream, mirror.start
+        stream = mirror.stream
+        start = mirror.start
         snapshot = mapping(frame.get("snapshot"))
         try:
             if self._leaves_hole(frame, snapshot):
@@ -223,7 +233,8 @@ class LoopBackend(Backend):
             mirror.seq = None
             return False
         returned = bool(self._offline) or not stream
-        self._offline = self._notice = ""
+        self._offline = ""
+        self._notice = ""
         if since is not None:
             streaming = mapping(frame.get("event")).get("type") == "message_update"
             self._send(self._projection.update(since, timings=not streaming))
@@ -247,8 +258,10 @@ class LoopBackend(Backend):
 
     async def _bridge(self, frame: Json) -> None:
         """Fetch the rounds in between first, so that loaded history and the reading position survive."""
-        mirror, snapshot = self._mirror, frame["snapshot"]
-        state, history = mapping(snapshot.get("state")), snapshot["history"]
+        mirror = self._mirror
+        snapshot = frame["snapshot"]
+        state = mapping(snapshot.get("state"))
+        history = snapshot["history"]
         with suppress(UserError, OutOfStep):
             while self._leaves_hole(frame, snapshot):
                 query = {"streamId": mirror.stream, "before": history["start"]}
@@ -303,7 +316,8 @@ class LoopBackend(Backend):
         inputs = mapping(mirror.snapshot.get("model")).get("input")
         self.abilities = _ALWAYS if isinstance(inputs, list) and "image" not in inputs else _ALWAYS | Ability.IMAGES
         self.state_changed.emit()
-        before, self._requests = self._requests, {request.id: request for request in requests_of(mirror)}
+        before = self._requests
+        self._requests = {request.id: request for request in requests_of(mirror)}
         self._send([Resolve(name) for name in before.keys() - self._requests.keys()])
         self._send([request for name, request in self._requests.items() if name not in before])
         notice = self._notice and Problem(tr("Reconnecting to the Loop server…"), self._notice, can_retry=True)

@@ -50,12 +50,11 @@ def ending_of(message: Json) -> Ending:
 
 
 def result_of(message: Json) -> ToolResult:
-    parts, name, failed = (
-        parts_of(message.get("content")),
-        string(message.get("toolName")),
-        bool(message.get("isError")),
-    )
-    text, images = _text(parts), tuple(part for part in parts if isinstance(part, Image))
+    parts = parts_of(message.get("content"))
+    name = string(message.get("toolName"))
+    failed = bool(message.get("isError"))
+    text = _text(parts)
+    images = tuple(part for part in parts if isinstance(part, Image))
     code = None if name != "bash" else number_after("exited with code ", text[-60:]) if failed else 0
     return ToolResult(string(message.get("toolCallId")), name, text, failed, images, code)
 

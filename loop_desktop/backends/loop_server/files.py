@@ -10,7 +10,8 @@ from loop_desktop.host.errors import UserError
 
 class ServerFiles:
     def __init__(self, api: Api, session_route: str) -> None:
-        self._api, self._routes = api, {True: session_route + "/images", False: session_route + "/files"}
+        self._api = api
+        self._routes = {True: session_route + "/images", False: session_route + "/files"}
 
     async def size(self, path: str, *, image: bool) -> int:
         try:
@@ -24,7 +25,8 @@ class ServerFiles:
     async def read(self, path: str, start: int, length: int, *, image: bool) -> bytes:
         if length <= 0:
             return b""
-        headers, data = {"Range": f"bytes={start}-{start + length - 1}"}, bytearray()
+        headers = {"Range": f"bytes={start}-{start + length - 1}"}
+        data = bytearray()
         async with self._api.open("GET", self._routes[image], {"path": path}, headers=headers) as response:
             if response.status_code == 416:
                 return b""

@@ -20,7 +20,8 @@ async def follow(
     pause = 0.0
     task = asyncio.current_task()
     while task and not task.cancelling():
-        why, received = tr("The connection to the Loop server was lost."), 0
+        why = tr("The connection to the Loop server was lost.")
+        received = 0
         try:
             async with asyncio.timeout(waits.opening) as limit, aclosing(connect()) as frames:
                 async for frame in frames:
@@ -34,7 +35,8 @@ async def follow(
             pass
         except Exception as error:
             # Ending here would leave a chat that looks connected and never changes.
-            why, received = tr("The Loop server sent something that could not be read."), 0
+            why = tr("The Loop server sent something that could not be read.")
+            received = 0
             task.get_loop().call_exception_handler({"message": why, "exception": error})
         # The HTTP library can swallow a cancellation that comes while it connects.
         if task.cancelling():

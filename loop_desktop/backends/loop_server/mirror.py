@@ -25,7 +25,8 @@ class Mirror:
         self.snapshot: Json = {}
         self.state: Json = {}
         self.messages: list[Json] = []
-        self.start = self.user_start = 0
+        self.start = 0
+        self.user_start = 0
         self.draft: Json | None = None
         self.tools: dict[str, Json] = {}
         """Views of the latest reply's calls, which run ahead of their result messages."""
@@ -49,7 +50,9 @@ class Mirror:
 
     def apply(self, frame: Json) -> int | None:
         """Return the index from which messages may have changed, or None for a frame that is old."""
-        kind, stream, seq = frame.get("type"), string(frame.get("streamId")), frame.get("seq")
+        kind = frame.get("type")
+        stream = string(frame.get("streamId"))
+        seq = frame.get("seq")
         if not stream or type(seq) is not int:
             raise OutOfStep
         known = self.seq if stream == self.stream else None
@@ -72,27 +75,34 @@ class Mirror:
         return min(since, self._note_checkpoint())
 
     def prepend(self, page: Json) -> bool:
-        messages, start = messages_in(page), number(page.get("start"))
+        messages = messages_in(page)
+        start = number(page.get("start"))
         fits = page.get("streamId") == self.stream and page.get("end") == self.start == start + len(messages)
         if fits and messages:
             self.messages[:0] = messages
-            self.start, self.user_start = start, number(page.get("userStart"))
+            self.start = start
+            self.user_start = number(page.get("userStart"))
         return fits and bool(messages)
 
     def _replace(self, stream: str, snapshot: Json) -> int:
         if not isinstance(state := snapshot.get("state"), dict):
             raise OutOfStep
-        history, messages = mapping(snapshot.get("history")), messages_in(state)
+        history = mapping(snapshot.get("history"))
+        messages = messages_in(state)
         start = number(history.get("start"))
         since = min(start, self.round_start(self.total))
         if stream == self.stream and self.start <= start <= self.total:
             self.messages[start - self.start :] = messages
         else:
-            self.messages, self.start, self.user_start = messages, start, number(history.get("userStart"))
+            self.messages = messages
+            self.start = start
+            self.user_start = number(history.get("userStart"))
             since = start
         if stream != self.stream:
             self.checkpoints = {}
-        self.stream, self.snapshot, self.state = stream, snapshot, state
+        self.stream = stream
+        self.snapshot = snapshot
+        self.state = state
         self.draft = mapping(state.get("draft")) or None
         # Some providers use a call's id again, and the view may then still hold the earlier call's result.
         stored = [message for message in messages if message.get("role") == "toolResult"]
@@ -104,7 +114,9 @@ class Mirror:
         return max(since, self.start)
 
     def _event(self, event: Json, index: int) -> int:
-        message, call, state = mapping(event.get("message")), string(event.get("toolCallId")), self.state
+        message = mapping(event.get("message"))
+        call = string(event.get("toolCallId"))
+        state = self.state
         match event.get("type"):
             case "message_start" | "message_update" if message.get("role") == "assistant":
                 self.draft = message
@@ -139,7 +151,8 @@ class Mirror:
         since = self._latest("assistant", index - 1)
         self.messages[index - self.start : index - self.start + 1] = [message]
         if message.get("role") == "assistant":
-            self.draft, self.tools = None, {}
+            self.draft = None
+            self.tools = {}
         return since
 
     def _put(self, name: str, key: str, entry: Json) -> None:

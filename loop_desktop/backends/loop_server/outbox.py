@@ -42,7 +42,9 @@ class Outbox:
         self.skills: list[Json] = []
         self.lost: Signal[[Prompt]] = Signal()
         """The server took this prompt and did not keep it."""
-        self._api, self._path, self._mirror = api, path, mirror
+        self._api = api
+        self._path = path
+        self._mirror = mirror
         self._owed: dict[str, Sent] = {}
         self._unsure: dict[Prompt, Sent] = {}
         self._claimed: dict[int, str] = {}
@@ -69,7 +71,9 @@ class Outbox:
 
     async def deliver(self, prompt: Prompt) -> None:
         """After a failure, sending the same prompt again goes on with the same request."""
-        fields, mirror, waits = self.fields(prompt), self._mirror, self._api.waits
+        fields = self.fields(prompt)
+        mirror = self._mirror
+        waits = self._api.waits
         sent = self._unsure.pop(prompt, None) or Sent(str(uuid.uuid4()), prompt, mirror.stream, mirror.total)
         deadline = time.monotonic() + waits.delivery
         self._unconfirmed.add(sent.id)
@@ -104,10 +108,12 @@ class Outbox:
 
     def observe(self) -> None:
         """Take in the queue of a new snapshot, and stop watching over the prompts that it shows to be saved."""
-        mirror, before = self._mirror, {item.id: item.prompt for item in self.queue}
+        mirror = self._mirror
+        before = {item.id: item.prompt for item in self.queue}
         self.queue = []
         for item in mappings(mirror.state.get("queue")):
-            name, prompt = string(item.get("id")), prompt_in(item.get("content"), self._handles(item.get("skills")))
+            name = string(item.get("id"))
+            prompt = prompt_in(item.get("content"), self._handles(item.get("skills")))
             prompt = before[name] if before.get(name) == prompt else prompt
             self.queue.append(Queued(name, prompt, bool(item.get("steering"))))
             self._owed[name] = Sent(name, prompt, mirror.stream, mirror.total)
@@ -116,7 +122,8 @@ class Outbox:
     def _settle(self) -> None:
         mirror = self._mirror
         if mirror.settled:
-            queued, accepted = {item.id for item in self.queue}, mirror.snapshot.get("acceptedRequestIds")
+            queued = {item.id for item in self.queue}
+            accepted = mirror.snapshot.get("acceptedRequestIds")
             for sent in list(self._owed.values()):
                 known = not isinstance(accepted, list) or sent.id in accepted
                 if sent.stream == mirror.stream and known and sent.id not in queued:
@@ -141,7 +148,9 @@ class Outbox:
                 if not (isinstance(error, ServerRefusal) and error.code == "session_not_found"):
                     await asyncio.sleep(self._api.waits.first_retry)
                     continue
-                stream, start, messages = "", 0, []
+                stream = ""
+                start = 0
+                messages = []
             # The server may have taken a prompt since a restart that our stream has yet to show.
             lost = [sent for sent in stranded if sent.stream != stream]
             if not lost and known == self._mirror.stream and stranded == self.stranded:
@@ -189,12 +198,14 @@ class Outbox:
     async def _history(self, since: int) -> tuple[str, int, list[Json]]:
         snapshot = mapping(await self._api.get(self._path))
         start = number(mapping(snapshot.get("history")).get("start"))
-        messages, stream = messages_in(mapping(snapshot.get("state"))), string(snapshot.get("streamId"))
+        messages = messages_in(mapping(snapshot.get("state")))
+        stream = string(snapshot.get("streamId"))
         while start > since:
             page = messages_in(mapping(await self._api.get(self._path + "/history", streamId=stream, before=start)))
             if not page:
                 break
-            start, messages = start - len(page), page + messages
+            start = start - len(page)
+            messages = page + messages
         return stream, start, messages
 
     def _claim(self, sent: Sent, start: int, messages: list[Json]) -> bool:

@@ -30,13 +30,15 @@ class Projection:
         """Look only at messages from `since` on, so that streaming costs the same in a chat of any length."""
         mirror = self._mirror
         origin = mirror.stream, mirror.start
-        anew, self._origin = origin != self._origin, origin
+        anew = origin != self._origin
+        self._origin = origin
         cut = 0 if anew else bisect_left(self._shown, since, key=_index)
         old = {message.key: message for _, message in self._shown[cut:]}
         built = self._build(mirror.start if anew else since, mirror.total)
         if mirror.draft:
             built.append((mirror.total, _draft(mirror.total, mirror.draft)))
-        self._shown[cut:] = tail = [(index, _reusing(old.get(new.key), new)) for index, new in built]
+        tail = [(index, _reusing(old.get(new.key), new)) for index, new in built]
+        self._shown[cut:] = tail
         before = self._timings
         if timings or anew:
             self._timings = dict(self._timings_within(mirror.start, mirror.total))
@@ -49,7 +51,8 @@ class Projection:
     def prepend(self, end: int) -> list[Event]:
         """Show the page that the mirror has just gained, which ends before `end`."""
         mirror = self._mirror
-        self._shown[:0] = page = self._build(mirror.start, end)
+        page = self._build(mirror.start, end)
+        self._shown[:0] = page
         self._origin = mirror.stream, mirror.start
         timings = dict(self._timings_within(mirror.start, end))
         self._timings |= timings
@@ -65,15 +68,20 @@ class Projection:
         replies: dict[int, list[Part]] = {}
         turn: int | None = None
         for index, raw in enumerate(mirror.messages[start - mirror.start : end - mirror.start], start):
-            role, key, time = raw.get("role"), str(index), milliseconds(raw.get("timestamp"))
+            role = raw.get("role")
+            key = str(index)
+            time = milliseconds(raw.get("timestamp"))
             if role == "user":
-                turn, calls = self._turn_at(index) if turn is None else turn + 1, {}
+                turn = self._turn_at(index) if turn is None else turn + 1
+                calls = {}
                 typed = content.user_parts(raw.get("content"))
                 placed.append((index, Message(key, Role.USER, typed, time, skills=self._skills(turn))))
             elif role == "assistant":
-                ending, error = content.ending_of(raw), string(raw.get("errorMessage"))
+                ending = content.ending_of(raw)
+                error = string(raw.get("errorMessage"))
                 status = _UNANSWERED.get(ending, ToolStatus.NO_RESULT)
-                parts = replies[len(placed)] = list(content.parts_of(raw.get("content"), status))
+                parts = list(content.parts_of(raw.get("content"), status))
+                replies[len(placed)] = parts
                 if ending not in _UNANSWERED and self._is_live(index):
                     parts[:] = map(self._live, parts)
                 calls |= {part.id: (parts, at) for at, part in enumerate(parts) if isinstance(part, ToolCall)}
@@ -120,7 +128,8 @@ class Projection:
         near = [timing for timing in timings if start <= number(timing.get("userMessageIndex"), -1) < end]
         for timing in sorted(near, key=lambda timing: number(timing.get("startedAt"))):
             after = max(timing["userMessageIndex"], number(timing.get("messageStartIndex")) - 1)
-            place, started = bisect_right(self._shown, after, key=_index), milliseconds(timing.get("startedAt"))
+            place = bisect_right(self._shown, after, key=_index)
+            started = milliseconds(timing.get("startedAt"))
             if place and started and after < end:
                 message = self._shown[place - 1][1]
                 # A compaction can come to follow the message later, and the timing must not move to it then.

@@ -68,17 +68,20 @@ def problem_of(mirror: Mirror) -> Problem:
 
 
 def usage_of(mirror: Mirror) -> Usage:
-    budget, available = mapping(mirror.state.get("contextBudget")), mirror.state.get("compactionAvailable")
+    budget = mapping(mirror.state.get("contextBudget"))
+    available = mirror.state.get("compactionAvailable")
     compactable = available if isinstance(available, bool) else None
     if not budget:
         return Usage(compactable=compactable)
     shares = tuple((tr(label), number(budget[name])) for name, label in _SHARES.items() if name in budget)
-    used, window = number(budget.get("estimatedInputTokens")), number(budget.get("contextWindow"))
+    used = number(budget.get("estimatedInputTokens"))
+    window = number(budget.get("contextWindow"))
     return Usage(used, window, model_id(budget, "model"), shares, compactable=compactable)
 
 
 def options_of(mirror: Mirror, models: list[Json]) -> Options:
-    model, options = mapping(mirror.snapshot.get("model")), []
+    model = mapping(mirror.snapshot.get("model"))
+    options = []
     if model:
         offered = {model_id(m): m for m in models}
         offered.setdefault(model_id(model), model)
@@ -86,7 +89,8 @@ def options_of(mirror: Mirror, models: list[Json]) -> Options:
             Choice(name, string(m.get("name")) or name, string(m.get("providerName"))) for name, m in offered.items()
         )
         options.append(Option("model", "model", tr("Model"), model_id(model), choices))
-    effort, listed = string(mirror.snapshot.get("effort")) or "default", model.get("efforts")
+    effort = string(mirror.snapshot.get("effort")) or "default"
+    listed = model.get("efforts")
     efforts = dict.fromkeys(["default", *map(string, listed if isinstance(listed, list) else ()), effort])
     if len(efforts) > 1:
         choices = tuple(Choice(name, tr(_EFFORTS.get(name, name))) for name in efforts)
@@ -115,7 +119,8 @@ def requests_of(mirror: Mirror) -> Iterator[Approval | Questions]:
         answers = [Answer("allowed-once", tr("Allow once"), True), Answer("rejected", tr("Reject"), False)]
         if request.get("allowSession"):
             answers.insert(1, Answer("allowed-session", tr("Allow for this chat"), True, lasting=True))
-        name, reason = string(request.get("requestId")), string(request.get("reason"))
+        name = string(request.get("requestId"))
+        reason = string(request.get("reason"))
         yield Approval(name, _asked_call(mirror, request), tuple(answers), reason)
     for request in mappings(mirror.state.get("pendingUserInputs")):
         yield Questions(string(request.get("requestId")), tuple(map(_question, mappings(request.get("questions")))))
@@ -134,7 +139,8 @@ def answers_for(card: Questions, replies: Sequence[Reply]) -> Iterator[Json]:
 
 
 def _asked_call(mirror: Mirror, request: Json) -> ToolCall:
-    operation, call_id = mapping(request.get("operation")), string(request.get("toolCallId"))
+    operation = mapping(request.get("operation"))
+    call_id = string(request.get("toolCallId"))
     arguments = operation.get("arguments", mapping(mapping(mirror.snapshot.get("tools")).get(call_id)).get("args"))
     name = string(request.get("toolName"))
     (call,) = parts_of([{"type": "toolCall", "id": call_id, "name": name, "arguments": arguments}])

@@ -45,7 +45,9 @@ _TOOLS = {
     "PowerShell": (ToolKind.COMMAND, "command"),
 }
 # Looking a member up on its enum is slow enough to show in a large file.
-_ASSISTANT, _CONTINUES, _DONE = Role.ASSISTANT, Ending.CONTINUES, Ending.DONE
+_ASSISTANT = Role.ASSISTANT
+_CONTINUES = Ending.CONTINUES
+_DONE = Ending.DONE
 _DETAILED = frozenset({"Write", "Edit", "MultiEdit", "Task", "Agent"})
 _NOTHING = msgspec.Raw(b"null")
 _TITLES = ("custom-title", "ai-title", "summary")
@@ -155,7 +157,8 @@ class ClaudeCodeReader(RecordReader[_Record]):
             return
         # A record without a parent goes on from the tip: earlier history is never dropped on a guess.
         node = history.node_of(record.parent_uuid or record.logical_parent_uuid or "")
-        tip, count = history.tip, len(history.messages)
+        tip = history.tip
+        count = len(history.messages)
         history.tip = node
         if record.type == "assistant" and type(record.message) is _Message:
             node = self._read_reply(record, record.message, node)
@@ -188,13 +191,15 @@ class ClaudeCodeReader(RecordReader[_Record]):
         return False
 
     def _identify(self, record: _Record) -> None:
-        history, session = self.history, string(record.session_id)
+        history = self.history
+        session = string(record.session_id)
         history.parent = session if self._in_sidechain else ""
         own = string(record.agent_id) if self._in_sidechain else session
         history.describe(project=history.info.project or string(record.cwd), session_id=own or history.info.session_id)
 
     def _read_record(self, record: _Record) -> None:
-        message, attachment = record.message, record.attachment
+        message = record.message
+        attachment = record.attachment
         if record.type == "user" and isinstance(message, _Message):
             self._read_user(record, message.content)
         elif attachment and attachment.type == "queued_command" and attachment.command_mode in ("prompt", None):
@@ -217,7 +222,8 @@ class ClaudeCodeReader(RecordReader[_Record]):
 
     def _read_reply(self, record: _Record, message: _Message, node: int) -> int:
         """Return the node that the record leads to."""
-        history, parts = self.history, _parts(message.content)
+        history = self.history
+        parts = _parts(message.content)
         joined = self._replies.get(message.id or "")
         if joined is not None and len(parts) == 1 and type(call := parts[0]) is ToolCall:
             # The commonest line. A reply with a call is never final, so its time need not move.
@@ -302,7 +308,8 @@ def _parts(content: str | list[_Block] | None) -> list[Part]:
         elif block.type == "thinking":
             parts.append(Thinking(block.thinking or ""))
         elif block.type in ("image", "document") and isinstance(block.source, dict):
-            mime_type, data = string(block.source.get("media_type")), string(block.source.get("data"))
+            mime_type = string(block.source.get("media_type"))
+            data = string(block.source.get("data"))
             text = data if block.source.get("type") == "text" else ""
             parts.append(
                 Image(mime_type, data) if block.type == "image" else File(string(block.title), text, mime_type)
@@ -311,7 +318,9 @@ def _parts(content: str | list[_Block] | None) -> list[Part]:
 
 
 def _result(block: _Block, call: ToolCall | None, moved: MovedOutput) -> ToolResult:
-    content, failed, code = block.content, bool(block.is_error), None
+    content = block.content
+    failed = bool(block.is_error)
+    code = None
     images: tuple[Image, ...] = ()
     if isinstance(content, str):
         text = content

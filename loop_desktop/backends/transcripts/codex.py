@@ -79,7 +79,8 @@ class CodexReader(RecordReader[_Record]):
 
     @staticmethod
     def places() -> list[Place]:
-        home, names = home_of("CODEX_HOME", ".codex"), ("rollout-*.jsonl", "rollout-*.jsonl.zst")
+        home = home_of("CODEX_HOME", ".codex")
+        names = ("rollout-*.jsonl", "rollout-*.jsonl.zst")
         return [
             Place(home / "sessions", tuple(days + name for name in names for days in ("", "*/*/*/"))),
             Place(home / "archived_sessions", names),
@@ -92,7 +93,8 @@ class CodexReader(RecordReader[_Record]):
         return used
 
     def read(self, record: _Record) -> None:
-        payload, self._stamp = record.payload, record.timestamp
+        payload = record.payload
+        self._stamp = record.timestamp
         if record.type == "response_item":
             self._read_response(payload["type"], payload)
         elif record.type == "event_msg":
@@ -143,7 +145,8 @@ class CodexReader(RecordReader[_Record]):
         elif kind in ("agent_reasoning", "Reasoning"):
             self._add_thoughts(True, event, list(map(string, event.get("summary_text") or [event.get("text")])))
         elif kind in ("task_started", "turn_started"):
-            self._prompted, self._reply = False, ROOT
+            self._prompted = False
+            self._reply = ROOT
             self._unpaired.clear()
         elif kind in ("task_complete", "turn_complete", "turn_aborted"):
             self._end_turn(event, stopped=kind == "turn_aborted")
@@ -165,7 +168,8 @@ class CodexReader(RecordReader[_Record]):
 
     def _hold_prompt(self, blocks: list[Payload]) -> None:
         text = tools.text_of([block for block in blocks if not _INJECTED.match(string(block.get("text")))])
-        images, history = _images(blocks), self.history
+        images = _images(blocks)
+        history = self.history
         last = history.messages[history.tip] if history.tip != ROOT else None
         if self._prompted and last and last.role is Role.USER and last.parts[:1] == _request(text):
             if images:
@@ -180,7 +184,8 @@ class CodexReader(RecordReader[_Record]):
         names = [string(block.get("path")) for block in blocks if block.get("type") == "local_image"]
         attached: list[Part] = [part for part in self._held if isinstance(part, Image)]
         attached = attached or [*_images(blocks), *(File(re.split(r"[/\\]", name)[-1]) for name in names)]
-        self._held, self._prompted = [], True
+        self._held = []
+        self._prompted = True
         parts = (*_request(string(event.get("message")) or tools.text_of(blocks)), *attached)
         self.history.add(Message(self.history.next_key(), Role.USER, parts, self._time()))
 
@@ -211,7 +216,8 @@ class CodexReader(RecordReader[_Record]):
     def _add_part(self, part: Part) -> None:
         """Codex does not group items into replies. Here, each text begins one."""
         self._release_prompt()
-        history, ending = self.history, Ending.CONTINUES if isinstance(part, ToolCall) else Ending.DONE
+        history = self.history
+        ending = Ending.CONTINUES if isinstance(part, ToolCall) else Ending.DONE
         if self._reply == ROOT or self._reply != history.tip or isinstance(part, Text):
             self._reply = history.add(Message(history.next_key(), Role.ASSISTANT, (part,), self._time(), ending))
         else:
@@ -242,8 +248,10 @@ class CodexReader(RecordReader[_Record]):
         self.history.add_result(result)
 
     def _read_end(self, name: str, event: Payload) -> None:
-        call_id, history = string(event.get("call_id") or event.get("id")), self.history
-        result, changes = tools.outcome_of(call_id, event), tools.changes_of(event)
+        call_id = string(event.get("call_id") or event.get("id"))
+        history = self.history
+        result = tools.outcome_of(call_id, event)
+        changes = tools.changes_of(event)
         if event.get("source") in ("user_shell", "UserShell"):
             command = tools.command_line(event.get("command"))
             history.add_notice(Notice.SHELL, (Text(command), Text(result.text)), self._time())
@@ -259,7 +267,8 @@ class CodexReader(RecordReader[_Record]):
 
     def _end_turn(self, event: Payload, *, stopped: bool) -> None:
         self._release_prompt()
-        history, duration = self.history, event.get("duration_ms")
+        history = self.history
+        duration = event.get("duration_ms")
         if stopped:
             history.stop_calls()
         history.end_turn(self._time(), stopped=stopped, duration=duration if type(duration) is int else None)

@@ -21,15 +21,20 @@ def call_of(call_id: str, name: str, arguments: Any) -> ToolCall:
     if isinstance(arguments, str) and arguments.startswith("{"):
         parsed = parse_json(arguments.encode())
         arguments = arguments if parsed is None else parsed
-    fields, kind, target = mapping(arguments), ToolKind.OTHER, ""
+    fields = mapping(arguments)
+    kind = ToolKind.OTHER
+    target = ""
     changes: tuple[FileChange, ...] = ()
     if name in _SHELLS:
-        kind, target = ToolKind.COMMAND, command_line(fields.get("cmd") or fields.get("command"))
+        kind = ToolKind.COMMAND
+        target = command_line(fields.get("cmd") or fields.get("command"))
     elif name == "view_image":
-        kind, target = ToolKind.READ, string(fields.get("path"))
+        kind = ToolKind.READ
+        target = string(fields.get("path"))
     if name == "apply_patch" or target.startswith("apply_patch"):
         changes = envelope_changes(target or string(fields.get("input") or arguments))
-        kind, target = ToolKind.EDIT, paths_of(changes)
+        kind = ToolKind.EDIT
+        target = paths_of(changes)
     return with_shared_kind(ToolCall(call_id, name, kind, target, arguments, ToolStatus.NO_RESULT, changes=changes))
 
 
@@ -46,13 +51,16 @@ def command_line(command: object) -> str:
 
 def result_of(call_id: str, output: object) -> ToolResult:
     """Read what the model was sent, without the header or wrapper that gives the exit code."""
-    blocks, code = mappings(output), None
+    blocks = mappings(output)
+    code = None
     text = string(output) or string(mapping(output).get("content")) or text_of(blocks)
     if text.startswith('{"output"') and "metadata" in (wrapper := mapping(parse_json(text.encode()))):
-        text, code = string(wrapper["output"]), mapping(wrapper["metadata"]).get("exit_code")
+        text = string(wrapper["output"])
+        code = mapping(wrapper["metadata"]).get("exit_code")
     elif header := _HEADER.match(text):
         found = _EXIT.search(header[0])
-        text, code = text[header.end() :], int(found[1]) if found else None
+        text = text[header.end() :]
+        code = int(found[1]) if found else None
     images = tuple(filter(None, (image_at(block.get("image_url")) for block in blocks)))
     return ToolResult(call_id, "", text, False, images, code if type(code) is int else None)
 
@@ -77,7 +85,8 @@ def outcome_of(call_id: str, event: dict[str, Any]) -> ToolResult:
 def changes_of(event: dict[str, Any]) -> tuple[FileChange, ...]:
     changes = []
     for path, change in mapping(event.get("changes")).items():
-        kind, content = change.get("type"), string(change.get("content"))
+        kind = change.get("type")
+        content = string(change.get("content"))
         if kind in ("add", "delete"):
             changes.append(FileChange(path, None, content) if kind == "add" else FileChange(path, content, None))
         elif patch := string(change.get("unified_diff")):

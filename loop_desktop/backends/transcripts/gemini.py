@@ -87,9 +87,12 @@ class GeminiReader(RecordReader[dict[str, Any]]):
         return ""
 
     def _read_message(self, record: dict[str, Any]) -> None:
-        history, kind, message_id = self.history, record.get("type"), string(record.get("id"))
+        history = self.history
+        kind = record.get("type")
+        message_id = string(record.get("id"))
         node = self._nodes.get(message_id)
-        key, time = history.next_key() if node is None else str(node), milliseconds(record.get("timestamp"))
+        key = history.next_key() if node is None else str(node)
+        time = milliseconds(record.get("timestamp"))
         parts = _parts(record.get("displayContent") or record.get("content"))
         self._before.setdefault(message_id, history.tip)
         if kind == "gemini":
@@ -126,7 +129,9 @@ def _reply(key: str, time: int | None, parts: list[Part], record: dict[str, Any]
 def _call(saved: dict[str, Any]) -> ToolCall:
     call = tool_call(_TOOLS, string(saved.get("id")), string(saved.get("name")), saved.get("args"))
     call = replace(call, title=string(saved.get("displayName")), child_session=string(saved.get("agentId")))
-    status, display, blocks = saved.get("status"), saved.get("resultDisplay"), mappings(saved.get("result"))
+    status = saved.get("status")
+    display = saved.get("resultDisplay")
+    blocks = mappings(saved.get("result"))
     if status == "cancelled":
         return replace(call, status=ToolStatus.STOPPED)
     if status not in ("success", "error"):

@@ -21,7 +21,8 @@ from loop_desktop.conversation.messages import (
 from loop_desktop.conversation.state import Info, Plan, Timing
 
 ROOT = -1
-_PLAN, _USER = ToolKind.PLAN, Role.USER
+_PLAN = ToolKind.PLAN
+_USER = Role.USER
 
 
 class History:
@@ -72,7 +73,8 @@ class History:
 
     def add(self, message: Message) -> int:
         """Add a message, keyed with `next_key`, after the tip."""
-        node, parent = len(self.messages), self.tip
+        node = len(self.messages)
+        parent = self.tip
         self.messages.append(message)
         self._parents.append(parent)
         self._prompts.append(node if message.role is _USER or parent == ROOT else self._prompts[parent])
@@ -89,7 +91,8 @@ class History:
 
     def undo_turns(self, count: int) -> None:
         while count > 0 and self.tip != ROOT:
-            self.tip, count = self._parents[self._prompts[self.tip]], count - 1
+            self.tip = self._parents[self._prompts[self.tip]]
+            count = count - 1
 
     def ride(self, node: int) -> None:
         """Keep a node that no record can name in the path of whatever follows its parent."""
@@ -159,7 +162,8 @@ class History:
         return [self.messages[node] for node in self._path()]
 
     def _path(self) -> list[int]:
-        node, path = self.tip, []
+        node = self.tip
+        path = []
         while node != ROOT:
             path.append(node)
             node = self._parents[node]
@@ -169,7 +173,9 @@ class History:
         """Go on from an earlier reading of the same source, so that `events` holds only what differs."""
         sent = earlier._sent
         if sent and self._path()[: len(sent)] == sent and earlier._timings.keys() <= self._timings.keys():
-            self._sent, self._sent_places, self._sent_info = sent, earlier._sent_places, earlier._sent_info
+            self._sent = sent
+            self._sent_places = earlier._sent_places
+            self._sent_info = earlier._sent_info
             self._altered = earlier._altered | {
                 node
                 for node in sent
@@ -181,8 +187,12 @@ class History:
         """Return what has changed since the last call."""
         info = replace(self.info, skipped_records=self.skipped)
         events: list[Event] = [] if info == self._sent_info else [info]
-        first, self._sent_info = self._sent_info is None, info
-        node, added, sent, parents = self.tip, [], self._sent_places, self._parents
+        first = self._sent_info is None
+        self._sent_info = info
+        node = self.tip
+        added = []
+        sent = self._sent_places
+        parents = self._parents
         while node != ROOT and node not in sent:
             added.append(node)
             node = parents[node]

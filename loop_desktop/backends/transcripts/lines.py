@@ -55,7 +55,8 @@ class LineFile:
             file.seek(self.position)
             while True:
                 status = os.fstat(file.fileno())
-                self.size, self._stamp = status.st_size, (status.st_ino, status.st_mtime_ns)
+                self.size = status.st_size
+                self._stamp = (status.st_ino, status.st_mtime_ns)
                 try:
                     piece = file.read(PIECE if self.position and not self._unpack else _PACKED_PIECE)
                 except OSError as error:
@@ -66,7 +67,8 @@ class LineFile:
                     self._unpack = self._unpacker()
                 data = self._unpack(piece) if self._unpack else piece
                 if data and not self._begun:
-                    data, self._begun = self._without_mark(data), True
+                    data = self._without_mark(data)
+                    self._begun = True
                 self.position += len(piece)
                 self._last_bytes = (self._last_bytes + piece[-_WITNESS:])[-_WITNESS:]
                 yield self._splitter.feed(self._decoder.decode(data).encode() if self._decoder else data)

@@ -62,7 +62,9 @@ class LoopReader(RecordReader[pi.SavedMessage]):
 
     def _committed(self, meta: dict[str, Any]) -> bytes:
         """Return the range that `meta.json` names: before it is superseded history, after it an unfinished write."""
-        path, start, size = self.path.with_name("messages.jsonl"), meta.get("start"), meta.get("bytes")
+        path = self.path.with_name("messages.jsonl")
+        start = meta.get("start")
+        size = meta.get("bytes")
         if type(start) is int and type(size) is int and min(start, size) >= 0:
             for data in _ranges(path, start, size):
                 if hashlib.sha256(data).hexdigest() == meta.get("generation"):
@@ -77,13 +79,15 @@ class LoopReader(RecordReader[pi.SavedMessage]):
                 version=repr(head.get("version")),
             )
             raise UserError(words)
-        self._head, header = head, mapping(head.get("header")) or head
+        self._head = head
+        header = mapping(head.get("header")) or head
         title = string(mapping(header.get("title")).get("text"))
         self.history.describe(
             agent="Loop", title=title, project=string(header.get("cwd")), session_id=string(header.get("id"))
         )
         for timing in mappings(header.get("promptTimings")):
-            prompt, start = timing.get("userMessageIndex"), timing.get("messageStartIndex")
+            prompt = timing.get("userMessageIndex")
+            start = timing.get("messageStartIndex")
             if type(prompt) is int:
                 self._timings[max(prompt, start - 1) if type(start) is int else prompt] = timing
         for compaction in mappings(header.get("compactions")):
@@ -94,7 +98,8 @@ class LoopReader(RecordReader[pi.SavedMessage]):
                 self._skills[turn] = tuple(string(skill.get("name")) for skill in mappings(context.get("skills")))
 
     def read(self, message: pi.SavedMessage) -> None:
-        history, time = self.history, milliseconds(message.timestamp)
+        history = self.history
+        time = milliseconds(message.timestamp)
         if message.role == "user":
             parts = tuple(map(with_file, pi.parts_of(message.content)))
             history.add(Message(history.next_key(), Role.USER, parts, time, skills=self._skills.get(self._turn, ())))
@@ -112,11 +117,13 @@ class LoopReader(RecordReader[pi.SavedMessage]):
 
     def _mark_after(self, index: int) -> None:
         if timing := self._timings.get(index):
-            started, finished = milliseconds(timing.get("startedAt")), milliseconds(timing.get("finishedAt"))
+            started = milliseconds(timing.get("startedAt"))
+            finished = milliseconds(timing.get("finishedAt"))
             if started and finished:
                 self.history.time_attempt(started, finished, stopped=bool(timing.get("stopped")))
         for compaction in self._compactions.get(index, ()):
-            summary, time = string(compaction.get("summary")), milliseconds(compaction.get("timestamp"))
+            summary = string(compaction.get("summary"))
+            time = milliseconds(compaction.get("timestamp"))
             self.history.add_notice(Notice.COMPACTION, (Text(summary),) if summary else (), time)
 
 

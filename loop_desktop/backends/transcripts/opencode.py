@@ -84,12 +84,15 @@ def describe(history: History, session_id: str, title: str, project: str, parent
 
 
 def add_message(history: History, info: dict[str, Any], saved: list[dict[str, Any]]) -> None:
-    role, times = string(info.get("role")), mapping(info.get("time"))
+    role = string(info.get("role"))
+    times = mapping(info.get("time"))
     if role not in ("user", "assistant"):
         history.skipped += 1
         return
-    error, finished = mapping(info.get("error")), milliseconds(times.get("completed"))
-    time, aborted = finished or milliseconds(times.get("created")), error.get("name") == "MessageAbortedError"
+    error = mapping(info.get("error"))
+    finished = milliseconds(times.get("completed"))
+    time = finished or milliseconds(times.get("created"))
+    aborted = error.get("name") == "MessageAbortedError"
     parts: list[Part] = []
     notes: list[Part] = []
     for part in saved:
@@ -149,7 +152,8 @@ def _attachment(part: dict[str, Any]) -> Image | File:
 
 def _call(part: dict[str, Any], *, aborted: bool) -> ToolCall:
     state = mapping(part.get("state"))
-    status, details = state.get("status"), mapping(state.get("metadata"))
+    status = state.get("status")
+    details = mapping(state.get("metadata"))
     call = tool_call(_TOOLS, string(part.get("callID")), string(part.get("tool")), state.get("input"))
     if changes := envelope_changes(string(mapping(call.arguments).get("patchText"))):
         call = replace(call, kind=ToolKind.EDIT, target=", ".join({c.path: 0 for c in changes}), changes=changes)

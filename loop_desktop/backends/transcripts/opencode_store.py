@@ -87,7 +87,9 @@ class StoredSession:
             for start in range(0, len(ids), _MESSAGES_AT_ONCE):
                 _read_messages(database, ids[start : start + _MESSAGES_AT_ONCE], history)
                 yield start / len(ids)
-        self.history, self._session, self._stamp = history, session.id, session.stamp
+        self.history = history
+        self._session = session.id
+        self._stamp = session.stamp
 
     def _find(self) -> SessionSummary:
         found = sessions(self._path, self._session)

@@ -36,8 +36,11 @@ _DIVIDERS = {"compaction": Notice.COMPACTION, "branch_summary": Notice.BRANCH}
 _HIDDEN_ENTRIES = frozenset({"model_change", "thinking_level_change", "custom", "label"})
 _HIDDEN_ROLES = frozenset({"artifact", "system"})
 # Looking a member up on its enum is slow in Python 3.11, and these are needed for every reply.
-_ASSISTANT, _NO_RESULT = Role.ASSISTANT, ToolStatus.NO_RESULT
-_DONE, _CONTINUES, _ABORTED = Ending.DONE, Ending.CONTINUES, Ending.ABORTED
+_ASSISTANT = Role.ASSISTANT
+_NO_RESULT = ToolStatus.NO_RESULT
+_DONE = Ending.DONE
+_CONTINUES = Ending.CONTINUES
+_ABORTED = Ending.ABORTED
 
 
 class _Block(msgspec.Struct, gc=False, rename="camel"):
@@ -126,7 +129,8 @@ class PiReader(RecordReader[_Entry]):
             self._add_notice(Notice.INFO, parts_of(entry.content), entry)
 
     def _read_message(self, message: SavedMessage, entry: _Entry) -> None:
-        history, role = self.history, message.role
+        history = self.history
+        role = message.role
         if role == "assistant":
             self._read_reply(message, entry)
         elif role == "toolResult":
@@ -180,7 +184,8 @@ def parts_of(content: str | list[_Block] | None, status: ToolStatus = ToolStatus
 
 
 def add_result(history: History, message: SavedMessage) -> None:
-    content, call_id = message.content, message.tool_call_id or ""
+    content = message.content
+    call_id = message.tool_call_id or ""
     images: tuple[Image, ...] = ()
     if type(content) is list and len(content) == 1 and content[0].type == "text":
         text = content[0].text or ""
@@ -188,7 +193,9 @@ def add_result(history: History, message: SavedMessage) -> None:
         parts = parts_of(content)
         text = "\n".join(part.text for part in parts if isinstance(part, Text))
         images = tuple(part for part in parts if isinstance(part, Image))
-    name, failed, code = message.tool_name or "", bool(message.is_error), None
+    name = message.tool_name or ""
+    failed = bool(message.is_error)
+    code = None
     if name == "bash":
         code = number_after("exited with code ", text[-60:]) if failed else 0
     elif type(details := message.details) is _Details and (call := details.patch and history.call(call_id)):

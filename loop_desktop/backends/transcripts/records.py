@@ -63,7 +63,8 @@ class RecordReader(Reader, Generic[Record]):
     def read(self, record: Record) -> None: ...
 
     def feed(self, lines: Sequence[bytes]) -> None:
-        decode, read = self.decoder.decode, self.read
+        decode = self.decoder.decode
+        read = self.read
         for line in lines:
             try:
                 record = decode(line)

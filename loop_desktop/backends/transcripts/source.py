@@ -97,9 +97,12 @@ class TranscriptFile:
 
     def read(self) -> Iterator[float]:
         if not self._appendable or self._file.was_rewritten():
-            self._file, self._reader = LineFile(self._file.path), None
-        file, undetected = self._file, []
-        self._appendable = is_document = False
+            self._file = LineFile(self._file.path)
+            self._reader = None
+        file = self._file
+        undetected = []
+        self._appendable = False
+        is_document = False
         for lines in file.read():
             if self._reader is None and lines:
                 undetected += lines
@@ -112,7 +115,8 @@ class TranscriptFile:
         if self._reader is None:
             whole = [*undetected, file.tail]
             if formats.begins_document(whole) and (document := formats.as_one_record(whole)):
-                undetected = whole = [document]
+                undetected = [document]
+                whole = undetected
                 file.drop_tail()
             self._reader = formats.detect(file.path, whole, complete=True)
             assert self._reader
@@ -120,4 +124,5 @@ class TranscriptFile:
         if self._reader.finish(file.tail):
             file.drop_tail()
         yield from self._reader.read_elsewhere()
-        self.history, self._appendable = self._reader.history, self._reader.appendable
+        self.history = self._reader.history
+        self._appendable = self._reader.appendable

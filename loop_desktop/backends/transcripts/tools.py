@@ -11,7 +11,8 @@ Tools = Mapping[str, tuple[ToolKind, str]]
 """An agent's tool names, each with its kind and the argument that is its target."""
 
 _OTHER = ToolKind.OTHER, ""
-_EDIT, _WRITE = ToolKind.EDIT, ToolKind.WRITE
+_EDIT = ToolKind.EDIT
+_WRITE = ToolKind.WRITE
 _EDIT_FIELDS = ("oldText", "newText"), ("old_string", "new_string"), ("oldString", "newString")
 _PATCHED_FILE = re.compile(r"^\*\*\* (Add|Update|Delete) File: (.+)\n", re.M)
 

@@ -79,7 +79,8 @@ class LibrarySource(ChatSource):
     def __init__(self, chats: OpenChats, marks: MarkStore, watch: Watch) -> None:
         super().__init__()
         self.library = Library(marks)
-        self._chats, self._watch = chats, watch
+        self._chats = chats
+        self._watch = watch
         self._indexed: list[Entry] = []
         self._deleted: set[str] = set()
         self._begun: dict[str, int] = {}
@@ -180,7 +181,8 @@ class LibrarySource(ChatSource):
             pass
         except UserError as error:
             problem = str(error)
-        self.progress, self.problem = self.library.progress, problem or self.library.problem
+        self.progress = self.library.progress
+        self.problem = problem or self.library.problem
         self.changed.emit()
 
     def _entry_of(self, chat: Chat, file: str) -> Entry:

@@ -43,7 +43,8 @@ class ServerConnection:
     """Commands raise `UserError`. When one returns, the lists already show its effect."""
 
     def __init__(self, chats: OpenChats, url: str = DEFAULT_URL, waits: Waits = USUAL_WAITS) -> None:
-        self._api, self._chats = Api(url, waits), chats
+        self._api = Api(url, waits)
+        self._chats = chats
         self.url = self._api.url
         self.projects: list[Project] = []
         self.problem = ""
@@ -53,8 +54,11 @@ class ServerConnection:
         self._stale: set[str | None] = set()
         """Projects to list again; None stands for everything."""
         self._cursor: tuple[object, object] = None, None
-        self._offline = self._list_problem = ""
-        self._jobs, self._hurry, self._listing = Jobs(), asyncio.Event(), asyncio.Lock()
+        self._offline = ""
+        self._list_problem = ""
+        self._jobs = Jobs()
+        self._hurry = asyncio.Event()
+        self._listing = asyncio.Lock()
 
     async def open(self, *, keep_trying: bool = False) -> None:
         """Fetch the lists and follow them. With `keep_trying`, a failure only sets `problem`."""
@@ -142,7 +146,8 @@ class ServerConnection:
             await self._mark(entry, "read", messageCount=self._own(entry).messages)
 
     async def archive(self, entry: Entry, archived: bool) -> None:
-        project, body = self._own(entry).project, {"ids": [entry.session_id], "archived": archived}
+        project = self._own(entry).project
+        body = {"ids": [entry.session_id], "archived": archived}
         await self._api.send("POST", route("workspaces", project or "global", "archive"), body)
         await self._show(project)
 
@@ -172,9 +177,11 @@ class ServerConnection:
         return await self._chats.add(backend, queue=ServerQueue(backend))
 
     def _receive(self, frame: Json) -> bool:
-        kind, seq = frame.get("type"), frame.get("seq")
+        kind = frame.get("type")
+        seq = frame.get("seq")
         in_order = type(seq) is int and self._cursor == (frame.get("streamId"), seq - 1)
-        self._cursor, self._offline = (frame.get("streamId"), seq), ""
+        self._cursor = (frame.get("streamId"), seq)
+        self._offline = ""
         if not in_order or kind in ("lists.reset", "projects.changed"):
             self._list_soon(None)
         elif kind == "sessions.changed":
@@ -192,7 +199,8 @@ class ServerConnection:
     async def _list_stale(self) -> None:
         while self._stale:
             await asyncio.sleep(self._api.waits.burst)
-            stale, self._stale = self._stale, set()
+            stale = self._stale
+            self._stale = set()
             known = {"", *(project.id for project in self.projects)}
             try:
                 for project in stale if stale <= known else [None]:
@@ -224,7 +232,9 @@ class ServerConnection:
                         project = project._replace(problem=str(error))
                 checked.append(project)
             before = self.projects, self._listed, self.problem
-            self.projects, self._listed, self._list_problem = checked[1:], listed, checked[0].problem
+            self.projects = checked[1:]
+            self._listed = listed
+            self._list_problem = checked[0].problem
             if before != (self.projects, self._listed, self._offline or self._list_problem):
                 self._announce()
 
@@ -240,7 +250,8 @@ class ServerConnection:
         return list(map(_project, found))
 
     async def _fetch_chats(self, project: Project) -> dict[str, _Listed]:
-        scope, listed = {"workspaceId": project.id} if project.id else {"scope": "global"}, {}
+        scope = {"workspaceId": project.id} if project.id else {"scope": "global"}
+        listed = {}
         for archived in ({}, {"archived": "true"}):
             for summary in mappings(await self._api.get(route("sessions"), **scope, **archived)):
                 entry = replace(_entry(summary), project=project.path, archived=bool(archived))

@@ -15,7 +15,8 @@ class ServerSource(ChatSource):
     def __init__(self, chats: OpenChats, connection: ServerConnection, *, is_open: bool) -> None:
         super().__init__()
         self.connection = connection
-        self._chats, self._is_open = chats, is_open
+        self._chats = chats
+        self._is_open = is_open
         connection.changed.connect(self._follow)
 
     def entries(self) -> list[tuple[Entry, Chat | None]]:

@@ -9,7 +9,8 @@ from loop_desktop.host.decoding import encoding_of
 from loop_desktop.host.errors import UserError, reason
 from loop_desktop.host.language import tr
 
-IMAGE_MIB, TEXT_MIB = 10, 2
+IMAGE_MIB = 10
+TEXT_MIB = 2
 _SIGNATURES = {
     b"\x89PNG\r\n\x1a\n": "image/png",
     b"\xff\xd8\xff": "image/jpeg",

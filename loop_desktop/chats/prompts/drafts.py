@@ -74,7 +74,8 @@ class DraftFile:
             try:
                 self.path.rename(aside)
             except OSError:
-                self._may_write, aside = False, self.path
+                self._may_write = False
+                aside = self.path
             self.problem = tr("The saved draft is damaged. It was kept as {path}.", path=aside)
         return self._saved
 
@@ -96,10 +97,12 @@ class DraftFile:
             await self._hurry.wait()
             timer.cancel()
             self._hurry.clear()
-            unsent, before = self._wanted, self.problem
+            unsent = self._wanted
+            before = self.problem
             try:
                 await asyncio.to_thread(self._write, unsent)
-                self._saved, self.problem = unsent, ""
+                self._saved = unsent
+                self.problem = ""
             except OSError as error:
                 self.problem = tr("The draft could not be saved: {reason}.", reason=reason(error))
             if self.problem != before:

@@ -38,7 +38,8 @@ class ProjectFiles:
     async def matching(self, query: str, limit: int = 20) -> list[str]:
         """Return relative paths, best first: by the name's start, the name, the path, then scattered letters."""
         if self._listing is None or (self._listing.done() and time.monotonic() > self._listed_at + FRESH_SECONDS):
-            self._listing, self._listed_at = asyncio.create_task(list_files(self._workspace)), time.monotonic()
+            self._listing = asyncio.create_task(list_files(self._workspace))
+            self._listed_at = time.monotonic()
         return await asyncio.to_thread(_best, await asyncio.shield(self._listing), query.lower(), limit)
 
 

@@ -28,7 +28,8 @@ def menu_for(text: str, conversation: Conversation, compact_obstacle: str) -> li
     """Return the items for a draft that is a slash and the start of a name; for any other draft, none."""
     if not re.fullmatch(r"/\S*", text):
         return []
-    offered, typed = conversation.commands, text[1:].lower()
+    offered = conversation.commands
+    typed = text[1:].lower()
     items = [MenuItem(COMPACT, tr("Compact"), tr("Summarise earlier turns to free context"), compact_obstacle)]
     items += [MenuItem(c.id, c.label, c.description) for c in offered.commands if c.id != COMPACT]
     items += [MenuItem(skill.id, skill.label, skill.description, skill=True) for skill in offered.skills]

@@ -29,7 +29,9 @@ def agent_for(chat: Chat) -> Agent | None:
 
 async def warning(chat: Chat) -> str:
     """Return what the user should know before typing in a saved chat."""
-    agent, record, messages = agent_for(chat), chat.backend.record, chat.conversation.messages
+    agent = agent_for(chat)
+    record = chat.backend.record
+    messages = chat.conversation.messages
     if not agent or not record:
         return ""
     if missing := _missing_folder(chat):
@@ -47,7 +49,8 @@ async def warning(chat: Chat) -> str:
 
 async def take_over(chats: "OpenChats", saved: Chat) -> Chat:
     """Send a saved chat's draft to its agent, and return the chat that goes on. On failure the draft stays."""
-    agent, draft = agent_for(saved), saved.draft
+    agent = agent_for(saved)
+    draft = saved.draft
     if agent is None or slash.is_compact(draft.text):
         raise UserError(tr("This chat cannot do that."))
     if missing := _missing_folder(saved):

@@ -20,7 +20,8 @@ class _Overheard(Backend):
     """What the parent's agent told us of a child that has saved no record of its own."""
 
     def __init__(self, call: ToolCall, info: Info) -> None:
-        self._call, self._info = call, info
+        self._call = call
+        self._info = info
 
     async def open(self, emit: Emit) -> None:
         call = self._call

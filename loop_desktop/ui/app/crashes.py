@@ -20,7 +20,8 @@ from loop_desktop.host.errors import UserError, reason
 from loop_desktop.host.folders import data_folder
 from loop_desktop.host.language import tr
 
-LARGEST_LOG, LONGEST_ENTRY = 1 << 20, 1 << 16
+LARGEST_LOG = 1 << 20
+LONGEST_ENTRY = 1 << 16
 REPEAT_SECONDS = 60
 UNCLAIMED_SECONDS = 0.2
 _LIKE_A_KEY = re.compile(r"\bsk-[\w-]{8,}|(?<=Bearer )[\w.~+/=-]{8,}")
@@ -106,7 +107,8 @@ def _logged(error: Exception) -> str:
     trace = _LIKE_A_KEY.sub("[key]", without_keys("".join(traceback.format_exception(error))))[:LONGEST_ENTRY]
     with contextlib.suppress(AttributeError, OSError, ValueError):
         sys.stderr.write(trace)
-    path, kind = data_folder() / "errors.log", type(error).__name__
+    path = data_folder() / "errors.log"
+    kind = type(error).__name__
     try:
         _append(path, f"{time.strftime('%Y-%m-%d %H:%M:%S')} Loop Desktop {__version__} on {sys.platform}\n{trace}\n")
     except OSError as failure:

@@ -21,7 +21,8 @@ from loop_desktop.ui.base import tasks
 if TYPE_CHECKING:
     from PySide6.QtNetwork import QLocalSocket
 
-START_SECONDS, ANSWER_MS = 20, 120_000
+START_SECONDS = 20
+ANSWER_MS = 120_000
 LONGEST_SOCKET_PATH = 90
 
 

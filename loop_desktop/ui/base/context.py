@@ -51,7 +51,8 @@ class Context(QObject):
         return self.desktop.prefers_dark() if appearance == "system" else appearance == "dark"
 
     def _refresh(self) -> None:
-        dark, text_size = self._is_dark(), self.settings.current.text_size
+        dark = self._is_dark()
+        text_size = self.settings.current.text_size
         if (dark, text_size) != (self.theme.dark, self.theme.text_size):
             self.theme = Theme(dark=dark, text_size=text_size)
         self.changed.emit()

@@ -21,7 +21,8 @@ def use_language(name: str) -> None:
     wanted = QLocale(name or system.uiLanguages()[0])
     catalogue = "zh_CN" if wanted.language() == QLocale.Language.Chinese else "en"
     pass_on(catalogue)
-    ours, qts = QTranslator(), QTranslator()
+    ours = QTranslator()
+    qts = QTranslator()
     found = catalogue != "en" and ours.load(f"loop_desktop_{catalogue}", str(bundled("i18n")))
     install_translator((lambda text, n: ours.translate(CONTEXT, text, None, n) or None) if found else None)
     while _qt_translators:

@@ -48,7 +48,8 @@ class ChatPage(QWidget):
         self.reading = ReadingTools(self.view, self.paging.fetch_all if self.paging else None)
         RowRequests(self.view, chat.backend)
         self.view.painted.connect(self._first_painted)
-        column = self._column = QVBoxLayout(self)
+        column = QVBoxLayout(self)
+        self._column = column
         column.setSpacing(0)
         column.setContentsMargins(0, 0, 0, 0)
         column.addWidget(self.view, 1)

@@ -200,7 +200,8 @@ class ChatPages(QStackedWidget):
 
     def _keep_place(self) -> None:
         if self.page and self.page.is_painted and (name := self.page.chat.id):
-            place, known = self.page.view.place(), self._marks.chats.get(name)
+            place = self.page.view.place()
+            known = self._marks.chats.get(name)
             if place != (known.place if known else None):
                 self._save(lambda: self._marks.change(name, place=place))
 

@@ -82,7 +82,8 @@ class RowRequests(QObject):
     async def _edit(self, file: calls.OpenFile) -> None:
         from loop_desktop.host.editor import open_in_editor
 
-        workspace, editor = self._backend.workspace, self._view.context.settings.current.editor
+        workspace = self._backend.workspace
+        editor = self._view.context.settings.current.editor
         await asyncio.to_thread(lambda: open_in_editor(workspace.file(file.path), file.line, editor))
 
     def _copy_path(self, file: calls.OpenFile) -> None:
@@ -132,7 +133,8 @@ class RowRequests(QObject):
 
     def _linked_file(self, layout: Layout[Row]) -> calls.OpenFile | None:
         """Return the local file of the link, card or thumbnail that is in keyboard focus or under the mouse."""
-        attention, row = self._view.attention, layout.row
+        attention = self._view.attention
+        row = layout.row
         spot = attention.focused_spot if attention.by_keyboard else attention.hovered_spot
         target = layout.targets[spot[1]] if spot and spot[0] == row.key else None
         target = target or (layout.default_target() if isinstance(row, FileRow | GalleryRow) else None)

@@ -37,7 +37,8 @@ class Welcome(QScrollArea):
         self.problem.hide()
         content = QWidget()
         content.setMaximumWidth(520)
-        column = self._column = QVBoxLayout(content)
+        column = QVBoxLayout(content)
+        self._column = column
         column.setSpacing(10)
         column.addStretch(4)
         for label in (logo, heading, lead):

@@ -91,7 +91,8 @@ class ApprovalCard(QFrame):
         self._more.setText(plural(count, "{n} more waits", "{n} more wait") if count else "")
 
     def resizeEvent(self, event: QResizeEvent, /) -> None:
-        direction, room = QBoxLayout.Direction, self.width() - 28
+        direction = QBoxLayout.Direction
+        room = self.width() - 28
         buttons = sum(button.sizeHint().width() + 8 for button in self.buttons.values())
         self._answers.setDirection(direction.LeftToRight if buttons <= room + 8 else direction.TopToBottom)
         if self.body and not self.diff and self.body.blockCount() == 1:

@@ -21,7 +21,9 @@ from loop_desktop.ui.widgets.buttons import IconButton
 class Chips(QScrollArea):
     def __init__(self, context: Context, draft: Callable[[], Prompt], set_draft: Callable[[Prompt], None]) -> None:
         super().__init__()
-        self._context, self._draft, self._set_draft = context, draft, set_draft
+        self._context = context
+        self._draft = draft
+        self._set_draft = set_draft
         self._shown: object = None
         self.setObjectName("bare")
         self.setAccessibleName(tr("Attachments"))
@@ -50,7 +52,9 @@ class Chips(QScrollArea):
         self.setVisible(row.count() > 0)
 
     def _chip(self, name: str, picture: QIcon, item: str | Image | File) -> QWidget:
-        chip, shown, label = QFrame(), QLabel(), plain_text.label()
+        chip = QFrame()
+        shown = QLabel()
+        label = plain_text.label()
         chip.setObjectName("chip")
         chip.setToolTip(plain_text.tooltip(name))
         shown.setPixmap(picture.pixmap(24 if isinstance(item, Image) else 16))

@@ -24,15 +24,19 @@ class Completion:
         set_draft: Callable[[Prompt], None],
         failed: Callable[[str], None],
     ) -> None:
-        self._chat, self._editor, self._suggestions = chat, editor, suggestions
-        self._set_draft, self._failed = set_draft, failed
+        self._chat = chat
+        self._editor = editor
+        self._suggestions = suggestions
+        self._set_draft = set_draft
+        self._failed = failed
         self._files = ProjectFiles(chat.workspace)
         self._looking: asyncio.Task[None] | None = None
         self._dismissed: str | None = None
 
     def refresh(self) -> None:
         self.stop()
-        chat, text = self._chat, self._chat.draft.text
+        chat = self._chat
+        text = self._chat.draft.text
         if text != self._dismissed:
             self._dismissed = None
         before = self._editor.before_cursor()
@@ -70,7 +74,8 @@ class Completion:
             chosen = replace(draft, text="", skills=tuple(dict.fromkeys((*draft.skills, item.name))))
             return Suggestion(item.label, item.description, "sparkles", partial(self._set_draft, chosen))
         if item.name == COMPACT:
-            detail, percent = item.obstacle or item.description, self._chat.context_percent
+            detail = item.obstacle or item.description
+            percent = self._chat.context_percent
             return Suggestion(item.label, detail, "", self._compact, not item.obstacle, percent)
         typed = replace(draft, text=f"/{item.name} ")
         return Suggestion(item.label, item.description, "square-slash", partial(self._set_draft, typed))

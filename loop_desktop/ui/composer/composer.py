@@ -39,7 +39,9 @@ class Composer(QFrame):
 
     def __init__(self, context: Context, chat: Chat, send: Send, page: QWidget) -> None:
         super().__init__()
-        self._context, self._chat, self._send = context, chat, send
+        self._context = context
+        self._chat = chat
+        self._send = send
         self._sending: asyncio.Task[None] | None = None
         self._recalled = -1
         self._loading = False
@@ -51,8 +53,10 @@ class Composer(QFrame):
         self.suggestions = Suggestions(context, self, page)
         self.completion = Completion(chat, self.editor, self.suggestions, self.set_draft, self.fail)
         self.attach_button = IconButton(context, "plus", context.keymap.hint("attach"))
-        self.mode, self.model = Picker(context, chat, self.fail, "shield"), Picker(context, chat, self.fail)
-        self.spent, self.ring = plain_text.LineLabel("muted"), Ring(context)
+        self.mode = Picker(context, chat, self.fail, "shield")
+        self.model = Picker(context, chat, self.fail)
+        self.spent = plain_text.LineLabel("muted")
+        self.ring = Ring(context)
         self.stop_button = IconButton(context, "square", context.keymap.hint("stop"), colour="on_accent")
         self.send_button = IconButton(context, "arrow-up", tr("Send"), colour="on_accent")
         self._lay_out()
@@ -91,7 +95,9 @@ class Composer(QFrame):
         column.addLayout(tools)
 
     def refresh(self) -> None:
-        chat, editor, conversation = self._chat, self.editor, self._chat.conversation
+        chat = self._chat
+        editor = self.editor
+        conversation = self._chat.conversation
         if editor.font() != self._context.theme.body:
             editor.setFont(self._context.theme.body)
         if editor.text() != chat.draft.text:
@@ -194,7 +200,8 @@ class Composer(QFrame):
         self._suggest()
 
     def _show_buttons(self) -> None:
-        running, blank = self._chat.conversation.running, is_blank(self._chat.draft)
+        running = self._chat.conversation.running
+        blank = is_blank(self._chat.draft)
         if not running and self.stop_button.hasFocus():
             self.editor.setFocus()
         self.stop_button.setVisible(running)
@@ -239,7 +246,8 @@ class Composer(QFrame):
         tasks.start(self._attach(list(map(loader, names))), self.fail)
 
     async def _attach(self, loaders: list[Callable[[], Image | File]]) -> None:
-        chat, problems = self._chat, []
+        chat = self._chat
+        problems = []
         for load in loaders:
             try:
                 part = await asyncio.to_thread(load)

@@ -35,7 +35,10 @@ LONGEST_ANNOUNCED = 400
 class Dock(QWidget):
     def __init__(self, context: Context, chat: Chat, view: TimelineView, send: Send, page: QWidget) -> None:
         super().__init__(page)
-        self._context, self._chat, self._view, self._send = context, chat, view, send
+        self._context = context
+        self._chat = chat
+        self._view = view
+        self._send = send
         self._activity = chat.conversation.run.activity
         self._just_sent = False
         self._latest_prompt = self._prompt_at_end() if chat.conversation.running else ""
@@ -47,7 +50,8 @@ class Dock(QWidget):
         self.step = plain_text.LineLabel("step")
         # The second half of a double click must not answer the next request.
         self.answer_pause = QTimer(self, singleShot=True, interval=DOUBLE_ANSWER_MS)
-        self.error, self.warning = plain_text.label(name="problem"), plain_text.label(name="warning")
+        self.error = plain_text.label(name="problem")
+        self.warning = plain_text.label(name="warning")
         self.queue = Queue(context, chat)
         self.composer = Composer(context, chat, self._submit, page)
         self._column = QVBoxLayout(self)
@@ -79,7 +83,8 @@ class Dock(QWidget):
         commands.register("retry", self._retry, enabled=lambda: self.problem)
 
     def notice(self, change: Change) -> None:
-        before, self._activity = self._activity, self._chat.conversation.run.activity
+        before = self._activity
+        self._activity = self._chat.conversation.run.activity
         # A server reports its run first and the prompt later, and goes through its queue within one run.
         if self._activity is Activity.PROMPT and (prompt := self._prompt_at_end()) not in ("", self._latest_prompt):
             self._latest_prompt = prompt

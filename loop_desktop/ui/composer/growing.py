@@ -16,10 +16,12 @@ class GrowingText(QPlainTextEdit):
         self.textChanged.connect(self.fit)
 
     def fit(self) -> None:
-        line, margins = self.fontMetrics().height() + 1, 2 * self.document().documentMargin()
+        line = self.fontMetrics().height() + 1
+        margins = 2 * self.document().documentMargin()
         most = line * max(2, min(MOST_LINES, self.window().height() // 4 // line))
         # The document's own size counts only the paragraphs that have been painted since the width changed.
-        block, height = self.document().firstBlock(), 0.0
+        block = self.document().firstBlock()
+        height = 0.0
         while block.isValid() and height <= most:
             self.blockBoundingRect(block)
             height += block.layout().boundingRect().height()

@@ -27,7 +27,8 @@ def chosen(option: Option) -> str:
 class Picker(FlatButton):
     def __init__(self, context: Context, chat: Chat, failed: Callable[[str], None], icon_name: str = "") -> None:
         super().__init__(context, icon_name=icon_name, muted=True)
-        self._chat, self._failed = chat, failed
+        self._chat = chat
+        self._failed = failed
         self._options: list[Option] = []
         self._has_icon = bool(icon_name)
         self.clicked.connect(self._open)

@@ -109,11 +109,14 @@ class QuestionCard(QFrame):
         self._area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._area.setWidget(content)
         self._rows = rows
-        skip, send = FlatButton(context, tr("Skip")), FlatButton(context, tr("Answer"))
-        skip.variant, send.variant = "outlined", "primary"
+        skip = FlatButton(context, tr("Skip"))
+        send = FlatButton(context, tr("Answer"))
+        skip.variant = "outlined"
+        send.variant = "primary"
         skip.clicked.connect(lambda: answered([]))
         send.clicked.connect(submit)
-        top, buttons = QHBoxLayout(), QHBoxLayout()
+        top = QHBoxLayout()
+        buttons = QHBoxLayout()
         top.setSpacing(8)
         top.addWidget(Glyph(context, "message-circle-question-mark", "warning"))
         top.addWidget(plain_text.label(self.accessibleName(), "question"), 1)

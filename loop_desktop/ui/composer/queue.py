@@ -13,7 +13,8 @@ from loop_desktop.ui.base.context import Context
 from loop_desktop.ui.widgets import plain_text
 from loop_desktop.ui.widgets.buttons import FlatButton, IconButton
 
-ROW, MOST_ROWS = 30, 3
+ROW = 30
+MOST_ROWS = 3
 
 
 class Queue(QFrame):
@@ -21,7 +22,8 @@ class Queue(QFrame):
 
     def __init__(self, context: Context, chat: Chat) -> None:
         super().__init__()
-        self._context, self._chat = context, chat
+        self._context = context
+        self._chat = chat
         self._shown: list[Prompt] = []
         self._steerable: list[bool] = []
         self.setObjectName("card")
@@ -42,7 +44,8 @@ class Queue(QFrame):
         column.addWidget(self._rows)
 
     def refresh(self) -> None:
-        queue, paused = self._chat.queue.prompts, self._chat.queue.can_resume
+        queue = self._chat.queue.prompts
+        paused = self._chat.queue.can_resume
         self.setVisible(bool(queue) or paused)
         count = plural(len(queue), "{n} prompt queued", "{n} prompts queued")
         self.heading.setText(tr("Stopped") if not queue else tr("{count}, paused", count=count) if paused else count)
@@ -51,7 +54,8 @@ class Queue(QFrame):
         self.resume.setVisible(paused)
         steerable = list(map(self._chat.queue.can_steer, queue))
         if list(map(id, queue)) != list(map(id, self._shown)) or steerable != self._steerable:
-            self._shown, self._steerable = list(queue), steerable
+            self._shown = list(queue)
+            self._steerable = steerable
             rows = QWidget()
             column = QVBoxLayout(rows)
             column.setContentsMargins(0, 0, 0, 0)
@@ -64,7 +68,8 @@ class Queue(QFrame):
             self._rows.setFixedHeight(ROW * min(len(queue), MOST_ROWS) + 2)
 
     def _row(self, prompt: Prompt) -> QHBoxLayout:
-        label, row = plain_text.LineLabel(), QHBoxLayout()
+        label = plain_text.LineLabel()
+        row = QHBoxLayout()
         label.setText(" ".join((*prompt.text[:300].split(), *(f"[{part.name}]" for part in prompt.attachments))))
         label.setToolTip(plain_text.tooltip(prompt.text))
         label.setFixedHeight(ROW)

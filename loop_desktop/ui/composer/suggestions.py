@@ -14,7 +14,9 @@ from loop_desktop.ui.base.icons import draw_icon
 from loop_desktop.ui.composer.ring import draw_ring, percent_text
 from loop_desktop.ui.widgets.list_rows import draw_highlight, draw_line
 
-ROW, MOST_ROWS, PADDING = 32, 8, 6
+ROW = 32
+MOST_ROWS = 8
+PADDING = 6
 
 
 class Suggestion(NamedTuple):
@@ -35,7 +37,8 @@ class Suggestions(QListWidget):
         super().__init__(parent)
         self.context = context
         self.offered: list[Suggestion] = []
-        self._above, self._over = above, parent
+        self._above = above
+        self._over = parent
         self.setObjectName("suggestions")
         self.setAccessibleName(tr("Suggestions"))
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -90,7 +93,8 @@ class _Delegate(QStyledItemDelegate):
     def paint(
         self, painter: QPainter, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex, /
     ) -> None:
-        theme, item = self._owner.context.theme, self._owner.offered[index.row()]
+        theme = self._owner.context.theme
+        item = self._owner.offered[index.row()]
         draw_highlight(painter, theme, option, current=index.row() == self._owner.currentRow())
         centre = QPointF(option.rect.left() + 18, option.rect.top() + ROW / 2)
         if item.icon:

@@ -39,7 +39,8 @@ class Cards:
 
     def rest(self) -> None:
         self.stop_playing()
-        waiting, self._wanted = self._wanted, set()
+        waiting = self._wanted
+        self._wanted = set()
         if self.task:
             self.task.cancel()
             self.task = None
@@ -47,7 +48,8 @@ class Cards:
 
     async def _work(self) -> None:
         while self._wanted:
-            row, target = name = next(iter(self._wanted))
+            name = next(iter(self._wanted))
+            row, target = name
             try:
                 self._known[name] = await self._gate.size(target)
             except UserError as error:

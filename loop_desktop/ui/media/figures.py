@@ -42,7 +42,8 @@ class Figures:
         if pausing := self._pausing.pop(row.key, None):
             pausing.cancel()
         if known := self._sizes.get((kind, source)):
-            figure, scale = known[1], theme.text_size / known[0]
+            figure = known[1]
+            scale = theme.text_size / known[0]
             return replace(figure, width=figure.width * scale, height=figure.height * scale, depth=figure.depth * scale)
         request = self.request(kind, source, theme)
         if pauses:
@@ -55,7 +56,8 @@ class Figures:
 
     def image(self, row: Row, kind: FigureKind, source: str, theme: Theme) -> QImage | None:
         """Return the latest pixels, and have them drawn again if they are for another theme or scale."""
-        request, kept = self.request(kind, source, theme), self.cache.get((kind, source), row.key)
+        request = self.request(kind, source, theme)
+        kept = self.cache.get((kind, source), row.key)
         if not kept or kept.variant != request:
             self._want(row, request)
         return kept.image if kept else None
@@ -64,7 +66,8 @@ class Figures:
         waiting = {*self._pausing, *(key for rows in self._wanted.values() for key in rows)}
         for pausing in self._pausing.values():
             pausing.cancel()
-        self._pausing, self._wanted = {}, {}
+        self._pausing = {}
+        self._wanted = {}
         if self.task:
             self.task.cancel()
             self.task = None
@@ -98,10 +101,12 @@ class Figures:
 
     async def _draw(self, request: FigureRequest, row: Key) -> bool:
         """Return whether the figure's size is news."""
-        name, figure = (request.kind, request.source), await self.renderer.draw(request)
+        name = (request.kind, request.source)
+        figure = await self.renderer.draw(request)
         if figure.png:
             self.cache.put(name, Kept(await decode(figure.png, "png"), request, row))
-        before, self._sizes[name] = self._sizes.get(name), (request.size, replace(figure, png=b""))
+        before = self._sizes.get(name)
+        self._sizes[name] = (request.size, replace(figure, png=b""))
         if len(self._sizes) > _KEPT_SIZES:
             del self._sizes[next(iter(self._sizes))]
         return before != self._sizes.get(name)

@@ -11,7 +11,8 @@ from loop_desktop.ui.base.icons import icon
 from loop_desktop.ui.widgets import plain_text
 from loop_desktop.ui.widgets.buttons import IconButton
 
-SEEK_MS, VOLUME_STEP = 5000, 10
+SEEK_MS = 5000
+VOLUME_STEP = 10
 _ARROWS = Qt.Key.Key_Left, Qt.Key.Key_Right, Qt.Key.Key_Up, Qt.Key.Key_Down
 
 
@@ -23,16 +24,20 @@ class PlayerPanel(QWidget):
 
     def __init__(self, context: Context, parent: QWidget, *, video: bool) -> None:
         super().__init__(parent)
-        self._context, self._home, self._video = context, parent, video
+        self._context = context
+        self._home = parent
+        self._video = video
         self._window: QDialog | None = None
-        self.player, self.audio = QMediaPlayer(self), QAudioOutput(self)
+        self.player = QMediaPlayer(self)
+        self.audio = QAudioOutput(self)
         self.player.setAudioOutput(self.audio)
         self.picture = _Picture(context)
         self.player.setVideoSink(self.picture.sink)
         self.play_button = IconButton(context, "pause", tr("Pause"))
         self.mute_button = IconButton(context, "volume-2", tr("Mute"))
         self.full_button = IconButton(context, "maximize", tr("Full screen"))
-        self.seek, self.volume = _Slider(tr("Position"), 0), _Slider(tr("Volume"), 100)
+        self.seek = _Slider(tr("Position"), 0)
+        self.volume = _Slider(tr("Volume"), 100)
         self.volume.setFixedWidth(64)
         self.time = plain_text.label("", "muted")
         self.time.setWordWrap(False)
@@ -94,7 +99,9 @@ class PlayerPanel(QWidget):
         self.deleteLater()
 
     def keyPressEvent(self, event: QKeyEvent, /) -> None:
-        key, position, volume = Qt.Key, self.player.position(), self.volume.value()
+        key = Qt.Key
+        position = self.player.position()
+        volume = self.volume.value()
         action = {
             key.Key_Space: self.toggle,
             key.Key_Return: self.toggle,
@@ -134,7 +141,8 @@ class PlayerPanel(QWidget):
         return False
 
     def _return(self) -> None:
-        window, self._window = self._window, None
+        window = self._window
+        self._window = None
         self.setParent(self._home)
         if window:
             window.deleteLater()
@@ -146,7 +154,8 @@ class PlayerPanel(QWidget):
         self.audio.setMuted(not self.audio.isMuted())
 
     def _show_time(self) -> None:
-        position, duration = self.player.position(), self.player.duration()
+        position = self.player.position()
+        duration = self.player.duration()
         self.seek.blockSignals(True)
         self.seek.setMaximum(min(duration, 2**31 - 1))
         self.seek.setValue(min(position, 2**31 - 1))
@@ -154,7 +163,8 @@ class PlayerPanel(QWidget):
         self.time.setText(f"{_clock(position)} / {_clock(duration)}")
 
     def _show_state(self) -> None:
-        playing, muted = self.player.isPlaying(), self.audio.isMuted()
+        playing = self.player.isPlaying()
+        muted = self.audio.isMuted()
         for button, name, title in (
             (self.play_button, *(("pause", tr("Pause")) if playing else ("play", tr("Play")))),
             (self.mute_button, *(("volume-x", tr("Unmute")) if muted else ("volume-2", tr("Mute")))),

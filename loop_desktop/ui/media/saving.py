@@ -52,7 +52,8 @@ class Saving(QDialog):
             say(tr("{name} was not saved. {reason}", name=destination.name, reason=problem))
             self.accept()
 
-        self._task = task = tasks.start(copy(), failed)
+        task = tasks.start(copy(), failed)
+        self._task = task
         self.rejected.connect(lambda: task.cancel())
         self.destroyed.connect(lambda: task.cancel())
 

@@ -39,7 +39,8 @@ class Notifier(QObject):
         self._count()
 
     def _count(self) -> None:
-        count, application = sum(c.unread or c.waiting for c in self._chats.chats), QApplication.instance()
+        count = sum(c.unread or c.waiting for c in self._chats.chats)
+        application = QApplication.instance()
         if count != self.badge and isinstance(application, QApplication):
             self.badge = count
             application.setBadgeNumber(count)

@@ -11,7 +11,8 @@ from loop_desktop.ui.printing.waiting import when_ready
 from loop_desktop.ui.timeline.delegate import RowOption
 from loop_desktop.ui.timeline.rows.layout import Layout
 
-COLUMN, MARGIN = 760, 72
+COLUMN = 760
+MARGIN = 72
 """In the window's pixels; the page is scaled to hold the column and its margins."""
 
 
@@ -35,18 +36,23 @@ def as_pdf(timeline: Timeline, theme_name: str) -> bytes:
 
 class _Pages:
     def __init__(self, writer: QPdfWriter, painter: QPainter, timeline: Timeline, theme: Theme) -> None:
-        self._writer, self._painter, self._timeline, self._theme = writer, painter, timeline, theme
+        self._writer = writer
+        self._painter = painter
+        self._timeline = timeline
+        self._theme = theme
         scale = writer.width() / (COLUMN + 2 * MARGIN)
         painter.scale(scale, scale)
         self._page = QRectF(0, 0, writer.width() / scale, writer.height() / scale)
         self._bottom = int(self._page.height()) - MARGIN
-        self._number = self._y = 0
+        self._number = 0
+        self._y = 0
 
     def paint(self) -> None:
         delegate = paper_delegate(self._timeline, self._theme, COLUMN)
         self._turn()
         for index in when_ready(delegate, paper_rows(self._timeline), ratio=3):
-            layout, done = delegate.layout_at(index), 0
+            layout = delegate.layout_at(index)
+            done = 0
             while done < layout.height:
                 room = self._bottom - self._y
                 end = layout.height if layout.height - done <= room else _break(layout, done + room)
@@ -58,13 +64,15 @@ class _Pages:
                 end = end if end > done else done + room
                 self._painter.setClipRect(QRectF(0, self._y, self._page.width(), end - done))
                 delegate.paint(self._painter, RowOption(QRect(MARGIN, self._y - done, COLUMN, layout.height)), index)
-                self._y, done = self._y + end - done, end
+                self._y = self._y + end - done
+                done = end
 
     def _turn(self) -> None:
         painter = self._painter
         if self._number:
             self._writer.newPage()
-        self._number, self._y = self._number + 1, MARGIN
+        self._number = self._number + 1
+        self._y = MARGIN
         painter.setClipping(False)
         if self._theme.dark:
             painter.fillRect(self._page, self._theme["surface"])

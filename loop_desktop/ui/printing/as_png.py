@@ -23,13 +23,16 @@ TALLEST = 1_000_000
 def as_png(timeline: Timeline, theme_name: str, width: int) -> bytes:
     """Qt cannot paint an image taller than 32,767 px, so each row is painted and compressed by itself."""
     application = QGuiApplication.instance() or QGuiApplication(["loop-desktop", "-platform", "offscreen"])
-    compressor, data, height = zlib.compressobj(), [], 0
+    compressor = zlib.compressobj()
+    data = []
+    height = 0
     for strip in _strips(timeline, Theme(dark=theme_name == "dark"), width):
         height += strip.height()
         if height > TALLEST:
             raise UserError(tr("This chat is too long for one picture. Export it in another format."))
         pixels = strip.convertToFormat(QImage.Format.Format_RGB888)
-        bits, stride = bytes(pixels.constBits()), pixels.bytesPerLine()
+        bits = bytes(pixels.constBits())
+        stride = pixels.bytesPerLine()
         lines = (b"\0" + bits[start : start + 3 * width] for start in range(0, len(bits), stride))
         data.append(compressor.compress(b"".join(lines)))
     del application

@@ -43,7 +43,8 @@ def paper_delegate(timeline: Timeline, theme: Theme, width: int) -> RowDelegate:
             start = 0
             for piece in pieces:
                 count = piece.block.text.count("\n")
-                coloured[piece.key], start = lines[start : start + count + piece.block.last], start + count
+                coloured[piece.key] = lines[start : start + count + piece.block.last]
+                start = start + count
         return coloured.get(row.key)
 
     return RowDelegate(Frame(theme, width, timeline, colours, on_paper=True))

@@ -22,7 +22,9 @@ from loop_desktop.ui.timeline.model import Index
 from loop_desktop.ui.timeline.rows.shapes import Line
 from loop_desktop.ui.widgets import plain_text
 
-WIDEST, ROW, MOST_ROWS = 580, 32, 12
+WIDEST = 580
+ROW = 32
+MOST_ROWS = 12
 
 _NO_PARENT = QModelIndex()
 
@@ -51,13 +53,16 @@ class _Items(QAbstractListModel):
 class _ItemDelegate(QAbstractItemDelegate):
     def __init__(self, theme: Theme, model: _Items) -> None:
         super().__init__(model)
-        self._theme, self._model = theme, model
+        self._theme = theme
+        self._model = model
 
     def sizeHint(self, option: QStyleOptionViewItem, index: Index, /) -> QSize:
         return QSize(0, ROW)
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index, /) -> None:
-        item, theme, area = self._model.items[index.row()], self._theme, QRectF(option.rect)
+        item = self._model.items[index.row()]
+        theme = self._theme
+        area = QRectF(option.rect)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         if option.state & (QStyle.StateFlag.State_Selected | QStyle.StateFlag.State_MouseOver):
             painter.setPen(Qt.PenStyle.NoPen)

@@ -53,7 +53,8 @@ class ExportDialog(QDialog):
         self.tools = QCheckBox(tr("Include tool parameters and output"))
         self.thinking = QCheckBox(tr("Include thinking"))
         self.thinking.setChecked(canvas.timeline.display.thinking)
-        cancel, save = QPushButton(tr("Cancel")), QPushButton(tr("Save as…"), default=True)
+        cancel = QPushButton(tr("Cancel"))
+        save = QPushButton(tr("Save as…"), default=True)
         save.setObjectName("primary")
         cancel.clicked.connect(self.reject)
         save.clicked.connect(self._choose_file)
@@ -78,7 +79,8 @@ class ExportDialog(QDialog):
         dialog.open()
 
     def _export(self, output: Path, suffix: str) -> None:
-        context, conversation = self._canvas.context, self._canvas.timeline.conversation
+        context = self._canvas.context
+        conversation = self._canvas.timeline.conversation
         options = ["--format", suffix, "--theme", "dark" if context.theme.dark and suffix != "pdf" else "light"]
         options += ["--tools"] * self.tools.isChecked() + ["--thinking"] * self.thinking.isChecked()
 

@@ -14,7 +14,8 @@ from loop_desktop.ui.timeline.canvas import Canvas
 from loop_desktop.ui.widgets.buttons import IconButton
 from loop_desktop.ui.widgets.plain_text import LineLabel
 
-WIDEST, MARGIN = 440, 10
+WIDEST = 440
+MARGIN = 10
 TYPING_MS = 120
 
 
@@ -71,7 +72,8 @@ class FindBar(QFrame):
     def dismiss(self) -> None:
         self._typing.stop()
         self._left_at = self._searched, self.finder.current
-        self._searched, self._canvas.port.covered = None, 0
+        self._searched = None
+        self._canvas.port.covered = 0
         self.finder.find(None)
         self._canvas.setFocus()
         self.hide()
@@ -110,7 +112,8 @@ class FindBar(QFrame):
         self.finder.find(self._take_pattern(), near)
 
     def _take_pattern(self) -> re.Pattern[str] | None:
-        text, match_case, whole_word = self._searched = self._wanted()
+        self._searched = self._wanted()
+        text, match_case, whole_word = self._searched
         return pattern_for(text, match_case=match_case, whole_word=whole_word) if text.strip() else None
 
     def _appear(self) -> None:

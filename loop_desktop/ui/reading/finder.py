@@ -48,7 +48,8 @@ class Finder(QObject):
     def resume(self, pattern: re.Pattern[str] | None, match: Match, direction: int) -> None:
         """Search for a pattern again, and then step on from one of its matches."""
         self._reset(pattern)
-        self.current, self._owed_step = match, direction
+        self.current = match
+        self._owed_step = direction
         self._start(match.key.message, goes=False)
 
     def update(self) -> None:
@@ -62,7 +63,11 @@ class Finder(QObject):
             self._go(self.matches[(here + direction) % len(self.matches)])
 
     def _reset(self, pattern: re.Pattern[str] | None) -> None:
-        self._pattern, self._searched, self.matches, self.current, self._owed_step = pattern, {}, [], None, 0
+        self._pattern = pattern
+        self._searched = {}
+        self.matches = []
+        self.current = None
+        self._owed_step = 0
         self._canvas.overlay = self._paint if pattern else None
         self._canvas.repaint_row(None)
 
@@ -74,8 +79,10 @@ class Finder(QObject):
         self.changed.emit()
 
     def _run(self, pattern: re.Pattern[str], origin: str, *, goes: bool) -> Iterator[None]:
-        conversation, count = self._canvas.timeline.conversation, 0
-        messages, start = list(conversation.messages), conversation.index_of(origin) or 0
+        conversation = self._canvas.timeline.conversation
+        count = 0
+        messages = list(conversation.messages)
+        start = conversation.index_of(origin) or 0
         for number, message in enumerate([*messages[start:], *reversed(messages[:start])]):
             known, found = self._searched.get(message.key, (None, []))
             if known is not message:
@@ -96,13 +103,15 @@ class Finder(QObject):
                 break
         self.matches = [match for m in messages if m.key in self._searched for match in self._searched[m.key][1]]
         self._done = True
-        direction, self._owed_step = self._owed_step, 0
+        direction = self._owed_step
+        self._owed_step = 0
         if direction:
             self.step(direction)
         self.changed.emit()
 
     def _go(self, match: Match) -> None:
-        canvas, timeline = self._canvas, self._canvas.timeline
+        canvas = self._canvas
+        timeline = self._canvas.timeline
         if not (message := timeline.conversation.message(match.key.message)):
             return
         self.current = match
@@ -136,12 +145,14 @@ class Finder(QObject):
         painter.setCompositionMode(modes.CompositionMode_Screen if theme.dark else modes.CompositionMode_Multiply)
         for box in layout.boxes:
             for found in self._pattern.finditer(box.text):
-                start, end = box.base + found.start(), box.base + found.end()
+                start = box.base + found.start()
+                end = box.base + found.end()
                 for area in _areas(box, start, end):
                     painter.fillRect(area, theme["current_match" if current and current.start == start else "match"])
         if isinstance(layout, HeaderLayout):
             line = layout.line
-            width, size = QFontMetricsF(line.font).horizontalAdvance, theme.px(20)
+            width = QFontMetricsF(line.font).horizontalAdvance
+            size = theme.px(20)
             for found in self._pattern.finditer(line.text):
                 x = line.area.x() + width(line.text[: found.start()])
                 area = QRectF(x, layout.middle - size / 2, width(found[0]), size)

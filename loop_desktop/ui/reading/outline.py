@@ -13,7 +13,8 @@ from loop_desktop.ui.reading.chooser import Chooser, Item
 from loop_desktop.ui.timeline.canvas import Canvas
 from loop_desktop.ui.widgets import plain_text
 
-WIDTH, PITCH = 30, 9
+WIDTH = 30
+PITCH = 9
 SUMMARY_LENGTH = 200
 
 
@@ -29,7 +30,8 @@ class OutlineRail(QWidget):
         self._canvas = canvas
         self._prompts: list[int] = []
         self._counted: tuple[int, str] = 0, ""
-        self._ticks = self._current = 0
+        self._ticks = 0
+        self._current = 0
         self._pointed: int | None = None
         self.setAccessibleName(tr("Outline"))
         self.setCursor(Qt.CursorShape.PointingHandCursor)
@@ -73,21 +75,25 @@ class OutlineRail(QWidget):
                 )
 
     def _message_at(self, y: int) -> Message | None:
-        messages, tick = self._canvas.timeline.conversation.messages, min(max(0, y // PITCH), self._ticks - 1)
+        messages = self._canvas.timeline.conversation.messages
+        tick = min(max(0, y // PITCH), self._ticks - 1)
         index = self._prompts[-(-tick * (len(self._prompts) - 1) // max(1, self._ticks - 1))]
         return messages[index] if index < len(messages) else None
 
     def _prompt_in_sight(self) -> int:
-        port, conversation = self._canvas.port, self._canvas.timeline.conversation
+        port = self._canvas.port
+        conversation = self._canvas.timeline.conversation
         row = next((placed.row for placed in port.placed if placed.y + placed.height > 20), None)
         index = conversation.index_of(row.key.message) if row and port.below > 0 else None
         return max(0, (len(self._prompts) if index is None else bisect_right(self._prompts, index)) - 1)
 
     def _count(self) -> None:
         """Look only at the messages that were added, unless others have gone or come before."""
-        messages, (count, last) = self._canvas.timeline.conversation.messages, self._counted
+        messages = self._canvas.timeline.conversation.messages
+        (count, last) = self._counted
         if not 0 < count <= len(messages) or messages[count - 1].key != last:
-            self._prompts, count = [], 0
+            self._prompts = []
+            count = 0
         self._prompts += [index for index in range(count, len(messages)) if messages[index].role is Role.USER]
         self._counted = len(messages), messages[-1].key if messages else ""
 
@@ -97,7 +103,8 @@ class OutlineRail(QWidget):
         ticks = min(len(self._prompts), viewport.height() // 2 // PITCH)
         current = self._prompt_in_sight() * (ticks - 1) // max(1, len(self._prompts) - 1)
         if (ticks, current) != (self._ticks, self._current):
-            self._ticks, self._current = ticks, current
+            self._ticks = ticks
+            self._current = current
             self.update()
         self.setGeometry(viewport.width() - WIDTH, (viewport.height() - ticks * PITCH) // 2, WIDTH, ticks * PITCH)
         self.setVisible(ticks > 1 and self._canvas.left > WIDTH + 20)

@@ -38,15 +38,18 @@ class ModelForm(QDialog):
         self.setWindowTitle(tr("Add a model"))
         self.setAccessibleName(self.windowTitle())
         self.resize(min(520, parent.window().width()), 0)
-        self.provider, self.model = Select(), Select(editable=True)
+        self.provider = Select()
+        self.model = Select(editable=True)
         for name, provider in PROVIDERS.items():
             self.provider.addItem(provider.label, name)
         self.provider.setCurrentIndex(self.provider.findData(server.provider))
-        self.url, self.key = QLineEdit(server.base_url), QLineEdit(echoMode=QLineEdit.EchoMode.Password)
+        self.url = QLineEdit(server.base_url)
+        self.key = QLineEdit(echoMode=QLineEdit.EchoMode.Password)
         self.send_variable = QCheckBox()
         self.size_field = QLineEdit(placeholderText=tr("Tokens; leave empty if unknown"))
         self.status = plain_text.label(name="muted")
-        self.list_button, self.test_button = QPushButton(tr("List models")), QPushButton(tr("Test connection"))
+        self.list_button = QPushButton(tr("List models"))
+        self.test_button = QPushButton(tr("Test connection"))
         self.save_button = QPushButton(tr("Save and start"))
         self._lay_out()
         self.provider.currentIndexChanged.connect(self._describe)
@@ -59,7 +62,9 @@ class ModelForm(QDialog):
         self._describe()
 
     def _lay_out(self) -> None:
-        models, form, buttons = QHBoxLayout(), QFormLayout(), QHBoxLayout()
+        models = QHBoxLayout()
+        form = QFormLayout()
+        buttons = QHBoxLayout()
         self.model.setMinimumContentsLength(8)
         self.model.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         models.addWidget(self.model, 1)
@@ -121,13 +126,16 @@ class ModelForm(QDialog):
             self.size_field.setText(str(self._windows[model] or ""))
 
     def _profile(self, *, needs_model: bool = True) -> Profile:
-        model, size = self.model.currentText().strip(), "".join(self.size_field.text().replace(",", "").split())
+        model = self.model.currentText().strip()
+        size = "".join(self.size_field.text().replace(",", "").split())
         if needs_model and not model:
             raise UserError(tr("Choose a model, or type its name."))
         if size and not (size.isdecimal() and len(size) < 12):
             raise UserError(tr("The context window must be a positive number of tokens."))
-        provider, url = self.provider.currentData(), self.url.text().strip()
-        typed, inherited = self.key.text().strip(), os.environ.get(PROVIDERS[provider].variable, "").strip()
+        provider = self.provider.currentData()
+        url = self.url.text().strip()
+        typed = self.key.text().strip()
+        inherited = os.environ.get(PROVIDERS[provider].variable, "").strip()
         inherits = self._is_providers_own() or self.send_variable.isChecked() or bool(typed and typed == inherited)
         return Profile(provider, model if needs_model else "", url, int(size) if size else None, inherits)
 
@@ -136,7 +144,8 @@ class ModelForm(QDialog):
         return self.key.text().strip() or ticked
 
     async def _list(self) -> None:
-        server, typed = self._profile(needs_model=False), self.model.currentText()
+        server = self._profile(needs_model=False)
+        typed = self.model.currentText()
         found = await model_servers.list_models(server, self._key_for(server))
         self._windows = {profile.model: profile.context_window for profile in found}
         self.model.clear()

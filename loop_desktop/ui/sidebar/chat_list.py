@@ -70,7 +70,8 @@ class ChatList(QListView):
 
     def paintEvent(self, event: QPaintEvent, /) -> None:
         """A frame in which only spinners turn leaves out the rest of their rows."""
-        turning, self._turning = self._turning, []
+        turning = self._turning
+        self._turning = []
         if event.region() != _region(turning):
             self._spinners = [mark for mark in self._spinners if not event.region().intersects(mark.area)]
             super().paintEvent(event)
@@ -87,7 +88,8 @@ class ChatList(QListView):
         self.viewport().update()
 
     def _turn_spinners(self) -> None:
-        self._turning, self._spinners = self._spinners, []
+        self._turning = self._spinners
+        self._spinners = []
         self.viewport().update(_region(self._turning))
 
     def show_rows(self, rows: list[Heading | ListedChat]) -> None:
@@ -96,7 +98,8 @@ class ChatList(QListView):
             self.chats.rows = rows
             self.viewport().update()
             return
-        current, top = self.chats.item(self.currentIndex()), self.verticalScrollBar().value()
+        current = self.chats.item(self.currentIndex())
+        top = self.verticalScrollBar().value()
         self.chats.replace(rows)
         if current and _name(current) in (names := list(map(_name, rows))):
             self.setCurrentIndex(self.chats.index(names.index(_name(current))))
@@ -142,15 +145,19 @@ class _Delegate(QStyledItemDelegate):
     def __init__(self, view: ChatList) -> None:
         super().__init__(view)
         self._view = view
-        self._usual, self._small, self._strong = font(13), font(11), font(12)
+        self._usual = font(13)
+        self._small = font(11)
+        self._strong = font(12)
         self._strong.setWeight(QFont.Weight.DemiBold)
 
     def sizeHint(self, option: QStyleOptionViewItem, index: Index, /) -> QSize:
         return QSize(100, ROW)
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index, /) -> None:
-        view, area = self._view, option.rect.adjusted(9, 0, -9, 0)
-        theme, row = view.context.theme, view.chats.rows[index.row()]
+        view = self._view
+        area = option.rect.adjusted(9, 0, -9, 0)
+        theme = view.context.theme
+        row = view.chats.rows[index.row()]
         if isinstance(row, Heading):
             painter.setFont(self._strong)
             draw_line(painter, area.adjusted(0, 7, 0, 0), row.title, theme["muted"])

@@ -42,7 +42,8 @@ class Search(QDialog):
         super().__init__(window)
         self.context = context
         self.hits: list[tuple[ChatSource, Hit]] = []
-        self._sources, self._chosen = sources, chosen
+        self._sources = sources
+        self._chosen = chosen
         self._searching: asyncio.Task[None] | None = None
         self._choose_when_found = False
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
@@ -86,7 +87,8 @@ class Search(QDialog):
     def _stop(self) -> None:
         if self._searching:
             self._searching.cancel()
-        self._searching, self._choose_when_found = None, False
+        self._searching = None
+        self._choose_when_found = False
 
     async def _search(self, query: str) -> None:
         await asyncio.sleep(TYPING_PAUSE_SECONDS)
@@ -115,20 +117,24 @@ class _Delegate(QStyledItemDelegate):
     def __init__(self, search: Search) -> None:
         super().__init__(search)
         self._search = search
-        self._usual, self._small = font(13), font(12)
+        self._usual = font(13)
+        self._small = font(12)
 
     def sizeHint(self, option: QStyleOptionViewItem, index: Index, /) -> QSize:
         return QSize(100, 52)
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index, /) -> None:
         search = self._search
-        theme, hit = search.context.theme, search.hits[index.row()][1]
+        theme = search.context.theme
+        hit = search.hits[index.row()][1]
         draw_highlight(painter, theme, option, current=index.row() == search.results.currentRow())
-        top, line = option.rect.adjusted(10, 6, -10, -26), option.rect.adjusted(10, 27, -10, -7)
+        top = option.rect.adjusted(10, 6, -10, -26)
+        line = option.rect.adjusted(10, 27, -10, -7)
         painter.setFont(self._small)
         origin = " · ".join(filter(None, (folder_name(hit.entry.project), hit.entry.agent)))
         taken = draw_line(painter, top.adjusted(top.width() // 2, 0, 0, 0), origin, theme["muted"], right=True)
-        metrics, snippet = painter.fontMetrics(), hit.snippet
+        metrics = painter.fontMetrics()
+        snippet = hit.snippet
         # A narrow window would cut the match off the end.
         skip = max(0, hit.spans[0][0] - line.width() // 20) if hit.spans else 0
         lead = "…" if skip else ""

@@ -23,7 +23,8 @@ class Sidebar(QWidget):
     def __init__(self, context: Context, run: Callable[[str], object]) -> None:
         """`run` carries out a command by its name."""
         super().__init__()
-        self._context, self._run = context, run
+        self._context = context
+        self._run = run
         self._items: list[ListedChat] = []
         self.setAccessibleName(tr("Sidebar"))
         top = QVBoxLayout()
@@ -38,7 +39,8 @@ class Sidebar(QWidget):
         top.addWidget(self.filter)
         top.addWidget(self.note)
         self.list = ChatList(context)
-        self.status, self.bar = plain_text.label(name="note"), QProgressBar(textVisible=False)
+        self.status = plain_text.label(name="note")
+        self.bar = QProgressBar(textVisible=False)
         self.bar.setAccessibleName(tr("Indexing"))
         self.filtering = IconButton(context, "list-filter", context.keymap.hint("filter_chats"))
         self.archived = IconButton(context, "archive", tr("Show archived chats"))
@@ -87,7 +89,8 @@ class Sidebar(QWidget):
         self.filter.setFocus()
 
     def keyPressEvent(self, event: QKeyEvent, /) -> None:
-        key, model = event.key(), self.list.chats
+        key = event.key()
+        model = self.list.chats
         if key == Qt.Key.Key_Escape and self.filtering.isChecked():
             self.filtering.setChecked(False)
         elif self.filter.hasFocus() and model.rows and key in (Qt.Key.Key_Down, Qt.Key.Key_Return, Qt.Key.Key_Enter):
@@ -109,7 +112,8 @@ class Sidebar(QWidget):
         self.filter.clear()
 
     def _arrange(self) -> None:
-        archived, words = self.archived.isChecked(), self.filter.text()
+        archived = self.archived.isChecked()
+        words = self.filter.text()
         self.list.show_rows(rows := arrange(self._items, words, archived=archived))
         if rows:
             note = tr("Archived chats") if archived else ""

@@ -156,7 +156,8 @@ class NewChatForm(QWidget):
             if not (folder := self.project.text().strip()):
                 self.project.setFocus()
                 raise UserError(tr("Choose a project folder first."))
-            agent, path = make(), os.path.abspath(os.path.expanduser(folder))  # noqa: PTH100, PTH111 (~nobody raises)
+            agent = make()
+            path = os.path.abspath(os.path.expanduser(folder))  # noqa: PTH100, PTH111 (~nobody raises)
             await self._pages.carry_out(LaunchRequest(path=path, agent=agent))
 
         self._pages.start_opening(begin())

@@ -35,7 +35,9 @@ class Handle(QWidget):
     def __init__(self, handles: "Handles", key: Key, number: int | None) -> None:
         super().__init__(handles.canvas)
         self.hide()
-        self.handles, self.key, self.number = handles, key, number
+        self.handles = handles
+        self.key = key
+        self.number = number
 
 
 class Handles(QObject):
@@ -44,7 +46,8 @@ class Handles(QObject):
     def __init__(self, canvas: Canvas, host: Host) -> None:
         super().__init__(canvas)
         _install()
-        self.canvas, self.host = canvas, host
+        self.canvas = canvas
+        self.host = host
         self._made: dict[tuple[Key, int | None], Handle] = {}
         self._told: tuple[Handle | None, object] = None, None
         canvas.refreshed.connect(self._follow)
@@ -68,7 +71,8 @@ class Handles(QObject):
             QAccessible.updateAccessibility(QAccessibleEvent(handle, QAccessible.Event.Focus))
         elif handle and expanded != self._told[1]:
             changed = QAccessible.State()
-            changed.expanded = changed.collapsed = True
+            changed.expanded = True
+            changed.collapsed = True
             QAccessible.updateAccessibility(QAccessibleStateChangeEvent(handle, changed))
         self._told = handle, expanded
 
@@ -99,11 +103,14 @@ class _ListInterface(QAccessibleWidget):
 class _HandleInterface(QAccessibleWidget):
     def __init__(self, handle: Handle) -> None:
         super().__init__(handle)
-        self._handles, self._key, self._number = handle.handles, handle.key, handle.number
+        self._handles = handle.handles
+        self._key = handle.key
+        self._number = handle.number
         self._canvas = handle.handles.canvas
 
     def role(self) -> QAccessible.Role:
-        row, target = self._row(), self._target()
+        row = self._row()
+        target = self._target()
         if self._number is not None:
             return QAccessible.Role.Link if target and target.address else QAccessible.Role.Button
         if isinstance(row, rows.ProseRow) and row.block.level:
@@ -111,7 +118,8 @@ class _HandleInterface(QAccessibleWidget):
         return QAccessible.Role.Button if target else QAccessible.Role.ListItem
 
     def text(self, kind: QAccessible.Text, /) -> str:
-        row, target = self._row(), self._target()
+        row = self._row()
+        target = self._target()
         if row is None or kind != QAccessible.Text.Name:
             return ""
         if self._number is not None:
@@ -121,13 +129,16 @@ class _HandleInterface(QAccessibleWidget):
         return row.spoken()[:_LONGEST_NAME] or tr("Separator")
 
     def state(self) -> QAccessible.State:
-        state, row = QAccessible.State(), self._row()
+        state = QAccessible.State()
+        row = self._row()
         state.invisible = row is None
         state.focusable = row is not None and (row.focusable or self._number is not None)
         state.focused = self._handles.focused() is self.object()
         if row is not None and self._number is None:
             if isinstance(row, rows.Disclosure) and row.expanded is not None:
-                state.expandable, state.expanded, state.collapsed = True, row.expanded, not row.expanded
+                state.expandable = True
+                state.expanded = row.expanded
+                state.collapsed = not row.expanded
             state.busy = self._is_busy(row)
         return state
 

@@ -28,10 +28,14 @@ class Attention:
     spinning_until: dict[str, int] = field(default_factory=dict)
 
     def focus(self, key: Key | None, *, by_keyboard: bool) -> None:
-        self.focused, self.focused_spot, self.by_keyboard = key, None, by_keyboard
+        self.focused = key
+        self.focused_spot = None
+        self.by_keyboard = by_keyboard
 
     def select(self, anchor: Position | None, head: Position | None) -> None:
-        self.anchor, self.head, self.everything = anchor, head, False
+        self.anchor = anchor
+        self.head = head
+        self.everything = False
 
     def selected_range(self, rows: HeightIndex) -> tuple[tuple[int, int], tuple[int, int]] | None:
         """Return the selection's start and end, each as a row's index and an offset."""

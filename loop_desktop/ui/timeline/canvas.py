@@ -25,7 +25,8 @@ from loop_desktop.ui.timeline.model import Index
 from loop_desktop.ui.timeline.rows.layout import Frame, Layout, PaintState
 from loop_desktop.ui.timeline.text_box import leave_out
 
-FRAME_MS, UNSEEN_FRAME_MS = 16, 250
+FRAME_MS = 16
+UNSEEN_FRAME_MS = 250
 UNSEEN_BELOW = 300
 """With this much content under the viewport, growth at its end can wait."""
 
@@ -98,7 +99,8 @@ class Canvas(ViewportListView):
 
     def settle(self) -> None:
         self._sync()
-        place, self._wanted_place = self._wanted_place, None
+        place = self._wanted_place
+        self._wanted_place = None
         if place and self.timeline.conversation.message(place.message):
             self.port.to_place(place.message, str(place.part), place.offset)
         self.port.settle()
@@ -106,7 +108,8 @@ class Canvas(ViewportListView):
 
     def refresh(self) -> None:
         """Repaint whatever looks different since the last time."""
-        before, self.drawn = self.drawn, self._survey()
+        before = self.drawn
+        self.drawn = self._survey()
         self._first_drawn = self.port.first_index
         viewport = self.viewport()
         shift = next((now.y - before[key].y for key, now in self.drawn.items() if key in before), 0)
@@ -172,7 +175,8 @@ class Canvas(ViewportListView):
         """Return where the reader is, or None if that is the end."""
         if not self.port.placed or self.port.below <= BOTTOM:
             return None
-        (message, section, ordinal), y = self.port.placed[0].row.key, self.port.placed[0].y
+        (message, section, ordinal) = self.port.placed[0].row.key
+        y = self.port.placed[0].y
         return ReadingPlace(message, f"{section}:{ordinal}", self.port.top - y)
 
     def restore(self, place: ReadingPlace | None) -> None:
@@ -188,7 +192,9 @@ class Canvas(ViewportListView):
                 port.show(key)
 
     def paintEvent(self, event: QPaintEvent, /) -> None:
-        now, region, width = self.context.desktop.now(), event.region(), self.viewport().width()
+        now = self.context.desktop.now()
+        region = event.region()
+        width = self.viewport().width()
         with QPainter(self.viewport()) as painter:
             painter.fillRect(event.rect(), self.context.theme["raised" if self.embedded else "surface"])
             for number, drawn in enumerate(self.drawn.values(), self._first_drawn):
@@ -228,7 +234,8 @@ class Canvas(ViewportListView):
             painter.restore()
 
     def _sync(self) -> None:
-        change, self._change = self._change, None
+        change = self._change
+        self._change = None
         if change:
             self.timeline.sync(change)
             self.synced.emit()
@@ -241,10 +248,12 @@ class Canvas(ViewportListView):
     def _fit(self) -> None:
         if not self.isVisible():
             return
-        theme, thinking = self.context.theme, self.context.settings.current.show_thinking
+        theme = self.context.theme
+        thinking = self.context.settings.current.show_thinking
         self._sync()
         # Only the height changes when something under the timeline grows.
-        before, self._surroundings = self._surroundings, (self.window().size(), self.width(), theme, thinking)
+        before = self._surroundings
+        self._surroundings = (self.window().size(), self.width(), theme, thinking)
         self.port.resize(self.viewport().height(), gently=before == self._surroundings)
         self.left, width = (0, self.viewport().width()) if self.embedded else column_in(self.width(), theme)
         self.delegate.set_frame(theme, width)
@@ -268,7 +277,9 @@ class Canvas(ViewportListView):
         for index, (_, y, height) in enumerate(self.port.placed, self.port.first_index):
             layout = self.delegate.layout_at(self.row_model.index_at(index))
             row = layout.row
-            key, state, ring = row.key, plain, []
+            key = row.key
+            state = plain
+            ring = []
             if key.message in messages:
                 target = next((s[1] for s in (attention.hovered_spot, spot) if s and s[0] == key), None)
                 state = state._replace(hovered=key == attention.hovered, focused=key == focused, target=target)
@@ -295,7 +306,8 @@ class Canvas(ViewportListView):
 
     def _plan_motion(self) -> None:
         """Set a timer for the next change that the clock makes to a row in sight, if there is one."""
-        now, delays = self.context.desktop.now(), []
+        now = self.context.desktop.now()
+        delays = []
         for key, drawn in self.drawn.items():
             for area, delay in drawn.layout.motions(drawn.state, now):
                 delays.append(delay)
@@ -306,7 +318,8 @@ class Canvas(ViewportListView):
             timer.start(min(delays))
 
     def _move(self) -> None:
-        moved, self._moving = self._moving, []
+        moved = self._moving
+        self._moving = []
         for key, area in moved:
             if key in self.drawn:
                 self.viewport().update(self.area_of(key, area))

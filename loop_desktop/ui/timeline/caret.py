@@ -98,7 +98,8 @@ class CaretBrowser(QTextBrowser):
     def _keep_caret_in_sight(self) -> None:
         assert self._box
         assert self._key
-        x, clip = self._box.origin.x() + self.cursorRect().x(), self._box.clip
+        x = self._box.origin.x() + self.cursorRect().x()
+        clip = self._box.clip
         if clip and not clip.left() <= x <= clip.right():
             self._canvas.drawn[self._key].layout.scroll(None, round(x - clip.center().x()), 0)
             self._canvas.repaint_row(None)

@@ -61,7 +61,8 @@ class Colouring:
         pieces = [piece for piece in self._timeline.group(row) if isinstance(piece, CodeRow)] if whole else [row]
         lines = highlight("".join(piece.code() for piece in pieces), row.lexer())
         for piece in pieces[: int(row.key.item) - row.group + _PIECES_AHEAD]:
-            text, found = piece.block.text, []
+            text = piece.block.text
+            found = []
             # A line that was cut between pieces is too long to colour, and counts where it ends.
             # A lexer that fails leaves the rest plain.
             with suppress(Exception):

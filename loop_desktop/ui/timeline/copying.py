@@ -37,7 +37,8 @@ class Copying(QObject):
 
     def selected_ends(self) -> tuple[Position | None, Position | None] | None:
         """Return the selection's ends in reading order; both are None for the whole chat."""
-        attention, rows = self._canvas.attention, self._canvas.timeline.rows
+        attention = self._canvas.attention
+        rows = self._canvas.timeline.rows
         if attention.everything:
             return None, None
         ends = attention.selected_range(rows)
@@ -85,7 +86,8 @@ class Copying(QObject):
             self.copy(markdown_between(self._canvas.timeline, *ends))
 
     def _copy_row(self) -> None:
-        target, layout = self._navigation.focused_target(), self._navigation.focused_layout()
+        target = self._navigation.focused_target()
+        layout = self._navigation.focused_layout()
         if target and (target.text or target.address):
             self.copy(target.text() if target.text else target.address)
         elif layout:

@@ -58,7 +58,8 @@ class RowDelegate(QAbstractItemDelegate):
     def layout(self, row: Row) -> Layout[Row]:
         layout = self._layouts.get(row.key)
         if layout is None or (layout.row is not row and layout.row != row):
-            layout = self._layouts[row.key] = LAYOUTS[type(row)](row, self.frame)
+            layout = LAYOUTS[type(row)](row, self.frame)
+            self._layouts[row.key] = layout
             if len(self._layouts) > KEPT_LAYOUTS:
                 self._layouts.popitem(last=False)
         self._layouts.move_to_end(row.key)

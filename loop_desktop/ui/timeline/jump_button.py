@@ -14,7 +14,9 @@ from loop_desktop.ui.base.context import Context
 from loop_desktop.ui.base.icons import draw_icon
 from loop_desktop.ui.timeline.canvas import Canvas
 
-SIZE, SHADOW, MARGIN = 34, 3, 10
+SIZE = 34
+SHADOW = 3
+MARGIN = 10
 WAVE_MS = 1200
 
 
@@ -33,7 +35,8 @@ class _Dots(QWidget):
 
     def paintEvent(self, event: QPaintEvent, /) -> None:
         context = self._context
-        now, height = context.desktop.now(), 3 * context.animates
+        now = context.desktop.now()
+        height = 3 * context.animates
         if context.animates:
             self._animation.request_tick()
         with QPainter(self) as painter:
@@ -75,7 +78,8 @@ class JumpButton(QAbstractButton):
 
     def paintEvent(self, event: QPaintEvent, /) -> None:
         context = self._canvas.context
-        theme, face = context.theme, QRectF(SHADOW, SHADOW, SIZE, SIZE).adjusted(0.5, -0.5, -0.5, -1.5)
+        theme = context.theme
+        face = QRectF(SHADOW, SHADOW, SIZE, SIZE).adjusted(0.5, -0.5, -0.5, -1.5)
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setPen(Qt.PenStyle.NoPen)

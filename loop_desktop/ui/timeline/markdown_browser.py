@@ -13,7 +13,8 @@ from loop_desktop.markup.inline import LINK_SCHEME, Link, inline, visible
 from loop_desktop.ui.base.context import Context
 from loop_desktop.ui.timeline.text_box import SafeDocument
 
-INDENT, GAP = 18, 6
+INDENT = 18
+GAP = 6
 
 
 class MarkdownBrowser(QTextBrowser):

@@ -36,14 +36,16 @@ class MediaOpener:
         self._say = canvas.context.show_toast
 
     def thumbnail(self, row: GalleryRow, number: int) -> None:
-        thumbnails, picture = self._media.thumbnails, row.pictures[number]
+        thumbnails = self._media.thumbnails
+        picture = row.pictures[number]
         if thumbnails.waits(row.key, picture) or thumbnails.problem(row.key, picture):
             thumbnails.ask_for(row.key, picture)
         else:
             self._show(self._gallery(row, number), row.key, number)
 
     def image_link(self, key: Key, link: Link) -> None:
-        rows, gallery_key = self._canvas.timeline.rows, Key(key.message, f"{key.section}-images", 0)
+        rows = self._canvas.timeline.rows
+        gallery_key = Key(key.message, f"{key.section}-images", 0)
         index = rows.index_of(gallery_key)
         row = None if index is None else rows[index]
         if not isinstance(row, GalleryRow) or all(picture.target != link.target for picture in row.pictures):

@@ -22,7 +22,8 @@ class Navigation:
         self._scrolling = scrolling
         self._host = host
         self._read_text = read_text
-        self._timeline, self._attention = canvas.timeline, canvas.attention
+        self._timeline = canvas.timeline
+        self._attention = canvas.attention
 
     def register(self, commands: Commands) -> None:
         commands.register("next_row", lambda: self._step(1))
@@ -75,7 +76,8 @@ class Navigation:
 
     def _spots(self) -> list[Spot]:
         assert self._attention.focused
-        rows, footer = self._timeline.rows, Key(self._attention.focused.message, "footer", 0)
+        rows = self._timeline.rows
+        footer = Key(self._attention.focused.message, "footer", 0)
         indexes = [index for key in (self._attention.focused, footer) if (index := rows.index_of(key)) is not None]
         layouts = [self._canvas.delegate.layout(rows[index]) for index in indexes]
         return [(layout.row.key, n) for layout in layouts for n, target in enumerate(layout.targets) if target.by_tab]
@@ -105,7 +107,8 @@ class Navigation:
                 port.scroll_by(step * port.height)
 
     def _neighbour(self, key: Key, step: int) -> Key | None:
-        rows, distance = self._timeline.rows, step
+        rows = self._timeline.rows
+        distance = step
         while True:
             index = (rows.index_of(key) or 0) + distance
             if index < 0 and self._timeline.start:
@@ -124,7 +127,8 @@ class Navigation:
         with self._canvas.changing() as port:
             if not port.placed:
                 return
-            conversation, focused = self._timeline.conversation, self._attention.focused
+            conversation = self._timeline.conversation
+            focused = self._attention.focused
             top = next(
                 (placed for placed in port.placed if placed.y + placed.height > TOP + port.covered), port.placed[0]
             )

@@ -35,13 +35,16 @@ class _Spinner(QWidget):
 class Paging(QFrame):
     def __init__(self, view: TimelineView, load_earlier: Fetch, load_all: Fetch) -> None:
         super().__init__(view.viewport())
-        self._view, self._load_earlier, self._load_all = view, load_earlier, load_all
+        self._view = view
+        self._load_earlier = load_earlier
+        self._load_all = load_all
         self._conversation = view.timeline.conversation
         self._stream = self._conversation.link.stream
         self._fetching: asyncio.Task[None] | None = None
         self._requests = 0
         self.setObjectName("card")
-        self._spinner, self.label = _Spinner(view), LineLabel("muted")
+        self._spinner = _Spinner(view)
+        self.label = LineLabel("muted")
         self.retry = QPushButton(tr("Retry"))
         self.retry.clicked.connect(self._fetch_earlier)
         row = QHBoxLayout(self)
@@ -66,13 +69,15 @@ class Paging(QFrame):
             self._fetching.cancel()
 
     def _follow(self) -> None:
-        port, conversation = self._view.port, self._conversation
+        port = self._view.port
+        conversation = self._conversation
         if self._stream != conversation.link.stream:
             self._stream = conversation.link.stream
             self._view.delegate.forget()
         if self._requests and (fraction := conversation.loading.fraction) is not None:
             self._say(tr("Loading {percent}%", percent=round(100 * fraction)), failed=False)
-        wanted, port.wants_earlier = port.wants_earlier or port.limit == 0, False
+        wanted = port.wants_earlier or port.limit == 0
+        port.wants_earlier = False
         if not self._requests and self.retry.isVisible() and port.offset > port.height and not self.retry.hasFocus():
             self.hide()
         # After a failure it is for the reader to try again, by the button or by coming back to the top.
@@ -121,7 +126,8 @@ class Paging(QFrame):
         self.show()
 
     def _place(self) -> None:
-        room, size = self._view.viewport().width(), self.sizeHint()
+        room = self._view.viewport().width()
+        size = self.sizeHint()
         width = min(size.width(), room - 24)
         bar = self._view.findChild(QWidget, "findBar")
         top = bar.geometry().bottom() + 8 if bar and bar.isVisible() else 10

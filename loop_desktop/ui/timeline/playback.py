@@ -21,20 +21,24 @@ from loop_desktop.ui.timeline.rows.file_card import FileLayout
 class Playback(QObject):
     def __init__(self, canvas: Canvas, media: RowMedia, key: Key, target: str) -> None:
         super().__init__(canvas)
-        self._canvas, self._media, self._key = canvas, media, key
+        self._canvas = canvas
+        self._media = media
+        self._key = key
         self._folder = TemporaryDirectory(prefix="loop-desktop-", ignore_cleanup_errors=True)
         self.panel = PlayerPanel(canvas.context, canvas.viewport(), video=kind_of(local_path(target)) is Kind.VIDEO)
         self.panel.player.errorOccurred.connect(self._failed)
         self.panel.left.connect(canvas.setFocus)
         self.panel.returned.connect(self._follow)
         canvas.refreshed.connect(self._follow)
-        media.cards.playing, media.cards.stop_playing = key, self.stop
+        media.cards.playing = key
+        media.cards.stop_playing = self.stop
         media.cards.note(key, "")
         self.panel.setFocus()
         self._loading = tasks.start(self._load(target), self._end_with)
 
     def stop(self) -> None:
-        self._media.cards.playing, self._media.cards.stop_playing = None, lambda: None
+        self._media.cards.playing = None
+        self._media.cards.stop_playing = lambda: None
         self._loading.cancel()
         # The chat's widgets may be gone already.
         if isValid(self.panel) and isValid(self._canvas):

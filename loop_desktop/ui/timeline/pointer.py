@@ -29,7 +29,9 @@ class Pointer(QObject):
         self._at: QPointF | None = None
         self._pressed_at = QPointF()
         self._pressed_spot: Spot | None = None
-        self._clicks = self._clicked_when = self._speed = 0
+        self._clicks = 0
+        self._clicked_when = 0
+        self._speed = 0
         self._drag: Callable[[QPointF], None] | None = None
         self._dragged = False
         self._unit: tuple[Position, Position] | None = None
@@ -39,23 +41,30 @@ class Pointer(QObject):
         canvas.refreshed.connect(self._hover)
 
     def press(self, event: QMouseEvent) -> None:
-        canvas, point = self._canvas, event.position()
+        canvas = self._canvas
+        point = event.position()
         self._scrolling.stop()
         hit = canvas.hit(point)
         if not hit or event.button() != Qt.MouseButton.LeftButton:
             return
-        now, attention, key = canvas.context.desktop.now(), canvas.attention, hit.layout.row.key
+        now = canvas.context.desktop.now()
+        attention = canvas.attention
+        key = hit.layout.row.key
         again = now - self._clicked_when <= QApplication.doubleClickInterval() and not self._has_left(point)
         double = event.type() == QMouseEvent.Type.MouseButtonDblClick
         self._clicks = 2 if double else 3 if again and self._clicks == 2 else 1
-        self._at = self._pressed_at = point
-        self._clicked_when, self._dragged, self._pressed_spot = now, False, _spot(hit)
+        self._at = point
+        self._pressed_at = point
+        self._clicked_when = now
+        self._dragged = False
+        self._pressed_spot = _spot(hit)
         attention.touch = event.device().type() == QInputDevice.DeviceType.TouchScreen
         if hit.inside and hit.layout.row.focusable:
             attention.focus(key, by_keyboard=False)
         if grip := hit.layout.grip_at(hit.point):
             corner = point - hit.point
-            self._pressed_spot, self._drag = None, lambda to: self._slide(grip, to - corner)
+            self._pressed_spot = None
+            self._drag = lambda to: self._slide(grip, to - corner)
             self._drag(point)
         elif attention.touch:
             self._drag = self._pan
@@ -78,7 +87,8 @@ class Pointer(QObject):
         if event.button() != Qt.MouseButton.LeftButton:
             return
         self._autoscroll.stop()
-        panned, self._drag = self._drag == self._pan and self._dragged, None
+        panned = self._drag == self._pan and self._dragged
+        self._drag = None
         hit = self._canvas.hit(event.position())
         if panned:
             self._scrolling.glide(self._speed * _FLICK)
@@ -96,10 +106,12 @@ class Pointer(QObject):
         return (point - self._pressed_at).manhattanLength() >= QApplication.startDragDistance()
 
     def _hover(self) -> None:
-        canvas, attention = self._canvas, self._canvas.attention
+        canvas = self._canvas
+        attention = self._canvas.attention
         hit = canvas.hit(self._at) if self._at is not None and not (self._drag and self._dragged) else None
         hit = hit if hit and hit.inside else None
-        key, spot = hit.layout.row.key if hit else None, _spot(hit) if hit else None
+        key = hit.layout.row.key if hit else None
+        spot = _spot(hit) if hit else None
         if hit or not self._drag:
             on_text = hit and any(box.area.contains(hit.point) for box in hit.layout.boxes)
             shapes = Qt.CursorShape
@@ -107,7 +119,8 @@ class Pointer(QObject):
             if canvas.viewport().cursor().shape() != shape:
                 canvas.viewport().setCursor(shape)
         if (key, spot) != (attention.hovered, attention.hovered_spot):
-            attention.hovered, attention.hovered_spot = key, spot
+            attention.hovered = key
+            attention.hovered_spot = spot
             self.pointed.emit(hit.layout.targets[spot[1]].address if hit and spot else "")
             canvas.refresh()
 
@@ -118,7 +131,8 @@ class Pointer(QObject):
     def _pan(self, point: QPointF) -> None:
         moved = (self._at or point) - point
         hit = self._canvas.hit(point)
-        sideways, self._speed = abs(moved.x()) > abs(moved.y()), 0
+        sideways = abs(moved.x()) > abs(moved.y())
+        self._speed = 0
         if hit and hit.layout.scroll(hit.point, round(moved.x()) * sideways, round(moved.y()) * (not sideways)):
             self._canvas.repaint_row(None)
         else:
@@ -144,7 +158,8 @@ class Pointer(QObject):
 
     def _select_to(self, hit: Hit) -> None:
         assert self._unit
-        rows, (start, end) = self._canvas.timeline.rows, self._unit_at(hit)
+        rows = self._canvas.timeline.rows
+        (start, end) = self._unit_at(hit)
         origin = self._unit[0]
         backwards = (rows.index_of(start.key) or 0, start.offset) < (rows.index_of(origin.key) or 0, origin.offset)
         self._canvas.attention.select(*((self._unit[1], start) if backwards else (origin, end)))
@@ -152,13 +167,15 @@ class Pointer(QObject):
     def _unit_at(self, hit: Hit) -> tuple[Position, Position]:
         """Return the point, word or line that the number of clicks selects."""
         row = hit.layout.row
-        start = end = hit.layout.offset_at(hit.point)
+        start = hit.layout.offset_at(hit.point)
+        end = start
         if self._clicks > 1 and not self._pressed_spot:
             start, end = (_word_around if self._clicks == 2 else _line_around)(row.text(), start)
         return Position(row.key, start), Position(row.key, end)
 
     def _scroll_towards(self) -> None:
-        point, canvas = self._at, self._canvas
+        point = self._at
+        canvas = self._canvas
         if point is None or self._drag is None:
             self._autoscroll.stop()
             return

@@ -6,7 +6,8 @@ from PySide6.QtWidgets import QApplication
 
 from loop_desktop.ui.timeline.canvas import Canvas
 
-NOTCH, LINE = 120, 34
+NOTCH = 120
+LINE = 34
 GLIDE_MS = 140
 LATCH_MS = 300
 """A panel that passes under the pointer does not take over a scroll that is this fresh."""
@@ -20,7 +21,8 @@ class Scrolling(QObject):
         self._bar_value = 0
         self._fraction = 0.0
         self._page_moved_at = -LATCH_MS
-        self._distance = self._travelled = 0
+        self._distance = 0
+        self._travelled = 0
         self._glide = QVariantAnimation(self)
         self._glide.setStartValue(0.0)
         self._glide.setEndValue(1.0)
@@ -53,17 +55,21 @@ class Scrolling(QObject):
 
     def stop(self) -> None:
         self._glide.stop()
-        self._distance = self._travelled = 0
+        self._distance = 0
+        self._travelled = 0
 
     def wheel(self, event: QWheelEvent) -> None:
         # X11 makes up pixel distances for ordinary wheels; real ones come with a phase.
         exact = event.phase() != Qt.ScrollPhase.NoScrollPhase and not event.pixelDelta().isNull()
         delta, scale = (event.pixelDelta(), 1.0) if exact else (event.angleDelta(), self._notch() / NOTCH)
-        dx, dy = -delta.x() * scale, -delta.y() * scale
+        dx = -delta.x() * scale
+        dy = -delta.y() * scale
         if event.modifiers() & Qt.KeyboardModifier.ShiftModifier and not dx:
-            dx, dy = dy, 0
+            dx = dy
+            dy = 0
         sideways = abs(dx) > abs(dy)
-        canvas, now = self._canvas, self._canvas.context.desktop.now()
+        canvas = self._canvas
+        now = self._canvas.context.desktop.now()
         hit = canvas.hit(event.position())
         may_nest = hit and hit.inside and (sideways or now - self._page_moved_at > LATCH_MS)
         if hit and may_nest and hit.layout.scroll(hit.point, round(dx) * sideways, round(dy) * (not sideways)):
@@ -97,7 +103,8 @@ class Scrolling(QObject):
 
     def _follow_bar(self, value: int) -> None:
         self.stop()
-        distance, self._bar_value = value - self._bar_value, value
+        distance = value - self._bar_value
+        self._bar_value = value
         with self._canvas.changing() as port:
             if value == self._bar.maximum() and port.limit <= port.offset + port.below:
                 port.to_end()

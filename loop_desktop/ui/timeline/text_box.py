@@ -30,7 +30,8 @@ from loop_desktop.ui.base.theme import Theme
 
 Range = tuple[int, int]
 
-_CELL_START, _TABLE_END = "\ufdd0", "\ufdd1"
+_CELL_START = "\ufdd0"
+_TABLE_END = "\ufdd1"
 _ADDED = frozenset("\u00a0\u2066\u2069\ufffc\u2029" + _CELL_START + _TABLE_END)
 """Characters that a document may hold beyond the text that it stands for."""
 _STAND_INS = {"\n": "\u2029" + _CELL_START, "\t": _CELL_START, "\ufffc": ""}
@@ -96,7 +97,8 @@ def rich_document(
 def plain_document(text: str, font: QFont, line_height: int, *, wraps: bool = True) -> SafeDocument:
     document = SafeDocument(font)
     _set_wrapping(document, wraps=wraps, wraps_anywhere=has_unbroken_run(text))
-    cursor, block = QTextCursor(document), QTextBlockFormat()
+    cursor = QTextCursor(document)
+    block = QTextBlockFormat()
     block.setLineHeight(line_height, QTextBlockFormat.LineHeightTypes.FixedHeight.value)
     if not wraps:
         block.setLayoutDirection(Qt.LayoutDirection.LeftToRight)
@@ -116,7 +118,8 @@ def has_unbroken_run(text: str) -> bool:
 
 
 def _set_wrapping(document: QTextDocument, *, wraps: bool = True, wraps_anywhere: bool) -> None:
-    option, mode = QTextOption(), QTextOption.WrapMode
+    option = QTextOption()
+    mode = QTextOption.WrapMode
     wrapping = mode.WrapAnywhere if wraps_anywhere else mode.WrapAtWordBoundaryOrAnywhere
     option.setWrapMode(wrapping if wraps else mode.NoWrap)
     option.setTabStopDistance(document.defaultFont().pixelSize() * 2.4)
@@ -153,7 +156,8 @@ class TextBox:
         document.setTextWidth(width)
         self.height = round(document.size().height())
         # Qt puts the baseline at four fifths of a fixed height, and the text at the foot of a least one: too low.
-        shape, font = document.lastBlock().blockFormat(), document.defaultFont()
+        shape = document.lastBlock().blockFormat()
+        font = document.defaultFont()
         shape = shape if shape.lineHeight() else document.begin().next().blockFormat()
         grows = shape.lineHeightType() == _LEAST
         below = QFontMetricsF(font).descent() if grows else 0.2 * shape.lineHeight()
@@ -179,7 +183,9 @@ class TextBox:
         while block.isValid():
             chips: list[Range] = []
             for span in block.textFormats():
-                start, end, style = span.start, span.start + span.length, span.format
+                start = span.start
+                end = span.start + span.length
+                style = span.format
                 if style.hasProperty(QTextFormat.Property.BackgroundBrush):
                     chips.append((chips.pop()[0] if chips and chips[-1][1] == start else start, end))
                 if style.isAnchor():
@@ -229,8 +235,10 @@ class TextBox:
 
     def rects_of(self, start: int, end: int, *, whole_lines: bool = False) -> list[QRectF]:
         """Return the areas, relative to `origin`, that a range of the row's text covers."""
-        first, last = self.position_of(start), self.position_of(end)
-        rects, block = [], self.document.findBlock(first)
+        first = self.position_of(start)
+        last = self.position_of(end)
+        rects = []
+        block = self.document.findBlock(first)
         while block.isValid() and block.position() < last:
             at = block.position()
             rects += self._rects(block, max(0, first - at), last - at, whole_lines=whole_lines)
@@ -246,7 +254,8 @@ class TextBox:
         corner = self.document.documentLayout().blockBoundingRect(block).topLeft()
         line = block.layout().lineForTextPosition(at := position - block.position())
         left, right = sorted(cast(tuple[float, int], line.cursorToX(edge))[0] for edge in (at, at + 1))
-        baseline, height = corner + QPointF(left, line.y() + line.ascent()), block.blockFormat().lineHeight()
+        baseline = corner + QPointF(left, line.y() + line.ascent())
+        height = block.blockFormat().lineHeight()
         if line.height() > height and block.blockFormat().lineHeightType() == _LEAST:
             return baseline, QRectF(baseline.x(), corner.y() + line.y(), right - left, line.height())
         top = round(baseline.y() - 0.36 * self.document.defaultFont().pixelSize() - height / 2)
@@ -261,13 +270,15 @@ class TextBox:
         self.links.setdefault(number, []).extend(self._rects(block, start, end))
 
     def _rects(self, block: QTextBlock, start: int, end: int, *, whole_lines: bool = False) -> list[QRectF]:
-        layout, size = block.layout(), self.document.defaultFont().pixelSize()
+        layout = block.layout()
+        size = self.document.defaultFont().pixelSize()
         corner = self.document.documentLayout().blockBoundingRect(block).topLeft()
         height = block.blockFormat().lineHeight() if whole_lines else round(size * 1.42)
         rects = []
         for number in range(max(0, layout.lineForTextPosition(start).lineNumber()), layout.lineCount()):
             line = layout.lineAt(number)
-            first, last = max(start, line.textStart()), min(end, line.textStart() + line.textLength())
+            first = max(start, line.textStart())
+            last = min(end, line.textStart() + line.textLength())
             if line.textStart() >= end:
                 break
             top = corner.y() + round(line.y() + line.ascent() - 0.36 * size - height / 2)
@@ -285,23 +296,28 @@ class TextBox:
         if not self.insets and len(raw) == len(self.text) == self.document.characterCount() - 1:
             return range(len(raw) + 1)
         positions: list[int] = []
-        index = position = 0
+        index = 0
+        position = 0
         if raw.startswith(_CELL_START):
-            index = position = 1
+            index = 1
+            position = 1
         ends = {inset.start: inset.end for inset in self.insets}
         for offset, character in enumerate(self.text):
             if offset < len(positions):
                 continue
             if offset in ends:
                 blank = raw.index("\ufffc", index)
-                index, position = blank + 1, position + blank - index + 1
+                position += blank - index + 1
+                index = blank + 1
                 # Any point of a formula stands for its start, so that it is selected whole or not at all.
                 positions += [position - 1] * (ends[offset] - offset)
                 continue
             while index < len(raw) and raw[index] in _ADDED and not _stands_for(raw[index], character):
-                index, position = index + 1, position + 1
+                index = index + 1
+                position = position + 1
             positions.append(position)
-            index, position = index + 1, position + 1 + (ord(character) > 0xFFFF)
+            index = index + 1
+            position = position + 1 + (ord(character) > 0xFFFF)
         return [*positions, min(position, self.document.characterCount() - 1)]
 
 

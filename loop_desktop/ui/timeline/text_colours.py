@@ -18,7 +18,9 @@ def colour_lines(box: TextBox, lines: list[list[Span]], theme: Theme) -> None:
                 styles[colour] = QTextCharFormat()
                 styles[colour].setForeground(theme[colour])
             span = QTextLayout.FormatRange()
-            span.start, span.length, span.format = _units(text[:start]), _units(text[start:end]), styles[colour]
+            span.start = _units(text[:start])
+            span.length = _units(text[start:end])
+            span.format = styles[colour]
             ranges.append(span)
         block.layout().setFormats(ranges)
         block = block.next()

@@ -98,7 +98,8 @@ class TextPane:
             chunk = own // CHUNK - (own < self._start(own // CHUNK))
             box = self._box(chunk)
             top = next((area.y() for area in box.rects_of(offset, offset + 1)), 0) if box else 0
-            self._place.chunk, self._place.pixels = chunk, round(top - self.area.height() / 2)
+            self._place.chunk = chunk
+            self._place.pixels = round(top - self.area.height() / 2)
             self.scroll(0)
 
     def grip_at(self, point: QPointF) -> Callable[[QPointF], None] | None:
@@ -117,7 +118,8 @@ class TextPane:
             chunk = int(offset) // CHUNK
             chunk -= chunk > 0 and offset < self._start(chunk)
             depth = (offset - self._start(chunk)) / max(1, self._start(chunk + 1) - self._start(chunk))
-            self._place.chunk, self._place.pixels = chunk, round(depth * self._height(chunk))
+            self._place.chunk = chunk
+            self._place.pixels = round(depth * self._height(chunk))
             self._place.at_end = share == 1
             self.scroll(0)
 
@@ -139,7 +141,8 @@ class TextPane:
         if chunk not in self._laid_out:
             if len(self._laid_out) >= _KEPT_CHUNKS:
                 del self._laid_out[next(iter(self._laid_out))]
-            start, end = self._start(chunk), self._start(chunk + 1)
+            start = self._start(chunk)
+            end = self._start(chunk + 1)
             text = self.text[start:end].removesuffix("\n").removesuffix("\r")
             document = plain_document(text, self._theme.panel, self._theme.px(LINE))
             box = TextBox(document, text, self.area.width(), base=self._base + start)
@@ -164,7 +167,8 @@ class TextPane:
 
     def _arrange(self) -> int:
         """Place the chunks in sight. Return how much of the area is left under the end of the text."""
-        self.boxes, y = [], self.area.y() - self._place.pixels
+        self.boxes = []
+        y = self.area.y() - self._place.pixels
         for chunk in range(self._place.chunk, self._last + 1):
             if y >= self.area.bottom():
                 break
@@ -177,7 +181,8 @@ class TextPane:
 
     def _extent(self) -> tuple[float, float]:
         """Return roughly where the text in sight starts, and how long it is, in characters."""
-        first, last = self.boxes[0], self.boxes[-1]
+        first = self.boxes[0]
+        last = self.boxes[-1]
         start = first.base + len(first.text) * self._place.pixels / first.height
         end = last.base + len(last.text) * last.area.height() / last.height + (start - first.base) * (first is last)
         return start - self._base, end - start

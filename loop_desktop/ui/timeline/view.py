@@ -214,7 +214,8 @@ class TimelineView(Canvas):
         self.refresh()
 
     def contextMenuEvent(self, event: QContextMenuEvent, /) -> None:
-        attention, place = self.attention, event.globalPos()
+        attention = self.attention
+        place = event.globalPos()
         target = self.navigation.focused_target()
         if event.reason() == QContextMenuEvent.Reason.Mouse and (hit := self.hit(QPointF(event.pos()))):
             attention.focus(hit.layout.row.key if hit.inside else None, by_keyboard=False)

@@ -18,7 +18,8 @@ class Viewer(QDialog):
         self.context = context
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.resize(min(WIDEST, parent.window().width() - 32), parent.window().height() - 48)
-        self.heading, self.detail = LineLabel("title"), LineLabel("muted")
+        self.heading = LineLabel("title")
+        self.detail = LineLabel("muted")
         bar = QFrame()
         bar.setObjectName("header")
         bar.setFixedHeight(52)

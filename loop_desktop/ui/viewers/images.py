@@ -49,7 +49,8 @@ class ImageViewer(Viewer):
         self._slides = slides
         self._loading: asyncio.Task[None] | None = None
         self.view = ZoomView()
-        self.message, self.load_button = plain_text.label("", "lead"), QPushButton(tr("Load image"))
+        self.message = plain_text.label("", "lead")
+        self.load_button = QPushButton(tr("Load image"))
         self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.load_button.clicked.connect(self._consent)
         middle = QVBoxLayout(self.view)
@@ -71,7 +72,8 @@ class ImageViewer(Viewer):
         self._step(0)
 
     def keyPressEvent(self, event: QKeyEvent, /) -> None:
-        view, key = self.view, Qt.Key
+        view = self.view
+        key = Qt.Key
         shifted = event.modifiers() & Qt.KeyboardModifier.ShiftModifier or len(self._slides) == 1
         action = {
             key.Key_Left: lambda: view.pan(QPointF(PAN_STEP, 0)) if shifted else self._step(-1),
@@ -116,7 +118,8 @@ class ImageViewer(Viewer):
         if self.movie:
             self.movie.stop()
             self.movie.deleteLater()
-        self.shown = self.movie = None
+        self.shown = None
+        self.movie = None
         self.view.show_image(QPixmap())
 
     def _step(self, step: int) -> None:
@@ -130,15 +133,18 @@ class ImageViewer(Viewer):
         self.message.setText(slide.address[:300] or tr("Loading…"))
         self.message.show()
         if not slide.address:
-            self._loading = task = tasks.start(self._load(slide), self.message.setText)
+            task = tasks.start(self._load(slide), self.message.setText)
+            self._loading = task
             self.destroyed.connect(lambda: task.cancel())
 
     async def _load(self, slide: Slide) -> None:
-        self.shown = shown = await slide.load()
+        shown = await slide.load()
+        self.shown = shown
         self.message.hide()
         self.view.show_image(QPixmap.fromImage(shown.image), shown.drawn_size)
         if shown.format in ("gif", "webp"):
-            self.movie = movie = QMovie(self)
+            movie = QMovie(self)
+            self.movie = movie
             buffer = QBuffer(movie)
             buffer.setData(QByteArray(shown.data))
             movie.setFormat(shown.format.encode())
@@ -164,7 +170,8 @@ class ImageViewer(Viewer):
 
     def _save(self) -> None:
         if shown := self.shown:
-            name, suffixes = self._slides[self.number].name, (f".{shown.format}", *[".jpg"] * (shown.format == "jpeg"))
+            name = self._slides[self.number].name
+            suffixes = (f".{shown.format}", *[".jpg"] * (shown.format == "jpeg"))
             name += "" if name.lower().endswith(suffixes) else suffixes[-1]
             choose_destination(self, name, lambda path: tasks.start(self._write(shown, path), self._say))
 

@@ -16,7 +16,9 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QApplication, QGraphicsScene, QGraphicsView
 
-LARGEST_ZOOM, DETAIL_ZOOM, STEP = 8, 2, 1.25
+LARGEST_ZOOM = 8
+DETAIL_ZOOM = 2
+STEP = 1.25
 _MARGIN = 32
 _TOUCHES = QEvent.Type.TouchBegin, QEvent.Type.TouchUpdate, QEvent.Type.TouchEnd
 
@@ -28,8 +30,10 @@ class ZoomView(QGraphicsView):
         super().__init__()
         self.zoom = 1.0
         self.area = QRectF()
-        self._natural, self._stretch = QSizeF(), 1.0
-        self._full, self._reduced = QPixmap(), QPixmap()
+        self._natural = QSizeF()
+        self._stretch = 1.0
+        self._full = QPixmap()
+        self._reduced = QPixmap()
         self._pressed: QPointF | None = None
         """Where a press began, for as long as it may still be a click."""
         self._last = QPointF()
@@ -44,12 +48,14 @@ class ZoomView(QGraphicsView):
 
     def show_image(self, pixmap: QPixmap, drawn_size: QSizeF | None = None) -> None:
         """A drawing, which has a `drawn_size`, may be enlarged to fit."""
-        self._natural, self._stretch = drawn_size or pixmap.size().toSizeF(), 2.0 if drawn_size else 1.0
+        self._natural = drawn_size or pixmap.size().toSizeF()
+        self._stretch = 2.0 if drawn_size else 1.0
         self.zoom = 1.0
         self.show_frame(pixmap)
 
     def show_frame(self, pixmap: QPixmap) -> None:
-        self._full, self._reduced = pixmap, QPixmap()
+        self._full = pixmap
+        self._reduced = QPixmap()
         self._place(self.area.topLeft())
 
     def zoom_to(self, zoom: float, around: QPointF | None = None) -> None:
@@ -111,7 +117,8 @@ class ZoomView(QGraphicsView):
         self.pan(end - start)
 
     def _release(self) -> None:
-        point, self._pressed = self._pressed, None
+        point = self._pressed
+        self._pressed = None
         if point is not None and self.area.contains(point):
             self.toggle_detail(point)
 
@@ -121,8 +128,10 @@ class ZoomView(QGraphicsView):
             return
         now = {point.id(): point.position() for point in event.points() if point.state() != QEventPoint.State.Released}
         if event.type() == QEvent.Type.TouchBegin:
-            self._fingers, self._pressed = {}, event.points()[0].position()
-        before, self._fingers = self._fingers, now
+            self._fingers = {}
+            self._pressed = event.points()[0].position()
+        before = self._fingers
+        self._fingers = now
         held = [finger for finger in now if finger in before]
         if len(now) > 1:
             self._pressed = None
@@ -136,8 +145,10 @@ class ZoomView(QGraphicsView):
             self._release()
 
     def _fit(self) -> float:
-        room, size = self.viewport().size(), self._natural.expandedTo(QSizeF(1, 1))
-        width, height = max(1, room.width() - _MARGIN), max(1, room.height() - _MARGIN)
+        room = self.viewport().size()
+        size = self._natural.expandedTo(QSizeF(1, 1))
+        width = max(1, room.width() - _MARGIN)
+        height = max(1, room.height() - _MARGIN)
         return min(self._stretch, width / size.width(), height / size.height())
 
     def _zoom_freely(self, zoom: float, around: QPointF) -> None:
@@ -146,7 +157,8 @@ class ZoomView(QGraphicsView):
         self._place(corner)
 
     def _place(self, corner: QPointF) -> None:
-        size, room = self._natural * self._fit() * self.zoom, self.viewport().size()
+        size = self._natural * self._fit() * self.zoom
+        room = self.viewport().size()
         x, y = (
             (space - length) / 2 if length <= space else min(0, max(space - length, at))
             for at, length, space in (

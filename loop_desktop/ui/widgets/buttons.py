@@ -18,7 +18,8 @@ class IconButton(QToolButton):
     ) -> None:
         super().__init__(parent)
         self._context = context
-        self._icon_name, self._colour = icon_name, colour
+        self._icon_name = icon_name
+        self._colour = colour
         self.setToolTip(title)
         self.setAccessibleName(title)
         self.setIconSize(QSize(16, 16))
@@ -43,7 +44,9 @@ class Glyph(QWidget):
 
     def __init__(self, context: Context, icon_name: str, colour: str) -> None:
         super().__init__()
-        self._context, self._icon_name, self._colour = context, icon_name, colour
+        self._context = context
+        self._icon_name = icon_name
+        self._colour = colour
         self.setFixedSize(16, 18)
 
     def paintEvent(self, event: QPaintEvent, /) -> None:
@@ -58,7 +61,9 @@ class FlatButton(QAbstractButton):
         self, context: Context, label: str = "", *, icon_name: str = "", hint: str = "", muted: bool = False
     ) -> None:
         super().__init__()
-        self._context, self._icon_name, self._muted = context, icon_name, muted
+        self._context = context
+        self._icon_name = icon_name
+        self._muted = muted
         self.hint = hint.replace("+", " ")
         self.trailing_icon = ""
         self.variant = "flat"
@@ -91,10 +96,13 @@ class FlatButton(QAbstractButton):
             super().keyPressEvent(event)
 
     def paintEvent(self, event: QPaintEvent, /) -> None:
-        theme, primary, clear = self._context.theme, self.variant == "primary", QColor(Qt.GlobalColor.transparent)
+        theme = self._context.theme
+        primary = self.variant == "primary"
+        clear = QColor(Qt.GlobalColor.transparent)
         hovered = self.underMouse() and self.isEnabled()
         ink = theme["on_accent" if primary else "muted" if self._muted and not hovered else "ink"]
-        area, middle = self.rect().adjusted(self._padding(), 0, -self._padding(), 0), self.height() / 2
+        area = self.rect().adjusted(self._padding(), 0, -self._padding(), 0)
+        middle = self.height() / 2
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             if primary:

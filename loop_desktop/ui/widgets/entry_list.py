@@ -18,7 +18,9 @@ class EntryList(QWidget):
 
     def __init__(self, context: Context, entries: Callable[[], Sequence[str]], remove: Callable[[int], object]) -> None:
         super().__init__()
-        self._context, self._entries, self._remove = context, entries, remove
+        self._context = context
+        self._entries = entries
+        self._remove = remove
         self._rows = QVBoxLayout()
         self._rows.setSpacing(0)
         self._adding = QHBoxLayout()
@@ -91,7 +93,8 @@ class EntryList(QWidget):
             self._button.setFocus()
             self.attempt(lambda: self._remove(number))
 
-        name, row = plain_text.LineLabel(), QWidget()
+        name = plain_text.LineLabel()
+        row = QWidget()
         name.setText(entry)
         name.setToolTip(plain_text.tooltip(entry))
         button = IconButton(self._context, "x", tr("Remove"))

@@ -6,7 +6,8 @@ from PySide6.QtWidgets import QFrame, QPushButton, QVBoxLayout, QWidget
 
 from loop_desktop.host.language import tr
 
-SIDEBAR_WIDTH, NARROW = 264, 768
+SIDEBAR_WIDTH = 264
+NARROW = 768
 
 
 class Split(QWidget):
@@ -59,7 +60,8 @@ class Split(QWidget):
 
     def arrange(self) -> None:
         self._floating &= self.width() < NARROW
-        left, shown = SIDEBAR_WIDTH if self.docked else 0, self.docked or self._floating
+        left = SIDEBAR_WIDTH if self.docked else 0
+        shown = self.docked or self._floating
         if not shown and self.side.isAncestorOf(self.window().focusWidget() or self):
             self._body.setFocus()
         self._body.setGeometry(left, 0, self.width() - left, self.height())

@@ -5,7 +5,8 @@ from PySide6.QtWidgets import QLabel, QWidget
 
 from loop_desktop.ui.base.announce import announce
 
-SHORTEST_MS, MS_PER_CHARACTER = 1200, 70
+SHORTEST_MS = 1200
+MS_PER_CHARACTER = 70
 UNDER_WAY_MS = 60_000
 """A message that ends in an ellipsis is of work under way, and stays until its outcome replaces it."""
 

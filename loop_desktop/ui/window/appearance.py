@@ -38,7 +38,8 @@ class Appearance(QObject):
         self._context.change(text_size=min(max(SMALLEST_TEXT, size), LARGEST_TEXT))
 
     def _apply(self) -> None:
-        application, scheme = QApplication.instance(), self._context.settings.current.appearance
+        application = QApplication.instance()
+        scheme = self._context.settings.current.appearance
         assert isinstance(application, QApplication)
         if scheme != self._scheme:
             # This reaches what the system draws: the title bar and native dialogs.

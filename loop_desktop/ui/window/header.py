@@ -14,7 +14,8 @@ class Header(QFrame):
         self._context = context
         self.setObjectName("header")
         self.setFixedHeight(46)
-        self.title, self.project = LineLabel("title"), LineLabel("muted")
+        self.title = LineLabel("title")
+        self.project = LineLabel("muted")
         self.thinking = IconButton(context, "brain", context.keymap.hint("thinking"))
         self.thinking.setCheckable(True)
         self.thinking.clicked.connect(lambda shown: context.change(show_thinking=shown))
@@ -22,7 +23,8 @@ class Header(QFrame):
         self.find_button = IconButton(context, "search", context.keymap.hint("find"))
         self.outline = IconButton(context, "list-tree", context.keymap.hint("outline"))
         self.more = IconButton(context, "ellipsis", context.keymap.hint("menu"))
-        row = self._row = QHBoxLayout(self)
+        row = QHBoxLayout(self)
+        self._row = row
         row.setContentsMargins(18, 0, 11, 0)
         row.setSpacing(2)
         row.addWidget(self.sidebar)

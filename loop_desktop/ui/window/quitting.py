@@ -8,11 +8,14 @@ from loop_desktop.host.language import plural, tr
 
 class Quitting:
     def __init__(self, window: QWidget, chats: OpenChats) -> None:
-        self._window, self._chats = window, chats
-        self._agreed = self._asking = False
+        self._window = window
+        self._chats = chats
+        self._agreed = False
+        self._asking = False
 
     def may_close(self) -> bool:
-        running, unsaved = len(self._chats.running), len(self._chats.unsaved)
+        running = len(self._chats.running)
+        unsaved = len(self._chats.unsaved)
         if self._agreed or not (running or unsaved):
             return True
         if not self._asking:

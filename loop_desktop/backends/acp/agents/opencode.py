@@ -32,7 +32,8 @@ class OpenCode(Agent):
         command, env = await super().launch()
         words = [part for word in command for part in word.split("=", 1)]
         given = words[words.index("--port") + 1] if "--port" in words[:-1] else ""
-        self.port, self._password = int(given) if given.isdecimal() else _free_port(), secrets.token_urlsafe(32)
+        self.port = int(given) if given.isdecimal() else _free_port()
+        self._password = secrets.token_urlsafe(32)
         if not given:
             command += ["--port", str(self.port)]
         if "--hostname" not in words:
@@ -98,7 +99,8 @@ class OpenCode(Agent):
 
 
 def _as_acp(request: Json) -> Json:
-    name, details = string(request, "permission"), at(request, "metadata")
+    name = string(request, "permission")
+    details = at(request, "metadata")
     patterns = request.get("patterns")
     title = "\n".join(map(str, patterns)) if isinstance(patterns, list) else name
     call = {

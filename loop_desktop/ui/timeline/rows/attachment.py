@@ -11,8 +11,11 @@ from loop_desktop.ui.timeline.rows.shapes import Line, card
 
 class AttachmentLayout(Layout[AttachmentRow]):
     def lay_out(self) -> None:
-        attachment, theme, px = self.row.attachment, self.theme, self.theme.px
-        self.top, height = px(8), px(36)
+        attachment = self.row.attachment
+        theme = self.theme
+        px = self.theme.px
+        self.top = px(8)
+        height = px(36)
         self.height = self.top + height
         size = len(attachment.text.encode())
         details = QLocale().formattedDataSize(size, 1, QLocale.DataSizeFormat.DataSizeSIFormat) if size else ""

@@ -29,7 +29,8 @@ class BlockLayout(Layout[B]):
 
     def indent(self, *, gap: int = 8, tight_gap: int = 1, mirrored: bool = False) -> None:
         """Set `top`, and the `left` and `width` that remain for the content. Right-to-left text is `mirrored`."""
-        place, px = self.row.block.place, self.theme.px
+        place = self.row.block.place
+        px = self.theme.px
         self._containers = (QUOTE if self.row.aside else "") + place.containers
         self._markers = {index + self.row.aside: marker for index, marker in place.markers}
         steps = [
@@ -43,7 +44,9 @@ class BlockLayout(Layout[B]):
             px(22) if any(len(m) > 1 and m[-1] in (CHECKED, UNCHECKED) for m in self._markers.values()) else 0
         )
         taken = self._edges[-1] + self._box_room
-        self.mirrored, self.left, self.width = mirrored, 0 if mirrored else taken, self.frame.width - taken
+        self.mirrored = mirrored
+        self.left = 0 if mirrored else taken
+        self.width = self.frame.width - taken
         self.top = 0 if not self.row.block.first else px(gap if place.join == "\n\n" else tight_gap)
 
     @property
@@ -78,8 +81,10 @@ class BlockLayout(Layout[B]):
         return area.translated(self.frame.width - area.right() - area.left(), 0) if self.mirrored else area
 
     def _paint_marker(self, painter: QPainter, marker: str, left: int, right: int) -> None:
-        theme, px = self.theme, self.theme.px
-        ink, slot = theme[self.ink], QRectF(left, self.top, right - left - px(6), px(LINE))
+        theme = self.theme
+        px = self.theme.px
+        ink = theme[self.ink]
+        slot = QRectF(left, self.top, right - left - px(6), px(LINE))
         if marker[-1] in (CHECKED, UNCHECKED):
             box = QRectF(right if len(marker) > 1 else left, self.top + px(4), px(15), px(15))
             self._paint_check_box(painter, self._flipped(box), checked=marker[-1] == CHECKED)
@@ -89,7 +94,8 @@ class BlockLayout(Layout[B]):
             area = self._flipped(QRectF(slot.right() - width, slot.top(), width, slot.height()))
             Line(marker, theme.body, area.x(), area.y(), area.height(), width + 2).paint(painter, ink)
         elif marker:
-            centre, radius = self._flipped(slot).center() + QPointF(0, 1), theme.text_size / 6.2
+            centre = self._flipped(slot).center() + QPointF(0, 1)
+            radius = theme.text_size / 6.2
             painter.setPen(QPen(ink, 1) if marker == "◦" else Qt.PenStyle.NoPen)
             painter.setBrush(Qt.BrushStyle.NoBrush if marker == "◦" else ink)
             corner = 0 if marker == "▪" else radius

@@ -12,12 +12,15 @@ from loop_desktop.ui.timeline.rows.sideways import SidewaysLayout
 from loop_desktop.ui.timeline.text_box import TextBox, plain_document
 from loop_desktop.ui.timeline.text_colours import colour_lines
 
-PADDING, HEADER, LINE = 13, 31, 20
+PADDING = 13
+HEADER = 31
+LINE = 20
 
 
 class CodeLayout(SidewaysLayout[CodeRow]):
     def lay_out(self) -> None:
-        block, px = self.row.block, self.theme.px
+        block = self.row.block
+        px = self.theme.px
         self.indent(tight_gap=5)
         text = block.text if block.last else block.text.removesuffix("\n")
         wraps = self.frame.on_paper
@@ -42,7 +45,8 @@ class CodeLayout(SidewaysLayout[CodeRow]):
         return self._card
 
     def paint(self, painter: QPainter, state: PaintState) -> None:
-        block, theme = self.row.block, self.theme
+        block = self.row.block
+        theme = self.theme
         self._colour()
         self.follow()
         card(painter, self.ring(), 10, theme["code"], theme["line"], ends=(block.first, block.last))

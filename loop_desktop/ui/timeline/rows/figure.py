@@ -25,7 +25,8 @@ SMALLEST_FIT = 0.7
 
 
 def diagram_layout(row: DiagramRow, frame: Frame) -> Layout[Any]:
-    source, media = row.block.text, frame.media
+    source = row.block.text
+    media = frame.media
     figure = media and media.figures.measure(row, "diagram", source, frame.theme, pauses=row.streaming)
     if figure and not figure.problem:
         return DiagramLayout(row, frame, "diagram", source, figure)
@@ -78,7 +79,8 @@ class FigureLayout(BlockLayout[B]):
         self.indent(tight_gap=5)
         scale = min(1, max(0 if self.frame.on_paper else SMALLEST_FIT, self.width / self.figure.width))
         scale = min(scale, TALLEST_ON_PAPER / self.figure.height) if self.frame.on_paper else scale
-        width, height = self.figure.width * scale, self.figure.height * scale
+        width = self.figure.width * scale
+        height = self.figure.height * scale
         padding = self.theme.px(8 if self._kind == "diagram" else 2)
         self._area = QRectF(self.left + max(0, round((self.width - width) / 2)), self.top + padding, width, height)
         window = QRectF(self.left, self.top, self.width, round(height) + 2 * padding)
@@ -110,7 +112,9 @@ class FigureLayout(BlockLayout[B]):
 class DiagramLayout(FigureLayout[DiagramRow]):
     def lay_out(self) -> None:
         super().lay_out()
-        px, key, source = self.theme.px, self.row.key, self._source
+        px = self.theme.px
+        key = self.row.key
+        source = self._source
         button = QRectF(self.left + self.width - px(30), self.top + px(2), px(28), px(26))
         picture = self._area & self._panning.window
         self.targets = [

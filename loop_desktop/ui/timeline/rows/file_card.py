@@ -12,7 +12,10 @@ from loop_desktop.ui.timeline.rows.block import BlockLayout
 from loop_desktop.ui.timeline.rows.layout import Host, PaintState, Target
 from loop_desktop.ui.timeline.rows.shapes import Line, card
 
-WIDTH, PLAYING_WIDTH, HEIGHT, CONTROLS = 420, 640, 55, 38
+WIDTH = 420
+PLAYING_WIDTH = 640
+HEIGHT = 55
+CONTROLS = 38
 
 _KINDS = {
     Kind.AUDIO: ("play", translatable("Audio"), translatable("Play")),
@@ -26,10 +29,15 @@ class FileLayout(BlockLayout[FileRow]):
     stage: QRectF | None = None
 
     def lay_out(self) -> None:
-        row, theme, px, media = self.row, self.theme, self.theme.px, self.frame.media
+        row = self.row
+        theme = self.theme
+        px = self.theme.px
+        media = self.frame.media
         self.indent(tight_gap=5)
-        path, target = local_path(row.target), row.target
-        self._kind, title = kind_of(path), row.text()[len(row.prefix()) :]
+        path = local_path(row.target)
+        target = row.target
+        self._kind = kind_of(path)
+        title = row.text()[len(row.prefix()) :]
         self._icon, kind_name, action = _KINDS[self._kind]
         known = media.cards.known(row.key, target) if media else None
         self.problem = known if isinstance(known, str) else media.cards.notes.get(row.key, "") if media else ""
@@ -49,7 +57,8 @@ class FileLayout(BlockLayout[FileRow]):
         details = self.problem or " · ".join(filter(None, (name, tr(kind_name), size)))
         self._buttons: list[tuple[str, QRectF]] = []
         if isinstance(known, str):
-            self._icon, self.targets = "circle-alert", [Target([head], self._look_again, known, target)]
+            self._icon = "circle-alert"
+            self.targets = [Target([head], self._look_again, known, target)]
         else:
             save = QRectF(head.right() - px(40), head.center().y() - px(16), px(32), px(32))
             self._buttons = [("download", save)]
@@ -59,7 +68,8 @@ class FileLayout(BlockLayout[FileRow]):
                 Target([head.adjusted(0, 0, -px(42), 0)], self._open, tr(action), target),
                 Target([save], lambda host: host.opener.save(target), tr("Save As"), target),
             ]
-        x, room = head.x() + px(45), head.width() - px(56) - px(34) * len(self._buttons)
+        x = head.x() + px(45)
+        room = head.width() - px(56) - px(34) * len(self._buttons)
         self._title = Line(title, theme.body, x, self.top + px(9), px(21), room)
         self.details = Line(details, theme.small, x, self.top + px(29), px(17), room)
 
@@ -73,7 +83,8 @@ class FileLayout(BlockLayout[FileRow]):
         return self.problem if self.problem and self.target_at(point) == 0 else super().tooltip_at(point)
 
     def paint(self, painter: QPainter, state: PaintState) -> None:
-        theme, px = self.theme, self.theme.px
+        theme = self.theme
+        px = self.theme.px
         self.paint_containers(painter)
         card(
             painter,

@@ -12,7 +12,8 @@ from loop_desktop.ui.timeline.rows.shapes import Line, copy_button
 
 class FooterLayout(Layout[FooterRow]):
     def lay_out(self) -> None:
-        row, px = self.row, self.theme.px
+        row = self.row
+        px = self.theme.px
         self.top = px(0 if row.of_prompt else 3)
         height = px(22 if row.of_prompt else 24)
         self.height = self.top + height

@@ -14,7 +14,8 @@ from loop_desktop.ui.timeline.text_box import Inset
 
 _SOURCE = re.compile("<var>.*?</var>", re.S)
 _CENTRED = "vertical-align: middle"
-_ABOVE, _BELOW = 1.3, 0.6
+_ABOVE = 1.3
+_BELOW = 0.6
 """How far from the baseline, in text sizes, a formula can reach without touching the lines around it."""
 
 
@@ -23,13 +24,16 @@ class InlineFormulas:
 
     def __init__(self, row: Row, frame: Frame, room: float) -> None:
         self.insets: list[Inset] = []
-        self._row, self._frame, self.room = row, frame, room
+        self._row = row
+        self._frame = frame
+        self.room = room
         self.is_tall = False
         """Whether some formula needs its line to grow."""
 
     def html(self, content: Inline, offset: int = 0) -> str:
         """Return the HTML of a text that begins at `offset` in the box, with blanks for the formulas that are ready."""
-        formulas, media = iter(content.formulas), self._frame.media
+        formulas = iter(content.formulas)
+        media = self._frame.media
 
         def blank(found: re.Match[str]) -> str:
             start, formula = next(formulas)
@@ -45,7 +49,8 @@ class InlineFormulas:
             height = math.ceil(2 * max(-area.top() - middle, area.bottom() + middle))
             tall = -area.top() > _ABOVE * size or area.bottom() > _BELOW * size
             # The blank of a short formula reaches as low as letters do, which counts when it is alone on its line.
-            height, self.is_tall = height + 2 if tall else round(0.75 * size), self.is_tall or tall
+            height = height + 2 if tall else round(0.75 * size)
+            self.is_tall = self.is_tall or tall
             paint = partial(self._paint, tex, area)
             self.insets.append(Inset(offset + start, offset + start + len(formula.written), figure.speech, paint))
             return f'<img src="blank" width="{math.ceil(area.width())}" height="{height}" style="{_CENTRED}">'

@@ -14,13 +14,20 @@ from loop_desktop.ui.timeline.rows.layout import NARROW, Host, Layout, PaintStat
 from loop_desktop.ui.timeline.rows.panning import BAR_ROOM, Panning
 from loop_desktop.ui.timeline.rows.shapes import Line
 
-WIDTH, HEIGHT, GAP, RADIUS, CAPTION = 160, 112, 10, 10, 24
+WIDTH = 160
+HEIGHT = 112
+GAP = 10
+RADIUS = 10
+CAPTION = 24
 
 
 class GalleryLayout(Layout[GalleryRow]):
     def lay_out(self) -> None:
-        row, px, room = self.row, self.theme.px, self.frame.width
-        self.top, content = px(8), len(row.pictures) * (WIDTH + GAP) - GAP
+        row = self.row
+        px = self.theme.px
+        room = self.frame.width
+        self.top = px(8)
+        content = len(row.pictures) * (WIDTH + GAP) - GAP
         left = px(14 if room < NARROW else 28) * (row.origin == "tool")
         left = max(0, room - content) if row.origin == "prompt" else left
         window = QRectF(left, self.top, min(content, room - left), HEIGHT + px(CAPTION))
@@ -50,7 +57,8 @@ class GalleryLayout(Layout[GalleryRow]):
         return moved
 
     def reveal_target(self, number: int) -> None:
-        tile, window = self._tile(number), self._panning.window
+        tile = self._tile(number)
+        window = self._panning.window
         self.scroll(None, round(min(0, tile.left() - window.left()) + max(0, tile.right() - window.right())), 0)
 
     def grip_at(self, point: QPointF) -> Callable[[QPointF], None] | None:
@@ -87,7 +95,9 @@ class GalleryLayout(Layout[GalleryRow]):
         return "image", ""
 
     def _paint_tile(self, painter: QPainter, picture: Picture, tile: QRectF, state: PaintState, *, lit: bool) -> None:
-        theme, media, inside = self.theme, self.frame.media, tile.adjusted(0.5, 0.5, -0.5, -0.5)
+        theme = self.theme
+        media = self.frame.media
+        inside = tile.adjusted(0.5, 0.5, -0.5, -0.5)
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(theme["code"])
         painter.drawRoundedRect(inside, RADIUS, RADIUS)
@@ -114,7 +124,8 @@ class GalleryLayout(Layout[GalleryRow]):
 def _paint_image(painter: QPainter, image: QImage, tile: QRectF, ratio: float) -> None:
     size = image.size().toSizeF() / ratio
     corner = QPointF(round(tile.center().x() - size.width() / 2), round(tile.center().y() - size.height() / 2))
-    outline, area = QPainterPath(), QPainterPath()
+    outline = QPainterPath()
+    area = QPainterPath()
     outline.addRoundedRect(tile, RADIUS, RADIUS)
     area.addRect(QRectF(corner, size))
     # A brush gives smooth corners, which a clip would not. Qt misplaces one whose image has a pixel ratio.

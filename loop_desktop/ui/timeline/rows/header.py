@@ -12,7 +12,9 @@ from loop_desktop.ui.timeline.rows.shapes import FRAME_MS, Line
 
 D = TypeVar("D", bound=Disclosure, covariant=True)
 
-ICON, TEXT_INSET, CHEVRON_ROOM = 16, 24, 22
+ICON = 16
+TEXT_INSET = 24
+CHEVRON_ROOM = 22
 TURN_MS = 150
 
 
@@ -31,7 +33,10 @@ class HeaderLayout(Layout[D]):
     ) -> None:
         """Lay out the line, leaving `reserve` pixels after it."""
         px = self.theme.px
-        self.top, self.height, self.left, self._icon = top, top + height, left, icon
+        self.top = top
+        self.height = top + height
+        self.left = left
+        self._icon = icon
         self.middle = top + height / 2
         x = left + px(TEXT_INSET)
         self.line = Line(

@@ -16,21 +16,28 @@ from loop_desktop.ui.timeline.rows.tools import batch_indent, paint_batch_rule
 from loop_desktop.ui.timeline.text_box import TextBox, plain_document
 from loop_desktop.ui.timeline.text_colours import colour_lines
 
-SIDE, EDGE, GAP, LINE = 12, 7, 14, 20
+SIDE = 12
+EDGE = 7
+GAP = 14
+LINE = 20
 _TINTS = {"+": "added", "-": "removed"}
 
 
 class ListingLayout(SidewaysLayout[ListingRow]):
     def lay_out(self) -> None:
-        row, block, px = self.row, self.row.block, self.theme.px
+        row = self.row
+        block = self.row.block
+        px = self.theme.px
         self.indent()
         self.left = batch_indent(self.frame) * row.in_batch
-        self.width, self.top = self.frame.width - self.left, px(4) * block.first
+        self.width = self.frame.width - self.left
+        self.top = px(4) * block.first
         text = block.text if block.last else block.text.removesuffix("\n")
         self._number_width = round(QFontMetricsF(self.theme.panel).horizontalAdvance("0") * (row.digits + 1))
         self._columns = 0 if not row.digits else 2 if row.is_diff else 1
         x = self.left + SIDE + self._columns * self._number_width + px(4) * bool(row.digits)
-        room, wraps = self.left + self.width - SIDE - x, self.frame.on_paper
+        room = self.left + self.width - SIDE - x
+        wraps = self.frame.on_paper
         box = TextBox(plain_document(text, self.theme.mono, px(LINE), wraps=wraps), text, room if wraps else -1)
         self._y = self.top + px(EDGE) * block.first + px(GAP) * row.after_gap
         box.move_to(x, self._y)
@@ -54,7 +61,9 @@ class ListingLayout(SidewaysLayout[ListingRow]):
 
     def numbers(self) -> list[tuple[int | None, int | None]]:
         """Return each line's number in the old file and in the new one."""
-        old, new, numbers = self.row.old_start, self.row.new_start, []
+        old = self.row.old_start
+        new = self.row.new_start
+        numbers = []
         for sign in self._signs:
             numbers.append((None if sign == "+" else old, None if sign == "-" else new))
             old = old if old is None or sign == "+" else old + 1
@@ -74,7 +83,9 @@ class ListingLayout(SidewaysLayout[ListingRow]):
         return words
 
     def paint(self, painter: QPainter, state: PaintState) -> None:
-        block, theme, box = self.row.block, self.theme, self.boxes[0]
+        block = self.row.block
+        theme = self.theme
+        box = self.boxes[0]
         if (lines := self.frame.colours(self.row)) is not None and lines is not self._coloured:
             self._coloured = lines
             colour_lines(box, lines, theme)
@@ -94,7 +105,9 @@ class ListingLayout(SidewaysLayout[ListingRow]):
         self.paint_edges(painter, None)
 
     def _paint_lines(self, painter: QPainter) -> None:
-        theme, document, line = self.theme, self.boxes[0].document, self.theme.px(LINE)
+        theme = self.theme
+        document = self.boxes[0].document
+        line = self.theme.px(LINE)
         y = self._y
         for number, (sign, numbers) in enumerate(zip(self._signs, self.numbers(), strict=True)):
             height = line * max(1, document.findBlockByNumber(number).layout().lineCount())

@@ -23,8 +23,11 @@ def _box(row: Piece, font: QFont, line_height: int, width: float, ink: str = "in
 
 class PromptLayout(Layout[PromptRow]):
     def lay_out(self) -> None:
-        row, px, column = self.row, self.theme.px, self.frame.width
-        side, edge = px(16), px(10)
+        row = self.row
+        px = self.theme.px
+        column = self.frame.width
+        side = px(16)
+        edge = px(10)
         width = round(column * BUBBLE_SHARE) - 2 * side
         box = _box(row, self.theme.body, px(LINE), width)
         if row.first and row.last:
@@ -40,7 +43,8 @@ class PromptLayout(Layout[PromptRow]):
         return self._bubble
 
     def paint(self, painter: QPainter, state: PaintState) -> None:
-        bubble, fill = self._bubble, self.theme["user"]
+        bubble = self._bubble
+        fill = self.theme["user"]
         card(painter, bubble, 16, fill, ends=(self.row.first, self.row.last))
         if self.row.last:
             painter.setPen(Qt.PenStyle.NoPen)
@@ -51,7 +55,8 @@ class PromptLayout(Layout[PromptRow]):
 
 class ErrorLayout(Layout[ErrorRow]):
     def lay_out(self) -> None:
-        row, px = self.row, self.theme.px
+        row = self.row
+        px = self.theme.px
         box = _box(row, self.theme.body, px(LINE), self.frame.width - px(52), "error")
         self.top = px(8) * row.first
         box.move_to(px(38), self.top + px(8) * row.first)
@@ -62,7 +67,8 @@ class ErrorLayout(Layout[ErrorRow]):
         return QRectF(0, self.top, self.frame.width, self.height - self.top)
 
     def paint(self, painter: QPainter, state: PaintState) -> None:
-        theme, px = self.theme, self.theme.px
+        theme = self.theme
+        px = self.theme.px
         card(
             painter, self.ring(), 10, theme["error_surface"], theme["error_line"], ends=(self.row.first, self.row.last)
         )
@@ -76,11 +82,14 @@ class PlainLayout(Layout[PlainRow]):
         box = _box(self.row, self.theme.mono, self.theme.px(20), self.frame.width)
         self.top = self.theme.px(10) * self.row.first
         box.move_to(0, self.top)
-        self.boxes, self.height = [box], self.top + box.height
+        self.boxes = [box]
+        self.height = self.top + box.height
         self._coloured = False
 
     def paint(self, painter: QPainter, state: PaintState) -> None:
         if self.frame.terminal and not self._coloured:
-            self._coloured, box, start = True, self.boxes[0], self.row.start
+            self._coloured = True
+            box = self.boxes[0]
+            start = self.row.start
             colour_text(box, self.frame.terminal.spans(start, start + len(box.text)), self.theme)
         super().paint(painter, state)

@@ -28,7 +28,9 @@ class DurationLayout(Layout[DurationRow]):
         return [_tick(self, self.row.timing.started, now)] if self.row.timing.finished is None else []
 
     def paint(self, painter: QPainter, state: PaintState) -> None:
-        theme, px, width = self.theme, self.theme.px, self.frame.width
+        theme = self.theme
+        px = self.theme.px
+        width = self.frame.width
         line = Line(timing_label(self.row.timing, state.now), theme.body, 0, self.top, px(LINE), width)
         line.paint_selection(painter, theme, state)
         line.paint(painter, theme["muted"])
@@ -64,12 +66,14 @@ class DividerLayout(HeaderLayout[DividerRow]):
 
 class NoteLayout(Layout[NoteRow]):
     def lay_out(self) -> None:
-        text, px = self.row.content, self.theme.px
+        text = self.row.content
+        px = self.theme.px
         document = plain_document(text, self.theme.body, px(LINE))
         box = TextBox(document, text, self.frame.width - px(TEXT_INSET), ink="muted")
         self.top = px(8)
         box.move_to(px(TEXT_INSET), self.top)
-        self.boxes, self.height = [box], self.top + box.height
+        self.boxes = [box]
+        self.height = self.top + box.height
 
     def paint(self, painter: QPainter, state: PaintState) -> None:
         px = self.theme.px

@@ -16,12 +16,18 @@ from loop_desktop.ui.timeline.rows.shapes import Line, card
 from loop_desktop.ui.timeline.rows.tools import batch_indent, paint_batch_rule
 from loop_desktop.ui.timeline.text_pane import PanePlace, TextPane
 
-TALLEST, GAP, SIDE, TITLE, FOOT = 220, 8, 12, 29, 9
+TALLEST = 220
+GAP = 8
+SIDE = 12
+TITLE = 29
+FOOT = 9
 
 
 class PanelsLayout(Layout[PanelsRow]):
     def lay_out(self) -> None:
-        frame, px, panels = self.frame, self.theme.px, self.row.contents()
+        frame = self.frame
+        px = self.theme.px
+        panels = self.row.contents()
         self._left = batch_indent(frame) * self.row.in_batch
         across = 1 if frame.width < NARROW else len(panels)
         width = (frame.width - self._left - GAP * (across - 1)) // across
@@ -32,15 +38,18 @@ class PanelsLayout(Layout[PanelsRow]):
             place = frame.memory.setdefault((self.row.key, number, number and self.row.view), PanePlace())
             self.panes.append(TextPane(content, base + len(title) + 1, self.theme, width - 2 * SIDE, place))
             base += len(title) + len(content.text) + 2
-        call, tallest = self.row.call, px(TALLEST) - px(TITLE) - px(FOOT)
+        call = self.row.call
+        tallest = px(TALLEST) - px(TITLE) - px(FOOT)
         heights = [pane.content_height(tallest) for pane in self.panes]
         # Live output has a fixed height, so that what is under it stays still.
         live = call.result is not None and call.status in UNFINISHED
         heights[-1] = tallest if live else heights[-1]
-        self.top = y = px(4)
+        y = px(4)
+        self.top = y
         self.cards: list[QRectF] = []
         for number, pane in enumerate(self.panes):
-            height, x = max(heights) if across > 1 else heights[number], self._left + number % across * (width + GAP)
+            height = max(heights) if across > 1 else heights[number]
+            x = self._left + number % across * (width + GAP)
             self.cards.append(QRectF(x, y, width, px(TITLE) + height + px(FOOT)))
             pane.show_in(QRectF(x + SIDE, y + px(TITLE), width - 2 * SIDE, height))
             self.targets.append(_target(self._titles[number], pane.content, self.cards[-1]))
@@ -95,7 +104,8 @@ class PanelsLayout(Layout[PanelsRow]):
 
     def _add_tabs(self) -> dict[str, Line]:
         """Offer the other ways to show the result, at the right of its title."""
-        px, area = self.theme.px, self.cards[-1]
+        px = self.theme.px
+        area = self.cards[-1]
         views = views_of(self.row.call)
         tabs = {view: Line(tr(views[view]), self.theme.small, 0, area.y() + 2, px(TITLE), px(90)) for view in views}
         x = area.right() - px(6) - sum(round(tab.area.width()) + px(14) for tab in tabs.values())

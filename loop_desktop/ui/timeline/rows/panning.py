@@ -15,7 +15,8 @@ class Panning:
     def __init__(self, frame: Frame, key: Key, window: QRectF, content: float) -> None:
         self.window = window
         self.slack = max(0, round(content - window.width()))
-        self._frame, self._name = frame, (key, "panning")
+        self._frame = frame
+        self._name = (key, "panning")
 
     @property
     def shift(self) -> int:
@@ -27,7 +28,8 @@ class Panning:
         return self.shift != before
 
     def grip_at(self, point: QPointF) -> Callable[[QPointF], None] | None:
-        thumb, window = self._thumb(), self.window
+        thumb = self._thumb()
+        window = self.window
         if not self.slack or not QRectF(window.x(), window.bottom() - 2, window.width(), 12).contains(point):
             return None
         held = point.x() - thumb.x() if thumb.left() <= point.x() <= thumb.right() else thumb.width() / 2

@@ -16,7 +16,8 @@ class ProseLayout(BlockLayout[ProseRow]):
     is_prose = True
 
     def lay_out(self) -> None:
-        block, theme = self.row.block, self.theme
+        block = self.row.block
+        theme = self.theme
         content = inline(block.source, block.references)
         mirrored = is_right_to_left(content.text)
         self.indent(gap=16 if block.level and self.row.key.item != 0 else 8, mirrored=mirrored)
@@ -25,12 +26,16 @@ class ProseLayout(BlockLayout[ProseRow]):
         if block.level:
             font.setPixelSize(theme.px(size))
             font.setWeight(QFont.Weight.DemiBold)
-        html, line_height, insets, grows = content.html, theme.px(line_height), [], False
+        html = content.html
+        line_height = theme.px(line_height)
+        insets = []
+        grows = False
         if content.formulas and self.draws_formulas:
             from loop_desktop.ui.timeline.rows.formulas import InlineFormulas
 
             formulas = InlineFormulas(self.row, self.frame, self.width)
-            html, insets = formulas.html(content), formulas.insets
+            html = formulas.html(content)
+            insets = formulas.insets
             grows = formulas.is_tall
         html = f'<p dir="{"rtl" if mirrored else "ltr"}">{dressed(html)}</p>'
         unbroken = has_unbroken_run(content.text)
@@ -41,5 +46,6 @@ class ProseLayout(BlockLayout[ProseRow]):
         self.marker_drop = box.first_line_drop() if grows else 0
         if content.links or 'class="chip"' in html:
             box.find_decorations()
-        self.boxes, self.targets = [box], self.link_targets(box, content.links)
+        self.boxes = [box]
+        self.targets = self.link_targets(box, content.links)
         self.height = self.top + max(box.height, line_height)

@@ -10,7 +10,9 @@ from loop_desktop.ui.base.theme import Theme
 from loop_desktop.ui.timeline.rows.layout import Motion, PaintState
 
 FRAME_MS = 33
-SWEEP_WIDTH, SWEEP_MS, SWEEP_SHARE = 80, 2000, 0.8
+SWEEP_WIDTH = 80
+SWEEP_MS = 2000
+SWEEP_SHARE = 0.8
 _LONGEST_LINE = 600
 
 

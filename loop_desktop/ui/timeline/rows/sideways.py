@@ -25,7 +25,8 @@ class SidewaysLayout(BlockLayout[B]):
         self._travel: _Travel = self.frame.memory.setdefault(name, _Travel())
         whole = self.row.block.first and self.row.block.last
         self._travel.content = max(round(content_width), 0 if whole else self._travel.content)
-        self._window, self._home = window, box.origin.x()
+        self._window = window
+        self._home = box.origin.x()
         box.clip = window
         self.boxes = [box]
         self.follow()

@@ -18,21 +18,28 @@ from loop_desktop.ui.timeline.text_box import TextBox, dressed, has_unbroken_run
 if TYPE_CHECKING:
     from loop_desktop.ui.timeline.rows.formulas import InlineFormulas
 
-GAP, PADDING, LINE = 26, 4, 21
-NARROWEST_WRAPPED, WIDEST_WORD, WIDEST_UNFITTED = 130, 340, 320
+GAP = 26
+PADDING = 4
+LINE = 21
+NARROWEST_WRAPPED = 130
+WIDEST_WORD = 340
+WIDEST_UNFITTED = 320
 
 _LINK_NUMBER = re.compile(rf'(?<=<a href="{LINK_SCHEME}:)\d+')
 
 
 class TableLayout(SidewaysLayout[TableRow]):
     def lay_out(self) -> None:
-        block, theme, px = self.row.block, self.theme, self.theme.px
+        block = self.row.block
+        theme = self.theme
+        px = self.theme.px
         self.indent()
         widths = _column_widths(block.sizers or block.rows, block.references, theme, self.width)
         if self.frame.on_paper and sum(widths) - px(GAP) > self.width:
             widths = [width * self.width // sum(widths) for width in widths]
         self._links: list[Link] = []
-        self._widths, self._offset = widths, 0
+        self._widths = widths
+        self._offset = 0
         self._formulas: InlineFormulas | None = None
         rows = (self._row_html(cells, header=block.first and n == 0) for n, cells in enumerate(block.rows))
         html = f'<table cellspacing="0" cellpadding="0">{"".join(rows)}</table>'
@@ -73,7 +80,8 @@ class TableLayout(SidewaysLayout[TableRow]):
         self.paint_edges(painter, self.theme["surface"])
 
     def _row_html(self, cells: Cells, *, header: bool) -> str:
-        block, px = self.row.block, self.theme.px
+        block = self.row.block
+        px = self.theme.px
         padding = f"padding: {px(PADDING)}px {px(GAP)}px {px(PADDING) + 1}px 0"
         made = []
         for source, align, width in zip(cells, block.aligns, self._widths, strict=True):
@@ -98,10 +106,14 @@ def _column_widths(rows: tuple[Cells, ...], references: References, theme: Theme
     px = theme.px
     bold = QFont(theme.body)
     bold.setWeight(QFont.Weight.DemiBold)
-    plain, strong, mono = QFontMetricsF(theme.body), QFontMetricsF(bold), QFontMetricsF(theme.mono)
-    least, most = [], []
+    plain = QFontMetricsF(theme.body)
+    strong = QFontMetricsF(bold)
+    mono = QFontMetricsF(theme.mono)
+    least = []
+    most = []
     for column in zip(*rows, strict=True):
-        word = line = 0.0
+        word = 0.0
+        line = 0.0
         for number, source in enumerate(column):
             content = inline(source, references)
             extra = px(9) * content.html.count("</code>") + px(20) * content.html.count('"image"') + 2

@@ -12,7 +12,9 @@ from loop_desktop.ui.timeline.text_box import TextBox, plain_document
 
 class ThinkingLayout(HeaderLayout[ThinkingRow]):
     def lay_out(self) -> None:
-        row, theme, px = self.row, self.theme, self.theme.px
+        row = self.row
+        theme = self.theme
+        px = self.theme.px
         self.set_header("brain", row.label(), top=px(4), height=px(LINE + 4))
         x = round(self.line.area.right()) + px(10)
         previewed = row.preview if row.expanded is False else ""
@@ -21,7 +23,8 @@ class ThinkingLayout(HeaderLayout[ThinkingRow]):
             document = plain_document(row.preview, theme.body, px(LINE))
             box = TextBox(document, row.preview, self.frame.width - x, base=len(row.label()) + 1, ink="muted")
             box.move_to(x, self.top + px(2))
-            self.boxes, self.height = [box], self.height + box.height - px(LINE)
+            self.boxes = [box]
+            self.height = self.height + box.height - px(LINE)
 
     def paint(self, painter: QPainter, state: PaintState) -> None:
         self.paint_icon(

@@ -19,9 +19,11 @@ _STEP_ICONS = {"completed": ("circle-check", "success"), "in_progress": ("circle
 
 class ChangedFileLayout(HeaderLayout[ChangedFileRow]):
     def lay_out(self) -> None:
-        row, px = self.row, self.theme.px
+        row = self.row
+        px = self.theme.px
         self._counts = Counts(row.changes, self.theme)
-        left, top = batch_indent(self.frame) * row.in_batch, px(8) * row.first
+        left = batch_indent(self.frame) * row.in_batch
+        top = px(8) * row.first
         self.set_header(
             "file-diff",
             row.changes[0].path,
@@ -57,17 +59,21 @@ class RawLayout(HeaderLayout[RawRow]):
 
 class StepLayout(Layout[StepRow]):
     def lay_out(self) -> None:
-        row, px = self.row, self.theme.px
+        row = self.row
+        px = self.theme.px
         self._left = (batch_indent(self.frame) + px(TEXT_INSET)) * row.in_batch
         self.top = px(10 if row.key.item == 0 and not row.in_batch else 1)
-        x, ink = self._left + px(TEXT_INSET), "muted" if row.step.status == "completed" else "ink"
+        x = self._left + px(TEXT_INSET)
+        ink = "muted" if row.step.status == "completed" else "ink"
         document = plain_document(row.step.text, self.theme.body, px(LINE))
         box = TextBox(document, row.step.text, self.frame.width - x, base=2, ink=ink)
         box.move_to(x, self.top)
-        self.boxes, self.height = [box], self.top + box.height
+        self.boxes = [box]
+        self.height = self.top + box.height
 
     def paint(self, painter: QPainter, state: PaintState) -> None:
-        px, (name, colour) = self.theme.px, _STEP_ICONS.get(self.row.step.status, ("circle", "muted"))
+        px = self.theme.px
+        (name, colour) = _STEP_ICONS.get(self.row.step.status, ("circle", "muted"))
         paint_batch_rule(painter, self, in_batch=self.row.in_batch)
         centre = QPointF(self._left + px(ICON) / 2, self.top + px(LINE) / 2)
         draw_icon(painter, name, self.theme[colour], centre, px(ICON))
@@ -76,7 +82,9 @@ class StepLayout(Layout[StepRow]):
 
 class ChildLayout(Layout[ChildRow]):
     def lay_out(self) -> None:
-        row, theme, px = self.row, self.theme, self.theme.px
+        row = self.row
+        theme = self.theme
+        px = self.theme.px
         self.height = px(27)
         x = batch_indent(self.frame) * row.in_batch + px(TEXT_INSET)
         self._link = Line(tr("Open conversation"), theme.body, x, 0, self.height, self.frame.width - x)

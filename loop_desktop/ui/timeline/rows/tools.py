@@ -20,7 +20,8 @@ _STATUS_ICONS = {
     ToolStatus.SUCCESS: ("check", "success"),
     ToolStatus.ERROR: ("x", "error"),
 }
-_RULE_X, _RULE_INSET = 8, 5
+_RULE_X = 8
+_RULE_INSET = 5
 
 
 def batch_indent(frame: Frame) -> int:
@@ -36,7 +37,9 @@ class Counts:
     """The numbers of added and removed lines, after a line of text."""
 
     def __init__(self, changes: tuple[FileChange, ...], theme: Theme) -> None:
-        self._theme, self._parts, self.width = theme, [], 0
+        self._theme = theme
+        self._parts = []
+        self.width = 0
         for sign, count, colour in zip("+−", counts(changes), ("success", "error"), strict=True):
             if count:
                 line = Line(f"{sign}{count}", theme.small, self.width + theme.px(8), 0, 0, theme.px(80))
@@ -74,7 +77,9 @@ class BatchLayout(HeaderLayout[BatchRow]):
 
 class ToolLayout(HeaderLayout[ToolRow]):
     def lay_out(self) -> None:
-        row, theme, px = self.row, self.theme, self.theme.px
+        row = self.row
+        theme = self.theme
+        px = self.theme.px
         note = row.note()
         # A change that was not made has no counts.
         made = row.call.status in (*UNFINISHED, ToolStatus.SUCCESS)
@@ -99,7 +104,8 @@ class ToolLayout(HeaderLayout[ToolRow]):
 
     def _link_path(self) -> QRectF | None:
         """Make the target of a read or a skill a link to its file, and return where that is."""
-        call, line = self.row.call, self.line
+        call = self.row.call
+        line = self.line
         file = file_of(call) if call.kind in (ToolKind.READ, ToolKind.SKILL) else None
         start = action_label(call).rfind(call.target.strip()) if file else -1
         if not file or not 0 < start < len(line.text):
@@ -116,7 +122,8 @@ class ToolLayout(HeaderLayout[ToolRow]):
         return super().motions(state, now) + [Motion(self._status, FRAME_MS)] * spinning
 
     def paint(self, painter: QPainter, state: PaintState) -> None:
-        theme, status = self.theme, shown_status(self.row.call)
+        theme = self.theme
+        status = shown_status(self.row.call)
         paint_batch_rule(painter, self, in_batch=self.row.in_batch, last=self.row.last)
         self.paint_icon(painter, state)
         self.line.paint(painter, self.ink(state))
