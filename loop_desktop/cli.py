@@ -91,9 +91,11 @@ def _window(arguments: list[str]) -> int:
     from loop_desktop.host.processes import started_from_desktop
     from loop_desktop.ui.app.application import run
 
+    if path:
+        path = path.resolve() if agent else path.absolute()
     return run(
         LaunchRequest(
-            path=str(path.resolve() if agent else path.absolute()) if path else "",
+            path=str(path or ""),
             agent=agent,
             prompt=options.prompt,
             server=LOOP_SERVER if options.connect == "" else options.connect or "",
@@ -177,7 +179,10 @@ def _chat_named(name: str, library: "Library") -> "Entry":
 
 def _is_part_of(output: Path, chat: Path) -> bool:
     folder = chat if chat.is_dir() else chat.parent
-    files = [folder / "meta.json", folder / "messages.jsonl"] if (folder / "meta.json").exists() else []
+    if (folder / "meta.json").exists():
+        files = [folder / "meta.json", folder / "messages.jsonl"]
+    else:
+        files = []
     return output.exists() and any(file.exists() and output.samefile(file) for file in (chat, *files))
 
 
@@ -228,7 +233,8 @@ def _search(arguments: list[str]) -> int:
 def _print(items: Sequence["Entry | Hit"], as_json: bool) -> int:
     from loop_desktop.library import listing
 
-    _write((listing.as_json(items) if as_json else listing.as_lines(items)).encode(errors="replace"), None)
+    text = listing.as_json(items) if as_json else listing.as_lines(items)
+    _write(text.encode(errors="replace"), None)
     return 0
 
 

@@ -28,7 +28,9 @@ def shell() -> tuple[str, list[str]]:
     flags = ["--noprofile", "--norc", "-c"]
     if sys.platform != "win32":
         bash = find_program("bash")
-        return ("Bash", [bash, *flags]) if bash else ("POSIX sh", ["/bin/sh", "-c"])
+        if bash:
+            return ("Bash", [bash, *flags])
+        return ("POSIX sh", ["/bin/sh", "-c"])
     # The bash.exe on PATH is usually WSL's, which sees other paths.
     git = Path(find_program("git") or r"C:\Program Files\Git\cmd\git.exe")
     for folder in git.parents[:3]:
@@ -71,7 +73,10 @@ class Output:
             self._cut = True
 
     def text(self) -> str:
-        note = f"\n[This is only the end. The full output is in {self._path}]" if self._cut else ""
+        if self._cut:
+            note = f"\n[This is only the end. The full output is in {self._path}]"
+        else:
+            note = ""
         return self._tail.decode(errors="ignore") + note or "(no output)"
 
 

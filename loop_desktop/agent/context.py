@@ -55,11 +55,12 @@ def first_kept(messages: Sequence[Message], window: int | None, *, newest_only: 
     starts = [i for i, message in enumerate(messages) if isinstance(message, Prompt)]
     kept = starts.pop() if starts else 0
     spent = sum(map(message_tokens, messages[kept:]))
-    for start in () if newest_only else reversed(starts):
-        spent += sum(map(message_tokens, messages[start:kept]))
-        if spent > budget:
-            break
-        kept = start
+    if not newest_only:
+        for start in reversed(starts):
+            spent += sum(map(message_tokens, messages[start:kept]))
+            if spent > budget:
+                break
+            kept = start
     return kept
 
 
@@ -73,7 +74,10 @@ def summary_request(previous: str, messages: Sequence[Message], window: int | No
             lines.append(f"Result of {message.name}, {message.outcome}: {message.text}")
         else:
             lines.append(f"User: {prompt_text(message)}")
-    room = input_limit(window) * THRESHOLD - text_tokens(previous) - 200 if window else math.inf
+    if window:
+        room = input_limit(window) * THRESHOLD - text_tokens(previous) - 200
+    else:
+        room = math.inf
     half = max(map(len, lines)) // 2
     while half > 20 and sum(map(text_tokens, lines)) > room:
         half = half * 3 // 4

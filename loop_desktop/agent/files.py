@@ -29,16 +29,17 @@ def read(path: Path, offset: int, limit: int) -> str:
     count = 0
     with path.open("rb") as file:
         binary = b"\0" in file.peek()
-        for line in () if binary else itertools.islice(file, offset - 1, None):
-            binary = binary or b"\0" in line
-            if count >= min(limit, MOST_LINES) or len(kept) + len(line) > MOST_BYTES:
-                if not count:
-                    kept = line[:MOST_BYTES] + b"\n[This line is cut short.]\n"
-                    count = 1
-                kept += f"\n[There is more. Continue with offset={offset + count}.]".encode()
-                break
-            kept = kept + line
-            count = count + 1
+        if not binary:
+            for line in itertools.islice(file, offset - 1, None):
+                binary = binary or b"\0" in line
+                if count >= min(limit, MOST_LINES) or len(kept) + len(line) > MOST_BYTES:
+                    if not count:
+                        kept = line[:MOST_BYTES] + b"\n[This line is cut short.]\n"
+                        count = 1
+                    kept += f"\n[There is more. Continue with offset={offset + count}.]".encode()
+                    break
+                kept = kept + line
+                count = count + 1
     if binary:
         raise UserError(tr("{path} is not a text file.", path=path))
     if not count and offset > 1:

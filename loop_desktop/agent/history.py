@@ -146,7 +146,8 @@ class History:
         results = {entry.call: entry for entry in self.entries if isinstance(entry, Result)}
         text = tr("Interrupted: this call has no result. It may have run in part or not at all, so check first.")
         for entry in self.entries:
-            for call in entry.calls if isinstance(entry, Reply) else ():
-                if call.id not in results:
-                    results[call.id] = Result(call.id, call.name, text, "interrupted", at=entry.at)
+            if isinstance(entry, Reply):
+                for call in entry.calls:
+                    if call.id not in results:
+                        results[call.id] = Result(call.id, call.name, text, "interrupted", at=entry.at)
         return results

@@ -62,8 +62,10 @@ def _model(profile: Profile, key: str) -> Model:
 
     if profile.provider == "ollama":
         return OpenAIChatModel(profile.model, provider=OllamaProvider(base_url=profile.url, api_key=key))
-    kind = TypedResponsesModel if profile.provider == "openai-responses" else OpenAIChatModel
-    return kind(profile.model, provider=OpenAIProvider(base_url=profile.url, api_key=key))
+    provider = OpenAIProvider(base_url=profile.url, api_key=key)
+    if profile.provider == "openai-responses":
+        return TypedResponsesModel(profile.model, provider=provider)
+    return OpenAIChatModel(profile.model, provider=provider)
 
 
 async def stream(
@@ -155,10 +157,15 @@ def _explain(error: Exception, profile: Profile) -> UserError:
         wait = None
         with contextlib.suppress(ValueError):
             wait = float((getattr(error, "headers", None) or {}).get("retry-after", ""))
-        brief = tr("The provider is limiting requests.") if status == 429 else tr("The model server is in trouble.")
+        if status == 429:
+            brief = tr("The provider is limiting requests.")
+        else:
+            brief = tr("The model server is in trouble.")
         return Passing(refusal(profile, status, server_text), brief, wait)
     if status >= 400:
         return UserError(refusal(profile, status, server_text))
     text = tr("The model failed: {reason}", reason=without_keys(server_text)[:500])
     passing = errors.ModelUnavailableError, errors.ModelServerError, errors.ModelRateLimitError
-    return Passing(text, tr("The model server is in trouble.")) if isinstance(error, passing) else UserError(text)
+    if isinstance(error, passing):
+        return Passing(text, tr("The model server is in trouble."))
+    return UserError(text)

@@ -68,9 +68,10 @@ class Session:
         profile = self.profile
         model = await connect(profile)
         # A model's published window says nothing about how another server runs it.
-        self._known_windows[profile] = (
-            None if profile.base_url or profile.provider == "ollama" else model.context_window
-        )
+        if profile.base_url or profile.provider == "ollama":
+            self._known_windows[profile] = None
+        else:
+            self._known_windows[profile] = model.context_window
         return model
 
     def report_usage(self) -> None:
@@ -221,7 +222,10 @@ class Session:
 
     async def _summarize(self, model: "Model", previous: str, messages: list[Message]) -> str:
         request = context.summary_request(previous, messages, self.window)
-        most = min(context.SUMMARY_TOKENS, context.output_cap(self.window)) if self.window else context.SUMMARY_TOKENS
+        if self.window:
+            most = min(context.SUMMARY_TOKENS, context.output_cap(self.window))
+        else:
+            most = context.SUMMARY_TOKENS
         try:
             async with asyncio.timeout(context.SUMMARY_SECONDS):
                 reply = await self._request(model, self.profile, SUMMARIZE, [request], [], {"max_tokens": most})

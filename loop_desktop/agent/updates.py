@@ -54,14 +54,18 @@ class Updates:
     def described(self, call: Part) -> Json:
         arguments = arguments_of(call)
         subject = arguments.get("command") or arguments.get("path") or arguments.get("handle") or ""
-        title = str(subject) if call.name == "bash" and subject else f"{call.name} {subject}".strip()
+        if call.name == "bash" and subject:
+            title = str(subject)
+        else:
+            title = f"{call.name} {subject}".strip()
         fields: Json = {
             "name": call.name,
             "kind": _KINDS.get(call.name, "other"),
             "title": title,
             "rawInput": arguments,
         }
-        if isinstance(path := arguments.get("path"), str):
+        path = arguments.get("path")
+        if isinstance(path, str):
             fields["locations"] = [{"path": path if path.startswith("~") else str(self._history.project / path)}]
         return fields
 
@@ -87,7 +91,10 @@ class Updates:
         self.call(call, _meta={"terminal_output_delta": {"terminal_id": call, "data": text}})
 
     def result(self, result: Result) -> None:
-        extra = {} if result.outcome in ("completed", "failed") else meta(outcome=result.outcome)["_meta"]
+        if result.outcome in ("completed", "failed"):
+            extra = {}
+        else:
+            extra = meta(outcome=result.outcome)["_meta"]
         if result.exit_code is not None:
             extra["terminal_exit"] = {"terminal_id": result.call, "exit_code": result.exit_code}
         content = [{"type": "content", "content": _text(result.text)}, *([result.diff] if result.diff else [])]

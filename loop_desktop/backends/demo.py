@@ -133,7 +133,7 @@ class DemoBackend(Backend):
             self._emit(event)
 
     def _plan(self, current: int) -> None:
-        statuses = ("completed" if n < current else "in_progress" if n == current else "pending" for n in range(3))
+        statuses = (["completed"] * current + ["in_progress", "pending", "pending"])[:3]
         self._emit(Plan(tuple(map(Step, _STEPS, statuses))))
 
     async def _say(self, key: str, text: str, *, thinking: bool = False) -> None:

@@ -32,7 +32,10 @@ def with_shared_kind(call: ToolCall) -> ToolCall:
     arguments = call.arguments if isinstance(call.arguments, dict) else {}
     named = (arguments.get(name) for name in _TARGETS[kind])
     target = next((value for value in named if value and isinstance(value, str)), call.target)
-    steps = _steps(arguments.get("todos") or arguments.get("plan")) if kind is ToolKind.PLAN else ()
+    if kind is ToolKind.PLAN:
+        steps = _steps(arguments.get("todos") or arguments.get("plan"))
+    else:
+        steps = ()
     return replace(call, kind=kind, target=target, steps=steps)
 
 
@@ -52,8 +55,10 @@ def after_task_call(steps: tuple[Step, ...], call: ToolCall) -> tuple[Step, ...]
 
 
 def _steps(entries: Any) -> tuple[Step, ...]:
+    if not isinstance(entries, list):
+        return ()
     return tuple(
         Step(str(entry.get("content") or entry.get("step") or entry.get("description") or ""), str(entry.get("status")))
-        for entry in (entries if isinstance(entries, list) else ())
+        for entry in entries
         if isinstance(entry, dict)
     )

@@ -218,7 +218,9 @@ class Chat:
         if Ability.COMPACT not in self.backend.abilities:
             return tr("This agent cannot compact a chat.")
         if self.waiting:
-            return tr("Answer the approval first.") if self.conversation.approvals else tr("Answer the question first.")
+            if self.conversation.approvals:
+                return tr("Answer the approval first.")
+            return tr("Answer the question first.")
         if self.conversation.running or self.queue.turns.starting:
             return tr("Wait for the agent to finish.")
         if not self.backend.is_saved:

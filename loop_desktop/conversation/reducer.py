@@ -86,7 +86,9 @@ class Conversation:
         """The source's title, else the start of the first prompt, as one short line."""
         prompts = (source_text(message).strip() for message in self.messages if message.role is Role.USER)
         line = " ".join((self.info.title or next(filter(None, prompts), ""))[: 4 * TITLE_LENGTH].split())
-        return line if len(line) <= TITLE_LENGTH else line[: TITLE_LENGTH - 1].rstrip() + "…"
+        if len(line) <= TITLE_LENGTH:
+            return line
+        return line[: TITLE_LENGTH - 1].rstrip() + "…"
 
     def index_of(self, key: str) -> int | None:
         place = self._places.get(key)

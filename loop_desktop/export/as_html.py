@@ -80,9 +80,12 @@ class _Nesting:
             html.append(self._closers.pop())
         for index, container in enumerate(place.containers):
             if index >= kept:
-                tag = "blockquote" if container == QUOTE else "ul" if container == BULLETS else "ol"
-                html.append(f"<{tag}>" + "<li>" * (container != QUOTE))
-                self._closers.append("</li>" * (container != QUOTE) + f"</{tag}>")
+                if container == QUOTE:
+                    tag = "blockquote"
+                else:
+                    tag = "ul" if container == BULLETS else "ol"
+                html.append(f"<{tag}>" if container == QUOTE else f"<{tag}><li>")
+                self._closers.append(f"</{tag}>" if container == QUOTE else f"</li></{tag}>")
             elif index in markers:
                 html.append("</li><li>")
             if index in markers:
@@ -101,7 +104,9 @@ def _row(row: rows.Row) -> str:
     if isinstance(row, rows.GalleryRow):
         return "".join(_picture(picture, named=bool(row.text())) for picture in row.pictures)
     text = row.text()
-    return f'<p class="{_CLASSES.get(type(row), "note")}" dir="auto">{_text(text)}</p>' if text else ""
+    if not text:
+        return ""
+    return f'<p class="{_CLASSES.get(type(row), "note")}" dir="auto">{_text(text)}</p>'
 
 
 def _block(block: Block) -> str:
@@ -126,7 +131,9 @@ def _inline(source: str, references: References) -> str:
 
     def link(found: re.Match[str]) -> str:
         target = shown.links[int(found[1])].target
-        return f'<a href="{escape(target)}" rel="noreferrer">' if is_web_address(target) else "<a>"
+        if is_web_address(target):
+            return f'<a href="{escape(target)}" rel="noreferrer">'
+        return "<a>"
 
     return _LINK.sub(link, shown.html)
 
@@ -136,7 +143,9 @@ def _picture(picture: rows.Picture, *, named: bool) -> str:
     data = picture.data or ("" if picture.address() else picture.target.partition(",")[2])
     kind = next((kind for start, kind in _PICTURES.items() if data.startswith(start)), None)
     if not kind or not re.fullmatch(r"[A-Za-z0-9+/=\s]+", data):
-        return f'<p class="note" dir="auto">{_text(picture.label())}</p>' if named else ""
+        if not named:
+            return ""
+        return f'<p class="note" dir="auto">{_text(picture.label())}</p>'
     return f'<p><img src="data:image/{kind};base64,{data}" alt="{escape(picture.name)}"></p>'
 
 

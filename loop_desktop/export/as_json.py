@@ -49,5 +49,8 @@ def _part(part: Part) -> dict[str, Any]:
 
 
 def _outcome(result: ToolResult | None) -> dict[str, Any]:
-    images = {"images": [_part(image) for image in result.images]} if result and result.images else {}
+    if result and result.images:
+        images = {"images": [_part(image) for image in result.images]}
+    else:
+        images = {}
     return {"result": result.text if result else None} | images

@@ -77,17 +77,29 @@ class _Writer:
         block = row.block
         skipped = len(row.prefix())
         start = max(0, span.start - skipped)
-        end = None if span.end is None or span.end >= len(row.text()) else max(0, span.end - skipped)
+        if span.end is None or span.end >= len(row.text()):
+            end = None
+        else:
+            end = max(0, span.end - skipped)
         if end is not None and end <= start:
             return
         if isinstance(block, Code):
-            body = _fenced(block.text[start:end], block.language) if block.text[start:end] or not start else ""
+            if block.text[start:end] or not start:
+                body = _fenced(block.text[start:end], block.language)
+            else:
+                body = ""
         elif isinstance(block, Table):
             body = _table(block, start, end)
         elif isinstance(block, Prose):
             whole = (start, end) == (0, None)
-            body = block.source.strip() if whole else _part_of(inline(block.source, block.references), start, end)
-            body = "#" * block.level + " " + " ".join(body.split("\n")) if block.level and body else body
+            if whole:
+                body = block.source.strip()
+            else:
+                body = _part_of(inline(block.source, block.references), start, end)
+            if block.level and body:
+                body = "#" * block.level + " " + " ".join(body.split("\n"))
+            else:
+                body = body
         else:
             body = row.text()[span.start : span.end] or "***"
         if body or block.place.markers:
@@ -99,7 +111,10 @@ class _Writer:
         markers = dict(row.block.place.markers)
         kept = self._indents[: min([place.continued, *markers])]
         leads = kept.copy()
-        join = "\n" if markers and self._indents and place.join == "\n" else f"\n{''.join(kept).rstrip()}\n"
+        if markers and self._indents and place.join == "\n":
+            join = "\n"
+        else:
+            join = f"\n{''.join(kept).rstrip()}\n"
         self._indents = kept
         for index, container in enumerate(place.containers[len(kept) :], len(kept)):
             marker = markers.get(index, "")
@@ -107,7 +122,12 @@ class _Writer:
             if CHECKED in marker or UNCHECKED in marker:
                 box = "[x] " if CHECKED in marker else "[ ] "
             number = re.match(r"\d+[.)]", marker) if container != BULLETS else None
-            lead = "> " if container == QUOTE else "" if not marker else f"{number[0]} " if number else "- "
+            if container == QUOTE:
+                lead = "> "
+            elif not marker:
+                lead = ""
+            else:
+                lead = f"{number[0]} " if number else "- "
             leads.append(lead + box)
             self._indents.append(lead if container == QUOTE else " " * len(lead))
         indent = "".join(self._indents)
@@ -167,7 +187,7 @@ def _wrapped(tag: str, text: str, shown: Inline) -> str:
         return text
     if tag == "code":
         ticks = _ticks(core, 1)
-        gap = " " * ("`" in core)
+        gap = " " if "`" in core else ""
         marked = ticks + gap + core + gap + ticks
     elif number := re.search(r"link:(\d+)", tag):
         link = shown.links[int(number[1])]

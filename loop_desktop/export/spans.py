@@ -38,7 +38,9 @@ def spans(timeline: Timeline, start: Position | None = None, end: Position | Non
 
 
 def _continues(row: Row) -> bool:
-    return not row.block.first if isinstance(row, BlockRow) else isinstance(row, Piece) and not row.first
+    if isinstance(row, BlockRow):
+        return not row.block.first
+    return isinstance(row, Piece) and not row.first
 
 
 def _joined(group: list[Span]) -> Span:

@@ -78,7 +78,7 @@ def draw_formula(request: FigureRequest) -> Figure:
 def _accepted(tex: str, display: bool) -> tuple[str, dict[str, Any]]:
     result = _typeset(tex, display)
     if unknown := set(re.findall(r"\\([A-Za-z]+)", str(result["warnings"]))) & _ALIASES.keys():
-        tex = "".join(rf"\def\{name}{'#1' * ('#1' in _ALIASES[name])}{{{_ALIASES[name]}}}" for name in unknown) + tex
+        tex = "".join(map(_definition, unknown)) + tex
         result = _typeset(tex, display)
     # A repaired formula may not be the one that was meant, so its source stays.
     if trouble := [warning["description"] for warning in result["warnings"] if warning["rule"] != _MISSING_GLYPH]:
@@ -145,3 +145,9 @@ def _lighten(root: Element) -> None:
                 element.set("fill-opacity", "0.35")
             elif svg.luminance(chosen) < 0.25:
                 element.set(name, chosen.fromHslF(chosen.hslHueF(), chosen.hslSaturationF(), 0.74).name())
+
+
+def _definition(alias: str) -> str:
+    body = _ALIASES[alias]
+    parameters = "#1" if "#1" in body else ""
+    return rf"\def\{alias}{parameters}{{{body}}}"

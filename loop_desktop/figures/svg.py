@@ -59,7 +59,10 @@ def colour(css: str) -> QColor | None:
     css = css.replace("!important", "").strip()
     if found := re.fullmatch(r"(rgb|hsl)a?\(\s*(-?[\d.]+)[ ,]+([\d.]+)%?[ ,]+([\d.]+)%?[ ,/]*([\d.]*)\s*\)", css):
         a, b, c = map(float, found.group(2, 3, 4))
-        parts = (a / 255, b / 255, c / 255) if found[1] == "rgb" else colorsys.hls_to_rgb(a / 360, c / 100, b / 100)
+        if found[1] == "rgb":
+            parts = (a / 255, b / 255, c / 255)
+        else:
+            parts = colorsys.hls_to_rgb(a / 360, c / 100, b / 100)
         red, green, blue, alpha = (min(1, max(0, part)) for part in (*parts, float(found[5] or 1)))
         return QColor.fromRgbF(red, green, blue, alpha)
     # CSS puts the opacity last, and Qt first.

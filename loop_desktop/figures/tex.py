@@ -39,7 +39,9 @@ class _Font(NamedTuple):
         if self == _Font() or character not in set(string.ascii_letters + string.digits):
             return character
         name = unicodedata.name(character).removeprefix("LATIN ").replace("LETTER ", "")
-        shape = ["BOLD"] * self.bold + ["ITALIC"] * (self.italic and character.isalpha())
+        shape = ["BOLD"] if self.bold else []
+        if self.italic and character.isalpha():
+            shape.append("ITALIC")
         words = ["MATHEMATICAL", self.family, *(() if self.family == "MONOSPACE" else shape), name]
         try:
             return unicodedata.lookup(" ".join(filter(None, words)))
@@ -86,7 +88,10 @@ class _Reader:
                 token += self.math(("]", "}"), size, "") + self._take("]")
             elif token in _SIZES:
                 rest = self.math((*ends, *_CELL_ENDS), _SIZES[token], style)
-                token = rf"\scalebox{{{_SIZES[token] / size:.3f}}}{{${style}{rest}$}}" if rest.strip() else " "
+                if rest.strip():
+                    token = rf"\scalebox{{{_SIZES[token] / size:.3f}}}{{${style}{rest}$}}"
+                else:
+                    token = " "
             elif token in _SWITCHES:
                 token = f"{{{token}{self.math((*ends, *_CELL_ENDS), size, style)}}}"
             elif token in _TEXTS and self._opens():
@@ -105,7 +110,10 @@ class _Reader:
             elif token == r"\bmod":
                 token = r"\;\text{mod}\;"
             elif token.startswith(r"\verb*"):
-                token = token[:7] + token[7:-1].replace(" ", "␣") + token[-1] if token[6] != " " else token
+                if token[6] != " ":
+                    token = token[:7] + token[7:-1].replace(" ", "␣") + token[-1]
+                else:
+                    token = token
             elif token == r"\frac" and tight:
                 strut = _STRUT
             made.append(token)
@@ -118,7 +126,10 @@ class _Reader:
         """Read up to and with the closing brace."""
         made: list[str] = []
         # The styled alphabets have no accented letters, and a word in two fonts is worse than a plain one.
-        font = _Font() if _ACCENTED.search("".join(takewhile("}".__ne__, self._tokens))) else font
+        if _ACCENTED.search("".join(takewhile("}".__ne__, self._tokens))):
+            font = _Font()
+        else:
+            font = font
         while self._tokens and not self._at(("}",)):
             token = self._tokens.popleft()
             if token == "{":
@@ -145,8 +156,9 @@ class _Reader:
     def _digits(self) -> str:
         """Take an argument that is only digits."""
         found = re.match(r"\{([0-9]+)\}", "".join(islice(self._tokens, 8)))
-        for _ in found[0] if found else ():
-            self._tokens.popleft()
+        if found:
+            for _ in found[0]:
+                self._tokens.popleft()
         return found[1] if found else ""
 
     def _at(self, ends: tuple[str, ...]) -> bool:

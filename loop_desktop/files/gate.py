@@ -75,7 +75,8 @@ class Gate:
 
     async def copy_for_decoder(self, target: str, copy: Path, report: Callable[[float], None]) -> None:
         """Make a private copy of audio, video or a PDF, which nobody can swap once it has passed."""
-        await self._check_start(path := local_path(target))
+        path = local_path(target)
+        await self._check_start(path)
         await self.save(target, copy, report)
         with copy.open("rb") as file:
             file.seek(tag_length(file.read(10)))

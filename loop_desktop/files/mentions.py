@@ -41,16 +41,17 @@ class Mentions:
         if (read := self._read.get(message.key)) and read[0] is message:
             return read[1]
         found: set[Mention] = set()
-        for text in _texts(message) if message.role is Role.ASSISTANT else ():
-            document = Document()
-            document.set_text(text, finished=True)
-            while document.unread:
-                document.advance()
-                await asyncio.sleep(0)
-            for number, block in enumerate(document.blocks, 1):
-                found.update((local_path(link.target), link.is_image) for link in links_in(block))
-                if number % _BLOCKS_AT_ONCE == 0:
+        if message.role is Role.ASSISTANT:
+            for text in _texts(message):
+                document = Document()
+                document.set_text(text, finished=True)
+                while document.unread:
+                    document.advance()
                     await asyncio.sleep(0)
+                for number, block in enumerate(document.blocks, 1):
+                    found.update((local_path(link.target), link.is_image) for link in links_in(block))
+                    if number % _BLOCKS_AT_ONCE == 0:
+                        await asyncio.sleep(0)
         self._read[message.key] = message, found
         return found
 

@@ -22,7 +22,8 @@ def language_environment() -> dict[str, str]:
 def take_up() -> None:
     """Use the catalogue that the window named, if any. Programs that this one starts do not inherit it."""
     name = os.environ.pop(_VARIABLE, "")
-    if name and (path := bundled("i18n") / f"loop_desktop_{name}.ts").is_file():
+    path = bundled("i18n") / f"loop_desktop_{name}.ts"
+    if name and path.is_file():
         from xml.etree import ElementTree
 
         texts = {

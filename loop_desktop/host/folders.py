@@ -19,7 +19,9 @@ def data_folder() -> Path:
 def bundled(name: str) -> Path:
     """Return `resources` or `i18n`: inside the package once installed, beside it in a checkout."""
     package = Path(__file__).resolve().parent.parent
-    return package / name if (package / name).is_dir() else package.parent / name
+    if (package / name).is_dir():
+        return package / name
+    return package.parent / name
 
 
 def folder_name(path: str) -> str:

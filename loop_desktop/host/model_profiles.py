@@ -62,7 +62,9 @@ class Profile(msgspec.Struct, frozen=True):
         url = (self.base_url or PROVIDERS[self.provider].url).strip().rstrip("/")
         if self.provider == "anthropic":
             return url.removesuffix("/v1")
-        return url.removesuffix("/v1") + "/v1" if self.provider == "ollama" else url
+        if self.provider == "ollama":
+            return url.removesuffix("/v1") + "/v1"
+        return url
 
     def arguments(self) -> list[str]:
         """Return the arguments of `loop-desktop agent` that choose this model."""

@@ -66,11 +66,9 @@ def refusal(profile: Profile, status: int, server_text: str) -> str:
         advice = tr("The provider is limiting requests. Check your quota, or try again later.")
     else:
         advice = tr("The model server failed with status {status}. Try again, or choose another model.", status=status)
-    return (
-        tr("{advice} The server said: {said}", advice=advice, said=without_keys(server_text)[:500])
-        if server_text
-        else advice
-    )
+    if server_text:
+        return tr("{advice} The server said: {said}", advice=advice, said=without_keys(server_text)[:500])
+    return advice
 
 
 def unreachable(profile: Profile) -> str:
@@ -83,7 +81,8 @@ def _not_a_model_server(profile: Profile) -> str:
 
 def _window(model: dict[str, Any]) -> int | None:
     fields = model | model["meta"] if isinstance(model.get("meta"), dict) else model
-    return next((size for name in _WINDOW_FIELDS if isinstance(size := fields.get(name), int) and size > 0), None)
+    sizes = (fields.get(name) for name in _WINDOW_FIELDS)
+    return next((size for size in sizes if isinstance(size, int) and size > 0), None)
 
 
 async def _ask(profile: Profile, key: str | None, path: str, body: object, timeout: float) -> Any:

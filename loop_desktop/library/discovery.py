@@ -60,7 +60,7 @@ class Discovery:
 
 def _found(file: str, status: os.stat_result) -> Found:
     statuses = [status]
-    if file.endswith(".db") and (log := Path(file + "-wal")).exists() and (logged := log.stat()).st_size:
+    if file.endswith(".db") and (logged := _log_status(file)) and logged.st_size:
         statuses.append(logged)
     stamp = " ".join(f"{each.st_size}:{each.st_mtime_ns}:{each.st_mode}" for each in statuses)
     return Found(stamp, max(each.st_mtime_ns for each in statuses) // 1_000_000)
@@ -70,3 +70,8 @@ def agents_places(extra_folders: Sequence[str] = ()) -> list[Place]:
     patterns = tuple("*/" * depth + name for depth in range(_EXTRA_DEPTH) for name in _ANYWHERE)
     usual = [place for reader in readers() for place in reader.places()]
     return usual + [Place(Path(folder), patterns) for folder in extra_folders]
+
+
+def _log_status(database: str) -> os.stat_result | None:
+    log = Path(database + "-wal")
+    return log.stat() if log.exists() else None

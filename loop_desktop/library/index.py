@@ -174,8 +174,9 @@ def _prepare(database: sqlite3.Connection, index: Index) -> None:
         with suppress(sqlite3.OperationalError):
             database.execute("PRAGMA journal_mode = WAL")
         with index.writing():
-            for statement in _TABLES if version() == 0 else ():
-                database.execute(statement)
+            if version() == 0:
+                for statement in _TABLES:
+                    database.execute(statement)
     if version() != _VERSION:
         raise IndexDamaged
     database.execute("PRAGMA synchronous = NORMAL")

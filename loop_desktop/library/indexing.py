@@ -138,7 +138,10 @@ def _read_saved(entry: Entry) -> tuple[Entry, Conversation]:
     conversation.messages = history.shown()
     conversation.info = history.info
     # One session's forms share a name: plain and compressed, a Loop folder and the file that it replaced.
-    name = path.parent.name if path.name == "meta.json" else path.name.partition(".json")[0]
+    if path.name == "meta.json":
+        name = path.parent.name
+    else:
+        name = path.name.partition(".json")[0]
     identity = entry.id or _identity(history.info.agent, history.info.session_id or entry.file, name)
     return replace(entry, id=identity if conversation.messages else "", parent=mended(history.parent)), conversation
 

@@ -173,7 +173,8 @@ class Library:
         if revision != index.revision() or marks is not self.marks.chats:
             revision = index.revision()
             marks = self.marks.chats
-            self._merged = revision, marks, (chats := self._merge(index.entries()))
+            chats = self._merge(index.entries())
+            self._merged = revision, marks, (chats)
         return chats
 
     def _merge(self, entries: dict[int, Entry]) -> dict[int, Entry]:
@@ -183,25 +184,31 @@ class Library:
                 best[entry.id] = number
         chats = {number: entry for number, entry in entries.items() if best.get(entry.id) == number}
         driven = {entry.session_id: number for number, entry in chats.items() if entry.ours and entry.session_id}
-        for number, entry in list(chats.items()) if driven else ():
-            if not entry.ours and (own := driven.pop(entry.session_id, None)):
-                updated = max(entry.updated, chats[own].updated)
-                chats[own] = replace(chats[own], saved=chats.pop(number), updated=updated)
-        for number, entry in chats.items() if self.marks.chats else ():
-            if (marks := self.marks_of(entry)) is not _UNMARKED:
-                chats[number] = replace(
-                    entry,
-                    title=marks.name or entry.title,
-                    pinned=marks.pinned,
-                    archived=marks.archived,
-                    unread=0 < marks.seen < entry.updated,
-                )
-        return dict(sorted(chats.items(), key=lambda pair: -pair[1].updated)) if driven else chats
+        if driven:
+            for number, entry in list(chats.items()):
+                if not entry.ours and (own := driven.pop(entry.session_id, None)):
+                    updated = max(entry.updated, chats[own].updated)
+                    chats[own] = replace(chats[own], saved=chats.pop(number), updated=updated)
+        if self.marks.chats:
+            for number, entry in chats.items():
+                if (marks := self.marks_of(entry)) is not _UNMARKED:
+                    chats[number] = replace(
+                        entry,
+                        title=marks.name or entry.title,
+                        pinned=marks.pinned,
+                        archived=marks.archived,
+                        unread=0 < marks.seen < entry.updated,
+                    )
+        if driven:
+            return dict(sorted(chats.items(), key=lambda pair: -pair[1].updated))
+        return chats
 
 
 def _rank(entry: Entry) -> int:
     """Of one session's forms, a folder beats the file that it replaced, and lines beat an older or compressed form."""
-    return 0 if entry.path.name == "meta.json" else 1 if entry.path.suffix == ".jsonl" else 2
+    if entry.path.name == "meta.json":
+        return 0
+    return 1 if entry.path.suffix == ".jsonl" else 2
 
 
 def _hits(index: Index, entry: Entry, rows: list[int], query: Query) -> Iterator[Hit]:

@@ -86,7 +86,9 @@ class Query:
     def narrowed(self, packed: bytes) -> list[Said]:
         """Return a passage's messages, or none if its bytes already show that a term is missing."""
         data = zstandard.decompress(packed)
-        return _DECODER.decode(data) if all(map(data.lower().__contains__, self._plain)) else []
+        if all(map(data.lower().__contains__, self._plain)):
+            return _DECODER.decode(data)
+        return []
 
     def locate(self, texts: list[tuple[int, str]]) -> tuple[int, str, int] | None:
         """Return the part, its text and the offset there of a message's match: the whole phrase if it has that."""
@@ -107,5 +109,9 @@ class Query:
     def snippet(self, text: str, offset: int) -> tuple[str, tuple[tuple[int, int], ...]]:
         start = max(0, offset - _BEFORE)
         end = offset + _AFTER + max(map(len, self.terms))
-        line = "…" * (start > 0) + " ".join(text[start:end].split()) + "…" * (end < len(text))
+        line = " ".join(text[start:end].split())
+        if start > 0:
+            line = "…" + line
+        if end < len(text):
+            line += "…"
         return line, tuple(found.span() for found in self._any.finditer(line))

@@ -30,12 +30,13 @@ def is_being_written(entry: Entry) -> bool:
 
 def _is_held_open(file: str) -> bool:
     processes = Path("/proc")
-    for process in processes.iterdir() if processes.is_dir() else ():
-        if process.name.isdigit() and int(process.name) != os.getpid():
-            with suppress(OSError):
-                for link in (process / "fd").iterdir():
-                    # A descriptor's link has the permissions that the file was opened with.
-                    with suppress(OSError):
-                        if str(link.readlink()) == file and link.lstat().st_mode & 0o200:
-                            return True
+    if processes.is_dir():
+        for process in processes.iterdir():
+            if process.name.isdigit() and int(process.name) != os.getpid():
+                with suppress(OSError):
+                    for link in (process / "fd").iterdir():
+                        # A descriptor's link has the permissions that the file was opened with.
+                        with suppress(OSError):
+                            if str(link.readlink()) == file and link.lstat().st_mode & 0o200:
+                                return True
     return False

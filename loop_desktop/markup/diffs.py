@@ -58,7 +58,9 @@ def changed_words(old: str, new: str) -> tuple[list[tuple[int, int]], list[tuple
         else:
             removed.append((len("".join(before[:a])), len("".join(before[:a_end]))))
             added.append((len("".join(after[:b])), len("".join(after[:b_end]))))
-    return (removed, added) if 2 * kept >= min(len(old.strip()), len(new.strip())) > 0 else ([], [])
+    if 2 * kept >= min(len(old.strip()), len(new.strip())) > 0:
+        return (removed, added)
+    return ([], [])
 
 
 def _patch_hunks(patch: str) -> Iterator[Hunk]:

@@ -196,7 +196,8 @@ def _blocks(leaf: Leaf, held: list[Block], *, closed: bool) -> list[Block]:
     for number, piece in enumerate(pieces, 1):
         last = number == len(pieces)
         place = leaf.place
-        if blocks and isinstance(before := blocks[-1], Prose):
+        before = blocks[-1] if blocks else None
+        if isinstance(before, Prose):
             place = _further(place, before.source[-1] if before.source[-1].isspace() else "")
         level = int(token.tag[1]) if token.type == "heading_open" and last else 0
         blocks.append(Prose(source=piece, level=level, place=place, first=not blocks, last=last))

@@ -46,7 +46,10 @@ def display_formula(source: str) -> Formula | None:
 
 
 def inline_rule(state: StateInline, silent: bool) -> bool:
-    formula = formula_at(state.src, state.pos, state.posMax) if state.src[state.pos] in "$\\" else None
+    if state.src[state.pos] in "$\\":
+        formula = formula_at(state.src, state.pos, state.posMax)
+    else:
+        formula = None
     if not formula:
         return False
     if not silent:

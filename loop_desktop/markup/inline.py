@@ -158,7 +158,10 @@ class _Writer:
             self._close_link()
 
     def _open_link(self, link: Link) -> None:
-        kind = "image" if link.is_image else "web" if is_web_address(link.target) else "other"
+        if link.is_image:
+            kind = "image"
+        else:
+            kind = "web" if is_web_address(link.target) else "other"
         self.html.append(f'<a href="{LINK_SCHEME}:{len(self.links)}" class="{kind}">')
         self.links.append(link)
         self._in_link = True

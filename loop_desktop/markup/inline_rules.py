@@ -132,7 +132,10 @@ def _tag(state: StateInline, silent: bool) -> bool:
     if not found:
         return False
     if not silent:
-        kind = "hardbreak" if found[1] else "tag_close" if found[2] else "tag_open"
+        if found[1]:
+            kind = "hardbreak"
+        else:
+            kind = "tag_close" if found[2] else "tag_open"
         state.push(kind, (found[1] or found[3]).lower(), 0).content = found[0]
     state.pos = found.end()
     return True
@@ -206,7 +209,9 @@ def _name_length(source: str, position: int) -> int:
     if not found:
         return 0
     in_code = source[position - 1 : position] in ("/", "\\", ".") or re.match(r"[(/\\]|\.\w| ?=", source[found.end() :])
-    return len(found[0]) if in_code or "_" in found[1] or found[1].lower() in _known_dunders() else 0
+    if in_code or "_" in found[1] or found[1].lower() in _known_dunders():
+        return len(found[0])
+    return 0
 
 
 @cache

@@ -44,11 +44,15 @@ def tree(data: Data) -> str:
 
 
 def _members(data: Data) -> Iterator[tuple[object, object]]:
-    return iter(data.items()) if isinstance(data, dict) else enumerate(data)
+    if isinstance(data, dict):
+        return iter(data.items())
+    return enumerate(data)
 
 
 def _scalar(value: object) -> str:
-    return value if isinstance(value, _Number) else json.dumps(value, ensure_ascii=False)
+    if isinstance(value, _Number):
+        return value
+    return json.dumps(value, ensure_ascii=False)
 
 
 def _size(data: Data) -> str:
@@ -61,11 +65,15 @@ def _brief(value: object) -> str:
     if isinstance(value, dict) and value:
         members = islice(value.items(), 8)
         return ", ".join(f"{name} {_size(v) if isinstance(v, dict | list) else _scalar(v)}" for name, v in members)
-    return _size(value) if isinstance(value, dict | list) else _scalar(value)
+    if isinstance(value, dict | list):
+        return _size(value)
+    return _scalar(value)
 
 
 def _shortened(line: str) -> str:
-    return line if len(line) <= _SUMMARY_WIDTH else line[: _SUMMARY_WIDTH - 1] + "…"
+    if len(line) <= _SUMMARY_WIDTH:
+        return line
+    return line[: _SUMMARY_WIDTH - 1] + "…"
 
 
 def _branches(data: Data, stem: str) -> Iterator[str]:

@@ -62,11 +62,15 @@ class Terminal:
         size = len(self.text)
         while self.unread and size <= length:
             limit = self._taken + BLOCK
-            end = self._output.rfind("\n", self._taken, limit) + 1 if self.unread > BLOCK else len(self._output)
+            if self.unread > BLOCK:
+                end = self._output.rfind("\n", self._taken, limit) + 1
+            else:
+                end = len(self._output)
             if not end:
                 escape = self._output.rfind("\x1b", limit - 64, limit)
                 end = limit if escape < 0 else escape
-            self._blocks.append(block := self._output[self._taken : end])
+            block = self._output[self._taken : end]
+            self._blocks.append(block)
             self._starts.append(size)
             texts.append(_plain(block) if has_controls(block) else block)
             self._taken = end
@@ -227,7 +231,9 @@ def _colour(code: int, more: Iterator[int]) -> str:
         return _nearest(*[(index - 232) / 23] * 3)
     if index >= 16:
         return _nearest(*((index - 16) // step % 6 / 5 for step in (36, 6, 1)))
-    return "muted" if index == 8 else _NAMES[index % 8] and f"terminal_{_NAMES[index % 8]}"
+    if index == 8:
+        return "muted"
+    return _NAMES[index % 8] and f"terminal_{_NAMES[index % 8]}"
 
 
 def _nearest(red: float, green: float, blue: float) -> str:

@@ -56,7 +56,9 @@ def views_of(call: ToolCall) -> dict[str, str]:
         return {}
     if call.kind is not ToolKind.COMMAND and json_views.parsed(call.result.text):
         return {SUMMARY: translatable("Summary"), TREE: translatable("Tree"), TEXT: translatable("Raw")}
-    return {TEXT: translatable("Output"), RAW: translatable("Raw")} if has_controls(call.result.text) else {}
+    if has_controls(call.result.text):
+        return {TEXT: translatable("Output"), RAW: translatable("Raw")}
+    return {}
 
 
 def result(call: ToolCall, view: str) -> Terminal:
@@ -72,15 +74,12 @@ def outcome(call: ToolCall) -> str:
         return ""
     code = call.result.exit_code
     took = call.result.duration_ms
-    time = (
-        ""
-        if took is None
-        else f"{took}ms"
-        if took < 1000
-        else f"{took / 1000:.1f}s"
-        if took < 10_000
-        else duration(took)
-    )
+    if took is None:
+        time = ""
+    elif took < 1000:
+        time = f"{took}ms"
+    else:
+        time = f"{took / 1000:.1f}s" if took < 10_000 else duration(took)
     return " · ".join(filter(None, ("" if code is None else tr("exit {code}", code=code), time)))
 
 
@@ -100,14 +99,15 @@ def file_of(call: ToolCall) -> OpenFile | None:
     """Return the one file that a call is about."""
     if call.kind is ToolKind.SKILL:
         found = _SKILL_FILE.search(f"{call.target}\n{call.result.text[:1000] if call.result else ''}")
-        return (
-            OpenFile(found[0] if found[0].endswith("SKILL.md") else f"{found[0].strip()}/SKILL.md") if found else None
-        )
+        if not found:
+            return None
+        return OpenFile(found[0] if found[0].endswith("SKILL.md") else f"{found[0].strip()}/SKILL.md")
     if call.changes:
         return OpenFile(call.changes[0].path, first_line(call.changes))
     if call.kind not in (ToolKind.READ, ToolKind.WRITE, ToolKind.EDIT) or not call.target.strip():
         return None
-    lines = (call.arguments.get(name) for name in _LINE_ARGUMENTS) if isinstance(call.arguments, dict) else ()
+    arguments = call.arguments if isinstance(call.arguments, dict) else {}
+    lines = (arguments.get(name) for name in _LINE_ARGUMENTS)
     return OpenFile(call.target.strip(), next((line for line in lines if type(line) is int and line > 0), 1))
 
 
@@ -118,4 +118,6 @@ def first_line(changes: tuple[FileChange, ...]) -> int:
 def inside(project: str, path: str) -> str:
     """Return a path relative to the project if it lies there. It may have been written on another system."""
     root = project.rstrip("/\\")
-    return path[len(root) + 1 :] if root and path.startswith((f"{root}/", f"{root}\\")) else path
+    if root and path.startswith((f"{root}/", f"{root}\\")):
+        return path[len(root) + 1 :]
+    return path

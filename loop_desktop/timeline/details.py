@@ -38,7 +38,9 @@ class ListingRow(CodeRow, frozen=True):
         return self.block.language == "diff"
 
     def code(self) -> str:
-        return _SIGN.sub(" ", self.block.text) if self.is_diff else self.block.text
+        if self.is_diff:
+            return _SIGN.sub(" ", self.block.text)
+        return self.block.text
 
     def lexer(self) -> str:
         return re.split(r"[./\\]", self.path)[-1] or self.block.language
@@ -99,7 +101,9 @@ class ChildRow(Row, frozen=True):
 
 def activity_of(batch: tuple[ToolCall, ...]) -> str:
     active = labels.active_call(batch, generating=False)
-    return labels.action_label(active) if active else labels.batch_summary(batch) if batch else ""
+    if active:
+        return labels.action_label(active)
+    return labels.batch_summary(batch) if batch else ""
 
 
 def _diffs(message: str, call: ToolCall, display: Display, in_batch: bool) -> Iterator[Row]:

@@ -74,8 +74,14 @@ class HeightIndex:
         first, offset = self._locate(start)
         last = self._locate(start + count - 1)[0] if count else first
         span = slice(first.number, last.number + 1)
-        all_rows = [row for chunk in self._chunks[span] for row in chunk.rows] if last is not first else first.rows
-        heights = [h for chunk in self._chunks[span] for h in chunk.heights] if last is not first else first.heights
+        if last is not first:
+            all_rows = [row for chunk in self._chunks[span] for row in chunk.rows]
+        else:
+            all_rows = first.rows
+        if last is not first:
+            heights = [h for chunk in self._chunks[span] for h in chunk.heights]
+        else:
+            heights = first.heights
         gone = slice(offset, offset + count)
         known = {row.key: height for row, height in zip(all_rows[gone], heights[gone], strict=True)}
         for key in known:

@@ -166,4 +166,6 @@ def timing_label(timing: Timing, now: int) -> str:
     if timing.finished is None:
         return f"Working for {duration(now - timing.started)}"
     took = duration(timing.finished - timing.started)
-    return tr("You stopped after {duration}", duration=took) if timing.stopped else f"Worked for {took}"
+    if timing.stopped:
+        return tr("You stopped after {duration}", duration=took)
+    return f"Worked for {took}"

@@ -46,7 +46,8 @@ class MarkdownRows:
             self._streaming = streaming
             self._rebuild(kept)
         built = self._rows.copy()
-        if not finished and built and isinstance(last := built[-1], rows.FileRow) and not text.endswith("\n"):
+        last = built[-1] if built else None
+        if not finished and isinstance(last, rows.FileRow) and not text.endswith("\n"):
             # More of a sentence may follow the link.
             built[-1] = rows.ProseRow(last.key, last.block, last.aside, last.group)
         if document.unread:
@@ -114,4 +115,6 @@ def _lone_file(block: blocks.Prose) -> str:
     for tag in ("b", "i"):
         html = html.removeprefix(f"<{tag}>").removesuffix(f"</{tag}>")
     alone = len(content.links) == 1 and html.startswith("<a ") and html.endswith("</a>")
-    return content.links[0].target if alone and local_path(content.links[0].target) else ""
+    if alone and local_path(content.links[0].target):
+        return content.links[0].target
+    return ""

@@ -88,7 +88,8 @@ class MessageRows:
                 ids.add(part.id)
             elif isinstance(part, Thinking):
                 # Thinking between calls follows their batch, which it must neither split nor move.
-                (thoughts if batch else built).extend(self._thinking_rows(message, index, part))
+                section = thoughts if batch else built
+                section.extend(self._thinking_rows(message, index, part))
             elif not isinstance(part, Text) or (part.text and not part.text.isspace()):
                 built += [*self._batch_rows(message.key, batch, generating=False), *thoughts]
                 batch = []
@@ -129,7 +130,9 @@ class MessageRows:
         key = Key(message.key, "thinking", index)
         expanded = None if is_compact(part.text) else key in self._display.expanded
         header = rows.ThinkingRow(key, expanded, preview(part.text), part.duration_ms)
-        return [header, *self._markdown(message, index, part.text, aside=True)] if expanded else [header]
+        if expanded:
+            return [header, *self._markdown(message, index, part.text, aside=True)]
+        return [header]
 
     def _batch_rows(self, message: str, batch: list[ToolCall], *, generating: bool) -> Iterator[Row]:
         if not batch:

@@ -105,10 +105,13 @@ class BlockRow(Row, frozen=True):
         """Return the indentation and list markers that come before the block's own text."""
         place = self.block.place
         markers = dict(place.markers)
-        return "".join(
-            markers[index] + " " if index in markers else "" if container == QUOTE else "  "
-            for index, container in enumerate(place.containers)
-        )
+        prefix = ""
+        for index, container in enumerate(place.containers):
+            if index in markers:
+                prefix += markers[index] + " "
+            elif container != QUOTE:
+                prefix += "  "
+        return prefix
 
     def join(self) -> str:
         return self.block.place.join
@@ -202,7 +205,9 @@ class GalleryRow(Row, frozen=True):
 
     def text(self) -> str:
         """The names of other pictures are in their paragraph or result already."""
-        return "\n\n".join(map(Picture.label, self.pictures)) if self.origin in ("prompt", "reply") else ""
+        if self.origin in ("prompt", "reply"):
+            return "\n\n".join(map(Picture.label, self.pictures))
+        return ""
 
     def spoken(self) -> str:
         return tr("Images: {names}", names=", ".join(map(Picture.label, self.pictures)))
@@ -237,7 +242,9 @@ class BatchRow(Disclosure, frozen=True):
 
     def text(self) -> str:
         call = self.active()
-        return labels.action_label(call) if call else labels.batch_summary(self.calls)
+        if call:
+            return labels.action_label(call)
+        return labels.batch_summary(self.calls)
 
 
 class ToolRow(Disclosure, frozen=True):
@@ -273,7 +280,9 @@ class PanelsRow(Row, frozen=True):
         """Return each panel's title and content. A long content is worked out only as far as it is read."""
         call = self.call
         contents = [(tr("Parameters"), calls.parameters(call))] if self.in_batch else []
-        return [*contents, (tr("Result"), calls.result(call, self.view))] if call.result else contents
+        if call.result:
+            return [*contents, (tr("Result"), calls.result(call, self.view))]
+        return contents
 
     def panels(self) -> list[tuple[str, str]]:
         return [(title, content.whole()) for title, content in self.contents()]
@@ -299,7 +308,9 @@ class ThinkingRow(Disclosure, frozen=True):
         return tr("Thinking") + (f" {labels.duration(self.duration_ms)}" if self.duration_ms is not None else "")
 
     def text(self) -> str:
-        return f"{self.label()} {self.preview}" if self.preview and not self.expanded else self.label()
+        if self.preview and not self.expanded:
+            return f"{self.label()} {self.preview}"
+        return self.label()
 
 
 class DurationRow(Row, frozen=True):
@@ -322,7 +333,9 @@ class ActivityRow(Row, frozen=True):
             return self.status or "Looping..."
         elapsed = now - self.compacting_since
         label = tr("Compacting context · {duration}", duration=labels.duration(elapsed))
-        return f"{label} · {tr('A long chat can take a few minutes.')}" if elapsed >= PATIENCE_MS else label
+        if elapsed >= PATIENCE_MS:
+            return f"{label} · {tr('A long chat can take a few minutes.')}"
+        return label
 
     def spoken(self) -> str:
         return self.label(int(time.time() * 1000))
@@ -332,7 +345,9 @@ class DividerRow(Disclosure, frozen=True):
     notice: Notice
 
     def text(self) -> str:
-        return tr("Context compacted") if self.notice is Notice.COMPACTION else tr("Returned from another branch")
+        if self.notice is Notice.COMPACTION:
+            return tr("Context compacted")
+        return tr("Returned from another branch")
 
 
 class NoteRow(Row, frozen=True):

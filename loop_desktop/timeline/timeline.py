@@ -59,7 +59,10 @@ class Timeline:
         """Reveal three more rounds, or all from the turn that holds the message at `index`."""
         conversation = self.conversation
         start = self.start
-        first = rounds_before(conversation, start, ROUNDS) if index is None else turn_around(conversation, index).start
+        if index is None:
+            first = rounds_before(conversation, start, ROUNDS)
+        else:
+            first = turn_around(conversation, index).start
         if first < start:
             self._first = conversation.messages[first].key
             self._insert(0, conversation.messages[first:start])
@@ -88,7 +91,10 @@ class Timeline:
         return self.rows.index_of(key)
 
     def set_expanded(self, key: Key, expanded: bool) -> None:
-        (self.display.expanded.add if expanded else self.display.expanded.discard)(key)
+        if expanded:
+            self.display.expanded.add(key)
+        else:
+            self.display.expanded.discard(key)
         self.rebuild(key.message)
 
     def rebuild(self, message: str) -> None:
@@ -118,7 +124,9 @@ class Timeline:
         message = self.conversation.message(key)
         if builder and not builder.unfinished:
             return builder.rows
-        return MessageRows(self.display).build_whole(message, self._marks_for(key)) if message else []
+        if not message:
+            return []
+        return MessageRows(self.display).build_whole(message, self._marks_for(key))
 
     def _rebuild(self) -> None:
         conversation = self.conversation
@@ -147,7 +155,9 @@ class Timeline:
 
     def _build(self, message: Message) -> list[Row]:
         builder = self._builders.get(message.key)
-        return builder.build(message, self._marks_for(message.key)) if builder else [_pending(message)]
+        if builder:
+            return builder.build(message, self._marks_for(message.key))
+        return [_pending(message)]
 
     def _replace(self, index: int, old: list[Row], new: list[Row]) -> None:
         start = shared_start(old, new)
@@ -186,5 +196,8 @@ class Timeline:
 
 def _pending(message: Message) -> Pending:
     shows_text = message.role is not Role.NOTICE
-    size = sum([len(part.text) for part in message.parts if type(part) is Text]) if shows_text else 0
+    if shows_text:
+        size = sum([len(part.text) for part in message.parts if type(part) is Text])
+    else:
+        size = 0
     return Pending(Key(message.key, "pending", 0), size)

@@ -59,7 +59,10 @@ def marks_of(conversation: Conversation, turn: range) -> dict[str, Marks]:
     running = turn.stop == len(conversation.messages) and conversation.run.activity is Activity.PROMPT
     replies = [message for message in messages if message.role is Role.ASSISTANT]
     last = next(filter(_is_shown, reversed(replies)), None)
-    marks = {last.key: Marks(final=True)} if last and not running and _can_be_final(last) else {}
+    if last and not running and _can_be_final(last):
+        marks = {last.key: Marks(final=True)}
+    else:
+        marks = {}
 
     def mark(message: Message, **fields: object) -> None:
         marks[message.key] = marks.get(message.key, NO_MARKS)._replace(**fields)  # type: ignore[arg-type]

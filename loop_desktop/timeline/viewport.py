@@ -57,7 +57,9 @@ class Viewport:
     @property
     def offset(self) -> int:
         """The distance scrolled, as far as the estimated heights tell."""
-        return self.timeline.rows.top(self.first_index) - self.placed[0].y + self.top if self.placed else 0
+        if not self.placed:
+            return 0
+        return self.timeline.rows.top(self.first_index) - self.placed[0].y + self.top
 
     @property
     def below(self) -> int:
@@ -84,7 +86,10 @@ class Viewport:
         """Measure what is near the viewport, and place it."""
         self._deadline = time.monotonic() + PARSING_SECONDS
         self.unsettled = False
-        lowest = TOP if self._seeking_end or self.following else max(self.top, TOP + self.covered)
+        if self._seeking_end or self.following:
+            lowest = TOP
+        else:
+            lowest = max(self.top, TOP + self.covered)
         self._place()
         while (not self.placed and self.timeline.start) or (self.placed and self.placed[0].y > TOP):
             if self.timeline.start == 0:

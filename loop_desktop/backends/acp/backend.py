@@ -206,7 +206,8 @@ class AcpBackend(Backend):
         self._show_problem()
 
     def _show_problem(self) -> None:
-        self.unsaved = bool(failure := self._recorder.failure)
+        failure = self._recorder.failure
+        self.unsaved = bool(failure)
         if failure:
             text = tr("This chat could not be saved: {reason}. It is kept until you close it.", reason=failure)
             details = "\n\n".join(filter(None, (self._trouble.text, self._trouble.details)))

@@ -134,7 +134,9 @@ class LiveCall:
             return ToolStatus.REJECTED
         if self.cancelled and not proven:
             return ToolStatus.STOPPED
-        return ToolStatus.ERROR if self._exit_code and self.status is ToolStatus.SUCCESS else self.status
+        if self._exit_code and self.status is ToolStatus.SUCCESS:
+            return ToolStatus.ERROR
+        return self.status
 
     def _describe(self, update: Json) -> None:
         self._name = self._name or string(update, "name")
@@ -172,12 +174,16 @@ class LiveCall:
             named = next(filter(None, (string(self._arguments, name) for name in _PATH_NAMES)), "")
         path = self._location or named or (self._changes[0].path if self._changes else "")
         inside = path and PurePath(path).is_relative_to(self._project)
-        return str(PurePath(path).relative_to(self._project)) if inside else path
+        if inside:
+            return str(PurePath(path).relative_to(self._project))
+        return path
 
 
 def image_of(block: Json) -> Image | None:
     data = string(block, "data")
-    return Image(string(block, "mimeType"), data) if data and block.get("type") == "image" else None
+    if data and block.get("type") == "image":
+        return Image(string(block, "mimeType"), data)
+    return None
 
 
 def _blocks(update: Json) -> list[Json]:

@@ -23,7 +23,9 @@ def integer(value: Any, *path: str) -> int | None:
 
 def objects(value: Any, *path: str) -> list[Json]:
     found = at(value, *path)
-    return [item for item in found if isinstance(item, dict)] if isinstance(found, list) else []
+    if isinstance(found, list):
+        return [item for item in found if isinstance(item, dict)]
+    return []
 
 
 def text_of(blocks: list[Json]) -> str:

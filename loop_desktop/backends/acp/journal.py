@@ -98,7 +98,8 @@ def describe_journal(path: Path) -> JournalEntry | None:
         with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
             start = len(data)
             while (start := data.rfind(b'\n{"type":"summary"', 0, start)) >= 0:
-                if isinstance(record := _decode(data[start + 1 : data.find(b"\n", start + 1)]), Summary):
+                record = _decode(data[start + 1 : data.find(b"\n", start + 1)])
+                if isinstance(record, Summary):
                     summary = record
                     break
         updated = path.stat().st_mtime_ns // 1_000_000
@@ -206,13 +207,14 @@ def _decode(line: bytes) -> Record | None:
 
 def _grow(conversation: Conversation, growth: Growth) -> None:
     message = conversation.message(growth.key)
-    for call in message.parts if message else ():
-        if isinstance(call, ToolCall) and call.id == growth.call_id:
-            if growth.output and call.result:
-                call = replace(call, result=replace(call.result, text=call.result.text + growth.output))
-            if growth.arguments and isinstance(call.arguments, str):
-                call = replace(call, arguments=call.arguments + growth.arguments)
-            conversation.apply(events.PutCall(growth.key, call))
+    if message:
+        for call in message.parts:
+            if isinstance(call, ToolCall) and call.id == growth.call_id:
+                if growth.output and call.result:
+                    call = replace(call, result=replace(call.result, text=call.result.text + growth.output))
+                if growth.arguments and isinstance(call.arguments, str):
+                    call = replace(call, arguments=call.arguments + growth.arguments)
+                conversation.apply(events.PutCall(growth.key, call))
 
 
 def _endings(conversation: Conversation, saved_at: int) -> Iterator[events.Event]:

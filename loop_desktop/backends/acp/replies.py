@@ -140,5 +140,6 @@ class Replies:
         duration = now() - self._thought[1]
         self._thought = None
         message = self._conversation.message(self._key)
-        if message and message.parts and isinstance(last := message.parts[-1], Thinking):
+        last = message.parts[-1] if message and message.parts else None
+        if message and isinstance(last, Thinking):
             self._emit(Put(with_part(message, len(message.parts) - 1, replace(last, duration_ms=duration))))

@@ -90,18 +90,20 @@ class Updates:
     def take(self, params: Json) -> None:
         session = string(params, "sessionId")
         sent = params.get("update")
-        for update in self._agent.rewrite(sent) if isinstance(sent, dict) else ():
-            kind = string(update, "sessionUpdate")
-            if self.session_id and session != self.session_id:
-                self._from_child(session, kind, update)
-            elif handle := self._state.get(kind) or (None if self.replaying else self._content.get(kind)):
-                handle(update)
+        if isinstance(sent, dict):
+            for update in self._agent.rewrite(sent):
+                kind = string(update, "sessionUpdate")
+                if self.session_id and session != self.session_id:
+                    self._from_child(session, kind, update)
+                elif handle := self._state.get(kind) or (None if self.replaying else self._content.get(kind)):
+                    handle(update)
 
     def flush(self) -> None:
         changed = self._changed
         self._changed = {}
         for call in changed:
-            self._emit(PutCall(call.key, shown := call.call()))
+            shown = call.call()
+            self._emit(PutCall(call.key, shown))
             if shown.steps and shown.status is ToolStatus.SUCCESS:
                 self._emit(Plan(tuple(step for step in shown.steps if step.status != "cancelled")))
         self.replies.flush()
@@ -256,7 +258,8 @@ class Updates:
         skills: list[Choice] = []
         for entry in objects(update, "availableCommands"):
             if name := string(entry, "skill") or string(entry, "name"):
-                (skills if entry.get("skill") else commands).append(Choice(name, name, string(entry, "description")))
+                choices = skills if entry.get("skill") else commands
+                choices.append(Choice(name, name, string(entry, "description")))
         self._emit(Commands(tuple(commands), tuple(skills)))
 
     def _mode(self, update: Json) -> None:

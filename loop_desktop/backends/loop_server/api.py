@@ -94,7 +94,9 @@ class Api:
     async def send(self, method: str, path: str, body: Json | None = None, *, slow: bool = False) -> Json:
         wait = self.waits.slow_reply if slow else None
         async with self.open(method, path, body=body, wait=wait) as response:
-            return {} if response.status_code == 204 else mapping(await self._json(response))
+            if response.status_code == 204:
+                return {}
+            return mapping(await self._json(response))
 
     async def frames(self, path: str, **query: str | int) -> AsyncGenerator[Json, None]:
         """Yield a stream's frames until it ends. One that does not parse is empty."""
@@ -151,4 +153,6 @@ class Api:
             return UserError(tr("The server at {url} redirects elsewhere, which is not followed.", url=self.url))
         error = mapping(parse_json(body))
         code = string(error.get("code"))
-        return ServerRefusal(code, string(error.get("message"))) if code else self.not_loop()
+        if code:
+            return ServerRefusal(code, string(error.get("message")))
+        return self.not_loop()

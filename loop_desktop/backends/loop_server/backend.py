@@ -139,7 +139,8 @@ class LoopBackend(Backend):
         await self._api.send("POST", route("sessions", self.session, "approvals", approval_id), {"decision": answer_id})
 
     async def answer(self, questions_id: str, replies: Sequence[Reply]) -> None:
-        if not isinstance(card := self._requests.get(questions_id), Questions):
+        card = self._requests.get(questions_id)
+        if not isinstance(card, Questions):
             raise ServerRefusal("user_input_not_pending")
         body = {"answers": list(answers_for(card, replies))}
         await self._api.send("POST", route("sessions", self.session, "user-input", questions_id), body)
@@ -314,7 +315,10 @@ class LoopBackend(Backend):
     def _publish(self) -> None:
         mirror = self._mirror
         inputs = mapping(mirror.snapshot.get("model")).get("input")
-        self.abilities = _ALWAYS if isinstance(inputs, list) and "image" not in inputs else _ALWAYS | Ability.IMAGES
+        if isinstance(inputs, list) and "image" not in inputs:
+            self.abilities = _ALWAYS
+        else:
+            self.abilities = _ALWAYS | Ability.IMAGES
         self.state_changed.emit()
         before = self._requests
         self._requests = {request.id: request for request in requests_of(mirror)}

@@ -37,7 +37,9 @@ def parts_of(content: object, status: ToolStatus = ToolStatus.WAITING) -> tuple[
 
 
 def user_parts(content: object) -> tuple[Part, ...]:
-    return parts_of(content) if isinstance(content, str) else tuple(map(with_file, parts_of(content)))
+    if isinstance(content, str):
+        return parts_of(content)
+    return tuple(map(with_file, parts_of(content)))
 
 
 def prompt_in(content: object, skills: tuple[str, ...] = ()) -> Prompt:
@@ -55,7 +57,10 @@ def result_of(message: Json) -> ToolResult:
     failed = bool(message.get("isError"))
     text = _text(parts)
     images = tuple(part for part in parts if isinstance(part, Image))
-    code = None if name != "bash" else number_after("exited with code ", text[-60:]) if failed else 0
+    if name != "bash":
+        code = None
+    else:
+        code = number_after("exited with code ", text[-60:]) if failed else 0
     return ToolResult(string(message.get("toolCallId")), name, text, failed, images, code)
 
 

@@ -47,6 +47,7 @@ class ServerFiles:
 
     async def _size(self, method: str, path: str, image: bool) -> int:
         async with self._api.open(method, self._routes[image], {"path": path}) as response:
-            if not (size := response.headers.get("content-length", "")).isdecimal():
+            size = response.headers.get("content-length", "")
+            if not (size).isdecimal():
                 raise self._api.not_loop()
             return int(size)

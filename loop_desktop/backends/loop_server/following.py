@@ -43,7 +43,10 @@ async def follow(
             return
         lost(why)
         # Every connection begins with one frame, so only a second shows that the stream works.
-        pause = 0 if received > 1 else waits.first_retry if received else pause * 2 or waits.first_retry
+        if received > 1:
+            pause = 0
+        else:
+            pause = waits.first_retry if received else pause * 2 or waits.first_retry
         pause = min(pause, waits.last_retry)
         hurry.clear()
         with suppress(TimeoutError):

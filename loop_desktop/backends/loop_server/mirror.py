@@ -15,7 +15,9 @@ def number(value: object, default: int = 0) -> int:
 def messages_in(holder: Json) -> list[Json]:
     """A message that we cannot read still takes up its index."""
     messages = holder.get("messages")
-    return list(map(mapping, messages)) if isinstance(messages, list) else []
+    if isinstance(messages, list):
+        return list(map(mapping, messages))
+    return []
 
 
 class Mirror:
@@ -85,7 +87,8 @@ class Mirror:
         return fits and bool(messages)
 
     def _replace(self, stream: str, snapshot: Json) -> int:
-        if not isinstance(state := snapshot.get("state"), dict):
+        state = snapshot.get("state")
+        if not isinstance(state, dict):
             raise OutOfStep
         history = mapping(snapshot.get("history"))
         messages = messages_in(state)

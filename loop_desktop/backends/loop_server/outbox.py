@@ -221,7 +221,10 @@ class Outbox:
 
     def _handles(self, skills: object) -> tuple[str, ...]:
         handles = {string(skill.get("id")): string(skill.get("handle")) for skill in self.skills}
-        ids = [string(s) or string(mapping(s).get("id")) for s in skills] if isinstance(skills, list) else []
+        if isinstance(skills, list):
+            ids = [string(s) or string(mapping(s).get("id")) for s in skills]
+        else:
+            ids = []
         return tuple(handles.get(name, name) for name in ids)
 
 

@@ -88,7 +88,8 @@ class Projection:
                 placed.append((index, Message(key, Role.ASSISTANT, (), time, ending, error)))
             elif role == "toolResult":
                 parts, at = calls.get(string(raw.get("toolCallId")), ([], 0))
-                if parts and isinstance(call := parts[at], ToolCall):
+                call = parts[at] if parts else None
+                if parts and isinstance(call, ToolCall):
                     parts[at] = content.finished(call, raw)
                 else:
                     alone = Message(key, Role.ASSISTANT, (content.result_of(raw),), None, Ending.CONTINUES)
@@ -113,7 +114,9 @@ class Projection:
         status = ToolStatus.RUNNING if view.get("status") == "running" else ToolStatus.WAITING
         call = replace(part, status=status, title=string(view.get("displayName")))
         result = mapping(view.get("result"))
-        return content.finished(call, {"toolCallId": call.id, "toolName": call.name} | result) if result else call
+        if result:
+            return content.finished(call, {"toolCallId": call.id, "toolName": call.name} | result)
+        return call
 
     def _turn_at(self, index: int) -> int:
         earlier = self._mirror.messages[: index - self._mirror.start]

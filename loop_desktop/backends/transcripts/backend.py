@@ -60,7 +60,8 @@ class TranscriptBackend(Backend):
             except UserError as error:
                 problem = Problem(tr("{cause} This is what it held when last read.", cause=error))
             if problem != shown:
-                emit(shown := problem)
+                shown = problem
+                emit(shown)
 
 
 async def _read(source: TranscriptSource, emit: Emit, report: Callable[[float], None]) -> None:

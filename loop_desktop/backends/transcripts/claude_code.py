@@ -249,7 +249,10 @@ class ClaudeCodeReader(RecordReader[_Record]):
         return max(joined, node)
 
     def _read_user(self, record: _Record, content: str | list[_Block] | None) -> None:
-        results = [block for block in content if block.type == "tool_result"] if isinstance(content, list) else []
+        if isinstance(content, list):
+            results = [block for block in content if block.type == "tool_result"]
+        else:
+            results = []
         for block in results:
             if (call := self.history.call(block.tool_use_id or "")) is None:
                 self.history.add_result(_result(block, None, self._moved))

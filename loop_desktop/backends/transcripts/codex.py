@@ -231,7 +231,8 @@ class CodexReader(RecordReader[_Record]):
         )
         call = tools.call_of(call_id, string(item.get("name")) or kind.removesuffix("_call"), arguments)
         if kind in _HOSTED_CALLS and item.get("status") in ("completed", "failed"):
-            images = (Image("image/png", data),) if (data := string(item.get("result"))) else ()
+            data = string(item.get("result"))
+            images = (Image("image/png", data),) if data else ()
             call = with_result(call, ToolResult(call_id, call.name, "", item["status"] == "failed", images))
         if self._is_twin(False, call_id, call_id) and (early := self.history.call(call_id)):
             self.history.update_call(replace(early, name=call.name, arguments=call.arguments))
@@ -258,8 +259,11 @@ class CodexReader(RecordReader[_Record]):
             return
         if (call := history.call(call_id)) is None:
             invocation = mapping(event.get("invocation")) or event
-            arguments = {"command": event["command"]} if "command" in event else invocation.get("arguments")
-            self._add_part(call := tools.call_of(call_id, name or string(invocation.get("tool")), arguments))
+            arguments = invocation.get("arguments")
+            if "command" in event:
+                arguments = {"command": event["command"]}
+            call = tools.call_of(call_id, name or string(invocation.get("tool")), arguments)
+            self._add_part(call)
             self._unpaired.append((True, call_id, call_id))
         if changes:
             call = replace(call, kind=ToolKind.EDIT, target=tools.paths_of(changes), changes=changes)

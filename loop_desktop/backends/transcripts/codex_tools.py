@@ -46,7 +46,9 @@ def command_line(command: object) -> str:
     if not isinstance(command, list):
         return string(command)
     words = list(map(string, command))
-    return words[2] if len(words) == 3 and words[1] in ("-c", "-lc", "-Command") else shlex.join(words)
+    if len(words) == 3 and words[1] in ("-c", "-lc", "-Command"):
+        return words[2]
+    return shlex.join(words)
 
 
 def result_of(call_id: str, output: object) -> ToolResult:
@@ -78,7 +80,10 @@ def outcome_of(call_id: str, event: dict[str, Any]) -> ToolResult:
     failed = event.get("status") in ("failed", "declined") or event.get("success") is False
     code = event["exit_code"] if type(event.get("exit_code")) is int else None
     seconds, nanos = (mapping(event.get("duration")).get(unit) for unit in ("secs", "nanos"))
-    took = seconds * 1000 + nanos // 10**6 if type(seconds) is int and type(nanos) is int else None
+    if type(seconds) is int and type(nanos) is int:
+        took = seconds * 1000 + nanos // 10**6
+    else:
+        took = None
     return ToolResult(call_id, "", text, failed or "Err" in answer or bool(content.get("isError")), (), code, took)
 
 

@@ -43,7 +43,9 @@ def as_one_record(lines: Sequence[bytes]) -> bytes | None:
     text = b"\n".join(lines)
     record = text[max(0, text.find(b"{")) :]
     value = mapping(parse_json(record))
-    return record if any(reader.recognises([value]) for reader in readers()) else None
+    if any(reader.recognises([value]) for reader in readers()):
+        return record
+    return None
 
 
 def detect(path: Path, lines: Sequence[bytes], *, complete: bool) -> Reader | None:
@@ -51,7 +53,8 @@ def detect(path: Path, lines: Sequence[bytes], *, complete: bool) -> Reader | No
     filled = list(islice((line for line in lines if line.strip()), LINES_TO_DETECT))
     records = []
     for line in filled:
-        if isinstance(record := parse_json(line) if b"{" in line[:16] else None, dict):
+        record = parse_json(line) if b"{" in line[:16] else None
+        if isinstance(record, dict):
             records.append(record)
             for reader in readers():
                 # A Markdown file that quotes a transcript is still Markdown.

@@ -75,14 +75,16 @@ class GeminiReader(RecordReader[dict[str, Any]]):
         if summary := string(header.get("summary")):
             history.describe(title=summary)
         # A later list of messages is the model's shortened copy of those above.
-        for message in () if history.messages else mappings(header.get("messages")):
-            self._read_message(message)
+        if not history.messages:
+            for message in mappings(header.get("messages")):
+                self._read_message(message)
 
     def _project(self) -> str:
         """The records hold only a hash of the project's path; a file beside `chats` holds the path."""
         for chats in self.path.parents[:2]:
             with suppress(OSError):
-                if chats.name == "chats" and (root := chats.with_name(".project_root")).is_file():
+                root = chats.parent / ".project_root"
+                if chats.name == "chats" and root.is_file():
                     return root.read_text("utf-8", "replace").strip()
         return ""
 

@@ -133,9 +133,10 @@ class History:
 
     def stop_calls(self) -> None:
         """Mark the tip's unanswered calls as stopped."""
-        for part in self.messages[self.tip].parts if self.tip != ROOT else ():
-            if isinstance(part, ToolCall) and part.result is None and self.call(part.id) is part:
-                self.update_call(replace(part, status=ToolStatus.STOPPED))
+        if self.tip != ROOT:
+            for part in self.messages[self.tip].parts:
+                if isinstance(part, ToolCall) and part.result is None and self.call(part.id) is part:
+                    self.update_call(replace(part, status=ToolStatus.STOPPED))
 
     def time_attempt(self, started: int, finished: int, *, stopped: bool) -> None:
         """Record the time taken by the messages that will follow the tip."""
@@ -206,7 +207,10 @@ class History:
         self._altered.clear()
         self._sent[kept:] = added
         self._sent_places.update(zip(added, range(kept, len(self._sent)), strict=True))
-        plans = [plan] if (plan := self._plan()) != self._sent_plan or (plan.steps and added) else []
+        if (plan := self._plan()) != self._sent_plan or (plan.steps and added):
+            plans = [plan]
+        else:
+            plans = []
         self._sent_plan = plan
         messages = [self.messages[node] for node in changed]
         timings = [self._timings[node] for node in changed if node in self._timings]
@@ -222,4 +226,6 @@ class History:
                 if type(part) is ToolCall and part.kind is _PLAN and part.status is ToolStatus.SUCCESS:
                     steps = part.steps or after_task_call(steps, part)
         plan = Plan(tuple(step for step in steps if step.status not in ("cancelled", "deleted")))
-        return Plan() if nodes and plan.is_done and self._prompts[nodes[-1]] != self._prompts[self.tip] else plan
+        if nodes and plan.is_done and self._prompts[nodes[-1]] != self._prompts[self.tip]:
+            return Plan()
+        return plan

@@ -91,10 +91,12 @@ class LoopReader(RecordReader[pi.SavedMessage]):
             if type(prompt) is int:
                 self._timings[max(prompt, start - 1) if type(start) is int else prompt] = timing
         for compaction in mappings(header.get("compactions")):
-            if type(count := compaction.get("historyMessageCount")) is int:
+            count = compaction.get("historyMessageCount")
+            if type(count) is int:
                 self._compactions[count - 1].append(compaction)
         for context in mappings(header.get("runtimeContexts")):
-            if type(turn := context.get("userTurn")) is int:
+            turn = context.get("userTurn")
+            if type(turn) is int:
                 self._skills[turn] = tuple(string(skill.get("name")) for skill in mappings(context.get("skills")))
 
     def read(self, message: pi.SavedMessage) -> None:

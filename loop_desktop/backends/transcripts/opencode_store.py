@@ -38,7 +38,9 @@ def sessions(path: Path, only: str = "") -> list[SessionSummary]:
 
         def select(table: str, columns: str, key: str, rest: str = "") -> list[tuple[str, ...]]:
             query = f"SELECT {columns} FROM {table} WHERE {f'{key} = ?' if only else '1'} {rest}"
-            return database.execute(query, (only,) if only else ()).fetchall() if table in tables else []
+            if table in tables:
+                return database.execute(query, (only,) if only else ()).fetchall()
+            return []
 
         details: dict[str, tuple[str, ...]] = {}
         for table in sorted(tables & {"session", "session_v2"}):
@@ -114,7 +116,9 @@ def _read_messages(database: sqlite3.Connection, ids: list[str], history: Histor
 @contextmanager
 def _connect(path: Path) -> Iterator[sqlite3.Connection]:
     def authorise(action: int, table: str | None, *_: str | None) -> int:
-        return sqlite3.SQLITE_DENY if action == sqlite3.SQLITE_READ and table not in _READABLE else sqlite3.SQLITE_OK
+        if action == sqlite3.SQLITE_READ and table not in _READABLE:
+            return sqlite3.SQLITE_DENY
+        return sqlite3.SQLITE_OK
 
     if not path.exists():
         raise UserError(tr("{path} does not exist.", path=path))

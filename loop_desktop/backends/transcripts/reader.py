@@ -19,7 +19,9 @@ class Place(NamedTuple):
 def home_of(variable: str, usual: str) -> Path:
     """Return the folder that an environment variable names, else the usual one in the user's home."""
     chosen = os.environ.get(variable)
-    return Path(chosen).expanduser().absolute() if chosen else Path.home() / usual
+    if chosen:
+        return Path(chosen).expanduser().absolute()
+    return Path.home() / usual
 
 
 class Reader(ABC):

@@ -80,7 +80,9 @@ def _entrance(path: Path) -> Path:
     """A session that is a folder is entered by its `meta.json`, whichever of its files was named."""
     try:
         meta = (path.parent if path.name in ("messages.jsonl", "index.json") else path) / "meta.json"
-        return meta if meta.is_file() and meta.with_name("messages.jsonl").exists() else path
+        if meta.is_file() and meta.with_name("messages.jsonl").exists():
+            return meta
+        return path
     except OSError:
         return path
 

@@ -37,11 +37,14 @@ def tool_call(
 def _edits(path: str, arguments: dict[str, Any]) -> tuple[FileChange, ...]:
     edits = arguments.get("edits")
     changes = []
-    for edit in edits if type(edits) is list else (arguments,):
-        for old, new in _EDIT_FIELDS if type(edit) is dict else ():
-            if type(edit.get(old)) is str and type(edit.get(new)) is str:
-                changes.append(FileChange(path, edit[old], edit[new]))
-                break
+    if type(edits) is not list:
+        edits = [arguments]
+    for edit in edits:
+        if type(edit) is dict:
+            for old, new in _EDIT_FIELDS:
+                if type(edit.get(old)) is str and type(edit.get(new)) is str:
+                    changes.append(FileChange(path, edit[old], edit[new]))
+                    break
     return tuple(changes)
 
 

@@ -203,7 +203,8 @@ class ServerConnection:
             self._stale = set()
             known = {"", *(project.id for project in self.projects)}
             try:
-                for project in stale if stale <= known else [None]:
+                projects = stale if stale <= known else [None]
+                for project in projects:
                     await self._refresh(project)
             except UserError as error:
                 self._list_problem = str(error)

@@ -46,7 +46,10 @@ class DraftFile:
 
     def __init__(self, chat_id: str, on_problem: Callable[[], None]) -> None:
         plain = re.fullmatch(r"[0-9a-z-]{1,64}", chat_id)
-        name = chat_id if plain else hashlib.sha256(chat_id.encode(errors="replace")).hexdigest()
+        if plain:
+            name = chat_id
+        else:
+            name = hashlib.sha256(chat_id.encode(errors="replace")).hexdigest()
         self.id = chat_id
         self.path = drafts_folder() / f"{name}.json"
         self.problem = ""

@@ -102,6 +102,7 @@ class SingleInstance(QObject):
 
 def _parsed(line: bytes) -> LaunchRequest:
     with contextlib.suppress(ValueError):
-        if (request := msgspec.convert(json.loads(line), LaunchRequest)).version == LaunchRequest().version:
+        request = msgspec.convert(json.loads(line), LaunchRequest)
+        if (request).version == LaunchRequest().version:
             return request
     raise UserError(tr("Another version of Loop Desktop is running. Quit it first."))

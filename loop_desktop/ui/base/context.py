@@ -29,7 +29,9 @@ class Context(QObject):
     @property
     def animates(self) -> bool:
         motion = self.settings.current.motion
-        return not self.desktop.prefers_stillness() if motion == "system" else motion == "full"
+        if motion == "system":
+            return not self.desktop.prefers_stillness()
+        return motion == "full"
 
     def show_toast(self, message: str) -> None:
         self.toast_requested.emit(message)
@@ -48,7 +50,9 @@ class Context(QObject):
 
     def _is_dark(self) -> bool:
         appearance = self.settings.current.appearance
-        return self.desktop.prefers_dark() if appearance == "system" else appearance == "dark"
+        if appearance == "system":
+            return self.desktop.prefers_dark()
+        return appearance == "dark"
 
     def _refresh(self) -> None:
         dark = self._is_dark()

@@ -19,7 +19,9 @@ class Keymap:
     def label(self, name: str) -> str:
         """Return a command's first key as people write it."""
         keys = self.keys(name)
-        return keys[0].toString(QKeySequence.SequenceFormat.NativeText) if keys else ""
+        if not keys:
+            return ""
+        return keys[0].toString(QKeySequence.SequenceFormat.NativeText)
 
     def hint(self, name: str) -> str:
         """Return a command's title with its key, for a tooltip."""

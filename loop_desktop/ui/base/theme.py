@@ -124,9 +124,13 @@ def font(pixels: int, *, mono: bool = False) -> QFont:
 
 @cache
 def _families(mono: bool) -> tuple[str, ...]:
-    kind = QFontDatabase.SystemFont.FixedFont if mono else QFontDatabase.SystemFont.GeneralFont
+    if mono:
+        kind = QFontDatabase.SystemFont.FixedFont
+    else:
+        kind = QFontDatabase.SystemFont.GeneralFont
     system = QFontDatabase.systemFont(kind).family()
     installed = set(QFontDatabase.families())
-    preferred = [name for name in (_CODE_FAMILIES if mono else _PLAIN_FAMILIES) if name in installed]
+    candidates = _CODE_FAMILIES if mono else _PLAIN_FAMILIES
+    preferred = [name for name in candidates if name in installed]
     first = preferred[0] if preferred and system.lower() in _UNCHOSEN else system
     return (first, *(name for name in _CJK_FAMILIES if name in installed))

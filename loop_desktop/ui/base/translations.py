@@ -16,7 +16,10 @@ _qt_translators: list[QTranslator] = []
 def use_language(name: str) -> None:
     """Translate whatever is made from now on, and write dates in that language. An empty name is the system's."""
     system = QLocale.system()
-    locale = QLocale(name) if name and QLocale(name).language() != system.language() else system
+    if name and QLocale(name).language() != system.language():
+        locale = QLocale(name)
+    else:
+        locale = system
     QLocale.setDefault(locale)
     wanted = QLocale(name or system.uiLanguages()[0])
     catalogue = "zh_CN" if wanted.language() == QLocale.Language.Chinese else "en"

@@ -44,7 +44,9 @@ class ChatPage(QWidget):
         self.is_painted = False
         self._context = context
         self.view = TimelineView(context, chat.conversation, files=chat.backend.files, display=display)
-        self.paging = self._add_paging() if chat.conversation.link.stream or chat.conversation.has_earlier else None
+        self.paging: Paging | None = None
+        if chat.conversation.link.stream or chat.conversation.has_earlier:
+            self.paging = self._add_paging()
         self.reading = ReadingTools(self.view, self.paging.fetch_all if self.paging else None)
         RowRequests(self.view, chat.backend)
         self.view.painted.connect(self._first_painted)

@@ -223,5 +223,6 @@ class ChatPages(QStackedWidget):
             self._close(chat)
 
     def _close(self, chat: Chat) -> None:
-        self._closing.add(closing := tasks.start(self._chats.close(chat), self._context.show_toast))
+        closing = tasks.start(self._chats.close(chat), self._context.show_toast)
+        self._closing.add(closing)
         closing.add_done_callback(self._closing.discard)

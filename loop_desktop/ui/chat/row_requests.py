@@ -147,4 +147,6 @@ def _file_of(row: Row) -> calls.OpenFile | None:
         return calls.file_of(row.call)
     if isinstance(row, ChangedFileRow):
         return calls.OpenFile(row.changes[0].path, calls.first_line(row.changes))
-    return calls.OpenFile(row.path, row.new_start or 1) if isinstance(row, ListingRow) and row.path else None
+    if isinstance(row, ListingRow) and row.path:
+        return calls.OpenFile(row.path, row.new_start or 1)
+    return None

@@ -57,9 +57,9 @@ class ApprovalCard(QFrame):
         top.addWidget(title, alignment=Qt.AlignmentFlag.AlignTop)
         top.addWidget(plain_text.label(translated(approval.reason[:600]), "muted"), 1)
         top.addWidget(self._more, alignment=Qt.AlignmentFlag.AlignTop)
-        self.body = Excerpt(context, tr("Request"), request_text(call)) if not call.changes else None
         self.diff = ApprovalDiff(context, call) if call.changes else None
-        if call.changes and call.kind is ToolKind.COMMAND:
+        self.body: Excerpt | None = None
+        if not call.changes or call.kind is ToolKind.COMMAND:
             self.body = Excerpt(context, tr("Request"), request_text(call))
         self._answers = QBoxLayout(QBoxLayout.Direction.LeftToRight)
         self._answers.setSpacing(8)
@@ -74,7 +74,10 @@ class ApprovalCard(QFrame):
         self.allow = next((a for a in approval.answers if a.allows and not a.lasting), None)
         self.reject = min((a for a in approval.answers if not a.allows), key=lambda a: a.lasting, default=None)
         for answer in sorted(approval.answers, key=lambda a: (a.allows, not a.lasting)):
-            key = "allow" if answer is self.allow else "reject" if answer is self.reject else ""
+            if answer is self.allow:
+                key = "allow"
+            else:
+                key = "reject" if answer is self.reject else ""
             button = FlatButton(context, translated(answer.label), hint=key and context.keymap.label(key))
             button.variant = "primary" if answer is self.allow else "outlined"
             button.setToolTip(plain_text.tooltip(button.label))

@@ -44,7 +44,10 @@ class Chips(QScrollArea):
         for skill in draft.skills:
             row.addWidget(self._chip(skill, icon("sparkles", self._context.theme["accent"]), skill))
         for part in draft.attachments:
-            picture = _thumbnail(part) if isinstance(part, Image) else icon("file-text", self._context.theme["muted"])
+            if isinstance(part, Image):
+                picture = _thumbnail(part)
+            else:
+                picture = icon("file-text", self._context.theme["muted"])
             row.addWidget(self._chip(part.name or tr("Image"), picture, part))
         if old := self.takeWidget():
             old.deleteLater()

@@ -206,7 +206,8 @@ class Composer(QFrame):
             self.editor.setFocus()
         self.stop_button.setVisible(running)
         self.send_button.setVisible(not (running and (blank or self._chat.locked)))
-        self.send_button.setAccessibleName(name := tr("Add to the queue") if running else tr("Send"))
+        name = tr("Add to the queue") if running else tr("Send")
+        self.send_button.setAccessibleName(name)
         self.send_button.setEnabled(not self._chat.send_obstacle)
         self.send_button.setToolTip(plain_text.tooltip(self._chat.send_obstacle or name))
 

@@ -120,7 +120,9 @@ class Dock(QWidget):
 
     def _prompt_at_end(self) -> str:
         messages = self._chat.conversation.messages
-        return messages[-1].key if messages and messages[-1].role is Role.USER else ""
+        if messages and messages[-1].role is Role.USER:
+            return messages[-1].key
+        return ""
 
     def _fit(self) -> None:
         left, width = column_in(self.width(), self._context.theme)
@@ -206,7 +208,8 @@ class Dock(QWidget):
 
     def _check_continuing(self, focused: bool) -> None:
         async def check() -> None:
-            self.warning.setText(warning := await continuing.warning(self._chat))
+            warning = await continuing.warning(self._chat)
+            self.warning.setText(warning)
             self._show_error()
             self.composer.editor.setAccessibleDescription(warning)
 

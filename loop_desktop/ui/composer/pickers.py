@@ -44,7 +44,9 @@ class Picker(FlatButton):
 
     def minimumSizeHint(self) -> QSize:
         """What the agent may do matters more than the name of its model, which gives way first."""
-        return self.sizeHint().boundedTo(QSize(150, 31)) if self._has_icon else super().minimumSizeHint()
+        if self._has_icon:
+            return self.sizeHint().boundedTo(QSize(150, 31))
+        return super().minimumSizeHint()
 
     def _open(self) -> None:
         menu = Menu(self)

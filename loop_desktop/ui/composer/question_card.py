@@ -41,7 +41,10 @@ class _Field(QWidget):
         column.addWidget(MarkdownBrowser(context, question.text))
         for number, choice in enumerate(question.choices):
             recommended = choice.id == question.recommended
-            title = tr("{choice} (recommended)", choice=choice.label) if recommended else choice.label
+            if recommended:
+                title = tr("{choice} (recommended)", choice=choice.label)
+            else:
+                title = choice.label
             # A single ampersand would mark a shortcut, and vanish.
             button = QRadioButton(title.replace("&", "&&"))
             button.setMinimumWidth(1)

@@ -48,7 +48,12 @@ class Queue(QFrame):
         paused = self._chat.queue.can_resume
         self.setVisible(bool(queue) or paused)
         count = plural(len(queue), "{n} prompt queued", "{n} prompts queued")
-        self.heading.setText(tr("Stopped") if not queue else tr("{count}, paused", count=count) if paused else count)
+        if not queue:
+            self.heading.setText(tr("Stopped"))
+        elif paused:
+            self.heading.setText(tr("{count}, paused", count=count))
+        else:
+            self.heading.setText(count)
         self.resume.set_label(tr("Resume the queue") if queue else tr("Resume"))
         self._rows.setVisible(bool(queue))
         self.resume.setVisible(paused)
@@ -74,9 +79,11 @@ class Queue(QFrame):
         label.setToolTip(plain_text.tooltip(prompt.text))
         label.setFixedHeight(ROW)
         row.addWidget(label, 1)
-        steering = [("corner-down-right", tr("Steer the run with this prompt"), self._chat.queue.steer)]
+        steering = []
+        if self._chat.queue.can_steer(prompt):
+            steering.append(("corner-down-right", tr("Steer the run with this prompt"), self._chat.queue.steer))
         for name, title, action in (
-            *steering[: self._chat.queue.can_steer(prompt)],
+            *steering,
             ("pencil", tr("Edit queued prompt"), self._chat.queue.take),
             ("x", tr("Remove queued prompt"), self._chat.queue.remove),
         ):

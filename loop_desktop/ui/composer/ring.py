@@ -37,7 +37,10 @@ def percent_text(percent: int | None) -> str:
 
 def spending(usage: Usage) -> str:
     """Return the tokens and the cost so far, as far as the agent reports them."""
-    amounts = [tr("{count} tokens", count=f"{usage.total_tokens:,}")] if usage.total_tokens else []
+    if usage.total_tokens:
+        amounts = [tr("{count} tokens", count=f"{usage.total_tokens:,}")]
+    else:
+        amounts = []
     if usage.cost:
         amount = f"{usage.cost:,.2f}" if usage.cost >= 0.01 else f"{usage.cost:.4f}"
         amounts.append(f"${amount}" if usage.currency == "USD" else f"{amount} {usage.currency}".strip())

@@ -50,7 +50,10 @@ class Suggestions(QListWidget):
 
     def offer(self, offered: Sequence[Suggestion]) -> None:
         same = [each.label for each in offered] == [each.label for each in self.offered]
-        row = self.currentRow() if same else next((n for n, each in enumerate(offered) if each.enabled), 0)
+        if same:
+            row = self.currentRow()
+        else:
+            row = next((n for n, each in enumerate(offered) if each.enabled), 0)
         self.offered = list(offered)
         self.clear()
         self.addItems([each.spoken() for each in offered])

@@ -28,7 +28,8 @@ class Figures:
         self._sizes: dict[tuple[str, str], tuple[int, Figure]] = {}
         self._wanted: dict[FigureRequest, dict[Key, Row]] = {}
         self._pausing: dict[Key, asyncio.TimerHandle] = {}
-        if isinstance(application := QGuiApplication.instance(), QGuiApplication):
+        application = QGuiApplication.instance()
+        if isinstance(application, QGuiApplication):
             application.lastWindowClosed.connect(self.renderer.kill)
 
     def request(self, kind: FigureKind, source: str, theme: Theme) -> FigureRequest:

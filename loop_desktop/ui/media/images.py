@@ -36,7 +36,9 @@ def _decode(data: bytes, image_format: str, within: QSize | None) -> QImage:
             reader.setScaledSize(size.scaled(within, Qt.AspectRatioMode.KeepAspectRatio).expandedTo(QSize(1, 1)))
     image = reader.read()
     del reader
-    return image.convertToFormat(QImage.Format.Format_ARGB32_Premultiplied) if image.hasAlphaChannel() else image
+    if image.hasAlphaChannel():
+        return image.convertToFormat(QImage.Format.Format_ARGB32_Premultiplied)
+    return image
 
 
 class Kept(NamedTuple):
@@ -64,9 +66,10 @@ class ImageCache:
         self._drop(name)
         self._kept[name] = kept
         self.size += kept.image.sizeInBytes()
-        for old in list(self._kept)[:-1] if self.size > self._budget else ():
-            if self.size > self._budget and not self._in_sight(self._kept[old].row):
-                self._drop(old)
+        if self.size > self._budget:
+            for old in list(self._kept)[:-1]:
+                if self.size > self._budget and not self._in_sight(self._kept[old].row):
+                    self._drop(old)
 
     def _drop(self, name: Hashable) -> None:
         if kept := self._kept.pop(name, None):

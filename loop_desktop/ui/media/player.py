@@ -71,7 +71,10 @@ class PlayerPanel(QWidget):
         return self._window is not None
 
     def toggle(self) -> None:
-        self.player.pause() if self.player.isPlaying() else self.player.play()
+        if self.player.isPlaying():
+            self.player.pause()
+        else:
+            self.player.play()
 
     def show_loading(self, fraction: float) -> None:
         self.time.setText(tr("Loading {percent}%", percent=round(100 * fraction)))
@@ -228,4 +231,6 @@ class _Slider(QSlider):
 
 def _clock(milliseconds: int) -> str:
     minutes, seconds = divmod(milliseconds // 1000, 60)
-    return f"{minutes // 60}:{minutes % 60:02}:{seconds:02}" if minutes >= 60 else f"{minutes}:{seconds:02}"
+    if minutes >= 60:
+        return f"{minutes // 60}:{minutes % 60:02}:{seconds:02}"
+    return f"{minutes}:{seconds:02}"

@@ -114,7 +114,9 @@ class FindBar(QFrame):
     def _take_pattern(self) -> re.Pattern[str] | None:
         self._searched = self._wanted()
         text, match_case, whole_word = self._searched
-        return pattern_for(text, match_case=match_case, whole_word=whole_word) if text.strip() else None
+        if text.strip():
+            return pattern_for(text, match_case=match_case, whole_word=whole_word)
+        return None
 
     def _appear(self) -> None:
         self._place()
@@ -128,12 +130,20 @@ class FindBar(QFrame):
 
     def _show_count(self) -> None:
         finder = self.finder
-        total = f"{MOST_MATCHES}+" if len(finder.matches) >= MOST_MATCHES else len(finder.matches)
-        if finder.matches:
-            number = finder.matches.index(finder.current) + 1 if finder.current in finder.matches else 0
-            words = tr("{number} of {total}", number=number, total=total)
+        if len(finder.matches) >= MOST_MATCHES:
+            total = f"{MOST_MATCHES}+"
         else:
-            words = tr("Searching…") if finder.is_searching else tr("No matches") if self.field.text().strip() else ""
+            total = str(len(finder.matches))
+        if finder.matches:
+            if finder.current in finder.matches:
+                number = finder.matches.index(finder.current) + 1
+            else:
+                number = 0
+            words = tr("{number} of {total}", number=number, total=total)
+        elif finder.is_searching:
+            words = tr("Searching…")
+        else:
+            words = tr("No matches") if self.field.text().strip() else ""
         if words != self.count.text():
             self.count.setText(words)
             if words and not finder.is_searching:

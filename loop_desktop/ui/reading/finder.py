@@ -59,7 +59,10 @@ class Finder(QObject):
 
     def step(self, direction: int) -> None:
         if self.matches:
-            here = self.matches.index(self.current) if self.current in self.matches else -(direction > 0)
+            if self.current in self.matches:
+                here = self.matches.index(self.current)
+            else:
+                here = -(direction > 0)
             self._go(self.matches[(here + direction) % len(self.matches)])
 
     def _reset(self, pattern: re.Pattern[str] | None) -> None:
@@ -162,5 +165,7 @@ class Finder(QObject):
 
 
 def _areas(box: TextBox, start: int, end: int) -> list[QRectF]:
-    areas = (area.translated(box.origin) for area in box.rects_of(start, end))
-    return [shown for area in areas if not (shown := area & box.clip if box.clip else area).isEmpty()]
+    areas = [area.translated(box.origin) for area in box.rects_of(start, end)]
+    if box.clip:
+        areas = [area & box.clip for area in areas]
+    return [area for area in areas if not area.isEmpty()]

@@ -36,7 +36,7 @@ class KeySheet(QDialog):
         self.resize(min(860, window.width() - 16), min(800, window.height() - 16))
         content = QWidget()
         content.setObjectName("sheet")
-        sections = (QHBoxLayout if self.width() >= 760 else QVBoxLayout)(content)
+        sections = QHBoxLayout(content) if self.width() >= 760 else QVBoxLayout(content)
         sections.setContentsMargins(24, 20, 24, 24)
         sections.setSpacing(40)
         sections.addLayout(_section(keymap, tr("While reading"), reading=True), 1)

@@ -140,7 +140,10 @@ class ModelForm(QDialog):
         return Profile(provider, model if needs_model else "", url, int(size) if size else None, inherits)
 
     def _key_for(self, profile: Profile) -> str | None:
-        ticked = os.environ.get(PROVIDERS[profile.provider].variable) if self.send_variable.isChecked() else None
+        if self.send_variable.isChecked():
+            ticked = os.environ.get(PROVIDERS[profile.provider].variable)
+        else:
+            ticked = None
         return self.key.text().strip() or ticked
 
     async def _list(self) -> None:

@@ -138,7 +138,9 @@ class ChatList(QListView):
 
 
 def _name(row: Heading | ListedChat) -> object:
-    return (id(row.source), row.entry.id) if isinstance(row, ListedChat) else row
+    if isinstance(row, ListedChat):
+        return (id(row.source), row.entry.id)
+    return row
 
 
 class _Delegate(QStyledItemDelegate):

@@ -138,7 +138,10 @@ class SidebarController(QObject):
 
     def _show_menu(self, point: QPoint) -> None:
         chats = self.sidebar.list
-        index = chats.currentIndex() if chats.by_keyboard and not chats.underMouse() else chats.indexAt(point)
+        if chats.by_keyboard and not chats.underMouse():
+            index = chats.currentIndex()
+        else:
+            index = chats.indexAt(point)
         if item := chats.chats.item(index):
             menu = Menu(chats)
             menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)

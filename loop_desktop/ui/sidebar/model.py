@@ -28,9 +28,15 @@ def arrange(items: Iterable[ListedChat], words: str, *, archived: bool) -> list[
         entry = item.entry
         if entry.archived != archived and not (item.chat and item.chat.waiting):
             continue
-        text = f"{entry.title}\n{entry.agent}\n{folder_name(entry.project)}".casefold() if wanted else ""
+        if wanted:
+            text = f"{entry.title}\n{entry.agent}\n{folder_name(entry.project)}".casefold()
+        else:
+            text = ""
         if all(word in text for word in wanted):
-            (pinned if entry.pinned else projects.setdefault(entry.project, [])).append(item)
+            if entry.pinned:
+                pinned.append(item)
+            else:
+                projects.setdefault(entry.project, []).append(item)
     rows: list[Heading | ListedChat] = [Heading(tr("Pinned")), *pinned] if pinned else []
     names = Counter(map(folder_name, projects))
     for project, own in projects.items():
@@ -57,7 +63,9 @@ class ChatModel(QStringListModel):
         self.setStringList([""] * len(rows))
 
     def flags(self, index: Index, /) -> Qt.ItemFlag:
-        return Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable if self.item(index) else Qt.ItemFlag.NoItemFlags
+        if self.item(index):
+            return Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
+        return Qt.ItemFlag.NoItemFlags
 
     def data(self, index: Index, /, role: int = Qt.ItemDataRole.DisplayRole) -> str | None:
         row = self.rows[index.row()]
@@ -67,6 +75,9 @@ class ChatModel(QStringListModel):
             state = row.state and tr(row.state)
             return ", ".join(filter(None, (row.title, row.entry.agent, folder_name(row.entry.project), state)))
         if role == Qt.ItemDataRole.ToolTipRole:
-            lines = (row.title, row.entry.project, row.entry.problem) if isinstance(row, ListedChat) else (row.project,)
+            if isinstance(row, ListedChat):
+                lines = [row.title, row.entry.project, row.entry.problem]
+            else:
+                lines = [row.project]
             return plain_text.tooltip("\n".join(filter(None, lines)))
         return None

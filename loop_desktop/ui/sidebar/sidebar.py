@@ -107,19 +107,25 @@ class Sidebar(QWidget):
         return button
 
     def _show_filter(self, shown: bool) -> None:
-        (self.filter if shown else self.list).setFocus()
+        if shown:
+            self.filter.setFocus()
+        else:
+            self.list.setFocus()
         self.filter.setVisible(shown)
         self.filter.clear()
 
     def _arrange(self) -> None:
         archived = self.archived.isChecked()
         words = self.filter.text()
-        self.list.show_rows(rows := arrange(self._items, words, archived=archived))
+        rows = arrange(self._items, words, archived=archived)
+        self.list.show_rows(rows)
         if rows:
             note = tr("Archived chats") if archived else ""
         elif words.strip():
             note = tr("No chat matches.")
+        elif archived:
+            note = tr("No archived chats.")
         else:
-            note = tr("No archived chats.") if archived else tr("Chats that your agents save appear here.")
+            note = tr("Chats that your agents save appear here.")
         self.note.setText(note)
         self.note.setVisible(bool(note))

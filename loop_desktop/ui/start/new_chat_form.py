@@ -31,7 +31,9 @@ def ollama_address() -> str:
     host = os.environ.get("OLLAMA_HOST", "").strip()
     if not host or "://" in host:
         return host or PROVIDERS["ollama"].url
-    return f"http://{host}" if ":" in host.rpartition("]")[2] else f"http://{host}:11434"
+    if ":" in host.rpartition("]")[2]:
+        return f"http://{host}"
+    return f"http://{host}:11434"
 
 
 class NewChatForm(QWidget):
@@ -183,4 +185,6 @@ def _usual_project() -> str:
         here = Path.cwd()
     except OSError:
         return ""
-    return "" if here in (Path.home(), here.parent) or is_installed_here(here) else str(here)
+    if here in (Path.home(), here.parent) or is_installed_here(here):
+        return ""
+    return str(here)

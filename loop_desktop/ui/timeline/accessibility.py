@@ -60,13 +60,18 @@ class Handles(QObject):
     def focused(self) -> Handle | None:
         attention = self.canvas.attention
         key, number = attention.focused_spot or (attention.focused, None)
-        return self.get(key, number) if key and key in self.canvas.drawn and self.canvas.hasFocus() else None
+        if key and key in self.canvas.drawn and self.canvas.hasFocus():
+            return self.get(key, number)
+        return None
 
     def _follow(self) -> None:
         for name in [name for name in self._made if name[0] not in self.canvas.drawn]:
             self._made.pop(name).deleteLater()
         handle = self.focused() if QAccessible.isActive() else None
-        expanded = getattr(self.canvas.drawn[handle.key].layout.row, "expanded", None) if handle else None
+        if handle:
+            expanded = getattr(self.canvas.drawn[handle.key].layout.row, "expanded", None)
+        else:
+            expanded = None
         if handle and handle is not self._told[0]:
             QAccessible.updateAccessibility(QAccessibleEvent(handle, QAccessible.Event.Focus))
         elif handle and expanded != self._told[1]:
@@ -92,7 +97,8 @@ class _ListInterface(QAccessibleWidget):
         return _index_in(self._children(), child)
 
     def focusChild(self) -> QAccessibleInterface:
-        return _interface_at([handle] if (handle := self._handles.focused()) else [], 0)
+        handle = self._handles.focused()
+        return _interface_at([handle] if handle else [], 0)
 
     def _children(self) -> list[QObject]:
         canvas = self._handles.canvas
@@ -112,7 +118,9 @@ class _HandleInterface(QAccessibleWidget):
         row = self._row()
         target = self._target()
         if self._number is not None:
-            return QAccessible.Role.Link if target and target.address else QAccessible.Role.Button
+            if target and target.address:
+                return QAccessible.Role.Link
+            return QAccessible.Role.Button
         if isinstance(row, rows.ProseRow) and row.block.level:
             return QAccessible.Role.Heading
         return QAccessible.Role.Button if target else QAccessible.Role.ListItem
@@ -176,8 +184,12 @@ class _HandleInterface(QAccessibleWidget):
         if not (drawn := self._canvas.drawn.get(self._key)):
             return None
         if self._number is None:
-            return drawn.layout.default_target() if isinstance(drawn.layout.row, rows.Disclosure) else None
-        return drawn.layout.targets[self._number] if self._number < len(drawn.layout.targets) else None
+            if isinstance(drawn.layout.row, rows.Disclosure):
+                return drawn.layout.default_target()
+            return None
+        if self._number < len(drawn.layout.targets):
+            return drawn.layout.targets[self._number]
+        return None
 
     def _children(self) -> list[QObject]:
         drawn = self._canvas.drawn.get(self._key) if self._number is None else None
@@ -190,17 +202,24 @@ class _HandleInterface(QAccessibleWidget):
         if isinstance(row, rows.ToolRow):
             return row.call.status in UNFINISHED
         message = self._canvas.timeline.conversation.message(row.key.message)
-        return message.ending is Ending.OPEN if message else isinstance(row, rows.ActivityRow)
+        if message:
+            return message.ending is Ending.OPEN
+        return isinstance(row, rows.ActivityRow)
 
 
 def _interface_at(objects: Sequence[QObject], index: int) -> QAccessibleInterface:
     """Qt takes a null interface for none, which the bindings' types do not say."""
-    found = QAccessible.queryAccessibleInterface(objects[index]) if 0 <= index < len(objects) else None
+    if 0 <= index < len(objects):
+        found = QAccessible.queryAccessibleInterface(objects[index])
+    else:
+        found = None
     return cast(QAccessibleInterface, found)
 
 
 def _index_in(objects: list[QObject], child: QAccessibleInterface) -> int:
-    return objects.index(child.object()) if child.object() in objects else -1
+    if child.object() in objects:
+        return objects.index(child.object())
+    return -1
 
 
 def _interface_for(_: str, subject: QObject) -> QAccessibleInterface | None:

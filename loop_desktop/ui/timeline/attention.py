@@ -43,4 +43,6 @@ class Attention:
             return (-1, 0), (len(rows), 0)
         ends = [(rows.index_of(end.key), end.offset) for end in (self.anchor, self.head) if end]
         found = sorted((index, offset) for index, offset in ends if index is not None)
-        return (found[0], found[1]) if len(found) == 2 and found[0] != found[1] else None
+        if len(found) == 2 and found[0] != found[1]:
+            return (found[0], found[1])
+        return None

@@ -221,7 +221,10 @@ class Canvas(ViewportListView):
         self._motion_timer.stop()
 
     def _paint_row(self, painter: QPainter, number: int, drawn: Drawn, now: int) -> None:
-        ceded = self._ceded[1] if self._ceded and self._ceded[0] == drawn.layout.row.key else None
+        if self._ceded and self._ceded[0] == drawn.layout.row.key:
+            ceded = self._ceded[1]
+        else:
+            ceded = None
         column = QRect(self.left, drawn.y, self.delegate.frame.width, drawn.height)
         option = RowOption(column, drawn.state._replace(now=now, in_browser=ceded), drawn.ring)
         self.delegate.paint(painter, option, self.row_model.index_at(number))
@@ -255,7 +258,10 @@ class Canvas(ViewportListView):
         before = self._surroundings
         self._surroundings = (self.window().size(), self.width(), theme, thinking)
         self.port.resize(self.viewport().height(), gently=before == self._surroundings)
-        self.left, width = (0, self.viewport().width()) if self.embedded else column_in(self.width(), theme)
+        if self.embedded:
+            self.left, width = (0, self.viewport().width())
+        else:
+            self.left, width = column_in(self.width(), theme)
         self.delegate.set_frame(theme, width)
         if thinking != self.timeline.display.thinking:
             at_start = self.port.placed and self.port.offset == 0 and self.timeline.start == 0

@@ -49,7 +49,9 @@ class Colouring:
                     self._pause.start()
             elif (name := (row.key.message, row.key.section, row.group)) not in self.slices:
                 self.slices.add(name, self._lex(row, in_context=True))
-        return done.lines if done and row.block.text.startswith(done.text) else None
+        if done and row.block.text.startswith(done.text):
+            return done.lines
+        return None
 
     def _lex_growing(self) -> None:
         while self._growing:
@@ -58,7 +60,10 @@ class Colouring:
 
     def _lex(self, row: CodeRow, *, in_context: bool) -> Iterator[None]:
         whole = in_context and not (row.block.first and row.block.last)
-        pieces = [piece for piece in self._timeline.group(row) if isinstance(piece, CodeRow)] if whole else [row]
+        if whole:
+            pieces = [piece for piece in self._timeline.group(row) if isinstance(piece, CodeRow)]
+        else:
+            pieces = [row]
         lines = highlight("".join(piece.code() for piece in pieces), row.lexer())
         for piece in pieces[: int(row.key.item) - row.group + _PIECES_AHEAD]:
             text = piece.block.text

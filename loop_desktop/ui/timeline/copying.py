@@ -98,7 +98,10 @@ class Copying(QObject):
         message = self._canvas.timeline.conversation.message(focused.message) if focused else None
         if message:
             text = source_text(message) or message.error
-            self.copy(text) if text else self._canvas.context.show_toast(tr("This message has no text to copy."))
+            if text:
+                self.copy(text)
+            else:
+                self._canvas.context.show_toast(tr("This message has no text to copy."))
 
     def _show_outcome(self, button: Key, succeeded: bool) -> None:
         if button not in self._feedback:

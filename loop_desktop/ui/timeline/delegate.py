@@ -67,7 +67,9 @@ class RowDelegate(QAbstractItemDelegate):
 
     def spoken(self, row: Row) -> str:
         layout = self._layouts.get(row.key)
-        return layout.spoken() if layout and layout.row == row else row.spoken()
+        if layout and layout.row == row:
+            return layout.spoken()
+        return row.spoken()
 
     def layout_at(self, index: Index) -> Layout[Row]:
         return self.layout(index.model().data(index, ROW_ROLE))

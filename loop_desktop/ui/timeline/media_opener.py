@@ -68,7 +68,10 @@ class MediaOpener:
         self._show(ImageViewer(self._canvas.context, [Slide(tr("Diagram"), load)], 0, self._canvas), key, None)
 
     def file_link(self, target: str) -> None:
-        self.preview(target, None) if kind_of(local_path(target)) is Kind.PDF else self.save(target)
+        if kind_of(local_path(target)) is Kind.PDF:
+            self.preview(target, None)
+        else:
+            self.save(target)
 
     def save(self, target: str) -> None:
         def copy(destination: Path) -> None:

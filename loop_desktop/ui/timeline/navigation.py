@@ -40,12 +40,17 @@ class Navigation:
 
     def focused_layout(self) -> Layout[Row] | None:
         index = self._timeline.rows.index_of(self._attention.focused)
-        return None if index is None else self._canvas.delegate.layout(self._timeline.rows[index])
+        if index is None:
+            return None
+        return self._canvas.delegate.layout(self._timeline.rows[index])
 
     def focused_target(self) -> Target | None:
         spot = self._attention.focused_spot
         index = self._timeline.rows.index_of(spot[0]) if spot else None
-        targets = [] if index is None else self._canvas.delegate.layout(self._timeline.rows[index]).targets
+        if index is None:
+            targets = []
+        else:
+            targets = self._canvas.delegate.layout(self._timeline.rows[index]).targets
         return targets[spot[1]] if spot and spot[1] < len(targets) else None
 
     def latest(self) -> None:
@@ -134,14 +139,20 @@ class Navigation:
             )
             here = focused if focused and focused in self._canvas.drawn else top.row.key
             messages = conversation.messages
-            start = len(messages) if here.message == STATUS else conversation.index_of(here.message) or 0
+            if here.message == STATUS:
+                start = len(messages)
+            else:
+                start = conversation.index_of(here.message) or 0
             for index in range(start + step, len(messages) if step > 0 else -1, step):
                 if messages[index].role is Role.USER:
                     key = self._timeline.rows[self._timeline.first_row_of(messages[index].key)].key
                     self._attention.focus(key, by_keyboard=True)
                     port.to_row(key)
                     return
-            (port.to_end if step > 0 else port.to_start)()
+            if step > 0:
+                port.to_end()
+            else:
+                port.to_start()
 
     def _page(self, step: int) -> None:
         self._scrolling.glide(step * max(PAGE_OVERLAP, self._canvas.port.height - PAGE_OVERLAP))
@@ -183,8 +194,12 @@ class Navigation:
 
     def _parent_of(self, row: Row) -> Key | None:
         rows = self._timeline.rows
-        kind = (
-            ToolRow if isinstance(row, PanelsRow) else BatchRow if isinstance(row, ToolRow) and row.in_batch else None
-        )
+        kind: type[Row]
+        if isinstance(row, PanelsRow):
+            kind = ToolRow
+        elif isinstance(row, ToolRow) and row.in_batch:
+            kind = BatchRow
+        else:
+            return None
         above = (rows[index] for index in range((rows.index_of(row.key) or 0) - 1, -1, -1))
-        return next((each.key for each in above if isinstance(each, kind)), None) if kind else None
+        return next((each.key for each in above if isinstance(each, kind)), None)

@@ -90,7 +90,10 @@ class Paging(QFrame):
             await self._fetch(self._load_earlier)
             with self._view.changing() as port:
                 self._view.timeline.reveal()
-                (port.to_end if was_short else port.settle)()
+                if was_short:
+                    port.to_end()
+                else:
+                    port.settle()
 
         if self.retry.hasFocus():
             self._view.setFocus()

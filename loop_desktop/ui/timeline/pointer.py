@@ -52,7 +52,10 @@ class Pointer(QObject):
         key = hit.layout.row.key
         again = now - self._clicked_when <= QApplication.doubleClickInterval() and not self._has_left(point)
         double = event.type() == QMouseEvent.Type.MouseButtonDblClick
-        self._clicks = 2 if double else 3 if again and self._clicks == 2 else 1
+        if double:
+            self._clicks = 2
+        else:
+            self._clicks = 3 if again and self._clicks == 2 else 1
         self._at = point
         self._pressed_at = point
         self._clicked_when = now
@@ -108,14 +111,20 @@ class Pointer(QObject):
     def _hover(self) -> None:
         canvas = self._canvas
         attention = self._canvas.attention
-        hit = canvas.hit(self._at) if self._at is not None and not (self._drag and self._dragged) else None
+        if self._at is not None and not (self._drag and self._dragged):
+            hit = canvas.hit(self._at)
+        else:
+            hit = None
         hit = hit if hit and hit.inside else None
         key = hit.layout.row.key if hit else None
         spot = _spot(hit) if hit else None
         if hit or not self._drag:
             on_text = hit and any(box.area.contains(hit.point) for box in hit.layout.boxes)
             shapes = Qt.CursorShape
-            shape = shapes.PointingHandCursor if spot else shapes.IBeamCursor if on_text else shapes.ArrowCursor
+            if spot:
+                shape = shapes.PointingHandCursor
+            else:
+                shape = shapes.IBeamCursor if on_text else shapes.ArrowCursor
             if canvas.viewport().cursor().shape() != shape:
                 canvas.viewport().setCursor(shape)
         if (key, spot) != (attention.hovered, attention.hovered_spot):
@@ -170,7 +179,8 @@ class Pointer(QObject):
         start = hit.layout.offset_at(hit.point)
         end = start
         if self._clicks > 1 and not self._pressed_spot:
-            start, end = (_word_around if self._clicks == 2 else _line_around)(row.text(), start)
+            span_around = _word_around if self._clicks == 2 else _line_around
+            start, end = span_around(row.text(), start)
         return Position(row.key, start), Position(row.key, end)
 
     def _scroll_towards(self) -> None:
@@ -211,4 +221,6 @@ def _word_around(text: str, offset: int) -> tuple[int, int]:
     words = QTextBoundaryFinder(QTextBoundaryFinder.BoundaryType.Word, near)
     words.setPosition(offset - start)
     end = words.toNextBoundary()
-    return (start + words.toPreviousBoundary(), start + end) if end >= 0 else (offset, offset)
+    if end >= 0:
+        return (start + words.toPreviousBoundary(), start + end)
+    return (offset, offset)

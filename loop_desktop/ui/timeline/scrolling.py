@@ -61,7 +61,10 @@ class Scrolling(QObject):
     def wheel(self, event: QWheelEvent) -> None:
         # X11 makes up pixel distances for ordinary wheels; real ones come with a phase.
         exact = event.phase() != Qt.ScrollPhase.NoScrollPhase and not event.pixelDelta().isNull()
-        delta, scale = (event.pixelDelta(), 1.0) if exact else (event.angleDelta(), self._notch() / NOTCH)
+        if exact:
+            delta, scale = (event.pixelDelta(), 1.0)
+        else:
+            delta, scale = (event.angleDelta(), self._notch() / NOTCH)
         dx = -delta.x() * scale
         dy = -delta.y() * scale
         if event.modifiers() & Qt.KeyboardModifier.ShiftModifier and not dx:
@@ -78,7 +81,10 @@ class Scrolling(QObject):
             self._page_moved_at = now
             distance = int(dy + self._fraction)
             self._fraction += dy - distance
-            (self.by if exact or abs(delta.y()) < NOTCH else self.glide)(distance)
+            if exact or abs(delta.y()) < NOTCH:
+                self.by(distance)
+            else:
+                self.glide(distance)
 
     def _notch(self) -> int:
         return QApplication.wheelScrollLines() * self._canvas.context.theme.px(LINE)

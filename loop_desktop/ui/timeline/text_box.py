@@ -220,8 +220,9 @@ class TextBox:
             painter.drawRoundedRect(chip, 5, 5)
         for area in self.icons:
             draw_icon(painter, "image", theme["accent"], area.center() - QPointF(2, 0), theme.px(14))
-        for rect in self._selected(selection) if selection else ():
-            painter.fillRect(rect.toRect(), theme["selection"])
+        if selection:
+            for rect in self._selected(selection):
+                painter.fillRect(rect.toRect(), theme["selection"])
         context = QAbstractTextDocumentLayout.PaintContext()
         context.palette.setColor(QPalette.ColorRole.Text, theme[self.ink])
         if painter.hasClipping():
@@ -250,9 +251,11 @@ class TextBox:
 
     def _blank(self, inset: Inset) -> tuple[QPointF, QRectF]:
         """Return the left end of an inset's baseline, and its part of the line."""
-        block = self.document.findBlock(position := self._positions[inset.start])
+        position = self._positions[inset.start]
+        block = self.document.findBlock(position)
         corner = self.document.documentLayout().blockBoundingRect(block).topLeft()
-        line = block.layout().lineForTextPosition(at := position - block.position())
+        at = position - block.position()
+        line = block.layout().lineForTextPosition(at)
         left, right = sorted(cast(tuple[float, int], line.cursorToX(edge))[0] for edge in (at, at + 1))
         baseline = corner + QPointF(left, line.y() + line.ascent())
         height = block.blockFormat().lineHeight()
@@ -282,7 +285,10 @@ class TextBox:
             if line.textStart() >= end:
                 break
             top = corner.y() + round(line.y() + line.ascent() - 0.36 * size - height / 2)
-            runs = [run.boundingRect() for run in line.glyphRuns(first, last - first)] if last > first else []
+            if last > first:
+                runs = [run.boundingRect() for run in line.glyphRuns(first, last - first)]
+            else:
+                runs = []
             spans = _merged([(run.left(), run.right()) for run in runs])
             if whole_lines and not spans and end > last:
                 spans = [(line.x(), line.x() + size / 3)]

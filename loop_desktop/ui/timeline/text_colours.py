@@ -39,4 +39,6 @@ def colour_text(box: TextBox, spans: list[Span], theme: Theme) -> None:
 
 def _units(text: str) -> int:
     """Return a text's length as Qt counts it."""
-    return len(text) if text.isascii() else len(text.encode("utf-16-le")) // 2
+    if text.isascii():
+        return len(text)
+    return len(text.encode("utf-16-le")) // 2

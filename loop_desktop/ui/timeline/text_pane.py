@@ -106,7 +106,10 @@ class TextPane:
         thumb = self._thumb()
         if not thumb or not QRectF(thumb.x() - 3, self.area.y(), 10, self.area.height()).contains(point):
             return None
-        held = point.y() - thumb.y() if thumb.top() <= point.y() <= thumb.bottom() else thumb.height() / 2
+        if thumb.top() <= point.y() <= thumb.bottom():
+            held = point.y() - thumb.y()
+        else:
+            held = thumb.height() / 2
 
         def drag(to: QPointF) -> None:
             share = min(max(0, (to.y() - held - self.area.y()) / (self.area.height() - thumb.height())), 1)

@@ -181,7 +181,9 @@ class TimelineView(Canvas):
             return ""
         copied = self.attention.copied.get(hit.layout.row.key)
         on_button = hit.layout.target_at(hit.point) is not None
-        return copy_outcome(copied) if on_button and copied is not None else hit.layout.tooltip_at(hit.point)
+        if on_button and copied is not None:
+            return copy_outcome(copied)
+        return hit.layout.tooltip_at(hit.point)
 
     def mousePressEvent(self, event: QMouseEvent, /) -> None:
         self.setFocus(Qt.FocusReason.MouseFocusReason)

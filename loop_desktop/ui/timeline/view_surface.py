@@ -35,7 +35,8 @@ class ViewSurface(Surface):
 
     def is_current(self, row: Row) -> bool:
         rows = self._canvas.timeline.rows
-        return (index := rows.index_of(row.key)) is not None and rows[index] == row
+        index = rows.index_of(row.key)
+        return (index) is not None and rows[index] == row
 
     def repaint(self, key: Key) -> None:
         if not self._gone:

@@ -92,11 +92,14 @@ class ImageViewer(Viewer):
             self._copy()
         elif event.matches(QKeySequence.StandardKey.Save):
             self._save()
+        elif action:
+            action()
         else:
-            action() if action else super().keyPressEvent(event)
+            super().keyPressEvent(event)
 
     def _activate(self) -> None:
-        if isinstance(button := self.focusWidget(), QAbstractButton):
+        button = self.focusWidget()
+        if isinstance(button, QAbstractButton):
             button.click()
         elif self.load_button.isVisible():
             self._consent()
@@ -171,12 +174,15 @@ class ImageViewer(Viewer):
     def _save(self) -> None:
         if shown := self.shown:
             name = self._slides[self.number].name
-            suffixes = (f".{shown.format}", *[".jpg"] * (shown.format == "jpeg"))
+            suffixes = (".jpeg", ".jpg") if shown.format == "jpeg" else (f".{shown.format}",)
             name += "" if name.lower().endswith(suffixes) else suffixes[-1]
             choose_destination(self, name, lambda path: tasks.start(self._write(shown, path), self._say))
 
     def _say(self, words: str) -> None:
-        self.toast.say(words) if isValid(self) else self.context.show_toast(words)
+        if isValid(self):
+            self.toast.say(words)
+        else:
+            self.context.show_toast(words)
 
     async def _write(self, shown: Shown, path: Path) -> None:
         image = self._opaque(shown)

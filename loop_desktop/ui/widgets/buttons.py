@@ -100,7 +100,12 @@ class FlatButton(QAbstractButton):
         primary = self.variant == "primary"
         clear = QColor(Qt.GlobalColor.transparent)
         hovered = self.underMouse() and self.isEnabled()
-        ink = theme["on_accent" if primary else "muted" if self._muted and not hovered else "ink"]
+        if primary:
+            ink = theme["on_accent"]
+        elif self._muted and not hovered:
+            ink = theme["muted"]
+        else:
+            ink = theme["ink"]
         area = self.rect().adjusted(self._padding(), 0, -self._padding(), 0)
         middle = self.height() / 2
         with QPainter(self) as painter:
@@ -110,7 +115,9 @@ class FlatButton(QAbstractButton):
             else:
                 painter.setBrush(theme["hover"] if hovered else clear)
             edge = theme["line"] if self.variant == "outlined" else clear
-            painter.setPen(QPen(theme["ink" if primary else "focus"] if self.hasFocus() else edge, 1))
+            if self.hasFocus():
+                edge = theme["ink" if primary else "focus"]
+            painter.setPen(QPen(edge, 1))
             painter.drawRoundedRect(QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5), 8, 8)
             if self._icon_name:
                 draw_icon(painter, self._icon_name, ink, QPointF(area.left() + 8, middle), 15)

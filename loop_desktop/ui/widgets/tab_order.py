@@ -9,7 +9,10 @@ from PySide6.QtWidgets import QLayout, QWidget
 def step_focus(window: QWidget, *, forwards: bool) -> bool:
     """Give the focus to the next or the previous stop. Return whether there is one."""
     widgets = list(_in_order(window))[:: 1 if forwards else -1]
-    here = widgets.index(focused) + 1 if (focused := window.focusWidget()) in widgets else 0
+    if (focused := window.focusWidget()) in widgets:
+        here = widgets.index(focused) + 1
+    else:
+        here = 0
     stop = next(filter(_is_stop, widgets[here:] + widgets[:here]), None)
     if stop:
         stop.setFocus(Qt.FocusReason.TabFocusReason if forwards else Qt.FocusReason.BacktabFocusReason)
@@ -33,4 +36,7 @@ def _in_order(widget: QWidget) -> Iterator[QWidget]:
 def _laid_out(layout: QLayout | None) -> Iterator[QWidget]:
     items = map(layout.itemAt, range(layout.count())) if layout else ()
     for item in filter(None, items):
-        yield from [widget] if (widget := item.widget()) else _laid_out(item.layout())
+        if widget := item.widget():
+            yield widget
+        else:
+            yield from _laid_out(item.layout())

@@ -201,7 +201,9 @@ class Window(QMainWindow):
 def _title_of(chat: Chat) -> str:
     if chat.title:
         return chat.title
-    return tr("Untitled chat") if chat.conversation.messages else tr("New chat")
+    if chat.conversation.messages:
+        return tr("Untitled chat")
+    return tr("New chat")
 
 
 def _stacked(header: QWidget, pages: QWidget) -> QWidget:

@@ -30,7 +30,9 @@ class BuiltIn(Agent):
         return Launch(self.command, child_environment() | language_environment() | {"PATH": search_path()})
 
     def prompt_fields(self, prompt: Prompt) -> Json:
-        return {"_meta": {"loopDesktop": {"skills": list(prompt.skills)}}} if prompt.skills else {}
+        if prompt.skills:
+            return {"_meta": {"loopDesktop": {"skills": list(prompt.skills)}}}
+        return {}
 
     def rewrite(self, update: Json) -> list[Json]:
         for command in objects(update, "availableCommands"):

@@ -50,7 +50,8 @@ class OpenCode(Agent):
         self._delegated |= update.get("kind") == "think"
         update["exitCode"] = integer(update, "rawOutput", "metadata", "exit")
         update["childSession"] = string(update, "rawOutput", "metadata", "sessionId")
-        if isinstance(todos := at(update, "rawInput", "todos"), list):
+        todos = at(update, "rawInput", "todos")
+        if isinstance(todos, list):
             return [update, {"sessionUpdate": "plan", "entries": todos}]
         return [update]
 

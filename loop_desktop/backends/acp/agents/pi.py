@@ -33,7 +33,8 @@ class Pi(Agent):
     def rewrite(self, update: Json) -> list[Json]:
         if status := _COMPACTION.get(string(update, "content", "text")):
             return [{"sessionUpdate": "compaction_update", "status": status}]
-        if _RETRY.fullmatch(text := string(update, "content", "text")):
+        text = string(update, "content", "text")
+        if _RETRY.fullmatch(text):
             self._retrying = True
             return [{"sessionUpdate": "_status", "text": text}]
         if self._retrying and text == "Retry finished, resuming.":
@@ -49,7 +50,9 @@ class Pi(Agent):
         return await asyncio.to_thread(_saved_error, turn)
 
     def compaction_error(self, reply: str) -> str:
-        return "" if reply.startswith("Compaction completed") else reply or tr("pi gave no reason.")
+        if reply.startswith("Compaction completed"):
+            return ""
+        return reply or tr("pi gave no reason.")
 
 
 def _saved_error(turn: Turn) -> str:
@@ -62,5 +65,7 @@ def _saved_error(turn: Turn) -> str:
             for line in reversed(lines):
                 if message := at(json.loads(line), "message"):
                     current = (integer(message, "timestamp") or 0) >= turn.started
-                    return string(message, "errorMessage") if current and at(message, "stopReason") == "error" else ""
+                    if current and at(message, "stopReason") == "error":
+                        return string(message, "errorMessage")
+                    return ""
     return ""

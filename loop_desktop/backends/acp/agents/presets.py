@@ -41,7 +41,9 @@ def agent_named(text: str) -> Agent:
 def saved_agent(preset_id: str, arguments: Sequence[str]) -> Agent | None:
     kinds: tuple[type[Agent], ...] = (*PRESETS, BuiltIn, Agent)
     kind = next((kind for kind in kinds if kind.id == preset_id), None)
-    return kind(arguments) if kind and (arguments or kind.usual_command) else None
+    if kind and (arguments or kind.usual_command):
+        return kind(arguments)
+    return None
 
 
 def _plain(name: str) -> str:

@@ -18,7 +18,10 @@ class AttachmentLayout(Layout[AttachmentRow]):
         height = px(36)
         self.height = self.top + height
         size = len(attachment.text.encode())
-        details = QLocale().formattedDataSize(size, 1, QLocale.DataSizeFormat.DataSizeSIFormat) if size else ""
+        if size:
+            details = QLocale().formattedDataSize(size, 1, QLocale.DataSizeFormat.DataSizeSIFormat)
+        else:
+            details = ""
         self._name = Line(self.row.text(), theme.body, px(36), self.top, height, 0.8 * self.frame.width - px(120))
         self._size = Line(details, theme.small, self._name.area.right() + px(8), self.top, height, px(90))
         width = round(self._size.area.right()) + px(14)

@@ -33,21 +33,22 @@ class BlockLayout(Layout[B]):
         px = self.theme.px
         self._containers = (QUOTE if self.row.aside else "") + place.containers
         self._markers = {index + self.row.aside: marker for index, marker in place.markers}
-        steps = [
-            px(16 if kind == QUOTE else 22 if kind == BULLETS else 9 + 9 * max(2, int(kind)))
-            for kind in self._containers
-        ]
+        steps = [px(_indent(kind)) for kind in self._containers]
         # However deep the nesting, half of the column stays for the text.
         squeeze = min(1.0, self.frame.width / 2 / (sum(steps) or 1))
         self._edges = [round(edge * squeeze) for edge in accumulate(steps, initial=0)]
-        self._box_room = (
-            px(22) if any(len(m) > 1 and m[-1] in (CHECKED, UNCHECKED) for m in self._markers.values()) else 0
-        )
+        if any(len(m) > 1 and m[-1] in (CHECKED, UNCHECKED) for m in self._markers.values()):
+            self._box_room = px(22)
+        else:
+            self._box_room = 0
         taken = self._edges[-1] + self._box_room
         self.mirrored = mirrored
         self.left = 0 if mirrored else taken
         self.width = self.frame.width - taken
-        self.top = 0 if not self.row.block.first else px(gap if place.join == "\n\n" else tight_gap)
+        if not self.row.block.first:
+            self.top = 0
+        else:
+            self.top = px(gap if place.join == "\n\n" else tight_gap)
 
     @property
     def ink(self) -> str:
@@ -78,7 +79,9 @@ class BlockLayout(Layout[B]):
                 painter.translate(0, -self.marker_drop)
 
     def _flipped(self, area: QRectF) -> QRectF:
-        return area.translated(self.frame.width - area.right() - area.left(), 0) if self.mirrored else area
+        if self.mirrored:
+            return area.translated(self.frame.width - area.right() - area.left(), 0)
+        return area
 
     def _paint_marker(self, painter: QPainter, marker: str, left: int, right: int) -> None:
         theme = self.theme
@@ -126,3 +129,12 @@ def _link_target(key: Key, link: Link, rects: list[QRectF]) -> Target:
     if link.is_image:
         return Target(rects, lambda host: host.opener.image_link(key, link), shown, link.target)
     return Target(rects, lambda host: host.open_link(link.target), shown, link.target)
+
+
+def _indent(container: str) -> int:
+    if container == QUOTE:
+        return 16
+    if container == BULLETS:
+        return 22
+    digits = int(container)
+    return 9 + 9 * max(2, digits)

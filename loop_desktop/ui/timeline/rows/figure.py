@@ -47,7 +47,10 @@ class FormulaSource(ProseLayout):
 class DiagramSource(CodeLayout):
     def __init__(self, row: DiagramRow, frame: Frame, problem: str) -> None:
         super().__init__(row, frame)
-        self.notice = f"{tr('The diagram could not be drawn.')} {in_words(problem)}" if problem else ""
+        if problem:
+            self.notice = f"{tr('The diagram could not be drawn.')} {in_words(problem)}"
+        else:
+            self.notice = ""
         self.targets = [target._replace(name=tr("Copy Mermaid source")) for target in self.targets]
         if self.notice:
             px = self.theme.px
@@ -57,7 +60,9 @@ class DiagramSource(CodeLayout):
             self.height += px(24)
 
     def tooltip_at(self, point: QPointF) -> str:
-        return self.notice if self.notice and self._notice.area.contains(point) else super().tooltip_at(point)
+        if self.notice and self._notice.area.contains(point):
+            return self.notice
+        return super().tooltip_at(point)
 
     def paint(self, painter: QPainter, state: PaintState) -> None:
         super().paint(painter, state)
@@ -78,7 +83,10 @@ class FigureLayout(BlockLayout[B]):
     def lay_out(self) -> None:
         self.indent(tight_gap=5)
         scale = min(1, max(0 if self.frame.on_paper else SMALLEST_FIT, self.width / self.figure.width))
-        scale = min(scale, TALLEST_ON_PAPER / self.figure.height) if self.frame.on_paper else scale
+        if self.frame.on_paper:
+            scale = min(scale, TALLEST_ON_PAPER / self.figure.height)
+        else:
+            scale = scale
         width = self.figure.width * scale
         height = self.figure.height * scale
         padding = self.theme.px(8 if self._kind == "diagram" else 2)

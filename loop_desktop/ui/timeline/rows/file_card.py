@@ -40,7 +40,10 @@ class FileLayout(BlockLayout[FileRow]):
         title = row.text()[len(row.prefix()) :]
         self._icon, kind_name, action = _KINDS[self._kind]
         known = media.cards.known(row.key, target) if media else None
-        self.problem = known if isinstance(known, str) else media.cards.notes.get(row.key, "") if media else ""
+        if isinstance(known, str):
+            self.problem = known
+        else:
+            self.problem = media.cards.notes.get(row.key, "") if media else ""
         playing = media is not None and media.cards.playing == row.key
         wide = playing and self._kind is Kind.VIDEO
         head = QRectF(self.left, self.top, min(self.width, px(PLAYING_WIDTH if wide else WIDTH)), px(HEIGHT))
@@ -80,7 +83,9 @@ class FileLayout(BlockLayout[FileRow]):
         return self.targets[0]
 
     def tooltip_at(self, point: QPointF) -> str:
-        return self.problem if self.problem and self.target_at(point) == 0 else super().tooltip_at(point)
+        if self.problem and self.target_at(point) == 0:
+            return self.problem
+        return super().tooltip_at(point)
 
     def paint(self, painter: QPainter, state: PaintState) -> None:
         theme = self.theme

@@ -85,8 +85,12 @@ class HeaderLayout(Layout[D]):
             painter.restore()
 
     def motions(self, state: PaintState, now: int) -> list[Motion]:
-        return [Motion(self.ring(), FRAME_MS // 2)] if self._turned(state, now) < 1 else []
+        if self._turned(state, now) < 1:
+            return [Motion(self.ring(), FRAME_MS // 2)]
+        return []
 
     def _turned(self, state: PaintState, now: int) -> float:
         """Return how far the chevron has turned to its present direction, from 0 to 1."""
-        return min(1, max(0, now - state.toggled_at) / TURN_MS) if state.animates and state.toggled_at else 1
+        if state.animates and state.toggled_at:
+            return min(1, max(0, now - state.toggled_at) / TURN_MS)
+        return 1

@@ -151,7 +151,9 @@ class Layout(Generic[R]):
     def offset_at(self, point: QPointF) -> int:
         """Return the offset in the row's text that is nearest to a point."""
         if not self.boxes:
-            return len(self.row.text()) if point.y() > self.height or point.x() > self.frame.width / 3 else 0
+            if point.y() > self.height or point.x() > self.frame.width / 3:
+                return len(self.row.text())
+            return 0
         return min(self.boxes, key=lambda box: _distance(box.area, point)).offset_at(point)
 
     def target_at(self, point: QPointF) -> int | None:

@@ -34,7 +34,10 @@ class ListingLayout(SidewaysLayout[ListingRow]):
         self.top = px(4) * block.first
         text = block.text if block.last else block.text.removesuffix("\n")
         self._number_width = round(QFontMetricsF(self.theme.panel).horizontalAdvance("0") * (row.digits + 1))
-        self._columns = 0 if not row.digits else 2 if row.is_diff else 1
+        if not row.digits:
+            self._columns = 0
+        else:
+            self._columns = 2 if row.is_diff else 1
         x = self.left + SIDE + self._columns * self._number_width + px(4) * bool(row.digits)
         room = self.left + self.width - SIDE - x
         wraps = self.frame.on_paper
@@ -76,10 +79,13 @@ class ListingLayout(SidewaysLayout[ListingRow]):
         runs = [(sign, [n for n, _ in run]) for sign, run in groupby(enumerate(self._signs), lambda pair: pair[1])]
         words = []
         for (sign, removed), (next_sign, added) in zip(runs, runs[1:], strict=False):  # noqa: RUF007
-            for pair in zip(removed, added, strict=False) if (sign, next_sign) == ("-", "+") else ():
-                ranges = changed_words(*(self._lines[n][1:] for n in pair))
-                for n, own in zip(pair, ranges, strict=True):
-                    words += [(self._signs[n], starts[n] + start, starts[n] + end) for start, end in own if end > start]
+            if (sign, next_sign) == ("-", "+"):
+                for pair in zip(removed, added, strict=False):
+                    ranges = changed_words(*(self._lines[n][1:] for n in pair))
+                    for n, own in zip(pair, ranges, strict=True):
+                        words += [
+                            (self._signs[n], starts[n] + start, starts[n] + end) for start, end in own if end > start
+                        ]
         return words
 
     def paint(self, painter: QPainter, state: PaintState) -> None:

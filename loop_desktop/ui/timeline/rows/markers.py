@@ -25,7 +25,9 @@ class DurationLayout(Layout[DurationRow]):
         self.height = self.top + self.theme.px(LINE + 11)
 
     def motions(self, state: PaintState, now: int) -> list[Motion]:
-        return [_tick(self, self.row.timing.started, now)] if self.row.timing.finished is None else []
+        if self.row.timing.finished is None:
+            return [_tick(self, self.row.timing.started, now)]
+        return []
 
     def paint(self, painter: QPainter, state: PaintState) -> None:
         theme = self.theme

@@ -32,7 +32,10 @@ class Panning:
         window = self.window
         if not self.slack or not QRectF(window.x(), window.bottom() - 2, window.width(), 12).contains(point):
             return None
-        held = point.x() - thumb.x() if thumb.left() <= point.x() <= thumb.right() else thumb.width() / 2
+        if thumb.left() <= point.x() <= thumb.right():
+            held = point.x() - thumb.x()
+        else:
+            held = thumb.width() / 2
 
         def drag(to: QPointF) -> None:
             self.by((to.x() - held - window.x()) / max(1, window.width() - thumb.width()) * self.slack - self.shift)

@@ -37,7 +37,9 @@ def _file(row: rows.FileRow, frame: Frame) -> Layout[Any]:
 def _figure(row: rows.DiagramRow | rows.FormulaRow, frame: Frame) -> Layout[Any]:
     from loop_desktop.ui.timeline.rows.figure import diagram_layout, formula_layout
 
-    return diagram_layout(row, frame) if isinstance(row, rows.DiagramRow) else formula_layout(row, frame)
+    if isinstance(row, rows.DiagramRow):
+        return diagram_layout(row, frame)
+    return formula_layout(row, frame)
 
 
 LAYOUTS: dict[type[rows.Row], Callable[[Any, Frame], Layout[Any]]] = {

@@ -41,7 +41,10 @@ class Line:
         whole = visible(
             " ↵ ".join(" ".join(words) for line in text[:_LONGEST_LINE].split("\n") if (words := line.split()))
         )
-        cut = Qt.TextElideMode.ElideMiddle if is_path and len(text) <= _LONGEST_LINE else Qt.TextElideMode.ElideRight
+        if is_path and len(text) <= _LONGEST_LINE:
+            cut = Qt.TextElideMode.ElideMiddle
+        else:
+            cut = Qt.TextElideMode.ElideRight
         self.text = metrics.elidedText(whole, cut, max(0, room))
         self.is_cut = self.text != text
         self.font = font
@@ -86,4 +89,6 @@ def copy_button(painter: QPainter, theme: Theme, area: QRectF, state: PaintState
 
 
 def copy_outcome(succeeded: bool) -> str:
-    return tr("Copied") if succeeded else tr("Could not copy: the clipboard refused it")
+    if succeeded:
+        return tr("Copied")
+    return tr("Could not copy: the clipboard refused it")

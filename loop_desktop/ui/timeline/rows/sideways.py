@@ -64,7 +64,10 @@ class SidewaysLayout(BlockLayout[B]):
         thumb = self._thumb()
         if not thumb or not QRectF(self._window.x(), thumb.y() - 4, self._window.width(), 12).contains(point):
             return None
-        held = point.x() - thumb.x() if thumb.left() <= point.x() <= thumb.right() else thumb.width() / 2
+        if thumb.left() <= point.x() <= thumb.right():
+            held = point.x() - thumb.x()
+        else:
+            held = thumb.width() / 2
 
         def drag(to: QPointF) -> None:
             share = (to.x() - held - self._window.x()) / max(1, self._window.width() - thumb.width())

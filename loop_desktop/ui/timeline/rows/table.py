@@ -70,7 +70,9 @@ class TableLayout(SidewaysLayout[TableRow]):
         self.targets = self.link_targets(self.boxes[0], self._links)
 
     def target_at(self, point: QPointF) -> int | None:
-        return super().target_at(point) if self.left <= point.x() <= self.left + self.width else None
+        if self.left <= point.x() <= self.left + self.width:
+            return super().target_at(point)
+        return None
 
     def paint(self, painter: QPainter, state: PaintState) -> None:
         self.follow()
@@ -117,7 +119,9 @@ def _column_widths(rows: tuple[Cells, ...], references: References, theme: Theme
         for number, source in enumerate(column):
             content = inline(source, references)
             extra = px(9) * content.html.count("</code>") + px(20) * content.html.count('"image"') + 2
-            fonts = [strong if number == 0 or "<b>" in content.html else plain, *[mono] * ("</code>" in content.html)]
+            fonts = [strong if number == 0 or "<b>" in content.html else plain]
+            if "</code>" in content.html:
+                fonts.append(mono)
             lines = content.text[:400].split("\n")
             longest = max(re.split("[ \n\u2e80-\ud7af]", content.text[:400]), key=len)
             line = max(line, *(font.horizontalAdvance(text) + extra for font in fonts for text in lines))

@@ -34,5 +34,6 @@ class ThinkingLayout(HeaderLayout[ThinkingRow]):
         self.line.paint(painter, self.ink(state))
         self.preview.paint_selection(painter, self.theme, state)
         self.preview.paint(painter, self.theme["muted"])
-        self.paint_chevron(painter, state, (self.preview if self.preview.text else self.line).area.right())
+        last_box = self.preview if self.preview.text else self.line
+        self.paint_chevron(painter, state, last_box.area.right())
         super().paint(painter, state)

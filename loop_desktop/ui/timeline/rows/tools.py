@@ -61,7 +61,9 @@ class BatchLayout(HeaderLayout[BatchRow]):
         self.set_header(icon, self.row.text(), top=self.theme.px(4), height=self.theme.px(27))
 
     def motions(self, state: PaintState, now: int) -> list[Motion]:
-        return [self.line.sweep_motion(now)] if self._sweeps(state) else super().motions(state, now)
+        if self._sweeps(state):
+            return [self.line.sweep_motion(now)]
+        return super().motions(state, now)
 
     def paint(self, painter: QPainter, state: PaintState) -> None:
         self.paint_icon(painter, state)
