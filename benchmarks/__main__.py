@@ -60,13 +60,18 @@ def main() -> int:
     # As an installation does. With PYTHONDONTWRITEBYTECODE set, every launch would otherwise compile the source again.
     compileall.compile_dir(ROOT / "loop_desktop", quiet=1)
     with display() as screen:
-        results = {part: run(part, screen) for part in options.parts or TARGETS}
+        results = {}
+        if not options.json:
+            print(
+                f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}"
+            )
+            print("\n| Measure | Target | Result | Detail |\n|---|---|---|---|")
+        for part in options.parts or TARGETS:
+            results[part] = run(part, screen)
+            if not options.json:
+                print("\n".join(line(target, results[part]) for target in TARGETS[part]), flush=True)
     if options.json:
         print(json.dumps(results, indent=2))
-    else:
-        print(f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}\n")
-        print("| Measure | Target | Result | Detail |\n|---|---|---|---|")
-        print("\n".join(line(target, figures) for part, figures in results.items() for target in TARGETS[part]))
     measured = (
         (t, figures[t.figure]) for part, figures in results.items() for t in TARGETS[part] if t.figure in figures
     )

@@ -6,6 +6,7 @@ from statistics import median
 
 from benchmarks.stage import Stage, milliseconds
 from loop_desktop.conversation.messages import FileChange, Message, Role, ToolCall, ToolKind, ToolResult, ToolStatus
+from loop_desktop.timeline.rows import Key
 
 DONE = ToolStatus.SUCCESS
 RUNS = 5
@@ -38,7 +39,7 @@ CASES: dict[str, Callable[[int, int], list[ToolCall]]] = {
 def expanding(calls: list[ToolCall]) -> float:
     """Return the longer of the two steps: opening the batch and, if it has one call, opening that."""
     stage = Stage([Message("a", Role.ASSISTANT, tuple(calls))])
-    keys = [("a", "batch", "c"), ("a", "tool", "c")][: 1 if len(calls) > 1 else 2]
+    keys = [Key("a", "batch", "c"), Key("a", "tool", "c")][: 1 if len(calls) > 1 else 2]
     longest = max(milliseconds(lambda key=key: stage.view.toggle(key)) for key in keys)
     stage.view.colouring.slices.clear()
     stage.view.close()
