@@ -29,7 +29,8 @@ class AttachmentLayout(Layout[AttachmentRow]):
         for line in (self._name, self._size):
             line.area.translate(self._card.x(), 0)
         if text := attachment.text:
-            self.targets = [Target([self._card], lambda host: host.show_text(self.row.text(), text), self.row.text())]
+            name = self.row.text()
+            self.targets = [Target([self._card], lambda host: host.show_text(name, text), name)]
 
     def default_target(self) -> Target | None:
         return self.targets[0] if self.targets else None

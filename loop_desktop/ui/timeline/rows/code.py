@@ -1,12 +1,15 @@
 """Code cards."""
 
+from functools import partial
+
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
 from loop_desktop.host.language import tr
 from loop_desktop.markup.highlight import Span
 from loop_desktop.timeline.rows import CodeRow
-from loop_desktop.ui.timeline.rows.layout import PaintState, Target
+from loop_desktop.timeline.timeline import Timeline
+from loop_desktop.ui.timeline.rows.layout import Host, PaintState, Target
 from loop_desktop.ui.timeline.rows.shapes import Line, card, copy_button
 from loop_desktop.ui.timeline.rows.sideways import SidewaysLayout
 from loop_desktop.ui.timeline.text_box import TextBox, plain_document
@@ -36,10 +39,10 @@ class CodeLayout(SidewaysLayout[CodeRow]):
         self._coloured: list[list[Span]] | None = None
         if block.first:
             button = QRectF(self.left + self.width - px(34), self.top + px(3), px(28), px(26))
-            self.targets = [Target([button], lambda host: host.copy(self.copy_text(), self.row.key), tr("Copy code"))]
+            self.targets = [Target([button], partial(_copy, self.frame.timeline, self.row), tr("Copy code"))]
 
     def copy_text(self) -> str:
-        return "".join(row.block.text for row in self.frame.timeline.group(self.row) if isinstance(row, CodeRow))
+        return _whole_code(self.frame.timeline, self.row)
 
     def ring(self) -> QRectF:
         return self._card
@@ -65,3 +68,11 @@ class CodeLayout(SidewaysLayout[CodeRow]):
             return
         self._coloured = lines
         colour_lines(self.boxes[0], lines, self.theme)
+
+
+def _whole_code(timeline: Timeline, row: CodeRow) -> str:
+    return "".join(piece.block.text for piece in timeline.group(row) if isinstance(piece, CodeRow))
+
+
+def _copy(timeline: Timeline, row: CodeRow, host: Host) -> None:
+    host.copy(_whole_code(timeline, row), row.key)

@@ -51,16 +51,17 @@ class InlineFormulas:
             # The blank of a short formula reaches as low as letters do, which counts when it is alone on its line.
             height = height + 2 if tall else round(0.75 * size)
             self.is_tall = self.is_tall or tall
-            paint = partial(self._paint, tex, area)
+            paint = partial(_paint_inline, self._row, self._frame, tex, area)
             self.insets.append(Inset(offset + start, offset + start + len(formula.written), figure.speech, paint))
             return f'<img src="blank" width="{math.ceil(area.width())}" height="{height}" style="{_CENTRED}">'
 
         return _SOURCE.sub(blank, content.html)
 
-    def _paint(self, tex: str, area: QRectF, painter: QPainter, baseline: QPointF) -> None:
-        if media := self._frame.media:
-            image = media.figures.image(self._row, "inline", tex, self._frame.theme)
-            paint_figure(painter, area.translated(baseline), image)
+
+def _paint_inline(row: Row, frame: Frame, tex: str, area: QRectF, painter: QPainter, baseline: QPointF) -> None:
+    if frame.media:
+        image = frame.media.figures.image(row, "inline", tex, frame.theme)
+        paint_figure(painter, area.translated(baseline), image)
 
 
 def paint_figure(painter: QPainter, area: QRectF, image: QImage | None) -> None:

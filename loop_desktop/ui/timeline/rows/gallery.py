@@ -34,7 +34,7 @@ class GalleryLayout(Layout[GalleryRow]):
         self._panning = Panning(self.frame, row.key, window, content)
         self.height = round(window.bottom()) + BAR_ROOM * bool(self._panning.slack)
         self.targets = [
-            Target([QRectF()], partial(self._open, number), picture.label(), picture.address())
+            Target([QRectF()], partial(_open, row, number), picture.label(), picture.address())
             for number, picture in enumerate(row.pictures)
         ]
         self._follow()
@@ -73,9 +73,6 @@ class GalleryLayout(Layout[GalleryRow]):
             if not self.targets[number].rects[0].isEmpty():
                 self._paint_tile(painter, picture, self._tile(number), state, lit=state.target == number)
         painter.restore()
-
-    def _open(self, number: int, host: Host) -> None:
-        host.opener.thumbnail(self.row, number)
 
     def _tile(self, number: int) -> QRectF:
         return QRectF(self._panning.window.x() + number * (WIDTH + GAP) - self._panning.shift, self.top, WIDTH, HEIGHT)
@@ -119,6 +116,10 @@ class GalleryLayout(Layout[GalleryRow]):
             caption.paint_selection(painter, theme, state)
         draw_icon(painter, "image", theme["muted"], QPointF(tile.x() + px(8), caption.area.center().y()), px(13))
         caption.paint(painter, theme["muted"])
+
+
+def _open(row: GalleryRow, number: int, host: Host) -> None:
+    host.opener.thumbnail(row, number)
 
 
 def _paint_image(painter: QPainter, image: QImage, tile: QRectF, ratio: float) -> None:

@@ -51,7 +51,8 @@ class HeaderLayout(Layout[D]):
         self._tip = text if self.line.is_cut else ""
         if self.row.expanded is not None:
             area = QRectF(left, top, self.frame.width - left, height)
-            self.targets = [Target([area], lambda host: host.toggle(self.row.key), by_tab=False)]
+            key = self.row.key
+            self.targets = [Target([area], lambda host: host.toggle(key), by_tab=False)]
 
     def ring(self) -> QRectF:
         return super().ring().adjusted(self.left, 0, 0, 0)

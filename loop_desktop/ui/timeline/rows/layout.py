@@ -1,7 +1,8 @@
 """What every kind of row provides: its height, its painting, and what is under a point.
 
 A layout's origin is the top of its row at the left edge of the column. It lives only as long as a cache keeps it, so
-whatever must last goes into `Frame.memory`.
+whatever must last goes into `Frame.memory`. Nothing that a layout holds may refer back to it, such as a target's
+function: it would keep its row, which can be megabytes, until the cycle collector happens to run.
 """
 
 from collections.abc import Callable

@@ -10,7 +10,8 @@ from loop_desktop.conversation.messages import UNFINISHED, ToolStatus
 from loop_desktop.host.language import tr
 from loop_desktop.markup.terminal import Terminal
 from loop_desktop.timeline.calls import OpenPanel, outcome, views_of
-from loop_desktop.timeline.rows import PanelsRow
+from loop_desktop.timeline.display import Display
+from loop_desktop.timeline.rows import Key, PanelsRow
 from loop_desktop.ui.timeline.rows.layout import NARROW, Host, Layout, PaintState, Target
 from loop_desktop.ui.timeline.rows.shapes import Line, card
 from loop_desktop.ui.timeline.rows.tools import batch_indent, paint_batch_rule
@@ -112,16 +113,19 @@ class PanelsLayout(Layout[PanelsRow]):
         for view, tab in tabs.items():
             tab.area.moveLeft(x + px(7))
             button = QRectF(x, area.y() + px(6), round(tab.area.width()) + px(14), px(21))
-            self.targets.append(Target([button], partial(self._show, view), tab.text))
+            self.targets.append(
+                Target([button], partial(_show, self.frame.timeline.display, self.row.key, view), tab.text)
+            )
             x = button.right()
         return tabs
 
-    def _show(self, view: str, host: Host) -> None:
-        self.frame.timeline.display.views[self.row.key] = view
-        host.rebuild(self.row.key.message)
-
     def _collect(self) -> None:
         self.boxes = [box for pane in self.panes for box in pane.boxes]
+
+
+def _show(display: Display, key: Key, view: str, host: Host) -> None:
+    display.views[key] = view
+    host.rebuild(key.message)
 
 
 def _target(title: str, content: Terminal, area: QRectF) -> Target:
