@@ -942,6 +942,10 @@
       <translation>本机没有可用的沙箱，此命令将以你的全部权限运行。</translation>
     </message>
     <message>
+      <source>No terminal was found. Name one in the variable TERMINAL.</source>
+      <translation>未找到终端。请在 TERMINAL 变量中指定一个。</translation>
+    </message>
+    <message>
       <source>Not installed</source>
       <translation>未安装</translation>
     </message>
@@ -1948,6 +1952,10 @@
     <message>
       <source>The summary was no shorter than the chat. Start a new chat.</source>
       <translation>总结并不比对话更短。请开始新对话。</translation>
+    </message>
+    <message>
+      <source>The terminal could not be started: {reason}.</source>
+      <translation>无法启动终端：{reason}。</translation>
     </message>
     <message>
       <source>The user rejected this call, so it did not run.</source>

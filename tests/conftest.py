@@ -22,6 +22,8 @@ def home(tmp_path_factory, monkeypatch):
         monkeypatch.delenv(name, raising=False)
     for name in ("GEMINI_CLI_HOME", "XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME"):
         monkeypatch.delenv(name, raising=False)
+    # Without one, no login shell is asked for its variables.
+    monkeypatch.delenv("SHELL", raising=False)
     # Nothing listens on port 1, so the look for a running Ollama finds none.
     monkeypatch.setenv("OLLAMA_HOST", "127.0.0.1:1")
     return folder

@@ -1,4 +1,4 @@
-"""A model server on loopback that says what a test tells it to, in all three wire formats.
+"""A model server on loopback that says what a test tells it to, in four wire formats.
 
     with ScriptedModel(lambda request: Reply("Hello.")) as model:
         run("loop-desktop", "agent", *model.arguments("anthropic"))
@@ -24,6 +24,7 @@ class Call:
     arguments: dict | str
     """A string is sent as it is, so it can be broken JSON."""
     id: str = field(default_factory=lambda: f"call_{uuid.uuid4().hex[:12]}")
+    namespace: str = ""
 
 
 @dataclass
@@ -76,7 +77,11 @@ class Request:
     @property
     def tools(self):
         """Empty in a request for a summary."""
-        return [tool.get("function", tool).get("name") for tool in self.body.get("tools") or ()]
+        groups = self.body.get("tools") or ()
+        tools = [
+            tool for group in groups for tool in group.get("functionDeclarations") or group.get("tools") or [group]
+        ]
+        return [tool.get("function", tool).get("name") for tool in tools]
 
 
 def in_turn(*replies):
@@ -108,7 +113,10 @@ def edit_and_test(request):
 
 
 class ScriptedModel:
-    """Answers each `Request` with the `Reply` or `Failure` that `script` returns. `script` may be replaced."""
+    """Answers each `Request` with the `Reply` or `Failure` that `script` returns. `script` may be replaced.
+
+    With no `models`, it goes by any name.
+    """
 
     def __init__(self, script=edit_and_test, *, models=("scripted",), key=None, context_window=None, port=0):
         self.script, self.models, self.key, self.context_window = script, models, key, context_window
@@ -158,14 +166,17 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         model = self.server.model
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        provider = _PATHS.get(self.path.partition("?")[0].removeprefix("/v1"))
+        path = self.path.partition("?")[0]
+        provider = _PATHS.get(path.removeprefix("/v1"))
+        if path.endswith(":streamGenerateContent"):
+            provider, body["model"] = "gemini", path.rpartition("/")[2].partition(":")[0]
         if provider is None:
             return self._fail(Failure(404, "No such path"))
         if self._refuse_key():
             return None
         request = Request(provider, body, self._key(), list(_messages(body)))
         model.requests.append(request)
-        known = body.get("model") in model.models
+        known = not model.models or body.get("model") in model.models
         reply = model.script(request) if known else Failure(404, f"The model {body.get('model')} does not exist")
         if isinstance(reply, Failure):
             return self._fail(reply)
@@ -237,6 +248,11 @@ def _text(content):
 
 
 def _messages(body):
+    for message in body.get("contents") or ():
+        results = [part["functionResponse"] for part in message["parts"] if "functionResponse" in part]
+        yield from (("tool", json.dumps(result["response"], ensure_ascii=False)) for result in results)
+        if text := _text(message["parts"]):
+            yield message["role"].replace("model", "assistant"), text
     if system := body.get("system") or body.get("instructions"):
         yield "system", _text(system)
     for message in body.get("messages") or body.get("input") or ():
@@ -300,6 +316,7 @@ def _responses(reply, model):
         yield from item(start, done, "text", "output_text", reply.text)
     for call in reply.calls:
         start = {"type": "function_call", "call_id": call.id, "name": call.name, "arguments": ""}
+        start |= {"namespace": call.namespace} if call.namespace else {}
         done = {"arguments": "".join(_pieces(call.arguments, reply))}
         yield from item(start, done, "arguments", "function_call_arguments", call.arguments)
     usage = {"input_tokens": 100, "output_tokens": 20, "total_tokens": 120}
@@ -334,7 +351,18 @@ def _anthropic(reply, model):
     yield "", {"type": "message_stop"}
 
 
-_FORMATS = {"openai": _chat, "openai-responses": _responses, "anthropic": _anthropic}
+def _gemini(reply, _):
+    def chunk(parts, **fields):
+        return {"candidates": [{"content": {"role": "model", "parts": parts}, **fields}]}
+
+    yield from (("thinking", chunk([{"text": piece, "thought": True}])) for piece in _pieces(reply.thinking, reply))
+    yield from (("text", chunk([{"text": piece}])) for piece in _pieces(reply.text, reply))
+    calls = [{"functionCall": {"name": call.name, "args": call.arguments}} for call in reply.calls]
+    usage = {"promptTokenCount": 100, "candidatesTokenCount": 20, "totalTokenCount": 120}
+    yield "", chunk(calls or [{"text": ""}], finishReason="STOP") | {"usageMetadata": usage}
+
+
+_FORMATS = {"openai": _chat, "openai-responses": _responses, "anthropic": _anthropic, "gemini": _gemini}
 
 if __name__ == "__main__":
     with ScriptedModel(port=int(sys.argv[1]) if sys.argv[1:] else 0) as served:

@@ -4,6 +4,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from loop_desktop.backends.decisions import with_decision
 from loop_desktop.conversation.messages import Step, ToolCall, ToolKind
 
 _NAMES = {
@@ -28,7 +29,7 @@ def with_shared_kind(call: ToolCall) -> ToolCall:
     """Return a call of no particular kind as one of the shared kinds, if its name is known."""
     kind = _KINDS.get(call.name.lower()) if call.kind is ToolKind.OTHER else None
     if kind is None:
-        return call
+        return with_decision(call)
     arguments = call.arguments if isinstance(call.arguments, dict) else {}
     named = (arguments.get(name) for name in _TARGETS[kind])
     target = next((value for value in named if value and isinstance(value, str)), call.target)

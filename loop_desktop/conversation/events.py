@@ -3,6 +3,7 @@
 from loop_desktop.conversation.messages import Ending, Message, ToolCall, ToolResult, Value
 from loop_desktop.conversation.state import (
     Approval,
+    Background,
     Commands,
     Info,
     Loading,
@@ -77,6 +78,6 @@ class Resolve(Value, frozen=True, tag="resolve"):
     id: str
 
 
-State = Info | Run | Loading | Problem | Usage | Options | Commands | Plan | ServerLink
+State = Info | Run | Loading | Problem | Usage | Options | Commands | Plan | ServerLink | Background
 InputRequest = Approval | Questions
 Event = Reset | Put | Prepend | Truncate | Extend | End | PutCall | PutResult | Timing | InputRequest | Resolve | State

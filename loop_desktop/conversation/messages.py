@@ -11,10 +11,21 @@ class Value(Struct, frozen=True, gc=False, omit_defaults=True):
     """Plain data without cycles, which the garbage collector therefore need not visit."""
 
 
+class Verdict(StrEnum):
+    """How a proposed plan was answered."""
+
+    NONE = "none"
+    APPROVED = "approved"
+    REJECTED = "rejected"
+    SKIPPED = "skipped"
+
+
 class Text(Value, frozen=True, tag="text"):
     text: str
     commentary: bool = False
     """A progress note, which is never a turn's final reply."""
+    verdict: Verdict | None = None
+    """Set if the text is a proposed plan."""
 
 
 class Thinking(Value, frozen=True, tag="thinking"):
@@ -76,6 +87,13 @@ class Step(Value, frozen=True):
     """`pending`, `in_progress` or `completed`."""
 
 
+class Answered(Value, frozen=True):
+    """A question that the model asked, and what the user said, if anything."""
+
+    question: str
+    answer: str = ""
+
+
 class ToolResult(Value, frozen=True, tag="tool_result"):
     """What a call returned, or has printed so far. It is a part of its own only when its call is unknown."""
 
@@ -107,6 +125,10 @@ class ToolCall(Value, frozen=True, tag="tool_call"):
     """The plan as this call leaves it."""
     asking: bool = False
     """It waits for the user's approval, rather than for its turn."""
+    proposal: Text | None = None
+    """The plan that it puts to the user, which is shown in place of the call."""
+    questions: tuple[Answered, ...] = ()
+    """What it asked the user, which is shown in place of the call."""
 
 
 Part = Text | Thinking | Image | File | ToolCall | ToolResult
@@ -145,6 +167,8 @@ class Notice(StrEnum):
     """The user's own shell command: the first text is the command, the second its output."""
     COMPACTION = "compaction"
     BRANCH = "branch"
+    CLEAR = "clear"
+    """The model knows nothing of what came before."""
 
 
 class Message(Value, frozen=True):

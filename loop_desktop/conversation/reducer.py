@@ -24,6 +24,7 @@ from loop_desktop.conversation.messages import (
 from loop_desktop.conversation.state import (
     Activity,
     Approval,
+    Background,
     Commands,
     Info,
     Loading,
@@ -73,6 +74,7 @@ class Conversation:
         self.options = Options()
         self.commands = Commands()
         self.plan = Plan()
+        self.background = Background()
         # Places count from `_origin`, which falls on prepending, so that later messages need no renumbering.
         self._places: dict[str, int] = {}
         self._origin = 0

@@ -12,6 +12,8 @@ class Info(Value, frozen=True, tag="info"):
     project: str = ""
     session_id: str = ""
     skipped_records: int = 0
+    earlier_sessions: tuple[str, ...] = ()
+    """The agent's sessions that this chat left behind when its context was cleared."""
 
 
 class Timing(Value, frozen=True, tag="timing"):
@@ -42,12 +44,34 @@ class Loading(Value, frozen=True, tag="loading"):
     """How much of the history has been read; None once it all has."""
 
 
+class SignIn(Value, frozen=True):
+    """One of an agent's ways to sign in."""
+
+    id: str
+    label: str
+    description: str = ""
+    in_terminal: bool = False
+    takes_key: bool = False
+
+
 class Problem(Value, frozen=True, tag="problem"):
     """Trouble with the source rather than in the conversation. Empty text means that there is none."""
 
     text: str = ""
     details: str = ""
     can_retry: bool = False
+    sign_ins: tuple[SignIn, ...] = ()
+
+
+class Limit(Value, frozen=True):
+    """A rate limit of the user's account."""
+
+    name: str
+    used: float | None = None
+    """From 0 to 1."""
+    resets: int | None = None
+    near: bool = False
+    reached: bool = False
 
 
 class Usage(Value, frozen=True, tag="usage"):
@@ -61,6 +85,7 @@ class Usage(Value, frozen=True, tag="usage"):
     currency: str = ""
     compactable: bool | None = None
     """Whether there is anything to compact, where the source says so."""
+    limits: tuple[Limit, ...] = ()
 
 
 class Choice(Value, frozen=True):
@@ -76,10 +101,14 @@ class Option(Value, frozen=True):
 
     id: str
     category: str
-    """`model`, `mode` or `effort`; anything else is the agent's own."""
+    """`model`, `mode`, `planning` (plan mode, if it is no `mode`) or `effort`; anything else is the agent's own."""
     label: str
     current: str
     choices: tuple[Choice, ...]
+
+    @property
+    def is_planning(self) -> bool:
+        return self.category in ("mode", "planning") and self.current == "plan"
 
 
 class Options(Value, frozen=True, tag="options"):
@@ -100,6 +129,17 @@ class Plan(Value, frozen=True, tag="plan"):
         return all(step.status == "completed" for step in self.steps)
 
 
+class Job(Value, frozen=True):
+    """Work that goes on between turns, such as a server that the agent started."""
+
+    id: str
+    title: str
+
+
+class Background(Value, frozen=True, tag="background"):
+    jobs: tuple[Job, ...] = ()
+
+
 class Answer(Value, frozen=True):
     """One way to answer an approval, in the agent's own words."""
 
@@ -107,6 +147,8 @@ class Answer(Value, frozen=True):
     label: str
     allows: bool
     lasting: bool = False
+    covers: str = ""
+    """What a lasting answer would apply to."""
 
 
 class Approval(Value, frozen=True, tag="approval"):
@@ -116,11 +158,43 @@ class Approval(Value, frozen=True, tag="approval"):
     reason: str = ""
 
 
+class Rule(Value, frozen=True):
+    """What an answer must be like. The bounds are on a number's value, a text's length or the count of choices."""
+
+    kind: str = "text"
+    """`text`, `number`, `integer`, `email`, `uri`, `date` or `date-time`."""
+    least: float | None = None
+    most: float | None = None
+    pattern: str = ""
+
+
+class Reply(Value, frozen=True):
+    """The answer to one question: the ids of choices, the user's own text, or both. With neither, it is skipped."""
+
+    question: str
+    choices: tuple[str, ...] = ()
+    text: str = ""
+
+    @property
+    def is_skipped(self) -> bool:
+        return not self.choices and not self.text
+
+
 class Question(Value, frozen=True):
     id: str
     text: str
     choices: tuple[Choice, ...] = ()
     recommended: str = ""
+    note: str = ""
+    multiple: bool = False
+    takes_text: bool = True
+    secret: bool = False
+    required: bool = False
+    """Skipping it declines the whole card."""
+    rule: Rule = Rule()
+    default: Reply | None = None
+    url: str = ""
+    """The question is whether to open this address. Its one choice agrees."""
 
 
 class Questions(Value, frozen=True, tag="questions"):
@@ -128,14 +202,6 @@ class Questions(Value, frozen=True, tag="questions"):
 
     id: str
     questions: tuple[Question, ...]
-
-
-class Reply(Value, frozen=True):
-    """The answer to one question: a choice's id or the user's own text. With neither, the question is skipped."""
-
-    question: str
-    choice: str = ""
-    text: str = ""
 
 
 class ServerLink(Value, frozen=True, tag="link"):

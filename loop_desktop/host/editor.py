@@ -3,12 +3,12 @@
 import shlex
 import subprocess
 import sys
+from collections.abc import Mapping
 from pathlib import Path
 
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
 from loop_desktop.host.lookup import find_program, program_file
-from loop_desktop.host.processes import child_environment
 
 _EDITORS = {
     **dict.fromkeys(("code", "cursor", "codium"), "--goto {path}:{line}"),
@@ -19,14 +19,14 @@ _EDITORS = {
 }
 
 
-def open_in_editor(path: Path, line: int, editor: str = "") -> None:
+def open_in_editor(path: Path, line: int, editor: str, env: Mapping[str, str]) -> None:
     """Start `editor`, or the first one found. It outlives this program."""
     try:
-        words = [word.strip('"') for word in shlex.split(editor, posix=sys.platform != "win32")] or _found()
+        words = [word.strip('"') for word in shlex.split(editor, posix=sys.platform != "win32")] or _found(env["PATH"])
         if not any("{path}" in word for word in words):
             words.append("{path}")
         command = [word.replace("{line}", str(line)).replace("{path}", str(path)) for word in words]
-        command[0] = program_file(command[0])
+        command[0] = program_file(command[0], env["PATH"])
         if command[0].lower().endswith((".cmd", ".bat")) and set(str(path)) & set('&|<>^%"!'):
             # cmd.exe would take those for its own syntax.
             command = [program_file("notepad"), str(path)]
@@ -36,7 +36,7 @@ def open_in_editor(path: Path, line: int, editor: str = "") -> None:
             stdin=quiet,
             stdout=quiet,
             stderr=quiet,
-            env=child_environment(),
+            env=env,
             start_new_session=True,
             creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
         )
@@ -44,9 +44,9 @@ def open_in_editor(path: Path, line: int, editor: str = "") -> None:
         raise UserError(tr("The editor could not be started: {reason}.", reason=error)) from error
 
 
-def _found() -> list[str]:
+def _found(path: str) -> list[str]:
     for name, arguments in _EDITORS.items():
-        if find_program(name):
+        if find_program(name, path):
             return [name, *arguments.split()]
     if sys.platform == "darwin":
         return ["open", "-t"]

@@ -19,6 +19,7 @@ PARSE_ERROR = -32700
 NO_SUCH_METHOD = -32601
 INVALID_PARAMS = -32602
 INTERNAL_ERROR = -32603
+CANCELLED = -32800
 
 
 class RpcError(Exception):
@@ -41,7 +42,8 @@ class Peer:
         self._methods = methods
         self._ids = itertools.count(1)
         self._waiting: dict[int, asyncio.Future[Json]] = {}
-        self._serving: set[asyncio.Task[None]] = set()
+        self._serving: dict[asyncio.Task[None], object] = {}
+        """Each with its request's id."""
         self._closed = False
 
     def notify(self, method: str, params: Json) -> None:
@@ -70,10 +72,12 @@ class Peer:
         """Take one line's JSON value."""
         if not is_message(message):
             self._refuse(None, RpcError(PARSE_ERROR, tr("That line is not a JSON-RPC message.")))
+        elif message.get("method") == "$/cancel_request":
+            self._withdraw(message.get("params"))
         elif "method" in message:
             task = asyncio.create_task(self._serve(message))
-            self._serving.add(task)
-            task.add_done_callback(self._serving.discard)
+            self._serving[task] = message.get("id")
+            task.add_done_callback(self._serving.pop)
         elif isinstance(message["id"], int):
             waiting = self._waiting.get(message["id"])
             if waiting and not waiting.done():
@@ -87,6 +91,12 @@ class Peer:
                 waiting.set_exception(ConnectionError())
         for task in self._serving:
             task.cancel()
+
+    def _withdraw(self, params: object) -> None:
+        wanted = params.get("requestId") if isinstance(params, dict) else None
+        for task, request_id in self._serving.items():
+            if wanted is not None and request_id == wanted and not task.cancelling() and task.cancel():
+                self._refuse(request_id, RpcError(CANCELLED, "Request cancelled"))
 
     async def _serve(self, message: Json) -> None:
         try:

@@ -13,7 +13,9 @@ from loop_desktop.host.model_profiles import PROVIDERS, Profile, load_profiles
 
 _SERVICE = "loop-desktop"
 _SHORTEST_SECRET = 8
+_SHORTEST_ANSWER = 6
 _seen: set[str] = set()
+_answers: set[str] = set()
 
 
 async def keyring_problem(profile: Profile) -> str:
@@ -85,10 +87,16 @@ def checked_key(key: str) -> str:
     return key
 
 
+def remember_secret(answer: str) -> None:
+    """Treat a secret answer as a key. A very short one would blank out text that merely contains it."""
+    if len(answer) >= _SHORTEST_ANSWER:
+        _answers.add(answer)
+
+
 def known_keys() -> set[str]:
     """Return the keys that this process has met. Short ones are placeholders for local servers, such as `ollama`."""
     keys = _seen | {os.environ.get(provider.variable, "").strip() for provider in PROVIDERS.values()}
-    return {key for key in keys if len(key) >= _SHORTEST_SECRET}
+    return {key for key in keys if len(key) >= _SHORTEST_SECRET} | _answers
 
 
 def without_keys(text: str) -> str:

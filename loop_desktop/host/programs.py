@@ -1,15 +1,12 @@
-"""Finding the user's programs, although a desktop launcher gives us a shorter PATH than their shell has."""
+"""The user's programs and their environment, although a desktop launcher gives us less than their shell has."""
 
-import asyncio
-import contextlib
 import os
 import re
-import sys
 from pathlib import Path
 
-from loop_desktop.host.errors import UserError
+from loop_desktop.host.login_shell import login_variables
 from loop_desktop.host.lookup import find_program, path_folders
-from loop_desktop.host.processes import DEVNULL, spawn
+from loop_desktop.host.processes import child_environment
 
 _IN_HOME = (
     ".local/bin",
@@ -29,36 +26,29 @@ _IN_HOME = (
 _SYSTEM = ("/opt/homebrew/bin", "/usr/local/bin", "/home/linuxbrew/.linuxbrew/bin", "/snap/bin")
 
 
-def search_path() -> str:
-    """Return PATH, followed by the folders that installers usually add to it."""
+def search_path(login_path: str = "") -> str:
+    """Return our PATH, then the login shell's, then the folders that installers usually add."""
     home = Path.home()
     nodes = sorted(home.glob(".nvm/versions/node/*/bin"), key=_version, reverse=True)
     usual = [*(home / name for name in _IN_HOME), *nodes, *map(Path, _SYSTEM)]
-    return os.pathsep.join(dict.fromkeys([*path_folders(), *(str(folder) for folder in usual if folder.is_dir())]))
+    present = [str(folder) for folder in usual if folder.is_dir()]
+    return os.pathsep.join(dict.fromkeys([*path_folders(), *path_folders(login_path), *present]))
 
 
-async def locate(program: str) -> tuple[str, str] | None:
-    """Return a program's file, and the PATH to run it with: a script needs its interpreter found too."""
-    path = search_path()
-    found = find_program(program, path)
-    if not found and (login := await _login_path()):
-        path = os.pathsep.join((login, path))
-        found = find_program(program, path)
-    return (found, path) if found else None
+async def user_environment(*, ask_shell: bool = False) -> dict[str, str]:
+    """Return the environment for a program of the user's. A terminal has given us the shell's already."""
+    from_desktop = not any(map(os.isatty, (0, 1, 2)))
+    login = await login_variables() if from_desktop or ask_shell else {}
+    return login | child_environment() | {"PATH": search_path(login.get("PATH", ""))}
 
 
-async def _login_path() -> str:
-    shell = os.environ.get("SHELL")
-    if sys.platform == "win32" or not shell:
-        return ""
-    with contextlib.suppress(UserError, TimeoutError, ValueError):
-        command = [shell, "-i", "-l", "-c", "echo; echo loop-desktop-path; printenv PATH"]
-        async with await spawn(command, stdin=DEVNULL, stderr=DEVNULL) as child, asyncio.timeout(5):
-            assert child.process.stdout
-            async for line in child.process.stdout:
-                if line.strip() == b"loop-desktop-path":
-                    return os.fsdecode((await child.process.stdout.readline()).strip())
-    return ""
+async def locate(program: str) -> tuple[str, dict[str, str]] | None:
+    """Return a program's file, and the environment to run it in: a script needs its interpreter found too."""
+    for ask_shell in (False, True):
+        env = await user_environment(ask_shell=ask_shell)
+        if found := find_program(program, env["PATH"]):
+            return found, env
+    return None
 
 
 def _version(folder: Path) -> list[int]:

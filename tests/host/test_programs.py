@@ -5,8 +5,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from loop_desktop.host import lookup
-from loop_desktop.host.programs import locate
+from loop_desktop.host import login_shell, lookup
+from loop_desktop.host.programs import locate, user_environment
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a login shell")
@@ -17,9 +17,40 @@ def test_a_program_is_found_without_the_terminals_path(home, monkeypatch, folder
     (home / ".profile").write_text('echo Welcome\nexport PATH="$HOME/only-in-profile:$PATH"\n')
     monkeypatch.setenv("PATH", "/usr/bin:/bin")
     monkeypatch.setenv("SHELL", "/bin/sh")
-    program, path = asyncio.run(locate("some-agent"))
+    program, env = asyncio.run(locate("some-agent"))
     assert program == str(home / folder / "some-agent")
-    assert str(home / folder) in path
+    assert str(home / folder) in env["PATH"]
+
+
+@pytest.fixture
+def from_desktop(monkeypatch):
+    if sys.platform == "win32":
+        pytest.skip("needs a login shell")
+    monkeypatch.setattr(os, "isatty", lambda _: False)
+    monkeypatch.setenv("SHELL", "/bin/sh")
+
+
+def test_the_login_shell_is_read_once_and_fills_in_under_what_we_inherited(home, monkeypatch, from_desktop):
+    profile = "echo read >> ~/count; echo Hello; export PATH=/login:/bin OURS=theirs TOKEN='a=b\nc'; sleep 30 &\n"
+    (home / ".profile").write_text(profile)
+    monkeypatch.setenv("PATH", "/ours:/usr/bin:/bin")
+    monkeypatch.setenv("OURS", "ours")
+
+    async def three_times():
+        return [*await asyncio.gather(user_environment(), user_environment()), await user_environment()]
+
+    for env in asyncio.run(three_times()):
+        assert (env["OURS"], env["TOKEN"]) == ("ours", "a=b\nc")
+        assert env["PATH"].split(":")[:4] == ["/ours", "/usr/bin", "/bin", "/login"]
+    assert (home / "count").read_text() == "read\n"
+
+
+def test_a_login_shell_that_hangs_is_given_up_on(home, monkeypatch, from_desktop):
+    (home / ".profile").write_text("export LATE=1; sleep 600\n")
+    monkeypatch.setattr(login_shell, "DEADLINE_SECONDS", 0.1)
+    env = asyncio.run(user_environment())
+    assert env["HOME"] == str(home)
+    assert "LATE" not in env
 
 
 @pytest.mark.parametrize(("platform", "file"), [("linux", "git"), ("win32", "git.cmd")])

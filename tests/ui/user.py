@@ -126,6 +126,16 @@ class User:
         self.until(lambda: self.dock.approval and not self.dock.answer_pause.isActive())
         return self.dock.approval
 
+    def allow_all(self):
+        """Allow whatever is asked until the turn ends."""
+        while True:
+            self.until(lambda: self.dock.approval or not self.chat.conversation.running)
+            if not self.dock.approval:
+                return
+            card = self.card()
+            self.keys("Alt+Y")
+            self.until(lambda card=card: self.dock.approval is not card)
+
     def suggested(self):
         return [item.label for item in self.composer.suggestions.offered]
 

@@ -13,8 +13,10 @@ from loop_desktop.backends.acp.fields import Json, at, integer, objects, string,
 from loop_desktop.backends.tool_kinds import with_shared_kind
 from loop_desktop.conversation.messages import (
     UNFINISHED,
+    Answered,
     FileChange,
     Image,
+    Text,
     ToolCall,
     ToolKind,
     ToolResult,
@@ -48,6 +50,9 @@ class LiveCall:
         """What the agent said of it before it ran."""
         self.children: dict[LiveCall, None] = {}
         """The calls of the sub-agent that it started."""
+        self.proposal: Text | None = None
+        self.questions: tuple[Answered, ...] = ()
+        self.first_seen = time.monotonic()
         self._started: float | None = None
         self._duration: int | None = None
         self._id = call_id
@@ -123,7 +128,11 @@ class LiveCall:
             self._id, name, kind, target, self._arguments, status, result, self._title, self._changes, self._child
         )
         inner = (replace(child.call(), arguments=None, result=None, changes=()) for child in self.children)
-        return with_shared_kind(replace(call, child_calls=tuple(inner), asking=self.asking))
+        call = with_shared_kind(replace(call, child_calls=tuple(inner), asking=self.asking))
+        if self.questions:
+            # The result only repeats the answers, and some of those may be secret.
+            return replace(call, questions=self.questions, result=None)
+        return replace(call, proposal=self.proposal or call.proposal)
 
     def _true_status(self, kind: ToolKind) -> ToolStatus:
         if self.unfinished:

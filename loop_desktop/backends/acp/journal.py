@@ -171,7 +171,7 @@ def snapshot(conversation: Conversation) -> list[events.Event]:
 def encode(record: Record | Header) -> bytes:
     """Return one line, with no API key in it."""
     line = _encode(record)
-    if any(json.dumps(key)[1:-1].encode() in line for key in known_keys()) and not isinstance(record, Header):
+    if any(_encode(key)[1:-2] in line for key in known_keys()) and not isinstance(record, Header):
         return json.dumps(_censored(msgspec.to_builtins(record)), separators=(",", ":")).encode() + b"\n"
     return line
 
@@ -185,7 +185,7 @@ def _censored(value: Any) -> Any:
     return without_keys(value) if isinstance(value, str) else value
 
 
-def _encode(record: Record | Header) -> bytes:
+def _encode(record: Record | Header | str) -> bytes:
     try:
         return msgspec.json.encode(record) + b"\n"
     except UnicodeEncodeError:

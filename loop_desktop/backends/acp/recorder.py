@@ -12,7 +12,7 @@ from loop_desktop.backends.acp.journal import TORN, Growth, Header, Record, Summ
 from loop_desktop.conversation.events import Event, Extend, PutCall, Resolve
 from loop_desktop.conversation.messages import ToolCall
 from loop_desktop.conversation.reducer import Conversation
-from loop_desktop.conversation.state import Approval, Info, Loading, Problem, Run, Timing
+from loop_desktop.conversation.state import Approval, Background, Info, Loading, Problem, Questions, Run, Timing
 from loop_desktop.host.atomic import write_atomically
 from loop_desktop.host.errors import reason
 
@@ -39,7 +39,7 @@ class Recorder:
         self.flush()
 
     def add(self, event: Event) -> None:
-        if isinstance(event, Run | Problem | Loading | Approval | Resolve) or self.failure:
+        if isinstance(event, Run | Problem | Loading | Approval | Questions | Resolve | Background) or self.failure:
             return
         pending = self._pending
         last = pending[-1] if pending else None

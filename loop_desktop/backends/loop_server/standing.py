@@ -132,8 +132,8 @@ def answers_for(card: Questions, replies: Sequence[Reply]) -> Iterator[Json]:
         reply = given.get(question.id, Reply(question.id))
         if reply.text.strip():
             yield {"questionId": question.id, "type": "text", "text": reply.text}
-        elif reply.choice:
-            yield {"questionId": question.id, "type": "option", "optionId": reply.choice}
+        elif reply.choices:
+            yield {"questionId": question.id, "type": "option", "optionId": reply.choices[0]}
         else:
             yield {"questionId": question.id, "type": "skipped"}
 

@@ -81,10 +81,12 @@ class RowRequests(QObject):
 
     async def _edit(self, file: calls.OpenFile) -> None:
         from loop_desktop.host.editor import open_in_editor
+        from loop_desktop.host.programs import user_environment
 
         workspace = self._backend.workspace
         editor = self._view.context.settings.current.editor
-        await asyncio.to_thread(lambda: open_in_editor(workspace.file(file.path), file.line, editor))
+        env = await user_environment()
+        await asyncio.to_thread(lambda: open_in_editor(workspace.file(file.path), file.line, editor, env))
 
     def _copy_path(self, file: calls.OpenFile) -> None:
         self._view.copy(self._backend.workspace.full_name(file.path))

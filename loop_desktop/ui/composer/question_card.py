@@ -62,7 +62,7 @@ class _Field(QWidget):
     def reply(self) -> Reply:
         chosen = self.choices.checkedId()
         return Reply(
-            self._question.id, self._question.choices[chosen].id if chosen >= 0 else "", self.own.text().strip()
+            self._question.id, (self._question.choices[chosen].id,) if chosen >= 0 else (), self.own.text().strip()
         )
 
     def _clear_choice(self) -> None:

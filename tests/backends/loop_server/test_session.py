@@ -145,7 +145,7 @@ async def test_approvals_and_questions_wait_for_the_user_across_a_reconnect(serv
         await until(lambda: not chat.send_obstacle)
         assert chat.waiting
         assert card.questions[0].recommended == "blue"
-        await chat.answer(card.id, [Reply("colour", choice="red"), Reply("name", text="Ada")])
+        await chat.answer(card.id, [Reply("colour", ("red",)), Reply("name", text="Ada")])
         await until(lambda: not chat.waiting)
         assert [answer["type"] for answer in session.answers] == ["option", "text", "skipped"]
 

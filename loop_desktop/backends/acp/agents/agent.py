@@ -9,7 +9,6 @@ from loop_desktop.backends.acp.fields import Json
 from loop_desktop.conversation.state import Prompt
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
-from loop_desktop.host.processes import child_environment
 from loop_desktop.host.programs import locate, search_path
 
 
@@ -67,7 +66,7 @@ class Agent:
         program, *arguments = self.command
         if not (found := await locate(program)):
             raise UserError(self.install_hint())
-        return Launch([found[0], *arguments], child_environment() | {"PATH": found[1]})
+        return Launch([found[0], *arguments], found[1])
 
     def rewrite(self, update: Json) -> list[Json]:
         """Return the standard updates that one of its own stands for.

@@ -6,8 +6,9 @@ from loop_desktop.backends.acp.agents.agent import Agent, Launch
 from loop_desktop.backends.acp.fields import Json, at, objects, string
 from loop_desktop.conversation.state import Prompt
 from loop_desktop.host.catalogue import language_environment
-from loop_desktop.host.processes import child_environment, own_command
-from loop_desktop.host.programs import search_path
+from loop_desktop.host.folders import data_folder
+from loop_desktop.host.processes import own_command
+from loop_desktop.host.programs import user_environment
 
 
 class BuiltIn(Agent):
@@ -27,7 +28,9 @@ class BuiltIn(Agent):
         return own_command("agent", *self.arguments)
 
     async def launch(self) -> Launch:
-        return Launch(self.command, child_environment() | language_environment() | {"PATH": search_path()})
+        # The login shell may name another data folder than the one that the window uses.
+        home = {"LOOP_DESKTOP_HOME": str(data_folder().absolute())}
+        return Launch(self.command, await user_environment() | language_environment() | home)
 
     def prompt_fields(self, prompt: Prompt) -> Json:
         if prompt.skills:

@@ -1,0 +1,64 @@
+"""A test that takes `agent` runs once for each real agent, or for those that `@works(ROW)` finds in the manual."""
+
+import json
+import os
+import sys
+
+import pytest
+
+from loop_desktop.backends.acp.link import AgentProcess
+from tests.agents.setups import SETUPS
+from tests.agents.story import Story
+from tests.ui.conftest import context, loop, window
+from tests.ui.user import user
+
+__all__ = ["context", "loop", "user", "window"]
+
+if sys.platform == "linux":
+    from tests.agents import sandbox
+else:
+    collect_ignore_glob = ["test_*.py"]
+
+
+def pytest_pyfunc_call(pyfuncitem):
+    if pyfuncitem.get_closest_marker("agents") and not sandbox.INSIDE:
+        sandbox.run_isolated(pyfuncitem.nodeid)
+        return True
+    return None
+
+
+@pytest.fixture(autouse=True)
+def wire(monkeypatch):
+    """A failure's report shows what the agent sent."""
+    parse = AgentProcess._parse
+
+    def printing(process, line):
+        print(line[:700].decode(errors="replace").replace('"jsonrpc":"2.0",', ""))
+        return parse(process, line)
+
+    monkeypatch.setattr(AgentProcess, "_parse", printing)
+
+
+@pytest.fixture
+def story():
+    told = Story()
+    with told.model:
+        yield told
+        for role, text in told.requests[-1].messages if told.requests else ():
+            print(f"{role}: {text[-300:]!r}")
+
+
+@pytest.fixture(params=SETUPS, ids=lambda setup: setup.id)
+def agent(request, home, user, story, monkeypatch):
+    setup = request.param(home, user.project, story.model)
+    if sandbox.INSIDE:
+        sandbox.require_isolation()
+        monkeypatch.setenv("PATH", os.pathsep.join(map(str, sandbox.program_folders())), prepend=os.pathsep)
+        for name, value in (setup.environment() | {"npm_config_offline": "true"}).items():
+            monkeypatch.setenv(name, value)
+        for name, content in setup.files().items():
+            (home / name).parent.mkdir(parents=True, exist_ok=True)
+            (home / name).write_text(content if isinstance(content, str) else json.dumps(content))
+    yield setup
+    if user.window.page:
+        print(user.seen(), user.chat.conversation.problem, user.dock and user.dock.error.text(), sep="\n")

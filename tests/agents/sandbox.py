@@ -1,0 +1,69 @@
+"""Installs the real agents, and runs a test again where there is no network but loopback and no process but its own.
+
+`LOOP_DESKTOP_TEST_AGENTS` may name a folder in which `npm install` has already put them.
+"""
+
+import fcntl
+import os
+import shutil
+import socket
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.agents.setups import SETUPS
+from tests.shared_data import ROOT
+
+FOLDER = Path(os.environ.get("LOOP_DESKTOP_TEST_AGENTS") or ROOT / ".cache" / "agents")
+INSIDE = bool(os.environ.get("LOOP_DESKTOP_TEST_NAMESPACE"))
+# Taken before any test swaps the home folder, which holds npm's configuration.
+_ENVIRONMENT = dict(os.environ)
+_PASSED_ON = "PATH", "LANG", "TMPDIR", "LOOP_DESKTOP_TEST_AGENTS"
+# The shell stays, as the first process, to collect orphans. When it ends, so does everything else.
+_ISOLATE = ["unshare", "-rnpf", "--mount-proc", "--kill-child", "sh", "-c", 'ip link set lo up && "$@"; exit $?', "sh"]
+
+
+def program_folders():
+    """With install scripts off, OpenCode's launcher does not find its program. A Node.js in `node/` is preferred."""
+    modules = FOLDER / "node_modules"
+    return [
+        *sorted(modules.glob("opencode-linux-*/bin"), key=lambda path: len(str(path))),
+        modules / ".bin",
+        FOLDER / "node" / "bin",
+    ]
+
+
+def require_isolation():
+    assert INSIDE
+    assert [name for _, name in socket.if_nameindex() if name.startswith(("eth", "en", "wl"))] == []
+
+
+def run_isolated(test):
+    if not all(map(shutil.which, ("unshare", "ip"))) or subprocess.run([*_ISOLATE, "true"]).returncode:
+        pytest.skip("needs Linux's user, network and process namespaces")
+    _install()
+    env = {name: _ENVIRONMENT[name] for name in _PASSED_ON if name in _ENVIRONMENT}
+    env["LOOP_DESKTOP_TEST_NAMESPACE"] = "1"
+    command = [*_ISOLATE, sys.executable, "-m", "pytest", "-q", "--tb=short", "-rP", "-m", "agents", test]
+    done = subprocess.run(command, cwd=ROOT, env=env, capture_output=True, text=True, timeout=230)
+    print(done.stdout, done.stderr)
+    assert done.returncode == 0, "It failed in its namespace; the report is in the captured output."
+
+
+def _install():
+    if "LOOP_DESKTOP_TEST_AGENTS" in _ENVIRONMENT:
+        return
+    if not shutil.which("npm"):
+        pytest.skip("needs npm, and Node.js 22 or later")
+    packages = [package for setup in SETUPS for package in setup.packages]
+    FOLDER.mkdir(parents=True, exist_ok=True)
+    with (FOLDER / "installed").open("a+") as stamp:
+        fcntl.flock(stamp, fcntl.LOCK_EX)
+        stamp.seek(0)
+        if stamp.read().split() != packages:
+            flags = "--ignore-scripts", "--no-audit", "--no-fund"
+            subprocess.run(["npm", "install", "--prefix", FOLDER, *flags, *packages], env=_ENVIRONMENT, check=True)
+            stamp.truncate(0)
+            stamp.write("\n".join(packages))
