@@ -1,5 +1,7 @@
 """The card of a linked file. While it plays, it leaves room for the player, which is a real widget."""
 
+from functools import partial
+
 from PySide6.QtCore import QLocale, QPointF, QRectF
 from PySide6.QtGui import QPainter
 
@@ -9,7 +11,7 @@ from loop_desktop.markup.targets import file_name, local_path
 from loop_desktop.timeline.rows import FileRow
 from loop_desktop.ui.base.icons import draw_icon
 from loop_desktop.ui.timeline.rows.block import BlockLayout
-from loop_desktop.ui.timeline.rows.layout import Host, PaintState, Target
+from loop_desktop.ui.timeline.rows.layout import Frame, Host, PaintState, Target
 from loop_desktop.ui.timeline.rows.shapes import Line, card
 
 WIDTH = 420
@@ -61,14 +63,14 @@ class FileLayout(BlockLayout[FileRow]):
         self._buttons: list[tuple[str, QRectF]] = []
         if isinstance(known, str):
             self._icon = "circle-alert"
-            self.targets = [Target([head], self._look_again, known, target)]
+            self.targets = [Target([head], partial(_look_again, row, self.frame), known, target)]
         else:
             save = QRectF(head.right() - px(40), head.center().y() - px(16), px(32), px(32))
             self._buttons = [("download", save)]
             if self._kind is Kind.PDF:
                 self._buttons.append(("eye", save.translated(-px(34), 0)))
             self.targets = [
-                Target([head.adjusted(0, 0, -px(42), 0)], self._open, tr(action), target),
+                Target([head.adjusted(0, 0, -px(42), 0)], partial(_open, row, self._kind), tr(action), target),
                 Target([save], lambda host: host.opener.save(target), tr("Save As"), target),
             ]
         x = head.x() + px(45)
@@ -108,14 +110,16 @@ class FileLayout(BlockLayout[FileRow]):
             lit = state.target == (name == "download")
             draw_icon(painter, name, theme["ink" if lit else "muted"], area.center(), px(16))
 
-    def _open(self, host: Host) -> None:
-        if self._kind is Kind.PDF:
-            host.opener.preview(self.row.target, self.row.key)
-        elif self._kind is Kind.OTHER:
-            host.opener.save(self.row.target)
-        else:
-            host.opener.play(self.row.key, self.row.target)
 
-    def _look_again(self, host: Host) -> None:
-        if self.frame.media:
-            self.frame.media.cards.look_again(self.row.key, self.row.target)
+def _open(row: FileRow, kind: Kind, host: Host) -> None:
+    if kind is Kind.PDF:
+        host.opener.preview(row.target, row.key)
+    elif kind is Kind.OTHER:
+        host.opener.save(row.target)
+    else:
+        host.opener.play(row.key, row.target)
+
+
+def _look_again(row: FileRow, frame: Frame, host: Host) -> None:
+    if frame.media:
+        frame.media.cards.look_again(row.key, row.target)

@@ -1,11 +1,14 @@
 """A message's time and copy button, which keep their space and appear on hover or focus."""
 
+from functools import partial
+
 from PySide6.QtCore import QDateTime, QLocale, QPointF, QRectF
 from PySide6.QtGui import QPainter
 
 from loop_desktop.conversation.messages import source_text
+from loop_desktop.conversation.reducer import Conversation
 from loop_desktop.host.language import tr
-from loop_desktop.timeline.rows import FooterRow
+from loop_desktop.timeline.rows import FooterRow, Key
 from loop_desktop.ui.timeline.rows.layout import Host, Layout, PaintState, Target
 from loop_desktop.ui.timeline.rows.shapes import Line, copy_button
 
@@ -28,7 +31,8 @@ class FooterLayout(Layout[FooterRow]):
             button.translate(shift, 0)
             self._time.area.translate(shift, 0)
         if row.can_copy:
-            self.targets = [Target([button], self._copy, tr("Copy message") if row.of_prompt else tr("Copy response"))]
+            copy = partial(_copy, self.frame.timeline.conversation, row.key)
+            self.targets = [Target([button], copy, tr("Copy message") if row.of_prompt else tr("Copy response"))]
 
     def tooltip_at(self, point: QPointF) -> str:
         if self.row.time and self._time.area.contains(point):
@@ -41,6 +45,7 @@ class FooterLayout(Layout[FooterRow]):
             for target in self.targets:
                 copy_button(painter, self.theme, target.rects[0], state, lit=state.target == 0)
 
-    def _copy(self, host: Host) -> None:
-        if message := self.frame.timeline.conversation.message(self.row.key.message):
-            host.copy(source_text(message), self.row.key)
+
+def _copy(conversation: Conversation, key: Key, host: Host) -> None:
+    if message := conversation.message(key.message):
+        host.copy(source_text(message), key)
