@@ -240,6 +240,18 @@
       <translation>更新搜索索引，并以 JSON 行输出进度。</translation>
     </message>
     <message>
+      <source>Call {target}</source>
+      <translation>调用 {target}</translation>
+    </message>
+    <message>
+      <source>Called {done}</source>
+      <translation>已调用 {done}</translation>
+    </message>
+    <message>
+      <source>Calling {target}</source>
+      <translation>正在调用 {target}</translation>
+    </message>
+    <message>
       <source>Cancel</source>
       <translation>取消</translation>
     </message>
@@ -928,6 +940,10 @@
     <message>
       <source>No matches</source>
       <translation>无匹配项</translation>
+    </message>
+    <message>
+      <source>No message was found in this file.</source>
+      <translation>此文件中没有找到任何消息。</translation>
     </message>
     <message>
       <source>No project</source>

@@ -1,5 +1,6 @@
 """The kinds of tool that agents share under various names, beyond reading, writing, editing and commands."""
 
+import re
 from typing import Any
 
 from msgspec.structs import replace
@@ -8,8 +9,8 @@ from loop_desktop.backends.decisions import with_decision
 from loop_desktop.conversation.messages import Step, ToolCall, ToolKind
 
 _NAMES = {
-    ToolKind.SEARCH: "codebase_search find glob google_web_search grep grep_search list list_directory ls "
-    "search_file_content web_search web_search_call websearch",
+    ToolKind.SEARCH: "codebase_search codesearch find glob google_web_search grep grep_search list list_directory ls "
+    "search_file_content tool_search toolsearch web_search web_search_call websearch",
     ToolKind.FETCH: "fetch web_fetch webfetch",
     ToolKind.SKILL: "activate_skill load_skill skill",
     ToolKind.TASK: "agent delegate_to_agent invoke_agent spawn_agent task",
@@ -23,11 +24,17 @@ _TARGETS = {
     ToolKind.TASK: ("description", "message", "prompt"),
     ToolKind.PLAN: (),
 }
+_MCP_NAME = re.compile(r"mcp__(.+?)__(.+)|mcp[_.]([^_.]+)[_.](.+)")
 
 
 def with_shared_kind(call: ToolCall) -> ToolCall:
     """Return a call of no particular kind as one of the shared kinds, if its name is known."""
-    kind = _KINDS.get(call.name.lower()) if call.kind is ToolKind.OTHER else None
+    if call.kind is not ToolKind.OTHER:
+        return with_decision(call)
+    if named_by_server := _MCP_NAME.fullmatch(call.name):
+        server, tool = filter(None, named_by_server.groups())
+        return as_mcp_call(call, server, tool)
+    kind = _KINDS.get(call.name.lower())
     if kind is None:
         return with_decision(call)
     arguments = call.arguments if isinstance(call.arguments, dict) else {}
@@ -38,6 +45,10 @@ def with_shared_kind(call: ToolCall) -> ToolCall:
     else:
         steps = ()
     return replace(call, kind=kind, target=target, steps=steps)
+
+
+def as_mcp_call(call: ToolCall, server: str, tool: str) -> ToolCall:
+    return replace(call, kind=ToolKind.MCP, target=f"{server}: {tool.replace('_', ' ')}")
 
 
 def after_task_call(steps: tuple[Step, ...], call: ToolCall) -> tuple[Step, ...]:

@@ -14,6 +14,7 @@ from loop_desktop.conversation.state import (
     Run,
     ServerLink,
     Timing,
+    UnshownRequests,
     Usage,
 )
 
@@ -78,6 +79,6 @@ class Resolve(Value, frozen=True, tag="resolve"):
     id: str
 
 
-State = Info | Run | Loading | Problem | Usage | Options | Commands | Plan | ServerLink | Background
+State = Info | Run | Loading | Problem | Usage | Options | Commands | Plan | ServerLink | UnshownRequests | Background
 InputRequest = Approval | Questions
 Event = Reset | Put | Prepend | Truncate | Extend | End | PutCall | PutResult | Timing | InputRequest | Resolve | State

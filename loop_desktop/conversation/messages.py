@@ -56,6 +56,7 @@ class ToolKind(StrEnum):
     SKILL = "skill"
     TASK = "task"
     PLAN = "plan"
+    MCP = "mcp"
     OTHER = "other"
 
 
@@ -171,6 +172,26 @@ class Notice(StrEnum):
     """The model knows nothing of what came before."""
 
 
+class Request(Value, frozen=True):
+    """One request to a model, and what it used."""
+
+    model: str = ""
+    time: int | None = None
+    input: int = 0
+    """Tokens that were neither read from the cache nor written to it."""
+    cache_read: int = 0
+    cache_write: int = 0
+    output: int = 0
+    """Reasoning is included."""
+    cost: float | None = None
+    """In US dollars, where the agent recorded more than nothing."""
+    provider: str = ""
+    id: str = ""
+    """The provider's id of the reply, where the agent keeps one. A fork's copy has the same."""
+    cache_write_1h: int = 0
+    """The part of `cache_write` that is kept for an hour, and costs more."""
+
+
 class Message(Value, frozen=True):
     key: str
     """Unique in its conversation and stable for as long as the message exists."""
@@ -181,6 +202,8 @@ class Message(Value, frozen=True):
     error: str = ""
     notice: Notice = Notice.INFO
     skills: tuple[str, ...] = ()
+    requests: tuple[Request, ...] = ()
+    """Those that produced this message, or were made before the next one."""
 
 
 def source_text(message: Message) -> str:

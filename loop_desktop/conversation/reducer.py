@@ -17,7 +17,6 @@ from loop_desktop.conversation.messages import (
     ToolCall,
     ToolResult,
     ToolStatus,
-    source_text,
     with_part,
     with_result,
 )
@@ -35,10 +34,10 @@ from loop_desktop.conversation.state import (
     Run,
     ServerLink,
     Timing,
+    UnshownRequests,
     Usage,
 )
-
-TITLE_LENGTH = 80
+from loop_desktop.conversation.titles import title_of
 
 
 @dataclass(slots=True)
@@ -71,6 +70,7 @@ class Conversation:
         self.loading = Loading()
         self.problem = Problem()
         self.usage = Usage()
+        self.unshown = UnshownRequests()
         self.options = Options()
         self.commands = Commands()
         self.plan = Plan()
@@ -85,12 +85,7 @@ class Conversation:
 
     @property
     def title(self) -> str:
-        """The source's title, else the start of the first prompt, as one short line."""
-        prompts = (source_text(message).strip() for message in self.messages if message.role is Role.USER)
-        line = " ".join((self.info.title or next(filter(None, prompts), ""))[: 4 * TITLE_LENGTH].split())
-        if len(line) <= TITLE_LENGTH:
-            return line
-        return line[: TITLE_LENGTH - 1].rstrip() + "…"
+        return title_of(self.info.title, self.messages)
 
     def index_of(self, key: str) -> int | None:
         place = self._places.get(key)

@@ -2,7 +2,7 @@
 
 from enum import StrEnum
 
-from loop_desktop.conversation.messages import File, Image, Step, ToolCall, Value
+from loop_desktop.conversation.messages import File, Image, Request, Step, ToolCall, Value
 
 
 class Info(Value, frozen=True, tag="info"):
@@ -12,6 +12,14 @@ class Info(Value, frozen=True, tag="info"):
     project: str = ""
     session_id: str = ""
     skipped_records: int = 0
+    is_blank: bool = False
+    """The source is a saved file in which no message was found."""
+
+
+class UnshownRequests(Value, frozen=True, tag="unshown"):
+    """Requests that were paid for but belong to no message on show, such as those of a rewound turn."""
+
+    requests: tuple[Request, ...] = ()
     earlier_sessions: tuple[str, ...] = ()
     """The agent's sessions that this chat left behind when its context was cleared."""
 

@@ -89,6 +89,9 @@ KINDS = {
         translatable("Updated {done}"),
         translatable("the plan"),
     ),
+    ToolKind.MCP: KindLabels(
+        "plug", translatable("Call {target}"), translatable("Calling {target}"), translatable("Called {done}"), ""
+    ),
     ToolKind.OTHER: KindLabels(
         "layout-grid",
         translatable("Use tool {target}"),

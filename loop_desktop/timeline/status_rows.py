@@ -1,7 +1,7 @@
 """The rows after the last message, which tell of the conversation as a whole."""
 
 from loop_desktop.conversation.reducer import Conversation
-from loop_desktop.host.language import plural
+from loop_desktop.host.language import plural, tr
 from loop_desktop.timeline.details import plan_rows
 from loop_desktop.timeline.message_rows import pieces
 from loop_desktop.timeline.rows import ActivityRow, ErrorRow, Key, NoteRow, Row
@@ -16,6 +16,8 @@ def status_rows(conversation: Conversation) -> list[Row]:
         built.append(
             ActivityRow(Key(STATUS, "activity", 0), conversation.run.status, conversation.run.compacting_since)
         )
+    if conversation.info.is_blank:
+        built.append(NoteRow(Key(STATUS, "blank", 0), "triangle-alert", tr("No message was found in this file.")))
     if skipped := conversation.info.skipped_records:
         words = plural(
             skipped,

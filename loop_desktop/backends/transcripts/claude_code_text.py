@@ -7,6 +7,20 @@ from loop_desktop.conversation.messages import Notice, Part, Text
 INTERRUPTION = "[Request interrupted"
 
 _CONTEXT = re.compile(r"\s*<(system-reminder|ide_opened_file|ide_selection|local-command-caveat)>.*?</\1>\s*", re.S)
+_REJECTION = "The user doesn't want to proceed with this tool use", "Permission for this tool use was denied"
+_BEFORE_REASON = re.compile(r"the user said:\n|The user provided the following reason for the rejection:")
+_AFTER_REASON = re.compile(r"\n\n(?:<system-reminder>|Note: The user's next message may contain).*", re.S)
+_TEAMMATE = re.compile(r"<teammate-message\b([^\n]*?)>\n?(.*?)</teammate-message>", re.S)
+_NOTIFICATIONS = "task-notification", "agent-notification", "bash-notification"
+
+
+def rejection_words(result: str) -> str | None:
+    """Return what the user typed when rejecting a call, which may be nothing; None if it was not rejected."""
+    if not result.startswith(_REJECTION):
+        return None
+    if found := _BEFORE_REASON.search(result):
+        return _AFTER_REASON.sub("", result[found.end() :]).strip()
+    return ""
 
 
 def without_context(part: Part) -> Part | None:
@@ -31,10 +45,19 @@ def classify(text: str) -> tuple[Notice, tuple[Part, ...]] | None:
         if text.startswith((f"<{program}-stdout>", f"<{program}-stderr>")):
             streams = _inside(text, f"{program}-stdout"), _inside(text, f"{program}-stderr")
             return Notice.OUTPUT, _texts("\n".join(filter(None, streams)))
-    if text.startswith("<task-notification>"):
-        words = _inside(text, "summary"), _inside(text, "result")
-        return Notice.INFO, _texts("\n\n".join(filter(None, words)) or _inside(text, "task-notification"))
+    for tag in _NOTIFICATIONS:
+        if text.startswith(f"<{tag}>"):
+            words = _inside(text, "summary"), _inside(text, "result")
+            return Notice.INFO, _texts("\n\n".join(filter(None, words)) or _inside(text, tag))
+    if text.startswith("<teammate-message"):
+        return Notice.INFO, _texts(_TEAMMATE.sub(_from_teammate, text))
     return None
+
+
+def _from_teammate(message: re.Match[str]) -> str:
+    if sender := re.search(r'teammate_id="([^"`]+)"', message[1]):
+        return f"`{sender[1]}`\n\n{message[2]}"
+    return message[2]
 
 
 def _inside(text: str, tag: str) -> str:

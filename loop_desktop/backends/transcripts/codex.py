@@ -8,7 +8,11 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
+from loop_desktop.backends.tool_kinds import as_mcp_call
 from loop_desktop.backends.transcripts import codex_tools as tools
+from loop_desktop.backends.transcripts.codex_names import thread_name
+from loop_desktop.backends.transcripts.codex_text import reply_text
+from loop_desktop.backends.transcripts.codex_usage import TokenCounter
 from loop_desktop.backends.transcripts.history import ROOT
 from loop_desktop.backends.transcripts.reader import Place, home_of
 from loop_desktop.backends.transcripts.records import RecordReader, image_at, mapping, mappings, milliseconds, string
@@ -19,15 +23,16 @@ from loop_desktop.conversation.messages import (
     Message,
     Notice,
     Part,
+    Request,
     Role,
     Text,
     Thinking,
     ToolCall,
     ToolKind,
     ToolResult,
+    ToolStatus,
     with_result,
 )
-from loop_desktop.host.decoding import parse_json
 
 Payload = dict[str, Any]
 
@@ -45,7 +50,7 @@ _HOSTED_CALLS = frozenset({"web_search_call", "image_generation_call"})
 _CALLS = _HOSTED_CALLS | {"function_call", "custom_tool_call", "local_shell_call", "tool_search_call"}
 _OUTPUTS = frozenset({"function_call_output", "custom_tool_call_output", "tool_search_output"})
 _HIDDEN = frozenset(
-    """turn_context world_state token_count token_usage_record thread_settings_applied thread_goal_updated
+    """world_state thread_settings_applied thread_goal_updated
     inter_agent_communication_metadata sub_agent_activity ghost_snapshot web_search_end image_generation_end
     entered_review_mode exited_review_mode guardian_assessment view_image_tool_call dynamic_tool_call_request
     dynamic_tool_call_response undo_completed agent_reasoning_raw_content compaction item_started Extension WebSearch
@@ -72,6 +77,10 @@ class CodexReader(RecordReader[_Record]):
         """The model's view of a prompt whose event has not come."""
         self._unpaired: list[tuple[bool, str, str]] = []
         self._reply = ROOT
+        self._latest_text = ROOT
+        self._plan_came_first = False
+        """The latest text is a plan, and the words that lead up to it may follow."""
+        self._counter = TokenCounter()
 
     @staticmethod
     def recognises(records: Sequence[dict[str, Any]]) -> bool:
@@ -90,6 +99,8 @@ class CodexReader(RecordReader[_Record]):
         used = super().finish(tail)
         if not self._has_events:
             self._release_prompt()
+        if name := thread_name(self.path, self.history.info.session_id):
+            self.history.describe(title=name)
         return used
 
     def read(self, record: _Record) -> None:
@@ -106,13 +117,22 @@ class CodexReader(RecordReader[_Record]):
         elif record.type == "session_meta":
             if not self.history.info.agent:
                 self._read_header(payload)
+        elif record.type == "turn_context":
+            self._counter.model = string(payload.get("model")) or self._counter.model
+        elif record.type == "token_usage_record":
+            self._count(self._counter.from_record(payload, self._time()))
         elif record.type not in _HIDDEN:
             self.history.skipped += 1
 
     def _read_header(self, meta: Payload) -> None:
         self.history.describe(agent="Codex", project=string(meta.get("cwd")), session_id=string(meta.get("id")))
         spawn = mapping(mapping(mapping(meta.get("source")).get("subagent")).get("thread_spawn"))
-        self.history.parent = string(spawn.get("parent_thread_id"))
+        self.history.parent = string(spawn.get("parent_thread_id") or meta.get("parent_thread_id"))
+        self._counter.provider = string(meta.get("model_provider"))
+
+    def _count(self, request: Request | None) -> None:
+        if request:
+            self.history.add_request(request)
 
     def _read_response(self, kind: str, item: Payload) -> None:
         if kind in _CALLS:
@@ -139,7 +159,11 @@ class CodexReader(RecordReader[_Record]):
             self._read_end(_ENDS[kind], event)
         elif kind in ("user_message", "UserMessage"):
             self._add_prompt(event)
-        elif kind in ("agent_message", "AgentMessage", "Plan"):
+        elif kind == "token_count":
+            self._count(self._counter.from_event(event, self._time()))
+        elif kind == "Plan":
+            self._add_plan(string(event.get("text")).strip())
+        elif kind in ("agent_message", "AgentMessage"):
             words = string(event.get("message") or event.get("text"))
             self._add_text(True, event, words or tools.text_of(mappings(event.get("content"))))
         elif kind in ("agent_reasoning", "Reasoning"):
@@ -196,17 +220,49 @@ class CodexReader(RecordReader[_Record]):
 
     def _is_twin(self, is_event: bool, item_id: str, text: str) -> bool:
         """Pair a text with one from the other view in this turn. Each pairs once, since people repeat themselves."""
+        text = " ".join(text.split())
         for index in reversed(range(max(0, len(self._unpaired) - 32), len(self._unpaired))):
             other_view, other_id, other_text = self._unpaired[index]
-            if other_view != is_event and (other_text == text.strip() or (item_id and other_id == item_id)):
+            if other_view != is_event and (other_text == text or (item_id and other_id == item_id)):
                 del self._unpaired[index]
                 return True
-        self._unpaired.append((is_event, item_id, text.strip()))
+        self._unpaired.append((is_event, item_id, text))
         return False
 
     def _add_text(self, is_event: bool, item: Payload, text: str) -> None:
-        if text and not self._is_twin(is_event, string(item.get("id")), text):
-            self._add_part(Text(text, item.get("phase") == "commentary"))
+        reply = reply_text(text)
+        parts = [Text(piece, item.get("phase") == "commentary") for piece in reply if piece]
+        prose_is_shown = bool(reply.prose) and self._is_twin(is_event, string(item.get("id")), reply.prose)
+        plan_is_shown = bool(reply.plan) and self._is_twin(is_event, "", reply.plan)
+        if prose_is_shown or plan_is_shown:
+            if reply.plan:
+                self._rewrite_text(parts)
+        elif is_event and self._plan_came_first and self._latest_text == self.history.tip:
+            self._rewrite_text([*parts, *self.history.messages[self._latest_text].parts])
+        elif parts:
+            self._add_part(parts[0])
+            self.history.add_parts(self._reply, [*parts[1:]])
+            self._latest_text = self._reply
+        self._plan_came_first = False
+
+    def _add_plan(self, plan: str) -> None:
+        """The user's view has the plan apart from its reply, and often before it."""
+        if not plan or self._is_twin(True, "", plan):
+            return
+        awaits_twin = any(is_event for is_event, _, _ in self._unpaired[-2:-1])
+        if awaits_twin and self._latest_text != ROOT and self._latest_text == self.history.tip:
+            self.history.add_parts(self._latest_text, [Text(plan)])
+        else:
+            self._add_part(Text(plan))
+            self._latest_text = self._reply
+            self._plan_came_first = True
+
+    def _rewrite_text(self, parts: Sequence[Part]) -> None:
+        """Give the latest text the order that the model wrote, unless calls have been added to it."""
+        if self._latest_text != ROOT:
+            message = self.history.messages[self._latest_text]
+            if all(isinstance(part, Text) for part in message.parts):
+                self.history.update(self._latest_text, replace(message, parts=tuple(parts)))
 
     def _add_thoughts(self, is_event: bool, item: Payload, texts: list[str]) -> None:
         for number, text in enumerate(texts):
@@ -230,6 +286,8 @@ class CodexReader(RecordReader[_Record]):
             (item[name] for name in ("arguments", "input", "action", "revised_prompt") if name in item), None
         )
         call = tools.call_of(call_id, string(item.get("name")) or kind.removesuffix("_call"), arguments)
+        if (namespace := string(item.get("namespace"))).startswith("mcp__"):
+            call = as_mcp_call(call, namespace.removeprefix("mcp__").rstrip("_"), call.name)
         if kind in _HOSTED_CALLS and item.get("status") in ("completed", "failed"):
             data = string(item.get("result"))
             images = (Image("image/png", data),) if data else ()
@@ -241,12 +299,13 @@ class CodexReader(RecordReader[_Record]):
 
     def _read_output(self, result: ToolResult) -> None:
         call = self.history.call(result.call_id)
-        if call and (shown := call.result):
-            result = replace(shown, text=shown.text or result.text, images=result.images)
-        elif call and call.name == "spawn_agent":
-            child = string(mapping(parse_json(result.text.encode())).get("agent_id"))
-            self.history.update_call(replace(call, child_session=child))
-        self.history.add_result(result)
+        if call is None:
+            self.history.add_result(result)
+        elif shown := call.result:
+            merged = replace(shown, text=shown.text or result.text, images=result.images)
+            self.history.update_call(replace(call, result=merged))
+        else:
+            self.history.update_call(tools.finished(call, result))
 
     def _read_end(self, name: str, event: Payload) -> None:
         call_id = string(event.get("call_id") or event.get("id"))
@@ -257,8 +316,8 @@ class CodexReader(RecordReader[_Record]):
             command = tools.command_line(event.get("command"))
             history.add_notice(Notice.SHELL, (Text(command), Text(result.text)), self._time())
             return
+        invocation = mapping(event.get("invocation")) or event
         if (call := history.call(call_id)) is None:
-            invocation = mapping(event.get("invocation")) or event
             arguments = invocation.get("arguments")
             if "command" in event:
                 arguments = {"command": event["command"]}
@@ -267,7 +326,12 @@ class CodexReader(RecordReader[_Record]):
             self._unpaired.append((True, call_id, call_id))
         if changes:
             call = replace(call, kind=ToolKind.EDIT, target=tools.paths_of(changes), changes=changes)
-        history.update_call(with_result(call, replace(result, images=call.result.images) if call.result else result))
+        if server := string(invocation.get("server")):
+            call = as_mcp_call(call, server, string(invocation.get("tool")))
+        call = with_result(call, replace(result, images=call.result.images) if call.result else result)
+        if event.get("status") == "declined":
+            call = replace(call, status=ToolStatus.REJECTED)
+        history.update_call(call)
 
     def _end_turn(self, event: Payload, *, stopped: bool) -> None:
         self._release_prompt()

@@ -4,10 +4,12 @@ import re
 import shlex
 from typing import Any
 
+from msgspec.structs import replace
+
 from loop_desktop.backends.tool_kinds import with_shared_kind
 from loop_desktop.backends.transcripts.records import image_at, mapping, mappings, string
 from loop_desktop.backends.transcripts.tools import envelope_changes
-from loop_desktop.conversation.messages import FileChange, ToolCall, ToolKind, ToolResult, ToolStatus
+from loop_desktop.conversation.messages import FileChange, ToolCall, ToolKind, ToolResult, ToolStatus, with_result
 from loop_desktop.host.decoding import parse_json
 
 _SHELLS = frozenset({"shell", "shell_command", "exec_command", "local_shell", "container.exec"})
@@ -15,6 +17,13 @@ _HEADER = re.compile(
     r"(?:(?:Chunk ID|Wall time|Exit code|Process |Original token count|Total output lines).*\n)+Output:\n?"
 )
 _EXIT = re.compile(r"(?:exited with code|Exit code:) (-?\d{1,10})")
+# Codex saves no status with these, only what it told the model.
+_FAILURE = re.compile(
+    r"failed to parse function arguments|unsupported (?:custom tool )?call:|apply_patch verification failed"
+    r"|(?:exec_command|write_stdin) failed|execution error:|failed in sandbox"
+)
+_REJECTION = re.compile(r"(?:exec command |patch )?rejected by user|user rejected MCP tool call")
+_ABORT = re.compile(r"(?:Wall time: [\d.]+ seconds\n)?aborted by user\b")
 
 
 def call_of(call_id: str, name: str, arguments: Any) -> ToolCall:
@@ -64,7 +73,22 @@ def result_of(call_id: str, output: object) -> ToolResult:
         text = text[header.end() :]
         code = int(found[1]) if found else None
     images = tuple(filter(None, (image_at(block.get("image_url")) for block in blocks)))
-    return ToolResult(call_id, "", text, False, images, code if type(code) is int else None)
+    failed = code is None and bool(_FAILURE.match(text))
+    return ToolResult(call_id, "", text, failed, images, code if type(code) is int else None)
+
+
+def finished(call: ToolCall, result: ToolResult) -> ToolCall:
+    """Return a call as ended by what the model was sent."""
+    if result.exit_code is None and _REJECTION.match(result.text):
+        return replace(call, status=ToolStatus.REJECTED, result=result)
+    if result.exit_code is None and _ABORT.match(result.text):
+        return replace(call, status=ToolStatus.STOPPED, result=result)
+    if call.name == "spawn_agent":
+        # A refusal is a sentence; a sub-agent that started is described in JSON.
+        started = mapping(parse_json(result.text.encode()))
+        call = replace(call, child_session=string(started.get("agent_id")))
+        result = replace(result, is_error=not started)
+    return with_result(call, result)
 
 
 def outcome_of(call_id: str, event: dict[str, Any]) -> ToolResult:

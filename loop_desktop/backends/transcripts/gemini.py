@@ -9,7 +9,7 @@ import msgspec
 from msgspec.structs import replace
 
 from loop_desktop.backends.transcripts.reader import Place, home_of
-from loop_desktop.backends.transcripts.records import RecordReader, mapping, mappings, milliseconds, string
+from loop_desktop.backends.transcripts.records import RecordReader, count, mapping, mappings, milliseconds, string
 from loop_desktop.backends.transcripts.tools import number_after, tool_call
 from loop_desktop.conversation.messages import (
     Ending,
@@ -19,6 +19,7 @@ from loop_desktop.conversation.messages import (
     Message,
     Notice,
     Part,
+    Request,
     Role,
     Text,
     Thinking,
@@ -125,7 +126,25 @@ def _reply(key: str, time: int | None, parts: list[Part], record: dict[str, Any]
         for thought in mappings(record.get("thoughts"))
     ]
     calls = [_call(call) for call in mappings(record.get("toolCalls"))]
-    return Message(key, Role.ASSISTANT, (*thoughts, *parts, *calls), time, Ending.CONTINUES if calls else Ending.DONE)
+    ending = Ending.CONTINUES if calls else Ending.DONE
+    return Message(key, Role.ASSISTANT, (*thoughts, *parts, *calls), time, ending, requests=_requests(record, time))
+
+
+def _requests(record: dict[str, Any], time: int | None) -> tuple[Request, ...]:
+    tokens = mapping(record.get("tokens"))
+    if not tokens and not record.get("model"):
+        return ()
+    cached = count(tokens.get("cached"))
+    request = Request(
+        model=string(record.get("model")),
+        time=time,
+        input=max(0, count(tokens.get("input")) - cached) + count(tokens.get("tool")),
+        cache_read=cached,
+        output=count(tokens.get("output")) + count(tokens.get("thoughts")),
+        provider="google",
+        id=string(record.get("id")),
+    )
+    return (request,)
 
 
 def _call(saved: dict[str, Any]) -> ToolCall:

@@ -9,6 +9,7 @@ from loop_desktop.conversation.messages import (
     Message,
     Notice,
     Part,
+    Request,
     Role,
     Step,
     ToolCall,
@@ -18,7 +19,7 @@ from loop_desktop.conversation.messages import (
     with_part,
     with_result,
 )
-from loop_desktop.conversation.state import Info, Plan, Timing
+from loop_desktop.conversation.state import Info, Plan, Timing, UnshownRequests
 
 ROOT = -1
 _PLAN = ToolKind.PLAN
@@ -51,6 +52,9 @@ class History:
         self._altered: set[int] = set()
         self._planning: set[int] = set()
         self._sent_plan = Plan()
+        self._resumptions: dict[int, int] = {}
+        self._loose: dict[object, Request] = {}
+        self._sent_unshown = UnshownRequests()
 
     def describe(self, **fields: str) -> None:
         self.info = replace(self.info, **fields)
@@ -131,6 +135,22 @@ class History:
         else:
             self.add(Message(self.next_key(), Role.ASSISTANT, (result,), None, Ending.CONTINUES))
 
+    def add_request(self, request: Request) -> None:
+        """Count a request with the tip."""
+        if self.tip == ROOT:
+            self.put_loose_request(request)
+        else:
+            message = self.messages[self.tip]
+            self.update(self.tip, replace(message, requests=(*message.requests, request)))
+
+    def put_loose_request(self, request: Request) -> None:
+        """Count a request that belongs to no message. It replaces an earlier one with its id."""
+        self._loose[request.id or len(self._loose)] = request
+
+    def requests(self) -> list[Request]:
+        """Return every request in the file, on whichever branch."""
+        return [*(request for message in self.messages for request in message.requests), *self._loose.values()]
+
     def stop_calls(self) -> None:
         """Mark the tip's unanswered calls as stopped."""
         if self.tip != ROOT:
@@ -144,17 +164,38 @@ class History:
             self._timings[self.tip] = Timing(self.messages[self.tip].key, started, finished, stopped)
             self._altered.add(self.tip)
 
-    def end_turn(self, finished: int | None, *, stopped: bool = False, duration: int | None = None) -> None:
-        """Record how long the tip's prompt took, if the file says when it began and ended."""
-        if self.tip == ROOT:
+    def resume_turn(self) -> None:
+        """The tip, which is no prompt, sets the agent to work again. The wait before it was not work."""
+        if self.tip != ROOT:
+            self._resumptions[self._prompts[self.tip]] = self.tip
+
+    def reopen_turn(self, node: int) -> None:
+        """Take back the end of a turn that turns out to go on."""
+        opening = self._opening(node)
+        timing = self._timings.get(opening)
+        if timing and timing.finished is not None:
+            self._timings[opening] = replace(timing, finished=None)
+            self._altered.add(opening)
+
+    def _opening(self, node: int) -> int:
+        prompt = self._prompts[node]
+        return self._resumptions.get(prompt, prompt)
+
+    def end_turn(
+        self, finished: int | None, *, stopped: bool = False, duration: int | None = None, last: int | None = None
+    ) -> None:
+        """Record how long the turn of `last`, or of the tip, took, if the file says when it began and ended."""
+        if last is None:
+            last = self.tip
+        if last == ROOT:
             return
-        node = self._prompts[self.tip]
+        node = self._opening(last)
         prompt = self.messages[node]
         started = prompt.time
         if duration is not None:
             started = started or 0
             finished = started + duration
-        if prompt.role is Role.USER and started is not None and finished is not None:
+        if prompt.role is not Role.ASSISTANT and started is not None and finished is not None:
             self._timings[node] = Timing(prompt.key, started, finished, stopped)
             self._altered.add(node)
 
@@ -177,6 +218,7 @@ class History:
             self._sent = sent
             self._sent_places = earlier._sent_places
             self._sent_info = earlier._sent_info
+            self._sent_unshown = earlier._sent_unshown
             self._altered = earlier._altered | {
                 node
                 for node in sent
@@ -186,7 +228,8 @@ class History:
 
     def events(self) -> list[Event]:
         """Return what has changed since the last call."""
-        info = replace(self.info, skipped_records=self.skipped)
+        is_blank = not any(message.parts or message.error for message in self.messages)
+        info = replace(self.info, skipped_records=self.skipped, is_blank=is_blank)
         events: list[Event] = [] if info == self._sent_info else [info]
         first = self._sent_info is None
         self._sent_info = info
@@ -212,11 +255,21 @@ class History:
         else:
             plans = []
         self._sent_plan = plan
+        if (unshown := self._unshown()) != self._sent_unshown:
+            self._sent_unshown = unshown
+            events.append(unshown)
         messages = [self.messages[node] for node in changed]
         timings = [self._timings[node] for node in changed if node in self._timings]
         if first:
             return [*events, Reset(tuple(messages), tuple(timings)), *plans]
         return [*events, *map(Put, messages), *timings, *plans]
+
+    def _unshown(self) -> UnshownRequests:
+        requests = list(self._loose.values())
+        if len(self._sent) < len(self.messages):
+            for node in sorted(range(len(self.messages)) - self._sent_places.keys()):
+                requests += self.messages[node].requests
+        return UnshownRequests(tuple(requests))
 
     def _plan(self) -> Plan:
         steps: tuple[Step, ...] = ()

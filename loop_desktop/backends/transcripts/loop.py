@@ -111,7 +111,9 @@ class LoopReader(RecordReader[pi.SavedMessage]):
             parts = pi.parts_of(
                 message.content, ToolStatus.STOPPED if ending is Ending.ABORTED else ToolStatus.NO_RESULT
             )
-            history.add(Message(history.next_key(), Role.ASSISTANT, parts, time, ending, message.error_message or ""))
+            error = message.error_message or ""
+            requests = pi.requests_of(message.usage, message.model, message.provider, time)
+            history.add(Message(history.next_key(), Role.ASSISTANT, parts, time, ending, error, requests=requests))
         elif message.role == "toolResult":
             pi.add_result(history, message)
         elif message.role != "system":
@@ -127,6 +129,8 @@ class LoopReader(RecordReader[pi.SavedMessage]):
             summary = string(compaction.get("summary"))
             time = milliseconds(compaction.get("timestamp"))
             self.history.add_notice(Notice.COMPACTION, (Text(summary),) if summary else (), time)
+            usage = msgspec.json.encode(compaction.get("usage"))
+            pi.add_usage(self.history, usage, compaction.get("model"), compaction.get("provider"), time)
 
 
 def _ranges(path: Path, start: int, size: int) -> Iterator[bytes]:

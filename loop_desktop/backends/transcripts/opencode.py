@@ -12,6 +12,7 @@ from loop_desktop.backends.transcripts.history import ROOT, History
 from loop_desktop.backends.transcripts.reader import Place, home_of
 from loop_desktop.backends.transcripts.records import (
     RecordReader,
+    count,
     image_at,
     mapping,
     mappings,
@@ -27,6 +28,7 @@ from loop_desktop.conversation.messages import (
     Message,
     Notice,
     Part,
+    Request,
     Role,
     Text,
     Thinking,
@@ -121,6 +123,28 @@ def add_message(history: History, info: dict[str, Any], saved: list[dict[str, An
         if ending is not Ending.CONTINUES:
             history.end_turn(finished, stopped=aborted)
         history.add(Message(history.next_key(), Role.ASSISTANT, tuple(parts), time, ending, _reason(error)))
+    if role == "assistant" and "tokens" in info:
+        history.add_request(_request(info))
+
+
+def _request(info: dict[str, Any]) -> Request:
+    tokens = mapping(info["tokens"])
+    cache = mapping(tokens.get("cache"))
+    cost = info.get("cost")
+    request = Request(
+        model=string(info.get("modelID")),
+        time=milliseconds(mapping(info.get("time")).get("created")),
+        input=count(tokens.get("input")),
+        cache_read=count(cache.get("read")),
+        cache_write=count(cache.get("write")),
+        output=count(tokens.get("output")),
+        cost=float(cost) if isinstance(cost, int | float) and 0 < cost < 1e9 else None,
+        provider=string(info.get("providerID")),
+    )
+    # Up to 1.3.15, reasoning was counted in the output already. The total tells which it is.
+    if tokens.get("total") == request.input + request.cache_read + request.cache_write + request.output:
+        return request
+    return replace(request, output=request.output + count(tokens.get("reasoning")))
 
 
 def _reason(error: dict[str, Any]) -> str:

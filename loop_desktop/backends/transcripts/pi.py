@@ -1,22 +1,25 @@
 """pi's session files, versions 1 to 3."""
 
+import re
 from collections.abc import Sequence
-from typing import Any
+from typing import Annotated, Any
 
 import msgspec
 from msgspec.structs import replace
 
 from loop_desktop.backends.transcripts.history import ROOT, History
 from loop_desktop.backends.transcripts.reader import Place, home_of
-from loop_desktop.backends.transcripts.records import RecordReader, milliseconds, string
+from loop_desktop.backends.transcripts.records import ABSENT, Count, RecordReader, milliseconds, string
 from loop_desktop.backends.transcripts.tools import number_after, tool_call
 from loop_desktop.conversation.messages import (
     Ending,
+    File,
     FileChange,
     Image,
     Message,
     Notice,
     Part,
+    Request,
     Role,
     Text,
     Thinking,
@@ -33,11 +36,14 @@ _TOOLS = {
 }
 ENDINGS = {"toolUse": Ending.CONTINUES, "error": Ending.FAILED, "aborted": Ending.ABORTED}
 _DIVIDERS = {"compaction": Notice.COMPACTION, "branch_summary": Notice.BRANCH}
-_HIDDEN_ENTRIES = frozenset({"model_change", "thinking_level_change", "custom", "label"})
+_HIDDEN_ENTRIES = frozenset({"model_change", "thinking_level_change", "custom", "label", "usage"})
 _HIDDEN_ROLES = frozenset({"artifact", "system"})
+_SKILL = re.compile(r'<skill name="([^"\n]+)" location="[^"\n]*">\n.*?\n</skill>\s*', re.S)
+_FILE = re.compile(r'<file name="([^"\n]+)">(.*?)</file>(?:\n|$)', re.S)
 # Looking a member up on its enum is slow in Python 3.11, and these are needed for every reply.
 _ASSISTANT = Role.ASSISTANT
 _NO_RESULT = ToolStatus.NO_RESULT
+_INFO = Notice.INFO
 _DONE = Ending.DONE
 _CONTINUES = Ending.CONTINUES
 _ABORTED = Ending.ABORTED
@@ -59,6 +65,22 @@ class _Details(msgspec.Struct, gc=False):
     patch: Any = None
 
 
+class _Cost(msgspec.Struct, gc=False):
+    total: Annotated[float, msgspec.Meta(ge=0)] | None = None
+
+
+class _Usage(msgspec.Struct, gc=False, rename="camel"):
+    input: Count = 0
+    output: Count = 0
+    cache_read: Count = 0
+    cache_write: Count = 0
+    cache_write_1h: Count = 0
+    cost: _Cost | None = None
+
+
+_decode_usage = msgspec.json.Decoder(_Usage).decode
+
+
 class SavedMessage(msgspec.Struct, gc=False, rename="camel"):
     role: str
     content: str | list[_Block] | None = None
@@ -73,6 +95,10 @@ class SavedMessage(msgspec.Struct, gc=False, rename="camel"):
     output: str | None = None
     details: _Details | list[Any] | str | float | bool | None = None
     display: Any = False
+    model: Any = None
+    provider: Any = None
+    usage: msgspec.Raw = ABSENT
+    """Decoded apart, so that odd figures never cost the message."""
 
 
 class _Entry(msgspec.Struct, gc=False, rename="camel"):
@@ -87,6 +113,9 @@ class _Entry(msgspec.Struct, gc=False, rename="camel"):
     summary: Any = None
     name: Any = None
     cwd: Any = None
+    model: Any = None
+    provider: Any = None
+    usage: msgspec.Raw = ABSENT
 
 
 class PiReader(RecordReader[_Entry]):
@@ -111,6 +140,8 @@ class PiReader(RecordReader[_Entry]):
             self._read_message(entry.message, entry)
         elif entry.type not in _HIDDEN_ENTRIES:
             self._read_other(entry)
+        if entry.usage is not ABSENT:
+            add_usage(history, entry.usage, entry.model, entry.provider, milliseconds(entry.timestamp))
         if entry.id:
             history.link(entry.id, history.tip)
         elif history.tip != tip:
@@ -137,7 +168,7 @@ class PiReader(RecordReader[_Entry]):
             add_result(history, message)
         elif role == "user":
             time = milliseconds(entry.timestamp) or milliseconds(message.timestamp)
-            history.add(Message(history.next_key(), Role.USER, parts_of(message.content), time))
+            history.add(Message(history.next_key(), Role.USER, _as_typed(parts_of(message.content)), time))
         elif role == "bashExecution":
             self._add_notice(Notice.SHELL, (Text(message.command or ""), Text(message.output or "")), entry)
         elif role in ("custom", "hookMessage"):
@@ -152,15 +183,60 @@ class PiReader(RecordReader[_Entry]):
         aborted = ending is _ABORTED
         parts = parts_of(message.content, ToolStatus.STOPPED if aborted else _NO_RESULT)
         time = message.timestamp if type(message.timestamp) is int else None
+        requests = requests_of(message.usage, message.model, message.provider, time)
         if ending is not _CONTINUES:
             # The message's own time is when it began; its entry was written when it ended.
             finished = milliseconds(entry.timestamp)
             history.end_turn(finished, stopped=aborted)
             time = finished or milliseconds(time)
-        history.add(Message(history.next_key(), _ASSISTANT, parts, time, ending, message.error_message or ""))
+        error = message.error_message or ""
+        history.add(Message(history.next_key(), _ASSISTANT, parts, time, ending, error, _INFO, (), requests))
 
     def _add_notice(self, notice: Notice, parts: tuple[Part, ...], entry: _Entry) -> None:
         self.history.add_notice(notice, parts, milliseconds(entry.timestamp))
+
+
+def requests_of(raw: msgspec.Raw | bytes, model: object, provider: object, time: int | None) -> tuple[Request, ...]:
+    """Return the request that a `usage` object describes, if it is one."""
+    try:
+        usage = _decode_usage(raw)
+    except ValueError:
+        return ()
+    request = Request(
+        model if type(model) is str else "",
+        time,
+        usage.input or 0,
+        usage.cache_read or 0,
+        usage.cache_write or 0,
+        usage.output or 0,
+        (usage.cost and usage.cost.total) or None,
+        provider if type(provider) is str else "",
+        "",
+        usage.cache_write_1h or 0,
+    )
+    return (request,)
+
+
+def add_usage(history: History, raw: msgspec.Raw | bytes, model: object, provider: object, time: int | None) -> None:
+    """Count a request that made no reply of its own: a summary's, or a tool's."""
+    for request in requests_of(raw, model, provider, time):
+        history.add_request(request)
+
+
+def _as_typed(parts: tuple[Part, ...]) -> tuple[Part, ...]:
+    """pi saves a prompt with its skill and its `@` files written out in front."""
+    first = parts[0] if parts else None
+    if not isinstance(first, Text) or not first.text.startswith("<"):
+        return parts
+    text = first.text
+    if skill := _SKILL.match(text):
+        return Text(f"/skill:{skill[1]} {text[skill.end() :]}".rstrip()), *parts[1:]
+    files = []
+    start = 0
+    while file := _FILE.match(text, start):
+        files.append(File(re.split(r"[/\\]", file[1])[-1], file[2].removeprefix("\n"), "text/plain"))
+        start = file.end()
+    return *files, *parts_of(text[start:]), *parts[1:]
 
 
 def parts_of(content: str | list[_Block] | None, status: ToolStatus = ToolStatus.NO_RESULT) -> tuple[Part, ...]:
@@ -202,3 +278,5 @@ def add_result(history: History, message: SavedMessage) -> None:
         history.update_call(replace(call, changes=(FileChange(call.target, patch=string(details.patch)),)))
     took = message.duration_ms if type(message.duration_ms) is int else None
     history.add_result(ToolResult(call_id, name, text, failed, images, code, took))
+    if message.usage is not ABSENT:
+        add_usage(history, message.usage, message.model, message.provider, milliseconds(message.timestamp))

@@ -1,9 +1,10 @@
 """Decoding JSON lines quickly, and forgivingly where the quick way refuses."""
 
+import json
 from abc import abstractmethod
 from collections.abc import Sequence
 from datetime import datetime
-from typing import Any, Generic, TypeVar
+from typing import Annotated, Any, Generic, TypeVar
 
 import msgspec
 
@@ -12,6 +13,10 @@ from loop_desktop.conversation.messages import Image
 from loop_desktop.host.decoding import parse_json
 
 Record = TypeVar("Record")
+
+Count = Annotated[int, msgspec.Meta(ge=0, le=2**53)] | None
+"""A number of tokens, as a field of a record."""
+ABSENT = msgspec.Raw(b"null")
 
 _MISSHAPEN = ValueError, TypeError, LookupError, AttributeError, OverflowError, RecursionError
 _from_iso = datetime.fromisoformat
@@ -36,6 +41,10 @@ def milliseconds(time: object) -> int | None:
 
 def string(value: object) -> str:
     return value if isinstance(value, str) else ""
+
+
+def count(value: object) -> int:
+    return value if type(value) is int and 0 <= value <= 2**53 else 0
 
 
 def mapping(value: object) -> dict[str, Any]:
@@ -80,14 +89,33 @@ class RecordReader(Reader, Generic[Record]):
 
     def finish(self, tail: bytes) -> bool:
         # A record that is still being written is not damaged: it is left for the next time.
-        whole = tail.rstrip().endswith(b"}") and parse_json(tail) is not None
+        whole = tail.rstrip().endswith(b"}") and None not in _values(tail)
         if whole:
             self.feed([tail])
         return whole
 
     def _recover(self, line: bytes) -> None:
-        if line.strip():
+        for value in _values(line):
             try:
-                self.read(self.decoder.decode(msgspec.json.encode(parse_json(line))))
+                self.read(self.decoder.decode(msgspec.json.encode(value)))
             except _MISSHAPEN:
                 self.history.skipped += 1
+
+
+def _values(line: bytes) -> list[Any]:
+    """Return a line's records, then None if the rest is damaged. Two writers can leave several on one line."""
+    if (value := parse_json(line)) is not None:
+        return [value]
+    text = line.decode("utf-8", "replace").strip()
+    decoder = json.JSONDecoder(strict=False)
+    values: list[Any] = []
+    while text:
+        try:
+            value, end = decoder.raw_decode(text)
+        except (ValueError, RecursionError):
+            value = None
+        if not isinstance(value, dict):
+            return [*values, None]
+        values.append(parse_json(text[:end].encode()))
+        text = text[end:].lstrip()
+    return values
