@@ -256,6 +256,10 @@
       <translation>取消</translation>
     </message>
     <message>
+      <source>Caution</source>
+      <translation>小心</translation>
+    </message>
+    <message>
       <source>Changes</source>
       <translation>更改</translation>
     </message>
@@ -626,6 +630,10 @@
       <translation>图片：{names}</translation>
     </message>
     <message>
+      <source>Important</source>
+      <translation>重要</translation>
+    </message>
+    <message>
       <source>Include thinking</source>
       <translation>包含思考过程</translation>
     </message>
@@ -964,6 +972,10 @@
     <message>
       <source>Not installed</source>
       <translation>未安装</translation>
+    </message>
+    <message>
+      <source>Note</source>
+      <translation>注意</translation>
     </message>
     <message>
       <source>Notify me when a chat waits or finishes</source>
@@ -2118,6 +2130,10 @@
       <translation>时间和操作</translation>
     </message>
     <message>
+      <source>Tip</source>
+      <translation>提示</translation>
+    </message>
+    <message>
       <source>Tokens; leave empty if unknown</source>
       <translation>token 数；未知则留空</translation>
     </message>
@@ -2232,6 +2248,10 @@
     <message>
       <source>Wait for the agent to finish.</source>
       <translation>请等待智能体完成。</translation>
+    </message>
+    <message>
+      <source>Warning</source>
+      <translation>警告</translation>
     </message>
     <message>
       <source>Web page</source>

@@ -5,6 +5,7 @@ from html import unescape
 from itertools import accumulate
 
 from loop_desktop.export.spans import Span, spans, with_speakers
+from loop_desktop.markup import tables
 from loop_desktop.markup.blocks import BULLETS, CHECKED, QUOTE, UNCHECKED, Code, Prose, Table
 from loop_desktop.markup.inline import Inline, inline
 from loop_desktop.timeline.rows import BlockRow, PanelsRow, Piece, ToolRow
@@ -92,14 +93,14 @@ class _Writer:
             body = _table(block, start, end)
         elif isinstance(block, Prose):
             whole = (start, end) == (0, None)
-            if whole:
+            if whole and block.place.is_alert_title:
+                body = f"[!{block.place.alert.upper()}]"
+            elif whole:
                 body = block.source.strip()
             else:
                 body = _part_of(inline(block.source, block.references), start, end)
             if block.level and body:
                 body = "#" * block.level + " " + " ".join(body.split("\n"))
-            else:
-                body = body
         else:
             body = row.text()[span.start : span.end] or "***"
         if body or block.place.markers:
@@ -159,7 +160,7 @@ def _table(table: Table, start: int, end: int | None) -> str:
     ]
     header = table.rows[0] if table.first or not table.sizers else table.sizers[0]
     lines = [header, tuple(_RULERS[align] for align in table.aligns), *(cells for cells in rows if cells is not header)]
-    written = ("| " + " | ".join(cell.replace("|", "\\|") for cell in cells) + " |" for cells in lines)
+    written = ("| " + " | ".join(map(tables.escaped, cells)) + " |" for cells in lines)
     return "\n".join(written) if rows else ""
 
 

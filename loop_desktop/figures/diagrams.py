@@ -12,6 +12,7 @@ import merman
 from PySide6.QtGui import QFont, QFontMetricsF, QGuiApplication
 
 from loop_desktop.figures import svg
+from loop_desktop.figures.labels import with_literal_labels, with_quoted_labels
 from loop_desktop.figures.legibility import DARK_VARIABLES, keep_labels_readable
 from loop_desktop.figures.wire import MOST_EDGES, Figure, FigureRequest, Undrawable
 
@@ -33,7 +34,19 @@ def draw_diagram(request: FigureRequest) -> Figure:
 
 
 def diagram_svg(request: FigureRequest) -> Element:
-    source = request.source
+    try:
+        return _drawn(with_literal_labels(request.source), request)
+    except Undrawable as refusal:
+        quoted = with_quoted_labels(request.source)
+        if quoted == request.source:
+            raise
+        try:
+            return _drawn(with_literal_labels(quoted), request)
+        except Undrawable:
+            raise refusal from None
+
+
+def _drawn(source: str, request: FigureRequest) -> Element:
     # Dagre would turn a mind map into a top-down tree.
     dagre = not re.search(r"^\s*mindmap\s*$", source, re.M)
 

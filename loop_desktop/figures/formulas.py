@@ -35,6 +35,7 @@ _ALIASES = {
     "nobreak": "",
     "maltese": r"\text{✠}",
     "bm": r"\boldsymbol{#1}",
+    **{name: rf"\operatorname{{{name}}}" for name in ("sgn", "sign", "tr", "Tr", "rank", "diag", "Var", "Cov", "lcm")},
     "argmax": r"\operatorname*{arg\,max}",
     "argmin": r"\operatorname*{arg\,min}",
     **{name: rf"\mathbb{{{name}}}" for name in "RNZQC"},
@@ -43,7 +44,8 @@ _ALIASES = {
 
 
 def draw_formula(request: FigureRequest) -> Figure:
-    tex = request.source
+    # mathra takes a line feed before `u` or `e` for a `\nu` or `\ne` that lost its backslash.
+    tex = re.sub(r"(?<!\\)%[^\n]*\n", " ", request.source).replace("\n", " ")
     display = request.kind == "display"
     tex = _LOGO.sub(lambda found: f"{{{_LOGOS[found[1] or found[2] or '']}}}", tex)
     # A macro's body is only a part of a formula, which cannot be read alone.

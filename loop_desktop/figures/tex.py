@@ -49,7 +49,8 @@ class _Font(NamedTuple):
             return "ℎ" if character == "h" else character
 
 
-_DIGIT_FONTS = {r"\mathbb": _Font("DOUBLE-STRUCK")} | dict.fromkeys(
+_DOUBLE_STRUCK = r"\mathbb", r"\mathbbm", r"\mathds"
+_DIGIT_FONTS = dict.fromkeys(_DOUBLE_STRUCK, _Font("DOUBLE-STRUCK")) | dict.fromkeys(
     (r"\mathbf", r"\boldsymbol", r"\bm"), _Font(bold=True)
 )
 """mathra leaves digits plain, which makes the zero vector a zero and an indicator a one."""
@@ -107,13 +108,18 @@ class _Reader:
                 self._tag = ""
             elif token in _DIGIT_FONTS and (digits := self._digits()):
                 token = rf"\text{{{''.join(map(_DIGIT_FONTS[token].spell, digits))}}}"
+            elif token in _DOUBLE_STRUCK:
+                token = r"\mathbb"
+            elif token == r"\pu" and self._opens():
+                token = "{" + _quantity(self._literal("}")) + "}"
+            elif token == r"\bbox":
+                options = self._literal("]") if self._take("[") else ""
+                token = r"\boxed" if "border" in options or re.search(r"(?:^|,)\s*[A-Za-z#]", options) else " "
             elif token == r"\bmod":
                 token = r"\;\text{mod}\;"
             elif token.startswith(r"\verb*"):
                 if token[6] != " ":
                     token = token[:7] + token[7:-1].replace(" ", "␣") + token[-1]
-                else:
-                    token = token
             elif token == r"\frac" and tight:
                 strut = _STRUT
             made.append(token)
@@ -128,8 +134,6 @@ class _Reader:
         # The styled alphabets have no accented letters, and a word in two fonts is worse than a plain one.
         if _ACCENTED.search("".join(takewhile("}".__ne__, self._tokens))):
             font = _Font()
-        else:
-            font = font
         while self._tokens and not self._at(("}",)):
             token = self._tokens.popleft()
             if token == "{":
@@ -153,13 +157,23 @@ class _Reader:
             made.append(token)
         return "".join(made) + self._take("}")
 
+    def _literal(self, closer: str) -> str:
+        """Take what comes up to and with a closer that is outside braces."""
+        taken = []
+        depth = 0
+        while self._tokens and (depth or not self._at((closer,))):
+            taken.append(self._tokens.popleft())
+            depth += {"{": 1, "}": -1}.get(taken[-1], 0)
+        self._take(closer)
+        return "".join(taken)
+
     def _digits(self) -> str:
         """Take an argument that is only digits."""
-        found = re.match(r"\{([0-9]+)\}", "".join(islice(self._tokens, 8)))
+        found = re.match(r"\{([0-9]+)\}| ?([0-9])", "".join(islice(self._tokens, 8)))
         if found:
             for _ in found[0]:
                 self._tokens.popleft()
-        return found[1] if found else ""
+        return (found[1] or found[2]) if found else ""
 
     def _at(self, ends: tuple[str, ...]) -> bool:
         token = self._tokens[0] if self._tokens else ""
@@ -170,6 +184,19 @@ class _Reader:
 
     def _opens(self) -> bool:
         return bool(self._take("{"))
+
+
+def _quantity(written: str) -> str:
+    """Return mhchem's `1.2e3 J mol-1` as a number and upright units with their powers."""
+    number = re.match(r"\s*([-+]?\d+(?:[.,]\d+)?)(?:[eE]([-+]?\d+))?\s*", written)
+    units = written[number.end() :] if number else written.strip()
+    units = re.sub(r"(?<=[^\W\d_])\^?(-?\d+)", r"^{\1}", units)
+    units = re.sub(r"\s*[.*]\s*", r"\\cdot{}", units.replace("//", "/"))
+    units = re.sub(r"(?<!\\)\s+", r"\\,", units)
+    if not number:
+        return rf"\mathrm{{{units}}}"
+    power = rf"\cdot 10^{{{int(number[2])}}}" if number[2] else ""
+    return number[1].replace(",", "{,}") + power + rf"\,\mathrm{{{units}}}"
 
 
 def _font_of(command: str, around: _Font) -> _Font:

@@ -2,6 +2,8 @@
 
 from msgspec import Struct
 
+from loop_desktop.host.language import translatable
+
 References = tuple[tuple[str, str], ...]
 """Link definitions as (label, target)."""
 
@@ -11,6 +13,14 @@ QUOTE = "q"
 BULLETS = "b"
 CHECKED = "☑"
 UNCHECKED = "☐"
+ALERTS = {
+    "note": translatable("Note"),
+    "tip": translatable("Tip"),
+    "important": translatable("Important"),
+    "warning": translatable("Warning"),
+    "caution": translatable("Caution"),
+}
+"""GitHub's kinds of callout, with their titles."""
 
 
 class Place(Struct, frozen=True, gc=False):
@@ -24,6 +34,12 @@ class Place(Struct, frozen=True, gc=False):
     """How many of the containers were already open at the block before."""
     join: str = "\n\n"
     """What separates this block from the one before in plain text."""
+    alert: str = ""
+    """The kind of callout that the outermost quote is."""
+
+    @property
+    def is_alert_title(self) -> bool:
+        return bool(self.alert) and self.continued <= self.containers.index(QUOTE)
 
 
 class Block(Struct, frozen=True, gc=False, kw_only=True):

@@ -14,7 +14,7 @@ CONTEXT = 3
 _COMPARED_CLOSELY = 40_000
 """Stretches whose lengths multiply to more than this are not searched for lines in common."""
 _LONGEST_COMPARED_LINE = 400
-_HUNK = re.compile(r"\n@@(?: -(\d{1,9})(?:,\d+)? \+(\d{1,9})(?:,\d+)? @@)?[^\n]*")
+_HUNK = re.compile(r"\n@@(?: -(\d{1,9})(?:,(\d{1,9}))? \+(\d{1,9})(?:,\d+)? @@)?[^\n]*")
 _NEXT_FILE = re.compile(r"\n(?:diff --git |Index: |--- [^\n]*\n\+\+\+ )")
 _WORD = re.compile(r"\w+|\s+|.")
 
@@ -67,10 +67,24 @@ def _patch_hunks(patch: str) -> Iterator[Hunk]:
     pieces = _HUNK.split("\n" + patch)
     if len(pieces) == 1:
         yield Hunk(patch.rstrip("\n"))
-    for old, new, body in zip(pieces[1::3], pieces[2::3], pieces[3::3], strict=True):
-        text = _NEXT_FILE.split(body, 1)[0].replace("\n\\ No newline at end of file", "")[1:].removesuffix("\n")
+    for old, old_count, new, body in zip(pieces[1::4], pieces[2::4], pieces[3::4], pieces[4::4], strict=True):
+        text = (
+            _before_next_file(body, int(old_count or bool(old)))
+            .replace("\n\\ No newline at end of file", "")[1:]
+            .removesuffix("\n")
+        )
         if text:
             yield Hunk(text, *((int(old), int(new)) if old else (None, None)))
+
+
+def _before_next_file(body: str, old_count: int) -> str:
+    """A removed `-- a` before an added `++ b` looks like a header, but comes while old lines are still owed."""
+    for header in _NEXT_FILE.finditer(body):
+        before = body[: header.start()]
+        old_lines = before.count("\n") - before.count("\n+") - before.count("\n\\")
+        if old_lines >= old_count or not header[0].startswith("\n-"):
+            return before
+    return body
 
 
 def _text_hunks(change: FileChange) -> Iterator[Hunk]:

@@ -206,7 +206,7 @@ def _blocks(leaf: Leaf, held: list[Block], *, closed: bool) -> list[Block]:
 
 def _further(place: Place, join: str = "") -> Place:
     """Return the place of a further piece."""
-    return Place(place.containers, (), len(place.containers), join)
+    return Place(place.containers, (), len(place.containers), join, place.alert)
 
 
 def _code(text: str, language: str, place: Place, held: list[Block]) -> list[Code]:

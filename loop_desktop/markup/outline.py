@@ -8,9 +8,11 @@ from typing import Any
 from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock, blockquote, paragraph, reference
 from markdown_it.token import Token
+from msgspec.structs import replace
 
-from loop_desktop.markup.blocks import BULLETS, CHECKED, QUOTE, UNCHECKED, Place
-from loop_desktop.markup.formulas import block_rule
+from loop_desktop.host.language import tr
+from loop_desktop.markup.blocks import ALERTS, BULLETS, CHECKED, QUOTE, UNCHECKED, Place
+from loop_desktop.markup.formulas import after_text_rule, block_rule
 from loop_desktop.markup.tables import table
 
 DEEPEST = 48
@@ -20,6 +22,7 @@ Numbers = tuple[int, int] | None
 """The previous item's number as written and as shown."""
 
 _TASK = re.compile(r"\[([ xX])\](?:[ \t]+|$)")
+_ALERT = re.compile(rf"\[!({'|'.join(ALERTS)})\][ \t]*(?:\n|$)", re.I)
 _LEAVES = frozenset({"paragraph_open", "heading_open", "formula_open", "fence", "code_block", "table", "hr"})
 _BULLET_MARKS = "•◦▪"
 
@@ -58,6 +61,7 @@ def _parser() -> MarkdownIt:
     parser.block.ruler.at("blockquote", _quote, {"alt": ["paragraph", "reference", "blockquote", "list"]})
     parser.block.ruler.at("reference", _reference)
     parser.block.ruler.before("fence", "formula", block_rule, {"alt": ["paragraph", "reference", "blockquote", "list"]})
+    parser.block.ruler.before("lheading", "formula_after_text", after_text_rule, {"alt": ["paragraph"]})
     parser.block.ruler.before("table", "too_deep", _too_deep)
     return parser
 
@@ -92,13 +96,14 @@ class _Flattener:
         self._lists: list[Numbers] = []
         self._restart: tuple[int, Numbers] | None = None
         self._list_begins = False
+        self._alert = ""
 
     def flatten(self, tokens: list[Token]) -> list[Leaf]:
         for index, token in enumerate(tokens):
             kind = token.type
             line = token.map[0] if token.map else 0
             item = kind == "list_item_open"
-            if token.map and kind != "inline" and self._containers in ("", QUOTE) and self._restart is None:
+            if token.map and kind != "inline" and self._may_restart():
                 # Inside a quoted list an item is a place to restart too, but its number would not carry over.
                 self._restart = None if item and self._containers else (line, None)
             if kind in _LEAVES:
@@ -112,12 +117,18 @@ class _Flattener:
                     self._add(Token("paragraph_open", "p", 1), self._restart[0] if self._restart else -1, "")
                 self._containers = self._containers[:-1]
                 self._continued = len(self._containers)
+                if QUOTE not in self._containers:
+                    self._alert = ""
             elif kind.endswith("_list_open"):
                 self._list_begins = self._list_begins or not self._lists
                 self._lists.append(self._carried if index == 0 else None)
             elif kind.endswith("_list_close"):
                 self._lists.pop()
         return self._leaves
+
+    def _may_restart(self) -> bool:
+        """The rest of an alert would be parsed as a plain quote."""
+        return self._containers in ("", QUOTE) and self._restart is None and not self._alert
 
     def _open_item(self, token: Token, line: int) -> None:
         previous = self._lists[-1]
@@ -138,6 +149,14 @@ class _Flattener:
 
     def _add(self, token: Token, line: int, source: str) -> None:
         depth = len(self._containers) - 1
+        opens_quote = self._continued <= depth == self._containers.find(QUOTE)
+        if opens_quote and token.tag == "p" and (alert := _ALERT.match(source)):
+            self._alert = alert[1].lower()
+            self._add(token, line, f"**{tr(ALERTS[self._alert])}**")
+            if body := source[alert.end() :]:
+                self._add(token, line + 1, body)
+                self._leaves[-1].place = replace(self._leaves[-1].place, join="\n")
+            return
         if token.tag == "p" and self._markers and self._markers[-1][0] == depth and (task := _TASK.match(source)):
             box = UNCHECKED if task[1] == " " else CHECKED
             number = "" if self._containers[-1] == BULLETS else self._markers[-1][1] + " "
@@ -145,7 +164,7 @@ class _Flattener:
             source = source[task.end() :]
         after_blank = line > 0 and not self._lines[line - 1].strip("> \t")
         tight = self._lists and not self._list_begins and not after_blank
-        place = Place(self._containers, tuple(self._markers), self._continued, "\n" if tight else "\n\n")
+        place = Place(self._containers, tuple(self._markers), self._continued, "\n" if tight else "\n\n", self._alert)
         self._leaves.append(Leaf(token, line, place, source, *(self._restart or ())))
         self._markers = []
         self._continued = len(self._containers)

@@ -9,7 +9,9 @@ from loop_desktop.markup.blocks import Cells
 _DELIMITER_ROW = re.compile(r"(?!-[ \t])\|?[ \t]*:?-+:?[ \t]*(?:\|[ \t]*:?-+:?[ \t]*)*\|?")
 _PIPE = re.compile(r"\\[\\|]|\|")
 _PIPE_OR_CODE = re.compile(r"\\[\\|`]|(?<!`)(`+)(?!`).+?(?<!`)\1(?!`)|\|")
-_PIPE_OR_FORMULA = re.compile(_PIPE_OR_CODE.pattern + r"|(?<![\w$])\$(?![\s\d])[^$`]+(?<![\s|])\$(?!\w)|\$\|[^$`]+\|\$")
+_FORMULA = r"(?<![\w$])\$(?![\s\d])[^$`]+(?<![\s|])\$(?!\w)|\$(?![\s\d])[^$`]*\|[^$`]*[^\s$`]\|\$|\\\([^`]+?\\\)"
+_PIPE_OR_FORMULA = re.compile(f"{_FORMULA}|{_PIPE_OR_CODE.pattern}")
+_FORMULA_OR_PIPE = re.compile(rf"`+[^`]*`+|(?P<formula>{_FORMULA})|\\?\|")
 _MOST_COLUMNS = 100
 
 
@@ -73,4 +75,26 @@ def _cells(line: str, columns: int) -> Cells:
         cells = aware
     if len(cells) > columns:
         cells[columns - 1 :] = [" | ".join(filter(None, cells[columns - 1 :]))]
-    return tuple(cell.replace("\\|", "|") for cell in cells) + ("",) * (columns - len(cells))
+    return tuple(map(_unescaped, cells)) + ("",) * (columns - len(cells))
+
+
+def _unescaped(cell: str) -> str:
+    """In a formula, a pair of escaped pipes is a norm. A lone one, like any other, is a bar."""
+
+    def unescape(found: re.Match[str]) -> str:
+        if found["formula"] and found[0].count("\\|") % 2 == 0:
+            return found[0]
+        return found[0].replace("\\|", "|")
+
+    return _FORMULA_OR_PIPE.sub(unescape, cell) if "\\|" in cell else cell
+
+
+def escaped(cell: str) -> str:
+    """Return a cell's source as it can stand in a row again."""
+
+    def escape(found: re.Match[str]) -> str:
+        if found["formula"]:
+            return re.sub(r"(?<!\\)\|", r"\\vert{}", found[0])
+        return found[0].replace("|", "\\|")
+
+    return _FORMULA_OR_PIPE.sub(escape, cell)

@@ -1,5 +1,7 @@
 """One Markdown text as rows, built again only from where it has changed."""
 
+from typing import TypeGuard
+
 from msgspec.structs import replace
 
 from loop_desktop.host.language import tr
@@ -39,6 +41,9 @@ class MarkdownRows:
         document.advance()
         if document.blocks is not self._blocks or streaming != self._streaming:
             kept = shared_start(self._blocks, document.blocks)
+            if kept and _is_math_fence(self._blocks[kept - 1]):
+                # It is drawn once something follows it.
+                kept -= 1
             if streaming != self._streaming:
                 diagrams = (n for n, block in enumerate(self._blocks[:kept]) if self._is_diagram(block))
                 kept = next(diagrams, kept)
@@ -84,6 +89,9 @@ class MarkdownRows:
                 row = rows.FormulaRow(key, block, self.aside, group, formula.tex)
             elif not self.aside and (target := _lone_file(block)):
                 row = rows.FileRow(key, block, self.aside, group, target)
+        elif _is_math_fence(block) and (not self._streaming or index < len(self._blocks) - 1):
+            written = blocks.Prose(source=f"$$\n{block.text}\n$$", place=block.place)
+            row = rows.FormulaRow(key, written, self.aside, group, block.text.strip())
         self._rows.append(row)
         if not self.aside:
             images = (link for link in links_in(block, "![") if link.is_image and link.target)
@@ -104,6 +112,11 @@ class MarkdownRows:
             key = Key(self._name[0], f"{self._name[1]}-notice", end - 1)
             self._rows.append(rows.NoteRow(key, "circle-alert", f"{tr('The diagram could not be drawn.')} {cause}"))
         return len(pieces)
+
+
+def _is_math_fence(block: blocks.Block) -> TypeGuard[blocks.Code]:
+    is_whole = block.first and block.last
+    return isinstance(block, blocks.Code) and block.language.lower() == "math" and is_whole and bool(block.text.strip())
 
 
 def _lone_file(block: blocks.Prose) -> str:

@@ -17,6 +17,14 @@ from loop_desktop.ui.timeline.text_box import TextBox
 B = TypeVar("B", bound=BlockRow, covariant=True)
 
 LINE = 23
+ALERT_LOOKS = {
+    "note": ("info", "accent"),
+    "tip": ("lightbulb", "success"),
+    "important": ("message-square-warning", "syntax_keyword"),
+    "warning": ("triangle-alert", "warning"),
+    "caution": ("octagon-alert", "error"),
+}
+"""Each callout's icon and colour."""
 
 
 class BlockLayout(Layout[B]):
@@ -41,7 +49,7 @@ class BlockLayout(Layout[B]):
             self._box_room = px(22)
         else:
             self._box_room = 0
-        taken = self._edges[-1] + self._box_room
+        taken = self._edges[-1] + self._box_room + px(22) * place.is_alert_title
         self.mirrored = mirrored
         self.left = 0 if mirrored else taken
         self.width = self.frame.width - taken
@@ -52,7 +60,10 @@ class BlockLayout(Layout[B]):
 
     @property
     def ink(self) -> str:
-        return "muted" if QUOTE in self._containers else "ink"
+        place = self.row.block.place
+        if place.is_alert_title:
+            return ALERT_LOOKS[place.alert][1]
+        return "muted" if self._containers.count(QUOTE) > bool(place.alert) else "ink"
 
     def link_targets(self, box: TextBox, links: list[Link] | tuple[Link, ...]) -> list[Target]:
         return [
@@ -66,13 +77,19 @@ class BlockLayout(Layout[B]):
 
     def paint_containers(self, painter: QPainter) -> None:
         theme = self.theme
-        continued = self.row.block.place.continued + (self.row.aside and self.row.key.item != 0)
+        place = self.row.block.place
+        continued = place.continued + (self.row.aside and self.row.key.item != 0)
+        callout = place.containers.index(QUOTE) + self.row.aside if place.alert else None
+        if place.is_alert_title:
+            slot = self._flipped(QRectF(self._edges[-1], self.top, theme.px(16), theme.px(LINE)))
+            draw_icon(painter, ALERT_LOOKS[place.alert][0], theme[self.ink], slot.center(), theme.px(16))
         for index, kind in enumerate(self._containers):
             if kind == QUOTE:
                 top = 0 if index < continued else self.top
                 thinking = self.row.aside and index == 0
                 x, width = (theme.px(7), 1) if thinking else (self._edges[index], 3)
-                painter.fillRect(self._flipped(QRectF(x, top, width, self.height - top)), theme["line"])
+                colour = ALERT_LOOKS[place.alert][1] if index == callout else "line"
+                painter.fillRect(self._flipped(QRectF(x, top, width, self.height - top)), theme[colour])
             elif marker := self._markers.get(index):
                 painter.translate(0, self.marker_drop)
                 self._paint_marker(painter, marker, self._edges[index], self._edges[index + 1])
