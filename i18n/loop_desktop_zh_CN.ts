@@ -678,12 +678,20 @@
       <translation>无法获取：{reason}。</translation>
     </message>
     <message>
+      <source>It has a line of more than {n} MiB.</source>
+      <translation>其中有一行超过 {n} MiB。</translation>
+    </message>
+    <message>
       <source>It has more than {limit} edges.</source>
       <translation>连线超过 {limit} 条。</translation>
     </message>
     <message>
       <source>It has too many pixels: {width} × {height}.</source>
       <translation>像素过多：{width} × {height}。</translation>
+    </message>
+    <message>
+      <source>It is compressed, and expands far more than a transcript does.</source>
+      <translation>它是压缩文件，解压后的大小远超正常的对话记录。</translation>
     </message>
     <message>
       <source>It is larger than {limit} MiB.</source>
@@ -784,6 +792,10 @@
     <message>
       <source>List models</source>
       <translation>列出模型</translation>
+    </message>
+    <message>
+      <source>Live output stops after {n} MiB. The end is shown when the command ends.</source>
+      <translation>实时输出在 {n} MiB 后停止。命令结束时会显示末尾部分。</translation>
     </message>
     <message>
       <source>Load from {host}</source>
@@ -1038,6 +1050,10 @@
       <translation>输出</translation>
     </message>
     <message>
+      <source>Output after the first {n} MiB is not kept.</source>
+      <translation>前 {n} MiB 之后的输出不会保留。</translation>
+    </message>
+    <message>
       <source>PDF</source>
       <translation>PDF</translation>
     </message>
@@ -1060,6 +1076,10 @@
     <message>
       <source>Pasted image</source>
       <translation>粘贴的图片</translation>
+    </message>
+    <message>
+      <source>Pasted text {n}</source>
+      <translation>粘贴的文本 {n}</translation>
     </message>
     <message>
       <source>Pause</source>
@@ -1682,6 +1702,10 @@
       <translation>对话 {id} 未打开。</translation>
     </message>
     <message>
+      <source>The chat's file no longer holds this image.</source>
+      <translation>对话的文件中已没有这张图片。</translation>
+    </message>
+    <message>
       <source>The command exited with code {code}.</source>
       <translation>命令已退出，退出码为 {code}。</translation>
     </message>
@@ -1882,6 +1906,10 @@
     <message>
       <source>The reply was cut short, so this call did not run.</source>
       <translation>回复被截断，因此此调用未执行。</translation>
+    </message>
+    <message>
+      <source>The rest of this file is not shown. {cause}</source>
+      <translation>此文件的其余部分未显示。{cause}</translation>
     </message>
     <message>
       <source>The run broke off.</source>
@@ -2740,6 +2768,10 @@ If Retry cannot either, it starts a new one.</source>
     <message>
       <source>{n}%</source>
       <translation>{n}%</translation>
+    </message>
+    <message>
+      <source>{path} cannot be read. {cause}</source>
+      <translation>无法读取 {path}。{cause}</translation>
     </message>
     <message>
       <source>{path} cannot be read: {reason}.</source>

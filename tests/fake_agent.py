@@ -4,6 +4,8 @@
     stream COUNT MS            COUNT chunks, MS apart; together they are `streamed(COUNT)`
     burst COUNT                the same with no pause
     run CODE COMMAND           a command that prints two lines and exits with CODE
+    print KB MS                a command that prints `printed(KB)`, 20 KB at a time, over MS
+    calls COUNT MS             COUNT reads in one batch, MS apart
     ask COMMAND                a command that needs approval; says "Allowed." or "Rejected."
     edit PATH [LINES]          the same for an edit
     usage USED SIZE | plan A,B | title TEXT | autocompact MS | sleep MS | raw JSON (any update)
@@ -36,6 +38,15 @@ def piece(n):
 
 def streamed(count):
     return "".join(map(piece, range(count)))
+
+
+def log_piece(n):
+    """20 KB, as a development server would print them."""
+    return "".join(f"\x1b[32m✓\x1b[0m {n:06}.{line:03} GET /api/items".ljust(97, ".") + "\n" for line in range(200))
+
+
+def printed(kilobytes):
+    return "".join(map(log_piece, range(kilobytes // 20)))
 
 
 class Failure(Exception):
@@ -173,6 +184,28 @@ class FakeAgent:
             time.sleep(0.02)
         ended = {"terminal_exit": {"exit_code": int(code)}}
         self.update("tool_call_update", toolCallId=call, status="completed", _meta=ended)
+
+    def paced(self, count, milliseconds):
+        start = time.monotonic()
+        for n in range(count):
+            if self.cancelled.wait(max(0, start + n * milliseconds / count / 1000 - time.monotonic())):
+                return
+            yield n
+
+    def do_print(self, rest):
+        kilobytes, milliseconds = map(int, rest.split())
+        call = uuid.uuid4().hex
+        self.update("tool_call", toolCallId=call, kind="execute", status="in_progress", rawInput={"command": "serve"})
+        for n in self.paced(kilobytes // 20, milliseconds):
+            self.update("tool_call_update", toolCallId=call, _meta={"terminal_output_delta": {"data": log_piece(n)}})
+        self.update("tool_call_update", toolCallId=call, status="completed", _meta={"terminal_exit": {"exit_code": 0}})
+
+    def do_calls(self, rest):
+        count, pause = map(int, rest.split())
+        for n in self.paced(count, count * pause):
+            call = uuid.uuid4().hex
+            self.update("tool_call", toolCallId=call, kind="read", status="in_progress", rawInput={"path": f"{n}.py"})
+            self.update("tool_call_update", toolCallId=call, status="completed", rawOutput="pass")
 
     def do_ask(self, line):
         self.approval(kind="execute", title=line, rawInput={"command": line})

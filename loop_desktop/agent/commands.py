@@ -12,14 +12,15 @@ from pathlib import Path
 
 from loop_desktop.agent.files import MOST_BYTES, MOST_LINES
 from loop_desktop.agent.permissions import Preset, sandbox
+from loop_desktop.host.command_output import LARGEST_MIB, expire_output
 from loop_desktop.host.keys import known_keys, without_keys
+from loop_desktop.host.language import tr
 from loop_desktop.host.lookup import find_program
 from loop_desktop.host.model_profiles import PROVIDERS
 from loop_desktop.host.processes import DEVNULL, STDOUT, child_environment, spawn
 
 _PASSED_IN = "PATH", "HOME", "LANG", "LC_ALL", "TERM", "TZ"
-_MOST_LIVE = 2**20
-_MOST_SAVED = 2**28
+_LIVE_MIB = 1
 
 
 @functools.cache
@@ -41,7 +42,7 @@ def shell() -> tuple[str, list[str]]:
 
 
 class Output:
-    """Keeps the end of a command's output, and all of it in `path` once it is too long."""
+    """Keeps the end of a command's output, and its start in `path` once it is too long."""
 
     def __init__(self, path: Path, show: Callable[[str], None]) -> None:
         self._path = path
@@ -50,7 +51,7 @@ class Output:
         self._held = ""
         self._tail = b""
         self._size = 0
-        self._cut = False
+        self._saved = 0
 
     def add(self, data: bytes) -> None:
         """Take the next piece, or an empty one at the end."""
@@ -60,24 +61,36 @@ class Output:
         safe = len(text) - max(starts, default=0)
         self._held = text[safe:]
         text = text[:safe]
-        if text and self._size < _MOST_LIVE:
-            self._show(text)
         piece = text.encode()
+        if text and self._size < _LIVE_MIB << 20:
+            self._show(text)
+            if self._size + len(piece) >= _LIVE_MIB << 20:
+                words = tr("Live output stops after {n} MiB. The end is shown when the command ends.", n=_LIVE_MIB)
+                self._show(f"\n[{words}]\n")
         self._size += len(piece)
         whole = self._tail + piece
         self._tail = b"".join(whole[-MOST_BYTES:].splitlines(keepends=True)[-MOST_LINES:])
-        if len(self._tail) < self._size < _MOST_SAVED:
-            self._path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            with self._path.open("ab") as file:
-                file.write(piece if self._cut else whole)
-            self._cut = True
+        if len(self._tail) < self._size:
+            self._save(piece if self._saved else whole)
 
     def text(self) -> str:
-        if self._cut:
-            note = f"\n[This is only the end. The full output is in {self._path}]"
-        else:
+        if not self._saved:
             note = ""
+        elif self._saved < self._size:
+            note = f"\n[This is only the end of {self._size:,} bytes. The first {LARGEST_MIB} MiB is in {self._path}]"
+        else:
+            note = f"\n[This is only the end. The full output is in {self._path}]"
         return self._tail.decode(errors="ignore") + note or "(no output)"
+
+    def _save(self, data: bytes) -> None:
+        if not self._saved:
+            expire_output()
+        room = (LARGEST_MIB << 20) - self._saved
+        if room:
+            for folder in reversed(self._path.parents[:2]):
+                folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            with self._path.open("ab") as file:
+                self._saved += file.write(data[:room])
 
 
 async def run(command: str, project: Path, preset: Preset, timeout: float | None, output: Output) -> int | None:

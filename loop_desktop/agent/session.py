@@ -96,7 +96,7 @@ class Session:
         """Run until the model calls no more tools, and return ACP's reason for stopping."""
         self.history.add(prompt)
         profile = self.profile
-        tools = Tools(self.history.project, self.updates, lambda: self.preset, self.skills)
+        tools = Tools(self.history, self.updates, lambda: self.preset, self.skills)
         crowded = 0
         async with await self.connect() as model:
             while True:

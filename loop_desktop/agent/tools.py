@@ -2,17 +2,17 @@
 
 import asyncio
 from collections.abc import Callable
-from pathlib import Path
 from typing import Annotated, Literal
 
 import msgspec
 from msgspec import Meta, Struct
 
 from loop_desktop.agent import commands, files
-from loop_desktop.agent.history import Part, Result
+from loop_desktop.agent.history import History, Part, Result
 from loop_desktop.agent.instructions import Skill, named_skill
 from loop_desktop.agent.permissions import Preset, inside, sandbox_works
 from loop_desktop.agent.updates import Updates
+from loop_desktop.host.command_output import output_folder
 from loop_desktop.host.errors import UserError, reason
 from loop_desktop.host.folders import data_folder
 from loop_desktop.host.json_rpc import Json
@@ -89,8 +89,11 @@ class _Rejected(Exception):
 
 
 class Tools:
-    def __init__(self, project: Path, updates: Updates, preset: Callable[[], Preset], skills: dict[str, Skill]) -> None:
-        self._project = project
+    def __init__(
+        self, history: History, updates: Updates, preset: Callable[[], Preset], skills: dict[str, Skill]
+    ) -> None:
+        self._project = history.project
+        self._session = history.session
         self._updates = updates
         self._preset = preset
         self._skills = skills
@@ -173,7 +176,7 @@ class Tools:
             await self._ask(call, why, tool.justification)
             preset = Preset.FULL_ACCESS
         self._updates.call(call.id, status="in_progress")
-        path = data_folder() / "agent" / "output" / f"{call.id}.txt"
+        path = output_folder(self._session) / f"{call.id}.txt"
         output = commands.Output(path, lambda text: self._updates.output(call.id, text))
         try:
             result.exit_code = await commands.run(tool.command, self._project, preset, tool.timeout, output)

@@ -36,8 +36,12 @@ class Thinking(Value, frozen=True, tag="thinking"):
 class Image(Value, frozen=True, tag="image"):
     mime_type: str
     data: str
-    """Base64, decoded only when shown."""
+    """Base64, decoded only when shown. A saved chat's may still be on disk: read it with `stored.loaded`."""
     name: str = ""
+
+
+PASTED = "text/plain; origin=clipboard"
+"""The type of a `File` that is a long paste."""
 
 
 class File(Value, frozen=True, tag="file"):
@@ -105,6 +109,8 @@ class ToolResult(Value, frozen=True, tag="tool_result"):
     images: tuple[Image, ...] = ()
     exit_code: int | None = None
     duration_ms: int | None = None
+    rest: tuple[bytes, ...] = ()
+    """What follows `text` where a command streamed very much. `output.whole_text` gives both."""
 
 
 class ToolCall(Value, frozen=True, tag="tool_call"):
@@ -213,8 +219,11 @@ def source_text(message: Message) -> str:
 
 def with_part(message: Message, index: int, part: Part) -> Message:
     """Return the message with one part replaced, or added if `index` is past the end."""
-    parts = (*message.parts[:index], part, *message.parts[index + 1 :])
-    return replace(message, parts=parts)
+    if index >= len(message.parts):
+        return replace(message, parts=message.parts + (part,))  # noqa: RUF005 (unpacking would copy twice)
+    parts = list(message.parts)
+    parts[index] = part
+    return replace(message, parts=tuple(parts))
 
 
 def with_result(call: ToolCall, result: ToolResult) -> ToolCall:

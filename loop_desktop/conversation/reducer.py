@@ -78,6 +78,9 @@ class Conversation:
         # Places count from `_origin`, which falls on prepending, so that later messages need no renumbering.
         self._places: dict[str, int] = {}
         self._origin = 0
+        self._calls_in: tuple[Part, ...] = ()
+        self._calls: dict[str, int] = {}
+        """Where each call is in `_calls_in`, the parts that were asked about last. A batch can hold thousands."""
 
     @property
     def running(self) -> bool:
@@ -95,6 +98,12 @@ class Conversation:
         index = self.index_of(key)
         return None if index is None else self.messages[index]
 
+    def call(self, key: str, call_id: str) -> ToolCall | None:
+        message = self._reply(key)
+        index = self._call_indexes(message).get(call_id)
+        part = None if index is None else message.parts[index]
+        return part if isinstance(part, ToolCall) else None
+
     def apply(self, event: events.Event) -> Change:
         match event:
             case events.Extend():
@@ -102,9 +111,7 @@ class Conversation:
             case events.Put():
                 return self._put(event.message)
             case events.PutCall():
-                message = self._reply(event.key)
-                index = _call_index(message, event.call.id)
-                return self._put(with_part(message, len(message.parts) if index is None else index, event.call))
+                return self._put(self._with_call(self._reply(event.key), event.call))
             case events.PutResult():
                 return self._put(self._receiver(event.result))
             case events.End():
@@ -139,6 +146,17 @@ class Conversation:
     def _reply(self, key: str) -> Message:
         return self.message(key) or Message(key, Role.ASSISTANT, ending=Ending.OPEN)
 
+    def _call_indexes(self, message: Message) -> dict[str, int]:
+        if message.parts is not self._calls_in:
+            self._calls_in = message.parts
+            self._calls = {part.id: index for index, part in enumerate(message.parts) if isinstance(part, ToolCall)}
+        return self._calls
+
+    def _with_call(self, message: Message, call: ToolCall) -> Message:
+        message = with_part(message, self._call_indexes(message).setdefault(call.id, len(message.parts)), call)
+        self._calls_in = message.parts
+        return message
+
     def _put(self, message: Message) -> Change:
         index = self.index_of(message.key)
         if index is None:
@@ -171,14 +189,6 @@ class Conversation:
                 if isinstance(part, ToolCall) and part.id == result.call_id:
                     return with_part(message, index, with_result(part, result))
         return Message(f"result:{result.call_id}", Role.ASSISTANT, (result,), ending=Ending.CONTINUES)
-
-
-def _call_index(message: Message, call_id: str) -> int | None:
-    for index in reversed(range(len(message.parts))):
-        part = message.parts[index]
-        if isinstance(part, ToolCall) and part.id == call_id:
-            return index
-    return None
 
 
 def _extended(message: Message, event: events.Extend) -> Message:

@@ -3,6 +3,7 @@
 import re
 from html import escape
 
+from loop_desktop.conversation.stored import loaded
 from loop_desktop.export.spans import with_speakers
 from loop_desktop.markup.blocks import BULLETS, QUOTE, Block, Code, Place, Prose, References, Rule, Table
 from loop_desktop.markup.inline import inline, is_web_address, visible
@@ -140,7 +141,7 @@ def _inline(source: str, references: References) -> str:
 
 def _picture(picture: rows.Picture, *, named: bool) -> str:
     """Only pictures that are part of the chat itself go into the page."""
-    data = picture.data or ("" if picture.address() else picture.target.partition(",")[2])
+    data = loaded(picture.data) or ("" if picture.address() else picture.target.partition(",")[2])
     kind = next((kind for start, kind in _PICTURES.items() if data.startswith(start)), None)
     if not kind or not re.fullmatch(r"[A-Za-z0-9+/=\s]+", data):
         if not named:

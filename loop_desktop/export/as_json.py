@@ -4,6 +4,8 @@ import json
 from typing import Any
 
 from loop_desktop.conversation.messages import File, Image, Message, Part, Role, Text, Thinking, ToolCall, ToolResult
+from loop_desktop.conversation.output import whole_text
+from loop_desktop.conversation.stored import loaded
 from loop_desktop.timeline.timeline import Timeline
 
 VERSION = 1
@@ -37,7 +39,7 @@ def _part(part: Part) -> dict[str, Any]:
         case Thinking():
             return {"type": "thinking", "text": part.text}
         case Image():
-            return {"type": "image", "name": part.name, "mime_type": part.mime_type, "data": part.data}
+            return {"type": "image", "name": part.name, "mime_type": part.mime_type, "data": loaded(part.data)}
         case File():
             return {"type": "file", "name": part.name, "mime_type": part.mime_type, "text": part.text}
         case ToolCall():
@@ -53,4 +55,4 @@ def _outcome(result: ToolResult | None) -> dict[str, Any]:
         images = {"images": [_part(image) for image in result.images]}
     else:
         images = {}
-    return {"result": result.text if result else None} | images
+    return {"result": whole_text(result) if result else None} | images

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from loop_desktop.backends.acp import journal
+from loop_desktop.conversation.events import Event
 from loop_desktop.conversation.reducer import Conversation
 from loop_desktop.host.catalogue import language_environment
 from loop_desktop.host.errors import UserError, reason
@@ -18,11 +19,11 @@ async def export_to(output: Path, conversation: Conversation, options: Sequence[
     """Write the conversation as it is now, which may be ahead of any file or not be in one."""
     info = conversation.info
     header = journal.Header("loop-desktop-journal", journal.VERSION, "", (), info.agent, info.project)
-    records = header, *journal.snapshot(conversation)
+    events = journal.snapshot(conversation)
     try:
         with tempfile.TemporaryDirectory() as folder:
             copy = Path(folder) / "chat.jsonl"
-            await asyncio.to_thread(lambda: copy.write_bytes(b"".join(map(journal.encode, records))))
+            await asyncio.to_thread(_write, copy, header, events)
             command = own_command("export", str(copy), "--output", str(output.absolute()), *options)
             env = child_environment() | language_environment()
             async with await spawn(command, env=env, stderr=subprocess.PIPE) as child:
@@ -32,3 +33,10 @@ async def export_to(output: Path, conversation: Conversation, options: Sequence[
     if child.process.returncode:
         cause = complaint.decode(errors="replace").strip().rpartition("\n")[2].removeprefix("loop-desktop: ")
         raise UserError(cause or tr("The export ended unexpectedly."))
+
+
+def _write(path: Path, header: journal.Header, events: Sequence[Event]) -> None:
+    with path.open("wb") as file:
+        file.write(journal.encode(header))
+        for event in events:
+            file.writelines(map(journal.encode, journal.records_of(event)))

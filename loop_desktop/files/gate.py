@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote
 
+from loop_desktop.conversation.stored import loaded
 from loop_desktop.files.kinds import check_signature, image_format, tag_length
 from loop_desktop.files.source import LARGEST_EMBEDDED, LARGEST_FILE, LARGEST_IMAGE, MIB, FileSource, check_size
 from loop_desktop.files.threads import in_thread
@@ -49,7 +50,6 @@ class Gate:
         if target[:5].lower() == "data:":
             encoded = unquote(target.partition(",")[2])
         if encoded or not target:
-            check_size(len(encoded) * 3 // 4 - 2, LARGEST_EMBEDDED)
             data = await in_thread(lambda: _decoded(encoded))
         elif is_web_address(target):
             data = await in_thread(lambda: _download(target))
@@ -107,7 +107,11 @@ class Gate:
                 scratch.unlink()
 
 
-def _decoded(encoded: str) -> bytes:
+def _decoded(attached: str) -> bytes:
+    encoded = loaded(attached)
+    if attached and not encoded:
+        raise UserError(tr("The chat's file no longer holds this image."))
+    check_size(len(encoded) * 3 // 4 - 2, LARGEST_EMBEDDED)
     try:
         return base64.b64decode(encoded + "==")
     except ValueError as error:

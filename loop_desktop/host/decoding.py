@@ -6,6 +6,9 @@ from typing import Any
 
 import msgspec
 
+LONGEST_LINE_MIB = 256
+"""How much of one line is waited for, from a file or an agent."""
+
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -46,6 +49,7 @@ class LineSplitter:
 
     def __init__(self) -> None:
         self._tail: list[bytes] = []
+        self.tail_length = 0
 
     @property
     def tail(self) -> bytes:
@@ -54,6 +58,7 @@ class LineSplitter:
 
     def drop_tail(self) -> None:
         self._tail.clear()
+        self.tail_length = 0
 
     def feed(self, piece: bytes) -> list[bytes]:
         """Return the lines that this piece completes, without their line feeds."""
@@ -61,6 +66,7 @@ class LineSplitter:
         rest = lines.pop()
         if lines:
             lines[0] = b"".join([*self._tail, lines[0]])
-            self._tail.clear()
+            self.drop_tail()
         self._tail.append(rest)
+        self.tail_length += len(rest)
         return lines

@@ -41,53 +41,76 @@ def has_controls(text: str) -> bool:
 
 
 class Terminal:
-    def __init__(self, output: str, *, coloured: bool = True, literal: bool = False) -> None:
-        """`literal` text is taken as it is, control characters and all."""
+    """It keeps no copy of the text, only where each block of that begins."""
+
+    def __init__(
+        self, output: str, rest: tuple[bytes, ...] = (), *, coloured: bool = True, literal: bool = False
+    ) -> None:
+        """`rest` is more output, as blocks of UTF-8. `literal` text is taken as it is, control characters and all."""
         self._output = output
-        self._coloured = coloured
-        self._blocks: list[str] = []
-        self._starts: list[int] = []
-        self._taken = len(output) if literal else 0
-        self.text = output[: self._taken]
-        """What has been worked out so far: always the start of the whole."""
+        self._rest = rest
+        self._coloured = coloured and not literal
+        self._literal = literal
+        self._size = len(output) + sum(map(len, rest))
+        self._cuts = [0]
+        """Where each block begins in `output` and `rest`, and where the last ends."""
+        self._starts = [0]
+        """The same in the text."""
+        self._own = 0
+        """How many of the blocks are of `output`."""
         self.extend(0)
 
     @property
+    def length(self) -> int:
+        """How much of the text has been worked out."""
+        return self._starts[-1]
+
+    @property
     def unread(self) -> int:
-        return len(self._output) - self._taken
+        return self._size - self._cuts[-1]
+
+    @property
+    def text(self) -> str:
+        """What has been worked out so far: always the start of the whole."""
+        return self.read(0, self.length)
+
+    def take_over(self, earlier: "Terminal") -> None:
+        """Keep what was worked out for an output that this one goes on from."""
+        kept = len(earlier._cuts) - 1 - (not earlier.unread)
+        pieces = max(0, kept - earlier._own)
+        if kept < len(self._cuts) or self._literal != earlier._literal or self._rest[:pieces] != earlier._rest[:pieces]:
+            return
+        if kept >= earlier._own:
+            goes_on = self._output == earlier._output
+        else:
+            goes_on = self._output.startswith(earlier._output)
+        if goes_on:
+            self._cuts = earlier._cuts[: kept + 1]
+            self._starts = earlier._starts[: kept + 1]
+            self._own = kept - pieces
 
     def extend(self, length: int) -> None:
         """Work out the text until it is longer than `length`, or complete."""
-        texts = [self.text]
-        size = len(self.text)
-        while self.unread and size <= length:
-            limit = self._taken + BLOCK
-            if self.unread > BLOCK:
-                end = self._output.rfind("\n", self._taken, limit) + 1
-            else:
-                end = len(self._output)
-            if not end:
-                escape = self._output.rfind("\x1b", limit - 64, limit)
-                end = limit if escape < 0 else escape
-            block = self._output[self._taken : end]
-            self._blocks.append(block)
-            self._starts.append(size)
-            texts.append(_plain(block) if has_controls(block) else block)
-            self._taken = end
-            size = size + len(texts[-1])
-        self.text = "".join(texts)
+        while self.unread and self.length <= length:
+            self._take()
+
+    def read(self, start: int, end: int) -> str:
+        """Return a range of what has been worked out."""
+        return "".join(
+            self._shown(number)[max(0, start - base) : end - base] for number, base in self._over(start, end)
+        )
 
     def whole(self) -> str:
+        texts = [self.text]
         while self.unread:
-            self.extend(2 * len(self.text) + self.unread)
-        return self.text
+            texts.append(self._take())
+        return "".join(texts)
 
     def spans(self, start: int, end: int) -> list[Span]:
         """Return the colours of a range of `text`, relative to its start."""
         spans = []
-        first = max(0, bisect_right(self._starts, start) - 1)
-        for block, base in zip(self._blocks[first : first + 2], self._starts[first:], strict=False):
-            if self._coloured and base < end and "\x1b" in block:
+        for number, base in self._over(start, end):
+            if self._coloured and "\x1b" in (block := self._block(number)):
                 at = max(0, base - start)
                 for style, run in groupby(_screen(block).styles[max(0, start - base) : end - base]):
                     length = len(list(run))
@@ -96,8 +119,47 @@ class Terminal:
                     at += length
         return spans
 
+    def _over(self, start: int, end: int) -> Iterator[tuple[int, int]]:
+        """Yield the number and the start of each block that a range of the text touches."""
+        number = max(0, bisect_right(self._starts, start) - 1)
+        while number < len(self._starts) - 1 and self._starts[number] < end:
+            yield number, self._starts[number]
+            number += 1
 
-@lru_cache(maxsize=64)
+    def _take(self) -> str:
+        number = len(self._cuts) - 1
+        taken = self._cuts[-1]
+        if taken < len(self._output):
+            self._own += 1
+            self._cuts.append(self._end_of_block(taken))
+        else:
+            self._cuts.append(taken + len(self._rest[number - self._own]))
+        text = self._shown(number)
+        self._starts.append(self.length + len(text))
+        return text
+
+    def _end_of_block(self, start: int) -> int:
+        limit = start + BLOCK
+        if self._literal or limit >= len(self._output):
+            return len(self._output)
+        if end := self._output.rfind("\n", start, limit) + 1:
+            return end
+        escape = self._output.rfind("\x1b", limit - 64, limit)
+        return limit if escape < 0 else escape
+
+    def _block(self, number: int) -> str:
+        if number < self._own:
+            return self._output[self._cuts[number] : self._cuts[number + 1]]
+        return self._rest[number - self._own].decode(errors="surrogatepass")
+
+    def _shown(self, number: int) -> str:
+        block = self._block(number)
+        if self._literal or not has_controls(block):
+            return block
+        return _plain(block)
+
+
+@lru_cache(maxsize=8)
 def _plain(block: str) -> str:
     simple = _COLOUR.sub("", block).replace("\r\n", "\n")
     return _screen(block).text if has_controls(simple) else simple

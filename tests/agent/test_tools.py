@@ -125,3 +125,15 @@ def test_stop_ends_everything_that_a_command_started(agent, model, project, pres
     assert select.select([pipe], [], [], 10)[0]
     assert os.read(pipe, 1) == b""
     os.close(pipe)
+
+
+@posix
+def test_saved_output_is_capped_and_old_output_expires(agent, run):
+    old = agent.storage / "agent" / "output" / "call_old.txt"
+    old.parent.mkdir(parents=True, exist_ok=True)
+    old.write_text("old")
+    os.utime(old, (0, 0))
+    ((_, text),) = run("full-access", bash("yes 0123456789012345678901234567890123456789 | head -c 20000000"))
+    file = max(old.parent.rglob("*.txt"), key=os.path.getsize)
+    assert (file.stat().st_size, old.exists()) == (16 << 20, False)
+    assert text.endswith(f"the end of 20,000,000 bytes. The first 16 MiB is in {file}]")

@@ -18,6 +18,7 @@ from loop_desktop.backends.acp.replies import new_key, now
 from loop_desktop.backends.acp.session import AgentSession, Patience, Trouble
 from loop_desktop.backends.address import ChatAddress, FileAddress, NewChatAddress
 from loop_desktop.backends.interface import Ability, Backend, Emit, Unsupported
+from loop_desktop.backends.pictures import DiskShelf, shelving
 from loop_desktop.conversation.events import Event, Put, Reset, State
 from loop_desktop.conversation.messages import Ending, Image, Message, Role, Text
 from loop_desktop.conversation.state import Activity, Commands, Info, Loading, Problem, Prompt, Run, Timing
@@ -90,9 +91,10 @@ class AcpBackend(Backend):
         conversation = self.conversation
         if self._saved:
             repairs: list[Event] = []
-            for fraction in journal.replay(self.path, conversation, repairs):
-                emit(Loading(fraction))
-                await asyncio.sleep(0)
+            with shelving(DiskShelf()):
+                for fraction in journal.replay(self.path, conversation, repairs):
+                    emit(Loading(fraction))
+                    await asyncio.sleep(0)
             for event in repairs:
                 self._recorder.add(event)
         elif not conversation.messages:

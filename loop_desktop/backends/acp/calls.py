@@ -22,6 +22,10 @@ from loop_desktop.conversation.messages import (
     ToolResult,
     ToolStatus,
 )
+from loop_desktop.conversation.output import grown
+from loop_desktop.host.language import tr
+
+LIVE_OUTPUT_MIB = 256
 
 _KINDS = {"read": ToolKind.READ, "edit": ToolKind.EDIT, "execute": ToolKind.COMMAND}
 _STATUSES = {
@@ -62,7 +66,8 @@ class LiveCall:
         self._first_title = ""
         self._kind = ""
         self._location = ""
-        self._output = ""
+        self._output = ToolResult(call_id)
+        self._printed = 0
         self._child = ""
         self._arguments: Any = None
         self._exit_code: int | None = None
@@ -120,9 +125,16 @@ class LiveCall:
             kind = ToolKind.WRITE
         status = self._true_status(kind)
         result = None
-        if self._output or self._images or status in (ToolStatus.SUCCESS, ToolStatus.ERROR):
+        if self._output.text or self._images or status in (ToolStatus.SUCCESS, ToolStatus.ERROR):
             failed = status is ToolStatus.ERROR
-            result = ToolResult(self._id, name, self._output, failed, self._images, self._exit_code, self._duration)
+            result = replace(
+                self._output,
+                name=name,
+                is_error=failed,
+                images=self._images,
+                exit_code=self._exit_code,
+                duration_ms=self._duration,
+            )
         target = self._command() if kind is ToolKind.COMMAND else self._path()
         call = ToolCall(
             self._id, name, kind, target, self._arguments, status, result, self._title, self._changes, self._child
@@ -158,13 +170,21 @@ class LiveCall:
     def _take_output(self, update: Json) -> None:
         meta = update.get("_meta")
         blocks = _blocks(update)
-        self._output += string(meta, "terminal_output_delta", "data") or string(meta, "terminal_output", "data")
+        self._print(string(meta, "terminal_output_delta", "data") or string(meta, "terminal_output", "data"))
         text = string(update, "output") or text_of(blocks)
         if self.status is ToolStatus.WAITING:
             self.description = text or self.description
-        else:
-            self._output = text or self._output or string(update, "rawOutput")
+        elif text or not self._output.text:
+            self._output = ToolResult(self._id, text=text or string(update, "rawOutput"))
+            self._printed = 0
         self._images = tuple(filter(None, map(image_of, blocks))) or self._images
+
+    def _print(self, text: str) -> None:
+        if text and self._printed <= LIVE_OUTPUT_MIB << 20:
+            self._printed += len(text.encode(errors="replace"))
+            if self._printed > LIVE_OUTPUT_MIB << 20:
+                text += "\n[{}]\n".format(tr("Output after the first {n} MiB is not kept.", n=LIVE_OUTPUT_MIB))
+            self._output = grown(self._output, text)
 
     def _command(self) -> str:
         if self._arguments is None:

@@ -3,17 +3,30 @@
 import json
 import mmap
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 import msgspec
 from msgspec.structs import replace
 
+from loop_desktop.backends.pictures import SMALLEST, note_lines, shelved
 from loop_desktop.conversation import events
-from loop_desktop.conversation.messages import UNFINISHED, Ending, Role, ToolCall, ToolStatus, Value
+from loop_desktop.conversation.messages import (
+    UNFINISHED,
+    Ending,
+    Message,
+    Part,
+    Role,
+    ToolCall,
+    ToolResult,
+    ToolStatus,
+    Value,
+)
+from loop_desktop.conversation.output import decoded, grown
 from loop_desktop.conversation.reducer import Conversation
 from loop_desktop.conversation.state import Info
+from loop_desktop.conversation.stored import loaded
 from loop_desktop.host.decoding import parse_json
 from loop_desktop.host.errors import UserError, reason
 from loop_desktop.host.folders import data_folder
@@ -24,6 +37,9 @@ VERSION = 1
 TORN = b" torn\n"
 """Closes a line that a crash left unfinished."""
 _STRUCTURE = frozenset({"type", "role", "kind", "status", "ending", "notice"})
+_SLICE_SECONDS = 0.008
+_BUFFER = 256 * 1024
+_PIECES_TO_A_LINE = 16
 _MAGIC = b'{"format":"loop-desktop-journal"'
 
 
@@ -51,6 +67,8 @@ class Growth(Value, frozen=True, tag="growth"):
     call_id: str
     output: str = ""
     arguments: str = ""
+    call: ToolCall | None = None
+    """The call without its output, if more than that has changed."""
 
 
 Record = events.Event | Summary | Growth
@@ -134,45 +152,137 @@ def replay(path: Path, conversation: Conversation, repairs: list[events.Event]) 
 
     A run that was cut off is ended, and the events that end it are added to `repairs`.
     """
-    header = read_header(path)
-    skipped = 0
-    conversation.apply(Info(agent=header.label, project=header.project))
-    try:
-        status = path.stat()
-        with path.open("rb") as file:
-            file.readline()
-            pause_at = time.monotonic() + 0.008
-            for line in file:
-                record = _decode(line)
-                if record is None:
-                    skipped += line.endswith(b"\n") and not line.endswith(TORN)
-                elif isinstance(record, Growth):
-                    _grow(conversation, record)
-                elif not isinstance(record, Summary):
-                    conversation.apply(record)
-                if time.monotonic() > pause_at:
-                    yield min(1, file.tell() / status.st_size)
-                    pause_at = time.monotonic() + 0.008
-    except OSError as error:
-        raise _unreadable(path, error) from error
-    conversation.apply(replace(conversation.info, skipped_records=skipped))
-    repairs += _endings(conversation, status.st_mtime_ns // 1_000_000)
+    reader = JournalReader(path, conversation)
+    yield from reader.read()
+    conversation.apply(replace(conversation.info, skipped_records=reader.skipped))
+    repairs += _endings(conversation, reader.saved_at)
     for event in repairs:
         conversation.apply(event)
 
 
-def snapshot(conversation: Conversation) -> list[events.Event]:
-    """Return the events that rebuild all that is saved of a conversation."""
-    reset = events.Reset(tuple(conversation.messages), tuple(conversation.timings.values()))
+class JournalReader:
+    """Applies a journal's records to a conversation, and goes on from there when it grows. No limit applies."""
+
+    def __init__(self, path: Path, conversation: Conversation) -> None:
+        self.header = read_header(path)
+        self.conversation = conversation
+        self.summary = Summary()
+        self.skipped = 0
+        self.saved_at = 0
+        self.position = 0
+        self._path = path
+        self._streamed: list[Growth] = []
+        self._texts: list[events.Extend] = []
+        conversation.apply(Info(agent=self.header.label, project=self.header.project))
+
+    def read(self) -> Iterator[float]:
+        try:
+            status = self._path.stat()
+            self.saved_at = status.st_mtime_ns // 1_000_000
+            with self._path.open("rb", buffering=_BUFFER) as file:
+                self.position = self.position or len(file.readline())
+                file.seek(self.position)
+                pause_at = time.monotonic() + _SLICE_SECONDS
+                for line in file:
+                    record = _decode(line)
+                    if record is not None:
+                        self._take(record, line)
+                    elif not line.endswith(b"\n"):
+                        break
+                    elif line != b"\n" and not line.endswith(TORN):
+                        self.skipped += 1
+                    self.position += len(line)
+                    if time.monotonic() > pause_at:
+                        self._catch_up()
+                        yield min(1, self.position / status.st_size)
+                        pause_at = time.monotonic() + _SLICE_SECONDS
+        except OSError as error:
+            raise _unreadable(self._path, error) from error
+        self._catch_up()
+
+    def _take(self, record: Record, line: bytes) -> None:
+        """What streams is gathered first, since each change to a text copies it."""
+        if type(record) is Growth:
+            if self._texts or (self._streamed and not _goes_on(self._streamed[-1], record)):
+                self._catch_up()
+            self._streamed.append(record)
+        elif type(record) is events.Extend:
+            last = self._texts[-1] if self._texts else record
+            if self._streamed or (last.key, last.thinking) != (record.key, record.thinking):
+                self._catch_up()
+            self._texts.append(record)
+        elif isinstance(record, Summary):
+            self.summary = record
+        elif not isinstance(record, Growth):
+            self._catch_up()
+            if len(line) > SMALLEST:
+                note_lines(self._path, self.position, [line])
+                record = _with_parts(record, lambda _, part: shelved(part))
+            self.conversation.apply(record)
+
+    def _catch_up(self) -> None:
+        if self._texts:
+            self.conversation.apply(replace(self._texts[0], text="".join([each.text for each in self._texts])))
+            self._texts.clear()
+        if self._streamed:
+            output = "".join([each.output for each in self._streamed])
+            arguments = "".join([each.arguments for each in self._streamed])
+            _grow(self.conversation, replace(self._streamed[-1], output=output, arguments=arguments))
+            self._streamed.clear()
+
+
+def snapshot(conversation: Conversation, *, replacing: bool = False) -> list[events.Event]:
+    """Return the events that rebuild all that is saved of a conversation.
+
+    `replacing` an earlier history takes one event, so that a write that is cut short loses nothing.
+    """
     state = conversation.info, conversation.usage, conversation.options, conversation.commands, conversation.plan
-    return [reset, *state]
+    if replacing:
+        return [events.Reset(tuple(conversation.messages), tuple(conversation.timings.values())), *state]
+    return [*map(events.Put, conversation.messages), *conversation.timings.values(), *state]
+
+
+def records_of(event: events.Event) -> Iterator[Record]:
+    """Yield an event as it is written: the `rest` of an output follows it as growth."""
+    long: list[tuple[str, ToolResult]] = []
+
+    def shortened(key: str, part: Part) -> Part:
+        if isinstance(part, ToolCall) and part.result and part.result.rest:
+            long.append((key, replace(part.result, call_id=part.id)))
+            return replace(part, result=replace(part.result, rest=()))
+        return part
+
+    yield _with_parts(event, shortened)
+    for key, result in long:
+        for start in range(0, len(result.rest), _PIECES_TO_A_LINE):
+            yield Growth(key, result.call_id, decoded(b"".join(result.rest[start : start + _PIECES_TO_A_LINE])))
+
+
+def without_output(call: ToolCall) -> ToolCall:
+    return replace(call, result=call.result and replace(call.result, text="", rest=()))
+
+
+def _with_parts(event: events.Event, change: Callable[[str, Part], Part]) -> events.Event:
+    def changed(message: Message) -> Message:
+        return replace(message, parts=tuple([change(message.key, part) for part in message.parts]))
+
+    match event:
+        case events.PutCall():
+            return replace(event, call=change(event.key, event.call))
+        case events.Put():
+            return events.Put(changed(event.message))
+        case events.Reset():
+            return replace(event, messages=tuple(map(changed, event.messages)))
+    return event
 
 
 def encode(record: Record | Header) -> bytes:
     """Return one line, with no API key in it."""
     line = _encode(record)
     if any(_encode(key)[1:-2] in line for key in known_keys()) and not isinstance(record, Header):
-        return json.dumps(_censored(msgspec.to_builtins(record)), separators=(",", ":")).encode() + b"\n"
+        return (
+            json.dumps(_censored(msgspec.to_builtins(record, enc_hook=loaded)), separators=(",", ":")).encode() + b"\n"
+        )
     return line
 
 
@@ -187,10 +297,10 @@ def _censored(value: Any) -> Any:
 
 def _encode(record: Record | Header | str) -> bytes:
     try:
-        return msgspec.json.encode(record) + b"\n"
+        return msgspec.json.encode(record, enc_hook=loaded) + b"\n"
     except UnicodeEncodeError:
         # Half of a surrogate pair, which agents do send.
-        return json.dumps(msgspec.to_builtins(record), separators=(",", ":")).encode() + b"\n"
+        return json.dumps(msgspec.to_builtins(record, enc_hook=loaded), separators=(",", ":")).encode() + b"\n"
 
 
 def _decode(line: bytes) -> Record | None:
@@ -205,16 +315,21 @@ def _decode(line: bytes) -> Record | None:
         return record
 
 
+def _goes_on(earlier: Growth, later: Growth) -> bool:
+    return earlier.call_id == later.call_id and earlier.key == later.key and earlier.call is None
+
+
 def _grow(conversation: Conversation, growth: Growth) -> None:
-    message = conversation.message(growth.key)
-    if message:
-        for call in message.parts:
-            if isinstance(call, ToolCall) and call.id == growth.call_id:
-                if growth.output and call.result:
-                    call = replace(call, result=replace(call.result, text=call.result.text + growth.output))
-                if growth.arguments and isinstance(call.arguments, str):
-                    call = replace(call, arguments=call.arguments + growth.arguments)
-                conversation.apply(events.PutCall(growth.key, call))
+    call = conversation.call(growth.key, growth.call_id)
+    if call is None:
+        return
+    if growth.output and call.result:
+        call = replace(call, result=grown(call.result, growth.output))
+    if growth.arguments and isinstance(call.arguments, str):
+        call = replace(call, arguments=call.arguments + growth.arguments)
+    if growth.call and growth.call.result and call.result:
+        call = replace(growth.call, result=replace(growth.call.result, text=call.result.text, rest=call.result.rest))
+    conversation.apply(events.PutCall(growth.key, call))
 
 
 def _endings(conversation: Conversation, saved_at: int) -> Iterator[events.Event]:

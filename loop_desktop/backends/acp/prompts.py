@@ -7,6 +7,7 @@ from urllib.parse import quote
 from loop_desktop.backends.acp.fields import Json, at, string
 from loop_desktop.conversation.messages import Image
 from loop_desktop.conversation.state import Prompt
+from loop_desktop.conversation.stored import loaded
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr, translatable
 
@@ -23,7 +24,7 @@ def content_blocks(prompt: Prompt, capabilities: Json | None, agent: str) -> lis
         if isinstance(part, Image):
             if not at(capabilities, "promptCapabilities", "image"):
                 raise UserError(tr("{agent} does not accept images.", agent=agent))
-            blocks.append({"type": "image", "mimeType": part.mime_type, "data": part.data})
+            blocks.append({"type": "image", "mimeType": part.mime_type, "data": loaded(part.data)})
         elif at(capabilities, "promptCapabilities", "embeddedContext"):
             resource = {
                 "uri": f"attachment:///{quote(part.name, errors='replace')}",

@@ -3,20 +3,33 @@
 import asyncio
 import contextlib
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from msgspec.structs import replace
 
-from loop_desktop.backends.acp.journal import TORN, Growth, Header, Record, Summary, encode, snapshot
+from loop_desktop.backends.acp.journal import (
+    TORN,
+    Growth,
+    Header,
+    Record,
+    Summary,
+    encode,
+    records_of,
+    snapshot,
+    without_output,
+)
 from loop_desktop.conversation.events import Event, Extend, PutCall, Resolve
 from loop_desktop.conversation.messages import ToolCall
+from loop_desktop.conversation.output import growth
 from loop_desktop.conversation.reducer import Conversation
 from loop_desktop.conversation.state import Approval, Background, Info, Loading, Problem, Questions, Run, Timing
 from loop_desktop.host.atomic import write_atomically
 from loop_desktop.host.errors import reason
 
 DELAY_SECONDS = 0.4
+_WORTH_KEEPING = 64 * 1024
+_LOOK_BACK = 64
 
 
 class Recorder:
@@ -76,7 +89,7 @@ class Recorder:
             await asyncio.to_thread(_sync, self.path)
 
     def _superseded(self, event: PutCall) -> int | None:
-        for index in reversed(range(len(self._pending))):
+        for index in reversed(range(len(self._pending))[-_LOOK_BACK:]):
             earlier = self._pending[index]
             if not isinstance(earlier, PutCall):
                 break
@@ -87,9 +100,9 @@ class Recorder:
     def _write(self, pending: list[Event]) -> None:
         exists = self.path.is_file() and self.path.stat().st_size > 0
         if self.failure or not exists:
-            pending = snapshot(self._conversation)
+            pending = snapshot(self._conversation, replacing=exists)
             self._written_calls.clear()
-        records = [self._shortened(event) if isinstance(event, PutCall) else event for event in pending]
+        records = [record for event in pending for record in self._shortened(event)]
         if any(isinstance(event, Info | Timing) for event in pending):
             records.append(Summary(self._conversation.title, self._conversation.info.session_id))
         data = b"".join(map(encode, records))
@@ -100,17 +113,22 @@ class Recorder:
             file.seek(-1, os.SEEK_END)
             file.write(data if file.read(1) == b"\n" else TORN + data)
 
-    def _shortened(self, event: PutCall) -> Record:
+    def _shortened(self, event: Event) -> Iterable[Record]:
+        if not isinstance(event, PutCall):
+            return records_of(event)
         call = event.call
         old = self._written_calls.get(call.id)
         self._written_calls[call.id] = call
-        if old and old.result and call.result and call.result.text.startswith(old.result.text):
-            if replace(old, result=replace(old.result, text=call.result.text)) == call:
-                return Growth(event.key, call.id, output=call.result.text[len(old.result.text) :])
+        if old and old.result and call.result and (added := growth(old.result, call.result)) is not None:
+            bare = without_output(call)
+            if without_output(old) == bare:
+                return [Growth(event.key, call.id, output=added)]
+            if len(old.result.text) > _WORTH_KEEPING:
+                return [Growth(event.key, call.id, output=added, call=bare)]
         elif old and isinstance(old.arguments, str) and isinstance(call.arguments, str):  # noqa: SIM102
             if call.arguments.startswith(old.arguments) and replace(old, arguments=call.arguments) == call:
-                return Growth(event.key, call.id, arguments=call.arguments[len(old.arguments) :])
-        return event
+                return [Growth(event.key, call.id, arguments=call.arguments[len(old.arguments) :])]
+        return records_of(event)
 
 
 def _sync(path: Path) -> None:

@@ -1,6 +1,7 @@
 """Prompts on their way into the server's saved history. None is sent twice, and one that is lost is handed back."""
 
 import asyncio
+import re
 import time
 import uuid
 from contextlib import suppress
@@ -12,11 +13,14 @@ from loop_desktop.backends.loop_server.content import prompt_in
 from loop_desktop.backends.loop_server.mirror import Mirror, messages_in, number
 from loop_desktop.backends.loop_server.refusals import ServerRefusal, Unreachable
 from loop_desktop.backends.transcripts.records import mapping, mappings, string
-from loop_desktop.conversation.messages import File, Image
+from loop_desktop.conversation.messages import PASTED, File, Image
 from loop_desktop.conversation.state import Prompt
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
 from loop_desktop.host.signals import Signal
+
+_MOST_FILES = 4
+_CONTROL = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\x7f]")
 
 
 class Queued(NamedTuple):
@@ -61,6 +65,7 @@ class Outbox:
         ids = {string(skill.get(name)): skill.get("id") for name in ("name", "handle", "id") for skill in self.skills}
         if not ids.keys() >= set(prompt.skills):
             raise ServerRefusal("skills_unavailable")
+        prompt = _acceptable(prompt)
         parts = prompt.attachments
         fields = {
             "images": [{"type": "image", "mimeType": p.mime_type, "data": p.data} for p in parts if type(p) is Image],
@@ -228,5 +233,16 @@ class Outbox:
         return tuple(handles.get(name, name) for name in ids)
 
 
+def _acceptable(prompt: Prompt) -> Prompt:
+    """Put long pastes back into the text if Loop would refuse them as files."""
+    files = [part for part in prompt.attachments if type(part) is File]
+    pastes = [file for file in files if file.mime_type == PASTED]
+    if len(files) <= _MOST_FILES and not any(_CONTROL.search(file.text) for file in pastes):
+        return prompt
+    text = "\n\n".join(filter(None, [prompt.text, *(file.text for file in pastes)]))
+    return Prompt(text, tuple(part for part in prompt.attachments if part not in pastes), prompt.skills)
+
+
 def _gist(prompt: Prompt) -> tuple[str, list[str]]:
+    prompt = _acceptable(prompt)
     return prompt.text.strip(), sorted(p.data if isinstance(p, Image) else p.text for p in prompt.attachments)

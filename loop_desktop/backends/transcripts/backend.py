@@ -7,6 +7,7 @@ from pathlib import Path
 
 from loop_desktop.backends.address import FileAddress
 from loop_desktop.backends.interface import Ability, Backend, Emit
+from loop_desktop.backends.pictures import DiskShelf, shelving
 from loop_desktop.backends.transcripts.source import TranscriptSource, find_child, open_source
 from loop_desktop.conversation.state import Loading, Problem
 from loop_desktop.host.errors import UserError
@@ -27,6 +28,7 @@ class TranscriptBackend(Backend):
         self.session = session
         self.record = FileAddress(str(self.path), session)
         self._watch = watch
+        self._shelf = DiskShelf()
         self._changed = asyncio.Event()
         self._unwatches: list[Callable[[], None]] = []
         self._following: asyncio.Task[None] | None = None
@@ -36,7 +38,8 @@ class TranscriptBackend(Backend):
         if self._watch:
             # Before the first read, so that nothing written during it is missed.
             self._unwatches = [self._watch(path, self._changed.set) for path in source.watched()]
-        await _read(source, emit, lambda fraction: emit(Loading(fraction)))
+        with shelving(self._shelf):
+            await _read(source, emit, lambda fraction: emit(Loading(fraction)))
         emit(Loading())
         if self._watch:
             self._following = asyncio.create_task(self._follow(source, emit))
@@ -55,7 +58,8 @@ class TranscriptBackend(Backend):
         while await self._changed.wait():
             self._changed.clear()
             try:
-                await _read(source, emit, lambda _: None)
+                with shelving(self._shelf):
+                    await _read(source, emit, lambda _: None)
                 problem = Problem()
             except UserError as error:
                 problem = Problem(tr("{cause} This is what it held when last read.", cause=error))

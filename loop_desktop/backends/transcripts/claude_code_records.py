@@ -5,6 +5,7 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
+from loop_desktop.backends.pictures import saved_image
 from loop_desktop.backends.transcripts.claude_code_output import MovedOutput
 from loop_desktop.backends.transcripts.records import (
     ABSENT,
@@ -121,7 +122,7 @@ def parts_of(content: str | list[Block] | None) -> list[Part]:
             data = string(block.source.get("data"))
             text = data if block.source.get("type") == "text" else ""
             parts.append(
-                Image(mime_type, data) if block.type == "image" else File(string(block.title), text, mime_type)
+                saved_image(mime_type, data) if block.type == "image" else File(string(block.title), text, mime_type)
             )
     return parts
 

@@ -8,6 +8,7 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
+from loop_desktop.backends.pictures import saved_image
 from loop_desktop.backends.tool_kinds import as_mcp_call
 from loop_desktop.backends.transcripts import codex_tools as tools
 from loop_desktop.backends.transcripts.codex_names import thread_name
@@ -290,7 +291,7 @@ class CodexReader(RecordReader[_Record]):
             call = as_mcp_call(call, namespace.removeprefix("mcp__").rstrip("_"), call.name)
         if kind in _HOSTED_CALLS and item.get("status") in ("completed", "failed"):
             data = string(item.get("result"))
-            images = (Image("image/png", data),) if data else ()
+            images = (saved_image("image/png", data),) if data else ()
             call = with_result(call, ToolResult(call_id, call.name, "", item["status"] == "failed", images))
         if self._is_twin(False, call_id, call_id) and (early := self.history.call(call_id)):
             self.history.update_call(replace(early, name=call.name, arguments=call.arguments))

@@ -8,6 +8,7 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
+from loop_desktop.backends.pictures import saved_image
 from loop_desktop.backends.transcripts.reader import Place, home_of
 from loop_desktop.backends.transcripts.records import RecordReader, count, mapping, mappings, milliseconds, string
 from loop_desktop.backends.transcripts.tools import number_after, tool_call
@@ -181,7 +182,7 @@ def _parts(content: object) -> list[Part]:
         elif inline := mapping(block.get("inlineData")):
             mime_type = string(inline.get("mimeType"))
             is_image = mime_type.startswith("image/")
-            parts.append(Image(mime_type, string(inline.get("data"))) if is_image else File("", "", mime_type))
+            parts.append(saved_image(mime_type, string(inline.get("data"))) if is_image else File("", "", mime_type))
     return parts
 
 

@@ -3,17 +3,22 @@
 import codecs
 import os
 import stat
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
-from typing import BinaryIO
+from typing import TYPE_CHECKING, BinaryIO
 
-from loop_desktop.host.decoding import LineSplitter, encoding_of
+from loop_desktop.backends.pictures import note_lines
+from loop_desktop.host.decoding import LONGEST_LINE_MIB, LineSplitter, encoding_of
 from loop_desktop.host.errors import UserError, reason
 from loop_desktop.host.language import tr
 
+if TYPE_CHECKING:
+    from loop_desktop.backends.transcripts.unpacking import Unpacker
+
 PIECE = 256 * 1024
-_PACKED_PIECE = 32 * 1024
-_WITNESS = 256
+_FIRST_PIECE = 32 * 1024
+_UNPACKED_PIECE = 64 * 1024
+_WITNESS = 1024
 _ZSTANDARD = b"\x28\xb5\x2f\xfd"
 
 
@@ -24,9 +29,12 @@ class LineFile:
         self.path = path
         self.size = 0
         self.position = 0
+        self.excess = ""
+        """The limit at which reading has stopped for good."""
         self._splitter = LineSplitter()
         self._decoder: codecs.IncrementalDecoder | None = None
-        self._unpack: Callable[[bytes], bytes] | None = None
+        self._unpacker: Unpacker | None = None
+        self._first_bytes = b""
         self._begun = False
         self._stamp = 0, 0
         self._last_bytes = b""
@@ -40,51 +48,72 @@ class LineFile:
         self._splitter.drop_tail()
 
     def was_rewritten(self) -> bool:
-        """Tell whether what has been read is no longer the start of the file."""
+        """Tell whether what has been read is no longer the start of the file, going by both ends of that."""
         with self._open() as file:
             status = os.fstat(file.fileno())
             inode, modified = self._stamp
             if status.st_ino != inode or (status.st_size == self.position and status.st_mtime_ns != modified):
                 return True
+            if file.read(len(self._first_bytes)) != self._first_bytes:
+                return True
             file.seek(self.position - len(self._last_bytes))
             return file.read(len(self._last_bytes)) != self._last_bytes
 
     def read(self) -> Iterator[list[bytes]]:
-        """Yield the complete lines of each further piece."""
+        """Yield the complete lines of each further piece, up to the end or to what sets `excess`."""
+        if self.excess:
+            return
+        for data in self._pieces():
+            if data and not self._begun:
+                data = self._without_mark(data)
+                self._begun = True
+            if self._decoder:
+                data = self._decoder.decode(data).encode()
+            offset = self.position - len(data) - self._splitter.tail_length
+            lines = self._splitter.feed(data)
+            note_lines(self.path, None if self._unpacker or self._decoder else offset, lines)
+            yield lines
+            if self._splitter.tail_length > LONGEST_LINE_MIB << 20:
+                self._stop(tr("It has a line of more than {n} MiB.", n=LONGEST_LINE_MIB))
+                return
+
+    def _stop(self, excess: str) -> None:
+        self.excess = excess
+        self._unpacker = None
+        self.drop_tail()
+
+    def _pieces(self) -> Iterator[bytes]:
         with self._open() as file:
             file.seek(self.position)
-            while True:
+            while not self.excess:
                 status = os.fstat(file.fileno())
                 self.size = status.st_size
                 self._stamp = (status.st_ino, status.st_mtime_ns)
                 try:
-                    piece = file.read(PIECE if self.position and not self._unpack else _PACKED_PIECE)
+                    piece = file.read(PIECE if self.position else _FIRST_PIECE)
                 except OSError as error:
                     raise self._unreadable(error) from error
                 if not piece:
                     return
-                if self.position == 0 and piece.startswith(_ZSTANDARD):
-                    self._unpack = self._unpacker()
-                data = self._unpack(piece) if self._unpack else piece
-                if data and not self._begun:
-                    data = self._without_mark(data)
-                    self._begun = True
+                if self.position == 0:
+                    self._first_bytes = piece[:_WITNESS]
                 self.position += len(piece)
                 self._last_bytes = (self._last_bytes + piece[-_WITNESS:])[-_WITNESS:]
-                yield self._splitter.feed(self._decoder.decode(data).encode() if self._decoder else data)
+                if self._first_bytes.startswith(_ZSTANDARD):
+                    yield from self._unpacked(piece)
+                else:
+                    yield piece
 
-    def _unpacker(self) -> Callable[[bytes], bytes]:
-        import zstandard
+    def _unpacked(self, piece: bytes) -> Iterator[bytes]:
+        from loop_desktop.backends.transcripts import unpacking
 
-        stream = zstandard.ZstdDecompressor().decompressobj(read_across_frames=True)
-
-        def unpack(piece: bytes) -> bytes:
-            try:
-                return stream.decompress(piece)
-            except zstandard.ZstdError as error:
-                raise UserError(tr("{path} is compressed, and damaged.", path=self.path)) from error
-
-        return unpack
+        self._unpacker = self._unpacker or unpacking.Unpacker(_UNPACKED_PIECE)
+        try:
+            yield from self._unpacker.unpack(piece)
+        except unpacking.Damaged as error:
+            raise UserError(tr("{path} is compressed, and damaged.", path=self.path)) from error
+        except unpacking.Overgrown:
+            self._stop(tr("It is compressed, and expands far more than a transcript does."))
 
     def _without_mark(self, start: bytes) -> bytes:
         """Choose the decoder. UTF-8 needs none, and goes on as bytes."""
@@ -102,7 +131,7 @@ class LineFile:
             if not stat.S_ISREG(mode):
                 # Opening a pipe would wait for ever.
                 raise UserError(tr("{path} is not a regular file.", path=self.path))
-            return self.path.open("rb")
+            return self.path.open("rb", buffering=0)
         except FileNotFoundError as error:
             raise UserError(tr("{path} does not exist.", path=self.path)) from error
         except OSError as error:

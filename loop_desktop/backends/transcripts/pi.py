@@ -7,6 +7,7 @@ from typing import Annotated, Any
 import msgspec
 from msgspec.structs import replace
 
+from loop_desktop.backends.pictures import saved_image
 from loop_desktop.backends.transcripts.history import ROOT, History
 from loop_desktop.backends.transcripts.reader import Place, home_of
 from loop_desktop.backends.transcripts.records import ABSENT, Count, RecordReader, milliseconds, string
@@ -255,7 +256,7 @@ def parts_of(content: str | list[_Block] | None, status: ToolStatus = ToolStatus
         elif kind == "thinking":
             parts.append(Thinking(block.thinking or ""))
         elif kind == "image":
-            parts.append(Image(block.mime_type or "", block.data or ""))
+            parts.append(saved_image(block.mime_type or "", block.data or ""))
     return tuple(parts)
 
 

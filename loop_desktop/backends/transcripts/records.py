@@ -8,6 +8,7 @@ from typing import Annotated, Any, Generic, TypeVar
 
 import msgspec
 
+from loop_desktop.backends.pictures import saved_image
 from loop_desktop.backends.transcripts.reader import Reader
 from loop_desktop.conversation.messages import Image
 from loop_desktop.host.decoding import parse_json
@@ -61,7 +62,7 @@ def image_at(url: object, name: str = "") -> Image | None:
     """Return the picture in a data URL."""
     if isinstance(url, str) and url.startswith("data:image/"):
         head, _, data = url.partition(",")
-        return Image(head.removeprefix("data:").partition(";")[0], data, name)
+        return saved_image(head.removeprefix("data:").partition(";")[0], data, name)
     return None
 
 

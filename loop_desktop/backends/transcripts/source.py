@@ -6,10 +6,13 @@ from pathlib import Path
 from typing import Protocol
 
 from loop_desktop.backends.address import FileAddress
-from loop_desktop.backends.transcripts import formats
+from loop_desktop.backends.transcripts import formats, markdown
 from loop_desktop.backends.transcripts.history import History
 from loop_desktop.backends.transcripts.lines import LineFile
 from loop_desktop.backends.transcripts.reader import Reader
+from loop_desktop.conversation.messages import Notice, Text
+from loop_desktop.host.errors import UserError
+from loop_desktop.host.language import tr
 
 SQLITE_MARK = b"SQLite format 3\0"
 _CHILD_FILES = (
@@ -105,7 +108,11 @@ class TranscriptFile:
         undetected = []
         self._appendable = False
         is_document = False
+        was_stopped = bool(file.excess)
+        may_be_markdown = file.path.suffix.lower() in markdown.SUFFIXES | markdown.PLAIN_SUFFIXES
         for lines in file.read():
+            if not may_be_markdown and not all(lines):
+                lines = list(filter(None, lines))
             if self._reader is None and lines:
                 undetected += lines
                 is_document = is_document or formats.begins_document(undetected)
@@ -115,6 +122,8 @@ class TranscriptFile:
                 self._reader.feed(lines)
             yield file.position / max(file.size, file.position)
         if self._reader is None:
+            if file.excess:
+                raise UserError(tr("{path} cannot be read. {cause}", path=file.path, cause=file.excess))
             whole = [*undetected, file.tail]
             if formats.begins_document(whole) and (document := formats.as_one_record(whole)):
                 undetected = [document]
@@ -126,5 +135,8 @@ class TranscriptFile:
         if self._reader.finish(file.tail):
             file.drop_tail()
         yield from self._reader.read_elsewhere()
+        if file.excess and not was_stopped:
+            words = tr("The rest of this file is not shown. {cause}", cause=file.excess)
+            self._reader.history.add_notice(Notice.INFO, (Text(words),), None)
         self.history = self._reader.history
         self._appendable = self._reader.appendable

@@ -13,6 +13,7 @@ from loop_desktop.backends.transcripts.backend import Watch
 from loop_desktop.chats.chat import Chat
 from loop_desktop.chats.open_chats import OpenChats, is_driven
 from loop_desktop.chats.prompts.drafts import DraftFile
+from loop_desktop.host.command_output import delete_output, expire_output
 from loop_desktop.host.errors import UserError, reason
 from loop_desktop.host.folders import data_folder
 from loop_desktop.host.language import tr
@@ -108,6 +109,7 @@ class LibrarySource(ChatSource):
     async def keep_current(self) -> None:
         updating = asyncio.create_task(self.library.keep_current(self._watch, self._stale.set))
         try:
+            await asyncio.to_thread(expire_output)
             while True:
                 self._stale.clear()
                 await self._reload()
@@ -144,6 +146,7 @@ class LibrarySource(ChatSource):
         files = [entry.path, DraftFile(entry.id, self.changed.emit).path]
         if entry.session_id.replace("-", "").isalnum():
             files.append(data_folder() / "agent" / f"{entry.session_id}.jsonl")
+            await asyncio.to_thread(delete_output, entry.session_id)
         for file in files:
             try:
                 file.unlink(missing_ok=True)

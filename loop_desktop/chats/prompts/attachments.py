@@ -2,15 +2,19 @@
 
 import base64
 import codecs
+from itertools import count
 from pathlib import Path
 
-from loop_desktop.conversation.messages import File, Image
-from loop_desktop.host.decoding import encoding_of
+from loop_desktop.conversation.messages import PASTED, File, Image
+from loop_desktop.conversation.state import Prompt
+from loop_desktop.host.decoding import encoding_of, mended
 from loop_desktop.host.errors import UserError, reason
 from loop_desktop.host.language import tr
 
 IMAGE_MIB = 10
 TEXT_MIB = 2
+LONGEST_PASTE = 100_000
+"""Qt lays out a whole paragraph again for every key, so more bytes than this become an attachment."""
 _SIGNATURES = {
     b"\x89PNG\r\n\x1a\n": "image/png",
     b"\xff\xd8\xff": "image/jpeg",
@@ -48,6 +52,17 @@ def attachment_from(name: str, data: bytes) -> Image | File:
     if too_large:
         raise UserError(tr("{name} is too large: a text file may be up to {n} MiB.", name=name, n=TEXT_MIB))
     return File(name, text, "text/plain")
+
+
+def is_long_paste(text: str) -> bool:
+    return len(text) > LONGEST_PASTE or len(text.encode(errors="replace")) > LONGEST_PASTE
+
+
+def pasted_text(text: str, draft: Prompt) -> File:
+    """Return a paste as an attachment. It could have been typed, so no rule for files applies to it."""
+    taken = {part.name for part in draft.attachments}
+    names = (tr("Pasted text {n}", n=number) for number in count(1))
+    return File(next(name for name in names if name not in taken), mended(text), PASTED)
 
 
 def _image_type(data: bytes) -> str:

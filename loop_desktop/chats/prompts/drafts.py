@@ -11,6 +11,7 @@ from pathlib import Path
 import msgspec
 
 from loop_desktop.conversation.state import Prompt
+from loop_desktop.conversation.stored import loaded
 from loop_desktop.host.atomic import write_atomically
 from loop_desktop.host.errors import reason
 from loop_desktop.host.folders import data_folder
@@ -117,4 +118,6 @@ class DraftFile:
         if unsent == Unsent():
             self.path.unlink(missing_ok=True)
         else:
-            write_atomically(self.path, json.dumps({"version": VERSION} | msgspec.to_builtins(unsent)).encode())
+            write_atomically(
+                self.path, json.dumps({"version": VERSION} | msgspec.to_builtins(unsent, enc_hook=loaded)).encode()
+            )

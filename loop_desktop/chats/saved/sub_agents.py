@@ -11,6 +11,7 @@ from loop_desktop.backends.transcripts.source import find_child
 from loop_desktop.chats.chat import Chat
 from loop_desktop.conversation.events import Reset
 from loop_desktop.conversation.messages import Message, Part, Role, Text, ToolCall
+from loop_desktop.conversation.output import whole_text
 from loop_desktop.conversation.state import Info
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
@@ -25,7 +26,7 @@ class _Overheard(Backend):
 
     async def open(self, emit: Emit) -> None:
         call = self._call
-        report: tuple[Part, ...] = (Text(call.result.text),) if call.result else ()
+        report: tuple[Part, ...] = (Text(whole_text(call.result)),) if call.result else ()
         asked = call.arguments.get("prompt") if isinstance(call.arguments, dict) else None
         prompt = Message("prompt", Role.USER, (Text(asked if isinstance(asked, str) else call.target),))
         emit(replace(self._info, title="", session_id=call.child_session, skipped_records=0))

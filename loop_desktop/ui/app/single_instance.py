@@ -7,13 +7,15 @@ import os
 import sys
 import time
 from collections.abc import Awaitable, Callable
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import msgspec
-from PySide6.QtCore import QLockFile, QObject
+from PySide6.QtCore import QObject
 
 from loop_desktop.chats.launch import LaunchRequest
 from loop_desktop.host.errors import UserError
+from loop_desktop.host.folder_lock import FolderLock
 from loop_desktop.host.folders import data_folder
 from loop_desktop.host.language import tr
 from loop_desktop.ui.base import tasks
@@ -32,21 +34,29 @@ class SingleInstance(QObject):
         folder = data_folder().absolute()
         with contextlib.suppress(OSError):
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        self._lock = QLockFile(str(folder / "window.lock"))
-        self._lock.setStaleLockTime(0)
-        self._name = str(folder / "window")
-        if sys.platform == "win32" or len(os.fsencode(self._name)) > LONGEST_SOCKET_PATH:
-            self._name = "loop-desktop-" + hashlib.sha256(os.fsencode(folder.resolve())).hexdigest()[:16]
+        self._lock = FolderLock(folder)
+        self._older_lock = folder / "window.lock"
+        self._names = _socket_names(folder)
         self._stop_listening: Callable[[], None] = lambda: None
 
     def hand_over(self, request: LaunchRequest) -> bool:
         """Return False if this is the first launch. What the running window refuses raises `UserError`."""
         deadline = time.monotonic() + START_SECONDS
-        while not self._lock.tryLock(0) and self._lock.error() == QLockFile.LockError.LockFailedError:
-            from PySide6.QtNetwork import QLocalSocket
+        while self._lock.is_refused():
+            if self._send(request):
+                return True
+            if time.monotonic() > deadline:
+                raise UserError(tr("Loop Desktop is already running, but does not answer."))
+            time.sleep(0.1)
+        # The first release marks its window with this file instead, and leaves it behind when it is killed.
+        return os.path.lexists(self._older_lock) and self._send(request)
 
+    def _send(self, request: LaunchRequest) -> bool:
+        from PySide6.QtNetwork import QLocalSocket
+
+        for name in self._names:
             socket = QLocalSocket()
-            socket.connectToServer(self._name)
+            socket.connectToServer(name)
             if socket.waitForConnected(1000):
                 socket.write(json.dumps(msgspec.to_builtins(request)).encode() + b"\n")
                 while not socket.canReadLine() and socket.waitForReadyRead(ANSWER_MS):
@@ -55,9 +65,6 @@ class SingleInstance(QObject):
                     if problem := json.loads(bytes(socket.readLine().data())):
                         raise UserError(problem)
                     return True
-            if time.monotonic() > deadline:
-                raise UserError(tr("Loop Desktop is already running, but does not answer."))
-            time.sleep(0.1)
         return False
 
     def listen(self, carry_out: Callable[[LaunchRequest], Awaitable[None]]) -> None:
@@ -84,12 +91,14 @@ class SingleInstance(QObject):
             socket.readyRead.connect(read)
             read()
 
-        if self._lock.isLocked():
+        if self._lock.is_held:
             server = QLocalServer(self)
             server.setSocketOptions(QLocalServer.SocketOption.UserAccessOption)
             server.newConnection.connect(accept)
-            QLocalServer.removeServer(self._name)
-            server.listen(self._name)
+            for name in self._names:
+                QLocalServer.removeServer(name)
+                if server.listen(name):
+                    break
             self._stop_listening = server.close
 
     def stop_listening(self) -> None:
@@ -97,12 +106,24 @@ class SingleInstance(QObject):
         self._stop_listening()
 
     def release(self) -> None:
-        self._lock.unlock()
+        self._lock.release()
+
+
+def _socket_names(folder: Path) -> list[str]:
+    """Return where the window listens: in the data folder, or elsewhere if that is full or its path is too long."""
+    inside = str(folder / "window")
+    outside = "loop-desktop-" + hashlib.sha256(os.fsencode(folder.resolve())).hexdigest()[:16]
+    if sys.platform == "win32":
+        return [outside]
+    names = [inside, outside]
+    if runtime := os.environ.get("XDG_RUNTIME_DIR"):
+        names.append(str(Path(runtime) / outside))
+    return [name for name in names if len(os.fsencode(name)) <= LONGEST_SOCKET_PATH]
 
 
 def _parsed(line: bytes) -> LaunchRequest:
     with contextlib.suppress(ValueError):
         request = msgspec.convert(json.loads(line), LaunchRequest)
-        if (request).version == LaunchRequest().version:
+        if request.version == LaunchRequest().version:
             return request
     raise UserError(tr("Another version of Loop Desktop is running. Quit it first."))

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel, QScrollArea, QWidget
 
 from loop_desktop.conversation.messages import File, Image
 from loop_desktop.conversation.state import Prompt
+from loop_desktop.conversation.stored import loaded
 from loop_desktop.host.language import tr
 from loop_desktop.ui.base.context import Context
 from loop_desktop.ui.base.icons import icon
@@ -81,7 +82,7 @@ class Chips(QScrollArea):
 def _thumbnail(image: Image) -> QIcon:
     data = QBuffer()
     try:
-        data.setData(base64.b64decode(image.data))
+        data.setData(base64.b64decode(loaded(image.data)))
     except ValueError:
         return QIcon()
     reader = QImageReader(data)

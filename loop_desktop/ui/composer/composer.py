@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QFrame, QHBoxLayout, QVBoxLayout, QWidget
 
 from loop_desktop.backends.interface import Ability
 from loop_desktop.chats.chat import Chat
-from loop_desktop.chats.prompts.attachments import attachment_from, load_attachment
+from loop_desktop.chats.prompts.attachments import attachment_from, load_attachment, pasted_text
 from loop_desktop.chats.prompts.drafts import is_blank
 from loop_desktop.conversation.messages import File, Image
 from loop_desktop.conversation.state import Prompt
@@ -65,6 +65,7 @@ class Composer(QFrame):
         self.editor.focus_changed.connect(self._focus_changed)
         self.editor.submitted.connect(self.submit)
         self.editor.attached.connect(self._attach_data)
+        self.editor.pasted_long.connect(self._attach_paste)
         self.editor.installEventFilter(self)
         self.attach_button.clicked.connect(self.choose_files)
         self.send_button.clicked.connect(self.submit)
@@ -239,6 +240,10 @@ class Composer(QFrame):
         else:
             image = QImage(data.imageData())
             tasks.start(self._attach([lambda: attachment_from(tr("Pasted image"), _as_png(image))]), self.fail)
+
+    def _attach_paste(self, text: str) -> None:
+        # At once, since Enter may be the next key.
+        self._chat.add_to_draft(Prompt(attachments=(pasted_text(text, self._chat.draft),)))
 
     def _attach_files(self, names: list[str]) -> None:
         def loader(name: str) -> Callable[[], Image | File]:

@@ -6,6 +6,7 @@ from PySide6.QtCore import QMimeData, Qt, Signal
 from PySide6.QtGui import QFocusEvent, QInputMethodEvent, QKeyEvent, QTextCursor
 from PySide6.QtWidgets import QFrame
 
+from loop_desktop.chats.prompts.attachments import is_long_paste
 from loop_desktop.host.language import tr
 from loop_desktop.ui.composer.growing import GrowingText
 
@@ -16,6 +17,8 @@ class Editor(GrowingText):
     focus_changed = Signal(bool)
     attached = Signal(object)
     """Pasted or dropped `QMimeData` that holds files or a picture."""
+    pasted_long = Signal(object)
+    """A pasted or dropped text that is too long to edit."""
 
     def __init__(self, intercept: Callable[[QKeyEvent], bool]) -> None:
         """`intercept` sees each key first, and says whether it has used it."""
@@ -92,6 +95,9 @@ class Editor(GrowingText):
     def insertFromMimeData(self, source: QMimeData, /) -> None:
         if holds_attachments(source):
             self.attached.emit(source)
+        elif is_long_paste(text := source.text()):
+            self.textCursor().removeSelectedText()
+            self.pasted_long.emit(text)
         else:
             super().insertFromMimeData(source)
 

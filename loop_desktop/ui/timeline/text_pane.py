@@ -1,5 +1,6 @@
 """Text of any size in a small scrolling area. Only the chunks in sight are laid out, and nothing is indexed."""
 
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -15,6 +16,7 @@ CHUNK = 1024
 LINE = 19
 _KEPT_CHUNKS = 12
 _READ_AHEAD = 32
+_FOLLOWING_SECONDS = 0.015
 
 
 @dataclass(slots=True)
@@ -25,14 +27,20 @@ class PanePlace:
     pixels: int = 0
     at_end: bool = True
     """The reader has not scrolled up, or has come back down."""
+    content: Terminal | None = None
+    """What it showed last, which a growing output need not work out again."""
 
 
 class TextPane:
     def __init__(self, content: Terminal, base: int, theme: Theme, width: float, place: PanePlace) -> None:
         self.content = content
+        if place.content:
+            content.take_over(place.content)
+        place.content = content
         content.extend((place.chunk + _READ_AHEAD) * CHUNK)
         self.area = QRectF(0, 0, width, 0)
         self.boxes: list[TextBox] = []
+        self.is_behind = False
         self._base = base
         self._theme = theme
         self._place = place
@@ -45,18 +53,24 @@ class TextPane:
     @property
     def _length(self) -> int:
         """The length of the whole text, as far as that can be told yet."""
-        return len(self.text) + self.content.unread
+        return self.content.length + self.content.unread
 
     @property
     def _last(self) -> int:
-        return len(self.text) // CHUNK
+        return self.content.length // CHUNK
 
     def follow(self) -> None:
-        """Show the end, unless the reader has scrolled away from it."""
+        """Go to the end, unless the reader has scrolled away from it. If that is far, `is_behind` asks for more."""
+        self.is_behind = False
         if self._place.at_end:
-            self.content.whole()
+            deadline = time.monotonic() + _FOLLOWING_SECONDS
+            while self.content.unread and time.monotonic() < deadline:
+                self.content.extend(self.content.length)
+                self._laid_out.clear()
+            self.is_behind = bool(self.content.unread)
             self._place.chunk = self._last
             self.scroll(self._height(self._last))
+            self._place.at_end = True
 
     def content_height(self, limit: int) -> int:
         """Return the text's height, or `limit` if it is more."""
@@ -82,8 +96,8 @@ class TextPane:
         self._move(distance)
         spare = self._arrange()
         if distance:
-            place.at_end = spare >= 0 and self.boxes[-1].base + len(self.boxes[-1].text) + 2 >= self._base + len(
-                self.text
+            place.at_end = (
+                spare >= 0 and self.boxes[-1].base + len(self.boxes[-1].text) + 2 >= self._base + self.content.length
             )
         if spare > 0:
             self._move(-spare)
@@ -93,7 +107,7 @@ class TextPane:
     def bring_into_view(self, offset: int) -> None:
         """Scroll an offset in the row's text to the middle, if it is one of this pane's."""
         self.content.extend(offset - self._base + _READ_AHEAD * CHUNK)
-        if 0 <= (own := offset - self._base) < len(self.text):
+        if 0 <= (own := offset - self._base) < self.content.length:
             self._laid_out.clear()
             chunk = own // CHUNK - (own < self._start(own // CHUNK))
             box = self._box(chunk)
@@ -117,7 +131,7 @@ class TextPane:
             if self.content.unread:
                 self.content.extend(int(offset) + _READ_AHEAD * CHUNK)
                 self._laid_out.clear()
-            offset = min(offset, len(self.text))
+            offset = min(offset, self.content.length)
             chunk = int(offset) // CHUNK
             chunk -= chunk > 0 and offset < self._start(chunk)
             depth = (offset - self._start(chunk)) / max(1, self._start(chunk + 1) - self._start(chunk))
@@ -137,8 +151,8 @@ class TextPane:
     def _start(self, chunk: int) -> int:
         """A chunk starts after the first line feed in its share of the text, or with that share if there is none."""
         if chunk == 0 or chunk > self._last:
-            return len(self.text) if chunk else 0
-        return self.text.find("\n", chunk * CHUNK, (chunk + 1) * CHUNK) + 1 or chunk * CHUNK
+            return self.content.length if chunk else 0
+        return chunk * CHUNK + self.content.read(chunk * CHUNK, (chunk + 1) * CHUNK).find("\n") + 1
 
     def _box(self, chunk: int) -> TextBox | None:
         if chunk not in self._laid_out:
@@ -146,7 +160,7 @@ class TextPane:
                 del self._laid_out[next(iter(self._laid_out))]
             start = self._start(chunk)
             end = self._start(chunk + 1)
-            text = self.text[start:end].removesuffix("\n").removesuffix("\r")
+            text = self.content.read(start, end).removesuffix("\n").removesuffix("\r")
             document = plain_document(text, self._theme.panel, self._theme.px(LINE))
             box = TextBox(document, text, self.area.width(), base=self._base + start)
             colour_text(box, self.content.spans(start, start + len(text)), self._theme)

@@ -77,6 +77,9 @@ def test_our_own_chat_is_deleted_only_after_confirmation(user):
     user.keys("Ctrl+B")
     journal = user.begin().backend.path
     user.turn("Mine")
+    output = data_folder() / "agent" / "output" / user.chat.conversation.info.session_id
+    output.mkdir(parents=True)
+    (output / "call.txt").write_text("y\n")
     choose(user, "Mine")
     user.sidebar.list.setFocus()
     user.keys("Del")
@@ -85,6 +88,7 @@ def test_our_own_chat_is_deleted_only_after_confirmation(user):
     user.click("Delete", question)
     user.until(lambda: user.listed() == [] and not journal.exists())
     assert user.window.page is None
+    assert not output.exists()
 
 
 def test_in_a_narrow_window_the_sidebar_floats_until_a_chat_is_chosen(user, save):

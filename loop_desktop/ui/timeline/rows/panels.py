@@ -12,8 +12,8 @@ from loop_desktop.markup.terminal import Terminal
 from loop_desktop.timeline.calls import OpenPanel, outcome, views_of
 from loop_desktop.timeline.display import Display
 from loop_desktop.timeline.rows import Key, PanelsRow
-from loop_desktop.ui.timeline.rows.layout import NARROW, Host, Layout, PaintState, Target
-from loop_desktop.ui.timeline.rows.shapes import Line, card
+from loop_desktop.ui.timeline.rows.layout import NARROW, Host, Layout, Motion, PaintState, Target
+from loop_desktop.ui.timeline.rows.shapes import FRAME_MS, Line, card
 from loop_desktop.ui.timeline.rows.tools import batch_indent, paint_batch_rule
 from loop_desktop.ui.timeline.text_pane import PanePlace, TextPane
 
@@ -38,7 +38,7 @@ class PanelsLayout(Layout[PanelsRow]):
         for number, (title, content) in enumerate(panels):
             place = frame.memory.setdefault((self.row.key, number, number and self.row.view), PanePlace())
             self.panes.append(TextPane(content, base + len(title) + 1, self.theme, width - 2 * SIDE, place))
-            base += len(title) + len(content.text) + 2
+            base += len(title) + content.length + 2
         call = self.row.call
         tallest = px(TALLEST) - px(TITLE) - px(FOOT)
         heights = [pane.content_height(tallest) for pane in self.panes]
@@ -85,8 +85,13 @@ class PanelsLayout(Layout[PanelsRow]):
     def grip_at(self, point: QPointF) -> Callable[[QPointF], None] | None:
         return next(filter(None, (pane.grip_at(point) for pane in self.panes)), None)
 
+    def motions(self, state: PaintState, now: int) -> list[Motion]:
+        return [Motion(self.cards[-1], FRAME_MS)] if self.panes[-1].is_behind else []
+
     def paint(self, painter: QPainter, state: PaintState) -> None:
         theme = self.theme
+        if self.panes[-1].is_behind:
+            self.panes[-1].follow()
         paint_batch_rule(painter, self, in_batch=self.row.in_batch, last=self.row.last)
         for title, area, pane in zip(self._titles, self.cards, self.panes, strict=True):
             failed = self.row.call.status is ToolStatus.ERROR and pane is self.panes[-1]

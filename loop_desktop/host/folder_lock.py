@@ -1,0 +1,53 @@
+"""One holder for a folder. The system releases the lock however that process ends, and it takes no disk space."""
+
+import contextlib
+import os
+import sys
+from pathlib import Path
+
+if sys.platform == "win32":
+    import msvcrt
+
+    def _lock(descriptor: int) -> None:
+        try:
+            msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
+        except PermissionError as error:
+            raise BlockingIOError from error
+
+else:
+    import fcntl
+
+    def _lock(descriptor: int) -> None:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+
+
+class FolderLock:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._descriptor: int | None = None
+
+    @property
+    def is_held(self) -> bool:
+        return self._descriptor is not None
+
+    def is_refused(self) -> bool:
+        """Try to take the lock. Return whether another has it, which is not so where nothing can be locked."""
+        # Windows and NFS lock only files.
+        for path, flags in (self._folder, os.O_RDONLY), (self._folder / "lock", os.O_RDWR | os.O_CREAT):
+            with contextlib.suppress(OSError):
+                descriptor = os.open(path, flags, 0o600)
+                try:
+                    _lock(descriptor)
+                except OSError as error:
+                    os.close(descriptor)
+                    if isinstance(error, BlockingIOError):
+                        return True
+                else:
+                    self._descriptor = descriptor
+                    break
+        return False
+
+    def release(self) -> None:
+        if self._descriptor is not None:
+            os.close(self._descriptor)
+            self._descriptor = None
