@@ -82,6 +82,9 @@ class Conversation:
         self._calls: dict[str, int] = {}
         """Where each call is in `_calls_in`, the parts that were asked about last. A batch can hold thousands."""
 
+    def __getstate__(self) -> dict[str, object]:
+        return vars(self) | {"_calls_in": (), "_calls": {}}
+
     @property
     def running(self) -> bool:
         return self.run.activity is not Activity.IDLE

@@ -9,6 +9,8 @@ from typing import NamedTuple
 
 from loop_desktop.backends.transcripts.formats import readers
 from loop_desktop.backends.transcripts.reader import Place
+from loop_desktop.host.folders import data_folder
+from loop_desktop.library.sweeping import digest_of
 
 _ANYWHERE = "*.jsonl", "*.jsonl.zst", "meta.json", "ses*.json", "opencode*.db"
 _EXTRA_DEPTH = 6
@@ -25,8 +27,11 @@ class Found(NamedTuple):
 class Discovery:
     def __init__(self, places: Iterable[Place]) -> None:
         self.files: dict[str, Found] = {}
+        self._cache = os.path.realpath(data_folder() / "cache")
+        """Every update changes it, so it must never be watched."""
         self._roots: set[str] = set()
         self._folders: dict[str, float] = {}
+        self._statuses: dict[str, os.stat_result] = {}
         for place in places:
             # A folder that does not exist yet will be announced by the nearest one that does.
             nearest = next(filter(os.path.isdir, (place.folder, *place.folder.parents)), None)
@@ -40,19 +45,30 @@ class Discovery:
         logs = [file + "-wal" for file in self.files if file.endswith(".db")]
         return sorted({*self._roots, *folders, *files, *filter(os.path.exists, logs)})
 
+    def everything(self) -> list[str]:
+        return sorted(self._statuses)
+
+    def digest(self) -> int:
+        """Return what `sweeping.digest_of` gave for `everything` when that was looked at."""
+        return digest_of(self._statuses[path] for path in self.everything())
+
     def _walk(self, folder: str, patterns: list[list[str]]) -> None:
         try:
+            own = Path(folder).stat()
             with os.scandir(folder) as listing:
                 items = list(listing)
-            self._folders[folder] = Path(folder).stat().st_mtime
         except OSError:
             return
+        self._folders[folder] = own.st_mtime
+        self._statuses[folder] = own
         for item in items:
             rests = [pattern[1:] for pattern in patterns if fnmatchcase(item.name, pattern[0])]
             try:
-                if [] in rests and stat.S_ISREG((status := item.stat()).st_mode):
+                # On Windows, a folder's listing has an old size for a file that is being written.
+                if [] in rests and stat.S_ISREG((status := os.stat(item.path)).st_mode):  # noqa: PTH116
                     self.files[item.path] = _found(item.path, status)
-                elif any(rests) and item.is_dir():
+                    self._statuses[item.path] = status
+                elif any(rests) and item.is_dir() and item.path != self._cache:
                     self._walk(item.path, list(filter(None, rests)))
             except OSError:
                 continue
@@ -64,6 +80,10 @@ def _found(file: str, status: os.stat_result) -> Found:
         statuses.append(logged)
     stamp = " ".join(f"{each.st_size}:{each.st_mtime_ns}:{each.st_mode}" for each in statuses)
     return Found(stamp, max(each.st_mtime_ns for each in statuses) // 1_000_000)
+
+
+def size_in(stamp: str) -> int:
+    return int(stamp.partition(":")[0])
 
 
 def agents_places(extra_folders: Sequence[str] = ()) -> list[Place]:

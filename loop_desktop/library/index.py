@@ -18,8 +18,8 @@ from loop_desktop.library import passages
 from loop_desktop.library.entries import Entry
 from loop_desktop.library.words import index_words
 
-FORMAT = 4
-"""Raise this when the tables change, or what a reader makes of a file does."""
+FORMAT = 5
+"""Raise this when the tables change, or what a reader makes of a file, or the state that it keeps."""
 
 # A passage is removed by giving its words again, so the rules that made them are part of the version.
 _VERSION = zlib.crc32(f"{FORMAT} {unicodedata.unidata_version}".encode()) >> 1
@@ -30,6 +30,7 @@ _TABLES = (
     """CREATE TABLE chats (
         number INTEGER PRIMARY KEY, updated INTEGER, path BLOB, session TEXT, stamp TEXT, entry BLOB,
         UNIQUE (path, session))""",
+    "CREATE TABLE bookmarks (path BLOB PRIMARY KEY, data BLOB)",
     "CREATE TABLE revision AS SELECT random() AS value",
     "CREATE TABLE passages (id INTEGER PRIMARY KEY, data BLOB)",
     "CREATE VIRTUAL TABLE words USING fts5(text, content='', detail=none, columnsize=0, tokenize=ascii)",
@@ -75,7 +76,17 @@ class Index:
     def stamp_file(self, file: str, stamp: str) -> None:
         self._database.execute("REPLACE INTO files VALUES (?, ?)", (_stored(file), stamp))
 
-    def put(self, entry: Entry, stamp: str, packed: list[bytes]) -> None:
+    def bookmark(self, file: str) -> bytes:
+        found = self._database.execute("SELECT data FROM bookmarks WHERE path = ?", (_stored(file),)).fetchone()
+        return bytes(found[0]) if found else b""
+
+    def set_bookmark(self, file: str, data: bytes) -> None:
+        self._database.execute("DELETE FROM bookmarks WHERE path = ?", (_stored(file),))
+        if data:
+            self._database.execute("INSERT INTO bookmarks VALUES (?, ?)", (_stored(file), data))
+
+    def put(self, entry: Entry, stamp: str, packed: list[bytes], kept: int = 0) -> None:
+        """`packed` replaces the chat's passages after the first `kept`."""
         execute = self._database.execute
         place = (_stored(entry.file), entry.session)
         execute(
@@ -84,7 +95,7 @@ class Index:
             (*place, entry.updated, stamp, msgspec.msgpack.encode(msgspec.structs.replace(entry, file=""))),
         )
         (number,) = execute("SELECT number FROM chats WHERE path = ? AND session = ?", place).fetchone()
-        self._set_passages(number, packed)
+        self._set_passages(number, packed, kept)
         execute("INSERT OR IGNORE INTO files VALUES (?, '')", place[:1])
 
     def remove(self, file: str, session: str | None = None) -> None:
@@ -95,13 +106,14 @@ class Index:
                 self._set_passages(number, [])
                 execute("DELETE FROM chats WHERE number = ?", (number,))
         if session is None:
+            self.set_bookmark(file, b"")
             execute("DELETE FROM files WHERE path = ?", (_stored(file),))
 
-    def _set_passages(self, number: int, packed: list[bytes]) -> None:
+    def _set_passages(self, number: int, packed: list[bytes], kept: int = 0) -> None:
         execute = self._database.execute
-        first = number << _SHIFT
+        first = (number << _SHIFT) + kept
         query = "SELECT data FROM passages WHERE id >= ? AND id < ? ORDER BY id"
-        stored = [data for (data,) in execute(query, (first, first + (1 << _SHIFT)))]
+        stored = [data for (data,) in execute(query, (first, (number + 1) << _SHIFT))]
         for row, (old, new) in enumerate(zip_longest(stored, packed), first):
             if old and old != new:
                 execute("INSERT INTO words (words, rowid, text) VALUES ('delete', ?, ?)", (row, _words(old)))

@@ -3,34 +3,51 @@
 import hashlib
 import time
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from loop_desktop.backends.acp.journal import is_journal
+from loop_desktop.backends.pictures import NoShelf, shelving
 from loop_desktop.backends.transcripts import opencode, opencode_store
-from loop_desktop.backends.transcripts.source import is_database, read_history
+from loop_desktop.backends.transcripts.source import is_database
 from loop_desktop.conversation.messages import Ending, Role
-from loop_desktop.conversation.reducer import Conversation
 from loop_desktop.host.decoding import mended
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
 from loop_desktop.library import journals, passages
-from loop_desktop.library.discovery import Discovery
+from loop_desktop.library.bookmarks import SMALLEST, Bookmarks
+from loop_desktop.library.discovery import Discovery, size_in
 from loop_desktop.library.entries import Entry, Progress
 from loop_desktop.library.index import Index
+from loop_desktop.library.readings import JournalReading, Reading, SavedReading
 
 _BATCH_SECONDS = 0.4
 _MANY_CHATS = 200
+_UNSETTLED = 40
+"""How many of a chat's last messages its agent may still be adding to."""
 
 
 class _Job(NamedTuple):
     entry: Entry
     """What is known before reading."""
     stamp: str
+    earlier: str = ""
+    """The stamp of the file as the index holds it."""
 
 
-def update(index: Index, discovery: Discovery, report: Callable[[Progress], None]) -> None:
+class _Read(NamedTuple):
+    entry: Entry
+    packed: list[bytes]
+    kept: int = 0
+    """How many passages before `packed` stay as they are."""
+    bookmark: bytes | None = b""
+    """None leaves the one in the index."""
+
+
+def update(index: Index, discovery: Discovery, bookmarks: Bookmarks, report: Callable[[Progress], None]) -> None:
     """`report` is called whenever the index has changed."""
     known = index.file_stamps()
     changed = {file: found for file, found in discovery.files.items() if known.get(file) != found.stamp}
@@ -39,7 +56,7 @@ def update(index: Index, discovery: Discovery, report: Callable[[Progress], None
     databases: dict[str, str] = {}
     for file, found in changed.items():
         if not is_database(Path(file)):
-            jobs.append(_Job(Entry(id="", file=file, updated=found.modified), found.stamp))
+            jobs.append(_Job(Entry(id="", file=file, updated=found.modified), found.stamp, known.get(file, "")))
             continue
         stamps = index.session_stamps(file)
         try:
@@ -54,11 +71,13 @@ def update(index: Index, discovery: Discovery, report: Callable[[Progress], None
         gone += [(file, session) for session in stamps.keys() - {session.id for session in sessions}]
     jobs.sort(key=lambda job: -job.entry.updated)
     done = 0
-    for batch in _batches(jobs):
+    for batch in _batches(jobs, index, bookmarks):
         with index.writing():
-            for job, entry, packed in batch:
+            for job, (entry, packed, kept, bookmark) in batch:
                 failed = entry.problem and not job.entry.problem
-                index.put(entry, "" if failed else job.stamp, packed)
+                index.put(entry, "" if failed else job.stamp, packed, kept)
+                if bookmark is not None:
+                    index.set_bookmark(entry.file, bookmark)
                 if not entry.session:
                     index.stamp_file(entry.file, job.stamp)
                 elif failed:
@@ -93,57 +112,83 @@ def _session_job(file: str, session: opencode_store.SessionSummary) -> _Job:
     return _Job(entry, session.stamp)
 
 
-def _batches(jobs: list[_Job]) -> Iterator[list[tuple[_Job, Entry, list[bytes]]]]:
+def _batches(jobs: list[_Job], index: Index, bookmarks: Bookmarks) -> Iterator[list[tuple[_Job, _Read]]]:
     """Files are read between transactions, so that another process never waits long for the index."""
     batch = []
     ends = time.monotonic() + _BATCH_SECONDS / 8
     for job in jobs:
-        batch.append((job, *_read(job.entry)))
+        batch.append((job, _read(job, index, bookmarks)))
         if time.monotonic() > ends or job is jobs[-1]:
             yield batch
             batch = []
             ends = time.monotonic() + _BATCH_SECONDS
 
 
-def _read(entry: Entry) -> tuple[Entry, list[bytes]]:
+def _read(job: _Job, index: Index, bookmarks: Bookmarks) -> _Read:
+    entry = job.entry
     if entry.problem:
-        return entry, []
+        return _Read(entry, [])
+    has_grown = job.earlier and size_in(job.earlier) < size_in(job.stamp)
+    marked = bookmarks.find(index, entry.file, job.earlier) if has_grown else None
     try:
-        entry, conversation = journals.read(entry) if journals.is_journal(entry.path) else _read_saved(entry)
-        messages = conversation.messages
-        info = conversation.info
-        last = messages[-1] if messages else None
-        entry = replace(
-            entry,
-            title=mended(conversation.title),
-            agent=mended(entry.agent or info.agent),
-            project=mended(entry.project or info.project),
-            session_id=mended(entry.session_id or info.session_id),
-            updated=next((message.time for message in reversed(messages) if message.time), entry.updated),
-            unfinished=last is not None and (last.role is Role.USER or last.ending is Ending.CONTINUES),
-        )
-        return entry, [passages.pack(passage) for passage in passages.passages(messages)]
+        with shelving(NoShelf()):
+            return _digest(job, _caught_up(entry, marked), bookmarks)
     except UserError as error:
         problem = str(error)
     except Exception as error:
         # Whatever one file does to its reader, the others are still listed.
         problem = tr("{path} cannot be read: {reason}.", path=entry.file, reason=repr(error))
-    return replace(entry, problem=mended(problem)), []
+    bookmarks.drop(entry.file)
+    return _Read(replace(entry, problem=mended(problem)), [])
 
 
-def _read_saved(entry: Entry) -> tuple[Entry, Conversation]:
-    history = read_history(entry.path, entry.session)
-    conversation = Conversation()
+def _caught_up(entry: Entry, marked: Reading | None) -> Reading:
+    if marked:
+        # Whatever is wrong with a bookmark, the file itself can still be read.
+        with suppress(Exception):
+            marked.read()
+            return marked
+    reading = JournalReading(entry.path) if is_journal(entry.path) else SavedReading(entry.path, entry.session)
+    reading.read()
+    return reading
+
+
+def _digest(job: _Job, reading: Reading, bookmarks: Bookmarks) -> _Read:
+    """Take all that the index holds from `reading.messages`, before the earlier of them are forgotten."""
+    entry = _described(job.entry, reading)
+    found = list(passages.passages(reading.messages))
+    read = _Read(entry, [passages.pack(passage) for passage in found], reading.finished)
+    if not reading.can_be_kept or size_in(job.stamp) < SMALLEST:
+        bookmarks.drop(entry.file)
+        return read
+    settled = {message.key: count for count, message in enumerate(reading.messages[:-_UNSETTLED], 1)}
+    ends = [settled[key] for passage in found[:-1] if (key := passage[-1][0]) in settled]
+    reading.forget(max(ends, default=0), len(ends))
+    return read._replace(bookmark=bookmarks.keep(entry.file, reading, job.stamp, size_in(job.stamp)))
+
+
+def _described(entry: Entry, reading: Reading) -> Entry:
+    info = reading.info
     path = entry.path
-    conversation.messages = history.shown()
-    conversation.info = history.info
-    # One session's forms share a name: plain and compressed, a Loop folder and the file that it replaced.
-    if path.name == "meta.json":
-        name = path.parent.name
-    else:
-        name = path.name.partition(".json")[0]
-    identity = entry.id or _identity(history.info.agent, history.info.session_id or entry.file, name)
-    return replace(entry, id=identity if conversation.messages else "", parent=mended(history.parent)), conversation
+    last = reading.messages[-1] if reading.messages else None
+    if isinstance(reading, JournalReading):
+        entry = replace(entry, id=path.stem, ours=journals.is_ours(path))
+    elif last is None:
+        entry = replace(entry, id="")
+    elif not entry.id:
+        # One session's forms share a name: plain and compressed, a Loop folder and the file that it replaced.
+        name = path.parent.name if path.name == "meta.json" else path.name.partition(".json")[0]
+        entry = replace(entry, id=_identity(info.agent, info.session_id or entry.file, name))
+    return replace(
+        entry,
+        title=mended(reading.title),
+        agent=mended(entry.agent or info.agent),
+        project=mended(entry.project or info.project),
+        session_id=mended(entry.session_id or info.session_id),
+        parent=mended(reading.parent),
+        updated=reading.time or entry.updated,
+        unfinished=last is not None and (last.role is Role.USER or last.ending is Ending.CONTINUES),
+    )
 
 
 def _identity(*names: str) -> str:

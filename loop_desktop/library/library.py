@@ -1,10 +1,10 @@
 """The library as the window and the command line use it."""
 
-import asyncio
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import cached_property
 from itertools import islice
-from pathlib import Path
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
@@ -19,8 +19,9 @@ from loop_desktop.library.marks import Marks, MarkStore
 from loop_desktop.library.passages import Query
 from loop_desktop.library.words import match_expression
 
-PAUSE_SECONDS = 1.0
-"""A running agent changes its file all the time. Updates are at least this far apart."""
+if TYPE_CHECKING:
+    from loop_desktop.library.bookmarks import Bookmarks
+    from loop_desktop.library.discovery import Discovery
 
 _UNMARKED = Marks()
 
@@ -88,11 +89,11 @@ class Library:
 
     def read(self, entry: Entry) -> Conversation:
         """Read a whole chat at once. The window opens a backend instead."""
+        from loop_desktop.backends.acp.journal import is_journal, load_journal
         from loop_desktop.backends.transcripts.source import read_history
-        from loop_desktop.library import journals
 
-        if journals.is_journal(entry.path):
-            conversation = journals.read(entry)[1]
+        if is_journal(entry.path):
+            conversation = load_journal(entry.path)
         else:
             conversation = Conversation()
             for event in read_history(entry.path, entry.session).events():
@@ -100,59 +101,48 @@ class Library:
         conversation.info = replace(conversation.info, title=entry.title or conversation.info.title)
         return conversation
 
-    def update(self, report: Callable[[Progress], None] = lambda _: None) -> list[str]:
-        """Bring the index up to date in this process. Return the files and folders to watch for further changes."""
+    def update(self, report: Callable[[Progress], None] = lambda _: None) -> "Discovery":
+        """Bring the index up to date in this process. Return what was found."""
         from loop_desktop.library import indexing, journals
         from loop_desktop.library.discovery import Discovery, agents_places
 
         discovery = Discovery([*agents_places(self.marks.folders), journals.place()])
         try:
             with open_index(self.index_path) as index:
-                indexing.update(index, discovery, report)
+                indexing.update(index, discovery, self._bookmarks, report)
         except IndexDamaged:
             with open_index(self.index_path) as index:
-                indexing.update(index, discovery, report)
-        return discovery.watched()
+                indexing.update(index, discovery, self._bookmarks, report)
+        return discovery
 
     async def keep_current(self, watch: Watch, changed: Callable[[], None]) -> None:
         """Update in a child process, now and whenever files change, until cancelled. `watch` is given folders too.
 
         `changed` is called when `entries`, `progress` or `problem` may differ.
         """
-        from loop_desktop.library.worker import update_in_child
+        from loop_desktop.library.following import Following
 
         def report(progress: Progress) -> None:
             self.progress = progress
             changed()
 
-        stale = asyncio.Event()
-        loop = asyncio.get_running_loop()
-        watches: dict[str, Callable[[], None]] = {}
-        self._wake = lambda: loop.call_soon_threadsafe(stale.set)
+        def complain(problem: str) -> None:
+            if problem != self.problem:
+                self.problem = problem
+                report(Progress())
+
+        following = Following(watch, report, complain)
+        self._wake = following.refresh
         try:
-            while True:
-                stale.clear()
-                try:
-                    paths = set(await update_in_child(report))
-                    problem = ""
-                except UserError as error:
-                    paths = set(watches)
-                    problem = str(error)
-                for path in watches.keys() - paths:
-                    watches.pop(path)()
-                for path in paths - watches.keys():
-                    watches[path] = watch(Path(path), stale.set)
-                    # It may have changed between being read and being watched.
-                    stale.set()
-                if problem != self.problem:
-                    self.problem = problem
-                    report(Progress())
-                await stale.wait()
-                await asyncio.sleep(PAUSE_SECONDS)
+            await following.run()
         finally:
             self._wake = None
-            for unwatch in watches.values():
-                unwatch()
+
+    @cached_property
+    def _bookmarks(self) -> "Bookmarks":
+        from loop_desktop.library.bookmarks import Bookmarks
+
+        return Bookmarks()
 
     def refresh(self) -> None:
         """Have `keep_current` update now, as after `marks.set_folders`."""

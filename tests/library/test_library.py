@@ -14,7 +14,7 @@ from loop_desktop.backends.acp import journal
 from loop_desktop.conversation.events import Put
 from loop_desktop.conversation.messages import source_text
 from loop_desktop.host.errors import UserError
-from loop_desktop.library import library as module
+from loop_desktop.library import following as module
 from loop_desktop.library.index import IndexDamaged
 from loop_desktop.library.library import Library
 from loop_desktop.library.marks import ReadingPlace

@@ -16,6 +16,9 @@ class MovedOutput:
         self._session = next(above, transcript.parent / transcript.stem)
         self._texts: dict[str, str] = {}
 
+    def __getstate__(self) -> dict[str, object]:
+        return vars(self) | {"_texts": {}}
+
     def whole(self, text: str) -> str:
         """Return the output that a stub stands for. Any other text, or a stub without its file, stays as it is."""
         if not (stub := _STUB.match(text, 0, 5000)):

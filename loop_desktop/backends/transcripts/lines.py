@@ -44,6 +44,10 @@ class LineFile:
         """What follows the last line feed."""
         return self._splitter.tail
 
+    @property
+    def is_compressed(self) -> bool:
+        return self._first_bytes.startswith(_ZSTANDARD)
+
     def drop_tail(self) -> None:
         self._splitter.drop_tail()
 
@@ -99,7 +103,7 @@ class LineFile:
                     self._first_bytes = piece[:_WITNESS]
                 self.position += len(piece)
                 self._last_bytes = (self._last_bytes + piece[-_WITNESS:])[-_WITNESS:]
-                if self._first_bytes.startswith(_ZSTANDARD):
+                if self.is_compressed:
                     yield from self._unpacked(piece)
                 else:
                     yield piece

@@ -97,6 +97,14 @@ class TranscriptFile:
         self._reader: Reader | None = None
         self._appendable = False
 
+    @property
+    def can_be_kept(self) -> bool:
+        """Whether a pickled copy would read only what is appended."""
+        return self._appendable and not self._file.is_compressed
+
+    def was_rewritten(self) -> bool:
+        return self._file.was_rewritten()
+
     def watched(self) -> list[Path]:
         return [self._file.path]
 
