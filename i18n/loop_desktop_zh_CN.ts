@@ -44,6 +44,10 @@
       <translation>对话名称不能为空。</translation>
     </message>
     <message>
+      <source>A checkpoint is damaged: part of it is missing.</source>
+      <translation>检查点已损坏：缺少一部分。</translation>
+    </message>
+    <message>
       <source>A chosen skill is not available. Remove it and send again.</source>
       <translation>所选的某个技能不可用。请移除后重新发送。</translation>
     </message>
@@ -74,6 +78,10 @@
     <message>
       <source>A sub-agent is asking.</source>
       <translation>子智能体正在请求。</translation>
+    </message>
+    <message>
+      <source>A turn has no checkpoint, so it cannot be undone. {reason}</source>
+      <translation>有一轮没有检查点，因此无法撤销。{reason}</translation>
     </message>
     <message>
       <source>Add</source>
@@ -140,6 +148,10 @@
       <translation>地址，例如 {example}</translation>
     </message>
     <message>
+      <source>An agent is working in {path}. Stop it, or wait for it to finish.</source>
+      <translation>有代理正在 {path} 中工作。请先停止它，或等它完成。</translation>
+    </message>
+    <message>
       <source>An attached image is damaged.</source>
       <translation>附加的图片已损坏。</translation>
     </message>
@@ -150,6 +162,10 @@
     <message>
       <source>Animations</source>
       <translation>动画</translation>
+    </message>
+    <message>
+      <source>Another chat worked in this folder at the same time.</source>
+      <translation>同一时间有另一个对话在此文件夹中工作。</translation>
     </message>
     <message>
       <source>Another process seems to be writing this session. Sending a prompt here could mix the two.</source>
@@ -282,6 +298,14 @@
     <message>
       <source>Chats that your agents save appear here.</source>
       <translation>智能体保存的对话会显示在这里。</translation>
+    </message>
+    <message>
+      <source>Checkpoints are off in a home or root folder. Start the chat in a project's own folder.</source>
+      <translation>主目录或根目录中不启用检查点。请在项目自己的文件夹中开始对话。</translation>
+    </message>
+    <message>
+      <source>Checkpoints are off, because git is not installed.</source>
+      <translation>未安装 git，因此检查点已关闭。</translation>
     </message>
     <message>
       <source>Choose a folder…</source>
@@ -606,6 +630,22 @@
       <translation>全屏</translation>
     </message>
     <message>
+      <source>Git could not be started in {path}: {reason}.</source>
+      <translation>无法在 {path} 中启动 Git：{reason}。</translation>
+    </message>
+    <message>
+      <source>Git failed: {reason}</source>
+      <translation>Git 失败：{reason}</translation>
+    </message>
+    <message>
+      <source>Git is not installed.</source>
+      <translation>未安装 Git。</translation>
+    </message>
+    <message>
+      <source>Git's HEAD moved in this turn. An undo does not move it back.</source>
+      <translation>Git 的 HEAD 在这一轮中移动过。撤销不会把它移回去。</translation>
+    </message>
+    <message>
       <source>Give something to search for.</source>
       <translation>请提供要搜索的内容。</translation>
     </message>
@@ -682,6 +722,10 @@
       <translation>其中有一行超过 {n} MiB。</translation>
     </message>
     <message>
+      <source>It has expired.</source>
+      <translation>它已过期。</translation>
+    </message>
+    <message>
       <source>It has more than {limit} edges.</source>
       <translation>连线超过 {limit} 条。</translation>
     </message>
@@ -724,6 +768,10 @@
     <message>
       <source>It is too large to draw.</source>
       <translation>太大，无法绘制。</translation>
+    </message>
+    <message>
+      <source>It was skipped.</source>
+      <translation>它被跳过了。</translation>
     </message>
     <message>
       <source>Its content is not {format}.</source>
@@ -778,6 +826,10 @@
       <translation>留空则使用 {variable}</translation>
     </message>
     <message>
+      <source>Left out, for want of a checkpoint: turn {turns}.</source>
+      <translation>因没有检查点而未包含：第 {turns} 轮。</translation>
+    </message>
+    <message>
       <source>Light</source>
       <translation>浅色</translation>
     </message>
@@ -792,6 +844,10 @@
     <message>
       <source>List models</source>
       <translation>列出模型</translation>
+    </message>
+    <message>
+      <source>List the files that a chat changed.</source>
+      <translation>列出一个对话改动过的文件。</translation>
     </message>
     <message>
       <source>Live output stops after {n} MiB. The end is shown when the command ends.</source>
@@ -954,6 +1010,10 @@
       <translation>未找到编辑器。请在设置中指定。</translation>
     </message>
     <message>
+      <source>No file needs changing.</source>
+      <translation>没有需要改动的文件。</translation>
+    </message>
+    <message>
       <source>No longer following</source>
       <translation>已停止跟随</translation>
     </message>
@@ -982,12 +1042,26 @@
       <translation>未找到终端。请在 TERMINAL 变量中指定一个。</translation>
     </message>
     <message>
+      <source>No turn of this chat has changes left to undo.</source>
+      <translation>此对话没有可撤销的改动了。</translation>
+    </message>
+    <message>
+      <source>Not covered by checkpoints: {paths}</source>
+      <translation>检查点未覆盖：{paths}</translation>
+    </message>
+    <message>
       <source>Not installed</source>
       <translation>未安装</translation>
     </message>
     <message>
       <source>Note</source>
       <translation>注意</translation>
+    </message>
+    <message numerus="yes">
+      <source>Nothing was changed, because {paths} are in conflict.</source>
+      <translation>
+        <numerusform>{paths} 存在冲突，因此未作任何改动。</numerusform>
+      </translation>
     </message>
     <message>
       <source>Notify me when a chat waits or finishes</source>
@@ -1498,6 +1572,18 @@
       <translation>跟随系统主题</translation>
     </message>
     <message>
+      <source>Take back a chat's latest undo.</source>
+      <translation>取消一个对话最近一次的撤销。</translation>
+    </message>
+    <message>
+      <source>Take back one turn's changes to files, and keep everyone else's.</source>
+      <translation>撤销一轮对文件的改动，并保留其他人的改动。</translation>
+    </message>
+    <message>
+      <source>Taking a checkpoint…</source>
+      <translation>正在创建检查点…</translation>
+    </message>
+    <message>
       <source>Test connection</source>
       <translation>测试连接</translation>
     </message>
@@ -1532,6 +1618,10 @@
     <message>
       <source>That prompt has already been sent.</source>
       <translation>该提示已经发送。</translation>
+    </message>
+    <message>
+      <source>That snapshot has expired.</source>
+      <translation>该快照已过期。</translation>
     </message>
     <message>
       <source>The Loop server already has another version of this prompt.</source>
@@ -1694,6 +1784,10 @@
       <translation>须先保存对话。</translation>
     </message>
     <message>
+      <source>The chat was closed.</source>
+      <translation>对话已关闭。</translation>
+    </message>
+    <message>
       <source>The chat was loaded anew on the Loop server. Try again.</source>
       <translation>对话已在 Loop 服务器上重新加载。请重试。</translation>
     </message>
@@ -1742,6 +1836,10 @@
       <translation>无法绘制此图表。</translation>
     </message>
     <message>
+      <source>The disk is nearly full.</source>
+      <translation>磁盘快满了。</translation>
+    </message>
+    <message>
       <source>The draft could not be read: {reason}.</source>
       <translation>无法读取草稿：{reason}。</translation>
     </message>
@@ -1784,6 +1882,10 @@
     <message>
       <source>The first one found</source>
       <translation>使用最先找到的</translation>
+    </message>
+    <message>
+      <source>The folder has over 200,000 new files or 4 GB of them. List the bulk in .gitignore.</source>
+      <translation>此文件夹的新文件超过 20 万个或 4 GB。请把其中的大部分列入 .gitignore。</translation>
     </message>
     <message>
       <source>The folder that the agent works in</source>
@@ -1890,6 +1992,10 @@
     <message>
       <source>The queue has changed, so that is no longer possible.</source>
       <translation>队列已变化，无法再执行该操作。</translation>
+    </message>
+    <message>
+      <source>The record of this chat's checkpoints is damaged: {path}.</source>
+      <translation>此对话的检查点记录已损坏：{path}。</translation>
     </message>
     <message>
       <source>The reply broke off.</source>
@@ -2014,6 +2120,10 @@
       <translation>无法启动终端：{reason}。</translation>
     </message>
     <message>
+      <source>The turn moved git's HEAD, which stays where it is.</source>
+      <translation>这一轮移动了 git 的 HEAD，它将保持原位。</translation>
+    </message>
+    <message>
       <source>The user rejected this call, so it did not run.</source>
       <translation>用户拒绝了此调用，因此未执行。</translation>
     </message>
@@ -2041,6 +2151,12 @@
       <source>There is no tool named {name}.</source>
       <translation>没有名为 {name} 的工具。</translation>
     </message>
+    <message numerus="yes">
+      <source>There is no turn {turn}: this chat has {n} turns.</source>
+      <translation>
+        <numerusform>没有第 {turn} 轮：此对话共有 {n} 轮。</numerusform>
+      </translation>
+    </message>
     <message>
       <source>There is nothing to compact yet: it takes two turns.</source>
       <translation>暂时没有可压缩的内容：至少需要两轮。</translation>
@@ -2048,6 +2164,10 @@
     <message>
       <source>There is nothing to compact yet: the whole chat would be kept.</source>
       <translation>暂时没有可压缩的内容：整个对话都会保留。</translation>
+    </message>
+    <message>
+      <source>There is nothing to redo.</source>
+      <translation>没有可重做的内容。</translation>
     </message>
     <message>
       <source>There is nothing to resume.</source>
@@ -2076,6 +2196,14 @@
     <message>
       <source>This chat could not be saved: {reason}. It is kept until you close it.</source>
       <translation>无法保存此对话：{reason}。关闭之前它会一直保留。</translation>
+    </message>
+    <message>
+      <source>This chat has no checkpoints, so these are only the changes that its tool calls reported.</source>
+      <translation>此对话没有检查点，因此这里只有其工具调用所报告的改动。</translation>
+    </message>
+    <message>
+      <source>This chat has no checkpoints. They are taken of chats that are driven from here.</source>
+      <translation>此对话没有检查点。只有在这里驱动的对话才会创建检查点。</translation>
     </message>
     <message>
       <source>This chat has no project folder to look for it in.</source>
@@ -2114,6 +2242,18 @@
       <translation>本机没有密钥环，无法保存密钥。请在启动 Loop Desktop 前设置 {variable}。</translation>
     </message>
     <message>
+      <source>This file cannot be read: {reason}.</source>
+      <translation>无法读取此文件：{reason}。</translation>
+    </message>
+    <message>
+      <source>This file is too large to show.</source>
+      <translation>此文件太大，无法显示。</translation>
+    </message>
+    <message>
+      <source>This folder's checkpoints come from a newer Loop Desktop.</source>
+      <translation>此文件夹的检查点来自更新版本的 Loop Desktop。</translation>
+    </message>
+    <message>
       <source>This is a sample. No agent is running, and nothing on this computer is changed.</source>
       <translation>这是示例。没有智能体在运行，本机上的内容也不会被更改。</translation>
     </message>
@@ -2150,8 +2290,16 @@
       <translation>此会话由 OpenCode 2 保存，暂不支持。</translation>
     </message>
     <message>
+      <source>This turn has no checkpoint. {reason}</source>
+      <translation>这一轮没有检查点。{reason}</translation>
+    </message>
+    <message>
       <source>This version of Loop cannot do that.</source>
       <translation>此版本的 Loop 不支持该操作。</translation>
+    </message>
+    <message>
+      <source>This was a dry run, so nothing was changed.</source>
+      <translation>这只是演练，未作任何改动。</translation>
     </message>
     <message>
       <source>Time and actions</source>
@@ -2178,6 +2326,18 @@
       <translation>已重试，原因：{reason}</translation>
     </message>
     <message>
+      <source>Turn {turn} has been undone already.</source>
+      <translation>第 {turn} 轮已经撤销过了。</translation>
+    </message>
+    <message>
+      <source>Turn {turn} has no checkpoint.</source>
+      <translation>第 {turn} 轮没有检查点。</translation>
+    </message>
+    <message>
+      <source>Turn {turn} is still running.</source>
+      <translation>第 {turn} 轮仍在运行。</translation>
+    </message>
+    <message>
       <source>Two of the edits overlap. Join them into one.</source>
       <translation>有两处编辑互相重叠，请合并为一处。</translation>
     </message>
@@ -2192,6 +2352,10 @@
     <message>
       <source>Unarchive</source>
       <translation>取消归档</translation>
+    </message>
+    <message>
+      <source>Uncertain: a snapshot came late, so this may include changes that others made.</source>
+      <translation>不确定：快照创建得较晚，其中可能包含他人的改动。</translation>
     </message>
     <message>
       <source>Unexpected failure: {error}</source>
@@ -2376,6 +2540,10 @@
       <translation>缩小</translation>
     </message>
     <message>
+      <source>a chat's file, or an id that `list` prints</source>
+      <translation>对话的文件，或 `list` 打印的 ID</translation>
+    </message>
+    <message>
       <source>a transcript, a Markdown file or a project folder</source>
       <translation>会话记录、Markdown 文件或项目文件夹</translation>
     </message>
@@ -2398,6 +2566,10 @@
       </translation>
     </message>
     <message>
+      <source>another file has this name now</source>
+      <translation>现在另有一个同名文件</translation>
+    </message>
+    <message>
       <source>cannot be opened</source>
       <translation>无法打开</translation>
     </message>
@@ -2406,12 +2578,20 @@
       <translation>命令</translation>
     </message>
     <message>
+      <source>conflict</source>
+      <translation>冲突</translation>
+    </message>
+    <message>
       <source>default: read-only</source>
       <translation>默认：read-only</translation>
     </message>
     <message>
       <source>default: standard output</source>
       <translation>默认：标准输出</translation>
+    </message>
+    <message>
+      <source>default: the latest turn that changed files</source>
+      <translation>默认：最近一个改动过文件的轮次</translation>
     </message>
     <message>
       <source>default: the model's own, if known</source>
@@ -2424,6 +2604,14 @@
     <message>
       <source>default: the provider's own server</source>
       <translation>默认：提供商自己的服务器</translation>
+    </message>
+    <message>
+      <source>default: the whole chat</source>
+      <translation>默认：整个对话</translation>
+    </message>
+    <message>
+      <source>delete</source>
+      <translation>删除</translation>
     </message>
     <message>
       <source>exit {code}</source>
@@ -2446,16 +2634,60 @@
       <translation>用于图片；默认：900</translation>
     </message>
     <message>
+      <source>include changes that may be someone else's</source>
+      <translation>包含可能属于他人的改动</translation>
+    </message>
+    <message>
+      <source>it has grown too large for a checkpoint</source>
+      <translation>它已大到超出检查点的上限</translation>
+    </message>
+    <message>
+      <source>it is a repository of its own</source>
+      <translation>它是一个独立的仓库</translation>
+    </message>
+    <message>
+      <source>it was deleted since</source>
+      <translation>它之后被删除了</translation>
+    </message>
+    <message>
+      <source>it was edited since</source>
+      <translation>它之后被编辑过</translation>
+    </message>
+    <message>
+      <source>it was edited since, in the same place</source>
+      <translation>它之后在同一处被编辑过</translation>
+    </message>
+    <message>
+      <source>leave files in conflict, and do the rest</source>
+      <translation>跳过有冲突的文件，处理其余文件</translation>
+    </message>
+    <message>
+      <source>left</source>
+      <translation>保留</translation>
+    </message>
+    <message>
       <source>list the files that could not be read instead</source>
       <translation>改为列出无法读取的文件</translation>
+    </message>
+    <message>
+      <source>merge</source>
+      <translation>合并</translation>
     </message>
     <message>
       <source>never send the provider's key variable</source>
       <translation>从不发送提供商的密钥环境变量</translation>
     </message>
     <message>
+      <source>no checkpoint covers it</source>
+      <translation>没有检查点覆盖它</translation>
+    </message>
+    <message>
       <source>no result</source>
       <translation>无结果</translation>
+    </message>
+    <message>
+      <source>only say what would be done</source>
+      <translation>只说明将会做什么</translation>
     </message>
     <message>
       <source>pi gave no reason.</source>
@@ -2464,6 +2696,10 @@
     <message>
       <source>print a JSON list</source>
       <translation>输出 JSON 列表</translation>
+    </message>
+    <message>
+      <source>print a patch that `git apply` takes</source>
+      <translation>打印可供 `git apply` 使用的补丁</translation>
     </message>
     <message>
       <source>print at most this many chats</source>
@@ -2476,6 +2712,10 @@
     <message>
       <source>require_escalated needs a justification.</source>
       <translation>require_escalated 需要说明理由。</translation>
+    </message>
+    <message>
+      <source>restore</source>
+      <translation>恢复</translation>
     </message>
     <message>
       <source>running</source>
@@ -2516,6 +2756,10 @@
     <message>
       <source>the plan</source>
       <translation>计划</translation>
+    </message>
+    <message>
+      <source>this may be someone else's change; --all takes it back too</source>
+      <translation>这可能是他人的改动；加上 --all 可一并撤销</translation>
     </message>
     <message>
       <source>unread</source>
@@ -2778,6 +3022,10 @@ If Retry cannot either, it starts a new one.</source>
       <translation>无法读取 {path}：{reason}。</translation>
     </message>
     <message>
+      <source>{path} cannot be restored: {reason}.</source>
+      <translation>无法恢复 {path}：{reason}。</translation>
+    </message>
+    <message>
       <source>{path} cannot be written: {reason}.</source>
       <translation>无法写入 {path}：{reason}。</translation>
     </message>
@@ -2798,8 +3046,20 @@ If Retry cannot either, it starts a new one.</source>
       <translation>无法读取 {path}：{reason}。</translation>
     </message>
     <message>
+      <source>{path} could not be restored: {reason}. Nothing is lost.</source>
+      <translation>未能恢复 {path}：{reason}。没有丢失任何内容。</translation>
+    </message>
+    <message>
+      <source>{path} could not be used: {reason}.</source>
+      <translation>无法使用 {path}：{reason}。</translation>
+    </message>
+    <message>
       <source>{path} does not exist.</source>
       <translation>{path} 不存在。</translation>
+    </message>
+    <message>
+      <source>{path} has just changed, so it was left alone. Try again.</source>
+      <translation>{path} 刚刚有变动，因此未作处理。请重试。</translation>
     </message>
     <message>
       <source>{path} holds no such session.</source>
@@ -2852,6 +3112,10 @@ If Retry cannot either, it starts a new one.</source>
     <message>
       <source>{path} is in an unknown format: not a supported transcript, and not Markdown.</source>
       <translation>{path} 的格式未知：既不是支持的会话记录，也不是 Markdown。</translation>
+    </message>
+    <message>
+      <source>{path} is in the way</source>
+      <translation>被 {path} 挡住了</translation>
     </message>
     <message>
       <source>{path} is larger than 32 MiB. Open it in an editor instead.</source>

@@ -15,6 +15,7 @@ from loop_desktop.host.errors import UserError, reason
 from loop_desktop.host.language import tr
 
 if TYPE_CHECKING:
+    from loop_desktop.changes.command_line import Subject
     from loop_desktop.library.entries import Entry, Hit
     from loop_desktop.library.library import Library
 
@@ -238,6 +239,70 @@ def _print(items: Sequence["Entry | Hit"], as_json: bool) -> int:
     return 0
 
 
+def _changes(arguments: list[str]) -> int:
+    parser = _chat_parser("changes", tr("List the files that a chat changed."))
+    parser.add_argument("--turn", type=int, metavar="N", help=tr("default: the whole chat"))
+    form = parser.add_mutually_exclusive_group()
+    form.add_argument("--json", action="store_true", help=tr("print a JSON list"))
+    form.add_argument("--patch", action="store_true", help=tr("print a patch that `git apply` takes"))
+    options = parser.parse_args(arguments)
+    from loop_desktop.changes import command_line
+
+    subject = _subject(options.chat, options.turn)
+    if options.patch:
+        _write(command_line.patch(subject, options.turn, _complain), None)
+    else:
+        files = command_line.changed_files(subject, options.turn, _complain)
+        text = command_line.as_json(files) if options.json else command_line.as_lines(files)
+        _write(text.encode(errors="replace"), None)
+    return 0
+
+
+def _undo(arguments: list[str]) -> int:
+    parser = _chat_parser("undo", tr("Take back one turn's changes to files, and keep everyone else's."))
+    parser.add_argument("--turn", type=int, metavar="N", help=tr("default: the latest turn that changed files"))
+    parser.add_argument("--dry-run", action="store_true", help=tr("only say what would be done"))
+    parser.add_argument("--skip-conflicts", action="store_true", help=tr("leave files in conflict, and do the rest"))
+    parser.add_argument("--all", action="store_true", help=tr("include changes that may be someone else's"))
+    options = parser.parse_args(arguments)
+    from loop_desktop.changes.command_line import UndoOptions, undo
+
+    chosen = UndoOptions(options.dry_run, options.skip_conflicts, options.all)
+    undo(_subject(options.chat, options.turn), options.turn, chosen, _say)
+    return 0
+
+
+def _redo(arguments: list[str]) -> int:
+    options = _chat_parser("redo", tr("Take back a chat's latest undo.")).parse_args(arguments)
+    from loop_desktop.changes.command_line import redo
+
+    redo(_subject(options.chat, None), _say)
+    return 0
+
+
+def _chat_parser(name: str, description: str) -> _Parser:
+    parser = _Parser(prog=f"{PROGRAM} {name}", description=description)
+    parser.add_argument("chat", help=tr("a chat's file, or an id that `list` prints"))
+    return parser
+
+
+def _subject(name: str, turn: int | None) -> "Subject":
+    from loop_desktop.backends.acp.journal import journal_path
+    from loop_desktop.changes.command_line import subject_of
+    from loop_desktop.library.library import Library
+
+    # One of our own chats needs no index, which can take long to update.
+    if not os.path.lexists(name) and re.fullmatch(r"[\w-]+", name) and journal_path(name).exists():
+        name = str(journal_path(name))
+    library = Library()
+    entry = _chat_named(name, library)
+    return subject_of(entry.path.stem, library.read(entry), turn)
+
+
+def _say(line: str) -> None:
+    _write(line.encode(errors="replace") + b"\n", None)
+
+
 def _index(arguments: list[str]) -> int:
     description = tr("Bring the search index up to date, printing progress as JSON lines.")
     _Parser(prog=f"{PROGRAM} index", description=description).parse_args(arguments)
@@ -285,6 +350,9 @@ SUBCOMMANDS: dict[str, Callable[[list[str]], int]] = {
     "export": _export,
     "list": _list,
     "search": _search,
+    "changes": _changes,
+    "undo": _undo,
+    "redo": _redo,
     "index": _index,
     "agent": _agent,
     "figures": _figures,

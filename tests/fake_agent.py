@@ -8,6 +8,8 @@
     calls COUNT MS             COUNT reads in one batch, MS apart
     ask COMMAND                a command that needs approval; says "Allowed." or "Rejected."
     edit PATH [LINES]          the same for an edit
+    really CODE                run Python code in the project, as a command that names no file
+    write PATH TEXT            write a file, as an edit tool that names it
     usage USED SIZE | plan A,B | title TEXT | autocompact MS | sleep MS | raw JSON (any update)
     wait                       go on until cancelled
     silence                    say nothing more, and ignore cancellation
@@ -206,6 +208,20 @@ class FakeAgent:
             call = uuid.uuid4().hex
             self.update("tool_call", toolCallId=call, kind="read", status="in_progress", rawInput={"path": f"{n}.py"})
             self.update("tool_call_update", toolCallId=call, status="completed", rawOutput="pass")
+
+    def do_really(self, code):
+        call = uuid.uuid4().hex
+        self.update("tool_call", toolCallId=call, kind="execute", status="in_progress", rawInput={"command": code})
+        exec(code, {"os": os, "Path": Path})
+        self.update("tool_call_update", toolCallId=call, status="completed")
+
+    def do_write(self, words):
+        name, _, text = words.partition(" ")
+        file = Path(name).absolute()
+        diff = {"type": "diff", "path": str(file), "oldText": file.read_text() if file.exists() else None}
+        diff["newText"] = text.replace("\\n", "\n")
+        file.write_bytes(diff["newText"].encode())
+        self.update("tool_call", toolCallId=uuid.uuid4().hex, kind="edit", status="completed", content=[diff])
 
     def do_ask(self, line):
         self.approval(kind="execute", title=line, rawInput={"command": line})

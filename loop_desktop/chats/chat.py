@@ -7,8 +7,10 @@ from msgspec.structs import replace
 
 from loop_desktop.backends.interface import Ability, Backend
 from loop_desktop.chats.prompts import slash
+from loop_desktop.chats.prompts.comments import with_comments_as_text
 from loop_desktop.chats.prompts.drafts import DraftFile, Unsent, is_blank, joined
 from loop_desktop.chats.prompts.queue import LocalQueue, PromptQueue
+from loop_desktop.conversation.changes import Comment
 from loop_desktop.conversation.events import Event
 from loop_desktop.conversation.messages import Ending, File, Image, Message, Role, source_text
 from loop_desktop.conversation.reducer import Change
@@ -41,6 +43,8 @@ class Chat:
         self.changed: Signal[[Change]] = Signal()
         self.alerted: Signal[[Alert]] = Signal()
         """The chat waits or has finished, and nobody is looking at it."""
+        self.drafting: Signal[[]] = Signal()
+        """The user is writing a prompt."""
         self._unread = False
         self._seen = False
         self._at_end = True
@@ -48,6 +52,7 @@ class Chat:
         self._submitting = 0
         self._returned: list[Prompt] = []
         self.queue.changed.connect(self._save)
+        self.queue.turns.changed.connect(self._announce)
         self.queue.returned.connect(self._take_back)
         self.queue.failed.connect(lambda: self._alert(Alert.FAILED))
 
@@ -66,6 +71,7 @@ class Chat:
     async def close(self) -> None:
         self.changed.disconnect_all()
         self.alerted.disconnect_all()
+        self.queue.turns.close()
         await self.queue.close()
         self.queue.changed.disconnect_all()
         if self._drafts:
@@ -151,8 +157,14 @@ class Chat:
 
     def set_draft(self, draft: Prompt) -> None:
         """Keep what the composer holds. Listeners are not told, since it is called for every key."""
-        self.draft = draft
+        if draft.text != self.draft.text:
+            self.drafting.emit()
+        self.draft = replace(draft, comments=self.draft.comments)
         self._save(soon=False)
+
+    def set_comments(self, comments: Sequence[Comment]) -> None:
+        self.draft = replace(self.draft, comments=tuple(comments))
+        self._save()
 
     def earlier_prompts(self) -> list[Prompt]:
         """Return what Up recalls, newest first."""
@@ -246,7 +258,7 @@ class Chat:
             raise UserError(tr("Wait for compaction to finish, or stop it."))
         self._submitting += 1
         try:
-            await self.queue.submit(prompt)
+            await self.queue.submit(with_comments_as_text(prompt))
             if is_draft and self.draft == prompt:
                 self.draft = Prompt()
         finally:

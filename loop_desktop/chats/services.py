@@ -7,13 +7,14 @@ from typing import TYPE_CHECKING
 from loop_desktop.backends.address import ServerAddress
 from loop_desktop.backends.transcripts.backend import Watch
 from loop_desktop.chats.chat import Chat
-from loop_desktop.chats.open_chats import OpenChats
+from loop_desktop.chats.open_chats import OpenChats, is_driven
 from loop_desktop.host.folders import data_folder
 from loop_desktop.host.settings import SettingsStore
 from loop_desktop.host.signals import Signal
 from loop_desktop.library.marks import MarkStore
 
 if TYPE_CHECKING:
+    from loop_desktop.chats.changes.trackers import Trackers
     from loop_desktop.chats.listing.directory import ChatDirectory
     from loop_desktop.chats.loop.servers import Servers
 
@@ -29,6 +30,15 @@ class Services:
         """Trouble that no command of the user's is waiting to hear of."""
         self._watch = watch
         self._closers: list[Callable[[], Awaitable[None]]] = [self.chats.close_all]
+        self.chats.added.connect(self._track)
+
+    @cached_property
+    def trackers(self) -> "Trackers":
+        from loop_desktop.chats.changes.trackers import Trackers
+
+        trackers = Trackers(self.chats, self.settings, self._watch, self.failed.emit)
+        self._closers.insert(0, trackers.close)
+        return trackers
 
     @cached_property
     def directory(self) -> "ChatDirectory":
@@ -55,6 +65,10 @@ class Services:
         """Stop following, then stop every run and save everything."""
         while self._closers:
             await self._closers.pop()()
+
+    def _track(self, chat: Chat) -> None:
+        if is_driven(chat):
+            self.trackers.track(chat)
 
     async def _open_on_server(self, address: ServerAddress) -> Chat:
         from loop_desktop.chats.loop.servers import open_on_server

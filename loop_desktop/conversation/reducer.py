@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from msgspec.structs import replace
 
 from loop_desktop.conversation import events
+from loop_desktop.conversation.changes import TurnChanges
 from loop_desktop.conversation.messages import (
     UNFINISHED,
     Ending,
@@ -61,6 +62,7 @@ class Conversation:
     def __init__(self) -> None:
         self.messages: list[Message] = []
         self.timings: dict[str, Timing] = {}
+        self.turn_changes: dict[str, TurnChanges] = {}
         self.approvals: dict[str, Approval] = {}
         self.questions: dict[str, Questions] = {}
         self.has_earlier = False
@@ -122,6 +124,9 @@ class Conversation:
             case Timing():
                 self.timings[event.after] = event
                 return Change({event.after})
+            case TurnChanges():
+                self.turn_changes[event.prompt] = event
+                return Change({event.prompt})
             case events.Reset():
                 self.messages = []
                 self._places = {}

@@ -2,6 +2,7 @@
 
 from enum import StrEnum
 
+from loop_desktop.conversation.changes import Comment
 from loop_desktop.conversation.messages import File, Image, Request, Step, ToolCall, Value
 
 
@@ -227,3 +228,7 @@ class Prompt(Value, frozen=True):
     text: str = ""
     attachments: tuple[Image | File, ...] = ()
     skills: tuple[str, ...] = ()
+    comments: tuple[Comment, ...] = ()
+    """A draft's review comments, which join its text when it is sent."""
+    note: str = ""
+    """What we tell the agent along with it. It is not the user's words, and is not shown as theirs."""

@@ -31,6 +31,11 @@ class Settings(msgspec.Struct, frozen=True):
     """A catalogue's name, such as `zh_CN`, or `en`. Empty follows the system."""
     agent_commands: tuple[str, ...] = ()
     loop_servers: tuple[str, ...] = ()
+    checkpoints: bool = True
+    checkpoint_days: Annotated[int, msgspec.Meta(ge=1)] = 30
+    checkpoint_megabytes: Annotated[int, msgspec.Meta(ge=1)] = 5120
+    trusted_folders: tuple[str, ...] = ()
+    """Repositories whose configuration may name programs for git to run."""
     text_size: Annotated[int, msgspec.Meta(ge=SMALLEST_TEXT, le=LARGEST_TEXT)] = USUAL_TEXT
 
 

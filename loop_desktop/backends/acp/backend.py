@@ -48,6 +48,7 @@ class AcpBackend(Backend):
         self.path = journal.journal_path(self.id)
         self.record = FileAddress(str(self.path))
         self.asks_first = agent.asks_first
+        self.abilities = Ability.PROMPT
         self._patience = patience
         self._saved = False
         self._read_only = False
@@ -79,6 +80,7 @@ class AcpBackend(Backend):
         backend._saved = True
         if backend._read_only:
             backend.id = ""
+            backend.abilities = Ability.NONE
         return backend
 
     @property

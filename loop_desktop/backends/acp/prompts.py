@@ -34,6 +34,9 @@ def content_blocks(prompt: Prompt, capabilities: Json | None, agent: str) -> lis
             blocks.append({"type": "resource", "resource": resource})
         else:
             blocks.append({"type": "text", "text": f"\n\n<file name={json.dumps(part.name)}>\n{part.text}\n</file>"})
+    # An agent takes all that follows a slash command for its arguments.
+    if prompt.note and not prompt.text.startswith("/"):
+        blocks.append({"type": "text", "text": f"\n\n<system-reminder>\n{prompt.note}\n</system-reminder>"})
     return blocks
 
 

@@ -27,7 +27,7 @@ class Unsent(msgspec.Struct, frozen=True):
 
 
 def is_blank(prompt: Prompt) -> bool:
-    return not prompt.text.strip() and not prompt.attachments
+    return not prompt.text.strip() and not prompt.attachments and not prompt.comments
 
 
 def joined(first: Prompt, second: Prompt) -> Prompt:
@@ -35,6 +35,7 @@ def joined(first: Prompt, second: Prompt) -> Prompt:
         "\n\n".join(filter(None, (first.text, second.text))),
         tuple(dict.fromkeys(first.attachments + second.attachments)),
         tuple(dict.fromkeys(first.skills + second.skills)),
+        tuple(dict.fromkeys(first.comments + second.comments)),
     )
 
 

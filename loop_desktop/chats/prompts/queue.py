@@ -5,6 +5,8 @@ import contextlib
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
 from loop_desktop.backends.interface import Ability, Backend, Unsupported
 from loop_desktop.chats.prompts import slash
 from loop_desktop.chats.prompts.drafts import is_blank
@@ -143,7 +145,7 @@ class LocalQueue(PromptQueue):
         if Ability.PROMPT not in self._backend.abilities:
             raise Unsupported
         self.problem = ""
-        await self.turns.start(lambda: self._backend.prompt(prompt))
+        await self.turns.start(lambda: self._backend.prompt(replace(prompt, note=self.turns.note)))
 
     def _drain(self) -> None:
         if self.prompts and not (self.paused or self._closed or self._draining):

@@ -2,7 +2,13 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
-from typing import Protocol
+from typing import Any, Protocol
+
+from loop_desktop.host.errors import UserError
+from loop_desktop.host.language import tr
+from loop_desktop.host.signals import Signal
+
+PATIENCE_SECONDS = 0.4
 
 
 class TurnHook(Protocol):
@@ -10,25 +16,69 @@ class TurnHook(Protocol):
         """The agent gets the prompt only after this. A `UserError` refuses the prompt."""
 
     async def after_turn(self) -> None:
-        """A run has finished, failed or been stopped. The next turn waits for this."""
+        """A run has finished, failed, been stopped or not begun. The next turn waits for this."""
 
 
 class Turns:
     def __init__(self) -> None:
         self.hooks: list[TurnHook] = []
         self.starting = False
+        self.note = ""
+        """What hooks want the agent to know with the prompt that is starting."""
+        self.changed: Signal[[]] = Signal()
+        self._waiting_for = ""
+        self._skipping: asyncio.Future[None] | None = None
+        self._closed = False
         self._ending: asyncio.Task[None] | None = None
+
+    @property
+    def delay(self) -> str:
+        """What a prompt is noticeably waiting for, which `skip` gives up on."""
+        return self._waiting_for if self.starting else ""
 
     async def start(self, begin: Callable[[], Awaitable[None]]) -> None:
         """`begin` hands the backend a prompt, or has it take one up again."""
         self.starting = True
+        self.note = ""
         try:
+            if self.delay:
+                self.changed.emit()
             await self.ended()
             for hook in self.hooks:
                 await hook.before_turn()
+            if self._closed:
+                raise UserError(tr("The chat was closed."))
             await begin()
+        except BaseException:
+            self.end()
+            raise
         finally:
             self.starting = False
+
+    def add_note(self, note: str) -> None:
+        self.note = "\n\n".join(filter(None, (self.note, note)))
+
+    async def wait_for(self, work: asyncio.Future[Any], words: str) -> bool:
+        """Wait for a hook's work, and return False if the user skips it. The work goes on either way."""
+        skipping = asyncio.get_running_loop().create_future()
+        self._skipping = skipping
+        await asyncio.wait([work], timeout=PATIENCE_SECONDS)
+        if not work.done() and not (self._closed and self.starting):
+            self._waiting_for = words
+            self.changed.emit()
+            await asyncio.wait([work, skipping], return_when=asyncio.FIRST_COMPLETED)
+            self._waiting_for = ""
+            self.changed.emit()
+        return work.done()
+
+    def skip(self) -> None:
+        if self.delay and self._skipping and not self._skipping.done():
+            self._skipping.set_result(None)
+
+    def close(self) -> None:
+        """Refuse a prompt that has not reached the agent yet."""
+        self._closed = True
+        self.skip()
 
     def end(self) -> None:
         if self.hooks:

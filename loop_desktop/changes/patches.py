@@ -1,0 +1,73 @@
+"""One file's patch with all of its context, so that any part of it can be shown or staged."""
+
+import re
+from bisect import bisect_right
+from typing import NamedTuple
+
+WHOLE_FILE = "--unified=10000000"
+CONTEXT = 3
+_BODY = re.compile(rb"^@@ .*\n((?:[-+ \\].*\n)*)", re.M)
+_LINE_END = re.compile(rb"\n(?!\\)")
+_NAMES = re.compile(rb"^(?:diff --git|---|\+\+\+) .*\n", re.M)
+_NO_NEWLINE = b"\n\\ No newline at end of file"
+
+
+class Stretch(NamedTuple):
+    """Some lines of a patch, by their places in it."""
+
+    start: int
+    end: int
+
+
+class FilePatch:
+    def __init__(self, patch: bytes) -> None:
+        self.patch = patch
+        self._raw = _LINE_END.split(b"".join(_BODY.findall(patch)))[:-1]
+        shown = b"\n".join(self._raw).replace(_NO_NEWLINE, b"").replace(b"\r\n", b"\n").removesuffix(b"\r")
+        self.lines = shown.decode(errors="replace").split("\n") if self._raw else []
+        """Each starts with a space, `-` or `+`."""
+        self.signs = "".join(line[0] for line in self.lines)
+        self._marks = [0]
+        self._numbers = [(1, 1)]
+
+    @classmethod
+    def of_new_file(cls, content: bytes) -> "FilePatch":
+        if not content:
+            return cls(b"")
+        return cls(b"@@ -0,0 +1 @@\n+" + content.removesuffix(b"\n").replace(b"\n", b"\n+") + b"\n")
+
+    @property
+    def differs_only_in_line_ends(self) -> bool:
+        old = [line[1:] for line in self.lines if line[0] == "-"]
+        return bool(old) and old == [line[1:] for line in self.lines if line[0] == "+"]
+
+    def hunks(self) -> list[Stretch]:
+        """Return the changed stretches with their context."""
+        hunks: list[Stretch] = []
+        for change in re.finditer("[-+]+", self.signs):
+            start = max(0, change.start() - CONTEXT)
+            if hunks and start <= hunks[-1].end + 1:
+                start = hunks.pop().start
+            hunks.append(Stretch(start, min(len(self.signs), change.end() + CONTEXT)))
+        return hunks
+
+    def numbers_at(self, place: int) -> tuple[int, int]:
+        """Return the numbers that the next old line and the next new line have there."""
+        known = bisect_right(self._marks, place) - 1
+        start = self._marks[known]
+        old, new = self._numbers[known]
+        old += place - start - self.signs.count("+", start, place)
+        new += place - start - self.signs.count("-", start, place)
+        if place > self._marks[-1]:
+            self._marks.append(place)
+            self._numbers.append((old, new))
+        return old, new
+
+    def only(self, hunk: Stretch, *, reverse: bool) -> bytes:
+        """Return a patch of one hunk, numbered for the side that it will be applied to."""
+        old, new = self.numbers_at(hunk.start)
+        signs = self.signs[hunk.start : hunk.end]
+        line = new if reverse else old
+        header = b"@@ -%d,%d +%d,%d @@\n" % (line, len(signs) - signs.count("+"), line, len(signs) - signs.count("-"))
+        names = b"".join(_NAMES.findall(self.patch)[:3])
+        return names + header + b"\n".join(self._raw[hunk.start : hunk.end]) + b"\n"

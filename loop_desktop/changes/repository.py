@@ -1,0 +1,79 @@
+"""The user's own repository, read without writing to it and without running what its configuration names."""
+
+import os
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+from loop_desktop.changes.git import Git, fields
+
+_NO_PROGRAMS = {"core.fsmonitor": "false", "core.hooksPath": os.devnull, "log.showSignature": "false"}
+# A partial clone would otherwise fetch a missing object, through a transport that its configuration names.
+_READ_ONLY = {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none"}
+_NAMES_A_PROGRAM = re.compile(r"filter\..*\.(clean|smudge|process)|core\.fsmonitor|gpg\.(.*\.)?(program|\w*command)")
+_USUAL_BASES = ("origin/HEAD", "main", "master", "trunk", "develop", "origin/main", "origin/master")
+
+
+class Repository(NamedTuple):
+    folder: Path
+    """The project's folder, which may lie below the repository's top."""
+    git_folder: Path
+    common_folder: Path
+    """What the repository's worktrees share."""
+    prefix: str
+    """The project's path from the top, ending in a slash unless it is empty."""
+
+    @property
+    def top(self) -> Path:
+        return self.folder.joinpath(*[".."] * self.prefix.count("/")).resolve()
+
+    @property
+    def plain(self) -> Git:
+        """For commands that read no file's content."""
+        return Git(self.folder, _NO_PROGRAMS, _READ_ONLY)
+
+    def reader(self, *, trusted: bool) -> Git:
+        """For commands that compare files, which git passes through the repository's filters."""
+        if trusted:
+            return self.plain
+        filters = {name.rpartition(".")[0] for _, name, _ in self._configuration() if name.startswith("filter.")}
+        switched_off = {f"{name}.{step}": "" for name in filters for step in ("clean", "smudge", "process")}
+        return self.plain.using(switched_off | {f"{name}.required": "false" for name in filters})
+
+    def programs(self) -> list[str]:
+        """Return what staging or committing could run that the repository itself names."""
+        own = [(name, value) for scope, name, value in self._configuration() if scope in ("local", "worktree")]
+        named = [f"{name} = {value}" for name, value in own if _NAMES_A_PROGRAM.fullmatch(name) and value != "false"]
+        hooks = self.folder / Git(self.folder).line("rev-parse", "--git-path", "hooks")
+        files = sorted(file for file in hooks.glob("*") if file.suffix != ".sample" and file.is_file())
+        return named + [os.path.normpath(file) for file in files]
+
+    def head(self) -> str:
+        return self.plain.ask("rev-parse", "--verify", "--quiet", "HEAD")
+
+    def branch(self) -> str:
+        """Return the branch's name, or the commit's where there is none."""
+        return self.plain.ask("symbolic-ref", "--quiet", "--short", "HEAD") or self.head()[:7]
+
+    def base(self) -> tuple[str, str]:
+        """Return the branch that this one left most recently, and the commit where it did; or nothing."""
+        own = self.branch()
+        forks = {name: self.plain.ask("merge-base", "HEAD", name) for name in _USUAL_BASES if name != own}
+        found = [(name, commit) for name, commit in forks.items() if commit]
+        if not found:
+            return "", ""
+        name, commit = min(found, key=lambda fork: int(self.plain.line("rev-list", "--count", f"{fork[1]}..HEAD")))
+        return self.plain.ask("rev-parse", "--abbrev-ref", name) or name, commit
+
+    def _configuration(self) -> list[tuple[str, str, str]]:
+        items = fields(Git(self.folder).run("config", "--list", "--show-scope", "-z"))
+        pairs = (item.partition("\n") for item in items[1::2])
+        return [(scope, name, value) for scope, (name, _, value) in zip(items[::2], pairs, strict=True)]
+
+
+def repository_of(folder: Path) -> Repository | None:
+    questions = ("--is-inside-work-tree", "--absolute-git-dir", "--git-common-dir", "--show-prefix")
+    answers = Git(folder, _NO_PROGRAMS).ask("rev-parse", *questions).split("\n")
+    if len(answers) != len(questions) or answers[0] != "true":
+        return None
+    return Repository(folder, Path(answers[1]), (folder / answers[2]).resolve(), answers[3])

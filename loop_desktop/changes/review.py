@@ -1,0 +1,166 @@
+"""The changed files that can be reviewed: between two snapshots, or in the user's repository."""
+
+import contextlib
+from abc import ABC, abstractmethod
+from functools import lru_cache
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from loop_desktop.changes import disk
+from loop_desktop.changes.comparing import Span
+from loop_desktop.changes.coverage import LARGEST_FILE
+from loop_desktop.changes.differences import (
+    ABSENT,
+    LINK,
+    LISTING,
+    PLAIN,
+    SUBMODULE,
+    Difference,
+    Version,
+    differences_in,
+)
+from loop_desktop.changes.git import Git, fields
+from loop_desktop.changes.patches import WHOLE_FILE, FilePatch
+from loop_desktop.changes.repository import Repository
+from loop_desktop.changes.store import opened
+from loop_desktop.host.errors import UserError, reason
+from loop_desktop.host.language import tr
+
+Group = Literal["", "staged", "unstaged"]
+
+_MOST_READ = 5000
+"""Files beyond so many are listed without being read."""
+_PATCH = ("--patch", WHOLE_FILE, "--no-ext-diff", "--no-textconv", "--no-color", "-M")
+_OWN_FILES = ("--relative", "--ignore-submodules=dirty", "--diff-filter=u", "-M")
+
+
+class ReviewedFile(NamedTuple):
+    difference: Difference
+    stamp: str
+    """Changes whenever the file's content does."""
+    group: Group = ""
+    is_untracked: bool = False
+
+    @property
+    def name(self) -> str:
+        """Unique in its list."""
+        return f"{self.group}:{self.difference.path}"
+
+
+class Diffs(ABC):
+    @abstractmethod
+    def files(self) -> list[ReviewedFile]: ...
+
+    @abstractmethod
+    def patch(self, file: ReviewedFile) -> FilePatch: ...
+
+    @abstractmethod
+    def content(self, file: ReviewedFile, version: Version) -> bytes: ...
+
+
+class SnapshotDiffs(Diffs):
+    def __init__(self, folder: Path, span: Span) -> None:
+        self._folder = folder
+        self._span = span
+
+    def files(self) -> list[ReviewedFile]:
+        with opened(self._folder) as store:
+            return [ReviewedFile(found, found.new.blob) for found in store.differences(*self._span)]
+
+    def patch(self, file: ReviewedFile) -> FilePatch:
+        with opened(self._folder) as store:
+            return FilePatch(store.git.run("diff-tree", "-r", *_PATCH, *self._span, "--", *file.difference.paths))
+
+    def content(self, file: ReviewedFile, version: Version) -> bytes:
+        with opened(self._folder) as store:
+            return store.blobs([version.blob])[0]
+
+    def whole_patch(self) -> bytes:
+        """Return a patch that `git apply` takes."""
+        with opened(self._folder) as store:
+            return store.git.run("diff-tree", "-r", "--patch", "--binary", "-M", *self._span)
+
+
+class RepositoryDiffs(Diffs):
+    """What is staged and what is not; or with `base`, the files against that commit."""
+
+    def __init__(self, repository: Repository, *, trusted: bool, base: str = "") -> None:
+        self.repository = repository
+        self.git: Git = repository.reader(trusted=trusted)
+        self._commands: dict[Group, tuple[str, ...]]
+        if base:
+            self._commands = {"": ("diff-index", base)}
+        else:
+            head = repository.head() or self.git.line("hash-object", "-t", "tree", "--stdin")
+            self._commands = {"staged": ("diff-index", "--cached", head), "unstaged": ("diff-files",)}
+
+    def files(self) -> list[ReviewedFile]:
+        listed = []
+        for group, command in self._commands.items():
+            found = differences_in(self.git.run(*command, *LISTING, *_OWN_FILES))
+            files = [ReviewedFile(difference, difference.new.blob, group) for difference in found]
+            if group != "staged":
+                others = fields(self.git.run("ls-files", "-z", "--others", "--exclude-standard"))
+                files += [ReviewedFile(_untracked(path), "", group, is_untracked=True) for path in others]
+                files[:_MOST_READ] = map(self._measured, files[:_MOST_READ])
+            listed += sorted(files, key=lambda file: file.difference.path)
+        return listed
+
+    def patch(self, file: ReviewedFile) -> FilePatch:
+        difference = file.difference
+        if difference.new.exists and not difference.new.is_stored:
+            self._require_small(file)
+        if file.is_untracked:
+            content = self.content(file, difference.new)
+            return FilePatch.of_new_file(b"" if _is_binary(content) else content)
+        return FilePatch(self.git.run(*self._commands[file.group], *_PATCH, "--", *difference.paths))
+
+    def content(self, file: ReviewedFile, version: Version) -> bytes:
+        if version.is_stored:
+            return self.git.run("cat-file", "blob", version.blob)
+        self._require_small(file)
+        try:
+            return disk.content_on_disk(self.repository.folder / file.difference.path)
+        except OSError as error:
+            raise UserError(tr("This file cannot be read: {reason}.", reason=reason(error))) from error
+
+    def _require_small(self, file: ReviewedFile) -> None:
+        with contextlib.suppress(OSError):
+            if (self.repository.folder / file.difference.path).lstat().st_size > LARGEST_FILE:
+                raise UserError(tr("This file is too large to show."))
+
+    def _measured(self, file: ReviewedFile) -> ReviewedFile:
+        """Git has not hashed a file that differs from the index, nor counted an untracked one's lines."""
+        difference = file.difference
+        if difference.new.is_stored or difference.new.mode in (ABSENT.mode, SUBMODULE):
+            return file
+        path = self.repository.folder / difference.path
+        try:
+            status = path.lstat()
+            stamp, lines, is_binary = _measure(path, status.st_size, status.st_mtime_ns)
+        except OSError:
+            return file
+        if file.is_untracked:
+            new = Version(LINK if path.is_symlink() else PLAIN)
+            difference = difference._replace(new=new, added=lines, is_binary=is_binary)
+        return file._replace(difference=difference, stamp=stamp)
+
+
+def _untracked(path: str) -> Difference:
+    """A nested repository is listed as one folder."""
+    return Difference(path.removesuffix("/"), ABSENT, Version(SUBMODULE if path.endswith("/") else PLAIN))
+
+
+@lru_cache(maxsize=2 * _MOST_READ)
+def _measure(path: Path, size: int, modified: int) -> tuple[str, int, bool]:
+    if size > LARGEST_FILE:
+        return f"{size} {modified}", 0, False
+    content = disk.content_on_disk(path)
+    if _is_binary(content):
+        return disk.blob_id(content), 0, True
+    return disk.blob_id(content), len(content.splitlines()), False
+
+
+def _is_binary(content: bytes) -> bool:
+    """Git's own test."""
+    return b"\0" in content[:8000]

@@ -1,0 +1,1 @@
+"""An open chat's checkpoints: taking them around each turn, undoing, and reviewing."""

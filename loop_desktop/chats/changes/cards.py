@@ -1,0 +1,87 @@
+"""A chat's ledger as what the timeline shows under each turn, and as what the agent must be told."""
+
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from loop_desktop.changes.ledger import Checkpoint, Ledger, Restoration
+from loop_desktop.conversation.changes import ChangedFile, Restored, TurnChanges
+from loop_desktop.host.language import tr
+
+MOST_TOLD = 100
+
+
+def cards_of(ledger: Ledger) -> dict[str, TurnChanges]:
+    """Return them by prompt. A run that was steered has its card under its last prompt."""
+    runs: dict[str, list[Checkpoint]] = {}
+    cards: dict[str, TurnChanges] = {}
+    for run in ledger.checkpoints:
+        if run.finished is not None and run.prompts:
+            runs.setdefault(run.prompts[-1], []).append(run)
+            cards |= {prompt: TurnChanges(prompt, recorded=bool(run.after)) for prompt in run.prompts[:-1]}
+    cards |= {prompt: _card(ledger, prompt, own) for prompt, own in runs.items()}
+    standing = [done.id for done in ledger.standing if done.before]
+    for done in ledger.restorations:
+        card = cards.get(done.prompt, TurnChanges(done.prompt))
+        restored = Restored(done.id, done.kind, done.paths, done.complete, done.id in standing)
+        cards[done.prompt] = replace(card, restored=(*card.restored, restored))
+    return cards
+
+
+def untold(ledger: Ledger) -> list[Restoration]:
+    """An undo that was redone before the agent heard of it is no news."""
+    news = [done for done in ledger.restorations if not done.told and done.paths]
+    redone = {done.takes_back: done.id for done in news if done.complete}
+    void = {each for done in news if done.id in redone for each in (done.id, redone[done.id])}
+    return [done for done in news if done.id not in void]
+
+
+def note_for_agent(news: Sequence[Restoration]) -> str:
+    deeds = {
+        "undo": "The user undid your changes to these files:",
+        "redo": "The user brought back changes that had been undone, in these files:",
+        "discard": "The user discarded the uncommitted changes in these files:",
+    }
+    lines = []
+    for done in news:
+        lines.append(deeds[done.kind])
+        lines += [f"- {path!r}" for path in done.paths[:MOST_TOLD]]
+        if len(done.paths) > MOST_TOLD:
+            lines.append(f"- and {len(done.paths) - MOST_TOLD} more")
+    return "\n".join([*lines, "Read these files again before you rely on them."]) if lines else ""
+
+
+def _card(ledger: Ledger, prompt: str, runs: Sequence[Checkpoint]) -> TurnChanges:
+    files: dict[str, ChangedFile] = {}
+    for run in runs:
+        remaining = {file.path for file in ledger.remaining(run)}
+        for file in run.files:
+            files[file.path] = _joined(files.get(file.path), replace(file, undone=file.path not in remaining))
+    return TurnChanges(
+        prompt,
+        tuple(sorted(files.values(), key=lambda file: not file.named)),
+        tuple(sorted({path for run in runs for path in run.left_out})),
+        tuple(dict.fromkeys(remark for run in runs for remark in _remarks(run))),
+        recorded=any(run.after or run.files for run in runs),
+        can_undo=all(run.is_whole for run in runs) and any(map(ledger.remaining, runs)),
+    )
+
+
+def _joined(earlier: ChangedFile | None, later: ChangedFile) -> ChangedFile:
+    if earlier is None:
+        return later
+    status = later.status if later.status == "deleted" else earlier.status
+    return replace(later, status=status, added=earlier.added + later.added, removed=earlier.removed + later.removed)
+
+
+def _remarks(run: Checkpoint) -> list[str]:
+    remarks = []
+    if run.missing:
+        remarks.append(tr("This turn has no checkpoint. {reason}", reason=run.missing))
+    if run.uncertain and run.files:
+        remarks.append(tr("Uncertain: a snapshot came late, so this may include changes that others made."))
+    if run.overlapped and not all(file.named for file in run.files):
+        remarks.append(tr("Another chat worked in this folder at the same time."))
+    if run.head_moved and run.files:
+        remarks.append(tr("Git's HEAD moved in this turn. An undo does not move it back."))
+    return remarks

@@ -1,0 +1,238 @@
+"""Takes a driven chat's checkpoints around each run, and keeps its timeline in step with its ledger."""
+
+import asyncio
+import contextlib
+import os
+import time
+from collections.abc import Callable
+from copy import copy
+from pathlib import Path
+from typing import TypeVar
+
+from loop_desktop.changes import coverage, from_calls
+from loop_desktop.changes.checkpoints import Checkpoints, new_checkpoint
+from loop_desktop.changes.ledger import VERSION, Checkpoint, Ledger, ledger_of
+from loop_desktop.changes.runs import RunMark
+from loop_desktop.chats.changes.cards import cards_of, note_for_agent, untold
+from loop_desktop.chats.chat import Chat
+from loop_desktop.conversation.messages import Ending, Message, Role, source_text
+from loop_desktop.conversation.reducer import Change
+from loop_desktop.conversation.state import Activity
+from loop_desktop.host.errors import UserError
+from loop_desktop.host.language import tr
+from loop_desktop.host.settings import SettingsStore
+from loop_desktop.host.signals import Signal
+
+T = TypeVar("T")
+
+SLOW_FAILURE_SECONDS = 5
+REST_SECONDS = 300
+"""After a snapshot has failed slowly, prompts do not wait for another for this long."""
+NAMING_SECONDS = 0.5
+
+
+class Tracker:
+    """A `TurnHook`. Its work on the store runs in threads, one piece after another."""
+
+    def __init__(self, chat: Chat, settings: SettingsStore, say_once: Callable[[str], None]) -> None:
+        self.chat = chat
+        self.folder = Path(os.path.realpath(chat.workspace.folder))
+        self.store = Checkpoints(chat.id, self.folder)
+        self.ledger = Ledger(VERSION, chat.id, str(self.folder))
+        self.running: Checkpoint | None = None
+        self.has_run = False
+        self.changed: Signal[[]] = Signal()
+        """The ledger has changed."""
+        self._settings = settings
+        self._say_once = say_once
+        self._mark = RunMark(chat.id)
+        self._latest_work: asyncio.Task[object] | None = None
+        self._beginning: asyncio.Task[None] | None = None
+        self._naming: asyncio.TimerHandle | None = None
+        self._reloading: asyncio.Task[None] | None = None
+        self._recorded_as: object = None
+        self._in_turn = False
+        self._first_message = 0
+        self._telling: list[str] = []
+        self._warmed = False
+        self._failure = ""
+        self._rest_until = 0.0
+        chat.queue.turns.hooks.append(self)
+        chat.changed.connect(self._follow)
+
+    async def load(self) -> None:
+        """Show the ledger, after closing a run that a crash cut off."""
+        await self.reload()
+        if not self._in_turn and any(run.finished is None for run in self.ledger.checkpoints):
+            with contextlib.suppress(UserError):
+                await self.in_order(self.store.recover)
+            await self.reload()
+
+    async def reload(self) -> None:
+        try:
+            ledger = await asyncio.to_thread(ledger_of, self.chat.id, self.folder)
+        except UserError as error:
+            self._say_once(str(error))
+            return
+        if ledger == self.ledger:
+            return
+        self.ledger = ledger
+        for prompt, card in cards_of(ledger).items():
+            if self.chat.conversation.turn_changes.get(prompt) != card:
+                self.chat.apply(card)
+        self.changed.emit()
+
+    def warm_up(self) -> None:
+        """The first snapshot is the slow one, so it is taken while the user writes."""
+        if not self._warmed and self._is_on():
+            self._warmed = True
+            self._in_background(self.store.snapshot)
+
+    def in_order(self, work: Callable[[], T]) -> asyncio.Task[T]:
+        async def after(earlier: asyncio.Task[object] | None) -> T:
+            if earlier:
+                await asyncio.wait([earlier])
+            return await asyncio.to_thread(work)
+
+        task = asyncio.ensure_future(after(self._latest_work))
+        self._latest_work = task
+        return task
+
+    async def before_turn(self) -> None:
+        self._first_message = len(self.chat.conversation.messages)
+        self._in_turn = True
+        await self.reload()
+        news = untold(self.ledger)
+        self._telling = [done.id for done in news]
+        self.chat.queue.turns.add_note(note_for_agent(news))
+        await self._begin(holds_prompt=True)
+
+    async def after_turn(self) -> None:
+        if self._beginning:
+            await self._beginning
+        self._name_files()
+        run = self.running
+        self.running = None
+        is_recorded = run is None or await self._finish(run)
+        replies = [message for message in self._messages() if message.role is Role.ASSISTANT]
+        was_command = any(source_text(message).startswith("/") for message in self._messages()[:1])
+        if self._telling and not was_command and any(reply.ending is not Ending.FAILED for reply in replies):
+            told = self._telling
+            self._in_background(lambda: self.store.mark_told(told))
+        self._telling = []
+        self._in_turn = False
+        self._mark.release()
+        if is_recorded:
+            with contextlib.suppress(OSError):
+                self._mark.clear()
+        await self.reload()
+
+    def _is_on(self) -> bool:
+        if not self._settings.current.checkpoints or not self.chat.workspace.exists():
+            return False
+        if obstacle := coverage.obstacle(self.folder):
+            self._say_once(obstacle)
+        return not obstacle
+
+    async def _begin(self, *, holds_prompt: bool) -> None:
+        with contextlib.suppress(OSError):
+            await asyncio.to_thread(self._mark.set, self.folder)
+        if not self._is_on():
+            return
+        self._warmed = True
+        self.has_run = True
+        self._recorded_as = None
+        run = new_checkpoint()
+        started = time.monotonic()
+        if started < self._rest_until:
+            run.missing = self._failure
+            self.running = run
+            return
+        beginning = self.in_order(self.store.begin)
+        try:
+            if not holds_prompt or await self.chat.queue.turns.wait_for(beginning, tr("Taking a checkpoint…")):
+                run = await beginning
+            else:
+                run.missing = tr("It was skipped.")
+                beginning.add_done_callback(self._drop)
+        except UserError as error:
+            run.missing = str(error)
+            self._failure = run.missing
+            if time.monotonic() - started > SLOW_FAILURE_SECONDS:
+                self._rest_until = time.monotonic() + REST_SECONDS
+        run.uncertain = any(from_calls.calls_in(self._messages()))
+        self.running = run
+
+    def _drop(self, beginning: asyncio.Task[Checkpoint]) -> None:
+        if not beginning.cancelled() and not beginning.exception():
+            self._in_background(lambda: self.store.record(beginning.result()))
+
+    async def _finish(self, run: Checkpoint) -> bool:
+        """Return whether the run's end is in the ledger."""
+        finishing = self.in_order(lambda: self.store.finish(run))
+        finishing.add_done_callback(self._finished)
+        if not run.before:
+            return True
+        if not await self.chat.queue.turns.wait_for(finishing, tr("Taking a checkpoint…")):
+            run.uncertain = True
+            return True
+        return finishing.exception() is None
+
+    def _finished(self, finishing: asyncio.Task[None]) -> None:
+        if finishing.cancelled():
+            return
+        if error := finishing.exception():
+            self._say_once(tr("This turn has no checkpoint. {reason}", reason=error))
+        self._reloading = asyncio.ensure_future(self.reload())
+
+    def _follow(self, change: Change) -> None:
+        conversation = self.chat.conversation
+        if conversation.run.activity is not Activity.PROMPT:
+            return
+        if not self._in_turn:
+            # The agent has started a turn by itself.
+            self._in_turn = True
+            self._first_message = len(conversation.messages)
+            self._beginning = asyncio.ensure_future(self._begin(holds_prompt=False))
+        if self.running and not self.running.prompts:
+            self._name_files(ran=True)
+        elif change.messages and not self._naming:
+            self._naming = asyncio.get_running_loop().call_later(NAMING_SECONDS, self._name_files)
+
+    def _messages(self) -> list[Message]:
+        return self.chat.conversation.messages[self._first_message :]
+
+    def _name_files(self, *, ran: bool = False) -> None:
+        """Keep the run's prompts and named files in the ledger as it goes, for the sake of a crash."""
+        if self._naming:
+            self._naming.cancel()
+            self._naming = None
+        run = self.running
+        messages = self._messages()
+        if run is None or not (ran or run.prompts or messages):
+            return
+        prompts = tuple(message.key for message in messages if message.role is Role.USER) or self._latest_prompt()
+        names = from_calls.names_in(messages)
+        if (prompts, names) == self._recorded_as:
+            return
+        self._recorded_as = (prompts, names)
+        run.prompts = prompts
+
+        def record() -> None:
+            run.named = from_calls.within(self.folder, names)
+            self.store.record(copy(run))
+
+        self._in_background(record)
+
+    def _latest_prompt(self) -> tuple[str, ...]:
+        prompts = (message for message in reversed(self.chat.conversation.messages) if message.role is Role.USER)
+        return next(((prompt.key,) for prompt in prompts), ())
+
+    def _in_background(self, work: Callable[[], object]) -> None:
+        """A failure here shows with the next snapshot that somebody waits for."""
+
+        def quietly() -> None:
+            with contextlib.suppress(UserError):
+                work()
+
+        self.in_order(quietly)

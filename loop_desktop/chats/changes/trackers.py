@@ -1,0 +1,91 @@
+"""The trackers of all driven chats, and the upkeep of their stores."""
+
+import asyncio
+import contextlib
+from collections.abc import Callable, Coroutine
+from typing import Any
+
+from loop_desktop.backends.address import NewChatAddress
+from loop_desktop.backends.transcripts.backend import Watch
+from loop_desktop.changes import git
+from loop_desktop.changes.coverage import MEBIBYTE
+from loop_desktop.changes.ledger import ledger_path
+from loop_desktop.chats.changes.tracker import Tracker
+from loop_desktop.chats.chat import Chat
+from loop_desktop.chats.open_chats import OpenChats
+from loop_desktop.host.errors import UserError
+from loop_desktop.host.settings import SettingsStore
+from loop_desktop.host.signals import Undo
+
+UPKEEP_SECONDS = 3600
+"""Upkeep follows a turn, and no more often than this."""
+
+
+class Trackers:
+    def __init__(self, chats: OpenChats, settings: SettingsStore, watch: Watch, say: Callable[[str], None]) -> None:
+        self._chats = chats
+        self._settings = settings
+        self._watch = watch
+        self._say = say
+        self._said: set[str] = set()
+        self._trackers: dict[Chat, Tracker] = {}
+        self._watches: dict[Chat, Undo] = {}
+        self._tasks: set[asyncio.Task[None]] = set()
+        self._upkeep_due = 0.0
+        chats.changed.connect(self._let_go)
+
+    def of(self, chat: Chat) -> Tracker | None:
+        return self._trackers.get(chat)
+
+    def track(self, chat: Chat) -> None:
+        tracker = Tracker(chat, self._settings, self._say_once)
+        self._trackers[chat] = tracker
+        tracker.changed.connect(lambda: self._ledger_changed(tracker))
+        chat.drafting.connect(tracker.warm_up)
+        self._start(tracker.load())
+        if isinstance(chat.backend.address, NewChatAddress) and not chat.conversation.messages:
+            tracker.warm_up()
+
+    async def tidy(self) -> None:
+        from loop_desktop.changes.upkeep import tidy
+
+        settings = self._settings.current
+        await asyncio.to_thread(tidy, settings.checkpoint_days, settings.checkpoint_megabytes * MEBIBYTE)
+
+    async def close(self) -> None:
+        """Every turn has ended by now. A first snapshot or a repack may still be running, and can be done again."""
+        self._let_go()
+        git.interrupt_all()
+        await asyncio.gather(*self._tasks)
+
+    def _ledger_changed(self, tracker: Tracker) -> None:
+        if tracker.chat not in self._trackers:
+            return
+        if tracker.chat not in self._watches:
+            # An undo on the command line shows here too.
+            stop = self._watch(ledger_path(tracker.chat.id), lambda: self._start(tracker.reload()))
+            self._watches[tracker.chat] = stop
+        moment = asyncio.get_running_loop().time()
+        if tracker.has_run and not tracker.running and moment >= self._upkeep_due:
+            self._upkeep_due = moment + UPKEEP_SECONDS
+            self._start(self._tidy_quietly())
+
+    async def _tidy_quietly(self) -> None:
+        with contextlib.suppress(UserError):
+            await self.tidy()
+
+    def _let_go(self) -> None:
+        for chat in self._trackers.keys() - self._chats.chats:
+            del self._trackers[chat]
+            if stop := self._watches.pop(chat, None):
+                stop()
+
+    def _say_once(self, text: str) -> None:
+        if text not in self._said:
+            self._said.add(text)
+            self._say(text)
+
+    def _start(self, work: Coroutine[Any, Any, None]) -> None:
+        task = asyncio.ensure_future(work)
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)

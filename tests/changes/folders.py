@@ -1,0 +1,95 @@
+"""Projects for the tests of checkpoints, and a chat's runs in them without an agent."""
+
+import os
+import stat
+import subprocess
+from contextlib import contextmanager
+from pathlib import Path
+
+from loop_desktop.changes.checkpoints import Checkpoints
+from loop_desktop.changes.ledger import ledger_of
+from loop_desktop.changes.plans import plan_redo, plan_undo
+from loop_desktop.changes.restoring import at_rest, carry_out
+from loop_desktop.changes.runs import RunMark
+
+
+def git(folder, *arguments):
+    identity = ["-c", "user.name=Test", "-c", "user.email=test@example.invalid", "-c", "init.defaultBranch=main"]
+    return subprocess.run(["git", *identity, *arguments], cwd=folder, check=True, capture_output=True).stdout.decode()
+
+
+def fill(folder, files):
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
+    return folder
+
+
+def committed(folder, files):
+    folder.mkdir(parents=True, exist_ok=True)
+    git(fill(folder, files), "init")
+    git(folder, "add", "--all", "--force")
+    git(folder, "commit", "--allow-empty", "-m", "Begin")
+    return folder
+
+
+def state(folder):
+    """Return every file's bytes and whether it can be run, and every link's target."""
+    found = {}
+    for parent, folders, names in os.walk(folder):
+        folders[:] = [name for name in folders if name != ".git"]
+        for path in (Path(parent, name) for name in folders + names if name != ".git"):
+            name = path.relative_to(folder).as_posix()
+            if path.is_symlink():
+                found[name] = ("link", os.fsencode(path.readlink()))
+            elif path.is_file():
+                found[name] = ("runs" if path.stat().st_mode & stat.S_IXUSR else "plain", path.read_bytes())
+    return found
+
+
+def fingerprint(folder):
+    return {path: (path.stat().st_mtime_ns, path.is_file() and path.read_bytes()) for path in folder.rglob("*")}
+
+
+def numbered(count, **replaced):
+    return "".join(replaced.get(f"n{n}", f"line {n}") + "\n" for n in range(1, count + 1))
+
+
+class Runs:
+    def __init__(self, folder, chat="one"):
+        self.folder, self.chat = folder, chat
+        self.checkpoints = Checkpoints(chat, folder)
+
+    @property
+    def ledger(self):
+        return ledger_of(self.chat, self.folder)
+
+    @contextmanager
+    def turn(self, *named):
+        mark = RunMark(self.chat)
+        mark.set(self.folder)
+        run = self.checkpoints.begin()
+        run.prompts, run.named = (run.id,), named
+        self.checkpoints.record(run)
+        yield run
+        self.checkpoints.finish(run)
+        mark.release()
+        mark.clear()
+
+    def undo(self, *runs, only=()):
+        """Undo all that can be, and return the plan."""
+        with at_rest(self.chat, self.folder) as (store, ledger):
+            return self._carry_out(store, ledger, plan_undo(store, ledger, runs or ledger.checkpoints[-1:], only))
+
+    def redo(self):
+        with at_rest(self.chat, self.folder) as (store, ledger):
+            return self._carry_out(store, ledger, plan_redo(store, ledger))
+
+    def _carry_out(self, store, ledger, plan):
+        chosen = {file.path for file in plan.listed if not file.conflict and not file.doubted}
+        carry_out(store, ledger, plan, chosen, "")
+        return plan
+
+
+def listed(run):
+    return {file.path: file.status for file in run.files}

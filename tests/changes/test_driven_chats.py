@@ -1,0 +1,155 @@
+"""Checkpoints around a real agent process's turns, and the command line beside the running program."""
+
+import asyncio
+import contextlib
+import json
+import subprocess
+import sys
+
+from loop_desktop.backends.address import FileAddress
+from loop_desktop.changes import coverage
+from loop_desktop.changes.store import checkpoints_folder, locked
+from loop_desktop.chats.services import Services
+from loop_desktop.conversation.messages import Role
+from loop_desktop.conversation.state import Prompt
+from loop_desktop.host.settings import SettingsStore
+from tests.changes.folders import fill, git, numbered, state
+from tests.driving import fake, in_loop, received, said, turn, until
+
+EDITS = "write a.txt agent\\n\nreally os.remove('src/b.py'); Path('made.txt').write_text('made')"
+
+
+@contextlib.asynccontextmanager
+async def driving(project, *flags):
+    services = Services(SettingsStore(), lambda path, changed: lambda: None)
+    services.toasts = []
+    services.failed.connect(services.toasts.append)
+    try:
+        yield services, await services.chats.new(project, fake(*flags))
+    finally:
+        await services.close()
+
+
+async def card_after(chat, text):
+    await turn(chat, text)
+    key = [message.key for message in chat.conversation.messages if message.role is Role.USER][-1]
+    return await until(lambda: chat.conversation.turn_changes.get(key))
+
+
+async def cli(*arguments):
+    command = [sys.executable, "-m", "loop_desktop", *arguments]
+    return await asyncio.to_thread(subprocess.run, command, capture_output=True, text=True)
+
+
+@in_loop
+async def test_the_command_line_lists_undoes_and_redoes_and_the_agent_is_told_once(project, tmp_path):
+    before, log = state(project), tmp_path / "log"
+    async with driving(project, "--log", log) as (_, chat):
+        card = await card_after(chat, EDITS)
+        assert [(file.path, file.named) for file in card.files] == [
+            *(("a.txt", True), ("made.txt", False), ("src/b.py", False))
+        ]
+        await card_after(chat, "nothing changes")
+        after = state(project)
+        assert json.loads((await cli("changes", chat.id, "--json")).stdout) == [
+            {"path": "a.txt", "status": "modified", "added": 1, "removed": 20},
+            {"path": "made.txt", "status": "added", "added": 1, "removed": 0},
+            {"path": "src/b.py", "status": "deleted", "added": 0, "removed": 1},
+        ]
+        fill(tmp_path, {"turn.patch": (await cli("changes", chat.id, "--turn", "1", "--patch")).stdout})
+        assert "made.txt" in (await cli("undo", chat.id, "--dry-run")).stdout
+        assert state(project) == after
+        assert (await cli("undo", chat.id)).stdout == "restore  a.txt\ndelete   made.txt\nrestore  src/b.py\n"
+        assert state(project) == before
+        await card_after(chat, "one")
+        await card_after(chat, "two")
+        told = [json.dumps(message["params"]["prompt"]) for message in received(log, "session/prompt")]
+        assert ["undid your changes" in prompt for prompt in told] == [False, False, True, False]
+        assert said(chat, Role.USER)[2] == "one"
+        assert all(file.undone for file in chat.conversation.turn_changes[card.prompt].files)
+    assert (await cli("redo", str(chat.backend.record.path))).returncode == 0
+    assert state(project) == after
+    git(project, "apply", "--reverse", str(tmp_path / "turn.patch"))
+    assert state(project) == before
+
+
+@in_loop
+async def test_the_command_line_changes_nothing_on_a_conflict_or_while_an_agent_works(project):
+    async with driving(project) as (_, chat):
+        await card_after(chat, EDITS)
+        edited = state(fill(project, {"a.txt": "user\n"}))
+        refused = await cli("undo", chat.id)
+        assert (refused.returncode, state(project)) == (1, edited)
+        assert refused.stderr == "loop-desktop: Nothing was changed, because a.txt is in conflict.\n"
+        await chat.send(Prompt("wait"))
+        assert "An agent is working" in (await cli("undo", chat.id, "--skip-conflicts")).stderr
+        await chat.stop()
+        await chat.queue.turns.ended()
+        assert (await cli("undo", chat.id, "--skip-conflicts")).returncode == 0
+        assert ((project / "a.txt").read_text(), (project / "made.txt").exists()) == ("user\n", False)
+        assert "no turn 7: this chat has 2 turns" in (await cli("undo", chat.id, "--turn", "7")).stderr
+
+
+@in_loop
+async def test_stopped_failed_and_queued_turns_each_get_their_own_changes(project):
+    async with driving(project) as (_, chat):
+        await chat.send(Prompt("write stopped.txt 1\nwait"))
+        await until((project / "stopped.txt").exists)
+        await chat.stop()
+        await chat.send(Prompt("write first.txt 1"))
+        await chat.send(Prompt("write failed.txt 1\ncrash"))
+        cards = chat.conversation.turn_changes
+        await until(lambda: len(cards) == 3)
+    assert [[file.path for file in card.files] for card in cards.values()] == [
+        *(["stopped.txt"], ["first.txt"], ["failed.txt"])
+    ]
+
+
+@in_loop
+async def test_a_prompt_that_waits_for_its_checkpoint_says_so_and_can_skip_it(project):
+    with contextlib.ExitStack() as stack:
+        stack.enter_context(locked(project))
+        async with driving(project) as (_, chat):
+            sending = asyncio.ensure_future(turn(chat, "write a.txt skipped"))
+            assert await until(lambda: chat.queue.turns.delay) == "Taking a checkpoint…"
+            chat.queue.turns.skip()
+            await sending
+            stack.close()
+            (card,) = (await until(lambda: chat.conversation.turn_changes)).values()
+            assert (card.remarks, card.can_undo) == (("This turn has no checkpoint. It was skipped.",), False)
+            assert (await card_after(chat, "write a.txt next")).can_undo
+
+
+@in_loop
+async def test_a_failed_snapshot_lets_the_prompt_go(project, monkeypatch):
+    monkeypatch.setattr(coverage, "FREE_SPACE_FLOOR", 2**62)
+    async with driving(project) as (_, chat):
+        card = await card_after(chat, "say Hello")
+        assert (said(chat), card.remarks) == (["Hello"], ("This turn has no checkpoint. The disk is nearly full.",))
+
+
+@in_loop
+async def test_in_the_home_folder_it_is_said_once_why_checkpoints_are_off(home):
+    async with driving(home) as (services, chat):
+        await turn(chat, "one")
+        await turn(chat, "two")
+    assert ["home or root" in toast for toast in services.toasts] == [True]
+    assert not (checkpoints_folder() / "stores").exists()
+
+
+@in_loop
+async def test_reading_a_saved_chat_takes_no_snapshot_and_typing_in_it_does(project):
+    async with driving(project) as (services, chat):
+        services.settings.change(checkpoints=False)
+        await turn(chat, "one")
+        await services.trackers.of(chat).in_order(lambda: None)
+        (latest,) = checkpoints_folder().glob("stores/*/refs/heads/latest")
+        first = latest.read_text()
+        await services.chats.close(chat)
+        fill(project, {"a.txt": numbered(3)})
+        services.settings.change(checkpoints=True)
+        chat = await services.chats.open(FileAddress(chat.backend.record.file))
+        await services.trackers.of(chat).in_order(lambda: None)
+        assert latest.read_text() == first
+        chat.set_draft(Prompt("t"))
+        await until(lambda: latest.read_text() != first)

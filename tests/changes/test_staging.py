@@ -1,0 +1,126 @@
+"""Reviewing, staging and committing in the user's own repository."""
+
+import os
+import sys
+
+import pytest
+
+from loop_desktop.changes import coverage, staging
+from loop_desktop.changes.repository import repository_of
+from loop_desktop.changes.restoring import at_rest, carry_out
+from loop_desktop.changes.review import RepositoryDiffs
+from loop_desktop.host.errors import UserError
+from loop_desktop.workspace.workspace import Workspace
+from tests.changes.folders import committed, fill, fingerprint, git, numbered, state
+from tests.driving import in_loop
+
+posix = pytest.mark.skipif(sys.platform == "win32", reason="the hooks are shell scripts")
+
+
+def diffs_in(folder, **options):
+    return RepositoryDiffs(repository_of(folder), trusted=options.pop("trusted", False), **options)
+
+
+def names(diffs):
+    return {file.name: (file.difference.status, file.difference.added) for file in diffs.files()}
+
+
+def test_uncommitted_has_staged_unstaged_and_untracked_files_and_not_touched_ones(project):
+    git(fill(project, {"a.txt": numbered(21)}), "add", "a.txt")
+    fill(project, {"a.txt": numbered(23), "new.txt": "1\n2\n3\n", "x.log": "ignored"})
+    os.utime(project / "src/b.py", (1, 1))
+    assert names(diffs_in(project)) == {
+        "staged:a.txt": ("modified", 1),
+        "unstaged:a.txt": ("modified", 2),
+        "unstaged:new.txt": ("added", 3),
+    }
+
+
+def test_a_repository_without_commits_can_be_reviewed_staged_and_unstaged(tmp_path):
+    git(fill(tmp_path, {"[a]": "a\n", "a": "other\n"}), "init")
+    diffs = diffs_in(tmp_path)
+    staging.move_files(diffs.repository, diffs.files()[:1])
+    assert list(names(diffs)) == ["staged:[a]", "unstaged:a"]
+    staging.move_files(diffs.repository, diffs.files()[:1])
+    assert list(names(diffs)) == ["unstaged:[a]", "unstaged:a"]
+
+
+def test_the_branch_is_compared_with_where_it_left_its_base(project):
+    git(project, "checkout", "-b", "feature")
+    git(fill(project, {"a.txt": "committed\n"}), "commit", "-am", "Work")
+    git(project, "checkout", "main")
+    git(fill(project, {"src/b.py": "main went on\n"}), "commit", "-am", "Elsewhere")
+    git(project, "checkout", "feature")
+    repository = repository_of(fill(project, {"new.txt": "new\n"}))
+    name, base = repository.base()
+    assert (repository.branch(), name) == ("feature", "main")
+    assert list(names(diffs_in(project, base=base))) == [":a.txt", ":new.txt"]
+
+
+@pytest.mark.parametrize("ending", ["\n", "\r\n"])
+def test_one_hunk_is_staged_and_unstaged_from_a_folder_inside_the_repository(tmp_path, ending):
+    def text(**lines):
+        return numbered(40, **lines).rstrip().replace("\n", ending)
+
+    top = committed(tmp_path, {"app/a b.txt": text()})
+    diffs = diffs_in(fill(top, {"app/a b.txt": text(n2="two\nmore", n40="forty")}) / "app")
+    (file,) = diffs.files()
+    patch = diffs.patch(file)
+    assert [patch.numbers_at(hunk.start) for hunk in patch.hunks()] == [(1, 1), (37, 38)]
+    staging.move_hunk(diffs, file, patch, patch.hunks()[1])
+    assert git(top, "show", ":app/a b.txt") == text(n40="forty")
+    with pytest.raises(UserError, match="has just changed"):
+        staging.move_hunk(diffs, file, patch, patch.hunks()[0])
+    staged = diffs.files()[0]
+    patch = diffs.patch(staged)
+    staging.move_hunk(diffs, staged, patch, patch.hunks()[0])
+    assert git(top, "show", ":app/a b.txt") == text()
+
+
+@posix
+def test_reviewing_runs_no_program_of_the_repositorys_until_it_is_trusted(project, tmp_path):
+    ran = tmp_path / "ran"
+    fill(project, {".gitattributes": "*.txt filter=a=b diff=own\n", "a.txt": "edited\n"})
+    for name in ("filter.a=b.clean", "diff.own.textconv", "diff.own.command", "diff.external", "core.fsmonitor"):
+        git(project, "config", name, f"touch {ran}; cat")
+    git(project, "config", "filter.a=b.required", "true")
+    fill(project, {".git/hooks/post-index-change": f"#!/bin/sh\ntouch {ran}\n"})
+    (project / ".git/hooks/post-index-change").chmod(0o755)
+    before = fingerprint(project / ".git")
+    for diffs in (diffs_in(project), diffs_in(project, base="HEAD")):
+        assert any("+edited" in diffs.patch(file).lines for file in diffs.files())
+    assert (diffs.repository.base(), staging.staged_paths(diffs.repository)) == (("", ""), [])
+    assert len(diffs.repository.programs()) == 3
+    assert not ran.exists()
+    assert fingerprint(project / ".git") == before
+    diffs_in(project, trusted=True).files()
+    assert ran.exists()
+
+
+def test_a_discard_saves_even_an_oversized_file_first_and_can_be_taken_back(runs, project):
+    clean = state(project)
+    dirty = state(fill(project, {"a.txt": "edited", "huge.bin": b"x" * (coverage.LARGEST_FILE + 1)}))
+    diffs = diffs_in(project)
+    with at_rest("one", project) as (store, ledger):
+        plan = staging.plan_discard(store, diffs.repository, diffs.files())
+        carry_out(store, ledger, plan, plan.files, "")
+    assert state(project) == clean
+    runs.redo()
+    assert state(project) == dirty
+
+
+@posix
+@in_loop
+async def test_a_commit_takes_only_what_is_staged_and_shows_what_its_hooks_print(project):
+    git(project, "config", "user.name", "The user")
+    git(project, "config", "user.email", "user@example.invalid")
+    git(fill(project, {"a.txt": "staged\n", "src/b.py": "not staged\n"}), "add", "a.txt")
+    fill(project, {".git/hooks/pre-commit": "#!/bin/sh\necho Checking >&2\ntest -e passes\n"})
+    (project / ".git/hooks/pre-commit").chmod(0o755)
+    printed, message = [], "Fix $(it)\n\n# not a comment"
+    assert not await staging.commit(Workspace(str(project)), message, os.environ, printed.append)
+    assert b"".join(printed) == b"Checking\n"
+    assert await staging.commit(Workspace(str(fill(project, {"passes": ""}))), message, os.environ, printed.append)
+    assert git(project, "show", "--name-only", "--format=%an%n%B").split("\n") == [
+        *("The user", "Fix $(it)", "", "# not a comment", "", "", "a.txt", "")
+    ]
