@@ -84,6 +84,10 @@
       <translation>有一轮没有检查点，因此无法撤销。{reason}</translation>
     </message>
     <message>
+      <source>About this chat</source>
+      <translation>关于此对话</translation>
+    </message>
+    <message>
       <source>Add</source>
       <translation>添加</translation>
     </message>
@@ -102,6 +106,10 @@
     <message>
       <source>Add to the queue</source>
       <translation>加入队列</translation>
+    </message>
+    <message>
+      <source>Agent</source>
+      <translation>智能体</translation>
     </message>
     <message>
       <source>Agents</source>
@@ -256,12 +264,26 @@
       <translation>更新搜索索引，并以 JSON 行输出进度。</translation>
     </message>
     <message>
+      <source>Built-in</source>
+      <translation>内置</translation>
+    </message>
+    <message>
       <source>Call {target}</source>
       <translation>调用 {target}</translation>
     </message>
     <message>
+      <source>Called tools</source>
+      <translation>调用了工具</translation>
+    </message>
+    <message>
       <source>Called {done}</source>
       <translation>已调用 {done}</translation>
+    </message>
+    <message numerus="yes">
+      <source>Called {n} tools</source>
+      <translation>
+        <numerusform>调用了 {n} 个工具</numerusform>
+      </translation>
     </message>
     <message>
       <source>Calling {target}</source>
@@ -274,6 +296,10 @@
     <message>
       <source>Caution</source>
       <translation>小心</translation>
+    </message>
+    <message>
+      <source>Changed files</source>
+      <translation>更改的文件</translation>
     </message>
     <message>
       <source>Changes</source>
@@ -334,6 +360,10 @@
     <message>
       <source>Close the sidebar</source>
       <translation>关闭侧边栏</translation>
+    </message>
+    <message>
+      <source>Collapse all</source>
+      <translation>全部折叠</translation>
     </message>
     <message>
       <source>Collapse, or scroll left</source>
@@ -448,8 +478,20 @@
       <translation>复制此行</translation>
     </message>
     <message>
+      <source>Copy table</source>
+      <translation>复制表格</translation>
+    </message>
+    <message>
+      <source>Copy: {name}</source>
+      <translation>复制：{name}</translation>
+    </message>
+    <message>
       <source>Copying…</source>
       <translation>正在复制…</translation>
+    </message>
+    <message>
+      <source>Cost</source>
+      <translation>费用</translation>
     </message>
     <message>
       <source>Could not copy: the clipboard refused it</source>
@@ -558,6 +600,10 @@
       <translation>推理强度</translation>
     </message>
     <message>
+      <source>Expand all</source>
+      <translation>全部展开</translation>
+    </message>
+    <message>
       <source>Expand, or scroll right</source>
       <translation>展开，或向右滚动</translation>
     </message>
@@ -582,8 +628,18 @@
       <translation>获取 {target}</translation>
     </message>
     <message>
+      <source>Fetched pages</source>
+      <translation>获取了网页</translation>
+    </message>
+    <message>
       <source>Fetched {done}</source>
       <translation>已获取 {done}</translation>
+    </message>
+    <message numerus="yes">
+      <source>Fetched {n} pages</source>
+      <translation>
+        <numerusform>获取了 {n} 个网页</numerusform>
+      </translation>
     </message>
     <message>
       <source>Fetching {target}</source>
@@ -608,6 +664,10 @@
     <message>
       <source>Find in chat</source>
       <translation>在对话中查找</translation>
+    </message>
+    <message>
+      <source>Folder</source>
+      <translation>文件夹</translation>
     </message>
     <message>
       <source>Follow new content</source>
@@ -692,6 +752,10 @@
     <message>
       <source>Indexing {done} of {total} chats</source>
       <translation>正在为对话建立索引：{done} / {total}</translation>
+    </message>
+    <message>
+      <source>Input</source>
+      <translation>输入</translation>
     </message>
     <message>
       <source>Installed</source>
@@ -818,6 +882,10 @@
       <translation>放大文字</translation>
     </message>
     <message>
+      <source>Latest message</source>
+      <translation>最新消息</translation>
+    </message>
+    <message>
       <source>Leave empty if the server needs none</source>
       <translation>服务器不需要密钥时请留空</translation>
     </message>
@@ -866,8 +934,22 @@
       <translation>加载技能 {target}</translation>
     </message>
     <message>
+      <source>Loaded from</source>
+      <translation>已加载自</translation>
+    </message>
+    <message>
       <source>Loaded skill {done}</source>
       <translation>已加载技能 {done}</translation>
+    </message>
+    <message>
+      <source>Loaded skills</source>
+      <translation>加载了技能</translation>
+    </message>
+    <message numerus="yes">
+      <source>Loaded {n} skills</source>
+      <translation>
+        <numerusform>加载了 {n} 个技能</numerusform>
+      </translation>
     </message>
     <message>
       <source>Loading earlier messages…</source>
@@ -910,6 +992,16 @@
       <translation>低</translation>
     </message>
     <message>
+      <source>MMM yyyy</source>
+      <translation>yyyy年M月</translation>
+    </message>
+    <message numerus="yes">
+      <source>Made {n} to-do updates</source>
+      <translation>
+        <numerusform>更新了 {n} 次待办</numerusform>
+      </translation>
+    </message>
+    <message>
       <source>Markdown</source>
       <translation>Markdown</translation>
     </message>
@@ -946,6 +1038,10 @@
       <translation>模型</translation>
     </message>
     <message>
+      <source>Models</source>
+      <translation>模型</translation>
+    </message>
+    <message>
       <source>Models for the built-in agent</source>
       <translation>内置智能体的模型</translation>
     </message>
@@ -968,6 +1064,10 @@
     <message>
       <source>Next chat</source>
       <translation>下一个对话</translation>
+    </message>
+    <message>
+      <source>Next failure</source>
+      <translation>下一处失败</translation>
     </message>
     <message>
       <source>Next image</source>
@@ -1006,12 +1106,20 @@
       <translation>没有匹配的对话。</translation>
     </message>
     <message>
+      <source>No earlier failure.</source>
+      <translation>之前没有失败。</translation>
+    </message>
+    <message>
       <source>No editor was found. Name one in the settings.</source>
       <translation>未找到编辑器。请在设置中指定。</translation>
     </message>
     <message>
       <source>No file needs changing.</source>
       <translation>没有需要改动的文件。</translation>
+    </message>
+    <message>
+      <source>No later failure.</source>
+      <translation>之后没有失败。</translation>
     </message>
     <message>
       <source>No longer following</source>
@@ -1054,6 +1162,10 @@
       <translation>未安装</translation>
     </message>
     <message>
+      <source>Not recorded</source>
+      <translation>未记录</translation>
+    </message>
+    <message>
       <source>Note</source>
       <translation>注意</translation>
     </message>
@@ -1066,6 +1178,10 @@
     <message>
       <source>Notify me when a chat waits or finishes</source>
       <translation>对话等待处理或结束时通知我</translation>
+    </message>
+    <message>
+      <source>Now</source>
+      <translation>刚刚</translation>
     </message>
     <message>
       <source>Off</source>
@@ -1094,6 +1210,10 @@
     <message>
       <source>Open conversation</source>
       <translation>打开对话</translation>
+    </message>
+    <message>
+      <source>Open every group of tool calls</source>
+      <translation>展开每组工具调用</translation>
     </message>
     <message>
       <source>Open file…</source>
@@ -1204,6 +1324,10 @@
       <translation>上一个对话</translation>
     </message>
     <message>
+      <source>Previous failure</source>
+      <translation>上一处失败</translation>
+    </message>
+    <message>
       <source>Previous image</source>
       <translation>上一张图片</translation>
     </message>
@@ -1256,6 +1380,14 @@
       <translation>已执行命令</translation>
     </message>
     <message>
+      <source>Ran searches</source>
+      <translation>进行了搜索</translation>
+    </message>
+    <message>
+      <source>Ran sub-agents</source>
+      <translation>运行了子智能体</translation>
+    </message>
+    <message>
       <source>Ran {done}</source>
       <translation>已执行 {done}</translation>
     </message>
@@ -1265,6 +1397,18 @@
         <numerusform>已执行 {n} 条命令</numerusform>
       </translation>
     </message>
+    <message numerus="yes">
+      <source>Ran {n} searches</source>
+      <translation>
+        <numerusform>进行了 {n} 次搜索</numerusform>
+      </translation>
+    </message>
+    <message numerus="yes">
+      <source>Ran {n} sub-agents</source>
+      <translation>
+        <numerusform>运行了 {n} 个子智能体</numerusform>
+      </translation>
+    </message>
     <message>
       <source>Raw</source>
       <translation>原始</translation>
@@ -1272,6 +1416,10 @@
     <message>
       <source>Read files</source>
       <translation>已读取文件</translation>
+    </message>
+    <message>
+      <source>Read from the cache</source>
+      <translation>缓存读取</translation>
     </message>
     <message>
       <source>Read only</source>
@@ -1354,6 +1502,10 @@
     <message>
       <source>Resume</source>
       <translation>继续</translation>
+    </message>
+    <message>
+      <source>Resume in a terminal</source>
+      <translation>在终端中继续</translation>
     </message>
     <message>
       <source>Resume the queue</source>
@@ -1476,6 +1628,14 @@
       <translation>显示已归档的对话</translation>
     </message>
     <message>
+      <source>Show less</source>
+      <translation>收起</translation>
+    </message>
+    <message>
+      <source>Show more</source>
+      <translation>显示更多</translation>
+    </message>
+    <message>
       <source>Show thinking</source>
       <translation>显示思考过程</translation>
     </message>
@@ -1514,6 +1674,10 @@
     <message>
       <source>Start a chat, or open or drop a saved session or a Markdown file.</source>
       <translation>开始对话，或者打开、拖入已保存的会话或 Markdown 文件。</translation>
+    </message>
+    <message>
+      <source>Started</source>
+      <translation>开始于</translation>
     </message>
     <message>
       <source>Steer the run with this prompt</source>
@@ -2310,6 +2474,14 @@
       <translation>提示</translation>
     </message>
     <message>
+      <source>Today</source>
+      <translation>今天</translation>
+    </message>
+    <message>
+      <source>Tokens</source>
+      <translation>Token</translation>
+    </message>
+    <message>
       <source>Tokens; leave empty if unknown</source>
       <translation>token 数；未知则留空</translation>
     </message>
@@ -2382,6 +2554,10 @@
       <translation>更新{target}</translation>
     </message>
     <message>
+      <source>Updated the to-do list</source>
+      <translation>更新了待办列表</translation>
+    </message>
+    <message>
       <source>Updated {done}</source>
       <translation>已更新{done}</translation>
     </message>
@@ -2408,6 +2584,18 @@
     <message>
       <source>Used {name}</source>
       <translation>已调用 {name}</translation>
+    </message>
+    <message numerus="yes">
+      <source>Used {name} {n} times</source>
+      <translation>
+        <numerusform>使用了 {name} {n} 次</numerusform>
+      </translation>
+    </message>
+    <message numerus="yes">
+      <source>Used {n} tools</source>
+      <translation>
+        <numerusform>使用了 {n} 个工具</numerusform>
+      </translation>
     </message>
     <message>
       <source>Using tool {target}</source>
@@ -2494,6 +2682,10 @@
       <translation>正在写入 {target}</translation>
     </message>
     <message>
+      <source>Written to the cache</source>
+      <translation>缓存写入</translation>
+    </message>
+    <message>
       <source>Wrote files</source>
       <translation>已写入文件</translation>
     </message>
@@ -2510,6 +2702,10 @@
     <message>
       <source>Wrote {path}.</source>
       <translation>已写入 {path}。</translation>
+    </message>
+    <message>
+      <source>Yesterday</source>
+      <translation>昨天</translation>
     </message>
     <message>
       <source>You</source>
@@ -2542,6 +2738,10 @@
     <message>
       <source>a chat's file, or an id that `list` prints</source>
       <translation>对话的文件，或 `list` 打印的 ID</translation>
+    </message>
+    <message>
+      <source>a task</source>
+      <translation>一项任务</translation>
     </message>
     <message>
       <source>a transcript, a Markdown file or a project folder</source>
@@ -2580,6 +2780,14 @@
     <message>
       <source>conflict</source>
       <translation>冲突</translation>
+    </message>
+    <message>
+      <source>d MMM</source>
+      <translation>M月d日</translation>
+    </message>
+    <message>
+      <source>ddd d MMM yyyy</source>
+      <translation>yyyy年M月d日 ddd</translation>
     </message>
     <message>
       <source>default: read-only</source>
@@ -2863,6 +3071,20 @@ If Retry cannot either, it starts a new one.</source>
       <source>{choice} (recommended)</source>
       <translation>{choice}（推荐）</translation>
     </message>
+    <message numerus="yes">
+      <source>{cost}, without {n} requests that have no recorded cost</source>
+      <translation>
+        <numerusform>{cost}，不含 {n} 个未记录费用的请求</numerusform>
+      </translation>
+    </message>
+    <message>
+      <source>{count} as the agent recorded them</source>
+      <translation>{count}（按智能体的记录）</translation>
+    </message>
+    <message>
+      <source>{count} as the agent recorded them, with its sub-agents</source>
+      <translation>{count}（按智能体的记录，含子智能体）</translation>
+    </message>
     <message>
       <source>{count} tokens</source>
       <translation>{count} 个 token</translation>
@@ -2874,6 +3096,14 @@ If Retry cannot either, it starts a new one.</source>
     <message>
       <source>{count}. Some chats are still being indexed.</source>
       <translation>{count}。部分对话仍在建立索引。</translation>
+    </message>
+    <message>
+      <source>{day}, {time}</source>
+      <translation>{day} {time}</translation>
+    </message>
+    <message>
+      <source>{done} of {total} done</source>
+      <translation>已完成 {done}/{total}</translation>
     </message>
     <message>
       <source>{first} and {last}</source>
@@ -2926,9 +3156,21 @@ If Retry cannot either, it starts a new one.</source>
       </translation>
     </message>
     <message numerus="yes">
+      <source>{n} commands failed</source>
+      <translation>
+        <numerusform>{n} 条命令失败</numerusform>
+      </translation>
+    </message>
+    <message numerus="yes">
       <source>{n} damaged lines of history were left out.</source>
       <translation>
         <numerusform>已略过 {n} 行损坏的历史记录。</numerusform>
+      </translation>
+    </message>
+    <message numerus="yes">
+      <source>{n} edits failed</source>
+      <translation>
+        <numerusform>{n} 次编辑失败</numerusform>
       </translation>
     </message>
     <message numerus="yes">
@@ -2936,6 +3178,10 @@ If Retry cannot either, it starts a new one.</source>
       <translation>
         <numerusform>{n} 个字段</numerusform>
       </translation>
+    </message>
+    <message>
+      <source>{n} h</source>
+      <translation>{n} 小时</translation>
     </message>
     <message numerus="yes">
       <source>{n} items</source>
@@ -2948,6 +3194,10 @@ If Retry cannot either, it starts a new one.</source>
       <translation>
         <numerusform>{n} 个匹配项</numerusform>
       </translation>
+    </message>
+    <message>
+      <source>{n} min</source>
+      <translation>{n} 分钟</translation>
     </message>
     <message numerus="yes">
       <source>{n} more wait</source>
@@ -2968,6 +3218,12 @@ If Retry cannot either, it starts a new one.</source>
       </translation>
     </message>
     <message numerus="yes">
+      <source>{n} reads failed</source>
+      <translation>
+        <numerusform>{n} 次读取失败</numerusform>
+      </translation>
+    </message>
+    <message numerus="yes">
       <source>{n} records in this file could not be read and are not shown.</source>
       <translation>
         <numerusform>此文件中有 {n} 条记录无法读取，未予显示。</numerusform>
@@ -2977,6 +3233,12 @@ If Retry cannot either, it starts a new one.</source>
       <source>{n} running chats will be stopped.</source>
       <translation>
         <numerusform>{n} 个正在运行的对话将被停止。</numerusform>
+      </translation>
+    </message>
+    <message numerus="yes">
+      <source>{n} sub-agents failed</source>
+      <translation>
+        <numerusform>{n} 个子智能体失败</numerusform>
       </translation>
     </message>
     <message numerus="yes">

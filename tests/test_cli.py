@@ -35,7 +35,7 @@ def chat(home):
 
 def test_text_is_what_a_reader_sees_and_options_add_tools_and_thinking(chat):
     notice = "1 record in this file could not be read and is not shown."
-    assert output("export", chat) == f"Ship 缓存\n\nRan 1 command\n\n1. Done\n\n{notice}\n"
+    assert output("export", chat) == f"Ship 缓存\n\nRan 1 command: git push --force\n\n1. Done\n\n{notice}\n"
     full = output("export", chat, "--tools", "--thinking")
     assert all(words in full for words in ("Careful", '"command": "git push --force"', "pushed"))
 

@@ -22,7 +22,7 @@ _TARGETS = {
     ToolKind.FETCH: ("url",),
     ToolKind.SKILL: ("skill", "name", "handle"),
     ToolKind.TASK: ("description", "message", "prompt"),
-    ToolKind.PLAN: (),
+    ToolKind.PLAN: ("subject",),
 }
 _MCP_NAME = re.compile(r"mcp__(.+?)__(.+)|mcp[_.]([^_.]+)[_.](.+)")
 

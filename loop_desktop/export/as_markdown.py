@@ -8,7 +8,8 @@ from loop_desktop.export.spans import Span, spans, with_speakers
 from loop_desktop.markup import tables
 from loop_desktop.markup.blocks import BULLETS, CHECKED, QUOTE, UNCHECKED, Code, Prose, Table
 from loop_desktop.markup.inline import Inline, inline
-from loop_desktop.timeline.rows import BlockRow, PanelsRow, Piece, ToolRow
+from loop_desktop.timeline.rows import BatchRow, BlockRow, PanelsRow, Piece, ToolRow
+from loop_desktop.timeline.summaries import Summary
 from loop_desktop.timeline.text import Position
 from loop_desktop.timeline.timeline import Timeline
 
@@ -67,6 +68,8 @@ class _Writer:
         elif isinstance(row, PanelsRow) and (span.start, span.end) == (0, None):
             for title, content in row.panels():
                 self.add(f"{_escaped(title)}\n\n{_fenced(content)}")
+        elif isinstance(row, BatchRow) and (span.start, span.end) == (0, None):
+            self.add(_summary(row.summary()))
         elif text := row.text()[span.start : span.end]:
             if isinstance(row, Piece | PanelsRow):
                 # It is not Markdown. A fence keeps it exact where it could be mistaken for some.
@@ -141,6 +144,17 @@ def _escaped(text: str) -> str:
     return _SYNTAX.sub(r"\\\g<0>", text)
 
 
+def _summary(summary: Summary) -> str:
+    words = _escaped(" ".join(summary.words.split()))
+    return summary._replace(words=words, subject=_code_span(summary.subject) if summary.subject else "").text()
+
+
+def _code_span(code: str) -> str:
+    ticks = _ticks(code, 1)
+    gap = " " if "`" in code else ""
+    return ticks + gap + code + gap + ticks
+
+
 def _ticks(text: str, least: int) -> str:
     return "`" * max([least, *(len(run) + 1 for run in re.findall("`+", text))])
 
@@ -187,9 +201,7 @@ def _wrapped(tag: str, text: str, shown: Inline) -> str:
     if not (core := text.strip()) or tag == "var":
         return text
     if tag == "code":
-        ticks = _ticks(core, 1)
-        gap = " " if "`" in core else ""
-        marked = ticks + gap + core + gap + ticks
+        marked = _code_span(core)
     elif number := re.search(r"link:(\d+)", tag):
         link = shown.links[int(number[1])]
         marked = f"{'!' * link.is_image}[{core}]({link.target.replace('(', '%28').replace(')', '%29')})"

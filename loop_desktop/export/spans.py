@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from loop_desktop.conversation.messages import Role
 from loop_desktop.host.language import tr
 from loop_desktop.markup.blocks import Code, Prose, Table
-from loop_desktop.timeline.rows import BlockRow, Piece, Row
+from loop_desktop.timeline.rows import BlockRow, Piece, PromptFoldRow, PromptRow, Row
 from loop_desktop.timeline.text import Position
 from loop_desktop.timeline.timeline import Timeline
 
@@ -24,6 +24,8 @@ def spans(timeline: Timeline, start: Position | None = None, end: Position | Non
     group: list[Span] = []
     inside = start is None
     for row in timeline.all_rows(start.key.message if start else None):
+        if isinstance(row, PromptFoldRow):
+            row = PromptRow(row.key, row.hidden, first=False)
         first = start.offset if start and row.key == start.key else None
         last = end.offset if end and row.key == end.key else None
         if inside := inside or first is not None:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from functools import cache, lru_cache
 from html import escape
+from typing import NamedTuple
 from urllib.parse import unquote
 
 import nh3
@@ -15,6 +16,7 @@ from loop_desktop.host.language import tr
 from loop_desktop.markup import inline_rules
 from loop_desktop.markup.blocks import Block, Prose, References, Table
 from loop_desktop.markup.formulas import Formula
+from loop_desktop.markup.targets import local_path
 
 LINK_SCHEME = "link"
 """HTML carries no address from the text: a link is `link:N`, where N counts through `Inline.links`."""
@@ -23,6 +25,7 @@ _CONTROL_PICTURES = {code: 0x2400 + code for code in range(32) if chr(code) not 
 _SEPARATORS = dict.fromkeys((0x85, 0x2029), 0x2028) | dict.fromkeys((0xFDD0, 0xFDD1, 0xFFFC), 0xFFFD)
 _SHOWN_AS = _CONTROL_PICTURES | _SEPARATORS
 _WWW = re.compile(r"(?<![\w./@-])www\.[\w-]+\.\S+", re.A)
+_FILE_NAME = re.compile(r"(?=.*(?:\.\w|[/\\]\w)|[A-Z])(?:[A-Za-z]:)?[\w./\\@+\[\]-]+(?::[\d:-]+|#L?\d[-\w]*)?")
 _TAGS = {"strong": "b", "em": "i", "s": "s"}
 
 
@@ -33,12 +36,21 @@ class Link(Struct, frozen=True):
     """An image's file name."""
 
 
+class Mention(NamedTuple):
+    """A code span that looks like a file's name, and its range in the text."""
+
+    start: int
+    end: int
+    name: str
+
+
 class Inline(Struct, frozen=True):
     html: str
     text: str
     links: tuple[Link, ...] = ()
     formulas: tuple[tuple[int, Formula], ...] = ()
     """Each with its offset in `text`. The HTML has each one's source in a `var` element."""
+    mentions: tuple[Mention, ...] = ()
 
 
 def is_web_address(target: str) -> bool:
@@ -59,7 +71,7 @@ def inline(source: str, references: References = ()) -> Inline:
     writer = _Writer()
     writer.write(tokens)
     html = _cleaner().clean("".join(writer.html))
-    return Inline(html, "".join(writer.text), tuple(writer.links), tuple(writer.formulas))
+    return Inline(html, "".join(writer.text), tuple(writer.links), tuple(writer.formulas), tuple(writer.mentions))
 
 
 def links_in(block: Block, clue: str = "]") -> list[Link]:
@@ -84,7 +96,7 @@ def _cleaner() -> nh3.Cleaner:
     return nh3.Cleaner(
         tags={"a", "br", "code", "var", *_TAGS.values(), *inline_rules.PAIRED_TAGS},
         attributes={"a": {"href"}},
-        allowed_classes={"a": {"web", "other", "image"}},
+        allowed_classes={"a": {"web", "file", "other", "image"}},
         url_schemes={LINK_SCHEME},
         url_relative="deny",
         link_rel=None,
@@ -97,6 +109,7 @@ class _Writer:
         self.text: list[str] = []
         self.links: list[Link] = []
         self.formulas: list[tuple[int, Formula]] = []
+        self.mentions: list[Mention] = []
         self._in_link = False
 
     def write(self, tokens: Sequence[Token]) -> None:
@@ -107,6 +120,7 @@ class _Writer:
                 self.html.append("<br>")
                 self.text.append("\n")
             elif kind == "code_inline":
+                self._note_mention(token.content)
                 self.html.append("<code>")
                 self._plain(token.content)
                 self.html.append("</code>")
@@ -127,6 +141,11 @@ class _Writer:
                 self.html.append(f"<{'/' * kind.endswith('close')}{_TAGS.get(token.tag, token.tag)}>")
             else:
                 self._words(token.content)
+
+    def _note_mention(self, code: str) -> None:
+        if not self._in_link and len(code) < 300 and _FILE_NAME.fullmatch(code):
+            start = sum(map(len, self.text))
+            self.mentions.append(Mention(start, start + len(code), code))
 
     def _plain(self, text: str) -> None:
         self.html.append(escape(visible(text), quote=False).replace("\n", "<br>"))
@@ -160,8 +179,10 @@ class _Writer:
     def _open_link(self, link: Link) -> None:
         if link.is_image:
             kind = "image"
+        elif is_web_address(link.target):
+            kind = "web"
         else:
-            kind = "web" if is_web_address(link.target) else "other"
+            kind = "file" if local_path(link.target) else "other"
         self.html.append(f'<a href="{LINK_SCHEME}:{len(self.links)}" class="{kind}">')
         self.links.append(link)
         self._in_link = True

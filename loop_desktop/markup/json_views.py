@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import islice
+from typing import NamedTuple
 
 from loop_desktop.host.language import plural
 
@@ -32,15 +33,50 @@ def parsed(text: str) -> Data | None:
     return data if isinstance(data, dict | list) and data else None
 
 
+Branch = tuple[object, ...]
+"""The names and indexes that lead to an object or a list."""
+
+
+class Fork(NamedTuple):
+    """The line of a tree that opens or closes a branch."""
+
+    start: int
+    end: int
+    branch: Branch
+
+
+class Tree(NamedTuple):
+    text: str
+    forks: list[Fork]
+
+
 def summary(data: Data) -> str:
-    lines = [f"{name}: {_brief(value)}" for name, value in islice(_members(data), _SUMMARY_LINES)]
-    if (more := len(data) - len(lines)) > 0:
+    """A wrapper with one member says nothing, so the summary is of what it holds."""
+    path = []
+    value: object = data
+    while isinstance(value, dict | list) and len(value) == 1:
+        name, value = next(_members(value))
+        path.append(str(name))
+    if not isinstance(value, dict | list) or not value:
+        return _encodable(f"{'.'.join(path)}: {value if type(value) is str else _brief(value)}")
+    prefix = "".join(f"{name}." for name in path)
+    lines = [f"{prefix}{name}: {_brief(member)}" for name, member in islice(_members(value), _SUMMARY_LINES)]
+    if (more := len(value) - len(lines)) > 0:
         lines.append(plural(more, "and {n} more item", "and {n} more items"))
     return _encodable("\n".join(_shortened(line) for line in lines))
 
 
-def tree(data: Data) -> str:
-    return _encodable("\n".join(_branches(data, "")))
+@lru_cache(maxsize=16)
+def tree(text: str, folded: frozenset[Branch] = frozenset()) -> Tree:
+    lines = []
+    forks = []
+    offset = 0
+    for line, branch in _branches(parsed(text) or [], (), folded):
+        lines.append(line)
+        if branch:
+            forks.append(Fork(offset + 2 * (len(branch) - 1), offset + len(line), branch))
+        offset += len(line) + 1
+    return Tree(_encodable("\n".join(lines)), forks)
 
 
 def _members(data: Data) -> Iterator[tuple[object, object]]:
@@ -61,13 +97,14 @@ def _size(data: Data) -> str:
     return plural(len(data), "{n} item", "{n} items")
 
 
-def _brief(value: object) -> str:
-    if isinstance(value, dict) and value:
-        members = islice(value.items(), 8)
-        return ", ".join(f"{name} {_size(v) if isinstance(v, dict | list) else _scalar(v)}" for name, v in members)
-    if isinstance(value, dict | list):
+def _brief(value: object, depth: int = 0) -> str:
+    if not isinstance(value, dict | list):
+        return _scalar(value)
+    if not value or depth > _DEEPEST or (len(value) > 1 and (depth or isinstance(value, list))):
         return _size(value)
-    return _scalar(value)
+    if isinstance(value, list):
+        return f"[{_brief(value[0], depth + 1)}]"
+    return ", ".join(f"{name} {_brief(member, depth + 1)}" for name, member in islice(value.items(), 8))
 
 
 def _shortened(line: str) -> str:
@@ -76,16 +113,20 @@ def _shortened(line: str) -> str:
     return line[: _SUMMARY_WIDTH - 1] + "…"
 
 
-def _branches(data: Data, stem: str) -> Iterator[str]:
-    for number, (name, value) in enumerate(_members(data), 1):
-        last = number == len(data)
-        lead = f"{stem}{'└' if last else '├'} {name}"
-        if isinstance(value, dict | list):
-            yield f"{lead} ({_size(value)})"
-            if len(stem) < 2 * _DEEPEST:
-                yield from _branches(value, stem + ("  " if last else "│ "))
+def _branches(data: Data, stem: Branch, folded: frozenset[Branch]) -> Iterator[tuple[str, Branch]]:
+    """Yield each line, with the branch that it opens, if any."""
+    indent = "  " * len(stem)
+    for name, value in _members(data):
+        branch = (*stem, name)
+        if not isinstance(value, dict | list):
+            yield f"{indent}  {name}: {_scalar(value)}", ()
+        elif not value or len(stem) >= _DEEPEST:
+            yield f"{indent}  {name} ({_size(value)})", ()
+        elif branch in folded:
+            yield f"{indent}▸ {name} ({_size(value)})", branch
         else:
-            yield f"{lead}: {_scalar(value)}"
+            yield f"{indent}▾ {name} ({_size(value)})", branch
+            yield from _branches(value, branch, folded)
 
 
 def _encodable(text: str) -> str:

@@ -4,6 +4,8 @@ import re
 from urllib.parse import unquote
 
 _DRIVE = re.compile(r"/?([A-Za-z]:[/\\].*)", re.S)
+_NAME_AND_LINE = re.compile(r"[A-Z][A-Za-z]+:\d{1,6}")
+"""Such as `Makefile:12`."""
 _SCHEME = re.compile(r"[A-Za-z][A-Za-z0-9+-]*:")
 
 
@@ -19,7 +21,7 @@ def local_path(target: str) -> str:
             target = host + target
         elif host.lower() not in ("", "localhost"):
             target = f"//{host}{target}"
-    elif target.startswith(("//", "#", "?")) or (_SCHEME.match(target) and not _DRIVE.match(unquote(target))):
+    elif target.startswith(("//", "#", "?")) or _has_scheme(target):
         return ""
     path = unquote(target)
     if drive := _DRIVE.match(path):
@@ -27,9 +29,13 @@ def local_path(target: str) -> str:
     return "" if path.endswith(("/", "\\")) else path
 
 
+def _has_scheme(target: str) -> bool:
+    return bool(_SCHEME.match(target)) and not (_DRIVE.match(unquote(target)) or _NAME_AND_LINE.fullmatch(target))
+
+
 def split_line(path: str) -> tuple[str, int]:
     """Separate the line that `a.py:12` or `a.py#L12` points to."""
-    found = re.fullmatch(r"(.+?)(?::(\d{1,9})(?::\d+)?(?:-\d+)?|#L(\d{1,9})[-\w]*)", path, re.S)
+    found = re.fullmatch(r"(.+?)(?::(\d{1,9})(?::\d+)?(?:-\d+)?|#L?(\d{1,9})[-\w]*)", path, re.S)
     return (found[1], int(found[2] or found[3])) if found else (path, 1)
 
 

@@ -63,8 +63,8 @@ def views_of(call: ToolCall) -> dict[str, str]:
 
 def result(call: ToolCall, view: str) -> Terminal:
     text = call.result.text if call.result else ""
-    if view in (SUMMARY, TREE) and (data := json_views.parsed(text)):
-        return Terminal(json_views.summary(data) if view == SUMMARY else json_views.tree(data), literal=True)
+    if view == SUMMARY and (data := json_views.parsed(text)):
+        return Terminal(json_views.summary(data), literal=True)
     literal = view == RAW or call.kind is ToolKind.READ
     return Terminal(
         text, call.result.rest if call.result else (), coloured=call.status not in UNFINISHED, literal=literal

@@ -12,7 +12,8 @@ from loop_desktop.markup.diffs import Hunk, diff_of
 from loop_desktop.markup.pieces import line_pieces
 from loop_desktop.timeline import calls, labels
 from loop_desktop.timeline.display import Display
-from loop_desktop.timeline.rows import CodeRow, Disclosure, Key, PanelsRow, Row
+from loop_desktop.timeline.rows import CodeRow, Disclosure, Key, PanelsRow, Row, Shown
+from loop_desktop.timeline.summaries import counted_words
 
 _SIGN = re.compile(r"^[-+]", re.M)
 _FIRST = Place(join="\n")
@@ -32,6 +33,7 @@ class ListingRow(CodeRow, frozen=True):
     """Unchanged lines were left out before this piece."""
     mid_line: bool = False
     """It starts inside a very long line."""
+    wraps: bool = False
 
     @property
     def is_diff(self) -> bool:
@@ -63,9 +65,10 @@ class ChangedFileRow(Disclosure, frozen=True):
 
 class RawRow(Disclosure, frozen=True):
     in_batch: bool
+    has_result: bool = True
 
     def text(self) -> str:
-        return tr("Parameters and result")
+        return tr("Parameters and result") if self.has_result else tr("Parameters")
 
     def join(self) -> str:
         return "\n"
@@ -103,7 +106,7 @@ def activity_of(batch: tuple[ToolCall, ...]) -> str:
     active = labels.active_call(batch, generating=False)
     if active:
         return labels.action_label(active)
-    return labels.batch_summary(batch) if batch else ""
+    return counted_words(batch)
 
 
 def _diffs(message: str, call: ToolCall, display: Display, in_batch: bool) -> Iterator[Row]:
@@ -125,18 +128,21 @@ def _child(message: str, call: ToolCall, display: Display, in_batch: bool) -> It
         yield ChildRow(Key(message, "child", call.id), call, activity, in_batch)
 
 
-def _script(message: str, call: ToolCall, display: Display, in_batch: bool) -> Iterator[Row]:
-    """The label has one line, and the parameters escape their line breaks. Full exports have only those."""
-    if "\n" in (script := call.target.strip()) and not display.all_tools:
-        yield from _listing(
-            message, f"script:{call.id}", "", [Hunk(script, None, None)], language="sh", in_batch=in_batch
-        )
+def _command(message: str, call: ToolCall, display: Display, in_batch: bool) -> Iterator[Row]:
+    """Yield the command and its output. Full exports have both in the raw panels."""
+    script = call.target.strip()
+    if not script or display.all_tools:
+        return
+    listing = _listing(message, f"script:{call.id}", "", [Hunk(script, None, None)], language="sh", in_batch=in_batch)
+    yield from (replace(row, wraps=True) for row in listing)
+    if call.result:
+        yield _panels(Key(message, "panels", call.id), call, display, in_batch=in_batch, last=False, shows="result")
 
 
 DETAILS: dict[ToolKind, tuple[Callable[[str, ToolCall, Display, bool], Iterable[Row]], bool]] = {
     ToolKind.WRITE: (_diffs, True),
     ToolKind.EDIT: (_diffs, True),
-    ToolKind.COMMAND: (_script, False),
+    ToolKind.COMMAND: (_command, True),
     ToolKind.PLAN: (_steps, True),
     ToolKind.TASK: (_child, False),
 }
@@ -148,15 +154,27 @@ def detail_rows(message: str, call: ToolCall, display: Display, *, in_batch: boo
     build, suffices = DETAILS.get(call.kind, (None, False))
     own = list(build(message, call, display, in_batch)) if build else []
     yield from own
-    if own and suffices and call.status is not ToolStatus.ERROR and not display.all_tools:
-        key = Key(message, "raw", call.id)
-        yield RawRow(key, key in display.expanded, in_batch)
-        if key not in display.expanded:
-            return
     key = Key(message, "panels", call.id)
-    views = calls.views_of(call)
+    shows: Shown = "both" if call.arguments is not None or in_batch else "result"
+    result_is_shown = any(isinstance(row, PanelsRow) for row in own)
+    if own and call.kind is ToolKind.COMMAND:
+        key = Key(message, "parameters", call.id)
+        shows = "parameters"
+    if own and suffices and (result_is_shown or call.status is not ToolStatus.ERROR) and not display.all_tools:
+        raw = Key(message, "raw", call.id)
+        yield RawRow(raw, display.is_open(raw), in_batch, has_result=shows != "parameters")
+        if not display.is_open(raw):
+            return
+    yield _panels(key, call, display, in_batch=in_batch, last=last, shows=shows)
+
+
+def _panels(key: Key, call: ToolCall, display: Display, *, in_batch: bool, last: bool, shows: Shown) -> PanelsRow:
+    if shows == "parameters":
+        return PanelsRow(key, replace(call, result=None, status=ToolStatus.WAITING), in_batch, last, calls.TEXT, shows)
     view = display.views.get(key, calls.TEXT if display.all_tools else display.json_view)
-    yield PanelsRow(key, call, in_batch, last, view if view in views else calls.TEXT)
+    if view not in calls.views_of(call):
+        view = calls.TEXT
+    return PanelsRow(key, call, in_batch, last, view, shows, display.folded.get(key, frozenset()))
 
 
 def changed_file_rows(message: str, changes: tuple[FileChange, ...], display: Display) -> Iterator[Row]:

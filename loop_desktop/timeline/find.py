@@ -7,6 +7,7 @@ from typing import NamedTuple
 from loop_desktop.conversation.messages import Message
 from loop_desktop.timeline.calls import TEXT
 from loop_desktop.timeline.message_rows import Display, MessageRows
+from loop_desktop.timeline.prompt_rows import fold_key
 from loop_desktop.timeline.rows import Disclosure, Key, Row
 from loop_desktop.timeline.turns import NO_MARKS
 
@@ -53,6 +54,8 @@ def way_to(message: Message, key: Key) -> tuple[bool, set[Key]]:
     def exists(expanded: set[Key], *, thinking: bool = True) -> bool:
         return any(row.key == key for row in rows(expanded, thinking=thinking))
 
+    if key.section == "prompt" and key.item != 0:
+        return False, {fold_key(key.message)}
     if exists(set(), thinking=False):
         return False, set()
     # Only the nearest disclosure of each kind above a row can hold it.

@@ -1,10 +1,11 @@
-"""The words that the timeline adds of its own: tool actions, batch summaries and durations."""
+"""The words that the timeline adds of its own: tool actions, durations and what a turn used."""
 
-from collections import Counter
+import re
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from loop_desktop.conversation.messages import UNFINISHED, ToolCall, ToolKind, ToolStatus
+from loop_desktop.conversation.spending import Spending
 from loop_desktop.conversation.state import Timing
 from loop_desktop.host.language import plural, tr, translatable
 
@@ -17,7 +18,9 @@ class KindLabels(NamedTuple):
     succeeded: str
     fallback_target: str
     counted: Callable[[int], str] | None = None
+    """Sums up a batch of this kind alone. A kind without it keeps its tools' names."""
     mixed: str = ""
+    failed: Callable[[int], str] | None = None
 
 
 KINDS = {
@@ -30,6 +33,7 @@ KINDS = {
         translatable("file"),
         lambda n: plural(n, "Read {n} file", "Read {n} files"),
         translatable("Read files"),
+        lambda n: plural(n, "{n} read failed", "{n} reads failed"),
     ),
     ToolKind.WRITE: KindLabels(
         "file-plus",
@@ -48,6 +52,7 @@ KINDS = {
         translatable("file"),
         lambda n: plural(n, "Edited {n} file", "Edited {n} files"),
         translatable("Edited files"),
+        lambda n: plural(n, "{n} edit failed", "{n} edits failed"),
     ),
     ToolKind.COMMAND: KindLabels(
         "terminal",
@@ -57,6 +62,7 @@ KINDS = {
         translatable("command"),
         lambda n: plural(n, "Ran {n} command", "Ran {n} commands"),
         translatable("Ran commands"),
+        lambda n: plural(n, "{n} command failed", "{n} commands failed"),
     ),
     ToolKind.SEARCH: KindLabels(
         "search",
@@ -64,9 +70,17 @@ KINDS = {
         translatable("Searching for {target}"),
         translatable("Searched for {done}"),
         "",
+        lambda n: plural(n, "Ran {n} search", "Ran {n} searches"),
+        translatable("Ran searches"),
     ),
     ToolKind.FETCH: KindLabels(
-        "globe", translatable("Fetch {target}"), translatable("Fetching {target}"), translatable("Fetched {done}"), ""
+        "globe",
+        translatable("Fetch {target}"),
+        translatable("Fetching {target}"),
+        translatable("Fetched {done}"),
+        "",
+        lambda n: plural(n, "Fetched {n} page", "Fetched {n} pages"),
+        translatable("Fetched pages"),
     ),
     ToolKind.SKILL: KindLabels(
         "sparkles",
@@ -74,13 +88,18 @@ KINDS = {
         translatable("Loading skill {target}"),
         translatable("Loaded skill {done}"),
         "",
+        lambda n: plural(n, "Loaded {n} skill", "Loaded {n} skills"),
+        translatable("Loaded skills"),
     ),
     ToolKind.TASK: KindLabels(
         "bot",
         translatable("Delegate {target}"),
         translatable("Delegating {target}"),
         translatable("Delegated {done}"),
-        "",
+        translatable("a task"),
+        lambda n: plural(n, "Ran {n} sub-agent", "Ran {n} sub-agents"),
+        translatable("Ran sub-agents"),
+        lambda n: plural(n, "{n} sub-agent failed", "{n} sub-agents failed"),
     ),
     ToolKind.PLAN: KindLabels(
         "list-checks",
@@ -88,9 +107,17 @@ KINDS = {
         translatable("Updating {target}"),
         translatable("Updated {done}"),
         translatable("the plan"),
+        lambda n: plural(n, "Made {n} to-do update", "Made {n} to-do updates"),
+        translatable("Updated the to-do list"),
     ),
     ToolKind.MCP: KindLabels(
-        "plug", translatable("Call {target}"), translatable("Calling {target}"), translatable("Called {done}"), ""
+        "plug",
+        translatable("Call {target}"),
+        translatable("Calling {target}"),
+        translatable("Called {done}"),
+        "",
+        lambda n: plural(n, "Called {n} tool", "Called {n} tools"),
+        translatable("Called tools"),
     ),
     ToolKind.OTHER: KindLabels(
         "layout-grid",
@@ -113,7 +140,7 @@ STATUSES = {
 
 def action_label(call: ToolCall) -> str:
     labels = KINDS[call.kind]
-    target = (call.kind is not ToolKind.OTHER and call.target.strip()) or tr(labels.fallback_target)
+    target = (call.kind not in (ToolKind.OTHER, ToolKind.PLAN) and call.target.strip()) or tr(labels.fallback_target)
     if not target:
         labels = KINDS[ToolKind.OTHER]
         target = call.title or call.name
@@ -122,41 +149,15 @@ def action_label(call: ToolCall) -> str:
 
 
 def active_call(batch: Sequence[ToolCall], *, generating: bool) -> ToolCall | None:
-    """Return the call that names an unfinished batch: asking, else the newest while generating, running or queued."""
+    """Return the call that names an unfinished batch: asking, else running, else the newest."""
     unfinished = [call for call in batch if call.status in UNFINISHED]
     if asking := next((call for call in unfinished if call.asking), None):
         return asking
+    if running := [call for call in unfinished if call.status is ToolStatus.RUNNING]:
+        return running[-1]
     if generating:
         return batch[-1]
-    running = [call for call in unfinished if call.status is ToolStatus.RUNNING]
-    return (running or unfinished)[-1] if unfinished else None
-
-
-def batch_summary(batch: Sequence[ToolCall]) -> str:
-    successes = Counter(
-        (call.kind, "" if KINDS[call.kind].counted else call.name)
-        for call in batch
-        if call.status is ToolStatus.SUCCESS
-    )
-    phrases = []
-    for (kind, name), count in successes.items():
-        labels = KINDS[kind]
-        if labels.counted:
-            phrases.append(labels.counted(count) if len(successes) == 1 else tr(labels.mixed))
-        else:
-            phrases.append(tr("Used {name}", name=name) if name else tr("Used tools"))
-    statuses = Counter(call.status for call in batch)
-    if count := statuses[ToolStatus.ERROR]:
-        phrases.append(plural(count, "{n} tool failed", "{n} tools failed"))
-    if count := statuses[ToolStatus.STOPPED]:
-        phrases.append(plural(count, "{n} tool stopped", "{n} tools stopped"))
-    if count := statuses[ToolStatus.REJECTED]:
-        phrases.append(plural(count, "{n} tool rejected", "{n} tools rejected"))
-    if count := statuses[ToolStatus.NO_RESULT]:
-        phrases.append(plural(count, "{n} tool has no result", "{n} tools have no result"))
-    if len(phrases) == 1:
-        return phrases[0]
-    return tr("{first} and {last}", first=tr(", ").join(phrases[:-1]), last=phrases[-1])
+    return unfinished[-1] if unfinished else None
 
 
 def duration(milliseconds: int) -> str:
@@ -172,3 +173,43 @@ def timing_label(timing: Timing, now: int) -> str:
     if timing.stopped:
         return tr("You stopped after {duration}", duration=took)
     return f"Worked for {took}"
+
+
+def model_name(model: str) -> str:
+    """Leave out the vendor before a model's id, and the date after it."""
+    return re.sub(r"[-@]20\d\d-?\d\d-?\d\d$", "", model.rpartition("/")[2])
+
+
+def token_count(tokens: int) -> str:
+    """Round to three figures."""
+    if tokens >= 999_500:
+        return f"{float(f'{tokens / 1e6:.3g}'):g}M"
+    if tokens >= 1000:
+        return f"{tokens / 1000:.3g}k"
+    return str(tokens)
+
+
+def dollars(cost: float) -> str:
+    return f"${cost:,.2f}" if cost >= 0.01 else f"${cost:.4f}"
+
+
+def spending_label(spent: Spending) -> str:
+    """Return the models, then the recorded cost if it covers every request, else the tokens."""
+    models = ", ".join(map(model_name, spent.models))
+    if spent.cost and not spent.unpriced:
+        amount = dollars(spent.cost)
+    elif spent.tokens:
+        amount = tr("{count} tokens", count=token_count(spent.tokens))
+    else:
+        amount = ""
+    return " · ".join(filter(None, (models, amount)))
+
+
+def token_lines(spent: Spending) -> list[str]:
+    kinds = {
+        tr("Input"): spent.input,
+        tr("Read from the cache"): spent.cache_read,
+        tr("Written to the cache"): spent.cache_write,
+        tr("Output"): spent.output,
+    }
+    return [f"{name}: {tokens:,}" for name, tokens in kinds.items() if tokens]

@@ -28,6 +28,7 @@ from loop_desktop.timeline import rows
 from loop_desktop.timeline.details import changed_file_rows, detail_rows, viewer_rows
 from loop_desktop.timeline.display import Display as Display
 from loop_desktop.timeline.markdown_rows import MarkdownRows
+from loop_desktop.timeline.prompt_rows import prompt_text_rows
 from loop_desktop.timeline.rows import Key, Picture, Row
 from loop_desktop.timeline.turns import Marks
 
@@ -50,9 +51,13 @@ class MessageRows:
         key = message.key
         self.unfinished = False
         self._pictures = {}
-        built: list[Row] = [rows.DurationRow(Key(key, "duration", 0), marks.before)] if marks.before else []
+        built: list[Row] = []
+        if marks.opens_day and message.time:
+            built.append(rows.DayRow(Key(key, "day", 0), message.time, marks.only_day))
+        if marks.before:
+            built.append(rows.DurationRow(Key(key, "duration", 0), marks.before))
         if message.role is Role.USER:
-            built += _prompt_rows(message)
+            built += _prompt_rows(message, self._display)
         elif message.role is Role.NOTICE:
             built += self._notice_rows(message)
         else:
@@ -65,9 +70,11 @@ class MessageRows:
             built += pieces(rows.ErrorRow, key, "error", error)
         built += changed_file_rows(key, marks.changes, self._display)
         if marks.final:
-            built.append(rows.FooterRow(Key(key, "footer", 0), message.time, False, True))
+            built.append(rows.FooterRow(Key(key, "footer", 0), message.time, False, True, marks.spent))
         if marks.after:
             built.append(rows.DurationRow(Key(key, "duration", 1), marks.after))
+        if marks.spent and not marks.final:
+            built.append(rows.FooterRow(Key(key, "footer", 0), message.time, False, False, marks.spent))
         self.rows = built
         return built
 
@@ -128,7 +135,7 @@ class MessageRows:
         if not self._display.thinking or not part.text:
             return []
         key = Key(message.key, "thinking", index)
-        expanded = None if is_compact(part.text) else key in self._display.expanded
+        expanded = None if is_compact(part.text) else self._display.is_open(key)
         header = rows.ThinkingRow(key, expanded, preview(part.text), part.duration_ms)
         if expanded:
             return [header, *self._markdown(message, index, part.text, aside=True)]
@@ -138,19 +145,22 @@ class MessageRows:
         if not batch:
             return
         key = Key(message, "batch", batch[0].id)
-        expanded = self._display.all_tools or key in self._display.expanded
+        expanded = self._display.all_tools or self._display.is_open(key)
         yield rows.BatchRow(key, expanded, tuple(batch), generating)
+        if expanded and len(batch) == 1 and not self._display.all_tools:
+            yield from detail_rows(message, batch[0], self._display, in_batch=True, last=True)
+            yield from _result_pictures(message, batch[0])
+            return
         for number, call in enumerate(batch if expanded else (), 1):
             yield from self._tool_rows(message, call, in_batch=True, last=number == len(batch))
 
     def _tool_rows(self, message: str, call: ToolCall, *, in_batch: bool, last: bool) -> Iterator[Row]:
         key = Key(message, "tool", call.id)
-        expanded = self._display.all_tools or key in self._display.expanded
+        expanded = self._display.all_tools or self._display.is_open(key)
         yield rows.ToolRow(key, expanded, call, in_batch, last and not expanded)
         if expanded:
             yield from detail_rows(message, call, self._display, in_batch=in_batch, last=last)
-        if call.result and call.result.images:
-            yield rows.GalleryRow(Key(message, "tool-images", call.id), _attached(call.result.images), "tool")
+        yield from _result_pictures(message, call)
 
     def _notice_rows(self, message: Message) -> list[Row]:
         key = message.key
@@ -165,7 +175,7 @@ class MessageRows:
             return [rows.CodeRow(Key(key, "output", index), block, False) for index, block in enumerate(code)]
         built: list[Row] = []
         if notice is not Notice.INFO:
-            expanded = Key(key, "divider", 0) in self._display.expanded if message.parts else None
+            expanded = self._display.is_open(Key(key, "divider", 0)) if message.parts else None
             built.append(rows.DividerRow(Key(key, "divider", 0), expanded, notice))
             if not expanded:
                 return built
@@ -191,7 +201,12 @@ def _attached(parts: Iterable[Part]) -> tuple[Picture, ...]:
     return tuple(Picture(part.name, data=part.data) for part in parts if isinstance(part, Image))
 
 
-def _prompt_rows(message: Message) -> list[Row]:
+def _result_pictures(message: str, call: ToolCall) -> Iterator[Row]:
+    if call.result and call.result.images:
+        yield rows.GalleryRow(Key(message, "tool-images", call.id), _attached(call.result.images), "tool")
+
+
+def _prompt_rows(message: Message, display: Display) -> list[Row]:
     key = message.key
     text = source_text(message)
     built: list[Row] = [
@@ -202,5 +217,5 @@ def _prompt_rows(message: Message) -> list[Row]:
     if pictures := _attached(message.parts):
         built.insert(0, rows.GalleryRow(Key(key, "images", 0), pictures, "prompt"))
     if text.strip():
-        built += pieces(rows.PromptRow, key, "prompt", text.rstrip("\r\n"))
+        built += prompt_text_rows(key, text.rstrip("\r\n"), display)
     return [*built, rows.FooterRow(Key(key, "footer", 0), message.time, True, bool(text.strip()))]

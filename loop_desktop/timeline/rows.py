@@ -6,14 +6,21 @@ from typing import ClassVar, Literal, NamedTuple
 import msgspec
 
 from loop_desktop.conversation.messages import File, Notice, ToolCall, ToolStatus
+from loop_desktop.conversation.spending import Spending
 from loop_desktop.conversation.state import Timing
 from loop_desktop.host.language import tr
+from loop_desktop.markup import json_views
 from loop_desktop.markup.blocks import QUOTE, Block, Code, Prose, Rule, Table
 from loop_desktop.markup.inline import inline, is_web_address
 from loop_desktop.markup.terminal import Terminal
 from loop_desktop.timeline import calls, labels
+from loop_desktop.timeline.days import iso_minute
+from loop_desktop.timeline.summaries import Summary, summary_of
 
 PATIENCE_MS = 15_000
+
+Shown = Literal["both", "parameters", "result"]
+"""Which of a call's panels a row has."""
 
 
 class Key(NamedTuple):
@@ -81,6 +88,24 @@ class Piece(Row, frozen=True):
 
 class PromptRow(Piece, frozen=True):
     pass
+
+
+class PromptFoldRow(Disclosure, frozen=True):
+    """The end of a long prompt's bubble. It stands for the text that it hides, so that copying loses none."""
+
+    hidden: str
+
+    def text(self) -> str:
+        return self.hidden
+
+    def label(self) -> str:
+        return tr("Show less") if self.expanded else tr("Show more")
+
+    def spoken(self) -> str:
+        return self.label()
+
+    def join(self) -> str:
+        return ""
 
 
 class ErrorRow(Piece, frozen=True):
@@ -225,12 +250,28 @@ class AttachmentRow(Row, frozen=True):
 
 
 class FooterRow(Row, frozen=True):
-    """The time and copy button. They show only on hover or focus, so they are no part of the text."""
+    """The time, what the turn used, and the copy button. They are no part of the text."""
 
     time: int | None
     of_prompt: bool
     can_copy: bool
+    spent: Spending | None = None
     focusable = False
+
+
+class DayRow(Row, frozen=True):
+    """The date, above the first message of each day."""
+
+    time: int
+    only_day: bool
+    """It separates nothing, and so is no part of the text."""
+    focusable = False
+
+    def text(self) -> str:
+        return "" if self.only_day else iso_minute(self.time)
+
+    def spoken(self) -> str:
+        return iso_minute(self.time)
 
 
 class BatchRow(Disclosure, frozen=True):
@@ -240,11 +281,14 @@ class BatchRow(Disclosure, frozen=True):
     def active(self) -> ToolCall | None:
         return labels.active_call(self.calls, generating=self.generating)
 
-    def text(self) -> str:
+    def summary(self) -> Summary:
         call = self.active()
         if call:
-            return labels.action_label(call)
-        return labels.batch_summary(self.calls)
+            return Summary(labels.action_label(call))
+        return summary_of(self.calls)
+
+    def text(self) -> str:
+        return self.summary().text()
 
 
 class ToolRow(Disclosure, frozen=True):
@@ -275,12 +319,22 @@ class PanelsRow(Row, frozen=True):
     last: bool
     view: str = calls.TEXT
     """How the result is shown."""
+    shows: Shown = "both"
+    folded: frozenset[json_views.Branch] = frozenset()
+    """The branches of the result's tree that are closed."""
+
+    def tree(self) -> json_views.Tree | None:
+        if self.view != calls.TREE or not self.call.result:
+            return None
+        return json_views.tree(self.call.result.text, self.folded)
 
     def contents(self) -> list[tuple[str, Terminal]]:
         """Return each panel's title and content. A long content is worked out only as far as it is read."""
         call = self.call
-        contents = [(tr("Parameters"), calls.parameters(call))] if self.in_batch else []
-        if call.result:
+        contents = [(tr("Parameters"), calls.parameters(call))] if self.shows != "result" else []
+        if tree := self.tree():
+            return [*contents, (tr("Result"), Terminal(tree.text, literal=True))]
+        if call.result and self.shows != "parameters":
             return [*contents, (tr("Result"), calls.result(call, self.view))]
         return contents
 
@@ -305,7 +359,9 @@ class ThinkingRow(Disclosure, frozen=True):
     duration_ms: int | None
 
     def label(self) -> str:
-        return tr("Thinking") + (f" {labels.duration(self.duration_ms)}" if self.duration_ms is not None else "")
+        if self.duration_ms is None or self.duration_ms < 1000:
+            return tr("Thinking")
+        return f"{tr('Thinking')} {labels.duration(self.duration_ms)}"
 
     def text(self) -> str:
         if self.preview and not self.expanded:

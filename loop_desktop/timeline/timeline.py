@@ -7,7 +7,7 @@ from loop_desktop.conversation.reducer import Change, Conversation
 from loop_desktop.timeline.differences import shared_end, shared_start
 from loop_desktop.timeline.heights import HeightIndex
 from loop_desktop.timeline.message_rows import Display, MessageRows
-from loop_desktop.timeline.rows import BlockRow, Key, Pending, Row
+from loop_desktop.timeline.rows import BatchRow, BlockRow, Key, Pending, Row
 from loop_desktop.timeline.status_rows import STATUS, status_rows
 from loop_desktop.timeline.turns import NO_MARKS, Marks, marks_of, rounds_before, turn_around
 
@@ -91,11 +91,20 @@ class Timeline:
         return self.rows.index_of(key)
 
     def set_expanded(self, key: Key, expanded: bool) -> None:
-        if expanded:
-            self.display.expanded.add(key)
-        else:
-            self.display.expanded.discard(key)
+        self.display.set_open(key, expanded)
+        index = self.rows.index_of(key)
+        row = None if index is None else self.rows[index]
+        if isinstance(row, BatchRow) and len(row.calls) == 1:
+            # Its details are on show, and must stay so when a second call joins it.
+            self.display.set_open(key._replace(section="tool"), expanded)
         self.rebuild(key.message)
+
+    def open_sections(self, sections: frozenset[str]) -> None:
+        """Open every row of these kinds, and close all others."""
+        self.display.open_sections = sections
+        self.display.expanded.clear()
+        self.display.collapsed.clear()
+        self._refresh(set(self._builders))
 
     def rebuild(self, message: str) -> None:
         """Build a message's rows again after a change to `display`."""
@@ -108,7 +117,7 @@ class Timeline:
     def group(self, row: BlockRow) -> Iterator[BlockRow]:
         """Yield all pieces of the long block that a row belongs to."""
         message, section, _ = row.key
-        for piece in self._whole(message):
+        for piece in self.rows_of(message):
             if isinstance(piece, BlockRow) and piece.group == row.group and piece.key.section == section:
                 yield piece
 
@@ -116,10 +125,11 @@ class Timeline:
         """Yield every row from a message on, revealed or not. The timeline itself stays as it is."""
         if first != STATUS:
             for message in self.conversation.messages[self.conversation.index_of(first or "") or 0 :]:
-                yield from self._whole(message.key)
+                yield from self.rows_of(message.key)
         yield from self._status
 
-    def _whole(self, key: str) -> list[Row]:
+    def rows_of(self, key: str) -> list[Row]:
+        """Return all rows of a message, revealed or not."""
         builder = self._builders.get(key)
         message = self.conversation.message(key)
         if builder and not builder.unfinished:

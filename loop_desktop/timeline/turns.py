@@ -1,4 +1,4 @@
-"""What a message shows because of its place in a turn: the final reply's footer, and durations."""
+"""What a message shows because of its place in a turn: the final reply's footer, durations and dates."""
 
 from typing import NamedTuple
 
@@ -16,8 +16,10 @@ from loop_desktop.conversation.messages import (
     ToolStatus,
 )
 from loop_desktop.conversation.reducer import Conversation
+from loop_desktop.conversation.spending import Spending, requests_in, spending_of
 from loop_desktop.conversation.state import Activity, Timing
 from loop_desktop.timeline.calls import inside
+from loop_desktop.timeline.days import day_of, day_openers, span_of, time_before
 
 
 class Marks(NamedTuple):
@@ -28,6 +30,11 @@ class Marks(NamedTuple):
     """A duration row already says that this message was stopped."""
     changes: tuple[FileChange, ...] = ()
     """What the turn that ends with this message changed, with paths relative to the project."""
+    opens_day: bool = False
+    only_day: bool = False
+    """The whole chat took place on the day that it opens."""
+    spent: Spending | None = None
+    """What the turn that ends with this message used."""
 
 
 NO_MARKS = Marks()
@@ -69,20 +76,23 @@ def marks_of(conversation: Conversation, turn: range) -> dict[str, Marks]:
 
     if last and not running and (changes := _changes(replies, conversation.info.project)):
         mark(last, changes=changes)
+    if last and not running and (requests := requests_in(messages)):
+        mark(last, spent=spending_of(requests))
+    if turn.start or not conversation.has_earlier:
+        for message in day_openers(messages, time_before(conversation.messages, turn.start)):
+            mark(message, opens_day=True, only_day=_is_one_day(conversation))
     starts = [index for index, message in enumerate(messages) if message.key in conversation.timings]
     for start, end in zip(starts, [*starts[1:], len(messages) - 1], strict=False):
         opening = messages[start]
         attempt = messages[start + 1 : end + 1]
         timing = conversation.timings[opening.key]
         closing = next((m for m in reversed(attempt) if m.role is Role.ASSISTANT and _is_shown(m)), opening)
+        for message in attempt:
+            if timing.stopped and timing.finished is not None and message.ending is Ending.ABORTED:
+                mark(message, stop_shown=True)
         if timing.finished is None:
             if running:
                 mark(opening, after=timing)
-        elif timing.stopped:
-            mark(opening, after=timing)
-            for message in attempt:
-                if message.ending is Ending.ABORTED:
-                    mark(message, stop_shown=True)
         elif closing is not opening and _can_be_final(closing):
             mark(closing, before=timing)
         else:
@@ -94,6 +104,10 @@ def _changes(replies: list[Message], project: str) -> tuple[FileChange, ...]:
     parts = (part for message in replies for part in message.parts)
     done = (part for part in parts if isinstance(part, ToolCall) and part.status is ToolStatus.SUCCESS)
     return tuple(replace(change, path=inside(project, change.path)) for call in done for change in call.changes)
+
+
+def _is_one_day(conversation: Conversation) -> bool:
+    return len(set(map(day_of, span_of(conversation.messages) or ()))) <= 1
 
 
 def _is_shown(message: Message) -> bool:

@@ -61,7 +61,8 @@ def test_a_reply_comes_out_as_the_markdown_that_went_in_and_as_a_page_with_the_s
 def test_the_markdown_export_names_speakers_keeps_prompts_literal_and_closes_fences():
     messages = prompt("q", "Why *this*?"), reply("a", call("c"), "```\ncut"), prompt("r", "Thanks")
     assert as_markdown(timeline_of(*messages)) == (
-        "# Why \\*this\\*?\n\n## You\n\n```\nWhy *this*?\n```\n\n## Assistant\n\nRead 1 file\n\n```\ncut\n```\n\n"
+        "# Why \\*this\\*?\n\n## You\n\n```\nWhy *this*?\n```\n\n## Assistant\n\n"
+        "Read 1 file: `a.py`\n\n```\ncut\n```\n\n"
         "## You\n\nThanks\n"
     )
     assert "Result\n\n```\ndone\n```" in as_markdown(timeline_of(*messages, all_tools=True))

@@ -42,10 +42,14 @@ def test_changed_words_are_marked_only_in_lines_that_are_alike():
 
 
 def test_json_is_summed_up_and_laid_out_without_changing_a_value():
-    data = json_views.parsed('{"price": 1.10, "tags": ["a", null], "owner": {"name": "A"}}')
-    assert json_views.summary(data) == 'price: 1.10\ntags: 2 items\nowner: name "A"'
-    assert (
-        json_views.tree(data)
-        == '├ price: 1.10\n├ tags (2 items)\n│ ├ 0: "a"\n│ └ 1: null\n└ owner (1 field)\n  └ name: "A"'
-    )
+    text = '{"price": 1.10, "tags": ["a", null], "owner": {"name": "A"}}'
+    assert json_views.summary(json_views.parsed(text)) == 'price: 1.10\ntags: 2 items\nowner: name "A"'
+    folded = json_views.tree(text, frozenset({("owner",)}))
+    assert folded.text == '  price: 1.10\n▾ tags (2 items)\n    0: "a"\n    1: null\n▸ owner (1 field)'
     assert json_views.parsed("[1] is not JSON") is None
+
+
+def test_a_summary_does_not_hide_a_lone_value():
+    words = "a long answer " * 20
+    assert json_views.summary({"result": [{"text": words}]}) == f"result.0.text: {words}"
+    assert json_views.summary({"ids": ["x"], "more": False}) == 'ids: ["x"]\nmore: false'

@@ -1,10 +1,23 @@
 import random
 
 import pytest
+from msgspec.structs import replace
 
-from loop_desktop.conversation.messages import Ending, Text, Thinking, ToolResult, ToolStatus
+from loop_desktop.backends.tool_kinds import with_shared_kind
+from loop_desktop.conversation.messages import (
+    Ending,
+    FileChange,
+    Request,
+    Text,
+    Thinking,
+    ToolCall,
+    ToolResult,
+    ToolStatus,
+    with_result,
+)
 from loop_desktop.conversation.state import Timing
 from loop_desktop.timeline import heights, labels
+from loop_desktop.timeline.days import iso_minute
 from loop_desktop.timeline.message_rows import Display
 from loop_desktop.timeline.rows import BatchRow, FooterRow, Pending
 from loop_desktop.timeline.timeline import Timeline
@@ -17,28 +30,59 @@ def keys_of(kind, *messages, **display):
     return [row.key for row in Timeline(conversation_of(*messages), Display(**display)).all_rows() if type(row) is kind]
 
 
+def ran(**outcome):
+    return with_result(call("1", "bash", "make"), ToolResult("1", **outcome))
+
+
+def named(name, **arguments):
+    return with_shared_kind(ToolCall(str(arguments), name, arguments=arguments, status=ToolStatus.SUCCESS))
+
+
 @pytest.mark.parametrize(
     ("calls", "summary"),
     [
-        ([call("1")], "Read 1 file"),
-        ([call("1", "bash"), call("2", "bash")], "Ran 2 commands"),
-        ([call("1", "edit"), call("2"), call("3", "bash"), call("4")], "Edited files, Read files and Ran commands"),
-        ([call("1"), call("2", "write", status=ERROR), call("3")], "Read 2 files and 1 tool failed"),
-        ([call("1"), call("2", "load_skill")], "Read files and Used load_skill"),
-        ([call("1", status=ERROR), call("2", status=ERROR)], "2 tools failed"),
-        ([call("1", "write"), call("2", status=ToolStatus.STOPPED)], "Wrote 1 file and 1 tool stopped"),
-        ([call("1", status=ToolStatus.NO_RESULT)], "1 tool has no result"),
+        (
+            [call("1", target="/p/src/a.py"), call("2", target="b.py"), call("3", target="b.py")],
+            "Read 2 files: a.py, b.py",
+        ),
+        ([call("1", "bash", "\nmake\nmake install"), call("2", "bash", "ls")], "Ran 2 commands: make · ls"),
+        (
+            [call("1", "edit"), call("2"), call("3", "bash", "ls"), call("4")],
+            "Edited files, Read files and Ran commands: a.py · ls",
+        ),
+        ([call("1"), call("2", "write", "b.py", ERROR)], "Read 1 file and 1 tool failed: b.py, a.py"),
+        ([call("1"), call("2", "deploy")], "Read files and Used deploy: a.py"),
+        ([call("1", "deploy"), call("2", "deploy")], "Used deploy 2 times"),
+        ([call("1", status=ERROR), call("2", status=ERROR)], "2 reads failed: a.py"),
+        ([call("1", "write"), call("2", status=ToolStatus.STOPPED)], "Wrote 1 file and 1 tool stopped: a.py"),
+        ([call("1", status=ToolStatus.NO_RESULT)], "1 tool has no result: a.py"),
+        ([ran(exit_code=2, duration_ms=12_400)], "1 command failed: make · exit 2 · 12s"),
+        ([ran(exit_code=0, duration_ms=9000)], "Ran 1 command: make"),
+        ([replace(call("1", "edit"), changes=(FileChange("a.py", "x\n", "y\nz\n"),))], "Edited 1 file: a.py +2 −1"),
+        ([named("Task", description=f"Part {n}") for n in (1, 2)], "Ran 2 sub-agents: Part 1 · Part 2"),
+        ([named("Grep", pattern="TODO")], "Ran 1 search: TODO"),
+        ([named("webfetch", url="https://example.com")], "Fetched 1 page: https://example.com"),
+        ([named("mcp__db__run_query")], "Called 1 tool: db: run query"),
+        ([named("todowrite", todos=[{"content": "Test", "status": "in_progress"}])], "Made 1 to-do update: Test"),
         ([call("1", "bash", "make", RUNNING), call("2", status=WAITING)], "Running make"),
         ([call("1", status=WAITING), call("2", "edit", " ", WAITING), call("3")], "Edit file"),
     ],
 )
 def test_a_batch_is_summed_up(calls, summary):
-    assert text_of(reply("a", *calls)) == summary
+    assert text_of(reply("a", *calls)).split("\n")[0] == summary
 
 
-def test_while_calls_are_generated_the_newest_names_the_batch():
-    calls = call("1", status=RUNNING), call("2", "grep", status=WAITING)
-    assert text_of(reply("a", *calls, ending=Ending.OPEN)) == "Use tool grep"
+@pytest.mark.parametrize(
+    ("first", "second", "label"),
+    [
+        (WAITING, WAITING, "Read a.py"),
+        (RUNNING, WAITING, "Running make"),
+        (RUNNING, ToolStatus.SUCCESS, "Running make"),
+    ],
+)
+def test_in_an_open_message_the_running_call_names_the_batch_else_the_newest(first, second, label):
+    calls = call("1", "bash", "make", first), call("2", status=second)
+    assert text_of(reply("a", *calls, ending=Ending.OPEN)) == label
 
 
 @pytest.mark.parametrize(
@@ -85,7 +129,37 @@ def test_a_stop_replaces_the_cancellations_own_words():
 
 def test_without_a_final_reply_the_duration_follows_the_turn():
     turn = prompt("q", "Go"), reply("a", call("1"))
-    assert text_of(*turn, timings=[Timing("q", NOON, NOON - 50)]) == "Go\n\nRead 1 file\n\nWorked for 0s"
+    assert text_of(*turn, timings=[Timing("q", NOON, NOON - 50)]) == "Go\n\nRead 1 file: a.py\n\nWorked for 0s"
+    stopped = text_of(*turn, timings=[Timing("q", NOON, NOON + 3000, True)])
+    assert stopped == "Go\n\nRead 1 file: a.py\n\nYou stopped after 3s"
+
+
+def test_days_are_separated_in_a_chat_that_lasts_several():
+    later = NOON + 2 * 86_400_000
+    messages = prompt("q", "Go"), reply("a", "Done."), replace(prompt("r", "Again"), time=later)
+    assert text_of(*messages).split("\n\n") == [iso_minute(NOON), "Go", "Done.", iso_minute(later), "Again"]
+
+
+@pytest.mark.parametrize(
+    ("requests", "label"),
+    [
+        ([Request("vendor/big-20260101", input=900, output=350)], "big · 1.25k tokens"),
+        ([Request("big", input=1, cost=0.1), Request("small", input=1, cost=0.11)], "big, small · $0.21"),
+        ([Request("big", input=999_999, cost=0.1), Request("big", input=1)], "big · 1M tokens"),
+    ],
+)
+def test_a_turns_footer_tells_its_model_and_its_cost_or_tokens(requests, label):
+    turn = (
+        prompt("q", "Go"),
+        reply("a", call("1"), requests=(requests[0],)),
+        reply("b", call("2"), requests=tuple(requests[1:])),
+    )
+    footer = list(Timeline(conversation_of(*turn)).all_rows())[-1]
+    assert (labels.spending_label(footer.spent), footer.can_copy) == (label, False)
+
+
+def test_thinking_of_under_a_second_has_no_duration():
+    assert text_of(reply("a", Thinking("Hm", 300)), thinking=True) == "Thinking Hm"
 
 
 def test_a_thinking_preview_is_not_replaced_by_later_lines():

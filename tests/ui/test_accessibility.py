@@ -1,7 +1,8 @@
 from PySide6.QtGui import QAccessible
 
 from loop_desktop.conversation.messages import ToolStatus
-from tests.samples import call, prompt, reply
+from loop_desktop.timeline.days import iso_minute
+from tests.samples import NOON, call, prompt, reply
 
 Role = QAccessible.Role
 
@@ -15,7 +16,9 @@ def described(interface):
 
 
 def rows(chat):
-    return children(QAccessible.queryAccessibleInterface(chat.view))
+    date, *others = children(QAccessible.queryAccessibleInterface(chat.view))
+    assert described(date) == (Role.ListItem, iso_minute(NOON))
+    return others
 
 
 def test_every_row_link_and_button_has_a_role_and_a_name(read):

@@ -46,14 +46,14 @@ def save_as(reader, path):
 
 
 def test_a_lone_link_is_a_card_and_one_in_a_sentence_is_saved_not_run(show, tmp_path):
-    (tmp_path / "page.html").write_text("x" * 2400)
-    reader = show("page.html", "Also [this](page.html) one.")
+    (tmp_path / "page.docx").write_text("\0" * 2400)
+    reader = show("page.docx", "Also [this](page.docx) one.")
     assert [type(reader.drawn(text).layout.row) for text in (CARD, "Also")] == [FileRow, ProseRow]
-    assert details(reader) == "page.html · File · 2.4 kB"
+    assert details(reader) == "page.docx · File · 2.4 kB"
     reader.click(reader.button("Also"))
-    save_as(reader, tmp_path / "saved.html")
-    reader.qtbot.waitUntil((tmp_path / "saved.html").exists)
-    assert ((tmp_path / "saved.html").read_text(), reader.desktop.opened) == ("x" * 2400, [])
+    save_as(reader, tmp_path / "saved.docx")
+    reader.qtbot.waitUntil((tmp_path / "saved.docx").exists)
+    assert ((tmp_path / "saved.docx").read_text(), reader.desktop.opened) == ("\0" * 2400, [])
 
 
 def test_a_missing_file_says_so_until_it_is_there(show, tmp_path):

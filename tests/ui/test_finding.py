@@ -148,10 +148,10 @@ def test_a_match_on_the_first_line_is_clear_of_the_bar_and_closing_moves_nothing
     bar = find(chat, "needle")
     key = bar.finder.current.key
     assert chat.places()[key] >= bar.geometry().bottom()
-    assert chat.view.visualRect(chat.view.model().index(0, 0)).top() == chat.places()[key]
+    assert chat.view.visualRect(chat.view.model().index(1, 0)).top() == chat.places()[key]
     lowered = chat.places()
     chat.keys("Esc")
     chat.view.port.settle()
-    assert chat.view.port.placed[0].y == lowered[key]
+    assert chat.places()[key] == lowered[key]
     chat.keys("End Home")
     assert chat.places() == usual

@@ -53,16 +53,16 @@ def test_expansion_and_focus_survive_scrolling_away_and_reset_on_reopening(read)
     messages = [*rounds(120), prompt("q", "Look"), reply("a", call("c1"), call("c2", target="b.py"))]
     chat = read(*messages)
     chat.keys("k Return j j Right")
-    opened = ["Read 2 files", "Read a.py", "Read b.py"]
+    opened = ["Read 2 files: a.py, b.py", "Read a.py", "Read b.py"]
     assert chat.texts()[-4:-1] == opened
     for _ in range(40):
         chat.scroll(-1500)
     chat.keys("Left")
     assert chat.texts()[-3:] == opened
     chat.keys("Right Left Left Left")
-    assert chat.texts()[-1] == chat.focused_text() == "Read 2 files"
+    assert chat.texts()[-1] == chat.focused_text() == "Read 2 files: a.py, b.py"
     chat.keys("Right")
-    assert read(*messages).texts()[-1] == "Read 2 files"
+    assert read(*messages).texts()[-1] == "Read 2 files: a.py, b.py"
 
 
 def test_tab_visits_links_then_the_footer_then_leaves(read):

@@ -131,7 +131,7 @@ def test_no_content_makes_qt_load_a_file(read, tmp_path):
     )
     chat = read(prompt("q", html), reply("a", html, call("c", "bash", html, output=html), error=html))
     chat.click(chat.point("Ran 1 command"))
-    chat.click(chat.point("Ran <img"))
+    chat.click(chat.point("Parameters"))
     chat.window.toast.say(html)
     assert not has_colour(chat.window.grab().toImage(), MARKER)
     assert "<img" not in plain_text.tooltip(html)

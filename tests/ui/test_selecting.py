@@ -84,6 +84,7 @@ def test_enter_hands_a_row_to_the_text_browser_without_moving_a_pixel(read):
     before = chat.screen(inside)
     for text in ("wide", "a\nb", "Call"):
         chat.click(chat.point(text, text[0]))
+        chat.view.pointer.leave()
         assert chat.view.browser.document() is chat.drawn(text).layout.boxes[0].document
         assert chat.screen(inside) == before
     assert QAccessible.queryAccessibleInterface(chat.view.browser).textInterface().text(0, 4) == "Call"

@@ -118,7 +118,7 @@ def test_following_lasts_until_the_reader_scrolls_up(read):
 
 
 def test_collapsing_at_the_end_does_not_pull_the_view_back(read):
-    chat = read(*rounds(5), reply("b", *(call(f"c{n}") for n in range(12))))
+    chat = read(*rounds(5), reply("b", *(call(f"c{n}", target=f"{n}.py") for n in range(12))))
     chat.click(chat.point("Read 12 files"))
     chat.keys("End")
     before = chat.first_visible_row()

@@ -78,7 +78,7 @@ def test_a_finished_turn_lists_the_files_that_its_successful_calls_changed(read)
     assert chat.texts()[-1] == "Done."
     chat.send(Run())
     assert chat.texts()[-2:] == ["Done.", "a.py +3 −2"]
-    chat.click(chat.point("a.py +3"))
+    chat.click(chat.point(("a", "changed", "a.py")))
     assert "".join(chat.texts()[-2:]).endswith("+    # new\n-1\n+2")
 
 
@@ -97,8 +97,8 @@ def test_finished_output_is_coloured_and_its_raw_form_is_a_click_away(read):
     spans = chat.drawn(PANELS).layout.boxes[-1].document.begin().layout().formats()
     assert [span.format.foreground().color() for span in spans] == [chat.window.context.theme["terminal_green"]]
     assert calls.outcome(ran) == "exit 0 · 1.2s"
-    chat.click(chat.button(PANELS, 3))
-    assert chat.texts()[-1].endswith("\x1b[32mok\x1b[0m")
+    chat.click(chat.button(PANELS, 2))
+    assert chat.texts()[-2].endswith("\x1b[32mok\x1b[0m")
 
 
 def test_live_output_follows_until_the_reader_scrolls_up_and_again_from_the_bottom(read):
@@ -108,7 +108,7 @@ def test_live_output_follows_until_the_reader_scrolls_up_and_again_from_the_bott
 
     def last_line():
         layout = chat.drawn(PANELS).layout
-        offset = layout.offset_at(layout.panes[1].area.bottomLeft() + QPointF(0, -8))
+        offset = layout.offset_at(layout.panes[0].area.bottomLeft() + QPointF(0, -8))
         return layout.row.text()[offset:].partition("\n")[0]
 
     chat = read(reply("a", printed(1), ending=Ending.CONTINUES))
@@ -116,7 +116,7 @@ def test_live_output_follows_until_the_reader_scrolls_up_and_again_from_the_bott
     height = chat.drawn(PANELS).height
     chat.send(PutCall("a", printed(500)))
     assert (last_line(), chat.drawn(PANELS).height) == ("line 499", height)
-    over = chat.view.area_of(PANELS, chat.drawn(PANELS).layout.cards[1]).center()
+    over = chat.view.area_of(PANELS, chat.drawn(PANELS).layout.cards[0]).center()
     chat.scroll(-190, at=over)
     chat.send(PutCall("a", printed(600)))
     assert last_line() == "line 489"
@@ -128,12 +128,17 @@ def test_live_output_follows_until_the_reader_scrolls_up_and_again_from_the_bott
 def test_a_json_result_is_a_summary_a_tree_or_raw(read):
     chat = read(reply("a", replace(call("c", "mcp__db__query", output='{"rows": [1, 2]}'), title="Query the database")))
     chat.keys("j Right j Right")
-    assert chat.texts()[1] == "Used tool Query the database"
+    assert chat.texts()[0] == "Used mcp__db__query once: Query the database"
     shown = [chat.texts()[-1].partition("Result\n")[2]]
     for tab in (3, 4):
         chat.click(chat.button(PANELS, tab))
         shown.append(chat.texts()[-1].partition("Result\n")[2])
-    assert shown == ["rows: 2 items", "└ rows (2 items)\n  ├ 0: 1\n  └ 1: 2", '{"rows": [1, 2]}']
+    assert shown == ["rows.0: 1\nrows.1: 2", "▾ rows (2 items)\n    0: 1\n    1: 2", '{"rows": [1, 2]}']
+    chat.click(chat.button(PANELS, 3))
+    chat.click(chat.button(PANELS, 5))
+    assert chat.texts()[-1].endswith("Result\n▸ rows (2 items)")
+    chat.keys("Tab " * 6 + "Return")
+    assert chat.texts()[-1].endswith("1: 2")
 
 
 def test_a_reads_path_opens_the_file_at_its_line_and_only_on_a_click(read, qtbot, tmp_path):
@@ -192,14 +197,14 @@ def test_a_sub_agents_report_shows_its_files(read, qtbot, tmp_path):
     task = ToolCall("c", "task", ToolKind.TASK, "Survey", {}, done, result=report)
     task = replace(task, child_session="s2", child_calls=(call("1"),))
     chat = read(reply("a", task), events=[Info(project=str(tmp_path))])
-    chat.keys("j Right j Right j Return")
+    chat.keys("j Right j Return")
     child = viewer(qtbot)
     qtbot.waitUntil(lambda: child.view.media.cards.known(("report", "text0", 0), "notes.txt") == 5)
     child.close()
 
 
 def test_a_narrow_row_keeps_the_files_name_and_its_whole_focus_ring(read):
-    chat = read(reply("a", call("c", target="/a/very/long/folder" * 6 + "/name.py")))
+    chat = read(reply("a", call("c", target="/a/very/long/folder" * 6 + "/name.py"), call("d")))
     chat.resize(420, 600)
     chat.keys("j Right j")
     layout = chat.view.navigation.focused_layout()
@@ -210,16 +215,25 @@ def test_a_narrow_row_keeps_the_files_name_and_its_whole_focus_ring(read):
 def test_a_command_of_several_lines_is_shown_as_its_lines(read):
     script = "cd build\nrm *.o"
     chat = read(reply("a", ToolCall("c", "bash", ToolKind.COMMAND, script, {"command": script}, ToolStatus.SUCCESS)))
-    chat.keys("j Right j Right")
-    assert chat.view.navigation.focused_layout().line.text == "Ran cd build ↵ rm *.o"
+    chat.keys("j Right")
+    assert chat.texts() == ["Ran 1 command: cd build", script, "Parameters"]
     chat.keys("j y")
     assert chat.clipboard == script
+
+
+def test_an_open_command_shows_its_output_at_full_width_and_its_parameters_on_request(read):
+    chat = read(reply("a", call("c", "bash", "make", output="built")))
+    chat.keys("j Right")
+    assert chat.texts() == ["Ran 1 command: make", "make", "Result\nbuilt", "Parameters"]
+    assert chat.drawn(PANELS).layout.cards[0].width() > 0.9 * chat.view.delegate.frame.width
+    chat.click(chat.point("Parameters"))
+    assert chat.texts()[-1] == 'Parameters\n{\n  "target": "make"\n}'
 
 
 def test_output_keeps_its_colours_at_full_size(read, qtbot):
     output = ToolResult("c", text="plain\n" * 500 + "a \x1b[31mFAIL\x1b[0m")
     chat = read(reply("a", ToolCall("c", "bash", ToolKind.COMMAND, "test", {}, ToolStatus.SUCCESS, output)))
-    chat.keys("j Right j Right j Return")
+    chat.keys("j Right j j Return")
     shown = viewer(qtbot)
     QTest.keySequence(shown.view, "End")
     shown.view.grab()
@@ -241,14 +255,14 @@ def test_parallel_sub_agents_are_matched_by_id_and_the_way_back_is_to_the_same_s
     places = chat.places()
     chat.keys("j Return")
     child = viewer(qtbot)
-    assert child.view.port.placed[0].row.text() == asked
+    assert child.view.port.placed[1].row.text() == asked
     QTest.keySequence(child.view, "Esc")
     assert (QApplication.activeModalWidget(), chat.places()) == (None, places)
 
 
 def test_a_task_waits_until_its_childs_id_arrives_and_then_tells_what_it_does(read, qtbot):
     task = ToolCall("c", "task", ToolKind.TASK, "Survey", {"prompt": "Look around"}, ToolStatus.RUNNING)
-    chat = read(reply("a", task, ending=Ending.CONTINUES))
+    chat = read(reply("a", task, call("d", "bash", "ls"), ending=Ending.CONTINUES))
     chat.keys("j Right j Right")
     assert chat.drawn(("a", "tool", "c")).layout.row.spoken().endswith("(waiting)")
     chat.send(PutCall("a", replace(task, child_session="s2", child_calls=(call("1", status=ToolStatus.RUNNING),))))

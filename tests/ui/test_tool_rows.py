@@ -18,17 +18,17 @@ def test_hovering_a_summary_lights_it_and_a_click_opens_it_in_the_same_list(read
     chat.hover(chat.point("Read files"))
     assert chat.screen() != resting
     chat.click(chat.point("Read files"))
-    assert chat.texts() == ["Read files and Ran commands", "Read a.py", "Ran make"]
-    assert chat.view.model().rowCount() == 3
+    assert chat.texts() == ["Read files and Ran commands: a.py · make", "Read a.py", "Ran make"]
+    assert chat.view.model().rowCount() == 4
 
 
 def test_a_long_command_stays_on_one_line_with_all_of_it_in_the_tooltip(read):
     command = "cat <<EOF\n" + "<b>word</b> " * 90
     chat = read(reply("a", call("c", "bash", command), call("d")))
     chat.keys("j Right")
-    long, short = chat.drawn("cat"), chat.drawn("Read a.py")
+    long, short = chat.drawn("Ran cat"), chat.drawn("Read a.py")
     assert (long.height, long.layout.line.text[-1]) == (short.height, "…")
-    assert chat.view.tooltip_at(QPointF(chat.point("cat"))) == f"Ran {command.strip()}"
+    assert chat.view.tooltip_at(QPointF(chat.point("Ran cat"))) == f"Ran {command.strip()}"
 
 
 def test_panels_are_built_only_while_their_row_and_batch_are_open(read, monkeypatch):
@@ -102,12 +102,14 @@ def motions(chat, text):
 
 def test_open_panels_stay_open_while_their_call_runs_and_ends(read):
     chat = running(read, call("c", "bash", "", ToolStatus.WAITING))
-    chat.keys("j j Right j Right")
-    assert chat.texts()[2:4] == ["Run command"] * 2
+    chat.keys("j j Right")
+    assert chat.texts()[2:] == ["Run command", 'Parameters\n{\n  "target": ""\n}']
     chat.send(PutCall("a", call("c", "bash", "make", ToolStatus.RUNNING)), End("a", Ending.CONTINUES))
-    assert chat.texts()[2:4] == ["Running make"] * 2
+    assert chat.texts()[2:4] == ["Running make", "make"]
     chat.send(PutResult(ToolResult("c", text="built")))
-    assert chat.texts()[2:] == ["Ran 1 command", "Ran make", 'Parameters\n{\n  "target": "make"\n}\nResult\nbuilt']
+    assert chat.texts()[2:] == ["Ran 1 command: make", "make", "Result\nbuilt", "Parameters"]
+    chat.send(PutCall("a", call("d")))
+    assert chat.texts()[3:] == ["Ran make", "make", "Result\nbuilt", "Parameters", "Read a.py"]
 
 
 @pytest.mark.parametrize("still", [False, True])
@@ -141,7 +143,7 @@ def test_the_sweep_crosses_only_a_resting_unfinished_batch(read):
     ("failed", "still", "held"), [(False, False, True), (True, False, False), (False, True, False)]
 )
 def test_a_quick_success_keeps_its_spinner_for_200_ms(read, failed, still, held):
-    chat = running(read, call("c", status=ToolStatus.WAITING))
+    chat = running(read, call("b"), call("c", status=ToolStatus.WAITING))
     chat.desktop.prefer(still=still)
     chat.keys("j j Right")
     chat.send(PutCall("a", call("c", status=ToolStatus.RUNNING)), PutResult(ToolResult("c", is_error=failed)))
@@ -161,7 +163,7 @@ def test_working_ticks_once_a_second_then_moves_above_the_final_reply(read):
     chat.send(End("a", Ending.CONTINUES), Extend("b", "Done."))
     y = chat.drawn("Done.").y
     chat.send(End("b"), Timing("q", NOON, NOON + 65_900), Run())
-    assert chat.texts() == ["Go", "Looking.", "Read 1 file", "Worked for 1m 5s", "Done."]
+    assert chat.texts() == ["Go", "Looking.", "Read 1 file: a.py", "Worked for 1m 5s", "Done."]
     assert chat.drawn("Done.").y == y
 
 

@@ -24,6 +24,7 @@ COLOURS = {
     "subtle_line": ("#e8eaed", "#34373e"),
     "thumb": ("#c9ced6", "#4b4f58"),
     "accent": ("#2159d6", "#8ab4ff"),
+    "link_line": ("#9db7ee", "#4f6a9c"),
     "accent_solid": ("#2563eb", "#2563eb"),
     "accent_hover": ("#1d4ed8", "#1d4ed8"),
     "on_accent": ("#ffffff", "#ffffff"),

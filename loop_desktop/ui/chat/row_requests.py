@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Coroutine
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QObject
@@ -12,16 +13,17 @@ from loop_desktop.conversation.messages import File, Text, ToolCall
 from loop_desktop.conversation.reducer import Conversation
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
-from loop_desktop.markup.targets import local_path, split_line
+from loop_desktop.markup.targets import file_name, local_path, split_line
 from loop_desktop.timeline import calls
 from loop_desktop.timeline.details import ChangedFileRow, ChildRow, ListingRow, activity_of
-from loop_desktop.timeline.rows import FileRow, GalleryRow, Key, PanelsRow, Row, ToolRow
+from loop_desktop.timeline.rows import BatchRow, BlockRow, FileRow, GalleryRow, Key, PanelsRow, Row, ToolRow
 from loop_desktop.ui.base import tasks
 from loop_desktop.ui.base.file_watcher import watch
 from loop_desktop.ui.media.row_media import Files
 from loop_desktop.ui.timeline.rows.layout import Layout
 from loop_desktop.ui.timeline.view import TimelineView
 from loop_desktop.ui.widgets.buttons import IconButton
+from loop_desktop.workspace.sources import copy_source
 
 if TYPE_CHECKING:
     from loop_desktop.ui.reading.rows_viewer import RowsViewer
@@ -33,6 +35,8 @@ class RowRequests(QObject):
         self._view = view
         self._backend = backend
         self._summed_up: set[tuple[str, str]] = set()
+        view.media.workspace = lambda: backend.workspace
+        view.commands.register("about", self._show_about)
         view.text_opened.connect(self._show_text)
         view.asked.connect(self._serve)
         view.menu_opening.connect(self._add_to_menu)
@@ -48,6 +52,11 @@ class RowRequests(QObject):
         viewer = RowsViewer(self._view.context, title, conversation, self._view, files)
         viewer.open()
         return viewer
+
+    def _show_about(self) -> None:
+        from loop_desktop.ui.chat.about import AboutDialog
+
+        AboutDialog(self._view.context, self._backend, self._view).open()
 
     def _show_text(self, title: str, text: str) -> None:
         from loop_desktop.ui.reading.rows_viewer import holding
@@ -132,21 +141,39 @@ class RowRequests(QObject):
                 menu.addAction(tr("View file"), lambda: self._serve(file))
             menu.addAction(tr("Open in editor"), lambda: self._start(self._edit(file)))
             menu.addAction(tr("Copy path"), lambda: self._copy_path(file))
+            if drawn and isinstance(drawn.layout.row, BlockRow) and (link := self._link_at(drawn.layout)):
+                menu.addAction(tr("Save As"), lambda: self._start(self._save(file, link)))
+
+    async def _save(self, file: calls.OpenFile, link: str) -> None:
+        from loop_desktop.ui.media.saving import choose_destination
+
+        def copy(destination: Path) -> None:
+            self._start(asyncio.to_thread(copy_source, self._backend.workspace, file.path, destination))
+
+        if await self._view.media.sources.is_source(file.path):
+            choose_destination(self._view, file_name(file.path), copy)
+        else:
+            self._view.opener.save(link)
 
     def _linked_file(self, layout: Layout[Row]) -> calls.OpenFile | None:
-        """Return the local file of the link, card or thumbnail that is in keyboard focus or under the mouse."""
+        path = local_path(self._link_at(layout))
+        return calls.OpenFile(*split_line(path)) if path else None
+
+    def _link_at(self, layout: Layout[Row]) -> str:
+        """Return the address of the link, card or thumbnail that is in keyboard focus or under the mouse."""
         attention = self._view.attention
         row = layout.row
         spot = attention.focused_spot if attention.by_keyboard else attention.hovered_spot
         target = layout.targets[spot[1]] if spot and spot[0] == row.key else None
         target = target or (layout.default_target() if isinstance(row, FileRow | GalleryRow) else None)
-        path = local_path(target.address) if target else ""
-        return calls.OpenFile(*split_line(path)) if path else None
+        return target.address if target else ""
 
 
 def _file_of(row: Row) -> calls.OpenFile | None:
     if isinstance(row, ToolRow | PanelsRow):
         return calls.file_of(row.call)
+    if isinstance(row, BatchRow) and len(row.calls) == 1:
+        return calls.file_of(row.calls[0])
     if isinstance(row, ChangedFileRow):
         return calls.OpenFile(row.changes[0].path, calls.first_line(row.changes))
     if isinstance(row, ListingRow) and row.path:

@@ -6,16 +6,18 @@ from typing import TYPE_CHECKING, TypeVar
 
 from loop_desktop.conversation.reducer import Conversation
 from loop_desktop.ui.media.surface import Surface
+from loop_desktop.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
     from loop_desktop.files.gate import Gate
     from loop_desktop.files.source import FileSource
     from loop_desktop.ui.media.cards import Cards
     from loop_desktop.ui.media.figures import Figures
+    from loop_desktop.ui.media.sources import Sources
     from loop_desktop.ui.media.thumbnails import Thumbnails
 
 Files = Callable[[Conversation], "FileSource"]
-Loader = TypeVar("Loader", "Figures", "Thumbnails", "Cards")
+Loader = TypeVar("Loader", "Figures", "Thumbnails", "Cards", "Sources")
 
 
 class RowMedia:
@@ -23,7 +25,9 @@ class RowMedia:
 
     def __init__(self, surface: Surface, conversation: Conversation, files: Files | None) -> None:
         self.surface = surface
-        self.in_use: list[Figures | Thumbnails | Cards] = []
+        self.in_use: list[Figures | Thumbnails | Cards | Sources] = []
+        self.workspace: Callable[[], Workspace] = Workspace
+        """Gives the folder in which the conversation's names are looked up."""
         self._conversation = conversation
         self._files = files
 
@@ -50,6 +54,12 @@ class RowMedia:
         from loop_desktop.ui.media.cards import Cards
 
         return self._use(Cards(self.surface, self.gate))
+
+    @cached_property
+    def sources(self) -> "Sources":
+        from loop_desktop.ui.media.sources import Sources
+
+        return self._use(Sources(self.surface, self._conversation, self.workspace))
 
     def rest(self) -> None:
         """Stop all work and playback. Rows ask again when they are next shown."""

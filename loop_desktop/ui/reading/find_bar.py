@@ -75,13 +75,14 @@ class FindBar(QFrame):
         self._searched = None
         self._canvas.port.covered = 0
         self.finder.find(None)
+        self.finder.fold_what_it_opened()
         self._canvas.setFocus()
         self.hide()
 
     def step(self, direction: int) -> None:
         if self._wanted() == self._searched:
             self.finder.step(direction)
-        elif self._wanted() == self._left_at[0] and (match := self._left_at[1]) and match.key in self._canvas.drawn:
+        elif self._wanted() == self._left_at[0] and (match := self._left_at[1]) and self._is_in_sight(match):
             self._appear()
             self.finder.resume(self._take_pattern(), match, direction)
         else:
@@ -100,6 +101,10 @@ class FindBar(QFrame):
             self.dismiss()
         elif event.key() == Qt.Key.Key_Down:
             self._canvas.setFocus()
+
+    def _is_in_sight(self, match: Match) -> bool:
+        """The match's own row may have been folded away."""
+        return any(key.message == match.key.message for key in self._canvas.drawn)
 
     def _wanted(self) -> tuple[str, bool, bool]:
         return self.field.text(), self.match_case.isChecked(), self.whole_word.isChecked()

@@ -9,7 +9,7 @@ from PySide6.QtGui import QFontMetricsF, QPainter
 from loop_desktop.conversation.messages import Message
 from loop_desktop.timeline.calls import TEXT
 from loop_desktop.timeline.find import MOST_MATCHES, Match, search, way_to
-from loop_desktop.timeline.rows import Row
+from loop_desktop.timeline.rows import Key, Row
 from loop_desktop.ui.base.slices import Slices
 from loop_desktop.ui.timeline.canvas import Canvas
 from loop_desktop.ui.timeline.rows.header import HeaderLayout
@@ -34,6 +34,7 @@ class Finder(QObject):
         self._slices = Slices(self, SLICE_SECONDS)
         self._done = True
         self._owed_step = 0
+        self._opened: set[Key] = set()
 
     @property
     def is_searching(self) -> bool:
@@ -64,6 +65,25 @@ class Finder(QObject):
             else:
                 here = -(direction > 0)
             self._go(self.matches[(here + direction) % len(self.matches)])
+
+    def fold_what_it_opened(self) -> None:
+        """Close the rows that were opened only to show a match."""
+        timeline = self._canvas.timeline
+        attention = self._canvas.attention
+        opened = self._opened
+        self._opened = set()
+        with self._canvas.changing() as port:
+            in_sight = [placed.row.key for placed in port.placed]
+            for key in opened:
+                timeline.set_expanded(key, False)
+            lost = attention.focused
+            if lost and lost not in timeline.rows:
+                holders = (key for key in opened if key.message == lost.message and key in timeline.rows)
+                holder = next(holders, None)
+                attention.focus(holder, by_keyboard=False)
+                if holder and not any(key in timeline.rows for key in in_sight):
+                    port.to_row(holder, port.height // 3)
+            port.settle()
 
     def _reset(self, pattern: re.Pattern[str] | None) -> None:
         self._pattern = pattern
@@ -125,6 +145,8 @@ class Finder(QObject):
             timeline.display.views[match.key] = TEXT
             timeline.rebuild(message.key)
             for key in disclosures:
+                if not timeline.display.is_open(key):
+                    self._opened.add(key)
                 timeline.set_expanded(key, True)
             if (index := timeline.row_index(match.key)) is not None:
                 layout = canvas.delegate.layout(timeline.rows[index])
@@ -152,16 +174,14 @@ class Finder(QObject):
                 end = box.base + found.end()
                 for area in _areas(box, start, end):
                     painter.fillRect(area, theme["current_match" if current and current.start == start else "match"])
-        if isinstance(layout, HeaderLayout):
-            line = layout.line
+        for line, base in layout.lines() if isinstance(layout, HeaderLayout) else ():
             width = QFontMetricsF(line.font).horizontalAdvance
             size = theme.px(20)
             for found in self._pattern.finditer(line.text):
                 x = line.area.x() + width(line.text[: found.start()])
-                area = QRectF(x, layout.middle - size / 2, width(found[0]), size)
-                painter.fillRect(
-                    area, theme["current_match" if current and current.start == found.start() else "match"]
-                )
+                area = QRectF(x, line.area.center().y() - size / 2, width(found[0]), size)
+                is_current = current and current.start == base + found.start()
+                painter.fillRect(area, theme["current_match" if is_current else "match"])
 
 
 def _areas(box: TextBox, start: int, end: int) -> list[QRectF]:

@@ -4,11 +4,12 @@ from bisect import bisect_right
 from functools import partial
 
 from PySide6.QtCore import QEvent, QRectF, Qt
-from PySide6.QtGui import QHelpEvent, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtGui import QHelpEvent, QMouseEvent, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import QToolTip, QWidget
 
 from loop_desktop.conversation.messages import Message, Role, source_text
 from loop_desktop.host.language import tr
+from loop_desktop.ui.base.dates import date_and_time
 from loop_desktop.ui.reading.chooser import Chooser, Item
 from loop_desktop.ui.timeline.canvas import Canvas
 from loop_desktop.ui.widgets import plain_text
@@ -43,18 +44,22 @@ class OutlineRail(QWidget):
     def open_list(self) -> None:
         self._canvas.settle()
         prompts = [self._canvas.timeline.conversation.messages[index] for index in self._prompts]
-        items = [Item(_summary(m), str(n), partial(self._canvas.show_message, m.key)) for n, m in enumerate(prompts, 1)]
+        items = [Item(_summary(m), self._when(m), partial(self._canvas.show_message, m.key)) for m in prompts]
         Chooser(self._canvas, self._canvas.context.theme, tr("Jump to a prompt"), items, self._prompt_in_sight())
 
     def event(self, event: QEvent, /) -> bool:
         if isinstance(event, QHelpEvent):
             message = self._message_at(event.pos().y())
-            QToolTip.showText(event.globalPos(), plain_text.tooltip(_summary(message) if message else ""), self)
+            words = f"{_summary(message)}\n{self._when(message)}".strip() if message else ""
+            QToolTip.showText(event.globalPos(), plain_text.tooltip(words), self)
             return True
         if event.type() == QEvent.Type.Leave:
             self._pointed = None
             self.update()
         return super().event(event)
+
+    def wheelEvent(self, event: QWheelEvent, /) -> None:
+        self._canvas.wheelEvent(event)
 
     def mouseMoveEvent(self, event: QMouseEvent, /) -> None:
         self._pointed = int(event.position().y()) // PITCH
@@ -73,6 +78,9 @@ class OutlineRail(QWidget):
                 painter.fillRect(
                     QRectF(WIDTH - 4 - length, tick * PITCH + 3, length, 2), theme["ink" if lit else "line"]
                 )
+
+    def _when(self, message: Message) -> str:
+        return date_and_time(message.time, self._canvas.context.desktop.now()) if message.time else ""
 
     def _message_at(self, y: int) -> Message | None:
         messages = self._canvas.timeline.conversation.messages

@@ -36,6 +36,7 @@ def _appearance(form: SettingsForm) -> None:
 
 def _chats(form: SettingsForm) -> None:
     form.add_switch("show_thinking", tr("Show thinking"))
+    form.add_switch("open_batches", tr("Open every group of tool calls"))
     form.add_switch("notifications", tr("Notify me when a chat waits or finishes"))
     form.add_switch("remote_images", tr("Always load remote images"))
     form.add_note(tr("The address of an image in a reply can carry data out of this computer."))

@@ -1,5 +1,6 @@
 """What a click or Enter does on a picture, a diagram or a file."""
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -13,7 +14,8 @@ from loop_desktop.files.kinds import Kind, kind_of
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
 from loop_desktop.markup.inline import Link
-from loop_desktop.markup.targets import file_name, local_path
+from loop_desktop.markup.targets import file_name, local_path, split_line
+from loop_desktop.timeline.calls import OpenFile
 from loop_desktop.timeline.rows import GalleryRow, Key, Picture
 from loop_desktop.ui.base import tasks
 from loop_desktop.ui.media.images import decode
@@ -67,11 +69,20 @@ class MediaOpener:
 
         self._show(ImageViewer(self._canvas.context, [Slide(tr("Diagram"), load)], 0, self._canvas), key, None)
 
-    def file_link(self, target: str) -> None:
+    def file_link(self, target: str, view: Callable[[OpenFile], None]) -> None:
+        """A text file in the project is shown with `view`, a PDF is previewed, and any other file is saved."""
+
+        async def follow() -> None:
+            path, line = split_line(local_path(target))
+            if await self._media.sources.is_source(path):
+                view(OpenFile(path, line))
+            else:
+                self.save(target)
+
         if kind_of(local_path(target)) is Kind.PDF:
             self.preview(target, None)
         else:
-            self.save(target)
+            tasks.start(follow(), self._say)
 
     def save(self, target: str) -> None:
         def copy(destination: Path) -> None:

@@ -3,6 +3,9 @@
 from collections.abc import Callable
 
 from loop_desktop.conversation.messages import Role
+from loop_desktop.host.language import tr
+from loop_desktop.timeline.details import ListingRow, RawRow
+from loop_desktop.timeline.failures import next_failure
 from loop_desktop.timeline.rows import BatchRow, Disclosure, Key, PanelsRow, Pending, Row, ToolRow
 from loop_desktop.timeline.status_rows import STATUS
 from loop_desktop.timeline.viewport import TOP
@@ -30,6 +33,8 @@ class Navigation:
         commands.register("previous_row", lambda: self._step(-1))
         commands.register("next_prompt", lambda: self._step_prompt(1))
         commands.register("previous_prompt", lambda: self._step_prompt(-1))
+        commands.register("next_failure", lambda: self._step_failure(1))
+        commands.register("previous_failure", lambda: self._step_failure(-1))
         commands.register("page_down", lambda: self._page(1))
         commands.register("page_up", lambda: self._page(-1))
         commands.register("first", self._first)
@@ -146,13 +151,35 @@ class Navigation:
             for index in range(start + step, len(messages) if step > 0 else -1, step):
                 if messages[index].role is Role.USER:
                     key = self._timeline.rows[self._timeline.first_row_of(messages[index].key)].key
-                    self._attention.focus(key, by_keyboard=True)
+                    own = (row.key for row in self._timeline.rows_of(key.message) if row.focusable)
+                    self._attention.focus(next(own, key), by_keyboard=True)
                     port.to_row(key)
                     return
             if step > 0:
                 port.to_end()
             else:
                 port.to_start()
+
+    def _step_failure(self, step: int) -> None:
+        self._scrolling.stop()
+        with self._canvas.changing() as port:
+            if not port.placed:
+                return
+            here = self._attention.focused
+            in_sight = list(self._canvas.drawn)
+            if here is None or here not in in_sight:
+                here = in_sight[0 if step > 0 else -1]
+            key = next_failure(self._timeline, here, step)
+            if key is None:
+                self._canvas.context.show_toast(tr("No later failure.") if step > 0 else tr("No earlier failure."))
+                return
+            self._timeline.row_index(key)
+            self._attention.focus(key, by_keyboard=True)
+            port.settle()
+            if key in in_sight:
+                port.show(key)
+            else:
+                port.to_row(key, port.height // 3)
 
     def _page(self, step: int) -> None:
         self._scrolling.glide(step * max(PAGE_OVERLAP, self._canvas.port.height - PAGE_OVERLAP))
@@ -194,12 +221,13 @@ class Navigation:
 
     def _parent_of(self, row: Row) -> Key | None:
         rows = self._timeline.rows
-        kind: type[Row]
-        if isinstance(row, PanelsRow):
-            kind = ToolRow
-        elif isinstance(row, ToolRow) and row.in_batch:
-            kind = BatchRow
+        if isinstance(row, ToolRow) and row.in_batch:
+            kinds: tuple[type[Row], ...] = (BatchRow,)
+        elif isinstance(row, PanelsRow | RawRow | ListingRow) and row.in_batch:
+            kinds = (ToolRow, BatchRow)
+        elif isinstance(row, PanelsRow):
+            kinds = (ToolRow,)
         else:
             return None
         above = (rows[index] for index in range((rows.index_of(row.key) or 0) - 1, -1, -1))
-        return next((each.key for each in above if isinstance(each, kind)), None)
+        return next((each.key for each in above if isinstance(each, kinds)), None)

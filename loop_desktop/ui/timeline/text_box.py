@@ -10,6 +10,7 @@ from typing import Any, NamedTuple, cast
 from PySide6.QtCore import QPointF, QRect, QRectF, Qt, QUrl
 from PySide6.QtGui import (
     QAbstractTextDocumentLayout,
+    QColor,
     QFont,
     QFontMetricsF,
     QImage,
@@ -18,6 +19,7 @@ from PySide6.QtGui import (
     QRegion,
     QTextBlock,
     QTextBlockFormat,
+    QTextCharFormat,
     QTextCursor,
     QTextDocument,
     QTextFormat,
@@ -152,6 +154,7 @@ class TextBox:
         self.insets: list[Inset] = []
         self.chips: list[QRectF] = []
         self.icons: list[QRectF] = []
+        self.underlines: list[QRectF] = []
         self.links: dict[int, list[QRectF]] = {}
         document.setTextWidth(width)
         self.height = round(document.size().height())
@@ -190,8 +193,19 @@ class TextBox:
                     chips.append((chips.pop()[0] if chips and chips[-1][1] == start else start, end))
                 if style.isAnchor():
                     self._add_link(block, int(style.anchorHref().removeprefix(f"{LINK_SCHEME}:")), start, end)
+                    if not style.fontUnderline() and not style.hasProperty(QTextFormat.Property.BackgroundBrush):
+                        self.underlines += self._rects(block, start, end)
             self.chips += [rect for start, end in chips for rect in self._rects(block, start, end)]
             block = block.next()
+
+    def colour(self, start: int, end: int, ink: QColor) -> None:
+        """Change the ink of a range of the row's text, which moves nothing."""
+        style = QTextCharFormat()
+        style.setForeground(ink)
+        cursor = QTextCursor(self.document)
+        cursor.setPosition(self.position_of(start))
+        cursor.setPosition(self.position_of(end - 1) + 1, QTextCursor.MoveMode.KeepAnchor)
+        cursor.mergeCharFormat(style)
 
     def offset_at(self, point: QPointF) -> int:
         """Return the offset in the row's text that is nearest to a point of the row."""
@@ -218,6 +232,9 @@ class TextBox:
         painter.setBrush(theme["chip"])
         for chip in self.chips:
             painter.drawRoundedRect(chip, 5, 5)
+        for area in self.underlines:
+            y = round(area.center().y() + 0.36 * self.document.defaultFont().pixelSize()) + 2
+            painter.fillRect(round(area.x()), y, round(area.width()), 1, theme["link_line"])
         for area in self.icons:
             draw_icon(painter, "image", theme["accent"], area.center() - QPointF(2, 0), theme.px(14))
         if selection:

@@ -56,6 +56,11 @@ class TextPane:
         return self.content.length + self.content.unread
 
     @property
+    def base(self) -> int:
+        """Where its text starts in the row's."""
+        return self._base
+
+    @property
     def _last(self) -> int:
         return self.content.length // CHUNK
 

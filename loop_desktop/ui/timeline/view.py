@@ -13,6 +13,7 @@ from loop_desktop.host.language import tr
 from loop_desktop.markup.inline import is_web_address
 from loop_desktop.markup.targets import local_path
 from loop_desktop.timeline.calls import RowRequest
+from loop_desktop.timeline.display import BATCHES, EVERYTHING
 from loop_desktop.timeline.message_rows import Display
 from loop_desktop.timeline.rows import Key
 from loop_desktop.timeline.timeline import Timeline
@@ -59,6 +60,10 @@ class TimelineView(Canvas):
     ) -> None:
         display = display or Display()
         display.thinking = context.settings.current.show_thinking
+        display.folds_prompts = True
+        self._opens_batches = context.settings.current.open_batches
+        if self._opens_batches:
+            display.open_sections |= BATCHES
         super().__init__(context, Timeline(conversation, display), parent)
         self.setAccessibleName(tr("Conversation"))
         self.scrolling = Scrolling(self)
@@ -83,7 +88,10 @@ class TimelineView(Canvas):
         self.commands.register("thinking", self._toggle_thinking, checked=lambda: self.timeline.display.thinking)
         self.commands.register("follow", self._toggle_following, checked=lambda: self.port.following)
         self.commands.register("deselect", self._deselect)
+        self.commands.register("expand_all", lambda: self._open_sections(EVERYTHING))
+        self.commands.register("collapse_all", lambda: self._open_sections(frozenset()))
         self._opens_at_prompt = conversation.running
+        context.changed.connect(self._follow_batch_setting)
 
     @cached_property
     def opener(self) -> "MediaOpener":
@@ -122,7 +130,7 @@ class TimelineView(Canvas):
         with self.changing() as port:
             port.following = False
             self.attention.toggled = key, self.context.desktop.now()
-            self.timeline.set_expanded(key, key not in self.timeline.display.expanded)
+            self.timeline.set_expanded(key, not self.timeline.display.is_open(key))
             port.settle()
 
     def rebuild(self, message: str) -> None:
@@ -138,7 +146,7 @@ class TimelineView(Canvas):
 
     def open_link(self, target: str) -> None:
         if local_path(target):
-            self.opener.file_link(target)
+            self.opener.file_link(target, self.ask)
         else:
             self.context.open_web_link(target)
 
@@ -246,6 +254,20 @@ class TimelineView(Canvas):
         self.scrolling.stop()
         with self.changing() as port:
             port.to_end()
+
+    def _open_sections(self, sections: frozenset[str]) -> None:
+        with self.changing() as port:
+            port.following = False
+            before = [placed.row.key for placed in port.placed]
+            self.timeline.open_sections(sections)
+            if before and not any(key in self.timeline.rows for key in before) and before[0].message:
+                port.to_place(before[0].message, "0", 0)
+            port.settle()
+
+    def _follow_batch_setting(self) -> None:
+        if self._opens_batches != self.context.settings.current.open_batches:
+            self._opens_batches = not self._opens_batches
+            self._open_sections(BATCHES if self._opens_batches else frozenset())
 
     def _toggle_thinking(self) -> None:
         self.context.change(show_thinking=not self.context.settings.current.show_thinking)

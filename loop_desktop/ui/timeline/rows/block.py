@@ -1,13 +1,18 @@
 """What the rows of Markdown blocks share: their indentation, list markers and quote bars."""
 
+from collections.abc import Iterable
 from itertools import accumulate
 from typing import TypeVar
+from urllib.parse import quote
 
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QFontMetricsF, QPainter, QPen
 
+from loop_desktop.host.language import tr
 from loop_desktop.markup.blocks import BULLETS, CHECKED, QUOTE, UNCHECKED
-from loop_desktop.markup.inline import Link
+from loop_desktop.markup.inline import Link, Mention
+from loop_desktop.markup.targets import split_line
+from loop_desktop.timeline.calls import OpenFile
 from loop_desktop.timeline.rows import BlockRow, Key, RuleRow
 from loop_desktop.ui.base.icons import draw_icon
 from loop_desktop.ui.timeline.rows.layout import Layout, PaintState, Target
@@ -70,6 +75,18 @@ class BlockLayout(Layout[B]):
             _link_target(self.row.key, links[n], [r.translated(box.origin) for r in rects])
             for n, rects in box.links.items()
         ]
+
+    def link_sources(self, box: TextBox, mentions: Iterable[Mention]) -> list[Target]:
+        """Colour the code spans that are known to name a project file. The targets are relative to the box's origin."""
+        media = self.frame.media
+        targets = []
+        for start, end, name in mentions if media and not self.frame.on_paper else ():
+            path, line = split_line(name)
+            if media and (found := media.sources.known(self.row.key, path)):
+                box.colour(box.base + start, box.base + end, self.theme["accent"])
+                areas = box.rects_of(box.base + start, box.base + end)
+                targets.append(_source_target(OpenFile(found, line), areas))
+        return targets
 
     def paint(self, painter: QPainter, state: PaintState) -> None:
         self.paint_containers(painter)
@@ -146,6 +163,15 @@ def _link_target(key: Key, link: Link, rects: list[QRectF]) -> Target:
     if link.is_image:
         return Target(rects, lambda host: host.opener.image_link(key, link), shown, link.target)
     return Target(rects, lambda host: host.open_link(link.target), shown, link.target)
+
+
+def _source_target(file: OpenFile, areas: list[QRectF]) -> Target:
+    address = quote(file.path) + (f":{file.line}" if file.line > 1 else "")
+    return Target(areas, lambda host: host.ask(file), tr("Open {path}", path=file.path), address)
+
+
+def moved(targets: list[Target], by: QPointF) -> list[Target]:
+    return [target._replace(rects=[area.translated(by) for area in target.rects]) for target in targets]
 
 
 def _indent(container: str) -> int:

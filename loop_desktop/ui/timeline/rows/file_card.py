@@ -1,4 +1,4 @@
-"""The card of a linked file. While it plays, it leaves room for the player, which is a real widget."""
+"""The card of a linked file. It leaves room for the player, which is a real widget: a video's from the start."""
 
 from functools import partial
 
@@ -7,7 +7,7 @@ from PySide6.QtGui import QPainter
 
 from loop_desktop.files.kinds import Kind, kind_of
 from loop_desktop.host.language import tr, translatable
-from loop_desktop.markup.targets import file_name, local_path
+from loop_desktop.markup.targets import file_name, local_path, split_line
 from loop_desktop.timeline.rows import FileRow
 from loop_desktop.ui.base.icons import draw_icon
 from loop_desktop.ui.timeline.rows.block import BlockLayout
@@ -41,19 +41,26 @@ class FileLayout(BlockLayout[FileRow]):
         self._kind = kind_of(path)
         title = row.text()[len(row.prefix()) :]
         self._icon, kind_name, action = _KINDS[self._kind]
+        if media and self._kind is Kind.OTHER and media.sources.known(row.key, split_line(path)[0]):
+            action = translatable("View file")
         known = media.cards.known(row.key, target) if media else None
         if isinstance(known, str):
             self.problem = known
         else:
             self.problem = media.cards.notes.get(row.key, "") if media else ""
         playing = media is not None and media.cards.playing == row.key
-        wide = playing and self._kind is Kind.VIDEO
+        wide = self._kind is Kind.VIDEO and not self.frame.on_paper
         head = QRectF(self.left, self.top, min(self.width, px(PLAYING_WIDTH if wide else WIDTH)), px(HEIGHT))
         self._card = QRectF(head)
-        if playing:
+        self._poster: QRectF | None = None
+        if playing or wide:
             width = head.width() - 20
-            self.stage = QRectF(head.x() + 10, head.bottom(), width, CONTROLS + round(width * 9 / 16) * wide)
-            self._card.setBottom(self.stage.bottom() + 2)
+            stage = QRectF(head.x() + 10, head.bottom(), width, CONTROLS + round(width * 9 / 16) * wide)
+            self._card.setBottom(stage.bottom() + 2)
+            if playing:
+                self.stage = stage
+            else:
+                self._poster = stage.adjusted(0, 0, 0, -8)
             self._icon = "film" if wide else "music"
         self.height = round(self._card.bottom()) + 1
         units = QLocale.DataSizeFormat.DataSizeSIFormat
@@ -73,6 +80,8 @@ class FileLayout(BlockLayout[FileRow]):
                 Target([head.adjusted(0, 0, -px(42), 0)], partial(_open, row, self._kind), tr(action), target),
                 Target([save], lambda host: host.opener.save(target), tr("Save As"), target),
             ]
+            if self._poster:
+                self.targets[0].rects.append(self._poster)
         x = head.x() + px(45)
         room = head.width() - px(56) - px(34) * len(self._buttons)
         self._title = Line(title, theme.body, x, self.top + px(9), px(21), room)
@@ -101,6 +110,11 @@ class FileLayout(BlockLayout[FileRow]):
             theme["thumb" if state.target == 0 else "line"],
             ends=(True, True),
         )
+        if self._poster:
+            card(painter, self._poster, 8, theme["chip"], ends=(True, True))
+            if self._buttons:
+                ink = theme["ink" if state.target == 0 else "muted"]
+                draw_icon(painter, "circle-play", ink, self._poster.center(), px(44))
         centre = QPointF(self.left + px(24), self.top + px(HEIGHT) / 2)
         draw_icon(painter, self._icon, theme["ink" if self._buttons else "error"], centre, px(17))
         self._title.paint_selection(painter, theme, state)
@@ -115,7 +129,7 @@ def _open(row: FileRow, kind: Kind, host: Host) -> None:
     if kind is Kind.PDF:
         host.opener.preview(row.target, row.key)
     elif kind is Kind.OTHER:
-        host.opener.save(row.target)
+        host.open_link(row.target)
     else:
         host.opener.play(row.key, row.target)
 

@@ -1,4 +1,4 @@
-"""A message's time and copy button, which keep their space and appear on hover or focus."""
+"""A message's time and copy button, which appear on hover or focus. A turn's model and cost are always on show."""
 
 from functools import partial
 
@@ -8,7 +8,9 @@ from PySide6.QtGui import QPainter
 from loop_desktop.conversation.messages import source_text
 from loop_desktop.conversation.reducer import Conversation
 from loop_desktop.host.language import tr
+from loop_desktop.timeline.labels import spending_label, token_lines
 from loop_desktop.timeline.rows import FooterRow, Key
+from loop_desktop.ui.base.dates import time_of_day
 from loop_desktop.ui.timeline.rows.layout import Host, Layout, PaintState, Target
 from loop_desktop.ui.timeline.rows.shapes import Line, copy_button
 
@@ -20,11 +22,9 @@ class FooterLayout(Layout[FooterRow]):
         self.top = px(0 if row.of_prompt else 3)
         height = px(22 if row.of_prompt else 24)
         self.height = self.top + height
-        moment = QDateTime.fromMSecsSinceEpoch(row.time).time() if row.time else None
-        # The C locale's short format has seconds.
-        pattern = QLocale().timeFormat(QLocale.FormatType.ShortFormat).replace(":ss", "")
-        time = QLocale().toString(moment, pattern) if moment else ""
-        self._time = Line(time, self.theme.small, 0, self.top, height, self.frame.width)
+        time = time_of_day(row.time) if row.time else ""
+        words = " · ".join(filter(None, (time, row.spent and spending_label(row.spent))))
+        self._time = Line(words, self.theme.small, 0, self.top, height, self.frame.width - px(60))
         button = QRectF(round(self._time.area.right()) + px(2), self.top, px(26) * row.can_copy, height)
         if row.of_prompt:
             shift = self.frame.width - button.right()
@@ -35,13 +35,21 @@ class FooterLayout(Layout[FooterRow]):
             self.targets = [Target([button], copy, tr("Copy message") if row.of_prompt else tr("Copy response"))]
 
     def tooltip_at(self, point: QPointF) -> str:
-        if self.row.time and self._time.area.contains(point):
-            return QLocale().toString(QDateTime.fromMSecsSinceEpoch(self.row.time), QLocale.FormatType.LongFormat)
-        return super().tooltip_at(point)
+        row = self.row
+        if not self._time.area.contains(point):
+            return super().tooltip_at(point)
+        lines = []
+        if row.time:
+            lines.append(QLocale().toString(QDateTime.fromMSecsSinceEpoch(row.time), QLocale.FormatType.LongFormat))
+        if row.spent:
+            lines += [*row.spent.models, *token_lines(row.spent)]
+        return "\n".join(lines)
 
     def paint(self, painter: QPainter, state: PaintState) -> None:
-        if state.in_active_message or state.touch or state.copied is not None:
+        if self.row.spent or state.in_active_message or state.touch or state.copied is not None:
             self._time.paint(painter, self.theme["muted"])
+            if self.frame.on_paper:
+                return
             for target in self.targets:
                 copy_button(painter, self.theme, target.rects[0], state, lit=state.target == 0)
 

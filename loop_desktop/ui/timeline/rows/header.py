@@ -54,6 +54,10 @@ class HeaderLayout(Layout[D]):
             key = self.row.key
             self.targets = [Target([area], lambda host: host.toggle(key), by_tab=False)]
 
+    def lines(self) -> list[tuple[Line, int]]:
+        """Return the lines that show the row's text, each with its offset there."""
+        return [(self.line, 0)]
+
     def ring(self) -> QRectF:
         return super().ring().adjusted(self.left, 0, 0, 0)
 

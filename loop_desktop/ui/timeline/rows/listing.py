@@ -40,7 +40,7 @@ class ListingLayout(SidewaysLayout[ListingRow]):
             self._columns = 2 if row.is_diff else 1
         x = self.left + SIDE + self._columns * self._number_width + px(4) * bool(row.digits)
         room = self.left + self.width - SIDE - x
-        wraps = self.frame.on_paper
+        wraps = self.frame.on_paper or row.wraps
         box = TextBox(plain_document(text, self.theme.mono, px(LINE), wraps=wraps), text, room if wraps else -1)
         self._y = self.top + px(EDGE) * block.first + px(GAP) * row.after_gap
         box.move_to(x, self._y)

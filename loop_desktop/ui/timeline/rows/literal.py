@@ -3,13 +3,13 @@
 import math
 
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QFont, QPainter
+from PySide6.QtGui import QColor, QFont, QPainter
 
-from loop_desktop.timeline.rows import ErrorRow, Piece, PlainRow, PromptRow
+from loop_desktop.timeline.rows import ErrorRow, Piece, PlainRow, PromptFoldRow, PromptRow
 from loop_desktop.ui.base.icons import draw_icon
 from loop_desktop.ui.timeline.rows.block import LINE
-from loop_desktop.ui.timeline.rows.layout import Layout, PaintState
-from loop_desktop.ui.timeline.rows.shapes import card
+from loop_desktop.ui.timeline.rows.layout import Layout, PaintState, Target
+from loop_desktop.ui.timeline.rows.shapes import Line, card
 from loop_desktop.ui.timeline.text_box import TextBox, plain_document
 from loop_desktop.ui.timeline.text_colours import colour_text
 
@@ -43,14 +43,43 @@ class PromptLayout(Layout[PromptRow]):
         return self._bubble
 
     def paint(self, painter: QPainter, state: PaintState) -> None:
-        bubble = self._bubble
-        fill = self.theme["user"]
-        card(painter, bubble, 16, fill, ends=(self.row.first, self.row.last))
-        if self.row.last:
-            painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(fill)
-            painter.drawRoundedRect(QRectF(bubble.right() - 18, bubble.bottom() - 18, 18, 18), 4, 4)
+        _paint_bubble(painter, self._bubble, self.theme["user"], first=self.row.first, last=self.row.last)
         super().paint(painter, state)
+
+
+class PromptFoldLayout(Layout[PromptFoldRow]):
+    def lay_out(self) -> None:
+        px = self.theme.px
+        width = round(self.frame.width * BUBBLE_SHARE)
+        self.height = px(34)
+        self._bubble = QRectF(self.frame.width - width, 0, width, self.height)
+        self._label = Line(self.row.label(), self.theme.small, self._bubble.x() + px(16), px(3), px(22), width)
+        key = self.row.key
+        self.targets = [Target([self._bubble], lambda host: host.toggle(key), by_tab=False)]
+
+    def ring(self) -> QRectF:
+        return self._label.area.adjusted(-6, 0, self.theme.px(24), 0)
+
+    def default_target(self) -> Target | None:
+        return self.targets[0]
+
+    def paint(self, painter: QPainter, state: PaintState) -> None:
+        theme = self.theme
+        _paint_bubble(painter, self._bubble, theme["user"], first=False, last=True)
+        ink = theme["ink" if state.hovered else "muted"]
+        if self.row.hidden:
+            self._label.paint_selection(painter, theme, state)
+        self._label.paint(painter, ink)
+        centre = QPointF(self._label.area.right() + theme.px(11), self._label.area.center().y())
+        draw_icon(painter, "chevron-up" if self.row.expanded else "chevron-down", ink, centre, theme.px(14))
+
+
+def _paint_bubble(painter: QPainter, bubble: QRectF, fill: QColor, *, first: bool, last: bool) -> None:
+    card(painter, bubble, 16, fill, ends=(first, last))
+    if last:
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(fill)
+        painter.drawRoundedRect(QRectF(bubble.right() - 18, bubble.bottom() - 18, 18, 18), 4, 4)
 
 
 class ErrorLayout(Layout[ErrorRow]):

@@ -1,11 +1,12 @@
-"""The quiet rows between messages: durations, dividers, notes, and what a run is doing."""
+"""The quiet rows between messages: dates, durations, dividers, notes, and what a run is doing."""
 
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 
 from loop_desktop.conversation.messages import Notice
 from loop_desktop.timeline.labels import timing_label
-from loop_desktop.timeline.rows import ActivityRow, DividerRow, DurationRow, NoteRow
+from loop_desktop.timeline.rows import ActivityRow, DayRow, DividerRow, DurationRow, NoteRow
+from loop_desktop.ui.base.dates import date_and_time
 from loop_desktop.ui.base.icons import draw_icon
 from loop_desktop.ui.timeline.rows.block import LINE
 from loop_desktop.ui.timeline.rows.header import CHEVRON_ROOM, ICON, TEXT_INSET, HeaderLayout
@@ -37,6 +38,20 @@ class DurationLayout(Layout[DurationRow]):
         line.paint_selection(painter, theme, state)
         line.paint(painter, theme["muted"])
         painter.fillRect(0, self.top + px(LINE + 6), width, 1, theme["line"])
+
+
+class DayLayout(Layout[DayRow]):
+    def lay_out(self) -> None:
+        self.top = self.theme.px(8)
+        self.height = self.top + self.theme.px(20)
+
+    def paint(self, painter: QPainter, state: PaintState) -> None:
+        width = self.frame.width
+        line = Line(date_and_time(self.row.time, state.now), self.theme.small, 0, self.top, self.theme.px(20), width)
+        line.area.moveLeft(round((width - line.area.width()) / 2))
+        if not self.row.only_day:
+            line.paint_selection(painter, self.theme, state)
+        line.paint(painter, self.theme["muted"])
 
 
 class ActivityLayout(Layout[ActivityRow]):

@@ -12,6 +12,7 @@ from loop_desktop.markup.terminal import Terminal
 from loop_desktop.timeline.calls import OpenPanel, outcome, views_of
 from loop_desktop.timeline.display import Display
 from loop_desktop.timeline.rows import Key, PanelsRow
+from loop_desktop.ui.timeline.rows.forks import fork_targets
 from loop_desktop.ui.timeline.rows.layout import NARROW, Host, Layout, Motion, PaintState, Target
 from loop_desktop.ui.timeline.rows.shapes import FRAME_MS, Line, card
 from loop_desktop.ui.timeline.rows.tools import batch_indent, paint_batch_rule
@@ -60,6 +61,7 @@ class PanelsLayout(Layout[PanelsRow]):
             self.panes[-1].follow()
             frame.memory[self.row.key, "live"] = live
         self._tabs = self._add_tabs()
+        self._fixed_targets = self.targets
         self._collect()
 
     def default_target(self) -> Target | None:
@@ -126,6 +128,10 @@ class PanelsLayout(Layout[PanelsRow]):
 
     def _collect(self) -> None:
         self.boxes = [box for pane in self.panes for box in pane.boxes]
+        if tree := self.row.tree():
+            pane = self.panes[-1]
+            forks = fork_targets(tree, pane.boxes, pane.base, self.frame.timeline.display, self.row.key)
+            self.targets = [*self._fixed_targets, *forks]
 
 
 def _show(display: Display, key: Key, view: str, host: Host) -> None:

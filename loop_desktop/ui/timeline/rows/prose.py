@@ -4,7 +4,7 @@ from PySide6.QtGui import QFont
 
 from loop_desktop.markup.inline import inline
 from loop_desktop.timeline.rows import ProseRow
-from loop_desktop.ui.timeline.rows.block import LINE, BlockLayout
+from loop_desktop.ui.timeline.rows.block import LINE, BlockLayout, moved
 from loop_desktop.ui.timeline.text_box import TextBox, dressed, has_unbroken_run, is_right_to_left, rich_document
 
 _HEADINGS = {1: (21, 30), 2: (18, 27), 3: (15.5, 24)}
@@ -47,5 +47,7 @@ class ProseLayout(BlockLayout[ProseRow]):
         if content.links or 'class="chip"' in html:
             box.find_decorations()
         self.boxes = [box]
-        self.targets = self.link_targets(box, content.links)
+        self.targets = self.link_targets(box, content.links) + moved(
+            self.link_sources(box, content.mentions), box.origin
+        )
         self.height = self.top + max(box.height, line_height)

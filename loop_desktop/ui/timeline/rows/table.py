@@ -1,17 +1,22 @@
 """Tables. Cells wrap to fit the column, and a table that cannot fit scrolls sideways."""
 
+import math
 import re
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QFont, QFontMetricsF, QPainter, QTextLength, QTextTable
 
+from loop_desktop.host.language import tr
 from loop_desktop.markup.blocks import Cells, References
-from loop_desktop.markup.inline import LINK_SCHEME, Link, inline
+from loop_desktop.markup.inline import LINK_SCHEME, Link, Mention, inline
 from loop_desktop.timeline.rows import TableRow
+from loop_desktop.timeline.timeline import Timeline
 from loop_desktop.ui.base.theme import Theme
-from loop_desktop.ui.timeline.rows.layout import PaintState
+from loop_desktop.ui.timeline.rows.block import moved
+from loop_desktop.ui.timeline.rows.layout import Host, PaintState, Target
+from loop_desktop.ui.timeline.rows.shapes import card, copy_button
 from loop_desktop.ui.timeline.rows.sideways import SidewaysLayout
 from loop_desktop.ui.timeline.text_box import TextBox, dressed, has_unbroken_run, rich_document
 
@@ -25,6 +30,7 @@ NARROWEST_WRAPPED = 130
 WIDEST_WORD = 340
 WIDEST_UNFITTED = 320
 
+_UNBREAKABLE = re.compile(r"\S{0,12}\d\S{0,40}|[!-~]{1,14}")
 _LINK_NUMBER = re.compile(rf'(?<=<a href="{LINK_SCHEME}:)\d+')
 
 
@@ -34,10 +40,14 @@ class TableLayout(SidewaysLayout[TableRow]):
         theme = self.theme
         px = self.theme.px
         self.indent()
-        widths = _column_widths(block.sizers or block.rows, block.references, theme, self.width)
+        sizers = block.sizers or block.rows
+        widths = _column_widths(sizers, block.references, theme, self.width)
+        self._scale = 1.0
         if self.frame.on_paper and sum(widths) - px(GAP) > self.width:
-            widths = [width * self.width // sum(widths) for width in widths]
+            widths = _squeezed(widths, _unbreakable_widths(sizers, block.references, theme), self.width + px(GAP))
+            self._scale = min(1.0, self.width / (sum(widths) - px(GAP)))
         self._links: list[Link] = []
+        self._mentions: list[Mention] = []
         self._widths = widths
         self._offset = 0
         self._formulas: InlineFormulas | None = None
@@ -62,12 +72,22 @@ class TableLayout(SidewaysLayout[TableRow]):
         box.move_to(self.left, self.top - frame.top() + px(3))
         self._rules = [self.top + round(y - tops[0]) - 1 for y in (*tops[1:], tops[0] + box.height)]
         self._content = sum(widths) - px(GAP)
-        self.attach(box, QRectF(self.left, self.top, self.width, box.height), self._content)
-        self.height = self.top + box.height + px(7) * block.last
+        self._sources = self.link_sources(box, self._mentions)
+        self._buttons: list[Target] = []
+        if block.first and not self.frame.on_paper:
+            right = self.left + min(self.width, self._content + px(GAP))
+            button = QRectF(right - px(26), self.top + px(3), px(26), px(24))
+            self._buttons = [Target([button], partial(_copy, self.frame.timeline, self.row), tr("Copy table"))]
+        self.attach(box, QRectF(self.left, self.top, self.width / self._scale, box.height), self._content)
+        self.height = self.top + math.ceil(box.height * self._scale) + px(7) * block.last
+
+    def copy_text(self) -> str:
+        return _whole_table(self.frame.timeline, self.row)
 
     def follow(self) -> None:
         super().follow()
-        self.targets = self.link_targets(self.boxes[0], self._links)
+        box = self.boxes[0]
+        self.targets = [*self.link_targets(box, self._links), *moved(self._sources, box.origin), *self._buttons]
 
     def target_at(self, point: QPointF) -> int | None:
         if self.left <= point.x() <= self.left + self.width:
@@ -75,11 +95,25 @@ class TableLayout(SidewaysLayout[TableRow]):
         return None
 
     def paint(self, painter: QPainter, state: PaintState) -> None:
+        theme = self.theme
         self.follow()
+        self.paint_containers(painter)
+        painter.save()
+        if self._scale < 1:
+            painter.translate(self.left, self.top)
+            painter.scale(self._scale, self._scale)
+            painter.translate(-self.left, -self.top)
+        width = min(round(self.width / self._scale), self._content + theme.px(GAP))
         for y in self._rules:
-            painter.fillRect(self.left, y, min(self.width, self._content + self.theme.px(GAP)), 1, self.theme["line"])
-        super().paint(painter, state)
-        self.paint_edges(painter, self.theme["surface"])
+            painter.fillRect(self.left, y, width, 1, theme["line"])
+        self.boxes[0].paint(painter, theme, state.selection, state.in_browser)
+        painter.restore()
+        if self._scale == 1:
+            self.paint_edges(painter, theme["surface"])
+        if self._buttons and (state.hovered or state.focused or state.touch or state.copied is not None):
+            button = self._buttons[0].rects[0]
+            card(painter, button, 6, theme["surface"], ends=(True, True))
+            copy_button(painter, theme, button, state, lit=state.target == len(self.targets) - 1)
 
     def _row_html(self, cells: Cells, *, header: bool) -> str:
         block = self.row.block
@@ -95,11 +129,42 @@ class TableLayout(SidewaysLayout[TableRow]):
                 self._formulas = self._formulas or InlineFormulas(self.row, self.frame, 0)
                 self._formulas.room = max(1, width - px(GAP))
                 html = self._formulas.html(content, self._offset)
+            self._mentions += [Mention(m.start + self._offset, m.end + self._offset, m.name) for m in content.mentions]
             self._offset += len(content.text) + 1
             html = _LINK_NUMBER.sub(lambda number: str(int(number[0]) + len(self._links)), dressed(html))
             self._links += content.links
             made.append(f'<td style="{padding}"><p align="{align}">{f"<b>{html}</b>" if header else html}</p></td>')
         return f"<tr>{''.join(made)}</tr>"
+
+
+def _whole_table(timeline: Timeline, row: TableRow) -> str:
+    """Return the cells between tabs, as a spreadsheet takes them."""
+    return "\n".join(piece.text()[len(piece.prefix()) :] for piece in timeline.group(row))
+
+
+def _copy(timeline: Timeline, row: TableRow, host: Host) -> None:
+    host.copy(_whole_table(timeline, row), row.key)
+
+
+def _squeezed(widths: list[int], least: list[int], room: int) -> list[int]:
+    """Narrow the columns towards `least`. A table that is still too wide is then drawn smaller."""
+    least = [min(pair) for pair in zip(least, widths, strict=True)]
+    share = max(0, room - sum(least)) / (sum(widths) - sum(least) or 1)
+    return [int(low + share * (high - low)) for low, high in zip(least, widths, strict=True)]
+
+
+@lru_cache(maxsize=32)
+def _unbreakable_widths(rows: tuple[Cells, ...], references: References, theme: Theme) -> list[int]:
+    """Return the width, with its gap, in which each column breaks no number and no ordinary word."""
+    bold = QFont(theme.body)
+    bold.setWeight(QFont.Weight.DemiBold)
+    fonts = QFontMetricsF(bold), QFontMetricsF(theme.mono)
+    widths = []
+    for column in zip(*rows, strict=True):
+        words = {word for source in column for word in _UNBREAKABLE.findall(inline(source, references).text[:400])}
+        widest = max((font.horizontalAdvance(word) for font in fonts for word in words), default=theme.px(28))
+        widths.append(math.ceil(widest) + theme.px(10 + GAP))
+    return widths
 
 
 @lru_cache(maxsize=32)

@@ -1,7 +1,9 @@
 """A batch's summary, and the calls in it."""
 
+import re
+
 from PySide6.QtCore import QPointF, QRectF
-from PySide6.QtGui import QFontMetricsF, QPainter
+from PySide6.QtGui import QColor, QFontMetricsF, QPainter
 
 from loop_desktop.conversation.messages import UNFINISHED, FileChange, ToolKind, ToolStatus
 from loop_desktop.host.language import tr
@@ -20,6 +22,8 @@ _STATUS_ICONS = {
     ToolStatus.SUCCESS: ("check", "success"),
     ToolStatus.ERROR: ("x", "error"),
 }
+_LONGEST_TIP = 600
+_CHANGE_OF_FOLDER = re.compile(r"""(?:^|(?<= · ))cd (?:"[^"]*"|'[^']*'|\S+) && """)
 _RULE_X = 8
 _RULE_INSET = 5
 
@@ -36,11 +40,11 @@ def paint_batch_rule(painter: QPainter, layout: Layout[Row], *, in_batch: bool, 
 class Counts:
     """The numbers of added and removed lines, after a line of text."""
 
-    def __init__(self, changes: tuple[FileChange, ...], theme: Theme) -> None:
+    def __init__(self, changes: tuple[FileChange, ...], theme: Theme, known: tuple[int, int] | None = None) -> None:
         self._theme = theme
         self._parts = []
         self.width = 0
-        for sign, count, colour in zip("+−", counts(changes), ("success", "error"), strict=True):
+        for sign, count, colour in zip("+−", known or counts(changes), ("success", "error"), strict=True):
             if count:
                 line = Line(f"{sign}{count}", theme.small, self.width + theme.px(8), 0, 0, theme.px(80))
                 self._parts.append((line, colour))
@@ -56,9 +60,47 @@ class Counts:
 
 class BatchLayout(HeaderLayout[BatchRow]):
     def lay_out(self) -> None:
-        self._active = self.row.active()
-        icon = KINDS[(self._active or self.row.calls[0]).kind].icon
-        self.set_header(icon, self.row.text(), top=self.theme.px(4), height=self.theme.px(27))
+        row = self.row
+        theme = self.theme
+        px = self.theme.px
+        self._active = row.active()
+        summary = row.summary()
+        self._summary = summary
+        self._counts = Counts((), theme, (summary.added, summary.removed))
+        self._outcome = Line(summary.outcome, theme.small, 0, px(4), px(27), self.frame.width / 4)
+        after = self._counts.width + (round(self._outcome.area.width()) + px(8)) * bool(summary.outcome)
+        icon = KINDS[(self._active or row.calls[0]).kind].icon
+        self.set_header(icon, summary.words, top=px(4), height=px(27), reserve=after)
+        x = round(self.line.area.right()) + px(9) * bool(summary.subject)
+        self.subject = _fitted(summary.subject, theme, x, self.frame.width - x - after - px(CHEVRON_ROOM))
+        self._outcome.area.moveLeft(round(self.subject.area.right()) + self._counts.width + px(8))
+        self._end = self.subject.area.right() + after
+        self._link = self._link_subject()
+
+    def _link_subject(self) -> bool:
+        """An open batch of one stands in for its call's row, whose path is a link."""
+        call = self.row.calls[0]
+        is_alone = self.row.expanded and len(self.row.calls) == 1 and self.subject.text
+        file = file_of(call) if is_alone and call.kind in (ToolKind.READ, ToolKind.SKILL) else None
+        if file:
+            area = self.subject.area.adjusted(0, 3, 0, -3)
+            self.targets.insert(0, Target([area], lambda host: host.ask(file), tr("Open {path}", path=file.path)))
+        return file is not None
+
+    def lines(self) -> list[tuple[Line, int]]:
+        return [(self.line, 0), (self.subject, len(self._summary.words) + 2)]
+
+    def tooltip_at(self, point: QPointF) -> str:
+        if self.subject.area.contains(point):
+            return "\n".join(dict.fromkeys(call.target[:_LONGEST_TIP] for call in self.row.calls[:20] if call.target))
+        return super().tooltip_at(point)
+
+    def copy_text(self) -> str:
+        calls = self.row.calls
+        return (len(calls) == 1 and calls[0].target) or self.row.text()
+
+    def ink(self, state: PaintState) -> QColor:
+        return self.theme["error"] if self._summary.failed else super().ink(state)
 
     def motions(self, state: PaintState, now: int) -> list[Motion]:
         if self._sweeps(state):
@@ -66,15 +108,27 @@ class BatchLayout(HeaderLayout[BatchRow]):
         return super().motions(state, now)
 
     def paint(self, painter: QPainter, state: PaintState) -> None:
+        theme = self.theme
         self.paint_icon(painter, state)
-        self.line.paint(
-            painter,
-            self.line.sweep(self.theme, state.now) if self._sweeps(state) else self.ink(state),
-        )
-        self.paint_chevron(painter, state, self.line.area.right())
+        self.line.paint(painter, self.line.sweep(theme, state.now) if self._sweeps(state) else self.ink(state))
+        if self.subject.text:
+            self.subject.paint_selection(painter, theme, state)
+            self.subject.paint(painter, theme["accent" if self._link else "muted"])
+        self._counts.paint(painter, self.subject.area)
+        if self._outcome.text:
+            self._outcome.paint(painter, theme["muted"])
+        self.paint_chevron(painter, state, self._end)
 
     def _sweeps(self, state: PaintState) -> bool:
         return self._active is not None and state.animates and not self.is_lit(state)
+
+
+def _fitted(subject: str, theme: Theme, x: float, room: float) -> Line:
+    """Where the line is short of room, the folder that a command goes to first gives way to what it does there."""
+    line = Line(subject, theme.panel, x, theme.px(5), theme.px(27), room)
+    if line.text.endswith("…") and _CHANGE_OF_FOLDER.search(subject):
+        return Line(_CHANGE_OF_FOLDER.sub("… ", subject), theme.panel, x, theme.px(5), theme.px(27), room)
+    return line
 
 
 class ToolLayout(HeaderLayout[ToolRow]):
@@ -115,6 +169,9 @@ class ToolLayout(HeaderLayout[ToolRow]):
         area = line.area.adjusted(QFontMetricsF(line.font).horizontalAdvance(line.text[:start]), 3, 0, -3)
         self.targets.insert(0, Target([area], lambda host: host.ask(file), tr("Open {path}", path=file.path)))
         return area
+
+    def ink(self, state: PaintState) -> QColor:
+        return self.theme["error"] if self.row.call.status is ToolStatus.ERROR else super().ink(state)
 
     def copy_text(self) -> str:
         return self.row.call.target or self.row.text()

@@ -1,0 +1,148 @@
+"""The sheet that tells a chat's dates, folder, models, tokens, cost and files."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog, QFrame, QGridLayout, QLabel, QScrollArea, QSizePolicy, QVBoxLayout, QWidget
+
+from loop_desktop.backends.interface import Backend
+from loop_desktop.backends.resuming import resume_command
+from loop_desktop.chats.saved.facts import changed_files, sub_agent_requests
+from loop_desktop.conversation.messages import Request
+from loop_desktop.conversation.spending import Spending, all_requests, spending_of
+from loop_desktop.host.language import plural, tr
+from loop_desktop.timeline.days import span_of
+from loop_desktop.timeline.labels import dollars, token_lines
+from loop_desktop.ui.base import tasks
+from loop_desktop.ui.base.context import Context
+from loop_desktop.ui.base.dates import date_and_time
+from loop_desktop.ui.base.theme import font
+from loop_desktop.ui.timeline.rows.shapes import copy_outcome
+from loop_desktop.ui.timeline.view import TimelineView
+from loop_desktop.ui.widgets import plain_text
+from loop_desktop.ui.widgets.agent_names import agent_name
+from loop_desktop.ui.widgets.buttons import IconButton
+
+MOST_FILES = 200
+
+
+class AboutDialog(QDialog):
+    def __init__(self, context: Context, backend: Backend, view: TimelineView) -> None:
+        super().__init__(view)
+        self.values: dict[str, QLabel] = {}
+        self._context = context
+        self._backend = backend
+        self._conversation = view.timeline.conversation
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setWindowTitle(tr("About this chat"))
+        content = QWidget()
+        content.setObjectName("sheet")
+        self._grid = QGridLayout(content)
+        self._grid.setContentsMargins(24, 20, 16, 20)
+        self._grid.setHorizontalSpacing(16)
+        self._grid.setVerticalSpacing(10)
+        self._grid.setColumnStretch(1, 1)
+        self._grid.addWidget(plain_text.label(self._conversation.title or tr("Untitled chat"), "title"), 0, 0, 1, 3)
+        self._fill()
+        self._grid.setRowStretch(self._grid.rowCount(), 1)
+        area = QScrollArea(widgetResizable=True)
+        area.setFrameShape(QFrame.Shape.NoFrame)
+        area.setAccessibleName(self.windowTitle())
+        area.setWidget(content)
+        column = QVBoxLayout(self)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.addWidget(area)
+        window = view.window()
+        width = min(660, window.width() - 16)
+        self.resize(width, min(content.heightForWidth(width) + 24, window.height() - 48))
+        self.finished.connect(tasks.start(self._count_sub_agents(), context.show_toast).cancel)
+
+    def _fill(self) -> None:
+        conversation = self._conversation
+        info = conversation.info
+        record = self._backend.record
+        self._add(tr("Agent"), agent_name(info.agent))
+        if span := span_of(conversation.messages):
+            now = self._context.desktop.now()
+            self._add(tr("Loaded from") if conversation.has_earlier else tr("Started"), date_and_time(span[0], now))
+            self._add(tr("Latest message"), date_and_time(span[1], now))
+        self._add(tr("Folder"), info.project, copies=True)
+        for name in (tr("Models"), tr("Tokens"), tr("Cost")):
+            self._add(name, tr("Not recorded"))
+        self._show_spending([])
+        self._add(tr("File"), record.file if record else "", copies=True)
+        self._add(tr("Resume in a terminal"), resume_command(info), copies=True)
+        files = changed_files(conversation)
+        if (more := len(files) - MOST_FILES) > 0:
+            files[MOST_FILES:] = [plural(more, "and {n} more item", "and {n} more items")]
+        self._add(tr("Changed files"), "\n".join(files), copies=True)
+
+    def _add(self, name: str, text: str, *, copies: bool = False) -> None:
+        if not text:
+            return
+        row = self._grid.rowCount()
+        heading = plain_text.label(name, "muted")
+        heading.setWordWrap(False)
+        value = plain_text.label(_breakable(text) if copies else text)
+        value.setAccessibleName(f"{name}: {text}")
+        value.setAlignment(Qt.AlignmentFlag.AlignTop)
+        policy = value.sizePolicy()
+        policy.setHorizontalPolicy(QSizePolicy.Policy.Ignored)
+        value.setSizePolicy(policy)
+        self.values[name] = value
+        self._grid.addWidget(heading, row, 0, Qt.AlignmentFlag.AlignTop)
+        self._grid.addWidget(value, row, 1)
+        if copies:
+            value.setFont(font(12, mono=True))
+            button = IconButton(self._context, "copy", tr("Copy: {name}", name=name))
+            button.setFixedSize(24, 20)
+            button.setObjectName("tight")
+            button.clicked.connect(lambda: self._context.show_toast(copy_outcome(self._context.desktop.copy(text))))
+            self._grid.addWidget(button, row, 2, Qt.AlignmentFlag.AlignTop)
+
+    async def _count_sub_agents(self) -> None:
+        if theirs := await sub_agent_requests(self._backend, self._conversation):
+            self._show_spending(theirs)
+
+    def _show_spending(self, of_sub_agents: Sequence[Request]) -> None:
+        own = all_requests(self._conversation)
+        # An old Claude Code wrote a sub-agent's replies into both files.
+        counted = {request.id for request in own if request.id}
+        spent = spending_of([*own, *(request for request in of_sub_agents if request.id not in counted)])
+        texts = {
+            tr("Models"): "\n".join(spent.models),
+            tr("Tokens"): self._tokens(spent, with_sub_agents=bool(of_sub_agents)),
+            tr("Cost"): self._cost(spent),
+        }
+        for name, text in texts.items():
+            if text:
+                self.values[name].setText(text)
+                self.values[name].setAccessibleName(f"{name}: {text}")
+
+    def _tokens(self, spent: Spending, *, with_sub_agents: bool) -> str:
+        if not spent.tokens:
+            total = self._conversation.usage.total_tokens
+            return f"{total:,}" if total else ""
+        if with_sub_agents:
+            total_line = tr("{count} as the agent recorded them, with its sub-agents", count=f"{spent.tokens:,}")
+        else:
+            total_line = tr("{count} as the agent recorded them", count=f"{spent.tokens:,}")
+        return "\n".join([total_line, *token_lines(spent)])
+
+    def _cost(self, spent: Spending) -> str:
+        usage = self._conversation.usage
+        if usage.cost:
+            return dollars(usage.cost) if usage.currency == "USD" else f"{usage.cost:,.2f} {usage.currency}"
+        if spent.cost and spent.unpriced:
+            return plural(
+                spent.unpriced,
+                "{cost}, without {n} request that has no recorded cost",
+                "{cost}, without {n} requests that have no recorded cost",
+                cost=dollars(spent.cost),
+            )
+        return dollars(spent.cost) if spent.cost else ""
+
+
+def _breakable(path: str) -> str:
+    """Let a long path wrap after its separators. The copy button gives it without these marks."""
+    return path.replace("/", "/\u200b").replace("\\", "\\\u200b")
