@@ -1640,6 +1640,10 @@
       <translation>显示思考过程</translation>
     </message>
     <message>
+      <source>Show {n} more</source>
+      <translation>再显示 {n} 个</translation>
+    </message>
+    <message>
       <source>Sidebar</source>
       <translation>侧边栏</translation>
     </message>
@@ -2490,6 +2494,10 @@
       <translation>工具</translation>
     </message>
     <message>
+      <source>Total: {amounts}</source>
+      <translation>累计：{amounts}</translation>
+    </message>
+    <message>
       <source>Tree</source>
       <translation>树状</translation>
     </message>
@@ -2658,6 +2666,10 @@
       <translation>在完全访问模式下，智能体不经询问即可更改任何文件、执行任何命令。</translation>
     </message>
     <message>
+      <source>Words are matched literally, in any order.</source>
+      <translation>按字面匹配各个词，顺序不限。</translation>
+    </message>
+    <message>
       <source>Working…</source>
       <translation>处理中…</translation>
     </message>
@@ -2774,6 +2786,10 @@
       <translation>无法打开</translation>
     </message>
     <message>
+      <source>collapsed</source>
+      <translation>已折叠</translation>
+    </message>
+    <message>
       <source>command</source>
       <translation>命令</translation>
     </message>
@@ -2824,6 +2840,10 @@
     <message>
       <source>exit {code}</source>
       <translation>退出码 {code}</translation>
+    </message>
+    <message>
+      <source>expanded</source>
+      <translation>已展开</translation>
     </message>
     <message>
       <source>failed</source>
@@ -3148,6 +3168,12 @@ If Retry cannot either, it starts a new one.</source>
     <message>
       <source>{number} of {total}</source>
       <translation>{number} / {total}</translation>
+    </message>
+    <message numerus="yes">
+      <source>{n} chats</source>
+      <translation>
+        <numerusform>{n} 个对话</numerusform>
+      </translation>
     </message>
     <message numerus="yes">
       <source>{n} chats go on running on their server, with nobody to answer their approvals.</source>

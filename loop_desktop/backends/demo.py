@@ -73,6 +73,7 @@ class DemoBackend(Backend):
             "image/png", base64.b64encode((self._folder / "before.png").read_bytes()).decode(), "latency.png"
         )
         ask = Text("Webhooks are dropped when the receiver returns 503. Add retries and show me the effect.")
+        log = "\n".join(f"09:{minute:02} POST /hooks/orders 503" for minute in range(24))
         history = (
             Message(
                 "first",
@@ -83,7 +84,7 @@ class DemoBackend(Backend):
             Message(
                 "failed", Role.ASSISTANT, (), started, Ending.FAILED, "The model is overloaded. Try again shortly."
             ),
-            Message("again", Role.USER, (Text("Try again."),), started),
+            Message("again", Role.USER, (Text(f"Try again. Here is the log:\n{log}"),), started),
             Message("stopped", Role.ASSISTANT, (Text("It looks as if"),), started, Ending.ABORTED),
             Message("shell", Role.NOTICE, (Text("grep -c 503 errors.log"), Text("2")), notice=Notice.SHELL),
             Message("command", Role.NOTICE, (Text("/compact"),), notice=Notice.COMMAND),

@@ -12,19 +12,23 @@ _ERROR = re.compile(
     r"API Error\b|Error: \d{3}\b|Invalid API key ·|Credit balance is too low$|Prompt is too long$"
     r"|Claude AI usage limit reached|You've hit your limit|<(?:system-reminder|local-command-|command-|environment_)"
 )
+_PICTURE_MARKS = re.compile(r"^(?:\[Image #\d+\] ?)+")
 _SAYS_NOTHING = re.compile(
-    r"/[\w:-]+|(?:\[Image #\d+\] ?)+|\W*|(?:hi|hey|hello|ok|okay|yes|no|go on|continue|warmup|你好|继续)\W*", re.I
+    r"/[\w:-]+|\W*|(?:hi|hey|hello|ok|okay|yes|no|go on|continue|warmup|thanks|thank you|你好|继续)\W*", re.I
 )
 
 
 def title_of(saved: str, messages: Sequence[Message]) -> str:
     """Return the agent's own title, else the first prompt that says something, as one short line."""
-    line = _one_line(saved)
-    if not line or _ERROR.match(line):
-        line = _first_words(messages)
+    line = _one_line(saved) if is_title(saved) else _first_words(messages)
     if len(line) <= TITLE_LENGTH:
         return line
     return line[: TITLE_LENGTH - 1].rstrip() + "…"
+
+
+def is_title(saved: str) -> bool:
+    line = _one_line(saved)
+    return bool(line) and not _ERROR.match(line)
 
 
 def _first_words(messages: Sequence[Message]) -> str:
@@ -45,7 +49,7 @@ def _requests(messages: Sequence[Message]) -> Iterator[str]:
         else:
             is_request = message.role is Role.USER
         if is_request:
-            yield _one_line(source_text(message))
+            yield _PICTURE_MARKS.sub("", _one_line(source_text(message)))
 
 
 def _one_line(text: str) -> str:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from loop_desktop.conversation.messages import Role
+from loop_desktop.host.agent_names import agent_name
 from loop_desktop.host.language import tr
 from loop_desktop.markup.blocks import Code, Prose, Table
 from loop_desktop.timeline.rows import BlockRow, Piece, PromptFoldRow, PromptRow, Row
@@ -77,6 +78,6 @@ def with_speakers(timeline: Timeline) -> Iterator[tuple[str, Span]]:
             name = tr("You")
             spoke = message.key
         elif message and message.role is Role.ASSISTANT and spoke:
-            name = conversation.info.agent or tr("Assistant")
+            name = agent_name(conversation.info.agent) or tr("Assistant")
             spoke = ""
         yield name, span

@@ -2,7 +2,8 @@
 
 import os
 import stat
-from collections.abc import Iterable, Sequence
+import zlib
+from collections.abc import Callable, Iterable, Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import NamedTuple
@@ -36,7 +37,10 @@ class Discovery:
             # A folder that does not exist yet will be announced by the nearest one that does.
             nearest = next(filter(os.path.isdir, (place.folder, *place.folder.parents)), None)
             self._roots.update([str(nearest)] if nearest else [])
+            known = len(self.files)
             self._walk(os.path.realpath(place.folder), [pattern.split("/") for pattern in place.patterns])
+            if place.names_file and place.name_of:
+                self._stamp_names(place.names_file, place.name_of, list(self.files)[known:])
 
     def watched(self) -> list[str]:
         """Return what to watch. A folder tells only of new files, and the system limits watches, so recent ones win."""
@@ -51,6 +55,18 @@ class Discovery:
     def digest(self) -> int:
         """Return what `sweeping.digest_of` gave for `everything` when that was looked at."""
         return digest_of(self._statuses[path] for path in self.everything())
+
+    def _stamp_names(self, names_file: Path, name_of: Callable[[Path], str], files: list[str]) -> None:
+        """A session that is renamed elsewhere must be read again, although its own file has not changed."""
+        try:
+            self._statuses[str(names_file)] = names_file.stat()
+        except OSError:
+            return
+        self._roots.add(str(names_file))
+        for file in files:
+            if name := name_of(Path(file)):
+                found = self.files[file]
+                self.files[file] = found._replace(stamp=f"{found.stamp} {zlib.crc32(name.encode())}")
 
     def _walk(self, folder: str, patterns: list[list[str]]) -> None:
         try:

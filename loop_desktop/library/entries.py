@@ -16,6 +16,8 @@ class Entry(Struct, frozen=True, kw_only=True):
     session: str = ""
     """Which conversation of `file`, where that is a database."""
     title: str = ""
+    has_own_title: bool = False
+    """The agent gave it that title, rather than its first prompt."""
     agent: str = ""
     project: str = ""
     session_id: str = ""

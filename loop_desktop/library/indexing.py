@@ -14,6 +14,7 @@ from loop_desktop.backends.pictures import NoShelf, shelving
 from loop_desktop.backends.transcripts import opencode, opencode_store
 from loop_desktop.backends.transcripts.source import is_database
 from loop_desktop.conversation.messages import Ending, Role
+from loop_desktop.conversation.titles import is_title
 from loop_desktop.host.decoding import mended
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
@@ -182,6 +183,7 @@ def _described(entry: Entry, reading: Reading) -> Entry:
     return replace(
         entry,
         title=mended(reading.title),
+        has_own_title=is_title(reading.info.title),
         agent=mended(entry.agent or info.agent),
         project=mended(entry.project or info.project),
         session_id=mended(entry.session_id or info.session_id),

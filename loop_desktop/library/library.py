@@ -179,6 +179,8 @@ class Library:
                 if not entry.ours and (own := driven.pop(entry.session_id, None)):
                     updated = max(entry.updated, chats[own].updated)
                     chats[own] = replace(chats[own], saved=chats.pop(number), updated=updated)
+                    if entry.has_own_title:
+                        chats[own] = replace(chats[own], title=entry.title)
         if self.marks.chats:
             for number, entry in chats.items():
                 if (marks := self.marks_of(entry)) is not _UNMARKED:

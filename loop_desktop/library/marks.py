@@ -34,6 +34,8 @@ class Marks(msgspec.Struct, frozen=True):
 class WindowState(msgspec.Struct, frozen=True):
     geometry: str = ""
     sidebar: bool = True
+    folded: tuple[str, ...] = ()
+    """The sidebar's groups that are closed."""
     project: str = ""
     file: str = ""
     """The chat on show, with `session`."""

@@ -84,8 +84,8 @@ def test_the_count_follows_a_growing_chat(read, qtbot):
 def test_the_outline_list_and_rail_jump_to_any_prompt(read, qtbot):
     chat = read(*rounds(200))
     chat.keys("o")
-    QTest.keyClicks(QApplication.activePopupWidget().field, "tion 17")
-    QTest.keyClick(QApplication.activePopupWidget().field, "\r")
+    QTest.keyClicks(QApplication.focusWidget(), "tion 17")
+    QTest.keyClick(QApplication.focusWidget(), "\r")
     assert chat.texts()[0] == chat.focused_text() == "Question 17"
     rail = chat.window.page.reading.rail
     QTest.mouseClick(rail, LEFT, pos=QPoint(20, 2))

@@ -16,6 +16,7 @@ from loop_desktop.backends.acp.prompts import CUT_SHORT, content_blocks, readabl
 from loop_desktop.backends.acp.recorder import Recorder
 from loop_desktop.backends.acp.replies import new_key, now
 from loop_desktop.backends.acp.session import AgentSession, Patience, Trouble
+from loop_desktop.backends.acp.spending import with_spending
 from loop_desktop.backends.address import ChatAddress, FileAddress, NewChatAddress
 from loop_desktop.backends.interface import Ability, Backend, Emit, Unsupported
 from loop_desktop.backends.pictures import DiskShelf, shelving
@@ -335,6 +336,7 @@ class AcpBackend(Backend):
         beside = [asyncio.create_task(self.agent.attend(turn)), asyncio.create_task(session.watch_for_silence(process))]
         self._sent = True
         updates.replaying = False
+        cost_before = self.conversation.usage.cost
         try:
             params = {"sessionId": turn.session_id, "prompt": blocks, **self.agent.prompt_fields(prompt)}
             answer = await session.request("session/prompt", params)
@@ -342,6 +344,9 @@ class AcpBackend(Backend):
             for task in beside:
                 task.cancel()
         updates.count_tokens(answer)
+        updates.flush()
+        if reply := with_spending(self.conversation, answer, cost_before):
+            self._emit(Put(reply))
         return string(answer, "stopReason"), updates.error or await self.agent.hidden_error(turn)
 
     async def _stop(self, patience: float) -> None:

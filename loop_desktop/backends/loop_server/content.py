@@ -1,5 +1,8 @@
 """One of Loop's messages as one of ours."""
 
+import json
+from typing import Any
+
 import msgspec
 from msgspec.structs import replace
 
@@ -14,6 +17,7 @@ from loop_desktop.conversation.messages import (
     FileChange,
     Image,
     Part,
+    Request,
     Text,
     ToolCall,
     ToolResult,
@@ -74,3 +78,7 @@ def finished(call: ToolCall, result: Json) -> ToolCall:
 
 def _text(parts: tuple[Part, ...]) -> str:
     return "\n".join(part.text for part in parts if isinstance(part, Text))
+
+
+def requests_of(raw: dict[str, Any], time: int | None) -> tuple[Request, ...]:
+    return pi.requests_of(json.dumps(raw.get("usage")).encode(), raw.get("model"), raw.get("provider"), time)

@@ -85,7 +85,12 @@ class Projection:
                 if ending not in _UNANSWERED and self._is_live(index):
                     parts[:] = map(self._live, parts)
                 calls |= {part.id: (parts, at) for at, part in enumerate(parts) if isinstance(part, ToolCall)}
-                placed.append((index, Message(key, Role.ASSISTANT, (), time, ending, error)))
+                placed.append(
+                    (
+                        index,
+                        Message(key, Role.ASSISTANT, (), time, ending, error, requests=content.requests_of(raw, time)),
+                    )
+                )
             elif role == "toolResult":
                 parts, at = calls.get(string(raw.get("toolCallId")), ([], 0))
                 call = parts[at] if parts else None

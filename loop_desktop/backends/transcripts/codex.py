@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from loop_desktop.backends.pictures import saved_image
 from loop_desktop.backends.tool_kinds import as_mcp_call
 from loop_desktop.backends.transcripts import codex_tools as tools
-from loop_desktop.backends.transcripts.codex_names import thread_name
+from loop_desktop.backends.transcripts.codex_names import NAMES_FILE, name_by_path, thread_name
 from loop_desktop.backends.transcripts.codex_text import reply_text
 from loop_desktop.backends.transcripts.codex_usage import TokenCounter
 from loop_desktop.backends.transcripts.history import ROOT
@@ -92,8 +92,13 @@ class CodexReader(RecordReader[_Record]):
         home = home_of("CODEX_HOME", ".codex")
         names = ("rollout-*.jsonl", "rollout-*.jsonl.zst")
         return [
-            Place(home / "sessions", tuple(days + name for name in names for days in ("", "*/*/*/"))),
-            Place(home / "archived_sessions", names),
+            Place(
+                home / "sessions",
+                tuple(days + name for name in names for days in ("", "*/*/*/")),
+                home / NAMES_FILE,
+                name_by_path,
+            ),
+            Place(home / "archived_sessions", names, home / NAMES_FILE, name_by_path),
         ]
 
     def finish(self, tail: bytes) -> bool:

@@ -6,13 +6,21 @@ from pathlib import Path
 from loop_desktop.backends.transcripts.records import mapping, string
 from loop_desktop.host.decoding import parse_json
 
+NAMES_FILE = "session_index.jsonl"
+_ID_LENGTH = 36
+
+
+def name_by_path(rollout: Path) -> str:
+    """A rollout's file name ends with its thread's id."""
+    return thread_name(rollout, rollout.name.partition(".json")[0][-_ID_LENGTH:])
+
 
 def thread_name(rollout: Path, thread_id: str) -> str:
     homes = (folder.parent for folder in rollout.parents[:4] if folder.name in ("sessions", "archived_sessions"))
     home = next(homes, None)
     if home is None:
         return ""
-    index = home / "session_index.jsonl"
+    index = home / NAMES_FILE
     try:
         if not index.is_file():
             return ""

@@ -2,7 +2,7 @@
 
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -14,6 +14,9 @@ class Place(NamedTuple):
 
     folder: Path
     patterns: tuple[str, ...]
+    names_file: Path | None = None
+    """Where the agent keeps its sessions' names, if that is apart from them."""
+    name_of: Callable[[Path], str] | None = None
 
 
 def home_of(variable: str, usual: str) -> Path:

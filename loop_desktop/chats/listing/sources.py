@@ -97,7 +97,7 @@ class LibrarySource(ChatSource):
         for entry, chat in (*fresh, *(pair for pair in listed if pair[0].session_id not in continued)):
             marks = self.library.marks_of(entry)
             if chat:
-                chat.rename(marks.name)
+                chat.rename(marks.name or _agents_title(entry))
                 entry = replace(entry, title=chat.title or entry.title)
             if chat or marks.seen:
                 entry = replace(entry, unread=chat.unread if chat else marks.seen < entry.updated)
@@ -202,3 +202,8 @@ class LibrarySource(ChatSource):
             ours=True,
             saved=saved,
         )
+
+
+def _agents_title(entry: Entry) -> str:
+    """Return the title in the agent's own record of a chat that we drove."""
+    return entry.saved.title if entry.saved and entry.saved.has_own_title else ""

@@ -27,6 +27,18 @@ def agent_for(chat: Chat) -> Agent | None:
     return next((preset() for preset in PRESETS if preset.name == info.agent), None)
 
 
+async def obstacle(chat: Chat) -> str:
+    """Return why a saved chat cannot be continued, if it cannot."""
+    agent = agent_for(chat)
+    if not agent or not chat.backend.record:
+        return ""
+    if missing := _missing_folder(chat):
+        return missing
+    if not await asyncio.to_thread(agent.installed):
+        return agent.install_hint()
+    return ""
+
+
 async def warning(chat: Chat) -> str:
     """Return what the user should know before typing in a saved chat."""
     agent = agent_for(chat)
@@ -34,10 +46,8 @@ async def warning(chat: Chat) -> str:
     messages = chat.conversation.messages
     if not agent or not record:
         return ""
-    if missing := _missing_folder(chat):
-        return missing
-    if not await asyncio.to_thread(agent.installed):
-        return agent.install_hint()
+    if cause := await obstacle(chat):
+        return cause
     last = next((message for message in reversed(messages) if message.role is not Role.NOTICE), None)
     unfinished = bool(last and (last.role is Role.USER or last.ending in (Ending.OPEN, Ending.CONTINUES)))
     updated = (last and last.time) or 0

@@ -10,6 +10,7 @@ from loop_desktop.backends.resuming import resume_command
 from loop_desktop.chats.saved.facts import changed_files, sub_agent_requests
 from loop_desktop.conversation.messages import Request
 from loop_desktop.conversation.spending import Spending, all_requests, spending_of
+from loop_desktop.host.agent_names import agent_name
 from loop_desktop.host.language import plural, tr
 from loop_desktop.timeline.days import span_of
 from loop_desktop.timeline.labels import dollars, token_lines
@@ -20,7 +21,6 @@ from loop_desktop.ui.base.theme import font
 from loop_desktop.ui.timeline.rows.shapes import copy_outcome
 from loop_desktop.ui.timeline.view import TimelineView
 from loop_desktop.ui.widgets import plain_text
-from loop_desktop.ui.widgets.agent_names import agent_name
 from loop_desktop.ui.widgets.buttons import IconButton
 
 MOST_FILES = 200

@@ -16,6 +16,7 @@ from loop_desktop.chats.prompts.attachments import attachment_from, load_attachm
 from loop_desktop.chats.prompts.drafts import is_blank
 from loop_desktop.conversation.messages import File, Image
 from loop_desktop.conversation.state import Prompt
+from loop_desktop.host.agent_names import agent_name
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
 from loop_desktop.ui.base import tasks
@@ -45,6 +46,8 @@ class Composer(QFrame):
         self._sending: asyncio.Task[None] | None = None
         self._recalled = -1
         self._loading = False
+        self.obstacle = ""
+        """Why a saved chat cannot be continued."""
         self.setObjectName("composer")
         self.setAccessibleName(tr("Composer"))
         self.setAcceptDrops(True)
@@ -172,7 +175,7 @@ class Composer(QFrame):
         conversation = self._chat.conversation
         options = [option for option in conversation.options.options if option.category != "mode"]
         models = [chosen(option) for option in options if option.category == "model"]
-        names = models if models and self.width() < 480 else (conversation.info.agent, *models)
+        names = models if models and self.width() < 480 else (agent_name(conversation.info.agent), *models)
         self.model.offer(" · ".join(names), options)
 
     def dragEnterEvent(self, event: QDragEnterEvent, /) -> None:
@@ -209,8 +212,9 @@ class Composer(QFrame):
         self.send_button.setVisible(not (running and (blank or self._chat.locked)))
         name = tr("Add to the queue") if running else tr("Send")
         self.send_button.setAccessibleName(name)
-        self.send_button.setEnabled(not self._chat.send_obstacle)
-        self.send_button.setToolTip(plain_text.tooltip(self._chat.send_obstacle or name))
+        obstacle = self._chat.send_obstacle or self.obstacle
+        self.send_button.setEnabled(not obstacle)
+        self.send_button.setToolTip(plain_text.tooltip(obstacle or name))
 
     def _take_key(self, event: QKeyEvent) -> bool:
         if event.key() == Qt.Key.Key_Escape and self.suggestions.offered:
@@ -259,7 +263,9 @@ class Composer(QFrame):
                 part = await asyncio.to_thread(load)
                 abilities = chat.backend.abilities
                 if isinstance(part, Image) and Ability.PROMPT in abilities and Ability.IMAGES not in abilities:
-                    raise UserError(tr("{agent} does not accept images.", agent=chat.conversation.info.agent))
+                    raise UserError(
+                        tr("{agent} does not accept images.", agent=agent_name(chat.conversation.info.agent))
+                    )
                 chat.add_to_draft(Prompt(attachments=(part,)))
             except UserError as error:
                 problems.append(str(error))

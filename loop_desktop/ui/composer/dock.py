@@ -69,6 +69,8 @@ class Dock(QWidget):
         context.changed.connect(self._fit)
         self.setFocusProxy(self.composer)
         self._register(view.commands)
+        if Ability.PROMPT not in chat.backend.abilities:
+            self._checking = tasks.start(self._check_obstacle(), self.composer.fail)
         self._fit()
         self._refresh()
         self._check_continuing(True)
@@ -206,10 +208,15 @@ class Dock(QWidget):
         self.error.setVisible(bool(text))
         self.warning.setVisible(self.warning.text() not in ("", text))
 
+    async def _check_obstacle(self) -> None:
+        self.composer.obstacle = await continuing.obstacle(self._chat)
+        self.composer.refresh()
+
     def _check_continuing(self, focused: bool) -> None:
         async def check() -> None:
             warning = await continuing.warning(self._chat)
             self.warning.setText(warning)
+            await self._check_obstacle()
             self._show_error()
             self.composer.editor.setAccessibleDescription(warning)
 

@@ -23,7 +23,7 @@ def draw_ring(painter: QPainter, theme: Theme, centre: QPointF, percent: int | N
     painter.save()
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     painter.setBrush(Qt.BrushStyle.NoBrush)
-    painter.setPen(QPen(theme["line"], 2.4))
+    painter.setPen(QPen(theme["track"], 2.4))
     painter.drawEllipse(area)
     if percent:
         painter.setPen(QPen(theme["warning" if percent >= 90 else "muted"], 2.4, c=Qt.PenCapStyle.FlatCap))
@@ -44,7 +44,7 @@ def spending(usage: Usage) -> str:
     if usage.cost:
         amount = f"{usage.cost:,.2f}" if usage.cost >= 0.01 else f"{usage.cost:.4f}"
         amounts.append(f"${amount}" if usage.currency == "USD" else f"{amount} {usage.currency}".strip())
-    return " · ".join(amounts)
+    return tr("Total: {amounts}", amounts=" · ".join(amounts)) if amounts else ""
 
 
 class Ring(QLabel):

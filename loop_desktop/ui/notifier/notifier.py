@@ -8,6 +8,7 @@ from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QApplication, QSystemTrayIcon
 
 from loop_desktop.chats.chat import Alert, Chat
+from loop_desktop.host.agent_names import agent_name
 from loop_desktop.host.language import tr, translatable
 from loop_desktop.host.lookup import find_program
 from loop_desktop.host.processes import DEVNULL, spawn
@@ -49,7 +50,7 @@ class Notifier(QObject):
 
     def _alert(self, chat: Chat, alert: Alert) -> None:
         self._latest = chat
-        heading = tr(_WORDS[alert], agent=chat.conversation.info.agent)
+        heading = tr(_WORDS[alert], agent=agent_name(chat.conversation.info.agent))
         # Linux notification servers read the body as markup.
         body = escape(chat.title, quote=False) if sys.platform == "linux" else chat.title
         announce(self._window, f"{heading}: {chat.title}")

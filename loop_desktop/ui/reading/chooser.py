@@ -1,18 +1,16 @@
-"""A popup with a filter over a list, used for the command palette and the outline."""
+"""A filter over a list, used for the command palette and the outline."""
 
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
-from PySide6.QtCore import QAbstractListModel, QModelIndex, QPoint, QRectF, QSize, Qt
+from PySide6.QtCore import QAbstractListModel, QModelIndex, QRectF, QSize, Qt
 from PySide6.QtGui import QKeyEvent, QPainter
 from PySide6.QtWidgets import (
     QAbstractItemDelegate,
     QFrame,
-    QLineEdit,
     QListView,
     QStyle,
     QStyleOptionViewItem,
-    QVBoxLayout,
     QWidget,
 )
 
@@ -21,8 +19,9 @@ from loop_desktop.ui.base.theme import Theme, font
 from loop_desktop.ui.timeline.model import Index
 from loop_desktop.ui.timeline.rows.shapes import Line
 from loop_desktop.ui.widgets import plain_text
+from loop_desktop.ui.widgets.floating import PADDING, FloatingCard
 
-WIDEST = 580
+WIDEST = 640
 ROW = 32
 MOST_ROWS = 12
 
@@ -74,18 +73,14 @@ class _ItemDelegate(QAbstractItemDelegate):
         Line(item.title, font(13), 10, area.y(), ROW, note.area.left() - 24).paint(painter, theme["ink"])
 
 
-class Chooser(QFrame):
+class Chooser(FloatingCard):
     def __init__(self, over: QWidget, theme: Theme, prompt: str, items: Sequence[Item], current: int = 0) -> None:
-        super().__init__(over, Qt.WindowType.Popup | Qt.WindowType.FramelessWindowHint)
+        super().__init__(over.window(), theme, prompt, WIDEST)
         self._all = items
         self._model = _Items(self)
-        self.setObjectName("chooser")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.setAccessibleName(prompt)
-        self.field = QLineEdit(placeholderText=prompt)
-        self.field.setAccessibleName(prompt)
         self.field.textChanged.connect(self._filter)
         self.list = QListView(uniformItemSizes=True)
+        self.list.setAccessibleName(tr("Results"))
         self.list.setMouseTracking(True)
         self.list.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.list.setFrameShape(QFrame.Shape.NoFrame)
@@ -94,18 +89,13 @@ class Chooser(QFrame):
         self.list.clicked.connect(self._choose)
         self._nothing = plain_text.label(tr("No matches"), "muted")
         self._nothing.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(6, 4, 6, 6)
-        for widget in (self.field, self.list, self._nothing):
-            column.addWidget(widget, widget is not self.field)
-        window = over.window()
-        width = min(WIDEST, window.width() - 24)
-        self.resize(width, min(window.height() - 80, 62 + ROW * min(max(2, len(items)), MOST_ROWS)))
-        self.move(window.mapToGlobal(QPoint((window.width() - width) // 2, 60)))
+        self.column.addSpacing(PADDING)
+        self.column.addWidget(self.list, 1)
+        self.column.addWidget(self._nothing, 1)
+        self.column.addSpacing(PADDING)
         self._filter("")
-        self.show()
+        self.open()
         self._select(current)
-        self.field.setFocus()
 
     def keyPressEvent(self, event: QKeyEvent, /) -> None:
         steps: dict[int, int] = {
@@ -118,8 +108,8 @@ class Chooser(QFrame):
             self._select(self.list.currentIndex().row() + steps[event.key()])
         elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
             self._choose(self.list.currentIndex())
-        elif event.key() == Qt.Key.Key_Escape:
-            self.close()
+        else:
+            super().keyPressEvent(event)
 
     def _select(self, row: int) -> None:
         self.list.setCurrentIndex(self._model.index(min(max(0, row), len(self._model.items) - 1)))
@@ -131,6 +121,7 @@ class Chooser(QFrame):
         self._model.endResetModel()
         self.list.setVisible(bool(self._model.items))
         self._nothing.setVisible(not self._model.items)
+        self.fit(2 * PADDING + ROW * min(max(1, len(self._model.items)), MOST_ROWS))
         self._select(0)
 
     def _choose(self, index: QModelIndex) -> None:

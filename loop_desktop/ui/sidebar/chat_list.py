@@ -8,16 +8,20 @@ from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOpti
 
 from loop_desktop.chats.chat import Chat
 from loop_desktop.chats.listing.directory import BROKEN, RUNNING, UNREAD, WAITING, ListedChat
+from loop_desktop.host.agent_names import agent_name
 from loop_desktop.host.language import tr
 from loop_desktop.ui.base.animation_timer import AnimationTimer
 from loop_desktop.ui.base.context import Context
+from loop_desktop.ui.base.dates import age
 from loop_desktop.ui.base.icons import draw_icon
 from loop_desktop.ui.base.theme import font
-from loop_desktop.ui.sidebar.model import ChatModel, Heading, Index
+from loop_desktop.ui.sidebar.model import ChatModel, Heading, Index, MoreRow, SidebarRow
 from loop_desktop.ui.timeline.rows.shapes import spinner
 from loop_desktop.ui.widgets.list_rows import draw_highlight, draw_line
 
-ROW = 31
+ROW = 44
+"""Every kind of row is as high, so that Qt measures only one of them."""
+_HEADING = 30
 _MARKS = {WAITING: ("hand", "warning"), BROKEN: ("triangle-alert", "muted")}
 
 
@@ -36,6 +40,8 @@ def _region(marks: list[_Spinner]) -> QRegion:
 
 class ChatList(QListView):
     chosen = Signal(object)
+    toggled = Signal(object)
+    """A `Heading` or a `MoreRow` was pressed."""
     rename_requested = Signal(object)
     delete_requested = Signal(object)
 
@@ -92,13 +98,13 @@ class ChatList(QListView):
         self._spinners = []
         self.viewport().update(_region(self._turning))
 
-    def show_rows(self, rows: list[Heading | ListedChat]) -> None:
+    def show_rows(self, rows: list[SidebarRow]) -> None:
         """The current row and the scroll position stay."""
         if list(map(_name, rows)) == list(map(_name, self.chats.rows)):
             self.chats.rows = rows
             self.viewport().update()
             return
-        current = self.chats.item(self.currentIndex())
+        current = self.chats.row(self.currentIndex())
         top = self.verticalScrollBar().value()
         self.chats.replace(rows)
         if current and _name(current) in (names := list(map(_name, rows))):
@@ -119,28 +125,42 @@ class ChatList(QListView):
 
     def mousePressEvent(self, event: QMouseEvent, /) -> None:
         super().mousePressEvent(event)
-        item = self.chats.item(self.indexAt(event.position().toPoint()))
-        if item and event.button() == Qt.MouseButton.LeftButton:
-            self.chosen.emit(item)
+        if event.button() == Qt.MouseButton.LeftButton:
+            self._press(self.chats.row(self.indexAt(event.position().toPoint())))
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent, /) -> None:
+        """The first click may have put another row under the second."""
 
     def keyPressEvent(self, event: QKeyEvent, /) -> None:
         self.by_keyboard = True
-        signals = {
-            Qt.Key.Key_Return: self.chosen,
-            Qt.Key.Key_Enter: self.chosen,
-            Qt.Key.Key_F2: self.rename_requested,
-            Qt.Key.Key_Delete: self.delete_requested,
-        }
-        if (signal := signals.get(Qt.Key(event.key()))) and (item := self.chats.item(self.currentIndex())):
-            signal.emit(item)
+        key = event.key()
+        row = self.chats.row(self.currentIndex())
+        if key in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self._press(row)
+        elif key == Qt.Key.Key_F2 and isinstance(row, ListedChat):
+            self.rename_requested.emit(row)
+        elif key == Qt.Key.Key_Delete and isinstance(row, ListedChat):
+            self.delete_requested.emit(row)
+        elif key in (Qt.Key.Key_Left, Qt.Key.Key_Right) and isinstance(row, Heading):
+            if row.folded == (key == Qt.Key.Key_Right):
+                self.toggled.emit(row)
+        elif key == Qt.Key.Key_Left and row:
+            above = range(self.currentIndex().row(), -1, -1)
+            self.setCurrentIndex(self.chats.index(next(n for n in above if isinstance(self.chats.rows[n], Heading))))
         else:
             super().keyPressEvent(event)
 
+    def _press(self, row: SidebarRow | None) -> None:
+        if isinstance(row, ListedChat):
+            self.chosen.emit(row)
+        elif row:
+            self.toggled.emit(row)
 
-def _name(row: Heading | ListedChat) -> object:
+
+def _name(row: SidebarRow) -> object:
     if isinstance(row, ListedChat):
         return (id(row.source), row.entry.id)
-    return row
+    return (type(row), row.group)
 
 
 class _Delegate(QStyledItemDelegate):
@@ -148,7 +168,7 @@ class _Delegate(QStyledItemDelegate):
         super().__init__(view)
         self._view = view
         self._usual = font(13)
-        self._small = font(11)
+        self._small = font(12)
         self._strong = font(12)
         self._strong.setWeight(QFont.Weight.DemiBold)
 
@@ -156,22 +176,50 @@ class _Delegate(QStyledItemDelegate):
         return QSize(100, ROW)
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index, /) -> None:
-        view = self._view
-        area = option.rect.adjusted(9, 0, -9, 0)
-        theme = view.context.theme
-        row = view.chats.rows[index.row()]
+        row = self._view.chats.rows[index.row()]
+        focused = self._view.by_keyboard and bool(option.state & QStyle.StateFlag.State_HasFocus)
         if isinstance(row, Heading):
-            painter.setFont(self._strong)
-            draw_line(painter, area.adjusted(0, 7, 0, 0), row.title, theme["muted"])
-            return
-        focused = view.by_keyboard and bool(option.state & QStyle.StateFlag.State_HasFocus)
+            self._paint_heading(painter, option, row, focused=focused)
+        elif isinstance(row, MoreRow):
+            self._paint_more(painter, option, row, focused=focused)
+        else:
+            self._paint_chat(painter, option, row, focused=focused)
+
+    def _paint_heading(self, painter: QPainter, option: QStyleOptionViewItem, row: Heading, *, focused: bool) -> None:
+        theme = self._view.context.theme
+        strip = QStyleOptionViewItem(option)
+        strip.rect = option.rect.adjusted(0, ROW - _HEADING, 0, 0)
+        draw_highlight(painter, theme, strip, current=False, focused=focused)
+        area = strip.rect.adjusted(9, 0, -9, 0)
+        centre = QPointF(area.left() + 6, area.top() + _HEADING / 2)
+        draw_icon(painter, "chevron-right" if row.folded else "chevron-down", theme["muted"], centre, 13)
+        painter.setFont(self._small)
+        taken = draw_line(painter, area, str(row.chats), theme["muted"], right=True)
+        painter.setFont(self._strong)
+        draw_line(painter, area.adjusted(21, 0, -taken - 8, 0), row.title, theme["muted"])
+
+    def _paint_more(self, painter: QPainter, option: QStyleOptionViewItem, row: MoreRow, *, focused: bool) -> None:
+        theme = self._view.context.theme
+        strip = QStyleOptionViewItem(option)
+        strip.rect = option.rect.adjusted(0, 0, 0, _HEADING - ROW)
+        draw_highlight(painter, theme, strip, current=False, focused=focused)
+        painter.setFont(self._small)
+        draw_line(painter, strip.rect.adjusted(9, 0, -9, 0), row.title, theme["muted"])
+
+    def _paint_chat(self, painter: QPainter, option: QStyleOptionViewItem, row: ListedChat, *, focused: bool) -> None:
+        view = self._view
+        theme = view.context.theme
         current = bool(row.chat and row.chat is view.on_show)
         ground = draw_highlight(painter, theme, option, current=current, focused=focused)
+        upper = option.rect.adjusted(9, 4, -9, -21)
+        lower = option.rect.adjusted(9, 23, -9, -4)
         painter.setFont(self._small)
-        agent = area.adjusted(area.width() - 84, 0, 0, 0)
-        area.setRight(area.right() - draw_line(painter, agent, row.entry.agent, theme["muted"], right=True) - 8)
+        taken = draw_line(
+            painter, lower, age(row.entry.updated, view.context.desktop.now()), theme["muted"], right=True
+        )
+        draw_line(painter, lower.adjusted(0, 0, -taken - 8, 0), agent_name(row.entry.agent), theme["muted"])
         if state := row.state:
-            centre = QPointF(area.right() - (3 if state == UNREAD else 6), area.top() + ROW / 2)
+            centre = QPointF(upper.right() - (3 if state == UNREAD else 6), upper.top() + upper.height() // 2)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             if state == RUNNING:
                 view.spin(painter, _Spinner(centre, ground))
@@ -181,6 +229,6 @@ class _Delegate(QStyledItemDelegate):
                 painter.drawEllipse(centre, 3.5, 3.5)
             else:
                 draw_icon(painter, _MARKS[state][0], theme[_MARKS[state][1]], centre, 14)
-            area.setRight(area.right() - (13 if state == UNREAD else 20))
+            upper.setRight(upper.right() - (13 if state == UNREAD else 20))
         painter.setFont(self._usual)
-        draw_line(painter, area, row.title, theme["muted" if row.entry.problem else "ink"])
+        draw_line(painter, upper, row.title, theme["muted" if row.entry.problem else "ink"])

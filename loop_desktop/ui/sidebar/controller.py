@@ -8,6 +8,7 @@ from PySide6.QtCore import QObject, QPoint, Qt, QTimer
 
 from loop_desktop.chats.listing.directory import ListedChat
 from loop_desktop.chats.listing.sources import ChatSource
+from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
 from loop_desktop.library.entries import Hit
 from loop_desktop.ui.base import tasks
@@ -37,6 +38,8 @@ class SidebarController(QObject):
         self._on_show: ListedChat | None = None
         self._timer = QTimer(self, singleShot=True, interval=30)
         self._timer.timeout.connect(self._refresh)
+        self.sidebar.folded = set(self._directory.library.marks.window.folded)
+        self.sidebar.folded_changed.connect(self._save_folded)
         chats = self.sidebar.list
         chats.chosen.connect(self._open)
         chats.rename_requested.connect(self._rename)
@@ -71,6 +74,12 @@ class SidebarController(QObject):
         self._note_read(self._on_show)
         self._timer.stop()
 
+    def _save_folded(self) -> None:
+        try:
+            self._directory.library.marks.set_window(folded=sorted(self.sidebar.folded))
+        except UserError as error:
+            self._context.show_toast(str(error))
+
     def _refresh_soon(self) -> None:
         if not self._timer.isActive():
             self._timer.start()
@@ -81,7 +90,7 @@ class SidebarController(QObject):
             self._note_read(self._on_show)
         self.items = self._directory.listed()
         self._on_show = next((item for item in self.items if shown and item.chat is shown), None)
-        self.sidebar.show_items(self.items)
+        self.sidebar.show_items(self.items, shown)
         marked = shown if self._on_show else None
         if marked is not self.sidebar.list.on_show:
             self.sidebar.list.point_at(marked)
@@ -99,7 +108,7 @@ class SidebarController(QObject):
         self._pages.start_opening(show())
 
     def _step(self, step: int) -> None:
-        items = [row for row in self.sidebar.list.chats.rows if isinstance(row, ListedChat) and not row.entry.problem]
+        items = [item for group in self.sidebar.groups for item in group.chats if not item.entry.problem]
         start = next((n for n, item in enumerate(items) if item is self._on_show), -1 if step > 0 else 0)
         if items:
             self._open(items[(start + step) % len(items)])

@@ -6,20 +6,52 @@ from typing import NamedTuple
 
 from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QStringListModel, Qt
 
+from loop_desktop.chats.chat import Chat
 from loop_desktop.chats.listing.directory import ListedChat
+from loop_desktop.host.agent_names import agent_name
 from loop_desktop.host.folders import folder_name
-from loop_desktop.host.language import tr
+from loop_desktop.host.language import plural, tr
+from loop_desktop.ui.base.dates import date_and_time
 from loop_desktop.ui.widgets import plain_text
 
 Index = QModelIndex | QPersistentModelIndex
 
 
+NEWEST_SHOWN = 5
+
+
 class Heading(NamedTuple):
     title: str
+    group: str
+    """Names the group for as long as it exists: a project's folder, or a word for one that is none."""
+    chats: int = 0
+    folded: bool = False
     project: str = ""
 
 
-def arrange(items: Iterable[ListedChat], words: str, *, archived: bool) -> list[Heading | ListedChat]:
+class MoreRow(NamedTuple):
+    """The end of a project that has more chats than it shows at first."""
+
+    group: str
+    hidden: int
+
+    @property
+    def title(self) -> str:
+        if self.hidden:
+            return tr("Show {n} more", n=self.hidden)
+        return tr("Show less")
+
+
+class Group(NamedTuple):
+    heading: Heading
+    chats: list[ListedChat]
+    shows_all: bool = False
+
+
+SidebarRow = Heading | ListedChat | MoreRow
+
+
+def grouped(items: Iterable[ListedChat], words: str, *, archived: bool) -> list[Group]:
     """An archived chat that wants the user is listed all the same."""
     wanted = words.casefold().split()
     pinned: list[ListedChat] = []
@@ -29,7 +61,7 @@ def arrange(items: Iterable[ListedChat], words: str, *, archived: bool) -> list[
         if entry.archived != archived and not (item.chat and item.chat.waiting):
             continue
         if wanted:
-            text = f"{entry.title}\n{entry.agent}\n{folder_name(entry.project)}".casefold()
+            text = f"{entry.title}\n{agent_name(entry.agent)}\n{folder_name(entry.project)}".casefold()
         else:
             text = ""
         if all(word in text for word in wanted):
@@ -37,14 +69,35 @@ def arrange(items: Iterable[ListedChat], words: str, *, archived: bool) -> list[
                 pinned.append(item)
             else:
                 projects.setdefault(entry.project, []).append(item)
-    rows: list[Heading | ListedChat] = [Heading(tr("Pinned")), *pinned] if pinned else []
+    groups = [Group(Heading(tr("Pinned"), ":pinned", len(pinned)), pinned, True)] if pinned else []
     names = Counter(map(folder_name, projects))
     for project, own in projects.items():
         name = folder_name(project)
         if names[name] > 1 and (parent := folder_name(project.rstrip("/\\").removesuffix(name))):
             name = f"{name} · {parent}"
-        rows += [Heading(name or tr("No project"), project), *own]
-    return rows
+        groups.append(Group(Heading(name or tr("No project"), project, len(own), project=project), own, bool(wanted)))
+    return groups
+
+
+def rows_of(group: Group, on_show: Chat | None, *, folded: bool, lengthened: bool) -> list[SidebarRow]:
+    """No chat that waits for the user is ever left out, and an open project keeps those in use."""
+    if folded:
+        return [group.heading._replace(folded=True), *filter(_waits, group.chats)]
+    if group.shows_all or len(group.chats) <= NEWEST_SHOWN:
+        return [group.heading, *group.chats]
+    if lengthened:
+        return [group.heading, *group.chats, MoreRow(group.heading.group, 0)]
+    shown = group.chats[:NEWEST_SHOWN]
+    for item in group.chats[NEWEST_SHOWN:]:
+        if _waits(item) or (item.chat and (item.chat is on_show or item.chat.conversation.running)):
+            shown.append(item)
+    if hidden := len(group.chats) - len(shown):
+        return [group.heading, *shown, MoreRow(group.heading.group, hidden)]
+    return [group.heading, *shown]
+
+
+def _waits(item: ListedChat) -> bool:
+    return bool(item.chat.waiting if item.chat else item.entry.waiting)
 
 
 class ChatModel(QStringListModel):
@@ -52,32 +105,43 @@ class ChatModel(QStringListModel):
 
     def __init__(self) -> None:
         super().__init__()
-        self.rows: list[Heading | ListedChat] = []
+        self.rows: list[SidebarRow] = []
+
+    def row(self, index: Index) -> SidebarRow | None:
+        return self.rows[index.row()] if 0 <= index.row() < len(self.rows) else None
 
     def item(self, index: Index) -> ListedChat | None:
-        row = self.rows[index.row()] if 0 <= index.row() < len(self.rows) else None
+        row = self.row(index)
         return row if isinstance(row, ListedChat) else None
 
-    def replace(self, rows: list[Heading | ListedChat]) -> None:
+    def replace(self, rows: list[SidebarRow]) -> None:
         self.rows = rows
         self.setStringList([""] * len(rows))
 
     def flags(self, index: Index, /) -> Qt.ItemFlag:
-        if self.item(index):
-            return Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
-        return Qt.ItemFlag.NoItemFlags
+        return Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
 
     def data(self, index: Index, /, role: int = Qt.ItemDataRole.DisplayRole) -> str | None:
         row = self.rows[index.row()]
         if role == Qt.ItemDataRole.DisplayRole:
             return row.title
-        if role == Qt.ItemDataRole.AccessibleTextRole and isinstance(row, ListedChat):
-            state = row.state and tr(row.state)
-            return ", ".join(filter(None, (row.title, row.entry.agent, folder_name(row.entry.project), state)))
-        if role == Qt.ItemDataRole.ToolTipRole:
-            if isinstance(row, ListedChat):
-                lines = [row.title, row.entry.project, row.entry.problem]
-            else:
-                lines = [row.project]
+        if role == Qt.ItemDataRole.AccessibleTextRole:
+            return ", ".join(filter(None, (row.title, *_spoken(row))))
+        if role == Qt.ItemDataRole.ToolTipRole and isinstance(row, ListedChat):
+            lines = row.title, row.entry.project, _when(row), row.entry.problem
             return plain_text.tooltip("\n".join(filter(None, lines)))
+        if role == Qt.ItemDataRole.ToolTipRole and isinstance(row, Heading):
+            return plain_text.tooltip(row.project)
         return None
+
+
+def _when(item: ListedChat) -> str:
+    return date_and_time(item.entry.updated) if item.entry.updated else ""
+
+
+def _spoken(row: SidebarRow) -> list[str]:
+    if isinstance(row, ListedChat):
+        return [agent_name(row.entry.agent), folder_name(row.entry.project), _when(row), row.state and tr(row.state)]
+    if isinstance(row, Heading):
+        return [plural(row.chats, "{n} chat", "{n} chats"), tr("collapsed") if row.folded else tr("expanded")]
+    return []

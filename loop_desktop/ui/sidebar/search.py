@@ -5,33 +5,37 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QKeyEvent, QPainter
+from PySide6.QtGui import QCloseEvent, QKeyEvent, QPainter
 from PySide6.QtWidgets import (
-    QDialog,
-    QLineEdit,
     QListWidget,
     QStyledItemDelegate,
     QStyleOptionViewItem,
-    QVBoxLayout,
     QWidget,
 )
 
 from loop_desktop.chats.listing.sources import ChatSource
+from loop_desktop.host.agent_names import agent_name
 from loop_desktop.host.folders import folder_name
 from loop_desktop.host.language import plural, tr
 from loop_desktop.library.entries import MOST_HITS, MOST_PER_CHAT, Hit
 from loop_desktop.ui.base import tasks
 from loop_desktop.ui.base.announce import announce
 from loop_desktop.ui.base.context import Context
+from loop_desktop.ui.base.dates import age
 from loop_desktop.ui.base.theme import font
 from loop_desktop.ui.sidebar.model import Index
 from loop_desktop.ui.widgets import plain_text
+from loop_desktop.ui.widgets.floating import PADDING, FloatingCard
 from loop_desktop.ui.widgets.list_rows import draw_highlight, draw_line
 
 TYPING_PAUSE_SECONDS = 0.08
+WIDEST = 640
+ROW = 52
+MOST_ROWS = 8
+STATUS = 34
 
 
-class Search(QDialog):
+class Search(FloatingCard):
     def __init__(
         self,
         context: Context,
@@ -39,33 +43,34 @@ class Search(QDialog):
         chosen: Callable[[ChatSource, Hit], None],
         window: QWidget,
     ) -> None:
-        super().__init__(window)
+        super().__init__(window, context.theme, tr("Search prompts, replies and tool calls"), WIDEST)
         self.context = context
         self.hits: list[tuple[ChatSource, Hit]] = []
         self._sources = sources
         self._chosen = chosen
         self._searching: asyncio.Task[None] | None = None
         self._choose_when_found = False
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.setObjectName("search")
-        self.setWindowTitle(tr("Search all chats"))
-        self.setAccessibleName(self.windowTitle())
-        self.resize(min(680, window.width() - 24), min(500, window.height() - 40))
-        self.field = QLineEdit(placeholderText=tr("Search prompts, replies and tool calls"))
-        self.field.setAccessibleName(self.windowTitle())
+        self.setAccessibleName(tr("Search all chats"))
+        self.field.setAccessibleName(tr("Search all chats"))
         self.results = QListWidget()
         self.results.setObjectName("results")
         self.results.setAccessibleName(tr("Results"))
         self.results.setMouseTracking(True)
+        self.results.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.results.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.results.setItemDelegate(_Delegate(self))
-        self.status = plain_text.label(name="note")
-        column = QVBoxLayout(self)
-        for widget in (self.field, self.results, self.status):
-            column.addWidget(widget)
+        self.status = plain_text.LineLabel("status")
+        self.status.setFixedHeight(STATUS)
+        self.column.addSpacing(PADDING)
+        self.column.addWidget(self.results, 1)
+        self.column.addWidget(self.status)
         self.field.textChanged.connect(self._start)
         self.results.clicked.connect(self._choose)
-        self.finished.connect(self._stop)
+        self._say("")
+
+    def closeEvent(self, event: QCloseEvent, /) -> None:
+        self._stop()
+        super().closeEvent(event)
 
     def keyPressEvent(self, event: QKeyEvent, /) -> None:
         key = Qt.Key(event.key())
@@ -82,7 +87,7 @@ class Search(QDialog):
 
     def _start(self, query: str) -> None:
         self._stop()
-        self._searching = tasks.start(self._search(query), self.status.setText)
+        self._searching = tasks.start(self._search(query), self._say)
 
     def _stop(self) -> None:
         if self._searching:
@@ -102,15 +107,20 @@ class Search(QDialog):
             words = plural(len(self.hits), "The latest match", "The latest {n} matches")
         if any(source.progress.done < source.progress.total for source in self._sources):
             words = tr("{count}. Some chats are still being indexed.", count=words) if words else ""
-        self.status.setText(words)
+        self._say(words)
         announce(self, words)
         if self._choose_when_found:
             self._choose()
 
     def _choose(self) -> None:
         if self.hits:
+            self.close()
             self._chosen(*self.hits[self.results.currentRow()])
-            self.accept()
+
+    def _say(self, words: str) -> None:
+        self.status.setText(words or tr("Words are matched literally, in any order."))
+        self.results.setVisible(bool(self.hits))
+        self.fit(PADDING + ROW * min(len(self.hits), MOST_ROWS) + STATUS)
 
 
 class _Delegate(QStyledItemDelegate):
@@ -121,7 +131,7 @@ class _Delegate(QStyledItemDelegate):
         self._small = font(12)
 
     def sizeHint(self, option: QStyleOptionViewItem, index: Index, /) -> QSize:
-        return QSize(100, 52)
+        return QSize(100, ROW)
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index, /) -> None:
         search = self._search
@@ -131,7 +141,8 @@ class _Delegate(QStyledItemDelegate):
         top = option.rect.adjusted(10, 6, -10, -26)
         line = option.rect.adjusted(10, 27, -10, -7)
         painter.setFont(self._small)
-        origin = " · ".join(filter(None, (folder_name(hit.entry.project), hit.entry.agent)))
+        when = age(hit.entry.updated, search.context.desktop.now())
+        origin = " · ".join(filter(None, (folder_name(hit.entry.project), agent_name(hit.entry.agent), when)))
         taken = draw_line(painter, top.adjusted(top.width() // 2, 0, 0, 0), origin, theme["muted"], right=True)
         metrics = painter.fontMetrics()
         snippet = hit.snippet

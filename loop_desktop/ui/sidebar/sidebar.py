@@ -2,16 +2,17 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QProgressBar, QVBoxLayout, QWidget
 
+from loop_desktop.chats.chat import Chat
 from loop_desktop.chats.listing.directory import ListedChat
 from loop_desktop.host.language import tr
 from loop_desktop.library.entries import Progress
 from loop_desktop.ui.base.context import Context
 from loop_desktop.ui.sidebar.chat_list import ChatList
-from loop_desktop.ui.sidebar.model import arrange
+from loop_desktop.ui.sidebar.model import Group, Heading, MoreRow, SidebarRow, grouped, rows_of
 from loop_desktop.ui.widgets import plain_text
 from loop_desktop.ui.widgets.buttons import FlatButton, IconButton
 
@@ -20,12 +21,18 @@ FEWEST_WORTH_SHOWING = 10
 
 
 class Sidebar(QWidget):
+    folded_changed = Signal()
+
     def __init__(self, context: Context, run: Callable[[str], object]) -> None:
         """`run` carries out a command by its name."""
         super().__init__()
         self._context = context
         self._run = run
         self._items: list[ListedChat] = []
+        self._on_show: Chat | None = None
+        self._lengthened: set[str] = set()
+        self.groups: list[Group] = []
+        self.folded: set[str] = set()
         self.setAccessibleName(tr("Sidebar"))
         top = QVBoxLayout()
         top.setContentsMargins(0, 0, 12, 0)
@@ -67,12 +74,14 @@ class Sidebar(QWidget):
         for widget in (self.filter, self.note, self.status, self.bar):
             widget.hide()
         self.filter.textChanged.connect(self._arrange)
+        self.list.toggled.connect(self._toggle)
         self.archived.toggled.connect(self._arrange)
         self.filtering.toggled.connect(self._show_filter)
         self.setFocusProxy(self.list)
 
-    def show_items(self, items: list[ListedChat]) -> None:
+    def show_items(self, items: list[ListedChat], on_show: Chat | None = None) -> None:
         self._items = items
+        self._on_show = on_show
         self._arrange()
 
     def show_progress(self, progress: Progress, problem: str) -> None:
@@ -94,10 +103,11 @@ class Sidebar(QWidget):
         if key == Qt.Key.Key_Escape and self.filtering.isChecked():
             self.filtering.setChecked(False)
         elif self.filter.hasFocus() and model.rows and key in (Qt.Key.Key_Down, Qt.Key.Key_Return, Qt.Key.Key_Enter):
-            self.list.setCurrentIndex(model.index(1))
+            first = next((n for n, row in enumerate(model.rows) if isinstance(row, ListedChat)), 0)
+            self.list.setCurrentIndex(model.index(first))
             self.list.setFocus()
-            if key != Qt.Key.Key_Down:
-                self.list.chosen.emit(model.rows[1])
+            if key != Qt.Key.Key_Down and first:
+                self.list.chosen.emit(model.rows[first])
         else:
             event.ignore()
 
@@ -114,10 +124,32 @@ class Sidebar(QWidget):
         self.filter.setVisible(shown)
         self.filter.clear()
 
+    def _toggle(self, row: Heading | MoreRow) -> None:
+        if isinstance(row, MoreRow):
+            place = self.list.currentIndex().row()
+            self._lengthened ^= {row.group}
+            self._arrange()
+            if row.hidden:
+                # The keyboard goes on from the first chat that appeared, and the view stays where it is.
+                top = self.list.verticalScrollBar().value()
+                self.list.setCurrentIndex(self.list.chats.index(place))
+                self.list.verticalScrollBar().setValue(top)
+            else:
+                self.list.scrollTo(self.list.currentIndex())
+        elif not self.filter.text().strip():
+            self.folded ^= {row.group}
+            self._arrange()
+            self.folded_changed.emit()
+
     def _arrange(self) -> None:
         archived = self.archived.isChecked()
         words = self.filter.text()
-        rows = arrange(self._items, words, archived=archived)
+        self.groups = grouped(self._items, words, archived=archived)
+        rows: list[SidebarRow] = []
+        for group in self.groups:
+            name = group.heading.group
+            folded = name in self.folded and not words.strip()
+            rows += rows_of(group, self._on_show, folded=folded, lengthened=name in self._lengthened)
         self.list.show_rows(rows)
         if rows:
             note = tr("Archived chats") if archived else ""

@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QFontMetrics, QKeyEvent, QPainter, QPaintEvent, QPen, QWheelEvent
-from PySide6.QtWidgets import QAbstractButton, QComboBox, QSizePolicy, QToolButton, QWidget
+from PySide6.QtWidgets import QAbstractButton, QComboBox, QSizePolicy, QStyledItemDelegate, QToolButton, QWidget
 
 from loop_desktop.ui.base.context import Context
 from loop_desktop.ui.base.icons import draw_icon, icon
@@ -142,6 +142,9 @@ class Select(QComboBox):
     def __init__(self, *, editable: bool = False) -> None:
         super().__init__(editable=editable)
         self.setObjectName("select")
+        # The stock delegate draws menu items, which a style sheet does not reach.
+        self.setItemDelegate(QStyledItemDelegate(self))
+        self.setMaxVisibleItems(12)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
 
     def wheelEvent(self, event: QWheelEvent, /) -> None:

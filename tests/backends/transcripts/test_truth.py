@@ -6,6 +6,7 @@ import pytest
 
 from loop_desktop.backends.transcripts.source import read_history
 from loop_desktop.conversation.messages import File, Role, ToolKind, ToolStatus, source_text
+from loop_desktop.library.discovery import Discovery, agents_places
 from loop_desktop.timeline.text import text_between
 from loop_desktop.timeline.timeline import Timeline
 from tests.backends.transcripts import saved
@@ -207,3 +208,13 @@ def test_a_pi_prompt_is_shown_as_it_was_typed(read):
     chat = read(PI_HEADER, pi_entry("user", skill), pi_entry("user", files))
     assert said(chat) == ["/skill:tidy the docs", "compare"]
     assert chat.messages[1].parts[:2] == (File("a.txt", "A\n", "text/plain"), File("b.txt", "B\n", "text/plain"))
+
+
+def test_renaming_a_codex_thread_makes_the_library_read_it_again(home):
+    thread = "0" * 36
+    path = put(home / f".codex/sessions/rollout-2026-{thread}.jsonl", jsonl(CODEX_HEADER))
+    stamps = set()
+    for name in ("One", "Another"):
+        put(home / ".codex/session_index.jsonl", jsonl({"id": thread, "thread_name": name}))
+        stamps.add(Discovery(agents_places()).files[str(path.resolve())].stamp)
+    assert len(stamps) == 2

@@ -147,7 +147,7 @@ def test_while_the_connection_is_down_sending_is_off_and_the_draft_and_place_are
     user.click("Retry")
     user.until(user.composer.send_button.isEnabled)
     QApplication.processEvents()
-    assert (user.text, user.view.port.placed[0].row.key) == ("not yet", before.row.key)
+    assert (user.text, user.view.port.placed[0].row.key.message) == ("not yet", before.row.key.message)
 
 
 def top_prompt(user):

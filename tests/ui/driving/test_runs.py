@@ -220,7 +220,7 @@ def test_opened_rows_are_still_open_after_a_visit_to_another_chat(user):
     first = user.begin()
     user.turn("run 0 make all")
     user.keys("Esc Home Down Return")
-    assert "Ran make all" in (before := user.seen())
+    assert "Result\none\ntwo" in (before := user.seen())
     user.begin()
     user.window.pages.show_chat(first)
     assert user.seen() == before

@@ -129,7 +129,7 @@ def test_the_built_in_agents_errors_and_an_export_are_in_the_users_language(user
     assert not complaint.isascii()
     assert complaint in user.seen()
     user.finish(export_to(tmp_path / "chat.txt", conversation_of(reply("a", call("c", "bash", "ls"))), []))
-    assert (tmp_path / "chat.txt").read_text("utf-8") == "已执行 1 条命令\n"
+    assert (tmp_path / "chat.txt").read_text("utf-8") == "已执行 1 条命令: ls\n"
 
 
 def test_every_text_is_translated():
@@ -141,7 +141,7 @@ def test_every_text_is_translated():
 
 def test_the_palette_runs_any_command_by_name(user):
     user.keys("Ctrl+Shift+P")
-    QTest.keyClicks(QApplication.activePopupWidget().field, "dark the")
+    QTest.keyClicks(QApplication.focusWidget(), "dark the")
     user.keys("Return")
     assert user.window.context.theme.dark
 
@@ -167,7 +167,7 @@ def test_the_sample_shows_every_kind_of_row(user):
     chat, seen = Chat(DemoBackend(pace=0.002)), set()
 
     def look(_):
-        display = Display(thinking=True, all_tools=True)
+        display = Display(thinking=True, all_tools=True, folds_prompts=True)
         seen.update(type(row) for row in Timeline(chat.conversation, display).all_rows())
 
     chat.changed.connect(lambda change: change.state and look(change))
@@ -181,7 +181,7 @@ def test_a_change_of_language_keeps_the_place_and_the_opened_rows(user, qtbot, e
     session = WindowKeeper(user.window.context)
     user.window = first = session.window
     user.focus(first)
-    reader = Reader.showing(qtbot, first, [reply("r", call("c")), *rounds(30)])
+    reader = Reader.showing(qtbot, first, [reply("r", call("c"), call("d")), *rounds(30)])
     reader.keys("Home Return")
     place, opened = user.view.place(), set(user.view.timeline.display.expanded)
     assert (place.message, len(opened)) == ("r", 1)

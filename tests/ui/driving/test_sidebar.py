@@ -11,6 +11,7 @@ from loop_desktop.library.marks import MarkStore
 from loop_desktop.ui.app.single_instance import SingleInstance
 from loop_desktop.ui.sidebar.search import Search
 from loop_desktop.ui.widgets.dialogs import ConfirmDialog, TextDialog
+from loop_desktop.ui.widgets.floating import FloatingCard
 from tests.samples import PI_HEADER, jsonl, pi_entry
 from tests.shared_data import ROOT
 from tests.ui.driver import LEFT
@@ -107,7 +108,7 @@ def test_a_search_opens_at_the_match_and_a_restart_returns_there(user, save):
     user.keys("Ctrl+B")
     user.until(lambda: "Long" in user.listed())
     user.keys("Ctrl+K")
-    search = user.dialog(Search)
+    search = user.window.findChild(Search)
     user.type("assistant")
     user.until(lambda: search.status.text() == "The latest 3 matches")
     user.type(" line7x")
@@ -132,7 +133,9 @@ def test_a_saved_chat_says_what_keeps_it_from_continuing(user, save, tmp_path, m
         user.finish(user.window.pages.open(path))
         user.until(lambda: user.dock and words in user.dock.warning.text())
 
-    warned(save("Gone", "moved"), "is missing")
+    user.finish(user.window.pages.open(gone := save("Gone", "moved")))
+    user.until(lambda: user.dock and not user.composer.send_button.isEnabled())
+    warned(gone, "is missing")
     warned(old := save("Old"), "pi is not installed")
     user.keys("I")
     user.type("Go on")
@@ -144,6 +147,7 @@ def test_a_saved_chat_says_what_keeps_it_from_continuing(user, save, tmp_path, m
     warned(save("Busy", age=0), "Another process")
     warned(old, "")
     assert user.text == "Go on"
+    user.until(user.composer.send_button.isEnabled)
     (notes := tmp_path / "notes.md").write_text("# Notes")
     user.finish(user.window.pages.open(notes))
     # The room kept for a composer is given up when the page decides whether to have one.
@@ -213,3 +217,45 @@ def test_a_chat_is_remembered_without_waiting_for_a_clean_exit(user):
     user.window.install_features()
     user.turn("say Hello")
     assert MarkStore(data_folder() / "library.json").window.file == str(chat.backend.path)
+
+
+def test_a_project_shows_its_five_newest_chats_and_remembers_being_folded(user, save):
+    for number in range(7):
+        save(f"Chat {number}", "api", age=1000 + number)
+    newest = [f"Chat {number}" for number in range(5)]
+    user.keys("Ctrl+B")
+    user.until(lambda: user.listed() == ["api", *newest, "Show 2 more"])
+    user.sidebar.list.setFocus()
+    user.keys("Down End Return Down Return")
+    user.until(lambda: user.window.page and user.chat.title == "Chat 6")
+    user.sidebar.list.setFocus()
+    user.keys("End Return")
+    user.until(lambda: user.listed() == ["api", *newest, "Chat 6", "Show 1 more"])
+    user.keys("Left Left")
+    assert user.listed() == ["api"]
+    user.restart()
+    user.until(lambda: user.listed() == ["api"])
+    user.keys("Ctrl+Shift+F")
+    user.type("chat")
+    assert len(user.listed()) == 8
+
+
+def test_the_palette_shrinks_to_its_results_and_gives_the_keyboard_back(user, save):
+    user.finish(user.window.pages.open(save("Alpha")))
+    user.view.setFocus()
+    user.keys("Ctrl+Shift+P")
+    card = user.window.findChild(FloatingCard).card
+    tall = card.height()
+    user.type("dark theme")
+    assert card.height() < tall / 3
+    user.keys("Tab Esc")
+    assert user.view.hasFocus()
+
+
+def test_a_chat_that_we_drive_takes_the_title_that_its_agent_saves(user, save):
+    user.keys("Ctrl+B")
+    chat = user.begin()
+    user.turn("say Hello")
+    path = save(chat.conversation.info.session_id, "project", {"type": "session_info", "name": "A greeting"})
+    user.until(lambda: user.listed()[1:] == ["A greeting"] and chat.title == "A greeting")
+    assert chat.backend.path != path

@@ -125,9 +125,9 @@ class BatchLayout(HeaderLayout[BatchRow]):
 
 def _fitted(subject: str, theme: Theme, x: float, room: float) -> Line:
     """Where the line is short of room, the folder that a command goes to first gives way to what it does there."""
-    line = Line(subject, theme.panel, x, theme.px(5), theme.px(27), room)
+    line = Line(subject, theme.panel, x, theme.px(4), theme.px(27), room)
     if line.text.endswith("…") and _CHANGE_OF_FOLDER.search(subject):
-        return Line(_CHANGE_OF_FOLDER.sub("… ", subject), theme.panel, x, theme.px(5), theme.px(27), room)
+        return Line(_CHANGE_OF_FOLDER.sub("… ", subject), theme.panel, x, theme.px(4), theme.px(27), room)
     return line
 
 
