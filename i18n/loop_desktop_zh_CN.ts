@@ -36,6 +36,10 @@
       <translation>--width 须在 {least} 到 {most} 之间。</translation>
     </message>
     <message>
+      <source>5-hour limit</source>
+      <translation>5 小时限额</translation>
+    </message>
+    <message>
       <source>A chat in this project is busy. Try again when it has finished.</source>
       <translation>此项目中有对话正在运行，请在其结束后重试。</translation>
     </message>
@@ -84,6 +88,10 @@
       <translation>有一轮没有检查点，因此无法撤销。{reason}</translation>
     </message>
     <message>
+      <source>API key</source>
+      <translation>API 密钥</translation>
+    </message>
+    <message>
       <source>About this chat</source>
       <translation>关于此对话</translation>
     </message>
@@ -106,6 +114,10 @@
     <message>
       <source>Add to the queue</source>
       <translation>加入队列</translation>
+    </message>
+    <message>
+      <source>Address</source>
+      <translation>地址</translation>
     </message>
     <message>
       <source>Agent</source>
@@ -220,8 +232,18 @@
       <translation>已归档的对话</translation>
     </message>
     <message>
-      <source>Ask anything, / for commands, @ for files</source>
-      <translation>随便问，/ 调用命令，@ 引用文件</translation>
+      <source>Ask anything, / for commands, @ for files, ! to run</source>
+      <translation>随便问，/ 选命令，@ 选文件，! 运行命令</translation>
+    </message>
+    <message>
+      <source>Ask for these changes</source>
+      <translation>要求这些修改</translation>
+    </message>
+    <message numerus="yes">
+      <source>Asked {n} questions</source>
+      <translation>
+        <numerusform>提了 {n} 个问题</numerusform>
+      </translation>
     </message>
     <message>
       <source>Asks before every change</source>
@@ -244,6 +266,14 @@
       <translation>附加图片或文本文件</translation>
     </message>
     <message>
+      <source>Attach to the next prompt</source>
+      <translation>附加到下一条提示</translation>
+    </message>
+    <message>
+      <source>Attach your command's output</source>
+      <translation>附加你的命令的输出</translation>
+    </message>
+    <message>
       <source>Attachment</source>
       <translation>附件</translation>
     </message>
@@ -256,8 +286,20 @@
       <translation>音频</translation>
     </message>
     <message>
+      <source>Back</source>
+      <translation>返回</translation>
+    </message>
+    <message>
       <source>Back (Esc)</source>
       <translation>返回 (Esc)</translation>
+    </message>
+    <message>
+      <source>Background jobs</source>
+      <translation>后台任务</translation>
+    </message>
+    <message>
+      <source>Background work ended with the agent: {titles}</source>
+      <translation>后台任务已随智能体结束：{titles}</translation>
     </message>
     <message>
       <source>Bring the search index up to date, printing progress as JSON lines.</source>
@@ -350,8 +392,32 @@
       <translation>请先选择项目文件夹。</translation>
     </message>
     <message>
+      <source>Choose at least {n}.</source>
+      <translation>至少选择 {n} 项。</translation>
+    </message>
+    <message>
+      <source>Choose at most {n}.</source>
+      <translation>最多选择 {n} 项。</translation>
+    </message>
+    <message>
+      <source>Choose the model…</source>
+      <translation>选择模型…</translation>
+    </message>
+    <message>
+      <source>Choose the mode…</source>
+      <translation>选择模式…</translation>
+    </message>
+    <message>
+      <source>Clear</source>
+      <translation>清空</translation>
+    </message>
+    <message>
       <source>Clear the selection</source>
       <translation>清除选择</translation>
+    </message>
+    <message>
+      <source>Clearing restarts this agent. Stop its background jobs first.</source>
+      <translation>清空会重启此智能体。请先停止它的后台任务。</translation>
     </message>
     <message>
       <source>Close</source>
@@ -408,6 +474,10 @@
     <message>
       <source>Composer</source>
       <translation>输入框</translation>
+    </message>
+    <message>
+      <source>Context cleared</source>
+      <translation>上下文已清空</translation>
     </message>
     <message>
       <source>Context compacted</source>
@@ -482,6 +552,10 @@
       <translation>复制表格</translation>
     </message>
     <message>
+      <source>Copy the plan</source>
+      <translation>复制计划</translation>
+    </message>
+    <message>
       <source>Copy: {name}</source>
       <translation>复制：{name}</translation>
     </message>
@@ -504,6 +578,10 @@
     <message>
       <source>Dark theme</source>
       <translation>深色主题</translation>
+    </message>
+    <message>
+      <source>Decline</source>
+      <translation>拒绝回答</translation>
     </message>
     <message>
       <source>Default</source>
@@ -544,6 +622,10 @@
     <message>
       <source>Diagram</source>
       <translation>图表</translation>
+    </message>
+    <message>
+      <source>Dismiss</source>
+      <translation>忽略</translation>
     </message>
     <message>
       <source>Draw formulas and diagrams for the window.</source>
@@ -600,6 +682,70 @@
       <translation>推理强度</translation>
     </message>
     <message>
+      <source>Enter a date and time, such as 2030-12-31T09:00:00Z.</source>
+      <translation>请输入日期和时间，例如 2030-12-31T09:00:00Z。</translation>
+    </message>
+    <message>
+      <source>Enter a date, such as 2030-12-31.</source>
+      <translation>请输入日期，例如 2030-12-31。</translation>
+    </message>
+    <message>
+      <source>Enter a full address, such as https://example.com.</source>
+      <translation>请输入完整地址，例如 https://example.com。</translation>
+    </message>
+    <message>
+      <source>Enter a number.</source>
+      <translation>请输入数字。</translation>
+    </message>
+    <message>
+      <source>Enter a whole number.</source>
+      <translation>请输入整数。</translation>
+    </message>
+    <message>
+      <source>Enter an email address.</source>
+      <translation>请输入电子邮件地址。</translation>
+    </message>
+    <message>
+      <source>Enter at least {n} characters.</source>
+      <translation>请至少输入 {n} 个字符。</translation>
+    </message>
+    <message>
+      <source>Enter at least {n}.</source>
+      <translation>不能小于 {n}。</translation>
+    </message>
+    <message>
+      <source>Enter at most {n} characters.</source>
+      <translation>最多输入 {n} 个字符。</translation>
+    </message>
+    <message>
+      <source>Enter at most {n}.</source>
+      <translation>不能大于 {n}。</translation>
+    </message>
+    <message>
+      <source>Every command that runs the same programs, until the agent restarts</source>
+      <translation>运行相同程序的所有命令，直到智能体重启</translation>
+    </message>
+    <message>
+      <source>Every edit, until the agent restarts</source>
+      <translation>所有编辑，直到智能体重启</translation>
+    </message>
+    <message>
+      <source>Every use of {tool} in this chat</source>
+      <translation>此对话中对 {tool} 的每次使用</translation>
+    </message>
+    <message>
+      <source>Every use of {tool}, until the agent restarts</source>
+      <translation>对 {tool} 的每次使用，直到智能体重启</translation>
+    </message>
+    <message>
+      <source>Execute</source>
+      <translation>执行</translation>
+    </message>
+    <message>
+      <source>Exited with status {code}</source>
+      <translation>退出状态为 {code}</translation>
+    </message>
+    <message>
       <source>Expand all</source>
       <translation>全部展开</translation>
     </message>
@@ -622,6 +768,10 @@
     <message>
       <source>Extra high</source>
       <translation>极高</translation>
+    </message>
+    <message>
+      <source>Extra usage limit</source>
+      <translation>额外用量限额</translation>
     </message>
     <message>
       <source>Fetch {target}</source>
@@ -706,12 +856,24 @@
       <translation>Git 的 HEAD 在这一轮中移动过。撤销不会把它移回去。</translation>
     </message>
     <message>
+      <source>Give an answer, or skip the question.</source>
+      <translation>请作答，或跳过此问题。</translation>
+    </message>
+    <message>
       <source>Give something to search for.</source>
       <translation>请提供要搜索的内容。</translation>
     </message>
     <message>
       <source>Go</source>
       <translation>前往</translation>
+    </message>
+    <message>
+      <source>Go ahead with this plan?</source>
+      <translation>按此计划进行吗？</translation>
+    </message>
+    <message>
+      <source>Go on with an empty context</source>
+      <translation>以空的上下文继续</translation>
     </message>
     <message>
       <source>High</source>
@@ -880,6 +1042,14 @@
     <message>
       <source>Larger text</source>
       <translation>放大文字</translation>
+    </message>
+    <message>
+      <source>Last used here</source>
+      <translation>上次在此使用</translation>
+    </message>
+    <message>
+      <source>Later requests that the agent takes to be of this kind</source>
+      <translation>之后被智能体视为同类的请求</translation>
     </message>
     <message>
       <source>Latest message</source>
@@ -1062,6 +1232,10 @@
       <translation>新对话</translation>
     </message>
     <message>
+      <source>Next</source>
+      <translation>下一个</translation>
+    </message>
+    <message>
       <source>Next chat</source>
       <translation>下一个对话</translation>
     </message>
@@ -1088,6 +1262,10 @@
     <message>
       <source>Next row</source>
       <translation>下一行</translation>
+    </message>
+    <message>
+      <source>No</source>
+      <translation>否</translation>
     </message>
     <message>
       <source>No Loop server answers at {url}. Start one with “loop web”.</source>
@@ -1132,6 +1310,10 @@
     <message>
       <source>No message was found in this file.</source>
       <translation>此文件中没有找到任何消息。</translation>
+    </message>
+    <message>
+      <source>No output yet</source>
+      <translation>暂无输出</translation>
     </message>
     <message>
       <source>No project</source>
@@ -1208,6 +1390,10 @@
       <translation>打开会话或 Markdown 文件</translation>
     </message>
     <message>
+      <source>Open at full size</source>
+      <translation>以完整大小打开</translation>
+    </message>
+    <message>
       <source>Open conversation</source>
       <translation>打开对话</translation>
     </message>
@@ -1224,6 +1410,14 @@
       <translation>在编辑器中打开</translation>
     </message>
     <message>
+      <source>Open in terminal</source>
+      <translation>在终端中打开</translation>
+    </message>
+    <message>
+      <source>Open in the browser</source>
+      <translation>在浏览器中打开</translation>
+    </message>
+    <message>
       <source>Open link</source>
       <translation>打开链接</translation>
     </message>
@@ -1232,8 +1426,16 @@
       <translation>打开 {path}</translation>
     </message>
     <message>
+      <source>Opened</source>
+      <translation>已打开</translation>
+    </message>
+    <message>
       <source>Opening {name}</source>
       <translation>正在打开 {name}</translation>
+    </message>
+    <message>
+      <source>Opens a terminal</source>
+      <translation>将打开终端</translation>
     </message>
     <message>
       <source>Outline</source>
@@ -1268,6 +1470,10 @@
       <translation>参数和结果</translation>
     </message>
     <message>
+      <source>Paste the key and press Enter</source>
+      <translation>粘贴密钥并按 Enter</translation>
+    </message>
+    <message>
       <source>Pasted image</source>
       <translation>粘贴的图片</translation>
     </message>
@@ -1288,6 +1494,42 @@
       <translation>权限</translation>
     </message>
     <message>
+      <source>Pick answer 1</source>
+      <translation>选择答案 1</translation>
+    </message>
+    <message>
+      <source>Pick answer 2</source>
+      <translation>选择答案 2</translation>
+    </message>
+    <message>
+      <source>Pick answer 3</source>
+      <translation>选择答案 3</translation>
+    </message>
+    <message>
+      <source>Pick answer 4</source>
+      <translation>选择答案 4</translation>
+    </message>
+    <message>
+      <source>Pick answer 5</source>
+      <translation>选择答案 5</translation>
+    </message>
+    <message>
+      <source>Pick answer 6</source>
+      <translation>选择答案 6</translation>
+    </message>
+    <message>
+      <source>Pick answer 7</source>
+      <translation>选择答案 7</translation>
+    </message>
+    <message>
+      <source>Pick answer 8</source>
+      <translation>选择答案 8</translation>
+    </message>
+    <message>
+      <source>Pick answer 9</source>
+      <translation>选择答案 9</translation>
+    </message>
+    <message>
       <source>Picture</source>
       <translation>图片</translation>
     </message>
@@ -1306,6 +1548,22 @@
     <message>
       <source>Plain text</source>
       <translation>纯文本</translation>
+    </message>
+    <message>
+      <source>Plan</source>
+      <translation>计划</translation>
+    </message>
+    <message>
+      <source>Plan · you approved it</source>
+      <translation>计划 · 你已批准</translation>
+    </message>
+    <message>
+      <source>Plan · you asked for changes</source>
+      <translation>计划 · 你要求修改</translation>
+    </message>
+    <message>
+      <source>Plan · you skipped it</source>
+      <translation>计划 · 你已跳过</translation>
     </message>
     <message>
       <source>Play</source>
@@ -1356,12 +1614,20 @@
       <translation>提示</translation>
     </message>
     <message>
+      <source>Proposes a plan before it acts</source>
+      <translation>先提出计划再行动</translation>
+    </message>
+    <message>
       <source>Provider</source>
       <translation>提供商</translation>
     </message>
     <message>
       <source>Queue a follow-up</source>
       <translation>将后续提示加入队列</translation>
+    </message>
+    <message>
+      <source>Queue a follow-up, or {key} to steer</source>
+      <translation>将后续提示加入队列，或按 {key} 引导</translation>
     </message>
     <message>
       <source>Queued prompts</source>
@@ -1408,6 +1674,10 @@
       <translation>
         <numerusform>运行了 {n} 个子智能体</numerusform>
       </translation>
+    </message>
+    <message>
+      <source>Rate limit</source>
+      <translation>速率限额</translation>
     </message>
     <message>
       <source>Raw</source>
@@ -1458,6 +1728,10 @@
     <message>
       <source>Reject</source>
       <translation>拒绝</translation>
+    </message>
+    <message>
+      <source>Reject with your message</source>
+      <translation>拒绝并附上你的消息</translation>
     </message>
     <message>
       <source>Remove</source>
@@ -1524,6 +1798,10 @@
       <translation>运行内置智能体，通过标准输入输出使用 ACP。</translation>
     </message>
     <message>
+      <source>Run this command in the project</source>
+      <translation>在项目中运行此命令</translation>
+    </message>
+    <message>
       <source>Run {target}</source>
       <translation>执行 {target}</translation>
     </message>
@@ -1568,6 +1846,14 @@
       <translation>正在保存 {name}…</translation>
     </message>
     <message>
+      <source>Say what to do instead, and reject with {key}</source>
+      <translation>说明该怎么做，再按 {key} 拒绝</translation>
+    </message>
+    <message>
+      <source>Scheduled prompt: {when}</source>
+      <translation>定时提示：{when}</translation>
+    </message>
+    <message>
       <source>Search all chats</source>
       <translation>搜索所有对话</translation>
     </message>
@@ -1602,6 +1888,10 @@
     <message>
       <source>Send</source>
       <translation>发送</translation>
+    </message>
+    <message>
+      <source>Send or remove the queued prompts before you answer the plan.</source>
+      <translation>答复计划前，请先发送或移除队列中的提示。</translation>
     </message>
     <message>
       <source>Send {variable} to this server</source>
@@ -1648,6 +1938,18 @@
       <translation>侧边栏</translation>
     </message>
     <message>
+      <source>Sign in in the terminal, then retry.</source>
+      <translation>请在终端中登录，然后重试。</translation>
+    </message>
+    <message>
+      <source>Signing in did not succeed.</source>
+      <translation>登录未成功。</translation>
+    </message>
+    <message>
+      <source>Signing in…</source>
+      <translation>正在登录…</translation>
+    </message>
+    <message>
       <source>Skip</source>
       <translation>跳过</translation>
     </message>
@@ -1658,6 +1960,10 @@
     <message>
       <source>Smaller text</source>
       <translation>缩小文字</translation>
+    </message>
+    <message>
+      <source>Something else…</source>
+      <translation>其他…</translation>
     </message>
     <message>
       <source>Something went wrong ({kind}), and could not be logged: {reason}.</source>
@@ -1688,12 +1994,28 @@
       <translation>用此提示引导当前运行</translation>
     </message>
     <message>
+      <source>Steer the running turn</source>
+      <translation>引导进行中的回合</translation>
+    </message>
+    <message>
       <source>Step {number} of {total}: {step}</source>
       <translation>第 {number} 步，共 {total} 步：{step}</translation>
     </message>
     <message>
       <source>Stop</source>
       <translation>停止</translation>
+    </message>
+    <message>
+      <source>Stop and send</source>
+      <translation>停止并发送</translation>
+    </message>
+    <message>
+      <source>Stop and send this prompt</source>
+      <translation>停止并发送此提示</translation>
+    </message>
+    <message>
+      <source>Stop the turn and send this now?</source>
+      <translation>停止本回合并立即发送吗？</translation>
     </message>
     <message>
       <source>Stopped</source>
@@ -1824,6 +2146,10 @@
       <translation>Loop 服务器无法理解该请求，可能是版本不同。</translation>
     </message>
     <message>
+      <source>The Loop server does not offer that mode.</source>
+      <translation>Loop 服务器不提供该模式。</translation>
+    </message>
+    <message>
       <source>The Loop server does not offer that model.</source>
       <translation>Loop 服务器不提供该模型。</translation>
     </message>
@@ -1924,6 +2250,10 @@
       <translation>智能体拒绝了该选择：{reason}</translation>
     </message>
     <message>
+      <source>The agent went on by itself</source>
+      <translation>智能体自行继续</translation>
+    </message>
+    <message>
       <source>The agent will be able to change any file and run any command as you, without asking.</source>
       <translation>智能体将能以你的身份更改任何文件、执行任何命令，且不再询问。</translation>
     </message>
@@ -1934,6 +2264,10 @@
     <message>
       <source>The agent's command is empty.</source>
       <translation>智能体的命令为空。</translation>
+    </message>
+    <message>
+      <source>The answer must match {pattern}</source>
+      <translation>答案必须匹配 {pattern}</translation>
     </message>
     <message>
       <source>The arguments are not valid: {error}</source>
@@ -2054,6 +2388,10 @@
     <message>
       <source>The folder has over 200,000 new files or 4 GB of them. List the bulk in .gitignore.</source>
       <translation>此文件夹的新文件超过 20 万个或 4 GB。请把其中的大部分列入 .gitignore。</translation>
+    </message>
+    <message>
+      <source>The folder of the Loop project {name} is missing: {path}</source>
+      <translation>Loop 项目 {name} 的文件夹不存在：{path}</translation>
     </message>
     <message>
       <source>The folder that the agent works in</source>
@@ -2426,6 +2764,10 @@
       <translation>这是示例。没有智能体在运行，本机上的内容也不会被更改。</translation>
     </message>
     <message>
+      <source>This job ends only with its agent. Stop the turn and the other jobs first.</source>
+      <translation>此任务只能随智能体一起结束。请先停止本回合和其他任务。</translation>
+    </message>
+    <message>
       <source>This kind of address is not opened.</source>
       <translation>不会打开此类地址。</translation>
     </message>
@@ -2638,12 +2980,20 @@
       <translation>请等待智能体完成。</translation>
     </message>
     <message>
+      <source>Waiting to go on by itself</source>
+      <translation>等待自行继续</translation>
+    </message>
+    <message>
       <source>Warning</source>
       <translation>警告</translation>
     </message>
     <message>
       <source>Web page</source>
       <translation>网页</translation>
+    </message>
+    <message>
+      <source>Weekly limit</source>
+      <translation>每周限额</translation>
     </message>
     <message>
       <source>Welcome</source>
@@ -2716,6 +3066,10 @@
       <translation>已写入 {path}。</translation>
     </message>
     <message>
+      <source>Yes</source>
+      <translation>是</translation>
+    </message>
+    <message>
       <source>Yesterday</source>
       <translation>昨天</translation>
     </message>
@@ -2728,16 +3082,20 @@
       <translation>已停止 · 用时 {duration}</translation>
     </message>
     <message>
+      <source>You stopped this command</source>
+      <translation>你停止了此命令</translation>
+    </message>
+    <message>
       <source>You stopped this reply</source>
       <translation>你停止了此回复</translation>
     </message>
     <message>
-      <source>Your command</source>
-      <translation>自定义命令</translation>
+      <source>Your answer</source>
+      <translation>你的回答</translation>
     </message>
     <message>
-      <source>Your own answer</source>
-      <translation>你自己的回答</translation>
+      <source>Your command</source>
+      <translation>自定义命令</translation>
     </message>
     <message>
       <source>Zoom in</source>
@@ -3006,6 +3364,10 @@
       <translation>{advice}服务器的答复：{said}</translation>
     </message>
     <message>
+      <source>{agent} cannot take a prompt during a turn.</source>
+      <translation>{agent} 无法在回合进行中接收提示。</translation>
+    </message>
+    <message>
       <source>{agent} closed its connection.</source>
       <translation>{agent} 关闭了连接。</translation>
     </message>
@@ -3060,12 +3422,12 @@ If Retry cannot either, it starts a new one.</source>
       <translation>{agent} 正在等待你的审批</translation>
     </message>
     <message>
-      <source>{agent} needs you to sign in. Do that, then retry.</source>
-      <translation>{agent} 需要你登录。请登录后重试。</translation>
+      <source>{agent} keeps that mark itself. Change it there, or connect to its server.</source>
+      <translation>该标记由 {agent} 自己保存。请在那里更改，或连接到它的服务器。</translation>
     </message>
     <message>
-      <source>{agent} needs you to sign in. Run “{command}” in a terminal, then retry.</source>
-      <translation>{agent} 需要你登录。请在终端运行“{command}”，然后重试。</translation>
+      <source>{agent} needs you to sign in.</source>
+      <translation>{agent} 需要你登录。</translation>
     </message>
     <message>
       <source>{agent} speaks another version of ACP than version 1.</source>
@@ -3130,6 +3492,22 @@ If Retry cannot either, it starts a new one.</source>
       <translation>{first}、{last}</translation>
     </message>
     <message>
+      <source>{limit} almost reached</source>
+      <translation>即将达到{limit}</translation>
+    </message>
+    <message>
+      <source>{limit} reached</source>
+      <translation>已达到{limit}</translation>
+    </message>
+    <message>
+      <source>{limit} · resets {when}</source>
+      <translation>{limit} · {when} 重置</translation>
+    </message>
+    <message>
+      <source>{limit}: {n}% used</source>
+      <translation>{limit}：已用 {n}%</translation>
+    </message>
+    <message>
       <source>{name} cannot be used: {reason}</source>
       <translation>无法使用 {name}：{reason}</translation>
     </message>
@@ -3168,6 +3546,22 @@ If Retry cannot either, it starts a new one.</source>
     <message>
       <source>{number} of {total}</source>
       <translation>{number} / {total}</translation>
+    </message>
+    <message numerus="yes">
+      <source>{n} background jobs</source>
+      <translation>
+        <numerusform>{n} 个后台任务</numerusform>
+      </translation>
+    </message>
+    <message numerus="yes">
+      <source>{n} background jobs will be ended.</source>
+      <translation>
+        <numerusform>{n} 个后台任务将被结束。</numerusform>
+      </translation>
+    </message>
+    <message>
+      <source>{n} characters are left out</source>
+      <translation>已省略 {n} 个字符</translation>
     </message>
     <message numerus="yes">
       <source>{n} chats</source>
@@ -3446,6 +3840,14 @@ If Retry cannot either, it starts a new one.</source>
       <translation>{program} 是批处理文件，无法安全地接受这些参数。</translation>
     </message>
     <message>
+      <source>{question} (not answered)</source>
+      <translation>{question}（未回答）</translation>
+    </message>
+    <message>
+      <source>{tool} for {patterns}, until the agent restarts</source>
+      <translation>{tool} 用于 {patterns}，直到智能体重启</translation>
+    </message>
+    <message>
       <source>{url} did not accept the key. Enter a valid one in the model's settings, or set {variable}.</source>
       <translation>{url} 不接受该密钥。请在模型设置中输入有效的密钥，或设置 {variable}。</translation>
     </message>
@@ -3464,6 +3866,10 @@ If Retry cannot either, it starts a new one.</source>
     <message>
       <source>{value} is not a choice for {option}.</source>
       <translation>{value} 不是 {option} 的可选值。</translation>
+    </message>
+    <message>
+      <source>“{answer}” covers: {scope}</source>
+      <translation>“{answer}”涵盖：{scope}</translation>
     </message>
     <message>
       <source>“{title}” and its draft will be deleted for good. Other agents keep their copy.</source>

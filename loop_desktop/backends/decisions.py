@@ -23,9 +23,13 @@ def with_decision(call: ToolCall) -> ToolCall:
     if call.name in _PLANS:
         markdown = plan_in(call.arguments) or (call.proposal.text if call.proposal else "")
         return with_plan(call, markdown)
-    if call.name in _QUESTIONS and call.status is not ToolStatus.ERROR:
+    if asks_questions(call) and call.status is not ToolStatus.ERROR:
         return replace(call, questions=_answered(call))
     return call
+
+
+def asks_questions(call: ToolCall) -> bool:
+    return call.name in _QUESTIONS
 
 
 def lacks_plan(call: ToolCall) -> bool:

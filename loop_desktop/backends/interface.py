@@ -1,7 +1,7 @@
 """The one interface between a chat and its source. Events come out; commands go in."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from enum import Flag, auto
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -28,6 +28,9 @@ class Ability(Flag):
     PROMPT = auto()
     IMAGES = auto()
     COMPACT = auto()
+    CLEAR = auto()
+    """The prompt `/clear` makes the model forget the chat so far."""
+    STEER = auto()
     FILES = auto()
     CONTINUE = auto()
     """The agent that saved this chat may be able to take it over."""
@@ -36,6 +39,10 @@ class Ability(Flag):
 class Unsupported(UserError):
     def __init__(self) -> None:
         super().__init__(tr("This chat cannot do that."))
+
+
+class Cancelled(Exception):
+    """The user stopped a compaction, which is no failure."""
 
 
 class Backend(ABC):
@@ -55,6 +62,8 @@ class Backend(ABC):
     """False where tools always run without approval, which the window must not hide."""
     runs_elsewhere = False
     """A run goes on after the window has closed."""
+    agent_choice: tuple[str, ...] = ()
+    """The preset's id and arguments that would begin another chat with this agent, less any that skip approvals."""
     record: FileAddress | None = None
     """The file on this computer that holds the chat, or will."""
 
@@ -98,8 +107,34 @@ class Backend(ABC):
         """Return once the prompt is safely part of the conversation; `Run` events tell how it goes on."""
         raise Unsupported
 
+    async def steer(self, prompt: Prompt) -> bool:
+        """Put a prompt into the running turn. Return False if it was not taken, and must be sent as usual."""
+        return False
+
     async def stop(self) -> None:
         raise Unsupported
+
+    async def give_way(self) -> None:
+        """End the turn after a rejection, so that the user's reason is what the model reads next."""
+        raise Unsupported
+
+    def show_note(self, message: Message) -> None:
+        """Add or replace a notice of the user's own, which the model does not see."""
+        raise Unsupported
+
+    async def job_output(self, job_id: str) -> str:
+        """Return the end of what a background job has printed."""
+        raise Unsupported
+
+    async def stop_job(self, job_id: str) -> None:
+        raise Unsupported
+
+    async def sign_in(self, method_id: str, key: str) -> bool:
+        """Use one of the `Problem`'s ways. Return whether that is done, rather than left to the user in a terminal."""
+        raise Unsupported
+
+    def prefer(self, choices: Mapping[str, str]) -> None:  # noqa: B027
+        """Have a chat that has just been begun start with these choices, by option, where they are offered."""
 
     async def compact(self) -> None:
         """Return when compaction has succeeded."""

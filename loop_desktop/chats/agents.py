@@ -17,9 +17,9 @@ class KnownAgent(NamedTuple):
     install_hint: str
 
 
-def known_agents() -> list[KnownAgent]:
+def known_agents(path: str = "") -> list[KnownAgent]:
     agents = (preset() for preset in PRESETS)
-    return [KnownAgent((agent.id,), agent.label, agent.installed(), agent.install_hint()) for agent in agents]
+    return [KnownAgent((agent.id,), agent.label, agent.installed(path), agent.install_hint()) for agent in agents]
 
 
 def choice_named(text: str) -> AgentChoice:

@@ -1,20 +1,22 @@
 """One open chat: a backend, the conversation that it feeds, and whoever is looking."""
 
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from enum import Enum, auto
+from functools import partial
 
 from msgspec.structs import replace
 
-from loop_desktop.backends.interface import Ability, Backend
+from loop_desktop.backends.interface import Ability, Backend, Cancelled
 from loop_desktop.chats.prompts import slash
 from loop_desktop.chats.prompts.comments import with_comments_as_text
 from loop_desktop.chats.prompts.drafts import DraftFile, Unsent, is_blank, joined
 from loop_desktop.chats.prompts.queue import LocalQueue, PromptQueue
+from loop_desktop.chats.prompts.shell import UserShell, as_attachment, command_in
 from loop_desktop.conversation.changes import Comment
-from loop_desktop.conversation.events import Event
-from loop_desktop.conversation.messages import Ending, File, Image, Message, Role, source_text
+from loop_desktop.conversation.events import Event, Resolve
+from loop_desktop.conversation.messages import Ending, Message, Role
 from loop_desktop.conversation.reducer import Change
-from loop_desktop.conversation.state import Activity, Approval, Prompt, Questions, Reply, Run
+from loop_desktop.conversation.state import Activity, Approval, Job, Prompt, Questions, Reply, Run, prompt_of
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
 from loop_desktop.host.signals import Signal
@@ -40,6 +42,9 @@ class Chat:
         self.name = ""
         """The title that the user gave it."""
         self.draft = Prompt()
+        self.shell = UserShell(backend)
+        self.replies: dict[str, list[Reply]] = {}
+        """What has been filled in on each card of questions, which must outlast a look at another chat."""
         self.changed: Signal[[Change]] = Signal()
         self.alerted: Signal[[Alert]] = Signal()
         """The chat waits or has finished, and nobody is looking at it."""
@@ -51,6 +56,7 @@ class Chat:
         self._drafts = DraftFile(backend.draft_id, self._announce) if backend.id else None
         self._submitting = 0
         self._returned: list[Prompt] = []
+        self.shell.changed.connect(self._announce)
         self.queue.changed.connect(self._save)
         self.queue.turns.changed.connect(self._announce)
         self.queue.returned.connect(self._take_back)
@@ -73,6 +79,7 @@ class Chat:
         self.alerted.disconnect_all()
         self.queue.turns.close()
         await self.queue.close()
+        await self.shell.stop_all()
         self.queue.changed.disconnect_all()
         if self._drafts:
             await self._drafts.flush()
@@ -86,6 +93,8 @@ class Chat:
             self._alert(Alert.WAITING)
         elif isinstance(event, Questions):
             self._alert(Alert.ASKING)
+        elif isinstance(event, Resolve):
+            self.replies.pop(event.id, None)
         elif isinstance(event, Run) and event.activity is Activity.IDLE and before is not Activity.IDLE:
             if before is Activity.PROMPT:
                 self._turn_ended()
@@ -112,6 +121,21 @@ class Chat:
     @property
     def waiting(self) -> bool:
         return bool(self.conversation.approvals or self.conversation.questions)
+
+    @property
+    def jobs(self) -> tuple[Job, ...]:
+        """What closing the chat would end, besides a run."""
+        return self.conversation.background.jobs + self.shell.jobs
+
+    @property
+    def can_steer(self) -> bool:
+        return Ability.STEER in self.backend.abilities
+
+    @property
+    def draft_is_prompt(self) -> bool:
+        """The draft is something for the model, rather than blank or a command of ours."""
+        text = self.draft.text
+        return not (is_blank(self.draft) or slash.is_compact(text) or command_in(text))
 
     @property
     def send_obstacle(self) -> str:
@@ -177,7 +201,9 @@ class Chat:
             self.add_to_draft(prompt_of(message))
 
     def menu(self, text: str) -> list[slash.MenuItem]:
-        return slash.menu_for(text, self.conversation, self.compact_obstacle())
+        return slash.menu_for(
+            text, self.conversation, self.compact_obstacle(), clears=Ability.CLEAR in self.backend.abilities
+        )
 
     async def send(self, prompt: Prompt | None = None) -> None:
         """Send or queue the draft. A `prompt` given in its place joins the draft if it cannot be sent."""
@@ -188,17 +214,48 @@ class Chat:
         try:
             if slash.is_compact(sent.text):
                 await self.compact()
+            elif is_draft and command_in(sent.text):
+                await self.shell.run(command_in(sent.text))
+                self._clear_command(sent.text)
             else:
-                await self._submit(sent, is_draft=is_draft)
+                await self._submit(sent, self.queue.submit, is_draft=is_draft)
         except UserError:
             if not is_draft:
                 self.add_to_draft(sent)
             raise
 
+    async def steer(self) -> None:
+        """Put the draft into the running turn."""
+        await self._submit_draft(self.queue.steer_with)
+
+    async def stop_and_send(self) -> None:
+        await self._submit_draft(self.queue.stop_for)
+
+    async def reject_with_draft(self, approval_id: str, answer_id: str) -> None:
+        await self._submit_draft(partial(self.queue.explain, reject=partial(self.approve, approval_id, answer_id)))
+
     async def stop(self) -> None:
+        """Stop the run, or else the user's own commands."""
         if self.conversation.running:
             self.queue.pause()
             await self.backend.stop()
+        else:
+            await self.shell.stop_all()
+
+    async def stop_job(self, job: Job) -> None:
+        await (self.shell.stop(job.id) if job in self.shell.jobs else self.backend.stop_job(job.id))
+
+    async def job_output(self, job: Job) -> str:
+        return self.shell.output(job.id) if job in self.shell.jobs else await self.backend.job_output(job.id)
+
+    def attach_output(self, message: Message) -> None:
+        """Attach one of the user's own commands, with what it printed, to the draft."""
+        self.shell.pass_over()
+        self.add_to_draft(Prompt(attachments=(as_attachment(message),)))
+
+    async def sign_in(self, method_id: str, key: str = "") -> None:
+        if await self.backend.sign_in(method_id, key):
+            await self.retry()
 
     async def approve(self, approval_id: str, answer_id: str) -> None:
         await self.backend.approve(approval_id, answer_id)
@@ -248,17 +305,29 @@ class Chat:
         if obstacle := self.compact_obstacle():
             raise UserError(obstacle)
         typed = self.draft.text
-        await self.backend.compact()
-        if self.draft.text == typed and "/compact".startswith(typed.strip().lower()):
+        try:
+            await self.backend.compact()
+        except Cancelled:
+            return
+        if "/compact".startswith(typed.strip().lower()):
+            self._clear_command(typed)
+
+    def _clear_command(self, typed: str) -> None:
+        if self.draft.text == typed:
             self.draft = replace(self.draft, text="")
             self._save()
 
-    async def _submit(self, prompt: Prompt, *, is_draft: bool) -> None:
+    async def _submit_draft(self, submit: Callable[[Prompt], Awaitable[None]]) -> None:
+        if self.draft_is_prompt and not self._submitting:
+            await self._submit(self.draft, submit, is_draft=True)
+
+    async def _submit(self, prompt: Prompt, submit: Callable[[Prompt], Awaitable[None]], *, is_draft: bool) -> None:
         if self.locked:
             raise UserError(tr("Wait for compaction to finish, or stop it."))
         self._submitting += 1
         try:
-            await self.queue.submit(with_comments_as_text(prompt))
+            await submit(with_comments_as_text(prompt))
+            self.shell.latest = None
             if is_draft and self.draft == prompt:
                 self.draft = Prompt()
         finally:
@@ -309,8 +378,3 @@ class Chat:
 
     def _announce(self) -> None:
         self.changed.emit(Change(state=True))
-
-
-def prompt_of(message: Message) -> Prompt:
-    attachments = tuple(part for part in message.parts if isinstance(part, Image | File))
-    return Prompt(source_text(message), attachments, message.skills)

@@ -8,6 +8,7 @@ from loop_desktop.backends.address import ServerAddress
 from loop_desktop.backends.transcripts.backend import Watch
 from loop_desktop.chats.chat import Chat
 from loop_desktop.chats.open_chats import OpenChats, is_driven
+from loop_desktop.chats.recent import Remembering
 from loop_desktop.host.folders import data_folder
 from loop_desktop.host.settings import SettingsStore
 from loop_desktop.host.signals import Signal
@@ -69,6 +70,7 @@ class Services:
     def _track(self, chat: Chat) -> None:
         if is_driven(chat):
             self.trackers.track(chat)
+            chat.queue.turns.hooks.append(Remembering(chat))
 
     async def _open_on_server(self, address: ServerAddress) -> Chat:
         from loop_desktop.chats.loop.servers import open_on_server

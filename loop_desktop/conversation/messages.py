@@ -174,6 +174,8 @@ class Notice(StrEnum):
     """The user's own shell command: the first text is the command, the second its output."""
     COMPACTION = "compaction"
     BRANCH = "branch"
+    NOTE = "note"
+    """A few words of ours, shown as they are."""
     CLEAR = "clear"
     """The model knows nothing of what came before."""
 

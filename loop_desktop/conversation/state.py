@@ -3,7 +3,7 @@
 from enum import StrEnum
 
 from loop_desktop.conversation.changes import Comment
-from loop_desktop.conversation.messages import File, Image, Request, Step, ToolCall, Value
+from loop_desktop.conversation.messages import File, Image, Message, Request, Step, ToolCall, Value, source_text
 
 
 class Info(Value, frozen=True, tag="info"):
@@ -15,14 +15,19 @@ class Info(Value, frozen=True, tag="info"):
     skipped_records: int = 0
     is_blank: bool = False
     """The source is a saved file in which no message was found."""
+    earlier_sessions: tuple[str, ...] = ()
+    """The agent's sessions that this chat left behind when its context was cleared."""
+    unheard: tuple[str, ...] = ()
+    """The keys of steered prompts that the agent dropped unread. They go with the next prompt."""
+    pinned: bool = False
+    archived: bool = False
+    """The marks that the agent itself has saved."""
 
 
 class UnshownRequests(Value, frozen=True, tag="unshown"):
     """Requests that were paid for but belong to no message on show, such as those of a rewound turn."""
 
     requests: tuple[Request, ...] = ()
-    earlier_sessions: tuple[str, ...] = ()
-    """The agent's sessions that this chat left behind when its context was cleared."""
 
 
 class Timing(Value, frozen=True, tag="timing"):
@@ -211,6 +216,7 @@ class Questions(Value, frozen=True, tag="questions"):
 
     id: str
     questions: tuple[Question, ...]
+    intro: str = ""
 
 
 class ServerLink(Value, frozen=True, tag="link"):
@@ -232,3 +238,8 @@ class Prompt(Value, frozen=True):
     """A draft's review comments, which join its text when it is sent."""
     note: str = ""
     """What we tell the agent along with it. It is not the user's words, and is not shown as theirs."""
+
+
+def prompt_of(message: Message) -> Prompt:
+    attachments = tuple(part for part in message.parts if isinstance(part, Image | File))
+    return Prompt(source_text(message), attachments, message.skills)

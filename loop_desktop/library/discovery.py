@@ -68,7 +68,7 @@ class Discovery:
                 found = self.files[file]
                 self.files[file] = found._replace(stamp=f"{found.stamp} {zlib.crc32(name.encode())}")
 
-    def _walk(self, folder: str, patterns: list[list[str]]) -> None:
+    def _walk(self, folder: str, patterns: list[list[str]], archive: str = "") -> None:
         try:
             own = Path(folder).stat()
             with os.scandir(folder) as listing:
@@ -77,25 +77,34 @@ class Discovery:
             return
         self._folders[folder] = own.st_mtime
         self._statuses[folder] = own
+        # Loop lists its archived chats beside them, so each changes when that list does.
+        archive = next((_archive_stamp(item) for item in items if item.name == "archive.json"), archive)
         for item in items:
             rests = [pattern[1:] for pattern in patterns if fnmatchcase(item.name, pattern[0])]
             try:
                 # On Windows, a folder's listing has an old size for a file that is being written.
                 if [] in rests and stat.S_ISREG((status := os.stat(item.path)).st_mode):  # noqa: PTH116
-                    self.files[item.path] = _found(item.path, status)
+                    self.files[item.path] = _found(item.path, status, archive)
                     self._statuses[item.path] = status
                 elif any(rests) and item.is_dir() and item.path != self._cache:
-                    self._walk(item.path, list(filter(None, rests)))
+                    self._walk(item.path, list(filter(None, rests)), archive)
             except OSError:
                 continue
 
 
-def _found(file: str, status: os.stat_result) -> Found:
+def _archive_stamp(item: os.DirEntry[str]) -> str:
+    try:
+        return f" {item.stat().st_size}:{item.stat().st_mtime_ns}"
+    except OSError:
+        return ""
+
+
+def _found(file: str, status: os.stat_result, archive: str) -> Found:
     statuses = [status]
     if file.endswith(".db") and (logged := _log_status(file)) and logged.st_size:
         statuses.append(logged)
     stamp = " ".join(f"{each.st_size}:{each.st_mtime_ns}:{each.st_mode}" for each in statuses)
-    return Found(stamp, max(each.st_mtime_ns for each in statuses) // 1_000_000)
+    return Found(stamp + archive, max(each.st_mtime_ns for each in statuses) // 1_000_000)
 
 
 def size_in(stamp: str) -> int:

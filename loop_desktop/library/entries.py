@@ -22,6 +22,8 @@ class Entry(Struct, frozen=True, kw_only=True):
     project: str = ""
     session_id: str = ""
     """The agent's own id, by which it resumes the session."""
+    earlier_sessions: tuple[str, ...] = ()
+    """The agent's sessions that a chat of ours left behind when its context was cleared."""
     parent: str = ""
     """The `session_id` of the chat that started this sub-agent."""
     updated: int = 0
@@ -35,6 +37,9 @@ class Entry(Struct, frozen=True, kw_only=True):
     """The agent's own record of a chat that we drove."""
     pinned: bool = False
     archived: bool = False
+    pinned_by_agent: bool = False
+    archived_by_agent: bool = False
+    """The agent's own files say so, and are not ours to change."""
     unread: bool = False
     waiting: bool = False
     """Its server says that it waits for the user."""

@@ -45,7 +45,7 @@ class Library:
         """Return each chat once, newest first, archived ones too. A sub-agent is left out if its parent is there."""
         with self._index() as index:
             chats = self._chats(index).values()
-        sessions = {entry.session_id for entry in chats}
+        sessions = {session for entry in chats for session in (entry.session_id, *entry.earlier_sessions)}
         return [entry for entry in chats if not (entry.parent and entry.parent in sessions)]
 
     def unreadable(self) -> list[Entry]:
@@ -174,6 +174,9 @@ class Library:
                 best[entry.id] = number
         chats = {number: entry for number, entry in entries.items() if best.get(entry.id) == number}
         driven = {entry.session_id: number for number, entry in chats.items() if entry.ours and entry.session_id}
+        left_behind = {session for entry in chats.values() if entry.ours for session in entry.earlier_sessions}
+        if left_behind:
+            chats = {n: entry for n, entry in chats.items() if entry.ours or entry.session_id not in left_behind}
         if driven:
             for number, entry in list(chats.items()):
                 if not entry.ours and (own := driven.pop(entry.session_id, None)):
@@ -187,8 +190,8 @@ class Library:
                     chats[number] = replace(
                         entry,
                         title=marks.name or entry.title,
-                        pinned=marks.pinned,
-                        archived=marks.archived,
+                        pinned=marks.pinned or entry.pinned_by_agent,
+                        archived=marks.archived or entry.archived_by_agent,
                         unread=0 < marks.seen < entry.updated,
                     )
         if driven:

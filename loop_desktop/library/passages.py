@@ -29,6 +29,9 @@ def passages(messages: Iterable[Message]) -> Iterator[list[Said]]:
                 text = part.text
             elif type(part) is ToolCall:
                 text = " ".join([part.name, *(_values(part.arguments) or [part.title, part.target])])
+                text = " ".join([text, *(f"{asked.question} {asked.answer}" for asked in part.questions)])
+                if part.proposal and part.proposal.text not in text:
+                    text += " " + part.proposal.text
             elif type(part) is File and message.role is Role.USER:
                 text = part.name
             else:

@@ -36,7 +36,11 @@ class OpenPanel(NamedTuple):
     content: Terminal
 
 
-RowRequest = OpenFile | OpenChild | OpenPanel
+class OpenPlan(NamedTuple):
+    markdown: str
+
+
+RowRequest = OpenPlan | OpenFile | OpenChild | OpenPanel
 
 
 def parameters(call: ToolCall) -> Terminal:

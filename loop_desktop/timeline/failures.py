@@ -33,7 +33,7 @@ def _has_failure(message: Message) -> bool:
 def _failed(part: object) -> bool:
     if isinstance(part, ToolResult):
         return part.is_error
-    return isinstance(part, ToolCall) and part.status is ToolStatus.ERROR
+    return isinstance(part, ToolCall) and part.status is ToolStatus.ERROR and not part.proposal
 
 
 def _tells_of_failure(row: Row) -> bool:

@@ -25,6 +25,7 @@ from loop_desktop.markup.document import literal
 from loop_desktop.markup.pieces import line_pieces
 from loop_desktop.markup.preview import is_compact, preview
 from loop_desktop.timeline import rows
+from loop_desktop.timeline.decisions import PLAN, plan_card, question_rows
 from loop_desktop.timeline.details import changed_file_rows, detail_rows, viewer_rows
 from loop_desktop.timeline.display import Display as Display
 from loop_desktop.timeline.markdown_rows import MarkdownRows
@@ -44,7 +45,7 @@ class MessageRows:
         self.unfinished = False
         """Some long text is still a `Pending` row; another `build` takes more of it."""
         self._display = display
-        self._texts: dict[int, MarkdownRows] = {}
+        self._texts: dict[str, MarkdownRows] = {}
         self._pictures: dict[str, int] = {}
 
     def build(self, message: Message, marks: Marks) -> list[Row]:
@@ -89,7 +90,7 @@ class MessageRows:
         thoughts: list[Row] = []
         ids: set[str] = set()
         for index, part in enumerate(message.parts):
-            if isinstance(part, ToolCall):
+            if isinstance(part, ToolCall) and not (part.proposal or part.questions):
                 # Rows are keyed by call ids, which some model servers repeat or leave empty.
                 batch.append(replace(part, id=f"{part.id}#{index}") if part.id in ids else part)
                 ids.add(part.id)
@@ -105,7 +106,15 @@ class MessageRows:
         built += self._batch_rows(message.key, batch, generating=message.ending is Ending.OPEN)
         built += thoughts
 
-    def _part_rows(self, message: Message, index: int, part: Text | Image | File | ToolResult) -> list[Row]:
+    def _part_rows(self, message: Message, index: int, part: Text | Image | File | ToolCall | ToolResult) -> list[Row]:
+        if isinstance(part, ToolCall):
+            if not part.proposal:
+                return question_rows(message.key, index, part)
+            part = part.proposal
+        if isinstance(part, Text) and part.verdict:
+            return plan_card(
+                message.key, index, part, self._markdown(message, index, part.text, aside=False, kind=PLAN)
+            )
         if isinstance(part, Text):
             return self._markdown(message, index, part.text, aside=message.role is Role.NOTICE)
         if isinstance(part, ToolResult):
@@ -118,12 +127,13 @@ class MessageRows:
         images = takewhile(lambda later: isinstance(later, Image), message.parts[index:])
         return [rows.GalleryRow(Key(message.key, "attachment", index), _attached(images), "reply")]
 
-    def _markdown(self, message: Message, index: int, text: str, *, aside: bool) -> list[Row]:
-        if index not in self._texts or self._texts[index].aside != aside:
-            self._texts[index] = MarkdownRows(message.key, f"text{index}", aside=aside)
-        parsed = self._texts[index]
-        finished = message.ending is not Ending.OPEN or index < len(message.parts) - 1
-        built = parsed.build(text, finished=finished, streaming=message.ending is Ending.OPEN)
+    def _markdown(self, message: Message, index: int, text: str, *, aside: bool, kind: str = "text") -> list[Row]:
+        section = f"{kind}{index}"
+        if section not in self._texts or self._texts[section].aside != aside:
+            self._texts[section] = MarkdownRows(message.key, section, aside=aside)
+        parsed = self._texts[section]
+        streaming = message.ending is Ending.OPEN and kind != PLAN
+        built = parsed.build(text, finished=not streaming or index < len(message.parts) - 1, streaming=streaming)
         self.unfinished |= parsed.document.unread > 0
         if pictures := parsed.pictures():
             places = (self._pictures.setdefault(picture.target, len(self._pictures)) for picture in pictures)
@@ -169,6 +179,8 @@ class MessageRows:
             return viewer_rows(message) or _plain_rows(key, source_text(message))
         if notice is Notice.COMMAND:
             return [rows.NoteRow(Key(key, "command", 0), "square-slash", source_text(message))]
+        if notice is Notice.NOTE:
+            return [rows.NoteRow(Key(key, "note", 0), "activity", source_text(message))]
         if notice in (Notice.SHELL, Notice.OUTPUT):
             text = source_text(message).rstrip("\n")
             code = literal("$ " + text, "console") if notice is Notice.SHELL else literal(text)

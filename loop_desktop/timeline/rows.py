@@ -403,6 +403,8 @@ class DividerRow(Disclosure, frozen=True):
     def text(self) -> str:
         if self.notice is Notice.COMPACTION:
             return tr("Context compacted")
+        if self.notice is Notice.CLEAR:
+            return tr("Context cleared")
         return tr("Returned from another branch")
 
 

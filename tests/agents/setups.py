@@ -54,6 +54,10 @@ class Setup:
         """Return the call that asks `QUESTION`."""
         raise NotImplementedError
 
+    def delegating(self, prompt):
+        """Return the call that hands a prompt to a sub-agent."""
+        raise NotImplementedError
+
     def proposing(self, plan):
         """Return the steps by which the model puts a plan to the user."""
         raise NotImplementedError
@@ -86,6 +90,10 @@ class ClaudeCode(Setup):
 
     def question(self):
         return Call("AskUserQuestion", {"questions": [QUESTION | {"multiSelect": False}]})
+
+    def delegating(self, prompt):
+        task = {"description": "Notes", "prompt": prompt, "subagent_type": "general-purpose"}
+        return Call("Agent", task | {"run_in_background": False})
 
     def proposing(self, plan):
         def save(request):
@@ -136,6 +144,15 @@ class Codex(Setup):
     def question(self):
         return Call("request_user_input", {"questions": [QUESTION | {"id": "colour"}]})
 
+    def delegating(self, prompt):
+        def spawn(request):
+            group = next(
+                g for g in request.body["tools"] if any(t["name"] == "spawn_agent" for t in g.get("tools", ()))
+            )
+            return Call("spawn_agent", {"message": prompt}, namespace=group["name"])
+
+        return spawn
+
     def proposing(self, plan):
         return [f"Here it is.\n\n<proposed_plan>\n{plan}\n</proposed_plan>\n"]
 
@@ -171,7 +188,8 @@ class Gemini(Setup):
 
     def proposing(self, plan):
         def save(request):
-            return self.write(re.search(r"/[\w/.-]+/plans", json.dumps(request.body))[0] + "/plan.md", plan)
+            folder = re.search(r"\.gemini/tmp/[\w/-]+/plans", json.dumps(request.body))[0]
+            return self.write(self.home / folder / "plan.md", plan)
 
         return [save, Call("exit_plan_mode", {"plan_filename": "plan.md"})]
 
@@ -206,6 +224,9 @@ class OpenCode(Setup):
 
     def question(self):
         return Call("question", {"questions": [QUESTION]})
+
+    def delegating(self, prompt):
+        return Call("task", {"description": "Notes", "prompt": prompt, "subagent_type": "general"})
 
 
 class Pi(Setup):

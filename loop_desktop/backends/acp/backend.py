@@ -1,28 +1,27 @@
 """A chat with an ACP agent, as a backend."""
 
 import asyncio
-from collections.abc import Coroutine, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 from msgspec.structs import replace
 
 from loop_desktop.backends.acp import journal
-from loop_desktop.backends.acp.agents.agent import Agent, Turn
+from loop_desktop.backends.acp.agents.agent import Agent
 from loop_desktop.backends.acp.agents.presets import saved_agent
-from loop_desktop.backends.acp.fields import at, string
+from loop_desktop.backends.acp.fields import at
 from loop_desktop.backends.acp.link import AgentRefusal
-from loop_desktop.backends.acp.prompts import CUT_SHORT, content_blocks, readable
 from loop_desktop.backends.acp.recorder import Recorder
-from loop_desktop.backends.acp.replies import new_key, now
-from loop_desktop.backends.acp.session import AgentSession, Patience, Trouble
-from loop_desktop.backends.acp.spending import with_spending
+from loop_desktop.backends.acp.replies import new_key
+from loop_desktop.backends.acp.runs import Runs
+from loop_desktop.backends.acp.session import Patience, Trouble
 from loop_desktop.backends.address import ChatAddress, FileAddress, NewChatAddress
 from loop_desktop.backends.interface import Ability, Backend, Emit, Unsupported
 from loop_desktop.backends.pictures import DiskShelf, shelving
 from loop_desktop.conversation.events import Event, Put, Reset, State
-from loop_desktop.conversation.messages import Ending, Image, Message, Role, Text
-from loop_desktop.conversation.state import Activity, Commands, Info, Loading, Problem, Prompt, Run, Timing
+from loop_desktop.conversation.messages import Ending, Image, Message, Role
+from loop_desktop.conversation.state import Commands, Info, Loading, Problem, Prompt, Reply, Timing
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
 
@@ -49,6 +48,7 @@ class AcpBackend(Backend):
         self.path = journal.journal_path(self.id)
         self.record = FileAddress(str(self.path))
         self.asks_first = agent.asks_first
+        self.agent_choice = agent.id, *agent.without_permissions()
         self.abilities = Ability.PROMPT
         self._patience = patience
         self._saved = False
@@ -60,13 +60,10 @@ class AcpBackend(Backend):
             "loop-desktop-journal", journal.VERSION, agent.id, agent.arguments, agent.label, self.project
         )
         self._recorder = Recorder(self.path, header, conversation, self._show_problem)
-        self._session = AgentSession(agent, self.workspace, conversation, self._emit, self._report, patience)
+        self._runs = Runs(agent, self.workspace, conversation, self._emit, self._recorder, self._show_problem, patience)
+        self._session = self._runs.session
         self._publish: Emit = lambda _: None
-        self._trouble = Problem()
-        self._running: asyncio.Task[Any] | None = None
         self._warming: asyncio.Task[None] | None = None
-        self._unanswered: Prompt | None = None
-        self._sent = False
 
     @classmethod
     def reopen(cls, path: Path, patience: Patience = USUAL_PATIENCE) -> Self:
@@ -112,23 +109,53 @@ class AcpBackend(Backend):
     async def close(self) -> None:
         if self._warming:
             self._warming.cancel()
-        await self._stop(min(1, self._patience.stop))
+        await self._runs.stop(min(1, self._patience.stop))
         await self._session.close()
         await self._recorder.sync()
 
     async def prompt(self, prompt: Prompt) -> None:
         self._require_idle()
-        if Ability.IMAGES not in self.abilities and any(isinstance(part, Image) for part in prompt.attachments):
-            raise UserError(tr("{agent} does not accept images.", agent=self.agent.label))
+        self._require_acceptable(prompt)
         if self._session.process is None:
             self.workspace.require()
             if not self.agent.installed():
                 await self.agent.launch()
                 self._require_idle()
-        parts = (*([Text(prompt.text)] if prompt.text else []), *prompt.attachments)
-        self._session.updates.replies.cut()
-        self._emit(Put(Message(new_key(), Role.USER, parts, now(), skills=prompt.skills)))
-        self._attempt(prompt)
+        self._runs.start(prompt)
+
+    async def steer(self, prompt: Prompt) -> bool:
+        self._require_acceptable(prompt)
+        return Ability.STEER in self.abilities and await self._runs.steer(prompt)
+
+    async def give_way(self) -> None:
+        # The answer to the approval goes out first.
+        await asyncio.sleep(0)
+        await self._runs.give_way()
+
+    def show_note(self, message: Message) -> None:
+        if message.ending is Ending.OPEN and self.conversation.message(message.key):
+            self._publish(Put(message))
+            return
+        if self._saved:
+            self._recorder.begin()
+        self._emit(Put(message))
+
+    async def job_output(self, job_id: str) -> str:
+        return await self._session.updates.background.output(job_id)
+
+    async def stop_job(self, job_id: str) -> None:
+        await self._session.stop_job(job_id)
+
+    def prefer(self, choices: Mapping[str, str]) -> None:
+        self._session.preferred = dict(choices)
+
+    async def sign_in(self, method_id: str, key: str) -> bool:
+        self._require_idle()
+        try:
+            return await self._session.sign_in(method_id, key)
+        except Trouble as trouble:
+            self._runs.report(trouble.problem)
+            raise UserError(tr("Signing in did not succeed.")) from trouble
 
     def add_turns_since(self, moment: int, theirs: Sequence[Message]) -> None:
         known = max([moment, *(message.time or 0 for message in self.conversation.messages)])
@@ -137,18 +164,20 @@ class AcpBackend(Backend):
             self._emit(Put(replace(message, key=f"elsewhere:{message.key}")))
 
     async def stop(self) -> None:
-        await self._stop(self._patience.stop)
+        await self._runs.stop(self._patience.stop)
 
     async def compact(self) -> None:
         self._require_idle()
         if Ability.COMPACT not in self.abilities:
             raise Unsupported
-        task = self._begin(Run(Activity.COMPACT, now()), self._compact())
-        if failure := await asyncio.shield(task):
+        if failure := await self._runs.compact():
             raise UserError(failure)
 
     async def approve(self, approval_id: str, answer_id: str) -> None:
         self._session.approvals.answer(approval_id, answer_id)
+
+    async def answer(self, questions_id: str, replies: Sequence[Reply]) -> None:
+        self._session.questions.answer(questions_id, replies)
 
     async def choose(self, option_id: str, choice_id: str) -> None:
         if self._read_only:
@@ -167,23 +196,23 @@ class AcpBackend(Backend):
         if self.unsaved:
             await self._recorder.sync()
             return False
-        if not self._trouble.can_retry:
+        if not self._runs.trouble.can_retry:
             return False
-        prompt = self._unanswered
-        await self._stop(0)
+        prompt = self._runs.unanswered
+        await self._runs.stop(0)
         self._session.shut_down()
-        self._report(Problem())
+        self._runs.report(Problem())
         if self.conversation.running:
             return False
-        self._unanswered = prompt
+        self._runs.unanswered = prompt
         if prompt is None:
             await self._warm_up()
         return prompt is not None
 
     async def prompt_again(self) -> None:
         self._require_idle()
-        if self._unanswered:
-            self._attempt(self._unanswered)
+        if self._runs.unanswered:
+            self._runs.attempt(self._runs.unanswered)
 
     def _emit(self, event: Event) -> None:
         conversation = self.conversation
@@ -198,7 +227,9 @@ class AcpBackend(Backend):
         known = self._session.capabilities
         before = self.abilities
         commands = event if isinstance(event, Commands) else self.conversation.commands
-        abilities = Ability.PROMPT
+        abilities = Ability.PROMPT | Ability.CLEAR
+        if self._session.steers:
+            abilities |= Ability.STEER
         if known is None or at(known, "promptCapabilities", "image"):
             abilities |= Ability.IMAGES
         if self.agent.compacts or any(command.id == "compact" for command in commands.commands):
@@ -206,19 +237,15 @@ class AcpBackend(Backend):
         self.abilities = Ability.NONE if self._read_only else abilities
         return self.abilities != before
 
-    def _report(self, problem: Problem) -> None:
-        self._trouble = problem
-        self._show_problem()
-
     def _show_problem(self) -> None:
         failure = self._recorder.failure
         self.unsaved = bool(failure)
         if failure:
             text = tr("This chat could not be saved: {reason}. It is kept until you close it.", reason=failure)
-            details = "\n\n".join(filter(None, (self._trouble.text, self._trouble.details)))
+            details = "\n\n".join(filter(None, (self._runs.trouble.text, self._runs.trouble.details)))
             self._emit(Problem(text, details, can_retry=True))
         else:
-            self._emit(self._trouble)
+            self._emit(self._runs.trouble)
 
     def _require_idle(self) -> None:
         if self._read_only:
@@ -226,146 +253,12 @@ class AcpBackend(Backend):
         if self.conversation.running:
             raise UserError(tr("The agent is still working."))
 
+    def _require_acceptable(self, prompt: Prompt) -> None:
+        if Ability.IMAGES not in self.abilities and any(isinstance(part, Image) for part in prompt.attachments):
+            raise UserError(tr("{agent} does not accept images.", agent=self.agent.label))
+
     async def _warm_up(self) -> None:
         try:
             await self._session.connect()
         except Trouble as trouble:
-            self._report(trouble.problem)
-
-    def _attempt(self, prompt: Prompt) -> None:
-        timing = Timing(self.conversation.messages[-1].key, now())
-        self._unanswered = prompt
-        self._emit(timing)
-        self._begin(Run(Activity.PROMPT), self._answer(prompt, timing))
-
-    def _begin(self, run: Run, work: Coroutine[Any, Any, str]) -> asyncio.Task[str]:
-        self._sent = False
-        self._session.stopping = False
-        self._session.updates.begin()
-        self._report(Problem())
-        task = asyncio.create_task(work)
-        self._running = task
-        self._emit(run)
-        self._recorder.begin()
-        return task
-
-    async def _answer(self, prompt: Prompt, timing: Timing) -> str:
-        updates = self._session.updates
-        ending, error = await self._exchange(prompt)
-        if ending is Ending.DONE and not updates.replies.has_content and not prompt.text.startswith("/"):
-            ending = Ending.FAILED
-            error = tr("The agent ended its turn without a reply. Its model may have failed.")
-        self._end(ending, error)
-        self._emit(replace(timing, finished=now(), stopped=ending is Ending.ABORTED))
-        if not self._trouble.text:
-            self._unanswered = None
-        self._recorder.flush()
-        self._emit(Run())
-        await self._recorder.sync()
-        return error
-
-    async def _compact(self) -> str:
-        updates = self._session.updates
-        self._unanswered = None
-        ending, error = await self._exchange(Prompt("/compact"))
-        error = error or self.agent.compaction_error(updates.summary)
-        self._end(Ending.DONE, "")
-        failure = ""
-        if ending is Ending.ABORTED:
-            failure = tr("Compaction was stopped.")
-        elif error:
-            failure = tr("Compaction failed: {reason}", reason=self._trouble.text or error)
-        else:
-            updates.mark_compaction()
-        self._recorder.flush()
-        self._emit(Run())
-        return failure
-
-    def _end(self, ending: Ending, error: str) -> None:
-        session = self._session
-        session.approvals.cancel_all()
-        if ending is Ending.ABORTED and self.agent.commands_survive_cancel and session.updates.command_open:
-            session.shut_down()
-        session.updates.finish(ending, error)
-        session.stopping = False
-        session.touch()
-
-    async def _exchange(self, prompt: Prompt) -> tuple[Ending, str]:
-        """Send a prompt and return how its turn ended."""
-        session = self._session
-        try:
-            if session.stopping:
-                return Ending.ABORTED, ""
-            reason, error = await self._send(prompt)
-        except asyncio.CancelledError:
-            return Ending.ABORTED, ""
-        except Trouble as trouble:
-            if session.stopping:
-                return Ending.ABORTED, ""
-            self._report(trouble.problem)
-            return Ending.FAILED, tr("The run broke off.") if self._sent else tr("This prompt was not delivered.")
-        except (AgentRefusal, UserError) as refusal:
-            reason = ""
-            error = str(refusal) or tr("The agent gave no reason.")
-        except Exception as fault:
-            # A fault of ours must still end the run, or not even Stop could.
-            asyncio.get_running_loop().call_exception_handler({"message": "A run failed", "exception": fault})
-            self._report(Problem(tr("Unexpected failure: {error}", error=type(fault).__name__), can_retry=True))
-            return Ending.FAILED, tr("The run broke off.")
-        self._report(Problem())
-        if reason == "cancelled" or (
-            session.stopping and (error or reason != "end_turn" or not self._finished_anyway())
-        ):
-            return Ending.ABORTED, ""
-        if reason in CUT_SHORT:
-            error = error or tr(CUT_SHORT[reason])
-        return (Ending.FAILED, readable(error)) if error else (Ending.DONE, "")
-
-    def _finished_anyway(self) -> bool:
-        """A compaction that completed before Stop reached it has happened, and needs its marker."""
-        return self.conversation.run.activity is Activity.COMPACT and bool(self._session.updates.summary)
-
-    async def _send(self, prompt: Prompt) -> tuple[str, str]:
-        session = self._session
-        updates = self._session.updates
-        process = await session.connect()
-        blocks = content_blocks(prompt, session.capabilities, self.agent.label)
-        turn = Turn(updates.session_id, self.project, now(), session.on_permission)
-        self._emit(replace(self.conversation.info, session_id=turn.session_id))
-        self._recorder.flush()
-        beside = [asyncio.create_task(self.agent.attend(turn)), asyncio.create_task(session.watch_for_silence(process))]
-        self._sent = True
-        updates.replaying = False
-        cost_before = self.conversation.usage.cost
-        try:
-            params = {"sessionId": turn.session_id, "prompt": blocks, **self.agent.prompt_fields(prompt)}
-            answer = await session.request("session/prompt", params)
-        finally:
-            for task in beside:
-                task.cancel()
-        updates.count_tokens(answer)
-        updates.flush()
-        if reply := with_spending(self.conversation, answer, cost_before):
-            self._emit(Put(reply))
-        return string(answer, "stopReason"), updates.error or await self.agent.hidden_error(turn)
-
-    async def _stop(self, patience: float) -> None:
-        session = self._session
-        task = self._running
-        if task is None or not self.conversation.running:
-            return
-        session.stopping = True
-        session.updates.cancel()
-        if self._sent and session.process:
-            session.process.notify("session/cancel", {"sessionId": session.updates.session_id})
-            session.approvals.cancel_all()
-            await asyncio.wait([task], timeout=patience)
-        else:
-            # A task that is cancelled before its first step never runs the code that ends the turn.
-            await asyncio.sleep(0)
-        if task is self._running and self.conversation.running:
-            if self._sent:
-                session.shut_down()
-            self._report(Problem())
-            task.cancel()
-            await asyncio.wait([task])
+            self._runs.report(trouble.problem)

@@ -6,6 +6,7 @@ Updates are handed on as they are read. A task for each would reorder and stall 
 import asyncio
 import contextlib
 import logging
+import os
 import re
 import time
 from collections import deque
@@ -15,6 +16,7 @@ from loop_desktop.backends.acp.agents.agent import Launch
 from loop_desktop.backends.acp.fields import Json, string
 from loop_desktop.host.decoding import LineSplitter, parse_json
 from loop_desktop.host.json_rpc import Peer, RpcError, is_message
+from loop_desktop.host.offspring import MARK
 from loop_desktop.host.processes import Child
 from loop_desktop.workspace.workspace import Workspace
 
@@ -46,11 +48,18 @@ class Listener(Protocol):
 
     async def on_permission(self, params: Json) -> Json: ...
 
+    async def on_question(self, params: Json) -> Json: ...
+
+    def on_extension(self, method: str, params: Json) -> None:
+        """A notification of the agent's own."""
+
     def on_exit(self, process: "AgentProcess") -> None: ...
 
 
 class AgentProcess:
-    def __init__(self, child: Child, listener: Listener) -> None:
+    def __init__(self, child: Child, listener: Listener, mark: str) -> None:
+        self.mark = mark
+        self.pid = child.process.pid
         self.heard_at = time.monotonic()
         self.alive = True
         self._child = child
@@ -60,12 +69,14 @@ class AgentProcess:
         self._noise: deque[str] = deque(maxlen=5)
         self._noisy = False
         self._gather_until = 0.0
-        self._peer = Peer(self._write, {"session/request_permission": listener.on_permission})
+        methods = {"session/request_permission": listener.on_permission, "elicitation/create": listener.on_question}
+        self._peer = Peer(self._write, methods)
         self._tasks = [asyncio.create_task(self._listen()), asyncio.create_task(self._drain_stderr())]
 
     @classmethod
     async def start(cls, launch: Launch, workspace: Workspace, listener: Listener) -> Self:
-        return cls(await workspace.spawn(launch.command, env=launch.env), listener)
+        mark = os.urandom(8).hex()
+        return cls(await workspace.spawn(launch.command, env=launch.env | {MARK: mark}), listener, mark)
 
     @property
     def exit_code(self) -> int | None:
@@ -133,8 +144,9 @@ class AgentProcess:
             message = self._parse(line)
             if message is None:
                 continue
-            if message.get("method") == "session/update":
-                self._take_update(message.get("params"))
+            method = string(message, "method")
+            if method == "session/update" or (method.startswith("_") and "id" not in message):
+                self._take_update(method, message.get("params"))
             else:
                 await self._pass_to_peer(message)
             if time.monotonic() > pause_at:
@@ -143,10 +155,13 @@ class AgentProcess:
                 pause_at = time.monotonic() + SLICE_SECONDS
         self._listener.on_pause()
 
-    def _take_update(self, params: object) -> None:
+    def _take_update(self, method: str, params: object) -> None:
         if isinstance(params, dict):
             try:
-                self._listener.on_update(params)
+                if method == "session/update":
+                    self._listener.on_update(params)
+                else:
+                    self._listener.on_extension(method, params)
             except Exception:
                 logging.getLogger(__name__).exception("An update could not be shown")
 

@@ -38,7 +38,7 @@ def request_for(option_id: str, choice_id: str) -> tuple[str, Json]:
 
 
 def _configured(option: Json) -> Option:
-    category = string(option, "category").replace("thought_level", "effort")
+    category = string(option, "category").replace("thought_level", "effort").replace("collaboration_mode", "planning")
     offered = [choice for entry in objects(option, "options") for choice in objects(entry, "options") or [entry]]
     label = string(option, "name") or string(option, "id")
     return _option(string(option, "id"), category, label, string(option, "currentValue"), offered, "value")

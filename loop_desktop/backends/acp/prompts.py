@@ -2,6 +2,10 @@
 
 import contextlib
 import json
+import os
+import re
+from itertools import islice
+from pathlib import Path
 from urllib.parse import quote
 
 from loop_desktop.backends.acp.fields import Json, at, string
@@ -16,10 +20,14 @@ CUT_SHORT = {
     "max_turn_requests": translatable("The agent reached its limit of steps for one turn."),
     "refusal": translatable("The model refused to continue."),
 }
+_MENTION = re.compile(r'(?<!\S)@(?:"([^"\n]+)"|(\S+))')
+_MOST_MENTIONS = 100
 
 
-def content_blocks(prompt: Prompt, capabilities: Json | None, agent: str) -> list[Json]:
+def content_blocks(prompt: Prompt, capabilities: Json | None, agent: str, project: str) -> list[Json]:
     blocks: list[Json] = [{"type": "text", "text": prompt.text}] if prompt.text else []
+    for name, path in _mentioned(prompt.text, project).items():
+        blocks.append({"type": "resource_link", "uri": path.as_uri(), "name": name})
     for part in prompt.attachments:
         if isinstance(part, Image):
             if not at(capabilities, "promptCapabilities", "image"):
@@ -38,6 +46,19 @@ def content_blocks(prompt: Prompt, capabilities: Json | None, agent: str) -> lis
     if prompt.note and not prompt.text.startswith("/"):
         blocks.append({"type": "text", "text": f"\n\n<system-reminder>\n{prompt.note}\n</system-reminder>"})
     return blocks
+
+
+def _mentioned(text: str, project: str) -> dict[str, Path]:
+    """Return the project's files that a text names with `@`. Pasted text must not send one from elsewhere."""
+    found = {}
+    for mention in islice(_MENTION.finditer(text), _MOST_MENTIONS):
+        written = mention[1] or mention[2]
+        for name in (written, written.rstrip(".,;:!?)")):
+            path = Path(os.path.normpath(Path(project, name)))
+            if path.is_relative_to(project) and os.path.isfile(path):  # noqa: PTH113 (pathlib raises for a long name)
+                found[name] = path
+                break
+    return found
 
 
 def readable(error: str) -> str:

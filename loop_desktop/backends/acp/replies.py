@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from loop_desktop.backends.interface import Emit
 from loop_desktop.conversation.events import End, Extend, Put
-from loop_desktop.conversation.messages import Ending, Message, Part, Role, Thinking, with_part
+from loop_desktop.conversation.messages import Ending, Message, Notice, Part, Role, Text, Thinking, with_part
 from loop_desktop.conversation.reducer import Conversation
 
 
@@ -17,6 +17,11 @@ def now() -> int:
 
 def new_key() -> str:
     return os.urandom(6).hex()
+
+
+def note(text: str) -> Message:
+    """Return a few words of ours for the timeline, which are not Markdown."""
+    return Message(new_key(), Role.NOTICE, (Text(text),), now(), notice=Notice.NOTE)
 
 
 class Replies:

@@ -9,14 +9,20 @@ from typing import Any, NamedTuple
 from loop_desktop import __version__
 from loop_desktop.backends.acp.agents.agent import Agent
 from loop_desktop.backends.acp.approvals import CANCELLED, Approvals
+from loop_desktop.backends.acp.background import end_processes
 from loop_desktop.backends.acp.fields import Json, at, objects, string
 from loop_desktop.backends.acp.link import AgentProcess, AgentRefusal
 from loop_desktop.backends.acp.options import request_for, with_choice
+from loop_desktop.backends.acp.questions import UNANSWERED, OpenQuestions
+from loop_desktop.backends.acp.replies import note
+from loop_desktop.backends.acp.sign_in import sign_in_at_terminal, sign_ins
 from loop_desktop.backends.acp.updates import Updates
 from loop_desktop.backends.interface import Emit
+from loop_desktop.conversation.events import Put
 from loop_desktop.conversation.reducer import Conversation
-from loop_desktop.conversation.state import Options, Problem
+from loop_desktop.conversation.state import Problem, SignIn
 from loop_desktop.host.errors import UserError
+from loop_desktop.host.keys import checked_key, without_keys
 from loop_desktop.host.language import tr
 from loop_desktop.workspace.workspace import Workspace
 
@@ -27,7 +33,9 @@ _HELLO = {
         "session": {"compaction": {}, "notices": {}},
         "subagents": {},
         "plan": {},
-        "_meta": {"terminal_output": True, "terminal_output_delta": True},
+        "elicitation": {"form": {}, "url": {}},
+        "auth": {"terminal": True},
+        "_meta": {"terminal_output": True, "terminal_output_delta": True, "terminal-auth": True},
     },
 }
 
@@ -39,14 +47,17 @@ class Patience(NamedTuple):
     silence: float = 90
     stop: float = 5
     idle: float = 300
+    sign_in: float = 900
+    quiet: float = 2
+    """This much silence ends a turn that an agent began by itself, unless the agent says when it ends."""
 
 
 class Trouble(UserError):
     """The agent cannot be worked with until something is put right."""
 
-    def __init__(self, text: str, details: str = "") -> None:
+    def __init__(self, text: str, details: str = "", ways: tuple[SignIn, ...] = ()) -> None:
         super().__init__(text)
-        self.problem = Problem(text, details, can_retry=True)
+        self.problem = Problem(text, details, can_retry=True, sign_ins=ways)
 
 
 class AgentSession:
@@ -60,7 +71,11 @@ class AgentSession:
         waits: Patience,
     ) -> None:
         self.updates = Updates(agent, conversation, emit)
-        self.approvals = Approvals(self.updates, emit)
+        self.approvals = Approvals(agent, workspace, self.updates, emit)
+        self.questions = OpenQuestions(self.updates, emit)
+        self.preferred: dict[str, str] = {}
+        """Choices to make, by option, when the session is first opened."""
+        self.steers = agent.steers_by_prompt
         self.process: AgentProcess | None = None
         self.capabilities: Json | None = None
         self.stopping = False
@@ -72,8 +87,9 @@ class AgentSession:
         self._waits = waits
         self._starting: asyncio.Task[AgentProcess] | None = None
         self._idle: asyncio.TimerHandle | None = None
-        self._chores: set[asyncio.Task[None]] = set()
+        self._chores: set[asyncio.Task[object]] = set()
         self._sign_ins: list[Json] = []
+        self._authentication: Json | None = None
         self._resume_failed = False
         self._warned = False
 
@@ -92,12 +108,44 @@ class AgentSession:
         if starting and not starting.done() and starting is not asyncio.current_task():
             starting.cancel()
             self._chore(_ended(starting))
+        self.updates.busy = None
         if process:
             process.alive = False
+            self._end_jobs(process)
             self._chore(process.end())
         if self._idle:
             self._idle.cancel()
-        self.approvals.cancel_all()
+        self.withdraw()
+
+    def withdraw(self, session: str | None = None) -> None:
+        """Cancel the approvals and questions of one session, or all."""
+        self.approvals.cancel(session)
+        self.questions.cancel(session)
+
+    async def stop_job(self, job_id: str) -> None:
+        background = self.updates.background
+        process = self.process
+        work = background.all.get(job_id)
+        if not process or not work:
+            return
+        if work.session:
+            process.notify("session/cancel", {"sessionId": work.session})
+            self.withdraw(work.session)
+        elif not await background.end(job_id, process):
+            if self._conversation.running or len(background.all) > 1:
+                raise UserError(tr("This job ends only with its agent. Stop the turn and the other jobs first."))
+            self.shut_down()
+
+    async def sign_in(self, method_id: str, key: str) -> bool:
+        """Return whether that is done, rather than left to the user in a terminal."""
+        method = next((method for method in self._sign_ins if method.get("id") == method_id), {})
+        if any(way.in_terminal for way in sign_ins([method])):
+            await sign_in_at_terminal(self._agent, method, self._workspace.folder)
+            return False
+        self.shut_down()
+        self._authentication = self._agent.authentication(method_id, checked_key(key))
+        await self.connect()
+        return True
 
     async def close(self) -> None:
         self.shut_down()
@@ -120,7 +168,7 @@ class AgentSession:
             if refusal.needs_sign_in:
                 # It reads its credentials when it starts.
                 self.shut_down()
-                raise Trouble(self._sign_in_hint(), f"{refusal}\n{process.last_words()}".strip()) from refusal
+                raise self._signed_out(f"{refusal}\n{process.last_words()}".strip()) from refusal
             raise
         except ConnectionError as error:
             raise self._exit_of(process) from error
@@ -138,7 +186,7 @@ class AgentSession:
         since = time.monotonic()
         while True:
             await asyncio.sleep(limit / 6)
-            if self.updates.working or self._conversation.approvals:
+            if self.updates.working or self._is_asking():
                 since = time.monotonic()
             elif time.monotonic() - max(since, process.heard_at) > limit and not self._warned:
                 text = tr("{agent} has gone silent. You can wait, stop it, or retry.", agent=self._agent.label)
@@ -148,6 +196,10 @@ class AgentSession:
         if self._warned:
             self._warn(Problem())
         self.updates.take(params)
+
+    def on_extension(self, method: str, params: Json) -> None:
+        for update in self._agent.notified(method, params):
+            self.updates.take({"sessionId": params.get("sessionId"), "update": update})
 
     def on_pause(self) -> None:
         self.updates.flush()
@@ -162,9 +214,26 @@ class AgentSession:
     async def on_permission(self, params: Json) -> Json:
         return CANCELLED if self.stopping else await self.approvals.ask(params)
 
+    async def on_question(self, params: Json) -> Json:
+        return UNANSWERED if self.stopping else await self.questions.ask(params)
+
     def on_exit(self, process: AgentProcess) -> None:
         if process is self.process and self._starting and self._starting.done():
             self.shut_down()
+
+    def _is_asking(self) -> bool:
+        return bool(self._conversation.approvals or self._conversation.questions)
+
+    def _end_jobs(self, process: AgentProcess) -> None:
+        ended = self.updates.background.forget()
+        self.updates.abandon([work.call for work in ended if work.call], stopped=True)
+        for work in ended:
+            # An orphan is beyond the reach of what ends the agent's own tree.
+            self._chore(end_processes(work, process))
+        if ended:
+            titles = ", ".join(work.title for work in ended)
+            self.updates.replies.cut()
+            self._emit(Put(note(tr("Background work ended with the agent: {titles}", titles=titles))))
 
     def _warn(self, problem: Problem) -> None:
         if problem.text or self._warned:
@@ -180,6 +249,9 @@ class AgentSession:
             process = await AgentProcess.start(await self._agent.launch(), self._workspace, self)
             self.process = process
             async with asyncio.timeout(self._waits.start):
+                await self._greet()
+            await self._authenticate()
+            async with asyncio.timeout(self._waits.start):
                 await self._open_session()
             return process
         except (UserError, AgentRefusal, TimeoutError) as error:
@@ -193,16 +265,29 @@ class AgentSession:
                 text = tr("{agent} could not start a session: {reason}", agent=label, reason=error)
             raise Trouble(text, process.last_words() if process else "") from error
 
-    async def _open_session(self) -> None:
-        updates = self.updates
-        info = self._conversation.info
-        wanted = self._conversation.options
+    async def _greet(self) -> None:
         hello = await self.request("initialize", _HELLO)
         if hello.get("protocolVersion") != _HELLO["protocolVersion"]:
             raise UserError(tr("{agent} speaks another version of ACP than version 1.", agent=self._agent.label))
         self.capabilities = hello.get("agentCapabilities") or {}
         self._sign_ins = objects(hello, "authMethods")
-        place = {"cwd": self._workspace.folder, "mcpServers": []}
+        self.steers = self._agent.steers_by_prompt or bool(at(hello, "_meta", "steering", "supported"))
+
+    async def _authenticate(self) -> None:
+        params = self._authentication or self._agent.signed_in_with
+        self._authentication = None
+        if params:
+            try:
+                async with asyncio.timeout(self._waits.sign_in):
+                    await self.request("authenticate", params)
+            except (AgentRefusal, TimeoutError) as error:
+                raise self._signed_out(without_keys(str(error))) from error
+
+    async def _open_session(self) -> None:
+        updates = self.updates
+        info = self._conversation.info
+        wanted = {option.id: option.current for option in self._conversation.options.options}
+        place = {"cwd": self._workspace.folder, "mcpServers": [], **self._agent.session_fields()}
         answer = await self._resume(info.session_id, place) if info.session_id else None
         if answer is None:
             updates.session_id = ""
@@ -212,7 +297,7 @@ class AgentSession:
             if info.session_id:
                 updates.notice(tr("The agent could not reopen its session, so it does not remember earlier turns."))
         updates.take_options(answer)
-        await self._restore(wanted)
+        await self._restore(wanted or self.preferred)
 
     async def _resume(self, session_id: str, place: Json) -> Json | None:
         if not (method := self._resume_method()):
@@ -243,17 +328,19 @@ class AgentSession:
             return "session/resume"
         return "session/load" if at(self.capabilities, "loadSession") else ""
 
-    async def _restore(self, wanted: Options) -> None:
+    async def _restore(self, wanted: dict[str, str]) -> None:
         """A new process starts with its defaults, but the user expects what the pickers showed."""
-        for old in sorted(wanted.options, key=lambda option: option.category != "model"):
-            for new in self._conversation.options.options:
-                if new.id == old.id and new.current != old.current and old.current in (c.id for c in new.choices):
+        models = [option.id for option in self._conversation.options.options if option.category == "model"]
+        for option_id, choice_id in sorted(wanted.items(), key=lambda pair: pair[0] not in models):
+            for option in self._conversation.options.options:
+                offered = any(choice.id == choice_id for choice in option.choices)
+                if option.id == option_id and option.current != choice_id and offered:
                     with contextlib.suppress(AgentRefusal):
-                        await self.choose(old.id, old.current)
+                        await self.choose(option_id, choice_id)
 
     def _rest(self) -> None:
         heard = self.process and time.monotonic() - self.process.heard_at < self._waits.idle / 2
-        if self._conversation.running or self._conversation.approvals or heard:
+        if self._conversation.running or self._is_asking() or self.updates.background.all or heard:
             self.touch()
         elif self._resume_method() or not self._conversation.info.session_id:
             self.shut_down()
@@ -269,18 +356,11 @@ class AgentSession:
             text = tr("{agent} exited with status {code}.", agent=label, code=code)
         return Trouble(text, process.last_words())
 
-    def _sign_in_hint(self) -> str:
-        agent = self._agent
-        if agent.sign_in:
-            return tr(
-                "{agent} needs you to sign in. Run “{command}” in a terminal, then retry.",
-                agent=agent.label,
-                command=agent.sign_in,
-            )
-        ways = [string(way, "description") or string(way, "name") for way in self._sign_ins]
-        return "\n".join([tr("{agent} needs you to sign in. Do that, then retry.", agent=agent.label), *ways])
+    def _signed_out(self, details: str) -> Trouble:
+        text = tr("{agent} needs you to sign in.", agent=self._agent.label)
+        return Trouble(text, details, sign_ins(self._sign_ins))
 
-    def _chore(self, work: Coroutine[Any, Any, None]) -> None:
+    def _chore(self, work: Coroutine[Any, Any, object]) -> None:
         task = asyncio.create_task(work)
         self._chores.add(task)
         task.add_done_callback(self._chores.discard)

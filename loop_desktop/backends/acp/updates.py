@@ -6,16 +6,19 @@ from dataclasses import dataclass
 from msgspec.structs import replace
 
 from loop_desktop.backends.acp.agents.agent import Agent
+from loop_desktop.backends.acp.background import BackgroundWork
 from loop_desktop.backends.acp.calls import LiveCall, image_of
 from loop_desktop.backends.acp.fields import Json, at, integer, objects, string, text_of
 from loop_desktop.backends.acp.options import options_of, with_choice
 from loop_desktop.backends.acp.replies import Replies, new_key, now
+from loop_desktop.backends.acp.steering import ACTIVITY, SteeringReceipt
 from loop_desktop.backends.interface import Emit
 from loop_desktop.conversation.events import Put, PutCall
-from loop_desktop.conversation.messages import Ending, Message, Notice, Role, Step, Text, ToolKind, ToolStatus
+from loop_desktop.conversation.messages import Ending, Message, Notice, Role, Step, Text, ToolKind, ToolStatus, Verdict
 from loop_desktop.conversation.reducer import Conversation
-from loop_desktop.conversation.state import Activity, Choice, Commands, Plan
+from loop_desktop.conversation.state import Activity, Choice, Commands, Limit, Plan
 from loop_desktop.host.language import tr
+from loop_desktop.host.signals import Signal
 
 _COMPACTION_TITLE = "Compact conversation"
 
@@ -37,6 +40,13 @@ class Updates:
         """A failure of this turn that came as an update."""
         self.summary = ""
         """What the agent has said during a manual compaction."""
+        self.busy: bool | None = None
+        """Whether the agent says that it is in a turn, if it ever says."""
+        self.unprompted: Signal[[]] = Signal()
+        """Something is about to be said or done outside a run."""
+        self.background = BackgroundWork(emit, lambda call_id: self.known_call(self.session_id, call_id))
+        self.steering = SteeringReceipt()
+        self._proposal: LiveCall | None = None
         self._agent = agent
         self._conversation = conversation
         self._emit = emit
@@ -56,6 +66,9 @@ class Updates:
             "config_option_update": self.take_options,
             "current_mode_update": self._mode,
             "session_info_update": self._title,
+            "_busy": self._busy,
+            "_jobs": lambda update: self.background.report(objects(update, "jobs")),
+            "_limit": self._limit,
         }
         self._content: dict[str, Callable[[Json], None]] = {
             "agent_message_chunk": self._text,
@@ -72,6 +85,7 @@ class Updates:
             "_error": self._error,
             "_status": lambda update: emit(replace(conversation.run, status=string(update, "text"))),
             "_abandon": self._abandon,
+            "_session": self._session,
         }
 
     @property
@@ -81,7 +95,12 @@ class Updates:
 
     @property
     def command_open(self) -> bool:
-        return any(call.unfinished and call.call().kind is ToolKind.COMMAND for call in self._turn_calls)
+        return any(call.unfinished for call in self.commands)
+
+    @property
+    def commands(self) -> list[LiveCall]:
+        """The commands of the latest turn."""
+        return [call for call in self._turn_calls if call.call().kind is ToolKind.COMMAND]
 
     @property
     def _manual(self) -> bool:
@@ -96,7 +115,11 @@ class Updates:
                 if self.session_id and session != self.session_id:
                     self._from_child(session, kind, update)
                 elif handle := self._state.get(kind) or (None if self.replaying else self._content.get(kind)):
+                    if kind in ACTIVITY and not self._conversation.running:
+                        self.unprompted.emit()
                     handle(update)
+                    if self.steering.pending and not self._stopping:
+                        self.steering.observe(update, working=self.working)
 
     def flush(self) -> None:
         changed = self._changed
@@ -116,6 +139,7 @@ class Updates:
         self._marker = ""
         self._stopping = False
         self._measured = False
+        self._proposal = None
 
     def cancel(self) -> None:
         self._stopping = True
@@ -123,13 +147,52 @@ class Updates:
             call.cancelled |= call.unfinished
 
     def finish(self, ending: Ending, error: str = "") -> None:
-        for call in self._turn_calls:
-            if call.unfinished:
-                call.status = ToolStatus.STOPPED if ending is Ending.ABORTED else ToolStatus.NO_RESULT
-                self.show(call)
-        self.flush()
+        if ending is Ending.DONE:
+            self.background.set_sub_agents(
+                {s: child.call for s, child in self._children.items() if child.call.unfinished}
+            )
+        going_on = [work.call for work in self.background.all.values() if work.call]
+        going_on += [inner for call in going_on for inner in call.children]
+        self.abandon([call for call in self._turn_calls if call not in going_on], stopped=ending is Ending.ABORTED)
         self.replies.finish(ending, error)
         self._stopping = False
+
+    def abandon(self, calls: list[LiveCall], *, stopped: bool) -> None:
+        """End calls of which no more will be heard."""
+        for call in calls:
+            if call.unfinished:
+                call.status = ToolStatus.STOPPED if stopped or call.cancelled else ToolStatus.NO_RESULT
+                self.show(call)
+        self.flush()
+
+    def known_call(self, session: str, call_id: str) -> LiveCall | None:
+        return self._calls.get((session, call_id))
+
+    def propose(self, call: LiveCall, plan: str) -> None:
+        call.proposal = Text(plan, verdict=Verdict.NONE)
+        self._proposal = call
+        self.show(call)
+
+    def reviewed_plan(self, request: Json) -> LiveCall | None:
+        """Codex first sends a plan, then asks about it under another id."""
+        call = self._proposal
+        if call and call.proposal and call.proposal.verdict is Verdict.NONE and request.get("kind") == "switch_mode":
+            self._calls[self.session_id, string(request, "toolCallId")] = call
+            call.status = ToolStatus.WAITING
+            return call
+        return None
+
+    def mark_clear(self, session_id: str) -> None:
+        """The agent goes on in another session, which knows nothing of this one."""
+        info = self._conversation.info
+        self.flush()
+        self.replies.cut()
+        self.replies.has_content = True
+        self._emit(Put(Message(new_key(), Role.NOTICE, (), now(), notice=Notice.CLEAR)))
+        earlier = tuple(filter(None, (*info.earlier_sessions, info.session_id)))
+        self._emit(replace(info, session_id=session_id, earlier_sessions=earlier, unheard=()))
+        self._emit(replace(self._conversation.usage, context_tokens=None, breakdown=()))
+        self._emit(Plan())
 
     def call_for(self, session: str, update: Json) -> LiveCall:
         """Return the call that an update or a permission request is about, which may be new."""
@@ -227,9 +290,36 @@ class Updates:
             self._emit(replace(run, compacting_since=None))
 
     def _plan(self, update: Json) -> None:
+        if string(update, "plan", "type") == "markdown":
+            self._markdown_plan(string(update, "plan", "planId"), string(update, "plan", "content"))
+            return
         entries = objects(update, "entries") or objects(update, "plan", "entries")
         steps = (Step(string(entry, "content"), string(entry, "status") or "pending") for entry in entries)
         self._emit(Plan(tuple(step for step in steps if step.status != "cancelled")))
+
+    def _markdown_plan(self, plan_id: str, plan: str) -> None:
+        """Claude Code repeats a plan once it is approved."""
+        shown = self._proposal.proposal if self._proposal else None
+        if not plan.strip() or (shown and (shown.text.strip() == plan.strip() or shown.verdict is Verdict.APPROVED)):
+            return
+        call = self._proposal
+        if not (call and shown and shown.verdict is Verdict.NONE):
+            call = self.call_for(self.session_id, {"toolCallId": plan_id, "sessionUpdate": "tool_call"})
+        call.update({"name": "proposed_plan", "status": "completed", "rawInput": {"plan": plan}})
+        self.propose(call, plan)
+
+    def _busy(self, update: Json) -> None:
+        self.busy = bool(update.get("busy"))
+
+    def _session(self, update: Json) -> None:
+        if string(update, "id") not in ("", self._conversation.info.session_id):
+            self.mark_clear(update["id"])
+
+    def _limit(self, update: Json) -> None:
+        usage = self._conversation.usage
+        limit = update.get("limit")
+        if isinstance(limit, Limit):
+            self._emit(replace(usage, limits=(*(old for old in usage.limits if old.name != limit.name), limit)))
 
     def _usage(self, update: Json) -> None:
         usage = self._conversation.usage
@@ -291,6 +381,8 @@ class Updates:
             outcome = string(update, "state", "stopReason") or "end_turn"
             status = {"end_turn": "completed", "cancelled": "stopped"}.get(outcome, "failed")
         self._tell(session, {"name": "task", "title": update.get("title"), "status": status, "childSession": session})
+        working = {name: work.call for name, work in self.background.all.items() if work.session and work.call}
+        self.background.set_sub_agents({name: call for name, call in working.items() if call.unfinished})
 
     def _delegation(self, update: Json) -> None:
         if text := text_of(objects(update, "content")):

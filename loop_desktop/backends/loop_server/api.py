@@ -20,6 +20,7 @@ from loop_desktop.host.language import tr
 
 DEFAULT_URL = "http://127.0.0.1:3080"
 Json = dict[str, Any]
+_SAVE_RETRIES = 5
 
 
 class Waits(NamedTuple):
@@ -37,6 +38,8 @@ class Waits(NamedTuple):
     delivery: float = 20
     receipt: float = 3
     burst: float = 0.05
+    cursor: float = 1
+    """For the list stream's first frame, before the lists are fetched without it."""
 
 
 USUAL_WAITS = Waits()
@@ -93,6 +96,17 @@ class Api:
 
     async def send(self, method: str, path: str, body: Json | None = None, *, slow: bool = False) -> Json:
         wait = self.waits.slow_reply if slow else None
+        # The server saves after every reply and batch of tools, and refuses commands meanwhile.
+        for attempt in range(_SAVE_RETRIES):
+            try:
+                return await self._send(method, path, body, wait)
+            except ServerRefusal as refusal:
+                if refusal.code != "pending_save":
+                    raise
+            await asyncio.sleep(self.waits.burst * 2**attempt)
+        return await self._send(method, path, body, wait)
+
+    async def _send(self, method: str, path: str, body: Json | None, wait: float | None) -> Json:
         async with self.open(method, path, body=body, wait=wait) as response:
             if response.status_code == 204:
                 return {}

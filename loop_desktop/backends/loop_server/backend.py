@@ -5,7 +5,7 @@ from collections.abc import AsyncGenerator, Sequence
 from contextlib import suppress
 
 from loop_desktop.backends.address import ServerAddress
-from loop_desktop.backends.interface import Ability, Backend, Emit, Unsupported
+from loop_desktop.backends.interface import Ability, Backend, Cancelled, Emit, Unsupported
 from loop_desktop.backends.loop_server.api import USUAL_WAITS, Api, Json, Waits, route
 from loop_desktop.backends.loop_server.files import ServerFiles
 from loop_desktop.backends.loop_server.following import follow
@@ -19,13 +19,16 @@ from loop_desktop.backends.loop_server.standing import (
     commands_of,
     model_id,
     options_of,
+    plan_id,
     problem_of,
+    ready_plan,
     requests_of,
     run_of,
     usage_of,
 )
 from loop_desktop.backends.transcripts.records import mapping, mappings, string
 from loop_desktop.conversation.events import Event, Resolve, State
+from loop_desktop.conversation.messages import Message
 from loop_desktop.conversation.reducer import Conversation
 from loop_desktop.conversation.state import Approval, Info, Loading, Problem, Prompt, Questions, Reply, ServerLink
 from loop_desktop.host.errors import UserError
@@ -34,7 +37,7 @@ from loop_desktop.host.signals import Signal
 from loop_desktop.workspace.workspace import Workspace
 
 AGENT = "Loop"
-_ALWAYS = Ability.PROMPT | Ability.COMPACT | Ability.FILES
+_ALWAYS = Ability.PROMPT | Ability.COMPACT | Ability.STEER | Ability.FILES
 
 
 def chat_id(session: str) -> str:
@@ -69,6 +72,7 @@ class LoopBackend(Backend):
         self._offline = ""
         self._notice = ""
         self._reading = False
+        self._compacted_here = False
         self._models: list[Json] = []
         self._sent: dict[type, State] = {}
         self._requests: dict[str, Approval | Questions] = {}
@@ -114,11 +118,21 @@ class LoopBackend(Backend):
 
     async def prompt(self, prompt: Prompt) -> None:
         """Return once the server has started or queued the prompt."""
+        await self._deliver(prompt, steering=False)
+
+    async def steer(self, prompt: Prompt) -> bool:
+        await self._deliver(prompt, steering=True)
+        return True
+
+    def show_note(self, message: Message) -> None:
+        self._send(self._projection.note(message))
+
+    async def _deliver(self, prompt: Prompt, *, steering: bool) -> None:
         if self._offline:
             raise UserError(self._offline)
         if prompt.skills and not self.outbox.skills:
             await self._fetch_skills()
-        await self.outbox.deliver(prompt)
+        await self.outbox.deliver(prompt, steering=steering)
         self._first_draft = ""
         self._jobs.start("recover", self.outbox.recover())
 
@@ -130,13 +144,30 @@ class LoopBackend(Backend):
         if self.resumable or not self.outbox.queue:
             await self._api.send("POST", self._path + "/resume")
         elif self.idle:
-            await self.outbox.change(self.outbox.queue[0].id, "steer")
+            item = min(self.outbox.queue, key=lambda item: item.editing)
+            if item.editing:
+                await self.outbox.change(item.id, "cancel-edit")
+            await self.outbox.change(item.id, "steer")
 
     async def compact(self) -> None:
-        await self._api.send("POST", self._path + "/compact", slow=True)
+        self._compacted_here = True
+        try:
+            await self._api.send("POST", self._path + "/compact", slow=True)
+        except ServerRefusal as refusal:
+            if refusal.message == "Run cancelled":
+                raise Cancelled from refusal
+            raise
 
     async def approve(self, approval_id: str, answer_id: str) -> None:
-        await self._api.send("POST", route("sessions", self.session, "approvals", approval_id), {"decision": answer_id})
+        plan = ready_plan(self._mirror)
+        if approval_id != plan_id(plan):
+            path = route("sessions", self.session, "approvals", approval_id)
+            await self._api.send("POST", path, {"decision": answer_id})
+        elif self.outbox.queue:
+            raise UserError(tr("Send or remove the queued prompts before you answer the plan."))
+        else:
+            body = {"id": plan.get("id"), "version": plan.get("version")}
+            await self._api.send("POST", route("sessions", self.session, answer_id), body)
 
     async def answer(self, questions_id: str, replies: Sequence[Reply]) -> None:
         card = self._requests.get(questions_id)
@@ -149,6 +180,8 @@ class LoopBackend(Backend):
         current = mapping(self._mirror.snapshot.get("model"))
         if option_id == "permission":
             await self._api.send("PUT", self._path + "/permission", {"preset": choice_id})
+        elif option_id == "planning":
+            await self._api.send("PUT", self._path + "/mode", {"mode": choice_id})
         elif option_id == "effort":
             body = {"provider": current.get("provider"), "id": current.get("id"), "effort": choice_id}
             await self._api.send("PUT", self._path + "/model", body)
@@ -319,16 +352,17 @@ class LoopBackend(Backend):
             self.abilities = _ALWAYS
         else:
             self.abilities = _ALWAYS | Ability.IMAGES
+        self._compacted_here &= mirror.operation != "prompt"
         self.state_changed.emit()
         before = self._requests
-        self._requests = {request.id: request for request in requests_of(mirror)}
+        self._requests = {request.id: request for request in requests_of(mirror, self._project)}
         self._send([Resolve(name) for name in before.keys() - self._requests.keys()])
         self._send([request for name, request in self._requests.items() if name not in before])
         notice = self._notice and Problem(tr("Reconnecting to the Loop server…"), self._notice, can_retry=True)
         states: tuple[State, ...] = (
             Info(string(mapping(mirror.state.get("title")).get("text")), AGENT, self._project, self.session),
             ServerLink(self._offline, mirror.stream),
-            notice or problem_of(mirror),
+            notice or problem_of(mirror, reported=self._compacted_here),
             usage_of(mirror),
             options_of(mirror, self._models),
             commands_of(self.outbox.skills),

@@ -6,15 +6,15 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
+from loop_desktop.backends.decisions import with_decision
 from loop_desktop.backends.loop_server.api import Json
 from loop_desktop.backends.transcripts import pi
 from loop_desktop.backends.transcripts.loop import ENDINGS, with_file
+from loop_desktop.backends.transcripts.loop_tools import exit_code_in
 from loop_desktop.backends.transcripts.records import mapping, mappings, string
-from loop_desktop.backends.transcripts.tools import number_after
 from loop_desktop.conversation.messages import (
     Ending,
     File,
-    FileChange,
     Image,
     Part,
     Request,
@@ -61,19 +61,13 @@ def result_of(message: Json) -> ToolResult:
     failed = bool(message.get("isError"))
     text = _text(parts)
     images = tuple(part for part in parts if isinstance(part, Image))
-    if name != "bash":
-        code = None
-    else:
-        code = number_after("exited with code ", text[-60:]) if failed else 0
+    code = exit_code_in(text, failed=failed) if name == "bash" else None
     return ToolResult(string(message.get("toolCallId")), name, text, failed, images, code)
 
 
 def finished(call: ToolCall, result: Json) -> ToolCall:
-    details = mapping(result.get("details"))
-    patch = string(details.get("patch"))
-    changes = (FileChange(call.target, patch=patch),) if patch else call.changes
-    call = replace(call, title=string(details.get("loopDisplayName")) or call.title, changes=changes)
-    return with_result(call, result_of(result))
+    title = string(mapping(result.get("details")).get("loopDisplayName")) or call.title
+    return with_decision(with_result(replace(call, title=title), result_of(result)))
 
 
 def _text(parts: tuple[Part, ...]) -> str:

@@ -47,6 +47,10 @@ class Mirror:
     def settled(self) -> bool:
         return self.operation == "idle" and not self.state.get("hasPendingSave")
 
+    @property
+    def plans(self) -> list[Json]:
+        return mappings(mapping(self.state.get("planning")).get("plans"))
+
     def round_start(self, index: int) -> int:
         return self._latest("user", index)
 
@@ -138,6 +142,9 @@ class Mirror:
             case "skills_loaded":
                 self._put("skillLoads", "userTurn", event)
                 return self.round_start(self.total)
+            case "planning_changed":
+                state["planning"] = event.get("planning")
+                return self.start
             case "context_budget":
                 state["contextBudget"] = event.get("budget")
             case "compaction_start":

@@ -27,6 +27,8 @@ class Queued(NamedTuple):
     id: str
     prompt: Prompt
     steering: bool
+    editing: bool
+    """Some page has begun to edit it, and may since have been closed."""
 
 
 @dataclass
@@ -74,7 +76,7 @@ class Outbox:
         }
         return {"text": prompt.text, **fields}
 
-    async def deliver(self, prompt: Prompt) -> None:
+    async def deliver(self, prompt: Prompt, *, steering: bool = False) -> None:
         """After a failure, sending the same prompt again goes on with the same request."""
         fields = self.fields(prompt)
         mirror = self._mirror
@@ -103,7 +105,7 @@ class Outbox:
         if mirror.snapshot.get("requestId") != sent.id:
             # It is in the queue, where the user can see it and start it, if this fails.
             with suppress(UserError):
-                await self._start_if_held(sent)
+                await (self.change(sent.id, "steer") if steering else self._start_if_held(sent))
 
     async def change(self, item: str, action: str, **fields: object) -> None:
         await self._api.send("POST", self._path + "/queue", {"id": item, "action": action, **fields})
@@ -120,7 +122,7 @@ class Outbox:
             name = string(item.get("id"))
             prompt = prompt_in(item.get("content"), self._handles(item.get("skills")))
             prompt = before[name] if before.get(name) == prompt else prompt
-            self.queue.append(Queued(name, prompt, bool(item.get("steering"))))
+            self.queue.append(Queued(name, prompt, bool(item.get("steering")), bool(item.get("editing"))))
             self._owed[name] = Sent(name, prompt, mirror.stream, mirror.total)
         self._settle()
 

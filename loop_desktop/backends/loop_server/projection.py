@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from loop_desktop.backends.loop_server import content
 from loop_desktop.backends.loop_server.api import Json
 from loop_desktop.backends.loop_server.mirror import Mirror, number
+from loop_desktop.backends.transcripts.loop_tools import with_verdict
 from loop_desktop.backends.transcripts.records import mapping, mappings, milliseconds, string
 from loop_desktop.conversation.events import Event, Prepend, Put, Reset
 from loop_desktop.conversation.messages import Ending, Message, Notice, Part, Role, ToolCall, ToolStatus
@@ -25,6 +26,14 @@ class Projection:
         self._shown: list[Placed] = []
         self._timings: dict[str, Timing] = {}
         self._origin: tuple[str, int] | None = None
+        self._notes: dict[int, dict[str, Message]] = {}
+        """The user's own commands, by the message that they follow. The server knows nothing of them."""
+
+    def note(self, message: Message) -> list[Event]:
+        known = (index for index, notes in self._notes.items() if message.key in notes)
+        index = next(known, self._mirror.total - 1)
+        self._notes.setdefault(index, {})[message.key] = message
+        return self.update(self._mirror.round_start(index) if index >= 0 else -1)
 
     def update(self, since: int, *, timings: bool = True) -> list[Event]:
         """Look only at messages from `since` on, so that streaming costs the same in a chat of any length."""
@@ -34,7 +43,7 @@ class Projection:
         self._origin = origin
         cut = 0 if anew else bisect_left(self._shown, since, key=_index)
         old = {message.key: message for _, message in self._shown[cut:]}
-        built = self._build(mirror.start if anew else since, mirror.total)
+        built = self._build(mirror.start if anew else since, mirror.total, whole=anew)
         if mirror.draft:
             built.append((mirror.total, _draft(mirror.total, mirror.draft)))
         tail = [(index, _reusing(old.get(new.key), new)) for index, new in built]
@@ -61,12 +70,15 @@ class Projection:
     def _timings_since(self, before: dict[str, Timing]) -> list[Event]:
         return [timing for key, timing in self._timings.items() if before.get(key) != timing]
 
-    def _build(self, start: int, end: int) -> list[Placed]:
+    def _build(self, start: int, end: int, *, whole: bool = True) -> list[Placed]:
         mirror = self._mirror
         placed: list[Placed] = []
         calls: dict[str, tuple[list[Part], int]] = {}
         replies: dict[int, list[Part]] = {}
         turn: int | None = None
+        if start < 0 or (start == 0 and whole):
+            placed += [(-1, note) for note in self._notes.get(-1, {}).values()]
+        start = max(start, mirror.start)
         for index, raw in enumerate(mirror.messages[start - mirror.start : end - mirror.start], start):
             role = raw.get("role")
             key = str(index)
@@ -102,9 +114,11 @@ class Projection:
             if checkpoint := mirror.checkpoints.get(index + 1):
                 time = milliseconds(checkpoint.get("timestamp"))
                 placed.append((index, Message(f"{key}:compaction", Role.NOTICE, (), time, notice=Notice.COMPACTION)))
+            placed += [(index, note) for note in self._notes.get(index, {}).values()]
+        plans = mirror.plans
         for place, parts in replies.items():
             index, message = placed[place]
-            placed[place] = index, replace(message, parts=tuple(parts))
+            placed[place] = index, replace(message, parts=tuple(with_verdict(part, plans) for part in parts))
         return placed
 
     def _is_live(self, index: int) -> bool:
@@ -141,8 +155,9 @@ class Projection:
             if place and started and after < end:
                 message = self._shown[place - 1][1]
                 # A compaction can come to follow the message later, and the timing must not move to it then.
-                if message.role is Role.NOTICE and place > 1:
-                    message = self._shown[place - 2][1]
+                while message.role is Role.NOTICE and place > 1:
+                    place -= 1
+                    message = self._shown[place - 1][1]
                 finished = milliseconds(timing.get("finishedAt"))
                 yield message.key, Timing(message.key, started, finished, bool(timing.get("stopped")))
 

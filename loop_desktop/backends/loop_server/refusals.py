@@ -32,6 +32,7 @@ SENTENCES = {
     "invalid_id": _NO_MODEL,
     "invalid_images": translatable("Loop takes up to 4 PNG, JPEG, GIF or WebP images, of 3 MiB together."),
     "invalid_model_effort": translatable("This model does not offer that effort."),
+    "invalid_mode": translatable("The Loop server does not offer that mode."),
     "invalid_name": translatable("A project needs a name."),
     "invalid_origin": translatable("The Loop server refused the request because it seemed to come from a web page."),
     "invalid_path": _NO_FOLDER,
@@ -75,6 +76,7 @@ class Unreachable(UserError):
 class ServerRefusal(UserError):
     def __init__(self, code: str, message: str = "") -> None:
         self.code = code
+        self.message = message
         if code in SENTENCES:
             words = tr(SENTENCES[code])
         elif code.startswith("invalid_"):

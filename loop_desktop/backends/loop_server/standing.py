@@ -4,9 +4,11 @@ from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
+from loop_desktop.backends.decisions import LOOP_PLAN, plan_in, with_plan
 from loop_desktop.backends.loop_server.api import Json
 from loop_desktop.backends.loop_server.content import parts_of
 from loop_desktop.backends.loop_server.mirror import Mirror, number
+from loop_desktop.backends.previews import with_relative_paths
 from loop_desktop.backends.transcripts.records import mapping, mappings, milliseconds, string
 from loop_desktop.conversation.messages import ToolCall
 from loop_desktop.conversation.state import (
@@ -21,6 +23,7 @@ from loop_desktop.conversation.state import (
     Question,
     Questions,
     Reply,
+    Rule,
     Run,
     Usage,
 )
@@ -36,6 +39,7 @@ _EFFORTS = {
     "xhigh": translatable("Extra high"),
     "max": translatable("Maximum"),
 }
+_LONGEST_ANSWER = 10_000
 _SHARES = {
     "systemTokens": translatable("Instructions"),
     "messageTokens": translatable("Messages"),
@@ -55,14 +59,16 @@ def run_of(mirror: Mirror) -> Run:
     return Run()
 
 
-def problem_of(mirror: Mirror) -> Problem:
+def problem_of(mirror: Mirror, *, reported: bool) -> Problem:
+    """A failure that is `reported` has been shown as the answer to a command of ours."""
     state = mirror.state
     error = string(state.get("error"))
-    if state.get("hasPendingSave"):
+    # It is also set during every ordinary save.
+    if state.get("hasPendingSave") and mirror.operation == "idle":
         details = string(mirror.snapshot.get("commandError")) or error
         return Problem(tr("The Loop server could not save this chat."), details, can_retry=True)
     last = mirror.messages[-1] if mirror.messages else {}
-    if state.get("outcome") == "error" and not last.get("errorMessage"):
+    if state.get("outcome") == "error" and not last.get("errorMessage") and not reported:
         return Problem(tr("The run failed."), error)
     return Problem()
 
@@ -105,6 +111,10 @@ def options_of(mirror: Mirror, models: list[Json]) -> Options:
         if all(choice.id != preset for choice in presets):
             presets += (Choice(preset, preset),)
         options.append(Option("permission", "mode", tr("Permission"), preset, presets))
+    if "planning" in mirror.state or "pendingUserInputs" in mirror.state:
+        mode = string(mapping(mirror.state.get("planning")).get("mode")) or "execute"
+        modes = Choice("execute", tr("Execute")), Choice("plan", tr("Plan"), tr("Proposes a plan before it acts"))
+        options.append(Option("planning", "planning", tr("Mode"), mode, modes))
     return Options(tuple(options))
 
 
@@ -114,16 +124,34 @@ def commands_of(skills: list[Json]) -> Commands:
     )
 
 
-def requests_of(mirror: Mirror) -> Iterator[Approval | Questions]:
+def requests_of(mirror: Mirror, project: str) -> Iterator[Approval | Questions]:
     for request in mappings(mirror.state.get("pendingApprovals")):
         answers = [Answer("allowed-once", tr("Allow once"), True), Answer("rejected", tr("Reject"), False)]
         if request.get("allowSession"):
-            answers.insert(1, Answer("allowed-session", tr("Allow for this chat"), True, lasting=True))
+            answers.insert(1, Answer("allowed-session", tr("Allow for this chat"), True, True, _scope(request)))
         name = string(request.get("requestId"))
         reason = string(request.get("reason"))
-        yield Approval(name, _asked_call(mirror, request), tuple(answers), reason)
+        yield Approval(name, _asked_call(mirror, request, project), tuple(answers), reason)
     for request in mappings(mirror.state.get("pendingUserInputs")):
         yield Questions(string(request.get("requestId")), tuple(map(_question, mappings(request.get("questions")))))
+    if mirror.operation == "idle" and (plan := ready_plan(mirror)):
+        call = with_plan(ToolCall(plan_id(plan), LOOP_PLAN), plan_in(plan))
+        yield Approval(
+            call.id, call, (Answer("execute-plan", tr("Execute"), True), Answer("skip-plan", tr("Skip"), False))
+        )
+
+
+def ready_plan(mirror: Mirror) -> Json:
+    return next((plan for plan in reversed(mirror.plans) if plan.get("status") == "ready"), {})
+
+
+def plan_id(plan: Json) -> str:
+    return f"plan:{plan.get('id')}:{plan.get('version')}"
+
+
+def _scope(request: Json) -> str:
+    tool = string(mapping(request.get("operation")).get("toolName")) or string(request.get("toolName"))
+    return tr("Every use of {tool} in this chat", tool=tool)
 
 
 def answers_for(card: Questions, replies: Sequence[Reply]) -> Iterator[Json]:
@@ -138,7 +166,7 @@ def answers_for(card: Questions, replies: Sequence[Reply]) -> Iterator[Json]:
             yield {"questionId": question.id, "type": "skipped"}
 
 
-def _asked_call(mirror: Mirror, request: Json) -> ToolCall:
+def _asked_call(mirror: Mirror, request: Json, project: str) -> ToolCall:
     operation = mapping(request.get("operation"))
     call_id = string(request.get("toolCallId"))
     arguments = operation.get("arguments", mapping(mapping(mirror.snapshot.get("tools")).get(call_id)).get("args"))
@@ -147,7 +175,9 @@ def _asked_call(mirror: Mirror, request: Json) -> ToolCall:
     assert isinstance(call, ToolCall)
     title = " / ".join(filter(None, (string(operation.get("serverName")), string(operation.get("toolName")))))
     # The path that the server resolved is the one that is approved, wherever the model's own spelling seems to lead.
-    return replace(call, target=string(operation.get("targetPath")) or call.target, title=title)
+    target = string(operation.get("targetPath")) or call.target
+    changes = tuple(replace(change, path=target) for change in call.changes)
+    return with_relative_paths(replace(call, target=target, title=title, changes=changes), project)
 
 
 def _question(question: Json) -> Question:
@@ -156,4 +186,4 @@ def _question(question: Json) -> Question:
         for option in mappings(question.get("options"))
     )
     name, text, recommended = (string(question.get(field)) for field in ("id", "text", "recommendedOptionId"))
-    return Question(name, text, choices, recommended)
+    return Question(name, text, choices, recommended, rule=Rule(most=_LONGEST_ANSWER))

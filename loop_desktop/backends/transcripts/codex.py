@@ -32,11 +32,15 @@ from loop_desktop.conversation.messages import (
     ToolKind,
     ToolResult,
     ToolStatus,
+    Verdict,
+    source_text,
+    with_part,
     with_result,
 )
 
 Payload = dict[str, Any]
 
+_IMPLEMENT = re.compile(r"(please )?implement (the|this) (approved )?plan\b", re.I)
 _INJECTED = re.compile(r"\s*(?:# AGENTS\.md|</?image\b[^>]*>\s*$|<(\w+)[^>]*>.*</\1>\s*$)", re.S)
 _REQUEST = "## My request for Codex:"
 _ENDS = {
@@ -217,7 +221,19 @@ class CodexReader(RecordReader[_Record]):
         self._held = []
         self._prompted = True
         parts = (*_request(string(event.get("message")) or tools.text_of(blocks)), *attached)
-        self.history.add(Message(self.history.next_key(), Role.USER, parts, self._time()))
+        prompt = Message(self.history.next_key(), Role.USER, parts, self._time())
+        self._answer_plan(source_text(prompt))
+        self.history.add(prompt)
+
+    def _answer_plan(self, prompt: str) -> None:
+        """Approving a plan sends a prompt that says so. Any other prompt goes on planning."""
+        if self._latest_text == ROOT:
+            return
+        message = self.history.messages[self._latest_text]
+        verdict = Verdict.APPROVED if _IMPLEMENT.match(prompt) else Verdict.REJECTED
+        for index, part in enumerate(message.parts):
+            if isinstance(part, Text) and part.verdict is Verdict.NONE:
+                self.history.update(self._latest_text, with_part(message, index, replace(part, verdict=verdict)))
 
     def _release_prompt(self) -> None:
         if self._held and not self._prompted:
@@ -238,6 +254,8 @@ class CodexReader(RecordReader[_Record]):
     def _add_text(self, is_event: bool, item: Payload, text: str) -> None:
         reply = reply_text(text)
         parts = [Text(piece, item.get("phase") == "commentary") for piece in reply if piece]
+        if reply.plan:
+            parts[bool(reply.before)] = Text(reply.plan, verdict=Verdict.NONE)
         prose_is_shown = bool(reply.prose) and self._is_twin(is_event, string(item.get("id")), reply.prose)
         plan_is_shown = bool(reply.plan) and self._is_twin(is_event, "", reply.plan)
         if prose_is_shown or plan_is_shown:
@@ -257,9 +275,9 @@ class CodexReader(RecordReader[_Record]):
             return
         awaits_twin = any(is_event for is_event, _, _ in self._unpaired[-2:-1])
         if awaits_twin and self._latest_text != ROOT and self._latest_text == self.history.tip:
-            self.history.add_parts(self._latest_text, [Text(plan)])
+            self.history.add_parts(self._latest_text, [Text(plan, verdict=Verdict.NONE)])
         else:
-            self._add_part(Text(plan))
+            self._add_part(Text(plan, verdict=Verdict.NONE))
             self._latest_text = self._reply
             self._plan_came_first = True
 

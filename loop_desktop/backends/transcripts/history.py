@@ -2,6 +2,7 @@
 
 from msgspec.structs import replace
 
+from loop_desktop.backends.decisions import lacks_plan, plan_written_by, with_decision, with_plan
 from loop_desktop.backends.tool_kinds import after_task_call
 from loop_desktop.conversation.events import Event, Put, Reset, Truncate
 from loop_desktop.conversation.messages import (
@@ -125,6 +126,10 @@ class History:
 
     def update_call(self, call: ToolCall) -> None:
         node, index = self._calls[call.id]
+        call = with_decision(call)
+        if lacks_plan(call):
+            parts = (part for message in self.shown() for part in message.parts)
+            call = with_plan(call, plan_written_by(part for part in parts if type(part) is ToolCall))
         self.messages[node] = with_part(self.messages[node], index, call)
         self._altered.add(node)
 

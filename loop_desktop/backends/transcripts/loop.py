@@ -7,9 +7,11 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
+from msgspec.structs import replace
 
 from loop_desktop.backends.transcripts import pi
 from loop_desktop.backends.transcripts.lines import LineFile
+from loop_desktop.backends.transcripts.loop_tools import exit_code_in, with_verdict
 from loop_desktop.backends.transcripts.reader import Place, home_of
 from loop_desktop.backends.transcripts.records import RecordReader, mapping, mappings, milliseconds, string
 from loop_desktop.conversation.messages import Ending, File, Message, Notice, Part, Role, Text, ToolStatus
@@ -34,6 +36,7 @@ class LoopReader(RecordReader[pi.SavedMessage]):
         self._turn = 0
         self._timings: dict[int, dict[str, Any]] = {}
         self._compactions: dict[int, list[dict[str, Any]]] = defaultdict(list)
+        self._plans: list[dict[str, Any]] = []
         self._skills: dict[int, tuple[str, ...]] = {}
 
     @staticmethod
@@ -85,6 +88,9 @@ class LoopReader(RecordReader[pi.SavedMessage]):
         self.history.describe(
             agent="Loop", title=title, project=string(header.get("cwd")), session_id=string(header.get("id"))
         )
+        archived = self.history.info.session_id in _archived_beside(self.path)
+        self.history.info = replace(self.history.info, pinned=bool(header.get("pinnedAt")), archived=archived)
+        self._plans = mappings(mapping(header.get("planning")).get("plans"))
         for timing in mappings(header.get("promptTimings")):
             prompt = timing.get("userMessageIndex")
             start = timing.get("messageStartIndex")
@@ -116,8 +122,22 @@ class LoopReader(RecordReader[pi.SavedMessage]):
             history.add(Message(history.next_key(), Role.ASSISTANT, parts, time, ending, error, requests=requests))
         elif message.role == "toolResult":
             pi.add_result(history, message)
+            self._amend(message.tool_call_id or "")
         elif message.role != "system":
             history.skipped += 1
+
+    def _amend(self, call_id: str) -> None:
+        """Put right what differs from pi."""
+        history = self.history
+        call = history.call(call_id)
+        if call and call.result and call.name == "bash":
+            code = exit_code_in(call.result.text, failed=call.result.is_error)
+            history.update_call(replace(call, result=replace(call.result, exit_code=code)))
+        elif call and call.proposal and call.status is ToolStatus.SUCCESS:
+            # The run ends with a plan, and has no reply.
+            message = history.messages[history.tip]
+            parts = tuple(with_verdict(part, self._plans) for part in message.parts)
+            history.update(history.tip, replace(message, parts=parts, ending=Ending.DONE))
 
     def _mark_after(self, index: int) -> None:
         if timing := self._timings.get(index):
@@ -131,6 +151,17 @@ class LoopReader(RecordReader[pi.SavedMessage]):
             self.history.add_notice(Notice.COMPACTION, (Text(summary),) if summary else (), time)
             usage = msgspec.json.encode(compaction.get("usage"))
             pi.add_usage(self.history, usage, compaction.get("model"), compaction.get("provider"), time)
+
+
+def _archived_beside(path: Path) -> list[object]:
+    collection = path.parent.parent if path.name == "meta.json" else path.parent
+    try:
+        listed = (
+            parse_json((collection / "archive.json").read_bytes()) if (collection / "archive.json").is_file() else []
+        )
+    except OSError:
+        return []
+    return listed if isinstance(listed, list) else []
 
 
 def _ranges(path: Path, start: int, size: int) -> Iterator[bytes]:

@@ -101,8 +101,10 @@ class LibrarySource(ChatSource):
                 entry = replace(entry, title=chat.title or entry.title)
             if chat or marks.seen:
                 entry = replace(entry, unread=chat.unread if chat else marks.seen < entry.updated)
-            if (marks.pinned, marks.archived) != (entry.pinned, entry.archived):
-                entry = replace(entry, pinned=marks.pinned, archived=marks.archived)
+            pinned = marks.pinned or entry.pinned_by_agent
+            archived = marks.archived or entry.archived_by_agent
+            if (pinned, archived) != (entry.pinned, entry.archived):
+                entry = replace(entry, pinned=pinned, archived=archived)
             marked.append((entry, chat))
         return marked
 
@@ -134,6 +136,11 @@ class LibrarySource(ChatSource):
         return chat
 
     async def mark(self, entry: Entry, **fields: object) -> None:
+        unpins = fields.get("pinned") is False and entry.pinned_by_agent
+        if unpins or (fields.get("archived") is False and entry.archived_by_agent):
+            raise UserError(
+                tr("{agent} keeps that mark itself. Change it there, or connect to its server.", agent=entry.agent)
+            )
         self.library.mark(entry, **fields)
         await self._reload()
 

@@ -14,11 +14,12 @@ from loop_desktop.backends.loop_server.backend import AGENT, LoopBackend, chat_i
 from loop_desktop.backends.loop_server.following import follow
 from loop_desktop.backends.loop_server.jobs import Jobs
 from loop_desktop.backends.loop_server.refusals import ServerRefusal
-from loop_desktop.backends.transcripts.records import mappings, milliseconds, string
+from loop_desktop.backends.transcripts.records import mapping, mappings, milliseconds, string
 from loop_desktop.chats.chat import Chat
 from loop_desktop.chats.loop.queue import ServerQueue
 from loop_desktop.chats.open_chats import OpenChats
 from loop_desktop.host.errors import UserError
+from loop_desktop.host.language import tr
 from loop_desktop.host.signals import Signal
 from loop_desktop.library.entries import Entry
 
@@ -29,6 +30,7 @@ class Project(NamedTuple):
     path: str
     problem: str = ""
     """Why its chats could not be listed."""
+    accessible: bool = True
 
 
 class _Listed(NamedTuple):
@@ -58,19 +60,30 @@ class ServerConnection:
         self._list_problem = ""
         self._jobs = Jobs()
         self._hurry = asyncio.Event()
+        self._heard = asyncio.Event()
+        self._opening = False
         self._listing = asyncio.Lock()
 
     async def open(self, *, keep_trying: bool = False) -> None:
         """Fetch the lists and follow them. With `keep_trying`, a failure only sets `problem`."""
+        connect = partial(self._api.frames, route("workspaces", "events"))
+        # The stream's first frame asks for every list, so they are fetched after it.
+        self._opening = True
+        self._jobs.start("stream", follow(connect, self._receive, self._lost, self._hurry, self._api.waits))
+        with suppress(TimeoutError):
+            async with asyncio.timeout(self._api.waits.cursor):
+                await self._heard.wait()
+        self._opening = False
         try:
             await self._refresh(None)
         except UserError as error:
             if not keep_trying:
                 await self.close()
                 raise
-            self._lost(str(error))
-        connect = partial(self._api.frames, route("workspaces", "events"))
-        self._jobs.start("stream", follow(connect, self._receive, self._lost, self._hurry, self._api.waits))
+            self._list_problem = str(error)
+            self._announce()
+            if not self._offline:
+                self._list_soon(None)
 
     async def close(self) -> None:
         """Open chats have their own connections, and go on."""
@@ -109,11 +122,14 @@ class ServerConnection:
 
     async def reopen(self, session: str, folder: str) -> Chat | None:
         """Open a chat if it is still there; without `session`, the one that was begun in `folder`."""
-        await self._refresh(None)
+        projects = await self._fetch_projects()
         if not session:
-            return await self.new_chat(next((project for project in self.projects if project.path == folder), None))
-        listed = self._listed.get(chat_id(session))
-        return await self.open_chat(listed.entry) if listed else None
+            return await self.new_chat(next((project for project in projects if project.path == folder), None))
+        try:
+            owner = mapping(await self._api.get(route("sessions", session))).get("workspaceId")
+        except ServerRefusal:
+            return None
+        return await self._open(session, next((project.path for project in projects if project.id == owner), ""))
 
     async def new_chat(self, project: Project | None = None) -> Chat:
         """Begin a chat. It takes up the draft of one that was begun in the same project but never sent."""
@@ -182,6 +198,9 @@ class ServerConnection:
         in_order = type(seq) is int and self._cursor == (frame.get("streamId"), seq - 1)
         self._cursor = (frame.get("streamId"), seq)
         self._offline = ""
+        self._heard.set()
+        if self._opening:
+            return True
         if not in_order or kind in ("lists.reset", "projects.changed"):
             self._list_soon(None)
         elif kind == "sessions.changed":
@@ -190,6 +209,7 @@ class ServerConnection:
 
     def _lost(self, why: str) -> None:
         self._offline = why
+        self._heard.set()
         self._announce()
 
     def _list_soon(self, project: str | None) -> None:
@@ -205,7 +225,7 @@ class ServerConnection:
             try:
                 projects = stale if stale <= known else [None]
                 for project in projects:
-                    await self._refresh(project)
+                    await self._refresh(project, thorough=project is None)
             except UserError as error:
                 self._list_problem = str(error)
                 self._announce()
@@ -218,15 +238,20 @@ class ServerConnection:
         with suppress(UserError):
             await self._refresh(project)
 
-    async def _refresh(self, only: str | None) -> None:
+    async def _refresh(self, only: str | None, *, thorough: bool = True) -> None:
         async with self._listing:
             projects = await self._fetch_projects() if only is None else self.projects
             listed = {name: old for name, old in self._listed.items() if only not in (None, old.project)}
             checked = []
             for project in [Project("", "", ""), *projects]:
-                if only in (None, project.id):
+                if not project.accessible:
+                    gone = tr(
+                        "The folder of the Loop project {name} is missing: {path}", name=project.name, path=project.path
+                    )
+                    project = project._replace(problem=gone)
+                elif only in (None, project.id):
                     try:
-                        listed |= await self._fetch_chats(project)
+                        listed |= await self._fetch_chats(project, thorough=thorough)
                         project = project._replace(problem="")
                     except ServerRefusal as error:
                         # One damaged file fails its whole project's list, but not the others.
@@ -250,14 +275,27 @@ class ServerConnection:
             raise self._api.not_loop()
         return list(map(_project, found))
 
-    async def _fetch_chats(self, project: Project) -> dict[str, _Listed]:
-        scope = {"workspaceId": project.id} if project.id else {"scope": "global"}
+    async def _fetch_chats(self, project: Project, *, thorough: bool) -> dict[str, _Listed]:
+        """A request reads every chat of the project, so the archive is spared if another chat explains a change."""
+        known = {name: old for name, old in self._listed.items() if old.project == project.id}
+        before = {name: old for name, old in known.items() if not old.entry.archived}
+        listed = await self._fetch_list(project, archived=False)
+        explained = listed != before or any(each.entry.unfinished for each in listed.values())
+        if not thorough and explained and listed.keys() == before.keys():
+            return known | listed
+        return listed | await self._fetch_list(project, archived=True)
+
+    async def _fetch_list(self, project: Project, *, archived: bool) -> dict[str, _Listed]:
+        query = {"workspaceId": project.id} if project.id else {"scope": "global"}
+        if archived:
+            query["archived"] = "true"
         listed = {}
-        for archived in ({}, {"archived": "true"}):
-            for summary in mappings(await self._api.get(route("sessions"), **scope, **archived)):
-                entry = replace(_entry(summary), project=project.path, archived=bool(archived))
-                waiting = bool(summary.get("isWaitingForApproval") or summary.get("isWaitingForUserInput"))
-                listed[entry.id] = _Listed(entry, project.id, waiting, summary.get("messageCount", 0))
+        for summary in mappings(await self._api.get(route("sessions"), **query)):
+            entry = replace(_entry(summary), project=project.path, archived=archived)
+            waiting = any(
+                summary.get(name) for name in ("isWaitingForApproval", "isWaitingForUserInput", "isPlanReady")
+            )
+            listed[entry.id] = _Listed(entry, project.id, waiting, summary.get("messageCount", 0))
         return listed
 
     def _announce(self) -> None:
@@ -266,7 +304,8 @@ class ServerConnection:
 
 
 def _project(found: Json) -> Project:
-    return Project(string(found.get("id")), string(found.get("name")), string(found.get("cwd")))
+    accessible = found.get("accessible") is not False
+    return Project(string(found.get("id")), string(found.get("name")), string(found.get("cwd")), "", accessible)
 
 
 def _entry(summary: Json) -> Entry:

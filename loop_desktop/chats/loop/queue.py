@@ -1,6 +1,6 @@
 """The queue of a chat on a Loop server, which keeps it and sends from it."""
 
-from collections.abc import Awaitable
+from collections.abc import Awaitable, Callable
 
 from loop_desktop.backends.loop_server.backend import LoopBackend
 from loop_desktop.backends.loop_server.jobs import Jobs
@@ -37,6 +37,19 @@ class ServerQueue(PromptQueue):
         else:
             await self.turns.start(lambda: self._backend.prompt(prompt))
 
+    async def steer_with(self, prompt: Prompt) -> None:
+        self.problem = ""
+        await self._backend.steer(prompt)
+
+    async def explain(self, prompt: Prompt, reject: Callable[[], Awaitable[None]]) -> None:
+        if self._backend.conversation.running:
+            # A steering prompt runs as soon as the rejected call's batch is over.
+            await self.steer_with(prompt)
+            self._ask(reject())
+        else:
+            # A prompt takes the place of the plan that waits.
+            await self.submit(prompt)
+
     def take(self, queued: Prompt) -> None:
         self._ask(self._outbox.change(self._id_of(queued), "delete"), if_done=queued)
 
@@ -50,7 +63,7 @@ class ServerQueue(PromptQueue):
             self._outbox.give_up()
 
     def can_steer(self, queued: Prompt) -> bool:
-        return any(item.prompt is queued and not item.steering for item in self._outbox.queue)
+        return any(item.prompt is queued and not (item.steering or item.editing) for item in self._outbox.queue)
 
     def steer(self, queued: Prompt) -> None:
         self._ask(self._outbox.change(self._id_of(queued), "steer"))

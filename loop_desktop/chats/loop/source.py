@@ -18,6 +18,7 @@ class ServerSource(ChatSource):
         self._chats = chats
         self._is_open = is_open
         connection.changed.connect(self._follow)
+        self._follow()
 
     def entries(self) -> list[tuple[Entry, Chat | None]]:
         opened = {chat.id: chat for chat in self._chats.chats}

@@ -3,7 +3,8 @@
 import asyncio
 import contextlib
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Coroutine, Sequence
+from typing import Any
 
 from msgspec.structs import replace
 
@@ -11,7 +12,7 @@ from loop_desktop.backends.interface import Ability, Backend, Unsupported
 from loop_desktop.chats.prompts import slash
 from loop_desktop.chats.prompts.drafts import is_blank
 from loop_desktop.chats.prompts.turns import Turns
-from loop_desktop.conversation.state import Prompt
+from loop_desktop.conversation.state import Activity, Prompt
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
 from loop_desktop.host.signals import Signal
@@ -39,6 +40,14 @@ class PromptQueue(ABC):
     @abstractmethod
     async def submit(self, prompt: Prompt) -> None:
         """Start a turn with the prompt, or queue it during one."""
+
+    @abstractmethod
+    async def steer_with(self, prompt: Prompt) -> None:
+        """Put a new prompt into the current run. If the run does not take it, it is the next to be sent."""
+
+    @abstractmethod
+    async def explain(self, prompt: Prompt, reject: Callable[[], Awaitable[None]]) -> None:
+        """Reject an approval, so that this prompt is what the model reads next."""
 
     @abstractmethod
     def take(self, queued: Prompt) -> None:
@@ -69,6 +78,10 @@ class PromptQueue(ABC):
     def steer(self, queued: Prompt) -> None:
         raise Unsupported
 
+    async def stop_for(self, prompt: Prompt) -> None:
+        """Stop the run, and send this prompt, which may be a queued one."""
+        raise Unsupported
+
     # A queue that a server keeps needs none of these.
     def stored(self) -> tuple[Prompt, ...]:
         """Return what must be saved with the draft."""
@@ -93,15 +106,38 @@ class LocalQueue(PromptQueue):
         self._backend = backend
         self._draining: asyncio.Task[None] | None = None
         self._closed = False
+        self._steering: list[Prompt] = []
+        """They stay queued, and so saved, until the agent has said whether it takes them."""
+        self._one_at_a_time = asyncio.Lock()
+        self._chores: set[asyncio.Task[None]] = set()
 
     async def submit(self, prompt: Prompt) -> None:
-        if self._is_busy():
-            self.prompts.append(prompt)
-        else:
-            await self._deliver(prompt)
+        if not self._is_busy() and await self._deliver(prompt):
             self.paused = False
+        else:
+            self.prompts.append(prompt)
+
+    async def steer_with(self, prompt: Prompt) -> None:
+        self.steer(prompt)
+
+    async def explain(self, prompt: Prompt, reject: Callable[[], Awaitable[None]]) -> None:
+        await reject()
+        self._send_instead(prompt, self._backend.give_way)
+
+    async def stop_for(self, prompt: Prompt) -> None:
+        self._send_instead(prompt, self._backend.stop)
+
+    def can_steer(self, queued: Prompt) -> bool:
+        is_turn = self._backend.conversation.run.activity is Activity.PROMPT
+        return is_turn and Ability.STEER in self._backend.abilities and not self._is_steering(queued)
+
+    def steer(self, queued: Prompt) -> None:
+        self._move_up(queued)
+        self._steering.append(queued)
+        self._start(self._steer(queued))
 
     def take(self, queued: Prompt) -> None:
+        self._require_unsent(queued)
         del self.prompts[self._place(queued)]
         self.returned.emit(queued)
 
@@ -113,6 +149,8 @@ class LocalQueue(PromptQueue):
 
     async def close(self) -> None:
         self._closed = True
+        for chore in self._chores:
+            chore.cancel()
         if self._draining:
             await asyncio.wait([self._draining])
 
@@ -132,6 +170,7 @@ class LocalQueue(PromptQueue):
         self._drain()
 
     def _replace(self, queued: Prompt, edited: Prompt) -> None:
+        self._require_unsent(queued)
         if is_blank(edited):
             del self.prompts[self._place(queued)]
         else:
@@ -139,13 +178,58 @@ class LocalQueue(PromptQueue):
         self.changed.emit()
 
     def _is_busy(self) -> bool:
-        return self._backend.conversation.running or self.turns.starting
+        return self._backend.conversation.running or self.turns.starting or bool(self._steering)
 
-    async def _deliver(self, prompt: Prompt) -> None:
+    def _is_steering(self, queued: Prompt) -> bool:
+        return any(prompt is queued for prompt in self._steering)
+
+    def _require_unsent(self, queued: Prompt) -> None:
+        if self._is_steering(queued):
+            raise UserError(tr("That prompt has already been sent."))
+
+    def _move_up(self, prompt: Prompt) -> None:
+        self.prompts = [other for other in self.prompts if other is not prompt]
+        self.prompts.insert(len(self._steering), prompt)
+
+    def _start(self, work: Coroutine[Any, Any, None]) -> None:
+        chore = asyncio.ensure_future(work)
+        self._chores.add(chore)
+        chore.add_done_callback(self._chores.discard)
+        self.changed.emit()
+
+    async def _steer(self, prompt: Prompt) -> None:
+        try:
+            async with self._one_at_a_time:
+                if await self._backend.steer(prompt):
+                    del self.prompts[self._place(prompt)]
+        except UserError as error:
+            self.paused = True
+            self.problem = str(error)
+        finally:
+            self._steering = [other for other in self._steering if other is not prompt]
+        self.run_ended()
+        self.changed.emit()
+
+    def _send_instead(self, prompt: Prompt, end_turn: Callable[[], Awaitable[None]]) -> None:
+        async def end_and_resume() -> None:
+            await end_turn()
+            self.resume()
+
+        self._move_up(prompt)
+        self._start(end_and_resume())
+
+    async def _deliver(self, prompt: Prompt) -> bool:
+        """Return False if the agent has meanwhile begun a turn of its own."""
         if Ability.PROMPT not in self._backend.abilities:
             raise Unsupported
         self.problem = ""
-        await self.turns.start(lambda: self._backend.prompt(replace(prompt, note=self.turns.note)))
+        try:
+            await self.turns.start(lambda: self._backend.prompt(replace(prompt, note=self.turns.note)))
+        except UserError:
+            if self._backend.conversation.running:
+                return False
+            raise
+        return True
 
     def _drain(self) -> None:
         if self.prompts and not (self.paused or self._closed or self._draining):
@@ -155,9 +239,9 @@ class LocalQueue(PromptQueue):
         try:
             if self.prompts and not (self._is_busy() or self.paused or self._closed):
                 prompt = self.prompts[0]
-                await self._deliver(prompt)
-                with contextlib.suppress(UserError):
-                    del self.prompts[self._place(prompt)]
+                if await self._deliver(prompt):
+                    with contextlib.suppress(UserError):
+                        del self.prompts[self._place(prompt)]
         except UserError as error:
             self.paused = True
             self.problem = str(error)

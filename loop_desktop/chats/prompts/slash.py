@@ -24,7 +24,7 @@ def is_compact(text: str) -> bool:
     return text.strip() == "/" + COMPACT
 
 
-def menu_for(text: str, conversation: Conversation, compact_obstacle: str) -> list[MenuItem]:
+def menu_for(text: str, conversation: Conversation, compact_obstacle: str, *, clears: bool = False) -> list[MenuItem]:
     """Return the items for a draft that is a slash and the start of a name; for any other draft, none."""
     if not re.fullmatch(r"/\S*", text):
         return []
@@ -32,6 +32,8 @@ def menu_for(text: str, conversation: Conversation, compact_obstacle: str) -> li
     typed = text[1:].lower()
     items = [MenuItem(COMPACT, tr("Compact"), tr("Summarise earlier turns to free context"), compact_obstacle)]
     items += [MenuItem(c.id, c.label, c.description) for c in offered.commands if c.id != COMPACT]
+    if clears and all(item.name != "clear" for item in items):
+        items.append(MenuItem("clear", tr("Clear"), tr("Go on with an empty context")))
     items += [MenuItem(skill.id, skill.label, skill.description, skill=True) for skill in offered.skills]
     return [item for item in items if item.name.lower().startswith(typed)]
 

@@ -3,11 +3,14 @@
 import asyncio
 from typing import TYPE_CHECKING
 
+from msgspec.structs import replace
+
 from loop_desktop.backends.acp.agents.agent import Agent
 from loop_desktop.backends.acp.agents.presets import PRESETS
 from loop_desktop.backends.interface import Ability
 from loop_desktop.chats.chat import Chat
 from loop_desktop.chats.prompts import slash
+from loop_desktop.chats.prompts.shell import command_in
 from loop_desktop.conversation.messages import Ending, Role
 from loop_desktop.conversation.state import Prompt
 from loop_desktop.host.errors import UserError
@@ -68,7 +71,11 @@ async def take_over(chats: "OpenChats", saved: Chat) -> Chat:
     chat = await chats.resume(saved.conversation, agent)
     own_draft = chat.draft
     try:
-        await chat.send(draft)
+        if command := command_in(draft.text):
+            await chat.shell.run(command)
+            chat.add_to_draft(replace(draft, text=""))
+        else:
+            await chat.send(draft)
     except UserError:
         chat.set_draft(own_draft)
         if not chat.conversation.running:

@@ -25,6 +25,7 @@ CHAT = translatable("Chat")
 _MAC = sys.platform == "darwin"
 # On macOS, Qt calls Cmd "Ctrl" and Control "Meta".
 _ANSWER = "Ctrl+Shift" if _MAC else "Alt"
+_PICK = "Ctrl" if _MAC else "Alt"
 _CONTROL = "Meta" if _MAC else "Ctrl"
 
 TABLE = (
@@ -49,9 +50,24 @@ TABLE = (
     Command("attach", translatable("Attach files…"), ("Ctrl+Shift+A",), CHAT),
     Command("allow", translatable("Allow"), (f"{_ANSWER}+Y",), CHAT),
     Command("reject", translatable("Reject"), (f"{_ANSWER}+N",), CHAT),
+    Command("answer_1", translatable("Pick answer 1"), (f"{_PICK}+1",)),
+    Command("answer_2", translatable("Pick answer 2"), (f"{_PICK}+2",)),
+    Command("answer_3", translatable("Pick answer 3"), (f"{_PICK}+3",)),
+    Command("answer_4", translatable("Pick answer 4"), (f"{_PICK}+4",)),
+    Command("answer_5", translatable("Pick answer 5"), (f"{_PICK}+5",)),
+    Command("answer_6", translatable("Pick answer 6"), (f"{_PICK}+6",)),
+    Command("answer_7", translatable("Pick answer 7"), (f"{_PICK}+7",)),
+    Command("answer_8", translatable("Pick answer 8"), (f"{_PICK}+8",)),
+    Command("answer_9", translatable("Pick answer 9"), (f"{_PICK}+9",)),
+    Command("steer", translatable("Steer the running turn"), ("Ctrl+Return", "Ctrl+Enter"), CHAT),
     Command("stop", translatable("Stop"), ("Ctrl+.",), CHAT),
     Command("retry", translatable("Retry"), ("Ctrl+R",), CHAT),
     Command("about", translatable("About this chat"), ("Ctrl+I",), CHAT),
+    Command("model", translatable("Choose the model…"), ("Ctrl+Shift+M",), CHAT),
+    Command("mode", translatable("Choose the mode…"), ("Ctrl+Shift+L",), CHAT),
+    Command("jobs", translatable("Background jobs"), (), CHAT),
+    Command("attach_output", translatable("Attach your command's output"), ("Ctrl+Shift+O",), CHAT),
+    Command("terminal", translatable("Open in terminal"), (), CHAT),
     Command("pin_chat", translatable("Pin or unpin chat"), (), CHAT),
     Command("rename_chat", translatable("Rename chat…"), (), CHAT),
     Command("archive_chat", translatable("Archive or unarchive chat"), (), CHAT),

@@ -21,7 +21,7 @@ class Keymap:
         keys = self.keys(name)
         if not keys:
             return ""
-        return keys[0].toString(QKeySequence.SequenceFormat.NativeText)
+        return keys[0].toString(QKeySequence.SequenceFormat.NativeText).replace("+Return", "+Enter")
 
     def hint(self, name: str) -> str:
         """Return a command's title with its key, for a tooltip."""

@@ -9,7 +9,8 @@ from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QMenu
 
 from loop_desktop.backends.interface import Backend
-from loop_desktop.conversation.messages import File, Text, ToolCall
+from loop_desktop.conversation.events import Put
+from loop_desktop.conversation.messages import File, Message, Role, Text, ToolCall
 from loop_desktop.conversation.reducer import Conversation
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
@@ -69,6 +70,10 @@ class RowRequests(QObject):
 
             viewer = self._open(request.title, holding(Text(request.content.whole())))
             viewer.view.delegate.frame.terminal = request.content
+        elif isinstance(request, calls.OpenPlan):
+            plan = Conversation()
+            plan.apply(Put(Message("plan", Role.ASSISTANT, (Text(request.markdown),))))
+            self._open(tr("Plan"), plan, lambda _: self._backend.files(self._backend.conversation))
         elif isinstance(request, calls.OpenFile):
             self._start(self._show_file(request))
         else:

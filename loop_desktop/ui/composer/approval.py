@@ -13,6 +13,7 @@ from loop_desktop.conversation.state import Answer, Approval
 from loop_desktop.host.language import plural, tr
 from loop_desktop.ui.base.context import Context
 from loop_desktop.ui.composer.agent_words import translated
+from loop_desktop.ui.composer.card_area import CardArea
 from loop_desktop.ui.composer.diff import ApprovalDiff
 from loop_desktop.ui.composer.excerpt import Excerpt
 from loop_desktop.ui.widgets import plain_text
@@ -20,6 +21,8 @@ from loop_desktop.ui.widgets.buttons import FlatButton, Glyph
 
 
 def question(call: ToolCall) -> str:
+    if call.proposal:
+        return tr("Go ahead with this plan?")
     if call.kind is ToolKind.COMMAND:
         return tr("Allow this command?")
     if call.changes or call.kind in (ToolKind.EDIT, ToolKind.WRITE):
@@ -41,9 +44,13 @@ def request_text(call: ToolCall) -> str:
 class ApprovalCard(QFrame):
     """It never takes the focus, so that typing cannot answer it."""
 
-    def __init__(self, context: Context, approval: Approval, answered: Callable[[Answer], None]) -> None:
+    def __init__(
+        self, context: Context, approval: Approval, answered: Callable[[Answer], None], explained: Callable[[], None]
+    ) -> None:
+        """`explained` rejects with what is in the composer."""
         super().__init__()
         self.approval = approval
+        self._reject_key = context.keymap.label("reject").replace("+", " ")
         call = approval.call
         self.setObjectName("card")
         self.setAccessibleName(question(call))
@@ -55,11 +62,13 @@ class ApprovalCard(QFrame):
         top.setSpacing(8)
         top.addWidget(Glyph(context, "hand", "warning"), alignment=Qt.AlignmentFlag.AlignTop)
         top.addWidget(title, alignment=Qt.AlignmentFlag.AlignTop)
-        top.addWidget(plain_text.label(translated(approval.reason[:600]), "muted"), 1)
+        reason = CardArea()
+        reason.column.addWidget(plain_text.label(translated(approval.reason[:2000]), "muted"))
+        top.addWidget(reason, 1)
         top.addWidget(self._more, alignment=Qt.AlignmentFlag.AlignTop)
         self.diff = ApprovalDiff(context, call) if call.changes else None
         self.body: Excerpt | None = None
-        if not call.changes or call.kind is ToolKind.COMMAND:
+        if not (call.changes or call.proposal) or call.kind is ToolKind.COMMAND:
             self.body = Excerpt(context, tr("Request"), request_text(call))
         self._answers = QBoxLayout(QBoxLayout.Direction.LeftToRight)
         self._answers.setSpacing(8)
@@ -84,19 +93,45 @@ class ApprovalCard(QFrame):
             button.clicked.connect(partial(lambda chosen, _checked=False: answered(chosen), answer))
             self._answers.addWidget(button)
             self.buttons[answer.id] = button
+        label = tr("Ask for these changes") if call.proposal else tr("Reject with your message")
+        self.explain = FlatButton(context, label, hint=self._reject_key)
+        self.explain.variant = "outlined"
+        self.explain.clicked.connect(lambda: explained())
+        self.explain.hide()
+        self._answers.insertWidget(1 + sum(not answer.allows for answer in approval.answers), self.explain)
         column = QVBoxLayout(self)
         column.setContentsMargins(14, 12, 14, 10)
         column.setSpacing(8)
         column.addLayout(top)
         column.addLayout(self._rest)
+        for answer in approval.answers:
+            if answer.covers:
+                words = tr("“{answer}” covers: {scope}", answer=translated(answer.label), scope=answer.covers)
+                column.addWidget(plain_text.label(answer.label if answer.covers == answer.label else words, "position"))
+
+    def offer_explaining(self, offered: bool) -> None:
+        """The key for rejecting then takes the composer's text along."""
+        if self.reject and offered == self.explain.isHidden():
+            self.explain.setVisible(offered)
+            plain = self.buttons[self.reject.id]
+            plain.hint = "" if offered else self._reject_key
+            plain.set_label(plain.label)
+            self._arrange()
 
     def show_others(self, count: int) -> None:
         self._more.setText(plural(count, "{n} more waits", "{n} more wait") if count else "")
 
     def resizeEvent(self, event: QResizeEvent, /) -> None:
+        self._arrange()
+
+    def _arrange(self) -> None:
         direction = QBoxLayout.Direction
         room = self.width() - 28
-        buttons = sum(button.sizeHint().width() + 8 for button in self.buttons.values())
+        buttons = sum(
+            button.sizeHint().width() + 8
+            for button in (*self.buttons.values(), self.explain)
+            if button.isVisibleTo(self)
+        )
         self._answers.setDirection(direction.LeftToRight if buttons <= room + 8 else direction.TopToBottom)
         if self.body and not self.diff and self.body.blockCount() == 1:
             width = self.body.fontMetrics().horizontalAdvance(self.body.toPlainText()[:500].expandtabs(4)) + 16

@@ -14,11 +14,12 @@ from loop_desktop.backends.interface import Ability
 from loop_desktop.chats.chat import Chat
 from loop_desktop.chats.prompts.attachments import attachment_from, load_attachment, pasted_text
 from loop_desktop.chats.prompts.drafts import is_blank
+from loop_desktop.chats.prompts.shell import command_in
 from loop_desktop.conversation.messages import File, Image
-from loop_desktop.conversation.state import Prompt
+from loop_desktop.conversation.state import Activity, Prompt
 from loop_desktop.host.agent_names import agent_name
 from loop_desktop.host.errors import UserError
-from loop_desktop.host.language import tr
+from loop_desktop.host.language import plural, tr
 from loop_desktop.ui.base import tasks
 from loop_desktop.ui.base.context import Context
 from loop_desktop.ui.composer.chips import Chips
@@ -28,7 +29,8 @@ from loop_desktop.ui.composer.pickers import Picker, chosen
 from loop_desktop.ui.composer.ring import Ring, spending
 from loop_desktop.ui.composer.suggestions import Suggestions
 from loop_desktop.ui.widgets import plain_text
-from loop_desktop.ui.widgets.buttons import IconButton
+from loop_desktop.ui.widgets.buttons import FlatButton, IconButton
+from loop_desktop.ui.widgets.dialogs import ConfirmDialog
 from loop_desktop.ui.widgets.file_dialog import FileDialog
 
 Send = Callable[[], Coroutine[Any, Any, None]]
@@ -37,6 +39,7 @@ Send = Callable[[], Coroutine[Any, Any, None]]
 class Composer(QFrame):
     failed = Signal(str)
     """Why the last action failed; empty once that no longer matters."""
+    edited = Signal()
 
     def __init__(self, context: Context, chat: Chat, send: Send, page: QWidget) -> None:
         super().__init__()
@@ -56,6 +59,10 @@ class Composer(QFrame):
         self.suggestions = Suggestions(context, self, page)
         self.completion = Completion(chat, self.editor, self.suggestions, self.set_draft, self.fail)
         self.attach_button = IconButton(context, "plus", context.keymap.hint("attach"))
+        self.plan = Picker(context, chat, self.fail, "list-checks")
+        self.plan.set_look("list-checks", accented=True)
+        self.jobs = FlatButton(context, icon_name="activity", muted=True)
+        self.jobs.setCheckable(True)
         self.mode = Picker(context, chat, self.fail, "shield")
         self.model = Picker(context, chat, self.fail)
         self.spent = plain_text.LineLabel("muted")
@@ -73,6 +80,8 @@ class Composer(QFrame):
         self.attach_button.clicked.connect(self.choose_files)
         self.send_button.clicked.connect(self.submit)
         self.stop_button.clicked.connect(self.stop)
+        for picker in (self.plan, self.mode, self.model):
+            picker.finished.connect(self.editor.setFocus)
         self.setFocusProxy(self.editor)
         context.changed.connect(self.refresh)
 
@@ -80,7 +89,9 @@ class Composer(QFrame):
         tools = QHBoxLayout()
         tools.setSpacing(4)
         tools.addWidget(self.attach_button)
+        tools.addWidget(self.plan)
         tools.addWidget(self.mode)
+        tools.addWidget(self.jobs)
         tools.addStretch(1)
         tools.addWidget(self.spent)
         tools.addSpacing(6)
@@ -111,19 +122,16 @@ class Composer(QFrame):
         editor.fit()
         if editor.isReadOnly() != chat.locked:
             editor.setReadOnly(chat.locked)
-        idle = tr("Ask anything, / for commands, @ for files")
-        busy = tr("Compacting context") if chat.locked else tr("Queue a follow-up")
-        if editor.placeholderText() != (placeholder := busy if conversation.running else idle):
+        placeholder = self._placeholder()
+        if editor.placeholderText() != placeholder:
             editor.setPlaceholderText(placeholder)
             # Qt repaints a placeholder that comes or goes, but not one that changes.
             editor.viewport().update()
         self.chips.refresh()
         for widget in (self.chips, self.attach_button):
             widget.setEnabled(not chat.locked)
-        options = conversation.options.options
-        modes = [option for option in options if option.category == "mode"]
-        self.mode.offer(chosen(modes[0]) if modes else tr("Never asks first"), modes)
-        self.mode.setVisible(bool(modes) or not chat.backend.asks_first)
+        self._name_modes()
+        self._count_jobs()
         self._name_model()
         self.spent.setText(spending(conversation.usage))
         self.ring.show_usage(conversation.usage, chat.context_percent)
@@ -142,6 +150,7 @@ class Composer(QFrame):
         self._chat.set_draft(draft)
         self.editor.setFocus()
         self.refresh()
+        self.edited.emit()
 
     def submit(self) -> None:
         if not self._chat.locked and not (self._sending and not self._sending.done()):
@@ -150,8 +159,33 @@ class Composer(QFrame):
             self.editor.setFocus()
             self._sending = tasks.start(self._send(), self.fail)
 
+    def steer(self) -> None:
+        chat = self._chat
+        if chat.conversation.run.activity is not Activity.PROMPT or not chat.draft_is_prompt:
+            self.submit()
+        elif chat.can_steer:
+            self.fail("")
+            tasks.start(chat.steer(), self.fail)
+        else:
+            self.offer_to_stop(chat.stop_and_send)
+
+    def offer_to_stop(self, stop_and_send: Send) -> None:
+        text = tr("{agent} cannot take a prompt during a turn.", agent=self._chat.conversation.info.agent)
+        question = ConfirmDialog(
+            self,
+            tr("Stop the turn and send this now?"),
+            text,
+            tr("Stop and send"),
+            lambda: tasks.start(stop_and_send(), self.fail),
+        )
+        question.finished.connect(self.editor.setFocus)
+        question.open()
+
     def stop(self) -> None:
         tasks.start(self._chat.stop(), self.fail)
+
+    def choose_mode(self) -> None:
+        (self.mode if self.mode.isVisible() else self.plan).open()
 
     def choose_files(self) -> None:
         dialog = FileDialog(self, tr("Attach images or text files"), self._chat.workspace.folder)
@@ -170,10 +204,43 @@ class Composer(QFrame):
     def resizeEvent(self, event: QResizeEvent, /) -> None:
         self.spent.setVisible(self.width() >= 620)
         self._name_model()
+        self._count_jobs()
+
+    def _placeholder(self) -> str:
+        chat = self._chat
+        label = self._context.keymap.label
+        if chat.locked:
+            return tr("Compacting context")
+        if chat.conversation.approvals:
+            return tr("Say what to do instead, and reject with {key}", key=label("reject").replace("+", " "))
+        if not chat.conversation.running:
+            return tr("Ask anything, / for commands, @ for files, ! to run")
+        if chat.can_steer:
+            return tr("Queue a follow-up, or {key} to steer", key=label("steer").replace("+", " "))
+        return tr("Queue a follow-up")
+
+    def _name_modes(self) -> None:
+        options = [o for o in self._chat.conversation.options.options if o.category in ("mode", "planning")]
+        mode = next((option for option in options if option.category == "mode"), None)
+        self.plan.offer(tr("Plan"), options)
+        self.plan.setVisible(any(option.is_planning for option in options))
+        if mode or options:
+            self.mode.offer(chosen(mode or options[0]), options)
+            self.mode.setVisible(not (mode or options[0]).is_planning)
+        else:
+            self.mode.offer(tr("Never asks first"), [])
+            self.mode.setVisible(not self._chat.backend.asks_first)
+
+    def _count_jobs(self) -> None:
+        count = len(self._chat.jobs)
+        words = plural(count, "{n} background job", "{n} background jobs")
+        self.jobs.set_label(words if self.width() >= 620 else str(count))
+        self.jobs.setAccessibleName(words)
+        self.jobs.setVisible(bool(count))
 
     def _name_model(self) -> None:
         conversation = self._chat.conversation
-        options = [option for option in conversation.options.options if option.category != "mode"]
+        options = [option for option in conversation.options.options if option.category not in ("mode", "planning")]
         models = [chosen(option) for option in options if option.category == "model"]
         names = models if models and self.width() < 480 else (agent_name(conversation.info.agent), *models)
         self.model.offer(" · ".join(names), options)
@@ -193,6 +260,7 @@ class Composer(QFrame):
             self.fail("")
             self._show_buttons()
             self._suggest()
+            self.edited.emit()
 
     def _suggest(self) -> None:
         if not self._loading:
@@ -204,13 +272,15 @@ class Composer(QFrame):
         self._suggest()
 
     def _show_buttons(self) -> None:
-        running = self._chat.conversation.running
+        running = self._chat.conversation.running or bool(self._chat.shell.jobs)
         blank = is_blank(self._chat.draft)
         if not running and self.stop_button.hasFocus():
             self.editor.setFocus()
         self.stop_button.setVisible(running)
         self.send_button.setVisible(not (running and (blank or self._chat.locked)))
-        name = tr("Add to the queue") if running else tr("Send")
+        name = tr("Add to the queue") if self._chat.conversation.running else tr("Send")
+        if command_in(self._chat.draft.text):
+            name = tr("Run this command in the project")
         self.send_button.setAccessibleName(name)
         obstacle = self._chat.send_obstacle or self.obstacle
         self.send_button.setEnabled(not obstacle)

@@ -1,17 +1,18 @@
 """Stacks the cards and the composer under the timeline, and keeps them in step with the chat."""
 
 import asyncio
+from functools import partial
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import QEvent, QObject, QTimer
 from PySide6.QtGui import QMoveEvent, QResizeEvent
 from PySide6.QtWidgets import QLayout, QMenu, QVBoxLayout, QWidget
 
 from loop_desktop.backends.interface import Ability
 from loop_desktop.chats.chat import Chat
 from loop_desktop.chats.saved import continuing
-from loop_desktop.conversation.messages import Ending, Role, source_text
+from loop_desktop.conversation.messages import Ending, Notice, Role, source_text
 from loop_desktop.conversation.reducer import Change
-from loop_desktop.conversation.state import Activity, Answer, Reply
+from loop_desktop.conversation.state import Activity, Answer, Prompt, Reply
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
 from loop_desktop.timeline.rows import Key
@@ -21,6 +22,9 @@ from loop_desktop.ui.base.commands import Commands
 from loop_desktop.ui.base.context import Context
 from loop_desktop.ui.composer.approval import ApprovalCard
 from loop_desktop.ui.composer.composer import Composer, Send
+from loop_desktop.ui.composer.jobs import JobsCard
+from loop_desktop.ui.composer.limits import current_limits, limit_text
+from loop_desktop.ui.composer.output_offer import OutputOffer
 from loop_desktop.ui.composer.problem import ProblemCard
 from loop_desktop.ui.composer.question_card import QuestionCard
 from loop_desktop.ui.composer.queue import Queue
@@ -47,6 +51,9 @@ class Dock(QWidget):
         self.approval: ApprovalCard | None = None
         self.problem: ProblemCard | None = None
         self.questions: QuestionCard | None = None
+        self.jobs: JobsCard | None = None
+        self.limit = plain_text.label(name="warning")
+        self.output_offer = OutputOffer(context, chat)
         self.step = plain_text.LineLabel("step")
         # The second half of a double click must not answer the next request.
         self.answer_pause = QTimer(self, singleShot=True, interval=DOUBLE_ANSWER_MS)
@@ -59,12 +66,17 @@ class Dock(QWidget):
         # The margins follow the width, so they must not set its minimum.
         self._column.setSizeConstraint(QLayout.SizeConstraint.SetNoConstraint)
         self.setMinimumWidth(1)
-        for widget in (self.step, self.queue, self.warning, self.error, self.composer):
+        for widget in (self.step, self.limit, self.output_offer, self.queue, self.warning, self.error, self.composer):
             self._column.addWidget(widget)
         self.composer.failed.connect(self._fail)
         self.composer.editor.escaped.connect(view.setFocus)
         self.composer.editor.focus_changed.connect(self._check_continuing)
         self.queue.acted.connect(self.composer.setFocus)
+        self.queue.failed.connect(self._fail)
+        self.queue.interrupting.connect(self._offer_to_stop)
+        self.composer.edited.connect(self._offer_explaining)
+        self.composer.jobs.toggled.connect(self._show_jobs)
+        page.installEventFilter(self)
         view.menu_opening.connect(self._add_to_menu)
         context.changed.connect(self._fit)
         self.setFocusProxy(self.composer)
@@ -79,9 +91,16 @@ class Dock(QWidget):
         chat = self._chat
         commands.register("compose", self.composer.setFocus)
         commands.register("attach", self.composer.choose_files, enabled=lambda: not chat.locked)
-        commands.register("stop", self.composer.stop, enabled=lambda: chat.conversation.running)
-        commands.register("allow", lambda: self._answer(self._allowing()), enabled=self._allowing)
-        commands.register("reject", lambda: self._answer(self._rejecting()), enabled=self._rejecting)
+        commands.register("stop", self.composer.stop, enabled=lambda: chat.conversation.running or chat.shell.jobs)
+        commands.register("steer", self.composer.steer, enabled=lambda: not chat.locked)
+        commands.register("allow", self._agree, enabled=lambda: self.questions or self._allowing())
+        commands.register("reject", self._refuse, enabled=lambda: self.questions or self._rejecting())
+        for number in range(1, 10):
+            commands.register(f"answer_{number}", partial(self._pick, number), enabled=partial(self._can_pick, number))
+        commands.register("model", self.composer.model.open, enabled=self.composer.model.isEnabled)
+        commands.register("mode", self.composer.choose_mode, enabled=self.composer.mode.isEnabled)
+        commands.register("jobs", self.composer.jobs.toggle, enabled=lambda: chat.jobs)
+        commands.register("attach_output", self.output_offer.accept, enabled=lambda: chat.shell.latest)
         commands.register("retry", self._retry, enabled=lambda: self.problem)
 
     def notice(self, change: Change) -> None:
@@ -103,11 +122,18 @@ class Dock(QWidget):
 
     def release(self) -> None:
         self.composer.completion.stop()
+        if self.jobs:
+            self.jobs.release()
         if self._checking:
             self._checking.cancel()
 
     def resizeEvent(self, event: QResizeEvent, /) -> None:
         self._fit()
+
+    def eventFilter(self, watched: QObject, event: QEvent, /) -> bool:
+        if event.type() == QEvent.Type.Resize:
+            self._limit_cards()
+        return False
 
     def moveEvent(self, event: QMoveEvent, /) -> None:
         self.composer.suggestions.place()
@@ -132,26 +158,38 @@ class Dock(QWidget):
         self._column.activate()
         self.composer.suggestions.place()
 
+    def _limit_cards(self) -> None:
+        for card in filter(None, (self.approval, self.questions, self.problem, self.jobs)):
+            card.setMaximumHeight(self.window().height() // 2)
+
     def _refresh(self) -> None:
         conversation = self._chat.conversation
         approval = next(iter(conversation.approvals.values()), None)
         if approval is not (self.approval.approval if self.approval else None):
-            card = ApprovalCard(self._context, approval, self._answer) if approval else None
+            card = ApprovalCard(self._context, approval, self._answer, self._explain) if approval else None
             self._swap(self.approval, card, self._column.indexOf(self.warning))
             self.approval = card
         if self.approval:
-            self.approval.show_others(len(conversation.approvals) - 1)
-        asked = next(iter(conversation.questions.values()), None)
+            self.approval.show_others(len(conversation.approvals) + len(conversation.questions) - 1)
+        self._offer_explaining()
+        # They share their keys, so one is shown at a time.
+        asked = None if approval else next((card for card in conversation.questions.values() if card.questions), None)
         if asked != (self.questions.asked if self.questions else None):
-            form = QuestionCard(self._context, asked, self._reply) if asked else None
+            form = None
+            if asked:
+                form = QuestionCard(self._context, asked, self._chat.replies.setdefault(asked.id, []), self._reply)
             self._swap(self.questions, form, self._column.indexOf(self.warning))
             self.questions = form
         self._show_step()
         problem = conversation.problem if conversation.problem.can_retry else None
         if problem != (self.problem.problem if self.problem else None):
-            report = ProblemCard(self._context, problem, self._retry) if problem else None
+            report = ProblemCard(self._context, self._chat, problem, self.composer.fail) if problem else None
             self._swap(self.problem, report, 0)
             self.problem = report
+        self._show_jobs()
+        self._show_limit()
+        self._limit_cards()
+        self.output_offer.refresh()
         self.queue.refresh()
         self.composer.refresh()
         self._show_error()
@@ -174,6 +212,64 @@ class Dock(QWidget):
     def _rejecting(self) -> Answer | None:
         return self.approval.reject if self.approval else None
 
+    def _agree(self) -> None:
+        if self.questions:
+            self.questions.go_on()
+        else:
+            self._answer(self._allowing())
+
+    def _refuse(self) -> None:
+        if self.questions:
+            self.questions.skip()
+        elif self._chat.draft_is_prompt:
+            self._explain()
+        else:
+            self._answer(self._rejecting())
+
+    def _can_pick(self, number: int) -> bool:
+        return bool(self.questions and number <= self.questions.page.answer_count())
+
+    def _pick(self, number: int) -> None:
+        if self.questions:
+            self.questions.pick(number)
+
+    def _offer_explaining(self) -> None:
+        if self.approval:
+            self.approval.offer_explaining(self._chat.draft_is_prompt)
+
+    def _explain(self) -> None:
+        answer = self._rejecting()
+        if answer and self.approval and not self.answer_pause.isActive():
+            self.answer_pause.start()
+            self._just_sent = True
+            tasks.start(self._chat.reject_with_draft(self.approval.approval.id, answer.id), self.composer.fail)
+
+    def _offer_to_stop(self, queued: Prompt) -> None:
+        async def stop_and_send() -> None:
+            # It may have been sent while the question was open.
+            if any(prompt is queued for prompt in self._chat.queue.prompts):
+                await self._chat.queue.stop_for(queued)
+
+        self.composer.offer_to_stop(stop_and_send)
+
+    def _show_jobs(self) -> None:
+        if not self._chat.jobs:
+            self.composer.jobs.setChecked(False)
+        wanted = self._chat.jobs if self.composer.jobs.isChecked() else ()
+        old = self.jobs
+        if wanted != (old.jobs if old else ()):
+            if old:
+                old.release()
+            self.jobs = JobsCard(self._context, self._chat, self.composer.fail) if wanted else None
+            self._swap(old, self.jobs, self._column.indexOf(self.queue))
+            self._limit_cards()
+
+    def _show_limit(self) -> None:
+        now = self._context.desktop.now()
+        limits = current_limits(self._chat.conversation.usage, now)
+        self.limit.setText("\n".join(limit_text(limit, now) for limit in limits if limit.near or limit.reached))
+        self.limit.setVisible(bool(self.limit.text()))
+
     def _answer(self, answer: Answer | None) -> None:
         if answer and self.approval and not self.answer_pause.isActive():
             self.answer_pause.start()
@@ -181,6 +277,8 @@ class Dock(QWidget):
 
     def _reply(self, replies: list[Reply]) -> None:
         if self.questions:
+            # A second press of the key must not answer an approval that follows.
+            self.answer_pause.start()
             tasks.start(self._chat.answer(self.questions.asked.id, replies), self.composer.fail)
 
     def _show_step(self) -> None:
@@ -239,6 +337,9 @@ class Dock(QWidget):
         if message and message.role is Role.USER and not self._chat.locked:
             menu.addSeparator()
             menu.addAction(tr("Edit and send again"), lambda: self._edit_again(message.key))
+        elif message and message.notice is Notice.SHELL and not self._chat.locked:
+            menu.addSeparator()
+            menu.addAction(tr("Attach to the next prompt"), lambda: self._chat.attach_output(message))
 
     def _edit_again(self, key: str) -> None:
         self._chat.edit_again(key)

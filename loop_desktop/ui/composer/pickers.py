@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import QPoint, QSize, Qt
+from PySide6.QtCore import QPoint, QSize, Qt, Signal
 from PySide6.QtWidgets import QMenu
 
 from loop_desktop.chats.chat import Chat
@@ -25,13 +25,16 @@ def chosen(option: Option) -> str:
 
 
 class Picker(FlatButton):
+    finished = Signal()
+    """Its menu, and any question that followed, has closed."""
+
     def __init__(self, context: Context, chat: Chat, failed: Callable[[str], None], icon_name: str = "") -> None:
         super().__init__(context, icon_name=icon_name, muted=True)
         self._chat = chat
         self._failed = failed
         self._options: list[Option] = []
         self._has_icon = bool(icon_name)
-        self.clicked.connect(self._open)
+        self.clicked.connect(self.open)
 
     def offer(self, text: str, options: list[Option]) -> None:
         self._options = options
@@ -48,17 +51,19 @@ class Picker(FlatButton):
             return self.sizeHint().boundedTo(QSize(150, 31))
         return super().minimumSizeHint()
 
-    def _open(self) -> None:
+    def open(self) -> None:
         menu = Menu(self)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         menu.setAccessibleName(self.accessibleName())
-        for option in self._options:
+        menu.aboutToHide.connect(self.finished)
+        current = []
+        for option in sorted(self._options, key=lambda option: option.category not in ("model", "mode")):
             section: QMenu = menu
             menu.addSeparator()
             if len(self._options) > 1 and len(option.choices) > LONGEST_SECTION:
                 section = Menu(menu)
                 section.setTitle(_literal(f"{translated(option.label)}: {chosen(option)}"))
-                menu.addMenu(section)
+                current.append(menu.addMenu(section))
             else:
                 menu.addAction(_literal(translated(option.label))).setEnabled(False)
             section.setObjectName("choices")
@@ -68,7 +73,11 @@ class Picker(FlatButton):
                 action.setCheckable(True)
                 action.setChecked(choice.id == option.current)
                 action.setToolTip(plain_text.tooltip(translated(choice.description or choice.label)))
+                if action.isChecked():
+                    current.append(action)
         menu.popup(self.mapToGlobal(QPoint(0, -menu.sizeHint().height() - 4)))
+        if current and current[0] in menu.actions():
+            menu.setActiveAction(current[0])
 
     def _choose(self, option: Option, choice: Choice) -> None:
         def apply() -> None:
@@ -76,7 +85,9 @@ class Picker(FlatButton):
 
         if choice.warning and choice.id != option.current:
             title = tr("Switch to {name}?", name=translated(choice.label))
-            ConfirmDialog(self, title, translated(choice.warning), tr("Switch"), apply).open()
+            question = ConfirmDialog(self, title, translated(choice.warning), tr("Switch"), apply)
+            question.finished.connect(self.finished)
+            question.open()
         else:
             apply()
 

@@ -1,138 +1,135 @@
-"""The card on which a model asks the user questions. The run waits for it."""
+"""The card on which a model asks the user questions, one at a time."""
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import (
-    QButtonGroup,
-    QFrame,
-    QHBoxLayout,
-    QLineEdit,
-    QRadioButton,
-    QScrollArea,
-    QVBoxLayout,
-    QWidget,
-)
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QVBoxLayout
 
-from loop_desktop.conversation.state import Question, Questions, Reply
+from loop_desktop.conversation.answers import fault_in
+from loop_desktop.conversation.state import Questions, Reply
 from loop_desktop.host.language import tr
+from loop_desktop.markup.inline import is_web_address
+from loop_desktop.ui.base.announce import announce
 from loop_desktop.ui.base.context import Context
-from loop_desktop.ui.timeline.markdown_browser import MarkdownBrowser
+from loop_desktop.ui.composer.card_area import CardArea
+from loop_desktop.ui.composer.question_page import QuestionPage
 from loop_desktop.ui.widgets import plain_text
-from loop_desktop.ui.widgets.buttons import FlatButton, Glyph
-
-TALLEST = 260
-
-
-class _Field(QWidget):
-    """One question: its choices, and a line for an answer of the user's own."""
-
-    def __init__(self, context: Context, question: Question) -> None:
-        super().__init__()
-        self._question = question
-        self.choices = QButtonGroup(self)
-        self.own = QLineEdit(placeholderText=tr("Your own answer"))
-        self.own.setAccessibleName(question.text)
-        self.own.textEdited.connect(self._clear_choice)
-        self.choices.buttonClicked.connect(self.own.clear)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(0, 0, 0, 4)
-        column.addWidget(MarkdownBrowser(context, question.text))
-        for number, choice in enumerate(question.choices):
-            recommended = choice.id == question.recommended
-            if recommended:
-                title = tr("{choice} (recommended)", choice=choice.label)
-            else:
-                title = choice.label
-            # A single ampersand would mark a shortcut, and vanish.
-            button = QRadioButton(title.replace("&", "&&"))
-            button.setMinimumWidth(1)
-            button.setToolTip(plain_text.tooltip(choice.label))
-            button.setAccessibleDescription(choice.description)
-            self.choices.addButton(button, number)
-            column.addWidget(button)
-            if choice.description:
-                description = QHBoxLayout()
-                description.setContentsMargins(25, 0, 0, 0)
-                description.addWidget(MarkdownBrowser(context, choice.description, ink="muted"))
-                column.addLayout(description)
-        column.addWidget(self.own)
-
-    def reply(self) -> Reply:
-        chosen = self.choices.checkedId()
-        return Reply(
-            self._question.id, (self._question.choices[chosen].id,) if chosen >= 0 else (), self.own.text().strip()
-        )
-
-    def _clear_choice(self) -> None:
-        if button := self.choices.checkedButton():
-            self.choices.setExclusive(False)
-            button.setChecked(False)
-            self.choices.setExclusive(True)
-
-
-class _Area(QScrollArea):
-    """As tall as its questions, but it gives way in a short window."""
-
-    wanted = TALLEST
-
-    def sizeHint(self) -> QSize:
-        return QSize(100, self.wanted)
-
-    def minimumSizeHint(self) -> QSize:
-        return QSize(100, min(self.wanted, 48))
+from loop_desktop.ui.widgets.buttons import FlatButton
 
 
 class QuestionCard(QFrame):
-    """It never takes the focus, so that typing cannot answer it."""
+    """It never takes the focus, so that typing cannot answer it. `replies` is kept up to date as it is filled in."""
 
-    def __init__(self, context: Context, asked: Questions, answered: Callable[[list[Reply]], None]) -> None:
+    def __init__(
+        self, context: Context, asked: Questions, replies: list[Reply], answered: Callable[[list[Reply]], None]
+    ) -> None:
         super().__init__()
         self.asked = asked
+        self._context = context
+        self._replies = replies
+        self._answered = answered
+        self._number = 0
         self.setObjectName("card")
         self.setAccessibleName(tr("The agent has a question"))
         self.setAccessibleDescription(" ".join(question.text for question in asked.questions))
-
-        def submit() -> None:
-            answered([field.reply() for field in self.fields])
-
-        self.fields = [_Field(context, question) for question in asked.questions]
-        for field in self.fields:
-            # Enter must not skip the questions that follow.
-            field.own.returnPressed.connect(submit if field is self.fields[-1] else field.own.focusNextChild)
-        content = QWidget()
-        rows = QVBoxLayout(content)
-        rows.setContentsMargins(0, 0, 0, 0)
-        for field in self.fields:
-            rows.addWidget(field)
-        self._area = _Area(widgetResizable=True)
-        self._area.setObjectName("bare")
-        self._area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self._area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self._area.setWidget(content)
-        self._rows = rows
-        skip = FlatButton(context, tr("Skip"))
-        send = FlatButton(context, tr("Answer"))
-        skip.variant = "outlined"
-        send.variant = "primary"
-        skip.clicked.connect(lambda: answered([]))
-        send.clicked.connect(submit)
-        top = QHBoxLayout()
+        self._area = CardArea()
+        self.pages = [self._page(number) for number in range(len(asked.questions))]
+        self.fault = plain_text.label(name="failure")
+        self._back = FlatButton(context, tr("Back"), muted=True)
+        self._skip = FlatButton(context, hint=context.keymap.label("reject"))
+        self._next = FlatButton(context, hint=context.keymap.label("allow"))
+        self._skip.variant = "outlined"
+        self._next.variant = "primary"
+        self._back.clicked.connect(lambda: self._turn_to(self._number - 1))
+        self._skip.clicked.connect(self.skip)
+        self._next.clicked.connect(self.go_on)
         buttons = QHBoxLayout()
-        top.setSpacing(8)
-        top.addWidget(Glyph(context, "message-circle-question-mark", "warning"))
-        top.addWidget(plain_text.label(self.accessibleName(), "question"), 1)
-        buttons.addStretch(1)
-        buttons.addWidget(skip)
-        buttons.addWidget(send)
+        buttons.setSpacing(8)
+        buttons.addWidget(self._back)
+        buttons.addWidget(self.fault, 1)
+        buttons.addWidget(self._skip)
+        buttons.addWidget(self._next)
         column = QVBoxLayout(self)
-        column.setContentsMargins(14, 12, 14, 10)
-        column.setSpacing(8)
-        column.addLayout(top)
+        column.setContentsMargins(12, 13, 12, 11)
+        column.setSpacing(6)
         column.addWidget(self._area)
         column.addLayout(buttons)
+        self._turn_to(0)
 
-    def resizeEvent(self, event: QResizeEvent, /) -> None:
-        self._area.wanted = min(TALLEST, self._rows.heightForWidth(self.width() - 42) + 2)
-        self._area.updateGeometry()
+    @property
+    def page(self) -> QuestionPage:
+        return self.pages[self._number]
+
+    def pick(self, number: int) -> None:
+        self.page.pick(number)
+        if number <= len(self.page.choices):
+            self._area.ensureWidgetVisible(self.page.choices[number - 1], 0, 0)
+
+    def go_on(self) -> None:
+        question = self.page.question
+        reply = self.page.reply()
+        if question.url:
+            self._open(question.url, Reply(question.id, (question.choices[0].id,)))
+        elif reply.is_skipped:
+            self._show_fault(tr("Give an answer, or skip the question."))
+        elif fault := fault_in(question, reply):
+            self._show_fault(fault)
+        else:
+            self._advance(reply)
+
+    def skip(self) -> None:
+        if self.page.question.required:
+            self._answered([])
+        else:
+            self._advance(Reply(self.page.question.id))
+
+    def _open(self, url: str, agreement: Reply) -> None:
+        if not is_web_address(url):
+            self._show_fault(tr("Only http and https links can be opened."))
+        elif self._context.desktop.open_url(url):
+            self._advance(agreement)
+        else:
+            self._show_fault(tr("No browser could be started for this link."))
+
+    def _page(self, number: int) -> QuestionPage:
+        question = self.asked.questions[number]
+        total = len(self.asked.questions)
+        position = tr("{number} of {total}", number=number + 1, total=total) if total > 1 else ""
+        reply = next((reply for reply in self._replies if reply.question == question.id), question.default)
+        page = QuestionPage(self._context, question, self.asked.intro, position, reply)
+        page.changed.connect(lambda: self._keep(page.reply()))
+        page.entered.connect(self.go_on)
+        self._area.column.addWidget(page)
+        return page
+
+    def _keep(self, reply: Reply) -> None:
+        self._replies[:] = [*(other for other in self._replies if other.question != reply.question), reply]
+        self.fault.clear()
+
+    def _advance(self, reply: Reply) -> None:
+        self._keep(reply)
+        if self.page is self.pages[-1]:
+            self._answered(list(self._replies))
+        else:
+            self._turn_to(self._number + 1)
+            announce(self, self.page.question.text)
+
+    def _turn_to(self, number: int) -> None:
+        had_focus = self.isAncestorOf(self.window().focusWidget() or self.window())
+        self._number = number
+        page = self.page
+        page.show()
+        if had_focus and self.isVisible():
+            next(iter(page.choices), page.own or self._next).setFocus()
+        for other in self.pages:
+            other.setVisible(other is page)
+        self.fault.clear()
+        self._back.setVisible(number > 0)
+        self._skip.set_label(tr("Decline") if page.question.required else tr("Skip"))
+        if page.question.url:
+            self._next.set_label(tr("Open in the browser"))
+        else:
+            self._next.set_label(tr("Answer") if page is self.pages[-1] else tr("Next"))
+
+    def _show_fault(self, text: str) -> None:
+        self.fault.setText(text)
+        announce(self, text)

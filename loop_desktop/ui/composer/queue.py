@@ -7,7 +7,8 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QScrollArea, QVBoxLayout, QWidget
 
 from loop_desktop.chats.chat import Chat
-from loop_desktop.conversation.state import Prompt
+from loop_desktop.conversation.state import Activity, Prompt
+from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import plural, tr
 from loop_desktop.ui.base.context import Context
 from loop_desktop.ui.widgets import plain_text
@@ -19,6 +20,9 @@ MOST_ROWS = 3
 
 class Queue(QFrame):
     acted = Signal()
+    failed = Signal(str)
+    interrupting = Signal(object)
+    """A prompt is to be sent at once, to an agent that cannot be steered."""
 
     def __init__(self, context: Context, chat: Chat) -> None:
         super().__init__()
@@ -57,7 +61,7 @@ class Queue(QFrame):
         self.resume.set_label(tr("Resume the queue") if queue else tr("Resume"))
         self._rows.setVisible(bool(queue))
         self.resume.setVisible(paused)
-        steerable = list(map(self._chat.queue.can_steer, queue))
+        steerable = [self._chat.queue.can_steer(prompt) or self._can_interrupt() for prompt in queue]
         if list(map(id, queue)) != list(map(id, self._shown)) or steerable != self._steerable:
             self._shown = list(queue)
             self._steerable = steerable
@@ -79,9 +83,11 @@ class Queue(QFrame):
         label.setToolTip(plain_text.tooltip(prompt.text))
         label.setFixedHeight(ROW)
         row.addWidget(label, 1)
-        steering = []
+        steering: list[tuple[str, str, Callable[[Prompt], None]]] = []
         if self._chat.queue.can_steer(prompt):
             steering.append(("corner-down-right", tr("Steer the run with this prompt"), self._chat.queue.steer))
+        elif self._can_interrupt():
+            steering.append(("corner-down-right", tr("Stop and send this prompt"), self.interrupting.emit))
         for name, title, action in (
             *steering,
             ("pencil", tr("Edit queued prompt"), self._chat.queue.take),
@@ -96,7 +102,13 @@ class Queue(QFrame):
     def _act(self, action: Callable[[Prompt], None], prompt: Prompt, _checked: bool = False) -> None:
         if any(prompt is queued for queued in self._chat.queue.prompts):
             self.acted.emit()
-            action(prompt)
+            try:
+                action(prompt)
+            except UserError as error:
+                self.failed.emit(str(error))
+
+    def _can_interrupt(self) -> bool:
+        return self._chat.conversation.run.activity is Activity.PROMPT and not self._chat.can_steer
 
     def _resume(self) -> None:
         self.acted.emit()

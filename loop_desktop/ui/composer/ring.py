@@ -8,6 +8,7 @@ from loop_desktop.conversation.state import Usage
 from loop_desktop.host.language import tr, translatable
 from loop_desktop.ui.base.context import Context
 from loop_desktop.ui.base.theme import Theme
+from loop_desktop.ui.composer.limits import current_limits, limit_text
 from loop_desktop.ui.widgets import plain_text
 
 _PARTS = {
@@ -68,7 +69,9 @@ class Ring(QLabel):
         self.setAccessibleName(lines[0])
         if percent is not None or not usage.context_window:
             lines += [f"{tr(_PARTS.get(name, name))}: {tokens:,}" for name, tokens in usage.breakdown if tokens]
-        self.setToolTip(plain_text.tooltip("\n".join(filter(None, (*lines, spending(usage))))))
+        now = self._context.desktop.now()
+        lines += [spending(usage), *(limit_text(limit, now) for limit in current_limits(usage, now))]
+        self.setToolTip(plain_text.tooltip("\n".join(filter(None, lines))))
         self.update()
 
     def minimumSizeHint(self) -> QSize:

@@ -1,4 +1,4 @@
-"""Puts the form for a new chat on the welcome page, whenever that is on show."""
+"""Puts the form for a new chat on the welcome page, whenever that is on show, and offers a terminal."""
 
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject
 
 from loop_desktop.ui.shell import Shell
+from loop_desktop.ui.start.terminal import open_in_terminal, workspace_on_show
 
 if TYPE_CHECKING:
     from loop_desktop.ui.start.new_chat_form import NewChatForm
@@ -16,6 +17,10 @@ def install(shell: Shell) -> None:
     shell.pages.switched.connect(offer.refresh)
     shell.settings_closed.connect(offer.refresh)
     offer.refresh()
+    pages = shell.pages
+    shell.commands.register(
+        "terminal", lambda: open_in_terminal(pages), enabled=lambda: workspace_on_show(pages).folder
+    )
 
 
 class NewChatOffer(QObject):

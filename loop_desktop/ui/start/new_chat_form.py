@@ -10,15 +10,18 @@ from urllib.parse import urlsplit
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QLineEdit, QVBoxLayout, QWidget
 
+from loop_desktop.backends.address import NewChatAddress
 from loop_desktop.chats.agents import AgentChoice, built_in_with, choice_named, known_agents
-from loop_desktop.chats.launch import LaunchRequest
+from loop_desktop.chats.recent import LastUsed, last_used
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.folders import is_installed_here
 from loop_desktop.host.imports import import_in_background
 from loop_desktop.host.language import tr
 from loop_desktop.host.model_profiles import PROVIDERS, Profile, load_profiles
 from loop_desktop.host.model_servers import providers_with_keys, running_ollama
+from loop_desktop.host.programs import search_path, user_environment
 from loop_desktop.ui.base import tasks
+from loop_desktop.ui.composer.agent_words import translated
 from loop_desktop.ui.settings.model_form import ModelForm
 from loop_desktop.ui.shell import Shell
 from loop_desktop.ui.widgets import plain_text
@@ -42,15 +45,19 @@ class NewChatForm(QWidget):
         context = shell.context
         self._context = context
         self._pages = shell.pages
+        self._chats = shell.services.chats
         self._servers = shell.services.servers
         shell.follow(self._servers.changed, self._offer)
         shell.closing.connect(self.stop)
         self._looking: asyncio.Task[None] | None = None
         self._ollama: list[Profile] = []
+        self._path = ""
         self.offers: list[FlatButton] = []
         self.project = QLineEdit(placeholderText=tr("The folder that the agent works in"))
         self.project.setAccessibleName(tr("Project folder"))
         self.project.returnPressed.connect(lambda: self.offers[0].setFocus(Qt.FocusReason.TabFocusReason))
+        self.project.textChanged.connect(self._follow_project)
+        self._last: LastUsed | None = None
         self._browse = IconButton(context, "folder-open", tr("Choose a folder…"))
         self._browse.clicked.connect(self._choose_folder)
         self.command = QLineEdit(placeholderText=tr("Any other ACP agent: type its command and press Enter"))
@@ -78,15 +85,32 @@ class NewChatForm(QWidget):
     def refresh(self) -> None:
         if self._pages.project or not self.project.text():
             self.project.setText(self._pages.project or _usual_project())
+        self._last = last_used(self._folder())
         self._offer()
         self.stop()
-        self._looking = tasks.start(self._look_for_ollama(), self._pages.show_problem)
+        self._looking = tasks.start(self._look_around(), self._pages.show_problem)
 
     def stop(self) -> None:
         if self._looking:
             self._looking.cancel()
 
-    async def _look_for_ollama(self) -> None:
+    def _folder(self) -> str:
+        typed = self.project.text().strip()
+        return os.path.abspath(os.path.expanduser(typed)) if typed else ""  # noqa: PTH100, PTH111 (~nobody raises)
+
+    def _follow_project(self) -> None:
+        last = last_used(self._folder())
+        if last != self._last:
+            self._last = last
+            self._offer()
+
+    async def _look_around(self) -> None:
+        # The login shell may know of more agents and keys.
+        keys = providers_with_keys()
+        path = (await user_environment())["PATH"]
+        if path != (self._path or search_path()) or keys != providers_with_keys():
+            self._path = path
+            self._offer()
         await import_in_background("httpx")
         if (found := await running_ollama(ollama_address())) != self._ollama:
             self._ollama = found
@@ -103,7 +127,10 @@ class NewChatForm(QWidget):
         except UserError as error:
             profiles = []
             self._pages.show_problem(str(error))
-        agents = known_agents()
+        agents = known_agents(self._path)
+        if self._last:
+            names = " · ".join(map(translated, self._last.names))
+            self._add("history", names, tr("Last used here"), partial(self._begin_with, self._last.agent))
         for profile in profiles:
             self._add("sparkles", profile.model, urlsplit(profile.url).netloc, partial(self._use, profile))
         for agent in (agent for agent in agents if agent.installed):
@@ -155,12 +182,16 @@ class NewChatForm(QWidget):
 
     def _begin(self, make: Callable[[], AgentChoice]) -> None:
         async def begin() -> None:
-            if not (folder := self.project.text().strip()):
+            if not (path := self._folder()):
                 self.project.setFocus()
                 raise UserError(tr("Choose a project folder first."))
             agent = make()
-            path = os.path.abspath(os.path.expanduser(folder))  # noqa: PTH100, PTH111 (~nobody raises)
-            await self._pages.carry_out(LaunchRequest(path=path, agent=agent))
+            last = self._last
+            chat = await self._chats.open(NewChatAddress(agent, path))
+            if last and last.agent == agent:
+                chat.backend.prefer(last.choices)
+            self._pages.project = path
+            self._pages.show_chat(chat)
 
         self._pages.start_opening(begin())
 

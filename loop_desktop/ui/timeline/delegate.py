@@ -83,7 +83,9 @@ class RowDelegate(QAbstractItemDelegate):
         painter.save()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.translate(option.rect.topLeft())
-        self.layout_at(index).paint(painter, option.paint_state)
+        layout = self.layout_at(index)
+        layout.paint_behind(painter)
+        layout.paint(painter, option.paint_state)
         if option.ring:
             painter.setPen(QPen(self.frame.theme["focus"], 1.5))
             painter.setBrush(Qt.BrushStyle.NoBrush)

@@ -64,6 +64,7 @@ class FlatButton(QAbstractButton):
         self._context = context
         self._icon_name = icon_name
         self._muted = muted
+        self._accented = False
         self.hint = hint.replace("+", " ")
         self.trailing_icon = ""
         self.variant = "flat"
@@ -79,6 +80,11 @@ class FlatButton(QAbstractButton):
         self.label = label
         self.setAccessibleName(label)
         self.updateGeometry()
+        self.update()
+
+    def set_look(self, icon_name: str, *, accented: bool) -> None:
+        self._icon_name = icon_name
+        self._accented = accented
         self.update()
 
     def sizeHint(self) -> QSize:
@@ -102,6 +108,8 @@ class FlatButton(QAbstractButton):
         hovered = self.underMouse() and self.isEnabled()
         if primary:
             ink = theme["on_accent"]
+        elif self._accented:
+            ink = theme["accent"]
         elif self._muted and not hovered:
             ink = theme["muted"]
         else:

@@ -1,4 +1,4 @@
-"""Asking before quitting would stop a run or lose a chat."""
+"""Asking before quitting would stop a run, end a job or lose a chat."""
 
 from PySide6.QtWidgets import QWidget
 
@@ -16,7 +16,8 @@ class Quitting:
     def may_close(self) -> bool:
         running = len(self._chats.running)
         unsaved = len(self._chats.unsaved)
-        if self._agreed or not (running or unsaved):
+        jobs = sum(len(chat.jobs) for chat in self._chats.chats)
+        if self._agreed or not (running or unsaved or jobs):
             return True
         if not self._asking:
             from loop_desktop.ui.widgets.dialogs import ConfirmDialog
@@ -30,7 +31,9 @@ class Quitting:
             )
             stops = plural(running, "{n} running chat will be stopped.", "{n} running chats will be stopped.")
             loses = plural(unsaved, "{n} unsaved chat will be lost.", "{n} unsaved chats will be lost.")
-            text = " ".join(words for words, count in ((stops, running), (goes_on, served), (loses, unsaved)) if count)
+            ends = plural(jobs, "{n} background job will be ended.", "{n} background jobs will be ended.")
+            counted = (stops, running), (goes_on, served), (ends, jobs), (loses, unsaved)
+            text = " ".join(words for words, count in counted if count)
             question = ConfirmDialog(self._window, tr("Quit Loop Desktop?"), text, tr("Quit"), self._agree)
             question.finished.connect(self._answered)
             self._asking = True

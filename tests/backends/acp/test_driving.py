@@ -138,7 +138,7 @@ async def test_failures_name_their_cause(tmp_path):
         assert "without a reply" in chat.conversation.messages[-1].error
         await turn(chat, "sign-in")
         assert "sign in" in chat.conversation.problem.text
-        assert "Set FAKE_KEY" in chat.conversation.problem.text
+        assert [way.label for way in chat.conversation.problem.sign_ins] == ["Set FAKE_KEY"]
     async with fake_chat(tmp_path, "--mute", start=0.2) as chat:
         assert "did not answer" in await until(lambda: chat.conversation.problem.text)
     async with opened(AcpBackend(Agent([sys.executable, "-c", "exit('no config')"]), tmp_path)) as chat:

@@ -50,6 +50,8 @@ def answer(server, method, path, query, read_body):
             return 204, None
         case "GET", ["sessions"]:
             project = None if query.get("scope") == "global" else project_of(server, required(query, "workspaceId"))
+            if project and server.projects[project].get("accessible") is False:
+                raise Refusal(500, "operation_failed", "ENOENT: no such file or directory")
             wanted = project, query.get("archived") == "true"
             found = [
                 s.summary() for s in server.sessions.values() if (s.workspace, s.archived) == wanted and s.messages
@@ -134,6 +136,19 @@ def on_session(session, method, path, query, read_body):
             require((preset := read_body().get("preset")) in PRESETS, 400, "invalid_permission_preset")
             session.require_idle()
             session.preset = preset
+        case "PUT", ["mode"]:
+            require((mode := read_body().get("mode")) in ("execute", "plan"), 400, "invalid_mode")
+            session.require_idle()
+            session.planning["mode"] = mode
+        case "POST", ["execute-plan" | "skip-plan" as verb]:
+            plan, body = session.ready_plan(), read_body()
+            session.require_idle()
+            require(plan and not session.queue and body == {"id": plan["id"], "version": 1}, 409, "plan_not_ready")
+            plan["status"] = "accepted" if verb == "execute-plan" else "skipped"
+            if verb == "execute-plan":
+                session.planning["mode"] = "execute"
+                session.start({"content": "Execute the plan", "skills": []})
+                return 202, {"accepted": True}
         case "PUT", ["title"]:
             title = required(read_body(), "title")
             session.require_idle()
@@ -184,10 +199,15 @@ def compact(session):
     session.operation, session.compaction_started, session.stopping = "compact", now(), False
     session.publish_state()
     try:
-        session.pause()
+        session.pause(lambda: not session.holds_compaction) if session.holds_compaction else session.pause()
+        if session.compaction_fails:
+            session.outcome, session.error = "error", "The summary was empty"
+            raise Refusal(500, "operation_failed", session.error)
         session.checkpoint()
+        session.outcome, session.error = "success", None
     except Stopped:
-        raise Refusal(500, "operation_failed", "Aborted") from None
+        session.outcome, session.error = "cancelled", "Run cancelled"
+        raise Refusal(500, "operation_failed", session.error) from None
     finally:
         session.operation, session.compaction_started = "idle", None
         session.publish_state()
@@ -231,16 +251,23 @@ def prompt(session, body):
         session.start(item)
     else:
         session.queue.append(item)
+        if session.operation == "idle" and not session.can_resume:
+            session.queue.remove(first := session.next_queued())
+            session.start(first)
         session.publish_state()
     return run
 
 
 def change_queue(session, body):
     name, action = required(body, "id"), body.get("action")
-    require(action in ("delete", "steer", "edit"), 400, "invalid_queue_action")
+    require(action in ("delete", "steer", "edit", "cancel-edit"), 400, "invalid_queue_action")
     require(item := next((item for item in session.queue if item["id"] == name), None), 409, "queue_item_missing")
     if action == "edit":
         item.update(content=checked_content(body), skills=body.get("skills", item["skills"]))
+    elif action == "cancel-edit":
+        item.pop("editing", None)
+    elif action == "steer" and item.get("editing"):
+        raise Refusal(409, "queue_conflict")
     elif action == "delete":
         require(not item["steering"], 409, "queue_conflict")
         session.queue.remove(item)

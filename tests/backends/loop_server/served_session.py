@@ -1,7 +1,8 @@
 """One session of the protocol test server, with a scripted model. Every method expects the server's lock.
 
-Words in a prompt choose what the model does: `tool`, `approve`, `ask`, `autocompact`, `fail`, `refuse`, `hold` (stream
-a little, then wait for `release`) and `say:TEXT`. Otherwise it streams "Reply to PROMPT".
+Words in a prompt choose what the model does: `tool`, `approve`, `ask`, `exit` (a command that fails), `autocompact`,
+`fail`, `refuse`, `hold` (stream a little, then wait for `release`) and `say:TEXT`.
+Otherwise it streams "Reply to PROMPT", or in plan mode submits a plan.
 """
 
 import collections
@@ -83,6 +84,7 @@ class Session:
         self.title = self.pinned_at = self.compaction = self.budget = None
         self.unread = self.archived = self.pending_save = self.save_fails = self.released = False
         self.model, self.effort, self.preset = server.models[0], "default", "read-only"
+        self.planning, self.compaction_fails, self.holds_compaction = {"mode": "execute", "plans": []}, False, False
         self.created = self.updated = iso()
         self.load()
 
@@ -129,7 +131,7 @@ class Session:
             "pendingApprovals": self.approvals, "pendingUserInputs": self.questions, "queue": self.queue,
             "promptTimings": self.timings, "skillLoads": self.skill_loads, "contextBudget": self.budget,
             "compaction": self.compaction, "activeCompaction": self.compacting,
-            "compactionAvailable": self.compactable(),
+            "planning": self.planning, "compactionAvailable": self.compactable(),
         }  # fmt: skip
         snapshot = {
             "streamId": self.channel.id, "sessionId": self.id, "history": history, "model": self.model,
@@ -147,9 +149,16 @@ class Session:
             "messageCount": len(self.messages), "userMessageCount": len(prompts), "unread": self.unread,
             "title": self.title or (first if isinstance(first, str) else None), "archived": self.archived,
             "isGenerating": self.operation == "prompt", "isWaitingForApproval": bool(self.approvals),
-            "isWaitingForUserInput": bool(self.questions),
+            "isWaitingForUserInput": bool(self.questions), "isPlanReady": bool(self.ready_plan()),
         }  # fmt: skip
         return present(fields) | {"workspaceId": self.workspace}
+
+    def ready_plan(self):
+        return next((plan for plan in self.planning["plans"] if plan["status"] == "ready"), None)
+
+    def next_queued(self):
+        free = [item for item in self.queue if not item.get("editing")]
+        return min(free, key=lambda item: not item["steering"], default=None)
 
     def compactable(self):
         kept = self.compaction["firstKeptMessageIndex"] if self.compaction else 0
@@ -213,8 +222,7 @@ class Session:
     def _run(self, item):
         with self.server.lock:
             self._attempt(item)
-            while self.outcome == "success" and self.queue and not self.stopping:
-                item = next((queued for queued in self.queue if queued["steering"]), self.queue[0])
+            while self.outcome == "success" and not self.stopping and (item := self.next_queued()):
                 self.queue.remove(item)
                 self.outcome = "idle"
                 self.publish_state()
@@ -248,8 +256,8 @@ class Session:
             if self.draft and (said := [block for block in self.draft["content"] if block.get("text")]):
                 self.store(self.reply(said, "aborted"))
             for call in self.running_tools:
-                self.store(self._result(call, "Cancelled", True))
-            self.outcome, self.error, self.can_resume, timing["stopped"] = "cancelled", "Aborted", True, True
+                self.store(self._result(call, "Run cancelled", True))
+            self.outcome, self.error, self.can_resume, timing["stopped"] = "cancelled", "Run cancelled", True, True
         timing.update(finishedAt=now(), messageEndIndex=len(self.messages))
         self.event("prompt_timing", timing=timing)
 
@@ -267,7 +275,9 @@ class Session:
             self.checkpoint()
             self.event("compaction_end", checkpoint=self.compaction)
             words = []
-        if {"tool", "approve", "ask"} & set(words):
+        if self.planning["mode"] == "plan":
+            return self._submit_plan(prompt)
+        if {"tool", "approve", "ask", "exit"} & set(words):
             self._use_tool(words)
         answer = prompt.partition("say:")[2] or f"Reply to {prompt}"
         thinking = {"type": "thinking", "thinking": "Let me think."}
@@ -284,19 +294,37 @@ class Session:
         self.store(self.draft | {"stopReason": "stop"})
         return "success"
 
+    def _submit_plan(self, prompt):
+        if earlier := self.ready_plan():
+            earlier["status"] = "superseded"
+        call, arguments = f"call-{len(self.messages)}", {"title": "The plan", "markdown": f"1. Do **{prompt}**"}
+        self.store(
+            self.reply([{"type": "toolCall", "id": call, "name": "submit_plan", "arguments": arguments}], "toolUse")
+        )
+        self.planning["plans"].append(arguments | {"id": call, "version": 1, "status": "ready"})
+        self.event("planning_changed", planning=self.planning)
+        self.store(self._result(call, "Submitted", False) | {"toolName": "submit_plan"})
+        return "success"
+
     def _hold(self):
         self.pause(lambda: self.released)
         self.released = False
 
     def _use_tool(self, words):
         call, arguments, failed = f"call-{len(self.messages)}", {"command": "ls"}, False
-        block = {"type": "toolCall", "id": call, "name": "bash", "arguments": arguments}
+        name, output = "bash", "notes.md"
+        if "ask" in words:
+            titles = "Which colour?", "What name?", "Anything else?"
+            name, arguments = "request_user_input", {"questions": [{"title": title} for title in titles]}
+        block = {"type": "toolCall", "id": call, "name": name, "arguments": arguments}
         self.store(self.reply([text("I will look."), block], "toolUse"))
         self.running_tools[call] = {"status": "running"}
-        self.event("tool_execution_start", toolCallId=call, toolName="bash", args=arguments)
+        self.event("tool_execution_start", toolCallId=call, toolName=name, args=arguments)
         request = {"requestId": str(uuid.uuid4()), "sessionId": self.id, "createdAt": now()}
         if "tool" in words:
             self.pause()
+        elif "exit" in words:
+            failed, output = True, "Command exited with code 2\nthe helper exited with code 0"
         elif not self.attended():
             failed = True
         elif "approve" in words:
@@ -310,11 +338,14 @@ class Session:
             options = [{"id": "red", "label": "Red"}, {"id": "blue", "label": "Blue", "description": "Calm"}]
             colour = {"id": "colour", "text": "Which colour?", "options": options, "recommendedOptionId": "blue"}
             others = [{"id": "name", "text": "What name?"}, {"id": "more", "text": "Anything else?"}]
-            self.questions = [request | {"questions": [colour, *others]}]
+            request["questions"] = [colour, *others]
+            self.questions = [request]
             self.publish_state()
             self.pause(lambda: not self.questions)
-        result = self._result(call, "Not allowed" if failed else "notes.md", failed)
-        self.event("tool_execution_end", toolCallId=call, toolName="bash", result=result, isError=failed)
+            output = json.dumps({"request": request, "outcome": "answered", "answers": self.answers})
+        output = "Not allowed" if failed and "exit" not in words else output
+        result = self._result(call, output, failed) | {"toolName": name}
+        self.event("tool_execution_end", toolCallId=call, toolName=name, result=result, isError=failed)
         del self.running_tools[call]
         self.store(result)
 

@@ -248,4 +248,8 @@ async def test_model_effort_and_permission_can_be_chosen(session):
         assert (session.effort, session.preset) == ("high", "workspace-write")
         await chat.choose("model", "demo/small")
         await until(lambda: Ability.IMAGES not in chat.backend.abilities)
-        assert [option.current for option in chat.conversation.options.options] == ["demo/small", "workspace-write"]
+        assert [option.current for option in chat.conversation.options.options] == [
+            "demo/small",
+            "workspace-write",
+            "execute",
+        ]

@@ -94,7 +94,9 @@ def test_files_are_pasted_dropped_and_mentioned(user, tmp_path):
     user.keys("Tab")
     assert user.text == 'see @"src/my notes.txt" '
     user.turn("")
-    assert [b["type"] for b in received(log, "session/prompt")[0]["params"]["prompt"]] == ["text", "image", "resource"]
+    blocks = received(log, "session/prompt")[0]["params"]["prompt"]
+    assert [block["type"] for block in blocks] == ["text", "resource_link", "image", "resource"]
+    assert (blocks[1]["uri"], blocks[1]["name"]) == ((user.project / "src/my notes.txt").as_uri(), "src/my notes.txt")
     drop(user.composer, notes)
     user.until(user.composer.chips.isVisible)
     user.click("Remove my notes.txt")
@@ -145,7 +147,7 @@ def test_compact_is_offered_once_it_can_work_and_a_sentence_stays_a_prompt(user)
     user.begin()
     user.turn("usage 50 100\nsay A")
     user.type("/")
-    assert user.suggested() == ["Compact", "review"]
+    assert user.suggested() == ["Compact", "review", "Clear"]
     user.type("co")
     user.keys("Return")
     user.until(lambda: "two turns" in user.dock.error.text())

@@ -76,11 +76,11 @@ def test_an_approval_and_a_question_card_let_the_run_go_on(user, server):
     user.send("ask")
     user.until(lambda: user.dock.questions)
     assert user.composer.editor.hasFocus()
-    user.dock.questions.fields[0].own.setFocus()
+    user.keys("Alt+3")
     user.type("my own words")
     user.keys("Return")
     user.type("a name")
-    user.keys("Return Return")
+    user.keys("Return Alt+N")
     user.rest()
     assert user.dock.questions is None
     assert [answer.get("text") for answer in session.answers] == ["my own words", "a name", None]

@@ -5,7 +5,7 @@ from pathlib import Path
 from shutil import which
 from typing import NamedTuple
 
-from loop_desktop.backends.acp.fields import Json
+from loop_desktop.backends.acp.fields import Json, string
 from loop_desktop.conversation.state import Prompt
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
@@ -25,6 +25,8 @@ class Turn(NamedTuple):
     started: int
     ask: Callable[[Json], Awaitable[Json]]
     """Puts a `session/request_permission` to the user."""
+    elicit: Callable[[Json], Awaitable[Json]]
+    """Puts an `elicitation/create` to the user."""
 
 
 class Agent:
@@ -33,12 +35,16 @@ class Agent:
     usual_command: tuple[str, ...] = ()
     install = ""
     """The command that installs it."""
-    sign_in = ""
-    """The command that signs in to it."""
     compacts = False
     """It takes `/compact`, whether or not it lists that command."""
     asks_first = True
     commands_survive_cancel = False
+    clears = False
+    """It takes `/clear`, and reports the session that follows. Otherwise we begin a new one."""
+    steers_by_prompt = False
+    """A second prompt joins the turn that is running."""
+    signed_in_with: Json | None = None
+    """The `authenticate` request to repeat at each start, for an agent that does not save it."""
 
     def __init__(self, arguments: Sequence[str] = ()) -> None:
         self.arguments = tuple(arguments)
@@ -52,9 +58,9 @@ class Agent:
     def label(self) -> str:
         return self.name or Path(self.command[0]).stem
 
-    def installed(self) -> bool:
+    def installed(self, path: str = "") -> bool:
         """A quick look, for a list of agents. Starting one also asks the user's shell, so it may yet succeed."""
-        return which(self.command[0], path=search_path()) is not None
+        return which(self.command[0], path=path or search_path()) is not None
 
     def install_hint(self) -> str:
         if self.install and not self.arguments:
@@ -74,8 +80,34 @@ class Agent:
         Besides the standard, a call may carry `exitCode`, `childSession`, `argumentsDelta`, `output` and the status
         `stopped`; usage may carry `breakdown`, `totalTokens` and `compactable`; a command may carry `skill`; and there
         are the kinds `_error` and `_status`, with a `text`, and `_abandon`, with a `messageId`.
+        `_busy` says in `busy` whether it is in a turn, `_session` names in `id` the session that it now saves to,
+        `_jobs` lists its `jobs` (`id`, `title`, `toolCallId`, `outputFile`), and `_limit` has a `limit`.
         """
         return [update]
+
+    def notified(self, method: str, params: Json) -> list[Json]:
+        """Return the updates that a notification of its own stands for."""
+        return []
+
+    def session_fields(self) -> Json:
+        """Return what it wants added when a session is opened."""
+        return {}
+
+    def authentication(self, method_id: str, key: str) -> Json:
+        """Return the parameters of `authenticate`."""
+        return {"methodId": method_id} | ({"_meta": {"api-key": {"apiKey": key}}} if key else {})
+
+    def without_permissions(self) -> tuple[str, ...]:
+        """Return its arguments, less any that make it skip approvals."""
+        return self.arguments
+
+    async def proposed_plan(self, call: Json) -> str:
+        """Return the Markdown of the plan that a permission request is about, if it is about one."""
+        return string(call, "rawInput", "plan") if call.get("kind") == "switch_mode" else ""
+
+    async def lasting_scope(self, call: Json) -> str:
+        """Return what "always" would cover in a permission request, if its label does not say."""
+        return ""
 
     def prompt_fields(self, prompt: Prompt) -> Json:
         """Return what it wants added to `session/prompt`."""

@@ -1,9 +1,20 @@
-"""Claude Code, through its ACP adapter."""
+"""Claude Code, through its ACP adapter.
+
+The adapter does not say when the session changes, a turn begins unprompted, or work goes on in the background. Those
+are read from the messages of Claude Code's own that it passes on when asked to.
+"""
 
 import re
+from collections.abc import Sequence
 
-from loop_desktop.backends.acp.agents.agent import Agent
-from loop_desktop.backends.acp.fields import Json, at, objects, string, text_of
+from loop_desktop.backends.acp.agents.agent import Agent, Launch
+from loop_desktop.backends.acp.fields import Json, at, integer, objects, string, text_of
+from loop_desktop.conversation.state import Limit
+from loop_desktop.host.language import tr
+
+_WANTED = "init", "session_state_changed", "background_tasks_changed", "task_started"
+_OUTPUT_FILE = re.compile(r"\bID:? (\w+)\b.*?Output is being written to: (.+?\.output)", re.S)
+_WAKE_UP = "wake-up"
 
 
 class ClaudeCode(Agent):
@@ -11,18 +22,87 @@ class ClaudeCode(Agent):
     name = "Claude Code"
     usual_command = ("claude-agent-acp",)
     install = "npm install -g @agentclientprotocol/claude-agent-acp"
-    sign_in = "claude /login"
     compacts = True
+    clears = True
+
+    def __init__(self, arguments: Sequence[str] = ()) -> None:
+        super().__init__(arguments)
+        self._tasks: dict[str, str] = {}
+        self._timers: dict[str, str] = {}
+        """The titles of prompts that it has scheduled for itself."""
+        self._details: dict[str, Json] = {}
+
+    async def launch(self) -> Launch:
+        launch = await super().launch()
+        self._tasks = {}
+        self._timers = {}
+        return launch
+
+    def session_fields(self) -> Json:
+        wanted = [{"type": "system", "subtype": subtype} for subtype in _WANTED]
+        # A suggestion for the next prompt costs a request to the model, and we would not show it.
+        return {"_meta": {"claudeCode": {"emitRawSDKMessages": wanted, "options": {"promptSuggestions": False}}}}
+
+    def notified(self, method: str, params: Json) -> list[Json]:
+        message = params.get("message") if method == "_claude/sdkMessage" else None
+        match string(message, "subtype"):
+            case "init":
+                self._timers.pop(_WAKE_UP, None)
+                return [{"sessionUpdate": "_session", "id": string(message, "session_id")}, self._jobs()]
+            case "session_state_changed":
+                return [{"sessionUpdate": "_busy", "busy": string(message, "state") != "idle"}]
+            case "task_started":
+                self._details.setdefault(string(message, "task_id"), {})["toolCallId"] = at(message, "tool_use_id")
+                return [self._jobs()]
+            case "background_tasks_changed":
+                tasks = (task for task in objects(message, "tasks") if not task.get("ambient"))
+                self._tasks = {string(task, "task_id"): string(task, "description") for task in tasks}
+                return [self._jobs()]
+        return []
 
     def rewrite(self, update: Json) -> list[Json]:
+        if reported := at(update, "_meta", "_claude/rateLimit"):
+            return [update, {"sessionUpdate": "_limit", "limit": _limit(reported)}]
         if "toolCallId" not in update:
             return [update]
+        tool = string(update, "_meta", "claudeCode", "toolName")
+        self._note_timer(tool, at(update, "_meta", "claudeCode", "toolResponse"))
         # `content` holds the same text inside Markdown fences.
         if output := string(update, "rawOutput") or text_of(objects(update, "rawOutput")):
             update["output"] = output
-            failed_command = (
-                at(update, "_meta", "claudeCode", "toolName") == "Bash" and update.get("status") == "failed"
-            )
-            if failed_command and (code := re.match(r"Exit code (\d{1,9})\b", output)):
+            code = re.match(r"Exit code (\d{1,9})\b", output)
+            if code and tool == "Bash" and update.get("status") == "failed":
                 update["exitCode"] = int(code[1])
-        return [update]
+        printed = output or string(update, "_meta", "terminal_output_delta", "data")
+        if started := _OUTPUT_FILE.search(printed[:1000]):
+            self._details.setdefault(started[1], {})["outputFile"] = started[2]
+        return [update, self._jobs()] if self._tasks or tool.startswith(("Cron", "Schedule")) else [update]
+
+    def _note_timer(self, tool: str, response: object) -> None:
+        if not isinstance(response, dict):
+            return
+        if tool == "CronCreate":
+            self._timers[string(response, "id")] = tr(
+                "Scheduled prompt: {when}", when=string(response, "humanSchedule")
+            )
+        elif tool == "CronDelete":
+            self._timers.pop(string(response, "id"), None)
+        elif tool == "ScheduleWakeup":
+            self._timers[_WAKE_UP] = tr("Waiting to go on by itself")
+
+    def _jobs(self) -> Json:
+        titles = self._tasks | self._timers
+        jobs = [{"id": name, "title": title} | self._details.get(name, {}) for name, title in titles.items()]
+        return {"sessionUpdate": "_jobs", "jobs": jobs}
+
+
+def _limit(reported: object) -> Limit:
+    used = at(reported, "utilization")
+    resets = integer(reported, "resetsAt")
+    return Limit(
+        string(reported, "rateLimitType"),
+        float(used) if type(used) in (int, float) else None,
+        resets * 1000 if resets else None,
+        near=string(reported, "status") == "allowed_warning",
+        reached=string(reported, "status") == "rejected",
+    )

@@ -1,7 +1,7 @@
 """Codex, through its ACP adapter."""
 
 from loop_desktop.backends.acp.agents.agent import Agent
-from loop_desktop.backends.acp.fields import Json, integer, string
+from loop_desktop.backends.acp.fields import Json, at, integer, objects, string, text_of
 
 
 class Codex(Agent):
@@ -9,7 +9,6 @@ class Codex(Agent):
     name = "Codex"
     usual_command = ("codex-acp",)
     install = "npm install -g @agentclientprotocol/codex-acp"
-    sign_in = "codex login"
     compacts = True
     commands_survive_cancel = True
     _failing = False
@@ -17,6 +16,9 @@ class Codex(Agent):
     def rewrite(self, update: Json) -> list[Json]:
         if status := string(update, "_meta", "codex", "threadStatus", "type"):
             self._failing = status == "systemError"
+            return [update, {"sessionUpdate": "_busy", "busy": status == "active"}]
+        if at(update, "_meta", "is_mcp_tool_call") or at(update, "rawInput", "server"):
+            return [self._as_mcp_call(update)]
         if update.get("sessionUpdate") == "agent_message_chunk" and not update.get("messageId"):
             text = string(update, "content", "text")
             if self._failing:
@@ -27,3 +29,14 @@ class Codex(Agent):
         if (code := integer(update, "rawOutput", "exit_code")) is not None:
             update["exitCode"] = code
         return [update]
+
+    def _as_mcp_call(self, update: Json) -> Json:
+        """It calls them commands, without a name."""
+        server = string(update, "rawInput", "server")
+        tool = string(update, "rawInput", "tool")
+        if server and tool:
+            arguments = at(update, "rawInput", "arguments") or {}
+            update |= {"name": f"mcp__{server}__{tool}", "title": f"{server}: {tool}", "rawInput": arguments}
+        if output := text_of(objects(update, "rawOutput", "result", "content")):
+            update["output"] = output
+        return update | {"kind": "other"}

@@ -1,9 +1,14 @@
 """Gemini CLI."""
 
+import asyncio
+import contextlib
 import re
 
 from loop_desktop.backends.acp.agents.agent import Agent
 from loop_desktop.backends.acp.fields import Json, objects, string, text_of
+from loop_desktop.host.errors import UserError
+from loop_desktop.host.language import tr
+from loop_desktop.workspace.workspace import Workspace
 
 
 class Gemini(Agent):
@@ -11,7 +16,27 @@ class Gemini(Agent):
     name = "Gemini CLI"
     usual_command = ("gemini", "--acp")
     install = "npm install -g @google/gemini-cli"
-    sign_in = "gemini"
+
+    def authentication(self, method_id: str, key: str) -> Json:
+        if not key:
+            return {"methodId": method_id}
+        # Only its process holds a key, so every later one is given it too.
+        Gemini.signed_in_with = {"methodId": method_id, "_meta": {"api-key": key}}
+        return Gemini.signed_in_with
+
+    async def proposed_plan(self, call: Json) -> str:
+        _, found, path = string(call, "title").partition("Requesting plan approval for: ")
+        if found and string(call, "toolCallId").startswith("exit_plan_mode"):
+            with contextlib.suppress(UserError):
+                return await asyncio.to_thread(Workspace().read_text, path)
+        return ""
+
+    async def lasting_scope(self, call: Json) -> str:
+        if call.get("kind") == "edit":
+            return tr("Every edit, until the agent restarts")
+        if call.get("kind") == "execute":
+            return tr("Every command that runs the same programs, until the agent restarts")
+        return ""
 
     def rewrite(self, update: Json) -> list[Json]:
         if mode := re.fullmatch(r"\[MODE_UPDATE\] (\w+)", string(update, "content", "text")):

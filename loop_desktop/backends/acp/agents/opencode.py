@@ -1,4 +1,4 @@
-"""OpenCode. It also listens on a port, which is the only way to its sub-agents' permission requests."""
+"""OpenCode. It also listens on a port, which is the only way to its questions and its sub-agents' approvals."""
 
 import asyncio
 import base64
@@ -6,12 +6,15 @@ import contextlib
 import json
 import secrets
 import socket
+from collections.abc import Callable, Coroutine
 from typing import Any
 from urllib.parse import quote
 
 from loop_desktop.backends.acp.agents.agent import Agent, Launch, Turn
 from loop_desktop.backends.acp.fields import Json, at, integer, objects, string
 from loop_desktop.host.language import tr
+
+Relay = Callable[[Json, Turn], Coroutine[Any, Any, None]]
 
 POLL_SECONDS = 0.3
 _KINDS = {"bash": "execute", "edit": "edit", "read": "read"}
@@ -22,11 +25,13 @@ class OpenCode(Agent):
     name = "OpenCode"
     usual_command = ("opencode", "acp")
     install = "npm install -g opencode-ai"
-    sign_in = "opencode auth login"
+    steers_by_prompt = True
     compacts = True
     port = 0
     _password = ""
     _delegated = False
+    _asked = False
+    _turn: Turn | None = None
 
     async def launch(self) -> Launch:
         command, env = await super().launch()
@@ -39,7 +44,7 @@ class OpenCode(Agent):
         if "--hostname" not in words:
             command += ["--hostname", "127.0.0.1"]
         login = {"OPENCODE_SERVER_USERNAME": "opencode", "OPENCODE_SERVER_PASSWORD": self._password}
-        return Launch(command, env | login)
+        return Launch(command, {"OPENCODE_ENABLE_QUESTION_TOOL": "1"} | env | login)
 
     def rewrite(self, update: Json) -> list[Json]:
         if "toolCallId" not in update:
@@ -48,6 +53,7 @@ class OpenCode(Agent):
             # Only the first title is the tool's name.
             update.setdefault("name", update.get("title"))
         self._delegated |= update.get("kind") == "think"
+        self._asked |= update.get("name") == "question"
         update["exitCode"] = integer(update, "rawOutput", "metadata", "exit")
         update["childSession"] = string(update, "rawOutput", "metadata", "sessionId")
         todos = at(update, "rawInput", "todos")
@@ -56,27 +62,56 @@ class OpenCode(Agent):
         return [update]
 
     async def attend(self, turn: Turn) -> None:
-        asked: dict[str, asyncio.Task[None]] = {}
+        self._turn = turn
         self._delegated = False
+        self._asked = False
+        await asyncio.gather(
+            self._serve("/permission", turn, lambda: self._delegated, self._relay),
+            self._serve("/question", turn, lambda: self._delegated or self._asked, self._relay_questions),
+        )
+
+    async def lasting_scope(self, call: Json) -> str:
+        for request in objects(self._turn and await self._call("/permission", self._turn)):
+            patterns = request.get("always")
+            if string(request, "tool", "callID") == call.get("toolCallId") and isinstance(patterns, list):
+                fields = {"tool": string(request, "permission"), "patterns": ", ".join(map(str, patterns))}
+                if patterns == ["*"]:
+                    return tr("Every use of {tool}, until the agent restarts", **fields)
+                return tr("{tool} for {patterns}, until the agent restarts", **fields)
+        return ""
+
+    async def _serve(self, path: str, turn: Turn, expected: Callable[[], bool], relay: Relay) -> None:
+        """Relay each request that the port lists, for as long as it does."""
+        asked: dict[str, asyncio.Task[None]] = {}
         try:
             while True:
                 await asyncio.sleep(POLL_SECONDS)
-                if not self._delegated or (listed := await self._call("/permission", turn)) is None:
+                if not expected() or (listed := await self._call(path, turn)) is None:
                     continue
                 waiting = {string(request, "id"): request for request in objects(listed)}
                 for gone in asked.keys() - waiting.keys():
                     asked.pop(gone).cancel()
                 for request_id, request in waiting.items():
-                    # The main session's own requests do arrive over ACP.
-                    if request_id not in asked and request.get("sessionID") != turn.session_id:
-                        asked[request_id] = asyncio.create_task(self._relay(request, turn))
+                    if request_id not in asked:
+                        asked[request_id] = asyncio.create_task(relay(request, turn))
         finally:
             for task in asked.values():
                 task.cancel()
 
+    async def _relay_questions(self, request: Json, turn: Turn) -> None:
+        path = f"/question/{quote(string(request, 'id'), safe='')}"
+        while True:
+            answer = await turn.elicit(_as_form(request))
+            if answer["action"] == "cancel":
+                return
+            answers = [_chosen(answer.get("content", {}), str(n)) for n in range(len(objects(request, "questions")))]
+            if await self._call(f"{path}/reply", turn, {"answers": answers}) is not None:
+                return
+
     async def _relay(self, request: Json, turn: Turn) -> None:
         path = f"/permission/{quote(string(request, 'id'), safe='')}/reply"
-        while True:
+        # The main session's own requests do arrive over ACP.
+        while request.get("sessionID") != turn.session_id:
             chosen = string(await turn.ask(_as_acp(request)), "outcome", "optionId")
             # An answer that did not arrive is asked for again, since the turn would hang without it.
             if await self._call(path, turn, {"reply": chosen or "reject"}) is not None or not chosen:
@@ -119,6 +154,30 @@ def _as_acp(request: Json) -> Json:
         {"optionId": "reject", "kind": "reject_once", "name": tr("Reject")},
     ]
     return {"sessionId": request.get("sessionID"), "toolCall": call, "options": options}
+
+
+def _as_form(request: Json) -> Json:
+    fields: Json = {}
+    for number, question in enumerate(objects(request, "questions")):
+        options = [
+            {"const": string(option, "label"), "description": string(option, "description")}
+            for option in objects(question, "options")
+        ]
+        text = string(question, "question")
+        if question.get("multiple"):
+            fields[str(number)] = {"type": "array", "description": text, "items": {"anyOf": options}}
+        else:
+            fields[str(number)] = {"type": "string", "description": text, "oneOf": options}
+        if options and question.get("custom") is not False:
+            fields[f"{number}_custom"] = {"type": "string"}
+    call_id = string(request, "tool", "callID")
+    return {"sessionId": request.get("sessionID"), "toolCallId": call_id, "requestedSchema": {"properties": fields}}
+
+
+def _chosen(content: Json, name: str) -> list[str]:
+    picked = content.get(name, [])
+    labels = picked if isinstance(picked, list) else [picked]
+    return list(filter(None, (*labels, content.get(f"{name}_custom"))))
 
 
 def _free_port() -> int:

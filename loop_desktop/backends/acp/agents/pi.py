@@ -25,7 +25,6 @@ class Pi(Agent):
     name = "pi"
     usual_command = ("pi-acp",)
     install = "npm install -g @earendil-works/pi-coding-agent pi-acp"
-    sign_in = "pi"
     compacts = True
     asks_first = False
     _retrying = False

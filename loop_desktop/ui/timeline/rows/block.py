@@ -13,15 +13,17 @@ from loop_desktop.markup.blocks import BULLETS, CHECKED, QUOTE, UNCHECKED
 from loop_desktop.markup.inline import Link, Mention
 from loop_desktop.markup.targets import split_line
 from loop_desktop.timeline.calls import OpenFile
+from loop_desktop.timeline.decisions import in_plan
 from loop_desktop.timeline.rows import BlockRow, Key, RuleRow
 from loop_desktop.ui.base.icons import draw_icon
 from loop_desktop.ui.timeline.rows.layout import Layout, PaintState, Target
-from loop_desktop.ui.timeline.rows.shapes import Line
+from loop_desktop.ui.timeline.rows.shapes import Line, plan_slice
 from loop_desktop.ui.timeline.text_box import TextBox
 
 B = TypeVar("B", bound=BlockRow, covariant=True)
 
 LINE = 23
+PLAN_INSET = 18
 ALERT_LOOKS = {
     "note": ("info", "accent"),
     "tip": ("lightbulb", "success"),
@@ -49,15 +51,16 @@ class BlockLayout(Layout[B]):
         steps = [px(_indent(kind)) for kind in self._containers]
         # However deep the nesting, half of the column stays for the text.
         squeeze = min(1.0, self.frame.width / 2 / (sum(steps) or 1))
-        self._edges = [round(edge * squeeze) for edge in accumulate(steps, initial=0)]
+        inset = px(PLAN_INSET) * in_plan(self.row.key)
+        self._edges = [inset + round(edge * squeeze) for edge in accumulate(steps, initial=0)]
         if any(len(m) > 1 and m[-1] in (CHECKED, UNCHECKED) for m in self._markers.values()):
             self._box_room = px(22)
         else:
             self._box_room = 0
         taken = self._edges[-1] + self._box_room + px(22) * place.is_alert_title
         self.mirrored = mirrored
-        self.left = 0 if mirrored else taken
-        self.width = self.frame.width - taken
+        self.left = inset if mirrored else taken
+        self.width = self.frame.width - taken - inset
         if not self.row.block.first:
             self.top = 0
         else:
@@ -91,6 +94,10 @@ class BlockLayout(Layout[B]):
     def paint(self, painter: QPainter, state: PaintState) -> None:
         self.paint_containers(painter)
         super().paint(painter, state)
+
+    def paint_behind(self, painter: QPainter) -> None:
+        if in_plan(self.row.key):
+            plan_slice(painter, self.theme, QRectF(0, 0, self.frame.width, self.height), ends=(False, False))
 
     def paint_containers(self, painter: QPainter) -> None:
         theme = self.theme

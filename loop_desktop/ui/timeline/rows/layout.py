@@ -140,6 +140,9 @@ class Layout(Generic[R]):
     def lay_out(self) -> None:
         """Set `height`, `top`, `boxes` and `targets`."""
 
+    def paint_behind(self, painter: QPainter) -> None:
+        """Paint the slice of a card that the row lies in."""
+
     def paint(self, painter: QPainter, state: PaintState) -> None:
         for box in self.boxes:
             box.paint(painter, self.theme, state.selection, state.in_browser)

@@ -70,7 +70,7 @@ class ActivityLayout(Layout[ActivityRow]):
 
 class DividerLayout(HeaderLayout[DividerRow]):
     def lay_out(self) -> None:
-        icon = "fold-vertical" if self.row.notice is Notice.COMPACTION else "git-branch"
+        icon = {Notice.COMPACTION: "fold-vertical", Notice.CLEAR: "eraser"}.get(self.row.notice, "git-branch")
         self.set_header(icon, self.row.text(), top=self.theme.px(10), height=self.theme.px(27))
 
     def paint(self, painter: QPainter, state: PaintState) -> None:

@@ -4,10 +4,12 @@ from collections.abc import Callable
 from typing import Any
 
 from loop_desktop.timeline import details, rows
+from loop_desktop.timeline.decisions import AnswerRow, PlanEndRow, PlanHeaderRow
 from loop_desktop.ui.timeline.rows import (
     attachment,
     block,
     code,
+    decisions,
     footer,
     listing,
     literal,
@@ -44,6 +46,7 @@ def _figure(row: rows.DiagramRow | rows.FormulaRow, frame: Frame) -> Layout[Any]
 
 LAYOUTS: dict[type[rows.Row], Callable[[Any, Frame], Layout[Any]]] = {
     rows.ActivityRow: markers.ActivityLayout,
+    AnswerRow: decisions.AnswerLayout,
     rows.AttachmentRow: attachment.AttachmentLayout,
     rows.BatchRow: tools.BatchLayout,
     rows.CodeRow: code.CodeLayout,
@@ -64,6 +67,8 @@ LAYOUTS: dict[type[rows.Row], Callable[[Any, Frame], Layout[Any]]] = {
     rows.NoteRow: markers.NoteLayout,
     rows.PanelsRow: panels.PanelsLayout,
     rows.Pending: Layout,
+    PlanEndRow: decisions.PlanEndLayout,
+    PlanHeaderRow: decisions.PlanHeaderLayout,
     rows.PlainRow: literal.PlainLayout,
     rows.PromptFoldRow: literal.PromptFoldLayout,
     rows.PromptRow: literal.PromptLayout,

@@ -30,6 +30,10 @@ def card(
     painter.restore()
 
 
+def plan_slice(painter: QPainter, theme: Theme, area: QRectF, *, ends: tuple[bool, bool]) -> None:
+    card(painter, area, 12, theme["raised"], theme["line"], ends=ends)
+
+
 class Line:
     """One line of plain text, which ends in an ellipsis if it lacks room."""
 

@@ -1,0 +1,168 @@
+"""An agent's work between turns: what it reports, its sub-agents, and commands whose processes live on."""
+
+import asyncio
+import contextlib
+import os
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+from loop_desktop.backends.acp.calls import LiveCall
+from loop_desktop.backends.acp.fields import Json, string
+from loop_desktop.backends.acp.link import AgentProcess
+from loop_desktop.backends.acp.replies import new_key
+from loop_desktop.backends.interface import Emit
+from loop_desktop.conversation.state import Background, Job
+from loop_desktop.host.offspring import Process, offspring, signal_all, with_descendants
+
+LOOK_AGAIN_SECONDS = 3
+OUTPUT_BYTES = 64_000
+_CLOCK_ERROR = 1.5
+
+
+class Work(NamedTuple):
+    title: str
+    call: LiveCall | None = None
+    output_file: str = ""
+    session: str = ""
+    """The sub-agent that does it."""
+
+
+class BackgroundWork:
+    """What one process of the agent has going on."""
+
+    def __init__(self, emit: Emit, call_named: Callable[[str], LiveCall | None]) -> None:
+        self._emit = emit
+        self._call_named = call_named
+        self._reported: dict[str, Work] = {}
+        self._sub_agents: dict[str, Work] = {}
+        self._found: dict[str, Work] = {}
+        self._watching: asyncio.Task[None] | None = None
+
+    @property
+    def all(self) -> dict[str, Work]:
+        claimed = [work.call for work in self._reported.values()]
+        return self._reported | self._sub_agents | {name: w for name, w in self._found.items() if w.call not in claimed}
+
+    def report(self, jobs: list[Json]) -> None:
+        self._reported = {}
+        for job in jobs:
+            call = self._call_named(string(job, "toolCallId"))
+            self._reported[string(job, "id")] = Work(string(job, "title"), call, string(job, "outputFile"))
+        self._announce()
+
+    def set_sub_agents(self, calls: dict[str, LiveCall]) -> None:
+        self._sub_agents = {session: _sub_agent(session, call) for session, call in calls.items()}
+        self._announce()
+
+    async def look_for(self, commands: list[LiveCall], process: AgentProcess) -> None:
+        """Add those of a turn's commands that are still running."""
+        claimed = [work.call for work in self._reported.values()]
+        living = await _living(process)
+        taken = {each.pid for work in self.all.values() for each in _processes_of(work.call, living)}
+        for call in reversed(commands):
+            own = {each.pid for each in _processes_of(call, living)}
+            if process.alive and call not in claimed and (own - taken or (call.unfinished and os.name == "nt")):
+                taken |= own
+                self._found[new_key()] = Work(call.call().target, call)
+        self._announce()
+        if self._found and (self._watching is None or self._watching.done()):
+            self._watching = asyncio.create_task(self._watch(process))
+
+    async def output(self, job_id: str) -> str:
+        work = self.all.get(job_id)
+        if work and work.output_file:
+            return await asyncio.to_thread(_tail, Path(work.output_file))
+        result = work.call.call().result if work and work.call else None
+        return result.text[-OUTPUT_BYTES:] if result else ""
+
+    async def end(self, job_id: str, process: AgentProcess) -> bool:
+        """End a job's processes, and return whether it had any."""
+        work = self.all.get(job_id)
+        if work is None or not await end_processes(work, process):
+            return work is None
+        if work.call and work.call.unfinished:
+            work.call.cancelled = True
+        self._found.pop(job_id, None)
+        self._announce()
+        return True
+
+    def forget(self) -> list[Work]:
+        """The agent is ending. Return what it had going on."""
+        ended = list(self.all.values())
+        if self._watching:
+            self._watching.cancel()
+            self._watching = None
+        self._reported = {}
+        self._sub_agents = {}
+        self._found = {}
+        self._announce()
+        return ended
+
+    async def _watch(self, process: AgentProcess) -> None:
+        """Nothing tells us when a process that is not our own child ends."""
+        while self._found:
+            await asyncio.sleep(LOOK_AGAIN_SECONDS)
+            known = dict(self._found)
+            living = await _living(process)
+            for name, work in known.items():
+                unseen = os.name == "nt" and work.call and work.call.unfinished
+                if not unseen and not _processes_of(work.call, living):
+                    self._found.pop(name, None)
+            self._announce()
+
+    def _announce(self) -> None:
+        self._emit(Background(tuple(Job(name, work.title) for name, work in self.all.items())))
+
+
+async def end_processes(work: Work, process: AgentProcess) -> bool:
+    running = _processes_of(work.call, await _living(process))
+    signal_all(running, force=False)
+    pids = {each.pid for each in running}
+    left = running
+    for _ in range(10):
+        if left:
+            await asyncio.sleep(0.1)
+            left = with_descendants(await _living(process), lambda each: each.pid in pids)
+    signal_all(left, force=True)
+    return bool(running)
+
+
+async def _living(process: AgentProcess) -> list[Process]:
+    return await asyncio.to_thread(offspring, process.pid, process.mark)
+
+
+def _sub_agent(session: str, call: LiveCall) -> Work:
+    shown = call.call()
+    return Work(shown.title or shown.target[:200], call, session=session)
+
+
+def _processes_of(call: LiveCall | None, living: list[Process]) -> list[Process]:
+    """A shell quotes a command in its own way, or becomes one part of it, so only the words are compared."""
+    command = _words(call.call().target) if call else ""
+    if not call or not command.strip():
+        return []
+
+    def runs_it(process: Process) -> bool:
+        if process.started < call.first_seen - _CLOCK_ERROR:
+            return False
+        words = process.command.split()
+        # A script shows with its interpreter first, and either may show with its folder.
+        tails = (_words(" ".join([Path(words[n]).name, *words[n + 1 :]])) for n in range(min(2, len(words))))
+        return command in _words(process.command) or any(len(tail) > 5 and tail in command for tail in tails)
+
+    return with_descendants(living, runs_it)
+
+
+def _words(command: str) -> str:
+    return " " + " ".join(re.findall(r"\w+", command)) + " "
+
+
+def _tail(path: Path) -> str:
+    with contextlib.suppress(OSError):
+        if path.is_file():
+            with path.open("rb") as file:
+                file.seek(max(0, path.stat().st_size - OUTPUT_BYTES))
+                return file.read(OUTPUT_BYTES).decode(errors="replace")
+    return ""

@@ -1,0 +1,24 @@
+"""Whether the model has read what the user steered it with. Stop makes some agents drop what it has not."""
+
+from loop_desktop.backends.acp.fields import Json, string
+
+ACTIVITY = "agent_message_chunk", "agent_thought_chunk", "tool_call"
+
+
+class SteeringReceipt:
+    """No agent says so. A steered prompt goes with the model's next request, which follows its tools or its reply."""
+
+    def __init__(self) -> None:
+        self.pending = False
+        self._reply_ended = False
+
+    def expect(self) -> None:
+        self.pending = True
+        self._reply_ended = False
+
+    def observe(self, update: Json, *, working: bool) -> None:
+        kind = string(update, "sessionUpdate")
+        tools_ended = update.get("status") in ("completed", "failed") and not working
+        if tools_ended or (self._reply_ended and kind in ACTIVITY):
+            self.pending = False
+        self._reply_ended |= kind == "usage_update"

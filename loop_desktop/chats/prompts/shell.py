@@ -1,0 +1,149 @@
+"""The user's own commands, typed after `!`. They run in the project, and the model sees one only if it is attached."""
+
+import asyncio
+import codecs
+import os
+import sys
+import time
+from collections.abc import Callable
+from typing import NamedTuple
+
+from loop_desktop.backends.interface import Backend
+from loop_desktop.conversation.messages import Ending, File, Message, Notice, Role, Text, source_text
+from loop_desktop.conversation.state import Job
+from loop_desktop.host.language import tr
+from loop_desktop.host.processes import DEVNULL, STDOUT, Child
+from loop_desktop.host.signals import Signal
+
+KEPT_CHARACTERS = 50_000
+"""Of a longer output, this much of its start and of its end is kept."""
+SHOW_SECONDS = 0.15
+_PLAIN_OUTPUT = {"TERM": "dumb", "NO_COLOR": "1", "PAGER": "cat", "GIT_PAGER": "cat", "PYTHONUNBUFFERED": "1"}
+
+
+def command_in(text: str) -> str:
+    """A Markdown image is no command, and neither is anything after a leading space."""
+    return text[1:].strip() if text.startswith("!") and not text.startswith("![") else ""
+
+
+def as_attachment(message: Message) -> File:
+    text = "\n".join(filter(None, (f"$ {source_text(message).rstrip()}", message.error)))
+    return File("command-output.txt", text + "\n", "text/plain")
+
+
+class _Output:
+    def __init__(self) -> None:
+        self._start = ""
+        self._end = ""
+        self._left_out = 0
+
+    def add(self, text: str) -> None:
+        room = KEPT_CHARACTERS - len(self._start)
+        self._start += text[:room]
+        end = self._end + text[room:]
+        self._end = end[-KEPT_CHARACTERS:]
+        self._left_out += len(end) - len(self._end)
+
+    def text(self) -> str:
+        from loop_desktop.markup.terminal import Terminal
+
+        gap = tr("{n} characters are left out", n=f"{self._left_out:,}")
+        return Terminal(self._start + f"\n[{gap}]\n" * bool(self._left_out) + self._end).whole()
+
+
+class _Running(NamedTuple):
+    command: str
+    output: _Output
+    task: asyncio.Task[None]
+
+
+class UserShell:
+    def __init__(self, backend: Backend) -> None:
+        self.changed: Signal[[]] = Signal()
+        self.latest: Message | None = None
+        """The command that ended last, until it has been attached or passed over."""
+        self._backend = backend
+        self._running: dict[str, _Running] = {}
+
+    @property
+    def jobs(self) -> tuple[Job, ...]:
+        return tuple(Job(key, running.command) for key, running in self._running.items())
+
+    async def run(self, command: str) -> None:
+        """Return once it has started."""
+        from loop_desktop.host.programs import user_environment
+
+        env = await user_environment() | _PLAIN_OUTPUT
+        if sys.platform == "win32":
+            words = ["powershell", "-NoProfile", "-Command", command]
+        else:
+            words = [env.get("SHELL") or "/bin/sh", "-c", command]
+        child = await self._backend.workspace.spawn(words, env=env, stdin=DEVNULL, stderr=STDOUT)
+        key = f"shell:{os.urandom(6).hex()}"
+        output = _Output()
+        self._running[key] = _Running(command, output, asyncio.create_task(self._follow(key, command, child, output)))
+        # A task that is cancelled before its first step would leave the process running.
+        await asyncio.sleep(0)
+        self.latest = None
+        self.changed.emit()
+
+    def output(self, key: str) -> str:
+        return self._running[key].output.text()
+
+    async def stop(self, key: str) -> None:
+        task = self._running[key].task
+        if not task.cancelling():
+            task.cancel()
+        await asyncio.wait([task])
+
+    async def stop_all(self) -> None:
+        while self._running:
+            await self.stop(next(iter(self._running)))
+
+    def pass_over(self) -> None:
+        self.latest = None
+        self.changed.emit()
+
+    async def _follow(self, key: str, command: str, child: Child, output: _Output) -> None:
+        started = time.time_ns() // 1_000_000
+
+        def show(ending: Ending, error: str = "") -> Message:
+            message = Message(
+                key, Role.NOTICE, (Text(command), Text(output.text())), started, ending, error, Notice.SHELL
+            )
+            self._backend.show_note(message)
+            return message
+
+        error = tr("You stopped this command")
+        try:
+            show(Ending.OPEN)
+            await _read(child, output, lambda: show(Ending.OPEN))
+            code = await child.process.wait()
+            error = tr("Exited with status {code}", code=code) if code else ""
+        finally:
+            self.latest = show(Ending.DONE, error)
+            try:
+                await child.end()
+            finally:
+                del self._running[key]
+                self.changed.emit()
+
+
+async def _read(child: Child, output: _Output, show: Callable[[], object]) -> None:
+    assert child.process.stdout
+    decoder = codecs.getincrementaldecoder("utf-8")("replace")
+    showing: asyncio.Task[None] | None = None
+
+    async def show_soon() -> None:
+        await asyncio.sleep(SHOW_SECONDS)
+        show()
+
+    try:
+        while data := await child.process.stdout.read(1 << 16):
+            output.add(decoder.decode(data))
+            if showing is None or showing.done():
+                showing = asyncio.create_task(show_soon())
+            await asyncio.sleep(0)
+    finally:
+        if showing:
+            showing.cancel()

@@ -1,0 +1,83 @@
+"""The agent, model and mode last used in each project, kept in `recent.json`."""
+
+import asyncio
+import contextlib
+from pathlib import Path
+from typing import Literal
+
+import msgspec
+
+from loop_desktop.chats.chat import Chat
+from loop_desktop.host.atomic import write_atomically
+from loop_desktop.host.folders import data_folder
+
+MOST_PROJECTS = 200
+_ASKING_MODES = "ask", "build", "default", "plan", "read-only"
+"""Any other mode may skip approvals, so it is never chosen for the user."""
+
+
+class LastUsed(msgspec.Struct, frozen=True):
+    agent: tuple[str, ...]
+    """A preset's id and its arguments."""
+    names: tuple[str, ...]
+    """The agent's, the model's and the mode's."""
+    choices: dict[str, str]
+
+
+class _Stored(msgspec.Struct):
+    version: Literal[1]
+    projects: dict[str, LastUsed]
+
+
+class _Version(msgspec.Struct):
+    version: int
+
+
+def last_used(project: str) -> LastUsed | None:
+    return (_load() or {}).get(project)
+
+
+class Remembering:
+    """A `TurnHook`. This is only a convenience, so trouble with its file goes unreported."""
+
+    def __init__(self, chat: Chat) -> None:
+        self._chat = chat
+
+    async def before_turn(self) -> None:
+        pass
+
+    async def after_turn(self) -> None:
+        chat = self._chat
+        if not (agent := chat.backend.agent_choice):
+            return
+        names = [chat.conversation.info.agent]
+        choices = {}
+        for option in sorted(chat.conversation.options.options, key=lambda option: option.category != "model"):
+            is_mode = option.category in ("mode", "planning")
+            if option.category in ("model", "effort") or (is_mode and option.current in _ASKING_MODES):
+                choices[option.id] = option.current
+                if option.category in ("model", "mode") or option.is_planning:
+                    names += [choice.label for choice in option.choices if choice.id == option.current]
+        await asyncio.to_thread(_save, chat.workspace.project, LastUsed(agent, tuple(names), choices))
+
+
+def _path() -> Path:
+    return data_folder() / "recent.json"
+
+
+def _load() -> dict[str, LastUsed] | None:
+    """Return None if the file is a later release's, and must be left alone."""
+    with contextlib.suppress(OSError, ValueError):
+        data = _path().read_bytes()
+        if msgspec.json.decode(data, type=_Version).version > 1:
+            return None
+        return msgspec.json.decode(data, type=_Stored).projects
+    return {}
+
+
+def _save(project: str, used: LastUsed) -> None:
+    projects = _load()
+    if projects is not None and projects.pop(project, None) != used:
+        kept = dict(list(projects.items())[1 - MOST_PROJECTS :]) | {project: used}
+        with contextlib.suppress(OSError, ValueError):
+            write_atomically(_path(), msgspec.json.encode(_Stored(1, kept)))

@@ -1,0 +1,36 @@
+"""Rate limits, in words."""
+
+from PySide6.QtCore import QDateTime, QLocale
+
+from loop_desktop.conversation.state import Limit, Usage
+from loop_desktop.host.language import tr, translatable
+
+_NAMES = {
+    "five_hour": translatable("5-hour limit"),
+    "seven_day": translatable("Weekly limit"),
+    "overage": translatable("Extra usage limit"),
+}
+
+
+def current_limits(usage: Usage, now: int) -> list[Limit]:
+    return [limit for limit in usage.limits if limit.resets is None or limit.resets > now]
+
+
+def limit_text(limit: Limit, now: int) -> str:
+    kind = next((kind for kind in _NAMES if limit.name.startswith(kind)), "")
+    name = tr(_NAMES[kind]) if kind else tr("Rate limit")
+    if model := limit.name.removeprefix(kind).replace("_", " ").strip():
+        name = f"{name} ({model})"
+    if limit.reached:
+        name = tr("{limit} reached", limit=name)
+    elif limit.used is not None:
+        name = tr("{limit}: {n}% used", limit=name, n=round(100 * limit.used))
+    elif limit.near:
+        name = tr("{limit} almost reached", limit=name)
+    if limit.resets is None:
+        return name
+    resets = QDateTime.fromMSecsSinceEpoch(min(limit.resets, 1 << 45))
+    when = QLocale().toString(resets.time(), QLocale.FormatType.ShortFormat)
+    if resets.date() != QDateTime.fromMSecsSinceEpoch(now).date():
+        when = f"{QLocale().toString(resets.date(), 'ddd d MMM')} {when}"
+    return tr("{limit} · resets {when}", limit=name, when=when)
