@@ -19,7 +19,7 @@ Architecture: {architecture}
 Maintainer: {maintainer}
 Installed-Size: {size}
 Depends: {depends}, fontconfig, fonts-dejavu-core
-Recommends: bubblewrap, ca-certificates, fonts-noto-cjk, fonts-noto-color-emoji, xdg-utils
+Recommends: bubblewrap, ca-certificates, fonts-inter, fonts-noto-cjk, fonts-noto-color-emoji, xdg-utils
 Section: devel
 Priority: optional
 Description: read, watch and drive coding agents

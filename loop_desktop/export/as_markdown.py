@@ -4,7 +4,7 @@ import re
 from html import unescape
 from itertools import accumulate
 
-from loop_desktop.export.spans import Span, spans, with_speakers
+from loop_desktop.export.spans import Span, byline, spans, with_speakers
 from loop_desktop.markup import tables
 from loop_desktop.markup.blocks import BULLETS, CHECKED, QUOTE, UNCHECKED, Code, Prose, Table
 from loop_desktop.markup.inline import Inline, inline
@@ -22,6 +22,7 @@ def as_markdown(timeline: Timeline) -> str:
     writer = _Writer()
     if title := timeline.conversation.title:
         writer.add("# " + _escaped(title))
+    writer.add(_escaped(byline(timeline.conversation)))
     for speaker, span in with_speakers(timeline):
         if speaker:
             writer.add("## " + _escaped(speaker))

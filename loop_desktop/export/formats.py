@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 
-from loop_desktop.export.as_html import as_html
 from loop_desktop.export.as_json import as_json
 from loop_desktop.export.as_markdown import as_markdown
 from loop_desktop.timeline.text import text_between
@@ -12,6 +11,12 @@ from loop_desktop.timeline.timeline import Timeline
 def as_text(timeline: Timeline) -> str:
     text = "".join(text_between(timeline))
     return text + "\n" if text else ""
+
+
+def as_html(timeline: Timeline) -> str:
+    from loop_desktop.export.html import page
+
+    return page.as_html(timeline)
 
 
 TEXT_FORMATS: dict[str, Callable[[Timeline], str]] = {

@@ -6,10 +6,13 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from loop_desktop.conversation.messages import Role
+from loop_desktop.conversation.reducer import Conversation
 from loop_desktop.host.agent_names import agent_name
+from loop_desktop.host.folders import folder_name
 from loop_desktop.host.language import tr
 from loop_desktop.markup.blocks import Code, Prose, Table
-from loop_desktop.timeline.rows import BlockRow, Piece, PromptFoldRow, PromptRow, Row
+from loop_desktop.timeline.days import span_label
+from loop_desktop.timeline.rows import BlockRow, DayRow, Piece, PromptFoldRow, PromptRow, Row
 from loop_desktop.timeline.text import Position
 from loop_desktop.timeline.timeline import Timeline
 
@@ -74,6 +77,8 @@ def with_speakers(timeline: Timeline) -> Iterator[tuple[str, Span]]:
     for span in spans(timeline):
         message = conversation.message(span.row.key.message)
         name = ""
+        if isinstance(span.row, DayRow):
+            message = None
         if message and message.role is Role.USER and spoke != message.key:
             name = tr("You")
             spoke = message.key
@@ -81,3 +86,11 @@ def with_speakers(timeline: Timeline) -> Iterator[tuple[str, Span]]:
             name = agent_name(conversation.info.agent) or tr("Assistant")
             spoke = ""
         yield name, span
+
+
+def byline(conversation: Conversation) -> str:
+    """Return what stands under an export's title: the agent, the project's name and the dates."""
+    info = conversation.info
+    if not (dates := span_label(conversation.messages)) and not info.agent:
+        return ""
+    return " · ".join(filter(None, (agent_name(info.agent), folder_name(info.project), dates)))

@@ -3,15 +3,17 @@ from html.parser import HTMLParser
 import pytest
 
 from loop_desktop.conversation.messages import Image
-from loop_desktop.export.as_html import as_html
 from loop_desktop.export.as_markdown import as_markdown, markdown_between
 from loop_desktop.export.formats import as_text
+from loop_desktop.export.html.page import as_html
+from loop_desktop.timeline.days import iso_minute
 from loop_desktop.timeline.message_rows import Display
 from loop_desktop.timeline.rows import Key, Row
 from loop_desktop.timeline.text import Position
 from loop_desktop.timeline.timeline import Timeline
 from tests.backends.transcripts.saved import read
-from tests.samples import call, conversation_of, prompt, reply, shown
+from tests.export.test_page import PIXEL
+from tests.samples import NOON, call, conversation_of, prompt, reply, shown
 from tests.shared_data import shared
 
 DOCUMENTS = [
@@ -61,7 +63,7 @@ def test_a_reply_comes_out_as_the_markdown_that_went_in_and_as_a_page_with_the_s
 def test_the_markdown_export_names_speakers_keeps_prompts_literal_and_closes_fences():
     messages = prompt("q", "Why *this*?"), reply("a", call("c"), "```\ncut"), prompt("r", "Thanks")
     assert as_markdown(timeline_of(*messages)) == (
-        "# Why \\*this\\*?\n\n## You\n\n```\nWhy *this*?\n```\n\n## Assistant\n\n"
+        f"# Why \\*this\\*?\n\n{iso_minute(NOON)}\n\n## You\n\n```\nWhy *this*?\n```\n\n## Assistant\n\n"
         "Read 1 file: `a.py`\n\n```\ncut\n```\n\n"
         "## You\n\nThanks\n"
     )
@@ -91,12 +93,12 @@ def test_a_selection_is_copied_as_markdown_with_the_formatting_that_covers_it(so
 def test_conversation_text_stays_text_in_a_page_that_fetches_nothing():
     markup = '</title><script>x()</script><img src="https://e.com/a" onerror="x()">'
     links = '[js](javascript:x()) ![i](https://e.com/i.png) [f](file:///a)\n\n```"><script>\nx\n```'
-    pictures = Image("image/png", "iVBORw0K", markup), Image("image/svg+xml", "AAAA"), Image("image/png", '"><script>')
+    pictures = Image("image/png", PIXEL, markup), Image("image/svg+xml", "AAAA"), Image("image/png", '"><script>')
     messages = prompt("q", markup, *pictures), reply("a", f"{markup} {links}", call("c", target=markup, output=markup))
     page = Page(as_html(timeline_of(*messages, all_tools=True)))
     assert "script" not in page.tags
     assert page.tags.count("img") == 1
-    assert page.addresses[0] == "data:image/png;base64,iVBORw0K"
+    assert page.addresses[0] == f"data:image/png;base64,{PIXEL}"
     assert all(address.startswith("https://e.com/") for address in page.addresses[1:])
     assert page.text.count(markup) >= 4
 

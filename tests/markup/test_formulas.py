@@ -1,7 +1,7 @@
 import pytest
 
-from loop_desktop.export.as_html import as_html
 from loop_desktop.export.as_markdown import as_markdown
+from loop_desktop.export.html.page import as_html
 from loop_desktop.markup.inline import inline
 from loop_desktop.timeline import rows
 from loop_desktop.timeline.timeline import Timeline

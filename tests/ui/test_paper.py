@@ -8,7 +8,10 @@ from PySide6.QtPdf import QPdfDocument
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit
 
-from tests.samples import PI_HEADER, call, jsonl, pi_entry, prompt, reply
+from loop_desktop.timeline.timeline import Timeline
+from loop_desktop.ui.base.theme import Theme
+from loop_desktop.ui.printing.rows import paper_delegate
+from tests.samples import PI_HEADER, call, conversation_of, jsonl, pi_entry, prompt, reply
 
 
 def export(*arguments):
@@ -42,6 +45,7 @@ def test_a_pdf_has_pages_of_real_text_with_nothing_cut(qapp, tmp_path):
     document.load(str(tmp_path / "out.pdf"))
     text = "".join(word for page in range(document.pageCount()) for word in document.getAllText(page).text().split())
     assert document.pageCount() > 2
+    assert text.startswith("1Countpi·project")
     assert [word for word in ("Count", "END", *output.split()) if word not in text] == []
 
 
@@ -56,3 +60,14 @@ def test_the_window_exports_the_chat_as_it_is_now(read, qtbot, tmp_path):
     QTest.keyClick(field, "\r")
     qtbot.waitUntil(lambda: chat.window.toast.text() == "Saved out.md", timeout=60_000)
     assert all(text in (tmp_path / "out.md").read_text() for text in ("Why?", "Because **so**.", "evidence"))
+
+
+def test_a_table_too_wide_for_paper_breaks_no_number(qapp):
+    numbers = [f"{n},234,567.89" for n in range(1, 13)]
+    table = "|" + " h |" * 12 + "\n|" + "---|" * 12 + "\n| " + " | ".join(numbers) + " |"
+    timeline = Timeline(conversation_of(reply("a", table)))
+    layout = paper_delegate(timeline, Theme(dark=False), 760).layout(timeline.rows_of("a")[1])
+    text = layout.row.text()
+    lines = [layout.boxes[0].rects_of(text.index(number), text.index(number) + len(number)) for number in numbers]
+    assert [len(each) for each in lines] == [1] * 12
+    assert layout.height < 50

@@ -1,15 +1,17 @@
 """A whole chat as pages of real text, painted by the window's own delegate."""
 
 from PySide6.QtCore import QBuffer, QIODevice, QLocale, QMarginsF, QRect, QRectF, Qt
-from PySide6.QtGui import QGuiApplication, QPageSize, QPainter, QPdfWriter
+from PySide6.QtGui import QFont, QGuiApplication, QPageSize, QPainter, QPdfWriter
 
+from loop_desktop.export.spans import byline
 from loop_desktop.timeline.rows import FooterRow, Row
 from loop_desktop.timeline.timeline import Timeline
-from loop_desktop.ui.base.theme import Theme
+from loop_desktop.ui.base.theme import Theme, font
 from loop_desktop.ui.printing.rows import paper_delegate, paper_rows
 from loop_desktop.ui.printing.waiting import when_ready
 from loop_desktop.ui.timeline.delegate import RowOption
 from loop_desktop.ui.timeline.rows.layout import Layout
+from loop_desktop.ui.timeline.rows.table import TableLayout
 
 COLUMN = 760
 MARGIN = 72
@@ -50,6 +52,7 @@ class _Pages:
     def paint(self) -> None:
         delegate = paper_delegate(self._timeline, self._theme, COLUMN)
         self._turn()
+        self._paint_title()
         for index in when_ready(delegate, paper_rows(self._timeline), ratio=3):
             layout = delegate.layout_at(index)
             done = 0
@@ -66,6 +69,24 @@ class _Pages:
                 delegate.paint(self._painter, RowOption(QRect(MARGIN, self._y - done, COLUMN, layout.height)), index)
                 self._y = self._y + end - done
                 done = end
+
+    def _paint_title(self) -> None:
+        conversation = self._timeline.conversation
+        heading = font(21)
+        heading.setWeight(QFont.Weight.DemiBold)
+        for text, style, ink in (
+            (conversation.title, heading, "ink"),
+            (byline(conversation), self._theme.small, "muted"),
+        ):
+            if text:
+                self._painter.setFont(style)
+                self._painter.setPen(self._theme[ink])
+                area = QRectF(MARGIN, self._y, COLUMN, self._bottom - self._y)
+                self._painter.drawText(area, Qt.TextFlag.TextWordWrap, text)
+                self._y += round(self._painter.boundingRect(area, Qt.TextFlag.TextWordWrap, text).height()) + 6
+        if self._y > MARGIN:
+            self._painter.fillRect(MARGIN, self._y + 6, COLUMN, 1, self._theme["line"])
+            self._y += 16
 
     def _turn(self) -> None:
         painter = self._painter
@@ -86,6 +107,8 @@ def _break(layout: Layout[Row], limit: int) -> int:
     """Return the lowest place up to `limit` between two lines of a row's text, or 0. Short rows stay whole."""
     if layout.height < 4 * MARGIN or len(layout.boxes) != 1:
         return 0
+    if isinstance(layout, TableLayout):
+        return max((y for y in layout.row_ends() if y <= limit), default=0)
     box = layout.boxes[0]
     lines = [area.translated(box.origin) for area in box.rects_of(box.base, box.base + len(box.text), whole_lines=True)]
     ends = (round(line.bottom()) for line in lines if line.bottom() <= limit)

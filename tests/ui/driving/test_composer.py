@@ -194,14 +194,14 @@ def test_the_ring_fills_clockwise_from_the_top_and_pickers_choose(user):
         user.chat.apply(usage)
         QApplication.processEvents()
         image, middle = ring.grab().toImage(), ring.height() // 2
-        return ring.text(), *(image.pixelColor(x, middle) != theme["line"] for x in (13, 2))
+        return ring.text(), *(image.pixelColor(x, middle) != theme["track"] for x in (13, 2))
 
     assert filled(Usage()) == ("", False, False)
     assert filled(Usage(50, 100)) == ("50%", True, False)
     assert filled(Usage(130, 100)) == ("130%", True, True)
     assert filled(Usage(50, 100, model="another")) == ("", False, False)
     user.turn("usage 1 2\nsay A")
-    assert user.composer.spent.text() == "100 tokens · $0.25"
+    assert user.composer.spent.text() == "Total: 100 tokens · $0.25"
     QTest.mouseClick(user.composer.model, LEFT)
     user.pick("Large")
     user.until(lambda: user.composer.model.label.endswith("· Large"))

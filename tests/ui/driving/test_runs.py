@@ -11,7 +11,6 @@ from loop_desktop.backends.acp.journal import load_journal
 from loop_desktop.conversation.messages import Role
 from loop_desktop.export.formats import as_text
 from loop_desktop.ui.composer import dock
-from loop_desktop.ui.sidebar.search import Search
 from loop_desktop.ui.widgets.dialogs import ConfirmDialog
 from tests import fake_agent
 from tests.driving import said
@@ -145,7 +144,6 @@ def test_a_whole_task_needs_no_mouse_and_is_announced(user, monkeypatch):
     user.keys("Ctrl+N")
     user.until(lambda: user.services.directory.sources[0].library.search("zebra"))
     user.keys("Ctrl+K")
-    user.dialog(Search)
     user.type("zebra")
     user.keys("Return")
     user.until(lambda: user.window.page and "Mended_zebra" in user.seen())

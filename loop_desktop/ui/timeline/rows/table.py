@@ -81,6 +81,10 @@ class TableLayout(SidewaysLayout[TableRow]):
         self.attach(box, QRectF(self.left, self.top, self.width / self._scale, box.height), self._content)
         self.height = self.top + math.ceil(box.height * self._scale) + px(7) * block.last
 
+    def row_ends(self) -> list[int]:
+        """Return where a page may break."""
+        return [self.top + round((y + 1 - self.top) * self._scale) for y in self._rules[1:]]
+
     def copy_text(self) -> str:
         return _whole_table(self.frame.timeline, self.row)
 
