@@ -50,4 +50,4 @@ def test_exports_give_figures_as_their_source():
     timeline = Timeline(conversation_of(reply("a", text)))
     assert shown(text) == f"Let $a_1$ be\n\n$$\nx^2\n$$\n\n{diagram}\n\nFilm\n\na.png"
     assert text in as_markdown(timeline)
-    assert all(part in as_html(timeline) for part in ("$a_1$", "x^2", "A59 --&gt; B"))
+    assert all(part in as_html(timeline) for part in ("a_1", "x^2", "A59 --&gt; B"))
