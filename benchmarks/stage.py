@@ -1,11 +1,16 @@
 """A real timeline in a real window, and a stopwatch for the thread that paints it."""
 
+import asyncio
+import math
 import random
+import sys
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Awaitable, Callable, Iterable
+from pathlib import Path
 from statistics import quantiles
 
 from PySide6.QtWidgets import QApplication
+from qasync import QEventLoop
 
 from loop_desktop.chats.services import Services
 from loop_desktop.conversation.events import Event, Reset
@@ -30,6 +35,33 @@ def application() -> QApplication:
 def new_window() -> Window:
     settings = SettingsStore()
     return Window(Context(settings, Desktop()), Services(settings, watch))
+
+
+def in_a_window(work: Callable[[Window], Awaitable[dict[str, float]]]) -> dict[str, float]:
+    """Return what is measured in a whole window, as the program shows it."""
+
+    async def run() -> dict[str, float]:
+        window = new_window()
+        window.restore_layout()
+        window.show()
+        window.install_features()
+        window.activateWindow()
+        try:
+            return await work(window)
+        finally:
+            await window.shut_down()
+
+    with QEventLoop(application()) as loop:
+        application().setStyle("Fusion")
+        asyncio.set_event_loop(loop)
+        return loop.run_until_complete(run())
+
+
+def resident_megabytes(field: str = "VmRSS", process: int | str = "self") -> float:
+    """`VmHWM` gives the peak. Only Linux is asked."""
+    if sys.platform != "linux":
+        return math.nan
+    return int(Path(f"/proc/{process}/status").read_text().partition(f"{field}:")[2].split()[0]) * 1024 / 1e6
 
 
 def milliseconds(action: Callable[[], object]) -> float:
