@@ -11,6 +11,7 @@ from loop_desktop.host.agent_names import agent_name
 from loop_desktop.host.folders import folder_name
 from loop_desktop.host.language import tr
 from loop_desktop.markup.blocks import Code, Prose, Table
+from loop_desktop.markup.table_pieces import whole_rows
 from loop_desktop.timeline.days import span_label
 from loop_desktop.timeline.rows import BlockRow, DayRow, Piece, PromptFoldRow, PromptRow, Row
 from loop_desktop.timeline.text import Position
@@ -60,8 +61,8 @@ def _joined(group: list[Span]) -> Span:
     elif isinstance(block := blocks[0], Code):
         row = replace(row, block=replace(block, text="".join(b.text for b in blocks if isinstance(b, Code))))
     elif isinstance(block, Table):
-        cells = tuple(cells for b in blocks if isinstance(b, Table) for cells in b.rows)
-        row = replace(row, block=replace(block, rows=cells))
+        tables = [b for b in blocks if isinstance(b, Table)]
+        row = replace(row, block=replace(block, rows=whole_rows(tables), ends_in=tables[-1].ends_in))
     elif isinstance(final := blocks[-1], Prose):
         source = "".join(b.source for b in blocks if isinstance(b, Prose))
         references = max(b.references for b in blocks)

@@ -68,6 +68,9 @@ class Table(Block, frozen=True, kw_only=True):
     aligns: tuple[str, ...]
     sizers: tuple[Cells, ...] = ()
     """Rows, header first, that decide the column widths for all pieces of a split table."""
+    starts_in: int | None = None
+    ends_in: int | None = None
+    """A very long row is cut inside a cell. These are the columns in which the first row goes on and the last stops."""
 
 
 class Rule(Block, frozen=True, kw_only=True):

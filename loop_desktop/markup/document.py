@@ -2,21 +2,27 @@
 
 Only the open end of the source is parsed again. It starts at the last top-level block, list item or quoted block whose
 first two lines are complete, since nothing later can change what comes before that. When the last block itself is
-long, its finished pieces are held and their lines are left out of the open source.
+long, its finished pieces are held and their lines are left out of the open source. When a list item is long, the open
+source starts inside it, behind the first line of each item around that place.
 """
 
 import re
 
 from msgspec.structs import replace
 
-from loop_desktop.markup.blocks import Block, Cells, Code, Place, Prose, Rule, Table
+from loop_desktop.markup.blocks import QUOTE, Block, Cells, Code, Place, Prose, Rule, Table
 from loop_desktop.markup.outline import Leaf, Numbers, outline
-from loop_desktop.markup.pieces import LINES, line_pieces, prose_pieces
+from loop_desktop.markup.pieces import line_pieces, prose_pieces
+from loop_desktop.markup.table_pieces import table_pieces
 
 STEP = 16 * 1024
+STEP_LINES = 400
 """How much new source one call of `advance` takes."""
+LONG_ITEM = 60
+"""The number of open lines at which parsing restarts inside an item."""
 
 _UNDECIDED_LINE = re.compile(r"[ \t>]*(?:\d{1,9}[.)]?)?[ \t`~=*_#>|:+-]{0,400}")
+_SOME_LINES = re.compile(rf"(?:[^\n]*+\n){{{STEP_LINES}}}")
 _PARAGRAPH_STAND_IN = "x"
 _PARAGRAPH_MARGIN = 256
 
@@ -34,7 +40,9 @@ class Document:
         self._frozen: list[Block] = []
         self._open = ""
         self._place: Place | None = None
-        self._numbers: Numbers = None
+        self._numbers: tuple[Numbers, ...] = ()
+        self._context = 0
+        """How many lines of the open source only set the scene."""
         self._held: dict[int, list[Block]] = {}
         self._references: dict[str, str] = {}
 
@@ -57,6 +65,8 @@ class Document:
         if self._current:
             return
         end = min(len(self._text), self._taken + max(STEP, len(self._open)))
+        if some := _SOME_LINES.match(self._text, self._taken, end):
+            end = min(end, max(some.end(), self._taken + len(self._open)))
         added = self._text[self._taken : end]
         if added.startswith("\n") and self._text[self._taken - 1 : self._taken] == "\r":
             added = added[1:]
@@ -72,7 +82,7 @@ class Document:
             # Half a closing fence would show as code, and a bullet's dash would make a heading of the line above.
             source = source[: len(source) - len(lines[-1])]
         parsed = outline(source, lines, self._numbers)
-        leaves = parsed.leaves
+        leaves = [leaf for leaf in parsed.leaves if not 0 <= leaf.line < self._context]
         if leaves and self._place:
             leaves[0].place = self._place
         groups = [
@@ -89,20 +99,25 @@ class Document:
             self._hold(leaves[-1], groups[-1], lines)
         for index in range(len(leaves) - 1, 0, -1):
             leaf = leaves[index]
-            if leaf.restart is not None and leaf.restart > 0 and 0 <= leaf.line < settled and not _is_empty(leaf):
+            restart = leaf.restart
+            if restart is None and leaf.heads is not None and len(lines) > LONG_ITEM:
+                restart = leaf.line
+            if restart and 0 <= leaf.line < settled and not _is_empty(leaf):
                 for label, entry in parsed.definitions.items():
-                    if entry["map"][0] < leaf.restart:
+                    if entry["map"][0] < restart:
                         self._references.setdefault(label, entry["href"])
-                self._freeze(leaf, leaf.restart, groups[:index])
+                self._freeze(leaf, restart, groups[:index], lines)
                 break
 
-    def _freeze(self, first_open: Leaf, restart: int, groups: list[list[Block]]) -> None:
+    def _freeze(self, first_open: Leaf, restart: int, groups: list[list[Block]], lines: list[str]) -> None:
         for group in groups:
             self._frozen += group
-        self._open = self._open.split("\n", restart)[restart]
+        context = _context_for(first_open, lines) if first_open.restart is None else []
+        self._open = "\n".join([*context, self._open.split("\n", restart)[restart]])
+        self._context = len(context)
         self._place = first_open.place
         self._numbers = first_open.numbers
-        self._held = {line - restart: held for line, held in self._held.items() if line >= restart}
+        self._held = {line - restart + len(context): held for line, held in self._held.items() if line >= restart}
 
     def _hold(self, leaf: Leaf, group: list[Block], lines: list[str]) -> None:
         """Keep the finished pieces of the last leaf, and leave their source out from now on."""
@@ -127,8 +142,14 @@ class Document:
         count = 0
         line = body
         for number, block in enumerate(fresh, 1):
-            line += block.text.count("\n") if isinstance(block, Code) else LINES
-            if line <= limit and not (isinstance(block, Code) and not block.text.endswith("\n")):
+            if isinstance(block, Table):
+                ends_a_line = block.ends_in is None
+                line += len(block.rows) - (not ends_a_line) - block.first
+            else:
+                assert isinstance(block, Code)
+                ends_a_line = block.text.endswith("\n")
+                line += block.text.count("\n")
+            if line <= limit and ends_a_line:
                 end = line
                 count = number
         self._open = "\n".join(lines[:body] + lines[end:])
@@ -173,6 +194,12 @@ def literal(text: str, language: str = "") -> list[Code]:
     return _code(text, language, Place(), [])
 
 
+def _context_for(leaf: Leaf, lines: list[str]) -> list[str]:
+    """Return the first line of each item around a leaf. A blank line after each keeps the next from joining it."""
+    blank = ">" * leaf.place.containers.count(QUOTE)
+    return [line for head in leaf.heads or () for line in (lines[head], blank)]
+
+
 def _normalised(text: str) -> str:
     text = text.replace("\r\n", "\n").replace("\r", "\n")
     return re.sub("[\0\ud800-\udfff]", "\ufffd", text)
@@ -198,10 +225,15 @@ def _blocks(leaf: Leaf, held: list[Block], *, closed: bool) -> list[Block]:
         place = leaf.place
         before = blocks[-1] if blocks else None
         if isinstance(before, Prose):
-            place = _further(place, before.source[-1] if before.source[-1].isspace() else "")
+            place = _further(place, _join_after(before.source))
         level = int(token.tag[1]) if token.type == "heading_open" and last else 0
         blocks.append(Prose(source=piece, level=level, place=place, first=not blocks, last=last))
     return blocks
+
+
+def _join_after(source: str) -> str:
+    """A piece is shown without the white space that it ends with."""
+    return source[-1] if source[-1:].isspace() else ""
 
 
 def _further(place: Place, join: str = "") -> Place:
@@ -222,14 +254,14 @@ def _code(text: str, language: str, place: Place, held: list[Block]) -> list[Cod
 
 def _table(rows: list[Cells], aligns: tuple[str, ...], place: Place, held: list[Block], *, closed: bool) -> list[Block]:
     tables = [block for block in held if isinstance(block, Table)]
-    for start in range(1, max(2, len(rows)), LINES):
-        own = tuple(rows[start : start + LINES])
-        last = start + LINES >= len(rows)
+    pieces = list(table_pieces(rows[bool(tables) :], has_header=not tables))
+    for piece in pieces:
+        table = Table(aligns=aligns, place=place, last=piece is pieces[-1], **piece._asdict())
         if tables:
-            further = _further(place, "\n")
-            tables.append(Table(rows=own, aligns=aligns, sizers=tables[0].rows, place=further, first=False, last=last))
-        else:
-            tables.append(Table(rows=(rows[0], *own), aligns=aligns, place=place, last=last))
+            before = tables[-1]
+            join = "\n" if before.ends_in is None else _join_after(before.rows[-1][before.ends_in])
+            table = replace(table, sizers=tables[0].rows, place=_further(place, join), first=False)
+        tables.append(table)
     if closed and len(tables) > 1:
         columns = zip(*(row for table in tables for row in table.rows), strict=True)
         sizers = (*tables[0].rows, tuple(max(column, key=len) for column in columns))

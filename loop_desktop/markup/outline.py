@@ -35,8 +35,10 @@ class Leaf:
     source: str = ""
     restart: int | None = None
     """A line from which the rest of the text can be parsed alone, starting with this leaf."""
-    numbers: Numbers = None
-    """What the numbering of a top-level list needs to go on from `restart`."""
+    numbers: tuple[Numbers, ...] = ()
+    """What the numbering of each open list needs to go on from there."""
+    heads: tuple[int, ...] | None = None
+    """Without a `restart`: the first lines of the items around it, if those and its own line are enough."""
 
 
 @dataclass(slots=True)
@@ -45,7 +47,7 @@ class Outline:
     definitions: dict[str, Any] = field(default_factory=dict)
 
 
-def outline(source: str, lines: list[str], numbers: Numbers) -> Outline:
+def outline(source: str, lines: list[str], numbers: tuple[Numbers, ...]) -> Outline:
     parser = _parser()
     tokens: list[Token] = []
     environment: dict[str, Any] = {}
@@ -85,16 +87,26 @@ def _reference(state: StateBlock, start: int, end: int, silent: bool) -> bool:
     return (not target or re.search(r"[/#<]|\.\w", target[0]) is not None) and reference(state, start, end, silent)
 
 
+@dataclass(slots=True)
+class _Item:
+    line: int
+    depth: int
+    previous: Numbers
+    is_plain: bool = False
+    """Its first line opens it, and a paragraph directly in it, and nothing else."""
+
+
 class _Flattener:
-    def __init__(self, lines: list[str], numbers: Numbers) -> None:
+    def __init__(self, lines: list[str], numbers: tuple[Numbers, ...]) -> None:
         self._lines = lines
-        self._carried = numbers
+        self._carried = list(numbers)
         self._leaves: list[Leaf] = []
         self._containers = ""
         self._markers: list[tuple[int, str]] = []
         self._continued = 0
         self._lists: list[Numbers] = []
-        self._restart: tuple[int, Numbers] | None = None
+        self._items: list[_Item] = []
+        self._restart: int | None = None
         self._list_begins = False
         self._alert = ""
 
@@ -105,7 +117,7 @@ class _Flattener:
             item = kind == "list_item_open"
             if token.map and kind != "inline" and self._may_restart():
                 # Inside a quoted list an item is a place to restart too, but its number would not carry over.
-                self._restart = None if item and self._containers else (line, None)
+                self._restart = None if item and self._containers else line
             if kind in _LEAVES:
                 self._add(token, line, tokens[index + 1].content if token.nesting else "")
             elif item:
@@ -114,14 +126,16 @@ class _Flattener:
                 self._containers += QUOTE
             elif kind in ("list_item_close", "blockquote_close"):
                 if self._continued < len(self._containers):
-                    self._add(Token("paragraph_open", "p", 1), self._restart[0] if self._restart else -1, "")
+                    self._add(Token("paragraph_open", "p", 1), -1 if self._restart is None else self._restart, "")
                 self._containers = self._containers[:-1]
                 self._continued = len(self._containers)
+                if kind == "list_item_close":
+                    self._items.pop()
                 if QUOTE not in self._containers:
                     self._alert = ""
             elif kind.endswith("_list_open"):
                 self._list_begins = self._list_begins or not self._lists
-                self._lists.append(self._carried if index == 0 else None)
+                self._lists.append(self._carried.pop(0) if self._carried else None)
             elif kind.endswith("_list_close"):
                 self._lists.pop()
         return self._leaves
@@ -132,8 +146,9 @@ class _Flattener:
 
     def _open_item(self, token: Token, line: int) -> None:
         previous = self._lists[-1]
+        self._items.append(_Item(line, len(self._containers), previous))
         if not self._containers:
-            self._restart = line, previous
+            self._restart = line
         if token.info:
             # Numbers show as written, except that a repeated one counts up, as in `1. 1. 1.`.
             written = int(token.info)
@@ -146,6 +161,21 @@ class _Flattener:
             marker = _BULLET_MARKS[min(self._containers.count(BULLETS), 2)]
         self._markers.append((len(self._containers), marker))
         self._containers += container
+
+    def _heads(self, token: Token, line: int) -> tuple[int, ...] | None:
+        if self._alert or not token.map or QUOTE in self._containers.lstrip(QUOTE):
+            return None
+        heads = []
+        for item in self._items:
+            if item.depth < self._continued:
+                if not item.is_plain:
+                    return None
+                heads.append(item.line)
+            elif item.line != line:
+                return None
+            else:
+                item.is_plain = token.type == "paragraph_open" and item.depth == len(self._containers) - 1
+        return tuple(heads) or None
 
     def _add(self, token: Token, line: int, source: str) -> None:
         depth = len(self._containers) - 1
@@ -165,7 +195,8 @@ class _Flattener:
         after_blank = line > 0 and not self._lines[line - 1].strip("> \t")
         tight = self._lists and not self._list_begins and not after_blank
         place = Place(self._containers, tuple(self._markers), self._continued, "\n" if tight else "\n\n", self._alert)
-        self._leaves.append(Leaf(token, line, place, source, *(self._restart or ())))
+        numbers = tuple([item.previous for item in self._items])
+        self._leaves.append(Leaf(token, line, place, source, self._restart, numbers, self._heads(token, line)))
         self._markers = []
         self._continued = len(self._containers)
         self._restart = None

@@ -1,6 +1,7 @@
 """GFM tables that lose no cell: a pipe in code or a formula stays in its cell, and surplus cells join the last one."""
 
 import re
+from bisect import bisect_right
 
 from markdown_it.rules_block import StateBlock
 
@@ -8,7 +9,8 @@ from loop_desktop.markup.blocks import Cells
 
 _DELIMITER_ROW = re.compile(r"(?!-[ \t])\|?[ \t]*:?-+:?[ \t]*(?:\|[ \t]*:?-+:?[ \t]*)*\|?")
 _PIPE = re.compile(r"\\[\\|]|\|")
-_PIPE_OR_CODE = re.compile(r"\\[\\|`]|(?<!`)(`+)(?!`).+?(?<!`)\1(?!`)|\|")
+_PIPE_OR_CODE = re.compile(r"\\[\\|`]|(?<!`)`+|\|")
+_BACKTICKS = re.compile("`+")
 _FORMULA = r"(?<![\w$])\$(?![\s\d])[^$`]+(?<![\s|])\$(?!\w)|\$(?![\s\d])[^$`]*\|[^$`]*[^\s$`]\|\$|\\\([^`]+?\\\)"
 _PIPE_OR_FORMULA = re.compile(f"{_FORMULA}|{_PIPE_OR_CODE.pattern}")
 _FORMULA_OR_PIPE = re.compile(rf"`+[^`]*`+|(?P<formula>{_FORMULA})|\\?\|")
@@ -26,7 +28,7 @@ def table(state: StateBlock, start: int, end: int, silent: bool) -> bool:
     head = _line(state, start)
     if "|" not in head or state.is_code_block(start) or len(aligns) > _MOST_COLUMNS:
         return False
-    if len(aligns) not in (len(_split(head, _PIPE)), len(_split(head, _PIPE_OR_CODE))):
+    if all(len(_split(head, pattern)) != len(aligns) for pattern in (_PIPE, _PIPE_OR_CODE)):
         return False
     if silent:
         return True
@@ -60,17 +62,35 @@ def _alignment(delimiter: str) -> str:
     return "left"
 
 
+def _pipes(line: str, pattern: re.Pattern[str]) -> list[int]:
+    """A run of backticks hides all up to the next of its length. A pattern would search the line for each run."""
+    runs: dict[int, list[int]] = {}
+    if pattern is not _PIPE:
+        for run in _BACKTICKS.finditer(line):
+            runs.setdefault(len(run[0]), []).append(run.end())
+    pipes = []
+    position = 0
+    while found := pattern.search(line, position):
+        position = found.end()
+        if found[0] == "|":
+            pipes.append(found.start())
+        elif found[0][0] == "`":
+            ends = runs.get(len(found[0]), [])
+            if (later := bisect_right(ends, position)) < len(ends):
+                position = ends[later]
+    return pipes
+
+
 def _split(line: str, pattern: re.Pattern[str]) -> list[str]:
-    pipes = [found.start() for found in pattern.finditer(line) if found[0] == "|"]
+    pipes = _pipes(line, pattern)
     cells = [line[a + 1 : b].strip() for a, b in zip([-1, *pipes], [*pipes, len(line)], strict=True)]
     return cells[pipes[:1] == [0] : len(cells) - (pipes[-1:] == [len(line) - 1])]
 
 
 def _cells(line: str, columns: int) -> Cells:
     cells = _split(line, _PIPE)
-    if "`" in line:
-        aware = _split(line, _PIPE_OR_CODE)
-        cells = aware if len(cells) != columns or len(aware) == columns else cells
+    if "`" in line and len(cells) != columns:
+        cells = _split(line, _PIPE_OR_CODE)
     if len(cells) > columns and len(aware := _split(line, _PIPE_OR_FORMULA)) == columns:
         cells = aware
     if len(cells) > columns:

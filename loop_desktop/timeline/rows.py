@@ -194,9 +194,15 @@ class TableRow(BlockRow, frozen=True):
     block: Table
 
     def text(self) -> str:
+        block = self.block
+        grid = self.grid_text()
+        unused = 0 if block.ends_in is None else len(block.aligns) - 1 - block.ends_in
+        return self.prefix() + grid[block.starts_in : len(grid) - unused]
+
+    def grid_text(self) -> str:
+        """Return every cell, also those that are empty because their row is cut."""
         references = self.block.references
-        lines = ("\t".join(inline(cell, references).text for cell in cells) for cells in self.block.rows)
-        return self.prefix() + "\n".join(lines)
+        return "\n".join("\t".join(inline(cell, references).text for cell in cells) for cells in self.block.rows)
 
     def estimate(self) -> int:
         return 31 * len(self.block.rows)

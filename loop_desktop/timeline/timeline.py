@@ -12,6 +12,8 @@ from loop_desktop.timeline.status_rows import STATUS, status_rows
 from loop_desktop.timeline.turns import NO_MARKS, Marks, marks_of, rounds_before, turn_around
 
 ROUNDS = 3
+_MANY = 10_000
+_SAMPLE = 499
 
 
 class Timeline:
@@ -151,7 +153,13 @@ class Timeline:
         self.splice(0, len(self.rows) - len(self._status), [row for rows in self._shown.values() for row in rows])
 
     def _insert(self, index: int, messages: list[Message]) -> None:
-        pending: list[Row] = [_pending(message) for message in messages]
+        if len(messages) < _MANY:
+            pending: list[Row] = [_pending(message) for message in messages]
+        else:
+            # A jump across a huge chat: looking into each message would take most of its time.
+            sample = messages[:: len(messages) // _SAMPLE]
+            size = sum(_pending(message).size for message in sample) // len(sample)
+            pending = [Pending(Key._make((message.key, "pending", 0)), size) for message in messages]
         self._shown.update({row.key.message: [row] for row in pending})
         self.splice(index, 0, pending)
 

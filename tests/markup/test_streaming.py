@@ -5,7 +5,9 @@ import pytest
 from loop_desktop.markup import document
 from loop_desktop.markup.blocks import Code, Table
 from loop_desktop.markup.document import Document, parse
+from loop_desktop.markup.table_pieces import whole_rows
 from loop_desktop.timeline.markdown_rows import MarkdownRows
+from loop_desktop.timeline.rows import TableRow
 
 LINES = [
     *["", "", "", "", "Plain words.", "More **bold** and `code`", "# Title", "===", "---", "***", "  indented"],
@@ -141,3 +143,45 @@ def test_rewritten_text_is_parsed_afresh():
         growing.set_text(text, finished=False)
         growing.advance()
     assert growing.blocks == parse("other")
+
+
+def nested_text(rng):
+    lines, depth = ["- top"], 0
+    for _ in range(rng.randrange(5, 60)):
+        depth = max(0, min(4, depth + rng.choice([-1, 0, 0, 1, 1])))
+        own = rng.choice(["- a", "- a", "1. b", "1. b", "7) c", "- [x] d", "> - e", "> [!NOTE]", rng.choice(LINES)])
+        lines.append(rng.choice(["  ", "   ", "   "]) * depth + own)
+    lead = rng.choice(["", "", "> "])
+    return "".join(f"{lead}{line}\n" for line in lines)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_restarting_inside_a_long_item_changes_nothing(seed, monkeypatch):
+    rng = random.Random(seed)
+    for _ in range(40):
+        text = nested_text(rng)
+        monkeypatch.setattr(document, "LONG_ITEM", 10**9)
+        usual = streamed(text, random.Random(seed))
+        monkeypatch.setattr(document, "LONG_ITEM", 0)
+        assert streamed(text, random.Random(seed)) == usual, text
+
+
+def test_a_long_nested_list_keeps_little_open():
+    growing = Document()
+    growing.set_text("1. Steps\n" + "   1. again\n" * 5000, finished=False)
+    while growing.unread:
+        growing.advance()
+        assert len(growing._open) < 1000
+    assert growing.blocks[-1].place.markers == ((1, "5000."),)
+
+
+@pytest.mark.parametrize("giant", ["a **few** words " * 2000 + "end", "x" * 30_000], ids=["words", "run"])
+def test_a_giant_cell_is_cut_into_small_pieces_that_read_as_one(giant):
+    rows = [("a", "b", "c"), ("one", giant, "after"), *[("p", "q", "r")] * 60, (giant, "", giant), ("x", "y", "z")]
+    lines = ["| " + " | ".join(cells) + " |" for cells in rows]
+    text = "\n".join([lines[0], "|-|-|-|", *lines[1:]])
+    blocks = parse(text)
+    assert max(sum(map(len, sum(block.rows, ()))) for block in blocks) < 9000
+    assert (whole_rows(blocks), streamed(text, random.Random(0))) == (tuple(rows), blocks)
+    shown = "".join(block.place.join + TableRow(None, block, False).text() for block in blocks)
+    assert shown.strip() == "\n".join(map("\t".join, rows)).replace("**", "")

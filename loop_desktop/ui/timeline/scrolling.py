@@ -3,6 +3,7 @@
 from PySide6.QtCore import QEasingCurve, QObject, Qt, QVariantAnimation
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QApplication
+from shiboken6 import isValid
 
 from loop_desktop.ui.timeline.canvas import Canvas
 
@@ -96,6 +97,9 @@ class Scrolling(QObject):
             self.by(step)
 
     def _set_bar(self) -> None:
+        # A window that is being destroyed takes the focus from the view, which then refreshes without its bar.
+        if not isValid(self._bar):
+            return
         # A thumb that is being dragged keeps its scale, although measuring changes the total.
         if not self._bar.isSliderDown():
             port = self._canvas.port

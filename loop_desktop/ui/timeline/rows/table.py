@@ -53,7 +53,7 @@ class TableLayout(SidewaysLayout[TableRow]):
         self._formulas: InlineFormulas | None = None
         rows = (self._row_html(cells, header=block.first and n == 0) for n, cells in enumerate(block.rows))
         html = f'<table cellspacing="0" cellpadding="0">{"".join(rows)}</table>'
-        text = self.row.text()[len(self.row.prefix()) :]
+        text = self.row.grid_text()
         grows = self._formulas is not None and self._formulas.is_tall
         document = rich_document(html, theme, theme.body, px(LINE), wraps_anywhere=has_unbroken_run(text), grows=grows)
         table = document.rootFrame().childFrames()[0]
@@ -61,7 +61,7 @@ class TableLayout(SidewaysLayout[TableRow]):
         shape = table.format()
         shape.setColumnWidthConstraints([QTextLength(QTextLength.Type.FixedLength, width) for width in widths])
         table.setFormat(shape)
-        box = TextBox(document, text, sum(widths), base=len(self.row.prefix()), ink=self.ink)
+        box = TextBox(document, text, sum(widths), base=len(self.row.prefix()) - (block.starts_in or 0), ink=self.ink)
         box.insets = self._formulas.insets if self._formulas else []
         box.find_decorations()
         geometry = document.documentLayout()
@@ -71,6 +71,8 @@ class TableLayout(SidewaysLayout[TableRow]):
         box.height = round(frame.height())
         box.move_to(self.left, self.top - frame.top() + px(3))
         self._rules = [self.top + round(y - tops[0]) - 1 for y in (*tops[1:], tops[0] + box.height)]
+        if block.ends_in is not None:
+            self._rules.pop()
         self._content = sum(widths) - px(GAP)
         self._sources = self.link_sources(box, self._mentions)
         self._buttons: list[Target] = []
@@ -87,6 +89,9 @@ class TableLayout(SidewaysLayout[TableRow]):
 
     def copy_text(self) -> str:
         return _whole_table(self.frame.timeline, self.row)
+
+    def offset_at(self, point: QPointF) -> int:
+        return min(max(0, super().offset_at(point)), len(self.row.text()))
 
     def follow(self) -> None:
         super().follow()
@@ -143,7 +148,8 @@ class TableLayout(SidewaysLayout[TableRow]):
 
 def _whole_table(timeline: Timeline, row: TableRow) -> str:
     """Return the cells between tabs, as a spreadsheet takes them."""
-    return "\n".join(piece.text()[len(piece.prefix()) :] for piece in timeline.group(row))
+    pieces = timeline.group(row)
+    return "".join(piece.join() * (not piece.block.first) + piece.text()[len(piece.prefix()) :] for piece in pieces)
 
 
 def _copy(timeline: Timeline, row: TableRow, host: Host) -> None:
