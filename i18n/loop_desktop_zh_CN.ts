@@ -682,6 +682,28 @@
       <translation>推理强度</translation>
     </message>
     <message>
+      <source>End {target}</source>
+      <translation>结束{target}</translation>
+    </message>
+    <message>
+      <source>Ended background tasks</source>
+      <translation>结束了后台任务</translation>
+    </message>
+    <message>
+      <source>Ended {done}</source>
+      <translation>已结束{done}</translation>
+    </message>
+    <message numerus="yes">
+      <source>Ended {n} background tasks</source>
+      <translation>
+        <numerusform>结束了 {n} 个后台任务</numerusform>
+      </translation>
+    </message>
+    <message>
+      <source>Ending {target}</source>
+      <translation>正在结束{target}</translation>
+    </message>
+    <message>
       <source>Enter a date and time, such as 2030-12-31T09:00:00Z.</source>
       <translation>请输入日期和时间，例如 2030-12-31T09:00:00Z。</translation>
     </message>
@@ -1894,8 +1916,30 @@
       <translation>答复计划前，请先发送或移除队列中的提示。</translation>
     </message>
     <message>
+      <source>Send {target}</source>
+      <translation>发送 {target}</translation>
+    </message>
+    <message>
       <source>Send {variable} to this server</source>
       <translation>将 {variable} 发送到此服务器</translation>
+    </message>
+    <message>
+      <source>Sending {target}</source>
+      <translation>正在发送 {target}</translation>
+    </message>
+    <message>
+      <source>Sent messages</source>
+      <translation>发送了消息</translation>
+    </message>
+    <message>
+      <source>Sent {done}</source>
+      <translation>已发送 {done}</translation>
+    </message>
+    <message numerus="yes">
+      <source>Sent {n} messages to agents</source>
+      <translation>
+        <numerusform>向智能体发送了 {n} 条消息</numerusform>
+      </translation>
     </message>
     <message>
       <source>Separator</source>
@@ -2980,6 +3024,28 @@
       <translation>请等待智能体完成。</translation>
     </message>
     <message>
+      <source>Wait for {target}</source>
+      <translation>等待{target}</translation>
+    </message>
+    <message>
+      <source>Waited for background work</source>
+      <translation>等待了后台任务</translation>
+    </message>
+    <message numerus="yes">
+      <source>Waited for background work {n} times</source>
+      <translation>
+        <numerusform>等待了 {n} 次后台任务</numerusform>
+      </translation>
+    </message>
+    <message>
+      <source>Waited for {done}</source>
+      <translation>已等待{done}</translation>
+    </message>
+    <message>
+      <source>Waiting for {target}</source>
+      <translation>正在等待{target}</translation>
+    </message>
+    <message>
       <source>Waiting to go on by itself</source>
       <translation>等待自行继续</translation>
     </message>
@@ -3110,6 +3176,10 @@
       <translation>对话的文件，或 `list` 打印的 ID</translation>
     </message>
     <message>
+      <source>a message</source>
+      <translation>一条消息</translation>
+    </message>
+    <message>
       <source>a task</source>
       <translation>一项任务</translation>
     </message>
@@ -3138,6 +3208,10 @@
     <message>
       <source>another file has this name now</source>
       <translation>现在另有一个同名文件</translation>
+    </message>
+    <message>
+      <source>background work</source>
+      <translation>后台任务</translation>
     </message>
     <message>
       <source>cannot be opened</source>

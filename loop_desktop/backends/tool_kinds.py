@@ -15,6 +15,9 @@ _NAMES = {
     ToolKind.SKILL: "activate_skill load_skill skill",
     ToolKind.TASK: "agent delegate_to_agent invoke_agent spawn_agent task",
     ToolKind.PLAN: "taskcreate taskupdate todowrite update_plan write_todos",
+    ToolKind.WAIT: "bashoutput taskoutput wait_agent",
+    ToolKind.MESSAGE: "followup_task send_input send_message sendmessage",
+    ToolKind.DISMISS: "close_agent killbash killshell taskstop",
 }
 _KINDS = {name: kind for kind, names in _NAMES.items() for name in names.split()}
 _TARGETS = {
@@ -23,6 +26,9 @@ _TARGETS = {
     ToolKind.SKILL: ("skill", "name", "handle"),
     ToolKind.TASK: ("description", "message", "prompt"),
     ToolKind.PLAN: ("subject",),
+    ToolKind.WAIT: (),
+    ToolKind.MESSAGE: ("summary", "message", "content"),
+    ToolKind.DISMISS: (),
 }
 _MCP_NAME = re.compile(r"mcp__(.+?)__(.+)|mcp[_.]([^_.]+)[_.](.+)")
 
@@ -35,6 +41,8 @@ def with_shared_kind(call: ToolCall) -> ToolCall:
         server, tool = filter(None, named_by_server.groups())
         return as_mcp_call(call, server, tool)
     kind = _KINDS.get(call.name.lower())
+    if call.name == "write_stdin" and isinstance(call.arguments, dict) and not call.arguments.get("chars"):
+        kind = ToolKind.WAIT
     if kind is None:
         return with_decision(call)
     arguments = call.arguments if isinstance(call.arguments, dict) else {}

@@ -61,6 +61,12 @@ class ToolKind(StrEnum):
     TASK = "task"
     PLAN = "plan"
     MCP = "mcp"
+    WAIT = "wait"
+    """Waiting for a sub-agent, or reading what a command has printed since."""
+    MESSAGE = "message"
+    """Further words for a sub-agent."""
+    DISMISS = "dismiss"
+    """Ending a sub-agent, or a command in the background."""
     OTHER = "other"
 
 

@@ -27,7 +27,7 @@ class Summary(NamedTuple):
     added: int = 0
     removed: int = 0
     outcome: str = ""
-    """An exit code, or a long duration."""
+    """A long duration, and a lone command's exit code. Among several, each has its own in `subject`."""
     failed: bool = False
 
     def text(self) -> str:
@@ -96,14 +96,15 @@ def _paths(call: ToolCall) -> list[str]:
 
 
 def _subject(calls: list[ToolCall]) -> str:
-    names = list(dict.fromkeys(name for call in calls[: 10 * MOST_SUBJECTS] for name in _names(call) if name))
+    named = (name for call in calls[: 10 * MOST_SUBJECTS] for name in _names(call, among_others=len(calls) > 1))
+    names = list(dict.fromkeys(filter(None, named)))
     if len(names) > MOST_SUBJECTS:
         names[MOST_SUBJECTS:] = ["…"]
     only_files = all(call.kind in _ABOUT_FILES for call in calls)
     return (", " if only_files else " · ").join(names)
 
 
-def _names(call: ToolCall) -> list[str]:
+def _names(call: ToolCall, *, among_others: bool) -> list[str]:
     if call.kind in _ABOUT_FILES:
         return [file_name(path.rstrip("/\\")) for path in _paths(call)]
     if call.kind is ToolKind.PLAN:
@@ -112,7 +113,11 @@ def _names(call: ToolCall) -> list[str]:
         is_named_already = call.status is ToolStatus.SUCCESS and call.title in ("", call.name)
         return [] if is_named_already else [call.title or call.name]
     line = _FIRST_LINE.search(call.target)
-    return [line[0].rstrip()] if line else []
+    if not line:
+        return []
+    if among_others and call.result and call.result.exit_code:
+        return [f"{line[0].rstrip()} ({tr('exit {code}', code=call.result.exit_code)})"]
+    return [line[0].rstrip()]
 
 
 def _progress(call: ToolCall) -> str:
@@ -128,12 +133,11 @@ def _progress(call: ToolCall) -> str:
 
 def _outcome(batch: Sequence[ToolCall]) -> str:
     results = [call.result for call in batch if call.result]
-    codes = dict.fromkeys(str(result.exit_code) for result in results if result.exit_code)
     # Calls may have run side by side, so their times are not added.
     longest = max((result.duration_ms or 0 for result in results), default=0)
     notes = []
-    if codes:
-        notes.append(tr("exit {code}", code=", ".join(codes)))
+    if len(batch) == 1 and results and results[0].exit_code:
+        notes.append(tr("exit {code}", code=results[0].exit_code))
     if longest > NOTABLE_MS:
         notes.append(duration(longest))
     return " · ".join(notes)

@@ -57,6 +57,8 @@ def named(name, **arguments):
         ([call("1", "write"), call("2", status=ToolStatus.STOPPED)], "Wrote 1 file and 1 tool stopped: a.py"),
         ([call("1", status=ToolStatus.NO_RESULT)], "1 tool has no result: a.py"),
         ([ran(exit_code=2, duration_ms=12_400)], "1 command failed: make · exit 2 · 12s"),
+        ([call("2", "bash", "ls"), ran(exit_code=2)], "Ran 1 command and 1 command failed: make (exit 2) · ls"),
+        ([named("wait_agent", ids=["a"])], "Waited for background work once"),
         ([ran(exit_code=0, duration_ms=9000)], "Ran 1 command: make"),
         ([replace(call("1", "edit"), changes=(FileChange("a.py", "x\n", "y\nz\n"),))], "Edited 1 file: a.py +2 −1"),
         ([named("Task", description=f"Part {n}") for n in (1, 2)], "Ran 2 sub-agents: Part 1 · Part 2"),
