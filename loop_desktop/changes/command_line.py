@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from loop_desktop.changes.checkpoints import changed_file, close_cut_off_runs
 from loop_desktop.changes.comparing import span_of
-from loop_desktop.changes.from_calls import changes_by_file, summary_of
+from loop_desktop.timeline.change_rows import changes_by_file, summary_of
 from loop_desktop.changes.ledger import Checkpoint, Ledger, ledger_of, load_ledger
 from loop_desktop.changes.plans import FilePlan, RestorePlan, plan_redo, plan_undo
 from loop_desktop.changes.restoring import at_rest, carry_out

@@ -1,12 +1,57 @@
 """What a chat's own calls say that they changed, which is all there is to go on without checkpoints."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import accumulate, pairwise, starmap
 from pathlib import Path
 
-from loop_desktop.conversation.changes import ChangedFile
+from loop_desktop.changes.differences import ABSENT, PLAIN, Difference, Version
+from loop_desktop.changes.disk import blob_id
+from loop_desktop.changes.patches import FilePatch, Stretch
+from loop_desktop.changes.review import Diffs, ReviewedFile
 from loop_desktop.conversation.messages import FileChange, Message, ToolCall, ToolKind, ToolStatus
-from loop_desktop.timeline.calls import counts, inside
+from loop_desktop.markup.diffs import Hunk, diff_of
+from loop_desktop.timeline.change_rows import summary_of
+
+
+class CallsPatch(FilePatch):
+    """Separate hunks, of which not all know their place in the file. An unknown line number is 0."""
+
+    def __init__(self, hunks: list[Hunk]) -> None:
+        super().__init__(b"")
+        pieces = [[line or " " for line in hunk.text.replace("\r\n", "\n").split("\n")] for hunk in hunks]
+        self.lines = [line for piece in pieces for line in piece]
+        self.signs = "".join(line[0] for line in self.lines)
+        self._edges = list(accumulate(map(len, pieces), initial=0))
+        self._starts = {edge: hunk for edge, hunk in zip(self._edges, hunks, strict=False)}
+
+    def hunks(self) -> list[Stretch]:
+        return list(starmap(Stretch, pairwise(self._edges)))
+
+    def numbers_at(self, place: int) -> tuple[int, int]:
+        hunk = self._starts[place]
+        return hunk.old_start or 0, hunk.new_start or 0
+
+
+class CallDiffs(Diffs):
+    def __init__(self, changes: Mapping[str, tuple[FileChange, ...]]) -> None:
+        self._changes = changes
+
+    def files(self) -> list[ReviewedFile]:
+        listed = []
+        for path, changes in self._changes.items():
+            summary = summary_of(path, changes)
+            new = ABSENT if summary.status == "deleted" else Version(PLAIN)
+            difference = Difference(path, Version(PLAIN), new, summary.added, summary.removed)
+            listed.append(ReviewedFile(difference, blob_id(ascii(changes).encode())))
+        return listed
+
+    def patch(self, file: ReviewedFile) -> FilePatch:
+        return CallsPatch([hunk for change in self._changes[file.difference.path] for hunk in diff_of(change).hunks])
+
+    def content(self, file: ReviewedFile, version: Version) -> bytes:
+        """Calls report no binary file."""
+        return b""
 
 
 def calls_in(messages: Iterable[Message]) -> Iterator[ToolCall]:
@@ -33,21 +78,3 @@ def within(folder: Path, names: Iterable[str]) -> tuple[str, ...]:
     local = (name for name in names if not name.replace("\\", "/").startswith("//"))
     files = {Path(os.path.realpath(folder / name)) for name in local}
     return tuple(sorted(file.relative_to(folder).as_posix() for file in files if folder in file.parents))
-
-
-def changes_by_file(messages: Iterable[Message], project: str) -> dict[str, tuple[FileChange, ...]]:
-    files: dict[str, tuple[FileChange, ...]] = {}
-    for call in calls_in(messages):
-        for change in call.changes if call.status is ToolStatus.SUCCESS else ():
-            path = inside(project, change.path)
-            files[path] = (*files.get(path, ()), change)
-    return files
-
-
-def summary_of(path: str, changes: tuple[FileChange, ...]) -> ChangedFile:
-    status = "modified"
-    if not changes[0].patch and changes[0].old_text is None:
-        status = "added"
-    if not changes[-1].patch and changes[-1].new_text is None:
-        status = "deleted"
-    return ChangedFile(path.replace("\\", "/"), status, *counts(changes))

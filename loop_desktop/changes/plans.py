@@ -49,6 +49,8 @@ class RestorePlan:
     left_out: list[str] = field(default_factory=list)
     """Changed paths that no checkpoint covers, which stay as they are."""
     head_moved: bool = False
+    is_partial: bool = False
+    """Some of the turns have no checkpoint."""
     private: dict[str, int] = field(default_factory=dict)
     kept_folders: set[str] = field(default_factory=set)
 

@@ -1,6 +1,7 @@
 """What the user asks to be done in their own repository. Unlike reading, this runs with their whole configuration."""
 
 from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple
 
 from loop_desktop.changes import disk
 from loop_desktop.changes.differences import ABSENT, LINK, SUBMODULE, Version
@@ -18,6 +19,16 @@ from loop_desktop.workspace.workspace import Workspace
 _FROM_INPUT = ("--pathspec-from-file=-", "--pathspec-file-nul")
 
 
+class Pending(NamedTuple):
+    """What could be committed."""
+
+    repository: Repository
+    branch: str
+    staged: list[str]
+    unstaged: list[ReviewedFile]
+    has_hooks: bool
+
+
 def move_files(repository: Repository, files: Sequence[ReviewedFile]) -> None:
     """Stage those that are not staged, and unstage those that are."""
     git = Git(repository.folder)
@@ -25,6 +36,10 @@ def move_files(repository: Repository, files: Sequence[ReviewedFile]) -> None:
         git.run("add", "--all", "--force", *_FROM_INPUT, feed=terminated(unstaged))
     if staged := [path for file in files if file.group == "staged" for path in file.difference.paths]:
         git.run("reset", "--quiet", *_FROM_INPUT, feed=terminated(staged))
+
+
+def move_group(diffs: RepositoryDiffs, group: str) -> None:
+    move_files(diffs.repository, [file for file in diffs.files() if file.group == group])
 
 
 def move_hunk(diffs: RepositoryDiffs, file: ReviewedFile, shown: FilePatch, hunk: Stretch) -> None:
@@ -39,6 +54,11 @@ def move_hunk(diffs: RepositoryDiffs, file: ReviewedFile, shown: FilePatch, hunk
 def staged_paths(repository: Repository) -> list[str]:
     """Return all that a commit would take, also outside the project's folder."""
     return fields(repository.plain.run("diff", "--cached", "--name-only", "--no-relative", "-z"))
+
+
+def pending_in(repository: Repository) -> Pending:
+    unstaged = [file for file in RepositoryDiffs(repository, trusted=True).files() if file.group == "unstaged"]
+    return Pending(repository, repository.branch(), staged_paths(repository), unstaged, bool(repository.programs()))
 
 
 def plan_discard(store: Store, repository: Repository, files: Sequence[ReviewedFile]) -> RestorePlan:

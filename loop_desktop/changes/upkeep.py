@@ -9,6 +9,7 @@ from loop_desktop.changes import disk
 from loop_desktop.changes.checkpoints import now, reference
 from loop_desktop.changes.git import fields
 from loop_desktop.changes.ledger import Ledger, all_ledgers, ledger_path, load_ledger
+from loop_desktop.changes.progress import progress_path
 from loop_desktop.changes.restoring import SAFETY
 from loop_desktop.changes.runs import RunMark, at_work
 from loop_desktop.changes.store import LATEST, Store, checkpoints_folder, opened, remove_tree, stored_folders
@@ -47,6 +48,8 @@ def tidy(days: int, quota: int) -> None:
 
 def forget_chat(chat: str) -> None:
     """Free a deleted chat's share. Its safety snapshots stay."""
+    with contextlib.suppress(OSError):
+        progress_path(chat).unlink()
     ledger = load_ledger(chat)
     if ledger is None:
         return

@@ -177,14 +177,6 @@ def _panels(key: Key, call: ToolCall, display: Display, *, in_batch: bool, last:
     return PanelsRow(key, call, in_batch, last, view, shows, display.folded.get(key, frozenset()))
 
 
-def changed_file_rows(message: str, changes: tuple[FileChange, ...], display: Display) -> Iterator[Row]:
-    for number, own in enumerate(_by_file(changes)):
-        key = Key(message, "changed", own[0].path)
-        yield ChangedFileRow(key, key in display.expanded, own, first=number == 0)
-        if key in display.expanded:
-            yield from _diff_rows(message, f"changed:{own[0].path}", own, in_batch=False)
-
-
 def plan_rows(message: str, section: str, steps: tuple[Step, ...], *, in_batch: bool) -> list[Row]:
     return [StepRow(Key(message, section, number), step, in_batch) for number, step in enumerate(steps)]
 

@@ -23,7 +23,7 @@ def text_between(timeline: Timeline, start: Position | None = None, end: Positio
         inside = inside or bool(is_start)
         if inside:
             text = row.text()[start.offset if start and is_start else 0 : end.offset if end and is_end else None]
-            yield row.join() + text if wrote and text else text
+            yield row.join() + text if wrote and (text or row.counts_when_blank) else text
             wrote = wrote or bool(text)
         if is_end:
             return

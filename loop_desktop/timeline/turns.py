@@ -18,7 +18,8 @@ from loop_desktop.conversation.messages import (
 from loop_desktop.conversation.reducer import Conversation
 from loop_desktop.conversation.spending import Spending, requests_in, spending_of
 from loop_desktop.conversation.state import Activity, Timing
-from loop_desktop.timeline.calls import inside
+from loop_desktop.conversation.changes import TurnChanges
+from loop_desktop.timeline.change_rows import changes_in_turn
 from loop_desktop.timeline.days import day_of, day_openers, span_of, time_before
 
 
@@ -28,8 +29,8 @@ class Marks(NamedTuple):
     after: Timing | None = None
     stop_shown: bool = False
     """A duration row already says that this message was stopped."""
-    changes: tuple[FileChange, ...] = ()
-    """What the turn that ends with this message changed, with paths relative to the project."""
+    changes: TurnChanges | None = None
+    """What the turn that ends with this message changed."""
     opens_day: bool = False
     only_day: bool = False
     """The whole chat took place on the day that it opens."""
@@ -74,8 +75,8 @@ def marks_of(conversation: Conversation, turn: range) -> dict[str, Marks]:
     def mark(message: Message, **fields: object) -> None:
         marks[message.key] = marks.get(message.key, NO_MARKS)._replace(**fields)  # type: ignore[arg-type]
 
-    if last and not running and (changes := _changes(replies, conversation.info.project)):
-        mark(last, changes=changes)
+    if not running and (changes := changes_in_turn(conversation, messages)):
+        mark(last or messages[-1], changes=changes)
     if last and not running and (requests := requests_in(messages)):
         mark(last, spent=spending_of(requests))
     if turn.start or not conversation.has_earlier:
@@ -98,12 +99,6 @@ def marks_of(conversation: Conversation, turn: range) -> dict[str, Marks]:
         else:
             mark(closing, after=timing)
     return marks
-
-
-def _changes(replies: list[Message], project: str) -> tuple[FileChange, ...]:
-    parts = (part for message in replies for part in message.parts)
-    done = (part for part in parts if isinstance(part, ToolCall) and part.status is ToolStatus.SUCCESS)
-    return tuple(replace(change, path=inside(project, change.path)) for call in done for change in call.changes)
 
 
 def _is_one_day(conversation: Conversation) -> bool:

@@ -1,10 +1,10 @@
 """What a feature may use of the window. A feature is a folder whose `feature.py` has `install(shell)`."""
 
 from collections.abc import Callable
-from typing import ParamSpec
+from typing import NamedTuple, ParamSpec
 
 from PySide6.QtCore import QObject, Signal
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QLayout, QWidget
 
 from loop_desktop.chats.services import Services
 from loop_desktop.host import signals
@@ -12,9 +12,18 @@ from loop_desktop.ui.base.commands import Commands
 from loop_desktop.ui.base.context import Context
 from loop_desktop.ui.chat.pages import ChatPages
 from loop_desktop.ui.widgets.settings_page import FillPage, SettingsPage
+from loop_desktop.ui.widgets.side_pane import SidePane
 from loop_desktop.ui.widgets.split import Split
 
 Arguments = ParamSpec("Arguments")
+
+
+class Places(NamedTuple):
+    """Where features put their widgets."""
+
+    split: Split
+    side_pane: SidePane
+    header_buttons: QLayout
 
 
 class Shell(QObject):
@@ -23,23 +32,36 @@ class Shell(QObject):
     closing = Signal()
     """The window is about to go, because the program ends or another takes its place."""
     settings_closed = Signal()
+    branch_changed = Signal(str)
+    """A feature says which branch the header names."""
 
-    def __init__(self, window: QWidget, context: Context, services: Services, pages: ChatPages, split: Split) -> None:
+    def __init__(self, window: QWidget, context: Context, services: Services, pages: ChatPages, places: Places) -> None:
         super().__init__(window)
         self.window = window
         self.context = context
         self.services = services
         self.pages = pages
-        self.commands = Commands(pages.page_commands)
+        self.side_pane = places.side_pane
+        self.commands = Commands(self._inner_commands)
         self.settings_pages: list[SettingsPage] = []
-        self._split = split
+        self._split = places.split
+        self._header_buttons = places.header_buttons
+        self._scopes: list[Callable[[], Commands | None]] = [pages.page_commands]
         self._connections: list[signals.Undo] = []
         self._closed = False
 
     def add_panel(self, panel: QWidget) -> Split:
-        """Put a panel beside the chat, and return what shows and hides it."""
+        """Put a panel to the left of the chat, and return what shows and hides it."""
         self._split.fill(panel)
         return self._split
+
+    def add_header_button(self, button: QWidget) -> None:
+        self._header_buttons.addWidget(button)
+
+    def add_command_scope(self, scope: Callable[[], Commands | None]) -> signals.Undo:
+        """While `scope` gives commands, they serve in place of the chat's."""
+        self._scopes.insert(0, scope)
+        return lambda: self._scopes.remove(scope)
 
     def add_settings_page(self, title: str, fill: FillPage) -> None:
         """`fill` is called each time that the settings are opened."""
@@ -55,3 +77,6 @@ class Shell(QObject):
             self.closing.emit()
             for disconnect in self._connections:
                 disconnect()
+
+    def _inner_commands(self) -> Commands | None:
+        return next(filter(None, (scope() for scope in self._scopes)), None)

@@ -34,6 +34,10 @@ class Commands:
         """A later registration takes the place of an earlier one."""
         self._handlers[COMMANDS[name].name] = _Handler(run, enabled, checked)
 
+    def fall_back_to(self, other: "Commands") -> None:
+        """Have another scope serve what is not registered here."""
+        self._inner = lambda: other
+
     def wrap(self, name: str, around: Callable[[Callable[[], object]], object]) -> None:
         """Have `around` run in a command's place. It is given what the command did until now."""
         handler = self._handlers[name]

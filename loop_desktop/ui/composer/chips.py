@@ -1,4 +1,4 @@
-"""The draft's attachments and skills."""
+"""The draft's attachments, skills and review comments."""
 
 import base64
 from collections.abc import Callable
@@ -9,14 +9,18 @@ from PySide6.QtCore import QBuffer, QSize, Qt
 from PySide6.QtGui import QIcon, QImageReader, QPixmap
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel, QScrollArea, QWidget
 
+from loop_desktop.conversation.changes import Comment
+from loop_desktop.host.folders import folder_name
 from loop_desktop.conversation.messages import File, Image
 from loop_desktop.conversation.state import Prompt
 from loop_desktop.conversation.stored import loaded
-from loop_desktop.host.language import tr
+from loop_desktop.host.language import plural, tr
 from loop_desktop.ui.base.context import Context
 from loop_desktop.ui.base.icons import icon
 from loop_desktop.ui.widgets import plain_text
 from loop_desktop.ui.widgets.buttons import IconButton
+
+Item = str | Image | File | tuple[Comment, ...]
 
 
 class Chips(QScrollArea):
@@ -35,7 +39,7 @@ class Chips(QScrollArea):
 
     def refresh(self) -> None:
         draft = self._draft()
-        if self._shown == (wanted := (draft.attachments, draft.skills, self._context.theme)):
+        if self._shown == (wanted := (draft.attachments, draft.skills, draft.comments, self._context.theme)):
             return
         self._shown = wanted
         strip = QWidget()
@@ -44,6 +48,8 @@ class Chips(QScrollArea):
         row.setAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignTop)
         for skill in draft.skills:
             row.addWidget(self._chip(skill, icon("sparkles", self._context.theme["accent"]), skill))
+        for path in dict.fromkeys(comment.path for comment in draft.comments):
+            row.addWidget(self._comments_chip(tuple(comment for comment in draft.comments if comment.path == path)))
         for part in draft.attachments:
             if isinstance(part, Image):
                 picture = _thumbnail(part)
@@ -55,7 +61,14 @@ class Chips(QScrollArea):
         self.setWidget(strip)
         self.setVisible(row.count() > 0)
 
-    def _chip(self, name: str, picture: QIcon, item: str | Image | File) -> QWidget:
+    def _comments_chip(self, comments: tuple[Comment, ...]) -> QWidget:
+        file = folder_name(comments[0].path)
+        name = plural(len(comments), "{n} comment on {file}", "{n} comments on {file}", file=file)
+        chip = self._chip(name, icon("message-square", self._context.theme["muted"]), comments)
+        chip.setToolTip(plain_text.tooltip("\n\n".join(f"{each.path}:{each.first}\n{each.text}" for each in comments)))
+        return chip
+
+    def _chip(self, name: str, picture: QIcon, item: Item) -> QWidget:
         chip = QFrame()
         shown = QLabel()
         label = plain_text.label()
@@ -73,8 +86,10 @@ class Chips(QScrollArea):
             row.addWidget(widget)
         return chip
 
-    def _remove(self, item: str | Image | File, _checked: bool = False) -> None:
+    def _remove(self, item: Item, _checked: bool = False) -> None:
         draft = self._draft()
+        if isinstance(item, tuple):
+            draft = replace(draft, comments=tuple(comment for comment in draft.comments if comment not in item))
         attachments = tuple(each for each in draft.attachments if each != item)
         self._set_draft(replace(draft, attachments=attachments, skills=tuple(s for s in draft.skills if s != item)))
 

@@ -63,7 +63,9 @@ class Canvas(ViewportListView):
         self.drawn: dict[Key, Drawn] = {}
         self.left = 0
         self.embedded = False
-        """It lies on a card, and its rows take its whole width."""
+        """Its rows take its whole width."""
+        self.background = ""
+        """The colour behind the rows, if it is neither the page's nor a card's."""
         self.overlay: Callable[[QPainter, Layout[Row]], None] | None = None
         """Paints over each row, in the row's coordinates."""
         self._first_drawn = 0
@@ -196,7 +198,8 @@ class Canvas(ViewportListView):
         region = event.region()
         width = self.viewport().width()
         with QPainter(self.viewport()) as painter:
-            painter.fillRect(event.rect(), self.context.theme["raised" if self.embedded else "surface"])
+            usual = "raised" if self.embedded else "surface"
+            painter.fillRect(event.rect(), self.context.theme[self.background or usual])
             for number, drawn in enumerate(self.drawn.values(), self._first_drawn):
                 area = QRect(0, drawn.y, width, drawn.height)
                 if region.intersects(area):

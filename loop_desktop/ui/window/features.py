@@ -1,5 +1,6 @@
 """Every feature. This module is loaded, and each is installed in this order, after the first paint."""
 
+from loop_desktop.ui.changes import feature as changes
 from loop_desktop.ui.notifier import feature as notifier
 from loop_desktop.ui.settings import feature as settings
 from loop_desktop.ui.sidebar import feature as sidebar
@@ -9,5 +10,6 @@ FEATURES = (
     settings.install,
     notifier.install,
     sidebar.install,
+    changes.install,
     start.install,
 )

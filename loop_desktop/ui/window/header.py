@@ -12,6 +12,8 @@ class Header(QFrame):
     def __init__(self, context: Context) -> None:
         super().__init__()
         self._context = context
+        self._folder = ""
+        self._branch = ""
         self.setObjectName("header")
         self.setFixedHeight(46)
         self.title = LineLabel("title")
@@ -33,6 +35,9 @@ class Header(QFrame):
         row.addWidget(self.project)
         row.addStretch(1)
         row.addSpacing(12)
+        self.buttons = QHBoxLayout()
+        """Features add theirs here."""
+        row.addLayout(self.buttons)
         row.addWidget(self.thinking)
         row.addWidget(self.find_button)
         row.addWidget(self.outline)
@@ -43,8 +48,13 @@ class Header(QFrame):
     def describe(self, title: str, project: str) -> None:
         self.title.setText(title)
         self.title.setToolTip(tooltip(title))
-        self.project.setText(folder_name(project))
-        self.project.setToolTip(tooltip(project))
+        self._folder = project
+        self.name_branch(self._branch)
+
+    def name_branch(self, branch: str) -> None:
+        self._branch = branch
+        self.project.setText(" · ".join(filter(None, (folder_name(self._folder), branch))))
+        self.project.setToolTip(tooltip(f"{self._folder}\n{branch}".strip()))
 
     def offer_sidebar(self, offered: bool) -> None:
         self.sidebar.setVisible(offered)

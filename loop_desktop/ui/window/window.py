@@ -16,9 +16,10 @@ from loop_desktop.ui.base.commands import Commands
 from loop_desktop.ui.base.context import Context
 from loop_desktop.ui.chat.page import ChatPage
 from loop_desktop.ui.chat.pages import ChatPages
-from loop_desktop.ui.shell import Shell
+from loop_desktop.ui.shell import Places, Shell
 from loop_desktop.ui.widgets.menus import MainMenu
 from loop_desktop.ui.widgets.progress import OpeningProgress
+from loop_desktop.ui.widgets.side_pane import SidePane
 from loop_desktop.ui.widgets.split import Split
 from loop_desktop.ui.widgets.tab_order import step_focus
 from loop_desktop.ui.widgets.toast import Toast
@@ -38,11 +39,12 @@ class Window(QMainWindow):
         self.header = Header(context)
         self.pages = ChatPages(context, services)
         body = _stacked(self.header, self.pages)
-        self.split = Split(body)
+        side_pane = SidePane(body)
+        self.split = Split(side_pane)
         self.setCentralWidget(self.split)
         self.progress = OpeningProgress(body)
-        self.toast = Toast(body)
-        self.shell = Shell(self, context, services, self.pages, self.split)
+        self.toast = Toast(side_pane)
+        self.shell = Shell(self, context, services, self.pages, Places(self.split, side_pane, self.header.buttons))
         self.menu = MainMenu(self, context.keymap, self.shell.commands, self.run)
         self._quitting = Quitting(self, services.chats)
         appearance.register(self.shell.commands)
@@ -144,6 +146,7 @@ class Window(QMainWindow):
         self.pages.described.connect(self._describe)
         self.split.arranged.connect(lambda: self.header.offer_sidebar(not self.split.docked))
         self.context.toast_requested.connect(self.toast.say)
+        self.shell.branch_changed.connect(self.header.name_branch)
         self.shell.follow(services.chats.loading, self.progress.report)
         self.shell.follow(services.failed, self.toast.say)
 

@@ -1,0 +1,111 @@
+"""Where the diffs of each scope of the Changes panel come from."""
+
+import asyncio
+import os
+from collections.abc import Sequence
+from enum import StrEnum
+from pathlib import Path
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from loop_desktop.changes.comparing import span_of
+from loop_desktop.changes.from_calls import CallDiffs
+from loop_desktop.changes.ledger import Checkpoint, Ledger
+from loop_desktop.changes.repository import Repository, repository_of
+from loop_desktop.changes.review import Diffs, RepositoryDiffs, SnapshotDiffs
+from loop_desktop.changes.snapshots import take_snapshot
+from loop_desktop.changes.store import opened
+from loop_desktop.chats.changes.tracker import Tracker
+from loop_desktop.chats.chat import Chat
+from loop_desktop.conversation.messages import Message, Role
+from loop_desktop.host.errors import UserError
+from loop_desktop.host.language import tr
+from loop_desktop.timeline.change_rows import changes_by_file, changes_in_turn
+from loop_desktop.timeline.turns import turn_around
+
+
+class Scope(StrEnum):
+    TURN = "turn"
+    CHAT = "chat"
+    UNCOMMITTED = "uncommitted"
+    BRANCH = "branch"
+
+
+class Source(NamedTuple):
+    diffs: Diffs
+    remark: str = ""
+    runs: tuple[Checkpoint, ...] = ()
+    """The finished runs whose changes these are."""
+
+
+def latest_changing_turn(chat: Chat) -> str:
+    """Return the prompt of the running turn, else of the latest that changed a file, else nothing."""
+    conversation = chat.conversation
+    end = len(conversation.messages)
+    while end:
+        messages = conversation.messages[turn_around(conversation, end - 1).start : end]
+        changes = changes_in_turn(conversation, messages)
+        if conversation.running or (changes and changes.files):
+            return messages[0].key
+        end -= len(messages)
+    return ""
+
+
+async def chat_source(chat: Chat, tracker: Tracker | None, prompt: str | None) -> Source:
+    """Return one turn's changes, or with None the whole chat's."""
+    if tracker:
+        ledger = tracker.ledger
+        runs = [run for run in ledger.checkpoints if run.is_whole and (prompt is None or prompt in run.prompts)]
+        running = tracker.running
+        if running and not (running.before and (prompt is None or prompt in running.prompts)):
+            running = None
+        if runs or running:
+            less_undone_in = ledger if prompt is None else None
+            diffs = await asyncio.to_thread(_snapshot_diffs, tracker.folder, runs, running, less_undone_in)
+            covered = {key for run in (*runs, *filter(None, [running])) for key in run.prompts}
+            is_partial = prompt is None and not covered.issuperset(_prompts(chat.conversation.messages))
+            return Source(diffs, tr("Turns without a checkpoint are left out.") * is_partial, tuple(runs))
+    conversation = chat.conversation
+    messages = list(conversation.messages)
+    if prompt is not None:
+        index = conversation.index_of(prompt)
+        turn = range(0) if index is None else turn_around(conversation, index)
+        messages = messages[turn.start : turn.stop]
+    changes = changes_by_file(messages, conversation.info.project)
+    remark = tr("There is no checkpoint, so these are the tool calls’ own diffs. Commands may have changed more.")
+    return Source(CallDiffs(changes), remark * bool(changes))
+
+
+def repository_source(chat: Chat, scope: Scope, trusted: Sequence[str]) -> Source:
+    """This waits for git."""
+    repository = repository_in(chat)
+    is_trusted = str(repository.common_folder) in trusted
+    if scope is Scope.UNCOMMITTED:
+        return Source(RepositoryDiffs(repository, trusted=is_trusted))
+    name, commit = repository.base()
+    if not commit:
+        raise UserError(tr("{branch} has no base branch to be compared with.", branch=repository.branch()))
+    remark = tr("{branch} against {base}, with what is not committed yet.", branch=repository.branch(), base=name)
+    return Source(RepositoryDiffs(repository, trusted=is_trusted, base=commit), remark)
+
+
+def repository_in(chat: Chat) -> Repository:
+    chat.workspace.require()
+    repository = repository_of(Path(os.path.realpath(chat.workspace.folder)))
+    if repository is None:
+        raise UserError(tr("This folder is not in a git repository."))
+    return repository
+
+
+def _prompts(messages: Sequence[Message]) -> list[str]:
+    return [message.key for message in messages if message.role is Role.USER]
+
+
+def _snapshot_diffs(
+    folder: Path, runs: list[Checkpoint], running: Checkpoint | None, less_undone_in: Ledger | None
+) -> SnapshotDiffs:
+    with opened(folder) as store:
+        if running:
+            runs = [*runs, replace(running, after=take_snapshot(store, running.named))]
+        return SnapshotDiffs(folder, span_of(store, runs, less_undone_in))

@@ -1,0 +1,75 @@
+"""Undo, redo and discard for an open chat. A plan is made first, for the user to see."""
+
+import asyncio
+import os
+from collections.abc import Callable, Collection, Sequence
+from pathlib import Path
+
+from loop_desktop.changes import plans, staging
+from loop_desktop.changes.ledger import Ledger
+from loop_desktop.changes.plans import RestorePlan
+from loop_desktop.changes.repository import Repository
+from loop_desktop.changes.restoring import at_rest, carry_out
+from loop_desktop.changes.review import ReviewedFile
+from loop_desktop.changes.store import Store
+from loop_desktop.chats.changes.tracker import Tracker
+from loop_desktop.chats.chat import Chat
+from loop_desktop.conversation.messages import Role
+from loop_desktop.host.errors import UserError
+from loop_desktop.host.language import tr
+
+
+class TakingBack:
+    def __init__(self, chat: Chat, tracker: Tracker | None) -> None:
+        self._chat = chat
+        self._tracker = tracker
+        self._folder = Path(os.path.realpath(chat.workspace.folder))
+
+    def prompts_from(self, prompt: str) -> list[str]:
+        """Return this prompt and all later ones."""
+        conversation = self._chat.conversation
+        later = conversation.messages[conversation.index_of(prompt) or 0 :]
+        return [message.key for message in later if message.role is Role.USER]
+
+    async def plan_undo(self, prompts: Collection[str], only: Collection[str] = ()) -> RestorePlan:
+        """Turns without a checkpoint are passed over, and the plan says so."""
+
+        def make(store: Store, ledger: Ledger) -> RestorePlan:
+            runs = [run for run in ledger.checkpoints if run.is_whole and set(run.prompts) & set(prompts)]
+            plan = plans.plan_undo(store, ledger, runs, only)
+            plan.is_partial = not {prompt for run in runs for prompt in run.prompts}.issuperset(prompts)
+            return plan
+
+        return await self._at_rest(make)
+
+    async def plan_redo(self, restoration: str = "") -> RestorePlan:
+        return await self._at_rest(lambda store, ledger: plans.plan_redo(store, ledger, restoration))
+
+    async def plan_discard(self, repository: Repository, files: Sequence[ReviewedFile]) -> RestorePlan:
+        return await self._at_rest(lambda store, _: staging.plan_discard(store, repository, files))
+
+    async def carry_out(self, plan: RestorePlan, chosen: Collection[str]) -> None:
+        prompts = (message.key for message in reversed(self._chat.conversation.messages) if message.role is Role.USER)
+        latest = next(prompts, "")
+
+        def restore(store: Store, ledger: Ledger) -> RestorePlan:
+            carry_out(store, ledger, plan, chosen, latest)
+            return plan
+
+        try:
+            await self._at_rest(restore)
+        finally:
+            if self._tracker:
+                await self._tracker.reload()
+
+    async def _at_rest(self, work: Callable[[Store, Ledger], RestorePlan]) -> RestorePlan:
+        self._chat.workspace.require()
+        if not self._chat.id:
+            raise UserError(tr("This chat cannot do that."))
+        await self._chat.queue.turns.ended()
+
+        def locked() -> RestorePlan:
+            with at_rest(self._chat.id, self._folder) as (store, ledger):
+                return work(store, ledger)
+
+        return await asyncio.to_thread(locked)

@@ -1,0 +1,1 @@
+"""The Changes panel, and undoing from a turn's card."""

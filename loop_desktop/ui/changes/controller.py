@@ -1,0 +1,160 @@
+"""Follows the chat on show: the header's branch and button, the cards' buttons, and whether the panel is open."""
+
+import asyncio
+from collections.abc import Coroutine
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtCore import QEvent, QObject
+from PySide6.QtWidgets import QMenu
+
+from loop_desktop.chats.chat import Chat
+from loop_desktop.chats.open_chats import is_driven
+from loop_desktop.host.language import plural, tr
+from loop_desktop.host.signals import Undo
+from loop_desktop.timeline.calls import RowAction, RowRequest
+from loop_desktop.timeline.change_rows import CardFileRow, CardRow
+from loop_desktop.timeline.rows import Key
+from loop_desktop.ui.base import tasks
+from loop_desktop.ui.chat.page import ChatPage
+from loop_desktop.ui.shell import Shell
+from loop_desktop.ui.widgets.buttons import FlatButton
+from loop_desktop.workspace.branch import branch_of
+
+if TYPE_CHECKING:
+    from loop_desktop.chats.changes.tracker import Tracker
+    from loop_desktop.ui.changes.panel import ChangesPanel
+    from loop_desktop.ui.changes.undoing import Undoing
+
+
+class ChangesController(QObject):
+    def __init__(self, shell: Shell) -> None:
+        super().__init__(shell)
+        self.panel: ChangesPanel | None = None
+        self._shell = shell
+        self._page: ChatPage | None = None
+        self._tracker: Tracker | None = None
+        self._stop_following: Undo = lambda: None
+        self._describing: asyncio.Task[None] | None = None
+        self.button = FlatButton(shell.context, icon_name="git-compare-arrows", muted=True)
+        self.button.setToolTip(shell.context.keymap.hint("changes"))
+        self.button.clicked.connect(self._toggle)
+        shell.add_header_button(self.button)
+        register = shell.commands.register
+        register("changes", self._go_to_panel, enabled=lambda: self._page)
+        register("undo_turn", lambda: self._undoing().undo_latest(), enabled=lambda: self._tracker)
+        register("redo_turn", lambda: self._undoing().redo(), enabled=lambda: self._page)
+        register("commit", lambda: self.open().commit(), enabled=lambda: self._page)
+        shell.pages.switched.connect(self._follow_page)
+        shell.closing.connect(self._let_go)
+        shell.window.installEventFilter(self)
+        self._follow_page()
+
+    def open(self) -> "ChangesPanel":
+        from loop_desktop.ui.changes.panel import ChangesPanel
+
+        assert self._page
+        if self.panel is None:
+            self.panel = ChangesPanel(self._shell, self._page, self._tracker, self._undoing())
+            self.panel.dismissed.connect(self.close)
+            self._shell.side_pane.show_panel(self.panel)
+        self.panel.setFocus()
+        return self.panel
+
+    def close(self) -> None:
+        if self.panel:
+            self._shell.side_pane.show_panel(None)
+            self.panel.discard()
+            self.panel = None
+
+    def eventFilter(self, watched: QObject, event: QEvent, /) -> bool:
+        if event.type() == QEvent.Type.WindowActivate:
+            self._describe()
+            if self.panel:
+                self.panel.refresh_repository()
+        return False
+
+    def _toggle(self) -> None:
+        if self.panel:
+            self.close()
+        else:
+            self.open()
+
+    def _go_to_panel(self) -> None:
+        if self.panel and self.panel.holds_focus():
+            self.close()
+        else:
+            self.open()
+
+    def _undoing(self) -> "Undoing":
+        from loop_desktop.ui.changes.undoing import Undoing
+
+        assert self._page
+        return Undoing(self._shell, self._page.chat, self._tracker)
+
+    def _let_go(self) -> None:
+        self.close()
+        self._stop_following()
+        self._page = None
+        self._tracker = None
+        if self._describing:
+            self._describing.cancel()
+
+    def _follow_page(self) -> None:
+        page = self._shell.pages.page
+        if page is not None and page is self._page:
+            return
+        self._let_go()
+        self._page = page
+        self._shell.branch_changed.emit("")
+        self.button.setVisible(page is not None)
+        if page:
+            self._tracker = self._shell.services.trackers.of(page.chat) if is_driven(page.chat) else None
+            if self._tracker:
+                self._stop_following = self._tracker.changed.connect(self._describe)
+            page.view.asked.connect(self._serve)
+            page.view.menu_opening.connect(self._add_to_menu)
+            self._describe()
+
+    def _describe(self) -> None:
+        if self._page is None:
+            return
+        ledger = self._tracker.ledger if self._tracker else None
+        paths = {file.path for run in ledger.checkpoints for file in ledger.remaining(run)} if ledger else set()
+        self.button.set_label(plural(len(paths), "{n} file", "{n} files") if paths else "")
+        self.button.setAccessibleName(" ".join(filter(None, (tr("Changes"), self.button.label))))
+        if self._describing:
+            self._describing.cancel()
+        self._describing = self._start(self._look_at_files(self._page.chat))
+
+    async def _look_at_files(self, chat: Chat) -> None:
+        self._shell.branch_changed.emit(await asyncio.to_thread(branch_of, chat.workspace))
+        if chat.draft.comments:
+            from loop_desktop.chats.changes.review import follow_comments
+
+            await follow_comments(chat)
+
+    def _serve(self, request: RowRequest) -> None:
+        if not isinstance(request, RowAction):
+            return
+        if request.name == "review":
+            self.open().show_turn(request.subject, request.path)
+        elif request.name == "undo":
+            self._undoing().undo([request.subject], request.path)
+        elif request.name == "redo":
+            self._undoing().redo(request.subject)
+
+    def _add_to_menu(self, menu: QMenu, key: Key | None) -> None:
+        drawn = self._page.view.drawn.get(key) if self._page and key else None
+        row = drawn.layout.row if drawn else None
+        if not isinstance(row, CardRow) or self._page is None:
+            return
+        menu.addSeparator()
+        if isinstance(row, CardFileRow) and row.can_undo:
+            menu.addAction(tr("Undo this file…"), lambda: self._undoing().undo([row.prompt], row.file.path))
+        changes = self._page.chat.conversation.turn_changes.get(row.prompt)
+        if changes and changes.can_undo:
+            menu.addAction(tr("Undo this turn…"), lambda: self._undoing().undo([row.prompt]))
+            menu.addAction(tr("Undo everything since this turn…"), lambda: self._undoing().undo_since(row.prompt))
+
+    def _start(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
+        return tasks.start(work, self._shell.context.show_toast)

@@ -1,0 +1,146 @@
+"""The list of one scope's files and diffs. It is a timeline, so find, selection and the reading keys work in it."""
+
+import asyncio
+from collections.abc import Coroutine, Iterator
+from typing import Any
+
+from PySide6.QtWidgets import QWidget
+
+import loop_desktop.ui.changes.layouts  # noqa: F401 (it registers them)
+from loop_desktop.chats.changes.review import Review, heading_key
+from loop_desktop.chats.changes.rows import DiffLine, HunkRow, UnreadRow
+from loop_desktop.conversation.reducer import Change
+from loop_desktop.host.language import tr
+from loop_desktop.timeline.rows import Key, Row
+from loop_desktop.timeline.text import Position
+from loop_desktop.ui.base import tasks
+from loop_desktop.ui.base.context import Context
+from loop_desktop.ui.changes.colours import DiffColours
+from loop_desktop.ui.reading.tools import ReadingTools
+from loop_desktop.ui.timeline.view import TimelineView
+
+FILES_AHEAD = 3
+
+
+class DiffView(TimelineView):
+    def __init__(self, context: Context, review: Review, parent: QWidget) -> None:
+        super().__init__(context, review.conversation, parent, display=review.display)
+        self.review = review
+        self.embedded = True
+        self.background = "surface"
+        self.port.start_at_top()
+        self.setAccessibleName(tr("Changed files"))
+        self.diff_colours = DiffColours(self, lambda: self.repaint_row(None))
+        self.delegate.frame.memory[DiffColours] = self.diff_colours
+        self.reading = ReadingTools(self, review.read_all)
+        self._reading: asyncio.Task[None] | None = None
+        self._tasks: set[asyncio.Task[None]] = set()
+        self._stop_noticing = review.changed.connect(self._take)
+        self.refreshed.connect(self._read_what_is_in_sight)
+        # Neither end needs every diff to be read first, as it would in a chat.
+        self.navigation.register(self.commands)
+        self.commands.register("next_prompt", lambda: self._step_file(1))
+        self.commands.register("previous_prompt", lambda: self._step_file(-1))
+        self.commands.register("expand_all", lambda: self._open_sections(frozenset({"file"})))
+        for name in ("outline", "export", "thinking", "follow", "next_failure", "previous_failure", "copy_message"):
+            self.commands.register(name, lambda: None, enabled=lambda: False)
+
+    def start(self, work: Coroutine[Any, Any, object]) -> asyncio.Task[None]:
+        """Run work that ends with this view."""
+        task = tasks.start(work, self.context.show_toast)
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+        return task
+
+    def discard(self) -> None:
+        self._stop_noticing()
+        for task in self._tasks:
+            task.cancel()
+        self.drop_layouts()
+        self.hide()
+        self.deleteLater()
+
+    def row_at(self, key: Key | None) -> Row | None:
+        index = self.timeline.rows.index_of(key)
+        return None if index is None else self.timeline.rows[index]
+
+    def show_file(self, name: str) -> None:
+        if name in self.review.files:
+            with self.changing() as port:
+                self.timeline.row_index(heading_key(name))
+                self.attention.focus(heading_key(name), by_keyboard=True)
+                port.to_row(heading_key(name), 0)
+
+    def lines_for(self, key: Key) -> list[DiffLine]:
+        """Return the selected lines of a line's file, or else that line."""
+        rows = self.timeline.rows
+        ends = self.attention.selected_range(rows)
+        here = rows.index_of(key)
+        if ends and ends[0][0] <= (here or 0) <= ends[1][0]:
+            (first, _), (last, offset) = ends
+            indexes = range(first, last + bool(offset or first == last))
+        else:
+            indexes = range(here, here + 1) if here is not None else range(0)
+        own = (rows[index] for index in indexes)
+        return [row for row in own if isinstance(row, DiffLine) and row.key.message == key.message]
+
+    def hunk_at(self, key: Key) -> HunkRow | None:
+        """Return the hunk that a row begins or lies in, if it can be staged alone."""
+        row = self.row_at(key)
+        if not isinstance(row, DiffLine):
+            return row if isinstance(row, HunkRow) else None
+        hunks = (each for each in self.timeline.rows_of(key.message) if isinstance(each, HunkRow))
+        return next((each for each in hunks if each.hunk.start <= row.place < each.hunk.end), None)
+
+    def extend_selection(self, step: int) -> None:
+        """Select from the line where this began to the next or previous one."""
+        attention = self.attention
+        origin = self.row_at(attention.anchor.key if attention.anchor else attention.focused)
+        self.commands.run("next_row" if step > 0 else "previous_row")
+        reached = self.row_at(attention.focused)
+        if origin and reached:
+            rows = self.timeline.rows
+            if (rows.index_of(reached.key) or 0) >= (rows.index_of(origin.key) or 0):
+                attention.select(Position(origin.key, 0), Position(reached.key, max(1, len(reached.text()))))
+            else:
+                attention.select(Position(origin.key, max(1, len(origin.text()))), Position(reached.key, 0))
+            self.refresh()
+
+    def _take(self, change: Change) -> None:
+        self.notice(change)
+        if change.removal:
+            with self.changing() as port:
+                if self.timeline.conversation.messages:
+                    self.timeline.reveal(0)
+                port.settle()
+
+    def _step_file(self, step: int) -> None:
+        names = list(self.review.files)
+        here = self.attention.focused if self.attention.focused in self.drawn else next(iter(self.drawn), None)
+        if not names or here is None:
+            return
+        place = names.index(here.message) if here.message in names else -1
+        if step > 0 or here.section == "file":
+            place += step
+        self.show_file(names[min(max(0, place), len(names) - 1)])
+
+    def _unread(self) -> Iterator[str]:
+        placed = self.port.placed
+        yield from (each.row.key.message for each in placed if isinstance(each.row, UnreadRow))
+        conversation = self.timeline.conversation
+        after = conversation.index_of(placed[-1].row.key.message) if placed else None
+        for sheet in conversation.messages[after + 1 : after + 1 + FILES_AHEAD] if after is not None else ():
+            review = self.review.files.get(sheet.key)
+            if review and review.patch is None and self.timeline.display.is_open(heading_key(sheet.key)):
+                yield sheet.key
+
+    def _read_what_is_in_sight(self) -> None:
+        async def read() -> None:
+            tried = set()
+            while name := next((name for name in self._unread() if name not in tried), None):
+                tried.add(name)
+                await self.review.read([name])
+                self.settle()
+
+        if (self._reading is None or self._reading.done()) and any(self._unread()):
+            self._reading = self.start(read())

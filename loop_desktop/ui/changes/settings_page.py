@@ -1,0 +1,102 @@
+"""The settings of checkpoints, and the way back to what an undo or a discard replaced."""
+
+import asyncio
+from pathlib import Path
+
+from PySide6.QtCore import QDateTime, QLocale
+from PySide6.QtWidgets import QHBoxLayout, QPushButton, QWidget
+
+from loop_desktop.changes import upkeep
+from loop_desktop.chats.changes.trackers import Trackers
+from loop_desktop.host.language import plural, tr
+from loop_desktop.timeline.change_rows import some_of
+from loop_desktop.ui.base import tasks
+from loop_desktop.ui.widgets import plain_text
+from loop_desktop.ui.widgets.buttons import Select
+from loop_desktop.ui.widgets.entry_list import EntryList
+from loop_desktop.ui.widgets.file_dialog import FileDialog
+from loop_desktop.ui.widgets.settings_form import SettingsForm, without
+
+DAYS = (7, 30, 90, 365)
+GIGABYTES = (1, 2, 5, 20, 100)
+
+
+def add_checkpoint_settings(form: SettingsForm, trackers: Trackers) -> None:
+    context = form.context
+    current = context.settings.current
+    form.add_switch("checkpoints", tr("Take a checkpoint before and after each turn"))
+    days = {n: plural(n, "{n} day", "{n} days") for n in sorted({*DAYS, current.checkpoint_days})}
+    form.add_choice("checkpoint_days", tr("Keep them for"), days)
+    quotas = sorted({*(1024 * size for size in GIGABYTES), current.checkpoint_megabytes})
+    form.add_choice("checkpoint_megabytes", tr("Use at most"), {n: f"{n / 1024:.3g} GB" for n in quotas})
+    size = plain_text.label(name="muted")
+    form.add_field("checkpoint_size", size)
+    copies = _SafetyCopies(form)
+    form.add_field("safety_copies", copies)
+    if current.trusted_folders:
+        _add_trusted_folders(form)
+
+    async def measure() -> None:
+        taken = await asyncio.to_thread(upkeep.size_on_disk)
+        words = QLocale().formattedDataSize(taken, 1, QLocale.DataSizeFormat.DataSizeTraditionalFormat)
+        size.setText(tr("They take {size} now. What an undo or a discard replaced is kept for 30 days or more.", size=words))
+        copies.offer(await asyncio.to_thread(upkeep.safety_copies))
+
+    def apply_limits() -> None:
+        settings = context.settings.current
+        if (settings.checkpoint_days, settings.checkpoint_megabytes) != limits:
+            tasks.start(trackers.tidy(), context.show_toast)
+
+    # Lower limits delete checkpoints, so they act only once the user has settled on them.
+    limits = (current.checkpoint_days, current.checkpoint_megabytes)
+    form.destroyed.connect(apply_limits)
+    form.destroyed.connect(tasks.start(measure(), context.show_toast).cancel)
+
+
+def _add_trusted_folders(form: SettingsForm) -> None:
+    context = form.context
+
+    def trusted() -> tuple[str, ...]:
+        return context.settings.current.trusted_folders
+
+    form.add_note(tr("Git may run the hooks and filters of these repositories:"))
+    entries = EntryList(context, trusted, lambda number: context.change(trusted_folders=without(trusted(), number)))
+    form.add_field("trusted_folders", entries)
+
+
+class _SafetyCopies(QWidget):
+    def __init__(self, form: SettingsForm) -> None:
+        super().__init__(form)
+        self._context = form.context
+        self._copies: list[upkeep.SafetyCopy] = []
+        self.choice = Select()
+        self.choice.setAccessibleName(tr("Replaced files"))
+        self.choice.setSizeAdjustPolicy(Select.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        save = QPushButton(tr("Save a copy…"))
+        save.setAutoDefault(False)
+        save.clicked.connect(self._choose_folder)
+        row = QHBoxLayout(self)
+        row.setContentsMargins(0, 0, 0, 0)
+        row.addWidget(self.choice, 1)
+        row.addWidget(save)
+        self.hide()
+
+    def offer(self, copies: list[upkeep.SafetyCopy]) -> None:
+        self._copies = copies
+        for copy in copies:
+            moment = QLocale().toString(QDateTime.fromMSecsSinceEpoch(copy.time), QLocale.FormatType.ShortFormat)
+            self.choice.addItem(f"{moment} · {copy.folder.name} · {some_of(tuple(copy.paths))[:80]}")
+        self.setVisible(bool(copies))
+
+    def _choose_folder(self) -> None:
+        context = self._context
+        copy = self._copies[self.choice.currentIndex()]
+
+        async def save(parent: str) -> None:
+            folder = await asyncio.to_thread(upkeep.save_copy, copy, Path(parent))
+            context.show_toast(tr("Saved in {path}", path=folder))
+
+        dialog = FileDialog(self, tr("Choose a folder…"), str(Path.home()))
+        dialog.setFileMode(FileDialog.FileMode.Directory)
+        dialog.fileSelected.connect(lambda parent: tasks.start(save(parent), context.show_toast))
+        dialog.open()
