@@ -94,6 +94,26 @@ TARGETS = {
             "{soak_mb:.0f} against {soak_base_mb:.0f} MB",
         ),
     ],
+    "changes": [
+        _times("first", "The first snapshot of 30,000 files against `git status`", 20, 0),
+        _times("later", "A later one, with ten files changed", 3, 0),
+        _times("undo", "An undo of ten files", 5, 0),
+        Target(
+            "many_files_block_ms",
+            "Longest block of input as the Changes panel opens on 2,000 files",
+            100,
+            "shown after {many_files_total_ms:.0f} ms",
+            " ms",
+        ),
+        Target(
+            "long_diff_block_ms",
+            "The same on a 20,000-line diff",
+            100,
+            "shown after {long_diff_total_ms:.0f} ms",
+            " ms",
+        ),
+        Target("idle_git_commands", "Git commands in 3 idle seconds with it open", 0, unit=""),
+    ],
     "library": [
         Target("grep_against_search", "`grep -r` against a search of 1 GB, worst of 7 queries", 20, at_least=True),
         Target(

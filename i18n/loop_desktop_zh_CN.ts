@@ -40,6 +40,10 @@
       <translation>5 小时限额</translation>
     </message>
     <message>
+      <source>A binary file.</source>
+      <translation>二进制文件。</translation>
+    </message>
+    <message>
       <source>A chat in this project is busy. Try again when it has finished.</source>
       <translation>此项目中有对话正在运行，请在其结束后重试。</translation>
     </message>
@@ -54,6 +58,18 @@
     <message>
       <source>A chosen skill is not available. Remove it and send again.</source>
       <translation>所选的某个技能不可用。请移除后重新发送。</translation>
+    </message>
+    <message>
+      <source>A file became a link.</source>
+      <translation>文件变成了链接。</translation>
+    </message>
+    <message>
+      <source>A link became a file.</source>
+      <translation>链接变成了文件。</translation>
+    </message>
+    <message>
+      <source>A link. The line is where it points.</source>
+      <translation>这是一个链接。该行是它指向的位置。</translation>
     </message>
     <message>
       <source>A long chat can take a few minutes.</source>
@@ -76,8 +92,16 @@
       <translation>提示须包含文字、图片或文件。</translation>
     </message>
     <message>
+      <source>A repository of its own.</source>
+      <translation>这是一个独立的仓库。</translation>
+    </message>
+    <message>
       <source>A server’s address starts with http:// or https://.</source>
       <translation>服务器地址须以 http:// 或 https:// 开头。</translation>
+    </message>
+    <message>
+      <source>A snapshot is taken first, so you can take this back.</source>
+      <translation>会先创建快照，所以此操作可以取消。</translation>
     </message>
     <message>
       <source>A sub-agent is asking.</source>
@@ -116,8 +140,16 @@
       <translation>加入队列</translation>
     </message>
     <message>
+      <source>Added</source>
+      <translation>新增</translation>
+    </message>
+    <message>
       <source>Address</source>
       <translation>地址</translation>
+    </message>
+    <message>
+      <source>After</source>
+      <translation>之后</translation>
     </message>
     <message>
       <source>Agent</source>
@@ -176,8 +208,18 @@
       <translation>附加的图片已损坏。</translation>
     </message>
     <message>
+      <source>An empty file.</source>
+      <translation>空文件。</translation>
+    </message>
+    <message>
       <source>An empty name brings back the chat's own title.</source>
       <translation>名称留空将恢复对话原有的标题。</translation>
+    </message>
+    <message numerus="yes">
+      <source>And {n} more files</source>
+      <translation>
+        <numerusform>还有 {n} 个文件</numerusform>
+      </translation>
     </message>
     <message>
       <source>Animations</source>
@@ -302,8 +344,34 @@
       <translation>后台任务已随智能体结束：{titles}</translation>
     </message>
     <message>
+      <source>Before</source>
+      <translation>之前</translation>
+    </message>
+    <message>
+      <source>Branch</source>
+      <translation>分支</translation>
+    </message>
+    <message>
+      <source>Bring back</source>
+      <translation>恢复改动</translation>
+    </message>
+    <message>
+      <source>Bring back undone changes…</source>
+      <translation>恢复已撤销的改动…</translation>
+    </message>
+    <message numerus="yes">
+      <source>Bring back {n} files</source>
+      <translation>
+        <numerusform>恢复 {n} 个文件的改动</numerusform>
+      </translation>
+    </message>
+    <message>
       <source>Bring the search index up to date, printing progress as JSON lines.</source>
       <translation>更新搜索索引，并以 JSON 行输出进度。</translation>
+    </message>
+    <message>
+      <source>Bring these changes back?</source>
+      <translation>要恢复这些改动吗？</translation>
     </message>
     <message>
       <source>Built-in</source>
@@ -356,6 +424,18 @@
       <translation>不经询问即更改项目文件</translation>
     </message>
     <message>
+      <source>Changes: next scope</source>
+      <translation>改动：下一个范围</translation>
+    </message>
+    <message>
+      <source>Changes: select down</source>
+      <translation>改动：向下选择</translation>
+    </message>
+    <message>
+      <source>Changes: select up</source>
+      <translation>改动：向上选择</translation>
+    </message>
+    <message>
       <source>Chat</source>
       <translation>对话</translation>
     </message>
@@ -366,6 +446,10 @@
     <message>
       <source>Chats that your agents save appear here.</source>
       <translation>智能体保存的对话会显示在这里。</translation>
+    </message>
+    <message>
+      <source>Checkpoints</source>
+      <translation>检查点</translation>
     </message>
     <message>
       <source>Checkpoints are off in a home or root folder. Start the chat in a project's own folder.</source>
@@ -424,6 +508,10 @@
       <translation>关闭</translation>
     </message>
     <message>
+      <source>Close (Esc)</source>
+      <translation>关闭 (Esc)</translation>
+    </message>
+    <message>
       <source>Close the sidebar</source>
       <translation>关闭侧边栏</translation>
     </message>
@@ -442,6 +530,38 @@
     <message>
       <source>Command palette</source>
       <translation>命令面板</translation>
+    </message>
+    <message>
+      <source>Comment</source>
+      <translation>评论</translation>
+    </message>
+    <message>
+      <source>Comment on these lines</source>
+      <translation>评论这些行</translation>
+    </message>
+    <message>
+      <source>Comment on {place}</source>
+      <translation>对 {place} 的评论</translation>
+    </message>
+    <message>
+      <source>Commit</source>
+      <translation>提交</translation>
+    </message>
+    <message>
+      <source>Commit message</source>
+      <translation>提交说明</translation>
+    </message>
+    <message>
+      <source>Commit to {branch}</source>
+      <translation>提交到 {branch}</translation>
+    </message>
+    <message>
+      <source>Committed to {branch}.</source>
+      <translation>已提交到 {branch}。</translation>
+    </message>
+    <message>
+      <source>Commit…</source>
+      <translation>提交…</translation>
     </message>
     <message>
       <source>Compact</source>
@@ -474,6 +594,10 @@
     <message>
       <source>Composer</source>
       <translation>输入框</translation>
+    </message>
+    <message>
+      <source>Conflict, left as it is: {reason}</source>
+      <translation>有冲突，保持原样：{reason}</translation>
     </message>
     <message>
       <source>Context cleared</source>
@@ -624,8 +748,30 @@
       <translation>图表</translation>
     </message>
     <message>
+      <source>Discard all…</source>
+      <translation>全部放弃…</translation>
+    </message>
+    <message>
+      <source>Discard these changes?</source>
+      <translation>要放弃这些改动吗？</translation>
+    </message>
+    <message numerus="yes">
+      <source>Discard {n} files</source>
+      <translation>
+        <numerusform>放弃 {n} 个文件的改动</numerusform>
+      </translation>
+    </message>
+    <message>
+      <source>Discard…</source>
+      <translation>放弃…</translation>
+    </message>
+    <message>
       <source>Dismiss</source>
       <translation>忽略</translation>
+    </message>
+    <message>
+      <source>Done</source>
+      <translation>完成</translation>
     </message>
     <message>
       <source>Draw formulas and diagrams for the window.</source>
@@ -702,6 +848,10 @@
     <message>
       <source>Ending {target}</source>
       <translation>正在结束{target}</translation>
+    </message>
+    <message>
+      <source>Enter</source>
+      <translation>回车</translation>
     </message>
     <message>
       <source>Enter a date and time, such as 2030-12-31T09:00:00Z.</source>
@@ -822,6 +972,10 @@
       <translation>文件</translation>
     </message>
     <message>
+      <source>Files</source>
+      <translation>文件</translation>
+    </message>
+    <message>
       <source>Files cannot be opened here.</source>
       <translation>这里无法打开文件。</translation>
     </message>
@@ -854,6 +1008,10 @@
       <translation>正在跟随新内容</translation>
     </message>
     <message>
+      <source>From its tool calls. Commands may have changed more.</source>
+      <translation>来自其工具调用。命令可能还改动了其他文件。</translation>
+    </message>
+    <message>
       <source>Full access</source>
       <translation>完全访问</translation>
     </message>
@@ -872,6 +1030,10 @@
     <message>
       <source>Git is not installed.</source>
       <translation>未安装 Git。</translation>
+    </message>
+    <message>
+      <source>Git may run the hooks and filters of these repositories:</source>
+      <translation>Git 可以运行这些仓库的钩子和过滤器：</translation>
     </message>
     <message>
       <source>Git's HEAD moved in this turn. An undo does not move it back.</source>
@@ -954,6 +1116,14 @@
       <translation>已中断：此调用没有结果。它可能已部分执行，也可能未执行，请先检查。</translation>
     </message>
     <message>
+      <source>It can no longer be run.</source>
+      <translation>它不再可执行。</translation>
+    </message>
+    <message>
+      <source>It can now be run.</source>
+      <translation>它现在可执行。</translation>
+    </message>
+    <message>
       <source>It cannot be played: {reason}.</source>
       <translation>无法播放：{reason}。</translation>
     </message>
@@ -1026,6 +1196,10 @@
       <translation>其内容不是 {format}。</translation>
     </message>
     <message>
+      <source>Its content is the same.</source>
+      <translation>内容没有变化。</translation>
+    </message>
+    <message>
       <source>Its name is not a valid path.</source>
       <translation>其名称不是有效路径。</translation>
     </message>
@@ -1044,6 +1218,10 @@
     <message>
       <source>Jump to latest</source>
       <translation>跳到最新</translation>
+    </message>
+    <message>
+      <source>Keep them for</source>
+      <translation>保留时间</translation>
     </message>
     <message>
       <source>Key</source>
@@ -1074,6 +1252,10 @@
       <translation>之后被智能体视为同类的请求</translation>
     </message>
     <message>
+      <source>Later turns too…</source>
+      <translation>连同之后的轮次…</translation>
+    </message>
+    <message>
       <source>Latest message</source>
       <translation>最新消息</translation>
     </message>
@@ -1086,6 +1268,10 @@
       <translation>留空则使用 {variable}</translation>
     </message>
     <message>
+      <source>Left out, as ignored or too large: {paths}</source>
+      <translation>因被忽略或过大而未包含：{paths}</translation>
+    </message>
+    <message>
       <source>Left out, for want of a checkpoint: turn {turns}.</source>
       <translation>因没有检查点而未包含：第 {turns} 轮。</translation>
     </message>
@@ -1096,6 +1282,14 @@
     <message>
       <source>Light theme</source>
       <translation>浅色主题</translation>
+    </message>
+    <message>
+      <source>Line {number}</source>
+      <translation>第 {number} 行</translation>
+    </message>
+    <message>
+      <source>Lines {first} to {last}</source>
+      <translation>第 {first} 至 {last} 行</translation>
     </message>
     <message>
       <source>List every saved chat, newest first.</source>
@@ -1192,6 +1386,18 @@
       <translation>
         <numerusform>更新了 {n} 次待办</numerusform>
       </translation>
+    </message>
+    <message>
+      <source>Mark as not viewed</source>
+      <translation>标为未查看</translation>
+    </message>
+    <message>
+      <source>Mark as viewed</source>
+      <translation>标为已查看</translation>
+    </message>
+    <message>
+      <source>Mark the file as viewed, or not</source>
+      <translation>切换文件的已查看标记</translation>
     </message>
     <message>
       <source>Markdown</source>
@@ -1302,8 +1508,16 @@
       <translation>无法为此链接启动浏览器。</translation>
     </message>
     <message>
+      <source>No changes.</source>
+      <translation>没有改动。</translation>
+    </message>
+    <message>
       <source>No chat matches.</source>
       <translation>没有匹配的对话。</translation>
+    </message>
+    <message>
+      <source>No checkpoint covers these, so they stay: {paths}</source>
+      <translation>没有检查点覆盖这些文件，因此保持不变：{paths}</translation>
     </message>
     <message>
       <source>No earlier failure.</source>
@@ -1354,6 +1568,10 @@
       <translation>未找到终端。请在 TERMINAL 变量中指定一个。</translation>
     </message>
     <message>
+      <source>No tool of this chat named it, so the change may be someone else’s</source>
+      <translation>此对话的工具都未提及它，改动可能来自他人</translation>
+    </message>
+    <message>
       <source>No turn of this chat has changes left to undo.</source>
       <translation>此对话没有可撤销的改动了。</translation>
     </message>
@@ -1370,8 +1588,16 @@
       <translation>未记录</translation>
     </message>
     <message>
+      <source>Not staged</source>
+      <translation>未暂存</translation>
+    </message>
+    <message>
       <source>Note</source>
       <translation>注意</translation>
+    </message>
+    <message>
+      <source>Nothing is staged.</source>
+      <translation>没有暂存任何内容。</translation>
     </message>
     <message numerus="yes">
       <source>Nothing was changed, because {paths} are in conflict.</source>
@@ -1388,6 +1614,10 @@
       <translation>刚刚</translation>
     </message>
     <message>
+      <source>OK</source>
+      <translation>确定</translation>
+    </message>
+    <message>
       <source>Off</source>
       <translation>关</translation>
     </message>
@@ -1402,6 +1632,10 @@
     <message>
       <source>Only http and https links can be opened.</source>
       <translation>只能打开 http 和 https 链接。</translation>
+    </message>
+    <message>
+      <source>Only line endings or the encoding changed.</source>
+      <translation>只有换行符或编码发生了变化。</translation>
     </message>
     <message>
       <source>Open</source>
@@ -1768,6 +2002,10 @@
       <translation>移除 {name}</translation>
     </message>
     <message>
+      <source>Removed</source>
+      <translation>删除</translation>
+    </message>
+    <message>
       <source>Rename chat</source>
       <translation>重命名对话</translation>
     </message>
@@ -1778,6 +2016,10 @@
     <message>
       <source>Rename…</source>
       <translation>重命名…</translation>
+    </message>
+    <message>
+      <source>Replaced files</source>
+      <translation>被替换的文件</translation>
     </message>
     <message>
       <source>Reply finished. {text}</source>
@@ -1816,6 +2058,10 @@
       <translation>已从另一分支返回</translation>
     </message>
     <message>
+      <source>Review</source>
+      <translation>审阅</translation>
+    </message>
+    <message>
       <source>Run the built-in agent, speaking ACP on stdio.</source>
       <translation>运行内置智能体，通过标准输入输出使用 ACP。</translation>
     </message>
@@ -1852,6 +2098,10 @@
       <translation>另存为</translation>
     </message>
     <message>
+      <source>Save a copy…</source>
+      <translation>另存一份…</translation>
+    </message>
+    <message>
       <source>Save and start</source>
       <translation>保存并开始</translation>
     </message>
@@ -1860,12 +2110,20 @@
       <translation>另存为…</translation>
     </message>
     <message>
+      <source>Saved in {path}</source>
+      <translation>已保存到 {path}</translation>
+    </message>
+    <message>
       <source>Saved {name}</source>
       <translation>已保存 {name}</translation>
     </message>
     <message>
       <source>Saving {name}…</source>
       <translation>正在保存 {name}…</translation>
+    </message>
+    <message>
+      <source>Say what should change</source>
+      <translation>说明应当怎样修改</translation>
     </message>
     <message>
       <source>Say what to do instead, and reject with {key}</source>
@@ -1998,6 +2256,10 @@
       <translation>跳过</translation>
     </message>
     <message>
+      <source>Skip it</source>
+      <translation>跳过</translation>
+    </message>
+    <message>
       <source>Skipped, because the user stopped the run.</source>
       <translation>已跳过，因为用户停止了运行。</translation>
     </message>
@@ -2016,6 +2278,38 @@
     <message>
       <source>Something went wrong ({kind}). The details are in {path}.</source>
       <translation>出现了错误（{kind}）。详情见 {path}。</translation>
+    </message>
+    <message>
+      <source>Stage all</source>
+      <translation>全部暂存</translation>
+    </message>
+    <message numerus="yes">
+      <source>Stage all {n} changed files</source>
+      <translation>
+        <numerusform>暂存全部 {n} 个改动的文件</numerusform>
+      </translation>
+    </message>
+    <message>
+      <source>Stage or unstage</source>
+      <translation>暂存或取消暂存</translation>
+    </message>
+    <message numerus="yes">
+      <source>Stage the {n} other files too</source>
+      <translation>
+        <numerusform>同时暂存另外 {n} 个文件</numerusform>
+      </translation>
+    </message>
+    <message>
+      <source>Stage this file</source>
+      <translation>暂存此文件</translation>
+    </message>
+    <message>
+      <source>Stage this hunk</source>
+      <translation>暂存此片段</translation>
+    </message>
+    <message>
+      <source>Staged</source>
+      <translation>已暂存</translation>
     </message>
     <message>
       <source>Standard output</source>
@@ -2104,6 +2398,10 @@
     <message>
       <source>System theme</source>
       <translation>跟随系统主题</translation>
+    </message>
+    <message>
+      <source>Take a checkpoint before and after each turn</source>
+      <translation>在每一轮前后创建检查点</translation>
     </message>
     <message>
       <source>Take back a chat's latest undo.</source>
@@ -2356,6 +2654,10 @@
     <message>
       <source>The command timed out after {seconds} s.</source>
       <translation>命令在 {seconds} 秒后超时。</translation>
+    </message>
+    <message>
+      <source>The commit was not made. Your message is kept.</source>
+      <translation>未能提交。你的提交说明已保留。</translation>
     </message>
     <message>
       <source>The connection failed.</source>
@@ -2682,6 +2984,10 @@
       <translation>主题</translation>
     </message>
     <message>
+      <source>There is no checkpoint, so these are the tool calls’ own diffs. Commands may have changed more.</source>
+      <translation>没有检查点，因此这里是工具调用自己的差异。命令可能还改动了其他文件。</translation>
+    </message>
+    <message>
       <source>There is no display to open a window on. The subcommands, such as export, need none.</source>
       <translation>没有可用于打开窗口的显示器。export 等子命令不需要显示器。</translation>
     </message>
@@ -2724,6 +3030,10 @@
       <translation>没有可继续的内容。</translation>
     </message>
     <message>
+      <source>They take {size} now. What an undo or a discard replaced is kept for 30 days or more.</source>
+      <translation>目前占用 {size}。被撤销或放弃所替换的内容至少保留 30 天。</translation>
+    </message>
+    <message>
       <source>Thinking</source>
       <translation>思考</translation>
     </message>
@@ -2732,12 +3042,20 @@
       <translation>此智能体不能压缩对话。</translation>
     </message>
     <message>
+      <source>This chat</source>
+      <translation>此对话</translation>
+    </message>
+    <message>
       <source>This chat belongs to its agent. You can archive it, but not delete it.</source>
       <translation>此对话属于其智能体。可以归档，但不能删除。</translation>
     </message>
     <message>
       <source>This chat cannot be compacted.</source>
       <translation>此对话无法压缩。</translation>
+    </message>
+    <message>
+      <source>This chat cannot be continued, so a comment could not be sent.</source>
+      <translation>此对话无法继续，因此评论无法发送。</translation>
     </message>
     <message>
       <source>This chat cannot do that.</source>
@@ -2800,6 +3118,10 @@
       <translation>此文件太大，无法显示。</translation>
     </message>
     <message>
+      <source>This folder is not in a git repository.</source>
+      <translation>此文件夹不在 git 仓库中。</translation>
+    </message>
+    <message>
       <source>This folder's checkpoints come from a newer Loop Desktop.</source>
       <translation>此文件夹的检查点来自更新版本的 Loop Desktop。</translation>
     </message>
@@ -2844,6 +3166,10 @@
       <translation>此会话由 OpenCode 2 保存，暂不支持。</translation>
     </message>
     <message>
+      <source>This turn</source>
+      <translation>这一轮</translation>
+    </message>
+    <message>
       <source>This turn has no checkpoint. {reason}</source>
       <translation>这一轮没有检查点。{reason}</translation>
     </message>
@@ -2862,6 +3188,10 @@
     <message>
       <source>Tip</source>
       <translation>提示</translation>
+    </message>
+    <message>
+      <source>To do this, git runs programs that this repository names:</source>
+      <translation>为此，git 会运行此仓库指定的程序：</translation>
     </message>
     <message>
       <source>Today</source>
@@ -2892,6 +3222,14 @@
       <translation>已重试，原因：{reason}</translation>
     </message>
     <message>
+      <source>Trust it</source>
+      <translation>信任</translation>
+    </message>
+    <message>
+      <source>Trust this folder?</source>
+      <translation>要信任此文件夹吗？</translation>
+    </message>
+    <message>
       <source>Turn {turn} has been undone already.</source>
       <translation>第 {turn} 轮已经撤销过了。</translation>
     </message>
@@ -2902,6 +3240,10 @@
     <message>
       <source>Turn {turn} is still running.</source>
       <translation>第 {turn} 轮仍在运行。</translation>
+    </message>
+    <message>
+      <source>Turns without a checkpoint are left out.</source>
+      <translation>未包含没有检查点的轮次。</translation>
     </message>
     <message>
       <source>Two of the edits overlap. Join them into one.</source>
@@ -2924,6 +3266,56 @@
       <translation>不确定：快照创建得较晚，其中可能包含他人的改动。</translation>
     </message>
     <message>
+      <source>Uncommitted</source>
+      <translation>未提交</translation>
+    </message>
+    <message>
+      <source>Undo</source>
+      <translation>撤销</translation>
+    </message>
+    <message>
+      <source>Undo everything since this turn…</source>
+      <translation>撤销从这一轮起的全部改动…</translation>
+    </message>
+    <message>
+      <source>Undo or discard the file…</source>
+      <translation>撤销或放弃此文件的改动…</translation>
+    </message>
+    <message>
+      <source>Undo the changes of {count} turns?</source>
+      <translation>要撤销 {count} 轮的改动吗？</translation>
+    </message>
+    <message>
+      <source>Undo the changes to this file?</source>
+      <translation>要撤销对此文件的改动吗？</translation>
+    </message>
+    <message>
+      <source>Undo the latest turn’s changes…</source>
+      <translation>撤销最近一轮的改动…</translation>
+    </message>
+    <message>
+      <source>Undo this chat…</source>
+      <translation>撤销此对话…</translation>
+    </message>
+    <message>
+      <source>Undo this file…</source>
+      <translation>撤销此文件…</translation>
+    </message>
+    <message>
+      <source>Undo this turn’s changes?</source>
+      <translation>要撤销这一轮的改动吗？</translation>
+    </message>
+    <message>
+      <source>Undo this turn…</source>
+      <translation>撤销这一轮…</translation>
+    </message>
+    <message numerus="yes">
+      <source>Undo {n} files</source>
+      <translation>
+        <numerusform>撤销 {n} 个文件</numerusform>
+      </translation>
+    </message>
+    <message>
       <source>Unexpected failure: {error}</source>
       <translation>意外错误：{error}</translation>
     </message>
@@ -2934,6 +3326,18 @@
     <message>
       <source>Unpin</source>
       <translation>取消置顶</translation>
+    </message>
+    <message>
+      <source>Unstage all</source>
+      <translation>全部取消暂存</translation>
+    </message>
+    <message>
+      <source>Unstage this file</source>
+      <translation>取消暂存此文件</translation>
+    </message>
+    <message>
+      <source>Unstage this hunk</source>
+      <translation>取消暂存此片段</translation>
     </message>
     <message>
       <source>Untitled</source>
@@ -2958,6 +3362,10 @@
     <message>
       <source>Updating {target}</source>
       <translation>正在更新{target}</translation>
+    </message>
+    <message>
+      <source>Use at most</source>
+      <translation>最多占用</translation>
     </message>
     <message>
       <source>Use tool {target}</source>
@@ -3010,6 +3418,10 @@
     <message>
       <source>View file</source>
       <translation>查看文件</translation>
+    </message>
+    <message>
+      <source>Viewed</source>
+      <translation>已查看</translation>
     </message>
     <message>
       <source>Volume</source>
@@ -3070,12 +3482,32 @@
       <translation>今天要做点什么？</translation>
     </message>
     <message>
+      <source>Which changes</source>
+      <translation>改动范围</translation>
+    </message>
+    <message>
       <source>While reading</source>
       <translation>阅读时</translation>
     </message>
     <message>
       <source>Whole word</source>
       <translation>全字匹配</translation>
+    </message>
+    <message>
+      <source>Will be deleted</source>
+      <translation>将被删除</translation>
+    </message>
+    <message>
+      <source>Will be restored</source>
+      <translation>将被还原</translation>
+    </message>
+    <message>
+      <source>Will be restored, keeping later edits</source>
+      <translation>将被还原，并保留之后的编辑</translation>
+    </message>
+    <message>
+      <source>Will come back</source>
+      <translation>将被找回</translation>
     </message>
     <message>
       <source>With full access the agent changes any file and runs any command without asking.</source>
@@ -3143,6 +3575,18 @@
       <source>You</source>
       <translation>你</translation>
     </message>
+    <message numerus="yes">
+      <source>You brought back the changes to {n} files</source>
+      <translation>
+        <numerusform>你恢复了对 {n} 个文件的改动</numerusform>
+      </translation>
+    </message>
+    <message numerus="yes">
+      <source>You discarded the changes to {n} files</source>
+      <translation>
+        <numerusform>你放弃了对 {n} 个文件的改动</numerusform>
+      </translation>
+    </message>
     <message>
       <source>You stopped after {duration}</source>
       <translation>已停止 · 用时 {duration}</translation>
@@ -3154,6 +3598,12 @@
     <message>
       <source>You stopped this reply</source>
       <translation>你停止了此回复</translation>
+    </message>
+    <message numerus="yes">
+      <source>You undid the changes to {n} files</source>
+      <translation>
+        <numerusform>你撤销了对 {n} 个文件的改动</numerusform>
+      </translation>
     </message>
     <message>
       <source>Your answer</source>
@@ -3214,6 +3664,10 @@
       <translation>后台任务</translation>
     </message>
     <message>
+      <source>binary</source>
+      <translation>二进制</translation>
+    </message>
+    <message>
       <source>cannot be opened</source>
       <translation>无法打开</translation>
     </message>
@@ -3270,6 +3724,10 @@
       <translation>删除</translation>
     </message>
     <message>
+      <source>deleted</source>
+      <translation>已删除</translation>
+    </message>
+    <message>
       <source>exit {code}</source>
       <translation>退出码 {code}</translation>
     </message>
@@ -3292,6 +3750,10 @@
     <message>
       <source>for pictures; default: 900</source>
       <translation>用于图片；默认：900</translation>
+    </message>
+    <message>
+      <source>goes with your next prompt</source>
+      <translation>随你的下一条提示发送</translation>
     </message>
     <message>
       <source>include changes that may be someone else's</source>
@@ -3338,6 +3800,10 @@
       <translation>从不发送提供商的密钥环境变量</translation>
     </message>
     <message>
+      <source>new</source>
+      <translation>新文件</translation>
+    </message>
+    <message>
       <source>no checkpoint covers it</source>
       <translation>没有检查点覆盖它</translation>
     </message>
@@ -3346,8 +3812,16 @@
       <translation>无结果</translation>
     </message>
     <message>
+      <source>no tool named it</source>
+      <translation>没有工具提及它</translation>
+    </message>
+    <message>
       <source>only say what would be done</source>
       <translation>只说明将会做什么</translation>
+    </message>
+    <message>
+      <source>outdated</source>
+      <translation>已过时</translation>
     </message>
     <message>
       <source>pi gave no reason.</source>
@@ -3368,6 +3842,10 @@
     <message>
       <source>rejected</source>
       <translation>已拒绝</translation>
+    </message>
+    <message>
+      <source>renamed from {path}</source>
+      <translation>由 {path} 重命名</translation>
     </message>
     <message>
       <source>require_escalated needs a justification.</source>
@@ -3420,6 +3898,10 @@
     <message>
       <source>this may be someone else's change; --all takes it back too</source>
       <translation>这可能是他人的改动；加上 --all 可一并撤销</translation>
+    </message>
+    <message>
+      <source>undone</source>
+      <translation>已撤销</translation>
     </message>
     <message>
       <source>unread</source>
@@ -3516,6 +3998,14 @@ If Retry cannot either, it starts a new one.</source>
       <translation>{agent} 输出了不属于 Agent Client Protocol 的内容。</translation>
     </message>
     <message>
+      <source>{branch} against {base}, with what is not committed yet.</source>
+      <translation>{branch} 相对于 {base}，包括尚未提交的内容。</translation>
+    </message>
+    <message>
+      <source>{branch} has no base branch to be compared with.</source>
+      <translation>{branch} 没有可供比较的基础分支。</translation>
+    </message>
+    <message>
       <source>{cause} This is what it held when last read.</source>
       <translation>{cause}这里显示的是上次读取时的内容。</translation>
     </message>
@@ -3558,6 +4048,10 @@ If Retry cannot either, it starts a new one.</source>
       <translation>{day} {time}</translation>
     </message>
     <message>
+      <source>{done} (not finished)</source>
+      <translation>{done}（未完成）</translation>
+    </message>
+    <message>
       <source>{done} of {total} done</source>
       <translation>已完成 {done}/{total}</translation>
     </message>
@@ -3580,6 +4074,10 @@ If Retry cannot either, it starts a new one.</source>
     <message>
       <source>{limit}: {n}% used</source>
       <translation>{limit}：已用 {n}%</translation>
+    </message>
+    <message>
+      <source>{names} and {count} more</source>
+      <translation>{names} 等另外 {count} 个</translation>
     </message>
     <message>
       <source>{name} cannot be used: {reason}</source>
@@ -3656,9 +4154,21 @@ If Retry cannot either, it starts a new one.</source>
       </translation>
     </message>
     <message numerus="yes">
+      <source>{n} comments on {file}</source>
+      <translation>
+        <numerusform>{file} 上的 {n} 条评论</numerusform>
+      </translation>
+    </message>
+    <message numerus="yes">
       <source>{n} damaged lines of history were left out.</source>
       <translation>
         <numerusform>已略过 {n} 行损坏的历史记录。</numerusform>
+      </translation>
+    </message>
+    <message numerus="yes">
+      <source>{n} days</source>
+      <translation>
+        <numerusform>{n} 天</numerusform>
       </translation>
     </message>
     <message numerus="yes">
@@ -3671,6 +4181,24 @@ If Retry cannot either, it starts a new one.</source>
       <source>{n} fields</source>
       <translation>
         <numerusform>{n} 个字段</numerusform>
+      </translation>
+    </message>
+    <message numerus="yes">
+      <source>{n} files</source>
+      <translation>
+        <numerusform>{n} 个文件</numerusform>
+      </translation>
+    </message>
+    <message numerus="yes">
+      <source>{n} files changed</source>
+      <translation>
+        <numerusform>改动了 {n} 个文件</numerusform>
+      </translation>
+    </message>
+    <message numerus="yes">
+      <source>{n} files restored</source>
+      <translation>
+        <numerusform>已还原 {n} 个文件</numerusform>
       </translation>
     </message>
     <message>
@@ -3692,6 +4220,12 @@ If Retry cannot either, it starts a new one.</source>
     <message>
       <source>{n} min</source>
       <translation>{n} 分钟</translation>
+    </message>
+    <message numerus="yes">
+      <source>{n} more lines</source>
+      <translation>
+        <numerusform>还有 {n} 行</numerusform>
+      </translation>
     </message>
     <message numerus="yes">
       <source>{n} more wait</source>
@@ -3757,6 +4291,12 @@ If Retry cannot either, it starts a new one.</source>
       <source>{n} tools stopped</source>
       <translation>
         <numerusform>{n} 次工具调用已停止</numerusform>
+      </translation>
+    </message>
+    <message numerus="yes">
+      <source>{n} unchanged lines</source>
+      <translation>
+        <numerusform>{n} 行未改动</numerusform>
       </translation>
     </message>
     <message numerus="yes">
@@ -3940,6 +4480,10 @@ If Retry cannot either, it starts a new one.</source>
     <message>
       <source>{value} is not a choice for {option}.</source>
       <translation>{value} 不是 {option} 的可选值。</translation>
+    </message>
+    <message>
+      <source>{viewed} of {total} viewed</source>
+      <translation>已查看 {viewed} / {total}</translation>
     </message>
     <message>
       <source>“{answer}” covers: {scope}</source>

@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 from loop_desktop.changes.checkpoints import changed_file, close_cut_off_runs
 from loop_desktop.changes.comparing import span_of
-from loop_desktop.timeline.change_rows import changes_by_file, summary_of
 from loop_desktop.changes.ledger import Checkpoint, Ledger, ledger_of, load_ledger
 from loop_desktop.changes.plans import FilePlan, RestorePlan, plan_redo, plan_undo
 from loop_desktop.changes.restoring import at_rest, carry_out
@@ -20,6 +19,7 @@ from loop_desktop.conversation.reducer import Conversation
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import plural, tr
 from loop_desktop.markup.inline import visible
+from loop_desktop.timeline.change_rows import changes_by_file, summary_of
 from loop_desktop.timeline.turns import turn_around
 
 Say = Callable[[str], None]

@@ -23,7 +23,7 @@ class CallsPatch(FilePatch):
         self.lines = [line for piece in pieces for line in piece]
         self.signs = "".join(line[0] for line in self.lines)
         self._edges = list(accumulate(map(len, pieces), initial=0))
-        self._starts = {edge: hunk for edge, hunk in zip(self._edges, hunks, strict=False)}
+        self._starts = dict(zip(self._edges, hunks, strict=False))
 
     def hunks(self) -> list[Stretch]:
         return list(starmap(Stretch, pairwise(self._edges)))

@@ -38,4 +38,6 @@ def save_progress(chat: str, progress: Progress) -> None:
         checkpoints_folder().mkdir(mode=0o700, parents=True, exist_ok=True)
         write_atomically(progress_path(chat), json.dumps(msgspec.to_builtins(progress)).encode())
     except OSError as error:
-        raise UserError(tr("{path} cannot be written: {reason}.", path=progress_path(chat), reason=reason(error))) from error
+        raise UserError(
+            tr("{path} cannot be written: {reason}.", path=progress_path(chat), reason=reason(error))
+        ) from error

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from loop_desktop.backends.interface import Ability, Backend, Cancelled
 from loop_desktop.chats.prompts import slash
 from loop_desktop.chats.prompts.comments import with_comments_as_text
-from loop_desktop.chats.prompts.drafts import DraftFile, Unsent, is_blank, joined
+from loop_desktop.chats.prompts.drafts import DraftFile, Unsent, is_blank, joined, left_after
 from loop_desktop.chats.prompts.queue import LocalQueue, PromptQueue
 from loop_desktop.chats.prompts.shell import UserShell, as_attachment, command_in
 from loop_desktop.conversation.changes import Comment
@@ -183,7 +183,7 @@ class Chat:
         """Keep what the composer holds. Listeners are not told, since it is called for every key."""
         if draft.text != self.draft.text:
             self.drafting.emit()
-        self.draft = replace(draft, comments=self.draft.comments)
+        self.draft = draft
         self._save(soon=False)
 
     def set_comments(self, comments: Sequence[Comment]) -> None:
@@ -328,8 +328,8 @@ class Chat:
         try:
             await submit(with_comments_as_text(prompt))
             self.shell.latest = None
-            if is_draft and self.draft == prompt:
-                self.draft = Prompt()
+            if is_draft:
+                self.draft = left_after(self.draft, prompt)
         finally:
             self._submitting -= 1
             self._restore_returned()

@@ -40,7 +40,16 @@ class OpenPlan(NamedTuple):
     markdown: str
 
 
-RowRequest = OpenPlan | OpenFile | OpenChild | OpenPanel
+class RowAction(NamedTuple):
+    """Something that a feature does, such as an undo."""
+
+    name: str
+    subject: str
+    path: str = ""
+    row: tuple[str, str, int | str] | None = None
+
+
+RowRequest = OpenPlan | OpenFile | OpenChild | OpenPanel | RowAction
 
 
 def parameters(call: ToolCall) -> Terminal:

@@ -73,7 +73,9 @@ class RestoredRow(Row, frozen=True):
         if done.kind == "undo":
             words = plural(count, "You undid the changes to {n} file", "You undid the changes to {n} files")
         elif done.kind == "redo":
-            words = plural(count, "You brought back the changes to {n} file", "You brought back the changes to {n} files")
+            words = plural(
+                count, "You brought back the changes to {n} file", "You brought back the changes to {n} files"
+            )
         else:
             words = plural(count, "You discarded the changes to {n} file", "You discarded the changes to {n} files")
         return words if done.complete else tr("{done} (not finished)", done=words)
@@ -125,7 +127,9 @@ def card_rows(message: str, changes: TurnChanges) -> Iterator[Row]:
         yield CardTitleRow(Key(message, "changes", 0), prompt, False, len(files), added, removed, changes.can_undo)
     for file in listed:
         is_last = file is listed[-1] and not notes
-        yield CardFileRow(Key(message, "changed", file.path), prompt, is_last, file, changes.can_undo and not file.undone)
+        yield CardFileRow(
+            Key(message, "changed", file.path), prompt, is_last, file, changes.can_undo and not file.undone
+        )
     for number, note in enumerate(notes, 1):
         yield CardNoteRow(Key(message, "changes", number), prompt, number == len(notes), note, alone=not files)
 

@@ -25,12 +25,14 @@ from loop_desktop.markup.document import literal
 from loop_desktop.markup.pieces import line_pieces
 from loop_desktop.markup.preview import is_compact, preview
 from loop_desktop.timeline import rows
+from loop_desktop.timeline.change_rows import card_rows, restored_rows
 from loop_desktop.timeline.decisions import PLAN, plan_card, question_rows
-from loop_desktop.timeline.details import changed_file_rows, detail_rows, viewer_rows
+from loop_desktop.timeline.details import detail_rows, viewer_rows
 from loop_desktop.timeline.display import Display as Display
 from loop_desktop.timeline.markdown_rows import MarkdownRows
 from loop_desktop.timeline.prompt_rows import prompt_text_rows
 from loop_desktop.timeline.rows import Key, Picture, Row
+from loop_desktop.timeline.sheets import Sheet
 from loop_desktop.timeline.turns import Marks
 
 PICTURES_AT_ONCE = 12
@@ -49,6 +51,9 @@ class MessageRows:
         self._pictures: dict[str, int] = {}
 
     def build(self, message: Message, marks: Marks) -> list[Row]:
+        if isinstance(message, Sheet):
+            self.rows = message.shown(self._display)
+            return self.rows
         key = message.key
         self.unfinished = False
         self._pictures = {}
@@ -69,13 +74,16 @@ class MessageRows:
         elif message.ending is Ending.FAILED or (message.error and message.ending is not Ending.OPEN):
             error = message.error.strip() or tr("The reply failed, and the agent gave no reason.")
             built += pieces(rows.ErrorRow, key, "error", error)
-        built += changed_file_rows(key, marks.changes, self._display)
+        if marks.changes:
+            built += card_rows(key, marks.changes)
         if marks.final:
             built.append(rows.FooterRow(Key(key, "footer", 0), message.time, False, True, marks.spent))
         if marks.after:
             built.append(rows.DurationRow(Key(key, "duration", 1), marks.after))
         if marks.spent and not marks.final:
             built.append(rows.FooterRow(Key(key, "footer", 0), message.time, False, False, marks.spent))
+        if marks.changes:
+            built += restored_rows(key, marks.changes)
         self.rows = built
         return built
 

@@ -36,6 +36,8 @@ class Row(msgspec.Struct, frozen=True, gc=False):
     key: Key
 
     focusable: ClassVar[bool] = True
+    counts_when_blank: ClassVar[bool] = False
+    """Copying gives a line for it even if it has no text."""
 
     def text(self) -> str:
         """Return what selecting this row copies. Selections count code points in it."""

@@ -2,23 +2,19 @@
 
 from typing import NamedTuple
 
-from msgspec.structs import replace
-
+from loop_desktop.conversation.changes import TurnChanges
 from loop_desktop.conversation.messages import (
     Ending,
-    FileChange,
     Message,
     Role,
     Text,
     Thinking,
     ToolCall,
     ToolResult,
-    ToolStatus,
 )
 from loop_desktop.conversation.reducer import Conversation
 from loop_desktop.conversation.spending import Spending, requests_in, spending_of
 from loop_desktop.conversation.state import Activity, Timing
-from loop_desktop.conversation.changes import TurnChanges
 from loop_desktop.timeline.change_rows import changes_in_turn
 from loop_desktop.timeline.days import day_of, day_openers, span_of, time_before
 

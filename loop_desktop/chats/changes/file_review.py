@@ -118,7 +118,7 @@ class _Lines:
             return
         shift = self._patch.numbers_at(gap.start)[0] - gap.start
         shown = [Stretch(numbers.start - shift, numbers.stop - shift) for numbers in self._review.unfolded]
-        shown += [Stretch(place - 3, place + 1) for place in self._comments if place is not None]
+        shown += [Stretch(place - 3, place + 1) for place in filter(None, self._comments) if place in range(*gap)]
         place = gap.start
         for start, end in [*sorted(shown), (gap.end, gap.end)]:
             start = min(max(start, place), gap.end)

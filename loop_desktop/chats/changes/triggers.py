@@ -40,7 +40,9 @@ class Triggers:
         has_news = change.removal or (self._was_busy and not self._is_busy())
         self._was_busy = self._is_busy()
         for message in filter(None, map(self._chat.conversation.message, change.messages)):
-            count = sum(call.status not in UNFINISHED and call.kind not in _ONLY_READING for call in calls_in([message]))
+            count = sum(
+                call.status not in UNFINISHED and call.kind not in _ONLY_READING for call in calls_in([message])
+            )
             has_news |= count != self._finished_calls.get(message.key, 0)
             self._finished_calls[message.key] = count
         if has_news:

@@ -163,6 +163,9 @@ class LibrarySource(ChatSource):
         self._deleted.add(entry.id)
         self.library.refresh()
         self.changed.emit()
+        from loop_desktop.changes.upkeep import forget_chat
+
+        await asyncio.to_thread(forget_chat, entry.id)
 
     async def search(self, query: str) -> list[Hit]:
         hits = await asyncio.to_thread(self.library.search, query)

@@ -39,6 +39,19 @@ def joined(first: Prompt, second: Prompt) -> Prompt:
     )
 
 
+def left_after(draft: Prompt, sent: Prompt) -> Prompt:
+    """Return what the user added while a draft was being sent. A draft whose sent text was edited stays whole."""
+    if not draft.text.startswith(sent.text):
+        return draft
+    sent_comments = {(comment.id, comment.text) for comment in sent.comments}
+    return Prompt(
+        draft.text.removeprefix(sent.text),
+        tuple(part for part in draft.attachments if part not in sent.attachments),
+        tuple(skill for skill in draft.skills if skill not in sent.skills),
+        tuple(comment for comment in draft.comments if (comment.id, comment.text) not in sent_comments),
+    )
+
+
 def drafts_folder() -> Path:
     return data_folder() / "drafts"
 

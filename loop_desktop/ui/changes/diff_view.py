@@ -13,6 +13,7 @@ from loop_desktop.conversation.reducer import Change
 from loop_desktop.host.language import tr
 from loop_desktop.timeline.rows import Key, Row
 from loop_desktop.timeline.text import Position
+from loop_desktop.timeline.viewport import TOP
 from loop_desktop.ui.base import tasks
 from loop_desktop.ui.base.context import Context
 from loop_desktop.ui.changes.colours import DiffColours
@@ -29,6 +30,8 @@ class DiffView(TimelineView):
         self.embedded = True
         self.background = "surface"
         self.port.start_at_top()
+        # The first file's heading shares its upper edge with the panel's header.
+        self.setViewportMargins(0, -TOP - 1, 0, 0)
         self.setAccessibleName(tr("Changed files"))
         self.diff_colours = DiffColours(self, lambda: self.repaint_row(None))
         self.delegate.frame.memory[DiffColours] = self.diff_colours
@@ -69,7 +72,7 @@ class DiffView(TimelineView):
             with self.changing() as port:
                 self.timeline.row_index(heading_key(name))
                 self.attention.focus(heading_key(name), by_keyboard=True)
-                port.to_row(heading_key(name), 0)
+                port.to_row(heading_key(name))
 
     def lines_for(self, key: Key) -> list[DiffLine]:
         """Return the selected lines of a line's file, or else that line."""

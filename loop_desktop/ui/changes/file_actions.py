@@ -44,7 +44,12 @@ class FileActions(QObject):
         self._requests = RowRequests(view, self._review.chat.backend)
         view.asked.connect(self._serve)
         view.menu_opening.connect(self._add_to_menu)
-        for command, action in (("comment", "comment"), ("mark_viewed", "viewed"), ("stage", "stage"), ("undo_file", "undo")):
+        for command, action in (
+            ("comment", "comment"),
+            ("mark_viewed", "viewed"),
+            ("stage", "stage"),
+            ("undo_file", "undo"),
+        ):
             view.commands.register(command, partial(self._on_focused, action), enabled=partial(self._applies, action))
         view.commands.register("select_next_line", lambda: view.extend_selection(1))
         view.commands.register("select_previous_line", lambda: view.extend_selection(-1))

@@ -128,7 +128,9 @@ class LineLayout(_Band[rows.DiffLine]):
         self.boxes = [box]
         self.height = max(self._line, box.height)
         action = self.action("comment")
-        self.targets = [Target([QRectF(0, 0, self._left, self.height)], lambda host: host.ask(action), tr("Comment"), by_tab=False)]
+        self.targets = [
+            Target([QRectF(0, 0, self._left, self.height)], lambda host: host.ask(action), tr("Comment"), by_tab=False)
+        ]
         self._coloured: list[Span] | None = None
         self._words: list[QRectF] | None = None
 
@@ -170,7 +172,9 @@ class LineLayout(_Band[rows.DiffLine]):
             card(painter, slot, 4, theme["accent_solid"], ends=(True, True))
             draw_icon(painter, "plus", theme["on_accent"], slot.center(), theme.px(12))
         else:
-            Line(self.row.sign.replace("-", "−"), theme.panel, slot.x() + 5, 0, self._line, 20).paint(painter, theme["muted"])
+            Line(self.row.sign.replace("-", "−"), theme.panel, slot.x() + 5, 0, self._line, 20).paint(
+                painter, theme["muted"]
+            )
 
 
 class GapLayout(_Band[rows.GapRow]):
@@ -223,7 +227,10 @@ class CommentLayout(_Band[rows.CommentRow]):
         delete = RowButton(theme, self._card.right() - px(6), middle, "trash-2")
         edit = RowButton(theme, delete.area.left(), middle, "pencil")
         self._buttons = [edit, delete]
-        self.targets = [edit.target(self.action("comment"), tr("Edit")), delete.target(self.action("uncomment"), tr("Delete"))]
+        self.targets = [
+            edit.target(self.action("comment"), tr("Edit")),
+            delete.target(self.action("uncomment"), tr("Delete")),
+        ]
         room = edit.area.left() - box.area.left()
         self._caption = Line(self.row.caption(), theme.small, box.area.left(), middle - px(10), px(20), room)
 

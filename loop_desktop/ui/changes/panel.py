@@ -172,7 +172,9 @@ class ChangesPanel(QFrame):
         view.commands.fall_back_to(self._page.view.commands)
         view.commands.wrap("deselect", partial(self._escape, view))
         view.commands.register("compose", self._compose, enabled=lambda: self._page.dock)
-        view.commands.register("next_scope", lambda: self.scopes.setCurrentIndex((self.scopes.currentIndex() + 1) % len(Scope)))
+        view.commands.register(
+            "next_scope", lambda: self.scopes.setCurrentIndex((self.scopes.currentIndex() + 1) % len(Scope))
+        )
         review.changed.connect(self._describe)
         self._column.insertWidget(1, view, 1)
         self.setFocusProxy(view)

@@ -39,7 +39,9 @@ def add_checkpoint_settings(form: SettingsForm, trackers: Trackers) -> None:
     async def measure() -> None:
         taken = await asyncio.to_thread(upkeep.size_on_disk)
         words = QLocale().formattedDataSize(taken, 1, QLocale.DataSizeFormat.DataSizeTraditionalFormat)
-        size.setText(tr("They take {size} now. What an undo or a discard replaced is kept for 30 days or more.", size=words))
+        size.setText(
+            tr("They take {size} now. What an undo or a discard replaced is kept for 30 days or more.", size=words)
+        )
         copies.offer(await asyncio.to_thread(upkeep.safety_copies))
 
     def apply_limits() -> None:

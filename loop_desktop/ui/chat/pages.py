@@ -15,6 +15,7 @@ from loop_desktop.chats.chat import Chat
 from loop_desktop.chats.last_shown import address_in, fields_for
 from loop_desktop.chats.launch import LaunchRequest
 from loop_desktop.chats.prompts.drafts import is_blank
+from loop_desktop.chats.prompts.turns import PATIENCE_SECONDS
 from loop_desktop.chats.services import Services
 from loop_desktop.conversation.state import Prompt
 from loop_desktop.host.errors import UserError
@@ -90,10 +91,11 @@ class ChatPages(QStackedWidget):
         elif request.agent:
             chat = await self._chats.open(NewChatAddress(request.agent, request.path))
             self.project = request.path
-            try:
-                await chat.send(Prompt(request.prompt))
-            finally:
-                self.show_chat(chat)
+            sending = asyncio.ensure_future(chat.send(Prompt(request.prompt)))
+            # A chat opens at its prompt, unless that must wait for something which the user can skip.
+            await asyncio.wait([sending], timeout=PATIENCE_SECONDS)
+            self.show_chat(chat)
+            await asyncio.shield(sending)
         elif request.path:
             await self.open(Path(request.path))
 

@@ -16,6 +16,7 @@ from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
 from loop_desktop.markup.targets import file_name, local_path, split_line
 from loop_desktop.timeline import calls
+from loop_desktop.timeline.change_rows import CardFileRow
 from loop_desktop.timeline.details import ChangedFileRow, ChildRow, ListingRow, activity_of
 from loop_desktop.timeline.rows import BatchRow, BlockRow, FileRow, GalleryRow, Key, PanelsRow, Row, ToolRow
 from loop_desktop.ui.base import tasks
@@ -42,6 +43,13 @@ class RowRequests(QObject):
         view.asked.connect(self._serve)
         view.menu_opening.connect(self._add_to_menu)
         view.refreshed.connect(self._sum_up_children)
+
+    def offer_file(self, menu: QMenu, file: calls.OpenFile, *, is_text: bool = True) -> None:
+        menu.addSeparator()
+        if is_text:
+            menu.addAction(tr("View file"), lambda: self._serve(file))
+        menu.addAction(tr("Open in editor"), lambda: self._start(self._edit(file)))
+        menu.addAction(tr("Copy path"), lambda: self._copy_path(file))
 
     def _start(self, work: Coroutine[Any, Any, None]) -> None:
         task = tasks.start(work, self._view.context.show_toast)
@@ -76,7 +84,7 @@ class RowRequests(QObject):
             self._open(tr("Plan"), plan, lambda _: self._backend.files(self._backend.conversation))
         elif isinstance(request, calls.OpenFile):
             self._start(self._show_file(request))
-        else:
+        elif isinstance(request, calls.OpenChild):
             self._start(self._show_child(request.call))
 
     async def _show_file(self, file: calls.OpenFile) -> None:
@@ -141,11 +149,7 @@ class RowRequests(QObject):
     def _add_to_menu(self, menu: QMenu, key: Key | None) -> None:
         drawn = self._view.drawn.get(key) if key else None
         if file := drawn and (_file_of(drawn.layout.row) or self._linked_file(drawn.layout)):
-            menu.addSeparator()
-            if not isinstance(drawn and drawn.layout.row, GalleryRow):
-                menu.addAction(tr("View file"), lambda: self._serve(file))
-            menu.addAction(tr("Open in editor"), lambda: self._start(self._edit(file)))
-            menu.addAction(tr("Copy path"), lambda: self._copy_path(file))
+            self.offer_file(menu, file, is_text=not isinstance(drawn and drawn.layout.row, GalleryRow))
             if drawn and isinstance(drawn.layout.row, BlockRow) and (link := self._link_at(drawn.layout)):
                 menu.addAction(tr("Save As"), lambda: self._start(self._save(file, link)))
 
@@ -179,6 +183,8 @@ def _file_of(row: Row) -> calls.OpenFile | None:
         return calls.file_of(row.call)
     if isinstance(row, BatchRow) and len(row.calls) == 1:
         return calls.file_of(row.calls[0])
+    if isinstance(row, CardFileRow):
+        return calls.OpenFile(row.file.path)
     if isinstance(row, ChangedFileRow):
         return calls.OpenFile(row.changes[0].path, calls.first_line(row.changes))
     if isinstance(row, ListingRow) and row.path:

@@ -10,10 +10,10 @@ from PySide6.QtGui import QIcon, QImageReader, QPixmap
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel, QScrollArea, QWidget
 
 from loop_desktop.conversation.changes import Comment
-from loop_desktop.host.folders import folder_name
 from loop_desktop.conversation.messages import File, Image
 from loop_desktop.conversation.state import Prompt
 from loop_desktop.conversation.stored import loaded
+from loop_desktop.host.folders import folder_name
 from loop_desktop.host.language import plural, tr
 from loop_desktop.ui.base.context import Context
 from loop_desktop.ui.base.icons import icon

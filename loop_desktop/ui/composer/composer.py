@@ -161,7 +161,9 @@ class Composer(QFrame):
 
     def steer(self) -> None:
         chat = self._chat
-        if chat.conversation.run.activity is not Activity.PROMPT or not chat.draft_is_prompt:
+        if chat.queue.turns.delay:
+            chat.queue.turns.skip()
+        elif chat.conversation.run.activity is not Activity.PROMPT or not chat.draft_is_prompt:
             self.submit()
         elif chat.can_steer:
             self.fail("")

@@ -22,6 +22,7 @@ from loop_desktop.ui.base.commands import Commands
 from loop_desktop.ui.base.context import Context
 from loop_desktop.ui.composer.approval import ApprovalCard
 from loop_desktop.ui.composer.composer import Composer, Send
+from loop_desktop.ui.composer.delay import DelayLine
 from loop_desktop.ui.composer.jobs import JobsCard
 from loop_desktop.ui.composer.limits import current_limits, limit_text
 from loop_desktop.ui.composer.output_offer import OutputOffer
@@ -59,6 +60,7 @@ class Dock(QWidget):
         self.answer_pause = QTimer(self, singleShot=True, interval=DOUBLE_ANSWER_MS)
         self.error = plain_text.label(name="problem")
         self.warning = plain_text.label(name="warning")
+        self.delay = DelayLine(context, chat.queue.turns)
         self.queue = Queue(context, chat)
         self.composer = Composer(context, chat, self._submit, page)
         self._column = QVBoxLayout(self)
@@ -66,7 +68,16 @@ class Dock(QWidget):
         # The margins follow the width, so they must not set its minimum.
         self._column.setSizeConstraint(QLayout.SizeConstraint.SetNoConstraint)
         self.setMinimumWidth(1)
-        for widget in (self.step, self.limit, self.output_offer, self.queue, self.warning, self.error, self.composer):
+        for widget in (
+            self.step,
+            self.delay,
+            self.limit,
+            self.output_offer,
+            self.queue,
+            self.warning,
+            self.error,
+            self.composer,
+        ):
             self._column.addWidget(widget)
         self.composer.failed.connect(self._fail)
         self.composer.editor.escaped.connect(view.setFocus)
@@ -190,6 +201,7 @@ class Dock(QWidget):
         self._show_limit()
         self._limit_cards()
         self.output_offer.refresh()
+        self.delay.refresh()
         self.queue.refresh()
         self.composer.refresh()
         self._show_error()

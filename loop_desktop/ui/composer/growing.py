@@ -28,7 +28,8 @@ class GrowingText(QPlainTextEdit):
             block = block.next()
         policy = Qt.ScrollBarPolicy
         self.setVerticalScrollBarPolicy(policy.ScrollBarAlwaysOn if height > most else policy.ScrollBarAlwaysOff)
-        self.setFixedHeight(ceil(min(height, most) + margins) + 2)
+        padding = self.contentsMargins().top() + self.contentsMargins().bottom()
+        self.setFixedHeight(ceil(min(height, most) + margins) + max(2, padding))
 
     def resizeEvent(self, event: QResizeEvent, /) -> None:
         super().resizeEvent(event)

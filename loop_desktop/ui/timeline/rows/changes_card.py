@@ -27,7 +27,9 @@ class _Slice(Layout[C]):
 
     def ring(self) -> QRectF:
         foot = self.theme.px(EDGE) * self.row.last
-        return QRectF(4, self.top + 2 * self.is_first, self.frame.width - 8, self.height - self.top - foot - 4 * self.is_first)
+        return QRectF(
+            4, self.top + 2 * self.is_first, self.frame.width - 8, self.height - self.top - foot - 4 * self.is_first
+        )
 
     def default_target(self) -> Target | None:
         return self.targets[-1] if self.targets else None

@@ -3,11 +3,12 @@
 from collections.abc import Callable
 from typing import Any
 
-from loop_desktop.timeline import details, rows
+from loop_desktop.timeline import change_rows, details, rows
 from loop_desktop.timeline.decisions import AnswerRow, PlanEndRow, PlanHeaderRow
 from loop_desktop.ui.timeline.rows import (
     attachment,
     block,
+    changes_card,
     code,
     decisions,
     footer,
@@ -59,6 +60,10 @@ LAYOUTS: dict[type[rows.Row], Callable[[Any, Frame], Layout[Any]]] = {
     details.ListingRow: listing.ListingLayout,
     details.RawRow: tool_details.RawLayout,
     details.StepRow: tool_details.StepLayout,
+    change_rows.CardFileRow: changes_card.CardFileLayout,
+    change_rows.CardNoteRow: changes_card.CardNoteLayout,
+    change_rows.CardTitleRow: changes_card.CardTitleLayout,
+    change_rows.RestoredRow: changes_card.RestoredLayout,
     rows.ErrorRow: literal.ErrorLayout,
     rows.FileRow: _file,
     rows.FooterRow: footer.FooterLayout,

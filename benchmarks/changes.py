@@ -1,0 +1,141 @@
+"""Checkpoints and undo against `git status` in a large repository, and the Changes panel's first screen."""
+
+import asyncio
+import json
+import os
+import random
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+from statistics import median
+
+import qasync
+
+from benchmarks.stage import application, new_window
+from loop_desktop.changes.git import Git
+from loop_desktop.chats.changes.rows import DiffLine
+from loop_desktop.chats.launch import LaunchRequest
+from loop_desktop.conversation.state import Prompt
+from loop_desktop.ui.base import tasks
+from loop_desktop.ui.changes.controller import ChangesController
+from tests import fake_agent
+from tests.changes.folders import Runs, committed, fill, git
+from tests.driving import until
+
+FILES = 30_000
+RUNS = 7
+IDLE_SECONDS = 3
+
+
+def source(rng: random.Random, lines: int) -> str:
+    return "".join(f"value_{n} = compute({rng.getrandbits(48)}, 'item')\n" for n in range(lines))
+
+
+def name_of(number: int) -> str:
+    return f"part{number % 40}/module{number % 1500}/file{number}.py"
+
+
+def seconds(action: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    action()
+    return time.perf_counter() - start
+
+
+def checkpoints(project: Path, rng: random.Random) -> dict[str, float]:
+    def status() -> float:
+        return seconds(lambda: subprocess.run(["git", "status"], cwd=project, capture_output=True, check=True))
+
+    def edit_ten() -> None:
+        fill(project, {name_of(number): source(rng, 100) for number in rng.sample(range(FILES), 10)})
+
+    status()
+    runs = Runs(project)
+    times: dict[str, list[float]] = {"first": [seconds(runs.checkpoints.snapshot)], "later": [], "undo": []}
+    statuses = []
+    for _ in range(RUNS):
+        statuses.append(status())
+        edit_ten()
+        times["later"].append(seconds(runs.checkpoints.snapshot))
+        with runs.turn():
+            edit_ten()
+        times["undo"].append(seconds(runs.undo))
+    figures = {}
+    for name, taken in times.items():
+        figures[name] = median(taken) / median(statuses)
+        figures[f"{name}_ms"] = median(taken) * 1000
+        figures[f"{name}_base_ms"] = median(statuses) * 1000
+    return figures
+
+
+async def longest_block(done: Callable[[], object]) -> float:
+    """Return the longest time for which the event loop did not turn."""
+    longest = 0.0
+    while not done():
+        start = time.perf_counter()
+        await asyncio.sleep(0.001)
+        longest = max(longest, time.perf_counter() - start)
+    return longest * 1000
+
+
+async def panel(project: Path, rng: random.Random) -> dict[str, float]:
+    window = new_window()
+    window.resize(1280, 900)
+    window.show()
+    await window.pages.carry_out(LaunchRequest(path=str(project), agent=("custom", *fake_agent.command())))
+    window.install_features()
+    controller = window.findChild(ChangesController)
+    chat = window.page.chat
+    cases = {
+        "many_files": {name_of(number): source(rng, 20) for number in range(2000)},
+        "long_diff": {"long.py": source(rng, 20_000)},
+    }
+    figures = {}
+    for count, (name, files) in enumerate(cases.items(), 1):
+        await chat.send(Prompt("wait"))
+        fill(project, files)
+        await chat.stop()
+        await until(lambda count=count: len(chat.conversation.turn_changes) == count)
+        await asyncio.sleep(1)
+
+        def is_shown() -> bool:
+            view = controller.panel.view if controller.panel else None
+            return bool(view) and any(isinstance(drawn.layout.row, DiffLine) for drawn in view.drawn.values())
+
+        start = time.perf_counter()
+        asyncio.get_running_loop().call_soon(window.run, "changes")
+        shown = await longest_block(is_shown)
+        figures[f"{name}_total_ms"] = (time.perf_counter() - start) * 1000
+        until_then = time.monotonic() + 1
+        figures[f"{name}_block_ms"] = max(shown, await longest_block(lambda end=until_then: time.monotonic() > end))
+        controller.close()
+    controller.open().scopes.setCurrentIndex(2)
+    await until(lambda: controller.panel.review.files)
+    await asyncio.sleep(IDLE_SECONDS)
+    commands = []
+    call = Git.call
+    Git.call = lambda *arguments, **options: commands.append(arguments) or call(*arguments, **options)
+    await asyncio.sleep(IDLE_SECONDS)
+    figures["idle_git_commands"] = len(commands)
+    await window.shut_down()
+    return figures
+
+
+def measure() -> dict[str, float]:
+    rng = random.Random(1)
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        project = Path(folder).resolve()
+        fill(project, {name_of(number): source(rng, rng.randrange(10, 400)) for number in range(FILES)})
+        # A commit of so many files would pack them in the background, as a clone's are.
+        os.environ.update(GIT_CONFIG_COUNT="1", GIT_CONFIG_KEY_0="gc.auto", GIT_CONFIG_VALUE_0="0")
+        git(committed(project, {}), "repack", "-a", "-d", "-q", "--window=0")
+        figures = checkpoints(project, rng)
+        loop = qasync.QEventLoop(application())
+        tasks.use_loop(loop)
+        with loop:
+            return figures | loop.run_until_complete(panel(project, rng))
+
+
+if __name__ == "__main__":
+    print(json.dumps(measure(), indent=2))
