@@ -81,6 +81,9 @@ class ToolStatus(StrEnum):
 
 
 UNFINISHED = frozenset({ToolStatus.WAITING, ToolStatus.RUNNING})
+# Looking a member up on its enum is slow enough to show in a large file.
+_ERROR = ToolStatus.ERROR
+_SUCCESS = ToolStatus.SUCCESS
 
 
 class FileChange(Value, frozen=True):
@@ -236,5 +239,5 @@ def with_part(message: Message, index: int, part: Part) -> Message:
 
 def with_result(call: ToolCall, result: ToolResult) -> ToolCall:
     """Return the call as finished by its result. A non-zero exit code is a failure, whatever the agent says."""
-    status = ToolStatus.ERROR if result.is_error or result.exit_code else ToolStatus.SUCCESS
+    status = _ERROR if result.is_error or result.exit_code else _SUCCESS
     return replace(call, status=status, result=result)

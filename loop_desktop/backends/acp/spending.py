@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from loop_desktop.backends.acp.fields import Json, integer
+from loop_desktop.backends.acp.fields import Json, integer, objects, string
 from loop_desktop.conversation.messages import Message, Request, Role
 from loop_desktop.conversation.reducer import Conversation
 
@@ -18,7 +18,9 @@ def with_spending(conversation: Conversation, answer: Json, cost_before: float |
         return max(0, integer(answer, "usage", name) or 0)
 
     models = (option for option in conversation.options.options if option.category == "model")
-    model = next((option.current for option in models), "")
+    # The option may only say "default". Where the agent names the models that it used, the main one comes first.
+    used = (string(entry, "model") for entry in objects(answer, "_meta", "quota", "model_usage"))
+    model = next(used, "") or next((option.current for option in models), "")
     cached = tokens("cachedReadTokens") + tokens("cachedWriteTokens")
     output = tokens("outputTokens")
     # Agents differ on whether the input includes the cache, and the output the reasoning. The total tells.

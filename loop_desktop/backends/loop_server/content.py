@@ -1,6 +1,5 @@
 """One of Loop's messages as one of ours."""
 
-import json
 from typing import Any
 
 import msgspec
@@ -75,4 +74,4 @@ def _text(parts: tuple[Part, ...]) -> str:
 
 
 def requests_of(raw: dict[str, Any], time: int | None) -> tuple[Request, ...]:
-    return pi.requests_of(json.dumps(raw.get("usage")).encode(), raw.get("model"), raw.get("provider"), time)
+    return pi.requests_of(pi.usage_in(raw.get("usage")), raw.get("model"), raw.get("provider"), time)

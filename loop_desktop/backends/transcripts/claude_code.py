@@ -18,11 +18,10 @@ from loop_desktop.backends.transcripts.claude_code_records import (
     with_details,
 )
 from loop_desktop.backends.transcripts.claude_code_text import INTERRUPTION, classify, rejection_words, without_context
-from loop_desktop.backends.transcripts.claude_code_usage import largest, requests_of
+from loop_desktop.backends.transcripts.claude_code_usage import SavedUsage, largest, requests_of
 from loop_desktop.backends.transcripts.history import ROOT
 from loop_desktop.backends.transcripts.reader import Place, home_of
 from loop_desktop.backends.transcripts.records import (
-    ABSENT,
     RecordReader,
     milliseconds,
     string,
@@ -73,7 +72,7 @@ class ClaudeCodeReader(RecordReader[Record]):
         """The prompts that were shown from the queue since the last reply, which another record may repeat."""
         self._untimed = ROOT
         """The latest reply, while no record has said how long its turn took."""
-        self._latest_usage = ABSENT
+        self._latest_usage: SavedUsage | None = None
         self._side_requests: dict[str, tuple[Request, ...]] = {}
 
     @staticmethod

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from loop_desktop.backends.pictures import saved_image
 from loop_desktop.backends.transcripts.claude_code_output import MovedOutput
+from loop_desktop.backends.transcripts.claude_code_usage import SavedUsage
 from loop_desktop.backends.transcripts.records import (
     ABSENT,
     string,
@@ -53,7 +54,7 @@ class SavedMessage(msgspec.Struct, gc=False):
     id: str | None = None
     model: str | None = None
     stop_reason: str | None = None
-    usage: msgspec.Raw = ABSENT
+    usage: SavedUsage | None = None
     content: str | list[Block] | None = None
 
 

@@ -11,7 +11,7 @@ class _Lifetimes(msgspec.Struct, gc=False):
     ephemeral_1h_input_tokens: Count = 0
 
 
-class _Usage(msgspec.Struct, gc=False):
+class SavedUsage(msgspec.Struct, gc=False):
     type: str | None = None
     model: str | None = None
     input_tokens: Count = 0
@@ -19,17 +19,12 @@ class _Usage(msgspec.Struct, gc=False):
     cache_creation_input_tokens: Count = 0
     output_tokens: Count = 0
     cache_creation: _Lifetimes | None = None
-    iterations: "list[_Usage] | None" = None
+    iterations: "list[SavedUsage] | None" = None
 
 
-_decode = msgspec.json.Decoder(_Usage).decode
-
-
-def requests_of(raw: msgspec.Raw, model: str, reply_id: str, time: int | None) -> tuple[Request, ...]:
+def requests_of(usage: SavedUsage | None, model: str, reply_id: str, time: int | None) -> tuple[Request, ...]:
     """Return a reply's request, then those of its advisors, which its own figures leave out."""
-    try:
-        usage = _decode(raw)
-    except ValueError:
+    if usage is None:
         return (Request(model, time, provider="anthropic", id=reply_id),) if model else ()
     own = _request(usage, model, reply_id, time)
     if not usage.iterations:
@@ -55,7 +50,7 @@ def largest(earlier: tuple[Request, ...], later: tuple[Request, ...]) -> tuple[R
     return own, *(later[1:] or earlier[1:])
 
 
-def _request(usage: _Usage, model: str, reply_id: str, time: int | None) -> Request:
+def _request(usage: SavedUsage, model: str, reply_id: str, time: int | None) -> Request:
     return Request(
         model,
         time,

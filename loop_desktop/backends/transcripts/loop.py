@@ -149,7 +149,7 @@ class LoopReader(RecordReader[pi.SavedMessage]):
             summary = string(compaction.get("summary"))
             time = milliseconds(compaction.get("timestamp"))
             self.history.add_notice(Notice.COMPACTION, (Text(summary),) if summary else (), time)
-            usage = msgspec.json.encode(compaction.get("usage"))
+            usage = pi.usage_in(compaction.get("usage"))
             pi.add_usage(self.history, usage, compaction.get("model"), compaction.get("provider"), time)
 
 

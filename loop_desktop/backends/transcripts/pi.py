@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from loop_desktop.backends.pictures import saved_image
 from loop_desktop.backends.transcripts.history import ROOT, History
 from loop_desktop.backends.transcripts.reader import Place, home_of
-from loop_desktop.backends.transcripts.records import ABSENT, Count, RecordReader, milliseconds, string
+from loop_desktop.backends.transcripts.records import Count, RecordReader, milliseconds, string
 from loop_desktop.backends.transcripts.tools import number_after, tool_call
 from loop_desktop.conversation.messages import (
     Ending,
@@ -79,9 +79,6 @@ class _Usage(msgspec.Struct, gc=False, rename="camel"):
     cost: _Cost | None = None
 
 
-_decode_usage = msgspec.json.Decoder(_Usage).decode
-
-
 class SavedMessage(msgspec.Struct, gc=False, rename="camel"):
     role: str
     content: str | list[_Block] | None = None
@@ -98,8 +95,7 @@ class SavedMessage(msgspec.Struct, gc=False, rename="camel"):
     display: Any = False
     model: Any = None
     provider: Any = None
-    usage: msgspec.Raw = ABSENT
-    """Decoded apart, so that odd figures never cost the message."""
+    usage: _Usage | None = None
 
 
 class _Entry(msgspec.Struct, gc=False, rename="camel"):
@@ -116,7 +112,7 @@ class _Entry(msgspec.Struct, gc=False, rename="camel"):
     cwd: Any = None
     model: Any = None
     provider: Any = None
-    usage: msgspec.Raw = ABSENT
+    usage: _Usage | None = None
 
 
 class PiReader(RecordReader[_Entry]):
@@ -141,7 +137,7 @@ class PiReader(RecordReader[_Entry]):
             self._read_message(entry.message, entry)
         elif entry.type not in _HIDDEN_ENTRIES:
             self._read_other(entry)
-        if entry.usage is not ABSENT:
+        if entry.usage:
             add_usage(history, entry.usage, entry.model, entry.provider, milliseconds(entry.timestamp))
         if entry.id:
             history.link(entry.id, history.tip)
@@ -197,11 +193,16 @@ class PiReader(RecordReader[_Entry]):
         self.history.add_notice(notice, parts, milliseconds(entry.timestamp))
 
 
-def requests_of(raw: msgspec.Raw | bytes, model: object, provider: object, time: int | None) -> tuple[Request, ...]:
-    """Return the request that a `usage` object describes, if it is one."""
+def usage_in(value: object) -> _Usage | None:
+    """Return the figures in a `usage` object that was not decoded with its message."""
     try:
-        usage = _decode_usage(raw)
-    except ValueError:
+        return msgspec.convert(value, _Usage)
+    except msgspec.ValidationError:
+        return None
+
+
+def requests_of(usage: _Usage | None, model: object, provider: object, time: int | None) -> tuple[Request, ...]:
+    if usage is None:
         return ()
     request = Request(
         model if type(model) is str else "",
@@ -218,9 +219,9 @@ def requests_of(raw: msgspec.Raw | bytes, model: object, provider: object, time:
     return (request,)
 
 
-def add_usage(history: History, raw: msgspec.Raw | bytes, model: object, provider: object, time: int | None) -> None:
+def add_usage(history: History, usage: _Usage | None, model: object, provider: object, time: int | None) -> None:
     """Count a request that made no reply of its own: a summary's, or a tool's."""
-    for request in requests_of(raw, model, provider, time):
+    for request in requests_of(usage, model, provider, time):
         history.add_request(request)
 
 
@@ -279,5 +280,5 @@ def add_result(history: History, message: SavedMessage) -> None:
         history.update_call(replace(call, changes=(FileChange(call.target, patch=string(details.patch)),)))
     took = message.duration_ms if type(message.duration_ms) is int else None
     history.add_result(ToolResult(call_id, name, text, failed, images, code, took))
-    if message.usage is not ABSENT:
+    if message.usage:
         add_usage(history, message.usage, message.model, message.provider, milliseconds(message.timestamp))

@@ -98,9 +98,18 @@ class RecordReader(Reader, Generic[Record]):
     def _recover(self, line: bytes) -> None:
         for value in _values(line):
             try:
-                self.read(self.decoder.decode(msgspec.json.encode(value)))
+                self.read(self._decoded(value))
             except _MISSHAPEN:
                 self.history.skipped += 1
+
+    def _decoded(self, value: object) -> Record:
+        try:
+            return self.decoder.decode(msgspec.json.encode(value))
+        except msgspec.ValidationError:
+            # Odd token counts must not cost the message.
+            for holder in (mapping(value), mapping(mapping(value).get("message"))):
+                holder.pop("usage", None)
+            return self.decoder.decode(msgspec.json.encode(value))
 
 
 def _values(line: bytes) -> list[Any]:
