@@ -1192,6 +1192,10 @@
       <translation>它被跳过了。</translation>
     </message>
     <message>
+      <source>It wrote a line of more than {n} MiB.</source>
+      <translation>它写入了超过 {n} MiB 的一行。</translation>
+    </message>
+    <message>
       <source>Its content is not {format}.</source>
       <translation>其内容不是 {format}。</translation>
     </message>

@@ -91,6 +91,11 @@ class Backend(ABC):
         return not self.unsaved
 
     @property
+    def can_reopen(self) -> bool:
+        """Closing it now, and opening its `record` later, would lose nothing."""
+        return False
+
+    @property
     def unread(self) -> bool | None:
         """The source's own mark, or None where it keeps none."""
         return None

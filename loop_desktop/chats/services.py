@@ -9,6 +9,7 @@ from loop_desktop.backends.transcripts.backend import Watch
 from loop_desktop.chats.chat import Chat
 from loop_desktop.chats.open_chats import OpenChats, is_driven
 from loop_desktop.chats.recent import Remembering
+from loop_desktop.chats.releasing import Releaser
 from loop_desktop.host.folders import data_folder
 from loop_desktop.host.settings import SettingsStore
 from loop_desktop.host.signals import Signal
@@ -27,10 +28,11 @@ class Services:
         self.settings = settings
         self.marks = MarkStore(data_folder() / "library.json")
         self.chats = OpenChats(watch, self._open_on_server)
+        self.releaser = Releaser(self.chats, self.marks)
         self.failed: Signal[[str]] = Signal()
         """Trouble that no command of the user's is waiting to hear of."""
         self._watch = watch
-        self._closers: list[Callable[[], Awaitable[None]]] = [self.chats.close_all]
+        self._closers: list[Callable[[], Awaitable[None]]] = [self.chats.close_all, self.releaser.close]
         self.chats.added.connect(self._track)
 
     @cached_property

@@ -23,11 +23,11 @@ def line_pieces(text: str) -> Iterator[str]:
     yield text[start:]
 
 
-def prose_pieces(source: str) -> Iterator[str]:
+def prose_pieces(source: str, size: int = CHARACTERS) -> Iterator[str]:
     """Yield pieces that join to a paragraph's source, cut outside code, emphasis and links where possible."""
     start = 0
-    while len(source) - start > CHARACTERS:
-        piece = _first_piece(source[start : start + CHARACTERS])
+    while len(source) - start > size:
+        piece = _first_piece(source[start : start + size])
         yield piece
         start += len(piece)
     yield source[start:]
@@ -49,6 +49,9 @@ def _first_piece(window: str) -> str:
 
 
 def _is_balanced(source: str) -> bool:
-    marks = source.count("`"), source.count("**"), source.replace("**", "").count("*"), source.count("~~")
-    math = source.count("$"), source.count("\\(") + source.count("\\)")
+    if source.count("`") % 2:
+        return False
+    # Taking the pairs away leaves the number of stars as odd or even as it was.
+    marks = source.count("**"), source.count("*"), source.count("~~") if "~" in source else 0
+    math = source.count("$"), source.count("\\(") + source.count("\\)") if "\\" in source else 0
     return not any(count % 2 for count in (*marks, *math)) and source.rfind("[") <= source.rfind("]")

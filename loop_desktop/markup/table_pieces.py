@@ -7,6 +7,8 @@ from loop_desktop.markup.blocks import Cells, Table
 from loop_desktop.markup.pieces import CHARACTERS, LINES, prose_pieces
 
 LARGEST = 2 * CHARACTERS
+_PART = CHARACTERS // 2
+"""A column is narrow, so this much already fills a screen."""
 
 
 class TablePiece(NamedTuple):
@@ -61,8 +63,8 @@ def _parts_of(row: Cells) -> Iterator[TablePiece]:
     starts_in = None
     size = 0
     for column, cell in enumerate(row):
-        for piece in prose_pieces(cell):
-            if size + len(piece) > CHARACTERS + CHARACTERS // 2:
+        for piece in prose_pieces(cell, _PART):
+            if size + len(piece) > _PART + _PART // 2:
                 yield TablePiece((tuple(cells),), starts_in, column)
                 cells = [""] * len(row)
                 starts_in = column

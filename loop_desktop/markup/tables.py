@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_right
+from itertools import accumulate
 
 from markdown_it.rules_block import StateBlock
 
@@ -64,6 +65,8 @@ def _alignment(delimiter: str) -> str:
 
 def _pipes(line: str, pattern: re.Pattern[str]) -> list[int]:
     """A run of backticks hides all up to the next of its length. A pattern would search the line for each run."""
+    if pattern is _PIPE and "\\" not in line:
+        return [end - 1 for end in accumulate(len(cell) + 1 for cell in line.split("|")[:-1])]
     runs: dict[int, list[int]] = {}
     if pattern is not _PIPE:
         for run in _BACKTICKS.finditer(line):

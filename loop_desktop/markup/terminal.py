@@ -161,7 +161,9 @@ class Terminal:
 
 @lru_cache(maxsize=8)
 def _plain(block: str) -> str:
-    simple = _COLOUR.sub("", block).replace("\r\n", "\n")
+    simple = _COLOUR.sub("", block)
+    if "\r" in simple:
+        simple = simple.replace("\r\n", "\n")
     return _screen(block).text if has_controls(simple) else simple
 
 

@@ -87,7 +87,7 @@ class HeightIndex:
         for key in known:
             del self._chunk_of[key]
         all_rows[gone] = rows
-        heights[gone] = [known.get(row.key) or row.estimate() for row in rows]
+        heights[gone] = [(count and known.get(row.key)) or row.estimate() for row in rows]
         if last is first and 0 < len(all_rows) <= 2 * CHUNK:
             keys = [row.key for row in rows]
             first.keys[gone] = keys

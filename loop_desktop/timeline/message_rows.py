@@ -1,6 +1,7 @@
 """One message as rows."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
 from itertools import accumulate, takewhile
 
 from msgspec.structs import replace
@@ -37,6 +38,26 @@ from loop_desktop.timeline.turns import Marks
 
 PICTURES_AT_ONCE = 12
 """How many distinct images of a message's text load without being asked for."""
+_UNSETTLED_PARTS = 64
+
+
+@dataclass(slots=True)
+class _Walk:
+    """The rows of a reply's first parts. One is kept while a batch of thousands grows, so only its end is built."""
+
+    done: int = 0
+    rows: list[Row] = field(default_factory=list)
+    batch: list[ToolCall] = field(default_factory=list)
+    call_rows: list[Row] = field(default_factory=list)
+    """Those of an open batch, but for its last call's."""
+    thoughts: list[Row] = field(default_factory=list)
+    ids: set[str] = field(default_factory=set)
+    message: Message | None = None
+    pictures: dict[str, int] = field(default_factory=dict)
+
+    def copy(self, message: Message, pictures: dict[str, int]) -> "_Walk":
+        lists = self.rows[:], self.batch[:], self.call_rows[:], self.thoughts[:]
+        return _Walk(self.done, *lists, self.ids.copy(), message, pictures.copy())
 
 
 class MessageRows:
@@ -49,6 +70,7 @@ class MessageRows:
         self._display = display
         self._texts: dict[str, MarkdownRows] = {}
         self._pictures: dict[str, int] = {}
+        self._walk: _Walk | None = None
 
     def build(self, message: Message, marks: Marks) -> list[Row]:
         if isinstance(message, Sheet):
@@ -94,25 +116,42 @@ class MessageRows:
         return self.rows
 
     def _add_reply_rows(self, message: Message, built: list[Row]) -> None:
-        batch: list[ToolCall] = []
-        thoughts: list[Row] = []
-        ids: set[str] = set()
-        for index, part in enumerate(message.parts):
+        walk = self._resumed_walk(message)
+        settled = len(message.parts) - _UNSETTLED_PARTS
+        self._walk = None
+        if message.ending is Ending.OPEN and settled > 0:
+            self._walk_on(message, walk, settled)
+            if not self.unfinished:
+                self._walk = walk.copy(message, self._pictures)
+        self._walk_on(message, walk, len(message.parts))
+        self._end_batch(message.key, walk, generating=message.ending is Ending.OPEN)
+        built += walk.rows
+
+    def _resumed_walk(self, message: Message) -> _Walk:
+        """A message that is built again unchanged is so because the display has changed, and starts afresh."""
+        walk = self._walk
+        if walk and walk.message and walk.message is not message and message.ending is Ending.OPEN:  # noqa: SIM102
+            if message.parts[: walk.done] == walk.message.parts[: walk.done]:
+                self._pictures = walk.pictures
+                return walk
+        return _Walk()
+
+    def _walk_on(self, message: Message, walk: _Walk, end: int) -> None:
+        for index, part in enumerate(message.parts[walk.done : end], walk.done):
             if isinstance(part, ToolCall) and not (part.proposal or part.questions):
+                if walk.batch and self._is_open(message.key, walk.batch):
+                    walk.call_rows += self._tool_rows(message.key, walk.batch[-1], in_batch=True, last=False)
                 # Rows are keyed by call ids, which some model servers repeat or leave empty.
-                batch.append(replace(part, id=f"{part.id}#{index}") if part.id in ids else part)
-                ids.add(part.id)
+                walk.batch.append(replace(part, id=f"{part.id}#{index}") if part.id in walk.ids else part)
+                walk.ids.add(part.id)
             elif isinstance(part, Thinking):
                 # Thinking between calls follows their batch, which it must neither split nor move.
-                section = thoughts if batch else built
+                section = walk.thoughts if walk.batch else walk.rows
                 section.extend(self._thinking_rows(message, index, part))
             elif not isinstance(part, Text) or (part.text and not part.text.isspace()):
-                built += [*self._batch_rows(message.key, batch, generating=False), *thoughts]
-                batch = []
-                thoughts = []
-                built += self._part_rows(message, index, part)
-        built += self._batch_rows(message.key, batch, generating=message.ending is Ending.OPEN)
-        built += thoughts
+                self._end_batch(message.key, walk, generating=False)
+                walk.rows += self._part_rows(message, index, part)
+        walk.done = max(walk.done, end)
 
     def _part_rows(self, message: Message, index: int, part: Text | Image | File | ToolCall | ToolResult) -> list[Row]:
         if isinstance(part, ToolCall):
@@ -159,18 +198,23 @@ class MessageRows:
             return [header, *self._markdown(message, index, part.text, aside=True)]
         return [header]
 
-    def _batch_rows(self, message: str, batch: list[ToolCall], *, generating: bool) -> Iterator[Row]:
-        if not batch:
-            return
-        key = Key(message, "batch", batch[0].id)
-        expanded = self._display.all_tools or self._display.is_open(key)
-        yield rows.BatchRow(key, expanded, tuple(batch), generating)
-        if expanded and len(batch) == 1 and not self._display.all_tools:
-            yield from detail_rows(message, batch[0], self._display, in_batch=True, last=True)
-            yield from _result_pictures(message, batch[0])
-            return
-        for number, call in enumerate(batch if expanded else (), 1):
-            yield from self._tool_rows(message, call, in_batch=True, last=number == len(batch))
+    def _is_open(self, message: str, batch: list[ToolCall]) -> bool:
+        return self._display.all_tools or self._display.is_open(Key(message, "batch", batch[0].id))
+
+    def _end_batch(self, message: str, walk: _Walk, *, generating: bool) -> None:
+        if batch := walk.batch:
+            expanded = self._is_open(message, batch)
+            walk.rows.append(rows.BatchRow(Key(message, "batch", batch[0].id), expanded, tuple(batch), generating))
+            if expanded and len(batch) == 1 and not self._display.all_tools:
+                walk.rows += detail_rows(message, batch[0], self._display, in_batch=True, last=True)
+                walk.rows += _result_pictures(message, batch[0])
+            elif expanded:
+                walk.rows += walk.call_rows
+                walk.rows += self._tool_rows(message, batch[-1], in_batch=True, last=True)
+        walk.rows += walk.thoughts
+        walk.batch = []
+        walk.call_rows = []
+        walk.thoughts = []
 
     def _tool_rows(self, message: str, call: ToolCall, *, in_batch: bool, last: bool) -> Iterator[Row]:
         key = Key(message, "tool", call.id)

@@ -1,6 +1,7 @@
 """The rows of the revealed part of a conversation, kept in step with it."""
 
 from collections.abc import Callable, Iterator, Sequence
+from itertools import repeat
 
 from loop_desktop.conversation.messages import Message, Role, Text
 from loop_desktop.conversation.reducer import Change, Conversation
@@ -153,14 +154,16 @@ class Timeline:
         self.splice(0, len(self.rows) - len(self._status), [row for rows in self._shown.values() for row in rows])
 
     def _insert(self, index: int, messages: list[Message]) -> None:
+        names = [message.key for message in messages]
         if len(messages) < _MANY:
             pending: list[Row] = [_pending(message) for message in messages]
         else:
             # A jump across a huge chat: looking into each message would take most of its time.
             sample = messages[:: len(messages) // _SAMPLE]
             size = sum(_pending(message).size for message in sample) // len(sample)
-            pending = [Pending(Key._make((message.key, "pending", 0)), size) for message in messages]
-        self._shown.update({row.key.message: [row] for row in pending})
+            keys = map(tuple.__new__, repeat(Key), [(name, "pending", 0) for name in names])
+            pending = list(map(Pending, keys, repeat(size)))
+        self._shown.update(zip(names, [[row] for row in pending], strict=True))
         self.splice(index, 0, pending)
 
     def _refresh(self, keys: set[str]) -> None:

@@ -3,9 +3,19 @@
 import gc
 import weakref
 
+import shiboken6
+from PySide6.QtWidgets import QWidget
+
 from loop_desktop.backends.demo import DemoBackend
-from loop_desktop.timeline.rows import Pending
+from loop_desktop.conversation.events import PutCall
+from loop_desktop.conversation.messages import ToolCall, ToolKind, ToolResult, ToolStatus
+from loop_desktop.conversation.output import grown
+from loop_desktop.conversation.reducer import Conversation
+from loop_desktop.timeline.rows import Key, PanelsRow, Pending
 from loop_desktop.ui.timeline.rows.registry import LAYOUTS
+from loop_desktop.ui.timeline.view import TimelineView
+from tests.fake_agent import printed
+from tests.samples import prompt, reply
 from tests.ui.driver import Reader
 
 
@@ -24,3 +34,44 @@ def test_no_layout_needs_the_cycle_collector(qtbot, window, loop):
         assert {type(layout()).__name__ for layout in layouts if layout()} == set()
     finally:
         gc.enable()
+
+
+def command(output, status=ToolStatus.RUNNING):
+    return PutCall("a", ToolCall("c", "bash", ToolKind.COMMAND, "serve", {}, status, output))
+
+
+def test_a_panel_opened_on_megabytes_of_live_output_reaches_its_end_and_stays_there(qtbot, read):
+    output = grown(ToolResult("c"), printed(8000))
+    chat = read(prompt("q", "Serve"), events=[command(output)])
+    chat.view.toggle(Key("a", "batch", "c"))
+
+    def last_line():
+        layout = next(drawn.layout for drawn in chat.view.drawn.values() if isinstance(drawn.layout.row, PanelsRow))
+        return layout.boxes[-1].text.rpartition("\n")[2]
+
+    qtbot.waitUntil(lambda: last_line().startswith("✓ 000399.199"), timeout=20_000)
+    chat.send(command(grown(output, "Ready 🚀\n")))
+    assert last_line() == "Ready 🚀"
+
+
+def test_a_selection_in_a_giant_cell_copies_the_words_under_it(read):
+    words = " ".join(f"w{n}" for n in range(4000))
+    chat = read(reply("a", f"| a | b | c |\n|-|-|-|\n| one | {words} | after |"))
+    chat.drag(chat.point("w3990", "w3990", at=0.01), chat.point("w3990", "w3992", at=0.99))
+    chat.keys("Ctrl+C")
+    assert chat.clipboard == "w3990 w3991 w3992"
+    chat.keys("Ctrl+A Ctrl+C")
+    assert chat.clipboard.endswith(f"a\tb\tc\none\t{words}\tafter")
+
+
+def test_a_view_that_has_the_focus_can_be_destroyed(qtbot, context):
+    frame = QWidget()
+    view = TimelineView(context, Conversation(), frame)
+    with qtbot.waitActive(frame):
+        frame.show()
+        frame.activateWindow()
+    view.setFocus()
+    with qtbot.captureExceptions() as raised:
+        shiboken6.invalidate(view.verticalScrollBar())
+        shiboken6.delete(frame)
+    assert raised == []

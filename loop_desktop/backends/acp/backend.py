@@ -82,6 +82,10 @@ class AcpBackend(Backend):
         return backend
 
     @property
+    def can_reopen(self) -> bool:
+        return self.is_saved and self._session.can_rest and self.path.is_file()
+
+    @property
     def address(self) -> ChatAddress:
         if self.path.exists():
             return FileAddress(str(self.path))

@@ -71,7 +71,13 @@ class Growth(Value, frozen=True, tag="growth"):
     """The call without its output, if more than that has changed."""
 
 
-Record = events.Event | Summary | Growth
+class Revision(Value, frozen=True, tag="revision"):
+    """A message of which everything but the parts has changed, which saves writing those again."""
+
+    message: Message
+
+
+Record = events.Event | Summary | Growth | Revision
 _DECODER: msgspec.json.Decoder[Record] = msgspec.json.Decoder(Record)
 
 
@@ -213,6 +219,10 @@ class JournalReader:
             self._texts.append(record)
         elif isinstance(record, Summary):
             self.summary = record
+        elif isinstance(record, Revision):
+            self._catch_up()
+            if old := self.conversation.message(record.message.key):
+                self.conversation.apply(events.Put(replace(record.message, parts=old.parts)))
         elif not isinstance(record, Growth):
             self._catch_up()
             if len(line) > SMALLEST:

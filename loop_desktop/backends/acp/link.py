@@ -14,8 +14,9 @@ from typing import Protocol, Self
 
 from loop_desktop.backends.acp.agents.agent import Launch
 from loop_desktop.backends.acp.fields import Json, string
-from loop_desktop.host.decoding import LineSplitter, parse_json
+from loop_desktop.host.decoding import LONGEST_LINE_MIB, LineSplitter, parse_json
 from loop_desktop.host.json_rpc import Peer, RpcError, is_message
+from loop_desktop.host.language import tr
 from loop_desktop.host.offspring import MARK
 from loop_desktop.host.processes import Child
 from loop_desktop.workspace.workspace import Workspace
@@ -134,6 +135,10 @@ class AgentProcess:
             self._gather_until = time.monotonic() + GATHER_SECONDS if len(data) < 4096 else 0
             if lines := self._splitter.feed(data):
                 return lines
+            if self._splitter.tail_length > LONGEST_LINE_MIB << 20:
+                self._splitter.drop_tail()
+                self._noise.append(tr("It wrote a line of more than {n} MiB.", n=LONGEST_LINE_MIB))
+                return []
         return self._splitter.feed(b"\n") if self._splitter.tail else []
 
     async def _take(self, lines: list[bytes]) -> None:

@@ -3,7 +3,7 @@
 import asyncio
 import contextlib
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -13,14 +13,15 @@ from loop_desktop.backends.acp.journal import (
     Growth,
     Header,
     Record,
+    Revision,
     Summary,
     encode,
     records_of,
     snapshot,
     without_output,
 )
-from loop_desktop.conversation.events import Event, Extend, PutCall, Resolve
-from loop_desktop.conversation.messages import ToolCall
+from loop_desktop.conversation.events import Event, Extend, Put, PutCall, Resolve
+from loop_desktop.conversation.messages import Message, ToolCall
 from loop_desktop.conversation.output import growth
 from loop_desktop.conversation.reducer import Conversation
 from loop_desktop.conversation.state import Approval, Background, Info, Loading, Problem, Questions, Run, Timing
@@ -42,7 +43,7 @@ class Recorder:
         self._header = header
         self._conversation = conversation
         self._changed = changed
-        self._pending: list[Event] = []
+        self._pending: list[Event | Revision] = []
         self._written_calls: dict[str, ToolCall] = {}
         self._begun = False
         self._timer: asyncio.TimerHandle | None = None
@@ -60,6 +61,8 @@ class Recorder:
             pending[-1] = replace(last, text=last.text + event.text)
         elif isinstance(event, PutCall) and (index := self._superseded(event)) is not None:
             pending[index] = event
+        elif isinstance(event, Put) and self._keeps_its_calls(event.message):
+            pending.append(Revision(replace(event.message, parts=())))
         else:
             pending.append(event)
         if self._begun and not self._timer:
@@ -88,6 +91,10 @@ class Recorder:
         if self._begun:
             await asyncio.to_thread(_sync, self.path)
 
+    def _keeps_its_calls(self, message: Message) -> bool:
+        old = self._conversation.message(message.key)
+        return old is not None and old.parts is message.parts and any(type(part) is ToolCall for part in old.parts)
+
     def _superseded(self, event: PutCall) -> int | None:
         for index in reversed(range(len(self._pending))[-_LOOK_BACK:]):
             earlier = self._pending[index]
@@ -97,7 +104,7 @@ class Recorder:
                 return index
         return None
 
-    def _write(self, pending: list[Event]) -> None:
+    def _write(self, pending: Sequence[Event | Revision]) -> None:
         exists = self.path.is_file() and self.path.stat().st_size > 0
         if self.failure or not exists:
             pending = snapshot(self._conversation, replacing=exists)
@@ -113,7 +120,9 @@ class Recorder:
             file.seek(-1, os.SEEK_END)
             file.write(data if file.read(1) == b"\n" else TORN + data)
 
-    def _shortened(self, event: Event) -> Iterable[Record]:
+    def _shortened(self, event: Event | Revision) -> Iterable[Record]:
+        if isinstance(event, Revision):
+            return [event]
         if not isinstance(event, PutCall):
             return records_of(event)
         call = event.call

@@ -338,6 +338,13 @@ class AgentSession:
                     with contextlib.suppress(AgentRefusal):
                         await self.choose(option_id, choice_id)
 
+    @property
+    def can_rest(self) -> bool:
+        """Ending the agent's process now would lose neither work nor what it knows."""
+        if self._conversation.running or self._is_asking() or self.updates.background.all:
+            return False
+        return self.process is None or bool(self._resume_method())
+
     def _rest(self) -> None:
         heard = self.process and time.monotonic() - self.process.heard_at < self._waits.idle / 2
         if self._conversation.running or self._is_asking() or self.updates.background.all or heard:

@@ -9,19 +9,19 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
+from loop_desktop.backends.pictures import note_lines
 from loop_desktop.backends.transcripts import pi
-from loop_desktop.backends.transcripts.lines import LineFile
+from loop_desktop.backends.transcripts.lines import PIECE, LineFile
 from loop_desktop.backends.transcripts.loop_tools import exit_code_in, with_verdict
 from loop_desktop.backends.transcripts.reader import Place, home_of
 from loop_desktop.backends.transcripts.records import RecordReader, mapping, mappings, milliseconds, string
 from loop_desktop.conversation.messages import Ending, File, Message, Notice, Part, Role, Text, ToolStatus
-from loop_desktop.host.decoding import parse_json
+from loop_desktop.host.decoding import LineSplitter, parse_json
 from loop_desktop.host.errors import UserError, reason
 from loop_desktop.host.language import tr
 
 _ATTACHED = "Attached UTF-8 text file (reference content):\n"
 ENDINGS = pi.ENDINGS | dict.fromkeys(("length", "deferred"), Ending.FAILED)
-_LINES_AT_ONCE = 200
 
 
 class LoopReader(RecordReader[pi.SavedMessage]):
@@ -58,21 +58,31 @@ class LoopReader(RecordReader[pi.SavedMessage]):
 
     def read_elsewhere(self) -> Iterator[float]:
         if self._head and self._head["version"] == 3:
-            lines = self._committed(self._head).split(b"\n")
-            for start in range(0, len(lines), _LINES_AT_ONCE):
-                self.feed(lines[start : start + _LINES_AT_ONCE])
-                yield start / len(lines)
-
-    def _committed(self, meta: dict[str, Any]) -> bytes:
-        """Return the range that `meta.json` names: before it is superseded history, after it an unfinished write."""
-        path = self.path.with_name("messages.jsonl")
-        start = meta.get("start")
-        size = meta.get("bytes")
-        if type(start) is int and type(size) is int and min(start, size) >= 0:
-            for data in _ranges(path, start, size):
-                if hashlib.sha256(data).hexdigest() == meta.get("generation"):
-                    return data
-        raise UserError(tr("{path} is damaged: it does not hold the messages that meta.json describes.", path=path))
+            path = self.path.with_name("messages.jsonl")
+            offset = self._head.get("start")
+            size = self._head.get("bytes")
+            if type(offset) is not int or type(size) is not int or min(offset, size) < 0:
+                raise _damaged(path)
+            # Before that range is superseded history, and after it an unfinished write.
+            for pieces in _stored_range, _mended_range:
+                digest = hashlib.sha256()
+                for piece in pieces(path, offset, size):
+                    digest.update(piece)
+                    yield 0
+                if digest.hexdigest() == self._head.get("generation"):
+                    break
+            else:
+                raise _damaged(path)
+            splitter = LineSplitter()
+            done = 0
+            for piece in pieces(path, offset, size):
+                start = offset + done - splitter.tail_length
+                lines = splitter.feed(piece)
+                note_lines(path, start if pieces is _stored_range else None, lines)
+                self.feed(lines)
+                done += len(piece)
+                yield done / max(1, size)
+            self.feed([splitter.tail])
 
     def _read_head(self, head: dict[str, Any]) -> None:
         if head.get("version") not in (2, 3):
@@ -164,18 +174,26 @@ def _archived_beside(path: Path) -> list[object]:
     return listed if isinstance(listed, list) else []
 
 
-def _ranges(path: Path, start: int, size: int) -> Iterator[bytes]:
-    """Yield the range as it is stored, then as it was before a copy changed the file's encoding or line ends."""
+def _stored_range(path: Path, start: int, size: int) -> Iterator[bytes]:
     try:
         if path.is_file() and start + size <= path.stat().st_size:
             with path.open("rb") as stored:
                 stored.seek(start)
-                yield stored.read(size)
+                for done in range(0, size, PIECE):
+                    yield stored.read(min(PIECE, size - done))
     except OSError as error:
         raise UserError(tr("{path} cannot be read: {reason}.", path=path, reason=reason(error))) from error
+
+
+def _mended_range(path: Path, start: int, size: int) -> Iterator[bytes]:
+    """Yield the range as it was before a copy changed the file's encoding or line ends."""
     file = LineFile(path)
     lines = [*(line for piece in file.read() for line in piece), file.tail]
     yield b"".join(line.strip() + b"\n" for line in lines if line.strip())[start : start + size]
+
+
+def _damaged(path: Path) -> UserError:
+    return UserError(tr("{path} is damaged: it does not hold the messages that meta.json describes.", path=path))
 
 
 def with_file(part: Part) -> Part:

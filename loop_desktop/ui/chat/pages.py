@@ -124,6 +124,7 @@ class ChatPages(QStackedWidget):
             self._turn_to(chat)
             if previous:
                 self._leave(previous)
+            self._services.releaser.note_shown(chat)
         self.welcome.show_problem("")
         self.setFocus()
         if self.page and then:

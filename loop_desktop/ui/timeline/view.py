@@ -37,6 +37,7 @@ if TYPE_CHECKING:
     from loop_desktop.ui.timeline.media_opener import MediaOpener
 
 SHORTEST_SPIN_MS = 200
+_RECENT_PARTS = 32
 
 
 class TimelineView(Canvas):
@@ -105,7 +106,7 @@ class TimelineView(Canvas):
         if self.isVisible() and conversation.running:
             until = self.context.desktop.now() + SHORTEST_SPIN_MS
             for message in filter(None, map(conversation.message, change.messages)):
-                for part in message.parts:
+                for part in message.parts[-_RECENT_PARTS:]:
                     if isinstance(part, ToolCall) and part.status is ToolStatus.RUNNING:
                         self.attention.spinning_until.setdefault(part.id, until)
         super().notice(change)

@@ -7,13 +7,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from loop_desktop.backends.acp import calls as live_calls
-from loop_desktop.backends.acp import journal
+from loop_desktop.backends.acp import journal, link
 from loop_desktop.conversation import output
 from loop_desktop.conversation.messages import ToolResult, ToolStatus
 from loop_desktop.export.in_background import export_to
 from loop_desktop.markup import terminal
 from loop_desktop.markup.terminal import Terminal
-from tests.driving import calls, fake_chat, in_loop, turn
+from tests.driving import calls, fake_chat, in_loop, said, turn
 from tests.fake_agent import printed
 
 PIECES = st.lists(st.lists(st.sampled_from(["a", "line\n", "✓", "🚀", "\ud83d", "\x1b[31m"]), min_size=1).map("".join))
@@ -58,3 +58,12 @@ async def test_output_past_the_limit_is_dropped_with_a_word_and_a_journal_has_no
     whole, cut = (output.whole_text(saved.messages[n].parts[0].result) for n in (1, 3))
     assert whole == printed(2000)
     assert cut == printed(1060) + "\n[Output after the first 1 MiB is not kept.]\n"
+
+
+@in_loop
+async def test_an_agent_that_never_ends_a_line_is_ended_and_the_cause_is_named(tmp_path, monkeypatch):
+    monkeypatch.setattr(link, "LONGEST_LINE_MIB", 1)
+    async with fake_chat(tmp_path) as chat:
+        await turn(chat, "say Before\nsleep 50\nsay " + "x" * 2_000_000)
+        assert "line of more than 1 MiB" in chat.conversation.problem.details
+        assert said(chat) == ["Before"]
