@@ -1,6 +1,6 @@
 """What one run changed, and what several did together."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple
 
 from loop_desktop.changes.differences import Difference, Version
@@ -25,22 +25,13 @@ class Span(NamedTuple):
     new: str
 
 
-def compare(store: Store, before: str, after: str, named: Collection[str] = ()) -> Comparison:
-    """A path that one snapshot left out was not thereby created or deleted."""
+def compare(store: Store, before: str, after: str, named: Collection[str]) -> Comparison:
     earlier = notes_of(store, before)
     later = notes_of(store, after)
-    # A file that a snapshot holds stays in later ones although it is ignored.
-    dropped = {path for path, why in later.left_out.items() if not why.startswith(IGNORED)}
-
-    def is_covered(difference: Difference) -> bool:
-        if not difference.old.exists:
-            return not is_within(difference.path, earlier.left_out)
-        return difference.new.exists or not is_within(difference.path, dropped)
-
-    found = store.differences(before, after)
+    is_covered = _coverage_test(earlier, later)
     differences = []
     left_out = {path for path, _ in earlier.left_out.items() ^ later.left_out.items()}
-    for difference in found:
+    for difference in store.differences(before, after):
         halves = difference.by_path()
         covered = list(filter(is_covered, halves))
         differences += [difference] if covered == halves else covered
@@ -52,8 +43,22 @@ def compare(store: Store, before: str, after: str, named: Collection[str] = ()) 
 
 def steps_of(store: Store, checkpoint: Checkpoint, undone: Collection[str] = ()) -> list[Difference]:
     """Return a run's changes path by path."""
-    differences = compare(store, checkpoint.before, checkpoint.after).differences
-    return [half for difference in differences for half in difference.by_path() if half.path not in undone]
+    is_covered = _coverage_test(notes_of(store, checkpoint.before), notes_of(store, checkpoint.after))
+    steps = store.steps(checkpoint.before, checkpoint.after)
+    return [step for step in steps if is_covered(step) and step.path not in undone]
+
+
+def _coverage_test(earlier: Notes, later: Notes) -> Callable[[Difference], bool]:
+    """A path that one snapshot left out was not thereby created or deleted."""
+    # A file that a snapshot holds stays in later ones although it is ignored.
+    dropped = {path for path, why in later.left_out.items() if not why.startswith(IGNORED)}
+
+    def is_covered(difference: Difference) -> bool:
+        if not difference.old.exists:
+            return not is_within(difference.path, earlier.left_out)
+        return difference.new.exists or not is_within(difference.path, dropped)
+
+    return is_covered
 
 
 def span_of(store: Store, checkpoints: Sequence[Checkpoint], less_undone_in: Ledger | None = None) -> Span:
@@ -61,6 +66,8 @@ def span_of(store: Store, checkpoints: Sequence[Checkpoint], less_undone_in: Led
     old: dict[str, Version] = {}
     new: dict[str, Version] = {}
     for checkpoint in checkpoints:
+        if checkpoint.finished and not checkpoint.files:
+            continue
         undone = less_undone_in.undone(checkpoint) if less_undone_in else set()
         for step in steps_of(store, checkpoint, undone):
             if step.path in old:

@@ -89,6 +89,12 @@ def differences_in(output: bytes) -> list[Difference]:
     return list(counted.values())
 
 
+def uncounted_in(output: bytes) -> list[Difference]:
+    """Read a diff that was given only `-z --raw`."""
+    items = iter(fields(output))
+    return [_raw(record, items) for record in items]
+
+
 def _raw(record: str, items: Iterator[str]) -> Difference:
     old_mode, new_mode, old_blob, new_blob, status = record[1:].split()
     source = next(items) if status.startswith("R") else ""

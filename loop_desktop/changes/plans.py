@@ -94,7 +94,7 @@ def plan_redo(store: Store, ledger: Ledger, restoration_id: str = "") -> Restore
     if not restoration.before:
         raise UserError(tr("That snapshot has expired."))
     plan = RestorePlan("redo", takes_back=restoration.id)
-    for step in store.differences(restoration.before, restoration.after, renames=False):
+    for step in store.steps(restoration.before, restoration.after):
         _take_back(store, plan, step)
     _adopt_notes(plan, store, restoration.before)
     mark_obstructed(store, plan.listed)

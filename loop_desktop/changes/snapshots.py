@@ -6,6 +6,7 @@ import shutil
 import stat
 import time
 from collections.abc import Collection
+from concurrent.futures import ThreadPoolExecutor
 
 import msgspec
 
@@ -138,26 +139,32 @@ def _private_files(survey: Survey, memory: _Memory) -> dict[str, int]:
 
 
 def _hash_by_borrowing(store: Store, repository: Repository, paths: Collection[str]) -> None:
-    """Copy the objects that the user's repository has compressed already.
+    """Copy the objects that the user's repository has compressed already, and compress only the rest.
 
     Adding files while its objects are in reach would touch their times, so the files are first only hashed.
     """
     index = store.scratch_file()
     git = store.git.using(GIT_INDEX_FILE=str(index))
-    lender = git.using(GIT_ALTERNATE_OBJECT_DIRECTORIES=_quoted(str(repository.common_folder / "objects")))
-    git.run(*_ADD, "--info-only", "--stdin", feed=terminated(paths))
-    entries = fields(git.run("ls-files", "-z", "--stage"))
-    blobs = {entry.partition("\t")[2]: entry[7:47] for entry in entries}
-    wanted = "".join(f"{blob}\n" for blob in set(blobs.values())).encode()
-    answers = lender.call("cat-file", "--batch-check=%(objectname)", "--buffer", feed=wanted).stdout.splitlines()
-    lent = [answer for answer in answers if b" " not in answer]
-    pack = store.path / "objects" / "pack" / "pack"
-    copied = lender.call("pack-objects", "--quiet", "--window=0", str(pack), feed=b"\n".join([*lent, b""]))
-    have = set() if copied.returncode else {blob.decode() for blob in lent}
-    if rest := terminated(path for path, blob in blobs.items() if blob not in have):
+    with ThreadPoolExecutor(1) as beside:
+        copying = beside.submit(_copy_last_commit, store, repository)
+        git.run(*_ADD, "--info-only", "--stdin", feed=terminated(paths))
+        entries = fields(git.run("ls-files", "-z", "--stage"))
+        copying.result()
+    have = set(git.line("cat-file", "--batch-all-objects", "--batch-check=%(objectname)", "--unordered").split())
+    if rest := terminated(entry.partition("\t")[2] for entry in entries if entry[7:47] not in have):
         git.run("update-index", "-z", "--force-remove", "--stdin", feed=rest)
         git.run(*_ADD, "--stdin", feed=rest)
     index.replace(store.path / "index")
+
+
+def _copy_last_commit(store: Store, repository: Repository) -> None:
+    """Whatever cannot be copied is merely compressed again."""
+    tree = repository.plain.ask("rev-parse", "--verify", "--quiet", f"HEAD:{repository.prefix}")
+    lender = store.git.using(GIT_ALTERNATE_OBJECT_DIRECTORIES=_quoted(str(repository.common_folder / "objects")))
+    small = f"--filter=blob:limit={coverage.LARGEST_FILE}"
+    listed = lender.call("rev-list", "--objects", "--no-object-names", "--missing=allow-any", small, tree or "--")
+    if not listed.returncode:
+        lender.call("pack-objects", "--quiet", "--window=0", str(store.path / "objects/pack/pack"), feed=listed.stdout)
 
 
 def _quoted(path: str) -> str:

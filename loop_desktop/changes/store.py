@@ -10,7 +10,7 @@ from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
-from loop_desktop.changes.differences import LISTING, Difference, Version, differences_in
+from loop_desktop.changes.differences import LISTING, Difference, Version, differences_in, uncounted_in
 from loop_desktop.changes.git import Git, terminated
 from loop_desktop.host.atomic import write_atomically
 from loop_desktop.host.errors import UserError, reason
@@ -69,6 +69,9 @@ class Store:
     def prepare(self) -> None:
         """Make the store, or clear away what a killed process left in it."""
         label = self.path / "store.json"
+        # A backup may have dropped the empty ones.
+        for name in ("objects/pack", "refs", "info", "scratch"):
+            (self.path / name).mkdir(parents=True, exist_ok=True)
         if not label.exists():
             self._create(label)
         elif json.loads(label.read_bytes())["version"] > VERSION:
@@ -95,9 +98,12 @@ class Store:
     def let_go(self, names: Collection[str]) -> None:
         self.git.run("update-ref", "--stdin", feed="".join(f"delete {name}\n" for name in names).encode())
 
-    def differences(self, old: str, new: str, *, renames: bool = True) -> list[Difference]:
-        detection = "-M" if renames else "--no-renames"
-        return differences_in(self.git.run("diff-tree", "-r", detection, *LISTING, old, new))
+    def differences(self, old: str, new: str) -> list[Difference]:
+        return differences_in(self.git.run("diff-tree", "-r", "-M", *LISTING, old, new))
+
+    def steps(self, old: str, new: str) -> list[Difference]:
+        """Return the differences path by path, without reading any file to count lines or find renames."""
+        return uncounted_in(self.git.run("diff-tree", "-r", "-z", "--raw", old, new))
 
     def add_blob(self, data: bytes) -> str:
         return self.git.using(DURABLY).line("hash-object", "-w", "--no-filters", "--stdin", feed=data)
@@ -126,10 +132,6 @@ class Store:
         return None if done.returncode else done.stdout
 
     def _create(self, label: Path) -> None:
-        checkpoints_folder().mkdir(mode=0o700, parents=True, exist_ok=True)
-        self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
-        for name in ("objects/pack", "refs", "info", "scratch"):
-            (self.path / name).mkdir(parents=True, exist_ok=True)
         file_mode = "false" if os.name == "nt" else "true"
         (self.path / "config").write_bytes(f"[core]\nrepositoryformatversion = 0\nfilemode = {file_mode}\n".encode())
         (self.path / "HEAD").write_bytes(f"ref: {LATEST}\n".encode())

@@ -47,7 +47,7 @@ class Survey:
                 self.to_drop.append(path)
             elif status.st_size > coverage.LARGEST_FILE:
                 self._leave_out(path, TOO_LARGE, status)
-            elif stat.S_ISREG(status.st_mode) and not os.access(self._root + path, os.R_OK):
+            elif stat.S_ISREG(status.st_mode) and not self._is_readable(path, status):
                 self._leave_out(path, UNREADABLE, status)
             else:
                 self.to_hash[path] = status
@@ -119,6 +119,9 @@ class Survey:
         self.left_out[path] = f"{why} {status.st_size} {status.st_mtime_ns}" if status else why
         if why != IGNORED:
             self.to_drop.append(path)
+
+    def _is_readable(self, path: str, status: os.stat_result) -> bool:
+        return status.st_mode & 0o444 == 0o444 or os.access(self._root + path, os.R_OK)
 
     def _is_real_folder(self, path: str) -> bool:
         if path not in self._real_folders:

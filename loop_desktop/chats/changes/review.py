@@ -28,6 +28,8 @@ from loop_desktop.timeline.rows import Key, Row
 from loop_desktop.timeline.sheets import Sheet
 
 MOST_FILES = 10_000
+ROWS_A_FRAME = 4000
+FRAME_SECONDS = 0.03
 _REMARK = "remark"
 
 
@@ -94,7 +96,7 @@ class Review:
                 review = self.files.get(name)
                 if review and review.patch is None:
                     await asyncio.to_thread(review.read, self.source.diffs)
-                    await self._rebuild(review)
+                    await self._unroll(await asyncio.to_thread(self._sheet_of, review, self.undoable))
 
     async def read_all(self) -> None:
         await self.read(list(self.files))
@@ -188,6 +190,17 @@ class Review:
         for sheet in [new for new, shown in zip(sheets, old, strict=True) if new != shown]:
             self._apply(Put(sheet))
         self.changed.emit(Change(state=True))
+
+    async def _unroll(self, sheet: Sheet) -> None:
+        """A long diff is handed to the view in pieces, with a frame between them."""
+        for end in range(ROWS_A_FRAME, len(sheet.rows), ROWS_A_FRAME):
+            self._apply(Put(replace(sheet, rows=sheet.rows[:end])))
+            try:
+                await asyncio.sleep(FRAME_SECONDS)
+            except asyncio.CancelledError:
+                self._apply(Put(sheet))
+                raise
+        self._apply(Put(sheet))
 
     async def _rebuild(self, review: FileReview) -> None:
         sheet = await asyncio.to_thread(self._sheet_of, review, self.undoable)

@@ -147,6 +147,7 @@ class ChangesPanel(QFrame):
     def _footer(self) -> QFrame:
         context = self._shell.context
         self.progress = LineLabel("muted")
+        self.progress.setText(tr("Loading…"))
         self.undo_button = FlatButton(context, icon_name="undo-2")
         self.undo_button.variant = "outlined"
         self.undo_button.clicked.connect(self._undo_all)
@@ -194,6 +195,8 @@ class ChangesPanel(QFrame):
             self.view.setFocus()
         self._column.removeWidget(old)
         old.discard()
+        self.progress.setText(tr("Loading…"))
+        self.undo_button.hide()
         self._refreshing = None
         self.scopes.setCurrentIndex(list(Scope).index(scope))
 
