@@ -14,7 +14,8 @@ _SNIFFED = 8192
 
 def is_source(workspace: Workspace, name: str) -> bool:
     """This may block."""
-    if not workspace.folder:
+    # Opening a chat asks this of its code spans, and a mere look elsewhere could mount a share.
+    if not workspace.folder or not Path(os.path.normpath(workspace.full_name(name))).is_relative_to(workspace.folder):
         return False
     try:
         path = Path(os.path.realpath(workspace.file(name)))
