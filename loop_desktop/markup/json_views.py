@@ -66,7 +66,6 @@ def summary(data: Data) -> str:
     return _encodable("\n".join(_shortened(line) for line in lines))
 
 
-@lru_cache(maxsize=16)
 def tree(text: str, folded: frozenset[Branch] = frozenset()) -> Tree:
     lines = []
     forks = []

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QFrame, QGridLayout, QLabel, QScrollArea, QSizePolicy, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QGridLayout, QLabel, QSizePolicy
 
 from loop_desktop.backends.interface import Backend
 from loop_desktop.backends.resuming import resume_command
@@ -22,22 +22,19 @@ from loop_desktop.ui.timeline.rows.shapes import copy_outcome
 from loop_desktop.ui.timeline.view import TimelineView
 from loop_desktop.ui.widgets import plain_text
 from loop_desktop.ui.widgets.buttons import IconButton
+from loop_desktop.ui.widgets.sheet import Sheet
 
 MOST_FILES = 200
 
 
-class AboutDialog(QDialog):
+class AboutDialog(Sheet):
     def __init__(self, context: Context, backend: Backend, view: TimelineView) -> None:
-        super().__init__(view)
+        super().__init__(view, tr("About this chat"))
         self.values: dict[str, QLabel] = {}
         self._context = context
         self._backend = backend
         self._conversation = view.timeline.conversation
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.setWindowTitle(tr("About this chat"))
-        content = QWidget()
-        content.setObjectName("sheet")
-        self._grid = QGridLayout(content)
+        self._grid = QGridLayout(self.content)
         self._grid.setContentsMargins(24, 20, 16, 20)
         self._grid.setHorizontalSpacing(16)
         self._grid.setVerticalSpacing(10)
@@ -45,16 +42,9 @@ class AboutDialog(QDialog):
         self._grid.addWidget(plain_text.label(self._conversation.title or tr("Untitled chat"), "title"), 0, 0, 1, 3)
         self._fill()
         self._grid.setRowStretch(self._grid.rowCount(), 1)
-        area = QScrollArea(widgetResizable=True)
-        area.setFrameShape(QFrame.Shape.NoFrame)
-        area.setAccessibleName(self.windowTitle())
-        area.setWidget(content)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.addWidget(area)
         window = view.window()
         width = min(660, window.width() - 16)
-        self.resize(width, min(content.heightForWidth(width) + 24, window.height() - 48))
+        self.resize(width, min(self.content.heightForWidth(width) + 24, window.height() - 48))
         self.finished.connect(tasks.start(self._count_sub_agents(), context.show_toast).cancel)
 
     def _fill(self) -> None:

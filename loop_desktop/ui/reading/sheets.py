@@ -2,9 +2,8 @@
 
 from functools import partial
 
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence
-from PySide6.QtWidgets import QDialog, QFrame, QGridLayout, QHBoxLayout, QScrollArea, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QVBoxLayout, QWidget
 
 from loop_desktop.host.language import tr
 from loop_desktop.ui.base.command_table import TABLE
@@ -13,6 +12,7 @@ from loop_desktop.ui.base.context import Context
 from loop_desktop.ui.base.keymap import Keymap
 from loop_desktop.ui.reading.chooser import Chooser, Item
 from loop_desktop.ui.widgets import plain_text
+from loop_desktop.ui.widgets.sheet import Sheet
 
 _UNLISTED = "palette", "start_find", "menu"
 _KEYS_SHOWN = 2
@@ -27,27 +27,16 @@ def open_palette(over: QWidget, context: Context, commands: Commands) -> None:
     Chooser(over, context.theme, tr("Type a command"), items)
 
 
-class KeySheet(QDialog):
+class KeySheet(Sheet):
     def __init__(self, keymap: Keymap, parent: QWidget) -> None:
-        super().__init__(parent)
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.setWindowTitle(tr("Keyboard shortcuts"))
+        super().__init__(parent, tr("Keyboard shortcuts"))
         window = parent.window()
         self.resize(min(860, window.width() - 16), min(800, window.height() - 16))
-        content = QWidget()
-        content.setObjectName("sheet")
-        sections = QHBoxLayout(content) if self.width() >= 760 else QVBoxLayout(content)
+        sections = QHBoxLayout(self.content) if self.width() >= 760 else QVBoxLayout(self.content)
         sections.setContentsMargins(24, 20, 24, 24)
         sections.setSpacing(40)
         sections.addLayout(_section(keymap, tr("While reading"), reading=True), 1)
         sections.addLayout(_section(keymap, tr("Anywhere"), reading=False), 1)
-        area = QScrollArea(widgetResizable=True)
-        area.setFrameShape(QFrame.Shape.NoFrame)
-        area.setAccessibleName(self.windowTitle())
-        area.setWidget(content)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.addWidget(area)
 
 
 def _section(keymap: Keymap, title: str, *, reading: bool) -> QGridLayout:

@@ -62,6 +62,7 @@ class PanelsLayout(Layout[PanelsRow]):
             frame.memory[self.row.key, "live"] = live
         self._tabs = self._add_tabs()
         self._fixed_targets = self.targets
+        self._tree = self.row.tree()
         self._collect()
 
     def default_target(self) -> Target | None:
@@ -128,7 +129,7 @@ class PanelsLayout(Layout[PanelsRow]):
 
     def _collect(self) -> None:
         self.boxes = [box for pane in self.panes for box in pane.boxes]
-        if tree := self.row.tree():
+        if tree := self._tree:
             pane = self.panes[-1]
             forks = fork_targets(tree, pane.boxes, pane.base, self.frame.timeline.display, self.row.key)
             self.targets = [*self._fixed_targets, *forks]

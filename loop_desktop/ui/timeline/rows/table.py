@@ -40,7 +40,7 @@ class TableLayout(SidewaysLayout[TableRow]):
         theme = self.theme
         px = self.theme.px
         self.indent()
-        sizers = block.sizers or block.rows
+        sizers = self._sizers()
         widths = _column_widths(sizers, block.references, theme, self.width)
         self._scale = 1.0
         if self.frame.on_paper and sum(widths) - px(GAP) > self.width:
@@ -82,6 +82,18 @@ class TableLayout(SidewaysLayout[TableRow]):
             self._buttons = [Target([button], partial(_copy, self.frame.timeline, self.row), tr("Copy table"))]
         self.attach(box, QRectF(self.left, self.top, self.width / self._scale, box.height), self._content)
         self.height = self.top + math.ceil(box.height * self._scale) + px(7) * block.last
+
+    def _sizers(self) -> tuple[Cells, ...]:
+        """Return the rows that decide the widths. Paper has time to measure them all."""
+        row = self.row
+        if not self.frame.on_paper or not row.block.sizers:
+            return row.block.sizers or row.block.rows
+        name = (row.key.message, row.key.section, row.group, "cells")
+        if name not in self.frame.memory:
+            pieces = (piece for piece in self.frame.timeline.group(row) if isinstance(piece, TableRow))
+            self.frame.memory[name] = tuple(cells for piece in pieces for cells in piece.block.rows)
+        whole: tuple[Cells, ...] = self.frame.memory[name]
+        return whole
 
     def row_ends(self) -> list[int]:
         """Return where a page may break."""

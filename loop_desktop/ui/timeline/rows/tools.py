@@ -68,12 +68,12 @@ class BatchLayout(HeaderLayout[BatchRow]):
         self._summary = summary
         self._counts = Counts((), theme, (summary.added, summary.removed))
         self._outcome = Line(summary.outcome, theme.small, 0, px(4), px(27), self.frame.width / 4)
-        after = self._counts.width + (round(self._outcome.area.width()) + px(8)) * bool(summary.outcome)
+        after = self._counts.width + (round(self._outcome.area.width()) + px(12)) * bool(summary.outcome)
         icon = KINDS[(self._active or row.calls[0]).kind].icon
         self.set_header(icon, summary.words, top=px(4), height=px(27), reserve=after)
         x = round(self.line.area.right()) + px(9) * bool(summary.subject)
         self.subject = _fitted(summary.subject, theme, x, self.frame.width - x - after - px(CHEVRON_ROOM))
-        self._outcome.area.moveLeft(round(self.subject.area.right()) + self._counts.width + px(8))
+        self._outcome.area.moveLeft(round(self.subject.area.right()) + self._counts.width + px(12))
         self._end = self.subject.area.right() + after
         self._link = self._link_subject()
 
