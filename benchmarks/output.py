@@ -88,11 +88,18 @@ def reopening(journal: Path) -> dict[str, float]:
     def export(name: str, *, tools: bool) -> str:
         return TEXT_FORMATS[name](Timeline(load_journal(journal), Display(all_tools=tools)))
 
+    text = whole_text(load_journal(journal).messages[-1].parts[0].result)
+
+    def beyond_writing(name: str, write: Callable[[], object]) -> float:
+        """`write` is the least that puts the output into that format."""
+        spent = (cpu(lambda: export(name, tools=True).encode()) - cpu(write) for _ in range(5))
+        return median(seconds / cpu(lambda: load_lines([journal])) for seconds in spent)
+
     return {
         "reopening": against_json(lambda: load_journal(journal)),
         "exporting": against_json(lambda: export("txt", tools=False)),
-        "exporting_tools": against_json(lambda: export("txt", tools=True)),
-        "exporting_json": against_json(lambda: export("json", tools=True)),
+        "exporting_tools": beyond_writing("txt", text.encode),
+        "exporting_json": beyond_writing("json", lambda: json.dumps(text, ensure_ascii=False).encode()),
     }
 
 

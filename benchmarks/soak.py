@@ -1,4 +1,8 @@
-"""Whether memory levels off over a long day: 500 streamed turns in four chats, with 200 switches between them."""
+"""Whether memory levels off over a long day.
+
+First come 500 streamed turns in four chats, with 200 switches between them. Then come 40 visits to ten chats of 10 MB,
+in each of which a command prints 4 MB.
+"""
 
 import asyncio
 import gc
@@ -9,13 +13,17 @@ from PySide6.QtCore import QCoreApplication, QEvent
 from qasync import QEventLoop
 
 from benchmarks.live import until
+from benchmarks.memory import write_journals
 from benchmarks.pictures import _resident_megabytes
 from benchmarks.stage import application, new_window
 from loop_desktop.chats.launch import LaunchRequest
 from loop_desktop.conversation.state import Prompt
+from loop_desktop.ui.window.window import Window
 from tests import fake_agent
 
 TURNS, SWITCHES, CHATS, WARM = 500, 200, 4, 50
+LARGE_CHATS = 10
+ROUNDS = 4
 TURN = "say I'll look.\nrun 0 make test\nsay ## Result\\n\\n```python\\nprint('done')\\n```\\n\\n\nstream 40 1"
 
 
@@ -23,6 +31,22 @@ def settled_memory() -> float:
     QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     gc.collect()
     return _resident_megabytes()
+
+
+async def visit_large_chats(window: Window, project: str) -> dict[str, float]:
+    """Memory is taken as it is, without a collection of ours. Each chat ends 16 MB larger than it began."""
+    paths = write_journals(LARGE_CHATS, 10, project)
+    sizes = []
+    for path in paths * ROUNDS:
+        await window.pages.open(path)
+        chat = window.page.chat
+        await chat.send(Prompt("print 4000 300"))
+        await until(chat, lambda chat=chat: not chat.conversation.running)
+        await asyncio.sleep(0.5)
+        sizes.append(_resident_megabytes())
+    early = max(sizes[:LARGE_CHATS])
+    late = max(sizes[-LARGE_CHATS:])
+    return {"heavy": late / early, "heavy_mb": late, "heavy_base_mb": early}
 
 
 async def drive(project: str) -> dict[str, float]:
@@ -44,9 +68,10 @@ async def drive(project: str) -> dict[str, float]:
             if turn + 1 == WARM:
                 warm = settled_memory()
         final = settled_memory()
+        heavy = await visit_large_chats(window, project)
     finally:
         await window.shut_down()
-    return {"soak": final / warm, "soak_mb": final, "soak_base_mb": warm}
+    return {"soak": final / warm, "soak_mb": final, "soak_base_mb": warm} | heavy
 
 
 def measure() -> dict[str, float]:

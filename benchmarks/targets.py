@@ -76,6 +76,44 @@ TARGETS = {
         _times("batch", "Expanding a batch of 2,000 calls against a tenth of it", 3),
         Target("longest_ms", "The longest of those", 100, unit=" ms"),
     ],
+    "output": [
+        Target(
+            "print_memory", "A command prints 30 MB in 30 s: peak growth against that", 2, "{print_memory_mb:.0f} MB"
+        ),
+        Target("print_time", "An update at its end against one at its start", 1.5),
+        Target("print_open_memory", "Peak growth with the output on show", 2, "{print_open_memory_mb:.0f} MB"),
+        Target("print_open_time", "An update at the end with the output on show", 1.5),
+        Target("print_reopening", "Reading that chat again, against `json.loads` on each line", 2),
+        Target("print_exporting", "The same for exporting it as text", 2),
+        Target("print_exporting_tools", "The same with `--tools`, beyond writing the output", 2),
+        Target("print_exporting_json", "The same as JSON, beyond writing the output", 2),
+        _times("batch_time", "5,000 calls in one batch: the last thousand against the first", 1.5, 0),
+        _times("batch_open_time", "The same with the batch open and followed", 1.5, 0),
+    ],
+    "stalls": [
+        Target("backticks", "Longest stall: runs of up to 200,000 backticks", 100, unit=" ms"),
+        Target("list", "Longest stall: nested lists of 5,000 items", 100, unit=" ms"),
+        Target("cell", "Longest stall: a table cell of 1 MB", 100, unit=" ms"),
+        Target("home", "Longest stall: Home in 100 MB", 100, unit=" ms"),
+        Target("paste", "Longest stall: pasting 1 MB on one line, and typing on", 100, unit=" ms"),
+    ],
+    "memory": [
+        Target("pictures_window", "500 MB of mostly pictures: the window's peak over an empty chat", 150, unit=" MB"),
+        Target("pictures_indexer", "The same for the indexer", 150, unit=" MB"),
+        Target(
+            "visits",
+            "Visiting 50 driven chats of 10 MB: memory at the last ten against the 6th to 15th",
+            1.15,
+            "{visits_mb:.0f} against {visits_base_mb:.0f} MB",
+        ),
+        Target("bombs", "Exporting a small `.zst` that expands to 8 GB, within 2 GB of memory", 3, unit=" s"),
+    ],
+    "appending": [
+        Target("appending", "Share of one core while a 50 MB session grows by a line a second", 3, unit="%"),
+        Target("restart_read", "Bytes read for an append after a restart, against that session", 5, unit="%"),
+        Target("old_seconds", "Until an append to the oldest of 2,000 chats is listed", 30, unit=" s"),
+        Target("idle", "Share of one core while none of them changes", 0.2, unit="%"),
+    ],
     "scaling": [
         Target(f"{name}_{kind}", f"{title}: {kind} at ten times the size, per unit of input", 1.5)
         for name, title in (
@@ -92,6 +130,12 @@ TARGETS = {
             "Memory after 500 streamed turns and 200 chat switches, against after 50 turns",
             1.15,
             "{soak_mb:.0f} against {soak_base_mb:.0f} MB",
+        ),
+        Target(
+            "heavy",
+            "Memory after 40 commands of 4 MB in ten chats of 10 MB, against after ten",
+            1.15,
+            "{heavy_mb:.0f} against {heavy_base_mb:.0f} MB",
         ),
     ],
     "changes": [

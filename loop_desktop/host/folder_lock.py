@@ -2,23 +2,9 @@
 
 import contextlib
 import os
-import sys
 from pathlib import Path
 
-if sys.platform == "win32":
-    import msvcrt
-
-    def _lock(descriptor: int) -> None:
-        try:
-            msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
-        except PermissionError as error:
-            raise BlockingIOError from error
-
-else:
-    import fcntl
-
-    def _lock(descriptor: int) -> None:
-        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+from loop_desktop.host.file_lock import lock_at_once
 
 
 class FolderLock:
@@ -37,10 +23,10 @@ class FolderLock:
             with contextlib.suppress(OSError):
                 descriptor = os.open(path, flags, 0o600)
                 try:
-                    _lock(descriptor)
+                    lock_at_once(descriptor)
                 except OSError as error:
                     os.close(descriptor)
-                    if isinstance(error, BlockingIOError):
+                    if isinstance(error, BlockingIOError | PermissionError):
                         return True
                 else:
                     self._descriptor = descriptor

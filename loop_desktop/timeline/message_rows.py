@@ -7,6 +7,7 @@ from itertools import accumulate, takewhile
 from msgspec.structs import replace
 
 from loop_desktop.conversation.messages import (
+    UNFINISHED,
     Ending,
     File,
     Image,
@@ -46,6 +47,7 @@ class _Walk:
     """The rows of a reply's first parts. One is kept while a batch of thousands grows, so only its end is built."""
 
     done: int = 0
+    finished: int = 0
     rows: list[Row] = field(default_factory=list)
     batch: list[ToolCall] = field(default_factory=list)
     call_rows: list[Row] = field(default_factory=list)
@@ -57,7 +59,7 @@ class _Walk:
 
     def copy(self, message: Message, pictures: dict[str, int]) -> "_Walk":
         lists = self.rows[:], self.batch[:], self.call_rows[:], self.thoughts[:]
-        return _Walk(self.done, *lists, self.ids.copy(), message, pictures.copy())
+        return _Walk(self.done, self.finished, *lists, self.ids.copy(), message, pictures.copy())
 
 
 class MessageRows:
@@ -144,6 +146,8 @@ class MessageRows:
                 # Rows are keyed by call ids, which some model servers repeat or leave empty.
                 walk.batch.append(replace(part, id=f"{part.id}#{index}") if part.id in walk.ids else part)
                 walk.ids.add(part.id)
+                if walk.finished == len(walk.batch) - 1 and part.status not in UNFINISHED:
+                    walk.finished += 1
             elif isinstance(part, Thinking):
                 # Thinking between calls follows their batch, which it must neither split nor move.
                 section = walk.thoughts if walk.batch else walk.rows
@@ -204,7 +208,8 @@ class MessageRows:
     def _end_batch(self, message: str, walk: _Walk, *, generating: bool) -> None:
         if batch := walk.batch:
             expanded = self._is_open(message, batch)
-            walk.rows.append(rows.BatchRow(Key(message, "batch", batch[0].id), expanded, tuple(batch), generating))
+            key = Key(message, "batch", batch[0].id)
+            walk.rows.append(rows.BatchRow(key, expanded, tuple(batch), generating, walk.finished))
             if expanded and len(batch) == 1 and not self._display.all_tools:
                 walk.rows += detail_rows(message, batch[0], self._display, in_batch=True, last=True)
                 walk.rows += _result_pictures(message, batch[0])
@@ -213,6 +218,7 @@ class MessageRows:
                 walk.rows += self._tool_rows(message, batch[-1], in_batch=True, last=True)
         walk.rows += walk.thoughts
         walk.batch = []
+        walk.finished = 0
         walk.call_rows = []
         walk.thoughts = []
 

@@ -285,9 +285,11 @@ class DayRow(Row, frozen=True):
 class BatchRow(Disclosure, frozen=True):
     calls: tuple[ToolCall, ...]
     generating: bool
+    finished: int = 0
+    """How many of the first calls are known to be over."""
 
     def active(self) -> ToolCall | None:
-        return labels.active_call(self.calls, generating=self.generating)
+        return labels.active_call(self.calls[self.finished :] or self.calls[-1:], generating=self.generating)
 
     def summary(self) -> Summary:
         call = self.active()
