@@ -13,7 +13,7 @@ SECRET = "••••••"
 LOOP_PLAN = "submit_plan"
 _PLANS = frozenset({"ExitPlanMode", "exit_plan_mode", LOOP_PLAN})
 _QUESTIONS = frozenset({"AskUserQuestion", "ask_user", "question", "request_user_input"})
-_PLAN_FILE = re.compile(r"[\\/]plans[\\/][^\\/]+\.md$")
+_PLAN_FILE = re.compile(r"(^|[\\/]plans[\\/])[^\\/]+\.md$")
 _REFUSED = re.compile(r"\breject|doesn't want to proceed|\bcancell?ed|\bdenied", re.I)
 _END_OF_ANSWER = r'"(?=, "|\. [A-Z]|\.?\Z| selected preview| (?:user )?notes:)'
 
@@ -56,14 +56,13 @@ def plan_written_by(calls: Iterable[ToolCall]) -> str:
     plans: dict[str, str] = {}
     latest = ""
     for call in calls:
-        if call.status is ToolStatus.SUCCESS:
-            for change in call.changes:
-                if change.new_text is not None and _PLAN_FILE.search(change.path):
-                    latest = change.path
-                    if change.old_text:
-                        plans[latest] = plans.get(latest, "").replace(change.old_text, change.new_text, 1)
-                    else:
-                        plans[latest] = change.new_text
+        path = _text(call.arguments, "file_path")
+        if call.status is ToolStatus.SUCCESS and call.changes and _PLAN_FILE.search(path):
+            latest = path
+            if old := _text(call.arguments, "old_string"):
+                plans[path] = plans.get(path, "").replace(old, _text(call.arguments, "new_string"), 1)
+            else:
+                plans[path] = _text(call.arguments, "content")
     return plans.get(latest, "")
 
 

@@ -119,6 +119,10 @@ class Backend(ABC):
     async def stop(self) -> None:
         raise Unsupported
 
+    async def reject(self, approval_id: str, answer_id: str) -> None:
+        """Answer no, with the user's reason about to follow."""
+        await self.approve(approval_id, answer_id)
+
     async def give_way(self) -> None:
         """End the turn after a rejection, so that the user's reason is what the model reads next."""
         raise Unsupported

@@ -232,7 +232,9 @@ class Chat:
         await self._submit_draft(self.queue.stop_for)
 
     async def reject_with_draft(self, approval_id: str, answer_id: str) -> None:
-        await self._submit_draft(partial(self.queue.explain, reject=partial(self.approve, approval_id, answer_id)))
+        await self._submit_draft(
+            partial(self.queue.explain, reject=partial(self.backend.reject, approval_id, answer_id))
+        )
 
     async def stop(self) -> None:
         """Stop the run, or else the user's own commands."""

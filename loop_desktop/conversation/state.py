@@ -18,7 +18,7 @@ class Info(Value, frozen=True, tag="info"):
     earlier_sessions: tuple[str, ...] = ()
     """The agent's sessions that this chat left behind when its context was cleared."""
     unheard: tuple[str, ...] = ()
-    """The keys of steered prompts that the agent dropped unread. They go with the next prompt."""
+    """The keys of prompts that the agent dropped when it was stopped. They go with the next prompt."""
     pinned: bool = False
     archived: bool = False
     """The marks that the agent itself has saved."""

@@ -58,7 +58,7 @@ def test_the_reason_for_a_rejection_reaches_the_model_next_and_the_queue_goes_on
     user.until(lambda: user.said()[-1:] == ["Queued work done."] and not user.chat.conversation.running)
     assert said(user.chat, Role.USER) == ["Take notes", "Use the wiki instead", "And then rest"]
     assert user.said() == ["The wiki, then.", "Queued work done."]
-    assert story.heard().count("Use the wiki instead") == 1
+    assert story.heard().count("Take notes") == story.heard().count("Use the wiki instead") == 1
     assert [call.status for call in calls(user.chat)] == [ToolStatus.REJECTED]
     assert not list(user.project.glob("*.txt"))
     assert "You stopped" not in user.seen()
@@ -106,7 +106,7 @@ def test_a_plan_is_read_sent_back_with_changes_and_then_approved(user, agent, st
     expected = [(PLAN, Verdict.REJECTED), (revised, Verdict.APPROVED)]
     assert plans_in(user.chat.conversation) == expected
     assert user.said()[-1] == "Implemented."
-    assert story.heard().count("Say how we roll back") == 1
+    assert story.heard().count("Plan it") == story.heard().count("Say how we roll back") == 1
     assert not user.composer.plan.isVisible()
     assert plans_in(own_record(user)) == expected
 
@@ -139,7 +139,7 @@ def test_an_agent_that_cannot_be_steered_is_stopped_and_then_sent_the_prompt(use
     begin_long_command(user, agent, story)
     user.click("Stop and send", user.dialog(ConfirmDialog))
     user.until(lambda: "Blue it is." in user.said() and not user.chat.conversation.running)
-    assert story.heard().count("Do it in blue") == 1
+    assert story.heard().count("Build it") == story.heard().count("Do it in blue") == 1
     assert [call.status for call in calls(user.chat)] == [ToolStatus.STOPPED]
 
 

@@ -46,6 +46,7 @@ def test_stop_ends_a_reply_and_the_chat_goes_on_after_a_restart(user, agent, sto
     user.rest()
     assert chat.conversation.messages[-1].ending is Ending.ABORTED
     user.turn("Still there, one?")
+    assert story.heard().count("Ramble") == 1
     user.window.install_features()
     user.restart()
     assert user.chat.conversation.messages == chat.conversation.messages

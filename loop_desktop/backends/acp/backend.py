@@ -131,6 +131,13 @@ class AcpBackend(Backend):
         self._require_acceptable(prompt)
         return Ability.STEER in self.abilities and await self._runs.steer(prompt)
 
+    async def reject(self, approval_id: str, answer_id: str) -> None:
+        session = self._session
+        session.approvals.answer(approval_id, answer_id)
+        if self.agent.forgets_stopped_turns and session.process:
+            # This overtakes the answer, so the agent never gets back to its model.
+            session.process.notify("session/cancel", {"sessionId": session.updates.session_id})
+
     async def give_way(self) -> None:
         # The answer to the approval goes out first.
         await asyncio.sleep(0)

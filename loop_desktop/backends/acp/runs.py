@@ -56,6 +56,9 @@ class Runs:
         self._joined: list[asyncio.Task[Json]] | None = None
         """While a prompt is open, the further ones that have joined its turn."""
         self._steered: list[str] = []
+        self._told: tuple[str, ...] = ()
+        """The keys of the prompts that began this turn."""
+        self._stopped_its_model = False
         self._sent = False
         self._giving_way = False
         self._rested_at: float | None = None
@@ -134,7 +137,9 @@ class Runs:
     def _take_unheard(self) -> list[Json]:
         info = self._conversation.info
         messages = filter(None, map(self._conversation.message, info.unheard))
-        blocks = [block for message in messages for block in self._blocks(prompt_of(message))]
+        prompts = [message for message in messages if message.role is Role.USER]
+        blocks = [block for message in prompts for block in self._blocks(prompt_of(message))]
+        self._told = *info.unheard, self._timing.after
         self._emit(replace(info, unheard=()))
         return blocks
 
@@ -174,6 +179,8 @@ class Runs:
     def _begin(self, run: Run, work: Coroutine[Any, Any, str]) -> asyncio.Task[str]:
         self._sent = False
         self._giving_way = False
+        self._stopped_its_model = False
+        self._told = self._conversation.info.unheard
         self.session.stopping = False
         self.session.approvals.rejected = False
         self.session.updates.begin()
@@ -196,6 +203,8 @@ class Runs:
         session = self.session
         if session.updates.steering.pending and ending is not Ending.DONE:
             self._emit(replace(self._conversation.info, unheard=tuple(self._steered)))
+        if self._agent.forgets_stopped_turns and ending is Ending.ABORTED and self._stopped_its_model:
+            self._emit(replace(self._conversation.info, unheard=self._told))
         session.updates.steering.pending = False
         declined = self._giving_way or (session.approvals.rejected and not session.stopping)
         if ending is Ending.ABORTED and declined:
@@ -334,6 +343,8 @@ class Runs:
         task = self._running
         if task is None or not self._conversation.running:
             return
+        if not session.stopping:
+            self._stopped_its_model = self._sent and not self._giving_way and not session.updates.working
         session.stopping = True
         session.updates.cancel()
         if self._sent and session.process:

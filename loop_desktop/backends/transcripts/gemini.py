@@ -101,6 +101,9 @@ class GeminiReader(RecordReader[dict[str, Any]]):
         self._before.setdefault(message_id, history.tip)
         if kind == "gemini":
             message = _reply(key, time, parts, record)
+            if "toolCalls" in record:
+                decided = (history.decided(part) if type(part) is ToolCall else part for part in message.parts)
+                message = replace(message, parts=tuple(decided))
         elif kind == "user":
             parts = [part for part in parts if not (isinstance(part, Text) and part.text.startswith(_INJECTED))]
             if not parts or any("functionResponse" in block for block in mappings(record.get("content"))):

@@ -126,12 +126,16 @@ class History:
 
     def update_call(self, call: ToolCall) -> None:
         node, index = self._calls[call.id]
+        self.messages[node] = with_part(self.messages[node], index, self.decided(call))
+        self._altered.add(node)
+
+    def decided(self, call: ToolCall) -> ToolCall:
+        """Return a call with the plan or questions that it put to the user, if any."""
         call = with_decision(call)
         if lacks_plan(call):
             parts = (part for message in self.shown() for part in message.parts)
-            call = with_plan(call, plan_written_by(part for part in parts if type(part) is ToolCall))
-        self.messages[node] = with_part(self.messages[node], index, call)
-        self._altered.add(node)
+            return with_plan(call, plan_written_by(part for part in parts if type(part) is ToolCall))
+        return call
 
     def add_result(self, result: ToolResult) -> None:
         """Merge a result into its call, or show it alone."""

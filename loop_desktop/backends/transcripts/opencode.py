@@ -8,6 +8,7 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
+from loop_desktop.backends.decisions import with_decision
 from loop_desktop.backends.transcripts.history import ROOT, History
 from loop_desktop.backends.transcripts.reader import Place, home_of
 from loop_desktop.backends.transcripts.records import (
@@ -193,4 +194,4 @@ def _call(part: dict[str, Any], *, aborted: bool) -> ToolCall:
     failed = status == "error" or call.name == "invalid"
     start, end = (mapping(state.get("time")).get(name) for name in ("start", "end"))
     took = end - start if type(start) is int and type(end) is int else None
-    return with_result(call, ToolResult(call.id, call.name, text, failed, images, code, took))
+    return with_decision(with_result(call, ToolResult(call.id, call.name, text, failed, images, code, took)))

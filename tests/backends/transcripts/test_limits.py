@@ -12,8 +12,8 @@ import zstandard
 from loop_desktop.backends.acp import journal
 from loop_desktop.backends.acp.backend import AcpBackend
 from loop_desktop.backends.transcripts.backend import TranscriptBackend
-from loop_desktop.chats.chat import prompt_of
 from loop_desktop.chats.prompts.drafts import DraftFile, Unsent
+from loop_desktop.conversation.state import prompt_of
 from loop_desktop.conversation.stored import loaded
 from loop_desktop.export.in_background import export_to
 from loop_desktop.files.gate import Gate

@@ -39,6 +39,8 @@ class Agent:
     """It takes `/compact`, whether or not it lists that command."""
     asks_first = True
     commands_survive_cancel = False
+    forgets_stopped_turns = False
+    """If it is stopped while its model is answering, it drops that whole turn from the context."""
     clears = False
     """It takes `/clear`, and reports the session that follows. Otherwise we begin a new one."""
     steers_by_prompt = False

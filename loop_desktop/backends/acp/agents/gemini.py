@@ -16,6 +16,7 @@ class Gemini(Agent):
     name = "Gemini CLI"
     usual_command = ("gemini", "--acp")
     install = "npm install -g @google/gemini-cli"
+    forgets_stopped_turns = True
 
     def authentication(self, method_id: str, key: str) -> Json:
         if not key:
