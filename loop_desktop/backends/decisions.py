@@ -71,7 +71,8 @@ def _verdict(call: ToolCall) -> Verdict:
     if call.name == LOOP_PLAN:
         # Its result only says that the plan was taken in.
         return Verdict.NONE
-    if call.status is ToolStatus.REJECTED:
+    # Gemini CLI saves a rejected call as cancelled.
+    if call.status in (ToolStatus.REJECTED, ToolStatus.STOPPED):
         return Verdict.REJECTED
     if "approved" not in outcome and _REFUSED.search(outcome):
         return Verdict.REJECTED

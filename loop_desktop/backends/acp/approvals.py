@@ -19,7 +19,6 @@ from loop_desktop.workspace.workspace import Workspace
 CANCELLED = {"outcome": {"outcome": "cancelled"}}
 _TELLING_LABEL = 25
 """A lasting answer with a longer label than this says by itself what it covers."""
-_LONGEST_LABEL = 48
 
 
 class _Open(NamedTuple):
@@ -113,8 +112,6 @@ def _answer(option: Json, covers: str, *, of_plan: bool) -> Answer:
     label = string(option, "name") or option_id
     if kind != "allow_always" or of_plan:
         covers = ""
-    elif len(label) > _LONGEST_LABEL:
-        covers = covers or label
     elif len(label) <= _TELLING_LABEL:
         covers = covers or tr("Later requests that the agent takes to be of this kind")
     return Answer(option_id, label, kind.startswith("allow"), kind.endswith("always"), covers)

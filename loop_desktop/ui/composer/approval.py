@@ -6,7 +6,7 @@ from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QBoxLayout, QFrame, QHBoxLayout, QVBoxLayout
+from PySide6.QtWidgets import QBoxLayout, QFrame, QHBoxLayout, QLabel, QVBoxLayout
 
 from loop_desktop.conversation.messages import ToolCall, ToolKind
 from loop_desktop.conversation.state import Answer, Approval
@@ -15,9 +15,11 @@ from loop_desktop.ui.base.context import Context
 from loop_desktop.ui.composer.agent_words import translated
 from loop_desktop.ui.composer.card_area import CardArea
 from loop_desktop.ui.composer.diff import ApprovalDiff
-from loop_desktop.ui.composer.excerpt import Excerpt
+from loop_desktop.ui.composer.excerpt import Excerpt, visible
 from loop_desktop.ui.widgets import plain_text
 from loop_desktop.ui.widgets.buttons import FlatButton, Glyph
+
+LONGEST_LABEL = 40
 
 
 def question(call: ToolCall) -> str:
@@ -39,6 +41,18 @@ def request_text(call: ToolCall) -> str:
     if arguments and not isinstance(arguments, str):
         arguments = json.dumps(arguments, indent=2, ensure_ascii=False)
     return "\n".join(filter(None, (call.title or call.name, arguments or call.target)))
+
+
+def _short_label(answer: Answer, approval: Approval) -> str:
+    """A lasting answer that is too long for its button is spelled out under it."""
+    lasting = [each for each in approval.answers if each.lasting and each.allows and len(each.label) > LONGEST_LABEL]
+    if answer not in lasting or approval.call.proposal:
+        return translated(answer.label)
+    return tr("Always allow") + (f" ({lasting.index(answer) + 1})" if len(lasting) > 1 else "")
+
+
+def _remark(text: str) -> QLabel:
+    return plain_text.label(visible(text), "position")
 
 
 class ApprovalCard(QFrame):
@@ -87,9 +101,9 @@ class ApprovalCard(QFrame):
                 key = "allow"
             else:
                 key = "reject" if answer is self.reject else ""
-            button = FlatButton(context, translated(answer.label), hint=key and context.keymap.label(key))
+            button = FlatButton(context, _short_label(answer, approval), hint=key and context.keymap.label(key))
             button.variant = "primary" if answer is self.allow else "outlined"
-            button.setToolTip(plain_text.tooltip(button.label))
+            button.setToolTip(plain_text.tooltip(translated(answer.label)))
             button.clicked.connect(partial(lambda chosen, _checked=False: answered(chosen), answer))
             self._answers.addWidget(button)
             self.buttons[answer.id] = button
@@ -104,10 +118,15 @@ class ApprovalCard(QFrame):
         column.setSpacing(8)
         column.addLayout(top)
         column.addLayout(self._rest)
+        remarks = CardArea()
         for answer in approval.answers:
+            name = self.buttons[answer.id].label
             if answer.covers:
-                words = tr("“{answer}” covers: {scope}", answer=translated(answer.label), scope=answer.covers)
-                column.addWidget(plain_text.label(answer.label if answer.covers == answer.label else words, "position"))
+                remarks.column.addWidget(_remark(tr("“{answer}” covers: {scope}", answer=name, scope=answer.covers)))
+            elif len(answer.label) > LONGEST_LABEL and name != answer.label:
+                remarks.column.addWidget(_remark(f"{name}: {answer.label}"))
+        column.addWidget(remarks)
+        remarks.setVisible(remarks.column.count() > 0)
 
     def offer_explaining(self, offered: bool) -> None:
         """The key for rejecting then takes the composer's text along."""

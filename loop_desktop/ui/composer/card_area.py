@@ -2,14 +2,14 @@
 
 from PySide6.QtCore import QEvent, QObject, QSize, Qt
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QScrollArea, QSizePolicy, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QLayout, QScrollArea, QSizePolicy, QVBoxLayout, QWidget
 
 
 class CardArea(QScrollArea):
     """As tall as what is in `column`, but it gives way."""
 
     def __init__(self) -> None:
-        super().__init__(widgetResizable=True)
+        super().__init__()
         self.setObjectName("bare")
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -18,22 +18,34 @@ class CardArea(QScrollArea):
         self.column = QVBoxLayout(content)
         self.column.setContentsMargins(0, 0, 0, 0)
         self.column.setSpacing(0)
+        self.column.setSizeConstraint(QLayout.SizeConstraint.SetNoConstraint)
         self.setWidget(content)
 
     def sizeHint(self) -> QSize:
-        if self.column.hasHeightForWidth():
-            return QSize(100, self.column.totalHeightForWidth(self.width()))
-        return QSize(100, self.column.totalSizeHint().height())
+        return QSize(100, self._height_at(self.width()))
 
     def minimumSizeHint(self) -> QSize:
         return self.sizeHint().boundedTo(QSize(1, 34))
 
     def eventFilter(self, watched: QObject, event: QEvent, /) -> bool:
         if event.type() == QEvent.Type.LayoutRequest:
-            self.updateGeometry()
+            self._fit()
         return super().eventFilter(watched, event)
 
     def resizeEvent(self, event: QResizeEvent, /) -> None:
         super().resizeEvent(event)
-        if event.size().width() != event.oldSize().width():
-            self.updateGeometry()
+        self._fit()
+
+    def _height_at(self, width: int) -> int:
+        if self.column.hasHeightForWidth():
+            return self.column.totalHeightForWidth(width)
+        return self.column.totalSizeHint().height()
+
+    def _fit(self) -> None:
+        """Left to itself, a scroll area makes wrapped text as tall as it would be at its narrowest."""
+        width = self.width()
+        if self._height_at(width) > self.height():
+            width -= self.verticalScrollBar().sizeHint().width()
+        if content := self.widget():
+            content.resize(width, self._height_at(width))
+        self.updateGeometry()

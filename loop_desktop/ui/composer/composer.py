@@ -135,6 +135,7 @@ class Composer(QFrame):
         self._name_model()
         self.spent.setText(spending(conversation.usage))
         self.ring.show_usage(conversation.usage, chat.context_percent)
+        self._fit_spending()
         self._show_buttons()
         self._suggest()
 
@@ -204,9 +205,15 @@ class Composer(QFrame):
         self.editor.setFocus()
 
     def resizeEvent(self, event: QResizeEvent, /) -> None:
-        self.spent.setVisible(self.width() >= 620)
         self._name_model()
         self._count_jobs()
+        self._fit_spending()
+
+    def _fit_spending(self) -> None:
+        """It is in the ring's tooltip too, so it is the first to give way."""
+        shown = self.attach_button, self.plan, self.mode, self.jobs, self.ring, self.model
+        taken = sum(widget.sizeHint().width() + 4 for widget in shown if not widget.isHidden())
+        self.spent.setVisible(taken + self.spent.sizeHint().width() + 100 <= self.width())
 
     def _placeholder(self) -> str:
         chat = self._chat
