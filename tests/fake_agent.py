@@ -11,18 +11,26 @@
     really CODE                run Python code in the project, as a command that names no file
     write PATH TEXT            write a file, as an edit tool that names it
     usage USED SIZE | plan A,B | title TEXT | autocompact MS | sleep MS | raw JSON (any update)
+    form JSON                  an elicitation with these parameters; says the answer. `withdrawn JSON` takes it back
+    notify METHOD JSON         any notification
+    propose MARKDOWN           a plan that needs approval
+    job COMMAND                a command that is left running
+    unprompted MS TEXT         says TEXT that long after the turn
+    child COMMAND              a sub-agent asks to run a command, and the turn goes on without it
     wait                       go on until cancelled
     silence                    say nothing more, and ignore cancellation
     crash | garbage | fail TEXT | sign-in | nothing | stderr BYTES
 
 `crash` and `silence` act only once if the agent is given `--once FILE`, so that a retry succeeds.
-Flags: --log FILE, --mute, --no-compact, --no-images, --no-load, --forget, --compact fail|wait.
+Flags: --steer OUTCOME, --signed-out, --log FILE,
+ --mute, --no-compact, --no-images, --no-load, --forget, --compact fail|wait.
 """
 
 import argparse
 import json
 import os
 import queue
+import subprocess
 import sys
 import threading
 import time
@@ -101,7 +109,7 @@ class FakeAgent:
                     log.write(json.dumps({"pid": os.getpid(), **message}) + "\n")
             method = message.get("method")
             if method is None:
-                self.answers.put(message["result"]["outcome"])
+                self.answers.put(message.get("result", {}).get("outcome") or message.get("result") or message["error"])
             elif method == "session/cancel":
                 self.cancelled.set()
             elif method == "session/prompt":
@@ -111,7 +119,7 @@ class FakeAgent:
                 self.answer(message)
 
     def answer(self, message):
-        method = message["method"].removeprefix("session/")
+        method = message["method"].rpartition("/")[2]
         try:
             self.send(id=message["id"], result=getattr(self, "on_" + method)(message["params"]))
         except Failure as failure:
@@ -125,9 +133,25 @@ class FakeAgent:
         prompts = {"image": not self.flags.no_images, "embeddedContext": True}
         able = {"loadSession": not self.flags.no_load, "promptCapabilities": prompts}
         ways = [{"id": "key", "name": "Set FAKE_KEY"}]
-        return {"protocolVersion": 1, "agentCapabilities": able, "authMethods": ways}
+        if self.flags.signed_out:
+            ways = [{"id": "key", "name": "API key", "_meta": {"api-key": {}}}]
+            ways.append({"id": "login", "name": "Log in", "type": "terminal", "args": ["--login"]})
+        steering = {"steering": {"supported": bool(self.flags.steer)}}
+        return {"protocolVersion": 1, "agentCapabilities": able, "authMethods": ways, "_meta": steering}
+
+    def on_authenticate(self, params):
+        if params["_meta"]["api-key"]["apiKey"] != "the-right-key":
+            raise Failure(-32603, "No such key")
+        self.flags.signed_out = False
+        return {}
+
+    def on_steering(self, params):
+        return {"outcome": self.flags.steer}
 
     def on_new(self, params):
+        if self.flags.signed_out:
+            print("debug: no token", file=sys.stderr, flush=True)
+            raise Failure(-32000, "Authentication required")
         self.session = uuid.uuid4().hex
         return {"sessionId": self.session, "configOptions": self.options()}
 
@@ -244,6 +268,40 @@ class FakeAgent:
         if outcome["outcome"] == "selected":
             self.say("Allowed." if allowed else "Rejected.")
 
+    def do_notify(self, rest):
+        method, _, params = rest.partition(" ")
+        self.send(method=method, params={"sessionId": self.session} | json.loads(params))
+
+    def do_form(self, text):
+        self.send(id="form", method="elicitation/create", params={"sessionId": self.session} | json.loads(text))
+        self.say(json.dumps(self.answers.get(), ensure_ascii=False))
+
+    def do_withdrawn(self, text):
+        threading.Timer(0.3, lambda: self.send(method="$/cancel_request", params={"requestId": "form"})).start()
+        self.do_form(text)
+
+    def do_propose(self, markdown):
+        self.approval(kind="switch_mode", title="Approve", rawInput={"plan": markdown.replace("\\n", "\n")})
+
+    def do_job(self, line):
+        call = {"toolCallId": uuid.uuid4().hex, "kind": "execute", "rawInput": {"command": line}}
+        self.update("tool_call", status="completed", rawOutput="Listening", **call)
+        subprocess.Popen(["sh", "-c", line], stdout=subprocess.DEVNULL, start_new_session=True)
+
+    def do_unprompted(self, rest):
+        pause, _, text = rest.partition(" ")
+        threading.Timer(int(pause) / 1000, self.say, [text]).start()
+
+    def do_child(self, line):
+        def finish():
+            self.update("subagent_update", sessionId="child", state={"state": "idle", "stopReason": "end_turn"})
+
+        self.update("subagent_update", sessionId="child", title="Helper", state={"state": "running"})
+        call = {"toolCallId": "inner", "kind": "execute", "rawInput": {"command": line}}
+        params = {"sessionId": "child", "toolCall": call, "options": [{"optionId": "yes", "kind": "allow_once"}]}
+        self.send(id="child", method="session/request_permission", params=params)
+        threading.Thread(target=lambda: self.answers.get() and finish(), daemon=True).start()
+
     def do_usage(self, rest):
         used, size = map(int, rest.split())
         self.update("usage_update", used=used, size=size, cost={"amount": 0.25, "currency": "USD"})
@@ -304,9 +362,10 @@ class FakeAgent:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser()
-    for flag in ("--mute", "--no-compact", "--no-images", "--no-load", "--forget"):
+    for flag in ("--mute", "--no-compact", "--no-images", "--no-load", "--forget", "--signed-out"):
         parser.add_argument(flag, action="store_true")
     parser.add_argument("--log", type=Path)
     parser.add_argument("--once", type=Path)
     parser.add_argument("--compact")
+    parser.add_argument("--steer")
     FakeAgent(parser.parse_args()).serve()

@@ -217,7 +217,8 @@ class _Handler(BaseHTTPRequestHandler):
                 raise ConnectionResetError
 
     def _key(self):
-        return self.headers.get("x-api-key") or self.headers.get("Authorization", "").removeprefix("Bearer ")
+        named = self.headers.get("x-api-key") or self.headers.get("x-goog-api-key")
+        return named or self.headers.get("Authorization", "").removeprefix("Bearer ")
 
     def _refuse_key(self):
         wrong = self.server.model.key not in (None, self._key())

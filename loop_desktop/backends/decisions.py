@@ -72,7 +72,7 @@ def _verdict(call: ToolCall) -> Verdict:
         # Its result only says that the plan was taken in.
         return Verdict.NONE
     # Gemini CLI saves a rejected call as cancelled.
-    if call.status in (ToolStatus.REJECTED, ToolStatus.STOPPED):
+    if call.status is ToolStatus.REJECTED or (call.status is ToolStatus.STOPPED and call.name == "exit_plan_mode"):
         return Verdict.REJECTED
     if "approved" not in outcome and _REFUSED.search(outcome):
         return Verdict.REJECTED

@@ -11,6 +11,7 @@ from loop_desktop.backends.address import SampleAddress
 from loop_desktop.backends.interface import Backend, Emit
 from loop_desktop.conversation.events import End, Extend, Put, PutCall, Reset
 from loop_desktop.conversation.messages import (
+    Answered,
     Ending,
     File,
     FileChange,
@@ -24,6 +25,7 @@ from loop_desktop.conversation.messages import (
     ToolKind,
     ToolResult,
     ToolStatus,
+    Verdict,
     with_result,
 )
 from loop_desktop.conversation.state import Activity, Info, Plan, Run, Timing
@@ -43,6 +45,7 @@ _PATCH = """@@ -2,3 +2,8 @@
 """
 _STEPS = "Read the dispatcher", "Add a bounded backoff", "Run the tests"
 _CHUNK = 14
+_PROPOSAL = "### Retry failed deliveries\n\n1. Back off in `dispatcher.js`.\n2. Give up after **five** attempts."
 
 
 def _now() -> int:
@@ -74,6 +77,8 @@ class DemoBackend(Backend):
         )
         ask = Text("Webhooks are dropped when the receiver returns 503. Add retries and show me the effect.")
         log = "\n".join(f"09:{minute:02} POST /hooks/orders 503" for minute in range(24))
+        answers = (Answered("How often may a delivery be retried?", "Five times"),)
+        asked = ToolCall("question", "question", status=ToolStatus.SUCCESS, questions=answers)
         history = (
             Message(
                 "first",
@@ -89,6 +94,7 @@ class DemoBackend(Backend):
             Message("shell", Role.NOTICE, (Text("grep -c 503 errors.log"), Text("2")), notice=Notice.SHELL),
             Message("command", Role.NOTICE, (Text("/compact"),), notice=Notice.COMMAND),
             Message("summary", Role.NOTICE, (Text("Some deliveries fail with **503**."),), notice=Notice.COMPACTION),
+            Message("planned", Role.ASSISTANT, (asked, Text(_PROPOSAL, verdict=Verdict.APPROVED)), started),
             Message("prompt", Role.USER, (picture, ask), started),
             Message("note", Role.NOTICE, (Text(note),)),
         )

@@ -139,7 +139,7 @@ class Backend(ABC):
         raise Unsupported
 
     async def sign_in(self, method_id: str, key: str) -> bool:
-        """Use one of the `Problem`'s ways. Return whether that is done, rather than left to the user in a terminal."""
+        """Use one of the `Problem`'s ways. Return whether a prompt now waits for `prompt_again`."""
         raise Unsupported
 
     def prefer(self, choices: Mapping[str, str]) -> None:  # noqa: B027

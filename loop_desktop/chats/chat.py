@@ -257,7 +257,7 @@ class Chat:
 
     async def sign_in(self, method_id: str, key: str = "") -> None:
         if await self.backend.sign_in(method_id, key):
-            await self.retry()
+            await self.queue.turns.start(self.backend.prompt_again)
 
     async def approve(self, approval_id: str, answer_id: str) -> None:
         await self.backend.approve(approval_id, answer_id)

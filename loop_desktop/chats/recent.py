@@ -44,9 +44,13 @@ class Remembering:
         self._chat = chat
 
     async def before_turn(self) -> None:
-        pass
+        if self._chat.conversation.options.options:
+            await self._remember()
 
     async def after_turn(self) -> None:
+        await self._remember()
+
+    async def _remember(self) -> None:
         chat = self._chat
         if not (agent := chat.backend.agent_choice):
             return

@@ -10,9 +10,9 @@ from loop_desktop.backends.acp.link import AgentProcess
 from tests.agents.setups import SETUPS
 from tests.agents.story import Story
 from tests.ui.conftest import context, loop, window
-from tests.ui.user import user
+from tests.ui.user import terminal, user
 
-__all__ = ["context", "loop", "user", "window"]
+__all__ = ["context", "loop", "terminal", "user", "window"]
 
 if sys.platform == "linux":
     from tests.agents import sandbox

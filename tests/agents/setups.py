@@ -34,6 +34,10 @@ class Setup:
         """Return its configuration, as text or JSON, by path in the home folder."""
         return {}
 
+    def sign_out(self, monkeypatch):
+        """Take away the key that it was set up with."""
+        raise NotImplementedError
+
     def alone(self, prompt):
         """Return the command that runs one prompt on its own command line."""
         raise NotImplementedError
@@ -75,6 +79,9 @@ class ClaudeCode(Setup):
 
     def files(self):
         return {".claude/settings.json": {"permissions": {"defaultMode": "default"}}}
+
+    def sign_out(self, monkeypatch):
+        monkeypatch.delenv("ANTHROPIC_API_KEY")
 
     def alone(self, prompt):
         return ["claude-agent-acp", "--cli", "-p", prompt]
@@ -126,6 +133,10 @@ class Codex(Setup):
         ]
         return {".codex/config.toml": "\n".join(lines)}
 
+    def sign_out(self, monkeypatch):
+        config = self.home / ".codex" / "config.toml"
+        config.write_text(config.read_text().replace('env_key = "SCRIPTED_KEY"', "requires_openai_auth = true"))
+
     def alone(self, prompt):
         return ["codex-acp", "cli", "exec", "--skip-git-repo-check", prompt]
 
@@ -173,6 +184,9 @@ class Gemini(Setup):
             "security": {"auth": {"selectedType": "gemini-api-key"}},
         }
         return {".gemini/settings.json": settings, ".gemini/trustedFolders.json": {str(self.project): "TRUST_FOLDER"}}
+
+    def sign_out(self, monkeypatch):
+        monkeypatch.delenv("GEMINI_API_KEY")
 
     def alone(self, prompt):
         return ["gemini", "-p", prompt]
@@ -244,6 +258,9 @@ class Pi(Setup):
             ".pi/agent/models.json": {"providers": {"local": provider | {"models": [{"id": "scripted"}]}}},
             ".pi/agent/settings.json": {"defaultProvider": "local", "defaultModel": "scripted", "quietStartup": True},
         }
+
+    def sign_out(self, monkeypatch):
+        (self.home / ".pi" / "agent" / "models.json").unlink()
 
     def alone(self, prompt):
         return ["pi", "-p", prompt]

@@ -108,6 +108,9 @@ def test_a_plan_is_read_sent_back_with_changes_and_then_approved(user, agent, st
     assert user.said()[-1] == "Implemented."
     assert story.heard().count("Plan it") == story.heard().count("Say how we roll back") == 1
     assert not user.composer.plan.isVisible()
+    if agent.id == "gemini":
+        # It saves no answer to a call that the turn ended on.
+        expected[0] = PLAN, Verdict.NONE
     assert plans_in(own_record(user)) == expected
 
 

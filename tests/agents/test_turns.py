@@ -3,16 +3,22 @@
 import asyncio
 import os
 import subprocess
+from http.client import HTTPConnection
 
 import pytest
 
 from loop_desktop.conversation.messages import Ending, Role, ToolStatus
 from loop_desktop.export.formats import as_text
-from tests.agents.table import works
+from tests.agents.table import only, works
 from tests.driving import calls, said
 from tests.scripted_model import Reply
 
 pytestmark = pytest.mark.agents
+
+
+def run_alone(user, command):
+    env = os.environ | {"PWD": str(user.project)}
+    subprocess.run(command, cwd=user.project, env=env, stdin=subprocess.DEVNULL, check=True, timeout=120)
 
 
 @works("A task")
@@ -59,8 +65,7 @@ def test_stop_ends_a_reply_and_the_chat_goes_on_after_a_restart(user, agent, sto
 def test_a_session_from_its_own_command_line_is_continued_and_listed_once(user, agent, story):
     story.on("Alone", "On my own.")
     story.on("Together", "With you.")
-    env = os.environ | {"PWD": str(user.project)}
-    subprocess.run(agent.alone("Alone"), cwd=user.project, env=env, stdin=subprocess.DEVNULL, check=True, timeout=120)
+    run_alone(user, agent.alone("Alone"))
     user.keys("Ctrl+B")
     user.until(lambda: len(user.listed()) == 2)
     user.keys("Ctrl+Tab")
@@ -74,3 +79,31 @@ def test_a_session_from_its_own_command_line_is_continued_and_listed_once(user, 
     user.restart()
     user.until(user.listed)
     assert len(user.listed()) == 2
+
+
+@works("`@file`")
+def test_a_mentioned_file_reaches_the_model(user, agent, story):
+    (user.project / "poem.txt").write_text("Roses are red\n")
+    user.begin(agent=(agent.id,))
+    user.turn("Read @poem.txt to me")
+    told = "\n".join(text for _, text in story.requests[0].messages)
+    assert "Roses are red" in told or str(user.project / "poem.txt") in told
+
+
+@only("opencode")
+def test_opencodes_port_needs_its_password_and_turns_made_elsewhere_are_added(user, agent, story):
+    chat = user.begin(agent=(agent.id,))
+    user.turn("Together")
+    connection = HTTPConnection("127.0.0.1", chat.backend.agent.port, timeout=10)
+    connection.request("GET", "/permission")
+    assert connection.getresponse().status == 401
+    user.keys("Ctrl+N")
+    user.finish(user.services.chats.close_all())
+    run_alone(user, ["opencode", "run", "--session", chat.conversation.info.session_id, "Elsewhere"])
+    user.finish(asyncio.to_thread(user.services.directory.sources[0].library.update))
+    user.restart()
+    user.until(user.listed)
+    assert len(user.listed()) == 2
+    user.keys("Ctrl+Tab")
+    user.until(lambda: user.window.page)
+    assert said(user.chat, Role.USER) == ["Together", "Elsewhere"]

@@ -45,6 +45,16 @@ def user(qtbot, window, tmp_path, monkeypatch):
             person.window.deleteLater()
 
 
+@pytest.fixture
+def terminal(tmp_path, monkeypatch):
+    """A file that appears once a terminal has been opened, and holds what that was told to run."""
+    program, opened = tmp_path / "terminal", tmp_path / "opened"
+    program.write_text(f'#!/bin/sh\necho "$@" > "{opened}.part"; mv "{opened}.part" "{opened}"\n')
+    program.chmod(0o755)
+    monkeypatch.setenv("TERMINAL", str(program))
+    return opened
+
+
 class User:
     def __init__(self, qtbot, window, project):
         self.qtbot, self.window, self.project = qtbot, window, project

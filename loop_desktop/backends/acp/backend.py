@@ -163,10 +163,13 @@ class AcpBackend(Backend):
     async def sign_in(self, method_id: str, key: str) -> bool:
         self._require_idle()
         try:
-            return await self._session.sign_in(method_id, key)
+            if not await self._session.sign_in(method_id, key):
+                return False
         except Trouble as trouble:
             self._runs.report(trouble.problem)
             raise UserError(tr("Signing in did not succeed.")) from trouble
+        self._runs.report(Problem())
+        return self._runs.unanswered is not None
 
     def add_turns_since(self, moment: int, theirs: Sequence[Message]) -> None:
         known = max([moment, *(message.time or 0 for message in self.conversation.messages)])

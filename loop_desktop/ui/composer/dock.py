@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QLayout, QMenu, QVBoxLayout, QWidget
 
 from loop_desktop.backends.interface import Ability
 from loop_desktop.chats.chat import Chat
+from loop_desktop.chats.prompts.shell import command_in
 from loop_desktop.chats.saved import continuing
 from loop_desktop.conversation.messages import Ending, Notice, Role, source_text
 from loop_desktop.conversation.reducer import Change
@@ -47,6 +48,7 @@ class Dock(QWidget):
         self._activity = chat.conversation.run.activity
         self._just_sent = False
         self._latest_prompt = self._prompt_at_end() if chat.conversation.running else ""
+        self._latest_command = chat.shell.jobs[-1].id if chat.shell.jobs else ""
         self._failure = ""
         self._checking: asyncio.Task[None] | None = None
         self.approval: ApprovalCard | None = None
@@ -128,6 +130,7 @@ class Dock(QWidget):
             self._announce_reply()
         if before is not Activity.IDLE and self._activity is Activity.IDLE:
             self._just_sent = False
+        self._show_new_command()
         if change.state:
             self._refresh()
 
@@ -150,12 +153,19 @@ class Dock(QWidget):
         self.composer.suggestions.place()
 
     async def _submit(self) -> None:
-        self._just_sent |= not self._chat.conversation.running
+        self._just_sent |= not self._chat.conversation.running and not command_in(self._chat.draft.text)
         try:
             await self._send()
         except UserError:
             self._just_sent = False
             raise
+
+    def _show_new_command(self) -> None:
+        messages = self._chat.conversation.messages
+        last = messages[-1] if messages else None
+        if last and last.notice is Notice.SHELL and last.ending is Ending.OPEN and last.key != self._latest_command:
+            self._latest_command = last.key
+            self._view.hold_message(last.key)
 
     def _prompt_at_end(self) -> str:
         messages = self._chat.conversation.messages

@@ -119,13 +119,14 @@ class TimelineView(Canvas):
 
     def hold_latest_prompt(self) -> None:
         """Bring the latest prompt to the top, and keep it there until the reader scrolls."""
+        prompts = (message for message in reversed(self.timeline.conversation.messages) if message.role is Role.USER)
+        if prompt := next(prompts, None):
+            self.hold_message(prompt.key)
+
+    def hold_message(self, key: str) -> None:
         self.scrolling.stop()
         with self.changing() as port:
-            prompts = (
-                message for message in reversed(self.timeline.conversation.messages) if message.role is Role.USER
-            )
-            if prompt := next(prompts, None):
-                port.hold_prompt(prompt.key)
+            port.hold_prompt(key)
 
     def toggle(self, key: Key) -> None:
         with self.changing() as port:

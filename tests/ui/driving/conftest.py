@@ -1,3 +1,3 @@
-from tests.ui.user import user
+from tests.ui.user import terminal, user
 
-__all__ = ["user"]
+__all__ = ["terminal", "user"]

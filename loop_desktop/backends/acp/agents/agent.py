@@ -11,6 +11,9 @@ from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
 from loop_desktop.host.programs import locate, search_path
 
+_PERMISSION_OPTIONS = "--permission", "--permission-mode", "--approval-mode"
+_PERMISSION_FLAGS = "--yolo", "--dangerously-", "--allow-all", "--full-auto"
+
 
 class Launch(NamedTuple):
     command: list[str]
@@ -101,7 +104,14 @@ class Agent:
 
     def without_permissions(self) -> tuple[str, ...]:
         """Return its arguments, less any that make it skip approvals."""
-        return self.arguments
+        kept = []
+        words = iter(self.arguments)
+        for word in words:
+            if word in _PERMISSION_OPTIONS:
+                next(words, None)
+            elif word.partition("=")[0] not in _PERMISSION_OPTIONS and not word.startswith(_PERMISSION_FLAGS):
+                kept.append(word)
+        return tuple(kept)
 
     async def proposed_plan(self, call: Json) -> str:
         """Return the Markdown of the plan that a permission request is about, if it is about one."""

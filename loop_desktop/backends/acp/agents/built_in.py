@@ -32,10 +32,6 @@ class BuiltIn(Agent):
         home = {"LOOP_DESKTOP_HOME": str(data_folder().absolute())}
         return Launch(self.command, await user_environment() | language_environment() | home)
 
-    def without_permissions(self) -> tuple[str, ...]:
-        pairs = zip(self.arguments[::2], self.arguments[1::2], strict=False)
-        return tuple(word for pair in pairs if pair[0] != "--permission" for word in pair)
-
     def prompt_fields(self, prompt: Prompt) -> Json:
         if prompt.skills:
             return {"_meta": {"loopDesktop": {"skills": list(prompt.skills)}}}
