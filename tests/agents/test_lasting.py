@@ -2,12 +2,13 @@
 
 import pytest
 
-from loop_desktop.conversation.messages import Role
+from loop_desktop.conversation.messages import Ending, Role
 from loop_desktop.export.formats import as_text
 from tests.agents.saved import listed
 from tests.agents.table import only, works
 from tests.agents.test_deciding import PLAN, plan_mode, wait_for_plan
 from tests.driving import said
+from tests.scripted_model import Call, Reply
 
 pytestmark = pytest.mark.agents
 
@@ -106,3 +107,24 @@ def test_a_turn_that_the_agent_starts_by_itself_is_shown_and_ends(user, agent, s
     assert user.said()[:2] == ["It runs.", "The server has exited."]
     assert said(user.chat, Role.NOTICE) == ["The agent went on by itself"]
     assert not user.chat.jobs
+
+
+@only("claude")
+def test_a_turn_of_its_own_is_stopped_without_ending_the_agent(user, agent, story):
+    start_server(user, agent, story)
+    story.on("task-notification", Reply("It has exited, and so " * 9, stall="text", piece=90))
+    process = user.chat.backend._session.process
+    (user.project / "quit").touch()
+    user.until(lambda: user.chat.conversation.running)
+    user.keys("Ctrl+.")
+    user.rest()
+    assert (user.chat.conversation.messages[-1].ending, process.alive) == (Ending.ABORTED, True)
+
+
+@only("claude")
+def test_a_scheduled_prompt_counts_as_work(user, agent, story):
+    story.on("Remind me", Call("CronCreate", {"cron": "7 3 1 1 *", "prompt": "Tidy up"}), "Scheduled.")
+    user.begin(agent=(agent.id,))
+    user.send("Remind me")
+    user.allow_all()
+    assert [job.title.partition(":")[0] for job in user.chat.jobs] == ["Scheduled prompt"]

@@ -27,6 +27,7 @@ def test_a_key_signs_in_and_the_prompt_goes_out(user, agent, story, monkeypatch)
     user.type("dummy-key-typed")
     user.keys("Return")
     user.until(lambda: user.said() == ["Welcome."] and not user.chat.conversation.running)
+    user.window.install_features()
     user.restart()
     user.turn("Hello again")
     assert {request.key for request in story.requests} == {"dummy-key-typed"}

@@ -111,7 +111,7 @@ async def test_codexs_mcp_call_is_named_and_claude_codes_rate_limit_is_kept(tmp_
             chat, raw("tool_call", toolCallId="m", kind="execute", rawInput=arguments, _meta={"is_mcp_tool_call": True})
         )
         (call,) = calls(chat)
-        assert (call.name, call.kind, call.arguments) == ("mcp__demo__ping", ToolKind.OTHER, {"n": 1})
+        assert (call.name, call.kind, call.arguments) == ("mcp__demo__ping", ToolKind.MCP, {"n": 1})
     reported = {"status": "rejected", "rateLimitType": "five_hour", "resetsAt": 2_000_000_000}
     async with posing_as(ClaudeCode, tmp_path) as chat:
         await turn(chat, raw("usage_update", used=1, size=9, _meta={"_claude/rateLimit": reported}) + "\nusage 2 9")
