@@ -902,6 +902,10 @@
       <translation>所有编辑，直到智能体重启</translation>
     </message>
     <message>
+      <source>Every use of {tool}</source>
+      <translation>对 {tool} 的每次使用</translation>
+    </message>
+    <message>
       <source>Every use of {tool} in this chat</source>
       <translation>此对话中对 {tool} 的每次使用</translation>
     </message>

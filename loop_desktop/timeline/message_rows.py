@@ -93,7 +93,9 @@ class MessageRows:
         else:
             self._add_reply_rows(message, built)
         if message.ending is Ending.ABORTED:
-            if not marks.stop_shown:
+            if message.notice is Notice.SHELL:
+                built.append(rows.NoteRow(Key(key, "stop", 0), "circle-stop", tr("You stopped this command")))
+            elif not marks.stop_shown:
                 built.append(rows.NoteRow(Key(key, "stop", 0), "circle-stop", tr("You stopped this reply")))
         elif message.ending is Ending.FAILED or (message.error and message.ending is not Ending.OPEN):
             error = message.error.strip() or tr("The reply failed, and the agent gave no reason.")

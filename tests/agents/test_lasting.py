@@ -128,3 +128,15 @@ def test_a_scheduled_prompt_counts_as_work(user, agent, story):
     user.send("Remind me")
     user.allow_all()
     assert [job.title.partition(":")[0] for job in user.chat.jobs] == ["Scheduled prompt"]
+
+
+@only("codex")
+def test_a_sub_agent_that_outlives_its_parent_is_stopped_as_a_job(user, agent, story):
+    story.on("Delegate", agent.delegating("Ramble"), "Handed over.")
+    story.on("Ramble", Reply("On and on " * 9, stall="text"))
+    user.begin(agent=(agent.id,))
+    user.turn("Delegate")
+    user.until(story.model.stalled.is_set)
+    user.click("1 background job")
+    user.click("Stop", user.dock.jobs)
+    user.until(lambda: story.model.hung_up.is_set() and not user.chat.jobs)

@@ -10,7 +10,7 @@ from loop_desktop.backends.acp.updates import Updates
 from loop_desktop.backends.interface import Emit
 from loop_desktop.backends.previews import previewed
 from loop_desktop.conversation.events import Resolve
-from loop_desktop.conversation.messages import Text, ToolStatus, Verdict
+from loop_desktop.conversation.messages import Text, ToolKind, ToolStatus, Verdict
 from loop_desktop.conversation.state import Answer, Approval
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
@@ -62,6 +62,8 @@ class Approvals:
                 else:
                     asked = previewed(asked, self._workspace)
                 covers = await self._agent.lasting_scope(request)
+            if not covers and asked.kind is ToolKind.MCP:
+                covers = tr("Every use of {tool}", tool=asked.target or asked.name)
             if session != updates.session_id:
                 reason = "\n".join(filter(None, (tr("A sub-agent is asking."), reason)))
             waiting.answers.extend(_answer(option, covers, of_plan=bool(plan)) for option in objects(params, "options"))

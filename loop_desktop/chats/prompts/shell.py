@@ -114,14 +114,16 @@ class UserShell:
             self._backend.show_note(message)
             return message
 
-        error = tr("You stopped this command")
+        ending = Ending.ABORTED
+        error = ""
         try:
             show(Ending.OPEN)
             await _read(child, output, lambda: show(Ending.OPEN))
             code = await child.process.wait()
+            ending = Ending.DONE
             error = tr("Exited with status {code}", code=code) if code else ""
         finally:
-            self.latest = show(Ending.DONE, error)
+            self.latest = show(ending, error)
             try:
                 await child.end()
             finally:

@@ -1,12 +1,12 @@
 """The card on which an agent asks for permission."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QBoxLayout, QFrame, QHBoxLayout, QLabel, QVBoxLayout
+from PySide6.QtWidgets import QBoxLayout, QFrame, QHBoxLayout, QVBoxLayout
 
 from loop_desktop.conversation.messages import ToolCall, ToolKind
 from loop_desktop.conversation.state import Answer, Approval
@@ -40,7 +40,7 @@ def request_text(call: ToolCall) -> str:
             return exact
     if arguments and not isinstance(arguments, str):
         arguments = json.dumps(arguments, indent=2, ensure_ascii=False)
-    return "\n".join(filter(None, (call.title or call.name, arguments or call.target)))
+    return "\n".join(dict.fromkeys(filter(None, (call.title or call.name, arguments or call.target))))
 
 
 def _short_label(answer: Answer, approval: Approval) -> str:
@@ -51,8 +51,17 @@ def _short_label(answer: Answer, approval: Approval) -> str:
     return tr("Always allow") + (f" ({lasting.index(answer) + 1})" if len(lasting) > 1 else "")
 
 
-def _remark(text: str) -> QLabel:
-    return plain_text.label(visible(text), "position")
+def _remarks(approval: Approval) -> Iterator[str]:
+    """Say what each lasting answer covers, once for those that cover the same."""
+    names: dict[str, list[str]] = {}
+    for answer in approval.answers:
+        name = _short_label(answer, approval)
+        if answer.covers:
+            names.setdefault(answer.covers, []).append(name)
+        elif name != translated(answer.label):
+            yield f"{name}: {answer.label}"
+    for scope, sharing in names.items():
+        yield tr("“{answer}” covers: {scope}", answer=" / ".join(sharing), scope=scope)
 
 
 class ApprovalCard(QFrame):
@@ -119,12 +128,8 @@ class ApprovalCard(QFrame):
         column.addLayout(top)
         column.addLayout(self._rest)
         remarks = CardArea()
-        for answer in approval.answers:
-            name = self.buttons[answer.id].label
-            if answer.covers:
-                remarks.column.addWidget(_remark(tr("“{answer}” covers: {scope}", answer=name, scope=answer.covers)))
-            elif len(answer.label) > LONGEST_LABEL and name != answer.label:
-                remarks.column.addWidget(_remark(f"{name}: {answer.label}"))
+        for remark in _remarks(approval):
+            remarks.column.addWidget(plain_text.label(visible(remark), "position"))
         column.addWidget(remarks)
         remarks.setVisible(remarks.column.count() > 0)
 

@@ -40,6 +40,8 @@ class Composer(QFrame):
     failed = Signal(str)
     """Why the last action failed; empty once that no longer matters."""
     edited = Signal()
+    cut_in = Signal()
+    """A prompt has been put into the running turn, or ahead of it."""
 
     def __init__(self, context: Context, chat: Chat, send: Send, page: QWidget) -> None:
         super().__init__()
@@ -168,7 +170,7 @@ class Composer(QFrame):
             self.submit()
         elif chat.can_steer:
             self.fail("")
-            tasks.start(chat.steer(), self.fail)
+            self._cut_in(chat.steer)
         else:
             self.offer_to_stop(chat.stop_and_send)
 
@@ -179,7 +181,7 @@ class Composer(QFrame):
             tr("Stop the turn and send this now?"),
             text,
             tr("Stop and send"),
-            lambda: tasks.start(stop_and_send(), self.fail),
+            lambda: self._cut_in(stop_and_send),
         )
         question.finished.connect(self.editor.setFocus)
         question.open()
@@ -214,6 +216,10 @@ class Composer(QFrame):
         shown = self.attach_button, self.plan, self.mode, self.jobs, self.ring, self.model
         taken = sum(widget.sizeHint().width() + 4 for widget in shown if not widget.isHidden())
         self.spent.setVisible(taken + self.spent.sizeHint().width() + 100 <= self.width())
+
+    def _cut_in(self, send: Send) -> None:
+        self.cut_in.emit()
+        tasks.start(send(), self.fail)
 
     def _placeholder(self) -> str:
         chat = self._chat

@@ -49,6 +49,7 @@ class Dock(QWidget):
         self._just_sent = False
         self._latest_prompt = self._prompt_at_end() if chat.conversation.running else ""
         self._latest_command = chat.shell.jobs[-1].id if chat.shell.jobs else ""
+        self._cut_in = False
         self._failure = ""
         self._checking: asyncio.Task[None] | None = None
         self.approval: ApprovalCard | None = None
@@ -87,6 +88,7 @@ class Dock(QWidget):
         self.queue.acted.connect(self.composer.setFocus)
         self.queue.failed.connect(self._fail)
         self.queue.interrupting.connect(self._offer_to_stop)
+        self.composer.cut_in.connect(self._expect_prompt)
         self.composer.edited.connect(self._offer_explaining)
         self.composer.jobs.toggled.connect(self._show_jobs)
         page.installEventFilter(self)
@@ -123,8 +125,9 @@ class Dock(QWidget):
         if self._activity is Activity.PROMPT and (prompt := self._prompt_at_end()) not in ("", self._latest_prompt):
             self._latest_prompt = prompt
             # A prompt from the queue leaves a reader who is further up in place.
-            if self._just_sent or self._view.place() is None:
+            if self._just_sent or self._cut_in or self._view.place() is None:
                 self._view.hold_latest_prompt()
+            self._cut_in = False
             self._just_sent = False
         elif before is Activity.PROMPT and self._activity is Activity.IDLE:
             self._announce_reply()
@@ -159,6 +162,9 @@ class Dock(QWidget):
         except UserError:
             self._just_sent = False
             raise
+
+    def _expect_prompt(self) -> None:
+        self._cut_in = True
 
     def _show_new_command(self) -> None:
         messages = self._chat.conversation.messages
@@ -263,7 +269,7 @@ class Dock(QWidget):
         answer = self._rejecting()
         if answer and self.approval and not self.answer_pause.isActive():
             self.answer_pause.start()
-            self._just_sent = True
+            self._expect_prompt()
             tasks.start(self._chat.reject_with_draft(self.approval.approval.id, answer.id), self.composer.fail)
 
     def _offer_to_stop(self, queued: Prompt) -> None:

@@ -125,7 +125,7 @@ def test_a_long_question_takes_at_most_half_the_window_and_keeps_its_answer_acro
 
 def test_a_plan_is_markdown_under_its_verdict_and_its_card_holds_only_the_choices(user):
     chat = user.begin()
-    user.send("propose # Move\\n\\n1. Copy **rows**")
+    user.send("propose # Move\\n\\n1. Copy **rows**" + "\\n1. Check" * 40)
     card = user.card()
     assert (card.accessibleName(), card.body, card.diff) == ("Go ahead with this plan?", None, None)
     assert "Move\n1. Copy rows" in user.seen()
@@ -133,6 +133,7 @@ def test_a_plan_is_markdown_under_its_verdict_and_its_card_holds_only_the_choice
     assert card.explain.isVisible()
     user.keys("Alt+N")
     user.until(lambda: len(headers(user)) == 2)
+    assert "propose Again" in user.seen()
     user.allow_all()
     assert headers(user) == ["Plan · you asked for changes", "Plan · you approved it"]
     assert [call.status for call in calls(chat)] == [ToolStatus.REJECTED, ToolStatus.SUCCESS]
