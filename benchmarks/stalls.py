@@ -124,10 +124,10 @@ async def measure(window: Window) -> dict[str, float]:
             figures[f"{name}[{number}, streamed]"] = await shown(window, text, 20)
         figures[name] = max(value for key, value in figures.items() if key.startswith(name))
     with tempfile.TemporaryDirectory() as folder:
-        if "home" in wanted:
-            figures["home"] = await home(window, Path(folder))
         if "paste" in wanted:
             figures["paste"] = await typing(window, Path(folder))
+        if "home" in wanted:
+            figures["home"] = await home(window, Path(folder))
     return figures
 
 

@@ -47,6 +47,18 @@ def whole_text(result: ToolResult) -> str:
     return "".join([result.text, *map(decoded, result.rest)])
 
 
+def end_of(result: ToolResult, length: int) -> str:
+    """Return the last characters of the output."""
+    texts = []
+    size = 0
+    for piece in reversed(result.rest):
+        texts.append(decoded(piece))
+        size += len(texts[-1])
+        if size >= length:
+            break
+    return "".join([result.text[-length:], *reversed(texts)])[-length:]
+
+
 def decoded(piece: bytes) -> str:
     return piece.decode(errors="surrogatepass")
 

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from loop_desktop.backends.acp.journal import JournalReader
 from loop_desktop.backends.transcripts.source import TranscriptFile, open_source
 from loop_desktop.conversation.messages import Message, Part, Role, Text, ToolCall
-from loop_desktop.conversation.output import whole_text
+from loop_desktop.conversation.output import end_of
 from loop_desktop.conversation.reducer import Conversation
 from loop_desktop.conversation.state import Info
 from loop_desktop.conversation.titles import title_of
@@ -183,5 +183,5 @@ def _shortened_part(part: Part) -> Part:
     result = part.result if isinstance(part, ToolCall) else None
     if result is None or len(result.text) <= 2 * OUTPUT_ENDS:
         return part
-    end = whole_text(replace(result, rest=result.rest[-2:]))[-OUTPUT_ENDS:]
+    end = end_of(result, OUTPUT_ENDS)
     return replace(part, result=replace(result, text=result.text[:OUTPUT_ENDS] + end, rest=()))

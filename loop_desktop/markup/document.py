@@ -16,7 +16,7 @@ from loop_desktop.markup.pieces import line_pieces, prose_pieces
 from loop_desktop.markup.table_pieces import table_pieces
 
 STEP = 16 * 1024
-STEP_LINES = 400
+STEP_LINES = 250
 """How much new source one call of `advance` takes."""
 LONG_ITEM = 60
 """The number of open lines at which parsing restarts inside an item."""

@@ -15,7 +15,8 @@ OVERSCAN = 800
 TOP = 6
 BOTTOM = 30
 NEAR_TOP = 400
-PARSING_SECONDS = 0.04
+PARSING_SECONDS = 0.02
+REVEALED_AT_ONCE = 12_000
 
 
 class Placed(NamedTuple):
@@ -46,6 +47,7 @@ class Viewport:
         self._seeking_end = True
         self._prompt: Key | None = None
         self._held = False
+        self._at_start: Callable[[], None] | None = None
         self._deadline = 0.0
         self._shaved = 0
 
@@ -84,6 +86,9 @@ class Viewport:
 
     def settle(self) -> None:
         """Measure what is near the viewport, and place it."""
+        if self._at_start:
+            self.to_start(self._at_start)
+            return
         self._deadline = time.monotonic() + PARSING_SECONDS
         self.unsettled = False
         if self._seeking_end or self.following:
@@ -131,12 +136,22 @@ class Viewport:
         """Have the first `settle` show the beginning instead of the end."""
         self._seeking_end = False
 
-    def to_start(self) -> None:
-        if self.timeline.conversation.messages:
-            self.timeline.reveal(0)
+    def to_start(self, arrived: Callable[[], None] = lambda: None) -> None:
+        """In a huge chat this takes a few more calls of `settle`, unless the reader goes elsewhere first."""
+        timeline = self.timeline
+        self._at_start = None
+        if timeline.conversation.messages:
+            timeline.reveal(max(0, timeline.start - REVEALED_AT_ONCE))
+            if timeline.start:
+                self.settle()
+                self.unsettled = True
+                self._at_start = arrived
+                return
             self.scroll_to(-self.covered)
+        arrived()
 
     def to_end(self) -> None:
+        self._at_start = None
         self._held = False
         self._seeking_end = True
         self._shaved = 0
@@ -187,6 +202,7 @@ class Viewport:
         """Bring a prompt to the top, with blank space under it if need be, until the reader scrolls."""
         self._prompt = self.timeline.rows[self.timeline.first_row_of(message)].key
         self._held = True
+        self._at_start = None
         self._seeking_end = False
         self._go(self._prompt, TOP)
 
@@ -198,6 +214,7 @@ class Viewport:
         return min(-self.below, self.offset - self._prompt_offset())
 
     def _release(self, *, following: bool) -> None:
+        self._at_start = None
         self._held = False
         self._seeking_end = False
         self.following = following

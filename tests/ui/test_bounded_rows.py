@@ -11,6 +11,7 @@ from loop_desktop.conversation.events import PutCall
 from loop_desktop.conversation.messages import ToolCall, ToolKind, ToolResult, ToolStatus
 from loop_desktop.conversation.output import grown
 from loop_desktop.conversation.reducer import Conversation
+from loop_desktop.timeline import viewport
 from loop_desktop.timeline.rows import Key, PanelsRow, Pending
 from loop_desktop.ui.timeline.rows.registry import LAYOUTS
 from loop_desktop.ui.timeline.view import TimelineView
@@ -75,3 +76,15 @@ def test_a_view_that_has_the_focus_can_be_destroyed(qtbot, context):
         shiboken6.invalidate(view.verticalScrollBar())
         shiboken6.delete(frame)
     assert raised == []
+
+
+def test_home_reaches_and_focuses_the_start_of_a_huge_chat_in_steps(qtbot, read, monkeypatch):
+    monkeypatch.setattr(viewport, "REVEALED_AT_ONCE", 30)
+    chat = read(*(message for n in range(100) for message in (prompt(f"q{n}", f"Ask {n}"), reply(f"a{n}", "Said"))))
+    chat.keys("Home End")
+    qtbot.wait(50)
+    assert "Ask 99" in chat.texts()
+    chat.keys("Home")
+    assert chat.view.timeline.start > 0
+    qtbot.waitUntil(lambda: "Ask 0" in chat.texts())
+    assert chat.focused_text() == "Ask 0"

@@ -13,6 +13,7 @@ from loop_desktop.backends.acp.fields import Json, string
 from loop_desktop.backends.acp.link import AgentProcess
 from loop_desktop.backends.acp.replies import new_key
 from loop_desktop.backends.interface import Emit
+from loop_desktop.conversation.output import end_of
 from loop_desktop.conversation.state import Background, Job
 from loop_desktop.host.offspring import Process, offspring, signal_all, with_descendants
 
@@ -75,7 +76,7 @@ class BackgroundWork:
         if work and work.output_file:
             return await asyncio.to_thread(_tail, Path(work.output_file))
         result = work.call.call().result if work and work.call else None
-        return result.text[-OUTPUT_BYTES:] if result else ""
+        return end_of(result, OUTPUT_BYTES) if result else ""
 
     async def end(self, job_id: str, process: AgentProcess) -> bool:
         """End a job's processes, and return whether it had any."""

@@ -76,6 +76,10 @@ class LiveCall:
         self._changes_approved = False
 
     @property
+    def executes(self) -> bool:
+        return _KINDS.get(self._kind) is ToolKind.COMMAND
+
+    @property
     def unfinished(self) -> bool:
         return self.status in UNFINISHED
 

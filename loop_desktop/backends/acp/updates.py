@@ -100,7 +100,7 @@ class Updates:
     @property
     def commands(self) -> list[LiveCall]:
         """The commands of the latest turn."""
-        return [call for call in self._turn_calls if call.call().kind is ToolKind.COMMAND]
+        return [call for call in self._turn_calls if call.executes and call.call().kind is ToolKind.COMMAND]
 
     @property
     def _manual(self) -> bool:

@@ -187,8 +187,7 @@ class Navigation:
     def _first(self) -> None:
         self._scrolling.stop()
         with self._canvas.changing() as port:
-            port.to_start()
-            self._focus_in_sight(0)
+            port.to_start(lambda: self._focus_in_sight(0))
 
     def _in_sight(self) -> Layout[Row] | None:
         """Return the focused row, after bringing it back if it has been scrolled away."""

@@ -30,6 +30,7 @@ def test_output_is_the_same_however_it_arrives_and_its_growth_is_known(monkeypat
     for number, result in enumerate(results):
         assert output.whole_text(result) == "".join(pieces[:number])
         assert output.growth(result, results[-1]) == "".join(pieces[number:])
+        assert output.end_of(result, 20) == "".join(pieces[:number])[-20:]
         earlier, shown = shown, Terminal(result.text, result.rest)
         shown.take_over(earlier)
         assert shown.whole() == Terminal(result.text, result.rest).whole()
