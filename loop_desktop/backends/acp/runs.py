@@ -325,6 +325,8 @@ class Runs:
             self._joined = None
             for unfinished in (*beside, *joined):
                 unfinished.cancel()
+        if not self._agent.counts_whole_turn:
+            answer = answer | {"usage": None}
         updates.count_tokens(answer)
         updates.flush()
         if reply := with_spending(self._conversation, answer, cost_before):

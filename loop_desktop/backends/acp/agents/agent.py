@@ -41,6 +41,8 @@ class Agent:
     compacts = False
     """It takes `/compact`, whether or not it lists that command."""
     asks_first = True
+    counts_whole_turn = True
+    """The tokens in its answer to a prompt are the turn's, and not only those of its last request."""
     commands_survive_cancel = False
     forgets_stopped_turns = False
     """If it is stopped while its model is answering, it drops that whole turn from the context."""

@@ -27,6 +27,7 @@ class OpenCode(Agent):
     install = "npm install -g opencode-ai"
     steers_by_prompt = True
     compacts = True
+    counts_whole_turn = False
     port = 0
     _password = ""
     _delegated = False
