@@ -20,6 +20,7 @@ from loop_desktop.ui.widgets import plain_text
 from loop_desktop.ui.widgets.buttons import FlatButton, Glyph
 
 LONGEST_LABEL = 40
+_ABOVE_ANSWERS = 150
 
 
 def question(call: ToolCall) -> str:
@@ -98,7 +99,9 @@ class ApprovalCard(QFrame):
         self._rest = QBoxLayout(QBoxLayout.Direction.TopToBottom)
         for shown in filter(None, (self.body, self.diff)):
             self._rest.addWidget(shown)
-        self._rest.addLayout(self._answers)
+        self._answers_area = CardArea()
+        self._answers_area.column.addLayout(self._answers)
+        self._rest.addWidget(self._answers_area)
         self._rest.setSpacing(8)
         self._answers.addStretch(1)
         self.buttons: dict[str, FlatButton] = {}
@@ -151,6 +154,9 @@ class ApprovalCard(QFrame):
     def _arrange(self) -> None:
         direction = QBoxLayout.Direction
         room = self.width() - 28
+        # The answers are the last to scroll.
+        self._answers_area.least = max(CardArea.least, self.maximumHeight() - _ABOVE_ANSWERS)
+        self._answers_area.updateGeometry()
         buttons = sum(
             button.sizeHint().width() + 8
             for button in (*self.buttons.values(), self.explain)

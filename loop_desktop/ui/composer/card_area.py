@@ -6,7 +6,9 @@ from PySide6.QtWidgets import QLayout, QScrollArea, QSizePolicy, QVBoxLayout, QW
 
 
 class CardArea(QScrollArea):
-    """As tall as what is in `column`, but it gives way."""
+    """As tall as what is in `column`, but it gives way, down to `least`."""
+
+    least = 34
 
     def __init__(self) -> None:
         super().__init__()
@@ -25,7 +27,7 @@ class CardArea(QScrollArea):
         return QSize(100, self._height_at(self.width()))
 
     def minimumSizeHint(self) -> QSize:
-        return self.sizeHint().boundedTo(QSize(1, 34))
+        return self.sizeHint().boundedTo(QSize(1, self.least))
 
     def eventFilter(self, watched: QObject, event: QEvent, /) -> bool:
         if event.type() == QEvent.Type.LayoutRequest:
