@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from loop_desktop.backends.address import SampleAddress
 from loop_desktop.backends.interface import Backend, Emit
+from loop_desktop.conversation.changes import Restored, TurnChanges
 from loop_desktop.conversation.events import End, Extend, Put, PutCall, Reset
 from loop_desktop.conversation.messages import (
     Answered,
@@ -128,7 +129,8 @@ class DemoBackend(Backend):
         self._plan(1)
         await self._say("fix", "Nothing retries. I'll add a bounded backoff, then run the tests.")
         edit = _call("edit", ToolKind.EDIT, "dispatcher.js", path="dispatcher.js")
-        await self._use("fix", replace(edit, changes=(FileChange("dispatcher.js", patch=_PATCH),)), "Edited")
+        changes = (FileChange("dispatcher.js", patch=_PATCH), FileChange("NOTES.md", None, "Deliveries are retried.\n"))
+        await self._use("fix", replace(edit, changes=changes), "Edited")
         self._plan(2)
         output = "".join(f"\x1b[32m✓\x1b[0m retries after {n} s \x1b[2m({n + 3} ms)\x1b[0m\n" for n in range(1, 15))
         await self._use("fix", _call("bash", ToolKind.COMMAND, "npm test", command="npm test"), output)
@@ -136,7 +138,8 @@ class DemoBackend(Backend):
         self._plan(3)
         self._emit(Put(Message("reply", Role.ASSISTANT, (), _now(), Ending.OPEN)))
         await self._say("reply", (self._folder / "reply.md").read_text("utf-8"))
-        for event in (End("reply"), Timing("prompt", started, _now()), Run()):
+        discarded = TurnChanges("prompt", restored=(Restored("sample", "discard", ("debug.js",)),))
+        for event in (End("reply"), Timing("prompt", started, _now()), discarded, Run()):
             self._emit(event)
 
     def _plan(self, current: int) -> None:

@@ -22,6 +22,14 @@ class Checkpoints:
         self.chat = chat
         self.folder = folder
 
+    def ledger(self) -> Ledger:
+        """This waits only for an undo that is under way, which would otherwise read as interrupted."""
+        ledger = ledger_of(self.chat, self.folder)
+        if ledger.restorations and not ledger.restorations[-1].complete:
+            with locked(self.folder):
+                return ledger_of(self.chat, self.folder)
+        return ledger
+
     def snapshot(self) -> str:
         """Take one for a run that is about to start, or merely to make the next one quick."""
         with opened(self.folder) as store:

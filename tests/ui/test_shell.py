@@ -19,7 +19,7 @@ def test_a_features_settings_page_follows_the_others(user):
     user.window.install_features()
     user.window.shell.add_settings_page("Mine", lambda form: form.add_field("mine", QCheckBox("A switch")))
     user.keys("Ctrl+,")
-    assert list(user.dialog(SettingsDialog).fields)[-2:] == ["folders", "mine"]
+    assert list(user.dialog(SettingsDialog).fields)[-2:] == ["safety_copies", "mine"]
 
 
 def test_a_new_window_ends_the_old_ones_listeners_and_no_others(user):

@@ -14,6 +14,7 @@ from loop_desktop.conversation.state import Activity, Info, Plan, Run
 from loop_desktop.markup import highlight
 from loop_desktop.timeline import calls, details
 from loop_desktop.timeline.rows import Key
+from loop_desktop.ui.changes.controller import ChangesController
 from tests.samples import call, prompt, reply, text_of
 from tests.shared_data import rendering_cases, shared
 from tests.ui.driver import LEFT, Reader
@@ -70,16 +71,20 @@ def test_a_collapsed_row_formats_nothing_beyond_its_label_and_counts(read, monke
     assert chat.texts()[1:3] == ["Edited a.py", "Ran make"]
 
 
-def test_a_finished_turn_lists_the_files_that_its_successful_calls_changed(read):
+def test_a_finished_turn_lists_the_files_that_its_successful_calls_changed(read, window, qtbot):
     failed = edit("x", FileChange("/p/never.py", "a", "b"), status=ToolStatus.ERROR)
     made = edit("c", FileChange("/p/a.py", patch=PATCH)), edit("d", FileChange("/p/a.py", "1", "2")), failed
     events = Info(project="/p"), Run(Activity.PROMPT)
     chat = read(prompt("q", "Go"), reply("t", *made), reply("a", "Done."), events=events)
     assert chat.texts()[-1] == "Done."
     chat.send(Run())
-    assert chat.texts()[-2:] == ["Done.", "a.py +3 −2"]
+    remark = "From its tool calls. Commands may have changed more."
+    assert chat.texts()[-4:] == ["Done.", "1 file changed +3 −2", "a.py +3 −2", remark]
+    window.install_features()
     chat.click(chat.point(("a", "changed", "a.py")))
-    assert "".join(chat.texts()[-2:]).endswith("+    # new\n-1\n+2")
+    review = chat.view.window().findChild(ChangesController).panel.review
+    qtbot.waitUntil(lambda: bool(review.files) and review.files[":a.py"].patch is not None)
+    assert review.files[":a.py"].patch.lines[-3:] == ["+    # new", "-1", "+2"]
 
 
 @pytest.mark.parametrize("case", rendering_cases("ansi"))

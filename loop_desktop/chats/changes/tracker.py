@@ -11,7 +11,7 @@ from typing import TypeVar
 
 from loop_desktop.changes import coverage, from_calls
 from loop_desktop.changes.checkpoints import Checkpoints, new_checkpoint
-from loop_desktop.changes.ledger import VERSION, Checkpoint, Ledger, ledger_of
+from loop_desktop.changes.ledger import VERSION, Checkpoint, Ledger
 from loop_desktop.changes.runs import RunMark
 from loop_desktop.chats.changes.cards import cards_of, note_for_agent, untold
 from loop_desktop.chats.chat import Chat
@@ -70,7 +70,7 @@ class Tracker:
 
     async def reload(self) -> None:
         try:
-            ledger = await asyncio.to_thread(ledger_of, self.chat.id, self.folder)
+            ledger = await asyncio.to_thread(self.store.ledger)
         except UserError as error:
             self._say_once(str(error))
             return

@@ -19,6 +19,7 @@ from loop_desktop.timeline.rows import Pending, PlainRow
 from loop_desktop.timeline.timeline import Timeline
 from loop_desktop.ui.app.application import WindowKeeper
 from loop_desktop.ui.base.translations import use_language
+from loop_desktop.ui.changes.controller import ChangesController
 from loop_desktop.ui.settings.dialog import SettingsDialog
 from loop_desktop.ui.timeline.rows.registry import LAYOUTS
 from tests.samples import call, conversation_of, reply, rounds
@@ -174,7 +175,16 @@ def test_the_sample_shows_every_kind_of_row(user):
     user.finish(chat.open())
     user.until(lambda: not chat.conversation.running)
     # The first stands in for rows not yet parsed; the others belong to the viewer and to a collapsed detail.
-    assert LAYOUTS.keys() - seen - {Pending, PlainRow, RawRow} == set()
+    in_chats = {kind for kind in LAYOUTS if kind.__module__.startswith("loop_desktop.timeline")}
+    assert in_chats - seen - {Pending, PlainRow, RawRow} == set()
+
+
+def test_the_sample_has_changes_to_review(user):
+    user.window.pages.show_chat(user.finish(user.services.chats.add(DemoBackend(pace=0.002))))
+    user.rest()
+    user.window.run("changes")
+    review = user.window.findChild(ChangesController).panel.review
+    user.until(lambda: list(review.files) == [":dispatcher.js", ":NOTES.md"])
 
 
 def test_a_change_of_language_keeps_the_place_and_the_opened_rows(user, qtbot, english_again):
