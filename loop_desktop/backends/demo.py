@@ -95,9 +95,11 @@ class DemoBackend(Backend):
             Message("shell", Role.NOTICE, (Text("grep -c 503 errors.log"), Text("2")), notice=Notice.SHELL),
             Message("command", Role.NOTICE, (Text("/compact"),), notice=Notice.COMMAND),
             Message("summary", Role.NOTICE, (Text("Some deliveries fail with **503**."),), notice=Notice.COMPACTION),
-            Message("planned", Role.ASSISTANT, (asked, Text(_PROPOSAL, verdict=Verdict.APPROVED)), started),
             Message("prompt", Role.USER, (picture, ask), started),
             Message("note", Role.NOTICE, (Text(note),)),
+            Message(
+                "planned", Role.ASSISTANT, (asked, Text(_PROPOSAL, verdict=Verdict.APPROVED)), started, Ending.CONTINUES
+            ),
         )
         emit(Reset(history, (Timing("again", started, started + 5000, stopped=True), Timing("prompt", started))))
         emit(Run(Activity.PROMPT))

@@ -37,6 +37,11 @@ def with_descendants(processes: list[Process], wanted: Callable[[Process], bool]
     return [process for process in processes if process.pid in found]
 
 
+def standard_output(process: Process) -> str:
+    """Return a path by which to read its output, should that be a file. Only Linux has one."""
+    return f"/proc/{process.pid}/fd/1" if sys.platform == "linux" else ""
+
+
 def signal_all(processes: Iterable[Process], *, force: bool) -> None:
     if sys.platform != "win32":
         for process in processes:

@@ -86,8 +86,7 @@ def test_a_background_job_outlives_idleness_and_is_stopped_from_the_composer(use
     assert session.process
     assert is_beating(user)
     user.click("1 background job")
-    if agent.id in ("claude", "codex"):
-        user.until(lambda: "serving" in user.dock.jobs.output.toPlainText())
+    user.until(lambda: "serving" in user.dock.jobs.output.toPlainText())
     user.click("Stop", user.dock.jobs)
     user.until(lambda: not user.chat.jobs)
     assert not is_beating(user)

@@ -152,7 +152,8 @@ class AcpBackend(Backend):
         self._emit(Put(message))
 
     async def job_output(self, job_id: str) -> str:
-        return await self._session.updates.background.output(job_id)
+        process = self._session.process
+        return await self._session.updates.background.output(job_id, process, self.agent.job_log) if process else ""
 
     async def stop_job(self, job_id: str) -> None:
         await self._session.stop_job(job_id)

@@ -15,7 +15,7 @@ from loop_desktop.backends.acp.replies import new_key
 from loop_desktop.backends.interface import Emit
 from loop_desktop.conversation.output import end_of
 from loop_desktop.conversation.state import Background, Job
-from loop_desktop.host.offspring import Process, offspring, signal_all, with_descendants
+from loop_desktop.host.offspring import Process, offspring, signal_all, standard_output, with_descendants
 
 LOOK_AGAIN_SECONDS = 3
 OUTPUT_BYTES = 64_000
@@ -71,11 +71,18 @@ class BackgroundWork:
         if self._found and (self._watching is None or self._watching.done()):
             self._watching = asyncio.create_task(self._watch(process))
 
-    async def output(self, job_id: str) -> str:
+    async def output(self, job_id: str, process: AgentProcess, log_named_in: Callable[[str], str]) -> str:
+        """Prefer a file that the job writes to, since few agents pass on what it prints after its call has ended."""
         work = self.all.get(job_id)
-        if work and work.output_file:
-            return await asyncio.to_thread(_tail, Path(work.output_file))
-        result = work.call.call().result if work and work.call else None
+        if work is None:
+            return ""
+        result = work.call.call().result if work.call else None
+        files = [work.output_file or log_named_in(result.text if result else "")]
+        if not files[0]:
+            files = [standard_output(each) for each in _processes_of(work.call, await _living(process))]
+        for file in filter(None, files):
+            if text := await asyncio.to_thread(_tail, Path(file)):
+                return text
         return end_of(result, OUTPUT_BYTES) if result else ""
 
     async def end(self, job_id: str, process: AgentProcess) -> bool:

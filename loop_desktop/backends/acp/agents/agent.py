@@ -123,6 +123,10 @@ class Agent:
         """Return what "always" would cover in a permission request, if its label does not say."""
         return ""
 
+    def job_log(self, result: str) -> str:
+        """Return the file that a command goes on writing to, from its call's result."""
+        return ""
+
     def prompt_fields(self, prompt: Prompt) -> Json:
         """Return what it wants added to `session/prompt`."""
         return {}

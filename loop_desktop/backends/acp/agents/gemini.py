@@ -6,6 +6,7 @@ import re
 
 from loop_desktop.backends.acp.agents.agent import Agent
 from loop_desktop.backends.acp.fields import Json, objects, string, text_of
+from loop_desktop.backends.transcripts.reader import home_of
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
 from loop_desktop.workspace.workspace import Workspace
@@ -24,6 +25,11 @@ class Gemini(Agent):
         # Only its process holds a key, so every later one is given it too.
         Gemini.signed_in_with = {"methodId": method_id, "_meta": {"api-key": key}}
         return Gemini.signed_in_with
+
+    def job_log(self, result: str) -> str:
+        moved = re.match(r"Command (?:moved to|is running in) background\W+PID: (\d+)", result)
+        folder = home_of("GEMINI_CLI_HOME", "") / ".gemini" / "tmp" / "background-processes"
+        return str(folder / f"background-{moved[1]}.log") if moved else ""
 
     async def proposed_plan(self, call: Json) -> str:
         _, found, path = string(call, "title").partition("Requesting plan approval for: ")
