@@ -44,8 +44,11 @@ async def share_of_a_core(work: Awaitable[None]) -> float:
 
 
 def measure() -> dict[str, float]:
-    old = write_library(Path.home(), CHATS, CHATS // 100)[0]
-    os.utime(old, (1e9, 1e9))
+    # Files that were just written would all be listed as running, each with a mark that turns.
+    files = write_library(Path.home(), CHATS, CHATS // 100)
+    for number, file in enumerate(files):
+        os.utime(file, (1.7e9 + number,) * 2)
+    old = files[0]
     records = Writer().claude_code(CHATS)
     session = write(Path.home() / ".claude/projects/p/large.jsonl", records, 50e6)
     Library().update()
@@ -53,6 +56,8 @@ def measure() -> dict[str, float]:
     before = bytes_read()
     Library().update()
     figures = {"restart_read": 100 * (bytes_read() - before) / session.stat().st_size}
+    os.utime(session, (1.75e9,) * 2)
+    Library().update()
 
     async def keep_appending() -> None:
         for record in islice(records, SECONDS):
@@ -69,7 +74,8 @@ def measure() -> dict[str, float]:
             await asyncio.sleep(0.5)
         figures["old_seconds"] = time.monotonic() - started
         # Long enough for the indexer to end, so that starting it again is counted.
-        await asyncio.sleep(65)
+        os.utime(old, (1.7e9,) * 2)
+        await asyncio.sleep(70)
         figures["appending"] = await share_of_a_core(keep_appending())
         return figures
 

@@ -42,7 +42,8 @@ async def visit_large_chats(window: Window, project: str) -> dict[str, float]:
         chat = window.page.chat
         await chat.send(Prompt("print 4000 300"))
         await until(chat, lambda chat=chat: not chat.conversation.running)
-        await asyncio.sleep(0.5)
+        # The chat before it is still being closed.
+        await asyncio.sleep(1.5)
         sizes.append(_resident_megabytes())
     early = max(sizes[:LARGE_CHATS])
     late = max(sizes[-LARGE_CHATS:])

@@ -20,7 +20,7 @@ def as_json(timeline: Timeline) -> str:
         "skipped_records": conversation.info.skipped_records,
         "messages": [_message(message) for message in conversation.messages],
     }
-    return json.dumps(document, ensure_ascii=False, indent=2) + "\n"
+    return "".join([*json.JSONEncoder(ensure_ascii=False, indent=2).iterencode(document), "\n"])
 
 
 def _message(message: Message) -> dict[str, Any]:

@@ -9,8 +9,8 @@ from loop_desktop.timeline.timeline import Timeline
 
 
 def as_text(timeline: Timeline) -> str:
-    text = "".join(text_between(timeline))
-    return text + "\n" if text else ""
+    texts = list(text_between(timeline))
+    return "".join([*texts, "\n"]) if any(texts) else ""
 
 
 def as_html(timeline: Timeline) -> str:

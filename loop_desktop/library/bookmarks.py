@@ -39,10 +39,11 @@ class Bookmarks:
         if not data.startswith(_MARK):
             return None
         try:
-            reading: Reading = pickle.loads(zstandard.decompress(data[len(_MARK) :]))
+            reading, saved_at = pickle.loads(zstandard.decompress(data[len(_MARK) :]))
         except Exception:
             return None
-        return reading
+        self._recent[file] = _Recent(reading, "", saved_at)
+        return self._recent[file].reading
 
     def drop(self, file: str) -> None:
         self._recent.pop(file, None)
@@ -55,7 +56,8 @@ class Bookmarks:
         if recent and recent.reading is reading and size - recent.saved_at < max(SMALLEST, size // 200):
             saved_at = recent.saved_at
         else:
-            data = _MARK + zstandard.ZstdCompressor(level=1, write_checksum=True).compress(pickle.dumps(reading))
+            pickled = pickle.dumps((reading, size))
+            data = _MARK + zstandard.ZstdCompressor(level=1, write_checksum=True).compress(pickled)
         self._recent[file] = _Recent(reading, stamp, saved_at)
         if len(self._recent) > _IN_MEMORY:
             self._recent.popitem(last=False)

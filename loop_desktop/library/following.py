@@ -13,8 +13,8 @@ from loop_desktop.library.sweeping import sweeping
 from loop_desktop.library.worker import Indexer
 
 PAUSE_SECONDS = 1.0
-"""A running agent changes its file all the time. The pause grows by this with each update in a row."""
-LONGEST_STREAK = 5
+"""A running agent changes its file all the time. The pause starts at this, and doubles with each update in a row."""
+LONGEST_STREAK = 4
 SHARE = 0.015
 LONGEST_PAUSE_SECONDS = 20
 """Where updates are costly, as for a format that is rewritten whole, the pause grows until they take only `SHARE`."""
@@ -57,7 +57,7 @@ class Following:
             await self._indexer.rest()
 
     def _pause_after(self, streak: int) -> float:
-        steady = PAUSE_SECONDS * min(streak, LONGEST_STREAK)
+        steady = PAUSE_SECONDS * 2 ** (min(streak, LONGEST_STREAK) - 1)
         # One costly update says nothing of the next.
         costly = self._indexer.seconds / SHARE if streak > 2 else 0
         return min(max(steady, costly), LONGEST_PAUSE_SECONDS)

@@ -14,7 +14,7 @@ class Position(NamedTuple):
 
 
 def text_between(timeline: Timeline, start: Position | None = None, end: Position | None = None) -> Iterator[str]:
-    """Yield, a row at a time, the text between two positions. None is the chat's very beginning or end."""
+    """Yield, in pieces, the text between two positions. None is the chat's very beginning or end."""
     inside = start is None
     wrote = False
     for row in timeline.all_rows(start.key.message if start else None):
@@ -23,7 +23,9 @@ def text_between(timeline: Timeline, start: Position | None = None, end: Positio
         inside = inside or bool(is_start)
         if inside:
             text = row.text()[start.offset if start and is_start else 0 : end.offset if end and is_end else None]
-            yield row.join() + text if wrote and (text or row.counts_when_blank) else text
+            if wrote and (text or row.counts_when_blank):
+                yield row.join()
+            yield text
             wrote = wrote or bool(text)
         if is_end:
             return

@@ -12,7 +12,7 @@ import pytest
 from loop_desktop.backends.acp import journal
 from loop_desktop.conversation.events import Put, PutCall
 from loop_desktop.conversation.messages import ToolCall, ToolResult
-from loop_desktop.library import following, indexing, passages, sweeping
+from loop_desktop.library import bookmarks, following, indexing, passages, sweeping
 from loop_desktop.library.library import Library
 from tests.backends.transcripts.saved import append, put
 from tests.driving import in_loop, until
@@ -91,6 +91,7 @@ def test_a_file_that_is_shortened_rewritten_or_rewound_is_read_again(session, ch
 @pytest.mark.parametrize("recorded", RECORDED[:: max(1, len(RECORDED) // 12)], ids=lambda path: path.name[-24:])
 def test_a_real_session_indexed_as_it_grows_ends_as_if_read_at_once(home, monkeypatch, recorded):
     monkeypatch.setattr(indexing, "SMALLEST", 0)
+    monkeypatch.setattr(bookmarks, "SMALLEST", 10_000)
     monkeypatch.setattr(indexing, "_UNSETTLED", 3)
     monkeypatch.setattr(passages, "_PASSAGE", 200)
     data = recorded.read_bytes()

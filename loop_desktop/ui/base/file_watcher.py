@@ -25,7 +25,8 @@ class _Watcher(QFileSystemWatcher):
 
     def _notice(self, name: str) -> None:
         # A file that is replaced or deleted drops out of the watcher; its folder tells when it is back.
-        self.attach([each for each in self.signals if name in (each, os.path.dirname(each))])  # noqa: PTH120
+        below = [each for each in self.signals if each.startswith(name)]
+        self.attach([each for each in below if name in (each, os.path.dirname(each))])  # noqa: PTH120
         if name in self.signals:
             self.signals[name].emit()
 
