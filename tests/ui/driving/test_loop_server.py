@@ -8,7 +8,6 @@ from loop_desktop.chats.launch import LaunchRequest
 from loop_desktop.conversation.messages import Role, source_text
 from loop_desktop.host.errors import UserError
 from loop_desktop.library.entries import Entry
-from loop_desktop.ui.sidebar.search import Search
 from loop_desktop.ui.widgets.dialogs import ConfirmDialog
 from tests.loop_test_server import LoopTestServer
 from tests.samples import jsonl
@@ -208,7 +207,6 @@ def test_a_search_hit_in_a_servers_files_opens_the_servers_chat_at_the_match(use
     user.window.install_features()
     user.until(lambda: all(source.entries() for source in user.services.directory.sources))
     user.keys("Ctrl+K")
-    user.dialog(Search)
     user.type("needle")
     user.keys("Return")
     user.until(lambda: user.window.page and "an early needle" in user.seen())
