@@ -36,6 +36,10 @@
       <translation>--width 须在 {least} 到 {most} 之间。</translation>
     </message>
     <message>
+      <source>--worktree needs --agent or --model.</source>
+      <translation>--worktree 需要 --agent 或 --model。</translation>
+    </message>
+    <message>
       <source>5-hour limit</source>
       <translation>5 小时限额</translation>
     </message>
@@ -50,6 +54,18 @@
     <message>
       <source>A chat's name cannot be blank.</source>
       <translation>对话名称不能为空。</translation>
+    </message>
+    <message>
+      <source>A checkout of its own on a new branch, so that several chats can work at once</source>
+      <translation>在新分支上的独立检出，让多个对话可以同时工作</translation>
+    </message>
+    <message>
+      <source>A checkout of its own, from the last commit. Uncommitted changes do not come along.</source>
+      <translation>从最近一次提交开始的独立检出。未提交的改动不会带过去。</translation>
+    </message>
+    <message>
+      <source>A checkout of its own, with the files as they were at that turn.</source>
+      <translation>独立的检出，文件与那一轮时相同。</translation>
     </message>
     <message>
       <source>A checkpoint is damaged: part of it is missing.</source>
@@ -110,6 +126,14 @@
     <message>
       <source>A turn has no checkpoint, so it cannot be undone. {reason}</source>
       <translation>有一轮没有检查点，因此无法撤销。{reason}</translation>
+    </message>
+    <message>
+      <source>A worktree needs a git repository, and {path} is not in one.</source>
+      <translation>工作树需要 git 仓库，而 {path} 不在仓库中。</translation>
+    </message>
+    <message>
+      <source>A worktree starts from a commit, and {path} has none yet.</source>
+      <translation>工作树要从一次提交开始，而 {path} 还没有提交。</translation>
     </message>
     <message>
       <source>API key</source>
@@ -224,6 +248,10 @@
     <message>
       <source>Animations</source>
       <translation>动画</translation>
+    </message>
+    <message>
+      <source>Another agent is at work in {folder}</source>
+      <translation>另一个代理正在 {folder} 中工作</translation>
     </message>
     <message>
       <source>Another chat worked in this folder at the same time.</source>
@@ -352,6 +380,10 @@
       <translation>分支</translation>
     </message>
     <message>
+      <source>Branch, after {prefix}</source>
+      <translation>分支名（前缀为 {prefix}）</translation>
+    </message>
+    <message>
       <source>Bring back</source>
       <translation>恢复改动</translation>
     </message>
@@ -365,6 +397,16 @@
         <numerusform>恢复 {n} 个文件的改动</numerusform>
       </translation>
     </message>
+    <message numerus="yes">
+      <source>Bring in {n} files</source>
+      <translation>
+        <numerusform>带入 {n} 个文件</numerusform>
+      </translation>
+    </message>
+    <message>
+      <source>Bring into the main checkout…</source>
+      <translation>带入主检出…</translation>
+    </message>
     <message>
       <source>Bring the search index up to date, printing progress as JSON lines.</source>
       <translation>更新搜索索引，并以 JSON 行输出进度。</translation>
@@ -372,6 +414,10 @@
     <message>
       <source>Bring these changes back?</source>
       <translation>要恢复这些改动吗？</translation>
+    </message>
+    <message>
+      <source>Bring this work into the main checkout?</source>
+      <translation>要把这些工作带入主检出吗？</translation>
     </message>
     <message>
       <source>Built-in</source>
@@ -694,6 +740,10 @@
     <message>
       <source>Could not copy: the clipboard refused it</source>
       <translation>无法复制：剪贴板拒绝了写入</translation>
+    </message>
+    <message>
+      <source>Create</source>
+      <translation>创建</translation>
     </message>
     <message>
       <source>Dark</source>
@@ -1072,6 +1122,14 @@
       <translation>历史记录文件夹</translation>
     </message>
     <message>
+      <source>Ignored files to copy, between commas</source>
+      <translation>要复制的被忽略文件，以逗号分隔</translation>
+    </message>
+    <message>
+      <source>Ignored, and saved in a snapshot</source>
+      <translation>被忽略，将存入快照</translation>
+    </message>
+    <message>
       <source>Image</source>
       <translation>图片</translation>
     </message>
@@ -1082,6 +1140,10 @@
     <message>
       <source>Important</source>
       <translation>重要</translation>
+    </message>
+    <message>
+      <source>In a new worktree</source>
+      <translation>在新的工作树中</translation>
     </message>
     <message>
       <source>Include thinking</source>
@@ -1206,6 +1268,10 @@
     <message>
       <source>Its content is the same.</source>
       <translation>内容没有变化。</translation>
+    </message>
+    <message>
+      <source>Its folder is deleted. The branch {branch} and the chat stay.</source>
+      <translation>它的文件夹会被删除。分支 {branch} 和对话会保留。</translation>
     </message>
     <message>
       <source>Its name is not a valid path.</source>
@@ -1396,6 +1462,10 @@
       </translation>
     </message>
     <message>
+      <source>Making the worktree…</source>
+      <translation>正在创建工作树…</translation>
+    </message>
+    <message>
       <source>Mark as not viewed</source>
       <translation>标为未查看</translation>
     </message>
@@ -1572,6 +1642,10 @@
       <translation>本机没有可用的沙箱，此命令将以你的全部权限运行。</translation>
     </message>
     <message>
+      <source>No snapshot holds these. Tick each one to delete it for good.</source>
+      <translation>没有快照保存这些内容。请逐项勾选，将其永久删除。</translation>
+    </message>
+    <message>
       <source>No terminal was found. Name one in the variable TERMINAL.</source>
       <translation>未找到终端。请在 TERMINAL 变量中指定一个。</translation>
     </message>
@@ -1582,6 +1656,10 @@
     <message>
       <source>No turn of this chat has changes left to undo.</source>
       <translation>此对话没有可撤销的改动了。</translation>
+    </message>
+    <message>
+      <source>Not committed, and saved in a snapshot</source>
+      <translation>未提交，将存入快照</translation>
     </message>
     <message>
       <source>Not covered by checkpoints: {paths}</source>
@@ -1700,6 +1778,10 @@
     <message>
       <source>Opens a terminal</source>
       <translation>将打开终端</translation>
+    </message>
+    <message>
+      <source>Optional, such as npm install</source>
+      <translation>可选，例如 npm install</translation>
     </message>
     <message>
       <source>Outline</source>
@@ -2006,6 +2088,14 @@
       <translation>移除排队中的提示</translation>
     </message>
     <message>
+      <source>Remove this worktree?</source>
+      <translation>要移除此工作树吗？</translation>
+    </message>
+    <message>
+      <source>Remove worktree…</source>
+      <translation>移除工作树…</translation>
+    </message>
+    <message>
       <source>Remove {name}</source>
       <translation>移除 {name}</translation>
     </message>
@@ -2178,6 +2268,10 @@
       <translation>发送</translation>
     </message>
     <message>
+      <source>Send here</source>
+      <translation>在这里发送</translation>
+    </message>
+    <message>
       <source>Send or remove the queued prompts before you answer the plan.</source>
       <translation>答复计划前，请先发送或移除队列中的提示。</translation>
     </message>
@@ -2210,6 +2304,14 @@
     <message>
       <source>Separator</source>
       <translation>分隔线</translation>
+    </message>
+    <message>
+      <source>Set-up command, which runs there before the first prompt</source>
+      <translation>准备命令，会在第一条提示之前于其中运行</translation>
+    </message>
+    <message>
+      <source>Setting up the worktree…</source>
+      <translation>正在准备工作树…</translation>
     </message>
     <message>
       <source>Settings</source>
@@ -2732,6 +2834,10 @@
       <translation>文件在读取过程中变小了。</translation>
     </message>
     <message>
+      <source>The files arrive uncommitted, and the worktree stays. What they replace is kept in a snapshot.</source>
+      <translation>文件将以未提交的状态带入，工作树会保留。被替换的内容会存入快照。</translation>
+    </message>
+    <message>
       <source>The first line of {path} is damaged.</source>
       <translation>{path} 的第一行已损坏。</translation>
     </message>
@@ -2944,6 +3050,10 @@
       <translation>服务器地址应形如 http://127.0.0.1:8080/v1。</translation>
     </message>
     <message>
+      <source>The set-up command did not succeed. Send again to go on without it.</source>
+      <translation>准备命令没有成功。再次发送即可跳过它继续。</translation>
+    </message>
+    <message>
       <source>The settings come from a newer Loop Desktop. Changes made here will not be saved.</source>
       <translation>设置来自更新版本的 Loop Desktop，在此所做的更改不会保存。</translation>
     </message>
@@ -2988,8 +3098,16 @@
       <translation>用户拒绝了此调用，因此未执行。</translation>
     </message>
     <message>
+      <source>The worktree is removed. Its branch {branch} stays.</source>
+      <translation>工作树已移除。它的分支 {branch} 仍然保留。</translation>
+    </message>
+    <message>
       <source>Theme</source>
       <translation>主题</translation>
+    </message>
+    <message>
+      <source>There is a conflict, so nothing is brought in and both sides stay as they are.</source>
+      <translation>存在冲突，因此不会带入任何内容，两边都保持原样。</translation>
     </message>
     <message>
       <source>There is no checkpoint, so these are the tool calls’ own diffs. Commands may have changed more.</source>
@@ -3036,6 +3154,10 @@
     <message>
       <source>There is nothing to resume.</source>
       <translation>没有可继续的内容。</translation>
+    </message>
+    <message>
+      <source>These stay behind: {paths}</source>
+      <translation>这些不会带入：{paths}</translation>
     </message>
     <message>
       <source>They take {size} now. What an undo or a discard replaced is kept for 30 days or more.</source>
@@ -3166,6 +3288,10 @@
       <translation>此回复中途断开，已重新请求。</translation>
     </message>
     <message>
+      <source>This repository is not trusted, so its hooks and filters did not run for the new worktree.</source>
+      <translation>此仓库未受信任，因此创建工作树时没有运行它的钩子和过滤器。</translation>
+    </message>
+    <message>
       <source>This session does not name its project folder, so it cannot be continued.</source>
       <translation>此会话未记录项目文件夹，因此无法继续。</translation>
     </message>
@@ -3252,6 +3378,10 @@
     <message>
       <source>Turns without a checkpoint are left out.</source>
       <translation>未包含没有检查点的轮次。</translation>
+    </message>
+    <message>
+      <source>Two agents that edit the same files can spoil each other’s work. A worktree gives this chat its own copy.</source>
+      <translation>两个代理编辑相同的文件时可能破坏彼此的工作。工作树可以给此对话一份自己的副本。</translation>
     </message>
     <message>
       <source>Two of the edits overlap. Join them into one.</source>
@@ -3370,6 +3500,10 @@
     <message>
       <source>Updating {target}</source>
       <translation>正在更新{target}</translation>
+    </message>
+    <message>
+      <source>Use a worktree…</source>
+      <translation>使用工作树…</translation>
     </message>
     <message>
       <source>Use at most</source>
@@ -3502,8 +3636,20 @@
       <translation>全字匹配</translation>
     </message>
     <message>
+      <source>Will be added</source>
+      <translation>将被添加</translation>
+    </message>
+    <message>
+      <source>Will be changed</source>
+      <translation>将被修改</translation>
+    </message>
+    <message>
       <source>Will be deleted</source>
       <translation>将被删除</translation>
+    </message>
+    <message>
+      <source>Will be merged</source>
+      <translation>将被合并</translation>
     </message>
     <message>
       <source>Will be restored</source>
@@ -3524,6 +3670,10 @@
     <message>
       <source>Words are matched literally, in any order.</source>
       <translation>按字面匹配各个词，顺序不限。</translation>
+    </message>
+    <message>
+      <source>Work in a new worktree</source>
+      <translation>在新的工作树中工作</translation>
     </message>
     <message>
       <source>Working…</source>
@@ -3896,6 +4046,10 @@
       <translation>成功</translation>
     </message>
     <message>
+      <source>the main checkout has other changes there</source>
+      <translation>主检出在该处有其他改动</translation>
+    </message>
+    <message>
       <source>the new chat's first prompt</source>
       <translation>新对话的第一条提示</translation>
     </message>
@@ -3922,6 +4076,10 @@
     <message>
       <source>words that must all be in one message, taken literally</source>
       <translation>须同时出现在一条消息中的词，按字面匹配</translation>
+    </message>
+    <message>
+      <source>work in a new worktree of the project</source>
+      <translation>在项目的新工作树中工作</translation>
     </message>
     <message>
       <source>{advice} The server said: {said}</source>
@@ -4168,6 +4326,12 @@ If Retry cannot either, it starts a new one.</source>
       </translation>
     </message>
     <message numerus="yes">
+      <source>{n} commits are only on that branch</source>
+      <translation>
+        <numerusform>有 {n} 个提交只在该分支上</numerusform>
+      </translation>
+    </message>
+    <message numerus="yes">
       <source>{n} damaged lines of history were left out.</source>
       <translation>
         <numerusform>已略过 {n} 行损坏的历史记录。</numerusform>
@@ -4195,6 +4359,12 @@ If Retry cannot either, it starts a new one.</source>
       <source>{n} files</source>
       <translation>
         <numerusform>{n} 个文件</numerusform>
+      </translation>
+    </message>
+    <message numerus="yes">
+      <source>{n} files are now in {path}, uncommitted</source>
+      <translation>
+        <numerusform>{n} 个文件现已在 {path} 中，尚未提交</numerusform>
       </translation>
     </message>
     <message numerus="yes">
@@ -4342,6 +4512,10 @@ If Retry cannot either, it starts a new one.</source>
       <translation>{path} 来自更新版本的 Loop Desktop。</translation>
     </message>
     <message>
+      <source>{path} could not be copied: {reason}.</source>
+      <translation>无法复制 {path}：{reason}。</translation>
+    </message>
+    <message>
       <source>{path} could not be deleted: {reason}.</source>
       <translation>无法删除 {path}：{reason}。</translation>
     </message>
@@ -4426,6 +4600,10 @@ If Retry cannot either, it starts a new one.</source>
       <translation>{path} 大于 32 MiB，请改用编辑器打开。</translation>
     </message>
     <message>
+      <source>{path} is no longer a worktree.</source>
+      <translation>{path} 已不再是工作树。</translation>
+    </message>
+    <message>
       <source>{path} is not a folder. A new chat needs a project folder.</source>
       <translation>{path} 不是文件夹。新对话需要项目文件夹。</translation>
     </message>
@@ -4462,6 +4640,10 @@ If Retry cannot either, it starts a new one.</source>
       <translation>{program} 是批处理文件，无法安全地接受这些参数。</translation>
     </message>
     <message>
+      <source>{program} is still running in this worktree. Close it first.</source>
+      <translation>{program} 仍在此工作树中运行。请先关闭它。</translation>
+    </message>
+    <message>
       <source>{question} (not answered)</source>
       <translation>{question}（未回答）</translation>
     </message>
@@ -4492,6 +4674,10 @@ If Retry cannot either, it starts a new one.</source>
     <message>
       <source>{viewed} of {total} viewed</source>
       <translation>已查看 {viewed} / {total}</translation>
+    </message>
+    <message>
+      <source>{warning}. --worktree gives a chat its own copy.</source>
+      <translation>{warning}。--worktree 可以给对话一份自己的副本。</translation>
     </message>
     <message>
       <source>“{answer}” covers: {scope}</source>

@@ -75,6 +75,7 @@ def _window(arguments: list[str]) -> int:
     parser.add_argument("--base-url", default="", metavar="URL", help=tr("default: the provider's own server"))
     parser.add_argument("--permission", choices=PERMISSIONS, help=tr("default: read-only"))
     parser.add_argument("--prompt", default="", metavar="TEXT", help=tr("the new chat's first prompt"))
+    parser.add_argument("--worktree", action="store_true", help=tr("work in a new worktree of the project"))
     parser.add_argument("--version", action="version", version=f"{PROGRAM} {__version__}")
     options = parser.parse_args(arguments)
     try:
@@ -86,6 +87,10 @@ def _window(arguments: list[str]) -> int:
     path: Path | None = options.path or (Path() if agent else None)
     if agent and path and not path.is_dir():
         raise UserError(tr("{path} is not a folder. A new chat needs a project folder.", path=path))
+    if options.worktree:
+        from loop_desktop.changes.worktrees.making import main_repository
+
+        main_repository(str(path))
     # Starting makes many lasting objects and no garbage. The window turns collection on again.
     gc.disable()
     from loop_desktop.chats.launch import LaunchRequest
@@ -99,6 +104,7 @@ def _window(arguments: list[str]) -> int:
             path=str(path or ""),
             agent=agent,
             prompt=options.prompt,
+            worktree=options.worktree,
             server=LOOP_SERVER if options.connect == "" else options.connect or "",
             demo=options.demo,
             from_desktop=bool(path) and started_from_desktop(),
@@ -125,6 +131,8 @@ def _agent_of(options: argparse.Namespace) -> tuple[str, ...]:
         return *built_in_with(Profile(provider, name, options.base_url)), *permission
     if options.prompt:
         raise UserError(tr("--prompt needs --agent or --model."))
+    if options.worktree:
+        raise UserError(tr("--worktree needs --agent or --model."))
     return ()
 
 

@@ -14,6 +14,7 @@ from loop_desktop.conversation.state import Prompt, Reply
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
 from loop_desktop.workspace.workspace import Workspace
+from loop_desktop.workspace.worktrees import workspace_at
 
 if TYPE_CHECKING:
     from loop_desktop.files.source import FileSource
@@ -78,7 +79,7 @@ class Backend(ABC):
 
     @property
     def workspace(self) -> Workspace:
-        return Workspace(self.conversation.info.project)
+        return workspace_at(self.conversation.info.project)
 
     @property
     def draft_id(self) -> str:

@@ -14,6 +14,8 @@ from loop_desktop.host.errors import UserError, reason
 from loop_desktop.host.language import tr
 
 VERSION = 1
+Kind = Literal["undo", "redo", "discard", "bring"]
+"""The last brings a worktree's work into the main checkout."""
 
 
 class Checkpoint(msgspec.Struct, omit_defaults=True):
@@ -47,7 +49,7 @@ class Restoration(msgspec.Struct, omit_defaults=True):
     """An undo, a redo or a discard. Its two commits hold only the paths that it touches."""
 
     id: str
-    kind: Literal["undo", "redo", "discard"]
+    kind: Kind
     time: int
     before: str
     after: str

@@ -8,7 +8,7 @@ from loop_desktop.changes import disk
 from loop_desktop.changes.comparing import steps_of
 from loop_desktop.changes.coverage import LARGEST_FILE
 from loop_desktop.changes.differences import Difference, Version
-from loop_desktop.changes.ledger import Checkpoint, Ledger
+from loop_desktop.changes.ledger import Checkpoint, Kind, Ledger
 from loop_desktop.changes.snapshots import notes_of
 from loop_desktop.changes.store import Store
 from loop_desktop.host.errors import UserError, reason
@@ -43,7 +43,7 @@ class FilePlan:
 
 @dataclass
 class RestorePlan:
-    kind: Literal["undo", "redo", "discard"]
+    kind: Kind
     files: dict[str, FilePlan] = field(default_factory=dict)
     takes_back: str = ""
     left_out: list[str] = field(default_factory=list)
@@ -75,7 +75,7 @@ def plan_undo(
         unnamed = {path for file in checkpoint.files if not file.named for path in file.paths}
         for step in steps_of(store, checkpoint, ledger.undone(checkpoint)):
             if not only or step.path in only:
-                file = _take_back(store, plan, step)
+                file = take_back(store, plan, step)
                 file.checkpoints.append(checkpoint.id)
                 file.doubted |= is_shared and step.path in unnamed
         _adopt_notes(plan, store, checkpoint.before)
@@ -95,7 +95,7 @@ def plan_redo(store: Store, ledger: Ledger, restoration_id: str = "") -> Restore
         raise UserError(tr("That snapshot has expired."))
     plan = RestorePlan("redo", takes_back=restoration.id)
     for step in store.steps(restoration.before, restoration.after):
-        _take_back(store, plan, step)
+        take_back(store, plan, step)
     _adopt_notes(plan, store, restoration.before)
     mark_obstructed(store, plan.listed)
     return plan
@@ -117,7 +117,8 @@ def _adopt_notes(plan: RestorePlan, store: Store, snapshot: str) -> None:
     plan.kept_folders = set(notes.empty_folders)
 
 
-def _take_back(store: Store, plan: RestorePlan, step: Difference) -> FilePlan:
+def take_back(store: Store, plan: RestorePlan, step: Difference) -> FilePlan:
+    """Add to the plan what would take a file from the step's new state to its old one."""
     if step.path not in plan.files:
         plan.files[step.path] = _as_it_is(store, step.path)
     file = plan.files[step.path]

@@ -11,7 +11,7 @@ from loop_desktop.changes.checkpoints import close_cut_off_runs, now
 from loop_desktop.changes.git import fields, terminated
 from loop_desktop.changes.ledger import Ledger, Restoration, ledger_of
 from loop_desktop.changes.plans import FilePlan, RestorePlan, mark_obstructed
-from loop_desktop.changes.runs import at_work
+from loop_desktop.changes.runs import require_rest
 from loop_desktop.changes.snapshots import Notes, commit
 from loop_desktop.changes.store import DURABLY, Store, opened
 from loop_desktop.host.errors import UserError, reason
@@ -25,8 +25,7 @@ _READ_TOGETHER = 32
 def at_rest(chat: str, folder: Path) -> Iterator[tuple[Store, Ledger]]:
     """Hold a folder in which no agent works."""
     with opened(folder) as store:
-        if at_work(folder):
-            raise UserError(tr("An agent is working in {path}. Stop it, or wait for it to finish.", path=folder))
+        require_rest(folder)
         if not folder.is_dir():
             raise UserError(tr("The folder {path} does not exist.", path=folder))
         close_cut_off_runs(store)

@@ -6,7 +6,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from loop_desktop.changes.store import checkpoints_folder
+from loop_desktop.host.errors import UserError
 from loop_desktop.host.file_lock import FileLock
+from loop_desktop.host.language import tr
 
 
 class Claim(NamedTuple):
@@ -56,6 +58,11 @@ def claims_near(folder: Path) -> Iterator[Claim]:
 def at_work(folder: Path) -> list[str]:
     """Return the chats whose agents work there now."""
     return [claim.chat for claim in claims_near(folder) if claim.is_alive]
+
+
+def require_rest(folder: Path) -> None:
+    if at_work(folder):
+        raise UserError(tr("An agent is working in {path}. Stop it, or wait for it to finish.", path=folder))
 
 
 def overlap(one: Path, other: Path) -> bool:

@@ -124,7 +124,7 @@ def _collect(store: Store) -> None:
     if at_work(store.folder):
         return
     if not store.kept("refs/chats/"):
-        if not store.kept(SAFETY):
+        if not store.kept(SAFETY) and not store.kept("refs/shared/"):
             # Without its label, a store that was half removed is made anew.
             (store.path / "index").unlink(missing_ok=True)
             (store.path / LATEST).unlink(missing_ok=True)

@@ -10,6 +10,8 @@ class LaunchRequest(Struct, frozen=True):
     agent: tuple[str, ...] = ()
     """A preset's id and its arguments."""
     prompt: str = ""
+    worktree: bool = False
+    """The new chat works in a worktree of its own."""
     server: str = ""
     """The address of a Loop server."""
     demo: bool = False

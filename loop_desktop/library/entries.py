@@ -20,6 +20,8 @@ class Entry(Struct, frozen=True, kw_only=True):
     """The agent gave it that title, rather than its first prompt."""
     agent: str = ""
     project: str = ""
+    folder: str = ""
+    """Where it works, if that is a worktree of the project."""
     session_id: str = ""
     """The agent's own id, by which it resumes the session."""
     earlier_sessions: tuple[str, ...] = ()

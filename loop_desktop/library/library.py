@@ -18,6 +18,7 @@ from loop_desktop.library.index import Index, IndexDamaged, open_index
 from loop_desktop.library.marks import Marks, MarkStore
 from loop_desktop.library.passages import Query
 from loop_desktop.library.words import match_expression
+from loop_desktop.workspace.worktrees import project_of
 
 if TYPE_CHECKING:
     from loop_desktop.library.bookmarks import Bookmarks
@@ -172,7 +173,7 @@ class Library:
         for number, entry in entries.items():
             if entry.id and (entry.id not in best or _rank(entry) < _rank(entries[best[entry.id]])):
                 best[entry.id] = number
-        chats = {number: entry for number, entry in entries.items() if best.get(entry.id) == number}
+        chats = {number: _under_its_project(entry) for number, entry in entries.items() if best.get(entry.id) == number}
         driven = {entry.session_id: number for number, entry in chats.items() if entry.ours and entry.session_id}
         left_behind = {session for entry in chats.values() if entry.ours for session in entry.earlier_sessions}
         if left_behind:
@@ -197,6 +198,11 @@ class Library:
         if driven:
             return dict(sorted(chats.items(), key=lambda pair: -pair[1].updated))
         return chats
+
+
+def _under_its_project(entry: Entry) -> Entry:
+    project = project_of(entry.project)
+    return entry if project == entry.project else replace(entry, project=project, folder=entry.project)
 
 
 def _rank(entry: Entry) -> int:

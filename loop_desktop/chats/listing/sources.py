@@ -207,6 +207,7 @@ class LibrarySource(ChatSource):
             title=tr("New chat"),
             agent=info.agent,
             project=chat.workspace.project,
+            folder=chat.workspace.folder if chat.workspace.listed_under else "",
             session_id=info.session_id,
             updated=self._begun.setdefault(file, int(time.time() * 1000)),
             ours=True,

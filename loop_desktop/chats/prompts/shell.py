@@ -5,7 +5,7 @@ import codecs
 import os
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from loop_desktop.backends.interface import Backend
@@ -54,7 +54,7 @@ class _Output:
 class _Running(NamedTuple):
     command: str
     output: _Output
-    task: asyncio.Task[None]
+    task: asyncio.Task[Message]
 
 
 class UserShell:
@@ -69,11 +69,11 @@ class UserShell:
     def jobs(self) -> tuple[Job, ...]:
         return tuple(Job(key, running.command) for key, running in self._running.items())
 
-    async def run(self, command: str) -> None:
-        """Return once it has started."""
+    async def run(self, command: str, variables: Mapping[str, str] | None = None) -> asyncio.Task[Message]:
+        """Once it has started, return the task that gives its finished row."""
         from loop_desktop.host.programs import user_environment
 
-        env = await user_environment() | _PLAIN_OUTPUT
+        env = await user_environment() | _PLAIN_OUTPUT | dict(variables or {})
         if sys.platform == "win32":
             words = ["powershell", "-NoProfile", "-Command", command]
         else:
@@ -81,11 +81,13 @@ class UserShell:
         child = await self._backend.workspace.spawn(words, env=env, stdin=DEVNULL, stderr=STDOUT)
         key = f"shell:{os.urandom(6).hex()}"
         output = _Output()
-        self._running[key] = _Running(command, output, asyncio.create_task(self._follow(key, command, child, output)))
+        following = asyncio.create_task(self._follow(key, command, child, output))
+        self._running[key] = _Running(command, output, following)
         # A task that is cancelled before its first step would leave the process running.
         await asyncio.sleep(0)
         self.latest = None
         self.changed.emit()
+        return following
 
     def output(self, key: str) -> str:
         return self._running[key].output.text()
@@ -104,7 +106,7 @@ class UserShell:
         self.latest = None
         self.changed.emit()
 
-    async def _follow(self, key: str, command: str, child: Child, output: _Output) -> None:
+    async def _follow(self, key: str, command: str, child: Child, output: _Output) -> Message:
         started = time.time_ns() // 1_000_000
 
         def show(ending: Ending, error: str = "") -> Message:
@@ -123,12 +125,14 @@ class UserShell:
             ending = Ending.DONE
             error = tr("Exited with status {code}", code=code) if code else ""
         finally:
-            self.latest = show(ending, error)
+            ended = show(ending, error)
+            self.latest = ended
             try:
                 await child.end()
             finally:
                 del self._running[key]
                 self.changed.emit()
+        return ended
 
 
 async def _read(child: Child, output: _Output, show: Callable[[], object]) -> None:

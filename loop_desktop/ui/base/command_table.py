@@ -71,6 +71,8 @@ TABLE = (
     Command("undo_turn", translatable("Undo the latest turn’s changes…"), (), CHAT),
     Command("redo_turn", translatable("Bring back undone changes…"), (), CHAT),
     Command("commit", translatable("Commit…"), (), CHAT),
+    Command("bring_work", translatable("Bring into the main checkout…"), (), CHAT),
+    Command("remove_worktree", translatable("Remove worktree…"), (), CHAT),
     Command("pin_chat", translatable("Pin or unpin chat"), (), CHAT),
     Command("rename_chat", translatable("Rename chat…"), (), CHAT),
     Command("archive_chat", translatable("Archive or unarchive chat"), (), CHAT),

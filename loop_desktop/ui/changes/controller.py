@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Coroutine
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QEvent, QObject
@@ -44,6 +45,8 @@ class ChangesController(QObject):
         register("undo_turn", lambda: self._undoing().undo_latest(), enabled=lambda: self._tracker)
         register("redo_turn", lambda: self._undoing().redo(), enabled=lambda: self._page)
         register("commit", lambda: self.open().commit(), enabled=lambda: self._page)
+        register("bring_work", self._bring_work, enabled=self._is_in_worktree)
+        register("remove_worktree", self._remove_worktree, enabled=self._is_in_worktree)
         shell.pages.switched.connect(self._follow_page)
         shell.closing.connect(self._let_go)
         shell.window.installEventFilter(self)
@@ -91,6 +94,32 @@ class ChangesController(QObject):
         assert self._page
         return Undoing(self._shell, self._page.chat, self._tracker)
 
+    def _is_in_worktree(self) -> bool:
+        workspace = self._page.chat.workspace if self._page else None
+        return bool(workspace and workspace.listed_under and workspace.exists())
+
+    def _bring_work(self) -> None:
+        from loop_desktop.ui.changes.worktrees import bring_work_in
+
+        assert self._page
+        bring_work_in(self._shell, self._page.chat)
+
+    def _remove_worktree(self) -> None:
+        from loop_desktop.ui.changes.worktrees import offer_removal
+
+        assert self._page
+        offer_removal(self._shell, self._page.chat)
+
+    async def _may_send(self, chat: Chat) -> bool:
+        from loop_desktop.ui.changes.company import may_send
+
+        return await may_send(self._shell, chat)
+
+    async def _mention_company(self, chat: Chat) -> None:
+        from loop_desktop.ui.changes.company import say_so
+
+        await say_so(self._shell, chat)
+
     def _let_go(self) -> None:
         self.close()
         self._stop_following()
@@ -111,6 +140,9 @@ class ChangesController(QObject):
             self._tracker = self._shell.services.trackers.of(page.chat) if is_driven(page.chat) else None
             if self._tracker:
                 self._stop_following = self._tracker.changed.connect(self._describe)
+            page.send_checks.append(partial(self._may_send, page.chat))
+            if self._tracker and (page.chat.conversation.running or page.chat.queue.turns.starting):
+                self._start(self._mention_company(page.chat))
             page.view.asked.connect(self._serve)
             page.view.menu_opening.connect(self._add_to_menu)
             self._describe()

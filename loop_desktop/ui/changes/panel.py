@@ -22,6 +22,7 @@ from loop_desktop.ui.changes.diff_view import DiffView
 from loop_desktop.ui.changes.file_actions import FileActions
 from loop_desktop.ui.changes.trust import when_trusted
 from loop_desktop.ui.changes.undoing import Undoing
+from loop_desktop.ui.changes.worktree_bar import WorktreeBar
 from loop_desktop.ui.chat.page import ChatPage
 from loop_desktop.ui.shell import Shell
 from loop_desktop.ui.widgets.buttons import FlatButton, IconButton
@@ -53,6 +54,8 @@ class ChangesPanel(QFrame):
         self._column.setSpacing(0)
         self._column.addWidget(self._header())
         self._column.addWidget(self.editor)
+        if page.chat.workspace.listed_under and page.chat.workspace.exists():
+            self._column.addWidget(WorktreeBar(shell))
         self._column.addWidget(self._footer())
         self.view = self._view_of(Scope.TURN, "")
         self._triggers = Triggers(page.chat, tracker, watch, self._plan_refresh)

@@ -47,7 +47,7 @@ class PlanDialog(ConfirmDialog):
         self.list.setAccessibleName(tr("Files"))
         self.list.setUniformItemSizes(True)
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.list.setItemDelegate(_Delegate(self, context, self._files))
+        self.list.setItemDelegate(_Delegate(self, context, plan))
         for file in self._files:
             self._describe(QListWidgetItem(self.list), file)
         self.list.itemClicked.connect(self._toggle)
@@ -77,13 +77,13 @@ class PlanDialog(ConfirmDialog):
 
     def _toggle(self, item: QListWidgetItem) -> None:
         file = self._files[self.list.row(item)]
-        if not file.conflict:
+        if not file.conflict and self._plan.kind != "bring":
             self.chosen ^= {file.path}
             self._describe(item, file)
             self._count()
 
     def _describe(self, item: QListWidgetItem, file: FilePlan) -> None:
-        item.setText(f"{file.path}, {outcome_of(file)}")
+        item.setText(f"{file.path}, {outcome_of(self._plan, file)}")
         item.setToolTip(plain_text.tooltip(file.path))
         item.setFlags(Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable)
         if not file.conflict:
@@ -95,18 +95,22 @@ class PlanDialog(ConfirmDialog):
             self.yes.setText(plural(count, "Undo {n} file", "Undo {n} files"))
         elif self._plan.kind == "redo":
             self.yes.setText(plural(count, "Bring back {n} file", "Bring back {n} files"))
+        elif self._plan.kind == "bring":
+            self.yes.setText(plural(count, "Bring in {n} file", "Bring in {n} files"))
         else:
             self.yes.setText(plural(count, "Discard {n} file", "Discard {n} files"))
         if not self._files:
             self.yes.setText(tr("OK"))
-        self.yes.setEnabled(bool(count) or not self._files)
+        is_blocked = self._plan.kind == "bring" and bool(self._plan.conflicts)
+        self.yes.setEnabled(not is_blocked and (bool(count) or not self._files))
 
 
 class _Delegate(QStyledItemDelegate):
-    def __init__(self, parent: QWidget, context: Context, files: list[FilePlan]) -> None:
+    def __init__(self, parent: QWidget, context: Context, plan: RestorePlan) -> None:
         super().__init__(parent)
         self._context = context
-        self._files = files
+        self._plan = plan
+        self._files = plan.listed
 
     def sizeHint(self, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex, /) -> QSize:
         return QSize(100, ROW_HEIGHT)
@@ -130,12 +134,12 @@ class _Delegate(QStyledItemDelegate):
         room = area.width() - 44
         Line(file.path, font(13), area.x() + 36, area.y() + 3, 19, room, is_path=True).paint(painter, theme["ink"])
         colour = "warning" if file.doubted else "muted"
-        outcome = Line(outcome_of(file), font(12), area.x() + 36, area.y() + 21, 17, room)
+        outcome = Line(outcome_of(self._plan, file), font(12), area.x() + 36, area.y() + 21, 17, room)
         outcome.paint(painter, theme["error" if file.conflict else colour])
         painter.restore()
 
 
-def outcome_of(file: FilePlan) -> str:
+def outcome_of(plan: RestorePlan, file: FilePlan) -> str:
     if file.conflict:
         return tr("Conflict, left as it is: {reason}", reason=file.conflict)
     if file.doubted:
@@ -146,18 +150,28 @@ def outcome_of(file: FilePlan) -> str:
         "merge": tr("Will be restored, keeping later edits"),
         "restore": tr("Will be restored"),
     }
+    if plan.kind == "bring":
+        words |= {"create": tr("Will be added"), "restore": tr("Will be changed"), "merge": tr("Will be merged")}
+    elif plan.kind == "discard":
+        words["merge"] = words["restore"]
     return words[file.action]
 
 
 def _explanation(plan: RestorePlan) -> str:
     if not plan.listed:
         return tr("No file needs changing.")
+    if plan.kind == "bring" and plan.conflicts:
+        return tr("There is a conflict, so nothing is brought in and both sides stay as they are.")
+    if plan.kind == "bring":
+        return tr("The files arrive uncommitted, and the worktree stays. What they replace is kept in a snapshot.")
     return tr("A snapshot is taken first, so you can take this back.")
 
 
 def _warnings(plan: RestorePlan) -> list[str]:
     warnings = []
-    if plan.left_out:
+    if plan.left_out and plan.kind == "bring":
+        warnings.append(tr("These stay behind: {paths}", paths=some_of(tuple(plan.left_out))))
+    elif plan.left_out:
         warnings.append(tr("No checkpoint covers these, so they stay: {paths}", paths=some_of(tuple(plan.left_out))))
     if plan.is_partial:
         warnings.append(tr("Turns without a checkpoint are left out."))

@@ -42,6 +42,8 @@ class ChatPage(QWidget):
         self._carry_on = carry_on
         self.chat = chat
         self.is_painted = False
+        self.send_checks: list[Callable[[], Coroutine[Any, Any, bool]]] = []
+        """Features' last words before the composer's draft is sent. One that returns False keeps it back."""
         self._context = context
         self.view = TimelineView(context, chat.conversation, files=chat.backend.files, display=display)
         self.paging: Paging | None = None
@@ -113,6 +115,12 @@ class ChatPage(QWidget):
     def _add_dock(self, send: Callable[[], Coroutine[Any, Any, None]]) -> "Dock":
         from loop_desktop.ui.composer.dock import Dock
 
-        self.dock = Dock(self._context, self.chat, self.view, send, self)
+        async def send_unless_held() -> None:
+            for check in self.send_checks:
+                if not await check():
+                    return
+            await send()
+
+        self.dock = Dock(self._context, self.chat, self.view, send_unless_held, self)
         self._column.addWidget(self.dock)
         return self.dock

@@ -89,7 +89,7 @@ class ChatPages(QStackedWidget):
         elif request.demo:
             self.show_chat(await self._chats.open(SampleAddress()))
         elif request.agent:
-            chat = await self._chats.open(NewChatAddress(request.agent, request.path))
+            chat = await self._begin(request)
             self.project = request.path
             sending = asyncio.ensure_future(chat.send(Prompt(request.prompt)))
             # A chat opens at its prompt, unless that must wait for something which the user can skip.
@@ -98,6 +98,17 @@ class ChatPages(QStackedWidget):
             await asyncio.shield(sending)
         elif request.path:
             await self.open(Path(request.path))
+
+    async def _begin(self, request: LaunchRequest) -> Chat:
+        async def open_in(folder: str) -> Chat:
+            return await self._chats.open(NewChatAddress(request.agent, folder))
+
+        if not request.worktree:
+            return await open_in(request.path)
+        from loop_desktop.chats.changes.worktrees import begin_in_worktree, usual_order
+
+        order = await asyncio.to_thread(usual_order, request.path, request.prompt)
+        return await begin_in_worktree(order, self._services.settings.current.trusted_folders, open_in)
 
     async def restore(self) -> None:
         """Show the chat that was on show last time, if it is still there."""

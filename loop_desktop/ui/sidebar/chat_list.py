@@ -18,6 +18,7 @@ from loop_desktop.ui.base.theme import font
 from loop_desktop.ui.sidebar.model import ChatModel, Heading, Index, MoreRow, SidebarRow
 from loop_desktop.ui.timeline.rows.shapes import spinner
 from loop_desktop.ui.widgets.list_rows import draw_highlight, draw_line
+from loop_desktop.workspace.worktrees import worktree_at
 
 ROW = 44
 """Every kind of row is as high, so that Qt measures only one of them."""
@@ -217,7 +218,9 @@ class _Delegate(QStyledItemDelegate):
         taken = draw_line(
             painter, lower, age(row.entry.updated, view.context.desktop.now()), theme["muted"], right=True
         )
-        draw_line(painter, lower.adjusted(0, 0, -taken - 8, 0), agent_name(row.entry.agent), theme["muted"])
+        worktree = worktree_at(row.entry.folder)
+        origin = " · ".join(filter(None, (agent_name(row.entry.agent), worktree and worktree.branch)))
+        draw_line(painter, lower.adjusted(0, 0, -taken - 8, 0), origin, theme["muted"])
         if state := row.state:
             centre = QPointF(upper.right() - (3 if state == UNREAD else 6), upper.top() + upper.height() // 2)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)

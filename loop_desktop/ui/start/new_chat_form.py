@@ -8,10 +8,11 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QLineEdit, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QFrame, QHBoxLayout, QLineEdit, QVBoxLayout, QWidget
 
 from loop_desktop.backends.address import NewChatAddress
 from loop_desktop.chats.agents import AgentChoice, built_in_with, choice_named, known_agents
+from loop_desktop.chats.chat import Chat
 from loop_desktop.chats.recent import LastUsed, last_used
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.folders import is_installed_here
@@ -43,6 +44,7 @@ class NewChatForm(QWidget):
     def __init__(self, shell: Shell) -> None:
         super().__init__()
         context = shell.context
+        self._shell = shell
         self._context = context
         self._pages = shell.pages
         self._chats = shell.services.chats
@@ -63,6 +65,8 @@ class NewChatForm(QWidget):
         self.command = QLineEdit(placeholderText=tr("Any other ACP agent: type its command and press Enter"))
         self.command.setAccessibleName(tr("Command of another agent"))
         self.command.returnPressed.connect(lambda: self._begin(lambda: choice_named(self.command.text())))
+        self.worktree = QCheckBox(tr("In a new worktree"))
+        self.worktree.setToolTip(tr("A checkout of its own on a new branch, so that several chats can work at once"))
         card = QFrame()
         card.setObjectName("card")
         self._list = QVBoxLayout(card)
@@ -76,6 +80,7 @@ class NewChatForm(QWidget):
         column.setSpacing(6)
         column.addWidget(plain_text.label(tr("Project folder"), "caption"))
         column.addLayout(folder)
+        column.addWidget(self.worktree)
         column.addSpacing(8)
         column.addWidget(plain_text.label(tr("Start a chat with"), "caption"))
         column.addWidget(card)
@@ -187,11 +192,20 @@ class NewChatForm(QWidget):
                 raise UserError(tr("Choose a project folder first."))
             agent = make()
             last = self._last
-            chat = await self._chats.open(NewChatAddress(agent, path))
-            if last and last.agent == agent:
-                chat.backend.prefer(last.choices)
-            self._pages.project = path
-            self._pages.show_chat(chat)
+
+            async def open_in(folder: str) -> Chat:
+                chat = await self._chats.open(NewChatAddress(agent, folder))
+                if last and last.agent == agent:
+                    chat.backend.prefer(last.choices)
+                self._pages.project = path
+                return chat
+
+            if self.worktree.isChecked():
+                from loop_desktop.ui.changes.worktrees import offer_worktree
+
+                offer_worktree(self._shell, path, "", open_in)
+            else:
+                self._pages.show_chat(await open_in(path))
 
         self._pages.start_opening(begin())
 

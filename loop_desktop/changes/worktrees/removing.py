@@ -1,0 +1,128 @@
+"""Removing a worktree on request. Git's own check would delete ignored files and strand a detached commit."""
+
+import contextlib
+import os
+from pathlib import Path
+from typing import NamedTuple
+
+from loop_desktop.changes import disk
+from loop_desktop.changes.checkpoints import now
+from loop_desktop.changes.coverage import LARGEST_FILE
+from loop_desktop.changes.differences import SUBMODULE, Version
+from loop_desktop.changes.git import fields, terminated
+from loop_desktop.changes.repository import Repository, repository_of
+from loop_desktop.changes.restoring import SAFETY
+from loop_desktop.changes.runs import require_rest
+from loop_desktop.changes.snapshots import Notes, commit
+from loop_desktop.changes.store import DURABLY, Store, opened
+from loop_desktop.changes.survey import is_real_folder
+from loop_desktop.changes.worktrees.making import main_repository, shared_reference
+from loop_desktop.host.errors import UserError
+from loop_desktop.host.language import tr
+from loop_desktop.workspace.worktrees import Worktree
+
+_STATUS = ("status", "--porcelain", "-z", "--untracked-files=all", "--ignored=matching", "--no-renames")
+
+
+class Leftovers(NamedTuple):
+    """What a worktree holds that the main checkout's commit does not."""
+
+    branch: str
+    """Where its commits stay."""
+    unmerged: tuple[str, ...]
+    """The subjects of those commits."""
+    dirty: tuple[str, ...]
+    ignored: tuple[str, ...]
+    """These and the dirty ones go into a safety snapshot."""
+    unsaved: tuple[str, ...]
+    """Ignored folders, oversized files and other repositories, each of which the user must give up by name."""
+
+
+def leftovers_in(worktree: Worktree) -> Leftovers:
+    own = _repository(worktree)
+    git = own.reader(trusted=False)
+    dirty = []
+    ignored = []
+    unsaved = [path for path, version in _staged(own).items() if version.mode == SUBMODULE and _is_filled(own, path)]
+    for record in fields(git.run(*_STATUS, "--ignore-submodules=all")):
+        path = record[3:]
+        file = worktree.top / path
+        if path.endswith("/") or (file.is_file() and file.lstat().st_size > LARGEST_FILE):
+            unsaved.append(path)
+        elif record.startswith("!"):
+            ignored.append(path)
+        else:
+            dirty.append(path)
+    main_head = main_repository(str(worktree.top)).head()
+    subjects = git.line("rev-list", "--format=%s", f"{main_head}..HEAD").splitlines()[1::2]
+    branch = git.ask("symbolic-ref", "--quiet", "--short", "HEAD") or f"{worktree.branch}-{own.head()[:7]}"
+    return Leftovers(branch, tuple(subjects), tuple(dict.fromkeys(dirty)), tuple(ignored), tuple(unsaved))
+
+
+def remove_worktree(worktree: Worktree, agreed: Leftovers) -> None:
+    """`agreed` is the list that the user saw, of which they gave up every unsaved item."""
+    own = _repository(worktree)
+    with opened(worktree.top) as store:
+        require_rest(worktree.top)
+        if user := _program_inside(worktree.top):
+            raise UserError(tr("{program} is still running in this worktree. Close it first.", program=user))
+        if leftovers_in(worktree) != agreed:
+            raise UserError(tr("{path} has just changed, so it was left alone. Try again.", path=worktree.top.name))
+        _save(store, own, [*agreed.dirty, *agreed.ignored])
+        if not own.plain.ask("symbolic-ref", "--quiet", "HEAD"):
+            own.plain.run("branch", "--force", agreed.branch, "HEAD")
+        _unlink_junctions(worktree.top)
+        main = main_repository(str(worktree.top))
+        main.reader(trusted=False).run("worktree", "remove", "--force", str(worktree.top))
+    with opened(main.folder) as store:
+        store.let_go(store.kept(shared_reference(worktree)))
+
+
+def _repository(worktree: Worktree) -> Repository:
+    own = repository_of(worktree.top) if worktree.top.is_dir() else None
+    if own is None or own.prefix or own.git_folder == own.common_folder:
+        raise UserError(tr("{path} is no longer a worktree.", path=worktree.top))
+    return own
+
+
+def _staged(own: Repository) -> dict[str, Version]:
+    entries = (entry.partition("\t") for entry in fields(own.plain.run("ls-files", "-z", "--stage")))
+    return {path: Version(*description.split()[:2]) for description, _, path in entries}
+
+
+def _is_filled(own: Repository, path: str) -> bool:
+    return (own.folder / path).is_dir() and any((own.folder / path).iterdir())
+
+
+def _save(store: Store, own: Repository, paths: list[str]) -> None:
+    """A file that was staged and then edited again has two states, and the first is saved beside it."""
+    git = store.git.using(DURABLY, GIT_INDEX_FILE=str(store.scratch_file()))
+    present = {path: disk.version_on_disk(own.folder, path) for path in paths}
+    git.run("update-index", "-z", "--add", "--stdin", feed=terminated(path for path in paths if present[path].exists))
+    staged = _staged(own)
+    for path in fields(own.plain.run("diff-index", "--cached", "--name-only", "-z", "HEAD")):
+        version = staged.get(path)
+        if version and version.mode != SUBMODULE and version != present.get(path):
+            blob = store.add_blob(own.plain.run("cat-file", "blob", version.blob))
+            git.run("update-index", "-z", "--index-info", feed=terminated([f"{version.mode} {blob}\t{path}.staged"]))
+    before = commit(git, git.line("write-tree"), Notes())
+    store.keep(f"{SAFETY}{now()}-{os.urandom(6).hex()}", commit(git, store.tree_of({}), Notes(), before))
+
+
+def _program_inside(folder: Path) -> str:
+    """Return the name of a program, such as a terminal's shell, whose folder this is. Only Linux can tell."""
+    for process in Path("/proc").glob("[0-9]*"):
+        with contextlib.suppress(OSError):
+            if (process / "cwd").readlink().is_relative_to(folder):
+                return (process / "comm").read_text("utf-8", "replace").strip()
+    return ""
+
+
+def _unlink_junctions(folder: Path) -> None:
+    """Git for Windows deletes what a junction leads to."""
+    if os.name != "nt":
+        return
+    for parent, folders, _ in os.walk(folder):
+        for name in [name for name in folders if not is_real_folder(Path(parent, name))]:
+            folders.remove(name)
+            Path(parent, name).rmdir()

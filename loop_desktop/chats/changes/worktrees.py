@@ -1,0 +1,88 @@
+"""Beginning a chat in a new worktree, and noticing that another agent works in a chat's folder."""
+
+import asyncio
+import os
+from collections.abc import Callable, Coroutine, Iterable, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from loop_desktop.changes.repository import Repository
+from loop_desktop.changes.runs import at_work, overlap
+from loop_desktop.changes.worktrees.making import Start, free_name, main_repository, make_worktree
+from loop_desktop.chats.chat import Chat
+from loop_desktop.conversation.messages import Ending, Message, Notice, Role, Text
+from loop_desktop.host.errors import UserError
+from loop_desktop.host.language import tr
+from loop_desktop.library.entries import Entry
+from loop_desktop.library.writers import is_active
+from loop_desktop.workspace.worktrees import Recipe, load_recipe
+
+OpenIn = Callable[[str], Coroutine[Any, Any, Chat]]
+"""Opens the chat that will work in a folder."""
+
+
+class WorktreeOrder(NamedTuple):
+    repository: Repository
+    name: str
+    recipe: Recipe
+    start: Start | None = None
+
+
+def usual_order(folder: str, words: str, start: Start | None = None) -> WorktreeOrder:
+    """Return an order with the project's saved recipe, and a name made of `words`. This waits for git."""
+    repository = main_repository(folder)
+    return WorktreeOrder(repository, free_name(repository, words), load_recipe(repository.top), start)
+
+
+async def begin_in_worktree(order: WorktreeOrder, trusted: Sequence[str], open_in: OpenIn) -> Chat:
+    """Make the worktree, open the chat there, and start the set-up command, for which its first prompt waits."""
+    repository = order.repository
+    is_trusted = str(repository.common_folder) in trusted or not await asyncio.to_thread(repository.programs)
+    folder = await asyncio.to_thread(make_worktree, *order, trusted=is_trusted)
+    chat = await open_in(str(folder))
+    if not is_trusted:
+        words = tr("This repository is not trusted, so its hooks and filters did not run for the new worktree.")
+        chat.backend.show_note(Message("worktree", Role.NOTICE, (Text(words),), notice=Notice.INFO))
+    if order.recipe.set_up:
+        places = {"LOOP_DESKTOP_PROJECT": str(repository.folder), "LOOP_DESKTOP_WORKTREE": str(folder)}
+        ended = await chat.shell.run(order.recipe.set_up, places)
+        # It goes before the checkpoint, so that what it installs is not taken for the first turn's work.
+        chat.queue.turns.hooks.insert(0, _SettingUp(chat, ended))
+    return chat
+
+
+class _SettingUp:
+    """A `TurnHook` that holds the first prompt until the set-up command has succeeded."""
+
+    def __init__(self, chat: Chat, ended: asyncio.Task[Message]) -> None:
+        self._chat = chat
+        self._ended: asyncio.Task[Message] | None = ended
+
+    async def before_turn(self) -> None:
+        ended = self._ended
+        self._ended = None
+        if ended is None or not await self._chat.queue.turns.wait_for(ended, tr("Setting up the worktree…")):
+            return
+        if ended.cancelled() or ended.result().error or ended.result().ending is not Ending.DONE:
+            raise UserError(tr("The set-up command did not succeed. Send again to go on without it."))
+
+    async def after_turn(self) -> None:
+        """Nothing follows a turn."""
+
+
+def has_company(chat: Chat, listed: Iterable[Entry]) -> bool:
+    """Tell whether another agent is at work in the chat's folder. This looks at the disk.
+
+    One that we do not drive is known by its saved session, which it is in the middle of writing.
+    """
+    if not chat.workspace.exists():
+        return False
+    folder = Path(os.path.realpath(chat.workspace.folder))
+    if set(at_work(folder)) - {chat.id}:
+        return True
+    session = chat.conversation.info.session_id
+    others = (entry for entry in listed if entry.unfinished and not entry.ours and entry.session_id != session)
+    active = (entry.folder or entry.project for entry in others if is_active(entry))
+    return any(
+        overlap(folder, Path(os.path.realpath(theirs))) for theirs in active if theirs[:2] not in ("", "//", "\\\\")
+    )

@@ -1,0 +1,70 @@
+"""Warns, once for each chat, that another agent is at work in its folder, and offers a worktree."""
+
+import asyncio
+from weakref import WeakSet
+
+from PySide6.QtWidgets import QPushButton
+
+from loop_desktop.backends.address import NewChatAddress
+from loop_desktop.chats.changes.worktrees import has_company
+from loop_desktop.chats.chat import Chat
+from loop_desktop.conversation.state import Prompt
+from loop_desktop.host.folders import folder_name
+from loop_desktop.host.language import tr
+from loop_desktop.ui.shell import Shell
+from loop_desktop.ui.widgets.dialogs import ConfirmDialog
+from loop_desktop.workspace.branch import git_folder_of
+
+_warned: WeakSet[Chat] = WeakSet()
+
+
+async def may_send(shell: Shell, chat: Chat) -> bool:
+    """Return False if the draft is not to be sent here after all."""
+    if chat.conversation.running or not chat.draft_is_prompt or not await _is_news(shell, chat):
+        return True
+    text = tr(
+        "Two agents that edit the same files can spoil each other’s work. A worktree gives this chat its own copy."
+    )
+    answer = asyncio.get_running_loop().create_future()
+    dialog = ConfirmDialog(shell.window, _warning(chat), text, tr("Send here"), lambda: None)
+    if chat.backend.agent_choice and git_folder_of(chat.workspace):
+        apart = QPushButton(tr("Use a worktree…"))
+        apart.clicked.connect(dialog.reject)
+        apart.clicked.connect(lambda: _move_to_worktree(shell, chat))
+        dialog.buttons.insertWidget(0, apart)
+    dialog.finished.connect(answer.set_result)
+    dialog.open()
+    return bool(await asyncio.shield(answer))
+
+
+async def say_so(shell: Shell, chat: Chat) -> None:
+    """For a prompt from the command line, which does not wait for an answer."""
+    if await _is_news(shell, chat):
+        shell.context.show_toast(tr("{warning}. --worktree gives a chat its own copy.", warning=_warning(chat)))
+
+
+async def _is_news(shell: Shell, chat: Chat) -> bool:
+    if chat in _warned:
+        return False
+    listed = [item.entry for item in shell.services.directory.listed()]
+    if not await asyncio.to_thread(has_company, chat, listed):
+        return False
+    _warned.add(chat)
+    return True
+
+
+def _warning(chat: Chat) -> str:
+    return tr("Another agent is at work in {folder}", folder=folder_name(chat.workspace.folder))
+
+
+def _move_to_worktree(shell: Shell, chat: Chat) -> None:
+    from loop_desktop.ui.changes.worktrees import offer_worktree
+
+    async def open_in(folder: str) -> Chat:
+        moved = await shell.services.chats.open(NewChatAddress(chat.backend.agent_choice, folder))
+        moved.backend.prefer({option.id: option.current for option in chat.conversation.options.options})
+        moved.add_to_draft(chat.draft)
+        chat.set_draft(Prompt())
+        return moved
+
+    offer_worktree(shell, chat.workspace.folder, chat.draft.text, open_in, then=Chat.send)

@@ -1,0 +1,108 @@
+"""Asking how a worktree is to be made, and showing what its removal would take."""
+
+from collections.abc import Callable
+
+from msgspec.structs import replace
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QScrollArea, QVBoxLayout, QWidget
+
+from loop_desktop.changes.worktrees.removing import Leftovers
+from loop_desktop.chats.changes.worktrees import WorktreeOrder
+from loop_desktop.host.language import plural, tr
+from loop_desktop.timeline.change_rows import some_of
+from loop_desktop.ui.widgets import plain_text
+from loop_desktop.ui.widgets.dialogs import ConfirmDialog
+from loop_desktop.workspace.worktrees import BRANCH_PREFIX
+
+WIDTH = 500
+MOST_IN_SIGHT = 6
+
+
+class NewWorktreeDialog(ConfirmDialog):
+    """Agreeing to it is what approves the set-up command."""
+
+    def __init__(self, parent: QWidget, order: WorktreeOrder, agreed: Callable[[WorktreeOrder], object]) -> None:
+        if order.start:
+            text = tr("A checkout of its own, with the files as they were at that turn.")
+        else:
+            text = tr("A checkout of its own, from the last commit. Uncommitted changes do not come along.")
+        super().__init__(parent, tr("Work in a new worktree"), text, tr("Create"), lambda: agreed(self._filled_in()))
+        self._order = order
+        self.name = self._add_field(tr("Branch, after {prefix}", prefix=BRANCH_PREFIX), order.name)
+        self.copied = self._add_field(tr("Ignored files to copy, between commas"), ", ".join(order.recipe.copied))
+        self.set_up = self._add_field(
+            tr("Set-up command, which runs there before the first prompt"), order.recipe.set_up
+        )
+        self.set_up.setPlaceholderText(tr("Optional, such as npm install"))
+        self.setMinimumWidth(min(WIDTH, parent.window().width() - 16))
+        self.no.setAutoDefault(False)
+        self.yes.setDefault(True)
+        self.name.selectAll()
+        self.name.setFocus()
+
+    def _add_field(self, title: str, value: str) -> QLineEdit:
+        field = QLineEdit(value)
+        field.setAccessibleName(title)
+        field.setCursorPosition(0)
+        pair = QVBoxLayout()
+        pair.setSpacing(4)
+        pair.addWidget(plain_text.label(title, "caption"))
+        pair.addWidget(field)
+        self.column.insertLayout(self.column.count() - 1, pair)
+        QWidget.setTabOrder(field, self.no)
+        QWidget.setTabOrder(self.no, self.yes)
+        return field
+
+    def _filled_in(self) -> WorktreeOrder:
+        patterns = tuple(filter(None, map(str.strip, self.copied.text().split(","))))
+        recipe = replace(self._order.recipe, copied=patterns, set_up=self.set_up.text().strip())
+        return self._order._replace(name=self.name.text(), recipe=recipe)
+
+
+class RemoveWorktreeDialog(ConfirmDialog):
+    def __init__(self, parent: QWidget, leftovers: Leftovers, agreed: Callable[[], object]) -> None:
+        text = tr("Its folder is deleted. The branch {branch} and the chat stay.", branch=leftovers.branch)
+        super().__init__(parent, tr("Remove this worktree?"), text, tr("Remove"), agreed)
+        self.boxes: list[QCheckBox] = []
+        if count := len(leftovers.unmerged):
+            title = plural(count, "{n} commit is only on that branch", "{n} commits are only on that branch")
+            self._add_list(title, leftovers.unmerged)
+        if leftovers.dirty:
+            self._add_list(tr("Not committed, and saved in a snapshot"), leftovers.dirty)
+        if leftovers.ignored:
+            self._add_list(tr("Ignored, and saved in a snapshot"), leftovers.ignored)
+        if leftovers.unsaved:
+            self._add(plain_text.label(tr("No snapshot holds these. Tick each one to delete it for good."), "caution"))
+            self._add(self._boxes_for(leftovers.unsaved))
+        self.setMinimumWidth(min(WIDTH, parent.window().width() - 16))
+        self._count()
+
+    def _add(self, widget: QWidget) -> None:
+        self.column.insertWidget(self.column.count() - 1, widget)
+
+    def _add_list(self, title: str, names: tuple[str, ...]) -> None:
+        pair = QVBoxLayout()
+        pair.setSpacing(2)
+        pair.addWidget(plain_text.label(title, "caption"))
+        listed = plain_text.label(some_of(names))
+        listed.setToolTip(plain_text.tooltip("\n".join(names)))
+        pair.addWidget(listed)
+        self.column.insertLayout(self.column.count() - 1, pair)
+
+    def _boxes_for(self, paths: tuple[str, ...]) -> QWidget:
+        holder = QWidget()
+        column = QVBoxLayout(holder)
+        column.setContentsMargins(0, 0, 0, 0)
+        for path in paths:
+            # A single ampersand would make a shortcut.
+            box = QCheckBox(path.replace("&", "&&"))
+            box.toggled.connect(self._count)
+            column.addWidget(box)
+            self.boxes.append(box)
+        area = QScrollArea(widgetResizable=True)
+        area.setObjectName("bare")
+        area.setWidget(holder)
+        area.setFixedHeight(26 * min(MOST_IN_SIGHT, len(paths)))
+        return area
+
+    def _count(self) -> None:
+        self.yes.setEnabled(all(box.isChecked() for box in self.boxes))
