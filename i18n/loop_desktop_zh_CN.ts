@@ -3204,6 +3204,10 @@
       <translation>此对话没有检查点。只有在这里驱动的对话才会创建检查点。</translation>
     </message>
     <message>
+      <source>This chat has no message {id}.</source>
+      <translation>此对话中没有消息 {id}。</translation>
+    </message>
+    <message>
       <source>This chat has no project folder to look for it in.</source>
       <translation>此对话没有可供查找的项目文件夹。</translation>
     </message>

@@ -28,7 +28,7 @@ def compact_json(value: object) -> str:
 
 def prompt_text(prompt: Prompt) -> str:
     skills = (f'<skill name="{name}">\n{body}\n</skill>\n\n' for name, body in prompt.skills.items())
-    return "".join(skills) + prompt.text
+    return "".join(skills) + prompt.text + prompt.note
 
 
 def message_tokens(message: Message) -> int:

@@ -34,6 +34,8 @@ class Prompt(_Entry):
     """Media type and base64 data."""
     skills: dict[str, str] = {}
     """The instructions of each chosen skill, as they were then."""
+    note: str = ""
+    """What the client told the model besides. It is not the user's words."""
 
 
 class Part(msgspec.Struct, omit_defaults=True):
@@ -87,6 +89,11 @@ Message = Prompt | Reply | Result
 Entry = Message | Compaction | Choices
 
 
+def _line(entry: Entry) -> bytes:
+    text = without_keys(json.dumps(msgspec.to_builtins(entry), ensure_ascii=False))
+    return text.encode(errors="replace")
+
+
 class History:
     def __init__(self, session: str, project: Path) -> None:
         self.session = session
@@ -114,11 +121,10 @@ class History:
         return history
 
     def add(self, entry: Entry) -> None:
-        text = without_keys(json.dumps(msgspec.to_builtins(entry), ensure_ascii=False))
-        line = text.encode(errors="replace")
+        line = _line(entry)
         try:
             if not self.path.exists():
-                write_atomically(self.path, json.dumps({"version": VERSION, "project": str(self.project)}).encode())
+                write_atomically(self.path, self._header())
             with self.path.open("ab") as file:
                 # The break comes first, so that a line torn by a crash cannot swallow this one.
                 file.write(b"\n" + line)
@@ -127,6 +133,30 @@ class History:
         except OSError as error:
             raise UserError(tr("The chat cannot be saved: {reason}.", reason=reason(error))) from error
         self.entries.append(msgspec.json.decode(line, type=Entry))
+
+    def fork(self, through: str) -> "History":
+        """Save a copy that ends with the turn that holds a message or a call. With no id, it is all copied."""
+        copy = History(new_id(), self.project)
+        copy.entries = self.entries[: self._end_of_turn(through)] if through else list(self.entries)
+        try:
+            write_atomically(copy.path, b"\n".join([copy._header(), *map(_line, copy.entries)]))
+        except OSError as error:
+            raise UserError(tr("The chat cannot be saved: {reason}.", reason=reason(error))) from error
+        return copy
+
+    def _end_of_turn(self, through: str) -> int:
+        found = False
+        for index, entry in enumerate(self.entries):
+            if found and isinstance(entry, Prompt):
+                return index
+            calls = entry.calls if isinstance(entry, Reply) else []
+            found = found or through in (entry.id, *(call.id for call in calls))
+        if not found:
+            raise UserError(tr("This chat has no message {id}.", id=through))
+        return len(self.entries)
+
+    def _header(self) -> bytes:
+        return json.dumps({"version": VERSION, "project": str(self.project)}).encode()
 
     def context(self) -> tuple[str, list[Message]]:
         """Return the summary and the messages that the model gets. Every call has a result, and no result is alone."""

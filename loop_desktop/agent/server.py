@@ -35,6 +35,7 @@ class Server:
                 "session/new": lambda params: self._open(History(new_id(), _project(params))),
                 "session/load": lambda params: self._open(_saved(params), replay=True),
                 "session/resume": lambda params: self._open(_saved(params)),
+                "session/fork": lambda params: self._open(_forked(params)),
                 "session/prompt": self._prompt,
                 "session/cancel": self._cancel,
                 "session/set_config_option": self._choose,
@@ -58,7 +59,7 @@ class Server:
             "agentCapabilities": {
                 "loadSession": True,
                 "promptCapabilities": {"image": True, "embeddedContext": True},
-                "sessionCapabilities": {"resume": {}},
+                "sessionCapabilities": {"resume": {}, "fork": {}},
             },
             "authMethods": [],
         } | meta(version=1)
@@ -197,6 +198,11 @@ def _saved(params: Json) -> History:
     return History.load(params["sessionId"], _project(params))
 
 
+def _forked(params: Json) -> History:
+    through = (params.get("_meta") or {}).get("loopDesktop", {}).get("through", "")
+    return _saved(params).fork(msgspec.convert(through, str))
+
+
 def _presets() -> list[Json]:
     warning = translatable("The agent will be able to change any file and run any command as you, without asking.")
     return [
@@ -224,9 +230,12 @@ def _offer_commands(session: Session) -> None:
 
 def _read_prompt(params: Json, session: Session) -> Prompt:
     texts = []
+    notes = []
     images = []
     for block in msgspec.convert(params["prompt"], list[Json]):
         match block:
+            case {"type": "text", "text": str(text), "_meta": {"loopDesktop": {"note": True}}}:
+                notes.append(text)
             case {"type": "text", "text": str(text)}:
                 texts.append(text)
             case {"type": "image", "mimeType": "image/png" | "image/jpeg" | "image/gif" | "image/webp", "data": data}:
@@ -248,4 +257,5 @@ def _read_prompt(params: Json, session: Session) -> Prompt:
         text = text[command.end() :]
     if not (text.strip() or images or names):
         raise UserError(tr("The prompt is empty."))
-    return Prompt(text, images, {name: named_skill(session.skills, name).instructions() for name in names})
+    skills = {name: named_skill(session.skills, name).instructions() for name in names}
+    return Prompt(text, images, skills, note="".join(notes))
