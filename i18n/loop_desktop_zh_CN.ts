@@ -454,6 +454,14 @@
       <translation>小心</translation>
     </message>
     <message>
+      <source>Change</source>
+      <translation>更改</translation>
+    </message>
+    <message>
+      <source>Change keys…</source>
+      <translation>更改快捷键…</translation>
+    </message>
+    <message>
       <source>Changed files</source>
       <translation>更改的文件</translation>
     </message>
@@ -576,6 +584,10 @@
     <message>
       <source>Command palette</source>
       <translation>命令面板</translation>
+    </message>
+    <message>
+      <source>Commands</source>
+      <translation>命令</translation>
     </message>
     <message>
       <source>Comment</source>
@@ -944,6 +956,14 @@
       <translation>不能大于 {n}。</translation>
     </message>
     <message>
+      <source>Enter changes a command’s keys. The window takes them up when Settings closes.</source>
+      <translation>按回车更改命令的快捷键。关闭设置后，窗口即会采用。</translation>
+    </message>
+    <message>
+      <source>Every command gets its usual keys again.</source>
+      <translation>所有命令都将恢复默认快捷键。</translation>
+    </message>
+    <message>
       <source>Every command that runs the same programs, until the agent restarts</source>
       <translation>运行相同程序的所有命令，直到智能体重启</translation>
     </message>
@@ -1040,6 +1060,10 @@
     <message>
       <source>Filter chats</source>
       <translation>筛选对话</translation>
+    </message>
+    <message>
+      <source>Find a command or a key</source>
+      <translation>查找命令或快捷键</translation>
     </message>
     <message>
       <source>Find in chat</source>
@@ -1610,6 +1634,10 @@
       <translation>没有需要改动的文件。</translation>
     </message>
     <message>
+      <source>No key</source>
+      <translation>不设快捷键</translation>
+    </message>
+    <message>
       <source>No later failure.</source>
       <translation>之后没有失败。</translation>
     </message>
@@ -1920,6 +1948,10 @@
       <translation>进度</translation>
     </message>
     <message>
+      <source>Press the keys for “{command}”, or Esc.</source>
+      <translation>请按下“{command}”的快捷键，或按 Esc。</translation>
+    </message>
+    <message>
       <source>Preview PDF</source>
       <translation>预览 PDF</translation>
     </message>
@@ -2126,6 +2158,18 @@
     <message>
       <source>Request</source>
       <translation>请求</translation>
+    </message>
+    <message>
+      <source>Reset</source>
+      <translation>重置</translation>
+    </message>
+    <message>
+      <source>Reset all keys?</source>
+      <translation>要重置所有快捷键吗？</translation>
+    </message>
+    <message>
+      <source>Reset all…</source>
+      <translation>全部重置…</translation>
     </message>
     <message>
       <source>Result</source>
@@ -2873,6 +2917,10 @@
       <source>The keyring refused the key: {reason}</source>
       <translation>密钥环拒绝保存密钥：{reason}</translation>
     </message>
+    <message>
+      <source>The keys of every command</source>
+      <translation>所有命令的快捷键</translation>
+    </message>
     <message numerus="yes">
       <source>The latest {n} matches</source>
       <translation>
@@ -3234,6 +3282,10 @@
     <message>
       <source>This chat's files are on its server, not on this computer.</source>
       <translation>此对话的文件在它的服务器上，不在这台电脑上。</translation>
+    </message>
+    <message>
+      <source>This command also works while you type, so it needs Ctrl, Alt or a function key.</source>
+      <translation>此命令在输入时也有效，因此需要 Ctrl、Alt 或功能键。</translation>
     </message>
     <message>
       <source>This command would run outside the sandbox, with all your rights.</source>
@@ -4228,6 +4280,14 @@ If Retry cannot either, it starts a new one.</source>
     <message>
       <source>{first} and {last}</source>
       <translation>{first}、{last}</translation>
+    </message>
+    <message>
+      <source>{key} is used by “{command}”. Press it again to move it here.</source>
+      <translation>{key} 已用于“{command}”。再按一次即可改用于此处。</translation>
+    </message>
+    <message>
+      <source>{key} went to “{command}”</source>
+      <translation>{key} 已改用于“{command}”</translation>
     </message>
     <message>
       <source>{limit} almost reached</source>

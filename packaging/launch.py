@@ -28,4 +28,11 @@ if sys.platform == "linux":
     if original := os.environ.get("LD_LIBRARY_PATH_ORIG"):
         os.environ["LD_LIBRARY_PATH"] = original
 
+if sys.platform == "win32":
+    import ctypes
+
+    # Every program that we start would inherit this folder, and load our libraries in place of its own.
+    os.add_dll_directory(sys._MEIPASS)
+    ctypes.windll.kernel32.SetDllDirectoryW(None)
+
 sys.exit(main())

@@ -76,6 +76,15 @@ if MAC:
         version=__version__,
         # The console executable would otherwise make this a background program, without a Dock icon.
         info_plist={
+            # The Dock takes a dropped file only for a program that names its type.
+            "CFBundleDocumentTypes": [
+                {
+                    "CFBundleTypeName": "Conversation or project",
+                    "CFBundleTypeRole": "Viewer",
+                    "LSHandlerRank": "None",
+                    "LSItemContentTypes": ["public.data", "public.folder"],
+                }
+            ],
             "CFBundleExecutable": "Loop Desktop",
             "CFBundleLocalizations": ["en", "zh_CN"],
             "LSApplicationCategoryType": "public.app-category.developer-tools",

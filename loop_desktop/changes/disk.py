@@ -10,6 +10,7 @@ from pathlib import Path, PurePosixPath
 from loop_desktop.changes.coverage import SCRATCH_NAME
 from loop_desktop.changes.differences import ABSENT, EXECUTABLE, LINK, PLAIN, Version
 from loop_desktop.changes.survey import is_real_folder, is_within
+from loop_desktop.host.atomic import replace_file
 
 
 def blob_id(content: bytes) -> str:
@@ -64,9 +65,15 @@ def write(folder: Path, path: str, mode: str, content: bytes, private_mode: int 
             scratch.symlink_to(os.fsdecode(content))
         else:
             _write_file(scratch, content, _permissions(file, mode, private_mode), mode)
-        scratch.replace(file)
+        _make_writable(file)
+        replace_file(scratch, file)
     finally:
         scratch.unlink(missing_ok=True)
+
+
+def delete(file: Path) -> None:
+    _make_writable(file)
+    file.unlink()
 
 
 def remove_empty_folders(folder: Path, path: str, kept: Collection[str]) -> None:
@@ -85,6 +92,12 @@ def sweep(folder: Path, path: str) -> None:
     if not _first_non_folder(folder, path):
         with contextlib.suppress(OSError):
             (folder / path).with_name(SCRATCH_NAME).unlink()
+
+
+def _make_writable(file: Path) -> None:
+    """Windows neither replaces nor deletes a read-only file."""
+    if os.name == "nt" and file.is_file() and not file.is_symlink():
+        file.chmod(stat.S_IWRITE)
 
 
 def _write_file(file: Path, content: bytes, permissions: int | None, mode: str) -> None:

@@ -102,7 +102,7 @@ def _replace(store: Store, plan: RestorePlan, file: FilePlan, content: bytes) ->
     try:
         _require_unchanged(store, file)
         if not file.target.exists:
-            (store.folder / file.path).unlink()
+            disk.delete(store.folder / file.path)
         elif disk.in_the_way(store.folder, file.path):
             raise _changed_meanwhile(file)
         else:

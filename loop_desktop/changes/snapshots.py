@@ -15,7 +15,7 @@ from loop_desktop.changes.git import Git, GitFailure, fields, terminated
 from loop_desktop.changes.repository import Repository, repository_of
 from loop_desktop.changes.store import LATEST, Store
 from loop_desktop.changes.survey import Survey
-from loop_desktop.host.atomic import write_atomically
+from loop_desktop.host.atomic import replace_file, write_atomically
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
 
@@ -154,7 +154,7 @@ def _hash_by_borrowing(store: Store, repository: Repository, paths: Collection[s
     if rest := terminated(entry.partition("\t")[2] for entry in entries if entry[7:47] not in have):
         git.run("update-index", "-z", "--force-remove", "--stdin", feed=rest)
         git.run(*_ADD, "--stdin", feed=rest)
-    index.replace(store.path / "index")
+    replace_file(index, store.path / "index")
 
 
 def _copy_last_commit(store: Store, repository: Repository) -> None:

@@ -2,7 +2,6 @@
 
 import json
 import re
-import sys
 from datetime import date
 from functools import cache, lru_cache
 from typing import Any
@@ -15,6 +14,7 @@ from loop_desktop.figures import svg
 from loop_desktop.figures.labels import with_literal_labels, with_quoted_labels
 from loop_desktop.figures.legibility import DARK_VARIABLES, keep_labels_readable
 from loop_desktop.figures.wire import MOST_EDGES, Figure, FigureRequest, Undrawable
+from loop_desktop.host.headless import QT_ARGUMENTS
 
 _MERMAID_TEXT = 16
 _MANY_EDGES = 120
@@ -100,12 +100,7 @@ def _engine(dark: bool, families: tuple[str, ...], html_labels: bool, dagre: boo
 
 @cache
 def _application() -> object:
-    return QGuiApplication.instance() or QGuiApplication(["loop-desktop", "-platform", _platform()])
-
-
-def _platform() -> str:
-    # On Windows the offscreen platform knows none of the system's fonts.
-    return "windows" if sys.platform == "win32" else "offscreen"
+    return QGuiApplication.instance() or QGuiApplication(list(QT_ARGUMENTS))
 
 
 @cache

@@ -1,7 +1,10 @@
 """Writes that leave either the old file or the new one."""
 
 import os
+import time
 from pathlib import Path
+
+_PAUSES = (0.005, 0.02, 0.05, 0.1, 0.2, 0.5) if os.name == "nt" else ()
 
 
 def write_atomically(path: Path, data: bytes, *, private: bool = True) -> None:
@@ -18,6 +21,18 @@ def write_atomically(path: Path, data: bytes, *, private: bool = True) -> None:
             os.fsync(file.fileno())
         if not private and path.exists():
             scratch.chmod(path.stat().st_mode & 0o777)
-        scratch.replace(path)
+        replace_file(scratch, path)
     finally:
         scratch.unlink(missing_ok=True)
+
+
+def replace_file(new: Path, path: Path) -> None:
+    """Windows refuses while either file is open elsewhere, as it briefly is in a reader or a virus scanner."""
+    for pause in _PAUSES:
+        try:
+            new.replace(path)
+        except PermissionError:
+            time.sleep(pause)
+        else:
+            return
+    new.replace(path)

@@ -12,7 +12,7 @@ from typing import Self
 from loop_desktop.host.errors import UserError, reason
 from loop_desktop.host.language import tr
 from loop_desktop.host.lookup import program_file
-from loop_desktop.host.process_tree import ProcessTree
+from loop_desktop.host.process_tree import START_FLAGS, ProcessTree
 
 PIPE = subprocess.PIPE
 STDOUT = subprocess.STDOUT
@@ -34,7 +34,7 @@ class Child:
         await asyncio.shield(self._ending)
 
     async def _end(self, grace: float) -> None:
-        await self._tree.end(grace)
+        await self._tree.end(grace, self.process.stdin)
         if self.process.stdin:
             self.process.stdin.close()
         # `wait` also waits for the pipes to close, which unread output or an escaped daemon prevents.
@@ -62,11 +62,9 @@ async def spawn(
     env = child_environment() if env is None else env
     if cwd is not None and not Path(cwd).is_dir():
         raise UserError(tr("The folder {path} does not exist.", path=cwd))
-    flags = 0
     program = command[0]
     try:
         if sys.platform == "win32":
-            flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
             program = _windows_program(command, env)
         process = await asyncio.create_subprocess_exec(
             program,
@@ -77,7 +75,7 @@ async def spawn(
             stdout=stdout,
             stderr=stderr,
             start_new_session=sys.platform != "win32",
-            creationflags=flags,
+            creationflags=START_FLAGS,
         )
         try:
             return Child(process, ProcessTree(process.pid))
@@ -105,9 +103,17 @@ def child_environment() -> dict[str, str]:
         env.pop("LD_LIBRARY_PATH", None)
         if original := env.pop("LD_LIBRARY_PATH_ORIG", ""):
             env["LD_LIBRARY_PATH"] = original
+        # PyInstaller points these at our own libraries.
+        for name in env.keys() & {"PATH", "QT_PLUGIN_PATH", "QML2_IMPORT_PATH"}:
+            env[name] = _without_own_folders(env[name])
         # Without this, a frozen child would take itself for a part of this process and skip its own set-up.
         env["PYINSTALLER_RESET_ENVIRONMENT"] = "1"
     return env
+
+
+def _without_own_folders(folders: str) -> str:
+    own = Path(getattr(sys, "_MEIPASS", sys.executable))
+    return os.pathsep.join(folder for folder in folders.split(os.pathsep) if not Path(folder).is_relative_to(own))
 
 
 def own_command(*arguments: str) -> list[str]:

@@ -32,6 +32,8 @@ class Settings(msgspec.Struct, frozen=True):
     """A catalogue's name, such as `zh_CN`, or `en`. Empty follows the system."""
     agent_commands: tuple[str, ...] = ()
     loop_servers: tuple[str, ...] = ()
+    keys: dict[str, tuple[str, ...]] = {}
+    """By command, the keys that take the place of its usual ones."""
     checkpoints: bool = True
     checkpoint_days: Annotated[int, msgspec.Meta(ge=1)] = 30
     checkpoint_megabytes: Annotated[int, msgspec.Meta(ge=1)] = 5120

@@ -6,8 +6,8 @@ import os
 import signal
 import sys
 
-from PySide6.QtCore import QObject, Qt, QTimer
-from PySide6.QtGui import QIcon
+from PySide6.QtCore import QEvent, QObject, Qt, QTimer
+from PySide6.QtGui import QFileOpenEvent, QIcon
 from PySide6.QtWidgets import QApplication, QMessageBox
 from qasync import QEventLoop
 
@@ -29,12 +29,26 @@ from loop_desktop.ui.base.translations import use_language
 from loop_desktop.ui.window.window import NAME, Window
 
 
+class Application(QApplication):
+    """On macOS a file that is dropped on the Dock icon, or opened with this program, comes as an event."""
+
+    def __init__(self) -> None:
+        super().__init__(["loop-desktop"])
+        self.dropped_files: asyncio.Queue[str] = asyncio.Queue()
+
+    def event(self, event: QEvent, /) -> bool:
+        if isinstance(event, QFileOpenEvent) and event.file():
+            self.dropped_files.put_nowait(event.file())
+            return True
+        return super().event(event)
+
+
 def run(request: LaunchRequest) -> int:
     """Show the window until it is closed. A path that cannot be opened raises `UserError`."""
     if sys.platform == "linux" and not any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))):
         # Qt would abort.
         raise UserError(tr("There is no display to open a window on. The subcommands, such as export, need none."))
-    application = QApplication(["loop-desktop"])
+    application = Application()
     # On Linux, Qt puts this name in the D-Bus path of the badge, where a space is not allowed.
     application.setApplicationName(NAME.replace(" ", "") if sys.platform == "linux" else NAME)
     application.setDesktopFileName("loop-desktop")
@@ -68,7 +82,7 @@ def _tell(problem: str) -> None:
 
 
 class WindowKeeper(QObject):
-    """The one window, which is replaced when the language changes."""
+    """The one window, which is replaced when the language or the keys change, since its words name both."""
 
     def __init__(self, context: Context) -> None:
         super().__init__()
@@ -81,6 +95,9 @@ class WindowKeeper(QObject):
         self._replacing = QTimer(self, singleShot=True, interval=0)
         self._replacing.timeout.connect(self._replace_window)
         context.changed.connect(self._follow_language)
+        self._keys = context.keymap.chosen
+        self._is_in_settings = False
+        self.window.shell.settings_closed.connect(self._follow_keys)
 
     async def take(self, request: LaunchRequest) -> None:
         with explained(request, self.window.pages.show_problem):
@@ -93,14 +110,23 @@ class WindowKeeper(QObject):
             self._language = language
             use_language(language)
             # An arrow key held on the list of languages changes it again before the window has been replaced.
+            self._is_in_settings = True
+            self._replacing.start()
+
+    def _follow_keys(self) -> None:
+        if self._context.keymap.chosen != self._keys:
             self._replacing.start()
 
     def _replace_window(self) -> None:
+        self._keys = self._context.keymap.chosen
         self.window = self.window.successor()
-        self.window.run("language")
+        self.window.shell.settings_closed.connect(self._follow_keys)
+        if self._is_in_settings:
+            self._is_in_settings = False
+            self.window.run("language")
 
 
-async def _serve(application: QApplication, instance: SingleInstance, request: LaunchRequest) -> None:
+async def _serve(application: Application, instance: SingleInstance, request: LaunchRequest) -> None:
     closed = asyncio.Event()
     application.lastWindowClosed.connect(closed.set)
     context = Context(SettingsStore(), Desktop())
@@ -116,15 +142,22 @@ async def _serve(application: QApplication, instance: SingleInstance, request: L
         await _first_paint(window)
         window.install_features()
         instance.listen(keeper.take)
+        dropping = tasks.start(open_dropped_files(application.dropped_files, keeper), context.show_toast)
         if problem := context.settings.problem or window.shell.services.marks.problem:
             context.show_toast(problem)
         # What exists by now stays for good, and later collections need not visit it.
         gc.freeze()
         gc.enable()
         await closed.wait()
+        dropping.cancel()
     finally:
         instance.stop_listening()
         await keeper.window.shut_down()
+
+
+async def open_dropped_files(files: asyncio.Queue[str], keeper: WindowKeeper) -> None:
+    while True:
+        await keeper.take(LaunchRequest(path=await files.get(), from_desktop=True))
 
 
 async def _first_paint(window: Window) -> None:

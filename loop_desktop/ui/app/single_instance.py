@@ -58,6 +58,7 @@ class SingleInstance(QObject):
             socket = QLocalSocket()
             socket.connectToServer(name)
             if socket.waitForConnected(1000):
+                _let_it_come_forward()
                 socket.write(json.dumps(msgspec.to_builtins(request)).encode() + b"\n")
                 while not socket.canReadLine() and socket.waitForReadyRead(ANSWER_MS):
                     pass
@@ -107,6 +108,15 @@ class SingleInstance(QObject):
 
     def release(self) -> None:
         self._lock.release()
+
+
+def _let_it_come_forward() -> None:
+    """Windows lets only the program that the user has just started take the foreground, or pass that right on."""
+    if sys.platform == "win32":
+        import ctypes
+
+        any_process = -1
+        ctypes.windll.user32.AllowSetForegroundWindow(any_process)
 
 
 def _socket_names(folder: Path) -> list[str]:

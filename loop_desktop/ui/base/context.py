@@ -21,7 +21,7 @@ class Context(QObject):
         super().__init__()
         self.settings = settings
         self.desktop = desktop
-        self.keymap = Keymap()
+        self.keymap = Keymap(settings.current.keys)
         self.theme = Theme(dark=self._is_dark(), text_size=settings.current.text_size)
         settings.changed.connect(self._refresh)
         desktop.changed.connect(self._refresh)
@@ -59,4 +59,6 @@ class Context(QObject):
         text_size = self.settings.current.text_size
         if (dark, text_size) != (self.theme.dark, self.theme.text_size):
             self.theme = Theme(dark=dark, text_size=text_size)
+        if self.settings.current.keys != self.keymap.chosen:
+            self.keymap = Keymap(self.settings.current.keys)
         self.changed.emit()

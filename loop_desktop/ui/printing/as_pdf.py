@@ -4,6 +4,7 @@ from PySide6.QtCore import QBuffer, QIODevice, QLocale, QMarginsF, QRect, QRectF
 from PySide6.QtGui import QFont, QGuiApplication, QPageSize, QPainter, QPdfWriter
 
 from loop_desktop.export.spans import byline
+from loop_desktop.host.headless import QT_ARGUMENTS
 from loop_desktop.timeline.rows import FooterRow, Row
 from loop_desktop.timeline.timeline import Timeline
 from loop_desktop.ui.base.theme import Theme, font
@@ -19,7 +20,7 @@ MARGIN = 72
 
 
 def as_pdf(timeline: Timeline, theme_name: str) -> bytes:
-    application = QGuiApplication.instance() or QGuiApplication(["loop-desktop", "-platform", "offscreen"])
+    application = QGuiApplication.instance() or QGuiApplication(list(QT_ARGUMENTS))
     buffer = QBuffer()
     buffer.open(QIODevice.OpenModeFlag.WriteOnly)
     writer = QPdfWriter(buffer)

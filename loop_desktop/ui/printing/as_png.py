@@ -8,6 +8,7 @@ from PySide6.QtCore import QRect
 from PySide6.QtGui import QGuiApplication, QImage, QPainter
 
 from loop_desktop.host.errors import UserError
+from loop_desktop.host.headless import QT_ARGUMENTS
 from loop_desktop.host.language import tr
 from loop_desktop.timeline.timeline import Timeline
 from loop_desktop.ui.base.theme import Theme
@@ -22,7 +23,7 @@ TALLEST = 1_000_000
 
 def as_png(timeline: Timeline, theme_name: str, width: int) -> bytes:
     """Qt cannot paint an image taller than 32,767 px, so each row is painted and compressed by itself."""
-    application = QGuiApplication.instance() or QGuiApplication(["loop-desktop", "-platform", "offscreen"])
+    application = QGuiApplication.instance() or QGuiApplication(list(QT_ARGUMENTS))
     compressor = zlib.compressobj()
     data = []
     height = 0

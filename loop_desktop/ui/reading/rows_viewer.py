@@ -36,7 +36,8 @@ class RowsViewer(QDialog):
         self.view = TimelineView(context, conversation, files=files)
         self.view.commands.register("deselect", self.reject)
         self.reading = ReadingTools(self.view)
-        QShortcut(context.keymap.keys("find")[0], self, lambda: self.view.commands.run("find"))
+        for key in context.keymap.keys("find"):
+            QShortcut(key, self, lambda: self.view.commands.run("find"))
         self.view.port.start_at_top()
         heading = LineLabel("title")
         heading.setText(title)

@@ -1,6 +1,6 @@
 """The settings that belong to no other feature."""
 
-from PySide6.QtWidgets import QLineEdit
+from PySide6.QtWidgets import QLineEdit, QPushButton
 
 from loop_desktop.chats.agents import choice_named, known_agents
 from loop_desktop.host.errors import UserError
@@ -9,6 +9,7 @@ from loop_desktop.host.model_profiles import Profile, load_profiles, remove_prof
 from loop_desktop.host.settings import LARGEST_TEXT, SMALLEST_TEXT
 from loop_desktop.markup.inline import is_web_address
 from loop_desktop.ui.base.translations import LANGUAGES
+from loop_desktop.ui.settings.keys_dialog import KeysDialog
 from loop_desktop.ui.settings.model_form import ModelForm
 from loop_desktop.ui.widgets import plain_text
 from loop_desktop.ui.widgets.entry_list import EntryList
@@ -20,6 +21,7 @@ def general_pages() -> list[SettingsPage]:
     return [
         SettingsPage(tr("Appearance"), _appearance),
         SettingsPage(tr("Chats"), _chats),
+        SettingsPage(tr("Keyboard shortcuts"), _keys),
         SettingsPage(tr("Agents"), _agents),
         SettingsPage(tr("Models for the built-in agent"), _models),
         SettingsPage(tr("Loop servers"), _servers),
@@ -43,6 +45,13 @@ def _chats(form: SettingsForm) -> None:
     editor = QLineEdit(form.context.settings.current.editor, placeholderText=tr("The first one found"))
     editor.editingFinished.connect(lambda: form.context.change(editor=editor.text().strip()))
     form.add_labelled("editor", tr("Editor command"), editor)
+
+
+def _keys(form: SettingsForm) -> None:
+    button = QPushButton(tr("Change keys…"))
+    button.setAutoDefault(False)
+    button.clicked.connect(lambda: KeysDialog(form.context, form).open())
+    form.add_labelled("keys", tr("The keys of every command"), button)
 
 
 def _agents(form: SettingsForm) -> None:

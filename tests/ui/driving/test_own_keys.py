@@ -1,0 +1,106 @@
+"""Any command's keys can be changed, and letter keys work on a Cyrillic layout."""
+
+import asyncio
+
+import pytest
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtGui import QKeyEvent, QKeySequence
+from PySide6.QtWidgets import QApplication, QLabel
+
+from loop_desktop.host.settings import SettingsStore
+from loop_desktop.ui.app.application import WindowKeeper, open_dropped_files
+from loop_desktop.ui.base.command_table import TABLE
+from loop_desktop.ui.base.keymap import Keymap
+from loop_desktop.ui.reading.sheets import KeySheet
+from loop_desktop.ui.settings.dialog import SettingsDialog
+from loop_desktop.ui.settings.keys_dialog import KeysDialog
+from loop_desktop.ui.widgets.dialogs import ConfirmDialog
+
+
+@pytest.fixture
+def keeper(user):
+    kept = WindowKeeper(user.window.context)
+    user.window = kept.window
+    user.focus(user.window)
+    user.window.install_features()
+    return kept
+
+
+def open_keys(user, command):
+    user.keys("Ctrl+,")
+    user.click("Change keys…", user.dialog(SettingsDialog))
+    dialog = user.dialog(KeysDialog)
+    dialog.filter.setFocus()
+    user.type(command)
+    return dialog
+
+
+def test_no_usual_key_has_two_meanings():
+    keys = [QKeySequence(key) for command in TABLE for key in command.keys]
+    assert len(keys) == len(set(keys))
+
+
+def test_a_changed_key_works_and_shows_in_the_menu_the_tooltip_and_the_sheet(user, keeper):
+    first = user.window
+    chat = user.begin()
+    user.type("a draft")
+    open_keys(user, "find in chat ctrl")
+    user.keys("Return F6 Esc")
+    user.dialog(SettingsDialog).reject()
+    user.until(lambda: keeper.window is not first)
+    user.window = keeper.window
+    user.focus(user.window)
+    assert (user.chat, user.text, SettingsStore().current.keys) == (chat, "a draft", {"find": ("F6",)})
+    assert user.window.menu.entries["find"].shortcuts() == [QKeySequence("F6")]
+    assert user.window.header.find_button.toolTip() == "Find in chat (F6)"
+    user.keys("F6")
+    assert user.window.page.reading.find_bar.isVisible()
+    user.window.run("keys")
+    assert "F6" in [label.text() for label in user.dialog(KeySheet).findChildren(QLabel)]
+
+
+def test_a_conflict_is_shown_before_a_key_moves_and_a_reset_undoes_it(user):
+    dialog, context = open_keys(user, "outline"), user.window.context
+    user.keys("Return T")
+    assert dialog.status.text() == "T is used by “Show thinking”. Press it again to move it here."
+    assert context.settings.current.keys == {}
+    user.keys("T")
+    assert (context.keymap.label("outline"), context.keymap.label("thinking")) == ("T", "")
+    dialog.filter.setText("show thinking")
+    assert dialog.list.currentItem().text() == "Show thinking: T went to “Outline”"
+    user.click("Reset", dialog)
+    assert (context.keymap.label("outline"), context.keymap.label("thinking")) == ("", "T")
+    user.click("Reset all…", dialog)
+    user.click("Reset", user.dialog(ConfirmDialog))
+    assert context.keymap.label("outline") == "O"
+
+
+def test_a_key_that_would_swallow_typing_is_refused(user):
+    dialog = open_keys(user, "command palette")
+    user.keys("Return P")
+    assert "needs Ctrl, Alt or a function key" in dialog.status.text()
+    assert user.window.context.settings.current.keys == {}
+
+
+def test_nonsense_and_unknown_commands_in_the_settings_do_no_harm():
+    keymap = Keymap({"find": ("Not a key",), "from_a_later_release": ("Ctrl+N",)})
+    assert (keymap.keys("find"), keymap.label("new_chat")) == ([], Keymap().label("new_chat"))
+
+
+@pytest.mark.parametrize(
+    ("letter", "command"),
+    [("о", "next_row"), ("л", "previous_row"), ("П", "latest"), ("ъ", "next_prompt"), ("ї", "next_prompt")],
+)
+def test_a_cyrillic_letter_acts_as_the_latin_one_in_its_place(qapp, letter, command):
+    shift = Qt.KeyboardModifier.ShiftModifier if letter.isupper() else Qt.KeyboardModifier.NoModifier
+    assert Keymap().reading_command(QKeyEvent(QEvent.Type.KeyPress, ord(letter.upper()), shift, letter)) == command
+
+
+def test_a_file_dropped_on_the_dock_icon_opens(user, keeper, tmp_path):
+    (tmp_path / "notes.md").write_text("Dropped on the icon")
+    files = asyncio.Queue()
+    dropping = asyncio.ensure_future(open_dropped_files(files, keeper))
+    files.put_nowait(str(tmp_path / "notes.md"))
+    user.until(lambda: user.window.page and "Dropped on the icon" in user.seen())
+    dropping.cancel()
+    QApplication.processEvents()
