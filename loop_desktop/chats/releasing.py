@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import gc
+import weakref
 from collections.abc import Callable
 
 from loop_desktop.chats.chat import Chat
@@ -15,7 +16,7 @@ KEPT_CHATS = 8
 KEPT_BYTES = 24_000_000
 """How many idle chats stay open out of sight, and how large their files may be in all."""
 _WORTH_COLLECTING = 1_000_000
-_COLLECTING_DELAY_SECONDS = 0.2
+_COLLECTING_DELAYS = 0.2, 0.8, 3, 12
 
 
 class Releaser:
@@ -46,7 +47,7 @@ class Releaser:
         opened = self._chats.chats
         for chat in [chat for chat in self._visited if chat not in opened]:
             self._visited.remove(chat)
-            self._note_garbage(_size(chat))
+            self._note_garbage(chat)
         for chat in self._surplus():
             if chat not in self._closing:
                 self._closing[chat] = asyncio.ensure_future(self._release(chat))
@@ -76,19 +77,24 @@ class Releaser:
         finally:
             del self._closing[chat]
 
-    def _note_garbage(self, size: int) -> None:
+    def _note_garbage(self, chat: Chat) -> None:
         """A closed chat is cyclic garbage, and the collector counts objects rather than their megabytes."""
-        if self._garbage < _WORTH_COLLECTING <= self._garbage + size:
-            asyncio.get_event_loop().call_later(_COLLECTING_DELAY_SECONDS, self._collect)
-        self._garbage += size
-
-    def _collect(self) -> None:
-        if self._closing:
-            asyncio.get_event_loop().call_later(_COLLECTING_DELAY_SECONDS, self._collect)
-        else:
+        self._garbage += _size(chat)
+        if self._garbage >= _WORTH_COLLECTING:
             self._garbage = 0
+            _collect_later(weakref.ref(chat), _COLLECTING_DELAYS)
+
+
+def _collect_later(chat: weakref.ref[Chat], delays: tuple[float, ...]) -> None:
+    def collect() -> None:
+        if chat():
             gc.collect()
-            give_back()
+        give_back()
+        # Its page or its last checkpoint may not have let go yet.
+        if chat() and delays[1:]:
+            _collect_later(chat, delays[1:])
+
+    asyncio.get_event_loop().call_later(delays[0], collect)
 
 
 def _is_idle(chat: Chat) -> bool:
