@@ -20,6 +20,10 @@
       <translation>--format {format} 需要 -o FILE。</translation>
     </message>
     <message>
+      <source>--from needs --agent or --model.</source>
+      <translation>--from 需要 --agent 或 --model。</translation>
+    </message>
+    <message>
       <source>--limit must be at least 1.</source>
       <translation>--limit 至少为 1。</translation>
     </message>
@@ -30,6 +34,14 @@
     <message>
       <source>--prompt needs --agent or --model.</source>
       <translation>--prompt 需要与 --agent 或 --model 一起使用。</translation>
+    </message>
+    <message>
+      <source>--turn must be at least 1.</source>
+      <translation>--turn 至少为 1。</translation>
+    </message>
+    <message>
+      <source>--turn needs --from.</source>
+      <translation>--turn 需要 --from。</translation>
     </message>
     <message>
       <source>--width must be from {least} to {most}.</source>
@@ -46,6 +58,10 @@
     <message>
       <source>A binary file.</source>
       <translation>二进制文件。</translation>
+    </message>
+    <message>
+      <source>A branch goes on from here, with {agent}</source>
+      <translation>有一个分支从这里继续，使用 {agent}</translation>
     </message>
     <message>
       <source>A chat in this project is busy. Try again when it has finished.</source>
@@ -90,6 +106,14 @@
     <message>
       <source>A long chat can take a few minutes.</source>
       <translation>较长的对话可能需要几分钟。</translation>
+    </message>
+    <message>
+      <source>A new chat goes on from before turn {turn}. This one stays as it is.</source>
+      <translation>新对话将从第 {turn} 轮之前继续。此对话保持不变。</translation>
+    </message>
+    <message>
+      <source>A new chat goes on from the end of turn {turn}. This one stays as it is.</source>
+      <translation>新对话将从第 {turn} 轮结束处继续。此对话保持不变。</translation>
     </message>
     <message>
       <source>A parameter is missing or wrong: {error}</source>
@@ -142,6 +166,10 @@
     <message>
       <source>About this chat</source>
       <translation>关于此对话</translation>
+    </message>
+    <message>
+      <source>Active</source>
+      <translation>进行中</translation>
     </message>
     <message>
       <source>Add</source>
@@ -380,8 +408,20 @@
       <translation>分支</translation>
     </message>
     <message>
+      <source>Branch from here</source>
+      <translation>从这里分支</translation>
+    </message>
+    <message>
+      <source>Branch from here…</source>
+      <translation>从这里分支…</translation>
+    </message>
+    <message>
       <source>Branch, after {prefix}</source>
       <translation>分支名（前缀为 {prefix}）</translation>
+    </message>
+    <message>
+      <source>Branched from another chat</source>
+      <translation>分支自另一个对话</translation>
     </message>
     <message>
       <source>Bring back</source>
@@ -738,6 +778,10 @@
       <translation>复制计划</translation>
     </message>
     <message>
+      <source>Copy to the composer</source>
+      <translation>复制到输入框</translation>
+    </message>
+    <message>
       <source>Copy: {name}</source>
       <translation>复制：{name}</translation>
     </message>
@@ -854,6 +898,10 @@
     <message>
       <source>Edit and send again</source>
       <translation>编辑并重新发送</translation>
+    </message>
+    <message>
+      <source>Edit and send again…</source>
+      <translation>编辑并重新发送…</translation>
     </message>
     <message>
       <source>Edit queued prompt</source>
@@ -1134,8 +1182,32 @@
       <translation>按此计划进行吗？</translation>
     </message>
     <message>
+      <source>Go on with</source>
+      <translation>继续使用</translation>
+    </message>
+    <message>
       <source>Go on with an empty context</source>
       <translation>以空的上下文继续</translation>
+    </message>
+    <message>
+      <source>Hand over</source>
+      <translation>移交</translation>
+    </message>
+    <message>
+      <source>Hand over from here…</source>
+      <translation>从这里移交…</translation>
+    </message>
+    <message>
+      <source>Hand over to another agent</source>
+      <translation>移交给另一个智能体</translation>
+    </message>
+    <message>
+      <source>Hand over to another agent…</source>
+      <translation>移交给另一个智能体…</translation>
+    </message>
+    <message>
+      <source>Handed over to {agent} with a brief</source>
+      <translation>已附简报移交给 {agent}</translation>
     </message>
     <message>
       <source>High</source>
@@ -1366,6 +1438,14 @@
       <translation>留空则使用 {variable}</translation>
     </message>
     <message>
+      <source>Leave the files</source>
+      <translation>保留文件</translation>
+    </message>
+    <message>
+      <source>Leave them as they are</source>
+      <translation>保持现状</translation>
+    </message>
+    <message>
       <source>Left out, as ignored or too large: {paths}</source>
       <translation>因被忽略或过大而未包含：{paths}</translation>
     </message>
@@ -1570,6 +1650,10 @@
       <translation>下一个对话</translation>
     </message>
     <message>
+      <source>Next chat that needs you</source>
+      <translation>下一个需要你的对话</translation>
+    </message>
+    <message>
       <source>Next failure</source>
       <translation>下一处失败</translation>
     </message>
@@ -1652,6 +1736,10 @@
     <message>
       <source>No message was found in this file.</source>
       <translation>此文件中没有找到任何消息。</translation>
+    </message>
+    <message>
+      <source>No other chat needs you.</source>
+      <translation>没有其他对话需要你。</translation>
     </message>
     <message>
       <source>No output yet</source>
@@ -1790,6 +1878,14 @@
     <message>
       <source>Open link</source>
       <translation>打开链接</translation>
+    </message>
+    <message>
+      <source>Open the branch</source>
+      <translation>打开分支</translation>
+    </message>
+    <message>
+      <source>Open the original</source>
+      <translation>打开原对话</translation>
     </message>
     <message>
       <source>Open {path}</source>
@@ -2076,6 +2172,10 @@
     <message>
       <source>Read only asks before every change.</source>
       <translation>只读模式在每次更改前都会询问。</translation>
+    </message>
+    <message>
+      <source>Read the brief</source>
+      <translation>阅读简报</translation>
     </message>
     <message>
       <source>Read {done}</source>
@@ -2478,6 +2578,10 @@
       <translation>开始对话，或者打开、拖入已保存的会话或 Markdown 文件。</translation>
     </message>
     <message>
+      <source>Start the branch</source>
+      <translation>开始分支</translation>
+    </message>
+    <message>
       <source>Started</source>
       <translation>开始于</translation>
     </message>
@@ -2564,6 +2668,14 @@
     <message>
       <source>Take back one turn's changes to files, and keep everyone else's.</source>
       <translation>撤销一轮对文件的改动，并保留其他人的改动。</translation>
+    </message>
+    <message>
+      <source>Take back the later changes</source>
+      <translation>撤销之后的更改</translation>
+    </message>
+    <message>
+      <source>Take back the later changes?</source>
+      <translation>撤销之后的更改？</translation>
     </message>
     <message>
       <source>Taking a checkpoint…</source>
@@ -2770,6 +2882,14 @@
       <translation>参数无效：{error}</translation>
     </message>
     <message>
+      <source>The brief</source>
+      <translation>简报</translation>
+    </message>
+    <message>
+      <source>The brief is no longer there.</source>
+      <translation>简报已不存在。</translation>
+    </message>
+    <message>
       <source>The chat cannot be saved: {reason}.</source>
       <translation>无法保存对话：{reason}。</translation>
     </message>
@@ -2972,6 +3092,10 @@
       <translation>第 {n} 处编辑的 oldText 出现了不止一次。请包含更多行。</translation>
     </message>
     <message>
+      <source>The original chat is no longer there.</source>
+      <translation>原对话已不存在。</translation>
+    </message>
+    <message>
       <source>The permissions changed while the approval waited, so nothing was done.</source>
       <translation>等待审批期间权限发生了变化，因此未执行任何操作。</translation>
     </message>
@@ -3142,6 +3266,10 @@
       <translation>这一轮移动了 git 的 HEAD，它将保持原位。</translation>
     </message>
     <message>
+      <source>The turn was not found in its session.</source>
+      <translation>在其会话中找不到这一轮。</translation>
+    </message>
+    <message>
       <source>The user rejected this call, so it did not run.</source>
       <translation>用户拒绝了此调用，因此未执行。</translation>
     </message>
@@ -3170,6 +3298,10 @@
       <translation>没有 {name} 方法。</translation>
     </message>
     <message>
+      <source>There is no prompt here to send again.</source>
+      <translation>这里没有可重新发送的提示。</translation>
+    </message>
+    <message>
       <source>There is no saved chat {id}.</source>
       <translation>没有已保存的对话 {id}。</translation>
     </message>
@@ -3180,6 +3312,12 @@
     <message>
       <source>There is no tool named {name}.</source>
       <translation>没有名为 {name} 的工具。</translation>
+    </message>
+    <message numerus="yes">
+      <source>There is no turn {number}: the chat has {n} turns.</source>
+      <translation>
+        <numerusform>没有第 {number} 轮：此对话共 {n} 轮。</numerusform>
+      </translation>
     </message>
     <message numerus="yes">
       <source>There is no turn {turn}: this chat has {n} turns.</source>
@@ -3284,6 +3422,10 @@
       <translation>此对话的文件在它的服务器上，不在这台电脑上。</translation>
     </message>
     <message>
+      <source>This chat’s folder is missing. Choose one to go on in.</source>
+      <translation>此对话的文件夹已不存在。请选择一个以继续。</translation>
+    </message>
+    <message>
       <source>This command also works while you type, so it needs Ctrl, Alt or a function key.</source>
       <translation>此命令在输入时也有效，因此需要 Ctrl、Alt 或功能键。</translation>
     </message>
@@ -3342,6 +3484,10 @@
     <message>
       <source>This reply broke off, and was asked for again.</source>
       <translation>此回复中途断开，已重新请求。</translation>
+    </message>
+    <message>
+      <source>This reply had not finished when the chat was branched.</source>
+      <translation>创建分支时，此回复尚未完成。</translation>
     </message>
     <message>
       <source>This repository is not trusted, so its hooks and filters did not run for the new worktree.</source>
@@ -3418,6 +3564,18 @@
     <message>
       <source>Trust this folder?</source>
       <translation>要信任此文件夹吗？</translation>
+    </message>
+    <message>
+      <source>Try again</source>
+      <translation>重试</translation>
+    </message>
+    <message>
+      <source>Try this turn again</source>
+      <translation>重试这一轮</translation>
+    </message>
+    <message>
+      <source>Try this turn again…</source>
+      <translation>重试这一轮…</translation>
     </message>
     <message>
       <source>Turn {turn} has been undone already.</source>
@@ -3874,6 +4032,10 @@
       <translation>现在另有一个同名文件</translation>
     </message>
     <message>
+      <source>asks a question</source>
+      <translation>正在提问</translation>
+    </message>
+    <message>
       <source>background work</source>
       <translation>后台任务</translation>
     </message>
@@ -3886,12 +4048,20 @@
       <translation>无法打开</translation>
     </message>
     <message>
+      <source>carry this chat on: a file, or an id</source>
+      <translation>继续此对话：文件或 ID</translation>
+    </message>
+    <message>
       <source>collapsed</source>
       <translation>已折叠</translation>
     </message>
     <message>
       <source>command</source>
       <translation>命令</translation>
+    </message>
+    <message>
+      <source>compacting</source>
+      <translation>正在压缩</translation>
     </message>
     <message>
       <source>conflict</source>
@@ -3958,6 +4128,10 @@
       <translation>文件</translation>
     </message>
     <message>
+      <source>finished</source>
+      <translation>已完成</translation>
+    </message>
+    <message>
       <source>for pictures</source>
       <translation>用于图片</translation>
     </message>
@@ -3994,6 +4168,10 @@
       <translation>它之后在同一处被编辑过</translation>
     </message>
     <message>
+      <source>keep turns 1 to N of it; default: all</source>
+      <translation>保留第 1 到 N 轮；默认：全部</translation>
+    </message>
+    <message>
       <source>leave files in conflict, and do the rest</source>
       <translation>跳过有冲突的文件，处理其余文件</translation>
     </message>
@@ -4008,6 +4186,10 @@
     <message>
       <source>merge</source>
       <translation>合并</translation>
+    </message>
+    <message>
+      <source>needs approval</source>
+      <translation>需要批准</translation>
     </message>
     <message>
       <source>never send the provider's key variable</source>
@@ -4114,6 +4296,10 @@
       <translation>计划</translation>
     </message>
     <message>
+      <source>thinking</source>
+      <translation>正在思考</translation>
+    </message>
+    <message>
       <source>this may be someone else's change; --all takes it back too</source>
       <translation>这可能是他人的改动；加上 --all 可一并撤销</translation>
     </message>
@@ -4138,8 +4324,20 @@
       <translation>在项目的新工作树中工作</translation>
     </message>
     <message>
+      <source>working</source>
+      <translation>正在工作</translation>
+    </message>
+    <message>
+      <source>writing</source>
+      <translation>正在撰写</translation>
+    </message>
+    <message>
       <source>{advice} The server said: {said}</source>
       <translation>{advice}服务器的答复：{said}</translation>
+    </message>
+    <message>
+      <source>{agent} (not installed)</source>
+      <translation>{agent}（未安装）</translation>
     </message>
     <message>
       <source>{agent} cannot take a prompt during a turn.</source>
@@ -4150,8 +4348,16 @@
       <translation>{agent} 关闭了连接。</translation>
     </message>
     <message>
+      <source>{agent} copies its own session up to there.</source>
+      <translation>{agent} 会复制自己到该处为止的会话。</translation>
+    </message>
+    <message>
       <source>{agent} could not finish</source>
       <translation>{agent} 未能完成</translation>
+    </message>
+    <message>
+      <source>{agent} could not fork its session, so it gets a brief instead. It said: {reason}</source>
+      <translation>{agent} 无法分叉其会话，因此改为收到一份简报。它说：{reason}</translation>
     </message>
     <message>
       <source>{agent} could not reopen this session: {reason}
@@ -4174,6 +4380,10 @@ If Retry cannot either, it starts a new one.</source>
     <message>
       <source>{agent} exited with status {code}.</source>
       <translation>{agent} 已退出，状态码为 {code}。</translation>
+    </message>
+    <message>
+      <source>{agent} gets a brief of the chat up to there.</source>
+      <translation>{agent} 会收到到该处为止的对话简报。</translation>
     </message>
     <message>
       <source>{agent} has a question for you</source>
@@ -4212,12 +4422,20 @@ If Retry cannot either, it starts a new one.</source>
       <translation>{agent} 使用的 ACP 版本不是第 1 版。</translation>
     </message>
     <message>
+      <source>{agent} starts afresh.</source>
+      <translation>{agent} 将从头开始。</translation>
+    </message>
+    <message>
       <source>{agent} was ended by signal {number}.</source>
       <translation>{agent} 被信号 {number} 终止。</translation>
     </message>
     <message>
       <source>{agent} wrote something that is not the Agent Client Protocol.</source>
       <translation>{agent} 输出了不属于 Agent Client Protocol 的内容。</translation>
+    </message>
+    <message>
+      <source>{agent}, as in this chat</source>
+      <translation>{agent}，与此对话相同</translation>
     </message>
     <message>
       <source>{branch} against {base}, with what is not committed yet.</source>

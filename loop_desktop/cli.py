@@ -15,6 +15,7 @@ from loop_desktop.host.errors import UserError, reason
 from loop_desktop.host.language import tr
 
 if TYPE_CHECKING:
+    from loop_desktop.backends.address import FileAddress
     from loop_desktop.changes.command_line import Subject
     from loop_desktop.library.entries import Entry, Hit
     from loop_desktop.library.library import Library
@@ -75,6 +76,8 @@ def _window(arguments: list[str]) -> int:
     parser.add_argument("--base-url", default="", metavar="URL", help=tr("default: the provider's own server"))
     parser.add_argument("--permission", choices=PERMISSIONS, help=tr("default: read-only"))
     parser.add_argument("--prompt", default="", metavar="TEXT", help=tr("the new chat's first prompt"))
+    parser.add_argument("--from", dest="source", metavar="CHAT", help=tr("carry this chat on: a file, or an id"))
+    parser.add_argument("--turn", type=int, metavar="N", help=tr("keep turns 1 to N of it; default: all"))
     parser.add_argument("--worktree", action="store_true", help=tr("work in a new worktree of the project"))
     parser.add_argument("--version", action="version", version=f"{PROGRAM} {__version__}")
     options = parser.parse_args(arguments)
@@ -87,7 +90,8 @@ def _window(arguments: list[str]) -> int:
     path: Path | None = options.path or (Path() if agent else None)
     if agent and path and not path.is_dir():
         raise UserError(tr("{path} is not a folder. A new chat needs a project folder.", path=path))
-    if options.worktree:
+    source = _source_of(options.source, options.turn) if options.source is not None else None
+    if options.worktree and (options.path or not source):
         from loop_desktop.changes.worktrees.making import main_repository
 
         main_repository(str(path))
@@ -105,6 +109,9 @@ def _window(arguments: list[str]) -> int:
             agent=agent,
             prompt=options.prompt,
             worktree=options.worktree,
+            source=source,
+            turn=options.turn,
+            keeps_folder=bool(source) and not options.path,
             server=LOOP_SERVER if options.connect == "" else options.connect or "",
             demo=options.demo,
             from_desktop=bool(path) and started_from_desktop(),
@@ -116,6 +123,10 @@ def _agent_of(options: argparse.Namespace) -> tuple[str, ...]:
     """Return the preset's id and the arguments of the agent that the options ask for, if any."""
     if options.model is None and (options.base_url or options.permission):
         raise UserError(tr("--base-url and --permission need --model."))
+    if options.turn is not None and options.source is None:
+        raise UserError(tr("--turn needs --from."))
+    if options.turn is not None and options.turn < 1:
+        raise UserError(tr("--turn must be at least 1."))
     if options.agent is not None:
         from loop_desktop.chats.agents import choice_named
 
@@ -133,7 +144,21 @@ def _agent_of(options: argparse.Namespace) -> tuple[str, ...]:
         raise UserError(tr("--prompt needs --agent or --model."))
     if options.worktree:
         raise UserError(tr("--worktree needs --agent or --model."))
+    if options.source is not None:
+        raise UserError(tr("--from needs --agent or --model."))
     return ()
+
+
+def _source_of(name: str, turn: int | None) -> "FileAddress":
+    """The chat is read here too, so that no window opens only to refuse it."""
+    from loop_desktop.backends.address import FileAddress
+    from loop_desktop.chats.branching.cuts import cut_after_turn
+    from loop_desktop.library.library import Library
+
+    library = Library()
+    entry = _chat_named(name, library)
+    cut_after_turn(library.read(entry), turn)
+    return FileAddress(entry.file, entry.session)
 
 
 def _export(arguments: list[str]) -> int:

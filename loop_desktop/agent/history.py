@@ -137,7 +137,9 @@ class History:
     def fork(self, through: str) -> "History":
         """Save a copy that ends with the turn that holds a message or a call. With no id, it is all copied."""
         copy = History(new_id(), self.project)
-        copy.entries = self.entries[: self._end_of_turn(through)] if through else list(self.entries)
+        kept = self.entries[: self._end_of_turn(through)] if through else self.entries
+        # Permissions are given to a session, and are not inherited.
+        copy.entries = [entry for entry in kept if not isinstance(entry, Choices)]
         try:
             write_atomically(copy.path, b"\n".join([copy._header(), *map(_line, copy.entries)]))
         except OSError as error:

@@ -146,6 +146,9 @@ class Backend(ABC):
     def prefer(self, choices: Mapping[str, str]) -> None:  # noqa: B027
         """Have a chat that has just been begun start with these choices, by option, where they are offered."""
 
+    def prepare(self) -> None:  # noqa: B027
+        """Start the agent now, since a prompt is about to be written."""
+
     async def compact(self) -> None:
         """Return when compaction has succeeded."""
         raise Unsupported

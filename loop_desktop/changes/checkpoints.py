@@ -5,6 +5,8 @@ import time
 from collections.abc import Collection
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from loop_desktop.changes.comparing import compare
 from loop_desktop.changes.differences import Difference
 from loop_desktop.changes.ledger import Checkpoint, Ledger, all_ledgers, ledger_of, load_ledger
@@ -74,6 +76,33 @@ class Checkpoints:
             checkpoint.missing = str(error)
         checkpoint.finished = now()
         self.record(checkpoint)
+
+    def inherit(self, source: str, prompts: Collection[str]) -> None:
+        """Take a share in another chat's checkpoints of these prompts, and in what was undone of them."""
+        theirs = load_ledger(source)
+        if theirs is None or theirs.folder != str(self.folder):
+            return
+        with opened(self.folder) as store:
+            theirs = ledger_of(source, self.folder)
+            ledger = ledger_of(self.chat, self.folder)
+            finished = (run for run in theirs.checkpoints if run.finished is not None)
+            ledger.checkpoints = [run for run in finished if all(prompt in prompts for prompt in run.prompts)]
+            kept = {run.id for run in ledger.checkpoints}
+            for undo in theirs.standing:
+                if undo.complete and kept & undo.undoes.keys():
+                    is_later = undo.prompt not in prompts
+                    # Only the chat in which it was made can take it back.
+                    copy = replace(undo, before="", after="", told=undo.told and not is_later)
+                    ledger.restorations.append(copy)
+            shared = {
+                reference(self.chat, run, side): snapshot
+                for run in ledger.checkpoints
+                for side, snapshot in (("before", run.before), ("after", run.after))
+                if snapshot
+            }
+            lines = "".join(f"update {name} {snapshot}\n" for name, snapshot in shared.items())
+            store.git.run("update-ref", "--stdin", feed=lines.encode())
+            ledger.save()
 
     def mark_told(self, restorations: Collection[str]) -> None:
         with locked(self.folder):

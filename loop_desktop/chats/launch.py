@@ -2,6 +2,8 @@
 
 from msgspec import Struct
 
+from loop_desktop.backends.address import FileAddress
+
 
 class LaunchRequest(Struct, frozen=True):
     version: int = 1
@@ -12,6 +14,11 @@ class LaunchRequest(Struct, frozen=True):
     prompt: str = ""
     worktree: bool = False
     """The new chat works in a worktree of its own."""
+    source: FileAddress | None = None
+    """The chat that the new one carries on, up to and including `turn`."""
+    turn: int | None = None
+    keeps_folder: bool = False
+    """No folder was named, so `path` serves only if the source's own is missing."""
     server: str = ""
     """The address of a Loop server."""
     demo: bool = False

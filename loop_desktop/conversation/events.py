@@ -1,5 +1,6 @@
 """The events that a backend sends. A piece of state, such as `Run`, is also the event that sets it."""
 
+from loop_desktop.conversation.branches import Branches
 from loop_desktop.conversation.changes import TurnChanges
 from loop_desktop.conversation.messages import Ending, Message, ToolCall, ToolResult, Value
 from loop_desktop.conversation.state import (
@@ -83,4 +84,4 @@ class Resolve(Value, frozen=True, tag="resolve"):
 State = Info | Run | Loading | Problem | Usage | Options | Commands | Plan | ServerLink | UnshownRequests | Background
 InputRequest = Approval | Questions
 Edit = Reset | Put | Prepend | Truncate | Extend | End | PutCall | PutResult
-Event = Edit | Timing | TurnChanges | InputRequest | Resolve | State
+Event = Edit | Timing | TurnChanges | Branches | InputRequest | Resolve | State

@@ -187,6 +187,10 @@ class Notice(StrEnum):
     """A few words of ours, shown as they are."""
     CLEAR = "clear"
     """The model knows nothing of what came before."""
+    FORK = "fork"
+    """What came before was copied from another chat, and the agent has its own copy of it."""
+    HANDOVER = "handover"
+    """What came before was copied from another chat, and the agent knows it from a brief."""
 
 
 class Request(Value, frozen=True):

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from msgspec.structs import replace
 
 from loop_desktop.conversation import events
+from loop_desktop.conversation.branches import Branches, BranchLink
 from loop_desktop.conversation.changes import TurnChanges
 from loop_desktop.conversation.messages import (
     UNFINISHED,
@@ -63,6 +64,7 @@ class Conversation:
         self.messages: list[Message] = []
         self.timings: dict[str, Timing] = {}
         self.turn_changes: dict[str, TurnChanges] = {}
+        self.branches: dict[str, tuple[BranchLink, ...]] = {}
         self.approvals: dict[str, Approval] = {}
         self.questions: dict[str, Questions] = {}
         self.has_earlier = False
@@ -127,6 +129,9 @@ class Conversation:
             case TurnChanges():
                 self.turn_changes[event.prompt] = event
                 return Change({event.prompt})
+            case Branches():
+                self.branches[event.after] = event.links
+                return Change({event.after})
             case events.Reset():
                 self.messages = []
                 self._places = {}

@@ -2,6 +2,7 @@
 
 from enum import StrEnum
 
+from loop_desktop.conversation.branches import ForkPoint, Origin
 from loop_desktop.conversation.changes import Comment
 from loop_desktop.conversation.messages import File, Image, Message, Request, Step, ToolCall, Value, source_text
 
@@ -22,6 +23,7 @@ class Info(Value, frozen=True, tag="info"):
     pinned: bool = False
     archived: bool = False
     """The marks that the agent itself has saved."""
+    origin: Origin | None = None
 
 
 class UnshownRequests(Value, frozen=True, tag="unshown"):
@@ -37,6 +39,8 @@ class Timing(Value, frozen=True, tag="timing"):
     started: int
     finished: int | None = None
     stopped: bool = False
+    fork: ForkPoint | None = None
+    """Where the agent can fork its session, to keep all up to the end of this attempt."""
 
 
 class Activity(StrEnum):

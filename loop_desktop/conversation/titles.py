@@ -20,7 +20,7 @@ _SAYS_NOTHING = re.compile(
 
 def title_of(saved: str, messages: Sequence[Message]) -> str:
     """Return the agent's own title, else the first prompt that says something, as one short line."""
-    line = _one_line(saved) if is_title(saved) else _first_words(messages)
+    line = _one_line(saved).partition(" <system-reminder>")[0] if is_title(saved) else _first_words(messages)
     if len(line) <= TITLE_LENGTH:
         return line
     return line[: TITLE_LENGTH - 1].rstrip() + "…"

@@ -19,6 +19,8 @@ class Display:
     """Rows that the reader closed, although their section is in `open_sections`."""
     open_sections: frozenset[str] = frozenset()
     """The kinds of row that start open."""
+    offers_branching: bool = False
+    """Every turn has a footer, with the buttons that go back to it."""
     folds_prompts: bool = False
     folded: dict[Key, frozenset[Branch]] = field(default_factory=dict)
     """The closed branches of each JSON tree."""

@@ -6,6 +6,7 @@ from itertools import accumulate, takewhile
 
 from msgspec.structs import replace
 
+from loop_desktop.conversation.branches import ORIGINS
 from loop_desktop.conversation.messages import (
     UNFINISHED,
     Ending,
@@ -27,6 +28,7 @@ from loop_desktop.markup.document import literal
 from loop_desktop.markup.pieces import line_pieces
 from loop_desktop.markup.preview import is_compact, preview
 from loop_desktop.timeline import rows
+from loop_desktop.timeline.branch_rows import branch_rows, origin_row
 from loop_desktop.timeline.change_rows import card_rows, restored_rows
 from loop_desktop.timeline.decisions import PLAN, plan_card, question_rows
 from loop_desktop.timeline.details import detail_rows, viewer_rows
@@ -106,10 +108,12 @@ class MessageRows:
             built.append(rows.FooterRow(Key(key, "footer", 0), message.time, False, True, marks.spent))
         if marks.after:
             built.append(rows.DurationRow(Key(key, "duration", 1), marks.after))
-        if marks.spent and not marks.final:
+        if not marks.final and (marks.spent or (marks.ends_turn and self._display.offers_branching)):
             built.append(rows.FooterRow(Key(key, "footer", 0), message.time, False, False, marks.spent))
         if marks.changes:
             built += restored_rows(key, marks.changes)
+        if marks.branches:
+            built += branch_rows(key, marks.branches)
         self.rows = built
         return built
 
@@ -237,6 +241,8 @@ class MessageRows:
         notice = message.notice
         if notice is Notice.PLAIN:
             return viewer_rows(message) or _plain_rows(key, source_text(message))
+        if notice in ORIGINS:
+            return [origin_row(message)]
         if notice is Notice.COMMAND:
             return [rows.NoteRow(Key(key, "command", 0), "square-slash", source_text(message))]
         if notice is Notice.NOTE:

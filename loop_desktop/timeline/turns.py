@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from loop_desktop.conversation.branches import BranchLink
 from loop_desktop.conversation.changes import TurnChanges
 from loop_desktop.conversation.messages import (
     Ending,
@@ -32,6 +33,8 @@ class Marks(NamedTuple):
     """The whole chat took place on the day that it opens."""
     spent: Spending | None = None
     """What the turn that ends with this message used."""
+    ends_turn: bool = False
+    branches: tuple[BranchLink, ...] = ()
 
 
 NO_MARKS = Marks()
@@ -73,8 +76,14 @@ def marks_of(conversation: Conversation, turn: range) -> dict[str, Marks]:
 
     if not running and (changes := changes_in_turn(conversation, messages)):
         mark(last or messages[-1], changes=changes)
+    if last and not running:
+        mark(last, ends_turn=True)
     if last and not running and (requests := requests_in(messages)):
         mark(last, spent=spending_of(requests))
+    if conversation.branches:
+        for message in messages:
+            if links := conversation.branches.get(message.key):
+                mark(message, branches=links)
     if turn.start or not conversation.has_earlier:
         for message in day_openers(messages, time_before(conversation.messages, turn.start)):
             mark(message, opens_day=True, only_day=_is_one_day(conversation))

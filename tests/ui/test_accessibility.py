@@ -26,11 +26,11 @@ def test_every_row_link_and_button_has_a_role_and_a_name(read):
     tree = [(described(row), [described(child) for child in children(row)]) for row in rows(chat)]
     assert tree == [
         ((Role.ListItem, "Go"), []),
-        ((Role.ListItem, "Time and actions"), [(Role.Button, "Copy message")]),
+        ((Role.ListItem, "Time and actions"), [(Role.Button, "Copy message"), (Role.Button, "Edit and send again…")]),
         ((Role.Heading, "Done"), []),
         ((Role.ListItem, "site"), [(Role.Link, "https://example.com")]),
         ((Role.ListItem, "code"), [(Role.Button, "Copy code")]),
-        ((Role.ListItem, "Time and actions"), [(Role.Button, "Copy response")]),
+        ((Role.ListItem, "Time and actions"), [(Role.Button, "Copy response"), (Role.Button, "Branch from here…")]),
     ]
     children(rows(chat)[4])[0].actionInterface().doAction("Press")
     assert chat.clipboard == "code"

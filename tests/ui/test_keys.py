@@ -73,6 +73,8 @@ def test_tab_visits_links_then_the_footer_then_leaves(read):
     chat.keys("Tab Tab Return")
     assert chat.clipboard == source
     chat.keys("Tab")
+    assert chat.view.navigation.focused_target().name == "Branch from here…"
+    chat.keys("Tab")
     assert QApplication.focusWidget() is not chat.view
 
 

@@ -54,7 +54,8 @@ def test_copy_response_gives_the_source_alone_and_says_how_it_went(read):
 
 
 def test_an_attachment_only_prompt_has_no_copy_button(read):
-    assert read(prompt("q", File("a.txt", "x"))).drawn(("q", "footer", 0)).layout.targets == []
+    footer = read(prompt("q", File("a.txt", "x"))).drawn(("q", "footer", 0)).layout
+    assert [target.name for target in footer.targets] == ["Edit and send again…"]
 
 
 def test_a_compaction_divider_keeps_history_and_opens_its_summary(read):

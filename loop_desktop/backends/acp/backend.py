@@ -107,8 +107,13 @@ class AcpBackend(Backend):
         self._update_abilities()
         emit(Loading())
         if not self._saved and not conversation.info.session_id:
-            # A new chat's pickers and commands come from its agent.
-            self._warming = asyncio.create_task(self._warm_up())
+            self.prepare()
+
+    def prepare(self) -> None:
+        """A new chat's pickers and commands come from its agent."""
+        if self._saved:
+            self._recorder.begin()
+        self._warming = asyncio.create_task(self._warm_up())
 
     async def close(self) -> None:
         if self._warming:

@@ -9,6 +9,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from loop_desktop.backends.acp.fields import Json, at, string
+from loop_desktop.conversation.branches import as_note
 from loop_desktop.conversation.messages import Image
 from loop_desktop.conversation.state import Prompt
 from loop_desktop.conversation.stored import loaded
@@ -44,7 +45,7 @@ def content_blocks(prompt: Prompt, capabilities: Json | None, agent: str, projec
             blocks.append({"type": "text", "text": f"\n\n<file name={json.dumps(part.name)}>\n{part.text}\n</file>"})
     # An agent takes all that follows a slash command for its arguments.
     if prompt.note and not prompt.text.startswith("/"):
-        blocks.append({"type": "text", "text": f"\n\n<system-reminder>\n{prompt.note}\n</system-reminder>"})
+        blocks.append({"type": "text", "text": as_note(prompt.note), "_meta": {"loopDesktop": {"note": True}}})
     return blocks
 
 

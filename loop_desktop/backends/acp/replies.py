@@ -30,6 +30,9 @@ class Replies:
     def __init__(self, conversation: Conversation, emit: Emit) -> None:
         self.has_content = False
         """This turn has had text or a call."""
+        self.latest_text = ""
+        """The agent's id for the latest text since the latest prompt."""
+        self.ends_in_text = False
         self._conversation = conversation
         self._emit = emit
         self._live = False
@@ -44,6 +47,7 @@ class Replies:
         self.cut()
         self._live = True
         self.has_content = False
+        self.latest_text = ""
 
     def finish(self, ending: Ending, error: str = "") -> None:
         self._end_thought()
@@ -77,6 +81,8 @@ class Replies:
             self._batch = ""
             self._blank = ""
             self._text_id = message_id
+            self.latest_text = message_id
+            self.ends_in_text = True
             self.has_content = True
         self._end_thought()
         self._waiting.append(text)
@@ -110,6 +116,7 @@ class Replies:
         if not self._key:
             self._open()
         self._batch = self._batch or self._key
+        self.ends_in_text = False
         self.has_content = True
         return self._batch
 

@@ -17,6 +17,7 @@ from loop_desktop.backends.acp.replies import new_key, note, now
 from loop_desktop.backends.acp.session import AgentSession, Patience, Trouble
 from loop_desktop.backends.acp.spending import with_spending
 from loop_desktop.backends.interface import Emit
+from loop_desktop.conversation.branches import ForkPoint
 from loop_desktop.conversation.events import Put
 from loop_desktop.conversation.messages import Ending, Message, Role, Text
 from loop_desktop.conversation.reducer import Conversation
@@ -121,15 +122,22 @@ class Runs:
         parts = (*([Text(prompt.text)] if prompt.text else []), *prompt.attachments)
         self.session.updates.flush()
         self.session.updates.replies.cut()
+        self.session.updates.replies.latest_text = ""
         self._emit(Put(Message(new_key(), Role.USER, parts, now(), skills=prompt.skills)))
 
     def _start_clock(self) -> None:
         self._timing = Timing(self._conversation.messages[-1].key, now())
         self._emit(self._timing)
 
-    def _stop_clock(self, *, stopped: bool) -> None:
-        self._timing = replace(self._timing, finished=now(), stopped=stopped)
+    def _stop_clock(self, *, stopped: bool, fork: ForkPoint | None = None) -> None:
+        self._timing = replace(self._timing, finished=now(), stopped=stopped, fork=fork)
         self._emit(self._timing)
+
+    def _fork_point(self) -> ForkPoint | None:
+        replies = self.session.updates.replies
+        point = ForkPoint(self._agent.id, self._conversation.info.session_id, replies.latest_text)
+        keeps_all = replies.ends_in_text or self._agent.forks_whole_turns
+        return point if point.message and keeps_all and self._agent.can_fork(point, moves=False) else None
 
     def _blocks(self, prompt: Prompt) -> list[Json]:
         return content_blocks(prompt, self.session.capabilities, self._agent.label, self._project)
@@ -197,6 +205,10 @@ class Runs:
         if ending is Ending.DONE and not updates.replies.has_content and not prompt.text.startswith("/"):
             ending = Ending.FAILED
             error = tr("The agent ended its turn without a reply. Its model may have failed.")
+        is_forgotten = ending is Ending.ABORTED and self._agent.forgets_stopped_turns
+        was_heard = updates.replies.has_content and ending is not Ending.FAILED and not is_forgotten
+        if was_heard and not prompt.text.startswith("/"):
+            self.session.inheritance.delivered()
         return await self._conclude(ending, error)
 
     async def _conclude(self, ending: Ending, error: str) -> str:
@@ -214,7 +226,7 @@ class Runs:
             with contextlib.suppress(asyncio.CancelledError):
                 await session.updates.background.look_for(commands, session.process)
         self._end(ending, error)
-        self._stop_clock(stopped=ending is Ending.ABORTED)
+        self._stop_clock(stopped=ending is Ending.ABORTED, fork=self._fork_point())
         self._rested_at = time.monotonic() if ending is Ending.DONE else None
         if not self.trouble.text:
             self.unanswered = None
@@ -297,7 +309,8 @@ class Runs:
         if prompt.text.strip() == CLEAR and not self._agent.clears:
             return "end_turn", self._clear()
         process = await session.connect()
-        blocks = self._blocks(prompt)
+        notes = filter(None, (await session.inheritance.note(), prompt.note))
+        blocks = self._blocks(replace(prompt, note="\n\n".join(notes)))
         # An agent knows a slash command only at the very start.
         if not prompt.text.startswith("/"):
             blocks[:0] = self._take_unheard()

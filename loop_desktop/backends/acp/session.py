@@ -13,6 +13,7 @@ from loop_desktop.backends.acp.background import end_processes
 from loop_desktop.backends.acp.fields import Json, at, objects, string
 from loop_desktop.backends.acp.link import AgentProcess, AgentRefusal
 from loop_desktop.backends.acp.options import request_for, with_choice
+from loop_desktop.backends.acp.origin import Inheritance
 from loop_desktop.backends.acp.questions import UNANSWERED, OpenQuestions
 from loop_desktop.backends.acp.replies import note
 from loop_desktop.backends.acp.sign_in import sign_in_at_terminal, sign_ins
@@ -73,6 +74,7 @@ class AgentSession:
         self.updates = Updates(agent, conversation, emit)
         self.approvals = Approvals(agent, workspace, self.updates, emit)
         self.questions = OpenQuestions(self.updates, emit)
+        self.inheritance = Inheritance(conversation, emit)
         self.preferred: dict[str, str] = {}
         """Choices to make, by option, when the session is first opened."""
         self.steers = agent.steers_by_prompt
@@ -288,7 +290,7 @@ class AgentSession:
         info = self._conversation.info
         wanted = {option.id: option.current for option in self._conversation.options.options}
         place = {"cwd": self._workspace.folder, "mcpServers": [], **self._agent.session_fields()}
-        answer = await self._resume(info.session_id, place) if info.session_id else None
+        answer = await self._resume(info.session_id, place) if info.session_id else await self._fork(place)
         if answer is None:
             updates.session_id = ""
             updates.replaying = False
@@ -298,6 +300,26 @@ class AgentSession:
                 updates.notice(tr("The agent could not reopen its session, so it does not remember earlier turns."))
         updates.take_options(answer)
         await self._restore(wanted or self.preferred)
+
+    async def _fork(self, place: Json) -> Json | None:
+        """Return None unless this is a branch that waits for the agent's own fork, and that succeeds."""
+        origin = self._conversation.info.origin
+        if origin is None or origin.fork is None:
+            return None
+        self.updates.session_id = ""
+        self.updates.replaying = True
+        try:
+            answer = await self._agent.fork(origin.fork, place, self.request)
+            if not string(answer, "sessionId"):
+                raise UserError(tr("The agent gave no reason."))
+        except Trouble:
+            raise
+        except (AgentRefusal, UserError) as refusal:
+            await self.inheritance.fall_back(origin, str(refusal))
+            return None
+        self.updates.session_id = answer["sessionId"]
+        self.inheritance.forked(origin, answer["sessionId"])
+        return answer
 
     async def _resume(self, session_id: str, place: Json) -> Json | None:
         if not (method := self._resume_method()):

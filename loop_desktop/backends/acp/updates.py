@@ -190,7 +190,7 @@ class Updates:
         self.replies.has_content = True
         self._emit(Put(Message(new_key(), Role.NOTICE, (), now(), notice=Notice.CLEAR)))
         earlier = tuple(filter(None, (*info.earlier_sessions, info.session_id)))
-        self._emit(replace(info, session_id=session_id, earlier_sessions=earlier, unheard=()))
+        self._emit(replace(info, session_id=session_id, earlier_sessions=earlier, unheard=(), origin=None))
         self._emit(replace(self._conversation.usage, context_tokens=None, breakdown=()))
         self._emit(Plan())
 

@@ -17,6 +17,7 @@ from loop_desktop.backends.transcripts.codex_usage import TokenCounter
 from loop_desktop.backends.transcripts.history import ROOT
 from loop_desktop.backends.transcripts.reader import Place, home_of
 from loop_desktop.backends.transcripts.records import RecordReader, image_at, mapping, mappings, milliseconds, string
+from loop_desktop.conversation.branches import text_without_note
 from loop_desktop.conversation.messages import (
     Ending,
     File,
@@ -385,6 +386,7 @@ def _request(text: str) -> tuple[Part, ...]:
     """Return a prompt's text without the context that an editor put before it."""
     if text.lstrip().startswith("# ") and _REQUEST in text:
         text = text.partition(_REQUEST)[2].lstrip()
+    text = text_without_note(text)
     return (Text(text),) if text else ()
 
 

@@ -4,6 +4,7 @@ from msgspec.structs import replace
 
 from loop_desktop.backends.decisions import lacks_plan, plan_written_by, with_decision, with_plan
 from loop_desktop.backends.tool_kinds import after_task_call
+from loop_desktop.conversation.branches import without_note
 from loop_desktop.conversation.events import Event, Put, Reset, Truncate
 from loop_desktop.conversation.messages import (
     Ending,
@@ -80,6 +81,8 @@ class History:
         """Add a message, keyed with `next_key`, after the tip."""
         node = len(self.messages)
         parent = self.tip
+        if message.role is _USER:
+            message = without_note(message)
         self.messages.append(message)
         self._parents.append(parent)
         self._prompts.append(node if message.role is _USER or parent == ROOT else self._prompts[parent])
@@ -105,7 +108,7 @@ class History:
             self._riders[self._parents[node]] = node
 
     def update(self, node: int, message: Message) -> None:
-        self.messages[node] = message
+        self.messages[node] = without_note(message) if message.role is _USER else message
         self._altered.add(node)
 
     def add_parts(self, node: int, parts: list[Part], **fields: object) -> None:

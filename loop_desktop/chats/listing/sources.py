@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import shutil
 import time
 from abc import ABC, abstractmethod
 from pathlib import Path
@@ -163,8 +164,10 @@ class LibrarySource(ChatSource):
         self._deleted.add(entry.id)
         self.library.refresh()
         self.changed.emit()
+        from loop_desktop.backends.handover.papers import folder_of
         from loop_desktop.changes.upkeep import forget_chat
 
+        await asyncio.to_thread(shutil.rmtree, folder_of(entry.id), ignore_errors=True)
         await asyncio.to_thread(forget_chat, entry.id)
 
     async def search(self, query: str) -> list[Hit]:

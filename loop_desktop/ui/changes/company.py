@@ -11,6 +11,7 @@ from loop_desktop.chats.chat import Chat
 from loop_desktop.conversation.state import Prompt
 from loop_desktop.host.folders import folder_name
 from loop_desktop.host.language import tr
+from loop_desktop.ui.base import tasks
 from loop_desktop.ui.shell import Shell
 from loop_desktop.ui.widgets.dialogs import ConfirmDialog
 from loop_desktop.workspace.branch import git_folder_of
@@ -58,13 +59,24 @@ def _warning(chat: Chat) -> str:
 
 
 def _move_to_worktree(shell: Shell, chat: Chat) -> None:
+    from loop_desktop.chats.branching.branch import Branch
     from loop_desktop.ui.changes.worktrees import offer_worktree
 
+    branch = Branch(chat, len(chat.conversation.messages), chat.backend.agent_choice)
+    branch.keeps_options = True
+
     async def open_in(folder: str) -> Chat:
-        moved = await shell.services.chats.open(NewChatAddress(chat.backend.agent_choice, folder))
-        moved.backend.prefer({option.id: option.current for option in chat.conversation.options.options})
+        if branch.has_history:
+            moved = await branch.make(shell.services.chats, folder)
+        else:
+            moved = await shell.services.chats.open(NewChatAddress(chat.backend.agent_choice, folder))
+            moved.backend.prefer({option.id: option.current for option in chat.conversation.options.options})
         moved.add_to_draft(chat.draft)
         chat.set_draft(Prompt())
         return moved
 
-    offer_worktree(shell, chat.workspace.folder, chat.draft.text, open_in, then=Chat.send)
+    async def offer() -> None:
+        start = await branch.start(chat.workspace.folder)
+        offer_worktree(shell, chat.workspace.folder, chat.draft.text, open_in, start=start, then=Chat.send)
+
+    tasks.start(offer(), shell.pages.show_problem)

@@ -45,6 +45,8 @@ class ChatPage(QWidget):
         self.send_checks: list[Callable[[], Coroutine[Any, Any, bool]]] = []
         """Features' last words before the composer's draft is sent. One that returns False keeps it back."""
         self._context = context
+        display = display or Display()
+        display.offers_branching = True
         self.view = TimelineView(context, chat.conversation, files=chat.backend.files, display=display)
         self.paging: Paging | None = None
         if chat.conversation.link.stream or chat.conversation.has_earlier:

@@ -90,7 +90,7 @@ class ChatPages(QStackedWidget):
             self.show_chat(await self._chats.open(SampleAddress()))
         elif request.agent:
             chat = await self._begin(request)
-            self.project = request.path
+            self.project = chat.workspace.project if request.source else request.path
             sending = asyncio.ensure_future(chat.send(Prompt(request.prompt)))
             # A chat opens at its prompt, unless that must wait for something which the user can skip.
             await asyncio.wait([sending], timeout=PATIENCE_SECONDS)
@@ -103,6 +103,10 @@ class ChatPages(QStackedWidget):
         async def open_in(folder: str) -> Chat:
             return await self._chats.open(NewChatAddress(request.agent, folder))
 
+        if request.source:
+            from loop_desktop.chats.branching.launching import carry_on
+
+            return await carry_on(self._chats, request, self._services.settings.current.trusted_folders)
         if not request.worktree:
             return await open_in(request.path)
         from loop_desktop.chats.changes.worktrees import begin_in_worktree, usual_order

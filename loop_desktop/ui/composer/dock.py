@@ -3,7 +3,7 @@
 import asyncio
 from functools import partial
 
-from PySide6.QtCore import QEvent, QObject, QTimer
+from PySide6.QtCore import QEvent, QObject, Qt, QTimer
 from PySide6.QtGui import QMoveEvent, QResizeEvent
 from PySide6.QtWidgets import QLayout, QMenu, QVBoxLayout, QWidget
 
@@ -16,6 +16,7 @@ from loop_desktop.conversation.reducer import Change
 from loop_desktop.conversation.state import Activity, Answer, Prompt, Reply
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
+from loop_desktop.timeline.calls import RowAction
 from loop_desktop.timeline.rows import Key
 from loop_desktop.ui.base import tasks
 from loop_desktop.ui.base.announce import announce
@@ -25,7 +26,7 @@ from loop_desktop.ui.composer.approval import ApprovalCard
 from loop_desktop.ui.composer.composer import Composer, Send
 from loop_desktop.ui.composer.delay import DelayLine
 from loop_desktop.ui.composer.jobs import JobsCard
-from loop_desktop.ui.composer.limits import current_limits, limit_text
+from loop_desktop.ui.composer.limits import current_limits, ended_at_a_limit, limit_text
 from loop_desktop.ui.composer.output_offer import OutputOffer
 from loop_desktop.ui.composer.problem import ProblemCard
 from loop_desktop.ui.composer.question_card import QuestionCard
@@ -33,6 +34,7 @@ from loop_desktop.ui.composer.queue import Queue
 from loop_desktop.ui.timeline.delegate import column_in
 from loop_desktop.ui.timeline.view import TimelineView
 from loop_desktop.ui.widgets import plain_text
+from loop_desktop.ui.widgets.buttons import FlatButton
 
 DOUBLE_ANSWER_MS = 400
 LONGEST_ANNOUNCED = 400
@@ -57,6 +59,9 @@ class Dock(QWidget):
         self.questions: QuestionCard | None = None
         self.jobs: JobsCard | None = None
         self.limit = plain_text.label(name="warning")
+        self.hand_over = FlatButton(context, tr("Hand over to another agent…"), icon_name="git-branch")
+        self.hand_over.variant = "outlined"
+        self.hand_over.clicked.connect(self._ask_to_hand_over)
         self.output_offer = OutputOffer(context, chat)
         self.step = plain_text.LineLabel("step")
         # The second half of a double click must not answer the next request.
@@ -82,6 +87,8 @@ class Dock(QWidget):
             self.composer,
         ):
             self._column.addWidget(widget)
+        self._column.insertWidget(self._column.indexOf(self.limit) + 1, self.hand_over, 0, Qt.AlignmentFlag.AlignLeft)
+        self.composer.model.hand_over = self._ask_to_hand_over
         self.composer.failed.connect(self._fail)
         self.composer.editor.escaped.connect(view.setFocus)
         self.composer.editor.focus_changed.connect(self._check_continuing)
@@ -297,6 +304,10 @@ class Dock(QWidget):
         limits = current_limits(self._chat.conversation.usage, now)
         self.limit.setText("\n".join(limit_text(limit, now) for limit in limits if limit.near or limit.reached))
         self.limit.setVisible(bool(self.limit.text()))
+        self.hand_over.setVisible(bool(self.limit.text()) or ended_at_a_limit(self._chat.conversation))
+
+    def _ask_to_hand_over(self) -> None:
+        self._view.ask(RowAction("hand_over", ""))
 
     def _answer(self, answer: Answer | None) -> None:
         if answer and self.approval and not self.answer_pause.isActive():
@@ -364,7 +375,7 @@ class Dock(QWidget):
         message = self._chat.conversation.message(key.message) if key else None
         if message and message.role is Role.USER and not self._chat.locked:
             menu.addSeparator()
-            menu.addAction(tr("Edit and send again"), lambda: self._edit_again(message.key))
+            menu.addAction(tr("Copy to the composer"), lambda: self._edit_again(message.key))
         elif message and message.notice is Notice.SHELL and not self._chat.locked:
             menu.addSeparator()
             menu.addAction(tr("Attach to the next prompt"), lambda: self._chat.attach_output(message))

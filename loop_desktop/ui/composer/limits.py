@@ -1,7 +1,11 @@
 """Rate limits, in words."""
 
+import re
+
 from PySide6.QtCore import QDateTime, QLocale
 
+from loop_desktop.conversation.messages import Ending
+from loop_desktop.conversation.reducer import Conversation
 from loop_desktop.conversation.state import Limit, Usage
 from loop_desktop.host.language import tr, translatable
 
@@ -10,6 +14,17 @@ _NAMES = {
     "seven_day": translatable("Weekly limit"),
     "overage": translatable("Extra usage limit"),
 }
+_REFUSAL = re.compile(
+    r"(?:usage|rate)[ _-]limit|hit your .{0,20}limit|quota|credit balance|\b429\b|too many requests", re.I
+)
+
+
+def ended_at_a_limit(conversation: Conversation) -> bool:
+    """Most agents report a limit only in the words of a failure."""
+    if conversation.running or not conversation.messages:
+        return False
+    last = conversation.messages[-1]
+    return last.ending is Ending.FAILED and bool(_REFUSAL.search(last.error[:2000]))
 
 
 def current_limits(usage: Usage, now: int) -> list[Limit]:

@@ -30,6 +30,8 @@ class Picker(FlatButton):
 
     def __init__(self, context: Context, chat: Chat, failed: Callable[[str], None], icon_name: str = "") -> None:
         super().__init__(context, icon_name=icon_name, muted=True)
+        self.hand_over: Callable[[], None] | None = None
+        """If set, the menu ends with the way to another agent."""
         self._chat = chat
         self._failed = failed
         self._options: list[Option] = []
@@ -75,6 +77,9 @@ class Picker(FlatButton):
                 action.setToolTip(plain_text.tooltip(translated(choice.description or choice.label)))
                 if action.isChecked():
                     current.append(action)
+        if self.hand_over and self._chat.conversation.messages:
+            menu.addSeparator()
+            menu.addAction(tr("Hand over to another agent…"), self.hand_over)
         menu.popup(self.mapToGlobal(QPoint(0, -menu.sizeHint().height() - 4)))
         if current and current[0] in menu.actions():
             menu.setActiveAction(current[0])

@@ -9,12 +9,14 @@ from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOpti
 from loop_desktop.chats.chat import Chat
 from loop_desktop.chats.listing.directory import BROKEN, RUNNING, UNREAD, WAITING, ListedChat
 from loop_desktop.host.agent_names import agent_name
+from loop_desktop.host.folders import folder_name
 from loop_desktop.host.language import tr
 from loop_desktop.ui.base.animation_timer import AnimationTimer
 from loop_desktop.ui.base.context import Context
 from loop_desktop.ui.base.dates import age
 from loop_desktop.ui.base.icons import draw_icon
 from loop_desktop.ui.base.theme import font
+from loop_desktop.ui.sidebar.active import ACTIVE, doing, is_active
 from loop_desktop.ui.sidebar.model import ChatModel, Heading, Index, MoreRow, SidebarRow
 from loop_desktop.ui.timeline.rows.shapes import spinner
 from loop_desktop.ui.widgets.list_rows import draw_highlight, draw_line
@@ -193,11 +195,16 @@ class _Delegate(QStyledItemDelegate):
         draw_highlight(painter, theme, strip, current=False, focused=focused)
         area = strip.rect.adjusted(9, 0, -9, 0)
         centre = QPointF(area.left() + 6, area.top() + _HEADING / 2)
-        draw_icon(painter, "chevron-right" if row.folded else "chevron-down", theme["muted"], centre, 13)
+        note = self._view.context.keymap.label("next_active").replace("+", " ")
+        inset = 0
+        if row.group != ACTIVE or row.folded:
+            draw_icon(painter, "chevron-right" if row.folded else "chevron-down", theme["muted"], centre, 13)
+            note = str(row.chats)
+            inset = 21
         painter.setFont(self._small)
-        taken = draw_line(painter, area, str(row.chats), theme["muted"], right=True)
+        taken = draw_line(painter, area, note, theme["muted"], right=True)
         painter.setFont(self._strong)
-        draw_line(painter, area.adjusted(21, 0, -taken - 8, 0), row.title, theme["muted"])
+        draw_line(painter, area.adjusted(inset, 0, -taken - 8, 0), row.title, theme["muted"])
 
     def _paint_more(self, painter: QPainter, option: QStyleOptionViewItem, row: MoreRow, *, focused: bool) -> None:
         theme = self._view.context.theme
@@ -215,11 +222,15 @@ class _Delegate(QStyledItemDelegate):
         upper = option.rect.adjusted(9, 4, -9, -21)
         lower = option.rect.adjusted(9, 23, -9, -4)
         painter.setFont(self._small)
-        taken = draw_line(
-            painter, lower, age(row.entry.updated, view.context.desktop.now()), theme["muted"], right=True
-        )
-        worktree = worktree_at(row.entry.folder)
-        origin = " · ".join(filter(None, (agent_name(row.entry.agent), worktree and worktree.branch)))
+        if is_active(row):
+            corner = folder_name(row.entry.project)
+            detail = doing(row)
+        else:
+            worktree = worktree_at(row.entry.folder)
+            corner = age(row.entry.updated, view.context.desktop.now())
+            detail = worktree.branch if worktree else ""
+        taken = draw_line(painter, lower.adjusted(lower.width() * 3 // 5, 0, 0, 0), corner, theme["muted"], right=True)
+        origin = " · ".join(filter(None, (agent_name(row.entry.agent), detail)))
         draw_line(painter, lower.adjusted(0, 0, -taken - 8, 0), origin, theme["muted"])
         if state := row.state:
             centre = QPointF(upper.right() - (3 if state == UNREAD else 6), upper.top() + upper.height() // 2)

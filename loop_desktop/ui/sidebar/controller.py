@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from PySide6.QtCore import QObject, QPoint, Qt, QTimer
 
-from loop_desktop.chats.listing.directory import ListedChat
+from loop_desktop.chats.listing.directory import WAITING, ListedChat
 from loop_desktop.chats.listing.sources import ChatSource
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
@@ -14,6 +14,7 @@ from loop_desktop.library.entries import Hit
 from loop_desktop.ui.base import tasks
 from loop_desktop.ui.base.commands import Commands
 from loop_desktop.ui.shell import Shell
+from loop_desktop.ui.sidebar.active import ActivityWatch, in_order, is_active, next_in_need
 from loop_desktop.ui.sidebar.search import Search
 from loop_desktop.ui.sidebar.sidebar import Sidebar
 from loop_desktop.ui.widgets.dialogs import ConfirmDialog, TextDialog
@@ -33,6 +34,7 @@ class SidebarController(QObject):
         self.sidebar = Sidebar(shell.context, shell.commands.run)
         self._context = shell.context
         self._pages = shell.pages
+        self._commands = shell.commands
         self._directory = shell.services.start_listing()
         self._split = shell.add_panel(self.sidebar)
         self._on_show: ListedChat | None = None
@@ -40,6 +42,8 @@ class SidebarController(QObject):
         self._timer.timeout.connect(self._refresh)
         self.sidebar.folded = set(self._directory.library.marks.window.folded)
         self.sidebar.folded_changed.connect(self._save_folded)
+        self._chats = shell.services.chats
+        self._activity = ActivityWatch(self, self.sidebar.list.viewport().update)
         chats = self.sidebar.list
         chats.chosen.connect(self._open)
         chats.rename_requested.connect(self._rename)
@@ -57,6 +61,7 @@ class SidebarController(QObject):
         commands.register("search", self._search)
         commands.register("filter_chats", self._filter)
         commands.register("next_chat", partial(self._step, 1))
+        commands.register("next_active", self._go_to_next_in_need)
         commands.register("previous_chat", partial(self._step, -1))
         for name in ("pin_chat", "rename_chat", "archive_chat", "delete_chat"):
             commands.register(name, partial(self._act, name), enabled=partial(self._action_named, name))
@@ -73,6 +78,7 @@ class SidebarController(QObject):
     def _stop(self) -> None:
         self._note_read(self._on_show)
         self._timer.stop()
+        self._activity.follow(())
 
     def _save_folded(self) -> None:
         try:
@@ -89,6 +95,7 @@ class SidebarController(QObject):
         if self._on_show and self._on_show.chat is not shown:
             self._note_read(self._on_show)
         self.items = self._directory.listed()
+        self._activity.follow(self._chats.chats)
         self._on_show = next((item for item in self.items if shown and item.chat is shown), None)
         self.sidebar.show_items(self.items, shown)
         marked = shown if self._on_show else None
@@ -100,9 +107,13 @@ class SidebarController(QObject):
         if item and item.chat and item.chat.conversation.messages:
             item.source.note_read(item.entry)
 
-    def _open(self, item: ListedChat) -> None:
+    def _open(self, item: ListedChat, then: str = "") -> None:
+        """`then` names a command to run once the chat is on show."""
+
         async def show() -> None:
             self._pages.show_chat(await item.source.open(item.entry))
+            if then:
+                self._commands.run(then)
 
         self._split.retreat()
         self._pages.start_opening(show())
@@ -112,6 +123,13 @@ class SidebarController(QObject):
         start = next((n for n, item in enumerate(items) if item is self._on_show), -1 if step > 0 else 0)
         if items:
             self._open(items[(start + step) % len(items)])
+
+    def _go_to_next_in_need(self) -> None:
+        listed = (item for item in self._directory.listed() if not item.entry.archived or item.state == WAITING)
+        if item := next_in_need(in_order(filter(is_active, listed)), self._pages.chat):
+            self._open(item)
+        else:
+            self._context.show_toast(tr("No other chat needs you."))
 
     def _filter(self) -> None:
         self._split.reveal()
@@ -156,6 +174,8 @@ class SidebarController(QObject):
             menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
             for _, title, action in self._actions(item):
                 menu.addAction(title, action)
+            menu.addSeparator()
+            menu.addAction(tr("Hand over to another agent…"), lambda: self._open(item, then="hand_over"))
             menu.popup(chats.viewport().mapToGlobal(chats.visualRect(index).center()))
 
     def _mark(self, item: ListedChat, **fields: object) -> None:

@@ -12,6 +12,7 @@ from loop_desktop.host.agent_names import agent_name
 from loop_desktop.host.folders import folder_name
 from loop_desktop.host.language import plural, tr
 from loop_desktop.ui.base.dates import date_and_time
+from loop_desktop.ui.sidebar.active import ACTIVE, doing, in_order, is_active
 from loop_desktop.ui.widgets import plain_text
 
 Index = QModelIndex | QPersistentModelIndex
@@ -52,8 +53,9 @@ SidebarRow = Heading | ListedChat | MoreRow
 
 
 def grouped(items: Iterable[ListedChat], words: str, *, archived: bool) -> list[Group]:
-    """An archived chat that wants the user is listed all the same."""
+    """An active chat leaves its project for as long as it is so. One that waits is listed even if archived."""
     wanted = words.casefold().split()
+    active: list[ListedChat] = []
     pinned: list[ListedChat] = []
     projects: dict[str, list[ListedChat]] = {}
     for item in sorted(items, key=lambda item: -item.entry.updated):
@@ -65,11 +67,15 @@ def grouped(items: Iterable[ListedChat], words: str, *, archived: bool) -> list[
         else:
             text = ""
         if all(word in text for word in wanted):
-            if entry.pinned:
+            if is_active(item):
+                active.append(item)
+            elif entry.pinned:
                 pinned.append(item)
             else:
                 projects.setdefault(entry.project, []).append(item)
     groups = [Group(Heading(tr("Pinned"), ":pinned", len(pinned)), pinned, True)] if pinned else []
+    if active:
+        groups.insert(0, Group(Heading(tr("Active"), ACTIVE, len(active)), in_order(active), shows_all=True))
     names = Counter(map(folder_name, projects))
     for project, own in projects.items():
         name = folder_name(project)
@@ -141,7 +147,8 @@ def _when(item: ListedChat) -> str:
 
 def _spoken(row: SidebarRow) -> list[str]:
     if isinstance(row, ListedChat):
-        return [agent_name(row.entry.agent), folder_name(row.entry.project), _when(row), row.state and tr(row.state)]
+        states = dict.fromkeys((row.state and tr(row.state), doing(row) if is_active(row) else ""))
+        return [agent_name(row.entry.agent), folder_name(row.entry.project), _when(row), *states]
     if isinstance(row, Heading):
         return [plural(row.chats, "{n} chat", "{n} chats"), tr("collapsed") if row.folded else tr("expanded")]
     return []

@@ -1,5 +1,6 @@
 """Every feature. This module is loaded, and each is installed in this order, after the first paint."""
 
+from loop_desktop.ui.branching import feature as branching
 from loop_desktop.ui.changes import feature as changes
 from loop_desktop.ui.notifier import feature as notifier
 from loop_desktop.ui.settings import feature as settings
@@ -11,5 +12,6 @@ FEATURES = (
     notifier.install,
     sidebar.install,
     changes.install,
+    branching.install,
     start.install,
 )

@@ -73,7 +73,7 @@ def test_earlier_prompts_come_back_by_up_and_from_their_menu(user, qtbot):
     QApplication.sendEvent(
         viewport, QContextMenuEvent(QContextMenuEvent.Reason.Mouse, point, viewport.mapToGlobal(point))
     )
-    user.pick("Edit and send again")
+    user.pick("Copy to the composer")
     assert user.text == "mine\n\nsecond"
 
 

@@ -6,10 +6,14 @@ from shutil import which
 from typing import NamedTuple
 
 from loop_desktop.backends.acp.fields import Json, string
+from loop_desktop.conversation.branches import ForkPoint
 from loop_desktop.conversation.state import Prompt
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
 from loop_desktop.host.programs import locate, search_path
+
+Ask = Callable[[str, Json], Awaitable[Json]]
+"""Sends the running agent a request."""
 
 _PERMISSION_OPTIONS = "--permission", "--permission-mode", "--approval-mode"
 _PERMISSION_FLAGS = "--yolo", "--dangerously-", "--allow-all", "--full-auto"
@@ -32,6 +36,16 @@ class Turn(NamedTuple):
     """Puts an `elicitation/create` to the user."""
 
 
+async def fork_at_text(point: ForkPoint, place: Json, ask: Ask) -> Json:
+    """The extension of `session/fork` that the adapters of Claude Code and Codex share."""
+    # They require an id, and go on to the fingerprint when they do not find it.
+    cut: Json = {"version": 1, "messageId": point.message or "unknown"}
+    if point.fingerprint:
+        cut |= {"messageFingerprint": f"sha256:{point.fingerprint}", "messageOccurrence": point.occurrence}
+    meta = place.get("_meta", {}) | {"jetbrains": {"air": {"fork": cut}}}
+    return await ask("session/fork", place | {"sessionId": point.session, "_meta": meta})
+
+
 class Agent:
     id = "custom"
     name = ""
@@ -50,6 +64,8 @@ class Agent:
     """It takes `/clear`, and reports the session that follows. Otherwise we begin a new one."""
     steers_by_prompt = False
     """A second prompt joins the turn that is running."""
+    forks_whole_turns = False
+    """Its fork keeps all of the turn that holds a text, and not only what came up to that text."""
     signed_in_with: Json | None = None
     """The `authenticate` request to repeat at each start, for an agent that does not save it."""
 
@@ -99,6 +115,14 @@ class Agent:
     def session_fields(self) -> Json:
         """Return what it wants added when a session is opened."""
         return {}
+
+    def can_fork(self, point: ForkPoint, *, moves: bool) -> bool:
+        """Tell whether `fork` can cut there. `moves` says that the copy is to work in another folder."""
+        return False
+
+    async def fork(self, point: ForkPoint, place: Json, ask: Ask) -> Json:
+        """Open a copy of a session that ends at `point`. `place` and the answer are those of `session/new`."""
+        raise NotImplementedError
 
     def authentication(self, method_id: str, key: str) -> Json:
         """Return the parameters of `authenticate`."""

@@ -2,8 +2,9 @@
 
 from typing import Self
 
-from loop_desktop.backends.acp.agents.agent import Agent, Launch
+from loop_desktop.backends.acp.agents.agent import Agent, Ask, Launch
 from loop_desktop.backends.acp.fields import Json, at, objects, string
+from loop_desktop.conversation.branches import ForkPoint
 from loop_desktop.conversation.state import Prompt
 from loop_desktop.host.catalogue import language_environment
 from loop_desktop.host.folders import data_folder
@@ -17,6 +18,7 @@ class BuiltIn(Agent):
     id = "built-in"
     name = "Built-in"
     compacts = True
+    forks_whole_turns = True
 
     @classmethod
     def using(cls, model: str, base_url: str | None = None, permission: str | None = None) -> Self:
@@ -36,6 +38,13 @@ class BuiltIn(Agent):
         if prompt.skills:
             return {"_meta": {"loopDesktop": {"skills": list(prompt.skills)}}}
         return {}
+
+    def can_fork(self, point: ForkPoint, *, moves: bool) -> bool:
+        return bool(point.message)
+
+    async def fork(self, point: ForkPoint, place: Json, ask: Ask) -> Json:
+        meta = {"loopDesktop": {"through": point.message}}
+        return await ask("session/fork", place | {"sessionId": point.session, "_meta": meta})
 
     def rewrite(self, update: Json) -> list[Json]:
         for command in objects(update, "availableCommands"):

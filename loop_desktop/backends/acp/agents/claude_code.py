@@ -7,8 +7,9 @@ are read from the messages of Claude Code's own that it passes on when asked to.
 import re
 from collections.abc import Sequence
 
-from loop_desktop.backends.acp.agents.agent import Agent, Launch
+from loop_desktop.backends.acp.agents.agent import Agent, Ask, Launch, fork_at_text
 from loop_desktop.backends.acp.fields import Json, at, integer, objects, string, text_of
+from loop_desktop.conversation.branches import ForkPoint
 from loop_desktop.conversation.state import Limit
 from loop_desktop.host.language import tr
 
@@ -42,6 +43,12 @@ class ClaudeCode(Agent):
         wanted = [{"type": "system", "subtype": subtype} for subtype in _WANTED]
         # A suggestion for the next prompt costs a request to the model, and we would not show it.
         return {"_meta": {"claudeCode": {"emitRawSDKMessages": wanted, "options": {"promptSuggestions": False}}}}
+
+    def can_fork(self, point: ForkPoint, *, moves: bool) -> bool:
+        return True
+
+    async def fork(self, point: ForkPoint, place: Json, ask: Ask) -> Json:
+        return await fork_at_text(point, place, ask)
 
     def notified(self, method: str, params: Json) -> list[Json]:
         message = params.get("message") if method == "_claude/sdkMessage" else None

@@ -1,7 +1,8 @@
 """Codex, through its ACP adapter."""
 
-from loop_desktop.backends.acp.agents.agent import Agent
+from loop_desktop.backends.acp.agents.agent import Agent, Ask, fork_at_text
 from loop_desktop.backends.acp.fields import Json, at, integer, objects, string, text_of
+from loop_desktop.conversation.branches import ForkPoint
 
 
 class Codex(Agent):
@@ -10,8 +11,15 @@ class Codex(Agent):
     usual_command = ("codex-acp",)
     install = "npm install -g @agentclientprotocol/codex-acp"
     compacts = True
+    forks_whole_turns = True
     commands_survive_cancel = True
     _failing = False
+
+    def can_fork(self, point: ForkPoint, *, moves: bool) -> bool:
+        return True
+
+    async def fork(self, point: ForkPoint, place: Json, ask: Ask) -> Json:
+        return await fork_at_text(point, place, ask)
 
     def rewrite(self, update: Json) -> list[Json]:
         if status := string(update, "_meta", "codex", "threadStatus", "type"):

@@ -3,6 +3,7 @@
 import asyncio
 import base64
 import contextlib
+import hashlib
 import json
 import secrets
 import socket
@@ -10,13 +11,16 @@ from collections.abc import Callable, Coroutine
 from typing import Any
 from urllib.parse import quote
 
-from loop_desktop.backends.acp.agents.agent import Agent, Launch, Turn
+from loop_desktop.backends.acp.agents.agent import Agent, Ask, Launch, Turn
 from loop_desktop.backends.acp.fields import Json, at, integer, objects, string
+from loop_desktop.conversation.branches import ForkPoint
+from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
 
 Relay = Callable[[Json, Turn], Coroutine[Any, Any, None]]
 
 POLL_SECONDS = 0.3
+FORK_SECONDS = 40
 _KINDS = {"bash": "execute", "edit": "edit", "read": "read"}
 
 
@@ -27,6 +31,7 @@ class OpenCode(Agent):
     install = "npm install -g opencode-ai"
     steers_by_prompt = True
     compacts = True
+    forks_whole_turns = True
     counts_whole_turn = False
     port = 0
     _password = ""
@@ -61,6 +66,22 @@ class OpenCode(Agent):
         if isinstance(todos, list):
             return [update, {"sessionUpdate": "plan", "entries": todos}]
         return [update]
+
+    def can_fork(self, point: ForkPoint, *, moves: bool) -> bool:
+        """Its copy goes on working in the source's folder, whichever one is asked for."""
+        return not moves
+
+    async def fork(self, point: ForkPoint, place: Json, ask: Ask) -> Json:
+        """Its `session/fork` copies everything, whatever it is told, so the cut is made over the port."""
+        session = f"/session/{quote(point.session, safe='')}"
+        query = f"?directory={quote(place['cwd'], safe='')}"
+        messages = objects(await asyncio.to_thread(self._exchange, f"{session}/message{query}", None, FORK_SECONDS))
+        later = (message for message in _after(messages, point) if string(message, "info", "role") == "user")
+        cut = next(({"messageID": string(message, "info", "id")} for message in later), {})
+        copy = string(await asyncio.to_thread(self._exchange, f"{session}/fork{query}", cut, FORK_SECONDS), "id")
+        if not copy:
+            raise UserError(tr("The agent gave no reason."))
+        return await ask("session/resume", place | {"sessionId": copy}) | {"sessionId": copy}
 
     async def attend(self, turn: Turn) -> None:
         self._turn = turn
@@ -121,18 +142,32 @@ class OpenCode(Agent):
     async def _call(self, path: str, turn: Turn, body: Json | None = None) -> Any:
         return await asyncio.to_thread(self._exchange, f"{path}?directory={quote(turn.project, safe='')}", body)
 
-    def _exchange(self, path: str, body: Json | None) -> Any:
+    def _exchange(self, path: str, body: Json | None, patience: float = 5) -> Any:
         from http.client import HTTPConnection, HTTPException
 
         login = base64.b64encode(f"opencode:{self._password}".encode()).decode()
         headers = {"Authorization": f"Basic {login}", "Content-Type": "application/json"}
         try:
-            with contextlib.closing(HTTPConnection("127.0.0.1", self.port, timeout=5)) as connection:
-                connection.request("POST" if body else "GET", path, json.dumps(body) if body else None, headers)
+            with contextlib.closing(HTTPConnection("127.0.0.1", self.port, timeout=patience)) as connection:
+                if body is None:
+                    connection.request("GET", path, None, headers)
+                else:
+                    connection.request("POST", path, json.dumps(body), headers)
                 response = connection.getresponse()
                 return json.loads(response.read()) if response.status == 200 else None
         except (OSError, HTTPException, ValueError):
             return None
+
+
+def _after(messages: list[Json], point: ForkPoint) -> list[Json]:
+    occurrence = 0
+    for index, message in enumerate(messages):
+        if point.fingerprint and string(message, "info", "role") == "assistant":
+            texts = (string(part, "text") for part in objects(message, "parts") if part.get("type") == "text")
+            occurrence += hashlib.sha256("\n".join(texts).encode(errors="replace")).hexdigest() == point.fingerprint
+        if string(message, "info", "id") == point.message or (occurrence and occurrence == point.occurrence):
+            return messages[index + 1 :]
+    raise UserError(tr("The turn was not found in its session."))
 
 
 def _as_acp(request: Json) -> Json:

@@ -3,11 +3,12 @@
 from collections.abc import Callable
 from typing import Any
 
-from loop_desktop.timeline import change_rows, details, rows
+from loop_desktop.timeline import branch_rows, change_rows, details, rows
 from loop_desktop.timeline.decisions import AnswerRow, PlanEndRow, PlanHeaderRow
 from loop_desktop.ui.timeline.rows import (
     attachment,
     block,
+    branches,
     changes_card,
     code,
     decisions,
@@ -50,6 +51,8 @@ LAYOUTS: dict[type[rows.Row], Callable[[Any, Frame], Layout[Any]]] = {
     AnswerRow: decisions.AnswerLayout,
     rows.AttachmentRow: attachment.AttachmentLayout,
     rows.BatchRow: tools.BatchLayout,
+    branch_rows.BranchRow: branches.BranchLayout,
+    branch_rows.OriginRow: branches.OriginLayout,
     rows.CodeRow: code.CodeLayout,
     rows.DayRow: markers.DayLayout,
     rows.DiagramRow: _figure,

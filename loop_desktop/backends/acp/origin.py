@@ -1,0 +1,62 @@
+"""A branch's side of a session: making the fork that it waits for, or else giving its agent the brief."""
+
+from msgspec.structs import replace
+
+from loop_desktop.backends.acp.replies import now
+from loop_desktop.backends.handover.papers import material_of, save_brief, saved_brief
+from loop_desktop.backends.interface import Emit
+from loop_desktop.conversation.branches import Origin, divider_key
+from loop_desktop.conversation.events import Put
+from loop_desktop.conversation.messages import Message, Notice, Role, Text
+from loop_desktop.conversation.reducer import Conversation
+from loop_desktop.host.errors import UserError
+from loop_desktop.host.language import tr
+
+
+class Inheritance:
+    """It does nothing for a chat that is no branch, or whose agent has been given everything."""
+
+    def __init__(self, conversation: Conversation, emit: Emit) -> None:
+        self._conversation = conversation
+        self._emit = emit
+
+    def forked(self, origin: Origin, session_id: str) -> None:
+        rest = replace(origin, fork=None) if origin.note else None
+        self._emit(replace(self._conversation.info, session_id=session_id, origin=rest))
+        if divider := self._conversation.message(divider_key(origin.branch)):
+            # The agent may date its copies now, and they are not turns that were made elsewhere.
+            self._emit(Put(replace(divider, time=now())))
+
+    async def fall_back(self, origin: Origin, reason: str) -> None:
+        conversation = self._conversation
+        await self._save_brief(origin)
+        self._emit(replace(conversation.info, origin=replace(origin, fork=None, needs_brief=True)))
+        if divider := conversation.message(divider_key(origin.branch)):
+            self._emit(Put(replace(divider, notice=Notice.HANDOVER)))
+        words = tr(
+            "{agent} could not fork its session, so it gets a brief instead. It said: {reason}",
+            agent=conversation.info.agent,
+            reason=reason,
+        )
+        self._emit(Put(Message(f"no-fork:{origin.branch}", Role.NOTICE, (Text(words),), now(), notice=Notice.NOTE)))
+
+    async def note(self) -> str:
+        """Return what must go with the next prompt."""
+        origin = self._conversation.info.origin
+        if origin is None:
+            return ""
+        if not origin.needs_brief:
+            return origin.note
+        try:
+            brief = await saved_brief(origin.branch)
+        except UserError:
+            brief = await self._save_brief(origin)
+        return f"{brief}\n\n{origin.note}".strip()
+
+    def delivered(self) -> None:
+        if self._conversation.info.origin:
+            self._emit(replace(self._conversation.info, origin=None))
+
+    async def _save_brief(self, origin: Origin) -> str:
+        count = self._conversation.index_of(divider_key(origin.branch)) or 0
+        return await save_brief(origin.branch, material_of(self._conversation, count))

@@ -1,0 +1,1 @@
+"""What an agent is told of a chat that it did not take part in. No model is asked."""

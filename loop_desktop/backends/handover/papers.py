@@ -1,0 +1,68 @@
+"""A branch's private folder, which holds its brief and the transcript that the brief names."""
+
+import asyncio
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from loop_desktop.backends.handover.brief import Material, write_brief
+from loop_desktop.backends.handover.transcript import transcript
+from loop_desktop.conversation.messages import Message, Notice, Step, ToolCall, ToolStatus
+from loop_desktop.conversation.reducer import Conversation
+from loop_desktop.host.errors import UserError
+from loop_desktop.host.folders import data_folder
+from loop_desktop.host.language import tr
+from loop_desktop.host.slices import in_slices, write_in_slices
+
+
+def branches_folder() -> Path:
+    return data_folder().absolute() / "branches"
+
+
+def folder_of(branch: str) -> Path:
+    """The name may come from a journal that is not ours."""
+    return branches_folder() / re.sub(r"[^\w-]", "_", branch or "_")
+
+
+def remembered(messages: Sequence[Message]) -> Sequence[Message]:
+    """Return those since the context was last cleared."""
+    clear = Notice.CLEAR
+    start = next((index + 1 for index in reversed(range(len(messages))) if messages[index].notice is clear), 0)
+    return messages[start:]
+
+
+def material_of(conversation: Conversation, count: int) -> Material:
+    """Return what there is to tell of the first `count` messages."""
+    messages = remembered(conversation.messages[:count])
+    keys = {message.key for message in messages} if conversation.turn_changes else set()
+    cards = (card for card in conversation.turn_changes.values() if card.prompt in keys)
+    files = [file.path for card in cards for file in card.files if not file.undone]
+    plan = conversation.plan.steps if count == len(conversation.messages) else ()
+    return Material(messages, plan or _latest_plan(messages), files)
+
+
+async def compose_brief(branch: str, material: Material) -> str:
+    return await in_slices(write_brief(material, folder_of(branch) / "transcript.md"))
+
+
+async def save_brief(branch: str, material: Material) -> str:
+    brief = await compose_brief(branch, material)
+    await write_in_slices(folder_of(branch) / "transcript.md", transcript(material.messages))
+    await write_in_slices(folder_of(branch) / "brief.md", [brief.encode(errors="replace")])
+    return brief
+
+
+async def saved_brief(branch: str) -> str:
+    try:
+        data = await asyncio.to_thread((folder_of(branch) / "brief.md").read_bytes)
+    except OSError as error:
+        raise UserError(tr("The brief is no longer there.")) from error
+    return data.decode(errors="replace")
+
+
+def _latest_plan(messages: Sequence[Message]) -> tuple[Step, ...]:
+    for message in reversed(messages):
+        for part in reversed(message.parts):
+            if type(part) is ToolCall and part.steps and part.status is ToolStatus.SUCCESS:
+                return part.steps
+    return ()

@@ -1,0 +1,68 @@
+"""What joins a branch to its source: a small file in the branch's folder. Both ends are shown from it."""
+
+import asyncio
+import contextlib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Literal
+
+import msgspec
+
+from loop_desktop.backends.acp.journal import journal_path
+from loop_desktop.backends.address import ChatAddress, FileAddress
+from loop_desktop.backends.handover.papers import branches_folder, folder_of
+from loop_desktop.chats.chat import Chat
+from loop_desktop.conversation.branches import Branches, BranchLink
+from loop_desktop.host.slices import write_in_slices
+
+_NAME = "link.json"
+
+
+class Link(msgspec.Struct, frozen=True):
+    version: Literal[1]
+    source: ChatAddress
+    session: str
+    """The source's session, by which a saved chat is still known once it has been continued here."""
+    after: str
+    """The key of the source's message under which the link is shown."""
+    agent: str
+    time: int
+
+
+async def save_link(branch: str, link: Link) -> None:
+    await write_in_slices(folder_of(branch) / _NAME, [msgspec.json.encode(link)])
+
+
+def address_of(branch: str) -> FileAddress:
+    return FileAddress(str(journal_path(branch)))
+
+
+def load_link(branch: str) -> Link | None:
+    return _read(folder_of(branch) / _NAME)
+
+
+async def show_branches(chat: Chat) -> None:
+    """Have a chat's timeline name the branches that go on from it."""
+    conversation = chat.conversation
+    found: dict[str, tuple[BranchLink, ...]] = dict.fromkeys(conversation.branches, ())
+    links = await asyncio.to_thread(lambda: sorted(_all_links(), key=lambda pair: pair[1].time))
+    for branch, link in links:
+        if link.source == chat.backend.address or (link.session and link.session == conversation.info.session_id):
+            found[link.after] = (*found.get(link.after, ()), BranchLink(branch, link.agent))
+    for after, own in found.items():
+        if conversation.branches.get(after) != own:
+            chat.apply(Branches(after, own))
+
+
+def _all_links() -> Iterator[tuple[str, Link]]:
+    for path in branches_folder().glob(f"*/{_NAME}"):
+        branch = path.parent.name
+        if journal_path(branch).exists() and (link := _read(path)):
+            yield branch, link
+
+
+def _read(path: Path) -> Link | None:
+    """Without its link, either chat is still whole."""
+    with contextlib.suppress(OSError, ValueError):
+        return msgspec.json.decode(path.read_bytes(), type=Link)
+    return None

@@ -1,0 +1,148 @@
+"""Asking how a chat is to go on: with which words, which agent and which files."""
+
+import os
+from collections.abc import Sequence
+from itertools import pairwise
+from pathlib import Path
+from typing import NamedTuple
+
+from PySide6.QtCore import QEvent, QObject, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QTextCursor
+from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QPlainTextEdit, QPushButton, QRadioButton, QVBoxLayout, QWidget
+
+from loop_desktop.chats.agents import AgentChoice
+from loop_desktop.chats.branching.offers import AgentOffer
+from loop_desktop.host.language import tr
+from loop_desktop.ui.base.context import Context
+from loop_desktop.ui.widgets import plain_text
+from loop_desktop.ui.widgets.buttons import IconButton, Select
+from loop_desktop.ui.widgets.dialogs import ConfirmDialog
+from loop_desktop.ui.widgets.file_dialog import FileDialog
+
+WIDTH = 540
+
+
+class Wording(NamedTuple):
+    title: str
+    text: str
+    verb: str
+
+
+class BranchDialog(ConfirmDialog):
+    """The parts that do not apply stay hidden."""
+
+    changed = Signal()
+
+    def __init__(self, parent: QWidget, context: Context, wording: Wording, agents: Sequence[AgentOffer]) -> None:
+        super().__init__(parent, wording.title, wording.text, wording.verb, lambda: None)
+        self._agents = agents
+        self.editor = QPlainTextEdit()
+        self.editor.setObjectName("field")
+        self.editor.setAccessibleName(tr("Prompt"))
+        self.editor.setTabChangesFocus(True)
+        self.editor.setFixedHeight(120)
+        self.editor.installEventFilter(self)
+        self.agent = Select()
+        self.agent.setAccessibleName(tr("Go on with"))
+        self.agent.addItems([offer.label for offer in agents])
+        self.agent.setSizeAdjustPolicy(Select.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.method = plain_text.label(name="muted")
+        self.folder = QLineEdit(placeholderText=tr("The folder that the agent works in"))
+        self.folder.setAccessibleName(tr("Project folder"))
+        browse = IconButton(context, "folder-open", tr("Choose a folder…"))
+        browse.clicked.connect(self._choose_folder)
+        self._folder_caption = plain_text.label(name="caption")
+        self.keep_files = QRadioButton(tr("Leave them as they are"))
+        self.undo_files = QRadioButton(tr("Take back the later changes"))
+        self.worktree = QRadioButton(tr("In a new worktree"))
+        self.keep_files.setChecked(True)
+        self.read_brief = QPushButton(tr("Read the brief"))
+        self.buttons.insertWidget(0, self.read_brief)
+        self._editing = self._add(self.editor)
+        self._add(plain_text.label(tr("Go on with"), "caption"), self.agent, self.method)
+        self._placing = self._add(self._folder_caption, _side_by_side(self.folder, browse))
+        self._files = self._add(
+            plain_text.label(tr("Files"), "caption"), self.keep_files, self.undo_files, self.worktree
+        )
+        self._editing.hide()
+        self._placing.hide()
+        order = self.editor, self.agent, self.folder, browse, self.keep_files, self.undo_files, self.worktree
+        for first, second in pairwise((*order, self.read_brief, self.no, self.yes)):
+            QWidget.setTabOrder(first, second)
+        for signal in (
+            self.editor.textChanged,
+            self.agent.currentIndexChanged,
+            self.folder.textChanged,
+            self.worktree.toggled,
+        ):
+            signal.connect(self.changed)
+        self.setMinimumWidth(min(WIDTH, parent.window().width() - 16))
+        self.no.setAutoDefault(False)
+        self.read_brief.setAutoDefault(False)
+        self.yes.setDefault(True)
+        self.agent.setFocus()
+
+    @property
+    def choice(self) -> AgentChoice:
+        return self._agents[self.agent.currentIndex()].choice
+
+    @property
+    def chosen_folder(self) -> str:
+        typed = self.folder.text().strip()
+        return os.path.abspath(os.path.expanduser(typed)) if typed else ""  # noqa: PTH100, PTH111 (~nobody raises)
+
+    def ask_for_prompt(self, text: str) -> None:
+        self.editor.setPlainText(text)
+        self.editor.moveCursor(QTextCursor.MoveOperation.End)
+        self._editing.show()
+        self.editor.setFocus()
+
+    def ask_for_folder(self, why: str) -> None:
+        self.folder.clear()
+        self._folder_caption.setText(why)
+        self._placing.show()
+        self.folder.setFocus()
+
+    def offer_files(self, *, undo: bool, worktree: bool) -> None:
+        self.undo_files.setVisible(undo)
+        self.worktree.setVisible(worktree)
+        self._files.setVisible(undo or worktree)
+        if self.worktree.isChecked() and not worktree:
+            self.keep_files.setChecked(True)
+
+    def eventFilter(self, watched: QObject, event: QEvent, /) -> bool:
+        """Enter sends and Shift+Enter breaks the line, as in the composer."""
+        if not isinstance(event, QKeyEvent) or event.type() != QEvent.Type.KeyPress:
+            return False
+        if event.key() not in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            return False
+        if event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
+            self.editor.insertPlainText("\n")
+        else:
+            self.yes.click()
+        return True
+
+    def _add(self, *widgets: QWidget) -> QWidget:
+        part = QWidget()
+        column = QVBoxLayout(part)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(6)
+        for widget in widgets:
+            column.addWidget(widget)
+        self.column.insertWidget(self.column.count() - 1, part)
+        return part
+
+    def _choose_folder(self) -> None:
+        dialog = FileDialog(self, tr("Choose a project folder"), self.folder.text() or str(Path.home()))
+        dialog.setFileMode(FileDialog.FileMode.Directory)
+        dialog.fileSelected.connect(self.folder.setText)
+        dialog.open()
+
+
+def _side_by_side(*widgets: QWidget) -> QWidget:
+    pair = QWidget()
+    row = QHBoxLayout(pair)
+    row.setContentsMargins(0, 0, 0, 0)
+    for widget in widgets:
+        row.addWidget(widget)
+    return pair

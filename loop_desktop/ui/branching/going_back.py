@@ -1,0 +1,189 @@
+"""From the user's wish to go back or hand over, through the dialog, to the new chat on show."""
+
+import asyncio
+from collections.abc import Collection, Coroutine
+from typing import Any
+
+from msgspec.structs import replace
+from shiboken6 import isValid
+
+from loop_desktop.changes.plans import RestorePlan
+from loop_desktop.chats.branching.branch import Branch
+from loop_desktop.chats.branching.cuts import turn_of, turn_starts
+from loop_desktop.chats.branching.offers import agent_offers, own_choice
+from loop_desktop.chats.changes.taking_back import TakingBack
+from loop_desktop.chats.chat import Chat
+from loop_desktop.chats.prompts.drafts import is_blank
+from loop_desktop.chats.prompts.turns import PATIENCE_SECONDS
+from loop_desktop.conversation.messages import Role
+from loop_desktop.conversation.state import Prompt, prompt_of
+from loop_desktop.host.agent_names import agent_name
+from loop_desktop.host.errors import UserError
+from loop_desktop.host.language import tr
+from loop_desktop.host.programs import user_environment
+from loop_desktop.ui.base import tasks
+from loop_desktop.ui.branching.dialog import BranchDialog, Wording
+from loop_desktop.ui.branching.ends import show_brief
+from loop_desktop.ui.changes.plan_dialog import PlanDialog
+from loop_desktop.ui.changes.worktrees import offer_worktree
+from loop_desktop.ui.shell import Shell
+from loop_desktop.workspace.branch import git_folder_of
+from loop_desktop.workspace.workspace import Workspace
+
+
+class GoingBack:
+    """One use of the dialog. `unsent` keeps edited words, by chat and prompt, until they have been sent."""
+
+    def __init__(self, shell: Shell, chat: Chat, unsent: dict[tuple[str, str], str]) -> None:
+        self._shell = shell
+        self._chat = chat
+        self._unsent = unsent
+        self._name = chat.id, ""
+        self._prompt: Prompt | None = None
+        self._is_editing = False
+        self._cut = 0
+        self._folder = ""
+        self._branch: Branch
+        self._dialog: BranchDialog
+
+    async def offer(self, way: str, message: str) -> None:
+        chat = self._chat
+        await chat.load_all()
+        path = (await user_environment())["PATH"]
+        turn = turn_of(chat.conversation, message)
+        self._cut = turn.stop
+        if way in ("edit_prompt", "retry_turn"):
+            self._take_prompt(turn.start)
+        commands = self._shell.context.settings.current.agent_commands
+        agents = agent_offers(chat, commands, path, prefers_own=way != "hand_over")
+        number = sum(1 for start in turn_starts(chat.conversation.messages) if start <= turn.start)
+        dialog = BranchDialog(self._shell.window, self._shell.context, _wording(way, number), agents)
+        self._dialog = dialog
+        self._branch = Branch(chat, self._cut, dialog.choice)
+        dialog.folder.setText(chat.workspace.folder)
+        if not chat.workspace.exists():
+            dialog.ask_for_folder(tr("This chat’s folder is missing. Choose one to go on in."))
+        if way == "edit_prompt" and self._prompt:
+            self._is_editing = True
+            dialog.ask_for_prompt(self._unsent.get(self._name, self._prompt.text))
+        # A signal does not keep alive the object whose method it calls.
+        dialog.changed.connect(lambda: self._describe())
+        dialog.read_brief.clicked.connect(lambda: self._start(self._read_brief()))
+        dialog.accepted.connect(lambda: self._agreed())
+        self._describe()
+        dialog.open()
+
+    def _take_prompt(self, index: int) -> None:
+        message = self._chat.conversation.messages[index]
+        if message.role is not Role.USER:
+            raise UserError(tr("There is no prompt here to send again."))
+        self._cut = index
+        self._name = self._chat.id, message.key
+        self._prompt = prompt_of(message)
+
+    def _describe(self) -> None:
+        dialog = self._dialog
+        source = self._chat
+        if dialog.choice != self._branch.choice:
+            self._branch = Branch(source, self._cut, dialog.choice, self._branch.id)
+        if self._is_editing and self._prompt:
+            self._prompt = replace(self._prompt, text=dialog.editor.toPlainText())
+            self._unsent[self._name] = self._prompt.text
+        self._folder = dialog.chosen_folder
+        workspace = Workspace(self._folder)
+        dialog.offer_files(undo=bool(self._undoable()), worktree=workspace.exists() and bool(git_folder_of(workspace)))
+        moves = dialog.worktree.isChecked() or not source.workspace.exists()
+        has_history = self._branch.has_history
+        forks = self._branch.fork_point(moves=moves) is not None
+        agent = agent_name(self._branch.agent_label)
+        if forks:
+            dialog.method.setText(tr("{agent} copies its own session up to there.", agent=agent))
+        elif has_history:
+            dialog.method.setText(tr("{agent} gets a brief of the chat up to there.", agent=agent))
+        else:
+            dialog.method.setText(tr("{agent} starts afresh.", agent=agent))
+        dialog.read_brief.setVisible(has_history and not forks)
+        dialog.yes.setEnabled(workspace.exists() and not (self._prompt and is_blank(self._prompt)))
+
+    def _undoable(self) -> list[str]:
+        """Return the prompts that are left behind, if any of their changes can be taken back."""
+        conversation = self._chat.conversation
+        cards = [card for card in conversation.turn_changes.values() if card.can_undo]
+        if all((conversation.index_of(card.prompt) or 0) < self._cut for card in cards):
+            return []
+        return [message.key for message in conversation.messages[self._cut :] if message.role is Role.USER]
+
+    async def _read_brief(self) -> None:
+        dialog = self._dialog
+        brief = await self._branch.brief()
+        if isValid(dialog):
+            show_brief(self._shell.context, brief, dialog, self._shell.window.size())
+
+    def _agreed(self) -> None:
+        dialog = self._dialog
+        self._branch.keeps_options = dialog.choice == own_choice(self._chat)
+        if dialog.worktree.isChecked():
+            self._start(self._go_to_worktree())
+        elif dialog.undo_files.isChecked():
+            self._start(self._offer_undo())
+        else:
+            self._start(self._go())
+
+    async def _go_to_worktree(self) -> None:
+        branch = self._branch
+        await branch.require_agent()
+        start = await branch.start(self._folder)
+        words = self._prompt.text if self._prompt else self._chat.title
+        offer_worktree(self._shell, self._folder, words, self._make, start=start, then=self._send)
+
+    async def _offer_undo(self) -> None:
+        taking_back = TakingBack(self._chat, self._shell.services.trackers.of(self._chat))
+
+        async def undo_and_go(plan: RestorePlan, chosen: Collection[str]) -> None:
+            if chosen:
+                await taking_back.carry_out(plan, chosen)
+            self._branch.files_went_back = len(chosen) == len(plan.listed) and not plan.is_partial
+            await self._go()
+
+        await self._branch.require_agent()
+        plan = await taking_back.plan_undo(self._undoable())
+        title = tr("Take back the later changes?")
+        shell = self._shell
+        dialog = PlanDialog(shell.window, shell.context, title, plan, lambda *ticks: self._start(undo_and_go(*ticks)))
+        dialog.offer_instead(tr("Leave the files"), lambda: self._start(self._go()))
+        dialog.open()
+
+    async def _go(self) -> None:
+        chat = await self._make(self._folder)
+        sending = asyncio.ensure_future(self._send(chat))
+        # The chat then opens at its prompt.
+        await asyncio.wait([sending], timeout=PATIENCE_SECONDS)
+        self._shell.pages.show_chat(chat)
+        await sending
+
+    async def _make(self, folder: str) -> Chat:
+        chat = await self._branch.make(self._shell.services.chats, folder)
+        if self._prompt is None and self._cut == len(self._chat.conversation.messages):
+            chat.add_to_draft(self._chat.draft)
+        return chat
+
+    async def _send(self, chat: Chat) -> None:
+        """A prompt that cannot be sent becomes the new chat's draft."""
+        self._unsent.pop(self._name, None)
+        if self._prompt:
+            await chat.send(self._prompt)
+
+    def _start(self, work: Coroutine[Any, Any, None]) -> None:
+        tasks.start(work, self._shell.context.show_toast)
+
+
+def _wording(way: str, turn: int) -> Wording:
+    if way in ("edit_prompt", "retry_turn"):
+        text = tr("A new chat goes on from before turn {turn}. This one stays as it is.", turn=turn)
+        if way == "edit_prompt":
+            return Wording(tr("Edit and send again"), text, tr("Send"))
+        return Wording(tr("Try this turn again"), text, tr("Try again"))
+    text = tr("A new chat goes on from the end of turn {turn}. This one stays as it is.", turn=max(1, turn))
+    if way == "branch":
+        return Wording(tr("Branch from here"), text, tr("Start the branch"))
+    return Wording(tr("Hand over to another agent"), text, tr("Hand over"))
