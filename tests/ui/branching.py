@@ -12,6 +12,7 @@ from tests.ui.driver import Reader
 
 def from_menu(user, words, title):
     """Choose from the menu of the row that holds these words, and return the dialog."""
+    user.view.commands.run("first")
     point = Reader(user.qtbot, user.window).point(words, words)
     viewport = user.view.viewport()
     event = QContextMenuEvent(QContextMenuEvent.Reason.Mouse, point, viewport.mapToGlobal(point))
@@ -28,7 +29,6 @@ def arrive(user, source):
 
 def edit(user, old, new):
     source = user.chat
-    user.view.commands.run("first")
     from_menu(user, old, "Edit and send again…")
     user.keys("Ctrl+A")
     user.type(new)
