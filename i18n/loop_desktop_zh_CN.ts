@@ -420,6 +420,10 @@
       <translation>分支名（前缀为 {prefix}）</translation>
     </message>
     <message>
+      <source>Branch: {title}</source>
+      <translation>分支：{title}</translation>
+    </message>
+    <message>
       <source>Branched from another chat</source>
       <translation>分支自另一个对话</translation>
     </message>
@@ -784,6 +788,10 @@
     <message>
       <source>Copy: {name}</source>
       <translation>复制：{name}</translation>
+    </message>
+    <message>
+      <source>Copying the chat…</source>
+      <translation>正在复制对话…</translation>
     </message>
     <message>
       <source>Copying…</source>

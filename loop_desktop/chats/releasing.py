@@ -8,6 +8,7 @@ from collections.abc import Callable
 
 from loop_desktop.chats.chat import Chat
 from loop_desktop.chats.open_chats import OpenChats
+from loop_desktop.conversation.messages import Message
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.memory import give_back
 from loop_desktop.library.marks import MarkStore
@@ -15,6 +16,8 @@ from loop_desktop.library.marks import MarkStore
 KEPT_CHATS = 8
 KEPT_BYTES = 24_000_000
 """How many idle chats stay open out of sight, and how large their files may be in all."""
+_FREED_AT_ONCE = 4000
+_FREEING_PAUSE_SECONDS = 0.002
 _WORTH_COLLECTING = 1_000_000
 _COLLECTING_DELAYS = 0.2, 0.8, 3, 12
 
@@ -82,19 +85,30 @@ class Releaser:
         self._garbage += _size(chat)
         if self._garbage >= _WORTH_COLLECTING:
             self._garbage = 0
-            _collect_later(weakref.ref(chat), _COLLECTING_DELAYS)
+            _collect_later(weakref.ref(chat), list(chat.conversation.messages), _COLLECTING_DELAYS)
 
 
-def _collect_later(chat: weakref.ref[Chat], delays: tuple[float, ...]) -> None:
+def _collect_later(chat: weakref.ref[Chat], messages: list[Message], delays: tuple[float, ...]) -> None:
+    """The messages outlive their chat and go a few at a time, since freeing 100 MB at once would be felt."""
+    loop = asyncio.get_event_loop()
+
     def collect() -> None:
         if chat():
             gc.collect()
-        give_back()
         # Its page or its last checkpoint may not have let go yet.
         if chat() and delays[1:]:
-            _collect_later(chat, delays[1:])
+            _collect_later(chat, messages, delays[1:])
+        else:
+            loop.call_later(_FREEING_PAUSE_SECONDS, free)
 
-    asyncio.get_event_loop().call_later(delays[0], collect)
+    def free() -> None:
+        if messages:
+            del messages[-_FREED_AT_ONCE:]
+            loop.call_later(_FREEING_PAUSE_SECONDS, free)
+        else:
+            give_back()
+
+    loop.call_later(delays[0], collect)
 
 
 def _is_idle(chat: Chat) -> bool:

@@ -141,13 +141,21 @@ class Branch:
             return "Files may have changed since your last reply. Read a file again before you rely on it."
         return ""
 
+    def _title(self) -> str:
+        """With the same agent, nothing else would tell it from its source in the sidebar."""
+        title = self.source.title if self._kept else ""
+        mark = tr("Branch: {title}", title="")
+        if title and self.agent_label == self.source.conversation.info.agent and not title.startswith(mark):
+            return tr("Branch: {title}", title=title)
+        return title
+
     def _lines(self, folder: str, origin: Origin) -> Iterator[bytes]:
         agent = self._agent
         header = journal.Header("loop-desktop-journal", journal.VERSION, agent.id, agent.arguments, agent.label, folder)
         yield journal.encode(header)
         for event in self._events(folder, origin):
             yield from map(journal.encode, journal.records_of(event))
-        yield journal.encode(journal.Summary(self.source.title if self._kept else ""))
+        yield journal.encode(journal.Summary(self._title()))
 
     def _events(self, folder: str, origin: Origin) -> Iterator[Event]:
         conversation = self.source.conversation
@@ -162,8 +170,7 @@ class Branch:
                 yield timing
         notice = Notice.HANDOVER if origin.needs_brief else Notice.FORK
         yield Put(Message(divider_key(self.id), Role.NOTICE, (Text(self._agent.label),), now(), notice=notice))
-        title = self.source.title if self._kept else ""
-        yield Info(title, self._agent.label, folder, origin=origin)
+        yield Info(self._title(), self._agent.label, folder, origin=origin)
         yield conversation.plan if is_whole else Plan()
         if self.keeps_options:
             yield conversation.options

@@ -154,11 +154,16 @@ class GoingBack:
         dialog.open()
 
     async def _go(self) -> None:
-        chat = await self._make(self._folder)
+        making = asyncio.ensure_future(self._make(self._folder))
+        await asyncio.wait([making], timeout=PATIENCE_SECONDS)
+        if not making.done():
+            self._shell.context.show_toast(tr("Copying the chat…"))
+        chat = await making
         sending = asyncio.ensure_future(self._send(chat))
         # The chat then opens at its prompt.
         await asyncio.wait([sending], timeout=PATIENCE_SECONDS)
-        self._shell.pages.show_chat(chat)
+        if self._shell.pages.chat is self._chat:
+            self._shell.pages.show_chat(chat)
         await sending
 
     async def _make(self, folder: str) -> Chat:

@@ -68,7 +68,7 @@ class OpenCode(Agent):
         return [update]
 
     def can_fork(self, point: ForkPoint, *, moves: bool) -> bool:
-        """Its copy goes on working in the source's folder, whichever one is asked for."""
+        """A copy that is opened in another folder never hears the answer to an approval."""
         return not moves
 
     async def fork(self, point: ForkPoint, place: Json, ask: Ask) -> Json:
