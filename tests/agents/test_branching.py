@@ -67,9 +67,8 @@ def test_a_hand_over_carries_the_history_and_is_not_saved_as_the_users_words(use
     user.rest()
     assert_only_the_first_turn(story, "Go on", "pytest -q", "transcript.md")
     assert "system-reminder" not in user.chat.title
-    if listed(user)[0].saved:
-        prompts = [message for message in own_record(user).messages if message.role is Role.USER]
-        assert list(map(source_text, prompts)) == ["Go on"]
+    prompts = [message for message in own_record(user).messages if message.role is Role.USER]
+    assert list(map(source_text, prompts)) == ["Go on"]
 
 
 @works(FORKS)
