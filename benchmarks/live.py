@@ -72,6 +72,7 @@ async def burst(window: Window) -> dict[str, float]:
 async def drive(project: str) -> dict[str, float]:
     window = new_window()
     window.restore_layout()
+    window.resize(1280, 900)
     window.show()
     try:
         await window.pages.carry_out(LaunchRequest(path=project, agent=("custom", *fake_agent.command())))

@@ -41,7 +41,7 @@ TARGETS = {
         ),
     ],
     "launch": [
-        _times("launch", "Launch until an 88-prompt session is painted, against an empty window", 3.5, 0),
+        _times("launch", "Launch until an 88-prompt session is painted, against an empty window", 2.5, 0),
         Target("memory", "Resident memory with it open", 2.2, "{memory_mb:.0f} against {memory_base_mb:.0f} MB"),
         Target(
             "opening",
@@ -51,8 +51,17 @@ TARGETS = {
         ),
         Target("idle_events", "Timer and paint events in 3 idle seconds", 0, unit=""),
     ],
+    "driving": [
+        _times("first_prompt", "Launch until a new chat's first prompt is sent, against an empty window", 4, 0),
+        Target(
+            "driving_memory",
+            "Resident memory while driving an agent",
+            2,
+            "{driving_memory_mb:.0f} against {driving_memory_base_mb:.0f} MB",
+        ),
+    ],
     "live": [
-        Target("stream_in_view", "Share of one core for a streamed 20 KB answer, its end in view", 25, unit="%"),
+        Target("stream_in_view", "Share of a core to stream 20 KB with following on, at 1280 by 900", 12, unit="%"),
         Target("stream_out_of_view", "The same, its end out of view", 10, unit="%"),
         Target(
             "burst_block_ms",

@@ -106,7 +106,7 @@ class FakeAgent:
             message = json.loads(line)
             if self.flags.log:
                 with self.flags.log.open("a") as log:
-                    log.write(json.dumps({"pid": os.getpid(), **message}) + "\n")
+                    log.write(json.dumps({"pid": os.getpid(), "at": time.time(), **message}) + "\n")
             method = message.get("method")
             if method is None:
                 self.answers.put(message.get("result", {}).get("outcome") or message.get("result") or message["error"])

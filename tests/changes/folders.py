@@ -1,12 +1,16 @@
 """Projects for the tests of checkpoints, and a chat's runs in them without an agent."""
 
 import os
+import shutil
 import stat
 import subprocess
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
+import pytest
+
 from loop_desktop.changes.checkpoints import Checkpoints
+from loop_desktop.changes.coverage import SCRATCH_NAME
 from loop_desktop.changes.ledger import ledger_of
 from loop_desktop.changes.plans import plan_redo, plan_undo
 from loop_desktop.changes.restoring import at_rest, carry_out
@@ -14,6 +18,8 @@ from loop_desktop.changes.runs import RunMark
 
 
 def git(folder, *arguments):
+    if shutil.which("git") is None:
+        pytest.skip("git is not installed")
     identity = ["-c", "user.name=Test", "-c", "user.email=test@example.invalid", "-c", "init.defaultBranch=main"]
     return subprocess.run(["git", *identity, *arguments], cwd=folder, check=True, capture_output=True).stdout.decode()
 
@@ -38,12 +44,14 @@ def state(folder):
     found = {}
     for parent, folders, names in os.walk(folder):
         folders[:] = [name for name in folders if name != ".git"]
-        for path in (Path(parent, name) for name in folders + names if name != ".git"):
+        for path in (Path(parent, name) for name in folders + names if name not in (".git", SCRATCH_NAME)):
             name = path.relative_to(folder).as_posix()
             if path.is_symlink():
                 found[name] = ("link", os.fsencode(path.readlink()))
             elif path.is_file():
-                found[name] = ("runs" if path.stat().st_mode & stat.S_IXUSR else "plain", path.read_bytes())
+                # An undo may be at work in another thread.
+                with suppress(FileNotFoundError):
+                    found[name] = ("runs" if path.stat().st_mode & stat.S_IXUSR else "plain", path.read_bytes())
     return found
 
 
@@ -57,6 +65,7 @@ def numbered(count, **replaced):
 
 class Runs:
     def __init__(self, folder, chat="one"):
+        git(folder, "--version")
         self.folder, self.chat = folder, chat
         self.checkpoints = Checkpoints(chat, folder)
 

@@ -106,6 +106,8 @@ def sparse(path, size):
 )
 def test_a_refused_image_says_why(project, make, why):
     make(project / "b.png")
+    if "outside" in why and not (project / "b.png").is_symlink():
+        pytest.skip("Wine reports success, but makes no link")
     with pytest.raises(UserError, match=why):
         image(project, "b.png")
 

@@ -8,7 +8,7 @@ import sys
 
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer
 from PySide6.QtGui import QFileOpenEvent, QIcon
-from PySide6.QtWidgets import QApplication, QMessageBox
+from PySide6.QtWidgets import QApplication
 from qasync import QEventLoop
 
 from loop_desktop.chats.launch import LaunchRequest
@@ -76,6 +76,8 @@ def run(request: LaunchRequest) -> int:
 
 def _tell(problem: str) -> None:
     """Show why there will be no window, to someone who has no terminal to read it in."""
+    from PySide6.QtWidgets import QMessageBox
+
     box = QMessageBox(QMessageBox.Icon.Warning, NAME, problem)
     box.setTextFormat(Qt.TextFormat.PlainText)
     box.exec()

@@ -3,7 +3,7 @@
 from functools import cache, lru_cache
 from importlib.util import find_spec
 from pathlib import Path
-from zipfile import ZipFile
+from zipimport import zipimporter
 
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QGuiApplication, QIcon, QPaintEngine, QPainter, QPixmap
@@ -24,14 +24,15 @@ def icon(name: str, colour: QColor, size: int = 16) -> QIcon:
 
 
 @cache
-def _archive() -> ZipFile:
+def _archive() -> zipimporter:
+    """This reads an archive's directory several times as fast as `zipfile` does."""
     spec = find_spec("lucide")
     assert spec
-    return ZipFile(Path(str(spec.origin)).with_name("lucide.zip"))
+    return zipimporter(str(Path(str(spec.origin)).with_name("lucide.zip")))
 
 
 def _source(name: str) -> bytes:
-    return _archive().read(f"{name}.svg")
+    return _archive().get_data(f"{name}.svg")
 
 
 @lru_cache(maxsize=512)

@@ -12,7 +12,8 @@ from loop_desktop.ui.base.announce import announce
 from loop_desktop.ui.base.context import Context
 from loop_desktop.ui.base.icons import draw_icon
 from loop_desktop.ui.composer.ring import draw_ring, percent_text
-from loop_desktop.ui.widgets.list_rows import draw_highlight, draw_line
+from loop_desktop.ui.widgets.elided import draw_line
+from loop_desktop.ui.widgets.list_rows import draw_highlight
 
 ROW = 32
 MOST_ROWS = 8

@@ -23,7 +23,8 @@ from loop_desktop.ui.base.context import Context
 from loop_desktop.ui.base.keymap import Keymap, key_of, usual_keys, written
 from loop_desktop.ui.widgets import plain_text
 from loop_desktop.ui.widgets.dialogs import ConfirmDialog
-from loop_desktop.ui.widgets.list_rows import draw_highlight, draw_line
+from loop_desktop.ui.widgets.elided import draw_line
+from loop_desktop.ui.widgets.list_rows import draw_highlight
 
 _MODIFIER_KEYS = (Qt.Key.Key_Shift, Qt.Key.Key_Control, Qt.Key.Key_Alt, Qt.Key.Key_AltGr, Qt.Key.Key_Meta)
 _COMMANDING = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltModifier | Qt.KeyboardModifier.MetaModifier

@@ -19,7 +19,8 @@ from loop_desktop.ui.base.theme import font
 from loop_desktop.ui.sidebar.active import ACTIVE, doing, is_active
 from loop_desktop.ui.sidebar.model import ChatModel, Heading, Index, MoreRow, SidebarRow
 from loop_desktop.ui.timeline.rows.shapes import spinner
-from loop_desktop.ui.widgets.list_rows import draw_highlight, draw_line
+from loop_desktop.ui.widgets.elided import draw_line
+from loop_desktop.ui.widgets.list_rows import draw_highlight
 from loop_desktop.workspace.worktrees import worktree_at
 
 ROW = 44

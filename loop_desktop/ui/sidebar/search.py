@@ -25,8 +25,9 @@ from loop_desktop.ui.base.dates import age
 from loop_desktop.ui.base.theme import font
 from loop_desktop.ui.sidebar.model import Index
 from loop_desktop.ui.widgets import plain_text
+from loop_desktop.ui.widgets.elided import draw_line
 from loop_desktop.ui.widgets.floating import PADDING, FloatingCard
-from loop_desktop.ui.widgets.list_rows import draw_highlight, draw_line
+from loop_desktop.ui.widgets.list_rows import draw_highlight
 
 TYPING_PAUSE_SECONDS = 0.08
 WIDEST = 640

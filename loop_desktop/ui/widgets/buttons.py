@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QAbstractButton, QComboBox, QSizePolicy, QStyledIt
 from loop_desktop.ui.base.context import Context
 from loop_desktop.ui.base.icons import draw_icon, icon
 from loop_desktop.ui.base.theme import font
-from loop_desktop.ui.widgets.list_rows import draw_line
+from loop_desktop.ui.widgets.elided import draw_line
 
 _ENTER = Qt.Key.Key_Return, Qt.Key.Key_Enter
 

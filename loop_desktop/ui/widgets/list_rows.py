@@ -1,6 +1,6 @@
 """Painting shared by the lists of chats, search results and suggestions."""
 
-from PySide6.QtCore import QRect, QRectF, Qt
+from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QStyle, QStyleOptionViewItem
 
@@ -22,13 +22,3 @@ def draw_highlight(
     painter.drawRoundedRect(QRectF(option.rect).adjusted(0.5, 0.5, -0.5, -0.5), 8, 8)
     painter.restore()
     return fill
-
-
-def draw_line(painter: QPainter, area: QRect, text: str, colour: QColor, *, right: bool = False) -> int:
-    """Draw as much of a text as fits on one line, and return its width."""
-    metrics = painter.fontMetrics()
-    shown = metrics.elidedText(" ".join(text[:400].split()), Qt.TextElideMode.ElideRight, area.width())
-    side = Qt.AlignmentFlag.AlignRight if right else Qt.AlignmentFlag.AlignLeft
-    painter.setPen(colour)
-    painter.drawText(area, int(side | Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine), shown)
-    return metrics.horizontalAdvance(shown)

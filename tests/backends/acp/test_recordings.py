@@ -56,7 +56,9 @@ async def test_a_recording_is_shown_as_it_was_said(name, tmp_path):
             expected += spoken(request, during)
             assert (conversation.messages[-1].ending is Ending.FAILED) == ("#error" in text) or scenario == "config"
         assert "".join(said(chat)) == expected
-        assert not any(call.status in UNFINISHED for call in calls(chat))
+        # Windows shows no processes, so there a command that the turn left open counts as a job.
+        running = [call.target for call in calls(chat) if call.status in UNFINISHED]
+        assert running == [job.title for job in chat.jobs if sys.platform == "win32"]
         assert "model" in [option.category for option in conversation.options.options]
         if scenario in ("turn", "rich"):
             (boom,) = [call for call in calls(chat) if call.target == "echo boom >&2; exit 3"]
