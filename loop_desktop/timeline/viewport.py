@@ -42,6 +42,8 @@ class Viewport:
         self.covered = 0
         """How much of the top something floats over. A row that is gone to lands below that."""
         self._measure = measure
+        self._measured: dict[int, Placed] = {}
+        """The rows that were last laid out, by identity. Most of them are there again in the next frame."""
         self._anchors: list[tuple[Key, int]] = []
         self.first_index = 0
         self._seeking_end = True
@@ -83,6 +85,10 @@ class Viewport:
             self._shaved = shaved if gently and 0 <= shaved <= self.bottom else 0
             self._seeking_end = not self._shaved
         self.height = height
+
+    def forget_heights(self) -> None:
+        """Call this when a row that is unchanged may have another height."""
+        self._measured = {}
 
     def settle(self) -> None:
         """Measure what is near the viewport, and place it."""
@@ -289,6 +295,7 @@ class Viewport:
                 placed.append(Placed(row, y, height))
                 index += 1
                 y += height
+        self._measured = {id(each.row): each for each in placed}
         # Even when all is scrolled out of sight, one row stays to hold the position.
         above = min(sum(row.y + row.height <= 0 for row in placed), max(0, len(placed) - 1))
         self.placed = [row for row in placed[above:] if row.y < self.height] or placed[above : above + 1]
@@ -310,6 +317,7 @@ class Viewport:
         rows = self.timeline.rows
         if isinstance(row, Pending):
             return rows.height(index)
-        height = self._measure(index)
+        known = self._measured.get(id(row))
+        height = known.height if known else self._measure(index)
         rows.set_height(index, height)
         return height

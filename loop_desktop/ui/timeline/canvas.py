@@ -60,6 +60,7 @@ class Canvas(ViewportListView):
         self.colouring = Colouring(timeline, self.repaint_row, self)
         self.delegate = RowDelegate(Frame(context.theme, 0, timeline, self.colouring.colours), self)
         self.setItemDelegate(self.delegate)
+        self.delegate.forgot.connect(self.port.forget_heights)
         self.drawn: dict[Key, Drawn] = {}
         self.left = 0
         self.embedded = False

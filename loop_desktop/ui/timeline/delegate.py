@@ -4,7 +4,7 @@ from collections import OrderedDict
 from collections.abc import Sequence
 from dataclasses import replace
 
-from PySide6.QtCore import QObject, QRect, QRectF, QSize, Qt
+from PySide6.QtCore import QObject, QRect, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QPainter, QPen
 from PySide6.QtWidgets import QAbstractItemDelegate, QStyleOptionViewItem
 
@@ -37,6 +37,8 @@ class RowOption(QStyleOptionViewItem):
 
 
 class RowDelegate(QAbstractItemDelegate):
+    forgot = Signal()
+
     def __init__(self, frame: Frame, parent: QObject | None = None) -> None:
         super().__init__(parent)
         self.frame = frame
@@ -54,6 +56,7 @@ class RowDelegate(QAbstractItemDelegate):
             self._layouts.clear()
         else:
             self._layouts.pop(key, None)
+        self.forgot.emit()
 
     def layout(self, row: Row) -> Layout[Row]:
         layout = self._layouts.get(row.key)
