@@ -4,8 +4,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QMouseEvent, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
-NARROWEST_CHAT = 420
-NARROWEST_PANEL = 440
+NARROWEST_CHAT = 400
+NARROWEST_PANEL = 420
 _GRIP = 5
 
 
