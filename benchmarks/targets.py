@@ -106,6 +106,9 @@ TARGETS = {
         Target("home", "Longest stall: Home in 100 MB", 100, unit=" ms"),
         Target("paste", "Longest stall: pasting 1 MB on one line, and typing on", 100, unit=" ms"),
     ],
+    "branching": [
+        Target("stall", "Longest stall: branching 100 MB", 100, "the new chat is on show after {seconds:.1f} s", " ms"),
+    ],
     "memory": [
         Target("pictures_window", "500 MB of mostly pictures: the window's peak over an empty chat", 150, unit=" MB"),
         Target("pictures_indexer", "The same for the indexer", 150, unit=" MB"),

@@ -2702,6 +2702,10 @@
       <translation>此审批不提供该选项。</translation>
     </message>
     <message>
+      <source>That chat is no longer there.</source>
+      <translation>该对话已不存在。</translation>
+    </message>
+    <message>
       <source>That chat is not archived.</source>
       <translation>该对话未归档。</translation>
     </message>
@@ -3098,10 +3102,6 @@
     <message>
       <source>The oldText of edit {n} occurs more than once. Include more lines.</source>
       <translation>第 {n} 处编辑的 oldText 出现了不止一次。请包含更多行。</translation>
-    </message>
-    <message>
-      <source>The original chat is no longer there.</source>
-      <translation>原对话已不存在。</translation>
     </message>
     <message>
       <source>The permissions changed while the approval waited, so nothing was done.</source>

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from loop_desktop.backends.address import SampleAddress
 from loop_desktop.backends.interface import Backend, Emit
+from loop_desktop.conversation.branches import Branches, BranchLink, divider_key
 from loop_desktop.conversation.changes import Restored, TurnChanges
 from loop_desktop.conversation.events import End, Extend, Put, PutCall, Reset
 from loop_desktop.conversation.messages import (
@@ -90,6 +91,7 @@ class DemoBackend(Backend):
             Message(
                 "failed", Role.ASSISTANT, (), started, Ending.FAILED, "The model is overloaded. Try again shortly."
             ),
+            Message(divider_key("sample"), Role.NOTICE, (), started, notice=Notice.FORK),
             Message("again", Role.USER, (Text(f"Try again. Here is the log:\n{log}"),), started),
             Message("stopped", Role.ASSISTANT, (Text("It looks as if"),), started, Ending.ABORTED),
             Message("shell", Role.NOTICE, (Text("grep -c 503 errors.log"), Text("2")), notice=Notice.SHELL),
@@ -141,7 +143,8 @@ class DemoBackend(Backend):
         self._emit(Put(Message("reply", Role.ASSISTANT, (), _now(), Ending.OPEN)))
         await self._say("reply", (self._folder / "reply.md").read_text("utf-8"))
         discarded = TurnChanges("prompt", restored=(Restored("sample", "discard", ("debug.js",)),))
-        for event in (End("reply"), Timing("prompt", started, _now()), discarded, Run()):
+        branches = Branches("stopped", (BranchLink("sample", tr("Sample")),))
+        for event in (End("reply"), Timing("prompt", started, _now()), discarded, branches, Run()):
             self._emit(event)
 
     def _plan(self, current: int) -> None:

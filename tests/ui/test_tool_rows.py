@@ -19,7 +19,7 @@ def test_hovering_a_summary_lights_it_and_a_click_opens_it_in_the_same_list(read
     assert chat.screen() != resting
     chat.click(chat.point("Read files"))
     assert chat.texts() == ["Read files and Ran commands: a.py · make", "Read a.py", "Ran make"]
-    assert chat.view.model().rowCount() == 4
+    assert chat.view.model().rowCount() == 5  # With the date and the footer.
 
 
 def test_a_long_command_stays_on_one_line_with_all_of_it_in_the_tooltip(read):

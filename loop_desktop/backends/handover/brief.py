@@ -88,7 +88,7 @@ def _changed_files(material: Material) -> Generator[None, None, list[str]]:
             if type(part) is ToolCall and part.status is ToolStatus.SUCCESS:
                 paths += [change.path for change in part.changes]
         yield
-    return list(dict.fromkeys(paths))
+    return list(dict.fromkeys(reversed(paths)))
 
 
 class _Writer:
@@ -146,7 +146,7 @@ class _Writer:
         return _section("The plan:", lines, _MOST_STEPS)
 
     def files(self, paths: Sequence[str]) -> str:
-        lines = [f"- {self._quoted(path, 120)}" for path in paths[: -_MOST_FILES - 1 : -1]]
+        lines = [f"- {self._quoted(path, 120)}" for path in paths[:_MOST_FILES]]
         return _section("Changed files, the latest first:", lines + [""] * (len(paths) - len(lines)), _MOST_FILES)
 
     def _candidates(self, room: int) -> Generator[None, None, list[int]]:

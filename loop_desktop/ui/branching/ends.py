@@ -42,8 +42,8 @@ async def _read_brief(shell: Shell, branch: str) -> None:
 
 async def _show_source(shell: Shell, branch: str) -> None:
     link = await asyncio.to_thread(load_link, branch)
-    if link is None or (isinstance(link.source, FileAddress) and not link.source.path.exists()):
-        raise UserError(tr("The original chat is no longer there."))
+    if link is None:
+        raise UserError(tr("That chat is no longer there."))
     await _show(shell, link.source, link.after)
 
 
@@ -52,4 +52,6 @@ async def _show(shell: Shell, address: ChatAddress, message: str) -> None:
         if page.chat.conversation.message(message):
             page.view.show_message(message)
 
+    if isinstance(address, FileAddress) and not address.path.exists():
+        raise UserError(tr("That chat is no longer there."))
     shell.pages.show_chat(await shell.services.chats.open(address), go_there)

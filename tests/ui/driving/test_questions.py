@@ -135,6 +135,6 @@ def test_a_plan_is_markdown_under_its_verdict_and_its_card_holds_only_the_choice
     user.until(lambda: len(headers(user)) == 2)
     assert "propose Again" in user.seen()
     user.allow_all()
-    assert headers(user) == ["Plan · you asked for changes", "Plan · you approved it"]
+    user.until(lambda: headers(user) == ["Plan · you asked for changes", "Plan · you approved it"])
     assert [call.status for call in calls(chat)] == [ToolStatus.REJECTED, ToolStatus.SUCCESS]
     assert "you asked" not in as_text(user.view.timeline)
