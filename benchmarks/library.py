@@ -13,6 +13,8 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
+from datetime import UTC, date, datetime
+from functools import partial
 from pathlib import Path
 from statistics import median
 from typing import Any
@@ -20,10 +22,15 @@ from unittest.mock import patch
 
 from loop_desktop.backends.transcripts.backend import TranscriptBackend
 from loop_desktop.conversation.reducer import Conversation
+from loop_desktop.library.chart import chart_of
 from loop_desktop.library.library import Library
+from loop_desktop.library.usage import total_of, totals
 
 QUERIES = "needle1234x", "the", "socket timeout", "StreamReader", "os.path.join(", "缓存", "no_such_word_anywhere"
 OVERRIDES = "CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME", "LOOP_DATA_DIR", "OPENCODE_DB", "PI_CODING_AGENT_DIR"
+MODEL = "claude-sonnet-4-5"
+START = 1767323045678
+HOT_FILE = "src/hot.py"
 TIME = "2026-01-02T03:04:05.678Z"
 USAGE = {"input": 1200, "output": 80, "cacheRead": 52000, "cacheWrite": 300, "totalTokens": 53580}
 
@@ -37,6 +44,16 @@ class Writer:
         files = sorted(Path(os.__file__).parent.glob("*.py")) + sorted(Path(asyncio.__file__).parent.glob("*.py"))
         self._corpus = "".join(file.read_text("utf-8", "replace") for file in files)
         self._random = random.Random(7)
+        self._moments = random.Random(8)
+        self._now = 0
+
+    def usage(self) -> tuple[int, int, int, int]:
+        return self._moments.randrange(2000), self._moments.randrange(150_000), self._moments.randrange(900), 80
+
+    def time(self) -> int:
+        """Records are some seconds apart, and now and then a day."""
+        self._now += self._moments.randrange(1, 20_000) + 86_400_000 * (self._moments.random() < 0.004)
+        return self._now
 
     def text(self, size: int) -> str:
         start = self._random.randrange(len(self._corpus))
@@ -47,10 +64,13 @@ class Writer:
 
     def steps(self, chat: int) -> Iterator[tuple[str, str, Record, str]]:
         """Yield the role, the text, a call's arguments and its output."""
+        self._now = START - (2000 - chat) * 4 * 3_600_000
         while True:
             yield "user", f"{self.text(200)} needle{chat}x" + " 清理缓存目录" * (chat % 50 == 0), {}, ""
             for step in range(5):
                 edit = {"path": f"src/{self.name()[:4]}.py", "oldText": self.text(350), "newText": self.text(450)}
+                if edit["path"] < "src/08":
+                    edit["path"] = HOT_FILE
                 arguments = edit if step % 3 == 1 else {"command": self.text(90)}
                 yield "assistant", self.text(120), arguments, self.text(100 if step % 3 == 1 else 2200)
             yield "assistant", self.text(700), {}, ""
@@ -60,10 +80,12 @@ class Writer:
         parent = None
         for role, text, arguments, output in self.steps(chat):
             content: list[Record] = [{"type": "text", "text": text}]
-            messages: list[Record] = [{"role": role, "content": content, "timestamp": 1767323045678}]
+            messages: list[Record] = [{"role": role, "content": content, "timestamp": self.time()}]
             if role == "assistant":
+                usage = dict(zip(("input", "cacheRead", "cacheWrite", "output"), self.usage(), strict=True))
+                usage |= {"totalTokens": sum(usage.values()), "cost": USAGE}
                 stop = "toolUse" if arguments else "stop"
-                messages[0] |= {"model": "model", "usage": USAGE | {"cost": USAGE}, "stopReason": stop}
+                messages[0] |= {"model": MODEL, "usage": usage, "stopReason": stop}
             if arguments:
                 call, tool = self.name(), "edit" if "path" in arguments else "bash"
                 content.append({"type": "toolCall", "id": call, "name": tool, "arguments": arguments})
@@ -79,7 +101,10 @@ class Writer:
         shared |= {"sessionId": self.name(), "gitBranch": "main", "timestamp": TIME}
         parent = None
         for role, text, arguments, output in self.steps(chat):
-            reply = {"id": self.name(), "model": "model", "usage": USAGE | {"cache_creation": USAGE}}
+            kinds = "input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens", "output_tokens"
+            usage = dict(zip(kinds, self.usage(), strict=True)) | {"cache_creation": USAGE}
+            reply = {"id": self.name(), "model": MODEL, "usage": usage}
+            shared["timestamp"] = datetime.fromtimestamp(self.time() / 1000, UTC).isoformat(timespec="milliseconds")
             head = {"role": role, "stop_reason": None} | (reply if role == "assistant" else {})
             records: list[Record] = [{"type": role, "message": head | {"content": [{"type": "text", "text": text}]}}]
             if arguments:
@@ -132,7 +157,7 @@ def measure_opening(folder: Path, megabytes: int = 100) -> dict[str, float]:
 
 
 def measure(chats: int = 2000, megabytes: int = 1000) -> dict[str, float]:
-    """Targets: search 20 times faster, indexing at most 8, size at most 1/3, no file opened, opening below 1."""
+    """Targets: search 20 times faster, indexing at most 8, size at most 1/2, no file opened, opening below 1."""
     with tempfile.TemporaryDirectory() as folder, patch.dict(os.environ):
         home = Path(folder) / "home"
         for name in (*OVERRIDES, "XDG_DATA_HOME"):
@@ -164,6 +189,7 @@ def _measure_library(home: Path, chats: int, megabytes: int) -> dict[str, float]
         "rescan_seconds": rescanning,
     }
     speedups = {}
+    greps = []
     for query in QUERIES:
         # Counting keeps grep from stopping at a file's first match, and from paying for its output.
         command = ["grep", "-rFic", "--", query, str(home)]
@@ -172,7 +198,27 @@ def _measure_library(home: Path, chats: int, megabytes: int) -> dict[str, float]
         grep = min(grep, cpu(lambda exact=exact: subprocess.run(exact, stdout=subprocess.PIPE, check=False)))
         search = median(cpu(lambda query=query: library.search(query)) for _ in range(5))
         speedups[f"grep_against_search[{query}]"] = grep / search
+        greps.append(grep)
+    figures["counting_seconds"] = max(cpu(partial(library.search, query, counted=True)) for query in QUERIES)
+    figures["grep_seconds"] = min(greps)
+    figures |= _measure_answers(library, min(greps))
     return figures | speedups | {"grep_against_search": min(speedups.values())}
+
+
+def _measure_answers(library: Library, grep: float) -> dict[str, float]:
+    """The usage page is asked for all time, and the trace for the file that is changed most."""
+
+    def page() -> None:
+        uses = library.uses()
+        assert total_of(uses).listed
+        assert totals(uses, "project")
+        assert chart_of(uses, None, date(2026, 2, 1)).bars
+
+    hot = Path("/project/0") / HOT_FILE
+    assert library.trace(hot).turns
+    usage = median(cpu(page) for _ in range(5))
+    trace = max(median(cpu(partial(library.trace, hot, line)) for _ in range(5)) for line in (None, "return"))
+    return {"grep_against_usage": grep / usage, "grep_against_trace": grep / trace}
 
 
 def _size(files: Iterator[Path]) -> int:

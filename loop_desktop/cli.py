@@ -6,6 +6,7 @@ import os
 import re
 import sys
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn, TypeVar
 
@@ -17,7 +18,7 @@ from loop_desktop.host.language import tr
 if TYPE_CHECKING:
     from loop_desktop.backends.address import FileAddress
     from loop_desktop.changes.command_line import Subject
-    from loop_desktop.library.entries import Entry, Hit
+    from loop_desktop.library.entries import Entry
     from loop_desktop.library.library import Library
 
 PROGRAM = "loop-desktop"
@@ -221,16 +222,9 @@ def _is_part_of(output: Path, chat: Path) -> bool:
 
 
 def _from_index(library: "Library", ask: Callable[[], Answer]) -> Answer:
-    from loop_desktop.library.index import IndexDamaged
+    from loop_desktop.cli_library import from_index
 
-    if library.marks.problem:
-        _complain(library.marks.problem)
-    try:
-        library.update()
-        return ask()
-    except IndexDamaged:
-        library.update()
-        return ask()
+    return from_index(library, ask, _complain)
 
 
 def _list(arguments: list[str]) -> int:
@@ -244,27 +238,18 @@ def _list(arguments: list[str]) -> int:
     return _print(_from_index(library, library.unreadable if options.unreadable else library.entries), options.json)
 
 
-def _search(arguments: list[str]) -> int:
-    description = tr("Search prompts, replies and tool calls in all chats.")
-    parser = _Parser(prog=f"{PROGRAM} search", description=description, allow_abbrev=False, add_help=False)
-    parser.add_argument("--help", action="help", help=tr("show this help message and exit"))
-    parser.add_argument("query", nargs="*", help=tr("words that must all be in one message, taken literally"))
-    parser.add_argument("--json", action="store_true", help=tr("print a JSON list"))
-    parser.add_argument("--limit", type=int, metavar="N", help=tr("print at most this many chats"))
-    # People search for `--force` and `->`, so what is not one of our options is part of the query.
-    options, dashed = parser.parse_known_args(arguments)
-    query = " ".join(options.query + [word for word in dashed if word != "--"])
-    if not query.strip():
-        parser.error(tr("Give something to search for."))
-    if options.limit is not None and options.limit < 1:
-        parser.error(tr("--limit must be at least 1."))
-    from loop_desktop.library.library import Library
+def _ask_library(name: str, arguments: list[str]) -> int:
+    from loop_desktop import cli_library
 
-    library = Library()
-    return _print(_from_index(library, lambda: library.search(query, options.limit, per_chat=1)), options.json)
+    parser = _Parser(prog=f"{PROGRAM} {name}", allow_abbrev=False, add_help=False)
+    # People search for `-h`.
+    spellings = ["--help"] if name == "search" else ["-h", "--help"]
+    parser.add_argument(*spellings, action="help", help=tr("show this help message and exit"))
+    _write(cli_library.QUESTIONS[name](parser, arguments, _complain).encode(errors="replace"), None)
+    return 0
 
 
-def _print(items: Sequence["Entry | Hit"], as_json: bool) -> int:
+def _print(items: Sequence["Entry"], as_json: bool) -> int:
     from loop_desktop.library import listing
 
     text = listing.as_json(items) if as_json else listing.as_lines(items)
@@ -382,7 +367,9 @@ def _figures(arguments: list[str]) -> int:
 SUBCOMMANDS: dict[str, Callable[[list[str]], int]] = {
     "export": _export,
     "list": _list,
-    "search": _search,
+    "search": partial(_ask_library, "search"),
+    "usage": partial(_ask_library, "usage"),
+    "trace": partial(_ask_library, "trace"),
     "changes": _changes,
     "undo": _undo,
     "redo": _redo,

@@ -20,7 +20,9 @@ def home(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("LOOP_DESKTOP_HOME", str(folder / "loop-desktop"))
     for name in ("CLAUDE_CONFIG_DIR", "CODEX_HOME", "LOOP_DATA_DIR", "OPENCODE_DB", "PI_CODING_AGENT_DIR"):
         monkeypatch.delenv(name, raising=False)
-    for name in ("GEMINI_CLI_HOME", "XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME"):
+    for name in ("COPILOT_HOME", "QWEN_HOME", "QWEN_RUNTIME_DIR", "GEMINI_CLI_HOME"):
+        monkeypatch.delenv(name, raising=False)
+    for name in ("XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME"):
         monkeypatch.delenv(name, raising=False)
     # Without one, no login shell is asked for its variables.
     monkeypatch.delenv("SHELL", raising=False)

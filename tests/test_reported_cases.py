@@ -14,8 +14,7 @@ def cases():
     if not path.exists():
         return [pytest.param(None, marks=pytest.mark.skip(reason="the shared data set is not here"))]
     listed = [json.loads(line) for line in path.read_bytes().splitlines()]
-    unread = pytest.mark.xfail(reason="Qwen Code's format is not read", strict=True)
-    return [pytest.param(case, id=case["id"], marks=[unread] * case["id"].startswith("qwen")) for case in listed]
+    return [pytest.param(case, id=case["id"]) for case in listed]
 
 
 @pytest.mark.parametrize("case", cases())

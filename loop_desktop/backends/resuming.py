@@ -8,8 +8,10 @@ from loop_desktop.conversation.state import Info
 _COMMANDS = {
     "Claude Code": ("claude", "--resume"),
     "Codex": ("codex", "resume"),
+    "Copilot CLI": ("copilot", "--resume"),
     "Gemini CLI": ("gemini", "--resume"),
     "OpenCode": ("opencode", "--session"),
+    "Qwen Code": ("qwen", "--resume"),
     "pi": ("pi", "--session"),
 }
 

@@ -14,7 +14,7 @@ _NAMES = {
     ToolKind.FETCH: "fetch web_fetch webfetch",
     ToolKind.SKILL: "activate_skill load_skill skill",
     ToolKind.TASK: "agent delegate_to_agent invoke_agent spawn_agent task",
-    ToolKind.PLAN: "taskcreate taskupdate todowrite update_plan write_todos",
+    ToolKind.PLAN: "taskcreate taskupdate todo_write todowrite update_plan write_todos",
     ToolKind.WAIT: "bashoutput taskoutput wait_agent",
     ToolKind.MESSAGE: "followup_task send_input send_message sendmessage",
     ToolKind.DISMISS: "close_agent killbash killshell taskstop",

@@ -16,6 +16,7 @@ from loop_desktop.conversation.state import (
     Run,
     ServerLink,
     Timing,
+    TurnRequests,
     UnshownRequests,
     Usage,
 )
@@ -84,4 +85,4 @@ class Resolve(Value, frozen=True, tag="resolve"):
 State = Info | Run | Loading | Problem | Usage | Options | Commands | Plan | ServerLink | UnshownRequests | Background
 InputRequest = Approval | Questions
 Edit = Reset | Put | Prepend | Truncate | Extend | End | PutCall | PutResult
-Event = Edit | Timing | TurnChanges | Branches | InputRequest | Resolve | State
+Event = Edit | Timing | TurnChanges | TurnRequests | Branches | InputRequest | Resolve | State

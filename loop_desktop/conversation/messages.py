@@ -211,6 +211,12 @@ class Request(Value, frozen=True):
     """The provider's id of the reply, where the agent keeps one. A fork's copy has the same."""
     cache_write_1h: int = 0
     """The part of `cache_write` that is kept for an hour, and costs more."""
+    listed: float | None = None
+    """Its list price, where no cost was recorded. Only the indexer works this out."""
+    is_sum: bool = False
+    """It stands for several requests, whose sizes are not known."""
+    running_total: int = 0
+    """The session's tokens up to this request, where the agent keeps that in place of an id."""
 
 
 class Message(Value, frozen=True):

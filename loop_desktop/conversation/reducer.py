@@ -36,6 +36,7 @@ from loop_desktop.conversation.state import (
     Run,
     ServerLink,
     Timing,
+    TurnRequests,
     UnshownRequests,
     Usage,
 )
@@ -64,6 +65,7 @@ class Conversation:
         self.messages: list[Message] = []
         self.timings: dict[str, Timing] = {}
         self.turn_changes: dict[str, TurnChanges] = {}
+        self.turn_requests: dict[str, TurnRequests] = {}
         self.branches: dict[str, tuple[BranchLink, ...]] = {}
         self.approvals: dict[str, Approval] = {}
         self.questions: dict[str, Questions] = {}
@@ -129,11 +131,15 @@ class Conversation:
             case TurnChanges():
                 self.turn_changes[event.prompt] = event
                 return Change({event.prompt})
+            case TurnRequests():
+                self.turn_requests[event.prompt] = event
+                return Change({event.prompt})
             case Branches():
                 self.branches[event.after] = event.links
                 return Change({event.after})
             case events.Reset():
                 self.messages = []
+                self.turn_requests = {}
                 self._places = {}
                 self._origin = 0
                 self.timings = {timing.after: timing for timing in event.timings}

@@ -19,7 +19,9 @@ class Spending(NamedTuple):
     cost: float | None = None
     """What the agent recorded; None if it recorded nothing."""
     unpriced: int = 0
-    """How many requests used tokens and have no recorded cost."""
+    """How many requests used tokens and have no recorded cost or list price."""
+    listed: float = 0
+    """The list price of those without a recorded cost."""
 
     @property
     def tokens(self) -> int:
@@ -35,8 +37,24 @@ def spending_of(requests: Sequence[Request]) -> Spending:
         cache_write=sum(request.cache_write for request in requests),
         output=sum(request.output for request in requests),
         cost=sum(costs) if costs else None,
-        unpriced=sum(1 for request in requests if not request.cost and (request.input or request.output)),
+        unpriced=sum(1 for request in requests if _is_unpriced(request)),
+        listed=sum(request.listed or 0 for request in requests),
     )
+
+
+def _is_unpriced(request: Request) -> bool:
+    return not request.cost and request.listed is None and bool(request.input or request.output)
+
+
+def spending_in_turn(conversation: Conversation, messages: Sequence[Message]) -> Spending | None:
+    """The indexer's requests are priced, but may lag behind a turn that has gone on."""
+    requests = requests_in(messages)
+    own = spending_of(requests) if requests else None
+    if indexed := conversation.turn_requests.get(messages[0].key):
+        priced = spending_of(indexed.requests)
+        if own is None or (priced.tokens >= own.tokens and (priced.cost or own.unpriced)):
+            return priced
+    return own
 
 
 def requests_in(messages: Iterable[Message]) -> list[Request]:

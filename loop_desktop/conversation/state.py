@@ -32,6 +32,13 @@ class UnshownRequests(Value, frozen=True, tag="unshown"):
     requests: tuple[Request, ...] = ()
 
 
+class TurnRequests(Value, frozen=True, tag="turn_requests"):
+    """A turn's requests as the indexer has them, with their list prices. It is not journalled."""
+
+    prompt: str
+    requests: tuple[Request, ...]
+
+
 class Timing(Value, frozen=True, tag="timing"):
     """One attempt at a prompt. It covers the messages after `after`, up to the next prompt or attempt."""
 

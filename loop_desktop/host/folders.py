@@ -16,6 +16,11 @@ def data_folder() -> Path:
     return platformdirs.user_data_path(_NAME, appauthor=False)
 
 
+def kept_folder() -> Path:
+    """Return the folder of our own copies of saved chats."""
+    return Path(os.path.realpath(data_folder() / "kept"))
+
+
 def bundled(name: str) -> Path:
     """Return `resources` or `i18n`: inside the package once installed, beside it in a checkout."""
     package = Path(__file__).resolve().parent.parent

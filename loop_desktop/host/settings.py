@@ -37,6 +37,8 @@ class Settings(msgspec.Struct, frozen=True):
     checkpoints: bool = True
     checkpoint_days: Annotated[int, msgspec.Meta(ge=1)] = 30
     checkpoint_megabytes: Annotated[int, msgspec.Meta(ge=1)] = 5120
+    keep_chats: bool = False
+    keeping_was_offered: bool = False
     trusted_folders: tuple[str, ...] = ()
     """Repositories whose configuration may name programs for git to run."""
     text_size: Annotated[int, msgspec.Meta(ge=SMALLEST_TEXT, le=LARGEST_TEXT)] = USUAL_TEXT

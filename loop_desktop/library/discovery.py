@@ -4,13 +4,14 @@ import os
 import stat
 import zlib
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import NamedTuple
 
 from loop_desktop.backends.transcripts.formats import readers
 from loop_desktop.backends.transcripts.reader import Place
-from loop_desktop.host.folders import data_folder
+from loop_desktop.host.folders import data_folder, kept_folder
 from loop_desktop.library.sweeping import digest_of
 
 _ANYWHERE = "*.jsonl", "*.jsonl.zst", "meta.json", "ses*.json", "opencode*.db"
@@ -23,13 +24,17 @@ class Found(NamedTuple):
     stamp: str
     """Differs whenever the file does."""
     modified: int
+    born: int
+    """When it was made, where the system says; else when it was last written."""
 
 
 class Discovery:
     def __init__(self, places: Iterable[Place]) -> None:
         self.files: dict[str, Found] = {}
-        self._cache = os.path.realpath(data_folder() / "cache")
-        """Every update changes it, so it must never be watched."""
+        self.problem = ""
+        """Why the kept copies could not be used."""
+        self._ours = os.path.realpath(data_folder() / "cache"), str(kept_folder())
+        """Every update changes them, so they must never be watched."""
         self._roots: set[str] = set()
         self._folders: dict[str, float] = {}
         self._statuses: dict[str, os.stat_result] = {}
@@ -42,10 +47,15 @@ class Discovery:
             if place.names_file and place.name_of:
                 self._stamp_names(place.names_file, place.name_of, list(self.files)[known:])
 
+    def add(self, file: Path) -> None:
+        """Take a file of ours that is not to be watched."""
+        with suppress(OSError):
+            self.files[str(file)] = _found(str(file), file.stat(), "")
+
     def watched(self) -> list[str]:
         """Return what to watch. A folder tells only of new files, and the system limits watches, so recent ones win."""
         folders = sorted(self._folders, key=lambda folder: -self._folders[folder])[:_WATCHED_FOLDERS]
-        files = sorted(self.files, key=lambda file: -self.files[file].modified)[:_WATCHED_FILES]
+        files = sorted(self.files.keys() & self._statuses, key=lambda file: -self.files[file].modified)[:_WATCHED_FILES]
         logs = [file + "-wal" for file in self.files if file.endswith(".db")]
         return sorted({*self._roots, *folders, *files, *filter(os.path.exists, logs)})
 
@@ -86,7 +96,7 @@ class Discovery:
                 if [] in rests and stat.S_ISREG((status := os.stat(item.path)).st_mode):  # noqa: PTH116
                     self.files[item.path] = _found(item.path, status, archive)
                     self._statuses[item.path] = status
-                elif any(rests) and item.is_dir() and item.path != self._cache:
+                elif any(rests) and item.is_dir() and item.path not in self._ours:
                     self._walk(item.path, list(filter(None, rests)), archive)
             except OSError:
                 continue
@@ -104,7 +114,8 @@ def _found(file: str, status: os.stat_result, archive: str) -> Found:
     if file.endswith(".db") and (logged := _log_status(file)) and logged.st_size:
         statuses.append(logged)
     stamp = " ".join(f"{each.st_size}:{each.st_mtime_ns}:{each.st_mode}" for each in statuses)
-    return Found(stamp + archive, max(each.st_mtime_ns for each in statuses) // 1_000_000)
+    born = getattr(status, "st_birthtime", status.st_mtime)
+    return Found(stamp + archive, max(each.st_mtime_ns for each in statuses) // 1_000_000, int(born * 1000))
 
 
 def size_in(stamp: str) -> int:

@@ -1,11 +1,13 @@
 """What the library says about a chat."""
 
+from datetime import date, datetime, time
 from pathlib import Path
 
 from msgspec import Struct
 
+from loop_desktop.host.folders import folder_name
+
 MOST_HITS = 50
-MOST_PER_CHAT = 3
 """What a search returns, unless it is asked for more."""
 
 
@@ -29,6 +31,10 @@ class Entry(Struct, frozen=True, kw_only=True):
     parent: str = ""
     """The `session_id` of the chat that started this sub-agent."""
     updated: int = 0
+    kept: bool = False
+    """The original is gone, and `file` is our copy."""
+    is_one_file: bool = True
+    """A copy of `file` would hold all of the chat, and no other."""
     unfinished: bool = False
     """The last turn had not ended when the file was read."""
     problem: str = ""
@@ -61,6 +67,51 @@ class Hit(Struct, frozen=True):
     snippet: str
     spans: tuple[tuple[int, int], ...]
     """The start and end of each match in `snippet`."""
+    time: int = 0
+    matches: int = 0
+    """How many of the chat's messages match; 0 if they were not counted."""
+
+
+class Scope(Struct, frozen=True):
+    """What a search is limited to."""
+
+    project: str = ""
+    """A folder, or the last part of its name."""
+    agent: str = ""
+    """A name, or one of its words."""
+    since: date | None = None
+    until: date | None = None
+
+    def covers(self, entry: Entry) -> bool:
+        project = self.project
+        if project and project != folder_name(entry.project) and not Path(entry.project).is_relative_to(project):
+            return False
+        agent = entry.agent.casefold()
+        return not self.agent or self.agent.casefold().replace("-", " ") in (agent.replace("-", " "), *agent.split())
+
+    def times(self) -> range:
+        """Return the milliseconds of its local days. Windows knows no local time before 1971 or after 2999."""
+
+        def moment(day: date, hour: time) -> int:
+            return int(datetime.combine(min(max(day, date(1971, 1, 1)), date(2999, 1, 1)), hour).timestamp() * 1000)
+
+        first = moment(self.since, time.min) if self.since else 0
+        return range(first, moment(self.until, time.max) + 1 if self.until else 1 << 62)
+
+
+class Traced(Struct, frozen=True):
+    """A turn that changed a file."""
+
+    entry: Entry
+    turn: int
+    prompt: str
+    time: int
+    holder: Entry
+    """The record that has `message`: the chat's own, or its sub-agent's."""
+    message: str
+    call: str = ""
+    """Empty if only a checkpoint shows the change."""
+    undone: bool = False
 
 
 class Progress(Struct, frozen=True):

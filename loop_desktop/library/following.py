@@ -82,7 +82,7 @@ class Following:
             self._watches.pop(path)()
         for path in paths - self._watches.keys():
             self._watches[path] = self._watch(Path(path), self._stale.set)
-        self._complain("")
+        self._complain(self._indexer.problem)
         return True
 
     async def _wait_for_a_change(self, *, sweep: bool) -> None:

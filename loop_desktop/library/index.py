@@ -14,27 +14,31 @@ import zstandard
 
 from loop_desktop.host.errors import UserError, reason
 from loop_desktop.host.language import tr
-from loop_desktop.library import passages
+from loop_desktop.library import edits, passages, tallies
 from loop_desktop.library.entries import Entry
 from loop_desktop.library.words import index_words
 
-FORMAT = 8
+FORMAT = 10
 """Raise this when the tables change, or what a reader makes of a file, or the state that it keeps."""
 
 # A passage is removed by giving its words again, so the rules that made them are part of the version.
 _VERSION = zlib.crc32(f"{FORMAT} {unicodedata.unidata_version}".encode()) >> 1
 _SHIFT = 20
 """A passage's row id is its chat's number, then this many bits of its place in that chat."""
+_LATER = 1 << 50
+"""Added to a journal's birth, so that a request which it copied from an agent's file is that file's."""
 _TABLES = (
     "CREATE TABLE files (path BLOB PRIMARY KEY, stamp TEXT)",
     """CREATE TABLE chats (
-        number INTEGER PRIMARY KEY, updated INTEGER, path BLOB, session TEXT, stamp TEXT, entry BLOB,
+        number INTEGER PRIMARY KEY, updated INTEGER, path BLOB, session TEXT, stamp TEXT, entry BLOB, born INTEGER,
         UNIQUE (path, session))""",
     "CREATE TABLE bookmarks (path BLOB PRIMARY KEY, data BLOB)",
     "CREATE TABLE revision AS SELECT random() AS value",
     "CREATE TABLE passages (id INTEGER PRIMARY KEY, data BLOB)",
     "CREATE VIRTUAL TABLE words USING fts5(text, content='', detail=none, columnsize=0, tokenize=ascii)",
     "INSERT INTO words (words, rank) VALUES ('hashsize', 16000000)",
+    *tallies.TABLES,
+    *edits.TABLES,
     f"PRAGMA user_version = {_VERSION}",
 )
 _NOT_DAMAGE = "SQLITE_BUSY", "SQLITE_LOCKED", "SQLITE_FULL", "SQLITE_CANTOPEN", "SQLITE_READONLY", "SQLITE_IOERR"
@@ -54,6 +58,8 @@ def _stored(file: str) -> bytes:
 class Index:
     def __init__(self, database: sqlite3.Connection) -> None:
         self._database = database
+        self.tallies = tallies.Tallies(database)
+        self.edits = edits.Edits(database)
 
     @contextmanager
     def writing(self) -> Iterator[None]:
@@ -85,18 +91,24 @@ class Index:
         if data:
             self._database.execute("INSERT INTO bookmarks VALUES (?, ?)", (_stored(file), data))
 
-    def put(self, entry: Entry, stamp: str, packed: list[bytes], kept: int = 0) -> None:
-        """`packed` replaces the chat's passages after the first `kept`."""
+    def put(self, entry: Entry, stamp: str, born: int, packed: list[bytes], kept: int = 0) -> int:
+        """Return the chat's number. `packed` replaces its passages after the first `kept`.
+
+        `born` is when the session began, as far as can be told. It tells a fork from its parent, so it stays as it is.
+        """
         execute = self._database.execute
         place = (_stored(entry.file), entry.session)
+        data = msgspec.msgpack.encode(msgspec.structs.replace(entry, file=""))
         execute(
-            """INSERT INTO chats (path, session, updated, stamp, entry) VALUES (?1, ?2, ?3, ?4, ?5)
-            ON CONFLICT (path, session) DO UPDATE SET updated = ?3, stamp = ?4, entry = ?5""",
-            (*place, entry.updated, stamp, msgspec.msgpack.encode(msgspec.structs.replace(entry, file=""))),
+            """INSERT INTO chats (path, session, updated, stamp, entry, born) VALUES (?1, ?2, ?3, ?4, ?5, ?6)
+            ON CONFLICT (path, session) DO UPDATE SET updated = ?3, stamp = ?4, entry = ?5,
+            born = CASE WHEN born >= ?7 AND ?6 < ?7 THEN ?6 ELSE born END""",
+            (*place, entry.updated, stamp, data, born + _LATER * (entry.ours or not entry.id), _LATER),
         )
         (number,) = execute("SELECT number FROM chats WHERE path = ? AND session = ?", place).fetchone()
         self._set_passages(number, packed, kept)
         execute("INSERT OR IGNORE INTO files VALUES (?, '')", place[:1])
+        return int(number)
 
     def remove(self, file: str, session: str | None = None) -> None:
         """Forget one session of a file, or the whole file."""
@@ -104,6 +116,8 @@ class Index:
         for number, own in execute("SELECT number, session FROM chats WHERE path = ?", (_stored(file),)).fetchall():
             if session in (None, own):
                 self._set_passages(number, [])
+                self.tallies.put(number, [], whole=True)
+                self.edits.put(number, 0, [], [])
                 execute("DELETE FROM chats WHERE number = ?", (number,))
         if session is None:
             self.set_bookmark(file, b"")
@@ -128,6 +142,9 @@ class Index:
         replace = msgspec.structs.replace
         found = [(n, replace(_ENTRY.decode(data), file=path.decode(errors="surrogatepass"))) for n, path, data in rows]
         return dict(sorted(found, key=lambda pair: -pair[1].updated))
+
+    def stamps(self) -> dict[int, str]:
+        return dict(self._database.execute("SELECT number, stamp FROM chats"))
 
     def candidates(self, expression: str) -> Callable[[int], list[int]]:
         """Return a chat number's passages that have the words of an FTS5 query; all of them if that is empty."""

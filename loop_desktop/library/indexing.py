@@ -2,7 +2,7 @@
 
 import hashlib
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -11,19 +11,23 @@ from msgspec.structs import replace
 
 from loop_desktop.backends.acp.journal import is_journal
 from loop_desktop.backends.pictures import NoShelf, shelving
+from loop_desktop.backends.transcripts import kept as kept_format
 from loop_desktop.backends.transcripts import opencode, opencode_store
 from loop_desktop.backends.transcripts.source import is_database
 from loop_desktop.conversation.messages import Ending, Role
 from loop_desktop.conversation.titles import is_title
 from loop_desktop.host.decoding import mended
 from loop_desktop.host.errors import UserError
+from loop_desktop.host.folders import kept_folder
 from loop_desktop.host.language import tr
-from loop_desktop.library import journals, passages
+from loop_desktop.library import edits, journals, passages
 from loop_desktop.library.bookmarks import SMALLEST, Bookmarks
+from loop_desktop.library.counting import request_rows
 from loop_desktop.library.discovery import Discovery, size_in
 from loop_desktop.library.entries import Entry, Progress
 from loop_desktop.library.index import Index
 from loop_desktop.library.readings import JournalReading, Reading, SavedReading
+from loop_desktop.library.tallies import RequestRow
 
 _BATCH_SECONDS = 0.4
 _MANY_CHATS = 200
@@ -35,6 +39,7 @@ class _Job(NamedTuple):
     entry: Entry
     """What is known before reading."""
     stamp: str
+    born: int = 0
     earlier: str = ""
     """The stamp of the file as the index holds it."""
 
@@ -46,10 +51,19 @@ class _Read(NamedTuple):
     """How many passages before `packed` stay as they are."""
     bookmark: bytes | None = b""
     """None leaves the one in the index."""
+    born: int = 0
+    start: int = 0
+    """How many messages come before those that were read."""
+    requests: Sequence[RequestRow] = ()
+    turns: Sequence[edits.TurnRow] = ()
+    changes: Sequence[edits.EditRow] = ()
 
 
 def update(index: Index, discovery: Discovery, bookmarks: Bookmarks, report: Callable[[Progress], None]) -> None:
     """`report` is called whenever the index has changed."""
+    if not index.tallies.is_in_this_zone():
+        with index.writing():
+            index.tallies.move_to_this_zone()
     known = index.file_stamps()
     changed = {file: found for file, found in discovery.files.items() if known.get(file) != found.stamp}
     gone: list[tuple[str, str | None]] = [(file, None) for file in known.keys() - discovery.files.keys()]
@@ -57,7 +71,9 @@ def update(index: Index, discovery: Discovery, bookmarks: Bookmarks, report: Cal
     databases: dict[str, str] = {}
     for file, found in changed.items():
         if not is_database(Path(file)):
-            jobs.append(_Job(Entry(id="", file=file, updated=found.modified), found.stamp, known.get(file, "")))
+            is_copy = Path(file).is_relative_to(kept_folder())
+            entry = Entry(id="", file=file, updated=found.modified, kept=is_copy)
+            jobs.append(_Job(entry, found.stamp, found.born, known.get(file, "")))
             continue
         stamps = index.session_stamps(file)
         try:
@@ -74,11 +90,10 @@ def update(index: Index, discovery: Discovery, bookmarks: Bookmarks, report: Cal
     done = 0
     for batch in _batches(jobs, index, bookmarks):
         with index.writing():
-            for job, (entry, packed, kept, bookmark) in batch:
+            for job, read in batch:
+                entry = read.entry
                 failed = entry.problem and not job.entry.problem
-                index.put(entry, "" if failed else job.stamp, packed, kept)
-                if bookmark is not None:
-                    index.set_bookmark(entry.file, bookmark)
+                _store(index, read, "" if failed else job.stamp)
                 if not entry.session:
                     index.stamp_file(entry.file, job.stamp)
                 elif failed:
@@ -97,6 +112,14 @@ def update(index: Index, discovery: Discovery, bookmarks: Bookmarks, report: Cal
         report(Progress(done, len(jobs)))
 
 
+def _store(index: Index, read: _Read, stamp: str) -> None:
+    chat = index.put(read.entry, stamp, read.born, read.packed, read.kept)
+    index.tallies.put(chat, read.requests, whole=not read.start)
+    index.edits.put(chat, read.start, read.turns, read.changes)
+    if read.bookmark is not None:
+        index.set_bookmark(read.entry.file, read.bookmark)
+
+
 def _session_job(file: str, session: opencode_store.SessionSummary) -> _Job:
     entry = Entry(
         id=_identity(opencode.AGENT, session.id, ""),
@@ -110,7 +133,7 @@ def _session_job(file: str, session: opencode_store.SessionSummary) -> _Job:
         updated=session.updated,
         problem="" if session.supported else opencode_store.unsupported_words(),
     )
-    return _Job(entry, session.stamp)
+    return _Job(entry, session.stamp, session.created or session.updated)
 
 
 def _batches(jobs: list[_Job], index: Index, bookmarks: Bookmarks) -> Iterator[list[tuple[_Job, _Read]]]:
@@ -158,7 +181,16 @@ def _digest(job: _Job, reading: Reading, bookmarks: Bookmarks) -> _Read:
     """Take all that the index holds from `reading.messages`, before the earlier of them are forgotten."""
     entry = _described(job.entry, reading)
     found = list(passages.passages(reading.messages))
-    read = _Read(entry, [passages.pack(passage) for passage in found], reading.finished)
+    read = _Read(
+        entry,
+        [passages.pack(passage) for passage in found],
+        reading.finished,
+        born=reading.started or job.born,
+        start=reading.start,
+        requests=request_rows(entry, reading) if entry.id else (),
+        turns=edits.turn_rows(reading.messages, reading.start),
+        changes=list(edits.edit_rows(reading.messages, reading.start, entry.project)),
+    )
     if not reading.can_be_kept or size_in(job.stamp) < SMALLEST:
         bookmarks.drop(entry.file)
         return read
@@ -176,6 +208,10 @@ def _described(entry: Entry, reading: Reading) -> Entry:
         entry = replace(entry, id=path.stem, ours=journals.is_ours(path))
     elif last is None:
         entry = replace(entry, id="")
+    elif entry.kept and kept_format.chat_id_in(path.name):
+        entry = replace(entry, id=kept_format.chat_id_in(path.name))
+    elif not reading.is_one_file and info.agent == opencode.AGENT:
+        entry = replace(entry, id=_identity(info.agent, info.session_id, ""))
     elif not entry.id:
         # One session's forms share a name: plain and compressed, a Loop folder and the file that it replaced.
         name = path.parent.name if path.name == "meta.json" else path.name.partition(".json")[0]
@@ -194,7 +230,8 @@ def _described(entry: Entry, reading: Reading) -> Entry:
         archived_by_agent=info.archived,
         parent=mended(reading.parent),
         updated=reading.time or entry.updated,
-        unfinished=last is not None and (last.role is Role.USER or last.ending is Ending.CONTINUES),
+        is_one_file=reading.is_one_file,
+        unfinished=last is not None and not entry.kept and (last.role is Role.USER or last.ending is Ending.CONTINUES),
     )
 
 

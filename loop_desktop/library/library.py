@@ -1,30 +1,39 @@
 """The library as the window and the command line use it."""
 
+import os
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from datetime import date
 from functools import cached_property
 from itertools import islice
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
 from loop_desktop.backends.transcripts.backend import Watch
+from loop_desktop.conversation.messages import Request
 from loop_desktop.conversation.reducer import Conversation
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.folders import data_folder
 from loop_desktop.host.language import tr
-from loop_desktop.library.entries import MOST_HITS, MOST_PER_CHAT, Entry, Hit, Progress
+from loop_desktop.host.settings import SettingsStore
+from loop_desktop.library import keeping
+from loop_desktop.library.catalogue import Catalogue
+from loop_desktop.library.entries import MOST_HITS, Entry, Hit, Progress, Scope
 from loop_desktop.library.index import Index, IndexDamaged, open_index
-from loop_desktop.library.marks import Marks, MarkStore
-from loop_desktop.library.passages import Query
+from loop_desktop.library.marks import UNMARKED, Marks, MarkStore
+from loop_desktop.library.passages import Query, Said
+from loop_desktop.library.usage import Use, uses_in
 from loop_desktop.library.words import match_expression
-from loop_desktop.workspace.worktrees import project_of
 
 if TYPE_CHECKING:
     from loop_desktop.library.bookmarks import Bookmarks
     from loop_desktop.library.discovery import Discovery
+    from loop_desktop.library.trace import Trace
 
-_UNMARKED = Marks()
+_EVERYWHERE = Scope()
+Report = Callable[[Progress], None]
 
 
 class Library:
@@ -33,21 +42,19 @@ class Library:
     One that finds the index damaged raises `IndexDamaged`; the next update, which it asks for, builds a new one.
     """
 
-    def __init__(self, marks: MarkStore | None = None) -> None:
+    def __init__(self, marks: MarkStore | None = None, index_path: Path | None = None) -> None:
         self.marks = marks or MarkStore(data_folder() / "library.json")
-        self.index_path = data_folder() / "cache" / "index.sqlite"
+        self.index_path = index_path or data_folder() / "cache" / "index.sqlite"
         self.progress = Progress()
         self.problem = ""
         """Why the last update in the background failed."""
-        self._merged: tuple[int, object, dict[int, Entry]] = 0, None, {}
+        self._merged: tuple[int, object, Catalogue] = 0, None, Catalogue({})
         self._wake: Callable[[], object] | None = None
 
     def entries(self) -> list[Entry]:
         """Return each chat once, newest first, archived ones too. A sub-agent is left out if its parent is there."""
         with self._index() as index:
-            chats = self._chats(index).values()
-        sessions = {session for entry in chats for session in (entry.session_id, *entry.earlier_sessions)}
-        return [entry for entry in chats if not (entry.parent and entry.parent in sessions)]
+            return self._catalogue(index).listed()
 
     def unreadable(self) -> list[Entry]:
         """Return the files that were found but are no chat that we can read. Each has a `problem`."""
@@ -57,31 +64,89 @@ class Library:
     def find(self, name: str) -> Entry:
         """Return the chat with this id, or with this session id of its agent's, which may be a sub-agent's."""
         with self._index() as index:
-            chats = self._chats(index).values()
+            chats = self._catalogue(index).chats.values()
         found = [entry for entry in chats if name in (entry.id, entry.saved and entry.saved.id)]
         if not (found := found or [entry for entry in chats if name and entry.session_id == name]):
             raise UserError(tr("{name} does not exist, as a file or as the id of a chat.", name=name))
         return found[0]
 
-    def search(self, query: str, limit: int | None = MOST_HITS, per_chat: int = MOST_PER_CHAT) -> list[Hit]:
-        """Return the messages that hold every word of `query`: newest chat first, and in it the latest message."""
+    def search(
+        self, query: str, limit: int | None = MOST_HITS, scope: Scope = _EVERYWHERE, *, counted: bool = False
+    ) -> list[Hit]:
+        """Return, newest chat first, each chat's latest message that holds every word of `query`.
+
+        To have the others `counted` takes reading all of their passages.
+        """
         wanted = Query(query)
         if not wanted.terms:
             return []
-        with self._index() as index:
+        times = scope.times()
+
+        def hits(index: Index) -> Iterator[Hit]:
             rows = index.candidates(match_expression(wanted.terms))
-            hits = (
-                hit
-                for number, entry in self._chats(index).items()
-                if (own := rows(number))
-                for hit in islice(_hits(index, entry, own, wanted), per_chat)
+            for number, entry in self._catalogue(index).chats.items():
+                own = rows(number)
+                if own and entry.updated >= times.start and scope.covers(entry):
+                    matching = (said for said in _matching(index, own, wanted) if (said[1] or entry.updated) in times)
+                    if latest := next(matching, None):
+                        yield _hit(entry, latest, wanted, 1 + sum(1 for _ in matching) if counted else 0)
+
+        with self._index() as index:
+            return list(islice(hits(index), limit))
+
+    def uses(self, since: date | None = None, chat: Entry | None = None) -> list[Use]:
+        """Return what all chats used, or one with its sub-agents. No request is in it twice."""
+        with self._index() as index:
+            catalogue = self._catalogue(index)
+            uses = uses_in(catalogue, index.tallies.sums(since), index.tallies.paying_chats())
+        if chat is None:
+            return uses
+        return [use for use in uses if chat.id in (use.entry.id, catalogue.files[use.used.chat].id)]
+
+    def entry_at(self, file: str, session: str = "") -> Entry | None:
+        with self._index() as index:
+            catalogue = self._catalogue(index)
+        number = catalogue.numbers.get((os.path.realpath(file), session))
+        return None if number is None else catalogue.chats.get(number)
+
+    def priced_requests(self, entry: Entry, since: int = 0) -> list[Request]:
+        """Return a chat's own requests in order of time, from its agent's file if that has any."""
+        with self._index() as index:
+            numbers = self._catalogue(index).numbers
+            records = (numbers.get((record.file, record.session)) for record in (entry.saved, entry) if record)
+            rows = next(filter(None, (index.tallies.requests(number, since) for number in records if number)), [])
+        return [
+            Request(
+                row.model,
+                row.time,
+                row.input,
+                row.cache_read,
+                row.cache_write,
+                row.output,
+                row.recorded or None,
+                listed=row.listed,
             )
-            return list(islice(hits, limit))
+            for row in rows
+        ]
+
+    def trace(self, path: Path, line: str | None = None) -> "Trace":
+        """Return the turns that changed a file, or that added a line with this text. It may wait for git."""
+        from loop_desktop.library.trace import trace
+
+        with self._index() as index:
+            return trace(index.edits, self._catalogue(index), path, line)
+
+    def delete_kept(self, entry: Entry) -> None:
+        """Delete our copies of a chat and of its sub-agents, whose originals are gone."""
+        with self._index() as index:
+            catalogue = self._catalogue(index)
+        rows = (row for row, owner in catalogue.owners.items() if catalogue.chats[owner].id == entry.id)
+        keeping.delete_copies(catalogue.files[row].file for row in rows if catalogue.files[row].kept)
 
     def marks_of(self, entry: Entry) -> Marks:
         """A saved chat that is continued here keeps what it had."""
         chats = self.marks.chats
-        return chats.get(entry.id) or chats.get(entry.saved.id if entry.saved else "", _UNMARKED)
+        return chats.get(entry.id) or chats.get(entry.saved.id if entry.saved else "", UNMARKED)
 
     def mark(self, entry: Entry, **fields: object) -> None:
         """Change fields of the chat's `Marks`: `pinned`, `archived`, `name`, `place` or `seen`."""
@@ -102,19 +167,47 @@ class Library:
         conversation.info = replace(conversation.info, title=entry.title or conversation.info.title)
         return conversation
 
-    def update(self, report: Callable[[Progress], None] = lambda _: None) -> "Discovery":
-        """Bring the index up to date in this process. Return what was found."""
-        from loop_desktop.library import indexing, journals
+    def update(self, report: Report = lambda _: None) -> "Discovery":
+        """Bring the index, and any kept copies, up to date in this process. Return what was found."""
+        from loop_desktop.library import copying, journals
         from loop_desktop.library.discovery import Discovery, agents_places
 
-        discovery = Discovery([*agents_places(self.marks.folders), journals.place()])
+        places = agents_places(self.marks.folders)
+        discovery = Discovery([*places, journals.place()])
+        keeps = self._keeps_chats
+        copies = []
+        try:
+            if keeping.has_copies():
+                with keeping.open_kept() as kept:
+                    copies = kept.copies()
+        except UserError as error:
+            discovery.problem = str(error)
+        self._add_orphans(discovery, copies)
+        self.take_in(discovery, report)
+        # Only now is it known which sessions a database has lost.
+        if self._add_orphans(discovery, [copy for copy in copies if copy.session]):
+            self.take_in(discovery, report)
+        if keeps:
+            with self._index() as index:
+                stamps = index.stamps()
+                chats = [(entry, stamps.get(number, "")) for number, entry in index.entries().items()]
+            try:
+                with keeping.open_kept() as kept:
+                    copying.keep_up(kept, reversed(chats), places)
+            except UserError as error:
+                discovery.problem = str(error)
+        return discovery
+
+    def take_in(self, discovery: "Discovery", report: Report = lambda _: None) -> None:
+        """Make the index hold these files, and no others."""
+        from loop_desktop.library import indexing
+
         try:
             with open_index(self.index_path) as index:
                 indexing.update(index, discovery, self._bookmarks, report)
         except IndexDamaged:
             with open_index(self.index_path) as index:
                 indexing.update(index, discovery, self._bookmarks, report)
-        return discovery
 
     async def keep_current(self, watch: Watch, changed: Callable[[], None]) -> None:
         """Update in a child process, now and whenever files change, until cancelled. `watch` is given folders too.
@@ -140,6 +233,11 @@ class Library:
             self._wake = None
 
     @cached_property
+    def _keeps_chats(self) -> bool:
+        """A change of the setting is followed by `refresh`, which starts a new indexer."""
+        return SettingsStore().current.keep_chats
+
+    @cached_property
     def _bookmarks(self) -> "Bookmarks":
         from loop_desktop.library.bookmarks import Bookmarks
 
@@ -159,63 +257,44 @@ class Library:
             self.refresh()
             raise
 
-    def _chats(self, index: Index) -> dict[int, Entry]:
-        revision, marks, chats = self._merged
+    def _catalogue(self, index: Index) -> Catalogue:
+        revision, marks, catalogue = self._merged
         if revision != index.revision() or marks is not self.marks.chats:
             revision = index.revision()
             marks = self.marks.chats
-            chats = self._merge(index.entries())
-            self._merged = revision, marks, (chats)
-        return chats
+            catalogue = Catalogue(index.entries(), self.marks_of if marks else None)
+            self._merged = revision, marks, catalogue
+        return catalogue
 
-    def _merge(self, entries: dict[int, Entry]) -> dict[int, Entry]:
-        best: dict[str, int] = {}
-        for number, entry in entries.items():
-            if entry.id and (entry.id not in best or _rank(entry) < _rank(entries[best[entry.id]])):
-                best[entry.id] = number
-        chats = {number: _under_its_project(entry) for number, entry in entries.items() if best.get(entry.id) == number}
-        driven = {entry.session_id: number for number, entry in chats.items() if entry.ours and entry.session_id}
-        left_behind = {session for entry in chats.values() if entry.ours for session in entry.earlier_sessions}
-        if left_behind:
-            chats = {n: entry for n, entry in chats.items() if entry.ours or entry.session_id not in left_behind}
-        if driven:
-            for number, entry in list(chats.items()):
-                if not entry.ours and (own := driven.pop(entry.session_id, None)):
-                    updated = max(entry.updated, chats[own].updated)
-                    chats[own] = replace(chats[own], saved=chats.pop(number), updated=updated)
-                    if entry.has_own_title:
-                        chats[own] = replace(chats[own], title=entry.title)
-        if self.marks.chats:
-            for number, entry in chats.items():
-                if (marks := self.marks_of(entry)) is not _UNMARKED:
-                    chats[number] = replace(
-                        entry,
-                        title=marks.name or entry.title,
-                        pinned=marks.pinned or entry.pinned_by_agent,
-                        archived=marks.archived or entry.archived_by_agent,
-                        unread=0 < marks.seen < entry.updated,
-                    )
-        if driven:
-            return dict(sorted(chats.items(), key=lambda pair: -pair[1].updated))
-        return chats
+    def _add_orphans(self, discovery: "Discovery", copies: list[keeping.Copy]) -> bool:
+        """Add the copies whose originals are gone. Return whether any is new."""
+        count = len(discovery.files)
+        sessions: dict[str, dict[str, str]] = {}
+        with suppress(IndexDamaged):
+            for database in {copy.original for copy in copies if copy.session}:
+                with open_index(self.index_path) as index:
+                    if index.file_stamps().get(database):
+                        sessions[database] = index.session_stamps(database)
+        for copy in copies:
+            if copy.original not in discovery.files:
+                is_gone = not os.path.lexists(copy.original)
+            else:
+                left = sessions.get(copy.original)
+                is_gone = bool(copy.session) and left is not None and copy.session not in left
+            if is_gone:
+                discovery.add(copy.path)
+        return len(discovery.files) > count
 
 
-def _under_its_project(entry: Entry) -> Entry:
-    project = project_of(entry.project)
-    return entry if project == entry.project else replace(entry, project=project, folder=entry.project)
-
-
-def _rank(entry: Entry) -> int:
-    """Of one session's forms, a folder beats the file that it replaced, and lines beat an older or compressed form."""
-    if entry.path.name == "meta.json":
-        return 0
-    return 1 if entry.path.suffix == ".jsonl" else 2
-
-
-def _hits(index: Index, entry: Entry, rows: list[int], query: Query) -> Iterator[Hit]:
+def _matching(index: Index, rows: list[int], query: Query) -> Iterator[Said]:
     for row in reversed(rows):
         packed = index.passage(row)
-        for key, texts in reversed(query.narrowed(packed) if packed else ()):
-            if found := query.locate(texts):
-                part, text, offset = found
-                yield Hit(entry, key, part, offset, *query.snippet(text, offset))
+        for said in reversed(query.narrowed(packed) if packed else ()):
+            if query.matches(said[2]):
+                yield said
+
+
+def _hit(entry: Entry, said: Said, query: Query, matches: int) -> Hit:
+    key, time, texts = said
+    searchable, offset = query.locate(texts)
+    return Hit(entry, key, searchable[0], offset, *query.snippet(searchable, offset), time or entry.updated, matches)

@@ -31,6 +31,9 @@ class Marks(msgspec.Struct, frozen=True):
     """The chat's `updated` time when it was last read; 0 if it has never been opened here."""
 
 
+UNMARKED = Marks()
+
+
 class WindowState(msgspec.Struct, frozen=True):
     geometry: str = ""
     sidebar: bool = True

@@ -6,15 +6,20 @@ from collections.abc import Iterable, Iterator
 import msgspec
 import zstandard
 
-from loop_desktop.conversation.messages import File, Message, Role, Text, ToolCall
+from loop_desktop.conversation.messages import File, Message, Role, Text, Thinking, ToolCall, ToolResult
+from loop_desktop.conversation.output import end_of
 from loop_desktop.host.decoding import mended
+from loop_desktop.library.snippets import snippet
 
-Said = tuple[str, list[tuple[int, str]]]
-"""A message's key, and the index and text of each searchable part."""
+Searchable = tuple[int, str, bool]
+"""A part's index, a text of it, and whether that is Markdown."""
+Said = tuple[str, int, list[Searchable]]
+"""A message's key, its time or 0, and its texts."""
+ENDS = 2000
+"""How many characters are searched at the start, and at the end, of a tool's output or a piece of thinking."""
 
-_PASSAGE = 10_000
-_BEFORE = 50
-_AFTER = 110
+_PASSAGE = 16_000
+_COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 _DECODER = msgspec.msgpack.Decoder(list[Said])
 
 
@@ -23,29 +28,44 @@ def passages(messages: Iterable[Message]) -> Iterator[list[Said]]:
     passage: list[Said] = []
     size = 0
     for message in messages:
-        texts = []
-        for index, part in enumerate(message.parts):
-            if type(part) is Text:
-                text = part.text
-            elif type(part) is ToolCall:
-                text = " ".join([part.name, *(_values(part.arguments) or [part.title, part.target])])
-                text = " ".join([text, *(f"{asked.question} {asked.answer}" for asked in part.questions)])
-                if part.proposal and part.proposal.text not in text:
-                    text += " " + part.proposal.text
-            elif type(part) is File and message.role is Role.USER:
-                text = part.name
-            else:
-                continue
-            texts.append((index, text))
-            size += len(text)
-        if texts:
-            passage.append((message.key, texts))
+        if texts := list(_texts(message)):
+            passage.append((message.key, message.time or 0, texts))
+            size += sum([len(text) for _, text, _ in texts])
         if size > _PASSAGE:
             yield passage
             passage = []
             size = 0
     if passage:
         yield passage
+
+
+def _texts(message: Message) -> Iterator[Searchable]:
+    for index, part in enumerate(message.parts):
+        if type(part) is Text:
+            yield index, part.text, message.role is Role.ASSISTANT
+        elif type(part) is ToolCall:
+            text = " ".join([part.name, *(_values(part.arguments) or [part.title, part.target])])
+            text = " ".join([text, *(f"{asked.question} {asked.answer}" for asked in part.questions)])
+            if part.proposal and part.proposal.text not in text:
+                text += " " + part.proposal.text
+            yield index, text, part.proposal is not None
+            if part.result and part.result.text:
+                yield index, _output(part.result), False
+        elif type(part) is Thinking:
+            yield index, _ends(part.text), True
+        elif type(part) is ToolResult:
+            yield index, _output(part), False
+        elif type(part) is File and message.role is Role.USER:
+            yield index, part.name, False
+
+
+def _output(result: ToolResult) -> str:
+    text = _ends(result.text + end_of(result, ENDS) if result.rest else result.text)
+    return _COLOUR.sub("", text) if "\x1b" in text else text
+
+
+def _ends(text: str) -> str:
+    return text if len(text) <= 2 * ENDS else f"{text[:ENDS]} … {text[-ENDS:]}"
 
 
 def _values(arguments: object) -> list[str]:
@@ -64,7 +84,12 @@ def pack(passage: list[Said]) -> bytes:
     try:
         data = msgspec.msgpack.encode(passage)
     except UnicodeEncodeError:
-        return pack([(mended(key), [(part, mended(text)) for part, text in texts]) for key, texts in passage])
+        return pack(
+            [
+                (mended(key), time, [(n, mended(text), marked) for n, text, marked in texts])
+                for key, time, texts in passage
+            ]
+        )
     return zstandard.ZstdCompressor(level=1, write_checksum=True).compress(data)
 
 
@@ -73,7 +98,7 @@ def unpack(data: bytes) -> list[Said]:
 
 
 def text_of(passage: list[Said]) -> str:
-    return "\n".join([text for _, texts in passage for _, text in texts])
+    return "\n".join([text for _, _, texts in passage for _, text, _ in texts])
 
 
 class Query:
@@ -93,28 +118,22 @@ class Query:
             return _DECODER.decode(data)
         return []
 
-    def locate(self, texts: list[tuple[int, str]]) -> tuple[int, str, int] | None:
-        """Return the part, its text and the offset there of a message's match: the whole phrase if it has that."""
-        folded = "\n".join([text for _, text in texts]).casefold()
-        for term in self._folded:
-            if term not in folded:
-                return None
-        if len(self.terms) == 1:
-            for part, text in texts:
-                if text.isascii() and (offset := text.lower().find(self._folded[0])) >= 0:
-                    return part, text, offset
-        for pattern in (self._phrase, self._any):
-            for part, text in texts:
-                if found := pattern.search(text):
-                    return part, text, found.start()
-        return *texts[0], 0
+    def matches(self, texts: list[Searchable]) -> bool:
+        folded = "\n".join([text for _, text, _ in texts]).casefold()
+        return all(map(folded.__contains__, self._folded))
 
-    def snippet(self, text: str, offset: int) -> tuple[str, tuple[tuple[int, int], ...]]:
-        start = max(0, offset - _BEFORE)
-        end = offset + _AFTER + max(map(len, self.terms))
-        line = " ".join(text[start:end].split())
-        if start > 0:
-            line = "…" + line
-        if end < len(text):
-            line += "…"
+    def locate(self, texts: list[Searchable]) -> tuple[Searchable, int]:
+        """Return the text and the offset there of a message's match: the whole phrase if it has that."""
+        if len(self.terms) == 1:
+            for searchable in texts:
+                if searchable[1].isascii() and (offset := searchable[1].lower().find(self._folded[0])) >= 0:
+                    return searchable, offset
+        for pattern in (self._phrase, self._any):
+            for searchable in texts:
+                if found := pattern.search(searchable[1]):
+                    return searchable, found.start()
+        return texts[0], 0
+
+    def snippet(self, searchable: Searchable, offset: int) -> tuple[str, tuple[tuple[int, int], ...]]:
+        line = snippet(searchable[1], offset, self._any, is_markdown=searchable[2])
         return line, tuple(found.span() for found in self._any.finditer(line))

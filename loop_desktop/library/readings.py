@@ -5,6 +5,7 @@ rewind does, `Forgotten` is raised and the chat is read from its start. So no fo
 """
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NoReturn, cast
 
@@ -12,7 +13,7 @@ from msgspec.structs import replace
 
 from loop_desktop.backends.acp.journal import JournalReader
 from loop_desktop.backends.transcripts.source import TranscriptFile, open_source
-from loop_desktop.conversation.messages import Message, Part, Role, Text, ToolCall
+from loop_desktop.conversation.messages import Message, Part, Request, Role, Text, ToolCall
 from loop_desktop.conversation.output import end_of
 from loop_desktop.conversation.reducer import Conversation
 from loop_desktop.conversation.state import Info
@@ -61,6 +62,32 @@ class Reading(ABC):
         return ""
 
     @property
+    def forked_from(self) -> str:
+        return ""
+
+    @property
+    def started(self) -> int:
+        return 0
+
+    @property
+    def is_one_file(self) -> bool:
+        return True
+
+    @property
+    def start(self) -> int:
+        """How many messages come before `messages`."""
+        return len(self._before)
+
+    def requests(self) -> Iterator[tuple[str, Request]]:
+        """Yield those that are not forgotten, on whichever branch, each after a name for its place."""
+        for node, message in enumerate(self._held()):
+            if message is not _GAP:
+                for number, request in enumerate(message.requests):
+                    yield f"{node} {number}", request
+        for number, request in enumerate(self._loose()):
+            yield str(number), request
+
+    @property
     def title(self) -> str:
         return title_of(self.info.title, self._opening + self.messages)
 
@@ -106,6 +133,10 @@ class Reading(ABC):
     def _held(self) -> list[Message]:
         """Return the reader's own list of messages."""
 
+    @abstractmethod
+    def _loose(self) -> list[Request]:
+        """Return the requests that belong to none of them."""
+
 
 class SavedReading(Reading):
     def __init__(self, path: Path, session: str) -> None:
@@ -121,6 +152,18 @@ class SavedReading(Reading):
         return self._source.history.parent
 
     @property
+    def forked_from(self) -> str:
+        return self._source.history.forked_from or self.parent
+
+    @property
+    def started(self) -> int:
+        return self._source.history.started
+
+    @property
+    def is_one_file(self) -> bool:
+        return isinstance(self._source, TranscriptFile) and self._source.is_one_file
+
+    @property
     def can_be_kept(self) -> bool:
         return isinstance(self._source, TranscriptFile) and self._source.can_be_kept
 
@@ -134,6 +177,9 @@ class SavedReading(Reading):
 
     def _held(self) -> list[Message]:
         return self._source.history.messages
+
+    def _loose(self) -> list[Request]:
+        return self._source.history.loose_requests()
 
 
 class JournalReading(Reading):
@@ -164,6 +210,9 @@ class JournalReading(Reading):
 
     def _held(self) -> list[Message]:
         return self._reader.conversation.messages
+
+    def _loose(self) -> list[Request]:
+        return list(self._reader.conversation.unshown.requests)
 
     def _read_ends(self) -> bytes:
         """Return the first and last bytes of what has been read, which tell whether the file is still the same."""

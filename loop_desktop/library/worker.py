@@ -42,7 +42,7 @@ def serve(update: Callable[[Callable[[Progress], None]], "Discovery"]) -> None:
                 for start in range(0, len(paths) or 1, _PATHS_TO_A_LINE):
                     _send(list=name, start=start, paths=paths[start : start + _PATHS_TO_A_LINE])
         give_back()
-        _send(digest=discovery.digest(), seconds=time.process_time() - started)
+        _send(digest=discovery.digest(), seconds=time.process_time() - started, problem=discovery.problem)
 
 
 def _report(progress: Progress) -> None:
@@ -59,6 +59,7 @@ class Indexer:
     def __init__(self) -> None:
         self.paths: dict[str, list[str]] = {"watched": [], "everything": []}
         self.digest = 0
+        self.problem = ""
         self.seconds = 0.0
         """The processor time of the last update."""
         self._child: Child | None = None
@@ -87,6 +88,7 @@ class Indexer:
             elif line.startswith(b'{"digest"'):
                 end = json.loads(line)
                 self.digest = end["digest"]
+                self.problem = end["problem"]
                 self.seconds = end["seconds"]
                 return
             else:

@@ -8,7 +8,7 @@ from loop_desktop.conversation.messages import Message
 from loop_desktop.timeline.calls import TEXT
 from loop_desktop.timeline.message_rows import Display, MessageRows
 from loop_desktop.timeline.prompt_rows import fold_key
-from loop_desktop.timeline.rows import Disclosure, Key, Row
+from loop_desktop.timeline.rows import BatchRow, Disclosure, Key, Row
 from loop_desktop.timeline.turns import NO_MARKS
 
 MOST_MATCHES = 10_000
@@ -43,6 +43,15 @@ def search(message: Message, pattern: re.Pattern[str]) -> Iterator[Match | None]
         for found in pattern.finditer(row.text()):
             yield Match(row.key, *found.span())
         yield None
+
+
+def way_to_call(message: Message, call_id: str) -> list[Key]:
+    """Return the rows to expand for a call's details: its batch, then its own row if the batch has several."""
+    rows = MessageRows(Display()).build_whole(message, NO_MARKS)
+    for row in rows:
+        if isinstance(row, BatchRow) and any(call.id == call_id for call in row.calls):
+            return [row.key] if len(row.calls) == 1 else [row.key, Key(message.key, "tool", call_id)]
+    return []
 
 
 def way_to(message: Message, key: Key) -> tuple[bool, set[Key]]:

@@ -209,6 +209,8 @@ def model_name(model: str) -> str:
 
 def token_count(tokens: int) -> str:
     """Round to three figures."""
+    if tokens >= 999_500_000:
+        return f"{float(f'{tokens / 1e9:.3g}'):g}B"
     if tokens >= 999_500:
         return f"{float(f'{tokens / 1e6:.3g}'):g}M"
     if tokens >= 1000:
@@ -221,9 +223,11 @@ def dollars(cost: float) -> str:
 
 
 def spending_label(spent: Spending) -> str:
-    """Return the models, then the recorded cost if it covers every request, else the tokens."""
+    """Return the models, then the cost if it covers every request, else the tokens."""
     models = ", ".join(map(model_name, spent.models))
-    if spent.cost and not spent.unpriced:
+    if spent.listed and not spent.unpriced:
+        amount = tr("{cost} at list prices", cost=dollars(spent.listed + (spent.cost or 0)))
+    elif spent.cost and not spent.unpriced:
         amount = dollars(spent.cost)
     elif spent.tokens:
         amount = tr("{count} tokens", count=token_count(spent.tokens))

@@ -14,7 +14,7 @@ from loop_desktop.conversation.messages import (
     ToolResult,
 )
 from loop_desktop.conversation.reducer import Conversation
-from loop_desktop.conversation.spending import Spending, requests_in, spending_of
+from loop_desktop.conversation.spending import Spending, spending_in_turn
 from loop_desktop.conversation.state import Activity, Timing
 from loop_desktop.timeline.change_rows import changes_in_turn
 from loop_desktop.timeline.days import day_of, day_openers, span_of, time_before
@@ -78,8 +78,8 @@ def marks_of(conversation: Conversation, turn: range) -> dict[str, Marks]:
         mark(last or messages[-1], changes=changes)
     if last and not running:
         mark(last, ends_turn=True)
-    if last and not running and (requests := requests_in(messages)):
-        mark(last, spent=spending_of(requests))
+    if last and not running and (spent := spending_in_turn(conversation, messages)):
+        mark(last, spent=spent)
     if conversation.branches:
         for message in messages:
             if links := conversation.branches.get(message.key):

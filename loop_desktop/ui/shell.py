@@ -32,6 +32,8 @@ class Shell(QObject):
     closing = Signal()
     """The window is about to go, because the program ends or another takes its place."""
     settings_closed = Signal()
+    notice_posted = Signal(QWidget)
+    """A feature has a card for the foot of the sidebar."""
     branch_changed = Signal(str)
     """A feature says which branch the header names."""
 
@@ -54,6 +56,11 @@ class Shell(QObject):
         """Put a panel to the left of the chat, and return what shows and hides it."""
         self._split.fill(panel)
         return self._split
+
+    def show_page(self, page: QWidget) -> None:
+        """Show a feature's own page in place of the chat. The header takes its accessible name."""
+        self._split.retreat()
+        self.pages.show_chat(None, instead=page)
 
     def add_header_button(self, button: QWidget) -> None:
         self._header_buttons.addWidget(button)

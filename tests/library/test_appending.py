@@ -31,7 +31,13 @@ def updated(library=None):
 
 def contents(library):
     with closing(sqlite3.connect(library.index_path)) as database:
-        return library.entries(), sorted(database.execute("SELECT id % (1 << 20), data FROM passages"))
+        tables = (
+            "id % (1 << 20), data FROM passages",
+            "sum(input), sum(output), sum(prompts) FROM sums",
+            "place, message, prompt FROM turns",
+            "place, call, path, lines FROM edits",
+        )
+        return library.entries(), [sorted(database.execute(f"SELECT {table}")) for table in tables]
 
 
 def afresh():

@@ -35,7 +35,7 @@ def titles():
 
 
 def found(query):
-    return [hit.entry.title for hit in current().search(query, per_chat=1)]
+    return [hit.entry.title for hit in current().search(query)]
 
 
 @pytest.fixture
@@ -168,7 +168,7 @@ def test_a_match_names_its_message_and_part_in_a_long_chat(home):
     library = current()
     (hit,) = library.search("unusual-target")
     assert library.read(hit.entry).message(hit.message).parts[hit.part].id == "c"
-    assert [hit.message for hit in library.search("filler", per_chat=2)] == ["20", "19"]
+    assert [(hit.message, hit.matches) for hit in library.search("filler", counted=True)] == [("20", 20)]
 
 
 @pytest.mark.parametrize("harm", [lambda data: b"junk" * 999, lambda data: data[:4096] + b"\xff" * (len(data) - 4096)])

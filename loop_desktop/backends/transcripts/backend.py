@@ -11,6 +11,7 @@ from loop_desktop.backends.pictures import DiskShelf, shelving
 from loop_desktop.backends.transcripts.source import TranscriptSource, find_child, open_source
 from loop_desktop.conversation.state import Loading, Problem
 from loop_desktop.host.errors import UserError
+from loop_desktop.host.folders import kept_folder
 from loop_desktop.host.language import tr
 
 Watch = Callable[[Path, Callable[[], None]], Callable[[], None]]
@@ -26,6 +27,9 @@ class TranscriptBackend(Backend):
         """`session` picks one conversation of a database; the default is its newest."""
         self.path = path.absolute()
         self.session = session
+        if self.path.is_relative_to(kept_folder()):
+            # Its agent no longer has the session.
+            self.abilities = Ability(0)
         self.record = FileAddress(str(self.path), session)
         self._watch = watch
         self._shelf = DiskShelf()

@@ -84,7 +84,9 @@ class ClaudeCodeReader(RecordReader[Record]):
     @staticmethod
     def places() -> list[Place]:
         patterns = "*/*.jsonl", "*/*/subagents/agent-*.jsonl", "*/*/subagents/workflows/*/agent-*.jsonl"
-        return [Place(home_of("CLAUDE_CONFIG_DIR", ".claude") / "projects", patterns)]
+        return [
+            Place(home_of("CLAUDE_CONFIG_DIR", ".claude") / "projects", patterns, companions=("{stem}/tool-results/*",))
+        ]
 
     def finish(self, tail: bytes) -> bool:
         used = super().finish(tail)

@@ -13,7 +13,7 @@ class MovedOutput:
 
     def __init__(self, transcript: Path) -> None:
         above = (folder.parent for folder in transcript.parents[:3] if folder.name == "subagents")
-        self._session = next(above, transcript.parent / transcript.stem)
+        self._session = next(above, transcript.parent / transcript.name.partition(".json")[0])
         self._texts: dict[str, str] = {}
 
     def __getstate__(self) -> dict[str, object]:

@@ -139,6 +139,8 @@ class CodexReader(RecordReader[_Record]):
         self.history.describe(agent="Codex", project=string(meta.get("cwd")), session_id=string(meta.get("id")))
         spawn = mapping(mapping(mapping(meta.get("source")).get("subagent")).get("thread_spawn"))
         self.history.parent = string(spawn.get("parent_thread_id") or meta.get("parent_thread_id"))
+        self.history.forked_from = string(meta.get("forked_from_id"))
+        self.history.started = milliseconds(meta.get("timestamp")) or 0
         self._counter.provider = string(meta.get("model_provider"))
 
     def _count(self, request: Request | None) -> None:

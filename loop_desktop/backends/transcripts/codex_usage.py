@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from msgspec.structs import replace
+
 from loop_desktop.backends.transcripts.records import count, mapping, string
 from loop_desktop.conversation.messages import Request
 
@@ -31,7 +33,7 @@ class TokenCounter:
             return None
         self._total = total
         self._counted_from_event = usage
-        return self._request(usage, time, "")
+        return replace(self._request(usage, time, ""), running_total=count(mapping(total).get("total_tokens")))
 
     def _request(self, usage: dict[str, Any], time: int | None, reply_id: str) -> Request:
         read = count(usage.get("cached_input_tokens"))

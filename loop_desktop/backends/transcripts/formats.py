@@ -14,11 +14,15 @@ from loop_desktop.host.language import tr
 
 READERS = (
     ("pi", "PiReader"),
+    ("qwen", "QwenReader"),
     ("claude_code", "ClaudeCodeReader"),
     ("codex", "CodexReader"),
     ("loop", "LoopReader"),
     ("gemini", "GeminiReader"),
     ("opencode", "OpenCodeReader"),
+    ("opencode_tree", "OpenCodeTreeReader"),
+    ("copilot", "CopilotReader"),
+    ("kept", "KeptReader"),
 )
 """Modules of this package and their readers. Each is imported only if those before it do not know the file."""
 

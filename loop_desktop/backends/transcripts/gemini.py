@@ -55,7 +55,7 @@ class GeminiReader(RecordReader[dict[str, Any]]):
     @staticmethod
     def places() -> list[Place]:
         patterns = "*/chats/session-*.jsonl", "*/chats/session-*.json", "*/chats/*/*.jsonl"
-        return [Place(home_of("GEMINI_CLI_HOME", "") / ".gemini" / "tmp", patterns)]
+        return [Place(home_of("GEMINI_CLI_HOME", "") / ".gemini" / "tmp", patterns, companions=("../.project_root",))]
 
     def read(self, record: dict[str, Any]) -> None:
         if "type" in record:
@@ -97,7 +97,7 @@ class GeminiReader(RecordReader[dict[str, Any]]):
         node = self._nodes.get(message_id)
         key = history.next_key() if node is None else str(node)
         time = milliseconds(record.get("timestamp"))
-        parts = _parts(record.get("displayContent") or record.get("content"))
+        parts = parts_of(record.get("displayContent") or record.get("content"))
         self._before.setdefault(message_id, history.tip)
         if kind == "gemini":
             message = _reply(key, time, parts, record)
@@ -171,11 +171,11 @@ def _call(saved: dict[str, Any]) -> ToolCall:
         text = string(display) or text
     if patch := string(mapping(display).get("fileDiff")):
         call = replace(call, changes=(FileChange(call.target, patch=patch),))
-    images = tuple(part for part in _parts([*blocks, *mappings(answer.get("parts"))]) if isinstance(part, Image))
+    images = tuple(part for part in parts_of([*blocks, *mappings(answer.get("parts"))]) if isinstance(part, Image))
     return with_result(call, ToolResult(call.id, call.name, text, status == "error", images, code))
 
 
-def _parts(content: object) -> list[Part]:
+def parts_of(content: object) -> list[Part]:
     if isinstance(content, str):
         return [Text(content)] if content else []
     parts: list[Part] = []

@@ -40,6 +40,10 @@ class History:
         self.skipped = 0
         self.parent = ""
         """The id of the session that started this one, if it is a sub-agent's."""
+        self.forked_from = ""
+        """The id of the session whose requests this one may have replayed."""
+        self.started = 0
+        """When the session was made, if the file says."""
         self.tip = ROOT
         self.messages: list[Message] = []
         self._parents: list[int] = []
@@ -155,9 +159,12 @@ class History:
             message = self.messages[self.tip]
             self.update(self.tip, replace(message, requests=(*message.requests, request)))
 
-    def put_loose_request(self, request: Request) -> None:
-        """Count a request that belongs to no message. It replaces an earlier one with its id."""
-        self._loose[request.id or len(self._loose)] = request
+    def put_loose_request(self, request: Request, number: int | None = None) -> None:
+        """Count a request that belongs to no message. It replaces an earlier one with its id or `number`."""
+        self._loose[request.id or (len(self._loose) if number is None else number)] = request
+
+    def loose_requests(self) -> list[Request]:
+        return list(self._loose.values())
 
     def requests(self) -> list[Request]:
         """Return every request in the file, on whichever branch."""

@@ -93,6 +93,7 @@ class LoopReader(RecordReader[pi.SavedMessage]):
             )
             raise UserError(words)
         self._head = head
+        self.is_one_file = head["version"] == 2
         header = mapping(head.get("header")) or head
         title = string(mapping(header.get("title")).get("text"))
         self.history.describe(

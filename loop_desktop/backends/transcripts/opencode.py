@@ -75,6 +75,7 @@ class OpenCodeReader(RecordReader[dict[str, Any]]):
     def read(self, export: dict[str, Any]) -> None:
         info = export["info"]
         describe(self.history, *(string(info.get(name)) for name in ("id", "title", "directory", "parentID")))
+        self.history.started = milliseconds(mapping(info.get("time")).get("created")) or 0
         for message in export["messages"]:
             add_message(self.history, mapping(mapping(message).get("info")), mappings(mapping(message).get("parts")))
 

@@ -15,7 +15,7 @@ from loop_desktop.host.language import tr
 
 _READABLE = frozenset({"sqlite_master", "session", "session_v2", "session_message", "message", "part"})
 _MESSAGES_AT_ONCE = 40
-_DETAILS = "title", "directory", "parent_id", "time_updated"
+_DETAILS = "title", "directory", "parent_id", "time_updated", "time_created"
 
 
 class SessionSummary(NamedTuple):
@@ -27,6 +27,7 @@ class SessionSummary(NamedTuple):
     supported: bool
     stamp: str
     """Differs whenever the session does."""
+    created: int = 0
 
 
 def sessions(path: Path, only: str = "") -> list[SessionSummary]:
@@ -54,11 +55,11 @@ def sessions(path: Path, only: str = "") -> list[SessionSummary]:
             for table, by in (("message", "GROUP BY 1"), ("part", "GROUP BY 1"))
         ]
     found = []
-    for session_id, (title, project, parent, updated) in details.items():
+    for session_id, (title, project, parent, updated, created) in details.items():
         supported = session_id not in unsupported and "part" in tables
         stamp = repr((title, updated, supported, [table.get(session_id) for table in stamps]))
         named = str(session_id), str(title or ""), str(project or ""), str(parent or "")
-        found.append(SessionSummary(*named, milliseconds(updated) or 0, supported, stamp))
+        found.append(SessionSummary(*named, milliseconds(updated) or 0, supported, stamp, milliseconds(created) or 0))
     return sorted(found, key=lambda session: -session.updated)
 
 

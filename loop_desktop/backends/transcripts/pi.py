@@ -147,6 +147,7 @@ class PiReader(RecordReader[_Entry]):
     def _read_other(self, entry: _Entry) -> None:
         if entry.type == "session":
             self.history.describe(agent="pi", project=string(entry.cwd), session_id=entry.id or "")
+            self.history.started = milliseconds(entry.timestamp) or 0
         elif entry.type == "session_info":
             self.history.describe(title=string(entry.name))
         elif entry.type in _DIVIDERS:

@@ -17,6 +17,8 @@ class Place(NamedTuple):
     names_file: Path | None = None
     """Where the agent keeps its sessions' names, if that is apart from them."""
     name_of: Callable[[Path], str] | None = None
+    companions: tuple[str, ...] = ()
+    """Patterns of the other files that its reader needs, from a transcript's folder. `{stem}` is its bare name."""
 
 
 def home_of(variable: str, usual: str) -> Path:
@@ -32,6 +34,9 @@ class Reader(ABC):
 
     appendable = True
     """False if any change to the file means reading it from the start."""
+
+    is_one_file = True
+    """False if `read_elsewhere` brings in the messages."""
 
     def __init__(self, path: Path) -> None:
         self.path = path

@@ -17,9 +17,14 @@ from loop_desktop.host.language import tr
 SQLITE_MARK = b"SQLite format 3\0"
 _CHILD_FILES = (
     "{stem}/subagents/**/agent-{id}.jsonl",
+    "{stem}/subagents/**/agent-{id}.jsonl.zst",
+    "../subagents/{stem}/agent-{id}.jsonl",
+    "../subagents/{stem}/agent-{id}.jsonl.zst",
+    "{id}.json",
     "*{id}.jsonl",
     "*{id}.jsonl.zst",
     "*/{id}.jsonl",
+    "*/{id}.jsonl.zst",
 )
 
 
@@ -62,7 +67,10 @@ def find_child(parent: Path, child_id: str) -> FileAddress | None:
         )
     from glob import escape
 
-    searches = [(parent.parent, pattern.format(stem=escape(parent.stem), id=child_id)) for pattern in _CHILD_FILES]
+    searches = [
+        (parent.parent, pattern.format(stem=escape(parent.name.partition(".json")[0]), id=child_id))
+        for pattern in _CHILD_FILES
+    ]
     if len(parent.parents) > 3 and parent.parents[3].name == "sessions":
         # Files sorted by day: the child may have begun on another.
         searches += [(parent.parents[3], f"*/*/*/*{child_id}.jsonl{packed}") for packed in ("", ".zst")]
@@ -101,6 +109,10 @@ class TranscriptFile:
     def can_be_kept(self) -> bool:
         """Whether a pickled copy would read only what is appended."""
         return self._appendable and not self._file.is_compressed
+
+    @property
+    def is_one_file(self) -> bool:
+        return self._reader is None or self._reader.is_one_file
 
     def was_rewritten(self) -> bool:
         return self._file.was_rewritten()

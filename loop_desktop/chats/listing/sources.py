@@ -19,7 +19,7 @@ from loop_desktop.host.errors import UserError, reason
 from loop_desktop.host.folders import data_folder
 from loop_desktop.host.language import tr
 from loop_desktop.host.signals import Signal
-from loop_desktop.library.entries import Entry, Hit, Progress
+from loop_desktop.library.entries import Entry, Hit, Progress, Scope
 from loop_desktop.library.index import IndexDamaged
 from loop_desktop.library.library import Library
 from loop_desktop.library.marks import MarkStore
@@ -59,12 +59,12 @@ class ChatSource(ABC):
         return None
 
     def can_delete(self, entry: Entry) -> bool:
-        return entry.ours
+        return entry.ours or entry.kept
 
     async def delete(self, entry: Entry) -> None:
         raise UserError(tr("This chat cannot do that."))
 
-    async def search(self, query: str) -> list[Hit]:
+    async def search(self, query: str, scope: Scope, *, counted: bool = False) -> list[Hit]:
         return []
 
     async def key_in(self, chat: Chat, hit: Hit) -> str:
@@ -146,6 +146,13 @@ class LibrarySource(ChatSource):
         await self._reload()
 
     async def delete(self, entry: Entry) -> None:
+        if entry.kept or (entry.saved and entry.saved.kept):
+            await asyncio.to_thread(self.library.delete_kept, entry)
+        if entry.kept:
+            self._deleted.add(entry.id)
+            self.library.refresh()
+            self.changed.emit()
+            return
         if not entry.ours:
             raise UserError(tr("Only chats that were driven from here can be deleted."))
         for chat in self._chats.chats:
@@ -170,8 +177,8 @@ class LibrarySource(ChatSource):
         await asyncio.to_thread(shutil.rmtree, folder_of(entry.id), ignore_errors=True)
         await asyncio.to_thread(forget_chat, entry.id)
 
-    async def search(self, query: str) -> list[Hit]:
-        hits = await asyncio.to_thread(self.library.search, query)
+    async def search(self, query: str, scope: Scope, *, counted: bool = False) -> list[Hit]:
+        hits = await asyncio.to_thread(self.library.search, query, scope=scope, counted=counted)
         return [hit for hit in hits if hit.entry.id not in self._deleted]
 
     async def key_in(self, chat: Chat, hit: Hit) -> str:

@@ -83,6 +83,8 @@ TABLE = (
     Command("delete_chat", translatable("Delete chat…"), (), CHAT),
     Command("sidebar", translatable("Sidebar"), ("Ctrl+B",), VIEW),
     Command("changes", translatable("Changes"), ("Ctrl+D",), VIEW),
+    Command("usage", translatable("Usage"), ("Ctrl+Shift+U",), VIEW),
+    Command("trace", translatable("Which chats changed a file?"), (), VIEW),
     Command("filter_chats", translatable("Filter chats"), ("Ctrl+Shift+F",), VIEW),
     Command("palette", translatable("Command palette"), ("Ctrl+Shift+P",), VIEW),
     Command("keys", translatable("Keyboard shortcuts"), ("?",), VIEW, reading=True),

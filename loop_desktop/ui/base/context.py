@@ -17,6 +17,9 @@ class Context(QObject):
     toast_requested = Signal(str)
     """A short message for the user that needs no answer."""
 
+    trace_requested = Signal(str, object)
+    """Which chats changed this file, or added a line with this text?"""
+
     def __init__(self, settings: SettingsStore, desktop: Desktop) -> None:
         super().__init__()
         self.settings = settings

@@ -153,4 +153,5 @@ class FileActions(QObject):
                 menu.addAction(command_action(view.context.keymap, name, view.commands.run, menu))
         row = view.row_at(key)
         line = row.new or row.old if isinstance(row, DiffLine) else 1
-        self._requests.offer_file(menu, OpenFile(file.difference.path, line or 1))
+        text = row.patch.lines[row.place][1:] if isinstance(row, DiffLine) else None
+        self._requests.offer_file(menu, OpenFile(file.difference.path, line or 1), line=text)

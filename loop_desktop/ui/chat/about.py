@@ -1,5 +1,6 @@
 """The sheet that tells a chat's dates, folder, models, tokens, cost and files."""
 
+import asyncio
 from collections.abc import Sequence
 
 from PySide6.QtCore import Qt
@@ -7,11 +8,12 @@ from PySide6.QtWidgets import QGridLayout, QLabel, QSizePolicy
 
 from loop_desktop.backends.interface import Backend
 from loop_desktop.backends.resuming import resume_command
-from loop_desktop.chats.saved.facts import changed_files, sub_agent_requests
+from loop_desktop.chats.saved.facts import changed_files, indexed_uses, sub_agent_requests
 from loop_desktop.conversation.messages import Request
 from loop_desktop.conversation.spending import Spending, all_requests, spending_of
 from loop_desktop.host.agent_names import agent_name
 from loop_desktop.host.language import plural, tr
+from loop_desktop.library.usage import Use, cost_parts, total_of
 from loop_desktop.timeline.days import span_of
 from loop_desktop.timeline.labels import dollars, token_lines
 from loop_desktop.ui.base import tasks
@@ -91,20 +93,35 @@ class AboutDialog(Sheet):
             self._grid.addWidget(button, row, 2, Qt.AlignmentFlag.AlignTop)
 
     async def _count_sub_agents(self) -> None:
-        if theirs := await sub_agent_requests(self._backend, self._conversation):
+        record = self._backend.record
+        uses = await asyncio.to_thread(indexed_uses, record) if record else []
+        if total_of(uses).tokens:
+            self._show_indexed(uses)
+        elif theirs := await sub_agent_requests(self._backend, self._conversation):
             self._show_spending(theirs)
+
+    def _show_indexed(self, uses: list[Use]) -> None:
+        """These leave out what a fork copied, and have list prices."""
+        total = total_of(uses)
+        cost = cost_parts(total) or (tr("no price") if total.cost is None else dollars(0))
+        if total.priced and total.unpriced:
+            one = "{cost}, without {n} request that has no price"
+            cost = plural(total.unpriced, one, "{cost}, without {n} requests that have no price", cost=cost)
+        self._show(
+            "\n".join(dict.fromkeys(use.used.model for use in uses if use.used.model)),
+            self._tokens(total.spending(), with_sub_agents=any(use.by_sub_agent for use in uses)),
+            cost if total.recorded else self._cost(Spending()) or cost,
+        )
 
     def _show_spending(self, of_sub_agents: Sequence[Request]) -> None:
         own = all_requests(self._conversation)
         # An old Claude Code wrote a sub-agent's replies into both files.
         counted = {request.id for request in own if request.id}
         spent = spending_of([*own, *(request for request in of_sub_agents if request.id not in counted)])
-        texts = {
-            tr("Models"): "\n".join(spent.models),
-            tr("Tokens"): self._tokens(spent, with_sub_agents=bool(of_sub_agents)),
-            tr("Cost"): self._cost(spent),
-        }
-        for name, text in texts.items():
+        self._show("\n".join(spent.models), self._tokens(spent, with_sub_agents=bool(of_sub_agents)), self._cost(spent))
+
+    def _show(self, models: str, tokens: str, cost: str) -> None:
+        for name, text in {tr("Models"): models, tr("Tokens"): tokens, tr("Cost"): cost}.items():
             if text:
                 self.values[name].setText(text)
                 self.values[name].setAccessibleName(f"{name}: {text}")

@@ -12,6 +12,7 @@ from loop_desktop.backends.interface import Ability
 from loop_desktop.chats.chat import Chat
 from loop_desktop.conversation.reducer import Change
 from loop_desktop.timeline.display import Display
+from loop_desktop.timeline.find import way_to_call
 from loop_desktop.ui.base.context import Context
 from loop_desktop.ui.base.theme import Theme
 from loop_desktop.ui.chat.row_requests import RowRequests
@@ -72,6 +73,19 @@ class ChatPage(QWidget):
         self.view.show_message(message)
         if words:
             self.reading.find_text(words, message)
+
+    def show_call(self, message: str, call: str) -> None:
+        """Go to a call and open it, or to the message if there is no such call."""
+        view = self.view
+        view.setFocus()
+        view.show_message(message)
+        holder = self.chat.conversation.message(message)
+        if holder and (way := way_to_call(holder, call)):
+            with view.changing() as port:
+                for key in way:
+                    view.timeline.set_expanded(key, True)
+                port.to_row(way[-1], port.height // 4)
+                view.attention.focus(way[-1], by_keyboard=True)
 
     def release(self) -> None:
         self._carry_on = None

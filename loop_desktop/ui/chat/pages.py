@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QStackedWidget
+from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from loop_desktop.backends.address import FileAddress, NewChatAddress, SampleAddress, ServerAddress
 from loop_desktop.backends.interface import Ability
@@ -39,6 +39,8 @@ class ChatPages(QStackedWidget):
     def __init__(self, context: Context, services: Services) -> None:
         super().__init__()
         self.page: ChatPage | None = None
+        self.other: QWidget | None = None
+        """A feature's own page, while that is on show."""
         self.welcome = Welcome(context)
         self.project = services.marks.window.project
         """The folder that a new chat would begin in."""
@@ -62,7 +64,7 @@ class ChatPages(QStackedWidget):
         return self.page.view.commands if self.page else None
 
     def show_problem(self, problem: str) -> None:
-        if self.page:
+        if self.page or self.other:
             self._context.show_toast(problem)
         else:
             self.welcome.show_problem(problem)
@@ -131,8 +133,10 @@ class ChatPages(QStackedWidget):
             if not self.page:
                 self.show_chat(chat)
 
-    def show_chat(self, chat: Chat | None, then: Callable[[ChatPage], None] | None = None) -> None:
-        """`then` may choose another place in the chat than the remembered one."""
+    def show_chat(
+        self, chat: Chat | None, then: Callable[[ChatPage], None] | None = None, instead: QWidget | None = None
+    ) -> None:
+        """`then` may choose another place in the chat than the remembered one. `instead` replaces the welcome."""
         if chat is not self.chat:
             self._keep_place()
             previous = self.page
@@ -140,6 +144,9 @@ class ChatPages(QStackedWidget):
             if previous:
                 self._leave(previous)
             self._services.releaser.note_shown(chat)
+        self.other = instead
+        if chat is None:
+            self._show_widget(instead or self.welcome)
         self.welcome.show_problem("")
         self.setFocus()
         if self.page and then:
@@ -198,18 +205,20 @@ class ChatPages(QStackedWidget):
     def _turn_to(self, chat: Chat | None) -> None:
         if chat is None:
             self.page = None
-            self.setCurrentWidget(self.welcome)
-            self.setFocusProxy(self.welcome)
             return
         self.page = ChatPage(self._context, chat, self._continue, self._displays.pop(chat.id, None))
         self.page.described.connect(self.described)
-        self.addWidget(self.page)
-        self.setCurrentWidget(self.page)
-        self.setFocusProxy(self.page)
+        self._show_widget(self.page)
         # Only now, because a running chat goes to its latest prompt when it is first shown.
         marks = self._marks.chats.get(chat.id)
         if marks and marks.place:
             self.page.view.restore(marks.place)
+
+    def _show_widget(self, widget: QWidget) -> None:
+        if self.indexOf(widget) < 0:
+            self.addWidget(widget)
+        self.setCurrentWidget(widget)
+        self.setFocusProxy(widget)
 
     def _address_fields(self) -> dict[str, object]:
         if not self.page:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QObject
-from PySide6.QtWidgets import QMenu
+from PySide6.QtWidgets import QDialog, QMenu
 
 from loop_desktop.backends.interface import Backend
 from loop_desktop.conversation.events import Put
@@ -44,12 +44,27 @@ class RowRequests(QObject):
         view.menu_opening.connect(self._add_to_menu)
         view.refreshed.connect(self._sum_up_children)
 
-    def offer_file(self, menu: QMenu, file: calls.OpenFile, *, is_text: bool = True) -> None:
+    def offer_file(self, menu: QMenu, file: calls.OpenFile, *, is_text: bool = True, line: str | None = None) -> None:
+        """`line` is the text of the file's line that the menu is for."""
         menu.addSeparator()
         if is_text:
             menu.addAction(tr("View file"), lambda: self._serve(file))
         menu.addAction(tr("Open in editor"), lambda: self._start(self._edit(file)))
         menu.addAction(tr("Copy path"), lambda: self._copy_path(file))
+        self._offer_trace(menu, file, line)
+
+    def _offer_trace(self, menu: QMenu, file: calls.OpenFile, line: str | None) -> None:
+        menu.addAction(tr("Which chats changed this?"), lambda: self._trace(file, None))
+        if line:
+            menu.addAction(tr("Which chats wrote this line?"), lambda: self._trace(file, line))
+
+    def _trace(self, file: calls.OpenFile, line: str | None) -> None:
+        # The answer opens in the window, which a viewer would cover.
+        for viewer in reversed(self._view.window().findChildren(QDialog)):
+            viewer.reject()
+        if isinstance(holder := self._view.window(), QDialog):
+            holder.reject()
+        self._view.context.trace_requested.emit(self._backend.workspace.full_name(file.path), line)
 
     def _start(self, work: Coroutine[Any, Any, None]) -> None:
         task = tasks.start(work, self._view.context.show_toast)
@@ -93,9 +108,11 @@ class RowRequests(QObject):
         text = await asyncio.to_thread(self._backend.workspace.read_text, file.path)
         viewer = self._open(file.path, holding(File(file.path, text)))
         viewer.go_to_line(file.line)
+        viewer.view.menu_opening.connect(lambda menu: self._offer_trace(menu, file, viewer.line_of_menu()))
         for icon, title, handler in (
             ("copy", tr("Copy path"), lambda: self._copy_path(file)),
             ("square-pen", tr("Open in editor"), lambda: self._start(self._edit(file))),
+            ("history", tr("Which chats changed this?"), lambda: self._trace(file, None)),
         ):
             button = IconButton(self._view.context, icon, title)
             button.clicked.connect(handler)

@@ -57,6 +57,16 @@ class RowsViewer(QDialog):
         column.addWidget(self.view)
         self.view.setFocus()
 
+    def line_of_menu(self) -> str | None:
+        """Return the line of the file at which the context menu was opened."""
+        attention = self.view.attention
+        place = attention.menu_place or (Position(attention.focused, 0) if attention.focused else None)
+        drawn = self.view.drawn.get(place.key) if place else None
+        if not (place and drawn and isinstance(drawn.layout.row, ListingRow)):
+            return None
+        text = drawn.layout.row.block.text
+        return text[text.rfind("\n", 0, place.offset) + 1 :].partition("\n")[0]
+
     def go_to_line(self, line: int) -> None:
         """Select a line of the file that is shown, and bring it into view."""
         rows = (row for row in self.view.timeline.all_rows() if isinstance(row, ListingRow) and not row.mid_line)

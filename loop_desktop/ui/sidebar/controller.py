@@ -52,6 +52,7 @@ class SidebarController(QObject):
         shell.follow(shell.services.chats.changed, self._refresh_soon)
         shell.follow(self._directory.changed, self._refresh_soon)
         shell.pages.switched.connect(self._refresh)
+        shell.notice_posted.connect(self.sidebar.add_notice)
         shell.closing.connect(self._stop)
         self._register(shell.commands)
         self._refresh_soon()
@@ -92,6 +93,7 @@ class SidebarController(QObject):
 
     def _refresh(self) -> None:
         shown = self._pages.chat
+        self.sidebar.usage.set_current(self._pages.other is not None)
         if self._on_show and self._on_show.chat is not shown:
             self._note_read(self._on_show)
         self.items = self._directory.listed()
@@ -187,7 +189,7 @@ class SidebarController(QObject):
 
     def _delete(self, item: ListedChat) -> None:
         async def delete() -> None:
-            if self._pages.chat and self._pages.chat.id == item.entry.id:
+            if self._pages.chat and (self._pages.chat.id == item.entry.id or self._pages.chat is item.chat):
                 self._pages.show_chat(None)
             await item.source.delete(item.entry)
 
@@ -198,4 +200,6 @@ class SidebarController(QObject):
             self._context.show_toast(tr("This chat belongs to its agent. You can archive it, but not delete it."))
             return
         text = tr("“{title}” and its draft will be deleted for good. Other agents keep their copy.", title=item.title)
+        if item.entry.kept:
+            text = tr("Only our copy of “{title}” is left. It will be deleted for good.", title=item.title)
         ConfirmDialog(self.sidebar, tr("Delete this chat?"), text, tr("Delete"), agreed).open()

@@ -1,9 +1,9 @@
 """Searching every chat."""
 
 import asyncio
-from collections import Counter
 from collections.abc import Callable, Sequence
 
+from msgspec.structs import replace
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QCloseEvent, QKeyEvent, QPainter
 from PySide6.QtWidgets import (
@@ -17,23 +17,27 @@ from loop_desktop.chats.listing.sources import ChatSource
 from loop_desktop.host.agent_names import agent_name
 from loop_desktop.host.folders import folder_name
 from loop_desktop.host.language import plural, tr
-from loop_desktop.library.entries import MOST_HITS, MOST_PER_CHAT, Hit
+from loop_desktop.library.entries import MOST_HITS, Hit
+from loop_desktop.library.listing import matches_label
 from loop_desktop.ui.base import tasks
 from loop_desktop.ui.base.announce import announce
 from loop_desktop.ui.base.context import Context
 from loop_desktop.ui.base.dates import age
 from loop_desktop.ui.base.theme import font
 from loop_desktop.ui.sidebar.model import Index
+from loop_desktop.ui.sidebar.search_filters import SearchFilters
 from loop_desktop.ui.widgets import plain_text
 from loop_desktop.ui.widgets.elided import draw_line
 from loop_desktop.ui.widgets.floating import PADDING, FloatingCard
 from loop_desktop.ui.widgets.list_rows import draw_highlight
 
 TYPING_PAUSE_SECONDS = 0.08
+COUNTING_PAUSE_SECONDS = 0.2
 WIDEST = 640
 ROW = 52
 MOST_ROWS = 8
 STATUS = 34
+FILTERS = 34 + PADDING
 
 
 class Search(FloatingCard):
@@ -44,13 +48,14 @@ class Search(FloatingCard):
         chosen: Callable[[ChatSource, Hit], None],
         window: QWidget,
     ) -> None:
-        super().__init__(window, context.theme, tr("Search prompts, replies and tool calls"), WIDEST)
+        super().__init__(window, context.theme, tr("Search prompts, replies, thinking and tools"), WIDEST)
         self.context = context
         self.hits: list[tuple[ChatSource, Hit]] = []
         self._sources = sources
         self._chosen = chosen
         self._searching: asyncio.Task[None] | None = None
         self._choose_when_found = False
+        self._is_found = True
         self.setAccessibleName(tr("Search all chats"))
         self.field.setAccessibleName(tr("Search all chats"))
         self.results = QListWidget()
@@ -62,7 +67,10 @@ class Search(FloatingCard):
         self.results.setItemDelegate(_Delegate(self))
         self.status = plain_text.LineLabel("status")
         self.status.setFixedHeight(STATUS)
-        self.column.addSpacing(PADDING)
+        self.filters = SearchFilters(context, lambda: [entry for source in sources for entry, _ in source.entries()])
+        self.filters.setFixedHeight(FILTERS)
+        self.filters.changed.connect(self._refilter)
+        self.column.addWidget(self.filters)
         self.column.addWidget(self.results, 1)
         self.column.addWidget(self.status)
         self.field.textChanged.connect(self._start)
@@ -80,14 +88,25 @@ class Search(FloatingCard):
             self.results.setCurrentRow(max(0, min(len(self.hits) - 1, self.results.currentRow() + step)))
             announce(self, self.results.currentItem().text())
         elif key in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
-            self._choose_when_found = bool(self._searching)
-            if not self._searching:
+            self._choose_when_found = not self._is_found
+            if self._is_found:
                 self._choose()
         else:
             super().keyPressEvent(event)
 
+    def focusNextPrevChild(self, forwards: bool, /) -> bool:
+        stops: list[QWidget] = [self.field, *self.filters.buttons]
+        here = next((number for number, stop in enumerate(stops) if stop.hasFocus()), 0)
+        stops[(here + (1 if forwards else -1)) % len(stops)].setFocus()
+        return True
+
+    def _refilter(self) -> None:
+        self.field.setFocus()
+        self._start(self.field.text())
+
     def _start(self, query: str) -> None:
         self._stop()
+        self._is_found = False
         self._searching = tasks.start(self._search(query), self._say)
 
     def _stop(self) -> None:
@@ -98,20 +117,32 @@ class Search(FloatingCard):
 
     async def _search(self, query: str) -> None:
         await asyncio.sleep(TYPING_PAUSE_SECONDS)
-        self.hits = [(source, hit) for source in self._sources for hit in await source.search(query)]
-        self._searching = None
+        scope = self.filters.scope
+        self.hits = [(source, hit) for source in self._sources for hit in await source.search(query, scope)]
+        self._is_found = True
         self.results.clear()
-        self.results.addItems([f"{hit.entry.title}, {hit.entry.agent}: {hit.snippet}" for _, hit in self.hits])
+        self.results.addItems([_spoken(hit) for _, hit in self.hits])
         self.results.setCurrentRow(0)
-        words = plural(len(self.hits), "{n} match", "{n} matches") if query.strip() else ""
-        if len(self.hits) >= MOST_HITS or MOST_PER_CHAT in Counter(hit.entry.id for _, hit in self.hits).values():
-            words = plural(len(self.hits), "The latest match", "The latest {n} matches")
+        words = plural(len(self.hits), "{n} chat", "{n} chats") if query.strip() else ""
+        if len(self.hits) >= MOST_HITS:
+            words = plural(len(self.hits), "The latest chat", "The latest {n} chats")
         if any(source.progress.done < source.progress.total for source in self._sources):
             words = tr("{count}. Some chats are still being indexed.", count=words) if words else ""
         self._say(words)
         announce(self, words)
         if self._choose_when_found:
             self._choose()
+        elif self.hits:
+            await self._count(query)
+
+    async def _count(self, query: str) -> None:
+        """Counting reads every match, so it follows the list, and waits for a longer pause in typing."""
+        await asyncio.sleep(COUNTING_PAUSE_SECONDS)
+        found = [await source.search(query, self.filters.scope, counted=True) for source in self._sources]
+        counts = {hit.entry.id: hit.matches for hits in found for hit in hits}
+        self.hits = [(source, replace(hit, matches=counts.get(hit.entry.id, 0))) for source, hit in self.hits]
+        for row, (_, hit) in enumerate(self.hits):
+            self.results.item(row).setText(_spoken(hit))
 
     def _choose(self) -> None:
         if self.hits:
@@ -121,7 +152,11 @@ class Search(FloatingCard):
     def _say(self, words: str) -> None:
         self.status.setText(words or tr("Words are matched literally, in any order."))
         self.results.setVisible(bool(self.hits))
-        self.fit(PADDING + ROW * min(len(self.hits), MOST_ROWS) + STATUS)
+        self.fit(FILTERS + ROW * min(len(self.hits), MOST_ROWS) + STATUS)
+
+
+def _spoken(hit: Hit) -> str:
+    return f"{hit.entry.title}, {hit.entry.agent}: {hit.snippet} {matches_label(hit)}".rstrip()
 
 
 class _Delegate(QStyledItemDelegate):
@@ -142,9 +177,10 @@ class _Delegate(QStyledItemDelegate):
         top = option.rect.adjusted(10, 6, -10, -26)
         line = option.rect.adjusted(10, 27, -10, -7)
         painter.setFont(self._small)
-        when = age(hit.entry.updated, search.context.desktop.now())
+        when = age(hit.time, search.context.desktop.now())
         origin = " · ".join(filter(None, (folder_name(hit.entry.project), agent_name(hit.entry.agent), when)))
         taken = draw_line(painter, top.adjusted(top.width() // 2, 0, 0, 0), origin, theme["muted"], right=True)
+        line.setRight(line.right() - draw_line(painter, line, matches_label(hit), theme["muted"], right=True) - 12)
         metrics = painter.fontMetrics()
         snippet = hit.snippet
         # A narrow window would cut the match off the end.

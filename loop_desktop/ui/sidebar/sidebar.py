@@ -39,6 +39,9 @@ class Sidebar(QWidget):
         top.setSpacing(0)
         top.addWidget(self._button("new_chat", "square-pen", tr("New chat")))
         top.addWidget(self._button("search", "search", tr("Search all chats")))
+        self.usage = self._button("usage", "chart-column", tr("Usage"))
+        self.usage.hint = ""
+        top.addWidget(self.usage)
         self.filter = QLineEdit(placeholderText=tr("Filter by title, agent or project"))
         self.filter.setAccessibleName(tr("Filter chats"))
         self.note = plain_text.label(name="note")
@@ -60,6 +63,7 @@ class Sidebar(QWidget):
             button.setCheckable(True)
             buttons.addWidget(button)
         bottom = QVBoxLayout()
+        self._bottom = bottom
         bottom.setContentsMargins(0, 4, 12, 0)
         bottom.setSpacing(4)
         bottom.addWidget(self.status)
@@ -92,6 +96,9 @@ class Sidebar(QWidget):
         self.bar.setMaximum(max(1, progress.total))
         self.bar.setValue(progress.done)
         self.bar.setVisible(busy)
+
+    def add_notice(self, card: QWidget) -> None:
+        self._bottom.insertWidget(0, card)
 
     def start_filter(self) -> None:
         self.filtering.setChecked(True)

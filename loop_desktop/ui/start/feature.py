@@ -31,7 +31,7 @@ class NewChatOffer(QObject):
         self._shell = shell
 
     def refresh(self) -> None:
-        if not self._shell.pages.page:
+        if not self._shell.pages.page and not self._shell.pages.other:
             self._form.refresh()
             self._shell.pages.welcome.setFocus()
 

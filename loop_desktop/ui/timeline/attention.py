@@ -23,6 +23,8 @@ class Attention:
     """The row that was last opened or closed, and when."""
     anchor: Position | None = None
     head: Position | None = None
+    menu_place: Position | None = None
+    """Where the context menu was asked for: under the mouse, or at the end of the selection."""
     everything: bool = False
     copied: dict[Key, bool] = field(default_factory=dict)
     spinning_until: dict[str, int] = field(default_factory=dict)

@@ -16,6 +16,7 @@ from loop_desktop.timeline.calls import RowRequest
 from loop_desktop.timeline.display import BATCHES, EVERYTHING
 from loop_desktop.timeline.message_rows import Display
 from loop_desktop.timeline.rows import Key
+from loop_desktop.timeline.text import Position
 from loop_desktop.timeline.timeline import Timeline
 from loop_desktop.ui.base.commands import Commands
 from loop_desktop.ui.base.context import Context
@@ -229,8 +230,10 @@ class TimelineView(Canvas):
         attention = self.attention
         place = event.globalPos()
         target = self.navigation.focused_target()
+        attention.menu_place = attention.head
         if event.reason() == QContextMenuEvent.Reason.Mouse and (hit := self.hit(QPointF(event.pos()))):
             attention.focus(hit.layout.row.key if hit.inside else None, by_keyboard=False)
+            attention.menu_place = Position(hit.layout.row.key, hit.layout.offset_at(hit.point))
             number = hit.layout.target_at(hit.point)
             target = None if number is None else hit.layout.targets[number]
         elif attention.focused in self.drawn:

@@ -65,6 +65,7 @@ class FlatButton(QAbstractButton):
         self._icon_name = icon_name
         self._muted = muted
         self._accented = False
+        self._is_current = False
         self.hint = hint.replace("+", " ")
         self.trailing_icon = ""
         self.variant = "flat"
@@ -81,6 +82,12 @@ class FlatButton(QAbstractButton):
         self.setAccessibleName(label)
         self.updateGeometry()
         self.update()
+
+    def set_current(self, is_current: bool) -> None:
+        """Mark it as the one whose page is on show."""
+        if is_current != self._is_current:
+            self._is_current = is_current
+            self.update()
 
     def set_look(self, icon_name: str, *, accented: bool) -> None:
         self._icon_name = icon_name
@@ -120,6 +127,8 @@ class FlatButton(QAbstractButton):
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             if primary:
                 painter.setBrush(theme["accent_hover" if hovered else "accent_solid"])
+            elif self._is_current:
+                painter.setBrush(theme["selected"])
             else:
                 painter.setBrush(theme["hover"] if hovered else clear)
             edge = theme["line"] if self.variant == "outlined" else clear

@@ -84,7 +84,8 @@ class FloatingCard(QWidget):
     def closeEvent(self, event: QCloseEvent, /) -> None:
         before = self._focused_before
         self._focused_before = None
-        if before and self.window().focusWidget() is self.field:
+        focused = self.window().focusWidget()
+        if before and focused and self.isAncestorOf(focused):
             before.setFocus()
 
     def paintEvent(self, event: QPaintEvent, /) -> None:

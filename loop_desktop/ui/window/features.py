@@ -2,6 +2,7 @@
 
 from loop_desktop.ui.branching import feature as branching
 from loop_desktop.ui.changes import feature as changes
+from loop_desktop.ui.library import feature as library
 from loop_desktop.ui.notifier import feature as notifier
 from loop_desktop.ui.settings import feature as settings
 from loop_desktop.ui.sidebar import feature as sidebar
@@ -11,6 +12,7 @@ FEATURES = (
     settings.install,
     notifier.install,
     sidebar.install,
+    library.install,
     changes.install,
     branching.install,
     start.install,

@@ -190,6 +190,8 @@ class Window(QMainWindow):
         chat = self.pages.chat
         if chat:
             self.header.describe(_title_of(chat), chat.workspace.project)
+        elif self.pages.other:
+            self.header.describe(self.pages.other.accessibleName(), "")
         else:
             self.header.describe(NAME, self.pages.project)
         for button in (self.header.thinking, self.header.find_button, self.header.outline):

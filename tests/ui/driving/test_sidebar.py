@@ -110,7 +110,7 @@ def test_a_search_opens_at_the_match_and_a_restart_returns_there(user, save):
     user.keys("Ctrl+K")
     search = user.window.findChild(Search)
     user.type("assistant")
-    user.until(lambda: search.status.text() == "The latest 3 matches")
+    user.until(lambda: search.status.text() == "1 chat")
     user.type(" line7x")
     user.keys("Return")
     user.until(lambda: user.window.page and user.dock and "assistant line7x" in user.seen())

@@ -1,0 +1,140 @@
+"""Tokens and cost, added up by day, project, agent, model or chat."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from loop_desktop.conversation.spending import Spending
+from loop_desktop.host.language import plural, tr
+from loop_desktop.library.catalogue import Catalogue
+from loop_desktop.library.entries import Entry
+from loop_desktop.library.tallies import Sum
+from loop_desktop.timeline.labels import dollars
+
+
+class Use(NamedTuple):
+    """What one listed chat, or one of its sub-agents, used of one model in one day."""
+
+    entry: Entry
+    used: Sum
+    by_sub_agent: bool = False
+
+
+@dataclass(slots=True)
+class Total:
+    key: str = ""
+    input: int = 0
+    cache_read: int = 0
+    cache_write: int = 0
+    output: int = 0
+    recorded: float = 0
+    listed: float = 0
+    priced: int = 0
+    unpriced: int = 0
+    """How many requests have no cost, recorded or listed."""
+    prompts: int = 0
+    chats: dict[str, Entry] = field(default_factory=dict)
+
+    @property
+    def tokens(self) -> int:
+        return self.input + self.cache_read + self.cache_write + self.output
+
+    @property
+    def cost(self) -> float | None:
+        return self.recorded + self.listed if self.priced else None
+
+    @property
+    def is_estimated(self) -> bool:
+        return self.listed > 1e-12
+
+    def spending(self) -> Spending:
+        return Spending((), self.input, self.cache_read, self.cache_write, self.output)
+
+
+GROUPS: dict[str, Callable[[Use], str]] = {
+    "day": lambda use: use.used.day,
+    "project": lambda use: use.entry.project,
+    "agent": lambda use: use.entry.agent,
+    "model": lambda use: use.used.model,
+    "chat": lambda use: use.entry.id,
+}
+
+
+def uses_in(catalogue: Catalogue, sums: list[Sum], recorded_rows: Iterable[int]) -> list[Use]:
+    """A journal of ours holds only sums of turns, so it counts only where its agent's own file has no requests."""
+    owners = catalogue.owners
+    files = catalogue.files
+    recorded = {
+        owners[row]
+        for row in recorded_rows
+        if row in owners and not files[row].ours and not catalogue.is_sub_agent(row)
+    }
+    uses = []
+    for used in sums:
+        owner = owners.get(used.chat)
+        if owner is None or (files[used.chat].ours and owner in recorded):
+            continue
+        by_sub_agent = catalogue.is_sub_agent(used.chat)
+        if by_sub_agent:
+            used = used._replace(prompts=0)
+        uses.append(Use(catalogue.chats[owner], used, by_sub_agent))
+    return uses
+
+
+def total_of(uses: Iterable[Use], key: str = "") -> Total:
+    total = Total(key)
+    for entry, used, _ in uses:
+        total.input += used.input
+        total.cache_read += used.cache_read
+        total.cache_write += used.cache_write
+        total.output += used.output
+        total.recorded += used.recorded
+        total.listed += used.listed
+        total.priced += used.priced
+        total.unpriced += used.unpriced
+        total.prompts += used.prompts
+        total.chats[entry.id] = entry
+    return total
+
+
+def grouped(uses: Iterable[Use], key_of: Callable[[Use], str]) -> dict[str, list[Use]]:
+    groups: dict[str, list[Use]] = {}
+    for use in uses:
+        groups.setdefault(key_of(use), []).append(use)
+    return groups
+
+
+def totals(uses: Iterable[Use], by: str) -> list[Total]:
+    """Return days in order, and anything else with the dearest first."""
+    paid = (use for use in uses if use.used.priced or use.used.unpriced)
+    found = [total_of(own, key) for key, own in grouped(paid, GROUPS[by]).items()]
+    if by == "day":
+        return sorted(found, key=lambda total: total.key)
+    return sorted(found, key=lambda total: (-(total.cost or 0), -total.tokens, total.key))
+
+
+def cost_label(total: Total) -> str:
+    if total.cost is None:
+        return tr("no price")
+    return "~" * total.is_estimated + dollars(total.cost) + "+" * bool(total.unpriced)
+
+
+def cost_notes(total: Total) -> list[str]:
+    """Return what the marks of `cost_label` mean."""
+    notes = []
+    if total.is_estimated:
+        notes.append(tr("~ includes list prices, which are not a subscriber’s bill."))
+    if total.unpriced and total.priced:
+        one = "+ leaves out {n} request whose model has no price."
+        notes.append(plural(total.unpriced, one, "+ leaves out {n} requests whose model has no price."))
+    return notes
+
+
+def cost_parts(total: Total) -> str:
+    """Return how much of a cost was recorded, and how much is at list prices."""
+    parts = []
+    if total.recorded > 1e-12:
+        parts.append(tr("{cost} recorded", cost=dollars(total.recorded)))
+    if total.is_estimated:
+        parts.append(tr("{cost} at list prices", cost=dollars(total.listed)))
+    return ", ".join(parts)

@@ -1,0 +1,79 @@
+"""Adds the usage page, the trace of a file, list prices and the kept copies to the window."""
+
+import asyncio
+from functools import cached_property, partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject
+
+from loop_desktop.chats.listing.pricing import Pricing
+from loop_desktop.host.language import tr
+from loop_desktop.ui.base import tasks
+from loop_desktop.ui.library.keeping import KeepOffer, add_keeping
+from loop_desktop.ui.shell import Shell
+
+if TYPE_CHECKING:
+    from loop_desktop.ui.library.usage_page import UsagePage
+
+
+def install(shell: Shell) -> None:
+    LibraryFeature(shell)
+    KeepOffer(shell)
+    shell.add_settings_page(tr("Keep chats"), partial(add_keeping, shell))
+
+
+class LibraryFeature(QObject):
+    def __init__(self, shell: Shell) -> None:
+        super().__init__(shell)
+        self._shell = shell
+        self._pricing: Pricing | None = None
+        self._pricing_task: asyncio.Task[None] | None = None
+        self._is_stale = False
+        shell.commands.register("usage", lambda: self.usage_page.open())
+        shell.commands.register("trace", self._choose_file)
+        shell.context.trace_requested.connect(self._trace)
+        shell.pages.switched.connect(self._price)
+        shell.follow(shell.services.directory.changed, self._price)
+        shell.closing.connect(self._stop)
+
+    @cached_property
+    def usage_page(self) -> "UsagePage":
+        from loop_desktop.ui.library.usage_page import UsagePage
+
+        return UsagePage(self._shell)
+
+    def _choose_file(self) -> None:
+        from loop_desktop.ui.widgets.file_dialog import FileDialog
+
+        pages = self._shell.pages
+        folder = pages.chat.workspace.folder if pages.chat else pages.project
+        dialog = FileDialog(self._shell.window, tr("Which chats changed a file?"), folder)
+        dialog.setFileMode(FileDialog.FileMode.ExistingFile)
+        dialog.fileSelected.connect(lambda name: self._trace(name, None))
+        dialog.open()
+
+    def _trace(self, path: str, line: str | None) -> None:
+        from loop_desktop.ui.library.trace_card import show_trace
+
+        tasks.start(show_trace(self._shell, path, line), self._shell.context.show_toast)
+
+    def _price(self) -> None:
+        self._is_stale = True
+        if self._pricing_task is None or self._pricing_task.done():
+            self._pricing_task = tasks.start(self._keep_priced(), str)
+
+    async def _keep_priced(self) -> None:
+        while self._is_stale:
+            self._is_stale = False
+            chat = self._shell.pages.chat
+            if chat is None:
+                self._pricing = None
+                return
+            if self._pricing is None or self._pricing.chat is not chat:
+                self._pricing = Pricing(self._shell.services.directory.library, chat)
+            await self._pricing.update()
+
+    def _stop(self) -> None:
+        self._shell.context.trace_requested.disconnect(self._trace)
+        if self._pricing_task:
+            self._pricing_task.cancel()

@@ -1,0 +1,111 @@
+"""Offering, once and in the settings, to keep our own copy of saved chats."""
+
+import asyncio
+
+from PySide6.QtCore import QLocale, QObject
+from PySide6.QtWidgets import QCheckBox, QFrame, QHBoxLayout, QPushButton, QVBoxLayout, QWidget
+
+from loop_desktop.host.language import tr
+from loop_desktop.library.keeping import delete_copies, kept_size
+from loop_desktop.ui.base import tasks
+from loop_desktop.ui.shell import Shell
+from loop_desktop.ui.widgets import plain_text
+from loop_desktop.ui.widgets.buttons import FlatButton
+from loop_desktop.ui.widgets.dialogs import ConfirmDialog
+from loop_desktop.ui.widgets.settings_form import SettingsForm
+
+
+def _reason() -> str:
+    return tr("Claude Code deletes its sessions after 30 days. A compressed copy here outlives them.")
+
+
+def _choose(shell: Shell, keeps: bool) -> None:
+    shell.context.change(keep_chats=keeps, keeping_was_offered=True)
+    shell.services.directory.library.refresh()
+
+
+class KeepOffer(QObject):
+    """A card in the sidebar, from when there is a saved chat until it is answered."""
+
+    def __init__(self, shell: Shell) -> None:
+        super().__init__(shell)
+        self._shell = shell
+        self._card: QWidget | None = None
+        shell.follow(shell.services.directory.changed, self._refresh)
+        shell.follow(shell.services.settings.changed, self._refresh)
+
+    def _refresh(self) -> None:
+        settings = self._shell.services.settings.current
+        if settings.keeping_was_offered or settings.keep_chats:
+            if self._card:
+                self._card.hide()
+        elif not self._card and self._has_saved_chat():
+            self._card = self._make_card()
+            self._shell.notice_posted.emit(self._card)
+
+    def _has_saved_chat(self) -> bool:
+        return any(not entry.ours for entry, _ in self._shell.services.directory.sources[0].entries())
+
+    def _make_card(self) -> QWidget:
+        card = QFrame()
+        card.setObjectName("card")
+        card.setAccessibleName(tr("Keep your chats?"))
+        buttons = QHBoxLayout()
+        for title, variant, keeps in ((tr("Keep a copy"), "primary", True), (tr("No thanks"), "flat", False)):
+            button = FlatButton(self._shell.context, title, muted=not keeps)
+            button.variant = variant
+            button.clicked.connect(lambda _checked=False, keeps=keeps: _choose(self._shell, keeps))
+            buttons.addWidget(button)
+        buttons.addStretch(1)
+        column = QVBoxLayout(card)
+        column.setContentsMargins(12, 10, 12, 10)
+        column.setSpacing(6)
+        column.addWidget(plain_text.label(tr("Keep your chats?"), "title"))
+        column.addWidget(plain_text.label(_reason(), "caption"))
+        column.addLayout(buttons)
+        return card
+
+
+def add_keeping(shell: Shell, form: SettingsForm) -> None:
+    switch = QCheckBox(tr("Keep a copy of every saved chat"))
+    switch.setChecked(shell.services.settings.current.keep_chats)
+    switch.toggled.connect(lambda on: _choose(shell, on))
+    form.add_field("keep_chats", switch)
+    form.add_note(_reason())
+    form.add_field("kept", _KeptSize(shell))
+
+
+class _KeptSize(QWidget):
+    def __init__(self, shell: Shell) -> None:
+        super().__init__()
+        self._shell = shell
+        self.size_label = plain_text.label()
+        self._delete = QPushButton(tr("Delete the copies…"), autoDefault=False)
+        self._delete.clicked.connect(self._confirm)
+        row = QHBoxLayout(self)
+        row.setContentsMargins(0, 0, 0, 0)
+        row.addWidget(self.size_label, 1)
+        row.addWidget(self._delete)
+        self.destroyed.connect(shell.services.directory.changed.connect(self._measure))
+        self._measure()
+
+    def _measure(self) -> None:
+        async def measure() -> None:
+            size = await asyncio.to_thread(kept_size)
+            amount = QLocale().formattedDataSize(size, 1, QLocale.DataSizeFormat.DataSizeSIFormat)
+            self.size_label.setText(tr("The copies take {size}.", size=amount) if size else tr("Nothing is kept."))
+            self._delete.setEnabled(bool(size))
+
+        self.destroyed.connect(tasks.start(measure(), self._shell.context.show_toast).cancel)
+
+    def _confirm(self) -> None:
+        async def delete() -> None:
+            await asyncio.to_thread(delete_copies)
+            self._shell.services.directory.library.refresh()
+            self._shell.services.directory.changed.emit()
+
+        def agreed() -> None:
+            tasks.start(delete(), self._shell.context.show_toast)
+
+        text = tr("Chats whose originals are gone will be lost for good.")
+        ConfirmDialog(self, tr("Delete all kept copies?"), text, tr("Delete"), agreed).open()
