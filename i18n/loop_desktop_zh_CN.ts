@@ -3,6 +3,12 @@
 <TS version="2.1" language="zh_CN" sourcelanguage="en">
   <context>
     <name>LoopDesktop</name>
+    <message numerus="yes">
+      <source>+ leaves out {n} requests whose model has no price.</source>
+      <translation>
+        <numerusform>+ 表示未计入 {n} 个模型没有价格的请求。</numerusform>
+      </translation>
+    </message>
     <message>
       <source>, </source>
       <translation>、</translation>
@@ -52,8 +58,16 @@
       <translation>--worktree 需要 --agent 或 --model。</translation>
     </message>
     <message>
+      <source>30 days</source>
+      <translation>30 天</translation>
+    </message>
+    <message>
       <source>5-hour limit</source>
       <translation>5 小时限额</translation>
+    </message>
+    <message>
+      <source>7 days</source>
+      <translation>7 天</translation>
     </message>
     <message>
       <source>A binary file.</source>
@@ -88,12 +102,20 @@
       <translation>检查点已损坏：缺少一部分。</translation>
     </message>
     <message>
+      <source>A checkpoint may also hold what others changed during its turn.</source>
+      <translation>检查点也可能包含该轮期间其他人所做的更改。</translation>
+    </message>
+    <message>
       <source>A chosen skill is not available. Remove it and send again.</source>
       <translation>所选的某个技能不可用。请移除后重新发送。</translation>
     </message>
     <message>
       <source>A file became a link.</source>
       <translation>文件变成了链接。</translation>
+    </message>
+    <message>
+      <source>A line is known by its text, so an equal line elsewhere in the file matches too.</source>
+      <translation>行按其文本识别，因此文件中其他位置的相同行也会匹配。</translation>
     </message>
     <message>
       <source>A link became a file.</source>
@@ -192,6 +214,10 @@
       <translation>加入队列</translation>
     </message>
     <message>
+      <source>Add up tokens and cost.</source>
+      <translation>汇总 token 与费用。</translation>
+    </message>
+    <message>
       <source>Added</source>
       <translation>新增</translation>
     </message>
@@ -210,6 +236,10 @@
     <message>
       <source>Agents</source>
       <translation>智能体</translation>
+    </message>
+    <message>
+      <source>All</source>
+      <translation>全部</translation>
     </message>
     <message>
       <source>Allow</source>
@@ -306,8 +336,20 @@
       <translation>请先回答问题。</translation>
     </message>
     <message>
+      <source>Any agent</source>
+      <translation>任意智能体</translation>
+    </message>
+    <message>
       <source>Any other ACP agent: type its command and press Enter</source>
       <translation>其他 ACP 智能体：输入其命令并按 Enter</translation>
+    </message>
+    <message>
+      <source>Any project</source>
+      <translation>任意项目</translation>
+    </message>
+    <message>
+      <source>Any time</source>
+      <translation>任意时间</translation>
     </message>
     <message>
       <source>Anywhere</source>
@@ -468,6 +510,18 @@
       <translation>内置</translation>
     </message>
     <message>
+      <source>Cache read</source>
+      <translation>缓存读取</translation>
+    </message>
+    <message>
+      <source>Cache write</source>
+      <translation>缓存写入</translation>
+    </message>
+    <message>
+      <source>Cached</source>
+      <translation>缓存</translation>
+    </message>
+    <message>
       <source>Call {target}</source>
       <translation>调用 {target}</translation>
     </message>
@@ -514,6 +568,10 @@
       <translation>更改</translation>
     </message>
     <message>
+      <source>Changes by hand, by a command in a chat without checkpoints, or under another name are not known.</source>
+      <translation>手动更改、没有检查点的对话中命令所做的更改，以及文件改名前的更改均无法得知。</translation>
+    </message>
+    <message>
       <source>Changes the project</source>
       <translation>会更改项目</translation>
     </message>
@@ -544,6 +602,10 @@
     <message>
       <source>Chats that your agents save appear here.</source>
       <translation>智能体保存的对话会显示在这里。</translation>
+    </message>
+    <message>
+      <source>Chats whose originals are gone will be lost for good.</source>
+      <translation>原件已不存在的对话将永久丢失。</translation>
     </message>
     <message>
       <source>Checkpoints</source>
@@ -588,6 +650,10 @@
     <message>
       <source>Choose the mode…</source>
       <translation>选择模式…</translation>
+    </message>
+    <message>
+      <source>Claude Code deletes its sessions after 30 days. A compressed copy here outlives them.</source>
+      <translation>Claude Code 会在 30 天后删除会话。保存在这里的压缩副本不受影响。</translation>
     </message>
     <message>
       <source>Clear</source>
@@ -802,6 +868,18 @@
       <translation>费用</translation>
     </message>
     <message>
+      <source>Cost a day</source>
+      <translation>每日费用</translation>
+    </message>
+    <message>
+      <source>Cost a month</source>
+      <translation>每月费用</translation>
+    </message>
+    <message>
+      <source>Cost a week</source>
+      <translation>每周费用</translation>
+    </message>
+    <message>
       <source>Could not copy: the clipboard refused it</source>
       <translation>无法复制：剪贴板拒绝了写入</translation>
     </message>
@@ -816,6 +894,10 @@
     <message>
       <source>Dark theme</source>
       <translation>深色主题</translation>
+    </message>
+    <message>
+      <source>Day</source>
+      <translation>日期</translation>
     </message>
     <message>
       <source>Decline</source>
@@ -842,8 +924,16 @@
       <translation>删除</translation>
     </message>
     <message>
+      <source>Delete all kept copies?</source>
+      <translation>删除所有保留的副本？</translation>
+    </message>
+    <message>
       <source>Delete chat…</source>
       <translation>删除对话…</translation>
+    </message>
+    <message>
+      <source>Delete the copies…</source>
+      <translation>删除副本…</translation>
     </message>
     <message>
       <source>Delete this chat?</source>
@@ -1198,6 +1288,10 @@
       <translation>以空的上下文继续</translation>
     </message>
     <message>
+      <source>Group by</source>
+      <translation>分组方式</translation>
+    </message>
+    <message>
       <source>Hand over</source>
       <translation>移交</translation>
     </message>
@@ -1398,8 +1492,24 @@
       <translation>跳到最新</translation>
     </message>
     <message>
+      <source>Keep a copy</source>
+      <translation>保留副本</translation>
+    </message>
+    <message>
+      <source>Keep a copy of every saved chat</source>
+      <translation>为每个已保存的对话保留副本</translation>
+    </message>
+    <message>
+      <source>Keep chats</source>
+      <translation>保留对话</translation>
+    </message>
+    <message>
       <source>Keep them for</source>
       <translation>保留时间</translation>
+    </message>
+    <message>
+      <source>Keep your chats?</source>
+      <translation>要保留你的对话吗？</translation>
     </message>
     <message>
       <source>Key</source>
@@ -1454,6 +1564,10 @@
       <translation>保持现状</translation>
     </message>
     <message>
+      <source>Left and Right step through the bars. Enter lists a bar’s chats.</source>
+      <translation>用左右方向键切换柱形，按回车列出对应的对话。</translation>
+    </message>
+    <message>
       <source>Left out, as ignored or too large: {paths}</source>
       <translation>因被忽略或过大而未包含：{paths}</translation>
     </message>
@@ -1488,6 +1602,10 @@
     <message>
       <source>List the files that a chat changed.</source>
       <translation>列出一个对话改动过的文件。</translation>
+    </message>
+    <message>
+      <source>List the turns that changed a file, or added one of its lines, newest first.</source>
+      <translation>列出更改过某个文件或添加过其中某一行的轮次，最新的在前。</translation>
     </message>
     <message>
       <source>Live output stops after {n} MiB. The end is shown when the command ends.</source>
@@ -1706,6 +1824,10 @@
       <translation>没有改动。</translation>
     </message>
     <message>
+      <source>No chat is known to have changed this.</source>
+      <translation>没有已知的对话更改过此内容。</translation>
+    </message>
+    <message>
       <source>No chat matches.</source>
       <translation>没有匹配的对话。</translation>
     </message>
@@ -1774,6 +1896,14 @@
       <translation>未找到终端。请在 TERMINAL 变量中指定一个。</translation>
     </message>
     <message>
+      <source>No thanks</source>
+      <translation>不用了</translation>
+    </message>
+    <message>
+      <source>No tokens were recorded.</source>
+      <translation>没有记录任何 token。</translation>
+    </message>
+    <message>
       <source>No tool of this chat named it, so the change may be someone else’s</source>
       <translation>此对话的工具都未提及它，改动可能来自他人</translation>
     </message>
@@ -1806,6 +1936,10 @@
       <translation>注意</translation>
     </message>
     <message>
+      <source>Nothing is kept.</source>
+      <translation>尚未保留任何内容。</translation>
+    </message>
+    <message>
       <source>Nothing is staged.</source>
       <translation>没有暂存任何内容。</translation>
     </message>
@@ -1832,6 +1966,10 @@
       <translation>关</translation>
     </message>
     <message>
+      <source>Older than 30 days</source>
+      <translation>30 天以前</translation>
+    </message>
+    <message>
       <source>On</source>
       <translation>开</translation>
     </message>
@@ -1846,6 +1984,10 @@
     <message>
       <source>Only line endings or the encoding changed.</source>
       <translation>只有换行符或编码发生了变化。</translation>
+    </message>
+    <message>
+      <source>Only our copy of “{title}” is left. It will be deleted for good.</source>
+      <translation>“{title}”只剩下我们的副本，它将被永久删除。</translation>
     </message>
     <message>
       <source>Open</source>
@@ -1916,6 +2058,10 @@
       <translation>可选，例如 npm install</translation>
     </message>
     <message>
+      <source>Others</source>
+      <translation>其他</translation>
+    </message>
+    <message>
       <source>Outline</source>
       <translation>大纲</translation>
     </message>
@@ -1962,6 +2108,10 @@
     <message>
       <source>Pause</source>
       <translation>暂停</translation>
+    </message>
+    <message>
+      <source>Period</source>
+      <translation>时间范围</translation>
     </message>
     <message>
       <source>Permission</source>
@@ -2086,6 +2236,10 @@
     <message>
       <source>Previous row</source>
       <translation>上一行</translation>
+    </message>
+    <message>
+      <source>Project</source>
+      <translation>项目</translation>
     </message>
     <message>
       <source>Project folder</source>
@@ -2392,12 +2546,12 @@
       <translation>搜索 {target}</translation>
     </message>
     <message>
-      <source>Search prompts, replies and tool calls</source>
-      <translation>搜索提示、回复和工具调用</translation>
+      <source>Search prompts, replies, thinking and tools</source>
+      <translation>搜索提示、回复、思考和工具</translation>
     </message>
     <message>
-      <source>Search prompts, replies and tool calls in all chats.</source>
-      <translation>在所有对话中搜索提示、回复和工具调用。</translation>
+      <source>Search prompts, replies, thinking, tool calls and their output in all chats.</source>
+      <translation>在所有对话中搜索提示、回复、思考、工具调用及其输出。</translation>
     </message>
     <message>
       <source>Searched for {done}</source>
@@ -2528,6 +2682,14 @@
     <message>
       <source>Smaller text</source>
       <translation>缩小文字</translation>
+    </message>
+    <message>
+      <source>Some chats are still being indexed.</source>
+      <translation>部分对话仍在建立索引。</translation>
+    </message>
+    <message>
+      <source>Some checkpoints are no longer kept, so their lines are not known.</source>
+      <translation>部分检查点已不再保留，因此无法得知其中的行。</translation>
     </message>
     <message>
       <source>Something else…</source>
@@ -2966,6 +3128,10 @@
       <translation>上下文窗口须为正的 token 数。</translation>
     </message>
     <message>
+      <source>The copies take {size}.</source>
+      <translation>副本占用 {size}。</translation>
+    </message>
+    <message>
       <source>The diagram could not be drawn.</source>
       <translation>无法绘制此图表。</translation>
     </message>
@@ -3042,6 +3208,10 @@
       <translation>图片已损坏。</translation>
     </message>
     <message>
+      <source>The kept chats at {path} cannot be used: {reason}.</source>
+      <translation>无法使用位于 {path} 的保留对话：{reason}。</translation>
+    </message>
+    <message>
       <source>The key holds characters that no key has. Copy it again.</source>
       <translation>密钥中含有不应出现的字符，请重新复制。</translation>
     </message>
@@ -3054,9 +3224,9 @@
       <translation>所有命令的快捷键</translation>
     </message>
     <message numerus="yes">
-      <source>The latest {n} matches</source>
+      <source>The latest {n} chats</source>
       <translation>
-        <numerusform>最近的 {n} 个匹配项</numerusform>
+        <numerusform>最近的 {n} 个对话</numerusform>
       </translation>
     </message>
     <message>
@@ -3301,6 +3471,12 @@
       <source>There is no display to open a window on. The subcommands, such as export, need none.</source>
       <translation>没有可用于打开窗口的显示器。export 等子命令不需要显示器。</translation>
     </message>
+    <message numerus="yes">
+      <source>There is no line {line}: {path} has {n} lines.</source>
+      <translation>
+        <numerusform>没有第 {line} 行：{path} 共有 {n} 行。</numerusform>
+      </translation>
+    </message>
     <message>
       <source>There is no method {name}.</source>
       <translation>没有 {name} 方法。</translation>
@@ -3348,6 +3524,10 @@
     <message>
       <source>There is nothing to resume.</source>
       <translation>没有可继续的内容。</translation>
+    </message>
+    <message>
+      <source>These calls recorded only a part of the line.</source>
+      <translation>这些调用只记录了该行的一部分。</translation>
     </message>
     <message>
       <source>These stay behind: {paths}</source>
@@ -3474,6 +3654,10 @@
       <translation>不会打开此类地址。</translation>
     </message>
     <message>
+      <source>This line is blank, so it cannot be told from other blank lines.</source>
+      <translation>此行为空行，无法与其他空行区分。</translation>
+    </message>
+    <message>
       <source>This message has no text to copy.</source>
       <translation>此消息没有可复制的文字。</translation>
     </message>
@@ -3526,6 +3710,10 @@
       <translation>这只是演练，未作任何改动。</translation>
     </message>
     <message>
+      <source>This year</source>
+      <translation>今年</translation>
+    </message>
+    <message>
       <source>Time and actions</source>
       <translation>时间和操作</translation>
     </message>
@@ -3546,12 +3734,32 @@
       <translation>Token</translation>
     </message>
     <message>
+      <source>Tokens a day</source>
+      <translation>每日 token</translation>
+    </message>
+    <message>
+      <source>Tokens a month</source>
+      <translation>每月 token</translation>
+    </message>
+    <message>
+      <source>Tokens a week</source>
+      <translation>每周 token</translation>
+    </message>
+    <message>
+      <source>Tokens are as the agents recorded them, and some record too little output.</source>
+      <translation>token 数以智能体的记录为准，有些智能体记录的输出偏少。</translation>
+    </message>
+    <message>
       <source>Tokens; leave empty if unknown</source>
       <translation>token 数；未知则留空</translation>
     </message>
     <message>
       <source>Tools</source>
       <translation>工具</translation>
+    </message>
+    <message>
+      <source>Total</source>
+      <translation>合计</translation>
     </message>
     <message>
       <source>Total: {amounts}</source>
@@ -3586,6 +3794,10 @@
       <translation>重试这一轮…</translation>
     </message>
     <message>
+      <source>Turn {n}</source>
+      <translation>第 {n} 轮</translation>
+    </message>
+    <message>
       <source>Turn {turn} has been undone already.</source>
       <translation>第 {turn} 轮已经撤销过了。</translation>
     </message>
@@ -3596,6 +3808,14 @@
     <message>
       <source>Turn {turn} is still running.</source>
       <translation>第 {turn} 轮仍在运行。</translation>
+    </message>
+    <message>
+      <source>Turns that added “{line}”</source>
+      <translation>添加了“{line}”的轮次</translation>
+    </message>
+    <message>
+      <source>Turns that changed {name}</source>
+      <translation>更改过 {name} 的轮次</translation>
     </message>
     <message>
       <source>Turns without a checkpoint are left out.</source>
@@ -3680,6 +3900,10 @@
       <translation>意外错误：{error}</translation>
     </message>
     <message>
+      <source>Unknown</source>
+      <translation>未知</translation>
+    </message>
+    <message>
       <source>Unmute</source>
       <translation>取消静音</translation>
     </message>
@@ -3722,6 +3946,10 @@
     <message>
       <source>Updating {target}</source>
       <translation>正在更新{target}</translation>
+    </message>
+    <message>
+      <source>Usage</source>
+      <translation>用量</translation>
     </message>
     <message>
       <source>Use a worktree…</source>
@@ -3848,6 +4076,18 @@
     <message>
       <source>Which changes</source>
       <translation>改动范围</translation>
+    </message>
+    <message>
+      <source>Which chats changed a file?</source>
+      <translation>哪些对话更改过某个文件？</translation>
+    </message>
+    <message>
+      <source>Which chats changed this?</source>
+      <translation>哪些对话更改过此文件？</translation>
+    </message>
+    <message>
+      <source>Which chats wrote this line?</source>
+      <translation>哪些对话写下了这一行？</translation>
     </message>
     <message>
       <source>While reading</source>
@@ -4052,6 +4292,10 @@
       <translation>二进制</translation>
     </message>
     <message>
+      <source>by a sub-agent</source>
+      <translation>由子智能体完成</translation>
+    </message>
+    <message>
       <source>cannot be opened</source>
       <translation>无法打开</translation>
     </message>
@@ -4082,6 +4326,10 @@
     <message>
       <source>ddd d MMM yyyy</source>
       <translation>yyyy年M月d日 ddd</translation>
+    </message>
+    <message>
+      <source>default: day</source>
+      <translation>默认：day</translation>
     </message>
     <message>
       <source>default: read-only</source>
@@ -4148,6 +4396,14 @@
       <translation>用于图片；默认：900</translation>
     </message>
     <message>
+      <source>from a checkpoint</source>
+      <translation>来自检查点</translation>
+    </message>
+    <message>
+      <source>from this day on, as YYYY-MM-DD</source>
+      <translation>从这一天起，格式为 YYYY-MM-DD</translation>
+    </message>
+    <message>
       <source>goes with your next prompt</source>
       <translation>随你的下一条提示发送</translation>
     </message>
@@ -4212,6 +4468,10 @@
       <translation>没有检查点覆盖它</translation>
     </message>
     <message>
+      <source>no price</source>
+      <translation>无价格</translation>
+    </message>
+    <message>
       <source>no result</source>
       <translation>无结果</translation>
     </message>
@@ -4222,6 +4482,14 @@
     <message>
       <source>only say what would be done</source>
       <translation>只说明将会做什么</translation>
+    </message>
+    <message>
+      <source>only this agent’s chats</source>
+      <translation>仅限此智能体的对话</translation>
+    </message>
+    <message>
+      <source>only this project’s chats</source>
+      <translation>仅限此项目的对话</translation>
     </message>
     <message>
       <source>outdated</source>
@@ -4318,6 +4586,10 @@
     <message>
       <source>unread</source>
       <translation>未读</translation>
+    </message>
+    <message>
+      <source>up to and including this day</source>
+      <translation>截至这一天（含当天）</translation>
     </message>
     <message>
       <source>waiting</source>
@@ -4464,6 +4736,20 @@ If Retry cannot either, it starts a new one.</source>
     <message>
       <source>{choice} (recommended)</source>
       <translation>{choice}（推荐）</translation>
+    </message>
+    <message>
+      <source>{cost} at list prices</source>
+      <translation>按标价 {cost}</translation>
+    </message>
+    <message>
+      <source>{cost} recorded</source>
+      <translation>已记录 {cost}</translation>
+    </message>
+    <message numerus="yes">
+      <source>{cost}, without {n} requests that have no price</source>
+      <translation>
+        <numerusform>{cost}，不含 {n} 个没有价格的请求</numerusform>
+      </translation>
     </message>
     <message numerus="yes">
       <source>{cost}, without {n} requests that have no recorded cost</source>
@@ -4680,9 +4966,9 @@ If Retry cannot either, it starts a new one.</source>
       </translation>
     </message>
     <message numerus="yes">
-      <source>{n} matches</source>
+      <source>{n} messages</source>
       <translation>
-        <numerusform>{n} 个匹配项</numerusform>
+        <numerusform>{n} 条消息</numerusform>
       </translation>
     </message>
     <message>
@@ -4705,6 +4991,12 @@ If Retry cannot either, it starts a new one.</source>
       <source>{n} pages</source>
       <translation>
         <numerusform>{n} 页</numerusform>
+      </translation>
+    </message>
+    <message numerus="yes">
+      <source>{n} prompts</source>
+      <translation>
+        <numerusform>{n} 条提示</numerusform>
       </translation>
     </message>
     <message numerus="yes">
@@ -4762,6 +5054,12 @@ If Retry cannot either, it starts a new one.</source>
       </translation>
     </message>
     <message numerus="yes">
+      <source>{n} turns, newest first.</source>
+      <translation>
+        <numerusform>{n} 轮，最新的在前。</numerusform>
+      </translation>
+    </message>
+    <message numerus="yes">
       <source>{n} unchanged lines</source>
       <translation>
         <numerusform>{n} 行未改动</numerusform>
@@ -4776,6 +5074,10 @@ If Retry cannot either, it starts a new one.</source>
     <message>
       <source>{n}%</source>
       <translation>{n}%</translation>
+    </message>
+    <message>
+      <source>{n}% read from cache</source>
+      <translation>{n}% 读自缓存</translation>
     </message>
     <message>
       <source>{path} cannot be read. {cause}</source>
@@ -4822,6 +5124,10 @@ If Retry cannot either, it starts a new one.</source>
       <translation>无法使用 {path}：{reason}。</translation>
     </message>
     <message>
+      <source>{path} does not exist, and no chat is known to have changed it.</source>
+      <translation>{path} 不存在，也没有已知的对话更改过它。</translation>
+    </message>
+    <message>
       <source>{path} does not exist.</source>
       <translation>{path} 不存在。</translation>
     </message>
@@ -4848,6 +5154,10 @@ If Retry cannot either, it starts a new one.</source>
     <message>
       <source>{path} is a folder, not a transcript.</source>
       <translation>{path} 是文件夹，不是会话记录。</translation>
+    </message>
+    <message>
+      <source>{path} is a folder. Name one of its files.</source>
+      <translation>{path} 是文件夹。请指定其中的一个文件。</translation>
     </message>
     <message>
       <source>{path} is compressed, and damaged.</source>
@@ -4938,6 +5248,10 @@ If Retry cannot either, it starts a new one.</source>
       <translation>{question}（未回答）</translation>
     </message>
     <message>
+      <source>{text} is not a date such as 2026-01-31.</source>
+      <translation>{text} 不是形如 2026-01-31 的日期。</translation>
+    </message>
+    <message>
       <source>{tool} for {patterns}, until the agent restarts</source>
       <translation>{tool} 用于 {patterns}，直到智能体重启</translation>
     </message>
@@ -4968,6 +5282,10 @@ If Retry cannot either, it starts a new one.</source>
     <message>
       <source>{warning}. --worktree gives a chat its own copy.</source>
       <translation>{warning}。--worktree 可以给对话一份自己的副本。</translation>
+    </message>
+    <message>
+      <source>~ includes list prices, which are not a subscriber’s bill.</source>
+      <translation>~ 表示含标价，标价并非订阅用户的实际账单。</translation>
     </message>
     <message>
       <source>“{answer}” covers: {scope}</source>

@@ -133,7 +133,7 @@ class Option(Value, frozen=True):
 
     @property
     def is_planning(self) -> bool:
-        return self.category in ("mode", "planning") and self.current == "plan"
+        return self.category in ("mode", "planning") and self.current.rpartition("#")[2] == "plan"
 
 
 class Options(Value, frozen=True, tag="options"):

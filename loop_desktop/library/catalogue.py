@@ -51,8 +51,17 @@ class Catalogue:
         sessions = {session for entry in chats for session in (entry.session_id, *entry.earlier_sessions)}
         return [entry for entry in chats if not (entry.parent and entry.parent in sessions)]
 
-    def is_sub_agent(self, row: int) -> bool:
-        return bool(self.files[row].parent) and self.chats[self.owners[row]].id != self.files[row].id
+    @cached_property
+    def sub_agents(self) -> set[int]:
+        """The rows that count for a parent."""
+        files = self.files
+        return {
+            row for row, owner in self.owners.items() if files[row].parent and self.chats[owner].id != files[row].id
+        }
+
+    @cached_property
+    def has_journals(self) -> bool:
+        return any(entry.ours for entry in self.chats.values())
 
 
 def _joined(files: dict[int, Entry]) -> dict[int, Entry]:

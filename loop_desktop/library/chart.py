@@ -1,11 +1,12 @@
 """Usage as the bars of a chart: by day, week or month, and stacked by agent."""
 
 import math
+from collections import defaultdict
 from collections.abc import Sequence
 from datetime import date, timedelta
 from typing import NamedTuple
 
-from loop_desktop.library.usage import Total, Use, grouped, total_of, totals
+from loop_desktop.library.usage import Total, Use, dearest_first, joined, total_of
 
 MOST_BARS = 62
 MOST_SERIES = 4
@@ -43,28 +44,36 @@ class Chart(NamedTuple):
 
 
 def chart_of(uses: Sequence[Use], since: date | None, today: date) -> Chart:
-    by_day = grouped(uses, lambda use: use.used.day)
-    days = {date.fromisoformat(day): own for day, own in by_day.items()}
-    first = since or min([today - timedelta(6), *days])
-    span = (today - first).days + 1
-    if span <= MOST_BARS:
-        step = "day"
-    elif span <= 7 * MOST_BARS:
-        step = "week"
-    else:
-        step = "month"
-    agents = totals(uses, "agent")
-    series = [agent.key for agent in agents]
+    days = {day: date.fromisoformat(day) for day in {use.used.day for use in uses}}
+    first = since or min([today - timedelta(6), *days.values()])
+    step = _step_for((today - first).days + 1)
+    ends = {day: min(today, _end_of(step, parsed)) for day, parsed in days.items()}
+    cells: dict[str, dict[date, list[Use]]] = defaultdict(lambda: defaultdict(list))
+    for use in uses:
+        cells[use.entry.agent][ends[use.used.day]].append(use)
+    by_agent = {agent: {end: total_of(own) for end, own in by_end.items()} for agent, by_end in cells.items()}
+    wholes = (joined(by_end.values(), agent) for agent, by_end in by_agent.items())
+    ranked = sorted((whole for whole in wholes if whole.tokens or whole.cost), key=dearest_first)
+    series = {whole.key: [whole.key] for whole in ranked}
     if len(series) > MOST_SERIES:
-        series[MOST_SERIES - 1 :] = [OTHERS]
+        names = list(series)
+        series = {name: [name] for name in names[: MOST_SERIES - 1]} | {OTHERS: names[MOST_SERIES - 1 :]}
     bars = []
     while first <= today:
         last = min(today, _end_of(step, first))
-        own = [use for offset in range((last - first).days + 1) for use in days.get(first + timedelta(offset), ())]
-        by_series = grouped(own, lambda use: use.entry.agent if use.entry.agent in series else OTHERS)
-        bars.append(Bar(first, last, total_of(own), tuple(total_of(by_series.get(name, ()), name) for name in series)))
+        parts = tuple(
+            joined((by_agent[agent][last] for agent in agents if last in by_agent[agent]), name)
+            for name, agents in series.items()
+        )
+        bars.append(Bar(first, last, joined(parts), parts))
         first = last + timedelta(1)
-    return Chart(tuple(bars), tuple(series), step, not agents or any(agent.cost for agent in agents))
+    return Chart(tuple(bars), tuple(series), step, not ranked or any(whole.cost for whole in ranked))
+
+
+def _step_for(days: int) -> str:
+    if days <= MOST_BARS:
+        return "day"
+    return "week" if days <= 7 * MOST_BARS else "month"
 
 
 def _end_of(step: str, day: date) -> date:

@@ -38,10 +38,13 @@ def request_rows(entry: Entry, reading: Reading) -> list[RequestRow]:
         time = request.time or entry.updated
         listed = None if request.cost else list_price(request, time, is_sum=request.is_sum or _is_sum(entry, request))
         rows.append(RequestRow(key_of(name), twin, time, mended(request.model), *counts, request.cost or 0, listed))
-    for message in reading.messages:
+    model = ""
+    for message in reversed(reading.messages):
+        if message.requests:
+            model = message.requests[0].model
         if message.role is Role.USER:
             name = f"{message.time} {source_text(message)[:200]}" if message.time else f"{entry.id} {message.key} asks"
-            rows.append(RequestRow(key_of(name), None, message.time or entry.updated, "", prompts=1))
+            rows.append(RequestRow(key_of(name), None, message.time or entry.updated, mended(model), prompts=1))
     return rows
 
 

@@ -18,7 +18,7 @@ from loop_desktop.library import edits, passages, tallies
 from loop_desktop.library.entries import Entry
 from loop_desktop.library.words import index_words
 
-FORMAT = 10
+FORMAT = 11
 """Raise this when the tables change, or what a reader makes of a file, or the state that it keeps."""
 
 # A passage is removed by giving its words again, so the rules that made them are part of the version.
@@ -158,6 +158,12 @@ class Index:
         """Merge what many transactions wrote, which makes searching faster."""
         self._database.execute("INSERT INTO words (words) VALUES ('optimize')")
 
+    def rows_of(self, chat: int) -> range:
+        first = chat << _SHIFT
+        query = "SELECT max(id) FROM passages WHERE id >= ? AND id < ?"
+        (last,) = self._database.execute(query, (first, (chat + 1) << _SHIFT)).fetchone()
+        return range(first, first if last is None else last + 1)
+
     def passage(self, row: int) -> bytes | None:
         found = self._database.execute("SELECT data FROM passages WHERE id = ?", (row,)).fetchone()
         return bytes(found[0]) if found else None
@@ -209,3 +215,5 @@ def _prepare(database: sqlite3.Connection, index: Index) -> None:
     if version() != _VERSION:
         raise IndexDamaged
     database.execute("PRAGMA synchronous = NORMAL")
+    # Each row that fires a trigger would otherwise be journalled in a file.
+    database.execute("PRAGMA temp_store = MEMORY")

@@ -23,9 +23,9 @@ from loop_desktop.library.catalogue import Catalogue
 from loop_desktop.library.entries import MOST_HITS, Entry, Hit, Progress, Scope
 from loop_desktop.library.index import Index, IndexDamaged, open_index
 from loop_desktop.library.marks import UNMARKED, Marks, MarkStore
-from loop_desktop.library.passages import Query, Said
+from loop_desktop.library.passages import Query
+from loop_desktop.library.searching import Searching
 from loop_desktop.library.usage import Use, uses_in
-from loop_desktop.library.words import match_expression
 
 if TYPE_CHECKING:
     from loop_desktop.library.bookmarks import Bookmarks
@@ -80,25 +80,16 @@ class Library:
         wanted = Query(query)
         if not wanted.terms:
             return []
-        times = scope.times()
-
-        def hits(index: Index) -> Iterator[Hit]:
-            rows = index.candidates(match_expression(wanted.terms))
-            for number, entry in self._catalogue(index).chats.items():
-                own = rows(number)
-                if own and entry.updated >= times.start and scope.covers(entry):
-                    matching = (said for said in _matching(index, own, wanted) if (said[1] or entry.updated) in times)
-                    if latest := next(matching, None):
-                        yield _hit(entry, latest, wanted, 1 + sum(1 for _ in matching) if counted else 0)
-
         with self._index() as index:
-            return list(islice(hits(index), limit))
+            return list(islice(Searching(index, wanted).hits(self._catalogue(index), scope, counted=counted), limit))
 
     def uses(self, since: date | None = None, chat: Entry | None = None) -> list[Use]:
         """Return what all chats used, or one with its sub-agents. No request is in it twice."""
         with self._index() as index:
             catalogue = self._catalogue(index)
-            uses = uses_in(catalogue, index.tallies.sums(since), index.tallies.paying_chats())
+            uses = uses_in(
+                catalogue, index.tallies.sums(since), index.tallies.paying_chats() if catalogue.has_journals else ()
+            )
         if chat is None:
             return uses
         return [use for use in uses if chat.id in (use.entry.id, catalogue.files[use.used.chat].id)]
@@ -284,17 +275,3 @@ class Library:
             if is_gone:
                 discovery.add(copy.path)
         return len(discovery.files) > count
-
-
-def _matching(index: Index, rows: list[int], query: Query) -> Iterator[Said]:
-    for row in reversed(rows):
-        packed = index.passage(row)
-        for said in reversed(query.narrowed(packed) if packed else ()):
-            if query.matches(said[2]):
-                yield said
-
-
-def _hit(entry: Entry, said: Said, query: Query, matches: int) -> Hit:
-    key, time, texts = said
-    searchable, offset = query.locate(texts)
-    return Hit(entry, key, searchable[0], offset, *query.snippet(searchable, offset), time or entry.updated, matches)

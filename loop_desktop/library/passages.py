@@ -18,7 +18,7 @@ Said = tuple[str, int, list[Searchable]]
 ENDS = 2000
 """How many characters are searched at the start, and at the end, of a tool's output or a piece of thinking."""
 
-_PASSAGE = 16_000
+_PASSAGE = 12_000
 _COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 _DECODER = msgspec.msgpack.Decoder(list[Said])
 
@@ -108,13 +108,25 @@ class Query:
         self.terms = mended(typed).split()
         self._folded = [term.casefold() for term in self.terms]
         self._plain = [term.lower().encode() for term in self.terms if term.isascii() or term.lower() == term.upper()]
+        self._typed = [term.encode() for term in self.terms]
+        self._spaced = [b" " + term for term in self._typed]
+        self._unpacker = zstandard.ZstdDecompressor()
         self._phrase = re.compile(r"\s+".join(map(re.escape, self.terms)), re.I)
         self._any = re.compile("|".join(map(re.escape, sorted(self.terms, key=len, reverse=True))), re.I)
 
-    def narrowed(self, packed: bytes) -> list[Said]:
+    def unpacked(self, packed: bytes) -> bytes:
+        return self._unpacker.decompress(packed) if packed else b""
+
+    def surely_begins_words(self, data: bytes) -> bool:
+        """Tell whether each term, as it was typed, follows a space somewhere in a passage."""
+        return all(map(data.__contains__, self._spaced))
+
+    def is_surely_missing(self, data: bytes) -> bool:
+        return not data or not all(map(data.lower().__contains__, self._plain))
+
+    def narrowed(self, data: bytes) -> list[Said]:
         """Return a passage's messages, or none if its bytes already show that a term is missing."""
-        data = zstandard.decompress(packed)
-        if all(map(data.lower().__contains__, self._plain)):
+        if all(map(data.__contains__, self._typed)) or not self.is_surely_missing(data):
             return _DECODER.decode(data)
         return []
 
@@ -124,13 +136,13 @@ class Query:
 
     def locate(self, texts: list[Searchable]) -> tuple[Searchable, int]:
         """Return the text and the offset there of a message's match: the whole phrase if it has that."""
-        if len(self.terms) == 1:
+        # Searching without regard to case is slow, so it begins where a term is known to be.
+        for pattern, terms in ((self._phrase, self._folded[:1]), (self._any, self._folded)):
             for searchable in texts:
-                if searchable[1].isascii() and (offset := searchable[1].lower().find(self._folded[0])) >= 0:
-                    return searchable, offset
-        for pattern in (self._phrase, self._any):
-            for searchable in texts:
-                if found := pattern.search(searchable[1]):
+                text = searchable[1]
+                starts = [text.lower().find(term) for term in terms] if text.isascii() else [0]
+                start = min((start for start in starts if start >= 0), default=len(text))
+                if found := pattern.search(text, start):
                     return searchable, found.start()
         return texts[0], 0
 

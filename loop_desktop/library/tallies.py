@@ -8,6 +8,7 @@ import sqlite3
 import time
 from collections.abc import Sequence
 from datetime import date
+from itertools import starmap
 from typing import NamedTuple
 
 import msgspec
@@ -27,10 +28,10 @@ class RequestRow(NamedTuple):
     recorded: float = 0
     listed: float | None = None
     prompts: int = 0
-    """A prompt is a row too, since a fork copies it in the same way."""
+    """A prompt is a row too, since a fork copies it in the same way. It has its reply's model, and no tokens."""
 
 
-class Sum(NamedTuple):
+class Sum(msgspec.Struct, frozen=True, gc=False):
     chat: int
     day: str
     model: str
@@ -124,7 +125,7 @@ class Tallies:
         tokens = ", ".join(f"CAST({name} AS INTEGER)" for name in ("input", "cache_read", "cache_write", "output"))
         query = f"""SELECT chat, day, model, {tokens}, recorded, listed, priced, unpriced, prompts FROM sums
             WHERE day >= ? AND (priced OR unpriced OR prompts)"""
-        return list(map(Sum._make, self._database.execute(query, (str(since or ""),))))
+        return list(starmap(Sum, self._database.execute(query, (str(since or ""),)).fetchall()))
 
     def paying_chats(self) -> list[int]:
         return [chat for (chat,) in self._database.execute("SELECT DISTINCT chat FROM sums WHERE priced OR unpriced")]

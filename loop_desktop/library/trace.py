@@ -76,7 +76,7 @@ def _from_calls(edits: Edits, catalogue: Catalogue, rows: list[tuple[int, EditRo
         if row == owner:
             turn = edits.turn_holding(row, edit.place)
             holder = entry
-        elif catalogue.is_sub_agent(row) and row in catalogue.chats:
+        elif row in catalogue.sub_agents and row in catalogue.chats:
             turn = edits.turn_during(owner, edit.time)
         elif entry.saved and entry.saved.file == holder.file and edit.time > files[owner].updated + _SAVING_LAG_MS:
             turn = edits.turn_holding(row, edit.place)

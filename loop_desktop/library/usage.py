@@ -2,7 +2,9 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from loop_desktop.conversation.spending import Spending
 from loop_desktop.host.language import plural, tr
@@ -12,7 +14,7 @@ from loop_desktop.library.tallies import Sum
 from loop_desktop.timeline.labels import dollars
 
 
-class Use(NamedTuple):
+class Use(Struct, frozen=True, gc=False):
     """What one listed chat, or one of its sub-agents, used of one model in one day."""
 
     entry: Entry
@@ -47,6 +49,17 @@ class Total:
     def is_estimated(self) -> bool:
         return self.listed > 1e-12
 
+    def add(self, used: "Sum | Total") -> None:
+        self.input += used.input
+        self.cache_read += used.cache_read
+        self.cache_write += used.cache_write
+        self.output += used.output
+        self.recorded += used.recorded
+        self.listed += used.listed
+        self.priced += used.priced
+        self.unpriced += used.unpriced
+        self.prompts += used.prompts
+
     def spending(self) -> Spending:
         return Spending((), self.input, self.cache_read, self.cache_write, self.output)
 
@@ -67,33 +80,33 @@ def uses_in(catalogue: Catalogue, sums: list[Sum], recorded_rows: Iterable[int])
     recorded = {
         owners[row]
         for row in recorded_rows
-        if row in owners and not files[row].ours and not catalogue.is_sub_agent(row)
+        if row in owners and not files[row].ours and row not in catalogue.sub_agents
     }
     uses = []
     for used in sums:
         owner = owners.get(used.chat)
         if owner is None or (files[used.chat].ours and owner in recorded):
             continue
-        by_sub_agent = catalogue.is_sub_agent(used.chat)
+        by_sub_agent = used.chat in catalogue.sub_agents
         if by_sub_agent:
-            used = used._replace(prompts=0)
+            used = replace(used, prompts=0)
         uses.append(Use(catalogue.chats[owner], used, by_sub_agent))
     return uses
 
 
 def total_of(uses: Iterable[Use], key: str = "") -> Total:
     total = Total(key)
-    for entry, used, _ in uses:
-        total.input += used.input
-        total.cache_read += used.cache_read
-        total.cache_write += used.cache_write
-        total.output += used.output
-        total.recorded += used.recorded
-        total.listed += used.listed
-        total.priced += used.priced
-        total.unpriced += used.unpriced
-        total.prompts += used.prompts
-        total.chats[entry.id] = entry
+    for use in uses:
+        total.add(use.used)
+        total.chats[use.entry.id] = use.entry
+    return total
+
+
+def joined(parts: Iterable[Total], key: str = "") -> Total:
+    total = Total(key)
+    for part in parts:
+        total.add(part)
+        total.chats |= part.chats
     return total
 
 
@@ -110,7 +123,11 @@ def totals(uses: Iterable[Use], by: str) -> list[Total]:
     found = [total_of(own, key) for key, own in grouped(paid, GROUPS[by]).items()]
     if by == "day":
         return sorted(found, key=lambda total: total.key)
-    return sorted(found, key=lambda total: (-(total.cost or 0), -total.tokens, total.key))
+    return sorted(found, key=dearest_first)
+
+
+def dearest_first(total: Total) -> tuple[float, int, str]:
+    return -(total.cost or 0), -total.tokens, total.key
 
 
 def cost_label(total: Total) -> str:

@@ -20,11 +20,13 @@ _LONGEST_IDENTIFIER = 80
 
 def index_words(text: str) -> str:
     words = set(text.encode().translate(_SPACES).split())
-    return b" ".join([word if word.isalpha() and word.islower() else _tokens(word) for word in words]).decode()
+    return b" ".join(map(_tokens, words)).decode()
 
 
 @lru_cache(maxsize=1 << 16)
 def _tokens(word: bytes) -> bytes:
+    if word.isalpha() and word.islower():
+        return word
     tokens: list[str] = []
     for unspaced, run in _RUN.findall(word.decode()):
         if unspaced:

@@ -272,4 +272,61 @@ class Pi(Setup):
         return Call("write", {"path": name, "content": text})
 
 
-SETUPS = ClaudeCode, Codex, Gemini, OpenCode, Pi
+class Copilot(Setup):
+    id = "copilot"
+    name = "Copilot CLI"
+    packages = ("@github/copilot@1.0.102",)
+
+    def environment(self):
+        provider = {"COPILOT_PROVIDER_BASE_URL": self.model.url, "COPILOT_PROVIDER_API_KEY": "dummy"}
+        return provider | {"COPILOT_OFFLINE": "true", "COPILOT_AUTO_UPDATE": "false", "COPILOT_MODEL": "scripted"}
+
+    def alone(self, prompt):
+        return ["copilot", "--allow-all-tools", "-p", prompt]
+
+    def command(self, line):
+        return Call("bash", {"command": line, "description": "Run it"})
+
+    def write(self, name, text):
+        return Call("create", {"path": str(self.project / name), "file_text": text})
+
+    def delegating(self, prompt):
+        return Call(
+            "task", {"name": "notes", "description": "Notes", "prompt": prompt, "agent_type": "general-purpose"}
+        )
+
+
+class Qwen(Setup):
+    id = "qwen"
+    name = "Qwen Code"
+    packages = ("@qwen-code/qwen-code@0.24.4",)
+
+    def environment(self):
+        return {"OPENAI_BASE_URL": self.model.url, "OPENAI_API_KEY": "dummy", "OPENAI_MODEL": "scripted"}
+
+    def files(self):
+        settings = {
+            "general": {"enableAutoUpdate": False},
+            "memory": dict.fromkeys(("enableManagedAutoMemory", "enableManagedAutoDream", "enableAutoSkill"), False),
+            "privacy": {"usageStatisticsEnabled": False},
+            "security": {"auth": {"selectedType": "openai"}},
+            "tools": {"approvalMode": "default"},
+            "ui": {"enableFollowupSuggestions": False},
+        }
+        return {".qwen/settings.json": settings}
+
+    def alone(self, prompt):
+        return ["qwen", prompt]
+
+    def command(self, line):
+        return Call("run_shell_command", {"command": line})
+
+    def write(self, name, text):
+        return Call("write_file", {"file_path": str(self.project / name), "content": text})
+
+    def delegating(self, prompt):
+        task = {"description": "Notes", "prompt": prompt, "subagent_type": "general-purpose"}
+        return Call("agent", task | {"run_in_background": False})
+
+
+SETUPS = ClaudeCode, Codex, Gemini, OpenCode, Pi, Copilot, Qwen

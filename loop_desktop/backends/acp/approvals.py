@@ -64,7 +64,7 @@ class Approvals:
                 covers = await self._agent.lasting_scope(request)
             if not covers and asked.kind is ToolKind.MCP:
                 covers = tr("Every use of {tool}", tool=asked.target or asked.name)
-            if session != updates.session_id:
+            if session != updates.session_id or not call.key:
                 reason = "\n".join(filter(None, (tr("A sub-agent is asking."), reason)))
             waiting.answers.extend(_answer(option, covers, of_plan=bool(plan)) for option in objects(params, "options"))
             updates.show(call)

@@ -238,7 +238,7 @@ class Runs:
     async def _compact(self) -> str:
         updates = self.session.updates
         self.unanswered = None
-        ending, error = await self._exchange(Prompt("/compact"))
+        ending, error = await self._exchange(Prompt(self._agent.compact_command))
         error = error or self._agent.compaction_error(updates.summary)
         self._end(Ending.DONE, "")
         failure = ""
@@ -325,6 +325,7 @@ class Runs:
         ]
         self._sent = True
         updates.replaying = False
+        self._agent.begin_turn()
         cost_before = self._conversation.usage.cost
         joined: list[asyncio.Task[Json]] = []
         self._joined = joined
@@ -338,11 +339,10 @@ class Runs:
             self._joined = None
             for unfinished in (*beside, *joined):
                 unfinished.cancel()
-        if not self._agent.counts_whole_turn:
-            answer = answer | {"usage": None}
+        answer = answer | {"usage": self._agent.turn_usage(answer)}
         updates.count_tokens(answer)
         updates.flush()
-        if reply := with_spending(self._conversation, answer, cost_before):
+        if reply := with_spending(self._conversation, answer, cost_before, self._agent.model_of):
             self._emit(Put(reply))
         return string(answer, "stopReason"), updates.error or await self._agent.hidden_error(turn)
 

@@ -1,5 +1,7 @@
 """What a turn used, as its agent reports at the end of it."""
 
+from collections.abc import Callable
+
 from msgspec.structs import replace
 
 from loop_desktop.backends.acp.fields import Json, integer, objects, string
@@ -7,7 +9,9 @@ from loop_desktop.conversation.messages import Message, Request, Role
 from loop_desktop.conversation.reducer import Conversation
 
 
-def with_spending(conversation: Conversation, answer: Json, cost_before: float | None) -> Message | None:
+def with_spending(
+    conversation: Conversation, answer: Json, cost_before: float | None, model_of: Callable[[str], str] = str
+) -> Message | None:
     """Return the turn's last reply with one request that stands for all of the turn's."""
     spoken = (message for message in reversed(conversation.messages) if message.role is not Role.NOTICE)
     reply = next(spoken, None)
@@ -20,7 +24,7 @@ def with_spending(conversation: Conversation, answer: Json, cost_before: float |
     models = (option for option in conversation.options.options if option.category == "model")
     # The option may only say "default". Where the agent names the models that it used, the main one comes first.
     used = (string(entry, "model") for entry in objects(answer, "_meta", "quota", "model_usage"))
-    model = next(used, "") or next((option.current for option in models), "")
+    model = next(used, "") or next((model_of(option.current) for option in models), "")
     cached = tokens("cachedReadTokens") + tokens("cachedWriteTokens")
     output = tokens("outputTokens")
     # Agents differ on whether the input includes the cache, and the output the reasoning. The total tells.

@@ -206,7 +206,7 @@ class Updates:
             self._calls[name] = call
             call.cancelled = self._stopping
             self._turn_calls.append(call)
-            if own and not self._manual:
+            if own and not self._manual and not update.get("parentCall"):
                 call.key = self.replies.batch()
         return call
 
@@ -267,6 +267,10 @@ class Updates:
             call = self.call_for(self.session_id, update)
             call.update(update)
             self.show(call)
+            if parent := self.known_call(self.session_id, string(update, "parentCall")):
+                parent.children[call] = None
+                parent.update({"childSession": update["parentCall"]})
+                self.show(parent)
 
     def _compaction(self, update: Json) -> None:
         status = update.get("status")

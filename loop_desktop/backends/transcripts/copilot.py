@@ -9,6 +9,7 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
+from loop_desktop.backends.copilot_todos import Todos
 from loop_desktop.backends.pictures import saved_image
 from loop_desktop.backends.transcripts.history import ROOT
 from loop_desktop.backends.transcripts.reader import Place, home_of
@@ -63,6 +64,7 @@ class CopilotReader(RecordReader[Data]):
         self._summed: dict[str, Request] = {}
         """By model, what has been counted so far."""
         self._records_requests = False
+        self._todos = Todos()
 
     @staticmethod
     def recognises(records: Sequence[Data]) -> bool:
@@ -112,11 +114,15 @@ class CopilotReader(RecordReader[Data]):
         parts: list[Part] = [Thinking(thought)] if (thought := string(data.get("reasoningText"))) else []
         if text := string(data.get("content")):
             parts.append(Text(text))
-        calls = list(map(_call, mappings(data.get("toolRequests"))))
+        calls = [self._with_todos(_call(asked)) for asked in mappings(data.get("toolRequests"))]
         ending = Ending.CONTINUES if calls else Ending.DONE
         history.add(Message(history.next_key(), Role.ASSISTANT, (*parts, *calls), self._time, ending))
         if not calls:
             history.end_turn(self._time)
+
+    def _with_todos(self, call: ToolCall) -> ToolCall:
+        steps = self._todos.after(string(mapping(call.arguments).get("query"))) if call.name == "sql" else None
+        return call if steps is None else replace(call, kind=ToolKind.PLAN, steps=steps)
 
     def _result(self, data: Data) -> None:
         call = self.history.call(string(data.get("toolCallId")))

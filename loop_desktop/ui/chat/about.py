@@ -108,7 +108,7 @@ class AboutDialog(Sheet):
             one = "{cost}, without {n} request that has no price"
             cost = plural(total.unpriced, one, "{cost}, without {n} requests that have no price", cost=cost)
         self._show(
-            "\n".join(dict.fromkeys(use.used.model for use in uses if use.used.model)),
+            "\n".join(dict.fromkeys(use.used.model for use in uses if use.used.model and use.used.output)),
             self._tokens(total.spending(), with_sub_agents=any(use.by_sub_agent for use in uses)),
             cost if total.recorded else self._cost(Spending()) or cost,
         )

@@ -34,6 +34,7 @@ from loop_desktop.ui.widgets.dialogs import ConfirmDialog
 from loop_desktop.ui.widgets.file_dialog import FileDialog
 
 Send = Callable[[], Coroutine[Any, Any, None]]
+_MODES = "mode", "planning", "permissions"
 
 
 class Composer(QFrame):
@@ -235,7 +236,7 @@ class Composer(QFrame):
         return tr("Queue a follow-up")
 
     def _name_modes(self) -> None:
-        options = [o for o in self._chat.conversation.options.options if o.category in ("mode", "planning")]
+        options = [o for o in self._chat.conversation.options.options if o.category in _MODES]
         mode = next((option for option in options if option.category == "mode"), None)
         self.plan.offer(tr("Plan"), options)
         self.plan.setVisible(any(option.is_planning for option in options))
@@ -255,7 +256,7 @@ class Composer(QFrame):
 
     def _name_model(self) -> None:
         conversation = self._chat.conversation
-        options = [option for option in conversation.options.options if option.category not in ("mode", "planning")]
+        options = [option for option in conversation.options.options if option.category not in _MODES]
         models = [chosen(option) for option in options if option.category == "model"]
         names = models if models and self.width() < 480 else (agent_name(conversation.info.agent), *models)
         self.model.offer(" · ".join(names), options)

@@ -2,8 +2,9 @@ import json
 
 import pytest
 
+from loop_desktop.backends.copilot_todos import Todos
 from loop_desktop.backends.transcripts.source import find_child, read_history
-from loop_desktop.conversation.messages import Notice, Role, ToolStatus, source_text
+from loop_desktop.conversation.messages import Notice, Role, Step, ToolStatus, source_text
 from loop_desktop.library.library import Library
 from tests.backends.transcripts.saved import calls, opencode_message, put, read, store
 from tests.samples import jsonl
@@ -90,3 +91,13 @@ def test_opencodes_older_tree_is_read_and_gives_way_to_its_database(home):
     assert (entry.title, entry.agent, prompts(read(entry.path))) == ("Old", "OpenCode", ["From the tree"])
     store(folder / "opencode.db", "ses_1", opencode_message("user", "Migrated"))
     assert [(found.id, found.session) for found in listed()] == [(entry.id, "ses_1")]
+
+
+def test_copilots_sql_changes_its_list_and_nothing_else(tmp_path):
+    todos = Todos()
+    assert todos.after("INSERT INTO todos (id, title) VALUES ('a', 'Fix')") == (Step("Fix"),)
+    assert todos.after("UPDATE todos SET status = 'done', updated_at = datetime('now')") == (Step("Fix", "completed"),)
+    endless = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) INSERT INTO todos (id) SELECT i FROM n"
+    for sql in ("DROP TABLE todos", f"ATTACH '{tmp_path}/todos' AS other", endless, "todos?"):
+        assert todos.after(sql) is None
+    assert not list(tmp_path.iterdir())

@@ -54,6 +54,7 @@ class Agent:
     """The command that installs it."""
     compacts = False
     """It takes `/compact`, whether or not it lists that command."""
+    compact_command = "/compact"
     asks_first = True
     counts_whole_turn = True
     """The tokens in its answer to a prompt are the turn's, and not only those of its last request."""
@@ -100,8 +101,9 @@ class Agent:
     def rewrite(self, update: Json) -> list[Json]:
         """Return the standard updates that one of its own stands for.
 
-        Besides the standard, a call may carry `exitCode`, `childSession`, `argumentsDelta`, `output` and the status
-        `stopped`; usage may carry `breakdown`, `totalTokens` and `compactable`; a command may carry `skill`; and there
+        Besides the standard, a call may carry `exitCode`, `childSession`, `argumentsDelta`, `output`, the status
+        `stopped` and, if it is a sub-agent's, `parentCall`;
+        usage may carry `breakdown`, `totalTokens` and `compactable`; a command may carry `skill`; and there
         are the kinds `_error` and `_status`, with a `text`, and `_abandon`, with a `messageId`.
         `_busy` says in `busy` whether it is in a turn, `_session` names in `id` the session that it now saves to,
         `_jobs` lists its `jobs` (`id`, `title`, `toolCallId`, `outputFile`), and `_limit` has a `limit`.
@@ -154,6 +156,17 @@ class Agent:
     def prompt_fields(self, prompt: Prompt) -> Json:
         """Return what it wants added to `session/prompt`."""
         return {}
+
+    def begin_turn(self) -> None:
+        """A prompt is about to be sent."""
+
+    def turn_usage(self, answer: Json) -> Json | None:
+        """Return the tokens of the turn that this answer ends."""
+        return answer.get("usage") if self.counts_whole_turn else None
+
+    def model_of(self, choice: str) -> str:
+        """Return the model that a choice of its model option stands for."""
+        return choice
 
     async def attend(self, turn: Turn) -> None:
         """Do whatever it needs done beside ACP. Cancelled when the turn ends."""

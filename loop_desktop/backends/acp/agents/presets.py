@@ -9,9 +9,11 @@ from loop_desktop.backends.acp.agents.agent import Agent
 from loop_desktop.backends.acp.agents.built_in import BuiltIn
 from loop_desktop.backends.acp.agents.claude_code import ClaudeCode
 from loop_desktop.backends.acp.agents.codex import Codex
+from loop_desktop.backends.acp.agents.copilot import Copilot
 from loop_desktop.backends.acp.agents.gemini import Gemini
 from loop_desktop.backends.acp.agents.opencode import OpenCode
 from loop_desktop.backends.acp.agents.pi import Pi
+from loop_desktop.backends.acp.agents.qwen import Qwen
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
 
@@ -21,6 +23,8 @@ PRESETS: tuple[type[Agent], ...] = (
     Codex,
     Gemini,
     Pi,
+    Copilot,
+    Qwen,
 )
 
 

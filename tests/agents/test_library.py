@@ -1,0 +1,83 @@
+"""What the library makes of a real agent's work, and the quirks of Copilot CLI and Qwen Code."""
+
+import asyncio
+
+import pytest
+
+from loop_desktop.conversation.messages import Ending, Notice, ToolStatus
+from loop_desktop.conversation.spending import all_requests, spending_of
+from loop_desktop.library.usage import total_of
+from tests.agents.table import only, works
+from tests.driving import calls
+from tests.scripted_model import Call, Failure
+
+pytestmark = pytest.mark.agents
+
+
+def updated(user):
+    library = user.services.directory.library
+    user.finish(asyncio.to_thread(library.update))
+    return library
+
+
+@works("[Usage and trace](library.md)")
+def test_a_driven_chat_is_counted_once_and_its_calls_and_commands_are_traced(user, agent, story):
+    story.on("Take notes", agent.write("notes.txt", "noted\n"), "Done.")
+    story.on("Add more", agent.command("echo shouted >> notes.txt"), "Added.")
+    user.window.install_features()
+    chat = user.begin(agent=(agent.id,))
+    for prompt in ("Take notes", "Add more"):
+        user.send(prompt)
+        user.allow_all()
+    user.until(lambda: len(chat.conversation.turn_changes) == 2 and updated(user).entries()[0].saved)
+    library = updated(user)
+    (entry,) = library.entries()
+    own = spending_of(all_requests(library.read(entry.saved)))
+    assert total_of(library.uses()).tokens == own.tokens > 0
+
+    def traced(line):
+        return [(turn.turn, turn.prompt) for turn in library.trace(user.project / "notes.txt", line).turns]
+
+    assert (traced("noted"), traced("shouted")) == ([(1, "Take notes")], [(2, "Add more")])
+    assert traced(None) == [(2, "Add more"), (1, "Take notes")]
+    rows = user.view.timeline.all_rows
+    user.until(lambda: sum(bool(getattr(row, "spent", None) and row.spent.tokens) for row in rows()) == 2)
+
+
+@only("copilot", "qwen")
+def test_failures_sub_agents_tokens_and_compaction_are_shown_as_they_were(user, agent, story):
+    story.on("Fail", agent.command("echo boom; exit 3"), agent.write("new.txt", "new\n"), "Failed.")
+    story.on("Delegate", agent.delegating("Be the child"), "The parent speaks.")
+    story.on("Be the child", agent.command("touch child.txt"), "The child speaks.")
+    story.on("Refuse", Failure(400))
+    chat = user.begin(agent=(agent.id,))
+    conversation = chat.conversation
+    for prompt in ("Fail", "Delegate"):
+        user.send(prompt)
+        user.allow_all()
+    failed, _, task = calls(chat)
+    assert (failed.status, failed.result.exit_code, failed.result.text.strip()) == (ToolStatus.ERROR, 3, "boom")
+    assert [call.target for call in task.child_calls] == ["touch child.txt"]
+    assert user.said() == ["Failed.", "The parent speaks."]
+    assert user.composer.mode.label in ("Agent", "Default")
+    user.until(lambda: conversation.usage.total_tokens == total_of(updated(user).uses()).tokens)
+    user.finish(chat.backend.compact())
+    assert conversation.messages[-1].notice is Notice.COMPACTION
+    user.turn("Refuse")
+    assert conversation.messages[-1].ending is Ending.FAILED
+    assert user.said() == ["Failed.", "The parent speaks."]
+
+
+@only("copilot")
+def test_copilots_todos_and_reads_are_shown(user, agent, story):
+    (user.project / "poem.txt").write_text("Roses are red\n")
+    query = "INSERT INTO todos (id, title, status) VALUES ('a', 'Read', 'done'), ('b', 'Write', 'pending')"
+    read = Call("view", {"path": str(user.project / "poem.txt")})
+    story.on("Plan", Call("sql", {"description": "Todos", "query": query}), read, "Planned.")
+    chat = user.begin(agent=(agent.id,))
+    user.turn("Plan")
+    assert [(step.text, step.status) for step in chat.conversation.plan.steps] == [
+        ("Read", "completed"),
+        ("Write", "pending"),
+    ]
+    assert "Roses are red" in calls(chat)[-1].result.text
