@@ -178,7 +178,9 @@ TARGETS = {
             8,
             "{first_indexing_seconds:.0f} s",
         ),
-        Target("index_size_against_files", "Index size against the files", 1 / 3),
+        Target("index_size_against_files", "Index size against the files", 1 / 2),
+        Target("grep_against_usage", "`grep -r` against the usage page's figures for all time", 10, at_least=True),
+        Target("grep_against_trace", "`grep -r` against a trace of the most changed file", 10, at_least=True),
         Target("files_opened_by_a_rescan", "Transcripts read by a rescan of an unchanged library", 0, unit=""),
     ],
     "sidebar": [

@@ -6,6 +6,7 @@ import zlib
 from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
+from functools import cache
 from itertools import zip_longest
 from pathlib import Path
 
@@ -18,13 +19,16 @@ from loop_desktop.library import edits, passages, tallies
 from loop_desktop.library.entries import Entry
 from loop_desktop.library.words import index_words
 
-FORMAT = 11
+FORMAT = 13
 """Raise this when the tables change, or what a reader makes of a file, or the state that it keeps."""
 
 # A passage is removed by giving its words again, so the rules that made them are part of the version.
 _VERSION = zlib.crc32(f"{FORMAT} {unicodedata.unidata_version}".encode()) >> 1
 _SHIFT = 20
 """A passage's row id is its chat's number, then this many bits of its place in that chat."""
+_SHARDS = tuple(f"words{number}" for number in range(8))
+"""Runs of chats have their words in separate tables, so a search that is soon satisfied asks only the newest."""
+_FTS = "text, content='', detail=none, columnsize=0, tokenize=ascii"
 _LATER = 1 << 50
 """Added to a journal's birth, so that a request which it copied from an agent's file is that file's."""
 _TABLES = (
@@ -35,8 +39,8 @@ _TABLES = (
     "CREATE TABLE bookmarks (path BLOB PRIMARY KEY, data BLOB)",
     "CREATE TABLE revision AS SELECT random() AS value",
     "CREATE TABLE passages (id INTEGER PRIMARY KEY, data BLOB)",
-    "CREATE VIRTUAL TABLE words USING fts5(text, content='', detail=none, columnsize=0, tokenize=ascii)",
-    "INSERT INTO words (words, rank) VALUES ('hashsize', 16000000)",
+    *(f"CREATE VIRTUAL TABLE {shard} USING fts5({_FTS})" for shard in _SHARDS),
+    *(f"INSERT INTO {shard} ({shard}, rank) VALUES ('hashsize', 16000000)" for shard in _SHARDS),
     *tallies.TABLES,
     *edits.TABLES,
     f"PRAGMA user_version = {_VERSION}",
@@ -125,15 +129,16 @@ class Index:
 
     def _set_passages(self, number: int, packed: list[bytes], kept: int = 0) -> None:
         execute = self._database.execute
+        shard = _shard_of(number)
         first = (number << _SHIFT) + kept
         query = "SELECT data FROM passages WHERE id >= ? AND id < ? ORDER BY id"
         stored = [data for (data,) in execute(query, (first, (number + 1) << _SHIFT))]
         for row, (old, new) in enumerate(zip_longest(stored, packed), first):
             if old and old != new:
-                execute("INSERT INTO words (words, rowid, text) VALUES ('delete', ?, ?)", (row, _words(old)))
+                execute(f"INSERT INTO {shard} ({shard}, rowid, text) VALUES ('delete', ?, ?)", (row, _words(old)))
                 execute("DELETE FROM passages WHERE id = ?", (row,))
             if new and old != new:
-                execute("INSERT INTO words (rowid, text) VALUES (?, ?)", (row, _words(new)))
+                execute(f"INSERT INTO {shard} (rowid, text) VALUES (?, ?)", (row, _words(new)))
                 execute("INSERT INTO passages VALUES (?, ?)", (row, new))
 
     def entries(self) -> dict[int, Entry]:
@@ -148,25 +153,33 @@ class Index:
 
     def candidates(self, expression: str) -> Callable[[int], list[int]]:
         """Return a chat number's passages that have the words of an FTS5 query; all of them if that is empty."""
-        source = "words WHERE words MATCH ?" if expression else "passages WHERE ? = ''"
-        # As one value, since fetching tens of thousands of rows would cost more than finding them.
-        (joined,) = self._database.execute(f"SELECT group_concat(rowid) FROM {source}", (expression,)).fetchone()
-        rows = sorted(msgspec.json.decode(f"[{joined or ''}]", type=list[int]))
-        return lambda chat: rows[bisect_left(rows, chat << _SHIFT) : bisect_left(rows, (chat + 1) << _SHIFT)]
+
+        @cache
+        def rows_in(source: str) -> list[int]:
+            condition = f"{source} MATCH ?" if expression else "? = ''"
+            # As one value, since fetching thousands of rows would cost more than finding them.
+            query = f"SELECT group_concat(rowid) FROM {source} WHERE {condition}"
+            (joined,) = self._database.execute(query, (expression,)).fetchone()
+            return sorted(msgspec.json.decode(f"[{joined or ''}]", type=list[int]))
+
+        def rows_of(chat: int) -> list[int]:
+            rows = rows_in(_shard_of(chat) if expression else "passages")
+            return rows and rows[bisect_left(rows, chat << _SHIFT) : bisect_left(rows, (chat + 1) << _SHIFT)]
+
+        return rows_of
 
     def compact(self) -> None:
         """Merge what many transactions wrote, which makes searching faster."""
-        self._database.execute("INSERT INTO words (words) VALUES ('optimize')")
-
-    def rows_of(self, chat: int) -> range:
-        first = chat << _SHIFT
-        query = "SELECT max(id) FROM passages WHERE id >= ? AND id < ?"
-        (last,) = self._database.execute(query, (first, (chat + 1) << _SHIFT)).fetchone()
-        return range(first, first if last is None else last + 1)
+        for shard in _SHARDS:
+            self._database.execute(f"INSERT INTO {shard} ({shard}) VALUES ('optimize')")
 
     def passage(self, row: int) -> bytes | None:
         found = self._database.execute("SELECT data FROM passages WHERE id = ?", (row,)).fetchone()
         return bytes(found[0]) if found else None
+
+
+def _shard_of(chat: int) -> str:
+    return _SHARDS[(chat >> 8) % len(_SHARDS)]
 
 
 def _words(packed: bytes) -> str:

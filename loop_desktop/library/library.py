@@ -24,7 +24,7 @@ from loop_desktop.library.entries import MOST_HITS, Entry, Hit, Progress, Scope
 from loop_desktop.library.index import Index, IndexDamaged, open_index
 from loop_desktop.library.marks import UNMARKED, Marks, MarkStore
 from loop_desktop.library.passages import Query
-from loop_desktop.library.searching import Searching
+from loop_desktop.library.searching import hits
 from loop_desktop.library.usage import Use, uses_in
 
 if TYPE_CHECKING:
@@ -81,7 +81,7 @@ class Library:
         if not wanted.terms:
             return []
         with self._index() as index:
-            return list(islice(Searching(index, wanted).hits(self._catalogue(index), scope, counted=counted), limit))
+            return list(islice(hits(index, self._catalogue(index), wanted, scope, counted=counted), limit))
 
     def uses(self, since: date | None = None, chat: Entry | None = None) -> list[Use]:
         """Return what all chats used, or one with its sub-agents. No request is in it twice."""

@@ -15,10 +15,10 @@ Searchable = tuple[int, str, bool]
 """A part's index, a text of it, and whether that is Markdown."""
 Said = tuple[str, int, list[Searchable]]
 """A message's key, its time or 0, and its texts."""
-ENDS = 2000
+ENDS = 1500
 """How many characters are searched at the start, and at the end, of a tool's output or a piece of thinking."""
 
-_PASSAGE = 12_000
+_PASSAGE = 8_000
 _COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 _DECODER = msgspec.msgpack.Decoder(list[Said])
 
@@ -108,25 +108,14 @@ class Query:
         self.terms = mended(typed).split()
         self._folded = [term.casefold() for term in self.terms]
         self._plain = [term.lower().encode() for term in self.terms if term.isascii() or term.lower() == term.upper()]
-        self._typed = [term.encode() for term in self.terms]
-        self._spaced = [b" " + term for term in self._typed]
         self._unpacker = zstandard.ZstdDecompressor()
         self._phrase = re.compile(r"\s+".join(map(re.escape, self.terms)), re.I)
         self._any = re.compile("|".join(map(re.escape, sorted(self.terms, key=len, reverse=True))), re.I)
 
-    def unpacked(self, packed: bytes) -> bytes:
-        return self._unpacker.decompress(packed) if packed else b""
-
-    def surely_begins_words(self, data: bytes) -> bool:
-        """Tell whether each term, as it was typed, follows a space somewhere in a passage."""
-        return all(map(data.__contains__, self._spaced))
-
-    def is_surely_missing(self, data: bytes) -> bool:
-        return not data or not all(map(data.lower().__contains__, self._plain))
-
-    def narrowed(self, data: bytes) -> list[Said]:
+    def narrowed(self, packed: bytes) -> list[Said]:
         """Return a passage's messages, or none if its bytes already show that a term is missing."""
-        if all(map(data.__contains__, self._typed)) or not self.is_surely_missing(data):
+        data = self._unpacker.decompress(packed)
+        if all(map(data.lower().__contains__, self._plain)):
             return _DECODER.decode(data)
         return []
 

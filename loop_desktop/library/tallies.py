@@ -1,7 +1,7 @@
 """The index's tables of requests, and their sums by chat, local day and model.
 
-Every file's requests are stored. Of those with one key, all but the oldest chat's are marked as copies, and triggers
-keep the sums to the rest. So an append costs only its own rows, and a copy counts as soon as its original is gone.
+Every file's requests are stored. Of those with one key, all but the oldest chat's are marked as copies, and a trigger
+keeps the sums to the rest. So an append costs only its own rows, and a copy counts as soon as its original is gone.
 """
 
 import sqlite3
@@ -47,7 +47,7 @@ class Sum(msgspec.Struct, frozen=True, gc=False):
     prompts: int
 
 
-def _adding(row: str, sign: str, source: str = "") -> str:
+def _adding(row: str, sign: str, source: str = "WHERE 1") -> str:
     counts = {name: f"{row}.{name}" for name in ("input", "cache_read", "cache_write", "output", "recorded")}
     counts |= {
         "listed": f"coalesce({row}.listed, 0)",
@@ -55,16 +55,17 @@ def _adding(row: str, sign: str, source: str = "") -> str:
         "unpriced": f"({row}.recorded = 0 AND {row}.listed ISNULL AND NOT {row}.prompts)",
         "prompts": f"{row}.prompts",
     }
+    amounts = ", ".join(f"total({n})" if row == "stored" else sign + n for n in counts.values())
     day = f"coalesce(date({row}.time / 1000, 'unixepoch', 'localtime'), '1970-01-01')"
-    return f"""INSERT INTO sums SELECT {row}.chat, {day}, {row}.model, {", ".join(sign + n for n in counts.values())}
-        {source} WHERE NOT {row}.is_copy
+    return f"""INSERT INTO sums SELECT {row}.chat, {day}, {row}.model, {amounts}
+        {source} AND NOT {row}.is_copy {"GROUP BY 1, 2, 3" if row == "stored" else ""}
         ON CONFLICT DO UPDATE SET {", ".join(f"{name} = {name} + excluded.{name}" for name in counts)};"""
 
 
 TABLES = (
     """CREATE TABLE requests (
         chat INTEGER, key INTEGER, twin INTEGER, time INTEGER, model TEXT, input INTEGER, cache_read INTEGER,
-        cache_write INTEGER, output INTEGER, recorded REAL, listed REAL, prompts INTEGER, is_copy INTEGER DEFAULT 0,
+        cache_write INTEGER, output INTEGER, recorded REAL, listed REAL, prompts INTEGER, is_copy INTEGER,
         PRIMARY KEY (chat, time, key)) WITHOUT ROWID""",
     "CREATE UNIQUE INDEX requests_by_key ON requests (key, chat)",
     "CREATE INDEX requests_by_twin ON requests (twin) WHERE twin NOTNULL",
@@ -73,12 +74,11 @@ TABLES = (
         recorded REAL, listed REAL, priced INTEGER, unpriced INTEGER, prompts INTEGER,
         PRIMARY KEY (chat, day, model)) WITHOUT ROWID""",
     "CREATE TABLE zone AS SELECT '' AS name",
-    f"CREATE TRIGGER request_added AFTER INSERT ON requests BEGIN {_adding('new', '')} END",
     f"CREATE TRIGGER request_changed AFTER UPDATE ON requests BEGIN {_adding('old', '-')} {_adding('new', '')} END",
 )
 _FIELDS = ", ".join(RequestRow._fields)
 _OFFERED = ", ".join(f"excluded.{name}" for name in RequestRow._fields)
-_PUT = f"""INSERT INTO requests (chat, {_FIELDS}) VALUES ({", ".join("?" * (len(RequestRow._fields) + 1))})
+_PUT = f"""INSERT INTO requests (chat, is_copy, {_FIELDS}) VALUES ({", ".join("?" * (len(RequestRow._fields) + 2))})
     ON CONFLICT (key, chat) DO UPDATE SET ({_FIELDS}) = ({_OFFERED}) WHERE ({_FIELDS}) IS NOT ({_OFFERED})"""
 _IS_COPY = """(
     EXISTS (SELECT 1 FROM requests AS original WHERE original.key = requests.twin)
@@ -100,11 +100,14 @@ class Tallies:
             keys += [key for (key,) in execute("SELECT key FROM requests WHERE chat = ?", (chat,))]
             execute("DELETE FROM requests WHERE chat = ?", (chat,))
             execute("DELETE FROM sums WHERE chat = ?", (chat,))
-        self._database.executemany(_PUT, [(chat, *row) for row in rows])
+        # An appended row comes in as a copy, and is added to the sums below when it is found to be none.
+        self._database.executemany(_PUT, [(chat, not whole, *row) for row in rows])
+        if whole:
+            execute(_adding("stored", "", "FROM requests AS stored WHERE chat = ?"), (chat,))
         query = """SELECT r.key FROM json_each(?1) CROSS JOIN requests AS r ON r.key = value WHERE chat != ?2
             UNION SELECT r.key FROM json_each(?1) CROSS JOIN requests AS r ON twin = value"""
         shared = [key for (key,) in execute(query, (_as_json(keys), chat))]
-        if doubtful := shared + [row.key for row in rows if row.twin is not None]:
+        if doubtful := shared + [row.key for row in rows if row.twin is not None or not whole]:
             execute(
                 f"""UPDATE requests SET is_copy = NOT is_copy
                 WHERE key IN (SELECT value FROM json_each(?)) AND is_copy != {_IS_COPY}""",
@@ -117,7 +120,7 @@ class Tallies:
     def move_to_this_zone(self) -> None:
         execute = self._database.execute
         execute("DELETE FROM sums")
-        execute(_adding("stored", "", "FROM requests AS stored"))
+        execute(_adding("stored", "", "FROM requests AS stored WHERE 1"))
         execute("UPDATE zone SET name = ?", (_zone(),))
 
     def sums(self, since: date | None) -> list[Sum]:

@@ -16,17 +16,22 @@ _PART_START = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
 _SPACES = bytes(byte if byte > 127 or chr(byte).isalnum() else 32 for byte in range(256))
 _LONGEST_TOKEN = 24
 _LONGEST_IDENTIFIER = 80
+_MOST_REMEMBERED = 1 << 16
+_whole: set[bytes] = set()
+"""Words that were found to be their own only token, but for their case, which FTS5 folds. Most words are."""
 
 
 def index_words(text: str) -> str:
     words = set(text.encode().translate(_SPACES).split())
-    return b" ".join(map(_tokens, words)).decode()
+    others = words - _whole
+    if len(_whole) > _MOST_REMEMBERED:
+        _whole.clear()
+    _whole.update(word for word in others if _tokens(word) == word.lower())
+    return b" ".join([*(words - others), *map(_tokens, others)]).decode()
 
 
 @lru_cache(maxsize=1 << 16)
 def _tokens(word: bytes) -> bytes:
-    if word.isalpha() and word.islower():
-        return word
     tokens: list[str] = []
     for unspaced, run in _RUN.findall(word.decode()):
         if unspaced:
