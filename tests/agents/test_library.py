@@ -1,14 +1,19 @@
 """What the library makes of a real agent's work, and the quirks of Copilot CLI and Qwen Code."""
 
 import asyncio
+import shutil
 
 import pytest
 
+from loop_desktop.backends.address import FileAddress
+from loop_desktop.chats.launch import LaunchRequest
 from loop_desktop.conversation.messages import Ending, Notice, ToolStatus
 from loop_desktop.conversation.spending import all_requests, spending_of
+from loop_desktop.library.library import Library
 from loop_desktop.library.usage import total_of
 from tests.agents.table import only, works
 from tests.driving import calls
+from tests.library.chats import save, turn
 from tests.scripted_model import Call, Failure
 
 pytestmark = pytest.mark.agents
@@ -81,3 +86,18 @@ def test_copilots_todos_and_reads_are_shown(user, agent, story):
         ("Write", "pending"),
     ]
     assert "Roses are red" in calls(chat)[-1].result.text
+
+
+@only("pi")
+def test_a_kept_chat_whose_original_is_gone_is_handed_over(user, agent, story, home):
+    user.services.settings.change(keep_chats=True)
+    save(home, "a", turn("Remember the zebra"), user.project)
+    Library().update()
+    shutil.rmtree(home / ".claude")
+    (entry,) = updated(user).entries()
+    story.on("Go on", "Going on.")
+    request = LaunchRequest(path=str(user.project), agent=(agent.id,), prompt="Go on", source=FileAddress(entry.file))
+    user.finish(user.window.pages.carry_out(request))
+    user.until(lambda: user.said()[-1:] == ["Going on."])
+    assert entry.kept
+    assert "Remember the zebra" in story.heard()

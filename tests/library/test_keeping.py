@@ -14,6 +14,7 @@ from loop_desktop.library.library import Library
 from tests.backends.transcripts import saved
 from tests.backends.transcripts.saved import append, opencode_message, put, store
 from tests.library.chats import ask, lines, save, save_child, turn
+from tests.shared_data import ROOT
 
 
 def current():
@@ -105,3 +106,10 @@ def test_copies_of_a_newer_release_are_left_alone_and_the_library_goes_on(home, 
     library = Library()
     assert "newer Loop Desktop" in library.update().problem
     assert len(library.entries()) == 1
+
+
+def test_copies_of_the_first_version_are_listed_and_read():
+    shutil.copytree(ROOT / "tests/hardening/stored/kept-1", kept_folder())
+    library = current()
+    said = {entry.agent: source_text(library.read(entry).messages[0]) for entry in library.entries() if entry.kept}
+    assert said == {"Claude Code": "First", "OpenCode": "Stored"}

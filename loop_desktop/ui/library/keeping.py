@@ -61,7 +61,7 @@ class KeepOffer(QObject):
         column.setContentsMargins(12, 10, 12, 10)
         column.setSpacing(6)
         column.addWidget(plain_text.label(tr("Keep your chats?"), "title"))
-        column.addWidget(plain_text.label(_reason(), "caption"))
+        column.addWidget(plain_text.label(_reason(), "small"))
         column.addLayout(buttons)
         return card
 

@@ -51,7 +51,7 @@ class TraceCard(FloatingCard):
         self.results.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.results.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.results.setItemDelegate(_Delegate(self))
-        self.status = plain_text.label(name="caption")
+        self.status = plain_text.label(name="small")
         self.status.setContentsMargins(10, 8, 10, 12)
         self.column.addSpacing(PADDING)
         self.column.addWidget(self.results, 1)

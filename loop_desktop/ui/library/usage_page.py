@@ -32,11 +32,11 @@ class _Figure(QFrame):
         self.setObjectName("card")
         self._title = title
         self.value = plain_text.LineLabel("heading")
-        self.note = plain_text.label(name="caption")
+        self.note = plain_text.label(name="small")
         column = QVBoxLayout(self)
         column.setContentsMargins(16, 13, 10, 12)
         column.setSpacing(3)
-        column.addWidget(plain_text.label(title, "caption"))
+        column.addWidget(plain_text.label(title, "small"))
         column.addWidget(self.value)
         column.addWidget(self.note)
         column.addStretch(1)
@@ -67,7 +67,7 @@ class UsagePage(QScrollArea):
         self.narrowing.trailing_icon = "x"
         self.table = UsageTable(shell.context)
         self.more = FlatButton(shell.context, muted=True)
-        self.notes = plain_text.label(name="caption")
+        self.notes = plain_text.label(name="small")
         self.setObjectName("usagePage")
         self.setAccessibleName(tr("Usage"))
         self.setFrameShape(QFrame.Shape.NoFrame)

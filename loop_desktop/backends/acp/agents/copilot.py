@@ -96,6 +96,7 @@ class Copilot(Agent):
             update.setdefault("status", "in_progress")
         if update.get("kind") == "other" and (query := string(update, "rawInput", "query")):
             self._queries[call_id] = query
+            update["name"] = "todo_write" if "todos" in query else "sql"
         if status in ("completed", "failed"):
             self._tasks.pop(call_id, None)
             query = self._queries.pop(call_id, "")
