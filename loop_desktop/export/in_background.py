@@ -19,7 +19,7 @@ async def export_to(output: Path, conversation: Conversation, options: Sequence[
     """Write the conversation as it is now, which may be ahead of any file or not be in one."""
     info = conversation.info
     header = journal.Header("loop-desktop-journal", journal.VERSION, "", (), info.agent, info.project)
-    events = journal.snapshot(conversation)
+    events = [*journal.snapshot(conversation), *conversation.turn_changes.values()]
     try:
         with tempfile.TemporaryDirectory() as folder:
             copy = Path(folder) / "chat.jsonl"

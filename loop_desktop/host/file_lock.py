@@ -12,7 +12,11 @@ if sys.platform == "win32":
     import msvcrt
 
     def lock_at_once(descriptor: int) -> None:
-        msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
+        try:
+            msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
+        except OSError as error:
+            # Which error stands for a lock that is held differs between C libraries.
+            raise BlockingIOError from error
 
 else:
     import fcntl

@@ -148,9 +148,13 @@ class Library:
         """Read a whole chat at once. The window opens a backend instead."""
         from loop_desktop.backends.acp.journal import is_journal, load_journal
         from loop_desktop.backends.transcripts.source import read_history
+        from loop_desktop.changes.cards import add_cards
 
         if is_journal(entry.path):
             conversation = load_journal(entry.path)
+            # A damaged ledger must not keep the chat itself from being read.
+            with suppress(UserError):
+                add_cards(entry.path.stem, conversation)
         else:
             conversation = Conversation()
             for event in read_history(entry.path, entry.session).events():

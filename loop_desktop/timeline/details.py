@@ -53,14 +53,13 @@ class ChangedFileRow(Disclosure, frozen=True):
 
     changes: tuple[FileChange, ...]
     in_batch: bool = False
-    first: bool = False
 
     def text(self) -> str:
         added, removed = calls.counts(self.changes)
         return f"{self.changes[0].path} +{added} −{removed}"
 
     def join(self) -> str:
-        return "\n\n" if self.first else "\n"
+        return "\n"
 
 
 class RawRow(Disclosure, frozen=True):

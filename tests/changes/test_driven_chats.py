@@ -38,7 +38,7 @@ async def card_after(chat, text):
 
 async def cli(*arguments):
     command = [sys.executable, "-m", "loop_desktop", *arguments]
-    return await asyncio.to_thread(subprocess.run, command, capture_output=True, text=True)
+    return await asyncio.to_thread(subprocess.run, command, capture_output=True, encoding="utf-8")
 
 
 @in_loop
@@ -56,6 +56,7 @@ async def test_the_command_line_lists_undoes_and_redoes_and_the_agent_is_told_on
             {"path": "made.txt", "status": "added", "added": 1, "removed": 0},
             {"path": "src/b.py", "status": "deleted", "added": 0, "removed": 1},
         ]
+        assert "made.txt +1 −0 new · no tool named it" in (await cli("export", chat.id)).stdout
         fill(tmp_path, {"turn.patch": (await cli("changes", chat.id, "--turn", "1", "--patch")).stdout})
         assert "made.txt" in (await cli("undo", chat.id, "--dry-run")).stdout
         assert state(project) == after

@@ -64,7 +64,9 @@ class BackgroundWork:
         taken = {each.pid for work in self.all.values() for each in _processes_of(work.call, living)}
         for call in reversed(commands):
             own = {each.pid for each in _processes_of(call, living)}
-            if process.alive and call not in claimed and (own - taken or (call.unfinished and os.name == "nt")):
+            # Windows shows no processes, so there a command counts for as long as the agent says that it runs.
+            unseen = os.name == "nt" and call.unfinished and not call.asking
+            if process.alive and call not in claimed and (own - taken or unseen):
                 taken |= own
                 self._found[new_key()] = Work(call.call().target, call)
         self._announce()

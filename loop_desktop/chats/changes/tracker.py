@@ -10,10 +10,10 @@ from pathlib import Path
 from typing import TypeVar
 
 from loop_desktop.changes import coverage, from_calls
+from loop_desktop.changes.cards import cards_of, note_for_agent, untold
 from loop_desktop.changes.checkpoints import Checkpoints, new_checkpoint
 from loop_desktop.changes.ledger import VERSION, Checkpoint, Ledger
 from loop_desktop.changes.runs import RunMark
-from loop_desktop.chats.changes.cards import cards_of, note_for_agent, untold
 from loop_desktop.chats.chat import Chat
 from loop_desktop.conversation.messages import Ending, Message, Role, source_text
 from loop_desktop.conversation.reducer import Change

@@ -13,6 +13,7 @@ from loop_desktop.host.colours import COLOURS
 from loop_desktop.host.folders import bundled
 from loop_desktop.markup.blocks import Place
 from loop_desktop.timeline import calls, rows
+from loop_desktop.timeline.change_rows import CardFileRow
 from loop_desktop.timeline.days import iso_minute, local_time
 from loop_desktop.timeline.details import ChangedFileRow
 from loop_desktop.timeline.labels import spending_label
@@ -93,4 +94,7 @@ def _row(row: rows.Row, folds: Folds, media: Media) -> str:
         case ChangedFileRow():
             name = escaped(row.changes[0].path)
             return f'<p class="call"><code>{name}</code>{counts_html(*calls.counts(row.changes))}</p>'
+        case CardFileRow():
+            counts = counts_html(row.file.added, row.file.removed)
+            return f'<p class="call"><code>{escaped(row.file.path)}</code>{counts} {escaped(row.remark())}</p>'
     return paragraph(_CLASSES.get(type(row), "note"), row.text())

@@ -97,8 +97,7 @@ async def test_a_sub_agents_approval_outlives_its_parents_turn(tmp_path):
     async with fake_chat(tmp_path, "--log", log := tmp_path / "log") as chat:
         await turn(chat, "child make")
         (approval,) = await until(lambda: list(chat.conversation.approvals.values()))
-        # Windows shows no processes, so there every unfinished command counts as a job.
-        assert [job.title for job in chat.jobs] == ["Helper", *["make"] * (sys.platform == "win32")]
+        assert [job.title for job in chat.jobs] == ["Helper"]
         await chat.approve(approval.id, "yes")
         await until(lambda: not chat.jobs)
     assert received(log, None)[0]["result"]["outcome"] == {"outcome": "selected", "optionId": "yes"}

@@ -23,11 +23,10 @@ class ChangedFileLayout(HeaderLayout[ChangedFileRow]):
         px = self.theme.px
         self._counts = Counts(row.changes, self.theme)
         left = batch_indent(self.frame) * row.in_batch
-        top = px(8) * row.first
         self.set_header(
             "file-diff",
             row.changes[0].path,
-            top=top,
+            top=0,
             height=px(27),
             left=left,
             reserve=self._counts.width,
@@ -42,7 +41,6 @@ class ChangedFileLayout(HeaderLayout[ChangedFileRow]):
         self.paint_icon(painter, state)
         self.line.paint(painter, self.ink(state))
         self._counts.paint(painter, self.line.area)
-        self.paint_chevron(painter, state, self.line.area.right() + self._counts.width)
 
 
 class RawLayout(HeaderLayout[RawRow]):

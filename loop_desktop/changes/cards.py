@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from loop_desktop.changes.ledger import Checkpoint, Ledger, Restoration
+from loop_desktop.changes.ledger import Checkpoint, Ledger, Restoration, load_ledger
 from loop_desktop.conversation.changes import ChangedFile, Restored, TurnChanges
+from loop_desktop.conversation.reducer import Conversation
 from loop_desktop.host.language import tr
 
 MOST_TOLD = 100
@@ -26,6 +27,13 @@ def cards_of(ledger: Ledger) -> dict[str, TurnChanges]:
         restored = Restored(done.id, done.kind, done.paths, done.complete, done.id in standing)
         cards[done.prompt] = replace(card, restored=(*card.restored, restored))
     return cards
+
+
+def add_cards(chat: str, conversation: Conversation) -> None:
+    """Give a chat that has been read from its journal what its checkpoints say."""
+    ledger = load_ledger(chat)
+    for card in cards_of(ledger).values() if ledger else ():
+        conversation.apply(card)
 
 
 def untold(ledger: Ledger) -> list[Restoration]:
