@@ -2398,6 +2398,10 @@
       <translation>删除</translation>
     </message>
     <message>
+      <source>Remove…</source>
+      <translation>移除…</translation>
+    </message>
+    <message>
       <source>Rename chat</source>
       <translation>重命名对话</translation>
     </message>

@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -77,8 +77,8 @@ class Checkpoints:
         checkpoint.finished = now()
         self.record(checkpoint)
 
-    def inherit(self, source: str, prompts: Collection[str]) -> None:
-        """Take a share in another chat's checkpoints of these prompts, and in what was undone of them."""
+    def inherit(self, source: str, prompts: Sequence[str]) -> None:
+        """Take a share in another chat's checkpoints of its first prompts, and in what was undone of them."""
         theirs = load_ledger(source)
         if theirs is None or theirs.folder != str(self.folder):
             return
@@ -90,9 +90,10 @@ class Checkpoints:
             kept = {run.id for run in ledger.checkpoints}
             for undo in theirs.standing:
                 if undo.complete and kept & undo.undoes.keys():
-                    is_later = undo.prompt not in prompts
+                    # The agent heard of it with the prompt after that turn, which may not be among those kept.
+                    is_known = undo.told and undo.prompt in prompts[:-1]
                     # Only the chat in which it was made can take it back.
-                    copy = replace(undo, before="", after="", told=undo.told and not is_later)
+                    copy = replace(undo, before="", after="", told=is_known)
                     ledger.restorations.append(copy)
             shared = {
                 reference(self.chat, run, side): snapshot

@@ -33,6 +33,8 @@ class OpenChats:
         self.alerted: Signal[[Chat, Alert]] = Signal()
         self.loading: Signal[[str, float | None]] = Signal()
         """The name of a file that is being read, and the fraction done; None when it ends."""
+        self.completers: list[Callable[[Chat], Awaitable[None]]] = []
+        """Each adds what is stored beside a chat, before it is shown. Rows that came later would push its end away."""
         self._watch = watch
         self._open_on_server = open_on_server
         self._chats: dict[str, Chat] = {}
@@ -165,6 +167,8 @@ class OpenChats:
             if closed := self._closing.get(chat.id):
                 await closed.wait()
             await chat.open()
+            for complete in self.completers:
+                await complete(chat)
         except Exception:
             self._chats.pop(name, None)
             raise

@@ -34,6 +34,7 @@ class Services:
         self._watch = watch
         self._closers: list[Callable[[], Awaitable[None]]] = [self.chats.close_all, self.releaser.close]
         self.chats.added.connect(self._track)
+        self.chats.completers.append(self._complete)
 
     @cached_property
     def trackers(self) -> "Trackers":
@@ -73,6 +74,13 @@ class Services:
         if is_driven(chat):
             self.trackers.track(chat)
             chat.queue.turns.hooks.append(Remembering(chat))
+
+    async def _complete(self, chat: Chat) -> None:
+        if is_driven(chat) and chat.conversation.messages:
+            from loop_desktop.chats.branching.links import show_branches
+
+            await show_branches(chat)
+            await self.trackers.loaded(chat)
 
     async def _open_on_server(self, address: ServerAddress) -> Chat:
         from loop_desktop.chats.loop.servers import open_on_server

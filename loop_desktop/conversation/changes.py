@@ -30,7 +30,7 @@ class Comment(Value, frozen=True):
     path: str
     text: str
     quoted: str
-    """The lines, each after its space, `-` or `+`."""
+    """The lines, each after its space, `-` or `+`. A comment on a whole file has none."""
     first: int = 0
     last: int = 0
     """Line numbers in the file; 0 where they are not known."""

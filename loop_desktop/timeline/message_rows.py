@@ -102,12 +102,14 @@ class MessageRows:
         elif message.ending is Ending.FAILED or (message.error and message.ending is not Ending.OPEN):
             error = message.error.strip() or tr("The reply failed, and the agent gave no reason.")
             built += pieces(rows.ErrorRow, key, "error", error)
-        if marks.changes:
-            built += card_rows(key, marks.changes)
+        card = list(card_rows(key, marks.changes)) if marks.changes else []
         if marks.final:
+            built += card
             built.append(rows.FooterRow(Key(key, "footer", 0), message.time, False, True, marks.spent))
         if marks.after:
             built.append(rows.DurationRow(Key(key, "duration", 1), marks.after))
+        if not marks.final:
+            built += card
         if not marks.final and (marks.spent or (marks.ends_turn and self._display.offers_branching)):
             built.append(rows.FooterRow(Key(key, "footer", 0), message.time, False, False, marks.spent))
         if marks.changes:

@@ -35,10 +35,11 @@ def material_of(conversation: Conversation, count: int) -> Material:
     """Return what there is to tell of the first `count` messages."""
     messages = remembered(conversation.messages[:count])
     keys = {message.key for message in messages} if conversation.turn_changes else set()
-    cards = (card for card in conversation.turn_changes.values() if card.prompt in keys)
+    cards = [card for card in conversation.turn_changes.values() if card.prompt in keys]
     files = [file.path for card in cards for file in card.files if not file.undone]
     plan = conversation.plan.steps if count == len(conversation.messages) else ()
-    return Material(messages, plan or _latest_plan(messages), files)
+    undone = [file.path for card in cards for file in card.files if file.undone]
+    return Material(messages, plan or _latest_plan(messages), files, undone)
 
 
 async def compose_brief(branch: str, material: Material) -> str:

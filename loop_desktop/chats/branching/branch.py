@@ -124,7 +124,7 @@ class Branch:
         """If this fails, the earlier turns show what their calls changed, as a saved chat's do."""
         if self.source.id:
             await self.source.queue.turns.ended()
-            prompts = {self._kept[index].key for index in turn_starts(self._kept)}
+            prompts = [self._kept[index].key for index in turn_starts(self._kept)]
             checkpoints = Checkpoints(self.id, Path(os.path.realpath(folder)))
             with contextlib.suppress(UserError, OSError):
                 await asyncio.to_thread(checkpoints.inherit, self.source.id, prompts)

@@ -13,7 +13,9 @@ from loop_desktop.workspace.workspace import Workspace
 
 
 def comment_on(path: str, lines: Sequence[DiffLine]) -> Comment:
-    """Return one without text, on all from the first of these lines to the last."""
+    """Return one without text, on all from the first of these lines to the last. Without lines, it is on the file."""
+    if not lines:
+        return Comment(os.urandom(6).hex(), path, "", "")
     on_old_side = all(line.sign == "-" for line in lines)
     numbers = [number for line in lines if (number := line.old if on_old_side else line.new)] or [0]
     quoted = "\n".join(lines[0].patch.lines[lines[0].place : lines[-1].place + 1])
@@ -22,6 +24,8 @@ def comment_on(path: str, lines: Sequence[DiffLine]) -> Comment:
 
 def place_in(patch: FilePatch, comment: Comment) -> int | None:
     """Return the place of the last line that the comment quotes, if this patch has them."""
+    if not comment.quoted:
+        return None
     other_side = "+" if comment.on_old_side else "-"
     places = [place for place, sign in enumerate(patch.signs) if sign != other_side]
     wanted = _own_lines(comment)
@@ -31,7 +35,7 @@ def place_in(patch: FilePatch, comment: Comment) -> int | None:
 
 def followed(workspace: Workspace, comment: Comment) -> Comment:
     """Return the comment with the numbers that its lines have in the file now, or as outdated. This reads the file."""
-    if comment.on_old_side or not workspace.exists():
+    if comment.on_old_side or not comment.quoted or not workspace.exists():
         return comment
     try:
         lines = workspace.read_text(comment.path).replace("\r\n", "\n").split("\n")

@@ -56,6 +56,7 @@ class Review:
         self._saving = asyncio.Lock()
         self.comments = chat.draft.comments
         self._is_listed = False
+        self._undone: set[str] = set()
 
     @property
     def undoable(self) -> set[str]:
@@ -82,6 +83,8 @@ class Review:
             except UserError as error:
                 self.source = Source(CallDiffs({}), str(error))
                 listed = []
+            if self.tracker:
+                self._undone = {path for run in self.source.runs for path in self.tracker.ledger.undone(run)}
             await follow_comments(self.chat)
             self.comments = self.chat.draft.comments
             files, sheets = await asyncio.to_thread(self._take_in, listed)
@@ -213,7 +216,8 @@ class Review:
 
     def _heading(self, file: ReviewedFile, undoable: set[str]) -> FileRow:
         can_undo = file.group == "unstaged" or file.difference.path in undoable
-        return FileRow(heading_key(file.name), False, file, self.is_viewed(file), can_undo)
+        undone = not can_undo and file.difference.path in self._undone
+        return FileRow(heading_key(file.name), False, file, self.is_viewed(file), can_undo, undone)
 
     def _apply(self, event: Event) -> None:
         self.changed.emit(self.conversation.apply(event))

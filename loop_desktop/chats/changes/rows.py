@@ -25,9 +25,11 @@ class FileRow(Disclosure, frozen=True):
     file: ReviewedFile
     viewed: bool
     can_undo: bool
+    undone: bool = False
 
     def remark(self) -> str:
-        return status_words(self.file.difference.status, self.file.difference.renamed_from)
+        status = status_words(self.file.difference.status, self.file.difference.renamed_from)
+        return " · ".join(filter(None, (status, tr("undone") * self.undone)))
 
     def text(self) -> str:
         return self.file.difference.path

@@ -19,6 +19,8 @@ from loop_desktop.host.signals import Undo
 
 UPKEEP_SECONDS = 3600
 """Upkeep follows a turn, and no more often than this."""
+PATIENCE_SECONDS = 0.5
+"""A chat opens without its cards if they take longer, as closing a crashed turn in a large project can."""
 
 
 class Trackers:
@@ -30,6 +32,7 @@ class Trackers:
         self._said: set[str] = set()
         self._trackers: dict[Chat, Tracker] = {}
         self._watches: dict[Chat, Undo] = {}
+        self._loading: dict[Chat, asyncio.Task[None]] = {}
         self._tasks: set[asyncio.Task[None]] = set()
         self._upkeep_due = 0.0
         chats.changed.connect(self._let_go)
@@ -42,9 +45,13 @@ class Trackers:
         self._trackers[chat] = tracker
         tracker.changed.connect(lambda: self._ledger_changed(tracker))
         chat.drafting.connect(tracker.warm_up)
-        self._start(tracker.load())
+        self._loading[chat] = self._start(tracker.load())
         if isinstance(chat.backend.address, NewChatAddress) and not chat.conversation.messages:
             tracker.warm_up()
+
+    async def loaded(self, chat: Chat) -> None:
+        if loading := self._loading.get(chat):
+            await asyncio.wait([loading], timeout=PATIENCE_SECONDS)
 
     async def tidy(self) -> None:
         from loop_desktop.changes.upkeep import tidy
@@ -77,6 +84,7 @@ class Trackers:
     def _let_go(self) -> None:
         for chat in self._trackers.keys() - self._chats.chats:
             del self._trackers[chat]
+            del self._loading[chat]
             if stop := self._watches.pop(chat, None):
                 stop()
 
@@ -85,7 +93,8 @@ class Trackers:
             self._said.add(text)
             self._say(text)
 
-    def _start(self, work: Coroutine[Any, Any, None]) -> None:
+    def _start(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
         task = asyncio.ensure_future(work)
         self._tasks.add(task)
         task.add_done_callback(self._tasks.discard)
+        return task

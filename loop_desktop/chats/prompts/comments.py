@@ -25,6 +25,8 @@ def _as_text(comment: Comment) -> str:
         place += " (removed lines)"
     if comment.outdated:
         place += " (these lines have changed since)"
+    if not comment.quoted:
+        return f"{place}\n{comment.text}"
     longest = max(map(len, re.findall("`+", comment.quoted)), default=0)
     fence = "`" * max(3, longest + 1)
     return f"{place}\n{fence}diff\n{comment.quoted}\n{fence}\n{comment.text}"

@@ -6,7 +6,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QEvent, QObject
-from PySide6.QtWidgets import QMenu
+from PySide6.QtWidgets import QMenu, QSizePolicy
 
 from loop_desktop.chats.chat import Chat
 from loop_desktop.chats.open_chats import is_driven
@@ -38,6 +38,7 @@ class ChangesController(QObject):
         self._describing: asyncio.Task[None] | None = None
         self.button = FlatButton(shell.context, icon_name="git-compare-arrows", muted=True)
         self.button.setToolTip(shell.context.keymap.hint("changes"))
+        self.button.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         self.button.clicked.connect(self._toggle)
         shell.add_header_button(self.button)
         register = shell.commands.register

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Coroutine, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from PySide6.QtWidgets import QWidget
@@ -94,6 +95,36 @@ class DiffView(TimelineView):
             return row if isinstance(row, HunkRow) else None
         hunks = (each for each in self.timeline.rows_of(key.message) if isinstance(each, HunkRow))
         return next((each for each in hunks if each.hunk.start <= row.place < each.hunk.end), None)
+
+    @contextmanager
+    def carrying_on(self) -> Iterator[None]:
+        """If staging takes the focused row away, go to the next hunk or file. A list seen from its top stays so."""
+        focused = self.attention.focused
+        names = list(self.review.files)
+        was_at_top = self.port.offset <= 0
+        hunk = self.hunk_at(focused) if focused else None
+        hunk_number = self._hunks_of(hunk.key.message).index(hunk.key) if hunk else 0
+        yield
+        self.settle()
+        if was_at_top:
+            with self.changing() as port:
+                port.to_start()
+        if focused is None or focused.message not in names or self.attention.focused not in (focused, None):
+            return
+        place = names.index(focused.message)
+        nearest = (*names[place:], *reversed(names[:place]), *self.review.files)
+        name = next((name for name in nearest if name in self.review.files), None)
+        if name:
+            hunks = self._hunks_of(name) if hunk and name == focused.message else []
+            key = hunks[min(hunk_number, len(hunks) - 1)] if hunks else heading_key(name)
+            with self.changing() as port:
+                self.timeline.row_index(key)
+                self.attention.focus(key, by_keyboard=self.attention.by_keyboard)
+                if self.attention.by_keyboard:
+                    port.show(key)
+
+    def _hunks_of(self, name: str) -> list[Key]:
+        return [row.key for row in self.timeline.rows_of(name) if isinstance(row, HunkRow)]
 
     def extend_selection(self, step: int) -> None:
         """Select from the line where this began to the next or previous one."""

@@ -71,11 +71,9 @@ class FileActions(QObject):
         file = self._file(key)
         if file is None:
             return False
-        if action == "comment":
-            return isinstance(self._view.row_at(key), DiffLine | CommentRow)
         if action == "undo":
             return file.group == "unstaged" or file.difference.path in self._review.undoable
-        return action == "viewed" or bool(file.group)
+        return action in ("comment", "viewed") or bool(file.group)
 
     def _comment(self, key: Key) -> None:
         row = self._view.row_at(key)
@@ -85,8 +83,8 @@ class FileActions(QObject):
             self._shell.context.show_toast(tr("This chat cannot be continued, so a comment could not be sent."))
         elif isinstance(row, CommentRow):
             self._editor.edit(row.comment)
-        elif file and (lines := self._view.lines_for(key)):
-            self._editor.edit(comment_on(file.difference.path, lines))
+        elif file:
+            self._editor.edit(comment_on(file.difference.path, self._view.lines_for(key)))
 
     def _uncomment(self, key: Key) -> None:
         chat = self._review.chat
@@ -135,10 +133,11 @@ class FileActions(QObject):
 
     def _change_index(self, diffs: RepositoryDiffs, change: Callable[[], None]) -> None:
         async def run() -> None:
-            try:
-                await asyncio.to_thread(change)
-            finally:
-                await self._review.refresh()
+            with self._view.carrying_on():
+                try:
+                    await asyncio.to_thread(change)
+                finally:
+                    await self._review.refresh()
 
         self._view.start(when_trusted(self._shell, diffs.repository, lambda: self._view.start(run())))
 

@@ -1,11 +1,15 @@
 """The bar above a chat: its title, its project, and a few buttons."""
 
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QHBoxLayout
 
 from loop_desktop.host.folders import folder_name
 from loop_desktop.ui.base.context import Context
 from loop_desktop.ui.widgets.buttons import IconButton
 from loop_desktop.ui.widgets.plain_text import LineLabel, tooltip
+
+ROOM_FOR_PROJECT = 560
+"""In less, the title, the project and the branch would all be cut to a few letters."""
 
 
 class Header(QFrame):
@@ -53,12 +57,16 @@ class Header(QFrame):
 
     def name_branch(self, branch: str) -> None:
         self._branch = branch
-        self.project.setText(" · ".join(filter(None, (folder_name(self._folder), branch))))
+        project = "" if branch and self.width() < ROOM_FOR_PROJECT else folder_name(self._folder)
+        self.project.setText(" · ".join(filter(None, (project, branch))))
         self.project.setToolTip(tooltip(f"{self._folder}\n{branch}".strip()))
 
     def offer_sidebar(self, offered: bool) -> None:
         self.sidebar.setVisible(offered)
         self._row.setContentsMargins(9 if offered else 18, 0, 11, 0)
+
+    def resizeEvent(self, event: QResizeEvent, /) -> None:
+        self.name_branch(self._branch)
 
     def _follow_settings(self) -> None:
         self.thinking.setChecked(self._context.settings.current.show_thinking)

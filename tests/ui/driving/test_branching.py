@@ -253,3 +253,19 @@ def test_active_chats_say_what_they_do_and_ctrl_j_goes_to_those_that_need_you(us
     user.until(lambda: active() == ["needs approval", "working"])
     user.keys("Ctrl+J")
     assert user.window.toast.text() == "No other chat needs you."
+
+
+def test_a_branch_hears_of_an_undo_that_was_told_in_a_turn_that_it_leaves(user, tmp_path):
+    committed(user.project, {"a.txt": "base"})
+    user.begin("--log", log := tmp_path / "log")
+    user.turn("write a.txt one")
+    user.until(lambda: user.chat.conversation.turn_changes)
+    user.window.run("undo_turn")
+    user.click("Undo 1 file", user.dialog(PlanDialog))
+    user.focus(user.window)
+    user.until(lambda: "You undid" in user.seen())
+    user.turn("bananas")
+    user.until(lambda: user.services.trackers.of(user.chat).store.ledger().restorations[0].told)
+    edit(user, "bananas", "say Plums.")
+    assert "The user undid your changes to these files:\n- 'a.txt'" in prompts(log)[-1]
+    assert 'so read them again:\n- "a.txt"\n</earlier-chat>' in prompts(log)[-1]

@@ -317,3 +317,52 @@ def test_a_prompt_that_waits_says_so_and_what_is_typed_meanwhile_stays(user, rev
         user.keys("Ctrl+Return")
         user.until(lambda: user.said() == ["You said: one"])
         assert (user.text, user.dock.delay.isVisible()) == ("two", False)
+
+
+def test_a_chat_reopens_at_its_end_with_its_cards(user, reviewer):
+    reviewer.begin()
+    for number in range(4):
+        reviewer.change(a=f"{number}\n", b=f"{number}\n")
+    user.view.commands.run("latest")
+    user.restart()
+    assert len(user.chat.conversation.turn_changes) == 4
+    user.view.settle()
+    assert user.view.port.below == 0
+
+
+def test_staging_by_keyboard_goes_on_to_the_next_hunk_and_file_and_shows_what_is_staged(user, reviewer):
+    reviewer.begin()
+    reviewer.change(a=numbered(60, n5="five", n50="fifty"), b="bee\n")
+    reviewer.open(scope=2)
+    reviewer.go_to("five")
+    for status in ("MM a.txt\n M b.txt\n", "M  a.txt\n M b.txt\n", "M  a.txt\nM  b.txt\n"):
+        user.keys("S")
+        user.until(lambda status=status: git(user.project, "--no-optional-locks", "status", "--short") == status)
+        user.until(lambda: all(task.done() for task in reviewer.view._tasks))
+        assert reviewer.view.port.placed[0].row.text().startswith("Staged")
+
+
+def test_a_comment_on_a_heading_is_on_the_file_and_an_undone_file_says_so(user, reviewer, tmp_path):
+    reviewer.begin("--log", log := tmp_path / "log")
+    reviewer.change(b="bee\n")
+    reviewer.open()
+    reviewer.go_to("b.txt")
+    user.keys("C")
+    user.type("Leave this file")
+    user.keys("Return U")
+    reviewer.agree("Undo 1 file")
+    user.until(lambda: reviewer.rows(rows.FileRow)[0].remark() == "undone")
+    assert [row.caption() for row in reviewer.rows(rows.CommentRow)] == ["goes with your next prompt"]
+    user.composer.editor.setFocus()
+    user.turn("say Fine")
+    assert received(log, "session/prompt")[-1]["params"]["prompt"][0]["text"] == "say Fine\n\nb.txt\nLeave this file"
+
+
+def test_beside_the_panel_the_header_keeps_its_title_and_its_count(user, reviewer):
+    reviewer.begin()
+    user.window.resize(1000, 800)
+    reviewer.change(a="one\n", b="two\n")
+    reviewer.open()
+    button = user.window.findChild(ChangesController).button
+    assert (button.label, button.width()) == ("2 files", button.sizeHint().width())
+    assert user.window.header.project.text() == "main"
