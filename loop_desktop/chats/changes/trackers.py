@@ -70,12 +70,15 @@ class Trackers:
             return
         if tracker.chat not in self._watches:
             # An undo on the command line shows here too.
-            stop = self._watch(ledger_path(tracker.chat.id), lambda: self._start(tracker.reload()))
+            stop = self._watch(ledger_path(tracker.chat.id), lambda: self._reload(tracker))
             self._watches[tracker.chat] = stop
         moment = asyncio.get_running_loop().time()
         if tracker.has_run and not tracker.running and moment >= self._upkeep_due:
             self._upkeep_due = moment + UPKEEP_SECONDS
             self._start(self._tidy_quietly())
+
+    def _reload(self, tracker: Tracker) -> None:
+        self._start(tracker.reload())
 
     async def _tidy_quietly(self) -> None:
         with contextlib.suppress(UserError):
