@@ -110,6 +110,10 @@
       <translation>所选的某个技能不可用。请移除后重新发送。</translation>
     </message>
     <message>
+      <source>A command created files that git, an editor or an agent may run by itself. Check them:</source>
+      <translation>命令创建了可能被 git、编辑器或智能体自动运行的文件，请检查：</translation>
+    </message>
+    <message>
       <source>A file became a link.</source>
       <translation>文件变成了链接。</translation>
     </message>
@@ -188,6 +192,10 @@
     <message>
       <source>About this chat</source>
       <translation>关于此对话</translation>
+    </message>
+    <message>
+      <source>Act at once</source>
+      <translation>直接执行</translation>
     </message>
     <message>
       <source>Active</source>
@@ -390,6 +398,10 @@
       <translation>每次更改前都会询问</translation>
     </message>
     <message>
+      <source>Asks before every change. Commands can still reach local Unix sockets</source>
+      <translation>每次更改前都会询问。命令仍可连接本机的 Unix 套接字</translation>
+    </message>
+    <message>
       <source>Asks before it changes a file</source>
       <translation>更改文件前会询问</translation>
     </message>
@@ -548,6 +560,10 @@
       <translation>取消</translation>
     </message>
     <message>
+      <source>Carry it out</source>
+      <translation>执行计划</translation>
+    </message>
+    <message>
       <source>Caution</source>
       <translation>小心</translation>
     </message>
@@ -572,12 +588,20 @@
       <translation>手动更改、没有检查点的对话中命令所做的更改，以及文件改名前的更改均无法得知。</translation>
     </message>
     <message>
+      <source>Changes nothing until you approve a plan</source>
+      <translation>在你批准计划之前不做任何更改</translation>
+    </message>
+    <message>
       <source>Changes the project</source>
       <translation>会更改项目</translation>
     </message>
     <message>
       <source>Changes the project's files without asking</source>
       <translation>不经询问即更改项目文件</translation>
+    </message>
+    <message>
+      <source>Changes the project. Commands can still reach local Unix sockets</source>
+      <translation>可更改项目。命令仍可连接本机的 Unix 套接字</translation>
     </message>
     <message>
       <source>Changes: next scope</source>
@@ -1264,6 +1288,10 @@
       <translation>Git 的 HEAD 在这一轮中移动过。撤销不会把它移回去。</translation>
     </message>
     <message>
+      <source>Git, an editor or an agent may later run what this file says, outside the sandbox.</source>
+      <translation>Git、编辑器或智能体之后可能在沙箱之外运行此文件的内容。</translation>
+    </message>
+    <message>
       <source>Give an answer, or skip the question.</source>
       <translation>请作答，或跳过此问题。</translation>
     </message>
@@ -1400,6 +1428,10 @@
       <translation>无法获取：{reason}。</translation>
     </message>
     <message>
+      <source>It did not answer within {seconds} s.</source>
+      <translation>它在 {seconds} 秒内没有响应。</translation>
+    </message>
+    <message>
       <source>It has a line of more than {n} MiB.</source>
       <translation>其中有一行超过 {n} MiB。</translation>
     </message>
@@ -1502,6 +1534,10 @@
     <message>
       <source>Keep chats</source>
       <translation>保留对话</translation>
+    </message>
+    <message>
+      <source>Keep planning</source>
+      <translation>继续规划</translation>
     </message>
     <message>
       <source>Keep them for</source>
@@ -1970,6 +2006,10 @@
       <translation>30 天以前</translation>
     </message>
     <message>
+      <source>Ollama runs {model} with a context of only {n} tokens. Raise it to 64,000 or more in the Ollama app's settings, or start it with OLLAMA_CONTEXT_LENGTH=64000 ollama serve.</source>
+      <translation>Ollama 运行 {model} 时的上下文只有 {n} 个词元。请在 Ollama 应用的设置中将其提高到 64,000 或更多，或用 OLLAMA_CONTEXT_LENGTH=64000 ollama serve 启动。</translation>
+    </message>
+    <message>
       <source>On</source>
       <translation>开</translation>
     </message>
@@ -2056,6 +2096,10 @@
     <message>
       <source>Optional, such as npm install</source>
       <translation>可选，例如 npm install</translation>
+    </message>
+    <message>
+      <source>Other</source>
+      <translation>其他</translation>
     </message>
     <message>
       <source>Others</source>
@@ -2180,6 +2224,22 @@
     <message>
       <source>Plan</source>
       <translation>计划</translation>
+    </message>
+    <message>
+      <source>Plan first</source>
+      <translation>先规划</translation>
+    </message>
+    <message>
+      <source>Plan mode</source>
+      <translation>计划模式</translation>
+    </message>
+    <message>
+      <source>Plan mode changes nothing, and this call could. Propose a plan first.</source>
+      <translation>计划模式不做任何更改，而此调用可能会更改。请先提出计划。</translation>
+    </message>
+    <message>
+      <source>Plan mode is off, so no plan needs approval.</source>
+      <translation>计划模式已关闭，无需批准计划。</translation>
     </message>
     <message>
       <source>Plan · you approved it</source>
@@ -2980,6 +3040,18 @@
       <translation>Loop 服务器发来的内容无法读取。</translation>
     </message>
     <message>
+      <source>The MCP server {name} could not be started.</source>
+      <translation>无法启动 MCP 服务器 {name}。</translation>
+    </message>
+    <message>
+      <source>The MCP server {name} failed, and is started again for the next call.</source>
+      <translation>MCP 服务器 {name} 出错，将在下次调用时重新启动。</translation>
+    </message>
+    <message>
+      <source>The MCP server {name} is outside the sandbox.</source>
+      <translation>MCP 服务器 {name} 在沙箱之外。</translation>
+    </message>
+    <message>
       <source>The PDF is damaged.</source>
       <translation>PDF 已损坏。</translation>
     </message>
@@ -3074,6 +3146,12 @@
     <message>
       <source>The chat could not be exported: {reason}.</source>
       <translation>无法导出对话：{reason}。</translation>
+    </message>
+    <message numerus="yes">
+      <source>The chat goes on without {n} images.</source>
+      <translation>
+        <numerusform>对话将略去 {n} 张图片继续。</numerusform>
+      </translation>
     </message>
     <message>
       <source>The chat must be saved first.</source>
@@ -3244,6 +3322,10 @@
     <message>
       <source>The model failed: {reason}</source>
       <translation>模型出错：{reason}</translation>
+    </message>
+    <message>
+      <source>The model is offered only the first {n} MCP tools.</source>
+      <translation>只向模型提供前 {n} 个 MCP 工具。</translation>
     </message>
     <message>
       <source>The model refused to continue.</source>
@@ -3444,12 +3526,24 @@
       <translation>无法启动终端：{reason}。</translation>
     </message>
     <message>
+      <source>The to-do list is updated.</source>
+      <translation>待办列表已更新。</translation>
+    </message>
+    <message>
       <source>The turn moved git's HEAD, which stays where it is.</source>
       <translation>这一轮移动了 git 的 HEAD，它将保持原位。</translation>
     </message>
     <message>
       <source>The turn was not found in its session.</source>
       <translation>在其会话中找不到这一轮。</translation>
+    </message>
+    <message>
+      <source>The user approved the plan, and plan mode is off. Carry it out.</source>
+      <translation>用户已批准计划，计划模式已关闭。请执行。</translation>
+    </message>
+    <message>
+      <source>The user rejected the plan, and plan mode stays on. Ask what should change.</source>
+      <translation>用户拒绝了计划，计划模式保持开启。请询问需要修改之处。</translation>
     </message>
     <message>
       <source>The user rejected this call, so it did not run.</source>
@@ -3598,10 +3692,6 @@
       <translation>此对话太长，无法导出为一张图片。请改用其他格式。</translation>
     </message>
     <message>
-      <source>This chat no longer fits the model's context window. Use /compact, choose a model with a larger window, or start a new chat.</source>
-      <translation>此对话已超出模型的上下文窗口。请使用 /compact、选择窗口更大的模型，或开始新对话。</translation>
-    </message>
-    <message>
       <source>This chat was saved by a newer Loop Desktop. Update to continue it.</source>
       <translation>此对话由更新版本的 Loop Desktop 保存。请升级后再继续。</translation>
     </message>
@@ -3672,6 +3762,14 @@
     <message>
       <source>This model does not take images.</source>
       <translation>此模型不接受图片。</translation>
+    </message>
+    <message>
+      <source>This model takes tools only through the Responses API. Choose the provider openai-responses.</source>
+      <translation>此模型只能通过 Responses API 使用工具。请选择提供方 openai-responses。</translation>
+    </message>
+    <message>
+      <source>This prompt does not fit the model's context window, even with the rest of the chat summarized. Shorten it, or choose a model with a larger window.</source>
+      <translation>即使对话的其余部分已被摘要，这条提示仍超出模型的上下文窗口。请缩短它，或选择窗口更大的模型。</translation>
     </message>
     <message>
       <source>This prompt was not delivered.</source>
@@ -4820,6 +4918,14 @@ If Retry cannot either, it starts a new one.</source>
     <message>
       <source>{limit}: {n}% used</source>
       <translation>{limit}：已用 {n}%</translation>
+    </message>
+    <message>
+      <source>{model} refused this effort, so it uses its own.</source>
+      <translation>{model} 拒绝了此思考强度，将使用其默认值。</translation>
+    </message>
+    <message>
+      <source>{model} takes only text.</source>
+      <translation>{model} 只接受文本。</translation>
     </message>
     <message>
       <source>{names} and {count} more</source>

@@ -3,42 +3,22 @@
 import asyncio
 import codecs
 import contextlib
-import functools
 import os
-import sys
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
 from loop_desktop.agent.files import MOST_BYTES, MOST_LINES
-from loop_desktop.agent.permissions import Preset, sandbox
+from loop_desktop.agent.permissions import Confinement, sandbox
 from loop_desktop.host.command_output import LARGEST_MIB, expire_output
 from loop_desktop.host.keys import known_keys, without_keys
 from loop_desktop.host.language import tr
-from loop_desktop.host.lookup import find_program
 from loop_desktop.host.model_profiles import PROVIDERS
 from loop_desktop.host.processes import DEVNULL, STDOUT, child_environment, spawn
+from loop_desktop.host.shells import system_shell
 
 _PASSED_IN = "PATH", "HOME", "LANG", "LC_ALL", "TERM", "TZ"
 _LIVE_MIB = 1
-
-
-@functools.cache
-def shell() -> tuple[str, list[str]]:
-    """Return the shell's name for the model, and the words that run a command in it."""
-    flags = ["--noprofile", "--norc", "-c"]
-    if sys.platform != "win32":
-        bash = find_program("bash")
-        if bash:
-            return ("Bash", [bash, *flags])
-        return ("POSIX sh", ["/bin/sh", "-c"])
-    # The bash.exe on PATH is usually WSL's, which sees other paths.
-    git = Path(find_program("git") or r"C:\Program Files\Git\cmd\git.exe")
-    for folder in git.parents[:3]:
-        if (folder / "bin" / "bash.exe").is_file():
-            return "Git Bash", [str(folder / "bin" / "bash.exe"), *flags]
-    program = find_program("pwsh") or "powershell.exe"
-    return "PowerShell, so write PowerShell commands", [program, "-NoProfile", "-NonInteractive", "-Command"]
 
 
 class Output:
@@ -93,18 +73,20 @@ class Output:
                 self._saved += file.write(data[:room])
 
 
-async def run(command: str, project: Path, preset: Preset, timeout: float | None, output: Output) -> int | None:
+async def run(
+    command: str, project: Path, confinement: Confinement | None, timeout: float | None, output: Output
+) -> int | None:
     """Return the exit code, or None after a timeout. Whatever the command started ends with it."""
     keys = known_keys()
     hidden = {"BASH_ENV", *(provider.variable for provider in PROVIDERS.values())}
     env = {k: v for k, v in child_environment().items() if k not in hidden and not any(key in v for key in keys)}
-    words = [*shell()[1], command]
+    words, env = system_shell().running(command, env)
     with contextlib.ExitStack() as cleanup:
-        if preset != Preset.FULL_ACCESS:
+        if confinement is not None:
             env = {name: env[name] for name in _PASSED_IN if name in env}
             scratch = os.path.realpath(cleanup.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True)))
             env |= dict.fromkeys(("TMPDIR", "TMP", "TEMP"), scratch)
-            words = sandbox([project, Path(scratch)] if preset == Preset.WORKSPACE_WRITE else []) + words
+            words = sandbox(Confinement((*confinement.writable, Path(scratch)), confinement.guarded)) + words
         child = await spawn(words, cwd=project, env=env, stdin=DEVNULL, stderr=STDOUT)
         process = child.process
         assert process.stdout

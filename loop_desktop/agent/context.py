@@ -1,4 +1,4 @@
-"""How full the model's context is, and which rounds a compaction keeps."""
+"""How full the model's context is, and which messages a compaction keeps."""
 
 import json
 import math
@@ -6,9 +6,10 @@ from collections.abc import Sequence
 
 from loop_desktop.agent.history import Message, Prompt, Reply, Result
 
-SUMMARY_TOKENS = 4096
-SUMMARY_SECONDS = 120
+SUMMARY_SECONDS = 300
 THRESHOLD = 0.9
+_SUMMARY_WORDS = 2000
+_MOST_KEPT = 20_000
 _OVERHEAD = 16
 _IMAGE = 1200
 
@@ -49,23 +50,42 @@ def input_limit(window: int) -> int:
     return max(0, window - output_cap(window) - min(math.ceil(window * 0.05), 4096))
 
 
+def summary_words(window: int | None) -> int:
+    """A limit in tokens would count the model's reasoning too, so the length is only asked for."""
+    return min(_SUMMARY_WORDS, (window or 10**6) // 16)
+
+
 def first_kept(messages: Sequence[Message], window: int | None, *, newest_only: bool = False) -> int:
     """Return how many leading messages a summary would replace: 0 when there is nothing to compact."""
-    budget = min(max((window or 0) // 5, 256), 20_000)
-    starts = [i for i, message in enumerate(messages) if isinstance(message, Prompt)]
-    kept = starts.pop() if starts else 0
-    spent = sum(map(message_tokens, messages[kept:]))
-    if not newest_only:
-        for start in reversed(starts):
-            spent += sum(map(message_tokens, messages[start:kept]))
-            if spent > budget:
-                break
-            kept = start
+    budget = 0 if newest_only else min(max((window or 0) // 5, 256), _MOST_KEPT)
+    turns = [i for i, message in enumerate(messages) if isinstance(message, Prompt) and not message.steers] or [0]
+    kept = _earliest_within(budget, turns, messages)
+    steps = [i for i in range(turns[-1], len(messages)) if isinstance(messages[i], Reply)]
+    newest_turn = sum(map(message_tokens, messages[steps[0] :])) if steps else 0
+    # Without a known window, a turn of ordinary length stays whole if earlier ones can go instead.
+    if newest_turn <= (_MOST_KEPT if kept and not window else budget):
+        return kept
+    if len(steps) > 1:
+        return _earliest_within(budget, steps[1:], messages)
+    if not kept and isinstance(messages[-1], Result):
+        return len(messages)
     return kept
 
 
-def summary_request(previous: str, messages: Sequence[Message], window: int | None) -> Prompt:
-    """Set out the rounds as plain text, shortening the longest until the request fits the window."""
+def _earliest_within(budget: int, starts: list[int], messages: Sequence[Message]) -> int:
+    """Return the earliest start from which the rest fits the budget, or else the last."""
+    kept = starts[-1]
+    spent = sum(map(message_tokens, messages[kept:]))
+    for start in reversed(starts[:-1]):
+        spent += sum(map(message_tokens, messages[start:kept]))
+        if spent > budget:
+            break
+        kept = start
+    return kept
+
+
+def summary_request(previous: str, messages: Sequence[Message], most_tokens: float) -> Prompt:
+    """Set out the messages as plain text, shortening the longest and then dropping the oldest until they fit."""
     lines = []
     for message in messages:
         if isinstance(message, Reply):
@@ -74,12 +94,11 @@ def summary_request(previous: str, messages: Sequence[Message], window: int | No
             lines.append(f"Result of {message.name}, {message.outcome}: {message.text}")
         else:
             lines.append(f"User: {prompt_text(message)}")
-    if window:
-        room = input_limit(window) * THRESHOLD - text_tokens(previous) - 200
-    else:
-        room = math.inf
+    room = most_tokens - text_tokens(previous) - 200
     half = max(map(len, lines)) // 2
     while half > 20 and sum(map(text_tokens, lines)) > room:
         half = half * 3 // 4
         lines = [line if len(line) <= 2 * half + 7 else f"{line[:half]} [...] {line[-half:]}" for line in lines]
+    while len(lines) > 2 and sum(map(text_tokens, lines)) > room:
+        del lines[1 : 2 + len(lines) // 10]
     return Prompt("\n\n".join([f"<previous_summary>{previous}</previous_summary>\n<chat>", *lines, "</chat>"]))

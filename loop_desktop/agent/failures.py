@@ -14,11 +14,18 @@ class Passing(UserError):
         self.attempts = attempts
 
 
+class Refused(UserError):
+    """The request itself was not accepted, and might be without some part of it."""
+
+    def __init__(self, text: str, server_text: str) -> None:
+        super().__init__(text)
+        self.server_text = server_text
+
+
 class Overfull(UserError):
-    def __init__(self) -> None:
-        super().__init__(
-            tr(
-                "This chat no longer fits the model's context window. "
-                "Use /compact, choose a model with a larger window, or start a new chat."
-            )
+    def __init__(self, advice: str = "") -> None:
+        text = tr(
+            "This prompt does not fit the model's context window, even with the rest of the chat summarized. "
+            "Shorten it, or choose a model with a larger window."
         )
+        super().__init__(f"{text} {advice}".strip())

@@ -6,6 +6,7 @@ import re
 from pathlib import Path
 from typing import Any
 
+from loop_desktop.agent.wire import meta
 from loop_desktop.host.atomic import write_atomically
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
@@ -23,7 +24,17 @@ def _require_regular(path: Path) -> None:
         raise UserError(tr("{path} is not a regular file.", path=path))
 
 
-def read(path: Path, offset: int, limit: int) -> str:
+def clipped(text: str, most_bytes: int) -> str:
+    data = text.encode(errors="replace")
+    if len(data) <= most_bytes:
+        return text
+    return data[:most_bytes].decode(errors="ignore") + f"\n[This is only the start of {len(data):,} bytes.]"
+
+
+def read(path: Path, offset: int, limit: int, most_bytes: int) -> str:
+    if path.is_dir():
+        names = sorted(entry.name + "/" * entry.is_dir() for entry in path.iterdir())
+        return clipped("\n".join(names[offset - 1 :][:limit]), most_bytes) or "(empty folder)"
     _require_regular(path)
     kept = b""
     count = 0
@@ -32,9 +43,9 @@ def read(path: Path, offset: int, limit: int) -> str:
         if not binary:
             for line in itertools.islice(file, offset - 1, None):
                 binary = binary or b"\0" in line
-                if count >= min(limit, MOST_LINES) or len(kept) + len(line) > MOST_BYTES:
+                if count >= min(limit, MOST_LINES) or len(kept) + len(line) > most_bytes:
                     if not count:
-                        kept = line[:MOST_BYTES] + b"\n[This line is cut short.]\n"
+                        kept = line[:most_bytes] + b"\n[This line is cut short.]\n"
                         count = 1
                     kept += f"\n[There is more. Continue with offset={offset + count}.]".encode()
                     break
@@ -84,7 +95,8 @@ class Change:
 
     def diff(self) -> dict[str, Any]:
         old = None if self.old is None else self.old.decode(errors="replace")
-        return {"type": "diff", "path": str(self.path), "oldText": old, "newText": self.new.decode(errors="replace")}
+        new = self.new.decode(errors="replace")
+        return {"type": "diff", "path": str(self.path), "oldText": old, "newText": new} | meta(wholeFile=True)
 
     def apply(self) -> None:
         if resolve(self._project, self._given) != self.path or self._current() != self.old:

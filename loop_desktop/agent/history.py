@@ -36,6 +36,8 @@ class Prompt(_Entry):
     """The instructions of each chosen skill, as they were then."""
     note: str = ""
     """What the client told the model besides. It is not the user's words."""
+    steers: bool = False
+    """It joined a turn that was running."""
 
 
 class Part(msgspec.Struct, omit_defaults=True):
@@ -54,6 +56,10 @@ class Reply(_Entry):
     parts: list[Part] = []
     ended: Literal["complete", "length", "refusal", "error", "aborted"] = "error"
     tokens: int = 0
+    native: dict[str, Any] = {}
+    """What the provider said of the reply as a whole, such as that it dropped stale thinking."""
+    refused_images: list[str] = []
+    """The images that the model would not take, as `PROMPT ID/INDEX`. They are not sent to it again."""
 
     @property
     def calls(self) -> list[Part]:
@@ -76,13 +82,14 @@ class Result(_Entry):
 class Compaction(_Entry):
     summary: str
     first_kept: str
-    """The id of the first prompt that the summary does not cover."""
+    """The id of the first prompt or reply that the summary does not cover. Empty if it covers all before it."""
     trigger: str
 
 
 class Choices(_Entry):
     preset: str
     effort: str
+    planning: bool = False
 
 
 Message = Prompt | Reply | Result
@@ -163,15 +170,33 @@ class History:
     def context(self) -> tuple[str, list[Message]]:
         """Return the summary and the messages that the model gets. Every call has a result, and no result is alone."""
         last = next((entry for entry in reversed(self.entries) if isinstance(entry, Compaction)), None)
-        start = next((i for i, entry in enumerate(self.entries) if last and entry.id == last.first_kept), 0)
+        first = last and (last.first_kept or last.id)
+        start = next((i for i, entry in enumerate(self.entries) if entry.id == first), 0)
         results = self.results()
-        messages: list[Message] = []
+        messages: list[Message] = [*self._prompts_of_turn_cut_at(start)]
         for entry in self.entries[start:]:
             if isinstance(entry, Prompt):
                 messages.append(entry)
             elif isinstance(entry, Reply) and entry.usable:
                 messages += [entry, *(results[call.id] for call in entry.calls)]
         return last.summary if last else "", messages
+
+    def _prompts_of_turn_cut_at(self, start: int) -> list[Prompt]:
+        """The user's own words outlast a compaction within their turn."""
+        prompts: list[Prompt] = []
+        if start and not isinstance(self.entries[start], Prompt):
+            for entry in reversed(self.entries[:start]):
+                if isinstance(entry, Prompt):
+                    prompts.insert(0, entry)
+                    if not entry.steers:
+                        break
+        return prompts
+
+    def latest_call(self, name: str) -> Part | None:
+        """Return the newest call of a tool that succeeded."""
+        done = {entry.call for entry in self.entries if isinstance(entry, Result) and entry.outcome == "completed"}
+        calls = (call for entry in reversed(self.entries) if isinstance(entry, Reply) for call in entry.calls[::-1])
+        return next((call for call in calls if call.name == name and call.id in done), None)
 
     def results(self) -> dict[str, Result]:
         """Return the result of every call. One that has none was cut off by a crash."""

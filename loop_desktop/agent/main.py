@@ -2,9 +2,12 @@
 
 import argparse
 import asyncio
+import json
 import sys
+from pathlib import Path
 from typing import NoReturn
 
+from loop_desktop.agent.mcp_tools import McpServer
 from loop_desktop.agent.permissions import Preset
 from loop_desktop.agent.server import Server
 from loop_desktop.host.errors import UserError
@@ -17,7 +20,21 @@ class _Parser(argparse.ArgumentParser):
         raise UserError(message)
 
 
+async def _list_mcp_tools() -> None:
+    """Serve the settings' Test button: a server in ACP's form comes in, and its tools or an error go out."""
+    server = McpServer(json.loads(sys.stdin.buffer.readline()), Path.cwd())
+    try:
+        await server.connect()
+        print(json.dumps({"tools": [tool["name"] for tool in server.tools]}), flush=True)
+    except UserError as error:
+        print(json.dumps({"error": str(error)}), flush=True)
+    await server.close()
+
+
 def main(arguments: list[str]) -> int:
+    if arguments == ["--list-mcp-tools"]:
+        asyncio.run(_list_mcp_tools())
+        return 0
     parser = _Parser(prog="loop-desktop agent", description=tr("Run the built-in agent, speaking ACP on stdio."))
     parser.add_argument("--model", required=True, metavar="PROVIDER:NAME", help=", ".join(PROVIDERS))
     parser.add_argument("--base-url", default="", metavar="URL", help=tr("default: the provider's own server"))

@@ -3,6 +3,8 @@
 import base64
 import contextlib
 import re
+import warnings
+from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import Any, cast
 
@@ -12,9 +14,10 @@ from pydantic_ai.direct import model_request_stream
 from pydantic_ai.models import Model, ModelRequestParameters
 from pydantic_ai.settings import ModelSettings
 from pydantic_ai.tools import ToolDefinition
+from pydantic_core import to_jsonable_python
 
 from loop_desktop.agent.context import compact_json, prompt_text
-from loop_desktop.agent.failures import Overfull, Passing
+from loop_desktop.agent.failures import Overfull, Passing, Refused
 from loop_desktop.agent.history import Message, Part, Prompt, Reply, Result, new_id
 from loop_desktop.agent.updates import arguments_of
 from loop_desktop.host.errors import UserError
@@ -22,10 +25,24 @@ from loop_desktop.host.json_rpc import Json
 from loop_desktop.host.keys import without_keys
 from loop_desktop.host.language import tr
 from loop_desktop.host.model_profiles import Profile
-from loop_desktop.host.model_servers import refusal, server_words, unreachable
+from loop_desktop.host.model_servers import needs_responses, refusal, server_words, unreachable
 
 _OVERFULL = re.compile(r"context.(length|window|size)|prompt is too long|too many tokens", re.I)
 _NATIVE = "id", "signature", "provider_name", "provider_details"
+_NATIVE_OF_REPLY = (
+    "model_name",
+    "provider_name",
+    "provider_url",
+    "canonical_system",
+    "provider_details",
+    "provider_response_id",
+    "metadata",
+)
+_ABOUT_IMAGES = re.compile(r"\bimage|\bvision|multi-?modal", re.I)
+_OPENAI_NAME = re.compile(r"(chat)?gpt-\d|o\d")
+
+# Its warnings are advice to programmers, and would be shown as the agent's last words.
+warnings.filterwarnings("ignore", module=r"pydantic_ai\b")
 
 
 def connect(profile: Profile, key: str) -> Model:
@@ -63,9 +80,22 @@ def _model(profile: Profile, key: str) -> Model:
     if profile.provider == "ollama":
         return OpenAIChatModel(profile.model, provider=OllamaProvider(base_url=profile.url, api_key=key))
     provider = OpenAIProvider(base_url=profile.url, api_key=key)
-    if profile.provider == "openai-responses":
+    if profile.api == "openai-responses":
         return TypedResponsesModel(profile.model, provider=provider)
     return OpenAIChatModel(profile.model, provider=provider)
+
+
+def reasoning_settings(model: Model, profile: Profile, effort: str) -> Json:
+    """Return what asks for an effort, where `none` is the least; or nothing, for a model known to take none."""
+    if profile.provider == "ollama":
+        return {"openai_reasoning_effort": effort}
+    if model.profile.get("supports_thinking") or model.profile.get("thinking_always_enabled"):
+        return {"thinking": effort != "none" and effort}
+    is_unknown = profile.provider != "anthropic" and not (profile.on_own_server or _OPENAI_NAME.match(profile.model))
+    if is_unknown and effort != "none":
+        # The general setting is dropped for models that the library does not know.
+        return {"openai_reasoning_effort": effort}
+    return {}
 
 
 async def stream(
@@ -77,14 +107,13 @@ async def stream(
     settings: Json,
     reply: Reply,
     show: Callable[[Reply, Part, str, bool], None],
-) -> None:
-    """Fill in `reply` as it arrives, so that the caller has what there was if it breaks off."""
+) -> Counter[str]:
+    """Fill in `reply` as it arrives, so that the caller has what there was if it breaks off. Return ACP's usage."""
     history = [ai.ModelRequest([ai.SystemPromptPart(system)]), *(_convert(m, reply.model) for m in messages)]
     parameters = ModelRequestParameters(function_tools=[ToolDefinition(**tool, strict=False) for tool in tools])
-    settings = settings | {"max_retries": 0} | ({"cache": True} if profile.provider == "anthropic" else {})
-    if "thinking" in settings and profile.provider in ("openai", "openai-responses", "ollama"):
-        # The general setting is dropped for models that the library does not know.
-        settings["openai_reasoning_effort"] = settings.pop("thinking")
+    # A summary is asked for once, so caching its request would only cost more.
+    caches = bool(tools) and (profile.provider in ("anthropic", "openrouter") or profile.on_own_server)
+    settings = settings | {"max_retries": 0} | ({"cache": True} if caches else {})
     parts: dict[int, Part] = {}
     try:
         async with model_request_stream(
@@ -113,7 +142,18 @@ async def stream(
             part.text = whole.text
     endings: dict[Any, Any] = {"length": "length", "content_filter": "refusal"}
     reply.ended = endings.get(response.finish_reason, "complete")
-    reply.tokens = response.usage.total_tokens
+    said = {name: value for name in _NATIVE_OF_REPLY if (value := getattr(response, name))}
+    reply.native = to_jsonable_python(said, serialize_unknown=True)
+    usage = response.usage
+    reply.tokens = usage.total_tokens
+    return Counter(
+        inputTokens=usage.input_tokens - usage.cache_read_tokens - usage.cache_write_tokens,
+        cachedReadTokens=usage.cache_read_tokens,
+        cachedWriteTokens=usage.cache_write_tokens,
+        outputTokens=usage.output_tokens,
+        thoughtTokens=usage.output_reasoning_tokens or 0,
+        totalTokens=usage.total_tokens,
+    )
 
 
 def _begin(part: ai.ModelResponsePart) -> Part | None:
@@ -143,7 +183,10 @@ def _convert(message: Message, model: str) -> ai.ModelMessage:
         elif part.kind == "thinking" and native:
             parts.append(ai.ThinkingPart(part.text, **native))
     provider = next((getattr(part, "provider_name", None) for part in parts), None)
-    return ai.ModelResponse(parts, provider_name=provider)
+    said: Json = {"provider_name": provider}
+    if message.model == model:
+        said |= {name: value for name, value in message.native.items() if name in _NATIVE_OF_REPLY}
+    return ai.ModelResponse(parts, **said)
 
 
 def _explain(error: Exception, profile: Profile) -> UserError:
@@ -151,6 +194,11 @@ def _explain(error: Exception, profile: Profile) -> UserError:
     server_text = server_words(getattr(error, "body", None)) or str(error)
     if isinstance(error, errors.ModelContextWindowExceededError) or (status == 400 and _OVERFULL.search(server_text)):
         return Overfull()
+    # OpenRouter refuses an image with 404, and llama.cpp with 500.
+    if status in (400, 413, 415, 422) or (status in (404, 500) and _ABOUT_IMAGES.search(server_text)):
+        return Refused(refusal(profile, 400 if status == 404 else status, server_text), server_text)
+    if not status and isinstance(error, errors.ModelRequestRejectedError) and "OpenAIResponsesModel" in server_text:
+        return UserError(needs_responses())
     if isinstance(error, errors.ModelConnectionError):
         return Passing(unreachable(profile), tr("The connection failed."), attempts=4)
     if (status in (408, 429) or status >= 500) and not isinstance(error, errors.ModelQuotaExceededError):
@@ -168,4 +216,4 @@ def _explain(error: Exception, profile: Profile) -> UserError:
     passing = errors.ModelUnavailableError, errors.ModelServerError, errors.ModelRateLimitError
     if isinstance(error, passing):
         return Passing(text, tr("The model server is in trouble."))
-    return UserError(text)
+    return Refused(text, server_text) if _ABOUT_IMAGES.search(server_text) else UserError(text)

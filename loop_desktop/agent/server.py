@@ -4,7 +4,10 @@ import asyncio
 import base64
 import contextlib
 import re
+import sys
+from collections.abc import Coroutine
 from pathlib import Path
+from typing import Any
 
 import msgspec
 from msgspec.structs import replace
@@ -12,14 +15,17 @@ from msgspec.structs import replace
 from loop_desktop import __version__
 from loop_desktop.agent.history import History, Prompt, new_id
 from loop_desktop.agent.instructions import find_skills, named_skill
+from loop_desktop.agent.mcp_tools import McpTools
 from loop_desktop.agent.permissions import Preset
 from loop_desktop.agent.session import Session
-from loop_desktop.agent.updates import Updates
+from loop_desktop.agent.updates import Client, Updates
 from loop_desktop.agent.wire import Wire, meta
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.json_rpc import Json
 from loop_desktop.host.language import plural, tr, translatable
 from loop_desktop.host.model_profiles import Profile, load_profiles
+
+_PLANNING = "collaboration_mode"
 
 
 class Server:
@@ -28,16 +34,17 @@ class Server:
         self._preset = preset
         self._sessions: dict[str, Session] = {}
         self._background: set[asyncio.Task[None]] = set()
-        self._knows_compaction = False
+        self._client = Client()
         self._wire = Wire(
             {
                 "initialize": self._initialize,
-                "session/new": lambda params: self._open(History(new_id(), _project(params))),
-                "session/load": lambda params: self._open(_saved(params), replay=True),
-                "session/resume": lambda params: self._open(_saved(params)),
-                "session/fork": lambda params: self._open(_forked(params)),
+                "session/new": lambda params: self._open(History(new_id(), _project(params)), params),
+                "session/load": lambda params: self._open(_saved(params), params, replay=True),
+                "session/resume": lambda params: self._open(_saved(params), params),
+                "session/fork": lambda params: self._open(_forked(params), params),
                 "session/prompt": self._prompt,
                 "session/cancel": self._cancel,
+                "_session/steering": self._steer,
                 "session/set_config_option": self._choose,
                 "session/set_mode": lambda p: self._choose(p | {"configId": "mode", "value": p["modeId"]}),
             }
@@ -48,11 +55,14 @@ class Server:
         for session in self._sessions.values():
             session.stop()
         await asyncio.gather(*(s.task for s in self._sessions.values() if s.task), return_exceptions=True)
+        await asyncio.gather(*(session.mcp.close() for session in self._sessions.values()))
 
     async def _initialize(self, params: Json) -> Json:
-        match params:
-            case {"clientCapabilities": {"session": {"compaction": dict()}}}:
-                self._knows_compaction = True
+        self._client = Client(
+            has_compaction=_advertises(params, "session", "compaction"),
+            has_notices=_advertises(params, "session", "notices"),
+            has_forms=_advertises(params, "elicitation", "form"),
+        )
         return {
             "protocolVersion": 1,
             "agentInfo": {"name": "loop-desktop", "title": "Loop Desktop", "version": __version__},
@@ -60,20 +70,25 @@ class Server:
                 "loadSession": True,
                 "promptCapabilities": {"image": True, "embeddedContext": True},
                 "sessionCapabilities": {"resume": {}, "fork": {}},
+                "mcpCapabilities": {"http": True, "sse": True},
             },
             "authMethods": [],
-        } | meta(version=1)
+            "_meta": {"loopDesktop": {"version": 1}, "steering": {"supported": True}},
+        }
 
     def _session(self, params: Json) -> Session:
         if session := self._sessions.get(params["sessionId"]):
             return session
         raise UserError(tr("The chat {id} is not open.", id=params["sessionId"]))
 
-    async def _open(self, history: History, replay: bool = False) -> Json:
+    async def _open(self, history: History, params: Json, replay: bool = False) -> Json:
         if history.session in self._sessions:
             _require_idle(self._sessions[history.session])
-        updates = Updates(self._wire, history, self._knows_compaction)
-        session = Session(history, updates, self._models()[self._profile.name], self._preset)
+            self._in_background(self._sessions[history.session].mcp.close())
+        updates = Updates(self._wire, history, self._client, lambda: self._options(self._sessions[history.session]))
+        servers = msgspec.convert(params.get("mcpServers") or [], list[Json])
+        mcp = McpTools(servers, history.project, updates.notice_once)
+        session = Session(history, updates, self._models()[self._profile.name], self._preset, mcp)
         session.save_choices()
         self._sessions[history.session] = session
         if replay:
@@ -86,7 +101,8 @@ class Server:
             )
             updates.send("session_info_update", **meta(warning=text))
         self._announce(session)
-        modes = {"currentModeId": session.preset, "availableModes": [{"id": c["value"], **c} for c in _presets()]}
+        available = [{"id": choice["value"], **choice} for choice in _presets()]
+        modes = {"currentModeId": session.rights.preset, "availableModes": available}
         return {"sessionId": history.session, "configOptions": self._options(session), "modes": modes}
 
     def _announce(self, session: Session) -> None:
@@ -98,11 +114,14 @@ class Server:
             window = session.window
             # The first prompt reports whatever is wrong.
             with contextlib.suppress(Exception):
-                async with await session.connect():
+                async with await session.connection.open(load=False):
                     if session.window != window:
                         session.report_usage()
 
-        task = asyncio.create_task(announce())
+        self._in_background(announce())
+
+    def _in_background(self, work: Coroutine[Any, Any, None]) -> None:
+        task = asyncio.create_task(work)
         self._background.add(task)
         task.add_done_callback(self._background.discard)
 
@@ -119,7 +138,8 @@ class Server:
 
     def _options(self, session: Session) -> list[Json]:
         models = self._models()
-        current = next((name for name, known in models.items() if known == session.profile), session.profile.name)
+        profile = session.connection.profile
+        current = next((name for name, known in models.items() if known == profile), profile.name)
         listed = [{"value": name, "name": known.model, "description": known.url} for name, known in models.items()]
         efforts = {
             "default": translatable("Default"),
@@ -129,7 +149,14 @@ class Server:
         }
         rows = (
             ("model", "model", translatable("Model"), current, listed),
-            ("mode", "mode", translatable("Permissions"), session.preset, _presets()),
+            ("mode", "mode", translatable("Permissions"), session.rights.preset, _presets()),
+            (
+                _PLANNING,
+                _PLANNING,
+                translatable("Plan mode"),
+                "plan" if session.rights.planning else "default",
+                _ways(),
+            ),
             (
                 "effort",
                 "thought_level",
@@ -149,10 +176,12 @@ class Server:
             raise UserError(tr("{value} is not a choice for {option}.", value=value, option=name))
         if name == "model":
             _require_idle(session)
-            session.profile = self._models()[value]
+            session.use_model(self._models()[value])
         elif name == "mode":
-            session.preset = Preset(value)
+            session.rights.preset = Preset(value)
             session.updates.send("current_mode_update", currentModeId=value)
+        elif name == _PLANNING:
+            session.rights.planning = value == "plan"
         else:
             session.effort = value
         session.save_choices()
@@ -163,6 +192,14 @@ class Server:
         self._session(params).stop()
         return {}
 
+    async def _steer(self, params: Json) -> Json:
+        session = self._session(params)
+        prompt = replace(_read_prompt(params, session), steers=True)
+        if session.steered is None or session.stopping or prompt.text.strip() == "/compact":
+            return {"outcome": "promptRequired", "reason": "noRunningTurn"}
+        session.steered.append(prompt)
+        return {"outcome": "injected"}
+
     async def _prompt(self, params: Json) -> Json:
         session = self._session(params)
         _require_idle(session)
@@ -172,14 +209,34 @@ class Server:
         prompt = _read_prompt(params, session)
         session.stopping = False
         compacts = prompt.text.strip() == "/compact"
+        session.steered = None if compacts else []
         session.task = asyncio.create_task(session.compact() if compacts else session.answer(prompt))
         try:
-            return {"stopReason": await session.task}
+            reason = await session.task
         except asyncio.CancelledError:
-            return {"stopReason": "cancelled"}
+            reason = "cancelled"
         finally:
             session.task = None
+            session.steered = None
             session.report_usage()
+        return {"stopReason": reason} | _spending(session)
+
+
+def _spending(session: Session) -> Json:
+    """A failed turn has no answer to carry its tokens, so they go with the next."""
+    connection = session.connection
+    if not connection.usage:
+        return {}
+    usage = dict.fromkeys(("inputTokens", "outputTokens", "totalTokens"), 0) | connection.usage
+    connection.usage.clear()
+    return {"usage": usage, "_meta": {"quota": {"model_usage": [{"model": connection.profile.model}]}}}
+
+
+def _advertises(params: Json, group: str, name: str) -> bool:
+    match params.get("clientCapabilities"):
+        case dict(capabilities) if isinstance(capabilities.get(group), dict):
+            return isinstance(capabilities[group].get(name), dict)
+    return False
 
 
 def _require_idle(session: Session) -> None:
@@ -205,19 +262,35 @@ def _forked(params: Json) -> History:
 
 def _presets() -> list[Json]:
     warning = translatable("The agent will be able to change any file and run any command as you, without asking.")
+    reading = translatable("Asks before every change")
+    writing = translatable("Changes the project")
+    if sys.platform == "linux":
+        reading = translatable("Asks before every change. Commands can still reach local Unix sockets")
+        writing = translatable("Changes the project. Commands can still reach local Unix sockets")
     return [
         {
             "value": Preset.READ_ONLY,
             "name": translatable("Read only"),
-            "description": translatable("Asks before every change"),
+            "description": reading,
         },
         {
             "value": Preset.WORKSPACE_WRITE,
             "name": translatable("Workspace write"),
-            "description": translatable("Changes the project"),
+            "description": writing,
         },
         {"value": Preset.FULL_ACCESS, "name": translatable("Full access"), "description": warning}
         | meta(confirm=warning),
+    ]
+
+
+def _ways() -> list[Json]:
+    return [
+        {"value": "default", "name": translatable("Act at once")},
+        {
+            "value": "plan",
+            "name": translatable("Plan first"),
+            "description": translatable("Changes nothing until you approve a plan"),
+        },
     ]
 
 

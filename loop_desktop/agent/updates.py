@@ -1,14 +1,31 @@
 """What one chat tells the client, in ACP's words."""
 
 import json
+from collections.abc import Callable
+from typing import NamedTuple
 
-from loop_desktop.agent.history import Compaction, History, Part, Prompt, Reply, Result
+from loop_desktop.agent.history import Compaction, History, Part, Prompt, Reply, Result, new_id
 from loop_desktop.agent.wire import Wire, meta
 from loop_desktop.host.json_rpc import Json, RpcError
 from loop_desktop.host.keys import without_keys
 from loop_desktop.host.language import tr, translatable
 
-_KINDS = {"read": "read", "load_skill": "read", "write": "edit", "edit": "edit", "bash": "execute"}
+_KINDS = {
+    "read": "read",
+    "load_skill": "read",
+    "write": "edit",
+    "edit": "edit",
+    "bash": "execute",
+    "exit_plan_mode": "switch_mode",
+}
+
+
+class Client(NamedTuple):
+    """What the client said that it can show."""
+
+    has_compaction: bool = False
+    has_notices: bool = False
+    has_forms: bool = False
 
 
 def _text(text: str) -> Json:
@@ -24,10 +41,12 @@ def arguments_of(call: Part) -> Json:
 
 
 class Updates:
-    def __init__(self, wire: Wire, history: History, knows_compaction: bool) -> None:
+    def __init__(self, wire: Wire, history: History, client: Client, options: Callable[[], list[Json]]) -> None:
+        self.client = client
         self._wire = wire
         self._history = history
-        self._knows_compaction = knows_compaction
+        self._options = options
+        self._said_once: set[str] = set()
         self._replaying_at: int | None = None
 
     def send(self, kind_of_update: str, /, **fields: object) -> None:
@@ -53,7 +72,8 @@ class Updates:
 
     def described(self, call: Part) -> Json:
         arguments = arguments_of(call)
-        subject = arguments.get("command") or arguments.get("path") or arguments.get("handle") or ""
+        own = arguments if call.name in _KINDS else {}
+        subject = own.get("command") or own.get("path") or own.get("handle") or ""
         if call.name == "bash" and subject:
             title = str(subject)
         else:
@@ -64,22 +84,44 @@ class Updates:
             "title": title,
             "rawInput": arguments,
         }
-        path = arguments.get("path")
+        path = own.get("path")
         if isinstance(path, str):
             fields["locations"] = [{"path": path if path.startswith("~") else str(self._history.project / path)}]
         return fields
 
     async def ask(self, call: Part, reason: str, diff: Json | None) -> bool:
+        shown = {"content": [diff]} if diff else {}
+        return await self._permission(
+            call, shown, translatable("Allow once"), translatable("Reject"), meta(reason=reason)
+        )
+
+    async def propose(self, call: Part) -> bool:
+        shown = {"content": [{"type": "content", "content": _text(arguments_of(call)["plan"])}]}
+        return await self._permission(call, shown, translatable("Carry it out"), translatable("Keep planning"), {})
+
+    async def elicit(self, call: Part, form: Json) -> Json:
+        """Return what the user filled in: nothing, if they declined."""
+        place = {"sessionId": self._history.session, "toolCallId": call.id}
+        try:
+            answer = await self._wire.request("elicitation/create", place | form)
+        except RpcError:
+            return {}
+        match answer:
+            case {"action": "accept", "content": dict(content)}:
+                return content
+        return {}
+
+    async def _permission(self, call: Part, shown: Json, yes: str, no: str, extra: Json) -> bool:
         request = {
             "sessionId": self._history.session,
-            "toolCall": {"toolCallId": call.id, **self.described(call), **({"content": [diff]} if diff else {})},
+            "toolCall": {"toolCallId": call.id, **self.described(call), **shown},
             "options": [
-                {"optionId": "allow", "name": translatable("Allow once"), "kind": "allow_once"},
-                {"optionId": "reject", "name": translatable("Reject"), "kind": "reject_once"},
+                {"optionId": "allow", "name": yes, "kind": "allow_once"},
+                {"optionId": "reject", "name": no, "kind": "reject_once"},
             ],
         }
         try:
-            answer = await self._wire.request("session/request_permission", request | meta(reason=reason))
+            answer = await self._wire.request("session/request_permission", request | extra)
         except RpcError:
             return False
         match answer:
@@ -89,6 +131,13 @@ class Updates:
 
     def output(self, call: str, text: str) -> None:
         self.call(call, _meta={"terminal_output_delta": {"terminal_id": call, "data": text}})
+
+    def record(self, result: Result) -> None:
+        """Save a result, and send it as it was saved: without keys."""
+        self._history.add(result)
+        saved = self._history.entries[-1]
+        assert isinstance(saved, Result)
+        self.result(saved)
 
     def result(self, result: Result) -> None:
         if result.outcome in ("completed", "failed"):
@@ -101,11 +150,34 @@ class Updates:
         status = "completed" if result.outcome == "completed" else "failed"
         self.call(result.call, status=status, content=content, _meta=extra)
 
+    def to_do(self, call: Part) -> None:
+        entries = [
+            {"content": todo["content"], "status": todo.get("status", "pending"), "priority": "medium"}
+            for todo in arguments_of(call).get("todos", ())
+        ]
+        self.send("plan", entries=entries)
+
+    def options_changed(self) -> None:
+        self.send("config_option_update", configOptions=self._options())
+
+    def notice(self, title: str, description: str = "") -> None:
+        description = without_keys(description)
+        if self.client.has_notices:
+            self.send("notice", severity="warning", title=title, description=description)
+        else:
+            text = f"{title} {description}".strip()
+            self.send("agent_message_chunk", messageId=new_id(), content=_text(f"\n\n{text}\n\n"))
+
+    def notice_once(self, title: str, description: str = "") -> None:
+        if title and title not in self._said_once:
+            self._said_once.add(title)
+            self.notice(title, description)
+
     def status(self, text: str, **fields: object) -> None:
         self.send("session_info_update", **meta(status=without_keys(text), **fields))
 
     def compaction(self, name: str, trigger: str, status: str, text: str = "") -> None:
-        if self._knows_compaction:
+        if self.client.has_compaction:
             detail: Json = {"completed": {"summary": [_text(text)]}, "failed": {"error": text}}
             fields = detail.get(status, {}) | meta(trigger=trigger)
             self.send("compaction_update", compactionId=name, status=status, **fields)
@@ -134,3 +206,5 @@ class Updates:
                 self.compaction(entry.id, entry.trigger, "in_progress")
                 self.compaction(entry.id, entry.trigger, "completed", entry.summary)
         self._replaying_at = None
+        if to_do := self._history.latest_call("write_todos"):
+            self.to_do(to_do)

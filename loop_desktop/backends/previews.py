@@ -50,5 +50,5 @@ def _surrounded(change: FileChange, workspace: Workspace, *, everywhere: bool) -
             if workspace.file(change.path).stat().st_size <= LARGEST_SURROUNDED:
                 whole = workspace.read_text(change.path)
                 if whole.count(old) == 1 or (everywhere and old in whole):
-                    return FileChange(change.path, whole, whole.replace(old, change.new_text))
+                    return FileChange(change.path, whole, whole.replace(old, change.new_text), whole=True)
     return change

@@ -93,6 +93,8 @@ class FileChange(Value, frozen=True):
     old_text: str | None = None
     new_text: str | None = None
     patch: str = ""
+    whole: bool = False
+    """The texts are all of the file, so their lines can be numbered."""
 
 
 class Step(Value, frozen=True):

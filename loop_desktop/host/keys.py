@@ -6,6 +6,8 @@ The keyring can block while it unlocks, so every call to it runs in another thre
 import asyncio
 import contextlib
 import os
+import re
+from collections.abc import Mapping
 
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
@@ -14,6 +16,7 @@ from loop_desktop.host.model_profiles import PROVIDERS, Profile, load_profiles
 _SERVICE = "loop-desktop"
 _SHORTEST_SECRET = 8
 _SHORTEST_ANSWER = 6
+_SECRET_NAME = re.compile(r"key|token|secret|passw|auth|credential|cookie|(^|_)(pat|dsn|pass)$", re.I)
 _seen: set[str] = set()
 _answers: set[str] = set()
 
@@ -91,6 +94,18 @@ def remember_secret(answer: str) -> None:
     """Treat a secret answer as a key. A very short one would blank out text that merely contains it."""
     if len(answer) >= _SHORTEST_ANSWER:
         _answers.add(answer)
+
+
+def looks_secret(name: str, value: str) -> bool:
+    """Judge a variable or a header by its name, or by a password in its address."""
+    return bool(_SECRET_NAME.search(name) or re.search(r"://[^/\s]*:[^/\s]*@", value))
+
+
+def remember_named_secrets(values: Mapping[str, str]) -> None:
+    for name, value in values.items():
+        # A variable such as KEY_FILE names a path, which must stay readable in a chat.
+        if looks_secret(name, value) and not os.path.isabs(value):  # noqa: PTH117
+            _seen.add(value.removeprefix("Bearer ").strip())
 
 
 def known_keys() -> set[str]:

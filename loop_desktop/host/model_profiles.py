@@ -58,6 +58,17 @@ class Profile(msgspec.Struct, frozen=True):
         return f"{self.provider}:{self.model}"
 
     @property
+    def on_own_server(self) -> bool:
+        return self.url == PROVIDERS[self.provider].url
+
+    @property
+    def api(self) -> str:
+        """The provider whose wire format is spoken. OpenAI's chat completions refuse tools to a model that reasons."""
+        if self.provider == "openai" and self.on_own_server:
+            return "openai-responses"
+        return self.provider
+
+    @property
     def url(self) -> str:
         url = (self.base_url or PROVIDERS[self.provider].url).strip().rstrip("/")
         if self.provider == "anthropic":

@@ -1,7 +1,7 @@
 """Finding model servers, listing their models and testing a connection."""
 
 import os
-from typing import Any
+from typing import Any, NamedTuple
 
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.keys import checked_key, find_key, without_keys
@@ -36,18 +36,53 @@ async def list_models(server: Profile, key: str | None = None, timeout: float = 
 
 
 async def check_connection(profile: Profile, key: str | None = None, timeout: float = 60) -> None:
-    """Ask the model for a few tokens, since some servers list models for any key. Raise `UserError` on failure."""
+    """Ask for a few tokens and offer a tool, since some servers list models for any key, and some take no tools."""
     messages = [{"role": "user", "content": "Say OK."}]
-    path = "/chat/completions"
-    body = {"messages": messages, "max_tokens": 16}
-    if profile.provider == "anthropic":
+    tool = {"name": "ping", "description": "Does nothing."}
+    schema = {"type": "object", "properties": {"text": {"type": "string"}}}
+    function = tool | {"parameters": schema}
+    body: dict[str, object]
+    if profile.api == "anthropic":
         path = "/v1/messages"
-    elif profile.provider == "openai-responses":
+        body = {"messages": messages, "max_tokens": 16, "tools": [tool | {"input_schema": schema}]}
+    elif profile.api == "openai-responses":
         path = "/responses"
-        body = {"input": messages, "max_output_tokens": 16}
-    elif profile.provider == "openai":
-        body = {"messages": messages, "max_completion_tokens": 16}
+        body = {"input": messages, "max_output_tokens": 16, "tools": [{"type": "function", **function}]}
+    else:
+        path = "/chat/completions"
+        limit = "max_completion_tokens" if profile.api == "openai" else "max_tokens"
+        body = {"messages": messages, limit: 16, "tools": [{"type": "function", "function": function}]}
     await _ask(profile, key, path, body | {"model": profile.model, "stream": True}, timeout)
+
+
+class OllamaModel(NamedTuple):
+    """How an Ollama runs a model. What it does not say is None."""
+
+    window: int | None = None
+    capabilities: list[str] | None = None
+
+
+async def ollama_model(profile: Profile, *, load: bool) -> OllamaModel:
+    """Only a loaded model has a window: Ollama chooses it by the memory at hand, and no chat request can change it."""
+    names = profile.model, f"{profile.model}:latest"
+    capabilities = None
+
+    async def ask(path: str, body: object = None, timeout: float = 10) -> Any:
+        return await _ask(profile, None, path, body, timeout, profile.url.removesuffix("/v1"))
+
+    async def window() -> int | None:
+        running = (await ask("/api/ps"))["models"] or ()
+        return next((_window(model) for model in running if model["name"].casefold() in map(str.casefold, names)), None)
+
+    try:
+        capabilities = (await ask("/api/show", {"model": profile.model})).get("capabilities")
+        size = await window()
+        if size is None and load:
+            await ask("/api/generate", {"model": profile.model, "stream": False}, timeout=300)
+            size = await window()
+    except (UserError, LookupError, TypeError, AttributeError):
+        size = None
+    return OllamaModel(size, capabilities)
 
 
 def refusal(profile: Profile, status: int, server_text: str) -> str:
@@ -64,11 +99,17 @@ def refusal(profile: Profile, status: int, server_text: str) -> str:
         advice = tr("{url} has no model {name}. Check the name and the address.", url=profile.url, name=profile.model)
     elif status in (402, 429):
         advice = tr("The provider is limiting requests. Check your quota, or try again later.")
+    elif "/v1/responses" in server_text and profile.api == "openai":
+        advice = needs_responses()
     else:
         advice = tr("The model server failed with status {status}. Try again, or choose another model.", status=status)
     if server_text:
         return tr("{advice} The server said: {said}", advice=advice, said=without_keys(server_text)[:500])
     return advice
+
+
+def needs_responses() -> str:
+    return tr("This model takes tools only through the Responses API. Choose the provider openai-responses.")
 
 
 def unreachable(profile: Profile) -> str:
@@ -85,7 +126,7 @@ def _window(model: dict[str, Any]) -> int | None:
     return next((size for size in sizes if isinstance(size, int) and size > 0), None)
 
 
-async def _ask(profile: Profile, key: str | None, path: str, body: object, timeout: float) -> Any:
+async def _ask(profile: Profile, key: str | None, path: str, body: object, timeout: float, root: str = "") -> Any:
     import httpx
 
     key = await find_key(profile) if key is None else checked_key(key)
@@ -94,7 +135,7 @@ async def _ask(profile: Profile, key: str | None, path: str, body: object, timeo
         headers = {"x-api-key": key, "anthropic-version": "2023-06-01"}
     try:
         async with httpx.AsyncClient(timeout=timeout, headers=headers) as client:
-            response = await client.request("POST" if body else "GET", profile.url + path, json=body)
+            response = await client.request("POST" if body else "GET", (root or profile.url) + path, json=body)
     except (httpx.HTTPError, httpx.InvalidURL):
         raise UserError(unreachable(profile)) from None
     try:

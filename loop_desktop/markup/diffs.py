@@ -102,6 +102,7 @@ def _text_hunks(change: FileChange) -> Iterator[Hunk]:
     lines: list[str] = []
     a = 0
     b = 0
+    starts: tuple[int, ...] = (1, 1) if change.whole else ()
     for old_at, new_at, count in (*_common(old, new), (len(old), len(new), 0)):
         lines += ["-" + line for line in old[a:old_at]] + ["+" + line for line in new[b:new_at]]
         a = old_at + count
@@ -112,12 +113,14 @@ def _text_hunks(change: FileChange) -> Iterator[Hunk]:
         tail = 0 if at_end else CONTEXT
         if count > head + tail + 1:
             if lines:
-                yield Hunk("\n".join(lines + [" " + line for line in same[:head]]))
+                yield Hunk("\n".join(lines + [" " + line for line in same[:head]]), *starts)
+            if change.whole:
+                starts = a - tail + 1, b - tail + 1
             lines = []
             same = same[count - tail :]
         lines += [" " + line for line in same]
     if any(line[0] != " " for line in lines):
-        yield Hunk("\n".join(lines))
+        yield Hunk("\n".join(lines), *starts)
 
 
 def _common(old: list[str], new: list[str]) -> list[Run]:

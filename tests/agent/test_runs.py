@@ -92,7 +92,7 @@ def test_a_rate_limit_or_cut_stream_is_retried_in_view(agent, model, each_format
 
 def test_errors_say_what_to_do_and_never_show_the_key(agent, model, each_format):
     model.script = lambda _: Failure(400, "prompt is too long")
-    assert "/compact" in agent.say("Go")
+    assert "does not fit" in agent.say("Go")
     model.key = "another"
     message = agent.say("Go")
     assert "_API_KEY" in message
@@ -151,7 +151,7 @@ def test_a_filling_window_compacts_itself_and_skills_outlast_a_failure(agent, mo
     assert agent.say("c") == "end_turn"
     assert agent.of("compaction_update")[-1]["status"] == "completed"
     assert "Sort imports." in agent.results()[0][1]
-    assert "no longer fits" in agent.say("d" * 40_000)
+    assert "does not fit" in agent.say("d" * 40_000)
 
 
 def test_a_chat_killed_in_mid_call_goes_on_with_every_provider(agent, model, project):

@@ -227,7 +227,12 @@ def _changes(update: Json) -> tuple[FileChange, ...]:
     return tuple(
         FileChange(string(item, "path"), patch=string(item, "patch"))
         if string(item, "patch")
-        else FileChange(string(item, "path"), string(item, "oldText") or None, string(item, "newText"))
+        else FileChange(
+            string(item, "path"),
+            string(item, "oldText") or None,
+            string(item, "newText"),
+            whole=bool(at(item, "_meta", "loopDesktop", "wholeFile")),
+        )
         for item in objects(update, "content")
         if item.get("type") == "diff"
     )

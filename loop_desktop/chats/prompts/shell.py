@@ -13,6 +13,7 @@ from loop_desktop.conversation.messages import Ending, File, Message, Notice, Ro
 from loop_desktop.conversation.state import Job
 from loop_desktop.host.language import tr
 from loop_desktop.host.processes import DEVNULL, STDOUT, Child
+from loop_desktop.host.shells import system_shell
 from loop_desktop.host.signals import Signal
 
 KEPT_CHARACTERS = 50_000
@@ -75,7 +76,7 @@ class UserShell:
 
         env = await user_environment() | _PLAIN_OUTPUT | dict(variables or {})
         if sys.platform == "win32":
-            words = ["powershell", "-NoProfile", "-Command", command]
+            words, env = (await asyncio.to_thread(system_shell)).running(command, env)
         else:
             words = [env.get("SHELL") or "/bin/sh", "-c", command]
         child = await self._backend.workspace.spawn(words, env=env, stdin=DEVNULL, stderr=STDOUT)

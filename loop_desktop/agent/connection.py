@@ -1,0 +1,171 @@
+"""A chat's use of one model: what it can take, and asking it until there is a whole reply."""
+
+import asyncio
+import itertools
+import re
+from collections import Counter
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from loop_desktop.agent import images
+from loop_desktop.agent.failures import Passing, Refused
+from loop_desktop.agent.history import History, Message, Reply, Result
+from loop_desktop.agent.updates import Updates
+from loop_desktop.host.errors import UserError
+from loop_desktop.host.imports import import_in_background
+from loop_desktop.host.json_rpc import Json
+from loop_desktop.host.keys import find_key, without_keys
+from loop_desktop.host.language import plural, tr
+from loop_desktop.host.model_profiles import Profile
+from loop_desktop.host.model_servers import ollama_model
+
+if TYPE_CHECKING:
+    from pydantic_ai.models import Model
+
+_LONGEST_WAIT = 60
+_SMALL_WINDOW = 32_000
+_ABOUT_SUMMARIES = re.compile(r"reasoning.summar|thinking.*\bdisplay\b", re.I)
+_ABOUT_EFFORT = re.compile(r"effort|(support|unknown|unrecognized).*(thinking|reasoning)|reasoning is mandatory", re.I)
+
+
+class Ask(NamedTuple):
+    system: str
+    messages: Sequence[Message]
+    tools: list[Json]
+    """With none, the request is for a summary, which is neither shown nor saved."""
+    effort: str
+
+
+class Connection:
+    def __init__(self, profile: Profile, history: History, updates: Updates) -> None:
+        self.profile = profile
+        self.usage = Counter[str]()
+        """The tokens by kind that the client has not been told of."""
+        self._history = history
+        self._updates = updates
+        self._name = f"{profile.api}:{profile.model} {profile.url}"
+        self._own_window: int | None = None
+        self._takes_images = True
+        self._takes_effort = True
+        self._refused_efforts: set[str] = set()
+        self._takes_summaries = True
+
+    @property
+    def window(self) -> int | None:
+        sizes = self.profile.context_window, self._own_window
+        if self.profile.provider == "ollama":
+            return min(filter(None, sizes), default=None)
+        return next(filter(None, sizes), None)
+
+    @property
+    def window_advice(self) -> str:
+        if self.profile.provider != "ollama" or not self._own_window or self._own_window >= _SMALL_WINDOW:
+            return ""
+        return tr(
+            "Ollama runs {model} with a context of only {n} tokens. Raise it to 64,000 or more in the Ollama app's "
+            "settings, or start it with OLLAMA_CONTEXT_LENGTH=64000 ollama serve.",
+            model=self.profile.model,
+            n=f"{self._own_window:,}",
+        )
+
+    async def open(self, *, load: bool = True) -> "Model":
+        """The imports take seconds, during which Stop must still be heard. `load` lets Ollama load the model."""
+        profile = self.profile
+        key = await find_key(profile)
+        await import_in_background("loop_desktop.agent.model")
+        from loop_desktop.agent.model import connect
+
+        model = await asyncio.to_thread(connect, profile, key)
+        self._takes_images = model.profile.get("supports_image_input", True)
+        if profile.provider == "ollama":
+            running = await ollama_model(profile, load=load)
+            self._own_window = running.window or self._own_window
+            if running.capabilities:
+                self._takes_images = "vision" in running.capabilities
+                self._takes_effort = "thinking" in running.capabilities
+        elif profile.on_own_server:
+            # A model's published window says nothing about how another server runs it.
+            self._own_window = model.context_window
+        return model
+
+    async def ask(self, model: "Model", ask: Ask) -> Reply:
+        """Go without whatever the server refuses and the chat can spare, and say so."""
+        replies = (entry for entry in self._history.entries if isinstance(entry, Reply) and entry.model == self._name)
+        refused = {name for reply in replies for name in reply.refused_images}
+        suspects = images.suspects(ask.messages, self._name, refused)
+        without: list[str] = []
+        cause = ""
+        if not self._takes_images:
+            without = [name for name in images.image_ids(ask.messages) if name not in refused]
+            cause = tr("{model} takes only text.", model=self.profile.model)
+            suspects = iter(())
+        while True:
+            try:
+                reply = await self._with_retries(model, ask, {*refused, *without})
+                break
+            except Refused as refusal:
+                if self._concede(model, ask, refusal.server_text):
+                    continue
+                cause = cause or without_keys(refusal.server_text)[:300]
+                without = next(suspects, [])
+                if not without:
+                    raise
+        if without:
+            reply.refused_images = without
+            text = plural(len(without), "The chat goes on without {n} image.", "The chat goes on without {n} images.")
+            self._updates.notice(text, cause)
+        return reply
+
+    def _concede(self, model: "Model", ask: Ask, server_text: str) -> bool:
+        if self._takes_summaries and _ABOUT_SUMMARIES.search(server_text):
+            # OpenAI gives them only to verified organizations.
+            self._takes_summaries = False
+            return True
+        if self._effort(model, ask) and _ABOUT_EFFORT.search(server_text):
+            self._refused_efforts.add(ask.effort)
+            if ask.tools:
+                self._updates.notice(tr("{model} refused this effort, so it uses its own.", model=self.profile.model))
+            return True
+        return False
+
+    def _effort(self, model: "Model", ask: Ask) -> Json:
+        from loop_desktop.agent.model import reasoning_settings
+
+        if not self._takes_effort or ask.effort in ("default", *self._refused_efforts):
+            return {}
+        return reasoning_settings(model, self.profile, ask.effort)
+
+    async def _with_retries(self, model: "Model", ask: Ask, left_out: set[str]) -> Reply:
+        from loop_desktop.agent.model import stream
+
+        settings = self._effort(model, ask)
+        if ask.tools and self._takes_summaries:
+            settings["thinking_summary"] = True
+        messages = await asyncio.to_thread(images.as_sent, ask.messages, left_out)
+        show = self._updates.piece if ask.tools else lambda *_: None
+        for attempt in itertools.count(1):
+            reply = Reply(self._name)
+            try:
+                self.usage += await stream(model, self.profile, ask.system, messages, ask.tools, settings, reply, show)
+                break
+            except (UserError, asyncio.CancelledError) as error:
+                shown = bool(ask.tools and reply.parts)
+                if shown:
+                    reply.ended = "error" if isinstance(error, UserError) else "aborted"
+                    self._abandon(reply)
+                if not isinstance(error, Passing) or attempt >= error.attempts:
+                    raise
+                wait = max(0, min(_LONGEST_WAIT, 2 ** (attempt - 1) if error.wait is None else error.wait))
+                text = tr("{cause} Trying again in {seconds} s…", cause=error.brief, seconds=round(wait))
+                self._updates.status(text, **({"abandoned": reply.id} if shown else {}))
+            try:
+                await asyncio.sleep(wait)
+            finally:
+                self._updates.status("")
+        return reply
+
+    def _abandon(self, reply: Reply) -> None:
+        self._history.add(reply)
+        for call in reply.calls:
+            text = tr("The reply was cut short, so this call did not run.")
+            self._updates.record(Result(call.id, call.name, text, "skipped"))

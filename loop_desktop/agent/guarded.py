@@ -1,0 +1,165 @@
+"""What git, an editor or an agent would later run by itself, outside any sandbox. Changing it needs an approval."""
+
+import contextlib
+import os
+import re
+import subprocess
+import time
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from loop_desktop.agent.permissions import inside
+from loop_desktop.host.folders import data_folder
+from loop_desktop.host.lookup import find_program
+from loop_desktop.host.processes import child_environment
+
+_HOOKS = ".git .gitconfig .githooks .husky .pre-commit-config.yaml lefthook.yml .lefthook.yml"
+_EDITORS = ".vscode .idea .zed .devcontainer .envrc .exrc .nvim.lua .dir-locals.el"
+_AGENTS = ".mcp.json .agents .claude .codex .cursor .gemini .opencode .pi .qwen opencode.json opencode.jsonc"
+NAMES = frozenset(f"{_HOOKS} {_EDITORS} {_AGENTS}".split())
+_PACKAGES = frozenset({"node_modules", "site-packages"})
+"""Installed packages often ship their authors' editor settings, which nothing runs."""
+_BARE = frozenset({"HEAD", "objects", "refs"})
+_SETTLED_NS = 2_000_000_000
+"""A folder that changed more lately could change again within the same tick of its file system's clock."""
+_INCLUDE = re.compile(r"include(if\..*)?\.path")
+
+
+class _Listing(NamedTuple):
+    changed: int
+    folders: list[str]
+    guarded: list[str]
+    is_bare_repository: bool
+
+
+class Guarded:
+    """Finds them in one project. A folder is read again only once it has changed. All of this waits for the disk."""
+
+    def __init__(self, project: Path) -> None:
+        self._project = project
+        self._listings: dict[str, _Listing] = {}
+        self._stock: set[tuple[Path, str]] = set()
+
+    def take_stock(self) -> set[Path]:
+        """Return them all, and remember which exist."""
+        found = self._find()
+        self._stock = _existing(found)
+        return found
+
+    def created(self) -> list[str]:
+        """Return those in the project that have appeared, or lead elsewhere, since stock was taken."""
+        new = {Path(os.path.normpath(path)) for path, _ in _existing(self._find()) - self._stock}
+        outermost = (path for path in new if new.isdisjoint(path.parents) and path.is_relative_to(self._project))
+        return sorted(str(path.relative_to(self._project)) for path in outermost)
+
+    def covers(self, path: Path) -> bool:
+        """Tell whether a resolved path is guarded, or would be once it exists."""
+        if path.is_relative_to(self._project):
+            parts = path.relative_to(self._project).parts
+            if any(_is_guarded(name, parts[:depth]) for depth, name in enumerate(parts)):
+                return True
+        return any(inside(path, guarded) for guarded in self._find() if guarded not in self._project.parents)
+
+    def _find(self) -> set[Path]:
+        """Return them all, with what their links lead to. Some that git's configuration names may not exist."""
+        found = set(self._walk())
+        enclosing = [folder / ".git" for folder in self._project.parents if os.path.lexists(folder / ".git")]
+        for entry in [path for path in found if path.name.casefold() == ".git"] + enclosing[:1]:
+            found.update(_of_repository(entry))
+        return found | {target for path in found for target in _link_targets(path)}
+
+    def _walk(self) -> Iterator[Path]:
+        storage = os.path.realpath(data_folder())
+        waiting = [str(self._project)]
+        while waiting:
+            folder = waiting.pop()
+            try:
+                listing = self._list(folder)
+            except OSError:
+                continue
+            if listing.is_bare_repository:
+                yield Path(folder)
+            else:
+                yield from map(Path, listing.guarded)
+                waiting += (each for each in listing.folders if each != storage)
+
+    def _list(self, folder: str) -> _Listing:
+        changed = os.stat(folder).st_ctime_ns  # noqa: PTH116
+        known = self._listings.get(folder)
+        # On Windows that time is the folder's creation.
+        if known and known.changed == changed and os.name != "nt":
+            return known
+        above = Path(folder).relative_to(self._project).parts
+        with os.scandir(folder) as scan:
+            entries = list(scan)
+        guarded = [entry.path for entry in entries if _is_guarded(entry.name, above)]
+        folders = [entry.path for entry in entries if entry.is_dir(follow_symlinks=False) and entry.path not in guarded]
+        listing = _Listing(changed, folders, guarded, bool(above) and _BARE.issubset(entry.name for entry in entries))
+        if time.time_ns() - changed > _SETTLED_NS:
+            self._listings[folder] = listing
+        return listing
+
+
+def _existing(paths: Iterable[Path]) -> set[tuple[Path, str]]:
+    """Return each with what it leads to, since no mount can keep a link from being replaced."""
+    return {(path, os.path.realpath(path)) for path in paths if os.path.lexists(path)}
+
+
+def _is_guarded(name: str, above: tuple[str, ...]) -> bool:
+    # Some file systems ignore case, and Windows ignores a name's last dots and spaces.
+    name = name.casefold().rstrip(". ")
+    return name in NAMES and (name == ".git" or _PACKAGES.isdisjoint(above))
+
+
+def _of_repository(entry: Path) -> Iterator[Path]:
+    """Yield the git folders that a `.git` stands for, its hooks, and each file of its configuration."""
+    own = _named_in(entry, "gitdir:") or entry
+    common = _named_in(own / "commondir", "") or own
+    yield from (own, common, common / "hooks")
+    for origin, key, value in _configuration(own):
+        yield origin
+        if key == "core.hookspath" and value:
+            yield _joined(entry.parent, value)
+        elif _INCLUDE.fullmatch(key) and value:
+            yield _joined(origin.parent, value)
+
+
+def _named_in(file: Path, prefix: str) -> Path | None:
+    with contextlib.suppress(OSError, ValueError):
+        if file.is_file():
+            return Path(os.path.realpath(file.parent / os.fsdecode(file.read_bytes()).removeprefix(prefix).strip()))
+    return None
+
+
+def _joined(folder: Path, value: str) -> Path:
+    return folder / os.path.expanduser(value)  # noqa: PTH111
+
+
+def _configuration(git_folder: Path) -> Iterator[tuple[Path, str, str]]:
+    """Listing it runs nothing that it names."""
+    git = find_program("git")
+    if git is None:
+        return
+    command = [git, f"--git-dir={git_folder}", "config", "--list", "--show-origin", "-z"]
+    try:
+        done = subprocess.run(
+            command,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            timeout=10,
+            env=child_environment(),
+        )
+    except (OSError, subprocess.TimeoutExpired):
+        return
+    fields = os.fsdecode(done.stdout).split("\0")
+    for origin, setting in zip(fields[::2], fields[1::2], strict=False):
+        key, _, value = setting.partition("\n")
+        yield git_folder / origin.removeprefix("file:"), key, value
+
+
+def _link_targets(path: Path) -> list[Path]:
+    """A hook is often a link to a script among the project's own files."""
+    with contextlib.suppress(OSError):
+        return [Path(os.path.realpath(child)) for child in path.iterdir() if child.is_symlink()]
+    return []

@@ -1,0 +1,74 @@
+"""Talking to one MCP server. This is the only module that knows the `mcp` SDK, and it is imported late."""
+
+import contextlib
+import json
+import logging
+from collections.abc import AsyncIterator
+from pathlib import Path
+from typing import IO, Any, TextIO, cast
+
+import httpx2
+from mcp import Client, StdioServerParameters, types
+from mcp.client.sse import sse_client
+from mcp.client.stdio import stdio_client
+from mcp.client.streamable_http import streamable_http_client
+
+from loop_desktop.host.json_rpc import Json
+
+_MOST_PAGES = 100
+
+# Each failure is reported in a sentence; the SDK would add a traceback.
+logging.getLogger("mcp").setLevel(logging.CRITICAL)
+
+
+@contextlib.asynccontextmanager
+async def connected(server: Json, folder: Path, errors: IO[bytes]) -> AsyncIterator[Client]:
+    """`server` is in ACP's form. A program gets its own variables and the SDK's few safe ones, so none of our keys."""
+    headers = _by_name(server.get("headers"))
+    transport: Any
+    async with contextlib.AsyncExitStack() as stack:
+        if server.get("type") == "http":
+            http = httpx2.AsyncClient(headers=headers, timeout=httpx2.Timeout(30, read=None))
+            transport = streamable_http_client(server["url"], http_client=await stack.enter_async_context(http))
+        elif server.get("type") == "sse":
+            transport = sse_client(server["url"], headers=headers)
+        else:
+            env = _by_name(server.get("env"))
+            program = StdioServerParameters(command=server["command"], args=server.get("args", []), env=env, cwd=folder)
+            transport = stdio_client(program, cast(TextIO, errors))
+        yield await stack.enter_async_context(Client(transport))
+
+
+async def list_tools(client: Client) -> list[Json]:
+    """Return them as the protocol has them."""
+    tools: list[Json] = []
+    cursor = None
+    for _ in range(_MOST_PAGES):
+        page = await client.list_tools(cursor=cursor)
+        tools += (tool.model_dump(mode="json", by_alias=True, exclude_none=True) for tool in page.tools)
+        cursor = page.next_cursor
+        if not cursor:
+            break
+    return tools
+
+
+async def call_tool(client: Client, name: str, arguments: Json) -> tuple[str, bool]:
+    """Return the result's text, and whether it is a failure."""
+    result = await client.call_tool(name, arguments)
+    texts = [_in_words(block) for block in result.content]
+    if not texts and result.structured_content is not None:
+        texts = [json.dumps(result.structured_content, ensure_ascii=False)]
+    return "\n".join(texts), bool(result.is_error)
+
+
+def _in_words(block: types.ContentBlock) -> str:
+    match block:
+        case types.TextContent(text=text) | types.EmbeddedResource(resource=types.TextResourceContents(text=text)):
+            return text
+        case types.ResourceLink(uri=uri):
+            return str(uri)
+    return f"[Content of the kind {block.type} is left out.]"
+
+
+def _by_name(pairs: list[Json] | None) -> dict[str, str]:
+    return {pair["name"]: pair["value"] for pair in pairs or ()}

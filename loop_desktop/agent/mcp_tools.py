@@ -1,0 +1,172 @@
+"""A chat's MCP servers and their tools. A server that hangs or dies is started again for the next call."""
+
+import asyncio
+import contextlib
+import hashlib
+import os
+import re
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from loop_desktop.host.errors import UserError
+from loop_desktop.host.imports import import_in_background
+from loop_desktop.host.json_rpc import Json
+from loop_desktop.host.keys import remember_named_secrets, without_keys
+from loop_desktop.host.language import tr
+
+if TYPE_CHECKING:
+    from mcp import Client
+
+START_SECONDS = 30
+CALL_SECONDS = 120
+MOST_TOOLS = 120
+"""OpenAI takes 128 in all."""
+_LONGEST_NAME = 64
+_CONNECTION_CLOSED = -32000
+_NOT_AT_THE_TOP = "oneOf", "anyOf", "allOf", "not", "enum", "$schema"
+"""Anthropic and OpenAI refuse a tool whose schema begins with one of these."""
+
+
+def _call_seconds() -> float:
+    with contextlib.suppress(ValueError):
+        return float(os.environ.get("LOOP_DESKTOP_MCP_SECONDS", ""))
+    return CALL_SECONDS
+
+
+class McpServer:
+    """The SDK's connection must begin and end in one task, so each has a task that holds it."""
+
+    def __init__(self, definition: Json, folder: Path) -> None:
+        self.name: str = definition["name"]
+        self.tools: list[Json] = []
+        self._definition = definition
+        self._folder = folder
+        self._holding: asyncio.Task[None] | None = None
+        self._ready: asyncio.Future[Client | UserError] | None = None
+        self._ending: set[asyncio.Task[None]] = set()
+        pairs = [*(definition.get("env") or ()), *(definition.get("headers") or ())]
+        remember_named_secrets({pair["name"]: pair["value"] for pair in pairs})
+
+    async def connect(self) -> "Client":
+        await import_in_background("loop_desktop.agent.mcp_client")
+        if self._ready is None or self._holding is None or self._holding.done():
+            self._ready = asyncio.get_running_loop().create_future()
+            self._holding = asyncio.create_task(self._hold(self._ready))
+        try:
+            async with asyncio.timeout(START_SECONDS):
+                client = await asyncio.shield(self._ready)
+        except TimeoutError:
+            client = UserError(tr("It did not answer within {seconds} s.", seconds=START_SECONDS))
+        if isinstance(client, UserError):
+            self._disconnect()
+            raise client
+        return client
+
+    async def call(self, tool: str, arguments: Json) -> tuple[str, bool]:
+        """Return the result's text, and whether it is a failure."""
+        client = await self.connect()
+        from loop_desktop.agent.mcp_client import call_tool
+
+        seconds = _call_seconds()
+        try:
+            async with asyncio.timeout(seconds):
+                return await call_tool(client, tool, arguments)
+        except TimeoutError:
+            cause = tr("It did not answer within {seconds} s.", seconds=f"{seconds:g}")
+        except Exception as error:
+            cause = _cause(error)
+            # An answer that is an error shows that the server is alive, and it may hold state.
+            if getattr(error, "code", _CONNECTION_CLOSED) != _CONNECTION_CLOSED and "command" in self._definition:
+                return cause, True
+        self._disconnect()
+        text = tr("The MCP server {name} failed, and is started again for the next call.", name=self.name)
+        return f"{text} {cause}", True
+
+    async def close(self) -> None:
+        self._disconnect()
+        await asyncio.gather(*self._ending, return_exceptions=True)
+
+    def _disconnect(self) -> None:
+        if self._holding:
+            self._holding.cancel()
+            self._ending.add(self._holding)
+            self._holding.add_done_callback(self._ending.discard)
+        self._holding = None
+
+    async def _hold(self, ready: "asyncio.Future[Client | UserError]") -> None:
+        from loop_desktop.agent.mcp_client import connected, list_tools
+
+        with tempfile.TemporaryFile() as errors:
+            try:
+                async with connected(self._definition, self._folder, errors) as client:
+                    self.tools = await list_tools(client)
+                    ready.set_result(client)
+                    await asyncio.Event().wait()
+            except Exception as error:
+                if not ready.done():
+                    errors.seek(max(0, errors.seek(0, os.SEEK_END) - 500))
+                    last_words = without_keys(errors.read().decode(errors="replace"))
+                    ready.set_result(UserError(f"{_cause(error)}\n{last_words}".strip()))
+
+
+class McpTool(NamedTuple):
+    server: McpServer
+    name: str
+    """The server's own name for it."""
+    definition: Json
+    only_reads: bool
+
+
+class McpTools:
+    def __init__(self, definitions: list[Json], folder: Path, warn: Callable[[str, str], None]) -> None:
+        self.tools: dict[str, McpTool] = {}
+        """By the name that the model uses."""
+        self._servers = [McpServer(definition, folder) for definition in definitions]
+        self._warn = warn
+        self._listing = asyncio.gather(*map(_failure_of, self._servers))
+
+    async def wait_until_listed(self) -> None:
+        failures = await asyncio.shield(self._listing)
+        self.tools = {}
+        for server, failure in zip(self._servers, failures, strict=True):
+            if failure:
+                self._warn(tr("The MCP server {name} could not be started.", name=server.name), failure)
+            for tool in server.tools:
+                self._add(server, tool)
+
+    async def close(self) -> None:
+        self._listing.cancel()
+        await asyncio.gather(self._listing, *(server.close() for server in self._servers), return_exceptions=True)
+
+    def _add(self, server: McpServer, tool: Json) -> None:
+        if len(self.tools) >= MOST_TOOLS:
+            self._warn(tr("The model is offered only the first {n} MCP tools.", n=MOST_TOOLS), "")
+            return
+        exact = f"mcp__{server.name}__{tool['name']}"
+        name = re.sub(r"[^A-Za-z0-9_-]", "_", exact)
+        if len(name) > _LONGEST_NAME or name in self.tools:
+            name = f"{name[: _LONGEST_NAME - 9]}_{hashlib.sha256(exact.encode()).hexdigest()[:8]}"
+        schema = {key: value for key, value in tool["inputSchema"].items() if key not in _NOT_AT_THE_TOP}
+        definition = {
+            "name": name,
+            "description": tool.get("description", ""),
+            "parameters_json_schema": {"properties": {}} | schema | {"type": "object"},
+        }
+        only_reads = bool(tool.get("annotations", {}).get("readOnlyHint"))
+        self.tools[name] = McpTool(server, tool["name"], definition, only_reads)
+
+
+async def _failure_of(server: McpServer) -> str:
+    try:
+        await server.connect()
+    except UserError as error:
+        return str(error)
+    return ""
+
+
+def _cause(error: BaseException) -> str:
+    while isinstance(error, BaseExceptionGroup):
+        error = error.exceptions[0]
+    return without_keys(str(error) or type(error).__name__)

@@ -1,0 +1,37 @@
+"""The model's questions as an ACP form, and the user's answers as its result."""
+
+from loop_desktop.agent.parameters import Question
+from loop_desktop.host.json_rpc import Json
+from loop_desktop.host.language import tr
+
+
+def form_of(questions: list[Question]) -> Json:
+    fields: Json = {}
+    for number, question in enumerate(questions):
+        name = f"question_{number}"
+        choices = [
+            {"const": each.label, "title": each.label, "description": each.description} for each in question.options
+        ]
+        if not choices:
+            fields[name] = {"type": "string", "title": question.question}
+            continue
+        if question.multi_select:
+            kind: Json = {"type": "array", "items": {"anyOf": choices}}
+        else:
+            kind = {"type": "string", "oneOf": choices}
+        fields[name] = kind | {"title": question.header, "description": question.question}
+        fields[f"{name}_custom"] = {"type": "string", "title": tr("Other")}
+    message = tr("The agent has a question")
+    return {"mode": "form", "message": message, "requestedSchema": {"type": "object", "properties": fields}}
+
+
+def in_words(questions: list[Question], content: Json) -> str:
+    answers = []
+    for number, question in enumerate(questions):
+        chosen = content.get(f"question_{number}")
+        given = [*(chosen if isinstance(chosen, list) else [chosen]), content.get(f"question_{number}_custom")]
+        if words := ", ".join(str(each) for each in given if each):
+            answers.append(f'"{question.question}"="{words}"')
+    if not answers:
+        return "The user did not answer. Go on with your best judgement."
+    return f"The user answered: {', '.join(answers)}."
