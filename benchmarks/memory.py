@@ -21,6 +21,7 @@ from benchmarks.library import Writer, write
 from benchmarks.stage import in_a_window, resident_megabytes
 from benchmarks.stalls import at_rest
 from loop_desktop.backends.acp import journal
+from loop_desktop.backends.acp.journal_files import journal_folder, journal_path
 from loop_desktop.library.entries import Entry
 from loop_desktop.library.library import Library
 from loop_desktop.ui.window.window import Window
@@ -62,8 +63,8 @@ def write_journals(count: int, megabytes: float, project: str) -> list[Path]:
     header = journal.Header("loop-desktop-journal", 1, "custom", tuple(fake_agent.command()), "Scripted", project)
     data = b"".join(map(journal.encode, [header, *journal.snapshot(conversation)[:-5]]))
     assert len(data) > 0.95e6 * megabytes
-    journal.journal_folder().mkdir(parents=True, exist_ok=True)
-    paths = [journal.journal_path(f"large{number}") for number in range(count)]
+    journal_folder().mkdir(parents=True, exist_ok=True)
+    paths = [journal_path(f"large{number}") for number in range(count)]
     for path in paths:
         path.write_bytes(data)
     return paths
@@ -86,7 +87,7 @@ async def pictures(window: Window) -> dict[str, float]:
 
 async def visits(window: Window) -> dict[str, float]:
     sizes = []
-    for path in sorted(journal.journal_folder().iterdir()):
+    for path in sorted(journal_folder().iterdir()):
         await show(window, path)
         sizes.append(resident_megabytes())
     early = max(sizes[5:15])

@@ -3140,6 +3140,10 @@
       <translation>简报已不存在。</translation>
     </message>
     <message>
+      <source>The certificate of {url} is not trusted.</source>
+      <translation>{url} 的证书不受信任。</translation>
+    </message>
+    <message>
       <source>The chat cannot be saved: {reason}.</source>
       <translation>无法保存对话：{reason}。</translation>
     </message>

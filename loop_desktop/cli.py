@@ -14,6 +14,7 @@ from loop_desktop import __version__
 from loop_desktop.host.catalogue import take_up
 from loop_desktop.host.errors import UserError, reason
 from loop_desktop.host.language import tr
+from loop_desktop.host.plain_asyncio import load_plain_asyncio
 
 if TYPE_CHECKING:
     from loop_desktop.backends.address import FileAddress
@@ -82,6 +83,7 @@ def _window(arguments: list[str]) -> int:
     parser.add_argument("--worktree", action="store_true", help=tr("work in a new worktree of the project"))
     parser.add_argument("--version", action="version", version=f"{PROGRAM} {__version__}")
     options = parser.parse_args(arguments)
+    load_plain_asyncio()
     try:
         agent = _agent_of(options)
     except UserError as error:
@@ -305,7 +307,7 @@ def _chat_parser(name: str, description: str) -> _Parser:
 
 
 def _subject(name: str, turn: int | None) -> "Subject":
-    from loop_desktop.backends.acp.journal import journal_path
+    from loop_desktop.backends.acp.journal_files import journal_path
     from loop_desktop.changes.command_line import subject_of
     from loop_desktop.library.library import Library
 

@@ -72,7 +72,7 @@ def usage(parser: argparse.ArgumentParser, arguments: list[str], complain: Compl
     parser.add_argument("--json", action="store_true", help=tr("print a JSON list"))
     options = parser.parse_args(arguments)
 
-    from loop_desktop.backends.acp.journal import is_journal
+    from loop_desktop.backends.acp.journal_files import is_journal
     from loop_desktop.library import command_line
     from loop_desktop.library.library import Library
 

@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from loop_desktop.backends.acp.journal import is_journal, journal_path, list_journals
+from loop_desktop.backends.acp.journal_files import is_journal, journal_path
 from loop_desktop.backends.address import ChatAddress, FileAddress, NewChatAddress, SampleAddress, ServerAddress
 from loop_desktop.backends.interface import Ability, Backend, Unsupported
 from loop_desktop.backends.transcripts.backend import TranscriptBackend, Watch
@@ -80,6 +80,7 @@ class OpenChats:
     async def resume(self, saved: Conversation, agent: "Agent") -> Chat:
         """Continue a session that was read from the agent's own file, or open our journal of it."""
         from loop_desktop.backends.acp.backend import AcpBackend
+        from loop_desktop.backends.acp.journal import list_journals
 
         info = saved.info
         for entry in list_journals():

@@ -1,8 +1,8 @@
 """The one place where events change a conversation."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
 
+from msgspec import Struct, field
 from msgspec.structs import replace
 
 from loop_desktop.conversation import events
@@ -43,8 +43,7 @@ from loop_desktop.conversation.state import (
 from loop_desktop.conversation.titles import title_of
 
 
-@dataclass(slots=True)
-class Change:
+class Change(Struct):
     """What some events touched. Changes add up, so that many events can be shown in one frame."""
 
     messages: set[str] = field(default_factory=set)

@@ -4,16 +4,17 @@ import re
 from collections.abc import Iterator, Sequence
 
 from loop_desktop.conversation.messages import Message, Notice, Role, source_text
+from loop_desktop.host.patterns import lazy_pattern
 
 TITLE_LENGTH = 80
 
 # An agent that asks its model for a title saves whatever comes back.
-_ERROR = re.compile(
+_ERROR = lazy_pattern(
     r"API Error\b|Error: \d{3}\b|Invalid API key ·|Credit balance is too low$|Prompt is too long$"
     r"|Claude AI usage limit reached|You've hit your limit|<(?:system-reminder|local-command-|command-|environment_)"
 )
-_PICTURE_MARKS = re.compile(r"^(?:\[Image #\d+\] ?)+")
-_SAYS_NOTHING = re.compile(
+_PICTURE_MARKS = lazy_pattern(r"^(?:\[Image #\d+\] ?)+")
+_SAYS_NOTHING = lazy_pattern(
     r"/[\w:-]+|\W*|(?:hi|hey|hello|ok|okay|yes|no|go on|continue|warmup|thanks|thank you|你好|继续)\W*", re.I
 )
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from loop_desktop.backends.acp.journal import is_journal
+from loop_desktop.backends.acp.journal_files import is_journal
 from loop_desktop.backends.pictures import NoShelf, shelving
 from loop_desktop.backends.transcripts import kept as kept_format
 from loop_desktop.backends.transcripts import opencode, opencode_store

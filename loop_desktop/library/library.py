@@ -146,7 +146,8 @@ class Library:
 
     def read(self, entry: Entry) -> Conversation:
         """Read a whole chat at once. The window opens a backend instead."""
-        from loop_desktop.backends.acp.journal import is_journal, load_journal
+        from loop_desktop.backends.acp.journal import load_journal
+        from loop_desktop.backends.acp.journal_files import is_journal
         from loop_desktop.backends.transcripts.source import read_history
         from loop_desktop.changes.cards import add_cards
 

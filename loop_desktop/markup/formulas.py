@@ -6,31 +6,33 @@ from markdown_it.rules_block import StateBlock
 from markdown_it.rules_inline import StateInline
 from msgspec import Struct
 
-_DOLLAR = re.compile(r"(?<![A-Za-z0-9$])\$(?![\s$])((?:\\[^`\n]|[^\\$`\n])++)(?<!\s)\$(?![A-Za-z0-9_{($])")
-_DOLLARS = re.compile(r"(?<![A-Za-z0-9$])\$\$(?!\$)((?:\\[^`]|[^\\$`]|\$(?!\$))++)\$\$(?![A-Za-z0-9$])")
-_PARENTHESES = re.compile(r"\\\(((?:\\[^`()]|[^\\`])++)\\\)")
-_BRACKETS = re.compile(r"\\\[((?:\\[^`\[\]]|[^\\`])++)\\\]")
-_LOOSE_DOLLAR = re.compile(r"(?<!\$)\$(?!\$)((?:\\[^`\n]|[^\\$`\n])++)\$(?!\$)")
+from loop_desktop.host.patterns import lazy_pattern
+
+_DOLLAR = lazy_pattern(r"(?<![A-Za-z0-9$])\$(?![\s$])((?:\\[^`\n]|[^\\$`\n])++)(?<!\s)\$(?![A-Za-z0-9_{($])")
+_DOLLARS = lazy_pattern(r"(?<![A-Za-z0-9$])\$\$(?!\$)((?:\\[^`]|[^\\$`]|\$(?!\$))++)\$\$(?![A-Za-z0-9$])")
+_PARENTHESES = lazy_pattern(r"\\\(((?:\\[^`()]|[^\\`])++)\\\)")
+_BRACKETS = lazy_pattern(r"\\\[((?:\\[^`\[\]]|[^\\`])++)\\\]")
+_LOOSE_DOLLAR = lazy_pattern(r"(?<!\$)\$(?!\$)((?:\\[^`\n]|[^\\$`\n])++)\$(?!\$)")
 _COMMAND_NAMES = r"""[dt]?frac sqrt sum prod i*int lim infty partial nabla times cdot [cl]?dots div pm mp [lg]eq?
     neq? approx equiv sim propto to mapsto [lL]eftarrow [rR]ightarrow [lL]eftrightarrow uparrow downarrow implies
     iff in notin subset(?:eq)? cup cap forall exists circ degree math(?:bb|bf|cal|rm|it|sf) text(?=\{) operatorname
     hat(?=\{) vec bar(?=\{) overline left(?=[(\[]) log(?=[_(]) alpha beta [gG]amma [dD]elta (?:var)?epsilon [tT]heta
     [lL]ambda mu [pP]i rho [sS]igma tau [pP]hi chi [pP]si [oO]mega"""
-_COMMAND = re.compile(rf"\\(?:{'|'.join(_COMMAND_NAMES.split())})(?![A-Za-z])")
+_COMMAND = lazy_pattern(rf"\\(?:{'|'.join(_COMMAND_NAMES.split())})(?![A-Za-z])")
 """Commands that make a text plainly TeX, even where its dollars would pass for prices."""
-_VARIABLE_AND_PATH = re.compile(r"\{?[A-Za-z_][\w:]+\}?\\")
-_BEGIN = re.compile(
+_VARIABLE_AND_PATH = lazy_pattern(r"\{?[A-Za-z_][\w:]+\}?\\")
+_BEGIN = lazy_pattern(
     r"\\begin\{((?:equation|align(?:at|ed)?|gather(?:ed)?|multline|eqnarray|split|cases|array|[pbBvV]?matrix)\*?)\}"
 )
-_SENTENCE = re.compile(r"(?<![\\\w])[^\W\d_]{2,}(?: [^\W\d_]{2,}){2}|[$`]|^[#>|]|^[-*+] |^\d+[.)] |\*\*")
-_MARKDOWN_START = re.compile(r"[#>|]|[-*+] |\d+[.)] |```|~~~")
+_SENTENCE = lazy_pattern(r"(?<![\\\w])[^\W\d_]{2,}(?: [^\W\d_]{2,}){2}|[$`]|^[#>|]|^[-*+] |^\d+[.)] |\*\*")
+_MARKDOWN_START = lazy_pattern(r"[#>|]|[-*+] |\d+[.)] |```|~~~")
 _LONGEST_LOOK_BACK = 40
-_BRACKETED_WORDS = re.compile(r"[\d,–-][\d,– -]*|[^\W\d_]{3,}(?:[ :-]+[^\W_]+)*|\.{3}|…")
-_PRICES = re.compile(
+_BRACKETED_WORDS = lazy_pattern(r"[\d,–-][\d,– -]*|[^\W\d_]{3,}(?:[ :-]+[^\W_]+)*|\.{3}|…")
+_PRICES = lazy_pattern(
     r"\d[\d.,]*[kKM]?(?:[-–~/,，、]|[^\\{]*[\u3000-\u9fff\uff00-\uffef][^}]*|\*\*.*)|\{\w+\}[/:.-]?", re.S
 )
-_PID = re.compile(r"\s+[A-Za-z]{2,}(?:[ ,]+[A-Za-z]+)*[ ,]*|\s*[,.)].*", re.S)
-_OPENER = re.compile(r"\$\$(?![$,.)]|\s+[A-Za-z]{2,} )|\\\[(?=$|[\s\\])")
+_PID = lazy_pattern(r"\s+[A-Za-z]{2,}(?:[ ,]+[A-Za-z]+)*[ ,]*|\s*[,.)].*", re.S)
+_OPENER = lazy_pattern(r"\$\$(?![$,.)]|\s+[A-Za-z]{2,} )|\\\[(?=$|[\s\\])")
 
 
 class Formula(Struct, frozen=True):

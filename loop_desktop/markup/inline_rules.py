@@ -10,34 +10,37 @@ from linkify_it import LinkifyIt
 from markdown_it import MarkdownIt, helpers, rules_inline
 from markdown_it.rules_inline import StateInline
 
+from loop_desktop.host.patterns import lazy_pattern
 from loop_desktop.markup import formulas
 
 PAIRED_TAGS = "sub", "sup", "kbd"
 
-_TAG = re.compile(rf"<(?:(br) ?/?|(/?)({'|'.join(PAIRED_TAGS)}))>", re.I)
-_ANGLED_URL = re.compile(r"<(https?://[^<>\s]+)>", re.I)
-_URL_END = re.compile(r"[\s<>`\u2018-\u201f\u2026\u3000-\u303f\uff00-\uff65]|\*\*|~~")
-_CJK_AFTER_ASCII = re.compile(r"(?<=[0-9A-Za-z])[\u3040-\u9fff\uac00-\ud7af]")
+_TAG = lazy_pattern(rf"<(?:(br) ?/?|(/?)({'|'.join(PAIRED_TAGS)}))>", re.I)
+_ANGLED_URL = lazy_pattern(r"<(https?://[^<>\s]+)>", re.I)
+_URL_END = lazy_pattern(r"[\s<>`\u2018-\u201f\u2026\u3000-\u303f\uff00-\uff65]|\*\*|~~")
+_CJK_AFTER_ASCII = lazy_pattern(r"(?<=[0-9A-Za-z])[\u3040-\u9fff\uac00-\ud7af]")
 _FOLDER = r"""[^\\\s*?"<>|`]++"""
-_WINDOWS_PATH = re.compile(
+_WINDOWS_PATH = lazy_pattern(
     rf"(?:(?<![A-Za-z0-9])[A-Za-z]:|%\w+%|\$env:\w+|(?<![^\s(\"'*])(?:\.\.?|~|\\\\[\w.$-]+))"
     rf"\\(?!\\)(?:{_FOLDER}(?: {_FOLDER}){{0,3}}\\(?!\\))*"
 )
-_RELATIVE_PATH = re.compile(r"(?<![\w\\])[\w.-]++(?:\\[\w.-]++)++")
-_UNQUOTED_PATH = re.compile(
+_RELATIVE_PATH = lazy_pattern(r"(?<![\w\\])[\w.-]++(?:\\[\w.-]++)++")
+_UNQUOTED_PATH = lazy_pattern(
     r"""(?:[A-Za-z]:|\.\.?|\\)\\[^()<>"\n]+(?=\))|(?!https?:)(?:[^()<>"\n]|\(\d+\))+"""
     r"\.(?:png|jpe?g|gif|webp|mp[34]|wav|m4a|aac|og[gav]|flac|webm|mov|pdf|docx?|xlsx?|pptx?|csv|zip|html|txt|md)(?=\))",
     re.I,
 )
-_LITERAL_STARS = re.compile(
+_LITERAL_STARS = lazy_pattern(
     r"(?<=\d)\*\*?(?=\d)|(?<=/)\*\*?(?=/|\.\w)|\*\*(?=/\*[./\w])|(?<=\()\*(?=\))|(?<=[_.-])\*(?=\.[a-z])"
     r"|(?<![^\s(\"'])\*(?=(?:_\w+)?(?:\.[a-z0-9]+)++(?!\*))"
 )
-_OPERATOR = re.compile(r"(?<=[A-Za-z0-9)\]])(?:\*(?=[A-Za-z0-9(])|\*\*(?=[\d(]|[A-Za-z]\b(?![*' ]\w|\*)))")
+_OPERATOR = lazy_pattern(r"(?<=[A-Za-z0-9)\]])(?:\*(?=[A-Za-z0-9(])|\*\*(?=[\d(]|[A-Za-z]\b(?![*' ]\w|\*)))")
 """Stars between two operands may end emphasis, as in `*n*th`, but begin none."""
-_STRESSED = re.compile(r"\*[A-Za-z][A-Za-z ]*[A-Za-z]\*(?![\w(])|(?:(?<=\b[a-z]{2})|(?<=\b[a-z]{3}))\*[a-z]{3,}\*[a-z]")
-_PATTERN = re.compile(r"(?<!\S)(?=[^\s$]*?\\[dws][+*{])[^\s$]+|¯\\_")
-_DUNDER = re.compile(r"__([A-Za-z][A-Za-z0-9]*(?:_[A-Za-z0-9]+)*)__(?!_)")
+_STRESSED = lazy_pattern(
+    r"\*[A-Za-z][A-Za-z ]*[A-Za-z]\*(?![\w(])|(?:(?<=\b[a-z]{2})|(?<=\b[a-z]{3}))\*[a-z]{3,}\*[a-z]"
+)
+_PATTERN = lazy_pattern(r"(?<!\S)(?=[^\s$]*?\\[dws][+*{])[^\s$]+|¯\\_")
+_DUNDER = lazy_pattern(r"__([A-Za-z][A-Za-z0-9]*(?:_[A-Za-z0-9]+)*)__(?!_)")
 _MORE_DUNDERS = """aenter aexit all anext aiter author await builtins bytes cached complex copy cplusplus date debug
     deepcopy del dev dirname enter exit file filename fixtures fspath func function future generated getattr index
     init length_hint license line loader main matmul metaclass missing mocks mro next package path proto pycache self

@@ -1,13 +1,13 @@
 """Parsing Markdown's block structure, and flattening it to a list of leaves."""
 
 import re
-from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
 
 from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock, blockquote, paragraph, reference
 from markdown_it.token import Token
+from msgspec import Struct, field
 from msgspec.structs import replace
 
 from loop_desktop.host.language import tr
@@ -27,8 +27,7 @@ _LEAVES = frozenset({"paragraph_open", "heading_open", "formula_open", "fence", 
 _BULLET_MARKS = "•◦▪"
 
 
-@dataclass(slots=True)
-class Leaf:
+class Leaf(Struct):
     token: Token
     line: int
     place: Place
@@ -41,8 +40,7 @@ class Leaf:
     """Without a `restart`: the first lines of the items around it, if those and its own line are enough."""
 
 
-@dataclass(slots=True)
-class Outline:
+class Outline(Struct):
     leaves: list[Leaf] = field(default_factory=list)
     definitions: dict[str, Any] = field(default_factory=dict)
 
@@ -87,8 +85,7 @@ def _reference(state: StateBlock, start: int, end: int, silent: bool) -> bool:
     return (not target or re.search(r"[/#<]|\.\w", target[0]) is not None) and reference(state, start, end, silent)
 
 
-@dataclass(slots=True)
-class _Item:
+class _Item(Struct):
     line: int
     depth: int
     previous: Numbers

@@ -1,17 +1,16 @@
 """The plain line that stands for a collapsed piece of thinking."""
 
-import re
-
+from loop_desktop.host.patterns import lazy_pattern
 from loop_desktop.markup.inline import inline
 
 COMPACT_LENGTH = 100
 
 _LONGEST = 600
-_LINE = re.compile(r"[^\r\n]+")
-_STRUCTURE = re.compile(r"[\s*_~`=#>|:+-]*|\s*(?:```|~~~)[^`]*|\s*\d{1,9}[.)]\s*")
-_PREFIX = re.compile(r"(?:\s*(?:>|[-+*]\s+(?:\[[ xX]\](?:\s|$))?|\d{1,9}[.)]\s|#{1,6}\s))*+")
-_EMPTY_COMMENT = re.compile(r"<!--\s*-->")
-_HEADING_END = re.compile(r"\s#+$")
+_LINE = lazy_pattern(r"[^\r\n]+")
+_STRUCTURE = lazy_pattern(r"[\s*_~`=#>|:+-]*|\s*(?:```|~~~)[^`]*|\s*\d{1,9}[.)]\s*")
+_PREFIX = lazy_pattern(r"(?:\s*(?:>|[-+*]\s+(?:\[[ xX]\](?:\s|$))?|\d{1,9}[.)]\s|#{1,6}\s))*+")
+_EMPTY_COMMENT = lazy_pattern(r"<!--\s*-->")
+_HEADING_END = lazy_pattern(r"\s#+$")
 
 
 def preview(source: str) -> str:

@@ -6,15 +6,16 @@ from itertools import accumulate
 
 from markdown_it.rules_block import StateBlock
 
+from loop_desktop.host.patterns import lazy_pattern
 from loop_desktop.markup.blocks import Cells
 
-_DELIMITER_ROW = re.compile(r"(?!-[ \t])\|?[ \t]*:?-+:?[ \t]*(?:\|[ \t]*:?-+:?[ \t]*)*\|?")
-_PIPE = re.compile(r"\\[\\|]|\|")
-_PIPE_OR_CODE = re.compile(r"\\[\\|`]|(?<!`)`+|\|")
-_BACKTICKS = re.compile("`+")
+_DELIMITER_ROW = lazy_pattern(r"(?!-[ \t])\|?[ \t]*:?-+:?[ \t]*(?:\|[ \t]*:?-+:?[ \t]*)*\|?")
+_PIPE = lazy_pattern(r"\\[\\|]|\|")
+_PIPE_OR_CODE = lazy_pattern(r"\\[\\|`]|(?<!`)`+|\|")
+_BACKTICKS = lazy_pattern("`+")
 _FORMULA = r"(?<![\w$])\$(?![\s\d])[^$`]+(?<![\s|])\$(?!\w)|\$(?![\s\d])[^$`]*\|[^$`]*[^\s$`]\|\$|\\\([^`]+?\\\)"
-_PIPE_OR_FORMULA = re.compile(f"{_FORMULA}|{_PIPE_OR_CODE.pattern}")
-_FORMULA_OR_PIPE = re.compile(rf"`+[^`]*`+|(?P<formula>{_FORMULA})|\\?\|")
+_PIPE_OR_FORMULA = lazy_pattern(f"{_FORMULA}|{_PIPE_OR_CODE.pattern}")
+_FORMULA_OR_PIPE = lazy_pattern(rf"`+[^`]*`+|(?P<formula>{_FORMULA})|\\?\|")
 _MOST_COLUMNS = 100
 
 

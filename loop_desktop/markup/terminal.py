@@ -13,6 +13,7 @@ from functools import lru_cache
 from itertools import groupby
 from typing import NamedTuple
 
+from loop_desktop.host.patterns import lazy_pattern
 from loop_desktop.markup.highlight import Span
 
 BLOCK = 48 * 1024
@@ -20,8 +21,8 @@ CELL_BUDGET = 100_000
 """How many blank cells and lines cursor movement may add to one block."""
 
 _ESCAPE = r"\x1b\[([0-?]*)[ -/]*([@-~])|\x1b[\]PX^_][^\x07\x1b\n]*(?:\x07|\x1b\\)?|\x1b[ -/]*[0-~]?"
-_CONTROL = re.compile(_ESCAPE + r"|[\r\n\x08\x07\x0e\x0f]")
-_COLOUR = re.compile(r"\x1b\[[0-9;:]*m")
+_CONTROL = lazy_pattern(_ESCAPE + r"|[\r\n\x08\x07\x0e\x0f]")
+_COLOUR = lazy_pattern(r"\x1b\[[0-9;:]*m")
 _MARKS = "\x1b\r\x07\x08\x0e\x0f"
 _HUES = "red", "yellow", "green", "cyan", "blue", "magenta"
 _NAMES = "", "red", "green", "yellow", "blue", "magenta", "cyan", ""

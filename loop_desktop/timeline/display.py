@@ -1,6 +1,6 @@
 """The reader's choices. They hang on keys, so they outlive any row."""
 
-from dataclasses import dataclass, field
+from msgspec import Struct, field
 
 from loop_desktop.markup.json_views import Branch
 from loop_desktop.timeline.calls import SUMMARY
@@ -10,8 +10,7 @@ BATCHES = frozenset({"batch"})
 EVERYTHING = BATCHES | {"tool", "thinking", "divider", "prompt-fold"}
 
 
-@dataclass(slots=True)
-class Display:
+class Display(Struct):
     thinking: bool = False
     all_tools: bool = False
     expanded: set[Key] = field(default_factory=set)

@@ -1,9 +1,9 @@
 """One message as rows."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
 from itertools import accumulate, takewhile
 
+from msgspec import Struct, field
 from msgspec.structs import replace
 
 from loop_desktop.conversation.branches import ORIGINS
@@ -44,8 +44,7 @@ PICTURES_AT_ONCE = 12
 _UNSETTLED_PARTS = 64
 
 
-@dataclass(slots=True)
-class _Walk:
+class _Walk(Struct):
     """The rows of a reply's first parts. One is kept while a batch of thousands grows, so only its end is built."""
 
     done: int = 0

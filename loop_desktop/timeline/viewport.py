@@ -31,6 +31,8 @@ class Viewport:
         self.timeline = timeline
         self.height = 0
         self.placed: list[Placed] = []
+        self.overscan = OVERSCAN
+        """How far beyond each edge rows are measured."""
         self.unsettled = False
         """Parsing ran out of time; another `settle` goes on with it."""
         self.following = False
@@ -275,7 +277,7 @@ class Viewport:
         rows = self.timeline.rows
         placed: list[Placed] = []
         top = y
-        while index > 0 and top > -OVERSCAN:
+        while index > 0 and top > -self.overscan:
             row = rows[index - 1]
             count = len(rows)
             if isinstance(row, Pending) and self._resolve(index - 1):
@@ -288,7 +290,7 @@ class Viewport:
         placed.reverse()
         first = index
         index += len(placed)
-        while index < len(rows) and (y < self.height + OVERSCAN or not placed):
+        while index < len(rows) and (y < self.height + self.overscan or not placed):
             row = rows[index]
             if not (isinstance(row, Pending) and self._resolve(index)):
                 height = self._height(index, row)

@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from loop_desktop.backends.acp import journal
+from loop_desktop.backends.acp.journal_files import journal_path
 from loop_desktop.conversation.events import Put, PutCall
 from loop_desktop.conversation.messages import ToolCall, ToolResult
 from loop_desktop.library import bookmarks, following, indexing, passages, sweeping
@@ -66,7 +67,7 @@ def test_an_append_reads_little_also_in_a_new_process_and_in_our_own_journal(ses
     header = journal.Header("loop-desktop-journal", journal.VERSION, "pi", (), "pi", "/project")
     call = ToolCall("c", "bash", result=ToolResult("c"))
     records = header, Put(prompt("q", "Serve")), PutCall("a", call), *[journal.Growth("a", "c", "log\n" * 9000)] * 100
-    ours = put(journal.journal_path("driven"), b"".join(map(journal.encode, records)))
+    ours = put(journal_path("driven"), b"".join(map(journal.encode, records)))
     running = updated()
     for number, library in enumerate((running, running, Library(), running)):
         append(session, jsonl(pi_entry("user", f"Added{number}")))

@@ -11,6 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from loop_desktop.backends.acp import journal
+from loop_desktop.backends.acp.journal_files import journal_path
 from loop_desktop.conversation.events import Put
 from loop_desktop.conversation.messages import source_text
 from loop_desktop.host.errors import UserError
@@ -51,7 +52,7 @@ def save(home):
 def drive(session, text):
     header = journal.Header("loop-desktop-journal", journal.VERSION, "pi", (), "pi", "/project")
     records = header, Put(prompt("q", text)), journal.Summary("", session)
-    put(journal.journal_path("driven"), b"".join(map(journal.encode, records)))
+    put(journal_path("driven"), b"".join(map(journal.encode, records)))
 
 
 @pytest.mark.parametrize("moved", [False, True])

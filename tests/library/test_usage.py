@@ -10,6 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from loop_desktop.backends.acp import journal
+from loop_desktop.backends.acp.journal_files import journal_path
 from loop_desktop.cli import main
 from loop_desktop.conversation.events import Put
 from loop_desktop.conversation.messages import Message, Request, Role, Text
@@ -122,7 +123,7 @@ def test_a_journal_counts_only_while_its_agents_file_is_missing(home, capsys):
     header = journal.Header("loop-desktop-journal", journal.VERSION, "claude", (), "Claude Code", "/project")
     reply = Message("a", Role.ASSISTANT, (Text("A"),), NOON, requests=(Request(MODEL, NOON, 300_000),))
     records = header, Put(prompt("q", "Driven")), Put(reply), journal.Summary("", "s")
-    put(journal.journal_path("driven"), b"".join(map(journal.encode, records)))
+    put(journal_path("driven"), b"".join(map(journal.encode, records)))
     assert [row["cost"] for row in ask(capsys, "usage")] == [0.9]
     save(home, "s", turn("Driven"))
     assert [(row["key"], row["input"]) for row in ask(capsys, "usage", "--by", "chat")] == [("driven", 1000)]

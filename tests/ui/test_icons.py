@@ -8,5 +8,7 @@ from loop_desktop.ui.base import icons
 
 def test_icons_are_read_exactly_as_the_archive_holds_them():
     with ZipFile(Path(lucide.__file__).with_name("lucide.zip")) as archive:
-        names = [*archive.namelist()[::40], "x.svg", "check.svg", "copy.svg"]
-        assert [icons._source(name.removesuffix(".svg")) for name in names] == [archive.read(name) for name in names]
+        names = archive.namelist()
+        assert [icons.icon_source(name.removesuffix(".svg")) for name in names] == [
+            archive.read(name) for name in names
+        ]

@@ -11,6 +11,7 @@ from loop_desktop.backends.acp import journal
 from loop_desktop.backends.acp.agents.agent import Agent
 from loop_desktop.backends.acp.agents.presets import saved_agent
 from loop_desktop.backends.acp.fields import at
+from loop_desktop.backends.acp.journal_files import journal_path
 from loop_desktop.backends.acp.link import AgentRefusal
 from loop_desktop.backends.acp.recorder import Recorder
 from loop_desktop.backends.acp.replies import new_key
@@ -45,7 +46,7 @@ class AcpBackend(Backend):
         self.agent = agent
         self.project = str(Path(project).absolute())
         self.id = chat_id or new_key() + new_key()
-        self.path = journal.journal_path(self.id)
+        self.path = journal_path(self.id)
         self.record = FileAddress(str(self.path))
         self.asks_first = agent.asks_first
         self.agent_choice = agent.id, *agent.without_permissions()

@@ -10,6 +10,7 @@ from typing import Any, Literal, NamedTuple
 import msgspec
 from msgspec.structs import replace
 
+from loop_desktop.backends.acp.journal_files import journal_folder
 from loop_desktop.backends.pictures import SMALLEST, note_lines, shelved
 from loop_desktop.conversation import events
 from loop_desktop.conversation.messages import (
@@ -29,7 +30,6 @@ from loop_desktop.conversation.state import Info
 from loop_desktop.conversation.stored import loaded
 from loop_desktop.host.decoding import parse_json
 from loop_desktop.host.errors import UserError, reason
-from loop_desktop.host.folders import data_folder
 from loop_desktop.host.keys import known_keys, without_keys
 from loop_desktop.host.language import tr
 
@@ -40,7 +40,6 @@ _STRUCTURE = frozenset({"type", "role", "kind", "status", "ending", "notice"})
 _SLICE_SECONDS = 0.008
 _BUFFER = 256 * 1024
 _PIECES_TO_A_LINE = 16
-_MAGIC = b'{"format":"loop-desktop-journal"'
 
 
 class Header(Value, frozen=True):
@@ -89,24 +88,6 @@ class JournalEntry(NamedTuple):
     session_id: str
     updated: int
     path: Path
-
-
-def journal_folder() -> Path:
-    return data_folder() / "journals"
-
-
-def journal_path(chat_id: str) -> Path:
-    return journal_folder() / f"{chat_id}.jsonl"
-
-
-def is_journal(path: Path) -> bool:
-    try:
-        if not path.is_file():
-            return False
-        with path.open("rb") as file:
-            return file.read(len(_MAGIC)) == _MAGIC
-    except OSError:
-        return False
 
 
 def list_journals() -> list[JournalEntry]:

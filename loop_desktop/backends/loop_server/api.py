@@ -148,6 +148,8 @@ class Api:
                     raise self._refusal(response.status_code, await response.aread())
                 yield response
         except (httpx.ConnectError, httpx.ConnectTimeout) as error:
+            if "CERTIFICATE_VERIFY_FAILED" in str(error):
+                raise Unreachable(tr("The certificate of {url} is not trusted.", url=self.url)) from error
             raise Unreachable(
                 tr("No Loop server answers at {url}. Start one with “loop web”.", url=self.url)
             ) from error

@@ -13,6 +13,7 @@ from msgspec.structs import replace
 from loop_desktop.backends.acp import journal
 from loop_desktop.backends.acp.agents.agent import Agent
 from loop_desktop.backends.acp.agents.presets import saved_agent
+from loop_desktop.backends.acp.journal_files import journal_path
 from loop_desktop.backends.acp.replies import new_key, now
 from loop_desktop.backends.address import FileAddress
 from loop_desktop.backends.handover import papers
@@ -103,7 +104,7 @@ class Branch:
         point = self.fork_point(moves=moves)
         note = self._note(folder, moves=moves) if self.has_history else ""
         origin = Origin(self.id, point, needs_brief=self.has_history and point is None, note=note)
-        path = journal.journal_path(self.id)
+        path = journal_path(self.id)
         try:
             if origin.needs_brief:
                 await papers.save_brief(self.id, papers.material_of(conversation, self.cut))

@@ -8,7 +8,7 @@ from typing import Literal
 
 import msgspec
 
-from loop_desktop.backends.acp.journal import journal_path
+from loop_desktop.backends.acp.journal_files import journal_path
 from loop_desktop.backends.address import ChatAddress, FileAddress
 from loop_desktop.backends.handover.papers import branches_folder, folder_of
 from loop_desktop.chats.chat import Chat

@@ -3,7 +3,8 @@
 import asyncio
 from pathlib import Path
 
-from loop_desktop.backends.acp.journal import is_journal, load_journal
+from loop_desktop.backends.acp.journal import load_journal
+from loop_desktop.backends.acp.journal_files import is_journal
 from loop_desktop.backends.transcripts.backend import TranscriptBackend
 from loop_desktop.chats.chat import Chat
 from loop_desktop.conversation.reducer import Conversation

@@ -33,7 +33,8 @@ class Application(QApplication):
     """On macOS a file that is dropped on the Dock icon, or opened with this program, comes as an event."""
 
     def __init__(self) -> None:
-        super().__init__(["loop-desktop"])
+        # `setStyle` would have the bindings build QStyle's 570 constants before the first paint.
+        super().__init__(["loop-desktop", "-style", "Fusion"])
         self.dropped_files: asyncio.Queue[str] = asyncio.Queue()
 
     def event(self, event: QEvent, /) -> bool:
@@ -52,7 +53,6 @@ def run(request: LaunchRequest) -> int:
     # On Linux, Qt puts this name in the D-Bus path of the badge, where a space is not allowed.
     application.setApplicationName(NAME.replace(" ", "") if sys.platform == "linux" else NAME)
     application.setDesktopFileName("loop-desktop")
-    application.setStyle("Fusion")
     application.setWindowIcon(QIcon(str(bundled("resources") / "icon.svg")))
     application.setQuitOnLastWindowClosed(False)
     # Python's own handler would wait for the next event, and an idle window has none.

@@ -1,13 +1,16 @@
 """Lucide's icons, in any colour and sharp at any scale."""
 
+import zlib
 from functools import cache, lru_cache
 from importlib.util import find_spec
 from pathlib import Path
-from zipimport import zipimporter
 
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QGuiApplication, QIcon, QPaintEngine, QPainter, QPixmap
 from PySide6.QtSvg import QSvgRenderer
+
+_ZIP_HEADER = b"PK\x03\x04"
+_ZIP_HEADER_BYTES = 30
 
 
 def draw_icon(painter: QPainter, name: str, colour: QColor, centre: QPointF, size: int) -> None:
@@ -24,20 +27,28 @@ def icon(name: str, colour: QColor, size: int = 16) -> QIcon:
 
 
 @cache
-def _archive() -> zipimporter:
-    """This reads an archive's directory several times as fast as `zipfile` does."""
+def _archive() -> bytes:
     spec = find_spec("lucide")
     assert spec
-    return zipimporter(str(Path(str(spec.origin)).with_name("lucide.zip")))
+    return Path(str(spec.origin)).with_name("lucide.zip").read_bytes()
 
 
-def _source(name: str) -> bytes:
-    return _archive().get_data(f"{name}.svg")
+def icon_source(name: str) -> bytes:
+    """Go straight to the file's own header: listing the archive's 1,700 files would add 3% to a launch."""
+    archive = _archive()
+    file_name = f"{name}.svg".encode()
+    at = archive.index(file_name)
+    # One name can be the end of another.
+    while not archive.startswith(_ZIP_HEADER, at - _ZIP_HEADER_BYTES):
+        at = archive.index(file_name, at + 1)
+    extra_bytes = int.from_bytes(archive[at - 2 : at], "little")
+    start = at + len(file_name) + extra_bytes
+    return zlib.decompress(memoryview(archive)[start:], -zlib.MAX_WBITS)
 
 
 @lru_cache(maxsize=512)
 def _pixmap(name: str, colour: str, size: int, ratio: float) -> QPixmap:
-    svg = _source(name).replace(b"currentColor", colour.encode())
+    svg = icon_source(name).replace(b"currentColor", colour.encode())
     side = round(size * ratio)
     pixmap = QPixmap(side, side)
     pixmap.fill(Qt.GlobalColor.transparent)

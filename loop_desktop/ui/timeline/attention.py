@@ -1,6 +1,6 @@
 """What the reader is pointing at, has in focus and has selected. It all hangs on keys, so it outlives any layout."""
 
-from dataclasses import dataclass, field
+from msgspec import Struct, field
 
 from loop_desktop.timeline.heights import HeightIndex
 from loop_desktop.timeline.rows import Key
@@ -10,8 +10,7 @@ Spot = tuple[Key, int]
 """A row, and the number of a link or button in it."""
 
 
-@dataclass(slots=True)
-class Attention:
+class Attention(Struct):
     hovered: Key | None = None
     hovered_spot: Spot | None = None
     focused: Key | None = None

@@ -15,7 +15,7 @@ from loop_desktop.host.memory import give_back
 from loop_desktop.library.marks import ReadingPlace
 from loop_desktop.timeline.rows import Key, Row, ToolRow
 from loop_desktop.timeline.timeline import Timeline
-from loop_desktop.timeline.viewport import BOTTOM, Viewport
+from loop_desktop.timeline.viewport import BOTTOM, OVERSCAN, Viewport
 from loop_desktop.ui.base.context import Context
 from loop_desktop.ui.timeline.attention import Attention
 from loop_desktop.ui.timeline.colouring import Colouring
@@ -56,6 +56,8 @@ class Canvas(ViewportListView):
         super().__init__(timeline, parent)
         self.context = context
         self.timeline = timeline
+        # What is out of sight is measured after the first paint.
+        self.port.overscan = 0
         self.attention = Attention()
         self.colouring = Colouring(timeline, self.repaint_row, self)
         self.delegate = RowDelegate(Frame(context.theme, 0, timeline, self.colouring.colours), self)
@@ -211,6 +213,9 @@ class Canvas(ViewportListView):
                 painter.setClipping(False)
                 painter.setPen(self.context.theme["muted"])
                 painter.drawText(self.viewport().rect(), Qt.AlignmentFlag.AlignCenter, tr("Loading…"))
+        if not self.port.overscan:
+            self.port.overscan = OVERSCAN
+            self._frame_timer.start(0)
         self.painted.emit()
 
     def resizeEvent(self, event: QResizeEvent, /) -> None:

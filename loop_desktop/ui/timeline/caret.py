@@ -47,7 +47,6 @@ class CaretBrowser(QTextBrowser):
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.viewport().setAutoFillBackground(False)
         self.hide()
-        canvas.refreshed.connect(self._follow_focus)
 
     def enter(self) -> None:
         """Take the keyboard, with the caret at the start of the row."""
@@ -111,7 +110,7 @@ class CaretBrowser(QTextBrowser):
         cursor.setPosition(min(position, self.document().characterCount() - 1))
         self.setTextCursor(cursor)
 
-    def _follow_focus(self) -> None:
+    def follow_focus(self) -> None:
         key = self._canvas.attention.focused
         drawn = self._canvas.drawn.get(key) if key else None
         box = drawn.layout.boxes[0] if drawn and drawn.layout.boxes else None

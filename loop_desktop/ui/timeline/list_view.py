@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from PySide6.QtCore import QItemSelection, QItemSelectionModel, QModelIndex, QPoint, QRect, Qt
 from PySide6.QtGui import QRegion
-from PySide6.QtWidgets import QAbstractItemView, QFrame, QListView, QStyleOptionViewItem, QWidget
+from PySide6.QtWidgets import QAbstractItemView, QFrame, QListView, QScrollBar, QStyleOptionViewItem, QWidget
 
 from loop_desktop.timeline.timeline import Timeline
 from loop_desktop.timeline.viewport import Viewport
@@ -14,6 +14,9 @@ from loop_desktop.ui.timeline.model import Index, TimelineModel
 class ViewportListView(QListView):
     def __init__(self, timeline: Timeline, parent: QWidget | None) -> None:
         super().__init__(parent)
+        # To wrap a child that Qt made itself, the bindings would first build every class of widget.
+        self.setViewport(QWidget())
+        self.setVerticalScrollBar(QScrollBar())
         self.port = Viewport(timeline, self.sizeHintForRow)
         self.row_model = TimelineModel(timeline, self)
         self._measuring = QStyleOptionViewItem()

@@ -1,6 +1,5 @@
 """A laid-out piece of a row's text: it paints itself, and maps between points and offsets in that text."""
 
-import re
 import unicodedata
 from bisect import bisect_left
 from collections.abc import Callable, Sequence
@@ -26,6 +25,7 @@ from PySide6.QtGui import (
     QTextOption,
 )
 
+from loop_desktop.host.patterns import lazy_pattern
 from loop_desktop.markup.inline import LINK_SCHEME, visible
 from loop_desktop.ui.base.icons import draw_icon
 from loop_desktop.ui.base.theme import Theme
@@ -38,9 +38,9 @@ _ADDED = frozenset("\u00a0\u2066\u2069\ufffc\u2029" + _CELL_START + _TABLE_END)
 """Characters that a document may hold beyond the text that it stands for."""
 _STAND_INS = {"\n": "\u2029" + _CELL_START, "\t": _CELL_START, "\ufffc": ""}
 _ICON_SPACE = "\u00a0" * 5
-_RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
+_RIGHT_TO_LEFT = lazy_pattern("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
 _LEAST = QTextBlockFormat.LineHeightTypes.MinimumHeight.value
-_UNBROKEN = re.compile(r"\S{400}")
+_UNBROKEN = lazy_pattern(r"\S{400}")
 
 
 class Inset(NamedTuple):

@@ -2,8 +2,8 @@
 
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
 
+from msgspec import Struct
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter
 
@@ -19,8 +19,7 @@ _READ_AHEAD = 32
 _FOLLOWING_SECONDS = 0.015
 
 
-@dataclass(slots=True)
-class PanePlace:
+class PanePlace(Struct):
     """How far a pane is scrolled: a chunk, and pixels into it."""
 
     chunk: int = 0

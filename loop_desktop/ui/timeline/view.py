@@ -23,7 +23,6 @@ from loop_desktop.ui.base.context import Context
 from loop_desktop.ui.media.row_media import Files
 from loop_desktop.ui.timeline.accessibility import Handles
 from loop_desktop.ui.timeline.canvas import Canvas
-from loop_desktop.ui.timeline.caret import CaretBrowser
 from loop_desktop.ui.timeline.copying import Copying
 from loop_desktop.ui.timeline.jump_button import JumpButton
 from loop_desktop.ui.timeline.navigation import Navigation
@@ -35,6 +34,7 @@ from loop_desktop.ui.widgets import plain_text
 from loop_desktop.ui.widgets.menus import Menu, command_action
 
 if TYPE_CHECKING:
+    from loop_desktop.ui.timeline.caret import CaretBrowser
     from loop_desktop.ui.timeline.media_opener import MediaOpener
 
 SHORTEST_SPIN_MS = 200
@@ -74,8 +74,8 @@ class TimelineView(Canvas):
         self.delegate.frame.media = self.media
         self.row_model.spoken = self.delegate.spoken
         self.pointer = Pointer(self, self.scrolling, self)
-        self.browser = CaretBrowser(self)
-        self.navigation = Navigation(self, self.scrolling, self, self.browser.enter)
+        self.refreshed.connect(self._follow_focus)
+        self.navigation = Navigation(self, self.scrolling, self, lambda: self.browser.enter())
         self.copying = Copying(self, self.navigation)
         self.handles = Handles(self, self)
         self.jump_button = JumpButton(self)
@@ -94,6 +94,14 @@ class TimelineView(Canvas):
         self.commands.register("collapse_all", lambda: self._open_sections(frozenset()))
         self._opens_at_prompt = conversation.running
         context.changed.connect(self._follow_batch_setting)
+
+    @cached_property
+    def browser(self) -> "CaretBrowser":
+        from loop_desktop.ui.timeline.caret import CaretBrowser
+
+        browser = CaretBrowser(self)
+        browser.lower()
+        return browser
 
     @cached_property
     def opener(self) -> "MediaOpener":
@@ -294,6 +302,10 @@ class TimelineView(Canvas):
         label.resize(min(label.sizeHint().width() + 2, self.width() - 32), label.sizeHint().height())
         label.move(8, self.height() - label.height() - 8)
         label.setVisible(bool(label.text()))
+
+    def _follow_focus(self) -> None:
+        if self.attention.focused or "browser" in vars(self):
+            self.browser.follow_focus()
 
     def _mirror_focus(self) -> None:
         """Keep Qt's current index, which assistive technology reads, on the focused row."""

@@ -1,6 +1,7 @@
 """The main window, which wires its parts together."""
 
 import asyncio
+from functools import cached_property
 from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QEvent, QPoint, QSize
@@ -31,10 +32,11 @@ NAME = "Loop Desktop"
 
 
 class Window(QMainWindow):
+    _has_features = False
+
     def __init__(self, context: Context, services: Services) -> None:
         super().__init__()
         self.context = context
-        self._has_features = False
         appearance = Appearance(context, self)
         self.header = Header(context)
         self.pages = ChatPages(context, services)
@@ -45,7 +47,6 @@ class Window(QMainWindow):
         self.progress = OpeningProgress(body)
         self.toast = Toast(side_pane)
         self.shell = Shell(self, context, services, self.pages, Places(self.split, side_pane, self.header.buttons))
-        self.menu = MainMenu(self, context.keymap, self.shell.commands, self.run)
         self._quitting = Quitting(self, services.chats)
         appearance.register(self.shell.commands)
         self._register(self.shell.commands)
@@ -60,6 +61,11 @@ class Window(QMainWindow):
     def page(self) -> ChatPage | None:
         return self.pages.page
 
+    @cached_property
+    def menu(self) -> MainMenu:
+        """It brings the window's shortcuts, so it is made with the features, or for a key that comes sooner."""
+        return MainMenu(self, self.context.keymap, self.shell.commands, self.run)
+
     def restore_layout(self) -> None:
         last = self.shell.services.marks.window
         self.restoreGeometry(QByteArray.fromBase64(last.geometry.encode(errors="replace")))
@@ -72,6 +78,7 @@ class Window(QMainWindow):
         from loop_desktop.ui.window.features import FEATURES
 
         self._has_features = True
+        self.menu.ensurePolished()
         for install in FEATURES:
             install(self.shell)
         self.pages.switched.connect(self._remember)
@@ -104,6 +111,11 @@ class Window(QMainWindow):
         """End the program's work: this is for the last window."""
         self.shell.close()
         await asyncio.gather(self.pages.shut_down(), self.shell.services.close())
+
+    def event(self, event: QEvent, /) -> bool:
+        if not self._has_features and event.type() == QEvent.Type.ShortcutOverride:
+            self.menu.ensurePolished()
+        return super().event(event)
 
     def closeEvent(self, event: QCloseEvent, /) -> None:
         event.setAccepted(self._quitting.may_close())

@@ -2,7 +2,8 @@ import subprocess
 import sys
 
 from loop_desktop.backends.acp.backend import AcpBackend
-from loop_desktop.backends.acp.journal import journal_folder, list_journals
+from loop_desktop.backends.acp.journal import list_journals
+from loop_desktop.backends.acp.journal_files import journal_folder
 from loop_desktop.backends.interface import Ability
 from loop_desktop.chats.saved.reading import read_saved
 from tests.driving import fake_chat, in_loop, opened, said, turn

@@ -6,9 +6,9 @@ function: it would keep its row, which can be megabytes, until the cycle collect
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
 from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 
+from msgspec import Struct, field
 from PySide6.QtCore import QPointF, QRect, QRectF
 from PySide6.QtGui import QPainter
 
@@ -73,8 +73,7 @@ class Target(NamedTuple):
     by_tab: bool = True
 
 
-@dataclass(slots=True)
-class Frame:
+class Frame(Struct):
     """What rows are laid out in."""
 
     theme: Theme

@@ -1,88 +1,65 @@
 """The layout for each kind of row."""
 
 from collections.abc import Callable
+from functools import cache
+from importlib import import_module
 from typing import Any
 
 from loop_desktop.timeline import branch_rows, change_rows, details, rows
 from loop_desktop.timeline.decisions import AnswerRow, PlanEndRow, PlanHeaderRow
-from loop_desktop.ui.timeline.rows import (
-    attachment,
-    block,
-    branches,
-    changes_card,
-    code,
-    decisions,
-    footer,
-    listing,
-    literal,
-    markers,
-    panels,
-    prose,
-    table,
-    thinking,
-    tool_details,
-    tools,
-)
 from loop_desktop.ui.timeline.rows.layout import Frame, Layout
 
-
-def _gallery(row: rows.GalleryRow, frame: Frame) -> Layout[Any]:
-    from loop_desktop.ui.timeline.rows.gallery import GalleryLayout
-
-    return GalleryLayout(row, frame)
+LayOut = Callable[[Any, Frame], Layout[Any]]
 
 
-def _file(row: rows.FileRow, frame: Frame) -> Layout[Any]:
-    from loop_desktop.ui.timeline.rows.file_card import FileLayout
-
-    return FileLayout(row, frame)
-
-
-def _figure(row: rows.DiagramRow | rows.FormulaRow, frame: Frame) -> Layout[Any]:
-    from loop_desktop.ui.timeline.rows.figure import diagram_layout, formula_layout
-
-    if isinstance(row, rows.DiagramRow):
-        return diagram_layout(row, frame)
-    return formula_layout(row, frame)
+def _in(module: str, name: str) -> LayOut:
+    """A module of this package is imported when its first row is shown."""
+    return lambda row, frame: _load(module, name)(row, frame)
 
 
-LAYOUTS: dict[type[rows.Row], Callable[[Any, Frame], Layout[Any]]] = {
-    rows.ActivityRow: markers.ActivityLayout,
-    AnswerRow: decisions.AnswerLayout,
-    rows.AttachmentRow: attachment.AttachmentLayout,
-    rows.BatchRow: tools.BatchLayout,
-    branch_rows.BranchRow: branches.BranchLayout,
-    branch_rows.OriginRow: branches.OriginLayout,
-    rows.CodeRow: code.CodeLayout,
-    rows.DayRow: markers.DayLayout,
-    rows.DiagramRow: _figure,
-    rows.DividerRow: markers.DividerLayout,
-    rows.DurationRow: markers.DurationLayout,
-    details.ChildRow: tool_details.ChildLayout,
-    details.ChangedFileRow: tool_details.ChangedFileLayout,
-    details.ListingRow: listing.ListingLayout,
-    details.RawRow: tool_details.RawLayout,
-    details.StepRow: tool_details.StepLayout,
-    change_rows.CardFileRow: changes_card.CardFileLayout,
-    change_rows.CardNoteRow: changes_card.CardNoteLayout,
-    change_rows.CardTitleRow: changes_card.CardTitleLayout,
-    change_rows.RestoredRow: changes_card.RestoredLayout,
-    rows.ErrorRow: literal.ErrorLayout,
-    rows.FileRow: _file,
-    rows.FooterRow: footer.FooterLayout,
-    rows.FormulaRow: _figure,
-    rows.GalleryRow: _gallery,
-    rows.NoteRow: markers.NoteLayout,
-    rows.PanelsRow: panels.PanelsLayout,
+@cache
+def _load(module: str, name: str) -> LayOut:
+    lay_out: LayOut = getattr(import_module(f"{__package__}.{module}"), name)
+    return lay_out
+
+
+LAYOUTS: dict[type[rows.Row], LayOut] = {
+    rows.ActivityRow: _in("markers", "ActivityLayout"),
+    AnswerRow: _in("decisions", "AnswerLayout"),
+    rows.AttachmentRow: _in("attachment", "AttachmentLayout"),
+    rows.BatchRow: _in("tools", "BatchLayout"),
+    branch_rows.BranchRow: _in("branches", "BranchLayout"),
+    branch_rows.OriginRow: _in("branches", "OriginLayout"),
+    rows.CodeRow: _in("code", "CodeLayout"),
+    rows.DayRow: _in("markers", "DayLayout"),
+    rows.DiagramRow: _in("figure", "diagram_layout"),
+    rows.DividerRow: _in("markers", "DividerLayout"),
+    rows.DurationRow: _in("markers", "DurationLayout"),
+    details.ChildRow: _in("tool_details", "ChildLayout"),
+    details.ChangedFileRow: _in("tool_details", "ChangedFileLayout"),
+    details.ListingRow: _in("listing", "ListingLayout"),
+    details.RawRow: _in("tool_details", "RawLayout"),
+    details.StepRow: _in("tool_details", "StepLayout"),
+    change_rows.CardFileRow: _in("changes_card", "CardFileLayout"),
+    change_rows.CardNoteRow: _in("changes_card", "CardNoteLayout"),
+    change_rows.CardTitleRow: _in("changes_card", "CardTitleLayout"),
+    change_rows.RestoredRow: _in("changes_card", "RestoredLayout"),
+    rows.ErrorRow: _in("literal", "ErrorLayout"),
+    rows.FileRow: _in("file_card", "FileLayout"),
+    rows.FooterRow: _in("footer", "FooterLayout"),
+    rows.FormulaRow: _in("figure", "formula_layout"),
+    rows.GalleryRow: _in("gallery", "GalleryLayout"),
+    rows.NoteRow: _in("markers", "NoteLayout"),
+    rows.PanelsRow: _in("panels", "PanelsLayout"),
     rows.Pending: Layout,
-    PlanEndRow: decisions.PlanEndLayout,
-    PlanHeaderRow: decisions.PlanHeaderLayout,
-    rows.PlainRow: literal.PlainLayout,
-    rows.PromptFoldRow: literal.PromptFoldLayout,
-    rows.PromptRow: literal.PromptLayout,
-    rows.ProseRow: prose.ProseLayout,
-    rows.RuleRow: block.RuleLayout,
-    rows.TableRow: table.TableLayout,
-    rows.ThinkingRow: thinking.ThinkingLayout,
-    rows.ToolRow: tools.ToolLayout,
+    PlanEndRow: _in("decisions", "PlanEndLayout"),
+    PlanHeaderRow: _in("decisions", "PlanHeaderLayout"),
+    rows.PlainRow: _in("literal", "PlainLayout"),
+    rows.PromptFoldRow: _in("literal", "PromptFoldLayout"),
+    rows.PromptRow: _in("literal", "PromptLayout"),
+    rows.ProseRow: _in("prose", "ProseLayout"),
+    rows.RuleRow: _in("block", "RuleLayout"),
+    rows.TableRow: _in("table", "TableLayout"),
+    rows.ThinkingRow: _in("thinking", "ThinkingLayout"),
+    rows.ToolRow: _in("tools", "ToolLayout"),
 }

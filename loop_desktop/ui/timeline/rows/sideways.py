@@ -1,8 +1,8 @@
 """Code and tables that are wider than the column, and scroll sideways. All pieces of a block move together."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
+from msgspec import Struct
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QLinearGradient, QPainter
 
@@ -12,8 +12,7 @@ from loop_desktop.ui.timeline.text_box import TextBox
 _FADE = 28
 
 
-@dataclass(slots=True)
-class _Travel:
+class _Travel(Struct):
     offset: int = 0
     content: int = 0
 

@@ -1,0 +1,25 @@
+"""Where journals are kept, and how one is told from another file."""
+
+from pathlib import Path
+
+from loop_desktop.host.folders import data_folder
+
+_MAGIC = b'{"format":"loop-desktop-journal"'
+
+
+def journal_folder() -> Path:
+    return data_folder() / "journals"
+
+
+def journal_path(chat_id: str) -> Path:
+    return journal_folder() / f"{chat_id}.jsonl"
+
+
+def is_journal(path: Path) -> bool:
+    try:
+        if not path.is_file():
+            return False
+        with path.open("rb") as file:
+            return file.read(len(_MAGIC)) == _MAGIC
+    except OSError:
+        return False
