@@ -1130,6 +1130,10 @@
       <translation>按回车更改命令的快捷键。关闭设置后，窗口即会采用。</translation>
     </message>
     <message>
+      <source>Enter lists a row’s chats, or opens a chat.</source>
+      <translation>按 Enter 列出该行的对话，或打开对话。</translation>
+    </message>
+    <message>
       <source>Every command gets its usual keys again.</source>
       <translation>所有命令都将恢复默认快捷键。</translation>
     </message>
@@ -1334,6 +1338,10 @@
     <message>
       <source>Hand over to another agent…</source>
       <translation>移交给另一个智能体…</translation>
+    </message>
+    <message>
+      <source>Hand over…</source>
+      <translation>移交…</translation>
     </message>
     <message>
       <source>Handed over to {agent} with a brief</source>
@@ -1644,6 +1652,10 @@
       <translation>列出更改过某个文件或添加过其中某一行的轮次，最新的在前。</translation>
     </message>
     <message>
+      <source>Lists all chats again.</source>
+      <translation>重新列出所有对话。</translation>
+    </message>
+    <message>
       <source>Live output stops after {n} MiB. The end is shown when the command ends.</source>
       <translation>实时输出在 {n} MiB 后停止。命令结束时会显示末尾部分。</translation>
     </message>
@@ -1858,6 +1870,14 @@
     <message>
       <source>No changes.</source>
       <translation>没有改动。</translation>
+    </message>
+    <message>
+      <source>No chat has the agent {name}. The agents are: {agents}.</source>
+      <translation>没有对话使用智能体 {name}。现有的智能体：{agents}。</translation>
+    </message>
+    <message>
+      <source>No chat is in the project {name}.</source>
+      <translation>项目 {name} 中没有对话。</translation>
     </message>
     <message>
       <source>No chat is known to have changed this.</source>
@@ -3364,6 +3384,10 @@
       <translation>第 {n} 处编辑的 oldText 出现了不止一次。请包含更多行。</translation>
     </message>
     <message>
+      <source>The original is gone, so its agent cannot resume it. This is your kept copy.</source>
+      <translation>原始记录已不存在，智能体无法继续此对话。这是你保留的副本。</translation>
+    </message>
+    <message>
       <source>The permissions changed while the approval waited, so nothing was done.</source>
       <translation>等待审批期间权限发生了变化，因此未执行任何操作。</translation>
     </message>
@@ -4540,6 +4564,10 @@
     <message>
       <source>keep turns 1 to N of it; default: all</source>
       <translation>保留第 1 到 N 轮；默认：全部</translation>
+    </message>
+    <message>
+      <source>kept copy</source>
+      <translation>保留的副本</translation>
     </message>
     <message>
       <source>leave files in conflict, and do the rest</source>

@@ -61,6 +61,8 @@ def search(parser: argparse.ArgumentParser, arguments: list[str], complain: Comp
     scope = Scope(project, options.agent, options.since, options.until)
     library = Library()
     hits = from_index(library, lambda: library.search(query, options.limit, scope, counted=True), complain)
+    if not hits and (problem := listing.unmatched_filter(scope, library.entries())):
+        complain(problem)
     return listing.as_json(hits) if options.json else listing.as_lines(hits)
 
 

@@ -97,6 +97,11 @@ class Backend(ABC):
         return False
 
     @property
+    def is_kept_copy(self) -> bool:
+        """It reads our copy of a saved chat, whose agent no longer has the session."""
+        return False
+
+    @property
     def unread(self) -> bool | None:
         """The source's own mark, or None where it keeps none."""
         return None

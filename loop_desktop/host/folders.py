@@ -2,6 +2,8 @@
 
 import os
 import sys
+from collections import Counter
+from collections.abc import Collection
 from pathlib import Path
 
 _NAME = "loop-desktop"
@@ -32,6 +34,18 @@ def bundled(name: str) -> Path:
 def folder_name(path: str) -> str:
     """Return the last part of a path, which may come from another system."""
     return path.replace("\\", "/").rstrip("/").rpartition("/")[2]
+
+
+def folder_names(paths: Collection[str]) -> dict[str, str]:
+    """Return each path's last part, followed by its parent's where another path ends alike."""
+    counts = Counter(map(folder_name, paths))
+    names = {}
+    for path in paths:
+        name = folder_name(path)
+        if counts[name] > 1 and (parent := folder_name(path.rstrip("/\\").removesuffix(name))):
+            name = f"{name} · {parent}"
+        names[path] = name
+    return names
 
 
 def is_installed_here(folder: Path) -> bool:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from datetime import date
 from glob import escape
 from pathlib import Path
+from unicodedata import east_asian_width
 
 from loop_desktop.backends.transcripts.reader import Place
 from loop_desktop.backends.transcripts.source import find_child, is_database, read_history
@@ -65,9 +66,19 @@ def usage_as_lines(uses: Sequence[Use], by: str) -> str:
         name = f"{total.key}  {total.chats[total.key].title[:40]}" if by == "chat" else total.key
         table.append(_cells(name or tr("Unknown"), total))
     table.append(_cells(tr("Total"), whole))
-    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
-    lines = ["  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]) for row in table]
-    return printable([*lines, *cost_notes(whole)])
+    widths = [max(map(_width, column)) for column in zip(*table, strict=True)]
+    return printable([*(_aligned(row, widths) for row in table), *cost_notes(whole)])
+
+
+def _aligned(row: Sequence[str], widths: list[int]) -> str:
+    gaps = [" " * (width - _width(cell)) for cell, width in zip(row, widths, strict=True)]
+    figures = (gap + cell for gap, cell in zip(gaps[1:], row[1:], strict=True))
+    return "  ".join([row[0] + gaps[0], *figures])
+
+
+def _width(text: str) -> int:
+    """A terminal gives a Chinese character two columns."""
+    return len(text) + sum(east_asian_width(character) in "WF" for character in text)
 
 
 def _cells(name: str, total: Total) -> tuple[str, str, str, str, str, str]:

@@ -55,6 +55,9 @@ def _known(kept: Kept, name: str, entry: Entry) -> Copy:
     copy = next(iter(kept.copies(name)), None)
     if copy is None or not copy.path.is_file() or copy.path.stat().st_size < copy.packed:
         return Copy(name, entry.file, entry.session)
+    if entry.file == f"{copy.original}.zst":
+        # Its agent has compressed it, so it is smaller without having lost anything.
+        return Copy(name, entry.file, entry.session)
     return copy._replace(original=entry.file, session=entry.session)
 
 

@@ -4,9 +4,8 @@ import sqlite3
 import unicodedata
 import zlib
 from bisect import bisect_left
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
-from functools import cache
 from itertools import zip_longest
 from pathlib import Path
 
@@ -19,7 +18,7 @@ from loop_desktop.library import edits, passages, tallies
 from loop_desktop.library.entries import Entry
 from loop_desktop.library.words import index_words
 
-FORMAT = 13
+FORMAT = 14
 """Raise this when the tables change, or what a reader makes of a file, or the state that it keeps."""
 
 # A passage is removed by giving its words again, so the rules that made them are part of the version.
@@ -151,22 +150,30 @@ class Index:
     def stamps(self) -> dict[int, str]:
         return dict(self._database.execute("SELECT number, stamp FROM chats"))
 
-    def candidates(self, expression: str) -> Callable[[int], list[int]]:
-        """Return a chat number's passages that have the words of an FTS5 query; all of them if that is empty."""
+    def candidates(self, expression: str, chats: Iterable[int]) -> Iterator[tuple[int, list[int]]]:
+        """Yield each of these chats with its passages that have the words of an FTS5 query. An empty one takes all."""
+        found: dict[int, list[int]] = {} if expression else self._rows_by_chat("passages")
+        asked = set() if expression else set(_SHARDS)
+        for chat in chats:
+            shard = _shard_of(chat)
+            if shard not in asked:
+                asked.add(shard)
+                found |= self._rows_by_chat(f"{shard} WHERE {shard} MATCH ?", expression)
+            if chat in found:
+                yield chat, found[chat]
 
-        @cache
-        def rows_in(source: str) -> list[int]:
-            condition = f"{source} MATCH ?" if expression else "? = ''"
-            # As one value, since fetching thousands of rows would cost more than finding them.
-            query = f"SELECT group_concat(rowid) FROM {source} WHERE {condition}"
-            (joined,) = self._database.execute(query, (expression,)).fetchone()
-            return sorted(msgspec.json.decode(f"[{joined or ''}]", type=list[int]))
-
-        def rows_of(chat: int) -> list[int]:
-            rows = rows_in(_shard_of(chat) if expression else "passages")
-            return rows and rows[bisect_left(rows, chat << _SHIFT) : bisect_left(rows, (chat + 1) << _SHIFT)]
-
-        return rows_of
+    def _rows_by_chat(self, source: str, *values: str) -> dict[int, list[int]]:
+        # As one value, since fetching thousands of rows would cost more than finding them.
+        (joined,) = self._database.execute(f"SELECT group_concat(rowid) FROM {source}", values).fetchone()
+        rows = sorted(msgspec.json.decode(f"[{joined or ''}]", type=list[int]))
+        by_chat = {}
+        start = 0
+        while start < len(rows):
+            chat = rows[start] >> _SHIFT
+            end = bisect_left(rows, (chat + 1) << _SHIFT, start)
+            by_chat[chat] = rows[start:end]
+            start = end
+        return by_chat
 
     def compact(self) -> None:
         """Merge what many transactions wrote, which makes searching faster."""

@@ -7,7 +7,7 @@ from datetime import datetime
 from typing import Any
 
 from loop_desktop.host.language import plural, tr
-from loop_desktop.library.entries import Entry, Hit, Traced
+from loop_desktop.library.entries import Entry, Hit, Scope, Traced
 
 # Titles and snippets come from conversations, and must not reach a terminal as escape sequences.
 _CONTROLS = re.compile("[\0-\x1f\x7f-\x9f\u2028\u2029]")
@@ -46,6 +46,16 @@ def as_lines(items: Sequence[Entry | Hit | Traced]) -> str:
         elif entry.problem:
             lines.append("    " + entry.problem)
     return printable(lines)
+
+
+def unmatched_filter(scope: Scope, entries: Sequence[Entry]) -> str:
+    """Say so if no chat has the agent or the project, which is more likely mistyped than without a match."""
+    if entries and not any(map(Scope(agent=scope.agent).covers, entries)):
+        agents = _CONTROLS.sub(" ", ", ".join(sorted({entry.agent for entry in entries if entry.agent})))
+        return tr("No chat has the agent {name}. The agents are: {agents}.", name=scope.agent, agents=agents)
+    if entries and not any(map(Scope(project=scope.project).covers, entries)):
+        return tr("No chat is in the project {name}.", name=scope.project)
+    return ""
 
 
 def matches_label(hit: Hit) -> str:

@@ -108,6 +108,8 @@ class Query:
         self.terms = mended(typed).split()
         self._folded = [term.casefold() for term in self.terms]
         self._plain = [term.lower().encode() for term in self.terms if term.isascii() or term.lower() == term.upper()]
+        self._has_case = typed.lower() != typed.upper()
+        """Folding a text costs more than searching it, so it is left out for Chinese and for numbers."""
         self._unpacker = zstandard.ZstdDecompressor()
         self._phrase = re.compile(r"\s+".join(map(re.escape, self.terms)), re.I)
         self._any = re.compile("|".join(map(re.escape, sorted(self.terms, key=len, reverse=True))), re.I)
@@ -115,12 +117,14 @@ class Query:
     def narrowed(self, packed: bytes) -> list[Said]:
         """Return a passage's messages, or none if its bytes already show that a term is missing."""
         data = self._unpacker.decompress(packed)
-        if all(map(data.lower().__contains__, self._plain)):
+        lowered = data.lower() if self._has_case else data
+        if all(map(lowered.__contains__, self._plain)):
             return _DECODER.decode(data)
         return []
 
     def matches(self, texts: list[Searchable]) -> bool:
-        folded = "\n".join([text for _, text, _ in texts]).casefold()
+        whole = "\n".join([text for _, text, _ in texts])
+        folded = whole.casefold() if self._has_case else whole
         return all(map(folded.__contains__, self._folded))
 
     def locate(self, texts: list[Searchable]) -> tuple[Searchable, int]:

@@ -11,10 +11,9 @@ from loop_desktop.library.words import match_expression
 
 def hits(index: Index, catalogue: Catalogue, query: Query, scope: Scope, *, counted: bool) -> Iterator[Hit]:
     times = scope.times()
-    candidates = index.candidates(match_expression(query.terms))
-    for number, entry in catalogue.chats.items():
-        rows = candidates(number)
-        if rows and entry.updated >= times.start and scope.covers(entry):
+    for number, rows in index.candidates(match_expression(query.terms), catalogue.chats):
+        entry = catalogue.chats[number]
+        if entry.updated >= times.start and scope.covers(entry):
             matching = (said for said in _matching(index, rows, query) if (said[1] or entry.updated) in times)
             if latest := next(matching, None):
                 yield _hit(entry, latest, query, 1 + sum(1 for _ in matching) if counted else 0)

@@ -4,6 +4,7 @@ import re
 
 _BEFORE = 50
 _AFTER = 110
+_LONGEST_WORD = 16
 _MARGIN = 120
 """Marks come in pairs, so more is cleaned than is shown."""
 _FENCE = re.compile(r"^[ \t>]*(?:```|~~~)[^`\n]*$", re.M)
@@ -31,7 +32,16 @@ def snippet(text: str, offset: int, terms: re.Pattern[str], *, is_markdown: bool
             after = plain_after
     lead = "…" if start or len(before) > _BEFORE else ""
     trail = "…" if end < len(text) or len(after) > _AFTER else ""
-    return lead + " ".join((before[-_BEFORE:] + text[offset : offset + length] + after[:_AFTER]).split()) + trail
+    shown_before = _cut(before[::-1], _BEFORE)[::-1]
+    return lead + " ".join((shown_before + text[offset : offset + length] + _cut(after, _AFTER)).split()) + trail
+
+
+def _cut(text: str, length: int) -> str:
+    """Return at most this much, ending between words if there is a space near."""
+    if len(text) <= length:
+        return text
+    space = text.rfind(" ", length - _LONGEST_WORD, length + 1)
+    return text[: length if space < 0 else space]
 
 
 def _without_marks(source: str, fenced: int) -> str:

@@ -8,7 +8,6 @@ import sqlite3
 import time
 from collections.abc import Sequence
 from datetime import date
-from itertools import starmap
 from typing import NamedTuple
 
 import msgspec
@@ -31,7 +30,7 @@ class RequestRow(NamedTuple):
     """A prompt is a row too, since a fork copies it in the same way. It has its reply's model, and no tokens."""
 
 
-class Sum(msgspec.Struct, frozen=True, gc=False):
+class Sum(msgspec.Struct, frozen=True, gc=False, array_like=True):
     chat: int
     day: str
     model: str
@@ -62,6 +61,12 @@ def _adding(row: str, sign: str, source: str = "WHERE 1") -> str:
         ON CONFLICT DO UPDATE SET {", ".join(f"{name} = {name} + excluded.{name}" for name in counts)};"""
 
 
+# Tokens are added as floats, which no file can make overflow. JSON has no infinity.
+_PACKED = """json_array(
+    chat, day, model, CAST(input AS INTEGER), CAST(cache_read AS INTEGER), CAST(cache_write AS INTEGER),
+    CAST(output AS INTEGER), coalesce(max(0, min(recorded, 1e300)), 0), coalesce(max(0, min(listed, 1e300)), 0),
+    CAST(priced AS INTEGER), CAST(unpriced AS INTEGER), CAST(prompts AS INTEGER))"""
+_SUMS = msgspec.json.Decoder(list[Sum])
 TABLES = (
     """CREATE TABLE requests (
         chat INTEGER, key INTEGER, twin INTEGER, time INTEGER, model TEXT, input INTEGER, cache_read INTEGER,
@@ -69,9 +74,10 @@ TABLES = (
         PRIMARY KEY (chat, time, key)) WITHOUT ROWID""",
     "CREATE UNIQUE INDEX requests_by_key ON requests (key, chat)",
     "CREATE INDEX requests_by_twin ON requests (twin) WHERE twin NOTNULL",
-    """CREATE TABLE sums (
+    f"""CREATE TABLE sums (
         chat INTEGER, day TEXT, model TEXT, input REAL, cache_read REAL, cache_write REAL, output REAL,
         recorded REAL, listed REAL, priced INTEGER, unpriced INTEGER, prompts INTEGER,
+        packed TEXT AS ({_PACKED}) STORED,
         PRIMARY KEY (chat, day, model)) WITHOUT ROWID""",
     "CREATE TABLE zone AS SELECT '' AS name",
     f"CREATE TRIGGER request_changed AFTER UPDATE ON requests BEGIN {_adding('old', '-')} {_adding('new', '')} END",
@@ -124,11 +130,10 @@ class Tallies:
         execute("UPDATE zone SET name = ?", (_zone(),))
 
     def sums(self, since: date | None) -> list[Sum]:
-        # Tokens are added as floats, which no file can make overflow.
-        tokens = ", ".join(f"CAST({name} AS INTEGER)" for name in ("input", "cache_read", "cache_write", "output"))
-        query = f"""SELECT chat, day, model, {tokens}, recorded, listed, priced, unpriced, prompts FROM sums
-            WHERE day >= ? AND (priced OR unpriced OR prompts)"""
-        return list(starmap(Sum, self._database.execute(query, (str(since or ""),)).fetchall()))
+        # As one value, since fetching thousands of rows would take several times as long.
+        query = "SELECT group_concat(packed) FROM sums WHERE day >= ? AND (priced OR unpriced OR prompts)"
+        (joined,) = self._database.execute(query, (str(since or ""),)).fetchone()
+        return _SUMS.decode(f"[{joined or ''}]")
 
     def paying_chats(self) -> list[int]:
         return [chat for (chat,) in self._database.execute("SELECT DISTINCT chat FROM sums WHERE priced OR unpriced")]

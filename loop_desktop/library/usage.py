@@ -1,5 +1,6 @@
 """Tokens and cost, added up by day, project, agent, model or chat."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
@@ -95,11 +96,23 @@ def uses_in(catalogue: Catalogue, sums: list[Sum], recorded_rows: Iterable[int])
 
 
 def total_of(uses: Iterable[Use], key: str = "") -> Total:
-    total = Total(key)
+    # The usage page comes through here three times for each use, and locals take half the time of `Total.add`.
+    uncached = cache_read = cache_write = output = priced = unpriced = prompts = 0
+    recorded = listed = 0.0
+    chats = {}
     for use in uses:
-        total.add(use.used)
-        total.chats[use.entry.id] = use.entry
-    return total
+        used = use.used
+        uncached += used.input
+        cache_read += used.cache_read
+        cache_write += used.cache_write
+        output += used.output
+        recorded += used.recorded
+        listed += used.listed
+        priced += used.priced
+        unpriced += used.unpriced
+        prompts += used.prompts
+        chats[use.entry.id] = use.entry
+    return Total(key, uncached, cache_read, cache_write, output, recorded, listed, priced, unpriced, prompts, chats)
 
 
 def joined(parts: Iterable[Total], key: str = "") -> Total:
@@ -111,15 +124,15 @@ def joined(parts: Iterable[Total], key: str = "") -> Total:
 
 
 def grouped(uses: Iterable[Use], key_of: Callable[[Use], str]) -> dict[str, list[Use]]:
-    groups: dict[str, list[Use]] = {}
+    groups: dict[str, list[Use]] = defaultdict(list)
     for use in uses:
-        groups.setdefault(key_of(use), []).append(use)
+        groups[key_of(use)].append(use)
     return groups
 
 
 def totals(uses: Iterable[Use], by: str) -> list[Total]:
     """Return days in order, and anything else with the dearest first."""
-    paid = (use for use in uses if use.used.priced or use.used.unpriced)
+    paid = [use for use in uses if use.used.priced or use.used.unpriced]
     found = [total_of(own, key) for key, own in grouped(paid, GROUPS[by]).items()]
     if by == "day":
         return sorted(found, key=lambda total: total.key)

@@ -113,3 +113,13 @@ def test_copies_of_the_first_version_are_listed_and_read():
     library = current()
     said = {entry.agent: source_text(library.read(entry).messages[0]) for entry in library.entries() if entry.kept}
     assert said == {"Claude Code": "First", "OpenCode": "Stored"}
+
+
+def test_an_original_that_its_agent_compresses_is_kept_once(home, keeping):
+    data = saved.codex("Question " * 200, "A")
+    original = put(home / ".codex/sessions/2026/01/02/rollout-a.jsonl", data)
+    current()
+    put(original.with_suffix(".jsonl.zst"), zstandard.compress(data))
+    original.unlink()
+    assert len(current().entries()) == 1
+    assert [unpacked(copy) for copy in kept_folder().rglob("rollout*")] == [data]

@@ -85,3 +85,21 @@ def test_a_search_is_limited_by_project_agent_and_the_messages_own_date(home, ca
 def test_a_snippet_has_no_raw_markdown_and_leaves_code_alone(home, capsys, reply, snippet):
     save(home, "a", turn("Q", reply=reply))
     assert ask(capsys, "search", "zebra")[0]["snippet"] == snippet
+
+
+def test_a_snippet_is_cut_between_words(home, capsys):
+    save(home, "a", turn("Q", reply="striped " * 40 + "zebra" + " gallops" * 40))
+    words = ask(capsys, "search", "zebra")[0]["snippet"].strip("…").split()
+    assert set(words) == {"striped", "zebra", "gallops"}
+
+
+def test_a_filter_that_fits_no_chat_is_named(home, capsys):
+    save(home, "a", turn("zebra"), "/work/api")
+
+    def complaint(*arguments):
+        assert main(["search", *arguments]) == 0
+        return capsys.readouterr().err
+
+    assert "the agent cloud. The agents are: Claude Code." in complaint("zebra", "--agent", "cloud")
+    assert "the project web" in complaint("zebra", "--project", "web")
+    assert not complaint("okapi", "--project", "api", "--agent", "claude")

@@ -167,3 +167,27 @@ def test_a_bad_date_is_named(capsys):
     with pytest.raises(SystemExit, match="2"):
         main(["usage", "--since", "yesterday"])
     assert "yesterday is not a date" in capsys.readouterr().err
+
+
+def test_the_table_lines_up_beside_chinese_titles(home, capsys):
+    save(home, "a", turn("修复导航"))
+    save(home, "b", turn("Fix"))
+    assert main(["usage", "--by", "chat"]) == 0
+    table = capsys.readouterr().out.replace("修复导航", "8columns").splitlines()[:4]
+    assert "8columns" in "".join(table)
+    assert len(set(map(len, table))) == 1
+
+
+def test_costs_too_large_to_add_leave_the_rest_countable(home, capsys):
+    usage = {"input": 5, "cost": {"total": 1.7e308}}
+    replies = [{"role": "assistant", "content": [], "usage": usage, "timestamp": NOON + n} for n in range(2)]
+    records = [
+        {"type": "session", "id": "dear", "cwd": "/p"},
+        *({"type": "message", "message": reply} for reply in replies),
+    ]
+    put(home / ".pi/agent/sessions/p/a.jsonl", jsonl(*records))
+    save(home, "a", turn("Usual"))
+    assert {row["key"]: row["input"] for row in ask(capsys, "usage", "--by", "agent")} == {
+        "pi": 10,
+        "Claude Code": 1000,
+    }

@@ -27,8 +27,7 @@ class TranscriptBackend(Backend):
         """`session` picks one conversation of a database; the default is its newest."""
         self.path = path.absolute()
         self.session = session
-        if self.path.is_relative_to(kept_folder()):
-            # Its agent no longer has the session.
+        if self.is_kept_copy:
             self.abilities = Ability(0)
         self.record = FileAddress(str(self.path), session)
         self._watch = watch
@@ -36,6 +35,10 @@ class TranscriptBackend(Backend):
         self._changed = asyncio.Event()
         self._unwatches: list[Callable[[], None]] = []
         self._following: asyncio.Task[None] | None = None
+
+    @property
+    def is_kept_copy(self) -> bool:
+        return self.path.is_relative_to(kept_folder())
 
     async def open(self, emit: Emit) -> None:
         source = open_source(self.path, self.session)

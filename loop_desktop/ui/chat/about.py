@@ -63,7 +63,8 @@ class AboutDialog(Sheet):
             self._add(name, tr("Not recorded"))
         self._show_spending([])
         self._add(tr("File"), record.file if record else "", copies=True)
-        self._add(tr("Resume in a terminal"), resume_command(info), copies=True)
+        if not self._backend.is_kept_copy:
+            self._add(tr("Resume in a terminal"), resume_command(info), copies=True)
         files = changed_files(conversation)
         if (more := len(files) - MOST_FILES) > 0:
             files[MOST_FILES:] = [plural(more, "and {n} more item", "and {n} more items")]

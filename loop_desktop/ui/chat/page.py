@@ -64,6 +64,10 @@ class ChatPage(QWidget):
         self._stop_noticing = chat.changed.connect(self._notice)
         if Ability.PROMPT in chat.backend.abilities:
             self.setFocusProxy(self._add_dock(chat.send))
+        elif chat.backend.is_kept_copy:
+            from loop_desktop.ui.chat.kept_note import KeptNote
+
+            column.addWidget(KeptNote(context, self.view))
         elif carry_on and chat.conversation.info.session_id:
             # The composer is built after the first paint, and must move nothing when it comes.
             column.setContentsMargins(0, 0, 0, resting_dock_height(context.theme))

@@ -3,11 +3,13 @@
 import asyncio
 
 from PySide6.QtCore import QLocale, QObject
+from PySide6.QtGui import QAccessible
 from PySide6.QtWidgets import QCheckBox, QFrame, QHBoxLayout, QPushButton, QVBoxLayout, QWidget
 
 from loop_desktop.host.language import tr
 from loop_desktop.library.keeping import delete_copies, kept_size
 from loop_desktop.ui.base import tasks
+from loop_desktop.ui.base.roles import set_role
 from loop_desktop.ui.shell import Shell
 from loop_desktop.ui.widgets import plain_text
 from loop_desktop.ui.widgets.buttons import FlatButton
@@ -48,6 +50,7 @@ class KeepOffer(QObject):
 
     def _make_card(self) -> QWidget:
         card = QFrame()
+        set_role(card, QAccessible.Role.Grouping)
         card.setObjectName("card")
         card.setAccessibleName(tr("Keep your chats?"))
         buttons = QHBoxLayout()

@@ -3,7 +3,17 @@
 from datetime import date
 
 from PySide6.QtCore import QDate, QEvent, QLocale, QPoint, QRect, QRectF, Qt, Signal
-from PySide6.QtGui import QFocusEvent, QFont, QFontMetrics, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
+from PySide6.QtGui import (
+    QAccessible,
+    QFocusEvent,
+    QFont,
+    QFontMetrics,
+    QKeyEvent,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QPen,
+)
 from PySide6.QtWidgets import QFrame
 
 from loop_desktop.host.agent_names import agent_name
@@ -13,6 +23,7 @@ from loop_desktop.library.usage import cost_label
 from loop_desktop.timeline.labels import token_count
 from loop_desktop.ui.base.announce import announce
 from loop_desktop.ui.base.context import Context
+from loop_desktop.ui.base.roles import set_role
 from loop_desktop.ui.base.theme import font
 from loop_desktop.ui.widgets import plain_text
 from loop_desktop.ui.widgets.elided import draw_line
@@ -39,6 +50,7 @@ class UsageChart(QFrame):
 
     def __init__(self, context: Context) -> None:
         super().__init__()
+        set_role(self, QAccessible.Role.Chart)
         self.chart = Chart()
         self.current: int | None = None
         self._context = context

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from datetime import date, timedelta
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QHideEvent, QKeyEvent, QResizeEvent, QShowEvent
+from PySide6.QtGui import QAccessible, QHideEvent, QKeyEvent, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QBoxLayout, QFrame, QHBoxLayout, QScrollArea, QTabBar, QVBoxLayout, QWidget
 
 from loop_desktop.host.language import plural, tr
@@ -13,9 +13,10 @@ from loop_desktop.library.chart import Bar, Chart, chart_of
 from loop_desktop.library.usage import GROUPS, Total, Use, cost_notes, cost_parts, total_of, totals
 from loop_desktop.timeline.labels import dollars, token_count
 from loop_desktop.ui.base import tasks
+from loop_desktop.ui.base.roles import set_role
 from loop_desktop.ui.library.opening import open_chat
 from loop_desktop.ui.library.usage_chart import UsageChart, span_label
-from loop_desktop.ui.library.usage_table import ROW, UsageTable, name_of
+from loop_desktop.ui.library.usage_table import ROW, UsageTable
 from loop_desktop.ui.shell import Shell
 from loop_desktop.ui.widgets import plain_text
 from loop_desktop.ui.widgets.buttons import FlatButton
@@ -30,13 +31,18 @@ class _Figure(QFrame):
     def __init__(self, title: str) -> None:
         super().__init__()
         self.setObjectName("card")
+        set_role(self, QAccessible.Role.Grouping)
         self._title = title
         self.value = plain_text.LineLabel("heading")
         self.note = plain_text.label(name="small")
         column = QVBoxLayout(self)
         column.setContentsMargins(16, 13, 10, 12)
-        column.setSpacing(3)
-        column.addWidget(plain_text.label(title, "small"))
+        column.setSpacing(2)
+        heading = plain_text.label(title, "small")
+        # Chinese is taller than Latin, which would put neighbouring figures out of line.
+        heading.setFixedHeight(18)
+        self.value.setFixedHeight(30)
+        column.addWidget(heading)
         column.addWidget(self.value)
         column.addWidget(self.note)
         column.addStretch(1)
@@ -204,17 +210,18 @@ class UsagePage(QScrollArea):
         self.table.setCurrentCell(0, 0)
         self.table.setFocus()
         self.narrowing.set_label(name)
+        self.narrowing.setAccessibleDescription(tr("Lists all chats again."))
         self.narrowing.setVisible(is_wanted is not None)
 
     def _choose_bar(self, bar: Bar) -> None:
         self._narrow(span_label(bar), lambda use: str(bar.first) <= use.used.day <= str(bar.last))
 
-    def _choose_row(self, total: Total) -> None:
+    def _choose_row(self, total: Total, name: str) -> None:
         by = _GROUPS[self.groups.currentIndex()]
         if by == "chat":
             open_chat(self._shell, total.chats[total.key])
         else:
-            self._narrow(name_of(total, by), lambda use: GROUPS[by](use) == total.key)
+            self._narrow(name, lambda use: GROUPS[by](use) == total.key)
 
     def _reveal_row(self, row: int) -> None:
         if body := self.widget():

@@ -230,6 +230,8 @@ class _Delegate(QStyledItemDelegate):
             worktree = worktree_at(row.entry.folder)
             corner = age(row.entry.updated, view.context.desktop.now())
             detail = worktree.branch if worktree else ""
+            if row.entry.kept:
+                detail = tr("kept copy")
         taken = draw_line(painter, lower.adjusted(lower.width() * 3 // 5, 0, 0, 0), corner, theme["muted"], right=True)
         origin = " · ".join(filter(None, (agent_name(row.entry.agent), detail)))
         draw_line(painter, lower.adjusted(0, 0, -taken - 8, 0), origin, theme["muted"])

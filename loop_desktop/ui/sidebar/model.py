@@ -1,6 +1,5 @@
 """The sidebar's rows: chats under the names of their projects."""
 
-from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -9,7 +8,7 @@ from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QStringListModel,
 from loop_desktop.chats.chat import Chat
 from loop_desktop.chats.listing.directory import ListedChat
 from loop_desktop.host.agent_names import agent_name
-from loop_desktop.host.folders import folder_name
+from loop_desktop.host.folders import folder_name, folder_names
 from loop_desktop.host.language import plural, tr
 from loop_desktop.ui.base.dates import date_and_time
 from loop_desktop.ui.sidebar.active import ACTIVE, doing, in_order, is_active
@@ -76,11 +75,9 @@ def grouped(items: Iterable[ListedChat], words: str, *, archived: bool) -> list[
     groups = [Group(Heading(tr("Pinned"), ":pinned", len(pinned)), pinned, True)] if pinned else []
     if active:
         groups.insert(0, Group(Heading(tr("Active"), ACTIVE, len(active)), in_order(active), shows_all=True))
-    names = Counter(map(folder_name, projects))
+    names = folder_names(projects)
     for project, own in projects.items():
-        name = folder_name(project)
-        if names[name] > 1 and (parent := folder_name(project.rstrip("/\\").removesuffix(name))):
-            name = f"{name} · {parent}"
+        name = names[project]
         groups.append(Group(Heading(name or tr("No project"), project, len(own), project=project), own, bool(wanted)))
     return groups
 

@@ -9,7 +9,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QHBoxLayout, QWidget
 
 from loop_desktop.host.agent_names import agent_name
-from loop_desktop.host.folders import folder_name
+from loop_desktop.host.folders import folder_names
 from loop_desktop.host.language import tr
 from loop_desktop.library.entries import Entry, Scope
 from loop_desktop.ui.base.context import Context
@@ -49,10 +49,8 @@ class SearchFilters(QWidget):
 
     def _projects(self) -> Choices:
         projects = list(dict.fromkeys(entry.project for entry in self._entries() if entry.project))[:MOST_CHOICES]
-        names = [folder_name(project) for project in projects]
-        titles = [name if names.count(name) == 1 else project for name, project in zip(names, projects, strict=True)]
-        pairs = zip([tr("Any project"), *titles], ["", *projects], strict=True)
-        return [(title, {"project": project}) for title, project in pairs]
+        titles = {"": tr("Any project")} | folder_names(projects)
+        return [(title, {"project": project}) for project, title in titles.items()]
 
     def _agents(self) -> Choices:
         agents = sorted({entry.agent for entry in self._entries()} | {""}, key=str.casefold)

@@ -5,9 +5,10 @@ on some systems.
 """
 
 from PySide6.QtCore import QEvent, QObject, QRectF, Qt
-from PySide6.QtGui import QCloseEvent, QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtGui import QAccessible, QCloseEvent, QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QApplication, QFrame, QLineEdit, QVBoxLayout, QWidget
 
+from loop_desktop.ui.base.roles import set_role
 from loop_desktop.ui.base.theme import Theme
 
 TOP = 60
@@ -24,6 +25,7 @@ class FloatingCard(QWidget):
         for other in window.findChildren(FloatingCard, options=Qt.FindChildOption.FindDirectChildrenOnly):
             other.close()
         super().__init__(window)
+        set_role(self, QAccessible.Role.Dialog)
         self.theme = theme
         self._widest = widest
         self._content = 0

@@ -1,14 +1,15 @@
 import shutil
 
-from PySide6.QtCore import QPoint
-from PySide6.QtGui import QContextMenuEvent
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QAccessible, QContextMenuEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QWidget
 
 from loop_desktop.chats.saved.continuing import agent_for
 from loop_desktop.host.folders import kept_folder
 from loop_desktop.timeline.calls import OpenFile
 from loop_desktop.ui.chat.about import AboutDialog
+from loop_desktop.ui.chat.kept_note import KeptNote
 from loop_desktop.ui.library.trace_card import TraceCard
 from loop_desktop.ui.reading.rows_viewer import RowsViewer
 from loop_desktop.ui.sidebar.search import Search
@@ -112,6 +113,59 @@ def test_keeping_is_offered_once_and_a_kept_chat_opens_and_can_be_deleted(user, 
     user.sidebar.list.chosen.emit(user.item("Precious"))
     user.until(lambda: user.window.page and user.window.page.is_painted)
     assert agent_for(user.chat) is None
+    assert user.window.page.findChild(KeptNote).isVisible()
+    user.keys("Ctrl+I")
+    about = user.dialog(AboutDialog)
+    assert "Resume in a terminal" not in about.values
+    about.reject()
     user.window.run("delete_chat")
     user.dialog(ConfirmDialog).yes.click()
     user.until(lambda: "Precious" not in user.listed() and not list(kept_folder().rglob("*.zst")))
+
+
+def usage_of_alike_projects(user, home):
+    now = user.window.context.desktop.now()
+    save(home, "a", turn("Dear", now, tokens=100_000), "/work/api")
+    save(home, "b", turn("Cheap", now), "/play/api")
+    user.keys("Ctrl+Shift+U")
+    page = user.window.pages.other
+    user.until(lambda: page.table.rowCount() == 2)
+    return page
+
+
+def test_usage_tells_alike_projects_apart_and_its_rows_answer_the_mouse_and_the_end_key(user, home):
+    table = usage_of_alike_projects(user, home).table
+    assert names(table) == ["api · work", "api · play"]
+    resting = table.grab().toImage()
+    QTest.mouseMove(table.viewport(), table.visualItemRect(table.item(1, 0)).center())
+    assert table.grab().toImage() != resting
+    table.setFocus()
+    user.keys("End Return")
+    assert names(table) == ["Cheap"]
+
+
+def test_usage_search_and_trace_have_roles_and_names(user, home):
+    def described(widget):
+        interface = QAccessible.queryAccessibleInterface(widget)
+        return interface.role().name, interface.text(QAccessible.Text.Name)
+
+    def nameless_stops(holder):
+        shown = (widget for widget in holder.findChildren(QWidget) if widget.isVisible())
+        stops = (widget for widget in shown if widget.focusPolicy() & Qt.FocusPolicy.TabFocus)
+        return [widget for widget in stops if not described(widget)[1]]
+
+    page = usage_of_alike_projects(user, home)
+    assert described(page.chart) == ("Chart", "Cost a day")
+    assert described(page.chats) == ("Grouping", "Chats: 2. 2 prompts")
+    assert described(page.table) == ("Table", "Usage")
+    assert described(page.periods)[0] == "PageTabList"
+    spoken = page.table.item(0, 0).data(Qt.ItemDataRole.AccessibleDescriptionRole)
+    assert spoken == "Chats: 1, Input: 100k, Cached: 0, Output: 100, Cost: ~$0.30"
+    assert nameless_stops(page) == []
+    user.keys("Ctrl+K")
+    search = user.window.findChild(Search)
+    assert (described(search), nameless_stops(search)) == (("Dialog", "Search all chats"), [])
+    user.window.context.trace_requested.emit("/work/api/a.py", None)
+    user.until(lambda: user.window.findChild(TraceCard))
+    card = user.window.findChild(TraceCard)
+    assert (described(card), nameless_stops(card)) == (("Dialog", "Turns that changed a.py"), [])
