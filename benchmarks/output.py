@@ -22,7 +22,7 @@ from loop_desktop.chats.chat import Chat
 from loop_desktop.chats.launch import LaunchRequest
 from loop_desktop.conversation.output import whole_text
 from loop_desktop.conversation.state import Prompt
-from loop_desktop.export.formats import TEXT_FORMATS
+from loop_desktop.export.formats import encoded
 from loop_desktop.timeline.display import Display
 from loop_desktop.timeline.rows import Disclosure, PanelsRow, ToolRow
 from loop_desktop.timeline.timeline import Timeline
@@ -85,14 +85,14 @@ def reopening(journal: Path) -> dict[str, float]:
     def against_json(action: Callable[[], object]) -> float:
         return median(cpu(action) / cpu(lambda: load_lines([journal])) for _ in range(5))
 
-    def export(name: str, *, tools: bool) -> str:
-        return TEXT_FORMATS[name](Timeline(load_journal(journal), Display(all_tools=tools)))
+    def export(name: str, *, tools: bool) -> bytes:
+        return encoded(name, Timeline(load_journal(journal), Display(all_tools=tools)))
 
     text = whole_text(load_journal(journal).messages[-1].parts[0].result)
 
     def beyond_writing(name: str, write: Callable[[], object]) -> float:
         """`write` is the least that puts the output into that format."""
-        spent = (cpu(lambda: export(name, tools=True).encode()) - cpu(write) for _ in range(5))
+        spent = (cpu(lambda: export(name, tools=True)) - cpu(write) for _ in range(5))
         return median(seconds / cpu(lambda: load_lines([journal])) for seconds in spent)
 
     return {

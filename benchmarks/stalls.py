@@ -19,9 +19,14 @@ from benchmarks.library import Writer, write
 from benchmarks.stage import in_a_window
 from loop_desktop.chats.chat import Chat
 from loop_desktop.chats.launch import LaunchRequest
-from loop_desktop.conversation.events import End, Extend
+from loop_desktop.conversation.events import End, Extend, Put
+from loop_desktop.conversation.messages import Message, Role, Text, ToolCall, ToolStatus
+from loop_desktop.library.marks import ReadingPlace
+from loop_desktop.timeline.rows import Key
+from loop_desktop.ui.chat.page import ChatPage
 from loop_desktop.ui.window.window import Window
 from tests import fake_agent
+from tests.samples import prompt
 from tests.ui.driver import SilentBackend
 
 RUNS = " ".join("`" * length for length in range(1, 700))
@@ -98,6 +103,45 @@ async def home(window: Window, folder: Path) -> float:
     return stalls[0]
 
 
+async def jumps(window: Window) -> dict[str, float]:
+    """Go far into a reply of 2 MB that has not been parsed, in each way there is."""
+    reply = "".join(f"Paragraph **{n}** has a few `words` in it, and then some more.\n\n" for n in range(32_000))
+    failed = ToolCall("c", "bash", status=ToolStatus.ERROR)
+    messages = prompt("q", "Go on"), Message("a", Role.ASSISTANT, (Text(reply), failed, Text("Done")))
+    later = [prompt(f"later{n}", "Next\n" * 9) for n in range(12)]
+
+    async def find(page: ChatPage) -> None:
+        page.reading.find_text("Paragraph 31000", "a")
+        while page.view.attention.focused != Key("a", "text0", 31_000):
+            await asyncio.sleep(0.01)
+
+    async def place(page: ChatPage) -> None:
+        page.view.restore(ReadingPlace("a", "text0:31000"))
+
+    async def scroll(page: ChatPage) -> None:
+        await press(window, Qt.Key.Key_Home)
+        bar = page.view.verticalScrollBar()
+        bar.setSliderPosition(bar.maximum() * 9 // 10)
+
+    async def failure(page: ChatPage) -> None:
+        page.view.commands.run("previous_failure")
+
+    figures = {}
+    for jump in find, place, scroll, failure:
+        chat = Chat(SilentBackend())
+        for message in (*messages, *later):
+            chat.apply(Put(message))
+        window.pages.show_chat(chat)
+        await at_rest(window)
+        stalls: list[float] = []
+        async with watching(stalls):
+            await jump(window.page)
+            await at_rest(window)
+        assert "a" in {placed.row.key.message for placed in window.page.view.port.placed}
+        figures[f"jump[{jump.__name__}]"] = stalls[0]
+    return figures | {"jump": max(figures.values())}
+
+
 async def typing(window: Window, folder: Path) -> float:
     await window.pages.carry_out(LaunchRequest(path=str(folder), agent=("custom", *fake_agent.command())))
     await at_rest(window)
@@ -114,7 +158,7 @@ async def typing(window: Window, folder: Path) -> float:
 
 
 async def measure(window: Window) -> dict[str, float]:
-    wanted = sys.argv[1:] or [*TEXTS, "home", "paste"]
+    wanted = sys.argv[1:] or [*TEXTS, "home", "paste", "jump"]
     await shown(window, "- A `warm` **start**\n\n| a |\n|---|\n| b |\n\n```\nc\n```\n", 1)
     gc.freeze()
     figures = {}
@@ -123,6 +167,8 @@ async def measure(window: Window) -> dict[str, float]:
             figures[f"{name}[{number}]"] = await shown(window, text, 1)
             figures[f"{name}[{number}, streamed]"] = await shown(window, text, 20)
         figures[name] = max(value for key, value in figures.items() if key.startswith(name))
+    if "jump" in wanted:
+        figures |= await jumps(window)
     with tempfile.TemporaryDirectory() as folder:
         if "paste" in wanted:
             figures["paste"] = await typing(window, Path(folder))

@@ -104,6 +104,7 @@ TARGETS = {
         Target("list", "Longest stall: nested lists of 5,000 items", 100, unit=" ms"),
         Target("cell", "Longest stall: a table cell of 1 MB", 100, unit=" ms"),
         Target("home", "Longest stall: Home in 100 MB", 100, unit=" ms"),
+        Target("jump", "Longest stall: jumping far into a reply of 2 MB", 100, unit=" ms"),
         Target("paste", "Longest stall: pasting 1 MB on one line, and typing on", 100, unit=" ms"),
     ],
     "branching": [

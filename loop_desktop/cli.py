@@ -180,7 +180,7 @@ def _export(arguments: list[str]) -> int:
     if options.width not in WIDTHS:
         parser.error(tr("--width must be from {least} to {most}.", least=WIDTHS[0], most=WIDTHS[-1]))
 
-    from loop_desktop.export.formats import TEXT_FORMATS
+    from loop_desktop.export.formats import TEXT_FORMATS, encoded
     from loop_desktop.library.library import Library
     from loop_desktop.timeline.message_rows import Display
     from loop_desktop.timeline.timeline import Timeline
@@ -193,7 +193,7 @@ def _export(arguments: list[str]) -> int:
     if output and _is_part_of(output, entry.path):
         raise UserError(tr("{path} is the chat itself. Choose another output file.", path=output))
     if chosen in TEXT_FORMATS:
-        data = TEXT_FORMATS[chosen](timeline).encode(errors="replace")
+        data = encoded(chosen, timeline)
     elif chosen == "pdf":
         from loop_desktop.ui.printing.as_pdf import as_pdf
 

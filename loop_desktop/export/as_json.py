@@ -1,17 +1,18 @@
 """The JSON export. Its shape is public: fields may be added, but none renamed or removed."""
 
 import json
+from collections.abc import Iterator
 from typing import Any
 
 from loop_desktop.conversation.messages import File, Image, Message, Part, Role, Text, Thinking, ToolCall, ToolResult
-from loop_desktop.conversation.output import whole_text
 from loop_desktop.conversation.stored import loaded
+from loop_desktop.export.long_output import json_string, utf8
 from loop_desktop.timeline.timeline import Timeline
 
 VERSION = 1
 
 
-def as_json(timeline: Timeline) -> str:
+def json_pieces(timeline: Timeline) -> Iterator[bytes]:
     conversation = timeline.conversation
     document = {
         "version": VERSION,
@@ -20,7 +21,14 @@ def as_json(timeline: Timeline) -> str:
         "skipped_records": conversation.info.skipped_records,
         "messages": [_message(message) for message in conversation.messages],
     }
-    return "".join([*json.JSONEncoder(ensure_ascii=False, indent=2).iterencode(document), "\n"])
+    due: list[ToolResult] = []
+    # The encoder is lazy: it asks about a result just before it yields the null that stands in for it.
+    for chunk in json.JSONEncoder(ensure_ascii=False, indent=2, default=due.append).iterencode(document):
+        if due:
+            yield from json_string(due.pop())
+        else:
+            yield utf8(chunk)
+    yield b"\n"
 
 
 def _message(message: Message) -> dict[str, Any]:
@@ -55,4 +63,4 @@ def _outcome(result: ToolResult | None) -> dict[str, Any]:
         images = {"images": [_part(image) for image in result.images]}
     else:
         images = {}
-    return {"result": whole_text(result) if result else None} | images
+    return {"result": result} | images

@@ -1,27 +1,35 @@
-"""The formats that need no Qt."""
+"""The formats that need no Qt, each as pieces of UTF-8."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
-from loop_desktop.export.as_json import as_json
+from loop_desktop.export.as_json import json_pieces
 from loop_desktop.export.as_markdown import as_markdown
-from loop_desktop.timeline.text import text_between
+from loop_desktop.export.as_text import text_pieces
+from loop_desktop.export.long_output import utf8
 from loop_desktop.timeline.timeline import Timeline
 
 
 def as_text(timeline: Timeline) -> str:
-    texts = list(text_between(timeline))
-    return "".join([*texts, "\n"]) if any(texts) else ""
+    return encoded("txt", timeline).decode()
 
 
-def as_html(timeline: Timeline) -> str:
+def encoded(name: str, timeline: Timeline) -> bytes:
+    return b"".join(TEXT_FORMATS[name](timeline))
+
+
+def _markdown_pieces(timeline: Timeline) -> Iterator[bytes]:
+    yield utf8(as_markdown(timeline))
+
+
+def _html_pieces(timeline: Timeline) -> Iterator[bytes]:
     from loop_desktop.export.html import page
 
-    return page.as_html(timeline)
+    yield utf8(page.as_html(timeline))
 
 
-TEXT_FORMATS: dict[str, Callable[[Timeline], str]] = {
-    "txt": as_text,
-    "md": as_markdown,
-    "json": as_json,
-    "html": as_html,
+TEXT_FORMATS: dict[str, Callable[[Timeline], Iterator[bytes]]] = {
+    "txt": text_pieces,
+    "md": _markdown_pieces,
+    "json": json_pieces,
+    "html": _html_pieces,
 }

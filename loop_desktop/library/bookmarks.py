@@ -16,7 +16,7 @@ from loop_desktop.library.readings import Reading
 SMALLEST = 128 * 1024
 """A smaller file is simply read again. Likewise, a bookmark is saved again only after this much was appended."""
 _IN_MEMORY = 8
-_MARK = __version__.encode() + b"\n"
+_MARK = __version__.encode() + b" 2\n"
 
 
 class _Recent(NamedTuple):

@@ -33,6 +33,8 @@ class Discovery:
         self.files: dict[str, Found] = {}
         self.problem = ""
         """Why the kept copies could not be used."""
+        self.has_unchecked = False
+        """Whether an update is due once the files that have grown are quiet."""
         self._ours = os.path.realpath(data_folder() / "cache"), str(kept_folder())
         """Every update changes them, so they must never be watched."""
         self._roots: set[str] = set()

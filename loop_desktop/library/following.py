@@ -7,6 +7,7 @@ from contextlib import nullcontext, suppress
 from pathlib import Path
 
 from loop_desktop.backends.transcripts.backend import Watch
+from loop_desktop.backends.transcripts.checksum import QUIET_SECONDS
 from loop_desktop.host.errors import UserError
 from loop_desktop.library.entries import Progress
 from loop_desktop.library.sweeping import sweeping
@@ -92,6 +93,9 @@ class Following:
             return
         paths = tuple(indexer.paths["everything"])
         with sweeping(paths, indexer.digest, lambda: self._wake(self._stale)) if sweep else nullcontext():
+            if sweep and indexer.has_unchecked:
+                await _wait(self._stale, QUIET_SECONDS)
+                return
             if indexer.is_running and not await _wait(self._stale, LINGER_SECONDS):
                 await indexer.rest()
             await self._stale.wait()

@@ -13,6 +13,7 @@ from loop_desktop.backends.acp.journal_files import is_journal
 from loop_desktop.backends.pictures import NoShelf, shelving
 from loop_desktop.backends.transcripts import kept as kept_format
 from loop_desktop.backends.transcripts import opencode, opencode_store
+from loop_desktop.backends.transcripts.checksum import QUIET_SECONDS
 from loop_desktop.backends.transcripts.source import is_database
 from loop_desktop.conversation.messages import Ending, Role
 from loop_desktop.conversation.titles import is_title
@@ -33,6 +34,8 @@ _BATCH_SECONDS = 0.4
 _MANY_CHATS = 200
 _UNSETTLED = 40
 """How many of a chat's last messages its agent may still be adding to."""
+_UNCHECKED = " unchecked"
+"""Ends the stamp of a file of which only an append was read, until its checksum has been compared."""
 
 
 class _Job(NamedTuple):
@@ -42,6 +45,10 @@ class _Job(NamedTuple):
     born: int = 0
     earlier: str = ""
     """The stamp of the file as the index holds it."""
+
+    @property
+    def is_a_check(self) -> bool:
+        return self.earlier == self.stamp + _UNCHECKED
 
 
 class _Read(NamedTuple):
@@ -57,6 +64,7 @@ class _Read(NamedTuple):
     requests: Sequence[RequestRow] = ()
     turns: Sequence[edits.TurnRow] = ()
     changes: Sequence[edits.EditRow] = ()
+    is_unchecked: bool = False
 
 
 def update(index: Index, discovery: Discovery, bookmarks: Bookmarks, report: Callable[[Progress], None]) -> None:
@@ -70,6 +78,9 @@ def update(index: Index, discovery: Discovery, bookmarks: Bookmarks, report: Cal
     jobs: list[_Job] = []
     databases: dict[str, str] = {}
     for file, found in changed.items():
+        if known.get(file) == found.stamp + _UNCHECKED and abs(time.time() - found.modified / 1000) < QUIET_SECONDS:
+            discovery.has_unchecked = True
+            continue
         if not is_database(Path(file)):
             is_copy = Path(file).is_relative_to(kept_folder())
             entry = Entry(id="", file=file, updated=found.modified, kept=is_copy)
@@ -95,7 +106,8 @@ def update(index: Index, discovery: Discovery, bookmarks: Bookmarks, report: Cal
                 failed = entry.problem and not job.entry.problem
                 _store(index, read, "" if failed else job.stamp)
                 if not entry.session:
-                    index.stamp_file(entry.file, job.stamp)
+                    index.stamp_file(entry.file, job.stamp + _UNCHECKED * read.is_unchecked)
+                    discovery.has_unchecked |= read.is_unchecked
                 elif failed:
                     databases.pop(entry.file, None)
         done += len(batch)
@@ -153,10 +165,15 @@ def _read(job: _Job, index: Index, bookmarks: Bookmarks) -> _Read:
     if entry.problem:
         return _Read(entry, [])
     has_grown = job.earlier and size_in(job.earlier) < size_in(job.stamp)
-    marked = bookmarks.find(index, entry.file, job.earlier) if has_grown else None
+    marked = None
+    if has_grown or job.is_a_check:
+        marked = bookmarks.find(index, entry.file, job.earlier.removesuffix(_UNCHECKED))
+    if marked and job.is_a_check and not marked.checksum.holds_for(entry.path):
+        marked = None
     try:
         with shelving(NoShelf()):
-            return _digest(job, _caught_up(entry, marked), bookmarks)
+            reading = _caught_up(entry, marked)
+            return _digest(job, reading, bookmarks)._replace(is_unchecked=reading is marked and not job.is_a_check)
     except UserError as error:
         problem = str(error)
     except Exception as error:
@@ -196,6 +213,7 @@ def _digest(job: _Job, reading: Reading, bookmarks: Bookmarks) -> _Read:
         return read
     settled = {message.key: count for count, message in enumerate(reading.messages[:-_UNSETTLED], 1)}
     ends = [settled[key] for passage in found[:-1] if (key := passage[-1][0]) in settled]
+    reading.checksum = reading.checksum.extended(entry.path, size_in(job.stamp))
     reading.forget(max(ends, default=0), len(ends))
     return read._replace(bookmark=bookmarks.keep(entry.file, reading, job.stamp, size_in(job.stamp)))
 

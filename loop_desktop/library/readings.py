@@ -12,6 +12,7 @@ from typing import NoReturn, cast
 from msgspec.structs import replace
 
 from loop_desktop.backends.acp.journal import JournalReader
+from loop_desktop.backends.transcripts.checksum import Checksum
 from loop_desktop.backends.transcripts.source import TranscriptFile, open_source
 from loop_desktop.conversation.messages import Message, Part, Request, Role, Text, ToolCall
 from loop_desktop.conversation.output import end_of
@@ -45,6 +46,8 @@ class Reading(ABC):
         """The chat from its first unfinished passage on."""
         self.finished = 0
         """How many passages come before `messages`."""
+        self.checksum = Checksum()
+        """Of what has been read, in a reading that is kept."""
         self._before: list[Message] = []
         self._opening: list[Message] = []
         self._time: int | None = None

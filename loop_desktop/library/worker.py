@@ -42,7 +42,8 @@ def serve(update: Callable[[Callable[[Progress], None]], "Discovery"]) -> None:
                 for start in range(0, len(paths) or 1, _PATHS_TO_A_LINE):
                     _send(list=name, start=start, paths=paths[start : start + _PATHS_TO_A_LINE])
         give_back()
-        _send(digest=discovery.digest(), seconds=time.process_time() - started, problem=discovery.problem)
+        seconds = time.process_time() - started
+        _send(digest=discovery.digest(), seconds=seconds, problem=discovery.problem, unchecked=discovery.has_unchecked)
 
 
 def _report(progress: Progress) -> None:
@@ -60,6 +61,7 @@ class Indexer:
         self.paths: dict[str, list[str]] = {"watched": [], "everything": []}
         self.digest = 0
         self.problem = ""
+        self.has_unchecked = False
         self.seconds = 0.0
         """The processor time of the last update."""
         self._child: Child | None = None
@@ -89,6 +91,7 @@ class Indexer:
                 end = json.loads(line)
                 self.digest = end["digest"]
                 self.problem = end["problem"]
+                self.has_unchecked = end["unchecked"]
                 self.seconds = end["seconds"]
                 return
             else:

@@ -78,10 +78,12 @@ def result(call: ToolCall, view: str) -> Terminal:
     text = call.result.text if call.result else ""
     if view == SUMMARY and (data := json_views.parsed(text)):
         return Terminal(json_views.summary(data), literal=True)
-    literal = view == RAW or call.kind is ToolKind.READ
-    return Terminal(
-        text, call.result.rest if call.result else (), coloured=call.status not in UNFINISHED, literal=literal
-    )
+    rest = call.result.rest if call.result else ()
+    return Terminal(text, rest, coloured=call.status not in UNFINISHED, literal=is_literal(call, view))
+
+
+def is_literal(call: ToolCall, view: str) -> bool:
+    return view == RAW or call.kind is ToolKind.READ
 
 
 def outcome(call: ToolCall) -> str:

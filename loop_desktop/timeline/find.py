@@ -9,6 +9,7 @@ from loop_desktop.timeline.calls import TEXT
 from loop_desktop.timeline.message_rows import Display, MessageRows
 from loop_desktop.timeline.prompt_rows import fold_key
 from loop_desktop.timeline.rows import BatchRow, Disclosure, Key, Row
+from loop_desktop.timeline.skeleton import skeleton_of, stands_for
 from loop_desktop.timeline.turns import NO_MARKS
 
 MOST_MATCHES = 10_000
@@ -47,8 +48,7 @@ def search(message: Message, pattern: re.Pattern[str]) -> Iterator[Match | None]
 
 def way_to_call(message: Message, call_id: str) -> list[Key]:
     """Return the rows to expand for a call's details: its batch, then its own row if the batch has several."""
-    rows = MessageRows(Display()).build_whole(message, NO_MARKS)
-    for row in rows:
+    for row in skeleton_of(message, Display()):
         if isinstance(row, BatchRow) and any(call.id == call_id for call in row.calls):
             return [row.key] if len(row.calls) == 1 else [row.key, Key(message.key, "tool", call_id)]
     return []
@@ -58,10 +58,10 @@ def way_to(message: Message, key: Key) -> tuple[bool, set[Key]]:
     """Return whether thinking must be shown for a row to exist, and which rows must be expanded."""
 
     def rows(expanded: set[Key], *, thinking: bool = True) -> list[Row]:
-        return MessageRows(Display(thinking=thinking, expanded=expanded)).build_whole(message, NO_MARKS)
+        return skeleton_of(message, Display(thinking=thinking, expanded=expanded))
 
     def exists(expanded: set[Key], *, thinking: bool = True) -> bool:
-        return any(row.key == key for row in rows(expanded, thinking=thinking))
+        return any(stands_for(row, key) for row in rows(expanded, thinking=thinking))
 
     if key.section == "prompt" and key.item != 0:
         return False, {fold_key(key.message)}
@@ -70,7 +70,7 @@ def way_to(message: Message, key: Key) -> tuple[bool, set[Key]]:
     # Only the nearest disclosure of each kind above a row can hold it.
     nearest: dict[type, Key] = {}
     for row in rows(_EveryKey()):
-        if row.key == key:
+        if stands_for(row, key):
             break
         if isinstance(row, Disclosure):
             nearest[type(row)] = row.key

@@ -9,6 +9,7 @@ from loop_desktop.timeline.differences import shared_end, shared_start
 from loop_desktop.timeline.heights import HeightIndex
 from loop_desktop.timeline.message_rows import Display, MessageRows
 from loop_desktop.timeline.rows import BatchRow, BlockRow, Key, Pending, Row
+from loop_desktop.timeline.skeleton import skeleton_of
 from loop_desktop.timeline.status_rows import STATUS, status_rows
 from loop_desktop.timeline.turns import NO_MARKS, Marks, marks_of, rounds_before, turn_around
 
@@ -88,10 +89,16 @@ class Timeline:
 
     def row_index(self, key: Key) -> int | None:
         """Return the index of a row, revealing and parsing all of its message if need be."""
-        self.first_row_of(key.message)
-        while key not in self.rows and self._builders[key.message].unfinished:
-            self._refresh({key.message})
+        for _ in self.parsing_to(key):
+            pass
         return self.rows.index_of(key)
+
+    def parsing_to(self, key: Key) -> Iterator[None]:
+        """Reveal and parse a message until it has a row or is complete, yielding before each further step."""
+        self.first_row_of(key.message)
+        while key not in self.rows and (builder := self._builders.get(key.message)) and builder.unfinished:
+            yield
+            self._refresh({key.message})
 
     def set_expanded(self, key: Key, expanded: bool) -> None:
         self.display.set_open(key, expanded)
@@ -140,6 +147,9 @@ class Timeline:
         if not message:
             return []
         return MessageRows(self.display).build_whole(message, self._marks_for(key))
+
+    def skeleton_of(self, message: Message) -> list[Row]:
+        return skeleton_of(message, self.display, self._marks_for(message.key))
 
     def _rebuild(self) -> None:
         conversation = self.conversation

@@ -6,6 +6,7 @@ of the first visible row that still exists, and everything else is laid out from
 
 import time
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 from loop_desktop.timeline.rows import Key, Pending, Row
@@ -51,7 +52,8 @@ class Viewport:
         self._seeking_end = True
         self._prompt: Key | None = None
         self._held = False
-        self._at_start: Callable[[], None] | None = None
+        self._errand: Callable[[], None] | None = None
+        """A jump that ran out of time. The next `settle` goes on with it, unless the reader has gone elsewhere."""
         self._deadline = 0.0
         self._shaved = 0
 
@@ -94,8 +96,8 @@ class Viewport:
 
     def settle(self) -> None:
         """Measure what is near the viewport, and place it."""
-        if self._at_start:
-            self.to_start(self._at_start)
+        if errand := self._errand:
+            errand()
             return
         self._deadline = time.monotonic() + PARSING_SECONDS
         self.unsettled = False
@@ -147,19 +149,19 @@ class Viewport:
     def to_start(self, arrived: Callable[[], None] = lambda: None) -> None:
         """In a huge chat this takes a few more calls of `settle`, unless the reader goes elsewhere first."""
         timeline = self.timeline
-        self._at_start = None
+        self._errand = None
         if timeline.conversation.messages:
             timeline.reveal(max(0, timeline.start - REVEALED_AT_ONCE))
             if timeline.start:
                 self.settle()
                 self.unsettled = True
-                self._at_start = arrived
+                self._errand = partial(self.to_start, arrived)
                 return
             self.scroll_to(-self.covered)
         arrived()
 
     def to_end(self) -> None:
-        self._at_start = None
+        self._errand = None
         self._held = False
         self._seeking_end = True
         self._shaved = 0
@@ -178,19 +180,39 @@ class Viewport:
 
     def to_place(self, message: str, row_name: str, depth: int) -> None:
         """Go `depth` pixels into a message's row named `section:ordinal`, else to the start of the message."""
-        rows = self.timeline.rows
-        first = self.timeline.first_row_of(message)
-        index = first
-        while row_name != "0" and index < len(rows) and rows[index].key.message == message:
-            if isinstance(rows[index], Pending):
-                self.timeline.resolve(index)
-            elif "{1}:{2}".format(*rows[index].key) == row_name:
-                self.to_row(rows[index].key, TOP - depth)
+        section, _, item = row_name.partition(":")
+        self.timeline.first_row_of(message)
+        keys = [Key(message, section, item)]
+        if item.isdecimal():
+            keys.append(Key(message, section, int(item)))
+
+        def arrive() -> None:
+            rows = self.timeline.rows
+            if key := next(filter(rows.__contains__, keys), None):
+                self.to_row(key, TOP - depth)
+            elif (first := self.timeline.first_row_of(message)) < len(rows):
+                self.to_row(rows[first].key)
+
+        if item.isdecimal():
+            self.once_parsed(keys[-1], arrive)
+        else:
+            arrive()
+
+    def once_parsed(self, key: Key, arrive: Callable[[], None]) -> None:
+        """Call `arrive` when a row exists or never will. Far into a huge message, a later `settle` does that."""
+        self._errand = None
+        if not self.timeline.conversation.message(key.message):
+            self.settle()
+            return
+        deadline = time.monotonic() + PARSING_SECONDS
+        for _ in self.timeline.parsing_to(key):
+            if time.monotonic() > deadline:
+                self.settle()
+                self.unsettled = True
+                self._errand = partial(self.once_parsed, key, arrive)
                 return
-            else:
-                index += 1
-        if first < len(rows):
-            self.to_row(rows[first].key)
+        arrive()
+        self.settle()
 
     def show(self, key: Key) -> None:
         """Scroll no more than it takes to bring a row into view, clear of the button that floats at the bottom."""
@@ -210,7 +232,7 @@ class Viewport:
         """Bring a prompt to the top, with blank space under it if need be, until the reader scrolls."""
         self._prompt = self.timeline.rows[self.timeline.first_row_of(message)].key
         self._held = True
-        self._at_start = None
+        self._errand = None
         self._seeking_end = False
         self._go(self._prompt, TOP)
 
@@ -222,7 +244,7 @@ class Viewport:
         return min(-self.below, self.offset - self._prompt_offset())
 
     def _release(self, *, following: bool) -> None:
-        self._at_start = None
+        self._errand = None
         self._held = False
         self._seeking_end = False
         self.following = following
@@ -259,7 +281,7 @@ class Viewport:
         index, y = next(survivors, (self.first_index, TOP))
         if index >= len(rows):
             return self._end()
-        if isinstance(rows[index], Pending):
+        while isinstance(rows[index], Pending) and not self.unsettled:
             # Land as far through the message's real rows as the view was through its estimate.
             estimate = rows.height(index)
             total = rows.total

@@ -10,7 +10,7 @@ import pytest
 from msgspec.structs import replace
 
 from loop_desktop.chats.saved.reading import read_saved
-from loop_desktop.export.formats import TEXT_FORMATS
+from loop_desktop.export.formats import TEXT_FORMATS, encoded
 from loop_desktop.files import gate, local
 from loop_desktop.host.errors import UserError
 from loop_desktop.markup.inline import inline
@@ -107,7 +107,7 @@ def damaged(data, dice):
 
 def exports(conversation):
     timeline = Timeline(conversation, Display(thinking=True, all_tools=True))
-    return {name: export(timeline) for name, export in TEXT_FORMATS.items()}
+    return {name: encoded(name, timeline).decode() for name in TEXT_FORMATS}
 
 
 @pytest.mark.parametrize("agent", TRANSCRIPTS)

@@ -11,6 +11,8 @@ import pytest
 
 from loop_desktop.backends.acp import journal
 from loop_desktop.backends.acp.journal_files import journal_path
+from loop_desktop.backends.transcripts import backend
+from loop_desktop.chats.chat import Chat
 from loop_desktop.conversation.events import Put, PutCall
 from loop_desktop.conversation.messages import ToolCall, ToolResult
 from loop_desktop.library import bookmarks, following, indexing, passages, sweeping
@@ -93,6 +95,35 @@ def test_a_file_that_is_shortened_rewritten_or_rewound_is_read_again(session, ch
     before = contents(updated(library))
     session.write_bytes(change(session.read_bytes()))
     assert before != contents(updated(None if restarts else library)) == afresh()
+
+
+@pytest.mark.parametrize("restarts", [False, True])
+@pytest.mark.parametrize("word", [b"user 200", b"USER 999"])
+def test_an_edit_in_the_middle_that_comes_with_an_append_is_found_once_the_file_is_quiet(
+    session, monkeypatch, restarts, word
+):
+    library = updated()
+    session.write_bytes(session.read_bytes().replace(b"user 200", word) + jsonl(pi_entry("user", "Added")))
+    assert library.update().has_unchecked
+    monkeypatch.setattr(indexing, "QUIET_SECONDS", 0)
+    library = Library() if restarts else library
+    assert not library.update().has_unchecked
+    assert contents(library) == afresh()
+    assert bool(library.search("999")) == (b"999" in word)
+
+
+@in_loop
+async def test_an_open_chat_finds_such_an_edit_too(session, monkeypatch):
+    monkeypatch.setattr(backend, "QUIET_SECONDS", 0.01)
+    watchers = []
+    chat = Chat(backend.TranscriptBackend(session, lambda _, changed: watchers.append(changed) or list))
+    await chat.open()
+    await asyncio.sleep(0.2)
+    session.write_bytes(session.read_bytes().replace(b"user 200", b"USER 999") + jsonl(pi_entry("user", "Added")))
+    watchers[0]()
+    await until(lambda: chat.conversation.messages[400].parts[0].text.startswith("USER 999"))
+    assert chat.conversation.messages[-1].parts[0].text == "Added"
+    await chat.backend.close()
 
 
 @pytest.mark.parametrize("recorded", RECORDED[:: max(1, len(RECORDED) // 12)], ids=lambda path: path.name[-24:])

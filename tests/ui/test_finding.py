@@ -5,6 +5,9 @@ from PySide6.QtWidgets import QApplication, QLabel
 
 from loop_desktop.conversation.events import Put
 from loop_desktop.conversation.messages import Thinking
+from loop_desktop.library.marks import ReadingPlace
+from loop_desktop.timeline import viewport
+from loop_desktop.timeline.rows import Key
 from loop_desktop.ui.base.command_table import TABLE
 from loop_desktop.ui.base.keymap import Keymap
 from tests.samples import call, prompt, reply, rounds
@@ -155,3 +158,20 @@ def test_a_match_on_the_first_line_is_clear_of_the_bar_and_closing_moves_nothing
     assert chat.places()[key] == lowered[key]
     chat.keys("End Home")
     assert chat.places() == usual
+
+
+def test_a_far_match_and_a_far_place_in_a_huge_reply_are_reached_in_steps_unless_the_reader_moves(read, monkeypatch):
+    monkeypatch.setattr(viewport, "PARSING_SECONDS", 0)
+    text = "".join(f"Paragraph {n}.\n\n" for n in range(1500))
+    far = Key("a", "text0", 1400)
+    chat = read(prompt("q", "Go"), reply("a", text), reply("b", text), *rounds(20))
+    chat.view.restore(ReadingPlace("a", "text0:1400"))
+    assert far not in chat.view.timeline.rows
+    chat.qtbot.waitUntil(lambda: far in chat.view.drawn)
+    chat.view.restore(ReadingPlace("b", "text0:1400"))
+    chat.keys("End")
+    chat.rest()
+    assert chat.view.port.below <= 0
+    bar = find(chat, "Paragraph 1450.")
+    chat.qtbot.waitUntil(lambda: chat.view.attention.focused == Key("b", "text0", 1450))
+    assert current_match_is_on_screen(chat, bar)

@@ -3,12 +3,14 @@
 import asyncio
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 from loop_desktop.backends.address import FileAddress
 from loop_desktop.backends.interface import Ability, Backend, Emit
 from loop_desktop.backends.pictures import DiskShelf, shelving
-from loop_desktop.backends.transcripts.source import TranscriptSource, find_child, open_source
+from loop_desktop.backends.transcripts.checksum import QUIET_SECONDS, Checksum
+from loop_desktop.backends.transcripts.source import TranscriptFile, TranscriptSource, find_child, open_source
 from loop_desktop.conversation.state import Loading, Problem
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.folders import kept_folder
@@ -34,7 +36,8 @@ class TranscriptBackend(Backend):
         self._shelf = DiskShelf()
         self._changed = asyncio.Event()
         self._unwatches: list[Callable[[], None]] = []
-        self._following: asyncio.Task[None] | None = None
+        self._was_read = asyncio.Event()
+        self._tasks: list[asyncio.Task[None]] = []
 
     @property
     def is_kept_copy(self) -> bool:
@@ -49,13 +52,15 @@ class TranscriptBackend(Backend):
             await _read(source, emit, lambda fraction: emit(Loading(fraction)))
         emit(Loading())
         if self._watch:
-            self._following = asyncio.create_task(self._follow(source, emit))
+            self._tasks.append(asyncio.create_task(self._follow(source, emit)))
+            if isinstance(source, TranscriptFile):
+                self._tasks.append(asyncio.create_task(self._look_for_edits(source)))
 
     async def close(self) -> None:
         while self._unwatches:
             self._unwatches.pop()()
-        if self._following:
-            self._following.cancel()
+        while self._tasks:
+            self._tasks.pop().cancel()
 
     def find_child(self, session: str) -> FileAddress | None:
         return find_child(self.path, session)
@@ -73,6 +78,28 @@ class TranscriptBackend(Backend):
             if problem != shown:
                 shown = problem
                 emit(shown)
+            self._was_read.set()
+
+    async def _look_for_edits(self, source: TranscriptFile) -> None:
+        """Have the file read again if, when it has grown and is quiet, it is no longer what was read."""
+        (path,) = source.watched()
+        history = None
+        checksum = Checksum()
+        while True:
+            self._was_read.clear()
+            trusted = checksum if source.history is history else Checksum()
+            history = source.history
+            checksum = await asyncio.to_thread(trusted.extended, path, source.trusted_size)
+            if trusted.size and await self._is_quiet() and not await asyncio.to_thread(checksum.holds_for, path):
+                source.start_again()
+                self._changed.set()
+            await self._was_read.wait()
+
+    async def _is_quiet(self) -> bool:
+        with suppress(TimeoutError):
+            async with asyncio.timeout(QUIET_SECONDS):
+                await self._was_read.wait()
+        return not self._was_read.is_set()
 
 
 async def _read(source: TranscriptSource, emit: Emit, report: Callable[[float], None]) -> None:

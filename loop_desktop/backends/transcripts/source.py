@@ -114,6 +114,14 @@ class TranscriptFile:
     def is_one_file(self) -> bool:
         return self._reader is None or self._reader.is_one_file
 
+    @property
+    def trusted_size(self) -> int:
+        """How much of the file the next `read` will not look at again."""
+        return self._file.position if self._appendable else 0
+
+    def start_again(self) -> None:
+        self._appendable = False
+
     def was_rewritten(self) -> bool:
         return self._file.was_rewritten()
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 
 from PySide6.QtCore import QObject, QRectF, Signal
 from PySide6.QtGui import QFontMetricsF, QPainter
@@ -148,18 +149,25 @@ class Finder(QObject):
                 if not timeline.display.is_open(key):
                     self._opened.add(key)
                 timeline.set_expanded(key, True)
-            if (index := timeline.row_index(match.key)) is not None:
-                layout = canvas.delegate.layout(timeline.rows[index])
-                layout.bring_into_view(match.start)
-                areas = (area for box in layout.boxes for area in _areas(box, match.start, match.end))
-                depth = round(next(areas, layout.ring()).top())
-                port.settle()
-                y = next((placed.y + depth for placed in port.placed if placed.row.key == match.key), -1)
-                if not MARGIN <= y <= port.height - MARGIN:
-                    port.to_row(match.key, port.height // 3 - depth)
-                canvas.attention.focus(match.key, by_keyboard=False)
-        canvas.repaint_row(None)
+            port.once_parsed(match.key, partial(self._arrive, match))
         self.changed.emit()
+
+    def _arrive(self, match: Match) -> None:
+        canvas = self._canvas
+        port = canvas.port
+        rows = canvas.timeline.rows
+        if match != self.current or (index := rows.index_of(match.key)) is None:
+            return
+        layout = canvas.delegate.layout(rows[index])
+        layout.bring_into_view(match.start)
+        areas = (area for box in layout.boxes for area in _areas(box, match.start, match.end))
+        depth = round(next(areas, layout.ring()).top())
+        port.settle()
+        y = next((placed.y + depth for placed in port.placed if placed.row.key == match.key), -1)
+        if not MARGIN <= y <= port.height - MARGIN:
+            port.to_row(match.key, port.height // 3 - depth)
+        canvas.attention.focus(match.key, by_keyboard=False)
+        canvas.repaint_row(None)
 
     def _paint(self, painter: QPainter, layout: Layout[Row]) -> None:
         assert self._pattern
