@@ -1312,6 +1312,10 @@
       <translation>按此计划进行吗？</translation>
     </message>
     <message>
+      <source>Go on in another folder…</source>
+      <translation>在其他文件夹中继续…</translation>
+    </message>
+    <message>
       <source>Go on with</source>
       <translation>继续使用</translation>
     </message>
@@ -3400,8 +3404,8 @@
       <translation>未找到程序 {program}。</translation>
     </message>
     <message>
-      <source>The project folder {path} is missing, so this chat cannot be continued.</source>
-      <translation>项目文件夹 {path} 不存在，因此无法继续此对话。</translation>
+      <source>The project folder {path} is missing, so this chat cannot be continued there.</source>
+      <translation>项目文件夹 {path} 不存在，因此无法在那里继续此对话。</translation>
     </message>
     <message>
       <source>The prompt is empty.</source>
@@ -4762,8 +4766,8 @@
       <translation>{agent} 关闭了连接。</translation>
     </message>
     <message>
-      <source>{agent} copies its own session up to there.</source>
-      <translation>{agent} 会复制自己到该处为止的会话。</translation>
+      <source>{agent} copies its own session up to there, or gets a brief if that fails.</source>
+      <translation>{agent} 会复制自己截至该处的会话；如果失败，则改为收到一份简报。</translation>
     </message>
     <message>
       <source>{agent} could not finish</source>
@@ -4822,6 +4826,10 @@ If Retry cannot either, it starts a new one.</source>
     <message>
       <source>{agent} is waiting for your approval</source>
       <translation>{agent} 正在等待你的审批</translation>
+    </message>
+    <message>
+      <source>{agent} is working on “{title}”.</source>
+      <translation>{agent} 正在处理“{title}”。</translation>
     </message>
     <message>
       <source>{agent} keeps that mark itself. Change it there, or connect to its server.</source>

@@ -94,11 +94,11 @@ class Timeline:
         return self.rows.index_of(key)
 
     def parsing_to(self, key: Key) -> Iterator[None]:
-        """Reveal and parse a message until it has a row or is complete, yielding before each further step."""
+        """Reveal and parse a message until it has a row or is complete, yielding after each further step."""
         self.first_row_of(key.message)
         while key not in self.rows and (builder := self._builders.get(key.message)) and builder.unfinished:
-            yield
             self._refresh({key.message})
+            yield
 
     def set_expanded(self, key: Key, expanded: bool) -> None:
         self.display.set_open(key, expanded)

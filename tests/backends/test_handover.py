@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from loop_desktop.backends.handover.brief import BUDGET, Material, write_brief
+from loop_desktop.backends.handover.brief import BUDGET, LARGEST_BUDGET, Material, write_brief
 from loop_desktop.backends.handover.redaction import Redactor
 from loop_desktop.backends.handover.transcript import transcript
 from loop_desktop.conversation.branches import as_note, text_without_note
@@ -76,7 +76,7 @@ def test_the_oldest_replies_give_way_before_any_of_the_users_words():
 
 def test_when_even_the_prompts_are_too_many_the_first_and_the_latest_stay():
     brief = brief_of(chat(*((f"Prompt {n}. " + "word " * 50, f"Reply {n}.") for n in range(3000))))
-    assert len(brief) <= BUDGET
+    assert len(brief) <= LARGEST_BUDGET
     assert all(words in brief for words in ("Prompt 0.", "Prompt 2999.", "Reply 2999.", "from 2 to"))
 
 
@@ -85,7 +85,16 @@ def test_when_even_the_prompts_are_too_many_the_first_and_the_latest_stay():
 def test_any_chat_fits_the_budget(sizes):
     turns = [("p" * asked, *[command("\x01" * said)] * calls, "r" * said) for asked, said, calls in sizes]
     steps = [Step("\x01" * 500)] * 50
-    assert len(brief_of(chat(*turns), steps, [f"{n}" + "\x01" * 500 for n in range(99)])) <= BUDGET
+    brief = brief_of(chat(*turns), steps, [f"{n}" + "\x01" * 500 for n in range(99)])
+    stated = int(re.search(r"at most ([\d,]+) characters", brief)[1].replace(",", ""))
+    assert len(brief) <= stated <= LARGEST_BUDGET
+    assert stated == BUDGET or sum(asked for asked, _, _ in sizes) > 30_000
+
+
+def test_the_budget_grows_to_hold_the_users_words_whole():
+    turns = [(f"Prompt {n} " + "word " * size, "text " * 900) for n, size in enumerate([12_000, 400, 8000, 400, 9])]
+    brief = brief_of(chat(*turns))
+    assert all(turn[0] in brief for turn in turns)
 
 
 def test_tool_output_cannot_pose_as_the_user():

@@ -161,7 +161,7 @@ def test_a_match_on_the_first_line_is_clear_of_the_bar_and_closing_moves_nothing
 
 
 def test_a_far_match_and_a_far_place_in_a_huge_reply_are_reached_in_steps_unless_the_reader_moves(read, monkeypatch):
-    monkeypatch.setattr(viewport, "PARSING_SECONDS", 0)
+    monkeypatch.setattr(viewport, "PARSING_SECONDS", 0.001)
     text = "".join(f"Paragraph {n}.\n\n" for n in range(1500))
     far = Key("a", "text0", 1400)
     chat = read(prompt("q", "Go"), reply("a", text), reply("b", text), *rounds(20))

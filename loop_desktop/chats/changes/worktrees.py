@@ -2,7 +2,7 @@
 
 import asyncio
 import os
-from collections.abc import Callable, Coroutine, Iterable, Sequence
+from collections.abc import Callable, Coroutine, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -70,19 +70,20 @@ class _SettingUp:
         """Nothing follows a turn."""
 
 
-def has_company(chat: Chat, listed: Iterable[Entry]) -> bool:
-    """Tell whether another agent is at work in the chat's folder. This looks at the disk.
+def company_of(chat: Chat, listed: Sequence[Entry]) -> Entry | None:
+    """Return another chat that is at work in this one's folder. This looks at the disk.
 
     One that we do not drive is known by its saved session, which it is in the middle of writing.
     """
     if not chat.workspace.exists():
-        return False
+        return None
     folder = Path(os.path.realpath(chat.workspace.folder))
-    if set(at_work(folder)) - {chat.id}:
-        return True
+    if driven := set(at_work(folder)) - {chat.id}:
+        return next((entry for entry in listed if entry.id in driven), Entry(id=min(driven), file=""))
     session = chat.conversation.info.session_id
-    others = (entry for entry in listed if entry.unfinished and not entry.ours and entry.session_id != session)
-    active = (entry.folder or entry.project for entry in others if is_active(entry))
-    return any(
-        overlap(folder, Path(os.path.realpath(theirs))) for theirs in active if theirs[:2] not in ("", "//", "\\\\")
-    )
+    for entry in listed:
+        if entry.unfinished and not entry.ours and entry.session_id != session and is_active(entry):
+            theirs = entry.folder or entry.project
+            if theirs[:2] not in ("", "//", "\\\\") and overlap(folder, Path(os.path.realpath(theirs))):
+                return entry
+    return None

@@ -93,5 +93,5 @@ def _missing_folder(chat: Chat) -> str:
     if not project:
         return tr("This session does not name its project folder, so it cannot be continued.")
     if not chat.workspace.exists():
-        return tr("The project folder {path} is missing, so this chat cannot be continued.", path=project)
+        return tr("The project folder {path} is missing, so this chat cannot be continued there.", path=project)
     return ""

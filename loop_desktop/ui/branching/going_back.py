@@ -97,12 +97,14 @@ class GoingBack:
         forks = self._branch.fork_point(moves=moves) is not None
         agent = agent_name(self._branch.agent_label)
         if forks:
-            dialog.method.setText(tr("{agent} copies its own session up to there.", agent=agent))
+            dialog.method.setText(
+                tr("{agent} copies its own session up to there, or gets a brief if that fails.", agent=agent)
+            )
         elif has_history:
             dialog.method.setText(tr("{agent} gets a brief of the chat up to there.", agent=agent))
         else:
             dialog.method.setText(tr("{agent} starts afresh.", agent=agent))
-        dialog.read_brief.setVisible(has_history and not forks)
+        dialog.read_brief.setVisible(has_history)
         dialog.yes.setEnabled(workspace.exists() and not (self._prompt and is_blank(self._prompt)))
 
     def _undoable(self) -> list[str]:

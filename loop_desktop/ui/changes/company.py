@@ -6,11 +6,13 @@ from weakref import WeakSet
 from PySide6.QtWidgets import QPushButton
 
 from loop_desktop.backends.address import NewChatAddress
-from loop_desktop.chats.changes.worktrees import has_company
+from loop_desktop.chats.changes.worktrees import company_of
 from loop_desktop.chats.chat import Chat
 from loop_desktop.conversation.state import Prompt
+from loop_desktop.host.agent_names import agent_name
 from loop_desktop.host.folders import folder_name
 from loop_desktop.host.language import tr
+from loop_desktop.library.entries import Entry
 from loop_desktop.ui.base import tasks
 from loop_desktop.ui.shell import Shell
 from loop_desktop.ui.widgets.dialogs import ConfirmDialog
@@ -21,11 +23,14 @@ _warned: WeakSet[Chat] = WeakSet()
 
 async def may_send(shell: Shell, chat: Chat) -> bool:
     """Return False if the draft is not to be sent here after all."""
-    if chat.conversation.running or not chat.draft_is_prompt or not await _is_news(shell, chat):
+    if chat.conversation.running or not chat.draft_is_prompt or not (other := await _new_company(shell, chat)):
         return True
     text = tr(
         "Two agents that edit the same files can spoil each other’s work. A worktree gives this chat its own copy."
     )
+    if other.title:
+        who = tr("{agent} is working on “{title}”.", agent=agent_name(other.agent), title=other.title)
+        text = f"{who}\n\n{text}"
     answer = asyncio.get_running_loop().create_future()
     dialog = ConfirmDialog(shell.window, _warning(chat), text, tr("Send here"), lambda: None)
     if chat.backend.agent_choice and git_folder_of(chat.workspace):
@@ -40,18 +45,18 @@ async def may_send(shell: Shell, chat: Chat) -> bool:
 
 async def say_so(shell: Shell, chat: Chat) -> None:
     """For a prompt from the command line, which does not wait for an answer."""
-    if await _is_news(shell, chat):
+    if await _new_company(shell, chat):
         shell.context.show_toast(tr("{warning}. --worktree gives a chat its own copy.", warning=_warning(chat)))
 
 
-async def _is_news(shell: Shell, chat: Chat) -> bool:
+async def _new_company(shell: Shell, chat: Chat) -> Entry | None:
     if chat in _warned:
-        return False
+        return None
     listed = [item.entry for item in shell.services.directory.listed()]
-    if not await asyncio.to_thread(has_company, chat, listed):
-        return False
-    _warned.add(chat)
-    return True
+    other = await asyncio.to_thread(company_of, chat, listed)
+    if other:
+        _warned.add(chat)
+    return other
 
 
 def _warning(chat: Chat) -> str:

@@ -79,15 +79,15 @@ class Dock(QWidget):
         for widget in (
             self.step,
             self.delay,
-            self.limit,
             self.output_offer,
             self.queue,
+            self.limit,
             self.warning,
             self.error,
             self.composer,
         ):
             self._column.addWidget(widget)
-        self._column.insertWidget(self._column.indexOf(self.limit) + 1, self.hand_over, 0, Qt.AlignmentFlag.AlignLeft)
+        self._column.insertWidget(self._column.indexOf(self.warning) + 1, self.hand_over, 0, Qt.AlignmentFlag.AlignLeft)
         self.composer.model.hand_over = self._ask_to_hand_over
         self.composer.failed.connect(self._fail)
         self.composer.editor.escaped.connect(view.setFocus)
@@ -201,7 +201,7 @@ class Dock(QWidget):
         approval = next(iter(conversation.approvals.values()), None)
         if approval is not (self.approval.approval if self.approval else None):
             card = ApprovalCard(self._context, approval, self._answer, self._explain) if approval else None
-            self._swap(self.approval, card, self._column.indexOf(self.warning))
+            self._swap(self.approval, card, self._column.indexOf(self.limit))
             self.approval = card
         if self.approval:
             self.approval.show_others(len(conversation.approvals) + len(conversation.questions) - 1)
@@ -212,7 +212,7 @@ class Dock(QWidget):
             form = None
             if asked:
                 form = QuestionCard(self._context, asked, self._chat.replies.setdefault(asked.id, []), self._reply)
-            self._swap(self.questions, form, self._column.indexOf(self.warning))
+            self._swap(self.questions, form, self._column.indexOf(self.limit))
             self.questions = form
         self._show_step()
         problem = conversation.problem if conversation.problem.can_retry else None
@@ -304,10 +304,11 @@ class Dock(QWidget):
         limits = current_limits(self._chat.conversation.usage, now)
         self.limit.setText("\n".join(limit_text(limit, now) for limit in limits if limit.near or limit.reached))
         self.limit.setVisible(bool(self.limit.text()))
-        self.hand_over.setVisible(bool(self.limit.text()) or ended_at_a_limit(self._chat.conversation))
+        is_stuck = self.limit.text() or self.composer.obstacle or ended_at_a_limit(self._chat.conversation)
+        self.hand_over.setVisible(bool(is_stuck))
 
     def _ask_to_hand_over(self) -> None:
-        self._view.ask(RowAction("hand_over", ""))
+        self._view.ask(RowAction("hand_over" if self._chat.workspace.exists() else "branch", ""))
 
     def _answer(self, answer: Answer | None) -> None:
         if answer and self.approval and not self.answer_pause.isActive():
@@ -348,6 +349,12 @@ class Dock(QWidget):
     async def _check_obstacle(self) -> None:
         self.composer.obstacle = await continuing.obstacle(self._chat)
         self.composer.refresh()
+        if self.composer.obstacle:
+            is_homeless = not self._chat.workspace.exists()
+            self.hand_over.set_label(
+                tr("Go on in another folder…") if is_homeless else tr("Hand over to another agent…")
+            )
+        self._show_limit()
 
     def _check_continuing(self, focused: bool) -> None:
         async def check() -> None:

@@ -18,6 +18,8 @@ from loop_desktop.ui.widgets.dialogs import ConfirmDialog
 from loop_desktop.ui.widgets.menus import Menu
 
 LONGEST_SECTION = 8
+LONGEST_MENU = 20
+"""More choices than this are offered in a list with a filter."""
 
 
 def chosen(option: Option) -> str:
@@ -62,6 +64,10 @@ class Picker(FlatButton):
         for option in sorted(self._options, key=lambda option: option.category not in ("model", "mode")):
             section: QMenu = menu
             menu.addSeparator()
+            if len(option.choices) > LONGEST_MENU:
+                title = _literal(f"{translated(option.label)}: {chosen(option)}…")
+                current.append(menu.addAction(title, partial(self._offer_list, option)))
+                continue
             if len(self._options) > 1 and len(option.choices) > LONGEST_SECTION:
                 section = Menu(menu)
                 section.setTitle(_literal(f"{translated(option.label)}: {chosen(option)}"))
@@ -83,6 +89,16 @@ class Picker(FlatButton):
         menu.popup(self.mapToGlobal(QPoint(0, -menu.sizeHint().height() - 4)))
         if current and current[0] in menu.actions():
             menu.setActiveAction(current[0])
+
+    def _offer_list(self, option: Option) -> None:
+        from loop_desktop.ui.reading.chooser import Chooser, Item
+
+        items = [
+            Item(translated(choice.label), translated(choice.description), partial(self._choose, option, choice))
+            for choice in option.choices
+        ]
+        current = next((n for n, choice in enumerate(option.choices) if choice.id == option.current), 0)
+        Chooser(self, self._context.theme, translated(option.label), items, current)
 
     def _choose(self, option: Option, choice: Choice) -> None:
         def apply() -> None:

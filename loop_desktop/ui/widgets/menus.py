@@ -4,7 +4,7 @@ import sys
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QAction
+from PySide6.QtGui import QAction, QKeyEvent
 from PySide6.QtWidgets import QMainWindow, QMenu, QWidget
 
 from loop_desktop.host.language import tr
@@ -12,6 +12,8 @@ from loop_desktop.ui.base.command_table import CHAT, COMMANDS, TABLE
 from loop_desktop.ui.base.commands import Commands
 from loop_desktop.ui.base.keymap import Keymap
 
+_TYPING_PAUSE_MS = 1000
+_SHORTCUT_MODIFIERS = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltModifier
 _MENU_ROLES = {"settings": QAction.MenuRole.PreferencesRole, "quit": QAction.MenuRole.QuitRole}
 
 
@@ -23,6 +25,23 @@ class Menu(QMenu):
         self.setWindowFlag(Qt.WindowType.NoDropShadowWindowHint)
         # X11 may have no compositor, and then shows translucent corners in black.
         self.setAttribute(Qt.WidgetAttribute.WA_TranslucentBackground, sys.platform != "linux")
+        self._typed = ""
+        self._typed_at = 0
+
+    def keyPressEvent(self, event: QKeyEvent, /) -> None:
+        """Typing goes to the entry that begins with those letters, else to one that holds them."""
+        if event.timestamp() - self._typed_at > _TYPING_PAUSE_MS:
+            self._typed = ""
+        self._typed_at = event.timestamp()
+        typed = (self._typed + event.text()).casefold()
+        if not event.text() or not typed.isprintable() or typed.isspace() or event.modifiers() & _SHORTCUT_MODIFIERS:
+            self._typed = ""
+            super().keyPressEvent(event)
+            return
+        self._typed = typed
+        entries = [entry for entry in self.actions() if entry.isEnabled() and typed in entry.text().casefold()]
+        if entries:
+            self.setActiveAction(min(entries, key=lambda entry: not entry.text().casefold().startswith(typed)))
 
 
 def command_action(keymap: Keymap, name: str, run: Callable[[str], None], parent: QWidget) -> QAction:

@@ -237,11 +237,14 @@ def test_bad_arguments_are_named(tmp_path, capfd, arguments, status, words):
 
 def test_active_chats_say_what_they_do_and_ctrl_j_goes_to_those_that_need_you(user, tmp_path):
     chats = {}
-    for name, words in {"running": "wait", "unread": "sleep 300\nsay Done.", "waiting": "ask make"}.items():
+    for name, words in {"running": "wait", "unread": "ask test\nsay Done.", "waiting": "ask make"}.items():
         (tmp_path / name).mkdir()
         user.finish(user.window.pages.carry_out(LaunchRequest(path=str(tmp_path / name), agent=FAKE, prompt=words)))
         chats[name] = user.chat
     user.begin()
+    user.until(lambda: chats["unread"].conversation.approvals)
+    (approval,) = chats["unread"].conversation.approvals.values()
+    user.finish(chats["unread"].approve(approval.id, approval.answers[0].id))
 
     def active():
         return [doing(item) for item in user.sidebar.groups[0].chats] if user.listed()[:1] == ["Active"] else []

@@ -3,10 +3,14 @@
 import sys
 
 import pytest
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
 
 from loop_desktop.chats.launch import LaunchRequest
 from loop_desktop.conversation.messages import Role
 from loop_desktop.conversation.state import Limit, Usage
+from loop_desktop.ui.composer import pickers
+from loop_desktop.ui.reading.chooser import Chooser
 from loop_desktop.ui.widgets.dialogs import ConfirmDialog
 from tests import fake_agent
 from tests.driving import received, said
@@ -55,6 +59,20 @@ def test_model_and_mode_are_chosen_by_keys_and_offered_again_unless_the_mode_ski
     user.keys("Return Return")
     user.until(lambda: user.window.page and user.composer.model.label.endswith("Large"))
     assert user.composer.mode.label == "Ask"
+
+
+def test_a_choice_is_reached_by_typing_its_name_and_a_long_list_has_a_filter(user, monkeypatch):
+    user.begin()
+    user.keys("Ctrl+Shift+L")
+    QTest.keyClicks(QApplication.activePopupWidget(), "fr\r")
+    user.until(lambda: user.composer.mode.label == "Free")
+    monkeypatch.setattr(pickers, "LONGEST_MENU", 1)
+    user.keys("Ctrl+Shift+M")
+    QTest.keyClicks(QApplication.activePopupWidget(), "\r")
+    QTest.keyClicks(user.window.findChild(Chooser).field, "arg\r")
+    user.until(lambda: "Large" in user.composer.model.label)
+    user.turn("hello")
+    assert user.said() == ["You said: hello"]
 
 
 @posix_only

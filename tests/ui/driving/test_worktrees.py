@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from loop_desktop.chats.changes.worktrees import has_company
+from loop_desktop.chats.changes.worktrees import company_of
 from loop_desktop.chats.launch import LaunchRequest
 from loop_desktop.cli import main
 from loop_desktop.library.entries import Entry
@@ -128,7 +128,7 @@ def test_an_agent_in_a_terminal_counts_while_its_session_is_in_mid_turn(user, tm
 
     def counts(project, unfinished):
         entry = Entry(id="x", file=str(session), project=str(project), session_id="theirs", unfinished=unfinished)
-        return has_company(chat, [entry])
+        return company_of(chat, [entry]) is entry
 
     assert [counts(user.project, True), counts(user.project, False), counts(tmp_path / "other", True)] == [
         True,

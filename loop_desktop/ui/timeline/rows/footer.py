@@ -24,7 +24,7 @@ class FooterLayout(Layout[FooterRow]):
         px = self.theme.px
         self.top = px(0 if row.of_prompt else 3)
         height = px(22 if row.of_prompt else 24)
-        self.height = self.top + height
+        self.height = self.top + height + px(0 if row.of_prompt else 4)
         time = time_of_day(row.time) if row.time else ""
         words = " · ".join(filter(None, (time, row.spent and spending_label(row.spent))))
         ways = self._ways()
