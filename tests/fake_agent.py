@@ -17,6 +17,7 @@
     job COMMAND                a command that is left running
     unprompted MS TEXT         says TEXT that long after the turn
     child COMMAND              a sub-agent asks to run a command, and the turn goes on without it
+    overtake COMMAND           a sub-agent of Copilot's asks to run a command, and only then announces it
     wait                       go on until cancelled
     silence                    say nothing more, and ignore cancellation
     crash | garbage | fail TEXT | sign-in | nothing | stderr BYTES
@@ -301,6 +302,14 @@ class FakeAgent:
         params = {"sessionId": "child", "toolCall": call, "options": [{"optionId": "yes", "kind": "allow_once"}]}
         self.send(id="child", method="session/request_permission", params=params)
         threading.Thread(target=lambda: self.answers.get() and finish(), daemon=True).start()
+
+    def do_overtake(self, line):
+        call = {"toolCallId": "inner", "kind": "execute", "rawInput": {"command": line}}
+        params = {"sessionId": self.session, "toolCall": call, "options": [{"optionId": "yes", "kind": "allow_once"}]}
+        self.send(id="early", method="session/request_permission", params=params)
+        time.sleep(0.03)
+        self.update("tool_call", **call, _meta={"github.com/copilot": {"agentId": "helper"}})
+        self.answers.get()
 
     def do_usage(self, rest):
         used, size = map(int, rest.split())

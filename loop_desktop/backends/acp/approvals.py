@@ -17,6 +17,8 @@ from loop_desktop.host.language import tr
 from loop_desktop.workspace.workspace import Workspace
 
 CANCELLED = {"outcome": {"outcome": "cancelled"}}
+_ANNOUNCEMENT_CHECKS = 25
+_CHECK_SECONDS = 0.02
 _TELLING_LABEL = 25
 """A lasting answer with a longer label than this says by itself what it covers."""
 
@@ -42,15 +44,17 @@ class Approvals:
         updates = self._updates
         session = string(params, "sessionId")
         request = params["toolCall"] if isinstance(params.get("toolCall"), dict) else {}
+        approval_id = new_key()
+        waiting = _Open(session, [], asyncio.get_running_loop().create_future())
+        self._open[approval_id] = waiting
+        if updates.is_delegating:
+            await self._await_announcement(waiting, string(request, "toolCallId"))
         call = updates.reviewed_plan(request) or updates.call_for(session, request)
         if call.call().name.startswith("mcp__"):
             # Codex asks about these as commands.
             request.pop("kind", None)
         asked = call.ask(request)
         reason = string(params, "_meta", "loopDesktop", "reason") or call.description
-        approval_id = new_key()
-        waiting = _Open(session, [], asyncio.get_running_loop().create_future())
-        self._open[approval_id] = waiting
         try:
             async with self._in_order:
                 if plan := await self._agent.proposed_plan(request):
@@ -100,6 +104,13 @@ class Approvals:
         for approval_id, waiting in list(self._open.items()):
             if session in (None, waiting.session):
                 self._settle(approval_id, None)
+
+    async def _await_announcement(self, waiting: _Open, call_id: str) -> None:
+        """Copilot's request can overtake its call, and only the call says that it is a sub-agent's."""
+        for _ in range(_ANNOUNCEMENT_CHECKS):
+            if self._updates.known_call(waiting.session, call_id) or waiting.answered.done():
+                return
+            await asyncio.sleep(_CHECK_SECONDS)
 
     def _settle(self, approval_id: str, answer: Answer | None) -> None:
         if waiting := self._open.pop(approval_id, None):

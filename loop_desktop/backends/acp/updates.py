@@ -165,6 +165,10 @@ class Updates:
                 self.show(call)
         self.flush()
 
+    @property
+    def is_delegating(self) -> bool:
+        return any(call.unfinished and call.call().kind is ToolKind.TASK for call in self._turn_calls)
+
     def known_call(self, session: str, call_id: str) -> LiveCall | None:
         return self._calls.get((session, call_id))
 

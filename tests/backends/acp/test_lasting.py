@@ -8,6 +8,7 @@ import pytest
 
 from loop_desktop.backends.acp.agents.claude_code import ClaudeCode
 from loop_desktop.backends.acp.agents.codex import Codex
+from loop_desktop.backends.acp.agents.copilot import Copilot
 from loop_desktop.backends.acp.backend import AcpBackend
 from loop_desktop.backends.acp.prompts import content_blocks
 from loop_desktop.backends.acp.session import Patience
@@ -101,6 +102,19 @@ async def test_a_sub_agents_approval_outlives_its_parents_turn(tmp_path):
         await chat.approve(approval.id, "yes")
         await until(lambda: not chat.jobs)
     assert received(log, None)[0]["result"]["outcome"] == {"outcome": "selected", "optionId": "yes"}
+
+
+@in_loop
+async def test_a_request_that_overtakes_its_call_is_still_the_sub_agents(tmp_path):
+    task = raw("tool_call", toolCallId="task", rawInput={"agent_type": "general-purpose", "prompt": "Build"})
+    async with posing_as(Copilot, tmp_path) as chat:
+        await chat.send(Prompt(f"{task}\novertake make"))
+        (approval,) = await until(lambda: list(chat.conversation.approvals.values()))
+        await chat.approve(approval.id, "yes")
+        await until(lambda: not chat.conversation.running)
+        (parent,) = calls(chat)
+    assert "A sub-agent is asking" in approval.reason
+    assert [call.target for call in parent.child_calls] == ["make"]
 
 
 @in_loop
