@@ -11,14 +11,13 @@ from collections.abc import Callable
 from pathlib import Path
 from statistics import median
 
-import qasync
-
 from benchmarks.stage import application, new_window
 from loop_desktop.changes.git import Git
 from loop_desktop.chats.changes.rows import DiffLine
 from loop_desktop.chats.launch import LaunchRequest
 from loop_desktop.conversation.state import Prompt
 from loop_desktop.ui.base import tasks
+from loop_desktop.ui.base.event_loop import EventLoop
 from loop_desktop.ui.changes.controller import ChangesController
 from tests import fake_agent
 from tests.changes.folders import Runs, committed, fill, git
@@ -131,7 +130,7 @@ def measure() -> dict[str, float]:
         os.environ.update(GIT_CONFIG_COUNT="1", GIT_CONFIG_KEY_0="gc.auto", GIT_CONFIG_VALUE_0="0")
         git(committed(project, {}), "repack", "-a", "-d", "-q", "--window=0")
         figures = checkpoints(project, rng)
-        loop = qasync.QEventLoop(application())
+        loop = EventLoop(application())
         tasks.use_loop(loop)
         with loop:
             return figures | loop.run_until_complete(panel(project, rng))

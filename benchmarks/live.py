@@ -10,13 +10,13 @@ from collections.abc import Callable
 from itertools import pairwise
 
 from PySide6.QtCore import Qt, QTimer
-from qasync import QEventLoop
 
 from benchmarks.stage import application, new_window
 from loop_desktop.chats.chat import Chat
 from loop_desktop.chats.launch import LaunchRequest
 from loop_desktop.conversation.messages import source_text
 from loop_desktop.conversation.state import Prompt
+from loop_desktop.ui.base.event_loop import EventLoop
 from loop_desktop.ui.window.window import Window
 from tests import fake_agent
 
@@ -89,7 +89,7 @@ async def drive(project: str) -> dict[str, float]:
 def measure() -> dict[str, float]:
     """Run in a scratch home, since the sidebar indexes whatever is there."""
     before = dict(os.environ)
-    with tempfile.TemporaryDirectory() as home, QEventLoop(application()) as loop:
+    with tempfile.TemporaryDirectory() as home, EventLoop(application()) as loop:
         os.environ.update(HOME=home, USERPROFILE=home, LOOP_DESKTOP_HOME=f"{home}/ours")
         application().setStyle("Fusion")
         asyncio.set_event_loop(loop)

@@ -13,7 +13,6 @@ from pathlib import Path
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QImage
-from qasync import QEventLoop
 
 from benchmarks.stage import SIZE, application, p95, prose
 from loop_desktop.conversation.events import Reset
@@ -24,6 +23,7 @@ from loop_desktop.files.local import LocalFiles
 from loop_desktop.host.settings import SettingsStore
 from loop_desktop.ui.base.context import Context
 from loop_desktop.ui.base.desktop import Desktop
+from loop_desktop.ui.base.event_loop import EventLoop
 from loop_desktop.ui.timeline.view import TimelineView
 
 ROUNDS, PHOTOS_EACH, PHOTO = 50, 4, (4000, 3000)
@@ -117,7 +117,7 @@ async def _measure(folder: Path) -> dict[str, float]:
 
 
 def measure() -> dict[str, float]:
-    with tempfile.TemporaryDirectory() as folder, QEventLoop(application()) as loop:
+    with tempfile.TemporaryDirectory() as folder, EventLoop(application()) as loop:
         asyncio.set_event_loop(loop)
         return {name: round(value, 2) for name, value in loop.run_until_complete(_measure(Path(folder))).items()}
 

@@ -15,11 +15,10 @@ from pathlib import Path
 from statistics import median
 from unittest.mock import patch
 
-from qasync import QEventLoop
-
 from benchmarks.launch import LAUNCHES, probe
 from benchmarks.library import OVERRIDES, Writer, write, write_library
 from benchmarks.stage import application, new_window, p95
+from loop_desktop.ui.base.event_loop import EventLoop
 from loop_desktop.ui.sidebar.controller import SidebarController
 from loop_desktop.ui.window.window import Window
 
@@ -75,7 +74,7 @@ def measure(chats: int = 2000, megabytes: int = 1000) -> dict[str, float]:
         write_library(full, chats, megabytes)
         chat = write(Path(folder) / "chat.jsonl", Writer().pi(0), 1e6)
         os.environ.update(homes(full))
-        with QEventLoop(application()) as loop:
+        with EventLoop(application()) as loop:
             asyncio.set_event_loop(loop)
             figures = loop.run_until_complete(scroll_frames(chat, chats))
         seconds: dict[Path, list[float]] = {full: [], empty: []}

@@ -10,7 +10,6 @@ import json
 import tempfile
 
 from PySide6.QtCore import QCoreApplication, QEvent
-from qasync import QEventLoop
 
 from benchmarks.live import until
 from benchmarks.memory import write_journals
@@ -18,6 +17,7 @@ from benchmarks.pictures import _resident_megabytes
 from benchmarks.stage import application, new_window
 from loop_desktop.chats.launch import LaunchRequest
 from loop_desktop.conversation.state import Prompt
+from loop_desktop.ui.base.event_loop import EventLoop
 from loop_desktop.ui.window.window import Window
 from tests import fake_agent
 
@@ -76,7 +76,7 @@ async def drive(project: str) -> dict[str, float]:
 
 
 def measure() -> dict[str, float]:
-    with tempfile.TemporaryDirectory() as project, QEventLoop(application()) as loop:
+    with tempfile.TemporaryDirectory() as project, EventLoop(application()) as loop:
         asyncio.set_event_loop(loop)
         return loop.run_until_complete(drive(project))
 

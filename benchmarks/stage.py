@@ -10,7 +10,6 @@ from pathlib import Path
 from statistics import quantiles
 
 from PySide6.QtWidgets import QApplication
-from qasync import QEventLoop
 
 from loop_desktop.chats.services import Services
 from loop_desktop.conversation.events import Event, Reset
@@ -19,6 +18,7 @@ from loop_desktop.conversation.reducer import Conversation
 from loop_desktop.host.settings import SettingsStore
 from loop_desktop.ui.base.context import Context
 from loop_desktop.ui.base.desktop import Desktop
+from loop_desktop.ui.base.event_loop import EventLoop
 from loop_desktop.ui.base.file_watcher import watch
 from loop_desktop.ui.timeline.view import TimelineView
 from loop_desktop.ui.window.window import Window
@@ -51,7 +51,7 @@ def in_a_window(work: Callable[[Window], Awaitable[dict[str, float]]]) -> dict[s
         finally:
             await window.shut_down()
 
-    with QEventLoop(application()) as loop:
+    with EventLoop(application()) as loop:
         application().setStyle("Fusion")
         asyncio.set_event_loop(loop)
         return loop.run_until_complete(run())

@@ -9,8 +9,9 @@
   <developer_name>The Loop Desktop authors</developer_name>
   <description>
     <p>
-      One window for the conversations of Loop, pi, Claude Code, Codex, OpenCode and Gemini CLI. It reads what they have
-      saved, watches them while they write, and drives them. It has a built-in agent for people who have none.
+      One window for the conversations of Loop, pi, Claude Code, Codex, OpenCode, Gemini CLI, Copilot CLI and Qwen Code.
+      It reads what they have saved, watches them while they write, and drives them. It shows what they changed, and takes
+      any of it back. It has a built-in agent for people who have none.
     </p>
   </description>
   <launchable type="desktop-id">loop-desktop.desktop</launchable>

@@ -13,7 +13,7 @@ from tests.shared_data import ROOT
 FIRST = """
 import asyncio
 from PySide6.QtCore import QCoreApplication
-from qasync import QEventLoop
+from loop_desktop.ui.base.event_loop import EventLoop
 from loop_desktop.chats.launch import LaunchRequest
 from loop_desktop.ui.app.single_instance import SingleInstance
 from loop_desktop.ui.base import tasks
@@ -21,7 +21,7 @@ from loop_desktop.ui.base import tasks
 async def take(request):
     pass
 
-with QEventLoop(QCoreApplication()) as loop:
+with EventLoop(QCoreApplication()) as loop:
     tasks.use_loop(loop)
     instance = SingleInstance()
     if instance.hand_over(LaunchRequest()):

@@ -3,11 +3,11 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from qasync import QEventLoop
 
 from loop_desktop.chats.services import Services
 from loop_desktop.host.settings import SettingsStore
 from loop_desktop.ui.base.context import Context
+from loop_desktop.ui.base.event_loop import EventLoop
 from loop_desktop.ui.base.file_watcher import watch
 from loop_desktop.ui.base.tasks import use_loop
 from loop_desktop.ui.window.window import Window
@@ -18,7 +18,7 @@ from tests.ui.driver import Reader, TestDesktop
 def loop(qapp, qtbot):
     """The application's asyncio loop. It advances whenever the test lets Qt process events."""
     qapp.setStyle("Fusion")
-    running = QEventLoop(qapp, already_running=True)
+    running = EventLoop(qapp, already_running=True)
     running.set_default_executor(threads := ThreadPoolExecutor())
     running.set_exception_handler(_fail)
     use_loop(running)

@@ -9,7 +9,6 @@ import sys
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer
 from PySide6.QtGui import QFileOpenEvent, QIcon
 from PySide6.QtWidgets import QApplication
-from qasync import QEventLoop
 
 from loop_desktop.chats.launch import LaunchRequest
 from loop_desktop.chats.services import Services
@@ -24,6 +23,7 @@ from loop_desktop.ui.base import tasks
 from loop_desktop.ui.base.activation import bring_forward
 from loop_desktop.ui.base.context import Context
 from loop_desktop.ui.base.desktop import Desktop
+from loop_desktop.ui.base.event_loop import EventLoop
 from loop_desktop.ui.base.file_watcher import watch
 from loop_desktop.ui.base.translations import use_language
 from loop_desktop.ui.window.window import NAME, Window
@@ -66,7 +66,7 @@ def run(request: LaunchRequest) -> int:
             _tell(str(error))
         raise
     try:
-        with QEventLoop(application) as loop:
+        with EventLoop(application) as loop:
             tasks.use_loop(loop)
             loop.run_until_complete(_serve(application, instance, request))
     finally:
