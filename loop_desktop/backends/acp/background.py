@@ -79,9 +79,10 @@ class BackgroundWork:
         if work is None:
             return ""
         result = work.call.call().result if work.call else None
-        files = [work.output_file or log_named_in(result.text if result else "")]
-        if not files[0]:
-            files = [standard_output(each) for each in _processes_of(work.call, await _living(process))]
+        log = work.output_file or log_named_in(result.text if result else "")
+        if log and await asyncio.to_thread(os.path.isfile, log):
+            return await asyncio.to_thread(_tail, Path(log))
+        files = [standard_output(each) for each in _processes_of(work.call, await _living(process))]
         for file in filter(None, files):
             if text := await asyncio.to_thread(_tail, Path(file)):
                 return text

@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer
 from PySide6.QtGui import QMoveEvent, QResizeEvent
-from PySide6.QtWidgets import QLayout, QMenu, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QLayout, QMenu, QVBoxLayout, QWidget
 
 from loop_desktop.backends.interface import Ability
 from loop_desktop.chats.chat import Chat
@@ -76,18 +76,15 @@ class Dock(QWidget):
         # The margins follow the width, so they must not set its minimum.
         self._column.setSizeConstraint(QLayout.SizeConstraint.SetNoConstraint)
         self.setMinimumWidth(1)
-        for widget in (
-            self.step,
-            self.delay,
-            self.output_offer,
-            self.queue,
-            self.limit,
-            self.warning,
-            self.error,
-            self.composer,
-        ):
+        self._notices = QHBoxLayout()
+        for widget in (self.limit, self.warning):
+            self._notices.addWidget(widget, 1)
+        self._notices.addWidget(self.hand_over, 0, Qt.AlignmentFlag.AlignRight)
+        for widget in (self.step, self.delay, self.output_offer, self.queue):
             self._column.addWidget(widget)
-        self._column.insertWidget(self._column.indexOf(self.warning) + 1, self.hand_over, 0, Qt.AlignmentFlag.AlignLeft)
+        self._column.addLayout(self._notices)
+        self._column.addWidget(self.error)
+        self._column.addWidget(self.composer)
         self.composer.model.hand_over = self._ask_to_hand_over
         self.composer.failed.connect(self._fail)
         self.composer.editor.escaped.connect(view.setFocus)
@@ -201,7 +198,7 @@ class Dock(QWidget):
         approval = next(iter(conversation.approvals.values()), None)
         if approval is not (self.approval.approval if self.approval else None):
             card = ApprovalCard(self._context, approval, self._answer, self._explain) if approval else None
-            self._swap(self.approval, card, self._column.indexOf(self.limit))
+            self._swap(self.approval, card, self._column.indexOf(self._notices))
             self.approval = card
         if self.approval:
             self.approval.show_others(len(conversation.approvals) + len(conversation.questions) - 1)
@@ -212,7 +209,7 @@ class Dock(QWidget):
             form = None
             if asked:
                 form = QuestionCard(self._context, asked, self._chat.replies.setdefault(asked.id, []), self._reply)
-            self._swap(self.questions, form, self._column.indexOf(self.limit))
+            self._swap(self.questions, form, self._column.indexOf(self._notices))
             self.questions = form
         self._show_step()
         problem = conversation.problem if conversation.problem.can_retry else None

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QDialog, QHBoxLayout, QLineEdit, QPushButton, QVBoxLayout, QWidget
 
 from loop_desktop.host.language import tr
@@ -37,6 +38,12 @@ class ConfirmDialog(QDialog):
         self.column.addLayout(self.buttons)
         self.no.setDefault(True)
         self.no.setFocus()
+
+    def showEvent(self, event: QShowEvent, /) -> None:
+        # Qt works out the height for a narrower width than the least one, which leaves gaps between the parts.
+        if not self.testAttribute(Qt.WidgetAttribute.WA_Resized) and self.hasHeightForWidth():
+            self.resize(self.width(), min(self.height(), self.heightForWidth(self.width())))
+        super().showEvent(event)
 
 
 class TextDialog(ConfirmDialog):

@@ -136,6 +136,7 @@ def test_a_saved_chat_says_what_keeps_it_from_continuing(user, save, tmp_path, m
     user.finish(user.window.pages.open(gone := save("Gone", "moved")))
     user.until(lambda: user.dock and not user.composer.send_button.isEnabled())
     warned(gone, "is missing")
+    user.window.install_features()
     user.click("Go on in another folder…")
     user.until(user.dialogs)
     assert user.dialogs()[0].folder.isVisible()

@@ -26,7 +26,7 @@ class _LinkLayout(Layout[R]):
         px = self.theme.px
         height = px(28)
         self.top = px(10)
-        self.height = self.top + height
+        self.height = self.top + height + px(4)
         self._middle = self.top + height / 2
         self._buttons: list[RowButton] = []
         self._right: float = self.frame.width
