@@ -77,8 +77,8 @@ class Dock(QWidget):
         self._column.setSizeConstraint(QLayout.SizeConstraint.SetNoConstraint)
         self.setMinimumWidth(1)
         self._notices = QHBoxLayout()
-        for widget in (self.limit, self.warning):
-            self._notices.addWidget(widget, 1)
+        self._notices.addWidget(self.limit, 1)
+        self._notices.addWidget(self.warning, 1)
         self._notices.addWidget(self.hand_over, 0, Qt.AlignmentFlag.AlignRight)
         for widget in (self.step, self.delay, self.output_offer, self.queue):
             self._column.addWidget(widget)
