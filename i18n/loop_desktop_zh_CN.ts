@@ -2031,7 +2031,7 @@
     </message>
     <message>
       <source>Ollama runs {model} with a context of only {n} tokens. Raise it to 64,000 or more in the Ollama app's settings, or start it with OLLAMA_CONTEXT_LENGTH=64000 ollama serve.</source>
-      <translation>Ollama 运行 {model} 时的上下文只有 {n} 个词元。请在 Ollama 应用的设置中将其提高到 64,000 或更多，或用 OLLAMA_CONTEXT_LENGTH=64000 ollama serve 启动。</translation>
+      <translation>Ollama 运行 {model} 时的上下文只有 {n} 个 token。请在 Ollama 应用的设置中将其提高到 64,000 或更多，或用 OLLAMA_CONTEXT_LENGTH=64000 ollama serve 启动。</translation>
     </message>
     <message>
       <source>On</source>
@@ -3797,7 +3797,7 @@
     </message>
     <message>
       <source>This model takes tools only through the Responses API. Choose the provider openai-responses.</source>
-      <translation>此模型只能通过 Responses API 使用工具。请选择提供方 openai-responses。</translation>
+      <translation>此模型只能通过 Responses API 使用工具。请选择提供商 openai-responses。</translation>
     </message>
     <message>
       <source>This prompt does not fit the model's context window, even with the rest of the chat summarized. Shorten it, or choose a model with a larger window.</source>

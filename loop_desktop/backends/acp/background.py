@@ -80,7 +80,8 @@ class BackgroundWork:
             return ""
         result = work.call.call().result if work.call else None
         log = work.output_file or log_named_in(result.text if result else "")
-        if log and await asyncio.to_thread(lambda: os.path.isfile(log)):  # noqa: PTH113 (it never raises)
+        is_logged = await asyncio.to_thread(os.path.isfile, log)
+        if is_logged:
             return await asyncio.to_thread(_tail, Path(log))
         files = [standard_output(each) for each in _processes_of(work.call, await _living(process))]
         for file in filter(None, files):

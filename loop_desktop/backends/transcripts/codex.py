@@ -56,7 +56,7 @@ _HOSTED_CALLS = frozenset({"web_search_call", "image_generation_call"})
 _CALLS = _HOSTED_CALLS | {"function_call", "custom_tool_call", "local_shell_call", "tool_search_call"}
 _OUTPUTS = frozenset({"function_call_output", "custom_tool_call_output", "tool_search_output"})
 _HIDDEN = frozenset(
-    """world_state thread_settings_applied thread_goal_updated
+    """world_state retained_context thread_settings_applied thread_goal_updated
     inter_agent_communication_metadata sub_agent_activity ghost_snapshot web_search_end image_generation_end
     entered_review_mode exited_review_mode guardian_assessment view_image_tool_call dynamic_tool_call_request
     dynamic_tool_call_response undo_completed agent_reasoning_raw_content compaction item_started Extension WebSearch
