@@ -6,6 +6,8 @@ import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from loop_desktop.backends.acp import journal
 from loop_desktop.conversation.events import Event
 from loop_desktop.conversation.reducer import Conversation
@@ -15,11 +17,12 @@ from loop_desktop.host.language import tr
 from loop_desktop.host.processes import child_environment, own_command, spawn
 
 
-async def export_to(output: Path, conversation: Conversation, options: Sequence[str]) -> None:
+async def export_to(output: Path, conversation: Conversation, options: Sequence[str], title: str = "") -> None:
     """Write the conversation as it is now, which may be ahead of any file or not be in one."""
     info = conversation.info
     header = journal.Header("loop-desktop-journal", journal.VERSION, "", (), info.agent, info.project)
     events = [*journal.snapshot(conversation), *conversation.turn_changes.values()]
+    events += [*conversation.turn_requests.values(), replace(info, title=title or info.title)]
     try:
         with tempfile.TemporaryDirectory() as folder:
             copy = Path(folder) / "chat.jsonl"

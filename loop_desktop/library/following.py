@@ -73,11 +73,21 @@ class Following:
 
     async def _update(self) -> bool:
         self._stale.clear()
+        digest = self._indexer.digest
+        steps: list[Progress] = []
+
+        def report(progress: Progress) -> None:
+            steps.append(progress)
+            self._report(progress)
+
         try:
-            await self._indexer.update(self._report)
+            await self._indexer.update(report)
         except UserError as error:
             self._complain(str(error))
             return False
+        if not steps and digest not in (0, self._indexer.digest):
+            # A command in a terminal may have indexed the change first.
+            self._report(Progress())
         paths = set(self._indexer.paths["watched"])
         for path in self._watches.keys() - paths:
             self._watches.pop(path)()

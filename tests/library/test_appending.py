@@ -157,3 +157,20 @@ async def test_a_change_that_nothing_watches_is_found_and_a_quiet_library_is_lef
     await until(lambda: library.search("added"))
     task.cancel()
     await asyncio.wait([task])
+
+
+@in_loop
+async def test_a_change_that_another_process_indexed_first_is_still_announced(session, monkeypatch):
+    monkeypatch.setattr(following, "PAUSE_SECONDS", 0)
+    watchers, announced = [], []
+    task = asyncio.create_task(
+        Library().keep_current(lambda _, changed: watchers.append(changed) or list, lambda: announced.append(1))
+    )
+    await until(lambda: watchers)
+    announced.clear()
+    append(session, jsonl(pi_entry("user", "Added")))
+    updated()
+    watchers[0]()
+    await until(lambda: announced)
+    task.cancel()
+    await asyncio.wait([task])

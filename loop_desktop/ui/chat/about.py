@@ -41,13 +41,16 @@ class AboutDialog(Sheet):
         self._grid.setHorizontalSpacing(16)
         self._grid.setVerticalSpacing(10)
         self._grid.setColumnStretch(1, 1)
-        self._grid.addWidget(plain_text.label(self._conversation.title or tr("Untitled chat"), "title"), 0, 0, 1, 3)
+        self._grid.addWidget(plain_text.label(view.title() or tr("Untitled chat"), "title"), 0, 0, 1, 3)
         self._fill()
         self._grid.setRowStretch(self._grid.rowCount(), 1)
-        window = view.window()
-        width = min(660, window.width() - 16)
-        self.resize(width, min(self.content.heightForWidth(width) + 24, window.height() - 48))
+        self._room = view.window().size()
+        self._fit()
         self.finished.connect(tasks.start(self._count_sub_agents(), context.show_toast).cancel)
+
+    def _fit(self) -> None:
+        width = min(660, self._room.width() - 16)
+        self.resize(width, min(self.content.heightForWidth(width) + 24, self._room.height() - 48))
 
     def _fill(self) -> None:
         conversation = self._conversation
@@ -100,6 +103,7 @@ class AboutDialog(Sheet):
             self._show_indexed(uses)
         elif theirs := await sub_agent_requests(self._backend, self._conversation):
             self._show_spending(theirs)
+        self._fit()
 
     def _show_indexed(self, uses: list[Use]) -> None:
         """These leave out what a fork copied, and have list prices."""

@@ -53,6 +53,7 @@ class ChatPage(QWidget):
         if chat.conversation.link.stream or chat.conversation.has_earlier:
             self.paging = self._add_paging()
         self.reading = ReadingTools(self.view, self.paging.fetch_all if self.paging else None)
+        self.view.title = lambda: chat.title
         RowRequests(self.view, chat.backend)
         self.view.painted.connect(self._first_painted)
         column = QVBoxLayout(self)

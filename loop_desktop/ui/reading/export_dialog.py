@@ -70,7 +70,7 @@ class ExportDialog(QDialog):
 
     def _choose_file(self) -> None:
         suffix = list(FORMATS)[self.formats.checkedId()]
-        name = " ".join(re.findall(r"[\w-]+", self._canvas.timeline.conversation.title))[:60] or tr("Untitled chat")
+        name = " ".join(re.findall(r"[\w-]+", self._canvas.title()))[:60] or tr("Untitled chat")
         dialog = FileDialog(self, tr("Export chat"), str(Path.home() / f"{name}.{suffix}"))
         dialog.setNameFilter(f"*.{suffix}")
         dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
@@ -81,12 +81,13 @@ class ExportDialog(QDialog):
     def _export(self, output: Path, suffix: str) -> None:
         context = self._canvas.context
         conversation = self._canvas.timeline.conversation
+        title = self._canvas.title()
         options = ["--format", suffix, "--theme", "dark" if context.theme.dark and suffix != "pdf" else "light"]
         options += ["--tools"] * self.tools.isChecked() + ["--thinking"] * self.thinking.isChecked()
 
         async def export() -> None:
             context.show_toast(tr("Exporting…"))
-            await export_to(output, conversation, options)
+            await export_to(output, conversation, options, title)
             context.show_toast(tr("Saved {name}", name=output.name))
 
         tasks.start(export(), context.show_toast)

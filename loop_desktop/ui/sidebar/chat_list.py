@@ -234,6 +234,8 @@ class _Delegate(QStyledItemDelegate):
                 detail = tr("kept copy")
         taken = draw_line(painter, lower.adjusted(lower.width() * 3 // 5, 0, 0, 0), corner, theme["muted"], right=True)
         origin = " · ".join(filter(None, (agent_name(row.entry.agent), detail)))
+        if row.state == WAITING and painter.fontMetrics().horizontalAdvance(origin) > lower.width() - taken - 8:
+            origin = detail or origin
         draw_line(painter, lower.adjusted(0, 0, -taken - 8, 0), origin, theme["muted"])
         if state := row.state:
             centre = QPointF(upper.right() - (3 if state == UNREAD else 6), upper.top() + upper.height() // 2)

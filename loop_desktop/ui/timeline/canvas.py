@@ -67,6 +67,8 @@ class Canvas(ViewportListView):
         self.left = 0
         self.embedded = False
         """Its rows take its whole width."""
+        self.title: Callable[[], str] = lambda: timeline.conversation.title
+        """What the chat is called, which may be a name that only the library knows."""
         self.background = ""
         """The colour behind the rows, if it is neither the page's nor a card's."""
         self.overlay: Callable[[QPainter, Layout[Row]], None] | None = None

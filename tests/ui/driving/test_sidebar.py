@@ -4,13 +4,17 @@ import sys
 
 import pytest
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QLabel
 
 from loop_desktop.chats.launch import LaunchRequest
 from loop_desktop.host.folders import data_folder
 from loop_desktop.library.marks import MarkStore
 from loop_desktop.ui.app.single_instance import SingleInstance
+from loop_desktop.ui.chat.about import AboutDialog
+from loop_desktop.ui.reading.export_dialog import ExportDialog
 from loop_desktop.ui.sidebar.search import Search
 from loop_desktop.ui.widgets.dialogs import ConfirmDialog, TextDialog
+from loop_desktop.ui.widgets.file_dialog import FileDialog
 from loop_desktop.ui.widgets.floating import FloatingCard
 from tests.samples import PI_HEADER, jsonl, pi_entry
 from tests.shared_data import ROOT
@@ -265,3 +269,17 @@ def test_a_chat_that_we_drive_takes_the_title_that_its_agent_saves(user, save):
     path = save(chat.conversation.info.session_id, "project", {"type": "session_info", "name": "A greeting"})
     user.until(lambda: user.listed()[1:] == ["A greeting"] and chat.title == "A greeting")
     assert chat.backend.path != path
+
+
+def test_a_chats_own_name_is_its_title_in_its_facts_and_its_export(user, save, tmp_path):
+    user.finish(user.window.pages.open(save("First words")))
+    user.chat.rename("My name")
+    user.keys("Ctrl+I")
+    about = user.dialog(AboutDialog)
+    assert "My name" in [label.text() for label in about.findChildren(QLabel)]
+    about.reject()
+    user.window.run("export")
+    user.click("Save as…", user.dialog(ExportDialog))
+    user.dialog(FileDialog).fileSelected.emit(str(output := tmp_path / "chat.md"))
+    user.until(output.exists)
+    assert output.read_text("utf-8").startswith("# My name\n")
