@@ -51,6 +51,15 @@ TARGETS = {
         ),
         Target("idle_events", "Timer and paint events in 3 idle seconds", 0, unit=""),
     ],
+    "agent": [
+        _times(
+            "openai_request",
+            "The built-in agent's launch to its first request, against importing OpenAI's library",
+            1.3,
+            0,
+        ),
+        _times("anthropic_request", "The same with Anthropic's library", 1.3, 0),
+    ],
     "driving": [
         _times("first_prompt", "Launch until a new chat's first prompt is sent, against an empty window", 4, 0),
         Target(

@@ -11,6 +11,21 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+@pytest.fixture
+def secrets(monkeypatch):
+    """What this process's keyring holds."""
+    import keyring
+    from keyring.backends import fail
+
+    ring, stored = fail.Keyring(), {}
+    ring.set_password = lambda _, name, secret: stored.update({name: secret})
+    ring.get_password = lambda _, name: stored.get(name)
+    ring.delete_password = lambda _, name: stored.pop(name)
+    monkeypatch.setattr(keyring.core, "_keyring_backend", ring)
+    monkeypatch.setattr(fail.Keyring, "priority", 5)
+    return stored
+
+
 @pytest.fixture(autouse=True)
 def home(tmp_path_factory, monkeypatch):
     """No test sees the real home folder, or any agent's files in it."""

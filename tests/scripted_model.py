@@ -3,7 +3,8 @@
     with ScriptedModel(lambda request: Reply("Hello.")) as model:
         run("loop-desktop", "agent", *model.arguments("anthropic"))
 
-Run as a script, it prints its address and serves `edit_and_test`.
+It refuses what `provider_rules` says that a real provider would.
+Run with `python -m`, it prints its address and serves `edit_and_test`.
 """
 
 import json
@@ -11,8 +12,11 @@ import select
 import sys
 import threading
 import uuid
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from tests import provider_rules
+from tests.model_streams import FORMATS
 
 PROVIDERS = "openai", "openai-responses", "anthropic"
 _PATHS = {"/chat/completions": "openai", "/responses": "openai-responses", "/messages": "anthropic"}
@@ -42,6 +46,8 @@ class Reply:
     piece: int = 12
     delay: float = 0
     """Seconds between pieces."""
+    cached: int = 0
+    """How many of the 100 input tokens were read from a cache."""
 
 
 @dataclass
@@ -49,6 +55,13 @@ class Failure:
     status: int
     message: str = "Scripted failure"
     retry_after: float | None = None
+
+
+@dataclass
+class Ollama:
+    window: int
+    capabilities: tuple[str, ...] = ("completion", "tools")
+    loaded: str = ""
 
 
 @dataclass
@@ -115,10 +128,15 @@ def edit_and_test(request):
 class ScriptedModel:
     """Answers each `Request` with the `Reply` or `Failure` that `script` returns. `script` may be replaced.
 
-    With no `models`, it goes by any name.
+    With no `models`, it goes by any name. `refusals` lists the providers' rules that requests have broken.
     """
 
-    def __init__(self, script=edit_and_test, *, models=("scripted",), key=None, context_window=None, port=0):
+    def __init__(
+        self, script=edit_and_test, *, models=("scripted",), key=None, context_window=None, port=0, strict=True
+    ):
+        self.strict, self.refusals = strict, []
+        self.ollama = None
+        """With an `Ollama`, it also answers as that server does."""
         self.script, self.models, self.key, self.context_window = script, models, key, context_window
         self.requests = []
         self.stalled, self.release, self.hung_up = threading.Event(), threading.Event(), threading.Event()
@@ -158,6 +176,9 @@ class _Handler(BaseHTTPRequestHandler):
         if path == "/v1/models":
             window = {"context_length": model.context_window} if model.context_window else {}
             self._json(200, {"object": "list", "data": [{"id": name, **window} for name in model.models]})
+        elif path == "/api/ps" and model.ollama:
+            running = {"name": f"{model.ollama.loaded}:latest", "context_length": model.ollama.window}
+            self._json(200, {"models": [running] if model.ollama.loaded else []})
         elif path == "/api/tags":
             self._json(200, {"models": [{"name": name, "model": name} for name in model.models]})
         else:
@@ -170,22 +191,39 @@ class _Handler(BaseHTTPRequestHandler):
         provider = _PATHS.get(path.removeprefix("/v1"))
         if path.endswith(":streamGenerateContent"):
             provider, body["model"] = "gemini", path.rpartition("/")[2].partition(":")[0]
+        if model.ollama and path in ("/api/show", "/api/generate"):
+            if path == "/api/generate":
+                model.ollama.loaded = body["model"]
+            return self._json(
+                200, {"capabilities": model.ollama.capabilities, "model_info": {"context_length": 131072}}
+            )
         if provider is None:
             return self._fail(Failure(404, "No such path"))
         if self._refuse_key():
             return None
         request = Request(provider, body, self._key(), list(_messages(body)))
         model.requests.append(request)
+        if model.strict and (fault := self._fault_in(provider, body)):
+            model.refusals.append(fault)
+            return self._fail(Failure(400, fault))
         known = not model.models or body.get("model") in model.models
         reply = model.script(request) if known else Failure(404, f"The model {body.get('model')} does not exist")
         if isinstance(reply, Failure):
             return self._fail(reply)
         self.close_connection = True
+        if model.strict and provider_rules.hides_thinking(body):
+            reply = replace(reply, thinking="")
         try:
-            self._stream(reply, _FORMATS[provider](reply, body["model"]))
+            self._stream(reply, FORMATS[provider](reply, body))
         except OSError:
             model.hung_up.set()
         return None
+
+    def _fault_in(self, provider, body):
+        ollama = self.server.model.ollama
+        if ollama and "thinking" not in ollama.capabilities and body.get("reasoning_effort", "none") != "none":
+            return f'"{body["model"]}" does not support thinking'
+        return provider_rules.broken_rule(provider, body)
 
     def _stream(self, reply, events):
         if reply.stall == "start":
@@ -265,105 +303,6 @@ def _messages(body):
         elif "role" in message and (_text(content) or not results):
             yield message["role"].replace("developer", "system"), _text(content)
 
-
-def _pieces(value, reply):
-    text = value if isinstance(value, str) else json.dumps(value)
-    return [text[start : start + reply.piece] for start in range(0, len(text), reply.piece)]
-
-
-def _chat(reply, model):
-    head = {"id": f"chatcmpl-{uuid.uuid4().hex}", "object": "chat.completion.chunk", "created": 1, "model": model}
-
-    def chunk(finish=None, **delta):
-        return head | {"choices": [{"index": 0, "delta": delta, "finish_reason": finish}]}
-
-    yield "", chunk(role="assistant")
-    yield from (("thinking", chunk(reasoning_content=piece)) for piece in _pieces(reply.thinking, reply))
-    yield from (("text", chunk(content=piece)) for piece in _pieces(reply.text, reply))
-    for index, call in enumerate(reply.calls):
-        function = {"name": call.name, "arguments": ""}
-        yield "", chunk(tool_calls=[{"index": index, "id": call.id, "type": "function", "function": function}])
-        for piece in _pieces(call.arguments, reply):
-            yield "arguments", chunk(tool_calls=[{"index": index, "function": {"arguments": piece}}])
-    yield "", chunk("length" if reply.out_of_tokens else "tool_calls" if reply.calls else "stop")
-    yield "", head | {"choices": [], "usage": {"prompt_tokens": 100, "completion_tokens": 20, "total_tokens": 120}}
-    yield "", "[DONE]"
-
-
-def _responses(reply, model):
-    response = {"id": f"resp_{uuid.uuid4().hex}", "object": "response", "created_at": 1, "model": model, "output": []}
-    output = []
-
-    def item(start, done, phase, kind, value):
-        at = {"item_id": f"{kind[:2]}_{uuid.uuid4().hex}", "output_index": len(output)}
-        start = start | {"id": at["item_id"]}
-        yield "", {"type": "response.output_item.added", "item": start, **at}
-        at |= {"summary_index": 0} if phase == "thinking" else {"content_index": 0, "logprobs": []}
-        if phase == "thinking":
-            yield "", {"type": "response.reasoning_summary_part.added", "part": summary | {"text": ""}, **at}
-        for piece in _pieces(value, reply):
-            yield phase, {"type": f"response.{kind}.delta", "delta": piece, **at}
-        output.append(start | done | {"status": "completed"})
-        yield "", {"type": "response.output_item.done", "item": output[-1], **at}
-
-    yield "", {"type": "response.created", "response": response | {"status": "in_progress"}}
-    if reply.thinking:
-        summary = {"type": "summary_text", "text": reply.thinking}
-        start = {"type": "reasoning", "summary": []}
-        yield from item(start, {"summary": [summary]}, "thinking", "reasoning_summary_text", reply.thinking)
-    if reply.text:
-        start = {"type": "message", "role": "assistant", "content": [], "status": "in_progress"}
-        done = {"content": [{"type": "output_text", "text": reply.text, "annotations": []}]}
-        yield from item(start, done, "text", "output_text", reply.text)
-    for call in reply.calls:
-        start = {"type": "function_call", "call_id": call.id, "name": call.name, "arguments": ""}
-        start |= {"namespace": call.namespace} if call.namespace else {}
-        done = {"arguments": "".join(_pieces(call.arguments, reply))}
-        yield from item(start, done, "arguments", "function_call_arguments", call.arguments)
-    usage = {"input_tokens": 100, "output_tokens": 20, "total_tokens": 120}
-    usage |= {"input_tokens_details": {"cached_tokens": 0}, "output_tokens_details": {"reasoning_tokens": 0}}
-    status = "incomplete" if reply.out_of_tokens else "completed"
-    details = {"incomplete_details": {"reason": "max_output_tokens"}} if reply.out_of_tokens else {}
-    response |= {"status": status, "output": output, "usage": usage, **details}
-    yield "", {"type": f"response.{status}", "response": response}
-
-
-def _anthropic(reply, model):
-    message = {"id": f"msg_{uuid.uuid4().hex}", "type": "message", "role": "assistant", "model": model, "content": []}
-    yield "", {"type": "message_start", "message": message | {"usage": {"input_tokens": 100, "output_tokens": 0}}}
-    blocks = [
-        ("thinking", {"type": "thinking", "thinking": "", "signature": ""}, "thinking", "thinking", reply.thinking),
-        ("text", {"type": "text", "text": ""}, "text", "text", reply.text),
-    ]
-    blocks = [block for block in blocks if block[-1]]
-    for call in reply.calls:
-        start = {"type": "tool_use", "id": call.id, "name": call.name, "input": {}}
-        blocks.append(("arguments", start, "input_json", "partial_json", call.arguments))
-    for index, (phase, start, kind, name, value) in enumerate(blocks):
-        delta = {"type": "content_block_delta", "index": index}
-        yield "", {"type": "content_block_start", "index": index, "content_block": start}
-        for piece in _pieces(value, reply):
-            yield phase, delta | {"delta": {"type": f"{kind}_delta", name: piece}}
-        if phase == "thinking":
-            yield "", delta | {"delta": {"type": "signature_delta", "signature": "scripted"}}
-        yield "", {"type": "content_block_stop", "index": index}
-    stop = "max_tokens" if reply.out_of_tokens else "tool_use" if reply.calls else "end_turn"
-    yield "", {"type": "message_delta", "delta": {"stop_reason": stop}, "usage": {"output_tokens": 20}}
-    yield "", {"type": "message_stop"}
-
-
-def _gemini(reply, _):
-    def chunk(parts, **fields):
-        return {"candidates": [{"content": {"role": "model", "parts": parts}, **fields}]}
-
-    yield from (("thinking", chunk([{"text": piece, "thought": True}])) for piece in _pieces(reply.thinking, reply))
-    yield from (("text", chunk([{"text": piece}])) for piece in _pieces(reply.text, reply))
-    calls = [{"functionCall": {"name": call.name, "args": call.arguments}} for call in reply.calls]
-    usage = {"promptTokenCount": 100, "candidatesTokenCount": 20, "totalTokenCount": 120}
-    yield "", chunk(calls or [{"text": ""}], finishReason="STOP") | {"usageMetadata": usage}
-
-
-_FORMATS = {"openai": _chat, "openai-responses": _responses, "anthropic": _anthropic, "gemini": _gemini}
 
 if __name__ == "__main__":
     with ScriptedModel(port=int(sys.argv[1]) if sys.argv[1:] else 0) as served:

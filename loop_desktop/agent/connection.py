@@ -92,9 +92,10 @@ class Connection:
         """Go without whatever the server refuses and the chat can spare, and say so."""
         replies = (entry for entry in self._history.entries if isinstance(entry, Reply) and entry.model == self._name)
         refused = {name for reply in replies for name in reply.refused_images}
-        suspects = images.suspects(ask.messages, self._name, refused)
-        without: list[str] = []
-        cause = ""
+        oldest = await asyncio.to_thread(images.crowded_out, ask.messages, refused)
+        suspects = images.suspects(ask.messages, self._name, {*refused, *oldest})
+        without = oldest
+        cause = tr("One request cannot hold them all, so the oldest give way.") if oldest else ""
         if not self._takes_images:
             without = [name for name in images.image_ids(ask.messages) if name not in refused]
             cause = tr("{model} takes only text.", model=self.profile.model)
@@ -107,9 +108,10 @@ class Connection:
                 if self._concede(model, ask, refusal.server_text):
                     continue
                 cause = cause or without_keys(refusal.server_text)[:300]
-                without = next(suspects, [])
-                if not without:
+                suspected = next(suspects, [])
+                if not suspected:
                     raise
+                without = oldest + suspected
         if without:
             reply.refused_images = without
             text = plural(len(without), "The chat goes on without {n} image.", "The chat goes on without {n} images.")

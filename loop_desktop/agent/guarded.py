@@ -18,6 +18,8 @@ _HOOKS = ".git .gitconfig .githooks .husky .pre-commit-config.yaml lefthook.yml 
 _EDITORS = ".vscode .idea .zed .devcontainer .envrc .exrc .nvim.lua .dir-locals.el"
 _AGENTS = ".mcp.json .agents .claude .codex .cursor .gemini .opencode .pi .qwen opencode.json opencode.jsonc"
 NAMES = frozenset(f"{_HOOKS} {_EDITORS} {_AGENTS}".split())
+_IN_GITHUB = frozenset({"mcp.json", "hooks"})
+"""Copilot CLI's."""
 _PACKAGES = frozenset({"node_modules", "site-packages"})
 """Installed packages often ship their authors' editor settings, which nothing runs."""
 _BARE = frozenset({"HEAD", "objects", "refs"})
@@ -58,6 +60,8 @@ class Guarded:
         if path.is_relative_to(self._project):
             parts = path.relative_to(self._project).parts
             if any(_is_guarded(name, parts[:depth]) for depth, name in enumerate(parts)):
+                return True
+            if any(_completes_repository(self._project.joinpath(*parts[: n + 1])) for n in range(len(parts))):
                 return True
         return any(inside(path, guarded) for guarded in self._find() if guarded not in self._project.parents)
 
@@ -109,7 +113,13 @@ def _existing(paths: Iterable[Path]) -> set[tuple[Path, str]]:
 def _is_guarded(name: str, above: tuple[str, ...]) -> bool:
     # Some file systems ignore case, and Windows ignores a name's last dots and spaces.
     name = name.casefold().rstrip(". ")
-    return name in NAMES and (name == ".git" or _PACKAGES.isdisjoint(above))
+    is_listed = name in NAMES or (name in _IN_GITHUB and bool(above) and above[-1].casefold() == ".github")
+    return is_listed and (name == ".git" or _PACKAGES.isdisjoint(above))
+
+
+def _completes_repository(path: Path) -> bool:
+    """Git takes any folder with these three for a repository, and obeys the `config` beside them."""
+    return path.name in _BARE and all(os.path.lexists(path.with_name(name)) for name in _BARE - {path.name})
 
 
 def _of_repository(entry: Path) -> Iterator[Path]:

@@ -10,6 +10,9 @@ from msgspec.structs import replace
 from loop_desktop.agent.history import Message, Prompt, Reply
 
 # The strictest limits are Anthropic's: 5 MiB of base64, and 2,000 pixels once a request has over 20 images.
+# A request holds 100 images and 32 MB, some of which the text needs.
+_MOST_IMAGES = 100
+_MOST_IN_ALL = 24_000_000
 LONGEST_SIDE = 2000
 MOST_BYTES = (5 << 20) * 3 // 4
 _TYPES = {"PNG": "image/png", "JPEG": "image/jpeg", "GIF": "image/gif", "WEBP": "image/webp"}
@@ -33,6 +36,18 @@ def suspects(messages: Sequence[Message], model: str, refused: Collection[str]) 
         yield new
     if every != new:
         yield every
+
+
+def crowded_out(messages: Sequence[Message], refused: Collection[str]) -> list[str]:
+    """Return the oldest images, where one request cannot hold them all. This decodes images."""
+    every = [image for message in messages if isinstance(message, Prompt) for image in message.images]
+    wanted = [(name, image) for name, image in zip(image_ids(messages), every, strict=True) if name not in refused]
+    size = 0
+    for count, (_, image) in enumerate(reversed(wanted)):
+        size += len(fitted(*image)[1])
+        if count >= _MOST_IMAGES or size > _MOST_IN_ALL:
+            return [name for name, _ in wanted[: len(wanted) - count]]
+    return []
 
 
 def as_sent(messages: Sequence[Message], left_out: Collection[str]) -> list[Message]:

@@ -1,6 +1,7 @@
 """Talking to one MCP server. This is the only module that knows the `mcp` SDK, and it is imported late."""
 
 import contextlib
+import functools
 import json
 import logging
 from collections.abc import AsyncIterator
@@ -28,7 +29,8 @@ async def connected(server: Json, folder: Path, errors: IO[bytes]) -> AsyncItera
     transport: Any
     async with contextlib.AsyncExitStack() as stack:
         if server.get("type") == "http":
-            http = httpx2.AsyncClient(headers=headers, timeout=httpx2.Timeout(30, read=None))
+            hooks: Json = {"response": [functools.partial(_note_failure, errors)]}
+            http = httpx2.AsyncClient(headers=headers, timeout=httpx2.Timeout(30, read=None), event_hooks=hooks)
             transport = streamable_http_client(server["url"], http_client=await stack.enter_async_context(http))
         elif server.get("type") == "sse":
             transport = sse_client(server["url"], headers=headers)
@@ -37,6 +39,14 @@ async def connected(server: Json, folder: Path, errors: IO[bytes]) -> AsyncItera
             program = StdioServerParameters(command=server["command"], args=server.get("args", []), env=env, cwd=folder)
             transport = stdio_client(program, cast(TextIO, errors))
         yield await stack.enter_async_context(Client(transport))
+
+
+async def _note_failure(errors: IO[bytes], response: httpx2.Response) -> None:
+    """The SDK's own error does not give the status."""
+    if response.is_error:
+        errors.seek(0)
+        errors.truncate()
+        errors.write(f"HTTP {response.status_code} {response.reason_phrase}".encode())
 
 
 async def list_tools(client: Client) -> list[Json]:

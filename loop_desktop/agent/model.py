@@ -40,6 +40,8 @@ _NATIVE_OF_REPLY = (
 )
 _ABOUT_IMAGES = re.compile(r"\bimage|\bvision|multi-?modal", re.I)
 _OPENAI_NAME = re.compile(r"(chat)?gpt-\d|o\d")
+_CLAUDE_BEFORE_THINKING = re.compile(r"claude-3(?![-.]7)")
+"""The library takes every Claude to think."""
 
 # Its warnings are advice to programmers, and would be shown as the agent's last words.
 warnings.filterwarnings("ignore", module=r"pydantic_ai\b")
@@ -89,6 +91,8 @@ def reasoning_settings(model: Model, profile: Profile, effort: str) -> Json:
     """Return what asks for an effort, where `none` is the least; or nothing, for a model known to take none."""
     if profile.provider == "ollama":
         return {"openai_reasoning_effort": effort}
+    if _CLAUDE_BEFORE_THINKING.search(profile.model):
+        return {}
     if model.profile.get("supports_thinking") or model.profile.get("thinking_always_enabled"):
         return {"thinking": effort != "none" and effort}
     is_unknown = profile.provider != "anthropic" and not (profile.on_own_server or _OPENAI_NAME.match(profile.model))
@@ -109,7 +113,7 @@ async def stream(
     show: Callable[[Reply, Part, str, bool], None],
 ) -> Counter[str]:
     """Fill in `reply` as it arrives, so that the caller has what there was if it breaks off. Return ACP's usage."""
-    history = [ai.ModelRequest([ai.SystemPromptPart(system)]), *(_convert(m, reply.model) for m in messages)]
+    history = _history(system, messages, reply.model)
     parameters = ModelRequestParameters(function_tools=[ToolDefinition(**tool, strict=False) for tool in tools])
     # A summary is asked for once, so caching its request would only cost more.
     caches = bool(tools) and (profile.provider in ("anthropic", "openrouter") or profile.on_own_server)
@@ -163,6 +167,19 @@ def _begin(part: ai.ModelResponsePart) -> Part | None:
     if isinstance(part, ai.TextPart | ai.ThinkingPart):
         return Part(part.part_kind, part.content)
     return None
+
+
+def _history(system: str, messages: Sequence[Message], model: str) -> list[ai.ModelMessage]:
+    """Anthropic wants the results of one reply's calls in one message."""
+    history: list[ai.ModelMessage] = [ai.ModelRequest([ai.SystemPromptPart(system)])]
+    for message in messages:
+        converted = _convert(message, model)
+        last = history[-1]
+        if isinstance(message, Result) and isinstance(last, ai.ModelRequest) and isinstance(converted, ai.ModelRequest):
+            last.parts = [*last.parts, *converted.parts]
+        else:
+            history.append(converted)
+    return history
 
 
 def _convert(message: Message, model: str) -> ai.ModelMessage:

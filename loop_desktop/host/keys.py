@@ -13,25 +13,35 @@ from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
 from loop_desktop.host.model_profiles import PROVIDERS, Profile, load_profiles
 
-_SERVICE = "loop-desktop"
+SERVICE = "loop-desktop"
 _SHORTEST_SECRET = 8
 _SHORTEST_ANSWER = 6
-_SECRET_NAME = re.compile(r"key|token|secret|passw|auth|credential|cookie|(^|_)(pat|dsn|pass)$", re.I)
+_SECRET_WORDS = r"key(?!ring)|token|secret|passw|auth(?!or(?!iz))|credential|cookie|webhook"
+_SECRET_NAME = re.compile(rf"{_SECRET_WORDS}|(^|_)(pat|dsn|pass)$", re.I)
+_SECRET_VALUE = re.compile(
+    rf"://[^/\s]*:[^/\s]*@|({_SECRET_WORDS})[\w-]*(=|: )(?!(\w+ )?\$\{{)\S|\b(sk|gh[pousr]|xox[a-z])[-_][\w-]{{16}}",
+    re.I,
+)
+_SETTING = re.compile(r"\d{0,6}|true|false", re.I)
 _seen: set[str] = set()
 _answers: set[str] = set()
 
 
-async def keyring_problem(profile: Profile) -> str:
-    """Return what to tell the user where there is no keyring, else an empty string."""
-
+async def has_keyring() -> bool:
     def present() -> bool:
         import keyring
 
         return bool(keyring.get_keyring().priority >= 1)
 
     with contextlib.suppress(Exception):
-        if await asyncio.to_thread(present):
-            return ""
+        return await asyncio.to_thread(present)
+    return False
+
+
+async def keyring_problem(profile: Profile) -> str:
+    """Return what to tell the user where there is no keyring, else an empty string."""
+    if await has_keyring():
+        return ""
     return tr(
         "This computer has no keyring, so the key cannot be saved. Set {variable} before starting Loop Desktop.",
         variable=PROVIDERS[profile.provider].variable,
@@ -45,9 +55,9 @@ async def save_key(profile: Profile, key: str) -> None:
         import keyring
 
         if key:
-            keyring.set_password(_SERVICE, profile.url, key)
-        elif keyring.get_password(_SERVICE, profile.url):
-            keyring.delete_password(_SERVICE, profile.url)
+            keyring.set_password(SERVICE, profile.url, key)
+        elif keyring.get_password(SERVICE, profile.url):
+            keyring.delete_password(SERVICE, profile.url)
 
     key = checked_key(key)
     if problem := await keyring_problem(profile):
@@ -62,7 +72,7 @@ async def find_key(profile: Profile) -> str:
     def stored() -> str | None:
         import keyring
 
-        return keyring.get_password(_SERVICE, profile.url)
+        return keyring.get_password(SERVICE, profile.url)
 
     key = None
     # Each backend has its own exceptions for being absent or locked.
@@ -97,14 +107,17 @@ def remember_secret(answer: str) -> None:
 
 
 def looks_secret(name: str, value: str) -> bool:
-    """Judge a variable or a header by its name, or by a password in its address."""
-    return bool(_SECRET_NAME.search(name) or re.search(r"://[^/\s]*:[^/\s]*@", value))
+    """Judge a variable, a header or an option by its name, or by what its value holds."""
+    # A variable such as KEY_FILE names a path, which must stay readable in a chat.
+    is_path = os.path.isabs(value) and os.path.exists(os.path.dirname(value))  # noqa: PTH110, PTH117, PTH120
+    if is_path or _SETTING.fullmatch(value):
+        return False
+    return bool(_SECRET_NAME.search(name) or _SECRET_VALUE.search(value))
 
 
 def remember_named_secrets(values: Mapping[str, str]) -> None:
     for name, value in values.items():
-        # A variable such as KEY_FILE names a path, which must stay readable in a chat.
-        if looks_secret(name, value) and not os.path.isabs(value):  # noqa: PTH117
+        if looks_secret(name, value):
             _seen.add(value.removeprefix("Bearer ").strip())
 
 

@@ -10,7 +10,15 @@ import threading
 from acp.schema import SessionNotification
 
 KEY = "dummy-key-0123456789"
-CAPABILITIES = {"session": {"compaction": {}}}
+CAPABILITIES = {"session": {"compaction": {}, "notices": {}}, "elicitation": {"form": {}}}
+AS_THE_PROVIDERS = """
+import sys
+from loop_desktop.agent.main import main
+from loop_desktop.host.model_profiles import PROVIDERS
+for name, provider in PROVIDERS.items():
+    PROVIDERS[name] = provider._replace(url=sys.argv[1].removesuffix("/v1" if name == "anthropic" else ""))
+main(sys.argv[2:])
+"""
 
 
 def meta(update):
@@ -18,12 +26,15 @@ def meta(update):
 
 
 class Agent:
-    def __init__(self, home, arguments, **env):
+    def __init__(self, home, arguments, *, providers_at="", **env):
+        """With `providers_at`, the agent takes that address for each provider's own server."""
         self.storage = home / "storage"
         scratch = {"HOME": str(home), "USERPROFILE": str(home), "LOOP_DESKTOP_HOME": str(self.storage)}
         keys = dict.fromkeys(("OPENAI_API_KEY", "ANTHROPIC_API_KEY", "OPENROUTER_API_KEY", "SAME_KEY"), KEY)
         env = os.environ | scratch | keys | {"PYTHON_KEYRING_BACKEND": "keyring.backends.fail.Keyring"} | env
         command = [sys.executable, "-m", "loop_desktop", "agent", *arguments]
+        if providers_at:
+            command = [sys.executable, "-c", AS_THE_PROVIDERS, providers_at, *arguments]
         self.process = subprocess.Popen(command, env=env, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         self.inbox, self.updates, self.asked, self.number = queue.Queue(), [], [], 0
         threading.Thread(
@@ -55,8 +66,8 @@ class Agent:
             elif "method" not in message:
                 return message["result"] if "result" in message else message["error"]["message"]
 
-    def open(self, project, preset=None):
-        self.session = self.call("session/new", cwd=str(project), mcpServers=[])["sessionId"]
+    def open(self, project, preset=None, servers=()):
+        self.session = self.call("session/new", cwd=str(project), mcpServers=servers)["sessionId"]
         if preset:
             self.choose("mode", preset)
         self.updates, self.asked = [], []
@@ -79,6 +90,9 @@ class Agent:
 
     def text(self, kind="agent_message_chunk"):
         return "".join(update["content"].get("text", "") for update in self.of(kind))
+
+    def notices(self):
+        return [f"{update['title']} {update['description']}".strip() for update in self.of("notice")]
 
     def results(self):
         """Return (outcome, text) of each finished call."""

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from tests.agent.client import KEY, Agent
-from tests.scripted_model import PROVIDERS, ScriptedModel
+from tests.scripted_model import PROVIDERS, Reply, ScriptedModel, in_turn
 
 
 @pytest.fixture(scope="session")
@@ -16,7 +16,7 @@ def shared(tmp_path_factory):
         profiles = [{"provider": p, "model": m, "base_url": model.url, "context_window": w} for p, m, w in names]
         (home / "storage").mkdir()
         (home / "storage" / "models.json").write_text(json.dumps({"version": 1, "profiles": profiles}))
-        with Agent(home, model.arguments(), OLLAMA_API_KEY=KEY) as agent:
+        with Agent(home, model.arguments(), OLLAMA_API_KEY=KEY, LOOP_DESKTOP_MCP_SECONDS="3") as agent:
             yield agent, model
 
 
@@ -27,7 +27,9 @@ def model(shared):
     model.requests.clear()
     model.stalled.clear()
     model.hung_up.clear()
-    return model
+    model.refusals.clear()
+    yield model
+    assert model.refusals == []
 
 
 @pytest.fixture
@@ -44,3 +46,15 @@ def agent(shared, model, project):
 @pytest.fixture(params=PROVIDERS)
 def each_format(request, agent):
     assert "configOptions" in agent.choose("model", f"{request.param}:scripted")
+
+
+@pytest.fixture
+def run(agent, model):
+    def run(preset, *calls, on=agent, **more):
+        on.choose("mode", preset)
+        on.updates.clear()
+        model.script = in_turn(Reply("Plan.", list(calls), piece=200), Reply("Done."))
+        assert on.say("Go", **more) == "end_turn"
+        return on.results()
+
+    return run

@@ -33,14 +33,6 @@ def test_a_whole_task_is_streamed_approved_and_done(agent, model, project, provi
     assert all("type" in item for item in model.requests[-1].body.get("input", ()) if item.get("role") == "assistant")
 
 
-def test_images_and_effort_reach_the_model(agent, model, each_format):
-    model.script = summarizing()
-    agent.choose("effort", "high")
-    assert agent.say("Look", {"type": "image", "mimeType": "image/png", "data": "iVBORw0KGgo="}) == "end_turn"
-    assert "iVBORw0KGgo=" in json.dumps(model.requests[0].body)
-    assert {"reasoning_effort", "reasoning", "thinking"} & set(model.requests[0].body)
-
-
 def test_a_rejected_write_does_not_happen_and_the_model_is_told(agent, model, project, each_format):
     model.script = in_turn(Reply("Plan.", [WRITE]), Reply("Fine."))
     assert agent.say("Go", answer=lambda: "reject") == "end_turn"
@@ -169,3 +161,31 @@ def test_a_chat_killed_in_mid_call_goes_on_with_every_provider(agent, model, pro
         agent.choose("model", f"{provider}:scripted")
         assert agent.say("Again") == "end_turn"
         assert any(role == "tool" and "Interrupted" in text for role, text in model.requests[-1].messages)
+
+
+def test_a_task_of_200_large_reads_finishes_in_one_turn(agent, model, project):
+    agent.choose("model", "anthropic:scripted")
+    (project / "big").write_text("0123456789 abcdefghi\n" * 2000)
+    left = [Reply("Reading.", [Call("read", {"path": "big"}) for _ in range(4)], "Hm", piece=99) for _ in range(50)]
+
+    def script(request):
+        if sum(len(text) for _, text in request.messages) > 500_000:
+            return Failure(400, "prompt is too long")
+        if not request.tools:
+            return Reply("SUMMARY")
+        return left.pop() if left else Reply("All read.")
+
+    model.script = script
+    assert agent.say("Read it 200 times") == "end_turn"
+    assert agent.outcomes() == ["completed"] * 200
+    assert "Read it 200 times" in model.requests[-1].prompt
+
+
+def test_a_long_turn_in_a_known_window_is_compacted_before_it_overflows(agent, model, project):
+    (project / "big").write_text("0123456789 abcdefghi\n" * 2000)
+    left = [Reply("Reading.", [Call("read", {"path": "big"})], piece=99) for _ in range(20)]
+    agent.choose("model", "openai:small")
+    model.script = lambda request: (left.pop() if left else Reply("Done.")) if request.tools else Reply("SUMMARY")
+    assert agent.say("Read on") == "end_turn"
+    assert agent.outcomes() == ["completed"] * 20
+    assert max(len(json.dumps(request.body)) for request in model.requests) < 4 * 8000

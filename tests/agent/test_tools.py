@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from tests.agent.client import KEY, Agent
-from tests.scripted_model import Call, Reply, in_turn
+from tests.scripted_model import Call, Reply
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX modes and links")
 bubblewrap = pytest.mark.skipif(not shutil.which("bwrap"), reason="needs bubblewrap")
@@ -22,18 +22,6 @@ def write(path):
 
 def edit(*pairs):
     return Call("edit", {"path": "a", "edits": [{"oldText": old, "newText": new} for old, new in pairs]})
-
-
-@pytest.fixture
-def run(agent, model):
-    def run(preset, *calls, on=agent, **more):
-        on.choose("mode", preset)
-        on.updates.clear()
-        model.script = in_turn(Reply("Plan.", list(calls), piece=200), Reply("Done."))
-        assert on.say("Go", **more) == "end_turn"
-        return on.results()
-
-    return run
 
 
 @posix

@@ -281,6 +281,9 @@ class Copilot(Setup):
         provider = {"COPILOT_PROVIDER_BASE_URL": self.model.url, "COPILOT_PROVIDER_API_KEY": "dummy"}
         return provider | {"COPILOT_OFFLINE": "true", "COPILOT_AUTO_UPDATE": "false", "COPILOT_MODEL": "scripted"}
 
+    def files(self):
+        return {".copilot/config.json": {"trustedFolders": [str(self.project)]}}
+
     def alone(self, prompt):
         return ["copilot", "--allow-all-tools", "-p", prompt]
 

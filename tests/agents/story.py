@@ -7,7 +7,7 @@ class Story:
     """It answers from the request alone, because agents slip in requests of their own, such as for a title."""
 
     def __init__(self):
-        self.model = ScriptedModel(self._answer, models=())
+        self.model = ScriptedModel(self._answer, models=(), strict=False)
         self._steps = {}
 
     def on(self, words, *steps):

@@ -3,15 +3,21 @@
 import json
 import os
 import subprocess
+import sys
 
 import pytest
 
 from loop_desktop.backends.acp.agents.agent import Agent
 from loop_desktop.backends.acp.backend import AcpBackend
+from loop_desktop.conversation.messages import Image
+from loop_desktop.conversation.state import Prompt
 from loop_desktop.figures.client import Renderer
 from loop_desktop.figures.wire import FigureRequest
+from loop_desktop.host.mcp_servers import McpServer, put_server
+from tests import mcp_server
+from tests.agent.test_providers import picture
 from tests.backends.transcripts import saved
-from tests.driving import in_loop, opened, said, turn
+from tests.driving import in_loop, opened, said, turn, until
 from tests.scripted_model import PROVIDERS, Call, Reply, ScriptedModel, in_turn
 
 PROGRAM = os.environ.get("LOOP_DESKTOP_FROZEN", "")
@@ -62,3 +68,14 @@ async def test_its_agent_works_with_each_kind_of_model(provider, tmp_path):
             await turn(chat, "write")
             assert said(chat) == ["Writing.", "Done."], chat.conversation.problem
     assert (tmp_path / "a.txt").read_text() == "hello"
+
+
+@in_loop
+async def test_its_agent_uses_an_mcp_server_and_scales_an_image(tmp_path):
+    put_server(McpServer("demo", "stdio", (sys.executable, mcp_server.__file__), values={"GREETING": "frozen"}))
+    with ScriptedModel(in_turn(Reply("Calling.", [Call("mcp__demo__ping", {})]), Reply("Done."))) as model:
+        agent = Agent([PROGRAM, "agent", *model.arguments(), "--permission", "full-access"])
+        async with opened(AcpBackend(agent, tmp_path)) as chat:
+            await chat.send(Prompt("call", attachments=(Image("image/png", picture((9000, 90))["data"]),)))
+            await until(lambda: not chat.conversation.running)
+    assert (model.requests[-1].results, model.refusals) == (["pong frozen"], [])

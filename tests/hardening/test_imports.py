@@ -86,4 +86,6 @@ application.run(LaunchRequest(path=sys.argv[1], agent=("custom", *sys.argv[2:]),
 def test_the_window_drives_an_agent_without_pydantic_or_the_sdk(tmp_path):
     command = [sys.executable, "-c", DRIVING, tmp_path, *fake_agent.command()]
     done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, timeout=60)
-    assert set(done.stdout.split()) & {"PySide6", "acp", "pydantic", "pydantic_core"} == {"PySide6"}, done.stderr
+    assert set(done.stdout.split()) & {"PySide6", "acp", "pydantic", "pydantic_core", "mcp", "PIL"} == {"PySide6"}, (
+        done.stderr
+    )

@@ -78,9 +78,12 @@ class User:
         self.until(task.done)
         return task.result()
 
-    def begin(self, *flags, agent=None):
+    def open_new_chat(self, *flags, agent=None):
         agent = agent or ("custom", *fake_agent.command(*flags))
         self.finish(self.window.pages.carry_out(LaunchRequest(path=str(self.project), agent=agent)))
+
+    def begin(self, *flags, agent=None):
+        self.open_new_chat(*flags, agent=agent)
         self.until(lambda: self.chat.conversation.options.options and self.composer.editor.hasFocus())
         return self.chat
 

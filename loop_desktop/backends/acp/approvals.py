@@ -43,7 +43,7 @@ class Approvals:
     async def ask(self, params: Json) -> Json:
         updates = self._updates
         session = string(params, "sessionId")
-        request = params["toolCall"] if isinstance(params.get("toolCall"), dict) else {}
+        request = self._agent.asked_call(params["toolCall"]) if isinstance(params.get("toolCall"), dict) else {}
         approval_id = new_key()
         waiting = _Open(session, [], asyncio.get_running_loop().create_future())
         self._open[approval_id] = waiting

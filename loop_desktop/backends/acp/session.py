@@ -7,11 +7,12 @@ from collections.abc import Callable, Coroutine
 from typing import Any, NamedTuple
 
 from loop_desktop import __version__
-from loop_desktop.backends.acp.agents.agent import Agent
+from loop_desktop.backends.acp.agents.agent import Agent, McpPlan
 from loop_desktop.backends.acp.approvals import CANCELLED, Approvals
 from loop_desktop.backends.acp.background import end_processes
 from loop_desktop.backends.acp.fields import Json, at, objects, string
 from loop_desktop.backends.acp.link import AgentProcess, AgentRefusal
+from loop_desktop.backends.acp.mcp import ChatServers
 from loop_desktop.backends.acp.options import request_for, with_choice
 from loop_desktop.backends.acp.origin import Inheritance
 from loop_desktop.backends.acp.questions import UNANSWERED, OpenQuestions
@@ -87,6 +88,7 @@ class AgentSession:
         self._emit = emit
         self._report = report
         self._waits = waits
+        self._servers = ChatServers(agent, workspace, self.questions.ask, self.updates.notice)
         self._starting: asyncio.Task[AgentProcess] | None = None
         self._idle: asyncio.TimerHandle | None = None
         self._chores: set[asyncio.Task[object]] = set()
@@ -248,13 +250,16 @@ class AgentSession:
         try:
             # Two processes must not hold one session.
             await asyncio.gather(*map(asyncio.shield, self._chores), return_exceptions=True)
-            process = await AgentProcess.start(await self._agent.launch(), self._workspace, self)
+            launch = await self._agent.launch()
+            servers = await self._servers.settle()
+            launch = await asyncio.to_thread(self._agent.with_servers, launch, servers)
+            process = await AgentProcess.start(launch, self._workspace, self)
             self.process = process
             async with asyncio.timeout(self._waits.start):
                 await self._greet()
             await self._authenticate()
             async with asyncio.timeout(self._waits.start):
-                await self._open_session()
+                await self._open_session(servers)
             return process
         except (UserError, AgentRefusal, TimeoutError) as error:
             self.shut_down()
@@ -285,11 +290,12 @@ class AgentSession:
             except (AgentRefusal, TimeoutError) as error:
                 raise self._signed_out(without_keys(str(error))) from error
 
-    async def _open_session(self) -> None:
+    async def _open_session(self, servers: McpPlan) -> None:
         updates = self.updates
         info = self._conversation.info
         wanted = {option.id: option.current for option in self._conversation.options.options}
-        place = {"cwd": self._workspace.folder, "mcpServers": [], **self._agent.session_fields()}
+        place = {"cwd": self._workspace.folder, "mcpServers": self._servers.accepted_with(self.capabilities)}
+        place |= self._agent.session_fields(servers)
         answer = await self._resume(info.session_id, place) if info.session_id else await self._fork(place)
         if answer is None:
             updates.session_id = ""

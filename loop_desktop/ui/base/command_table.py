@@ -34,6 +34,7 @@ TABLE = (
     Command("export", translatable("Export…"), ("Ctrl+Shift+E",), FILE),
     Command("settings", translatable("Settings"), ("Ctrl+,",), FILE),
     Command("language", translatable("Language"), ()),
+    Command("mcp_servers", translatable("MCP servers"), ()),
     Command("demo", translatable("Show a sample conversation"), (), FILE),
     Command("quit", translatable("Quit"), ("Ctrl+Q",), FILE),
     Command("copy", translatable("Copy"), ("Ctrl+C", "Ctrl+Ins"), EDIT, reading=True),

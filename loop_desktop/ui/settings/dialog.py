@@ -28,9 +28,15 @@ class SettingsDialog(QDialog):
         area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         area.setWidget(form)
+        self._area = area
         frame = QVBoxLayout(self)
         frame.setContentsMargins(0, 0, 0, 0)
         frame.addWidget(area)
+
+    def reveal(self, field: str) -> None:
+        widget = self.fields[field]
+        middle = widget.geometry().center()
+        self._area.ensureVisible(0, middle.y(), 0, self._area.height() // 2)
 
     def keyPressEvent(self, event: QKeyEvent, /) -> None:
         """No button is the default one, which Enter in any field would press."""

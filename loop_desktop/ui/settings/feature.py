@@ -9,6 +9,7 @@ def install(shell: Shell) -> None:
     opener = SettingsOpener(shell)
     shell.commands.register("settings", lambda: opener.open("appearance"))
     shell.commands.register("language", lambda: opener.open("language"))
+    shell.commands.register("mcp_servers", lambda: opener.open("mcp_servers"))
 
 
 class SettingsOpener(QObject):
@@ -29,6 +30,7 @@ class SettingsOpener(QObject):
         dialog.finished.connect(self._closed)
         dialog.fields[first_field].setFocus()
         dialog.open()
+        dialog.reveal(first_field)
 
     def _closed(self) -> None:
         self._is_open = False

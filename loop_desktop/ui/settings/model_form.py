@@ -23,9 +23,9 @@ from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import plural, tr
 from loop_desktop.host.model_profiles import PROVIDERS, Profile, save_profile
 from loop_desktop.ui.base import tasks
-from loop_desktop.ui.base.announce import announce
 from loop_desktop.ui.widgets import plain_text
 from loop_desktop.ui.widgets.buttons import Select
+from loop_desktop.ui.widgets.status_label import StatusLabel
 
 
 class ModelForm(QDialog):
@@ -47,7 +47,7 @@ class ModelForm(QDialog):
         self.key = QLineEdit(echoMode=QLineEdit.EchoMode.Password)
         self.send_variable = QCheckBox()
         self.size_field = QLineEdit(placeholderText=tr("Tokens; leave empty if unknown"))
-        self.status = plain_text.label(name="muted")
+        self.status = StatusLabel()
         self.list_button = QPushButton(tr("List models"))
         self.test_button = QPushButton(tr("Test connection"))
         self.save_button = QPushButton(tr("Save and start"))
@@ -93,7 +93,6 @@ class ModelForm(QDialog):
         buttons.addWidget(cancel)
         buttons.addWidget(self.save_button)
         self.status.setMinimumHeight(52)
-        self.status.setAlignment(Qt.AlignmentFlag.AlignTop)
         column = QVBoxLayout(self)
         column.setContentsMargins(20, 18, 20, 16)
         column.setSpacing(12)
@@ -155,12 +154,12 @@ class ModelForm(QDialog):
         self.model.addItems(list(self._windows))
         if typed in self._windows:
             self.model.setCurrentText(typed)
-        self._say(plural(len(found), "The server has {n} model.", "The server has {n} models."))
+        self.status.say(plural(len(found), "The server has {n} model.", "The server has {n} models."))
 
     async def _test(self) -> None:
         profile = self._profile()
         await model_servers.check_connection(profile, self._key_for(profile))
-        self._say(tr("The model answered."), "success")
+        self.status.say(tr("The model answered."), "success")
 
     async def _save(self) -> None:
         profile = self._profile()
@@ -174,15 +173,9 @@ class ModelForm(QDialog):
 
     def _work(self, work: Coroutine[Any, Any, None]) -> None:
         self._stop()
-        self._say(tr("Working…"))
-        self._working = tasks.start(work, lambda problem: self._say(problem, "failure"))
+        self.status.say(tr("Working…"))
+        self._working = tasks.start(work, self.status.complain)
 
     def _stop(self) -> None:
         if self._working:
             self._working.cancel()
-
-    def _say(self, text: str, style_name: str = "muted") -> None:
-        self.status.setObjectName(style_name)
-        self.status.style().polish(self.status)
-        self.status.setText(text)
-        announce(self, text)

@@ -10,6 +10,7 @@ from loop_desktop.host.settings import LARGEST_TEXT, SMALLEST_TEXT
 from loop_desktop.markup.inline import is_web_address
 from loop_desktop.ui.base.translations import LANGUAGES
 from loop_desktop.ui.settings.keys_dialog import KeysDialog
+from loop_desktop.ui.settings.mcp_page import fill_mcp_page
 from loop_desktop.ui.settings.model_form import ModelForm
 from loop_desktop.ui.widgets import plain_text
 from loop_desktop.ui.widgets.entry_list import EntryList
@@ -24,6 +25,7 @@ def general_pages() -> list[SettingsPage]:
         SettingsPage(tr("Keyboard shortcuts"), _keys),
         SettingsPage(tr("Agents"), _agents),
         SettingsPage(tr("Models for the built-in agent"), _models),
+        SettingsPage(tr("MCP servers"), fill_mcp_page),
         SettingsPage(tr("Loop servers"), _servers),
     ]
 

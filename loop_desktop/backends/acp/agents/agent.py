@@ -1,6 +1,7 @@
 """Any ACP agent. A preset is a subclass that says how to start one, and mends what it sends."""
 
-from collections.abc import Awaitable, Callable, Sequence
+import json
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from pathlib import Path
 from shutil import which
 from typing import NamedTuple
@@ -22,6 +23,23 @@ _PERMISSION_FLAGS = "--yolo", "--dangerously-", "--allow-all", "--full-auto"
 class Launch(NamedTuple):
     command: list[str]
     env: dict[str, str]
+
+
+class McpPlan(NamedTuple):
+    """The MCP servers for one start of an agent."""
+
+    given: Sequence[Json] = ()
+    """Those that we tell it of, in ACP's form."""
+    wanted: tuple[str, ...] = ()
+    """Their names, and those of the project's own that may start."""
+    refused: tuple[str, ...] = ()
+
+    def usual_name(self, tool: str, separator: str) -> str:
+        """Return `mcp__SERVER__TOOL` for a tool that is only prefixed with its server's name."""
+        for server in sorted(self.wanted, key=len, reverse=True):
+            if tool.startswith(server + separator):
+                return f"mcp__{server}__{tool.removeprefix(server + separator)}"
+        return tool
 
 
 class Turn(NamedTuple):
@@ -46,6 +64,18 @@ async def fork_at_text(point: ForkPoint, place: Json, ask: Ask) -> Json:
     return await ask("session/fork", place | {"sessionId": point.session, "_meta": meta})
 
 
+def with_configuration(launch: Launch, variable: str, key: str, entries: Json) -> Launch:
+    """Add to the JSON that an agent takes from a variable, in which the user may have put some already."""
+    if not entries:
+        return launch
+    try:
+        given = json.loads(launch.env.get(variable) or "{}")
+        merged = given | {key: given.get(key, {}) | entries}
+    except (ValueError, TypeError, AttributeError):
+        raise UserError(tr("The variable {name} is not a JSON object.", name=variable)) from None
+    return Launch(launch.command, launch.env | {variable: json.dumps(merged)})
+
+
 class Agent:
     id = "custom"
     name = ""
@@ -67,6 +97,11 @@ class Agent:
     """A second prompt joins the turn that is running."""
     forks_whole_turns = False
     """Its fork keeps all of the turn that holds a text, and not only what came up to that text."""
+    takes_mcp = True
+    mcp_files: Mapping[str, str] = {}
+    """The project's files whose MCP servers it would start, each with the key that holds them."""
+    is_given_project_servers = False
+    """It does not read those files itself."""
     signed_in_with: Json | None = None
     """The `authenticate` request to repeat at each start, for an agent that does not save it."""
 
@@ -114,7 +149,11 @@ class Agent:
         """Return the updates that a notification of its own stands for."""
         return []
 
-    def session_fields(self) -> Json:
+    def with_servers(self, launch: Launch, servers: McpPlan) -> Launch:
+        """Return how to start it so that no refused server starts."""
+        return launch
+
+    def session_fields(self, servers: McpPlan) -> Json:
         """Return what it wants added when a session is opened."""
         return {}
 
@@ -140,6 +179,10 @@ class Agent:
             elif word.partition("=")[0] not in _PERMISSION_OPTIONS and not word.startswith(_PERMISSION_FLAGS):
                 kept.append(word)
         return tuple(kept)
+
+    def asked_call(self, call: Json) -> Json:
+        """Return the standard form of the call in a permission request."""
+        return call
 
     async def proposed_plan(self, call: Json) -> str:
         """Return the Markdown of the plan that a permission request is about, if it is about one."""

@@ -1,5 +1,6 @@
 """Our own agent, and its additions to ACP."""
 
+from types import MappingProxyType
 from typing import Self
 
 from loop_desktop.backends.acp.agents.agent import Agent, Ask, Launch
@@ -19,6 +20,8 @@ class BuiltIn(Agent):
     name = "Built-in"
     compacts = True
     forks_whole_turns = True
+    mcp_files = MappingProxyType({".mcp.json": "mcpServers"})
+    is_given_project_servers = True
 
     @classmethod
     def using(cls, model: str, base_url: str | None = None, permission: str | None = None) -> Self:

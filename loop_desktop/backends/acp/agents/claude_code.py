@@ -6,8 +6,9 @@ are read from the messages of Claude Code's own that it passes on when asked to.
 
 import re
 from collections.abc import Sequence
+from types import MappingProxyType
 
-from loop_desktop.backends.acp.agents.agent import Agent, Ask, Launch, fork_at_text
+from loop_desktop.backends.acp.agents.agent import Agent, Ask, Launch, McpPlan, fork_at_text
 from loop_desktop.backends.acp.fields import Json, at, integer, objects, string, text_of
 from loop_desktop.conversation.branches import ForkPoint
 from loop_desktop.conversation.state import Limit
@@ -25,6 +26,7 @@ class ClaudeCode(Agent):
     install = "npm install -g @agentclientprotocol/claude-agent-acp"
     compacts = True
     clears = True
+    mcp_files = MappingProxyType({".mcp.json": "mcpServers"})
 
     def __init__(self, arguments: Sequence[str] = ()) -> None:
         super().__init__(arguments)
@@ -39,10 +41,13 @@ class ClaudeCode(Agent):
         self._timers = {}
         return launch
 
-    def session_fields(self) -> Json:
+    def session_fields(self, servers: McpPlan) -> Json:
         wanted = [{"type": "system", "subtype": subtype} for subtype in _WANTED]
         # A suggestion for the next prompt costs a request to the model, and we would not show it.
-        return {"_meta": {"claudeCode": {"emitRawSDKMessages": wanted, "options": {"promptSuggestions": False}}}}
+        options: Json = {"promptSuggestions": False}
+        if servers.refused:
+            options["settings"] = {"disabledMcpjsonServers": servers.refused}
+        return {"_meta": {"claudeCode": {"emitRawSDKMessages": wanted, "options": options}}}
 
     def can_fork(self, point: ForkPoint, *, moves: bool) -> bool:
         return True

@@ -1,6 +1,8 @@
 """Codex, through its ACP adapter."""
 
-from loop_desktop.backends.acp.agents.agent import Agent, Ask, fork_at_text
+from types import MappingProxyType
+
+from loop_desktop.backends.acp.agents.agent import Agent, Ask, Launch, McpPlan, fork_at_text, with_configuration
 from loop_desktop.backends.acp.fields import Json, at, integer, objects, string, text_of
 from loop_desktop.conversation.branches import ForkPoint
 
@@ -13,7 +15,13 @@ class Codex(Agent):
     compacts = True
     forks_whole_turns = True
     commands_survive_cancel = True
+    mcp_files = MappingProxyType({".codex/config.toml": "mcp_servers"})
     _failing = False
+
+    def with_servers(self, launch: Launch, servers: McpPlan) -> Launch:
+        """The adapter makes Codex trust every folder."""
+        entries = {name: {"enabled": False} for name in servers.refused}
+        return with_configuration(launch, "CODEX_CONFIG", "mcp_servers", entries)
 
     def can_fork(self, point: ForkPoint, *, moves: bool) -> bool:
         return True
@@ -25,7 +33,11 @@ class Codex(Agent):
         if status := string(update, "_meta", "codex", "threadStatus", "type"):
             self._failing = status == "systemError"
             return [update, {"sessionUpdate": "_busy", "busy": status == "active"}]
-        if at(update, "_meta", "is_mcp_tool_call") or at(update, "rawInput", "server"):
+        if (
+            at(update, "_meta", "is_mcp_tool_call")
+            or at(update, "rawInput", "server")
+            or at(update, "rawOutput", "result", "content")
+        ):
             return [self._as_mcp_call(update)]
         if update.get("sessionUpdate") == "agent_message_chunk" and not update.get("messageId"):
             text = string(update, "content", "text")

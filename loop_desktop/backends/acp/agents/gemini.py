@@ -2,10 +2,13 @@
 
 import asyncio
 import contextlib
+import os
 import re
+from types import MappingProxyType
 
-from loop_desktop.backends.acp.agents.agent import Agent
+from loop_desktop.backends.acp.agents.agent import Agent, Launch, McpPlan
 from loop_desktop.backends.acp.fields import Json, objects, string, text_of
+from loop_desktop.backends.acp.project_servers import servers_named_in
 from loop_desktop.backends.transcripts.reader import home_of
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
@@ -18,6 +21,17 @@ class Gemini(Agent):
     usual_command = ("gemini", "--acp")
     install = "npm install -g @google/gemini-cli"
     forgets_stopped_turns = True
+    mcp_files = MappingProxyType({".gemini/settings.json": "mcpServers"})
+
+    def with_servers(self, launch: Launch, servers: McpPlan) -> Launch:
+        """It takes only a list of those that may start, in which its own settings' servers must be too."""
+        if not servers.refused:
+            return launch
+        own = servers_named_in(home_of("GEMINI_CLI_HOME", "") / ".gemini" / "settings.json", "mcpServers")
+        names = {*servers.wanted, *(server.name for server in own)} - {*servers.refused}
+        # An empty list would allow all, and it splits a name at a comma.
+        listed = sorted(name for name in names if name and "," not in name) or [os.urandom(8).hex()]
+        return Launch([*launch.command, f"--allowed-mcp-server-names={','.join(listed)}"], launch.env)
 
     def authentication(self, method_id: str, key: str) -> Json:
         if not key:

@@ -11,7 +11,7 @@ from collections.abc import Callable, Coroutine
 from typing import Any
 from urllib.parse import quote
 
-from loop_desktop.backends.acp.agents.agent import Agent, Ask, Launch, Turn
+from loop_desktop.backends.acp.agents.agent import Agent, Ask, Launch, McpPlan, Turn, with_configuration
 from loop_desktop.backends.acp.fields import Json, at, integer, objects, string
 from loop_desktop.conversation.branches import ForkPoint
 from loop_desktop.host.errors import UserError
@@ -33,8 +33,12 @@ class OpenCode(Agent):
     compacts = True
     forks_whole_turns = True
     counts_whole_turn = False
+    mcp_files = dict.fromkeys(
+        ("opencode.json", "opencode.jsonc", ".opencode/opencode.json", ".opencode/opencode.jsonc"), "mcp"
+    )
     port = 0
     _password = ""
+    _servers = McpPlan()
     _delegated = False
     _asked = False
     _turn: Turn | None = None
@@ -52,12 +56,17 @@ class OpenCode(Agent):
         login = {"OPENCODE_SERVER_USERNAME": "opencode", "OPENCODE_SERVER_PASSWORD": self._password}
         return Launch(command, {"OPENCODE_ENABLE_QUESTION_TOOL": "1"} | env | login)
 
+    def with_servers(self, launch: Launch, servers: McpPlan) -> Launch:
+        self._servers = servers
+        entries = {name: {"enabled": False} for name in servers.refused}
+        return with_configuration(launch, "OPENCODE_CONFIG_CONTENT", "mcp", entries)
+
     def rewrite(self, update: Json) -> list[Json]:
         if "toolCallId" not in update:
             return [update]
         if update.get("sessionUpdate") == "tool_call":
             # Only the first title is the tool's name.
-            update.setdefault("name", update.get("title"))
+            update.setdefault("name", self._servers.usual_name(string(update, "title"), "_"))
         self._delegated |= update.get("kind") == "think"
         self._asked |= update.get("name") == "question"
         update["exitCode"] = integer(update, "rawOutput", "metadata", "exit")

@@ -27,6 +27,7 @@ class Pi(Agent):
     install = "npm install -g @earendil-works/pi-coding-agent pi-acp"
     compacts = True
     asks_first = False
+    takes_mcp = False
     _retrying = False
 
     def rewrite(self, update: Json) -> list[Json]:

@@ -4,11 +4,17 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from loop_desktop.backends.acp.agents.agent import Agent
+from loop_desktop.backends.acp.agents.agent import Agent, Launch, McpPlan
 from loop_desktop.backends.acp.fields import Json, at, integer, string
 
 _COUNTS = "inputTokens", "outputTokens", "totalTokens", "thoughtTokens", "cachedReadTokens"
 _PHASES = {"progress": "in_progress", "done": "completed"}
+
+
+def _tool_name(call: Json) -> str:
+    """A call through its bridge gets its true name later."""
+    name = string(call, "_meta", "toolName")
+    return "" if name == "tool_call" else name
 
 
 class Qwen(Agent):
@@ -22,6 +28,14 @@ class Qwen(Agent):
     def __init__(self, arguments: Sequence[str] = ()) -> None:
         super().__init__(arguments)
         self._spent: Counter[str] = Counter()
+
+    def with_servers(self, launch: Launch, servers: McpPlan) -> Launch:
+        """Unless it waits for them, it never tells its model of their tools."""
+        waiting = {"QWEN_CODE_LEGACY_MCP_BLOCKING": "1"} if servers.given else {}
+        return Launch(launch.command, waiting | launch.env)
+
+    def asked_call(self, call: Json) -> Json:
+        return call | {"name": _tool_name(call)}
 
     def begin_turn(self) -> None:
         """A session that is loaded repeats the tokens of its earlier turns."""
@@ -43,7 +57,7 @@ class Qwen(Agent):
             return [] if parent else [update]
         if at(meta, "subagentProgress"):
             return []
-        update["name"] = string(meta, "toolName")
+        update["name"] = _tool_name(update)
         update["parentCall"] = parent
         if update.get("rawInput") == {}:
             del update["rawInput"]
