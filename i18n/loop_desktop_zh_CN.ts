@@ -146,12 +146,20 @@
       <translation>参数缺失或有误：{error}</translation>
     </message>
     <message>
+      <source>A program on this computer (stdio)</source>
+      <translation>本机上的程序（stdio）</translation>
+    </message>
+    <message>
       <source>A project must be the full path of a folder.</source>
       <translation>项目须为文件夹的完整路径。</translation>
     </message>
     <message>
       <source>A project needs a name.</source>
       <translation>项目需要一个名称。</translation>
+    </message>
+    <message>
+      <source>A project’s MCP server runs with all your rights, as soon as the agent starts.</source>
+      <translation>智能体一启动，项目的 MCP 服务器就会以你的全部权限运行。</translation>
     </message>
     <message>
       <source>A prompt needs text, an image or a file.</source>
@@ -164,6 +172,10 @@
     <message>
       <source>A server’s address starts with http:// or https://.</source>
       <translation>服务器地址须以 http:// 或 https:// 开头。</translation>
+    </message>
+    <message>
+      <source>A server’s name is made of the letters A to Z, digits, - and _.</source>
+      <translation>服务器名称只能由字母 A 到 Z、数字、- 和 _ 组成。</translation>
     </message>
     <message>
       <source>A snapshot is taken first, so you can take this back.</source>
@@ -218,6 +230,14 @@
       <translation>添加模型…</translation>
     </message>
     <message>
+      <source>Add a server…</source>
+      <translation>添加服务器…</translation>
+    </message>
+    <message>
+      <source>Add an MCP server</source>
+      <translation>添加 MCP 服务器</translation>
+    </message>
+    <message>
       <source>Add to the queue</source>
       <translation>加入队列</translation>
     </message>
@@ -258,8 +278,16 @@
       <translation>在此对话中允许</translation>
     </message>
     <message>
+      <source>Allow in this project</source>
+      <translation>在此项目中允许</translation>
+    </message>
+    <message>
       <source>Allow once</source>
       <translation>允许一次</translation>
+    </message>
+    <message>
+      <source>Allow the MCP server “{name}” from {file}?</source>
+      <translation>允许 {file} 中的 MCP 服务器“{name}”吗？</translation>
     </message>
     <message>
       <source>Allow this action?</source>
@@ -274,6 +302,14 @@
       <translation>允许此命令吗？</translation>
     </message>
     <message>
+      <source>Allowed</source>
+      <translation>已允许</translation>
+    </message>
+    <message>
+      <source>Already in the list, and left unchanged: {names}</source>
+      <translation>已在列表中，未作更改：{names}</translation>
+    </message>
+    <message>
       <source>Always allow</source>
       <translation>始终允许</translation>
     </message>
@@ -284,6 +320,14 @@
     <message>
       <source>An API key or a local server</source>
       <translation>API 密钥或本地服务器</translation>
+    </message>
+    <message>
+      <source>An address (HTTP)</source>
+      <translation>网址（HTTP）</translation>
+    </message>
+    <message>
+      <source>An address (SSE, the older kind)</source>
+      <translation>网址（SSE，旧方式）</translation>
     </message>
     <message>
       <source>An address, such as {example}</source>
@@ -304,6 +348,10 @@
     <message>
       <source>An empty name brings back the chat's own title.</source>
       <translation>名称留空将恢复对话原有的标题。</translation>
+    </message>
+    <message>
+      <source>An unreadable file</source>
+      <translation>无法读取的文件</translation>
     </message>
     <message numerus="yes">
       <source>And {n} more files</source>
@@ -712,6 +760,10 @@
       <translation>折叠，或向左滚动</translation>
     </message>
     <message>
+      <source>Command</source>
+      <translation>命令</translation>
+    </message>
+    <message>
       <source>Command of another agent</source>
       <translation>其他智能体的命令</translation>
     </message>
@@ -1018,6 +1070,10 @@
       <translation>编辑</translation>
     </message>
     <message>
+      <source>Edit an MCP server</source>
+      <translation>编辑 MCP 服务器</translation>
+    </message>
+    <message>
       <source>Edit and send again</source>
       <translation>编辑并重新发送</translation>
     </message>
@@ -1028,6 +1084,10 @@
     <message>
       <source>Edit queued prompt</source>
       <translation>编辑排队中的提示</translation>
+    </message>
+    <message>
+      <source>Edit {name}</source>
+      <translation>编辑 {name}</translation>
     </message>
     <message>
       <source>Edit {target}</source>
@@ -1132,6 +1192,10 @@
     <message>
       <source>Enter lists a row’s chats, or opens a chat.</source>
       <translation>按 Enter 列出该行的对话，或打开对话。</translation>
+    </message>
+    <message>
+      <source>Every agent that accepts them gets these tools when it next starts.</source>
+      <translation>支持 MCP 的智能体会在下次启动时获得这些工具。</translation>
     </message>
     <message>
       <source>Every command gets its usual keys again.</source>
@@ -1352,6 +1416,10 @@
       <translation>已附简报移交给 {agent}</translation>
     </message>
     <message>
+      <source>Headers</source>
+      <translation>请求头</translation>
+    </message>
+    <message>
       <source>High</source>
       <translation>高</translation>
     </message>
@@ -1496,6 +1564,10 @@
       <translation>太大，无法绘制。</translation>
     </message>
     <message>
+      <source>It may name MCP servers.</source>
+      <translation>其中可能指定了 MCP 服务器。</translation>
+    </message>
+    <message>
       <source>It was skipped.</source>
       <translation>它被跳过了。</translation>
     </message>
@@ -1518,6 +1590,10 @@
     <message>
       <source>Its name is not a valid path.</source>
       <translation>其名称不是有效路径。</translation>
+    </message>
+    <message>
+      <source>Its secrets are removed from the keyring too.</source>
+      <translation>它的密钥也会从密钥环中移除。</translation>
     </message>
     <message>
       <source>JSON</source>
@@ -1548,6 +1624,10 @@
       <translation>保留对话</translation>
     </message>
     <message>
+      <source>Keep it off</source>
+      <translation>保持关闭</translation>
+    </message>
+    <message>
       <source>Keep planning</source>
       <translation>继续规划</translation>
     </message>
@@ -1560,6 +1640,10 @@
       <translation>要保留你的对话吗？</translation>
     </message>
     <message>
+      <source>Kept off</source>
+      <translation>保持关闭</translation>
+    </message>
+    <message>
       <source>Key</source>
       <translation>密钥</translation>
     </message>
@@ -1570,6 +1654,14 @@
     <message>
       <source>Keyboard shortcuts</source>
       <translation>键盘快捷键</translation>
+    </message>
+    <message>
+      <source>Keys, tokens and passwords go to the system’s keyring.</source>
+      <translation>密钥、令牌和密码会存入系统密钥环。</translation>
+    </message>
+    <message>
+      <source>Kind</source>
+      <translation>类型</translation>
     </message>
     <message>
       <source>Language</source>
@@ -1634,6 +1726,10 @@
     <message>
       <source>Line {number}</source>
       <translation>第 {number} 行</translation>
+    </message>
+    <message>
+      <source>Line {n} needs a name and a value, such as {example}.</source>
+      <translation>第 {n} 行需要名称和值，例如 {example}。</translation>
     </message>
     <message>
       <source>Lines {first} to {last}</source>
@@ -1734,6 +1830,10 @@
       <translation>低</translation>
     </message>
     <message>
+      <source>MCP servers</source>
+      <translation>MCP 服务器</translation>
+    </message>
+    <message>
       <source>MMM yyyy</source>
       <translation>yyyy年M月</translation>
     </message>
@@ -1806,6 +1906,14 @@
     <message>
       <source>Mute</source>
       <translation>静音</translation>
+    </message>
+    <message>
+      <source>Name</source>
+      <translation>名称</translation>
+    </message>
+    <message>
+      <source>Named by projects. Remove an answer to be asked again.</source>
+      <translation>由项目指定。移除某项回答后会再次询问。</translation>
     </message>
     <message>
       <source>Never asks</source>
@@ -2038,6 +2146,14 @@
       <translation>开</translation>
     </message>
     <message>
+      <source>One on each line, such as {example}</source>
+      <translation>每行一个，例如 {example}</translation>
+    </message>
+    <message>
+      <source>One request cannot hold them all, so the oldest give way.</source>
+      <translation>一次请求容纳不下全部图片，因此略去最早的。</translation>
+    </message>
+    <message>
       <source>Only chats that were driven from here can be deleted.</source>
       <translation>只能删除在这里发起的对话。</translation>
     </message>
@@ -2160,6 +2276,14 @@
     <message>
       <source>Parameters and result</source>
       <translation>参数和结果</translation>
+    </message>
+    <message>
+      <source>Paste JSON…</source>
+      <translation>粘贴 JSON…</translation>
+    </message>
+    <message>
+      <source>Paste MCP servers</source>
+      <translation>粘贴 MCP 服务器</translation>
     </message>
     <message>
       <source>Paste the key and press Enter</source>
@@ -2476,6 +2600,10 @@
     <message>
       <source>Remove {name}</source>
       <translation>移除 {name}</translation>
+    </message>
+    <message>
+      <source>Remove {name}?</source>
+      <translation>移除 {name}？</translation>
     </message>
     <message>
       <source>Removed</source>
@@ -2840,6 +2968,10 @@
       <translation>开始分支</translation>
     </message>
     <message>
+      <source>Start {agent} although {file} cannot be read?</source>
+      <translation>无法读取 {file}，仍要启动 {agent} 吗？</translation>
+    </message>
+    <message>
       <source>Started</source>
       <translation>开始于</translation>
     </message>
@@ -2940,8 +3072,16 @@
       <translation>正在创建检查点…</translation>
     </message>
     <message>
+      <source>Test</source>
+      <translation>测试</translation>
+    </message>
+    <message>
       <source>Test connection</source>
       <translation>测试连接</translation>
+    </message>
+    <message>
+      <source>Test {name}</source>
+      <translation>测试 {name}</translation>
     </message>
     <message>
       <source>Text size</source>
@@ -3072,6 +3212,10 @@
       <translation>MCP 服务器 {name} 出错，将在下次调用时重新启动。</translation>
     </message>
     <message>
+      <source>The MCP server {name} is left out. {cause}</source>
+      <translation>未使用 MCP 服务器 {name}。{cause}</translation>
+    </message>
+    <message>
       <source>The MCP server {name} is outside the sandbox.</source>
       <translation>MCP 服务器 {name} 在沙箱之外。</translation>
     </message>
@@ -3086,6 +3230,10 @@
     <message>
       <source>The address of an image in a reply can carry data out of this computer.</source>
       <translation>回复中的图片地址可能把数据带出本机。</translation>
+    </message>
+    <message>
+      <source>The address of {name} must start with http:// or https://.</source>
+      <translation>{name} 的地址必须以 http:// 或 https:// 开头。</translation>
     </message>
     <message>
       <source>The agent could not reopen its session, so it does not remember earlier turns.</source>
@@ -3206,6 +3354,10 @@
       <translation>命令已退出，退出码为 {code}。</translation>
     </message>
     <message>
+      <source>The command has an unclosed quotation mark or escape.</source>
+      <translation>命令中有未闭合的引号或转义符。</translation>
+    </message>
+    <message>
       <source>The command of another ACP agent</source>
       <translation>其他 ACP 智能体的命令</translation>
     </message>
@@ -3324,6 +3476,10 @@
     <message>
       <source>The key holds characters that no key has. Copy it again.</source>
       <translation>密钥中含有不应出现的字符，请重新复制。</translation>
+    </message>
+    <message>
+      <source>The keyring is locked, or lacks one of its secrets. Enter that again in Settings.</source>
+      <translation>密钥环已锁定，或缺少它的某个密钥。请在设置中重新输入。</translation>
     </message>
     <message>
       <source>The keyring refused the key: {reason}</source>
@@ -3484,6 +3640,10 @@
       <translation>服务器返回了 {status}。</translation>
     </message>
     <message>
+      <source>The server answered, but has no tools.</source>
+      <translation>服务器已响应，但没有工具。</translation>
+    </message>
+    <message>
       <source>The server at {url} asks for a login, which is not supported.</source>
       <translation>{url} 上的服务器要求登录，暂不支持。</translation>
     </message>
@@ -3510,12 +3670,20 @@
       <translation>服务器太慢。</translation>
     </message>
     <message>
+      <source>The server {name} is not valid: {reason}</source>
+      <translation>服务器 {name} 无效：{reason}</translation>
+    </message>
+    <message>
       <source>The server's address must hold no password or query. Give the key separately.</source>
       <translation>服务器地址不能包含密码或查询参数。请单独提供密钥。</translation>
     </message>
     <message>
       <source>The server's address must look like http://127.0.0.1:8080/v1.</source>
       <translation>服务器地址应形如 http://127.0.0.1:8080/v1。</translation>
+    </message>
+    <message>
+      <source>The servers, as JSON</source>
+      <translation>服务器的 JSON</translation>
     </message>
     <message>
       <source>The set-up command did not succeed. Send again to go on without it.</source>
@@ -3558,6 +3726,10 @@
       <translation>无法启动终端：{reason}。</translation>
     </message>
     <message>
+      <source>The test ended without an answer.</source>
+      <translation>测试已结束，但没有得到响应。</translation>
+    </message>
+    <message>
       <source>The to-do list is updated.</source>
       <translation>待办列表已更新。</translation>
     </message>
@@ -3582,6 +3754,14 @@
       <translation>用户拒绝了此调用，因此未执行。</translation>
     </message>
     <message>
+      <source>The variable {name} is not a JSON object.</source>
+      <translation>变量 {name} 不是 JSON 对象。</translation>
+    </message>
+    <message>
+      <source>The variable {name} is not set.</source>
+      <translation>未设置变量 {name}。</translation>
+    </message>
+    <message>
       <source>The worktree is removed. Its branch {branch} stays.</source>
       <translation>工作树已移除。它的分支 {branch} 仍然保留。</translation>
     </message>
@@ -3592,6 +3772,10 @@
     <message>
       <source>There is a conflict, so nothing is brought in and both sides stay as they are.</source>
       <translation>存在冲突，因此不会带入任何内容，两边都保持原样。</translation>
+    </message>
+    <message>
+      <source>There is a server named {name} already.</source>
+      <translation>已有名为 {name} 的服务器。</translation>
     </message>
     <message>
       <source>There is no checkpoint, so these are the tool calls’ own diffs. Commands may have changed more.</source>
@@ -3752,6 +3936,10 @@
       <translation>本机没有密钥环，无法保存密钥。请在启动 Loop Desktop 前设置 {variable}。</translation>
     </message>
     <message>
+      <source>This computer has no keyring, so the secrets of {name} cannot be saved. Write {example} in place of each, and set that variable before starting Loop Desktop.</source>
+      <translation>此电脑没有密钥环，无法保存 {name} 的密钥。请用 {example} 代替每个密钥，并在启动 Loop Desktop 之前设置该变量。</translation>
+    </message>
+    <message>
       <source>This file cannot be read: {reason}.</source>
       <translation>无法读取此文件：{reason}。</translation>
     </message>
@@ -3770,6 +3958,10 @@
     <message>
       <source>This is a sample. No agent is running, and nothing on this computer is changed.</source>
       <translation>这是示例。没有智能体在运行，本机上的内容也不会被更改。</translation>
+    </message>
+    <message>
+      <source>This is not valid JSON. Look at line {n}.</source>
+      <translation>这不是有效的 JSON。请检查第 {n} 行。</translation>
     </message>
     <message>
       <source>This job ends only with its agent. Stop the turn and the other jobs first.</source>
@@ -3798,6 +3990,10 @@
     <message>
       <source>This model takes tools only through the Responses API. Choose the provider openai-responses.</source>
       <translation>此模型只能通过 Responses API 使用工具。请选择提供商 openai-responses。</translation>
+    </message>
+    <message>
+      <source>This names no server. It should look like {example}</source>
+      <translation>其中没有服务器。格式应类似 {example}</translation>
     </message>
     <message>
       <source>This prompt does not fit the model's context window, even with the rest of the chat summarized. Shorten it, or choose a model with a larger window.</source>
@@ -4132,6 +4328,10 @@
     <message>
       <source>Usual text size</source>
       <translation>默认文字大小</translation>
+    </message>
+    <message>
+      <source>Variables</source>
+      <translation>变量</translation>
     </message>
     <message>
       <source>Video</source>
@@ -4848,8 +5048,16 @@ If Retry cannot either, it starts a new one.</source>
       <translation>{agent} 将从头开始。</translation>
     </message>
     <message>
+      <source>{agent} takes none over {transport}.</source>
+      <translation>{agent} 不支持 {transport} 方式的服务器。</translation>
+    </message>
+    <message>
       <source>{agent} was ended by signal {number}.</source>
       <translation>{agent} 被信号 {number} 终止。</translation>
+    </message>
+    <message>
+      <source>{agent} was not started, since it might start MCP servers.</source>
+      <translation>未启动 {agent}，因为它可能会启动 MCP 服务器。</translation>
     </message>
     <message>
       <source>{agent} wrote something that is not the Agent Client Protocol.</source>
@@ -4978,6 +5186,10 @@ If Retry cannot either, it starts a new one.</source>
     <message>
       <source>{name} does not exist, as a file or as the id of a chat.</source>
       <translation>{name} 不存在：既不是文件，也不是对话的 id。</translation>
+    </message>
+    <message>
+      <source>{name} has no command.</source>
+      <translation>{name} 没有命令。</translation>
     </message>
     <message>
       <source>{name} is empty.</source>
@@ -5201,6 +5413,12 @@ If Retry cannot either, it starts a new one.</source>
       <source>{n} tools stopped</source>
       <translation>
         <numerusform>{n} 次工具调用已停止</numerusform>
+      </translation>
+    </message>
+    <message numerus="yes">
+      <source>{n} tools: {names}</source>
+      <translation>
+        <numerusform>{n} 个工具：{names}</numerusform>
       </translation>
     </message>
     <message numerus="yes">
