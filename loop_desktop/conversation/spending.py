@@ -52,7 +52,7 @@ def spending_in_turn(conversation: Conversation, messages: Sequence[Message]) ->
     own = spending_of(requests) if requests else None
     if indexed := conversation.turn_requests.get(messages[0].key):
         priced = spending_of(indexed.requests)
-        if own is None or (priced.tokens >= own.tokens and (priced.cost or own.unpriced)):
+        if own is None or (priced.tokens >= own.tokens and (priced.cost or not own.cost)):
             return priced
     return own
 

@@ -20,6 +20,7 @@ from loop_desktop.ui.chat.page import ChatPage
 from loop_desktop.ui.shell import Shell
 from loop_desktop.ui.widgets.buttons import FlatButton
 from loop_desktop.workspace.branch import branch_of
+from loop_desktop.workspace.worktrees import worktree_at
 
 if TYPE_CHECKING:
     from loop_desktop.chats.changes.tracker import Tracker
@@ -160,7 +161,10 @@ class ChangesController(QObject):
         self._describing = self._start(self._look_at_files(self._page.chat))
 
     async def _look_at_files(self, chat: Chat) -> None:
-        self._shell.branch_changed.emit(await asyncio.to_thread(branch_of, chat.workspace))
+        branch = await asyncio.to_thread(branch_of, chat.workspace)
+        if branch and await asyncio.to_thread(worktree_at, chat.workspace.folder):
+            branch = tr("{branch} (worktree)", branch=branch)
+        self._shell.branch_changed.emit(branch)
         if chat.draft.comments:
             from loop_desktop.chats.changes.review import follow_comments
 

@@ -59,7 +59,7 @@ def test_the_form_makes_a_worktree_whose_set_up_is_shown_and_holds_the_first_pro
         *(".env", ".git", ".gitignore", "a.txt", "ready")
     ]
     assert (user.project / "a.txt").read_text() == "a\n"
-    assert user.window.header.project.text() == "project · loop/retry-webhooks"
+    assert user.window.header.project.text() == "project · loop/retry-webhooks (worktree)"
 
 
 @posix

@@ -50,8 +50,9 @@ class RowButton:
 class LineCounts:
     def __init__(self, theme: Theme, added: int, removed: int, top: float, height: float) -> None:
         self._theme = theme
-        self._added = Line(f"+{added:,}", theme.small, 0, top, height, _ANY_WIDTH)
-        self._removed = Line(f"−{removed:,}", theme.small, 0, top, height, _ANY_WIDTH)
+        has_lines = bool(added or removed)
+        self._added = Line(f"+{added:,}" if has_lines else "", theme.small, 0, top, height, _ANY_WIDTH)
+        self._removed = Line(f"−{removed:,}" if has_lines else "", theme.small, 0, top, height, _ANY_WIDTH)
         self.width = round(self._added.area.width() + self._removed.area.width()) + theme.px(4)
 
     def move_to(self, left: float) -> None:
