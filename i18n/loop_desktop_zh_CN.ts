@@ -5068,6 +5068,10 @@ If Retry cannot either, it starts a new one.</source>
       <translation>{agent}，与此对话相同</translation>
     </message>
     <message>
+      <source>{branch} (worktree)</source>
+      <translation>{branch}（工作树）</translation>
+    </message>
+    <message>
       <source>{branch} against {base}, with what is not committed yet.</source>
       <translation>{branch} 相对于 {base}，包括尚未提交的内容。</translation>
     </message>

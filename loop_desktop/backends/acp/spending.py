@@ -24,7 +24,7 @@ def with_spending(
     models = (option for option in conversation.options.options if option.category == "model")
     # The option may only say "default". Where the agent names the models that it used, the main one comes first.
     used = (string(entry, "model") for entry in objects(answer, "_meta", "quota", "model_usage"))
-    model = next(used, "") or next((model_of(option.current) for option in models), "")
+    model = next(used, "") or next((model_of(option.current) for option in models if option.current != "default"), "")
     cached = tokens("cachedReadTokens") + tokens("cachedWriteTokens")
     output = tokens("outputTokens")
     # Agents differ on whether the input includes the cache, and the output the reasoning. The total tells.

@@ -162,7 +162,8 @@ class ChangesController(QObject):
 
     async def _look_at_files(self, chat: Chat) -> None:
         branch = await asyncio.to_thread(branch_of, chat.workspace)
-        if branch and await asyncio.to_thread(worktree_at, chat.workspace.folder):
+        worktree = await asyncio.to_thread(worktree_at, chat.workspace.folder)
+        if branch and worktree:
             branch = tr("{branch} (worktree)", branch=branch)
         self._shell.branch_changed.emit(branch)
         if chat.draft.comments:
