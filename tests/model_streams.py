@@ -27,7 +27,7 @@ def _chat(reply, body):
         for piece in _pieces(call.arguments, reply):
             yield "arguments", chunk(tool_calls=[{"index": index, "function": {"arguments": piece}}])
     yield "", chunk("length" if reply.out_of_tokens else "tool_calls" if reply.calls else "stop")
-    usage = {"prompt_tokens": 100, "completion_tokens": 20, "total_tokens": 120}
+    usage = {"prompt_tokens": reply.prompt_tokens, "completion_tokens": 20, "total_tokens": reply.prompt_tokens + 20}
     yield "", head | {"choices": [], "usage": usage | {"prompt_tokens_details": {"cached_tokens": reply.cached}}}
     yield "", "[DONE]"
 

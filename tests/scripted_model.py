@@ -43,6 +43,8 @@ class Reply:
     cut_cleanly: bool = False
     """End the HTTP body properly at the cut, as a proxy does."""
     out_of_tokens: bool = False
+    prompt_tokens: int = 100
+    """What chat completions report."""
     piece: int = 12
     delay: float = 0
     """Seconds between pieces."""

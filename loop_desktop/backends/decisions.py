@@ -12,7 +12,7 @@ from loop_desktop.host.decoding import parse_json
 SECRET = "••••••"
 LOOP_PLAN = "submit_plan"
 _PLANS = frozenset({"ExitPlanMode", "exit_plan_mode", LOOP_PLAN})
-_QUESTIONS = frozenset({"AskUserQuestion", "ask_user", "question", "request_user_input"})
+_QUESTIONS = frozenset({"AskUserQuestion", "ask_user", "ask_user_question", "question", "request_user_input"})
 _PLAN_FILE = re.compile(r"(^|[\\/]plans[\\/])[^\\/]+\.md$")
 _REFUSED = re.compile(r"\breject|doesn't want to proceed|\bcancell?ed|\bdenied", re.I)
 _END_OF_ANSWER = r'"(?=, "|\. [A-Z]|\.?\Z| selected preview| (?:user )?notes:)'
@@ -85,7 +85,9 @@ def _answered(call: ToolCall) -> tuple[Answered, ...]:
     answered = []
     for number, entry in enumerate(_objects(call.arguments, "questions")):
         question = _text(entry, "question") or _text(entry, "title")
-        if not isinstance(record, dict):
+        if call.name == "ask_user_question":
+            answer = _headed_answer(_text(entry, "header") or f"Question {number + 1}", outcome)
+        elif not isinstance(record, dict):
             answer = _quoted_answer(question, outcome)
         elif "request" in record:
             answer = _listed_answer(number, record)
@@ -109,6 +111,12 @@ def _quoted_answer(question: str, outcome: str) -> str:
         r' (?:user )?notes: (.*?)(?=, "[^"]*"=|\. (?:You can now|Read the answers)|\Z)', rest[end.end() :], re.S
     )
     return f"{answer}, {note[1]}" if note else answer
+
+
+def _headed_answer(header: str, outcome: str) -> str:
+    """Qwen Code writes `**header**: answer` for each."""
+    found = re.search(rf"^\*\*{re.escape(header)}\*\*: (.*?)(?=\n\*\*[^\n]*\*\*: |\Z)", outcome, re.M | re.S)
+    return found[1] if found else ""
 
 
 def _keyed_answer(key: str, record: dict[str, Any]) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from datetime import date, timedelta
 from typing import NamedTuple
 
-from loop_desktop.library.usage import Total, Use, dearest_first, joined, total_of
+from loop_desktop.library.usage import Total, Use, amounts_of, dearest_first, joined
 
 MOST_BARS = 62
 MOST_SERIES = 4
@@ -51,7 +51,7 @@ def chart_of(uses: Sequence[Use], since: date | None, today: date) -> Chart:
     cells: dict[str, dict[date, list[Use]]] = defaultdict(lambda: defaultdict(list))
     for use in uses:
         cells[use.entry.agent][ends[use.used.day]].append(use)
-    by_agent = {agent: {end: total_of(own) for end, own in by_end.items()} for agent, by_end in cells.items()}
+    by_agent = {agent: {end: amounts_of(own) for end, own in by_end.items()} for agent, by_end in cells.items()}
     wholes = (joined(by_end.values(), agent) for agent, by_end in by_agent.items())
     ranked = sorted((whole for whole in wholes if whole.tokens or whole.cost), key=dearest_first)
     series = {whole.key: [whole.key] for whole in ranked}

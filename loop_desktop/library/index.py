@@ -16,7 +16,7 @@ from loop_desktop.host.errors import UserError, reason
 from loop_desktop.host.language import tr
 from loop_desktop.library import edits, passages, tallies
 from loop_desktop.library.entries import Entry
-from loop_desktop.library.words import index_words
+from loop_desktop.library.words import forget_words, index_words
 
 FORMAT = 14
 """Raise this when the tables change, or what a reader makes of a file, or the state that it keeps."""
@@ -176,9 +176,10 @@ class Index:
         return by_chat
 
     def compact(self) -> None:
-        """Merge what many transactions wrote, which makes searching faster."""
+        """Merge what many transactions wrote, which makes searching faster, and free what the writing took."""
         for shard in _SHARDS:
             self._database.execute(f"INSERT INTO {shard} ({shard}) VALUES ('optimize')")
+        forget_words()
 
     def passage(self, row: int) -> bytes | None:
         found = self._database.execute("SELECT data FROM passages WHERE id = ?", (row,)).fetchone()
@@ -235,5 +236,8 @@ def _prepare(database: sqlite3.Connection, index: Index) -> None:
     if version() != _VERSION:
         raise IndexDamaged
     database.execute("PRAGMA synchronous = NORMAL")
+    # Requests' keys are random, so each batch of a first indexing changes pages all over their index.
+    database.execute("PRAGMA cache_size = -16000")
+    database.execute("PRAGMA wal_autocheckpoint = 10000")
     # Each row that fires a trigger would otherwise be journalled in a file.
     database.execute("PRAGMA temp_store = MEMORY")

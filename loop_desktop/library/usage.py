@@ -1,7 +1,7 @@
 """Tokens and cost, added up by day, project, agent, model or chat."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
 from msgspec import Struct
@@ -83,23 +83,31 @@ def uses_in(catalogue: Catalogue, sums: list[Sum], recorded_rows: Iterable[int])
         for row in recorded_rows
         if row in owners and not files[row].ours and row not in catalogue.sub_agents
     }
+    chats = catalogue.chats
+    sub_agents = catalogue.sub_agents
     uses = []
     for used in sums:
         owner = owners.get(used.chat)
-        if owner is None or (files[used.chat].ours and owner in recorded):
+        if owner is None or (owner in recorded and files[used.chat].ours):
             continue
-        by_sub_agent = used.chat in catalogue.sub_agents
-        if by_sub_agent:
-            used = replace(used, prompts=0)
-        uses.append(Use(catalogue.chats[owner], used, by_sub_agent))
+        if used.chat in sub_agents:
+            uses.append(Use(chats[owner], replace(used, prompts=0), by_sub_agent=True))
+        else:
+            uses.append(Use(chats[owner], used))
     return uses
 
 
-def total_of(uses: Iterable[Use], key: str = "") -> Total:
+def total_of(uses: Sequence[Use], key: str = "") -> Total:
+    total = amounts_of(uses, key)
+    total.chats = {use.entry.id: use.entry for use in uses}
+    return total
+
+
+def amounts_of(uses: Iterable[Use], key: str = "") -> Total:
+    """Return a total that leaves out which chats it is of."""
     # The usage page comes through here three times for each use, and locals take half the time of `Total.add`.
     uncached = cache_read = cache_write = output = priced = unpriced = prompts = 0
     recorded = listed = 0.0
-    chats = {}
     for use in uses:
         used = use.used
         uncached += used.input
@@ -111,15 +119,13 @@ def total_of(uses: Iterable[Use], key: str = "") -> Total:
         priced += used.priced
         unpriced += used.unpriced
         prompts += used.prompts
-        chats[use.entry.id] = use.entry
-    return Total(key, uncached, cache_read, cache_write, output, recorded, listed, priced, unpriced, prompts, chats)
+    return Total(key, uncached, cache_read, cache_write, output, recorded, listed, priced, unpriced, prompts)
 
 
 def joined(parts: Iterable[Total], key: str = "") -> Total:
     total = Total(key)
     for part in parts:
         total.add(part)
-        total.chats |= part.chats
     return total
 
 

@@ -30,6 +30,11 @@ def index_words(text: str) -> str:
     return b" ".join([*(words - others), *map(_tokens, others)]).decode()
 
 
+def forget_words() -> None:
+    _whole.clear()
+    _tokens.cache_clear()
+
+
 @lru_cache(maxsize=1 << 16)
 def _tokens(word: bytes) -> bytes:
     tokens: list[str] = []

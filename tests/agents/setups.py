@@ -331,5 +331,14 @@ class Qwen(Setup):
         task = {"description": "Notes", "prompt": prompt, "subagent_type": "general-purpose"}
         return Call("agent", task | {"run_in_background": False})
 
+    def job(self, line):
+        return Call("run_shell_command", {"command": line, "is_background": True})
+
+    def question(self):
+        return Call("ask_user_question", {"questions": [QUESTION | {"multiSelect": False}]})
+
+    def proposing(self, plan):
+        return [Call("exit_plan_mode", {"plan": plan})]
+
 
 SETUPS = ClaudeCode, Codex, Gemini, OpenCode, Pi, Copilot, Qwen

@@ -14,7 +14,7 @@ from loop_desktop.library.usage import total_of
 from tests.agents.table import only, works
 from tests.driving import calls
 from tests.library.chats import save, turn
-from tests.scripted_model import Call, Failure
+from tests.scripted_model import Call, Failure, Reply
 
 pytestmark = pytest.mark.agents
 
@@ -52,7 +52,9 @@ def test_a_driven_chat_is_counted_once_and_its_calls_and_commands_are_traced(use
 @only("copilot", "qwen")
 def test_failures_sub_agents_tokens_and_compaction_are_shown_as_they_were(user, agent, story):
     story.on("Fail", agent.command("echo boom; exit 3"), agent.write("new.txt", "new\n"), "Failed.")
-    story.on("Delegate", agent.delegating("Be the child"), "The parent speaks.")
+    # Qwen Code refuses to compact a context that is smaller than its summary would be.
+    story.on("Delegate", agent.delegating("Be the child"), Reply("The parent speaks.", prompt_tokens=20_000))
+    story.on("produce the <state_snapshot>", "<state_snapshot>They delegated.</state_snapshot>")
     story.on("Be the child", agent.command("touch child.txt"), "The child speaks.")
     story.on("Refuse", Failure(400))
     chat = user.begin(agent=(agent.id,))

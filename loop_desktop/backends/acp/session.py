@@ -216,7 +216,9 @@ class AgentSession:
             self._warn(Problem(text, self.process.last_words() if self.process else "", can_retry=True))
 
     async def on_permission(self, params: Json) -> Json:
-        return CANCELLED if self.stopping else await self.approvals.ask(params)
+        if self.stopping:
+            return CANCELLED
+        return await self._agent.questions_answered(params, self.questions.ask) or await self.approvals.ask(params)
 
     async def on_question(self, params: Json) -> Json:
         return UNANSWERED if self.stopping else await self.questions.ask(params)

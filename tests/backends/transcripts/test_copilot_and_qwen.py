@@ -101,3 +101,16 @@ def test_copilots_sql_changes_its_list_and_nothing_else(tmp_path):
     for sql in ("DROP TABLE todos", f"ATTACH '{tmp_path}/todos' AS other", endless, "todos?"):
         assert todos.after(sql) is None
     assert not list(tmp_path.iterdir())
+
+
+def test_qwens_saved_answers_are_paired_with_their_questions(tmp_path):
+    questions = [{"question": "Colour?", "header": "Hue (main)"}, {"question": "Size?"}, {"question": "Why?"}]
+    asked = {"id": "c", "name": "ask_user_question", "args": {"questions": questions}}
+    output = "User has provided the following answers:\n\n**Hue (main)**: Sea\ngreen\n**Question 3**: Because"
+    records = (
+        qwen("1", None, "user", {"text": "Paint"}),
+        qwen("2", "1", "assistant", {"functionCall": asked}),
+        qwen("3", "2", "tool_result", {"functionResponse": {"id": "c", "response": {"output": output}}}),
+    )
+    (call,) = calls(read(put(tmp_path / "s.jsonl", jsonl(*records))))
+    assert [each.answer for each in call.questions] == ["Sea\ngreen", "", "Because"]

@@ -188,6 +188,10 @@ class Agent:
         """Return the Markdown of the plan that a permission request is about, if it is about one."""
         return string(call, "rawInput", "plan") if call.get("kind") == "switch_mode" else ""
 
+    async def questions_answered(self, request: Json, elicit: Callable[[Json], Awaitable[Json]]) -> Json | None:
+        """Return the answer to a permission request that holds questions, having put those to the user."""
+        return None
+
     async def lasting_scope(self, call: Json) -> str:
         """Return what "always" would cover in a permission request, if its label does not say."""
         return ""

@@ -12,6 +12,7 @@ from typing import Any
 from urllib.parse import quote
 
 from loop_desktop.backends.acp.agents.agent import Agent, Ask, Launch, McpPlan, Turn, with_configuration
+from loop_desktop.backends.acp.agents.question_lists import as_form, chosen_in
 from loop_desktop.backends.acp.fields import Json, at, integer, objects, string
 from loop_desktop.conversation.branches import ForkPoint
 from loop_desktop.host.errors import UserError
@@ -131,11 +132,13 @@ class OpenCode(Agent):
 
     async def _relay_questions(self, request: Json, turn: Turn) -> None:
         path = f"/question/{quote(string(request, 'id'), safe='')}"
+        questions = objects(request, "questions")
+        form = as_form(questions, string(request, "sessionID"), string(request, "tool", "callID"))
         while True:
-            answer = await turn.elicit(_as_form(request))
+            answer = await turn.elicit(form)
             if answer["action"] == "cancel":
                 return
-            answers = [_chosen(answer.get("content", {}), str(n)) for n in range(len(objects(request, "questions")))]
+            answers = [chosen_in(answer, number) for number in range(len(questions))]
             if await self._call(f"{path}/reply", turn, {"answers": answers}) is not None:
                 return
 
@@ -199,30 +202,6 @@ def _as_acp(request: Json) -> Json:
         {"optionId": "reject", "kind": "reject_once", "name": tr("Reject")},
     ]
     return {"sessionId": request.get("sessionID"), "toolCall": call, "options": options}
-
-
-def _as_form(request: Json) -> Json:
-    fields: Json = {}
-    for number, question in enumerate(objects(request, "questions")):
-        options = [
-            {"const": string(option, "label"), "description": string(option, "description")}
-            for option in objects(question, "options")
-        ]
-        text = string(question, "question")
-        if question.get("multiple"):
-            fields[str(number)] = {"type": "array", "description": text, "items": {"anyOf": options}}
-        else:
-            fields[str(number)] = {"type": "string", "description": text, "oneOf": options}
-        if options and question.get("custom") is not False:
-            fields[f"{number}_custom"] = {"type": "string"}
-    call_id = string(request, "tool", "callID")
-    return {"sessionId": request.get("sessionID"), "toolCallId": call_id, "requestedSchema": {"properties": fields}}
-
-
-def _chosen(content: Json, name: str) -> list[str]:
-    picked = content.get(name, [])
-    labels = picked if isinstance(picked, list) else [picked]
-    return list(filter(None, (*labels, content.get(f"{name}_custom"))))
 
 
 def _free_port() -> int:

@@ -2,10 +2,11 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 
 from loop_desktop.backends.acp.agents.agent import Agent, Launch, McpPlan
-from loop_desktop.backends.acp.fields import Json, at, integer, string
+from loop_desktop.backends.acp.agents.question_lists import as_form, chosen_in
+from loop_desktop.backends.acp.fields import Json, at, integer, objects, string
 
 _COUNTS = "inputTokens", "outputTokens", "totalTokens", "thoughtTokens", "cachedReadTokens"
 _PHASES = {"progress": "in_progress", "done": "completed"}
@@ -46,6 +47,23 @@ class Qwen(Agent):
 
     def model_of(self, choice: str) -> str:
         return re.sub(r"\([\w-]+\)$", "", choice.rpartition("|")[2])
+
+    def job_log(self, result: str) -> str:
+        started = re.match(r"Background shell started\.\n(?:.*\n){1,2}output file: (.+\.output)$", result, re.M)
+        return started[1] if started else ""
+
+    async def questions_answered(self, request: Json, elicit: Callable[[Json], Awaitable[Json]]) -> Json | None:
+        questions = objects(request, "toolCall", "_meta", "qwenQuestions")
+        if not questions:
+            return None
+        call_id = string(request, "toolCall", "toolCallId")
+        answer = await elicit(as_form(questions, string(request, "sessionId"), call_id))
+        if answer["action"] == "cancel":
+            return {"outcome": {"outcome": "cancelled"}}
+        # Its own Cancel would end the turn, so a skip is a submission without answers.
+        chosen = {str(number): ", ".join(chosen_in(answer, number)) for number in range(len(questions))}
+        answers = {number: words for number, words in chosen.items() if words}
+        return {"outcome": {"outcome": "selected", "optionId": "proceed_once"}, "answers": answers}
 
     def rewrite(self, update: Json) -> list[Json]:
         meta = update.get("_meta")
