@@ -3374,6 +3374,10 @@
       <translation>连接失败。</translation>
     </message>
     <message>
+      <source>The connection failed. Check the address, and that the server is running.</source>
+      <translation>连接失败。请检查地址，并确认服务器正在运行。</translation>
+    </message>
+    <message>
       <source>The connection to the Loop server is closed.</source>
       <translation>与 Loop 服务器的连接已关闭。</translation>
     </message>

@@ -2,6 +2,7 @@
 
 import argparse
 import asyncio
+import gc
 import json
 import sys
 from pathlib import Path
@@ -50,5 +51,7 @@ def main(arguments: list[str]) -> int:
     except UserError as error:
         print(f"loop-desktop: {' '.join(str(error).splitlines())}", file=sys.stderr)
         return 2
+    # A provider's library makes very many lasting objects, which the collector would go over again and again.
+    gc.set_threshold(50_000)
     asyncio.run(Server(profile, options.permission and Preset(options.permission)).serve())
     return 0

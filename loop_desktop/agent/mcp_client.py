@@ -15,6 +15,8 @@ from mcp.client.stdio import stdio_client
 from mcp.client.streamable_http import streamable_http_client
 
 from loop_desktop.host.json_rpc import Json
+from loop_desktop.host.keys import without_keys
+from loop_desktop.host.language import tr
 
 _MOST_PAGES = 100
 
@@ -69,6 +71,14 @@ async def call_tool(client: Client, name: str, arguments: Json) -> tuple[str, bo
     if not texts and result.structured_content is not None:
         texts = [json.dumps(result.structured_content, ensure_ascii=False)]
     return "\n".join(texts), bool(result.is_error)
+
+
+def cause_of(error: BaseException) -> str:
+    while isinstance(error, BaseExceptionGroup):
+        error = error.exceptions[0]
+    if isinstance(error, httpx2.ConnectError | httpx2.ConnectTimeout):
+        return tr("The connection failed. Check the address, and that the server is running.")
+    return without_keys(str(error) or type(error).__name__)
 
 
 def _in_words(block: types.ContentBlock) -> str:

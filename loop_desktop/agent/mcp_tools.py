@@ -67,7 +67,7 @@ class McpServer:
     async def call(self, tool: str, arguments: Json) -> tuple[str, bool]:
         """Return the result's text, and whether it is a failure."""
         client = await self.connect()
-        from loop_desktop.agent.mcp_client import call_tool
+        from loop_desktop.agent.mcp_client import call_tool, cause_of
 
         seconds = _call_seconds()
         try:
@@ -76,7 +76,7 @@ class McpServer:
         except TimeoutError:
             cause = tr("It did not answer within {seconds} s.", seconds=f"{seconds:g}")
         except Exception as error:
-            cause = _cause(error)
+            cause = cause_of(error)
             # An answer that is an error shows that the server is alive, and it may hold state.
             if getattr(error, "code", _CONNECTION_CLOSED) != _CONNECTION_CLOSED and "command" in self._definition:
                 return cause, True
@@ -96,7 +96,7 @@ class McpServer:
         self._holding = None
 
     async def _hold(self, ready: "asyncio.Future[Client | UserError]") -> None:
-        from loop_desktop.agent.mcp_client import connected, list_tools
+        from loop_desktop.agent.mcp_client import cause_of, connected, list_tools
 
         with tempfile.TemporaryFile() as errors:
             try:
@@ -108,7 +108,7 @@ class McpServer:
                 if not ready.done():
                     errors.seek(max(0, errors.seek(0, os.SEEK_END) - 500))
                     last_words = without_keys(errors.read().decode(errors="replace"))
-                    ready.set_result(UserError(f"{_cause(error)}\n{last_words}".strip()))
+                    ready.set_result(UserError(f"{cause_of(error)}\n{last_words}".strip()))
 
 
 class McpTool(NamedTuple):
@@ -164,9 +164,3 @@ async def _failure_of(server: McpServer) -> str:
     except UserError as error:
         return str(error)
     return ""
-
-
-def _cause(error: BaseException) -> str:
-    while isinstance(error, BaseExceptionGroup):
-        error = error.exceptions[0]
-    return without_keys(str(error) or type(error).__name__)

@@ -100,7 +100,7 @@ TOOLS: dict[str, type[Struct]] = {
     "bash": Bash,
     "load_skill": LoadSkill,
     "ask_user": AskUser,
-    "write_todos": WriteTodos,
+    "todo_write": WriteTodos,
     "exit_plan_mode": ExitPlanMode,
 }
 

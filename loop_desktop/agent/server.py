@@ -21,6 +21,7 @@ from loop_desktop.agent.session import Session
 from loop_desktop.agent.updates import Client, Updates
 from loop_desktop.agent.wire import Wire, meta
 from loop_desktop.host.errors import UserError
+from loop_desktop.host.imports import import_in_background
 from loop_desktop.host.json_rpc import Json
 from loop_desktop.host.language import plural, tr, translatable
 from loop_desktop.host.model_profiles import Profile, load_profiles
@@ -114,6 +115,9 @@ class Server:
             window = session.window
             # The first prompt reports whatever is wrong.
             with contextlib.suppress(Exception):
+                await import_in_background("loop_desktop.agent.model")
+                if session.task:
+                    return
                 async with await session.connection.open(load=False):
                     if session.window != window:
                         session.report_usage()

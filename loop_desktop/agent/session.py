@@ -178,7 +178,7 @@ class Session:
             replaced = context.block_tokens(previous) + sum(map(context.message_tokens, messages[:kept]))
             if trigger == "automatic" and not newest_only and context.block_tokens(summary) >= replaced:
                 raise UserError(tr("The summary was no shorter than the chat. Start a new chat."))
-            if to_do := self.history.latest_call("write_todos"):
+            if to_do := self.history.latest_call("todo_write"):
                 summary += f"\n\nThe to-do list: {to_do.text}"
             self.history.add(Compaction(summary, messages[kept].id if messages[kept:] else "", trigger, id=name))
         except asyncio.CancelledError:

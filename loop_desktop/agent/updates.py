@@ -76,6 +76,8 @@ class Updates:
         subject = own.get("command") or own.get("path") or own.get("handle") or ""
         if call.name == "bash" and subject:
             title = str(subject)
+        elif call.name.startswith("mcp__"):
+            title = call.name.removeprefix("mcp__").replace("__", ": ", 1).replace("_", " ")
         else:
             title = f"{call.name} {subject}".strip()
         fields: Json = {
@@ -206,5 +208,5 @@ class Updates:
                 self.compaction(entry.id, entry.trigger, "in_progress")
                 self.compaction(entry.id, entry.trigger, "completed", entry.summary)
         self._replaying_at = None
-        if to_do := self._history.latest_call("write_todos"):
+        if to_do := self._history.latest_call("todo_write"):
             self.to_do(to_do)

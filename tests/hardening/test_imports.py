@@ -6,6 +6,7 @@ import sys
 import pytest
 
 from tests import fake_agent
+from tests.backends.transcripts import saved
 from tests.shared_data import ROOT
 
 # PySide's hook inspects each module after importing it, which reaches a module's `__getattr__`. That is where these
@@ -89,3 +90,25 @@ def test_the_window_drives_an_agent_without_pydantic_or_the_sdk(tmp_path):
     assert set(done.stdout.split()) & {"PySide6", "acp", "pydantic", "pydantic_core", "mcp", "PIL"} == {"PySide6"}, (
         done.stderr
     )
+
+
+LAUNCHING = """
+import sys
+from loop_desktop.chats.launch import LaunchRequest
+from loop_desktop.ui.app import application
+
+def install(window):
+    install_features(window)
+    print(*sys.modules)
+    window.close()
+
+install_features, application.Window.install_features = application.Window.install_features, install
+application.run(LaunchRequest(path=sys.argv[1]))
+"""
+
+
+def test_reading_a_chat_loads_nothing_of_mcp(tmp_path):
+    chat = saved.put(tmp_path / "chat.jsonl", saved.pi("Question", "Answer"))
+    done = subprocess.run([sys.executable, "-c", LAUNCHING, chat], cwd=ROOT, capture_output=True, text=True, timeout=60)
+    assert "PySide6" in done.stdout.split(), done.stderr
+    assert [name for name in done.stdout.split() if "mcp" in name] == []

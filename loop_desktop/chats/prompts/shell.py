@@ -13,7 +13,6 @@ from loop_desktop.conversation.messages import Ending, File, Message, Notice, Ro
 from loop_desktop.conversation.state import Job
 from loop_desktop.host.language import tr
 from loop_desktop.host.processes import DEVNULL, STDOUT, Child
-from loop_desktop.host.shells import system_shell
 from loop_desktop.host.signals import Signal
 
 KEPT_CHARACTERS = 50_000
@@ -76,6 +75,8 @@ class UserShell:
 
         env = await user_environment() | _PLAIN_OUTPUT | dict(variables or {})
         if sys.platform == "win32":
+            from loop_desktop.host.shells import system_shell
+
             words, env = (await asyncio.to_thread(system_shell)).running(command, env)
         else:
             words = [env.get("SHELL") or "/bin/sh", "-c", command]

@@ -29,7 +29,6 @@ from loop_desktop.host.mcp_servers import McpServer
 from loop_desktop.ui.base import tasks
 from loop_desktop.ui.widgets import plain_text
 from loop_desktop.ui.widgets.buttons import Select
-from loop_desktop.ui.widgets.status_label import StatusLabel
 
 _MOST_NAMED = 40
 _EXAMPLE = """{
@@ -64,7 +63,7 @@ class _Form(QDialog):
         self.setWindowTitle(title)
         self.setAccessibleName(title)
         self.resize(min(540, parent.window().width()), 0)
-        self.status = StatusLabel()
+        self.status = plain_text.StatusLabel()
         self.status.setMinimumHeight(52)
         self.save_button = QPushButton(verb)
         self.save_button.setObjectName("primary")
@@ -142,7 +141,7 @@ class ServerForm(_Form):
     def _describe(self) -> None:
         if self.transport.currentData() == "stdio":
             titles = tr("Command"), tr("Variables")
-            self.target.setPlaceholderText("npx -y notes-server")
+            self.target.setPlaceholderText("npx -y @example/notes")
             self.values.setPlaceholderText(tr("One on each line, such as {example}", example="API_KEY=…"))
         else:
             titles = tr("URL"), tr("Headers")

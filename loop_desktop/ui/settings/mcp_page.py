@@ -22,7 +22,6 @@ from loop_desktop.ui.widgets.buttons import IconButton
 from loop_desktop.ui.widgets.dialogs import ConfirmDialog
 from loop_desktop.ui.widgets.entry_list import EntryList
 from loop_desktop.ui.widgets.settings_form import SettingsForm
-from loop_desktop.ui.widgets.status_label import StatusLabel
 
 _UNDER_THE_NAME = 25
 _WIDEST_NAME = 200
@@ -60,7 +59,7 @@ class ServerRow(QWidget):
         self.switch.setChecked(server.enabled)
         self.switch.setMaximumWidth(_WIDEST_NAME)
         self.switch.toggled.connect(self._enable)
-        self.status = StatusLabel()
+        self.status = plain_text.StatusLabel()
         self.status.setContentsMargins(_UNDER_THE_NAME, 0, 0, 6)
         self.status.hide()
         target = plain_text.LineLabel("muted")
@@ -126,7 +125,7 @@ class ServerList(QWidget):
         super().__init__()
         self._context = context
         self.rows: list[ServerRow] = []
-        self.status = StatusLabel()
+        self.status = plain_text.StatusLabel()
         self.add_button = QPushButton(tr("Add a server…"), autoDefault=False)
         self.add_button.clicked.connect(lambda: ServerForm(None, self._show_change, self).open())
         self.paste_button = QPushButton(tr("Paste JSON…"), autoDefault=False)

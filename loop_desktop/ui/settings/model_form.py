@@ -25,7 +25,6 @@ from loop_desktop.host.model_profiles import PROVIDERS, Profile, save_profile
 from loop_desktop.ui.base import tasks
 from loop_desktop.ui.widgets import plain_text
 from loop_desktop.ui.widgets.buttons import Select
-from loop_desktop.ui.widgets.status_label import StatusLabel
 
 
 class ModelForm(QDialog):
@@ -47,7 +46,7 @@ class ModelForm(QDialog):
         self.key = QLineEdit(echoMode=QLineEdit.EchoMode.Password)
         self.send_variable = QCheckBox()
         self.size_field = QLineEdit(placeholderText=tr("Tokens; leave empty if unknown"))
-        self.status = StatusLabel()
+        self.status = plain_text.StatusLabel()
         self.list_button = QPushButton(tr("List models"))
         self.test_button = QPushButton(tr("Test connection"))
         self.save_button = QPushButton(tr("Save and start"))

@@ -9,6 +9,8 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QLabel, QWidget
 
+from loop_desktop.ui.base.announce import announce
+
 LONGEST_TOOLTIP = 4000
 
 
@@ -46,3 +48,27 @@ class LineLabel(QLabel):
         text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, area.width() + 1)
         with QPainter(self) as painter:
             painter.drawText(area, int(self.alignment() | Qt.TextFlag.TextSingleLine), text)
+
+
+class StatusLabel(QLabel):
+    """A few lines that say how a form's work is going."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setObjectName("muted")
+        self.setTextFormat(Qt.TextFormat.PlainText)
+        self.setWordWrap(True)
+        self.setAlignment(Qt.AlignmentFlag.AlignTop)
+        # One long word, such as a path, would otherwise widen the form.
+        self.setMinimumWidth(1)
+
+    def say(self, text: str, style_name: str = "muted") -> None:
+        self.setObjectName(style_name)
+        self.style().polish(self)
+        self.setText(text)
+        self.setVisible(bool(text))
+        if text:
+            announce(self, text)
+
+    def complain(self, text: str) -> None:
+        self.say(text, "failure")

@@ -29,7 +29,7 @@ def begin(user, story, preset):
 
 def test_a_question_a_to_do_list_an_edit_and_a_rejections_reason(user, story):
     (user.project / "a.txt").write_text("".join(f"line {n}\n" for n in range(1, 60)))
-    to_do = Call("write_todos", {"todos": [{"content": "Paint", "status": "in_progress"}, {"content": "Dry"}]})
+    to_do = Call("todo_write", {"todos": [{"content": "Paint", "status": "in_progress"}, {"content": "Dry"}]})
     edit = Call("edit", {"path": "a.txt", "edits": [{"oldText": "line 40", "newText": "blue"}]})
     story.on("Paint it", Call("ask_user", {"questions": [QUESTION]}), to_do, edit, WRITE)
     story.on("Use the wiki", "The wiki, then.")

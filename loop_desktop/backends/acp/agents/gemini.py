@@ -8,7 +8,6 @@ from types import MappingProxyType
 
 from loop_desktop.backends.acp.agents.agent import Agent, Launch, McpPlan
 from loop_desktop.backends.acp.fields import Json, objects, string, text_of
-from loop_desktop.backends.acp.project_servers import servers_named_in
 from loop_desktop.backends.transcripts.reader import home_of
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
@@ -25,6 +24,8 @@ class Gemini(Agent):
 
     def with_servers(self, launch: Launch, servers: McpPlan) -> Launch:
         """It takes only a list of those that may start, in which its own settings' servers must be too."""
+        from loop_desktop.backends.acp.project_servers import servers_named_in
+
         if not servers.refused:
             return launch
         own = servers_named_in(home_of("GEMINI_CLI_HOME", "") / ".gemini" / "settings.json", "mcpServers")
