@@ -299,7 +299,7 @@ class Viewport:
         rows = self.timeline.rows
         placed: list[Placed] = []
         top = y
-        while index > 0 and top > -self.overscan:
+        while index > 0 and top > -self._reach():
             row = rows[index - 1]
             count = len(rows)
             if isinstance(row, Pending) and self._resolve(index - 1):
@@ -312,7 +312,7 @@ class Viewport:
         placed.reverse()
         first = index
         index += len(placed)
-        while index < len(rows) and (y < self.height + self.overscan or not placed):
+        while index < len(rows) and (y < self.height + self._reach() or not placed):
             row = rows[index]
             if not (isinstance(row, Pending) and self._resolve(index)):
                 height = self._height(index, row)
@@ -326,6 +326,10 @@ class Viewport:
         self.first_index = first + above
         anchors = sorted(self.placed, key=lambda row: isinstance(row.row, Pending))
         self._anchors = [(row.row.key, row.y) for row in (*anchors, *reversed(placed[:above]))]
+
+    def _reach(self) -> int:
+        """Rows out of sight wait for another time when measuring has been slow."""
+        return self.overscan if time.monotonic() < self._deadline + PARSING_SECONDS / 2 else 0
 
     def _resolve(self, index: int) -> bool:
         """Parse a `Pending` row if there is time. Return whether the rows have changed."""
