@@ -152,28 +152,20 @@ class Index:
 
     def candidates(self, expression: str, chats: Iterable[int]) -> Iterator[tuple[int, list[int]]]:
         """Yield each of these chats with its passages that have the words of an FTS5 query. An empty one takes all."""
-        found: dict[int, list[int]] = {} if expression else self._rows_by_chat("passages")
-        asked = set() if expression else set(_SHARDS)
+        by_shard: dict[str, list[int]] = {} if expression else dict.fromkeys(_SHARDS, self._rows("passages"))
         for chat in chats:
             shard = _shard_of(chat)
-            if shard not in asked:
-                asked.add(shard)
-                found |= self._rows_by_chat(f"{shard} WHERE {shard} MATCH ?", expression)
-            if chat in found:
-                yield chat, found[chat]
+            rows = by_shard.get(shard)
+            if rows is None:
+                rows = by_shard[shard] = self._rows(f"{shard} WHERE {shard} MATCH ?", expression)
+            start = bisect_left(rows, chat << _SHIFT)
+            if start < len(rows) and rows[start] >> _SHIFT == chat:
+                yield chat, rows[start : bisect_left(rows, (chat + 1) << _SHIFT, start)]
 
-    def _rows_by_chat(self, source: str, *values: str) -> dict[int, list[int]]:
+    def _rows(self, source: str, *values: str) -> list[int]:
         # As one value, since fetching thousands of rows would cost more than finding them.
         (joined,) = self._database.execute(f"SELECT group_concat(rowid) FROM {source}", values).fetchone()
-        rows = sorted(msgspec.json.decode(f"[{joined or ''}]", type=list[int]))
-        by_chat = {}
-        start = 0
-        while start < len(rows):
-            chat = rows[start] >> _SHIFT
-            end = bisect_left(rows, (chat + 1) << _SHIFT, start)
-            by_chat[chat] = rows[start:end]
-            start = end
-        return by_chat
+        return sorted(msgspec.json.decode(f"[{joined or ''}]", type=list[int]))
 
     def compact(self) -> None:
         """Merge what many transactions wrote, which makes searching faster, and free what the writing took."""

@@ -26,8 +26,17 @@ def index_words(text: str) -> str:
     others = words - _whole
     if len(_whole) > _MOST_REMEMBERED:
         _whole.clear()
-    _whole.update(word for word in others if _tokens(word) == word.lower())
-    return b" ".join([*(words - others), *map(_tokens, others)]).decode()
+    words -= others
+    tokens = list(words)
+    for word in others:
+        if word.isalnum() and word.islower() and len(word) <= _LONGEST_TOKEN:
+            tokens.append(word)
+            _whole.add(word)
+        else:
+            tokens.append(_tokens(word))
+            if tokens[-1] == word.lower():
+                _whole.add(word)
+    return b" ".join(tokens).decode()
 
 
 def forget_words() -> None:
