@@ -36,7 +36,7 @@ class Entry(Struct, frozen=True, kw_only=True):
     is_one_file: bool = True
     """A copy of `file` would hold all of the chat, and no other."""
     unfinished: bool = False
-    """The last turn had not ended when the file was read."""
+    """When the file was read, it had just been written and its last turn had not ended."""
     problem: str = ""
     """Why the chat cannot be opened."""
     ours: bool = False

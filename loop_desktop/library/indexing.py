@@ -29,6 +29,7 @@ from loop_desktop.library.entries import Entry, Progress
 from loop_desktop.library.index import Index
 from loop_desktop.library.readings import JournalReading, Reading, SavedReading
 from loop_desktop.library.tallies import RequestRow
+from loop_desktop.library.writers import LONGEST_STEP_SECONDS
 
 _BATCH_SECONDS = 0.4
 _MANY_CHATS = 200
@@ -222,6 +223,9 @@ def _described(entry: Entry, reading: Reading) -> Entry:
     info = reading.info
     path = entry.path
     last = reading.messages[-1] if reading.messages else None
+    stops_in_a_turn = last is not None and (last.role is Role.USER or last.ending is Ending.CONTINUES)
+    # The window looks at the file of each unfinished chat, so one that was given up long ago does not count.
+    is_fresh = time.time() - entry.updated / 1000 < LONGEST_STEP_SECONDS
     if isinstance(reading, JournalReading):
         entry = replace(entry, id=path.stem, ours=journals.is_ours(path))
     elif last is None:
@@ -249,7 +253,7 @@ def _described(entry: Entry, reading: Reading) -> Entry:
         parent=mended(reading.parent),
         updated=reading.time or entry.updated,
         is_one_file=reading.is_one_file,
-        unfinished=last is not None and not entry.kept and (last.role is Role.USER or last.ending is Ending.CONTINUES),
+        unfinished=stops_in_a_turn and is_fresh and not entry.kept,
     )
 
 

@@ -16,7 +16,7 @@ def is_active(entry: Entry) -> bool:
     changed = entry.updated / 1000
     if not entry.session:
         try:
-            changed = entry.path.stat().st_mtime
+            changed = os.stat(entry.file).st_mtime  # noqa: PTH116 (making a path costs more than the call)
         except OSError:
             return False
     return abs(time.time() - changed) < (LONGEST_STEP_SECONDS if entry.unfinished else JUST_WRITTEN_SECONDS)

@@ -174,3 +174,10 @@ async def test_a_change_that_another_process_indexed_first_is_still_announced(se
     await until(lambda: announced)
     task.cancel()
     await asyncio.wait([task])
+
+
+def test_a_turn_that_was_given_up_long_ago_is_not_unfinished(session):
+    append(session, jsonl(pi_entry("user", "Unanswered")))
+    assert updated().entries()[0].unfinished
+    os.utime(session, (1e9, 1e9))
+    assert not updated().entries()[0].unfinished
