@@ -45,6 +45,8 @@ analysis = Analysis(
     hiddenimports=[*modules, "lucide"],
     excludes=[
         *("_pytest", "hypothesis", "mypy", "pytest", "readline", "rich", "setuptools", "tkinter"),
+        # Pillow only scales the images of a prompt.
+        *("PIL.AvifImagePlugin", "PIL._avif", "PIL.ImageQt", "PIL.ImageTk", "PIL._imagingft", "PIL._imagingtk"),
         *(f"PySide6.Qt{name}" for name in ("OpenGL", "Qml", "Quick", "Test", "WebEngineCore", "WebEngineWidgets")),
     ],
 )

@@ -6,6 +6,7 @@ import socket
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 PROGRAM = {"command": sys.executable, "args": [__file__]}
 TOOLS = ["ping", "look", "hang", "die", "fail"]
@@ -47,6 +48,8 @@ def _server():
     @server.tool()
     async def hang() -> str:
         """Block the whole server."""
+        if sign := os.environ.get("HANGING"):
+            Path(sign).touch()
         time.sleep(600)
         return ""
 
@@ -67,10 +70,11 @@ def _serve_http(number, token):
     import uvicorn
     from starlette.responses import Response
 
-    inner = _server().streamable_http_app()
+    current, older = _server().streamable_http_app(), _server().sse_app()
 
     async def guarded(scope, receive, send):
         is_allowed = scope["type"] != "http" or (b"authorization", f"Bearer {token}".encode()) in scope["headers"]
+        inner = current if scope.get("path", "/mcp") == "/mcp" else older
         await (inner if is_allowed else Response(status_code=401))(scope, receive, send)
 
     uvicorn.Server(uvicorn.Config(guarded, log_level="critical")).run([socket.socket(fileno=int(number))])

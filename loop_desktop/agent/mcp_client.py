@@ -56,7 +56,7 @@ async def list_tools(client: Client) -> list[Json]:
     tools: list[Json] = []
     cursor = None
     for _ in range(_MOST_PAGES):
-        page = await client.list_tools(cursor=cursor)
+        page = await client.list_tools(cursor=cursor, cache_mode="bypass")
         tools += (tool.model_dump(mode="json", by_alias=True, exclude_none=True) for tool in page.tools)
         cursor = page.next_cursor
         if not cursor:

@@ -23,6 +23,7 @@ START_SECONDS = 30
 CALL_SECONDS = 120
 MOST_TOOLS = 120
 """OpenAI takes 128 in all."""
+_PROBE_SECONDS = 2
 _LONGEST_NAME = 64
 _CONNECTION_CLOSED = -32000
 _NOT_AT_THE_TOP = "oneOf", "anyOf", "allOf", "not", "enum", "$schema"
@@ -45,6 +46,7 @@ class McpServer:
         self._folder = folder
         self._holding: asyncio.Task[None] | None = None
         self._ready: asyncio.Future[Client | UserError] | None = None
+        self._was_stopped = False
         self._ending: set[asyncio.Task[None]] = set()
         pairs = [*(definition.get("env") or ()), *(definition.get("headers") or ())]
         remember_named_secrets({pair["name"]: pair["value"] for pair in pairs})
@@ -66,6 +68,7 @@ class McpServer:
 
     async def call(self, tool: str, arguments: Json) -> tuple[str, bool]:
         """Return the result's text, and whether it is a failure."""
+        await self._drop_if_stuck()
         client = await self.connect()
         from loop_desktop.agent.mcp_client import call_tool, cause_of
 
@@ -73,6 +76,9 @@ class McpServer:
         try:
             async with asyncio.timeout(seconds):
                 return await call_tool(client, tool, arguments)
+        except asyncio.CancelledError:
+            self._was_stopped = True
+            raise
         except TimeoutError:
             cause = tr("It did not answer within {seconds} s.", seconds=f"{seconds:g}")
         except Exception as error:
@@ -87,6 +93,20 @@ class McpServer:
     async def close(self) -> None:
         self._disconnect()
         await asyncio.gather(*self._ending, return_exceptions=True)
+
+    async def _drop_if_stuck(self) -> None:
+        """A call that was stopped may still block the server. One that answers is kept, since it may hold state."""
+        if not self._was_stopped:
+            return
+        from loop_desktop.agent.mcp_client import list_tools
+
+        client = await self.connect()
+        try:
+            async with asyncio.timeout(_PROBE_SECONDS):
+                await list_tools(client)
+        except Exception:
+            self._disconnect()
+        self._was_stopped = False
 
     def _disconnect(self) -> None:
         if self._holding:

@@ -1,10 +1,12 @@
 """The built-in agent with a real MCP server, as any ACP client would name it."""
 
+import asyncio
 import subprocess
 import sys
 
 from tests import mcp_server
 from tests.agent.test_tools import posix
+from tests.driving import until
 from tests.scripted_model import Call, Reply
 
 
@@ -21,12 +23,14 @@ def test_its_tools_ask_first_unless_access_is_full(agent, run, project):
 
 
 def test_a_server_that_hangs_dies_or_fails_costs_one_call(agent, run, model, project):
-    agent.open(project, servers=[mcp_server.stdio(GREETING="again")])
+    agent.open(project, servers=[mcp_server.stdio(GREETING="again", HANGING=str(project / "hanging"))])
     results = run("full-access", *(use(tool) for tool in ("hang", "ping", "die", "ping", "fail", "ping")))
     assert agent.outcomes() == ["failed", "completed"] * 3
     assert "did not answer" in results[0][1]
     model.script = lambda _: Reply("Plan.", [use("hang")])
+    (project / "hanging").unlink()
     agent.say("Go", until="in_progress")
+    asyncio.run(until((project / "hanging").exists))
     assert agent.stop() == "cancelled"
     assert run("full-access", use("ping")) == [("completed", "pong again")]
 
@@ -52,8 +56,9 @@ def test_a_server_at_an_address_gets_its_headers_and_an_awkward_name_is_made_acc
         headers = [{"name": "Authorization", "value": "Bearer token-0123456789"}]
         server = {"type": "http", "name": "demo", "url": url, "headers": headers}
         others = server | {"name": "my 笔记 " * 12}, server | {"name": "stranger", "headers": []}
-        agent.open(project, servers=[server, *others])
-        assert run("full-access", use("ping")) == [("completed", "pong over http")]
+        older = server | {"name": "older", "type": "sse", "url": url.replace("/mcp", "/sse")}
+        agent.open(project, servers=[server, older, *others])
+        assert run("full-access", use("ping"), Call("mcp__older__ping", {})) == [("completed", "pong over http")] * 2
     [notice] = agent.notices()
     assert "stranger could not be started" in notice
     assert "401" in notice
