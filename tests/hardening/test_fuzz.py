@@ -156,7 +156,7 @@ def test_a_damaged_database_or_folder_is_shown_or_refused_in_words(make, tmp_pat
 
 def test_half_a_surrogate_pair_in_a_tools_arguments_is_shown():
     broken = replace(call("t"), arguments={"path": "before\ud800after"})
-    assert "before\ud800after" in exports(conversation_of(reply("a", broken)))["txt"]
+    assert "before?after" in exports(conversation_of(reply("a", broken)))["txt"]
 
 
 def test_any_markdown_is_shown_to_its_end_and_never_becomes_a_script():

@@ -38,6 +38,7 @@ from loop_desktop.ui.widgets.buttons import FlatButton
 
 DOUBLE_ANSWER_MS = 400
 LONGEST_ANNOUNCED = 400
+NARROW = 560
 
 
 class Dock(QWidget):
@@ -186,6 +187,8 @@ class Dock(QWidget):
     def _fit(self) -> None:
         left, width = column_in(self.width(), self._context.theme)
         self._column.setContentsMargins(left, 4, max(0, self.width() - left - width), 18)
+        directions = QHBoxLayout.Direction
+        self._notices.setDirection(directions.TopToBottom if width < NARROW else directions.LeftToRight)
         self._column.activate()
         self.composer.suggestions.place()
 
