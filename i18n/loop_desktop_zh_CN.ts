@@ -4384,6 +4384,10 @@
       <translation>已等待{done}</translation>
     </message>
     <message>
+      <source>Waiting for the MCP server {name}…</source>
+      <translation>正在等待 MCP 服务器 {name}…</translation>
+    </message>
+    <message>
       <source>Waiting for {target}</source>
       <translation>正在等待{target}</translation>
     </message>
@@ -5174,6 +5178,10 @@ If Retry cannot either, it starts a new one.</source>
     <message>
       <source>{limit}: {n}% used</source>
       <translation>{limit}：已用 {n}%</translation>
+    </message>
+    <message>
+      <source>{model} refused the tool {tool}, so it is left out.</source>
+      <translation>{model} 拒绝了工具 {tool}，因此不再提供它。</translation>
     </message>
     <message>
       <source>{model} refused this effort, so it uses its own.</source>

@@ -1,6 +1,7 @@
 """A real MCP server on the official SDK. It speaks on stdio, or over HTTP on a listening socket that it is handed."""
 
 import contextlib
+import json
 import os
 import socket
 import subprocess
@@ -63,6 +64,9 @@ def _server():
         """Raise an error."""
         raise ValueError
 
+    if schemas := os.environ.get("SCHEMAS"):
+        for name, schema in json.loads(schemas).items():
+            server._tool_manager.add_tool(ping, name=name).parameters = schema
     return server
 
 

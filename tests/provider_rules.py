@@ -1,7 +1,9 @@
 """What real providers refuse, so that the scripted server refuses it too.
 
 The rules come from pydantic-ai's model profiles, which its authors check against the live services, from Anthropic's
-vision guide, and from Ollama's server. They are written out here so that they do not follow the code under test.
+vision guide, from Ollama's server, and from the refusals that users quote in public bug reports (the number of tools,
+their names and schemas, and the length of a call's id). They are written out here so that they do not follow the code
+under test.
 """
 
 import base64
@@ -72,12 +74,17 @@ def _tools(body):
         yield "Invalid 'tools': array too long. Expected an array with maximum length 128."
     if len({tool["name"] for tool in tools}) < len(tools):
         yield "tools: Tool names must be unique."
-    for tool in tools:
+    for number, tool in enumerate(tools):
         schema = tool.get("parameters") or tool.get("input_schema")
         if not re.fullmatch(r"[A-Za-z0-9_-]{1,64}", tool["name"]):
             yield f"Invalid tool name {tool['name']}: string does not match pattern."
         if schema.get("type") != "object" or {"oneOf", "anyOf", "allOf"} & set(schema):
             yield f"Invalid schema for function {tool['name']}: it must be an object, with no union at the top level."
+        if "input_schema" in tool:
+            if not all(re.fullmatch(r"[A-Za-z0-9_.-]{1,64}", key) for key in schema.get("properties", ())):
+                yield f"tools.{number}.custom.input_schema.properties: Property keys should match pattern"
+        elif any(part.get("type") == "array" and "items" not in part for part in objects_in(schema)):
+            yield f"Invalid schema for function '{tool['name']}': array schema missing items."
 
 
 def _images(body):

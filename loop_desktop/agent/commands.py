@@ -24,8 +24,9 @@ _LIVE_MIB = 1
 class Output:
     """Keeps the end of a command's output, and its start in `path` once it is too long."""
 
-    def __init__(self, path: Path, show: Callable[[str], None]) -> None:
+    def __init__(self, path: Path, show: Callable[[str], None], most_bytes: int = MOST_BYTES) -> None:
         self._path = path
+        self._most_bytes = most_bytes
         self._show = show
         self._decoder = codecs.getincrementaldecoder("utf-8")("replace")
         self._held = ""
@@ -49,7 +50,7 @@ class Output:
                 self._show(f"\n[{words}]\n")
         self._size += len(piece)
         whole = self._tail + piece
-        self._tail = b"".join(whole[-MOST_BYTES:].splitlines(keepends=True)[-MOST_LINES:])
+        self._tail = b"".join(whole[-self._most_bytes :].splitlines(keepends=True)[-MOST_LINES:])
         if len(self._tail) < self._size:
             self._save(piece if self._saved else whole)
 

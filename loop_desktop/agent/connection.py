@@ -26,6 +26,7 @@ _LONGEST_WAIT = 60
 _SMALL_WINDOW = 32_000
 _ABOUT_SUMMARIES = re.compile(r"reasoning.summar|thinking.*\bdisplay\b", re.I)
 _ABOUT_EFFORT = re.compile(r"effort|(support|unknown|unrecognized).*(thinking|reasoning)|reasoning is mandatory", re.I)
+_TOOL_BY_NUMBER = re.compile(r"\btools[.\[](\d+)")
 
 
 class Ask(NamedTuple):
@@ -48,6 +49,7 @@ class Connection:
         self._takes_images = True
         self._takes_effort = True
         self._refused_efforts: set[str] = set()
+        self._refused_tools: set[str] = set()
         self._takes_summaries = True
 
     @property
@@ -119,6 +121,11 @@ class Connection:
         return reply
 
     def _concede(self, model: "Model", ask: Ask, server_text: str) -> bool:
+        if tool := _blamed_mcp_tool(self._tools(ask), server_text):
+            self._refused_tools.add(tool)
+            text = tr("{model} refused the tool {tool}, so it is left out.", model=self.profile.model, tool=tool)
+            self._updates.notice(text, server_text[:300])
+            return True
         if self._takes_summaries and _ABOUT_SUMMARIES.search(server_text):
             # OpenAI gives them only to verified organizations.
             self._takes_summaries = False
@@ -129,6 +136,9 @@ class Connection:
                 self._updates.notice(tr("{model} refused this effort, so it uses its own.", model=self.profile.model))
             return True
         return False
+
+    def _tools(self, ask: Ask) -> list[Json]:
+        return [tool for tool in ask.tools if tool["name"] not in self._refused_tools]
 
     def _effort(self, model: "Model", ask: Ask) -> Json:
         from loop_desktop.agent.model import reasoning_settings
@@ -144,11 +154,12 @@ class Connection:
         if ask.tools and self._takes_summaries:
             settings["thinking_summary"] = True
         messages = await asyncio.to_thread(images.as_sent, ask.messages, left_out)
+        tools = self._tools(ask)
         show = self._updates.piece if ask.tools else lambda *_: None
         for attempt in itertools.count(1):
             reply = Reply(self._name)
             try:
-                self.usage += await stream(model, self.profile, ask.system, messages, ask.tools, settings, reply, show)
+                self.usage += await stream(model, self.profile, ask.system, messages, tools, settings, reply, show)
                 break
             except (UserError, asyncio.CancelledError) as error:
                 shown = bool(ask.tools and reply.parts)
@@ -171,3 +182,12 @@ class Connection:
         for call in reply.calls:
             text = tr("The reply was cut short, so this call did not run.")
             self._updates.record(Result(call.id, call.name, text, "skipped"))
+
+
+def _blamed_mcp_tool(tools: list[Json], server_text: str) -> str:
+    """One bad schema fails the whole request. OpenAI gives its tool's name, and Anthropic its place in the list."""
+    names: list[str] = [tool["name"] for tool in tools]
+    blamed = re.findall(r"[\w-]+", server_text) if "schema" in server_text.lower() else []
+    if number := _TOOL_BY_NUMBER.search(server_text):
+        blamed += names[int(number[1]) :][:1]
+    return next((name for name in blamed if name in names and name.startswith("mcp__")), "")

@@ -14,10 +14,12 @@ from loop_desktop.host.folders import data_folder
 from loop_desktop.host.lookup import find_program
 from loop_desktop.host.processes import child_environment
 
-_HOOKS = ".git .gitconfig .githooks .husky .pre-commit-config.yaml lefthook.yml .lefthook.yml"
-_EDITORS = ".vscode .idea .zed .devcontainer .envrc .exrc .nvim.lua .dir-locals.el"
+_HOOKS = ".git .gitconfig .githooks .husky .pre-commit-config.yaml"
+_LEFTHOOK = "lefthook.yml .lefthook.yml lefthook.yaml .lefthook.yaml lefthook-local.yml .lefthook-local.yml"
+_SHELLS = ".envrc .profile .bashrc .bash_profile .zshrc .zshenv .zprofile"
+_EDITORS = ".vscode .idea .zed .devcontainer .exrc .nvim.lua .dir-locals.el"
 _AGENTS = ".mcp.json .agents .claude .codex .cursor .gemini .opencode .pi .qwen opencode.json opencode.jsonc"
-NAMES = frozenset(f"{_HOOKS} {_EDITORS} {_AGENTS}".split())
+NAMES = frozenset(f"{_HOOKS} {_LEFTHOOK} {_SHELLS} {_EDITORS} {_AGENTS}".split())
 _IN_GITHUB = frozenset({"mcp.json", "hooks"})
 """Copilot CLI's."""
 _PACKAGES = frozenset({"node_modules", "site-packages"})

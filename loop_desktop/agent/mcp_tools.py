@@ -8,7 +8,7 @@ import re
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.imports import import_in_background
@@ -143,22 +143,31 @@ class McpTools:
     def __init__(self, definitions: list[Json], folder: Path, warn: Callable[[str, str], None]) -> None:
         self.tools: dict[str, McpTool] = {}
         """By the name that the model uses."""
-        self._servers = [McpServer(definition, folder) for definition in definitions]
         self._warn = warn
-        self._listing = asyncio.gather(*map(_failure_of, self._servers))
+        servers = [McpServer(definition, folder) for definition in definitions]
+        self._starts = {server: asyncio.create_task(_failure_of(server)) for server in servers}
+        self._reported: set[McpServer] = set()
 
-    async def wait_until_listed(self) -> None:
-        failures = await asyncio.shield(self._listing)
+    async def wait_until_listed(self, show_status: Callable[[str], None]) -> None:
+        """A server that could not be started gets another try with each prompt, which waits only briefly for it."""
+        for server in self._reported:
+            if self._starts[server].done() and self._starts[server].result():
+                self._starts[server] = asyncio.create_task(_failure_of(server))
+        if self._starts:
+            await asyncio.wait(self._starts.values(), timeout=_PROBE_SECONDS)
         self.tools = {}
-        for server, failure in zip(self._servers, failures, strict=True):
-            if failure:
+        for server, start in self._starts.items():
+            if server not in self._reported and (failure := await _awaited_in_view(server, start, show_status)):
+                self._reported.add(server)
                 self._warn(tr("The MCP server {name} could not be started.", name=server.name), failure)
             for tool in server.tools:
                 self._add(server, tool)
 
     async def close(self) -> None:
-        self._listing.cancel()
-        await asyncio.gather(self._listing, *(server.close() for server in self._servers), return_exceptions=True)
+        for start in self._starts.values():
+            start.cancel()
+        closing = (server.close() for server in self._starts)
+        await asyncio.gather(*self._starts.values(), *closing, return_exceptions=True)
 
     def _add(self, server: McpServer, tool: Json) -> None:
         if len(self.tools) >= MOST_TOOLS:
@@ -172,10 +181,33 @@ class McpTools:
         definition = {
             "name": name,
             "description": tool.get("description", ""),
-            "parameters_json_schema": {"properties": {}} | schema | {"type": "object"},
+            "parameters_json_schema": {"properties": {}} | _with_items(schema) | {"type": "object"},
         }
         only_reads = bool(tool.get("annotations", {}).get("readOnlyHint"))
         self.tools[name] = McpTool(server, tool["name"], definition, only_reads)
+
+
+def _with_items(schema: Any) -> Any:
+    """JSON Schema lets an array say nothing of its items, but OpenAI does not."""
+    if isinstance(schema, list):
+        return [_with_items(each) for each in schema]
+    if not isinstance(schema, dict):
+        return schema
+    mended = {key: _with_items(value) for key, value in schema.items()}
+    kind = schema.get("type")
+    if kind == "array" or (isinstance(kind, list) and "array" in kind):
+        mended.setdefault("items", {})
+    return mended
+
+
+async def _awaited_in_view(server: McpServer, start: asyncio.Task[str], show_status: Callable[[str], None]) -> str:
+    if start.done():
+        return start.result()
+    show_status(tr("Waiting for the MCP server {name}…", name=server.name))
+    try:
+        return await asyncio.shield(start)
+    finally:
+        show_status("")
 
 
 async def _failure_of(server: McpServer) -> str:

@@ -85,7 +85,7 @@ class Session:
         self.history.add(prompt)
         async with await self.connection.open() as model:
             self.updates.notice_once(self.connection.window_advice)
-            await self.mcp.wait_until_listed()
+            await self.mcp.wait_until_listed(self.updates.status)
             try:
                 return await self._work(model)
             finally:

@@ -97,7 +97,7 @@ class Tools:
     ) -> None:
         match tool:
             case Bash():
-                await self._command(call, tool, result)
+                await self._command(call, tool, result, most_bytes)
                 return
             case Write() | Edit():
                 await self._change(call, tool, result)
@@ -167,12 +167,12 @@ class Tools:
             return tr("{path} is outside the project.", path=change.path)
         return ""
 
-    async def _command(self, call: Part, tool: Bash, result: Result) -> None:
+    async def _command(self, call: Part, tool: Bash, result: Result, most_bytes: int) -> None:
         confinement = await self._confinement(call, tool)
         watched = confinement is not None and bool(confinement.writable)
         self._updates.call(call.id, status="in_progress")
         path = output_folder(self._session) / f"{call.id}.txt"
-        output = commands.Output(path, lambda text: self._updates.output(call.id, text))
+        output = commands.Output(path, lambda text: self._updates.output(call.id, text), most_bytes)
         try:
             result.exit_code = await commands.run(tool.command, self._project, confinement, tool.timeout, output)
         finally:

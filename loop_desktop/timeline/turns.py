@@ -1,5 +1,6 @@
 """What a message shows because of its place in a turn: the final reply's footer, durations and dates."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from loop_desktop.conversation.branches import BranchLink
@@ -99,11 +100,19 @@ def marks_of(conversation: Conversation, turn: range) -> dict[str, Marks]:
         if timing.finished is None:
             if running:
                 mark(opening, after=timing)
+        elif _failed_at_once(attempt) and not timing.stopped:
+            continue
         elif closing is not opening and _can_be_final(closing):
             mark(closing, before=timing)
         else:
             mark(closing, after=timing)
     return marks
+
+
+def _failed_at_once(attempt: Sequence[Message]) -> bool:
+    """No work was done, so there is none to time."""
+    replies = [message for message in attempt if message.role is Role.ASSISTANT]
+    return bool(replies) and all(reply.ending is Ending.FAILED and not reply.parts for reply in replies)
 
 
 def _is_one_day(conversation: Conversation) -> bool:

@@ -1,13 +1,15 @@
 """The built-in agent with a real MCP server, as any ACP client would name it."""
 
 import asyncio
+import json
 import subprocess
 import sys
 
 from tests import mcp_server
+from tests.agent.client import meta
 from tests.agent.test_tools import posix
 from tests.driving import until
-from tests.scripted_model import Call, Reply
+from tests.scripted_model import Call, Failure, Reply
 
 
 def use(tool, **arguments):
@@ -62,6 +64,34 @@ def test_a_server_at_an_address_gets_its_headers_and_an_awkward_name_is_made_acc
     [notice] = agent.notices()
     assert "stranger could not be started" in notice
     assert "401" in notice
+
+
+def test_a_tool_whose_schema_is_refused_costs_only_that_tool(agent, run, model, project):
+    properties = {"bare": {"ids": {"type": "array"}}, "odata": {"$filter": {}}, "lost": {"a": {"$ref": "#/$defs/b"}}}
+    schemas = {name: {"type": "object", "properties": each} for name, each in properties.items()}
+    agent.open(project, servers=[mcp_server.stdio(GREETING="still", SCHEMAS=json.dumps(schemas))])
+    assert run("full-access", use("bare")) == [("completed", "pong still")]
+    assert model.refusals == []
+    agent.choose("model", "anthropic:scripted")
+    assert run("full-access", use("ping")) == [("completed", "pong still")]
+    assert "refused the tool mcp__demo__odata" in agent.notices()[0]
+    assert "Property keys" in model.refusals.pop()
+    complaint = Failure(400, "Invalid schema for function 'mcp__demo__look': 'object' is not of type 'object'.")
+    model.script = lambda request: complaint if "mcp__demo__look" in request.tools else Reply("Yes.")
+    assert agent.say("Again") == "end_turn"
+    assert "mcp__demo__ping" in model.requests[-1].tools
+
+
+def test_a_slow_start_is_shown_and_a_failed_one_is_tried_again(agent, run, model, project):
+    waiting = "import os, runpy, sys, time; os.path.exists('ready') or exit(time.sleep(4)); "
+    waiting += "runpy.run_path(sys.argv.pop(), run_name='__main__')"
+    agent.open(project, servers=[mcp_server.stdio(GREETING="late") | {"args": ["-c", waiting, mcp_server.__file__]}])
+    model.script = lambda _: Reply("Yes.")
+    agent.say("Go")
+    statuses = [meta(update)["status"] for update in agent.of("session_info_update")]
+    assert statuses == ["Waiting for the MCP server demo…", ""]
+    (project / "ready").touch()
+    assert any(run("full-access", use("ping")) == [("completed", "pong late")] for _ in range(10))
 
 
 def test_the_sdk_is_not_loaded_without_a_server():

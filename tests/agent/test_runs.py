@@ -1,4 +1,5 @@
 import json
+import sys
 
 import pytest
 
@@ -189,3 +190,11 @@ def test_a_long_turn_in_a_known_window_is_compacted_before_it_overflows(agent, m
     assert agent.say("Read on") == "end_turn"
     assert agent.outcomes() == ["completed"] * 20
     assert max(len(json.dumps(request.body)) for request in model.requests) < 4 * 8000
+
+
+def test_a_commands_output_is_cut_to_what_a_small_window_can_take(agent, run):
+    agent.choose("model", "openai:small")
+    [(_, text)] = run("full-access", Call("bash", {"command": f'"{sys.executable}" -c "print(*range(9000))"'}))
+    assert "8999" in text
+    assert len(text) < 6000
+    assert agent.of("compaction_update") == []

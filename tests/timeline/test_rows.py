@@ -136,6 +136,13 @@ def test_without_a_final_reply_the_duration_follows_the_turn():
     assert stopped == "Go\n\nRead 1 file: a.py\n\nYou stopped after 3s"
 
 
+def test_only_a_failure_that_followed_some_work_has_a_duration():
+    timings = [Timing("q", NOON, NOON + 5000)]
+    undelivered = reply("a", ending=Ending.FAILED, error="Not delivered.")
+    assert text_of(prompt("q", "Go"), undelivered, timings=timings) == "Go\n\nNot delivered."
+    assert "Worked for 5s" in text_of(prompt("q", "Go"), reply("w", call("1")), undelivered, timings=timings)
+
+
 def test_days_are_separated_in_a_chat_that_lasts_several():
     later = NOON + 2 * 86_400_000
     messages = prompt("q", "Go"), reply("a", "Done."), replace(prompt("r", "Again"), time=later)

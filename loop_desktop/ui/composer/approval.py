@@ -21,6 +21,7 @@ from loop_desktop.ui.widgets.buttons import FlatButton, Glyph
 
 LONGEST_LABEL = 40
 _ABOVE_ANSWERS = 150
+_MOST_NUMBERED = 9
 
 
 def question(call: ToolCall) -> str:
@@ -105,14 +106,15 @@ class ApprovalCard(QFrame):
         self._rest.setSpacing(8)
         self._answers.addStretch(1)
         self.buttons: dict[str, FlatButton] = {}
-        # A key never gives a lasting permission.
+        # The key that is pressed by habit never gives a lasting permission.
         self.allow = next((a for a in approval.answers if a.allows and not a.lasting), None)
         self.reject = min((a for a in approval.answers if not a.allows), key=lambda a: a.lasting, default=None)
-        for answer in sorted(approval.answers, key=lambda a: (a.allows, not a.lasting)):
-            if answer is self.allow:
-                key = "allow"
-            else:
-                key = "reject" if answer is self.reject else ""
+        ordered = sorted(approval.answers, key=lambda a: (a.allows, not a.lasting))
+        self.numbered = [answer for answer in ordered if answer not in (self.allow, self.reject)][:_MOST_NUMBERED]
+        keys = {self.allow: "allow", self.reject: "reject"}
+        keys |= {answer: f"answer_{number}" for number, answer in enumerate(self.numbered, 1)}
+        for answer in ordered:
+            key = keys.get(answer, "")
             button = FlatButton(context, _short_label(answer, approval), hint=key and context.keymap.label(key))
             button.variant = "primary" if answer is self.allow else "outlined"
             button.setToolTip(plain_text.tooltip(translated(answer.label)))

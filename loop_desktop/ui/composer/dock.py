@@ -203,6 +203,9 @@ class Dock(QWidget):
             card = ApprovalCard(self._context, approval, self._answer, self._explain) if approval else None
             self._swap(self.approval, card, self._column.indexOf(self._notices))
             self.approval = card
+            if card and self.questions:
+                # A key that was meant for the question must not answer what took its place.
+                self.answer_pause.start()
         if self.approval:
             self.approval.show_others(len(conversation.approvals) + len(conversation.questions) - 1)
         self._offer_explaining()
@@ -262,10 +265,14 @@ class Dock(QWidget):
             self._answer(self._rejecting())
 
     def _can_pick(self, number: int) -> bool:
+        if self.approval:
+            return number <= len(self.approval.numbered)
         return bool(self.questions and number <= self.questions.page.answer_count())
 
     def _pick(self, number: int) -> None:
-        if self.questions:
+        if self.approval:
+            self._answer(self.approval.numbered[number - 1])
+        elif self.questions:
             self.questions.pick(number)
 
     def _offer_explaining(self) -> None:

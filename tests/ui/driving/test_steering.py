@@ -89,3 +89,15 @@ def test_an_approval_shows_a_relative_path_the_lines_around_a_change_and_what_al
     assert any("“Always allow” covers" in label.text() for label in card.findChildren(QLabel))
     user.window.resize(420, 500)
     user.until(lambda: card.height() <= 250)
+
+
+def test_the_other_answers_of_an_approval_have_numbers(user, monkeypatch):
+    user.begin()
+    user.send("ask ls")
+    assert [button.hint for button in user.card().buttons.values()] == ["Alt N", "Alt 1", "Alt Y"]
+    answers = []
+    approve = user.chat.approve
+    monkeypatch.setattr(user.chat, "approve", lambda card, answer: answers.append(answer) or approve(card, answer))
+    user.keys("Alt+2 Alt+1")
+    user.rest()
+    assert answers == ["allow_always"]
