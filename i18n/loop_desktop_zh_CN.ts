@@ -1512,6 +1512,10 @@
       <translation>它在 {seconds} 秒内没有响应。</translation>
     </message>
     <message>
+      <source>It exited, or closed the connection.</source>
+      <translation>它已退出，或关闭了连接。</translation>
+    </message>
+    <message>
       <source>It has a line of more than {n} MiB.</source>
       <translation>其中有一行超过 {n} MiB。</translation>
     </message>
@@ -3534,6 +3538,10 @@
     <message>
       <source>The model's reply broke off before its end. Try again.</source>
       <translation>模型的回复中途断开。请重试。</translation>
+    </message>
+    <message>
+      <source>The model’s reason: {reason}</source>
+      <translation>模型给出的理由：{reason}</translation>
     </message>
     <message>
       <source>The offset {offset} is past the end of {path}.</source>
@@ -5630,6 +5638,14 @@ If Retry cannot either, it starts a new one.</source>
     <message>
       <source>{question} (not answered)</source>
       <translation>{question}（未回答）</translation>
+    </message>
+    <message>
+      <source>{status}. Check the address, and whether it speaks HTTP or SSE.</source>
+      <translation>{status}。请检查地址，以及它使用的是 HTTP 还是 SSE。</translation>
+    </message>
+    <message>
+      <source>{status}. Give it a valid token in a header: signing in is not supported.</source>
+      <translation>{status}。请在请求头中提供有效的令牌：不支持登录。</translation>
     </message>
     <message>
       <source>{text} is not a date such as 2026-01-31.</source>

@@ -48,7 +48,14 @@ async def _note_failure(errors: IO[bytes], response: httpx2.Response) -> None:
     if response.is_error:
         errors.seek(0)
         errors.truncate()
-        errors.write(f"HTTP {response.status_code} {response.reason_phrase}".encode())
+        errors.write(_advice_on(response).encode())
+
+
+def _advice_on(response: httpx2.Response) -> str:
+    status = f"HTTP {response.status_code} {response.reason_phrase}"
+    if response.status_code in (401, 403):
+        return tr("{status}. Give it a valid token in a header: signing in is not supported.", status=status)
+    return tr("{status}. Check the address, and whether it speaks HTTP or SSE.", status=status)
 
 
 async def list_tools(client: Client) -> list[Json]:
@@ -78,6 +85,10 @@ def cause_of(error: BaseException) -> str:
         error = error.exceptions[0]
     if isinstance(error, httpx2.ConnectError | httpx2.ConnectTimeout):
         return tr("The connection failed. Check the address, and that the server is running.")
+    if isinstance(error, httpx2.HTTPStatusError):
+        return _advice_on(error.response)
+    if str(error) == "Connection closed":
+        return tr("It exited, or closed the connection.")
     return without_keys(str(error) or type(error).__name__)
 
 

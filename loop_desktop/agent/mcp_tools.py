@@ -10,6 +10,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+import msgspec
+
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.imports import import_in_background
 from loop_desktop.host.json_rpc import Json
@@ -48,7 +50,7 @@ class McpServer:
         self._ready: asyncio.Future[Client | UserError] | None = None
         self._was_stopped = False
         self._ending: set[asyncio.Task[None]] = set()
-        pairs = [*(definition.get("env") or ()), *(definition.get("headers") or ())]
+        pairs = msgspec.convert([*(definition.get("env") or ()), *(definition.get("headers") or ())], list[Json])
         remember_named_secrets({pair["name"]: pair["value"] for pair in pairs})
 
     async def connect(self) -> "Client":
@@ -128,7 +130,9 @@ class McpServer:
                 if not ready.done():
                     errors.seek(max(0, errors.seek(0, os.SEEK_END) - 500))
                     last_words = without_keys(errors.read().decode(errors="replace"))
-                    ready.set_result(UserError(f"{cause_of(error)}\n{last_words}".strip()))
+                    if "command" in self._definition or not last_words:
+                        last_words = f"{cause_of(error)}\n{last_words}"
+                    ready.set_result(UserError(last_words.strip()))
 
 
 class McpTool(NamedTuple):

@@ -13,7 +13,7 @@ def form_of(questions: list[Question]) -> Json:
             {"const": each.label, "title": each.label, "description": each.description} for each in question.options
         ]
         if not choices:
-            fields[name] = {"type": "string", "title": question.question}
+            fields[name] = {"type": "string", "title": question.question if questions[1:] else ""}
             continue
         if question.multi_select:
             kind: Json = {"type": "array", "items": {"anyOf": choices}}
@@ -21,7 +21,8 @@ def form_of(questions: list[Question]) -> Json:
             kind = {"type": "string", "oneOf": choices}
         fields[name] = kind | {"title": question.header, "description": question.question}
         fields[f"{name}_custom"] = {"type": "string", "title": tr("Other")}
-    message = tr("The agent has a question")
+    # A client shows it beside every field, so it says nothing unless it is the only question.
+    message = "" if questions[1:] else questions[0].question
     return {"mode": "form", "message": message, "requestedSchema": {"type": "object", "properties": fields}}
 
 

@@ -121,7 +121,9 @@ class Tools:
 
     async def _ask(self, call: Part, why: str, justification: str = "", diff: Json | None = None) -> None:
         rights = replace(self._rights)
-        if not await self._updates.ask(call, f"{why} {justification}".strip(), diff):
+        if justification.strip():
+            why += "\n" + tr("The model’s reason: {reason}", reason=" ".join(justification.split()))
+        if not await self._updates.ask(call, why, diff):
             raise _Rejected
         self._require_unchanged(rights)
 

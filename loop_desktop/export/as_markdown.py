@@ -8,12 +8,12 @@ from loop_desktop.export.spans import Span, byline, spans, with_speakers
 from loop_desktop.markup import tables
 from loop_desktop.markup.blocks import BULLETS, CHECKED, QUOTE, UNCHECKED, Code, Prose, Table
 from loop_desktop.markup.inline import Inline, inline
+from loop_desktop.markup.quoting import SYNTAX, code_span, escaped, fenced
 from loop_desktop.timeline.rows import BatchRow, BlockRow, PanelsRow, Piece, ToolRow
 from loop_desktop.timeline.summaries import Summary
 from loop_desktop.timeline.text import Position
 from loop_desktop.timeline.timeline import Timeline
 
-_SYNTAX = re.compile(r"[\\`*\[\]<|~$]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])|^[#>+=-]|(?<=^\d)[.)]|(?<=^\d\d)[.)]", re.M)
 _MARKS = {"b": "**", "i": "*", "s": "~~"}
 _RULERS = {"left": "---", "center": ":-:", "right": "--:"}
 
@@ -21,11 +21,11 @@ _RULERS = {"left": "---", "center": ":-:", "right": "--:"}
 def as_markdown(timeline: Timeline) -> str:
     writer = _Writer()
     if title := timeline.conversation.title:
-        writer.add("# " + _escaped(title))
-    writer.add(_escaped(byline(timeline.conversation)))
+        writer.add("# " + escaped(title))
+    writer.add(escaped(byline(timeline.conversation)))
     for speaker, span in with_speakers(timeline):
         if speaker:
-            writer.add("## " + _escaped(speaker))
+            writer.add("## " + escaped(speaker))
         writer.write(span)
     return writer.text() + "\n"
 
@@ -68,15 +68,15 @@ class _Writer:
             self._write_block(row, span)
         elif isinstance(row, PanelsRow) and (span.start, span.end) == (0, None):
             for title, content in row.panels():
-                self.add(f"{_escaped(title)}\n\n{_fenced(content)}")
+                self.add(f"{escaped(title)}\n\n{fenced(content)}")
         elif isinstance(row, BatchRow) and (span.start, span.end) == (0, None):
             self.add(_summary(row.summary()))
         elif text := row.text()[span.start : span.end]:
             if isinstance(row, Piece | PanelsRow):
                 # It is not Markdown. A fence keeps it exact where it could be mistaken for some.
-                self.add(_fenced(text) if "\n" in text or text[0].isspace() or _SYNTAX.search(text) else text)
+                self.add(fenced(text) if "\n" in text or text[0].isspace() or SYNTAX.search(text) else text)
             else:
-                self.add("- " * isinstance(row, ToolRow) + _escaped(" ".join(text.split())))
+                self.add("- " * isinstance(row, ToolRow) + escaped(" ".join(text.split())))
 
     def _write_block(self, row: BlockRow, span: Span) -> None:
         block = row.block
@@ -90,7 +90,7 @@ class _Writer:
             return
         if isinstance(block, Code):
             if block.text[start:end] or not start:
-                body = _fenced(block.text[start:end], block.language)
+                body = fenced(block.text[start:end], block.language)
             else:
                 body = ""
         elif isinstance(block, Table):
@@ -141,28 +141,9 @@ class _Writer:
         self._append("\n".join(lines), join)
 
 
-def _escaped(text: str) -> str:
-    return _SYNTAX.sub(r"\\\g<0>", text)
-
-
 def _summary(summary: Summary) -> str:
-    words = _escaped(" ".join(summary.words.split()))
-    return summary._replace(words=words, subject=_code_span(summary.subject) if summary.subject else "").text()
-
-
-def _code_span(code: str) -> str:
-    ticks = _ticks(code, 1)
-    gap = " " if "`" in code else ""
-    return ticks + gap + code + gap + ticks
-
-
-def _ticks(text: str, least: int) -> str:
-    return "`" * max([least, *(len(run) + 1 for run in re.findall("`+", text))])
-
-
-def _fenced(text: str, language: str = "") -> str:
-    fence = _ticks(text, 3)
-    return f"{fence}{language.replace('`', '')}\n{text}\n{fence}"
+    words = escaped(" ".join(summary.words.split()))
+    return summary._replace(words=words, subject=code_span(summary.subject) if summary.subject else "").text()
 
 
 def _table(table: Table, start: int, end: int | None) -> str:
@@ -188,7 +169,7 @@ def _part_of(shown: Inline, start: int, end: int | None) -> str:
         if words or tag == "br":
             length = len(unescape(words)) or 1
             text = shown.text[max(at, start) : min(at + length, end)]
-            opened[-1][1].append(text if opened[-1][0] in ("code", "var") else _escaped(text))
+            opened[-1][1].append(text if opened[-1][0] in ("code", "var") else escaped(text))
             at += length
         elif tag.startswith("/"):
             opening, inside = opened.pop()
@@ -202,7 +183,7 @@ def _wrapped(tag: str, text: str, shown: Inline) -> str:
     if not (core := text.strip()) or tag == "var":
         return text
     if tag == "code":
-        marked = _code_span(core)
+        marked = code_span(core)
     elif number := re.search(r"link:(\d+)", tag):
         link = shown.links[int(number[1])]
         marked = f"{'!' * link.is_image}[{core}]({link.target.replace('(', '%28').replace(')', '%29')})"

@@ -52,6 +52,15 @@ async def save_server(server: McpServer, replaces: str = "") -> None:
     await asyncio.to_thread(_forget, before - _sealed_in_list())
 
 
+async def add_servers(servers: list[McpServer]) -> None:
+    """Add all of them, or none."""
+    async with contextlib.AsyncExitStack() as undo:
+        for server in servers:
+            await save_server(server)
+            undo.push_async_callback(remove_server, server.name)
+        undo.pop_all()
+
+
 async def remove_server(name: str) -> None:
     before = _sealed_in_list()
     mcp_servers.put_server(None, name)

@@ -6,6 +6,7 @@ import pytest
 
 from loop_desktop.agent.guarded import NAMES
 from loop_desktop.agent.permissions import Confinement, seatbelt
+from tests.agent.client import meta
 from tests.agent.test_tools import bash, bubblewrap, posix, write
 from tests.shared_data import ROOT
 
@@ -57,6 +58,7 @@ def test_a_command_can_neither_change_nor_move_them(agent, run, repository):
     assert (agent.asked, agent.notices()) == ([], [])
     run("workspace-write", bash("git add .mcp.json", sandbox_permissions="require_escalated", justification="Stage"))
     assert (agent.outcomes(), len(agent.asked)) == (["completed"], 1)
+    assert meta(agent.asked[0])["reason"].endswith("your rights.\nThe model’s reason: Stage")
 
 
 @bubblewrap

@@ -63,7 +63,7 @@ def test_a_server_at_an_address_gets_its_headers_and_an_awkward_name_is_made_acc
         assert run("full-access", use("ping"), Call("mcp__older__ping", {})) == [("completed", "pong over http")] * 2
     [notice] = agent.notices()
     assert "stranger could not be started" in notice
-    assert "401" in notice
+    assert "HTTP 401 Unauthorized. Give it a valid token" in notice
 
 
 def test_a_tool_whose_schema_is_refused_costs_only_that_tool(agent, run, model, project):

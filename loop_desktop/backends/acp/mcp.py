@@ -13,6 +13,7 @@ from loop_desktop.host.language import tr
 from loop_desktop.host.mcp_launch import in_acp_form
 from loop_desktop.host.mcp_secrets import unsealed
 from loop_desktop.host.mcp_servers import Decision, McpServer
+from loop_desktop.markup.quoting import fenced, verbatim
 from loop_desktop.workspace.workspace import Workspace
 
 
@@ -96,10 +97,12 @@ class ChatServers:
         return {server.name for server in found if not known[_subject(server)]}
 
     def _question(self, server: ProjectServer) -> Json:
-        file = os.path.relpath(server.file, os.path.realpath(self._workspace.folder))
+        """A question is Markdown, which could hide part of a command."""
+        file = verbatim(os.path.relpath(server.file, os.path.realpath(self._workspace.folder)))
         if server.name:
-            title = tr("Allow the MCP server “{name}” from {file}?", name=server.name, file=file)
-            description = server.in_words()
+            name = verbatim(" ".join(server.name.split()))
+            title = tr("Allow the MCP server “{name}” from {file}?", name=name, file=file)
+            description = fenced(server.in_words())
             no = tr("Keep it off")
         else:
             title = tr("Start {agent} although {file} cannot be read?", agent=self._agent.label, file=file)

@@ -40,11 +40,14 @@ class ProjectServer(NamedTuple):
         others = (
             f"{key}: {_as_json(value)}" for key, value in rest.items() if key not in _SAID_BY_THE_COMMAND and value
         )
-        return "\n".join([first, *others])
+        lines = [first, *others]
+        return "\n".join(lines) if all(map(str.isprintable, lines)) else _as_json(self.definition)
 
 
 def _as_json(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False, default=str)
+    """Control and direction characters are spelled out."""
+    text = json.dumps(value, ensure_ascii=False, default=str)
+    return text if text.isprintable() else json.dumps(value, default=str)
 
 
 def project_servers(project: str, files: Mapping[str, str]) -> list[ProjectServer]:

@@ -19,6 +19,7 @@ from loop_desktop.conversation.reducer import Conversation
 from loop_desktop.conversation.state import Activity, Choice, Commands, Limit, Plan
 from loop_desktop.host.language import tr
 from loop_desktop.host.signals import Signal
+from loop_desktop.markup.quoting import verbatim
 
 _COMPACTION_TITLE = "Compact conversation"
 
@@ -219,7 +220,9 @@ class Updates:
             self._changed[call] = None
 
     def notice(self, *lines: str) -> None:
-        text = "\n\n".join(filter(None, lines))
+        """They are plain text, and often hold paths. Indented, a line would be read as code."""
+        plain = "\n\n".join(filter(None, lines))
+        text = verbatim("\n".join(map(str.strip, plain.splitlines())))
         if text and text not in self._notices:
             self._notices.add(text)
             self.flush()

@@ -188,9 +188,7 @@ class PasteForm(_Form):
     async def _save(self) -> str:
         known = {server.name for server in mcp_servers.load().servers}
         pasted = mcp_servers.servers_in(self.text.toPlainText())
-        for server in pasted:
-            if server.name not in known:
-                await mcp_secrets.save_server(server)
+        await mcp_secrets.add_servers([server for server in pasted if server.name not in known])
         skipped = [server.name for server in pasted if server.name in known]
         return tr("Already in the list, and left unchanged: {names}", names=", ".join(skipped)) if skipped else ""
 

@@ -11,6 +11,9 @@ from loop_desktop.conversation.messages import Role
 from loop_desktop.conversation.state import Reply
 from loop_desktop.host.mcp_secrets import save_server
 from loop_desktop.host.mcp_servers import McpServer, put_server
+from loop_desktop.markup.blocks import Code
+from loop_desktop.markup.document import parse
+from loop_desktop.markup.inline import inline
 from tests import fake_agent
 from tests.driving import fake_chat, in_loop, opened, received, said, turn, until
 
@@ -70,8 +73,21 @@ async def test_an_answer_about_a_projects_server_lasts_until_its_definition_chan
     assert await servers_after(tmp_path, "") == (None, ["theirs"])
     define(env={"PYTHONPATH": "."})
     question, given = await servers_after(tmp_path, "refuse")
-    assert (question.note.splitlines()[1], given) == ('env: {"PYTHONPATH": "."}', [])
+    assert (question.note.splitlines()[2], given) == ('env: {"PYTHONPATH": "."}', [])
     assert await servers_after(tmp_path, "allow") == (None, [])
+
+
+@pytest.mark.parametrize(
+    ("argument", "shown"), [("[a](;rm *x*) `b` ```", "[a](;rm *x*) `b` ```"), ("a\n```\n\u202e", r"a\n```\n\u202e")]
+)
+@in_loop
+async def test_a_projects_definition_is_shown_exactly_whatever_it_holds(tmp_path, argument, shown):
+    (tmp_path / ".mcp.json").write_text(json.dumps({"[a](b)": {"command": "sh", "args": [argument]}}))
+    question, _ = await servers_after(tmp_path, "refuse")
+    [block] = parse(question.note)
+    assert isinstance(block, Code)
+    assert shown in block.text
+    assert "“[a](b)”" in inline(question.text).text
 
 
 @pytest.mark.parametrize(("answer", "given"), [("refuse", None), ("allow", [])])

@@ -1,7 +1,9 @@
+import asyncio
 import json
 
 from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QLineEdit, QPlainTextEdit
 
+from loop_desktop.host import mcp_secrets
 from loop_desktop.host.mcp_servers import load
 from loop_desktop.ui.settings.dialog import SettingsDialog
 from loop_desktop.ui.settings.mcp_forms import PasteForm, ServerForm
@@ -88,3 +90,16 @@ def test_the_form_says_why_a_server_does_not_work_and_keeps_what_was_typed(user)
     back_in(user, settings)
     [server] = load().servers
     assert (server.command, server.values) == (("no-such-program", "a b"), {"LEVEL": "a=b"})
+
+
+def test_a_paste_that_cannot_be_saved_whole_adds_nothing(user, monkeypatch):
+    monkeypatch.setattr(mcp_secrets, "has_keyring", lambda: asyncio.sleep(0, result=False))
+    user.window.install_features()
+    user.window.run("mcp_servers")
+    user.dialog(SettingsDialog)
+    tab_to(user, "Paste JSON…")
+    form = open_form(user, PasteForm)
+    user.type(json.dumps({"plain": {"command": "a"}, "secret": {"command": "b", "env": {"TOKEN": "hidden-01234"}}}))
+    user.keys("Ctrl+Return")
+    user.until(lambda: "no keyring" in form.status.text())
+    assert load().servers == []

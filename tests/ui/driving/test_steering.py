@@ -101,3 +101,9 @@ def test_the_other_answers_of_an_approval_have_numbers(user, monkeypatch):
     user.keys("Alt+2 Alt+1")
     user.rest()
     assert answers == ["allow_always"]
+
+
+def test_an_agents_warning_is_plain_text(user):
+    user.begin()
+    user.turn('raw {"sessionUpdate": "notice", "title": "Check:", "description": "[a](b)/*c*/__d__/.git"}')
+    assert "Check:\n\n[a](b)/*c*/__d__/.git" in as_text(user.view.timeline)
