@@ -41,6 +41,10 @@ class Catalogue:
         return owners
 
     @cached_property
+    def owning_entries(self) -> dict[int, Entry]:
+        return {row: self.chats[owner] for row, owner in self.owners.items()}
+
+    @cached_property
     def numbers(self) -> dict[tuple[str, str], int]:
         """Each row's number, by its file and session."""
         return {(entry.file, entry.session): number for number, entry in self.files.items()}

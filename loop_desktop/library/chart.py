@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import date, timedelta
 from typing import NamedTuple
 
@@ -44,10 +44,10 @@ class Chart(NamedTuple):
 
 
 def chart_of(uses: Sequence[Use], since: date | None, today: date) -> Chart:
-    days = {day: date.fromisoformat(day) for day in {use.used.day for use in uses}}
-    first = since or min([today - timedelta(6), *days.values()])
+    days = {use.used.day for use in uses}
+    first = since or date.fromisoformat(min([str(today - timedelta(6)), *days]))
     step = _step_for((today - first).days + 1)
-    ends = {day: min(today, _end_of(step, parsed)) for day, parsed in days.items()}
+    ends = _bar_ends(days, step, today)
     cells: dict[str, dict[date, list[Use]]] = defaultdict(lambda: defaultdict(list))
     for use in uses:
         cells[use.entry.agent][ends[use.used.day]].append(use)
@@ -68,6 +68,19 @@ def chart_of(uses: Sequence[Use], since: date | None, today: date) -> Chart:
         bars.append(Bar(first, last, joined(parts), parts))
         first = last + timedelta(1)
     return Chart(tuple(bars), tuple(series), step, not ranked or any(whole.cost for whole in ranked))
+
+
+def _bar_ends(days: Iterable[str], step: str, today: date) -> dict[str, date]:
+    """Return the last day of the bar that each day is in."""
+    ends = {}
+    end = today
+    covered = ""
+    for day in sorted(days):
+        if day > covered:
+            end = min(today, _end_of(step, date.fromisoformat(day)))
+            covered = str(end)
+        ends[day] = end
+    return ends
 
 
 def _step_for(days: int) -> str:

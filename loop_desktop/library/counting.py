@@ -6,12 +6,12 @@ from hashlib import blake2b
 from loop_desktop.conversation.messages import Request, Role, source_text
 from loop_desktop.host.decoding import mended
 from loop_desktop.library.entries import Entry
-from loop_desktop.library.prices import list_price
+from loop_desktop.library.prices import PriceList, list_price
 from loop_desktop.library.readings import Reading
 from loop_desktop.library.tallies import RequestRow
 
 
-def request_rows(entry: Entry, reading: Reading) -> list[RequestRow]:
+def request_rows(entry: Entry, reading: Reading, prices: PriceList) -> list[RequestRow]:
     rows = []
     seen: Counter[str] = Counter()
 
@@ -36,7 +36,8 @@ def request_rows(entry: Entry, reading: Reading) -> list[RequestRow]:
         else:
             name = f"{entry.id} {place}"
         time = request.time or entry.updated
-        listed = None if request.cost else list_price(request, time, is_sum=request.is_sum or _is_sum(entry, request))
+        is_sum = request.is_sum or _is_sum(entry, request)
+        listed = None if request.cost else list_price(prices, request, time, is_sum=is_sum)
         rows.append(RequestRow(key_of(name), twin, time, mended(request.model), *counts, request.cost or 0, listed))
     model = ""
     for message in reversed(reading.messages):

@@ -112,12 +112,17 @@ def _archive_stamp(item: os.DirEntry[str]) -> str:
 
 
 def _found(file: str, status: os.stat_result, archive: str) -> Found:
-    statuses = [status]
+    stamp = _stamp(status)
+    modified = status.st_mtime_ns
     if file.endswith(".db") and (logged := _log_status(file)) and logged.st_size:
-        statuses.append(logged)
-    stamp = " ".join(f"{each.st_size}:{each.st_mtime_ns}:{each.st_mode}" for each in statuses)
+        stamp += " " + _stamp(logged)
+        modified = max(modified, logged.st_mtime_ns)
     born = getattr(status, "st_birthtime", status.st_mtime)
-    return Found(stamp + archive, max(each.st_mtime_ns for each in statuses) // 1_000_000, int(born * 1000))
+    return Found(stamp + archive, modified // 1_000_000, int(born * 1000))
+
+
+def _stamp(status: os.stat_result) -> str:
+    return f"{status.st_size}:{status.st_mtime_ns}:{status.st_mode}"
 
 
 def size_in(stamp: str) -> int:

@@ -34,6 +34,7 @@ class Following:
         self._stale = asyncio.Event()
         self._urgent = asyncio.Event()
         self._watches: dict[str, Callable[[], None]] = {}
+        self._has_new_watches = False
 
     def refresh(self) -> None:
         """Update soon, in a new process that reads the settings again. Any thread may ask."""
@@ -89,6 +90,7 @@ class Following:
             # A command in a terminal may have indexed the change first.
             self._report(Progress())
         paths = set(self._indexer.paths["watched"])
+        self._has_new_watches = not paths <= self._watches.keys()
         for path in self._watches.keys() - paths:
             self._watches.pop(path)()
         for path in paths - self._watches.keys():
@@ -97,12 +99,13 @@ class Following:
         return True
 
     async def _wait_for_a_change(self, *, sweep: bool) -> None:
-        """The first sweep also finds what changed between being read and being watched."""
+        """A sweep at once finds what changed between being read and being watched."""
         indexer = self._indexer
         if self._stale.is_set():
             return
         paths = tuple(indexer.paths["everything"])
-        with sweeping(paths, indexer.digest, lambda: self._wake(self._stale)) if sweep else nullcontext():
+        sweeps = sweeping(paths, indexer.digest, lambda: self._wake(self._stale), at_once=self._has_new_watches)
+        with sweeps if sweep else nullcontext():
             if sweep and indexer.has_unchecked:
                 await _wait(self._stale, QUIET_SECONDS)
                 return

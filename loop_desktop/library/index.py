@@ -14,11 +14,11 @@ import zstandard
 
 from loop_desktop.host.errors import UserError, reason
 from loop_desktop.host.language import tr
-from loop_desktop.library import edits, passages, tallies
+from loop_desktop.library import edits, passages, prices, tallies
 from loop_desktop.library.entries import Entry
 from loop_desktop.library.words import forget_words, index_words
 
-FORMAT = 14
+FORMAT = 15
 """Raise this when the tables change, or what a reader makes of a file, or the state that it keeps."""
 
 # A passage is removed by giving its words again, so the rules that made them are part of the version.
@@ -42,6 +42,7 @@ _TABLES = (
     *(f"INSERT INTO {shard} ({shard}, rank) VALUES ('hashsize', 16000000)" for shard in _SHARDS),
     *tallies.TABLES,
     *edits.TABLES,
+    *prices.TABLES,
     f"PRAGMA user_version = {_VERSION}",
 )
 _NOT_DAMAGE = "SQLITE_BUSY", "SQLITE_LOCKED", "SQLITE_FULL", "SQLITE_CANTOPEN", "SQLITE_READONLY", "SQLITE_IOERR"
@@ -63,12 +64,18 @@ class Index:
         self._database = database
         self.tallies = tallies.Tallies(database)
         self.edits = edits.Edits(database)
+        self.prices = prices.PriceList(database)
+        self._word_changes: list[tuple[str, int, bytes]] = []
+        """They end the transaction, since FTS5 writes a segment whenever another kind of statement follows."""
 
     @contextmanager
     def writing(self) -> Iterator[None]:
         self._database.execute("BEGIN IMMEDIATE")
+        self._word_changes.clear()
         with self._database:
             yield
+            for statement, row, packed in self._word_changes:
+                self._database.execute(statement, (row, _words(packed)))
             self._database.execute("UPDATE revision SET value = random()")
 
     def revision(self) -> int:
@@ -129,15 +136,17 @@ class Index:
     def _set_passages(self, number: int, packed: list[bytes], kept: int = 0) -> None:
         execute = self._database.execute
         shard = _shard_of(number)
+        adding = f"INSERT INTO {shard} (rowid, text) VALUES (?, ?)"
+        removing = f"INSERT INTO {shard} ({shard}, rowid, text) VALUES ('delete', ?, ?)"
         first = (number << _SHIFT) + kept
         query = "SELECT data FROM passages WHERE id >= ? AND id < ? ORDER BY id"
         stored = [data for (data,) in execute(query, (first, (number + 1) << _SHIFT))]
         for row, (old, new) in enumerate(zip_longest(stored, packed), first):
             if old and old != new:
-                execute(f"INSERT INTO {shard} ({shard}, rowid, text) VALUES ('delete', ?, ?)", (row, _words(old)))
+                self._word_changes.append((removing, row, old))
                 execute("DELETE FROM passages WHERE id = ?", (row,))
             if new and old != new:
-                execute(f"INSERT INTO {shard} (rowid, text) VALUES (?, ?)", (row, _words(new)))
+                self._word_changes.append((adding, row, new))
                 execute("INSERT INTO passages VALUES (?, ?)", (row, new))
 
     def entries(self) -> dict[int, Entry]:

@@ -27,6 +27,7 @@ from loop_desktop.library.counting import request_rows
 from loop_desktop.library.discovery import Discovery, size_in
 from loop_desktop.library.entries import Entry, Progress
 from loop_desktop.library.index import Index
+from loop_desktop.library.prices import PriceList
 from loop_desktop.library.readings import JournalReading, Reading, SavedReading
 from loop_desktop.library.tallies import RequestRow
 from loop_desktop.library.writers import LONGEST_STEP_SECONDS
@@ -100,8 +101,10 @@ def update(index: Index, discovery: Discovery, bookmarks: Bookmarks, report: Cal
         gone += [(file, session) for session in stamps.keys() - {session.id for session in sessions}]
     jobs.sort(key=lambda job: -job.entry.updated)
     done = 0
+    index.prices.load()
     for batch in _batches(jobs, index, bookmarks):
         with index.writing():
+            index.prices.save()
             for job, read in batch:
                 entry = read.entry
                 failed = entry.problem and not job.entry.problem
@@ -174,7 +177,8 @@ def _read(job: _Job, index: Index, bookmarks: Bookmarks) -> _Read:
     try:
         with shelving(NoShelf()):
             reading = _caught_up(entry, marked)
-            return _digest(job, reading, bookmarks)._replace(is_unchecked=reading is marked and not job.is_a_check)
+            read = _digest(job, reading, bookmarks, index.prices)
+            return read._replace(is_unchecked=reading is marked and not job.is_a_check)
     except UserError as error:
         problem = str(error)
     except Exception as error:
@@ -195,7 +199,7 @@ def _caught_up(entry: Entry, marked: Reading | None) -> Reading:
     return reading
 
 
-def _digest(job: _Job, reading: Reading, bookmarks: Bookmarks) -> _Read:
+def _digest(job: _Job, reading: Reading, bookmarks: Bookmarks, prices: PriceList) -> _Read:
     """Take all that the index holds from `reading.messages`, before the earlier of them are forgotten."""
     entry = _described(job.entry, reading)
     found = list(passages.passages(reading.messages))
@@ -205,7 +209,7 @@ def _digest(job: _Job, reading: Reading, bookmarks: Bookmarks) -> _Read:
         reading.finished,
         born=reading.started or job.born,
         start=reading.start,
-        requests=request_rows(entry, reading) if entry.id else (),
+        requests=request_rows(entry, reading, prices) if entry.id else (),
         turns=edits.turn_rows(reading.messages, reading.start),
         changes=list(edits.edit_rows(reading.messages, reading.start, entry.project)),
     )

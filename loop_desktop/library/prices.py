@@ -1,38 +1,59 @@
-"""List prices, from the table that comes with genai-prices. It loads pydantic, so the window never imports this."""
+"""List prices. Loading their table costs as much as several updates, so the index keeps those of the models in use."""
 
-from datetime import UTC, datetime
-from decimal import Decimal
-from functools import lru_cache
-from typing import TYPE_CHECKING, NamedTuple
+import sqlite3
+from contextlib import suppress
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
 
+import msgspec
+
+from loop_desktop import __version__
 from loop_desktop.conversation.messages import Request
+from loop_desktop.library.rates import Period, Rates
 
-if TYPE_CHECKING:
-    from genai_prices.types import ModelInfo, TieredPrices
-
+TABLES = ("CREATE TABLE prices (edition TEXT, model TEXT, provider TEXT, periods BLOB, UNIQUE (model, provider))",)
 _LOCAL_SERVERS = frozenset({"llama.cpp", "llamacpp", "lm-studio", "lmstudio", "local", "ollama", "oss", "vllm"})
-_QUARTER_HOUR = 15 * 60 * 1000
-"""Prices change with the date, and some with the time of day."""
 
 
-class _Rates(NamedTuple):
-    """Dollars for a million tokens, where a request has more than `above` tokens of input."""
+class PriceList:
+    """It uses the database only in `load` and `save`, so that a fault of the index is never taken for a file's."""
 
-    above: int
-    input: float
-    cache_read: float
-    cache_write: float
-    cache_write_1h: float
-    output: float
-    thousand_requests: float
+    def __init__(self, database: sqlite3.Connection) -> None:
+        self._database = database
+        self._periods: dict[tuple[str, str], list[Period]] = {}
+        self._unsaved: list[tuple[str, str]] = []
+
+    def load(self) -> None:
+        rows = self._database.execute("SELECT model, provider, periods FROM prices WHERE edition = ?", (_edition(),))
+        for model, provider, periods in rows:
+            self._periods[model, provider] = msgspec.msgpack.decode(periods, type=list[Period])
+
+    def save(self) -> None:
+        while self._unsaved:
+            names = self._unsaved.pop()
+            row = _edition(), *names, msgspec.msgpack.encode(self._periods[names])
+            # A name that is not valid text is looked up each time.
+            with suppress(UnicodeEncodeError):
+                self._database.execute("REPLACE INTO prices VALUES (?, ?, ?, ?)", row)
+
+    def tiers(self, model: str, provider: str, time: int) -> tuple[Rates, ...]:
+        names = model, provider
+        if names not in self._periods:
+            self._periods[names] = _look_up(model, provider)
+            self._unsaved.append(names)
+        for period in self._periods[names]:
+            if period.includes(time):
+                return period.tiers
+        return ()
 
 
-def list_price(request: Request, time: int, *, is_sum: bool = False) -> float | None:
+def list_price(prices: PriceList, request: Request, time: int, *, is_sum: bool = False) -> float | None:
     """Return None for a model without a price. A sum of requests says nothing of their tiers, and takes the lowest.
 
     This gives what `genai_prices.calc_price` does, which would take longer than reading the files.
     """
-    tiers = _tiers(request.model, request.provider, time // _QUARTER_HOUR)
+    tiers = prices.tiers(request.model, request.provider, time)
     if not tiers:
         return None
     rates = tiers[0]
@@ -51,53 +72,19 @@ def list_price(request: Request, time: int, *, is_sum: bool = False) -> float | 
     return millionths / 1e6 + rates.thousand_requests / 1000
 
 
-@lru_cache(maxsize=4096)
-def _tiers(model: str, provider: str, quarter: int) -> tuple[_Rates, ...]:
-    known = _model(model, provider)
-    if known is None:
-        return ()
-    from genai_prices.types import TieredPrices
+def _look_up(model: str, provider: str) -> list[Period]:
+    if not model or {provider.lower(), model.partition("/")[0].lower()} & _LOCAL_SERVERS:
+        return []
+    from loop_desktop.library.price_table import periods_of
 
-    prices = known.get_prices(datetime.fromtimestamp(quarter * _QUARTER_HOUR / 1000, UTC))
-    given = vars(prices)
-    # Each kind of token that has no price of its own costs what the wider kind does.
-    plain = given.get("input_mtok")
-    read = _or_else(given.get("cache_read_mtok"), plain)
-    written = _or_else(given.get("cache_write_mtok"), plain)
-    for_an_hour = _or_else(given.get("cache_write_1h_mtok"), written)
-    kinds = plain, read, written, for_an_hour, given.get("output_mtok"), given.get("requests_kcount")
-    if all(price is None for price in kinds):
-        return ()
-    starts = {tier.start for price in kinds if isinstance(price, TieredPrices) for tier in price.tiers}
-    return tuple(_Rates(start, *(_rate(price, start) for price in kinds)) for start in sorted({-1, *starts}))
+    return periods_of(model, provider)
 
 
-def _or_else(
-    price: "Decimal | TieredPrices | None", wider: "Decimal | TieredPrices | None"
-) -> "Decimal | TieredPrices | None":
-    return wider if price is None else price
-
-
-def _rate(price: "Decimal | TieredPrices | None", above: int) -> float:
-    if price is None or isinstance(price, Decimal):
-        return float(price or 0)
-    reached = [tier.price for tier in price.tiers if tier.start <= above]
-    return float(reached[-1] if reached else price.base)
-
-
-@lru_cache(maxsize=1024)
-def _model(name: str, provider: str) -> "ModelInfo | None":
-    vendor, _, bare = name.partition("/")
-    if not name or {provider.lower(), vendor.lower()} & _LOCAL_SERVERS:
-        return None
-    from genai_prices import Usage, calc_price
-
-    attempts = [(name, provider or None), (name, None)]
-    if bare:
-        attempts += [(bare, vendor), (name, "openrouter")]
-    for model, provider_id in attempts:
-        try:
-            return calc_price(Usage(), model, provider_id=provider_id).model
-        except (LookupError, ValueError):
-            continue
-    return None
+@cache
+def _edition() -> str:
+    """Differs after genai-prices is upgraded. A packaged program has no file for it, and is upgraded as a whole."""
+    spec = find_spec("genai_prices")
+    with suppress(OSError):
+        if spec and spec.origin:
+            return f"{__version__} {Path(spec.origin).stat().st_mtime_ns}"
+    return __version__

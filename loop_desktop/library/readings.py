@@ -116,15 +116,14 @@ class Reading(ABC):
         # A reader looks back at a turn's prompt when the turn ends.
         prompts = [n for n, message in enumerate(earlier) if message is not _GAP and message.role is Role.USER]
         recent = min(prompts[-2:], default=0)
-        self._before = [
-            message if n >= recent and message is not _GAP and message.role is not Role.ASSISTANT else _GAP
-            for n, message in enumerate(earlier)
+        self._before = [_GAP] * recent + [
+            _GAP if message is _GAP or message.role is Role.ASSISTANT else message for message in earlier[recent:]
         ]
         later = list(map(_shortened, self.messages[count:]))
         pairs = zip(earlier + self.messages[count:], self._before + later, strict=True)
         stand_ins = {id(old): new for old, new in pairs if old is not new}
         held = self._held()
-        held[:] = [stand_ins.get(id(message), message) for message in held]
+        held[:] = [message if message is _GAP else stand_ins.get(id(message), message) for message in held]
         self.messages = later
         self.finished += passages
 

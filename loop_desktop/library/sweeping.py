@@ -14,11 +14,13 @@ def digest_of(statuses: Iterable[os.stat_result]) -> int:
 
 
 @contextmanager
-def sweeping(paths: Sequence[str], digest: int, changed: Callable[[], object]) -> Iterator[None]:
-    """Look now, and then at intervals. A thread does it, so that no timer wakes the window, and calls `changed`."""
+def sweeping(paths: Sequence[str], digest: int, changed: Callable[[], object], *, at_once: bool) -> Iterator[None]:
+    """Look at intervals. A thread does it, so that no timer wakes the window, and calls `changed`."""
     ended = threading.Event()
 
     def sweep() -> None:
+        if not at_once and ended.wait(SWEEP_SECONDS):
+            return
         with suppress(OSError):
             while digest_of(map(os.stat, paths)) == digest:
                 if ended.wait(SWEEP_SECONDS):

@@ -83,18 +83,15 @@ def uses_in(catalogue: Catalogue, sums: list[Sum], recorded_rows: Iterable[int])
         for row in recorded_rows
         if row in owners and not files[row].ours and row not in catalogue.sub_agents
     }
-    chats = catalogue.chats
+    entries = catalogue.owning_entries
+    if recorded:
+        entries = {row: entry for row, entry in entries.items() if not (files[row].ours and owners[row] in recorded)}
     sub_agents = catalogue.sub_agents
-    uses = []
-    for used in sums:
-        owner = owners.get(used.chat)
-        if owner is None or (owner in recorded and files[used.chat].ours):
-            continue
-        if used.chat in sub_agents:
-            uses.append(Use(chats[owner], replace(used, prompts=0), by_sub_agent=True))
-        else:
-            uses.append(Use(chats[owner], used))
-    return uses
+    return [
+        Use(entry, replace(used, prompts=0), by_sub_agent=True) if used.chat in sub_agents else Use(entry, used)
+        for used in sums
+        if (entry := entries.get(used.chat)) is not None
+    ]
 
 
 def total_of(uses: Sequence[Use], key: str = "") -> Total:
@@ -129,17 +126,14 @@ def joined(parts: Iterable[Total], key: str = "") -> Total:
     return total
 
 
-def grouped(uses: Iterable[Use], key_of: Callable[[Use], str]) -> dict[str, list[Use]]:
-    groups: dict[str, list[Use]] = defaultdict(list)
-    for use in uses:
-        groups[key_of(use)].append(use)
-    return groups
-
-
 def totals(uses: Iterable[Use], by: str) -> list[Total]:
     """Return days in order, and anything else with the dearest first."""
-    paid = [use for use in uses if use.used.priced or use.used.unpriced]
-    found = [total_of(own, key) for key, own in grouped(paid, GROUPS[by]).items()]
+    key_of = GROUPS[by]
+    groups: dict[str, list[Use]] = defaultdict(list)
+    for use in uses:
+        if use.used.priced or use.used.unpriced:
+            groups[key_of(use)].append(use)
+    found = [total_of(own, key) for key, own in groups.items()]
     if by == "day":
         return sorted(found, key=lambda total: total.key)
     return sorted(found, key=dearest_first)

@@ -14,9 +14,10 @@ from loop_desktop.backends.acp.journal_files import journal_path
 from loop_desktop.cli import main
 from loop_desktop.conversation.events import Put
 from loop_desktop.conversation.messages import Message, Request, Role, Text
+from loop_desktop.library import price_table, prices
 from loop_desktop.library.chart import chart_of
 from loop_desktop.library.library import Library
-from loop_desktop.library.prices import list_price
+from loop_desktop.library.prices import PriceList, list_price
 from tests.backends.transcripts.saved import append, event, put
 from tests.library.chats import DAY, MODEL, ask, lines, save, save_child, turn
 from tests.samples import NOON, jsonl, prompt
@@ -71,11 +72,27 @@ def test_a_price_is_the_price_lists_own_in_every_tier_and_at_every_date(model, c
         output_tokens=output,
     )
     theirs = calc_price(usage, model, genai_request_timestamp=datetime.fromtimestamp(moment / 1000, UTC))
-    assert list_price(request, moment) == pytest.approx(float(theirs.total_price))
+    assert list_price(PriceList(None), request, moment) == pytest.approx(float(theirs.total_price))
+
+
+def test_the_index_keeps_a_models_prices_until_the_price_list_is_upgraded(home, monkeypatch):
+    asked = []
+    periods_of = price_table.periods_of
+    monkeypatch.setattr(price_table, "periods_of", lambda *names: asked.append(names) or periods_of(*names))
+    for name in "ab":
+        save(home, name, turn(name))
+        Library().update()
+    first, second = Library().uses()
+    assert first.used.listed == second.used.listed > 0
+    assert len(asked) == 1
+    monkeypatch.setattr(prices, "_edition", lambda: "upgraded")
+    save(home, "c", turn("c"))
+    Library().update()
+    assert len(asked) == 2
 
 
 def test_an_unknown_or_local_model_has_no_price_and_a_total_says_so(home, capsys):
-    assert list_price(Request("gpt-4o", input=5, provider="ollama"), NOON) is None
+    assert list_price(PriceList(None), Request("gpt-4o", input=5, provider="ollama"), NOON) is None
     save(home, "a", turn("Known") + turn("Odd", model="homemade"))
     assert {row["key"]: row["cost"] for row in ask(capsys, "usage", "--by", "model")} == {
         MODEL: 0.0045,

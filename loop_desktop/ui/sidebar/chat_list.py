@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from PySide6.QtCore import QPointF, QRect, QSize, Qt, Signal
+from PySide6.QtCore import QPointF, QRect, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QFocusEvent, QFont, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QRegion
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
@@ -26,12 +26,15 @@ from loop_desktop.workspace.worktrees import worktree_at
 ROW = 44
 """Every kind of row is as high, so that Qt measures only one of them."""
 _HEADING = 30
+_SKIPPED_BEAT_MS = 60
 _MARKS = {WAITING: ("hand", "warning"), BROKEN: ("triangle-alert", "muted")}
 
 
 class _Spinner(NamedTuple):
     centre: QPointF
     ground: QColor
+    is_slow: bool
+    """Other programs' chats may run all day, so their marks take the same steps at half the pace."""
 
     @property
     def area(self) -> QRect:
@@ -65,31 +68,43 @@ class ChatList(QListView):
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        # Otherwise each frame of a spinner paints all that lies under the list.
+        self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self._spinners: list[_Spinner] = []
         self._turning: list[_Spinner] = []
         self._animation = AnimationTimer(self, self._turn_spinners)
+        self._pause = QTimer(self, singleShot=True, interval=_SKIPPED_BEAT_MS)
+        self._pause.timeout.connect(self._animation.request_tick)
         context.changed.connect(self.viewport().update)
 
     def spin(self, painter: QPainter, mark: _Spinner) -> None:
         """Paint a spinner, and ask for its next frame."""
         context = self.context
-        spinner(painter, context.theme["accent"], mark.centre, 14, context.desktop.now() * context.animates)
-        if context.animates:
-            self._spinners = [other for other in self._spinners if other.centre != mark.centre] + [mark]
+        now = context.desktop.now() * context.animates
+        spinner(painter, context.theme["accent"], mark.centre, 14, now // 2 if mark.is_slow else now)
+        if not context.animates:
+            return
+        self._spinners = [other for other in self._spinners if other.centre != mark.centre] + [mark]
+        if not mark.is_slow:
             self._animation.request_tick()
+        elif not self._pause.isActive():
+            self._pause.start()
 
     def paintEvent(self, event: QPaintEvent, /) -> None:
         """A frame in which only spinners turn leaves out the rest of their rows."""
         turning = self._turning
         self._turning = []
+        ground = self.context.theme["sidebar"]
         if event.region() != _region(turning):
+            with QPainter(self.viewport()) as painter:
+                painter.fillRect(event.rect(), ground)
             self._spinners = [mark for mark in self._spinners if not event.region().intersects(mark.area)]
             super().paintEvent(event)
             return
         with QPainter(self.viewport()) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             for mark in turning:
-                painter.fillRect(mark.area, mark.ground)
+                painter.fillRect(mark.area, mark.ground if mark.ground.alpha() else ground)
                 self.spin(painter, mark)
 
     def scrollContentsBy(self, dx: int, dy: int, /) -> None:
@@ -241,7 +256,8 @@ class _Delegate(QStyledItemDelegate):
             centre = QPointF(upper.right() - (3 if state == UNREAD else 6), upper.top() + upper.height() // 2)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             if state == RUNNING:
-                view.spin(painter, _Spinner(centre, ground))
+                is_followed = bool(row.chat and row.chat.conversation.running)
+                view.spin(painter, _Spinner(centre, ground, is_slow=not is_followed))
             elif state == UNREAD:
                 painter.setPen(Qt.PenStyle.NoPen)
                 painter.setBrush(theme["accent"])

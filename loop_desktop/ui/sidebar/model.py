@@ -63,15 +63,14 @@ def grouped(items: Iterable[ListedChat], words: str, *, archived: bool) -> list[
             continue
         if wanted:
             text = f"{entry.title}\n{agent_name(entry.agent)}\n{folder_name(entry.project)}".casefold()
+            if not all(word in text for word in wanted):
+                continue
+        if is_active(item):
+            active.append(item)
+        elif entry.pinned:
+            pinned.append(item)
         else:
-            text = ""
-        if all(word in text for word in wanted):
-            if is_active(item):
-                active.append(item)
-            elif entry.pinned:
-                pinned.append(item)
-            else:
-                projects.setdefault(entry.project, []).append(item)
+            projects.setdefault(entry.project, []).append(item)
     groups = [Group(Heading(tr("Pinned"), ":pinned", len(pinned)), pinned, True)] if pinned else []
     if active:
         groups.insert(0, Group(Heading(tr("Active"), ACTIVE, len(active)), in_order(active), shows_all=True))
