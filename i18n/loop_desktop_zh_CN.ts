@@ -1292,6 +1292,10 @@
       <translation>这里无法打开文件。</translation>
     </message>
     <message>
+      <source>Files that no snapshot holds</source>
+      <translation>不在任何快照中的文件</translation>
+    </message>
+    <message>
       <source>Filter by title, agent or project</source>
       <translation>按标题、智能体或项目筛选</translation>
     </message>
@@ -1306,6 +1310,10 @@
     <message>
       <source>Find in chat</source>
       <translation>在对话中查找</translation>
+    </message>
+    <message>
+      <source>Find, while reading</source>
+      <translation>阅读时查找</translation>
     </message>
     <message>
       <source>Folder</source>

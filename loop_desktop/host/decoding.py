@@ -1,15 +1,16 @@
 """Bytes to text, to lines and to JSON."""
 
 import json
-import re
 from typing import Any
 
 import msgspec
 
+from loop_desktop.host.patterns import lazy_pattern
+
 LONGEST_LINE_MIB = 256
 """How much of one line is waited for, from a file or an agent."""
 
-_SURROGATE = re.compile("[\ud800-\udfff]")
+_SURROGATE = lazy_pattern("[\ud800-\udfff]")
 
 
 def encoding_of(start: bytes, *, surely_text: bool = False) -> str:

@@ -28,6 +28,17 @@ class Child:
         self._tree = tree
         self._ending: asyncio.Task[None] | None = None
 
+    async def leave_output_unread(self, seconds: float) -> None:
+        """Let standard output gather in its pipe. asyncio would wake up for each write."""
+        pipe = self.process._transport.get_pipe_transport(1)  # type: ignore[attr-defined]
+        was_reading = pipe.is_reading()
+        pipe.pause_reading()
+        try:
+            await asyncio.sleep(seconds)
+        finally:
+            if was_reading:
+                pipe.resume_reading()
+
     async def end(self, grace: float = 1.0) -> None:
         """Ask the whole tree to exit, and kill what is left of it after `grace` seconds."""
         self._ending = self._ending or asyncio.create_task(self._end(grace))

@@ -1,6 +1,5 @@
 """A change to a file as unified lines, from old and new text or from a patch."""
 
-import re
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator
@@ -9,14 +8,15 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from loop_desktop.conversation.messages import FileChange
+from loop_desktop.host.patterns import lazy_pattern
 
 CONTEXT = 3
 _COMPARED_CLOSELY = 40_000
 """Stretches whose lengths multiply to more than this are not searched for lines in common."""
 _LONGEST_COMPARED_LINE = 400
-_HUNK = re.compile(r"\n@@(?: -(\d{1,9})(?:,(\d{1,9}))? \+(\d{1,9})(?:,\d+)? @@)?[^\n]*")
-_NEXT_FILE = re.compile(r"\n(?:diff --git |Index: |--- [^\n]*\n\+\+\+ )")
-_WORD = re.compile(r"\w+|\s+|.")
+_HUNK = lazy_pattern(r"\n@@(?: -(\d{1,9})(?:,(\d{1,9}))? \+(\d{1,9})(?:,\d+)? @@)?[^\n]*")
+_NEXT_FILE = lazy_pattern(r"\n(?:diff --git |Index: |--- [^\n]*\n\+\+\+ )")
+_WORD = lazy_pattern(r"\w+|\s+|.")
 
 Run = tuple[int, int, int]
 """Lines in common: where they start in the old text and in the new, and how many."""

@@ -10,6 +10,7 @@ import re
 
 from msgspec.structs import replace
 
+from loop_desktop.host.patterns import lazy_pattern
 from loop_desktop.markup.blocks import QUOTE, Block, Cells, Code, Place, Prose, Rule, Table
 from loop_desktop.markup.outline import Leaf, Numbers, outline
 from loop_desktop.markup.pieces import line_pieces, prose_pieces
@@ -21,8 +22,8 @@ STEP_LINES = 250
 LONG_ITEM = 60
 """The number of open lines at which parsing restarts inside an item."""
 
-_UNDECIDED_LINE = re.compile(r"[ \t>]*(?:\d{1,9}[.)]?)?[ \t`~=*_#>|:+-]{0,400}")
-_SOME_LINES = re.compile(rf"(?:[^\n]*+\n){{{STEP_LINES}}}")
+_UNDECIDED_LINE = lazy_pattern(r"[ \t>]*(?:\d{1,9}[.)]?)?[ \t`~=*_#>|:+-]{0,400}")
+_SOME_LINES = lazy_pattern(rf"(?:[^\n]*+\n){{{STEP_LINES}}}")
 _PARAGRAPH_STAND_IN = "x"
 _PARAGRAPH_MARGIN = 256
 

@@ -1,13 +1,13 @@
 """What can be shown of a tool call, and what its rows can ask for."""
 
 import json
-import re
 from typing import NamedTuple
 
 import msgspec
 
 from loop_desktop.conversation.messages import UNFINISHED, FileChange, ToolCall, ToolKind, ToolStatus
 from loop_desktop.host.language import tr, translatable
+from loop_desktop.host.patterns import lazy_pattern
 from loop_desktop.markup import json_views
 from loop_desktop.markup.diffs import diff_of
 from loop_desktop.markup.terminal import Terminal, has_controls
@@ -18,7 +18,7 @@ SUMMARY = "summary"
 TREE = "tree"
 RAW = "raw"
 
-_SKILL_FILE = re.compile(r"""(?:[A-Za-z]:)?[^\s"'<>=:]*[/\\]SKILL\.md|(?<=Base directory for this skill: )[^\n]+""")
+_SKILL_FILE = lazy_pattern(r"""(?:[A-Za-z]:)?[^\s"'<>=:]*[/\\]SKILL\.md|(?<=Base directory for this skill: )[^\n]+""")
 _LINE_ARGUMENTS = "offset", "line", "start_line"
 
 

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from loop_desktop.conversation.messages import File, FileChange, Message, Step, ToolCall, ToolKind, ToolStatus
 from loop_desktop.host.language import tr
+from loop_desktop.host.patterns import lazy_pattern
 from loop_desktop.markup.blocks import CHECKED, UNCHECKED, Code, Place
 from loop_desktop.markup.diffs import Hunk, diff_of
 from loop_desktop.markup.pieces import line_pieces
@@ -15,7 +16,7 @@ from loop_desktop.timeline.display import Display
 from loop_desktop.timeline.rows import CodeRow, Disclosure, Key, PanelsRow, Row, Shown
 from loop_desktop.timeline.summaries import counted_words
 
-_SIGN = re.compile(r"^[-+]", re.M)
+_SIGN = lazy_pattern(r"^[-+]", re.M)
 _FIRST = Place(join="\n")
 _FURTHER = Place(join="")
 

@@ -1,9 +1,8 @@
 """A prompt as rows."""
 
-import re
-
 from msgspec.structs import replace
 
+from loop_desktop.host.patterns import lazy_pattern
 from loop_desktop.markup.pieces import line_pieces
 from loop_desktop.timeline.display import Display
 from loop_desktop.timeline.rows import Key, PromptFoldRow, PromptRow, Row
@@ -12,7 +11,7 @@ FOLDED_LINES = 15
 SLACK_LINES = 5
 """Folding away fewer lines than this would save nothing."""
 
-_LINE = re.compile(r"[^\n]{0,90}(?:\n|\Z)|[^\n]{60,89} |[^\n]{90}")
+_LINE = lazy_pattern(r"[^\n]{0,90}(?:\n|\Z)|[^\n]{60,89} |[^\n]{90}")
 """About as much as one line of the bubble holds."""
 
 

@@ -1,12 +1,12 @@
 """What a batch of calls says of itself while it is closed: what was done, to what, and how it went."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from loop_desktop.conversation.messages import FileChange, ToolCall, ToolKind, ToolStatus
 from loop_desktop.host.language import plural, tr
+from loop_desktop.host.patterns import lazy_pattern
 from loop_desktop.markup.targets import file_name
 from loop_desktop.timeline.calls import counts
 from loop_desktop.timeline.labels import KINDS, duration
@@ -17,7 +17,7 @@ LARGEST_COUNTED = 200_000
 """A batch with more changed text than this is compared only once it is opened."""
 
 _ABOUT_FILES = ToolKind.READ, ToolKind.WRITE, ToolKind.EDIT
-_FIRST_LINE = re.compile(r"\S[^\r\n]*")
+_FIRST_LINE = lazy_pattern(r"\S[^\r\n]*")
 
 
 class Summary(NamedTuple):

@@ -328,7 +328,9 @@ class Viewport:
         self._anchors = [(row.row.key, row.y) for row in (*anchors, *reversed(placed[:above]))]
 
     def _reach(self) -> int:
-        """Rows out of sight wait for another time when measuring has been slow."""
+        """Rows out of sight wait for another time while the end is followed, or when measuring has been slow."""
+        if self.following:
+            return 0
         return self.overscan if time.monotonic() < self._deadline + PARSING_SECONDS / 2 else 0
 
     def _resolve(self, index: int) -> bool:

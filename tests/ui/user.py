@@ -8,9 +8,9 @@ import sys
 
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QKeySequence
+from PySide6.QtGui import QAccessible, QKeySequence
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog
+from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog, QWidget
 
 from loop_desktop.chats.launch import LaunchRequest
 from loop_desktop.chats.services import Services
@@ -55,7 +55,17 @@ def terminal(tmp_path, monkeypatch):
     return opened
 
 
+def nameless_stops(holder):
+    """Return what Tab can reach, or a click can press, and a screen reader would have no name for."""
+    shown = (widget for widget in holder.findChildren(QWidget) if widget.isVisible())
+    stops = (w for w in shown if isinstance(w, QAbstractButton) or w.focusPolicy() & Qt.FocusPolicy.TabFocus)
+    stops = (widget for widget in stops if not widget.focusProxy())
+    return [w for w in stops if not QAccessible.queryAccessibleInterface(w).text(QAccessible.Text.Name)]
+
+
 class User:
+    """Before each key and click, all that is on show must have a name for screen readers."""
+
     def __init__(self, qtbot, window, project):
         self.qtbot, self.window, self.project = qtbot, window, project
 
@@ -104,6 +114,7 @@ class User:
         self.until(lambda: QApplication.activeWindow() is window)
 
     def keys(self, keys):
+        assert nameless_stops(self.window) == []
         for name in keys.split():
             key = QKeySequence(name)[0]
             target = QApplication.activePopupWidget() or QApplication.focusWidget()
@@ -153,6 +164,7 @@ class User:
         return [item.label for item in self.composer.suggestions.offered]
 
     def click(self, name, within=None):
+        assert nameless_stops(self.window) == []
         buttons = (within or self.window).findChildren(QAbstractButton)
         button = next(b for b in buttons if b.isVisible() and name in (b.accessibleName(), b.text()))
         QTest.mouseClick(button, Qt.MouseButton.LeftButton)

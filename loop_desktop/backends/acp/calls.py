@@ -151,8 +151,11 @@ class LiveCall:
         return replace(call, proposal=self.proposal or call.proposal)
 
     def _true_status(self, kind: ToolKind) -> ToolStatus:
+        if self.unfinished and self.asking:
+            return ToolStatus.WAITING
         if self.unfinished:
-            return ToolStatus.WAITING if self.asking else self.status
+            # The turn may be ended before the agent has reported the rejection.
+            return ToolStatus.REJECTED if self.rejected else self.status
         # Some agents call a command that was killed, or that failed, completed.
         proven = self.status is ToolStatus.SUCCESS and (kind is not ToolKind.COMMAND or self._exit_code == 0)
         if self.rejected and not proven:

@@ -19,11 +19,11 @@ from loop_desktop.host.json_rpc import Peer, RpcError, is_message
 from loop_desktop.host.language import tr
 from loop_desktop.host.offspring import MARK
 from loop_desktop.host.processes import Child
+from loop_desktop.host.rhythm import until_beat
 from loop_desktop.workspace.workspace import Workspace
 
 SLICE_SECONDS = 0.004
-GATHER_SECONDS = 0.04
-"""A trickle of updates is taken at most this often, since each wake-up costs more than the text in it."""
+_AHEAD_OF_FRAME_MS = 6
 _STDERR_BYTES = 8000
 _STDERR_LINES = 20
 _COLOURS = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
@@ -130,9 +130,9 @@ class AgentProcess:
         assert stdout
         wait = self._gather_until - time.monotonic()
         if wait > 0:
-            await asyncio.sleep(wait)
+            await self._child.leave_output_unread(wait)
         while data := await stdout.read(1 << 16):
-            self._gather_until = time.monotonic() + GATHER_SECONDS if len(data) < 4096 else 0
+            self._gather_until = _before_next_frame() if len(data) < 4096 else 0
             if lines := self._splitter.feed(data):
                 return lines
             if self._splitter.tail_length > LONGEST_LINE_MIB << 20:
@@ -198,3 +198,8 @@ class AgentProcess:
         assert stderr
         while data := await stderr.read(1 << 16):
             self._stderr = (self._stderr + data)[-_STDERR_BYTES:]
+
+
+def _before_next_frame() -> float:
+    """A trickle of small pieces is read once a beat, just in time to be painted on it."""
+    return time.monotonic() + until_beat(early_ms=_AHEAD_OF_FRAME_MS) / 1000

@@ -28,6 +28,7 @@ from loop_desktop.conversation.messages import (
     ToolResult,
     ToolStatus,
 )
+from loop_desktop.host.patterns import lazy_pattern
 
 _TOOLS = {
     "read": (ToolKind.READ, "path"),
@@ -39,8 +40,8 @@ ENDINGS = {"toolUse": Ending.CONTINUES, "error": Ending.FAILED, "aborted": Endin
 _DIVIDERS = {"compaction": Notice.COMPACTION, "branch_summary": Notice.BRANCH}
 _HIDDEN_ENTRIES = frozenset({"model_change", "thinking_level_change", "custom", "label", "usage"})
 _HIDDEN_ROLES = frozenset({"artifact", "system"})
-_SKILL = re.compile(r'<skill name="([^"\n]+)" location="[^"\n]*">\n.*?\n</skill>\s*', re.S)
-_FILE = re.compile(r'<file name="([^"\n]+)">(.*?)</file>(?:\n|$)', re.S)
+_SKILL = lazy_pattern(r'<skill name="([^"\n]+)" location="[^"\n]*">\n.*?\n</skill>\s*', re.S)
+_FILE = lazy_pattern(r'<file name="([^"\n]+)">(.*?)</file>(?:\n|$)', re.S)
 # Looking a member up on its enum is slow in Python 3.11, and these are needed for every reply.
 _ASSISTANT = Role.ASSISTANT
 _NO_RESULT = ToolStatus.NO_RESULT

@@ -6,6 +6,7 @@ from typing import Any
 
 from loop_desktop.backends.tool_kinds import with_shared_kind
 from loop_desktop.conversation.messages import FileChange, ToolCall, ToolKind, ToolStatus
+from loop_desktop.host.patterns import lazy_pattern
 
 Tools = Mapping[str, tuple[ToolKind, str]]
 """An agent's tool names, each with its kind and the argument that is its target."""
@@ -14,7 +15,7 @@ _OTHER = ToolKind.OTHER, ""
 _EDIT = ToolKind.EDIT
 _WRITE = ToolKind.WRITE
 _EDIT_FIELDS = ("oldText", "newText"), ("old_string", "new_string"), ("oldString", "newString")
-_PATCHED_FILE = re.compile(r"^\*\*\* (Add|Update|Delete) File: (.+)\n", re.M)
+_PATCHED_FILE = lazy_pattern(r"^\*\*\* (Add|Update|Delete) File: (.+)\n", re.M)
 
 
 def tool_call(

@@ -93,6 +93,8 @@ class WindowKeeper(QObject):
         use_language(self._language)
         self.window = Window(context, Services(context.settings, watch))
         self.window.restore_layout()
+        # It would flash by on the way to a chat.
+        self.window.pages.welcome.hide()
         self.window.show()
         self._replacing = QTimer(self, singleShot=True, interval=0)
         self._replacing.timeout.connect(self._replace_window)
@@ -141,6 +143,8 @@ async def _serve(application: Application, instance: SingleInstance, request: La
                 await window.pages.restore()
             else:
                 await window.pages.carry_out(request)
+        if not window.page and not window.pages.other:
+            window.pages.welcome.show()
         await _first_paint(window)
         window.install_features()
         instance.listen(keeper.take)

@@ -43,7 +43,7 @@ TABLE = (
     Command("copy_message", translatable("Copy message"), ("Shift+Y",), EDIT, reading=True),
     Command("select_all", translatable("Select all"), ("Ctrl+A",), EDIT, reading=True),
     Command("find", translatable("Find in chat"), ("Ctrl+F",), EDIT),
-    Command("start_find", translatable("Find in chat"), ("/",), reading=True),
+    Command("start_find", translatable("Find, while reading"), ("/",), reading=True),
     Command("next_match", translatable("Next match"), ("N", "F3"), EDIT, reading=True),
     Command("previous_match", translatable("Previous match"), ("Shift+N", "Shift+F3"), EDIT, reading=True),
     Command("search", translatable("Search all chats"), ("Ctrl+K",), EDIT),

@@ -2,8 +2,8 @@
 
 import time
 
-from PySide6.QtCore import QObject, Qt, QUrl, Signal
-from PySide6.QtGui import QDesktopServices, QGuiApplication
+from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtGui import QGuiApplication
 
 
 class Desktop(QObject):
@@ -40,4 +40,7 @@ class Desktop(QObject):
         return clipboard.ownsClipboard() or clipboard.text() == text
 
     def open_url(self, url: str) -> bool:
+        from PySide6.QtCore import QUrl
+        from PySide6.QtGui import QDesktopServices
+
         return QDesktopServices.openUrl(QUrl(url))

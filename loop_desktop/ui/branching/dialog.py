@@ -15,9 +15,10 @@ from loop_desktop.chats.branching.offers import AgentOffer
 from loop_desktop.host.language import tr
 from loop_desktop.ui.base.context import Context
 from loop_desktop.ui.widgets import plain_text
-from loop_desktop.ui.widgets.buttons import IconButton, Select
+from loop_desktop.ui.widgets.buttons import IconButton
 from loop_desktop.ui.widgets.dialogs import ConfirmDialog
 from loop_desktop.ui.widgets.file_dialog import FileDialog
+from loop_desktop.ui.widgets.select import Select
 
 WIDTH = 540
 

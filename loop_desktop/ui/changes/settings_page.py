@@ -12,9 +12,9 @@ from loop_desktop.host.language import plural, tr
 from loop_desktop.timeline.change_rows import some_of
 from loop_desktop.ui.base import tasks
 from loop_desktop.ui.widgets import plain_text
-from loop_desktop.ui.widgets.buttons import Select
 from loop_desktop.ui.widgets.entry_list import EntryList
 from loop_desktop.ui.widgets.file_dialog import FileDialog
+from loop_desktop.ui.widgets.select import Select
 from loop_desktop.ui.widgets.settings_form import SettingsForm, without
 
 DAYS = (7, 30, 90, 365)

@@ -99,6 +99,7 @@ class RemoveWorktreeDialog(ConfirmDialog):
             column.addWidget(box)
             self.boxes.append(box)
         area = QScrollArea(widgetResizable=True)
+        area.setAccessibleName(tr("Files that no snapshot holds"))
         area.setObjectName("bare")
         area.setWidget(holder)
         area.setFixedHeight(26 * min(MOST_IN_SIGHT, len(paths)))

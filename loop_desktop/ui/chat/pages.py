@@ -67,6 +67,7 @@ class ChatPages(QStackedWidget):
         if self.page or self.other:
             self._context.show_toast(problem)
         else:
+            self.welcome.show()
             self.welcome.show_problem(problem)
 
     def start_opening(self, work: Coroutine[Any, Any, object]) -> None:
@@ -218,6 +219,7 @@ class ChatPages(QStackedWidget):
         if self.indexOf(widget) < 0:
             self.addWidget(widget)
         self.setCurrentWidget(widget)
+        widget.show()
         self.setFocusProxy(widget)
 
     def _address_fields(self) -> dict[str, object]:

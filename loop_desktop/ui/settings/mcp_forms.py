@@ -28,7 +28,7 @@ from loop_desktop.host.language import plural, tr
 from loop_desktop.host.mcp_servers import McpServer
 from loop_desktop.ui.base import tasks
 from loop_desktop.ui.widgets import plain_text
-from loop_desktop.ui.widgets.buttons import Select
+from loop_desktop.ui.widgets.select import Select
 
 _MOST_NAMED = 40
 _EXAMPLE = """{

@@ -24,7 +24,7 @@ from loop_desktop.host.language import plural, tr
 from loop_desktop.host.model_profiles import PROVIDERS, Profile, save_profile
 from loop_desktop.ui.base import tasks
 from loop_desktop.ui.widgets import plain_text
-from loop_desktop.ui.widgets.buttons import Select
+from loop_desktop.ui.widgets.select import Select
 
 
 class ModelForm(QDialog):

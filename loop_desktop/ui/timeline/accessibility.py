@@ -3,6 +3,7 @@
 Qt's own list would offer every row of the history, each as a bare name with no state and nothing to press.
 """
 
+import weakref
 from collections.abc import Sequence
 from functools import cache
 from typing import cast
@@ -83,9 +84,11 @@ class Handles(QObject):
 
 
 class _ListInterface(QAccessibleWidget):
+    """The bindings never free an interface, so one must not keep its chat alive."""
+
     def __init__(self, handles: Handles) -> None:
         super().__init__(handles.canvas, QAccessible.Role.List)
-        self._handles = handles
+        self._handles: Handles = weakref.proxy(handles)
 
     def childCount(self) -> int:
         return len(self._children())
@@ -109,10 +112,13 @@ class _ListInterface(QAccessibleWidget):
 class _HandleInterface(QAccessibleWidget):
     def __init__(self, handle: Handle) -> None:
         super().__init__(handle)
-        self._handles = handle.handles
+        self._handles: Handles = weakref.proxy(handle.handles)
         self._key = handle.key
         self._number = handle.number
-        self._canvas = handle.handles.canvas
+
+    @property
+    def _canvas(self) -> Canvas:
+        return self._handles.canvas
 
     def role(self) -> QAccessible.Role:
         row = self._row()

@@ -16,6 +16,7 @@ from loop_desktop.library.marks import ReadingPlace
 from loop_desktop.timeline.rows import Key, Row, ToolRow
 from loop_desktop.timeline.timeline import Timeline
 from loop_desktop.timeline.viewport import BOTTOM, OVERSCAN, Viewport
+from loop_desktop.ui.base.animation_timer import AnimationTimer
 from loop_desktop.ui.base.context import Context
 from loop_desktop.ui.timeline.attention import Attention
 from loop_desktop.ui.timeline.colouring import Colouring
@@ -81,6 +82,7 @@ class Canvas(ViewportListView):
         self._wanted_place: ReadingPlace | None = None
         self._frame_timer = QTimer(self, singleShot=True, timerType=Qt.TimerType.PreciseTimer)
         self._frame_timer.timeout.connect(self.settle)
+        self._stream_timer = AnimationTimer(self, self.settle)
         self._motion_timer = QTimer(self, singleShot=True, timerType=Qt.TimerType.PreciseTimer)
         self._motion_timer.timeout.connect(self._move)
         self._moving: list[tuple[Key, QRectF]] = []
@@ -92,8 +94,14 @@ class Canvas(ViewportListView):
         """Take a change to the conversation. All that come within a frame are shown together."""
         self._change = self._change or Change()
         self._change.add(change)
-        if self.isVisible() and not self._frame_timer.isActive():
-            self._frame_timer.start(UNSEEN_FRAME_MS if self.port.below > UNSEEN_BELOW else FRAME_MS)
+        if not self.isVisible() or self._frame_timer.isActive():
+            return
+        if self.port.below > UNSEEN_BELOW:
+            self._frame_timer.start(UNSEEN_FRAME_MS)
+        elif self.timeline.conversation.running and not change.state:
+            self._stream_timer.request_tick()
+        else:
+            self._frame_timer.start(FRAME_MS)
 
     @contextmanager
     def changing(self) -> Iterator[Viewport]:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from functools import cached_property, lru_cache
 from typing import Any, NamedTuple, cast
 
-from PySide6.QtCore import QPointF, QRect, QRectF, Qt, QUrl
+from PySide6.QtCore import QPointF, QRect, QRectF, Qt
 from PySide6.QtGui import (
     QAbstractTextDocumentLayout,
     QColor,
@@ -61,7 +61,7 @@ class SafeDocument(QTextDocument):
         self.setDocumentMargin(0)
         self.setDefaultFont(font)
 
-    def loadResource(self, kind: int, name: QUrl | str, /) -> Any:
+    def loadResource(self, kind: int, name: object, /) -> Any:
         # Returning None makes Qt fall back to reading the path from disk.
         if kind != QTextDocument.ResourceType.ImageResource.value:
             return ""

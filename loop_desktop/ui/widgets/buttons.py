@@ -1,8 +1,8 @@
 """Buttons that follow the theme."""
 
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QFontMetrics, QKeyEvent, QPainter, QPaintEvent, QPen, QWheelEvent
-from PySide6.QtWidgets import QAbstractButton, QComboBox, QSizePolicy, QStyledItemDelegate, QToolButton, QWidget
+from PySide6.QtGui import QColor, QFontMetrics, QKeyEvent, QPainter, QPaintEvent, QPen
+from PySide6.QtWidgets import QAbstractButton, QSizePolicy, QToolButton, QWidget
 
 from loop_desktop.ui.base.context import Context
 from loop_desktop.ui.base.icons import draw_icon, icon
@@ -151,25 +151,3 @@ class FlatButton(QAbstractButton):
 
     def _padding(self) -> int:
         return 9 if self.variant == "flat" else 12
-
-
-class Select(QComboBox):
-    """A style sheet can name an arrow only by a file, which could not follow the theme."""
-
-    def __init__(self, *, editable: bool = False) -> None:
-        super().__init__(editable=editable)
-        self.setObjectName("select")
-        # The stock delegate draws menu items, which a style sheet does not reach.
-        self.setItemDelegate(QStyledItemDelegate(self))
-        self.setMaxVisibleItems(12)
-        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-
-    def wheelEvent(self, event: QWheelEvent, /) -> None:
-        """Scrolling a page past it must not change its value."""
-        event.ignore()
-
-    def paintEvent(self, event: QPaintEvent, /) -> None:
-        super().paintEvent(event)
-        with QPainter(self) as painter:
-            centre = QPointF(self.width() - 16, self.height() / 2)
-            draw_icon(painter, "chevron-down", self.palette().placeholderText().color(), centre, 14)

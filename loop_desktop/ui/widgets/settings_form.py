@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QVBoxLayout, QWidget
 
 from loop_desktop.ui.base.context import Context
 from loop_desktop.ui.widgets import plain_text
-from loop_desktop.ui.widgets.buttons import Select
 from loop_desktop.ui.widgets.entry_list import EntryList
+from loop_desktop.ui.widgets.select import Select
 
 FIELD_WIDTH = 200
 

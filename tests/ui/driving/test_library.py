@@ -3,7 +3,7 @@ import shutil
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QAccessible, QContextMenuEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QWidget
+from PySide6.QtWidgets import QApplication
 
 from loop_desktop.chats.saved.continuing import agent_for
 from loop_desktop.host.folders import kept_folder
@@ -16,6 +16,7 @@ from loop_desktop.ui.sidebar.search import Search
 from loop_desktop.ui.widgets.dialogs import ConfirmDialog
 from tests.backends.transcripts.saved import put
 from tests.library.chats import DAY, save, turn
+from tests.ui.user import nameless_stops
 
 
 def names(table):
@@ -148,11 +149,6 @@ def test_usage_search_and_trace_have_roles_and_names(user, home):
     def described(widget):
         interface = QAccessible.queryAccessibleInterface(widget)
         return interface.role().name, interface.text(QAccessible.Text.Name)
-
-    def nameless_stops(holder):
-        shown = (widget for widget in holder.findChildren(QWidget) if widget.isVisible())
-        stops = (widget for widget in shown if widget.focusPolicy() & Qt.FocusPolicy.TabFocus)
-        return [widget for widget in stops if not described(widget)[1]]
 
     page = usage_of_alike_projects(user, home)
     assert described(page.chart) == ("Chart", "Cost a day")

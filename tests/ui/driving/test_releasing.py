@@ -3,6 +3,7 @@
 import gc
 import weakref
 
+from PySide6.QtGui import QAccessible
 from PySide6.QtTest import QTest
 
 from loop_desktop.chats import releasing
@@ -18,6 +19,7 @@ def test_a_released_chat_is_freed_and_comes_back_at_its_place_with_its_draft_and
     user.type("Unsent")
     user.view.scrolling.by(1500)
     place, session = user.view.place(), user.chat.conversation.info.session_id
+    assert QAccessible.queryAccessibleInterface(user.view).child(0).text(QAccessible.Text.Name)
     conversation = weakref.ref(user.chat.conversation)
     gc.disable()
     try:

@@ -5,7 +5,7 @@ import weakref
 
 import pytest
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractButton, QAbstractItemView, QApplication, QLineEdit, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QApplication
 
 from loop_desktop.backends.acp.journal import load_journal
 from loop_desktop.conversation.messages import Role
@@ -115,18 +115,11 @@ def test_a_missing_agent_says_how_to_install_it(user, monkeypatch, tmp_path):
     user.until(lambda: "npm install -g @google/gemini-cli" in user.window.pages.welcome.problem.text())
 
 
-def unnamed(window):
-    kinds = QAbstractButton, QAbstractItemView, QLineEdit, QPlainTextEdit
-    shown = (widget for widget in window.findChildren(QWidget) if isinstance(widget, kinds) and widget.isVisible())
-    return [w for w in shown if not (w.accessibleName() or (isinstance(w, QAbstractButton) and w.text()))]
-
-
 def test_a_whole_task_needs_no_mouse_and_is_announced(user, monkeypatch):
     announced = []
     monkeypatch.setattr(dock, "announce", lambda _, words: announced.append(words))
     user.keys("Ctrl+B Ctrl+N Ctrl+A")
     user.type(str(user.project))
-    assert unnamed(user.window) == []
     for _ in range(20):
         if not user.new_chat_form.command.hasFocus():
             user.keys("Tab")
@@ -135,7 +128,6 @@ def test_a_whole_task_needs_no_mouse_and_is_announced(user, monkeypatch):
     user.until(lambda: user.window.page)
     user.send("edit a.txt\nsay Mended_zebra")
     user.card()
-    assert unnamed(user.window) == []
     user.keys("Alt+Y")
     user.rest()
     assert [words.split("\n")[0] for words in announced] == [

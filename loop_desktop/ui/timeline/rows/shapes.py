@@ -1,7 +1,7 @@
 """Shapes that several kinds of row paint."""
 
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QBrush, QColor, QFont, QFontMetricsF, QLinearGradient, QPainter, QPen
+from PySide6.QtGui import QBrush, QColor, QFont, QFontMetricsF, QPainter, QPen
 
 from loop_desktop.host.language import tr
 from loop_desktop.markup.inline import visible
@@ -67,6 +67,8 @@ class Line:
 
     def sweep(self, theme: Theme, now: int) -> QBrush:
         """Return grey ink with a light band that crosses the line, then rests until the cycle ends."""
+        from PySide6.QtGui import QLinearGradient
+
         progress = min(1, now % SWEEP_MS / SWEEP_MS / SWEEP_SHARE)
         left = self.area.x() - SWEEP_WIDTH + progress * (self.area.width() + SWEEP_WIDTH)
         band = QLinearGradient(left, 0, left + SWEEP_WIDTH, 0)
