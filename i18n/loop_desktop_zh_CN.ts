@@ -5025,7 +5025,7 @@ If Retry cannot either, it starts a new one.</source>
     </message>
     <message>
       <source>{agent} gets a brief of the chat up to there.</source>
-      <translation>{agent} 会收到到该处为止的对话简报。</translation>
+      <translation>{agent} 会收到一份截至该处的对话简报。</translation>
     </message>
     <message>
       <source>{agent} has a question for you</source>
