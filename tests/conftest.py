@@ -4,6 +4,9 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
+if os.name == "nt":
+    # There, `offscreen` knows no fonts of its own.
+    os.environ["QT_QPA_FONTDIR"] = os.environ["WINDIR"] + "/Fonts"
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)

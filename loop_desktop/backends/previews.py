@@ -43,12 +43,14 @@ def _relative(path: str, project: str) -> str:
 
 
 def _surrounded(change: FileChange, workspace: Workspace, *, everywhere: bool) -> FileChange:
-    """Some agents send only the text that they replace."""
+    """Some agents send only the text that they replace, and with line feeds whatever the file has."""
     old = change.old_text
     if old and change.new_text:
         with contextlib.suppress(UserError, OSError):
             if workspace.file(change.path).stat().st_size <= LARGEST_SURROUNDED:
                 whole = workspace.read_text(change.path)
+                if "\r" not in old:
+                    whole = whole.replace("\r\n", "\n")
                 if whole.count(old) == 1 or (everywhere and old in whole):
                     return FileChange(change.path, whole, whole.replace(old, change.new_text), whole=True)
     return change

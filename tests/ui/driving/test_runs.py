@@ -1,6 +1,5 @@
 import gc
 import json
-import shlex
 import weakref
 
 import pytest
@@ -123,7 +122,7 @@ def test_a_whole_task_needs_no_mouse_and_is_announced(user, monkeypatch):
     for _ in range(20):
         if not user.new_chat_form.command.hasFocus():
             user.keys("Tab")
-    user.type(shlex.join(fake_agent.command()))
+    user.type(" ".join(f'"{word}"' for word in fake_agent.command()))
     user.keys("Return")
     user.until(lambda: user.window.page)
     user.send("edit a.txt\nsay Mended_zebra")

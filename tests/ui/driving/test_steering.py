@@ -78,8 +78,9 @@ def test_an_agent_that_cannot_be_steered_is_stopped_only_if_the_user_agrees(user
     assert (sent(log, "session/prompt")[1:], user.text) == (["now"], "")
 
 
-def test_an_approval_shows_a_relative_path_the_lines_around_a_change_and_what_always_covers(user):
-    (user.project / "a.txt").write_text("above\none\ntwo\nbelow\n")
+@pytest.mark.parametrize("newline", ["\n", "\r\n"], ids=["LF", "CRLF"])
+def test_an_approval_shows_a_relative_path_the_lines_around_a_change_and_what_always_covers(user, newline):
+    (user.project / "a.txt").write_text("above\none\ntwo\nbelow\n", newline=newline)
     user.begin()
     user.send(f"edit {user.project / 'a.txt'} 300")
     card = user.card()
