@@ -5,9 +5,11 @@ import contextlib
 import json
 import subprocess
 import sys
+import time
 
 from loop_desktop.backends.address import FileAddress
 from loop_desktop.changes import coverage
+from loop_desktop.changes.checkpoints import Checkpoints
 from loop_desktop.changes.store import checkpoints_folder, locked
 from loop_desktop.chats.services import Services
 from loop_desktop.conversation.messages import Role
@@ -42,7 +44,13 @@ async def cli(*arguments):
 
 
 @in_loop
-async def test_the_command_line_lists_undoes_and_redoes_and_the_agent_is_told_once(project, tmp_path):
+async def test_the_command_line_lists_undoes_and_redoes_and_the_agent_is_told_once(project, tmp_path, monkeypatch):
+    def mark_told_on_a_slow_disk(store, restorations):
+        time.sleep(0.3)
+        mark_told(store, restorations)
+
+    mark_told = Checkpoints.mark_told
+    monkeypatch.setattr(Checkpoints, "mark_told", mark_told_on_a_slow_disk)
     before, log = state(project), tmp_path / "log"
     async with driving(project, "--log", log) as (_, chat):
         card = await card_after(chat, EDITS)

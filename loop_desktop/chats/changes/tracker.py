@@ -54,6 +54,8 @@ class Tracker:
         self._in_turn = False
         self._first_message = 0
         self._telling: list[str] = []
+        self._told: set[str] = set()
+        """The next prompt can come before the ledger says so."""
         self._warmed = False
         self._failure = ""
         self._rest_until = 0.0
@@ -74,6 +76,8 @@ class Tracker:
         except UserError as error:
             self._say_once(str(error))
             return
+        for restoration in ledger.restorations:
+            restoration.told |= restoration.id in self._told
         if ledger == self.ledger:
             return
         self.ledger = ledger
@@ -118,6 +122,7 @@ class Tracker:
         was_command = any(source_text(message).startswith("/") for message in self._messages()[:1])
         if self._telling and not was_command and any(reply.ending is not Ending.FAILED for reply in replies):
             told = self._telling
+            self._told.update(told)
             self._in_background(lambda: self.store.mark_told(told))
         self._telling = []
         self._in_turn = False
