@@ -45,7 +45,9 @@ def test_a_question_a_to_do_list_an_edit_and_a_rejections_reason(user, story):
     user.keys("Alt+N")
     user.until(lambda: user.said() == ["The wiki, then."] and not user.chat.conversation.running)
     assert story.heard().count("Use the wiki instead") == 1
-    assert calls(user.chat)[-1].status is ToolStatus.REJECTED
+    # A model that answers at once can name its next call before the turn has ended.
+    assert [call.status for call in calls(user.chat) if call.name == "edit"] == [ToolStatus.REJECTED]
+    assert not (user.project / "notes.txt").exists()
     assert calls(user.chat)[0].questions == (Answered("Which colour?", "Blue"),)
     assert not (user.project / "notes.txt").exists()
     assert sum(request.input for message in user.chat.conversation.messages for request in message.requests) >= 400
