@@ -13,6 +13,7 @@ SECRET = "••••••"
 LOOP_PLAN = "submit_plan"
 _PLANS = frozenset({"ExitPlanMode", "exit_plan_mode", LOOP_PLAN})
 _QUESTIONS = frozenset({"AskUserQuestion", "ask_user", "ask_user_question", "question", "request_user_input"})
+DECIDING_TOOLS = _PLANS | _QUESTIONS
 _PLAN_FILE = re.compile(r"(^|[\\/]plans[\\/])[^\\/]+\.md$")
 _REFUSED = re.compile(r"\breject|doesn't want to proceed|\bcancell?ed|\bdenied", re.I)
 _END_OF_ANSWER = r'"(?=, "|\. [A-Z]|\.?\Z| selected preview| (?:user )?notes:)'

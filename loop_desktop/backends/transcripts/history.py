@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from loop_desktop.backends.decisions import lacks_plan, plan_written_by, with_decision, with_plan
+from loop_desktop.backends.decisions import DECIDING_TOOLS, lacks_plan, plan_written_by, with_decision, with_plan
 from loop_desktop.backends.tool_kinds import after_task_call
 from loop_desktop.conversation.branches import without_note
 from loop_desktop.conversation.events import Event, Put, Reset, Truncate
@@ -79,7 +79,7 @@ class History:
         self.tip = node
 
     def next_key(self) -> str:
-        return str(len(self.messages))
+        return f"{len(self.messages)}"
 
     def add(self, message: Message) -> int:
         """Add a message, keyed with `next_key`, after the tip."""
@@ -133,7 +133,9 @@ class History:
 
     def update_call(self, call: ToolCall) -> None:
         node, index = self._calls[call.id]
-        self.messages[node] = with_part(self.messages[node], index, self.decided(call))
+        if call.name in DECIDING_TOOLS:
+            call = self.decided(call)
+        self.messages[node] = with_part(self.messages[node], index, call)
         self._altered.add(node)
 
     def decided(self, call: ToolCall) -> ToolCall:
