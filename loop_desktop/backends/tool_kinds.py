@@ -1,12 +1,12 @@
 """The kinds of tool that agents share under various names, beyond reading, writing, editing and commands."""
 
-import re
 from typing import Any
 
 from msgspec.structs import replace
 
 from loop_desktop.backends.decisions import with_decision
 from loop_desktop.conversation.messages import Step, ToolCall, ToolKind
+from loop_desktop.host.patterns import lazy_pattern
 
 _NAMES = {
     ToolKind.SEARCH: "codebase_search codesearch find glob google_web_search grep grep_search list list_directory ls "
@@ -30,7 +30,7 @@ _TARGETS = {
     ToolKind.MESSAGE: ("summary", "message", "content"),
     ToolKind.DISMISS: (),
 }
-_MCP_NAME = re.compile(r"mcp__(.+?)__(.+)|mcp[_.]([^_.]+)[_.](.+)")
+_MCP_NAME = lazy_pattern(r"mcp__(.+?)__(.+)|mcp[_.]([^_.]+)[_.](.+)")
 
 
 def with_shared_kind(call: ToolCall) -> ToolCall:

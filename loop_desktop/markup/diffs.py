@@ -7,6 +7,8 @@ from difflib import SequenceMatcher
 from functools import lru_cache
 from typing import NamedTuple
 
+from msgspec import Struct
+
 from loop_desktop.conversation.messages import FileChange
 from loop_desktop.host.patterns import lazy_pattern
 
@@ -30,7 +32,7 @@ class Hunk(NamedTuple):
     """Line numbers in the file, where they are truly known."""
 
 
-class Diff(NamedTuple):
+class Diff(Struct, frozen=True):
     hunks: tuple[Hunk, ...]
     added: int
     removed: int

@@ -13,6 +13,7 @@ from markdown_it.token import Token
 from msgspec import Struct
 
 from loop_desktop.host.language import tr
+from loop_desktop.host.patterns import lazy_pattern
 from loop_desktop.markup import inline_rules
 from loop_desktop.markup.blocks import Block, Prose, References, Table
 from loop_desktop.markup.formulas import Formula
@@ -24,8 +25,8 @@ LINK_SCHEME = "link"
 _CONTROL_PICTURES = {code: 0x2400 + code for code in range(32) if chr(code) not in "\t\n"} | {0x7F: 0x2421}
 _SEPARATORS = dict.fromkeys((0x85, 0x2029), 0x2028) | dict.fromkeys((0xFDD0, 0xFDD1, 0xFFFC), 0xFFFD)
 _SHOWN_AS = _CONTROL_PICTURES | _SEPARATORS
-_WWW = re.compile(r"(?<![\w./@-])www\.[\w-]+\.\S+", re.A)
-_FILE_NAME = re.compile(r"(?=.*(?:\.\w|[/\\]\w)|[A-Z])(?:[A-Za-z]:)?[\w./\\@+\[\]-]+(?::[\d:-]+|#L?\d[-\w]*)?")
+_WWW = lazy_pattern(r"(?<![\w./@-])www\.[\w-]+\.\S+", re.A)
+_FILE_NAME = lazy_pattern(r"(?=.*(?:\.\w|[/\\]\w)|[A-Z])(?:[A-Za-z]:)?[\w./\\@+\[\]-]+(?::[\d:-]+|#L?\d[-\w]*)?")
 _TAGS = {"strong": "b", "em": "i", "s": "s"}
 
 

@@ -6,6 +6,8 @@ from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
+from msgspec import Struct
+
 from loop_desktop.host.language import plural
 
 LARGEST = 300_000
@@ -45,7 +47,7 @@ class Fork(NamedTuple):
     branch: Branch
 
 
-class Tree(NamedTuple):
+class Tree(Struct, frozen=True):
     text: str
     forks: list[Fork]
 

@@ -11,6 +11,7 @@ from msgspec import Struct, field
 from msgspec.structs import replace
 
 from loop_desktop.host.language import tr
+from loop_desktop.host.patterns import lazy_pattern
 from loop_desktop.markup.blocks import ALERTS, BULLETS, CHECKED, QUOTE, UNCHECKED, Place
 from loop_desktop.markup.formulas import after_text_rule, block_rule
 from loop_desktop.markup.tables import table
@@ -21,8 +22,8 @@ DEEPEST = 48
 Numbers = tuple[int, int] | None
 """The previous item's number as written and as shown."""
 
-_TASK = re.compile(r"\[([ xX])\](?:[ \t]+|$)")
-_ALERT = re.compile(rf"\[!({'|'.join(ALERTS)})\][ \t]*(?:\n|$)", re.I)
+_TASK = lazy_pattern(r"\[([ xX])\](?:[ \t]+|$)")
+_ALERT = lazy_pattern(rf"\[!({'|'.join(ALERTS)})\][ \t]*(?:\n|$)", re.I)
 _LEAVES = frozenset({"paragraph_open", "heading_open", "formula_open", "fence", "code_block", "table", "hr"})
 _BULLET_MARKS = "•◦▪"
 

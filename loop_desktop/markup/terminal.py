@@ -11,7 +11,8 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import groupby
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from loop_desktop.host.patterns import lazy_pattern
 from loop_desktop.markup.highlight import Span
@@ -30,7 +31,7 @@ _STYLES = "", "muted", *(f"terminal_{hue}" for hue in _HUES)
 _PLAIN = "\0"
 
 
-class Screen(NamedTuple):
+class Screen(Struct, frozen=True):
     text: str
     styles: str
     """One character for each of `text`: an index into the styles."""

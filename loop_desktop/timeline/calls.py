@@ -1,9 +1,9 @@
 """What can be shown of a tool call, and what its rows can ask for."""
 
 import json
-from typing import NamedTuple
 
 import msgspec
+from msgspec import Struct
 
 from loop_desktop.conversation.messages import UNFINISHED, FileChange, ToolCall, ToolKind, ToolStatus
 from loop_desktop.host.language import tr, translatable
@@ -22,25 +22,25 @@ _SKILL_FILE = lazy_pattern(r"""(?:[A-Za-z]:)?[^\s"'<>=:]*[/\\]SKILL\.md|(?<=Base
 _LINE_ARGUMENTS = "offset", "line", "start_line"
 
 
-class OpenFile(NamedTuple):
+class OpenFile(Struct, frozen=True):
     path: str
     line: int = 1
 
 
-class OpenChild(NamedTuple):
+class OpenChild(Struct, frozen=True):
     call: ToolCall
 
 
-class OpenPanel(NamedTuple):
+class OpenPanel(Struct, frozen=True):
     title: str
     content: Terminal
 
 
-class OpenPlan(NamedTuple):
+class OpenPlan(Struct, frozen=True):
     markdown: str
 
 
-class RowAction(NamedTuple):
+class RowAction(Struct, frozen=True):
     """Something that a feature does, such as an undo."""
 
     name: str

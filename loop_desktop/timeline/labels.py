@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from loop_desktop.conversation.messages import UNFINISHED, ToolCall, ToolKind, ToolStatus
 from loop_desktop.conversation.spending import Spending
@@ -10,7 +11,7 @@ from loop_desktop.conversation.state import Timing
 from loop_desktop.host.language import plural, tr, translatable
 
 
-class KindLabels(NamedTuple):
+class KindLabels(Struct, frozen=True):
     icon: str
     plain: str
     """For a call that waits or did not succeed."""

@@ -1,8 +1,9 @@
 """What a feature may use of the window. A feature is a folder whose `feature.py` has `install(shell)`."""
 
 from collections.abc import Callable
-from typing import NamedTuple, ParamSpec
+from typing import ParamSpec
 
+from msgspec import Struct
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QLayout, QWidget
 
@@ -18,7 +19,7 @@ from loop_desktop.ui.widgets.split import Split
 Arguments = ParamSpec("Arguments")
 
 
-class Places(NamedTuple):
+class Places(Struct, frozen=True):
     """Where features put their widgets."""
 
     split: Split

@@ -4,16 +4,16 @@ import pytest
 
 from loop_desktop.conversation.messages import FileChange
 from loop_desktop.markup import diffs, json_views
-from loop_desktop.markup.diffs import Hunk, changed_words, diff_of
+from loop_desktop.markup.diffs import Diff, Hunk, changed_words, diff_of
 
 
 def test_a_fragment_has_no_line_numbers_but_a_new_file_and_a_patch_do():
-    assert diff_of(FileChange("f", "a\nb\n", "a\nc\nd\n")) == ((Hunk(" a\n-b\n+c\n+d"),), 2, 1)
+    assert diff_of(FileChange("f", "a\nb\n", "a\nc\nd\n")) == Diff((Hunk(" a\n-b\n+c\n+d"),), 2, 1)
     assert diff_of(FileChange("f", None, "a\nb\n")).hunks == (Hunk("+a\n+b", 1, 1),)
     patch = (
         "--- a/f\n+++ b/f\n@@ -4,2 +4,2 @@ def f\n x\n-y\n\\ No newline at end of file\n+z\n@@ -20 +21 @@\n--- a\n+b\n"
     )
-    assert diff_of(FileChange("f", patch=patch)) == ((Hunk(" x\n-y\n+z", 4, 4), Hunk("--- a\n+b", 20, 21)), 2, 2)
+    assert diff_of(FileChange("f", patch=patch)) == Diff((Hunk(" x\n-y\n+z", 4, 4), Hunk("--- a\n+b", 20, 21)), 2, 2)
 
 
 def test_long_unchanged_stretches_are_left_out():

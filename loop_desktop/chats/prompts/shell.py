@@ -6,7 +6,8 @@ import os
 import sys
 import time
 from collections.abc import Callable, Mapping
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from loop_desktop.backends.interface import Backend
 from loop_desktop.conversation.messages import Ending, File, Message, Notice, Role, Text, source_text
@@ -51,7 +52,7 @@ class _Output:
         return Terminal(self._start + f"\n[{gap}]\n" * bool(self._left_out) + self._end).whole()
 
 
-class _Running(NamedTuple):
+class _Running(Struct, frozen=True):
     command: str
     output: _Output
     task: asyncio.Task[Message]

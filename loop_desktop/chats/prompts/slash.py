@@ -1,7 +1,8 @@
 """The `/` menu, and what the Compact item shows."""
 
 import re
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from loop_desktop.conversation.messages import Notice, Role
 from loop_desktop.conversation.reducer import Conversation
@@ -10,7 +11,7 @@ from loop_desktop.host.language import tr
 COMPACT = "compact"
 
 
-class MenuItem(NamedTuple):
+class MenuItem(Struct, frozen=True):
     name: str
     label: str
     description: str

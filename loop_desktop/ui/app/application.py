@@ -28,6 +28,8 @@ from loop_desktop.ui.base.file_watcher import watch
 from loop_desktop.ui.base.translations import use_language
 from loop_desktop.ui.window.window import NAME, Window
 
+LONGEST_UNSEEN_MS = 100
+
 
 class Application(QApplication):
     """On macOS a file that is dropped on the Dock icon, or opened with this program, comes as an event."""
@@ -93,9 +95,10 @@ class WindowKeeper(QObject):
         use_language(self._language)
         self.window = Window(context, Services(context.settings, watch))
         self.window.restore_layout()
-        # It would flash by on the way to a chat.
-        self.window.pages.welcome.hide()
-        self.window.show()
+        # A chat that opens quickly is in the first frame. For a slow one, the window comes empty.
+        self._is_unseen = True
+        self.window.pages.filling.connect(self._show_once)
+        QTimer.singleShot(LONGEST_UNSEEN_MS, self, self._show_once)
         self._replacing = QTimer(self, singleShot=True, interval=0)
         self._replacing.timeout.connect(self._replace_window)
         context.changed.connect(self._follow_language)
@@ -107,6 +110,11 @@ class WindowKeeper(QObject):
         with explained(request, self.window.pages.show_problem):
             await self.window.pages.carry_out(request)
         bring_forward(self.window)
+
+    def _show_once(self) -> None:
+        if self._is_unseen:
+            self._is_unseen = False
+            self.window.show()
 
     def _follow_language(self) -> None:
         language = self._context.settings.current.language
@@ -143,8 +151,7 @@ async def _serve(application: Application, instance: SingleInstance, request: La
                 await window.pages.restore()
             else:
                 await window.pages.carry_out(request)
-        if not window.page and not window.pages.other:
-            window.pages.welcome.show()
+        window.pages.welcome_if_empty()
         await _first_paint(window)
         window.install_features()
         instance.listen(keeper.take)

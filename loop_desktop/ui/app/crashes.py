@@ -3,7 +3,6 @@
 import asyncio
 import contextlib
 import os
-import re
 import sys
 import threading
 import time
@@ -19,12 +18,13 @@ from loop_desktop.chats.launch import LaunchRequest
 from loop_desktop.host.errors import UserError, reason
 from loop_desktop.host.folders import data_folder
 from loop_desktop.host.language import tr
+from loop_desktop.host.patterns import lazy_pattern
 
 LARGEST_LOG = 1 << 20
 LONGEST_ENTRY = 1 << 16
 REPEAT_SECONDS = 60
 UNCLAIMED_SECONDS = 0.2
-_LIKE_A_KEY = re.compile(r"\bsk-[\w-]{8,}|(?<=Bearer )[\w.~+/=-]{8,}")
+_LIKE_A_KEY = lazy_pattern(r"\bsk-[\w-]{8,}|(?<=Bearer )[\w.~+/=-]{8,}")
 
 
 class Crashes(QObject):

@@ -1,12 +1,13 @@
 """Every action, once, with its usual keys. The menus, the palette and the key sheet all come from this table."""
 
 import sys
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from loop_desktop.host.language import translatable
 
 
-class Command(NamedTuple):
+class Command(Struct, frozen=True):
     name: str
     title: str
     keys: tuple[str, ...]

@@ -5,17 +5,19 @@ from functools import cache, lru_cache
 from importlib.util import find_spec
 from pathlib import Path
 
+from PySide6 import QtGui
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QGuiApplication, QIcon, QPaintEngine, QPainter, QPixmap
+from PySide6.QtGui import QColor, QGuiApplication, QIcon, QPainter, QPixmap
 from PySide6.QtSvg import QSvgRenderer
+from PySide6.QtWidgets import QWidget
 
+_PRINTED_RATIO = 4
 _ZIP_HEADER = b"PK\x03\x04"
 _ZIP_HEADER_BYTES = 30
 
 
 def draw_icon(painter: QPainter, name: str, colour: QColor, centre: QPointF, size: int) -> None:
-    printing = painter.paintEngine().type() == QPaintEngine.Type.Pdf
-    pixmap = _pixmap(name, colour.name(), size, 4 if printing else painter.device().devicePixelRatioF())
+    pixmap = _pixmap(name, colour.name(), size, _sharpness(painter))
     painter.drawPixmap(QPointF(round(centre.x() - size / 2), round(centre.y() - size / 2)), pixmap)
 
 
@@ -24,6 +26,13 @@ def icon(name: str, colour: QColor, size: int = 16) -> QIcon:
     for ratio in {screen.devicePixelRatio() for screen in QGuiApplication.screens()}:
         made.addPixmap(_pixmap(name, colour.name(), size, ratio))
     return made
+
+
+def _sharpness(painter: QPainter) -> float:
+    device = painter.device()
+    if not isinstance(device, QWidget) and painter.paintEngine().type() == QtGui.QPaintEngine.Type.Pdf:
+        return _PRINTED_RATIO
+    return device.devicePixelRatioF()
 
 
 @cache

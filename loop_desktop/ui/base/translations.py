@@ -1,6 +1,7 @@
 """Hands Qt's translator for the chosen language to the whole program."""
 
-from PySide6.QtCore import QCoreApplication, QLibraryInfo, QLocale, QTranslator
+from PySide6 import QtCore
+from PySide6.QtCore import QCoreApplication, QLocale, QTranslator
 
 from loop_desktop.host.catalogue import pass_on
 from loop_desktop.host.folders import bundled
@@ -31,6 +32,10 @@ def use_language(name: str) -> None:
     while _qt_translators:
         QCoreApplication.removeTranslator(_qt_translators.pop())
     # This one is for Qt's own file dialogs and text menus.
-    if found and qts.load(f"qtbase_{catalogue}", QLibraryInfo.path(QLibraryInfo.LibraryPath.TranslationsPath)):
+    if found and qts.load(f"qtbase_{catalogue}", _qt_catalogues()):
         QCoreApplication.installTranslator(qts)
         _qt_translators.append(qts)
+
+
+def _qt_catalogues() -> str:
+    return QtCore.QLibraryInfo.path(QtCore.QLibraryInfo.LibraryPath.TranslationsPath)

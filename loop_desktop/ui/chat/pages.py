@@ -4,7 +4,7 @@ import asyncio
 import contextlib
 from collections.abc import Callable, Coroutine
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QStackedWidget, QWidget
@@ -24,7 +24,9 @@ from loop_desktop.ui.base import tasks
 from loop_desktop.ui.base.commands import Commands
 from loop_desktop.ui.base.context import Context
 from loop_desktop.ui.chat.page import ChatPage
-from loop_desktop.ui.chat.welcome import Welcome
+
+if TYPE_CHECKING:
+    from loop_desktop.ui.chat.welcome import Welcome
 
 SERVER_PATIENCE_SECONDS = 1
 
@@ -32,18 +34,22 @@ SERVER_PATIENCE_SECONDS = 1
 class ChatPages(QStackedWidget):
     """Holds the welcome, and the page of the chat on show."""
 
+    filling = Signal()
+    """A page is about to be put on show."""
     switched = Signal()
     described = Signal()
     """The title or the project on show may have changed."""
+    commanded = Signal(str)
+    """A button asks for the window's command of this name."""
 
     def __init__(self, context: Context, services: Services) -> None:
         super().__init__()
         self.page: ChatPage | None = None
         self.other: QWidget | None = None
         """A feature's own page, while that is on show."""
-        self.welcome = Welcome(context)
         self.project = services.marks.window.project
         """The folder that a new chat would begin in."""
+        self._welcome: Welcome | None = None
         self._context = context
         self._services = services
         self._chats = services.chats
@@ -53,8 +59,18 @@ class ChatPages(QStackedWidget):
         self._displays: dict[str, Display] = {}
         """What the reader had opened in each chat that has been left."""
         self._closing: set[asyncio.Task[None]] = set()
-        self.addWidget(self.welcome)
-        self.setFocusProxy(self.welcome)
+
+    @property
+    def welcome(self) -> "Welcome":
+        """Most launches go straight to a chat, and never need it."""
+        if self._welcome is None:
+            from loop_desktop.ui.chat.welcome import Welcome
+
+            self._welcome = Welcome(self._context)
+            self._welcome.open_button.clicked.connect(lambda: self.commanded.emit("open_file"))
+            self._welcome.demo_button.clicked.connect(lambda: self.commanded.emit("demo"))
+            self.addWidget(self._welcome)
+        return self._welcome
 
     @property
     def chat(self) -> Chat | None:
@@ -67,8 +83,12 @@ class ChatPages(QStackedWidget):
         if self.page or self.other:
             self._context.show_toast(problem)
         else:
-            self.welcome.show()
+            self.welcome_if_empty()
             self.welcome.show_problem(problem)
+
+    def welcome_if_empty(self) -> None:
+        if not self.page and not self.other:
+            self._show_widget(self.welcome)
 
     def start_opening(self, work: Coroutine[Any, Any, object]) -> None:
         """Open something in place of whatever is still being opened. The present chat stays if that fails."""
@@ -148,7 +168,8 @@ class ChatPages(QStackedWidget):
         self.other = instead
         if chat is None:
             self._show_widget(instead or self.welcome)
-        self.welcome.show_problem("")
+        if self._welcome:
+            self._welcome.show_problem("")
         self.setFocus()
         if self.page and then:
             then(self.page)
@@ -216,6 +237,7 @@ class ChatPages(QStackedWidget):
             self.page.view.restore(marks.place)
 
     def _show_widget(self, widget: QWidget) -> None:
+        self.filling.emit()
         if self.indexOf(widget) < 0:
             self.addWidget(widget)
         self.setCurrentWidget(widget)

@@ -5,8 +5,9 @@ from collections.abc import Coroutine
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from PySide6 import QtWidgets
 from PySide6.QtCore import QObject
-from PySide6.QtWidgets import QDialog, QMenu
+from PySide6.QtWidgets import QMenu
 
 from loop_desktop.backends.interface import Backend
 from loop_desktop.conversation.events import Put
@@ -60,9 +61,9 @@ class RowRequests(QObject):
 
     def _trace(self, file: calls.OpenFile, line: str | None) -> None:
         # The answer opens in the window, which a viewer would cover.
-        for viewer in reversed(self._view.window().findChildren(QDialog)):
+        for viewer in reversed(self._view.window().findChildren(QtWidgets.QDialog)):
             viewer.reject()
-        if isinstance(holder := self._view.window(), QDialog):
+        if isinstance(holder := self._view.window(), QtWidgets.QDialog):
             holder.reject()
         self._view.context.trace_requested.emit(self._backend.workspace.full_name(file.path), line)
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
+from msgspec import Struct
 from PySide6.QtCore import QPointF, QRect, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import QHideEvent, QPainter, QPaintEvent, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QAbstractItemView, QWidget
@@ -40,7 +41,7 @@ class Drawn(NamedTuple):
     ring: list[QRectF]
 
 
-class Hit(NamedTuple):
+class Hit(Struct, frozen=True):
     layout: Layout[Row]
     point: QPointF
     """In the layout's own coordinates."""

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from itertools import islice
-from typing import NamedTuple
 
+from msgspec import Struct
 from PySide6.QtCore import QObject, QTimer
 
 from loop_desktop.conversation.messages import Ending
@@ -19,7 +19,7 @@ _KEPT_PIECES = 1000
 _PIECES_AHEAD = 200
 
 
-class _Coloured(NamedTuple):
+class _Coloured(Struct, frozen=True):
     text: str
     lines: list[list[Span]]
     in_context: bool

@@ -2,8 +2,9 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QObject, QPointF, Qt, QTextBoundaryFinder, QTimer, Signal
-from PySide6.QtGui import QInputDevice, QMouseEvent
+from PySide6 import QtCore, QtGui
+from PySide6.QtCore import QObject, QPointF, Qt, QTimer, Signal
+from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QApplication
 
 from loop_desktop.timeline.text import Position
@@ -61,7 +62,7 @@ class Pointer(QObject):
         self._clicked_when = now
         self._dragged = False
         self._pressed_spot = _spot(hit)
-        attention.touch = event.device().type() == QInputDevice.DeviceType.TouchScreen
+        attention.touch = event.device().type() == QtGui.QInputDevice.DeviceType.TouchScreen
         if hit.inside and hit.layout.row.focusable:
             attention.focus(key, by_keyboard=False)
         if grip := hit.layout.grip_at(hit.point):
@@ -218,7 +219,7 @@ def _word_around(text: str, offset: int) -> tuple[int, int]:
     start = max(0, offset - _CONTEXT)
     # Qt counts UTF-16 units, so each character beyond them stands in as one symbol.
     near = "".join(c if ord(c) <= 0xFFFF else "\u25a0" for c in text[start : offset + _CONTEXT])
-    words = QTextBoundaryFinder(QTextBoundaryFinder.BoundaryType.Word, near)
+    words = QtCore.QTextBoundaryFinder(QtCore.QTextBoundaryFinder.BoundaryType.Word, near)
     words.setPosition(offset - start)
     end = words.toNextBoundary()
     if end >= 0:

@@ -1,6 +1,7 @@
 """The wheel, the touchpad, a finger and the scroll bar."""
 
-from PySide6.QtCore import QEasingCurve, QObject, Qt, QVariantAnimation
+from PySide6 import QtCore
+from PySide6.QtCore import QObject, Qt
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QApplication
 from shiboken6 import isValid
@@ -24,12 +25,7 @@ class Scrolling(QObject):
         self._page_moved_at = -LATCH_MS
         self._distance = 0
         self._travelled = 0
-        self._glide = QVariantAnimation(self)
-        self._glide.setStartValue(0.0)
-        self._glide.setEndValue(1.0)
-        self._glide.setDuration(GLIDE_MS)
-        self._glide.setEasingCurve(QEasingCurve.Type.OutCubic)
-        self._glide.valueChanged.connect(self._step)
+        self._glide: QtCore.QVariantAnimation | None = None
         self._bar.setSingleStep(LINE)
         self._bar.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
         self._bar.valueChanged.connect(self._follow_bar)
@@ -38,7 +34,7 @@ class Scrolling(QObject):
 
     @property
     def is_gliding(self) -> bool:
-        return self._glide.state() == QVariantAnimation.State.Running
+        return self._glide is not None and self._glide.state() == self._glide.State.Running
 
     def by(self, distance: int) -> None:
         with self._canvas.changing() as port:
@@ -50,12 +46,14 @@ class Scrolling(QObject):
         self.stop()
         if self._canvas.context.animates:
             self._distance = distance + (left if left * distance > 0 else 0)
+            self._glide = self._glide or self._make_glide()
             self._glide.start()
         else:
             self.by(distance)
 
     def stop(self) -> None:
-        self._glide.stop()
+        if self._glide:
+            self._glide.stop()
         self._distance = 0
         self._travelled = 0
 
@@ -86,6 +84,15 @@ class Scrolling(QObject):
                 self.by(distance)
             else:
                 self.glide(distance)
+
+    def _make_glide(self) -> "QtCore.QVariantAnimation":
+        glide = QtCore.QVariantAnimation(self)
+        glide.setStartValue(0.0)
+        glide.setEndValue(1.0)
+        glide.setDuration(GLIDE_MS)
+        glide.setEasingCurve(QtCore.QEasingCurve.Type.OutCubic)
+        glide.valueChanged.connect(self._step)
+        return glide
 
     def _notch(self) -> int:
         return QApplication.wheelScrollLines() * self._canvas.context.theme.px(LINE)

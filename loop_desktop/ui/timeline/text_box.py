@@ -4,8 +4,9 @@ import unicodedata
 from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from functools import cached_property, lru_cache
-from typing import Any, NamedTuple, cast
+from typing import Any, cast
 
+from msgspec import Struct
 from PySide6.QtCore import QPointF, QRect, QRectF, Qt
 from PySide6.QtGui import (
     QAbstractTextDocumentLayout,
@@ -43,7 +44,7 @@ _LEAST = QTextBlockFormat.LineHeightTypes.MinimumHeight.value
 _UNBROKEN = lazy_pattern(r"\S{400}")
 
 
-class Inset(NamedTuple):
+class Inset(Struct, frozen=True):
     """A range of a box's text that is one blank in its document, and is painted from that blank's baseline."""
 
     start: int
@@ -70,15 +71,19 @@ class SafeDocument(QTextDocument):
         return blank
 
 
+def _has_right_to_left(text: str) -> bool:
+    return not text.isascii() and _RIGHT_TO_LEFT.search(text) is not None
+
+
 def is_right_to_left(text: str) -> bool:
-    if not _RIGHT_TO_LEFT.search(text):
+    if not _has_right_to_left(text):
         return False
     return next((kind for c in text if (kind := unicodedata.bidirectional(c)) in ("L", "R", "AL")), "L") != "L"
 
 
 def dressed(html: str) -> str:
     """Add to sanitized HTML the room that chips and image icons are painted in."""
-    before, after = ("\u2066", "\u2069") if _RIGHT_TO_LEFT.search(html) else ("", "")
+    before, after = ("\u2066", "\u2069") if _has_right_to_left(html) else ("", "")
     for tag in ("code", "kbd"):
         html = html.replace(f"<{tag}>", f'{before}<span class="chip">\u00a0<span class="mono">')
         html = html.replace(f"</{tag}>", f"</span>\u00a0</span>{after}")

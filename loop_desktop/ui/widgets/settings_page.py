@@ -1,7 +1,9 @@
 """A section of the settings, which is built only when they are opened."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
 
 if TYPE_CHECKING:
     from loop_desktop.ui.widgets.settings_form import SettingsForm
@@ -9,6 +11,6 @@ if TYPE_CHECKING:
 FillPage = Callable[["SettingsForm"], None]
 
 
-class SettingsPage(NamedTuple):
+class SettingsPage(Struct, frozen=True):
     title: str
     fill: FillPage

@@ -78,6 +78,7 @@ class Window(QMainWindow):
         from loop_desktop.ui.window.features import FEATURES
 
         self._has_features = True
+        self.pages.welcome_if_empty()
         self.menu.ensurePolished()
         for install in FEATURES:
             install(self.shell)
@@ -150,10 +151,9 @@ class Window(QMainWindow):
             (self.header.find_button, "find"),
             (self.header.outline, "outline"),
             (self.header.more, "menu"),
-            (self.pages.welcome.open_button, "open_file"),
-            (self.pages.welcome.demo_button, "demo"),
         ):
             button.clicked.connect(lambda _checked=False, name=command: self.run(name))
+        self.pages.commanded.connect(self.run)
         self.pages.switched.connect(self.toast.end_waiting)
         self.pages.described.connect(self._describe)
         self.split.arranged.connect(lambda: self.header.offer_sidebar(not self.split.docked))

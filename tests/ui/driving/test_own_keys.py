@@ -21,9 +21,22 @@ from loop_desktop.ui.widgets.dialogs import ConfirmDialog
 def keeper(user):
     kept = WindowKeeper(user.window.context)
     user.window = kept.window
-    user.focus(user.window)
     user.window.install_features()
+    user.focus(user.window)
     return kept
+
+
+def test_the_window_appears_with_its_first_page_or_else_after_a_short_wait(user):
+    filled, empty = WindowKeeper(user.window.context), WindowKeeper(user.window.context)
+    assert not filled.window.isVisible()
+    filled.window.pages.welcome_if_empty()
+    assert (filled.window.isVisible(), empty.window.isVisible()) == (True, False)
+    user.until(empty.window.isVisible)
+    empty.window.hide()
+    empty.window.pages.welcome_if_empty()
+    assert not empty.window.isVisible()
+    for kept in (filled, empty):
+        kept.window.deleteLater()
 
 
 def open_keys(user, command):

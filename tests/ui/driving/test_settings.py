@@ -158,6 +158,7 @@ def test_the_current_step_shows_by_the_composer_during_a_run(user):
 
 
 def test_the_welcome_view_offers_a_labelled_sample(user):
+    user.window.install_features()
     user.click("Show a sample")
     user.until(lambda: user.window.windowTitle() == "Sample conversation — Loop Desktop")
     user.until(lambda: "This is a sample" in user.seen())
