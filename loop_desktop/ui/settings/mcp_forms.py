@@ -1,12 +1,10 @@
 """The dialogs that add MCP servers: field by field, or from pasted JSON."""
 
-import asyncio
 import os
 import re
 import shlex
 import subprocess
-from collections.abc import Callable, Coroutine
-from typing import Any
+from collections.abc import Callable
 
 from msgspec.structs import replace
 from PySide6.QtCore import Qt
@@ -26,7 +24,7 @@ from loop_desktop.host import mcp_launch, mcp_secrets, mcp_servers
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import plural, tr
 from loop_desktop.host.mcp_servers import McpServer
-from loop_desktop.ui.base import tasks
+from loop_desktop.ui.settings.work_status import WorkStatus
 from loop_desktop.ui.widgets import plain_text
 from loop_desktop.ui.widgets.select import Select
 
@@ -58,18 +56,17 @@ class _Form(QDialog):
     def __init__(self, title: str, verb: str, saved: Callable[[str], None], parent: QWidget) -> None:
         super().__init__(parent.window())
         self._saved = saved
-        self._working: asyncio.Task[None] | None = None
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setWindowTitle(title)
         self.setAccessibleName(title)
         self.resize(min(540, parent.window().width()), 0)
-        self.status = plain_text.StatusLabel()
+        self.status = WorkStatus()
         self.status.setMinimumHeight(52)
         self.save_button = QPushButton(verb)
         self.save_button.setObjectName("primary")
-        self.save_button.clicked.connect(lambda: self._work(self._save_and_close()))
+        self.save_button.clicked.connect(lambda: self.status.begin(self._save_and_close()))
         QShortcut(QKeySequence("Ctrl+Return"), self, self.save_button.click)
-        self.finished.connect(self._stop)
+        self.finished.connect(self.status.stop)
 
     def _lay_out(self, fields: QFormLayout, *others: QPushButton) -> None:
         cancel = QPushButton(tr("Cancel"))
@@ -98,18 +95,9 @@ class _Form(QDialog):
 
     async def _save_and_close(self) -> None:
         remark = await self._save()
-        self._working = None
+        self.status.let_finish()
         self.accept()
         self._saved(remark)
-
-    def _work(self, work: Coroutine[Any, Any, None]) -> None:
-        self._stop()
-        self.status.say(tr("Working…"))
-        self._working = tasks.start(work, self.status.complain)
-
-    def _stop(self) -> None:
-        if self._working:
-            self._working.cancel()
 
 
 class ServerForm(_Form):
@@ -134,7 +122,7 @@ class ServerForm(_Form):
             fields.addRow(label, field)
         self._lay_out(fields, self.test_button)
         self.transport.currentIndexChanged.connect(self._describe)
-        self.test_button.clicked.connect(lambda: self._work(self._test()))
+        self.test_button.clicked.connect(lambda: self.status.begin(self._test()))
         self._describe()
         self.name.setFocus()
 

@@ -1,9 +1,7 @@
 """The form that adds a model for the built-in agent."""
 
-import asyncio
 import os
-from collections.abc import Callable, Coroutine
-from typing import Any
+from collections.abc import Callable
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
@@ -22,7 +20,7 @@ from loop_desktop.host import keys, model_servers
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import plural, tr
 from loop_desktop.host.model_profiles import PROVIDERS, Profile, save_profile
-from loop_desktop.ui.base import tasks
+from loop_desktop.ui.settings.work_status import WorkStatus
 from loop_desktop.ui.widgets import plain_text
 from loop_desktop.ui.widgets.select import Select
 
@@ -32,7 +30,6 @@ class ModelForm(QDialog):
         super().__init__(parent.window())
         self._saved = saved
         self._windows: dict[str, int | None] = {}
-        self._working: asyncio.Task[None] | None = None
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setWindowTitle(tr("Add a model"))
         self.setAccessibleName(self.windowTitle())
@@ -46,7 +43,7 @@ class ModelForm(QDialog):
         self.key = QLineEdit(echoMode=QLineEdit.EchoMode.Password)
         self.send_variable = QCheckBox()
         self.size_field = QLineEdit(placeholderText=tr("Tokens; leave empty if unknown"))
-        self.status = plain_text.StatusLabel()
+        self.status = WorkStatus()
         self.list_button = QPushButton(tr("List models"))
         self.test_button = QPushButton(tr("Test connection"))
         self.save_button = QPushButton(tr("Save and start"))
@@ -55,9 +52,9 @@ class ModelForm(QDialog):
         self.url.textChanged.connect(self._describe)
         self.model.currentTextChanged.connect(self._fill_window)
         self.list_button.clicked.connect(self.list_models)
-        self.test_button.clicked.connect(lambda: self._work(self._test()))
-        self.save_button.clicked.connect(lambda: self._work(self._save()))
-        self.finished.connect(self._stop)
+        self.test_button.clicked.connect(lambda: self.status.begin(self._test()))
+        self.save_button.clicked.connect(lambda: self.status.begin(self._save()))
+        self.finished.connect(self.status.stop)
         self._describe()
 
     def _lay_out(self) -> None:
@@ -102,7 +99,7 @@ class ModelForm(QDialog):
         self.save_button.setDefault(True)
 
     def list_models(self) -> None:
-        self._work(self._list())
+        self.status.begin(self._list())
 
     def _describe(self) -> None:
         provider = PROVIDERS[self.provider.currentData()]
@@ -166,15 +163,6 @@ class ModelForm(QDialog):
         if key and key != os.environ.get(PROVIDERS[profile.provider].variable, "").strip():
             await keys.save_key(profile, key)
         save_profile(profile)
-        self._working = None
+        self.status.let_finish()
         self.accept()
         self._saved(profile)
-
-    def _work(self, work: Coroutine[Any, Any, None]) -> None:
-        self._stop()
-        self.status.say(tr("Working…"))
-        self._working = tasks.start(work, self.status.complain)
-
-    def _stop(self) -> None:
-        if self._working:
-            self._working.cancel()
