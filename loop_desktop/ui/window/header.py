@@ -1,6 +1,6 @@
 """The bar above a chat: its title, its project, and a few buttons."""
 
-from PySide6.QtGui import QResizeEvent
+from PySide6.QtGui import QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QFrame, QHBoxLayout
 
 from loop_desktop.host.folders import folder_name
@@ -10,6 +10,16 @@ from loop_desktop.ui.widgets.plain_text import LineLabel, tooltip
 
 ROOM_FOR_PROJECT = 560
 """In less, the title, the project and the branch would all be cut to a few letters."""
+FEWEST_LETTERS = 6
+
+
+class _Aside(LineLabel):
+    """It is left blank where it would be cut to a letter or two."""
+
+    def paintEvent(self, event: QPaintEvent, /) -> None:
+        least = self.fontMetrics().horizontalAdvance(self.text()[:FEWEST_LETTERS])
+        if self.contentsRect().width() + 1 >= least:
+            super().paintEvent(event)
 
 
 class Header(QFrame):
@@ -21,7 +31,7 @@ class Header(QFrame):
         self.setObjectName("header")
         self.setFixedHeight(46)
         self.title = LineLabel("title")
-        self.project = LineLabel("muted")
+        self.project = _Aside("muted")
         self.thinking = IconButton(context, "brain", context.keymap.hint("thinking"))
         self.thinking.setCheckable(True)
         self.thinking.clicked.connect(lambda shown: context.change(show_thinking=shown))

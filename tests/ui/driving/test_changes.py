@@ -366,3 +366,14 @@ def test_beside_the_panel_the_header_keeps_its_title_and_its_count(user, reviewe
     button = user.window.findChild(ChangesController).button
     assert (button.label, button.width()) == ("2 files", button.sizeHint().width())
     assert user.window.header.project.text() == "main"
+
+
+def test_the_header_shows_no_branch_rather_than_one_letter_of_it(user):
+    def is_drawn(width):
+        label.setFixedWidth(width)
+        image = label.grab().toImage()
+        return len({image.pixel(x, image.height() // 2) for x in range(image.width())}) > 1
+
+    label = user.window.header.project
+    user.window.header.name_branch("maintenance")
+    assert [is_drawn(width) for width in (24, 70, 200)] == [False, True, True]

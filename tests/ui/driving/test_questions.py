@@ -114,9 +114,11 @@ def test_an_address_is_shown_whole_and_opened_only_with_consent(user):
 def test_a_long_question_takes_at_most_half_the_window_and_keeps_its_answer_across_chats(user):
     chat = user.begin()
     card = ask(user, {"n": {"type": "string", "enum": [f"Choice {n} " * 9 for n in range(40)]}})
-    for height in (700, 360):
-        user.window.resize(420, height)
-        user.until(lambda height=height: height // 3 < card.height() <= height // 2)
+    user.window.resize(420, 700)
+    user.until(lambda: 700 // 3 < card.height() <= 700 // 2)
+    # Here it gets what the composer leaves, which depends on the fonts.
+    user.window.resize(420, 360)
+    user.until(lambda: card.minimumSizeHint().height() <= card.height() <= 360 // 2)
     user.keys("Alt+9 Ctrl+N")
     user.window.pages.show_chat(chat)
     user.keys("Alt+Y")
