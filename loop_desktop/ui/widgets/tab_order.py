@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLayout, QWidget
 
+_DIRECT = Qt.FindChildOption.FindDirectChildrenOnly
+
 
 def step_focus(window: QWidget, *, forwards: bool) -> bool:
     """Give the focus to the next or the previous stop. Return whether there is one."""
@@ -27,16 +29,23 @@ def _is_stop(widget: QWidget) -> bool:
 def _in_order(widget: QWidget) -> Iterator[QWidget]:
     """Yield a widget, then what its layout holds, then what floats over it."""
     yield widget
-    children = widget.findChildren(QWidget, options=Qt.FindChildOption.FindDirectChildrenOnly)
-    for child in dict.fromkeys([*_laid_out(widget.layout()), *children]):
-        if child.isVisible() and not child.isWindow():
+    children = [child for child in widget.findChildren(QWidget, options=_DIRECT) if child.isVisible()]
+    layout = widget.layout()
+    laid_out = _laid_out(layout, children) if layout else ()
+    for child in dict.fromkeys([*laid_out, *children]):
+        if not child.isWindow():
             yield from _in_order(child)
 
 
-def _laid_out(layout: QLayout | None) -> Iterator[QWidget]:
-    items = map(layout.itemAt, range(layout.count())) if layout else ()
-    for item in filter(None, items):
-        if widget := item.widget():
-            yield widget
-        else:
-            yield from _laid_out(item.layout())
+def _laid_out(layout: QLayout, widgets: list[QWidget]) -> Iterator[QWidget]:
+    """Not by `itemAt`: PySide keeps an item's wrapper when Qt has freed the item, and takes the next object at that
+    address for it, which crashes on Windows.
+    """
+    members: list[QWidget | QLayout] = [*widgets, *layout.findChildren(QLayout, options=_DIRECT)]
+    places = {layout.indexOf(member): member for member in members}
+    for place in range(layout.count()):
+        member = places.get(place)
+        if isinstance(member, QLayout):
+            yield from _laid_out(member, widgets)
+        elif member:
+            yield member

@@ -1,7 +1,8 @@
 from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QContextMenuEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QImage, QInputMethodEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit
+from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QSpacerItem, QWidgetItem
+from shiboken6 import getAllValidWrappers
 
 from loop_desktop.conversation.messages import File, Notice, Role
 from loop_desktop.conversation.state import Prompt, Usage
@@ -225,6 +226,12 @@ def test_the_attach_command_asks_for_files(user):
     field.setText(str(notes))
     QTest.keyClick(field, Qt.Key.Key_Return)
     user.until(lambda: user.chat.draft.attachments == (File("notes.txt", "noted", "text/plain"),))
+
+
+def test_tab_leaves_no_wrapper_that_could_outlive_a_layouts_item(user):
+    user.begin()
+    user.keys("Shift+Tab Shift+Tab Tab")
+    assert [each for each in getAllValidWrappers() if isinstance(each, QWidgetItem | QSpacerItem)] == []
 
 
 def test_tab_goes_through_the_queue_in_the_order_shown_and_shift_tab_back(user):
