@@ -13,6 +13,10 @@ from loop_desktop.host.lookup import find_program
 _COMMAND_VARIABLE = "LOOP_DESKTOP_COMMAND"
 # PowerShell otherwise writes in the console's code page. A locked-down one refuses the change.
 _IN_UTF8 = "try { [Console]::OutputEncoding = $OutputEncoding = [Text.UTF8Encoding]::new($false) } catch {}; "
+# PowerShell 7 colours even what goes to a pipe. Version 5 has no such setting.
+_WITHOUT_COLOURS = "try { $PSStyle.OutputRendering = 'PlainText' } catch {}; "
+# It would otherwise end with 1, whichever code the last program gave.
+_WITH_EXIT_CODE = "\nif (-not $?) { if ($LASTEXITCODE) { exit $LASTEXITCODE } else { exit 1 } }"
 
 
 class Dialect(StrEnum):
@@ -37,7 +41,8 @@ class Shell(NamedTuple):
         if self.dialect is Dialect.CMD:
             return self._through_cmd(command, env)
         if self.dialect is Dialect.POWERSHELL:
-            arguments = ["-NoProfile", "-NonInteractive", "-Command", _IN_UTF8 + command]
+            script = _IN_UTF8 + _WITHOUT_COLOURS + command + _WITH_EXIT_CODE
+            arguments = ["-NoProfile", "-NonInteractive", "-Command", script]
         elif self.dialect is Dialect.SH:
             arguments = ["-c", command]
         else:

@@ -1,4 +1,5 @@
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -32,3 +33,21 @@ def test_cmd_gets_a_command_as_it_was_written(command, output, code):
     words, env = shell.running(command, os.environ | {"WORD": "two"})
     done = subprocess.run(words, env=env, capture_output=True, encoding="utf-8")
     assert (done.stdout.splitlines(), done.returncode) == (output, code)
+
+
+@pytest.mark.skipif(not shutil.which("pwsh"), reason="needs PowerShell")
+@pytest.mark.parametrize(
+    ("command", "words", "code"),
+    [
+        ('echo "é & 中"; exit 4', ["é", "&", "中"], 4),
+        ('& $env:PYTHON -c "exit(3)" # fails', [], 3),
+        ('& $env:PYTHON -c "exit(3)"\necho on', ["on"], 0),
+        ("[pscustomobject]@{Name = 'a'}", ["Name", "----", "a"], 0),
+        ("Get-Item missing 2>$null", [], 1),
+    ],
+)
+def test_powershell_gives_plain_output_and_the_true_exit_code(command, words, code):
+    variables = {"PYTHON": sys.executable, "POWERSHELL_TELEMETRY_OPTOUT": "1", "POWERSHELL_UPDATECHECK": "Off"}
+    invocation = Shell(Dialect.POWERSHELL, shutil.which("pwsh")).running(command, os.environ | variables)
+    done = subprocess.run(invocation.words, env=invocation.env, capture_output=True, encoding="utf-8")
+    assert (done.stdout.split(), done.returncode) == (words, code)
