@@ -2,7 +2,6 @@
 
 import json
 import os
-import shlex
 import subprocess
 import sys
 import tempfile
@@ -11,6 +10,7 @@ from pathlib import Path
 from statistics import median
 
 from benchmarks.launch import LAUNCHES, ROOT, probe
+from loop_desktop.host.command_words import line_of
 from tests import fake_agent
 from tests.changes.folders import committed
 
@@ -23,7 +23,7 @@ def drive(*, linger: bool) -> dict[str, float]:
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         project = committed(Path(folder, "project"), {f"file{n}.py": f"value = {n}\n" for n in range(5)})
         log = Path(folder, "log")
-        agent = shlex.join(fake_agent.command("--log", log))
+        agent = line_of(fake_agent.command("--log", log))
         command = [sys.executable, "-m", "loop_desktop", str(project), "--agent", agent, "--prompt", PROMPT]
         start = time.time()
         with subprocess.Popen(command, env=os.environ | {"LOOP_DESKTOP_HOME": f"{folder}/ours"}, cwd=ROOT) as window:

@@ -1,11 +1,11 @@
 """Opening a file in the user's editor. The file itself is never run."""
 
-import shlex
 import subprocess
 import sys
 from collections.abc import Mapping
 from pathlib import Path
 
+from loop_desktop.host.command_words import words_of
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
 from loop_desktop.host.lookup import find_program, program_file
@@ -22,7 +22,7 @@ _EDITORS = {
 def open_in_editor(path: Path, line: int, editor: str, env: Mapping[str, str]) -> None:
     """Start `editor`, or the first one found. It outlives this program."""
     try:
-        words = [word.strip('"') for word in shlex.split(editor, posix=sys.platform != "win32")] or _found(env["PATH"])
+        words = words_of(editor) or _found(env["PATH"])
         if not any("{path}" in word for word in words):
             words.append("{path}")
         command = [word.replace("{line}", str(line)).replace("{path}", str(path)) for word in words]

@@ -1,9 +1,6 @@
 """The dialogs that add MCP servers: field by field, or from pasted JSON."""
 
-import os
 import re
-import shlex
-import subprocess
 from collections.abc import Callable
 
 from msgspec.structs import replace
@@ -21,6 +18,7 @@ from PySide6.QtWidgets import (
 )
 
 from loop_desktop.host import mcp_launch, mcp_secrets, mcp_servers
+from loop_desktop.host.command_words import line_of, words_of
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import plural, tr
 from loop_desktop.host.mcp_servers import McpServer
@@ -45,9 +43,7 @@ async def tools_in_words(server: McpServer) -> str:
 
 
 def command_line(server: McpServer) -> str:
-    if os.name == "nt":
-        return subprocess.list2cmdline(server.command)
-    return shlex.join(server.command)
+    return line_of(server.command)
 
 
 class _Form(QDialog):
@@ -205,8 +201,6 @@ def _from_lines(text: str) -> dict[str, str]:
 
 def _words(line: str) -> tuple[str, ...]:
     try:
-        if os.name == "nt":
-            return tuple(word.strip('"') for word in shlex.split(line, posix=False))
-        return tuple(shlex.split(line))
+        return tuple(words_of(line))
     except ValueError:
         raise UserError(tr("The command has an unclosed quotation mark or escape.")) from None

@@ -1,7 +1,6 @@
 """The agents that are known by name."""
 
 import os
-import shlex
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -14,6 +13,7 @@ from loop_desktop.backends.acp.agents.gemini import Gemini
 from loop_desktop.backends.acp.agents.opencode import OpenCode
 from loop_desktop.backends.acp.agents.pi import Pi
 from loop_desktop.backends.acp.agents.qwen import Qwen
+from loop_desktop.host.command_words import words_of
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
 
@@ -58,10 +58,8 @@ def _words(text: str) -> list[str]:
     try:
         if os.path.isfile(text):  # noqa: PTH113 (pathlib raises for a name that is too long)
             words = [text]
-        elif os.name == "nt":
-            words = [word.strip('"') for word in shlex.split(text, posix=False)]
         else:
-            words = shlex.split(text)
+            words = words_of(text)
     except ValueError as error:
         raise UserError(tr("The agent's command has an unclosed quotation mark or escape.")) from error
     if not words or not words[0]:
