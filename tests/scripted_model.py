@@ -119,7 +119,8 @@ def edit_and_test(request):
         return Reply("The user wanted greeting.txt, and it is done.")
     write = Call("write", {"path": "greeting.txt", "content": "helo\n"})
     edit = Call("edit", {"path": "greeting.txt", "edits": [{"oldText": "helo", "newText": "hello"}]})
-    check = Call("bash", {"command": "grep hello greeting.txt"})
+    finder = "findstr" if sys.platform == "win32" else "grep"
+    check = Call("bash", {"command": f"{finder} hello greeting.txt"})
     return in_turn(
         Reply("I will write the greeting.", [write], thinking="A new file is needed."),
         Reply("I will mend the spelling and check it.", [edit, check]),

@@ -7,8 +7,13 @@ import subprocess
 import sys
 import threading
 
+import pytest
 from acp.schema import SessionNotification
 
+from loop_desktop.host.shells import Dialect, system_shell
+
+HAS_BASH = system_shell().dialect in (Dialect.BASH, Dialect.GIT_BASH)
+needs_bash = pytest.mark.skipif(not HAS_BASH, reason="its commands are for Bash")
 KEY = "dummy-key-0123456789"
 CAPABILITIES = {"session": {"compaction": {}, "notices": {}}, "elicitation": {"form": {}}}
 AS_THE_PROVIDERS = """

@@ -3,7 +3,8 @@ import sys
 
 import pytest
 
-from tests.agent.client import KEY, Agent, meta
+from loop_desktop.host.shells import Dialect, system_shell
+from tests.agent.client import KEY, Agent, meta, needs_bash
 from tests.scripted_model import PROVIDERS, Call, Failure, Reply, edit_and_test, in_turn
 
 SLOW = Call("bash", {"command": "sleep 300 & echo $((6 * 7))-up; wait"})
@@ -30,7 +31,7 @@ def test_a_whole_task_is_streamed_approved_and_done(agent, model, project, provi
     assert agent.text("agent_thought_chunk") == "A new file is needed."
     first = [u for u in agent.updates if u.get("toolCallId") == agent.of("tool_call")[0]["toolCallId"]]
     assert json.loads("".join(meta(u).get("argumentsDelta", "") for u in first))["content"] == "helo\n"
-    assert model.requests[-1].results[-1] == "hello\n"
+    assert model.requests[-1].results[-1].splitlines() == ["hello"]
     assert all("type" in item for item in model.requests[-1].body.get("input", ()) if item.get("role") == "assistant")
 
 
@@ -52,7 +53,9 @@ def test_stop_hangs_up_on_the_model_and_the_chat_goes_on(agent, model, each_form
     assert "Partial" not in json.dumps(model.requests[-1].body)
 
 
-@pytest.mark.parametrize(("call", "sign"), [(SLOW, "42-up"), (WRITE, "request_permission")])
+@pytest.mark.parametrize(
+    ("call", "sign"), [pytest.param(SLOW, "42-up", marks=needs_bash), (WRITE, "request_permission")]
+)
 def test_stop_during_a_command_or_approval_skips_the_rest(agent, model, project, each_format, call, sign):
     agent.choose("mode", "full-access" if call is SLOW else "read-only")
     model.script = one_by_one(Reply("Plan.", [call, Call("write", WRITE.arguments)]), Reply("Back."))
@@ -147,6 +150,7 @@ def test_a_filling_window_compacts_itself_and_skills_outlast_a_failure(agent, mo
     assert "does not fit" in agent.say("d" * 40_000)
 
 
+@needs_bash
 def test_a_chat_killed_in_mid_call_goes_on_with_every_provider(agent, model, project):
     model.script = in_turn(Reply("Plan.", [SLOW], "Hm"), Reply("Back."))
     with Agent(agent.storage.parent, [*model.arguments(), "--permission", "full-access"]) as victim:
@@ -192,6 +196,7 @@ def test_a_long_turn_in_a_known_window_is_compacted_before_it_overflows(agent, m
     assert max(len(json.dumps(request.body)) for request in model.requests) < 4 * 8000
 
 
+@pytest.mark.skipif(system_shell().dialect is Dialect.POWERSHELL, reason="PowerShell runs no quoted program without &")
 def test_a_commands_output_is_cut_to_what_a_small_window_can_take(agent, run):
     agent.choose("model", "openai:small")
     [(_, text)] = run("full-access", Call("bash", {"command": f'"{sys.executable}" -c "print(*range(9000))"'}))

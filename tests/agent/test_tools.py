@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from tests.agent.client import KEY, Agent
+from tests.agent.client import KEY, Agent, needs_bash
 from tests.scripted_model import Call, Reply
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX modes and links")
@@ -34,6 +34,7 @@ def test_edits_keep_line_endings_and_mode_and_bad_ones_never_ask(agent, run, pro
     assert ((project / "a").read_bytes(), (project / "a").stat().st_mode & 0o777) == (b"1\r\n2\r\n", 0o755)
 
 
+@needs_bash
 def test_long_output_is_capped_and_failures_keep_theirs(run, project):
     (project / "a").write_text("line\n" * 2500)
     calls = Call("read", {"path": "a"}), bash("seq 3000"), bash("echo no; exit 3"), bash("sleep 60", timeout=0.1)
@@ -63,6 +64,7 @@ def test_an_approval_is_void_once_the_file_changes(run, project):
     assert (project / "a").read_text() == "mine"
 
 
+@needs_bash
 def test_a_key_reaches_neither_a_command_nor_the_history(agent, run, project):
     (project / "a").write_text(KEY)
     environment, shown, read = run("full-access", bash("env"), bash("cat a"), Call("read", {"path": "a"}))

@@ -188,7 +188,7 @@ def test_a_second_launch_opens_its_argument_in_the_running_window(user, save):
         assert user.chat.title == "Alpha"
         status, complaint = launch(data_folder() / "absent")
         assert (status, complaint.count("\n"), "does not exist" in complaint) == (1, 1, True)
-        fake = f"'{sys.executable}' -S '{ROOT / 'tests' / 'fake_agent.py'}'"
+        fake = f'"{sys.executable}" -S "{ROOT / "tests" / "fake_agent.py"}"'
         assert launch(user.project, "--agent", fake, "--prompt", "say Hello")[0] == 0
         user.until(lambda: user.said() == ["Hello"])
     finally:
