@@ -15,6 +15,7 @@ import uuid
 from dataclasses import dataclass, field, replace
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+from loop_desktop.host.shells import Dialect, system_shell
 from tests import provider_rules
 from tests.model_streams import FORMATS
 
@@ -119,8 +120,8 @@ def edit_and_test(request):
         return Reply("The user wanted greeting.txt, and it is done.")
     write = Call("write", {"path": "greeting.txt", "content": "helo\n"})
     edit = Call("edit", {"path": "greeting.txt", "edits": [{"oldText": "helo", "newText": "hello"}]})
-    finder = "findstr" if sys.platform == "win32" else "grep"
-    check = Call("bash", {"command": f"{finder} hello greeting.txt"})
+    reader = "type" if system_shell().dialect in (Dialect.CMD, Dialect.POWERSHELL) else "grep hello"
+    check = Call("bash", {"command": f"{reader} greeting.txt"})
     return in_turn(
         Reply("I will write the greeting.", [write], thinking="A new file is needed."),
         Reply("I will mend the spelling and check it.", [edit, check]),

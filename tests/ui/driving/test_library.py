@@ -1,4 +1,5 @@
 import shutil
+import sys
 
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QAccessible, QContextMenuEvent
@@ -109,8 +110,8 @@ def test_keeping_is_offered_once_and_a_kept_chat_opens_and_can_be_deleted(user, 
     user.click("Keep a copy")
     user.until(lambda: list(kept_folder().rglob("*.zst")))
     assert user.services.settings.current.keeping_was_offered
-    # Windows deletes a watched folder only when the watcher has noticed, and let go of it.
-    user.until(lambda: shutil.rmtree(home / ".claude", ignore_errors=True) or not (home / ".claude").exists())
+    # Under Wine the emptied folders stay for as long as they are watched.
+    shutil.rmtree(home / ".claude", ignore_errors=sys.platform == "win32")
     user.until(lambda: "Precious" in user.listed() and user.item("Precious").entry.kept)
     user.sidebar.list.chosen.emit(user.item("Precious"))
     user.until(lambda: user.window.page and user.window.page.is_painted)
