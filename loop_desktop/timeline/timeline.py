@@ -14,8 +14,9 @@ from loop_desktop.timeline.status_rows import STATUS, status_rows
 from loop_desktop.timeline.turns import NO_MARKS, Marks, marks_of, rounds_before, turn_around
 
 ROUNDS = 3
-_MANY = 10_000
-_SAMPLE = 499
+_MANY = 2000
+_SAMPLE = 199
+_UNCHANGED_STRETCH = 100
 
 
 class Timeline:
@@ -192,6 +193,10 @@ class Timeline:
 
     def _replace(self, index: int, old: list[Row], new: list[Row]) -> None:
         start = shared_start(old, new)
+        if _changes_alone(old, new, start):
+            # A batch's heading changes along with its last rows, and thousands can lie between.
+            self.splice(index + start, 1, [new[start]])
+            start += 1 + shared_start(old[start + 1 :], new[start + 1 :])
         end = shared_end(old, new, min(len(old), len(new)) - start)
         if len(old) > start + end or len(new) > start + end:
             self.splice(index + start, len(old) - start - end, new[start : len(new) - end])
@@ -223,6 +228,13 @@ class Timeline:
                 changed |= {key for key, _ in old.items() ^ new.items()}
                 self._marks.update(dict.fromkeys([messages[i].key for i in turn], new))
         return changed
+
+
+def _changes_alone(old: list[Row], new: list[Row], index: int) -> bool:
+    """Tell whether the row at an index keeps its key, and a long stretch after it is as it was."""
+    stretch = slice(index + 1, index + 1 + _UNCHANGED_STRETCH)
+    is_long = min(len(old), len(new)) >= stretch.stop
+    return is_long and old[index].key == new[index].key and old[stretch] == new[stretch]
 
 
 def _pending(message: Message) -> Pending:

@@ -13,11 +13,12 @@ from loop_desktop.timeline.rows import Key, Pending, Row
 from loop_desktop.timeline.timeline import Timeline
 
 OVERSCAN = 800
+"""How far beyond each edge rows are measured."""
 TOP = 6
 BOTTOM = 30
 NEAR_TOP = 400
 PARSING_SECONDS = 0.02
-REVEALED_AT_ONCE = 12_000
+REVEALED_AT_ONCE = 2500
 
 
 class Placed(NamedTuple):
@@ -32,8 +33,8 @@ class Viewport:
         self.timeline = timeline
         self.height = 0
         self.placed: list[Placed] = []
-        self.overscan = OVERSCAN
-        """How far beyond each edge rows are measured."""
+        self.was_painted = False
+        """Until then nothing out of sight is measured, and a far jump is made in one go, to show no other place."""
         self.unsettled = False
         """Parsing ran out of time; another `settle` goes on with it."""
         self.following = False
@@ -148,17 +149,15 @@ class Viewport:
 
     def to_start(self, arrived: Callable[[], None] = lambda: None) -> None:
         """In a huge chat this takes a few more calls of `settle`, unless the reader goes elsewhere first."""
-        timeline = self.timeline
-        self._errand = None
-        if timeline.conversation.messages:
-            timeline.reveal(max(0, timeline.start - REVEALED_AT_ONCE))
-            if timeline.start:
-                self.settle()
-                self.unsettled = True
-                self._errand = partial(self.to_start, arrived)
-                return
+
+        def arrive() -> None:
             self.scroll_to(-self.covered)
-        arrived()
+            arrived()
+
+        if messages := self.timeline.conversation.messages:
+            self.once_revealed(messages[0].key, arrive)
+        else:
+            arrived()
 
     def to_end(self) -> None:
         self._errand = None
@@ -181,7 +180,6 @@ class Viewport:
     def to_place(self, message: str, row_name: str, depth: int) -> None:
         """Go `depth` pixels into a message's row named `section:ordinal`, else to the start of the message."""
         section, _, item = row_name.partition(":")
-        self.timeline.first_row_of(message)
         keys = [Key(message, section, item)]
         if item.isdecimal():
             keys.append(Key(message, section, int(item)))
@@ -196,23 +194,35 @@ class Viewport:
         if item.isdecimal():
             self.once_parsed(keys[-1], arrive)
         else:
+            self.once_revealed(message, arrive)
+
+    def once_revealed(self, message: str, arrive: Callable[[], None]) -> None:
+        """Call `arrive` when a message has its first rows. Far up a huge chat, a later `settle` does that."""
+        timeline = self.timeline
+        index = timeline.conversation.index_of(message)
+        self._errand = None
+        if index is None:
+            self.settle()
+        elif self.was_painted and timeline.start - index > REVEALED_AT_ONCE:
+            timeline.reveal(timeline.start - REVEALED_AT_ONCE)
+            self._go_on_later(partial(self.once_revealed, message, arrive))
+        else:
+            timeline.first_row_of(message)
             arrive()
 
     def once_parsed(self, key: Key, arrive: Callable[[], None]) -> None:
         """Call `arrive` when a row exists or never will. Far into a huge message, a later `settle` does that."""
-        self._errand = None
-        if not self.timeline.conversation.message(key.message):
+
+        def parse() -> None:
+            deadline = time.monotonic() + PARSING_SECONDS
+            for _ in self.timeline.parsing_to(key):
+                if time.monotonic() > deadline:
+                    self._go_on_later(partial(self.once_parsed, key, arrive))
+                    return
+            arrive()
             self.settle()
-            return
-        deadline = time.monotonic() + PARSING_SECONDS
-        for _ in self.timeline.parsing_to(key):
-            if time.monotonic() > deadline:
-                self.settle()
-                self.unsettled = True
-                self._errand = partial(self.once_parsed, key, arrive)
-                return
-        arrive()
-        self.settle()
+
+        self.once_revealed(key.message, parse)
 
     def show(self, key: Key) -> None:
         """Scroll no more than it takes to bring a row into view, clear of the button that floats at the bottom."""
@@ -235,6 +245,11 @@ class Viewport:
         self._errand = None
         self._seeking_end = False
         self._go(self._prompt, TOP)
+
+    def _go_on_later(self, errand: Callable[[], None]) -> None:
+        self.settle()
+        self.unsettled = True
+        self._errand = errand
 
     def _prompt_offset(self) -> int:
         index = self.timeline.rows.index_of(self._prompt)
@@ -329,9 +344,9 @@ class Viewport:
 
     def _reach(self) -> int:
         """Rows out of sight wait for another time while the end is followed, or when measuring has been slow."""
-        if self.following:
+        if self.following or not self.was_painted:
             return 0
-        return self.overscan if time.monotonic() < self._deadline + PARSING_SECONDS / 2 else 0
+        return OVERSCAN if time.monotonic() < self._deadline + PARSING_SECONDS / 2 else 0
 
     def _resolve(self, index: int) -> bool:
         """Parse a `Pending` row if there is time. Return whether the rows have changed."""

@@ -8,6 +8,7 @@ from loop_desktop.conversation.reducer import Conversation
 from loop_desktop.timeline.display import Display
 from loop_desktop.timeline.message_rows import MessageRows
 from loop_desktop.timeline.rows import Key
+from loop_desktop.timeline.timeline import Timeline
 from loop_desktop.timeline.turns import NO_MARKS
 
 
@@ -26,3 +27,22 @@ def test_a_long_batch_that_is_built_as_it_grows_has_the_rows_of_one_built_at_onc
             display.set_open(Key("a", "batch", "c21"), number % 180 == 30)
             built = growing.build(conversation.messages[0], NO_MARKS)
         assert built == MessageRows(display).build(conversation.messages[0], NO_MARKS)
+
+
+def test_a_call_that_joins_a_long_open_batch_replaces_only_its_heading_and_its_end():
+    conversation = Conversation()
+    for number in range(500):
+        conversation.apply(PutCall("a", ToolCall(f"c{number}", "read", status=ToolStatus.SUCCESS)))
+    timeline = Timeline(conversation)
+    timeline.first_row_of("a")
+    timeline.set_expanded(Key("a", "batch", "c0"), True)
+    spliced = []
+
+    def splice(start, count, rows):
+        spliced.extend(row.key.item for row in rows)
+        timeline.rows.splice(start, count, rows)
+
+    timeline.splice = splice
+    timeline.sync(conversation.apply(PutCall("a", ToolCall("c500", "read"))))
+    assert spliced == ["c0", "c499", "c500"]
+    assert list(map(timeline.rows.__getitem__, range(len(timeline.rows)))) == timeline.rows_of("a")

@@ -1,8 +1,11 @@
 """Rows cost what is in sight, however much lies behind them."""
 
 import gc
+import re
 import weakref
+from itertools import pairwise
 
+import pytest
 import shiboken6
 from PySide6.QtWidgets import QWidget
 
@@ -11,8 +14,10 @@ from loop_desktop.conversation.events import PutCall
 from loop_desktop.conversation.messages import ToolCall, ToolKind, ToolResult, ToolStatus
 from loop_desktop.conversation.output import grown
 from loop_desktop.conversation.reducer import Conversation
+from loop_desktop.library.marks import ReadingPlace
 from loop_desktop.timeline import viewport
 from loop_desktop.timeline.rows import Key, PanelsRow, Pending
+from loop_desktop.ui.reading.finder import Finder
 from loop_desktop.ui.timeline.rows.registry import LAYOUTS
 from loop_desktop.ui.timeline.view import TimelineView
 from tests.fake_agent import printed
@@ -88,3 +93,22 @@ def test_home_reaches_and_focuses_the_start_of_a_huge_chat_in_steps(qtbot, read,
     assert chat.view.timeline.start > 0
     qtbot.waitUntil(lambda: "Ask 0" in chat.texts())
     assert chat.focused_text() == "Ask 0"
+
+
+@pytest.mark.parametrize("way", ["message", "place", "find"])
+def test_a_jump_far_up_a_huge_chat_is_made_in_steps(qtbot, read, monkeypatch, way):
+    monkeypatch.setattr(viewport, "REVEALED_AT_ONCE", 10)
+    chat = read(*(message for n in range(100) for message in (prompt(f"q{n}", f"Ask {n}."), reply(f"a{n}", "Said"))))
+    view = chat.view
+    starts = [view.timeline.start]
+    view.refreshed.connect(lambda: starts.append(view.timeline.start))
+    if way == "message":
+        view.show_message("q7")
+    elif way == "place":
+        view.restore(ReadingPlace("q7"))
+    else:
+        Finder(view).find(re.compile(r"Ask 7\."))
+    qtbot.waitUntil(lambda: "Ask 7." in chat.texts())
+    assert max(earlier - later for earlier, later in pairwise(starts)) <= 24
+    if way != "place":
+        assert chat.focused_text() == "Ask 7."

@@ -13,6 +13,7 @@ from loop_desktop.chats.chat import Chat
 from loop_desktop.conversation.reducer import Change
 from loop_desktop.timeline.display import Display
 from loop_desktop.timeline.find import way_to_call
+from loop_desktop.timeline.rows import Key
 from loop_desktop.ui.base.context import Context
 from loop_desktop.ui.base.theme import Theme
 from loop_desktop.ui.chat.row_requests import RowRequests
@@ -89,8 +90,12 @@ class ChatPage(QWidget):
             with view.changing() as port:
                 for key in way:
                     view.timeline.set_expanded(key, True)
-                port.to_row(way[-1], port.height // 4)
-                view.attention.focus(way[-1], by_keyboard=True)
+                port.once_parsed(way[-1], partial(self._arrive_at_call, way[-1]))
+
+    def _arrive_at_call(self, key: Key) -> None:
+        port = self.view.port
+        port.to_row(key, port.height // 4)
+        self.view.attention.focus(key, by_keyboard=True)
 
     def release(self) -> None:
         self._carry_on = None

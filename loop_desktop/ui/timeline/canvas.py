@@ -16,7 +16,7 @@ from loop_desktop.host.memory import give_back
 from loop_desktop.library.marks import ReadingPlace
 from loop_desktop.timeline.rows import Key, Row, ToolRow
 from loop_desktop.timeline.timeline import Timeline
-from loop_desktop.timeline.viewport import BOTTOM, OVERSCAN, Viewport
+from loop_desktop.timeline.viewport import BOTTOM, Viewport
 from loop_desktop.ui.base.animation_timer import AnimationTimer
 from loop_desktop.ui.base.context import Context
 from loop_desktop.ui.timeline.attention import Attention
@@ -58,8 +58,6 @@ class Canvas(ViewportListView):
         super().__init__(timeline, parent)
         self.context = context
         self.timeline = timeline
-        # What is out of sight is measured after the first paint.
-        self.port.overscan = 0
         self.attention = Attention()
         self.colouring = Colouring(timeline, self.repaint_row, self)
         self.delegate = RowDelegate(Frame(context.theme, 0, timeline, self.colouring.colours), self)
@@ -179,13 +177,18 @@ class Canvas(ViewportListView):
 
     def show_message(self, message: str) -> None:
         """Bring a message to the top, and give it the focus."""
-        self.restore(ReadingPlace(message))
+
+        def arrive() -> None:
+            self.port.to_place(message, "", 0)
+            in_sight = (placed.row for placed in self.port.placed if placed.row.focusable)
+            keys = (row.key for row in in_sight if row.key.message == message)
+            self.attention.focus(next(keys, None), by_keyboard=True)
+
         if self.isVisible():
-            rows = (
-                placed.row for placed in self.port.placed if placed.row.key.message == message and placed.row.focusable
-            )
-            self.attention.focus(next((row.key for row in rows), None), by_keyboard=True)
-            self.refresh()
+            with self.changing() as port:
+                port.once_revealed(message, arrive)
+        else:
+            self.restore(ReadingPlace(message))
 
     def place(self) -> ReadingPlace | None:
         """Return where the reader is, or None if that is the end."""
@@ -224,8 +227,8 @@ class Canvas(ViewportListView):
                 painter.setClipping(False)
                 painter.setPen(self.context.theme["muted"])
                 painter.drawText(self.viewport().rect(), Qt.AlignmentFlag.AlignCenter, tr("Loading…"))
-        if not self.port.overscan:
-            self.port.overscan = OVERSCAN
+        if not self.port.was_painted:
+            self.port.was_painted = True
             self._frame_timer.start(0)
         self.painted.emit()
 
