@@ -7,7 +7,6 @@ from msgspec.structs import replace
 
 from loop_desktop.conversation.messages import File, FileChange, Message, Step, ToolCall, ToolKind, ToolStatus
 from loop_desktop.host.language import tr
-from loop_desktop.host.patterns import lazy_pattern
 from loop_desktop.markup.blocks import CHECKED, UNCHECKED, Code, Place
 from loop_desktop.markup.diffs import Hunk, diff_of
 from loop_desktop.markup.pieces import line_pieces
@@ -16,7 +15,6 @@ from loop_desktop.timeline.display import Display
 from loop_desktop.timeline.rows import CodeRow, Disclosure, Key, PanelsRow, Row, Shown
 from loop_desktop.timeline.summaries import counted_words
 
-_SIGN = lazy_pattern(r"^[-+]", re.M)
 _FIRST = Place(join="\n")
 _FURTHER = Place(join="")
 
@@ -42,7 +40,8 @@ class ListingRow(CodeRow, frozen=True):
 
     def code(self) -> str:
         if self.is_diff:
-            return _SIGN.sub(" ", self.block.text)
+            lines = "\n" + self.block.text
+            return lines.replace("\n-", "\n ").replace("\n+", "\n ")[1:]
         return self.block.text
 
     def lexer(self) -> str:

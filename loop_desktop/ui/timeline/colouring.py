@@ -64,8 +64,9 @@ class Colouring:
             pieces = [piece for piece in self._timeline.group(row) if isinstance(piece, CodeRow)]
         else:
             pieces = [row]
-        lines = highlight("".join(piece.code() for piece in pieces), row.lexer())
-        for piece in pieces[: int(row.key.item) - row.group + _PIECES_AHEAD]:
+        near = pieces[: int(row.key.item) - row.group + _PIECES_AHEAD]
+        lines = highlight("".join(piece.code() for piece in near), row.lexer())
+        for piece in near:
             text = piece.block.text
             found = []
             # A line that was cut between pieces is too long to colour, and counts where it ends.
