@@ -241,3 +241,17 @@ def test_whatever_happens_the_readers_line_stays_and_the_screen_is_right(read, s
     patched = chat.screen(above_the_button)
     chat.view.viewport().update()
     assert chat.screen(above_the_button) == patched
+
+
+def test_the_scroll_bar_stays_at_its_end_while_following_and_is_exact_once_the_reader_scrolls(read):
+    chat = read(*rounds(30))
+    bar, port = chat.view.verticalScrollBar(), chat.view.port
+    chat.keys("Shift+F")
+    for number in range(40):
+        chat.send(Extend("draft", f"Paragraph {number}.\n\n"))
+        assert port.following
+        assert 0.95 * port.limit <= bar.value() == bar.maximum() <= port.limit
+    key, y = chat.first_visible_row()
+    bar.triggerAction(bar.SliderAction.SliderSingleStepSub)
+    assert chat.places()[key] == y + bar.singleStep()
+    assert (bar.value(), bar.maximum()) == (port.offset, port.limit)

@@ -26,7 +26,7 @@ from loop_desktop.workspace.worktrees import worktree_at
 ROW = 44
 """Every kind of row is as high, so that Qt measures only one of them."""
 _HEADING = 30
-_SKIPPED_BEAT_MS = 60
+_SKIPPED_BEATS_MS = 110
 _MARKS = {WAITING: ("hand", "warning"), BROKEN: ("triangle-alert", "muted")}
 
 
@@ -34,15 +34,13 @@ class _Spinner(NamedTuple):
     centre: QPointF
     ground: QColor
     is_slow: bool
-    """Other programs' chats may run all day, so their marks take the same steps at half the pace."""
-
-    @property
-    def area(self) -> QRect:
-        return QRect(self.centre.toPoint(), self.centre.toPoint()).adjusted(-8, -8, 8, 8)
+    """Other programs' chats may run all day, so their marks take the same steps at a third of the pace."""
+    area: QRect
 
 
-def _region(marks: list[_Spinner]) -> QRegion:
-    return sum((QRegion(mark.area) for mark in marks), QRegion())
+def _spinner_at(centre: QPointF, ground: QColor, *, is_slow: bool) -> _Spinner:
+    area = QRect(centre.toPoint(), centre.toPoint()).adjusted(-8, -8, 8, 8)
+    return _Spinner(centre, ground, is_slow, area)
 
 
 class ChatList(QListView):
@@ -72,8 +70,9 @@ class ChatList(QListView):
         self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self._spinners: list[_Spinner] = []
         self._turning: list[_Spinner] = []
+        self._turning_region = QRegion()
         self._animation = AnimationTimer(self, self._turn_spinners)
-        self._pause = QTimer(self, singleShot=True, interval=_SKIPPED_BEAT_MS)
+        self._pause = QTimer(self, singleShot=True, interval=_SKIPPED_BEATS_MS)
         self._pause.timeout.connect(self._animation.request_tick)
         context.changed.connect(self.viewport().update)
 
@@ -81,7 +80,7 @@ class ChatList(QListView):
         """Paint a spinner, and ask for its next frame."""
         context = self.context
         now = context.desktop.now() * context.animates
-        spinner(painter, context.theme["accent"], mark.centre, 14, now // 2 if mark.is_slow else now)
+        spinner(painter, context.theme["accent"], mark.centre, 14, now // 3 if mark.is_slow else now)
         if not context.animates:
             return
         self._spinners = [other for other in self._spinners if other.centre != mark.centre] + [mark]
@@ -95,7 +94,7 @@ class ChatList(QListView):
         turning = self._turning
         self._turning = []
         ground = self.context.theme["sidebar"]
-        if event.region() != _region(turning):
+        if not turning or event.region() != self._turning_region:
             with QPainter(self.viewport()) as painter:
                 painter.fillRect(event.rect(), ground)
             self._spinners = [mark for mark in self._spinners if not event.region().intersects(mark.area)]
@@ -115,7 +114,8 @@ class ChatList(QListView):
     def _turn_spinners(self) -> None:
         self._turning = self._spinners
         self._spinners = []
-        self.viewport().update(_region(self._turning))
+        self._turning_region = sum((QRegion(mark.area) for mark in self._turning), QRegion())
+        self.viewport().update(self._turning_region)
 
     def show_rows(self, rows: list[SidebarRow]) -> None:
         """The current row and the scroll position stay."""
@@ -257,7 +257,7 @@ class _Delegate(QStyledItemDelegate):
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             if state == RUNNING:
                 is_followed = bool(row.chat and row.chat.conversation.running)
-                view.spin(painter, _Spinner(centre, ground, is_slow=not is_followed))
+                view.spin(painter, _spinner_at(centre, ground, is_slow=not is_followed))
             elif state == UNREAD:
                 painter.setPen(Qt.PenStyle.NoPen)
                 painter.setBrush(theme["accent"])

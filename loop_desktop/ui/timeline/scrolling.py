@@ -11,6 +11,7 @@ from loop_desktop.ui.timeline.canvas import Canvas
 NOTCH = 120
 LINE = 34
 GLIDE_MS = 140
+UNSHOWN_GROWTH = 0.05
 LATCH_MS = 300
 """A panel that passes under the pointer does not take over a scroll that is this fresh."""
 
@@ -108,7 +109,7 @@ class Scrolling(QObject):
         if not isValid(self._bar):
             return
         # A thumb that is being dragged keeps its scale, although measuring changes the total.
-        if not self._bar.isSliderDown():
+        if not self._bar.isSliderDown() and not self._bar_can_wait():
             port = self._canvas.port
             self._bar_value = port.offset
             self._bar.blockSignals(True)
@@ -117,6 +118,15 @@ class Scrolling(QObject):
             self._bar.setValue(self._bar_value)
             self._bar.blockSignals(False)
             self._bar.setEnabled(self._bar.maximum() > 0)
+
+    def _bar_can_wait(self) -> bool:
+        """While the end is followed, the thumb only shrinks a little. Painting it paints all that lies under it."""
+        port = self._canvas.port
+        if not port.following or self._bar.pageStep() != port.height:
+            return False
+        stays_at_end = self._bar_value == self._bar.maximum() and port.offset == port.limit
+        growth = port.offset - self._bar_value
+        return stays_at_end and 0 < growth < self._bar_value * UNSHOWN_GROWTH
 
     def _follow_bar(self, value: int) -> None:
         self.stop()
