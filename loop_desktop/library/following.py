@@ -16,7 +16,8 @@ from loop_desktop.library.worker import Indexer
 PAUSE_SECONDS = 1.0
 """A running agent changes its file all the time. The pause starts at this, and doubles with each update in a row."""
 LONGEST_STREAK = 4
-SHARE = 0.015
+SHARE = 0.005
+"""The indexer's own. Listing what it found costs the window as much again."""
 LONGEST_PAUSE_SECONDS = 20
 """Where updates are costly, as for a format that is rewritten whole, the pause grows until they take only `SHARE`."""
 STREAK_SECONDS = 8
