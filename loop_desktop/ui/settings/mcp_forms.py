@@ -42,10 +42,6 @@ async def tools_in_words(server: McpServer) -> str:
     return plural(len(names), "{n} tool: {names}", "{n} tools: {names}", names=listed)
 
 
-def command_line(server: McpServer) -> str:
-    return line_of(server.command)
-
-
 class _Form(QDialog):
     """`saved` is given a sentence to show, if there is anything to say."""
 
@@ -106,7 +102,7 @@ class ServerForm(_Form):
         self.transport.addItem(tr("An address (HTTP)"), "http")
         self.transport.addItem(tr("An address (SSE, the older kind)"), "sse")
         self.transport.setCurrentIndex(self.transport.findData(self._before.transport))
-        self.target = QLineEdit(self._before.url or command_line(self._before))
+        self.target = QLineEdit(self._before.url or line_of(self._before.command))
         self.target.setCursorPosition(0)
         self.values = _text_box(lines=4)
         self.values.setPlainText(_as_lines(self._before))
@@ -146,7 +142,7 @@ class ServerForm(_Form):
         server = McpServer(self.name.text().strip(), transport, values=values, enabled=before.enabled)
         if transport != "stdio":
             return mcp_servers.checked(replace(server, url=target))
-        command = before.command if target == command_line(before) else _words(target)
+        command = before.command if target == line_of(before.command) else _words(target)
         return mcp_servers.checked(replace(server, command=command))
 
     async def _test(self) -> None:

@@ -11,12 +11,13 @@ from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QPushButton, QVBoxLayout, 
 from shiboken6 import isValid
 
 from loop_desktop.host import mcp_secrets, mcp_servers
+from loop_desktop.host.command_words import line_of
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
 from loop_desktop.host.mcp_servers import Decision, McpServer
 from loop_desktop.ui.base import tasks
 from loop_desktop.ui.base.context import Context
-from loop_desktop.ui.settings.mcp_forms import PasteForm, ServerForm, command_line, tools_in_words
+from loop_desktop.ui.settings.mcp_forms import PasteForm, ServerForm, tools_in_words
 from loop_desktop.ui.widgets import plain_text
 from loop_desktop.ui.widgets.buttons import IconButton
 from loop_desktop.ui.widgets.dialogs import ConfirmDialog
@@ -63,7 +64,7 @@ class ServerRow(QWidget):
         self.status.setContentsMargins(_UNDER_THE_NAME, 0, 0, 6)
         self.status.hide()
         target = plain_text.LineLabel("muted")
-        target.setText(server.url or command_line(server))
+        target.setText(server.url or line_of(server.command))
         target.setToolTip(plain_text.tooltip(target.text()))
         self.stops: list[QWidget] = [self.switch]
         line = QHBoxLayout()

@@ -124,8 +124,9 @@ class Scrolling(QObject):
         port = self._canvas.port
         if not port.following or self._bar.pageStep() != port.height:
             return False
-        stays_at_end = self._bar_value == self._bar.maximum() and port.offset == port.limit
-        growth = port.offset - self._bar_value
+        offset = port.offset
+        stays_at_end = self._bar_value == self._bar.maximum() and offset == port.limit
+        growth = offset - self._bar_value
         return stays_at_end and 0 < growth < self._bar_value * UNSHOWN_GROWTH
 
     def _follow_bar(self, value: int) -> None:
