@@ -1460,6 +1460,10 @@
       <translation>在新的工作树中</translation>
     </message>
     <message>
+      <source>In {path}, the value of {keys} cannot be used. The other settings are in use.</source>
+      <translation>{path} 中 {keys} 的值无法使用。其余设置仍然有效。</translation>
+    </message>
+    <message>
       <source>Include thinking</source>
       <translation>包含思考过程</translation>
     </message>
@@ -3722,10 +3726,6 @@
       <translation>无法保存设置：{reason}。</translation>
     </message>
     <message>
-      <source>The settings file is damaged, so the defaults are in use. It was kept as {path}.</source>
-      <translation>设置文件已损坏，现使用默认设置。原文件已另存为 {path}。</translation>
-    </message>
-    <message>
       <source>The sub-agent’s conversation {name} was not found.</source>
       <translation>未找到子智能体的对话 {name}。</translation>
     </message>
@@ -5530,6 +5530,10 @@ If Retry cannot either, it starts a new one.</source>
     <message>
       <source>{path} does not exist.</source>
       <translation>{path} 不存在。</translation>
+    </message>
+    <message>
+      <source>{path} has a mistake at line {line}. The other settings are in use, but changes will not be saved until you correct it.</source>
+      <translation>{path} 第 {line} 行有错误。其余设置仍然有效，但在改正之前，所做的更改不会保存。</translation>
     </message>
     <message>
       <source>{path} has just changed, so it was left alone. Try again.</source>

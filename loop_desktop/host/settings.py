@@ -1,13 +1,12 @@
 """The user's preferences, kept in `settings.json`."""
 
-import json
-from itertools import count
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import msgspec
 
 from loop_desktop.host.atomic import write_atomically
+from loop_desktop.host.edited_json import EditedObject
 from loop_desktop.host.errors import reason
 from loop_desktop.host.folders import data_folder
 from loop_desktop.host.language import tr
@@ -52,50 +51,78 @@ class SettingsStore:
         self.current = Settings()
         self.problem = ""
         self.changed: Signal[[]] = Signal()
-        self._stored: dict[str, Any] = {}
-        self._may_write = True
-        self._load()
+        self._unsaved: dict[str, object] = {}
+        stored = self._read()
+        if stored and not _is_newer(stored):
+            self._take(stored.values)
 
     def change(self, **values: object) -> None:
         self.current = msgspec.structs.replace(self.current, **values)
-        if self._may_write:
-            self._save()
+        self._unsaved |= values
+        # The file is read again, since the user may have edited or mended it meanwhile.
+        stored = self._read()
+        if stored and not self.problem:
+            self._save(stored)
         self.changed.emit()
 
-    def _load(self) -> None:
+    def _read(self) -> EditedObject | None:
+        """Read the file, and say in `problem` why it must not be written."""
+        self.problem = ""
         try:
-            stored = json.loads(self.path.read_bytes())
-            if stored["version"] > VERSION:
-                self._may_write = False
-                self.problem = tr("The settings come from a newer Loop Desktop. Changes made here will not be saved.")
-            else:
-                self.current = msgspec.convert(stored, Settings)
-                self._stored = stored
-        except (FileNotFoundError, NotADirectoryError):
-            pass
+            stored = EditedObject.read(self.path)
         except OSError as error:
-            self._may_write = False
             self.problem = tr("The settings could not be read: {reason}.", reason=reason(error))
-        except (ValueError, LookupError, TypeError, RecursionError):
-            self._set_aside()
+            return None
+        if _is_newer(stored):
+            self.problem = tr("The settings come from a newer Loop Desktop. Changes made here will not be saved.")
+        elif stored.mistaken_line:
+            self.problem = tr(
+                "{path} has a mistake at line {line}. The other settings are in use, "
+                "but changes will not be saved until you correct it.",
+                path=self.path,
+                line=stored.mistaken_line,
+            )
+        return stored
 
-    def _set_aside(self) -> None:
-        names = (self.path.with_suffix(f".damaged-{n}.json") for n in count(1))
-        aside = next(name for name in names if not name.exists())
-        try:
-            self.path.rename(aside)
-        except OSError:
-            self._may_write = False
-            aside = self.path
-        self.problem = tr(
-            "The settings file is damaged, so the defaults are in use. It was kept as {path}.", path=aside
-        )
+    def _take(self, values: dict[str, Any]) -> None:
+        refused = [key for key, value in values.items() if not _fits(key, value)]
+        usable = values | {key: _good_entries(key, values[key]) for key in refused}
+        self.current = msgspec.convert({key: value for key, value in usable.items() if _fits(key, value)}, Settings)
+        if refused and not self.problem:
+            self.problem = tr(
+                "In {path}, the value of {keys} cannot be used. The other settings are in use.",
+                path=self.path,
+                keys=", ".join(refused),
+            )
 
-    def _save(self) -> None:
-        # Keys that this release does not know belong to a later one, and are kept.
-        stored = self._stored | msgspec.to_builtins(self.current) | {"version": VERSION}
+    def _save(self, stored: EditedObject) -> None:
+        changes = self._unsaved
+        if not stored.values:
+            changes = msgspec.structs.asdict(self.current)
         try:
-            write_atomically(self.path, json.dumps(stored, indent=2).encode() + b"\n")
-            self.problem = ""
+            write_atomically(self.path, stored.updated({**changes, "version": VERSION}))
+            self._unsaved = {}
         except OSError as error:
             self.problem = tr("The settings could not be saved: {reason}.", reason=reason(error))
+
+
+def _is_newer(stored: EditedObject) -> bool:
+    version = stored.values.get("version")
+    return isinstance(version, int | float) and version > VERSION
+
+
+def _fits(key: str, value: object) -> bool:
+    """Tell whether a setting takes this value. A key that this release does not know belongs to a later one."""
+    try:
+        msgspec.convert({key: value}, Settings)
+    except msgspec.ValidationError:
+        return False
+    return True
+
+
+def _good_entries(key: str, value: object) -> object:
+    if isinstance(value, dict):
+        return {name: entry for name, entry in value.items() if _fits(key, {name: entry})}
+    if isinstance(value, list):
+        return [entry for entry in value if _fits(key, [entry])]
+    return value
