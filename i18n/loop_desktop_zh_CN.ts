@@ -22,6 +22,10 @@
       <translation>--demo 和 --connect 不接受路径。</translation>
     </message>
     <message>
+      <source>--environment-key and --no-environment-key need --model.</source>
+      <translation>--environment-key 和 --no-environment-key 需要与 --model 一起使用。</translation>
+    </message>
+    <message>
       <source>--format {format} needs -o FILE.</source>
       <translation>--format {format} 需要 -o FILE。</translation>
     </message>
@@ -3604,6 +3608,10 @@
       <translation>提供商须为以下之一：{names}。</translation>
     </message>
     <message>
+      <source>The proxy's address must start with http://, https:// or socks5://. Check your proxy variables.</source>
+      <translation>代理地址必须以 http://、https:// 或 socks5:// 开头。请检查代理环境变量。</translation>
+    </message>
+    <message>
       <source>The queue has changed, so that is no longer possible.</source>
       <translation>队列已变化，无法再执行该操作。</translation>
     </message>
@@ -3626,6 +3634,10 @@
     <message>
       <source>The reply was cut short, so this call did not run.</source>
       <translation>回复被截断，因此此调用未执行。</translation>
+    </message>
+    <message>
+      <source>The reply was empty.</source>
+      <translation>回复为空。</translation>
     </message>
     <message>
       <source>The rest of this file is not shown. {cause}</source>
@@ -4818,10 +4830,6 @@
       <translation>需要批准</translation>
     </message>
     <message>
-      <source>never send the provider's key variable</source>
-      <translation>从不发送提供商的密钥环境变量</translation>
-    </message>
-    <message>
       <source>new</source>
       <translation>新文件</translation>
     </message>
@@ -4892,6 +4900,10 @@
     <message>
       <source>running</source>
       <translation>运行中</translation>
+    </message>
+    <message>
+      <source>send the provider's key variable; default: only to the provider's own server</source>
+      <translation>发送提供商的密钥变量；默认：只发送给提供商自己的服务器</translation>
     </message>
     <message>
       <source>show a Loop server's newest chat</source>
@@ -5670,6 +5682,10 @@ If Retry cannot either, it starts a new one.</source>
     <message>
       <source>{url} did not accept the key. Enter a valid one in the model's settings, or set {variable}.</source>
       <translation>{url} 不接受该密钥。请在模型设置中输入有效的密钥，或设置 {variable}。</translation>
+    </message>
+    <message>
+      <source>{url} did not accept the key. Enter a valid one in the model's settings. {variable} is sent to this server only if you tick that there, or give --environment-key.</source>
+      <translation>{url} 未接受该密钥。请在模型设置中输入有效的密钥。只有在那里勾选，或使用 --environment-key，才会把 {variable} 发送给此服务器。</translation>
     </message>
     <message>
       <source>{url} does not answer like a model server. Check the address; most end in /v1.</source>

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, NoReturn, TypeVar
 from loop_desktop import __version__
 from loop_desktop.host.catalogue import take_up
 from loop_desktop.host.errors import UserError, reason
+from loop_desktop.host.folders import make_data_folder
 from loop_desktop.host.language import tr
 from loop_desktop.host.plain_asyncio import load_plain_asyncio
 
@@ -40,6 +41,7 @@ class _Parser(argparse.ArgumentParser):
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = list(sys.argv[1:] if argv is None else argv)
     try:
+        make_data_folder()
         if arguments and arguments[0] in SUBCOMMANDS:
             take_up()
             return SUBCOMMANDS[arguments[0]](arguments[1:])
@@ -76,6 +78,11 @@ def _window(arguments: list[str]) -> int:
         "--connect", nargs="?", const=LOOP_SERVER, metavar="URL", help=tr("show a Loop server's newest chat")
     )
     parser.add_argument("--base-url", default="", metavar="URL", help=tr("default: the provider's own server"))
+    parser.add_argument(
+        "--environment-key",
+        action=argparse.BooleanOptionalAction,
+        help=tr("send the provider's key variable; default: only to the provider's own server"),
+    )
     parser.add_argument("--permission", choices=PERMISSIONS, help=tr("default: read-only"))
     parser.add_argument("--prompt", default="", metavar="TEXT", help=tr("the new chat's first prompt"))
     parser.add_argument("--from", dest="source", metavar="CHAT", help=tr("carry this chat on: a file, or an id"))
@@ -126,6 +133,8 @@ def _agent_of(options: argparse.Namespace) -> tuple[str, ...]:
     """Return the preset's id and the arguments of the agent that the options ask for, if any."""
     if options.model is None and (options.base_url or options.permission):
         raise UserError(tr("--base-url and --permission need --model."))
+    if options.model is None and options.environment_key is not None:
+        raise UserError(tr("--environment-key and --no-environment-key need --model."))
     if options.turn is not None and options.source is None:
         raise UserError(tr("--turn needs --from."))
     if options.turn is not None and options.turn < 1:
@@ -142,7 +151,8 @@ def _agent_of(options: argparse.Namespace) -> tuple[str, ...]:
         if not name:
             raise UserError(tr("--model must be PROVIDER:NAME, such as ollama:qwen3."))
         permission = ["--permission", options.permission] if options.permission else []
-        return *built_in_with(Profile(provider, name, options.base_url)), *permission
+        profile = Profile(provider, name, options.base_url, environment_key=options.environment_key)
+        return *built_in_with(profile), *permission
     if options.prompt:
         raise UserError(tr("--prompt needs --agent or --model."))
     if options.worktree:

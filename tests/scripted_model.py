@@ -51,6 +51,8 @@ class Reply:
     """Seconds between pieces."""
     cached: int = 0
     """How many of the 100 input tokens were read from a cache."""
+    events: list | None = None
+    """Sent as they are, in place of all the above."""
 
 
 @dataclass
@@ -58,6 +60,7 @@ class Failure:
     status: int
     message: str = "Scripted failure"
     retry_after: float | None = None
+    metadata: dict | None = None
 
 
 @dataclass
@@ -218,7 +221,8 @@ class _Handler(BaseHTTPRequestHandler):
         if model.strict and provider_rules.hides_thinking(body):
             reply = replace(reply, thinking="")
         try:
-            self._stream(reply, FORMATS[provider](reply, body))
+            events = FORMATS[provider](reply, body) if reply.events is None else (("", each) for each in reply.events)
+            self._stream(reply, events)
         except OSError:
             model.hung_up.set()
         return None
@@ -271,6 +275,8 @@ class _Handler(BaseHTTPRequestHandler):
 
     def _fail(self, failure):
         body = {"type": "error", "error": {"type": "scripted_error", "message": failure.message}}
+        if failure.metadata:
+            body["error"]["metadata"] = failure.metadata
         self._json(failure.status, body, failure.retry_after)
 
     def _json(self, status, body, retry_after=None):

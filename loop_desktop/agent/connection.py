@@ -1,10 +1,11 @@
 """A chat's use of one model: what it can take, and asking it until there is a whole reply."""
 
 import asyncio
+import contextlib
 import itertools
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import AsyncIterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from loop_desktop.agent import images
@@ -70,14 +71,20 @@ class Connection:
             n=f"{self._own_window:,}",
         )
 
-    async def open(self, *, load: bool = True) -> "Model":
+    @contextlib.asynccontextmanager
+    async def open(self, *, load: bool = True) -> AsyncIterator["Model"]:
         """The imports take seconds, during which Stop must still be heard. `load` lets Ollama load the model."""
-        profile = self.profile
-        key = await find_key(profile)
+        key = await find_key(self.profile)
         await import_in_background("loop_desktop.agent.model")
-        from loop_desktop.agent.model import connect
+        from loop_desktop.agent.model import connect, http_client
 
-        model = await asyncio.to_thread(connect, profile, key)
+        async with http_client(self.profile) as http:
+            model = await asyncio.to_thread(connect, self.profile, key, http)
+            await self._learn_limits(model, load=load)
+            yield model
+
+    async def _learn_limits(self, model: "Model", *, load: bool) -> None:
+        profile = self.profile
         self._takes_images = model.profile.get("supports_image_input", True)
         if profile.provider == "ollama":
             running = await ollama_model(profile, load=load)
@@ -88,7 +95,6 @@ class Connection:
         elif profile.on_own_server:
             # A model's published window says nothing about how another server runs it.
             self._own_window = model.context_window
-        return model
 
     async def ask(self, model: "Model", ask: Ask) -> Reply:
         """Go without whatever the server refuses and the chat can spare, and say so."""

@@ -41,13 +41,17 @@ def main(arguments: list[str]) -> int:
     parser.add_argument("--base-url", default="", metavar="URL", help=tr("default: the provider's own server"))
     parser.add_argument("--permission", choices=[preset.value for preset in Preset], help=tr("default: read-only"))
     parser.add_argument("--context-window", type=int, metavar="TOKENS", help=tr("default: the model's own, if known"))
-    parser.add_argument("--no-environment-key", action="store_true", help=tr("never send the provider's key variable"))
+    parser.add_argument(
+        "--environment-key",
+        action=argparse.BooleanOptionalAction,
+        help=tr("send the provider's key variable; default: only to the provider's own server"),
+    )
     try:
         options = parser.parse_args(arguments)
         provider, _, name = options.model.partition(":")
         if not name:
             parser.error(tr("--model must be PROVIDER:NAME, such as ollama:qwen3."))
-        profile = Profile(provider, name, options.base_url, options.context_window, not options.no_environment_key)
+        profile = Profile(provider, name, options.base_url, options.context_window, options.environment_key)
     except UserError as error:
         print(f"loop-desktop: {' '.join(str(error).splitlines())}", file=sys.stderr)
         return 2

@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import Any, cast
 
+import httpx2
 from pydantic_ai import exceptions as errors
 from pydantic_ai import messages as ai
 from pydantic_ai.direct import model_request_stream
@@ -26,9 +27,20 @@ from loop_desktop.host.keys import without_keys
 from loop_desktop.host.language import tr
 from loop_desktop.host.model_profiles import Profile
 from loop_desktop.host.model_servers import needs_responses, refusal, server_words, unreachable
+from loop_desktop.host.proxies import transport_to
 
-_OVERFULL = re.compile(r"context.(length|window|size)|prompt is too long|too many tokens", re.I)
+_OVERFULL_WORDINGS = (
+    r"context.(length|window|size)|too many tokens",
+    r"prompt (is )?too long|prompt exceeds max length|prompt 超长",  # Anthropic and z.ai
+    r"input token count.*exceeds the maximum",  # Gemini
+    r"maximum prompt length",  # xAI
+    r"exceeded model token limit",  # Kimi
+    r"range of input length",  # DashScope
+)
+_OVERFULL = re.compile("|".join(_OVERFULL_WORDINGS), re.I)
+_FAILED_ENDINGS = "error", "network_error", "insufficient_system_resource"
 _NATIVE = "id", "signature", "provider_name", "provider_details"
+_CALL_ID = "tool_call_id"
 _NATIVE_OF_REPLY = (
     "model_name",
     "provider_name",
@@ -47,24 +59,28 @@ _CLAUDE_BEFORE_THINKING = re.compile(r"claude-3(?![-.]7)")
 warnings.filterwarnings("ignore", module=r"pydantic_ai\b")
 
 
-def connect(profile: Profile, key: str) -> Model:
+def http_client(profile: Profile) -> httpx2.AsyncClient:
+    return httpx2.AsyncClient(transport=transport_to(profile.url), timeout=httpx2.Timeout(600, connect=5))
+
+
+def connect(profile: Profile, key: str, http: httpx2.AsyncClient) -> Model:
     try:
-        return _model(profile, key or "none")
+        return _model(profile, {"base_url": profile.url, "api_key": key or "none", "http_client": http})
     except errors.UserError as error:
         raise UserError(tr("{name} cannot be used: {reason}", name=profile.name, reason=error)) from None
 
 
-def _model(profile: Profile, key: str) -> Model:
+def _model(profile: Profile, server: Json) -> Model:
     if profile.provider == "anthropic":
         from pydantic_ai.models.anthropic import AnthropicModel
         from pydantic_ai.providers.anthropic import AnthropicProvider
 
-        return AnthropicModel(profile.model, provider=AnthropicProvider(base_url=profile.url, api_key=key))
+        return AnthropicModel(profile.model, provider=AnthropicProvider(**server))
     if profile.provider == "openrouter":
         from pydantic_ai.models.openrouter import OpenRouterModel
         from pydantic_ai.providers.openrouter import OpenRouterProvider
 
-        return OpenRouterModel(profile.model, provider=OpenRouterProvider(base_url=profile.url, api_key=key))
+        return OpenRouterModel(profile.model, provider=OpenRouterProvider(**server))
     from pydantic_ai.models.openai import OpenAIChatModel, OpenAIResponsesModel
     from pydantic_ai.providers.ollama import OllamaProvider
     from pydantic_ai.providers.openai import OpenAIProvider
@@ -80,8 +96,8 @@ def _model(profile: Profile, key: str) -> Model:
             return mapped
 
     if profile.provider == "ollama":
-        return OpenAIChatModel(profile.model, provider=OllamaProvider(base_url=profile.url, api_key=key))
-    provider = OpenAIProvider(base_url=profile.url, api_key=key)
+        return OpenAIChatModel(profile.model, provider=OllamaProvider(**server))
+    provider = OpenAIProvider(**server)
     if profile.api == "openai-responses":
         return TypedResponsesModel(profile.model, provider=provider)
     return OpenAIChatModel(profile.model, provider=provider)
@@ -137,15 +153,22 @@ async def stream(
     except Exception as error:
         raise _explain(error, profile) from None
     # A chat stream that just ends is reported as `stop`; only the server's own reason shows that it finished.
-    if response.state != "complete" or "finish_reason" not in (response.provider_details or {}):
-        raise Passing(tr("The model's reply broke off before its end. Try again."), tr("The reply broke off."))
+    ending = (response.provider_details or {}).get("finish_reason")
+    if ending == "model_context_window_exceeded" and not reply.parts:
+        raise Overfull
+    if response.state != "complete" or response.finish_reason == "error" or ending in (None, *_FAILED_ENDINGS):
+        raise _broken_off()
     for part, final in zip(reply.parts, filter(_begin, response.parts), strict=False):
         part.native = {name: value for name in _NATIVE if (value := getattr(final, name, None))}
         if isinstance(final, ai.ToolCallPart) and (whole := _begin(final)):
             part.name = whole.name
             part.text = whole.text
+            part.native[_CALL_ID] = final.tool_call_id
     endings: dict[Any, Any] = {"length": "length", "content_filter": "refusal"}
     reply.ended = endings.get(response.finish_reason, "complete")
+    if reply.ended == "complete" and not reply.usable:
+        text = tr("The model sent an empty reply. Try again, or choose another model.")
+        raise Passing(text, tr("The reply was empty."), attempts=3)
     said = {name: value for name in _NATIVE_OF_REPLY if (value := getattr(response, name))}
     reply.native = to_jsonable_python(said, serialize_unknown=True)
     usage = response.usage
@@ -160,6 +183,10 @@ async def stream(
     )
 
 
+def _broken_off() -> Passing:
+    return Passing(tr("The model's reply broke off before its end. Try again."), tr("The reply broke off."))
+
+
 def _begin(part: ai.ModelResponsePart) -> Part | None:
     if isinstance(part, ai.ToolCallPart):
         text = compact_json(part.args) if isinstance(part.args, dict) else part.args or ""
@@ -172,8 +199,9 @@ def _begin(part: ai.ModelResponsePart) -> Part | None:
 def _history(system: str, messages: Sequence[Message], model: str) -> list[ai.ModelMessage]:
     """Anthropic wants the results of one reply's calls in one message."""
     history: list[ai.ModelMessage] = [ai.ModelRequest([ai.SystemPromptPart(system)])]
+    call_ids = _call_ids(messages, model)
     for message in messages:
-        converted = _convert(message, model)
+        converted = _convert(message, model, call_ids)
         last = history[-1]
         if isinstance(message, Result) and isinstance(last, ai.ModelRequest) and isinstance(converted, ai.ModelRequest):
             last.parts = [*last.parts, *converted.parts]
@@ -182,19 +210,37 @@ def _history(system: str, messages: Sequence[Message], model: str) -> list[ai.Mo
     return history
 
 
-def _convert(message: Message, model: str) -> ai.ModelMessage:
+def _call_ids(messages: Sequence[Message], model: str) -> dict[str, str]:
+    """Return, by our id for each call, the one to send.
+
+    A model gets its own back, since Gemini signs them and Kimi reads the tool's name there. One that it gave twice is
+    replaced the second time, and so is another model's, which may have a form that this one refuses.
+    """
+    ours_by_sent: dict[str, str] = {}
+    for reply in messages:
+        if isinstance(reply, Reply):
+            for call in reply.calls:
+                given = call.native.get(_CALL_ID)
+                if reply.model != model or not given or given in ours_by_sent:
+                    given = call.id
+                ours_by_sent[given] = call.id
+    return {ours: sent for sent, ours in ours_by_sent.items()}
+
+
+def _convert(message: Message, model: str, call_ids: dict[str, str]) -> ai.ModelMessage:
     if isinstance(message, Prompt):
         images = [ai.BinaryContent(base64.b64decode(data), media_type=kind) for kind, data in message.images]
         text = prompt_text(message)
         return ai.ModelRequest([ai.UserPromptPart([*filter(None, [text]), *images] if images else text)])
     if isinstance(message, Result):
         outcome: Any = "success" if message.outcome == "completed" else "failed"
-        return ai.ModelRequest([ai.ToolReturnPart(message.name, message.text, message.call, outcome=outcome)])
+        return ai.ModelRequest([ai.ToolReturnPart(message.name, message.text, call_ids[message.call], outcome=outcome)])
     parts: list[ai.ModelResponsePart] = []
     for part in message.parts:
         native = part.native if message.model == model else {}
         if part.kind == "call":
-            parts.append(ai.ToolCallPart(part.name, arguments_of(part), part.id, **native))
+            native = native | {_CALL_ID: call_ids[part.id]}
+            parts.append(ai.ToolCallPart(part.name, arguments_of(part), **native))
         elif part.kind == "text" and part.text.strip():
             parts.append(ai.TextPart(part.text, **native))
         elif part.kind == "thinking" and native:
@@ -206,16 +252,25 @@ def _convert(message: Message, model: str) -> ai.ModelMessage:
     return ai.ModelResponse(parts, **said)
 
 
+def _server_text(error: Exception) -> str:
+    """The library cuts an OpenRouter error down to its message, but the error that it came from is whole."""
+    bodies = (getattr(each, "body", None) for each in (error.__cause__, error))
+    return next(filter(None, map(server_words, bodies)), str(error))
+
+
 def _explain(error: Exception, profile: Profile) -> UserError:
     status: int = getattr(error, "status_code", 0)
-    server_text = server_words(getattr(error, "body", None)) or str(error)
-    if isinstance(error, errors.ModelContextWindowExceededError) or (status == 400 and _OVERFULL.search(server_text)):
+    server_text = _server_text(error)
+    is_overfull = status in (0, 400, 413, 422) and _OVERFULL.search(server_text)
+    if isinstance(error, errors.ModelContextWindowExceededError) or is_overfull:
         return Overfull()
     # OpenRouter refuses an image with 404, and llama.cpp with 500.
     if status in (400, 413, 415, 422) or (status in (404, 500) and _ABOUT_IMAGES.search(server_text)):
         return Refused(refusal(profile, 400 if status == 404 else status, server_text), server_text)
     if not status and isinstance(error, errors.ModelRequestRejectedError) and "OpenAIResponsesModel" in server_text:
         return UserError(needs_responses())
+    if isinstance(error, errors.ModelEmptyResponseError):
+        return _broken_off()
     if isinstance(error, errors.ModelConnectionError):
         return Passing(unreachable(profile), tr("The connection failed."), attempts=4)
     if (status in (408, 429) or status >= 500) and not isinstance(error, errors.ModelQuotaExceededError):

@@ -118,7 +118,7 @@ class Server:
                 await import_in_background("loop_desktop.agent.model")
                 if session.task:
                     return
-                async with await session.connection.open(load=False):
+                async with session.connection.open(load=False):
                     if session.window != window:
                         session.report_usage()
 

@@ -75,7 +75,7 @@ class Session:
         self.updates.send("usage_update", used=sum(breakdown.values()), size=self.window or 0, **details)
 
     async def compact(self) -> str:
-        async with await self.connection.open() as model:
+        async with self.connection.open() as model:
             if not await self._compact(model, "manual"):
                 raise UserError(tr("There is nothing to compact yet: the whole chat would be kept."))
         return "end_turn"
@@ -83,7 +83,7 @@ class Session:
     async def answer(self, prompt: Prompt) -> str:
         """Run until the model calls no more tools and has heard all, and return ACP's reason for stopping."""
         self.history.add(prompt)
-        async with await self.connection.open() as model:
+        async with self.connection.open() as model:
             self.updates.notice_once(self.connection.window_advice)
             await self.mcp.wait_until_listed(self.updates.status)
             try:
@@ -106,8 +106,6 @@ class Session:
                 self._skip(reply.calls, tr("The reply was cut short, so this call did not run."))
                 return "max_tokens" if reply.ended == "length" else "refusal"
             if not reply.calls and not self.steered:
-                if not reply.usable:
-                    raise UserError(tr("The model sent an empty reply. Try again, or choose another model."))
                 return "end_turn"
             for index, call in enumerate(reply.calls):
                 await self._run(call)

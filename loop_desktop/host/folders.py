@@ -1,5 +1,6 @@
 """Where our own files live."""
 
+import contextlib
 import os
 import sys
 from collections import Counter
@@ -16,6 +17,15 @@ def data_folder() -> Path:
     import platformdirs
 
     return platformdirs.user_data_path(_NAME, appauthor=False)
+
+
+def make_data_folder() -> None:
+    """Make the data folder, for this user alone. A failure is left for whatever writes there to report."""
+    with contextlib.suppress(OSError):
+        data_folder().mkdir(mode=0o700, parents=True, exist_ok=True)
+        # Earlier releases could leave it open to others. A folder that the user named may be so on purpose.
+        if not os.environ.get("LOOP_DESKTOP_HOME"):
+            data_folder().chmod(0o700)
 
 
 def kept_folder() -> Path:

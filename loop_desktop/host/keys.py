@@ -78,17 +78,22 @@ async def find_key(profile: Profile) -> str:
     # Each backend has its own exceptions for being absent or locked.
     with contextlib.suppress(Exception):
         key = await asyncio.to_thread(stored)
-    if not key and _may_inherit(profile):
+    if not key and may_inherit(profile):
         key = os.environ.get(PROVIDERS[profile.provider].variable)
     return checked_key(key or "")
 
 
-def _may_inherit(profile: Profile) -> bool:
-    """What was saved about a server also holds when it is named on the command line."""
-    saved: list[Profile] = []
+def may_inherit(profile: Profile) -> bool:
+    """Tell whether the provider's variable may go to the server. What was saved holds on the command line too."""
+    if profile.environment_key is not None:
+        return profile.environment_key
+    variable = PROVIDERS[profile.provider].variable
     with contextlib.suppress(UserError):
-        saved = [other for other in load_profiles() if other.url == profile.url]
-    return profile.environment_key and (not saved or saved[0].environment_key)
+        for saved in load_profiles():
+            is_same = saved.url == profile.url and PROVIDERS[saved.provider].variable == variable
+            if is_same and saved.environment_key is not None:
+                return saved.environment_key
+    return profile.on_own_server
 
 
 def checked_key(key: str) -> str:

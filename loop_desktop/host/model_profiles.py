@@ -35,8 +35,11 @@ class Profile(msgspec.Struct, frozen=True):
     model: str = ""
     base_url: str = ""
     context_window: Annotated[int, msgspec.Meta(gt=0)] | None = None
-    environment_key: bool = True
-    """Whether the provider's variable may be sent to this server when the keyring has no key for it."""
+    environment_key: bool | None = None
+    """Whether the provider's variable may be sent to this server when the keyring has no key for it.
+
+    None goes by what was saved about the server, and otherwise sends it only to the provider's own.
+    """
 
     def __post_init__(self) -> None:
         if self.provider not in PROVIDERS:
@@ -81,7 +84,12 @@ class Profile(msgspec.Struct, frozen=True):
         """Return the arguments of `loop-desktop agent` that choose this model."""
         window = ["--context-window", str(self.context_window)] if self.context_window else []
         server = ["--base-url", self.base_url] if self.base_url else []
-        return ["--model", self.name, *server, *window, *([] if self.environment_key else ["--no-environment-key"])]
+        words = ["--model", self.name, *server, *window]
+        if self.environment_key is False:
+            words.append("--no-environment-key")
+        elif self.environment_key and not self.on_own_server:
+            words.append("--environment-key")
+        return words
 
 
 def _path() -> Path:
@@ -94,7 +102,8 @@ def load_profiles() -> list[Profile]:
         stored = json.loads(_path().read_bytes())
         if stored["version"] > VERSION:
             raise UserError(tr("{path} comes from a newer Loop Desktop.", path=_path()))
-        return msgspec.convert(stored["profiles"], list[Profile])
+        # A model that was saved before there was a choice has always been sent the variable.
+        return msgspec.convert([{"environment_key": True} | each for each in stored["profiles"]], list[Profile])
     except FileNotFoundError:
         return []
     except OSError as error:

@@ -3,8 +3,10 @@
 import os
 from typing import Any, NamedTuple
 
+from loop_desktop.host.decoding import parse_json
 from loop_desktop.host.errors import UserError
-from loop_desktop.host.keys import checked_key, find_key, without_keys
+from loop_desktop.host.imports import import_in_background
+from loop_desktop.host.keys import checked_key, find_key, may_inherit, without_keys
 from loop_desktop.host.language import tr
 from loop_desktop.host.model_profiles import PROVIDERS, Profile
 
@@ -87,7 +89,14 @@ async def ollama_model(profile: Profile, *, load: bool) -> OllamaModel:
 
 def refusal(profile: Profile, status: int, server_text: str) -> str:
     """Say what to do about an HTTP error."""
-    if status in (401, 403):
+    if status in (401, 403) and not may_inherit(profile):
+        advice = tr(
+            "{url} did not accept the key. Enter a valid one in the model's settings. {variable} is sent to this "
+            "server only if you tick that there, or give --environment-key.",
+            url=profile.url,
+            variable=PROVIDERS[profile.provider].variable,
+        )
+    elif status in (401, 403):
         advice = tr(
             "{url} did not accept the key. Enter a valid one in the model's settings, or set {variable}.",
             url=profile.url,
@@ -127,16 +136,19 @@ def _window(model: dict[str, Any]) -> int | None:
 
 
 async def _ask(profile: Profile, key: str | None, path: str, body: object, timeout: float, root: str = "") -> Any:
-    import httpx
+    await import_in_background("loop_desktop.host.proxies")
+    import httpx2
+
+    from loop_desktop.host.proxies import transport_to
 
     key = await find_key(profile) if key is None else checked_key(key)
     headers = {"Authorization": f"Bearer {key}"} if key else {}
     if profile.provider == "anthropic":
         headers = {"x-api-key": key, "anthropic-version": "2023-06-01"}
     try:
-        async with httpx.AsyncClient(timeout=timeout, headers=headers) as client:
+        async with httpx2.AsyncClient(timeout=timeout, headers=headers, transport=transport_to(profile.url)) as client:
             response = await client.request("POST" if body else "GET", (root or profile.url) + path, json=body)
-    except (httpx.HTTPError, httpx.InvalidURL):
+    except (httpx2.HTTPError, httpx2.InvalidURL):
         raise UserError(unreachable(profile)) from None
     try:
         answer = response.json()
@@ -150,7 +162,14 @@ async def _ask(profile: Profile, key: str | None, path: str, body: object, timeo
 
 
 def server_words(body: object) -> str:
-    """Return the sentence in an error's body."""
-    while isinstance(body, dict):
-        body = body.get("error") or body.get("message") or body.get("detail")
+    """Return the sentence in an error's body. OpenRouter passes on its provider's own body beside it."""
+    match body:
+        case {"message": str(message), "metadata": {"raw": str(raw)}}:
+            return f"{message}: {server_words(parse_json(raw.encode(errors='replace'))) or raw}"
+        case {"message": str(message), "metadata": {"raw": dict(original)}}:
+            return f"{message}: {server_words(original)}"
+        case dict():
+            return server_words(body.get("error") or body.get("message") or body.get("detail"))
+        case [first, *_]:
+            return server_words(first) or str(body)
     return str(body or "")

@@ -1,4 +1,6 @@
 import asyncio
+import subprocess
+import sys
 
 import keyring
 import pytest
@@ -8,8 +10,8 @@ from loop_desktop.agent.main import main
 from loop_desktop.host import keys, model_servers
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.model_profiles import Profile, load_profiles, save_profile
-from tests.agent.client import KEY
-from tests.scripted_model import PROVIDERS, ScriptedModel
+from tests.agent.client import KEY, Agent
+from tests.scripted_model import PROVIDERS, Reply, ScriptedModel
 
 
 @pytest.mark.parametrize("provider", PROVIDERS)
@@ -42,7 +44,40 @@ def test_a_key_is_kept_for_its_own_server_and_without_a_keyring_the_environment_
     ring.get_password = lambda _, name: stored.get(name)
     asyncio.run(keys.save_key(Profile("openai"), KEY))
     assert asyncio.run(keys.find_key(Profile("openai"))) == KEY
-    assert asyncio.run(keys.find_key(Profile("openai", base_url="http://127.0.0.1/v1"))) == "from-the-environment"
+    elsewhere = Profile("openai", base_url="http://127.0.0.1/v1", environment_key=True)
+    assert asyncio.run(keys.find_key(elsewhere)) == "from-the-environment"
+
+
+def test_the_providers_variable_goes_only_to_its_own_server_unless_the_user_chose_otherwise():
+    url = "http://127.0.0.1/v1"
+    assert keys.may_inherit(Profile("openai"))
+    assert not keys.may_inherit(Profile("openai", environment_key=False))
+    assert not keys.may_inherit(Profile("openai", "a", url))
+    save_profile(Profile("openai", "saved", url, environment_key=True))
+    assert keys.may_inherit(Profile("openai", "a", url))
+    assert not keys.may_inherit(Profile("openrouter", "a", url))
+    assert not keys.may_inherit(Profile("openai", "a", url, environment_key=False))
+
+
+@pytest.mark.parametrize(("flags", "sent"), [([], "none"), (["--environment-key"], KEY)])
+def test_a_base_url_gets_a_key_only_with_the_option(tmp_path, project, flags, sent):
+    with (
+        ScriptedModel(lambda _: Reply("Yes.")) as model,
+        Agent(tmp_path, [*model.arguments(), *flags]) as agent,
+    ):
+        assert agent.open(project).say("Go") == "end_turn"
+    assert model.requests[0].key == sent
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs POSIX modes, and names Linux's folder")
+@pytest.mark.parametrize("is_there", [False, True])
+def test_the_data_folder_is_private_whoever_makes_it(tmp_path, monkeypatch, is_there):
+    monkeypatch.delenv("LOOP_DESKTOP_HOME")
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path))
+    if is_there:
+        (tmp_path / "loop-desktop").mkdir(0o755)
+    subprocess.run([sys.executable, "-m", "loop_desktop", "list"], check=True, umask=0o022)
+    assert (tmp_path / "loop-desktop").stat().st_mode & 0o777 == 0o700
 
 
 @pytest.mark.parametrize("arguments", ["", "--model x", "--model x:y", "--model openai:y --base-url nowhere"])

@@ -16,7 +16,6 @@ from loop_desktop.chats.chat import Chat
 from loop_desktop.chats.recent import LastUsed, last_used
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.folders import is_installed_here
-from loop_desktop.host.imports import import_in_background
 from loop_desktop.host.language import tr
 from loop_desktop.host.model_profiles import PROVIDERS, Profile, load_profiles
 from loop_desktop.host.model_servers import providers_with_keys, running_ollama
@@ -116,7 +115,6 @@ class NewChatForm(QWidget):
         if path != (self._path or search_path()) or keys != providers_with_keys():
             self._path = path
             self._offer()
-        await import_in_background("httpx")
         if (found := await running_ollama(ollama_address())) != self._ollama:
             self._ollama = found
             self._offer()
