@@ -1,5 +1,6 @@
 """Whether time and memory grow in line with the input: each job at a large size, and at ten times that."""
 
+import asyncio
 import json
 import random
 import tempfile
@@ -10,7 +11,8 @@ from statistics import median
 
 from benchmarks.library import Writer, cpu, write
 from benchmarks.stage import markdown
-from loop_desktop.chats.saved.reading import read_saved
+from loop_desktop.backends.transcripts.backend import TranscriptBackend
+from loop_desktop.chats.chat import Chat
 from loop_desktop.conversation.messages import FileChange
 from loop_desktop.markup.diffs import diff_of
 from loop_desktop.markup.document import parse
@@ -27,7 +29,7 @@ def jobs(folder: Path, scale: int) -> dict[str, Job]:
     old = [f"value_{n} = load({n})" for n in range(10_000 * scale)]
     change = FileChange("big.py", "\n".join(old), "\n".join(line + "!" * (rng.random() < 0.1) for line in old))
     return {
-        "transcript": lambda: read_saved(session),
+        "transcript": lambda: asyncio.run(Chat(TranscriptBackend(session)).open()),
         "markdown": lambda: parse(text),
         # A different start moves every block's boundary, so that no run is served from the one before.
         "terminal": lambda: Terminal("." * rng.randrange(100, 40_000) + output).whole(),

@@ -2298,6 +2298,10 @@
       <translation>参数和结果</translation>
     </message>
     <message>
+      <source>Part of a turn was rewound here</source>
+      <translation>此处回退了一轮中的部分内容</translation>
+    </message>
+    <message>
       <source>Paste JSON…</source>
       <translation>粘贴 JSON…</translation>
     </message>
@@ -2702,6 +2706,10 @@
       <translation>审阅</translation>
     </message>
     <message>
+      <source>Rewound turns</source>
+      <translation>被回退的轮次</translation>
+    </message>
+    <message>
       <source>Run the built-in agent, speaking ACP on stdio.</source>
       <translation>运行内置智能体，通过标准输入输出使用 ACP。</translation>
     </message>
@@ -2882,6 +2890,10 @@
     <message>
       <source>Show thinking</source>
       <translation>显示思考过程</translation>
+    </message>
+    <message>
+      <source>Show what was rewound</source>
+      <translation>查看被回退的内容</translation>
     </message>
     <message>
       <source>Show {n} more</source>
@@ -3896,6 +3908,10 @@
       <translation>此对话</translation>
     </message>
     <message>
+      <source>This chat begins in another of Codex’s files, which is missing or cannot be read.</source>
+      <translation>此对话的开头位于 Codex 的另一个文件中，该文件已丢失或无法读取。</translation>
+    </message>
+    <message>
       <source>This chat belongs to its agent. You can archive it, but not delete it.</source>
       <translation>此对话属于其智能体。可以归档，但不能删除。</translation>
     </message>
@@ -4050,10 +4066,6 @@
     <message>
       <source>This session does not name its project folder, so it cannot be continued.</source>
       <translation>此会话未记录项目文件夹，因此无法继续。</translation>
-    </message>
-    <message>
-      <source>This session was saved by OpenCode 2, which is not supported yet.</source>
-      <translation>此会话由 OpenCode 2 保存，暂不支持。</translation>
     </message>
     <message>
       <source>This turn</source>
@@ -5463,6 +5475,12 @@ If Retry cannot either, it starts a new one.</source>
       <source>{n} tools: {names}</source>
       <translation>
         <numerusform>{n} 个工具：{names}</numerusform>
+      </translation>
+    </message>
+    <message numerus="yes">
+      <source>{n} turns were rewound here</source>
+      <translation>
+        <numerusform>此处回退了 {n} 轮</numerusform>
       </translation>
     </message>
     <message numerus="yes">

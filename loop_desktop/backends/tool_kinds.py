@@ -13,7 +13,7 @@ _NAMES = {
     "search_file_content tool_search toolsearch web_search web_search_call websearch",
     ToolKind.FETCH: "fetch web_fetch webfetch",
     ToolKind.SKILL: "activate_skill load_skill skill",
-    ToolKind.TASK: "agent delegate_to_agent invoke_agent spawn_agent task",
+    ToolKind.TASK: "agent delegate_to_agent invoke_agent spawn_agent subagent task",
     ToolKind.PLAN: "taskcreate taskupdate todo_write todowrite update_plan write_todos",
     ToolKind.WAIT: "bashoutput taskoutput wait_agent",
     ToolKind.MESSAGE: "followup_task send_input send_message sendmessage",

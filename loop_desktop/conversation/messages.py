@@ -95,6 +95,8 @@ class FileChange(Value, frozen=True):
     patch: str = ""
     whole: bool = False
     """The texts are all of the file, so their lines can be numbered."""
+    moved_from: str = ""
+    """The file's earlier name, which another change of the same call deletes."""
 
 
 class Step(Value, frozen=True):
@@ -193,6 +195,8 @@ class Notice(StrEnum):
     """What came before was copied from another chat, and the agent has its own copy of it."""
     HANDOVER = "handover"
     """What came before was copied from another chat, and the agent knows it from a brief."""
+    REWOUND = "rewound"
+    """The agent's own rewind went back to here. What it dropped is in `Message.rewound`."""
 
 
 class Request(Value, frozen=True):
@@ -219,6 +223,8 @@ class Request(Value, frozen=True):
     """It stands for several requests, whose sizes are not known."""
     running_total: int = 0
     """The session's tokens up to this request, where the agent keeps that in place of an id."""
+    service: str = ""
+    """`fast`, `priority` or `flex`, where it was not served at the standard speed and price."""
 
 
 class Message(Value, frozen=True):
@@ -233,6 +239,7 @@ class Message(Value, frozen=True):
     skills: tuple[str, ...] = ()
     requests: tuple[Request, ...] = ()
     """Those that produced this message, or were made before the next one."""
+    rewound: tuple["Message", ...] = ()
 
 
 def source_text(message: Message) -> str:

@@ -10,6 +10,9 @@ from loop_desktop.library.prices import PriceList, list_price
 from loop_desktop.library.readings import Reading
 from loop_desktop.library.tallies import RequestRow
 
+_REPLAY_MS = 1000
+"""A fork writes its parent's requests again at once, and no request of its own is answered this soon."""
+
 
 def request_rows(entry: Entry, reading: Reading, prices: PriceList) -> list[RequestRow]:
     rows = []
@@ -38,7 +41,9 @@ def request_rows(entry: Entry, reading: Reading, prices: PriceList) -> list[Requ
         time = request.time or entry.updated
         is_sum = request.is_sum or _is_sum(entry, request)
         listed = None if request.cost else list_price(prices, request, time, is_sum=is_sum)
-        rows.append(RequestRow(key_of(name), twin, time, mended(request.model), *counts, request.cost or 0, listed))
+        is_replay = twin is not None and time < reading.started + _REPLAY_MS
+        costs = request.cost or 0, listed
+        rows.append(RequestRow(key_of(name), twin, time, mended(request.model), *counts, *costs, 0, is_replay))
     model = ""
     for message in reversed(reading.messages):
         if message.requests:

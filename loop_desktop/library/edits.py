@@ -20,7 +20,8 @@ TABLES = (
         chat INTEGER, place INTEGER, time INTEGER, message TEXT, prompt TEXT,
         PRIMARY KEY (chat, place)) WITHOUT ROWID""",
     """CREATE TABLE edits (
-        chat INTEGER, place INTEGER, time INTEGER, message TEXT, call TEXT, path TEXT, lines BLOB, fragments TEXT)""",
+        chat INTEGER, place INTEGER, time INTEGER, message TEXT, call TEXT, path TEXT, lines BLOB, fragments TEXT,
+        moved_from TEXT)""",
     "CREATE INDEX edits_by_chat ON edits (chat, place)",
     "CREATE INDEX edits_by_path ON edits (path)",
 )
@@ -44,6 +45,7 @@ class EditRow(NamedTuple):
     """The `line_mark` of each line that it added."""
     fragments: str
     """The first and last line of a replacement, which may be only parts of the file's lines."""
+    moved_from: str = ""
 
     def added(self, line: str) -> bool:
         return line_mark(line) in array("I", self.lines)
@@ -85,7 +87,8 @@ def edit_rows(messages: Sequence[Message], start: int, folder: str) -> Iterator[
                     lines, fragments = _added(change)
                     marks = array("I", set(map(line_mark, lines))).tobytes()
                     names = mended(message.key), mended(call.id), comparable(folder, change.path)
-                    yield EditRow(place, message.time or 0, *names, marks, mended("\n".join(fragments)))
+                    source = change.moved_from and comparable(folder, change.moved_from)
+                    yield EditRow(place, message.time or 0, *names, marks, mended("\n".join(fragments)), source)
 
 
 def _changes_of(call: ToolCall) -> list[FileChange]:
@@ -139,10 +142,20 @@ class Edits:
         new = [(chat, *row) for row in turns if row not in stored]
         self._database.executemany("INSERT INTO turns VALUES (?, ?, ?, ?, ?)", new)
         execute("DELETE FROM edits WHERE chat = ? AND place >= ?", (chat, start))
-        self._database.executemany("INSERT INTO edits VALUES (?, ?, ?, ?, ?, ?, ?, ?)", [(chat, *row) for row in edits])
+        query = "INSERT INTO edits VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)"
+        self._database.executemany(query, [(chat, *row) for row in edits])
 
     def of_files(self, paths: Collection[str]) -> list[tuple[int, EditRow]]:
-        """Return each with its chat, the oldest chat first."""
+        """Return each with its chat, the oldest chat first. Those made before a call moved the file follow."""
+        rows = self._of_names(paths)
+        seen = set(paths)
+        for _, move in rows:
+            if move.moved_from and move.moved_from not in seen:
+                seen.add(move.moved_from)
+                rows += [row for row in self._of_names([move.moved_from]) if row[1].time <= move.time]
+        return rows
+
+    def _of_names(self, paths: Collection[str]) -> list[tuple[int, EditRow]]:
         query = f"""SELECT edits.* FROM edits JOIN chats ON number = chat
             WHERE edits.path IN ({", ".join("?" * len(paths))})
             ORDER BY born, chat, place, edits.rowid"""

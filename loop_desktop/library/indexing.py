@@ -147,7 +147,6 @@ def _session_job(file: str, session: opencode_store.SessionSummary) -> _Job:
         session_id=session.id,
         parent=session.parent,
         updated=session.updated,
-        problem="" if session.supported else opencode_store.unsupported_words(),
     )
     return _Job(entry, session.stamp, session.created or session.updated)
 
@@ -241,7 +240,7 @@ def _described(entry: Entry, reading: Reading) -> Entry:
     elif not entry.id:
         # One session's forms share a name: plain and compressed, a Loop folder and the file that it replaced.
         name = path.parent.name if path.name == "meta.json" else path.name.partition(".json")[0]
-        entry = replace(entry, id=_identity(info.agent, info.session_id or entry.file, name))
+        entry = replace(entry, id=_identity(info.agent, info.session_id or entry.file, reading.first_name or name))
     return replace(
         entry,
         title=mended(reading.title),

@@ -10,6 +10,7 @@ from loop_desktop.conversation.messages import File, Message, Role, Text, Thinki
 from loop_desktop.conversation.output import end_of
 from loop_desktop.host.decoding import mended
 from loop_desktop.library.snippets import snippet
+from loop_desktop.library.words import composed, folded
 
 Searchable = tuple[int, str, bool]
 """A part's index, a text of it, and whether that is Markdown."""
@@ -20,6 +21,7 @@ ENDS = 1500
 
 _PASSAGE = 8_000
 _COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
+_FOLDS_TO_ASCII = re.compile("\u0130|\u0131|ß|ẞ".encode())
 _DECODER = msgspec.msgpack.Decoder(list[Said])
 
 
@@ -28,7 +30,7 @@ def passages(messages: Iterable[Message]) -> Iterator[list[Said]]:
     passage: list[Said] = []
     size = 0
     for message in messages:
-        if texts := list(_texts(message)):
+        if texts := [(index, composed(text), marked) for index, text, marked in _texts(message)]:
             passage.append((message.key, message.time or 0, texts))
             size += sum([len(text) for _, text, _ in texts])
         if size > _PASSAGE:
@@ -105,8 +107,8 @@ class Query:
     """Words that must all be in one message, each taken literally and in any case."""
 
     def __init__(self, typed: str) -> None:
-        self.terms = mended(typed).split()
-        self._folded = [term.casefold() for term in self.terms]
+        self.terms = composed(mended(typed)).split()
+        self._folded = [folded(term) for term in self.terms]
         self._plain = [term.lower().encode() for term in self.terms if term.isascii() or term.lower() == term.upper()]
         self._has_case = typed.lower() != typed.upper()
         """Folding a text costs more than searching it, so it is left out for Chinese and for numbers."""
@@ -118,14 +120,14 @@ class Query:
         """Return a passage's messages, or none if its bytes already show that a term is missing."""
         data = self._unpacker.decompress(packed)
         lowered = data.lower() if self._has_case else data
-        if all(map(lowered.__contains__, self._plain)):
+        if all(map(lowered.__contains__, self._plain)) or _FOLDS_TO_ASCII.search(data):
             return _DECODER.decode(data)
         return []
 
     def matches(self, texts: list[Searchable]) -> bool:
         whole = "\n".join([text for _, text, _ in texts])
-        folded = whole.casefold() if self._has_case else whole
-        return all(map(folded.__contains__, self._folded))
+        caseless = folded(whole) if self._has_case else whole
+        return all(map(caseless.__contains__, self._folded))
 
     def locate(self, texts: list[Searchable]) -> tuple[Searchable, int]:
         """Return the text and the offset there of a message's match: the whole phrase if it has that."""

@@ -16,14 +16,37 @@ from genai_prices.types import (
 from loop_desktop.library.rates import DAY, Period, Rates
 
 
-def periods_of(name: str, provider: str) -> list[Period]:
+def periods_of(name: str, provider: str, service: str = "") -> list[Period]:
     """The first period that includes a moment has its prices. A model without prices has none."""
     model = _model(name, provider)
     if model is None:
         return []
+    if service:
+        return _service_periods(model, service)
     if isinstance(model.prices, ModelPrice):
         return [Period(_tiers(model.prices))]
     return [*map(_period, reversed(model.prices)), Period(_tiers(model.prices[0].prices))]
+
+
+def _service_periods(model: ModelInfo, service: str) -> list[Period]:
+    """Return the prices of a faster or a cheaper service. Its first listed ones also stand for the time before them."""
+    context = {"speed": service, "service_tier": service}
+    variants = [variant for variant in model.price_variants or () if variant.when.items() <= context.items()]
+    if not variants:
+        return []
+    first = min(_start_of(variant.constraint) for variant in variants)
+    changes = [] if isinstance(model.prices, ModelPrice) else model.prices
+    starts = {_start_of(variant.constraint) for variant in variants}
+    starts |= {_start_of(change.constraint) for change in changes}
+    periods = []
+    for day in sorted((day for day in starts if day >= first), reverse=True):
+        prices = model.get_prices(datetime.combine(day, time.min, UTC), price_context=context)
+        periods.append(Period(_tiers(prices), since=0 if day == first else _moment(day, time.min)))
+    return periods
+
+
+def _start_of(constraint: object) -> date:
+    return constraint.start_date if isinstance(constraint, StartDateConstraint) else date(1970, 1, 1)
 
 
 def _period(price: ConditionalPrice) -> Period:

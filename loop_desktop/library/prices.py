@@ -12,7 +12,10 @@ from loop_desktop import __version__
 from loop_desktop.conversation.messages import Request
 from loop_desktop.library.rates import Period, Rates
 
-TABLES = ("CREATE TABLE prices (edition TEXT, model TEXT, provider TEXT, periods BLOB, UNIQUE (model, provider))",)
+TABLES = (
+    """CREATE TABLE prices (
+        edition TEXT, model TEXT, provider TEXT, service TEXT, periods BLOB, UNIQUE (model, provider, service))""",
+)
 _LOCAL_SERVERS = frozenset({"llama.cpp", "llamacpp", "lm-studio", "lmstudio", "local", "ollama", "oss", "vllm"})
 
 
@@ -21,13 +24,13 @@ class PriceList:
 
     def __init__(self, database: sqlite3.Connection) -> None:
         self._database = database
-        self._periods: dict[tuple[str, str], list[Period]] = {}
-        self._unsaved: list[tuple[str, str]] = []
+        self._periods: dict[tuple[str, str, str], list[Period]] = {}
+        self._unsaved: list[tuple[str, str, str]] = []
 
     def load(self) -> None:
-        rows = self._database.execute("SELECT model, provider, periods FROM prices WHERE edition = ?", (_edition(),))
-        for model, provider, periods in rows:
-            self._periods[model, provider] = msgspec.msgpack.decode(periods, type=list[Period])
+        query = "SELECT model, provider, service, periods FROM prices WHERE edition = ?"
+        for model, provider, service, periods in self._database.execute(query, (_edition(),)):
+            self._periods[model, provider, service] = msgspec.msgpack.decode(periods, type=list[Period])
 
     def save(self) -> None:
         while self._unsaved:
@@ -35,12 +38,12 @@ class PriceList:
             row = _edition(), *names, msgspec.msgpack.encode(self._periods[names])
             # A name that is not valid text is looked up each time.
             with suppress(UnicodeEncodeError):
-                self._database.execute("REPLACE INTO prices VALUES (?, ?, ?, ?)", row)
+                self._database.execute("REPLACE INTO prices VALUES (?, ?, ?, ?, ?)", row)
 
-    def tiers(self, model: str, provider: str, time: int) -> tuple[Rates, ...]:
-        names = model, provider
+    def tiers(self, request: Request, time: int) -> tuple[Rates, ...]:
+        names = request.model, request.provider, request.service
         if names not in self._periods:
-            self._periods[names] = _look_up(model, provider)
+            self._periods[names] = _look_up(*names)
             self._unsaved.append(names)
         for period in self._periods[names]:
             if period.includes(time):
@@ -53,7 +56,7 @@ def list_price(prices: PriceList, request: Request, time: int, *, is_sum: bool =
 
     This gives what `genai_prices.calc_price` does, which would take longer than reading the files.
     """
-    tiers = prices.tiers(request.model, request.provider, time)
+    tiers = prices.tiers(request, time)
     if not tiers:
         return None
     rates = tiers[0]
@@ -72,12 +75,12 @@ def list_price(prices: PriceList, request: Request, time: int, *, is_sum: bool =
     return millionths / 1e6 + rates.thousand_requests / 1000
 
 
-def _look_up(model: str, provider: str) -> list[Period]:
+def _look_up(model: str, provider: str, service: str) -> list[Period]:
     if not model or {provider.lower(), model.partition("/")[0].lower()} & _LOCAL_SERVERS:
         return []
     from loop_desktop.library.price_table import periods_of
 
-    return periods_of(model, provider)
+    return periods_of(model, provider, service)
 
 
 @cache

@@ -69,6 +69,10 @@ class Reading(ABC):
         return ""
 
     @property
+    def first_name(self) -> str:
+        return ""
+
+    @property
     def started(self) -> int:
         return 0
 
@@ -156,6 +160,10 @@ class SavedReading(Reading):
     @property
     def forked_from(self) -> str:
         return self._source.history.forked_from or self.parent
+
+    @property
+    def first_name(self) -> str:
+        return self._source.history.first_name
 
     @property
     def started(self) -> int:

@@ -28,6 +28,8 @@ class RequestRow(NamedTuple):
     listed: float | None = None
     prompts: int = 0
     """A prompt is a row too, since a fork copies it in the same way. It has its reply's model, and no tokens."""
+    is_replay: bool = False
+    """It was written as the fork began. So it is its parent's even if that is gone, and a sibling's is the same one."""
 
 
 class Sum(msgspec.Struct, frozen=True, gc=False, array_like=True):
@@ -70,8 +72,8 @@ _SUMS = msgspec.json.Decoder(list[Sum])
 TABLES = (
     """CREATE TABLE requests (
         chat INTEGER, key INTEGER, twin INTEGER, time INTEGER, model TEXT, input INTEGER, cache_read INTEGER,
-        cache_write INTEGER, output INTEGER, recorded REAL, listed REAL, prompts INTEGER, is_copy INTEGER,
-        PRIMARY KEY (chat, time, key)) WITHOUT ROWID""",
+        cache_write INTEGER, output INTEGER, recorded REAL, listed REAL, prompts INTEGER, is_replay INTEGER,
+        is_copy INTEGER, PRIMARY KEY (chat, time, key)) WITHOUT ROWID""",
     "CREATE UNIQUE INDEX requests_by_key ON requests (key, chat)",
     "CREATE INDEX requests_by_twin ON requests (twin) WHERE twin NOTNULL",
     f"""CREATE TABLE sums (
@@ -91,7 +93,11 @@ _IS_COPY = """(
     OR EXISTS (
         SELECT 1 FROM requests AS other JOIN chats AS theirs ON theirs.number = other.chat, chats AS own
         WHERE other.key = requests.key AND own.number = requests.chat
-        AND (theirs.born, theirs.path, theirs.session) < (own.born, own.path, own.session)))"""
+        AND (theirs.born, theirs.path, theirs.session) < (own.born, own.path, own.session))
+    OR (requests.is_replay AND EXISTS (
+        SELECT 1 FROM requests AS other JOIN chats AS theirs ON theirs.number = other.chat, chats AS own
+        WHERE other.twin = requests.twin AND other.is_replay AND own.number = requests.chat
+        AND (theirs.born, theirs.path) < (own.born, own.path))))"""
 
 
 class Tallies:
@@ -102,8 +108,12 @@ class Tallies:
         """Add or change some of a chat's rows. If they are the `whole` chat's, the others go."""
         execute = self._database.execute
         keys = [row.key for row in rows]
+        keys += [row.twin for row in rows if row.is_replay and row.twin is not None]
         if whole:
-            keys += [key for (key,) in execute("SELECT key FROM requests WHERE chat = ?", (chat,))]
+            query = (
+                "SELECT key FROM requests WHERE chat = ?1 UNION SELECT twin FROM requests WHERE chat = ?1 AND is_replay"
+            )
+            keys += [key for (key,) in execute(query, (chat,))]
             execute("DELETE FROM requests WHERE chat = ?", (chat,))
             execute("DELETE FROM sums WHERE chat = ?", (chat,))
         # An appended row comes in as a copy, and is added to the sums below when it is found to be none.

@@ -6,6 +6,7 @@ whether a text matches is decided on the text itself.
 """
 
 import re
+import unicodedata
 from functools import lru_cache
 
 _UNSPACED = (
@@ -19,6 +20,18 @@ _LONGEST_IDENTIFIER = 80
 _MOST_REMEMBERED = 1 << 16
 _whole: set[bytes] = set()
 """Words that were found to be their own only token, but for their case, which FTS5 folds. Most words are."""
+
+
+def composed(text: str) -> str:
+    """Return text as a keyboard types it. A file name from macOS has its letters apart from their accents."""
+    return unicodedata.normalize("NFC", text)
+
+
+def folded(text: str) -> str:
+    """Return text without case. Turkish pairs the four forms of i differently, so they are all one letter here."""
+    if text.isascii():
+        return text.lower()
+    return text.replace("\u0130", "i").casefold().replace("\u0131", "i")
 
 
 def index_words(text: str) -> str:
@@ -57,7 +70,7 @@ def _tokens(word: bytes) -> bytes:
 
 
 def _token(run: str) -> str:
-    return run.casefold()[:_LONGEST_TOKEN]
+    return folded(run)[:_LONGEST_TOKEN]
 
 
 def match_expression(terms: list[str]) -> str:

@@ -1,11 +1,11 @@
-"""The two ends of a branch, each of which leads to the other."""
+"""The two ends of a branch, each of which leads to the other, and the place where an agent rewound."""
 
 from collections.abc import Iterator, Sequence
 
 from loop_desktop.conversation.branches import BranchLink, branch_of
-from loop_desktop.conversation.messages import Message, Notice, source_text
+from loop_desktop.conversation.messages import Message, Notice, Role, source_text
 from loop_desktop.host.agent_names import agent_name
-from loop_desktop.host.language import tr
+from loop_desktop.host.language import plural, tr
 from loop_desktop.timeline.rows import Key, Row
 
 
@@ -29,6 +29,17 @@ class BranchRow(Row, frozen=True):
 
     def spoken(self) -> str:
         return tr("A branch goes on from here, with {agent}", agent=agent_name(self.link.agent))
+
+
+class RewoundRow(Row, frozen=True):
+    """Stands for the messages that the agent's own rewind dropped."""
+
+    messages: tuple[Message, ...]
+
+    def text(self) -> str:
+        if turns := sum(message.role is Role.USER for message in self.messages):
+            return plural(turns, "{n} turn was rewound here", "{n} turns were rewound here")
+        return tr("Part of a turn was rewound here")
 
 
 def origin_row(divider: Message) -> Row:

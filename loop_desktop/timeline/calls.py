@@ -5,7 +5,7 @@ import json
 import msgspec
 from msgspec import Struct
 
-from loop_desktop.conversation.messages import UNFINISHED, FileChange, ToolCall, ToolKind, ToolStatus
+from loop_desktop.conversation.messages import UNFINISHED, FileChange, Message, ToolCall, ToolKind, ToolStatus
 from loop_desktop.host.language import tr, translatable
 from loop_desktop.host.patterns import lazy_pattern
 from loop_desktop.markup import json_views
@@ -40,6 +40,10 @@ class OpenPlan(Struct, frozen=True):
     markdown: str
 
 
+class OpenRewound(Struct, frozen=True):
+    messages: tuple[Message, ...]
+
+
 class RowAction(Struct, frozen=True):
     """Something that a feature does, such as an undo."""
 
@@ -49,7 +53,7 @@ class RowAction(Struct, frozen=True):
     row: tuple[str, str, int | str] | None = None
 
 
-RowRequest = OpenPlan | OpenFile | OpenChild | OpenPanel | RowAction
+RowRequest = OpenPlan | OpenFile | OpenChild | OpenPanel | OpenRewound | RowAction
 
 
 def parameters(call: ToolCall) -> Terminal:

@@ -1,6 +1,7 @@
 """Finding text in a whole conversation: in rounds not yet revealed, in thinking, and in collapsed tool output."""
 
 import re
+import unicodedata
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -29,8 +30,14 @@ class _EveryKey(set[Key]):
 
 def pattern_for(text: str, *, match_case: bool, whole_word: bool) -> re.Pattern[str]:
     """Every character is taken literally, except that any white space matches any other."""
-    words = r"\s+".join(map(re.escape, re.split(r"\s+", text)))
+    words = r"\s+".join(map(_either_form, re.split(r"\s+", text)))
     return re.compile(rf"(?<!\w){words}(?!\w)" if whole_word else words, 0 if match_case else re.IGNORECASE)
+
+
+def _either_form(word: str) -> str:
+    """An accent can be part of its letter or follow it, as in a file name from macOS."""
+    forms = dict.fromkeys([word, unicodedata.normalize("NFC", word), unicodedata.normalize("NFD", word)])
+    return f"(?:{'|'.join(map(re.escape, forms))})"
 
 
 def search(message: Message, pattern: re.Pattern[str]) -> Iterator[Match | None]:

@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from loop_desktop.host.language import tr
 from loop_desktop.markup import blocks
+from loop_desktop.markup.direction import in_one_list, runs_right_to_left
 from loop_desktop.markup.document import Document
 from loop_desktop.markup.formulas import display_formula
 from loop_desktop.markup.inline import inline, links_in
@@ -15,6 +16,7 @@ from loop_desktop.timeline.differences import shared_start
 from loop_desktop.timeline.rows import Key, Picture, Row
 
 LONGEST_DIAGRAM = 50_000
+_ROWS_SHARING_DIRECTION = 50
 
 _BLOCK_ROWS: dict[type[blocks.Block], type[rows.BlockRow]] = {
     blocks.Prose: rows.ProseRow,
@@ -92,11 +94,32 @@ class MarkdownRows:
         elif _is_math_fence(block) and (not self._streaming or index < len(self._blocks) - 1):
             written = blocks.Prose(source=f"$$\n{block.text}\n$$", place=block.place)
             row = rows.FormulaRow(key, written, self.aside, group, block.text.strip())
+        if type(row) is rows.ProseRow:
+            row = replace(row, right_to_left=self._direction(row.block))
         self._rows.append(row)
         if not self.aside:
             images = (link for link in links_in(block, "![") if link.is_image and link.target)
             self._pictures += [(index, Picture(link.name, link.target)) for link in images]
         return 1
+
+    def _direction(self, block: blocks.Prose) -> bool | None:
+        """A paragraph's pieces share one direction, and so do a list's items, also those before its first letter."""
+        undecided = []
+        later: blocks.Block = block
+        for index in reversed(range(len(self._rows))[-_ROWS_SHARING_DIRECTION:]):
+            row = self._rows[index]
+            if not isinstance(row, rows.BlockRow) or (later.first and not in_one_list(row.block.place, later.place)):
+                break
+            if isinstance(row, rows.ProseRow):
+                if row.right_to_left is not None:
+                    return row.right_to_left
+                undecided.append(index)
+            later = row.block
+        direction = runs_right_to_left(block.source)
+        if direction:
+            for index in undecided:
+                self._rows[index] = replace(self._rows[index], right_to_left=True)
+        return direction
 
     def _add_diagram(self, index: int) -> int:
         end = next(n for n in range(index, len(self._blocks)) if self._blocks[n].last) + 1

@@ -28,7 +28,7 @@ from loop_desktop.markup.document import literal
 from loop_desktop.markup.pieces import line_pieces
 from loop_desktop.markup.preview import is_compact, preview
 from loop_desktop.timeline import rows
-from loop_desktop.timeline.branch_rows import branch_rows, origin_row
+from loop_desktop.timeline.branch_rows import RewoundRow, branch_rows, origin_row
 from loop_desktop.timeline.change_rows import card_rows, restored_rows
 from loop_desktop.timeline.decisions import PLAN, plan_card, question_rows
 from loop_desktop.timeline.details import detail_rows, viewer_rows
@@ -244,6 +244,8 @@ class MessageRows:
             return viewer_rows(message) or _plain_rows(key, source_text(message))
         if notice in ORIGINS:
             return [origin_row(message)]
+        if notice is Notice.REWOUND:
+            return [RewoundRow(Key(key, "rewound", 0), message.rewound)]
         if notice is Notice.COMMAND:
             return [rows.NoteRow(Key(key, "command", 0), "square-slash", source_text(message))]
         if notice is Notice.NOTE:

@@ -144,7 +144,12 @@ class BlockRow(Row, frozen=True):
         return self.block.place.join
 
 
-class ProseRow(BlockRow, frozen=True):
+class _DirectedRow(BlockRow, frozen=True, kw_only=True):
+    right_to_left: bool | None = None
+    """None while no letter has told."""
+
+
+class ProseRow(_DirectedRow, frozen=True):
     block: Prose
 
     def text(self) -> str:

@@ -1,5 +1,6 @@
 """Seeded damage to everything that reads untrusted input. `FUZZ_SCALE=50` runs fifty times as many cases."""
 
+import asyncio
 import json
 import os
 import random
@@ -9,10 +10,13 @@ from contextlib import closing, suppress
 import pytest
 from msgspec.structs import replace
 
-from loop_desktop.chats.saved.reading import read_saved
+from loop_desktop.backends.address import FileAddress
+from loop_desktop.chats.open_chats import OpenChats
 from loop_desktop.export.formats import TEXT_FORMATS, encoded
 from loop_desktop.files import gate, local
 from loop_desktop.host.errors import UserError
+from loop_desktop.library.entries import Entry
+from loop_desktop.library.library import Library
 from loop_desktop.markup.inline import inline
 from loop_desktop.timeline.message_rows import Display
 from loop_desktop.timeline.timeline import Timeline
@@ -31,6 +35,7 @@ PI_TOOLS = (
     pi_entry("assistant", [{"type": "toolCall", "id": "t", "name": "edit", "arguments": ARGUMENTS}], timestamp=1),
     pi_entry("toolResult", [TEXT], toolCallId="t", toolName="edit", details={"diff": "-1 a\n+1 b"}, timestamp=2),
 )
+NEWER_CALL = {"type": "tool", "id": "t", "name": "edit", "state": {"status": "completed", "content": [TEXT]}}
 TRANSCRIPTS = {
     "pi": saved.pi("Q", "A") + jsonl(*PI_TOOLS, {"type": "compaction", "summary": "S"}),
     "loop": saved.loop("Q", "A") + jsonl(*(entry["message"] for entry in PI_TOOLS)),
@@ -58,6 +63,31 @@ TRANSCRIPTS = {
             {"type": "tool", "callID": "t", "tool": "edit", "state": {"status": "completed", "input": ARGUMENTS}},
             time={"created": 2, "completed": 3},
         ),
+    ),
+    "opencode2": saved.opencode_export(
+        {"id": "1", "type": "user", "text": "Q", "files": [{"mime": "image/png", "data": "AA=="}]},
+        {"id": "2", "type": "assistant", "model": {"id": "m"}, "content": [TEXT, NEWER_CALL], "tokens": {"input": 1}},
+        {"id": "3", "type": "idle", "outcome": "failed", "error": {"message": "E"}, "time": {"created": 3}},
+    ),
+    "cursor": saved.cursor("Q", "A")
+    + jsonl(
+        saved.cursor_message("assistant", {"type": "tool_use", "name": "StrReplace", "input": ARGUMENTS}),
+        {"type": "turn_ended", "status": "error", "error": "E"},
+    ),
+    "copilot": jsonl(
+        {"type": "session.start", "data": {"sessionId": "s"}},
+        {"type": "user.message", "data": {"content": "Q"}},
+        {
+            "type": "assistant.message",
+            "data": {"toolRequests": [{"toolCallId": "t", "name": "edit"}], "outputTokens": 1},
+        },
+        {"type": "tool.execution_complete", "data": {"toolCallId": "t", "result": {"content": "out"}}},
+        {"type": "session.task_complete", "data": {"summary": "A"}},
+    ),
+    "qwen": jsonl(
+        {"uuid": "1", "type": "user", "message": {"parts": [{"text": "Q"}]}},
+        {"uuid": "2", "type": "assistant", "message": {"parts": [{"functionCall": {"id": "t", "args": ARGUMENTS}}]}},
+        {"uuid": "3", "parentUuid": "1", "type": "user", "message": {"parts": [{"text": "Again"}]}},
     ),
     "journal": (ROOT / "tests/hardening/stored/1/journals/sample.jsonl").read_bytes(),
 }
@@ -108,6 +138,26 @@ def damaged(data, dice):
 def exports(conversation):
     timeline = Timeline(conversation, Display(thinking=True, all_tools=True))
     return {name: encoded(name, timeline).decode() for name in TEXT_FORMATS}
+
+
+def read_saved(path):
+    """Read a chat as the window does and as the command line does, which must agree."""
+
+    async def in_window():
+        chats = OpenChats(lambda *_: lambda: None)
+        try:
+            return (await chats.open(FileAddress(str(path)))).conversation
+        finally:
+            await chats.close_all()
+
+    try:
+        exported = Library().read(Entry(id="", file=str(path)))
+    except UserError:
+        with pytest.raises(UserError):
+            asyncio.run(in_window())
+        raise
+    assert ascii(asyncio.run(in_window()).messages) == ascii(exported.messages)
+    return exported
 
 
 @pytest.mark.parametrize("agent", TRANSCRIPTS)

@@ -104,13 +104,13 @@ def test_broken_files_hide_nothing_and_extra_folders_count(home, tmp_path, save)
     assert len(current().unreadable()) == 4
 
 
-def test_a_database_lists_newer_sessions_as_unsupported_and_hides_only_children_with_a_parent(tmp_path, monkeypatch):
+def test_a_database_lists_both_versions_sessions_and_hides_only_children_with_a_parent(tmp_path, monkeypatch):
     monkeypatch.setenv("OPENCODE_DB", str(path := tmp_path / "[mine].db"))
     for name, parent in (("main", None), ("child", "main"), ("orphan", "gone")):
         store(path, name, opencode_message("user", f"Asked{name}"), parent=parent)
-    store(path, "newer", newer=["user"])
-    problems = {entry.title: "not supported yet" in entry.problem for entry in current().entries()}
-    assert problems == {"main": False, "orphan": False, "newer": True}
+    store(path, "newer", newer=[{"type": "user", "text": "Askednewer"}])
+    assert {entry.title for entry in current().entries()} == {"main", "orphan", "newer"}
+    assert found("askednewer") == ["newer"]
     assert (current().find("child").session, found("askedchild")) == ("child", ["child"])
     store(path, "main", opencode_message("assistant", "Later"))
     assert found("later") == ["main"]

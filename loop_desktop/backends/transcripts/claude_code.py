@@ -23,6 +23,7 @@ from loop_desktop.backends.transcripts.history import ROOT
 from loop_desktop.backends.transcripts.reader import Place, home_of
 from loop_desktop.backends.transcripts.records import (
     RecordReader,
+    mapping,
     milliseconds,
     string,
 )
@@ -49,9 +50,9 @@ _DETAILED = frozenset({"Write", "Edit", "MultiEdit", "Task", "Agent"})
 _TITLES = ("custom-title", "ai-title")
 _BOOKKEEPING = frozenset(
     """agent-color agent-name agent-setting api-request api-request-blob api-request-shape atis-latch attachment
-    attribution-snapshot bridge-session content-replacement cost-state file-history-snapshot frame-link last-prompt
-    mode permission-mode pr-link progress relocated result started system tag tools-used
-    worktree-state""".split()  # noqa: SIM905
+    attribution-snapshot bridge-session content-replacement cost-state file-history-delta file-history-snapshot
+    fork-context-ref frame-link last-prompt mode permission-mode pr-link progress relocated result started system
+    tag tools-used worktree-state""".split()  # noqa: SIM905
 )
 
 
@@ -74,6 +75,8 @@ class ClaudeCodeReader(RecordReader[Record]):
         """The latest reply, while no record has said how long its turn took."""
         self._latest_usage: SavedUsage | None = None
         self._side_requests: dict[str, tuple[Request, ...]] = {}
+        self._early_results: dict[str, tuple[int, Record, Block]] = {}
+        """By call id, the results that are shown alone because their call has not come, each after its node."""
 
     @staticmethod
     def recognises(records: Sequence[dict[str, Any]]) -> bool:
@@ -106,9 +109,13 @@ class ClaudeCodeReader(RecordReader[Record]):
         node = history.node_of(record.parent_uuid or record.logical_parent_uuid or "")
         tip = history.tip
         count = len(history.messages)
+        if node != tip and not self._may_go_back(record, node):
+            node = tip
         history.tip = node
         if record.type == "assistant" and type(record.message) is SavedMessage:
             node = self._read_reply(record, record.message, node)
+            if self._early_results:
+                self._join_early_results(node)
         else:
             self._read_record(record)
         if len(history.messages) == count:
@@ -121,6 +128,35 @@ class ClaudeCodeReader(RecordReader[Record]):
         if record.uuid:
             self._seen.add(record.uuid)
             history.link(record.uuid, node)
+
+    def _may_go_back(self, record: Record, node: int) -> bool:
+        """Tell a rewind from a record that only hangs from a stale parent, as commands and compactions can.
+
+        A rewind goes back to just before something that the user typed.
+        """
+        if record.is_meta or _has_results(record):
+            return True
+        if record.type not in ("user", "assistant") and record.subtype not in ("local_command", "compact_boundary"):
+            return True
+        dropped = self.history.dropped_by(node)
+        if not dropped:
+            return True
+        first = dropped[0]
+        crosses_compaction = any(message.notice is Notice.COMPACTION for message in dropped)
+        if record.type == "assistant":
+            return not crosses_compaction
+        if _is_prompt(record):
+            return not crosses_compaction or first.role is Role.USER
+        return first.role is Role.USER and node != ROOT
+
+    def _join_early_results(self, node: int) -> None:
+        """A result can be written before its call. What follows the result then follows the call's node."""
+        history = self.history
+        for call_id in list(filter(history.call, self._early_results)):
+            alone, record, block = self._early_results.pop(call_id)
+            history.update(alone, replace(history.messages[alone], parts=()))
+            self._read_result(record, block, alone=True)
+            history.link(record.uuid or call_id, node)
 
     def _is_foreign(self, record: Record) -> bool:
         """Tell whether a record is a sub-agent's in its parent's file. A sub-agent's own file is all sidechain."""
@@ -206,6 +242,8 @@ class ClaudeCodeReader(RecordReader[Record]):
         """Return the node that the record leads to."""
         history = self.history
         parts = parts_of(message.content)
+        if type(message.content) is list and len(parts) < len(message.content):
+            return self._read_mixed_reply(record, message, message.content, node)
         joined = self._replies.get(message.id or "")
         if joined is not None and message.usage != self._latest_usage:
             self._count_again(joined, message)
@@ -236,6 +274,17 @@ class ClaudeCodeReader(RecordReader[Record]):
         history.add_parts(joined, new, time=time, ending=ending)
         return max(joined, node)
 
+    def _read_mixed_reply(self, record: Record, message: SavedMessage, blocks: list[Block], node: int) -> int:
+        """Read a reply that also holds the results of tools which ran on the provider's server."""
+        known = [block for block in blocks if parts_of([block])]
+        node = self._read_reply(record, replace(message, content=known), node)
+        for block in blocks:
+            if block.type.endswith("_tool_result"):
+                self._read_result(record, block, alone=False)
+            elif block not in known and block.type not in ("redacted_thinking", "fallback"):
+                self.history.skipped += 1
+        return node
+
     def _count_again(self, node: int, line: SavedMessage) -> None:
         reply = self.history.messages[node]
         requests = requests_of(line.usage, line.model or "", line.id or "", reply.time)
@@ -248,7 +297,9 @@ class ClaudeCodeReader(RecordReader[Record]):
         words = rejection_words(result.text) if result.is_error else None
         if call is None:
             history.add_result(result)
-        elif words is not None:
+            self._early_results[result.call_id] = history.tip, record, block
+            return
+        if words is not None:
             history.update_call(replace(call, status=ToolStatus.REJECTED, result=result))
         elif alone and call.name in _DETAILED:
             history.update_call(with_result(with_details(call, record.tool_use_result), result))
@@ -274,7 +325,9 @@ class ClaudeCodeReader(RecordReader[Record]):
             results = []
         for block in results:
             self._read_result(record, block, alone=len(results) == 1)
-        if record.is_meta or (results and len(results) == len(content or "")):
+        if results and len(results) == len(content or ""):
+            return
+        if record.is_meta and mapping(record.origin).get("kind") not in ("channel", "peer"):
             return
         parts = [kept for part in parts_of(content) if (kept := without_context(part))]
         if not parts:
@@ -319,6 +372,13 @@ class ClaudeCodeReader(RecordReader[Record]):
     def _add_notice(self, notice: Notice, parts: tuple[Part, ...], record: Record) -> None:
         if parts or notice is Notice.COMPACTION:
             self.history.add_notice(notice, parts, milliseconds(record.timestamp))
+
+
+def _is_prompt(record: Record) -> bool:
+    if record.type != "user" or record.is_compact_summary or not isinstance(record.message, SavedMessage):
+        return False
+    parts = map(without_context, parts_of(record.message.content))
+    return classify("\n".join(part.text for part in parts if isinstance(part, Text))) is None
 
 
 def _has_results(record: Record) -> bool:

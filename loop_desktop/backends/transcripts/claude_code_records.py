@@ -34,6 +34,7 @@ _TOOLS = {
     "Bash": (ToolKind.COMMAND, "command"),
     "PowerShell": (ToolKind.COMMAND, "command"),
 }
+_CALLS = "tool_use", "server_tool_use", "mcp_tool_use"
 
 
 class Block(msgspec.Struct, gc=False):
@@ -48,6 +49,7 @@ class Block(msgspec.Struct, gc=False):
     is_error: Any = False
     source: Any = None
     title: Any = None
+    url: Any = None
 
 
 class SavedMessage(msgspec.Struct, gc=False):
@@ -103,6 +105,7 @@ class Record(msgspec.Struct, gc=False, rename="camel"):
     leaf_uuid: Any = None
     operation: Any = None
     agent_id: Any = None
+    origin: Any = None
     tool_use_result: msgspec.Raw = ABSENT
     """Left undecoded for most tools, whose result it repeats."""
 
@@ -114,7 +117,7 @@ def parts_of(content: str | list[Block] | None) -> list[Part]:
     for block in content or ():
         if block.type == "text":
             parts.append(Text(block.text or ""))
-        elif block.type == "tool_use":
+        elif block.type in _CALLS:
             parts.append(tool_call(_TOOLS, block.id or "", block.name or "", block.input))
         elif block.type == "thinking":
             parts.append(Thinking(block.thinking or ""))
@@ -136,14 +139,21 @@ def result_of(block: Block, call: ToolCall | None, moved: MovedOutput) -> ToolRe
     if isinstance(content, str):
         text = content
     elif isinstance(content, dict):
-        text = msgspec.json.encode(content).decode()
+        # A tool that ran on the provider's server, such as the advisor.
+        text = string(content.get("text")) or _without_ciphertext(content)
+        failed = failed or "error_code" in content
     else:
         parts = parts_of(content)
         text = "\n".join([part.text for part in parts if type(part) is Text])
         images = tuple([part for part in parts if type(part) is Image])
+        text = text or "\n".join(f"{string(page.title)} {page.url}" for page in content or () if page.url)
     if call and call.kind is ToolKind.COMMAND:
         code = number_after("Exit code ", text[:24]) if failed else 0
     return ToolResult(block.tool_use_id or "", "", moved.whole(text), failed, images, code)
+
+
+def _without_ciphertext(content: dict[str, Any]) -> str:
+    return msgspec.json.encode({name: content[name] for name in content if name != "encrypted_content"}).decode()
 
 
 def with_details(call: ToolCall, raw: msgspec.Raw) -> ToolCall:

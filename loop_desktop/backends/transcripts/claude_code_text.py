@@ -10,7 +10,10 @@ _CONTEXT = re.compile(r"\s*<(system-reminder|ide_opened_file|ide_selection|local
 _REJECTION = "The user doesn't want to proceed with this tool use", "Permission for this tool use was denied"
 _BEFORE_REASON = re.compile(r"the user said:\n|The user provided the following reason for the rejection:")
 _AFTER_REASON = re.compile(r"\n\n(?:<system-reminder>|Note: The user's next message may contain).*", re.S)
-_TEAMMATE = re.compile(r"<teammate-message\b([^\n]*?)>\n?(.*?)</teammate-message>", re.S)
+_TEAMMATE = re.compile(r"<(teammate-message|cross-session-message)\b([^\n]*?)>\n?(.*?)</\1>", re.S)
+_FROM_TEAMMATE = re.compile(r"(?:Another Claude session sent a message.*\s*)?<(?:teammate|cross-session)-message\b")
+_CHANNEL = re.compile(r'\s*<channel source="[^\n]*?>\n?(.*?)\n?</channel>\s*\Z', re.S)
+_PASTE = re.compile(r'<pasted_content( id="[^"\n]*")>\n?(.*?)\n?</pasted_content\1?>', re.S)
 _NOTIFICATIONS = "task-notification", "agent-notification", "bash-notification"
 
 
@@ -24,13 +27,18 @@ def rejection_words(result: str) -> str | None:
 
 
 def without_context(part: Part) -> Part | None:
-    """Drop injected context from the front of a text. Return None if nothing else is there."""
+    """Drop injected context from the front of a text, and the tags around typed words. Return None if none are left."""
     if not isinstance(part, Text):
         return part
     start = 0
     while found := _CONTEXT.match(part.text, start):
         start = found.end()
-    return Text(part.text[start:]) if part.text[start:].strip() else None
+    text = part.text[start:]
+    if "<pasted_content " in text:
+        text = _PASTE.sub(r"\2", text).strip("\n")
+    if sent := _CHANNEL.match(text):
+        text = sent[1]
+    return Text(text) if text.strip() else None
 
 
 def classify(text: str) -> tuple[Notice, tuple[Part, ...]] | None:
@@ -49,15 +57,15 @@ def classify(text: str) -> tuple[Notice, tuple[Part, ...]] | None:
         if text.startswith(f"<{tag}>"):
             words = _inside(text, "summary"), _inside(text, "result")
             return Notice.INFO, _texts("\n\n".join(filter(None, words)) or _inside(text, tag))
-    if text.startswith("<teammate-message"):
-        return Notice.INFO, _texts(_TEAMMATE.sub(_from_teammate, text))
+    if _FROM_TEAMMATE.match(text):
+        return Notice.INFO, _texts("\n\n".join(map(_from_teammate, _TEAMMATE.finditer(text))) or text)
     return None
 
 
 def _from_teammate(message: re.Match[str]) -> str:
-    if sender := re.search(r'teammate_id="([^"`]+)"', message[1]):
-        return f"`{sender[1]}`\n\n{message[2]}"
-    return message[2]
+    if sender := re.search(r'(?:teammate_id|from-name)="([^"`]+)"', message[2]):
+        return f"`{sender[1]}`\n\n{message[3]}"
+    return message[3]
 
 
 def _inside(text: str, tag: str) -> str:

@@ -14,6 +14,7 @@ class _Lifetimes(msgspec.Struct, gc=False):
 class SavedUsage(msgspec.Struct, gc=False):
     type: str | None = None
     model: str | None = None
+    speed: str | None = None
     input_tokens: Count = 0
     cache_read_input_tokens: Count = 0
     cache_creation_input_tokens: Count = 0
@@ -46,6 +47,7 @@ def largest(earlier: tuple[Request, ...], later: tuple[Request, ...]) -> tuple[R
         cache_write=max(first.cache_write, last.cache_write),
         output=max(first.output, last.output),
         cache_write_1h=max(first.cache_write_1h, last.cache_write_1h),
+        service=first.service or last.service,
     )
     return own, *(later[1:] or earlier[1:])
 
@@ -62,4 +64,5 @@ def _request(usage: SavedUsage, model: str, reply_id: str, time: int | None) -> 
         "anthropic",
         reply_id,
         (usage.cache_creation and usage.cache_creation.ephemeral_1h_input_tokens) or 0,
+        service="fast" if usage.speed == "fast" else "",
     )

@@ -1,7 +1,7 @@
 """Codex's rollouts. Most things are written twice, in either order: as the model saw them and as the user did."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -11,8 +11,9 @@ from msgspec.structs import replace
 from loop_desktop.backends.pictures import saved_image
 from loop_desktop.backends.tool_kinds import as_mcp_call
 from loop_desktop.backends.transcripts import codex_tools as tools
+from loop_desktop.backends.transcripts.codex_lineage import Lineage
 from loop_desktop.backends.transcripts.codex_names import NAMES_FILE, name_by_path, thread_name
-from loop_desktop.backends.transcripts.codex_text import reply_text
+from loop_desktop.backends.transcripts.codex_text import reply_text, typed_text
 from loop_desktop.backends.transcripts.codex_usage import TokenCounter
 from loop_desktop.backends.transcripts.history import ROOT
 from loop_desktop.backends.transcripts.reader import Place, home_of
@@ -38,12 +39,12 @@ from loop_desktop.conversation.messages import (
     with_part,
     with_result,
 )
+from loop_desktop.host.decoding import parse_json
 
 Payload = dict[str, Any]
 
 _IMPLEMENT = re.compile(r"(please )?implement (the|this) (approved )?plan\b", re.I)
-_INJECTED = re.compile(r"\s*(?:# AGENTS\.md|</?image\b[^>]*>\s*$|<(\w+)[^>]*>.*</\1>\s*$)", re.S)
-_REQUEST = "## My request for Codex:"
+_INJECTED = re.compile(r"\s*(?:# AGENTS\.md|</?image\b[^>]*>\s*$|<([\w-]+)[^>]*>.*</\1>\s*$)", re.S)
 _ENDS = {
     "exec_command_end": "exec_command",
     "CommandExecution": "exec_command",
@@ -56,11 +57,11 @@ _HOSTED_CALLS = frozenset({"web_search_call", "image_generation_call"})
 _CALLS = _HOSTED_CALLS | {"function_call", "custom_tool_call", "local_shell_call", "tool_search_call"}
 _OUTPUTS = frozenset({"function_call_output", "custom_tool_call_output", "tool_search_output"})
 _HIDDEN = frozenset(
-    """world_state retained_context thread_settings_applied thread_goal_updated
-    inter_agent_communication_metadata sub_agent_activity ghost_snapshot web_search_end image_generation_end
-    entered_review_mode exited_review_mode guardian_assessment view_image_tool_call dynamic_tool_call_request
-    dynamic_tool_call_response undo_completed agent_reasoning_raw_content compaction item_started Extension WebSearch
-    ImageView ImageGeneration DynamicToolCall SubAgentActivity EnteredReviewMode ExitedReviewMode""".split()  # noqa: SIM905
+    """world_state retained_context inter_agent_communication_metadata sub_agent_activity ghost_snapshot web_search_end
+    image_generation_end entered_review_mode exited_review_mode guardian_assessment view_image_tool_call
+    dynamic_tool_call_request dynamic_tool_call_response undo_completed agent_reasoning_raw_content compaction
+    item_started Extension WebSearch ImageView ImageGeneration DynamicToolCall SubAgentActivity EnteredReviewMode
+    ExitedReviewMode""".split()  # noqa: SIM905
 )
 
 
@@ -87,6 +88,7 @@ class CodexReader(RecordReader[_Record]):
         self._plan_came_first = False
         """The latest text is a plan, and the words that lead up to it may follow."""
         self._counter = TokenCounter()
+        self._goal = ""
 
     @staticmethod
     def recognises(records: Sequence[dict[str, Any]]) -> bool:
@@ -105,6 +107,19 @@ class CodexReader(RecordReader[_Record]):
             ),
             Place(home / "archived_sessions", names, home / NAMES_FILE, name_by_path),
         ]
+
+    def read_earlier(self, lines: Sequence[bytes]) -> Iterator[None]:
+        header = mapping(mapping(parse_json(next(filter(bytes.strip, lines), b""))).get("payload"))
+        if header.get("id"):
+            self._read_header(header)
+            yield from Lineage(self, self._go_back).read(header)
+
+    def _go_back(self, node: int) -> None:
+        self._release_prompt()
+        self.history.move_to(node)
+        self._prompted = False
+        self._reply = ROOT
+        self._latest_text = ROOT
 
     def finish(self, tail: bytes) -> bool:
         used = super().finish(tail)
@@ -129,7 +144,7 @@ class CodexReader(RecordReader[_Record]):
             if not self.history.info.agent:
                 self._read_header(payload)
         elif record.type == "turn_context":
-            self._counter.model = string(payload.get("model")) or self._counter.model
+            self._counter.take_settings(payload)
         elif record.type == "token_usage_record":
             self._count(self._counter.from_record(payload, self._time()))
         elif record.type not in _HIDDEN:
@@ -193,21 +208,34 @@ class CodexReader(RecordReader[_Record]):
             history.undo_turns(int(event["num_turns"]))
         elif kind == "thread_name_updated":
             history.describe(title=string(event.get("thread_name")))
+        elif kind == "thread_settings_applied":
+            self._counter.take_settings({"service_tier": None} | mapping(event.get("thread_settings")))
+        elif kind == "thread_goal_updated":
+            self._read_goal(event)
         elif kind == "error":
             self._release_prompt()
-            error = string(event.get("message"))
-            history.add(Message(history.next_key(), Role.ASSISTANT, (), self._time(), Ending.FAILED, error))
+            history.add_failure(string(event.get("message")), self._time())
         elif not kind.lower().startswith("collab"):
             history.skipped += 1
 
     def _time(self) -> int | None:
         return milliseconds(self._stamp)
 
+    def _read_goal(self, event: Payload) -> None:
+        """A goal that the user sets has no prompt of its own. One that the model sets names its turn."""
+        goal = string(mapping(event.get("goal")).get("objective"))
+        is_new = goal != self._goal
+        self._goal = goal
+        if goal and is_new and not (event.get("turnId") or event.get("turn_id")):
+            last = self.history.last()
+            if not (last and last.role is Role.USER and goal in source_text(last)):
+                self.history.add(Message(self.history.next_key(), Role.USER, (Text(goal),), self._time()))
+
     def _hold_prompt(self, blocks: list[Payload]) -> None:
         text = tools.text_of([block for block in blocks if not _INJECTED.match(string(block.get("text")))])
         images = _images(blocks)
         history = self.history
-        last = history.messages[history.tip] if history.tip != ROOT else None
+        last = history.last()
         if self._prompted and last and last.role is Role.USER and last.parts[:1] == _request(text):
             if images:
                 history.update(history.tip, replace(last, parts=(*_request(text), *images)))
@@ -366,6 +394,8 @@ class CodexReader(RecordReader[_Record]):
         duration = event.get("duration_ms")
         if stopped:
             history.stop_calls()
+        elif error := event.get("error"):
+            history.add_failure(string(error) or string(mapping(error).get("message")), self._time())
         history.end_turn(self._time(), stopped=stopped, duration=duration if type(duration) is int else None)
         if stopped:
             reason = string(event.get("reason"))
@@ -386,9 +416,7 @@ class CodexReader(RecordReader[_Record]):
 
 def _request(text: str) -> tuple[Part, ...]:
     """Return a prompt's text without the context that an editor put before it."""
-    if text.lstrip().startswith("# ") and _REQUEST in text:
-        text = text.partition(_REQUEST)[2].lstrip()
-    text = text_without_note(text)
+    text = text_without_note(typed_text(text))
     return (Text(text),) if text else ()
 
 

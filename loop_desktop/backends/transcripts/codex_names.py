@@ -3,16 +3,15 @@
 from functools import lru_cache
 from pathlib import Path
 
+from loop_desktop.backends.transcripts.codex_lineage import thread_id_of
 from loop_desktop.backends.transcripts.records import mapping, string
 from loop_desktop.host.decoding import parse_json
 
 NAMES_FILE = "session_index.jsonl"
-_ID_LENGTH = 36
 
 
 def name_by_path(rollout: Path) -> str:
-    """A rollout's file name ends with its thread's id."""
-    return thread_name(rollout, rollout.name.partition(".json")[0][-_ID_LENGTH:])
+    return thread_name(rollout, thread_id_of(rollout))
 
 
 def thread_name(rollout: Path, thread_id: str) -> str:

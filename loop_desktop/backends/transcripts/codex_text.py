@@ -1,4 +1,4 @@
-"""The marks that Codex's models write into a reply for its own apps to act on."""
+"""What Codex's apps put around a prompt, and the marks that its models write into a reply for them to act on."""
 
 import re
 from typing import NamedTuple
@@ -14,6 +14,24 @@ _MARKS = re.compile(
 _PLAN = re.compile(_FENCE + r"|^<proposed_plan>[ \t]*\n(?P<plan>.*?)(?:^</proposed_plan>|\Z)", re.S | re.M)
 _FIELD = re.compile(r'(\w+)=(?:"((?:\\.|[^"\\])*)"|(\S+))')
 _HINTS = "<oai-mem-citation>", "\ue200", "::"
+_REQUEST = re.compile(r"^## My request( for Codex)?:", re.M)
+_CONTEXT = re.compile(r"\s*(?:<[\w-]+[ >]|# [^\n]+:[ \t]*\r?\n|\Z)")
+_COMMENTS = re.compile(r"^# [\w ]+ comments:\s*\n(.*?)(?=^# [^\n]+:$|\Z)", re.S | re.M)
+_COMMENT_HEAD = re.compile(r"^## Comment \d+\nFile: (.+)\n(?:Side: .*\n)?Lines?: (.+)\nComment:$", re.M)
+
+
+def typed_text(prompt: str) -> str:
+    """Return a prompt without the context that an app put before it. Comments made there are the user's, and stay."""
+    marker = _REQUEST.search(prompt)
+    if marker is None:
+        return prompt
+    context = prompt[: marker.start()]
+    if not _CONTEXT.match(context) and not (marker[1] and context.lstrip().startswith("# ")):
+        return prompt
+    request = prompt[marker.end() :].lstrip()
+    if comments := [_COMMENT_HEAD.sub(r"\1:\2", section).strip() for section in _COMMENTS.findall(context)]:
+        return "\n\n".join([request.rstrip(), *comments]).lstrip()
+    return request
 
 
 class ReplyText(NamedTuple):

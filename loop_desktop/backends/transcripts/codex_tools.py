@@ -1,5 +1,6 @@
 """Codex's tool calls, and the several ways in which it records their outcome."""
 
+import posixpath
 import re
 import shlex
 from typing import Any
@@ -8,7 +9,7 @@ from msgspec.structs import replace
 
 from loop_desktop.backends.tool_kinds import with_shared_kind
 from loop_desktop.backends.transcripts.records import image_at, mapping, mappings, string
-from loop_desktop.backends.transcripts.tools import envelope_changes
+from loop_desktop.backends.transcripts.tools import envelope_changes, moved
 from loop_desktop.conversation.messages import FileChange, ToolCall, ToolKind, ToolResult, ToolStatus, with_result
 from loop_desktop.host.decoding import parse_json
 
@@ -16,6 +17,7 @@ _SHELLS = frozenset({"shell", "shell_command", "exec_command", "local_shell", "c
 _HEADER = re.compile(
     r"(?:(?:Chunk ID|Wall time|Exit code|Process |Original token count|Total output lines).*\n)+Output:\n?"
 )
+_PATCH_COMMAND = re.compile(r"""\s*(?:cd\s+(?:"([^"]+)"|'([^']+)'|([^\s&;]+))\s*&&\s*)?apply_?patch\b""")
 _EXIT = re.compile(r"(?:exited with code|Exit code:) (-?\d{1,10})")
 # Codex saves no status with these, only what it told the model.
 _FAILURE = re.compile(
@@ -40,11 +42,22 @@ def call_of(call_id: str, name: str, arguments: Any) -> ToolCall:
     elif name == "view_image":
         kind = ToolKind.READ
         target = string(fields.get("path"))
-    if name == "apply_patch" or target.startswith("apply_patch"):
+    patching = _PATCH_COMMAND.match(target)
+    if name == "apply_patch" or patching:
         changes = envelope_changes(target or string(fields.get("input") or arguments))
+        if patching:
+            folder = posixpath.join(string(fields.get("workdir")), "".join(patching.groups("")))
+            changes = tuple(_in_folder(folder, change) for change in changes)
         kind = ToolKind.EDIT
         target = paths_of(changes)
     return with_shared_kind(ToolCall(call_id, name, kind, target, arguments, ToolStatus.NO_RESULT, changes=changes))
+
+
+def _in_folder(folder: str, change: FileChange) -> FileChange:
+    def full(path: str) -> str:
+        return path if not path or path[1:2] == ":" else posixpath.join(folder, path)
+
+    return replace(change, path=full(change.path), moved_from=full(change.moved_from))
 
 
 def paths_of(changes: tuple[FileChange, ...]) -> str:
@@ -118,8 +131,11 @@ def changes_of(event: dict[str, Any]) -> tuple[FileChange, ...]:
         content = string(change.get("content"))
         if kind in ("add", "delete"):
             changes.append(FileChange(path, None, content) if kind == "add" else FileChange(path, content, None))
-        elif patch := string(change.get("unified_diff")):
-            changes.append(FileChange(path, patch=patch))
+            continue
+        new_path = string(change.get("move_path"))
+        patch = string(change.get("unified_diff")).removesuffix(f"\n\nMoved to: {new_path}")
+        edits = [FileChange(path, patch=patch)] if patch else []
+        changes += moved(path, new_path, edits) if new_path else edits
     return tuple(changes)
 
 

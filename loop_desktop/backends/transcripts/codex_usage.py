@@ -12,9 +12,16 @@ class TokenCounter:
     def __init__(self) -> None:
         self.model = ""
         self.provider = ""
+        self._service = ""
         self._has_records = False
         self._total: object = None
         self._counted_from_event: object = None
+
+    def take_settings(self, settings: dict[str, Any]) -> None:
+        self.model = string(settings.get("model")) or self.model
+        if "service_tier" in settings:
+            tier = settings["service_tier"]
+            self._service = tier if tier in ("fast", "priority", "flex") else ""
 
     def from_record(self, record: dict[str, Any], time: int | None) -> Request | None:
         usage = mapping(record.get("usage"))
@@ -40,4 +47,6 @@ class TokenCounter:
         written = count(usage.get("cache_write_input_tokens"))
         uncached = max(0, count(usage.get("input_tokens")) - read - written)
         output = count(usage.get("output_tokens"))
-        return Request(self.model, time, uncached, read, written, output, None, self.provider, reply_id)
+        return Request(
+            self.model, time, uncached, read, written, output, None, self.provider, reply_id, service=self._service
+        )

@@ -1,6 +1,7 @@
 """GitHub Copilot CLI's sessions: a log of events in file order, with its sub-agents' among them."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -31,6 +32,7 @@ from loop_desktop.conversation.messages import (
     ToolKind,
     ToolResult,
     ToolStatus,
+    source_text,
     with_result,
 )
 from loop_desktop.host.decoding import parse_json
@@ -44,6 +46,8 @@ _TOOLS = {
     "powershell": (ToolKind.COMMAND, "command"),
 }
 _SHELL_LINE = re.compile(r"\n?<shellId: [^\n]*>\s*\Z")
+_INJECTED = re.compile(r"<(current_datetime|reminder|system[_-]reminder|system_notification)>.*?</\1>", re.S)
+_KINDS = "input", "cache_read", "cache_write", "output"
 _NAME = re.compile(r"^name: *(.*)((?:\n +.*)*)", re.M)
 Data = dict[str, Any]
 
@@ -64,6 +68,11 @@ class CopilotReader(RecordReader[Data]):
         self._summed: dict[str, Request] = {}
         """By model, what has been counted so far."""
         self._records_requests = False
+        self._from_replies: Counter[str] = Counter()
+        """By model, the output tokens that replies have given since the last totals."""
+        self._counted_reply = ROOT
+        """The latest reply, if its own figure was counted and a full record of it may still follow."""
+        self._model = ""
         self._todos = Todos()
 
     @staticmethod
@@ -95,6 +104,10 @@ class CopilotReader(RecordReader[Data]):
         project = string(mapping(data.get("context")).get("cwd"))
         self.history.describe(agent=AGENT, session_id=string(data.get("sessionId")), project=project)
         self.history.started = self._time or 0
+        self._model = string(data.get("selectedModel"))
+
+    def _change_model(self, data: Data) -> None:
+        self._model = string(data.get("newModel"))
 
     def _asset(self, data: Data) -> None:
         if string(data.get("mimeType")).startswith("image/"):
@@ -103,7 +116,11 @@ class CopilotReader(RecordReader[Data]):
     def _prompt(self, data: Data) -> None:
         if data.get("isAutopilotContinuation") or string(data.get("source")).startswith(("skill", "agent", "system")):
             return
-        parts: list[Part] = [Text(text)] if (text := string(data.get("content"))) else []
+        self._counted_reply = ROOT
+        text = string(data.get("content"))
+        if not text and not data.get("attachments"):
+            text = _INJECTED.sub("", string(data.get("transformedContent"))).strip()
+        parts: list[Part] = [Text(text)] if text else []
         for attached in mappings(data.get("attachments")):
             name = string(attached.get("displayName")) or string(attached.get("path"))
             parts.append(self._assets.get(string(attached.get("assetId"))) or File(name))
@@ -118,6 +135,26 @@ class CopilotReader(RecordReader[Data]):
         ending = Ending.CONTINUES if calls else Ending.DONE
         history.add(Message(history.next_key(), Role.ASSISTANT, (*parts, *calls), self._time, ending))
         if not calls:
+            history.end_turn(self._time)
+        self._count_output(data)
+
+    def _count_output(self, reply: Data) -> None:
+        """A session that was killed has no totals, and older versions give only this much of each request."""
+        output = count(reply.get("outputTokens"))
+        if output and not self._records_requests:
+            model = string(reply.get("model")) or self._model
+            self._from_replies[model] += output
+            self.history.add_request(Request(model, self._time, output=output))
+            self._counted_reply = self.history.tip
+
+    def _final_answer(self, data: Data) -> None:
+        """In autopilot, the model gives its answer as the summary of a call."""
+        history = self.history
+        summary = string(data.get("summary"))
+        last = history.last()
+        if summary and data.get("success") is not False:
+            if not last or source_text(last).strip() != summary.strip():
+                history.add(Message(history.next_key(), Role.ASSISTANT, (Text(summary),), self._time))
             history.end_turn(self._time)
 
     def _with_todos(self, call: ToolCall) -> ToolCall:
@@ -136,16 +173,15 @@ class CopilotReader(RecordReader[Data]):
         if history.tip == ROOT:
             return
         parts = history.messages[history.tip].parts
-        history.stop_calls()
         # A rejection ends the turn in the same way.
-        was_rejected = any(type(part) is ToolCall and part.status is ToolStatus.REJECTED for part in parts)
-        history.end_turn(self._time, stopped=not was_rejected)
-        if not was_rejected:
-            history.add(Message(history.next_key(), Role.NOTICE, (), self._time, Ending.ABORTED))
+        if any(type(part) is ToolCall and part.status is ToolStatus.REJECTED for part in parts):
+            history.stop_calls()
+            history.end_turn(self._time)
+        else:
+            history.add_stop(self._time)
 
     def _error(self, data: Data) -> None:
-        error = string(data.get("message"))
-        self.history.add(Message(self.history.next_key(), Role.ASSISTANT, (), self._time, Ending.FAILED, error))
+        self.history.add_failure(string(data.get("message")), self._time)
 
     def _compaction(self, data: Data) -> None:
         if data.get("success") is not False:
@@ -154,20 +190,29 @@ class CopilotReader(RecordReader[Data]):
 
     def _count(self, usage: Data, record_id: str) -> None:
         self._records_requests = True
+        if self._counted_reply != ROOT:
+            reply = self.history.messages[self._counted_reply]
+            self.history.update(self._counted_reply, replace(reply, requests=reply.requests[:-1]))
+            self._counted_reply = ROOT
         request = _request(usage, string(usage.get("model")), self._time)
         self.history.add_request(replace(request, id=record_id))
 
     def _shutdown(self, data: Data) -> None:
-        """Older versions have only these totals, which go on from one shutdown to the next."""
+        """Older versions have only these totals, which go on from one shutdown to the next unless they have fallen."""
+        self._counted_reply = ROOT
         if self._records_requests:
             return
         for model, metrics in mapping(data.get("modelMetrics")).items():
             total = _request(mapping(mapping(metrics).get("usage")), model, self._time)
             before = self._summed.get(model, Request())
             self._summed[model] = total
-            kinds = "input", "cache_read", "cache_write", "output"
-            added = {kind: max(0, getattr(total, kind) - getattr(before, kind)) for kind in kinds}
+            added = {kind: getattr(total, kind) - getattr(before, kind) for kind in _KINDS}
+            if min(added.values()) < 0:
+                added = {kind: getattr(total, kind) for kind in _KINDS}
+            counted = self._from_replies.pop(model, 0) + self._from_replies.pop("", 0)
+            added["output"] = max(0, added["output"] - counted)
             self.history.add_request(replace(total, is_sum=True, **added))
+        self._from_replies.clear()
 
     def _read_child(self, child: str, kind: str, data: Data) -> None:
         if kind == "subagent.started":
@@ -178,6 +223,7 @@ class CopilotReader(RecordReader[Data]):
         calls = parent.child_calls
         if kind == "assistant.message":
             calls += tuple(map(_call, mappings(data.get("toolRequests"))))
+            self._count_output(data)
         elif kind == "tool.execution_complete":
             calls = tuple(_finished(call, data) if call.id == data.get("toolCallId") else call for call in calls)
         self.history.update_call(replace(parent, child_session=child, child_calls=calls))
@@ -189,6 +235,8 @@ _HANDLERS: dict[str, Callable[[CopilotReader, Data], None]] = {
     "user.message": CopilotReader._prompt,
     "assistant.message": CopilotReader._reply,
     "tool.execution_complete": CopilotReader._result,
+    "session.task_complete": CopilotReader._final_answer,
+    "session.model_change": CopilotReader._change_model,
     "abort": CopilotReader._abort,
     "session.error": CopilotReader._error,
     "session.compaction_complete": CopilotReader._compaction,

@@ -22,6 +22,7 @@ READERS = (
     ("opencode", "OpenCodeReader"),
     ("opencode_tree", "OpenCodeTreeReader"),
     ("copilot", "CopilotReader"),
+    ("cursor", "CursorReader"),
     ("kept", "KeptReader"),
 )
 """Modules of this package and their readers. Each is imported only if those before it do not know the file."""

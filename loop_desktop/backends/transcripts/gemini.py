@@ -11,11 +11,10 @@ from msgspec.structs import replace
 from loop_desktop.backends.pictures import saved_image
 from loop_desktop.backends.transcripts.reader import Place, home_of
 from loop_desktop.backends.transcripts.records import RecordReader, count, mapping, mappings, milliseconds, string
-from loop_desktop.backends.transcripts.tools import number_after, tool_call
+from loop_desktop.backends.transcripts.tools import number_after, tool_call, with_patch
 from loop_desktop.conversation.messages import (
     Ending,
     File,
-    FileChange,
     Image,
     Message,
     Notice,
@@ -169,8 +168,7 @@ def _call(saved: dict[str, Any]) -> ToolCall:
     if call.kind is ToolKind.COMMAND and status == "success":
         code = number_after("\nExit Code: ", text) or 0
         text = string(display) or text
-    if patch := string(mapping(display).get("fileDiff")):
-        call = replace(call, changes=(FileChange(call.target, patch=patch),))
+    call = with_patch(call, mapping(display).get("fileDiff"))
     images = tuple(part for part in parts_of([*blocks, *mappings(answer.get("parts"))]) if isinstance(part, Image))
     return with_result(call, ToolResult(call.id, call.name, text, status == "error", images, code))
 

@@ -44,6 +44,8 @@ class History:
         """The id of the session whose requests this one may have replayed."""
         self.started = 0
         """When the session was made, if the file says."""
+        self.first_name = ""
+        """The bare name of the session's first file, if it has gone on in another."""
         self.tip = ROOT
         self.messages: list[Message] = []
         self._parents: list[int] = []
@@ -61,6 +63,7 @@ class History:
         self._resumptions: dict[int, int] = {}
         self._loose: dict[object, Request] = {}
         self._sent_unshown = UnshownRequests()
+        self._sent_rewinds: dict[int, Message] = {}
 
     def describe(self, **fields: str) -> None:
         self.info = replace(self.info, **fields)
@@ -77,6 +80,18 @@ class History:
 
     def move_to(self, node: int) -> None:
         self.tip = node
+
+    def dropped_by(self, node: int) -> list[Message]:
+        """Return the messages that going back to a node would drop. There are none if it is on another branch."""
+        dropped = []
+        later = self.tip
+        while later > node:
+            dropped.append(self.messages[later])
+            later = self._parents[later]
+        return dropped[::-1] if later == node else []
+
+    def last(self) -> Message | None:
+        return None if self.tip == ROOT else self.messages[self.tip]
 
     def next_key(self) -> str:
         return f"{len(self.messages)}"
@@ -100,6 +115,19 @@ class History:
 
     def add_notice(self, notice: Notice, parts: tuple[Part, ...], time: int | None) -> None:
         self.add(Message(self.next_key(), Role.NOTICE, parts, time, notice=notice))
+
+    def add_failure(self, error: str, time: int | None) -> None:
+        """End the turn with an error, unless it has just ended with that one."""
+        last = self.last()
+        if not (last and last.ending is Ending.FAILED and last.error == error):
+            self.add(Message(self.next_key(), Role.ASSISTANT, (), time, Ending.FAILED, error))
+        self.end_turn(time)
+
+    def add_stop(self, time: int | None) -> None:
+        """End the turn as stopped by the user."""
+        self.stop_calls()
+        self.end_turn(time, stopped=True)
+        self.add(Message(self.next_key(), Role.NOTICE, (), time, Ending.ABORTED))
 
     def undo_turns(self, count: int) -> None:
         while count > 0 and self.tip != ROOT:
@@ -240,6 +268,7 @@ class History:
             self._sent_places = earlier._sent_places
             self._sent_info = earlier._sent_info
             self._sent_unshown = earlier._sent_unshown
+            self._sent_rewinds = earlier._sent_rewinds
             self._altered = earlier._altered | {
                 node
                 for node in sent
@@ -267,29 +296,57 @@ class History:
             events.append(Truncate(self.messages[abandoned[0]].key))
             for node in abandoned:
                 del self._sent_places[node]
-        changed = added if first else sorted(self._altered & self._sent_places.keys()) + added
+        changed = sorted(self._altered & self._sent_places.keys()) + added
         self._altered.clear()
         self._sent[kept:] = added
         self._sent_places.update(zip(added, range(kept, len(self._sent)), strict=True))
+        dropped = self._dropped()
+        rewinds = self._rewinds(dropped)
+        is_whole = first or rewinds != self._sent_rewinds
+        self._sent_rewinds = rewinds
+        if is_whole:
+            changed = self._sent
         if (plan := self._plan()) != self._sent_plan or (plan.steps and added):
             plans = [plan]
         else:
             plans = []
         self._sent_plan = plan
-        if (unshown := self._unshown()) != self._sent_unshown:
+        if (unshown := self._unshown(dropped)) != self._sent_unshown:
             self._sent_unshown = unshown
             events.append(unshown)
         messages = [self.messages[node] for node in changed]
         timings = [self._timings[node] for node in changed if node in self._timings]
-        if first:
+        if is_whole:
+            for fork in sorted(rewinds, reverse=True):
+                messages.insert(self._sent_places.get(fork, -1) + 1, rewinds[fork])
             return [*events, Reset(tuple(messages), tuple(timings)), *plans]
         return [*events, *map(Put, messages), *timings, *plans]
 
-    def _unshown(self) -> UnshownRequests:
+    def _dropped(self) -> list[int]:
+        """Return the nodes that are not in the conversation."""
+        if len(self._sent) == len(self.messages):
+            return []
+        return sorted(range(len(self.messages)) - self._sent_places.keys())
+
+    def _rewinds(self, dropped: list[int]) -> dict[int, Message]:
+        """Return the notices that hold the dropped messages, each by the node that it follows."""
+        forks: dict[int, int] = {}
+        groups: dict[int, list[Message]] = {}
+        for node in dropped:
+            parent = self._parents[node]
+            forks[node] = forks.get(parent, parent)
+            message = self.messages[node]
+            if message.parts or message.error:
+                groups.setdefault(forks[node], []).append(message)
+        return {
+            fork: Message(f"rewound:{fork}", Role.NOTICE, notice=Notice.REWOUND, rewound=tuple(group))
+            for fork, group in groups.items()
+        }
+
+    def _unshown(self, dropped: list[int]) -> UnshownRequests:
         requests = list(self._loose.values())
-        if len(self._sent) < len(self.messages):
-            for node in sorted(range(len(self.messages)) - self._sent_places.keys()):
-                requests += self.messages[node].requests
+        for node in dropped:
+            requests += self.messages[node].requests
         return UnshownRequests(tuple(requests))
 
     def _plan(self) -> Plan:

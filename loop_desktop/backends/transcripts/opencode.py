@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from loop_desktop.backends.decisions import with_decision
 from loop_desktop.backends.transcripts.history import ROOT, History
+from loop_desktop.backends.transcripts.opencode_newer import as_older
 from loop_desktop.backends.transcripts.reader import Place, home_of
 from loop_desktop.backends.transcripts.records import (
     RecordReader,
@@ -20,11 +21,10 @@ from loop_desktop.backends.transcripts.records import (
     milliseconds,
     string,
 )
-from loop_desktop.backends.transcripts.tools import envelope_changes, tool_call
+from loop_desktop.backends.transcripts.tools import envelope_changes, tool_call, with_patch
 from loop_desktop.conversation.messages import (
     Ending,
     File,
-    FileChange,
     Image,
     Message,
     Notice,
@@ -48,8 +48,10 @@ _TOOLS = {
     "edit": (ToolKind.EDIT, "filePath"),
     "multiedit": (ToolKind.EDIT, "filePath"),
     "bash": (ToolKind.COMMAND, "command"),
+    "shell": (ToolKind.COMMAND, "command"),
 }
 _HIDDEN_PARTS = frozenset({"step-start", "step-finish", "snapshot", "patch", "agent", "compaction"})
+_HIDDEN_MESSAGES = "synthetic", "system", "skill", "agent-switched", "model-switched", "location-switched"
 _UNTITLED = "New session - ", "Child session - "
 
 
@@ -74,10 +76,75 @@ class OpenCodeReader(RecordReader[dict[str, Any]]):
 
     def read(self, export: dict[str, Any]) -> None:
         info = export["info"]
-        describe(self.history, *(string(info.get(name)) for name in ("id", "title", "directory", "parentID")))
-        self.history.started = milliseconds(mapping(info.get("time")).get("created")) or 0
-        for message in export["messages"]:
-            add_message(self.history, mapping(mapping(message).get("info")), mappings(mapping(message).get("parts")))
+        read_info(self.history, info)
+        session = Session(self.history, info.get("revert"))
+        for message in map(mapping, export["messages"]):
+            if "type" in message:
+                session.add_newer(message)
+            else:
+                session.add(mapping(message.get("info")), mappings(message.get("parts")))
+        session.end()
+
+
+class Session:
+    """Takes a session's messages in order. `/undo` deletes none of them: `revert` names the first it took back."""
+
+    def __init__(self, history: History, revert: object) -> None:
+        self._history = history
+        self._revert = mapping(revert)
+        self._last_standing: int | None = None
+
+    def add(self, info: dict[str, Any], parts: list[dict[str, Any]]) -> None:
+        """Add a message of version 1."""
+        if self._is_reverted(info):
+            cut = next((n for n, part in enumerate(parts) if part.get("id") == self._revert.get("partID", "")), 0)
+            if cut:
+                _add_message(self._history, {name: info[name] for name in info if name != "tokens"}, parts[:cut])
+                parts = parts[cut:]
+            self._last_standing = self._history.tip
+        _add_message(self._history, info, parts)
+
+    def add_newer(self, message: dict[str, Any]) -> None:
+        """Add a message of version 2."""
+        history = self._history
+        kind = string(message.get("type"))
+        time = milliseconds(mapping(message.get("time")).get("created"))
+        if self._is_reverted(message):
+            self._last_standing = history.tip
+        if kind in ("user", "assistant", "compaction"):
+            _add_message(history, *as_older(message))
+        elif kind == "shell":
+            output = string(message.get("output")) or string(mapping(message.get("output")).get("output"))
+            history.add_notice(Notice.SHELL, (Text(string(message.get("command"))), Text(output)), time)
+        elif kind == "idle":
+            self._end_turn(message, time)
+        elif kind not in _HIDDEN_MESSAGES:
+            history.skipped += 1
+
+    def end(self) -> None:
+        if self._last_standing is not None:
+            self._history.move_to(self._last_standing)
+
+    def _is_reverted(self, message: dict[str, Any]) -> bool:
+        return bool(message.get("id")) and message["id"] == self._revert.get("messageID")
+
+    def _end_turn(self, idle: dict[str, Any], time: int | None) -> None:
+        history = self._history
+        last = history.last()
+        if last is None or last.ending in (Ending.FAILED, Ending.ABORTED):
+            return
+        if idle.get("outcome") == "failed":
+            history.add_failure(string(mapping(idle.get("error")).get("message")), time)
+        elif idle.get("outcome") == "interrupted":
+            history.add_stop(time)
+        elif last.ending is Ending.CONTINUES:
+            history.end_turn(time)
+
+
+def read_info(history: History, info: dict[str, Any]) -> None:
+    project = string(info.get("directory") or mapping(info.get("location")).get("directory"))
+    describe(history, string(info.get("id")), string(info.get("title")), project, string(info.get("parentID")))
+    history.started = milliseconds(mapping(info.get("time")).get("created")) or 0
 
 
 def describe(history: History, session_id: str, title: str, project: str, parent: str) -> None:
@@ -87,7 +154,7 @@ def describe(history: History, session_id: str, title: str, project: str, parent
     history.parent = parent
 
 
-def add_message(history: History, info: dict[str, Any], saved: list[dict[str, Any]]) -> None:
+def _add_message(history: History, info: dict[str, Any], saved: list[dict[str, Any]]) -> None:
     role = string(info.get("role"))
     times = mapping(info.get("time"))
     if role not in ("user", "assistant"):
@@ -119,7 +186,8 @@ def add_message(history: History, info: dict[str, Any], saved: list[dict[str, An
             history.add_notice(Notice.COMPACTION, (), time)
         history.add_parts(history.tip, [part for part in parts if isinstance(part, Text)])
     else:
-        ending = Ending.CONTINUES if info.get("finish") == "tool-calls" else Ending.DONE
+        is_being_written = "created" in times and not finished and not info.get("finish")
+        ending = Ending.CONTINUES if is_being_written or info.get("finish") == "tool-calls" else Ending.DONE
         if error:
             ending = Ending.ABORTED if aborted else Ending.FAILED
         if ending is not Ending.CONTINUES:
@@ -183,10 +251,10 @@ def _call(part: dict[str, Any], *, aborted: bool) -> ToolCall:
     call = tool_call(_TOOLS, string(part.get("callID")), string(part.get("tool")), state.get("input"))
     if changes := envelope_changes(string(mapping(call.arguments).get("patchText"))):
         call = replace(call, kind=ToolKind.EDIT, target=", ".join({c.path: 0 for c in changes}), changes=changes)
-    elif call.kind is ToolKind.EDIT and (patch := string(details.get("diff"))):
-        call = replace(call, changes=(FileChange(call.target, patch=patch),))
-    if call.name == "task":
-        call = replace(call, child_session=string(details.get("sessionId")))
+    elif call.kind is ToolKind.EDIT:
+        call = with_patch(call, details.get("diff"))
+    if call.kind is ToolKind.TASK:
+        call = replace(call, child_session=string(details.get("sessionId") or details.get("sessionID")))
     text = string(state.get("error") if status == "error" else state.get("output"))
     if status not in ("completed", "error") or (aborted and text == "Tool execution aborted"):
         return replace(call, status=ToolStatus.STOPPED) if aborted else call

@@ -3,8 +3,9 @@
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from heapq import merge
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from loop_desktop.backends.transcripts import opencode
 from loop_desktop.backends.transcripts.history import History
@@ -15,7 +16,9 @@ from loop_desktop.host.language import tr
 
 _READABLE = frozenset({"sqlite_master", "session", "session_v2", "session_message", "message", "part"})
 _MESSAGES_AT_ONCE = 40
-_DETAILS = "title", "directory", "parent_id", "time_updated", "time_created"
+_DETAILS = "title", "directory", "parent_id", "time_updated", "time_created", "revert"
+_TALLY = "session_id, count(*), total(time_updated)"
+_TALLIED = "message", "part", "session_message"
 
 
 class SessionSummary(NamedTuple):
@@ -24,16 +27,17 @@ class SessionSummary(NamedTuple):
     project: str
     parent: str
     updated: int
-    supported: bool
     stamp: str
     """Differs whenever the session does."""
     created: int = 0
+    revert: str = ""
+    """JSON that names the first message which `/undo` took back."""
 
 
 def sessions(path: Path, only: str = "") -> list[SessionSummary]:
     """Return a database's sessions, newest first, without reading their messages."""
     with _connect(path) as database:
-        tables = {name for (name,) in database.execute("SELECT name FROM sqlite_master WHERE type = 'table'")}
+        tables = _tables(database)
         if not (tables >= {"message", "part"} or "session_message" in tables):
             raise UserError(tr("{path} is a database, but not one of OpenCode's.", path=path))
 
@@ -45,26 +49,29 @@ def sessions(path: Path, only: str = "") -> list[SessionSummary]:
 
         details: dict[str, tuple[str, ...]] = {}
         for table in sorted(tables & {"session", "session_v2"}):
-            has = {column[0] for column in database.execute(f"SELECT * FROM {table} LIMIT 0").description}
+            has = _columns(database, table)
             columns = ", ".join(name if name in has else "NULL" for name in _DETAILS)
-            details |= {row[0]: row[1:] for row in select(table, f"id, {columns}", "id")}
-        newer = select("session_message", "DISTINCT session_id", "session_id", "AND type IN ('user', 'assistant')")
-        unsupported = {row[0] for row in newer}
-        stamps = [
-            {row[0]: row[1:] for row in select(table, "session_id, count(*), total(time_updated)", "session_id", by)}
-            for table, by in (("message", "GROUP BY 1"), ("part", "GROUP BY 1"))
-        ]
+            for session_id, *row in select(table, f"id, {columns}", "id"):
+                # Version 2 copies version 1's sessions, and either may have gone on since.
+                known = details.get(session_id)
+                if not known or (milliseconds(row[3]) or 0) >= (milliseconds(known[3]) or 0):
+                    details[session_id] = tuple(row)
+        stamps = [{row[0]: row[1:] for row in select(table, _TALLY, "session_id", "GROUP BY 1")} for table in _TALLIED]
     found = []
-    for session_id, (title, project, parent, updated, created) in details.items():
-        supported = session_id not in unsupported and "part" in tables
-        stamp = repr((title, updated, supported, [table.get(session_id) for table in stamps]))
+    for session_id, (title, project, parent, updated, created, revert) in details.items():
+        stamp = repr((title, updated, revert, [table.get(session_id) for table in stamps]))
         named = str(session_id), str(title or ""), str(project or ""), str(parent or "")
-        found.append(SessionSummary(*named, milliseconds(updated) or 0, supported, stamp, milliseconds(created) or 0))
+        times = milliseconds(updated) or 0, stamp, milliseconds(created) or 0
+        found.append(SessionSummary(*named, *times, str(revert or "")))
     return sorted(found, key=lambda session: -session.updated)
 
 
-def unsupported_words() -> str:
-    return tr("This session was saved by OpenCode 2, which is not supported yet.")
+class _Listed(NamedTuple):
+    """A message of either version, before it is read."""
+
+    id: str
+    time: int
+    is_newer: bool
 
 
 class StoredSession:
@@ -85,11 +92,12 @@ class StoredSession:
         opencode.describe(history, session.id, session.title, session.project, session.parent)
         with _connect(self._path) as database:
             # Every statement is fetched whole, so that no read stays open while OpenCode writes.
-            query = "SELECT id FROM message WHERE session_id = ? ORDER BY time_created, id"
-            ids = [row[0] for row in database.execute(query, (session.id,)).fetchall()]
-            for start in range(0, len(ids), _MESSAGES_AT_ONCE):
-                _read_messages(database, ids[start : start + _MESSAGES_AT_ONCE], history)
-                yield start / len(ids)
+            listed = _messages(database, session.id)
+            reading = opencode.Session(history, parse_json(session.revert.encode()))
+            for start in range(0, len(listed), _MESSAGES_AT_ONCE):
+                _read_messages(database, listed[start : start + _MESSAGES_AT_ONCE], reading)
+                yield start / len(listed)
+            reading.end()
         self.history = history
         self._session = session.id
         self._stamp = session.stamp
@@ -98,20 +106,54 @@ class StoredSession:
         found = sessions(self._path, self._session)
         if not found:
             raise UserError(tr("{path} holds no such session.", path=self._path))
-        session = min(found, key=lambda session: (not session.supported, bool(session.parent)))
-        if not session.supported:
-            raise UserError(unsupported_words())
-        return session
+        return min(found, key=lambda session: bool(session.parent))
 
 
-def _read_messages(database: sqlite3.Connection, ids: list[str], history: History) -> None:
-    among = f"IN ({','.join('?' * len(ids))})"
-    messages = dict(database.execute(f"SELECT id, CAST(data AS BLOB) FROM message WHERE id {among}", ids).fetchall())
-    query = f"SELECT message_id, CAST(data AS BLOB) FROM part WHERE message_id {among} ORDER BY id"
-    parts = database.execute(query, ids).fetchall()
-    for message_id in filter(messages.__contains__, ids):
-        own = [mapping(parse_json(data or b"")) for owner, data in parts if owner == message_id]
-        opencode.add_message(history, mapping(parse_json(messages[message_id] or b"")), own)
+def _tables(database: sqlite3.Connection) -> set[str]:
+    return {name for (name,) in database.execute("SELECT name FROM sqlite_master WHERE type = 'table'")}
+
+
+def _columns(database: sqlite3.Connection, table: str) -> set[str]:
+    return {column[0] for column in database.execute(f"SELECT * FROM {table} LIMIT 0").description}
+
+
+def _messages(database: sqlite3.Connection, session: str) -> list[_Listed]:
+    """Return a session's messages in order: version 2's, with any that version 1 added after they were copied."""
+    tables = _tables(database)
+
+    def listed(table: str, order: str) -> list[_Listed]:
+        query = f"SELECT id, time_created FROM {table} WHERE session_id = ? ORDER BY {order}"
+        rows = database.execute(query, (session,)).fetchall()
+        return [_Listed(name, milliseconds(time) or 0, table != "message") for name, time in rows]
+
+    older = listed("message", "time_created, id") if tables >= {"message", "part"} else []
+    # Late releases of version 1 keep only switches of model and agent in this table.
+    query = "SELECT 1 FROM session_message WHERE session_id = ? AND type IN ('user', 'assistant', 'shell') LIMIT 1"
+    if "session_message" not in tables or not database.execute(query, (session,)).fetchall():
+        return older
+    newer = listed("session_message", "seq")
+    copied = {message.id for message in newer}
+    copied_until = max((message.time for message in older if message.id in copied), default=newer[-1].time)
+    return list(merge(newer, [message for message in older if message.time > copied_until], key=lambda m: m.time))
+
+
+def _read_messages(database: sqlite3.Connection, listed: list[_Listed], session: opencode.Session) -> None:
+    def select(query: str, *, is_newer: bool) -> list[tuple[str, Any, dict[str, Any]]]:
+        ids = [message.id for message in listed if message.is_newer == is_newer]
+        rows = database.execute(query.format(",".join("?" * len(ids))), ids).fetchall() if ids else []
+        return [(owner, name, mapping(parse_json(data or b""))) for owner, name, data in rows]
+
+    newer = select("SELECT id, type, CAST(data AS BLOB) FROM session_message WHERE id IN ({})", is_newer=True)
+    older = select("SELECT id, 0, CAST(data AS BLOB) FROM message WHERE id IN ({})", is_newer=False)
+    query = "SELECT message_id, id, CAST(data AS BLOB) FROM part WHERE message_id IN ({}) ORDER BY id"
+    parts = select(query, is_newer=False)
+    found = {name: data | {"id": name, "type": kind} for name, kind, data in (*older, *newer) if data}
+    for message in listed:
+        data = found.get(message.id, {})
+        if message.is_newer:
+            session.add_newer(data)
+        else:
+            session.add(data, [part | {"id": name} for owner, name, part in parts if owner == message.id])
 
 
 @contextmanager

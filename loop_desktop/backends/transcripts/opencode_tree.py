@@ -17,6 +17,7 @@ class OpenCodeTreeReader(RecordReader[dict[str, Any]]):
     decoder = msgspec.json.Decoder(dict[str, Any])
     appendable = False
     is_one_file = False
+    _revert: object = None
 
     @staticmethod
     def recognises(records: Sequence[dict[str, Any]]) -> bool:
@@ -27,15 +28,17 @@ class OpenCodeTreeReader(RecordReader[dict[str, Any]]):
         return [Place(home_of("XDG_DATA_HOME", ".local/share") / "opencode" / "storage" / "session", ("*/*.json",))]
 
     def read(self, info: dict[str, Any]) -> None:
-        opencode.describe(self.history, *(string(info.get(name)) for name in ("id", "title", "directory", "parentID")))
-        self.history.started = milliseconds(mapping(info.get("time")).get("created")) or 0
+        opencode.read_info(self.history, info)
+        self._revert = info.get("revert")
 
     def read_elsewhere(self) -> Iterator[float]:
         messages = self._records("message", self.history.info.session_id)
         messages.sort(key=lambda message: milliseconds(mapping(message.get("time")).get("created")) or 0)
+        session = opencode.Session(self.history, self._revert)
         for done, message in enumerate(messages):
-            opencode.add_message(self.history, message, self._records("part", string(message.get("id"))))
+            session.add(message, self._records("part", string(message.get("id"))))
             yield done / len(messages)
+        session.end()
 
     def _records(self, kind: str, owner: str) -> list[dict[str, Any]]:
         """Return a session's messages or a message's parts, in the order of their ids."""

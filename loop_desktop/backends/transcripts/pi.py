@@ -5,17 +5,15 @@ from collections.abc import Sequence
 from typing import Annotated, Any
 
 import msgspec
-from msgspec.structs import replace
 
 from loop_desktop.backends.pictures import saved_image
 from loop_desktop.backends.transcripts.history import ROOT, History
 from loop_desktop.backends.transcripts.reader import Place, home_of
 from loop_desktop.backends.transcripts.records import Count, RecordReader, milliseconds, string
-from loop_desktop.backends.transcripts.tools import number_after, tool_call
+from loop_desktop.backends.transcripts.tools import number_after, tool_call, with_patch
 from loop_desktop.conversation.messages import (
     Ending,
     File,
-    FileChange,
     Image,
     Message,
     Notice,
@@ -279,7 +277,7 @@ def add_result(history: History, message: SavedMessage) -> None:
     if name == "bash":
         code = number_after("exited with code ", text[-60:]) if failed else 0
     elif type(details := message.details) is _Details and (call := details.patch and history.call(call_id)):
-        history.update_call(replace(call, changes=(FileChange(call.target, patch=string(details.patch)),)))
+        history.update_call(with_patch(call, details.patch))
     took = message.duration_ms if type(message.duration_ms) is int else None
     history.add_result(ToolResult(call_id, name, text, failed, images, code, took))
     if message.usage:

@@ -13,10 +13,9 @@ from loop_desktop.backends.transcripts.gemini import parts_of
 from loop_desktop.backends.transcripts.history import ROOT
 from loop_desktop.backends.transcripts.reader import Place, home_of
 from loop_desktop.backends.transcripts.records import RecordReader, count, mapping, mappings, milliseconds, string
-from loop_desktop.backends.transcripts.tools import tool_call
+from loop_desktop.backends.transcripts.tools import tool_call, with_patch
 from loop_desktop.conversation.messages import (
     Ending,
-    FileChange,
     Message,
     Notice,
     Part,
@@ -144,8 +143,8 @@ class QwenReader(RecordReader[Data]):
             history.add_result(result)
             return
         call = with_result(call, result)
-        if call.kind is ToolKind.EDIT and (patch := string(display.get("fileDiff"))):
-            call = replace(call, changes=(FileChange(call.target, patch=patch),))
+        if call.kind is ToolKind.EDIT:
+            call = with_patch(call, display.get("fileDiff"))
         if call.kind is ToolKind.TASK:
             call = replace(call, child_session=self._child_of(call.id))
         if is_cancelled:
@@ -166,8 +165,7 @@ class QwenReader(RecordReader[Data]):
         history = self.history
         event = mapping(payload.get("uiEvent"))
         if event.get("event.name") == "qwen-code.api_error":
-            error = string(event.get("error_message"))
-            history.add(Message(history.next_key(), Role.ASSISTANT, (), self._time, Ending.FAILED, error))
+            history.add_failure(string(event.get("error_message")), self._time)
         elif subtype == "chat_compression":
             first = next(iter(mappings(payload.get("compressedHistory"))), {})
             history.add_notice(Notice.COMPACTION, tuple(parts_of(first.get("parts"))[:1]), self._time)

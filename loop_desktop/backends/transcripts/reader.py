@@ -51,6 +51,10 @@ class Reader(ABC):
     def places() -> list[Place]:
         return []
 
+    def read_earlier(self, lines: Sequence[bytes]) -> Iterator[None]:
+        """Read the history that a file with these first lines goes on from, yielding after each short step."""
+        return iter(())
+
     @abstractmethod
     def feed(self, lines: Sequence[bytes]) -> None:
         """Take complete lines, without their line feeds."""

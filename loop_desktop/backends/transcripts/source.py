@@ -146,6 +146,8 @@ class TranscriptFile:
                 is_document = is_document or formats.begins_document(undetected)
                 self._reader = None if is_document else formats.detect(file.path, undetected, complete=False)
                 lines = undetected
+                if self._reader:
+                    yield from (0.0 for _ in self._reader.read_earlier(lines))
             if self._reader:
                 self._reader.feed(lines)
             yield file.position / max(file.size, file.position)
@@ -159,6 +161,7 @@ class TranscriptFile:
                 file.drop_tail()
             self._reader = formats.detect(file.path, whole, complete=True)
             assert self._reader
+            yield from (0.0 for _ in self._reader.read_earlier(whole))
             self._reader.feed(undetected)
         if self._reader.finish(file.tail):
             file.drop_tail()

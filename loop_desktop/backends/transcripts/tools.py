@@ -4,6 +4,8 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
+from msgspec.structs import replace
+
 from loop_desktop.backends.tool_kinds import with_shared_kind
 from loop_desktop.conversation.messages import FileChange, ToolCall, ToolKind, ToolStatus
 from loop_desktop.host.patterns import lazy_pattern
@@ -16,6 +18,7 @@ _EDIT = ToolKind.EDIT
 _WRITE = ToolKind.WRITE
 _EDIT_FIELDS = ("oldText", "newText"), ("old_string", "new_string"), ("oldString", "newString")
 _PATCHED_FILE = lazy_pattern(r"^\*\*\* (Add|Update|Delete) File: (.+)\n", re.M)
+_MOVE = lazy_pattern(r"\*\*\* Move to: (.+)")
 
 
 def tool_call(
@@ -54,14 +57,31 @@ def envelope_changes(text: str) -> tuple[FileChange, ...]:
     pieces = _PATCHED_FILE.split(text.partition("\n*** End Patch")[0] + "\n")
     changes = []
     for action, path, body in zip(pieces[1::3], pieces[2::3], pieces[3::3], strict=True):
+        own = []
         if action == "Delete":
-            changes.append(FileChange(path, "", None))
+            own.append(FileChange(path, "", None))
         for hunk in re.split(r"(?m)^@@.*\n", body):
             if lines := [line for line in hunk.split("\n")[:-1] if not line.startswith("*** ")]:
                 old = "".join(line[1:] + "\n" for line in lines if not line.startswith("+"))
                 new = "".join(line[1:] + "\n" for line in lines if not line.startswith("-"))
-                changes.append(FileChange(path, None if action == "Add" else old, new))
+                own.append(FileChange(path, None if action == "Add" else old, new))
+        if move := _MOVE.match(body):
+            own = moved(path, move[1], own)
+        changes += own
     return tuple(changes)
+
+
+def moved(path: str, new_path: str, edits: list[FileChange]) -> list[FileChange]:
+    """Return the edits of a file that was also moved: they are the new file's, and the old one is gone."""
+    edits = edits or [FileChange(path, "", "")]
+    return [*(replace(edit, path=new_path, moved_from=path) for edit in edits), FileChange(path, "", None)]
+
+
+def with_patch(call: ToolCall, patch: object) -> ToolCall:
+    """Return a call with the diff that its agent saved. One without hunks says less than the call's own arguments."""
+    if isinstance(patch, str) and (patch.startswith("@@") or "\n@@" in patch):
+        return replace(call, changes=(FileChange(call.target, patch=patch),))
+    return call
 
 
 def number_after(words: str, text: str) -> int | None:

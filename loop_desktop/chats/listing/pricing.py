@@ -25,6 +25,7 @@ class Pricing:
         self._library = library
         self._settled = ""
         """The key of the prompt before which all turns have been priced."""
+        self._prices = chat.conversation.turn_requests
 
     async def update(self) -> None:
         with suppress(UserError):
@@ -38,6 +39,10 @@ class Pricing:
         entry = await asyncio.to_thread(self._library.entry_at, record.file, record.session)
         if not entry or conversation.loading.fraction is not None:
             return
+        if self._prices is not conversation.turn_requests:
+            # The history was replaced, and its prices went with it.
+            self._prices = conversation.turn_requests
+            self._settled = ""
         start = conversation.index_of(self._settled) or 0
         messages = conversation.messages[start:]
         since = (messages[0].time or 0) if start else 0

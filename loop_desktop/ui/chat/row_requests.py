@@ -10,9 +10,10 @@ from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QMenu
 
 from loop_desktop.backends.interface import Backend
-from loop_desktop.conversation.events import Put
+from loop_desktop.conversation.events import Put, Reset
 from loop_desktop.conversation.messages import File, Message, Role, Text, ToolCall
 from loop_desktop.conversation.reducer import Conversation
+from loop_desktop.conversation.state import Info
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
 from loop_desktop.markup.targets import file_name, local_path, split_line
@@ -98,6 +99,12 @@ class RowRequests(QObject):
             plan = Conversation()
             plan.apply(Put(Message("plan", Role.ASSISTANT, (Text(request.markdown),))))
             self._open(tr("Plan"), plan, lambda _: self._backend.files(self._backend.conversation))
+        elif isinstance(request, calls.OpenRewound):
+            rewound = Conversation()
+            rewound.apply(Info(project=self._backend.conversation.info.project))
+            rewound.apply(Reset(request.messages))
+            viewer = self._open(tr("Rewound turns"), rewound, self._backend.files)
+            RowRequests(viewer.view, self._backend)
         elif isinstance(request, calls.OpenFile):
             self._start(self._show_file(request))
         elif isinstance(request, calls.OpenChild):

@@ -8,6 +8,7 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QSizePolicy, QTextBrowser
 
 from loop_desktop.markup.blocks import Block, Code, Prose, Table
+from loop_desktop.markup.direction import runs_right_to_left
 from loop_desktop.markup.document import parse
 from loop_desktop.markup.inline import LINK_SCHEME, Link, inline, visible
 from loop_desktop.ui.base.context import Context
@@ -87,7 +88,8 @@ class MarkdownBrowser(QTextBrowser):
         else:
             return "<hr>"
         markers = "".join(f"{escape(marker)} " for _, marker in block.place.markers)
-        return f'<p style="{margins}">{markers}{content}</p>'
+        direction = "rtl" if isinstance(block, Prose) and runs_right_to_left(block.source) else "ltr"
+        return f'<p dir="{direction}" style="{margins}">{markers}{content}</p>'
 
     def _inline_html(self, source: str, block: Block) -> str:
         """Links are numbered within a block, so each is also given the number of that block's first."""

@@ -1,6 +1,5 @@
 """A laid-out piece of a row's text: it paints itself, and maps between points and offsets in that text."""
 
-import unicodedata
 from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from functools import cached_property, lru_cache
@@ -75,12 +74,6 @@ def _has_right_to_left(text: str) -> bool:
     return not text.isascii() and _RIGHT_TO_LEFT.search(text) is not None
 
 
-def is_right_to_left(text: str) -> bool:
-    if not _has_right_to_left(text):
-        return False
-    return next((kind for c in text if (kind := unicodedata.bidirectional(c)) in ("L", "R", "AL")), "L") != "L"
-
-
 def dressed(html: str) -> str:
     """Add to sanitized HTML the room that chips and image icons are painted in."""
     before, after = ("\u2066", "\u2069") if _has_right_to_left(html) else ("", "")
@@ -101,13 +94,15 @@ def rich_document(
     return document
 
 
-def plain_document(text: str, font: QFont, line_height: int, *, wraps: bool = True) -> SafeDocument:
+def plain_document(
+    text: str, font: QFont, line_height: int, *, wraps: bool = True, is_code: bool = False
+) -> SafeDocument:
     document = SafeDocument(font)
     _set_wrapping(document, wraps=wraps, wraps_anywhere=has_unbroken_run(text))
     cursor = QTextCursor(document)
     block = QTextBlockFormat()
     block.setLineHeight(line_height, QTextBlockFormat.LineHeightTypes.FixedHeight.value)
-    if not wraps:
+    if is_code:
         block.setLayoutDirection(Qt.LayoutDirection.LeftToRight)
     cursor.setBlockFormat(block)
     cursor.insertText(visible(text))

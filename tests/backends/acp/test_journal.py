@@ -2,10 +2,9 @@ import subprocess
 import sys
 
 from loop_desktop.backends.acp.backend import AcpBackend
-from loop_desktop.backends.acp.journal import list_journals
+from loop_desktop.backends.acp.journal import list_journals, load_journal
 from loop_desktop.backends.acp.journal_files import journal_folder
 from loop_desktop.backends.interface import Ability
-from loop_desktop.chats.saved.reading import read_saved
 from tests.driving import fake_chat, in_loop, opened, said, turn
 from tests.fake_agent import streamed
 from tests.shared_data import ROOT
@@ -42,7 +41,7 @@ def test_a_killed_chat_reopens_with_all_but_its_last_second_and_continues(tmp_pa
             await turn(chat, "more")
 
     go_on()
-    saved = read_saved(entry.path)
+    saved = load_journal(entry.path)
     assert (len(saved.messages), saved.info.skipped_records) == (4, 0)
 
 

@@ -132,7 +132,7 @@ def opencode(question, answer):
 
 
 def store(path, session, *messages, parent=None, newer=()):
-    """Add messages to a session of an OpenCode database. `newer` are the types of its rows in the 2.x table."""
+    """Add messages to a session of an OpenCode database. `newer` are its messages in the table of version 2."""
     path.parent.mkdir(parents=True, exist_ok=True)
     with closing(sqlite3.connect(path)) as database, database:
         database.executescript(
@@ -140,11 +140,13 @@ def store(path, session, *messages, parent=None, newer=()):
             CREATE TABLE IF NOT EXISTS session (id PRIMARY KEY, parent_id, title, directory, time_updated);
             CREATE TABLE IF NOT EXISTS message (id, session_id, time_created, time_updated, data);
             CREATE TABLE IF NOT EXISTS part (id, message_id, session_id, time_updated, data);
-            CREATE TABLE IF NOT EXISTS session_message (session_id, type);
+            CREATE TABLE IF NOT EXISTS session_message (id, session_id, type, seq, time_created, time_updated, data);
             CREATE TABLE IF NOT EXISTS credential (secret);"""
         )
         database.execute("REPLACE INTO session VALUES (?, ?, ?, '/project', ?)", (session, parent, session, NOON))
-        database.executemany("INSERT INTO session_message VALUES (?, ?)", [(session, kind) for kind in newer])
+        for n, message in enumerate(newer):
+            row = message.get("id", f"n{n}"), session, message["type"], n, message.get("at", n), n, json.dumps(message)
+            database.execute("INSERT INTO session_message VALUES (?, ?, ?, ?, ?, ?, ?)", row)
         (count,) = database.execute("SELECT count(*) FROM message").fetchone()
         for n, message in enumerate(messages, count):
             row = f"m{n}", session, n, n, json.dumps(message["info"])
@@ -152,6 +154,16 @@ def store(path, session, *messages, parent=None, newer=()):
             rows = [(f"p{n}.{p}", f"m{n}", session, n, json.dumps(part)) for p, part in enumerate(message["parts"])]
             database.executemany("INSERT INTO part VALUES (?, ?, ?, ?, ?)", rows)
     return path
+
+
+def cursor_message(role, *blocks):
+    blocks = [{"type": "text", "text": block} if isinstance(block, str) else block for block in blocks]
+    return {"role": role, "message": {"content": blocks}}
+
+
+def cursor(question, answer):
+    asked = cursor_message("user", f"<user_query>\n{question}\n</user_query>")
+    return jsonl(asked, cursor_message("assistant", answer))
 
 
 LINE_FORMATS = pi, claude, codex, loop, gemini

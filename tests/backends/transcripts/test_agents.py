@@ -29,6 +29,9 @@ from tests.backends.transcripts.saved import (
 )
 from tests.samples import NOON, PI_HEADER, jsonl, pi_entry, text_of
 
+REWOUND = ""
+"""The notice of a rewind has no text of its own."""
+
 
 @pytest.fixture
 def opened(tmp_path):
@@ -51,10 +54,10 @@ def test_pi_shows_the_last_branch_through_hidden_entries_and_switches_live(tmp_p
         async with following(put(tmp_path / "a", jsonl(PI_HEADER, *records))) as (conversation, changed):
             append(tmp_path / "a", jsonl(linked("y", "m", "user", "Y"), linked("z", "lost", "assistant", "Z")))
             await changed()
-            assert said(conversation) == ["Q", "A", "Y", "Z"]
+            assert said(conversation) == ["Q", "A", REWOUND, "Y", "Z"]
             append(tmp_path / "a", jsonl(linked("back", "x", "assistant", "Back")))
             await changed()
-            assert said(conversation) == ["Q", "A", "X", "Back"]
+            assert said(conversation) == ["Q", "A", REWOUND, "X", "Back"]
 
     asyncio.run(run())
 
@@ -92,7 +95,7 @@ def test_claude_code_leaves_out_what_was_rewound_but_not_parallel_results(opened
         claude_record("side", None, "user", "A sub-agent's", isSidechain=True),
         claude_record("new", "p", "user", "Instead", sessionId="fork"),
     )
-    assert said(conversation) == ["Q", "", "A", "Instead"]
+    assert said(conversation) == ["Q", "", "A", REWOUND, "Instead"]
     assert [call.result.text for call in calls(conversation)] == ["text 1", "text 2"]
     assert conversation.info.session_id == "fork"
 
@@ -140,7 +143,7 @@ def test_codex_undoes_rolled_back_turns_and_shows_one_divider_without_the_replac
     conversation = opened(
         CODEX_HEADER, *turns, event("thread_rolled_back", num_turns=2), compacted, event("context_compacted")
     )
-    assert said(conversation) == ["1", "A1", "Sum"]
+    assert said(conversation) == ["1", "A1", REWOUND, "Sum"]
     assert conversation.messages[-1].notice is Notice.COMPACTION
 
 
@@ -215,7 +218,7 @@ def test_gemini_replaces_a_repeated_message_and_obeys_a_rewind(opened):
         {"$rewindTo": "4"},
         {"$set": {"summary": "Named"}},
     )
-    assert (said(conversation), conversation.title) == (["Q", "A"], "Named")
+    assert (said(conversation), conversation.title) == (["Q", "A", REWOUND], "Named")
     assert [(call.target, call.result.text) for call in calls(conversation)] == [("a", "text")]
 
 
@@ -250,15 +253,14 @@ def test_opencode_hides_synthetic_text_and_knows_stops_failures_and_compactions(
 
 
 def test_an_opencode_database_is_read_by_session_and_generation(tmp_path):
-    path = store(tmp_path / "a #1 é.db", "old", opencode_message("user", "Q"), newer=["model-switched"])
-    store(path, "migrated", opencode_message("user", "Stale"), newer=["user"])
+    path = store(tmp_path / "a #1 é.db", "old", opencode_message("user", "Q"), newer=[{"type": "model-switched"}])
+    store(path, "migrated", opencode_message("user", "Stale"), newer=[{"id": "m1", "type": "user", "text": "Copied"}])
     store(path, "child", opencode_message("user", "Task"), parent="old")
     before = path.read_bytes()
     assert said(read(path)) == ["Q"]
     child = find_child(path, "child")
     assert said(read(child.path, child.session)) == ["Task"]
-    with pytest.raises(UserError, match="not supported yet"):
-        read(path, "migrated")
+    assert said(read(path, "migrated")) == ["Copied"]
     with pytest.raises(UserError, match="prohibited"), opencode_store._connect(path) as database:
         database.execute("SELECT secret FROM credential")
     assert path.read_bytes() == before

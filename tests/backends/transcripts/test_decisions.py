@@ -6,9 +6,9 @@ import pytest
 from msgspec.structs import replace
 
 from loop_desktop.backends.decisions import with_decision
-from loop_desktop.chats.saved.reading import read_saved
 from loop_desktop.conversation.messages import Answered, ToolCall, ToolResult, ToolStatus, Verdict, with_result
 from loop_desktop.library.library import Library
+from tests.backends.transcripts.saved import read
 from tests.samples import jsonl
 
 ASKED = {"questions": [{"id": "c", "question": 'Which "colour"?'}, {"id": "s", "question": "Size?"}]}
@@ -61,7 +61,7 @@ def test_a_loop_session_has_its_exit_code_its_plans_verdict_and_its_own_marks(ho
     (folder / "one.jsonl").write_bytes(
         jsonl(header | {"planning": planning}, {"role": "user", "content": "Go"}, *failure, *plan)
     )
-    _, failed, planned = read_saved(folder / "one.jsonl").messages
+    _, failed, planned = read(folder / "one.jsonl").messages
     assert (failed.parts[0].result.exit_code, planned.parts[0].proposal.verdict) == (2, Verdict.SKIPPED)
     library = Library()
     for archived in ([], ["one"]):

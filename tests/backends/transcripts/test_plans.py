@@ -1,8 +1,8 @@
 import pytest
 
-from loop_desktop.chats.saved.reading import read_saved
 from loop_desktop.conversation.events import Put
 from loop_desktop.conversation.messages import Step, ToolCall, ToolKind
+from tests.backends.transcripts.saved import read
 from tests.samples import PI_HEADER, jsonl, pi_entry, prompt
 from tests.shared_data import shared
 
@@ -14,7 +14,7 @@ def used(name, **arguments):
 
 def saved(tmp_path, *records):
     (tmp_path / "chat.jsonl").write_bytes(jsonl(PI_HEADER, pi_entry("user", "Go"), *records))
-    return read_saved(tmp_path / "chat.jsonl")
+    return read(tmp_path / "chat.jsonl")
 
 
 @pytest.mark.parametrize(
@@ -43,7 +43,7 @@ def test_a_finished_plan_stays_until_the_next_prompt(tmp_path):
 
 @pytest.mark.parametrize("name", ["claude-scripted.jsonl", "codex-scripted.jsonl", "opencode-scripted.json"])
 def test_real_agents_tools_get_the_shared_kinds(name):
-    messages = read_saved(shared(f"transcripts/{name}")).messages
+    messages = read(shared(f"transcripts/{name}")).messages
     calls = [part for message in messages for part in message.parts if isinstance(part, ToolCall)]
     assert {call.kind for call in calls} >= {ToolKind.EDIT, ToolKind.COMMAND, ToolKind.PLAN, ToolKind.TASK}
     assert all(call.child_session for call in calls if call.kind is ToolKind.TASK)

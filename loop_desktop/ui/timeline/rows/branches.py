@@ -7,8 +7,8 @@ from PySide6.QtCore import QPointF
 from PySide6.QtGui import QPainter
 
 from loop_desktop.host.language import tr
-from loop_desktop.timeline.branch_rows import BranchRow, OriginRow
-from loop_desktop.timeline.calls import RowAction
+from loop_desktop.timeline.branch_rows import BranchRow, OriginRow, RewoundRow
+from loop_desktop.timeline.calls import OpenRewound, RowAction, RowRequest
 from loop_desktop.timeline.rows import Row
 from loop_desktop.ui.base.icons import draw_icon
 from loop_desktop.ui.timeline.rows.controls import RowButton
@@ -21,7 +21,9 @@ _NARROW = 560
 
 
 class _LinkLayout(Layout[R]):
-    def place(self, actions: Sequence[tuple[str, str, RowAction]]) -> None:
+    icon = "git-branch"
+
+    def place(self, actions: Sequence[tuple[str, str, RowRequest]]) -> None:
         """Each action comes after its icon and its title. A narrow row shows only the icons."""
         px = self.theme.px
         height = px(28)
@@ -45,7 +47,7 @@ class _LinkLayout(Layout[R]):
 
     def paint(self, painter: QPainter, state: PaintState) -> None:
         theme = self.theme
-        draw_icon(painter, "git-branch", theme["muted"], QPointF(theme.px(8), self._middle), theme.px(16))
+        draw_icon(painter, self.icon, theme["muted"], QPointF(theme.px(8), self._middle), theme.px(16))
         if self.row.text():
             self._line.paint_selection(painter, theme, state)
         self._line.paint(painter, theme["muted"])
@@ -67,3 +69,10 @@ class OriginLayout(_LinkLayout[OriginRow]):
 class BranchLayout(_LinkLayout[BranchRow]):
     def lay_out(self) -> None:
         self.place([("corner-down-right", tr("Open the branch"), RowAction("open_branch", self.row.link.branch))])
+
+
+class RewoundLayout(_LinkLayout[RewoundRow]):
+    icon = "history"
+
+    def lay_out(self) -> None:
+        self.place([("eye", tr("Show what was rewound"), OpenRewound(self.row.messages))])

@@ -3,7 +3,7 @@
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter, QPen
 
-from loop_desktop.timeline.calls import RowAction
+from loop_desktop.timeline.calls import RowRequest
 from loop_desktop.ui.base.icons import draw_icon
 from loop_desktop.ui.base.theme import Theme, font
 from loop_desktop.ui.timeline.rows.layout import Target
@@ -32,7 +32,7 @@ class RowButton:
         if label:
             self._icon_centre.setX(self.area.left() + side + px(7))
 
-    def target(self, action: RowAction, name: str = "") -> Target:
+    def target(self, action: RowRequest, name: str = "") -> Target:
         return Target([self.area], lambda host: host.ask(action), name or self._label.text)
 
     def paint(self, painter: QPainter, *, lit: bool) -> None:

@@ -41,7 +41,9 @@ class ListingLayout(SidewaysLayout[ListingRow]):
         x = self.left + SIDE + self._columns * self._number_width + px(4) * bool(row.digits)
         room = self.left + self.width - SIDE - x
         wraps = self.frame.on_paper or row.wraps
-        box = TextBox(plain_document(text, self.theme.mono, px(LINE), wraps=wraps), text, room if wraps else -1)
+        box = TextBox(
+            plain_document(text, self.theme.mono, px(LINE), wraps=wraps, is_code=True), text, room if wraps else -1
+        )
         self._y = self.top + px(EDGE) * block.first + px(GAP) * row.after_gap
         box.move_to(x, self._y)
         self.attach(box, QRectF(x, self._y, room, box.height), box.document.idealWidth())

@@ -5,7 +5,7 @@ from PySide6.QtGui import QFont
 from loop_desktop.markup.inline import inline
 from loop_desktop.timeline.rows import ProseRow
 from loop_desktop.ui.timeline.rows.block import LINE, BlockLayout, moved
-from loop_desktop.ui.timeline.text_box import TextBox, dressed, has_unbroken_run, is_right_to_left, rich_document
+from loop_desktop.ui.timeline.text_box import TextBox, dressed, has_unbroken_run, rich_document
 
 _HEADINGS = {1: (21, 30), 2: (18, 27), 3: (15.5, 24)}
 """Font size and line height. Deeper headings are only bold."""
@@ -19,7 +19,7 @@ class ProseLayout(BlockLayout[ProseRow]):
         block = self.row.block
         theme = self.theme
         content = inline(block.source, block.references)
-        mirrored = is_right_to_left(content.text)
+        mirrored = bool(self.row.right_to_left)
         self.indent(gap=16 if block.level and self.row.key.item != 0 else 8, mirrored=mirrored)
         size, line_height = _HEADINGS.get(block.level, (14, LINE))
         font = QFont(theme.body)

@@ -30,6 +30,7 @@ LAYOUTS: dict[type[rows.Row], LayOut] = {
     rows.BatchRow: _in("tools", "BatchLayout"),
     branch_rows.BranchRow: _in("branches", "BranchLayout"),
     branch_rows.OriginRow: _in("branches", "OriginLayout"),
+    branch_rows.RewoundRow: _in("branches", "RewoundLayout"),
     rows.CodeRow: _in("code", "CodeLayout"),
     rows.DayRow: _in("markers", "DayLayout"),
     rows.DiagramRow: _in("figure", "diagram_layout"),
