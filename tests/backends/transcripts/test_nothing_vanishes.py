@@ -13,7 +13,7 @@ from tests.backends.transcripts.saved import read
 from tests.shared_data import DATA
 
 FILES = sorted(path for path in (DATA / "transcripts").rglob("*") if path.suffix in (".jsonl", ".json", ".sql"))
-SPEAKERS = {"user", "assistant", "gemini", "model", "user.message", "assistant.message", "user_message"}
+SPEAKERS = {"user", "assistant", "gemini", "user.message", "assistant.message", "user_message"}
 CALLS = {"tool_use", "server_tool_use", "toolCall", "tool", "function_call", "custom_tool_call"}
 NOT_SAID = {
     *("toolUseResult", "replacement_history", "retainedTail", "systemPayload", "$set", "$patch", "state", "summary"),
