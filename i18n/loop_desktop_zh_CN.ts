@@ -118,6 +118,10 @@
       <translation>命令创建了可能被 git、编辑器或智能体自动运行的文件，请检查：</translation>
     </message>
     <message>
+      <source>A command created files that git, an editor or an agent may run by itself. They were moved to {path}:</source>
+      <translation>一条命令创建了 git、编辑器或智能体可能自行运行的文件。它们已被移到 {path}：</translation>
+    </message>
+    <message>
       <source>A file became a link.</source>
       <translation>文件变成了链接。</translation>
     </message>
@@ -450,10 +454,6 @@
       <translation>每次更改前都会询问</translation>
     </message>
     <message>
-      <source>Asks before every change. Commands can still reach local Unix sockets</source>
-      <translation>每次更改前都会询问。命令仍可连接本机的 Unix 套接字</translation>
-    </message>
-    <message>
       <source>Asks before it changes a file</source>
       <translation>更改文件前会询问</translation>
     </message>
@@ -650,10 +650,6 @@
     <message>
       <source>Changes the project's files without asking</source>
       <translation>不经询问即更改项目文件</translation>
-    </message>
-    <message>
-      <source>Changes the project. Commands can still reach local Unix sockets</source>
-      <translation>可更改项目。命令仍可连接本机的 Unix 套接字</translation>
     </message>
     <message>
       <source>Changes: next scope</source>
@@ -1648,6 +1644,10 @@
       <translation>保持关闭</translation>
     </message>
     <message>
+      <source>Keep out</source>
+      <translation>不放回</translation>
+    </message>
+    <message>
       <source>Keep planning</source>
       <translation>继续规划</translation>
     </message>
@@ -2488,6 +2488,14 @@
     <message>
       <source>Provider</source>
       <translation>提供商</translation>
+    </message>
+    <message>
+      <source>Put back</source>
+      <translation>放回</translation>
+    </message>
+    <message>
+      <source>Put back what the command created</source>
+      <translation>放回命令创建的内容</translation>
     </message>
     <message>
       <source>Queue a follow-up</source>
@@ -3380,6 +3388,10 @@
     <message>
       <source>The chat's file no longer holds this image.</source>
       <translation>对话的文件中已没有这张图片。</translation>
+    </message>
+    <message>
+      <source>The command created {names}. Git, an editor or an agent may run what is in there, outside the sandbox, so it waits in {path}.</source>
+      <translation>该命令创建了 {names}。Git、编辑器或智能体可能在沙箱之外运行其中的内容，因此先存放在 {path}。</translation>
     </message>
     <message>
       <source>The command exited with code {code}.</source>
@@ -5594,6 +5606,10 @@ If Retry cannot either, it starts a new one.</source>
       <translation>{path} 是文件夹。请指定其中的一个文件。</translation>
     </message>
     <message>
+      <source>{path} is among your credentials or another program's private files.</source>
+      <translation>{path} 属于你的凭据或其他程序的私有文件。</translation>
+    </message>
+    <message>
       <source>{path} is compressed, and damaged.</source>
       <translation>{path} 是压缩文件，且已损坏。</translation>
     </message>
@@ -5660,6 +5676,14 @@ If Retry cannot either, it starts a new one.</source>
     <message>
       <source>{path} is the chat itself. Choose another output file.</source>
       <translation>{path} 就是对话本身。请选择其他输出文件。</translation>
+    </message>
+    <message>
+      <source>{path} links to something outside the project, so the model is not given it.</source>
+      <translation>{path} 链接到项目之外，因此不会提供给模型。</translation>
+    </message>
+    <message>
+      <source>{path} may hold secrets, and reading it sends them to the model.</source>
+      <translation>{path} 可能含有机密，读取它会把机密发送给模型。</translation>
     </message>
     <message>
       <source>{path} was saved by a newer Loop Desktop.</source>

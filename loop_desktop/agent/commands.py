@@ -3,13 +3,11 @@
 import asyncio
 import codecs
 import contextlib
-import os
-import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
 from loop_desktop.agent.files import MOST_BYTES, MOST_LINES
-from loop_desktop.agent.permissions import Confinement, sandbox
+from loop_desktop.agent.sandbox import Confinement, sandboxed
 from loop_desktop.host.command_output import LARGEST_MIB, expire_output
 from loop_desktop.host.keys import known_keys, without_keys
 from loop_desktop.host.language import tr
@@ -17,7 +15,6 @@ from loop_desktop.host.model_profiles import PROVIDERS
 from loop_desktop.host.processes import DEVNULL, STDOUT, child_environment, spawn
 from loop_desktop.host.shells import system_shell
 
-_PASSED_IN = "PATH", "HOME", "LANG", "LC_ALL", "TERM", "TZ"
 _LIVE_MIB = 1
 
 
@@ -84,10 +81,7 @@ async def run(
     words, env = system_shell().running(command, env)
     with contextlib.ExitStack() as cleanup:
         if confinement is not None:
-            env = {name: env[name] for name in _PASSED_IN if name in env}
-            scratch = os.path.realpath(cleanup.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True)))
-            env |= dict.fromkeys(("TMPDIR", "TMP", "TEMP"), scratch)
-            words = sandbox(Confinement((*confinement.writable, Path(scratch)), confinement.guarded)) + words
+            words, env = cleanup.enter_context(sandboxed(words, env, confinement))
         child = await spawn(words, cwd=project, env=env, stdin=DEVNULL, stderr=STDOUT)
         process = child.process
         assert process.stdout

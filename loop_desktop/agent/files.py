@@ -102,7 +102,7 @@ class Change:
         if resolve(self._project, self._given) != self.path or self._current() != self.old:
             raise UserError(tr("{path} changed while the approval waited, so nothing was written.", path=self.path))
         self.path.parent.mkdir(parents=True, exist_ok=True)
-        write_atomically(self.path, self.new, private=self.old is None)
+        write_atomically(self.path, self.new, private=False)
 
     def _current(self) -> bytes | None:
         _require_regular(self.path)

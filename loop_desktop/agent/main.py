@@ -8,9 +8,8 @@ import sys
 from pathlib import Path
 from typing import NoReturn
 
-from loop_desktop.agent.mcp_tools import McpServer
+from loop_desktop.agent.confine import run_confined
 from loop_desktop.agent.permissions import Preset
-from loop_desktop.agent.server import Server
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
 from loop_desktop.host.model_profiles import PROVIDERS, Profile
@@ -23,6 +22,8 @@ class _Parser(argparse.ArgumentParser):
 
 async def _list_mcp_tools() -> None:
     """Serve the settings' Test button: a server in ACP's form comes in, and its tools or an error go out."""
+    from loop_desktop.agent.mcp_tools import McpServer
+
     server = McpServer(json.loads(sys.stdin.buffer.readline()), Path.cwd())
     try:
         await server.connect()
@@ -33,6 +34,8 @@ async def _list_mcp_tools() -> None:
 
 
 def main(arguments: list[str]) -> int:
+    if arguments[:1] == ["--confine"]:
+        run_confined(arguments[1:])
     if arguments == ["--list-mcp-tools"]:
         asyncio.run(_list_mcp_tools())
         return 0
@@ -55,6 +58,8 @@ def main(arguments: list[str]) -> int:
     except UserError as error:
         print(f"loop-desktop: {' '.join(str(error).splitlines())}", file=sys.stderr)
         return 2
+    from loop_desktop.agent.server import Server
+
     # A provider's library makes very many lasting objects, which the collector would go over again and again.
     gc.set_threshold(50_000)
     asyncio.run(Server(profile, options.permission and Preset(options.permission)).serve())

@@ -4,7 +4,6 @@ import asyncio
 import base64
 import contextlib
 import re
-import sys
 from collections.abc import Coroutine
 from pathlib import Path
 from typing import Any
@@ -207,7 +206,7 @@ class Server:
     async def _prompt(self, params: Json) -> Json:
         session = self._session(params)
         _require_idle(session)
-        if (skills := find_skills(session.history.project)) != session.skills:
+        if (skills := find_skills(session.history.project, session.updates.notice_once)) != session.skills:
             session.skills = skills
             _offer_commands(session)
         prompt = _read_prompt(params, session)
@@ -266,21 +265,16 @@ def _forked(params: Json) -> History:
 
 def _presets() -> list[Json]:
     warning = translatable("The agent will be able to change any file and run any command as you, without asking.")
-    reading = translatable("Asks before every change")
-    writing = translatable("Changes the project")
-    if sys.platform == "linux":
-        reading = translatable("Asks before every change. Commands can still reach local Unix sockets")
-        writing = translatable("Changes the project. Commands can still reach local Unix sockets")
     return [
         {
             "value": Preset.READ_ONLY,
             "name": translatable("Read only"),
-            "description": reading,
+            "description": translatable("Asks before every change"),
         },
         {
             "value": Preset.WORKSPACE_WRITE,
             "name": translatable("Workspace write"),
-            "description": writing,
+            "description": translatable("Changes the project"),
         },
         {"value": Preset.FULL_ACCESS, "name": translatable("Full access"), "description": warning}
         | meta(confirm=warning),

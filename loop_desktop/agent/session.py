@@ -38,7 +38,7 @@ class Session:
         saved = saved or Choices(Preset.READ_ONLY, "default")
         self.rights = Rights(preset or Preset(saved.preset), saved.planning)
         self.effort = saved.effort
-        self.skills = find_skills(history.project)
+        self.skills = find_skills(history.project, lambda _: None)
         self.task: asyncio.Task[str] | None = None
         self.stopping = False
         self.steered: list[Prompt] | None = None
@@ -129,7 +129,7 @@ class Session:
             self.updates.record(Result(call.id, call.name, why, "skipped"))
 
     def _system(self) -> str:
-        return system_prompt(self.history.project, self.rights, self.skills)
+        return system_prompt(self.history.project, self.rights, self.skills, self.updates.notice_once)
 
     def _estimate(self, summary: str, messages: Sequence[Message]) -> dict[str, int]:
         return {

@@ -1,7 +1,9 @@
 """Running the tools: when each asks first, and its result."""
 
 import asyncio
+import os
 from dataclasses import replace
+from pathlib import Path
 
 import msgspec
 from msgspec import Struct
@@ -23,15 +25,10 @@ from loop_desktop.agent.parameters import (
     Write,
     WriteTodos,
 )
-from loop_desktop.agent.permissions import (
-    Confinement,
-    Preset,
-    Rights,
-    confined_to,
-    inside,
-    is_our_storage,
-    sandbox_works,
-)
+from loop_desktop.agent.permissions import Preset, Rights, inside, is_our_storage, repository_of
+from loop_desktop.agent.planted import Planted
+from loop_desktop.agent.private import PrivatePlaces
+from loop_desktop.agent.sandbox import Confinement, sandbox_works
 from loop_desktop.agent.updates import Updates
 from loop_desktop.host.command_output import output_folder
 from loop_desktop.host.errors import UserError, reason
@@ -56,6 +53,7 @@ class Tools:
         self._rights = rights
         self._mcp = mcp
         self._guarded = Guarded(history.project)
+        self._skills: dict[str, Skill] = {}
 
     @property
     def definitions(self) -> list[Json]:
@@ -66,6 +64,7 @@ class Tools:
     async def run(self, call: Part, skills: dict[str, Skill], window: int | None) -> Result:
         """Return a result whatever happens, even on Stop."""
         result = Result(call.id, call.name, "", "failed")
+        self._skills = skills
         # One result takes at most about a quarter of the context.
         most_bytes = min(files.MOST_BYTES, context.input_limit(window)) if window else files.MOST_BYTES
         try:
@@ -75,7 +74,7 @@ class Tools:
             if call.name in TOOLS:
                 given = {name: value for name, value in given.items() if value is not None}
                 tool = msgspec.convert(given, TOOLS[call.name], strict=False)
-                await self._dispatch(call, tool, result, skills, most_bytes)
+                await self._dispatch(call, tool, result, most_bytes)
             else:
                 await self._use_server(call, self._mcp.tools[call.name], given, result, most_bytes)
         except asyncio.CancelledError:
@@ -92,9 +91,7 @@ class Tools:
             result.text = tr("The arguments are not valid: {error}", error=error)
         return Result(call.id, call.name, result.text, result.outcome, result.diff, result.exit_code)
 
-    async def _dispatch(
-        self, call: Part, tool: Struct, result: Result, skills: dict[str, Skill], most_bytes: int
-    ) -> None:
+    async def _dispatch(self, call: Part, tool: Struct, result: Result, most_bytes: int) -> None:
         match tool:
             case Bash():
                 await self._command(call, tool, result, most_bytes)
@@ -102,11 +99,12 @@ class Tools:
             case Write() | Edit():
                 await self._change(call, tool, result)
             case Read():
-                self._updates.call(call.id, status="in_progress")
                 path = files.resolve(self._project, tool.path)
+                await self._ask_to_read(call, path)
+                self._updates.call(call.id, status="in_progress")
                 result.text = await asyncio.to_thread(files.read, path, tool.offset, tool.limit, most_bytes)
             case LoadSkill():
-                skill = named_skill(skills, tool.handle)
+                skill = named_skill(self._skills, tool.handle)
                 self._updates.call(call.id, status="in_progress", locations=[{"path": str(skill.path)}])
                 result.text = skill.instructions()
             case AskUser():
@@ -127,6 +125,22 @@ class Tools:
             raise _Rejected
         self._require_unchanged(rights)
 
+    async def _ask_to_read(self, call: Part, path: Path) -> None:
+        if self._rights.preset == Preset.FULL_ACCESS:
+            return
+        private = await asyncio.to_thread(self._private_places)
+        if await asyncio.to_thread(private.hides, path):
+            await self._ask(call, tr("{path} may hold secrets, and reading it sends them to the model.", path=path))
+        elif not inside(path, self._project) and not any(map(path.is_relative_to, self._also_readable())):
+            await self._ask(call, tr("{path} is outside the project.", path=path))
+
+    def _also_readable(self) -> list[Path]:
+        """Return the folders of the skills, and of the long output of this chat's commands."""
+        return [Path(os.path.realpath(output_folder(self._session))), *(each.folder for each in self._skills.values())]
+
+    def _private_places(self) -> PrivatePlaces:
+        return PrivatePlaces([self._project, repository_of(self._project), *self._also_readable()])
+
     def _require_unchanged(self, rights: Rights) -> None:
         if self._rights != rights:
             raise UserError(tr("The permissions changed while the approval waited, so nothing was done."))
@@ -146,10 +160,15 @@ class Tools:
         change = files.Change(self._project, tool.path)
         if rights.preset != Preset.FULL_ACCESS and is_our_storage(change.path, self._project):
             raise UserError(tr("{path} is in Loop Desktop's own storage, which tools cannot change.", path=change.path))
-        if isinstance(tool, Write):
-            change.write(tool.content)
-        else:
-            change.edit([(edit.old_text, edit.new_text) for edit in tool.edits])
+        try:
+            if isinstance(tool, Write):
+                change.write(tool.content)
+            else:
+                change.edit([(edit.old_text, edit.new_text) for edit in tool.edits])
+        except UserError:
+            # Why it failed says something of what the file holds.
+            await self._ask_to_read(call, change.path)
+            raise
         if why := await self._why_ask(change, rights.preset):
             await self._ask(call, why, tool.justification, change.diff())
         self._require_unchanged(rights)
@@ -167,11 +186,19 @@ class Tools:
             return tr("Read only asks before every change.")
         if not inside(change.path, self._project):
             return tr("{path} is outside the project.", path=change.path)
+        if await asyncio.to_thread(lambda: self._private_places().hides(change.path)):
+            return tr("{path} is among your credentials or another program's private files.", path=change.path)
         return ""
 
     async def _command(self, call: Part, tool: Bash, result: Result, most_bytes: int) -> None:
+        planted = Planted(self._project, call.id)
+        try:
+            await self._run_command(call, tool, result, most_bytes, planted)
+        finally:
+            self._report(planted, result)
+
+    async def _run_command(self, call: Part, tool: Bash, result: Result, most_bytes: int, planted: Planted) -> None:
         confinement = await self._confinement(call, tool)
-        watched = confinement is not None and bool(confinement.writable)
         self._updates.call(call.id, status="in_progress")
         path = output_folder(self._session) / f"{call.id}.txt"
         output = commands.Output(path, lambda text: self._updates.output(call.id, text), most_bytes)
@@ -179,8 +206,10 @@ class Tools:
             result.exit_code = await commands.run(tool.command, self._project, confinement, tool.timeout, output)
         finally:
             result.text = output.text()
-            if watched:
-                result.text += await self._report_newly_guarded()
+            if confinement and confinement.writable:
+                await asyncio.to_thread(planted.set_aside, self._guarded)
+        if planted.names and await self._updates.ask_to_put_back(call, _why_set_aside(planted)):
+            await asyncio.to_thread(planted.put_back)
         if result.exit_code == 0:
             result.outcome = "completed"
         elif result.exit_code is None:
@@ -195,7 +224,6 @@ class Tools:
             return None
         sandboxed = await asyncio.to_thread(sandbox_works)
         escalates = tool.sandbox_permissions == "require_escalated"
-        confinement: Confinement | None = Confinement()
         if escalates or not sandboxed:
             if rights.planning:
                 raise _Planning
@@ -205,20 +233,26 @@ class Tools:
             if not sandboxed:
                 why = tr("No sandbox works on this computer, so this command would run with all your rights.")
             await self._ask(call, why, tool.justification)
-            confinement = None
-        elif rights.preset == Preset.WORKSPACE_WRITE and not rights.planning:
-            confinement = confined_to(self._project, await asyncio.to_thread(self._guarded.take_stock))
+            return None
+        private = await asyncio.to_thread(self._private_places)
+        confinement = Confinement(private)
+        is_writable = rights.preset == Preset.WORKSPACE_WRITE and not is_our_storage(self._project, self._project)
+        if is_writable and not rights.planning:
+            confinement = await asyncio.to_thread(self._guarded.confinement, private)
         self._require_unchanged(rights)
         return confinement
 
-    async def _report_newly_guarded(self) -> str:
-        """A mount cannot guard a path that does not exist yet."""
-        created = await asyncio.to_thread(self._guarded.created)
-        if not created:
-            return ""
-        title = tr("A command created files that git, an editor or an agent may run by itself. Check them:")
-        self._updates.notice(title, "\n".join(created))
-        return f"\n[{title} {', '.join(created)}]"
+    def _report(self, planted: Planted, result: Result) -> None:
+        """Tell the user and the model what stays out of the project, and what could not be moved."""
+        kept_out = tr(
+            "A command created files that git, an editor or an agent may run by itself. They were moved to {path}:",
+            path=planted.folder,
+        )
+        stuck = tr("A command created files that git, an editor or an agent may run by itself. Check them:")
+        for title, names in ((kept_out, planted.names), (stuck, planted.stuck)):
+            if names:
+                self._updates.notice(title, "\n".join(names))
+                result.text += f"\n[{title} {', '.join(names)}]"
 
     async def _use_server(self, call: Part, tool: McpTool, arguments: Json, result: Result, most_bytes: int) -> None:
         if self._rights.planning and not tool.only_reads:
@@ -229,3 +263,12 @@ class Tools:
         text, failed = await tool.server.call(tool.name, arguments)
         result.text = files.clipped(text, most_bytes) or "(no output)"
         result.outcome = "failed" if failed else "completed"
+
+
+def _why_set_aside(planted: Planted) -> str:
+    return tr(
+        "The command created {names}. Git, an editor or an agent may run what is in there, outside the sandbox, "
+        "so it waits in {path}.",
+        names=", ".join(planted.names),
+        path=planted.folder,
+    )

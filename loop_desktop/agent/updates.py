@@ -93,13 +93,25 @@ class Updates:
 
     async def ask(self, call: Part, reason: str, diff: Json | None) -> bool:
         shown = {"content": [diff]} if diff else {}
-        return await self._permission(
-            call, shown, translatable("Allow once"), translatable("Reject"), meta(reason=reason)
-        )
+        asked = {"toolCallId": call.id, **self.described(call), **shown}
+        return await self._permission(asked, translatable("Allow once"), translatable("Reject"), reason)
+
+    async def ask_to_put_back(self, call: Part, reason: str) -> bool:
+        """It is a call of its own, since the command has run whatever the answer is."""
+        shown = {"toolCallId": f"{call.id}-put-back", "title": tr("Put back what the command created"), "kind": "other"}
+        self.send("tool_call", **shown, status="pending")
+        outcome = "stopped"
+        try:
+            is_allowed = await self._permission(shown, translatable("Put back"), translatable("Keep out"), reason)
+            outcome = "completed" if is_allowed else "rejected"
+            return is_allowed
+        finally:
+            self.result(Result(shown["toolCallId"], "", reason, outcome))
 
     async def propose(self, call: Part) -> bool:
         shown = {"content": [{"type": "content", "content": _text(arguments_of(call)["plan"])}]}
-        return await self._permission(call, shown, translatable("Carry it out"), translatable("Keep planning"), {})
+        asked = {"toolCallId": call.id, **self.described(call), **shown}
+        return await self._permission(asked, translatable("Carry it out"), translatable("Keep planning"))
 
     async def elicit(self, call: Part, form: Json) -> Json:
         """Return what the user filled in: nothing, if they declined."""
@@ -113,10 +125,11 @@ class Updates:
                 return content
         return {}
 
-    async def _permission(self, call: Part, shown: Json, yes: str, no: str, extra: Json) -> bool:
+    async def _permission(self, call: Json, yes: str, no: str, reason: str = "") -> bool:
+        extra = meta(reason=reason) if reason else {}
         request = {
             "sessionId": self._history.session,
-            "toolCall": {"toolCallId": call.id, **self.described(call), **shown},
+            "toolCall": call,
             "options": [
                 {"optionId": "allow", "name": yes, "kind": "allow_once"},
                 {"optionId": "reject", "name": no, "kind": "reject_once"},

@@ -95,5 +95,5 @@ def test_a_slow_start_is_shown_and_a_failed_one_is_tried_again(agent, run, model
 
 
 def test_the_sdk_is_not_loaded_without_a_server():
-    check = "import sys, loop_desktop.agent.main, loop_desktop.agent.model; exit('mcp' in sys.modules)"
+    check = "import sys, loop_desktop.agent.server, loop_desktop.agent.model; exit('mcp' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", check]).returncode == 0

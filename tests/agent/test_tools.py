@@ -1,7 +1,7 @@
 import os
-import select
 import shutil
 import sys
+import threading
 
 import pytest
 
@@ -95,7 +95,7 @@ def test_our_storage_is_safe_even_inside_the_project(agent, run):
 @pytest.mark.skipif(sys.platform != "linux", reason="stands in for bubblewrap")
 def test_without_a_working_sandbox_every_command_asks(run, model, project, tmp_path):
     (tmp_path / "bwrap").symlink_to(shutil.which("false"))
-    with Agent(tmp_path, model.arguments(), PATH=f"{tmp_path}:/usr/bin:/bin") as bare:
+    with Agent(tmp_path, [*model.arguments(), "--environment-key"], PATH=f"{tmp_path}:/usr/bin:/bin") as bare:
         results = run("workspace-write", bash("touch a"), on=bare.open(project), answer=lambda: "reject")
     assert results[0][0] == "rejected"
     assert not (project / "a").exists()
@@ -104,17 +104,28 @@ def test_without_a_working_sandbox_every_command_asks(run, model, project, tmp_p
 @posix
 @pytest.mark.parametrize("preset", ["full-access", pytest.param("workspace-write", marks=bubblewrap)])
 def test_stop_ends_everything_that_a_command_started(agent, model, project, preset):
-    os.mkfifo(project / "pipe")
-    pipe = os.open(project / "pipe", os.O_RDONLY | os.O_NONBLOCK)
+    import fcntl
+
     agent.choose("mode", preset)
-    model.script = lambda _: Reply("Plan.", [bash("(trap '' TERM; exec 3>pipe; echo $((6 * 7))-up; sleep 300) & wait")])
+    hold = "import fcntl, time; f = open('lock', 'w'); fcntl.flock(f, fcntl.LOCK_EX); "
+    hold += "print(str(6 * 7) + '-up'); time.sleep(300)"
+    model.script = lambda _: Reply("Plan.", [bash(f"(trap '' TERM; '{sys.executable}' -uc \"{hold}\") & wait")])
     agent.say("Go", until="42-up")
-    with pytest.raises(BlockingIOError):
-        os.read(pipe, 1)
-    assert agent.stop() == "cancelled"
-    assert select.select([pipe], [], [], 10)[0]
-    assert os.read(pipe, 1) == b""
-    os.close(pipe)
+    with (project / "lock").open() as lock:
+        with pytest.raises(BlockingIOError):
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        assert agent.stop() == "cancelled"
+        waiting = threading.Thread(target=fcntl.flock, args=(lock, fcntl.LOCK_EX), daemon=True)
+        waiting.start()
+        waiting.join(10)
+        assert not waiting.is_alive()
+
+
+@posix
+def test_a_new_file_follows_the_umask(run, project):
+    (project / "usual").touch()
+    run("workspace-write", write("new"))
+    assert (project / "new").stat().st_mode == (project / "usual").stat().st_mode
 
 
 @posix
