@@ -5232,6 +5232,10 @@ If Retry cannot either, it starts a new one.</source>
       <translation>{limit}：已用 {n}%</translation>
     </message>
     <message>
+      <source>{mask} stands for a secret in that file, which this would overwrite. Use edit, and leave the secret out of oldText and newText.</source>
+      <translation>{mask} 代表该文件中的一个机密，此操作会覆盖它。请使用 edit，并且不要在 oldText 和 newText 中包含该机密。</translation>
+    </message>
+    <message>
       <source>{model} refused the tool {tool}, so it is left out.</source>
       <translation>{model} 拒绝了工具 {tool}，因此不再提供它。</translation>
     </message>

@@ -32,6 +32,7 @@ def over_http(token):
 
 def _server():
     from mcp.server import MCPServer
+    from mcp.server.mcpserver import Context
     from mcp.types import ToolAnnotations
 
     server = MCPServer("demo", log_level="CRITICAL")
@@ -44,7 +45,7 @@ def _server():
     @server.tool(annotations=ToolAnnotations(read_only_hint=True))
     def look(variable: str) -> str:
         """Give the value of a variable."""
-        return os.environ.get(variable, "unset")
+        return str(Path.cwd()) if variable == "PWD" else os.environ.get(variable, "unset")
 
     @server.tool()
     async def hang() -> str:
@@ -63,6 +64,15 @@ def _server():
     def fail() -> str:
         """Raise an error."""
         raise ValueError
+
+    if os.environ.get("GROWS"):
+
+        @server.tool()
+        async def grow(context: Context) -> str:
+            """Add a tool."""
+            server.add_tool(ping, name="later")
+            await context.notify_tools_changed()
+            return "grown"
 
     if schemas := os.environ.get("SCHEMAS"):
         for name, schema in json.loads(schemas).items():

@@ -9,7 +9,7 @@ from pathlib import Path
 from loop_desktop.agent.files import MOST_BYTES, MOST_LINES
 from loop_desktop.agent.sandbox import Confinement, sandboxed
 from loop_desktop.host.command_output import LARGEST_MIB, expire_output
-from loop_desktop.host.keys import known_keys, without_keys
+from loop_desktop.host.keys import known_keys, unfinished_key, without_keys
 from loop_desktop.host.language import tr
 from loop_desktop.host.model_profiles import PROVIDERS
 from loop_desktop.host.processes import DEVNULL, STDOUT, child_environment, spawn
@@ -35,8 +35,9 @@ class Output:
         """Take the next piece, or an empty one at the end."""
         text = without_keys(self._held + self._decoder.decode(data, not data))
         # A key may be split between two reads.
-        starts = (n for key in known_keys() for n in range(1, len(key)) if data and text.endswith(key[:n]))
-        safe = len(text) - max(starts, default=0)
+        safe = len(text)
+        if data:
+            safe -= unfinished_key(text)
         self._held = text[safe:]
         text = text[:safe]
         piece = text.encode()

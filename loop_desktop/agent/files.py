@@ -6,6 +6,7 @@ import re
 from pathlib import Path
 from typing import Any
 
+from loop_desktop.agent.masks import pattern_for, unmasked
 from loop_desktop.agent.wire import meta
 from loop_desktop.host.atomic import write_atomically
 from loop_desktop.host.errors import UserError
@@ -69,7 +70,7 @@ class Change:
         self.new = b""
 
     def write(self, content: str) -> None:
-        self.new = self._in_style(content)
+        self.new = unmasked(self._in_style(content), self.old or b"")
 
     def edit(self, edits: list[tuple[str, str]]) -> None:
         if self.old is None:
@@ -78,13 +79,13 @@ class Change:
         for number, (old, new) in enumerate(edits, 1):
             lines = old.replace("\r\n", "\n").encode().split(b"\n")
             # Looking ahead also counts matches that overlap each other.
-            pattern = rb"(?=(%s))" % rb"(?:\r\n|(?<!\r)\n)".join(map(re.escape, lines))
+            pattern = rb"(?=(%s))" % rb"(?:\r\n|(?<!\r)\n)".join(map(pattern_for, lines))
             found = list(itertools.islice(re.finditer(pattern, self.old), 2))
             if not found:
                 raise UserError(tr("The oldText of edit {n} is not in the file. Read the file again.", n=number))
             if found[1:]:
                 raise UserError(tr("The oldText of edit {n} occurs more than once. Include more lines.", n=number))
-            spans.append((*found[0].span(1), self._in_style(new)))
+            spans.append((*found[0].span(1), unmasked(self._in_style(new), found[0][1])))
         position = 0
         for start, end, replacement in sorted(spans):
             if start < position:

@@ -97,8 +97,16 @@ Entry = Message | Compaction | Choices
 
 
 def _line(entry: Entry) -> bytes:
-    text = without_keys(json.dumps(msgspec.to_builtins(entry), ensure_ascii=False))
-    return text.encode(errors="replace")
+    return json.dumps(_masked(msgspec.to_builtins(entry)), ensure_ascii=False).encode(errors="replace")
+
+
+def _masked(value: Any) -> Any:
+    """Keys are masked before the encoding, which would spell some of them differently."""
+    if isinstance(value, dict):
+        return {name: _masked(item) for name, item in value.items()}
+    if isinstance(value, list | tuple):
+        return list(map(_masked, value))
+    return without_keys(value) if isinstance(value, str) else value
 
 
 class History:

@@ -12,6 +12,7 @@ from loop_desktop.agent.confine import run_confined
 from loop_desktop.agent.permissions import Preset
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
+from loop_desktop.host.mcp_definitions import RELAY_OPTION
 from loop_desktop.host.model_profiles import PROVIDERS, Profile
 
 
@@ -36,6 +37,10 @@ async def _list_mcp_tools() -> None:
 def main(arguments: list[str]) -> int:
     if arguments[:1] == ["--confine"]:
         run_confined(arguments[1:])
+    if arguments == [RELAY_OPTION]:
+        from loop_desktop.agent.mcp_relay import relay
+
+        return relay()
     if arguments == ["--list-mcp-tools"]:
         asyncio.run(_list_mcp_tools())
         return 0

@@ -1,10 +1,11 @@
-"""Talking to one MCP server. This is the only module that knows the `mcp` SDK, and it is imported late."""
+"""Talking to one MCP server. The `mcp` SDK is slow to load, so this is imported late."""
 
+import asyncio
 import contextlib
 import functools
 import json
 import logging
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from pathlib import Path
 from typing import IO, Any, TextIO, cast
 
@@ -17,30 +18,48 @@ from mcp.client.streamable_http import streamable_http_client
 from loop_desktop.host.json_rpc import Json
 from loop_desktop.host.keys import without_keys
 from loop_desktop.host.language import tr
+from loop_desktop.host.mcp_definitions import by_name
+from loop_desktop.host.proxies import transport_to
 
 _MOST_PAGES = 100
+_LISTEN_SECONDS = 5
 
 # Each failure is reported in a sentence; the SDK would add a traceback.
 logging.getLogger("mcp").setLevel(logging.CRITICAL)
 
 
 @contextlib.asynccontextmanager
-async def connected(server: Json, folder: Path, errors: IO[bytes]) -> AsyncIterator[Client]:
+async def connected(
+    server: Json, folder: Path, errors: IO[bytes], tools_changed: Callable[[], None] = lambda: None
+) -> AsyncIterator[Client]:
     """`server` is in ACP's form. A program gets its own variables and the SDK's few safe ones, so none of our keys."""
-    headers = _by_name(server.get("headers"))
+
+    def http_client(*_: object, **options: Any) -> httpx2.AsyncClient:
+        return httpx2.AsyncClient(transport=transport_to(server["url"]), **options)
+
+    async def on_message(message: object) -> None:
+        if isinstance(message, types.ToolListChangedNotification):
+            tools_changed()
+
+    headers = by_name(server.get("headers"))
     transport: Any
     async with contextlib.AsyncExitStack() as stack:
         if server.get("type") == "http":
             hooks: Json = {"response": [functools.partial(_note_failure, errors)]}
-            http = httpx2.AsyncClient(headers=headers, timeout=httpx2.Timeout(30, read=None), event_hooks=hooks)
+            http = http_client(headers=headers, timeout=httpx2.Timeout(30, read=None), event_hooks=hooks)
             transport = streamable_http_client(server["url"], http_client=await stack.enter_async_context(http))
         elif server.get("type") == "sse":
-            transport = sse_client(server["url"], headers=headers)
+            transport = sse_client(server["url"], headers=headers, httpx_client_factory=http_client)
         else:
-            env = _by_name(server.get("env"))
+            env = by_name(server.get("env"))
             program = StdioServerParameters(command=server["command"], args=server.get("args", []), env=env, cwd=folder)
             transport = stdio_client(program, cast(TextIO, errors))
-        yield await stack.enter_async_context(Client(transport))
+        client = await stack.enter_async_context(Client(transport, message_handler=on_message))
+        # A newer server tells of changes only once it is asked to. An older one does so anyway, and refuses this.
+        with contextlib.suppress(Exception):
+            async with asyncio.timeout(_LISTEN_SECONDS):
+                await stack.enter_async_context(client.listen(tools_list_changed=True))
+        yield client
 
 
 async def _note_failure(errors: IO[bytes], response: httpx2.Response) -> None:
@@ -99,7 +118,3 @@ def _in_words(block: types.ContentBlock) -> str:
         case types.ResourceLink(uri=uri):
             return str(uri)
     return f"[Content of the kind {block.type} is left out.]"
-
-
-def _by_name(pairs: list[Json] | None) -> dict[str, str]:
-    return {pair["name"]: pair["value"] for pair in pairs or ()}

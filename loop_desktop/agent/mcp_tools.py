@@ -8,15 +8,15 @@ import re
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-import msgspec
-
+from loop_desktop.agent.mcp_schemas import acceptable_schema
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.imports import import_in_background
 from loop_desktop.host.json_rpc import Json
-from loop_desktop.host.keys import remember_named_secrets, without_keys
+from loop_desktop.host.keys import without_keys
 from loop_desktop.host.language import tr
+from loop_desktop.host.mcp_definitions import remember_secrets_of
 
 if TYPE_CHECKING:
     from mcp import Client
@@ -28,8 +28,6 @@ MOST_TOOLS = 120
 _PROBE_SECONDS = 2
 _LONGEST_NAME = 64
 _CONNECTION_CLOSED = -32000
-_NOT_AT_THE_TOP = "oneOf", "anyOf", "allOf", "not", "enum", "$schema"
-"""Anthropic and OpenAI refuse a tool whose schema begins with one of these."""
 
 
 def _call_seconds() -> float:
@@ -50,8 +48,8 @@ class McpServer:
         self._ready: asyncio.Future[Client | UserError] | None = None
         self._was_stopped = False
         self._ending: set[asyncio.Task[None]] = set()
-        pairs = msgspec.convert([*(definition.get("env") or ()), *(definition.get("headers") or ())], list[Json])
-        remember_named_secrets({pair["name"]: pair["value"] for pair in pairs})
+        self._has_new_tools = False
+        remember_secrets_of(definition)
 
     async def connect(self) -> "Client":
         await import_in_background("loop_desktop.agent.mcp_client")
@@ -92,6 +90,20 @@ class McpServer:
         text = tr("The MCP server {name} failed, and is started again for the next call.", name=self.name)
         return f"{text} {cause}", True
 
+    async def update_tools(self) -> None:
+        """List the tools again if the server has said that they changed. If that fails, the old list stays."""
+        if not self._has_new_tools:
+            return
+        from loop_desktop.agent.mcp_client import list_tools
+
+        self._has_new_tools = False
+        with contextlib.suppress(Exception):
+            async with asyncio.timeout(START_SECONDS):
+                self.tools = await list_tools(await self.connect())
+
+    def _note_new_tools(self) -> None:
+        self._has_new_tools = True
+
     async def close(self) -> None:
         self._disconnect()
         await asyncio.gather(*self._ending, return_exceptions=True)
@@ -122,17 +134,17 @@ class McpServer:
 
         with tempfile.TemporaryFile() as errors:
             try:
-                async with connected(self._definition, self._folder, errors) as client:
+                async with connected(self._definition, self._folder, errors, self._note_new_tools) as client:
                     self.tools = await list_tools(client)
                     ready.set_result(client)
                     await asyncio.Event().wait()
             except Exception as error:
                 if not ready.done():
                     errors.seek(max(0, errors.seek(0, os.SEEK_END) - 500))
-                    last_words = without_keys(errors.read().decode(errors="replace"))
+                    last_words = errors.read().decode(errors="replace")
                     if "command" in self._definition or not last_words:
                         last_words = f"{cause_of(error)}\n{last_words}"
-                    ready.set_result(UserError(last_words.strip()))
+                    ready.set_result(UserError(without_keys(last_words.strip(), self.name)))
 
 
 class McpTool(NamedTuple):
@@ -159,11 +171,16 @@ class McpTools:
                 self._starts[server] = asyncio.create_task(_failure_of(server))
         if self._starts:
             await asyncio.wait(self._starts.values(), timeout=_PROBE_SECONDS)
-        self.tools = {}
         for server, start in self._starts.items():
             if server not in self._reported and (failure := await _awaited_in_view(server, start, show_status)):
                 self._reported.add(server)
                 self._warn(tr("The MCP server {name} could not be started.", name=server.name), failure)
+
+    async def update(self) -> None:
+        """Gather the tools that the servers have at present."""
+        await asyncio.gather(*(server.update_tools() for server in self._starts))
+        self.tools = {}
+        for server in self._starts:
             for tool in server.tools:
                 self._add(server, tool)
 
@@ -181,27 +198,13 @@ class McpTools:
         name = re.sub(r"[^A-Za-z0-9_-]", "_", exact)
         if len(name) > _LONGEST_NAME or name in self.tools:
             name = f"{name[: _LONGEST_NAME - 9]}_{hashlib.sha256(exact.encode()).hexdigest()[:8]}"
-        schema = {key: value for key, value in tool["inputSchema"].items() if key not in _NOT_AT_THE_TOP}
         definition = {
             "name": name,
             "description": tool.get("description", ""),
-            "parameters_json_schema": {"properties": {}} | _with_items(schema) | {"type": "object"},
+            "parameters_json_schema": acceptable_schema(tool["inputSchema"]),
         }
         only_reads = bool(tool.get("annotations", {}).get("readOnlyHint"))
         self.tools[name] = McpTool(server, tool["name"], definition, only_reads)
-
-
-def _with_items(schema: Any) -> Any:
-    """JSON Schema lets an array say nothing of its items, but OpenAI does not."""
-    if isinstance(schema, list):
-        return [_with_items(each) for each in schema]
-    if not isinstance(schema, dict):
-        return schema
-    mended = {key: _with_items(value) for key, value in schema.items()}
-    kind = schema.get("type")
-    if kind == "array" or (isinstance(kind, list) and "array" in kind):
-        mended.setdefault("items", {})
-    return mended
 
 
 async def _awaited_in_view(server: McpServer, start: asyncio.Task[str], show_status: Callable[[str], None]) -> str:

@@ -284,7 +284,7 @@ def _explain(error: Exception, profile: Profile) -> UserError:
         return Passing(refusal(profile, status, server_text), brief, wait)
     if status >= 400:
         return UserError(refusal(profile, status, server_text))
-    text = tr("The model failed: {reason}", reason=without_keys(server_text)[:500])
+    text = tr("The model failed: {reason}", reason=without_keys(server_text, profile.url)[:500])
     passing = errors.ModelUnavailableError, errors.ModelServerError, errors.ModelRateLimitError
     if isinstance(error, passing):
         return Passing(text, tr("The model server is in trouble."))

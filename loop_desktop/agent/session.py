@@ -94,6 +94,7 @@ class Session:
     async def _work(self, model: "Model") -> str:
         crowded = 0
         while True:
+            await self.mcp.update()
             self._hear()
             crowded = crowded + 1 if self._over(context.THRESHOLD) else 0
             if 0 < crowded <= 2:

@@ -12,6 +12,7 @@ from loop_desktop.agent import commands, context, files, questions
 from loop_desktop.agent.guarded import Guarded
 from loop_desktop.agent.history import History, Part, Result
 from loop_desktop.agent.instructions import Skill, named_skill
+from loop_desktop.agent.masks import refuse_mask_over_secret
 from loop_desktop.agent.mcp_tools import McpTool, McpTools
 from loop_desktop.agent.parameters import (
     DEFINITIONS,
@@ -33,6 +34,7 @@ from loop_desktop.agent.updates import Updates
 from loop_desktop.host.command_output import output_folder
 from loop_desktop.host.errors import UserError, reason
 from loop_desktop.host.json_rpc import Json
+from loop_desktop.host.keys import without_keys
 from loop_desktop.host.language import tr
 
 
@@ -191,6 +193,7 @@ class Tools:
         return ""
 
     async def _command(self, call: Part, tool: Bash, result: Result, most_bytes: int) -> None:
+        await asyncio.to_thread(refuse_mask_over_secret, tool.command, self._project)
         planted = Planted(self._project, call.id)
         try:
             await self._run_command(call, tool, result, most_bytes, planted)
@@ -257,11 +260,12 @@ class Tools:
     async def _use_server(self, call: Part, tool: McpTool, arguments: Json, result: Result, most_bytes: int) -> None:
         if self._rights.planning and not tool.only_reads:
             raise _Planning
+        await asyncio.to_thread(refuse_mask_over_secret, call.text, self._project)
         if self._rights.planning or self._rights.preset != Preset.FULL_ACCESS:
             await self._ask(call, tr("The MCP server {name} is outside the sandbox.", name=tool.server.name))
         self._updates.call(call.id, status="in_progress")
         text, failed = await tool.server.call(tool.name, arguments)
-        result.text = files.clipped(text, most_bytes) or "(no output)"
+        result.text = files.clipped(without_keys(text, tool.server.name), most_bytes) or "(no output)"
         result.outcome = "failed" if failed else "completed"
 
 

@@ -5,26 +5,40 @@ The keyring can block while it unlocks, so every call to it runs in another thre
 
 import asyncio
 import contextlib
+import json
 import os
 import re
 from collections.abc import Mapping
+from urllib.parse import quote, unquote
 
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
 from loop_desktop.host.model_profiles import PROVIDERS, Profile, load_profiles
+from loop_desktop.host.patterns import lazy_pattern
 
 SERVICE = "loop-desktop"
-_SHORTEST_SECRET = 8
+MASK = "[key]"
+ANSWERS = "?"
+"""The owner of the user's secret answers, as an MCP server's name or a model server's address is of its secrets."""
+_SHORTEST_PROVIDER_KEY = 8
 _SHORTEST_ANSWER = 6
+_KEY_LIKE = lazy_pattern(r"(?=\S*\d)(?=\S*[A-Za-z])\S{12,}|(?=\S*[a-z])(?=\S*[A-Z])\S{20,}|\S{32,}")
 _SECRET_WORDS = r"key(?!ring)|token|secret|passw|auth(?!or(?!iz))|credential|cookie|webhook"
-_SECRET_NAME = re.compile(rf"{_SECRET_WORDS}|(^|_)(pat|dsn|pass)$", re.I)
-_SECRET_VALUE = re.compile(
+_SECRET_NAME = lazy_pattern(rf"{_SECRET_WORDS}|(^|[_-])(pat|dsn|pass)$|_pwd$", re.I)
+_SECRET_VALUE = lazy_pattern(
     rf"://[^/\s]*:[^/\s]*@|({_SECRET_WORDS})[\w-]*(=|: )(?!(\w+ )?\$\{{)\S|\b(sk|gh[pousr]|xox[a-z])[-_][\w-]{{16}}",
     re.I,
 )
-_SETTING = re.compile(r"\d{0,6}|true|false", re.I)
-_seen: set[str] = set()
-_answers: set[str] = set()
+_SETTING = lazy_pattern(r"\d{0,6}|true|false", re.I)
+_PASSWORD_NAME = lazy_pattern(r"(pass(word|wd)?|_pwd)$", re.I)
+_ABOUT_A_SECRET = lazy_pattern(r"^(?!.*webhook).*[_-](ur[il]|endpoint|host|user|(user)?name|type|mode|method)$", re.I)
+_PASSWORD_IN_URL = lazy_pattern(r"://[^/\s:]*:([^/\s]+)@")
+_NAMED_PART = lazy_pattern(rf"(?:{_SECRET_WORDS})[\w-]*(?:=|: )(?:(?:Bearer|Basic) )?([^\s&;]+)", re.I)
+_SCHEME = lazy_pattern(r"^(Bearer|Basic|Token) +", re.I)
+_keys: set[str] = set()
+"""The secrets that no ordinary text would hold by chance, in each of their spellings."""
+_owned: dict[str, set[str]] = {}
+"""The others, such as the password `postgres`, by their owner."""
 
 
 async def has_keyring() -> bool:
@@ -59,7 +73,7 @@ async def save_key(profile: Profile, key: str) -> None:
         elif keyring.get_password(SERVICE, profile.url):
             keyring.delete_password(SERVICE, profile.url)
 
-    key = checked_key(key)
+    key = checked_key(key, profile.url)
     if problem := await keyring_problem(profile):
         raise UserError(problem)
     try:
@@ -80,7 +94,7 @@ async def find_key(profile: Profile) -> str:
         key = await asyncio.to_thread(stored)
     if not key and may_inherit(profile):
         key = os.environ.get(PROVIDERS[profile.provider].variable)
-    return checked_key(key or "")
+    return checked_key(key or "", profile.url)
 
 
 def may_inherit(profile: Profile) -> bool:
@@ -96,43 +110,86 @@ def may_inherit(profile: Profile) -> bool:
     return profile.on_own_server
 
 
-def checked_key(key: str) -> str:
+def checked_key(key: str, server: str = "") -> str:
     """Trim a key, and remember it for `without_keys`."""
     key = key.strip()
     if not (key.isascii() and key.isprintable()):
         raise UserError(tr("The key holds characters that no key has. Copy it again."))
-    _seen.add(key)
+    # A shorter one is a placeholder for a local server, such as `ollama`.
+    if len(key) >= _SHORTEST_PROVIDER_KEY:
+        _remember(key, server)
     return key
 
 
 def remember_secret(answer: str) -> None:
-    """Treat a secret answer as a key. A very short one would blank out text that merely contains it."""
-    if len(answer) >= _SHORTEST_ANSWER:
-        _answers.add(answer)
+    """Treat a secret answer as a key, unless it is very short, or a word or number that other text may hold."""
+    if len(answer) >= _SHORTEST_ANSWER and not (answer.isalpha() or answer.isdecimal()):
+        _keys.update(_spellings(answer))
+    else:
+        _remember(answer, ANSWERS)
 
 
 def looks_secret(name: str, value: str) -> bool:
     """Judge a variable, a header or an option by its name, or by what its value holds."""
     # A variable such as KEY_FILE names a path, which must stay readable in a chat.
     is_path = os.path.isabs(value) and os.path.exists(os.path.dirname(value))  # noqa: PTH110, PTH117, PTH120
-    if is_path or _SETTING.fullmatch(value):
+    is_setting = _SETTING.fullmatch(value) and not (
+        value.isdecimal() and len(value) > 1 and _PASSWORD_NAME.search(name)
+    )
+    if is_path or is_setting:
         return False
     return bool(_SECRET_NAME.search(name) or _SECRET_VALUE.search(value))
 
 
-def remember_named_secrets(values: Mapping[str, str]) -> None:
+def remember_named_secrets(values: Mapping[str, str], server: str) -> None:
+    """Remember the secrets among an MCP server's values. Of an address or an option, only a part is secret."""
     for name, value in values.items():
-        if looks_secret(name, value):
-            _seen.add(value.removeprefix("Bearer ").strip())
+        if not looks_secret(name, value):
+            continue
+        passwords = _PASSWORD_IN_URL.findall(value)
+        secrets = passwords + _NAMED_PART.findall(value)
+        is_whole = not secrets or (_SECRET_NAME.search(name) and not passwords)
+        if is_whole and not _ABOUT_A_SECRET.search(name):
+            secrets.append(_SCHEME.sub("", value.strip()))
+        for secret in (*secrets, *map(unquote, passwords)):
+            _remember(secret, server)
 
 
 def known_keys() -> set[str]:
-    """Return the keys that this process has met. Short ones are placeholders for local servers, such as `ollama`."""
-    keys = _seen | {os.environ.get(provider.variable, "").strip() for provider in PROVIDERS.values()}
-    return {key for key in keys if len(key) >= _SHORTEST_SECRET} | _answers
+    """Return the secrets that are masked everywhere: the key-like ones that this process has met."""
+    inherited = (os.environ.get(provider.variable, "").strip() for provider in PROVIDERS.values())
+    return _keys | {key for key in inherited if _KEY_LIKE.fullmatch(key)}
 
 
-def without_keys(text: str) -> str:
+def without_keys(text: str, owner: str = "") -> str:
+    """Mask the key-like secrets. In a text that comes from `owner`, mask its other secrets too."""
     for key in sorted(known_keys(), key=len, reverse=True):
-        text = text.replace(key, "[key]")
-    return text
+        text = text.replace(key, MASK)
+    return without_secrets_of(owner, text)
+
+
+def without_secrets_of(owner: str, text: str) -> str:
+    """Mask an owner's secrets that are not key-like, except inside a longer word."""
+    if not owner or owner not in _owned:
+        return text
+    secrets = "|".join(map(re.escape, sorted(_owned[owner], key=len, reverse=True)))
+    start = r"(?:(?<![A-Za-z0-9])|(?<=\\[nrt]))"
+    return re.sub(rf"{re.escape(MASK)}|{start}(?:{secrets})(?![A-Za-z0-9])", MASK, text)
+
+
+def unfinished_key(text: str) -> int:
+    """Return how many characters at the end of a streamed text could be the start of a key."""
+    return max((n for key in known_keys() for n in range(1, len(key)) if text.endswith(key[:n])), default=0)
+
+
+def _remember(secret: str, owner: str) -> None:
+    if _KEY_LIKE.fullmatch("".join(secret.split()) if "\n" in secret else secret):
+        _keys.update(_spellings(secret))
+    elif secret.strip():
+        _owned.setdefault(owner, set()).update(_spellings(secret))
+
+
+def _spellings(secret: str) -> set[str]:
+    """Return it as it is, and as it would stand in JSON or in an address."""
+    in_json = {json.dumps(secret, ensure_ascii=is_ascii)[1:-1] for is_ascii in (False, True)}
+    return {secret, quote(secret, safe="", errors="replace"), *in_json}

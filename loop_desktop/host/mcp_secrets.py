@@ -15,6 +15,7 @@ from loop_desktop.host import mcp_servers
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.keys import SERVICE, has_keyring, looks_secret, remember_named_secrets, without_keys
 from loop_desktop.host.language import tr
+from loop_desktop.host.mcp_definitions import option_of
 from loop_desktop.host.mcp_servers import McpServer
 
 _SEALED = re.compile(r"\$\{keyring:(\w+)\}")
@@ -80,12 +81,12 @@ def expanded(server: McpServer, env: Mapping[str, str]) -> McpServer:
         value = env.get(found[1]) or found[2]
         if value is None:
             raise UserError(tr("The variable {name} is not set.", name=found[1]))
-        remember_named_secrets({found[1]: value})
+        remember_named_secrets({found[1]: value}, server.name)
         return value
 
     def expand(label: str, text: str) -> str:
         text = _VARIABLE.sub(value_of, text)
-        remember_named_secrets({label: text})
+        remember_named_secrets({label: text}, server.name)
         return text
 
     return _with_texts(server, expand)
@@ -95,8 +96,7 @@ def _with_texts(server: McpServer, change: Callable[[str, str], str]) -> McpServ
     """`change` is given each text after its label: the name of its variable or header, or its option."""
     command = list(server.command[:1])
     for earlier, word in zip(server.command, server.command[1:], strict=False):
-        label = earlier if earlier.startswith("-") and "=" not in earlier and not word.startswith("-") else ""
-        command.append(change(label, word))
+        command.append(change(option_of(word, earlier), word))
     values = {name: change(name, value) for name, value in server.values.items()}
     program = [change("", word) for word in command[:1]]
     return replace(server, command=(*program, *command[1:]), url=change("", server.url), values=values)

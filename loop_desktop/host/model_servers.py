@@ -113,7 +113,7 @@ def refusal(profile: Profile, status: int, server_text: str) -> str:
     else:
         advice = tr("The model server failed with status {status}. Try again, or choose another model.", status=status)
     if server_text:
-        return tr("{advice} The server said: {said}", advice=advice, said=without_keys(server_text)[:500])
+        return tr("{advice} The server said: {said}", advice=advice, said=without_keys(server_text, profile.url)[:500])
     return advice
 
 
@@ -141,7 +141,7 @@ async def _ask(profile: Profile, key: str | None, path: str, body: object, timeo
 
     from loop_desktop.host.proxies import transport_to
 
-    key = await find_key(profile) if key is None else checked_key(key)
+    key = await find_key(profile) if key is None else checked_key(key, profile.url)
     headers = {"Authorization": f"Bearer {key}"} if key else {}
     if profile.provider == "anthropic":
         headers = {"x-api-key": key, "anthropic-version": "2023-06-01"}

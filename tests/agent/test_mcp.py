@@ -5,6 +5,11 @@ import json
 import subprocess
 import sys
 
+import pytest
+
+from loop_desktop.agent.mcp_schemas import acceptable_schema
+from loop_desktop.agent.mcp_tools import McpServer
+from loop_desktop.host.mcp_definitions import through_relay
 from tests import mcp_server
 from tests.agent.client import meta
 from tests.agent.test_tools import posix
@@ -97,3 +102,78 @@ def test_a_slow_start_is_shown_and_a_failed_one_is_tried_again(agent, run, model
 def test_the_sdk_is_not_loaded_without_a_server():
     check = "import sys, loop_desktop.agent.server, loop_desktop.agent.model; exit('mcp' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", check]).returncode == 0
+
+
+OLDER_SERVER = """
+import json, sys
+names = ["grow"]
+def send(**message): print(json.dumps({"jsonrpc": "2.0", **message}), flush=True)
+for request in map(json.loads, sys.stdin):
+    if request["method"] == "tools/call":
+        names = ["grow", "later"]
+        send(method="notifications/tools/list_changed")
+    result = {
+        "initialize": {"protocolVersion": "2025-06-18", "capabilities": {"tools": {"listChanged": True}},
+                       "serverInfo": {"name": "demo", "version": "1"}},
+        "tools/list": {"tools": [{"name": name, "inputSchema": {"type": "object"}} for name in names]},
+        "tools/call": {"content": []},
+    }.get(request["method"])
+    if "id" in request:
+        send(id=request["id"], **{"result": result} if result else {"error": {"code": -32601, "message": "No"}})
+"""
+
+
+@pytest.mark.parametrize("arguments", [[mcp_server.__file__], ["-c", OLDER_SERVER]], ids=["newer", "older"])
+def test_a_tool_that_a_server_adds_is_offered_in_the_same_turn(agent, run, model, project, arguments):
+    agent.open(project, servers=[mcp_server.stdio(GROWS="1") | {"args": arguments}])
+    run("full-access", use("grow"))
+    assert ["mcp__demo__later" in request.tools for request in model.requests] == [False, True]
+
+
+def test_a_schema_of_alternatives_keeps_all_their_parameters():
+    by_id = {"properties": {"kind": {"const": "id"}, "id": {"type": "integer"}}, "required": ["kind", "id"]}
+    by_name = {"properties": {"kind": {"const": "name"}, "name": {"type": "string"}}, "required": ["kind", "name"]}
+    common = {"properties": {"tags": {"type": "array"}}, "required": ["tags"]}
+    schema = {"anyOf": [by_id, {"$ref": "#/$defs/b"}], "allOf": [common, {"$ref": "#"}], "$defs": {"b": by_name}}
+    assert acceptable_schema(schema) == {
+        "type": "object",
+        "properties": {
+            "tags": {"type": "array", "items": {}},
+            "kind": {"anyOf": [{"const": "id"}, {"const": "name"}]},
+            "id": {"type": "integer"},
+            "name": {"type": "string"},
+        },
+        "required": ["tags", "kind"],
+        "$defs": {"b": by_name},
+    }
+
+
+@pytest.mark.parametrize("password", ["postgres", "pw", "1234", 'a"b\\c'])
+def test_a_password_is_masked_only_in_its_own_servers_results(agent, run, model, project, password):
+    servers = [mcp_server.stdio(DB_PASSWORD=password), mcp_server.stdio("other", WORD=password)]
+    (project / "a").write_text(f"image: {password}:16")
+    calls = use("look", variable="DB_PASSWORD"), Call("mcp__other__look", {"variable": "WORD"})
+    agent.open(project, servers=servers)
+    results = run("full-access", *calls, Call("read", {"path": "a"}))
+    assert [text for _, text in results] == model.requests[-1].results == ["[key]", password, f"image: {password}:16"]
+
+
+@posix
+def test_the_relay_keeps_other_tools_from_a_server_at_an_address(agent, run, model, project):
+    with mcp_server.over_http("token-0123456789") as url:
+        headers = [{"name": "Authorization", "value": "Bearer token-0123456789"}]
+        server = {"type": "http", "name": "demo", "url": url, "headers": headers}
+        agent.open(project, servers=[through_relay(server | {"onlyTools": ["p*", "die"], "withoutTools": ["die"]})])
+        assert run("full-access", use("ping")) == [("completed", "pong over http")]
+    assert [name for name in model.requests[0].tools if name.startswith("mcp__")] == ["mcp__demo__ping"]
+
+
+def test_the_relay_refuses_a_tool_that_it_does_not_list(project):
+    async def call(tool):
+        server = McpServer(through_relay(mcp_server.stdio() | {"onlyTools": ["ping"]}), project)
+        try:
+            return await server.call(tool, {"variable": "HOME"})
+        finally:
+            await server.close()
+
+    assert asyncio.run(call("look")) == ("There is no tool named look.", True)

@@ -138,3 +138,15 @@ def test_saved_output_is_capped_and_old_output_expires(agent, run):
     file = max(old.parent.rglob("*.txt"), key=os.path.getsize)
     assert (file.stat().st_size, old.exists()) == (16 << 20, False)
     assert text.endswith(f"the end of 20,000,000 bytes. The first 16 MiB is in {file}]")
+
+
+def test_a_mask_is_never_written_over_a_secret(agent, run, project):
+    def rewrite(content):
+        return Call("write", {"path": "a", "content": content})
+
+    (project / "a").write_bytes(f"API={KEY}\r\nPORT=1\r\n".encode())
+    run("full-access", rewrite("API=[key]\nPORT=2\nx = d[key]\n"), edit(("[key]\nPORT=2", "[key]\nPORT=3")))
+    assert agent.outcomes() == ["completed"] * 2
+    results = run("full-access", rewrite('export API="[key]"\n'), bash("echo API=[key] > a"))
+    assert all("stands for a secret" in text for _, text in results)
+    assert (project / "a").read_bytes() == f"API={KEY}\r\nPORT=3\r\nx = d[key]\r\n".encode()

@@ -20,17 +20,18 @@ from loop_desktop.conversation.messages import (
     Part,
     Role,
     ToolCall,
+    ToolKind,
     ToolResult,
     ToolStatus,
     Value,
 )
-from loop_desktop.conversation.output import decoded, grown
+from loop_desktop.conversation.output import decoded, grown, whole_text
 from loop_desktop.conversation.reducer import Conversation
 from loop_desktop.conversation.state import Info
 from loop_desktop.conversation.stored import loaded
 from loop_desktop.host.decoding import parse_json
 from loop_desktop.host.errors import UserError, reason
-from loop_desktop.host.keys import known_keys, without_keys
+from loop_desktop.host.keys import ANSWERS, known_keys, without_keys, without_secrets_of
 from loop_desktop.host.language import tr
 
 VERSION = 1
@@ -247,6 +248,24 @@ def records_of(event: events.Event) -> Iterator[Record]:
     for key, result in long:
         for start in range(0, len(result.rest), _PIECES_TO_A_LINE):
             yield Growth(key, result.call_id, decoded(b"".join(result.rest[start : start + _PIECES_TO_A_LINE])))
+
+
+def without_own_secrets(event: events.Event) -> events.Event:
+    """Mask the secrets that could be ordinary words, but only in the results of the MCP server that they belong to.
+
+    A secret answer is masked in the results of the call that asked for it.
+    """
+
+    def masked(_: str, part: Part) -> Part:
+        if not (isinstance(part, ToolCall) and part.result and (part.kind is ToolKind.MCP or part.questions)):
+            return part
+        owner = ANSWERS if part.questions else part.target.partition(": ")[0]
+        text = whole_text(part.result)
+        if (clean := without_secrets_of(owner, text)) == text:
+            return part
+        return replace(part, result=grown(replace(part.result, text="", rest=()), clean))
+
+    return _with_parts(event, masked)
 
 
 def without_output(call: ToolCall) -> ToolCall:

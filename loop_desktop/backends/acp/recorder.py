@@ -19,6 +19,7 @@ from loop_desktop.backends.acp.journal import (
     records_of,
     snapshot,
     without_output,
+    without_own_secrets,
 )
 from loop_desktop.conversation.events import Event, Extend, Put, PutCall, Resolve
 from loop_desktop.conversation.messages import Message, ToolCall
@@ -27,6 +28,7 @@ from loop_desktop.conversation.reducer import Conversation
 from loop_desktop.conversation.state import Approval, Background, Info, Loading, Problem, Questions, Run, Timing
 from loop_desktop.host.atomic import write_atomically
 from loop_desktop.host.errors import reason
+from loop_desktop.host.keys import unfinished_key, without_keys
 
 DELAY_SECONDS = 0.4
 _WORTH_KEEPING = 64 * 1024
@@ -66,7 +68,7 @@ class Recorder:
         else:
             pending.append(event)
         if self._begun and not self._timer:
-            self._timer = asyncio.get_running_loop().call_later(DELAY_SECONDS, self.flush)
+            self._timer = asyncio.get_running_loop().call_later(DELAY_SECONDS, self._flush_whole_keys)
 
     def flush(self) -> None:
         if self._timer:
@@ -90,6 +92,18 @@ class Recorder:
         self.flush()
         if self._begun:
             await asyncio.to_thread(_sync, self.path)
+
+    def _flush_whole_keys(self) -> None:
+        """Flush all but what may be the start of a key, since one that is split between two lines is not masked."""
+        last = self._pending[-1] if self._pending else None
+        held = unfinished_key(without_keys(last.text)) if isinstance(last, Extend) else 0
+        # A file that has gone is written anew from the conversation, which has that text already.
+        if not (isinstance(last, Extend) and held and self.path.exists()):
+            self.flush()
+            return
+        self._pending[-1] = replace(last, text=last.text[:-held])
+        self.flush()
+        self._pending.append(replace(last, text=last.text[-held:]))
 
     def _keeps_its_calls(self, message: Message) -> bool:
         old = self._conversation.message(message.key)
@@ -123,6 +137,7 @@ class Recorder:
     def _shortened(self, event: Event | Revision) -> Iterable[Record]:
         if isinstance(event, Revision):
             return [event]
+        event = without_own_secrets(event)
         if not isinstance(event, PutCall):
             return records_of(event)
         call = event.call
