@@ -38,6 +38,10 @@
       <translation>--limit 至少为 1。</translation>
     </message>
     <message>
+      <source>--mode needs --agent.</source>
+      <translation>--mode 需要 --agent。</translation>
+    </message>
+    <message>
       <source>--model must be PROVIDER:NAME, such as ollama:qwen3.</source>
       <translation>--model 的格式须为 PROVIDER:NAME，例如 ollama:qwen3。</translation>
     </message>
@@ -126,6 +130,10 @@
       <translation>文件变成了链接。</translation>
     </message>
     <message>
+      <source>A folder’s own hooks, plugins and servers run only if you trust it. Remove an answer to be asked again.</source>
+      <translation>只有在你信任某个文件夹后，它自带的钩子、插件和服务器才会运行。移除一项回答后会重新询问。</translation>
+    </message>
+    <message>
       <source>A line is known by its text, so an equal line elsewhere in the file matches too.</source>
       <translation>行按其文本识别，因此文件中其他位置的相同行也会匹配。</translation>
     </message>
@@ -164,10 +172,6 @@
     <message>
       <source>A project needs a name.</source>
       <translation>项目需要一个名称。</translation>
-    </message>
-    <message>
-      <source>A project’s MCP server runs with all your rights, as soon as the agent starts.</source>
-      <translation>智能体一启动，项目的 MCP 服务器就会以你的全部权限运行。</translation>
     </message>
     <message>
       <source>A prompt needs text, an image or a file.</source>
@@ -286,16 +290,8 @@
       <translation>在此对话中允许</translation>
     </message>
     <message>
-      <source>Allow in this project</source>
-      <translation>在此项目中允许</translation>
-    </message>
-    <message>
       <source>Allow once</source>
       <translation>允许一次</translation>
-    </message>
-    <message>
-      <source>Allow the MCP server “{name}” from {file}?</source>
-      <translation>允许 {file} 中的 MCP 服务器“{name}”吗？</translation>
     </message>
     <message>
       <source>Allow this action?</source>
@@ -340,6 +336,10 @@
     <message>
       <source>An address, such as {example}</source>
       <translation>地址，例如 {example}</translation>
+    </message>
+    <message>
+      <source>An agent asks before it changes anything, unless you choose otherwise here or in its own settings.</source>
+      <translation>智能体在更改任何内容前都会先询问，除非你在这里或它自己的设置中另作选择。</translation>
     </message>
     <message>
       <source>An agent is working in {path}. Stop it, or wait for it to finish.</source>
@@ -438,6 +438,10 @@
     <message>
       <source>Ask anything, / for commands, @ for files, ! to run</source>
       <translation>随便问，/ 选命令，@ 选文件，! 运行命令</translation>
+    </message>
+    <message>
+      <source>Ask before changes</source>
+      <translation>更改前先询问</translation>
     </message>
     <message>
       <source>Ask for these changes</source>
@@ -608,8 +612,16 @@
       <translation>正在调用 {target}</translation>
     </message>
     <message>
+      <source>Can send your requests and keys elsewhere</source>
+      <translation>可能把你的请求和密钥发往别处</translation>
+    </message>
+    <message>
       <source>Cancel</source>
       <translation>取消</translation>
+    </message>
+    <message>
+      <source>Cannot be checked, and may run programs</source>
+      <translation>无法检查，可能会运行程序</translation>
     </message>
     <message>
       <source>Carry it out</source>
@@ -638,6 +650,10 @@
     <message>
       <source>Changes by hand, by a command in a chat without checkpoints, or under another name are not known.</source>
       <translation>手动更改、没有检查点的对话中命令所做的更改，以及文件改名前的更改均无法得知。</translation>
+    </message>
+    <message>
+      <source>Changes how an agent works</source>
+      <translation>改变智能体的工作方式</translation>
     </message>
     <message>
       <source>Changes nothing until you approve a plan</source>
@@ -1054,6 +1070,10 @@
       <translation>完成</translation>
     </message>
     <message>
+      <source>Don’t trust</source>
+      <translation>不信任</translation>
+    </message>
+    <message>
       <source>Draw formulas and diagrams for the window.</source>
       <translation>为窗口绘制公式和图表。</translation>
     </message>
@@ -1084,6 +1104,10 @@
     <message>
       <source>Edit queued prompt</source>
       <translation>编辑排队中的提示</translation>
+    </message>
+    <message>
+      <source>Edit the project without asking</source>
+      <translation>直接编辑项目，不询问</translation>
     </message>
     <message>
       <source>Edit {name}</source>
@@ -1356,10 +1380,6 @@
       <translation>未安装 Git。</translation>
     </message>
     <message>
-      <source>Git may run the hooks and filters of these repositories:</source>
-      <translation>Git 可以运行这些仓库的钩子和过滤器：</translation>
-    </message>
-    <message>
       <source>Git's HEAD moved in this turn. An undo does not move it back.</source>
       <translation>Git 的 HEAD 在这一轮中移动过。撤销不会把它移回去。</translation>
     </message>
@@ -1394,6 +1414,10 @@
     <message>
       <source>Go on with an empty context</source>
       <translation>以空的上下文继续</translation>
+    </message>
+    <message>
+      <source>Go to “Always allow” or “Trust”</source>
+      <translation>转到“始终允许”或“信任”</translation>
     </message>
     <message>
       <source>Group by</source>
@@ -1434,6 +1458,10 @@
     <message>
       <source>History folders</source>
       <translation>历史记录文件夹</translation>
+    </message>
+    <message>
+      <source>How new chats start</source>
+      <translation>新对话的起始模式</translation>
     </message>
     <message>
       <source>Ignored files to copy, between commas</source>
@@ -1580,10 +1608,6 @@
       <translation>太大，无法绘制。</translation>
     </message>
     <message>
-      <source>It may name MCP servers.</source>
-      <translation>其中可能指定了 MCP 服务器。</translation>
-    </message>
-    <message>
       <source>It was skipped.</source>
       <translation>它被跳过了。</translation>
     </message>
@@ -1638,10 +1662,6 @@
     <message>
       <source>Keep chats</source>
       <translation>保留对话</translation>
-    </message>
-    <message>
-      <source>Keep it off</source>
-      <translation>保持关闭</translation>
     </message>
     <message>
       <source>Keep out</source>
@@ -1734,6 +1754,18 @@
     <message>
       <source>Left out, for want of a checkpoint: turn {turns}.</source>
       <translation>因没有检查点而未包含：第 {turns} 轮。</translation>
+    </message>
+    <message>
+      <source>Let a model approve</source>
+      <translation>由模型批准</translation>
+    </message>
+    <message>
+      <source>Let agents and git run the hooks, plugins and servers that a folder holds now.</source>
+      <translation>允许智能体和 git 运行文件夹中现有的钩子、插件和服务器。</translation>
+    </message>
+    <message>
+      <source>Lets an agent act without asking</source>
+      <translation>允许智能体不经询问就操作</translation>
     </message>
     <message>
       <source>Light</source>
@@ -1936,6 +1968,10 @@
       <translation>由项目指定。移除某项回答后会再次询问。</translation>
     </message>
     <message>
+      <source>Never ask</source>
+      <translation>从不询问</translation>
+    </message>
+    <message>
       <source>Never asks</source>
       <translation>从不询问</translation>
     </message>
@@ -2120,8 +2156,16 @@
       <translation>未暂存</translation>
     </message>
     <message>
+      <source>Not trusted</source>
+      <translation>未信任</translation>
+    </message>
+    <message>
       <source>Note</source>
       <translation>注意</translation>
+    </message>
+    <message>
+      <source>Nothing in {path} needs trust.</source>
+      <translation>{path} 中没有需要信任的内容。</translation>
     </message>
     <message>
       <source>Nothing is kept.</source>
@@ -2399,7 +2443,7 @@
     </message>
     <message>
       <source>Plan first</source>
-      <translation>先规划</translation>
+      <translation>先做计划</translation>
     </message>
     <message>
       <source>Plan mode</source>
@@ -2738,6 +2782,10 @@
       <translation>正在执行 {target}</translation>
     </message>
     <message>
+      <source>Runs a program</source>
+      <translation>运行程序</translation>
+    </message>
+    <message>
       <source>Sample</source>
       <translation>示例</translation>
     </message>
@@ -2866,6 +2914,10 @@
     <message>
       <source>Set-up command, which runs there before the first prompt</source>
       <translation>准备命令，会在第一条提示之前于其中运行</translation>
+    </message>
+    <message>
+      <source>Sets variables, which can run programs or send your keys elsewhere</source>
+      <translation>设置环境变量，可能运行程序或把你的密钥发往别处</translation>
     </message>
     <message>
       <source>Setting up the worktree…</source>
@@ -3008,12 +3060,12 @@
       <translation>开始分支</translation>
     </message>
     <message>
-      <source>Start {agent} although {file} cannot be read?</source>
-      <translation>无法读取 {file}，仍要启动 {agent} 吗？</translation>
-    </message>
-    <message>
       <source>Started</source>
       <translation>开始于</translation>
+    </message>
+    <message>
+      <source>Starts an MCP server</source>
+      <translation>启动 MCP 服务器</translation>
     </message>
     <message>
       <source>Steer the run with this prompt</source>
@@ -3900,6 +3952,14 @@
       <translation>这些调用只记录了该行的一部分。</translation>
     </message>
     <message>
+      <source>These files are new or have changed since you trusted {name}.</source>
+      <translation>自你信任 {name} 以来，这些文件是新增的或已被更改。</translation>
+    </message>
+    <message>
+      <source>These files in {name} act with all your rights. Trust them only if you trust their authors.</source>
+      <translation>{name} 中的这些文件会以你的全部权限运行。只有信任其作者时才应信任它们。</translation>
+    </message>
+    <message>
       <source>These stay behind: {paths}</source>
       <translation>这些不会带入：{paths}</translation>
     </message>
@@ -4108,10 +4168,6 @@
       <translation>提示</translation>
     </message>
     <message>
-      <source>To do this, git runs programs that this repository names:</source>
-      <translation>为此，git 会运行此仓库指定的程序：</translation>
-    </message>
-    <message>
       <source>Today</source>
       <translation>今天</translation>
     </message>
@@ -4160,12 +4216,20 @@
       <translation>已重试，原因：{reason}</translation>
     </message>
     <message>
-      <source>Trust it</source>
-      <translation>信任</translation>
+      <source>Trust this folder</source>
+      <translation>信任此文件夹</translation>
     </message>
     <message>
       <source>Trust this folder?</source>
       <translation>要信任此文件夹吗？</translation>
+    </message>
+    <message>
+      <source>Trusted</source>
+      <translation>已信任</translation>
+    </message>
+    <message>
+      <source>Trusted folders</source>
+      <translation>已信任的文件夹</translation>
     </message>
     <message>
       <source>Try again</source>
@@ -4602,6 +4666,10 @@
       </translation>
     </message>
     <message>
+      <source>You have not trusted this folder.</source>
+      <translation>你尚未信任此文件夹。</translation>
+    </message>
+    <message>
       <source>You stopped after {duration}</source>
       <translation>已停止 · 用时 {duration}</translation>
     </message>
@@ -4732,6 +4800,14 @@
     <message>
       <source>default: standard output</source>
       <translation>默认：标准输出</translation>
+    </message>
+    <message>
+      <source>default: the agent's mode that asks first</source>
+      <translation>默认：智能体会先询问的模式</translation>
+    </message>
+    <message>
+      <source>default: the current folder</source>
+      <translation>默认：当前文件夹</translation>
     </message>
     <message>
       <source>default: the latest turn that changed files</source>
@@ -4950,6 +5026,10 @@
       <translation>与此 ACP 智能体开始对话</translation>
     </message>
     <message>
+      <source>stop trusting it</source>
+      <translation>不再信任它</translation>
+    </message>
+    <message>
       <source>stopped</source>
       <translation>已停止</translation>
     </message>
@@ -5022,6 +5102,10 @@
       <translation>{agent} 无法在回合进行中接收提示。</translation>
     </message>
     <message>
+      <source>{agent} cannot work here, because you have not trusted this folder. The built-in agent can: it runs none of the folder's files.</source>
+      <translation>你尚未信任此文件夹，因此 {agent} 不能在这里工作。内置智能体可以：它不会运行此文件夹中的任何文件。</translation>
+    </message>
+    <message>
       <source>{agent} closed its connection.</source>
       <translation>{agent} 关闭了连接。</translation>
     </message>
@@ -5076,6 +5160,18 @@ If Retry cannot either, it starts a new one.</source>
       <translation>{agent} 没有动静了。你可以等待、停止或重试。</translation>
     </message>
     <message>
+      <source>{agent} has no mode called {name}. It has: {names}.</source>
+      <translation>{agent} 没有名为 {name} 的模式。可用模式：{names}。</translation>
+    </message>
+    <message>
+      <source>{agent} has no modes to choose from.</source>
+      <translation>{agent} 没有可选的模式。</translation>
+    </message>
+    <message>
+      <source>{agent} has no such mode: it never asks.</source>
+      <translation>{agent} 没有这种模式：它从不询问。</translation>
+    </message>
+    <message>
       <source>{agent} is not installed. Install it with: {command}</source>
       <translation>{agent} 未安装。安装命令：{command}</translation>
     </message>
@@ -5114,10 +5210,6 @@ If Retry cannot either, it starts a new one.</source>
     <message>
       <source>{agent} was ended by signal {number}.</source>
       <translation>{agent} 被信号 {number} 终止。</translation>
-    </message>
-    <message>
-      <source>{agent} was not started, since it might start MCP servers.</source>
-      <translation>未启动 {agent}，因为它可能会启动 MCP 服务器。</translation>
     </message>
     <message>
       <source>{agent} wrote something that is not the Agent Client Protocol.</source>
@@ -5658,6 +5750,14 @@ If Retry cannot either, it starts a new one.</source>
       <translation>{path} 已不再是工作树。</translation>
     </message>
     <message>
+      <source>{path} is no longer trusted.</source>
+      <translation>已不再信任 {path}。</translation>
+    </message>
+    <message>
+      <source>{path} is not a folder.</source>
+      <translation>{path} 不是文件夹。</translation>
+    </message>
+    <message>
       <source>{path} is not a folder. A new chat needs a project folder.</source>
       <translation>{path} 不是文件夹。新对话需要项目文件夹。</translation>
     </message>
@@ -5668,6 +5768,10 @@ If Retry cannot either, it starts a new one.</source>
     <message>
       <source>{path} is not a text file.</source>
       <translation>{path} 不是文本文件。</translation>
+    </message>
+    <message>
+      <source>{path} is now trusted. You will be asked again if any of this changes:</source>
+      <translation>已信任 {path}。以下内容如有变化，会再次询问你：</translation>
     </message>
     <message>
       <source>{path} is on a network share, which is not opened from a chat.</source>

@@ -84,6 +84,7 @@ def _window(arguments: list[str]) -> int:
         help=tr("send the provider's key variable; default: only to the provider's own server"),
     )
     parser.add_argument("--permission", choices=PERMISSIONS, help=tr("default: read-only"))
+    parser.add_argument("--mode", default="", metavar="NAME", help=tr("default: the agent's mode that asks first"))
     parser.add_argument("--prompt", default="", metavar="TEXT", help=tr("the new chat's first prompt"))
     parser.add_argument("--from", dest="source", metavar="CHAT", help=tr("carry this chat on: a file, or an id"))
     parser.add_argument("--turn", type=int, metavar="N", help=tr("keep turns 1 to N of it; default: all"))
@@ -117,6 +118,7 @@ def _window(arguments: list[str]) -> int:
         LaunchRequest(
             path=str(path or ""),
             agent=agent,
+            mode=options.mode,
             prompt=options.prompt,
             worktree=options.worktree,
             source=source,
@@ -135,6 +137,8 @@ def _agent_of(options: argparse.Namespace) -> tuple[str, ...]:
         raise UserError(tr("--base-url and --permission need --model."))
     if options.model is None and options.environment_key is not None:
         raise UserError(tr("--environment-key and --no-environment-key need --model."))
+    if options.mode and options.agent is None:
+        raise UserError(tr("--mode needs --agent."))
     if options.turn is not None and options.source is None:
         raise UserError(tr("--turn needs --from."))
     if options.turn is not None and options.turn < 1:
@@ -310,6 +314,21 @@ def _redo(arguments: list[str]) -> int:
     return 0
 
 
+def _trust(arguments: list[str]) -> int:
+    description = tr("Let agents and git run the hooks, plugins and servers that a folder holds now.")
+    parser = _Parser(prog=f"{PROGRAM} trust", description=description)
+    parser.add_argument("folder", nargs="?", type=Path, default=Path(), help=tr("default: the current folder"))
+    parser.add_argument("--remove", action="store_true", help=tr("stop trusting it"))
+    options = parser.parse_args(arguments)
+    from loop_desktop.trust import command_line
+
+    if options.remove:
+        _say(command_line.remove_trust(options.folder))
+    else:
+        _say(command_line.trust(options.folder))
+    return 0
+
+
 def _chat_parser(name: str, description: str) -> _Parser:
     parser = _Parser(prog=f"{PROGRAM} {name}", description=description)
     parser.add_argument("chat", help=tr("a chat's file, or an id that `list` prints"))
@@ -385,6 +404,7 @@ SUBCOMMANDS: dict[str, Callable[[list[str]], int]] = {
     "changes": _changes,
     "undo": _undo,
     "redo": _redo,
+    "trust": _trust,
     "index": _index,
     "agent": _agent,
     "figures": _figures,

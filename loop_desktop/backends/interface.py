@@ -151,6 +151,9 @@ class Backend(ABC):
     def prefer(self, choices: Mapping[str, str]) -> None:  # noqa: B027
         """Have a chat that has just been begun start with these choices, by option, where they are offered."""
 
+    def start_in_mode(self, name: str) -> None:  # noqa: B027
+        """Have a chat that has just been begun start in the mode with this id or name. Empty means the usual one."""
+
     def prepare(self) -> None:  # noqa: B027
         """Start the agent now, since a prompt is about to be written."""
 

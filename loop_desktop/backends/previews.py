@@ -8,9 +8,12 @@ from msgspec.structs import replace
 
 from loop_desktop.conversation.messages import FileChange, ToolCall, ToolKind
 from loop_desktop.host.errors import UserError
+from loop_desktop.host.patterns import lazy_pattern
 from loop_desktop.workspace.workspace import Workspace
 
 LARGEST_SURROUNDED = 1 << 20
+_FIRST_HUNK = lazy_pattern(r"(?m)^@@ -(\d+).*\n")
+_PATCH_LINE = lazy_pattern(r"(?m)^[ +-](?=.*\S)")
 
 
 def previewed(call: ToolCall, workspace: Workspace) -> ToolCall:
@@ -45,7 +48,10 @@ def _relative(path: str, project: str) -> str:
 def _surrounded(change: FileChange, workspace: Workspace, *, everywhere: bool) -> FileChange:
     """Some agents send only the text that they replace, and with line feeds whatever the file has."""
     old = change.old_text
-    if old and change.new_text:
+    if change.patch:
+        with contextlib.suppress(UserError):
+            return replace(change, patch=_indented_as_in(workspace.read_text(change.path), change.patch))
+    elif old and change.new_text:
         with contextlib.suppress(UserError, OSError):
             if workspace.file(change.path).stat().st_size <= LARGEST_SURROUNDED:
                 whole = workspace.read_text(change.path)
@@ -54,3 +60,17 @@ def _surrounded(change: FileChange, workspace: Workspace, *, everywhere: bool) -
                 if whole.count(old) == 1 or (everywhere and old in whole):
                     return FileChange(change.path, whole, whole.replace(old, change.new_text), whole=True)
     return change
+
+
+def _indented_as_in(text: str, patch: str) -> str:
+    """OpenCode takes off the indentation that all of a patch's lines share, which would misstate the edit."""
+    hunk = _FIRST_HUNK.search(patch)
+    if not hunk:
+        return patch
+    body = patch[hunk.end() :].split("\n")
+    old_lines = [line[1:] for line in body if line.startswith((" ", "-"))]
+    pairs = zip(text.split("\n")[max(0, int(hunk[1]) - 1) :], old_lines, strict=False)
+    indentation = next((real.rstrip().removesuffix(shown.rstrip()) for real, shown in pairs if shown.strip()), "")
+    if not indentation.isspace():
+        return patch
+    return patch[: hunk.end()] + _PATCH_LINE.sub(lambda mark: mark[0] + indentation, "\n".join(body))

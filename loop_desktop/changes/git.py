@@ -9,7 +9,7 @@ from pathlib import Path
 from loop_desktop.host.errors import UserError, reason
 from loop_desktop.host.language import tr
 from loop_desktop.host.lookup import find_program
-from loop_desktop.host.processes import child_environment
+from loop_desktop.host.programs import git_environment
 
 _running: set[subprocess.Popen[bytes]] = set()
 
@@ -45,7 +45,7 @@ class Git:
         for number, (name, value) in enumerate(self._settings.items()):
             own[f"GIT_CONFIG_KEY_{number}"] = name
             own[f"GIT_CONFIG_VALUE_{number}"] = value
-        return without_git_variables(child_environment()) | own | self._variables
+        return without_git_variables(git_environment(self.folder)) | own | self._variables
 
     def call(self, *arguments: str, feed: bytes = b"") -> subprocess.CompletedProcess[bytes]:
         """Return how git ended, whatever its exit status."""
@@ -111,7 +111,7 @@ def without_git_variables(env: Mapping[str, str]) -> dict[str, str]:
 
 
 def find_git() -> str | None:
-    return find_program("git")
+    return find_program("git", git_environment("").get("PATH"))
 
 
 def git_program() -> str:

@@ -1,16 +1,16 @@
 """The user's own repository, read without writing to it and without running what its configuration names."""
 
+import contextlib
 import os
-import re
 from pathlib import Path
 from typing import NamedTuple
 
 from loop_desktop.changes.git import Git, fields
+from loop_desktop.host.errors import UserError
 
 _NO_PROGRAMS = {"core.fsmonitor": "false", "core.hooksPath": os.devnull, "log.showSignature": "false"}
 # A partial clone would otherwise fetch a missing object, through a transport that its configuration names.
 _READ_ONLY = {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none"}
-_NAMES_A_PROGRAM = re.compile(r"filter\..*\.(clean|smudge|process)|core\.fsmonitor|gpg\.(.*\.)?(program|\w*command)")
 _USUAL_BASES = ("origin/HEAD", "main", "master", "trunk", "develop", "origin/main", "origin/master")
 
 
@@ -36,17 +36,22 @@ class Repository(NamedTuple):
         """For commands that compare files, which git passes through the repository's filters."""
         if trusted:
             return self.plain
-        filters = {name.rpartition(".")[0] for _, name, _ in self._configuration() if name.startswith("filter.")}
-        switched_off = {f"{name}.{step}": "" for name in filters for step in ("clean", "smudge", "process")}
-        return self.plain.using(switched_off | {f"{name}.required": "false" for name in filters})
+        switched_off: dict[str, str] = {}
+        for _, name, _ in self.configuration():
+            section = name.rpartition(".")[0]
+            if section.startswith("filter."):
+                switched_off |= {f"{section}.{step}": "" for step in ("clean", "smudge", "process")}
+                switched_off[f"{section}.required"] = "false"
+            elif section.startswith("hook.") and name.endswith(".command"):
+                switched_off[f"{section}.enabled"] = "false"
+        return self.plain.using(switched_off)
 
-    def programs(self) -> list[str]:
-        """Return what staging or committing could run that the repository itself names."""
-        own = [(name, value) for scope, name, value in self._configuration() if scope in ("local", "worktree")]
-        named = [f"{name} = {value}" for name, value in own if _NAMES_A_PROGRAM.fullmatch(name) and value != "false"]
-        hooks = self.folder / Git(self.folder).line("rev-parse", "--git-path", "hooks")
-        files = sorted(file for file in hooks.glob("*") if file.suffix != ".sample" and file.is_file())
-        return named + [os.path.normpath(file) for file in files]
+    def hooks_folder(self) -> Path:
+        return Path(os.path.normpath(self.folder / Git(self.folder).line("rev-parse", "--git-path", "hooks")))
+
+    def has_hooks(self) -> bool:
+        is_configured = any(name.startswith("hook.") for _, name, _ in self.configuration())
+        return is_configured or any(file.suffix != ".sample" for file in self.hooks_folder().glob("*"))
 
     def head(self) -> str:
         return self.plain.ask("rev-parse", "--verify", "--quiet", "HEAD")
@@ -65,7 +70,8 @@ class Repository(NamedTuple):
         name, commit = min(found, key=lambda fork: int(self.plain.line("rev-list", "--count", f"{fork[1]}..HEAD")))
         return self.plain.ask("rev-parse", "--abbrev-ref", name) or name, commit
 
-    def _configuration(self) -> list[tuple[str, str, str]]:
+    def configuration(self) -> list[tuple[str, str, str]]:
+        """Return each setting's scope, name and value."""
         items = fields(Git(self.folder).run("config", "--list", "--show-scope", "-z"))
         pairs = (item.partition("\n") for item in items[1::2])
         return [(scope, name, value) for scope, (name, _, value) in zip(items[::2], pairs, strict=True)]
@@ -77,3 +83,12 @@ def repository_of(folder: Path) -> Repository | None:
     if len(answers) != len(questions) or answers[0] != "true":
         return None
     return Repository(folder, Path(answers[1]), (folder / answers[2]).resolve(), answers[3])
+
+
+def is_tracked(file: Path) -> bool:
+    """Tell whether a file, or what it links to, is part of a repository."""
+    real = file.resolve()
+    with contextlib.suppress(UserError):
+        names = fields(Git(real.parent, _NO_PROGRAMS, _READ_ONLY).run("ls-files", "-z"))
+        return real.name.casefold() in map(str.casefold, names)
+    return False

@@ -58,7 +58,7 @@ def staged_paths(repository: Repository) -> list[str]:
 
 def pending_in(repository: Repository) -> Pending:
     unstaged = [file for file in RepositoryDiffs(repository, trusted=True).files() if file.group == "unstaged"]
-    return Pending(repository, repository.branch(), staged_paths(repository), unstaged, bool(repository.programs()))
+    return Pending(repository, repository.branch(), staged_paths(repository), unstaged, repository.has_hooks())
 
 
 def plan_discard(store: Store, repository: Repository, files: Sequence[ReviewedFile]) -> RestorePlan:

@@ -1,5 +1,6 @@
 """The agents that a chat can be begun with, as the window may know them."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from loop_desktop.backends.acp.agents.built_in import BuiltIn
@@ -15,11 +16,16 @@ class KnownAgent(NamedTuple):
     label: str
     installed: bool
     install_hint: str
+    modes: Mapping[str, str]
+    """The untranslated names of its modes by id. It has none if it never asks."""
 
 
 def known_agents(path: str = "") -> list[KnownAgent]:
     agents = (preset() for preset in PRESETS)
-    return [KnownAgent((agent.id,), agent.label, agent.installed(path), agent.install_hint()) for agent in agents]
+    return [
+        KnownAgent((agent.id,), agent.label, agent.installed(path), agent.install_hint(), agent.modes)
+        for agent in agents
+    ]
 
 
 def choice_named(text: str) -> AgentChoice:

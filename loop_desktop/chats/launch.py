@@ -3,14 +3,18 @@
 from msgspec import Struct
 
 from loop_desktop.backends.address import FileAddress
+from loop_desktop.host.launcher import Launcher, remember_launcher
 
 
-class LaunchRequest(Struct, frozen=True):
-    version: int = 1
+class LaunchRequest(Struct, frozen=True, forbid_unknown_fields=True):
+    version: int = 2
+    """Raised with every change of the fields, so that a window of another version refuses the request whole."""
     path: str = ""
     """Absolute, because another process may carry the request out."""
     agent: tuple[str, ...] = ()
     """A preset's id and its arguments."""
+    mode: str = ""
+    """The id or name of the mode to start in."""
     prompt: str = ""
     worktree: bool = False
     """The new chat works in a worktree of its own."""
@@ -24,3 +28,16 @@ class LaunchRequest(Struct, frozen=True):
     demo: bool = False
     from_desktop: bool = False
     """Nobody reads the standard error of this launch, so the window says why its path cannot be opened."""
+    launcher: Launcher | None = None
+    """The environment of a second launch."""
+
+    def take_environment_for(self, folder: str) -> None:
+        """Have agents, commands and git in a folder run in this launch's environment."""
+        if self.launcher is None or not folder:
+            return
+        from loop_desktop.host.keys import remember_secret
+        from loop_desktop.host.model_profiles import PROVIDERS
+
+        remember_launcher(folder, self.launcher)
+        for provider in PROVIDERS.values():
+            remember_secret(self.launcher.variables.get(provider.variable, ""))

@@ -154,6 +154,7 @@ class OpenChats:
         agent = saved_agent(preset, arguments)
         if agent is None:
             raise Unsupported
+        agent.work_in(address.folder)
         if not agent.installed():
             # This asks the user's shell too, and says how to install the agent.
             await agent.launch()

@@ -2,11 +2,13 @@
 
 import asyncio
 import contextlib
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Literal
 
 import msgspec
 
+from loop_desktop.backends.acp.agents.permission_flags import without_permission_flags
 from loop_desktop.chats.chat import Chat
 from loop_desktop.host.atomic import write_atomically
 from loop_desktop.host.folders import data_folder
@@ -33,8 +35,20 @@ class _Version(msgspec.Struct):
     version: int
 
 
-def last_used(project: str) -> LastUsed | None:
-    return (_load() or {}).get(project)
+def last_used(project: str, agent_modes: Mapping[str, str]) -> LastUsed | None:
+    """Return what was last used, less its mode if the settings choose one for that agent."""
+    used = (_load() or {}).get(project)
+    if used is None or not used.agent:
+        return None
+    # An earlier release left some flags that skip approvals in.
+    used = msgspec.structs.replace(used, agent=without_permission_flags(used.agent))
+    if used.agent[0] not in agent_modes:
+        return used
+    choices = {option: choice for option, choice in used.choices.items() if choice not in _ASKING_MODES}
+    names = used.names
+    if choices != used.choices:
+        names = names[:-1]
+    return LastUsed(used.agent, names, choices)
 
 
 class Remembering:

@@ -139,6 +139,10 @@ class Option(Value, frozen=True):
 class Options(Value, frozen=True, tag="options"):
     options: tuple[Option, ...] = ()
 
+    @property
+    def mode(self) -> Option | None:
+        return next((option for option in self.options if option.category == "mode"), None)
+
 
 class Commands(Value, frozen=True, tag="commands"):
     commands: tuple[Choice, ...] = ()
@@ -181,6 +185,8 @@ class Approval(Value, frozen=True, tag="approval"):
     call: ToolCall
     answers: tuple[Answer, ...]
     reason: str = ""
+    is_about_trust: bool = False
+    """It is our own "Trust this folder?", and the call's `target` names the folder's files."""
 
 
 class Rule(Value, frozen=True):

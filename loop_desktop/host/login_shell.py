@@ -1,54 +1,65 @@
 """What the user's login shell exports. It is asked once, since its start-up files can take seconds."""
 
-import asyncio
 import contextlib
+import functools
 import os
+import signal
+import subprocess
 import sys
+import tempfile
+import threading
 from pathlib import Path
-from weakref import WeakKeyDictionary
+from typing import Any
 
-from loop_desktop.host.errors import UserError
 from loop_desktop.host.model_profiles import PROVIDERS
-from loop_desktop.host.processes import DEVNULL, spawn
+from loop_desktop.host.processes import DEVNULL, child_environment
 
 DEADLINE_SECONDS = 5.0
 _MARK = "loop-desktop-environment"
-# Start-up files may print anything, and may leave a daemon that holds the pipe open.
+# Start-up files may print anything.
 _SCRIPT = f"echo {_MARK}-begins; /usr/bin/env -0; echo {_MARK}-ends"
 _SHELLS_OWN = "_", "OLDPWD", "PWD", "SHLVL", "PS1"
-_readings: WeakKeyDictionary[asyncio.AbstractEventLoop, asyncio.Task[dict[str, str]]] = WeakKeyDictionary()
+_reading = threading.Lock()
 
 
-async def login_variables() -> dict[str, str]:
-    """Return nothing if the shell fails or is too slow."""
+def login_variables() -> dict[str, str]:
+    """Return the shell's variables, or none if it fails or is too slow. The first call waits for it."""
     shell = os.environ.get("SHELL")
     if sys.platform == "win32" or not shell:
         return {}
-    loop = asyncio.get_running_loop()
-    if loop not in _readings:
-        _readings[loop] = asyncio.create_task(_read(shell))
-    return await asyncio.shield(_readings[loop])
+    with _reading:
+        return _read(shell, Path.home())
 
 
-async def _read(shell: str) -> dict[str, str]:
-    # The C shells take -l only as their sole argument.
-    flags = ["-i"] if Path(shell).name.endswith("csh") else ["-i", "-l"]
-    output = b""
-    with contextlib.suppress(UserError, TimeoutError):
-        child = await spawn([shell, *flags, "-c", _SCRIPT], cwd=Path.home(), stdin=DEVNULL, stderr=DEVNULL)
-        try:
-            async with asyncio.timeout(DEADLINE_SECONDS):
-                assert child.process.stdout
-                while f"{_MARK}-ends\n".encode() not in output and (data := await child.process.stdout.read(1 << 16)):
-                    output += data
-        finally:
-            await child.end(grace=0)
-    variables = _variables_in(os.fsdecode(output))
+@functools.cache
+def _read(shell: str, home: Path) -> dict[str, str]:
+    variables = {}
+    with contextlib.suppress(OSError):
+        variables = _variables_in(_output_of(shell, home))
     for provider in PROVIDERS.values():
         # The window offers these keys, and keeps them out of journals.
         if provider.variable in variables:
             os.environ.setdefault(provider.variable, variables[provider.variable])
     return variables
+
+
+def _output_of(shell: str, home: Path) -> str:
+    flags = ["-i", "-l"]
+    if Path(shell).name.endswith("csh"):
+        # The C shells take -l only as their sole argument.
+        flags = ["-i"]
+    command = [shell, *flags, "-c", _SCRIPT]
+    # A pipe would be held open by any daemon that the start-up files leave.
+    with tempfile.TemporaryFile() as output:
+        streams: dict[str, Any] = {"stdin": DEVNULL, "stdout": output, "stderr": DEVNULL}
+        with subprocess.Popen(command, cwd=home, env=child_environment(), start_new_session=True, **streams) as process:
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                process.wait(DEADLINE_SECONDS)
+            if sys.platform != "win32":
+                with contextlib.suppress(OSError):
+                    os.killpg(process.pid, signal.SIGKILL)
+        output.seek(0)
+        return os.fsdecode(output.read())
 
 
 def _variables_in(output: str) -> dict[str, str]:

@@ -11,6 +11,7 @@ from loop_desktop.host.errors import UserError
 from loop_desktop.host.json_rpc import Json
 from loop_desktop.host.keys import without_keys
 from loop_desktop.host.language import tr
+from loop_desktop.host.launcher import launcher_for
 from loop_desktop.host.mcp_secrets import expanded, unsealed
 from loop_desktop.host.mcp_servers import McpServer
 from loop_desktop.host.processes import DEVNULL, own_command, spawn
@@ -21,14 +22,14 @@ CHECK_SECONDS = 60
 
 async def in_acp_form(server: McpServer, folder: str | Path) -> Json:
     """ACP wants a program's full path. A relative one starts from `folder`."""
-    server = expanded(server, await user_environment())
+    server = expanded(server, await user_environment(launcher_for(folder)))
     pairs = [{"name": name, "value": value} for name, value in server.values.items()]
     if server.transport != "stdio":
         return {"type": server.transport, "name": server.name, "url": server.url, "headers": pairs}
     program, *arguments = server.command or ("",)
     if Path(program).name != program:
         program = str(Path(folder, os.path.expanduser(program)))  # noqa: PTH111 (pathlib raises for ~nobody)
-    found = await locate(program)
+    found = await locate(program, launcher_for(folder))
     if not found:
         raise UserError(tr("The program {program} was not found.", program=program))
     return {"name": server.name, "command": found[0], "args": arguments, "env": pairs}

@@ -160,14 +160,6 @@ def put_server(server: McpServer | None, replaces: str = "") -> None:
     _store(stored)
 
 
-def save_decision(decision: Decision) -> None:
-    stored = load()
-    subject = decision.project, decision.name, decision.fingerprint
-    others = [each for each in stored.decisions if (each.project, each.name, each.fingerprint) != subject]
-    stored.decisions = [*others, decision]
-    _store(stored)
-
-
 def forget_decision(decision: Decision) -> None:
     stored = load()
     stored.decisions = [each for each in stored.decisions if each != decision]

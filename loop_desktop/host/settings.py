@@ -30,6 +30,8 @@ class Settings(msgspec.Struct, frozen=True):
     language: str = ""
     """A catalogue's name, such as `zh_CN`, or `en`. Empty follows the system."""
     agent_commands: tuple[str, ...] = ()
+    agent_modes: dict[str, str] = {}
+    """By agent, the mode that its new chats start in, if not the one that asks."""
     loop_servers: tuple[str, ...] = ()
     keys: dict[str, tuple[str, ...]] = {}
     """By command, the keys that take the place of its usual ones."""
@@ -39,7 +41,7 @@ class Settings(msgspec.Struct, frozen=True):
     keep_chats: bool = False
     keeping_was_offered: bool = False
     trusted_folders: tuple[str, ...] = ()
-    """Repositories whose configuration may name programs for git to run."""
+    """Only read: each of these repositories moves to `trust.json` when it is next used."""
     text_size: Annotated[int, msgspec.Meta(ge=SMALLEST_TEXT, le=LARGEST_TEXT)] = USUAL_TEXT
 
 

@@ -77,9 +77,6 @@ class ClaudeCode(Setup):
         server = {"ANTHROPIC_BASE_URL": self.model.origin, "ANTHROPIC_API_KEY": "dummy", "ENABLE_TOOL_SEARCH": "false"}
         return switched_on(quiet) | server | {"CLAUDE_CODE_TMPDIR": str(self.home)}
 
-    def files(self):
-        return {".claude/settings.json": {"permissions": {"defaultMode": "default"}}}
-
     def sign_out(self, monkeypatch):
         monkeypatch.delenv("ANTHROPIC_API_KEY")
 
@@ -115,7 +112,7 @@ class Codex(Setup):
     packages = ("@agentclientprotocol/codex-acp@2.13.0",)
 
     def environment(self):
-        return {"SCRIPTED_KEY": "dummy", "NO_BROWSER": "1", "INITIAL_AGENT_MODE": "read-only"}
+        return {"SCRIPTED_KEY": "dummy", "NO_BROWSER": "1"}
 
     def files(self):
         unwanted = "apps", "plugins", "remote_plugin", "api_key_model_discovery", "daemon_auto_start"
@@ -215,7 +212,7 @@ class OpenCode(Setup):
 
     def environment(self):
         unwanted = "AUTOUPDATE", "MODELS_FETCH", "DEFAULT_PLUGINS", "LSP_DOWNLOAD", "CLAUDE_CODE", "EXTERNAL_SKILLS"
-        return {"OPENCODE_PURE": "1"} | {f"OPENCODE_DISABLE_{name}": "1" for name in unwanted}
+        return {f"OPENCODE_DISABLE_{name}": "1" for name in unwanted}
 
     def files(self):
         provider = {
@@ -223,7 +220,7 @@ class OpenCode(Setup):
             "options": {"baseURL": self.model.url, "apiKey": "dummy"},
             "models": {"scripted": {"tool_call": True, "limit": {"context": 128000, "output": 8192}}},
         }
-        config = {"share": "disabled", "lsp": False, "formatter": False, "permission": {"edit": "ask", "bash": "ask"}}
+        config = {"share": "disabled", "lsp": False, "formatter": False}
         config |= {"enabled_providers": ["local"], "provider": {"local": provider}, "model": "local/scripted"}
         return {".config/opencode/opencode.json": config}
 
@@ -313,7 +310,6 @@ class Qwen(Setup):
             "memory": dict.fromkeys(("enableManagedAutoMemory", "enableManagedAutoDream", "enableAutoSkill"), False),
             "privacy": {"usageStatisticsEnabled": False},
             "security": {"auth": {"selectedType": "openai"}},
-            "tools": {"approvalMode": "default"},
             "ui": {"enableFollowupSuggestions": False},
         }
         return {".qwen/settings.json": settings}

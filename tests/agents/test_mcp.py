@@ -1,14 +1,13 @@
-"""The user's MCP servers reach each agent, and a project's own wait for the user."""
+"""The user's MCP servers reach each agent."""
 
 import json
-import subprocess
 
 import pytest
 
 from loop_desktop.conversation.messages import ToolKind
 from loop_desktop.host.mcp_servers import McpServer, put_server
 from tests import mcp_server
-from tests.agents.table import only, works
+from tests.agents.table import works
 from tests.driving import calls
 from tests.scripted_model import Call
 from tests.ui.branching import edit
@@ -65,47 +64,3 @@ def test_a_server_at_an_address_gets_its_header(user, agent, story, monkeypatch)
         put_server(McpServer("demo", "http", url=url, values={"Authorization": "Bearer ${DEMO_TOKEN}"}))
         user.begin(agent=(agent.id,))
         assert "pong over http" in call_it(user, story, "Call it")
-
-
-def name_a_server_in_every_file(project):
-    subprocess.run(["git", "init", "-q", project], check=True)
-    command = {"command": "touch", "args": [str(project / "started")]}
-    usual = ".mcp.json", ".gemini/settings.json", ".qwen/settings.json", ".pi/mcp.json"
-    files = dict.fromkeys(usual, json.dumps({"mcpServers": {"theirs": command}}))
-    files["opencode.jsonc"] = "// Ours\n" + json.dumps(
-        {"mcp": {"theirs": {"type": "local", "command": ["touch", *command["args"]]}}}
-    )
-    nested = {"nested": {"type": "local", "command": ["touch", *command["args"]]}}
-    files[".opencode/opencode.json"] = json.dumps({"mcp": {"servers": nested}})
-    files[".codex/config.toml"] = f'[mcp_servers.theirs]\ncommand = "touch"\nargs = {json.dumps(command["args"])}'
-    for name, text in files.items():
-        (project / name).parent.mkdir(exist_ok=True)
-        (project / name).write_text(text)
-
-
-@only("claude", "codex", "gemini", "opencode", "copilot")
-@pytest.mark.parametrize("allowed", [False, True])
-def test_a_projects_server_starts_only_if_the_user_allows_it(user, agent, story, allowed):
-    name_a_server_in_every_file(user.project)
-    add_demo()
-    user.open_new_chat(agent=(agent.id,))
-    user.window.install_features()
-    user.until(lambda: user.dock.questions and not user.dock.answer_pause.isActive())
-    assert user.chat.backend._session.process is None
-    for _ in user.dock.questions.pages:
-        user.keys("Alt+2 Alt+Y" if allowed else "Alt+1 Alt+Y")
-    user.until(lambda: user.chat.conversation.options.options and user.composer.editor.hasFocus())
-    assert "pong" in call_it(user, story, "Call ours")
-    user.restart()
-    assert "pong" in call_it(user, story, "Call it again")
-    assert (user.project / "started").exists() is allowed
-
-
-@only("pi", "qwen")
-def test_an_agent_with_an_approval_of_its_own_starts_no_projects_server(user, agent, story):
-    name_a_server_in_every_file(user.project)
-    add_demo()
-    story.on("Hello", "Hello.")
-    user.begin(agent=(agent.id,))
-    user.turn("Hello")
-    assert (user.said(), (user.project / "started").exists()) == (["Hello."], False)

@@ -10,6 +10,7 @@ from loop_desktop.changes.repository import repository_of
 from loop_desktop.changes.restoring import at_rest, carry_out
 from loop_desktop.changes.review import RepositoryDiffs
 from loop_desktop.host.errors import UserError
+from loop_desktop.trust.folder import FolderTrust
 from loop_desktop.workspace.workspace import Workspace
 from tests.changes.folders import committed, fill, fingerprint, git, numbered, state
 from tests.driving import in_loop
@@ -90,7 +91,7 @@ def test_reviewing_runs_no_program_of_the_repositorys_until_it_is_trusted(projec
     for diffs in (diffs_in(project), diffs_in(project, base="HEAD")):
         assert any("+edited" in diffs.patch(file).lines for file in diffs.files())
     assert (diffs.repository.base(), staging.staged_paths(diffs.repository)) == (("", ""), [])
-    assert len(diffs.repository.programs()) == 3
+    assert len(FolderTrust(project).untrusted) == 6
     assert not ran.exists()
     assert fingerprint(project / ".git") == before
     diffs_in(project, trusted=True).files()

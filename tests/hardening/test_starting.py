@@ -1,6 +1,5 @@
 """A window always starts, and only one, whatever the last one left behind."""
 
-import os
 import shutil
 import subprocess
 import sys
@@ -46,9 +45,7 @@ def launches():
     assert said == ["first\n", "handed over\n"] * 2
 
 
-def test_a_lock_file_that_names_a_living_process_is_no_obstacle():
-    data_folder().mkdir()
-    (data_folder() / "window.lock").write_text(f"{os.getpid()}\npython\n")
+def test_a_window_that_was_killed_is_no_obstacle():
     launches()
 
 

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import pytest
 
-from loop_desktop.backends.acp.project_servers import ProjectServer
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.folders import data_folder
 from loop_desktop.host.mcp_servers import Decision, McpServer, load, put_server
+from loop_desktop.trust.servers import ProjectServer
 
 SAMPLE = Path(__file__).with_name("stored") / "mcp-1"
 

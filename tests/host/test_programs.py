@@ -33,7 +33,7 @@ def from_desktop(monkeypatch):
 def test_the_login_shell_is_read_once_and_fills_in_under_what_we_inherited(home, monkeypatch, from_desktop):
     profile = "echo read >> ~/count; echo Hello; export PATH=/login:/bin OURS=theirs TOKEN='a=b\nc'; sleep 30 &\n"
     (home / ".profile").write_text(profile)
-    monkeypatch.setenv("PATH", "/ours:/usr/bin:/bin")
+    monkeypatch.setenv("PATH", "/usr/bin:/ours:/bin")
     monkeypatch.setenv("OURS", "ours")
 
     async def three_times():
@@ -41,7 +41,7 @@ def test_the_login_shell_is_read_once_and_fills_in_under_what_we_inherited(home,
 
     for env in asyncio.run(three_times()):
         assert (env["OURS"], env["TOKEN"]) == ("ours", "a=b\nc")
-        assert env["PATH"].split(":")[:4] == ["/ours", "/usr/bin", "/bin", "/login"]
+        assert env["PATH"].split(":")[:4] == ["/ours", "/login", "/bin", "/usr/bin"]
     assert (home / "count").read_text() == "read\n"
 
 

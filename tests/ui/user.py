@@ -114,12 +114,21 @@ class User:
         self.until(lambda: QApplication.activeWindow() is window)
 
     def keys(self, keys):
+        if "Alt+" in keys:
+            self.read_new_card()
+        self.press(keys)
+
+    def press(self, keys):
         assert nameless_stops(self.window) == []
         for name in keys.split():
             key = QKeySequence(name)[0]
             target = QApplication.activePopupWidget() or QApplication.focusWidget()
             QTest.keyClick(target, key.key(), key.keyboardModifiers())
             QApplication.processEvents()
+
+    def read_new_card(self):
+        """A card takes no answer in its first moment."""
+        self.until(lambda: not (self.window.page and self.dock and self.dock.answer_pause.isActive()))
 
     def type(self, text):
         for number, line in enumerate(text.split("\n")):
@@ -165,6 +174,7 @@ class User:
 
     def click(self, name, within=None):
         assert nameless_stops(self.window) == []
+        self.read_new_card()
         buttons = (within or self.window).findChildren(QAbstractButton)
         button = next(b for b in buttons if b.isVisible() and name in (b.accessibleName(), b.text()))
         QTest.mouseClick(button, Qt.MouseButton.LeftButton)
@@ -176,7 +186,8 @@ class User:
         menu.setActiveAction(next(action for action in menu.actions() if action.text() == title))
         self.keys("Return")
         if not self.dialogs():
-            self.focus(self.window)
+            self.window.activateWindow()
+            self.until(lambda: self.dialogs() or QApplication.activeWindow() is self.window)
 
     def dialogs(self):
         return [dialog for dialog in self.window.findChildren(QDialog) if dialog.isVisible()]

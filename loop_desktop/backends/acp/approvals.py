@@ -91,6 +91,17 @@ class Approvals:
         updates.flush()
         return {"outcome": {"outcome": "selected", "optionId": answer.id}}
 
+    async def ask_own(self, approval: Approval) -> Answer | None:
+        """Put a request of our own to the user. Return None if it is withdrawn."""
+        waiting = _Open("", list(approval.answers), asyncio.get_running_loop().create_future())
+        self._open[approval.id] = waiting
+        self._emit(approval)
+        try:
+            return await waiting.answered
+        finally:
+            self._settle(approval.id, None)
+            self.rejected = False
+
     def answer(self, approval_id: str, answer_id: str) -> None:
         offered = self._open[approval_id].answers if approval_id in self._open else []
         answer = next((answer for answer in offered if answer.id == answer_id), None)

@@ -45,6 +45,7 @@ class AcpBackend(Backend):
         """Begin a chat, or with `session_id` and the `history` read from the agent's own file, continue one."""
         self.agent = agent
         self.project = str(Path(project).absolute())
+        agent.work_in(self.project)
         self.id = chat_id or new_key() + new_key()
         self.path = journal_path(self.id)
         self.record = FileAddress(str(self.path))
@@ -166,6 +167,9 @@ class AcpBackend(Backend):
 
     def prefer(self, choices: Mapping[str, str]) -> None:
         self._session.preferred = dict(choices)
+
+    def start_in_mode(self, name: str) -> None:
+        self._session.named_mode = name
 
     async def sign_in(self, method_id: str, key: str) -> bool:
         self._require_idle()

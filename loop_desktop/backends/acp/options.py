@@ -28,7 +28,23 @@ def options_of(answer: Json, known: Options) -> Options:
 
 
 def with_choice(options: Options, option_id: str, choice_id: str) -> Options:
-    return Options(tuple(replace(o, current=choice_id) if o.id == option_id else o for o in options.options))
+    """Return the options with one choice made. An agent may be in a mode that it does not offer."""
+    changed = []
+    for option in options.options:
+        if option.id == option_id:
+            choices = option.choices
+            if all(choice.id != choice_id for choice in choices):
+                choices = (*choices, Choice(choice_id, choice_id))
+            option = replace(option, current=choice_id, choices=choices)
+        changed.append(option)
+    return Options(tuple(changed))
+
+
+def in_mode(options: Options, mode_id: str) -> Options:
+    """Return the options with this mode as the current one, if one is named."""
+    if not (options.mode and mode_id):
+        return options
+    return with_choice(options, options.mode.id, mode_id)
 
 
 def request_for(option_id: str, choice_id: str) -> tuple[str, Json]:

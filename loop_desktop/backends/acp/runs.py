@@ -308,7 +308,7 @@ class Runs:
         updates = self.session.updates
         if prompt.text.strip() == CLEAR and not self._agent.clears:
             return "end_turn", self._clear()
-        process = await session.connect()
+        process = await session.connect_for_prompt()
         notes = filter(None, (await session.inheritance.note(), prompt.note))
         blocks = self._blocks(replace(prompt, note="\n\n".join(notes)))
         # An agent knows a slash command only at the very start.

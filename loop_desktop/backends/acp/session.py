@@ -3,7 +3,7 @@
 import asyncio
 import contextlib
 import time
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable, Coroutine, Mapping
 from typing import Any, NamedTuple
 
 from loop_desktop import __version__
@@ -18,6 +18,8 @@ from loop_desktop.backends.acp.origin import Inheritance
 from loop_desktop.backends.acp.questions import UNANSWERED, OpenQuestions
 from loop_desktop.backends.acp.replies import note
 from loop_desktop.backends.acp.sign_in import sign_in_at_terminal, sign_ins
+from loop_desktop.backends.acp.starting_mode import named_mode, usual_mode
+from loop_desktop.backends.acp.trust_gate import TrustGate
 from loop_desktop.backends.acp.updates import Updates
 from loop_desktop.backends.interface import Emit
 from loop_desktop.conversation.events import Put
@@ -78,6 +80,8 @@ class AgentSession:
         self.inheritance = Inheritance(conversation, emit)
         self.preferred: dict[str, str] = {}
         """Choices to make, by option, when the session is first opened."""
+        self.named_mode = ""
+        """The mode that the command line named, until it has been set."""
         self.steers = agent.steers_by_prompt
         self.process: AgentProcess | None = None
         self.capabilities: Json | None = None
@@ -88,12 +92,15 @@ class AgentSession:
         self._emit = emit
         self._report = report
         self._waits = waits
-        self._servers = ChatServers(agent, workspace, self.questions.ask, self.updates.notice)
+        self._trust = TrustGate(agent, workspace.folder, self.approvals.ask_own)
+        self._servers = ChatServers(agent, workspace, self._trust, self.updates.notice)
         self._starting: asyncio.Task[AgentProcess] | None = None
         self._idle: asyncio.TimerHandle | None = None
         self._chores: set[asyncio.Task[object]] = set()
         self._sign_ins: list[Json] = []
         self._authentication: Json | None = None
+        self._unrestored: dict[str, str] | None = None
+        """The choices to make again. A start that fails halfway leaves the agent's own defaults in the pickers."""
         self._resume_failed = False
         self._warned = False
 
@@ -102,6 +109,18 @@ class AgentSession:
         self._starting = self._starting or asyncio.create_task(self._start())
         self.touch()
         return await asyncio.shield(self._starting)
+
+    async def connect_for_prompt(self) -> AgentProcess:
+        """Do as `connect`, but first look at the folder again: a running agent takes up changed hooks by itself."""
+        if self.process:
+            try:
+                await self._trust.require()
+            except UserError as error:
+                self.shut_down()
+                raise Trouble(str(error)) from error
+        process = await self.connect()
+        await self._set_named_mode()
+        return process
 
     def shut_down(self) -> None:
         starting = self._starting
@@ -181,6 +200,9 @@ class AgentSession:
         method, params = request_for(option_id, choice_id)
         async with asyncio.timeout(self._waits.start):
             answer = await self.request(method, {"sessionId": self.updates.session_id, **params})
+        mode = self._conversation.options.mode
+        if mode and mode.id == option_id:
+            self.updates.true_mode = ""
         self._emit(with_choice(self._conversation.options, option_id, choice_id))
         self.updates.take_options(answer)
 
@@ -253,15 +275,17 @@ class AgentSession:
             # Two processes must not hold one session.
             await asyncio.gather(*map(asyncio.shield, self._chores), return_exceptions=True)
             launch = await self._agent.launch()
+            await self._trust.require()
             servers = await self._servers.settle()
             launch = await asyncio.to_thread(self._agent.with_servers, launch, servers)
+            launch = await asyncio.to_thread(self._agent.asking_first, launch, self._workspace.folder)
             process = await AgentProcess.start(launch, self._workspace, self)
             self.process = process
             async with asyncio.timeout(self._waits.start):
                 await self._greet()
             await self._authenticate()
             async with asyncio.timeout(self._waits.start):
-                await self._open_session(servers)
+                await self._open_session(servers, launch.env)
             return process
         except (UserError, AgentRefusal, TimeoutError) as error:
             self.shut_down()
@@ -292,10 +316,11 @@ class AgentSession:
             except (AgentRefusal, TimeoutError) as error:
                 raise self._signed_out(without_keys(str(error))) from error
 
-    async def _open_session(self, servers: McpPlan) -> None:
+    async def _open_session(self, servers: McpPlan, env: Mapping[str, str]) -> None:
         updates = self.updates
         info = self._conversation.info
-        wanted = {option.id: option.current for option in self._conversation.options.options}
+        if self._unrestored is None:
+            self._unrestored = {option.id: option.current for option in self._conversation.options.options}
         place = {"cwd": self._workspace.folder, "mcpServers": self._servers.accepted_with(self.capabilities)}
         place |= self._agent.session_fields(servers)
         answer = await self._resume(info.session_id, place) if info.session_id else await self._fork(place)
@@ -306,8 +331,10 @@ class AgentSession:
             updates.session_id = string(answer, "sessionId")
             if info.session_id:
                 updates.notice(tr("The agent could not reopen its session, so it does not remember earlier turns."))
+        updates.true_mode = ""
         updates.take_options(answer)
-        await self._restore(wanted or self.preferred)
+        await self._restore(self._unrestored or self.preferred, env)
+        self._unrestored = None
 
     async def _fork(self, place: Json) -> Json | None:
         """Return None unless this is a branch that waits for the agent's own fork, and that succeeds."""
@@ -358,15 +385,35 @@ class AgentSession:
             return "session/resume"
         return "session/load" if at(self.capabilities, "loadSession") else ""
 
-    async def _restore(self, wanted: dict[str, str]) -> None:
+    async def _restore(self, wanted: dict[str, str], env: Mapping[str, str]) -> None:
         """A new process starts with its defaults, but the user expects what the pickers showed."""
         models = [option.id for option in self._conversation.options.options if option.category == "model"]
         for option_id, choice_id in sorted(wanted.items(), key=lambda pair: pair[0] not in models):
             for option in self._conversation.options.options:
                 offered = any(choice.id == choice_id for choice in option.choices)
-                if option.id == option_id and option.current != choice_id and offered:
+                if option.id == option_id and option.current != choice_id and offered and option.category != "mode":
                     with contextlib.suppress(AgentRefusal):
                         await self.choose(option_id, choice_id)
+        mode = self._conversation.options.mode
+        if self.named_mode:
+            await self._set_named_mode()
+        elif mode and any(choice.id == wanted.get(mode.id) for choice in mode.choices):
+            await self._set_mode(wanted[mode.id])
+        elif mode:
+            await self._set_mode(await asyncio.to_thread(usual_mode, self._agent, mode, env))
+
+    async def _set_named_mode(self) -> None:
+        """A name that the agent does not know is refused once. Retry goes on in the usual mode."""
+        name = self.named_mode
+        self.named_mode = ""
+        if name:
+            await self._set_mode(named_mode(self._agent, self._conversation.options.mode, name))
+
+    async def _set_mode(self, mode_id: str) -> None:
+        """A refusal is passed on: the agent must not work in a mode that may be looser than the one meant."""
+        mode = self._conversation.options.mode
+        if mode and mode.current != mode_id:
+            await self.choose(mode.id, mode_id)
 
     @property
     def can_rest(self) -> bool:

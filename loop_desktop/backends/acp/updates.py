@@ -9,7 +9,7 @@ from loop_desktop.backends.acp.agents.agent import Agent
 from loop_desktop.backends.acp.background import BackgroundWork
 from loop_desktop.backends.acp.calls import LiveCall, image_of
 from loop_desktop.backends.acp.fields import Json, at, integer, objects, string, text_of
-from loop_desktop.backends.acp.options import options_of, with_choice
+from loop_desktop.backends.acp.options import in_mode, options_of
 from loop_desktop.backends.acp.replies import Replies, new_key, now
 from loop_desktop.backends.acp.steering import ACTIVITY, SteeringReceipt
 from loop_desktop.backends.interface import Emit
@@ -43,6 +43,8 @@ class Updates:
         """What the agent has said during a manual compaction."""
         self.busy: bool | None = None
         """Whether the agent says that it is in a turn, if it ever says."""
+        self.true_mode = ""
+        """The mode that the agent is really in, where its standard updates may go on naming another."""
         self.unprompted: Signal[[]] = Signal()
         """Something is about to be said or done outside a run."""
         self.background = BackgroundWork(emit, lambda call_id: self.known_call(self.session_id, call_id))
@@ -66,6 +68,7 @@ class Updates:
             "available_commands_update": self._commands,
             "config_option_update": self.take_options,
             "current_mode_update": self._mode,
+            "_true_mode": self._true_mode,
             "session_info_update": self._title,
             "_busy": self._busy,
             "_jobs": lambda update: self.background.report(objects(update, "jobs")),
@@ -239,7 +242,7 @@ class Updates:
             self._emit(replace(self._conversation.usage, context_tokens=None, breakdown=()))
 
     def take_options(self, answer: Json) -> None:
-        self._emit(options_of(answer, self._conversation.options))
+        self._emit(in_mode(options_of(answer, self._conversation.options), self.true_mode))
 
     def count_tokens(self, answer: Json) -> None:
         usage = self._conversation.usage
@@ -364,11 +367,12 @@ class Updates:
         self._emit(Commands(tuple(commands), tuple(skills)))
 
     def _mode(self, update: Json) -> None:
-        options = self._conversation.options
-        mode = string(update, "currentModeId")
-        for option in options.options:
-            if option.category == "mode" and any(choice.id == mode for choice in option.choices):
-                self._emit(with_choice(options, option.id, mode))
+        self.true_mode = ""
+        self._emit(in_mode(self._conversation.options, string(update, "currentModeId")))
+
+    def _true_mode(self, update: Json) -> None:
+        self.true_mode = string(update, "id")
+        self._emit(in_mode(self._conversation.options, self.true_mode))
 
     def _title(self, update: Json) -> None:
         if title := string(update, "title"):

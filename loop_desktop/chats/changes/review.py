@@ -148,8 +148,7 @@ class Review:
             if self._follows_latest:
                 self.prompt = scopes.latest_changing_turn(self.chat)
             return await scopes.chat_source(self.chat, self.tracker, self.prompt)
-        trusted = self._settings.current.trusted_folders
-        return await asyncio.to_thread(scopes.repository_source, self.chat, self.scope, trusted)
+        return await asyncio.to_thread(scopes.repository_source, self.chat, self.scope)
 
     def _take_in(self, listed: list[ReviewedFile]) -> tuple[dict[str, FileReview], list[Message]]:
         """A file that was on show is read before it is replaced, so that its lines never leave the screen."""

@@ -23,6 +23,7 @@ from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
 from loop_desktop.timeline.change_rows import changes_by_file, changes_in_turn
 from loop_desktop.timeline.turns import turn_around
+from loop_desktop.trust.folder import FolderTrust
 
 
 class Scope(StrEnum):
@@ -77,10 +78,10 @@ async def chat_source(chat: Chat, tracker: Tracker | None, prompt: str | None) -
     return Source(CallDiffs(changes), remark * bool(changes))
 
 
-def repository_source(chat: Chat, scope: Scope, trusted: Sequence[str]) -> Source:
+def repository_source(chat: Chat, scope: Scope) -> Source:
     """This waits for git."""
     repository = repository_in(chat)
-    is_trusted = str(repository.common_folder) in trusted
+    is_trusted = FolderTrust(repository.folder).allows_git
     if scope is Scope.UNCOMMITTED:
         return Source(RepositoryDiffs(repository, trusted=is_trusted))
     name, commit = repository.base()

@@ -13,8 +13,10 @@ from loop_desktop.chats.chat import Chat
 from loop_desktop.conversation.messages import Ending, Message, Notice, Role, Text
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
+from loop_desktop.host.launcher import launcher_for, remember_launcher
 from loop_desktop.library.entries import Entry
 from loop_desktop.library.writers import is_active
+from loop_desktop.trust.folder import FolderTrust
 from loop_desktop.workspace.worktrees import Recipe, load_recipe
 
 OpenIn = Callable[[str], Coroutine[Any, Any, Chat]]
@@ -34,11 +36,13 @@ def usual_order(folder: str, words: str, start: Start | None = None) -> Worktree
     return WorktreeOrder(repository, free_name(repository, words), load_recipe(repository.top), start)
 
 
-async def begin_in_worktree(order: WorktreeOrder, trusted: Sequence[str], open_in: OpenIn) -> Chat:
+async def begin_in_worktree(order: WorktreeOrder, open_in: OpenIn) -> Chat:
     """Make the worktree, open the chat there, and start the set-up command, for which its first prompt waits."""
     repository = order.repository
-    is_trusted = str(repository.common_folder) in trusted or not await asyncio.to_thread(repository.programs)
+    trust = await asyncio.to_thread(FolderTrust, repository.folder)
+    is_trusted = trust.allows_git
     folder = await asyncio.to_thread(make_worktree, *order, trusted=is_trusted)
+    remember_launcher(folder, launcher_for(repository.folder))
     chat = await open_in(str(folder))
     if not is_trusted:
         words = tr("This repository is not trusted, so its hooks and filters did not run for the new worktree.")

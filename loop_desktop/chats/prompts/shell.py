@@ -13,6 +13,7 @@ from loop_desktop.backends.interface import Backend
 from loop_desktop.conversation.messages import Ending, File, Message, Notice, Role, Text, source_text
 from loop_desktop.conversation.state import Job
 from loop_desktop.host.language import tr
+from loop_desktop.host.launcher import launcher_for
 from loop_desktop.host.processes import DEVNULL, STDOUT, Child
 from loop_desktop.host.signals import Signal
 
@@ -74,7 +75,9 @@ class UserShell:
         """Once it has started, return the task that gives its finished row."""
         from loop_desktop.host.programs import user_environment
 
-        env = await user_environment() | _PLAIN_OUTPUT | dict(variables or {})
+        env = (
+            await user_environment(launcher_for(self._backend.workspace.folder)) | _PLAIN_OUTPUT | dict(variables or {})
+        )
         if sys.platform == "win32":
             from loop_desktop.host.shells import system_shell
 

@@ -16,6 +16,7 @@ from loop_desktop.host.errors import UserError
 from loop_desktop.host.folders import bundled
 from loop_desktop.host.language import tr
 from loop_desktop.host.processes import started_from_desktop
+from loop_desktop.host.programs import ask_login_shell_for_git
 from loop_desktop.host.settings import SettingsStore
 from loop_desktop.ui.app.crashes import Crashes, explained
 from loop_desktop.ui.app.single_instance import SingleInstance
@@ -139,6 +140,7 @@ class WindowKeeper(QObject):
 
 
 async def _serve(application: Application, instance: SingleInstance, request: LaunchRequest) -> None:
+    ask_login_shell_for_git()
     closed = asyncio.Event()
     application.lastWindowClosed.connect(closed.set)
     context = Context(SettingsStore(), Desktop())

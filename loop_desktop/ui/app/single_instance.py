@@ -18,6 +18,7 @@ from loop_desktop.host.errors import UserError
 from loop_desktop.host.folder_lock import FolderLock
 from loop_desktop.host.folders import data_folder
 from loop_desktop.host.language import tr
+from loop_desktop.host.launcher import Launcher
 from loop_desktop.ui.base import tasks
 
 if TYPE_CHECKING:
@@ -35,7 +36,6 @@ class SingleInstance(QObject):
         with contextlib.suppress(OSError):
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         self._lock = FolderLock(folder)
-        self._older_lock = folder / "window.lock"
         self._names = _socket_names(folder)
         self._stop_listening: Callable[[], None] = lambda: None
 
@@ -43,13 +43,12 @@ class SingleInstance(QObject):
         """Return False if this is the first launch. What the running window refuses raises `UserError`."""
         deadline = time.monotonic() + START_SECONDS
         while self._lock.is_refused():
-            if self._send(request):
+            if self._send(msgspec.structs.replace(request, launcher=Launcher.own())):
                 return True
             if time.monotonic() > deadline:
                 raise UserError(tr("Loop Desktop is already running, but does not answer."))
             time.sleep(0.1)
-        # The first release marks its window with this file instead, and leaves it behind when it is killed.
-        return os.path.lexists(self._older_lock) and self._send(request)
+        return False
 
     def _send(self, request: LaunchRequest) -> bool:
         from PySide6.QtNetwork import QLocalSocket

@@ -52,6 +52,7 @@ TABLE = (
     Command("attach", translatable("Attach files…"), ("Ctrl+Shift+A",), CHAT),
     Command("allow", translatable("Allow"), (f"{_ANSWER}+Y",), CHAT),
     Command("reject", translatable("Reject"), (f"{_ANSWER}+N",), CHAT),
+    Command("lasting_answers", translatable("Go to “Always allow” or “Trust”"), (f"{_ANSWER}+A",)),
     Command("answer_1", translatable("Pick answer 1"), (f"{_PICK}+1",)),
     Command("answer_2", translatable("Pick answer 2"), (f"{_PICK}+2",)),
     Command("answer_3", translatable("Pick answer 3"), (f"{_PICK}+3",)),

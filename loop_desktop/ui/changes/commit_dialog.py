@@ -11,6 +11,7 @@ from loop_desktop.changes import staging
 from loop_desktop.changes.staging import Pending
 from loop_desktop.chats.changes.review import Review
 from loop_desktop.host.language import plural, tr
+from loop_desktop.host.launcher import launcher_for
 from loop_desktop.host.programs import user_environment
 from loop_desktop.markup.terminal import Terminal
 from loop_desktop.timeline.change_rows import some_of
@@ -110,7 +111,9 @@ class CommitDialog(QDialog):
         if self.everything.isChecked():
             await asyncio.to_thread(staging.move_files, self._pending.repository, self._pending.unstaged)
         message = self.message.toPlainText()
-        if not await staging.commit(self._review.chat.workspace, message, await user_environment(), printed):
+        workspace = self._review.chat.workspace
+        environment = await user_environment(launcher_for(workspace.folder))
+        if not await staging.commit(workspace, message, environment, printed):
             self._fail(tr("The commit was not made. Your message is kept."))
             return
         self._is_committed = True

@@ -12,10 +12,9 @@ from loop_desktop.host.language import plural, tr
 from loop_desktop.timeline.change_rows import some_of
 from loop_desktop.ui.base import tasks
 from loop_desktop.ui.widgets import plain_text
-from loop_desktop.ui.widgets.entry_list import EntryList
 from loop_desktop.ui.widgets.file_dialog import FileDialog
 from loop_desktop.ui.widgets.select import Select
-from loop_desktop.ui.widgets.settings_form import SettingsForm, without
+from loop_desktop.ui.widgets.settings_form import SettingsForm
 
 DAYS = (7, 30, 90, 365)
 GIGABYTES = (1, 2, 5, 20, 100)
@@ -33,8 +32,6 @@ def add_checkpoint_settings(form: SettingsForm, trackers: Trackers) -> None:
     form.add_field("checkpoint_size", size)
     copies = _SafetyCopies(form)
     form.add_field("safety_copies", copies)
-    if current.trusted_folders:
-        _add_trusted_folders(form)
 
     async def measure() -> None:
         taken = await asyncio.to_thread(upkeep.size_on_disk)
@@ -53,17 +50,6 @@ def add_checkpoint_settings(form: SettingsForm, trackers: Trackers) -> None:
     limits = (current.checkpoint_days, current.checkpoint_megabytes)
     form.destroyed.connect(apply_limits)
     form.destroyed.connect(tasks.start(measure(), context.show_toast).cancel)
-
-
-def _add_trusted_folders(form: SettingsForm) -> None:
-    context = form.context
-
-    def trusted() -> tuple[str, ...]:
-        return context.settings.current.trusted_folders
-
-    form.add_note(tr("Git may run the hooks and filters of these repositories:"))
-    entries = EntryList(context, trusted, lambda number: context.change(trusted_folders=without(trusted(), number)))
-    form.add_field("trusted_folders", entries)
 
 
 class _SafetyCopies(QWidget):

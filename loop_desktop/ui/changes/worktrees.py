@@ -42,7 +42,7 @@ def offer_worktree(
         _start(shell, begin(order))
 
     async def begin(order: WorktreeOrder) -> None:
-        chat = await begin_in_worktree(order, shell.services.settings.current.trusted_folders, open_in)
+        chat = await begin_in_worktree(order, open_in)
         shell.pages.show_chat(chat)
         if then:
             await then(chat)

@@ -107,12 +107,14 @@ class ChatPages(QStackedWidget):
             self.show_chat(await self._chats.open(FileAddress(str(path.absolute()), session)))
 
     async def carry_out(self, request: LaunchRequest) -> None:
+        request.take_environment_for(request.path)
         if request.server:
             self.show_chat(await self._services.servers.attach(request.server))
         elif request.demo:
             self.show_chat(await self._chats.open(SampleAddress()))
         elif request.agent:
             chat = await self._begin(request)
+            chat.backend.start_in_mode(request.mode)
             self.project = chat.workspace.project if request.source else request.path
             sending = asyncio.ensure_future(chat.send(Prompt(request.prompt)))
             # A chat opens at its prompt, unless that must wait for something which the user can skip.
@@ -129,13 +131,13 @@ class ChatPages(QStackedWidget):
         if request.source:
             from loop_desktop.chats.branching.launching import carry_on
 
-            return await carry_on(self._chats, request, self._services.settings.current.trusted_folders)
+            return await carry_on(self._chats, request)
         if not request.worktree:
             return await open_in(request.path)
         from loop_desktop.chats.changes.worktrees import begin_in_worktree, usual_order
 
         order = await asyncio.to_thread(usual_order, request.path, request.prompt)
-        return await begin_in_worktree(order, self._services.settings.current.trusted_folders, open_in)
+        return await begin_in_worktree(order, open_in)
 
     async def restore(self) -> None:
         """Show the chat that was on show last time, if it is still there."""

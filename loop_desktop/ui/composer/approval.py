@@ -24,7 +24,10 @@ _ABOVE_ANSWERS = 150
 _MOST_NUMBERED = 9
 
 
-def question(call: ToolCall) -> str:
+def question(approval: Approval) -> str:
+    call = approval.call
+    if approval.is_about_trust:
+        return tr("Trust this folder?")
     if call.proposal:
         return tr("Go ahead with this plan?")
     if call.kind is ToolKind.COMMAND:
@@ -78,9 +81,9 @@ class ApprovalCard(QFrame):
         self._reject_key = context.keymap.label("reject").replace("+", " ")
         call = approval.call
         self.setObjectName("card")
-        self.setAccessibleName(question(call))
+        self.setAccessibleName(question(approval))
         self.setAccessibleDescription(" ".join((call.target or call.title, approval.reason)).strip())
-        title = plain_text.label(question(call), "question")
+        title = plain_text.label(question(approval), "question")
         title.setWordWrap(False)
         self._more = plain_text.LineLabel("muted")
         top = QHBoxLayout()
@@ -108,10 +111,13 @@ class ApprovalCard(QFrame):
         self.buttons: dict[str, FlatButton] = {}
         # The key that is pressed by habit never gives a lasting permission.
         self.allow = next((a for a in approval.answers if a.allows and not a.lasting), None)
-        self.reject = min((a for a in approval.answers if not a.allows), key=lambda a: a.lasting, default=None)
+        self.reject = next((a for a in approval.answers if not a.allows and not a.lasting), None)
         ordered = sorted(approval.answers, key=lambda a: (a.allows, not a.lasting))
-        self.numbered = [answer for answer in ordered if answer not in (self.allow, self.reject)][:_MOST_NUMBERED]
+        others = [answer for answer in ordered if answer not in (self.allow, self.reject)]
+        self.numbered = [answer for answer in others if not answer.lasting][:_MOST_NUMBERED]
+        self.lasting = [answer for answer in others if answer.lasting]
         keys = {self.allow: "allow", self.reject: "reject"}
+        keys |= dict.fromkeys(self.lasting[:1], "lasting_answers")
         keys |= {answer: f"answer_{number}" for number, answer in enumerate(self.numbered, 1)}
         for answer in ordered:
             key = keys.get(answer, "")
@@ -137,6 +143,12 @@ class ApprovalCard(QFrame):
             remarks.column.addWidget(plain_text.label(visible(remark), "position"))
         column.addWidget(remarks)
         remarks.setVisible(remarks.column.count() > 0)
+
+    def focus_lasting(self) -> None:
+        """Move the focus to the next lasting answer. It takes Enter to give one, so no single key does."""
+        buttons = [self.buttons[answer.id] for answer in self.lasting]
+        focused = next((number for number, button in enumerate(buttons) if button.hasFocus()), -1)
+        buttons[(focused + 1) % len(buttons)].setFocus(Qt.FocusReason.TabFocusReason)
 
     def offer_explaining(self, offered: bool) -> None:
         """The key for rejecting then takes the composer's text along."""

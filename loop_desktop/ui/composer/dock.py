@@ -36,7 +36,7 @@ from loop_desktop.ui.timeline.view import TimelineView
 from loop_desktop.ui.widgets import plain_text
 from loop_desktop.ui.widgets.buttons import FlatButton
 
-DOUBLE_ANSWER_MS = 400
+ANSWER_PAUSE_MS = 500
 LONGEST_ANNOUNCED = 400
 NARROW = 560
 
@@ -65,8 +65,8 @@ class Dock(QWidget):
         self.hand_over.clicked.connect(self._ask_to_hand_over)
         self.output_offer = OutputOffer(context, chat)
         self.step = plain_text.LineLabel("step")
-        # The second half of a double click must not answer the next request.
-        self.answer_pause = QTimer(self, singleShot=True, interval=DOUBLE_ANSWER_MS)
+        # A key or click that was meant for something else must not answer a card that has only just appeared.
+        self.answer_pause = QTimer(self, singleShot=True, interval=ANSWER_PAUSE_MS)
         self.error = plain_text.label(name="problem")
         self.warning = plain_text.label(name="warning")
         self.delay = DelayLine(context, chat.queue.turns)
@@ -115,6 +115,9 @@ class Dock(QWidget):
         commands.register("steer", self.composer.steer, enabled=lambda: not chat.locked)
         commands.register("allow", self._agree, enabled=lambda: self.questions or self._allowing())
         commands.register("reject", self._refuse, enabled=lambda: self.questions or self._rejecting())
+        commands.register(
+            "lasting_answers", self._focus_lasting, enabled=lambda: self.approval and self.approval.lasting
+        )
         for number in range(1, 10):
             commands.register(f"answer_{number}", partial(self._pick, number), enabled=partial(self._can_pick, number))
         commands.register("model", self.composer.model.open, enabled=self.composer.model.isEnabled)
@@ -198,25 +201,7 @@ class Dock(QWidget):
 
     def _refresh(self) -> None:
         conversation = self._chat.conversation
-        approval = next(iter(conversation.approvals.values()), None)
-        if approval is not (self.approval.approval if self.approval else None):
-            card = ApprovalCard(self._context, approval, self._answer, self._explain) if approval else None
-            self._swap(self.approval, card, self._column.indexOf(self._notices))
-            self.approval = card
-            if card and self.questions:
-                # A key that was meant for the question must not answer what took its place.
-                self.answer_pause.start()
-        if self.approval:
-            self.approval.show_others(len(conversation.approvals) + len(conversation.questions) - 1)
-        self._offer_explaining()
-        # They share their keys, so one is shown at a time.
-        asked = None if approval else next((card for card in conversation.questions.values() if card.questions), None)
-        if asked != (self.questions.asked if self.questions else None):
-            form = None
-            if asked:
-                form = QuestionCard(self._context, asked, self._chat.replies.setdefault(asked.id, []), self._reply)
-            self._swap(self.questions, form, self._column.indexOf(self._notices))
-            self.questions = form
+        self._show_request()
         self._show_step()
         problem = conversation.problem if conversation.problem.can_retry else None
         if problem != (self.problem.problem if self.problem else None):
@@ -231,6 +216,40 @@ class Dock(QWidget):
         self.queue.refresh()
         self.composer.refresh()
         self._show_error()
+
+    def _show_request(self) -> None:
+        """Show one approval or form at a time, since they share their keys. It stays until it is settled."""
+        conversation = self._chat.conversation
+        asked = None
+        approval = None
+        if self.questions:
+            asked = conversation.questions.get(self.questions.asked.id)
+        if self.approval:
+            approval = conversation.approvals.get(self.approval.approval.id)
+        if not asked:
+            approval = approval or next(iter(conversation.approvals.values()), None)
+        if not (asked or approval):
+            asked = next((card for card in conversation.questions.values() if card.questions), None)
+        if approval != (self.approval and self.approval.approval):
+            card = None
+            if approval:
+                card = ApprovalCard(self._context, approval, self._answer, self._explain)
+            self._swap_request(self.approval, card)
+            self.approval = card
+        if asked != (self.questions and self.questions.asked):
+            form = None
+            if asked:
+                form = QuestionCard(self._context, asked, self._chat.replies.setdefault(asked.id, []), self._reply)
+            self._swap_request(self.questions, form)
+            self.questions = form
+        if self.approval:
+            self.approval.show_others(len(conversation.approvals) + len(conversation.questions) - 1)
+        self._offer_explaining()
+
+    def _swap_request(self, old: QWidget | None, new: QWidget | None) -> None:
+        self._swap(old, new, self._column.indexOf(self._notices))
+        if new:
+            self.answer_pause.start()
 
     def _swap(self, old: QWidget | None, new: QWidget | None, index: int) -> None:
         if new:
@@ -251,15 +270,19 @@ class Dock(QWidget):
         return self.approval.reject if self.approval else None
 
     def _agree(self) -> None:
+        if self.answer_pause.isActive():
+            return
         if self.questions:
             self.questions.go_on()
         else:
             self._answer(self._allowing())
 
     def _refuse(self) -> None:
+        if self.answer_pause.isActive():
+            return
         if self.questions:
             self.questions.skip()
-        elif self._chat.draft_is_prompt:
+        elif self._can_explain():
             self._explain()
         else:
             self._answer(self._rejecting())
@@ -269,7 +292,16 @@ class Dock(QWidget):
             return number <= len(self.approval.numbered)
         return bool(self.questions and number <= self.questions.page.answer_count())
 
+    def _focus_lasting(self) -> None:
+        if self.approval and not self.answer_pause.isActive():
+            self.approval.focus_lasting()
+
+    def _can_explain(self) -> bool:
+        return bool(self.approval and not self.approval.approval.is_about_trust and self._chat.draft_is_prompt)
+
     def _pick(self, number: int) -> None:
+        if self.answer_pause.isActive():
+            return
         if self.approval:
             self._answer(self.approval.numbered[number - 1])
         elif self.questions:
@@ -277,7 +309,7 @@ class Dock(QWidget):
 
     def _offer_explaining(self) -> None:
         if self.approval:
-            self.approval.offer_explaining(self._chat.draft_is_prompt)
+            self.approval.offer_explaining(self._can_explain())
 
     def _explain(self) -> None:
         answer = self._rejecting()
@@ -323,8 +355,7 @@ class Dock(QWidget):
             tasks.start(self._chat.approve(self.approval.approval.id, answer.id), self.composer.fail)
 
     def _reply(self, replies: list[Reply]) -> None:
-        if self.questions:
-            # A second press of the key must not answer an approval that follows.
+        if self.questions and not self.answer_pause.isActive():
             self.answer_pause.start()
             tasks.start(self._chat.answer(self.questions.asked.id, replies), self.composer.fail)
 

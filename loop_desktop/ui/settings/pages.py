@@ -2,18 +2,21 @@
 
 from PySide6.QtWidgets import QLineEdit, QPushButton
 
-from loop_desktop.chats.agents import choice_named, known_agents
+from loop_desktop.chats.agents import KnownAgent, choice_named, known_agents
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
 from loop_desktop.host.model_profiles import Profile, load_profiles, remove_profile
 from loop_desktop.host.settings import LARGEST_TEXT, SMALLEST_TEXT
 from loop_desktop.markup.inline import is_web_address
+from loop_desktop.trust.folder import answered_folders, forget_folder
+from loop_desktop.ui.base.context import Context
 from loop_desktop.ui.base.translations import LANGUAGES
 from loop_desktop.ui.settings.keys_dialog import KeysDialog
 from loop_desktop.ui.settings.mcp_page import fill_mcp_page
 from loop_desktop.ui.settings.model_form import ModelForm
 from loop_desktop.ui.widgets import plain_text
 from loop_desktop.ui.widgets.entry_list import EntryList
+from loop_desktop.ui.widgets.select import Select
 from loop_desktop.ui.widgets.settings_form import SettingsForm
 from loop_desktop.ui.widgets.settings_page import SettingsPage
 
@@ -24,8 +27,10 @@ def general_pages() -> list[SettingsPage]:
         SettingsPage(tr("Chats"), _chats),
         SettingsPage(tr("Keyboard shortcuts"), _keys),
         SettingsPage(tr("Agents"), _agents),
+        SettingsPage(tr("How new chats start"), _modes),
         SettingsPage(tr("Models for the built-in agent"), _models),
         SettingsPage(tr("MCP servers"), fill_mcp_page),
+        SettingsPage(tr("Trusted folders"), _trusted_folders),
         SettingsPage(tr("Loop servers"), _servers),
     ]
 
@@ -65,6 +70,33 @@ def _agents(form: SettingsForm) -> None:
     form.add_texts("agent_commands", tr("The command of another ACP agent"), choice_named)
 
 
+def _modes(form: SettingsForm) -> None:
+    form.add_note(
+        tr("An agent asks before it changes anything, unless you choose otherwise here or in its own settings.")
+    )
+    for agent in known_agents():
+        if agent.modes:
+            form.add_labelled(f"mode_{agent.choice[0]}", agent.label, _mode_choice(form.context, agent))
+        else:
+            form.add_note(tr("{agent} has no such mode: it never asks.", agent=agent.label))
+
+
+def _mode_choice(context: Context, agent: KnownAgent) -> Select:
+    agent_id = agent.choice[0]
+    select = Select()
+    select.addItem(tr("Default"), "")
+    for mode, name in agent.modes.items():
+        select.addItem(tr(name), mode)
+    select.setCurrentIndex(max(0, select.findData(context.settings.current.agent_modes.get(agent_id, ""))))
+
+    def choose() -> None:
+        modes = context.settings.current.agent_modes | {agent_id: select.currentData()}
+        context.change(agent_modes={name: mode for name, mode in modes.items() if mode})
+
+    select.activated.connect(choose)
+    return select
+
+
 def _models(form: SettingsForm) -> None:
     models = EntryList(
         form.context,
@@ -79,6 +111,20 @@ def _models(form: SettingsForm) -> None:
 
     models.offer_button(tr("Add a model…"), add_model)
     form.add_field("models", models)
+
+
+def _trusted_folders(form: SettingsForm) -> None:
+    def entries() -> list[str]:
+        states = {True: tr("Trusted"), False: tr("Not trusted")}
+        return [f"{states[is_trusted]} · {folder}" for folder, is_trusted in answered_folders().items()]
+
+    def forget(number: int) -> None:
+        forget_folder(list(answered_folders())[number])
+
+    form.add_note(
+        tr("A folder’s own hooks, plugins and servers run only if you trust it. Remove an answer to be asked again.")
+    )
+    form.add_field("trusted_folders", EntryList(form.context, entries, forget))
 
 
 def _servers(form: SettingsForm) -> None:

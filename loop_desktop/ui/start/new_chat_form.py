@@ -89,7 +89,7 @@ class NewChatForm(QWidget):
     def refresh(self) -> None:
         if self._pages.project or not self.project.text():
             self.project.setText(self._pages.project or _usual_project())
-        self._last = last_used(self._folder())
+        self._last = last_used(self._folder(), self._context.settings.current.agent_modes)
         self._offer()
         self.stop()
         self._looking = tasks.start(self._look_around(), self._pages.show_problem)
@@ -103,7 +103,7 @@ class NewChatForm(QWidget):
         return os.path.abspath(os.path.expanduser(typed)) if typed else ""  # noqa: PTH100, PTH111 (~nobody raises)
 
     def _follow_project(self) -> None:
-        last = last_used(self._folder())
+        last = last_used(self._folder(), self._context.settings.current.agent_modes)
         if last != self._last:
             self._last = last
             self._offer()

@@ -2,6 +2,7 @@
 
 import asyncio
 
+from loop_desktop.host.launcher import launcher_for
 from loop_desktop.ui.base import tasks
 from loop_desktop.ui.chat.pages import ChatPages
 from loop_desktop.workspace.workspace import Workspace
@@ -20,4 +21,4 @@ async def _open(workspace: Workspace) -> None:
     from loop_desktop.host.system_terminal import open_terminal
 
     workspace.require()
-    await asyncio.to_thread(open_terminal, workspace.folder, await user_environment())
+    await asyncio.to_thread(open_terminal, workspace.folder, await user_environment(launcher_for(workspace.folder)))

@@ -15,6 +15,7 @@ from loop_desktop.conversation.messages import Role
 from loop_desktop.timeline.change_rows import CardFileRow, CardTitleRow, RestoredRow
 from loop_desktop.timeline.rows import GalleryRow
 from loop_desktop.ui.changes.controller import ChangesController
+from loop_desktop.ui.composer.excerpt import Excerpt
 from tests.changes.folders import committed, fill, git, numbered, state
 from tests.driving import received, said
 from tests.media_files import picture
@@ -252,8 +253,8 @@ def test_staging_a_hunk_discarding_the_rest_and_committing_past_a_hook(user, rev
     reviewer.open(scope=2)
     reviewer.go_to("fifty")
     user.keys("S")
-    assert "pre-commit" in user.dialog(QDialog).accessibleDescription()
-    reviewer.agree("Trust it")
+    assert "pre-commit" in user.dialog(QDialog).findChild(Excerpt).toPlainText()
+    reviewer.agree("Trust this folder")
     user.until(lambda: len(reviewer.rows(rows.FileRow)) == 2)
     reviewer.press(reviewer.rows(rows.FileRow)[1], "Discard…")
     reviewer.agree("Discard 1 file")

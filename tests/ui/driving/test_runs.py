@@ -7,7 +7,9 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from loop_desktop.backends.acp.journal import load_journal
-from loop_desktop.conversation.messages import Role
+from loop_desktop.conversation.events import Resolve
+from loop_desktop.conversation.messages import Role, ToolCall
+from loop_desktop.conversation.state import Answer, Approval, Question, Questions
 from loop_desktop.export.formats import as_text
 from loop_desktop.ui.composer import dock
 from loop_desktop.ui.widgets.dialogs import ConfirmDialog
@@ -37,8 +39,29 @@ def test_a_change_is_shown_as_a_diff_and_a_second_key_press_answers_nothing(user
     user.dock.answer_pause.setInterval(60_000)
     user.click("Allow once")
     user.until(lambda: user.dock.approval not in (None, first))
-    user.keys("Alt+Y")
+    user.press("Alt+Y")
     assert user.chat.waiting
+
+
+@pytest.mark.parametrize("keys", ["Alt+Y", "Alt+N", "Alt+A Return"])
+def test_a_card_that_has_only_just_appeared_takes_no_answer(user, keys):
+    user.begin()
+    user.dock.answer_pause.setInterval(60_000)
+    user.send("ask ls")
+    user.until(lambda: user.dock.approval)
+    user.press(keys)
+    user.qtbot.wait(50)
+    assert user.chat.waiting
+
+
+def test_an_approval_waits_until_the_question_on_show_is_answered(user):
+    user.begin()
+    user.chat.apply(Questions("q", (Question("name", "Which name?"),)))
+    user.chat.apply(Approval("a", ToolCall("c", "bash"), (Answer("yes", "Yes", True),)))
+    assert user.dock.questions
+    assert not user.dock.approval
+    user.chat.apply(Resolve("q"))
+    assert user.dock.approval
 
 
 @pytest.mark.parametrize("hidden", ["\u202e", "\x1b", "\r"])

@@ -91,9 +91,8 @@ def test_our_own_chat_is_deleted_only_after_confirmation(user):
     question = user.dialog(ConfirmDialog)
     assert journal.exists()
     user.click("Delete", question)
-    user.until(lambda: user.listed() == [] and not journal.exists())
+    user.until(lambda: user.listed() == [] and not journal.exists() and not output.exists())
     assert user.window.page is None
-    assert not output.exists()
 
 
 def test_in_a_narrow_window_the_sidebar_floats_until_a_chat_is_chosen(user, save):

@@ -92,14 +92,16 @@ def test_an_approval_shows_a_relative_path_the_lines_around_a_change_and_what_al
     user.until(lambda: card.height() <= 250)
 
 
-def test_the_other_answers_of_an_approval_have_numbers(user, monkeypatch):
+def test_no_single_key_gives_a_lasting_answer(user, monkeypatch):
     user.begin()
     user.send("ask ls")
-    assert [button.hint for button in user.card().buttons.values()] == ["Alt N", "Alt 1", "Alt Y"]
+    assert [button.hint for button in user.card().buttons.values()] == ["Alt N", "Alt A", "Alt Y"]
     answers = []
     approve = user.chat.approve
     monkeypatch.setattr(user.chat, "approve", lambda card, answer: answers.append(answer) or approve(card, answer))
-    user.keys("Alt+2 Alt+1")
+    user.keys("Alt+2 Alt+1 Alt+A")
+    assert answers == []
+    user.keys("Return")
     user.rest()
     assert answers == ["allow_always"]
 

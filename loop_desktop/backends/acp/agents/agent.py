@@ -1,23 +1,24 @@
 """Any ACP agent. A preset is a subclass that says how to start one, and mends what it sends."""
 
+import contextlib
 import json
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from pathlib import Path
 from shutil import which
 from typing import NamedTuple
 
+from loop_desktop.backends.acp.agents.permission_flags import without_permission_flags
 from loop_desktop.backends.acp.fields import Json, string
 from loop_desktop.conversation.branches import ForkPoint
 from loop_desktop.conversation.state import Prompt
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
+from loop_desktop.host.launcher import Launcher, launcher_for
 from loop_desktop.host.programs import locate, search_path
+from loop_desktop.trust.servers import configuration_in
 
 Ask = Callable[[str, Json], Awaitable[Json]]
 """Sends the running agent a request."""
-
-_PERMISSION_OPTIONS = "--permission", "--permission-mode", "--approval-mode"
-_PERMISSION_FLAGS = "--yolo", "--dangerously-", "--allow-all", "--full-auto"
 
 
 class Launch(NamedTuple):
@@ -64,6 +65,14 @@ async def fork_at_text(point: ForkPoint, place: Json, ask: Ask) -> Json:
     return await ask("session/fork", place | {"sessionId": point.session, "_meta": meta})
 
 
+def user_settings(env: Mapping[str, str], variable: str, usual: str, name: str) -> Json:
+    """Read a file of an agent's, in the folder that a variable names or else in the usual one in the home folder."""
+    folder = Path(env.get(variable) or Path.home() / usual).expanduser()
+    with contextlib.suppress(OSError, ValueError):
+        return configuration_in(folder / name)
+    return {}
+
+
 def with_configuration(launch: Launch, variable: str, key: str, entries: Json) -> Launch:
     """Add to the JSON that an agent takes from a variable, in which the user may have put some already."""
     if not entries:
@@ -86,6 +95,10 @@ class Agent:
     """It takes `/compact`, whether or not it lists that command."""
     compact_command = "/compact"
     asks_first = True
+    modes: Mapping[str, str] = {}
+    """The names of its modes by id, for the settings."""
+    asking_modes: tuple[str, ...] = ("default", "read-only")
+    """A new chat starts in the first of these that it offers."""
     counts_whole_turn = True
     """The tokens in its answer to a prompt are the turn's, and not only those of its last request."""
     commands_survive_cancel = False
@@ -108,6 +121,11 @@ class Agent:
     def __init__(self, arguments: Sequence[str] = ()) -> None:
         self.arguments = tuple(arguments)
         """The command that the user gave in place of the usual one."""
+        self.launcher: Launcher | None = None
+
+    def work_in(self, folder: str) -> None:
+        """Take the environment of the launch that named this folder, and keep it whatever is launched later."""
+        self.launcher = launcher_for(folder)
 
     @property
     def command(self) -> list[str]:
@@ -129,7 +147,7 @@ class Agent:
     async def launch(self) -> Launch:
         """Return how to start it, or raise `UserError`."""
         program, *arguments = self.command
-        if not (found := await locate(program)):
+        if not (found := await locate(program, self.launcher)):
             raise UserError(self.install_hint())
         return Launch([found[0], *arguments], found[1])
 
@@ -142,12 +160,17 @@ class Agent:
         are the kinds `_error` and `_status`, with a `text`, and `_abandon`, with a `messageId`.
         `_busy` says in `busy` whether it is in a turn, `_session` names in `id` the session that it now saves to,
         `_jobs` lists its `jobs` (`id`, `title`, `toolCallId`, `outputFile`), and `_limit` has a `limit`.
+        `_true_mode` names in `id` a mode that its standard updates do not know of.
         """
         return [update]
 
     def notified(self, method: str, params: Json) -> list[Json]:
         """Return the updates that a notification of its own stands for."""
         return []
+
+    def asking_first(self, launch: Launch, folder: str) -> Launch:
+        """Return how to start it so that it asks before it acts, where that takes more than a mode."""
+        return launch
 
     def with_servers(self, launch: Launch, servers: McpPlan) -> Launch:
         """Return how to start it so that no refused server starts."""
@@ -171,14 +194,11 @@ class Agent:
 
     def without_permissions(self) -> tuple[str, ...]:
         """Return its arguments, less any that make it skip approvals."""
-        kept = []
-        words = iter(self.arguments)
-        for word in words:
-            if word in _PERMISSION_OPTIONS:
-                next(words, None)
-            elif word.partition("=")[0] not in _PERMISSION_OPTIONS and not word.startswith(_PERMISSION_FLAGS):
-                kept.append(word)
-        return tuple(kept)
+        return without_permission_flags(self.arguments)
+
+    def configured_mode(self, env: Mapping[str, str]) -> str:
+        """Return the mode that the user chose in the agent's own settings, outside any project. This reads files."""
+        return ""
 
     def asked_call(self, call: Json) -> Json:
         """Return the standard form of the call in a permission request."""

@@ -35,7 +35,7 @@ class BuiltIn(Agent):
     async def launch(self) -> Launch:
         # The login shell may name another data folder than the one that the window uses.
         home = {"LOOP_DESKTOP_HOME": str(data_folder().absolute())}
-        return Launch(self.command, await user_environment() | language_environment() | home)
+        return Launch(self.command, await user_environment(self.launcher) | language_environment() | home)
 
     def prompt_fields(self, prompt: Prompt) -> Json:
         if prompt.skills:

@@ -1,20 +1,20 @@
 """Claude Code, through its ACP adapter.
 
-The adapter does not say when the session changes, a turn begins unprompted, or work goes on in the background. Those
-are read from the messages of Claude Code's own that it passes on when asked to.
+The adapter does not say when the session or the mode changes, a turn begins unprompted, or work goes on in the
+background. Those are read from the messages of Claude Code's own that it passes on when asked to.
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from types import MappingProxyType
 
-from loop_desktop.backends.acp.agents.agent import Agent, Ask, Launch, McpPlan, fork_at_text
+from loop_desktop.backends.acp.agents.agent import Agent, Ask, Launch, McpPlan, fork_at_text, user_settings
 from loop_desktop.backends.acp.fields import Json, at, integer, objects, string, text_of
 from loop_desktop.conversation.branches import ForkPoint
 from loop_desktop.conversation.state import Limit
-from loop_desktop.host.language import tr
+from loop_desktop.host.language import tr, translatable
 
-_WANTED = "init", "session_state_changed", "background_tasks_changed", "task_started"
+_WANTED = "init", "status", "session_state_changed", "background_tasks_changed", "task_started"
 _OUTPUT_FILE = re.compile(r"\bID:? (\w+)\b.*?Output is being written to: (.+?\.output)", re.S)
 _WAKE_UP = "wake-up"
 
@@ -27,6 +27,15 @@ class ClaudeCode(Agent):
     compacts = True
     clears = True
     mcp_files = MappingProxyType({".mcp.json": "mcpServers"})
+    modes = MappingProxyType(
+        {
+            "default": translatable("Ask before changes"),
+            "plan": translatable("Plan first"),
+            "acceptEdits": translatable("Edit the project without asking"),
+            "auto": translatable("Let a model approve"),
+            "bypassPermissions": translatable("Never ask"),
+        }
+    )
 
     def __init__(self, arguments: Sequence[str] = ()) -> None:
         super().__init__(arguments)
@@ -40,6 +49,9 @@ class ClaudeCode(Agent):
         self._tasks = {}
         self._timers = {}
         return launch
+
+    def configured_mode(self, env: Mapping[str, str]) -> str:
+        return string(user_settings(env, "CLAUDE_CONFIG_DIR", ".claude", "settings.json"), "permissions", "defaultMode")
 
     def session_fields(self, servers: McpPlan) -> Json:
         wanted = [{"type": "system", "subtype": subtype} for subtype in _WANTED]
@@ -61,6 +73,8 @@ class ClaudeCode(Agent):
             case "init":
                 self._timers.pop(_WAKE_UP, None)
                 return [{"sessionUpdate": "_session", "id": string(message, "session_id")}, self._jobs()]
+            case "status" if mode := string(message, "permissionMode"):
+                return [{"sessionUpdate": "_true_mode", "id": mode}]
             case "session_state_changed":
                 return [{"sessionUpdate": "_busy", "busy": string(message, "state") != "idle"}]
             case "task_started":

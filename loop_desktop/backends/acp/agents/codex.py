@@ -1,10 +1,22 @@
 """Codex, through its ACP adapter."""
 
+from collections.abc import Mapping
 from types import MappingProxyType
 
-from loop_desktop.backends.acp.agents.agent import Agent, Ask, Launch, McpPlan, fork_at_text, with_configuration
+from loop_desktop.backends.acp.agents.agent import (
+    Agent,
+    Ask,
+    Launch,
+    McpPlan,
+    fork_at_text,
+    user_settings,
+    with_configuration,
+)
 from loop_desktop.backends.acp.fields import Json, at, integer, objects, string, text_of
 from loop_desktop.conversation.branches import ForkPoint
+from loop_desktop.host.language import translatable
+
+_BUILT_IN_PERMISSIONS = {":workspace": "workspace-write", ":danger-full-access": "danger-full-access"}
 
 
 class Codex(Agent):
@@ -16,7 +28,36 @@ class Codex(Agent):
     forks_whole_turns = True
     commands_survive_cancel = True
     mcp_files = MappingProxyType({".codex/config.toml": "mcp_servers"})
+    modes = MappingProxyType(
+        {
+            "read-only": translatable("Ask before changes"),
+            "workspace-write": translatable("Edit the project without asking"),
+            "agent": translatable("Let a model approve"),
+            "agent-full-access": translatable("Never ask"),
+        }
+    )
     _failing = False
+
+    def configured_mode(self, env: Mapping[str, str]) -> str:
+        """Return the nearest mode that is no looser than Codex's own settings, which the adapter ignores."""
+        if chosen := env.get("INITIAL_AGENT_MODE"):
+            return chosen
+        settings = user_settings(env, "CODEX_HOME", ".codex", "config.toml")
+        if profile := at(settings, "profiles", string(settings, "profile")):
+            settings |= profile
+        sandbox = string(settings, "sandbox_mode")
+        policy = string(settings, "approval_policy")
+        if permissions := string(settings, "default_permissions"):
+            sandbox = _BUILT_IN_PERMISSIONS.get(permissions, "")
+            if not sandbox:
+                return f"permission-profile:{permissions}"
+        if policy == "untrusted" or sandbox not in ("workspace-write", "danger-full-access"):
+            return ""
+        if sandbox == "danger-full-access" and policy == "never":
+            return "agent-full-access"
+        if string(settings, "approvals_reviewer") == "auto_review":
+            return "agent"
+        return "workspace-write"
 
     def with_servers(self, launch: Launch, servers: McpPlan) -> Launch:
         """The adapter makes Codex trust every folder."""

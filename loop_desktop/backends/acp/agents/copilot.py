@@ -1,10 +1,12 @@
 """GitHub Copilot CLI."""
 
 from collections.abc import Sequence
+from types import MappingProxyType
 
 from loop_desktop.backends.acp.agents.agent import Agent, Launch, McpPlan, Turn
 from loop_desktop.backends.acp.fields import Json, at, integer, objects, string, text_of
 from loop_desktop.backends.copilot_todos import Todos
+from loop_desktop.host.language import translatable
 
 _CANCELLED = "Info: Operation cancelled by user"
 _COUNTS = "inputTokens", "outputTokens", "totalTokens", "thoughtTokens", "cachedReadTokens", "cachedWriteTokens"
@@ -17,6 +19,14 @@ class Copilot(Agent):
     install = "npm install -g @github/copilot"
     compacts = True
     mcp_files = dict.fromkeys((".mcp.json", ".github/mcp.json"), "mcpServers")
+    asking_modes = ("agent",)
+    modes = MappingProxyType(
+        {
+            "agent": translatable("Ask before changes"),
+            "plan": translatable("Plan first"),
+            "autopilot": translatable("Never ask"),
+        }
+    )
 
     _servers = McpPlan()
 

@@ -4,13 +4,14 @@ import asyncio
 import contextlib
 import os
 import re
+from collections.abc import Mapping
 from types import MappingProxyType
 
-from loop_desktop.backends.acp.agents.agent import Agent, Launch, McpPlan
+from loop_desktop.backends.acp.agents.agent import Agent, Launch, McpPlan, user_settings
 from loop_desktop.backends.acp.fields import Json, objects, string, text_of
 from loop_desktop.backends.transcripts.reader import home_of
 from loop_desktop.host.errors import UserError
-from loop_desktop.host.language import tr
+from loop_desktop.host.language import tr, translatable
 from loop_desktop.workspace.workspace import Workspace
 
 
@@ -21,10 +22,22 @@ class Gemini(Agent):
     install = "npm install -g @google/gemini-cli"
     forgets_stopped_turns = True
     mcp_files = MappingProxyType({".gemini/settings.json": "mcpServers"})
+    modes = MappingProxyType(
+        {
+            "default": translatable("Ask before changes"),
+            "plan": translatable("Plan first"),
+            "autoEdit": translatable("Edit the project without asking"),
+            "yolo": translatable("Never ask"),
+        }
+    )
+
+    def configured_mode(self, env: Mapping[str, str]) -> str:
+        settings = user_settings(env, "GEMINI_CLI_HOME", "", ".gemini/settings.json")
+        return string(settings, "general", "defaultApprovalMode")
 
     def with_servers(self, launch: Launch, servers: McpPlan) -> Launch:
         """It takes only a list of those that may start, in which its own settings' servers must be too."""
-        from loop_desktop.backends.acp.project_servers import servers_named_in
+        from loop_desktop.trust.servers import servers_named_in
 
         if not servers.refused:
             return launch

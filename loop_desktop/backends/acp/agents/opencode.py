@@ -8,15 +8,17 @@ import json
 import secrets
 import socket
 from collections.abc import Callable, Coroutine
+from types import MappingProxyType
 from typing import Any
 from urllib.parse import quote
 
+from loop_desktop.backends.acp.agents import opencode_permissions
 from loop_desktop.backends.acp.agents.agent import Agent, Ask, Launch, McpPlan, Turn, with_configuration
 from loop_desktop.backends.acp.agents.question_lists import as_form, chosen_in
 from loop_desktop.backends.acp.fields import Json, at, integer, objects, string
 from loop_desktop.conversation.branches import ForkPoint
 from loop_desktop.host.errors import UserError
-from loop_desktop.host.language import tr
+from loop_desktop.host.language import tr, translatable
 
 Relay = Callable[[Json, Turn], Coroutine[Any, Any, None]]
 
@@ -37,6 +39,7 @@ class OpenCode(Agent):
     mcp_files = dict.fromkeys(
         ("opencode.json", "opencode.jsonc", ".opencode/opencode.json", ".opencode/opencode.jsonc"), "mcp"
     )
+    modes = MappingProxyType({"build": translatable("Ask before changes"), "plan": translatable("Plan first")})
     port = 0
     _password = ""
     _servers = McpPlan()
@@ -61,6 +64,12 @@ class OpenCode(Agent):
         self._servers = servers
         entries = {name: {"enabled": False} for name in servers.refused}
         return with_configuration(launch, "OPENCODE_CONFIG_CONTENT", "mcp", entries)
+
+    def asking_first(self, launch: Launch, folder: str) -> Launch:
+        return opencode_permissions.asking_first(launch, folder, self._servers.wanted)
+
+    def asked_call(self, call: Json) -> Json:
+        return call | _diffs_in(call.get("rawInput"), known=objects(call, "content"))
 
     def rewrite(self, update: Json) -> list[Json]:
         if "toolCallId" not in update:
@@ -182,6 +191,18 @@ def _after(messages: list[Json], point: ForkPoint) -> list[Json]:
     raise UserError(tr("The turn was not found in its session."))
 
 
+def _diffs_in(details: object, known: list[Json]) -> Json:
+    """Return the `content` that shows a request's edits.
+
+    It takes the indentation off its patches, and leaves out each diff whose patch then no longer applies.
+    """
+    patches = {string(file, "filePath"): string(file, "patch") for file in objects(details, "files")}
+    patches = patches or {string(details, "filepath"): string(details, "diff")}
+    if not all(patches.values()) or len(known) >= len(patches):
+        return {}
+    return {"content": [{"type": "diff", "path": path, "patch": patch} for path, patch in patches.items()]}
+
+
 def _as_acp(request: Json) -> Json:
     name = string(request, "permission")
     details = at(request, "metadata")
@@ -194,8 +215,6 @@ def _as_acp(request: Json) -> Json:
         "title": title,
         "rawInput": details or None,
     }
-    if patch := string(details, "diff"):
-        call["content"] = [{"type": "diff", "path": string(details, "filepath") or title, "patch": patch}]
     options = [
         {"optionId": "once", "kind": "allow_once", "name": tr("Allow once")},
         {"optionId": "always", "kind": "allow_always", "name": tr("Always allow")},

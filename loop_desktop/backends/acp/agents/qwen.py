@@ -1,12 +1,14 @@
-"""Qwen Code. It starts in the approval mode that its user has configured, which the composer names."""
+"""Qwen Code."""
 
 import re
 from collections import Counter
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from types import MappingProxyType
 
-from loop_desktop.backends.acp.agents.agent import Agent, Launch, McpPlan
+from loop_desktop.backends.acp.agents.agent import Agent, Launch, McpPlan, user_settings
 from loop_desktop.backends.acp.agents.question_lists import as_form, chosen_in
 from loop_desktop.backends.acp.fields import Json, at, integer, objects, string
+from loop_desktop.host.language import translatable
 
 _COUNTS = "inputTokens", "outputTokens", "totalTokens", "thoughtTokens", "cachedReadTokens"
 _PHASES = {"progress": "in_progress", "done": "completed"}
@@ -25,10 +27,22 @@ class Qwen(Agent):
     install = "npm install -g @qwen-code/qwen-code"
     compacts = True
     compact_command = "/compress"
+    modes = MappingProxyType(
+        {
+            "default": translatable("Ask before changes"),
+            "plan": translatable("Plan first"),
+            "auto-edit": translatable("Edit the project without asking"),
+            "auto": translatable("Let a model approve"),
+            "yolo": translatable("Never ask"),
+        }
+    )
 
     def __init__(self, arguments: Sequence[str] = ()) -> None:
         super().__init__(arguments)
         self._spent: Counter[str] = Counter()
+
+    def configured_mode(self, env: Mapping[str, str]) -> str:
+        return string(user_settings(env, "QWEN_HOME", ".qwen", "settings.json"), "tools", "approvalMode")
 
     def with_servers(self, launch: Launch, servers: McpPlan) -> Launch:
         """Unless it waits for them, it never tells its model of their tools."""

@@ -1,0 +1,1 @@
+"""What a folder would run or change unasked, and whether its user has agreed to that."""
