@@ -21,6 +21,8 @@ MASK = "[key]"
 ANSWERS = "?"
 """The owner of the user's secret answers, as an MCP server's name or a model server's address is of its secrets."""
 _SHORTEST_PROVIDER_KEY = 8
+_LONGER_THAN_PLACEHOLDERS = 12
+_PLACEHOLDER = lazy_pattern(r"^\D*(no[_-]key|not[_-](needed|required|used)|placeholder|your[_-])\D*$", re.I)
 _SHORTEST_ANSWER = 6
 _KEY_LIKE = lazy_pattern(r"(?=\S*\d)(?=\S*[A-Za-z])\S{12,}|(?=\S*[a-z])(?=\S*[A-Z])\S{20,}|\S{32,}")
 _SECRET_WORDS = r"key(?!ring)|token|secret|passw|auth(?!or(?!iz))|credential|cookie|webhook"
@@ -115,8 +117,9 @@ def checked_key(key: str, server: str = "") -> str:
     key = key.strip()
     if not (key.isascii() and key.isprintable()):
         raise UserError(tr("The key holds characters that no key has. Copy it again."))
-    # A shorter one is a placeholder for a local server, such as `ollama`.
-    if len(key) >= _SHORTEST_PROVIDER_KEY:
+    if _is_providers_key(key):
+        _keys.update(_spellings(key))
+    elif len(key) >= _SHORTEST_PROVIDER_KEY:
         _remember(key, server)
     return key
 
@@ -158,7 +161,7 @@ def remember_named_secrets(values: Mapping[str, str], server: str) -> None:
 def known_keys() -> set[str]:
     """Return the secrets that are masked everywhere: the key-like ones that this process has met."""
     inherited = (os.environ.get(provider.variable, "").strip() for provider in PROVIDERS.values())
-    return _keys | {key for key in inherited if _KEY_LIKE.fullmatch(key)}
+    return _keys | {key for key in inherited if _is_providers_key(key)}
 
 
 def without_keys(text: str, owner: str = "") -> str:
@@ -180,6 +183,11 @@ def without_secrets_of(owner: str, text: str) -> str:
 def unfinished_key(text: str) -> int:
     """Return how many characters at the end of a streamed text could be the start of a key."""
     return max((n for key in known_keys() for n in range(1, len(key)) if text.endswith(key[:n])), default=0)
+
+
+def _is_providers_key(key: str) -> bool:
+    """Tell a real key from the placeholders that local servers are given, such as `lm-studio` or `not-needed`."""
+    return len(key) >= _LONGER_THAN_PLACEHOLDERS and not _PLACEHOLDER.search(key)
 
 
 def _remember(secret: str, owner: str) -> None:

@@ -50,12 +50,12 @@ def test_an_ordinary_word_is_masked_only_in_what_its_own_server_says(value):
 
 
 def test_a_placeholder_key_or_a_plain_secret_answer_destroys_no_text(monkeypatch):
-    monkeypatch.setenv("OPENAI_API_KEY", "not-needed")
+    monkeypatch.setenv("OPENAI_API_KEY", "sk-no-key-required")
     keys.checked_key("lm-studio", "http://127.0.0.1/v1")
     remember_secret("postgres")
     remember_named_secrets({"AUTH_URL": "https://example.com/oauth2"}, "db")
     assert without_keys("https://example.com/oauth2", "db") == "https://example.com/oauth2"
-    assert without_keys("not-needed lm-studio postgres") == "not-needed lm-studio postgres"
+    assert without_keys("sk-no-key-required lm-studio postgres") == "sk-no-key-required lm-studio postgres"
 
 
 def test_the_agents_history_holds_no_key_with_a_quote_or_backslash(tmp_path):
