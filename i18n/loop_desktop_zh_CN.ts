@@ -314,6 +314,10 @@
       <translation>已在列表中，未作更改：{names}</translation>
     </message>
     <message>
+      <source>Also changed, but cannot be undone: {paths}</source>
+      <translation>以下内容也有改动，但无法撤销：{paths}</translation>
+    </message>
+    <message>
       <source>Always allow</source>
       <translation>始终允许</translation>
     </message>
@@ -376,8 +380,8 @@
       <translation>另一个代理正在 {folder} 中工作</translation>
     </message>
     <message>
-      <source>Another chat worked in this folder at the same time.</source>
-      <translation>同一时间有另一个对话在此文件夹中工作。</translation>
+      <source>Another agent worked in this folder at the same time.</source>
+      <translation>另一个智能体同时在此文件夹中工作。</translation>
     </message>
     <message>
       <source>Another process seems to be writing this session. Sending a prompt here could mix the two.</source>
@@ -644,6 +648,10 @@
       <translation>更改的文件</translation>
     </message>
     <message>
+      <source>Changed, but without a diff, such as ignored or large files: {paths}.</source>
+      <translation>有改动但不显示差异（如被忽略的文件或大文件）：{paths}。</translation>
+    </message>
+    <message>
       <source>Changes</source>
       <translation>更改</translation>
     </message>
@@ -694,6 +702,10 @@
     <message>
       <source>Chats whose originals are gone will be lost for good.</source>
       <translation>原件已不存在的对话将永久丢失。</translation>
+    </message>
+    <message>
+      <source>Check first: {reason}</source>
+      <translation>请先确认：{reason}</translation>
     </message>
     <message>
       <source>Checkpoints</source>
@@ -1316,6 +1328,10 @@
       <translation>这里无法打开文件。</translation>
     </message>
     <message>
+      <source>Files may have changed</source>
+      <translation>文件可能已改动</translation>
+    </message>
+    <message>
       <source>Files that no snapshot holds</source>
       <translation>不在任何快照中的文件</translation>
     </message>
@@ -1608,6 +1624,10 @@
       <translation>太大，无法绘制。</translation>
     </message>
     <message>
+      <source>It was damaged.</source>
+      <translation>它已损坏。</translation>
+    </message>
+    <message>
       <source>It was skipped.</source>
       <translation>它被跳过了。</translation>
     </message>
@@ -1748,10 +1768,6 @@
       <translation>用左右方向键切换柱形，按回车列出对应的对话。</translation>
     </message>
     <message>
-      <source>Left out, as ignored or too large: {paths}</source>
-      <translation>因被忽略或过大而未包含：{paths}</translation>
-    </message>
-    <message>
       <source>Left out, for want of a checkpoint: turn {turns}.</source>
       <translation>因没有检查点而未包含：第 {turns} 轮。</translation>
     </message>
@@ -1856,6 +1872,10 @@
     <message>
       <source>Loading…</source>
       <translation>正在加载…</translation>
+    </message>
+    <message>
+      <source>Looking at the files…</source>
+      <translation>正在检查文件…</translation>
     </message>
     <message>
       <source>Loop Desktop is already running, but does not answer.</source>
@@ -2056,6 +2076,10 @@
       <translation>没有匹配的对话。</translation>
     </message>
     <message>
+      <source>No checkpoint covers these, so they could not be restored: {paths}</source>
+      <translation>以下内容没有检查点，因此无法恢复：{paths}</translation>
+    </message>
+    <message>
       <source>No checkpoint covers these, so they stay: {paths}</source>
       <translation>没有检查点覆盖这些文件，因此保持不变：{paths}</translation>
     </message>
@@ -2128,8 +2152,8 @@
       <translation>没有记录任何 token。</translation>
     </message>
     <message>
-      <source>No tool of this chat named it, so the change may be someone else’s</source>
-      <translation>此对话的工具都未提及它，改动可能来自他人</translation>
+      <source>No tool call reported a change. There is no checkpoint to show what commands changed.</source>
+      <translation>没有工具调用报告改动。由于没有检查点，无法显示命令所做的改动。</translation>
     </message>
     <message>
       <source>No turn of this chat has changes left to undo.</source>
@@ -2726,6 +2750,10 @@
       <translation>全部重置…</translation>
     </message>
     <message>
+      <source>Restoring {done} of {count} files…</source>
+      <translation>正在恢复文件：{done} / {count}…</translation>
+    </message>
+    <message>
       <source>Result</source>
       <translation>结果</translation>
     </message>
@@ -2880,6 +2908,10 @@
     <message>
       <source>Send or remove the queued prompts before you answer the plan.</source>
       <translation>答复计划前，请先发送或移除队列中的提示。</translation>
+    </message>
+    <message>
+      <source>Send without a checkpoint?</source>
+      <translation>在没有检查点的情况下发送？</translation>
     </message>
     <message>
       <source>Send {target}</source>
@@ -3442,6 +3474,10 @@
       <translation>对话的文件中已没有这张图片。</translation>
     </message>
     <message>
+      <source>The checkpoints of {name} were damaged, and have been repaired. Some earlier turns may be lost. The damaged files are in {path}.</source>
+      <translation>{name} 的检查点曾损坏，现已修复。较早的部分轮次可能已丢失。损坏的文件在 {path}。</translation>
+    </message>
+    <message>
       <source>The command created {names}. Git, an editor or an agent may run what is in there, outside the sandbox, so it waits in {path}.</source>
       <translation>该命令创建了 {names}。Git、编辑器或智能体可能在沙箱之外运行其中的内容，因此先存放在 {path}。</translation>
     </message>
@@ -3564,6 +3600,10 @@
     <message>
       <source>The folder {path} does not exist.</source>
       <translation>文件夹 {path} 不存在。</translation>
+    </message>
+    <message>
+      <source>The folder {path} was moved or deleted.</source>
+      <translation>文件夹 {path} 已被移动或删除。</translation>
     </message>
     <message>
       <source>The image is damaged.</source>
@@ -4148,6 +4188,10 @@
       <translation>这一轮没有检查点。{reason}</translation>
     </message>
     <message>
+      <source>This turn’s changes could not be listed, but can still be undone. {reason}</source>
+      <translation>无法列出本轮的改动，但仍可撤销。{reason}</translation>
+    </message>
+    <message>
       <source>This version of Loop cannot do that.</source>
       <translation>此版本的 Loop 不支持该操作。</translation>
     </message>
@@ -4166,6 +4210,10 @@
     <message>
       <source>Tip</source>
       <translation>提示</translation>
+    </message>
+    <message>
+      <source>To take back these changes too, pass --all.</source>
+      <translation>如需一并撤销这些改动，请加上 --all。</translation>
     </message>
     <message>
       <source>Today</source>
@@ -4572,6 +4620,10 @@
       <translation>将被合并</translation>
     </message>
     <message>
+      <source>Will be moved back from {path}</source>
+      <translation>将从 {path} 移回</translation>
+    </message>
+    <message>
       <source>Will be restored</source>
       <translation>将被还原</translation>
     </message>
@@ -4696,6 +4748,10 @@
       <translation>自定义命令</translation>
     </message>
     <message>
+      <source>Your prompt was not sent.</source>
+      <translation>你的提示词未发送。</translation>
+    </message>
+    <message>
       <source>Zoom in</source>
       <translation>放大</translation>
     </message>
@@ -4706,6 +4762,10 @@
     <message>
       <source>a chat's file, or an id that `list` prints</source>
       <translation>对话的文件，或 `list` 打印的 ID</translation>
+    </message>
+    <message>
+      <source>a checkpoint came late, so this may be someone else’s change</source>
+      <translation>检查点建立得较晚，这可能是别人的改动</translation>
     </message>
     <message>
       <source>a message</source>
@@ -4738,6 +4798,14 @@
       </translation>
     </message>
     <message>
+      <source>another agent may have edited it too, and its edit would be undone as well</source>
+      <translation>另一个智能体可能也编辑过它，其改动会被一并撤销</translation>
+    </message>
+    <message>
+      <source>another agent was working here, so this may be its change</source>
+      <translation>另一个智能体当时也在此工作，这可能是它的改动</translation>
+    </message>
+    <message>
       <source>another file has this name now</source>
       <translation>现在另有一个同名文件</translation>
     </message>
@@ -4752,6 +4820,10 @@
     <message>
       <source>binary</source>
       <translation>二进制</translation>
+    </message>
+    <message>
+      <source>by a command</source>
+      <translation>由命令改动</translation>
     </message>
     <message>
       <source>by a sub-agent</source>
@@ -4874,20 +4946,44 @@
       <translation>从这一天起，格式为 YYYY-MM-DD</translation>
     </message>
     <message>
+      <source>git ignores it, and a running program may be writing to it</source>
+      <translation>git 忽略此文件，且可能有程序正在写入</translation>
+    </message>
+    <message>
+      <source>git moved this submodule, so move it back with git mv</source>
+      <translation>此子模块由 git 移动，请用 git mv 移回</translation>
+    </message>
+    <message>
       <source>goes with your next prompt</source>
       <translation>随你的下一条提示发送</translation>
+    </message>
+    <message>
+      <source>ignored by git</source>
+      <translation>被 git 忽略</translation>
     </message>
     <message>
       <source>include changes that may be someone else's</source>
       <translation>包含可能属于他人的改动</translation>
     </message>
     <message>
-      <source>it has grown too large for a checkpoint</source>
-      <translation>它已大到超出检查点的上限</translation>
+      <source>it changed again after the turn, and that change would be undone as well</source>
+      <translation>本轮结束后它又有改动，该改动会被一并撤销</translation>
+    </message>
+    <message>
+      <source>it changed while no command was running, so this may be your change</source>
+      <translation>它改动时没有命令在运行，这可能是你的改动</translation>
+    </message>
+    <message>
+      <source>it holds your “Always allow” rules</source>
+      <translation>其中保存着你的“始终允许”规则</translation>
     </message>
     <message>
       <source>it is a repository of its own</source>
       <translation>它是一个独立的仓库</translation>
+    </message>
+    <message>
+      <source>it may be the only copy, moved here from a place that has no checkpoint</source>
+      <translation>它可能是唯一的副本，是从没有检查点的位置移来的</translation>
     </message>
     <message>
       <source>it was deleted since</source>
@@ -4898,8 +4994,16 @@
       <translation>它之后被编辑过</translation>
     </message>
     <message>
+      <source>it was edited since, and is too large to merge</source>
+      <translation>之后被编辑过，且文件太大无法合并</translation>
+    </message>
+    <message>
       <source>it was edited since, in the same place</source>
       <translation>它之后在同一处被编辑过</translation>
+    </message>
+    <message>
+      <source>its saved copy is damaged</source>
+      <translation>保存的副本已损坏</translation>
     </message>
     <message>
       <source>keep turns 1 to N of it; default: all</source>
@@ -4922,8 +5026,16 @@
       <translation>改为列出无法读取的文件</translation>
     </message>
     <message>
+      <source>may not be the agent’s change</source>
+      <translation>可能不是智能体的改动</translation>
+    </message>
+    <message>
       <source>merge</source>
       <translation>合并</translation>
+    </message>
+    <message>
+      <source>move</source>
+      <translation>移动</translation>
     </message>
     <message>
       <source>needs approval</source>
@@ -4946,10 +5058,6 @@
       <translation>无结果</translation>
     </message>
     <message>
-      <source>no tool named it</source>
-      <translation>没有工具提及它</translation>
-    </message>
-    <message>
       <source>only say what would be done</source>
       <translation>只说明将会做什么</translation>
     </message>
@@ -4964,6 +5072,10 @@
     <message>
       <source>outdated</source>
       <translation>已过时</translation>
+    </message>
+    <message>
+      <source>part of this database has no checkpoint</source>
+      <translation>此数据库的一部分没有检查点</translation>
     </message>
     <message>
       <source>pi gave no reason.</source>
@@ -5038,6 +5150,10 @@
       <translation>成功</translation>
     </message>
     <message>
+      <source>the agent did not edit it and ran no command, so this may be your change</source>
+      <translation>智能体没有编辑它，也没有运行命令，这可能是你的改动</translation>
+    </message>
+    <message>
       <source>the main checkout has other changes there</source>
       <translation>主检出在该处有其他改动</translation>
     </message>
@@ -5052,10 +5168,6 @@
     <message>
       <source>thinking</source>
       <translation>正在思考</translation>
-    </message>
-    <message>
-      <source>this may be someone else's change; --all takes it back too</source>
-      <translation>这可能是他人的改动；加上 --all 可一并撤销</translation>
     </message>
     <message>
       <source>undone</source>
@@ -5194,6 +5306,14 @@ If Retry cannot either, it starts a new one.</source>
     <message>
       <source>{agent} needs you to sign in.</source>
       <translation>{agent} 需要你登录。</translation>
+    </message>
+    <message>
+      <source>{agent} seems to be working in this folder now. An undo may spoil its work.</source>
+      <translation>{agent} 似乎正在此文件夹中工作。撤销可能会破坏它的工作。</translation>
+    </message>
+    <message>
+      <source>{agent} seems to be working in this folder now. Wait for it to finish, or pass --force.</source>
+      <translation>{agent} 似乎正在此文件夹中工作。请等它完成，或加上 --force。</translation>
     </message>
     <message>
       <source>{agent} speaks another version of ACP than version 1.</source>
@@ -5500,6 +5620,12 @@ If Retry cannot either, it starts a new one.</source>
     <message>
       <source>{n} min</source>
       <translation>{n} 分钟</translation>
+    </message>
+    <message numerus="yes">
+      <source>{n} more files, in {folders}</source>
+      <translation>
+        <numerusform>另有 {n} 个文件，位于 {folders}</numerusform>
+      </translation>
     </message>
     <message numerus="yes">
       <source>{n} more lines</source>
@@ -5812,6 +5938,14 @@ If Retry cannot either, it starts a new one.</source>
     <message>
       <source>{question} (not answered)</source>
       <translation>{question}（未回答）</translation>
+    </message>
+    <message>
+      <source>{reason} If you send your prompt anyway, its changes cannot be undone.</source>
+      <translation>{reason}如果仍然发送，本轮的改动将无法撤销。</translation>
+    </message>
+    <message>
+      <source>{reason} This turn could not be undone. Send again to go on without a checkpoint.</source>
+      <translation>{reason}这一轮将无法撤销。再次发送即可在没有检查点的情况下继续。</translation>
     </message>
     <message>
       <source>{status}. Check the address, and whether it speaks HTTP or SSE.</source>

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
+from loop_desktop.changes.authorship import doubt_of
 from loop_desktop.changes.ledger import Checkpoint, Ledger, Restoration, load_ledger
 from loop_desktop.conversation.changes import ChangedFile, Restored, TurnChanges
 from loop_desktop.conversation.reducer import Conversation
@@ -12,17 +13,31 @@ from loop_desktop.host.language import tr
 MOST_TOLD = 100
 
 
-def cards_of(ledger: Ledger) -> dict[str, TurnChanges]:
-    """Return them by prompt. A run that was steered has its card under its last prompt."""
+def cards_of(ledger: Ledger, earlier: Ledger | None = None) -> dict[str, TurnChanges]:
+    """Return them by prompt, or only those that may differ from an `earlier` ledger's.
+
+    A run that was steered has its card under its last prompt.
+    """
+    if earlier and earlier.restorations == ledger.restorations:
+        known = {run.id: run for run in earlier.checkpoints}
+        prompts = {prompt for run in ledger.checkpoints if known.get(run.id) != run for prompt in run.prompts}
+        own_runs = [run for run in ledger.checkpoints if not prompts.isdisjoint(run.prompts)]
+        return _cards(ledger, own_runs, [done for done in ledger.restorations if done.prompt in prompts])
+    return _cards(ledger, ledger.checkpoints, ledger.restorations)
+
+
+def _cards(
+    ledger: Ledger, checkpoints: Sequence[Checkpoint], restorations: Sequence[Restoration]
+) -> dict[str, TurnChanges]:
     runs: dict[str, list[Checkpoint]] = {}
     cards: dict[str, TurnChanges] = {}
-    for run in ledger.checkpoints:
+    for run in checkpoints:
         if run.finished is not None and run.prompts:
             runs.setdefault(run.prompts[-1], []).append(run)
             cards |= {prompt: TurnChanges(prompt, recorded=bool(run.after)) for prompt in run.prompts[:-1]}
     cards |= {prompt: _card(ledger, prompt, own) for prompt, own in runs.items()}
     standing = [done.id for done in ledger.standing if done.before]
-    for done in ledger.restorations:
+    for done in restorations:
         card = cards.get(done.prompt, TurnChanges(done.prompt))
         restored = Restored(done.id, done.kind, done.paths, done.complete, done.id in standing)
         cards[done.prompt] = replace(card, restored=(*card.restored, restored))
@@ -64,14 +79,15 @@ def _card(ledger: Ledger, prompt: str, runs: Sequence[Checkpoint]) -> TurnChange
     for run in runs:
         remaining = {file.path for file in ledger.remaining(run)}
         for file in run.files:
-            files[file.path] = _joined(files.get(file.path), replace(file, undone=file.path not in remaining))
+            shown = replace(file, undone=file.path not in remaining, doubt=doubt_of(run, file))
+            files[file.path] = _joined(files.get(file.path), shown)
     return TurnChanges(
         prompt,
-        tuple(sorted(files.values(), key=lambda file: not file.named)),
-        tuple(sorted({path for run in runs for path in run.left_out})),
+        tuple(sorted(files.values(), key=lambda file: (not file.named, file.is_ignored))),
+        tuple(dict.fromkeys(path for run in runs for path in run.left_out)),
         tuple(dict.fromkeys(remark for run in runs for remark in _remarks(run))),
         recorded=any(run.after or run.files for run in runs),
-        can_undo=all(run.is_whole for run in runs) and any(map(ledger.remaining, runs)),
+        can_undo=all(run.before for run in runs) and any(run.lacks_end or ledger.remaining(run) for run in runs),
     )
 
 
@@ -84,12 +100,16 @@ def _joined(earlier: ChangedFile | None, later: ChangedFile) -> ChangedFile:
 
 def _remarks(run: Checkpoint) -> list[str]:
     remarks = []
-    if run.missing:
+    if run.lacks_end:
+        remarks.append(
+            tr("This turn’s changes could not be listed, but can still be undone. {reason}", reason=run.missing)
+        )
+    elif run.missing:
         remarks.append(tr("This turn has no checkpoint. {reason}", reason=run.missing))
     if run.uncertain and run.files:
         remarks.append(tr("Uncertain: a snapshot came late, so this may include changes that others made."))
-    if run.overlapped and not all(file.named for file in run.files):
-        remarks.append(tr("Another chat worked in this folder at the same time."))
+    if run.overlapped and any(doubt_of(run, file) for file in run.files):
+        remarks.append(tr("Another agent worked in this folder at the same time."))
     if run.head_moved and run.files:
         remarks.append(tr("Git's HEAD moved in this turn. An undo does not move it back."))
     return remarks

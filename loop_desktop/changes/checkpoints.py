@@ -1,20 +1,32 @@
 """The snapshots before and after each of a chat's runs."""
 
+import contextlib
 import os
 import time
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from msgspec.structs import replace
 
-from loop_desktop.changes.comparing import compare
-from loop_desktop.changes.differences import Difference
-from loop_desktop.changes.ledger import Checkpoint, Ledger, all_ledgers, ledger_of, load_ledger
+from loop_desktop.changes.authorship import Authorship, Evidence
+from loop_desktop.changes.comparing import Comparison
+from loop_desktop.changes.ledger import (
+    Checkpoint,
+    DamagedLedger,
+    Ledger,
+    all_ledgers,
+    ledger_of,
+    ledger_path,
+    load_ledger,
+    reference,
+)
+from loop_desktop.changes.repair import can_read, repairing
 from loop_desktop.changes.runs import RunMark, at_work, claims_near, overlap
 from loop_desktop.changes.snapshots import take_snapshot
-from loop_desktop.changes.store import Store, locked, opened
-from loop_desktop.conversation.changes import ChangedFile
+from loop_desktop.changes.store import Store, locked, opened, set_aside
+from loop_desktop.conversation.messages import FileChange
 from loop_desktop.host.errors import UserError
+from loop_desktop.host.language import tr
 
 
 class Checkpoints:
@@ -42,6 +54,7 @@ class Checkpoints:
     def recover(self) -> None:
         with opened(self.folder) as store:
             close_cut_off_runs(store)
+            close_unended_runs(store, ledger_of(self.chat, self.folder))
 
     def begin(self) -> Checkpoint:
         """Take the snapshot before a run, and record it."""
@@ -49,7 +62,7 @@ class Checkpoints:
             checkpoint = new_checkpoint()
             checkpoint.before = take_snapshot(store)
             close_cut_off_runs(store, checkpoint.before)
-            ledger = ledger_of(self.chat, self.folder)
+            ledger = self._usable_ledger()
             _close_open_ones(store, ledger, checkpoint.before)
             store.keep(reference(self.chat, checkpoint, "before"), checkpoint.before)
             ledger.checkpoints.append(checkpoint)
@@ -59,19 +72,20 @@ class Checkpoints:
     def record(self, checkpoint: Checkpoint) -> None:
         """Save a checkpoint as it is now. One that answered no prompt is dropped."""
         with locked(self.folder):
-            ledger = ledger_of(self.chat, self.folder)
+            ledger = self._usable_ledger()
             ledger.checkpoints = [other for other in ledger.checkpoints if other.id != checkpoint.id]
             if checkpoint.prompts:
                 ledger.checkpoints.append(checkpoint)
                 ledger.checkpoints.sort(key=lambda each: each.started)
             ledger.save()
 
-    def finish(self, checkpoint: Checkpoint) -> None:
-        """Take the snapshot after a run. If that fails, the checkpoint says why."""
+    def finish(self, checkpoint: Checkpoint, edits: Mapping[str, Sequence[FileChange]] = {}) -> None:
+        """Take the snapshot after a run. If that fails, the checkpoint says why, and a later one stands in."""
         try:
             if checkpoint.before and checkpoint.prompts:
                 with opened(self.folder) as store:
-                    _close(store, self.chat, checkpoint, take_snapshot(store, checkpoint.named))
+                    snapshot = take_snapshot(store, checkpoint.named, closing=True)
+                    _close(store, self.chat, checkpoint, snapshot, Evidence(edits))
         except UserError as error:
             checkpoint.missing = str(error)
         checkpoint.finished = now()
@@ -112,13 +126,16 @@ class Checkpoints:
                 restoration.told |= restoration.id in restorations
             ledger.save()
 
+    def _usable_ledger(self) -> Ledger:
+        try:
+            return ledger_of(self.chat, self.folder)
+        except DamagedLedger:
+            set_aside(self.folder, ledger_path(self.chat))
+            return ledger_of(self.chat, self.folder)
+
 
 def new_checkpoint() -> Checkpoint:
     return Checkpoint(os.urandom(6).hex(), now())
-
-
-def reference(chat: str, checkpoint: Checkpoint, side: str) -> str:
-    return f"refs/chats/{chat}/{checkpoint.id}-{side}"
 
 
 def now() -> int:
@@ -130,50 +147,71 @@ def close_cut_off_runs(store: Store, snapshot: str = "") -> None:
     for claim in list(claims_near(store.folder)):
         if claim.is_alive or claim.folder != store.folder:
             continue
-        if ledger := load_ledger(claim.chat):
-            snapshot = snapshot or take_snapshot(store)
-            _close_open_ones(store, ledger, snapshot)
-            ledger.save()
+        with contextlib.suppress(DamagedLedger):
+            if ledger := load_ledger(claim.chat):
+                snapshot = snapshot or take_snapshot(store, closing=True)
+                _close_open_ones(store, ledger, snapshot)
+                ledger.save()
         RunMark(claim.chat).clear()
 
 
-def changed_file(difference: Difference, named: Collection[str]) -> ChangedFile:
-    return ChangedFile(
-        difference.path,
-        difference.status,
-        difference.added,
-        difference.removed,
-        difference.renamed_from,
-        difference.is_binary,
-        named=any(path in named for path in difference.paths),
-    )
+def close_unended_runs(store: Store, ledger: Ledger) -> None:
+    """Take, late, the snapshot that failed when a run ended."""
+    if unended := [run for run in ledger.checkpoints if run.lacks_end]:
+        snapshot = take_snapshot(store, closing=True)
+        for run in unended:
+            _close_late(store, ledger.chat, run, snapshot)
+        ledger.save()
 
 
 def _close_open_ones(store: Store, ledger: Ledger, snapshot: str) -> None:
     for checkpoint in ledger.checkpoints:
         if checkpoint.finished is None:
             checkpoint.uncertain = True
+            checkpoint.commands = None
             checkpoint.finished = now()
-            if checkpoint.before:
-                _close(store, ledger.chat, checkpoint, snapshot)
+        if checkpoint.lacks_end:
+            _close_late(store, ledger.chat, checkpoint, snapshot)
     ledger.checkpoints = [checkpoint for checkpoint in ledger.checkpoints if checkpoint.prompts]
 
 
-def _close(store: Store, chat: str, checkpoint: Checkpoint, snapshot: str) -> None:
-    named = set(checkpoint.named)
-    comparison = compare(store, checkpoint.before, snapshot, named)
+def _close_late(store: Store, chat: str, checkpoint: Checkpoint, snapshot: str) -> None:
+    if can_read(store, checkpoint.before):
+        _close(store, chat, checkpoint, snapshot, Evidence(is_late=True))
+    else:
+        checkpoint.before = ""
+        checkpoint.missing = tr("It was damaged.")
+
+
+def _close(store: Store, chat: str, checkpoint: Checkpoint, snapshot: str, evidence: Evidence) -> None:
+    comparison = Comparison(store, checkpoint.before, snapshot)
+    differences = comparison.differences()
     store.keep(reference(chat, checkpoint, "after"), snapshot)
+    others = dict(_named_by_others(store.folder, chat, checkpoint.started))
+    checkpoint.overlapped |= bool(others) or bool(set(at_work(store.folder)) - {chat})
+    # Only a command can change a folder of dependencies unannounced.
+    since = None if checkpoint.commands == () else checkpoint.started
+    checkpoint.left_out = tuple(comparison.left_out(checkpoint.named, since))
+    evidence = evidence._replace(named_by_others=[path for paths in others.values() for path in paths])
+    checkpoint.files = tuple(map(Authorship(store, checkpoint, comparison, evidence).judge, differences))
+    checkpoint.head_moved = bool(comparison.after.head) and comparison.before.head != comparison.after.head
     checkpoint.after = snapshot
-    checkpoint.files = tuple(changed_file(difference, named) for difference in comparison.differences)
-    checkpoint.left_out = tuple(comparison.left_out)
-    checkpoint.head_moved = comparison.before.head != comparison.after.head
-    checkpoint.overlapped |= _had_company(store.folder, chat, checkpoint.started)
+    checkpoint.missing = ""
+    if comparison.met_damage:
+        with repairing(store):
+            take_snapshot(store, closing=True)
 
 
-def _had_company(folder: Path, chat: str, since: int) -> bool:
-    if set(at_work(folder)) - {chat}:
-        return True
+def _named_by_others(folder: Path, chat: str, since: int) -> Iterator[tuple[str, list[str]]]:
+    """Yield each run of another chat that has worked in or around the folder since then, and the files it named."""
+    working = at_work(folder)
     # File times can lag the clock.
-    others = (ledger for ledger in all_ledgers(since - 2000) if ledger.chat != chat)
-    near = (ledger for ledger in others if overlap(folder, Path(ledger.folder)))
-    return any((run.finished or 0) > since and not run.uncertain for ledger in near for run in ledger.checkpoints)
+    ledgers = [*all_ledgers(since - 2000), *(ledger for other in working for ledger in all_ledgers(0, other))]
+    for ledger in ledgers:
+        if ledger.chat == chat or not overlap(folder, Path(ledger.folder)):
+            continue
+        for run in ledger.checkpoints:
+            is_running = run.finished is None and ledger.chat in working
+            if is_running or ((run.finished or 0) > since and not run.uncertain):
+                files = (Path(ledger.folder, path) for path in run.named)
+                yield run.id, [file.relative_to(folder).as_posix() for file in files if file.is_relative_to(folder)]

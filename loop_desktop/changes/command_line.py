@@ -1,28 +1,33 @@
 """What `changes`, `undo` and `redo` do once their chat is known."""
 
 import json
+from collections import Counter
 from collections.abc import Callable, Sequence
 from itertools import starmap
 from pathlib import Path
 from typing import NamedTuple
 
-from loop_desktop.changes.checkpoints import changed_file, close_cut_off_runs
+from loop_desktop.changes.authorship import doubt_of, doubt_words
+from loop_desktop.changes.checkpoints import close_cut_off_runs, close_unended_runs
 from loop_desktop.changes.comparing import span_of
 from loop_desktop.changes.ledger import Checkpoint, Ledger, ledger_of, load_ledger
 from loop_desktop.changes.plans import FilePlan, RestorePlan, plan_redo, plan_undo
 from loop_desktop.changes.restoring import at_rest, carry_out
 from loop_desktop.changes.review import SnapshotDiffs
 from loop_desktop.changes.store import opened
+from loop_desktop.changes.survey import folders_above
 from loop_desktop.conversation.changes import ChangedFile
 from loop_desktop.conversation.messages import Role
 from loop_desktop.conversation.reducer import Conversation
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import plural, tr
 from loop_desktop.markup.inline import visible
-from loop_desktop.timeline.change_rows import changes_by_file, summary_of
+from loop_desktop.timeline.change_rows import changes_by_file, some_of, summary_of
 from loop_desktop.timeline.turns import turn_around
 
 Say = Callable[[str], None]
+MOST_LINES = 50
+"""Of each kind. The rest are counted by folder."""
 
 
 class Subject(NamedTuple):
@@ -54,6 +59,8 @@ class UndoOptions(NamedTuple):
     dry_run: bool
     skip_conflicts: bool
     everything: bool
+    other_agent: str = ""
+    """The name of an agent that seems to be working in the folder, in a terminal."""
 
 
 def subject_of(chat: str, conversation: Conversation, turn: int | None) -> Subject:
@@ -67,7 +74,10 @@ def subject_of(chat: str, conversation: Conversation, turn: int | None) -> Subje
 
 def changed_files(subject: Subject, turn: int | None, warn: Say) -> list[ChangedFile]:
     if subject.folder:
-        return [changed_file(file.difference, ()) for file in _diffs(subject, turn, warn).files()]
+        diffs, others = _diffs(subject, turn, warn)
+        found = (file.difference for file in diffs.files())
+        files = [ChangedFile(each.path, each.status, each.added, each.removed, each.renamed_from) for each in found]
+        return sorted({file.path: file for file in (*others, *files)}.values(), key=lambda file: file.path)
     warn(tr("This chat has no checkpoints, so these are only the changes that its tool calls reported."))
     conversation = subject.conversation
     messages = conversation.messages
@@ -78,14 +88,19 @@ def changed_files(subject: Subject, turn: int | None, warn: Say) -> list[Changed
 
 
 def patch(subject: Subject, turn: int | None, warn: Say) -> bytes:
-    return _diffs(subject, turn, warn).whole_patch()
+    diffs, others = _diffs(subject, turn, warn)
+    if others:
+        paths = tuple(printable(file.path) for file in others)
+        warn(tr("Changed, but without a diff, such as ignored or large files: {paths}.", paths=some_of(paths)))
+    return diffs.whole_patch()
 
 
-def _diffs(subject: Subject, turn: int | None, warn: Say) -> SnapshotDiffs:
-    """Without a turn, return the whole chat's changes that have not been undone."""
+def _diffs(subject: Subject, turn: int | None, warn: Say) -> tuple[SnapshotDiffs, list[ChangedFile]]:
+    """Return the diffs, and the changed files that have none. Without a turn, all that have not been undone."""
     with opened(subject.require_folder()) as store:
         close_cut_off_runs(store)
         ledger = ledger_of(subject.chat, store.folder)
+        close_unended_runs(store, ledger)
         if turn:
             runs = subject.runs_of(ledger, turn)
         else:
@@ -93,9 +108,11 @@ def _diffs(subject: Subject, turn: int | None, warn: Say) -> SnapshotDiffs:
             covered = {prompt for run in runs for prompt in run.prompts}
             if lacking := [str(n) for n, prompt in enumerate(subject.prompts, 1) if prompt not in covered]:
                 warn(tr("Left out, for want of a checkpoint: turn {turns}.", turns=", ".join(lacking)))
-        if left_out := sorted({path for run in runs for path in run.left_out}):
-            warn(tr("Not covered by checkpoints: {paths}", paths=", ".join(map(printable, left_out))))
-        return SnapshotDiffs(store.folder, span_of(store, runs, None if turn else ledger))
+        if left_out := list(dict.fromkeys(path for run in runs for path in run.left_out)):
+            warn(tr("Not covered by checkpoints: {paths}", paths=", ".join(_abridged(left_out))))
+        files = (file for run in runs for file in (run.files if turn else ledger.remaining(run)))
+        others = [file for file in files if not file.has_diff]
+        return SnapshotDiffs(store.folder, span_of(store, runs, None if turn else ledger)), others
 
 
 def as_json(files: Sequence[ChangedFile]) -> str:
@@ -112,23 +129,33 @@ def as_lines(files: Sequence[ChangedFile]) -> str:
 
 
 def undo(subject: Subject, turn: int | None, options: UndoOptions, say: Say) -> None:
-    dry_run, skip_conflicts, everything = options
+    if options.other_agent and not options.dry_run:
+        raise UserError(
+            tr(
+                "{agent} seems to be working in this folder now. Wait for it to finish, or pass --force.",
+                agent=options.other_agent,
+            )
+        )
     with at_rest(subject.chat, subject.require_folder()) as (store, ledger):
-        turn = turn or _latest_turn(subject, ledger)
+        turn = turn or _latest_turn(subject, ledger, everything=options.everything)
         runs = subject.runs_of(ledger, turn)
         if any(run.files for run in runs) and not any(map(ledger.remaining, runs)):
             raise UserError(tr("Turn {turn} has been undone already.", turn=turn))
         plan = plan_undo(store, ledger, runs)
-        left = [file for file in plan.listed if file.doubted and not everything]
-        wanted = [file for file in plan.listed if everything or not file.doubted]
-        chosen = _unless_in_conflict(wanted, say, skip=skip_conflicts)
-        if not dry_run and (chosen or len(plan.files) > len(plan.listed)):
+        listed = plan.listed
+        wanted = [file for file in listed if options.everything or not file.doubt]
+        chosen = _unless_in_conflict(wanted, say, skip=options.skip_conflicts)
+        if not options.dry_run and (chosen or len(plan.files) > len(listed)):
             carry_out(store, ledger, plan, {file.path for file in chosen}, subject.prompts[-1])
-        _report(plan, chosen, say)
-        for file in left:
-            say(_line(tr("left"), file.path, tr("this may be someone else's change; --all takes it back too")))
-        if dry_run:
-            say(tr("This was a dry run, so nothing was changed."))
+    _report(plan, chosen, say)
+    if left := {file.path: doubt_words(file.doubt) for file in listed if file.doubt and not options.everything}:
+        _say_each(tr("left"), left, say)
+        say(tr("To take back these changes too, pass --all."))
+    if options.dry_run:
+        say(tr("This was a dry run, so nothing was changed."))
+    elif plan.lost:
+        paths = some_of(tuple(map(printable, plan.lost)))
+        raise UserError(tr("No checkpoint covers these, so they could not be restored: {paths}", paths=paths))
 
 
 def redo(subject: Subject, say: Say) -> None:
@@ -143,20 +170,26 @@ def printable(path: str) -> str:
     return visible(path).replace("\n", "\\n")
 
 
-def _latest_turn(subject: Subject, ledger: Ledger) -> int:
+def _latest_turn(subject: Subject, ledger: Ledger, *, everything: bool) -> int:
+    """A turn is passed over once an undo has left nothing of it but files that it had doubts about."""
     for turn in range(len(subject.prompts), 0, -1):
-        if any(map(ledger.remaining, ledger.of_prompt(subject.prompts[turn - 1]))):
-            return turn
-    raise UserError(tr("No turn of this chat has changes left to undo."))
+        for run in ledger.of_prompt(subject.prompts[turn - 1]):
+            remaining = ledger.remaining(run)
+            is_untouched = len(remaining) == len(run.files)
+            if any(everything or is_untouched or not doubt_of(run, file) for file in remaining):
+                return turn
+    text = tr("No turn of this chat has changes left to undo.")
+    if left_out := tuple(dict.fromkeys(printable(path) for run in ledger.checkpoints for path in run.left_out)):
+        text += " " + tr("Not covered by checkpoints: {paths}", paths=some_of(left_out))
+    raise UserError(text)
 
 
 def _unless_in_conflict(files: list[FilePlan], say: Say, *, skip: bool) -> list[FilePlan]:
     conflicts = [file for file in files if file.conflict]
-    for file in conflicts:
-        say(_line(tr("conflict"), file.path, file.conflict))
+    _say_each(tr("conflict"), {file.path: file.conflict for file in conflicts}, say)
     if conflicts and not skip:
         one = "Nothing was changed, because {paths} is in conflict."
-        paths = ", ".join(printable(file.path) for file in conflicts)
+        paths = some_of(tuple(printable(file.path) for file in conflicts))
         raise UserError(
             plural(len(conflicts), one, "Nothing was changed, because {paths} are in conflict.", paths=paths)
         )
@@ -165,14 +198,41 @@ def _unless_in_conflict(files: list[FilePlan], say: Say, *, skip: bool) -> list[
 
 def _report(plan: RestorePlan, chosen: Sequence[FilePlan], say: Say) -> None:
     words = {"delete": tr("delete"), "create": tr("restore"), "restore": tr("restore"), "merge": tr("merge")}
-    for file in chosen:
-        say(_line(words[file.action], file.path))
-    for path in plan.left_out:
-        say(_line(tr("left"), path, tr("no checkpoint covers it")))
+    words["move"] = tr("move")
+    for file in chosen[:MOST_LINES]:
+        say(_line(words[file.action], " -> ".join([*file.moved_from[:1], file.path])))
+    for word in dict.fromkeys(words.values()):
+        _say_count(word, [file.path for file in chosen[MOST_LINES:] if words[file.action] == word], say)
+    _say_each(tr("left"), dict.fromkeys(plan.left_out, tr("no checkpoint covers it")), say)
     if not plan.listed:
         say(tr("No file needs changing."))
     if plan.head_moved:
         say(tr("The turn moved git's HEAD, which stays where it is."))
+
+
+def _say_each(word: str, reasons: dict[str, str], say: Say) -> None:
+    paths = list(reasons)
+    for path in paths[:MOST_LINES]:
+        say(_line(word, path, reasons[path]))
+    _say_count(word, paths[MOST_LINES:], say)
+
+
+def _say_count(word: str, paths: Sequence[str], say: Say) -> None:
+    if paths:
+        say(_line(word, _counted(paths)))
+
+
+def _abridged(paths: Sequence[str]) -> list[str]:
+    names = list(map(printable, paths[:MOST_LINES]))
+    if paths[MOST_LINES:]:
+        names.append(_counted(paths[MOST_LINES:]))
+    return names
+
+
+def _counted(paths: Sequence[str]) -> str:
+    folders = Counter(printable(next(folders_above(path), "./")) for path in paths)
+    largest = tuple(folder for folder, _ in folders.most_common())
+    return plural(len(paths), "{n} more file, in {folders}", "{n} more files, in {folders}", folders=some_of(largest))
 
 
 def _line(word: str, path: str, why: str = "") -> str:

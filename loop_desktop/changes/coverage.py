@@ -1,32 +1,36 @@
 """Which folders and files a snapshot covers."""
 
-import contextlib
 import os
-import re
-from collections.abc import Iterator
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from loop_desktop.changes.git import find_git
-from loop_desktop.changes.repository import Repository
-from loop_desktop.host.folders import data_folder
 from loop_desktop.host.language import tr
 
 MEBIBYTE = 1024 * 1024
 LARGEST_FILE = 10 * MEBIBYTE
-LARGEST_IGNORED_FILE = MEBIBYTE // 4
-MOST_IGNORED_FILES = 200
+"""A larger file is neither shown nor merged, and shares the budget of the ignored ones."""
+LARGEST_EXTRA = 256 * MEBIBYTE
+EXTRAS_BUDGET = 1024 * MEBIBYTE
+MOST_IGNORED_FILES = 30_000
+"""Each snapshot looks at every one of them."""
 MOST_NEW_FILES = 200_000
 MOST_NEW_BYTES = 4096 * MEBIBYTE
 FREE_SPACE_FLOOR = 32 * MEBIBYTE
 SCRATCH_NAME = ".loop-desktop-restoring"
 """The file that a restored one is first written to."""
 
-_DEPENDENCY_FOLDERS = """node_modules .venv venv __pycache__ .mypy_cache .pytest_cache .ruff_cache .tox .gradle .next
-.nuxt .turbo .cache .terraform .hg .svn target Pods""".split()  # noqa: SIM905
-_GENERATED = re.compile(
-    r".*\.(py[cod]|o|obj|a|so|dll|dylib|exe|class|d|log|te?mp|sw[a-p]|pid|lock|sock|map|tsbuildinfo|\w*cache|coverage"
-    r"|DS_Store|db|sqlite3?)(-wal|-shm|-journal)?|.*~|Thumbs\.db|\.loop-desktop-restoring"
-)
+TOOL_FOLDERS = """node_modules bower_components .venv __pycache__ .mypy_cache .pytest_cache .ruff_cache .tox .nox
+.gradle .next .nuxt .svelte-kit .turbo .parcel-cache .pnpm-store .dart_tool .terraform .hg .svn""".split()  # noqa: SIM905
+"""Nobody gives these names to a folder of their own."""
+_MARKERS = ("CACHEDIR.TAG", "pyvenv.cfg", "conda-meta", "CMakeCache.txt")
+_MADE_FROM = {"target": ("Cargo.toml", "pom.xml", "build.sbt"), "Pods": ("Podfile",)}
+_OUTPUT_IF_IGNORED = ("build", "_build", "dist", "target", "obj", ".cache", "htmlcov", "DerivedData")
+_MADE_FROM_IF_IGNORED = {
+    "vendor": ("composer.json", "go.mod", "Gemfile"),
+    "deps": ("mix.exs",),
+    "out": ("package.json", "build.gradle", "build.gradle.kts"),
+    "coverage": ("package.json",),
+}
 
 
 def obstacle(folder: Path) -> str:
@@ -38,41 +42,13 @@ def obstacle(folder: Path) -> str:
     return ""
 
 
-def is_hand_written(path: str) -> bool:
-    """Tell an ignored file that is worth keeping, such as `.env`, from one that a program makes again."""
-    return not _GENERATED.fullmatch(PurePosixPath(path).name)
-
-
-def ignore_rules(folder: Path, repository: Repository | None) -> bytes:
-    """Return the rules that apply to the folder besides its own `.gitignore` files."""
-    if repository:
-        rules = list(_inherited_rules(repository))
-    else:
-        rules = [f"{name}/" for name in _DEPENDENCY_FOLDERS]
-    ours = data_folder().resolve()
-    if ours.is_relative_to(folder):
-        rules.append("/" + re.sub(r"[][*?\\]", r"\\\g<0>", ours.relative_to(folder).as_posix()) + "/")
-    return os.fsencode("\n".join([*rules, SCRATCH_NAME, ""]))
-
-
-def _inherited_rules(repository: Repository) -> Iterator[str]:
-    configuration = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config")
-    personal = repository.plain.ask("config", "--path", "core.excludesFile") or configuration / "git" / "ignore"
-    yield from _rules_below(repository.folder / personal, repository.prefix)
-    yield from _rules_below(repository.common_folder / "info" / "exclude", repository.prefix)
-    steps = repository.prefix.split("/")
-    for depth in range(len(steps) - 1):
-        yield from _rules_below(repository.top.joinpath(*steps[:depth], ".gitignore"), "/".join(steps[depth:]))
-
-
-def _rules_below(file: Path, prefix: str) -> Iterator[str]:
-    """Yield a file's rules as they read from the folder at `prefix`."""
-    lines = []
-    with contextlib.suppress(OSError):
-        lines = os.fsdecode(file.read_bytes()).splitlines()
-    for line in lines:
-        rule = line.removeprefix("!")
-        if "/" not in rule.rstrip("/") or rule.startswith("**/"):
-            yield line
-        elif rule.lstrip("/").startswith(prefix):
-            yield line.removesuffix(rule) + "/" + rule.lstrip("/").removeprefix(prefix)
+def is_generated(folder: Path, *, is_ignored: bool) -> bool:
+    """Tell whether a folder holds dependencies or build output. A common name alone does not prove it."""
+    name = folder.name
+    sources: tuple[str, ...] = _MADE_FROM.get(name, ())
+    if is_ignored:
+        sources += _MADE_FROM_IF_IGNORED.get(name, ())
+    if name in TOOL_FOLDERS or (is_ignored and name in _OUTPUT_IF_IGNORED):
+        return True
+    signs = [folder / marker for marker in _MARKERS] + [folder.parent / source for source in sources]
+    return any(map(os.path.lexists, signs))

@@ -34,6 +34,9 @@ class Version(NamedTuple):
 
 
 ABSENT = Version()
+FOLDER = Version("040000")
+UNSTORED = Version(PLAIN)
+"""Something is there, whose bytes no snapshot holds."""
 
 
 class Difference(NamedTuple):

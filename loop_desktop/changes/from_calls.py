@@ -73,6 +73,19 @@ def names_in(messages: Iterable[Message]) -> set[str]:
     return {name for name in names if name and "\0" not in name}
 
 
+def edits_in(messages: Iterable[Message]) -> list[FileChange]:
+    return [change for call in calls_in(messages) if call.status is ToolStatus.SUCCESS for change in call.changes]
+
+
+def by_file(folder: Path, edits: Iterable[FileChange]) -> dict[str, list[FileChange]]:
+    """This looks at the disk."""
+    files: dict[str, list[FileChange]] = {}
+    for edit in edits:
+        for path in within(folder, [edit.path.replace("\0", "")]):
+            files.setdefault(path, []).append(edit)
+    return files
+
+
 def within(folder: Path, names: Iterable[str]) -> tuple[str, ...]:
     """Return those that lie in the folder, as git names them. This looks at the disk."""
     local = (name for name in names if not name.replace("\\", "/").startswith("//"))

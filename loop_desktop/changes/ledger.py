@@ -1,9 +1,12 @@
 """A chat's record of its checkpoints and undos. It is read freely, and written under its folder's lock."""
 
+import hashlib
 import json
 from collections.abc import Iterator
+from copy import copy
+from functools import lru_cache
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal, TypeVar
 
 import msgspec
 
@@ -13,9 +16,14 @@ from loop_desktop.host.atomic import write_atomically
 from loop_desktop.host.errors import UserError, reason
 from loop_desktop.host.language import tr
 
-VERSION = 1
+VERSION = 2
+_LONGEST_INLINE = 200
 Kind = Literal["undo", "redo", "discard", "bring"]
 """The last brings a worktree's work into the main checkout."""
+
+
+class DamagedLedger(UserError):
+    """A ledger's file makes no sense."""
 
 
 class Checkpoint(msgspec.Struct, omit_defaults=True):
@@ -28,6 +36,8 @@ class Checkpoint(msgspec.Struct, omit_defaults=True):
     """The keys of the prompts that the run answered."""
     named: tuple[str, ...] = ()
     """The files that the chat's tools said they would change."""
+    commands: tuple[tuple[int, int], ...] | None = None
+    """From when to when something ran that can change files without naming them. None where that is not known."""
     before: str = ""
     after: str = ""
     missing: str = ""
@@ -35,14 +45,21 @@ class Checkpoint(msgspec.Struct, omit_defaults=True):
     uncertain: bool = False
     """A snapshot was taken late, so others' edits may be among the changes, or some of the run's may not."""
     overlapped: bool = False
-    """Another chat worked in the folder meanwhile."""
+    """Another agent worked in the folder meanwhile."""
     head_moved: bool = False
     files: tuple[ChangedFile, ...] = ()
     left_out: tuple[str, ...] = ()
+    apart: dict[str, str] = {}
+    """The names of the files that hold its long lists."""
 
     @property
     def is_whole(self) -> bool:
         return bool(self.before and self.after)
+
+    @property
+    def lacks_end(self) -> bool:
+        """The run is over, but the snapshot after it has yet to succeed."""
+        return bool(self.finished and self.before and not self.after)
 
 
 class Restoration(msgspec.Struct, omit_defaults=True):
@@ -63,6 +80,7 @@ class Restoration(msgspec.Struct, omit_defaults=True):
     complete: bool = False
     told: bool = False
     """The agent has heard of it."""
+    apart: dict[str, str] = {}
 
 
 class Ledger(msgspec.Struct):
@@ -91,7 +109,27 @@ class Ledger(msgspec.Struct):
         return [checkpoint for checkpoint in self.checkpoints if key in checkpoint.prompts]
 
     def save(self) -> None:
-        write_atomically(ledger_path(self.chat), json.dumps(msgspec.to_builtins(self)).encode())
+        """Long lists are written once, to files of their own, so that one large turn does not slow all later ones."""
+        short = copy(self)
+        short.version = VERSION
+        short.checkpoints = [_shortened(self.chat, run) for run in self.checkpoints]
+        short.restorations = [_shortened(self.chat, done) for done in self.restorations]
+        write_atomically(ledger_path(self.chat), json.dumps(msgspec.to_builtins(short)).encode())
+
+
+_Record = TypeVar("_Record", Checkpoint, Restoration)
+_LISTS: dict[type, dict[str, Any]] = {
+    Checkpoint: {"files": tuple[ChangedFile, ...], "left_out": tuple[str, ...]},
+    Restoration: {"paths": tuple[str, ...], "undoes": dict[str, tuple[str, ...]]},
+}
+
+
+def reference(chat: str, checkpoint: Checkpoint, side: str) -> str:
+    return f"refs/chats/{chat}/{checkpoint.id}-{side}"
+
+
+def lists_folder(chat: str) -> Path:
+    return checkpoints_folder() / "lists" / chat
 
 
 def ledger_path(chat: str) -> Path:
@@ -104,25 +142,64 @@ def load_ledger(chat: str) -> Ledger | None:
         stored = json.loads(path.read_bytes())
         if stored["version"] > VERSION:
             raise UserError(tr("{path} was saved by a newer Loop Desktop.", path=path))
-        return msgspec.convert(stored, Ledger)
+        ledger = msgspec.convert(stored, Ledger)
     except (FileNotFoundError, NotADirectoryError):
         return None
     except OSError as error:
         raise UserError(tr("{path} could not be read: {reason}.", path=path, reason=reason(error))) from error
     except (ValueError, LookupError, TypeError) as error:
-        raise UserError(tr("The record of this chat's checkpoints is damaged: {path}.", path=path)) from error
+        raise DamagedLedger(tr("The record of this chat's checkpoints is damaged: {path}.", path=path)) from error
+    records: list[Checkpoint | Restoration] = [*ledger.checkpoints, *ledger.restorations]
+    for record in records:
+        for field, name in record.apart.items():
+            try:
+                setattr(record, field, _read_list(lists_folder(chat) / name, _LISTS[type(record)][field]))
+            except (OSError, ValueError, LookupError) as error:
+                raise DamagedLedger(
+                    tr("The record of this chat's checkpoints is damaged: {path}.", path=path)
+                ) from error
+    return ledger
 
 
 def ledger_of(chat: str, folder: Path) -> Ledger:
     return load_ledger(chat) or Ledger(VERSION, chat, str(folder))
 
 
-def all_ledgers(written_since: int = 0) -> Iterator[Ledger]:
+def all_ledgers(written_since: int = 0, chat: str = "*") -> Iterator[Ledger]:
     """Yield those that can be read."""
-    for path in (checkpoints_folder() / "chats").glob("*.json"):
+    for path in (checkpoints_folder() / "chats").glob(f"{chat}.json"):
         try:
             ledger = load_ledger(path.stem) if path.stat().st_mtime_ns // 1_000_000 >= written_since else None
         except (OSError, UserError):
             continue
         if ledger:
             yield ledger
+
+
+def _shortened(chat: str, record: _Record) -> _Record:
+    short = copy(record)
+    short.apart = {}
+    for field, kind in _LISTS[type(record)].items():
+        items = getattr(record, field)
+        if _length(items) <= _LONGEST_INLINE:
+            continue
+        file = lists_folder(chat) / record.apart.get(field, "none")
+        if not file.exists() or _read_list(file, kind) != items:
+            content = json.dumps(msgspec.to_builtins(items)).encode()
+            file = file.with_name(hashlib.sha256(content).hexdigest()[:20] + ".json")
+            write_atomically(file, content)
+        short.apart[field] = file.name
+        setattr(short, field, type(items)())
+    return short
+
+
+def _length(items: tuple[object, ...] | dict[str, tuple[str, ...]]) -> int:
+    if isinstance(items, dict):
+        return sum(map(len, items.values()))
+    return len(items)
+
+
+@lru_cache(maxsize=256)
+def _read_list(file: Path, kind: Any) -> Any:
+    """Such a file is named after its content, so it never changes."""
+    return msgspec.convert(json.loads(file.read_bytes()), kind)

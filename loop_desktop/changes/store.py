@@ -1,17 +1,23 @@
 """One folder's snapshots, in a git directory of our own. It holds raw bytes, and runs no hook or filter."""
 
+import contextlib
 import hashlib
 import json
 import os
 import shutil
 import stat
 import tempfile
-from collections.abc import Collection, Iterator, Mapping
+import time
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
+import msgspec
+
+from loop_desktop.changes.coverage import LARGEST_FILE
 from loop_desktop.changes.differences import LISTING, Difference, Version, differences_in, uncounted_in
-from loop_desktop.changes.git import Git, terminated
+from loop_desktop.changes.git import Git, fields, terminated
+from loop_desktop.changes.spelling import Spelling
 from loop_desktop.host.atomic import write_atomically
 from loop_desktop.host.errors import UserError, reason
 from loop_desktop.host.file_lock import FileLock
@@ -20,11 +26,14 @@ from loop_desktop.host.language import tr
 
 VERSION = 1
 LATEST = "refs/heads/latest"
-DURABLY = {"core.fsync": "loose-object,reference", "core.fsyncMethod": "batch"}
+DURABLY = {"core.fsync": "loose-object,pack,pack-metadata,reference", "core.fsyncMethod": "batch"}
+_READ_TOGETHER = 32 * 1024 * 1024
 _RAW_BYTES = b"* -text -eol -filter -ident -working-tree-encoding !diff !merge\n"
 _SETTINGS = {
     "core.bare": "false",
+    "core.bigFileThreshold": str(LARGEST_FILE),
     "core.compression": "1",
+    "core.ignoreCase": "false",
     "core.logAllRefUpdates": "false",
     "core.longpaths": "true",
     "core.precomposeUnicode": "false",
@@ -53,10 +62,8 @@ class Store:
         self.path = checkpoints_folder() / "stores" / folder_key(folder)
         self.scratch = self.path / "scratch"
         place = folder if folder.is_dir() else self.path
-        settings = _SETTINGS | {
-            "core.excludesFile": str(self.path / "no-excludes"),
-            "core.ignoreCase": str(_ignores_case(place)).lower(),
-        }
+        self.spelling = Spelling(folder)
+        settings = _SETTINGS | {"core.excludesFile": str(self.path / "no-excludes")}
         variables = {
             "GIT_DIR": str(self.path),
             "GIT_WORK_TREE": str(place),
@@ -67,15 +74,19 @@ class Store:
         self.git = Git(place, settings, variables, lock)
 
     def prepare(self) -> None:
-        """Make the store, or clear away what a killed process left in it."""
+        """Make the store, or mend its own files and clear away what a killed process left in it."""
         label = self.path / "store.json"
         # A backup may have dropped the empty ones.
         for name in ("objects/pack", "refs", "info", "scratch"):
             (self.path / name).mkdir(parents=True, exist_ok=True)
-        if not label.exists():
-            self._create(label)
-        elif json.loads(label.read_bytes())["version"] > VERSION:
+        stored = _read_label(label)
+        if stored and stored.version > VERSION:
             raise UserError(tr("This folder's checkpoints come from a newer Loop Desktop."))
+        self._write_fixed_files()
+        if stored is None:
+            if label.exists():
+                set_aside(self.folder, label)
+            write_atomically(label, json.dumps({"version": VERSION, "folder": str(self.folder)}).encode())
         for pattern in ("*.lock", "refs/**/*.lock", "objects/pack/tmp_*", "objects/pack/.tmp-*", "scratch/*"):
             for leftover in self.path.glob(pattern):
                 remove_tree(leftover)
@@ -85,9 +96,21 @@ class Store:
 
     def tree_of(self, versions: Mapping[str, Version]) -> str:
         git = self.git.using(DURABLY, GIT_INDEX_FILE=str(self.scratch_file()))
-        entries = (f"{version.mode} {version.blob}\t{path}" for path, version in versions.items() if version.exists)
+        entries = (f"{version.mode} {version.blob}\t{path}" for path, version in versions.items() if version.is_stored)
         git.run("update-index", "-z", "--index-info", feed=terminated(entries))
         return git.line("write-tree")
+
+    def save_files(self, index: Path, paths: Collection[str]) -> dict[str, Version]:
+        """Put the folder's files into a scratch index, whatever their size, and return what that then holds."""
+        git = self.git.using(DURABLY, GIT_INDEX_FILE=str(index))
+        large = {path for path in paths if (self.folder / path).lstat().st_size > LARGEST_FILE}
+        add = ("update-index", "-z", "--add", "--remove", "--stdin")
+        git.run(*add, feed=terminated(path for path in paths if path not in large))
+        if large:
+            # Git writes these straight into a pack, which it loses if it is flushing in a batch.
+            git.using({"core.fsyncMethod": "fsync"}).run(*add, feed=terminated(large))
+        entries = (entry.partition("\t") for entry in fields(git.run("ls-files", "-z", "--stage")))
+        return {path: Version(*description.split()[:2]) for description, _, path in entries}
 
     def keep(self, name: str, commit: str) -> None:
         self.git.using(DURABLY).run("update-ref", name, commit)
@@ -105,8 +128,35 @@ class Store:
         """Return the differences path by path, without reading any file to count lines or find renames."""
         return uncounted_in(self.git.run("diff-tree", "-r", "-z", "--raw", old, new))
 
+    def versions_in(self, tree: str, *paths: str) -> dict[str, Version]:
+        entries = (entry.partition("\t") for entry in fields(self.git.run("ls-tree", "-r", "-z", tree, "--", *paths)))
+        return {path: Version(*description.split()[::2]) for description, _, path in entries}
+
+    def folders_in(self, tree: str) -> list[str]:
+        return [f"{path}/" for path in fields(self.git.run("ls-tree", "-r", "-d", "-z", "--name-only", tree))]
+
+    def sizes(self, ids: Collection[str]) -> dict[str, int]:
+        """Return those of the blobs that the store has."""
+        feed = "".join(f"{blob}\n" for blob in ids).encode()
+        lines = self.git.run("cat-file", "--batch-check=%(objectname) %(objectsize)", feed=feed).decode().splitlines()
+        return {blob: int(size) for blob, size in map(str.split, lines) if size.isdigit()}
+
+    def each_blob(self, ids: Sequence[str]) -> Iterator[bytes]:
+        """Yield the contents in order, without holding them all in memory."""
+        sizes = self.sizes(ids)
+        start = 0
+        size = 0
+        for end, blob in enumerate(ids, 1):
+            size += sizes.get(blob, 0)
+            if size >= _READ_TOGETHER or end == len(ids):
+                yield from self.blobs(ids[start:end])
+                start = end
+                size = 0
+
     def add_blob(self, data: bytes) -> str:
-        return self.git.using(DURABLY).line("hash-object", "-w", "--no-filters", "--stdin", feed=data)
+        return self.git.using(DURABLY | {"core.fsyncMethod": "fsync"}).line(
+            "hash-object", "-w", "--no-filters", "--stdin", feed=data
+        )
 
     def blobs(self, ids: Collection[str]) -> list[bytes]:
         output = self.git.run("cat-file", "--batch", feed="".join(f"{blob}\n" for blob in ids).encode())
@@ -131,12 +181,25 @@ class Store:
             done = self.git.call("merge-file", "--stdout", "--quiet", *map(str, files))
         return None if done.returncode else done.stdout
 
-    def _create(self, label: Path) -> None:
-        file_mode = "false" if os.name == "nt" else "true"
-        (self.path / "config").write_bytes(f"[core]\nrepositoryformatversion = 0\nfilemode = {file_mode}\n".encode())
-        (self.path / "HEAD").write_bytes(f"ref: {LATEST}\n".encode())
-        (self.path / "info" / "attributes").write_bytes(_RAW_BYTES)
-        write_atomically(label, json.dumps({"version": VERSION, "folder": str(self.folder)}).encode())
+    def _write_fixed_files(self) -> None:
+        file_mode = str(os.name != "nt").lower()
+        contents = {
+            self.path / "config": f"[core]\nrepositoryformatversion = 0\nfilemode = {file_mode}\n".encode(),
+            self.path / "HEAD": f"ref: {LATEST}\n".encode(),
+            self.path / "info" / "attributes": _RAW_BYTES,
+        }
+        for file, content in contents.items():
+            if not file.exists():
+                write_atomically(file, content)
+            # The data folder may have come from another system.
+            elif file.read_bytes().replace(b"false", b"true") != content.replace(b"false", b"true"):
+                set_aside(self.folder, file)
+                write_atomically(file, content)
+
+
+class _Label(msgspec.Struct):
+    version: int
+    folder: str = ""
 
 
 @contextmanager
@@ -160,8 +223,29 @@ def opened(folder: Path) -> Iterator[Store]:
 
 
 def stored_folders() -> list[Path]:
-    labels = (checkpoints_folder() / "stores").glob("*/store.json")
-    return [Path(json.loads(label.read_bytes())["folder"]) for label in labels]
+    labels = map(_read_label, (checkpoints_folder() / "stores").glob("*/store.json"))
+    return [Path(label.folder) for label in labels if label and label.version <= VERSION]
+
+
+def set_aside(folder: Path, damaged: Path) -> Path:
+    """Move a damaged file of a folder's checkpoints out of use, and return where it is now."""
+    place = _damaged_folder(folder)
+    place.mkdir(parents=True, exist_ok=True)
+    (place / "untold").touch()
+    return damaged.rename(place / f"{time.time_ns()}-{damaged.parent.name}-{damaged.name}")
+
+
+def news_of_damage(folder: Path) -> str:
+    """Return, only once, the words that say that something was set aside."""
+    with contextlib.suppress(OSError):
+        (_damaged_folder(folder) / "untold").unlink()
+        return tr(
+            "The checkpoints of {name} were damaged, and have been repaired. Some earlier turns may be lost. "
+            "The damaged files are in {path}.",
+            name=folder.name,
+            path=_damaged_folder(folder),
+        )
+    return ""
 
 
 def remove_tree(path: Path) -> None:
@@ -174,6 +258,12 @@ def remove_tree(path: Path) -> None:
         path.unlink()
 
 
-def _ignores_case(folder: Path) -> bool:
-    other = folder.parent / folder.name.swapcase()
-    return other.name != folder.name and other.exists() and other.samefile(folder)
+def _damaged_folder(folder: Path) -> Path:
+    return checkpoints_folder() / "damaged" / folder_key(folder)
+
+
+def _read_label(file: Path) -> _Label | None:
+    try:
+        return msgspec.convert(json.loads(file.read_bytes()), _Label)
+    except (FileNotFoundError, ValueError, msgspec.ValidationError):
+        return None

@@ -3,12 +3,20 @@
 import os
 import re
 import stat
+from bisect import bisect_left
 from collections.abc import Collection, Iterable, Iterator
+from functools import cached_property
+from itertools import takewhile
 
 from loop_desktop.changes import coverage
-from loop_desktop.changes.git import Git, failure_of, fields, terminated
+from loop_desktop.changes.git import failure_of, fields, terminated
+from loop_desktop.changes.ignore_rules import ignores_project, nested_rules, our_folder_in, outer_rules, rule_for
+from loop_desktop.changes.repository import Repository
+from loop_desktop.changes.spelling import Spelling, folded
+from loop_desktop.changes.store import Store
 
-IGNORED = "ignored"
+GENERATED = "generated"
+HISTORY = "history"
 TOO_LARGE = "large"
 UNREADABLE = "unreadable"
 
@@ -18,116 +26,171 @@ _CLOSED_FOLDER = re.compile(r"could not open directory '(.*)':")
 
 
 class Survey:
-    """Sorts the paths that differ from the index into those to hash, to drop and to leave out."""
+    """Sorts the paths that differ from the index into those to hash, to drop and to leave out.
 
-    def __init__(self, git: Git) -> None:
+    A folder's path ends in a slash.
+    """
+
+    def __init__(self, store: Store, repository: Repository | None) -> None:
+        self.folder = store.folder
         self.to_hash: dict[str, os.stat_result] = {}
         self.to_drop: list[str] = []
+        self.large: dict[str, os.stat_result] = {}
+        self.ignored: list[str] = []
         self.left_out: dict[str, str] = {}
-        """Each path's reason, then for a file its size and time. A folder's path ends in a slash."""
-        self._git = git
-        self._root = os.fspath(git.folder) + os.sep
+        """Each path's reason, then its stamp."""
+        self.rules = b""
+        self.generated: set[str] = set()
+        """The dependencies and build output of a folder that has no repository to ignore them."""
+        self.spelling = Spelling(store.folder)
+        self._store = store
+        self._git = store.git
+        self._repository = repository
+        self._has_rules = bool(repository and not ignores_project(repository))
+        self._root = os.fspath(store.folder) + os.sep
         self._real_folders = {"": True}
+        self._tracked: dict[str, list[str]] = {}
 
-    def look(self) -> None:
-        ignored: list[str] = []
+    def look(self, repositories: Iterable[str], generated: Iterable[str]) -> None:
+        """The arguments are the folders of these kinds that the last snapshot found."""
+        rules = outer_rules(self.folder, self._repository if self._has_rules else None)
+        self.generated = set(filter(self._is_generated, generated))
         entered: set[str] = set()
-        nested = self._read_status([], ignored)
-        while nested - entered:
+        while True:
+            inner = (rule for nested in sorted({*repositories, *entered}) for rule in nested_rules(self.folder, nested))
+            lines = [*rules, *inner, *map(rule_for, sorted(self.generated)), ""]
+            self.rules = "\n".join(lines).encode(errors="surrogateescape")
+            (self._store.path / "info" / "exclude").write_bytes(self.rules)
+            changed, new, ignored = self._read_status()
+            nested = {path for path in new if path.endswith("/")}
+            found = self._generated_above(new) - self.generated
+            if not found and nested <= entered:
+                break
+            self.generated |= found
+            self._enter([path for path in nested - entered if not is_within(path, self.generated)])
             entered |= nested
-            self._enter(nested)
-            nested = self._read_status(nested, ignored)
         self.left_out |= dict.fromkeys(nested, UNREADABLE)
-        self._sort_ignored(ignored)
+        self.include(path for path in (*changed, *new) if path not in nested)
+        self.ignored = self._outermost(ignored)
+        if new and self.held:
+            self._drop_other_spellings(new)
+
+    @cached_property
+    def held(self) -> set[str]:
+        """The paths in the index."""
+        return set(fields(self._git.run("ls-files", "-z")))
 
     def include(self, paths: Iterable[str]) -> None:
         for path in paths:
             status = self.status_of(path)
             if status is None:
                 self.to_drop.append(path)
+            elif not self.is_readable(path, status):
+                self.leave_out(path, UNREADABLE, status)
+                self.to_drop.append(path)
             elif status.st_size > coverage.LARGEST_FILE:
-                self._leave_out(path, TOO_LARGE, status)
-            elif stat.S_ISREG(status.st_mode) and not self._is_readable(path, status):
-                self._leave_out(path, UNREADABLE, status)
+                self.large[path] = status
+                self.to_drop.append(path)
             else:
                 self.to_hash[path] = status
-                self.left_out.pop(path, None)
+
+    def leave_out(self, path: str, why: str, status: os.stat_result) -> None:
+        self.left_out[path] = f"{why} {stamp_of(status)}"
 
     def status_of(self, path: str) -> os.stat_result | None:
-        """Return nothing unless this is a file or a link, reached through no link."""
+        """Return nothing unless this is a file or a link, spelled so and reached through no link."""
         if not self._is_real_folder(path.rpartition("/")[0]):
             return None
         try:
             status = os.lstat(self._root + path)
         except OSError:
             return None
-        if stat.S_ISREG(status.st_mode) or stat.S_ISLNK(status.st_mode):
+        if (stat.S_ISREG(status.st_mode) or stat.S_ISLNK(status.st_mode)) and self.spelling.of(path) == path:
             return status
         return None
 
-    def is_left_out(self, path: str) -> bool:
-        return is_within(path, self.left_out)
+    def is_readable(self, path: str, status: os.stat_result) -> bool:
+        return status.st_mode & 0o444 == 0o444 or stat.S_ISLNK(status.st_mode) or os.access(self._root + path, os.R_OK)
 
-    def _read_status(self, folders: Collection[str], ignored: list[str]) -> set[str]:
-        """Return the nested repositories, which git lists without entering them."""
-        done = self._git.call(*_STATUS, "--", *folders)
+    def is_repository(self, folder: str) -> bool:
+        return os.path.lexists(f"{self._root}{folder}.git")
+
+    def tracked_in(self, path: str) -> Iterator[str]:
+        """Yield the files at or below a path that the project's repository, or one inside it, tracks."""
+        for owner in ("", *folders_above(path)):
+            listed = self._tracked_by(owner)
+            following = (listed[place] for place in range(bisect_left(listed, path), len(listed)))
+            for found in takewhile(lambda each: each.startswith(path), following):
+                if found != path and not path.endswith("/"):
+                    break
+                if self.is_repository(f"{found}/"):
+                    yield from self.tracked_in(f"{found}/")
+                else:
+                    yield found
+
+    def _tracked_by(self, owner: str) -> list[str]:
+        if owner not in self._tracked:
+            listed = []
+            if self.is_repository(owner) or (self._repository and not owner):
+                folder = self.folder / owner
+                git = Repository(folder, folder / ".git", folder / ".git", "").plain
+                listed = fields(git.call("ls-files", "-z").stdout)
+            self._tracked[owner] = sorted(owner + path for path in listed)
+        return self._tracked[owner]
+
+    def _read_status(self) -> tuple[list[str], list[str], list[str]]:
+        """Return the changed, the new and the ignored paths. Git lists a nested repository without entering it."""
+        done = self._git.call(*_STATUS)
         if done.returncode:
             raise failure_of(done)
         self.left_out |= dict.fromkeys(_CLOSED_FOLDER.findall(os.fsdecode(done.stderr)), UNREADABLE)
-        nested = set()
-        changed = []
-        for record in fields(done.stdout):
-            path = record[3:]
-            if record[1] == "!":
-                ignored.append(path)
-            elif path.endswith("/"):
-                nested.add(path)
-            elif record[1] != " ":
-                changed.append(path)
-        self.include(changed)
-        return nested
+        records = fields(done.stdout)
+        changed = [record[3:] for record in records if record[1] not in " ?!"]
+        new = [record[3:] for record in records if record[1] == "?"]
+        return changed, new, [record[3:] for record in records if record[1] == "!"]
 
     def _enter(self, repositories: Collection[str]) -> None:
         """Git treats a folder as a plain one once the index has an entry in it. This one is then found missing."""
         entries = (f"100644 {_EMPTY_BLOB}\t{folder}.loop-desktop-placeholder" for folder in repositories)
         self._git.run("update-index", "-z", "--index-info", feed=terminated(entries))
 
-    def _sort_ignored(self, paths: list[str]) -> None:
-        small = []
-        for path in self._outermost(paths):
-            status = None if path.endswith("/") else self.status_of(path)
-            self._leave_out(path, IGNORED, status)
-            if status and status.st_size <= coverage.LARGEST_IGNORED_FILE and coverage.is_hand_written(path):
-                small.append(path)
-        if len(small) > coverage.MOST_IGNORED_FILES:
-            small = [path for path in small if path.rpartition("/")[2].startswith(".env")]
-        self.include(small)
+    def _generated_above(self, paths: Iterable[str]) -> set[str]:
+        if self._has_rules:
+            return set()
+        return set(filter(self._is_generated, {folder for path in paths for folder in folders_above(path)}))
+
+    def _is_generated(self, folder: str) -> bool:
+        return not self._has_rules and coverage.is_generated(self.folder / folder, is_ignored=False)
+
+    def _drop_other_spellings(self, new: Iterable[str]) -> None:
+        """After `button.tsx` became `Button.tsx`, a disk that ignores case lets git find both."""
+        arrived = set(map(folded, new))
+        self.include(path for path in self.held if folded(path) in arrived)
 
     def _outermost(self, ignored: list[str]) -> list[str]:
         """Git lists an ignored folder's contents one by one once the index has an entry in it."""
-        folders = {folder for path in ignored for folder in _folders_above(path.rstrip("/"))}
+        ours = our_folder_in(self.folder)
+        ignored = [path for path in ignored if path != ours and not path.endswith(coverage.SCRATCH_NAME)]
+        folders = {folder for path in ignored for folder in folders_above(path.rstrip("/"))}
         if not folders:
             return ignored
         git = self._git.using(GIT_LITERAL_PATHSPECS="0")
         asked = terminated(f"./{folder[:-1]}" for folder in folders)
         found = git.run("check-ignore", "--no-index", "-z", "--stdin", feed=asked, ok=(0, 1))
         whole = {f"{folder[2:]}/" for folder in fields(found)}
-        outermost = (next(filter(whole.__contains__, _folders_above(path)), path) for path in ignored)
+        outermost = (next(filter(whole.__contains__, folders_above(path)), path) for path in ignored)
         return list(dict.fromkeys(outermost))
-
-    def _leave_out(self, path: str, why: str, status: os.stat_result | None) -> None:
-        self.left_out[path] = f"{why} {status.st_size} {status.st_mtime_ns}" if status else why
-        if why != IGNORED:
-            self.to_drop.append(path)
-
-    def _is_readable(self, path: str, status: os.stat_result) -> bool:
-        return status.st_mode & 0o444 == 0o444 or os.access(self._root + path, os.R_OK)
 
     def _is_real_folder(self, path: str) -> bool:
         if path not in self._real_folders:
             above = self._is_real_folder(path.rpartition("/")[0])
             self._real_folders[path] = above and is_real_folder(self._root + path)
         return self._real_folders[path]
+
+
+def stamp_of(status: os.stat_result) -> str:
+    """Return what changes when a file is written or replaced, but not when it is moved."""
+    return f"{status.st_size} {status.st_mtime_ns} {status.st_ino}"
 
 
 def is_real_folder(path: str | os.PathLike[str]) -> bool:
@@ -142,8 +205,9 @@ def is_real_folder(path: str | os.PathLike[str]) -> bool:
 
 def is_within(path: str, listed: Collection[str]) -> bool:
     """Tell whether a path is listed, or lies in a listed folder, whose name ends in a slash."""
-    return path in listed or any(folder in listed for folder in _folders_above(path))
+    return path in listed or any(folder in listed for folder in folders_above(path))
 
 
-def _folders_above(path: str) -> Iterator[str]:
+def folders_above(path: str) -> Iterator[str]:
+    """Yield them outermost first. A folder's own path comes last."""
     return (path[: slash.end()] for slash in re.finditer("/", path))

@@ -2,17 +2,27 @@
 
 import contextlib
 import os
+import shutil
 from pathlib import Path
 from typing import NamedTuple
 
 from loop_desktop.changes import disk
-from loop_desktop.changes.checkpoints import now, reference
-from loop_desktop.changes.git import fields
-from loop_desktop.changes.ledger import Ledger, all_ledgers, ledger_path, load_ledger
+from loop_desktop.changes.checkpoints import now
+from loop_desktop.changes.git import GitFailure, fields
+from loop_desktop.changes.ledger import (
+    Checkpoint,
+    Ledger,
+    all_ledgers,
+    ledger_path,
+    lists_folder,
+    load_ledger,
+    reference,
+)
 from loop_desktop.changes.progress import progress_path
 from loop_desktop.changes.restoring import SAFETY
 from loop_desktop.changes.runs import RunMark, at_work
-from loop_desktop.changes.store import LATEST, Store, checkpoints_folder, opened, remove_tree, stored_folders
+from loop_desktop.changes.snapshots import notes_of
+from loop_desktop.changes.store import DURABLY, LATEST, Store, checkpoints_folder, opened, remove_tree, stored_folders
 from loop_desktop.host.language import tr
 
 DAY = 24 * 60 * 60 * 1000
@@ -26,6 +36,14 @@ class SafetyCopy(NamedTuple):
     paths: list[str]
 
 
+class _Use(NamedTuple):
+    """The bytes of a store besides its safety snapshots."""
+
+    latest: int
+    """What the latest turn and the next snapshot need."""
+    earlier: int
+
+
 def size_on_disk() -> int:
     size = 0
     for folder, _, names in os.walk(checkpoints_folder()):
@@ -36,14 +54,29 @@ def size_on_disk() -> int:
 
 
 def tidy(days: int, quota: int) -> None:
-    """Drop the checkpoints that are older than `days`, then the oldest until `quota` bytes hold the rest."""
-    _expire(now() - days * DAY, now() - max(days, SAFETY_DAYS) * DAY)
-    while size_on_disk() > quota:
-        idle = (ledger for ledger in all_ledgers() if not at_work(Path(ledger.folder)))
-        times = sorted(run.started for ledger in idle for run in ledger.checkpoints if run.is_whole)
-        # The latest turn can always be undone.
-        if len(times) < 2 or not _expire(times[(len(times) - 1) // 4] + 1, 0):
-            return
+    """Drop the checkpoints that are older than `days`, then old ones of the largest projects until `quota` is met.
+
+    Safety snapshots do not count, since nothing may free them, and each project keeps its latest turn.
+    """
+    for folder in stored_folders():
+        with contextlib.suppress(GitFailure):
+            _expire(folder, now() - days * DAY, now() - max(days, SAFETY_DAYS) * DAY)
+    if size_on_disk() <= quota:
+        return
+    uses = {}
+    for folder in stored_folders():
+        with contextlib.suppress(GitFailure), opened(folder) as store:
+            uses[folder] = _use_of(store)
+            _collect(store)
+    # One project's huge files must not cost all the others their turns.
+    allowance = max(quota - sum(use.latest for use in uses.values()), quota // 4)
+    while sum(use.earlier for use in uses.values()) > allowance:
+        folder = max(uses, key=lambda folder: uses[folder].earlier)
+        times = sorted(run.started for run in _turns_in(folder))[:-1]
+        del uses[folder]
+        if times and _expire(folder, times[len(times) // 4] + 1, 0):
+            with opened(folder) as store:
+                uses[folder] = _use_of(store)
 
 
 def forget_chat(chat: str) -> None:
@@ -56,6 +89,7 @@ def forget_chat(chat: str) -> None:
     with opened(Path(ledger.folder)) as store:
         store.let_go(store.kept(f"refs/chats/{chat}/"))
         ledger_path(chat).unlink()
+        shutil.rmtree(lists_folder(chat), ignore_errors=True)
         RunMark(chat).clear()
         _collect(store)
 
@@ -76,32 +110,45 @@ def save_copy(copy: SafetyCopy, parent: Path) -> Path:
     with opened(copy.folder) as store:
         destination = parent / f"{copy.folder.name}-{copy.name.removeprefix(SAFETY)}"
         destination.mkdir(mode=0o700)
-        for entry in fields(store.git.run("ls-tree", "-r", "-z", f"{copy.name}^")):
-            description, _, path = entry.partition("\t")
-            mode, _, blob = description.split()
-            disk.write(destination, path, mode, store.blobs([blob])[0], None)
+        notes = notes_of(store, f"{copy.name}^")
+        for path, version in store.versions_in(f"{copy.name}^").items():
+            content = store.blobs([version.blob])[0]
+            disk.write(destination, path, version.mode, content, notes.permissions(path, version))
     return destination
 
 
-def _expire(started_before: int, safety_before: int) -> bool:
+def _turns_in(folder: Path) -> list[Checkpoint]:
+    ledgers = (ledger for ledger in all_ledgers() if Path(ledger.folder) == folder)
+    return [run for ledger in ledgers for run in ledger.checkpoints if run.is_whole]
+
+
+def _use_of(store: Store) -> _Use:
+    def size(names: list[str]) -> int:
+        feed = "".join(f"{name}\n" for name in names).encode()
+        return int(store.git.line("rev-list", "--objects", "--missing=allow-any", "--disk-usage", "--stdin", feed=feed))
+
+    safe = store.kept(SAFETY)
+    needed = [*safe, *store.kept("refs/shared/"), *store.kept(LATEST)]
+    for run in sorted(_turns_in(store.folder), key=lambda run: run.started)[-1:]:
+        needed += [run.before, run.after]
+    size_needed = size(needed)
+    return _Use(size_needed - size(safe), size([*needed, *store.kept("refs/chats/")]) - size_needed)
+
+
+def _expire(folder: Path, started_before: int, safety_before: int) -> bool:
     """Return whether anything went."""
-    chats: dict[Path, list[str]] = {}
-    for ledger in all_ledgers():
-        chats.setdefault(Path(ledger.folder), []).append(ledger.chat)
-    freed = False
-    for folder in stored_folders():
-        with opened(folder) as store:
-            if at_work(folder):
-                continue
-            names = [name for name in store.kept(SAFETY) if _time_of(name) < safety_before]
-            for ledger in filter(None, map(load_ledger, chats.get(folder, []))):
+    with opened(folder) as store:
+        if at_work(folder):
+            return False
+        names = [name for name in store.kept(SAFETY) if _time_of(name) < safety_before]
+        for ledger in all_ledgers():
+            if Path(ledger.folder) == folder:
                 names += _expire_in(ledger, started_before, safety_before)
-            is_unused = not store.kept("refs/chats/") and _last_used(store) < started_before
-            if names or is_unused:
-                store.let_go(names)
-                _collect(store)
-            freed |= bool(names)
-    return freed
+        is_unused = not store.kept("refs/chats/") and _last_used(store) < started_before
+        if names or is_unused:
+            store.let_go(names)
+            _collect(store)
+    return bool(names)
 
 
 def _expire_in(ledger: Ledger, started_before: int, safety_before: int) -> list[str]:
@@ -133,7 +180,13 @@ def _collect(store: Store) -> None:
             return
         (store.path / "index").unlink(missing_ok=True)
         store.let_go([LATEST])
-    store.git.run("repack", "-a", "-d", "-q", "--window=0", "--no-write-bitmap-index")
+    # `repack` would refuse a store from which a damaged object was taken.
+    packs = store.path / "objects" / "pack"
+    options = ("--all", "--indexed-objects", "--missing=allow-any", "--window=0", "--quiet")
+    name = "pack-" + store.git.using(DURABLY).line("pack-objects", *options, str(packs / "pack"))
+    for old in sorted(packs.iterdir()):
+        if old.stem != name:
+            remove_tree(old)
     store.git.run("prune", "--expire=now")
 
 

@@ -1,11 +1,28 @@
 """What each turn changed, what was taken back, and comments on it."""
 
+from enum import StrEnum
+
 from loop_desktop.conversation.messages import Value
+
+
+class Doubt(StrEnum):
+    """Why an undo leaves a file alone unless the user asks for it."""
+
+    NO_COMMAND = "no_command"
+    BETWEEN_COMMANDS = "between_commands"
+    LATER = "later"
+    UNCERTAIN = "uncertain"
+    OTHER_AGENT = "other_agent"
+    SHARED = "shared"
+    IGNORED = "ignored"
+    PERMISSIONS = "permissions"
+    ONLY_COPY = "only_copy"
+    SUBMODULE = "submodule"
 
 
 class ChangedFile(Value, frozen=True):
     path: str
-    """Relative to the project, with `/` between folders."""
+    """Relative to the project, with `/` between folders, and at the end of a folder's own path."""
     status: str = "modified"
     """`added`, `modified`, `deleted` or `renamed`."""
     added: int = 0
@@ -15,6 +32,10 @@ class ChangedFile(Value, frozen=True):
     named: bool = True
     """One of the chat's tools said that it changes this file."""
     undone: bool = False
+    is_ignored: bool = False
+    has_diff: bool = True
+    """False for a folder, and for an ignored or large file."""
+    doubt: Doubt | None = None
 
     @property
     def paths(self) -> tuple[str, ...]:
@@ -60,3 +81,9 @@ class TurnChanges(Value, frozen=True, tag="turn_changes"):
     can_undo: bool = False
     restored: tuple[Restored, ...] = ()
     """What the user took back after this turn."""
+
+    @property
+    def awaits_undo(self) -> bool:
+        """False once an undo has left nothing but files that it had doubts about."""
+        is_begun = any(file.undone for file in self.files)
+        return self.can_undo and not (is_begun and all(file.undone or file.doubt for file in self.files))

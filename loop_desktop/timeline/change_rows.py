@@ -2,7 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 
-from loop_desktop.conversation.changes import ChangedFile, Restored, TurnChanges
+from msgspec.structs import replace
+
+from loop_desktop.conversation.changes import ChangedFile, Doubt, Restored, TurnChanges
 from loop_desktop.conversation.messages import FileChange, Message, ToolCall, ToolStatus
 from loop_desktop.conversation.reducer import Conversation
 from loop_desktop.host.language import plural, tr
@@ -28,6 +30,8 @@ class CardTitleRow(CardRow, frozen=True):
     can_undo: bool
 
     def title(self) -> str:
+        if not self.count:
+            return tr("Files may have changed")
         return plural(self.count, "{n} file changed", "{n} files changed")
 
     def text(self) -> str:
@@ -44,14 +48,22 @@ class CardFileRow(CardRow, frozen=True):
     def remark(self) -> str:
         file = self.file
         words = [status_words(file.status, file.renamed_from)]
-        if not file.named:
-            words.append(tr("no tool named it"))
+        if file.is_ignored:
+            words.append(tr("ignored by git"))
+        if file.doubt and file.doubt not in (Doubt.ONLY_COPY, Doubt.SUBMODULE):
+            words.append(tr("may not be the agent’s change"))
+        elif not file.named:
+            words.append(tr("by a command"))
         if file.undone:
             words.append(tr("undone"))
         return " · ".join(filter(None, words))
 
     def text(self) -> str:
-        size = tr("binary") if self.file.is_binary else f"+{self.file.added} −{self.file.removed}"
+        size = ""
+        if self.file.is_binary:
+            size = tr("binary")
+        elif self.file.has_diff:
+            size = f"+{self.file.added} −{self.file.removed}"
         return " ".join(filter(None, (self.file.path, size, self.remark())))
 
 
@@ -95,7 +107,7 @@ def changes_in_turn(conversation: Conversation, messages: list[Message]) -> Turn
         return known
     files = tuple(summary_of(path, changes) for path, changes in by_file.items())
     remarks = (*(known.remarks if known else ()), tr("From its tool calls. Commands may have changed more."))
-    return TurnChanges(prompt, files, remarks=remarks, restored=known.restored if known else ())
+    return replace(known or TurnChanges(prompt), files=files, remarks=remarks)
 
 
 def changes_by_file(messages: Iterable[Message], project: str) -> dict[str, tuple[FileChange, ...]]:
@@ -117,11 +129,12 @@ def card_rows(message: str, changes: TurnChanges) -> Iterator[Row]:
     listed = files if len(files) <= FILES_LISTED + 1 else files[:FILES_LISTED]
     notes = list(changes.remarks)
     if changes.left_out:
-        notes.insert(0, tr("Left out, as ignored or too large: {paths}", paths=some_of(changes.left_out)))
+        notes.insert(0, tr("Also changed, but cannot be undone: {paths}", paths=some_of(changes.left_out)))
     if more := len(files) - len(listed):
         notes.insert(0, plural(more, "And {n} more file", "And {n} more files"))
     prompt = changes.prompt
-    if files:
+    has_card = bool(files) or changes.can_undo
+    if has_card:
         added = sum(file.added for file in files)
         removed = sum(file.removed for file in files)
         yield CardTitleRow(Key(message, "changes", 0), prompt, False, len(files), added, removed, changes.can_undo)
@@ -131,7 +144,7 @@ def card_rows(message: str, changes: TurnChanges) -> Iterator[Row]:
             Key(message, "changed", file.path), prompt, is_last, file, changes.can_undo and not file.undone
         )
     for number, note in enumerate(notes, 1):
-        yield CardNoteRow(Key(message, "changes", number), prompt, number == len(notes), note, alone=not files)
+        yield CardNoteRow(Key(message, "changes", number), prompt, number == len(notes), note, alone=not has_card)
 
 
 def restored_rows(message: str, changes: TurnChanges) -> list[Row]:

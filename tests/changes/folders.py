@@ -4,6 +4,7 @@ import os
 import shutil
 import stat
 import subprocess
+import sys
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -15,6 +16,9 @@ from loop_desktop.changes.ledger import ledger_of
 from loop_desktop.changes.plans import plan_redo, plan_undo
 from loop_desktop.changes.restoring import at_rest, carry_out
 from loop_desktop.changes.runs import RunMark
+from loop_desktop.changes.store import checkpoints_folder
+
+posix = pytest.mark.skipif(sys.platform == "win32", reason="Windows has no modes, and links need a privilege")
 
 
 def git(folder, *arguments):
@@ -74,30 +78,58 @@ class Runs:
         return ledger_of(self.chat, self.folder)
 
     @contextmanager
-    def turn(self, *named):
+    def turn(self, *named, commands=None, edits={}):  # noqa: B006
         mark = RunMark(self.chat)
         mark.set(self.folder)
         run = self.checkpoints.begin()
-        run.prompts, run.named = (run.id,), named
+        run.prompts, run.named, run.commands = (run.id,), named, commands
         self.checkpoints.record(run)
         yield run
-        self.checkpoints.finish(run)
+        self.checkpoints.finish(run, edits)
         mark.release()
         mark.clear()
 
-    def undo(self, *runs, only=()):
-        """Undo all that can be, and return the plan."""
+    def plan(self, *runs, only=()):
         with at_rest(self.chat, self.folder) as (store, ledger):
-            return self._carry_out(store, ledger, plan_undo(store, ledger, runs or ledger.checkpoints[-1:], only))
+            return plan_undo(store, ledger, runs or ledger.checkpoints[-1:], only)
+
+    def undo(self, *runs, only=(), everything=False):
+        """Undo all that starts ticked, or all that can be, and return the plan."""
+        return self.carry_out(self.plan(*runs, only=only), everything=everything)
 
     def redo(self):
         with at_rest(self.chat, self.folder) as (store, ledger):
-            return self._carry_out(store, ledger, plan_redo(store, ledger))
+            plan = plan_redo(store, ledger)
+        return self.carry_out(plan)
 
-    def _carry_out(self, store, ledger, plan):
-        chosen = {file.path for file in plan.listed if not file.conflict and not file.doubted}
-        carry_out(store, ledger, plan, chosen, "")
+    def carry_out(self, plan, everything=False):
+        chosen = {file.path for file in plan.listed if not file.conflict and (everything or not file.doubt)}
+        with at_rest(self.chat, self.folder) as (store, ledger):
+            carry_out(store, ledger, plan, chosen, "")
         return plan
+
+
+def doubts(plan):
+    return {file.path: file.doubt for file in plan.listed if file.doubt}
+
+
+def conflicts(plan):
+    return {file.path: file.conflict for file in plan.conflicts}
+
+
+def shape(folder):
+    """Return the permissions of every file and folder, and for a file its other names."""
+    paths = [path for path in folder.rglob("*") if ".git" not in path.parts[:-1] and not path.is_symlink()]
+    names = {path: path.relative_to(folder).as_posix() for path in paths}
+    return {
+        name: (stat.S_IMODE(path.stat().st_mode), sorted(names[other] for other in paths if other.samefile(path)))
+        for path, name in names.items()
+    }
+
+
+def only_store():
+    (store,) = (checkpoints_folder() / "stores").iterdir()
+    return store
 
 
 def listed(run):

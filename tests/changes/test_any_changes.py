@@ -1,5 +1,6 @@
 """Seeded: an agent, the user and a second chat change a folder at random, and nothing is ever lost."""
 
+import contextlib
 import os
 import random
 import shutil
@@ -7,18 +8,24 @@ import sys
 
 import pytest
 
-from loop_desktop.changes import upkeep
+from loop_desktop.changes import coverage, upkeep
 from loop_desktop.changes.repository import repository_of
 from loop_desktop.changes.restoring import at_rest, carry_out
 from loop_desktop.changes.review import RepositoryDiffs
 from loop_desktop.changes.staging import plan_discard
-from tests.changes.folders import Runs, committed, fill, numbered, state
+from tests.changes.folders import Runs, committed, fill, numbered, only_store, shape, state
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse some of these names")
 
 NAMES = ["plain.txt", "src/deep/code.py", "[x]*?.txt", "-rf", ":(glob)magic", "new\nline", 'q"\\uote', " space ", "é中"]
 NAMES += [os.fsdecode(b"latin\xe9"), "nested/own.txt", "nested/new/file", ".env", "swap", "swap/inner"]
-IGNORED = ["build/out.js", "debug.log"]
+NAMES[-2:-2] = ["debug.log", "notes/todo.md", "notes/deep/more.md", "nested/tracked.log"]
+IGNORED = ["build/out.js"]
+
+
+@pytest.fixture(autouse=True)
+def _small_limit(monkeypatch):
+    monkeypatch.setattr(coverage, "LARGEST_FILE", 1000)
 
 
 def change(dice, project, name):
@@ -27,7 +34,7 @@ def change(dice, project, name):
         file.parent.unlink()
     if file.is_dir() and not file.is_symlink():
         shutil.rmtree(file)
-    step = dice.choice(["text", "bytes", "ends", "link", "mode", "delete"])
+    step = dice.choice(["text", "bytes", "ends", "link", "mode", "delete", "large"])
     is_file = file.is_file() and not file.is_symlink()
     if step == "mode" and is_file:
         file.chmod(file.stat().st_mode ^ 0o111)
@@ -38,6 +45,8 @@ def change(dice, project, name):
         file.parent.mkdir(parents=True, exist_ok=True)
         if step == "link":
             file.symlink_to(dice.choice(["plain.txt", "nowhere", "src"]))
+        elif step == "large":
+            file.write_bytes(dice.randbytes(dice.randrange(1001, 2000)))
         elif step != "delete":
             file.write_bytes(dice.randbytes(40) if step == "bytes" else f"{dice.random()}\nend".encode())
 
@@ -60,9 +69,13 @@ def require_recoverable(before, project, tmp_path):
 
 
 def make(tmp_path, dice):
-    files = {"shared.txt": numbered(40), ".gitignore": "build/\n*.log\n.env\n", ".gitattributes": "* text=auto\n"}
+    files = {
+        "shared.txt": numbered(40),
+        ".gitignore": "build/\n*.log\n.env\nnotes/\n",
+        ".gitattributes": "* text=auto\n",
+    }
     project = committed(tmp_path.resolve() / "project", files | dict.fromkeys(NAMES[:6], "one\ntwo\n"))
-    committed(project / "nested", {"own.txt": "own\n"})
+    committed(project / "nested", {"own.txt": "own\n", "tracked.log": "tracked\n"})
     scramble(dice, project, NAMES + IGNORED, 12)
     return project
 
@@ -72,7 +85,7 @@ def test_undo_restores_exactly_that_turn_and_redo_the_rest(tmp_path, seed):
     dice = random.Random(seed)
     project = make(tmp_path, dice)
     names = dice.sample(NAMES[:-2], len(NAMES) - 2)
-    agents, users, seconds = [*names[:6], *NAMES[-2:]], names[6:10] + IGNORED, names[10:]
+    agents, users, seconds = [*names[:9], *NAMES[-2:]], names[9:13] + IGNORED, names[13:]
     ours, theirs = Runs(project), Runs(project, "two")
     before = state(project)
     with ours.turn() as run:
@@ -87,11 +100,130 @@ def test_undo_restores_exactly_that_turn_and_redo_the_rest(tmp_path, seed):
     expected = {name: was for name, was in before.items() if name in agents}
     expected |= {name: now for name, now in latest.items() if name not in agents}
     expected["shared.txt"] = ("plain", numbered(40, n20="user", n35="second").encode())
-    assert not ours.undo(run).conflicts
+    assert not ours.undo(run, everything=True).conflicts
     assert state(project) == expected
     require_recoverable(latest, project, tmp_path)
     ours.redo()
     assert state(project) == latest
+
+
+def remove_ignored(dice, project):
+    shutil.rmtree(project / "notes")
+    for name in ("dev.db", "dev.db-wal"):
+        (project / name).unlink()
+
+
+def move_ignored_folder(dice, project):
+    (project / "data").rename(project / "datasets")
+
+
+def move_repository(dice, project):
+    (project / "nested").rename(project / dice.choice(["moved", "src/moved"]))
+
+
+def overwrite_with_huge(dice, project):
+    fill(project, {"small.txt": dice.randbytes(6000)})
+
+
+def remove_private_things(dice, project):
+    shutil.rmtree(project / "private")
+    if dice.random() < 0.5:
+        fill(project, {"private/key": "wide open"})
+
+
+def change_permissions(dice, project):
+    (project / "shared.txt").chmod(dice.choice([0o600, 0o666]))
+
+
+def change_empty_folders(dice, project):
+    shutil.rmtree(project / "empty")
+    (project / "made/empty").mkdir(parents=True)
+
+
+def change_linked_file(dice, project):
+    if dice.random() < 0.5:
+        (project / "one").unlink()
+    fill(project, {"one": "changed"})
+
+
+def change_case(dice, project):
+    (project / "ui/button.tsx").rename(project / "ui/Button.tsx")
+
+
+def damage_store(dice, project):
+    fill(
+        only_store(),
+        {dice.choice(["config", "HEAD", "store.json", "index", "memory.json"]): dice.choice(["", "\0" * 9])},
+    )
+
+
+MISHAPS = [remove_ignored, move_ignored_folder, move_repository, overwrite_with_huge, remove_private_things]
+MISHAPS += [change_permissions, change_empty_folders, change_linked_file, change_case, damage_store]
+
+
+def untidy(project):
+    files = {
+        "shared.txt": "1",
+        "small.txt": "small",
+        "src/a.py": "a",
+        "ui/button.tsx": "b",
+        "private/key": "k",
+        "one": "1",
+    }
+    committed(project, files | {".gitignore": "notes/\ndata/\ndev.db*\n*.log\n"})
+    committed(project / "nested", {"own.txt": "own", "tracked.log": "log"})
+    fill(project, {"notes/todo.md": "todo", "dev.db": "db", "dev.db-wal": "wal", "data/a.csv": "a" * 1500})
+    (project / "empty/inner").mkdir(parents=True)
+    (project / "two").hardlink_to(project / "one")
+    (project / "private/key").chmod(0o640)
+    (project / "private").chmod(0o700)
+    return project
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_undo_of_any_mishaps_restores_bytes_permissions_links_and_folders(tmp_path, monkeypatch, seed):
+    dice = random.Random(seed)
+    monkeypatch.setattr(coverage, "LARGEST_EXTRA", 5000)
+    project = untidy(tmp_path.resolve() / "project")
+    runs = Runs(project)
+    before = state(project), shape(project)
+    with runs.turn():
+        for mishap in dict.fromkeys([MISHAPS[seed], *dice.sample(MISHAPS, 3)]):
+            mishap(dice, project)
+    after = state(project), shape(project)
+    runs.undo()
+    assert (state(project), shape(project)) == before
+    runs.redo()
+    assert (state(project), shape(project)) == after
+
+
+def test_a_deleted_project_comes_back_but_for_its_histories(tmp_path):
+    project = untidy(tmp_path.resolve() / "project")
+    runs = Runs(project)
+    before = state(project), {name: was for name, was in shape(project).items() if not name.endswith(".git")}
+    with runs.turn():
+        shutil.rmtree(project)
+    assert runs.undo().lost == [".git/", "nested/.git/"]
+    assert (state(project), shape(project)) == before
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_undo_leaves_what_others_did_during_the_turn(tmp_path, seed):
+    dice = random.Random(seed)
+    project = make(tmp_path, dice)
+    names = dice.sample(NAMES[:-2], len(NAMES) - 2)
+    agents, others = names[:7], [*names[7:], ".claude/settings.local.json"]
+    ours = Runs(project)
+    before = state(project)
+    is_user = seed % 2
+    with ours.turn(*agents, commands=() if is_user else None):
+        scramble(dice, project, agents, 6)
+        with contextlib.nullcontext() if is_user else Runs(project, "two").turn():
+            scramble(dice, project, others, 6)
+    expected = {name: was for name, was in before.items() if name in agents}
+    expected |= {name: now for name, now in state(project).items() if name not in agents}
+    ours.undo()
+    assert state(project) == expected
 
 
 @pytest.mark.parametrize("seed", range(6))

@@ -7,15 +7,22 @@ import subprocess
 import sys
 import time
 
+import pytest
+
 from loop_desktop.backends.address import FileAddress
 from loop_desktop.changes import coverage
 from loop_desktop.changes.checkpoints import Checkpoints
 from loop_desktop.changes.store import checkpoints_folder, locked
+from loop_desktop.chats.changes.scopes import chat_source
+from loop_desktop.chats.changes.taking_back import TakingBack
 from loop_desktop.chats.services import Services
 from loop_desktop.conversation.messages import Role
 from loop_desktop.conversation.state import Prompt
+from loop_desktop.host.agent_names import agent_name
+from loop_desktop.host.errors import UserError
 from loop_desktop.host.settings import SettingsStore
-from tests.changes.folders import fill, git, numbered, state
+from loop_desktop.library.entries import Entry
+from tests.changes.folders import doubts, fill, git, numbered, only_store, state
 from tests.driving import fake, in_loop, received, said, turn, until
 
 EDITS = "write a.txt agent\\n\nreally os.remove('src/b.py'); Path('made.txt').write_text('made')"
@@ -64,7 +71,7 @@ async def test_the_command_line_lists_undoes_and_redoes_and_the_agent_is_told_on
             {"path": "made.txt", "status": "added", "added": 1, "removed": 0},
             {"path": "src/b.py", "status": "deleted", "added": 0, "removed": 1},
         ]
-        assert "made.txt +1 −0 new · no tool named it" in (await cli("export", chat.id)).stdout
+        assert "made.txt +1 −0 new · by a command" in (await cli("export", chat.id)).stdout
         fill(tmp_path, {"turn.patch": (await cli("changes", chat.id, "--turn", "1", "--patch")).stdout})
         assert "made.txt" in (await cli("undo", chat.id, "--dry-run")).stdout
         assert state(project) == after
@@ -130,11 +137,110 @@ async def test_a_prompt_that_waits_for_its_checkpoint_says_so_and_can_skip_it(pr
 
 
 @in_loop
-async def test_a_failed_snapshot_lets_the_prompt_go(project, monkeypatch):
+async def test_a_failed_snapshot_holds_the_prompt_once_for_each_cause(project, monkeypatch):
     monkeypatch.setattr(coverage, "FREE_SPACE_FLOOR", 2**62)
     async with driving(project) as (_, chat):
+        with pytest.raises(UserError, match=r"nearly full.*Send again"):
+            await chat.send(Prompt("say Hello"))
+        assert (said(chat), chat.draft.text) == ([], "say Hello")
         card = await card_after(chat, "say Hello")
         assert (said(chat), card.remarks) == (["Hello"], ("This turn has no checkpoint. The disk is nearly full.",))
+        if sys.platform != "win32":
+            project.rename(project.with_name("renamed"))
+            with pytest.raises(UserError, match=r"moved or deleted.*Send again"):
+                await chat.send(Prompt("say Again"))
+
+
+@in_loop
+async def test_what_the_user_saves_during_a_turn_without_commands_is_left_and_the_reason_given(project):
+    async with driving(project) as (_, chat):
+        await card_after(chat, "write first.txt 1")
+        await chat.send(Prompt("write a.txt agent\nwait"))
+        await until(lambda: (project / "a.txt").read_text() == "agent")
+        fill(project, {"src/b.py": "mine"})
+        await chat.stop()
+        await chat.queue.turns.ended()
+        assert (await cli("undo", chat.id)).stdout.splitlines() == [
+            "restore  a.txt",
+            "left     src/b.py: the agent did not edit it and ran no command, so this may be your change",
+            "To take back these changes too, pass --all.",
+        ]
+        assert (await cli("undo", chat.id)).stdout == "delete   first.txt\n"
+        assert (project / "src/b.py").read_text() == "mine"
+        assert (await cli("undo", chat.id, "--all")).stdout == "restore  src/b.py\n"
+
+
+@in_loop
+async def test_the_command_line_names_what_is_lost_counts_long_lists_and_prints_no_ignored_contents(project):
+    fill(project, {".env": "KEY=secret"})
+    many = "os.mkdir('many'); [open(f'many/{n}', 'w').close() for n in range(300)]"
+    loss = "Path('.env').write_text('KEY=other'); os.rename('.git', '../moved')"
+    async with driving(project) as (_, chat):
+        card = await card_after(chat, f"really {many}; {loss}")
+        assert card.left_out == (".git/",)
+        assert "modified .env" in (await cli("changes", chat.id)).stdout
+        patch = await cli("changes", chat.id, "--patch")
+        assert "KEY" not in patch.stdout
+        assert ".env" in patch.stderr
+        undone = await cli("undo", chat.id)
+        assert "delete   250 more files, in many/\n" in undone.stdout
+        assert (undone.returncode, undone.stderr.endswith("could not be restored: .git/\n")) == (1, True)
+        assert not (project / "many").exists()
+
+
+@in_loop
+async def test_the_next_prompt_waits_for_the_last_turns_checkpoint(project, monkeypatch):
+    def finish_on_a_slow_disk(*arguments):
+        seen.append(said(chat, Role.USER))
+        time.sleep(0.2)
+        seen.append(said(chat, Role.USER))
+        finish(*arguments)
+
+    seen, finish = [], Checkpoints.finish
+    monkeypatch.setattr(Checkpoints, "finish", finish_on_a_slow_disk)
+    async with driving(project) as (_, chat):
+        await chat.send(Prompt("write one.txt 1"))
+        await chat.send(Prompt("write two.txt 2"))
+        cards = chat.conversation.turn_changes
+        await until(lambda: len(cards) == 2)
+    assert seen[:2] == [["write one.txt 1"]] * 2
+    assert [[(file.path, file.named) for file in card.files] for card in cards.values()] == [
+        *([("one.txt", True)], [("two.txt", True)])
+    ]
+
+
+@in_loop
+async def test_damage_is_told_once_and_the_prompt_goes(project):
+    async with driving(project) as (services, chat):
+        await card_after(chat, "write a.txt 1")
+        fill(only_store(), {"store.json": "", "HEAD": ""})
+        assert (await card_after(chat, "write a.txt 2")).can_undo
+        await card_after(chat, "write a.txt 3")
+    assert ["have been repaired" in toast for toast in services.toasts] == [True]
+
+
+@in_loop
+async def test_without_git_a_turn_that_ran_a_command_says_that_it_has_no_checkpoint(project, monkeypatch):
+    monkeypatch.setattr(coverage, "find_git", lambda: None)
+    async with driving(project) as (services, chat):
+        await turn(chat, "say Hello")
+        card = await card_after(chat, "really os.remove('a.txt')")
+        source = await chat_source(chat, services.trackers.of(chat), card.prompt)
+    assert list(chat.conversation.turn_changes.values()) == [card]
+    assert "git is not installed" in card.remarks[0]
+    assert "git is not installed" in source.remark
+
+
+@in_loop
+async def test_an_agent_in_a_terminal_is_noticed_during_a_turn_and_before_an_undo(project, tmp_path):
+    session = fill(tmp_path, {"session.jsonl": ""}) / "session.jsonl"
+    async with driving(project) as (services, chat):
+        theirs = Entry(id="theirs", file=str(session), agent="codex", project=str(project), unfinished=True)
+        services.trackers.surroundings.saved_chats = lambda: [theirs]
+        card = await card_after(chat, EDITS)
+        plan = await TakingBack(chat, services.trackers.of(chat)).plan_undo([card.prompt])
+    assert doubts(plan) == {"made.txt": "other_agent", "src/b.py": "other_agent"}
+    assert plan.other_agent == agent_name("codex")
 
 
 @in_loop

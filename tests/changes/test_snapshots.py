@@ -2,17 +2,13 @@
 
 import os
 import shutil
-import sys
 from pathlib import Path
 
 import pytest
 
 from loop_desktop.changes import coverage
 from loop_desktop.changes.store import checkpoints_folder
-from loop_desktop.host.errors import UserError
-from tests.changes.folders import Runs, committed, fill, fingerprint, git, listed, numbered, state
-
-posix = pytest.mark.skipif(sys.platform == "win32", reason="Windows has no modes, and links need a privilege")
+from tests.changes.folders import Runs, committed, fill, fingerprint, git, listed, numbered, only_store, posix, state
 
 
 def test_a_turn_lists_what_changed_and_marks_what_no_tool_named(runs, project):
@@ -62,37 +58,73 @@ def test_a_folder_without_git_is_covered_but_for_its_dependencies(tmp_path):
     assert not (project / ".git").exists()
 
 
-def test_ignored_files_are_left_out_and_named_except_tracked_and_small_hand_written_ones(tmp_path):
+def test_ignored_files_are_covered_but_for_build_output_that_git_does_not_track(tmp_path):
     files = {".gitignore": "build/\n*.log\n.env\n", "build/tracked.txt": "1\n"}
     project = fill(committed(tmp_path.resolve(), files), {".env": "KEY=1\n", ".git/info/exclude": "notes/\n"})
     fill(Path.home(), {".config/git/ignore": "personal/\n"})
     with Runs(project).turn("build/out.js") as run:
         changed = ["build/tracked.txt", "build/out.js", "run.log", ".env", "notes/n.txt", "personal/p.txt"]
         fill(project, dict.fromkeys(changed, "2\n"))
-    assert listed(run) == {".env": "modified", "build/tracked.txt": "modified"}
-    assert run.left_out == ("build/out.js", "notes/", "personal/", "run.log")
+    assert [file.path for file in run.files if file.is_ignored] == [".env", "notes/n.txt", "personal/p.txt", "run.log"]
+    assert listed(run)["build/tracked.txt"] == "modified"
+    assert run.left_out == ("build/", "build/out.js")
     with Runs(project).turn() as run:
         (project / "build/tracked.txt").unlink()
-    assert (listed(run), run.left_out) == ({"build/tracked.txt": "deleted"}, ())
+    assert (listed(run), run.left_out) == ({"build/tracked.txt": "deleted"}, ("build/",))
 
 
 def test_a_project_inside_a_repository_follows_the_rules_above_it(tmp_path):
-    top = committed(tmp_path.resolve(), {".gitignore": "dist/\n/app/cache/\n/top-only/\n", "app/a.txt": "a"})
-    with Runs(top / "app").turn() as run:
-        fill(top, dict.fromkeys(["app/dist/x", "app/cache/y", "app/top-only/z", "outside.txt"], "new"))
-    assert listed(run) == {"top-only/z": "added"}
+    rules = "dist/\n/packages/app/cache/\n/top-only/\npackages/*/made/\n**/app/*.tmp\n/packages/other/kept\n"
+    top = committed(tmp_path.resolve(), {".gitignore": rules, "packages/app/a.txt": "a"})
+    names = ["dist/x", "cache/y", "top-only/z", "made/m", "t.tmp", "deep/t.tmp", "kept", "../outside.txt"]
+    with Runs(top / "packages/app").turn() as run:
+        fill(top / "packages/app", dict.fromkeys(names, "new"))
+    assert [file.path for file in run.files if not file.is_ignored] == ["deep/t.tmp", "kept", "top-only/z"]
+    assert run.left_out == ("dist/",)
 
 
-def test_a_file_that_comes_into_sight_was_not_created_and_one_that_leaves_it_was_not_deleted(runs, project):
-    huge = b"x" * (coverage.LARGEST_FILE + 1)
-    fill(project, {"build/precious.txt": "precious\n", "shrinks.bin": huge, "grows.bin": "small"})
+def test_a_repository_of_dotfiles_that_ignores_everything_hides_nothing(tmp_path):
+    project = fill(committed(tmp_path.resolve(), {".gitignore": "*\n"}) / "work/app", {"src/a.py": "1\n"})
+    with Runs(project).turn() as run:
+        fill(project, {"src/a.py": "2\n", "node_modules/x.js": "x"})
+    assert [(file.path, file.is_ignored) for file in run.files] == [("src/a.py", False)]
+
+
+def test_without_a_repository_a_folder_is_not_left_out_for_its_name_alone(tmp_path):
+    project = fill(tmp_path.resolve(), {"rust/Cargo.toml": "", "src/target/a.py": "1"})
+    for text in "23":
+        with Runs(project).turn() as run:
+            fill(project, dict.fromkeys(["src/target/a.py", "rust/target/a.o", "env/pyvenv.cfg"], text))
+        assert (listed(run), run.left_out) == ({"src/target/a.py": "modified"}, ("env/", "rust/target/"))
+
+
+def test_a_file_that_comes_into_sight_was_not_created_and_one_that_leaves_it_was_not_deleted(
+    runs, project, monkeypatch
+):
+    monkeypatch.setattr(coverage, "LARGEST_FILE", 1000)
+    monkeypatch.setattr(coverage, "LARGEST_EXTRA", 1000)
+    fill(project, {"build/precious.txt": "precious\n", "shrinks.bin": "x" * 1001, "dist/a.js": "a", "run.log": "log"})
     with runs.turn() as run:
-        fill(project, {".gitignore": "", "shrinks.bin": "small now", "grows.bin": huge})
+        fill(project, {".gitignore": "dist/\nsrc/\n", "shrinks.bin": "small now"})
     assert listed(run) == {".gitignore": "modified"}
-    assert {"build/precious.txt", "shrinks.bin", "grows.bin"} <= set(run.left_out)
+    assert run.left_out == ("shrinks.bin", "dist/")
     after = state(project)
     runs.undo()
     assert {name for name in after if after[name] != state(project).get(name)} == {".gitignore"}
+
+
+def test_what_a_nested_repository_tracks_is_covered_whatever_the_rules_say(runs, project):
+    fill(project, {".gitignore": "*.json\nthird/\nbuild/\n"})
+    tracked = ["lib/a.json", "third/deep/x/b.txt", "build/c.txt"]
+    for name in tracked:
+        committed((project / name).parent, {Path(name).name: "1\n"})
+    fill(project, {"lib/.git/info/exclude": "secret\n/top\n"})
+    before = state(project)
+    with runs.turn() as run:
+        fill(project, dict.fromkeys([*tracked, "lib/in/secret", "lib/top"], "2\n"))
+    assert {file.path for file in run.files if not file.is_ignored} == set(tracked)
+    runs.undo()
+    assert state(project) == before
 
 
 def test_files_in_nested_repositories_and_submodules_are_covered(runs, project, tmp_path):
@@ -105,9 +137,9 @@ def test_files_in_nested_repositories_and_submodules_are_covered(runs, project, 
     changed = ["nested/n.txt", "nested/new.txt", "nested/deeper/d.txt", "empty/first.txt", "sub/s.txt"]
     with runs.turn() as run:
         fill(project, dict.fromkeys([*changed, "nested/out/o"], "changed\n"))
-    assert sorted(listed(run)) == sorted(changed)
+    assert [file.path for file in run.files if not file.is_ignored] == sorted(changed)
     runs.undo()
-    assert state(project) == before | {"nested/out/o": ("plain", b"changed\n")}
+    assert state(project) == before
     assert git(project / "nested", "log", "--format=%s") == "Begin\n"
 
 
@@ -143,18 +175,9 @@ def test_home_root_and_a_computer_without_git_are_refused_with_the_reason(projec
     assert "git is not installed" in coverage.obstacle(project)
 
 
-def test_a_failed_snapshot_is_recorded_as_missing_and_no_older_one_stands_in(runs, project, monkeypatch):
-    with runs.turn() as run:
-        fill(project, {"one": "1", "two": "2"})
-        monkeypatch.setattr(coverage, "MOST_NEW_FILES", 1)
-    assert (run.after, run.files) == ("", ())
-    with pytest.raises(UserError, match=r"no checkpoint.*\.gitignore"):
-        runs.undo()
-
-
 def test_a_damaged_index_and_a_stale_lock_cost_nothing(runs, project):
     runs.checkpoints.snapshot()
-    (store,) = (checkpoints_folder() / "stores").iterdir()
+    store = only_store()
     fill(store, {"index": "garbage", "index.lock": "", "objects/pack/tmp_pack_left": "x"})
     with runs.turn() as run:
         fill(project, {"a.txt": "new"})

@@ -1,7 +1,6 @@
 """Undo and redo take back one chat's changes, and nobody else's."""
 
 import shutil
-import sys
 
 import pytest
 
@@ -13,13 +12,7 @@ from loop_desktop.changes.review import SnapshotDiffs
 from loop_desktop.changes.runs import RunMark
 from loop_desktop.changes.store import opened
 from loop_desktop.host.errors import UserError
-from tests.changes.folders import Runs, fill, git, listed, numbered, state
-
-posix = pytest.mark.skipif(sys.platform == "win32", reason="Windows has no modes, and links need a privilege")
-
-
-def conflicts(plan):
-    return {file.path: file.conflict for file in plan.conflicts}
+from tests.changes.folders import Runs, conflicts, fill, git, listed, numbered, posix, state
 
 
 def test_later_edits_are_kept_and_other_files_are_not_touched(runs, project):
@@ -53,7 +46,7 @@ def test_a_conflict_is_named_and_never_overwritten(runs, project):
         "picture.bin": "it was edited since, in the same place",
         "new.txt": "it was edited since",
         "gone.txt": "another file has this name now",
-        "grows.txt": "it has grown too large for a checkpoint",
+        "grows.txt": "it was edited since, and is too large to merge",
         "lost.txt": "it was deleted since",
     }
     assert state(project) == before
@@ -92,7 +85,7 @@ def test_where_two_chats_overlapped_only_named_files_are_taken_back(runs, projec
         with pytest.raises(UserError, match="An agent is working"):
             other.undo()
     assert run.overlapped
-    assert [file.path for file in runs.undo().listed if file.doubted] == ["src/b.py"]
+    assert [file.path for file in runs.undo().listed if file.doubt] == ["src/b.py"]
     assert (project / "src/b.py").read_text() == "theirs"
     with runs.turn() as alone:
         fill(project, {"a.txt": "again"})

@@ -36,6 +36,6 @@ def test_stored_checkpoints_can_be_redone_and_undone(project):
 
 
 def test_a_ledger_from_a_newer_release_is_refused_with_the_reason(project):
-    ledger_path("sample").write_text('{"version": 2}')
+    ledger_path("sample").write_text('{"version": 99}')
     with pytest.raises(UserError, match="newer Loop Desktop"):
         load_ledger("sample")

@@ -20,7 +20,6 @@ from loop_desktop.host.language import tr
 from loop_desktop.workspace.worktrees import BRANCH_PREFIX, Recipe, Worktree, home_of, project_of, save_recipe
 
 LONGEST_NAME = 40
-_READ_TOGETHER = 32
 
 
 class Start(NamedTuple):
@@ -117,12 +116,12 @@ def _take_files_of(start: Start, folder: Path) -> None:
     with opened(start.folder) as store:
         wanted = versions_in(store.git, start.snapshot)
         notes = notes_of(store, start.snapshot)
+        if notes.large:
+            wanted |= store.versions_in(notes.extras, *notes.large)
         for path, version in committed.items():
             if path not in wanted and version.mode != SUBMODULE and not is_within(path, notes.left_out):
                 (folder / path).unlink(missing_ok=True)
         differing = [path for path, version in wanted.items() if committed.get(path) != version]
-        for first in range(0, len(differing), _READ_TOGETHER):
-            paths = differing[first : first + _READ_TOGETHER]
-            for path, content in zip(paths, store.blobs([wanted[path].blob for path in paths]), strict=True):
-                if not disk.in_the_way(folder, path):
-                    disk.write(folder, path, wanted[path].mode, content, notes.private.get(path))
+        for path, content in zip(differing, store.each_blob([wanted[path].blob for path in differing]), strict=True):
+            if not disk.in_the_way(folder, path):
+                disk.write(folder, path, wanted[path].mode, content, notes.permissions(path, wanted[path]))

@@ -96,9 +96,10 @@ def _is_filled(own: Repository, path: str) -> bool:
 
 def _save(store: Store, own: Repository, paths: list[str]) -> None:
     """A file that was staged and then edited again has two states, and the first is saved beside it."""
-    git = store.git.using(DURABLY, GIT_INDEX_FILE=str(store.scratch_file()))
+    index = store.scratch_file()
+    git = store.git.using(DURABLY, GIT_INDEX_FILE=str(index))
     present = {path: disk.version_on_disk(own.folder, path) for path in paths}
-    git.run("update-index", "-z", "--add", "--stdin", feed=terminated(path for path in paths if present[path].exists))
+    store.save_files(index, [path for path in paths if present[path].exists])
     staged = _staged(own)
     for path in fields(own.plain.run("diff-index", "--cached", "--name-only", "-z", "HEAD")):
         version = staged.get(path)

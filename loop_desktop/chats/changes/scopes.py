@@ -2,26 +2,28 @@
 
 import asyncio
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from enum import StrEnum
 from pathlib import Path
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from loop_desktop.changes import coverage
 from loop_desktop.changes.comparing import span_of
-from loop_desktop.changes.from_calls import CallDiffs
+from loop_desktop.changes.from_calls import CallDiffs, calls_in
 from loop_desktop.changes.ledger import Checkpoint, Ledger
 from loop_desktop.changes.repository import Repository, repository_of
 from loop_desktop.changes.review import Diffs, RepositoryDiffs, SnapshotDiffs
 from loop_desktop.changes.snapshots import take_snapshot
 from loop_desktop.changes.store import opened
+from loop_desktop.chats.changes.command_times import can_change_anything
 from loop_desktop.chats.changes.tracker import Tracker
 from loop_desktop.chats.chat import Chat
 from loop_desktop.conversation.messages import Message, Role
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
-from loop_desktop.timeline.change_rows import changes_by_file, changes_in_turn
+from loop_desktop.timeline.change_rows import changes_by_file, changes_in_turn, some_of
 from loop_desktop.timeline.turns import turn_around
 from loop_desktop.trust.folder import FolderTrust
 
@@ -47,7 +49,7 @@ def latest_changing_turn(chat: Chat) -> str:
     while end:
         messages = conversation.messages[turn_around(conversation, end - 1).start : end]
         changes = changes_in_turn(conversation, messages)
-        if conversation.running or (changes and changes.files):
+        if conversation.running or (changes and (changes.files or changes.left_out or changes.remarks)):
             return messages[0].key
         end -= len(messages)
     return ""
@@ -66,7 +68,8 @@ async def chat_source(chat: Chat, tracker: Tracker | None, prompt: str | None) -
             diffs = await asyncio.to_thread(_snapshot_diffs, tracker.folder, runs, running, less_undone_in)
             covered = {key for run in (*runs, *filter(None, [running])) for key in run.prompts}
             is_partial = prompt is None and not covered.issuperset(_prompts(chat.conversation.messages))
-            return Source(diffs, tr("Turns without a checkpoint are left out.") * is_partial, tuple(runs))
+            remarks = [tr("Turns without a checkpoint are left out.") * is_partial, *_not_shown(runs)]
+            return Source(diffs, " ".join(filter(None, remarks)), tuple(runs))
     conversation = chat.conversation
     messages = list(conversation.messages)
     if prompt is not None:
@@ -75,7 +78,12 @@ async def chat_source(chat: Chat, tracker: Tracker | None, prompt: str | None) -
         messages = messages[turn.start : turn.stop]
     changes = changes_by_file(messages, conversation.info.project)
     remark = tr("There is no checkpoint, so these are the tool calls’ own diffs. Commands may have changed more.")
-    return Source(CallDiffs(changes), remark * bool(changes))
+    if not changes:
+        ran = any(map(can_change_anything, calls_in(messages)))
+        remark = tr("No tool call reported a change. There is no checkpoint to show what commands changed.") * ran
+    if tracker and (obstacle := coverage.obstacle(tracker.folder)):
+        remark = f"{obstacle} {remark}".strip()
+    return Source(CallDiffs(changes), remark)
 
 
 def repository_source(chat: Chat, scope: Scope) -> Source:
@@ -99,6 +107,13 @@ def repository_in(chat: Chat) -> Repository:
     return repository
 
 
+def _not_shown(runs: Sequence[Checkpoint]) -> Iterator[str]:
+    if hidden := tuple(dict.fromkeys(file.path for run in runs for file in run.files if not file.has_diff)):
+        yield tr("Changed, but without a diff, such as ignored or large files: {paths}.", paths=some_of(hidden))
+    if left_out := tuple(dict.fromkeys(path for run in runs for path in run.left_out)):
+        yield tr("Also changed, but cannot be undone: {paths}", paths=some_of(left_out))
+
+
 def _prompts(messages: Sequence[Message]) -> list[str]:
     return [message.key for message in messages if message.role is Role.USER]
 
@@ -108,5 +123,5 @@ def _snapshot_diffs(
 ) -> SnapshotDiffs:
     with opened(folder) as store:
         if running:
-            runs = [*runs, replace(running, after=take_snapshot(store, running.named))]
+            runs = [*runs, replace(running, after=take_snapshot(store, running.named, closing=True))]
         return SnapshotDiffs(folder, span_of(store, runs, less_undone_in))

@@ -15,6 +15,7 @@ from loop_desktop.changes.store import Store
 from loop_desktop.chats.changes.tracker import Tracker
 from loop_desktop.chats.chat import Chat
 from loop_desktop.conversation.messages import Role
+from loop_desktop.host.agent_names import agent_name
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
 
@@ -40,7 +41,10 @@ class TakingBack:
             plan.is_partial = not {prompt for run in runs for prompt in run.prompts}.issuperset(prompts)
             return plan
 
-        return await self._at_rest(make)
+        plan = await self._at_rest(make)
+        if self._tracker and (entry := await self._tracker.terminal_agent()):
+            plan.other_agent = agent_name(entry.agent)
+        return plan
 
     async def plan_redo(self, restoration: str = "") -> RestorePlan:
         return await self._at_rest(lambda store, ledger: plans.plan_redo(store, ledger, restoration))
@@ -48,12 +52,15 @@ class TakingBack:
     async def plan_discard(self, repository: Repository, files: Sequence[ReviewedFile]) -> RestorePlan:
         return await self._at_rest(lambda store, _: staging.plan_discard(store, repository, files))
 
-    async def carry_out(self, plan: RestorePlan, chosen: Collection[str]) -> None:
+    async def carry_out(
+        self, plan: RestorePlan, chosen: Collection[str], progress: Callable[[], object] = lambda: None
+    ) -> None:
+        """`progress` is called after each file, in another thread."""
         prompts = (message.key for message in reversed(self._chat.conversation.messages) if message.role is Role.USER)
         latest = next(prompts, "")
 
         def restore(store: Store, ledger: Ledger) -> RestorePlan:
-            carry_out(store, ledger, plan, chosen, latest)
+            carry_out(store, ledger, plan, chosen, latest, progress)
             return plan
 
         try:
@@ -63,7 +70,9 @@ class TakingBack:
                 await self._tracker.reload()
 
     async def _at_rest(self, work: Callable[[Store, Ledger], RestorePlan]) -> RestorePlan:
-        self._chat.workspace.require()
+        # A turn that deleted the whole project can be undone too.
+        if not self._tracker:
+            self._chat.workspace.require()
         if not self._chat.id:
             raise UserError(tr("This chat cannot do that."))
         await self._chat.queue.turns.ended()

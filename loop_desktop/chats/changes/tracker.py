@@ -4,16 +4,20 @@ import asyncio
 import contextlib
 import os
 import time
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from copy import copy
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypeVar
 
 from loop_desktop.changes import coverage, from_calls
 from loop_desktop.changes.cards import cards_of, note_for_agent, untold
-from loop_desktop.changes.checkpoints import Checkpoints, new_checkpoint
+from loop_desktop.changes.checkpoints import Checkpoints, new_checkpoint, now
 from loop_desktop.changes.ledger import VERSION, Checkpoint, Ledger
 from loop_desktop.changes.runs import RunMark
+from loop_desktop.changes.store import news_of_damage
+from loop_desktop.chats.changes.command_times import CommandTimes
+from loop_desktop.chats.changes.terminal_agents import terminal_agent_in
 from loop_desktop.chats.chat import Chat
 from loop_desktop.conversation.messages import Ending, Message, Role, source_text
 from loop_desktop.conversation.reducer import Change
@@ -22,6 +26,7 @@ from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
 from loop_desktop.host.settings import SettingsStore
 from loop_desktop.host.signals import Signal
+from loop_desktop.library.entries import Entry
 
 T = TypeVar("T")
 
@@ -31,20 +36,36 @@ REST_SECONDS = 300
 NAMING_SECONDS = 0.5
 
 
+@dataclass
+class Surroundings:
+    """What all trackers share."""
+
+    say_once: Callable[[str], None]
+    saved_chats: Callable[[], list[Entry]] = list
+    accepted: set[tuple[Path, str]] = field(default_factory=set)
+    """Each folder and cause for which the user has agreed to go without checkpoints."""
+
+
 class Tracker:
     """A `TurnHook`. Its work on the store runs in threads, one piece after another."""
 
-    def __init__(self, chat: Chat, settings: SettingsStore, say_once: Callable[[str], None]) -> None:
+    def __init__(self, chat: Chat, settings: SettingsStore, surroundings: Surroundings) -> None:
         self.chat = chat
         self.folder = Path(os.path.realpath(chat.workspace.folder))
         self.store = Checkpoints(chat.id, self.folder)
         self.ledger = Ledger(VERSION, chat.id, str(self.folder))
         self.running: Checkpoint | None = None
         self.has_run = False
+        self.ask: Callable[[str], Awaitable[bool]] | None = None
+        """Asks whether a prompt may go without a checkpoint, given why there is none."""
+        self.changed_paths: dict[str, set[str]] = {}
+        """By prompt, the files whose changes are not undone."""
         self.changed: Signal[[]] = Signal()
         """The ledger has changed."""
         self._settings = settings
-        self._say_once = say_once
+        self._surroundings = surroundings
+        self._say_once = surroundings.say_once
+        self._commands = CommandTimes(now())
         self._mark = RunMark(chat.id)
         self._latest_work: asyncio.Task[object] | None = None
         self._beginning: asyncio.Task[None] | None = None
@@ -57,6 +78,7 @@ class Tracker:
         self._told: set[str] = set()
         """The next prompt can come before the ledger says so."""
         self._warmed = False
+        self._is_off = False
         self._failure = ""
         self._rest_until = 0.0
         chat.queue.turns.hooks.append(self)
@@ -65,7 +87,7 @@ class Tracker:
     async def load(self) -> None:
         """Show the ledger, after closing a run that a crash cut off."""
         await self.reload()
-        if not self._in_turn and any(run.finished is None for run in self.ledger.checkpoints):
+        if not self._in_turn and any(run.finished is None or run.lacks_end for run in self.ledger.checkpoints):
             with contextlib.suppress(UserError):
                 await self.in_order(self.store.recover)
             await self.reload()
@@ -80,8 +102,10 @@ class Tracker:
             restoration.told |= restoration.id in self._told
         if ledger == self.ledger:
             return
+        cards = cards_of(ledger, self.ledger)
         self.ledger = ledger
-        for prompt, card in cards_of(ledger).items():
+        for prompt, card in cards.items():
+            self.changed_paths[prompt] = {file.path for file in card.files if not file.undone}
             if self.chat.conversation.turn_changes.get(prompt) != card:
                 self.chat.apply(card)
         self.changed.emit()
@@ -91,6 +115,12 @@ class Tracker:
         if not self._warmed and self._is_on():
             self._warmed = True
             self._in_background(self.store.snapshot)
+
+    async def terminal_agent(self, since: int | None = None) -> Entry | None:
+        """Return an agent that works in the folder from a terminal, or has done `since`."""
+        session = self.chat.conversation.info.session_id
+        listed = self._surroundings.saved_chats()
+        return await asyncio.to_thread(terminal_agent_in, self.folder, session, listed, since)
 
     def in_order(self, work: Callable[[], T]) -> asyncio.Task[T]:
         async def after(earlier: asyncio.Task[object] | None) -> T:
@@ -105,6 +135,7 @@ class Tracker:
     async def before_turn(self) -> None:
         self._first_message = len(self.chat.conversation.messages)
         self._in_turn = True
+        self._commands = CommandTimes(now())
         await self.reload()
         news = untold(self.ledger)
         self._telling = [done.id for done in news]
@@ -118,6 +149,7 @@ class Tracker:
         run = self.running
         self.running = None
         is_recorded = run is None or await self._finish(run)
+        self._tell_of_damage()
         replies = [message for message in self._messages() if message.role is Role.ASSISTANT]
         was_command = any(source_text(message).startswith("/") for message in self._messages()[:1])
         if self._telling and not was_command and any(reply.ending is not Ending.FAILED for reply in replies):
@@ -133,24 +165,33 @@ class Tracker:
         await self.reload()
 
     def _is_on(self) -> bool:
-        if not self._settings.current.checkpoints or not self.chat.workspace.exists():
-            return False
+        return self._settings.current.checkpoints and self.chat.workspace.exists() and not self._obstacle()
+
+    def _obstacle(self) -> str:
         if obstacle := coverage.obstacle(self.folder):
             self._say_once(obstacle)
-        return not obstacle
+        return obstacle
+
+    def _tell_of_damage(self) -> None:
+        if news := news_of_damage(self.folder):
+            self._say_once(news)
 
     async def _begin(self, *, holds_prompt: bool) -> None:
         with contextlib.suppress(OSError):
             await asyncio.to_thread(self._mark.set, self.folder)
-        if not self._is_on():
+        # An agent cannot start in a folder that is gone, and says so itself. One that has started goes on in it.
+        if not self._settings.current.checkpoints or not (self.has_run or self.chat.workspace.exists()):
             return
         self._warmed = True
         self.has_run = True
         self._recorded_as = None
         run = new_checkpoint()
         started = time.monotonic()
+        run.missing = self._obstacle()
+        self._is_off = bool(run.missing)
         if started < self._rest_until:
             run.missing = self._failure
+        if run.missing:
             self.running = run
             return
         beginning = self.in_order(self.store.begin)
@@ -163,10 +204,28 @@ class Tracker:
         except UserError as error:
             run.missing = str(error)
             self._failure = run.missing
-            if time.monotonic() - started > SLOW_FAILURE_SECONDS:
+            was_slow = time.monotonic() - started > SLOW_FAILURE_SECONDS
+            if holds_prompt:
+                await self._require_consent(run.missing)
+            if was_slow:
                 self._rest_until = time.monotonic() + REST_SECONDS
+        self._tell_of_damage()
+        run.overlapped = await self.terminal_agent() is not None
         run.uncertain = any(from_calls.calls_in(self._messages()))
         self.running = run
+
+    async def _require_consent(self, cause: str) -> None:
+        """Refuse the prompt unless the user lets it go without a checkpoint. They are asked once."""
+        case = (self.folder, cause)
+        if case in self._surroundings.accepted:
+            return
+        ask = self.ask
+        if ask and not await ask(cause):
+            raise UserError(tr("Your prompt was not sent."))
+        self._surroundings.accepted.add(case)
+        if not ask:
+            text = tr("{reason} This turn could not be undone. Send again to go on without a checkpoint.", reason=cause)
+            raise UserError(text)
 
     def _drop(self, beginning: asyncio.Task[Checkpoint]) -> None:
         if not beginning.cancelled() and not beginning.exception():
@@ -174,7 +233,14 @@ class Tracker:
 
     async def _finish(self, run: Checkpoint) -> bool:
         """Return whether the run's end is in the ledger."""
-        finishing = self.in_order(lambda: self.store.finish(run))
+        self._commands.notice(from_calls.calls_in(self._messages()), now())
+        run.commands = self._commands.spans(now())
+        if self._is_off and not run.commands:
+            # The calls say all that changed, so the turn needs no remark.
+            run.prompts = ()
+        edits = from_calls.edits_in(self._messages())
+        run.overlapped |= await self.terminal_agent(since=run.started) is not None
+        finishing = self.in_order(lambda: self.store.finish(run, from_calls.by_file(self.folder, edits)))
         finishing.add_done_callback(self._finished)
         if not run.before:
             return True
@@ -198,7 +264,10 @@ class Tracker:
             # The agent has started a turn by itself.
             self._in_turn = True
             self._first_message = len(conversation.messages)
+            self._commands = CommandTimes(now())
             self._beginning = asyncio.ensure_future(self._begin(holds_prompt=False))
+        self._commands.notice(from_calls.calls_in(filter(None, map(conversation.message, change.messages))), now())
+        self._commands.notice_jobs(now(), has_jobs=bool(conversation.background.jobs))
         if self.running and not self.running.prompts:
             self._name_files(ran=True)
         elif change.messages and not self._naming:

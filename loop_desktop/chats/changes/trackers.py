@@ -10,7 +10,7 @@ from loop_desktop.backends.transcripts.backend import Watch
 from loop_desktop.changes import git
 from loop_desktop.changes.coverage import MEBIBYTE
 from loop_desktop.changes.ledger import ledger_path
-from loop_desktop.chats.changes.tracker import Tracker
+from loop_desktop.chats.changes.tracker import Surroundings, Tracker
 from loop_desktop.chats.chat import Chat
 from loop_desktop.chats.open_chats import OpenChats
 from loop_desktop.host.errors import UserError
@@ -30,6 +30,7 @@ class Trackers:
         self._watch = watch
         self._say = say
         self._said: set[str] = set()
+        self.surroundings = Surroundings(self._say_once)
         self._trackers: dict[Chat, Tracker] = {}
         self._watches: dict[Chat, Undo] = {}
         self._loading: dict[Chat, asyncio.Task[None]] = {}
@@ -41,7 +42,7 @@ class Trackers:
         return self._trackers.get(chat)
 
     def track(self, chat: Chat) -> None:
-        tracker = Tracker(chat, self._settings, self._say_once)
+        tracker = Tracker(chat, self._settings, self.surroundings)
         self._trackers[chat] = tracker
         tracker.changed.connect(lambda: self._ledger_changed(tracker))
         chat.drafting.connect(tracker.warm_up)

@@ -7,15 +7,15 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from loop_desktop.changes.repository import Repository
-from loop_desktop.changes.runs import at_work, overlap
+from loop_desktop.changes.runs import at_work
 from loop_desktop.changes.worktrees.making import Start, free_name, main_repository, make_worktree
+from loop_desktop.chats.changes.terminal_agents import terminal_agent_in
 from loop_desktop.chats.chat import Chat
 from loop_desktop.conversation.messages import Ending, Message, Notice, Role, Text
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
 from loop_desktop.host.launcher import launcher_for, remember_launcher
 from loop_desktop.library.entries import Entry
-from loop_desktop.library.writers import is_active
 from loop_desktop.trust.folder import FolderTrust
 from loop_desktop.workspace.worktrees import Recipe, load_recipe
 
@@ -84,10 +84,4 @@ def company_of(chat: Chat, listed: Sequence[Entry]) -> Entry | None:
     folder = Path(os.path.realpath(chat.workspace.folder))
     if driven := set(at_work(folder)) - {chat.id}:
         return next((entry for entry in listed if entry.id in driven), Entry(id=min(driven), file=""))
-    session = chat.conversation.info.session_id
-    for entry in listed:
-        if entry.unfinished and not entry.ours and entry.session_id != session and is_active(entry):
-            theirs = entry.folder or entry.project
-            if theirs[:2] not in ("", "//", "\\\\") and overlap(folder, Path(os.path.realpath(theirs))):
-                return entry
-    return None
+    return terminal_agent_in(folder, chat.conversation.info.session_id, listed)

@@ -24,6 +24,8 @@ from loop_desktop.workspace.worktrees import worktree_at
 
 if TYPE_CHECKING:
     from loop_desktop.chats.changes.tracker import Tracker
+    from loop_desktop.chats.services import Services
+    from loop_desktop.library.entries import Entry
     from loop_desktop.ui.changes.panel import ChangesPanel
     from loop_desktop.ui.changes.undoing import Undoing
 
@@ -117,6 +119,17 @@ class ChangesController(QObject):
 
         return await may_send(self._shell, chat)
 
+    async def _may_go_without_checkpoint(self, cause: str) -> bool:
+        from loop_desktop.ui.widgets.dialogs import ConfirmDialog
+
+        text = tr("{reason} If you send your prompt anyway, its changes cannot be undone.", reason=cause)
+        dialog = ConfirmDialog(self._shell.window, tr("Send without a checkpoint?"), text, tr("Send"), lambda: None)
+        answer = asyncio.get_running_loop().create_future()
+        dialog.finished.connect(answer.set_result)
+        self._shell.closing.connect(dialog.reject)
+        dialog.open()
+        return bool(await asyncio.shield(answer))
+
     async def _mention_company(self, chat: Chat) -> None:
         from loop_desktop.ui.changes.company import say_so
 
@@ -125,6 +138,8 @@ class ChangesController(QObject):
     def _let_go(self) -> None:
         self.close()
         self._stop_following()
+        if self._tracker:
+            self._tracker.ask = None
         self._page = None
         self._tracker = None
         if self._describing:
@@ -142,6 +157,8 @@ class ChangesController(QObject):
             self._tracker = self._shell.services.trackers.of(page.chat) if is_driven(page.chat) else None
             if self._tracker:
                 self._stop_following = self._tracker.changed.connect(self._describe)
+                self._tracker.ask = self._may_go_without_checkpoint
+                self._shell.services.trackers.surroundings.saved_chats = partial(_saved_chats, self._shell.services)
             page.send_checks.append(partial(self._may_send, page.chat))
             if self._tracker and (page.chat.conversation.running or page.chat.queue.turns.starting):
                 self._start(self._mention_company(page.chat))
@@ -152,8 +169,7 @@ class ChangesController(QObject):
     def _describe(self) -> None:
         if self._page is None:
             return
-        ledger = self._tracker.ledger if self._tracker else None
-        paths = {file.path for run in ledger.checkpoints for file in ledger.remaining(run)} if ledger else set()
+        paths = set[str]().union(*self._tracker.changed_paths.values()) if self._tracker else set()
         self.button.set_label(plural(len(paths), "{n} file", "{n} files") if paths else "")
         self.button.setAccessibleName(" ".join(filter(None, (tr("Changes"), self.button.label))))
         if self._describing:
@@ -196,3 +212,7 @@ class ChangesController(QObject):
 
     def _start(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
         return tasks.start(work, self._shell.context.show_toast)
+
+
+def _saved_chats(services: "Services") -> list["Entry"]:
+    return [item.entry for item in services.directory.listed()]

@@ -2,11 +2,20 @@
 
 from collections.abc import Callable, Collection
 
-from PySide6.QtCore import QEvent, QModelIndex, QObject, QPersistentModelIndex, QRect, QRectF, QSize, Qt
+from PySide6.QtCore import (
+    QAbstractListModel,
+    QEvent,
+    QModelIndex,
+    QObject,
+    QPersistentModelIndex,
+    QRect,
+    QRectF,
+    QSize,
+    Qt,
+)
 from PySide6.QtGui import QKeyEvent, QPainter
 from PySide6.QtWidgets import (
-    QListWidget,
-    QListWidgetItem,
+    QListView,
     QPushButton,
     QStyle,
     QStyledItemDelegate,
@@ -14,6 +23,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from loop_desktop.changes.authorship import doubt_words
 from loop_desktop.changes.plans import FilePlan, RestorePlan
 from loop_desktop.host.language import plural, tr
 from loop_desktop.timeline.change_rows import some_of
@@ -38,27 +48,29 @@ class PlanDialog(ConfirmDialog):
         plan: RestorePlan,
         agreed: Callable[[RestorePlan, Collection[str]], object],
     ) -> None:
-        super().__init__(parent, title, _explanation(plan), "", lambda: agreed(plan, self.chosen))
+        files = plan.listed
+        super().__init__(parent, title, _explanation(plan, files), "", lambda: agreed(plan, self.chosen))
         self._plan = plan
-        self._files = plan.listed
-        self.chosen = {file.path for file in self._files if not file.conflict and not file.doubted}
-        self.list = QListWidget()
+        self._files = files
+        self._is_blocked = plan.kind == "bring" and any(file.conflict for file in files)
+        self.chosen = {file.path for file in files if not file.conflict and not file.doubt}
+        self.list = QListView()
         self.list.setObjectName("plan")
         self.list.setAccessibleName(tr("Files"))
         self.list.setUniformItemSizes(True)
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.list.setItemDelegate(_Delegate(self, context, plan))
-        for file in self._files:
-            self._describe(QListWidgetItem(self.list), file)
-        self.list.itemClicked.connect(self._toggle)
+        self.list.setLayoutMode(QListView.LayoutMode.Batched)
+        self.list.setItemDelegate(_Delegate(self, context, plan, files))
+        self.list.setModel(_Files(self, plan, files, self.chosen))
+        self.list.clicked.connect(self._toggle)
         self.list.setFixedHeight(ROW_HEIGHT * min(ROWS_IN_SIGHT, len(self._files)) + 10)
         self.list.setVisible(bool(self._files))
-        self.list.setCurrentRow(0)
+        self.list.setCurrentIndex(self.list.model().index(0, 0))
         self.list.installEventFilter(self)
         self.column.insertWidget(2, self.list)
         for number, warning in enumerate(_warnings(plan), 3):
             self.column.insertWidget(number, plain_text.label(warning, "caution"))
-        self.setMinimumWidth(min(540, parent.window().width() - 16))
+        self.setMinimumWidth(min(600, parent.window().width() - 16))
         self._count()
 
     def offer_instead(self, title: str, chosen: Callable[[], object]) -> None:
@@ -71,23 +83,17 @@ class PlanDialog(ConfirmDialog):
     def eventFilter(self, watched: QObject, event: QEvent, /) -> bool:
         is_press = event.type() == QEvent.Type.KeyPress
         if isinstance(event, QKeyEvent) and is_press and event.key() == Qt.Key.Key_Space:
-            self._toggle(self.list.currentItem())
+            self._toggle(self.list.currentIndex())
             return True
         return False
 
-    def _toggle(self, item: QListWidgetItem) -> None:
-        file = self._files[self.list.row(item)]
+    def _toggle(self, index: QModelIndex) -> None:
+        file = self._files[index.row()]
         if not file.conflict and self._plan.kind != "bring":
-            self.chosen ^= {file.path}
-            self._describe(item, file)
+            self.chosen ^= {other.path for other in self._plan.together_with(file)}
+            self.list.model().dataChanged.emit(index, index)
+            self.list.viewport().update()
             self._count()
-
-    def _describe(self, item: QListWidgetItem, file: FilePlan) -> None:
-        item.setText(f"{file.path}, {outcome_of(self._plan, file)}")
-        item.setToolTip(plain_text.tooltip(file.path))
-        item.setFlags(Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable)
-        if not file.conflict:
-            item.setCheckState(Qt.CheckState.Checked if file.path in self.chosen else Qt.CheckState.Unchecked)
 
     def _count(self) -> None:
         count = len(self.chosen)
@@ -101,16 +107,40 @@ class PlanDialog(ConfirmDialog):
             self.yes.setText(plural(count, "Discard {n} file", "Discard {n} files"))
         if not self._files:
             self.yes.setText(tr("OK"))
-        is_blocked = self._plan.kind == "bring" and bool(self._plan.conflicts)
-        self.yes.setEnabled(not is_blocked and (bool(count) or not self._files))
+        self.yes.setEnabled(not self._is_blocked and (bool(count) or not self._files))
+
+
+class _Files(QAbstractListModel):
+    """The rows are described only when they are asked for, since a plan can have tens of thousands."""
+
+    def __init__(self, parent: QWidget, plan: RestorePlan, files: list[FilePlan], chosen: set[str]) -> None:
+        super().__init__(parent)
+        self._plan = plan
+        self._files = files
+        self._chosen = chosen
+
+    def rowCount(self, parent: QModelIndex | QPersistentModelIndex = QModelIndex(), /) -> int:  # noqa: B008
+        return len(self._files)
+
+    def data(self, index: QModelIndex | QPersistentModelIndex, /, role: int = Qt.ItemDataRole.DisplayRole) -> object:
+        file = self._files[index.row()]
+        if role == Qt.ItemDataRole.DisplayRole:
+            return f"{file.path}, {outcome_of(self._plan, file)}"
+        if role == Qt.ItemDataRole.ToolTipRole:
+            return plain_text.tooltip(f"{file.path}\n{outcome_of(self._plan, file)}")
+        if role != Qt.ItemDataRole.CheckStateRole or file.conflict:
+            return None
+        if file.path in self._chosen:
+            return Qt.CheckState.Checked.value
+        return Qt.CheckState.Unchecked.value
 
 
 class _Delegate(QStyledItemDelegate):
-    def __init__(self, parent: QWidget, context: Context, plan: RestorePlan) -> None:
+    def __init__(self, parent: QWidget, context: Context, plan: RestorePlan, files: list[FilePlan]) -> None:
         super().__init__(parent)
         self._context = context
         self._plan = plan
-        self._files = plan.listed
+        self._files = files
 
     def sizeHint(self, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex, /) -> QSize:
         return QSize(100, ROW_HEIGHT)
@@ -133,7 +163,7 @@ class _Delegate(QStyledItemDelegate):
             paint_tick_box(painter, theme, centre, ticked=is_ticked)
         room = area.width() - 44
         Line(file.path, font(13), area.x() + 36, area.y() + 3, 19, room, is_path=True).paint(painter, theme["ink"])
-        colour = "warning" if file.doubted else "muted"
+        colour = "warning" if file.doubt else "muted"
         outcome = Line(outcome_of(self._plan, file), font(12), area.x() + 36, area.y() + 21, 17, room)
         outcome.paint(painter, theme["error" if file.conflict else colour])
         painter.restore()
@@ -142,8 +172,10 @@ class _Delegate(QStyledItemDelegate):
 def outcome_of(plan: RestorePlan, file: FilePlan) -> str:
     if file.conflict:
         return tr("Conflict, left as it is: {reason}", reason=file.conflict)
-    if file.doubted:
-        return tr("No tool of this chat named it, so the change may be someone else’s")
+    if file.doubt:
+        return tr("Check first: {reason}", reason=doubt_words(file.doubt))
+    if file.moved_from:
+        return tr("Will be moved back from {path}", path=file.moved_from[0])
     words = {
         "delete": tr("Will be deleted"),
         "create": tr("Will come back"),
@@ -157,8 +189,8 @@ def outcome_of(plan: RestorePlan, file: FilePlan) -> str:
     return words[file.action]
 
 
-def _explanation(plan: RestorePlan) -> str:
-    if not plan.listed:
+def _explanation(plan: RestorePlan, files: list[FilePlan]) -> str:
+    if not files:
         return tr("No file needs changing.")
     if plan.kind == "bring" and plan.conflicts:
         return tr("There is a conflict, so nothing is brought in and both sides stay as they are.")
@@ -169,6 +201,9 @@ def _explanation(plan: RestorePlan) -> str:
 
 def _warnings(plan: RestorePlan) -> list[str]:
     warnings = []
+    if plan.other_agent:
+        text = tr("{agent} seems to be working in this folder now. An undo may spoil its work.", agent=plan.other_agent)
+        warnings.append(text)
     if plan.left_out and plan.kind == "bring":
         warnings.append(tr("These stay behind: {paths}", paths=some_of(tuple(plan.left_out))))
     elif plan.left_out:

@@ -1,7 +1,8 @@
 """Shows what an undo, a redo or a discard would do, and does it when the user agrees."""
 
+import asyncio
 from collections.abc import Callable, Collection, Coroutine, Sequence
-from typing import Any
+from typing import Any, TypeVar
 
 from loop_desktop.changes.plans import RestorePlan
 from loop_desktop.changes.repository import Repository
@@ -14,7 +15,10 @@ from loop_desktop.host.language import plural, tr
 from loop_desktop.ui.base import tasks
 from loop_desktop.ui.changes.plan_dialog import PlanDialog
 from loop_desktop.ui.shell import Shell
+from loop_desktop.ui.widgets.toast import Toast
 
+T = TypeVar("T")
+PROGRESS_SECONDS = 0.5
 Planning = Coroutine[Any, Any, RestorePlan]
 
 
@@ -43,7 +47,7 @@ class Undoing:
     def undo_latest(self) -> None:
         cards = self._chat.conversation.turn_changes
         latest = (cards.get(message.key) for message in reversed(self._chat.conversation.messages))
-        prompt = next((card.prompt for card in latest if card and card.can_undo), None)
+        prompt = next((card.prompt for card in latest if card and card.awaits_undo), None)
         if prompt is None:
             self._shell.context.show_toast(tr("No turn of this chat has changes left to undo."))
         else:
@@ -57,7 +61,7 @@ class Undoing:
 
     def _offer(self, title: str, planning: Planning, widens: str = "") -> None:
         async def show() -> None:
-            plan = await planning
+            plan = await self._telling(planning, lambda: tr("Looking at the files…"))
             dialog = PlanDialog(self._shell.window, self._shell.context, title, plan, self._carry_out)
             cards = self._chat.conversation.turn_changes
             later = [cards.get(prompt) for prompt in self._taking_back.prompts_from(widens)[1:]] if widens else []
@@ -67,10 +71,24 @@ class Undoing:
 
         tasks.start(show(), self._shell.context.show_toast)
 
+    async def _telling(self, work: Coroutine[Any, Any, T], progress: Callable[[], str]) -> T:
+        """Wait for some work, and say how far it is if it takes a while."""
+        task = asyncio.ensure_future(work)
+        while not (await asyncio.wait([task], timeout=PROGRESS_SECONDS))[0]:
+            self._shell.context.show_toast(progress())
+        for toast in self._shell.window.findChildren(Toast):
+            toast.end_waiting()
+        return task.result()
+
     def _carry_out(self, plan: RestorePlan, chosen: Collection[str]) -> None:
+        done: list[None] = []
+
+        def progress() -> str:
+            return tr("Restoring {done} of {count} files…", done=len(done), count=len(chosen))
+
         async def restore() -> None:
             try:
-                await self._taking_back.carry_out(plan, chosen)
+                await self._telling(self._taking_back.carry_out(plan, chosen, lambda: done.append(None)), progress)
             except UserError:
                 self.restored()
                 raise

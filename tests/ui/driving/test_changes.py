@@ -93,7 +93,7 @@ def test_the_card_lists_a_commands_edits_and_undoes_and_brings_them_back(user, r
     user.send("write a.txt named\nreally os.remove('b.txt')")
     user.until(lambda: "2 files changed +1 −61" in user.seen())
     assert [row.text() for row in reviewer.rows(CardFileRow, user.view)] == [
-        *("a.txt +1 −60", "b.txt +0 −1 deleted · no tool named it")
+        *("a.txt +1 −60", "b.txt +0 −1 deleted · by a command")
     ]
     assert user.window.header.project.text() == "project · main"
     after = state(user.project)
@@ -115,7 +115,10 @@ def test_the_list_shows_a_conflict_and_files_can_be_unticked_by_keyboard(user, r
     fill(user.project, {"a.txt": "user\n"})
     user.window.run("undo_turn")
     dialog = user.dialog(QDialog)
-    assert dialog.list.item(0).text() == "a.txt, Conflict, left as it is: it was edited since, in the same place"
+    assert (
+        dialog.list.model().index(0, 0).data()
+        == "a.txt, Conflict, left as it is: it was edited since, in the same place"
+    )
     dialog.list.setFocus()
     user.keys("Space Down Space")
     reviewer.agree("Undo 1 file")

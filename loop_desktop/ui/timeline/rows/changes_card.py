@@ -128,7 +128,7 @@ class CardFileLayout(_Slice[CardFileRow]):
         self._remark.paint(painter, theme["muted"])
         if file.is_binary:
             self._binary.paint(painter, theme["muted"])
-        else:
+        elif file.has_diff:
             self._counts.paint(painter, faded=file.undone)
         if self._undo and (state.hovered or state.focused or state.touch):
             self._undo.paint(painter, lit=state.target == 0)

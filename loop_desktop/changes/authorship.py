@@ -1,0 +1,185 @@
+"""Telling which of a turn's changes may not be the agent's, or are unsafe to take back. Those start unticked."""
+
+import contextlib
+import os
+import re
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from loop_desktop.changes.comparing import Comparison, change_time
+from loop_desktop.changes.differences import Difference
+from loop_desktop.changes.ledger import Checkpoint
+from loop_desktop.changes.spelling import folded
+from loop_desktop.changes.store import Store
+from loop_desktop.changes.survey import HISTORY, folders_above, is_within
+from loop_desktop.conversation.changes import ChangedFile, Doubt
+from loop_desktop.conversation.messages import FileChange
+from loop_desktop.host.errors import UserError
+from loop_desktop.host.language import tr
+from loop_desktop.markup.diffs import diff_of
+
+SLACK_MS = 2000
+"""A fast command writes before we hear of it, and some disks round times to two seconds."""
+_PERMISSION_RULES = re.compile(r"(.*/)?\.(claude/settings\.local|(qwen|gemini)/settings)\.json(\.orig)?")
+
+
+class Evidence(NamedTuple):
+    """What is known of a run besides its checkpoint."""
+
+    edits: Mapping[str, Sequence[FileChange]] = {}
+    """What its tools said that they did to each file."""
+    named_by_others: Collection[str] = ()
+    is_late: bool = False
+    """The run ended some time before the snapshot."""
+
+
+class Authorship:
+    """It looks at the files' times, so it is asked right after the snapshot that closes the run."""
+
+    def __init__(self, store: Store, run: Checkpoint, comparison: Comparison, evidence: Evidence) -> None:
+        self._store = store
+        self._run = run
+        self._comparison = comparison
+        self._evidence = evidence
+        self._named = {*run.named, *map(store.spelling.of, run.named)}
+        self._edits = {store.spelling.of(path): edits for path, edits in evidence.edits.items()}
+        self._by_others = set(map(folded, evidence.named_by_others))
+        self._only_copies = set(self._find_only_copies())
+        self._submodules = self._moved_submodules()
+
+    def judge(self, difference: Difference) -> ChangedFile:
+        is_named = not self._named.isdisjoint(difference.paths)
+        if difference.path.endswith("/"):
+            # A tool that deletes a file may take its folder with it, or make one for a file.
+            is_named = any(path.startswith(difference.path) for path in self._named)
+        return ChangedFile(
+            difference.path,
+            difference.status,
+            difference.added,
+            difference.removed,
+            difference.renamed_from,
+            difference.is_binary,
+            named=is_named,
+            is_ignored=self._comparison.is_ignored(difference.path),
+            has_diff=self._comparison.can_show(difference),
+            doubt=self._doubt(difference, is_named=is_named),
+        )
+
+    def _doubt(self, difference: Difference, *, is_named: bool) -> Doubt | None:
+        run = self._run
+        path = difference.path
+        changed = self._time_of(path)
+        if is_within(path, self._only_copies):
+            return Doubt.ONLY_COPY
+        if any(is_within(each, self._submodules) for each in difference.paths):
+            return Doubt.SUBMODULE
+        if self._evidence.is_late and changed > (run.finished or 0):
+            return Doubt.LATER
+        if is_named:
+            return Doubt.SHARED if run.overlapped and self._is_shared(difference) else None
+        if difference.new.exists and _PERMISSION_RULES.fullmatch(path):
+            return Doubt.PERMISSIONS
+        if run.commands == ():
+            return Doubt.NO_COMMAND
+        # A deleted file has no time, and one that was moved may have an old one.
+        is_dated = changed > run.started and not difference.renamed_from
+        if is_dated and run.commands and not any(a - SLACK_MS <= changed <= b + SLACK_MS for a, b in run.commands):
+            return Doubt.BETWEEN_COMMANDS
+        if difference.status == "modified" and self._comparison.is_ignored(path):
+            return Doubt.IGNORED
+        return None
+
+    def _time_of(self, path: str) -> int:
+        status = self._status(path)
+        return change_time(status) if status else 0
+
+    def _status(self, path: str) -> os.stat_result | None:
+        with contextlib.suppress(OSError):
+            return os.lstat(f"{self._store.folder}/{path}")
+        return None
+
+    def _is_shared(self, difference: Difference) -> bool:
+        """Tell whether a file that this run's tools edited also holds changes that they did not report."""
+        edits = self._edits.get(difference.path)
+        sides = (difference.old, difference.new)
+        if not edits or difference.is_binary or any(side.exists and not side.is_stored for side in sides):
+            return folded(difference.path) in self._by_others
+        try:
+            old, new = (self._lines(side.blob) if side.exists else Counter[str]() for side in sides)
+        except UserError:
+            return True
+        reported = [line for edit in edits for hunk in diff_of(edit).hunks for line in hunk.text.split("\n")]
+        added = {line[1:].strip() for line in reported if line.startswith("+")} - {""}
+        removed = {line[1:].strip() for line in reported if line.startswith("-")} - {""}
+        # A tool that writes a whole file need not say what was there.
+        is_rewritten = any(edit.old_text is None and not edit.patch for edit in edits)
+        if is_rewritten and old and folded(difference.path) in self._by_others:
+            return True
+        return not _are_among(new - old, added) or not (is_rewritten or _are_among(old - new, removed))
+
+    def _lines(self, blob: str) -> Counter[str]:
+        text = self._store.blobs([blob])[0].decode("utf-8-sig", "replace")
+        return Counter(filter(None, map(str.strip, text.split("\n"))))
+
+    def _find_only_copies(self) -> Iterator[str]:
+        """Yield the new files and folders that seem to have been moved out of a place that no snapshot covers."""
+        comparison = self._comparison
+        earlier = comparison.before.left_out
+        moved = {step.renamed_from for step in comparison.steps.values()}
+        sources = {path for path, why in earlier.items() if not why.startswith(HISTORY)} - moved
+        inodes = {earlier[path].rpartition(" ")[2] for path in sources if path not in comparison.after.left_out}
+        if not inodes and not any(path in sources for path in self._run.left_out):
+            return
+        saved = {step.old.blob for step in comparison.steps.values()}
+        folders: set[str] = set()
+        for step in comparison.steps.values():
+            status = self._status(step.path) if step.new.is_stored and step.new.blob not in saved else None
+            if status and status.st_mtime_ns // 1_000_000 < self._run.started:
+                folders.update(folders_above(step.path))
+                yield step.path
+        for folder in folders:
+            if (status := self._status(folder)) and str(status.st_ino) in inodes:
+                yield folder
+
+    def _moved_submodules(self) -> set[str]:
+        """`git mv` also rewrites a submodule's link to its history, which only git can put back."""
+        comparison = self._comparison
+        moved = {path for step in comparison.steps.values() for path in step.paths}
+        earlier, later = (
+            {path for path, why in notes.left_out.items() if why.startswith(HISTORY) and path.endswith("/.git")} - moved
+            for notes in (comparison.before, comparison.after)
+        )
+        if earlier - later and later - earlier:
+            return {path.removesuffix(".git") for path in earlier ^ later} | {".gitmodules"}
+        return set()
+
+
+def doubt_of(run: Checkpoint, file: ChangedFile) -> Doubt | None:
+    if file.doubt or file.named:
+        return file.doubt
+    if run.overlapped:
+        return Doubt.OTHER_AGENT
+    if run.uncertain:
+        return Doubt.UNCERTAIN
+    return None
+
+
+def doubt_words(doubt: Doubt) -> str:
+    return {
+        Doubt.NO_COMMAND: tr("the agent did not edit it and ran no command, so this may be your change"),
+        Doubt.BETWEEN_COMMANDS: tr("it changed while no command was running, so this may be your change"),
+        Doubt.LATER: tr("it changed again after the turn, and that change would be undone as well"),
+        Doubt.UNCERTAIN: tr("a checkpoint came late, so this may be someone else’s change"),
+        Doubt.OTHER_AGENT: tr("another agent was working here, so this may be its change"),
+        Doubt.SHARED: tr("another agent may have edited it too, and its edit would be undone as well"),
+        Doubt.IGNORED: tr("git ignores it, and a running program may be writing to it"),
+        Doubt.PERMISSIONS: tr("it holds your “Always allow” rules"),
+        Doubt.ONLY_COPY: tr("it may be the only copy, moved here from a place that has no checkpoint"),
+        Doubt.SUBMODULE: tr("git moved this submodule, so move it back with git mv"),
+    }[doubt]
+
+
+def _are_among(lines: Collection[str], reported: Collection[str]) -> bool:
+    """A tool may report only the part of a line that it replaced."""
+    return all(line in reported or any(part in line for part in reported if len(part) > 3) for line in lines)
