@@ -310,6 +310,10 @@
       <translation>已允许</translation>
     </message>
     <message>
+      <source>Allowed tools</source>
+      <translation>允许的工具</translation>
+    </message>
+    <message>
       <source>Already in the list, and left unchanged: {names}</source>
       <translation>已在列表中，未作更改：{names}</translation>
     </message>
@@ -1258,6 +1262,10 @@
       <translation>对 {tool} 的每次使用，直到智能体重启</translation>
     </message>
     <message>
+      <source>Excluded tools</source>
+      <translation>排除的工具</translation>
+    </message>
+    <message>
       <source>Execute</source>
       <translation>执行</translation>
     </message>
@@ -1506,6 +1514,10 @@
     <message>
       <source>In {path}, the value of {keys} cannot be used. The other settings are in use.</source>
       <translation>{path} 中 {keys} 的值无法使用。其余设置仍然有效。</translation>
+    </message>
+    <message>
+      <source>In {path}, {key} holds something that is no server.</source>
+      <translation>在 {path} 中，{key} 含有不是服务器的内容。</translation>
     </message>
     <message>
       <source>Include thinking</source>
@@ -2158,6 +2170,10 @@
     <message>
       <source>No turn of this chat has changes left to undo.</source>
       <translation>此对话没有可撤销的改动了。</translation>
+    </message>
+    <message>
+      <source>None; * stands for all</source>
+      <translation>无；* 表示全部</translation>
     </message>
     <message>
       <source>Not committed, and saved in a snapshot</source>
@@ -3088,6 +3104,10 @@
       <translation>开始对话，或者打开、拖入已保存的会话或 Markdown 文件。</translation>
     </message>
     <message>
+      <source>Start in</source>
+      <translation>启动文件夹</translation>
+    </message>
+    <message>
       <source>Start the branch</source>
       <translation>开始分支</translation>
     </message>
@@ -3472,6 +3492,10 @@
     <message>
       <source>The chat's file no longer holds this image.</source>
       <translation>对话的文件中已没有这张图片。</translation>
+    </message>
+    <message>
+      <source>The chat’s project</source>
+      <translation>对话所在的项目</translation>
     </message>
     <message>
       <source>The checkpoints of {name} were damaged, and have been repaired. Some earlier turns may be lost. The damaged files are in {path}.</source>
@@ -5424,6 +5448,10 @@ If Retry cannot either, it starts a new one.</source>
       <translation>{key} 已用于“{command}”。再按一次即可改用于此处。</translation>
     </message>
     <message>
+      <source>{key} must be a list of names.</source>
+      <translation>{key} 必须是名称列表。</translation>
+    </message>
+    <message>
       <source>{key} went to “{command}”</source>
       <translation>{key} 已改用于“{command}”</translation>
     </message>
@@ -5798,6 +5826,10 @@ If Retry cannot either, it starts a new one.</source>
     <message>
       <source>{path} has a mistake at line {line}. The other settings are in use, but changes will not be saved until you correct it.</source>
       <translation>{path} 第 {line} 行有错误。其余设置仍然有效，但在改正之前，所做的更改不会保存。</translation>
+    </message>
+    <message>
+      <source>{path} has a mistake at line {line}. The servers that can be read are in use, but the list cannot be changed here until you correct it.</source>
+      <translation>{path} 第 {line} 行有错误。能读取的服务器仍在使用，但在你改正之前，无法在这里修改列表。</translation>
     </message>
     <message>
       <source>{path} has just changed, so it was left alone. Try again.</source>

@@ -89,7 +89,7 @@ def expanded(server: McpServer, env: Mapping[str, str]) -> McpServer:
         remember_named_secrets({label: text}, server.name)
         return text
 
-    return _with_texts(server, expand)
+    return replace(_with_texts(server, expand), folder=_VARIABLE.sub(value_of, server.folder))
 
 
 def _with_texts(server: McpServer, change: Callable[[str, str], str]) -> McpServer:

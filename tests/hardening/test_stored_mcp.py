@@ -1,4 +1,4 @@
-"""Version 1 of the list of MCP servers must open in every later release. Never edit the sample."""
+"""Each version of the list of MCP servers must open in every later release. Never edit the samples."""
 
 import shutil
 from pathlib import Path
@@ -24,7 +24,15 @@ def test_the_servers_and_the_answers_open_whole():
     assert load().decisions == [Decision("/project", "theirs", theirs.fingerprint, True)]
 
 
-@pytest.mark.parametrize(("text", "cause"), [('{"version": 2}', "newer"), ('{"version": 1, "serv', "damaged")])
+def test_a_folder_and_a_choice_of_tools_open_whole():
+    shutil.copytree(SAMPLE.with_name("mcp-2"), data_folder())
+    chosen = {"folder": "~/notes", "only_tools": ("read_*",), "without_tools": ("read_keys",)}
+    assert load().servers == [McpServer("notes", "stdio", ("notes-server",), **chosen)]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"), [('{"version": 3}', "newer"), ('{"version": 1, "serv', "mistake at line 1")]
+)
 def test_a_newer_or_damaged_list_is_never_overwritten(text, cause):
     data_folder().mkdir()
     (data_folder() / "mcp.json").write_text(text)

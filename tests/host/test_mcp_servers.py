@@ -1,4 +1,7 @@
 import asyncio
+import json
+import os
+import random
 
 import keyring
 import pytest
@@ -6,8 +9,10 @@ from keyring.backends import fail
 
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.folders import data_folder
+from loop_desktop.host.mcp_launch import list_tools
 from loop_desktop.host.mcp_secrets import expanded, remove_server, save_server, unsealed
-from loop_desktop.host.mcp_servers import McpServer, load, servers_in
+from loop_desktop.host.mcp_servers import McpServer, load, put_server, servers_in
+from tests import mcp_server
 
 ENTRY = '"notes": {"command": "npx", "args": ["-y", "a//b,]", 8], "env": {"DEBUG": true}}'
 
@@ -74,3 +79,97 @@ def test_without_a_keyring_a_secret_is_refused_and_a_variable_serves(monkeypatch
     assert expanded(server, {"T": "1"}) == McpServer("a", "http", url="http://a", values={"Authorization": "Bearer 1"})
     with pytest.raises(UserError, match="T is not set"):
         expanded(server, {})
+
+
+BY_HAND = """{
+  // Mine
+  "servers": [
+    {"name": "a", "transport": "stdio", "command": ["a"]}, // The first
+    /* {"name": "off", "transport": "stdio", "command": ["off"]}, */
+    {"name": "b", "transport": "stdio", "command": ["b"],},
+  ],
+  "mcpServers": {
+    "c": {"command": "c", "timeout": 5}, // The third
+    "d": {"url": "http://127.0.0.1/mcp"}
+  },
+}"""
+
+
+def saved(text, encoding="utf-8"):
+    data_folder().mkdir(exist_ok=True)
+    (data_folder() / "mcp.json").write_bytes(text.encode(encoding))
+    return data_folder() / "mcp.json"
+
+
+def names():
+    return "".join(server.name for server in load().servers)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_list_that_was_edited_by_hand_is_read_whole(encoding):
+    saved(BY_HAND.replace("\n", "\r\n"), encoding)
+    assert (names(), load().problems) == ("abcd", [])
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "kept", "cause"),
+    [
+        ('["a"]},', '["a"]}', "abcd", "line 6"),
+        ('"command": "c"', "command: c", "abd", "line 9"),
+        ('["a"]', '["a"], "env": {}', "bcd", "server a is not valid: Object contains unknown field `env`"),
+        ('"timeout": 5', '"args": 5', "abd", "args"),
+        ('"timeout": 5', '"includeTools": 5', "abd", "includeTools must be a list"),
+        ('"mcpServers"', '"mcpservers"', "ab", "mcpservers holds"),
+        ('"c":', '"a":', "abd", "named a already"),
+    ],
+)
+def test_a_mistake_is_named_and_costs_only_its_own_server(old, new, kept, cause):
+    path = saved(BY_HAND.replace(old, new))
+    [problem] = load().problems
+    assert cause in problem
+    assert names() == kept
+    assert path.read_text() == BY_HAND.replace(old, new)
+
+
+def test_a_change_leaves_comments_and_other_servers_as_they_were_written():
+    path = saved(BY_HAND)
+    changed = McpServer("e", "stdio", ("e", "1"), enabled=False, folder="x", only_tools=(), without_tools=("y",))
+    put_server(changed, "c")
+    put_server(None, "a")
+    put_server(None, "d")
+    put_server(McpServer("f", "stdio", ("f",)))
+    assert (names(), load().servers[-1], load().problems) == ("bfe", changed, [])
+    for kept in ("// Mine", "// The first", "// The third", '"timeout": 5', '"command": ["b"],}', '"name": "off"'):
+        assert kept in path.read_text()
+
+
+def test_our_own_changes_keep_the_file_plain_json():
+    dice = random.Random(1)
+    expected = []
+    for name in dice.choices("abc", k=40):
+        if name in expected:
+            expected.remove(name)
+            put_server(None, name)
+        else:
+            expected.append(name)
+            put_server(McpServer(name, "stdio", (name,)))
+        text = (data_folder() / "mcp.json").read_text()
+        assert [server["name"] for server in json.loads(text)["servers"]] == expected
+        assert "\n\n" not in text
+
+
+@pytest.mark.parametrize(
+    ("choice", "tools"),
+    [
+        ({"includeTools": ["ping", "die"], "excludeTools": ["die"]}, ["ping"]),
+        ({"tools": ["look"]}, ["look"]),
+        ({"tools": []}, []),
+        ({"disabledTools": ["die", "hang"]}, ["ping", "look", "fail"]),
+        ({"tools": ["*"]}, mcp_server.TOOLS),
+    ],
+)
+def test_a_pasted_server_starts_in_its_folder_and_offers_only_the_tools_chosen(choice, tools):
+    folder, script = os.path.split(mcp_server.__file__)
+    [server] = servers_in(json.dumps({"demo": mcp_server.PROGRAM | {"args": [script], "cwd": folder} | choice}))
+    put_server(server)
+    assert asyncio.run(list_tools(load().servers[0])) == tools

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Callable
 
 from loop_desktop.backends.acp.agents.agent import Agent, McpPlan
+from loop_desktop.backends.acp.agents.servers_file import delete_leftovers
 from loop_desktop.backends.acp.fields import Json, at
 from loop_desktop.backends.acp.trust_gate import TrustGate
 from loop_desktop.host import mcp_servers
@@ -31,7 +32,10 @@ class ChatServers:
         try:
             stored = await asyncio.to_thread(mcp_servers.load)
         except UserError as error:
-            self._say(str(error))
+            stored.problems = [str(error)]
+        for problem in stored.problems:
+            self._say(problem)
+        await asyncio.to_thread(delete_leftovers)
         found = await asyncio.to_thread(project_servers, self._workspace.folder, self._agent.mcp_files)
         refused = await self._refused(found)
         allowed = [server for server in found if server.name not in refused]

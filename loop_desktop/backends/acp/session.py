@@ -132,6 +132,7 @@ class AgentSession:
             starting.cancel()
             self._chore(_ended(starting))
         self.updates.busy = None
+        self._agent.shut_down()
         if process:
             process.alive = False
             self._end_jobs(process)
@@ -286,6 +287,7 @@ class AgentSession:
             await self._authenticate()
             async with asyncio.timeout(self._waits.start):
                 await self._open_session(servers, launch.env)
+            self._agent.session_opened()
             return process
         except (UserError, AgentRefusal, TimeoutError) as error:
             self.shut_down()

@@ -106,13 +106,17 @@ class ServerForm(_Form):
         self.target.setCursorPosition(0)
         self.values = _text_box(lines=4)
         self.values.setPlainText(_as_lines(self._before))
+        self.folder = QLineEdit(self._before.folder, placeholderText=tr("The chat’s project"))
+        self.only_tools = QLineEdit(", ".join(self._before.only_tools), placeholderText=tr("None; * stands for all"))
+        self.without_tools = QLineEdit(", ".join(self._before.without_tools), placeholderText="delete_*, drop_table")
         self.test_button = QPushButton(tr("Test"))
-        self._labels = {field: plain_text.label() for field in (self.name, self.transport, self.target, self.values)}
-        fields = QFormLayout()
+        inputs = self.name, self.transport, self.target, self.values, self.folder, self.only_tools, self.without_tools
+        self._labels = {field: plain_text.label() for field in inputs}
+        self._fields = QFormLayout()
         for field, label in self._labels.items():
             label.setWordWrap(False)
-            fields.addRow(label, field)
-        self._lay_out(fields, self.test_button)
+            self._fields.addRow(label, field)
+        self._lay_out(self._fields, self.test_button)
         self.transport.currentIndexChanged.connect(self._describe)
         self.test_button.clicked.connect(lambda: self.status.begin(self._test()))
         self._describe()
@@ -128,7 +132,9 @@ class ServerForm(_Form):
             self.target.setPlaceholderText("https://example.com/mcp")
             example = "Authorization: Bearer …"
             self.values.setPlaceholderText(tr("One on each line, such as {example}", example=example))
-        for (field, label), title in zip(self._labels.items(), (tr("Name"), tr("Kind"), *titles), strict=True):
+        self._fields.setRowVisible(self.folder, self.transport.currentData() == "stdio")
+        all_titles = tr("Name"), tr("Kind"), *titles, tr("Start in"), tr("Allowed tools"), tr("Excluded tools")
+        for (field, label), title in zip(self._labels.items(), all_titles, strict=True):
             label.setText(title)
             field.setAccessibleName(title)
 
@@ -140,10 +146,11 @@ class ServerForm(_Form):
         lines = self.values.toPlainText()
         values = before.values if lines == _as_lines(before) else _from_lines(lines)
         server = McpServer(self.name.text().strip(), transport, values=values, enabled=before.enabled)
+        server = replace(server, only_tools=_names(self.only_tools), without_tools=_names(self.without_tools))
         if transport != "stdio":
             return mcp_servers.checked(replace(server, url=target))
         command = before.command if target == line_of(before.command) else _words(target)
-        return mcp_servers.checked(replace(server, command=command))
+        return mcp_servers.checked(replace(server, command=command, folder=self.folder.text().strip()))
 
     async def _test(self) -> None:
         self.status.say(await tools_in_words(self._server()), "success")
@@ -178,6 +185,10 @@ def _text_box(lines: int) -> QPlainTextEdit:
     box.setObjectName("field")
     box.setFixedHeight(box.fontMetrics().lineSpacing() * lines + 20)
     return box
+
+
+def _names(field: QLineEdit) -> tuple[str, ...]:
+    return tuple(filter(None, map(str.strip, field.text().split(","))))
 
 
 def _as_lines(server: McpServer) -> str:

@@ -161,11 +161,13 @@ class ServerList(QWidget):
             row.deleteLater()
         self.rows = []
         try:
-            servers = mcp_servers.load().servers
+            stored = mcp_servers.load()
         except UserError as error:
             self.status.complain(str(error))
             return
-        for server in servers:
+        if stored.problems:
+            self.status.complain("\n".join(stored.problems))
+        for server in stored.servers:
             row = ServerRow(self._context, server, self._show_change)
             self._rows.addWidget(row)
             row.show()

@@ -180,6 +180,12 @@ class Agent:
         """Return what it wants added when a session is opened."""
         return {}
 
+    def session_opened(self) -> None:
+        """Its process has read what it was started with."""
+
+    def shut_down(self) -> None:
+        """Its process is being ended, or could not be started."""
+
     def can_fork(self, point: ForkPoint, *, moves: bool) -> bool:
         """Tell whether `fork` can cut there. `moves` says that the copy is to work in another folder."""
         return False

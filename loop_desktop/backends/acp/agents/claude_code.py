@@ -9,6 +9,7 @@ from collections.abc import Mapping, Sequence
 from types import MappingProxyType
 
 from loop_desktop.backends.acp.agents.agent import Agent, Ask, Launch, McpPlan, fork_at_text, user_settings
+from loop_desktop.backends.acp.agents.servers_file import ServersFile
 from loop_desktop.backends.acp.fields import Json, at, integer, objects, string, text_of
 from loop_desktop.conversation.branches import ForkPoint
 from loop_desktop.conversation.state import Limit
@@ -43,6 +44,7 @@ class ClaudeCode(Agent):
         self._timers: dict[str, str] = {}
         """The titles of prompts that it has scheduled for itself."""
         self._details: dict[str, Json] = {}
+        self._servers_file = ServersFile()
 
     async def launch(self) -> Launch:
         launch = await super().launch()
@@ -59,7 +61,17 @@ class ClaudeCode(Agent):
         options: Json = {"promptSuggestions": False}
         if servers.refused:
             options["settings"] = {"disabledMcpjsonServers": servers.refused}
-        return {"_meta": {"claudeCode": {"emitRawSDKMessages": wanted, "options": options}}}
+        # The adapter would put them on Claude Code's command line, which every user of this computer can read.
+        # It can sign in only to an address that it is told of, so a bare one is left to it.
+        filed = [server for server in servers.given if not _is_bare_address(server)]
+        if filed:
+            options["extraArgs"] = {"mcp-config": str(self._servers_file.write(filed))}
+        meta = {"claudeCode": {"emitRawSDKMessages": wanted, "options": options}}
+        return {"mcpServers": [*filter(_is_bare_address, servers.given)], "_meta": meta}
+
+    def shut_down(self) -> None:
+        """The file lasts until now, since the adapter may start Claude Code again."""
+        self._servers_file.delete()
 
     def can_fork(self, point: ForkPoint, *, moves: bool) -> bool:
         return True
@@ -120,6 +132,11 @@ class ClaudeCode(Agent):
         titles = self._tasks | self._timers
         jobs = [{"id": name, "title": title} | self._details.get(name, {}) for name, title in titles.items()]
         return {"sessionUpdate": "_jobs", "jobs": jobs}
+
+
+def _is_bare_address(server: Json) -> bool:
+    """Tell whether a server is an address with no header, and with no room for a secret in it."""
+    return bool(re.fullmatch(r"https?://[^/@?]+(/[a-z.-]{0,15}\d?)*", server.get("url", ""))) and not server["headers"]
 
 
 def _limit(reported: object) -> Limit:

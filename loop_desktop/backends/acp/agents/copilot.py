@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from types import MappingProxyType
 
 from loop_desktop.backends.acp.agents.agent import Agent, Launch, McpPlan, Turn
+from loop_desktop.backends.acp.agents.servers_file import ServersFile
 from loop_desktop.backends.acp.fields import Json, at, integer, objects, string, text_of
 from loop_desktop.backends.copilot_todos import Todos
 from loop_desktop.host.language import translatable
@@ -33,6 +34,7 @@ class Copilot(Agent):
     def __init__(self, arguments: Sequence[str] = ()) -> None:
         super().__init__(arguments)
         self._counted: dict[str, int] = {}
+        self._servers_file = ServersFile()
         self._todos = Todos()
         self._queries: dict[str, str] = {}
         self._written: set[str] = set()
@@ -47,10 +49,18 @@ class Copilot(Agent):
         return await super().launch()
 
     def with_servers(self, launch: Launch, servers: McpPlan) -> Launch:
-        from loop_desktop.backends.acp.agents.copilot_servers import with_servers
-
+        """Over ACP it ignores a server that is a program, so those go in a file."""
         self._servers = servers
-        return with_servers(launch, servers)
+        flags = [f"--disable-mcp-server={name}" for name in servers.refused]
+        if programs := [server for server in servers.given if "command" in server]:
+            flags.append(f"--additional-mcp-config=@{self._servers_file.write(programs, tools=['*'])}")
+        return Launch([*launch.command, *flags], launch.env)
+
+    def session_opened(self) -> None:
+        self._servers_file.delete()
+
+    def shut_down(self) -> None:
+        self._servers_file.delete()
 
     def begin_turn(self) -> None:
         self._tasks = {}
