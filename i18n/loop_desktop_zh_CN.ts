@@ -4576,6 +4576,10 @@
       <translation>正在等待 MCP 服务器 {name}…</translation>
     </message>
     <message>
+      <source>Waiting for you</source>
+      <translation>正在等待你</translation>
+    </message>
+    <message>
       <source>Waiting for {target}</source>
       <translation>正在等待{target}</translation>
     </message>
@@ -4670,6 +4674,10 @@
     <message>
       <source>Work in a new worktree</source>
       <translation>在新的工作树中工作</translation>
+    </message>
+    <message>
+      <source>Working in another program…</source>
+      <translation>正在另一个程序中工作…</translation>
     </message>
     <message>
       <source>Working…</source>

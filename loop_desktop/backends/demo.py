@@ -81,6 +81,7 @@ class DemoBackend(Backend):
         log = "\n".join(f"09:{minute:02} POST /hooks/orders 503" for minute in range(24))
         answers = (Answered("How often may a delivery be retried?", "Five times"),)
         asked = ToolCall("question", "question", status=ToolStatus.SUCCESS, questions=answers)
+        withdrawn = Message("withdrawn", Role.USER, (Text("Just turn the webhooks off."),), started)
         history = (
             Message(
                 "first",
@@ -92,6 +93,7 @@ class DemoBackend(Backend):
                 "failed", Role.ASSISTANT, (), started, Ending.FAILED, "The model is overloaded. Try again shortly."
             ),
             Message(divider_key("sample"), Role.NOTICE, (), started, notice=Notice.FORK),
+            Message("rewound", Role.NOTICE, notice=Notice.REWOUND, rewound=(withdrawn,)),
             Message("again", Role.USER, (Text(f"Try again. Here is the log:\n{log}"),), started),
             Message("stopped", Role.ASSISTANT, (Text("It looks as if"),), started, Ending.ABORTED),
             Message("shell", Role.NOTICE, (Text("grep -c 503 errors.log"), Text("2")), notice=Notice.SHELL),

@@ -7,6 +7,7 @@ from loop_desktop.conversation.state import (
     Approval,
     Background,
     Commands,
+    Elsewhere,
     Info,
     Loading,
     Options,
@@ -34,6 +35,13 @@ class Put(Value, frozen=True, tag="put"):
     """Replace the message with this key, or append it."""
 
     message: Message
+
+
+class Insert(Value, frozen=True, tag="insert"):
+    """Add a message before the one with this key."""
+
+    message: Message
+    before: str
 
 
 class Prepend(Value, frozen=True, tag="prepend"):
@@ -84,5 +92,5 @@ class Resolve(Value, frozen=True, tag="resolve"):
 
 State = Info | Run | Loading | Problem | Usage | Options | Commands | Plan | ServerLink | UnshownRequests | Background
 InputRequest = Approval | Questions
-Edit = Reset | Put | Prepend | Truncate | Extend | End | PutCall | PutResult
-Event = Edit | Timing | TurnChanges | TurnRequests | Branches | InputRequest | Resolve | State
+Edit = Reset | Put | Insert | Prepend | Truncate | Extend | End | PutCall | PutResult
+Event = Edit | Timing | TurnChanges | TurnRequests | Branches | InputRequest | Resolve | Elsewhere | State

@@ -247,6 +247,16 @@ def source_text(message: Message) -> str:
     return "\n".join(part.text for part in message.parts if isinstance(part, Text))
 
 
+def stops_in_a_turn(last: Message) -> bool:
+    """Tell whether a chat that ends with this message has more to come."""
+    if last.role is Role.USER:
+        return True
+    if any(isinstance(part, ToolCall) and part.status is ToolStatus.REJECTED for part in last.parts):
+        return False
+    awaits_result = any(isinstance(part, ToolCall) and part.status is ToolStatus.NO_RESULT for part in last.parts)
+    return last.ending is Ending.CONTINUES or (awaits_result and last.ending is Ending.DONE)
+
+
 def with_part(message: Message, index: int, part: Part) -> Message:
     """Return the message with one part replaced, or added if `index` is past the end."""
     if index >= len(message.parts):

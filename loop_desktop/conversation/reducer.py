@@ -27,6 +27,7 @@ from loop_desktop.conversation.state import (
     Approval,
     Background,
     Commands,
+    Elsewhere,
     Info,
     Loading,
     Options,
@@ -72,6 +73,7 @@ class Conversation:
         self.link = ServerLink()
         self.info = Info()
         self.run = Run()
+        self.elsewhere = Elsewhere()
         self.loading = Loading()
         self.problem = Problem()
         self.usage = Usage()
@@ -93,6 +95,11 @@ class Conversation:
     @property
     def running(self) -> bool:
         return self.run.activity is not Activity.IDLE
+
+    @property
+    def is_waiting(self) -> bool:
+        """The agent waits for the user's approval or answer."""
+        return bool(self.approvals or self.questions)
 
     @property
     def title(self) -> str:
@@ -147,6 +154,9 @@ class Conversation:
             case events.Truncate():
                 self._truncate(event.key)
                 return Change(removal=True)
+            case events.Insert():
+                self._insert(event.message, event.before)
+                return Change(removal=True)
             case events.Prepend():
                 self._prepend((new for new in event.messages if new.key not in self._places), event.has_earlier)
             case Approval():
@@ -185,6 +195,14 @@ class Conversation:
         else:
             self.messages[index] = message
         return Change({message.key})
+
+    def _insert(self, message: Message, before: str) -> None:
+        index = self.index_of(before)
+        if index is None or message.key in self._places:
+            self._put(message)
+            return
+        self.messages.insert(index, message)
+        self._places.update({later.key: n for n, later in enumerate(self.messages[index:], self._origin + index)})
 
     def _prepend(self, messages: Iterable[Message], has_earlier: bool) -> None:
         added = list(messages)

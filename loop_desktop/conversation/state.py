@@ -64,6 +64,12 @@ class Run(Value, frozen=True, tag="run"):
     """What is holding the run up, such as a retry."""
 
 
+class Elsewhere(Value, frozen=True, tag="elsewhere"):
+    """What the program that writes a watched chat is doing."""
+
+    is_working: bool = False
+
+
 class Loading(Value, frozen=True, tag="loading"):
     fraction: float | None = None
     """How much of the history has been read; None once it all has."""

@@ -7,6 +7,7 @@ from array import array
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
+from loop_desktop.conversation.branches import ORIGINS
 from loop_desktop.conversation.messages import FileChange, Message, Role, ToolCall, ToolKind, ToolStatus, source_text
 from loop_desktop.host.decoding import mended
 from loop_desktop.workspace.worktrees import project_of
@@ -17,7 +18,7 @@ _FRAGMENT = range(4, 201)
 
 TABLES = (
     """CREATE TABLE turns (
-        chat INTEGER, place INTEGER, time INTEGER, message TEXT, prompt TEXT,
+        chat INTEGER, place INTEGER, time INTEGER, message TEXT, prompt TEXT, is_copied INTEGER,
         PRIMARY KEY (chat, place)) WITHOUT ROWID""",
     """CREATE TABLE edits (
         chat INTEGER, place INTEGER, time INTEGER, message TEXT, call TEXT, path TEXT, lines BLOB, fragments TEXT,
@@ -33,6 +34,8 @@ class TurnRow(NamedTuple):
     time: int
     message: str
     prompt: str
+    is_copied: bool = False
+    """It was made in the chat that this one was branched or handed over from."""
 
 
 class EditRow(NamedTuple):
@@ -59,6 +62,7 @@ class Turn(NamedTuple):
     """From 1; 0 for what was done before any prompt."""
     message: str = ""
     prompt: str = ""
+    is_copied: bool = False
 
 
 def line_mark(line: str) -> int:
@@ -72,15 +76,26 @@ def comparable(folder: str, path: str) -> str:
 
 
 def turn_rows(messages: Sequence[Message], start: int) -> list[TurnRow]:
+    own = start + _copied(messages)
     return [
-        TurnRow(place, message.time or 0, mended(message.key), mended(source_text(message).strip()[:LONGEST_PROMPT]))
+        TurnRow(place, message.time or 0, mended(message.key), _shortened(message), place < own)
         for place, message in enumerate(messages, start)
         if message.role is Role.USER
     ]
 
 
+def _shortened(prompt: Message) -> str:
+    return mended(source_text(prompt).strip()[:LONGEST_PROMPT])
+
+
+def _copied(messages: Sequence[Message]) -> int:
+    """Return how many of the messages were taken over from another chat."""
+    return max((index for index, message in enumerate(messages) if message.notice in ORIGINS), default=0)
+
+
 def edit_rows(messages: Sequence[Message], start: int, folder: str) -> Iterator[EditRow]:
-    for place, message in enumerate(messages, start):
+    copied = _copied(messages)
+    for place, message in enumerate(messages[copied:], start + copied):
         for call in message.parts:
             if type(call) is ToolCall:
                 for change in _changes_of(call):
@@ -135,12 +150,12 @@ class Edits:
         """Replace a chat's rows from the message at `start` on."""
         execute = self._database.execute
         # Most of what is read again after an append is as it was.
-        query = "SELECT place, time, message, prompt FROM turns WHERE chat = ? AND place >= ?"
+        query = "SELECT place, time, message, prompt, is_copied FROM turns WHERE chat = ? AND place >= ?"
         stored = set(execute(query, (chat, start)))
         for place, *_ in stored.difference(turns):
             execute("DELETE FROM turns WHERE chat = ? AND place = ?", (chat, place))
         new = [(chat, *row) for row in turns if row not in stored]
-        self._database.executemany("INSERT INTO turns VALUES (?, ?, ?, ?, ?)", new)
+        self._database.executemany("INSERT INTO turns VALUES (?, ?, ?, ?, ?, ?)", new)
         execute("DELETE FROM edits WHERE chat = ? AND place >= ?", (chat, start))
         query = "INSERT INTO edits VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)"
         self._database.executemany(query, [(chat, *row) for row in edits])
@@ -172,6 +187,6 @@ class Edits:
 
     def _last_turn(self, chat: int, condition: str, value: object) -> Turn:
         # SQLite takes the other columns from the row that has the maximum.
-        query = f"SELECT count(*), message, prompt, max(place) FROM turns WHERE chat = ?1 AND {condition}"
-        number, message, prompt, _ = self._database.execute(query, (chat, value)).fetchone()
-        return Turn(number, message or "", prompt or "")
+        query = f"SELECT count(*), message, prompt, is_copied, max(place) FROM turns WHERE chat = ?1 AND {condition}"
+        number, message, prompt, is_copied, _ = self._database.execute(query, (chat, value)).fetchone()
+        return Turn(number, message or "", prompt or "", bool(is_copied))

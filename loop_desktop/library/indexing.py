@@ -14,8 +14,9 @@ from loop_desktop.backends.pictures import NoShelf, shelving
 from loop_desktop.backends.transcripts import kept as kept_format
 from loop_desktop.backends.transcripts import opencode, opencode_store
 from loop_desktop.backends.transcripts.checksum import QUIET_SECONDS
+from loop_desktop.backends.transcripts.history import LONGEST_STEP_SECONDS
 from loop_desktop.backends.transcripts.source import is_database
-from loop_desktop.conversation.messages import Ending, Role
+from loop_desktop.conversation.messages import stops_in_a_turn
 from loop_desktop.conversation.titles import is_title
 from loop_desktop.host.decoding import mended
 from loop_desktop.host.errors import UserError
@@ -30,7 +31,6 @@ from loop_desktop.library.index import Index
 from loop_desktop.library.prices import PriceList
 from loop_desktop.library.readings import JournalReading, Reading, SavedReading
 from loop_desktop.library.tallies import RequestRow
-from loop_desktop.library.writers import LONGEST_STEP_SECONDS
 
 _BATCH_SECONDS = 0.4
 _MANY_CHATS = 200
@@ -226,7 +226,6 @@ def _described(entry: Entry, reading: Reading) -> Entry:
     info = reading.info
     path = entry.path
     last = reading.messages[-1] if reading.messages else None
-    stops_in_a_turn = last is not None and (last.role is Role.USER or last.ending is Ending.CONTINUES)
     # The window looks at the file of each unfinished chat, so one that was given up long ago does not count.
     is_fresh = time.time() - entry.updated / 1000 < LONGEST_STEP_SECONDS
     if isinstance(reading, JournalReading):
@@ -256,7 +255,7 @@ def _described(entry: Entry, reading: Reading) -> Entry:
         parent=mended(reading.parent),
         updated=reading.time or entry.updated,
         is_one_file=reading.is_one_file,
-        unfinished=stops_in_a_turn and is_fresh and not entry.kept,
+        unfinished=last is not None and stops_in_a_turn(last) and is_fresh and not entry.kept,
     )
 
 

@@ -1,7 +1,8 @@
 """The library as the window and the command line use it."""
 
 import os
-from collections.abc import Callable, Iterator
+import time
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import date
 from functools import cached_property
@@ -22,7 +23,7 @@ from loop_desktop.library import keeping
 from loop_desktop.library.catalogue import Catalogue
 from loop_desktop.library.entries import MOST_HITS, Entry, Hit, Progress, Scope
 from loop_desktop.library.index import Index, IndexDamaged, open_index
-from loop_desktop.library.marks import UNMARKED, Marks, MarkStore
+from loop_desktop.library.marks import UNMARKED, Marks, MarkStore, session_key
 from loop_desktop.library.passages import Query
 from loop_desktop.library.searching import hits
 from loop_desktop.library.usage import Use, uses_in
@@ -33,6 +34,8 @@ if TYPE_CHECKING:
     from loop_desktop.library.trace import Trace
 
 _EVERYWHERE = Scope()
+_LAST_WRITE_MS = 5000
+"""An agent may add to its file while it is being ended."""
 Report = Callable[[Progress], None]
 
 
@@ -54,7 +57,8 @@ class Library:
     def entries(self) -> list[Entry]:
         """Return each chat once, newest first, archived ones too. A sub-agent is left out if its parent is there."""
         with self._index() as index:
-            return self._catalogue(index).listed()
+            catalogue = self._catalogue(index)
+        return [entry for entry in catalogue.listed() if not self._was_deleted(entry)]
 
     def unreadable(self) -> list[Entry]:
         """Return the files that were found but are no chat that we can read. Each has a `problem`."""
@@ -81,7 +85,8 @@ class Library:
         if not wanted.terms:
             return []
         with self._index() as index:
-            return list(islice(hits(index, self._catalogue(index), wanted, scope, counted=counted), limit))
+            found = hits(index, self._catalogue(index), wanted, scope, counted=counted)
+            return list(islice((hit for hit in found if not self._was_deleted(hit.entry)), limit))
 
     def uses(self, since: date | None = None, chat: Entry | None = None) -> list[Use]:
         """Return what all chats used, or one with its sub-agents. No request is in it twice."""
@@ -133,6 +138,15 @@ class Library:
             catalogue = self._catalogue(index)
         rows = (row for row, owner in catalogue.owners.items() if catalogue.chats[owner].id == entry.id)
         keeping.delete_copies(catalogue.files[row].file for row in rows if catalogue.files[row].kept)
+
+    def hide_sessions(self, sessions: Iterable[str]) -> None:
+        """Stop listing and searching the agent's own files of a chat that was deleted, which are not ours to remove."""
+        for session in filter(None, sessions):
+            self.marks.change(session_key(session), deleted=time.time_ns() // 1_000_000 + _LAST_WRITE_MS)
+
+    def _was_deleted(self, entry: Entry) -> bool:
+        marks = self.marks.chats.get(session_key(entry.parent or entry.session_id))
+        return marks is not None and not entry.ours and entry.updated <= marks.deleted
 
     def marks_of(self, entry: Entry) -> Marks:
         """A saved chat that is continued here keeps what it had."""

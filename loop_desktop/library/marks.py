@@ -29,6 +29,13 @@ class Marks(msgspec.Struct, frozen=True):
     """None if the user left off at the end."""
     seen: int = 0
     """The chat's `updated` time when it was last read; 0 if it has never been opened here."""
+    deleted: int = 0
+    """When our record of this session was deleted. Its agent's own is not listed unless it has gone on since."""
+
+
+def session_key(session_id: str) -> str:
+    """Return what marks are kept under for an agent's session, whose file may not have been found yet."""
+    return f"session:{session_id}"
 
 
 UNMARKED = Marks()

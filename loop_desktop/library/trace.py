@@ -111,7 +111,7 @@ def _from_checkpoints(
                 limits.append(tr("A checkpoint may also hold what others changed during its turn."))
             entry = catalogue.chats[ours[ledger.chat]]
             turn = edits.turn_of_prompt(ours[ledger.chat], run.prompts[-1])
-            if turn.number:
+            if turn.number and not turn.is_copied:
                 yield _traced(entry, turn, run, undone=path in ledger.undone(run))
 
 

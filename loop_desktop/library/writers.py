@@ -5,10 +5,10 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
+from loop_desktop.backends.transcripts.history import LONGEST_STEP_SECONDS
 from loop_desktop.library.entries import Entry
 
 JUST_WRITTEN_SECONDS = 10
-LONGEST_STEP_SECONDS = 300
 
 
 def is_active(entry: Entry) -> bool:

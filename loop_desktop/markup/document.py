@@ -12,13 +12,16 @@ from msgspec.structs import replace
 
 from loop_desktop.host.patterns import lazy_pattern
 from loop_desktop.markup.blocks import QUOTE, Block, Cells, Code, Place, Prose, Rule, Table
+from loop_desktop.markup.long_targets import has_long_target, lifted, with_targets
 from loop_desktop.markup.outline import Leaf, Numbers, outline
-from loop_desktop.markup.pieces import line_pieces, prose_pieces
+from loop_desktop.markup.pieces import CHARACTERS, line_pieces, prose_pieces
 from loop_desktop.markup.table_pieces import table_pieces
 
 STEP = 16 * 1024
 STEP_LINES = 250
 """How much new source one call of `advance` takes."""
+LONGEST_FIGURE = 50_000
+"""A formula or a diagram is drawn whole or not at all, so up to this length it is not cut."""
 LONG_ITEM = 60
 """The number of open lines at which parsing restarts inside an item."""
 
@@ -31,6 +34,10 @@ _PARAGRAPH_MARGIN = 256
 class Document:
     def __init__(self) -> None:
         self._reset()
+        self._given = ""
+        self._targets: dict[str, str] = {}
+        """The long addresses that were taken out of the given text."""
+        self._lifts = False
 
     def _reset(self) -> None:
         self.blocks: list[Block] = []
@@ -53,9 +60,15 @@ class Document:
         return len(self._text) - self._taken
 
     def set_text(self, text: str, *, finished: bool) -> None:
-        if text is self._text and finished == self._finished:
+        if text is self._given and finished == self._finished:
             return
-        if not text.startswith(self._text):
+        goes_on = text.startswith(self._given)
+        self._lifts = (self._lifts and goes_on) or has_long_target(text, len(self._given) * goes_on)
+        self._given = text
+        if self._lifts:
+            text, self._targets = lifted(text)
+            goes_on = text.startswith(self._text)
+        if not goes_on:
             self._reset()
         self._text = text
         self._finished = finished
@@ -75,6 +88,8 @@ class Document:
         self._taken = end
         self._current = end == len(self._text)
         self._parse(finished=self._finished and self._current)
+        if self._targets:
+            self.blocks = [with_targets(block, self._targets) for block in self.blocks]
 
     def _parse(self, *, finished: bool) -> None:
         source = self._open
@@ -220,7 +235,7 @@ def _blocks(leaf: Leaf, held: list[Block], *, closed: bool) -> list[Block]:
         return list(_code(token.content.removesuffix("\n"), "".join(token.info.split()[:1]), leaf.place, held))
     source = leaf.source[len(_PARAGRAPH_STAND_IN) + 1 :] if held else leaf.source
     blocks = held.copy()
-    pieces = list(prose_pieces(source))
+    pieces = list(prose_pieces(source, LONGEST_FIGURE if token.type == "formula_open" else CHARACTERS))
     for number, piece in enumerate(pieces, 1):
         last = number == len(pieces)
         place = leaf.place

@@ -17,6 +17,7 @@ from loop_desktop.host.patterns import lazy_pattern
 from loop_desktop.markup import inline_rules
 from loop_desktop.markup.blocks import Block, Prose, References, Table
 from loop_desktop.markup.formulas import Formula
+from loop_desktop.markup.long_targets import put_back
 from loop_desktop.markup.targets import local_path
 
 LINK_SCHEME = "link"
@@ -69,7 +70,7 @@ def inline(source: str, references: References = ()) -> Inline:
     tokens: list[Token] = []
     definitions = {label: {"href": target, "title": ""} for label, target in references}
     parser.inline.parse(source.strip(" \t\n"), parser, {"references": definitions}, tokens)
-    writer = _Writer()
+    writer = _Writer(dict(references))
     writer.write(tokens)
     html = _cleaner().clean("".join(writer.html))
     return Inline(html, "".join(writer.text), tuple(writer.links), tuple(writer.formulas), tuple(writer.mentions))
@@ -105,7 +106,8 @@ def _cleaner() -> nh3.Cleaner:
 
 
 class _Writer:
-    def __init__(self) -> None:
+    def __init__(self, long_targets: dict[str, str]) -> None:
+        self._long_targets = long_targets
         self.html: list[str] = []
         self.text: list[str] = []
         self.links: list[Link] = []
@@ -131,7 +133,7 @@ class _Writer:
                 self._plain(token.content)
                 self.html.append("</var>")
             elif kind == "link_open":
-                self._open_link(Link(str(token.attrs["href"])))
+                self._open_link(Link(put_back(str(token.attrs["href"]), self._long_targets)))
             elif kind == "link_close":
                 if tokens[index - 1].type == "link_open":
                     self._plain(self.links[-1].target)
@@ -149,6 +151,7 @@ class _Writer:
             self.mentions.append(Mention(start, start + len(code), code))
 
     def _plain(self, text: str) -> None:
+        text = put_back(text, self._long_targets)
         self.html.append(escape(visible(text), quote=False).replace("\n", "<br>"))
         self.text.append(text)
 
@@ -165,7 +168,7 @@ class _Writer:
         self._plain(text)
 
     def _image(self, token: Token) -> None:
-        target = str(token.attrs["src"])
+        target = put_back(str(token.attrs["src"]), self._long_targets)
         path = "" if target.startswith("data:") else unquote(re.split("[?#]", target)[0])
         name = re.split(r"[/\\]", path)[-1] or token.content or tr("Image")
         if self._in_link:

@@ -1,8 +1,9 @@
 """Command output as a terminal would have left it.
 
-Output is taken a block at a time and only when asked for, and the cursor cannot leave its block. With the limit on
-cells that cursor movement may add, that bounds the cost of any screenful. Emulators such as pyte work cell by cell on
-a screen of fixed size, which is too slow for megabytes and would wrap or drop lines.
+Output is taken a block at a time and only when asked for. A block that redraws lines hands its last screenful on to the
+next, and the cursor can go back no further than that. With the limit on cells that cursor movement may add, that bounds
+the cost of a block. Emulators such as pyte work cell by cell on a screen of fixed size, which is too slow for megabytes
+and would wrap or drop lines.
 """
 
 import colorsys
@@ -20,7 +21,9 @@ from loop_desktop.markup.highlight import Span
 BLOCK = 48 * 1024
 CELL_BUDGET = 100_000
 """How many blank cells and lines cursor movement may add to one block."""
+SCREEN_LINES = 80
 
+_GOING_UP = lazy_pattern(r"\x1b(?:\[\d*[AF]|8|\[u)")
 _ESCAPE = r"\x1b\[([0-?]*)[ -/]*([@-~])|\x1b[\]PX^_][^\x07\x1b\n]*(?:\x07|\x1b\\)?|\x1b[ -/]*[0-~]?"
 _CONTROL = lazy_pattern(_ESCAPE + r"|[\r\n\x08\x07\x0e\x0f]")
 _COLOUR = lazy_pattern(r"\x1b\[[0-9;:]*m")
@@ -31,10 +34,21 @@ _STYLES = "", "muted", *(f"terminal_{hue}" for hue in _HUES)
 _PLAIN = "\0"
 
 
+class Unsettled(Struct, frozen=True):
+    """The last lines of a block, which the next may draw again, with the cursor's place and colours among them."""
+
+    lines: tuple[str, ...] = ("",)
+    styles: tuple[str, ...] = ("",)
+    cursor: tuple[int, int] = 0, 0
+    saved: tuple[int, int] = 0, 0
+    colours: tuple[str, str, str] = "", "", _PLAIN
+
+
 class Screen(Struct, frozen=True):
     text: str
     styles: str
     """One character for each of `text`: an index into the styles."""
+    unsettled: Unsettled | None = None
 
 
 def has_controls(text: str) -> bool:
@@ -58,6 +72,8 @@ class Terminal:
         """Where each block begins in `output` and `rest`, and where the last ends."""
         self._starts = [0]
         """The same in the text."""
+        self._unsettled: list[Unsettled | None] = [None]
+        """What each block takes over from the one before."""
         self._own = 0
         """How many of the blocks are of `output`."""
         self.extend(0)
@@ -89,12 +105,17 @@ class Terminal:
         if goes_on:
             self._cuts = earlier._cuts[: kept + 1]
             self._starts = earlier._starts[: kept + 1]
+            self._unsettled = earlier._unsettled[: kept + 1]
             self._own = kept - pieces
 
     def extend(self, length: int) -> None:
         """Work out the text until it is longer than `length`, or complete."""
         while self.unread and self.length <= length:
             self._take()
+
+    def take_block(self) -> None:
+        """Work out one more block, which may add no text."""
+        self._take()
 
     def read(self, start: int, end: int) -> str:
         """Return a range of what has been worked out."""
@@ -112,9 +133,9 @@ class Terminal:
         """Return the colours of a range of `text`, relative to its start."""
         spans = []
         for number, base in self._over(start, end):
-            if self._coloured and "\x1b" in (block := self._block(number)):
+            if self._coloured and (self._unsettled[number] or "\x1b" in self._block(number)):
                 at = max(0, base - start)
-                for style, run in groupby(_screen(block).styles[max(0, start - base) : end - base]):
+                for style, run in groupby(self._screen(number).styles[max(0, start - base) : end - base]):
                     length = len(list(run))
                     if style != _PLAIN:
                         spans.append((at, at + length, _STYLES[ord(style)]))
@@ -136,6 +157,7 @@ class Terminal:
             self._cuts.append(self._end_of_block(taken))
         else:
             self._cuts.append(taken + len(self._rest[number - self._own]))
+        self._unsettled.append(self._screen(number).unsettled if self._redraws(number) else None)
         text = self._shown(number)
         self._starts.append(self.length + len(text))
         return text
@@ -156,9 +178,21 @@ class Terminal:
 
     def _shown(self, number: int) -> str:
         block = self._block(number)
+        if self._unsettled[number] or self._unsettled[number + 1]:
+            return self._screen(number).text
         if self._literal or not has_controls(block):
             return block
         return _plain(block)
+
+    def _screen(self, number: int) -> Screen:
+        return _screen(self._block(number), self._unsettled[number], self._redraws(number))
+
+    def _redraws(self, number: int) -> bool:
+        """Tell whether a block is followed by more, and has gone back over its lines."""
+        if self._literal or self._cuts[number + 1] == self._size:
+            return False
+        block = self._block(number)
+        return "\r" in block[block.rfind("\n") + 1 : -1] or _GOING_UP.search(block) is not None
 
 
 @lru_cache(maxsize=8)
@@ -170,8 +204,8 @@ def _plain(block: str) -> str:
 
 
 @lru_cache(maxsize=16)
-def _screen(block: str) -> Screen:
-    emulator = _Emulator()
+def _screen(block: str, unsettled: Unsettled | None = None, hands_on: bool = False) -> Screen:
+    emulator = _Emulator(unsettled or Unsettled())
     at = 0
     for found in _CONTROL.finditer(block):
         if found.start() > at:
@@ -179,21 +213,31 @@ def _screen(block: str) -> Screen:
         emulator.control(found)
         at = found.end()
     emulator.write(block[at:])
-    return Screen("\n".join(emulator.lines), _PLAIN.join(emulator.styles))
+    later = emulator.take_unsettled() if hands_on else None
+    return Screen("\n".join(emulator.lines), _PLAIN.join(emulator.styles), later)
 
 
 class _Emulator:
-    def __init__(self) -> None:
-        self.lines = [""]
-        self.styles = [""]
-        self._row = 0
-        self._column = 0
+    def __init__(self, start: Unsettled) -> None:
+        self.lines = list(start.lines)
+        self.styles = list(start.styles)
+        self._row, self._column = start.cursor
         self._top = 0
-        self._saved = 0, 0
-        self._ink = ""
-        self._paper = ""
-        self._style = _PLAIN
+        self._saved = start.saved
+        self._ink, self._paper, self._style = start.colours
         self._budget = CELL_BUDGET
+
+    def take_unsettled(self) -> Unsettled | None:
+        """Remove the last screenful and return it, unless it is as large as a block."""
+        first = max(0, min(self._row, len(self.lines) - SCREEN_LINES))
+        lines = tuple(self.lines[first:])
+        styles = tuple(self.styles[first:])
+        if sum(map(len, lines)) + len(lines) > BLOCK:
+            return None
+        self.lines[first:] = [""]
+        self.styles[first:] = [""]
+        saved = self._saved[0] - first, self._saved[1]
+        return Unsettled(lines, styles, (self._row - first, self._column), saved, (self._ink, self._paper, self._style))
 
     def write(self, text: str) -> None:
         if not text:

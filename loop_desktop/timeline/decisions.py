@@ -2,6 +2,7 @@
 
 from loop_desktop.conversation.messages import UNFINISHED, Text, ToolCall, Verdict
 from loop_desktop.host.language import plural, tr, translatable
+from loop_desktop.markup.inline import Inline, inline
 from loop_desktop.timeline.rows import Key, NoteRow, Row
 
 PLAN = "proposal"
@@ -36,10 +37,14 @@ class AnswerRow(Row, frozen=True):
     answer: str
     waiting: bool
 
+    def asked(self) -> Inline:
+        """The question is Markdown. The answer is shown as it was typed."""
+        return inline(self.question)
+
     def text(self) -> str:
         if self.answer or self.waiting:
-            return f"{self.question} {self.answer}".rstrip()
-        return tr("{question} (not answered)", question=self.question)
+            return f"{self.asked().text} {self.answer}".rstrip()
+        return tr("{question} (not answered)", question=self.asked().text)
 
     def join(self) -> str:
         return "\n"

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from loop_desktop.host.language import tr
 from loop_desktop.markup import blocks
 from loop_desktop.markup.direction import in_one_list, runs_right_to_left
-from loop_desktop.markup.document import Document
+from loop_desktop.markup.document import LONGEST_FIGURE, Document
 from loop_desktop.markup.formulas import display_formula
 from loop_desktop.markup.inline import inline, links_in
 from loop_desktop.markup.targets import local_path
@@ -15,7 +15,6 @@ from loop_desktop.timeline import rows
 from loop_desktop.timeline.differences import shared_start
 from loop_desktop.timeline.rows import Key, Picture, Row
 
-LONGEST_DIAGRAM = 50_000
 _ROWS_SHARING_DIRECTION = 50
 
 _BLOCK_ROWS: dict[type[blocks.Block], type[rows.BlockRow]] = {
@@ -41,6 +40,8 @@ class MarkdownRows:
         document = self.document
         document.set_text(text, finished=finished)
         document.advance()
+        while document.unread and _ends_inside_a_figure(document.blocks):
+            document.advance()
         if document.blocks is not self._blocks or streaming != self._streaming:
             kept = shared_start(self._blocks, document.blocks)
             if kept and _is_math_fence(self._blocks[kept - 1]):
@@ -69,8 +70,8 @@ class MarkdownRows:
 
     def _rebuild(self, start: int) -> None:
         all_blocks = self._blocks
-        # A diagram is one row, however many pieces its fence has.
-        while 0 < start < len(all_blocks) and self._is_diagram(all_blocks[start]) and not all_blocks[start].first:
+        # A figure is one row, however many pieces its fence has.
+        while 0 < start < len(all_blocks) and _is_figure_fence(all_blocks[start]) and not all_blocks[start].first:
             start -= 1
         while self._rows and int(self._rows[-1].key.item) >= start:
             self._rows.pop()
@@ -91,9 +92,14 @@ class MarkdownRows:
                 row = rows.FormulaRow(key, block, self.aside, group, formula.tex)
             elif not self.aside and (target := _lone_file(block)):
                 row = rows.FileRow(key, block, self.aside, group, target)
-        elif _is_math_fence(block) and (not self._streaming or index < len(self._blocks) - 1):
-            written = blocks.Prose(source=f"$$\n{block.text}\n$$", place=block.place)
-            row = rows.FormulaRow(key, written, self.aside, group, block.text.strip())
+        elif _is_math_fence(block) and block.first:
+            pieces = self._pieces_from(index)
+            tex = "".join(piece.text for piece in pieces)
+            is_closed = not self._streaming or index + len(pieces) < len(self._blocks)
+            if is_closed and tex.strip() and len(tex) <= LONGEST_FIGURE:
+                written = blocks.Prose(source=f"$$\n{tex}\n$$", place=block.place)
+                self._rows.append(rows.FormulaRow(key, written, self.aside, group, tex.strip()))
+                return len(pieces)
         if type(row) is rows.ProseRow:
             row = replace(row, right_to_left=self._direction(row.block))
         self._rows.append(row)
@@ -121,25 +127,45 @@ class MarkdownRows:
                 self._rows[index] = replace(self._rows[index], right_to_left=True)
         return direction
 
-    def _add_diagram(self, index: int) -> int:
+    def _pieces_from(self, index: int) -> list[blocks.Code]:
+        """Return all of the fence that begins at an index."""
         end = next(n for n in range(index, len(self._blocks)) if self._blocks[n].last) + 1
-        pieces = [block for block in self._blocks[index:end] if isinstance(block, blocks.Code)]
-        if sum(len(piece.text) for piece in pieces) <= LONGEST_DIAGRAM:
+        return [block for block in self._blocks[index:end] if isinstance(block, blocks.Code)]
+
+    def _add_diagram(self, index: int) -> int:
+        pieces = self._pieces_from(index)
+        end = index + len(pieces)
+        if sum(len(piece.text) for piece in pieces) <= LONGEST_FIGURE:
             whole = replace(pieces[0], text="".join(piece.text for piece in pieces), last=True)
             self._rows.append(rows.DiagramRow(Key(*self._name, index), whole, False, index, self._streaming))
             return len(pieces)
         for number in range(index, end):
             self._add(number)
         if not self._streaming:
-            cause = tr("It is longer than {limit} characters.", limit=f"{LONGEST_DIAGRAM:,}")
+            cause = tr("It is longer than {limit} characters.", limit=f"{LONGEST_FIGURE:,}")
             key = Key(self._name[0], f"{self._name[1]}-notice", end - 1)
             self._rows.append(rows.NoteRow(key, "circle-alert", f"{tr('The diagram could not be drawn.')} {cause}"))
         return len(pieces)
 
 
 def _is_math_fence(block: blocks.Block) -> TypeGuard[blocks.Code]:
-    is_whole = block.first and block.last
-    return isinstance(block, blocks.Code) and block.language.lower() == "math" and is_whole and bool(block.text.strip())
+    return isinstance(block, blocks.Code) and block.language.lower() == "math"
+
+
+def _is_figure_fence(block: blocks.Block) -> TypeGuard[blocks.Code]:
+    return isinstance(block, blocks.Code) and block.language.lower() in ("math", "mermaid")
+
+
+def _ends_inside_a_figure(parsed: list[blocks.Block]) -> bool:
+    """Tell whether the last block may be only the start of something that is drawn whole."""
+    size = 0
+    for block in reversed(parsed):
+        if not _is_figure_fence(block):
+            return isinstance(block, blocks.Prose) and block.first and block.source.startswith(("$$", "\\[", "\\begin"))
+        size += len(block.text)
+        if block.first or size > LONGEST_FIGURE:
+            break
+    return 0 < size <= LONGEST_FIGURE
 
 
 def _lone_file(block: blocks.Prose) -> str:

@@ -20,6 +20,7 @@ from loop_desktop.conversation.messages import (
     Thinking,
     ToolCall,
     ToolResult,
+    ToolStatus,
     source_text,
     with_result,
 )
@@ -91,7 +92,9 @@ class MessageRows:
             built += _prompt_rows(message, self._display)
         elif message.role is Role.NOTICE:
             built += self._notice_rows(message)
-        else:
+        elif marks.is_at_work:
+            self._add_reply_rows(replace(message, parts=tuple(map(_running, message.parts))), built)
+        elif not marks.is_deferred:
             self._add_reply_rows(message, built)
         if message.ending is Ending.ABORTED:
             if message.notice is Notice.SHELL:
@@ -101,6 +104,8 @@ class MessageRows:
         elif message.ending is Ending.FAILED or (message.error and message.ending is not Ending.OPEN):
             error = message.error.strip() or tr("The reply failed, and the agent gave no reason.")
             built += pieces(rows.ErrorRow, key, "error", error)
+        if marks.deferred.calls:
+            self._add_reply_rows(Message(key, Role.ASSISTANT, marks.deferred.calls), built)
         card = list(card_rows(key, marks.changes)) if marks.changes else []
         if marks.final:
             built += card
@@ -267,6 +272,12 @@ class MessageRows:
 def pieces(kind: type[rows.Piece], message: str, section: str, text: str) -> list[Row]:
     cut = list(line_pieces(text))
     return [kind(Key(message, section, n), piece, n == 0, n == len(cut) - 1) for n, piece in enumerate(cut)]
+
+
+def _running(part: Part) -> Part:
+    if isinstance(part, ToolCall) and part.status is ToolStatus.NO_RESULT:
+        return replace(part, status=ToolStatus.RUNNING)
+    return part
 
 
 def _plain_rows(message: str, text: str) -> list[Row]:

@@ -89,7 +89,8 @@ class Piece(Row, frozen=True):
 
 
 class PromptRow(Piece, frozen=True):
-    pass
+    quoted: tuple[tuple[int, int], ...] = ()
+    """The start and end of each line that a review comment quotes from a diff."""
 
 
 class PromptFoldRow(Disclosure, frozen=True):

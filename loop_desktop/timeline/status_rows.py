@@ -12,7 +12,11 @@ STATUS = ""
 
 def status_rows(conversation: Conversation) -> list[Row]:
     built = plan_rows(STATUS, "plan", conversation.plan.steps, in_batch=False)
-    if conversation.running:
+    if conversation.is_waiting:
+        built.append(ActivityRow(Key(STATUS, "activity", 0), tr("Waiting for you"), None))
+    elif conversation.elsewhere.is_working:
+        built.append(ActivityRow(Key(STATUS, "activity", 0), tr("Working in another program…"), None))
+    elif conversation.running:
         built.append(
             ActivityRow(Key(STATUS, "activity", 0), conversation.run.status, conversation.run.compacting_since)
         )

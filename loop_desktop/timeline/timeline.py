@@ -1,6 +1,6 @@
 """The rows of the revealed part of a conversation, kept in step with it."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import repeat
 
 from loop_desktop.conversation.messages import Message, Role, Text
@@ -11,7 +11,7 @@ from loop_desktop.timeline.message_rows import Display, MessageRows
 from loop_desktop.timeline.rows import BatchRow, BlockRow, Key, Pending, Row
 from loop_desktop.timeline.skeleton import skeleton_of
 from loop_desktop.timeline.status_rows import STATUS, status_rows
-from loop_desktop.timeline.turns import NO_MARKS, Marks, marks_of, rounds_before, turn_around
+from loop_desktop.timeline.turns import NO_MARKS, Marks, is_running, marks_of, rounds_before, turn_around
 
 ROUNDS = 3
 _MANY = 2000
@@ -36,6 +36,10 @@ class Timeline:
         self._marks: dict[str, dict[str, Marks]] = {}
         self._first: str | None = None
         self._status: list[Row] = []
+        self.holds_turns = False
+        """Set by a view, which then calls `release_turns`."""
+        self._held: set[str] = set()
+        """The first keys of the turns that have run, and not been out of sight since."""
         self.sync(Change(removal=True))
 
     @property
@@ -59,6 +63,23 @@ class Timeline:
         status = self._status
         self._status = status_rows(conversation)
         self._replace(len(self.rows) - len(status), status, self._status)
+
+    def release_turns(self, in_sight: Iterable[Key]) -> bool:
+        """Give the finished turns that have none of these rows their final order. Return whether any changed."""
+        if not self._held:
+            return False
+        conversation = self.conversation
+        seen = {conversation.index_of(key.message) for key in in_sight}
+        changed: set[str] = set()
+        for key in list(self._held):
+            index = conversation.index_of(key)
+            if index is None:
+                self._held.remove(key)
+            elif not is_running(conversation, turn := turn_around(conversation, index)) and seen.isdisjoint(turn):
+                self._held.remove(key)
+                changed |= self._remark([index])
+        self._refresh(changed)
+        return bool(changed)
 
     def reveal(self, index: int | None = None) -> None:
         """Reveal three more rounds, or all from the turn that holds the message at `index`."""
@@ -223,8 +244,11 @@ class Timeline:
         for index in sorted(indexes):
             if index not in turn:
                 turn = turn_around(self.conversation, index)
-                old = self._marks.get(messages[turn.start].key, {})
-                new = marks_of(self.conversation, turn)
+                first = messages[turn.start].key
+                if self.holds_turns and is_running(self.conversation, turn):
+                    self._held.add(first)
+                old = self._marks.get(first, {})
+                new = marks_of(self.conversation, turn, is_held=first in self._held)
                 changed |= {key for key, _ in old.items() ^ new.items()}
                 self._marks.update(dict.fromkeys([messages[i].key for i in turn], new))
         return changed

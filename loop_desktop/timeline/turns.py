@@ -1,10 +1,12 @@
 """What a message shows because of its place in a turn: the final reply's footer, durations and dates."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from loop_desktop.conversation.branches import BranchLink
 from loop_desktop.conversation.changes import TurnChanges
+from loop_desktop.conversation.mending import was_added
 from loop_desktop.conversation.messages import (
     Ending,
     Message,
@@ -19,6 +21,15 @@ from loop_desktop.conversation.spending import Spending, spending_in_turn
 from loop_desktop.conversation.state import Activity, Timing
 from loop_desktop.timeline.change_rows import changes_in_turn
 from loop_desktop.timeline.days import day_of, day_openers, span_of, time_before
+
+
+class Deferred(NamedTuple):
+    """Calls that were found missing from a turn while it was in sight."""
+
+    calls: tuple[ToolCall, ...] = ()
+
+    def __hash__(self) -> int:
+        return len(self.calls)
 
 
 class Marks(NamedTuple):
@@ -36,9 +47,15 @@ class Marks(NamedTuple):
     """What the turn that ends with this message used."""
     ends_turn: bool = False
     branches: tuple[BranchLink, ...] = ()
+    is_deferred: bool = False
+    """Its calls are shown at the end of the turn for now, as that message's `deferred`."""
+    deferred: Deferred = Deferred()
+    is_at_work: bool = False
+    """Another program is running its calls that have no result yet."""
 
 
 NO_MARKS = Marks()
+_STEERING_MS = 250
 
 
 def turn_around(conversation: Conversation, index: int) -> range:
@@ -61,10 +78,18 @@ def rounds_before(conversation: Conversation, index: int, rounds: int) -> int:
     return index
 
 
-def marks_of(conversation: Conversation, turn: range) -> dict[str, Marks]:
-    """Return the marks of those messages of a turn that have any."""
+def is_running(conversation: Conversation, turn: range) -> bool:
+    is_at_work = conversation.run.activity is Activity.PROMPT or conversation.elsewhere.is_working
+    return is_at_work and turn.stop == len(conversation.messages)
+
+
+def marks_of(conversation: Conversation, turn: range, *, is_held: bool = False) -> dict[str, Marks]:
+    """Return the marks of those messages of a turn that have any.
+
+    A turn that `is_held` has been in sight since it ran, so nothing is put in or taken out above its text.
+    """
     messages = conversation.messages[turn.start : turn.stop]
-    running = turn.stop == len(conversation.messages) and conversation.run.activity is Activity.PROMPT
+    running = is_running(conversation, turn)
     replies = [message for message in messages if message.role is Role.ASSISTANT]
     last = next(filter(_is_shown, reversed(replies)), None)
     if last and not running and _can_be_final(last):
@@ -81,6 +106,13 @@ def marks_of(conversation: Conversation, turn: range) -> dict[str, Marks]:
         mark(last, ends_turn=True)
     if last and not running and (spent := spending_in_turn(conversation, messages)):
         mark(last, spent=spent)
+    if is_held and last and (added := [message for message in replies if was_added(message) and message is not last]):
+        for message in added:
+            mark(message, is_deferred=True)
+        calls = (part for message in added for part in message.parts if isinstance(part, ToolCall))
+        mark(last, deferred=Deferred(tuple(calls)))
+    if last and running and conversation.elsewhere.is_working:
+        mark(last, is_at_work=True)
     if conversation.branches:
         for message in messages:
             if links := conversation.branches.get(message.key):
@@ -93,6 +125,10 @@ def marks_of(conversation: Conversation, turn: range) -> dict[str, Marks]:
         opening = messages[start]
         attempt = messages[start + 1 : end + 1]
         timing = conversation.timings[opening.key]
+        if _steered_at(conversation, turn.start + start, turn.start + end + 1):
+            continue
+        if start == 0:
+            timing = replace(timing, started=_first_start(conversation, turn.start))
         closing = next((m for m in reversed(attempt) if m.role is Role.ASSISTANT and _is_shown(m)), opening)
         for message in attempt:
             if timing.stopped and timing.finished is not None and message.ending is Ending.ABORTED:
@@ -100,8 +136,8 @@ def marks_of(conversation: Conversation, turn: range) -> dict[str, Marks]:
         if timing.finished is None:
             if running:
                 mark(opening, after=timing)
-        elif _failed_at_once(attempt) and not timing.stopped:
-            continue
+        elif is_held:
+            mark(opening, after=timing)
         elif closing is not opening and _can_be_final(closing):
             mark(closing, before=timing)
         else:
@@ -109,10 +145,24 @@ def marks_of(conversation: Conversation, turn: range) -> dict[str, Marks]:
     return marks
 
 
-def _failed_at_once(attempt: Sequence[Message]) -> bool:
-    """No work was done, so there is none to time."""
-    replies = [message for message in attempt if message.role is Role.ASSISTANT]
-    return bool(replies) and all(reply.ending is Ending.FAILED and not reply.parts for reply in replies)
+def _steered_at(conversation: Conversation, opening: int, prompt: int) -> bool:
+    """Tell whether the attempt that opens at one index went on with the prompt at another, as one piece of work."""
+    messages = conversation.messages
+    if prompt >= len(messages) or messages[prompt].role is not Role.USER:
+        return False
+    earlier = conversation.timings.get(messages[opening].key)
+    later = conversation.timings.get(messages[prompt].key)
+    if not earlier or not later or earlier.stopped or earlier.finished is None:
+        return False
+    was_cut = prompt - 1 == opening or messages[prompt - 1].ending is Ending.CONTINUES
+    return was_cut and 0 <= later.started - earlier.finished < _STEERING_MS
+
+
+def _first_start(conversation: Conversation, prompt: int) -> int:
+    """Return when the work that a prompt belongs to began, which is earlier if the prompt steered it."""
+    while prompt and _steered_at(conversation, earlier := turn_around(conversation, prompt - 1).start, prompt):
+        prompt = earlier
+    return conversation.timings[conversation.messages[prompt].key].started
 
 
 def _is_one_day(conversation: Conversation) -> bool:

@@ -83,12 +83,16 @@ class Viewport:
     def resize(self, height: int, *, gently: bool = False) -> None:
         """Take the new height, before rows are measured at a new width.
 
-        At the bottom, the latest content stays in view. `gently` lets the blank margin under it take a small loss.
+        At the bottom, the latest content stays in view. `gently` moves nothing if it can: the blank margin under the
+        content takes a small loss, and a gain stays blank.
         """
-        if self.placed and self.below == self._shaved and self.offset > 0 and not self._held:
-            shaved = self._shaved + self.height - height
-            self._shaved = shaved if gently and 0 <= shaved <= self.bottom else 0
-            self._seeking_end = not self._shaved
+        if self.placed and self.offset > 0 and not self._held:
+            below = self.below
+            if below == self._shaved or (gently and below < 0):
+                shaved = below + self.height - height
+                stays = gently and shaved <= self.bottom
+                self._shaved = max(0, shaved) if stays else 0
+                self._seeking_end = not stays
         self.height = height
 
     def forget_heights(self) -> None:

@@ -136,10 +136,10 @@ def test_without_a_final_reply_the_duration_follows_the_turn():
     assert stopped == "Go\n\nRead 1 file: a.py\n\nYou stopped after 3s"
 
 
-def test_only_a_failure_that_followed_some_work_has_a_duration():
+def test_a_failed_turn_has_a_duration():
     timings = [Timing("q", NOON, NOON + 5000)]
     undelivered = reply("a", ending=Ending.FAILED, error="Not delivered.")
-    assert text_of(prompt("q", "Go"), undelivered, timings=timings) == "Go\n\nNot delivered."
+    assert text_of(prompt("q", "Go"), undelivered, timings=timings) == "Go\n\nNot delivered.\n\nWorked for 5s"
     assert "Worked for 5s" in text_of(prompt("q", "Go"), reply("w", call("1")), undelivered, timings=timings)
 
 

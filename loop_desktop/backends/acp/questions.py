@@ -100,4 +100,5 @@ def _paired(form: Form, replies: Sequence[Reply]) -> list[tuple[Question, Reply]
 
 def _answered(question: Question, reply: Reply) -> Answered:
     words = in_words(question, reply)
-    return Answered(question.text, SECRET if question.secret and words else words)
+    asked = ": ".join(filter(None, (question.text, question.note)))
+    return Answered(asked, SECRET if question.secret and words else words)

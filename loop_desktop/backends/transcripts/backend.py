@@ -10,8 +10,10 @@ from loop_desktop.backends.address import FileAddress
 from loop_desktop.backends.interface import Ability, Backend, Emit
 from loop_desktop.backends.pictures import DiskShelf, shelving
 from loop_desktop.backends.transcripts.checksum import QUIET_SECONDS, Checksum
+from loop_desktop.backends.transcripts.history import LONGEST_STEP_SECONDS
 from loop_desktop.backends.transcripts.source import TranscriptFile, TranscriptSource, find_child, open_source
-from loop_desktop.conversation.state import Loading, Problem
+from loop_desktop.conversation.messages import stops_in_a_turn
+from loop_desktop.conversation.state import Elsewhere, Loading, Problem
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.folders import kept_folder
 from loop_desktop.host.language import tr
@@ -38,6 +40,7 @@ class TranscriptBackend(Backend):
         self._unwatches: list[Callable[[], None]] = []
         self._was_read = asyncio.Event()
         self._tasks: list[asyncio.Task[None]] = []
+        self._giving_up: asyncio.TimerHandle | None = None
 
     @property
     def is_kept_copy(self) -> bool:
@@ -52,11 +55,14 @@ class TranscriptBackend(Backend):
             await _read(source, emit, lambda fraction: emit(Loading(fraction)))
         emit(Loading())
         if self._watch:
+            self._tell_whether_working(source, emit)
             self._tasks.append(asyncio.create_task(self._follow(source, emit)))
             if isinstance(source, TranscriptFile):
                 self._tasks.append(asyncio.create_task(self._look_for_edits(source)))
 
     async def close(self) -> None:
+        if self._giving_up:
+            self._giving_up.cancel()
         while self._unwatches:
             self._unwatches.pop()()
         while self._tasks:
@@ -64,6 +70,19 @@ class TranscriptBackend(Backend):
 
     def find_child(self, session: str) -> FileAddress | None:
         return find_child(self.path, session)
+
+    def _tell_whether_working(self, source: TranscriptSource, emit: Emit) -> None:
+        was_working = self._giving_up is not None
+        if self._giving_up:
+            self._giving_up.cancel()
+            self._giving_up = None
+        last = source.history.last()
+        if last and last.time and stops_in_a_turn(last) and not self.is_kept_copy:
+            left = last.time / 1000 + LONGEST_STEP_SECONDS - time.time()
+            if 0 < left < 2 * LONGEST_STEP_SECONDS:
+                self._giving_up = asyncio.get_running_loop().call_later(left, self._tell_whether_working, source, emit)
+        if was_working != (self._giving_up is not None):
+            emit(Elsewhere(not was_working))
 
     async def _follow(self, source: TranscriptSource, emit: Emit) -> None:
         shown = Problem()
@@ -73,6 +92,7 @@ class TranscriptBackend(Backend):
                 with shelving(self._shelf):
                     await _read(source, emit, lambda _: None)
                 problem = Problem()
+                self._tell_whether_working(source, emit)
             except UserError as error:
                 problem = Problem(tr("{cause} This is what it held when last read.", cause=error))
             if problem != shown:
@@ -102,14 +122,19 @@ class TranscriptBackend(Backend):
         return not self._was_read.is_set()
 
 
-async def _read(source: TranscriptSource, emit: Emit, report: Callable[[float], None]) -> None:
-    earlier = source.history
+async def read_in_slices(source: TranscriptSource, report: Callable[[float], None] = lambda _: None) -> None:
+    """Bring a source up to date without holding up the window. `report` is given the fraction done."""
     pause_at = time.monotonic() + SLICE_SECONDS
     for fraction in source.read():
         if time.monotonic() > pause_at:
             report(fraction)
             await asyncio.sleep(0)
             pause_at = time.monotonic() + SLICE_SECONDS
+
+
+async def _read(source: TranscriptSource, emit: Emit, report: Callable[[float], None]) -> None:
+    earlier = source.history
+    await read_in_slices(source, report)
     if source.history is not earlier:
         source.history.take_over(earlier)
     for event in source.history.events():

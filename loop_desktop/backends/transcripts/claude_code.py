@@ -256,7 +256,9 @@ class ClaudeCodeReader(RecordReader[Record]):
         time = milliseconds(record.timestamp)
         if record.is_api_error_message:
             error = "\n".join(part.text for part in parts if isinstance(part, Text))
-            return history.add(Message(history.next_key(), Role.ASSISTANT, (), time, Ending.FAILED, error))
+            self._untimed = ROOT
+            history.add_failure(error, time)
+            return history.tip
         if message.model == "<synthetic>":
             return node
         ending = _CONTINUES if message.stop_reason == "tool_use" else _DONE

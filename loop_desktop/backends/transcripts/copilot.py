@@ -58,6 +58,7 @@ def without_shell_line(output: str) -> str:
 
 class CopilotReader(RecordReader[Data]):
     decoder = msgspec.json.Decoder(Data)
+    mixes_voices = True
 
     def __init__(self, path: Path) -> None:
         super().__init__(path)

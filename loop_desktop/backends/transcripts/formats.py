@@ -27,6 +27,17 @@ READERS = (
 )
 """Modules of this package and their readers. Each is imported only if those before it do not know the file."""
 
+_WRITERS = {
+    "pi": "pi",
+    "Qwen Code": "qwen",
+    "Claude Code": "claude_code",
+    "Codex": "codex",
+    "Gemini CLI": "gemini",
+    "OpenCode": "opencode",
+    "Copilot CLI": "copilot",
+}
+"""The agents that we can drive, each with the module that reads what it saves."""
+
 _STATUS_LINE = b"Exporting session"
 
 LINES_TO_DETECT = 500
@@ -36,6 +47,13 @@ LINES_TO_DETECT = 500
 def readers() -> Iterator[type[Reader]]:
     for module, name in READERS:
         yield getattr(import_module(f"{__package__}.{module}"), name)
+
+
+def reader_for(agent: str) -> type[Reader] | None:
+    if module := _WRITERS.get(agent):
+        reader: type[Reader] = getattr(import_module(f"{__package__}.{module}"), dict(READERS)[module])
+        return reader
+    return None
 
 
 def begins_document(lines: Sequence[bytes]) -> bool:

@@ -24,6 +24,8 @@ from loop_desktop.conversation.messages import (
 from loop_desktop.conversation.state import Info, Plan, Timing, UnshownRequests
 
 ROOT = -1
+LONGEST_STEP_SECONDS = 300
+"""A turn that has had nothing added for this long is taken to have been given up."""
 _PLAN = ToolKind.PLAN
 _USER = Role.USER
 
@@ -251,6 +253,11 @@ class History:
     def shown(self) -> list[Message]:
         """Return the conversation: the messages from the root to the tip."""
         return [self.messages[node] for node in self._path()]
+
+    def forget_parts(self) -> None:
+        """Free what has been said so far, for a caller that wants only what comes next."""
+        self.messages = [replace(message, parts=()) if message.parts else message for message in self.messages]
+        self._calls.clear()
 
     def _path(self) -> list[int]:
         node = self.tip

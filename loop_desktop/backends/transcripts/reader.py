@@ -38,6 +38,9 @@ class Reader(ABC):
     is_one_file = True
     """False if `read_elsewhere` brings in the messages."""
 
+    mixes_voices = False
+    """While it is driven, its agent sends a sub-agent's words as its own. Only the file tells them apart."""
+
     def __init__(self, path: Path) -> None:
         self.path = path
         self.history = History()

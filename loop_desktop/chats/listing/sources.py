@@ -157,6 +157,9 @@ class LibrarySource(ChatSource):
             raise UserError(tr("Only chats that were driven from here can be deleted."))
         for chat in self._chats.chats:
             if chat.id == entry.id:
+                # The list may be from before its agent had started, or was cleared.
+                info = chat.conversation.info
+                entry = replace(entry, session_id=info.session_id, earlier_sessions=info.earlier_sessions)
                 await self._chats.close(chat)
         files = [entry.path, DraftFile(entry.id, self.changed.emit).path]
         if entry.session_id.replace("-", "").isalnum():
@@ -169,6 +172,10 @@ class LibrarySource(ChatSource):
                 words = tr("{path} could not be deleted: {reason}.", path=file, reason=reason(error))
                 raise UserError(words) from error
         self._deleted.add(entry.id)
+        self.library.hide_sessions([entry.session_id, *entry.earlier_sessions])
+        self._indexed = [
+            other for other in self._indexed if not entry.session_id or other.session_id != entry.session_id
+        ]
         self.library.refresh()
         self.changed.emit()
         from loop_desktop.backends.handover.papers import folder_of

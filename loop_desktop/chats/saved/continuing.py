@@ -1,7 +1,6 @@
 """Carrying on a chat that an agent saved on its own."""
 
 import asyncio
-from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
@@ -9,6 +8,7 @@ from loop_desktop.backends.acp.agents.agent import Agent
 from loop_desktop.backends.acp.agents.presets import PRESETS
 from loop_desktop.backends.interface import Ability
 from loop_desktop.chats.chat import Chat
+from loop_desktop.chats.open_chats import OpenChats, is_driven
 from loop_desktop.chats.prompts import slash
 from loop_desktop.chats.prompts.shell import command_in
 from loop_desktop.conversation.messages import Ending, Role
@@ -17,9 +17,6 @@ from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
 from loop_desktop.library.entries import Entry
 from loop_desktop.library.writers import is_being_written
-
-if TYPE_CHECKING:
-    from loop_desktop.chats.open_chats import OpenChats
 
 
 def agent_for(chat: Chat) -> Agent | None:
@@ -31,7 +28,9 @@ def agent_for(chat: Chat) -> Agent | None:
 
 
 async def obstacle(chat: Chat) -> str:
-    """Return why a saved chat cannot be continued, if it cannot."""
+    """Return why a chat cannot be continued, if it cannot."""
+    if is_driven(chat):
+        return await asyncio.to_thread(_missing_folder, chat)
     agent = agent_for(chat)
     if not agent or not chat.backend.record:
         return ""
@@ -43,14 +42,14 @@ async def obstacle(chat: Chat) -> str:
 
 
 async def warning(chat: Chat) -> str:
-    """Return what the user should know before typing in a saved chat."""
+    """Return what the user should know before typing in a chat."""
     agent = agent_for(chat)
     record = chat.backend.record
     messages = chat.conversation.messages
-    if not agent or not record:
-        return ""
     if cause := await obstacle(chat):
         return cause
+    if not agent or not record:
+        return ""
     last = next((message for message in reversed(messages) if message.role is not Role.NOTICE), None)
     unfinished = bool(last and (last.role is Role.USER or last.ending in (Ending.OPEN, Ending.CONTINUES)))
     updated = (last and last.time) or 0
@@ -60,7 +59,7 @@ async def warning(chat: Chat) -> str:
     return ""
 
 
-async def take_over(chats: "OpenChats", saved: Chat) -> Chat:
+async def take_over(chats: OpenChats, saved: Chat) -> Chat:
     """Send a saved chat's draft to its agent, and return the chat that goes on. On failure the draft stays."""
     agent = agent_for(saved)
     draft = saved.draft

@@ -3,6 +3,7 @@
 import asyncio
 from weakref import WeakSet
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QPushButton
 
 from loop_desktop.backends.address import NewChatAddress
@@ -38,7 +39,8 @@ async def may_send(shell: Shell, chat: Chat) -> bool:
         apart.clicked.connect(dialog.reject)
         apart.clicked.connect(lambda: _move_to_worktree(shell, chat))
         dialog.buttons.insertWidget(0, apart)
-    dialog.finished.connect(answer.set_result)
+    # A second key can reach the dialog before it is deleted.
+    dialog.finished.connect(answer.set_result, Qt.ConnectionType.SingleShotConnection)
     dialog.open()
     return bool(await asyncio.shield(answer))
 

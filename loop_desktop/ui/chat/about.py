@@ -46,7 +46,9 @@ class AboutDialog(Sheet):
         self._grid.setRowStretch(self._grid.rowCount(), 1)
         self._room = view.window().size()
         self._fit()
-        self.finished.connect(tasks.start(self._count_sub_agents(), context.show_toast).cancel)
+        counting = tasks.start(self._count_sub_agents(), context.show_toast)
+        # It also goes with its page, and then never finishes.
+        self.destroyed.connect(lambda: counting.cancel())
 
     def _fit(self) -> None:
         width = min(660, self._room.width() - 16)

@@ -7,7 +7,6 @@ from PySide6.QtCore import QEvent, QObject, Qt, QTimer
 from PySide6.QtGui import QMoveEvent, QResizeEvent
 from PySide6.QtWidgets import QHBoxLayout, QLayout, QMenu, QVBoxLayout, QWidget
 
-from loop_desktop.backends.interface import Ability
 from loop_desktop.chats.chat import Chat
 from loop_desktop.chats.prompts.shell import command_in
 from loop_desktop.chats.saved import continuing
@@ -101,8 +100,7 @@ class Dock(QWidget):
         context.changed.connect(self._fit)
         self.setFocusProxy(self.composer)
         self._register(view.commands)
-        if Ability.PROMPT not in chat.backend.abilities:
-            self._checking = tasks.start(self._check_obstacle(), self.composer.fail)
+        self.destroyed.connect(lambda: self._checking and self._checking.cancel())
         self._fit()
         self._refresh()
         self._check_continuing(True)
@@ -375,6 +373,7 @@ class Dock(QWidget):
     def _fail(self, problem: str) -> None:
         self._failure = problem
         self._show_error()
+        self._check_continuing(bool(problem))
 
     def _show_error(self) -> None:
         text = self._failure or self._chat.draft_problem
@@ -396,16 +395,16 @@ class Dock(QWidget):
 
     def _check_continuing(self, focused: bool) -> None:
         async def check() -> None:
+            await self._check_obstacle()
             warning = await continuing.warning(self._chat)
             self.warning.setText(warning)
-            await self._check_obstacle()
             self._show_error()
             self.composer.editor.setAccessibleDescription(warning)
 
-        if focused and Ability.PROMPT not in self._chat.backend.abilities:
+        if focused:
             if self._checking:
                 self._checking.cancel()
-            self._checking = tasks.start(check(), self.composer.fail)
+            self._checking = tasks.start(check(), self._context.show_toast)
 
     def _announce_reply(self) -> None:
         reply = next((m for m in reversed(self._chat.conversation.messages) if m.role is not Role.NOTICE), None)

@@ -14,7 +14,7 @@ from loop_desktop.conversation.reducer import Change
 from loop_desktop.host.language import tr
 from loop_desktop.host.memory import give_back
 from loop_desktop.library.marks import ReadingPlace
-from loop_desktop.timeline.rows import Key, Row, ToolRow
+from loop_desktop.timeline.rows import DurationRow, Key, Row, ToolRow
 from loop_desktop.timeline.timeline import Timeline
 from loop_desktop.timeline.viewport import BOTTOM, Viewport
 from loop_desktop.ui.base.animation_timer import AnimationTimer
@@ -58,6 +58,7 @@ class Canvas(ViewportListView):
         super().__init__(timeline, parent)
         self.context = context
         self.timeline = timeline
+        timeline.holds_turns = True
         self.attention = Attention()
         self.colouring = Colouring(timeline, self.repaint_row, self)
         self.delegate = RowDelegate(Frame(context.theme, 0, timeline, self.colouring.colours), self)
@@ -122,6 +123,8 @@ class Canvas(ViewportListView):
 
     def refresh(self) -> None:
         """Repaint whatever looks different since the last time."""
+        if not self._change and self.timeline.release_turns(placed.row.key for placed in self.port.placed):
+            self.port.settle()
         before = self.drawn
         self.drawn = self._survey()
         self._first_drawn = self.port.first_index
@@ -301,7 +304,8 @@ class Canvas(ViewportListView):
         focused = attention.focused if attention.by_keyboard and self._holds_focus() else None
         spot = attention.focused_spot if focused else None
         messages = {key.message for key in (attention.hovered, focused) if key}
-        plain = PaintState(animates=self.context.animates, touch=attention.touch)
+        animates = self.context.animates and not self.timeline.conversation.is_waiting
+        plain = PaintState(animates=animates, touch=attention.touch)
         surveyed = {}
         for index, (_, y, height) in enumerate(self.port.placed, self.port.first_index):
             layout = self.delegate.layout_at(self.row_model.index_at(index))
@@ -337,7 +341,10 @@ class Canvas(ViewportListView):
         """Set a timer for the next change that the clock makes to a row in sight, if there is one."""
         now = self.context.desktop.now()
         delays = []
+        is_waiting = self.timeline.conversation.is_waiting
         for key, drawn in self.drawn.items():
+            if is_waiting and isinstance(drawn.layout.row, DurationRow):
+                continue
             for area, delay in drawn.layout.motions(drawn.state, now):
                 delays.append(delay)
                 if (key, area) not in self._moving:

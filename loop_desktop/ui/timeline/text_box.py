@@ -198,14 +198,18 @@ class TextBox:
             self.chips += [rect for start, end in chips for rect in self._rects(block, start, end)]
             block = block.next()
 
-    def colour(self, start: int, end: int, ink: QColor) -> None:
-        """Change the ink of a range of the row's text, which moves nothing."""
+    def colour(self, start: int, end: int, ink: QColor, font: QFont | None = None) -> None:
+        """Change the ink of a range of the row's text, which moves nothing unless its font changes too."""
         style = QTextCharFormat()
+        if font:
+            style.setFont(font)
         style.setForeground(ink)
         cursor = QTextCursor(self.document)
         cursor.setPosition(self.position_of(start))
         cursor.setPosition(self.position_of(end - 1) + 1, QTextCursor.MoveMode.KeepAnchor)
         cursor.mergeCharFormat(style)
+        if font:
+            self.height = round(self.document.size().height())
 
     def offset_at(self, point: QPointF) -> int:
         """Return the offset in the row's text that is nearest to a point of the row."""

@@ -69,7 +69,7 @@ class TextPane:
         if self._place.at_end:
             deadline = time.monotonic() + _FOLLOWING_SECONDS
             while self.content.unread and time.monotonic() < deadline:
-                self.content.extend(self.content.length)
+                self.content.take_block()
                 self._laid_out.clear()
             self.is_behind = bool(self.content.unread)
             self._place.chunk = self._last

@@ -1,9 +1,13 @@
 """A proposed plan's card, and a question with its answer."""
 
+import re
+from html import escape
+
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 
 from loop_desktop.host.language import tr
+from loop_desktop.markup.inline import visible
 from loop_desktop.timeline.calls import OpenPlan
 from loop_desktop.timeline.decisions import AnswerRow, PlanEndRow, PlanHeaderRow
 from loop_desktop.ui.base.icons import draw_icon
@@ -11,7 +15,9 @@ from loop_desktop.ui.timeline.rows.block import LINE, PLAN_INSET
 from loop_desktop.ui.timeline.rows.header import TEXT_INSET
 from loop_desktop.ui.timeline.rows.layout import Layout, PaintState, Target
 from loop_desktop.ui.timeline.rows.shapes import Line, copy_button, plan_slice
-from loop_desktop.ui.timeline.text_box import TextBox, plain_document
+from loop_desktop.ui.timeline.text_box import TextBox, dressed, has_unbroken_run, rich_document
+
+_LINK_TAG = re.compile(r"</?a\b[^>]*>")
 
 
 class PlanHeaderLayout(Layout[PlanHeaderRow]):
@@ -63,12 +69,19 @@ class AnswerLayout(Layout[AnswerRow]):
     def lay_out(self) -> None:
         px = self.theme.px
         text = self.row.text()
-        box = TextBox(
-            plain_document(text, self.theme.body, px(LINE)), text, self.frame.width - px(TEXT_INSET), ink="muted"
-        )
-        if self.row.answer:
-            box.colour(len(self.row.question) + 1, len(text), self.theme["ink"])
+        asked = self.row.asked()
+        before, _, after = text.partition(asked.text) if asked.text else ("", "", text)
+        html = f"<p>{_escaped(before)}{dressed(_LINK_TAG.sub('', asked.html))}{_escaped(after)}</p>"
+        document = rich_document(html, self.theme, self.theme.body, px(LINE), wraps_anywhere=has_unbroken_run(text))
+        box = TextBox(document, text, self.frame.width - px(TEXT_INSET), ink="muted")
+        box.find_decorations()
+        if self.row.answer.strip():
+            box.colour(len(asked.text) + 1, len(text), self.theme["ink"])
         self.top = px(3)
         box.move_to(px(TEXT_INSET), self.top)
         self.boxes = [box]
         self.height = self.top + box.height
+
+
+def _escaped(text: str) -> str:
+    return escape(visible(text), quote=False).replace("\n", "<br>")

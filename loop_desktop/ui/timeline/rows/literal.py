@@ -30,6 +30,9 @@ class PromptLayout(Layout[PromptRow]):
         edge = px(10)
         width = round(column * BUBBLE_SHARE) - 2 * side
         box = _box(row, self.theme.body, px(LINE), width)
+        for start, end in row.quoted:
+            ink = {"+": "success", "-": "error"}.get(row.content[start], "muted")
+            box.colour(start, end, self.theme[ink], self.theme.mono)
         if row.first and row.last:
             width = min(width, math.ceil(box.document.idealWidth()) + 1)
             box.document.setTextWidth(width)
