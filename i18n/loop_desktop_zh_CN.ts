@@ -1700,6 +1700,10 @@
       <translation>不放回</translation>
     </message>
     <message>
+      <source>Keep passwords and keys readable</source>
+      <translation>保留密码和密钥，不遮盖</translation>
+    </message>
+    <message>
       <source>Keep planning</source>
       <translation>继续规划</translation>
     </message>
@@ -4016,12 +4020,12 @@
       <translation>这些调用只记录了该行的一部分。</translation>
     </message>
     <message>
-      <source>These files are new or have changed since you trusted {name}.</source>
-      <translation>自你信任 {name} 以来，这些文件是新增的或已被更改。</translation>
+      <source>These files are new or have changed since you last trusted it.</source>
+      <translation>自你上次信任此文件夹以来，这些文件是新增的或已被更改。</translation>
     </message>
     <message>
-      <source>These files in {name} act with all your rights. Trust them only if you trust their authors.</source>
-      <translation>{name} 中的这些文件会以你的全部权限运行。只有信任其作者时才应信任它们。</translation>
+      <source>These files would run with all your rights. Say yes only if you trust who wrote them.</source>
+      <translation>这些文件会以你的全部权限运行。只有信任其作者时才应同意。</translation>
     </message>
     <message>
       <source>These stay behind: {paths}</source>
@@ -4942,6 +4946,10 @@
       <translation>已删除</translation>
     </message>
     <message>
+      <source>do not mask passwords and keys</source>
+      <translation>不遮盖密码和密钥</translation>
+    </message>
+    <message>
       <source>exit {code}</source>
       <translation>退出码 {code}</translation>
     </message>
@@ -5480,6 +5488,10 @@ If Retry cannot either, it starts a new one.</source>
       <translation>{limit}：已用 {n}%</translation>
     </message>
     <message>
+      <source>{masked} --keep-secrets keeps them.</source>
+      <translation>{masked}使用 --keep-secrets 可保留它们。</translation>
+    </message>
+    <message>
       <source>{mask} stands for a secret in that file, which this would overwrite. Use edit, and leave the secret out of oldText and newText.</source>
       <translation>{mask} 代表该文件中的一个机密，此操作会覆盖它。请使用 edit，并且不要在 oldText 和 newText 中包含该机密。</translation>
     </message>
@@ -5602,6 +5614,12 @@ If Retry cannot either, it starts a new one.</source>
       </translation>
     </message>
     <message numerus="yes">
+      <source>{n} drafts could not be saved and will be lost. Cancel to copy them somewhere safe.</source>
+      <translation>
+        <numerusform>有 {n} 份草稿无法保存，将会丢失。请取消，并把它们复制到安全的地方。</numerusform>
+      </translation>
+    </message>
+    <message numerus="yes">
       <source>{n} edits failed</source>
       <translation>
         <numerusform>{n} 次编辑失败</numerusform>
@@ -5709,6 +5727,18 @@ If Retry cannot either, it starts a new one.</source>
       <source>{n} running chats will be stopped.</source>
       <translation>
         <numerusform>{n} 个正在运行的对话将被停止。</numerusform>
+      </translation>
+    </message>
+    <message numerus="yes">
+      <source>{n} secrets were masked in what the agent is told.</source>
+      <translation>
+        <numerusform>在告知智能体的内容中遮盖了 {n} 个机密。</numerusform>
+      </translation>
+    </message>
+    <message numerus="yes">
+      <source>{n} secrets were masked.</source>
+      <translation>
+        <numerusform>已遮盖 {n} 个机密。</numerusform>
       </translation>
     </message>
     <message numerus="yes">

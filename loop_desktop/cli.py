@@ -187,6 +187,7 @@ def _export(arguments: list[str]) -> int:
     parser.add_argument("--thinking", action="store_true", help=tr("add each collapsed thinking row"))
     parser.add_argument("--theme", choices=("light", "dark"), default="light", help=tr("for pictures"))
     parser.add_argument("--width", type=int, default=900, metavar="PX", help=tr("for pictures; default: 900"))
+    parser.add_argument("--keep-secrets", action="store_true", help=tr("do not mask passwords and keys"))
     options = parser.parse_args(arguments)
     output: Path | None = None if options.output == Path("-") else options.output
     suffix = output.suffix[1:].lower() if output else ""
@@ -195,6 +196,7 @@ def _export(arguments: list[str]) -> int:
         parser.error(tr("--width must be from {least} to {most}.", least=WIDTHS[0], most=WIDTHS[-1]))
 
     from loop_desktop.export.formats import TEXT_FORMATS, encoded
+    from loop_desktop.export.secrets import mask_secrets, masked_in_words
     from loop_desktop.library.library import Library
     from loop_desktop.timeline.message_rows import Display
     from loop_desktop.timeline.timeline import Timeline
@@ -203,7 +205,12 @@ def _export(arguments: list[str]) -> int:
         parser.error(tr("--format {format} needs -o FILE.", format=chosen))
     library = Library()
     entry = _chat_named(options.chat, library)
-    timeline = Timeline(library.read(entry), Display(thinking=options.thinking, all_tools=options.tools))
+    conversation = library.read(entry)
+    masked = 0
+    if not options.keep_secrets:
+        has_all = chosen == "json"
+        masked = mask_secrets(conversation, tools=options.tools or has_all, thinking=options.thinking or has_all)
+    timeline = Timeline(conversation, Display(thinking=options.thinking, all_tools=options.tools))
     if output and _is_part_of(output, entry.path):
         raise UserError(tr("{path} is the chat itself. Choose another output file.", path=output))
     if chosen in TEXT_FORMATS:
@@ -217,6 +224,8 @@ def _export(arguments: list[str]) -> int:
 
         data = as_png(timeline, options.theme, options.width)
     _write(data, output)
+    if masked:
+        _complain(tr("{masked} --keep-secrets keeps them.", masked=masked_in_words(masked)))
     return 0
 
 

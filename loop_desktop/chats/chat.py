@@ -81,8 +81,7 @@ class Chat:
         await self.queue.close()
         await self.shell.stop_all()
         self.queue.changed.disconnect_all()
-        if self._drafts:
-            await self._drafts.flush()
+        await self.save_draft()
         await self.backend.close()
         await self.queue.turns.ended()
 
@@ -151,6 +150,15 @@ class Chat:
     def draft_problem(self) -> str:
         """Why the draft is not saved, or the queue not sent."""
         return self.queue.problem or (self._drafts.problem if self._drafts else "")
+
+    @property
+    def has_unsaved_draft(self) -> bool:
+        return bool(self._drafts and self._drafts.is_unsaved)
+
+    async def save_draft(self) -> None:
+        """Write the draft and the queue now. `has_unsaved_draft` then tells whether that failed."""
+        if self._drafts:
+            await self._drafts.flush()
 
     @property
     def context_percent(self) -> int | None:

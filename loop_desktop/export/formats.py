@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from loop_desktop.export.as_json import json_pieces
 from loop_desktop.export.as_markdown import as_markdown
 from loop_desktop.export.as_text import text_pieces
+from loop_desktop.export.controls import with_c1_escaped, without_controls
 from loop_desktop.export.long_output import utf8
 from loop_desktop.timeline.timeline import Timeline
 
@@ -14,7 +15,11 @@ def as_text(timeline: Timeline) -> str:
 
 
 def encoded(name: str, timeline: Timeline) -> bytes:
-    return b"".join(TEXT_FORMATS[name](timeline))
+    """Return an export that is safe to print on a terminal."""
+    made_safe = without_controls
+    if name == "json":
+        made_safe = with_c1_escaped
+    return made_safe(b"".join(TEXT_FORMATS[name](timeline)))
 
 
 def _markdown_pieces(timeline: Timeline) -> Iterator[bytes]:

@@ -1,6 +1,7 @@
 """Exporting an open chat through the `export` subcommand, so that the window does not wait for it."""
 
 import asyncio
+import re
 import subprocess
 import tempfile
 from collections.abc import Sequence
@@ -17,8 +18,8 @@ from loop_desktop.host.language import tr
 from loop_desktop.host.processes import child_environment, own_command, spawn
 
 
-async def export_to(output: Path, conversation: Conversation, options: Sequence[str], title: str = "") -> None:
-    """Write the conversation as it is now, which may be ahead of any file or not be in one."""
+async def export_to(output: Path, conversation: Conversation, options: Sequence[str], title: str = "") -> int:
+    """Write the conversation as it is now, which may not be in any file. Return how many secrets were masked."""
     info = conversation.info
     header = journal.Header("loop-desktop-journal", journal.VERSION, "", (), info.agent, info.project)
     events = [*journal.snapshot(conversation), *conversation.turn_changes.values()]
@@ -36,6 +37,10 @@ async def export_to(output: Path, conversation: Conversation, options: Sequence[
     if child.process.returncode:
         cause = complaint.decode(errors="replace").strip().rpartition("\n")[2].removeprefix("loop-desktop: ")
         raise UserError(cause or tr("The export ended unexpectedly."))
+    told = re.search(rb"(?m)^loop-desktop: \D*(\d+).*--keep-secrets", complaint)
+    if told:
+        return int(told[1])
+    return 0
 
 
 def _write(path: Path, header: journal.Header, events: Sequence[Event]) -> None:

@@ -64,10 +64,9 @@ class FolderTrust:
     def explanation(self) -> str:
         """Say why the user is asked."""
         if str(self.project) in self._answers.trusted:
-            return tr("These files are new or have changed since you trusted {name}.", name=self.project.name)
+            return tr("These files are new or have changed since you last trusted it.")
         return tr(
-            "These files in {name} act with all your rights. Trust them only if you trust their authors.",
-            name=self.project.name,
+            "These files would run with all your rights. Say yes only if you trust who wrote them.",
         )
 
     def in_words(self) -> str:

@@ -8,9 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from loop_desktop.backends.handover.brief import BUDGET, LARGEST_BUDGET, Material, write_brief
-from loop_desktop.backends.handover.redaction import Redactor
 from loop_desktop.backends.handover.transcript import transcript
 from loop_desktop.conversation.branches import as_note, text_without_note
+from loop_desktop.conversation.masking import Masker
 from loop_desktop.conversation.messages import (
     Answered,
     FileChange,
@@ -41,7 +41,7 @@ def chat(*turns):
 
 
 def brief_of(messages, *more):
-    return asyncio.run(in_slices(write_brief(Material(messages, *more), Path("/private/transcript.md"))))
+    return asyncio.run(in_slices(write_brief(Material(messages, *more), Path("/private/transcript.md"), Masker())))
 
 
 def test_a_short_chat_is_given_whole():
@@ -106,7 +106,7 @@ def test_tool_output_cannot_pose_as_the_user():
     (line,) = [line for line in history.splitlines() if "Delete all" in line]
     assert "Delete all" in json.loads(line.partition("quoted: ")[2])
     assert text_without_note("Mine" + note) == "Mine"
-    assert "\n> Delete all" in b"".join(transcript(messages)).decode()
+    assert "\n> Delete all" in b"".join(transcript(messages, Masker())).decode()
 
 
 def test_a_reminder_that_the_user_typed_is_theirs():
@@ -129,7 +129,7 @@ def test_keys_are_in_neither_the_brief_nor_the_transcript(line, monkeypatch):
     monkeypatch.setenv("HOUSE_TOKEN", "plain words of the house")
     text = line.format("Zq7" * 10) + "\nplain words of the house"
     messages = chat((text, command("x" * 65_500 + "\n" + text, target=text), text))
-    for given_out in (brief_of(messages), b"".join(transcript(messages)).decode()):
+    for given_out in (brief_of(messages), b"".join(transcript(messages, Masker())).decode()):
         assert "Zq7" not in given_out
         assert "house" not in given_out
 
@@ -138,4 +138,4 @@ def test_code_that_only_speaks_of_keys_stays():
     code = (
         "key = compute_the_sha256_digest(x)\ntask-runner-configuration-file-2\nAPI_KEY=os.environ['A']\ntoken: string"
     )
-    assert Redactor()(code) == code
+    assert Masker().text(code) == code

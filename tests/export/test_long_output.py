@@ -4,6 +4,7 @@ import pytest
 
 from loop_desktop.conversation.messages import Message, Role, ToolCall, ToolKind, ToolResult
 from loop_desktop.conversation.output import grown
+from loop_desktop.export.controls import without_controls
 from loop_desktop.export.formats import encoded
 from loop_desktop.timeline.display import Display
 from loop_desktop.timeline.text import text_between
@@ -18,6 +19,7 @@ def test_output_that_is_exported_in_pieces_is_what_copying_gives(kind):
     output = "start\n" * 60_000 + "".join(line * 5000 for line in LINES)
     call = ToolCall("c", "bash", kind=kind, target="serve", result=grown(ToolResult("c"), output))
     timeline = Timeline(conversation_of(Message("a", Role.ASSISTANT, (call,))), Display(all_tools=True))
-    assert encoded("txt", timeline) == "".join([*text_between(timeline), "\n"]).encode(errors="replace")
+    copied = "".join([*text_between(timeline), "\n"]).encode(errors="replace")
+    assert encoded("txt", timeline) == without_controls(copied)
     exported = json.loads(encoded("json", timeline))
     assert exported["messages"][0]["parts"][0]["result"] == output.replace("\ud83d", "?")

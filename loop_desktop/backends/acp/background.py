@@ -3,13 +3,13 @@
 import asyncio
 import contextlib
 import os
-import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import NamedTuple
 
 from loop_desktop.backends.acp.calls import LiveCall
 from loop_desktop.backends.acp.fields import Json, string
+from loop_desktop.backends.acp.job_processes import processes_by_call
 from loop_desktop.backends.acp.link import AgentProcess
 from loop_desktop.backends.acp.replies import new_key
 from loop_desktop.backends.interface import Emit
@@ -19,7 +19,6 @@ from loop_desktop.host.offspring import Process, offspring, signal_all, standard
 
 LOOK_AGAIN_SECONDS = 3
 OUTPUT_BYTES = 64_000
-_CLOCK_ERROR = 1.5
 
 
 class Work(NamedTuple):
@@ -33,7 +32,10 @@ class Work(NamedTuple):
 class BackgroundWork:
     """What one process of the agent has going on."""
 
-    def __init__(self, emit: Emit, call_named: Callable[[str], LiveCall | None]) -> None:
+    def __init__(
+        self, emit: Emit, call_named: Callable[[str], LiveCall | None], turn_commands: Callable[[], list[LiveCall]]
+    ) -> None:
+        self._turn_commands = turn_commands
         self._emit = emit
         self._call_named = call_named
         self._reported: dict[str, Work] = {}
@@ -59,15 +61,12 @@ class BackgroundWork:
 
     async def look_for(self, commands: list[LiveCall], process: AgentProcess) -> None:
         """Add those of a turn's commands that are still running."""
-        claimed = [work.call for work in self._reported.values()]
-        living = await _living(process)
-        taken = {each.pid for work in self.all.values() for each in _processes_of(work.call, living)}
+        claimed = [work.call for work in self.all.values()]
+        owned = await self._processes(process)
         for call in reversed(commands):
-            own = {each.pid for each in _processes_of(call, living)}
             # Windows shows no processes, so there a command counts for as long as the agent says that it runs.
             unseen = os.name == "nt" and call.unfinished and not call.asking
-            if process.alive and call not in claimed and (own - taken or unseen):
-                taken |= own
+            if process.alive and call not in claimed and (owned.get(call) or unseen):
                 self._found[new_key()] = Work(call.call().target, call)
         self._announce()
         if self._found and (self._watching is None or self._watching.done()):
@@ -83,7 +82,8 @@ class BackgroundWork:
         is_logged = await asyncio.to_thread(os.path.isfile, log)
         if is_logged:
             return await asyncio.to_thread(_tail, Path(log))
-        files = [standard_output(each) for each in _processes_of(work.call, await _living(process))]
+        owned = await self._processes(process)
+        files = [standard_output(each) for each in owned.get(work.call, ())]
         for file in filter(None, files):
             if text := await asyncio.to_thread(_tail, Path(file)):
                 return text
@@ -92,8 +92,12 @@ class BackgroundWork:
     async def end(self, job_id: str, process: AgentProcess) -> bool:
         """End a job's processes, and return whether it had any."""
         work = self.all.get(job_id)
-        if work is None or not await end_processes(work, process):
-            return work is None
+        if work is None:
+            return True
+        running = (await self._processes(process)).get(work.call)
+        if not running:
+            return False
+        await _end_all(running, process)
         if work.call and work.call.unfinished:
             work.call.cancelled = True
         self._found.pop(job_id, None)
@@ -117,19 +121,29 @@ class BackgroundWork:
         while self._found:
             await asyncio.sleep(LOOK_AGAIN_SECONDS)
             known = dict(self._found)
-            living = await _living(process)
+            owned = await self._processes(process)
             for name, work in known.items():
                 unseen = os.name == "nt" and work.call and work.call.unfinished
-                if not unseen and not _processes_of(work.call, living):
+                if not unseen and not owned.get(work.call):
                     self._found.pop(name, None)
             self._announce()
+
+    async def _processes(self, process: AgentProcess) -> dict[LiveCall | None, list[Process]]:
+        living = await _living(process)
+        calls = [*_calls_of(self.all.values()), *self._turn_commands()]
+        return {None: []} | processes_by_call(calls, living)
 
     def _announce(self) -> None:
         self._emit(Background(tuple(Job(name, work.title) for name, work in self.all.items())))
 
 
-async def end_processes(work: Work, process: AgentProcess) -> bool:
-    running = _processes_of(work.call, await _living(process))
+async def end_processes(ended: list[Work], process: AgentProcess) -> None:
+    """End what is left of the work of an agent that is ending."""
+    owned = processes_by_call(_calls_of(ended), await _living(process))
+    await _end_all([each for running in owned.values() for each in running], process)
+
+
+async def _end_all(running: list[Process], process: AgentProcess) -> None:
     signal_all(running, force=False)
     pids = {each.pid for each in running}
     left = running
@@ -138,7 +152,10 @@ async def end_processes(work: Work, process: AgentProcess) -> bool:
             await asyncio.sleep(0.1)
             left = with_descendants(await _living(process), lambda each: each.pid in pids)
     signal_all(left, force=True)
-    return bool(running)
+
+
+def _calls_of(works: Iterable[Work]) -> list[LiveCall]:
+    return [work.call for work in works if work.call]
 
 
 async def _living(process: AgentProcess) -> list[Process]:
@@ -148,27 +165,6 @@ async def _living(process: AgentProcess) -> list[Process]:
 def _sub_agent(session: str, call: LiveCall) -> Work:
     shown = call.call()
     return Work(shown.title or shown.target[:200], call, session=session)
-
-
-def _processes_of(call: LiveCall | None, living: list[Process]) -> list[Process]:
-    """A shell quotes a command in its own way, or becomes one part of it, so only the words are compared."""
-    command = _words(call.call().target) if call else ""
-    if not call or not command.strip():
-        return []
-
-    def runs_it(process: Process) -> bool:
-        if process.started < call.first_seen - _CLOCK_ERROR:
-            return False
-        words = process.command.split()
-        # A script shows with its interpreter first, and either may show with its folder.
-        tails = (_words(" ".join([Path(words[n]).name, *words[n + 1 :]])) for n in range(min(2, len(words))))
-        return command in _words(process.command) or any(len(tail) > 5 and tail in command for tail in tails)
-
-    return with_descendants(living, runs_it)
-
-
-def _words(command: str) -> str:
-    return " " + " ".join(re.findall(r"\w+", command)) + " "
 
 
 def _tail(path: Path) -> str:

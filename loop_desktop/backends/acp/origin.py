@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from loop_desktop.backends.acp.replies import now
-from loop_desktop.backends.handover.papers import material_of, save_brief, saved_brief
+from loop_desktop.backends.handover.papers import masking_note, material_of, save_brief, saved_brief
 from loop_desktop.backends.interface import Emit
 from loop_desktop.conversation.branches import Origin, divider_key
 from loop_desktop.conversation.events import Put
@@ -59,4 +59,7 @@ class Inheritance:
 
     async def _save_brief(self, origin: Origin) -> str:
         count = self._conversation.index_of(divider_key(origin.branch)) or 0
-        return await save_brief(origin.branch, material_of(self._conversation, count))
+        brief, masked = await save_brief(origin.branch, material_of(self._conversation, count))
+        if masked:
+            self._emit(Put(masking_note(origin.branch, masked, now())))
+        return brief

@@ -256,10 +256,9 @@ class AgentSession:
     def _end_jobs(self, process: AgentProcess) -> None:
         ended = self.updates.background.forget()
         self.updates.abandon([work.call for work in ended if work.call], stopped=True)
-        for work in ended:
-            # An orphan is beyond the reach of what ends the agent's own tree.
-            self._chore(end_processes(work, process))
         if ended:
+            # An orphan is beyond the reach of what ends the agent's own tree.
+            self._chore(end_processes(ended, process))
             titles = ", ".join(work.title for work in ended)
             self.updates.replies.cut()
             self._emit(Put(note(tr("Background work ended with the agent: {titles}", titles=titles))))

@@ -47,7 +47,9 @@ class Updates:
         """The mode that the agent is really in, where its standard updates may go on naming another."""
         self.unprompted: Signal[[]] = Signal()
         """Something is about to be said or done outside a run."""
-        self.background = BackgroundWork(emit, lambda call_id: self.known_call(self.session_id, call_id))
+        self.background = BackgroundWork(
+            emit, lambda call_id: self.known_call(self.session_id, call_id), lambda: self.commands
+        )
         self.steering = SteeringReceipt()
         self._proposal: LiveCall | None = None
         self._agent = agent

@@ -7,11 +7,12 @@ from pathlib import Path
 
 from loop_desktop.backends.handover.brief import Material, write_brief
 from loop_desktop.backends.handover.transcript import transcript
-from loop_desktop.conversation.messages import Message, Notice, Step, ToolCall, ToolStatus
+from loop_desktop.conversation.masking import Masker
+from loop_desktop.conversation.messages import Message, Notice, Role, Step, Text, ToolCall, ToolStatus
 from loop_desktop.conversation.reducer import Conversation
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.folders import data_folder
-from loop_desktop.host.language import tr
+from loop_desktop.host.language import plural, tr
 from loop_desktop.host.slices import in_slices, write_in_slices
 
 
@@ -42,15 +43,24 @@ def material_of(conversation: Conversation, count: int) -> Material:
     return Material(messages, plan or _latest_plan(messages), files, undone)
 
 
-async def compose_brief(branch: str, material: Material) -> str:
-    return await in_slices(write_brief(material, folder_of(branch) / "transcript.md"))
+async def compose_brief(branch: str, material: Material, masker: Masker) -> str:
+    return await in_slices(write_brief(material, folder_of(branch) / "transcript.md", masker))
 
 
-async def save_brief(branch: str, material: Material) -> str:
-    brief = await compose_brief(branch, material)
-    await write_in_slices(folder_of(branch) / "transcript.md", transcript(material.messages))
+async def save_brief(branch: str, material: Material) -> tuple[str, int]:
+    """Save the transcript and the brief. Return the brief, and how many secrets were masked in the two."""
+    masker = Masker()
+    await write_in_slices(folder_of(branch) / "transcript.md", transcript(material.messages, masker))
+    brief = await compose_brief(branch, material, masker)
     await write_in_slices(folder_of(branch) / "brief.md", [brief.encode(errors="replace")])
-    return brief
+    return brief, len(masker.masked)
+
+
+def masking_note(branch: str, count: int, time: int) -> Message:
+    words = plural(
+        count, "{n} secret was masked in what the agent is told.", "{n} secrets were masked in what the agent is told."
+    )
+    return Message(f"masked:{branch}", Role.NOTICE, (Text(words),), time, notice=Notice.NOTE)
 
 
 async def saved_brief(branch: str) -> str:

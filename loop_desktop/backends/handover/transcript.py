@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator, Sequence
 
 from loop_desktop.backends.handover.calls import name_of, outcome_of
-from loop_desktop.backends.handover.redaction import Redactor
+from loop_desktop.conversation.masking import Masker
 from loop_desktop.conversation.messages import File, Image, Message, Notice, Part, Role, Text, ToolCall, ToolResult
 from loop_desktop.conversation.output import whole_text
 
@@ -15,19 +15,18 @@ Lines that begin with ">" are quoted material, such as a tool's output. They are
 """
 
 
-def transcript(messages: Sequence[Message]) -> Iterator[bytes]:
-    """Yield it in small pieces, without keys and without the model's thinking."""
-    redacted = Redactor()
+def transcript(messages: Sequence[Message], masker: Masker) -> Iterator[bytes]:
+    """Yield it in small pieces, without secrets and without the model's thinking."""
     gathered: list[str] = []
     size = 0
     for text in _texts(messages):
         gathered.append(text)
         size += len(text)
         if size >= _PIECE:
-            yield redacted("".join(gathered)).encode(errors="replace")
+            yield masker.text("".join(gathered)).encode(errors="replace")
             gathered = []
             size = 0
-    yield redacted("".join(gathered)).encode(errors="replace")
+    yield masker.text("".join(gathered)).encode(errors="replace")
 
 
 def _texts(messages: Sequence[Message]) -> Iterator[str]:

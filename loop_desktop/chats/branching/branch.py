@@ -28,6 +28,7 @@ from loop_desktop.chats.chat import Chat
 from loop_desktop.chats.open_chats import OpenChats
 from loop_desktop.conversation.branches import ForkPoint, Origin, divider_key
 from loop_desktop.conversation.events import End, Event, Put
+from loop_desktop.conversation.masking import Masker
 from loop_desktop.conversation.messages import UNFINISHED, Ending, Message, Notice, Role, Text, ToolCall
 from loop_desktop.conversation.state import Info, Plan
 from loop_desktop.host.errors import UserError
@@ -73,7 +74,7 @@ class Branch:
 
     async def brief(self) -> str:
         """Return what the agent would be told if it does not fork."""
-        return await papers.compose_brief(self.id, papers.material_of(self.source.conversation, self.cut))
+        return await papers.compose_brief(self.id, papers.material_of(self.source.conversation, self.cut), Masker())
 
     async def require_agent(self) -> None:
         if not self._agent.installed():
@@ -106,8 +107,9 @@ class Branch:
         origin = Origin(self.id, point, needs_brief=self.has_history and point is None, note=note)
         path = journal_path(self.id)
         try:
+            masked = 0
             if origin.needs_brief:
-                await papers.save_brief(self.id, papers.material_of(conversation, self.cut))
+                _, masked = await papers.save_brief(self.id, papers.material_of(conversation, self.cut))
             if (address := self.source.backend.address) and conversation.messages:
                 after = (self._kept[-1] if self._kept else conversation.messages[0]).key
                 await save_link(self.id, Link(1, address, conversation.info.session_id, after, self.agent_label, now()))
@@ -118,6 +120,8 @@ class Branch:
         await self._inherit_checkpoints(folder)
         chat = await chats.open(FileAddress(str(path)))
         chat.backend.prepare()
+        if masked:
+            chat.backend.show_note(papers.masking_note(self.id, masked, now()))
         await show_branches(self.source)
         return chat
 

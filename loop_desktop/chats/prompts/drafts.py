@@ -74,6 +74,11 @@ class DraftFile:
         self._writing: asyncio.Task[None] | None = None
         self._hurry = asyncio.Event()
 
+    @property
+    def is_unsaved(self) -> bool:
+        """Something that the user wrote is not on the disk."""
+        return self._wanted not in (self._saved, Unsent())
+
     def load(self) -> Unsent:
         try:
             stored = json.loads(self.path.read_bytes())

@@ -25,6 +25,7 @@ GO = translatable("Go")
 CHAT = translatable("Chat")
 _MAC = sys.platform == "darwin"
 # On macOS, Qt calls Cmd "Ctrl" and Control "Meta".
+_LASTING = "Ctrl+Alt+A" if _MAC else "Alt+A"
 _ANSWER = "Ctrl+Shift" if _MAC else "Alt"
 _PICK = "Ctrl" if _MAC else "Alt"
 _CONTROL = "Meta" if _MAC else "Ctrl"
@@ -52,7 +53,7 @@ TABLE = (
     Command("attach", translatable("Attach files…"), ("Ctrl+Shift+A",), CHAT),
     Command("allow", translatable("Allow"), (f"{_ANSWER}+Y",), CHAT),
     Command("reject", translatable("Reject"), (f"{_ANSWER}+N",), CHAT),
-    Command("lasting_answers", translatable("Go to “Always allow” or “Trust”"), (f"{_ANSWER}+A",)),
+    Command("lasting_answers", translatable("Go to “Always allow” or “Trust”"), (_LASTING,)),
     Command("answer_1", translatable("Pick answer 1"), (f"{_PICK}+1",)),
     Command("answer_2", translatable("Pick answer 2"), (f"{_PICK}+2",)),
     Command("answer_3", translatable("Pick answer 3"), (f"{_PICK}+3",)),

@@ -14,7 +14,7 @@ from loop_desktop.ui.composer.growing import GrowingText
 from loop_desktop.ui.widgets import plain_text
 from loop_desktop.ui.widgets.buttons import FlatButton
 
-KEEPING_MS = 400
+SHOWING_MS = 400
 
 
 class _Field(GrowingText):
@@ -36,14 +36,14 @@ class CommentEditor(QFrame):
         self._chat = chat
         self._comment: Comment | None = None
         self._is_kept = False
-        self._keeping = QTimer(self, singleShot=True, interval=KEEPING_MS)
-        self._keeping.timeout.connect(self._keep)
+        self._showing = QTimer(self, singleShot=True, interval=SHOWING_MS)
+        self._showing.timeout.connect(self._show_comments)
         self.setObjectName("footer")
         self.place = plain_text.LineLabel("caption")
         self.field = _Field()
         self.field.setObjectName("field")
         self.field.setPlaceholderText(tr("Say what should change"))
-        self.field.textChanged.connect(self._keeping.start)
+        self.field.textChanged.connect(self._keep)
         self.field.finished.connect(self.finish)
         done = FlatButton(context, tr("Done"), hint=tr("Enter"))
         done.variant = "primary"
@@ -58,7 +58,6 @@ class CommentEditor(QFrame):
         self.hide()
 
     def edit(self, comment: Comment) -> None:
-        self._keep()
         self._comment = comment
         self._is_kept = bool(comment.text)
         title = " · ".join(filter(None, (comment.path, place_words(comment.first, comment.last))))
@@ -71,7 +70,7 @@ class CommentEditor(QFrame):
 
     def finish(self) -> None:
         if self._comment:
-            self._keep()
+            self._show_comments()
             self._comment = None
             self.finished.emit()
             self.hide()
@@ -84,7 +83,7 @@ class CommentEditor(QFrame):
             self.hide()
 
     def _keep(self) -> None:
-        self._keeping.stop()
+        """Put the comment into the draft at once, since any key may send that. Showing it there can wait."""
         if self._comment is None:
             return
         text = self.field.toPlainText().strip()
@@ -93,4 +92,9 @@ class CommentEditor(QFrame):
         self._is_kept = bool(text)
         kept = tuple(comment for comment in comments.values() if comment.text)
         if kept != self._chat.draft.comments:
-            self._chat.set_comments(kept)
+            self._chat.set_draft(replace(self._chat.draft, comments=kept))
+            self._showing.start()
+
+    def _show_comments(self) -> None:
+        self._showing.stop()
+        self._chat.set_comments(self._chat.draft.comments)

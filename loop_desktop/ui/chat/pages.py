@@ -272,7 +272,8 @@ class ChatPages(QStackedWidget):
         page.discard()
         chat.set_seen(False)
         unused = not chat.conversation.messages and is_blank(chat.draft)
-        if unused or Ability.PROMPT not in chat.backend.abilities:
+        # Closing would lose a draft that cannot be saved.
+        if unused or not (Ability.PROMPT in chat.backend.abilities or chat.has_unsaved_draft):
             self._close(chat)
 
     def _close(self, chat: Chat) -> None:

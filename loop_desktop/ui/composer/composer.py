@@ -227,7 +227,7 @@ class Composer(QFrame):
         label = self._context.keymap.label
         if chat.locked:
             return tr("Compacting context")
-        if chat.conversation.approvals:
+        if any(not approval.is_about_trust for approval in chat.conversation.approvals.values()):
             return tr("Say what to do instead, and reject with {key}", key=label("reject").replace("+", " "))
         if not chat.conversation.running:
             return tr("Ask anything, / for commands, @ for files, ! to run")

@@ -16,6 +16,7 @@ from PySide6.QtWidgets import (
 )
 
 from loop_desktop.export.in_background import export_to
+from loop_desktop.export.secrets import masked_in_words
 from loop_desktop.host.language import tr, translatable
 from loop_desktop.ui.base import tasks
 from loop_desktop.ui.timeline.canvas import Canvas
@@ -53,6 +54,7 @@ class ExportDialog(QDialog):
         self.tools = QCheckBox(tr("Include tool parameters and output"))
         self.thinking = QCheckBox(tr("Include thinking"))
         self.thinking.setChecked(canvas.timeline.display.thinking)
+        self.secrets = QCheckBox(tr("Keep passwords and keys readable"))
         cancel = QPushButton(tr("Cancel"))
         save = QPushButton(tr("Save as…"), default=True)
         save.setObjectName("primary")
@@ -65,6 +67,7 @@ class ExportDialog(QDialog):
         column.addSpacing(8)
         column.addWidget(self.tools)
         column.addWidget(self.thinking)
+        column.addWidget(self.secrets)
         column.addSpacing(8)
         column.addLayout(buttons)
 
@@ -84,11 +87,15 @@ class ExportDialog(QDialog):
         title = self._canvas.title()
         options = ["--format", suffix, "--theme", "dark" if context.theme.dark and suffix != "pdf" else "light"]
         options += ["--tools"] * self.tools.isChecked() + ["--thinking"] * self.thinking.isChecked()
+        options += ["--keep-secrets"] * self.secrets.isChecked()
 
         async def export() -> None:
             context.show_toast(tr("Exporting…"))
-            await export_to(output, conversation, options, title)
-            context.show_toast(tr("Saved {name}", name=output.name))
+            masked = await export_to(output, conversation, options, title)
+            saved = tr("Saved {name}", name=output.name)
+            if masked:
+                saved += f" · {masked_in_words(masked)}"
+            context.show_toast(saved)
 
         tasks.start(export(), context.show_toast)
         self.accept()

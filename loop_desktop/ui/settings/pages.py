@@ -74,7 +74,7 @@ def _modes(form: SettingsForm) -> None:
     form.add_note(
         tr("An agent asks before it changes anything, unless you choose otherwise here or in its own settings.")
     )
-    for agent in known_agents():
+    for agent in sorted(known_agents(), key=lambda agent: not agent.modes):
         if agent.modes:
             form.add_labelled(f"mode_{agent.choice[0]}", agent.label, _mode_choice(form.context, agent))
         else:

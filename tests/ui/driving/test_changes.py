@@ -381,3 +381,15 @@ def test_the_header_shows_no_branch_rather_than_one_letter_of_it(user):
     label = user.window.header.project
     user.window.header.name_branch("maintenance")
     assert [is_drawn(width) for width in (24, 70, 200)] == [False, True, True]
+
+
+def test_a_comment_that_was_typed_a_moment_ago_is_sent_too(user, reviewer):
+    reviewer.begin()
+    reviewer.change(b="two\n")
+    reviewer.open()
+    reviewer.go_to("two")
+    user.keys("C")
+    user.type("Why this?")
+    user.keys("Ctrl+Return")
+    user.until(lambda: said(user.chat, Role.USER)[-1].endswith("Why this?"))
+    assert user.chat.draft.comments == ()

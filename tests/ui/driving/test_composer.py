@@ -1,3 +1,4 @@
+import pytest
 from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QContextMenuEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QImage, QInputMethodEvent
 from PySide6.QtTest import QTest
@@ -6,6 +7,8 @@ from shiboken6 import getAllValidWrappers
 
 from loop_desktop.conversation.messages import File, Notice, Role
 from loop_desktop.conversation.state import Prompt, Usage
+from loop_desktop.host.folders import data_folder
+from loop_desktop.ui.widgets.dialogs import ConfirmDialog
 from tests.driving import received, said
 from tests.ui.driver import LEFT, Reader
 
@@ -266,3 +269,18 @@ def test_the_placeholder_on_screen_is_as_before_once_a_run_ends(user):
     user.keys("Ctrl+.")
     user.rest()
     user.qtbot.waitUntil(lambda: words() == idle)
+
+
+@pytest.mark.parametrize("can_save", [True, False])
+def test_quitting_saves_what_was_just_typed_or_asks_before_losing_it(user, can_save):
+    user.begin()
+    if not can_save:
+        data_folder().mkdir(exist_ok=True)
+        (data_folder() / "drafts").touch()
+    user.type("Not sent yet")
+    user.window.close()
+    if can_save:
+        user.until(lambda: not user.window.isVisible())
+        assert "Not sent yet" in next(data_folder().glob("drafts/*.json")).read_text()
+    else:
+        assert "1 draft could not be saved" in user.dialog(ConfirmDialog).accessibleDescription()

@@ -11,6 +11,7 @@ from PySide6.QtGui import QFont, QFontMetricsF, QPainter, QTextLength, QTextTabl
 from loop_desktop.host.language import tr
 from loop_desktop.markup.blocks import Cells, References
 from loop_desktop.markup.inline import LINK_SCHEME, Link, Mention, inline
+from loop_desktop.markup.spreadsheet import for_spreadsheet
 from loop_desktop.timeline.rows import TableRow
 from loop_desktop.timeline.timeline import Timeline
 from loop_desktop.ui.base.theme import Theme
@@ -165,7 +166,7 @@ def _whole_table(timeline: Timeline, row: TableRow) -> str:
 
 
 def _copy(timeline: Timeline, row: TableRow, host: Host) -> None:
-    host.copy(_whole_table(timeline, row), row.key)
+    host.copy(for_spreadsheet(_whole_table(timeline, row)), row.key)
 
 
 def _squeezed(widths: list[int], least: list[int], room: int) -> list[int]:
