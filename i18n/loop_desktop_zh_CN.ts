@@ -282,6 +282,10 @@
       <translation>全部</translation>
     </message>
     <message>
+      <source>All tools</source>
+      <translation>全部工具</translation>
+    </message>
+    <message>
       <source>Allow</source>
       <translation>允许</translation>
     </message>
@@ -2172,12 +2176,12 @@
       <translation>没有工具调用报告改动。由于没有检查点，无法显示命令所做的改动。</translation>
     </message>
     <message>
-      <source>No turn of this chat has changes left to undo.</source>
-      <translation>此对话没有可撤销的改动了。</translation>
+      <source>No tools</source>
+      <translation>没有工具</translation>
     </message>
     <message>
-      <source>None; * stands for all</source>
-      <translation>无；* 表示全部</translation>
+      <source>No turn of this chat has changes left to undo.</source>
+      <translation>此对话没有可撤销的改动了。</translation>
     </message>
     <message>
       <source>Not committed, and saved in a snapshot</source>

@@ -107,7 +107,9 @@ class ServerForm(_Form):
         self.values = _text_box(lines=4)
         self.values.setPlainText(_as_lines(self._before))
         self.folder = QLineEdit(self._before.folder, placeholderText=tr("The chat’s project"))
-        self.only_tools = QLineEdit(", ".join(self._before.only_tools), placeholderText=tr("None; * stands for all"))
+        allowed = () if "*" in self._before.only_tools else self._before.only_tools
+        self.only_tools = QLineEdit(", ".join(allowed))
+        self.only_tools.setPlaceholderText(tr("All tools") if self._before.only_tools else tr("No tools"))
         self.without_tools = QLineEdit(", ".join(self._before.without_tools), placeholderText="delete_*, drop_table")
         self.test_button = QPushButton(tr("Test"))
         inputs = self.name, self.transport, self.target, self.values, self.folder, self.only_tools, self.without_tools
@@ -146,7 +148,10 @@ class ServerForm(_Form):
         lines = self.values.toPlainText()
         values = before.values if lines == _as_lines(before) else _from_lines(lines)
         server = McpServer(self.name.text().strip(), transport, values=values, enabled=before.enabled)
-        server = replace(server, only_tools=_names(self.only_tools), without_tools=_names(self.without_tools))
+        only_tools = _names(self.only_tools)
+        if not only_tools and before.only_tools:
+            only_tools = ("*",)
+        server = replace(server, only_tools=only_tools, without_tools=_names(self.without_tools))
         if transport != "stdio":
             return mcp_servers.checked(replace(server, url=target))
         command = before.command if target == line_of(before.command) else _words(target)

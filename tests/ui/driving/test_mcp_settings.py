@@ -83,6 +83,8 @@ def test_the_form_says_why_a_server_does_not_work_and_keeps_what_was_typed(user)
     user.type('no-such-program "a b"')
     tab_to(user, "Variables")
     user.type("LEVEL = a=b")
+    tab_to(user, "Excluded tools")
+    user.type("drop, delete_*")
     tab_to(user, "Test")
     user.keys("Space")
     user.until(lambda: form.status.text() == "The program no-such-program was not found.")
@@ -90,6 +92,7 @@ def test_the_form_says_why_a_server_does_not_work_and_keeps_what_was_typed(user)
     back_in(user, settings)
     [server] = load().servers
     assert (server.command, server.values) == (("no-such-program", "a b"), {"LEVEL": "a=b"})
+    assert (server.only_tools, server.without_tools) == (("*",), ("drop", "delete_*"))
 
 
 def test_a_paste_that_cannot_be_saved_whole_adds_nothing(user, monkeypatch):
