@@ -2418,6 +2418,10 @@
       <translation>暂停</translation>
     </message>
     <message>
+      <source>Paused</source>
+      <translation>已暂停</translation>
+    </message>
+    <message>
       <source>Period</source>
       <translation>时间范围</translation>
     </message>

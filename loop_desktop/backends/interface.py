@@ -192,6 +192,9 @@ class Backend(ABC):
     def add_turns_since(self, moment: int, theirs: Sequence[Message]) -> None:  # noqa: B027
         """Add the turns in the agent's own record that were made elsewhere, after our last one ended."""
 
+    def revise(self, start: int, messages: Sequence[Message]) -> None:  # noqa: B027
+        """Replace the messages from an index on with corrected ones, among which all of the present keys are."""
+
     def find_child(self, session: str) -> FileAddress | None:
         """Return a sub-agent's record, if it lies beside this chat's. This may block, and is called in a thread."""
         return None

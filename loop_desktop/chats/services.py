@@ -74,6 +74,9 @@ class Services:
         if is_driven(chat):
             self.trackers.track(chat)
             chat.queue.turns.hooks.append(Remembering(chat))
+            from loop_desktop.chats.saved.mending import Mending
+
+            chat.queue.turns.hooks.append(Mending(chat))
 
     async def _complete(self, chat: Chat) -> None:
         if is_driven(chat) and chat.conversation.messages:

@@ -387,10 +387,15 @@ class ThinkingRow(Disclosure, frozen=True):
 
 class DurationRow(Row, frozen=True):
     timing: Timing
+    is_paused: bool = False
+    """The agent waits for the user."""
     focusable = False
 
+    def label(self, now: int) -> str:
+        return tr("Paused") if self.is_paused else labels.timing_label(self.timing, now)
+
     def text(self) -> str:
-        return labels.timing_label(self.timing, int(time.time() * 1000))
+        return self.label(int(time.time() * 1000))
 
 
 class ActivityRow(Row, frozen=True):

@@ -36,6 +36,7 @@ class Marks(NamedTuple):
     final: bool = False
     before: Timing | None = None
     after: Timing | None = None
+    is_paused: bool = False
     stop_shown: bool = False
     """A duration row already says that this message was stopped."""
     changes: TurnChanges | None = None
@@ -135,7 +136,7 @@ def marks_of(conversation: Conversation, turn: range, *, is_held: bool = False) 
                 mark(message, stop_shown=True)
         if timing.finished is None:
             if running:
-                mark(opening, after=timing)
+                mark(opening, after=timing, is_paused=conversation.is_waiting)
         elif is_held:
             mark(opening, after=timing)
         elif closing is not opening and _can_be_final(closing):

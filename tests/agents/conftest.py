@@ -48,12 +48,12 @@ def story():
             print(f"{role}: {text[-300:]!r}")
 
 
-@pytest.fixture(params=SETUPS, ids=lambda setup: setup.id)
+@pytest.fixture(params=SETUPS, ids=lambda setup: setup.key())
 def agent(request, home, user, story, monkeypatch):
     setup = request.param(home, user.project, story.model)
     if sandbox.INSIDE:
         sandbox.require_isolation()
-        monkeypatch.setenv("PATH", os.pathsep.join(map(str, sandbox.program_folders())), prepend=os.pathsep)
+        monkeypatch.setenv("PATH", os.pathsep.join(map(str, sandbox.program_folders(setup))), prepend=os.pathsep)
         for name, value in (setup.environment() | {"npm_config_offline": "true"}).items():
             monkeypatch.setenv(name, value)
         for name, content in setup.files().items():

@@ -1,6 +1,7 @@
 """Installs the real agents, and runs a test again where there is no network but loopback and no process but its own.
 
-`LOOP_DESKTOP_TEST_AGENTS` may name a folder in which `npm install` has already put them.
+`LOOP_DESKTOP_TEST_AGENTS` may name a folder in which `npm install` has already put them. With
+`LOOP_DESKTOP_TEST_LATEST=1`, npm's latest version of each is installed in place of the pinned one.
 """
 
 import fcntl
@@ -9,6 +10,7 @@ import shutil
 import socket
 import subprocess
 import sys
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -16,23 +18,22 @@ import pytest
 from tests.agents.setups import SETUPS
 from tests.shared_data import ROOT
 
-FOLDER = Path(os.environ.get("LOOP_DESKTOP_TEST_AGENTS") or ROOT / ".cache" / "agents")
+LATEST = bool(os.environ.get("LOOP_DESKTOP_TEST_LATEST"))
+FOLDER = Path(os.environ.get("LOOP_DESKTOP_TEST_AGENTS") or ROOT / ".cache" / ("agents-latest" if LATEST else "agents"))
 INSIDE = bool(os.environ.get("LOOP_DESKTOP_TEST_NAMESPACE"))
 # Taken before any test swaps the home folder, which holds npm's configuration.
 _ENVIRONMENT = dict(os.environ)
-_PASSED_ON = "PATH", "LANG", "TMPDIR", "LOOP_DESKTOP_TEST_AGENTS"
+_PASSED_ON = "PATH", "LANG", "TMPDIR", "LOOP_DESKTOP_TEST_AGENTS", "LOOP_DESKTOP_TEST_LATEST"
 # The shell stays, as the first process, to collect orphans. When it ends, so does everything else.
 _ISOLATE = ["unshare", "-rnpf", "--mount-proc", "--kill-child", "sh", "-c", 'ip link set lo up && "$@"; exit $?', "sh"]
 
 
-def program_folders():
+def program_folders(setup):
     """With install scripts off, OpenCode's launcher does not find its program. A Node.js in `node/` is preferred."""
     modules = FOLDER / "node_modules"
-    return [
-        *sorted(modules.glob("opencode-linux-*/bin"), key=lambda path: len(str(path))),
-        modules / ".bin",
-        FOLDER / "node" / "bin",
-    ]
+    own = sorted(modules.glob(setup.programs), key=lambda path: len(str(path))) if setup.programs else []
+    assert own or not setup.programs, f"{setup.packages} is not installed in {FOLDER}"
+    return [*own, modules / ".bin", FOLDER / "node" / "bin"]
 
 
 def require_isolation():
@@ -52,12 +53,21 @@ def run_isolated(test):
     assert done.returncode == 0, "It failed in its namespace; the report is in the captured output."
 
 
+@cache
+def _latest(pinned):
+    name = pinned.rpartition("@")[0]
+    asking = ["npm", "view", f"{name}@latest", "version"]
+    return f"{name}@{subprocess.check_output(asking, env=_ENVIRONMENT, text=True).strip()}"
+
+
 def _install():
     if "LOOP_DESKTOP_TEST_AGENTS" in _ENVIRONMENT:
         return
     if not shutil.which("npm"):
         pytest.skip("needs npm, and Node.js 22 or later")
     packages = [package for setup in SETUPS for package in setup.packages]
+    if LATEST:
+        packages = list(map(_latest, packages))
     FOLDER.mkdir(parents=True, exist_ok=True)
     with (FOLDER / "installed").open("a+") as stamp:
         fcntl.flock(stamp, fcntl.LOCK_EX)

@@ -23,6 +23,13 @@ class Setup:
     """Its column in the table."""
     packages = ()
     asks = True
+    programs = ""
+    """The pattern of a package's folder of programs, where npm's own link to them does not work."""
+
+    @classmethod
+    def key(cls):
+        """Return its name in the ids of tests."""
+        return cls.id
 
     def __init__(self, home, project, model):
         self.home, self.project, self.model = home, project, model
@@ -209,6 +216,7 @@ class OpenCode(Setup):
     id = "opencode"
     name = "OpenCode"
     packages = ("opencode-ai@1.19.5",)
+    programs = "opencode-linux-*/bin"
 
     def environment(self):
         unwanted = "AUTOUPDATE", "MODELS_FETCH", "DEFAULT_PLUGINS", "LSP_DOWNLOAD", "CLAUDE_CODE", "EXTERNAL_SKILLS"
@@ -238,6 +246,28 @@ class OpenCode(Setup):
 
     def delegating(self, prompt):
         return Call("task", {"description": "Notes", "prompt": prompt, "subagent_type": "general"})
+
+
+class OpenCode2(OpenCode):
+    name = "OpenCode 2"
+    packages = ("@opencode/cli@2.2.5",)
+    programs = "@opencode/cli-linux-*/bin"
+
+    @classmethod
+    def key(cls):
+        return "opencode2"
+
+    def alone(self, prompt):
+        return ["opencode", "run", "--standalone", prompt]
+
+    def command(self, line):
+        return Call("shell", {"command": line})
+
+    def write(self, name, text):
+        return Call("write", {"path": str(self.project / name), "content": text})
+
+    def delegating(self, prompt):
+        return Call("subagent", {"description": "Notes", "prompt": prompt, "agent": "general"})
 
 
 class Pi(Setup):
@@ -337,4 +367,4 @@ class Qwen(Setup):
         return [Call("exit_plan_mode", {"plan": plan})]
 
 
-SETUPS = ClaudeCode, Codex, Gemini, OpenCode, Pi, Copilot, Qwen
+SETUPS = ClaudeCode, Codex, Gemini, OpenCode, OpenCode2, Pi, Copilot, Qwen

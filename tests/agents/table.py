@@ -17,9 +17,9 @@ def table():
 def works(row, *, yes=True):
     """Run a test with the agents whose cell in this row begins with "Yes", or else with the others."""
     cells = table()[row]
-    return only(*(setup.id for setup in SETUPS if cells[setup.name].startswith("Yes") == yes))
+    return only(*(setup.key() for setup in SETUPS if cells[setup.name].startswith("Yes") == yes))
 
 
 def only(*ids):
-    setups = [setup for setup in SETUPS if setup.id in ids]
-    return pytest.mark.parametrize("agent", setups, ids=[setup.id for setup in setups], indirect=True)
+    setups = [setup for setup in SETUPS if setup.key() in ids]
+    return pytest.mark.parametrize("agent", setups, ids=[setup.key() for setup in setups], indirect=True)

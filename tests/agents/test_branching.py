@@ -45,7 +45,7 @@ def test_after_editing_the_second_of_three_prompts_the_model_knows_the_first_tur
     source = three_turns(user, agent, story)
     edit(user, "Remember bananas", "Remember plums")
     assert_only_the_first_turn(story, "Remember plums")
-    forks = agent.id in ("claude", "codex", "opencode")
+    forks = agent.key() in ("claude", "codex", "opencode")
     assert notices(user.chat) == [Notice.FORK if forks else Notice.HANDOVER]
     assert ("<earlier-chat>" in everything(story)) is not forks
     assert said(source, Role.USER) == ["Remember apples", "Remember bananas", "Remember cherries"]

@@ -26,6 +26,8 @@ def ping(request):
         return Call("ping", {}, namespace=groups[0]["name"])
     if "tool_call" in request.tools and "mcp__demo__ping" in json.dumps(request.body):
         return Call("tool_call", {"name": "mcp__demo__ping", "arguments": {}})
+    if "execute" in request.tools and "tools.demo.ping" in json.dumps(request.body):
+        return Call("execute", {"code": "return await tools.demo.ping({})"})
     return next((Call(name, {}) for name in request.tools if name and "ping" in name), "There is no such tool.")
 
 
@@ -35,12 +37,12 @@ def add_demo():
 
 
 def call_it(user, story, prompt):
-    """Codex begins a turn without waiting for a server that is still starting."""
+    """Codex and OpenCode 2 begin a turn without waiting for a server that is still starting."""
     story.on(prompt, ping, "Answered.")
     for _ in range(8):
         user.send(prompt)
         user.allow_all()
-        if user.said()[-1] == "Answered.":
+        if user.said()[-1] == "Answered." and "Unknown tool" not in calls(user.chat)[-1].result.text:
             return calls(user.chat)[-1].result.text
         user.qtbot.wait(1000)
     raise AssertionError("The model was never offered the tool.")
@@ -52,7 +54,8 @@ def test_a_server_is_there_in_a_new_a_resumed_and_a_branched_chat(user, agent, s
     user.begin(agent=(agent.id,))
     user.window.install_features()
     assert "pong from stdio" in call_it(user, story, "Call it first")
-    assert (calls(user.chat)[-1].kind, calls(user.chat)[-1].target) == (ToolKind.MCP, "demo: ping")
+    if agent.key() != "opencode2":
+        assert (calls(user.chat)[-1].kind, calls(user.chat)[-1].target) == (ToolKind.MCP, "demo: ping")
     user.restart()
     assert "pong from stdio" in call_it(user, story, "Call it second")
     story.on("Go back", "Back.")

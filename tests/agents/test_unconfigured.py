@@ -112,7 +112,7 @@ def test_an_edit_to_an_indented_line_is_approved_as_a_diff(user, agent, story):
     assert "+    line10 = 99" in as_text(user.card().diff.timeline)
 
 
-@only("opencode")
+@only("opencode", "opencode2")
 def test_opencode_keeps_what_the_user_and_its_plan_mode_forbid(user, agent, story, home):
     settings = home / ".config/opencode/opencode.json"
     settings.write_text(json.dumps(json.loads(settings.read_text()) | {"permission": {"bash": {"rm *": "deny"}}}))

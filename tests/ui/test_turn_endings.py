@@ -43,6 +43,7 @@ def test_the_status_says_when_the_agent_waits_for_the_user(read):
     chat = running_turn(read)
     chat.send(Approval("1", call("1"), ()))
     assert list(chat.view.timeline.all_rows())[-1].spoken() == "Waiting for you"
+    assert order(chat)[0] == "Paused"
     chat.send(Resolve("1"))
     assert list(chat.view.timeline.all_rows())[-1].spoken() == "Looping..."
 

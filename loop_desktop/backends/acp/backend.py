@@ -20,7 +20,7 @@ from loop_desktop.backends.acp.session import Patience, Trouble
 from loop_desktop.backends.address import ChatAddress, FileAddress, NewChatAddress
 from loop_desktop.backends.interface import Ability, Backend, Emit, Unsupported
 from loop_desktop.backends.pictures import DiskShelf, shelving
-from loop_desktop.conversation.events import Event, Put, Reset, State
+from loop_desktop.conversation.events import Event, Insert, Put, Reset, State
 from loop_desktop.conversation.messages import Ending, Image, Message, Role
 from loop_desktop.conversation.state import Commands, Info, Loading, Problem, Prompt, Reply, Timing
 from loop_desktop.host.errors import UserError
@@ -187,6 +187,16 @@ class AcpBackend(Backend):
         later = (n for n, message in enumerate(theirs) if message.role is Role.USER and (message.time or 0) > known)
         for message in theirs[next(later, len(theirs)) :]:
             self._emit(Put(replace(message, key=f"elsewhere:{message.key}")))
+
+    def revise(self, start: int, messages: Sequence[Message]) -> None:
+        conversation = self.conversation
+        for index, message in enumerate(messages, start):
+            present = conversation.messages[index : index + 1]
+            if present and present[0].key != message.key:
+                self._emit(Insert(message, present[0].key))
+            elif not present or present[0] is not message:
+                self._emit(Put(message))
+        self._recorder.flush()
 
     async def stop(self) -> None:
         await self._runs.stop(self._patience.stop)

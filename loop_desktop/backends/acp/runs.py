@@ -306,7 +306,7 @@ class Runs:
     async def _send(self, prompt: Prompt) -> tuple[str, str]:
         session = self.session
         updates = self.session.updates
-        if prompt.text.strip() == CLEAR and not self._agent.clears:
+        if prompt.text.strip() == CLEAR:
             return "end_turn", self._clear()
         process = await session.connect_for_prompt()
         notes = filter(None, (await session.inheritance.note(), prompt.note))

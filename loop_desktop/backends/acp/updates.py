@@ -85,6 +85,7 @@ class Updates:
             "plan_update": self._plan,
             "plan_removed": lambda _: emit(Plan()),
             "compaction_update": self._compaction,
+            "compaction_summary_chunk": self._summary_chunk,
             "notice": lambda update: self.notice(string(update, "title"), string(update, "description")),
             "subagent_update": self._sub_agent,
             "session_message": self._delegation,
@@ -304,6 +305,9 @@ class Updates:
             elif status == "failed":
                 self.notice(tr("Compaction failed: {reason}", reason=failure))
             self._emit(replace(run, compacting_since=None))
+
+    def _summary_chunk(self, update: Json) -> None:
+        self.summary += string(update, "content", "text")
 
     def _plan(self, update: Json) -> None:
         if string(update, "plan", "type") == "markdown":

@@ -14,7 +14,7 @@ from loop_desktop.conversation.reducer import Change
 from loop_desktop.host.language import tr
 from loop_desktop.host.memory import give_back
 from loop_desktop.library.marks import ReadingPlace
-from loop_desktop.timeline.rows import DurationRow, Key, Row, ToolRow
+from loop_desktop.timeline.rows import Key, Row, ToolRow
 from loop_desktop.timeline.timeline import Timeline
 from loop_desktop.timeline.viewport import BOTTOM, Viewport
 from loop_desktop.ui.base.animation_timer import AnimationTimer
@@ -341,10 +341,7 @@ class Canvas(ViewportListView):
         """Set a timer for the next change that the clock makes to a row in sight, if there is one."""
         now = self.context.desktop.now()
         delays = []
-        is_waiting = self.timeline.conversation.is_waiting
         for key, drawn in self.drawn.items():
-            if is_waiting and isinstance(drawn.layout.row, DurationRow):
-                continue
             for area, delay in drawn.layout.motions(drawn.state, now):
                 delays.append(delay)
                 if (key, area) not in self._moving:

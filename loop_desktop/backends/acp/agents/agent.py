@@ -104,8 +104,6 @@ class Agent:
     commands_survive_cancel = False
     forgets_stopped_turns = False
     """If it is stopped while its model is answering, it drops that whole turn from the context."""
-    clears = False
-    """It takes `/clear`, and reports the session that follows. Otherwise we begin a new one."""
     steers_by_prompt = False
     """A second prompt joins the turn that is running."""
     forks_whole_turns = False

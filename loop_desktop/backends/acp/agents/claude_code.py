@@ -26,7 +26,6 @@ class ClaudeCode(Agent):
     usual_command = ("claude-agent-acp",)
     install = "npm install -g @agentclientprotocol/claude-agent-acp"
     compacts = True
-    clears = True
     mcp_files = MappingProxyType({".mcp.json": "mcpServers"})
     modes = MappingProxyType(
         {

@@ -1,4 +1,8 @@
-"""OpenCode. It also listens on a port, which is the only way to its questions and its sub-agents' approvals."""
+"""OpenCode.
+
+Version 1 also listens on a port, which is the only way to its questions, its sub-agents' approvals and its forks.
+Version 2 has no port. It sends the first two over ACP, and cannot be steered or forked.
+"""
 
 import asyncio
 import base64
@@ -7,13 +11,14 @@ import hashlib
 import json
 import secrets
 import socket
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable, Coroutine, Mapping
 from types import MappingProxyType
 from typing import Any
 from urllib.parse import quote
 
 from loop_desktop.backends.acp.agents import opencode_permissions
 from loop_desktop.backends.acp.agents.agent import Agent, Ask, Launch, McpPlan, Turn, with_configuration
+from loop_desktop.backends.acp.agents.opencode_version import is_version_2
 from loop_desktop.backends.acp.agents.question_lists import as_form, chosen_in
 from loop_desktop.backends.acp.fields import Json, at, integer, objects, string
 from loop_desktop.conversation.branches import ForkPoint
@@ -41,14 +46,22 @@ class OpenCode(Agent):
     )
     modes = MappingProxyType({"build": translatable("Ask before changes"), "plan": translatable("Plan first")})
     port = 0
+    _is_version_2 = False
     _password = ""
     _servers = McpPlan()
+    _tasks: Mapping[str, str] = MappingProxyType({})
+    """The calls that started sub-agents, by their descriptions."""
     _delegated = False
     _asked = False
     _turn: Turn | None = None
 
     async def launch(self) -> Launch:
-        command, env = await super().launch()
+        launch = await super().launch()
+        self._is_version_2 = await is_version_2(launch)
+        self.steers_by_prompt = not self._is_version_2
+        if self._is_version_2:
+            return launch
+        command, env = launch
         words = [part for word in command for part in word.split("=", 1)]
         given = words[words.index("--port") + 1] if "--port" in words[:-1] else ""
         self.port = int(given) if given.isdecimal() else _free_port()
@@ -62,11 +75,15 @@ class OpenCode(Agent):
 
     def with_servers(self, launch: Launch, servers: McpPlan) -> Launch:
         self._servers = servers
-        entries = {name: {"enabled": False} for name in servers.refused}
+        switched_off: Json = {"enabled": False}
+        if self._is_version_2:
+            # It ignores an entry that describes no server.
+            switched_off |= {"type": "local", "command": ["false"]}
+        entries = dict.fromkeys(servers.refused, switched_off)
         return with_configuration(launch, "OPENCODE_CONFIG_CONTENT", "mcp", entries)
 
     def asking_first(self, launch: Launch, folder: str) -> Launch:
-        return opencode_permissions.asking_first(launch, folder, self._servers.wanted)
+        return opencode_permissions.asking_first(launch, folder, self._servers.wanted, is_version_2=self._is_version_2)
 
     def asked_call(self, call: Json) -> Json:
         return call | _diffs_in(call.get("rawInput"), known=objects(call, "content"))
@@ -81,17 +98,30 @@ class OpenCode(Agent):
         self._asked |= update.get("name") == "question"
         update["exitCode"] = integer(update, "rawOutput", "metadata", "exit")
         update["childSession"] = string(update, "rawOutput", "metadata", "sessionId")
+        update["childSession"] = update["childSession"] or string(update, "rawOutput", "metadata", "sessionID")
+        self._follow_sub_agents(update)
         todos = at(update, "rawInput", "todos")
         if isinstance(todos, list):
             return [update, {"sessionUpdate": "plan", "entries": todos}]
         return [update]
 
+    def _follow_sub_agents(self, update: Json) -> None:
+        """Version 2 sends a sub-agent's calls among its parent's, marked with the description that it was given."""
+        call_id = string(update, "toolCallId")
+        if child := at(update, "_meta", "opencode/child-session"):
+            parent = self._tasks.get(string(child, "title")) or next(reversed(list(self._tasks.values())), "")
+            update["parentCall"] = parent
+        elif update.get("kind") == "think" and (description := string(update, "rawInput", "description")):
+            self._tasks = {**self._tasks, description: call_id}
+
     def can_fork(self, point: ForkPoint, *, moves: bool) -> bool:
         """A copy that is opened in another folder never hears the answer to an approval."""
-        return not moves
+        return not moves and not self._is_version_2
 
     async def fork(self, point: ForkPoint, place: Json, ask: Ask) -> Json:
         """Its `session/fork` copies everything, whatever it is told, so the cut is made over the port."""
+        if self._is_version_2:
+            raise UserError(tr("This chat cannot do that."))
         session = f"/session/{quote(point.session, safe='')}"
         query = f"?directory={quote(place['cwd'], safe='')}"
         messages = objects(await asyncio.to_thread(self._exchange, f"{session}/message{query}", None, FORK_SECONDS))
@@ -103,6 +133,8 @@ class OpenCode(Agent):
         return await ask("session/resume", place | {"sessionId": copy}) | {"sessionId": copy}
 
     async def attend(self, turn: Turn) -> None:
+        if self._is_version_2:
+            return
         self._turn = turn
         self._delegated = False
         self._asked = False

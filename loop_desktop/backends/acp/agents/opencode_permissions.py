@@ -12,7 +12,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from loop_desktop.backends.acp.agents.agent import Launch, with_configuration
-from loop_desktop.backends.acp.fields import Json, at
+from loop_desktop.backends.acp.fields import Json, at, objects, string
 from loop_desktop.host.edited_json import json_with_comments
 from loop_desktop.trust.servers import configuration_in, folders_above
 
@@ -25,7 +25,7 @@ Rule = tuple[str, str, object]
 """The tools, a pattern of their argument, and `allow`, `ask` or `deny`."""
 
 
-def asking_first(launch: Launch, folder: str, servers: Sequence[str]) -> Launch:
+def asking_first(launch: Launch, folder: str, servers: Sequence[str], *, is_version_2: bool = False) -> Launch:
     env = launch.env
     given = _parsed(env.get("OPENCODE_PERMISSION"))
     own = list(map(_read, _user_files(env)))
@@ -39,12 +39,25 @@ def asking_first(launch: Launch, folder: str, servers: Sequence[str]) -> Launch:
     for server in servers:
         if not any(tools.startswith(server) or ("_" in tools and "*" in tools) for tools, _, _ in rules):
             ours[f"{server}_*"] = _patterns_for(f"{server}_", rules)
-    launch = Launch(launch.command, env | {"OPENCODE_PERMISSION": json.dumps(given | ours)})
+    if is_version_2:
+        content = _parsed(env.get("OPENCODE_CONFIG_CONTENT"))
+        content["permissions"] = [*objects(content, "permissions"), *_as_listed(ours)]
+        launch = Launch(launch.command, env | {"OPENCODE_CONFIG_CONTENT": json.dumps(content)})
+    else:
+        launch = Launch(launch.command, env | {"OPENCODE_PERMISSION": json.dumps(given | ours)})
     configured = [*own, *of_project, *overriding]
     unconfigured = (name for name in _NEVER_EDIT if not any(at(each, "agent", name) for each in configured))
     # Our rule would also follow those by which these two of its agents never edit.
     never = {name: {"permission": {"edit": "deny"}} for name in unconfigured}
     return with_configuration(launch, "OPENCODE_CONFIG_CONTENT", "agent", never)
+
+
+def _as_listed(ours: Mapping[str, Mapping[str, object]]) -> Iterator[Json]:
+    """Version 2 ignores the variable. Its rules are one list, to which each configuration adds."""
+    for tools, patterns in ours.items():
+        action = "shell" if fnmatchcase("bash", tools) else tools
+        for pattern, effect in patterns.items():
+            yield {"action": action, "resource": pattern, "effect": effect}
 
 
 def _patterns_for(tool: str, rules: list[Rule]) -> dict[str, object]:
@@ -64,6 +77,9 @@ def _rules(configurations: list[Json]) -> Iterator[Rule]:
                 yield {"write": "edit", "patch": "edit"}.get(name, name), "*", "deny"
         for tools, patterns in _by_pattern(configuration.get("permission")).items():
             yield from ((tools, pattern, action) for pattern, action in _by_pattern(patterns).items())
+        for rule in objects(configuration, "permissions"):
+            action = string(rule, "action")
+            yield "bash" if action == "shell" else action, string(rule, "resource"), rule.get("effect")
 
 
 def _by_pattern(setting: object) -> Json:

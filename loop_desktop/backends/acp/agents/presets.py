@@ -36,6 +36,8 @@ def agent_named(text: str) -> Agent:
     words = _words(text)
     # A known agent keeps its quirks, and OpenCode its password, however it is started.
     programs = {Path(word).name.rsplit("@", 1)[0].removesuffix(".exe").removesuffix(".cmd") for word in words}
+    if "opencode2" in programs or any(word.startswith("@opencode/cli") for word in words):
+        programs.add("opencode")
     for preset in PRESETS:
         if programs & {preset.usual_command[0], Path(preset.install.split()[-1]).name}:
             return preset(words if len(words) > 1 else [*words, *preset.usual_command[1:]])

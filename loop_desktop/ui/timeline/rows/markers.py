@@ -4,7 +4,6 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 
 from loop_desktop.conversation.messages import Notice
-from loop_desktop.timeline.labels import timing_label
 from loop_desktop.timeline.rows import ActivityRow, DayRow, DividerRow, DurationRow, NoteRow
 from loop_desktop.ui.base.dates import date_and_time
 from loop_desktop.ui.base.icons import draw_icon
@@ -26,7 +25,7 @@ class DurationLayout(Layout[DurationRow]):
         self.height = self.top + self.theme.px(LINE + 11)
 
     def motions(self, state: PaintState, now: int) -> list[Motion]:
-        if self.row.timing.finished is None:
+        if self.row.timing.finished is None and not self.row.is_paused:
             return [_tick(self, self.row.timing.started, now)]
         return []
 
@@ -34,7 +33,7 @@ class DurationLayout(Layout[DurationRow]):
         theme = self.theme
         px = self.theme.px
         width = self.frame.width
-        line = Line(timing_label(self.row.timing, state.now), theme.body, 0, self.top, px(LINE), width)
+        line = Line(self.row.label(state.now), theme.body, 0, self.top, px(LINE), width)
         line.paint_selection(painter, theme, state)
         line.paint(painter, theme["muted"])
         painter.fillRect(0, self.top + px(LINE + 6), width, 1, theme["line"])
