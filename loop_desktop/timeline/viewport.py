@@ -35,6 +35,8 @@ class Viewport:
         self.placed: list[Placed] = []
         self.was_painted = False
         """Until then nothing out of sight is measured, and a far jump is made in one go, to show no other place."""
+        self.moved_unseen = False
+        """A resize has moved the rows since they were painted. A layout can pass through several sizes on its way."""
         self.unsettled = False
         """Parsing ran out of time; another `settle` goes on with it."""
         self.following = False
@@ -90,7 +92,8 @@ class Viewport:
             below = self.below
             if below == self._shaved or (gently and below < 0):
                 shaved = below + self.height - height
-                stays = gently and shaved <= self.bottom
+                stays = gently and shaved <= self.bottom and not self.moved_unseen
+                self.moved_unseen = not stays
                 self._shaved = max(0, shaved) if stays else 0
                 self._seeking_end = not stays
         self.height = height

@@ -52,9 +52,17 @@ def test_the_end_stays_in_place_when_a_card_under_it_goes(read):
     chat = read(*rounds(6))
     chat.view.setFixedHeight(300)
     chat.keys("End")
+    chat.view.viewport().repaint()
     before = chat.places()
     chat.view.setFixedHeight(500)
     assert chat.places() == before
+
+
+def test_sizes_that_are_never_painted_leave_no_blank_under_the_end(read):
+    chat = read(*rounds(6))
+    for height in (300, 500):
+        chat.view.setFixedHeight(height)
+    assert chat.view.port.below == 0
 
 
 def test_rewound_turns_open_from_their_notice(read):
