@@ -35,8 +35,6 @@ class Viewport:
         self.placed: list[Placed] = []
         self.was_painted = False
         """Until then nothing out of sight is measured, and a far jump is made in one go, to show no other place."""
-        self.moved_unseen = False
-        """A resize has moved the rows since they were painted. A layout can pass through several sizes on its way."""
         self.unsettled = False
         """Parsing ran out of time; another `settle` goes on with it."""
         self.following = False
@@ -59,6 +57,8 @@ class Viewport:
         """A jump that ran out of time. The next `settle` goes on with it, unless the reader has gone elsewhere."""
         self._deadline = 0.0
         self._shaved = 0
+        self._was_pushed = False
+        """A resize moved the rows, and the reader has not since. A page goes through several sizes as it is built."""
 
     @property
     def top(self) -> int:
@@ -92,8 +92,9 @@ class Viewport:
             below = self.below
             if below == self._shaved or (gently and below < 0):
                 shaved = below + self.height - height
-                stays = gently and shaved <= self.bottom and not self.moved_unseen
-                self.moved_unseen = not stays
+                gives_back = self._was_pushed and not self.timeline.conversation.running
+                stays = gently and shaved <= self.bottom and not gives_back
+                self._was_pushed = not stays
                 self._shaved = max(0, shaved) if stays else 0
                 self._seeking_end = not stays
         self.height = height
@@ -171,6 +172,7 @@ class Viewport:
         self._held = False
         self._seeking_end = True
         self._shaved = 0
+        self._was_pushed = False
         self.settle()
 
     def to_row(self, key: Key, y: int | None = None) -> None:
@@ -270,6 +272,7 @@ class Viewport:
         self._held = False
         self._seeking_end = False
         self.following = following
+        self._was_pushed = False
         self._shaved = 0
 
     def _go(self, key: Key, y: int) -> None:

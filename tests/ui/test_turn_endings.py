@@ -52,13 +52,12 @@ def test_the_end_stays_in_place_when_a_card_under_it_goes(read):
     chat = read(*rounds(6))
     chat.view.setFixedHeight(300)
     chat.keys("End")
-    chat.view.viewport().repaint()
     before = chat.places()
     chat.view.setFixedHeight(500)
     assert chat.places() == before
 
 
-def test_sizes_that_are_never_painted_leave_no_blank_under_the_end(read):
+def test_passing_sizes_leave_no_blank_under_the_end(read):
     chat = read(*rounds(6))
     for height in (300, 500):
         chat.view.setFixedHeight(height)

@@ -230,7 +230,6 @@ class Canvas(ViewportListView):
                 painter.setClipping(False)
                 painter.setPen(self.context.theme["muted"])
                 painter.drawText(self.viewport().rect(), Qt.AlignmentFlag.AlignCenter, tr("Loading…"))
-        self.port.moved_unseen = False
         if not self.port.was_painted:
             self.port.was_painted = True
             self._frame_timer.start(0)
