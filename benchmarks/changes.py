@@ -14,6 +14,8 @@ from statistics import median
 from benchmarks.stage import application, new_window
 from loop_desktop.changes.git import Git
 from loop_desktop.chats.changes.rows import DiffLine
+from loop_desktop.chats.chat import Chat
+from loop_desktop.ui.changes.plan_dialog import PlanDialog
 from loop_desktop.chats.launch import LaunchRequest
 from loop_desktop.conversation.state import Prompt
 from loop_desktop.ui.base import tasks
@@ -21,9 +23,11 @@ from loop_desktop.ui.base.event_loop import EventLoop
 from loop_desktop.ui.changes.controller import ChangesController
 from tests import fake_agent
 from tests.changes.folders import Runs, committed, fill, git
-from tests.driving import until
+from tests.driving import turn, until
 
 FILES = 30_000
+DEPENDENCY_FILES = 40_000
+LARGE_TURN = 20_000
 RUNS = 7
 IDLE_SECONDS = 3
 
@@ -66,6 +70,43 @@ def checkpoints(project: Path, rng: random.Random) -> dict[str, float]:
         figures[f"{name}_ms"] = median(taken) * 1000
         figures[f"{name}_base_ms"] = median(statuses) * 1000
     return figures
+
+
+async def history(project: Path, rng: random.Random) -> dict[str, float]:
+    """A one-line turn of a real chat, before and after an undone turn of very many files; and that undo's dialog."""
+
+    async def one_line_turns() -> float:
+        taken = []
+        for number in range(RUNS):
+            start = time.perf_counter()
+            await turn(chat, f"write line.txt {rng.random()}{number}")
+            await chat.queue.turns.ended()
+            taken.append(time.perf_counter() - start)
+        return median(taken) * 1000
+
+    window = new_window()
+    window.show()
+    await window.pages.carry_out(LaunchRequest(path=str(project), agent=("custom", *fake_agent.command())))
+    window.install_features()
+    chat = window.page.chat
+    await one_line_turns()
+    figures = {"history_base_ms": await one_line_turns()}
+    await turn(chat, f"really os.mkdir('many'); [Path(f'many/{{n}}').write_text(str(n)) for n in range({LARGE_TURN})]")
+    await chat.queue.turns.ended()
+    await asyncio.sleep(1)
+    window.run("undo_turn")
+    figures["large_undo_block_ms"] = await longest_block(lambda: window.findChild(PlanDialog))
+    window.findChild(PlanDialog).yes.click()
+    blocked = await longest_block(lambda: is_undone(chat))
+    figures["large_undo_block_ms"] = max(figures["large_undo_block_ms"], blocked)
+    figures["history_ms"] = await one_line_turns()
+    figures["history"] = figures["history_ms"] / figures["history_base_ms"]
+    await window.shut_down()
+    return figures
+
+
+def is_undone(chat: Chat) -> bool:
+    return any(done.complete for card in chat.conversation.turn_changes.values() for done in card.restored)
 
 
 async def longest_block(done: Callable[[], object]) -> float:
@@ -124,15 +165,19 @@ async def panel(project: Path, rng: random.Random) -> dict[str, float]:
 def measure() -> dict[str, float]:
     rng = random.Random(1)
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        project = Path(folder).resolve()
+        project = Path(folder).resolve() / "large"
+        small = committed(project.with_name("small"), {name_of(number): source(rng, 20) for number in range(50)})
         fill(project, {name_of(number): source(rng, rng.randrange(10, 400)) for number in range(FILES)})
         # A commit of so many files would pack them in the background, as a clone's are.
         os.environ.update(GIT_CONFIG_COUNT="1", GIT_CONFIG_KEY_0="gc.auto", GIT_CONFIG_VALUE_0="0")
-        git(committed(project, {}), "repack", "-a", "-d", "-q", "--window=0")
+        git(committed(project, {".gitignore": "node_modules/\n"}), "repack", "-a", "-d", "-q", "--window=0")
+        library = rng.randbytes(2**30 // DEPENDENCY_FILES + 1)
+        fill(project, {f"node_modules/p{n % 1000}/lib/{n}.js": library for n in range(DEPENDENCY_FILES)})
         figures = checkpoints(project, rng)
         loop = EventLoop(application())
         tasks.use_loop(loop)
         with loop:
+            figures |= loop.run_until_complete(history(small, rng))
             return figures | loop.run_until_complete(panel(project, rng))
 
 

@@ -177,6 +177,7 @@ def doubt_words(doubt: Doubt) -> str:
         Doubt.PERMISSIONS: tr("it holds your “Always allow” rules"),
         Doubt.ONLY_COPY: tr("it may be the only copy, moved here from a place that has no checkpoint"),
         Doubt.SUBMODULE: tr("git moved this submodule, so move it back with git mv"),
+        Doubt.MAIN_CHECKOUTS: tr("the worktree deleted its copy, but this file is older than the worktree"),
     }[doubt]
 
 

@@ -4,6 +4,7 @@ import contextlib
 import hashlib
 import os
 import stat
+import sys
 from collections.abc import Callable, Collection, Iterator
 from pathlib import Path, PurePosixPath
 
@@ -174,7 +175,7 @@ def _replacing(file: Path) -> Iterator[Path]:
 
 def _make_writable(file: Path) -> None:
     """Windows neither replaces nor deletes a read-only file."""
-    if os.name == "nt" and file.is_file() and not file.is_symlink():
+    if sys.platform == "win32" and file.is_file() and not file.is_symlink():
         file.chmod(stat.S_IWRITE)
 
 

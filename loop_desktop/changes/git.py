@@ -4,13 +4,15 @@ import os
 import subprocess
 import sys
 from collections.abc import Container, Iterable, Mapping
+from functools import cache
 from pathlib import Path
 
 from loop_desktop.host.errors import UserError, reason
 from loop_desktop.host.language import tr
-from loop_desktop.host.lookup import find_program
+from loop_desktop.host.lookup import find_program, path_folders
 from loop_desktop.host.programs import git_environment
 
+_APPLES_STUB = "/usr/bin/git"
 _running: set[subprocess.Popen[bytes]] = set()
 
 
@@ -22,7 +24,7 @@ class GitFailure(UserError):
 
 
 class Git:
-    """Git in one folder. `settings` outrank every configuration file."""
+    """Git in one folder. `settings` outrank every configuration file, and an empty variable is left unset."""
 
     def __init__(
         self,
@@ -45,7 +47,8 @@ class Git:
         for number, (name, value) in enumerate(self._settings.items()):
             own[f"GIT_CONFIG_KEY_{number}"] = name
             own[f"GIT_CONFIG_VALUE_{number}"] = value
-        return without_git_variables(git_environment(self.folder)) | own | self._variables
+        variables = without_git_variables(git_environment(self.folder)) | own | self._variables
+        return {name: value for name, value in variables.items() if self._variables.get(name) != ""}
 
     def call(self, *arguments: str, feed: bytes = b"") -> subprocess.CompletedProcess[bytes]:
         """Return how git ended, whatever its exit status."""
@@ -111,7 +114,18 @@ def without_git_variables(env: Mapping[str, str]) -> dict[str, str]:
 
 
 def find_git() -> str | None:
-    return find_program("git", git_environment("").get("PATH"))
+    path = git_environment("").get("PATH")
+    found = find_program("git", path)
+    if sys.platform == "darwin" and found == _APPLES_STUB and not _has_developer_tools():
+        # Running it would bring up Apple's offer to install them.
+        return find_program("git", os.pathsep.join(folder for folder in path_folders(path) if folder != "/usr/bin"))
+    return found
+
+
+@cache
+def _has_developer_tools() -> bool:
+    answer = subprocess.run(["/usr/bin/xcode-select", "--print-path"], capture_output=True, check=False)
+    return not answer.returncode and Path(os.fsdecode(answer.stdout.strip())).is_dir()
 
 
 def git_program() -> str:

@@ -2,15 +2,21 @@
 
 import contextlib
 import os
+import re
 from pathlib import Path
 from typing import NamedTuple
 
 from loop_desktop.changes.git import Git, fields
 from loop_desktop.host.errors import UserError
+from loop_desktop.host.language import tr
 
 _NO_PROGRAMS = {"core.fsmonitor": "false", "core.hooksPath": os.devnull, "log.showSignature": "false"}
 # A partial clone would otherwise fetch a missing object, through a transport that its configuration names.
 _READ_ONLY = {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none"}
+_PLAIN_DIFFS = {"diff.suppressBlankEmpty": "false"}
+_RUNS_IN_A_FETCH = re.compile(
+    r"remote\..*\.(uploadpack|vcs)|core\.(sshcommand|askpass|gitproxy|alternaterefscommand)|credential\.(.*\.)?helper"
+)
 _USUAL_BASES = ("origin/HEAD", "main", "master", "trunk", "develop", "origin/main", "origin/master")
 
 
@@ -30,7 +36,20 @@ class Repository(NamedTuple):
     @property
     def plain(self) -> Git:
         """For commands that read no file's content."""
-        return Git(self.folder, _NO_PROGRAMS, _READ_ONLY)
+        return Git(self.folder, _NO_PROGRAMS | _PLAIN_DIFFS, _READ_ONLY)
+
+    @property
+    def full(self) -> Git:
+        """For what the user asks to be done. It runs hooks, which would inherit our way of reading paths."""
+        return Git(self.folder, variables={"GIT_LITERAL_PATHSPECS": ""})
+
+    def fetching(self, git: Git) -> Git:
+        """Let a partial clone fetch what it lacks, unless that would run a program that the repository names."""
+        own = (name for scope, name, _ in self.configuration() if scope in ("local", "worktree"))
+        if any(map(_RUNS_IN_A_FETCH.fullmatch, own)):
+            return git
+        quietly = {"maintenance.auto": "false", "gc.auto": "0"}
+        return git.using(quietly, GIT_NO_LAZY_FETCH="", GIT_ALLOW_PROTOCOL="file:http:https:ssh")
 
     def reader(self, *, trusted: bool) -> Git:
         """For commands that compare files, which git passes through the repository's filters."""
@@ -79,7 +98,16 @@ class Repository(NamedTuple):
 
 def repository_of(folder: Path) -> Repository | None:
     questions = ("--is-inside-work-tree", "--absolute-git-dir", "--git-common-dir", "--show-prefix")
-    answers = Git(folder, _NO_PROGRAMS).ask("rev-parse", *questions).split("\n")
+    done = Git(folder, _NO_PROGRAMS).call("rev-parse", *questions)
+    if done.returncode and b"safe.directory" in done.stderr:
+        command = os.fsdecode(done.stderr).strip().splitlines()[-1].strip()
+        raise UserError(
+            tr(
+                "Git refuses this repository, because another user owns it. If you trust it, run: {command}",
+                command=command,
+            )
+        )
+    answers = os.fsdecode(done.stdout).removesuffix("\n").split("\n")
     if len(answers) != len(questions) or answers[0] != "true":
         return None
     return Repository(folder, Path(answers[1]), (folder / answers[2]).resolve(), answers[3])

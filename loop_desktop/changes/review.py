@@ -1,6 +1,7 @@
 """The changed files that can be reviewed: between two snapshots, or in the user's repository."""
 
 import contextlib
+import re
 from abc import ABC, abstractmethod
 from functools import lru_cache
 from pathlib import Path
@@ -18,8 +19,9 @@ from loop_desktop.changes.differences import (
     Difference,
     Version,
     differences_in,
+    uncounted_in,
 )
-from loop_desktop.changes.git import Git, fields
+from loop_desktop.changes.git import Git, GitFailure, fields
 from loop_desktop.changes.patches import WHOLE_FILE, FilePatch
 from loop_desktop.changes.repository import Repository
 from loop_desktop.changes.store import opened
@@ -27,11 +29,14 @@ from loop_desktop.host.errors import UserError, reason
 from loop_desktop.host.language import tr
 
 Group = Literal["", "staged", "unstaged"]
+Conflict = Literal["", "marked", "undecided", "resolved"]
+"""The state of a file that a merge stopped at. An undecided one is binary, or was deleted on one side."""
 
 _MOST_READ = 5000
 """Files beyond so many are listed without being read."""
 _PATCH = ("--patch", WHOLE_FILE, "--no-ext-diff", "--no-textconv", "--no-color", "-M")
-_OWN_FILES = ("--relative", "--ignore-submodules=dirty", "--diff-filter=u", "-M")
+_OWN_FILES = ("--relative", "--ignore-submodules=dirty", "--diff-filter=u")
+_MARKERS = re.compile(rb"^<{7,} .*^>{7,} ", re.M | re.S)
 
 
 class ReviewedFile(NamedTuple):
@@ -40,6 +45,11 @@ class ReviewedFile(NamedTuple):
     """Changes whenever the file's content does."""
     group: Group = ""
     is_untracked: bool = False
+    conflict: Conflict = ""
+
+    @property
+    def is_unresolved(self) -> bool:
+        return self.conflict in ("marked", "undecided")
 
     @property
     def name(self) -> str:
@@ -90,15 +100,18 @@ class RepositoryDiffs(Diffs):
         self._commands: dict[Group, tuple[str, ...]]
         if base:
             self._commands = {"": ("diff-index", base)}
+            if trusted:
+                self.git = repository.fetching(self.git)
         else:
             head = repository.head() or self.git.line("hash-object", "-t", "tree", "--stdin")
-            self._commands = {"staged": ("diff-index", "--cached", head), "unstaged": ("diff-files",)}
+            self._commands = {"staged": ("diff-index", "--cached", head), "unstaged": ("diff-files", "--ours")}
 
     def files(self) -> list[ReviewedFile]:
         listed = []
         for group, command in self._commands.items():
-            found = differences_in(self.git.run(*command, *LISTING, *_OWN_FILES))
-            files = [ReviewedFile(difference, difference.new.blob, group) for difference in found]
+            files = [ReviewedFile(difference, difference.new.blob, group) for difference in self._differences(command)]
+            if group == "unstaged":
+                files = self._with_conflicts(files)
             if group != "staged":
                 others = fields(self.git.run("ls-files", "-z", "--others", "--exclude-standard"))
                 files += [ReviewedFile(_untracked(path), "", group, is_untracked=True) for path in others]
@@ -123,6 +136,48 @@ class RepositoryDiffs(Diffs):
             return disk.content_on_disk(self.repository.folder / file.difference.path)
         except OSError as error:
             raise UserError(tr("This file cannot be read: {reason}.", reason=reason(error))) from error
+
+    def _differences(self, command: tuple[str, ...]) -> list[Difference]:
+        try:
+            found = differences_in(self.git.run(*command, *LISTING, *_OWN_FILES, "-M"))
+        except GitFailure:
+            # A partial clone that cannot fetch can still say which files differ.
+            found = uncounted_in(self.git.run(*command, "-z", "--raw", *_OWN_FILES))
+        return [difference for difference in found if not self._was_only_touched(difference)]
+
+    def _was_only_touched(self, difference: Difference) -> bool:
+        """Git lists a file whose times have changed unless it has compared its lines."""
+        old = difference.old
+        if difference.added or difference.removed or difference.new != Version(old.mode) or not old.is_file:
+            return False
+        with contextlib.suppress(OSError):
+            status = (self.repository.folder / difference.path).lstat()
+            return _blob_of(self.repository.folder, difference.path, status.st_size, status.st_mtime_ns) == old.blob
+        return False
+
+    def _with_conflicts(self, files: list[ReviewedFile]) -> list[ReviewedFile]:
+        """Each is compared with our side of the merge. Git does not list one that equals it, or has none."""
+        sides: dict[str, dict[str, Version]] = {}
+        for entry in fields(self.git.run("ls-files", "-z", "--unmerged")):
+            description, _, path = entry.partition("\t")
+            mode, blob, stage = description.split()
+            sides.setdefault(path, {})[stage] = Version(mode, blob)
+        listed = {file.difference.path: file for file in files}
+        for path, versions in sides.items():
+            ours = versions.get("2", ABSENT)
+            content = b"\0"
+            new = ABSENT
+            with contextlib.suppress(OSError):
+                content = disk.content_on_disk(self.repository.folder / path)
+                new = Version(PLAIN)
+            conflict: Conflict = "resolved"
+            if _is_binary(content) or not {"2", "3"} <= versions.keys():
+                conflict = "undecided"
+            elif _MARKERS.search(content):
+                conflict = "marked"
+            unlisted = ReviewedFile(Difference(path, ours, new), "", "unstaged", new.exists and not ours.exists)
+            listed[path] = listed.get(path, unlisted)._replace(conflict=conflict)
+        return list(listed.values())
 
     def _require_small(self, file: ReviewedFile) -> None:
         with contextlib.suppress(OSError):
@@ -159,6 +214,11 @@ def _measure(path: Path, size: int, modified: int) -> tuple[str, int, bool]:
     if _is_binary(content):
         return disk.blob_id(content), 0, True
     return disk.blob_id(content), len(content.splitlines()), False
+
+
+@lru_cache(maxsize=2 * _MOST_READ)
+def _blob_of(folder: Path, path: str, size: int, modified: int) -> str:
+    return disk.version_at(folder, path).blob
 
 
 def _is_binary(content: bytes) -> bool:

@@ -18,6 +18,7 @@ class Doubt(StrEnum):
     PERMISSIONS = "permissions"
     ONLY_COPY = "only_copy"
     SUBMODULE = "submodule"
+    MAIN_CHECKOUTS = "main_checkouts"
 
 
 class ChangedFile(Value, frozen=True):

@@ -21,6 +21,8 @@ from loop_desktop.workspace.workspace import Workspace
 
 VERSION = 1
 BRANCH_PREFIX = "loop/"
+OTHER_PREFIX = "loop_"
+"""A branch named `loop` leaves no room for `loop/NAME`. The folder is then named like the branch."""
 _RECORD = "project.json"
 
 
@@ -42,6 +44,8 @@ class Worktree(NamedTuple):
     @property
     def branch(self) -> str:
         """The one that it was made on."""
+        if self.top.name.startswith(OTHER_PREFIX):
+            return self.top.name
         return BRANCH_PREFIX + self.top.name
 
 

@@ -1,17 +1,19 @@
 """Making a worktree, bringing its work into the main checkout, and removing it without losing anything."""
 
+import hashlib
 import subprocess
 import sys
 
 import pytest
 
 from loop_desktop.changes import coverage, upkeep
+from loop_desktop.changes.store import opened
 from loop_desktop.changes.worktrees.bringing import Bringing
 from loop_desktop.changes.worktrees.making import Start, main_repository, make_worktree
 from loop_desktop.changes.worktrees.removing import leftovers_in, remove_worktree
 from loop_desktop.host.errors import UserError
 from loop_desktop.workspace.worktrees import Recipe, project_of, worktree_at
-from tests.changes.folders import Runs, committed, fill, git, numbered, state
+from tests.changes.folders import Runs, committed, doubts, fill, git, numbered, posix, state
 
 
 def made(project, name="Fix it!", start=None, *, trusted=True, **recipe):
@@ -22,7 +24,7 @@ def made(project, name="Fix it!", start=None, *, trusted=True, **recipe):
 def bring(folder):
     bringing = Bringing(worktree_at(str(folder)), folder)
     plan = bringing.plan()
-    bringing.carry_out(plan)
+    bringing.carry_out(plan, ())
     return plan
 
 
@@ -90,6 +92,136 @@ def test_committed_and_uncommitted_work_is_merged_into_the_main_checkout_again_a
     ]
 
 
+def test_what_the_agent_takes_back_in_the_worktree_is_taken_back_in_the_main_checkout(project):
+    before, folder = state(project), made(project)
+    (fill(folder, {"a.txt": numbered(20, n3="worktree"), "new.txt": "new"}) / "src/b.py").unlink()
+    bring(folder)
+    git(folder, "checkout", ".")
+    git(folder, "clean", "-f")
+    bring(folder)
+    assert state(project) == before
+
+
+def test_after_a_discard_in_the_main_checkout_all_the_work_arrives_again(project):
+    folder = fill(made(project), {"a.txt": numbered(20, n3="first"), "new.txt": "new", "src/b.py": "b = 2\n"})
+    bring(folder)
+    git(project, "checkout", "a.txt")
+    (fill(project, {"src/b.py": "b = 3\n"}) / "new.txt").unlink()
+    bring(fill(folder, {"a.txt": numbered(20, n3="first", n15="second")}))
+    assert state(project) == state(folder) | {"src/b.py": ("plain", b"b = 3\n")}
+
+
+def test_a_bringing_in_can_be_taken_back(project):
+    before, folder = state(project), fill(made(project), {"a.txt": "worktree", "new.txt": "new"})
+    bring(folder)
+    bringing = Bringing(worktree_at(str(folder)), folder)
+    plan = bringing.plan_taking_back(bringing.latest())
+    bringing.carry_out(plan, plan.files)
+    assert (state(project), bringing.latest()) == (before, "")
+
+
+@pytest.mark.parametrize("is_from_an_earlier_release", [False, True])
+def test_cleaning_a_rewound_worktree_deletes_none_of_the_main_checkouts_own_files(
+    runs, project, is_from_an_earlier_release
+):
+    with runs.turn() as run:
+        fill(project, {".env": "KEY=1", "notes.txt": "mine", "large.bin": bytes(coverage.LARGEST_FILE + 1)})
+    before, folder = state(project), made(project, start=Start(project, run.after))
+    assert state(folder) == before
+    if is_from_an_earlier_release:
+        with opened(project) as store:
+            files = store.versions_in(run.after) | store.versions_in(f"{run.after}^")
+            store.keep("refs/shared/fix-it", store.tree_of(files))
+    git(folder, "clean", "-fdx")
+    assert doubts(bring(folder)) == {"large.bin": "main_checkouts", "notes.txt": "main_checkouts"}
+    assert state(project) == before
+
+
+@pytest.mark.parametrize("converts", [True, False])
+def test_line_ends_that_git_converts_are_no_conflict(project, converts):
+    git(project, "config", "core.autocrlf", str(converts))
+    folder = fill(made(project), {"a.txt": numbered(20, n3="worktree").replace("\n", "\r\n")})
+    fill(project, {"a.txt": numbered(20, n15="main")})
+    if converts:
+        bring(folder)
+        assert (project / "a.txt").read_bytes() == numbered(20, n3="worktree", n15="main").encode()
+    else:
+        assert Bringing(worktree_at(str(folder)), folder).plan().conflicts
+
+
+def test_what_lies_outside_the_projects_folder_stays_behind(project):
+    folder = made(project / "src")
+    fill(folder.parent, {"a.txt": "outside", "src/b.py": "inside"})
+    assert bring(folder).left_out == ["a.txt"]
+    assert (project / "src/b.py").read_text() == "inside"
+
+
+def test_a_branch_named_loop_blocks_no_worktree(project):
+    git(project, "branch", "loop")
+    folders = [made(project), made(project)]
+    assert [worktree_at(str(folder)).branch for folder in folders] == ["loop_fix-it", "loop_fix-it-2"]
+    assert git(folders[0], "branch", "--show-current") == "loop_fix-it\n"
+
+
+@posix
+def test_a_failing_hook_leaves_no_worktree_and_reads_paths_as_usual(project):
+    fill(project, {".git/hooks/post-checkout": "#!/bin/sh\ngit ls-files '*.txt' >&2\nexit 1\n"})
+    (project / ".git/hooks/post-checkout").chmod(0o755)
+    with pytest.raises(UserError, match=r"no worktree was made\. a\.txt"):
+        made(project)
+    assert (git(project, "worktree", "list").count("\n"), git(project, "branch")) == (1, "* main\n")
+
+
+def test_a_submodule_can_be_set_up_in_a_rewound_worktree_and_stays_in_the_main_checkout(runs, project, tmp_path):
+    allowed = ("-c", "protocol.file.allow=always", "submodule")
+    git(project, *allowed, "add", str(committed(tmp_path / "source", {"s.txt": "s"})), "sub")
+    git(project, "commit", "-m", "Add it")
+    with runs.turn() as run:
+        fill(project, {"a.txt": "turn"})
+    folder = made(project, start=Start(project, run.after))
+    assert bring(folder).listed == []
+    git(folder, *allowed, "update", "--init")
+    git(fill(folder / "sub", {"s.txt": "changed"}), "commit", "-am", "Go on")
+    assert bring(folder).left_out == ["sub"]
+    assert leftovers_in(worktree_at(str(folder))).unsaved == ("sub",)
+
+
+@posix
+def test_removal_saves_what_git_status_hides(project, tmp_path):
+    files = {"n.ipynb": "code\n", "ends.txt": "a\n", "big.lfs": "pointer", "assumed": "1"}
+    committed(project, files | {".gitattributes": "*.ipynb filter=strip\nends.txt eol=crlf\n"})
+    git(project, "config", "filter.strip.clean", "head -1")
+    folder = made(project)
+    git(folder, "update-index", "--skip-worktree", "a.txt", "big.lfs")
+    git(folder, "update-index", "--assume-unchanged", "assumed")
+    hidden = {"a.txt": b"skipped", "n.ipynb": b"code\noutput\n"}
+    (fill(folder, hidden | {"big.lfs": "bytes"}) / "assumed").unlink()
+    (folder / "assumed").symlink_to("a.txt")
+    digest = hashlib.sha256(b"bytes").hexdigest()
+    fill(project, {f".git/lfs/objects/{digest[:2]}/{digest[2:4]}/{digest}": "bytes"})
+    git(folder, "add", "n.ipynb")
+    git(folder, "init", "src")
+    worktree = worktree_at(str(folder))
+    listed = leftovers_in(worktree)
+    assert (sorted(listed.dirty), listed.unsaved) == (["a.txt", "assumed", "n.ipynb"], ("src/.git",))
+    remove_worktree(worktree, listed)
+    saved = state(upkeep.save_copy(upkeep.safety_copies()[0], tmp_path))
+    assert {name: saved[name][1] for name in hidden} == hidden
+    with pytest.raises(UserError, match="no longer a worktree"):
+        leftovers_in(worktree)
+
+
+def test_removal_keeps_the_changes_that_a_rebase_set_aside(project):
+    folder = made(project)
+    for checkout in (project, folder):
+        git(fill(checkout, {"a.txt": checkout.name}), "commit", "-am", "Clash")
+    with pytest.raises(subprocess.CalledProcessError):
+        git(fill(folder, {"src/b.py": "set aside"}), "rebase", "--autostash", "main")
+    worktree = worktree_at(str(folder))
+    remove_worktree(worktree, leftovers_in(worktree))
+    assert git(project, "show", "stash@{0}:src/b.py") == "set aside"
+
+
 def test_a_conflict_leaves_both_sides_as_they_were(project):
     folder = fill(made(project), {"a.txt": numbered(20, n3="worktree"), "new.txt": "new"})
     fill(project, {"a.txt": numbered(20, n3="main")})
@@ -109,7 +241,7 @@ def test_removal_lists_and_saves_what_git_would_delete_and_keeps_a_detached_comm
     committed(folder / "nested", {"n.txt": "n"})
     worktree = worktree_at(str(folder))
     listed = leftovers_in(worktree)
-    assert listed[1:] == (("Only here",), ("a.txt", "new.txt"), (".env",), ("huge.bin", "nested/", "build/"))
+    assert listed[1:5] == (("Only here",), ("a.txt", "new.txt"), (".env",), ("huge.bin", "nested/", "build/"))
     remove_worktree(worktree, listed)
     assert not folder.exists()
     assert git(project, "log", "-1", "--format=%s", listed.branch) == "Only here\n"

@@ -3,23 +3,34 @@
 import os
 import re
 import shutil
+import sys
 from collections.abc import Iterator
 from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
 from loop_desktop.changes import disk
-from loop_desktop.changes.differences import SUBMODULE, Version
+from loop_desktop.changes.differences import ABSENT, SUBMODULE, Version
 from loop_desktop.changes.git import Git, fields
 from loop_desktop.changes.repository import Repository, repository_of
 from loop_desktop.changes.snapshots import notes_of
-from loop_desktop.changes.store import opened
+from loop_desktop.changes.store import Store, opened
 from loop_desktop.changes.survey import is_within
 from loop_desktop.host.errors import UserError, reason
 from loop_desktop.host.language import tr
-from loop_desktop.workspace.worktrees import BRANCH_PREFIX, Recipe, Worktree, home_of, project_of, save_recipe
+from loop_desktop.workspace.worktrees import (
+    BRANCH_PREFIX,
+    OTHER_PREFIX,
+    Recipe,
+    Worktree,
+    home_of,
+    project_of,
+    save_recipe,
+    worktree_at,
+)
 
 LONGEST_NAME = 40
+LONGEST_OUTPUT = 500
 
 
 class Start(NamedTuple):
@@ -40,21 +51,61 @@ def main_repository(folder: str) -> Repository:
     return repository
 
 
+def worktree_repository(folder: Path) -> Repository:
+    own = repository_of(folder) if folder.is_dir() else None
+    # Without its `.git`, the folder would count as part of a repository around the data folder.
+    if own is None or worktree_at(str(own.top)) is None or own.git_folder == own.common_folder:
+        raise UserError(tr("{path} is no longer a worktree.", path=folder))
+    return own
+
+
 def free_name(repository: Repository, words: str) -> str:
     """Return a name made of these words that no branch or worktree has."""
     stem = "-".join(re.findall(r"[^\W_]+", words.lower())[:5])[:LONGEST_NAME].strip("-") or "chat"
-    taken = repository.plain.line("for-each-ref", "--format=%(refname:lstrip=3)", f"refs/heads/{BRANCH_PREFIX}").split()
+    prefix = branch_prefix(repository)
+    branches = repository.plain.line("for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads/").lower().split()
+    taken = {branch.removeprefix(prefix).partition("/")[0] for branch in branches if branch.startswith(prefix)}
     names = (stem if number == 1 else f"{stem}-{number}" for number in count(1))
-    return next(name for name in names if name not in taken and not (home_of(repository.top) / name).exists())
+    return next(name for name in names if name not in taken and not _worktree(repository, prefix, name).top.exists())
+
+
+def branch_prefix(repository: Repository) -> str:
+    if repository.plain.ask("rev-parse", "--verify", "--quiet", f"refs/heads/{BRANCH_PREFIX[:-1]}"):
+        return OTHER_PREFIX
+    return BRANCH_PREFIX
 
 
 def make_worktree(repository: Repository, name: str, recipe: Recipe, start: Start | None, *, trusted: bool) -> Path:
     """Return the project's folder in the new worktree. Unless it is `trusted`, no hook or filter runs."""
     save_recipe(recipe)
-    worktree = Worktree(home_of(repository.top) / free_name(repository, name), repository.top)
-    git = Git(repository.folder) if trusted else repository.reader(trusted=False)
-    commit = _commit_of(repository, start)
-    git.run("worktree", "add", "--quiet", "--no-track", "-b", worktree.branch, str(worktree.top), commit)
+    worktree = _worktree(repository, branch_prefix(repository), free_name(repository, name))
+    git = repository.full if trusted else repository.reader(trusted=False)
+    commit = "HEAD"
+    if start:
+        with opened(start.folder) as store:
+            commit = commit_of(repository, store, start.snapshot)
+    if sys.platform == "win32" and not repository.plain.ask("config", "core.longpaths"):
+        # A worktree's paths are longer than the main checkout's, also for the agent's own git.
+        repository.plain.run("config", "core.longpaths", "true")
+    repository.plain.run("branch", "--no-track", worktree.branch, commit)
+    try:
+        done = git.call("worktree", "add", "--quiet", str(worktree.top), worktree.branch)
+        if done.returncode:
+            printed = done.stderr.decode(errors="replace").strip()[-LONGEST_OUTPUT:]
+            raise UserError(tr("Git or one of its hooks failed, so no worktree was made. {output}", output=printed))
+        return _fill(repository, worktree, recipe, start)
+    except BaseException:
+        # Nobody has worked in it yet.
+        repository.plain.call("worktree", "remove", "--force", str(worktree.top))
+        repository.plain.call("branch", "--delete", "--force", worktree.branch)
+        raise
+
+
+def _worktree(repository: Repository, prefix: str, name: str) -> Worktree:
+    return Worktree(home_of(repository.top) / (prefix + name).removeprefix(BRANCH_PREFIX), repository.top)
+
+
+def _fill(repository: Repository, worktree: Worktree, recipe: Recipe, start: Start | None) -> Path:
     folder = worktree.top / repository.prefix
     try:
         folder.mkdir(parents=True, exist_ok=True)
@@ -71,8 +122,31 @@ def make_worktree(repository: Repository, name: str, recipe: Recipe, start: Star
 
 
 def shared_reference(worktree: Worktree) -> str:
-    """Names, in the main checkout's store, the uncommitted files that it last had in common with a worktree."""
+    """Names, in the main checkout's store, the snapshot that a worktree began with."""
     return f"refs/shared/{worktree.top.name}"
+
+
+def brought_reference(worktree: Worktree) -> str:
+    """Names, in the main checkout's store, the worktree's files as they were last brought in."""
+    return f"{shared_reference(worktree)}.brought"
+
+
+def files_of(store: Store, snapshot: str, committed: dict[str, Version]) -> dict[str, Version]:
+    """Return the files that a worktree takes from a snapshot, and as absent the committed ones that it lacks.
+
+    Git can set up a submodule only in an empty folder.
+    """
+    notes = notes_of(store, snapshot)
+    files = {path: ABSENT for path in committed if not is_within(path, notes.left_out)}
+    files |= store.versions_in(snapshot)
+    if notes.large:
+        files |= store.versions_in(notes.extras, *notes.large)
+    submodules = submodules_in(committed)
+    return {path: version for path, version in files.items() if not is_within(f"{path}/", submodules)}
+
+
+def submodules_in(committed: dict[str, Version]) -> set[str]:
+    return {f"{path}/" for path, version in committed.items() if version.mode == SUBMODULE}
 
 
 def versions_in(git: Git, tree: str) -> dict[str, Version]:
@@ -80,13 +154,10 @@ def versions_in(git: Git, tree: str) -> dict[str, Version]:
     return {path: Version(*description.split()[::2]) for description, _, path in entries}
 
 
-def _commit_of(repository: Repository, start: Start | None) -> str:
-    if start:
-        with opened(start.folder) as store:
-            head = notes_of(store, start.snapshot).head
-        if head and repository.plain.ask("rev-parse", "--verify", "--quiet", f"{head}^{{commit}}"):
-            return head
-    return "HEAD"
+def commit_of(repository: Repository, store: Store, snapshot: str) -> str:
+    """Return the commit that was checked out at a snapshot, if the repository still has it."""
+    head = notes_of(store, snapshot).head
+    return repository.plain.ask("rev-parse", "--verify", "--quiet", f"{head}^{{commit}}") or "HEAD"
 
 
 def _copy_listed(repository: Repository, recipe: Recipe, destination: Path) -> None:
@@ -110,18 +181,14 @@ def _listed_files(top: Path, recipe: Recipe) -> Iterator[Path]:
 
 def _take_files_of(start: Start, folder: Path) -> None:
     """The folder is a fresh checkout, so nothing in it can be lost."""
-    checked_out = repository_of(folder)
-    assert checked_out
-    committed = versions_in(checked_out.plain, "HEAD")
+    committed = versions_in(worktree_repository(folder).plain, "HEAD")
     with opened(start.folder) as store:
-        wanted = versions_in(store.git, start.snapshot)
+        wanted = files_of(store, start.snapshot, committed)
         notes = notes_of(store, start.snapshot)
-        if notes.large:
-            wanted |= store.versions_in(notes.extras, *notes.large)
-        for path, version in committed.items():
-            if path not in wanted and version.mode != SUBMODULE and not is_within(path, notes.left_out):
+        for path, version in wanted.items():
+            if not version.exists:
                 (folder / path).unlink(missing_ok=True)
-        differing = [path for path, version in wanted.items() if committed.get(path) != version]
+        differing = [path for path, version in wanted.items() if version.exists and committed.get(path) != version]
         for path, content in zip(differing, store.each_blob([wanted[path].blob for path in differing]), strict=True):
             if not disk.in_the_way(folder, path):
                 disk.write(folder, path, wanted[path].mode, content, notes.permissions(path, wanted[path]))

@@ -1,7 +1,9 @@
 """Removing a worktree on request. Git's own check would delete ignored files and strand a detached commit."""
 
 import contextlib
+import hashlib
 import os
+import sys
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,13 +12,18 @@ from loop_desktop.changes.checkpoints import now
 from loop_desktop.changes.coverage import LARGEST_FILE
 from loop_desktop.changes.differences import SUBMODULE, Version
 from loop_desktop.changes.git import fields, terminated
-from loop_desktop.changes.repository import Repository, repository_of
+from loop_desktop.changes.repository import Repository
 from loop_desktop.changes.restoring import SAFETY
 from loop_desktop.changes.runs import require_rest
 from loop_desktop.changes.snapshots import Notes, commit
 from loop_desktop.changes.store import DURABLY, Store, opened
-from loop_desktop.changes.survey import is_real_folder
-from loop_desktop.changes.worktrees.making import main_repository, shared_reference
+from loop_desktop.changes.survey import folders_above, is_real_folder
+from loop_desktop.changes.worktrees.making import (
+    brought_reference,
+    main_repository,
+    shared_reference,
+    worktree_repository,
+)
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
 from loop_desktop.workspace.worktrees import Worktree
@@ -36,15 +43,23 @@ class Leftovers(NamedTuple):
     """These and the dirty ones go into a safety snapshot."""
     unsaved: tuple[str, ...]
     """Ignored folders, oversized files and other repositories, each of which the user must give up by name."""
+    stashes: tuple[str, ...] = ()
+    """The commits in which an unfinished rebase or merge keeps the changes that it set aside."""
 
 
 def leftovers_in(worktree: Worktree) -> Leftovers:
-    own = _repository(worktree)
+    own = worktree_repository(worktree.top)
     git = own.reader(trusted=False)
     dirty = []
     ignored = []
-    unsaved = [path for path, version in _staged(own).items() if version.mode == SUBMODULE and _is_filled(own, path)]
-    for record in fields(git.run(*_STATUS, "--ignore-submodules=all")):
+    staged = _staged(own)
+    unsaved = [path for path, version in staged.items() if version.mode == SUBMODULE and _is_filled(own, path)]
+    folders = sorted({folder for path in staged for folder in folders_above(path)})
+    unsaved += [f"{folder}.git" for folder in folders if os.path.lexists(worktree.top / folder / ".git")]
+    records = fields(git.run(*_STATUS, "--ignore-submodules=all"))
+    listed = {record[3:] for record in records}
+    records += [f" M {path}" for path in staged if path not in listed and _has_other_bytes(own, path, staged[path])]
+    for record in records:
         path = record[3:]
         file = worktree.top / path
         if path.endswith("/") or (file.is_file() and file.lstat().st_size > LARGEST_FILE):
@@ -56,12 +71,17 @@ def leftovers_in(worktree: Worktree) -> Leftovers:
     main_head = main_repository(str(worktree.top)).head()
     subjects = git.line("rev-list", "--format=%s", f"{main_head}..HEAD").splitlines()[1::2]
     branch = git.ask("symbolic-ref", "--quiet", "--short", "HEAD") or f"{worktree.branch}-{own.head()[:7]}"
-    return Leftovers(branch, tuple(subjects), tuple(dict.fromkeys(dirty)), tuple(ignored), tuple(unsaved))
+    notes = (own.git_folder / name for name in ("rebase-merge/autostash", "rebase-apply/autostash"))
+    stashes = [note.read_text("ascii").strip() for note in notes if note.exists()]
+    stashes += git.ask("rev-parse", "--verify", "--quiet", "MERGE_AUTOSTASH").split()
+    return Leftovers(
+        branch, tuple(subjects), tuple(dict.fromkeys(dirty)), tuple(ignored), tuple(unsaved), tuple(stashes)
+    )
 
 
 def remove_worktree(worktree: Worktree, agreed: Leftovers) -> None:
     """`agreed` is the list that the user saw, of which they gave up every unsaved item."""
-    own = _repository(worktree)
+    own = worktree_repository(worktree.top)
     with opened(worktree.top) as store:
         require_rest(worktree.top)
         if user := _program_inside(worktree.top):
@@ -71,23 +91,35 @@ def remove_worktree(worktree: Worktree, agreed: Leftovers) -> None:
         _save(store, own, [*agreed.dirty, *agreed.ignored])
         if not own.plain.ask("symbolic-ref", "--quiet", "HEAD"):
             own.plain.run("branch", "--force", agreed.branch, "HEAD")
+        for stash in agreed.stashes:
+            own.plain.run("stash", "store", "--message", f"Set aside in the worktree {worktree.top.name}", stash)
         _unlink_junctions(worktree.top)
         main = main_repository(str(worktree.top))
         main.reader(trusted=False).run("worktree", "remove", "--force", str(worktree.top))
     with opened(main.folder) as store:
-        store.let_go(store.kept(shared_reference(worktree)))
-
-
-def _repository(worktree: Worktree) -> Repository:
-    own = repository_of(worktree.top) if worktree.top.is_dir() else None
-    if own is None or own.prefix or own.git_folder == own.common_folder:
-        raise UserError(tr("{path} is no longer a worktree.", path=worktree.top))
-    return own
+        store.let_go([shared_reference(worktree), brought_reference(worktree)])
 
 
 def _staged(own: Repository) -> dict[str, Version]:
     entries = (entry.partition("\t") for entry in fields(own.plain.run("ls-files", "-z", "--stage")))
     return {path: Version(*description.split()[:2]) for description, _, path in entries}
+
+
+def _has_other_bytes(own: Repository, path: str, staged: Version) -> bool:
+    """`git status` passes over files that are marked as unchanged, and over whatever a filter strips."""
+    present = disk.version_at(own.folder, path)
+    if not present.exists or present.blob == staged.blob:
+        return False
+    file = own.folder / path
+    size = file.lstat().st_size
+    if size <= LARGEST_FILE and disk.blob_id(disk.content_on_disk(file).replace(b"\r\n", b"\n")) == staged.blob:
+        return False
+    if not present.is_file:
+        return True
+    with file.open("rb") as opened:
+        digest = hashlib.file_digest(opened, "sha256").hexdigest()
+    # Git LFS keeps these very bytes in the repository's own folder.
+    return not (own.common_folder / "lfs" / "objects" / digest[:2] / digest[2:4] / digest).exists()
 
 
 def _is_filled(own: Repository, path: str) -> bool:
@@ -98,7 +130,7 @@ def _save(store: Store, own: Repository, paths: list[str]) -> None:
     """A file that was staged and then edited again has two states, and the first is saved beside it."""
     index = store.scratch_file()
     git = store.git.using(DURABLY, GIT_INDEX_FILE=str(index))
-    present = {path: disk.version_on_disk(own.folder, path) for path in paths}
+    present = {path: disk.version_at(own.folder, path) for path in paths}
     store.save_files(index, [path for path in paths if present[path].exists])
     staged = _staged(own)
     for path in fields(own.plain.run("diff-index", "--cached", "--name-only", "-z", "HEAD")):
@@ -121,9 +153,8 @@ def _program_inside(folder: Path) -> str:
 
 def _unlink_junctions(folder: Path) -> None:
     """Git for Windows deletes what a junction leads to."""
-    if os.name != "nt":
-        return
-    for parent, folders, _ in os.walk(folder):
-        for name in [name for name in folders if not is_real_folder(Path(parent, name))]:
-            folders.remove(name)
-            Path(parent, name).rmdir()
+    if sys.platform == "win32":
+        for parent, folders, _ in os.walk(folder):
+            for name in [name for name in folders if not is_real_folder(Path(parent, name))]:
+                folders.remove(name)
+                Path(parent, name).rmdir()

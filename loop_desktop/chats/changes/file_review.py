@@ -65,6 +65,10 @@ class FileReview:
         if patch is None:
             return [UnreadRow(Key(name, "unread", 0), min(60, difference.added + difference.removed + 8))]
         remarks = [self.problem] if self.problem else _remarks(difference, patch, has_pictures=bool(self.pictures))
+        if self.file.conflict == "undecided" and not self.problem:
+            remarks = [tr("The two sides could not be merged. Stage the file to keep it as it is now.")]
+        elif self.file.conflict and not patch.lines and not self.problem:
+            remarks = [tr("Its content is the same.")]
         built: list[Row] = [RemarkRow(Key(name, "remark", n), remark) for n, remark in enumerate(remarks)]
         if self.pictures:
             built.append(GalleryRow(Key(name, "pictures", self.file.stamp), self.pictures, "tool"))
@@ -95,7 +99,8 @@ class _Lines:
 
     def rows(self) -> Iterator[Row]:
         file = self._review.file
-        can_stage = file.group and file.difference.status == "modified" and file.difference.new.is_file
+        is_edited = file.difference.status == "modified" and file.difference.new.is_file
+        can_stage = file.group and is_edited and not file.conflict
         end = 0
         for number, hunk in enumerate(self._hunks):
             if number and hunk.start == end:

@@ -29,7 +29,9 @@ class FileRow(Disclosure, frozen=True):
 
     def remark(self) -> str:
         status = status_words(self.file.difference.status, self.file.difference.renamed_from)
-        return " · ".join(filter(None, (status, tr("undone") * self.undone)))
+        return " · ".join(
+            filter(None, (status, tr("merge conflict") * self.file.is_unresolved, tr("undone") * self.undone))
+        )
 
     def text(self) -> str:
         return self.file.difference.path

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from loop_desktop.changes.repository import Repository
 from loop_desktop.changes.runs import at_work
-from loop_desktop.changes.worktrees.making import Start, free_name, main_repository, make_worktree
+from loop_desktop.changes.worktrees.making import Start, branch_prefix, free_name, main_repository, make_worktree
 from loop_desktop.chats.changes.terminal_agents import terminal_agent_in
 from loop_desktop.chats.chat import Chat
 from loop_desktop.conversation.messages import Ending, Message, Notice, Role, Text
@@ -17,7 +17,7 @@ from loop_desktop.host.language import tr
 from loop_desktop.host.launcher import launcher_for, remember_launcher
 from loop_desktop.library.entries import Entry
 from loop_desktop.trust.folder import FolderTrust
-from loop_desktop.workspace.worktrees import Recipe, load_recipe
+from loop_desktop.workspace.worktrees import BRANCH_PREFIX, Recipe, load_recipe
 
 OpenIn = Callable[[str], Coroutine[Any, Any, Chat]]
 """Opens the chat that will work in a folder."""
@@ -28,12 +28,16 @@ class WorktreeOrder(NamedTuple):
     name: str
     recipe: Recipe
     start: Start | None = None
+    prefix: str = BRANCH_PREFIX
+    """What the branch's name begins with."""
 
 
 def usual_order(folder: str, words: str, start: Start | None = None) -> WorktreeOrder:
     """Return an order with the project's saved recipe, and a name made of `words`. This waits for git."""
     repository = main_repository(folder)
-    return WorktreeOrder(repository, free_name(repository, words), load_recipe(repository.top), start)
+    return WorktreeOrder(
+        repository, free_name(repository, words), load_recipe(repository.top), start, branch_prefix(repository)
+    )
 
 
 async def begin_in_worktree(order: WorktreeOrder, open_in: OpenIn) -> Chat:
@@ -41,7 +45,9 @@ async def begin_in_worktree(order: WorktreeOrder, open_in: OpenIn) -> Chat:
     repository = order.repository
     trust = await asyncio.to_thread(FolderTrust, repository.folder)
     is_trusted = trust.allows_git
-    folder = await asyncio.to_thread(make_worktree, *order, trusted=is_trusted)
+    folder = await asyncio.to_thread(
+        make_worktree, repository, order.name, order.recipe, order.start, trusted=is_trusted
+    )
     remember_launcher(folder, launcher_for(repository.folder))
     chat = await open_in(str(folder))
     if not is_trusted:

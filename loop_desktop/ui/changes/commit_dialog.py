@@ -2,6 +2,7 @@
 
 import asyncio
 import codecs
+from functools import partial
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QKeySequence, QShortcut, QTextCursor
@@ -22,6 +23,7 @@ from loop_desktop.ui.widgets import plain_text
 
 OUTPUT_MS = 100
 KEEPING_MS = 500
+MOST_IN_TOOLTIP = 60
 LONGEST_OUTPUT = 50_000
 
 
@@ -90,6 +92,7 @@ class CommitDialog(QDialog):
         unstaged = [file.difference.path for file in self._pending.unstaged if self.everything.isChecked()]
         paths = tuple(dict.fromkeys([*self._pending.staged, *(self._pending.repository.prefix + p for p in unstaged)]))
         self.files.setText(some_of(paths) or tr("Nothing is staged."))
+        self.files.setToolTip(plain_text.tooltip("\n".join(paths[:MOST_IN_TOOLTIP])))
         self.yes.setEnabled(bool(paths and self.message.toPlainText().strip()) and not self._committing)
 
     def _start(self) -> None:
@@ -108,12 +111,12 @@ class CommitDialog(QDialog):
             if not self._showing.isActive():
                 self._showing.start()
 
-        if self.everything.isChecked():
-            await asyncio.to_thread(staging.move_files, self._pending.repository, self._pending.unstaged)
+        also = [file for file in self._pending.unstaged if self.everything.isChecked()]
         message = self.message.toPlainText()
         workspace = self._review.chat.workspace
         environment = await user_environment(launcher_for(workspace.folder))
-        if not await staging.commit(workspace, message, environment, printed):
+        make_commit = partial(staging.commit, workspace, message, environment, printed)
+        if not await staging.commit_listed(self._pending, also, make_commit):
             self._fail(tr("The commit was not made. Your message is kept."))
             return
         self._is_committed = True

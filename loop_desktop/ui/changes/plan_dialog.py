@@ -89,7 +89,7 @@ class PlanDialog(ConfirmDialog):
 
     def _toggle(self, index: QModelIndex) -> None:
         file = self._files[index.row()]
-        if not file.conflict and self._plan.kind != "bring":
+        if not file.conflict and (self._plan.kind != "bring" or file.doubt):
             self.chosen ^= {other.path for other in self._plan.together_with(file)}
             self.list.model().dataChanged.emit(index, index)
             self.list.viewport().update()

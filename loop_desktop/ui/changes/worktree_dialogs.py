@@ -11,7 +11,6 @@ from loop_desktop.host.language import plural, tr
 from loop_desktop.timeline.change_rows import some_of
 from loop_desktop.ui.widgets import plain_text
 from loop_desktop.ui.widgets.dialogs import ConfirmDialog
-from loop_desktop.workspace.worktrees import BRANCH_PREFIX
 
 WIDTH = 500
 MOST_IN_SIGHT = 6
@@ -27,7 +26,7 @@ class NewWorktreeDialog(ConfirmDialog):
             text = tr("A checkout of its own, from the last commit. Uncommitted changes do not come along.")
         super().__init__(parent, tr("Work in a new worktree"), text, tr("Create"), lambda: agreed(self._filled_in()))
         self._order = order
-        self.name = self._add_field(tr("Branch, after {prefix}", prefix=BRANCH_PREFIX), order.name)
+        self.name = self._add_field(tr("Branch, after {prefix}", prefix=order.prefix), order.name)
         self.copied = self._add_field(tr("Ignored files to copy, between commas"), ", ".join(order.recipe.copied))
         self.set_up = self._add_field(
             tr("Set-up command, which runs there before the first prompt"), order.recipe.set_up
@@ -70,6 +69,8 @@ class RemoveWorktreeDialog(ConfirmDialog):
             self._add_list(tr("Not committed, and saved in a snapshot"), leftovers.dirty)
         if leftovers.ignored:
             self._add_list(tr("Ignored, and saved in a snapshot"), leftovers.ignored)
+        if leftovers.stashes:
+            self._add(plain_text.label(tr("The changes that a rebase or merge set aside go to git’s stash list.")))
         if leftovers.unsaved:
             self._add(plain_text.label(tr("No snapshot holds these. Tick each one to delete it for good."), "caution"))
             self._add(self._boxes_for(leftovers.unsaved))

@@ -62,16 +62,27 @@ def bring_work_in(shell: Shell, chat: Chat) -> None:
         await chat.queue.turns.ended()
         plan = await asyncio.to_thread(bringing.plan)
         title = tr("Bring this work into the main checkout?")
+        latest = await asyncio.to_thread(bringing.latest)
+        dialog = PlanDialog(shell.window, shell.context, title, plan, agreed)
+        if latest:
+            dialog.offer_instead(tr("Take back the last one…"), lambda: _start(shell, offer_taking_back(latest)))
+        dialog.open()
+
+    async def offer_taking_back(latest: str) -> None:
+        plan = await asyncio.to_thread(bringing.plan_taking_back, latest)
+        title = tr("Put the main checkout’s files back as they were?")
         PlanDialog(shell.window, shell.context, title, plan, agreed).open()
 
     def agreed(plan: RestorePlan, chosen: Collection[str]) -> None:
         if chosen:
-            _start(shell, bring(plan))
+            _start(shell, bring(plan, chosen))
 
-    async def bring(plan: RestorePlan) -> None:
-        await asyncio.to_thread(bringing.carry_out, plan)
+    async def bring(plan: RestorePlan, chosen: Collection[str]) -> None:
+        await asyncio.to_thread(bringing.carry_out, plan, chosen)
         one = "{n} file is now in {path}, uncommitted"
-        many = plural(len(plan.listed), one, "{n} files are now in {path}, uncommitted", path=chat.workspace.project)
+        many = plural(len(chosen), one, "{n} files are now in {path}, uncommitted", path=chat.workspace.project)
+        if plan.kind != "bring":
+            many = plural(len(chosen), "{n} file restored", "{n} files restored")
         shell.context.show_toast(many)
 
     _start(shell, ask())
