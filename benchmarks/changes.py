@@ -15,12 +15,12 @@ from benchmarks.stage import application, new_window
 from loop_desktop.changes.git import Git
 from loop_desktop.chats.changes.rows import DiffLine
 from loop_desktop.chats.chat import Chat
-from loop_desktop.ui.changes.plan_dialog import PlanDialog
 from loop_desktop.chats.launch import LaunchRequest
 from loop_desktop.conversation.state import Prompt
 from loop_desktop.ui.base import tasks
 from loop_desktop.ui.base.event_loop import EventLoop
 from loop_desktop.ui.changes.controller import ChangesController
+from loop_desktop.ui.changes.plan_dialog import PlanDialog
 from tests import fake_agent
 from tests.changes.folders import Runs, committed, fill, git
 from tests.driving import turn, until

@@ -164,6 +164,8 @@ TARGETS = {
         _times("first", "The first snapshot of 30,000 files against `git status`", 20, 0),
         _times("later", "A later one, with ten files changed", 3, 0),
         _times("undo", "An undo of ten files", 5, 0),
+        _times("history", "A one-line turn after an undone turn of 20,000 files, against one before it", 1.5, 0),
+        Target("large_undo_block_ms", "Longest block of input during that undo, with its dialog", 100, "", " ms"),
         Target(
             "many_files_block_ms",
             "Longest block of input as the Changes panel opens on 2,000 files",

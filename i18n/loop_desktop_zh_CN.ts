@@ -1408,6 +1408,14 @@
       <translation>未安装 Git。</translation>
     </message>
     <message>
+      <source>Git or one of its hooks failed, so no worktree was made. {output}</source>
+      <translation>git 或它的某个钩子失败了，因此没有创建工作树。{output}</translation>
+    </message>
+    <message>
+      <source>Git refuses this repository, because another user owns it. If you trust it, run: {command}</source>
+      <translation>此仓库属于另一个用户，git 拒绝使用它。如果你信任它，请运行：{command}</translation>
+    </message>
+    <message>
       <source>Git's HEAD moved in this turn. An undo does not move it back.</source>
       <translation>Git 的 HEAD 在这一轮中移动过。撤销不会把它移回去。</translation>
     </message>
@@ -2204,6 +2212,10 @@
       <translation>未暂存</translation>
     </message>
     <message>
+      <source>Not staged, because a merge conflict is not resolved: {paths}</source>
+      <translation>合并冲突尚未解决，因此未暂存：{paths}</translation>
+    </message>
+    <message>
       <source>Not trusted</source>
       <translation>未信任</translation>
     </message>
@@ -2352,6 +2364,10 @@
     <message>
       <source>Other</source>
       <translation>其他</translation>
+    </message>
+    <message>
+      <source>Other files have been staged since this list was made. Cancel, and commit again.</source>
+      <translation>生成此列表后，暂存的文件有了变化。请取消后重新提交。</translation>
     </message>
     <message>
       <source>Others</source>
@@ -2592,6 +2608,10 @@
     <message>
       <source>Put back what the command created</source>
       <translation>放回命令创建的内容</translation>
+    </message>
+    <message>
+      <source>Put the main checkout’s files back as they were?</source>
+      <translation>将主检出的文件恢复原样？</translation>
     </message>
     <message>
       <source>Queue a follow-up</source>
@@ -3216,6 +3236,10 @@
       <translation>撤销一轮对文件的改动，并保留其他人的改动。</translation>
     </message>
     <message>
+      <source>Take back the last one…</source>
+      <translation>撤回上一次…</translation>
+    </message>
+    <message>
       <source>Take back the later changes</source>
       <translation>撤销之后的更改</translation>
     </message>
@@ -3470,6 +3494,10 @@
     <message>
       <source>The certificate of {url} is not trusted.</source>
       <translation>{url} 的证书不受信任。</translation>
+    </message>
+    <message>
+      <source>The changes that a rebase or merge set aside go to git’s stash list.</source>
+      <translation>变基或合并时暂时搁置的改动会存入 git 的 stash 列表。</translation>
     </message>
     <message>
       <source>The chat cannot be saved: {reason}.</source>
@@ -3924,6 +3952,10 @@
     <message>
       <source>The turn was not found in its session.</source>
       <translation>在其会话中找不到这一轮。</translation>
+    </message>
+    <message>
+      <source>The two sides could not be merged. Stage the file to keep it as it is now.</source>
+      <translation>两边无法合并。暂存此文件即可保留它现在的样子。</translation>
     </message>
     <message>
       <source>The user approved the plan, and plan mode is off. Carry it out.</source>
@@ -5030,6 +5062,10 @@
       <translation>它是一个独立的仓库</translation>
     </message>
     <message>
+      <source>it is in the middle of a merge</source>
+      <translation>它正在合并中</translation>
+    </message>
+    <message>
       <source>it may be the only copy, moved here from a place that has no checkpoint</source>
       <translation>它可能是唯一的副本，是从没有检查点的位置移来的</translation>
     </message>
@@ -5080,6 +5116,10 @@
     <message>
       <source>merge</source>
       <translation>合并</translation>
+    </message>
+    <message>
+      <source>merge conflict</source>
+      <translation>合并冲突</translation>
     </message>
     <message>
       <source>move</source>
@@ -5214,8 +5254,16 @@
       <translation>计划</translation>
     </message>
     <message>
+      <source>the worktree deleted its copy, but this file is older than the worktree</source>
+      <translation>工作树删除了它的副本，但此文件在工作树创建之前就已存在</translation>
+    </message>
+    <message>
       <source>thinking</source>
       <translation>正在思考</translation>
+    </message>
+    <message>
+      <source>undo even if an agent seems to be working there in a terminal</source>
+      <translation>即使终端中似乎有智能体正在该处工作，也执行撤销</translation>
     </message>
     <message>
       <source>undone</source>

@@ -307,12 +307,29 @@ def _undo(arguments: list[str]) -> int:
     parser.add_argument("--dry-run", action="store_true", help=tr("only say what would be done"))
     parser.add_argument("--skip-conflicts", action="store_true", help=tr("leave files in conflict, and do the rest"))
     parser.add_argument("--all", action="store_true", help=tr("include changes that may be someone else's"))
+    parser.add_argument(
+        "--force", action="store_true", help=tr("undo even if an agent seems to be working there in a terminal")
+    )
     options = parser.parse_args(arguments)
     from loop_desktop.changes.command_line import UndoOptions, undo
 
+    subject = _subject(options.chat, options.turn)
     chosen = UndoOptions(options.dry_run, options.skip_conflicts, options.all)
-    undo(_subject(options.chat, options.turn), options.turn, chosen, _say)
+    if not (options.force or options.dry_run):
+        chosen = chosen._replace(other_agent=_terminal_agent_beside(subject))
+    undo(subject, options.turn, chosen, _say)
     return 0
+
+
+def _terminal_agent_beside(subject: "Subject") -> str:
+    from loop_desktop.chats.changes.terminal_agents import terminal_agent_in
+    from loop_desktop.host.agent_names import agent_name
+    from loop_desktop.library.library import Library
+
+    folder = subject.require_folder()
+    library = Library()
+    entry = terminal_agent_in(folder, subject.conversation.info.session_id, _from_index(library, library.entries))
+    return agent_name(entry.agent) if entry else ""
 
 
 def _redo(arguments: list[str]) -> int:

@@ -64,6 +64,7 @@ FONTS = {
 TEST_PROGRAMS = {
     "Xvfb": "xvfb xorg-x11-server-Xvfb xorg-server-xvfb",
     "bwrap": "bubblewrap bubblewrap bubblewrap",
+    "fusermount3": "fuse3 fuse3 fuse3",
     "ip": "iproute2 iproute iproute2",
     "npm": "npm npm npm",
     "xdotool": "xdotool xdotool xdotool",

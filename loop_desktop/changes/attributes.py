@@ -55,7 +55,9 @@ def folder_modes(project: Path, folders: Iterable[str]) -> dict[str, int]:
     modes = {}
     for folder in (ROOT, *folders):
         with contextlib.suppress(OSError):
-            modes[folder] = stat.S_IMODE(os.lstat(f"{project}/{folder}").st_mode)
+            mode = os.lstat(f"{project}/{folder[:-1]}").st_mode
+            if stat.S_ISDIR(mode):
+                modes[folder] = stat.S_IMODE(mode)
     return modes
 
 
@@ -64,10 +66,19 @@ def bare_folders(project: Path, outermost: Iterable[str], passed_over: Collectio
     for folder in outermost:
         if folder not in passed_over:
             with contextlib.suppress(OSError):
-                items = list((project / folder).iterdir())
-                yield folder, not items
-                inner = [f"{folder}{item.name}/" for item in items if item.name != ".git" and is_real_folder(item)]
-                yield from bare_folders(project, inner, passed_over)
+                with os.scandir(f"{project}/{folder}") as listing:
+                    entries = list(listing)
+                yield folder, not entries
+                inner = (
+                    entry for entry in entries if entry.is_dir() and entry.name != ".git" and is_real_folder(entry)
+                )
+                yield from bare_folders(project, [f"{folder}{entry.name}/" for entry in inner], passed_over)
+
+
+def is_empty_folder(path: Path) -> bool:
+    with contextlib.suppress(OSError), os.scandir(path) as entries:
+        return is_real_folder(path) and not any(entries)
+    return False
 
 
 def history_of(project: Path, folder: str) -> tuple[str, str]:

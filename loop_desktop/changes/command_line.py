@@ -129,7 +129,7 @@ def as_lines(files: Sequence[ChangedFile]) -> str:
 
 
 def undo(subject: Subject, turn: int | None, options: UndoOptions, say: Say) -> None:
-    if options.other_agent and not options.dry_run:
+    if options.other_agent:
         raise UserError(
             tr(
                 "{agent} seems to be working in this folder now. Wait for it to finish, or pass --force.",

@@ -125,9 +125,9 @@ def link(file: Path, twin: Path) -> None:
             scratch.hardlink_to(twin)
 
 
-def respell_folders(folder: Path, path: str) -> None:
-    """Give the folders above a path the case that they have in it."""
-    for name in folders_above(path):
+def respell_folders(folder: Path, paths: Collection[str]) -> None:
+    """Give the folders above these paths the case that they have in them."""
+    for name in sorted({above for path in paths for above in folders_above(path)}):
         real = Spelling(folder).of(name[:-1])
         if real != name[:-1]:
             (folder / real).rename(folder / name)

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import stat
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -134,9 +135,9 @@ class _Writer:
             if file.path in blocked:
                 with self._changing(file):
                     self._delete(file)
-        for path, file in blocked.items():
-            if folded(path) == folded(file.path):
-                disk.respell_folders(self._folder, file.path)
+        disk.respell_folders(
+            self._folder, [file.path for path, file in blocked.items() if folded(path) == folded(file.path)]
+        )
         for file in coming:
             if not file.target.is_stored:
                 with self._changing(file):
@@ -175,8 +176,7 @@ class _Writer:
         place = self._folder / file.path
         if not file.moved_from:
             self._make_folders(file.path)
-            if file.permissions is not None:
-                self._folder_modes[place] = file.permissions
+            self._folder_modes[place] = file.permissions or stat.S_IMODE(place.stat().st_mode)
             return
         source = self._folder / file.moved_from[0]
         if os.path.lexists(place) and not place.samefile(source):

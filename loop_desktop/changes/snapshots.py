@@ -13,6 +13,7 @@ import msgspec
 
 from loop_desktop.changes import attributes, coverage
 from loop_desktop.changes.attributes import Attributes
+from loop_desktop.changes.borrowing import copy_last_commit, hash_by_borrowing, is_worth_borrowing
 from loop_desktop.changes.differences import EXECUTABLE, FOLDER, Version
 from loop_desktop.changes.disk import blob_id
 from loop_desktop.changes.extras import Held, IgnoredFiles, hold_extras, tree_of_extras
@@ -20,15 +21,21 @@ from loop_desktop.changes.git import Git, GitFailure, fields, terminated
 from loop_desktop.changes.repair import repairing, seems_damaged
 from loop_desktop.changes.repository import Repository, repository_of
 from loop_desktop.changes.store import LATEST, Store
-from loop_desktop.changes.survey import HISTORY, TOO_LARGE, Survey, folders_above, stamp_of
-from loop_desktop.host.atomic import replace_file, write_atomically
+from loop_desktop.changes.survey import (
+    HISTORY,
+    TOO_LARGE,
+    Survey,
+    fits_in_a_command,
+    folders_above,
+    is_within,
+    stamp_of,
+)
+from loop_desktop.host.atomic import write_atomically
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
 
 VERSION = 2
 _MOST_REMEMBERED = 500
-_WORTH_BORROWING = 200
-_ADD = ("update-index", "-z", "--add", "--remove", "--replace")
 _DROP = ("update-index", "-z", "--force-remove", "--stdin")
 
 
@@ -68,6 +75,7 @@ class _Memory(msgspec.Struct):
     files: Attributes = msgspec.field(default_factory=Attributes)
     extras: dict[str, Held] = {}
     extras_commit: str = ""
+    folders: list[str] = []
     repositories: list[str] = []
     generated: list[str] = []
 
@@ -109,38 +117,45 @@ def _take(store: Store, named: Collection[str], *, closing: bool) -> str:
     repository = None
     with contextlib.suppress(UserError):
         repository = repository_of(store.folder)
-    # `status` passes over a file whose permissions alone have changed.
-    touched = fields(git.run("diff-files", "-z", "--name-only"))
-    survey, ignored = _look(store, repository, memory)
-    if not memory.files.usual:
-        touched = list(survey.held)
-    doubted = [path for path in map(survey.spelling.of, {*named, *memory.fresh}) if survey.status_of(path)]
-    doubted = [path for path in doubted if path in survey.held]
-    survey.include(doubted)
-    room = _make_room(store, survey, closing=closing)
-    hashed_from = time.time() - 1
-    if dropped := survey.to_drop + doubted:
-        git.run(*_DROP, feed=terminated(dropped))
-    if is_first and repository and len(survey.to_hash) > _WORTH_BORROWING:
-        _hash_by_borrowing(store, repository, survey.to_hash)
-    elif survey.to_hash:
-        git.run(*_ADD, "--stdin", feed=terminated(survey.to_hash))
-    tree = git.line("write-tree")
-    memory.files.note({path: status for path in touched if (status := survey.status_of(path))})
-    memory.files.forget(survey.to_drop)
-    memory.files.note(survey.to_hash)
-    extras = ignored.files | survey.large
-    _keep_extras(store, memory, hold_extras(store, survey, extras, memory.extras, room, closing=closing))
-    notes = _notes(store, survey, ignored, memory, tree)
-    if repository:
-        notes = msgspec.structs.replace(notes, head=repository.head())
-    snapshot = commit(git, tree, notes, *filter(None, [notes.extras]))
-    # `status` is quick only against a commit that matches the index.
+    with ThreadPoolExecutor(1) as beside:
+        copying = None
+        if is_first and repository and is_worth_borrowing(store, repository):
+            copying = beside.submit(copy_last_commit, store, repository)
+        survey, ignored = _look(store, repository, memory)
+        if not memory.folders:
+            survey.touched = list(survey.held)
+        doubted = [path for path in map(survey.spelling.of, named) if path in survey.held]
+        doubted = [path for path in {*doubted, *memory.fresh} if survey.status_of(path)]
+        survey.include(doubted)
+        room = _make_room(store, survey, closing=closing)
+        hashed_from = time.time() - 1
+        if repository and copying:
+            hash_by_borrowing(store, repository, survey.to_hash, copying)
+            writing = beside.submit(git.line, "write-tree")
+        else:
+            writing = beside.submit(_write_tree, git, survey.to_drop + doubted, survey.to_hash)
+        extras = hold_extras(store, survey, ignored.files | survey.large, memory.extras, room, closing=closing)
+        _keep_extras(store, memory, extras)
+        notes = _notes(store, survey, ignored, memory)
+        if repository:
+            notes = msgspec.structs.replace(notes, head=repository.head())
+        snapshot = commit(git, writing.result(), notes, *filter(None, [notes.extras]))
     git.run("update-ref", LATEST, snapshot)
     fresh = [path for path, status in survey.to_hash.items() if status.st_ctime >= hashed_from]
     memory.fresh = heapq.nlargest(_MOST_REMEMBERED, fresh, key=lambda path: survey.to_hash[path].st_ctime)
     write_atomically(store.path / "memory.json", json.dumps(msgspec.to_builtins(memory)).encode())
     return snapshot
+
+
+def _write_tree(git: Git, dropped: list[str], hashed: Collection[str]) -> str:
+    """Each command rewrites the whole index, so one does both jobs where it can."""
+    if not fits_in_a_command(dropped):
+        git.run(*_DROP, feed=terminated(dropped))
+        dropped = []
+    if dropped or hashed:
+        dropping = ["--force-remove", *(f"./{path}" for path in dropped), "--no-force-remove"]
+        git.run("update-index", *dropping, "--add", "--remove", "--replace", "-z", "--stdin", feed=terminated(hashed))
+    return git.line("write-tree")
 
 
 def _recall(store: Store) -> _Memory:
@@ -160,6 +175,7 @@ def _look(store: Store, repository: Repository | None, memory: _Memory) -> tuple
         if now_ignored := [path for path in listed if not any(survey.tracked_in(path))]:
             store.git.run(*_DROP, feed=terminated(now_ignored))
             memory.files.forget(now_ignored)
+            memory.fresh = list(set(memory.fresh).difference(now_ignored))
             survey = Survey(store, repository)
             survey.look(memory.repositories, memory.generated)
     memory.rules = rules
@@ -211,22 +227,29 @@ def _keep_extras(store: Store, memory: _Memory, held: dict[str, Held]) -> None:
     memory.extras = held
 
 
-def _notes(store: Store, survey: Survey, ignored: IgnoredFiles, memory: _Memory, tree: str) -> Notes:
+def _notes(store: Store, survey: Survey, ignored: IgnoredFiles, memory: _Memory) -> Notes:
+    memory.files.note({path: status for path in survey.touched if (status := survey.status_of(path))})
+    memory.files.forget(survey.to_drop)
+    memory.files.note(survey.to_hash)
     files = deepcopy(memory.files)
     extras = ignored.files | survey.large
     files.note({path: extras[path] for path in memory.extras})
-    others = fields(store.git.run("ls-files", "-z", "--others", "--directory", "--exclude-standard"))
-    outermost = (path for path in others if path.endswith("/"))
-    bare = dict(attributes.bare_folders(store.folder, outermost, {*survey.ignored, *survey.left_out}))
-    folders = {*store.folders_in(tree), *bare, *ignored.folders}
-    folders.update(folder for path in survey.ignored for folder in folders_above(path))
-    memory.repositories = sorted(filter(survey.is_repository, folders))
+    bare = dict(attributes.bare_folders(store.folder, survey.new_folders, {*survey.ignored, *survey.left_out}))
+    emptied = {path.rpartition("/")[0] + "/" for path in survey.to_drop if "/" in path}
+    for folder in {above for path in emptied for above in folders_above(path)}:
+        if survey.is_reached(folder) and not is_within(folder, survey.left_out):
+            bare[folder] = attributes.is_empty_folder(store.folder / folder)
+    parents = {path[: path.rfind("/") + 1] for path in (*survey.touched, *survey.to_hash, *survey.ignored)}
+    folders = {*memory.folders, *bare, *ignored.folders}.union(*map(folders_above, parents))
+    modes = attributes.folder_modes(store.folder, folders)
+    memory.folders = list(modes)
+    inner = (folder for folder in modes if folder != attributes.ROOT and survey.is_repository(folder))
+    memory.repositories = sorted(folder for folder in inner if survey.is_reached(folder))
     left_out = dict(survey.left_out)
     for folder in ("", *memory.repositories):
         with contextlib.suppress(OSError):
             path, stamp = attributes.history_of(store.folder, folder)
             left_out[path] = f"{HISTORY} {stamp}"
-    modes = attributes.folder_modes(store.folder, folders)
     usual = attributes.most_common(modes.values())
     return Notes(
         VERSION,
@@ -239,36 +262,3 @@ def _notes(store: Store, survey: Survey, ignored: IgnoredFiles, memory: _Memory,
         links=files.links,
         empty_folders=(*(folder for folder, is_empty in bare.items() if is_empty), *ignored.empty_folders),
     )
-
-
-def _hash_by_borrowing(store: Store, repository: Repository, paths: Collection[str]) -> None:
-    """Copy the objects that the user's repository has compressed already, and compress only the rest.
-
-    Adding files while its objects are in reach would touch their times, so the files are first only hashed.
-    """
-    index = store.scratch_file()
-    git = store.git.using(GIT_INDEX_FILE=str(index))
-    with ThreadPoolExecutor(1) as beside:
-        copying = beside.submit(_copy_last_commit, store, repository)
-        git.run(*_ADD, "--info-only", "--stdin", feed=terminated(paths))
-        entries = fields(git.run("ls-files", "-z", "--stage"))
-        copying.result()
-    have = set(git.line("cat-file", "--batch-all-objects", "--batch-check=%(objectname)", "--unordered").split())
-    if rest := terminated(entry.partition("\t")[2] for entry in entries if entry[7:47] not in have):
-        git.run(*_DROP, feed=rest)
-        git.run(*_ADD, "--stdin", feed=rest)
-    replace_file(index, store.path / "index")
-
-
-def _copy_last_commit(store: Store, repository: Repository) -> None:
-    """Whatever cannot be copied is merely compressed again."""
-    tree = repository.plain.ask("rev-parse", "--verify", "--quiet", f"HEAD:{repository.prefix}")
-    lender = store.git.using(GIT_ALTERNATE_OBJECT_DIRECTORIES=_quoted(str(repository.common_folder / "objects")))
-    small = f"--filter=blob:limit={coverage.LARGEST_FILE}"
-    listed = lender.call("rev-list", "--objects", "--no-object-names", "--missing=allow-any", small, tree or "--")
-    if not listed.returncode:
-        lender.call("pack-objects", "--quiet", "--window=0", str(store.path / "objects/pack/pack"), feed=listed.stdout)
-
-
-def _quoted(path: str) -> str:
-    return '"' + path.replace("\\", "\\\\").replace('"', '\\"') + '"'

@@ -134,12 +134,13 @@ class _Staging:
         content, modified = self._saved
         # This is git's own way of locking and replacing it.
         lock = self._index.with_name("index.lock")
+        scratch = self._index.with_name(f"index.{os.urandom(6).hex()}.tmp")
         try:
-            with lock.open("xb") as file:
-                file.write(content)
+            scratch.write_bytes(content)
+            lock.touch(exist_ok=False)
+            replace_file(scratch, lock)
         except OSError as error:
-            if not isinstance(error, FileExistsError):
-                lock.unlink(missing_ok=True)
+            scratch.unlink(missing_ok=True)
             raise UserError(tr("{path} cannot be written: {reason}.", path=lock, reason=reason(error))) from error
         # Git reads again the files that are as new as the index.
         os.utime(lock, ns=(modified, modified))

@@ -40,6 +40,7 @@ _SETTINGS = {
     "core.protectHFS": "false",
     "core.protectNTFS": "false",
     "core.symlinks": "true",
+    "core.untrackedCache": "false",
     "gc.auto": "0",
     "user.name": "Loop Desktop",
     "user.email": "",

@@ -5,6 +5,7 @@ import re
 import stat
 from bisect import bisect_left
 from collections.abc import Collection, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from itertools import takewhile
 
@@ -21,6 +22,9 @@ TOO_LARGE = "large"
 UNREADABLE = "unreadable"
 
 _STATUS = ("status", "--porcelain", "-z", "--untracked-files=all", "--ignored=matching", "--no-renames")
+_MOST_TOUCHED = 1000
+_LONGEST_ARGUMENTS = 8000
+"""Windows allows a command 32,000 characters."""
 _EMPTY_BLOB = "e69de29bb2d1d6434b8b29ae775ad8c2e48c5391"
 _CLOSED_FOLDER = re.compile(r"could not open directory '(.*)':")
 
@@ -37,6 +41,10 @@ class Survey:
         self.to_drop: list[str] = []
         self.large: dict[str, os.stat_result] = {}
         self.ignored: list[str] = []
+        self.touched: list[str] = []
+        """Files whose times have changed, and perhaps their permissions."""
+        self.new_folders: list[str] = []
+        """The outermost of those that are not ignored, and of which the index holds nothing."""
         self.left_out: dict[str, str] = {}
         """Each path's reason, then its stamp."""
         self.rules = b""
@@ -56,22 +64,29 @@ class Survey:
         rules = outer_rules(self.folder, self._repository if self._has_rules else None)
         self.generated = set(filter(self._is_generated, generated))
         entered: set[str] = set()
+        with ThreadPoolExecutor(2) as beside:
+            comparing = beside.submit(self._changed)
+            beside.submit(self._tracked_by, "")
+            # Without any rules, this one walk finds the new, the ignored and the empty alike.
+            others = self._listing("ls-files", "-z", "--others", "--directory")
+            changed = comparing.result()
+        others += [f"{path}/" for path in changed if self._is_real_folder(path)]
         while True:
             inner = (rule for nested in sorted({*repositories, *entered}) for rule in nested_rules(self.folder, nested))
             lines = [*rules, *inner, *map(rule_for, sorted(self.generated)), ""]
             self.rules = "\n".join(lines).encode(errors="surrogateescape")
             (self._store.path / "info" / "exclude").write_bytes(self.rules)
-            changed, new, ignored = self._read_status()
+            new, ignored = self._sort_others(others)
             nested = {path for path in new if path.endswith("/")}
             found = self._generated_above(new) - self.generated
             if not found and nested <= entered:
                 break
             self.generated |= found
-            self._enter([path for path in nested - entered if not is_within(path, self.generated)])
+            changed += self._enter([path for path in nested - entered if not is_within(path, self.generated)])
             entered |= nested
         self.left_out |= dict.fromkeys(nested, UNREADABLE)
         self.include(path for path in (*changed, *new) if path not in nested)
-        self.ignored = self._outermost(ignored)
+        self.ignored = ignored
         if new and self.held:
             self._drop_other_spellings(new)
 
@@ -112,6 +127,10 @@ class Survey:
     def is_readable(self, path: str, status: os.stat_result) -> bool:
         return status.st_mode & 0o444 == 0o444 or stat.S_ISLNK(status.st_mode) or os.access(self._root + path, os.R_OK)
 
+    def is_reached(self, folder: str) -> bool:
+        """Tell whether this is a folder, spelled so and reached through no link."""
+        return self._is_real_folder(folder[:-1]) and self.spelling.of(folder[:-1]) == folder[:-1]
+
     def is_repository(self, folder: str) -> bool:
         return os.path.lexists(f"{self._root}{folder}.git")
 
@@ -138,21 +157,53 @@ class Survey:
             self._tracked[owner] = sorted(owner + path for path in listed)
         return self._tracked[owner]
 
-    def _read_status(self) -> tuple[list[str], list[str], list[str]]:
-        """Return the changed, the new and the ignored paths. Git lists a nested repository without entering it."""
-        done = self._git.call(*_STATUS)
+    def _listing(self, *arguments: str) -> list[str]:
+        done = self._git.call(*arguments)
         if done.returncode:
             raise failure_of(done)
         self.left_out |= dict.fromkeys(_CLOSED_FOLDER.findall(os.fsdecode(done.stderr)), UNREADABLE)
-        records = fields(done.stdout)
-        changed = [record[3:] for record in records if record[1] not in " ?!"]
-        new = [record[3:] for record in records if record[1] == "?"]
-        return changed, new, [record[3:] for record in records if record[1] == "!"]
+        return fields(done.stdout)
 
-    def _enter(self, repositories: Collection[str]) -> None:
-        """Git treats a folder as a plain one once the index has an entry in it. This one is then found missing."""
-        entries = (f"100644 {_EMPTY_BLOB}\t{folder}.loop-desktop-placeholder" for folder in repositories)
+    def _changed(self) -> list[str]:
+        self.touched = fields(self._git.run("diff-files", "-z", "--name-only"))
+        if len(self.touched) <= _MOST_TOUCHED:
+            return list(self.touched)
+        # Files that were merely touched need no room.
+        self._git.call("update-index", "-q", "--refresh")
+        return fields(self._git.run("diff-files", "-z", "--name-only"))
+
+    def _sort_others(self, others: list[str]) -> tuple[list[str], list[str]]:
+        """Return the new files and the outermost ignored paths. A nested repository counts as one new path."""
+        outermost = self._outermost_ignored(others)
+        new = [path for path in others if path not in outermost and not path.endswith("/")]
+        self.new_folders = [path for path in others if path not in outermost and path.endswith("/")]
+        if self.new_folders:
+            limits = self.new_folders if fits_in_a_command(self.new_folders) else []
+            records = self._listing(*_STATUS, "--", *limits)
+            new += [record[3:] for record in records if record[1] == "?"]
+            outermost |= self._outermost_ignored([record[3:] for record in records if record[1] == "!"])
+        ours = our_folder_in(self.folder)
+        ignored = (path for path in outermost.values() if path != ours and not path.endswith(coverage.SCRATCH_NAME))
+        return list(dict.fromkeys(new)), sorted(set(ignored))
+
+    def _outermost_ignored(self, paths: list[str]) -> dict[str, str]:
+        """Return, for those that are ignored, the outermost ignored folder around each, or else itself."""
+        if not paths:
+            return {}
+        git = self._git.using(GIT_LITERAL_PATHSPECS="0")
+        asked = terminated({f"./{each.rstrip('/')}" for path in paths for each in (path, *folders_above(path))})
+        found = {
+            path[2:] for path in fields(git.run("check-ignore", "--no-index", "-z", "--stdin", feed=asked, ok=(0, 1)))
+        }
+        ignored = (path for path in paths if path.rstrip("/") in found)
+        return {path: next((above for above in folders_above(path) if above[:-1] in found), path) for path in ignored}
+
+    def _enter(self, repositories: Collection[str]) -> list[str]:
+        """Git treats a folder as a plain one once the index has an entry in it. Return those entries."""
+        paths = [f"{folder}.loop-desktop-placeholder" for folder in repositories]
+        entries = (f"100644 {_EMPTY_BLOB}\t{path}" for path in paths)
         self._git.run("update-index", "-z", "--index-info", feed=terminated(entries))
+        return paths
 
     def _generated_above(self, paths: Iterable[str]) -> set[str]:
         if self._has_rules:
@@ -167,25 +218,15 @@ class Survey:
         arrived = set(map(folded, new))
         self.include(path for path in self.held if folded(path) in arrived)
 
-    def _outermost(self, ignored: list[str]) -> list[str]:
-        """Git lists an ignored folder's contents one by one once the index has an entry in it."""
-        ours = our_folder_in(self.folder)
-        ignored = [path for path in ignored if path != ours and not path.endswith(coverage.SCRATCH_NAME)]
-        folders = {folder for path in ignored for folder in folders_above(path.rstrip("/"))}
-        if not folders:
-            return ignored
-        git = self._git.using(GIT_LITERAL_PATHSPECS="0")
-        asked = terminated(f"./{folder[:-1]}" for folder in folders)
-        found = git.run("check-ignore", "--no-index", "-z", "--stdin", feed=asked, ok=(0, 1))
-        whole = {f"{folder[2:]}/" for folder in fields(found)}
-        outermost = (next(filter(whole.__contains__, folders_above(path)), path) for path in ignored)
-        return list(dict.fromkeys(outermost))
-
     def _is_real_folder(self, path: str) -> bool:
         if path not in self._real_folders:
             above = self._is_real_folder(path.rpartition("/")[0])
             self._real_folders[path] = above and is_real_folder(self._root + path)
         return self._real_folders[path]
+
+
+def fits_in_a_command(paths: Collection[str]) -> bool:
+    return sum(len(path) + 5 for path in paths) <= _LONGEST_ARGUMENTS
 
 
 def stamp_of(status: os.stat_result) -> str:

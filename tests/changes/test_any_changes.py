@@ -12,8 +12,12 @@ from loop_desktop.changes import coverage, upkeep
 from loop_desktop.changes.repository import repository_of
 from loop_desktop.changes.restoring import at_rest, carry_out
 from loop_desktop.changes.review import RepositoryDiffs
-from loop_desktop.changes.staging import plan_discard
-from tests.changes.folders import Runs, committed, fill, numbered, only_store, shape, state
+from loop_desktop.changes.staging import move_files, pending_in, plan_discard, staged_paths
+from loop_desktop.changes.worktrees.bringing import Bringing
+from loop_desktop.changes.worktrees.making import main_repository, make_worktree
+from loop_desktop.changes.worktrees.removing import leftovers_in, remove_worktree
+from loop_desktop.workspace.worktrees import Recipe, worktree_at
+from tests.changes.folders import Runs, committed, fill, git, numbered, only_store, shape, state
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse some of these names")
 
@@ -248,3 +252,40 @@ def test_undo_redo_and_discard_never_make_a_byte_unrecoverable(tmp_path, seed):
         take_back(chats[0])
         (tmp_path / str(step)).mkdir()
         require_recoverable(before, project, tmp_path / str(step))
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_bringing_in_again_and_again_leaves_the_main_checkout_like_the_worktree_and_removal_loses_nothing(
+    tmp_path, seed
+):
+    dice = random.Random(seed)
+    names = NAMES[:9]
+    project = committed(tmp_path.resolve() / "project", dict.fromkeys(names[:6], "one\ntwo\n"))
+    folder = make_worktree(main_repository(str(project)), "work", Recipe(str(project)), None, trusted=True)
+    worktree = worktree_at(str(folder))
+    for _ in range(4):
+        scramble(dice, folder, names)
+        if discarding := dice.choice([None, project, folder]):
+            git(discarding, "checkout", ".")
+            git(discarding, "clean", "-fd")
+        bringing = Bringing(worktree, folder)
+        bringing.carry_out(bringing.plan(), ())
+        assert state(project) == state(folder)
+    git(folder, "update-index", dice.choice(["--skip-worktree", "--assume-unchanged"]), "--", *names[:6])
+    unsaved = {name: now for name, now in state(folder).items() if now[1] != b"one\ntwo\n"}
+    remove_worktree(worktree, leftovers_in(worktree))
+    saved = state(upkeep.save_copy(upkeep.safety_copies()[0], tmp_path))
+    assert unsaved.items() <= saved.items()
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_staging_takes_exactly_the_listed_files(tmp_path, seed):
+    dice = random.Random(seed)
+    project = committed(tmp_path.resolve(), dict.fromkeys([*NAMES[:6], "swap"], "1") | {".gitignore": "*.log\n"})
+    scramble(dice, project, [name for name in NAMES if "nested" not in name], 8)
+    change(dice, project, "swap/secret.log")
+    pending = pending_in(repository_of(project))
+    move_files(pending.repository, pending.unstaged)
+    assert set(staged_paths(pending.repository)) == {
+        path for file in pending.unstaged for path in file.difference.paths
+    }

@@ -5,8 +5,9 @@ import os
 
 import pytest
 
-from loop_desktop.changes import disk
+from loop_desktop.changes import disk, upkeep
 from loop_desktop.changes.coverage import SCRATCH_NAME
+from loop_desktop.changes.plans import plan_undo
 from loop_desktop.changes.restoring import at_rest, carry_out
 from loop_desktop.host.errors import UserError
 from tests.changes.folders import conflicts, fill, numbered, posix, state
@@ -94,3 +95,47 @@ def test_a_new_folder_that_has_been_filled_since_stays(runs, project):
         (project / "made").mkdir()
     fill(project, {"made/mine.txt": "mine"})
     assert runs.undo().listed == []
+
+
+def test_a_file_that_cannot_be_read_is_a_conflict(runs, project, monkeypatch):
+    def refuse(*arguments):
+        raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
+
+    with runs.turn():
+        fill(project, {"a.txt": "agent"})
+    monkeypatch.setattr(disk, "version_at", refuse)
+    assert list(conflicts(runs.plan())) == ["a.txt"]
+
+
+def test_a_file_deep_in_a_folder_that_took_a_files_place_is_in_the_way(runs, project):
+    with runs.turn():
+        (project / "a.txt").unlink()
+    fill(project, {"a.txt/deep/mine.txt": "mine"})
+    assert conflicts(runs.undo()) == {"a.txt": "a.txt/deep/mine.txt is in the way"}
+
+
+def test_what_has_expired_is_refused_with_the_reason(runs, project, monkeypatch):
+    with runs.turn():
+        fill(project, {"a.txt": "agent"})
+    runs.undo()
+    today = upkeep.now()
+    monkeypatch.setattr(upkeep, "now", lambda: today + 31 * upkeep.DAY)
+    upkeep.tidy(days=1, quota=2**40)
+    for attempt in (runs.undo, runs.redo):
+        with pytest.raises(UserError, match="has expired"):
+            attempt()
+    with at_rest("one", project) as (store, ledger):
+        assert plan_undo(store, ledger, []).listed == []
+
+
+def test_a_folder_gets_its_earlier_case_back(tmp_path, monkeypatch):
+    fill(tmp_path, {"src/UI/a.txt": "a"})
+    monkeypatch.setattr(disk.Spelling, "of", lambda spelling, path: path.replace("ui", "UI"))
+    disk.respell_folders(tmp_path, ["src/ui/a.txt"])
+    assert [item.name for item in (tmp_path / "src").iterdir()] == ["ui"]
+
+
+def test_a_file_does_not_stand_for_its_name_in_another_case(tmp_path, monkeypatch):
+    fill(tmp_path, {"a.txt": "a"})
+    monkeypatch.setattr(disk.Spelling, "of", lambda spelling, path: path.upper())
+    assert not disk.version_on_disk(tmp_path, "a.txt").exists

@@ -144,7 +144,8 @@ def test_what_no_checkpoint_holds_is_moved_back_through_several_turns(runs, proj
         with runs.turn() as run:
             (project / "data" / old).rename(project / "data" / new)
         turns.append(run)
-    runs.undo(*turns)
+    plan = runs.undo(*turns)
+    assert [(file.action, plan.together_with(file)) for file in plan.listed] == [("move", plan.listed)]
     assert state(project) == before
     assert not any(map(runs.ledger.remaining, turns))
 

@@ -183,3 +183,26 @@ def test_a_damaged_index_and_a_stale_lock_cost_nothing(runs, project):
         fill(project, {"a.txt": "new"})
     assert listed(run) == {"a.txt": "modified"}
     assert not list(store.glob("objects/pack/tmp_*"))
+
+
+@posix
+@pytest.mark.parametrize("is_split", [False, True])
+def test_a_first_snapshot_takes_from_the_users_index_only_what_stands_for_a_files_own_bytes(tmp_path, is_split):
+    project = tmp_path.resolve() / "project"
+    git(tmp_path, "init", "project")
+    git(project, "config", "filter.swap.clean", "tr a b")
+    files = {"swapped.dat": "aaa", "ends.txt": b"a\r\n", "assumed": "1", "edited": "1", "gone": "1", "empty": ""}
+    fill(
+        project,
+        {f"many/{n}": str(n) for n in range(300)} | files | {".gitattributes": "*.dat filter=swap\n*.txt text\n"},
+    )
+    for file in project.iterdir():
+        os.utime(file, (1_000_000, 1_000_000))
+    git(committed(project, {}), "update-index", "--assume-unchanged", "assumed", *["--split-index"] * is_split)
+    (fill(project, {"assumed": "2", "edited": "2"}) / "gone").unlink()
+    runs, before = Runs(project), state(project)
+    with runs.turn():
+        for name in before:
+            (project / name).unlink()
+    runs.undo()
+    assert state(project) == before

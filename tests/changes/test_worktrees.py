@@ -272,3 +272,44 @@ def test_removal_is_refused_while_it_is_in_use_or_holds_something_that_was_not_l
     with pytest.raises(UserError, match="has just changed"):
         remove_worktree(worktree, listed)
     assert folder.exists()
+
+
+def test_a_file_that_cannot_be_copied_leaves_no_worktree(project, monkeypatch):
+    def refuse(source, target):
+        raise PermissionError(13, "Permission denied", str(source))
+
+    monkeypatch.setattr("shutil.copy2", refuse)
+    with pytest.raises(UserError, match=r"\.env could not be copied"):
+        made(fill(project, {".env": "KEY=1"}))
+    assert git(project, "branch") == "* main\n"
+
+
+def test_it_can_start_from_another_worktrees_checkpoint_and_copies_overwrite_nothing(project):
+    first = made(project)
+    (first / "src/b.py").unlink()
+    (first / "src").rmdir()
+    with Runs(first).turn() as run:
+        fill(first, {"a.txt": "first", "src": "in the way of a copy"})
+    fill(project, {"src/copied.log": "copy", "src/b.py": "uncommitted"})
+    second = made(project, start=Start(first, run.after), copied=("src",))
+    assert {name: content for name, (_, content) in state(second).items() if name != ".gitignore"} == {
+        "a.txt": b"first",
+        "src/copied.log": b"copy",
+    }
+
+
+def test_a_file_that_is_as_the_worktree_began_is_left_to_the_main_checkout(runs, project):
+    git(project, "config", "core.autocrlf", "true")
+    with runs.turn() as run:
+        fill(project, {"a.txt": numbered(20).replace("\n", "\r\n")})
+    folder = made(project, start=Start(project, run.after))
+    fill(project, {"a.txt": "rewritten"})
+    assert bring(folder).listed == []
+
+
+def test_a_file_that_is_only_staged_is_saved_once(project, tmp_path):
+    folder = made(project)
+    git(fill(folder, {"a.txt": "staged"}), "add", "a.txt")
+    worktree = worktree_at(str(folder))
+    remove_worktree(worktree, leftovers_in(worktree))
+    assert list(state(upkeep.save_copy(upkeep.safety_copies()[0], tmp_path))) == ["a.txt"]

@@ -1,4 +1,4 @@
-"""Version 1 of the checkpoints must open in every later release. Never edit its sample."""
+"""Each version of the checkpoints must open in every later release. Never edit the samples."""
 
 import json
 import shutil
@@ -13,15 +13,25 @@ from loop_desktop.host.errors import UserError
 from tests.changes.folders import Runs, fill, listed, state
 
 
-@pytest.fixture
-def project(tmp_path):
+def with_sample(folder, version):
     """The sample's project lay elsewhere, so its store and its ledger are pointed at this one."""
-    folder = fill(tmp_path.resolve(), {"a.txt": "two\n", "b.txt": "b\n"})
-    stored = shutil.copytree(Path(__file__).with_name("stored") / "checkpoints-1", checkpoints_folder())
+    stored = shutil.copytree(Path(__file__).with_name("stored") / f"checkpoints-{version}", checkpoints_folder())
     store = shutil.move(stored / "store", stored / "stores" / folder_key(folder))
     for file in (ledger_path("sample"), Path(store, "store.json")):
         file.write_text(json.dumps(json.loads(file.read_text()) | {"folder": str(folder)}))
     return folder
+
+
+@pytest.fixture
+def project(tmp_path):
+    return with_sample(fill(tmp_path.resolve(), {"a.txt": "two\n", "b.txt": "b\n"}), 1)
+
+
+def test_stored_checkpoints_with_ignored_files_and_empty_folders_can_be_undone(tmp_path):
+    project = with_sample(fill(tmp_path.resolve(), {"a.txt": "two\n"}), 2)
+    Runs(project, "sample").undo()
+    assert state(project) == {"a.txt": ("plain", b"one\n"), ".env": ("plain", b"KEY=1\n")}
+    assert (project / "logs").is_dir()
 
 
 def test_stored_checkpoints_can_be_redone_and_undone(project):

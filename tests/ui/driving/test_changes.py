@@ -393,3 +393,36 @@ def test_a_comment_that_was_typed_a_moment_ago_is_sent_too(user, reviewer):
     user.keys("Ctrl+Return")
     user.until(lambda: said(user.chat, Role.USER)[-1].endswith("Why this?"))
     assert user.chat.draft.comments == ()
+
+
+def test_a_prompt_without_a_checkpoint_is_asked_about_once(user, reviewer, monkeypatch):
+    reviewer.begin()
+    monkeypatch.setattr("loop_desktop.changes.coverage.FREE_SPACE_FLOOR", 2**62)
+    user.composer.editor.setFocus()
+    user.composer.editor.insertPlainText("say One")
+    user.keys("Return")
+    assert "nearly full" in user.dialog(QDialog).accessibleDescription()
+    reviewer.agree("Cancel")
+    user.until(lambda: not user.chat.queue.turns.starting)
+    assert (said(user.chat, Role.USER), user.chat.draft.text) == ([], "say One")
+    user.composer.editor.setFocus()
+    user.keys("Return")
+    reviewer.agree("Send")
+    user.until(lambda: said(user.chat) == ["One"] and not user.chat.conversation.running)
+    user.send("say Two")
+    user.until(lambda: said(user.chat) == ["One", "Two"])
+
+
+def test_an_ignored_database_starts_unticked_with_the_reason_and_is_ticked_with_its_log(user, reviewer):
+    fill(user.project, {".gitignore": "*.db*\n", "dev.db": "1", "dev.db-wal": "1"})
+    reviewer.begin()
+    user.send("really Path('dev.db').write_text('2'); Path('dev.db-wal').write_text('2')")
+    user.until(lambda: "dev.db ignored by git" in user.seen())
+    user.window.run("undo_turn")
+    dialog = user.dialog(QDialog)
+    assert "a running program may be writing" in dialog.list.model().index(0, 0).data()
+    assert dialog.chosen == set()
+    dialog.list.setFocus()
+    user.keys("Space")
+    reviewer.agree("Undo 2 files")
+    user.until(lambda: (user.project / "dev.db-wal").read_text() == "1")
