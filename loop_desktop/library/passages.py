@@ -21,7 +21,7 @@ ENDS = 1500
 
 _PASSAGE = 8_000
 _COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
-_FOLDS_TO_ASCII = re.compile("\u0130|\u0131|ß|ẞ".encode())
+_FOLDS_TO_ASCII = tuple(letter.encode() for letter in "\u0130\u0131ßẞ")
 _DECODER = msgspec.msgpack.Decoder(list[Said])
 
 
@@ -82,6 +82,11 @@ def _values(arguments: object) -> list[str]:
     return values
 
 
+def _may_fold_to_ascii(data: bytes) -> bool:
+    """Looking for one byte is many times faster than for two, and most text lacks these first bytes."""
+    return any(letter[:1] in data and letter in data for letter in _FOLDS_TO_ASCII)
+
+
 def pack(passage: list[Said]) -> bytes:
     try:
         data = msgspec.msgpack.encode(passage)
@@ -120,7 +125,7 @@ class Query:
         """Return a passage's messages, or none if its bytes already show that a term is missing."""
         data = self._unpacker.decompress(packed)
         lowered = data.lower() if self._has_case else data
-        if all(map(lowered.__contains__, self._plain)) or _FOLDS_TO_ASCII.search(data):
+        if all(map(lowered.__contains__, self._plain)) or _may_fold_to_ascii(data):
             return _DECODER.decode(data)
         return []
 
