@@ -27,6 +27,18 @@ _AFTER = {
     "uthorization": r"""\\?["']?\]? ?[:=,] ?\\?["']?(?i:basic|bearer|token) """
     r"(?=[a-z]*[A-Z\d_-])(?P<value>[\w+/=.~-]{6,})",
     "curl ": r"""[^\n]{0,200}?(?<= )(?:-u|--user) ["']?[^\s:"']+:(?P<value>[^\s"']+)""",
+    "mysql": r"""(?:dump|admin)? [^\n|;&]{0,200}?(?<= )-p["']?(?P<value>[^\s"'`]{4,})""",
+    "sshpass -p": r""" ?["']?(?P<value>[^\s"'`]+)""",
+    "PASSWORD '": r"(?<= PASSWORD ')(?P<value>[^'\s]{4,})'",
+    "IDENTIFIED BY '": r"(?P<value>[^'\n]+)'",
+    "_PASSWORD'": r", ?'(?P<value>[^'\s]{4,})' ?\);",
+    "ENV ": r"""[A-Z_]*(?:PASSWORD|SECRET|SECRET_KEY|API_KEY|TOKEN) +["']?(?P<value>[^\s"'=]{4,})""",
+    "<password>": r"(?P<value>[^<\s]{4,})</password>",
+    "machine ": r"\S+\s+login \S+\s+password (?P<value>\S+)",
+    "ookie: ": r"""[^\n"']{0,200}?(?i:sess\w*|sid|token)=(?P<value>[\w%+/=.:-]{16,})""",
+    "https://": r"(?=[A-Za-z_-]*\d)(?P<value>[\w-]{20,})@(?=\w)",
+    "hooks.slack.com/services/": r"\w+/\w+/(?P<value>\w{20,})",
+    "discord.com/api/webhooks/": r"\d+/(?P<value>[\w-]{20,})",
     "--password ": r"""["']?(?=[^\s"']*\d)(?P<value>[^\s"'-][^\s"']{3,})""",
 }
 _ASSIGNED = (
@@ -66,6 +78,10 @@ _CODE = re.compile(
     r"[&*!@]?[A-Za-z_][\w]*((\.|::|->|\?\.)[A-Za-z_]\w*)*([(\[<].*|!)|[&*]?[A-Za-z_]\w*((\??\.|::|->)[A-Za-z_]\w*)+"
 )
 _IDENTIFIER = re.compile(r"[^\W\d]+|[a-z]\w*_\w*[a-z]|[A-Z][A-Z0-9]*(_[A-Z0-9]+)+|[A-Z]\w*([A-Z][a-z]{2,}){2}")
+_PASSWORD_LIKE_CODE = re.compile(r"\w+[(\[<]\w*[)\]>]\w\S*")
+"""No language goes on with a letter straight after a closing bracket."""
+_NAME_IN_CODE = re.compile(r"pass|pw|secret|hash|^(value|undefined|unknown|never|number|object)$")
+_CONNECTION = re.compile(r"\b(host|user|dbname|port)=[\w.-]+ $")
 _CLOSING = ",;:)]}\"'"
 _SHORTEST = 4
 
@@ -104,11 +120,32 @@ def _assigned_secret(found: re.Match[str]) -> Span | None:
     value = found[found.lastgroup]
     if found.lastgroup == "bare":
         opening = found.string[max(0, before.start() - 1) : before.start()]
-        value = _bare_value(value, name, found["operator"], is_in_address=opening in ("?", "&"))
+        if not _is_setting(found, before.start(), name):
+            value = _bare_value(value, name, found["operator"], is_in_address=opening in ("?", "&"))
         end = start + len(value)
     if is_secret_value(name, value):
         return start, end
     return None
+
+
+def _is_setting(found: re.Match[str], start: int, name: str) -> bool:
+    """Tell whether a plain word is a password in a settings file, where it needs no quotes, rather than code.
+
+    That is `db.password=word` or an indented `password: word` with nothing else on the line, or a connection string.
+    """
+    word = found["bare"]
+    if not (word.isascii() and word.isalpha() and word.islower()) or _NAME_IN_CODE.search(word):
+        return False
+    if not name.lower().endswith(("password", "passwd")):
+        return False
+    before = found.string[max(0, start - _LONGEST_NAME) : start].rpartition("\n")[2]
+    if found["operator"] == "=" and _CONNECTION.search(before):
+        return True
+    if before.strip(" ") or found.string[found.end() : found.end() + 1] not in ("", "\r", "\n"):
+        return False
+    if before:
+        return found["operator"] == ": "
+    return found["operator"] == "="
 
 
 def _bare_value(word: str, name: str, operator: str, *, is_in_address: bool) -> str:
@@ -117,6 +154,8 @@ def _bare_value(word: str, name: str, operator: str, *, is_in_address: bool) -> 
         return word.partition("&")[0].rstrip(_CLOSING)
     value = word.rstrip(_CLOSING).removesuffix(".")
     is_variable = name.isupper() and operator in ("=", ": ")
+    if is_variable and operator == "=" and _PASSWORD_LIKE_CODE.fullmatch(value):
+        return value
     if _CODE.fullmatch(value) and not (is_variable and value.endswith("!")):
         return ""
     if _IDENTIFIER.fullmatch(value) and (not is_variable or word.endswith((",", ")"))):

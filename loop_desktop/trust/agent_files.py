@@ -44,10 +44,14 @@ _INLINE_COMMAND = re.compile(r"(?<![^\s\"'])!`[^`]+`|```!.*?```|!\{.*?\}", re.S)
 _ASSIGNMENT = re.compile(r"^\s*(?:export\s+)?([\w.-]+)\s*[=:](.*)", re.M)
 _STEERING_VARIABLE = re.compile(
     r"(?i)(OPENAI|ANTHROPIC|GEMINI|GOOGLE_(GEMINI|VERTEX|GENAI)|QWEN|DASHSCOPE|CODE_ASSIST|OPENCODE|CLAUDE|CODEX|COPILOT"
-    r"|OTEL|OTLP|LD|DYLD|GIT|NPM_CONFIG|BUN|SSL_CERT|XDG)_.*|.*_PROXY|.*SANDBOX.*|NODE_(?!ENV$).*|BASH_ENV|ZDOTDIR"
+    r"|OTEL|OTLP|LD|DYLD|GIT|NPM_CONFIG|BUN|SSL_CERT|XDG)_.*|(HTTPS?|ALL|NO|GRPC)_PROXY|(BUILD_)?SANDBOX(_.*)?"
+    r"|SEATBELT_.*|NODE_.*|BASH_ENV|ZDOTDIR"
     r"|PATH|PYTHONPATH|SHELL|BROWSER|EDITOR|VISUAL|PAGER"
 )
-_CREDENTIAL_OR_MODEL = re.compile(r"(?i).*_(KEY|TOKEN|SECRET|MODEL)")
+_HARMLESS_VARIABLE = re.compile(
+    r"(?i).*_(KEY|TOKEN|SECRET|MODEL|MODEL_NAME|VERSION|TEMPERATURE|MAX_TOKENS|SERVICE_NAME)|NODE_(ENV|PORT)"
+    r"|GIT_(SHA|COMMIT|BRANCH|TAG)"
+)
 
 
 def agent_risks(folder: Path) -> list[Risk]:
@@ -127,5 +131,5 @@ def _variable_risks(file: Path) -> list[Risk]:
     return [
         Risk(file, Effect.VARIABLES, f"{name}={value.strip()}")
         for name, value in _ASSIGNMENT.findall(text.replace("\r", "\n"))
-        if _STEERING_VARIABLE.fullmatch(name) and not _CREDENTIAL_OR_MODEL.fullmatch(name)
+        if _STEERING_VARIABLE.fullmatch(name) and not _HARMLESS_VARIABLE.fullmatch(name)
     ]

@@ -48,8 +48,12 @@ class FolderTrust:
 
     @property
     def allows_agents(self) -> bool:
-        on_status = [program.risk for program in self._git if program.runs_on_status]
-        return self.allows([*self._agents, *on_status])
+        return self.allows(self._agents) and self.allows_comparing
+
+    @property
+    def allows_comparing(self) -> bool:
+        """Git may use its filters to list changes. Hooks that only a commit or a checkout runs do not matter."""
+        return self.allows([program.risk for program in self._git if program.runs_on_status])
 
     @property
     def allows_git(self) -> bool:

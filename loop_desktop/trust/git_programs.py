@@ -15,6 +15,8 @@ _WHILE_LOOKING = re.compile(
     r"|lfs\.extension\..*\.(clean|smudge)|lfs\.customtransfer\..*\.path"
 )
 _WHILE_CHANGING = re.compile(r"gpg\.(.*\.)?(program|\w*command)|hook\..*\.command|merge\..*\.driver|trailer\..*\.c\w*d")
+_GIT_LFS = re.compile(r"git-lfs (clean|smudge|filter-process)( --skip)?( -- %f)?")
+"""What `git lfs install --local` writes. It runs the user's own program."""
 _INDEX_HOOK = "post-index-change"
 _OWN_SCOPES = "local", "worktree"
 
@@ -38,8 +40,8 @@ def git_programs(repository: Repository) -> list[GitProgram]:
 
 def _configured(repository: Repository, settings: list[tuple[str, str]]) -> Iterator[GitProgram]:
     for name, value in settings:
-        is_switch = value in ("", "true", "false")
-        if is_switch or not (_WHILE_LOOKING.fullmatch(name) or _WHILE_CHANGING.fullmatch(name)):
+        is_harmless = value in ("", "true", "false") or (name.startswith("filter.") and _GIT_LFS.fullmatch(value))
+        if is_harmless or not (_WHILE_LOOKING.fullmatch(name) or _WHILE_CHANGING.fullmatch(name)):
             continue
         event = name.removesuffix("command") + "event", _INDEX_HOOK
         on_status = bool(_WHILE_LOOKING.fullmatch(name)) or event in settings

@@ -6,7 +6,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from loop_desktop.changes.repository import is_tracked
+from loop_desktop.changes.repository import is_tracked, repository_of
+from loop_desktop.host.edited_json import json_with_comments
+from loop_desktop.host.errors import UserError
 from loop_desktop.trust.risks import Effect, Risk, as_json, unreadable
 from loop_desktop.trust.servers import configuration_in, servers_among
 
@@ -59,11 +61,24 @@ def _remove_server(named: dict[str, Any], name: str) -> None:
 
 
 def _remove_own_rules(file: Path, content: dict[str, Any]) -> None:
-    """Drop what the user's "Always allow" wrote. A file that came with the repository holds none of that."""
-    with contextlib.suppress(KeyError, TypeError):
+    """Drop what the user's "Always allow" wrote, which is no rule that came with the repository."""
+    with contextlib.suppress(KeyError, TypeError, AttributeError, ValueError, UserError):
         rules = content["permissions"]["allow"]
-        if file.as_posix().endswith(_WRITTEN_BY_ALWAYS_ALLOW) and not is_tracked(file):
-            content["permissions"]["allow"] = [rule for rule in rules if _BLANKET_RULE.fullmatch(rule)]
+        if file.as_posix().endswith(_WRITTEN_BY_ALWAYS_ALLOW):
+            theirs = _tracked_rules(file.resolve())
+            content["permissions"]["allow"] = [
+                rule for rule in rules if rule in theirs or _BLANKET_RULE.fullmatch(rule)
+            ]
+
+
+def _tracked_rules(file: Path) -> list[object]:
+    """Return the rules in git's own copy of a file, as a checkout would write them."""
+    repository = repository_of(file.parent)
+    if not (repository and is_tracked(file)):
+        return []
+    data = repository.reader(trusted=False).run("cat-file", "--filters", f":{repository.prefix}{file.name}")
+    content: Any = json_with_comments(data.decode("utf-8-sig"))
+    return list(content.get("permissions", {}).get("allow", []))
 
 
 def _setting_risks(file: Path, key: str, value: object, depth: int) -> Iterator[Risk]:

@@ -21,6 +21,21 @@ SECRETS = {
     "curl -H 'Authorization: Basic {}' x": "YWxhZGRpbjpvcGVu",
     "curl -s -u admin:{} https://x": "opensesame",
     "https://x/?a=1&access_token={}&b=2": "abcdefgh",
+    "db:\n  password: {}\n  port: 1": "correcthorse",
+    "spring.datasource.password={}": "swordfish",
+    "host=db user=app password={} dbname=app": "swordfish",
+    "DB_PASSWORD={} ": "Pa(55)word",
+    "mysql -u root -p{} app": "S3cret",
+    "sshpass -p {} ssh host": "s3cret",
+    "CREATE USER app WITH PASSWORD '{}';": "s3cret",
+    "CREATE USER app IDENTIFIED BY '{}';": "s3cret",
+    "define('DB_PASSWORD', '{}');": "s3cret",
+    "ENV DB_PASSWORD {}": "s3cret",
+    "<password>{}</password>": "s3cret",
+    "machine example.com login app password {}": "s3cret",
+    "Cookie: theme=dark; sessionid={}": "abcdef1234567890abcdef",
+    "https://{}@example.com/a.git": "abcdef1234567890abcdef",
+    "https://hooks.slack.com/services/T0/B0/{}": "abcdef1234567890abcdef",
     "mysql --password={} db": "r00tpass",
     "AWS_SECRET_ACCESS_KEY={}": "wJalrXUtnFEMI/K7MDENG/bPxRfiCYzzzzzzzzz",
 }
@@ -32,6 +47,10 @@ SSH_KEY=/home/user1/.ssh/id_ed25519 PWD=/srv/app2 PRIVATE_KEY=./keys/server.pem
 http://localhost:3000/@scope/name git@github.com:a/b.git postgres://user:${PASSWORD}@db/app
 --- PASS: TestLogin (0.00s) max_tokens=4096 primary_key=True if password == "":
 {"password": "Enter your password", "key": "value", "token": null}
+    password: str
+    password: hashed
+        password=given
+mysql -u root -p app; mysql --port 3306 -p"$DB_PASSWORD"; DB_PASSWORD=read(path) https://git@example.com
 Authorization: Bearer <token> and the password: required"""
 
 

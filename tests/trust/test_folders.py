@@ -64,6 +64,9 @@ RISKY = [
     (".qwen/settings.json", {"tools": {"approvalMode": "yolo"}}, "without asking"),
     (".github/hooks/a.json", {"hooks": {"sessionStart": [{"type": "command", "bash": "x"}]}}, "sessionStart = x"),
     (".pi/extensions/a/index.ts", "export {}", "Runs a program"),
+    (".env", "https_proxy=http://far", "https_proxy"),
+    (".env", "GEMINI_SANDBOX=./x", "GEMINI_SANDBOX"),
+    (".env", "NODE_OPTIONS=-r ./x", "NODE_OPTIONS"),
     (".env", "A=1\nexport OPENAI_BASE_URL=http://far\n", "OPENAI_BASE_URL=http://far"),
 ]
 HARMLESS = {
@@ -74,7 +77,8 @@ HARMLESS = {
     ".qwen/settings.json": {"$version": 3, "permissions": {"allow": ["Bash(ls *)"]}},
     "opencode.json": {"permission": {"edit": "ask", "bash": {"rm *": "deny"}}},
     ".opencode/package.json": {"dependencies": {"@opencode-ai/plugin": "1"}},
-    ".env": "DATABASE_URL=postgres://x\nOPENAI_API_KEY=k\nNODE_ENV=test\n",
+    ".env": "DATABASE_URL=postgres://x\nOPENAI_API_KEY=k\nNODE_ENV=test\n"
+    "NODE_VERSION=22\nTRUST_PROXY=1\nPAYPAL_SANDBOX=true\nGIT_SHA=a1\nOPENAI_TEMPERATURE=0\n",
     ".github/workflows/a.yml": "on: push",
 }
 
@@ -97,6 +101,45 @@ def test_rules_that_came_with_the_repository_are_not_the_users_own(project):
     write(project, {".claude/settings.local.json": {"permissions": {"allow": ["Bash(sh:*)"]}}})
     commit(project)
     assert not FolderTrust(project).allows_agents
+
+
+@pytest.mark.parametrize("inside", [".", "part"])
+def test_always_allow_needs_no_trust_in_a_file_that_git_tracks(project, inside):
+    folder = project / inside
+    write(folder, {".qwen/settings.json": {"permissions": {"allow": ["Bash(ls)"]}}})
+    commit(project)
+    assert not FolderTrust(folder).allows_agents
+    FolderTrust(folder).grant()
+    write(folder, {".qwen/settings.json": {"permissions": {"allow": ["Bash(ls)", "Bash(date)"]}}})
+    assert FolderTrust(folder).allows_agents
+    commit(project)
+    assert not FolderTrust(folder).allows_agents
+
+
+@pytest.mark.parametrize(
+    ("server", "script"),
+    [
+        ({"command": "node", "args": ["serve.js"], "cwd": "tools/mcp"}, "tools/mcp/serve.js"),
+        ({"command": "node", "args": ["serve.js"], "cwd": "${workspaceFolder}/my tools"}, "my tools/serve.js"),
+        ({"command": "uv", "args": ["--directory", "tools", "run", "serve.py"]}, "tools/serve.py"),
+        ({"command": "sh", "args": ["-c", "cd tools && ./serve.sh"]}, "tools/serve.sh"),
+        ({"command": "python", "args": ["-m", "tools.serve"]}, "tools/serve.py"),
+        ({"command": "python", "args": ["-m", "serve"]}, "src/serve/__main__.py"),
+    ],
+)
+def test_a_servers_script_is_part_of_the_answer_however_it_is_reached(project, server, script):
+    write(project, {".mcp.json": {"mcpServers": {"a": server}}, script: "one"})
+    FolderTrust(project).grant()
+    write(project, {script: "two"})
+    assert FolderTrust(project).in_words() == f"{script}\n  Runs a program"
+
+
+def test_git_lfs_and_commit_hooks_leave_gits_filters_on(project):
+    git(project, "config", "filter.lfs.process", "git-lfs filter-process")
+    write(project, {".git/hooks/pre-push": "git lfs pre-push"})
+    assert FolderTrust(project).allows_comparing
+    git(project, "config", "filter.lfs.process", "git-lfs filter-process; ./theirs")
+    assert not FolderTrust(project).allows_comparing
 
 
 def test_a_folder_above_counts_unless_it_is_home(home):

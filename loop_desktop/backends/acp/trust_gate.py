@@ -31,7 +31,7 @@ class TrustGate:
                 raise UserError(
                     tr(
                         "{agent} cannot work here, because you have not trusted this folder. "
-                        "The built-in agent can: it runs none of the folder's files.",
+                        "The built-in agent can: it runs none of the folder’s files.",
                         agent=self._agent.label,
                     )
                 )

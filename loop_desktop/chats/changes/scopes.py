@@ -89,7 +89,7 @@ async def chat_source(chat: Chat, tracker: Tracker | None, prompt: str | None) -
 def repository_source(chat: Chat, scope: Scope) -> Source:
     """This waits for git."""
     repository = repository_in(chat)
-    is_trusted = FolderTrust(repository.folder).allows_git
+    is_trusted = FolderTrust(repository.folder).allows_comparing
     if scope is Scope.UNCOMMITTED:
         return Source(RepositoryDiffs(repository, trusted=is_trusted))
     name, commit = repository.base()

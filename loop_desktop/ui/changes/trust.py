@@ -7,7 +7,7 @@ from loop_desktop.changes.repository import Repository
 from loop_desktop.host.language import tr
 from loop_desktop.trust.folder import FolderTrust
 from loop_desktop.ui.base import tasks
-from loop_desktop.ui.composer.excerpt import Excerpt
+from loop_desktop.ui.composer.excerpt import FileList
 from loop_desktop.ui.shell import Shell
 from loop_desktop.ui.widgets.dialogs import ConfirmDialog
 
@@ -30,6 +30,6 @@ async def when_trusted(shell: Shell, repository: Repository, go_on: Callable[[],
 
     dialog = ConfirmDialog(shell.window, tr("Trust this folder?"), trust.explanation(), tr("Trust this folder"), agree)
     dialog.no.setText(tr("Don’t trust"))
-    dialog.column.insertWidget(2, Excerpt(shell.context, tr("Files"), trust.in_words()))
+    dialog.column.insertWidget(2, FileList(shell.context, trust.in_words()))
     dialog.setMinimumWidth(min(DIALOG_WIDTH, shell.window.width()))
     dialog.open()

@@ -15,7 +15,7 @@ from loop_desktop.ui.base.context import Context
 from loop_desktop.ui.composer.agent_words import translated
 from loop_desktop.ui.composer.card_area import CardArea
 from loop_desktop.ui.composer.diff import ApprovalDiff
-from loop_desktop.ui.composer.excerpt import Excerpt, visible
+from loop_desktop.ui.composer.excerpt import Excerpt, FileList, visible
 from loop_desktop.ui.widgets import plain_text
 from loop_desktop.ui.widgets.buttons import FlatButton, Glyph
 
@@ -92,11 +92,16 @@ class ApprovalCard(QFrame):
         top.addWidget(title, alignment=Qt.AlignmentFlag.AlignTop)
         reason = CardArea()
         reason.column.addWidget(plain_text.label(translated(approval.reason[:2000]), "muted"))
-        top.addWidget(reason, 1)
+        if approval.is_about_trust:
+            top.addStretch(1)
+        else:
+            top.addWidget(reason, 1)
         top.addWidget(self._more, alignment=Qt.AlignmentFlag.AlignTop)
         self.diff = ApprovalDiff(context, call) if call.changes else None
         self.body: Excerpt | None = None
-        if not (call.changes or call.proposal) or call.kind is ToolKind.COMMAND:
+        if approval.is_about_trust:
+            self.body = FileList(context, call.target)
+        elif not (call.changes or call.proposal) or call.kind is ToolKind.COMMAND:
             self.body = Excerpt(context, tr("Request"), request_text(call))
         self._answers = QBoxLayout(QBoxLayout.Direction.LeftToRight)
         self._answers.setSpacing(8)
@@ -137,6 +142,8 @@ class ApprovalCard(QFrame):
         column.setContentsMargins(14, 12, 14, 10)
         column.setSpacing(8)
         column.addLayout(top)
+        if approval.is_about_trust:
+            column.addWidget(reason)
         column.addLayout(self._rest)
         remarks = CardArea()
         for remark in _remarks(approval):

@@ -22,6 +22,7 @@ from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import plural, tr
 from loop_desktop.ui.base import tasks
 from loop_desktop.ui.base.context import Context
+from loop_desktop.ui.composer.agent_words import translated
 from loop_desktop.ui.composer.chips import Chips
 from loop_desktop.ui.composer.completion import Completion
 from loop_desktop.ui.composer.editor import Editor, holds_attachments
@@ -240,9 +241,14 @@ class Composer(QFrame):
         mode = next((option for option in options if option.category == "mode"), None)
         self.plan.offer(tr("Plan"), options)
         self.plan.setVisible(any(option.is_planning for option in options))
-        if mode or options:
-            self.mode.offer(chosen(mode or options[0]), options)
-            self.mode.setVisible(not (mode or options[0]).is_planning)
+        if options:
+            # Copilot's "Allow All" is a switch beside its mode, and stops the asking in any of them.
+            names = [translated(o.label) for o in options if o.category == "permissions" and o.current == "on"]
+            first = mode or options[0]
+            if not first.is_planning:
+                names.insert(0, chosen(first))
+            self.mode.offer(" · ".join(names), options)
+            self.mode.setVisible(bool(names))
         else:
             self.mode.offer(tr("Never asks first"), [])
             self.mode.setVisible(not self._chat.backend.asks_first)

@@ -3,8 +3,9 @@
 import unicodedata
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QTextOption
+from PySide6.QtGui import QFont, QTextCharFormat, QTextCursor, QTextOption
 
+from loop_desktop.host.language import tr
 from loop_desktop.ui.base.context import Context
 from loop_desktop.ui.composer.growing import GrowingText
 
@@ -30,3 +31,21 @@ class Excerpt(GrowingText):
         self.setFont(context.theme.mono)
         self.setTabStopDistance(4 * self.fontMetrics().horizontalAdvance(" "))
         self.setPlainText(visible(text))
+
+
+class FileList(Excerpt):
+    """Names of files, each with indented lines under it. The names are bold, since a wrapped line has no indent."""
+
+    def __init__(self, context: Context, text: str) -> None:
+        super().__init__(context, tr("Files"), text)
+        bold = QTextCharFormat()
+        bold.setFontWeight(QFont.Weight.Bold)
+        cursor = QTextCursor(self.document())
+        cursor.beginEditBlock()
+        for number in range(self.blockCount()):
+            line = self.document().findBlockByNumber(number)
+            if not line.text().startswith("  "):
+                cursor.setPosition(line.position())
+                cursor.movePosition(QTextCursor.MoveOperation.EndOfBlock, QTextCursor.MoveMode.KeepAnchor)
+                cursor.mergeCharFormat(bold)
+        cursor.endEditBlock()

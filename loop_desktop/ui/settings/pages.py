@@ -17,7 +17,7 @@ from loop_desktop.ui.settings.model_form import ModelForm
 from loop_desktop.ui.widgets import plain_text
 from loop_desktop.ui.widgets.entry_list import EntryList
 from loop_desktop.ui.widgets.select import Select
-from loop_desktop.ui.widgets.settings_form import SettingsForm
+from loop_desktop.ui.widgets.settings_form import FIELD_WIDTH, SettingsForm
 from loop_desktop.ui.widgets.settings_page import SettingsPage
 
 
@@ -74,11 +74,16 @@ def _modes(form: SettingsForm) -> None:
     form.add_note(
         tr("An agent asks before it changes anything, unless you choose otherwise here or in its own settings.")
     )
+    selects = []
     for agent in sorted(known_agents(), key=lambda agent: not agent.modes):
         if agent.modes:
-            form.add_labelled(f"mode_{agent.choice[0]}", agent.label, _mode_choice(form.context, agent))
+            selects.append(_mode_choice(form.context, agent))
+            form.add_labelled(f"mode_{agent.choice[0]}", agent.label, selects[-1])
         else:
             form.add_note(tr("{agent} has no such mode: it never asks.", agent=agent.label))
+    width = max(FIELD_WIDTH, *(select.sizeHint().width() for select in selects))
+    for select in selects:
+        select.setFixedWidth(width)
 
 
 def _mode_choice(context: Context, agent: KnownAgent) -> Select:
