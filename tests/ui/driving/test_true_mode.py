@@ -1,0 +1,25 @@
+"""The window names in full what an agent may do."""
+
+import pytest
+
+from loop_desktop.conversation.state import Choice, Option, Options
+from loop_desktop.ui.settings.dialog import SettingsDialog
+
+
+@pytest.mark.parametrize(
+    ("mode", "switch", "shown"),
+    [("agent", "off", "Agent"), ("agent", "on", "Agent · Allow All"), ("plan", "on", "Allow All")],
+)
+def test_the_composer_names_a_switch_that_stops_the_asking(user, mode, switch, shown):
+    chat = user.begin()
+    modes = Option("mode", "mode", "Mode", mode, (Choice("agent", "Agent"), Choice("plan", "Plan")))
+    allow_all = Option("allow_all", "permissions", "Allow All", switch, (Choice("on", "On"), Choice("off", "Off")))
+    chat.apply(Options((modes, allow_all)))
+    user.until(lambda: user.composer.mode.label == shown)
+    assert user.composer.mode.isVisible()
+
+
+def test_settings_cut_no_modes_name_short(user):
+    user.keys("Ctrl+,")
+    select = user.dialog(SettingsDialog).fields["mode_claude"]
+    assert select.width() >= select.sizeHint().width()
