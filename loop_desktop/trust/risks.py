@@ -4,7 +4,6 @@ import hashlib
 import json
 from collections.abc import Iterable
 from enum import Enum
-from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
@@ -75,8 +74,11 @@ def printable(text: str) -> str:
 
 def in_words(risks: Iterable[Risk], folder: Path) -> str:
     """Name each file, from the folder if it lies inside, and say under it what it would do."""
+    by_file: dict[Path, list[Risk]] = {}
+    for risk in risks:
+        by_file.setdefault(risk.file, []).append(risk)
     lines = []
-    for file, its_risks in groupby(sorted(risks, key=lambda risk: risk.file), key=lambda risk: risk.file):
+    for file, its_risks in by_file.items():
         lines.append(printable(name_in(folder, file)))
         for risk in its_risks:
             parts = filter(None, (tr(risk.effect.value), printable(risk.detail)))

@@ -101,6 +101,24 @@ def test_the_composer_names_the_mode_that_a_lasting_answer_switched_to(user, age
     assert user.composer.mode.label == shown
 
 
+@only("claude")
+def test_in_plan_mode_the_user_approves_a_command_and_no_model_does(user, agent, story):
+    story.on("Plan", agent.command("touch made.txt"), "Done.")
+    chat = user.begin(agent=(agent.id,))
+    user.finish(chat.choose(chat.conversation.options.mode.id, "plan"))
+    user.send("Plan")
+    user.until(lambda: user.dock.approval or "Done." in user.said())
+    assert user.dock.approval
+    assert not (user.project / "made.txt").exists()
+
+
+@only("copilot")
+def test_the_composer_says_when_copilot_allows_all(user, agent):
+    user.begin(agent=(agent.id,))
+    user.turn("/allow-all on")
+    user.until(lambda: user.composer.mode.label == "Agent · Allow All")
+
+
 @only("opencode")
 def test_an_edit_to_an_indented_line_is_approved_as_a_diff(user, agent, story):
     path = user.project / "greet.py"

@@ -142,6 +142,11 @@ def test_git_lfs_and_commit_hooks_leave_gits_filters_on(project):
     assert not FolderTrust(project).allows_comparing
 
 
+def test_what_holds_up_an_agent_is_named_before_gits_hooks(project):
+    write(project, {".git/hooks/pre-push": "x", "opencode.json": {"plugin": ["a"]}})
+    assert FolderTrust(project).in_words().splitlines()[::2] == ["opencode.json", ".git/hooks/pre-push"]
+
+
 def test_a_folder_above_counts_unless_it_is_home(home):
     write(home, {".claude/settings.json": hook("x"), "code/a/b": ""})
     assert FolderTrust(home / "code/a").allows_agents

@@ -15,6 +15,7 @@ from loop_desktop.conversation.messages import Ending, Role
 from loop_desktop.conversation.state import Prompt
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
+from loop_desktop.host.programs import locate
 from loop_desktop.library.entries import Entry
 from loop_desktop.library.writers import is_being_written
 
@@ -36,7 +37,7 @@ async def obstacle(chat: Chat) -> str:
         return ""
     if missing := _missing_folder(chat):
         return missing
-    if not await asyncio.to_thread(agent.installed):
+    if not (await asyncio.to_thread(agent.installed) or await locate(agent.command[0])):
         return agent.install_hint()
     return ""
 

@@ -49,3 +49,7 @@ class FileList(Excerpt):
                 cursor.movePosition(QTextCursor.MoveOperation.EndOfBlock, QTextCursor.MoveMode.KeepAnchor)
                 cursor.mergeCharFormat(bold)
         cursor.endEditBlock()
+
+    def room(self) -> int:
+        """A dialog is only as tall as its content, so the window behind it counts."""
+        return (self.window().parentWidget() or self.window()).height() // 4

@@ -15,10 +15,14 @@ class GrowingText(QPlainTextEdit):
         self.setTabChangesFocus(True)
         self.textChanged.connect(self.fit)
 
+    def room(self) -> int:
+        """Return the height beyond which the text scrolls."""
+        return self.window().height() // 4
+
     def fit(self) -> None:
         line = self.fontMetrics().height() + 1
         margins = 2 * self.document().documentMargin()
-        most = line * max(2, min(MOST_LINES, self.window().height() // 4 // line))
+        most = line * max(2, min(MOST_LINES, self.room() // line))
         # The document's own size counts only the paragraphs that have been painted since the width changed.
         block = self.document().firstBlock()
         height = 0.0

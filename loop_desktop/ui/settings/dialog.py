@@ -7,7 +7,9 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QDialog, QPushButton, QScrollArea, QVBoxLayout, QWidget
 
 from loop_desktop.host.language import tr
+from loop_desktop.host.settings import SettingsStore
 from loop_desktop.ui.base.context import Context
+from loop_desktop.ui.widgets import plain_text
 from loop_desktop.ui.widgets.settings_form import SettingsForm
 from loop_desktop.ui.widgets.settings_page import SettingsPage
 
@@ -19,6 +21,9 @@ class SettingsDialog(QDialog):
         self.setWindowTitle(tr("Settings"))
         self.resize(min(580, parent.width()), min(820, parent.height() - 24))
         form = SettingsForm(context)
+        # A toast is soon gone, and the user may have mended the file since.
+        if problem := SettingsStore(context.settings.path).problem:
+            form.add_field("problem", plain_text.label(problem, "problem"))
         for page in pages:
             form.add_heading(page.title)
             page.fill(form)

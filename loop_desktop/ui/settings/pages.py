@@ -6,9 +6,11 @@ from loop_desktop.chats.agents import KnownAgent, choice_named, known_agents
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
 from loop_desktop.host.model_profiles import Profile, load_profiles, remove_profile
+from loop_desktop.host.programs import user_environment
 from loop_desktop.host.settings import LARGEST_TEXT, SMALLEST_TEXT
 from loop_desktop.markup.inline import is_web_address
 from loop_desktop.trust.folder import answered_folders, forget_folder
+from loop_desktop.ui.base import tasks
 from loop_desktop.ui.base.context import Context
 from loop_desktop.ui.base.translations import LANGUAGES
 from loop_desktop.ui.settings.keys_dialog import KeysDialog
@@ -62,11 +64,20 @@ def _keys(form: SettingsForm) -> None:
 
 
 def _agents(form: SettingsForm) -> None:
+    states = {}
     for agent in known_agents():
-        state = plain_text.LineLabel("muted")
-        state.setText(tr("Installed") if agent.installed else tr("Not installed"))
-        state.setToolTip(plain_text.tooltip(agent.install_hint))
-        form.add_labelled(agent.label, agent.label, state)
+        states[agent.label] = plain_text.LineLabel("muted")
+        states[agent.label].setToolTip(plain_text.tooltip(agent.install_hint))
+        form.add_labelled(agent.label, agent.label, states[agent.label])
+
+    async def look_for_agents() -> None:
+        path = (await user_environment(ask_shell=True))["PATH"]
+        words = {True: tr("Installed"), False: tr("Not installed")}
+        for agent in known_agents(path):
+            states[agent.label].setText(words[agent.installed])
+
+    looking = tasks.start(look_for_agents(), form.context.show_toast)
+    form.destroyed.connect(lambda: looking.cancel())
     form.add_texts("agent_commands", tr("The command of another ACP agent"), choice_named)
 
 

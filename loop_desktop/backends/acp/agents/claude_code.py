@@ -4,6 +4,7 @@ The adapter does not say when the session or the mode changes, a turn begins unp
 background. Those are read from the messages of Claude Code's own that it passes on when asked to.
 """
 
+import asyncio
 import re
 from collections.abc import Mapping, Sequence
 from types import MappingProxyType
@@ -18,6 +19,7 @@ from loop_desktop.host.language import tr, translatable
 _WANTED = "init", "status", "session_state_changed", "background_tasks_changed", "task_started"
 _OUTPUT_FILE = re.compile(r"\bID:? (\w+)\b.*?Output is being written to: (.+?\.output)", re.S)
 _WAKE_UP = "wake-up"
+_AUTO_IN_PLAN = "useAutoModeDuringPlan"
 
 
 class ClaudeCode(Agent):
@@ -44,22 +46,27 @@ class ClaudeCode(Agent):
         """The titles of prompts that it has scheduled for itself."""
         self._details: dict[str, Json] = {}
         self._servers_file = ServersFile()
+        self._settings: Json = {}
 
     async def launch(self) -> Launch:
         launch = await super().launch()
         self._tasks = {}
         self._timers = {}
+        # Left to itself, its plan mode lets a model approve commands in the user's place.
+        own = await asyncio.to_thread(_own_settings, launch.env)
+        is_wanted = own.get(_AUTO_IN_PLAN, string(own, "permissions", "defaultMode") == "auto")
+        self._settings = {_AUTO_IN_PLAN: bool(is_wanted)}
         return launch
 
     def configured_mode(self, env: Mapping[str, str]) -> str:
-        return string(user_settings(env, "CLAUDE_CONFIG_DIR", ".claude", "settings.json"), "permissions", "defaultMode")
+        return string(_own_settings(env), "permissions", "defaultMode")
 
     def session_fields(self, servers: McpPlan) -> Json:
         wanted = [{"type": "system", "subtype": subtype} for subtype in _WANTED]
         # A suggestion for the next prompt costs a request to the model, and we would not show it.
-        options: Json = {"promptSuggestions": False}
+        options: Json = {"promptSuggestions": False, "settings": dict(self._settings)}
         if servers.refused:
-            options["settings"] = {"disabledMcpjsonServers": servers.refused}
+            options["settings"]["disabledMcpjsonServers"] = servers.refused
         # The adapter would put them on Claude Code's command line, which every user of this computer can read.
         # It can sign in only to an address that it is told of, so a bare one is left to it.
         filed = [server for server in servers.given if not _is_bare_address(server)]
@@ -131,6 +138,10 @@ class ClaudeCode(Agent):
         titles = self._tasks | self._timers
         jobs = [{"id": name, "title": title} | self._details.get(name, {}) for name, title in titles.items()]
         return {"sessionUpdate": "_jobs", "jobs": jobs}
+
+
+def _own_settings(env: Mapping[str, str]) -> Json:
+    return user_settings(env, "CLAUDE_CONFIG_DIR", ".claude", "settings.json")
 
 
 def _is_bare_address(server: Json) -> bool:

@@ -1,0 +1,37 @@
+"""A window that a desktop launcher started, with a bare PATH and no terminal to complain to."""
+
+import pytest
+
+from loop_desktop.chats.saved.continuing import obstacle
+from loop_desktop.ui.settings.dialog import SettingsDialog
+from tests.samples import PI_HEADER, jsonl, pi_entry
+from tests.ui.user import posix_only
+
+
+@pytest.fixture
+def pi_in_profile(user, home, monkeypatch):
+    (home / "only-in-profile").mkdir()
+    (home / "only-in-profile/pi-acp").touch(0o755)
+    (home / ".profile").write_text('export PATH="$HOME/only-in-profile:$PATH"\n')
+    monkeypatch.setenv("PATH", "/usr/bin:/bin")
+    monkeypatch.setenv("SHELL", "/bin/sh")
+
+
+@posix_only
+def test_an_agent_that_only_the_login_shell_finds_counts_as_installed(user, home, pi_in_profile):
+    saved = home / ".pi/agent/sessions/project/a.jsonl"
+    saved.parent.mkdir(parents=True)
+    saved.write_bytes(jsonl(PI_HEADER | {"cwd": str(user.project)}, pi_entry("user", "Hello")))
+    user.finish(user.window.pages.open(saved))
+    assert user.finish(obstacle(user.chat)) == ""
+    user.keys("Ctrl+,")
+    state = user.dialog(SettingsDialog).fields["pi"]
+    user.until(state.text)
+    assert state.text() == "Installed"
+
+
+def test_settings_go_on_naming_a_mistake_in_their_file(user):
+    user.window.context.change(text_size=15)
+    user.window.context.settings.path.write_text('{"text_size": "big"}')
+    user.keys("Ctrl+,")
+    assert "text_size" in user.dialog(SettingsDialog).fields["problem"].text()
