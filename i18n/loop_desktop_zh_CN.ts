@@ -5310,8 +5310,8 @@
       <translation>{agent} 无法在回合进行中接收提示。</translation>
     </message>
     <message>
-      <source>{agent} cannot work here, because you have not trusted this folder. The built-in agent can: it runs none of the folder's files.</source>
-      <translation>你尚未信任此文件夹，因此 {agent} 不能在这里工作。内置智能体可以：它不会运行此文件夹中的任何文件。</translation>
+      <source>{agent} cannot work here, because you have not trusted this folder. The built-in agent can: it runs none of the folder’s files.</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>{agent} closed its connection.</source>

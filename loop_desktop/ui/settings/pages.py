@@ -110,6 +110,8 @@ def _mode_choice(context: Context, agent: KnownAgent) -> Select:
         context.change(agent_modes={name: mode for name, mode in modes.items() if mode})
 
     select.activated.connect(choose)
+    # The style sheet's padding counts towards its width only from now on.
+    select.ensurePolished()
     return select
 
 
