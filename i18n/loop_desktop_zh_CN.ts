@@ -4836,6 +4836,10 @@
       <translation>缩小</translation>
     </message>
     <message>
+      <source>a change made after the turn would be undone too</source>
+      <translation>本轮之后所做的更改也会被撤销</translation>
+    </message>
+    <message>
       <source>a chat's file, or an id that `list` prints</source>
       <translation>对话的文件，或 `list` 打印的 ID</translation>
     </message>
@@ -4874,12 +4878,12 @@
       </translation>
     </message>
     <message>
-      <source>another agent may have edited it too, and its edit would be undone as well</source>
-      <translation>另一个智能体可能也编辑过它，其改动会被一并撤销</translation>
-    </message>
-    <message>
       <source>another agent was working here, so this may be its change</source>
       <translation>另一个智能体当时也在此工作，这可能是它的改动</translation>
+    </message>
+    <message>
+      <source>another agent’s edit to it may be undone too</source>
+      <translation>另一个智能体对它的编辑也可能被撤销</translation>
     </message>
     <message>
       <source>another file has this name now</source>
@@ -5046,14 +5050,6 @@
       <translation>包含可能属于他人的改动</translation>
     </message>
     <message>
-      <source>it changed again after the turn, and that change would be undone as well</source>
-      <translation>本轮结束后它又有改动，该改动会被一并撤销</translation>
-    </message>
-    <message>
-      <source>it changed while no command was running, so this may be your change</source>
-      <translation>它改动时没有命令在运行，这可能是你的改动</translation>
-    </message>
-    <message>
       <source>it holds your “Always allow” rules</source>
       <translation>其中保存着你的“始终允许”规则</translation>
     </message>
@@ -5064,10 +5060,6 @@
     <message>
       <source>it is in the middle of a merge</source>
       <translation>它正在合并中</translation>
-    </message>
-    <message>
-      <source>it may be the only copy, moved here from a place that has no checkpoint</source>
-      <translation>它可能是唯一的副本，是从没有检查点的位置移来的</translation>
     </message>
     <message>
       <source>it was deleted since</source>
@@ -5084,6 +5076,14 @@
     <message>
       <source>it was edited since, in the same place</source>
       <translation>它之后在同一处被编辑过</translation>
+    </message>
+    <message>
+      <source>it was here before the worktree, which deleted its copy</source>
+      <translation>它在创建工作树之前就已存在，而工作树删除了自己的副本</translation>
+    </message>
+    <message>
+      <source>it was moved here, and may be the only copy</source>
+      <translation>它是被移到这里的，可能是唯一的副本</translation>
     </message>
     <message>
       <source>its saved copy is damaged</source>
@@ -5136,6 +5136,10 @@
     <message>
       <source>no checkpoint covers it</source>
       <translation>没有检查点覆盖它</translation>
+    </message>
+    <message>
+      <source>no command was running, so this may be your change</source>
+      <translation>当时没有命令在运行，所以这可能是你的更改</translation>
     </message>
     <message>
       <source>no price</source>
@@ -5238,8 +5242,8 @@
       <translation>成功</translation>
     </message>
     <message>
-      <source>the agent did not edit it and ran no command, so this may be your change</source>
-      <translation>智能体没有编辑它，也没有运行命令，这可能是你的改动</translation>
+      <source>the agent ran no command, so this may be your change</source>
+      <translation>智能体没有运行任何命令，所以这可能是你的更改</translation>
     </message>
     <message>
       <source>the main checkout has other changes there</source>
@@ -5252,10 +5256,6 @@
     <message>
       <source>the plan</source>
       <translation>计划</translation>
-    </message>
-    <message>
-      <source>the worktree deleted its copy, but this file is older than the worktree</source>
-      <translation>工作树删除了它的副本，但此文件在工作树创建之前就已存在</translation>
     </message>
     <message>
       <source>thinking</source>
@@ -5311,7 +5311,7 @@
     </message>
     <message>
       <source>{agent} cannot work here, because you have not trusted this folder. The built-in agent can: it runs none of the folder’s files.</source>
-      <translation type="unfinished" />
+      <translation>你没有信任此文件夹，因此 {agent} 无法在这里工作。内置智能体可以：它不会运行此文件夹中的任何文件。</translation>
     </message>
     <message>
       <source>{agent} closed its connection.</source>

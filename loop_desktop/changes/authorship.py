@@ -167,17 +167,17 @@ def doubt_of(run: Checkpoint, file: ChangedFile) -> Doubt | None:
 
 def doubt_words(doubt: Doubt) -> str:
     return {
-        Doubt.NO_COMMAND: tr("the agent did not edit it and ran no command, so this may be your change"),
-        Doubt.BETWEEN_COMMANDS: tr("it changed while no command was running, so this may be your change"),
-        Doubt.LATER: tr("it changed again after the turn, and that change would be undone as well"),
+        Doubt.NO_COMMAND: tr("the agent ran no command, so this may be your change"),
+        Doubt.BETWEEN_COMMANDS: tr("no command was running, so this may be your change"),
+        Doubt.LATER: tr("a change made after the turn would be undone too"),
         Doubt.UNCERTAIN: tr("a checkpoint came late, so this may be someone else’s change"),
         Doubt.OTHER_AGENT: tr("another agent was working here, so this may be its change"),
-        Doubt.SHARED: tr("another agent may have edited it too, and its edit would be undone as well"),
+        Doubt.SHARED: tr("another agent’s edit to it may be undone too"),
         Doubt.IGNORED: tr("git ignores it, and a running program may be writing to it"),
         Doubt.PERMISSIONS: tr("it holds your “Always allow” rules"),
-        Doubt.ONLY_COPY: tr("it may be the only copy, moved here from a place that has no checkpoint"),
+        Doubt.ONLY_COPY: tr("it was moved here, and may be the only copy"),
         Doubt.SUBMODULE: tr("git moved this submodule, so move it back with git mv"),
-        Doubt.MAIN_CHECKOUTS: tr("the worktree deleted its copy, but this file is older than the worktree"),
+        Doubt.MAIN_CHECKOUTS: tr("it was here before the worktree, which deleted its copy"),
     }[doubt]
 
 

@@ -162,7 +162,7 @@ async def test_what_the_user_saves_during_a_turn_without_commands_is_left_and_th
         await chat.queue.turns.ended()
         assert (await cli("undo", chat.id)).stdout.splitlines() == [
             "restore  a.txt",
-            "left     src/b.py: the agent did not edit it and ran no command, so this may be your change",
+            "left     src/b.py: the agent ran no command, so this may be your change",
             "To take back these changes too, pass --all.",
         ]
         assert (await cli("undo", chat.id)).stdout == "delete   first.txt\n"
