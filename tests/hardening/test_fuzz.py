@@ -140,7 +140,7 @@ def exports(conversation):
     return {name: encoded(name, timeline).decode() for name in TEXT_FORMATS}
 
 
-def read_saved(path):
+def read_both_ways(path):
     """Read a chat as the window does and as the command line does, which must agree."""
 
     async def in_window():
@@ -166,7 +166,7 @@ def test_a_damaged_transcript_is_shown_or_refused_in_words(agent, tmp_path):
     for seed in range(60 * SCALE):
         path.write_bytes(damaged(TRANSCRIPTS[agent], random.Random(seed)))
         with suppress(UserError):
-            opened += bool(json.loads(exports(read_saved(path))["json"])["messages"])
+            opened += bool(json.loads(exports(read_both_ways(path))["json"])["messages"])
     assert opened > 30 * SCALE
 
 
@@ -199,7 +199,7 @@ def test_a_damaged_database_or_folder_is_shown_or_refused_in_words(make, tmp_pat
     opened = 0
     for seed in range(60 * SCALE):
         with suppress(UserError):
-            conversation = read_saved(make(tmp_path / str(seed), random.Random(seed)))
+            conversation = read_both_ways(make(tmp_path / str(seed), random.Random(seed)))
             opened += bool(json.loads(exports(conversation)["json"])["messages"])
     assert opened > 10 * SCALE
 

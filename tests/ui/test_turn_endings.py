@@ -48,6 +48,25 @@ def test_the_status_says_when_the_agent_waits_for_the_user(read):
     assert list(chat.view.timeline.all_rows())[-1].spoken() == "Looping..."
 
 
+def test_the_jump_button_stands_still_while_the_agent_waits_for_the_user(read):
+    chat = running_turn(read)
+    chat.view.setFixedHeight(300)
+    chat.keys("Home")
+    assert chat.view.jump_button.shows_dots
+    chat.send(Approval("1", call("1"), ()))
+    assert not chat.view.jump_button.shows_dots
+    chat.send(Resolve("1"))
+    assert chat.view.jump_button.shows_dots
+
+
+def test_a_failed_turn_has_a_duration(read):
+    chat = running_turn(read)
+    chat.send(End("z", Ending.FAILED, "No quota."), Timing("q", NOON, NOON + 3000), Run())
+    assert order(chat)[0] == "Worked for 3s"
+    chat.keys("Home")
+    assert "Worked for 3s" in order(chat)
+
+
 def test_the_end_stays_in_place_when_a_card_under_it_goes(read):
     chat = read(*rounds(6))
     chat.view.setFixedHeight(300)

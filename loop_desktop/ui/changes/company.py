@@ -3,7 +3,6 @@
 import asyncio
 from weakref import WeakSet
 
-from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QPushButton
 
 from loop_desktop.backends.address import NewChatAddress
@@ -32,17 +31,13 @@ async def may_send(shell: Shell, chat: Chat) -> bool:
     if other.title:
         who = tr("{agent} is working on “{title}”.", agent=agent_name(other.agent), title=other.title)
         text = f"{who}\n\n{text}"
-    answer = asyncio.get_running_loop().create_future()
     dialog = ConfirmDialog(shell.window, _warning(chat), text, tr("Send here"), lambda: None)
     if chat.backend.agent_choice and git_folder_of(chat.workspace):
         apart = QPushButton(tr("Use a worktree…"))
         apart.clicked.connect(dialog.reject)
         apart.clicked.connect(lambda: _move_to_worktree(shell, chat))
         dialog.buttons.insertWidget(0, apart)
-    # A second key can reach the dialog before it is deleted.
-    dialog.finished.connect(answer.set_result, Qt.ConnectionType.SingleShotConnection)
-    dialog.open()
-    return bool(await asyncio.shield(answer))
+    return await dialog.ask()
 
 
 async def say_so(shell: Shell, chat: Chat) -> None:

@@ -124,11 +124,8 @@ class ChangesController(QObject):
 
         text = tr("{reason} If you send your prompt anyway, its changes cannot be undone.", reason=cause)
         dialog = ConfirmDialog(self._shell.window, tr("Send without a checkpoint?"), text, tr("Send"), lambda: None)
-        answer = asyncio.get_running_loop().create_future()
-        dialog.finished.connect(answer.set_result)
         self._shell.closing.connect(dialog.reject)
-        dialog.open()
-        return bool(await asyncio.shield(answer))
+        return await dialog.ask()
 
     async def _mention_company(self, chat: Chat) -> None:
         from loop_desktop.ui.changes.company import say_so

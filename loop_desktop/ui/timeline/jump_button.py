@@ -1,4 +1,4 @@
-"""The round button that appears while there is more below. During a run it shows three waving dots."""
+"""The round button that appears while there is more below. While the agent works, it shows three waving dots."""
 
 import math
 
@@ -93,10 +93,8 @@ class JumpButton(QAbstractButton):
     def _follow(self) -> None:
         canvas = self._canvas
         conversation = canvas.timeline.conversation
-        generating = conversation.run.activity is Activity.PROMPT and not (
-            conversation.problem.text or conversation.link.offline
-        )
-        self._generating = generating
+        is_held_up = conversation.problem.text or conversation.link.offline or conversation.is_waiting
+        self._generating = conversation.run.activity is Activity.PROMPT and not is_held_up
         self.move((canvas.width() - self.width()) // 2, canvas.height() - self.height() - MARGIN)
         wanted = canvas.port.below > BOTTOM and not canvas.embedded
         if self.hasFocus() and not wanted:

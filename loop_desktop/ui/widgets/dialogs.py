@@ -1,5 +1,6 @@
 """Asking before something that cannot be undone, or for a line of text."""
 
+import asyncio
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt
@@ -38,6 +39,14 @@ class ConfirmDialog(QDialog):
         self.column.addLayout(self.buttons)
         self.no.setDefault(True)
         self.no.setFocus()
+
+    async def ask(self) -> bool:
+        """Open the dialog, and return whether the user agreed."""
+        answer = asyncio.get_running_loop().create_future()
+        # A second key, or the window's closing, can finish the dialog again before it is deleted.
+        self.finished.connect(answer.set_result, Qt.ConnectionType.SingleShotConnection)
+        self.open()
+        return bool(await asyncio.shield(answer))
 
     def showEvent(self, event: QShowEvent, /) -> None:
         # Qt works out the height for a narrower width than the least one, which leaves gaps between the parts.

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QApplication
 from loop_desktop.chats.launch import LaunchRequest
 from loop_desktop.library.library import Library
 from loop_desktop.ui.chat import about
+from loop_desktop.ui.widgets.dialogs import ConfirmDialog
 from tests.library.chats import save, turn
 from tests.samples import NOON
 
@@ -54,6 +55,19 @@ def test_about_this_chat_may_go_with_its_page_while_it_counts(user, monkeypatch)
     counted.set()
     user.finish(asyncio.sleep(0.2))
     assert user.dialogs() == []
+
+
+def test_a_dialog_that_is_answered_twice_keeps_its_first_answer(user):
+    dialog = ConfirmDialog(user.window, "Send?", "", "Send", lambda: None)
+
+    async def answer_twice():
+        asking = asyncio.create_task(dialog.ask())
+        await asyncio.sleep(0)
+        dialog.accept()
+        dialog.reject()
+        return await asking
+
+    assert user.finish(answer_twice()) is True
 
 
 def test_after_a_hand_over_the_lines_are_still_the_first_chats(user):
