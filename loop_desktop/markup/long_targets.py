@@ -6,19 +6,23 @@ from msgspec.structs import replace
 
 from loop_desktop.host.patterns import lazy_pattern
 from loop_desktop.markup.blocks import Block, Code, Prose, Table
+from loop_desktop.markup.pieces import CHARACTERS
 
 SHORTEST = 1000
 STAND_IN = "loop-desktop-long-address-"
 """Begins what takes an address's place."""
 
-_LONG_TARGET = lazy_pattern(rf"(?:\]\(<?|\]: <?)([^\s()<>`\\]{{{SHORTEST},}}+)")
-_FENCE = lazy_pattern(r"^[ \t>]*(?:```|~~~)", re.M)
+_MOST_SPACES = 8
+_LONG_TARGET = lazy_pattern(rf"\][(:]\s{{0,{_MOST_SPACES}}}+<?([^\s()<>`\\]{{{SHORTEST},}}+)")
+_FENCE = lazy_pattern(r"^(?:[ \t>]|[-+*] |\d+[.)] )*+(`{3,}+(?![^`\n]*`)|~{3,}+)(.*)", re.M)
+_TICKS = lazy_pattern(r"`+")
+_CODE_SPAN = lazy_pattern(r"(?<!`)(`++).*?(?<!`)\1(?!`)")
 _STAND_INS = lazy_pattern(rf"{STAND_IN}\d+\.x")
 
 
 def has_long_target(text: str, start: int) -> bool:
     """Tell whether one ends after `start`."""
-    return _LONG_TARGET.search(text, max(0, start - SHORTEST - 4)) is not None
+    return _LONG_TARGET.search(text, max(0, start - SHORTEST - _MOST_SPACES - 4)) is not None
 
 
 def lifted(text: str) -> tuple[str, dict[str, str]]:
@@ -26,17 +30,35 @@ def lifted(text: str) -> tuple[str, dict[str, str]]:
     targets: dict[str, str] = {}
     kept: list[str] = []
     done = 0
-    fences = 0
+    fence = ""
     for found in _LONG_TARGET.finditer(text):
         before = text[done : found.start(1)]
-        fences += len(_FENCE.findall(before))
+        fence = _open_fence(text, done, found.start(1), fence)
         done = found.end()
-        if fences % 2 or before.rpartition("\n")[2].count("`") % 2:
+        if fence or _is_in_code_span(text, found):
             kept += before, found[1]
         else:
             kept += before, f"{STAND_IN}{len(targets)}.x"
             targets[kept[-1]] = found[1]
     return "".join([*kept, text[done:]]), targets
+
+
+def _open_fence(text: str, start: int, end: int, fence: str) -> str:
+    """Return the marks of the fence that is open at `end`, given those of the one open at `start`."""
+    for marks, info in _FENCE.findall(text, start, end):
+        if not fence:
+            fence = marks
+        elif marks.startswith(fence) and not info.strip():
+            fence = ""
+    return fence
+
+
+def _is_in_code_span(text: str, target: re.Match[str]) -> bool:
+    """Only the text near an address, and on its line, is looked at."""
+    before = text[max(0, target.start() - CHARACTERS) : target.start()].rpartition("\n")[2]
+    after = text[target.end() : target.end() + CHARACTERS].partition("\n")[0]
+    unclosed = _TICKS.findall(_CODE_SPAN.sub(" ", before))
+    return not set(unclosed).isdisjoint(_TICKS.findall(after))
 
 
 def put_back(text: str, targets: dict[str, str]) -> str:

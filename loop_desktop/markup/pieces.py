@@ -5,8 +5,11 @@ from collections.abc import Iterator
 
 LINES = 25
 CHARACTERS = 4096
+LONGEST_ADDRESS = 16_384
+"""A web address that is cut leads somewhere else, so up to this length a piece grows to hold it."""
 
 _WHOLE_LINES = re.compile(rf"(?:[^\n]*\n){{1,{LINES}}}")
+_REST_OF_WORD = re.compile(rf"\S{{0,{LONGEST_ADDRESS - CHARACTERS}}}+(?:\s|\Z)")
 _BREAKS = "\n", ". ", "。", " ", "，"
 _TRIES = 12
 
@@ -28,9 +31,17 @@ def prose_pieces(source: str, size: int = CHARACTERS) -> Iterator[str]:
     start = 0
     while len(source) - start > size:
         piece = _first_piece(source[start : start + size])
+        if _ends_in_address(piece) and (rest := _REST_OF_WORD.match(source, start + len(piece))):
+            if rest.end() == len(source):
+                break
+            piece += rest[0]
         yield piece
         start += len(piece)
     yield source[start:]
+
+
+def _ends_in_address(piece: str) -> bool:
+    return not piece[-1].isspace() and piece[-1].isascii() and "://" in piece.rsplit(maxsplit=1)[-1]
 
 
 def _first_piece(window: str) -> str:

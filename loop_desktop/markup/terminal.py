@@ -23,7 +23,8 @@ CELL_BUDGET = 100_000
 """How many blank cells and lines cursor movement may add to one block."""
 SCREEN_LINES = 80
 
-_GOING_UP = lazy_pattern(r"\x1b(?:\[\d*[AF]|8|\[u)")
+_GOING_UP = lazy_pattern(r"\x1b(?:\[[\d;]*[AFHf]|[8M]|\[u)")
+_GOING_LEFT = lazy_pattern(r"\r.|\x08|\x1b\[\d*[DG]")
 _ESCAPE = r"\x1b\[([0-?]*)[ -/]*([@-~])|\x1b[\]PX^_][^\x07\x1b\n]*(?:\x07|\x1b\\)?|\x1b[ -/]*[0-~]?"
 _CONTROL = lazy_pattern(_ESCAPE + r"|[\r\n\x08\x07\x0e\x0f]")
 _COLOUR = lazy_pattern(r"\x1b\[[0-9;:]*m")
@@ -42,6 +43,8 @@ class Unsettled(Struct, frozen=True):
     cursor: tuple[int, int] = 0, 0
     saved: tuple[int, int] = 0, 0
     colours: tuple[str, str, str] = "", "", _PLAIN
+    top: int = 0
+    """The line at which the screen begins."""
 
 
 class Screen(Struct, frozen=True):
@@ -192,7 +195,7 @@ class Terminal:
         if self._literal or self._cuts[number + 1] == self._size:
             return False
         block = self._block(number)
-        return "\r" in block[block.rfind("\n") + 1 : -1] or _GOING_UP.search(block) is not None
+        return bool(_GOING_LEFT.search(block, block.rfind("\n") + 1) or _GOING_UP.search(block))
 
 
 @lru_cache(maxsize=8)
@@ -222,7 +225,7 @@ class _Emulator:
         self.lines = list(start.lines)
         self.styles = list(start.styles)
         self._row, self._column = start.cursor
-        self._top = 0
+        self._top = start.top
         self._saved = start.saved
         self._ink, self._paper, self._style = start.colours
         self._budget = CELL_BUDGET
@@ -237,7 +240,8 @@ class _Emulator:
         self.lines[first:] = [""]
         self.styles[first:] = [""]
         saved = self._saved[0] - first, self._saved[1]
-        return Unsettled(lines, styles, (self._row - first, self._column), saved, (self._ink, self._paper, self._style))
+        colours = self._ink, self._paper, self._style
+        return Unsettled(lines, styles, (self._row - first, self._column), saved, colours, max(0, self._top - first))
 
     def write(self, text: str) -> None:
         if not text:
@@ -259,6 +263,8 @@ class _Emulator:
             self._go(self._row + 1, 0)
         elif code in "\r\x08":
             self._column = 0 if code == "\r" else max(0, self._column - 1)
+        elif code == "\x1bM":
+            self._go(self._row - 1, self._column)
         elif code in ("\x1b7", "\x1b[s"):
             self._saved = self._row, self._column
         elif code in ("\x1b8", "\x1b[u"):

@@ -31,6 +31,37 @@ def test_a_large_embedded_image_is_a_picture(markdown):
     assert [picture.target == PICTURE for picture in rows.pictures()] == [True]
 
 
+@pytest.mark.parametrize(
+    "markdown",
+    [
+        "![plot]( {} )",
+        "![plot](\n{})",
+        "- ```sh\n  ls\n  ```\n\n![plot]({})",
+        "````md\n```\n````\n\n![plot]({})",
+        "~~~\n```\n~~~\n![plot]({})",
+        "```one``` line\n\n![plot]({})",
+        "A lone ` before ![plot]({})",
+        "``a`b`` ![plot]({}) `c`",
+    ],
+)
+def test_an_embedded_image_is_a_picture_whatever_code_comes_before_it(markdown):
+    rows = MarkdownRows("m", "text", aside=False)
+    rows.build(markdown.format(PICTURE), finished=True, streaming=False)
+    assert [picture.target == PICTURE for picture in rows.pictures()] == [True]
+
+
+@pytest.mark.parametrize("around", ["Open {} now", "Open <{}>", "{}"])
+def test_a_long_bare_address_leads_where_it_says_also_when_it_streams(around):
+    address = f"https://example.com/#{'a' * 9000}"
+    markdown = around.format(address)
+    rows = MarkdownRows("m", "text", aside=False)
+    for end in range(0, len(markdown), 700):
+        rows.build(markdown[:end], finished=False, streaming=True)
+    built = rows.build(markdown, finished=True, streaming=False)
+    assert built == first_rows(markdown)
+    assert [link.target for row in built for link in links_in(row.block, "://")] == [address]
+
+
 def test_an_image_that_streams_ends_as_it_would_have_been_read():
     markdown = f"Look:\n\n![plot]({PICTURE[:9000]})\n\nDone."
     rows = MarkdownRows("m", "text", aside=False)
@@ -70,6 +101,17 @@ def test_a_progress_display_leaves_its_last_frame_however_long_it_ran():
     assert text == "start\n" + "".join(f"job {job} 2999\n" for job in range(5)) + "done\n"
     assert [text[start:end] for start, end, _ in terminal.spans(0, len(text))] == [f"job {job}" for job in range(5)]
     assert Terminal("".join(f"\r{n:9}" for n in range(BLOCK))).whole().split() == [str(BLOCK - 1)]
+
+
+@pytest.mark.parametrize("back", ["\x1b[1G\x1b[0K", "\x1b[9D", "\b" * 9])
+def test_a_spinner_leaves_its_last_frame_however_it_goes_back(back):
+    assert Terminal(back.join(f"{n:9}" for n in range(20_000))).whole().split() == ["19999"]
+
+
+@pytest.mark.parametrize("back", ["\x1b[H", "\x1b[1;1H", "\x1bM\x1bM"])
+def test_a_display_leaves_its_last_frame_however_it_goes_up(back):
+    output = "before\n\x1b[2J" + back.join(f"a {n}\nb {n}\n" for n in range(10_000))
+    assert Terminal(output).whole() == "before\na 9999\nb 9999\n"
 
 
 def test_a_progress_display_that_grows_reads_as_it_does_afterwards():
