@@ -32,10 +32,10 @@ def start_server(user, agent, story):
     assert user.composer.jobs.label == "1 background job"
 
 
-def is_beating(user):
-    (user.project / "beat").unlink(missing_ok=True)
+def is_beating(user, name="beat"):
+    (user.project / name).unlink(missing_ok=True)
     user.qtbot.wait(1000)
-    return (user.project / "beat").exists()
+    return (user.project / name).exists()
 
 
 @works("`/clear`, then a restart")
@@ -98,6 +98,22 @@ def test_a_background_job_outlives_idleness_and_is_stopped_from_the_composer(use
     user.until(lambda: not user.chat.jobs)
     assert not is_beating(user)
     user.until(lambda: session.process is None)
+
+
+@works("Background jobs")
+def test_stopping_one_of_two_similarly_worded_jobs_leaves_the_other(user, agent, story):
+    (user.project / "serve.sh").write_text('until [ -e quit ]; do touch "beat$1"; sleep 0.2; done\n')
+    story.on("Start both", agent.job("sh serve.sh"), agent.job("sh serve.sh 2"), "They run.", "They run.")
+    user.begin(agent=(agent.id,))
+    user.send("Start both")
+    user.allow_all()
+    user.until(lambda: len(user.chat.jobs) == 2)
+    shorter = min(user.chat.jobs, key=lambda job: len(job.title))
+    user.finish(user.chat.stop_job(shorter))
+    user.until(lambda: len(user.chat.jobs) < 2)
+    assert not is_beating(user)
+    assert is_beating(user, "beat2")
+    assert len(user.chat.jobs) == 1
 
 
 @works("Going on by itself when a job ends")

@@ -22,6 +22,7 @@ from loop_desktop.ui.widgets.buttons import FlatButton, Glyph
 LONGEST_LABEL = 40
 _ABOVE_ANSWERS = 150
 _MOST_NUMBERED = 9
+_NARROWEST_REASON = 320
 
 
 def question(approval: Approval) -> str:
@@ -89,13 +90,14 @@ class ApprovalCard(QFrame):
         top = QHBoxLayout()
         top.setSpacing(8)
         top.addWidget(Glyph(context, "hand", "warning"), alignment=Qt.AlignmentFlag.AlignTop)
-        top.addWidget(title, alignment=Qt.AlignmentFlag.AlignTop)
+        self._heading = QBoxLayout(QBoxLayout.Direction.LeftToRight)
+        self._heading.addWidget(title, alignment=Qt.AlignmentFlag.AlignTop)
+        self._title = title
+        top.addLayout(self._heading, 1)
         reason = CardArea()
         reason.column.addWidget(plain_text.label(translated(approval.reason[:2000]), "muted"))
-        if approval.is_about_trust:
-            top.addStretch(1)
-        else:
-            top.addWidget(reason, 1)
+        if not approval.is_about_trust:
+            self._heading.addWidget(reason, 1)
         top.addWidget(self._more, alignment=Qt.AlignmentFlag.AlignTop)
         self.diff = ApprovalDiff(context, call) if call.changes else None
         self.body: Excerpt | None = None
@@ -175,6 +177,10 @@ class ApprovalCard(QFrame):
     def _arrange(self) -> None:
         direction = QBoxLayout.Direction
         room = self.width() - 28
+        if self.approval.reason and room - self._title.sizeHint().width() < _NARROWEST_REASON:
+            self._heading.setDirection(direction.TopToBottom)
+        else:
+            self._heading.setDirection(direction.LeftToRight)
         # The answers are the last to scroll.
         self._answers_area.least = max(CardArea.least, self.maximumHeight() - _ABOVE_ANSWERS)
         self._answers_area.updateGeometry()

@@ -1,5 +1,7 @@
 import pytest
+from PySide6.QtCore import QPoint
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QLabel
 
 from loop_desktop.cli import main
 from loop_desktop.conversation.messages import Ending, Notice, Role, ToolStatus
@@ -210,3 +212,17 @@ def test_options_that_cannot_start_a_chat_are_explained(arguments, cause, capsys
     with pytest.raises(SystemExit, match="2"):
         main(arguments)
     assert cause in capsys.readouterr().err
+
+
+def test_the_reason_for_an_approval_goes_below_the_question_in_a_narrow_window(user, model, tmp_path):
+    user.begin(agent=("built-in", *model.arguments("openai")))
+    model.script = one_by_one(Reply("Reading.", [Call("read", {"path": str(tmp_path / "outside.txt")})]), Reply("Ok."))
+    user.send("Read")
+    card = user.card()
+    labels = {label.text(): label for label in card.findChildren(QLabel)}
+    title = labels["Allow this action?"]
+    reason = labels[card.approval.reason]
+    assert reason.mapTo(card, QPoint()).x() > title.geometry().right()
+    user.window.resize(420, 700)
+    user.until(lambda: reason.mapTo(card, QPoint()).y() > title.geometry().bottom())
+    assert reason.width() > 0.75 * card.width()
