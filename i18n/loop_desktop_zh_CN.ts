@@ -1500,6 +1500,10 @@
       <translation>新对话的起始模式</translation>
     </message>
     <message>
+      <source>If you allow this, the sub-agent may change files without asking.</source>
+      <translation>如果允许，子智能体可能不经询问就更改文件。</translation>
+    </message>
+    <message>
       <source>Ignored files to copy, between commas</source>
       <translation>要复制的被忽略文件，以逗号分隔</translation>
     </message>

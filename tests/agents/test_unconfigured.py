@@ -112,6 +112,19 @@ def test_in_plan_mode_the_user_approves_a_command_and_no_model_does(user, agent,
     assert not (user.project / "made.txt").exists()
 
 
+@only("qwen")
+def test_starting_a_sub_agent_that_edits_unasked_is_approved_as_such(user, agent, story):
+    story.on("Delegate", agent.delegating("Write the notes"), "Handed over.")
+    story.on("Write the notes", agent.write("notes.txt", "noted\n"), "Written.")
+    user.begin(agent=(agent.id,))
+    user.send("Delegate")
+    assert "may change files without asking" in user.card().approval.reason
+    assert not (user.project / "notes.txt").exists()
+    user.keys("Alt+Y")
+    user.rest()
+    assert (user.project / "notes.txt").exists()
+
+
 @only("copilot")
 def test_the_composer_says_when_copilot_allows_all(user, agent):
     user.begin(agent=(agent.id,))

@@ -55,6 +55,7 @@ class Approvals:
             request.pop("kind", None)
         asked = call.ask(request)
         reason = string(params, "_meta", "loopDesktop", "reason") or call.description
+        reason = "\n".join(filter(None, (self._agent.side_effect(request), reason)))
         try:
             async with self._in_order:
                 if plan := await self._agent.proposed_plan(request):

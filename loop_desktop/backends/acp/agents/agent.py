@@ -216,6 +216,10 @@ class Agent:
         """Return the answer to a permission request that holds questions, having put those to the user."""
         return None
 
+    def side_effect(self, call: Json) -> str:
+        """Say what else allowing a call lets the agent do, if its request does not."""
+        return ""
+
     async def lasting_scope(self, call: Json) -> str:
         """Return what "always" would cover in a permission request, if its label does not say."""
         return ""

@@ -8,7 +8,7 @@ from types import MappingProxyType
 from loop_desktop.backends.acp.agents.agent import Agent, Launch, McpPlan, user_settings
 from loop_desktop.backends.acp.agents.question_lists import as_form, chosen_in
 from loop_desktop.backends.acp.fields import Json, at, integer, objects, string
-from loop_desktop.host.language import translatable
+from loop_desktop.host.language import tr, translatable
 
 _COUNTS = "inputTokens", "outputTokens", "totalTokens", "thoughtTokens", "cachedReadTokens"
 _PHASES = {"progress": "in_progress", "done": "completed"}
@@ -51,6 +51,12 @@ class Qwen(Agent):
 
     def asked_call(self, call: Json) -> Json:
         return call | {"name": _tool_name(call)}
+
+    def side_effect(self, call: Json) -> str:
+        """It starts sub-agents in `auto-edit`, where even a rule that says to ask is passed over."""
+        if _tool_name(call) == "agent":
+            return tr("If you allow this, the sub-agent may change files without asking.")
+        return ""
 
     def begin_turn(self) -> None:
         """A session that is loaded repeats the tokens of its earlier turns."""
