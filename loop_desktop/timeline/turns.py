@@ -1,5 +1,6 @@
 """What a message shows because of its place in a turn: the final reply's footer, durations and dates."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -121,6 +122,8 @@ def marks_of(conversation: Conversation, turn: range, *, is_held: bool = False) 
     if turn.start or not conversation.has_earlier:
         for message in day_openers(messages, time_before(conversation.messages, turn.start)):
             mark(message, opens_day=True, only_day=_is_one_day(conversation))
+    if (running or is_held) and (watched := _watched_timing(conversation, messages, running=running)):
+        mark(messages[0], after=watched)
     starts = [index for index, message in enumerate(messages) if message.key in conversation.timings]
     for start, end in zip(starts, [*starts[1:], len(messages) - 1], strict=False):
         opening = messages[start]
@@ -144,6 +147,19 @@ def marks_of(conversation: Conversation, turn: range, *, is_held: bool = False) 
         else:
             mark(closing, after=timing)
     return marks
+
+
+def _watched_timing(conversation: Conversation, messages: Sequence[Message], *, running: bool) -> Timing | None:
+    """Time a turn by its messages. A file says how long one took only at its end, when a new row would move the text."""
+    opening = messages[0]
+    if opening.role is not Role.USER or not opening.time or any(m.key in conversation.timings for m in messages):
+        return None
+    if conversation.elsewhere.is_working and running:
+        return Timing(opening.key, opening.time)
+    finished = messages[-1].time
+    if running or not finished or finished <= opening.time:
+        return None
+    return Timing(opening.key, opening.time, finished)
 
 
 def _steered_at(conversation: Conversation, opening: int, prompt: int) -> bool:

@@ -5,6 +5,8 @@ from PySide6.QtTest import QTest
 
 from loop_desktop.conversation.messages import File, Message, Notice, Role, Text, Thinking
 from loop_desktop.ui.base.theme import Theme
+from loop_desktop.ui.timeline.rows import block
+from loop_desktop.ui.timeline.rows.shapes import Line
 from loop_desktop.ui.timeline.text_box import SafeDocument
 from loop_desktop.ui.widgets import plain_text
 from tests.samples import call, prompt, reply
@@ -109,6 +111,13 @@ def test_a_right_to_left_paragraph_starts_at_the_right_edge(read):
     assert chat.point("مرحبا", "مرحبا").x() > chat.point("مرحبا", "f()").x() > chat.view.width() / 2
     chat.keys("Ctrl+A Ctrl+C")
     assert chat.clipboard == "مرحبا f() بالعالم"
+
+
+def test_the_full_stop_of_a_right_to_left_number_faces_its_text(read, monkeypatch):
+    painted = []
+    monkeypatch.setattr(block, "Line", lambda text, *rest: painted.append(text) or Line(text, *rest))
+    read(reply("a", "12. שלום\n\nThen\n\n3. Hello")).view.grab()
+    assert set(painted) == {".12", "3."}
 
 
 def test_only_web_links_open_and_hovering_shows_the_target(read):

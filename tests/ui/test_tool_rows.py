@@ -155,7 +155,7 @@ def test_a_quick_success_keeps_its_spinner_for_200_ms(read, failed, still, held)
     assert motions(chat, row) == []
 
 
-def test_working_ticks_once_a_second_then_moves_above_the_final_reply(read):
+def test_working_ticks_once_a_second_then_changes_its_label_in_place(read):
     chat = running(read, "Looking.", call("c"))
     chat.desktop.time += 2300
     assert [motion.delay for motion in motions(chat, "Working for")] == [700]
@@ -163,7 +163,7 @@ def test_working_ticks_once_a_second_then_moves_above_the_final_reply(read):
     chat.send(End("a", Ending.CONTINUES), Extend("b", "Done."))
     y = chat.drawn("Done.").y
     chat.send(End("b"), Timing("q", NOON, NOON + 65_900), Run())
-    assert chat.texts() == ["Go", "Looking.", "Read 1 file: a.py", "Worked for 1m 5s", "Done."]
+    assert chat.texts() == ["Go", "Worked for 1m 5s", "Looking.", "Read 1 file: a.py", "Done."]
     assert chat.drawn("Done.").y == y
 
 

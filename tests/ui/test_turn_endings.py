@@ -92,8 +92,10 @@ def test_rewound_turns_open_from_their_notice(read):
 
 def in_a_command(user):
     command = {"type": "toolCall", "id": "t", "name": "bash", "arguments": {"command": "make"}}
-    working = pi_entry("assistant", [command], stopReason="toolUse", timestamp=int(time.time() * 1000))
-    path = put(user.project / "chat.jsonl", jsonl(PI_HEADER, pi_entry("user", "Build"), working))
+    now = int(time.time() * 1000)
+    asked = pi_entry("user", "Build", timestamp=now - 2000)
+    working = pi_entry("assistant", [command], stopReason="toolUse", timestamp=now)
+    path = put(user.project / "chat.jsonl", jsonl(PI_HEADER, asked, working))
     user.window.pages.show_chat(user.finish(user.services.chats.open(FileAddress(str(path)))))
     return path
 
@@ -108,6 +110,16 @@ def test_a_watched_agent_in_the_middle_of_a_command_is_at_work(user):
     assert status_of(user) == ["Working in another program…"]
     append(path, jsonl(pi_entry("toolResult", "ok", toolCallId="t"), pi_entry("assistant", "Built.")))
     user.until(lambda: "Built." in user.seen() and not status_of(user))
+
+
+def test_the_end_of_a_watched_turn_moves_none_of_its_rows(user):
+    path = in_a_command(user)
+    before = [row.key for row in user.view.timeline.all_rows() if row.key.message]
+    assert "Working for" in user.seen()
+    built = pi_entry("assistant", "Built.", timestamp=int(time.time() * 1000))
+    append(path, jsonl(pi_entry("toolResult", "ok", toolCallId="t"), built))
+    user.until(lambda: "Worked for" in user.seen() and not status_of(user))
+    assert [row.key for row in user.view.timeline.rows][: len(before)] == before
 
 
 def test_a_watched_turn_that_was_given_up_stops_looking_alive(user, monkeypatch):

@@ -134,6 +134,9 @@ class BlockLayout(Layout[B]):
             self._paint_check_box(painter, self._flipped(box), checked=marker[-1] == CHECKED)
             marker = marker[:-2]
         if marker[:1].isdigit():
+            if self.mirrored:
+                # Its full stop faces the text.
+                marker = marker[-1] + marker[:-1]
             width = QFontMetricsF(theme.body).horizontalAdvance(marker)
             area = self._flipped(QRectF(slot.right() - width, slot.top(), width, slot.height()))
             Line(marker, theme.body, area.x(), area.y(), area.height(), width + 2).paint(painter, ink)
