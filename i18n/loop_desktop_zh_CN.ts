@@ -2112,10 +2112,6 @@
       <translation>以下内容没有检查点，因此无法恢复：{paths}</translation>
     </message>
     <message>
-      <source>No checkpoint covers these, so they stay: {paths}</source>
-      <translation>没有检查点覆盖这些文件，因此保持不变：{paths}</translation>
-    </message>
-    <message>
       <source>No earlier failure.</source>
       <translation>之前没有失败。</translation>
     </message>
@@ -4886,10 +4882,6 @@
       <translation>另一个智能体当时也在此工作，这可能是它的改动</translation>
     </message>
     <message>
-      <source>another agent’s edit to it may be undone too</source>
-      <translation>另一个智能体对它的编辑也可能被撤销</translation>
-    </message>
-    <message>
       <source>another file has this name now</source>
       <translation>现在另有一个同名文件</translation>
     </message>
@@ -5224,6 +5216,10 @@
     <message>
       <source>show this help message and exit</source>
       <translation>显示此帮助并退出</translation>
+    </message>
+    <message>
+      <source>someone else’s edit to it may be undone too</source>
+      <translation>别人对它的修改也可能被一并撤销</translation>
     </message>
     <message>
       <source>start a chat with the built-in agent</source>

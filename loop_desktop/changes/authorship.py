@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from loop_desktop.changes.comparing import Comparison, change_time
-from loop_desktop.changes.differences import Difference
+from loop_desktop.changes.differences import Difference, Version
 from loop_desktop.changes.ledger import Checkpoint
 from loop_desktop.changes.spelling import folded
 from loop_desktop.changes.store import Store
@@ -77,7 +77,7 @@ class Authorship:
         if self._evidence.is_late and changed > (run.finished or 0):
             return Doubt.LATER
         if is_named:
-            return Doubt.SHARED if run.overlapped and self._is_shared(difference) else None
+            return Doubt.SHARED if self._is_shared(difference) else None
         if difference.new.exists and _PERMISSION_RULES.fullmatch(path):
             return Doubt.PERMISSIONS
         if run.commands == ():
@@ -101,26 +101,34 @@ class Authorship:
 
     def _is_shared(self, difference: Difference) -> bool:
         """Tell whether a file that this run's tools edited also holds changes that they did not report."""
+        if self._run.overlapped:
+            pieces = _lines
+        elif self._run.commands == ():
+            # Some agents run a formatter after each edit, which changes lines but hardly any word.
+            pieces = _words
+        else:
+            return False
         edits = self._edits.get(difference.path)
         sides = (difference.old, difference.new)
         if not edits or difference.is_binary or any(side.exists and not side.is_stored for side in sides):
             return folded(difference.path) in self._by_others
         try:
-            old, new = (self._lines(side.blob) if side.exists else Counter[str]() for side in sides)
+            old, new = (pieces(self._text_of(side)) for side in sides)
         except UserError:
             return True
         reported = [line for edit in edits for hunk in diff_of(edit).hunks for line in hunk.text.split("\n")]
-        added = {line[1:].strip() for line in reported if line.startswith("+")} - {""}
-        removed = {line[1:].strip() for line in reported if line.startswith("-")} - {""}
+        added = pieces("\n".join(line[1:] for line in reported if line.startswith("+")))
+        removed = pieces("\n".join(line[1:] for line in reported if line.startswith("-")))
         # A tool that writes a whole file need not say what was there.
         is_rewritten = any(edit.old_text is None and not edit.patch for edit in edits)
         if is_rewritten and old and folded(difference.path) in self._by_others:
             return True
         return not _are_among(new - old, added) or not (is_rewritten or _are_among(old - new, removed))
 
-    def _lines(self, blob: str) -> Counter[str]:
-        text = self._store.blobs([blob])[0].decode("utf-8-sig", "replace")
-        return Counter(filter(None, map(str.strip, text.split("\n"))))
+    def _text_of(self, version: Version) -> str:
+        if not version.exists:
+            return ""
+        return self._store.blobs([version.blob])[0].decode("utf-8-sig", "replace")
 
     def _find_only_copies(self) -> Iterator[str]:
         """Yield the new files and folders that seem to have been moved out of a place that no snapshot covers."""
@@ -172,13 +180,21 @@ def doubt_words(doubt: Doubt) -> str:
         Doubt.LATER: tr("a change made after the turn would be undone too"),
         Doubt.UNCERTAIN: tr("a checkpoint came late, so this may be someone else’s change"),
         Doubt.OTHER_AGENT: tr("another agent was working here, so this may be its change"),
-        Doubt.SHARED: tr("another agent’s edit to it may be undone too"),
+        Doubt.SHARED: tr("someone else’s edit to it may be undone too"),
         Doubt.IGNORED: tr("git ignores it, and a running program may be writing to it"),
         Doubt.PERMISSIONS: tr("it holds your “Always allow” rules"),
         Doubt.ONLY_COPY: tr("it was moved here, and may be the only copy"),
         Doubt.SUBMODULE: tr("git moved this submodule, so move it back with git mv"),
         Doubt.MAIN_CHECKOUTS: tr("it was here before the worktree, which deleted its copy"),
     }[doubt]
+
+
+def _lines(text: str) -> Counter[str]:
+    return Counter(filter(None, map(str.strip, text.split("\n"))))
+
+
+def _words(text: str) -> Counter[str]:
+    return Counter(re.findall(r"\w+", text))
 
 
 def _are_among(lines: Collection[str], reported: Collection[str]) -> bool:

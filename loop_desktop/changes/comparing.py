@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from loop_desktop.changes.differences import ABSENT, EXECUTABLE, FOLDER, PLAIN, UNSTORED, Difference, Version
+from loop_desktop.changes.disk import blob_id
 from loop_desktop.changes.git import GitFailure
 from loop_desktop.changes.ledger import Checkpoint, Ledger
 from loop_desktop.changes.snapshots import VERSION, Notes, notes_of
@@ -45,6 +46,7 @@ class Comparison:
         self._listed = listed
         for step in self._joined_steps():
             self._sort(step)
+        self._moved_into_sight = self._find_moved_into_sight()
         if self.before.version == self.after.version == VERSION:
             self._add_moves()
             self._add_folders()
@@ -58,6 +60,8 @@ class Comparison:
 
     def can_show(self, step: Difference) -> bool:
         """Tell whether a patch may hold this step."""
+        if step.path in self._moved_into_sight:
+            return False
         has_contents = all(side.is_stored or not side.exists for side in (step.old, step.new))
         return has_contents and step.path not in self.extras and not self.is_ignored(step.path)
 
@@ -122,6 +126,13 @@ class Comparison:
             self.steps[path] = step._replace(new=UNSTORED)
         elif self._was_deleted(path):
             self.steps[path] = step
+
+    def _find_moved_into_sight(self) -> set[str]:
+        """Return the new files that hold what an ignored one did, as after `mv .env env.old`."""
+        steps = self.steps.values()
+        private = {step.old.blob for step in steps if step.old.is_stored and self.is_ignored(step.path)}
+        private.discard(blob_id(b""))
+        return {step.path for step in steps if not step.old.exists and step.new.blob in private}
 
     def _was_deleted(self, path: str) -> bool:
         if self._listed is not None:

@@ -28,7 +28,8 @@ class CaselessDisk(mfusepy.Operations):
         return times | {name: getattr(status, name) for name in FIELDS}
 
     def readdir(self, path, fh):
-        return [".", "..", *(item.name for item in self.real(path).iterdir())]
+        # The C library passes over an entry that has no inode.
+        return [(item.name, {"st_ino": item.inode()}, 0) for item in os.scandir(self.real(path))]
 
     def rename(self, old, new):
         source = self.real(old)
@@ -57,6 +58,9 @@ class CaselessDisk(mfusepy.Operations):
     def chmod(self, path, mode):
         self.real(path).chmod(mode)
 
+    def link(self, new, old):
+        self.real(new).hardlink_to(self.real(old))
+
     def mkdir(self, path, mode):
         self.real(path).mkdir(mode)
 
@@ -69,4 +73,4 @@ class CaselessDisk(mfusepy.Operations):
 
 if __name__ == "__main__":
     uncached = {"entry_timeout": 0, "attr_timeout": 0, "negative_timeout": 0}
-    mfusepy.FUSE(CaselessDisk(sys.argv[1]), sys.argv[2], foreground=True, nothreads=True, **uncached)
+    mfusepy.FUSE(CaselessDisk(sys.argv[1]), sys.argv[2], foreground=True, nothreads=True, use_ino=True, **uncached)

@@ -10,13 +10,14 @@ from pathlib import Path
 
 import pytest
 
+from loop_desktop.changes import repair
 from loop_desktop.changes.checkpoints import Checkpoints
 from loop_desktop.changes.coverage import SCRATCH_NAME
 from loop_desktop.changes.ledger import ledger_of
 from loop_desktop.changes.plans import plan_redo, plan_undo
 from loop_desktop.changes.restoring import at_rest, carry_out
 from loop_desktop.changes.runs import RunMark
-from loop_desktop.changes.store import checkpoints_folder
+from loop_desktop.changes.store import checkpoints_folder, remove_tree
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="Windows has no modes, and links need a privilege")
 
@@ -130,6 +131,14 @@ def shape(folder):
 def only_store():
     (store,) = (checkpoints_folder() / "stores").iterdir()
     return store
+
+
+def spoil(file, content=b""):
+    remove_tree(file)
+    file.parent.mkdir(exist_ok=True)
+    file.write_bytes(content)
+    # A power cut ends the program too.
+    repair._checked.clear()
 
 
 def listed(run):

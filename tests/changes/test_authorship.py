@@ -55,6 +55,24 @@ def test_a_file_that_two_chats_edited_at_once_is_not_undone_without_a_warning(ru
     assert (project / "a.txt").read_text() == numbered(20, n3="ours", n15="theirs")
 
 
+@pytest.mark.parametrize(
+    ("saved", "commands", "expected"),
+    [
+        ("b = f('new')\nmine = 3\n", (), {"src/b.py": "shared"}),
+        ("f('new')\n", (), {"src/b.py": "shared"}),
+        ('b = f(\n    "new",\n)\n', (), {}),
+        ("b = f('new')\nmine = 3\n", None, {}),
+    ],
+    ids=["the user adds", "the user removes", "a formatter", "a command"],
+)
+def test_the_users_edit_to_a_file_that_the_agent_edited_too_is_not_undone_without_a_warning(
+    runs, project, saved, commands, expected
+):
+    with runs.turn("src/b.py", commands=commands, edits={"src/b.py": [FileChange("src/b.py", "1", "f('new')")]}):
+        fill(project, {"src/b.py": saved})
+    assert doubts(runs.plan()) == expected
+
+
 def call(kind=ToolKind.COMMAND, status=ToolStatus.RUNNING, **fields):
     return [ToolCall("1", "tool", kind, status=status, **fields)]
 

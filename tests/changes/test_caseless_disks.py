@@ -1,34 +1,11 @@
 """On a disk that ignores case, two spellings of one file never make an undo or a bringing in delete it."""
 
-import subprocess
-import sys
-import time
-from pathlib import Path
-
 import pytest
 
 from loop_desktop.changes.worktrees.bringing import Bringing
 from loop_desktop.changes.worktrees.making import main_repository, make_worktree
 from loop_desktop.workspace.worktrees import Recipe, worktree_at
 from tests.changes.folders import Runs, committed, fill, listed, state
-
-
-@pytest.fixture
-def caseless(tmp_path):
-    mount = tmp_path.resolve() / "mount"
-    mount.mkdir()
-    if mount.with_name("MOUNT").exists():
-        yield mount
-        return
-    (tmp_path / "real").mkdir()
-    script = Path(__file__).with_name("caseless_disk.py")
-    with subprocess.Popen([sys.executable, script, tmp_path / "real", mount]) as disk:
-        while disk.poll() is None and not mount.is_mount():
-            time.sleep(0.02)
-        if disk.poll() is not None:
-            pytest.skip("FUSE cannot be mounted here")
-        yield mount
-        disk.terminate()
 
 
 @pytest.fixture

@@ -117,6 +117,17 @@ def test_their_contents_are_in_no_patch_even_as_the_rules_change(runs, project):
     assert b"secret" not in SnapshotDiffs(project, span).whole_patch()
 
 
+def test_one_that_was_moved_to_a_name_that_is_not_ignored_is_in_no_patch(runs, project):
+    fill(project, {".env": "secret", "empty.log": ""})
+    with runs.turn() as run:
+        (project / ".env").rename(project / "env.old")
+        (project / "empty.log").rename(project / "empty.py")
+    with opened(project) as store:
+        span = span_of(store, [run])
+    assert [file.path for file in run.files if file.has_diff] == ["empty.py"]
+    assert b"secret" not in SnapshotDiffs(project, span).whole_patch()
+
+
 def test_a_change_deep_in_the_dependencies_is_named_and_no_change_is_not(runs, project):
     fill(project, {"node_modules/x/lib/a.js": "1", "node_modules/y/b.js": "1", "build/x/a.o": "1"})
     runs.checkpoints.snapshot()

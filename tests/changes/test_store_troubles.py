@@ -4,20 +4,13 @@ import random
 
 import pytest
 
-from loop_desktop.changes import checkpoints, coverage, repair, upkeep
+from loop_desktop.changes import checkpoints, coverage, upkeep
 from loop_desktop.changes.cards import cards_of
 from loop_desktop.changes.disk import blob_id
 from loop_desktop.changes.ledger import ledger_path, lists_folder
-from loop_desktop.changes.store import news_of_damage, opened, remove_tree
+from loop_desktop.changes.store import news_of_damage, opened
 from loop_desktop.host.errors import UserError
-from tests.changes.folders import Runs, committed, conflicts, doubts, fill, listed, numbered, only_store, state
-
-
-def spoil(file, content=b""):
-    remove_tree(file)
-    file.write_bytes(content)
-    # A power cut ends the program too.
-    repair._checked.clear()
+from tests.changes.folders import Runs, committed, conflicts, doubts, fill, listed, numbered, only_store, spoil, state
 
 
 def loose(name):

@@ -48,7 +48,8 @@ class PlanDialog(ConfirmDialog):
         plan: RestorePlan,
         agreed: Callable[[RestorePlan, Collection[str]], object],
     ) -> None:
-        files = plan.listed
+        # Those that need a look come first, lest a long list hide them.
+        files = sorted(plan.listed, key=lambda file: (not file.conflict, not file.doubt))
         super().__init__(parent, title, _explanation(plan, files), "", lambda: agreed(plan, self.chosen))
         self._plan = plan
         self._files = files
@@ -207,7 +208,7 @@ def _warnings(plan: RestorePlan) -> list[str]:
     if plan.left_out and plan.kind == "bring":
         warnings.append(tr("These stay behind: {paths}", paths=some_of(tuple(plan.left_out))))
     elif plan.left_out:
-        warnings.append(tr("No checkpoint covers these, so they stay: {paths}", paths=some_of(tuple(plan.left_out))))
+        warnings.append(tr("Also changed, but cannot be undone: {paths}", paths=some_of(tuple(plan.left_out))))
     if plan.is_partial:
         warnings.append(tr("Turns without a checkpoint are left out."))
     if plan.head_moved:

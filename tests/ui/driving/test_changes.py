@@ -416,13 +416,13 @@ def test_a_prompt_without_a_checkpoint_is_asked_about_once(user, reviewer, monke
 def test_an_ignored_database_starts_unticked_with_the_reason_and_is_ticked_with_its_log(user, reviewer):
     fill(user.project, {".gitignore": "*.db*\n", "dev.db": "1", "dev.db-wal": "1"})
     reviewer.begin()
-    user.send("really Path('dev.db').write_text('2'); Path('dev.db-wal').write_text('2')")
+    user.send("really [Path(name).write_text('2') for name in ('a.txt', 'dev.db', 'dev.db-wal')]")
     user.until(lambda: "dev.db ignored by git" in user.seen())
     user.window.run("undo_turn")
     dialog = user.dialog(QDialog)
     assert "a running program may be writing" in dialog.list.model().index(0, 0).data()
-    assert dialog.chosen == set()
+    assert dialog.chosen == {"a.txt"}
     dialog.list.setFocus()
     user.keys("Space")
-    reviewer.agree("Undo 2 files")
+    reviewer.agree("Undo 3 files")
     user.until(lambda: (user.project / "dev.db-wal").read_text() == "1")
