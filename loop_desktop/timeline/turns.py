@@ -150,7 +150,7 @@ def marks_of(conversation: Conversation, turn: range, *, is_held: bool = False) 
 
 
 def _watched_timing(conversation: Conversation, messages: Sequence[Message], *, running: bool) -> Timing | None:
-    """Time a turn by its messages. A file says how long one took only at its end, when a new row would move the text."""
+    """Time a turn by its messages. A file gives its duration only at its end, when a new row would move text."""
     opening = messages[0]
     if opening.role is not Role.USER or not opening.time or any(m.key in conversation.timings for m in messages):
         return None

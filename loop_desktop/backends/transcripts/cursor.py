@@ -25,6 +25,7 @@ _TOOLS = {
     "Shell": (ToolKind.COMMAND, "command"),
 }
 _QUERY = re.compile(r"<user_query>\n?(.*)</user_query>", re.S)
+_CONTEXT = "<user_info>"
 _TIME = re.compile(
     r"<timestamp>\w+, (\w{3})\w* (\d\d?), (\d{4}), (\d\d?):(\d\d) ([AP])M \(UTC(?:([-+]\d\d?)(?::(\d\d))?)?\)"
 )
@@ -61,8 +62,9 @@ class CursorReader(RecordReader[Data]):
             self._end_turn(string(record.get("status")), string(record.get("error")))
         elif record["role"] == "user":
             text = "\n".join(part.text for part in self._parts(record) if isinstance(part, Text))
-            typed = "".join(_QUERY.findall(text)).rstrip("\n") or text
-            history.add(Message(history.next_key(), Role.USER, (Text(typed),), _time_in(text)))
+            typed = "".join(_QUERY.findall(text)).rstrip("\n")
+            if typed or not text.lstrip().startswith(_CONTEXT):
+                history.add(Message(history.next_key(), Role.USER, (Text(typed or text),), _time_in(text)))
         elif record["role"] == "assistant":
             parts = self._parts(record)
             ending = Ending.CONTINUES if ToolCall in map(type, parts) else Ending.DONE

@@ -340,6 +340,11 @@ def test_an_opencode_reply_that_is_being_written_leaves_its_chat_unfinished(read
     assert read({"info": {"id": "s"}, "messages": [reply]}).messages[-1].ending is Ending.CONTINUES
 
 
+def test_the_context_that_cursor_sends_by_itself_is_no_prompt(read):
+    texts = "<user_info>OS: linux</user_info>", "<user_info>…</user_info><user_query>Go</user_query>", "<b>Mine</b>"
+    assert said(read(*(saved.cursor_message("user", text) for text in texts))) == ["Go", "<b>Mine</b>"]
+
+
 def test_a_cursor_chat_is_listed_under_its_project_and_searched(home):
     project = home / "my.app"
     project.mkdir()
