@@ -86,6 +86,7 @@ def call(kind=ToolKind.COMMAND, status=ToolStatus.RUNNING, **fields):
         ([call(asking=True), call(status=ToolStatus.SUCCESS)], ((10, 20),)),
         ([call(asking=True), call(status=ToolStatus.REJECTED)], ()),
         ([call(ToolKind.READ), call(ToolKind.EDIT, target="a.txt")], ()),
+        ([call(ToolKind.EDIT), call(ToolKind.EDIT, ToolStatus.SUCCESS, target="a.txt")], ()),
         ([call(ToolKind.MCP)], ((10, 99),)),
         ([call(ToolKind.TASK), call(ToolKind.TASK, ToolStatus.SUCCESS)], ((10, 99),)),
     ],

@@ -18,8 +18,9 @@ class CommandTimes:
         self._ended: dict[str, tuple[int, int]] = {}
 
     def notice(self, calls: Iterable[ToolCall], now: int) -> None:
-        for call in filter(can_change_anything, calls):
-            if call.status is ToolStatus.REJECTED:
+        for call in calls:
+            if call.status is ToolStatus.REJECTED or not can_change_anything(call):
+                # An edit is often announced before its file is known.
                 self._running.pop(call.id, None)
             elif call.asking and call.status in UNFINISHED and not call.child_calls:
                 # Nothing runs while the user decides, which is when they are likely to edit.
