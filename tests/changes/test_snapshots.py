@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
@@ -143,6 +144,7 @@ def test_files_in_nested_repositories_and_submodules_are_covered(runs, project, 
     assert git(project / "nested", "log", "--format=%s") == "Begin\n"
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="git goes by the size and that time alone there")
 def test_a_rewrite_that_keeps_the_size_and_the_time_is_seen(runs, project):
     def rewrite(text):
         fill(project, {"src/b.py": text})

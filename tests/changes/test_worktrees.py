@@ -156,6 +156,11 @@ def test_what_lies_outside_the_projects_folder_stays_behind(project):
     assert (project / "src/b.py").read_text() == "inside"
 
 
+@pytest.mark.skipif(sys.platform != "win32", reason="only Windows limits a path's length")
+def test_on_windows_git_may_use_long_paths_in_it(project):
+    assert git(made(project), "config", "core.longpaths") == "true\n"
+
+
 def test_a_branch_named_loop_blocks_no_worktree(project):
     git(project, "branch", "loop")
     folders = [made(project), made(project)]

@@ -16,6 +16,7 @@ from loop_desktop.timeline.change_rows import CardFileRow, CardTitleRow, Restore
 from loop_desktop.timeline.rows import GalleryRow
 from loop_desktop.ui.changes.controller import ChangesController
 from loop_desktop.ui.composer.excerpt import Excerpt
+from loop_desktop.ui.widgets.toast import Toast
 from tests.changes.folders import committed, fill, git, numbered, state
 from tests.driving import received, said
 from tests.media_files import picture
@@ -124,6 +125,19 @@ def test_the_list_shows_a_conflict_and_files_can_be_unticked_by_keyboard(user, r
     reviewer.agree("Undo 1 file")
     user.until(lambda: not (user.project / "c.txt").exists())
     assert [(user.project / name).read_text() for name in ("a.txt", "b.txt")] == ["user\n", "agent\n"]
+
+
+def test_an_undo_that_takes_a_while_says_how_far_it_is(user, reviewer):
+    reviewer.begin()
+    reviewer.change(a="agent\n", c="new\n")
+    user.window.run("undo_turn")
+    user.dialog(QDialog)
+    toast = user.window.findChild(Toast)
+    with locked(user.project.resolve()):
+        reviewer.agree("Undo 2 files")
+        user.until(lambda: toast.text() == "Restoring 0 of 2 files…")
+    user.until(lambda: toast.text() == "2 files restored")
+    assert not (user.project / "c.txt").exists()
 
 
 def test_an_earlier_turns_undo_can_take_the_later_turns_too(user, reviewer):
