@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from msgspec import Struct
+
 from loop_desktop.changes.git import fields
 
 PLAIN = "100644"
@@ -13,7 +15,7 @@ LISTING = ("-z", "--raw", "--numstat", "--no-ext-diff", "--no-textconv")
 """The options of a git diff whose output `differences_in` reads."""
 
 
-class Version(NamedTuple):
+class Version(Struct, frozen=True, order=True, gc=False):
     """One state of a path. The default is its absence."""
 
     mode: str = "000000"

@@ -6,6 +6,8 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
+from msgspec import Struct
+
 from loop_desktop.changes import disk
 from loop_desktop.changes.authorship import doubt_of
 from loop_desktop.changes.comparing import Comparison, comparison_of, version_in
@@ -22,8 +24,9 @@ from loop_desktop.host.language import tr
 _BESIDE_A_DATABASE = ("-wal", "-shm", "-journal")
 
 
-@dataclass
-class FilePlan:
+class FilePlan(Struct, gc=False):
+    """A plan can have tens of thousands, so neither it nor its parts add to the garbage collector's pauses."""
+
     path: str
     """A folder's ends in a slash."""
     present: Version
@@ -33,12 +36,12 @@ class FilePlan:
     conflict: str = ""
     """Why the file cannot be restored."""
     doubt: Doubt | None = None
-    checkpoints: list[str] = field(default_factory=list)
+    checkpoints: tuple[str, ...] = ()
     permissions: int | None = None
     """Those that it gets, where they differ from its present ones."""
     in_place: bool = False
     """The change reached the file's other names, and so must its undo."""
-    moved_from: list[str] = field(default_factory=list)
+    moved_from: tuple[str, ...] = ()
     """The later paths of something that no snapshot holds, and that is to be moved back. It is at the first."""
     database: str = ""
     """Files that share this are undone together or not at all."""
@@ -106,7 +109,7 @@ def plan_undo(
         for step in comparison.steps.values():
             if step.path not in undone and (not only or _database_of(step.path) in wanted):
                 file = _reverse(store, plan, comparison, step)
-                file.checkpoints.append(checkpoint.id)
+                file.checkpoints += (checkpoint.id,)
                 file.doubt = file.doubt or doubts.get(step.path)
                 if file.conflict and file.present.exists and comparison.is_ignored(step.path):
                     _offer_anyway(file, step.old)
@@ -207,11 +210,11 @@ def _reverse(store: Store, plan: RestorePlan, comparison: Comparison, step: Diff
 
 
 def _move_back(store: Store, plan: RestorePlan, step: Difference) -> FilePlan:
-    file = FilePlan(step.renamed_from, ABSENT, UNSTORED, moved_from=[step.path])
+    file = FilePlan(step.renamed_from, ABSENT, UNSTORED, moved_from=(step.path,))
     later = plan.files.get(step.path)
     if later and later.moved_from:
         del plan.files[step.path]
-        file.moved_from = [*later.moved_from, step.path]
+        file.moved_from = (*later.moved_from, step.path)
         file.checkpoints = later.checkpoints
     is_there = os.path.lexists(store.folder / file.moved_from[0])
     is_back = os.path.lexists(store.folder / file.path) and store.spelling.is_right(file.path)
