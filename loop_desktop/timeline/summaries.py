@@ -28,7 +28,8 @@ class Summary(NamedTuple):
     removed: int = 0
     outcome: str = ""
     """A long duration, and a lone command's exit code. Among several, each has its own in `subject`."""
-    failed: bool = False
+    failure: str = ""
+    """The clause of `words` that tells what failed."""
 
     def text(self) -> str:
         text = f"{self.words}: {self.subject}" if self.subject else self.words
@@ -43,7 +44,8 @@ def summary_of(batch: Sequence[ToolCall]) -> Summary:
     added, removed = counts(changes) if sum(map(_size, changes)) <= LARGEST_COUNTED else (0, 0)
     # What failed comes first, where the end of the line cannot hide it.
     subject = _subject([*failed, *(call for call in batch if call.status is not ToolStatus.ERROR)])
-    return Summary(counted_words(batch), subject, added, removed, _outcome(batch), bool(failed))
+    failure = _failures(failed) if failed else ""
+    return Summary(counted_words(batch), subject, added, removed, _outcome(batch), failure)
 
 
 def counted_words(batch: Sequence[ToolCall]) -> str:

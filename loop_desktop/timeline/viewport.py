@@ -93,7 +93,7 @@ class Viewport:
             if below == self._shaved or (gently and below < 0):
                 shaved = below + self.height - height
                 gives_back = self._was_pushed and not self.timeline.conversation.running
-                stays = gently and shaved <= self.bottom and not gives_back
+                stays = gently and shaved <= self.bottom and self.was_painted and not gives_back
                 self._was_pushed = not stays
                 self._shaved = max(0, shaved) if stays else 0
                 self._seeking_end = not stays

@@ -1,11 +1,13 @@
 import pytest
-from PySide6.QtCore import QPoint, QPointF, QRect
+from PySide6.QtCore import QPoint, QPointF, QRect, Qt
+from PySide6.QtGui import QImage, QPainter
 from PySide6.QtWidgets import QApplication
 
 from loop_desktop.conversation.events import End, Extend, Put, PutCall, PutResult
 from loop_desktop.conversation.messages import Ending, Thinking, ToolResult, ToolStatus
 from loop_desktop.conversation.state import Activity, Run, Timing
 from loop_desktop.timeline.rows import PanelsRow
+from loop_desktop.ui.timeline.rows.layout import PaintState
 from tests.samples import NOON, call, prompt, reply, rounds
 
 LONG_OUTPUT = "".join(f"output line {n}\n" for n in range(3000))
@@ -211,3 +213,20 @@ def test_thinking_is_hidden_until_asked_for_and_then_previews_on_one_line(read):
     assert short.layout.targets == []
     chat.click(chat.point("Checking"))
     assert chat.texts()[:3] == ["Thinking 4s", "Checking the lockfile, " * 9 + "now", "Then compare."]
+
+
+def test_only_the_clause_that_failed_takes_the_error_colour(read):
+    chat = read(reply("a", call("1"), call("2", "bash", "make", ToolStatus.ERROR)))
+    (drawn,) = (drawn for drawn in chat.view.drawn.values() if hasattr(drawn.layout, "subject"))
+    words = drawn.layout.line.area.toRect()
+    picture = QImage(words.right(), drawn.layout.height, QImage.Format.Format_RGB32)
+    picture.fill(Qt.GlobalColor.white)
+    with QPainter(picture) as painter:
+        drawn.layout.paint(painter, PaintState())
+
+    def redness(columns):
+        pixels = [picture.pixelColor(x, y) for x in columns for y in range(picture.height())]
+        return sum(pixel.red() - pixel.blue() for pixel in pixels) / len(columns)
+
+    assert redness(range(words.left(), words.left() + 50)) < 30
+    assert redness(range(words.right() - 50, words.right())) > 100

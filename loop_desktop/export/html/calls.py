@@ -74,7 +74,10 @@ def counts_html(added: int, removed: int) -> str:
 
 
 def _summary(summary: Summary) -> str:
-    html = f'<span class="failed">{escaped(summary.words)}</span>' if summary.failed else escaped(summary.words)
+    html = escaped(summary.words)
+    if summary.failure:
+        before, failure, after = map(escaped, summary.words.rpartition(summary.failure))
+        html = f'{before}<span class="failed">{failure}</span>{after}'
     if summary.subject:
         html += f" <code>{escaped(summary.subject)}</code>"
     html += counts_html(summary.added, summary.removed)

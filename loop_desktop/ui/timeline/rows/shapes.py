@@ -55,10 +55,18 @@ class Line:
         self.area = QRectF(x, top, metrics.horizontalAdvance(self.text), height)
 
     def paint(self, painter: QPainter, ink: QColor | QBrush) -> None:
+        self._draw(painter, ink, self.text, self.area.x())
+
+    def paint_piece(self, painter: QPainter, ink: QColor, piece: str, x: float) -> float:
+        """Paint a part of the text, and return where the next begins."""
+        self._draw(painter, ink, piece, x)
+        return x + QFontMetricsF(self.font).horizontalAdvance(piece)
+
+    def _draw(self, painter: QPainter, ink: QColor | QBrush, text: str, x: float) -> None:
         painter.setFont(self.font)
         painter.setPen(QPen(QBrush(ink), 0))
         baseline = round(self.area.center().y() + 0.35 * self.font.pixelSize())
-        painter.drawText(QPointF(self.area.x(), baseline), self.text)
+        painter.drawText(QPointF(x, baseline), text)
 
     def paint_selection(self, painter: QPainter, theme: Theme, state: PaintState) -> None:
         if state.selection:

@@ -100,7 +100,7 @@ class BatchLayout(HeaderLayout[BatchRow]):
         return (len(calls) == 1 and calls[0].target) or self.row.text()
 
     def ink(self, state: PaintState) -> QColor:
-        return self.theme["error"] if self._summary.failed else super().ink(state)
+        return self.theme["error"] if self._summary.failure else super().ink(state)
 
     def motions(self, state: PaintState, now: int) -> list[Motion]:
         if self._sweeps(state):
@@ -110,7 +110,10 @@ class BatchLayout(HeaderLayout[BatchRow]):
     def paint(self, painter: QPainter, state: PaintState) -> None:
         theme = self.theme
         self.paint_icon(painter, state)
-        self.line.paint(painter, self.line.sweep(theme, state.now) if self._sweeps(state) else self.ink(state))
+        if self._sweeps(state):
+            self.line.paint(painter, self.line.sweep(theme, state.now))
+        else:
+            self._paint_words(painter, state)
         if self.subject.text:
             self.subject.paint_selection(painter, theme, state)
             self.subject.paint(painter, theme["accent" if self._link else "muted"])
@@ -118,6 +121,19 @@ class BatchLayout(HeaderLayout[BatchRow]):
         if self._outcome.text:
             self._outcome.paint(painter, theme["muted"])
         self.paint_chevron(painter, state, self._end)
+
+    def _paint_words(self, painter: QPainter, state: PaintState) -> None:
+        """Only the clause that failed takes the error colour."""
+        line = self.line
+        if not self._summary.failure:
+            line.paint(painter, self.ink(state))
+            return
+        start = self._summary.words.rindex(self._summary.failure)
+        end = start + len(self._summary.failure)
+        x = line.area.x()
+        usual = super().ink(state)
+        for text, ink in (line.text[:start], usual), (line.text[start:end], self.ink(state)), (line.text[end:], usual):
+            x = line.paint_piece(painter, ink, text, x)
 
     def _sweeps(self, state: PaintState) -> bool:
         return self._active is not None and state.animates and not self.is_lit(state)
