@@ -12,7 +12,7 @@ SAMPLES = Path(__file__).with_name("stored")
 
 def test_the_agent_last_used_in_a_project_opens_whole():
     shutil.copytree(SAMPLES / "recent-1", data_folder())
-    used = last_used("/project")
+    used = last_used("/project", {})
     assert (used.agent, used.choices) == (("opencode",), {"model": "local/scripted", "effort": "low", "mode": "build"})
 
 

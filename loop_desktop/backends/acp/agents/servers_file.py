@@ -11,7 +11,6 @@ from loop_desktop.host.atomic import write_atomically
 from loop_desktop.host.errors import UserError, reason
 from loop_desktop.host.folders import data_folder
 from loop_desktop.host.language import tr
-from loop_desktop.host.mcp_definitions import by_name, through_relay
 
 _THIS_PROCESS = os.urandom(4).hex()
 
@@ -48,6 +47,8 @@ def _folder() -> Path:
 
 
 def _entry(server: Json) -> Json:
+    from loop_desktop.host.mcp_definitions import by_name, through_relay
+
     # The agent would fill in what looks like a variable, such as the end of the password `pa$HOME`.
     if ("$" if "command" in server else "${") in json.dumps(server):
         server = through_relay(server)
