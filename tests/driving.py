@@ -7,7 +7,7 @@ import json
 
 from loop_desktop.backends.acp.agents.agent import Agent
 from loop_desktop.backends.acp.backend import AcpBackend
-from loop_desktop.backends.acp.session import Patience
+from loop_desktop.backends.acp.failures import Timeouts
 from loop_desktop.chats.chat import Chat
 from loop_desktop.conversation.messages import Role, ToolCall, source_text
 from loop_desktop.conversation.state import Prompt
@@ -50,8 +50,8 @@ def fake(*flags):
     return Agent(fake_agent.command(*flags))
 
 
-def fake_chat(project, *flags, **patience):
-    return opened(AcpBackend(fake(*flags), project, patience=Patience(**patience)))
+def fake_chat(project, *flags, **timeouts):
+    return opened(AcpBackend(fake(*flags), project, timeouts=Timeouts(**timeouts)))
 
 
 def said(chat, role=Role.ASSISTANT):

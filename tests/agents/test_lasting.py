@@ -16,7 +16,7 @@ pytestmark = pytest.mark.agents
 def idle_briefly(user):
     """Have the wait for idleness be a second instead of minutes."""
     session = user.chat.backend._session
-    session._waits = session._waits._replace(idle=1)
+    session._timeouts = session._timeouts._replace(idle=1)
     session.touch()
     return session
 

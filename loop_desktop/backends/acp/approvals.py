@@ -27,12 +27,11 @@ class _Open(NamedTuple):
     session: str
     answers: list[Answer]
     answered: asyncio.Future[Answer | None]
+    is_agents: bool = True
 
 
 class Approvals:
     def __init__(self, agent: Agent, workspace: Workspace, updates: Updates, emit: Emit) -> None:
-        self.rejected = False
-        """The latest answer was a no, which some agents take as the end of their turn."""
         self._agent = agent
         self._workspace = workspace
         self._updates = updates
@@ -47,7 +46,7 @@ class Approvals:
         approval_id = new_key()
         waiting = _Open(session, [], asyncio.get_running_loop().create_future())
         self._open[approval_id] = waiting
-        if updates.is_delegating:
+        if updates.turn.is_delegating:
             await self._await_announcement(waiting, string(request, "toolCallId"))
         call = updates.reviewed_plan(request) or updates.call_for(session, request)
         if call.call().name.startswith("mcp__"):
@@ -94,21 +93,21 @@ class Approvals:
 
     async def ask_own(self, approval: Approval) -> Answer | None:
         """Put a request of our own to the user. Return None if it is withdrawn."""
-        waiting = _Open("", list(approval.answers), asyncio.get_running_loop().create_future())
+        waiting = _Open("", list(approval.answers), asyncio.get_running_loop().create_future(), is_agents=False)
         self._open[approval.id] = waiting
         self._emit(approval)
         try:
             return await waiting.answered
         finally:
             self._settle(approval.id, None)
-            self.rejected = False
 
     def answer(self, approval_id: str, answer_id: str) -> None:
         offered = self._open[approval_id].answers if approval_id in self._open else []
         answer = next((answer for answer in offered if answer.id == answer_id), None)
         if answer is None:
             raise UserError(tr("The agent is no longer waiting for that answer."))
-        self.rejected = not answer.allows
+        if self._open[approval_id].is_agents:
+            self._updates.turn.note_answer(allows=answer.allows)
         self._settle(approval_id, answer)
 
     def cancel(self, session: str | None = None) -> None:

@@ -10,13 +10,14 @@ from msgspec.structs import replace
 from loop_desktop.backends.acp import journal
 from loop_desktop.backends.acp.agents.agent import Agent
 from loop_desktop.backends.acp.agents.presets import saved_agent
+from loop_desktop.backends.acp.failures import AgentUnavailable, Timeouts
 from loop_desktop.backends.acp.fields import at
 from loop_desktop.backends.acp.journal_files import journal_path
 from loop_desktop.backends.acp.link import AgentRefusal
 from loop_desktop.backends.acp.recorder import Recorder
 from loop_desktop.backends.acp.replies import new_key
 from loop_desktop.backends.acp.runs import Runs
-from loop_desktop.backends.acp.session import Patience, Trouble
+from loop_desktop.backends.acp.turn import Interruption
 from loop_desktop.backends.address import ChatAddress, FileAddress, NewChatAddress
 from loop_desktop.backends.interface import Ability, Backend, Emit, Unsupported
 from loop_desktop.backends.pictures import DiskShelf, shelving
@@ -26,7 +27,7 @@ from loop_desktop.conversation.state import Commands, Info, Loading, Problem, Pr
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
 
-USUAL_PATIENCE = Patience()
+USUAL_TIMEOUTS = Timeouts()
 
 
 class AcpBackend(Backend):
@@ -40,7 +41,7 @@ class AcpBackend(Backend):
         history: Sequence[Message] = (),
         timings: Sequence[Timing] = (),
         title: str = "",
-        patience: Patience = USUAL_PATIENCE,
+        timeouts: Timeouts = USUAL_TIMEOUTS,
     ) -> None:
         """Begin a chat, or with `session_id` and the `history` read from the agent's own file, continue one."""
         self.agent = agent
@@ -52,7 +53,7 @@ class AcpBackend(Backend):
         self.asks_first = agent.asks_first
         self.agent_choice = agent.id, *agent.without_permissions()
         self.abilities = Ability.PROMPT
-        self._patience = patience
+        self._timeouts = timeouts
         self._saved = False
         self._read_only = False
         conversation = self.conversation
@@ -62,17 +63,17 @@ class AcpBackend(Backend):
             "loop-desktop-journal", journal.VERSION, agent.id, agent.arguments, agent.label, self.project
         )
         self._recorder = Recorder(self.path, header, conversation, self._show_problem)
-        self._runs = Runs(agent, self.workspace, conversation, self._emit, self._recorder, self._show_problem, patience)
+        self._runs = Runs(agent, self.workspace, conversation, self._emit, self._recorder, self._show_problem, timeouts)
         self._session = self._runs.session
         self._publish: Emit = lambda _: None
         self._warming: asyncio.Task[None] | None = None
 
     @classmethod
-    def reopen(cls, path: Path, patience: Patience = USUAL_PATIENCE) -> Self:
+    def reopen(cls, path: Path, timeouts: Timeouts = USUAL_TIMEOUTS) -> Self:
         """Return the backend of a journal. Its agent is not started until it is needed."""
         header = journal.read_header(path)
         agent = saved_agent(header.agent, header.arguments)
-        backend = cls(agent or Agent([header.label]), header.project, chat_id=path.stem, patience=patience)
+        backend = cls(agent or Agent([header.label]), header.project, chat_id=path.stem, timeouts=timeouts)
         # A journal names a command, so one that came from elsewhere is never continued.
         backend._read_only = agent is None or path.resolve() != backend.path.resolve()
         backend.path = path
@@ -120,7 +121,7 @@ class AcpBackend(Backend):
     async def close(self) -> None:
         if self._warming:
             self._warming.cancel()
-        await self._runs.stop(min(1, self._patience.stop))
+        await self._runs.stop(min(1, self._timeouts.stop))
         await self._session.close()
         await self._recorder.sync()
 
@@ -148,7 +149,7 @@ class AcpBackend(Backend):
     async def give_way(self) -> None:
         # The answer to the approval goes out first.
         await asyncio.sleep(0)
-        await self._runs.give_way()
+        await self._runs.stop(self._timeouts.stop, Interruption.REJECTION)
 
     def show_note(self, message: Message) -> None:
         if message.ending is Ending.OPEN and self.conversation.message(message.key):
@@ -166,19 +167,19 @@ class AcpBackend(Backend):
         await self._session.stop_job(job_id)
 
     def prefer(self, choices: Mapping[str, str]) -> None:
-        self._session.preferred = dict(choices)
+        self._session.choices.prefer(choices)
 
     def start_in_mode(self, name: str) -> None:
-        self._session.named_mode = name
+        self._session.choices.start_in_mode(name)
 
     async def sign_in(self, method_id: str, key: str) -> bool:
         self._require_idle()
         try:
             if not await self._session.sign_in(method_id, key):
                 return False
-        except Trouble as trouble:
-            self._runs.report(trouble.problem)
-            raise UserError(tr("Signing in did not succeed.")) from trouble
+        except AgentUnavailable as failure:
+            self._runs.report(failure.problem)
+            raise UserError(tr("Signing in did not succeed.")) from failure
         self._runs.report(Problem())
         return self._runs.unanswered is not None
 
@@ -199,7 +200,7 @@ class AcpBackend(Backend):
         self._recorder.flush()
 
     async def stop(self) -> None:
-        await self._runs.stop(self._patience.stop)
+        await self._runs.stop(self._timeouts.stop)
 
     async def compact(self) -> None:
         self._require_idle()
@@ -219,7 +220,7 @@ class AcpBackend(Backend):
             raise Unsupported
         try:
             await self._session.connect()
-            await self._session.choose(option_id, choice_id)
+            await self._session.choices.choose(option_id, choice_id)
         except AgentRefusal as refusal:
             raise UserError(tr("The agent refused that choice: {reason}", reason=refusal)) from refusal
         except TimeoutError as error:
@@ -231,18 +232,14 @@ class AcpBackend(Backend):
         if self.unsaved:
             await self._recorder.sync()
             return False
-        if not self._runs.trouble.can_retry:
+        if not self._runs.problem.can_retry:
             return False
-        prompt = self._runs.unanswered
-        await self._runs.stop(0)
-        self._session.shut_down()
-        self._runs.report(Problem())
-        if self.conversation.running:
+        if not await self._runs.restart():
             return False
-        self._runs.unanswered = prompt
-        if prompt is None:
-            await self._warm_up()
-        return prompt is not None
+        if self._runs.unanswered:
+            return True
+        await self._warm_up()
+        return False
 
     async def prompt_again(self) -> None:
         self._require_idle()
@@ -277,10 +274,10 @@ class AcpBackend(Backend):
         self.unsaved = bool(failure)
         if failure:
             text = tr("This chat could not be saved: {reason}. It is kept until you close it.", reason=failure)
-            details = "\n\n".join(filter(None, (self._runs.trouble.text, self._runs.trouble.details)))
+            details = "\n\n".join(filter(None, (self._runs.problem.text, self._runs.problem.details)))
             self._emit(Problem(text, details, can_retry=True))
         else:
-            self._emit(self._runs.trouble)
+            self._emit(self._runs.problem)
 
     def _require_idle(self) -> None:
         if self._read_only:
@@ -295,5 +292,5 @@ class AcpBackend(Backend):
     async def _warm_up(self) -> None:
         try:
             await self._session.connect()
-        except Trouble as trouble:
-            self._runs.report(trouble.problem)
+        except AgentUnavailable as failure:
+            self._runs.report(failure.problem)

@@ -49,6 +49,15 @@ class Replies:
         self.has_content = False
         self.latest_text = ""
 
+    def count_as_answered(self) -> None:
+        """A row that is no reply is this turn's answer."""
+        self.has_content = True
+
+    def begin_prompt(self) -> None:
+        """A prompt follows, in this turn or as the start of the next."""
+        self.cut()
+        self.latest_text = ""
+
     def finish(self, ending: Ending, error: str = "") -> None:
         self._end_thought()
         self.flush(whole=True)

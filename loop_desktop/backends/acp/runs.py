@@ -8,14 +8,16 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from loop_desktop.backends.acp.agents.agent import Agent, Turn
+from loop_desktop.backends.acp.agents.agent import Agent, OpenPrompt
+from loop_desktop.backends.acp.failures import AgentUnavailable, Timeouts
 from loop_desktop.backends.acp.fields import Json, string
 from loop_desktop.backends.acp.link import AgentProcess, AgentRefusal
 from loop_desktop.backends.acp.prompts import CUT_SHORT, content_blocks, readable
 from loop_desktop.backends.acp.recorder import Recorder
 from loop_desktop.backends.acp.replies import new_key, note, now
-from loop_desktop.backends.acp.session import AgentSession, Patience, Trouble
+from loop_desktop.backends.acp.session import AgentSession
 from loop_desktop.backends.acp.spending import with_spending
+from loop_desktop.backends.acp.turn import Interruption, Turn
 from loop_desktop.backends.interface import Emit
 from loop_desktop.conversation.branches import ForkPoint
 from loop_desktop.conversation.events import Put
@@ -31,6 +33,8 @@ _ONLY_IN_A_TURN = {"steering": {"idleBehavior": "promptRequired"}}
 
 
 class Runs:
+    """Starts each `Turn`, carries it to the agent, and ends it."""
+
     def __init__(
         self,
         agent: Agent,
@@ -38,37 +42,28 @@ class Runs:
         conversation: Conversation,
         emit: Emit,
         recorder: Recorder,
-        troubled: Callable[[], None],
-        patience: Patience,
+        problem_changed: Callable[[], None],
+        timeouts: Timeouts,
     ) -> None:
-        self.session = AgentSession(agent, workspace, conversation, emit, self.report, patience)
-        self.trouble = Problem()
-        """`troubled` is called when this changes."""
+        self.session = AgentSession(agent, workspace, conversation, emit, self.report, timeouts)
+        self.problem = Problem()
         self.unanswered: Prompt | None = None
+        """The prompt that Retry would send again."""
+        self._updates = self.session.updates
         self._agent = agent
         self._project = workspace.folder
         self._conversation = conversation
         self._emit = emit
         self._recorder = recorder
-        self._troubled = troubled
-        self._patience = patience
-        self._running: asyncio.Task[Any] | None = None
+        self._problem_changed = problem_changed
+        self._timeouts = timeouts
+        self._task: asyncio.Task[str] | None = None
         self._timing = Timing("", 0)
-        self._joined: list[asyncio.Task[Json]] | None = None
-        """While a prompt is open, the further ones that have joined its turn."""
-        self._steered: list[str] = []
-        self._told: tuple[str, ...] = ()
-        """The keys of the prompts that began this turn."""
-        self._stopped_its_model = False
-        self._sent = False
-        self._giving_way = False
-        self._rested_at: float | None = None
-        """When the latest turn ended, unless it was stopped."""
-        self.session.updates.unprompted.connect(self._wake)
+        self._updates.unprompted.connect(self._wake)
 
     def report(self, problem: Problem) -> None:
-        self.trouble = problem
-        self._troubled()
+        self.problem = problem
+        self._problem_changed()
 
     def start(self, prompt: Prompt) -> None:
         self._show(prompt)
@@ -77,52 +72,79 @@ class Runs:
     def attempt(self, prompt: Prompt) -> None:
         self.unanswered = prompt
         self._start_clock()
-        self._begin(Run(Activity.PROMPT), self._answer(prompt))
+        self._begin(Run(Activity.PROMPT), lambda turn: self._answer(turn, prompt))
 
     async def compact(self) -> str:
-        """Return why it failed, if it did."""
-        return await asyncio.shield(self._begin(Run(Activity.COMPACT, now()), self._compact()))
+        """Compact the context, and return why that failed, if it did."""
+        return await asyncio.shield(self._begin(Run(Activity.COMPACT, now()), self._compact))
 
     async def steer(self, prompt: Prompt) -> bool:
-        session = self.session
-        is_turn = self._conversation.run.activity is Activity.PROMPT
-        if self._joined is None or session.stopping or not is_turn or prompt.text.strip() == CLEAR:
+        """Put a prompt into the running turn, and return whether the agent took it."""
+        turn = self._updates.turn
+        if turn.joined is None or not turn.takes_steering or prompt.text.strip() == CLEAR:
             return False
-        params: Json = {"sessionId": session.updates.session_id, "prompt": self._blocks(prompt)}
+        params: Json = {"sessionId": self._updates.session_id, "prompt": self._blocks(prompt)}
         params |= self._agent.prompt_fields(prompt)
         if self._agent.steers_by_prompt:
-            self._joined.append(asyncio.create_task(session.request("session/prompt", params)))
-        else:
-            params["_meta"] = params.get("_meta", {}) | _ONLY_IN_A_TURN
-            try:
-                answer = await session.request("_session/steering", params)
-            except AgentRefusal:
-                return False
-            if answer.get("outcome") not in ("injected", "startedNewTurn"):
-                return False
-        running = self._timing.finished is None
-        if running:
+            turn.joined.append(asyncio.create_task(self.session.request("session/prompt", params)))
+        elif not await self._inject(params):
+            return False
+        if self._timing.finished is None:
             self._stop_clock(stopped=False)
-        self._show(prompt)
-        if running and not self._agent.steers_by_prompt:
-            receipt = session.updates.steering
-            self._steered = [*(self._steered if receipt.pending else ()), self._conversation.messages[-1].key]
-            receipt.expect()
-        if running:
+            self._show(prompt)
+            if not self._agent.steers_by_prompt:
+                self._updates.turn.steering.expect(self._conversation.messages[-1].key)
             self._start_clock()
+        else:
+            self._show(prompt)
         self._recorder.flush()
         return True
 
-    async def give_way(self) -> None:
-        """End the turn as a rejection does in the agent's own terminal, which is no Stop."""
-        self._giving_way = True
-        await self.stop(self._patience.stop)
+    async def stop(self, seconds: float, cause: Interruption = Interruption.STOP) -> None:
+        """End the run. An agent that has not done so after `seconds` is ended itself."""
+        session = self.session
+        task = self._task
+        turn = self._updates.turn
+        if task is None or turn.ending:
+            return
+        turn.interrupt(cause, is_model_answering=not self._updates.working)
+        if turn.is_sent and session.process:
+            session.process.notify("session/cancel", {"sessionId": self._updates.session_id})
+            session.withdraw()
+            await asyncio.wait([task], timeout=seconds)
+        else:
+            # A task that is cancelled before its first step never runs the code that ends the turn.
+            await asyncio.sleep(0)
+        if not turn.ending:
+            if turn.is_sent:
+                session.shut_down()
+            self.report(Problem())
+            task.cancel()
+            await asyncio.wait([task])
+
+    async def restart(self) -> bool:
+        """End the run and the agent for a retry. Return False if another run has begun meanwhile."""
+        prompt = self.unanswered
+        await self.stop(0)
+        self.session.shut_down()
+        self.report(Problem())
+        if self._conversation.running:
+            return False
+        self.unanswered = prompt
+        return True
+
+    async def _inject(self, params: Json) -> bool:
+        params["_meta"] = params.get("_meta", {}) | _ONLY_IN_A_TURN
+        try:
+            answer = await self.session.request("_session/steering", params)
+        except AgentRefusal:
+            return False
+        return answer.get("outcome") in ("injected", "startedNewTurn")
 
     def _show(self, prompt: Prompt) -> None:
         parts = (*([Text(prompt.text)] if prompt.text else []), *prompt.attachments)
-        self.session.updates.flush()
-        self.session.updates.replies.cut()
-        self.session.updates.replies.latest_text = ""
+        self._updates.flush()
+        self._updates.replies.begin_prompt()
         self._emit(Put(Message(new_key(), Role.USER, parts, now(), skills=prompt.skills)))
 
     def _start_clock(self) -> None:
@@ -134,154 +156,143 @@ class Runs:
         self._emit(self._timing)
 
     def _fork_point(self) -> ForkPoint | None:
-        replies = self.session.updates.replies
+        replies = self._updates.replies
         point = ForkPoint(self._agent.id, self._conversation.info.session_id, replies.latest_text)
         keeps_all = replies.ends_in_text or self._agent.forks_whole_turns
-        return point if point.message and keeps_all and self._agent.can_fork(point, moves=False) else None
+        if point.message and keeps_all and self._agent.can_fork(point, moves=False):
+            return point
+        return None
 
     def _blocks(self, prompt: Prompt) -> list[Json]:
         return content_blocks(prompt, self.session.capabilities, self._agent.label, self._project)
 
     def _take_unheard(self) -> list[Json]:
+        """Return the earlier prompts that Stop kept the model from reading."""
         info = self._conversation.info
         messages = filter(None, map(self._conversation.message, info.unheard))
         prompts = [message for message in messages if message.role is Role.USER]
         blocks = [block for message in prompts for block in self._blocks(prompt_of(message))]
-        self._told = *info.unheard, self._timing.after
         self._emit(replace(info, unheard=()))
         return blocks
 
     def _wake(self) -> None:
-        """What trails a turn, above all a stopped one, is no new turn."""
-        updates = self.session.updates
+        """Begin a turn for what the agent says or does unasked."""
         process = self.session.process
-        rested = self._rested_at is not None and time.monotonic() - self._rested_at > self._patience.quiet / 2
-        if process and self._sent and (rested if updates.busy is None else updates.busy and self._may_wake()):
-            updates.replies.cut()
+        if process and self._updates.turn.may_be_followed_unasked(self._updates.busy, self._timeouts.quiet):
+            self._updates.replies.cut()
             self._emit(Put(note(tr("The agent went on by itself"))))
             self._start_clock()
-            self._begin(Run(Activity.PROMPT), self._follow(process))
-            self._sent = True
+            self._begin(Run(Activity.PROMPT), lambda turn: self._follow(turn, process))
+            self._updates.turn.send(self._conversation.info.unheard)
 
-    def _may_wake(self) -> bool:
-        return not self._timing.stopped or now() - (self._timing.finished or 0) > 1000 * self._patience.quiet
-
-    async def _follow(self, process: AgentProcess) -> str:
-        try:
-            while process.alive and self._is_at_work(process):
+    async def _follow(self, turn: Turn, process: AgentProcess) -> str:
+        with contextlib.suppress(asyncio.CancelledError):
+            while process.alive and self._is_at_work(turn, process):
                 await asyncio.sleep(0.05)
-        except asyncio.CancelledError:
-            pass
-        if self.session.stopping:
-            return await self._conclude(Ending.ABORTED, "")
-        error = self.session.updates.error if process.alive else tr("The run broke off.")
-        return await self._conclude(Ending.FAILED if error else Ending.DONE, error)
+        if turn.is_stopping:
+            return await self._conclude(turn, Ending.ABORTED, "")
+        if not process.alive:
+            return await self._conclude(turn, Ending.FAILED, tr("The run broke off."))
+        if turn.error:
+            return await self._conclude(turn, Ending.FAILED, turn.error)
+        return await self._conclude(turn, Ending.DONE, "")
 
-    def _is_at_work(self, process: AgentProcess) -> bool:
-        updates = self.session.updates
-        if updates.busy is not None:
-            return updates.busy
-        waiting = updates.working and not self.session.stopping
-        return waiting or time.monotonic() - process.heard_at < self._patience.quiet
+    def _is_at_work(self, turn: Turn, process: AgentProcess) -> bool:
+        if self._updates.busy is not None:
+            return self._updates.busy
+        is_in_a_tool = self._updates.working and not turn.is_stopping
+        return is_in_a_tool or time.monotonic() - process.heard_at < self._timeouts.quiet
 
-    def _begin(self, run: Run, work: Coroutine[Any, Any, str]) -> asyncio.Task[str]:
-        self._sent = False
-        self._giving_way = False
-        self._stopped_its_model = False
-        self._told = self._conversation.info.unheard
-        self.session.stopping = False
-        self.session.approvals.rejected = False
-        self.session.updates.begin()
+    def _begin(self, run: Run, work: Callable[[Turn], Coroutine[Any, Any, str]]) -> asyncio.Task[str]:
+        turn = self._updates.begin(run.activity)
         self.report(Problem())
-        task = asyncio.create_task(work)
-        self._running = task
+        task = asyncio.create_task(work(turn))
+        self._task = task
         self._emit(run)
         self._recorder.begin()
         return task
 
-    async def _answer(self, prompt: Prompt) -> str:
-        updates = self.session.updates
-        ending, error = await self._exchange(prompt)
-        if ending is Ending.DONE and not updates.replies.has_content and not prompt.text.startswith("/"):
+    async def _answer(self, turn: Turn, prompt: Prompt) -> str:
+        ending, error = await self._exchange(turn, prompt)
+        has_reply = self._updates.replies.has_content
+        is_command = prompt.text.startswith("/")
+        if ending is Ending.DONE and not has_reply and not is_command:
             ending = Ending.FAILED
             error = tr("The agent ended its turn without a reply. Its model may have failed.")
         is_forgotten = ending is Ending.ABORTED and self._agent.forgets_stopped_turns
-        was_heard = updates.replies.has_content and ending is not Ending.FAILED and not is_forgotten
-        if was_heard and not prompt.text.startswith("/"):
+        if has_reply and ending is not Ending.FAILED and not is_forgotten and not is_command:
             self.session.inheritance.delivered()
-        return await self._conclude(ending, error)
+        return await self._conclude(turn, ending, error)
 
-    async def _conclude(self, ending: Ending, error: str) -> str:
-        session = self.session
-        if session.updates.steering.pending and ending is not Ending.DONE:
-            self._emit(replace(self._conversation.info, unheard=tuple(self._steered)))
-        if self._agent.forgets_stopped_turns and ending is Ending.ABORTED and self._stopped_its_model:
-            self._emit(replace(self._conversation.info, unheard=self._told))
-        session.updates.steering.pending = False
-        declined = self._giving_way or (session.approvals.rejected and not session.stopping)
-        if ending is Ending.ABORTED and declined:
+    async def _conclude(self, turn: Turn, ending: Ending, error: str) -> str:
+        if turn.steering.unread and ending is not Ending.DONE:
+            self._emit(replace(self._conversation.info, unheard=turn.steering.unread))
+        if self._agent.forgets_stopped_turns and ending is Ending.ABORTED and turn.was_model_interrupted:
+            self._emit(replace(self._conversation.info, unheard=turn.prompt_keys))
+        if ending is Ending.ABORTED and turn.is_declined:
             ending = Ending.DONE
-        commands = session.updates.commands
-        if commands and session.process and not self._must_end_agent(ending):
+        process = self.session.process
+        if turn.commands and process and not self._must_end_agent(turn, ending):
             with contextlib.suppress(asyncio.CancelledError):
-                await session.updates.background.look_for(commands, session.process)
-        self._end(ending, error)
+                await self._updates.background.look_for(turn.commands, process)
+        self._end(turn, ending, error)
         self._stop_clock(stopped=ending is Ending.ABORTED, fork=self._fork_point())
-        self._rested_at = time.monotonic() if ending is Ending.DONE else None
-        if not self.trouble.text:
+        if not self.problem.text:
             self.unanswered = None
         self._recorder.flush()
         self._emit(Run())
         await self._recorder.sync()
         return error
 
-    async def _compact(self) -> str:
-        updates = self.session.updates
+    async def _compact(self, turn: Turn) -> str:
         self.unanswered = None
-        ending, error = await self._exchange(Prompt(self._agent.compact_command))
-        error = error or self._agent.compaction_error(updates.summary)
-        self._end(Ending.DONE, "")
+        ending, error = await self._exchange(turn, Prompt(self._agent.compact_command))
+        error = error or self._agent.compaction_error(self._updates.compaction.summary)
+        self._end(turn, Ending.DONE, "")
         failure = ""
         if ending is Ending.ABORTED:
             failure = tr("Compaction was stopped.")
         elif error:
-            failure = tr("Compaction failed: {reason}", reason=self.trouble.text or error)
+            failure = tr("Compaction failed: {reason}", reason=self.problem.text or error)
         else:
-            updates.mark_compaction()
+            self._updates.compaction.mark()
         self._recorder.flush()
         self._emit(Run())
         return failure
 
-    def _end(self, ending: Ending, error: str) -> None:
+    def _end(self, turn: Turn, ending: Ending, error: str) -> None:
         session = self.session
-        # A sub-agent may outlive its parent's turn.
-        session.withdraw(session.updates.session_id if ending is Ending.DONE else None)
-        if self._must_end_agent(ending):
+        if ending is Ending.DONE:
+            # A sub-agent may outlive its parent's turn.
+            session.withdraw(self._updates.session_id)
+        else:
+            session.withdraw()
+        if self._must_end_agent(turn, ending):
             session.shut_down()
-        session.updates.finish(ending, error)
-        session.stopping = False
+        self._updates.finish(ending, error)
+        turn.end(ending)
         session.touch()
 
-    def _must_end_agent(self, ending: Ending) -> bool:
-        """With background work at stake, a command that outlives Stop is listed with it instead."""
-        updates = self.session.updates
-        survives = self._agent.commands_survive_cancel and updates.command_open
-        return ending is Ending.ABORTED and survives and not updates.background.all
+    def _must_end_agent(self, turn: Turn, ending: Ending) -> bool:
+        """Tell whether only that stops its command. With background work at stake, the command is listed with it."""
+        survives = self._agent.commands_survive_cancel and any(call.unfinished for call in turn.commands)
+        return ending is Ending.ABORTED and survives and not self._updates.background.all
 
-    async def _exchange(self, prompt: Prompt) -> tuple[Ending, str]:
+    async def _exchange(self, turn: Turn, prompt: Prompt) -> tuple[Ending, str]:
         """Send a prompt and return how its turn ended."""
-        session = self.session
         try:
-            if session.stopping:
+            if turn.is_stopping:
                 return Ending.ABORTED, ""
-            reason, error = await self._send(prompt)
+            reason, error = await self._send(turn, prompt)
         except asyncio.CancelledError:
             return Ending.ABORTED, ""
-        except Trouble as trouble:
-            if session.stopping:
+        except AgentUnavailable as failure:
+            if turn.is_stopping:
                 return Ending.ABORTED, ""
-            self.report(trouble.problem)
-            return Ending.FAILED, tr("The run broke off.") if self._sent else tr("This prompt was not delivered.")
+            self.report(failure.problem)
+            if turn.is_sent:
+                return Ending.FAILED, tr("The run broke off.")
+            return Ending.FAILED, tr("This prompt was not delivered.")
         except (AgentRefusal, UserError) as refusal:
             reason = ""
             error = str(refusal) or tr("The agent gave no reason.")
@@ -291,87 +302,56 @@ class Runs:
             self.report(Problem(tr("Unexpected failure: {error}", error=type(fault).__name__), can_retry=True))
             return Ending.FAILED, tr("The run broke off.")
         self.report(Problem())
-        if reason == "cancelled" or (
-            session.stopping and (error or reason != "end_turn" or not self._finished_anyway())
-        ):
+        # A compaction that completed before Stop reached it has happened, and needs its marker.
+        is_compacted = turn.activity is Activity.COMPACT and bool(self._updates.compaction.summary)
+        has_finished_anyway = is_compacted and reason == "end_turn" and not error
+        if reason == "cancelled" or (turn.is_stopping and not has_finished_anyway):
             return Ending.ABORTED, ""
         if reason in CUT_SHORT:
             error = error or tr(CUT_SHORT[reason])
-        return (Ending.FAILED, readable(error)) if error else (Ending.DONE, "")
+        if error:
+            return Ending.FAILED, readable(error)
+        return Ending.DONE, ""
 
-    def _finished_anyway(self) -> bool:
-        """A compaction that completed before Stop reached it has happened, and needs its marker."""
-        return self._conversation.run.activity is Activity.COMPACT and bool(self.session.updates.summary)
-
-    async def _send(self, prompt: Prompt) -> tuple[str, str]:
+    async def _send(self, turn: Turn, prompt: Prompt) -> tuple[str, str]:
+        """Return the agent's reason for ending the turn, and any error."""
         session = self.session
-        updates = self.session.updates
+        updates = self._updates
         if prompt.text.strip() == CLEAR:
             return "end_turn", self._clear()
         process = await session.connect_for_prompt()
         notes = filter(None, (await session.inheritance.note(), prompt.note))
         blocks = self._blocks(replace(prompt, note="\n\n".join(notes)))
+        prompt_keys = self._conversation.info.unheard
         # An agent knows a slash command only at the very start.
         if not prompt.text.startswith("/"):
             blocks[:0] = self._take_unheard()
-        turn = Turn(updates.session_id, self._project, now(), session.on_permission, session.on_question)
+            prompt_keys = *prompt_keys, self._timing.after
+        sent = OpenPrompt(updates.session_id, self._project, now(), session.on_permission, session.on_question)
         # After a clear, the connection keeps the id of a session that is no longer the one to resume.
-        if turn.session_id not in self._conversation.info.earlier_sessions:
-            self._emit(replace(self._conversation.info, session_id=turn.session_id))
+        if sent.session_id not in self._conversation.info.earlier_sessions:
+            self._emit(replace(self._conversation.info, session_id=sent.session_id))
         self._recorder.flush()
-        beside = [
-            asyncio.create_task(self._agent.attend(turn)),
-            asyncio.create_task(session.watch_for_silence(process)),
-        ]
-        self._sent = True
-        updates.replaying = False
+        turn.send(prompt_keys)
+        updates.follow(sent.session_id, is_replaying=False)
         self._agent.begin_turn()
         cost_before = self._conversation.usage.cost
-        joined: list[asyncio.Task[Json]] = []
-        self._joined = joined
-        try:
-            params = {"sessionId": turn.session_id, "prompt": blocks, **self._agent.prompt_fields(prompt)}
+        params = {"sessionId": sent.session_id, "prompt": blocks, **self._agent.prompt_fields(prompt)}
+        with turn.open_prompt(self._agent.attend(sent), session.watch_for_silence(process)) as joined:
             answer = await session.request("session/prompt", params)
             # One that came too late to join has begun a turn of its own.
             for task in joined:
                 answer = await task
-        finally:
-            self._joined = None
-            for unfinished in (*beside, *joined):
-                unfinished.cancel()
         answer = answer | {"usage": self._agent.turn_usage(answer)}
         updates.count_tokens(answer)
         updates.flush()
         if reply := with_spending(self._conversation, answer, cost_before, self._agent.model_of):
             self._emit(Put(reply))
-        return string(answer, "stopReason"), updates.error or await self._agent.hidden_error(turn)
+        return string(answer, "stopReason"), turn.error or await self._agent.hidden_error(sent)
 
     def _clear(self) -> str:
-        if self.session.updates.background.all:
+        if self._updates.background.all:
             return tr("Clearing restarts this agent. Stop its background jobs first.")
         self.session.shut_down()
-        self.session.updates.mark_clear("")
+        self._updates.mark_clear("")
         return ""
-
-    async def stop(self, patience: float) -> None:
-        session = self.session
-        task = self._running
-        if task is None or not self._conversation.running:
-            return
-        if not session.stopping:
-            self._stopped_its_model = self._sent and not self._giving_way and not session.updates.working
-        session.stopping = True
-        session.updates.cancel()
-        if self._sent and session.process:
-            session.process.notify("session/cancel", {"sessionId": session.updates.session_id})
-            session.withdraw()
-            await asyncio.wait([task], timeout=patience)
-        else:
-            # A task that is cancelled before its first step never runs the code that ends the turn.
-            await asyncio.sleep(0)
-        if task is self._running and self._conversation.running:
-            if self._sent:
-                session.shut_down()
-            self.report(Problem())
-            task.cancel()
-            await asyncio.wait([task])

@@ -8,13 +8,15 @@ from msgspec.structs import replace
 from loop_desktop.backends.acp.agents.agent import Agent
 from loop_desktop.backends.acp.background import BackgroundWork
 from loop_desktop.backends.acp.calls import LiveCall, image_of
+from loop_desktop.backends.acp.compaction import Compaction
 from loop_desktop.backends.acp.fields import Json, at, integer, objects, string, text_of
-from loop_desktop.backends.acp.options import in_mode, options_of
+from loop_desktop.backends.acp.options import in_mode, options_of, with_choice
 from loop_desktop.backends.acp.replies import Replies, new_key, now
-from loop_desktop.backends.acp.steering import ACTIVITY, SteeringReceipt
+from loop_desktop.backends.acp.steering import ACTIVITY
+from loop_desktop.backends.acp.turn import Turn
 from loop_desktop.backends.interface import Emit
 from loop_desktop.conversation.events import Put, PutCall
-from loop_desktop.conversation.messages import Ending, Message, Notice, Role, Step, Text, ToolKind, ToolStatus, Verdict
+from loop_desktop.conversation.messages import Ending, Message, Notice, Role, Step, Text, ToolStatus, Verdict
 from loop_desktop.conversation.reducer import Conversation
 from loop_desktop.conversation.state import Activity, Choice, Commands, Limit, Plan
 from loop_desktop.host.language import tr
@@ -34,36 +36,29 @@ class SubAgent:
 class Updates:
     def __init__(self, agent: Agent, conversation: Conversation, emit: Emit) -> None:
         self.replies = Replies(conversation, emit)
+        self.turn = Turn()
+        """The run that is going on, or else the latest."""
+        self.compaction = Compaction(conversation, emit, self.end_reply)
         self.session_id = ""
-        self.replaying = False
+        self._is_replaying = False
         """The agent is repeating history that we already have."""
-        self.error = ""
-        """A failure of this turn that came as an update."""
-        self.summary = ""
-        """What the agent has said during a manual compaction."""
         self.busy: bool | None = None
         """Whether the agent says that it is in a turn, if it ever says."""
-        self.true_mode = ""
+        self._unlisted_mode = ""
         """The mode that the agent is really in, where its standard updates may go on naming another."""
         self.unprompted: Signal[[]] = Signal()
         """Something is about to be said or done outside a run."""
         self.background = BackgroundWork(
-            emit, lambda call_id: self.known_call(self.session_id, call_id), lambda: self.commands
+            emit, lambda call_id: self.known_call(self.session_id, call_id), lambda: self.turn.commands
         )
-        self.steering = SteeringReceipt()
-        self._proposal: LiveCall | None = None
         self._agent = agent
         self._conversation = conversation
         self._emit = emit
         self._calls: dict[tuple[str, str], LiveCall] = {}
-        self._turn_calls: list[LiveCall] = []
         self._changed: dict[LiveCall, None] = {}
         self._children: dict[str, SubAgent] = {}
         self._notices: set[str] = set()
         self._compaction_call = ""
-        self._marker = ""
-        self._stopping = False
-        self._measured = False
         self._agent_counts = False
         self._state: dict[str, Callable[[Json], None]] = {
             "usage_update": self._usage,
@@ -98,16 +93,7 @@ class Updates:
     @property
     def working(self) -> bool:
         """A tool or a compaction is under way, so silence is to be expected."""
-        return self._conversation.run.compacting_since is not None or any(c.unfinished for c in self._turn_calls)
-
-    @property
-    def command_open(self) -> bool:
-        return any(call.unfinished for call in self.commands)
-
-    @property
-    def commands(self) -> list[LiveCall]:
-        """The commands of the latest turn."""
-        return [call for call in self._turn_calls if call.executes and call.call().kind is ToolKind.COMMAND]
+        return self._conversation.run.compacting_since is not None or any(c.unfinished for c in self.turn.calls)
 
     @property
     def _manual(self) -> bool:
@@ -121,12 +107,12 @@ class Updates:
                 kind = string(update, "sessionUpdate")
                 if self.session_id and session != self.session_id:
                     self._from_child(session, kind, update)
-                elif handle := self._state.get(kind) or (None if self.replaying else self._content.get(kind)):
+                elif handle := self._state.get(kind) or (None if self._is_replaying else self._content.get(kind)):
                     if kind in ACTIVITY and not self._conversation.running:
                         self.unprompted.emit()
                     handle(update)
-                    if self.steering.pending and not self._stopping:
-                        self.steering.observe(update, working=self.working)
+                    if self.turn.steering.unread and not self.turn.is_stopping:
+                        self.turn.steering.observe(update, working=self.working)
 
     def flush(self) -> None:
         changed = self._changed
@@ -138,20 +124,26 @@ class Updates:
                 self._emit(Plan(tuple(step for step in shown.steps if step.status != "cancelled")))
         self.replies.flush()
 
-    def begin(self) -> None:
-        self.replies.begin()
-        self._turn_calls = []
-        self.error = ""
-        self.summary = ""
-        self._marker = ""
-        self._stopping = False
-        self._measured = False
-        self._proposal = None
+    def follow(self, session_id: str, *, is_replaying: bool) -> None:
+        """Take this session's updates as the chat's own. Until its id is known, all of them are."""
+        self.session_id = session_id
+        self._is_replaying = is_replaying
 
-    def cancel(self) -> None:
-        self._stopping = True
-        for call in self._turn_calls:
-            call.cancelled |= call.unfinished
+    def forget_process(self) -> None:
+        """Drop what held only for the process that is ending."""
+        self.busy = None
+        self._unlisted_mode = ""
+
+    def begin(self, activity: Activity) -> Turn:
+        self.replies.begin()
+        self.turn = Turn(activity)
+        self.compaction = Compaction(self._conversation, self._emit, self.end_reply)
+        return self.turn
+
+    def end_reply(self) -> None:
+        """End the message that is being streamed, so that another row can follow it."""
+        self.flush()
+        self.replies.cut()
 
     def finish(self, ending: Ending, error: str = "") -> None:
         if ending is Ending.DONE:
@@ -160,9 +152,8 @@ class Updates:
             )
         going_on = [work.call for work in self.background.all.values() if work.call]
         going_on += [inner for call in going_on for inner in call.children]
-        self.abandon([call for call in self._turn_calls if call not in going_on], stopped=ending is Ending.ABORTED)
+        self.abandon([call for call in self.turn.calls if call not in going_on], stopped=ending is Ending.ABORTED)
         self.replies.finish(ending, error)
-        self._stopping = False
 
     def abandon(self, calls: list[LiveCall], *, stopped: bool) -> None:
         """End calls of which no more will be heard."""
@@ -172,21 +163,17 @@ class Updates:
                 self.show(call)
         self.flush()
 
-    @property
-    def is_delegating(self) -> bool:
-        return any(call.unfinished and call.call().kind is ToolKind.TASK for call in self._turn_calls)
-
     def known_call(self, session: str, call_id: str) -> LiveCall | None:
         return self._calls.get((session, call_id))
 
     def propose(self, call: LiveCall, plan: str) -> None:
         call.proposal = Text(plan, verdict=Verdict.NONE)
-        self._proposal = call
+        self.turn.proposal = call
         self.show(call)
 
     def reviewed_plan(self, request: Json) -> LiveCall | None:
         """Codex first sends a plan, then asks about it under another id."""
-        call = self._proposal
+        call = self.turn.proposal
         if call and call.proposal and call.proposal.verdict is Verdict.NONE and request.get("kind") == "switch_mode":
             self._calls[self.session_id, string(request, "toolCallId")] = call
             call.status = ToolStatus.WAITING
@@ -196,9 +183,8 @@ class Updates:
     def mark_clear(self, session_id: str) -> None:
         """The agent goes on in another session, which knows nothing of this one."""
         info = self._conversation.info
-        self.flush()
-        self.replies.cut()
-        self.replies.has_content = True
+        self.end_reply()
+        self.replies.count_as_answered()
         self._emit(Put(Message(new_key(), Role.NOTICE, (), now(), notice=Notice.CLEAR)))
         earlier = tuple(filter(None, (*info.earlier_sessions, info.session_id)))
         self._emit(replace(info, session_id=session_id, earlier_sessions=earlier, unheard=(), origin=None))
@@ -215,8 +201,8 @@ class Updates:
             call_id = f"{name[1]}:{new_key()}" if call else name[1]
             call = LiveCall(call_id, self._conversation.info.project)
             self._calls[name] = call
-            call.cancelled = self._stopping
-            self._turn_calls.append(call)
+            call.cancelled = self.turn.is_stopping
+            self.turn.calls.append(call)
             if own and not self._manual and not update.get("parentCall"):
                 call.key = self.replies.batch()
         return call
@@ -234,18 +220,16 @@ class Updates:
             self.flush()
             self._emit(Put(Message(new_key(), Role.NOTICE, (Text(text),), now())))
 
-    def mark_compaction(self) -> None:
-        self.flush()
-        if not self._marker:
-            self.replies.cut()
-            self._marker = new_key()
-        parts = (Text(self.summary),) if self.summary.strip() else ()
-        self._emit(Put(Message(self._marker, Role.NOTICE, parts, now(), notice=Notice.COMPACTION)))
-        if not self._measured:
-            self._emit(replace(self._conversation.usage, context_tokens=None, breakdown=()))
-
     def take_options(self, answer: Json) -> None:
-        self._emit(in_mode(options_of(answer, self._conversation.options), self.true_mode))
+        self._emit(in_mode(options_of(answer, self._conversation.options), self._unlisted_mode))
+
+    def take_choice(self, option_id: str, choice_id: str, answer: Json) -> None:
+        """Show a choice that the agent has accepted."""
+        options = self._conversation.options
+        if options.mode and options.mode.id == option_id:
+            self._unlisted_mode = ""
+        self._emit(with_choice(options, option_id, choice_id))
+        self.take_options(answer)
 
     def count_tokens(self, answer: Json) -> None:
         usage = self._conversation.usage
@@ -256,7 +240,7 @@ class Updates:
         content = update.get("content")
         text = string(content, "text") or string(content, "resource", "text") or string(content, "uri")
         if self._manual:
-            self.summary += text
+            self.compaction.add_text(text)
         elif isinstance(content, dict) and (image := image_of(content)):
             self.flush()
             self.replies.attach(image)
@@ -289,25 +273,25 @@ class Updates:
         status = update.get("status")
         run = self._conversation.run
         if status == "in_progress" and (self._manual or run.compacting_since is None):
-            self.summary = ""
-            self._marker = ""
-            self._measured = False
-        self.summary = text_of(objects(update, "summary")) or string(update, "summary") or self.summary
+            self.compaction = Compaction(self._conversation, self._emit, self.end_reply)
+        self.compaction.take_summary(update)
         failure = string(update, "error") or string(update, "error", "message") or tr("The agent gave no reason.")
         if self._manual:
-            self.error = failure if status == "failed" else self.error
+            if status == "failed":
+                self.turn.error = failure
         elif status == "in_progress":
             if self._conversation.running:
                 self._emit(replace(run, compacting_since=run.compacting_since or now()))
         elif status:
             if status == "completed":
-                self.mark_compaction()
+                self.flush()
+                self.compaction.mark()
             elif status == "failed":
                 self.notice(tr("Compaction failed: {reason}", reason=failure))
             self._emit(replace(run, compacting_since=None))
 
     def _summary_chunk(self, update: Json) -> None:
-        self.summary += string(update, "content", "text")
+        self.compaction.add_text(string(update, "content", "text"))
 
     def _plan(self, update: Json) -> None:
         if string(update, "plan", "type") == "markdown":
@@ -319,10 +303,10 @@ class Updates:
 
     def _markdown_plan(self, plan_id: str, plan: str) -> None:
         """Claude Code repeats a plan once it is approved."""
-        shown = self._proposal.proposal if self._proposal else None
+        shown = self.turn.proposal.proposal if self.turn.proposal else None
         if not plan.strip() or (shown and (shown.text.strip() == plan.strip() or shown.verdict is Verdict.APPROVED)):
             return
-        call = self._proposal
+        call = self.turn.proposal
         if not (call and shown and shown.verdict is Verdict.NONE):
             call = self.call_for(self.session_id, {"toolCallId": plan_id, "sessionUpdate": "tool_call"})
         call.update({"name": "proposed_plan", "status": "completed", "rawInput": {"plan": plan}})
@@ -347,7 +331,7 @@ class Updates:
         cost = at(update, "cost", "amount")
         total = integer(update, "totalTokens")
         compactable = update.get("compactable")
-        self._measured = True
+        self.compaction.note_measured()
         self._agent_counts |= total is not None
         self._emit(
             replace(
@@ -373,19 +357,19 @@ class Updates:
         self._emit(Commands(tuple(commands), tuple(skills)))
 
     def _mode(self, update: Json) -> None:
-        self.true_mode = ""
+        self._unlisted_mode = ""
         self._emit(in_mode(self._conversation.options, string(update, "currentModeId")))
 
     def _true_mode(self, update: Json) -> None:
-        self.true_mode = string(update, "id")
-        self._emit(in_mode(self._conversation.options, self.true_mode))
+        self._unlisted_mode = string(update, "id")
+        self._emit(in_mode(self._conversation.options, self._unlisted_mode))
 
     def _title(self, update: Json) -> None:
         if title := string(update, "title"):
             self._emit(replace(self._conversation.info, title=title))
 
     def _error(self, update: Json) -> None:
-        self.error += string(update, "text")
+        self.turn.error += string(update, "text")
 
     def _abandon(self, update: Json) -> None:
         if message_id := string(update, "messageId"):
@@ -411,7 +395,7 @@ class Updates:
             self._tell(string(update, "senderSessionId"), {"output": text})
 
     def _from_child(self, session: str, kind: str, update: Json) -> None:
-        if self.replaying or not (child := self._children.get(session)):
+        if self._is_replaying or not (child := self._children.get(session)):
             return
         if kind in ("tool_call", "tool_call_update"):
             inner = self.call_for(session, update)

@@ -10,8 +10,8 @@ from loop_desktop.backends.acp.agents.claude_code import ClaudeCode
 from loop_desktop.backends.acp.agents.codex import Codex
 from loop_desktop.backends.acp.agents.copilot import Copilot
 from loop_desktop.backends.acp.backend import AcpBackend
+from loop_desktop.backends.acp.failures import Timeouts
 from loop_desktop.backends.acp.prompts import content_blocks
-from loop_desktop.backends.acp.session import Patience
 from loop_desktop.conversation.messages import Notice, Role, ToolKind
 from loop_desktop.conversation.state import Limit, Prompt
 from loop_desktop.host.offspring import offspring
@@ -19,8 +19,8 @@ from tests import fake_agent
 from tests.driving import calls, fake_chat, in_loop, opened, received, said, turn, until
 
 
-def posing_as(preset, project, *flags, **patience):
-    return opened(AcpBackend(preset(fake_agent.command(*flags)), project, patience=Patience(**patience)))
+def posing_as(preset, project, *flags, **timeouts):
+    return opened(AcpBackend(preset(fake_agent.command(*flags)), project, timeouts=Timeouts(**timeouts)))
 
 
 def claude_says(subtype, **fields):

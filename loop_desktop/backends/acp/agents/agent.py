@@ -43,7 +43,7 @@ class McpPlan(NamedTuple):
         return tool
 
 
-class Turn(NamedTuple):
+class OpenPrompt(NamedTuple):
     """A prompt that is being worked on."""
 
     session_id: str
@@ -243,10 +243,10 @@ class Agent:
         """Return the model that a choice of its model option stands for."""
         return choice
 
-    async def attend(self, turn: Turn) -> None:
+    async def attend(self, turn: OpenPrompt) -> None:
         """Do whatever it needs done beside ACP. Cancelled when the turn ends."""
 
-    async def hidden_error(self, turn: Turn) -> str:
+    async def hidden_error(self, turn: OpenPrompt) -> str:
         """Return the failure of a turn that it reported as a success."""
         return ""
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from types import MappingProxyType
 
-from loop_desktop.backends.acp.agents.agent import Agent, Launch, McpPlan, Turn
+from loop_desktop.backends.acp.agents.agent import Agent, Launch, McpPlan, OpenPrompt
 from loop_desktop.backends.acp.agents.servers_file import ServersFile
 from loop_desktop.backends.acp.fields import Json, at, integer, objects, string, text_of
 from loop_desktop.backends.copilot_todos import Todos
@@ -75,7 +75,7 @@ class Copilot(Agent):
         self._counted = {name: integer(answer, "usage", name) or 0 for name in _COUNTS}
         return {name: max(0, count - before.get(name, 0)) for name, count in self._counted.items()}
 
-    async def hidden_error(self, turn: Turn) -> str:
+    async def hidden_error(self, turn: OpenPrompt) -> str:
         return self._held.removeprefix("Error: ")
 
     def rewrite(self, update: Json) -> list[Json]:

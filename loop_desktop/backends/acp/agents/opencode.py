@@ -17,7 +17,7 @@ from typing import Any
 from urllib.parse import quote
 
 from loop_desktop.backends.acp.agents import opencode_permissions
-from loop_desktop.backends.acp.agents.agent import Agent, Ask, Launch, McpPlan, Turn, with_configuration
+from loop_desktop.backends.acp.agents.agent import Agent, Ask, Launch, McpPlan, OpenPrompt, with_configuration
 from loop_desktop.backends.acp.agents.opencode_version import is_version_2
 from loop_desktop.backends.acp.agents.question_lists import as_form, chosen_in
 from loop_desktop.backends.acp.fields import Json, at, integer, objects, string
@@ -25,7 +25,7 @@ from loop_desktop.conversation.branches import ForkPoint
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr, translatable
 
-Relay = Callable[[Json, Turn], Coroutine[Any, Any, None]]
+Relay = Callable[[Json, OpenPrompt], Coroutine[Any, Any, None]]
 
 POLL_SECONDS = 0.3
 FORK_SECONDS = 40
@@ -53,7 +53,7 @@ class OpenCode(Agent):
     """The calls that started sub-agents, by their descriptions."""
     _delegated = False
     _asked = False
-    _turn: Turn | None = None
+    _turn: OpenPrompt | None = None
 
     async def launch(self) -> Launch:
         launch = await super().launch()
@@ -132,7 +132,7 @@ class OpenCode(Agent):
             raise UserError(tr("The agent gave no reason."))
         return await ask("session/resume", place | {"sessionId": copy}) | {"sessionId": copy}
 
-    async def attend(self, turn: Turn) -> None:
+    async def attend(self, turn: OpenPrompt) -> None:
         if self._is_version_2:
             return
         self._turn = turn
@@ -153,7 +153,7 @@ class OpenCode(Agent):
                 return tr("{tool} for {patterns}, until the agent restarts", **fields)
         return ""
 
-    async def _serve(self, path: str, turn: Turn, expected: Callable[[], bool], relay: Relay) -> None:
+    async def _serve(self, path: str, turn: OpenPrompt, expected: Callable[[], bool], relay: Relay) -> None:
         """Relay each request that the port lists, for as long as it does."""
         asked: dict[str, asyncio.Task[None]] = {}
         try:
@@ -171,7 +171,7 @@ class OpenCode(Agent):
             for task in asked.values():
                 task.cancel()
 
-    async def _relay_questions(self, request: Json, turn: Turn) -> None:
+    async def _relay_questions(self, request: Json, turn: OpenPrompt) -> None:
         path = f"/question/{quote(string(request, 'id'), safe='')}"
         questions = objects(request, "questions")
         form = as_form(questions, string(request, "sessionID"), string(request, "tool", "callID"))
@@ -183,7 +183,7 @@ class OpenCode(Agent):
             if await self._call(f"{path}/reply", turn, {"answers": answers}) is not None:
                 return
 
-    async def _relay(self, request: Json, turn: Turn) -> None:
+    async def _relay(self, request: Json, turn: OpenPrompt) -> None:
         path = f"/permission/{quote(string(request, 'id'), safe='')}/reply"
         # The main session's own requests do arrive over ACP.
         while request.get("sessionID") != turn.session_id:
@@ -192,7 +192,7 @@ class OpenCode(Agent):
             if await self._call(path, turn, {"reply": chosen or "reject"}) is not None or not chosen:
                 return
 
-    async def _call(self, path: str, turn: Turn, body: Json | None = None) -> Any:
+    async def _call(self, path: str, turn: OpenPrompt, body: Json | None = None) -> Any:
         return await asyncio.to_thread(self._exchange, f"{path}?directory={quote(turn.project, safe='')}", body)
 
     def _exchange(self, path: str, body: Json | None, patience: float = 5) -> Any:

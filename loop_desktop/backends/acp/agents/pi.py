@@ -8,7 +8,7 @@ import os
 import re
 from pathlib import Path
 
-from loop_desktop.backends.acp.agents.agent import Agent, Turn
+from loop_desktop.backends.acp.agents.agent import Agent, OpenPrompt
 from loop_desktop.backends.acp.fields import Json, at, integer, string
 from loop_desktop.host.language import tr
 
@@ -45,7 +45,7 @@ class Pi(Agent):
             update["exitCode"] = int(code[1])
         return [update]
 
-    async def hidden_error(self, turn: Turn) -> str:
+    async def hidden_error(self, turn: OpenPrompt) -> str:
         """The adapter drops the model's errors, but pi saves them."""
         return await asyncio.to_thread(_saved_error, turn)
 
@@ -55,7 +55,7 @@ class Pi(Agent):
         return reply or tr("pi gave no reason.")
 
 
-def _saved_error(turn: Turn) -> str:
+def _saved_error(turn: OpenPrompt) -> str:
     folder = Path(os.environ.get("PI_CODING_AGENT_DIR") or Path.home() / ".pi" / "agent").expanduser()
     with contextlib.suppress(OSError, ValueError):
         for path in folder.glob(f"sessions/*/*_{glob.escape(turn.session_id)}.jsonl"):
