@@ -5,9 +5,9 @@ import json
 from loop_desktop.conversation.events import Reset
 from loop_desktop.conversation.messages import Message, Role, Text, ToolCall, ToolKind, ToolResult, ToolStatus
 from loop_desktop.conversation.reducer import Conversation
-from loop_desktop.export.formats import as_text
 from loop_desktop.timeline.message_rows import Display
 from loop_desktop.timeline.timeline import Timeline
+from tests.exported import as_text
 
 NOON = 1_790_000_000_000
 KINDS = {"read": ToolKind.READ, "write": ToolKind.WRITE, "edit": ToolKind.EDIT, "bash": ToolKind.COMMAND}

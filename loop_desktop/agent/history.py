@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import time
 import uuid
 from pathlib import Path
 from typing import Any, Literal, Self
@@ -11,6 +10,7 @@ from typing import Any, Literal, Self
 import msgspec
 
 from loop_desktop.host.atomic import write_atomically
+from loop_desktop.host.clock import now_ms
 from loop_desktop.host.errors import UserError, reason
 from loop_desktop.host.folders import data_folder
 from loop_desktop.host.keys import without_keys
@@ -24,7 +24,7 @@ def new_id() -> str:
 
 
 class _Entry(msgspec.Struct, tag=str.lower, kw_only=True):
-    at: int = msgspec.field(default_factory=lambda: int(time.time() * 1000))
+    at: int = msgspec.field(default_factory=now_ms)
     id: str = msgspec.field(default_factory=new_id)
 
 

@@ -17,6 +17,7 @@ from loop_desktop.host.json_rpc import Json
 from loop_desktop.host.keys import without_keys
 from loop_desktop.host.language import tr
 from loop_desktop.host.mcp_definitions import remember_secrets_of
+from loop_desktop.host.task_set import TaskSet
 
 if TYPE_CHECKING:
     from mcp import Client
@@ -47,7 +48,7 @@ class McpServer:
         self._holding: asyncio.Task[None] | None = None
         self._ready: asyncio.Future[Client | UserError] | None = None
         self._was_stopped = False
-        self._ending: set[asyncio.Task[None]] = set()
+        self._ending = TaskSet()
         self._has_new_tools = False
         remember_secrets_of(definition)
 
@@ -106,7 +107,7 @@ class McpServer:
 
     async def close(self) -> None:
         self._disconnect()
-        await asyncio.gather(*self._ending, return_exceptions=True)
+        await self._ending.wait()
 
     async def _drop_if_stuck(self) -> None:
         """A call that was stopped may still block the server. One that answers is kept, since it may hold state."""
@@ -126,7 +127,6 @@ class McpServer:
         if self._holding:
             self._holding.cancel()
             self._ending.add(self._holding)
-            self._holding.add_done_callback(self._ending.discard)
         self._holding = None
 
     async def _hold(self, ready: "asyncio.Future[Client | UserError]") -> None:

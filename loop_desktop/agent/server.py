@@ -4,9 +4,7 @@ import asyncio
 import base64
 import contextlib
 import re
-from collections.abc import Coroutine
 from pathlib import Path
-from typing import Any
 
 import msgspec
 from msgspec.structs import replace
@@ -24,6 +22,7 @@ from loop_desktop.host.imports import import_in_background
 from loop_desktop.host.json_rpc import Json
 from loop_desktop.host.language import plural, tr, translatable
 from loop_desktop.host.model_profiles import Profile, load_profiles
+from loop_desktop.host.task_set import TaskSet
 
 _PLANNING = "collaboration_mode"
 
@@ -33,7 +32,7 @@ class Server:
         self._profile = profile
         self._preset = preset
         self._sessions: dict[str, Session] = {}
-        self._background: set[asyncio.Task[None]] = set()
+        self._background = TaskSet()
         self._client = Client()
         self._wire = Wire(
             {
@@ -84,7 +83,7 @@ class Server:
     async def _open(self, history: History, params: Json, replay: bool = False) -> Json:
         if history.session in self._sessions:
             _require_idle(self._sessions[history.session])
-            self._in_background(self._sessions[history.session].mcp.close())
+            self._background.start(self._sessions[history.session].mcp.close())
         updates = Updates(self._wire, history, self._client, lambda: self._options(self._sessions[history.session]))
         servers = msgspec.convert(params.get("mcpServers") or [], list[Json])
         mcp = McpTools(servers, history.project, updates.notice_once)
@@ -121,12 +120,7 @@ class Server:
                     if session.window != window:
                         session.report_usage()
 
-        self._in_background(announce())
-
-    def _in_background(self, work: Coroutine[Any, Any, None]) -> None:
-        task = asyncio.create_task(work)
-        self._background.add(task)
-        task.add_done_callback(self._background.discard)
+        self._background.start(announce())
 
     def _models(self) -> dict[str, Profile]:
         own = self._profile

@@ -3,7 +3,6 @@
 import asyncio
 import base64
 import json
-import time
 
 from msgspec.structs import replace
 
@@ -31,6 +30,7 @@ from loop_desktop.conversation.messages import (
     with_result,
 )
 from loop_desktop.conversation.state import Activity, Info, Plan, Run, Timing
+from loop_desktop.host.clock import now_ms
 from loop_desktop.host.folders import bundled
 from loop_desktop.host.language import tr
 
@@ -50,10 +50,6 @@ _CHUNK = 14
 _PROPOSAL = "### Retry failed deliveries\n\n1. Back off in `dispatcher.js`.\n2. Give up after **five** attempts."
 
 
-def _now() -> int:
-    return int(time.time() * 1000)
-
-
 def _call(name: str, kind: ToolKind, target: str, **arguments: object) -> ToolCall:
     return ToolCall(f"{name}:{target}", name, kind, target, arguments)
 
@@ -71,7 +67,7 @@ class DemoBackend(Backend):
 
     async def open(self, emit: Emit) -> None:
         self._emit = emit
-        started = _now()
+        started = now_ms()
         emit(Info(title=tr("Sample conversation"), agent=tr("Sample"), project=str(self._folder)))
         note = tr("This is a sample. No agent is running, and nothing on this computer is changed.")
         picture = Image(
@@ -142,11 +138,11 @@ class DemoBackend(Backend):
         await self._use("fix", _call("bash", ToolKind.COMMAND, "npm test", command="npm test"), output)
         self._emit(End("fix", Ending.CONTINUES))
         self._plan(3)
-        self._emit(Put(Message("reply", Role.ASSISTANT, (), _now(), Ending.OPEN)))
+        self._emit(Put(Message("reply", Role.ASSISTANT, (), now_ms(), Ending.OPEN)))
         await self._say("reply", (self._folder / "reply.md").read_text("utf-8"))
         discarded = TurnChanges("prompt", restored=(Restored("sample", "discard", ("debug.js",)),))
         branches = Branches("stopped", (BranchLink("sample", tr("Sample")),))
-        for event in (End("reply"), Timing("prompt", started, _now()), discarded, branches, Run()):
+        for event in (End("reply"), Timing("prompt", started, now_ms()), discarded, branches, Run()):
             self._emit(event)
 
     def _plan(self, current: int) -> None:
@@ -163,9 +159,9 @@ class DemoBackend(Backend):
         is_command = call.kind is ToolKind.COMMAND
         lines = output.splitlines(keepends=True) if is_command else []
         printed = (replace(running, result=ToolResult(call.id, text="".join(lines[:n]))) for n in range(1, len(lines)))
-        started = _now()
+        started = now_ms()
         for state in (call, running, *printed):
             self._emit(PutCall(key, state))
             await asyncio.sleep((0.15 if is_command else 0.3) * self._pace)
-        result = ToolResult(call.id, call.name, output, failed, (), 0 if is_command else None, _now() - started)
+        result = ToolResult(call.id, call.name, output, failed, (), 0 if is_command else None, now_ms() - started)
         self._emit(PutCall(key, with_result(call, result)))

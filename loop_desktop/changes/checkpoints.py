@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import time
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 
@@ -25,6 +24,7 @@ from loop_desktop.changes.runs import RunMark, at_work, claims_near, overlap
 from loop_desktop.changes.snapshots import take_snapshot
 from loop_desktop.changes.store import Store, locked, opened, set_aside
 from loop_desktop.conversation.messages import FileChange
+from loop_desktop.host.clock import now_ms
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
 
@@ -88,7 +88,7 @@ class Checkpoints:
                     _close(store, self.chat, checkpoint, snapshot, Evidence(edits))
         except UserError as error:
             checkpoint.missing = str(error)
-        checkpoint.finished = now()
+        checkpoint.finished = now_ms()
         self.record(checkpoint)
 
     def inherit(self, source: str, prompts: Sequence[str]) -> None:
@@ -135,11 +135,7 @@ class Checkpoints:
 
 
 def new_checkpoint() -> Checkpoint:
-    return Checkpoint(os.urandom(6).hex(), now())
-
-
-def now() -> int:
-    return time.time_ns() // 1_000_000
+    return Checkpoint(os.urandom(6).hex(), now_ms())
 
 
 def close_cut_off_runs(store: Store, snapshot: str = "") -> None:
@@ -169,7 +165,7 @@ def _close_open_ones(store: Store, ledger: Ledger, snapshot: str) -> None:
         if checkpoint.finished is None:
             checkpoint.uncertain = True
             checkpoint.commands = None
-            checkpoint.finished = now()
+            checkpoint.finished = now_ms()
         if checkpoint.lacks_end:
             _close_late(store, ledger.chat, checkpoint, snapshot)
     ledger.checkpoints = [checkpoint for checkpoint in ledger.checkpoints if checkpoint.prompts]

@@ -13,8 +13,9 @@ import msgspec
 from loop_desktop.changes.store import checkpoints_folder
 from loop_desktop.conversation.changes import ChangedFile
 from loop_desktop.host.atomic import write_atomically
-from loop_desktop.host.errors import UserError, reason
+from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
+from loop_desktop.host.stored_json import DamagedFile, read_stored
 
 VERSION = 2
 _LONGEST_INLINE = 200
@@ -139,16 +140,11 @@ def ledger_path(chat: str) -> Path:
 def load_ledger(chat: str) -> Ledger | None:
     path = ledger_path(chat)
     try:
-        stored = json.loads(path.read_bytes())
-        if stored["version"] > VERSION:
-            raise UserError(tr("{path} was saved by a newer Loop Desktop.", path=path))
-        ledger = msgspec.convert(stored, Ledger)
-    except (FileNotFoundError, NotADirectoryError):
-        return None
-    except OSError as error:
-        raise UserError(tr("{path} could not be read: {reason}.", path=path, reason=reason(error))) from error
-    except (ValueError, LookupError, TypeError) as error:
+        ledger = read_stored(path, VERSION, Ledger)
+    except DamagedFile as error:
         raise DamagedLedger(tr("The record of this chat's checkpoints is damaged: {path}.", path=path)) from error
+    if ledger is None:
+        return None
     records: list[Checkpoint | Restoration] = [*ledger.checkpoints, *ledger.restorations]
     for record in records:
         for field, name in record.apart.items():

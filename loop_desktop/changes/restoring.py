@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from loop_desktop.changes import attributes, disk
-from loop_desktop.changes.checkpoints import close_cut_off_runs, close_unended_runs, now
+from loop_desktop.changes.checkpoints import close_cut_off_runs, close_unended_runs
 from loop_desktop.changes.differences import ABSENT, FOLDER
 from loop_desktop.changes.ledger import Ledger, Restoration, ledger_of
 from loop_desktop.changes.plans import FilePlan, RestorePlan, mark_obstructed
@@ -17,6 +17,7 @@ from loop_desktop.changes.snapshots import VERSION, Notes, commit
 from loop_desktop.changes.spelling import folded
 from loop_desktop.changes.store import DURABLY, Store, opened
 from loop_desktop.changes.survey import folders_above
+from loop_desktop.host.clock import now_ms
 from loop_desktop.host.errors import UserError, reason
 from loop_desktop.host.language import tr
 
@@ -87,7 +88,9 @@ def _make_safe(store: Store, plan: RestorePlan, files: Sequence[FilePlan]) -> Re
     before = commit(git, git.line("write-tree"), earlier)
     after = commit(git, store.tree_of({file.path: file.target for file in files}), later, before)
     paths = tuple(file.path for file in files)
-    restoration = Restoration(os.urandom(6).hex(), plan.kind, now(), before, after, paths, takes_back=plan.takes_back)
+    restoration = Restoration(
+        os.urandom(6).hex(), plan.kind, now_ms(), before, after, paths, takes_back=plan.takes_back
+    )
     store.keep(f"{SAFETY}{restoration.time}-{restoration.id}", after)
     return restoration
 

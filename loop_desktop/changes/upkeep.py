@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from loop_desktop.changes import disk
-from loop_desktop.changes.checkpoints import now
 from loop_desktop.changes.git import GitFailure, fields
 from loop_desktop.changes.ledger import (
     Checkpoint,
@@ -23,6 +22,7 @@ from loop_desktop.changes.restoring import SAFETY
 from loop_desktop.changes.runs import RunMark, at_work
 from loop_desktop.changes.snapshots import notes_of
 from loop_desktop.changes.store import DURABLY, LATEST, Store, checkpoints_folder, opened, remove_tree, stored_folders
+from loop_desktop.host.clock import now_ms
 from loop_desktop.host.language import tr
 
 DAY = 24 * 60 * 60 * 1000
@@ -60,7 +60,7 @@ def tidy(days: int, quota: int) -> None:
     """
     for folder in stored_folders():
         with contextlib.suppress(GitFailure):
-            _expire(folder, now() - days * DAY, now() - max(days, SAFETY_DAYS) * DAY)
+            _expire(folder, now_ms() - days * DAY, now_ms() - max(days, SAFETY_DAYS) * DAY)
     if size_on_disk() <= quota:
         return
     uses = {}
@@ -192,7 +192,7 @@ def _collect(store: Store) -> None:
 
 def _last_used(store: Store) -> int:
     index = store.path / "index"
-    return index.stat().st_mtime_ns // 1_000_000 if index.exists() else now()
+    return index.stat().st_mtime_ns // 1_000_000 if index.exists() else now_ms()
 
 
 def _time_of(safety_name: str) -> int:

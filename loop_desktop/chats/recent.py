@@ -4,15 +4,16 @@ import asyncio
 import contextlib
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Literal
 
 import msgspec
 
 from loop_desktop.backends.acp.agents.permission_flags import without_permission_flags
 from loop_desktop.chats.chat import Chat
-from loop_desktop.host.atomic import write_atomically
+from loop_desktop.host.errors import UserError
 from loop_desktop.host.folders import data_folder
+from loop_desktop.host.stored_json import overwrite_stored, read_stored
 
+VERSION = 1
 MOST_PROJECTS = 200
 _ASKING_MODES = "ask", "build", "default", "plan", "read-only"
 """Any other mode may skip approvals, so it is never chosen for the user."""
@@ -27,17 +28,12 @@ class LastUsed(msgspec.Struct, frozen=True):
 
 
 class _Stored(msgspec.Struct):
-    version: Literal[1]
     projects: dict[str, LastUsed]
-
-
-class _Version(msgspec.Struct):
-    version: int
 
 
 def last_used(project: str, agent_modes: Mapping[str, str]) -> LastUsed | None:
     """Return what was last used, less its mode if the settings choose one for that agent."""
-    used = (_load() or {}).get(project)
+    used = _load().get(project)
     if used is None or not used.agent:
         return None
     # An earlier release left some flags that skip approvals in.
@@ -83,19 +79,16 @@ def _path() -> Path:
     return data_folder() / "recent.json"
 
 
-def _load() -> dict[str, LastUsed] | None:
-    """Return None if the file is a later release's, and must be left alone."""
-    with contextlib.suppress(OSError, ValueError):
-        data = _path().read_bytes()
-        if msgspec.json.decode(data, type=_Version).version > 1:
-            return None
-        return msgspec.json.decode(data, type=_Stored).projects
+def _load() -> dict[str, LastUsed]:
+    with contextlib.suppress(UserError):
+        if stored := read_stored(_path(), VERSION, _Stored):
+            return stored.projects
     return {}
 
 
 def _save(project: str, used: LastUsed) -> None:
     projects = _load()
-    if projects is not None and projects.pop(project, None) != used:
+    if projects.pop(project, None) != used:
         kept = dict(list(projects.items())[1 - MOST_PROJECTS :]) | {project: used}
-        with contextlib.suppress(OSError, ValueError):
-            write_atomically(_path(), msgspec.json.encode(_Stored(1, kept)))
+        with contextlib.suppress(UserError):
+            overwrite_stored(_path(), VERSION, _Stored(kept))

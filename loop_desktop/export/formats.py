@@ -10,10 +10,6 @@ from loop_desktop.export.long_output import utf8
 from loop_desktop.timeline.timeline import Timeline
 
 
-def as_text(timeline: Timeline) -> str:
-    return encoded("txt", timeline).decode()
-
-
 def encoded(name: str, timeline: Timeline) -> bytes:
     """Return an export that is safe to print on a terminal."""
     made_safe = without_controls

@@ -1,16 +1,15 @@
 """The models that the built-in agent can use, kept in `models.json`. Their keys are in `host.keys`."""
 
-import json
 from pathlib import Path
-from typing import Annotated, NamedTuple
+from typing import Annotated, Any, NamedTuple
 from urllib.parse import urlsplit
 
 import msgspec
 
-from loop_desktop.host.atomic import write_atomically
-from loop_desktop.host.errors import UserError, reason
+from loop_desktop.host.errors import UserError
 from loop_desktop.host.folders import data_folder
 from loop_desktop.host.language import tr
+from loop_desktop.host.stored_json import read_stored_with, write_stored
 
 VERSION = 1
 
@@ -98,18 +97,12 @@ def _path() -> Path:
 
 def load_profiles() -> list[Profile]:
     """Return the saved profiles, newest first. A file that cannot be used raises, so it is never overwritten."""
-    try:
-        stored = json.loads(_path().read_bytes())
-        if stored["version"] > VERSION:
-            raise UserError(tr("{path} comes from a newer Loop Desktop.", path=_path()))
-        # A model that was saved before there was a choice has always been sent the variable.
-        return msgspec.convert([{"environment_key": True} | each for each in stored["profiles"]], list[Profile])
-    except FileNotFoundError:
-        return []
-    except OSError as error:
-        raise UserError(tr("{path} cannot be read: {reason}.", path=_path(), reason=reason(error))) from error
-    except (ValueError, LookupError, TypeError) as error:
-        raise UserError(tr("{path} is damaged. Mend it or delete it.", path=_path())) from error
+    return read_stored_with(_path(), VERSION, _profiles_in) or []
+
+
+def _profiles_in(stored: dict[str, Any]) -> list[Profile]:
+    # A model that was saved before there was a choice has always been sent the variable.
+    return msgspec.convert([{"environment_key": True} | each for each in stored["profiles"]], list[Profile])
 
 
 def save_profile(profile: Profile) -> None:
@@ -125,7 +118,4 @@ def _others(profile: Profile) -> list[Profile]:
 
 
 def _store(profiles: list[Profile]) -> None:
-    try:
-        write_atomically(_path(), msgspec.json.format(msgspec.json.encode({"version": VERSION, "profiles": profiles})))
-    except OSError as error:
-        raise UserError(tr("{path} cannot be written: {reason}.", path=_path(), reason=reason(error))) from error
+    write_stored(_path(), VERSION, {"profiles": profiles}, indent=2)

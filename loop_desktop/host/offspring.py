@@ -1,15 +1,13 @@
-"""Finding and ending the processes that a child of ours has started. On Windows, none are found."""
+"""Finding and ending the processes that a child of ours has started, and those that use a file or a folder."""
 
 import contextlib
 import os
-import re
 import signal
-import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 MARK = "LOOP_DESKTOP_AGENT"
 """A variable that a child is given and its own children inherit, which tells them even once they are orphans."""
@@ -19,14 +17,26 @@ class Process(NamedTuple):
     pid: int
     parent: int
     started: float
-    """By `time.monotonic`, to within a second."""
+    """By `time.monotonic`."""
     command: str
     marked: bool
 
 
 def offspring(pid: int, mark: str) -> list[Process]:
-    """Return the living processes that come from a child whose `MARK` is `mark`. This blocks."""
-    listed = list(_all_processes(f"{MARK}={mark}"))
+    """Return the living processes that come from a child whose `MARK` is `mark`. This blocks.
+
+    On Windows it finds none.
+    """
+    if sys.platform == "win32":
+        return []
+    now = time.monotonic()
+    listed = []
+    for facts in _processes("ppid", "create_time", "cmdline", "environ"):
+        # A zombie has no command.
+        if facts["cmdline"]:
+            started = now - _age(facts["create_time"])
+            is_marked = (facts["environ"] or {}).get(MARK) == mark
+            listed.append(Process(facts["pid"], facts["ppid"], started, " ".join(facts["cmdline"]), is_marked))
     return [each for each in with_descendants(listed, lambda p: p.marked or p.pid == pid) if each.pid != pid]
 
 
@@ -49,32 +59,36 @@ def signal_all(processes: Iterable[Process], *, force: bool) -> None:
                 os.kill(process.pid, signal.SIGKILL if force else signal.SIGTERM)
 
 
-def _all_processes(variable: str) -> Iterator[Process]:
-    if sys.platform == "linux":
-        booted = time.monotonic() - time.clock_gettime(time.CLOCK_BOOTTIME)
-        for folder in Path("/proc").glob("[0-9]*"):
-            with contextlib.suppress(OSError, ValueError, IndexError):
-                fields = (folder / "stat").read_bytes().rpartition(b")")[2].split()
-                # A zombie has no command.
-                if command := os.fsdecode((folder / "cmdline").read_bytes()).replace("\0", " "):
-                    started = booted + int(fields[19]) / os.sysconf("SC_CLK_TCK")
-                    yield Process(int(folder.name), int(fields[1]), started, command, _has(folder, variable))
-    elif sys.platform == "darwin":
-        marked = {line.split()[0] for line in _ps("-E", "-o", "pid=,command=") if variable in line}
-        for line in _ps("-o", "pid=,ppid=,etime=,command="):
-            if found := re.match(r"\s*(\d+)\s+(\d+)\s+([\d:-]+)\s+(.*)", line):
-                units = reversed(re.split("[:-]", found[3]))
-                age = sum(int(count) * size for count, size in zip(units, (1, 60, 3600, 86400), strict=False))
-                yield Process(int(found[1]), int(found[2]), time.monotonic() - age, found[4], found[1] in marked)
+def program_working_in(folder: Path) -> str:
+    """Return the name of a program, such as a terminal's shell, whose current folder is inside this one."""
+    for facts in _processes("cwd", "name"):
+        if facts["cwd"] and Path(facts["cwd"]).is_relative_to(folder):
+            return str(facts["name"])
+    return ""
 
 
-def _has(folder: Path, variable: str) -> bool:
-    try:
-        return variable.encode() in (folder / "environ").read_bytes()
-    except OSError:
+def is_open_for_writing(file: str) -> bool:
+    """Tell whether another process holds a file open to write it. Only Linux says how a file was opened."""
+    if sys.platform != "linux":
         return False
+    others = (facts for facts in _processes("open_files") if facts["pid"] != os.getpid())
+    opened = (each for facts in others for each in facts["open_files"] or ())
+    return any(each.path == file and each.mode != "r" for each in opened)
 
 
-def _ps(*arguments: str) -> list[str]:
-    listed = subprocess.run(["/bin/ps", "-Aww", *arguments], capture_output=True, check=False)
-    return os.fsdecode(listed.stdout).splitlines()
+def _processes(*wanted: str) -> Iterator[dict[str, Any]]:
+    """Yield these facts and the `pid` of each process. A fact that we may not know is None."""
+    import psutil
+
+    for pid in psutil.pids():
+        with contextlib.suppress(psutil.Error):
+            yield psutil.Process(pid).as_dict(["pid", *wanted])
+
+
+def _age(created: float) -> float:
+    if sys.platform == "linux":
+        import psutil
+
+        # psutil counts from a boot time in whole seconds, which would be up to a second off.
+        return time.clock_gettime(time.CLOCK_BOOTTIME) - (created - psutil.boot_time())
+    return time.time() - created

@@ -1,7 +1,6 @@
 """The library as the window and the command line use it."""
 
 import os
-import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import date
@@ -15,6 +14,7 @@ from msgspec.structs import replace
 from loop_desktop.backends.transcripts.backend import Watch
 from loop_desktop.conversation.messages import Request
 from loop_desktop.conversation.reducer import Conversation
+from loop_desktop.host.clock import now_ms
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.folders import data_folder
 from loop_desktop.host.language import tr
@@ -142,7 +142,7 @@ class Library:
     def hide_sessions(self, sessions: Iterable[str]) -> None:
         """Stop listing and searching the agent's own files of a chat that was deleted, which are not ours to remove."""
         for session in filter(None, sessions):
-            self.marks.change(session_key(session), deleted=time.time_ns() // 1_000_000 + _LAST_WRITE_MS)
+            self.marks.change(session_key(session), deleted=now_ms() + _LAST_WRITE_MS)
 
     def _was_deleted(self, entry: Entry) -> bool:
         marks = self.marks.chats.get(session_key(entry.parent or entry.session_id))

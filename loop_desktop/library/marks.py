@@ -1,16 +1,14 @@
 """What the user has decided about the library, kept in `library.json`. Unlike the index, it cannot be rebuilt."""
 
-import json
-import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
-from loop_desktop.host.atomic import write_atomically
-from loop_desktop.host.errors import UserError, reason
+from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
+from loop_desktop.host.stored_json import DamagedFile, NewerFile, read_stored_with, set_aside, write_stored
 
 VERSION = 1
 
@@ -96,28 +94,21 @@ class MarkStore:
     def _load(self) -> dict[str, Any] | None:
         """Return the file as it is, with keys that a later release added, or None if it must not be replaced."""
         try:
-            raw: dict[str, Any] = json.loads(self.path.read_bytes())
-            if raw["version"] > VERSION:
-                self.problem = tr("The pins and names come from a newer Loop Desktop, and cannot be changed here.")
-                return None
-            self._known = msgspec.convert(raw, _Stored)
-            return raw
-        except FileNotFoundError:
-            return {}
-        except OSError as error:
-            self.problem = tr("{path} cannot be read: {reason}.", path=self.path, reason=reason(error))
-            return None
-        except (ValueError, LookupError, TypeError, RecursionError):
-            return self._set_aside()
+            return read_stored_with(self.path, VERSION, self._take) or {}
+        except NewerFile:
+            self.problem = tr("The pins and names come from a newer Loop Desktop, and cannot be changed here.")
+        except DamagedFile:
+            aside = set_aside(self.path)
+            self.problem = tr("The file of pins and names is damaged. It was kept as {path}.", path=aside)
+            if aside != self.path:
+                return dict(msgspec.to_builtins(self._known))
+        except UserError as error:
+            self.problem = str(error)
+        return None
 
-    def _set_aside(self) -> dict[str, Any] | None:
-        aside = self.path.with_suffix(f".damaged-{time.time_ns()}.json")
-        try:
-            self.path.rename(aside)
-        except OSError:
-            aside = self.path
-        self.problem = tr("The file of pins and names is damaged. It was kept as {path}.", path=aside)
-        return None if aside == self.path else msgspec.to_builtins(self._known)
+    def _take(self, raw: dict[str, Any]) -> dict[str, Any]:
+        self._known = msgspec.convert(raw, _Stored)
+        return raw
 
     def _save(self, alter: Callable[[dict[str, Any]], None]) -> None:
         # Read again first: another process may have saved since.
@@ -125,9 +116,5 @@ class MarkStore:
             raise UserError(self.problem)
         alter(raw)
         known = msgspec.convert(raw, _Stored)
-        try:
-            write_atomically(self.path, json.dumps(raw | {"version": VERSION}).encode())
-        except OSError as error:
-            words = tr("{path} cannot be written: {reason}.", path=self.path, reason=reason(error))
-            raise UserError(words) from error
+        write_stored(self.path, VERSION, raw)
         self._known = known

@@ -2,10 +2,9 @@
 
 import os
 import time
-from contextlib import suppress
-from pathlib import Path
 
 from loop_desktop.backends.transcripts.history import LONGEST_STEP_SECONDS
+from loop_desktop.host.offspring import is_open_for_writing
 from loop_desktop.library.entries import Entry
 
 JUST_WRITTEN_SECONDS = 10
@@ -25,18 +24,4 @@ def is_active(entry: Entry) -> bool:
 def is_being_written(entry: Entry) -> bool:
     """Like `is_active`, but on Linux it also finds an idle agent that holds the file open. Call it in a thread."""
     # A database is open for all of its sessions at once.
-    return is_active(entry) or (not entry.session and _is_held_open(os.path.realpath(entry.file)))
-
-
-def _is_held_open(file: str) -> bool:
-    processes = Path("/proc")
-    if processes.is_dir():
-        for process in processes.iterdir():
-            if process.name.isdigit() and int(process.name) != os.getpid():
-                with suppress(OSError):
-                    for link in (process / "fd").iterdir():
-                        # A descriptor's link has the permissions that the file was opened with.
-                        with suppress(OSError):
-                            if str(link.readlink()) == file and link.lstat().st_mode & 0o200:
-                                return True
-    return False
+    return is_active(entry) or (not entry.session and is_open_for_writing(os.path.realpath(entry.file)))

@@ -1,6 +1,5 @@
 """The kinds of row. A row is plain data: equal rows look the same, and each gives the text that a reader sees."""
 
-import time
 from typing import ClassVar, Literal, NamedTuple
 
 import msgspec
@@ -8,6 +7,7 @@ import msgspec
 from loop_desktop.conversation.messages import File, Notice, ToolCall, ToolStatus
 from loop_desktop.conversation.spending import Spending
 from loop_desktop.conversation.state import Timing
+from loop_desktop.host.clock import now_ms
 from loop_desktop.host.language import tr
 from loop_desktop.markup import json_views
 from loop_desktop.markup.blocks import QUOTE, Block, Code, Prose, Rule, Table
@@ -395,7 +395,7 @@ class DurationRow(Row, frozen=True):
         return tr("Paused") if self.is_paused else labels.timing_label(self.timing, now)
 
     def text(self) -> str:
-        return self.label(int(time.time() * 1000))
+        return self.label(now_ms())
 
 
 class ActivityRow(Row, frozen=True):
@@ -415,7 +415,7 @@ class ActivityRow(Row, frozen=True):
         return label
 
     def spoken(self) -> str:
-        return self.label(int(time.time() * 1000))
+        return self.label(now_ms())
 
 
 class DividerRow(Disclosure, frozen=True):

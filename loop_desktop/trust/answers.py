@@ -1,17 +1,16 @@
 """What the user has answered to "Trust this folder?", kept in `trust.json`."""
 
 import contextlib
-import json
 from collections.abc import Iterator
 from pathlib import Path
 
 import msgspec
 
-from loop_desktop.host.atomic import write_atomically
 from loop_desktop.host.errors import UserError, reason
 from loop_desktop.host.file_lock import FileLock
 from loop_desktop.host.folders import data_folder
 from loop_desktop.host.language import tr
+from loop_desktop.host.stored_json import read_stored, write_stored
 
 VERSION = 1
 
@@ -28,18 +27,7 @@ class Answers(msgspec.Struct):
 
 def load_answers() -> Answers:
     """Read the answers. A file that cannot be used raises `UserError`, so it is never overwritten."""
-    path = _path()
-    try:
-        stored = json.loads(path.read_bytes())
-        if stored["version"] > VERSION:
-            raise UserError(tr("{path} comes from a newer Loop Desktop.", path=path))
-        return msgspec.convert(stored, Answers)
-    except (FileNotFoundError, NotADirectoryError):
-        return Answers()
-    except OSError as error:
-        raise UserError(tr("{path} cannot be read: {reason}.", path=path, reason=reason(error))) from error
-    except (ValueError, LookupError, TypeError) as error:
-        raise UserError(tr("{path} is damaged. Mend it or delete it.", path=path)) from error
+    return read_stored(_path(), VERSION, Answers) or Answers()
 
 
 @contextlib.contextmanager
@@ -50,7 +38,7 @@ def changing_answers() -> Iterator[Answers]:
         with FileLock(path.with_suffix(".lock")):
             answers = load_answers()
             yield answers
-            write_atomically(path, json.dumps(msgspec.to_builtins(answers, order="deterministic"), indent=2).encode())
+            write_stored(path, VERSION, answers, indent=2)
     except OSError as error:
         raise UserError(tr("{path} cannot be written: {reason}.", path=path, reason=reason(error))) from error
 

@@ -5,7 +5,6 @@ and outlives it, so that its chats stay listed there.
 """
 
 import hashlib
-import json
 import os
 from functools import lru_cache
 from pathlib import Path
@@ -13,10 +12,9 @@ from typing import NamedTuple
 
 import msgspec
 
-from loop_desktop.host.atomic import write_atomically
-from loop_desktop.host.errors import UserError, reason
+from loop_desktop.host.errors import UserError
 from loop_desktop.host.folders import data_folder
-from loop_desktop.host.language import tr
+from loop_desktop.host.stored_json import overwrite_stored, read_stored
 from loop_desktop.workspace.workspace import Workspace
 
 VERSION = 1
@@ -60,13 +58,7 @@ def load_recipe(main_top: Path) -> Recipe:
 
 
 def save_recipe(recipe: Recipe) -> None:
-    path = home_of(Path(recipe.top)) / _RECORD
-    if recipe.version > VERSION:
-        raise UserError(tr("{path} was saved by a newer Loop Desktop.", path=path))
-    try:
-        write_atomically(path, json.dumps(msgspec.to_builtins(recipe)).encode())
-    except OSError as error:
-        raise UserError(tr("{path} cannot be written: {reason}.", path=path, reason=reason(error))) from error
+    overwrite_stored(home_of(Path(recipe.top)) / _RECORD, VERSION, recipe)
 
 
 def worktree_at(folder: str) -> Worktree | None:
@@ -100,10 +92,10 @@ def _root(data: Path) -> Path:
 def _read(path: Path) -> Recipe | None:
     try:
         return _parsed(path, path.stat().st_mtime_ns)
-    except (OSError, ValueError):
+    except (OSError, UserError):
         return None
 
 
 @lru_cache(maxsize=256)
-def _parsed(path: Path, modified: int) -> Recipe:
-    return msgspec.convert(json.loads(path.read_bytes()), Recipe)
+def _parsed(path: Path, modified: int) -> Recipe | None:
+    return read_stored(path, VERSION, Recipe)

@@ -3,11 +3,11 @@
 import pytest
 
 from loop_desktop.conversation.messages import Ending, Role
-from loop_desktop.export.formats import as_text
 from tests.agents.saved import listed
 from tests.agents.table import only, works
 from tests.agents.test_deciding import PLAN, plan_mode, wait_for_plan
 from tests.driving import said
+from tests.exported import as_text
 from tests.scripted_model import Call, Reply
 
 pytestmark = pytest.mark.agents

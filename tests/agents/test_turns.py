@@ -8,9 +8,9 @@ from http.client import HTTPConnection
 import pytest
 
 from loop_desktop.conversation.messages import Ending, Role, ToolStatus
-from loop_desktop.export.formats import as_text
 from tests.agents.table import only, works
 from tests.driving import calls, said
+from tests.exported import as_text
 from tests.scripted_model import Reply
 
 pytestmark = pytest.mark.agents

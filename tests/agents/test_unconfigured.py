@@ -5,8 +5,8 @@ import subprocess
 
 import pytest
 
-from loop_desktop.export.formats import as_text
 from tests.agents.table import only, works
+from tests.exported import as_text
 from tests.scripted_model import Call
 
 pytestmark = pytest.mark.agents

@@ -4,7 +4,6 @@ import pytest
 
 from loop_desktop.conversation.messages import Image
 from loop_desktop.export.as_markdown import as_markdown, markdown_between
-from loop_desktop.export.formats import as_text
 from loop_desktop.export.html.page import as_html
 from loop_desktop.timeline.days import iso_minute
 from loop_desktop.timeline.message_rows import Display
@@ -13,6 +12,7 @@ from loop_desktop.timeline.text import Position
 from loop_desktop.timeline.timeline import Timeline
 from tests.backends.transcripts.saved import read
 from tests.export.test_page import PIXEL
+from tests.exported import as_text
 from tests.samples import NOON, call, conversation_of, prompt, reply, shown
 from tests.shared_data import shared
 

@@ -5,11 +5,12 @@ from collections.abc import Callable
 from msgspec.structs import replace
 
 from loop_desktop.backends.acp.fields import Json, objects, string, text_of
-from loop_desktop.backends.acp.replies import new_key, now
+from loop_desktop.backends.acp.replies import new_key
 from loop_desktop.backends.interface import Emit
 from loop_desktop.conversation.events import Put
 from loop_desktop.conversation.messages import Message, Notice, Role, Text
 from loop_desktop.conversation.reducer import Conversation
+from loop_desktop.host.clock import now_ms
 
 
 class Compaction:
@@ -39,6 +40,6 @@ class Compaction:
             self._end_reply()
             self._key = new_key()
         parts = (Text(self.summary),) if self.summary.strip() else ()
-        self._emit(Put(Message(self._key, Role.NOTICE, parts, now(), notice=Notice.COMPACTION)))
+        self._emit(Put(Message(self._key, Role.NOTICE, parts, now_ms(), notice=Notice.COMPACTION)))
         if not self._is_context_measured:
             self._emit(replace(self._conversation.usage, context_tokens=None, breakdown=()))

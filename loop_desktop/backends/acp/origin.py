@@ -2,13 +2,13 @@
 
 from msgspec.structs import replace
 
-from loop_desktop.backends.acp.replies import now
 from loop_desktop.backends.handover.papers import masking_note, material_of, save_brief, saved_brief
 from loop_desktop.backends.interface import Emit
 from loop_desktop.conversation.branches import Origin, divider_key
 from loop_desktop.conversation.events import Put
 from loop_desktop.conversation.messages import Message, Notice, Role, Text
 from loop_desktop.conversation.reducer import Conversation
+from loop_desktop.host.clock import now_ms
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
 
@@ -25,7 +25,7 @@ class Inheritance:
         self._emit(replace(self._conversation.info, session_id=session_id, origin=rest))
         if divider := self._conversation.message(divider_key(origin.branch)):
             # The agent may date its copies now, and they are not turns that were made elsewhere.
-            self._emit(Put(replace(divider, time=now())))
+            self._emit(Put(replace(divider, time=now_ms())))
 
     async def fall_back(self, origin: Origin, reason: str) -> None:
         conversation = self._conversation
@@ -38,7 +38,7 @@ class Inheritance:
             agent=conversation.info.agent,
             reason=reason,
         )
-        self._emit(Put(Message(f"no-fork:{origin.branch}", Role.NOTICE, (Text(words),), now(), notice=Notice.NOTE)))
+        self._emit(Put(Message(f"no-fork:{origin.branch}", Role.NOTICE, (Text(words),), now_ms(), notice=Notice.NOTE)))
 
     async def note(self) -> str:
         """Return what must go with the next prompt."""
@@ -61,5 +61,5 @@ class Inheritance:
         count = self._conversation.index_of(divider_key(origin.branch)) or 0
         brief, masked = await save_brief(origin.branch, material_of(self._conversation, count))
         if masked:
-            self._emit(Put(masking_note(origin.branch, masked, now())))
+            self._emit(Put(masking_note(origin.branch, masked, now_ms())))
         return brief

@@ -1,7 +1,6 @@
 """Cuts an agent's stream of text, thoughts and calls into messages."""
 
 import os
-import time
 
 from msgspec.structs import replace
 
@@ -9,10 +8,7 @@ from loop_desktop.backends.interface import Emit
 from loop_desktop.conversation.events import End, Extend, Put
 from loop_desktop.conversation.messages import Ending, Message, Notice, Part, Role, Text, Thinking, with_part
 from loop_desktop.conversation.reducer import Conversation
-
-
-def now() -> int:
-    return time.time_ns() // 1_000_000
+from loop_desktop.host.clock import now_ms
 
 
 def new_key() -> str:
@@ -21,7 +17,7 @@ def new_key() -> str:
 
 def note(text: str) -> Message:
     """Return a few words of ours for the timeline, which are not Markdown."""
-    return Message(new_key(), Role.NOTICE, (Text(text),), now(), notice=Notice.NOTE)
+    return Message(new_key(), Role.NOTICE, (Text(text),), now_ms(), notice=Notice.NOTE)
 
 
 class Replies:
@@ -110,7 +106,7 @@ class Replies:
                 self._batch = batch
             else:
                 self.flush(whole=True)
-            self._thought = message_id, self._thought[1] if self._thought else now()
+            self._thought = message_id, self._thought[1] if self._thought else now_ms()
         self._waiting.append(text)
 
     def attach(self, part: Part) -> None:
@@ -152,13 +148,13 @@ class Replies:
 
     def _open(self, *parts: Part) -> None:
         self._key = new_key()
-        self._emit(Put(Message(self._key, Role.ASSISTANT, parts, now(), Ending.OPEN if self._live else Ending.DONE)))
+        self._emit(Put(Message(self._key, Role.ASSISTANT, parts, now_ms(), Ending.OPEN if self._live else Ending.DONE)))
 
     def _end_thought(self) -> None:
         if self._thought is None:
             return
         self.flush(whole=True)
-        duration = now() - self._thought[1]
+        duration = now_ms() - self._thought[1]
         self._thought = None
         message = self._conversation.message(self._key)
         last = message.parts[-1] if message and message.parts else None

@@ -14,7 +14,7 @@ from loop_desktop.backends.acp.fields import Json, string
 from loop_desktop.backends.acp.link import AgentProcess, AgentRefusal
 from loop_desktop.backends.acp.prompts import CUT_SHORT, content_blocks, readable
 from loop_desktop.backends.acp.recorder import Recorder
-from loop_desktop.backends.acp.replies import new_key, note, now
+from loop_desktop.backends.acp.replies import new_key, note
 from loop_desktop.backends.acp.session import AgentSession
 from loop_desktop.backends.acp.spending import with_spending
 from loop_desktop.backends.acp.turn import Interruption, Turn
@@ -24,6 +24,7 @@ from loop_desktop.conversation.events import Put
 from loop_desktop.conversation.messages import Ending, Message, Role, Text
 from loop_desktop.conversation.reducer import Conversation
 from loop_desktop.conversation.state import Activity, Problem, Prompt, Run, Timing, prompt_of
+from loop_desktop.host.clock import now_ms
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
 from loop_desktop.workspace.workspace import Workspace
@@ -76,7 +77,7 @@ class Runs:
 
     async def compact(self) -> str:
         """Compact the context, and return why that failed, if it did."""
-        return await asyncio.shield(self._begin(Run(Activity.COMPACT, now()), self._compact))
+        return await asyncio.shield(self._begin(Run(Activity.COMPACT, now_ms()), self._compact))
 
     async def steer(self, prompt: Prompt) -> bool:
         """Put a prompt into the running turn, and return whether the agent took it."""
@@ -145,14 +146,14 @@ class Runs:
         parts = (*([Text(prompt.text)] if prompt.text else []), *prompt.attachments)
         self._updates.flush()
         self._updates.replies.begin_prompt()
-        self._emit(Put(Message(new_key(), Role.USER, parts, now(), skills=prompt.skills)))
+        self._emit(Put(Message(new_key(), Role.USER, parts, now_ms(), skills=prompt.skills)))
 
     def _start_clock(self) -> None:
-        self._timing = Timing(self._conversation.messages[-1].key, now())
+        self._timing = Timing(self._conversation.messages[-1].key, now_ms())
         self._emit(self._timing)
 
     def _stop_clock(self, *, stopped: bool, fork: ForkPoint | None = None) -> None:
-        self._timing = replace(self._timing, finished=now(), stopped=stopped, fork=fork)
+        self._timing = replace(self._timing, finished=now_ms(), stopped=stopped, fork=fork)
         self._emit(self._timing)
 
     def _fork_point(self) -> ForkPoint | None:
@@ -327,7 +328,7 @@ class Runs:
         if not prompt.text.startswith("/"):
             blocks[:0] = self._take_unheard()
             prompt_keys = *prompt_keys, self._timing.after
-        sent = OpenPrompt(updates.session_id, self._project, now(), session.on_permission, session.on_question)
+        sent = OpenPrompt(updates.session_id, self._project, now_ms(), session.on_permission, session.on_question)
         # After a clear, the connection keeps the id of a session that is no longer the one to resume.
         if sent.session_id not in self._conversation.info.earlier_sessions:
             self._emit(replace(self._conversation.info, session_id=sent.session_id))

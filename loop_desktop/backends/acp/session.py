@@ -2,9 +2,8 @@
 
 import asyncio
 import time
-from collections.abc import Callable, Coroutine, Mapping
+from collections.abc import Callable, Mapping
 from enum import Enum, auto
-from typing import Any
 
 from loop_desktop import __version__
 from loop_desktop.backends.acp.agents.agent import Agent, McpPlan
@@ -29,6 +28,7 @@ from loop_desktop.conversation.state import Problem
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.keys import checked_key, without_keys
 from loop_desktop.host.language import tr
+from loop_desktop.host.task_set import TaskSet
 from loop_desktop.workspace.workspace import Workspace
 
 _HELLO = {
@@ -82,7 +82,7 @@ class AgentSession:
         self._opener = SessionOpener(agent, conversation, self.updates, self.inheritance, self.request)
         self._starting: asyncio.Task[AgentProcess] | None = None
         self._idle: asyncio.TimerHandle | None = None
-        self._chores: set[asyncio.Task[object]] = set()
+        self._chores = TaskSet()
         self._sign_ins: list[Json] = []
         self._authentication: Json | None = None
         self._warned = False
@@ -124,13 +124,13 @@ class AgentSession:
         self._warned = False
         if starting and not starting.done() and starting is not asyncio.current_task():
             starting.cancel()
-            self._chore(_ended(starting))
+            self._chores.add(starting)
         self.updates.forget_process()
         self._agent.shut_down()
         if process:
             process.alive = False
             self._end_jobs(process)
-            self._chore(process.end())
+            self._chores.start(process.end())
         if self._idle:
             self._idle.cancel()
         self.withdraw()
@@ -167,7 +167,7 @@ class AgentSession:
 
     async def close(self) -> None:
         self.shut_down()
-        await asyncio.gather(*self._chores, return_exceptions=True)
+        await self._chores.wait()
 
     def touch(self) -> None:
         """Start the wait for idleness again."""
@@ -241,7 +241,7 @@ class AgentSession:
         self.updates.abandon([work.call for work in ended if work.call], stopped=True)
         if ended:
             # An orphan is beyond the reach of what ends the agent's own tree.
-            self._chore(end_processes(ended, process))
+            self._chores.start(end_processes(ended, process))
             titles = ", ".join(work.title for work in ended)
             self.updates.replies.cut()
             self._emit(Put(note(tr("Background work ended with the agent: {titles}", titles=titles))))
@@ -256,7 +256,7 @@ class AgentSession:
         process = None
         try:
             # Two processes must not hold one session.
-            await asyncio.gather(*map(asyncio.shield, self._chores), return_exceptions=True)
+            await self._chores.wait()
             launch = await self._agent.launch()
             await self._trust.require()
             servers = await self._servers.settle()
@@ -336,12 +336,3 @@ class AgentSession:
     def _signed_out(self, details: str) -> AgentUnavailable:
         text = tr("{agent} needs you to sign in.", agent=self._agent.label)
         return AgentUnavailable(text, details, sign_ins(self._sign_ins))
-
-    def _chore(self, work: Coroutine[Any, Any, object]) -> None:
-        task = asyncio.create_task(work)
-        self._chores.add(task)
-        task.add_done_callback(self._chores.discard)
-
-
-async def _ended(task: asyncio.Task[AgentProcess]) -> None:
-    await asyncio.wait([task])

@@ -11,7 +11,7 @@ from loop_desktop.backends.acp.calls import LiveCall, image_of
 from loop_desktop.backends.acp.compaction import Compaction
 from loop_desktop.backends.acp.fields import Json, at, integer, objects, string, text_of
 from loop_desktop.backends.acp.options import in_mode, options_of, with_choice
-from loop_desktop.backends.acp.replies import Replies, new_key, now
+from loop_desktop.backends.acp.replies import Replies, new_key
 from loop_desktop.backends.acp.steering import ACTIVITY
 from loop_desktop.backends.acp.turn import Turn
 from loop_desktop.backends.interface import Emit
@@ -19,6 +19,7 @@ from loop_desktop.conversation.events import Put, PutCall
 from loop_desktop.conversation.messages import Ending, Message, Notice, Role, Step, Text, ToolStatus, Verdict
 from loop_desktop.conversation.reducer import Conversation
 from loop_desktop.conversation.state import Activity, Choice, Commands, Limit, Plan
+from loop_desktop.host.clock import now_ms
 from loop_desktop.host.language import tr
 from loop_desktop.host.signals import Signal
 from loop_desktop.markup.quoting import verbatim
@@ -185,7 +186,7 @@ class Updates:
         info = self._conversation.info
         self.end_reply()
         self.replies.count_as_answered()
-        self._emit(Put(Message(new_key(), Role.NOTICE, (), now(), notice=Notice.CLEAR)))
+        self._emit(Put(Message(new_key(), Role.NOTICE, (), now_ms(), notice=Notice.CLEAR)))
         earlier = tuple(filter(None, (*info.earlier_sessions, info.session_id)))
         self._emit(replace(info, session_id=session_id, earlier_sessions=earlier, unheard=(), origin=None))
         self._emit(replace(self._conversation.usage, context_tokens=None, breakdown=()))
@@ -218,7 +219,7 @@ class Updates:
         if text and text not in self._notices:
             self._notices.add(text)
             self.flush()
-            self._emit(Put(Message(new_key(), Role.NOTICE, (Text(text),), now())))
+            self._emit(Put(Message(new_key(), Role.NOTICE, (Text(text),), now_ms())))
 
     def take_options(self, answer: Json) -> None:
         self._emit(in_mode(options_of(answer, self._conversation.options), self._unlisted_mode))
@@ -281,7 +282,7 @@ class Updates:
                 self.turn.error = failure
         elif status == "in_progress":
             if self._conversation.running:
-                self._emit(replace(run, compacting_since=run.compacting_since or now()))
+                self._emit(replace(run, compacting_since=run.compacting_since or now_ms()))
         elif status:
             if status == "completed":
                 self.flush()

@@ -1,6 +1,5 @@
 """Removing a worktree on request. Git's own check would delete ignored files and strand a detached commit."""
 
-import contextlib
 import hashlib
 import os
 import sys
@@ -8,7 +7,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from loop_desktop.changes import disk
-from loop_desktop.changes.checkpoints import now
 from loop_desktop.changes.coverage import LARGEST_FILE
 from loop_desktop.changes.differences import SUBMODULE, Version
 from loop_desktop.changes.git import fields, terminated
@@ -24,8 +22,10 @@ from loop_desktop.changes.worktrees.making import (
     shared_reference,
     worktree_repository,
 )
+from loop_desktop.host.clock import now_ms
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
+from loop_desktop.host.offspring import program_working_in
 from loop_desktop.workspace.worktrees import Worktree
 
 _STATUS = ("status", "--porcelain", "-z", "--untracked-files=all", "--ignored=matching", "--no-renames")
@@ -84,7 +84,7 @@ def remove_worktree(worktree: Worktree, agreed: Leftovers) -> None:
     own = worktree_repository(worktree.top)
     with opened(worktree.top) as store:
         require_rest(worktree.top)
-        if user := _program_inside(worktree.top):
+        if user := program_working_in(worktree.top):
             raise UserError(tr("{program} is still running in this worktree. Close it first.", program=user))
         if leftovers_in(worktree) != agreed:
             raise UserError(tr("{path} has just changed, so it was left alone. Try again.", path=worktree.top.name))
@@ -139,16 +139,7 @@ def _save(store: Store, own: Repository, paths: list[str]) -> None:
             blob = store.add_blob(own.plain.run("cat-file", "blob", version.blob))
             git.run("update-index", "-z", "--index-info", feed=terminated([f"{version.mode} {blob}\t{path}.staged"]))
     before = commit(git, git.line("write-tree"), Notes())
-    store.keep(f"{SAFETY}{now()}-{os.urandom(6).hex()}", commit(git, store.tree_of({}), Notes(), before))
-
-
-def _program_inside(folder: Path) -> str:
-    """Return the name of a program, such as a terminal's shell, whose folder this is. Only Linux can tell."""
-    for process in Path("/proc").glob("[0-9]*"):
-        with contextlib.suppress(OSError):
-            if (process / "cwd").readlink().is_relative_to(folder):
-                return (process / "comm").read_text("utf-8", "replace").strip()
-    return ""
+    store.keep(f"{SAFETY}{now_ms()}-{os.urandom(6).hex()}", commit(git, store.tree_of({}), Notes(), before))
 
 
 def _unlink_junctions(folder: Path) -> None:

@@ -14,7 +14,7 @@ from loop_desktop.backends.acp import journal
 from loop_desktop.backends.acp.agents.agent import Agent
 from loop_desktop.backends.acp.agents.presets import saved_agent
 from loop_desktop.backends.acp.journal_files import journal_path
-from loop_desktop.backends.acp.replies import new_key, now
+from loop_desktop.backends.acp.replies import new_key
 from loop_desktop.backends.address import FileAddress
 from loop_desktop.backends.handover import papers
 from loop_desktop.backends.interface import Unsupported
@@ -31,6 +31,7 @@ from loop_desktop.conversation.events import End, Event, Put
 from loop_desktop.conversation.masking import Masker
 from loop_desktop.conversation.messages import UNFINISHED, Ending, Message, Notice, Role, Text, ToolCall
 from loop_desktop.conversation.state import Info, Plan
+from loop_desktop.host.clock import now_ms
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
 from loop_desktop.host.slices import write_in_slices
@@ -112,7 +113,9 @@ class Branch:
                 _, masked = await papers.save_brief(self.id, papers.material_of(conversation, self.cut))
             if (address := self.source.backend.address) and conversation.messages:
                 after = (self._kept[-1] if self._kept else conversation.messages[0]).key
-                await save_link(self.id, Link(1, address, conversation.info.session_id, after, self.agent_label, now()))
+                await save_link(
+                    self.id, Link(1, address, conversation.info.session_id, after, self.agent_label, now_ms())
+                )
             await write_in_slices(path, self._lines(folder, origin))
         except BaseException:
             shutil.rmtree(papers.folder_of(self.id), ignore_errors=True)
@@ -121,7 +124,7 @@ class Branch:
         chat = await chats.open(FileAddress(str(path)))
         chat.backend.prepare()
         if masked:
-            chat.backend.show_note(papers.masking_note(self.id, masked, now()))
+            chat.backend.show_note(papers.masking_note(self.id, masked, now_ms()))
         await show_branches(self.source)
         return chat
 
@@ -174,7 +177,7 @@ class Branch:
             if timing and timing.finished is not None:
                 yield timing
         notice = Notice.HANDOVER if origin.needs_brief else Notice.FORK
-        yield Put(Message(divider_key(self.id), Role.NOTICE, (Text(self._agent.label),), now(), notice=notice))
+        yield Put(Message(divider_key(self.id), Role.NOTICE, (Text(self._agent.label),), now_ms(), notice=notice))
         yield Info(self._title(), self._agent.label, folder, origin=origin)
         yield conversation.plan if is_whole else Plan()
         if self.keeps_options:

@@ -13,7 +13,9 @@ from loop_desktop.backends.address import ChatAddress, FileAddress
 from loop_desktop.backends.handover.papers import branches_folder, folder_of
 from loop_desktop.chats.chat import Chat
 from loop_desktop.conversation.branches import Branches, BranchLink
+from loop_desktop.host.errors import UserError
 from loop_desktop.host.slices import write_in_slices
+from loop_desktop.host.stored_json import read_stored
 
 _NAME = "link.json"
 
@@ -63,6 +65,6 @@ def _all_links() -> Iterator[tuple[str, Link]]:
 
 def _read(path: Path) -> Link | None:
     """Without its link, either chat is still whole."""
-    with contextlib.suppress(OSError, ValueError):
-        return msgspec.json.decode(path.read_bytes(), type=Link)
+    with contextlib.suppress(UserError):
+        return read_stored(path, 1, Link)
     return None

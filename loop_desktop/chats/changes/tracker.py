@@ -12,7 +12,7 @@ from typing import TypeVar
 
 from loop_desktop.changes import coverage, from_calls
 from loop_desktop.changes.cards import cards_of, note_for_agent, untold
-from loop_desktop.changes.checkpoints import Checkpoints, new_checkpoint, now
+from loop_desktop.changes.checkpoints import Checkpoints, new_checkpoint
 from loop_desktop.changes.ledger import VERSION, Checkpoint, Ledger
 from loop_desktop.changes.runs import RunMark
 from loop_desktop.changes.store import news_of_damage
@@ -22,6 +22,7 @@ from loop_desktop.chats.chat import Chat
 from loop_desktop.conversation.messages import Ending, Message, Role, source_text
 from loop_desktop.conversation.reducer import Change
 from loop_desktop.conversation.state import Activity
+from loop_desktop.host.clock import now_ms
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
 from loop_desktop.host.settings import SettingsStore
@@ -65,7 +66,7 @@ class Tracker:
         self._settings = settings
         self._surroundings = surroundings
         self._say_once = surroundings.say_once
-        self._commands = CommandTimes(now())
+        self._commands = CommandTimes(now_ms())
         self._mark = RunMark(chat.id)
         self._latest_work: asyncio.Task[object] | None = None
         self._beginning: asyncio.Task[None] | None = None
@@ -135,7 +136,7 @@ class Tracker:
     async def before_turn(self) -> None:
         self._first_message = len(self.chat.conversation.messages)
         self._in_turn = True
-        self._commands = CommandTimes(now())
+        self._commands = CommandTimes(now_ms())
         await self.reload()
         news = untold(self.ledger)
         self._telling = [done.id for done in news]
@@ -233,8 +234,8 @@ class Tracker:
 
     async def _finish(self, run: Checkpoint) -> bool:
         """Return whether the run's end is in the ledger."""
-        self._commands.notice(from_calls.calls_in(self._messages()), now())
-        run.commands = self._commands.spans(now())
+        self._commands.notice(from_calls.calls_in(self._messages()), now_ms())
+        run.commands = self._commands.spans(now_ms())
         if self._is_off and not run.commands:
             # The calls say all that changed, so the turn needs no remark.
             run.prompts = ()
@@ -264,10 +265,10 @@ class Tracker:
             # The agent has started a turn by itself.
             self._in_turn = True
             self._first_message = len(conversation.messages)
-            self._commands = CommandTimes(now())
+            self._commands = CommandTimes(now_ms())
             self._beginning = asyncio.ensure_future(self._begin(holds_prompt=False))
-        self._commands.notice(from_calls.calls_in(filter(None, map(conversation.message, change.messages))), now())
-        self._commands.notice_jobs(now(), has_jobs=bool(conversation.background.jobs))
+        self._commands.notice(from_calls.calls_in(filter(None, map(conversation.message, change.messages))), now_ms())
+        self._commands.notice_jobs(now_ms(), has_jobs=bool(conversation.background.jobs))
         if self.running and not self.running.prompts:
             self._name_files(ran=True)
         elif change.messages and not self._naming:

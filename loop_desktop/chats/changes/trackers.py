@@ -2,8 +2,7 @@
 
 import asyncio
 import contextlib
-from collections.abc import Callable, Coroutine
-from typing import Any
+from collections.abc import Callable
 
 from loop_desktop.backends.address import NewChatAddress
 from loop_desktop.backends.transcripts.backend import Watch
@@ -16,6 +15,7 @@ from loop_desktop.chats.open_chats import OpenChats
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.settings import SettingsStore
 from loop_desktop.host.signals import Undo
+from loop_desktop.host.task_set import TaskSet
 
 UPKEEP_SECONDS = 3600
 """Upkeep follows a turn, and no more often than this."""
@@ -34,7 +34,7 @@ class Trackers:
         self._trackers: dict[Chat, Tracker] = {}
         self._watches: dict[Chat, Undo] = {}
         self._loading: dict[Chat, asyncio.Task[None]] = {}
-        self._tasks: set[asyncio.Task[None]] = set()
+        self._tasks = TaskSet()
         self._upkeep_due = 0.0
         chats.changed.connect(self._let_go)
 
@@ -46,7 +46,7 @@ class Trackers:
         self._trackers[chat] = tracker
         tracker.changed.connect(lambda: self._ledger_changed(tracker))
         chat.drafting.connect(tracker.warm_up)
-        self._loading[chat] = self._start(tracker.load())
+        self._loading[chat] = self._tasks.start(tracker.load())
         if isinstance(chat.backend.address, NewChatAddress) and not chat.conversation.messages:
             tracker.warm_up()
 
@@ -64,7 +64,7 @@ class Trackers:
         """Every turn has ended by now. A first snapshot or a repack may still be running, and can be done again."""
         self._let_go()
         git.interrupt_all()
-        await asyncio.gather(*self._tasks)
+        await self._tasks.wait()
 
     def _ledger_changed(self, tracker: Tracker) -> None:
         if tracker.chat not in self._trackers:
@@ -76,10 +76,10 @@ class Trackers:
         moment = asyncio.get_running_loop().time()
         if tracker.has_run and not tracker.running and moment >= self._upkeep_due:
             self._upkeep_due = moment + UPKEEP_SECONDS
-            self._start(self._tidy_quietly())
+            self._tasks.start(self._tidy_quietly())
 
     def _reload(self, tracker: Tracker) -> None:
-        self._start(tracker.reload())
+        self._tasks.start(tracker.reload())
 
     async def _tidy_quietly(self) -> None:
         with contextlib.suppress(UserError):
@@ -96,9 +96,3 @@ class Trackers:
         if text not in self._said:
             self._said.add(text)
             self._say(text)
-
-    def _start(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
-        task = asyncio.ensure_future(work)
-        self._tasks.add(task)
-        task.add_done_callback(self._tasks.discard)
-        return task

@@ -7,6 +7,7 @@ from loop_desktop.chats.chat import Chat
 from loop_desktop.chats.listing.sources import ChatSource, LibrarySource
 from loop_desktop.host.language import tr, translatable
 from loop_desktop.host.signals import Signal
+from loop_desktop.host.task_set import TaskSet
 from loop_desktop.library.entries import Entry, Progress
 from loop_desktop.library.writers import is_active
 
@@ -51,7 +52,7 @@ class ChatDirectory:
         self.library = saved.library
         self.changed: Signal[[]] = Signal()
         self._following: dict[ChatSource, asyncio.Task[None]] = {}
-        self._tasks: set[asyncio.Task[None]] = set()
+        self._tasks = TaskSet()
         self.add_source(saved)
 
     @property
@@ -69,10 +70,7 @@ class ChatDirectory:
 
     def add_source(self, source: ChatSource) -> None:
         source.changed.connect(self.changed.emit)
-        task = asyncio.ensure_future(source.keep_current())
-        task.add_done_callback(self._tasks.discard)
-        self._tasks.add(task)
-        self._following[source] = task
+        self._following[source] = self._tasks.start(source.keep_current())
         self.changed.emit()
 
     def remove_source(self, source: ChatSource) -> None:
@@ -93,7 +91,5 @@ class ChatDirectory:
         return item
 
     async def close(self) -> None:
-        for task in self._tasks:
-            task.cancel()
-        if self._tasks:
-            await asyncio.wait(self._tasks)
+        self._tasks.cancel()
+        await self._tasks.wait()

@@ -3,7 +3,6 @@
 import asyncio
 import contextlib
 import shutil
-import time
 from abc import ABC, abstractmethod
 from pathlib import Path
 
@@ -14,6 +13,7 @@ from loop_desktop.backends.transcripts.backend import Watch
 from loop_desktop.chats.chat import Chat
 from loop_desktop.chats.open_chats import OpenChats, is_driven
 from loop_desktop.chats.prompts.drafts import DraftFile
+from loop_desktop.host.clock import now_ms
 from loop_desktop.host.command_output import delete_output, expire_output
 from loop_desktop.host.errors import UserError, reason
 from loop_desktop.host.folders import data_folder
@@ -201,7 +201,7 @@ class LibrarySource(ChatSource):
     def note_read(self, entry: Entry) -> None:
         # A mark that cannot be saved costs only a dot in the sidebar.
         with contextlib.suppress(UserError):
-            self.library.mark(entry, seen=max(entry.updated, int(time.time() * 1000)))
+            self.library.mark(entry, seen=max(entry.updated, now_ms()))
 
     async def _reload(self) -> None:
         problem = ""
@@ -226,7 +226,7 @@ class LibrarySource(ChatSource):
             project=chat.workspace.project,
             folder=chat.workspace.folder if chat.workspace.listed_under else "",
             session_id=info.session_id,
-            updated=self._begun.setdefault(file, int(time.time() * 1000)),
+            updated=self._begun.setdefault(file, now_ms()),
             ours=True,
             saved=saved,
         )

@@ -154,13 +154,6 @@ class ServerConnection:
     async def pin(self, entry: Entry, pinned: bool) -> None:
         await self._mark(entry, "pin", pinned=pinned)
 
-    async def set_unread(self, entry: Entry, unread: bool) -> None:
-        """Only versions of Loop after 0.9.1 can mark a chat as unread."""
-        if unread:
-            await self._mark(entry, "unread")
-        else:
-            await self._mark(entry, "read", messageCount=self._own(entry).messages)
-
     async def archive(self, entry: Entry, archived: bool) -> None:
         project = self._own(entry).project
         body = {"ids": [entry.session_id], "archived": archived}

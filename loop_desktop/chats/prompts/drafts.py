@@ -3,7 +3,6 @@
 import asyncio
 import hashlib
 import json
-import os
 import re
 from collections.abc import Callable
 from pathlib import Path
@@ -13,9 +12,10 @@ import msgspec
 from loop_desktop.conversation.state import Prompt
 from loop_desktop.conversation.stored import loaded
 from loop_desktop.host.atomic import write_atomically
-from loop_desktop.host.errors import reason
+from loop_desktop.host.errors import UserError, reason
 from loop_desktop.host.folders import data_folder
 from loop_desktop.host.language import tr
+from loop_desktop.host.stored_json import DamagedFile, NewerFile, read_stored, set_aside
 
 VERSION = 1
 DELAY_SECONDS = 0.3
@@ -81,25 +81,18 @@ class DraftFile:
 
     def load(self) -> Unsent:
         try:
-            stored = json.loads(self.path.read_bytes())
-            if stored["version"] > VERSION:
-                self._may_write = False
-                self.problem = tr("This chat's draft comes from a newer Loop Desktop. A new one will not be saved.")
-            else:
-                self._saved = self._wanted = msgspec.convert(stored, Unsent)
-        except (FileNotFoundError, NotADirectoryError):
-            pass
-        except OSError as error:
+            self._saved = read_stored(self.path, VERSION, Unsent) or Unsent()
+            self._wanted = self._saved
+        except NewerFile:
             self._may_write = False
-            self.problem = tr("The draft could not be read: {reason}.", reason=reason(error))
-        except (ValueError, LookupError, TypeError, RecursionError):
-            aside = self.path.with_suffix(f".damaged-{os.urandom(3).hex()}")
-            try:
-                self.path.rename(aside)
-            except OSError:
-                self._may_write = False
-                aside = self.path
+            self.problem = tr("This chat's draft comes from a newer Loop Desktop. A new one will not be saved.")
+        except DamagedFile:
+            aside = set_aside(self.path)
+            self._may_write = aside != self.path
             self.problem = tr("The saved draft is damaged. It was kept as {path}.", path=aside)
+        except UserError as error:
+            self._may_write = False
+            self.problem = str(error)
         return self._saved
 
     def save(self, unsent: Unsent, *, soon: bool = False) -> None:

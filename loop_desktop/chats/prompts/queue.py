@@ -16,6 +16,7 @@ from loop_desktop.conversation.state import Activity, Prompt
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
 from loop_desktop.host.signals import Signal
+from loop_desktop.host.task_set import TaskSet
 
 
 class PromptQueue(ABC):
@@ -109,7 +110,7 @@ class LocalQueue(PromptQueue):
         self._steering: list[Prompt] = []
         """They stay queued, and so saved, until the agent has said whether it takes them."""
         self._one_at_a_time = asyncio.Lock()
-        self._chores: set[asyncio.Task[None]] = set()
+        self._chores = TaskSet()
 
     async def submit(self, prompt: Prompt) -> None:
         if not self._is_busy() and await self._deliver(prompt):
@@ -149,8 +150,7 @@ class LocalQueue(PromptQueue):
 
     async def close(self) -> None:
         self._closed = True
-        for chore in self._chores:
-            chore.cancel()
+        self._chores.cancel()
         if self._draining:
             await asyncio.wait([self._draining])
 
@@ -192,9 +192,7 @@ class LocalQueue(PromptQueue):
         self.prompts.insert(len(self._steering), prompt)
 
     def _start(self, work: Coroutine[Any, Any, None]) -> None:
-        chore = asyncio.ensure_future(work)
-        self._chores.add(chore)
-        chore.add_done_callback(self._chores.discard)
+        self._chores.start(work)
         self.changed.emit()
 
     async def _steer(self, prompt: Prompt) -> None:

@@ -4,7 +4,6 @@ import asyncio
 import codecs
 import os
 import sys
-import time
 from collections.abc import Callable, Mapping
 
 from msgspec import Struct
@@ -12,6 +11,7 @@ from msgspec import Struct
 from loop_desktop.backends.interface import Backend
 from loop_desktop.conversation.messages import Ending, File, Message, Notice, Role, Text, source_text
 from loop_desktop.conversation.state import Job
+from loop_desktop.host.clock import now_ms
 from loop_desktop.host.language import tr
 from loop_desktop.host.launcher import launcher_for
 from loop_desktop.host.processes import DEVNULL, STDOUT, Child
@@ -113,7 +113,7 @@ class UserShell:
         self.changed.emit()
 
     async def _follow(self, key: str, command: str, child: Child, output: _Output) -> Message:
-        started = time.time_ns() // 1_000_000
+        started = now_ms()
 
         def show(ending: Ending, error: str = "") -> Message:
             message = Message(

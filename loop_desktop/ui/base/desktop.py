@@ -1,9 +1,9 @@
 """What the window takes from the desktop around it. Tests pass in their own."""
 
-import time
-
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QGuiApplication
+
+from loop_desktop.host.clock import now_ms
 
 
 class Desktop(QObject):
@@ -31,7 +31,7 @@ class Desktop(QObject):
         )
 
     def now(self) -> int:
-        return int(time.time() * 1000)
+        return now_ms()
 
     def copy(self, text: str) -> bool:
         """Put text on the clipboard, and return whether it got there."""

@@ -6,8 +6,9 @@ from collections.abc import AsyncGenerator, Callable, Coroutine
 from typing import Any
 
 from loop_desktop.host.errors import UserError
+from loop_desktop.host.task_set import TaskSet
 
-_running: set[asyncio.Task[None]] = set()
+_running = TaskSet()
 
 
 def start(work: Coroutine[Any, Any, object], failed: Callable[[str], object]) -> asyncio.Task[None]:
@@ -19,10 +20,7 @@ def start(work: Coroutine[Any, Any, object], failed: Callable[[str], object]) ->
         except UserError as error:
             failed(str(error))
 
-    task = asyncio.ensure_future(guarded())
-    # The event loop holds its tasks only weakly.
-    _running.add(task)
-    task.add_done_callback(_running.discard)
+    task = _running.start(guarded())
     # A task that is cancelled before its first step never awaits `work`.
     task.add_done_callback(lambda _: work.close())
     return task

@@ -12,6 +12,7 @@ from loop_desktop.chats.changes.review import Review, heading_key
 from loop_desktop.chats.changes.rows import DiffLine, HunkRow, UnreadRow
 from loop_desktop.conversation.reducer import Change
 from loop_desktop.host.language import tr
+from loop_desktop.host.task_set import TaskSet
 from loop_desktop.timeline.rows import Key, Row
 from loop_desktop.timeline.text import Position
 from loop_desktop.timeline.viewport import TOP
@@ -38,7 +39,7 @@ class DiffView(TimelineView):
         self.delegate.frame.memory[DiffColours] = self.diff_colours
         self.reading = ReadingTools(self, review.read_all)
         self._reading: asyncio.Task[None] | None = None
-        self._tasks: set[asyncio.Task[None]] = set()
+        self._tasks = TaskSet()
         self._stop_noticing = review.changed.connect(self._take)
         self.refreshed.connect(self._read_what_is_in_sight)
         # Neither end needs every diff to be read first, as it would in a chat.
@@ -51,15 +52,11 @@ class DiffView(TimelineView):
 
     def start(self, work: Coroutine[Any, Any, object]) -> asyncio.Task[None]:
         """Run work that ends with this view."""
-        task = tasks.start(work, self.context.show_toast)
-        self._tasks.add(task)
-        task.add_done_callback(self._tasks.discard)
-        return task
+        return self._tasks.add(tasks.start(work, self.context.show_toast))
 
     def discard(self) -> None:
         self._stop_noticing()
-        for task in self._tasks:
-            task.cancel()
+        self._tasks.cancel()
         self.drop_layouts()
         self.hide()
         self.deleteLater()

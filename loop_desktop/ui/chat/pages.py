@@ -19,6 +19,7 @@ from loop_desktop.chats.prompts.turns import PATIENCE_SECONDS
 from loop_desktop.chats.services import Services
 from loop_desktop.conversation.state import Prompt
 from loop_desktop.host.errors import UserError
+from loop_desktop.host.task_set import TaskSet
 from loop_desktop.timeline.display import Display
 from loop_desktop.ui.base import tasks
 from loop_desktop.ui.base.commands import Commands
@@ -58,7 +59,7 @@ class ChatPages(QStackedWidget):
         self._remembered: dict[str, object] = {}
         self._displays: dict[str, Display] = {}
         """What the reader had opened in each chat that has been left."""
-        self._closing: set[asyncio.Task[None]] = set()
+        self._closing = TaskSet()
 
     @property
     def welcome(self) -> "Welcome":
@@ -216,7 +217,7 @@ class ChatPages(QStackedWidget):
             self.page.release()
             if self.page.chat not in self._chats.chats:
                 await self.page.chat.close()
-        await asyncio.gather(*self._closing)
+        await self._closing.wait()
 
     async def _continue(self, saved: Chat) -> None:
         from loop_desktop.chats.saved.continuing import take_over
@@ -277,6 +278,4 @@ class ChatPages(QStackedWidget):
             self._close(chat)
 
     def _close(self, chat: Chat) -> None:
-        closing = tasks.start(self._chats.close(chat), self._context.show_toast)
-        self._closing.add(closing)
-        closing.add_done_callback(self._closing.discard)
+        self._closing.add(tasks.start(self._chats.close(chat), self._context.show_toast))

@@ -39,10 +39,9 @@ async def test_a_chat_is_created_renamed_pinned_archived_and_deleted(server, tmp
         assert await connection.open_newest() is chat
         await connection.rename(entry, "Greeting")
         await connection.pin(entry, True)
-        await connection.set_unread(entry, False)
         await connection.archive(entry, True)
         (entry,) = connection.entries()
-        assert (entry.title, entry.pinned, entry.unread, entry.archived) == ("Greeting", True, False, True)
+        assert (entry.title, entry.pinned, entry.unread, entry.archived) == ("Greeting", True, True, True)
         await connection.delete(entry)
         assert (connection.entries(), server.sessions) == ([], {})
 

@@ -5,12 +5,12 @@ from PySide6.QtWidgets import QLabel
 
 from loop_desktop.cli import main
 from loop_desktop.conversation.messages import Ending, Notice, Role, ToolStatus
-from loop_desktop.export.formats import as_text
 from loop_desktop.host.keys import find_key
 from loop_desktop.host.model_profiles import Profile, load_profiles, remove_profile
 from loop_desktop.ui.settings.model_form import ModelForm
 from loop_desktop.ui.widgets.dialogs import ConfirmDialog
 from tests.driving import calls
+from tests.exported import as_text
 from tests.scripted_model import PROVIDERS, Call, Failure, Reply, ScriptedModel, edit_and_test, in_turn
 from tests.ui.driver import LEFT
 from tests.ui.user import posix_only

@@ -4,9 +4,9 @@ import json
 
 from loop_desktop.conversation.messages import ToolStatus
 from loop_desktop.conversation.state import Prompt
-from loop_desktop.export.formats import as_text
 from loop_desktop.timeline.decisions import PlanHeaderRow
 from tests.driving import calls
+from tests.exported import as_text
 
 COLOUR = {"type": "string", "title": "Colour", "description": "Which colour?"}
 COLOUR["oneOf"] = [{"const": "red", "title": "Red", "description": "<b>warm</b>"}, {"const": "blue", "title": "Blue"}]

@@ -10,11 +10,11 @@ from loop_desktop.backends.acp.journal import load_journal
 from loop_desktop.conversation.events import Resolve
 from loop_desktop.conversation.messages import Role, ToolCall
 from loop_desktop.conversation.state import Answer, Approval, Question, Questions
-from loop_desktop.export.formats import as_text
 from loop_desktop.ui.composer import dock
 from loop_desktop.ui.widgets.dialogs import ConfirmDialog
 from tests import fake_agent
 from tests.driving import said
+from tests.exported import as_text
 from tests.ui.user import posix_only
 
 

@@ -4,9 +4,9 @@ import pytest
 from PySide6.QtWidgets import QLabel
 
 from loop_desktop.conversation.messages import Role
-from loop_desktop.export.formats import as_text
 from loop_desktop.ui.widgets.dialogs import ConfirmDialog
 from tests.driving import received, said
+from tests.exported import as_text
 
 
 def sent(log, method):

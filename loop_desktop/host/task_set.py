@@ -1,0 +1,30 @@
+"""Tasks that nobody awaits at once. The event loop holds its tasks only weakly, so something must keep them."""
+
+import asyncio
+from collections.abc import Coroutine
+from typing import Any, TypeVar
+
+Result = TypeVar("Result")
+
+
+class TaskSet:
+    def __init__(self) -> None:
+        self._tasks: set[asyncio.Task[Any]] = set()
+
+    def start(self, work: Coroutine[Any, Any, Result]) -> asyncio.Task[Result]:
+        return self.add(asyncio.ensure_future(work))
+
+    def add(self, task: asyncio.Task[Result]) -> asyncio.Task[Result]:
+        """Keep a task until it ends."""
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+        return task
+
+    def cancel(self) -> None:
+        for task in self._tasks:
+            task.cancel()
+
+    async def wait(self) -> None:
+        """Return once those that run now have ended, however they do. Cancelling the wait leaves them running."""
+        if self._tasks:
+            await asyncio.wait(self._tasks)

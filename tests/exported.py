@@ -1,0 +1,5 @@
+from loop_desktop.export.formats import encoded
+
+
+def as_text(timeline):
+    return encoded("txt", timeline).decode()
