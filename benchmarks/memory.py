@@ -60,7 +60,9 @@ def write_journals(count: int, megabytes: float, project: str) -> list[Path]:
     with tempfile.TemporaryDirectory() as folder:
         saved = write(Path(folder) / "a.jsonl", Writer().pi(1), 1.2e6 * megabytes)
         conversation = Library().read(Entry(id="", file=str(saved)))
-    header = journal.Header("loop-desktop-journal", 1, "custom", tuple(fake_agent.command()), "Scripted", project)
+    header = journal.JournalHeader(
+        "loop-desktop-journal", 1, "custom", tuple(fake_agent.command()), "Scripted", project
+    )
     data = b"".join(map(journal.encode, [header, *journal.snapshot(conversation)[:-5]]))
     assert len(data) > 0.95e6 * megabytes
     journal_folder().mkdir(parents=True, exist_ok=True)

@@ -51,14 +51,14 @@ def search(parser: argparse.ArgumentParser, arguments: list[str], complain: Comp
         parser.error(tr("--limit must be at least 1."))
 
     from loop_desktop.library import listing
-    from loop_desktop.library.entries import Scope
+    from loop_desktop.library.entries import SearchScope
     from loop_desktop.library.library import Library
     from loop_desktop.workspace.worktrees import project_of
 
     project = options.project
     if project in (".", "..") or Path(project).name != project:
         project = project_of(os.path.abspath(project))  # noqa: PTH100
-    scope = Scope(project, options.agent, options.since, options.until)
+    scope = SearchScope(project, options.agent, options.since, options.until)
     library = Library()
     hits = from_index(library, lambda: library.search(query, options.limit, scope, counted=True), complain)
     if not hits and (problem := listing.unmatched_filter(scope, library.entries())):

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from loop_desktop.agent import images
 from loop_desktop.agent.failures import Passing, Refused
-from loop_desktop.agent.history import History, Message, Reply, Result
-from loop_desktop.agent.updates import Updates
+from loop_desktop.agent.history import Message, ReplyEntry, Result, SessionLog
+from loop_desktop.agent.updates import UpdateSender
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.imports import import_in_background
 from loop_desktop.host.json_rpc import Json
@@ -39,7 +39,7 @@ class Ask(NamedTuple):
 
 
 class Connection:
-    def __init__(self, profile: Profile, history: History, updates: Updates) -> None:
+    def __init__(self, profile: Profile, history: SessionLog, updates: UpdateSender) -> None:
         self.profile = profile
         self.usage = Counter[str]()
         """The tokens by kind that the client has not been told of."""
@@ -96,9 +96,11 @@ class Connection:
             # A model's published window says nothing about how another server runs it.
             self._own_window = model.context_window
 
-    async def ask(self, model: "Model", ask: Ask) -> Reply:
+    async def ask(self, model: "Model", ask: Ask) -> ReplyEntry:
         """Go without whatever the server refuses and the chat can spare, and say so."""
-        replies = (entry for entry in self._history.entries if isinstance(entry, Reply) and entry.model == self._name)
+        replies = (
+            entry for entry in self._history.entries if isinstance(entry, ReplyEntry) and entry.model == self._name
+        )
         refused = {name for reply in replies for name in reply.refused_images}
         oldest = await asyncio.to_thread(images.crowded_out, ask.messages, refused)
         suspects = images.suspects(ask.messages, self._name, {*refused, *oldest})
@@ -153,7 +155,7 @@ class Connection:
             return {}
         return reasoning_settings(model, self.profile, ask.effort)
 
-    async def _with_retries(self, model: "Model", ask: Ask, left_out: set[str]) -> Reply:
+    async def _with_retries(self, model: "Model", ask: Ask, left_out: set[str]) -> ReplyEntry:
         from loop_desktop.agent.model import stream
 
         settings = self._effort(model, ask)
@@ -163,7 +165,7 @@ class Connection:
         tools = self._tools(ask)
         show = self._updates.piece if ask.tools else lambda *_: None
         for attempt in itertools.count(1):
-            reply = Reply(self._name)
+            reply = ReplyEntry(self._name)
             try:
                 self.usage += await stream(model, self.profile, ask.system, messages, tools, settings, reply, show)
                 break
@@ -183,7 +185,7 @@ class Connection:
                 self._updates.status("")
         return reply
 
-    def _abandon(self, reply: Reply) -> None:
+    def _abandon(self, reply: ReplyEntry) -> None:
         self._history.add(reply)
         for call in reply.calls:
             text = tr("The reply was cut short, so this call did not run.")

@@ -4,7 +4,7 @@ import json
 import math
 from collections.abc import Sequence
 
-from loop_desktop.agent.history import Message, Prompt, Reply, Result
+from loop_desktop.agent.history import Message, PromptEntry, ReplyEntry, Result
 
 SUMMARY_SECONDS = 300
 THRESHOLD = 0.9
@@ -27,13 +27,13 @@ def compact_json(value: object) -> str:
     return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
 
 
-def prompt_text(prompt: Prompt) -> str:
+def prompt_text(prompt: PromptEntry) -> str:
     skills = (f'<skill name="{name}">\n{body}\n</skill>\n\n' for name, body in prompt.skills.items())
     return "".join(skills) + prompt.text + prompt.note
 
 
 def message_tokens(message: Message) -> int:
-    if isinstance(message, Prompt):
+    if isinstance(message, PromptEntry):
         return _OVERHEAD + text_tokens(prompt_text(message)) + _IMAGE * len(message.images)
     if isinstance(message, Result):
         block = compact_json({"type": "text", "text": message.text})
@@ -58,9 +58,9 @@ def summary_words(window: int | None) -> int:
 def first_kept(messages: Sequence[Message], window: int | None, *, newest_only: bool = False) -> int:
     """Return how many leading messages a summary would replace: 0 when there is nothing to compact."""
     budget = 0 if newest_only else min(max((window or 0) // 5, 256), _MOST_KEPT)
-    turns = [i for i, message in enumerate(messages) if isinstance(message, Prompt) and not message.steers] or [0]
+    turns = [i for i, message in enumerate(messages) if isinstance(message, PromptEntry) and not message.steers] or [0]
     kept = _earliest_within(budget, turns, messages)
-    steps = [i for i in range(turns[-1], len(messages)) if isinstance(messages[i], Reply)]
+    steps = [i for i in range(turns[-1], len(messages)) if isinstance(messages[i], ReplyEntry)]
     newest_turn = sum(map(message_tokens, messages[steps[0] :])) if steps else 0
     # Without a known window, a turn of ordinary length stays whole if earlier ones can go instead.
     if newest_turn <= (_MOST_KEPT if kept and not window else budget):
@@ -84,11 +84,11 @@ def _earliest_within(budget: int, starts: list[int], messages: Sequence[Message]
     return kept
 
 
-def summary_request(previous: str, messages: Sequence[Message], most_tokens: float) -> Prompt:
+def summary_request(previous: str, messages: Sequence[Message], most_tokens: float) -> PromptEntry:
     """Set out the messages as plain text, shortening the longest and then dropping the oldest until they fit."""
     lines = []
     for message in messages:
-        if isinstance(message, Reply):
+        if isinstance(message, ReplyEntry):
             lines += [f"Assistant {part.name}: {part.text}" for part in message.parts if part.kind != "thinking"]
         elif isinstance(message, Result):
             lines.append(f"Result of {message.name}, {message.outcome}: {message.text}")
@@ -101,4 +101,4 @@ def summary_request(previous: str, messages: Sequence[Message], most_tokens: flo
         lines = [line if len(line) <= 2 * half + 7 else f"{line[:half]} [...] {line[-half:]}" for line in lines]
     while len(lines) > 2 and sum(map(text_tokens, lines)) > room:
         del lines[1 : 2 + len(lines) // 10]
-    return Prompt("\n\n".join([f"<previous_summary>{previous}</previous_summary>\n<chat>", *lines, "</chat>"]))
+    return PromptEntry("\n\n".join([f"<previous_summary>{previous}</previous_summary>\n<chat>", *lines, "</chat>"]))

@@ -28,7 +28,7 @@ class _Entry(msgspec.Struct, tag=str.lower, kw_only=True):
     id: str = msgspec.field(default_factory=new_id)
 
 
-class Prompt(_Entry):
+class PromptEntry(_Entry, tag="prompt"):
     text: str
     images: list[tuple[str, str]] = []
     """Media type and base64 data."""
@@ -51,7 +51,7 @@ class Part(msgspec.Struct, omit_defaults=True):
     """Signatures and ids that only the model that wrote the part can use."""
 
 
-class Reply(_Entry):
+class ReplyEntry(_Entry, tag="reply"):
     model: str
     parts: list[Part] = []
     ended: Literal["complete", "length", "refusal", "error", "aborted"] = "error"
@@ -92,7 +92,7 @@ class Choices(_Entry):
     planning: bool = False
 
 
-Message = Prompt | Reply | Result
+Message = PromptEntry | ReplyEntry | Result
 Entry = Message | Compaction | Choices
 
 
@@ -109,7 +109,7 @@ def _masked(value: Any) -> Any:
     return without_keys(value) if isinstance(value, str) else value
 
 
-class History:
+class SessionLog:
     def __init__(self, session: str, project: Path) -> None:
         self.session = session
         self.project = project
@@ -149,9 +149,9 @@ class History:
             raise UserError(tr("The chat cannot be saved: {reason}.", reason=reason(error))) from error
         self.entries.append(msgspec.json.decode(line, type=Entry))
 
-    def fork(self, through: str) -> "History":
+    def fork(self, through: str) -> "SessionLog":
         """Save a copy that ends with the turn that holds a message or a call. With no id, it is all copied."""
-        copy = History(new_id(), self.project)
+        copy = SessionLog(new_id(), self.project)
         kept = self.entries[: self._end_of_turn(through)] if through else self.entries
         # Permissions are given to a session, and are not inherited.
         copy.entries = [entry for entry in kept if not isinstance(entry, Choices)]
@@ -164,9 +164,9 @@ class History:
     def _end_of_turn(self, through: str) -> int:
         found = False
         for index, entry in enumerate(self.entries):
-            if found and isinstance(entry, Prompt):
+            if found and isinstance(entry, PromptEntry):
                 return index
-            calls = entry.calls if isinstance(entry, Reply) else []
+            calls = entry.calls if isinstance(entry, ReplyEntry) else []
             found = found or through in (entry.id, *(call.id for call in calls))
         if not found:
             raise UserError(tr("This chat has no message {id}.", id=through))
@@ -183,18 +183,18 @@ class History:
         results = self.results()
         messages: list[Message] = [*self._prompts_of_turn_cut_at(start)]
         for entry in self.entries[start:]:
-            if isinstance(entry, Prompt):
+            if isinstance(entry, PromptEntry):
                 messages.append(entry)
-            elif isinstance(entry, Reply) and entry.usable:
+            elif isinstance(entry, ReplyEntry) and entry.usable:
                 messages += [entry, *(results[call.id] for call in entry.calls)]
         return last.summary if last else "", messages
 
-    def _prompts_of_turn_cut_at(self, start: int) -> list[Prompt]:
+    def _prompts_of_turn_cut_at(self, start: int) -> list[PromptEntry]:
         """The user's own words outlast a compaction within their turn."""
-        prompts: list[Prompt] = []
-        if start and not isinstance(self.entries[start], Prompt):
+        prompts: list[PromptEntry] = []
+        if start and not isinstance(self.entries[start], PromptEntry):
             for entry in reversed(self.entries[:start]):
-                if isinstance(entry, Prompt):
+                if isinstance(entry, PromptEntry):
                     prompts.insert(0, entry)
                     if not entry.steers:
                         break
@@ -203,7 +203,9 @@ class History:
     def latest_call(self, name: str) -> Part | None:
         """Return the newest call of a tool that succeeded."""
         done = {entry.call for entry in self.entries if isinstance(entry, Result) and entry.outcome == "completed"}
-        calls = (call for entry in reversed(self.entries) if isinstance(entry, Reply) for call in entry.calls[::-1])
+        calls = (
+            call for entry in reversed(self.entries) if isinstance(entry, ReplyEntry) for call in entry.calls[::-1]
+        )
         return next((call for call in calls if call.name == name and call.id in done), None)
 
     def results(self) -> dict[str, Result]:
@@ -211,7 +213,7 @@ class History:
         results = {entry.call: entry for entry in self.entries if isinstance(entry, Result)}
         text = tr("Interrupted: this call has no result. It may have run in part or not at all, so check first.")
         for entry in self.entries:
-            if isinstance(entry, Reply):
+            if isinstance(entry, ReplyEntry):
                 for call in entry.calls:
                     if call.id not in results:
                         results[call.id] = Result(call.id, call.name, text, "interrupted", at=entry.at)

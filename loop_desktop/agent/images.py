@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator, Sequence
 
 from msgspec.structs import replace
 
-from loop_desktop.agent.history import Message, Prompt, Reply
+from loop_desktop.agent.history import Message, PromptEntry, ReplyEntry
 
 # The strictest limits are Anthropic's: 5 MiB of base64, and 2,000 pixels once a request has over 20 images.
 # A request holds 100 images and 32 MB, some of which the text needs.
@@ -21,13 +21,15 @@ _LEFT_OUT = "\n\n[An image was attached here, but could not be sent to you.]"
 
 
 def image_ids(messages: Sequence[Message]) -> list[str]:
-    prompts = (message for message in messages if isinstance(message, Prompt))
+    prompts = (message for message in messages if isinstance(message, PromptEntry))
     return [f"{prompt.id}/{index}" for prompt in prompts for index in range(len(prompt.images))]
 
 
 def suspects(messages: Sequence[Message], model: str, refused: Collection[str]) -> Iterator[list[str]]:
     """Yield the images to try a refused request without: each that is new to the model, then those, then all."""
-    answered = max((i for i, each in enumerate(messages) if isinstance(each, Reply) and each.model == model), default=0)
+    answered = max(
+        (i for i, each in enumerate(messages) if isinstance(each, ReplyEntry) and each.model == model), default=0
+    )
     new = [name for name in image_ids(messages[answered:]) if name not in refused]
     every = [name for name in image_ids(messages) if name not in refused]
     if 1 < len(new) <= _TRIED_ALONE:
@@ -40,7 +42,7 @@ def suspects(messages: Sequence[Message], model: str, refused: Collection[str]) 
 
 def crowded_out(messages: Sequence[Message], refused: Collection[str]) -> list[str]:
     """Return the oldest images, where one request cannot hold them all. This decodes images."""
-    every = [image for message in messages if isinstance(message, Prompt) for image in message.images]
+    every = [image for message in messages if isinstance(message, PromptEntry) for image in message.images]
     wanted = [(name, image) for name, image in zip(image_ids(messages), every, strict=True) if name not in refused]
     size = 0
     for count, (_, image) in enumerate(reversed(wanted)):
@@ -54,7 +56,7 @@ def as_sent(messages: Sequence[Message], left_out: Collection[str]) -> list[Mess
     """This decodes images. The history keeps the originals."""
     sent: list[Message] = []
     for message in messages:
-        if isinstance(message, Prompt) and message.images:
+        if isinstance(message, PromptEntry) and message.images:
             named = zip(image_ids([message]), message.images, strict=True)
             kept = [fitted(*image) for name, image in named if name not in left_out]
             note = message.note + _LEFT_OUT * (len(message.images) - len(kept))

@@ -23,9 +23,9 @@ class _Parser(argparse.ArgumentParser):
 
 async def _list_mcp_tools() -> None:
     """Serve the settings' Test button: a server in ACP's form comes in, and its tools or an error go out."""
-    from loop_desktop.agent.mcp_tools import McpServer
+    from loop_desktop.agent.mcp_tools import McpConnection
 
-    server = McpServer(json.loads(sys.stdin.buffer.readline()), Path.cwd())
+    server = McpConnection(json.loads(sys.stdin.buffer.readline()), Path.cwd())
     try:
         await server.connect()
         print(json.dumps({"tools": [tool["name"] for tool in server.tools]}), flush=True)

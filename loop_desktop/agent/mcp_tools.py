@@ -37,7 +37,7 @@ def _call_seconds() -> float:
     return CALL_SECONDS
 
 
-class McpServer:
+class McpConnection:
     """The SDK's connection must begin and end in one task, so each has a task that holds it."""
 
     def __init__(self, definition: Json, folder: Path) -> None:
@@ -148,7 +148,7 @@ class McpServer:
 
 
 class McpTool(NamedTuple):
-    server: McpServer
+    server: McpConnection
     name: str
     """The server's own name for it."""
     definition: Json
@@ -160,9 +160,9 @@ class McpTools:
         self.tools: dict[str, McpTool] = {}
         """By the name that the model uses."""
         self._warn = warn
-        servers = [McpServer(definition, folder) for definition in definitions]
+        servers = [McpConnection(definition, folder) for definition in definitions]
         self._starts = {server: asyncio.create_task(_failure_of(server)) for server in servers}
-        self._reported: set[McpServer] = set()
+        self._reported: set[McpConnection] = set()
 
     async def wait_until_listed(self, show_status: Callable[[str], None]) -> None:
         """A server that could not be started gets another try with each prompt, which waits only briefly for it."""
@@ -190,7 +190,7 @@ class McpTools:
         closing = (server.close() for server in self._starts)
         await asyncio.gather(*self._starts.values(), *closing, return_exceptions=True)
 
-    def _add(self, server: McpServer, tool: Json) -> None:
+    def _add(self, server: McpConnection, tool: Json) -> None:
         if len(self.tools) >= MOST_TOOLS:
             self._warn(tr("The model is offered only the first {n} MCP tools.", n=MOST_TOOLS), "")
             return
@@ -207,7 +207,7 @@ class McpTools:
         self.tools[name] = McpTool(server, tool["name"], definition, only_reads)
 
 
-async def _awaited_in_view(server: McpServer, start: asyncio.Task[str], show_status: Callable[[str], None]) -> str:
+async def _awaited_in_view(server: McpConnection, start: asyncio.Task[str], show_status: Callable[[str], None]) -> str:
     if start.done():
         return start.result()
     show_status(tr("Waiting for the MCP server {name}…", name=server.name))
@@ -217,7 +217,7 @@ async def _awaited_in_view(server: McpServer, start: asyncio.Task[str], show_sta
         show_status("")
 
 
-async def _failure_of(server: McpServer) -> str:
+async def _failure_of(server: McpConnection) -> str:
     try:
         await server.connect()
     except UserError as error:

@@ -19,7 +19,7 @@ from pydantic_core import to_jsonable_python
 
 from loop_desktop.agent.context import compact_json, prompt_text
 from loop_desktop.agent.failures import Overfull, Passing, Refused
-from loop_desktop.agent.history import Message, Part, Prompt, Reply, Result, new_id
+from loop_desktop.agent.history import Message, Part, PromptEntry, ReplyEntry, Result, new_id
 from loop_desktop.agent.updates import arguments_of
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.json_rpc import Json
@@ -125,8 +125,8 @@ async def stream(
     messages: Sequence[Message],
     tools: list[Json],
     settings: Json,
-    reply: Reply,
-    show: Callable[[Reply, Part, str, bool], None],
+    reply: ReplyEntry,
+    show: Callable[[ReplyEntry, Part, str, bool], None],
 ) -> Counter[str]:
     """Fill in `reply` as it arrives, so that the caller has what there was if it breaks off. Return ACP's usage."""
     history = _history(system, messages, reply.model)
@@ -218,7 +218,7 @@ def _call_ids(messages: Sequence[Message], model: str) -> dict[str, str]:
     """
     ours_by_sent: dict[str, str] = {}
     for reply in messages:
-        if isinstance(reply, Reply):
+        if isinstance(reply, ReplyEntry):
             for call in reply.calls:
                 given = call.native.get(_CALL_ID)
                 if reply.model != model or not given or given in ours_by_sent:
@@ -228,7 +228,7 @@ def _call_ids(messages: Sequence[Message], model: str) -> dict[str, str]:
 
 
 def _convert(message: Message, model: str, call_ids: dict[str, str]) -> ai.ModelMessage:
-    if isinstance(message, Prompt):
+    if isinstance(message, PromptEntry):
         images = [ai.BinaryContent(base64.b64decode(data), media_type=kind) for kind, data in message.images]
         text = prompt_text(message)
         return ai.ModelRequest([ai.UserPromptPart([*filter(None, [text]), *images] if images else text)])

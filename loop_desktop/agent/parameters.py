@@ -58,22 +58,22 @@ class LoadSkill(Struct):
     handle: Text
 
 
-class Option(Struct):
+class QuestionOption(Struct):
     label: Text
     description: str = ""
 
 
-class Question(Struct, rename="camel"):
+class QuestionParameters(Struct, rename="camel"):
     question: Text
     header: str = ""
-    options: list[Option] = []
+    options: list[QuestionOption] = []
     multi_select: bool = False
 
 
 class AskUser(Struct):
     """Ask the user what only they can decide. They can always answer in their own words."""
 
-    questions: Annotated[list[Question], Meta(min_length=1, max_length=8)]
+    questions: Annotated[list[QuestionParameters], Meta(min_length=1, max_length=8)]
 
 
 class Todo(Struct):

@@ -1,11 +1,11 @@
 """The model's questions as an ACP form, and the user's answers as its result."""
 
-from loop_desktop.agent.parameters import Question
+from loop_desktop.agent.parameters import QuestionParameters
 from loop_desktop.host.json_rpc import Json
 from loop_desktop.host.language import tr
 
 
-def form_of(questions: list[Question]) -> Json:
+def form_of(questions: list[QuestionParameters]) -> Json:
     fields: Json = {}
     for number, question in enumerate(questions):
         name = f"question_{number}"
@@ -26,7 +26,7 @@ def form_of(questions: list[Question]) -> Json:
     return {"mode": "form", "message": message, "requestedSchema": {"type": "object", "properties": fields}}
 
 
-def in_words(questions: list[Question], content: Json) -> str:
+def in_words(questions: list[QuestionParameters], content: Json) -> str:
     answers = []
     for number, question in enumerate(questions):
         chosen = content.get(f"question_{number}")

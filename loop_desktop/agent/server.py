@@ -10,12 +10,12 @@ import msgspec
 from msgspec.structs import replace
 
 from loop_desktop import __version__
-from loop_desktop.agent.history import History, Prompt, new_id
+from loop_desktop.agent.history import PromptEntry, SessionLog, new_id
 from loop_desktop.agent.instructions import find_skills, named_skill
 from loop_desktop.agent.mcp_tools import McpTools
 from loop_desktop.agent.permissions import Preset
 from loop_desktop.agent.session import Session
-from loop_desktop.agent.updates import Client, Updates
+from loop_desktop.agent.updates import Client, UpdateSender
 from loop_desktop.agent.wire import Wire, meta
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.imports import import_in_background
@@ -37,7 +37,7 @@ class Server:
         self._wire = Wire(
             {
                 "initialize": self._initialize,
-                "session/new": lambda params: self._open(History(new_id(), _project(params)), params),
+                "session/new": lambda params: self._open(SessionLog(new_id(), _project(params)), params),
                 "session/load": lambda params: self._open(_saved(params), params, replay=True),
                 "session/resume": lambda params: self._open(_saved(params), params),
                 "session/fork": lambda params: self._open(_forked(params), params),
@@ -80,11 +80,13 @@ class Server:
             return session
         raise UserError(tr("The chat {id} is not open.", id=params["sessionId"]))
 
-    async def _open(self, history: History, params: Json, replay: bool = False) -> Json:
+    async def _open(self, history: SessionLog, params: Json, replay: bool = False) -> Json:
         if history.session in self._sessions:
             _require_idle(self._sessions[history.session])
             self._background.start(self._sessions[history.session].mcp.close())
-        updates = Updates(self._wire, history, self._client, lambda: self._options(self._sessions[history.session]))
+        updates = UpdateSender(
+            self._wire, history, self._client, lambda: self._options(self._sessions[history.session])
+        )
         servers = msgspec.convert(params.get("mcpServers") or [], list[Json])
         mcp = McpTools(servers, history.project, updates.notice_once)
         session = Session(history, updates, self._models()[self._profile.name], self._preset, mcp)
@@ -248,11 +250,11 @@ def _project(params: Json) -> Path:
     return project.resolve()
 
 
-def _saved(params: Json) -> History:
-    return History.load(params["sessionId"], _project(params))
+def _saved(params: Json) -> SessionLog:
+    return SessionLog.load(params["sessionId"], _project(params))
 
 
-def _forked(params: Json) -> History:
+def _forked(params: Json) -> SessionLog:
     through = (params.get("_meta") or {}).get("loopDesktop", {}).get("through", "")
     return _saved(params).fork(msgspec.convert(through, str))
 
@@ -293,7 +295,7 @@ def _offer_commands(session: Session) -> None:
     session.updates.send("available_commands_update", availableCommands=commands)
 
 
-def _read_prompt(params: Json, session: Session) -> Prompt:
+def _read_prompt(params: Json, session: Session) -> PromptEntry:
     texts = []
     notes = []
     images = []
@@ -323,4 +325,4 @@ def _read_prompt(params: Json, session: Session) -> Prompt:
     if not (text.strip() or images or names):
         raise UserError(tr("The prompt is empty."))
     skills = {name: named_skill(session.skills, name).instructions() for name in names}
-    return Prompt(text, images, skills, note="".join(notes))
+    return PromptEntry(text, images, skills, note="".join(notes))

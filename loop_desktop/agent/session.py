@@ -9,12 +9,22 @@ from typing import TYPE_CHECKING
 from loop_desktop.agent import context
 from loop_desktop.agent.connection import Ask, Connection
 from loop_desktop.agent.failures import Overfull
-from loop_desktop.agent.history import Choices, Compaction, History, Message, Part, Prompt, Reply, Result, new_id
+from loop_desktop.agent.history import (
+    Choices,
+    Compaction,
+    Message,
+    Part,
+    PromptEntry,
+    ReplyEntry,
+    Result,
+    SessionLog,
+    new_id,
+)
 from loop_desktop.agent.instructions import SUMMARIZE, find_skills, system_prompt
 from loop_desktop.agent.mcp_tools import McpTools
 from loop_desktop.agent.permissions import Preset, Rights
 from loop_desktop.agent.tools import Tools
-from loop_desktop.agent.updates import Updates
+from loop_desktop.agent.updates import UpdateSender
 from loop_desktop.agent.wire import meta
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
@@ -28,7 +38,7 @@ _SMALLEST_SUMMARY_REQUEST = 1000
 
 class Session:
     def __init__(
-        self, history: History, updates: Updates, profile: Profile, preset: Preset | None, mcp: McpTools
+        self, history: SessionLog, updates: UpdateSender, profile: Profile, preset: Preset | None, mcp: McpTools
     ) -> None:
         self.history = history
         self.updates = updates
@@ -41,7 +51,7 @@ class Session:
         self.skills = find_skills(history.project, lambda _: None)
         self.task: asyncio.Task[str] | None = None
         self.stopping = False
-        self.steered: list[Prompt] | None = None
+        self.steered: list[PromptEntry] | None = None
         """What the model has yet to hear; None while no turn can take more."""
         self._tools = Tools(history, updates, self.rights, mcp)
 
@@ -70,7 +80,7 @@ class Session:
             breakdown=breakdown,
             inputLimit=context.input_limit(self.window) if self.window else None,
             compactionAvailable=context.first_kept(messages, self.window) > 0,
-            totalTokens=sum(entry.tokens for entry in self.history.entries if isinstance(entry, Reply)),
+            totalTokens=sum(entry.tokens for entry in self.history.entries if isinstance(entry, ReplyEntry)),
         )
         self.updates.send("usage_update", used=sum(breakdown.values()), size=self.window or 0, **details)
 
@@ -80,7 +90,7 @@ class Session:
                 raise UserError(tr("There is nothing to compact yet: the whole chat would be kept."))
         return "end_turn"
 
-    async def answer(self, prompt: Prompt) -> str:
+    async def answer(self, prompt: PromptEntry) -> str:
         """Run until the model calls no more tools and has heard all, and return ACP's reason for stopping."""
         self.history.add(prompt)
         async with self.connection.open() as model:
@@ -144,7 +154,7 @@ class Session:
         used = sum(self._estimate(*self.history.context()).values())
         return self.window is not None and used > context.input_limit(self.window) * share
 
-    async def _fitting_reply(self, model: "Model") -> Reply:
+    async def _fitting_reply(self, model: "Model") -> ReplyEntry:
         while True:
             self._hear()
             if not self._over(1):
@@ -155,10 +165,10 @@ class Session:
             if not await self._compact(model, "automatic", newest_only=True):
                 raise Overfull(self.connection.window_advice)
 
-    async def _next_reply(self, model: "Model") -> Reply:
+    async def _next_reply(self, model: "Model") -> ReplyEntry:
         summary, messages = self.history.context()
         if summary:
-            messages.insert(0, Prompt(f"A summary of the chat so far:\n\n{summary}"))
+            messages.insert(0, PromptEntry(f"A summary of the chat so far:\n\n{summary}"))
         reply = await self.connection.ask(model, Ask(self._system(), messages, self._tools.definitions, self.effort))
         self.history.add(reply)
         for call in reply.calls:

@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from loop_desktop.agent import commands, context, files, questions
 from loop_desktop.agent.guarded import Guarded
-from loop_desktop.agent.history import History, Part, Result
+from loop_desktop.agent.history import Part, Result, SessionLog
 from loop_desktop.agent.instructions import Skill, named_skill
 from loop_desktop.agent.masks import refuse_mask_over_secret
 from loop_desktop.agent.mcp_tools import McpTool, McpTools
@@ -30,7 +30,7 @@ from loop_desktop.agent.permissions import Preset, Rights, inside, is_our_storag
 from loop_desktop.agent.planted import Planted
 from loop_desktop.agent.private import PrivatePlaces
 from loop_desktop.agent.sandbox import Confinement, sandbox_works
-from loop_desktop.agent.updates import Updates
+from loop_desktop.agent.updates import UpdateSender
 from loop_desktop.host.command_output import output_folder
 from loop_desktop.host.errors import UserError, reason
 from loop_desktop.host.json_rpc import Json
@@ -48,7 +48,7 @@ class _Planning(UserError):
 
 
 class Tools:
-    def __init__(self, history: History, updates: Updates, rights: Rights, mcp: McpTools) -> None:
+    def __init__(self, history: SessionLog, updates: UpdateSender, rights: Rights, mcp: McpTools) -> None:
         self._project = history.project
         self._session = history.session
         self._updates = updates
@@ -159,7 +159,7 @@ class Tools:
         rights = replace(self._rights)
         if rights.planning:
             raise _Planning
-        change = files.Change(self._project, tool.path)
+        change = files.Replacement(self._project, tool.path)
         if rights.preset != Preset.FULL_ACCESS and is_our_storage(change.path, self._project):
             raise UserError(tr("{path} is in Loop Desktop's own storage, which tools cannot change.", path=change.path))
         try:
@@ -179,7 +179,7 @@ class Tools:
         result.text = tr("Wrote {path}.", path=change.path)
         result.diff = change.diff()
 
-    async def _why_ask(self, change: files.Change, preset: Preset) -> str:
+    async def _why_ask(self, change: files.Replacement, preset: Preset) -> str:
         if preset == Preset.FULL_ACCESS:
             return ""
         if await asyncio.to_thread(self._guarded.covers, change.path):

@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable
 from typing import NamedTuple
 
-from loop_desktop.agent.history import Compaction, History, Part, Prompt, Reply, Result, new_id
+from loop_desktop.agent.history import Compaction, Part, PromptEntry, ReplyEntry, Result, SessionLog, new_id
 from loop_desktop.agent.wire import Wire, meta
 from loop_desktop.host.json_rpc import Json, RpcError
 from loop_desktop.host.keys import without_keys
@@ -40,8 +40,8 @@ def arguments_of(call: Part) -> Json:
     return arguments if isinstance(arguments, dict) else {}
 
 
-class Updates:
-    def __init__(self, wire: Wire, history: History, client: Client, options: Callable[[], list[Json]]) -> None:
+class UpdateSender:
+    def __init__(self, wire: Wire, history: SessionLog, client: Client, options: Callable[[], list[Json]]) -> None:
         self.client = client
         self._wire = wire
         self._history = history
@@ -58,7 +58,7 @@ class Updates:
     def call(self, call: str, /, **fields: object) -> None:
         self.send("tool_call_update", toolCallId=call, **fields)
 
-    def piece(self, reply: Reply, part: Part, text: str, new: bool) -> None:
+    def piece(self, reply: ReplyEntry, part: Part, text: str, new: bool) -> None:
         if part.kind != "call":
             kind = "agent_message_chunk" if part.kind == "text" else "agent_thought_chunk"
             if text:
@@ -206,11 +206,11 @@ class Updates:
         results = self._history.results()
         for entry in self._history.entries:
             self._replaying_at = entry.at
-            if isinstance(entry, Prompt):
+            if isinstance(entry, PromptEntry):
                 images = [{"type": "image", "mimeType": kind, "data": data} for kind, data in entry.images]
                 for block in (_text(entry.text), *images):
                     self.send("user_message_chunk", messageId=entry.id, content=block, **meta(skills=[*entry.skills]))
-            elif isinstance(entry, Reply):
+            elif isinstance(entry, ReplyEntry):
                 for part in entry.parts:
                     self.piece(entry, part, part.text, True)
                 for call in entry.calls:

@@ -12,7 +12,7 @@ from loop_desktop.host.stored_json import overwrite_stored, read_stored
 VERSION = 1
 
 
-class Progress(msgspec.Struct, frozen=True):
+class ReviewProgress(msgspec.Struct, frozen=True):
     version: int = VERSION
     viewed: frozenset[tuple[str, str]] = frozenset()
     """Each file's path, and the stamp of the content that was viewed."""
@@ -23,11 +23,11 @@ def progress_path(chat: str) -> Path:
     return checkpoints_folder() / "reviews" / f"{chat}.json"
 
 
-def load_progress(chat: str) -> Progress:
+def load_progress(chat: str) -> ReviewProgress:
     with contextlib.suppress(UserError):
-        return read_stored(progress_path(chat), VERSION, Progress) or Progress()
-    return Progress()
+        return read_stored(progress_path(chat), VERSION, ReviewProgress) or ReviewProgress()
+    return ReviewProgress()
 
 
-def save_progress(chat: str, progress: Progress) -> None:
+def save_progress(chat: str, progress: ReviewProgress) -> None:
     overwrite_stored(progress_path(chat), VERSION, progress)

@@ -24,7 +24,7 @@ from loop_desktop.workspace.workspace import Workspace
 _FROM_INPUT = ("--pathspec-from-file=-", "--pathspec-file-nul")
 
 
-class Pending(NamedTuple):
+class Committable(NamedTuple):
     """What could be committed."""
 
     repository: Repository
@@ -72,10 +72,10 @@ def staged_paths(repository: Repository) -> list[str]:
     return fields(repository.plain.run("diff", "--cached", "--name-only", "--no-relative", "--no-renames", "-z"))
 
 
-def pending_in(repository: Repository) -> Pending:
+def pending_in(repository: Repository) -> Committable:
     files = RepositoryDiffs(repository, trusted=True).files()
     unstaged = [file for file in files if file.group == "unstaged" and not file.is_unresolved]
-    return Pending(repository, repository.branch(), staged_paths(repository), unstaged, repository.has_hooks())
+    return Committable(repository, repository.branch(), staged_paths(repository), unstaged, repository.has_hooks())
 
 
 def plan_discard(store: Store, repository: Repository, files: Sequence[ReviewedFile]) -> RestorePlan:
@@ -98,7 +98,7 @@ def plan_discard(store: Store, repository: Repository, files: Sequence[ReviewedF
 
 
 async def commit_listed(
-    pending: Pending, also: Sequence[ReviewedFile], make_commit: Callable[[], Awaitable[bool]]
+    pending: Committable, also: Sequence[ReviewedFile], make_commit: Callable[[], Awaitable[bool]]
 ) -> bool:
     """Commit exactly the staged files that were listed, and `also` these. A failure leaves the staging as it was."""
     repository = pending.repository

@@ -4,7 +4,7 @@ import math
 import re
 from datetime import date, datetime
 
-from loop_desktop.conversation.state import Question, Reply, Rule
+from loop_desktop.conversation.state import AnswerRule, Question, Reply
 from loop_desktop.host.language import tr, translatable
 
 _SHAPES = {
@@ -44,7 +44,7 @@ def fault_in(question: Question, reply: Reply) -> str:
     return _beyond(rule, len(reply.text), least, most)
 
 
-def _beyond(rule: Rule, amount: float, too_little: str, too_much: str) -> str:
+def _beyond(rule: AnswerRule, amount: float, too_little: str, too_much: str) -> str:
     if rule.least is not None and amount < rule.least:
         return too_little
     if rule.most is not None and amount > rule.most:

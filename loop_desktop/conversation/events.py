@@ -6,7 +6,6 @@ from loop_desktop.conversation.messages import Ending, Message, ToolCall, ToolRe
 from loop_desktop.conversation.state import (
     Approval,
     Background,
-    Commands,
     Elsewhere,
     Info,
     Loading,
@@ -16,6 +15,7 @@ from loop_desktop.conversation.state import (
     Questions,
     Run,
     ServerLink,
+    SlashCommands,
     Timing,
     TurnRequests,
     UnshownRequests,
@@ -90,7 +90,9 @@ class Resolve(Value, frozen=True, tag="resolve"):
     id: str
 
 
-State = Info | Run | Loading | Problem | Usage | Options | Commands | Plan | ServerLink | UnshownRequests | Background
+State = (
+    Info | Run | Loading | Problem | Usage | Options | SlashCommands | Plan | ServerLink | UnshownRequests | Background
+)
 InputRequest = Approval | Questions
 Edit = Reset | Put | Insert | Prepend | Truncate | Extend | End | PutCall | PutResult
 Event = Edit | Timing | TurnChanges | TurnRequests | Branches | InputRequest | Resolve | Elsewhere | State

@@ -26,7 +26,6 @@ from loop_desktop.conversation.state import (
     Activity,
     Approval,
     Background,
-    Commands,
     Elsewhere,
     Info,
     Loading,
@@ -36,6 +35,7 @@ from loop_desktop.conversation.state import (
     Questions,
     Run,
     ServerLink,
+    SlashCommands,
     Timing,
     TurnRequests,
     UnshownRequests,
@@ -79,7 +79,7 @@ class Conversation:
         self.usage = Usage()
         self.unshown = UnshownRequests()
         self.options = Options()
-        self.commands = Commands()
+        self.commands = SlashCommands()
         self.plan = Plan()
         self.background = Background()
         # Places count from `_origin`, which falls on prepending, so that later messages need no renumbering.

@@ -150,7 +150,7 @@ class Options(Value, frozen=True, tag="options"):
         return next((option for option in self.options if option.category == "mode"), None)
 
 
-class Commands(Value, frozen=True, tag="commands"):
+class SlashCommands(Value, frozen=True, tag="commands"):
     commands: tuple[Choice, ...] = ()
     skills: tuple[Choice, ...] = ()
 
@@ -195,7 +195,7 @@ class Approval(Value, frozen=True, tag="approval"):
     """It is our own "Trust this folder?", and the call's `target` names the folder's files."""
 
 
-class Rule(Value, frozen=True):
+class AnswerRule(Value, frozen=True):
     """What an answer must be like. The bounds are on a number's value, a text's length or the count of choices."""
 
     kind: str = "text"
@@ -228,7 +228,7 @@ class Question(Value, frozen=True):
     secret: bool = False
     required: bool = False
     """Skipping it declines the whole card."""
-    rule: Rule = Rule()
+    rule: AnswerRule = AnswerRule()
     default: Reply | None = None
     url: str = ""
     """The question is whether to open this address. Its one choice agrees."""

@@ -4,7 +4,7 @@ import re
 from html import unescape
 from itertools import accumulate
 
-from loop_desktop.export.spans import Span, byline, spans, with_speakers
+from loop_desktop.export.spans import RowSpan, byline, spans, with_speakers
 from loop_desktop.markup import tables
 from loop_desktop.markup.blocks import BULLETS, CHECKED, QUOTE, UNCHECKED, Code, Prose, Table
 from loop_desktop.markup.inline import Inline, inline
@@ -62,7 +62,7 @@ class _Writer:
         self._append("\n".join(f"[{label}]: <{target}>" for label, target in self._definitions.items()), "\n\n")
         self._definitions = {}
 
-    def write(self, span: Span) -> None:
+    def write(self, span: RowSpan) -> None:
         row = span.row
         if isinstance(row, BlockRow):
             self._write_block(row, span)
@@ -78,7 +78,7 @@ class _Writer:
             else:
                 self.add("- " * isinstance(row, ToolRow) + escaped(" ".join(text.split())))
 
-    def _write_block(self, row: BlockRow, span: Span) -> None:
+    def _write_block(self, row: BlockRow, span: RowSpan) -> None:
         block = row.block
         skipped = len(row.prefix())
         start = max(0, span.start - skipped)

@@ -21,7 +21,7 @@ from loop_desktop.host.processes import child_environment, own_command, spawn
 async def export_to(output: Path, conversation: Conversation, options: Sequence[str], title: str = "") -> int:
     """Write the conversation as it is now, which may not be in any file. Return how many secrets were masked."""
     info = conversation.info
-    header = journal.Header("loop-desktop-journal", journal.VERSION, "", (), info.agent, info.project)
+    header = journal.JournalHeader("loop-desktop-journal", journal.VERSION, "", (), info.agent, info.project)
     events = [*journal.snapshot(conversation), *conversation.turn_changes.values()]
     events += [*conversation.turn_requests.values(), replace(info, title=title or info.title)]
     try:
@@ -43,7 +43,7 @@ async def export_to(output: Path, conversation: Conversation, options: Sequence[
     return 0
 
 
-def _write(path: Path, header: journal.Header, events: Sequence[Event]) -> None:
+def _write(path: Path, header: journal.JournalHeader, events: Sequence[Event]) -> None:
     with path.open("wb") as file:
         file.write(journal.encode(header))
         for event in events:

@@ -18,15 +18,15 @@ from loop_desktop.timeline.text import Position
 from loop_desktop.timeline.timeline import Timeline
 
 
-class Span(NamedTuple):
+class RowSpan(NamedTuple):
     row: Row
     start: int = 0
     end: int | None = None
     """The selected range of the row's text."""
 
 
-def spans(timeline: Timeline, start: Position | None = None, end: Position | None = None) -> Iterator[Span]:
-    group: list[Span] = []
+def spans(timeline: Timeline, start: Position | None = None, end: Position | None = None) -> Iterator[RowSpan]:
+    group: list[RowSpan] = []
     inside = start is None
     for row in timeline.all_rows(start.key.message if start else None):
         if isinstance(row, PromptFoldRow):
@@ -37,7 +37,7 @@ def spans(timeline: Timeline, start: Position | None = None, end: Position | Non
             if group and not _continues(row):
                 yield _joined(group)
                 group = []
-            group.append(Span(row, first or 0, last))
+            group.append(RowSpan(row, first or 0, last))
         if last is not None:
             break
     if group:
@@ -50,7 +50,7 @@ def _continues(row: Row) -> bool:
     return isinstance(row, Piece) and not row.first
 
 
-def _joined(group: list[Span]) -> Span:
+def _joined(group: list[RowSpan]) -> RowSpan:
     if len(group) == 1:
         return group[0]
     rows = [span.row for span in group]
@@ -68,10 +68,10 @@ def _joined(group: list[Span]) -> Span:
         references = max(b.references for b in blocks)
         row = replace(row, block=replace(block, source=source, level=final.level, references=references))
     end = group[-1].end
-    return Span(row, group[0].start, None if end is None else len(row.text()) - max(0, len(rows[-1].text()) - end))
+    return RowSpan(row, group[0].start, None if end is None else len(row.text()) - max(0, len(rows[-1].text()) - end))
 
 
-def with_speakers(timeline: Timeline) -> Iterator[tuple[str, Span]]:
+def with_speakers(timeline: Timeline) -> Iterator[tuple[str, RowSpan]]:
     """Yield every span, with the speaker's name where that changes and an empty one elsewhere."""
     conversation = timeline.conversation
     spoke = ""

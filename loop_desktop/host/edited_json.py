@@ -18,7 +18,7 @@ _NESTING = {"[": 1, "{": 1, "]": -1, "}": -1}
 _NOT_A_LINE_END = lazy_pattern(r"[^\n]")
 
 
-class Entry(NamedTuple):
+class JsonEntry(NamedTuple):
     """A member of an object, or an item of a list, whose `name` is empty, with its place in the text."""
 
     name: str
@@ -72,7 +72,7 @@ class EditedObject:
         inside = self._plain.index("{") + 1
         return (text[:inside] + "".join(additions) + text[inside:]).encode()
 
-    def entries(self, key: str) -> list[Entry]:
+    def entries(self, key: str) -> list[JsonEntry]:
         """Return each object that can be read in the list or object at `key`, even beside one that cannot."""
         start = self._start_of(key)
         if start is None:
@@ -87,7 +87,7 @@ class EditedObject:
                 with contextlib.suppress(ValueError, RecursionError):
                     name = json.loads(named["key"]) if named else ""
                     value, position = json.JSONDecoder().raw_decode(self._plain, token.start())
-                    entries.append(Entry(name, value, (named or token).start(), position))
+                    entries.append(JsonEntry(name, value, (named or token).start(), position))
                     named = None
                     continue
             named = token if token["key"] else None
@@ -96,7 +96,7 @@ class EditedObject:
                 break
         return entries
 
-    def with_entry(self, key: str, old: Entry | None, name: str, value: object) -> "EditedObject":
+    def with_entry(self, key: str, old: JsonEntry | None, name: str, value: object) -> "EditedObject":
         """Put a value in the place of an entry at `key`, or after the last. None removes it. The file must be valid."""
         written = _indented(value).replace("\n", "\n  ")
         if isinstance(self.values[key], dict):
@@ -150,7 +150,7 @@ def _blanked(text: str, unwanted: re.Pattern[str]) -> str:
     return unwanted.sub(lambda found: found[1] or _NOT_A_LINE_END.sub(" ", found[0]), text)
 
 
-def _members_of(text: str) -> Iterator[Entry]:
+def _members_of(text: str) -> Iterator[JsonEntry]:
     """Yield each member of the outermost object whose value can be read."""
     decoder = json.JSONDecoder()
     depth = 0
@@ -164,6 +164,6 @@ def _members_of(text: str) -> Iterator[Entry]:
         elif token["key"] and depth == 1:
             try:
                 value, position = decoder.raw_decode(text, position)
-                yield Entry(json.loads(token["key"]), value, token.end(), position)
+                yield JsonEntry(json.loads(token["key"]), value, token.end(), position)
             except (ValueError, RecursionError):
                 continue

@@ -12,7 +12,7 @@ import msgspec
 from msgspec.structs import replace
 
 from loop_desktop.host.atomic import write_atomically
-from loop_desktop.host.edited_json import EditedObject, Entry, json_with_comments
+from loop_desktop.host.edited_json import EditedObject, JsonEntry, json_with_comments
 from loop_desktop.host.errors import UserError, reason
 from loop_desktop.host.folders import data_folder
 from loop_desktop.host.language import tr
@@ -229,7 +229,7 @@ def forget_decision(decision: Decision) -> None:
             _write(file.with_entry("decisions", entry, "", None))
 
 
-def _server_of(entry: Entry) -> McpServer:
+def _server_of(entry: JsonEntry) -> McpServer:
     if entry.name:
         return server_from(entry.name, entry.value)
     try:
@@ -238,7 +238,7 @@ def _server_of(entry: Entry) -> McpServer:
         raise UserError(tr("The server {name} is not valid: {reason}", name=_name_of(entry), reason=error)) from None
 
 
-def _name_of(entry: Entry) -> str:
+def _name_of(entry: JsonEntry) -> str:
     return _usable_name(entry.name or str(entry.value.get("name", "")))
 
 

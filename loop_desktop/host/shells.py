@@ -32,7 +32,7 @@ class Invocation(NamedTuple):
     env: dict[str, str]
 
 
-class Shell(NamedTuple):
+class SystemShell(NamedTuple):
     dialect: Dialect
     program: str
 
@@ -59,21 +59,21 @@ class Shell(NamedTuple):
 
 
 @functools.cache
-def system_shell() -> Shell:
+def system_shell() -> SystemShell:
     if sys.platform == "win32":
         return windows_shell()
     if bash := find_program("bash"):
-        return Shell(Dialect.BASH, bash)
-    return Shell(Dialect.SH, "/bin/sh")
+        return SystemShell(Dialect.BASH, bash)
+    return SystemShell(Dialect.SH, "/bin/sh")
 
 
-def windows_shell() -> Shell:
+def windows_shell() -> SystemShell:
     """Return Git Bash, else PowerShell, else cmd.exe."""
     # The bash.exe on PATH is usually WSL's, which sees other paths.
     git = Path(find_program("git") or r"C:\Program Files\Git\cmd\git.exe")
     for folder in git.parents[:3]:
         if (folder / "bin" / "bash.exe").is_file():
-            return Shell(Dialect.GIT_BASH, str(folder / "bin" / "bash.exe"))
+            return SystemShell(Dialect.GIT_BASH, str(folder / "bin" / "bash.exe"))
     if powershell := find_program("pwsh") or find_program("powershell"):
-        return Shell(Dialect.POWERSHELL, powershell)
-    return Shell(Dialect.CMD, str(Path(os.environ.get("SYSTEMROOT", r"C:\Windows"), "System32", "cmd.exe")))
+        return SystemShell(Dialect.POWERSHELL, powershell)
+    return SystemShell(Dialect.CMD, str(Path(os.environ.get("SYSTEMROOT", r"C:\Windows"), "System32", "cmd.exe")))

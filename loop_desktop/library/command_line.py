@@ -8,7 +8,7 @@ from glob import escape
 from pathlib import Path
 from unicodedata import east_asian_width
 
-from loop_desktop.backends.transcripts.reader import Place
+from loop_desktop.backends.transcripts.reader import SaveFolder
 from loop_desktop.backends.transcripts.source import find_child, is_database, read_history
 from loop_desktop.conversation.messages import ToolCall
 from loop_desktop.host.language import tr
@@ -27,8 +27,8 @@ def uses_of_file(path: Path, since: date | None) -> list[Use]:
         calls = (part for message in read_history(file).messages for part in message.parts if type(part) is ToolCall)
         children = (find_child(file, call.child_session) for call in calls if call.child_session)
         files += {child.path for child in children if child} - set(files)
-    places = [Place(file.parent, (escape(file.name),)) for file in files]
-    places.append(Place(path.parent / path.name.partition(".json")[0] / "subagents", ("*.jsonl", "*.jsonl.zst")))
+    places = [SaveFolder(file.parent, (escape(file.name),)) for file in files]
+    places.append(SaveFolder(path.parent / path.name.partition(".json")[0] / "subagents", ("*.jsonl", "*.jsonl.zst")))
     with tempfile.TemporaryDirectory() as folder:
         library = Library(index_path=Path(folder) / "cache" / "index.sqlite")
         library.take_in(Discovery(places))

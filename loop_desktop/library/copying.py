@@ -14,18 +14,18 @@ from typing import BinaryIO
 import zstandard
 
 from loop_desktop.backends.transcripts import kept as kept_format
-from loop_desktop.backends.transcripts.reader import Place
+from loop_desktop.backends.transcripts.reader import SaveFolder
 from loop_desktop.backends.transcripts.source import read_history
 from loop_desktop.host.atomic import replace_file, write_atomically
 from loop_desktop.host.errors import UserError
 from loop_desktop.library.entries import Entry
-from loop_desktop.library.keeping import Copy, Kept
+from loop_desktop.library.keeping import Copy, KeptCopies
 
 _PIECE = 4 << 20
 _WITNESS = 1024
 
 
-def keep_up(kept: Kept, chats: Iterable[tuple[Entry, str]], places: Sequence[Place]) -> None:
+def keep_up(kept: KeptCopies, chats: Iterable[tuple[Entry, str]], places: Sequence[SaveFolder]) -> None:
     """`chats` are the index's, each with its stamp."""
     stamps = {(copy.original, copy.session): copy.stamp for copy in kept.copies()}
     roots = [(Path(os.path.realpath(place.folder)), place) for place in places]
@@ -50,7 +50,7 @@ def keep_up(kept: Kept, chats: Iterable[tuple[Entry, str]], places: Sequence[Pla
             kept.put(copy._replace(stamp=stamp))
 
 
-def _known(kept: Kept, name: str, entry: Entry) -> Copy:
+def _known(kept: KeptCopies, name: str, entry: Entry) -> Copy:
     """Return the copy as far as it is whole."""
     copy = next(iter(kept.copies(name)), None)
     if copy is None or not copy.path.is_file() or copy.path.stat().st_size < copy.packed:

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from loop_desktop.backends.transcripts.formats import readers
-from loop_desktop.backends.transcripts.reader import Place
+from loop_desktop.backends.transcripts.reader import SaveFolder
 from loop_desktop.host.folders import data_folder, kept_folder
 from loop_desktop.library.sweeping import digest_of
 
@@ -29,7 +29,7 @@ class Found(NamedTuple):
 
 
 class Discovery:
-    def __init__(self, places: Iterable[Place]) -> None:
+    def __init__(self, places: Iterable[SaveFolder]) -> None:
         self.files: dict[str, Found] = {}
         self.problem = ""
         """Why the kept copies could not be used."""
@@ -129,10 +129,10 @@ def size_in(stamp: str) -> int:
     return int(stamp.partition(":")[0])
 
 
-def agents_places(extra_folders: Sequence[str] = ()) -> list[Place]:
+def agents_places(extra_folders: Sequence[str] = ()) -> list[SaveFolder]:
     patterns = tuple("*/" * depth + name for depth in range(_EXTRA_DEPTH) for name in _ANYWHERE)
     usual = [place for reader in readers() for place in reader.places()]
-    return usual + [Place(Path(folder), patterns) for folder in extra_folders]
+    return usual + [SaveFolder(Path(folder), patterns) for folder in extra_folders]
 
 
 def _log_status(database: str) -> os.stat_result | None:

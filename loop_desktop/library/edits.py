@@ -57,7 +57,7 @@ class EditRow(NamedTuple):
         return any(fragment in line for fragment in self.fragments.splitlines())
 
 
-class Turn(NamedTuple):
+class EditingTurn(NamedTuple):
     number: int = 0
     """From 1; 0 for what was done before any prompt."""
     message: str = ""
@@ -176,17 +176,17 @@ class Edits:
             ORDER BY born, chat, place, edits.rowid"""
         return [(chat, EditRow(*row)) for chat, *row in self._database.execute(query, tuple(paths))]
 
-    def turn_holding(self, chat: int, place: int) -> Turn:
+    def turn_holding(self, chat: int, place: int) -> EditingTurn:
         return self._last_turn(chat, "place <= ?2", place)
 
-    def turn_during(self, chat: int, time: int) -> Turn:
+    def turn_during(self, chat: int, time: int) -> EditingTurn:
         return self._last_turn(chat, "time <= ?2", time)
 
-    def turn_of_prompt(self, chat: int, key: str) -> Turn:
+    def turn_of_prompt(self, chat: int, key: str) -> EditingTurn:
         return self._last_turn(chat, "place <= (SELECT place FROM turns WHERE chat = ?1 AND message = ?2)", key)
 
-    def _last_turn(self, chat: int, condition: str, value: object) -> Turn:
+    def _last_turn(self, chat: int, condition: str, value: object) -> EditingTurn:
         # SQLite takes the other columns from the row that has the maximum.
         query = f"SELECT count(*), message, prompt, is_copied, max(place) FROM turns WHERE chat = ?1 AND {condition}"
         number, message, prompt, is_copied, _ = self._database.execute(query, (chat, value)).fetchone()
-        return Turn(number, message or "", prompt or "", bool(is_copied))
+        return EditingTurn(number, message or "", prompt or "", bool(is_copied))

@@ -72,7 +72,7 @@ class Hit(Struct, frozen=True):
     """How many of the chat's messages match; 0 if they were not counted."""
 
 
-class Scope(Struct, frozen=True):
+class SearchScope(Struct, frozen=True):
     """What a search is limited to."""
 
     project: str = ""

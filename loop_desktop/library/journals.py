@@ -3,11 +3,11 @@
 from pathlib import Path
 
 from loop_desktop.backends.acp.journal_files import journal_folder
-from loop_desktop.backends.transcripts.reader import Place
+from loop_desktop.backends.transcripts.reader import SaveFolder
 
 
-def place() -> Place:
-    return Place(journal_folder(), ("*.jsonl",))
+def place() -> SaveFolder:
+    return SaveFolder(journal_folder(), ("*.jsonl",))
 
 
 def is_ours(path: Path) -> bool:

@@ -40,7 +40,7 @@ class Copy(NamedTuple):
         return kept_folder() / self.name
 
 
-class Kept:
+class KeptCopies:
     def __init__(self, database: sqlite3.Connection) -> None:
         self._database = database
 
@@ -78,7 +78,7 @@ def has_copies() -> bool:
 
 
 @contextmanager
-def open_kept() -> Iterator[Kept]:
+def open_kept() -> Iterator[KeptCopies]:
     folder = kept_folder()
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -89,7 +89,7 @@ def open_kept() -> Iterator[Kept]:
             if version == 0:
                 database.execute(_TABLE)
                 database.execute(f"PRAGMA user_version = {VERSION}")
-            yield Kept(database)
+            yield KeptCopies(database)
     except (OSError, sqlite3.Error) as error:
         cause = reason(error) if isinstance(error, OSError) else str(error)
         raise UserError(tr("The kept chats at {path} cannot be used: {reason}.", path=folder, reason=cause)) from error

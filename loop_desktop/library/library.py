@@ -21,7 +21,7 @@ from loop_desktop.host.language import tr
 from loop_desktop.host.settings import SettingsStore
 from loop_desktop.library import keeping
 from loop_desktop.library.catalogue import Catalogue
-from loop_desktop.library.entries import MOST_HITS, Entry, Hit, Progress, Scope
+from loop_desktop.library.entries import MOST_HITS, Entry, Hit, Progress, SearchScope
 from loop_desktop.library.index import Index, IndexDamaged, open_index
 from loop_desktop.library.marks import UNMARKED, Marks, MarkStore, session_key
 from loop_desktop.library.passages import Query
@@ -33,7 +33,7 @@ if TYPE_CHECKING:
     from loop_desktop.library.discovery import Discovery
     from loop_desktop.library.trace import Trace
 
-_EVERYWHERE = Scope()
+_EVERYWHERE = SearchScope()
 _LAST_WRITE_MS = 5000
 """An agent may add to its file while it is being ended."""
 Report = Callable[[Progress], None]
@@ -75,7 +75,7 @@ class Library:
         return found[0]
 
     def search(
-        self, query: str, limit: int | None = MOST_HITS, scope: Scope = _EVERYWHERE, *, counted: bool = False
+        self, query: str, limit: int | None = MOST_HITS, scope: SearchScope = _EVERYWHERE, *, counted: bool = False
     ) -> list[Hit]:
         """Return, newest chat first, each chat's latest message that holds every word of `query`.
 

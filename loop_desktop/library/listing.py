@@ -7,7 +7,7 @@ from datetime import datetime
 from typing import Any
 
 from loop_desktop.host.language import plural, tr
-from loop_desktop.library.entries import Entry, Hit, Scope, Traced
+from loop_desktop.library.entries import Entry, Hit, SearchScope, Traced
 
 # Titles and snippets come from conversations, and must not reach a terminal as escape sequences.
 _CONTROLS = re.compile("[\0-\x1f\x7f-\x9f\u2028\u2029]")
@@ -48,12 +48,12 @@ def as_lines(items: Sequence[Entry | Hit | Traced]) -> str:
     return printable(lines)
 
 
-def unmatched_filter(scope: Scope, entries: Sequence[Entry]) -> str:
+def unmatched_filter(scope: SearchScope, entries: Sequence[Entry]) -> str:
     """Say so if no chat has the agent or the project, which is more likely mistyped than without a match."""
-    if entries and not any(map(Scope(agent=scope.agent).covers, entries)):
+    if entries and not any(map(SearchScope(agent=scope.agent).covers, entries)):
         agents = _CONTROLS.sub(" ", ", ".join(sorted({entry.agent for entry in entries if entry.agent})))
         return tr("No chat has the agent {name}. The agents are: {agents}.", name=scope.agent, agents=agents)
-    if entries and not any(map(Scope(project=scope.project).covers, entries)):
+    if entries and not any(map(SearchScope(project=scope.project).covers, entries)):
         return tr("No chat is in the project {name}.", name=scope.project)
     return ""
 

@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 
 from loop_desktop.library.catalogue import Catalogue
-from loop_desktop.library.entries import Entry, Hit, Scope
+from loop_desktop.library.entries import Entry, Hit, SearchScope
 from loop_desktop.library.index import Index
 from loop_desktop.library.passages import Query, Said
 from loop_desktop.library.words import match_expression
 
 
-def hits(index: Index, catalogue: Catalogue, query: Query, scope: Scope, *, counted: bool) -> Iterator[Hit]:
+def hits(index: Index, catalogue: Catalogue, query: Query, scope: SearchScope, *, counted: bool) -> Iterator[Hit]:
     times = scope.times()
     for number, rows in index.candidates(match_expression(query.terms), catalogue.chats):
         entry = catalogue.chats[number]

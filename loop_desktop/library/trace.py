@@ -14,7 +14,7 @@ from loop_desktop.host.decoding import encoding_of
 from loop_desktop.host.errors import UserError, reason
 from loop_desktop.host.language import plural, tr
 from loop_desktop.library.catalogue import Catalogue
-from loop_desktop.library.edits import EditRow, Edits, Turn, added_lines, comparable
+from loop_desktop.library.edits import EditingTurn, EditRow, Edits, added_lines, comparable
 from loop_desktop.library.entries import Entry, Traced
 
 _SAVING_LAG_MS = 2000
@@ -115,7 +115,7 @@ def _from_checkpoints(
                 yield _traced(entry, turn, run, undone=path in ledger.undone(run))
 
 
-def _traced(entry: Entry, turn: Turn, run: Checkpoint, *, undone: bool) -> Traced:
+def _traced(entry: Entry, turn: EditingTurn, run: Checkpoint, *, undone: bool) -> Traced:
     return Traced(entry, turn.number, turn.prompt, run.finished or run.started, entry, turn.message, undone=undone)
 
 

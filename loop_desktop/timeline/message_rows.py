@@ -38,7 +38,7 @@ from loop_desktop.timeline.markdown_rows import MarkdownRows
 from loop_desktop.timeline.prompt_rows import prompt_text_rows
 from loop_desktop.timeline.rows import Key, Picture, Row
 from loop_desktop.timeline.sheets import Sheet
-from loop_desktop.timeline.turns import Marks
+from loop_desktop.timeline.turns import TurnMarks
 
 PICTURES_AT_ONCE = 12
 """How many distinct images of a message's text load without being asked for."""
@@ -76,7 +76,7 @@ class MessageRows:
         self._pictures: dict[str, int] = {}
         self._walk: _Walk | None = None
 
-    def build(self, message: Message, marks: Marks) -> list[Row]:
+    def build(self, message: Message, marks: TurnMarks) -> list[Row]:
         if isinstance(message, Sheet):
             self.rows = message.shown(self._display)
             return self.rows
@@ -123,7 +123,7 @@ class MessageRows:
         self.rows = built
         return built
 
-    def build_whole(self, message: Message, marks: Marks) -> list[Row]:
+    def build_whole(self, message: Message, marks: TurnMarks) -> list[Row]:
         self.build(message, marks)
         while self.unfinished:
             self.build(message, marks)

@@ -4,7 +4,7 @@ from loop_desktop.conversation.messages import Message
 from loop_desktop.timeline.display import Display
 from loop_desktop.timeline.message_rows import MessageRows
 from loop_desktop.timeline.rows import Key, Pending, Row
-from loop_desktop.timeline.turns import NO_MARKS, Marks
+from loop_desktop.timeline.turns import NO_MARKS, TurnMarks
 
 
 class _Skeleton(MessageRows):
@@ -13,7 +13,7 @@ class _Skeleton(MessageRows):
         return [Pending(Key(message.key, section, "rest"), len(text)) for section in sections]
 
 
-def skeleton_of(message: Message, display: Display, marks: Marks = NO_MARKS) -> list[Row]:
+def skeleton_of(message: Message, display: Display, marks: TurnMarks = NO_MARKS) -> list[Row]:
     return _Skeleton(display).build(message, marks)
 
 

@@ -11,7 +11,7 @@ from loop_desktop.timeline.message_rows import Display, MessageRows
 from loop_desktop.timeline.rows import BatchRow, BlockRow, Key, Pending, Row
 from loop_desktop.timeline.skeleton import skeleton_of
 from loop_desktop.timeline.status_rows import STATUS, status_rows
-from loop_desktop.timeline.turns import NO_MARKS, Marks, is_running, marks_of, rounds_before, turn_around
+from loop_desktop.timeline.turns import NO_MARKS, TurnMarks, is_running, marks_of, rounds_before, turn_around
 
 ROUNDS = 3
 _MANY = 2000
@@ -33,7 +33,7 @@ class Timeline:
         """Every change to `rows` goes through here, so that a model can announce it."""
         self._shown: dict[str, list[Row]] = {}
         self._builders: dict[str, MessageRows] = {}
-        self._marks: dict[str, dict[str, Marks]] = {}
+        self._marks: dict[str, dict[str, TurnMarks]] = {}
         self._first: str | None = None
         self._status: list[Row] = []
         self.holds_turns = False
@@ -231,7 +231,7 @@ class Timeline:
                 return (self.rows.index_of(shown[-1].key) or 0) + 1
         return 0
 
-    def _marks_for(self, key: str) -> Marks:
+    def _marks_for(self, key: str) -> TurnMarks:
         if key not in self._marks:
             self._remark([self.conversation.index_of(key) or 0])
         return self._marks[key].get(key, NO_MARKS)

@@ -33,7 +33,7 @@ class Deferred(NamedTuple):
         return len(self.calls)
 
 
-class Marks(NamedTuple):
+class TurnMarks(NamedTuple):
     final: bool = False
     before: Timing | None = None
     after: Timing | None = None
@@ -56,7 +56,7 @@ class Marks(NamedTuple):
     """Another program is running its calls that have no result yet."""
 
 
-NO_MARKS = Marks()
+NO_MARKS = TurnMarks()
 _STEERING_MS = 250
 
 
@@ -85,7 +85,7 @@ def is_running(conversation: Conversation, turn: range) -> bool:
     return is_at_work and turn.stop == len(conversation.messages)
 
 
-def marks_of(conversation: Conversation, turn: range, *, is_held: bool = False) -> dict[str, Marks]:
+def marks_of(conversation: Conversation, turn: range, *, is_held: bool = False) -> dict[str, TurnMarks]:
     """Return the marks of those messages of a turn that have any.
 
     A turn that `is_held` has been in sight since it ran, so nothing is put in or taken out above its text.
@@ -95,7 +95,7 @@ def marks_of(conversation: Conversation, turn: range, *, is_held: bool = False) 
     replies = [message for message in messages if message.role is Role.ASSISTANT]
     last = next(filter(_is_shown, reversed(replies)), None)
     if last and not running and _can_be_final(last):
-        marks = {last.key: Marks(final=True)}
+        marks = {last.key: TurnMarks(final=True)}
     else:
         marks = {}
 

@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from loop_desktop.agent.mcp_schemas import acceptable_schema
-from loop_desktop.agent.mcp_tools import McpServer
+from loop_desktop.agent.mcp_tools import McpConnection
 from loop_desktop.host.mcp_definitions import through_relay
 from tests import mcp_server
 from tests.agent.client import meta
@@ -170,7 +170,7 @@ def test_the_relay_keeps_other_tools_from_a_server_at_an_address(agent, run, mod
 
 def test_the_relay_refuses_a_tool_that_it_does_not_list(project):
     async def call(tool):
-        server = McpServer(through_relay(mcp_server.stdio() | {"onlyTools": ["ping"]}), project)
+        server = McpConnection(through_relay(mcp_server.stdio() | {"onlyTools": ["ping"]}), project)
         try:
             return await server.call(tool, {"variable": "HOME"})
         finally:

@@ -9,7 +9,7 @@ import pytest
 from PySide6.QtCore import QByteArray
 from PySide6.QtWidgets import QMainWindow
 
-from loop_desktop.agent.history import History
+from loop_desktop.agent.history import SessionLog
 from loop_desktop.backends.acp.journal import list_journals, load_journal
 from loop_desktop.chats.prompts.drafts import DraftFile
 from loop_desktop.conversation.messages import ToolCall, ToolStatus, source_text
@@ -73,6 +73,6 @@ def test_a_journal_opens_whole():
 
 
 def test_the_built_in_agents_history_opens_whole():
-    history = History.load(SESSION, Path("/project"))
+    history = SessionLog.load(SESSION, Path("/project"))
     assert_holds(history.entries, list(map(json.loads, history.path.read_bytes().splitlines()[1:])))
     assert (history.damaged, len(history.context()[1])) == (0, 7)

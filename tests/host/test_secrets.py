@@ -4,9 +4,9 @@ import json
 
 import pytest
 
-from loop_desktop.agent.history import History, Prompt
+from loop_desktop.agent.history import PromptEntry, SessionLog
 from loop_desktop.backends.acp import recorder
-from loop_desktop.backends.acp.journal import Header, load_journal
+from loop_desktop.backends.acp.journal import JournalHeader, load_journal
 from loop_desktop.backends.acp.recorder import Recorder
 from loop_desktop.backends.tool_kinds import with_shared_kind
 from loop_desktop.conversation.events import Extend, Put
@@ -60,8 +60,8 @@ def test_a_placeholder_key_or_a_plain_secret_answer_destroys_no_text(monkeypatch
 
 def test_the_agents_history_holds_no_key_with_a_quote_or_backslash(tmp_path):
     remember_named_secrets({"DB_PASSWORD": AWKWARD}, "db")
-    History("0" * 32, tmp_path).add(Prompt(f"{AWKWARD} {json.dumps(AWKWARD)}"))
-    assert History.load("0" * 32, tmp_path).entries[0].text == '[key] "[key]"'
+    SessionLog("0" * 32, tmp_path).add(PromptEntry(f"{AWKWARD} {json.dumps(AWKWARD)}"))
+    assert SessionLog.load("0" * 32, tmp_path).entries[0].text == '[key] "[key]"'
 
 
 def test_the_journal_masks_a_password_in_its_servers_results_and_nowhere_else(tmp_path):
@@ -72,7 +72,7 @@ def test_the_journal_masks_a_password_in_its_servers_results_and_nowhere_else(tm
     conversation = Conversation()
     parts = Text("Upgrade postgres"), call("mcp__db__query"), call("mcp__other__query"), call("bash")
     conversation.apply(Put(Message(key="a", role=Role.ASSISTANT, parts=parts)))
-    header = Header("loop-desktop-journal", 1, "custom", (), "Agent", str(tmp_path))
+    header = JournalHeader("loop-desktop-journal", 1, "custom", (), "Agent", str(tmp_path))
     Recorder(tmp_path / "chat.jsonl", header, conversation, lambda: None)._write([])
     text, *calls = load_journal(tmp_path / "chat.jsonl").messages[0].parts
     assert text.text == "Upgrade postgres"
@@ -84,7 +84,7 @@ async def test_a_key_that_streams_in_slowly_is_masked_in_the_journal(tmp_path, m
     monkeypatch.setattr(recorder, "DELAY_SECONDS", 0)
     remember_named_secrets({"API_TOKEN": "token-0123456789"}, "db")
     conversation = Conversation()
-    header = Header("loop-desktop-journal", 1, "custom", (), "Agent", str(tmp_path))
+    header = JournalHeader("loop-desktop-journal", 1, "custom", (), "Agent", str(tmp_path))
     writer = Recorder(tmp_path / "chat.jsonl", header, conversation, lambda: None)
     for piece in ("It is", " token-01", "234", "56789, to"):
         event = Extend("a", piece)

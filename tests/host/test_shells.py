@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from loop_desktop.host import shells
-from loop_desktop.host.shells import Dialect, Shell, windows_shell
+from loop_desktop.host.shells import Dialect, SystemShell, windows_shell
 
 
 def test_windows_gets_git_bash_else_powershell_else_cmd(tmp_path, monkeypatch):
@@ -29,7 +29,7 @@ def test_windows_gets_git_bash_else_powershell_else_cmd(tmp_path, monkeypatch):
     [('echo "a & b"& exit 3', ['"a & b"'], 3), ("echo one\necho %WORD%!", ["one", "two!"], 0)],
 )
 def test_cmd_gets_a_command_as_it_was_written(command, output, code):
-    shell = Shell(Dialect.CMD, str(Path(os.environ["SYSTEMROOT"], "System32", "cmd.exe")))
+    shell = SystemShell(Dialect.CMD, str(Path(os.environ["SYSTEMROOT"], "System32", "cmd.exe")))
     words, env = shell.running(command, os.environ | {"WORD": "two"})
     done = subprocess.run(words, env=env, capture_output=True, encoding="utf-8")
     assert (done.stdout.splitlines(), done.returncode) == (output, code)
@@ -48,6 +48,6 @@ def test_cmd_gets_a_command_as_it_was_written(command, output, code):
 )
 def test_powershell_gives_plain_output_and_the_true_exit_code(command, words, code):
     variables = {"PYTHON": sys.executable, "POWERSHELL_TELEMETRY_OPTOUT": "1", "POWERSHELL_UPDATECHECK": "Off"}
-    invocation = Shell(Dialect.POWERSHELL, shutil.which("pwsh")).running(command, os.environ | variables)
+    invocation = SystemShell(Dialect.POWERSHELL, shutil.which("pwsh")).running(command, os.environ | variables)
     done = subprocess.run(invocation.words, env=invocation.env, capture_output=True, encoding="utf-8")
     assert (done.stdout.split(), done.returncode) == (words, code)

@@ -66,7 +66,7 @@ def session(home):
 
 @pytest.mark.skipif(not os.path.exists("/proc/self/io") or sys.platform != "linux", reason="needs a count of reads")  # noqa: PTH110
 def test_an_append_reads_little_also_in_a_new_process_and_in_our_own_journal(session):
-    header = journal.Header("loop-desktop-journal", journal.VERSION, "pi", (), "pi", "/project")
+    header = journal.JournalHeader("loop-desktop-journal", journal.VERSION, "pi", (), "pi", "/project")
     call = ToolCall("c", "bash", result=ToolResult("c"))
     records = header, Put(prompt("q", "Serve")), PutCall("a", call), *[journal.Growth("a", "c", "log\n" * 9000)] * 100
     ours = put(journal_path("driven"), b"".join(map(journal.encode, records)))

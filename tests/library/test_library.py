@@ -50,8 +50,8 @@ def save(home):
 
 
 def drive(session, text):
-    header = journal.Header("loop-desktop-journal", journal.VERSION, "pi", (), "pi", "/project")
-    records = header, Put(prompt("q", text)), journal.Summary("", session)
+    header = journal.JournalHeader("loop-desktop-journal", journal.VERSION, "pi", (), "pi", "/project")
+    records = header, Put(prompt("q", text)), journal.JournalSummary("", session)
     put(journal_path("driven"), b"".join(map(journal.encode, records)))
 
 

@@ -137,9 +137,9 @@ def test_an_older_codex_forks_replay_is_dropped_but_siblings_with_equal_counts_a
 
 
 def test_a_journal_counts_only_while_its_agents_file_is_missing(home, capsys):
-    header = journal.Header("loop-desktop-journal", journal.VERSION, "claude", (), "Claude Code", "/project")
+    header = journal.JournalHeader("loop-desktop-journal", journal.VERSION, "claude", (), "Claude Code", "/project")
     reply = Message("a", Role.ASSISTANT, (Text("A"),), NOON, requests=(Request(MODEL, NOON, 300_000),))
-    records = header, Put(prompt("q", "Driven")), Put(reply), journal.Summary("", "s")
+    records = header, Put(prompt("q", "Driven")), Put(reply), journal.JournalSummary("", "s")
     put(journal_path("driven"), b"".join(map(journal.encode, records)))
     assert [row["cost"] for row in ask(capsys, "usage")] == [0.9]
     save(home, "s", turn("Driven"))

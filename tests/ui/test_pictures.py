@@ -14,7 +14,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit
 from loop_desktop.conversation.messages import Image, ToolCall, ToolResult, ToolStatus
 from loop_desktop.conversation.state import Info
 from loop_desktop.timeline.rows import Key
-from loop_desktop.ui.media.images import ImageCache, Kept
+from loop_desktop.ui.media.images import CachedImage, ImageCache
 from loop_desktop.ui.viewers.images import ImageViewer
 from tests import media_files
 from tests.samples import prompt, reply
@@ -231,7 +231,7 @@ def test_a_thumbnail_for_a_dense_screen_fills_the_same_place(show, tmp_path):
 def test_the_cache_keeps_to_its_budget_and_to_what_is_in_sight(qapp):
     image, cache = QImage(10, 10, QImage.Format.Format_RGB32), ImageCache(1200, lambda row: row == 0)
     for number in range(10):
-        cache.put(number, Kept(image, 1, number))
+        cache.put(number, CachedImage(image, 1, number))
     assert [number for number in range(10) if cache.get(number, number)] == [0, 8, 9]
 
 

@@ -23,7 +23,7 @@ from loop_desktop.backends.interface import Ability, Backend, Emit, Unsupported
 from loop_desktop.backends.pictures import DiskShelf, shelving
 from loop_desktop.conversation.events import Event, Insert, Put, Reset, State
 from loop_desktop.conversation.messages import Ending, Image, Message, Role
-from loop_desktop.conversation.state import Commands, Info, Loading, Problem, Prompt, Reply, Timing
+from loop_desktop.conversation.state import Info, Loading, Problem, Prompt, Reply, SlashCommands, Timing
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
 
@@ -59,7 +59,7 @@ class AcpBackend(Backend):
         conversation = self.conversation
         conversation.apply(Reset(tuple(history), tuple(timings)))
         conversation.apply(Info(title, agent.label, self.project, session_id))
-        header = journal.Header(
+        header = journal.JournalHeader(
             "loop-desktop-journal", journal.VERSION, agent.id, agent.arguments, agent.label, self.project
         )
         self._recorder = Recorder(self.path, header, conversation, self._show_problem)
@@ -258,7 +258,7 @@ class AcpBackend(Backend):
     def _update_abilities(self, event: Event | None = None) -> bool:
         known = self._session.capabilities
         before = self.abilities
-        commands = event if isinstance(event, Commands) else self.conversation.commands
+        commands = event if isinstance(event, SlashCommands) else self.conversation.commands
         abilities = Ability.PROMPT | Ability.CLEAR
         if self._session.steers:
             abilities |= Ability.STEER

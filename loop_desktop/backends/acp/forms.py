@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from loop_desktop.backends.acp.fields import Json, at, objects, string
-from loop_desktop.conversation.state import Choice, Question, Reply, Rule
+from loop_desktop.conversation.state import AnswerRule, Choice, Question, Reply
 from loop_desktop.host.language import tr
 
 DECLINED = {"action": "decline"}
@@ -125,13 +125,13 @@ def _titled(option: Json) -> Choice:
     )
 
 
-def _rule(field: Json) -> Rule:
+def _rule(field: Json) -> AnswerRule:
     kind = string(field, "type") if field.get("type") in ("number", "integer") else string(field, "format")
     least, most = (
         next((field[name] for name in names if type(field.get(name)) in (int, float)), None)
         for names in zip(*_BOUNDS, strict=True)
     )
-    return Rule(kind or "text", least, most, string(field, "pattern"))
+    return AnswerRule(kind or "text", least, most, string(field, "pattern"))
 
 
 def _default(name: str, value: Any, choices: tuple[Choice, ...]) -> Reply | None:

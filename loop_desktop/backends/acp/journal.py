@@ -43,7 +43,7 @@ _BUFFER = 256 * 1024
 _PIECES_TO_A_LINE = 16
 
 
-class Header(Value, frozen=True):
+class JournalHeader(Value, frozen=True):
     format: Literal["loop-desktop-journal"]
     version: int
     agent: str
@@ -53,7 +53,7 @@ class Header(Value, frozen=True):
     project: str
 
 
-class Summary(Value, frozen=True, tag="summary"):
+class JournalSummary(Value, frozen=True, tag="summary"):
     """Written again with every turn, so that a listing need read only the end of the file."""
 
     title: str = ""
@@ -77,7 +77,7 @@ class Revision(Value, frozen=True, tag="revision"):
     message: Message
 
 
-Record = events.Event | Summary | Growth | Revision
+Record = events.Event | JournalSummary | Growth | Revision
 _DECODER: msgspec.json.Decoder[Record] = msgspec.json.Decoder(Record)
 
 
@@ -100,12 +100,12 @@ def list_journals() -> list[JournalEntry]:
 def describe_journal(path: Path) -> JournalEntry | None:
     try:
         header = read_header(path)
-        summary = Summary()
+        summary = JournalSummary()
         with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
             start = len(data)
             while (start := data.rfind(b'\n{"type":"summary"', 0, start)) >= 0:
                 record = _decode(data[start + 1 : data.find(b"\n", start + 1)])
-                if isinstance(record, Summary):
+                if isinstance(record, JournalSummary):
                     summary = record
                     break
         updated = path.stat().st_mtime_ns // 1_000_000
@@ -114,13 +114,13 @@ def describe_journal(path: Path) -> JournalEntry | None:
     return JournalEntry(path.stem, summary.title, header.label, header.project, summary.session_id, updated, path)
 
 
-def read_header(path: Path) -> Header:
+def read_header(path: Path) -> JournalHeader:
     try:
         with path.open("rb") as file:
             fields = json.loads(file.readline(1 << 20))
         if fields["version"] > VERSION:
             raise UserError(tr("{path} was saved by a newer Loop Desktop.", path=path))
-        return msgspec.convert(fields, Header)
+        return msgspec.convert(fields, JournalHeader)
     except OSError as error:
         raise _unreadable(path, error) from error
     except (ValueError, LookupError, TypeError) as error:
@@ -154,7 +154,7 @@ class JournalReader:
     def __init__(self, path: Path, conversation: Conversation) -> None:
         self.header = read_header(path)
         self.conversation = conversation
-        self.summary = Summary()
+        self.summary = JournalSummary()
         self.skipped = 0
         self.saved_at = 0
         self.position = 0
@@ -199,7 +199,7 @@ class JournalReader:
             if self._streamed or (last.key, last.thinking) != (record.key, record.thinking):
                 self._catch_up()
             self._texts.append(record)
-        elif isinstance(record, Summary):
+        elif isinstance(record, JournalSummary):
             self.summary = record
         elif isinstance(record, Revision):
             self._catch_up()
@@ -286,10 +286,10 @@ def _with_parts(event: events.Event, change: Callable[[str, Part], Part]) -> eve
     return event
 
 
-def encode(record: Record | Header) -> bytes:
+def encode(record: Record | JournalHeader) -> bytes:
     """Return one line, with no API key in it."""
     line = _encode(record)
-    if any(_encode(key)[1:-2] in line for key in known_keys()) and not isinstance(record, Header):
+    if any(_encode(key)[1:-2] in line for key in known_keys()) and not isinstance(record, JournalHeader):
         return (
             json.dumps(_censored(msgspec.to_builtins(record, enc_hook=loaded)), separators=(",", ":")).encode() + b"\n"
         )
@@ -305,7 +305,7 @@ def _censored(value: Any) -> Any:
     return without_keys(value) if isinstance(value, str) else value
 
 
-def _encode(record: Record | Header | str) -> bytes:
+def _encode(record: Record | JournalHeader | str) -> bytes:
     try:
         return msgspec.json.encode(record, enc_hook=loaded) + b"\n"
     except UnicodeEncodeError:

@@ -11,10 +11,10 @@ from msgspec.structs import replace
 from loop_desktop.backends.acp.journal import (
     TORN,
     Growth,
-    Header,
+    JournalHeader,
+    JournalSummary,
     Record,
     Revision,
-    Summary,
     encode,
     records_of,
     snapshot,
@@ -38,7 +38,9 @@ _LOOK_BACK = 64
 class Recorder:
     """Nothing is written before `begin`, so a chat that is only looked at leaves no file and changes none."""
 
-    def __init__(self, path: Path, header: Header, conversation: Conversation, changed: Callable[[], None]) -> None:
+    def __init__(
+        self, path: Path, header: JournalHeader, conversation: Conversation, changed: Callable[[], None]
+    ) -> None:
         self.path = path
         self.failure = ""
         """Why the last write failed; `changed` is called when this changes. Writing then waits for `flush`."""
@@ -125,7 +127,7 @@ class Recorder:
             self._written_calls.clear()
         records = [record for event in pending for record in self._shortened(event)]
         if any(isinstance(event, Info | Timing) for event in pending):
-            records.append(Summary(self._conversation.title, self._conversation.info.session_id))
+            records.append(JournalSummary(self._conversation.title, self._conversation.info.session_id))
         data = b"".join(map(encode, records))
         if not exists:
             write_atomically(self.path, encode(self._header) + data)

@@ -99,7 +99,7 @@ class AgentSession:
         """Return the running agent, started if need be, or raise `AgentUnavailable`."""
         if self._starting is None:
             self._starting = asyncio.create_task(self._start())
-            # After Stop nobody timeouts for it, and its failure would be logged as a fault of ours.
+            # After Stop nobody waits for it, and its failure would be logged as a fault of ours.
             self._starting.add_done_callback(lambda start: start.cancelled() or start.exception())
         self.touch()
         return await asyncio.shield(self._starting)

@@ -18,7 +18,7 @@ from loop_desktop.backends.interface import Emit
 from loop_desktop.conversation.events import Put, PutCall
 from loop_desktop.conversation.messages import Ending, Message, Notice, Role, Step, Text, ToolStatus, Verdict
 from loop_desktop.conversation.reducer import Conversation
-from loop_desktop.conversation.state import Activity, Choice, Commands, Limit, Plan
+from loop_desktop.conversation.state import Activity, Choice, Limit, Plan, SlashCommands
 from loop_desktop.host.clock import now_ms
 from loop_desktop.host.language import tr
 from loop_desktop.host.signals import Signal
@@ -355,7 +355,7 @@ class Updates:
             if name := string(entry, "skill") or string(entry, "name"):
                 choices = skills if entry.get("skill") else commands
                 choices.append(Choice(name, name, string(entry, "description")))
-        self._emit(Commands(tuple(commands), tuple(skills)))
+        self._emit(SlashCommands(tuple(commands), tuple(skills)))
 
     def _mode(self, update: Json) -> None:
         self._unlisted_mode = ""

@@ -33,7 +33,7 @@ def parts_of(content: object, status: ToolStatus = ToolStatus.WAITING) -> tuple[
     parts: list[Part] = []
     for block in mappings(content):
         try:
-            parts += pi.parts_of(msgspec.convert({"role": "", "content": [block]}, pi.SavedMessage).content, status)
+            parts += pi.parts_of(msgspec.convert({"role": "", "content": [block]}, pi.PiMessage).content, status)
         except msgspec.ValidationError:
             continue
     return tuple(parts)

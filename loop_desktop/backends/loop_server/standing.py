@@ -14,17 +14,17 @@ from loop_desktop.conversation.messages import ToolCall
 from loop_desktop.conversation.state import (
     Activity,
     Answer,
+    AnswerRule,
     Approval,
     Choice,
-    Commands,
     Option,
     Options,
     Problem,
     Question,
     Questions,
     Reply,
-    Rule,
     Run,
+    SlashCommands,
     Usage,
 )
 from loop_desktop.host.language import tr, translatable
@@ -118,8 +118,8 @@ def options_of(mirror: Mirror, models: list[Json]) -> Options:
     return Options(tuple(options))
 
 
-def commands_of(skills: list[Json]) -> Commands:
-    return Commands(
+def commands_of(skills: list[Json]) -> SlashCommands:
+    return SlashCommands(
         skills=tuple(Choice(*(string(s.get(name)) for name in ("handle", "name", "description"))) for s in skills)
     )
 
@@ -186,4 +186,4 @@ def _question(question: Json) -> Question:
         for option in mappings(question.get("options"))
     )
     name, text, recommended = (string(question.get(field)) for field in ("id", "text", "recommendedOptionId"))
-    return Question(name, text, choices, recommended, rule=Rule(most=_LONGEST_ANSWER))
+    return Question(name, text, choices, recommended, rule=AnswerRule(most=_LONGEST_ANSWER))

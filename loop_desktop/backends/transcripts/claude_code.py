@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from loop_desktop.backends.transcripts.claude_code_output import MovedOutput
 from loop_desktop.backends.transcripts.claude_code_queue import TypedAhead
 from loop_desktop.backends.transcripts.claude_code_records import (
-    Block,
+    ContentBlock,
     Record,
     SavedMessage,
     parts_of,
@@ -20,7 +20,7 @@ from loop_desktop.backends.transcripts.claude_code_records import (
 from loop_desktop.backends.transcripts.claude_code_text import INTERRUPTION, classify, rejection_words, without_context
 from loop_desktop.backends.transcripts.claude_code_usage import SavedUsage, largest, requests_of
 from loop_desktop.backends.transcripts.history import ROOT
-from loop_desktop.backends.transcripts.reader import Place, home_of
+from loop_desktop.backends.transcripts.reader import SaveFolder, home_of
 from loop_desktop.backends.transcripts.records import (
     RecordReader,
     mapping,
@@ -75,7 +75,7 @@ class ClaudeCodeReader(RecordReader[Record]):
         """The latest reply, while no record has said how long its turn took."""
         self._latest_usage: SavedUsage | None = None
         self._side_requests: dict[str, tuple[Request, ...]] = {}
-        self._early_results: dict[str, tuple[int, Record, Block]] = {}
+        self._early_results: dict[str, tuple[int, Record, ContentBlock]] = {}
         """By call id, the results that are shown alone because their call has not come, each after its node."""
 
     @staticmethod
@@ -85,10 +85,12 @@ class ClaudeCodeReader(RecordReader[Record]):
         )
 
     @staticmethod
-    def places() -> list[Place]:
+    def places() -> list[SaveFolder]:
         patterns = "*/*.jsonl", "*/*/subagents/agent-*.jsonl", "*/*/subagents/workflows/*/agent-*.jsonl"
         return [
-            Place(home_of("CLAUDE_CONFIG_DIR", ".claude") / "projects", patterns, companions=("{stem}/tool-results/*",))
+            SaveFolder(
+                home_of("CLAUDE_CONFIG_DIR", ".claude") / "projects", patterns, companions=("{stem}/tool-results/*",)
+            )
         ]
 
     def finish(self, tail: bytes) -> bool:
@@ -223,7 +225,7 @@ class ClaudeCodeReader(RecordReader[Record]):
             self.history.skipped += 1
 
     def _read_queue(self, record: Record) -> None:
-        content = msgspec.convert(record.content, str | list[Block] | None)
+        content = msgspec.convert(record.content, str | list[ContentBlock] | None)
         if parts := self._queue.apply(record.operation, parts_of(content)):
             message = Message(self.history.next_key(), Role.USER, tuple(parts), milliseconds(record.timestamp))
             self._end_turn()
@@ -276,7 +278,7 @@ class ClaudeCodeReader(RecordReader[Record]):
         history.add_parts(joined, new, time=time, ending=ending)
         return max(joined, node)
 
-    def _read_mixed_reply(self, record: Record, message: SavedMessage, blocks: list[Block], node: int) -> int:
+    def _read_mixed_reply(self, record: Record, message: SavedMessage, blocks: list[ContentBlock], node: int) -> int:
         """Read a reply that also holds the results of tools which ran on the provider's server."""
         known = [block for block in blocks if parts_of([block])]
         node = self._read_reply(record, replace(message, content=known), node)
@@ -292,7 +294,7 @@ class ClaudeCodeReader(RecordReader[Record]):
         requests = requests_of(line.usage, line.model or "", line.id or "", reply.time)
         self.history.update(node, replace(reply, requests=largest(reply.requests, requests)))
 
-    def _read_result(self, record: Record, block: Block, *, alone: bool) -> None:
+    def _read_result(self, record: Record, block: ContentBlock, *, alone: bool) -> None:
         history = self.history
         call = history.call(block.tool_use_id or "")
         result = result_of(block, call, self._moved)
@@ -320,7 +322,7 @@ class ClaudeCodeReader(RecordReader[Record]):
         else:
             self.history.update(shown, replace(self.history.messages[shown], parts=message.parts))
 
-    def _read_user(self, record: Record, content: str | list[Block] | None) -> None:
+    def _read_user(self, record: Record, content: str | list[ContentBlock] | None) -> None:
         if isinstance(content, list):
             results = [block for block in content if block.type == "tool_result"]
         else:

@@ -37,7 +37,7 @@ _TOOLS = {
 _CALLS = "tool_use", "server_tool_use", "mcp_tool_use"
 
 
-class Block(msgspec.Struct, gc=False):
+class ContentBlock(msgspec.Struct, gc=False):
     type: str = ""
     text: str | None = None
     thinking: str | None = None
@@ -57,13 +57,13 @@ class SavedMessage(msgspec.Struct, gc=False):
     model: str | None = None
     stop_reason: str | None = None
     usage: SavedUsage | None = None
-    content: str | list[Block] | None = None
+    content: str | list[ContentBlock] | None = None
 
 
 class _Attachment(msgspec.Struct, gc=False, rename="camel"):
     type: Any = None
     command_mode: Any = None
-    prompt: str | list[Block] | None = None
+    prompt: str | list[ContentBlock] | None = None
 
 
 class _Hunk(msgspec.Struct, gc=False, rename="camel"):
@@ -110,7 +110,7 @@ class Record(msgspec.Struct, gc=False, rename="camel"):
     """Left undecoded for most tools, whose result it repeats."""
 
 
-def parts_of(content: str | list[Block] | None) -> list[Part]:
+def parts_of(content: str | list[ContentBlock] | None) -> list[Part]:
     if isinstance(content, str):
         return [Text(content)]
     parts: list[Part] = []
@@ -131,7 +131,7 @@ def parts_of(content: str | list[Block] | None) -> list[Part]:
     return parts
 
 
-def result_of(block: Block, call: ToolCall | None, moved: MovedOutput) -> ToolResult:
+def result_of(block: ContentBlock, call: ToolCall | None, moved: MovedOutput) -> ToolResult:
     content = block.content
     failed = bool(block.is_error)
     code = None

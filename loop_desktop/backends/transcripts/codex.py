@@ -16,7 +16,7 @@ from loop_desktop.backends.transcripts.codex_names import NAMES_FILE, name_by_pa
 from loop_desktop.backends.transcripts.codex_text import reply_text, typed_text
 from loop_desktop.backends.transcripts.codex_usage import TokenCounter
 from loop_desktop.backends.transcripts.history import ROOT
-from loop_desktop.backends.transcripts.reader import Place, home_of
+from loop_desktop.backends.transcripts.reader import SaveFolder, home_of
 from loop_desktop.backends.transcripts.records import RecordReader, image_at, mapping, mappings, milliseconds, string
 from loop_desktop.conversation.branches import text_without_note
 from loop_desktop.conversation.messages import (
@@ -95,17 +95,17 @@ class CodexReader(RecordReader[_Record]):
         return records[0].get("type") == "session_meta" and "payload" in records[0]
 
     @staticmethod
-    def places() -> list[Place]:
+    def places() -> list[SaveFolder]:
         home = home_of("CODEX_HOME", ".codex")
         names = ("rollout-*.jsonl", "rollout-*.jsonl.zst")
         return [
-            Place(
+            SaveFolder(
                 home / "sessions",
                 tuple(days + name for name in names for days in ("", "*/*/*/")),
                 home / NAMES_FILE,
                 name_by_path,
             ),
-            Place(home / "archived_sessions", names, home / NAMES_FILE, name_by_path),
+            SaveFolder(home / "archived_sessions", names, home / NAMES_FILE, name_by_path),
         ]
 
     def read_earlier(self, lines: Sequence[bytes]) -> Iterator[None]:

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from loop_desktop.backends.copilot_todos import Todos
 from loop_desktop.backends.pictures import saved_image
 from loop_desktop.backends.transcripts.history import ROOT
-from loop_desktop.backends.transcripts.reader import Place, home_of
+from loop_desktop.backends.transcripts.reader import SaveFolder, home_of
 from loop_desktop.backends.transcripts.records import RecordReader, count, mapping, mappings, milliseconds, string
 from loop_desktop.backends.transcripts.tools import envelope_changes, tool_call
 from loop_desktop.conversation.messages import (
@@ -81,9 +81,9 @@ class CopilotReader(RecordReader[Data]):
         return records[0].get("type") == "session.start" and "sessionId" in mapping(records[0].get("data"))
 
     @staticmethod
-    def places() -> list[Place]:
+    def places() -> list[SaveFolder]:
         folder = home_of("COPILOT_HOME", ".copilot") / "session-state"
-        return [Place(folder, ("*/events.jsonl",), companions=("workspace.yaml",))]
+        return [SaveFolder(folder, ("*/events.jsonl",), companions=("workspace.yaml",))]
 
     def finish(self, tail: bytes) -> bool:
         used = super().finish(tail)

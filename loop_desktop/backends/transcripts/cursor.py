@@ -11,7 +11,7 @@ import msgspec
 from msgspec.structs import replace
 
 from loop_desktop.backends.tool_kinds import as_mcp_call
-from loop_desktop.backends.transcripts.reader import Place
+from loop_desktop.backends.transcripts.reader import SaveFolder
 from loop_desktop.backends.transcripts.records import RecordReader, mapping, mappings, milliseconds, string
 from loop_desktop.backends.transcripts.tools import envelope_changes, tool_call
 from loop_desktop.conversation.messages import Ending, FileChange, Message, Part, Role, Text, ToolCall, ToolKind
@@ -52,9 +52,9 @@ class CursorReader(RecordReader[Data]):
         return is_message or first.get("type") == "turn_ended"
 
     @staticmethod
-    def places() -> list[Place]:
+    def places() -> list[SaveFolder]:
         patterns = tuple(f"*/{_FOLDER}/{inner}*.jsonl" for inner in ("", "*/", "*/subagents/"))
-        return [Place(Path.home() / ".cursor" / "projects", patterns)]
+        return [SaveFolder(Path.home() / ".cursor" / "projects", patterns)]
 
     def read(self, record: Data) -> None:
         history = self.history

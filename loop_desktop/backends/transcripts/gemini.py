@@ -9,7 +9,7 @@ import msgspec
 from msgspec.structs import replace
 
 from loop_desktop.backends.pictures import saved_image
-from loop_desktop.backends.transcripts.reader import Place, home_of
+from loop_desktop.backends.transcripts.reader import SaveFolder, home_of
 from loop_desktop.backends.transcripts.records import RecordReader, count, mapping, mappings, milliseconds, string
 from loop_desktop.backends.transcripts.tools import number_after, tool_call, with_patch
 from loop_desktop.conversation.messages import (
@@ -52,9 +52,11 @@ class GeminiReader(RecordReader[dict[str, Any]]):
         return records[0].keys() >= {"sessionId", "projectHash"}
 
     @staticmethod
-    def places() -> list[Place]:
+    def places() -> list[SaveFolder]:
         patterns = "*/chats/session-*.jsonl", "*/chats/session-*.json", "*/chats/*/*.jsonl"
-        return [Place(home_of("GEMINI_CLI_HOME", "") / ".gemini" / "tmp", patterns, companions=("../.project_root",))]
+        return [
+            SaveFolder(home_of("GEMINI_CLI_HOME", "") / ".gemini" / "tmp", patterns, companions=("../.project_root",))
+        ]
 
     def read(self, record: dict[str, Any]) -> None:
         if "type" in record:

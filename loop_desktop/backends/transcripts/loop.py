@@ -13,7 +13,7 @@ from loop_desktop.backends.pictures import note_lines
 from loop_desktop.backends.transcripts import pi
 from loop_desktop.backends.transcripts.lines import PIECE, LineFile
 from loop_desktop.backends.transcripts.loop_tools import exit_code_in, with_verdict
-from loop_desktop.backends.transcripts.reader import Place, home_of
+from loop_desktop.backends.transcripts.reader import SaveFolder, home_of
 from loop_desktop.backends.transcripts.records import RecordReader, mapping, mappings, milliseconds, string
 from loop_desktop.conversation.messages import Ending, File, Message, Notice, Part, Role, Text, ToolStatus
 from loop_desktop.host.decoding import LineSplitter, parse_json
@@ -24,8 +24,8 @@ _ATTACHED = "Attached UTF-8 text file (reference content):\n"
 ENDINGS = pi.ENDINGS | dict.fromkeys(("length", "deferred"), Ending.FAILED)
 
 
-class LoopReader(RecordReader[pi.SavedMessage]):
-    decoder = msgspec.json.Decoder(pi.SavedMessage)
+class LoopReader(RecordReader[pi.PiMessage]):
+    decoder = msgspec.json.Decoder(pi.PiMessage)
     # Loop saves by writing the header again, and the header holds the timings.
     appendable = False
 
@@ -44,8 +44,8 @@ class LoopReader(RecordReader[pi.SavedMessage]):
         return records[0].get("format") == "loop-session"
 
     @staticmethod
-    def places() -> list[Place]:
-        return [Place(home_of("LOOP_DATA_DIR", ".loop") / "sessions", ("*/*.jsonl", "*/*/meta.json"))]
+    def places() -> list[SaveFolder]:
+        return [SaveFolder(home_of("LOOP_DATA_DIR", ".loop") / "sessions", ("*/*.jsonl", "*/*/meta.json"))]
 
     def feed(self, lines: Sequence[bytes]) -> None:
         for line in filter(bytes.strip, lines):
@@ -116,7 +116,7 @@ class LoopReader(RecordReader[pi.SavedMessage]):
             if type(turn) is int:
                 self._skills[turn] = tuple(string(skill.get("name")) for skill in mappings(context.get("skills")))
 
-    def read(self, message: pi.SavedMessage) -> None:
+    def read(self, message: pi.PiMessage) -> None:
         history = self.history
         time = milliseconds(message.timestamp)
         if message.role == "user":

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from loop_desktop.backends.decisions import with_decision
 from loop_desktop.backends.transcripts.history import ROOT, History
 from loop_desktop.backends.transcripts.opencode_newer import as_older
-from loop_desktop.backends.transcripts.reader import Place, home_of
+from loop_desktop.backends.transcripts.reader import SaveFolder, home_of
 from loop_desktop.backends.transcripts.records import (
     RecordReader,
     count,
@@ -64,20 +64,20 @@ class OpenCodeReader(RecordReader[dict[str, Any]]):
         return isinstance(records[0].get("info"), dict) and isinstance(records[0].get("messages"), list)
 
     @staticmethod
-    def places() -> list[Place]:
+    def places() -> list[SaveFolder]:
         folder = home_of("XDG_DATA_HOME", ".local/share") / "opencode"
-        places = [Place(folder, ("opencode.db", "opencode-*.db"))]
+        places = [SaveFolder(folder, ("opencode.db", "opencode-*.db"))]
         if chosen := os.environ.get("OPENCODE_DB"):
             from glob import escape
 
             path = folder / Path(chosen).expanduser()
-            places.append(Place(path.parent, (escape(path.name),)))
+            places.append(SaveFolder(path.parent, (escape(path.name),)))
         return places
 
     def read(self, export: dict[str, Any]) -> None:
         info = export["info"]
         read_info(self.history, info)
-        session = Session(self.history, info.get("revert"))
+        session = SessionBuilder(self.history, info.get("revert"))
         for message in map(mapping, export["messages"]):
             if "type" in message:
                 session.add_newer(message)
@@ -86,7 +86,7 @@ class OpenCodeReader(RecordReader[dict[str, Any]]):
         session.end()
 
 
-class Session:
+class SessionBuilder:
     """Takes a session's messages in order. `/undo` deletes none of them: `revert` names the first it took back."""
 
     def __init__(self, history: History, revert: object) -> None:

@@ -93,7 +93,7 @@ class StoredSession:
         with _connect(self._path) as database:
             # Every statement is fetched whole, so that no read stays open while OpenCode writes.
             listed = _messages(database, session.id)
-            reading = opencode.Session(history, parse_json(session.revert.encode()))
+            reading = opencode.SessionBuilder(history, parse_json(session.revert.encode()))
             for start in range(0, len(listed), _MESSAGES_AT_ONCE):
                 _read_messages(database, listed[start : start + _MESSAGES_AT_ONCE], reading)
                 yield start / len(listed)
@@ -137,7 +137,7 @@ def _messages(database: sqlite3.Connection, session: str) -> list[_Listed]:
     return list(merge(newer, [message for message in older if message.time > copied_until], key=lambda m: m.time))
 
 
-def _read_messages(database: sqlite3.Connection, listed: list[_Listed], session: opencode.Session) -> None:
+def _read_messages(database: sqlite3.Connection, listed: list[_Listed], session: opencode.SessionBuilder) -> None:
     def select(query: str, *, is_newer: bool) -> list[tuple[str, Any, dict[str, Any]]]:
         ids = [message.id for message in listed if message.is_newer == is_newer]
         rows = database.execute(query.format(",".join("?" * len(ids))), ids).fetchall() if ids else []

@@ -8,7 +8,7 @@ from typing import Any
 import msgspec
 
 from loop_desktop.backends.transcripts import opencode
-from loop_desktop.backends.transcripts.reader import Place, home_of
+from loop_desktop.backends.transcripts.reader import SaveFolder, home_of
 from loop_desktop.backends.transcripts.records import RecordReader, mapping, milliseconds, string
 from loop_desktop.host.decoding import parse_json
 
@@ -24,8 +24,10 @@ class OpenCodeTreeReader(RecordReader[dict[str, Any]]):
         return string(records[0].get("id")).startswith("ses") and "created" in mapping(records[0].get("time"))
 
     @staticmethod
-    def places() -> list[Place]:
-        return [Place(home_of("XDG_DATA_HOME", ".local/share") / "opencode" / "storage" / "session", ("*/*.json",))]
+    def places() -> list[SaveFolder]:
+        return [
+            SaveFolder(home_of("XDG_DATA_HOME", ".local/share") / "opencode" / "storage" / "session", ("*/*.json",))
+        ]
 
     def read(self, info: dict[str, Any]) -> None:
         opencode.read_info(self.history, info)
@@ -34,7 +36,7 @@ class OpenCodeTreeReader(RecordReader[dict[str, Any]]):
     def read_elsewhere(self) -> Iterator[float]:
         messages = self._records("message", self.history.info.session_id)
         messages.sort(key=lambda message: milliseconds(mapping(message.get("time")).get("created")) or 0)
-        session = opencode.Session(self.history, self._revert)
+        session = opencode.SessionBuilder(self.history, self._revert)
         for done, message in enumerate(messages):
             session.add(message, self._records("part", string(message.get("id"))))
             yield done / len(messages)

@@ -8,7 +8,7 @@ import msgspec
 
 from loop_desktop.backends.pictures import saved_image
 from loop_desktop.backends.transcripts.history import ROOT, History
-from loop_desktop.backends.transcripts.reader import Place, home_of
+from loop_desktop.backends.transcripts.reader import SaveFolder, home_of
 from loop_desktop.backends.transcripts.records import Count, RecordReader, milliseconds, string
 from loop_desktop.backends.transcripts.tools import number_after, tool_call, with_patch
 from loop_desktop.conversation.messages import (
@@ -78,7 +78,7 @@ class _Usage(msgspec.Struct, gc=False, rename="camel"):
     cost: _Cost | None = None
 
 
-class SavedMessage(msgspec.Struct, gc=False, rename="camel"):
+class PiMessage(msgspec.Struct, gc=False, rename="camel"):
     role: str
     content: str | list[_Block] | None = None
     timestamp: Any = None
@@ -103,7 +103,7 @@ class _Entry(msgspec.Struct, gc=False, rename="camel"):
     parent_id: str | None = ""
     """None starts a new root; version 1 has no such field."""
     timestamp: Any = None
-    message: SavedMessage | None = None
+    message: PiMessage | None = None
     content: str | list[_Block] | None = None
     display: Any = False
     summary: Any = None
@@ -122,8 +122,8 @@ class PiReader(RecordReader[_Entry]):
         return records[0].get("type") == "session" and records[0].keys() >= {"id", "cwd"}
 
     @staticmethod
-    def places() -> list[Place]:
-        return [Place(home_of("PI_CODING_AGENT_DIR", ".pi/agent") / "sessions", ("*.jsonl", "*/*.jsonl"))]
+    def places() -> list[SaveFolder]:
+        return [SaveFolder(home_of("PI_CODING_AGENT_DIR", ".pi/agent") / "sessions", ("*.jsonl", "*/*.jsonl"))]
 
     def read(self, entry: _Entry) -> None:
         history = self.history
@@ -156,7 +156,7 @@ class PiReader(RecordReader[_Entry]):
         elif entry.display:
             self._add_notice(Notice.INFO, parts_of(entry.content), entry)
 
-    def _read_message(self, message: SavedMessage, entry: _Entry) -> None:
+    def _read_message(self, message: PiMessage, entry: _Entry) -> None:
         history = self.history
         role = message.role
         if role == "assistant":
@@ -174,7 +174,7 @@ class PiReader(RecordReader[_Entry]):
         elif role not in _HIDDEN_ROLES:
             history.skipped += 1
 
-    def _read_reply(self, message: SavedMessage, entry: _Entry) -> None:
+    def _read_reply(self, message: PiMessage, entry: _Entry) -> None:
         history = self.history
         ending = ENDINGS.get(message.stop_reason or "", _DONE)
         aborted = ending is _ABORTED
@@ -261,7 +261,7 @@ def parts_of(content: str | list[_Block] | None, status: ToolStatus = ToolStatus
     return tuple(parts)
 
 
-def add_result(history: History, message: SavedMessage) -> None:
+def add_result(history: History, message: PiMessage) -> None:
     content = message.content
     call_id = message.tool_call_id or ""
     images: tuple[Image, ...] = ()

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from loop_desktop.backends.transcripts.gemini import parts_of
 from loop_desktop.backends.transcripts.history import ROOT
-from loop_desktop.backends.transcripts.reader import Place, home_of
+from loop_desktop.backends.transcripts.reader import SaveFolder, home_of
 from loop_desktop.backends.transcripts.records import RecordReader, count, mapping, mappings, milliseconds, string
 from loop_desktop.backends.transcripts.tools import tool_call, with_patch
 from loop_desktop.conversation.messages import (
@@ -56,10 +56,10 @@ class QwenReader(RecordReader[Data]):
         return any("uuid" in record and "parts" in mapping(record.get("message")) for record in records)
 
     @staticmethod
-    def places() -> list[Place]:
+    def places() -> list[SaveFolder]:
         homes = {home_of(variable, ".qwen") for variable in ("QWEN_RUNTIME_DIR", "QWEN_HOME")}
         patterns = "*/chats/*.jsonl", "*/subagents/*/agent-*.jsonl"
-        return [Place(home / "projects", patterns, companions=("{stem}.meta.json",)) for home in sorted(homes)]
+        return [SaveFolder(home / "projects", patterns, companions=("{stem}.meta.json",)) for home in sorted(homes)]
 
     def read(self, record: Data) -> None:
         history = self.history

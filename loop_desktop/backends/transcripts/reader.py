@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from loop_desktop.backends.transcripts.history import History
 
 
-class Place(NamedTuple):
+class SaveFolder(NamedTuple):
     """A folder in which an agent saves, and its transcripts there as glob patterns with one `*` per level."""
 
     folder: Path
@@ -51,7 +51,7 @@ class Reader(ABC):
         """Tell from a file's first JSON records whether it is in this format."""
 
     @staticmethod
-    def places() -> list[Place]:
+    def places() -> list[SaveFolder]:
         return []
 
     def read_earlier(self, lines: Sequence[bytes]) -> Iterator[None]:

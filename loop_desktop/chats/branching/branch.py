@@ -23,7 +23,7 @@ from loop_desktop.changes.ledger import load_ledger
 from loop_desktop.changes.worktrees.making import Start
 from loop_desktop.chats.agents import AgentChoice
 from loop_desktop.chats.branching.cuts import fork_point, turn_starts, without_dividers
-from loop_desktop.chats.branching.links import Link, save_link, show_branches
+from loop_desktop.chats.branching.links import SourceLink, save_link, show_branches
 from loop_desktop.chats.chat import Chat
 from loop_desktop.chats.open_chats import OpenChats
 from loop_desktop.conversation.branches import ForkPoint, Origin, divider_key
@@ -114,7 +114,7 @@ class Branch:
             if (address := self.source.backend.address) and conversation.messages:
                 after = (self._kept[-1] if self._kept else conversation.messages[0]).key
                 await save_link(
-                    self.id, Link(1, address, conversation.info.session_id, after, self.agent_label, now_ms())
+                    self.id, SourceLink(1, address, conversation.info.session_id, after, self.agent_label, now_ms())
                 )
             await write_in_slices(path, self._lines(folder, origin))
         except BaseException:
@@ -159,11 +159,13 @@ class Branch:
 
     def _lines(self, folder: str, origin: Origin) -> Iterator[bytes]:
         agent = self._agent
-        header = journal.Header("loop-desktop-journal", journal.VERSION, agent.id, agent.arguments, agent.label, folder)
+        header = journal.JournalHeader(
+            "loop-desktop-journal", journal.VERSION, agent.id, agent.arguments, agent.label, folder
+        )
         yield journal.encode(header)
         for event in self._events(folder, origin):
             yield from map(journal.encode, journal.records_of(event))
-        yield journal.encode(journal.Summary(self._title()))
+        yield journal.encode(journal.JournalSummary(self._title()))
 
     def _events(self, folder: str, origin: Origin) -> Iterator[Event]:
         conversation = self.source.conversation

@@ -20,7 +20,7 @@ from loop_desktop.host.stored_json import read_stored
 _NAME = "link.json"
 
 
-class Link(msgspec.Struct, frozen=True):
+class SourceLink(msgspec.Struct, frozen=True):
     version: Literal[1]
     source: ChatAddress
     session: str
@@ -31,7 +31,7 @@ class Link(msgspec.Struct, frozen=True):
     time: int
 
 
-async def save_link(branch: str, link: Link) -> None:
+async def save_link(branch: str, link: SourceLink) -> None:
     await write_in_slices(folder_of(branch) / _NAME, [msgspec.json.encode(link)])
 
 
@@ -39,7 +39,7 @@ def address_of(branch: str) -> FileAddress:
     return FileAddress(str(journal_path(branch)))
 
 
-def load_link(branch: str) -> Link | None:
+def load_link(branch: str) -> SourceLink | None:
     return _read(folder_of(branch) / _NAME)
 
 
@@ -56,15 +56,15 @@ async def show_branches(chat: Chat) -> None:
             chat.apply(Branches(after, own))
 
 
-def _all_links() -> Iterator[tuple[str, Link]]:
+def _all_links() -> Iterator[tuple[str, SourceLink]]:
     for path in branches_folder().glob(f"*/{_NAME}"):
         branch = path.parent.name
         if journal_path(branch).exists() and (link := _read(path)):
             yield branch, link
 
 
-def _read(path: Path) -> Link | None:
+def _read(path: Path) -> SourceLink | None:
     """Without its link, either chat is still whole."""
     with contextlib.suppress(UserError):
-        return read_stored(path, 1, Link)
+        return read_stored(path, 1, SourceLink)
     return None

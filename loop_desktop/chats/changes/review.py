@@ -7,12 +7,12 @@ from collections.abc import Iterable, Sequence
 from msgspec.structs import replace
 
 from loop_desktop.changes.from_calls import CallDiffs
-from loop_desktop.changes.progress import Progress, load_progress, save_progress
+from loop_desktop.changes.progress import ReviewProgress, load_progress, save_progress
 from loop_desktop.changes.review import ReviewedFile
 from loop_desktop.chats.changes import scopes
 from loop_desktop.chats.changes.comments import followed
 from loop_desktop.chats.changes.file_review import FileReview
-from loop_desktop.chats.changes.rows import FileRow, GapRow, GroupRow, RemarkRow
+from loop_desktop.chats.changes.rows import FileHeadingRow, GapRow, GroupRow, RemarkRow
 from loop_desktop.chats.changes.scopes import Scope, Source
 from loop_desktop.chats.changes.tracker import Tracker
 from loop_desktop.chats.chat import Chat
@@ -47,7 +47,7 @@ class Review:
         self.display = Display()
         self.source = Source(CallDiffs({}))
         self.files: dict[str, FileReview] = {}
-        self.progress = Progress()
+        self.progress = ReviewProgress()
         self.prompt = prompt
         self.changed: Signal[[Change]] = Signal()
         self._follows_latest = not prompt
@@ -213,10 +213,10 @@ class Review:
         comments = [comment for comment in self.comments if comment.path == file.difference.path]
         return _sheet(file.name, [self._heading(file, undoable), *review.rows(comments)])
 
-    def _heading(self, file: ReviewedFile, undoable: set[str]) -> FileRow:
+    def _heading(self, file: ReviewedFile, undoable: set[str]) -> FileHeadingRow:
         can_undo = file.group == "unstaged" or file.difference.path in undoable
         undone = not can_undo and file.difference.path in self._undone
-        return FileRow(heading_key(file.name), False, file, self.is_viewed(file), can_undo, undone)
+        return FileHeadingRow(heading_key(file.name), False, file, self.is_viewed(file), can_undo, undone)
 
     def _apply(self, event: Event) -> None:
         self.changed.emit(self.conversation.apply(event))

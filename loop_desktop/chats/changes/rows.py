@@ -21,7 +21,7 @@ class GroupRow(Row, frozen=True):
         return f"{title} · {self.count:,}"
 
 
-class FileRow(Disclosure, frozen=True):
+class FileHeadingRow(Disclosure, frozen=True):
     file: ReviewedFile
     viewed: bool
     can_undo: bool

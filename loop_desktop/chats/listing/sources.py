@@ -19,7 +19,7 @@ from loop_desktop.host.errors import UserError, reason
 from loop_desktop.host.folders import data_folder
 from loop_desktop.host.language import tr
 from loop_desktop.host.signals import Signal
-from loop_desktop.library.entries import Entry, Hit, Progress, Scope
+from loop_desktop.library.entries import Entry, Hit, Progress, SearchScope
 from loop_desktop.library.index import IndexDamaged
 from loop_desktop.library.library import Library
 from loop_desktop.library.marks import MarkStore
@@ -64,7 +64,7 @@ class ChatSource(ABC):
     async def delete(self, entry: Entry) -> None:
         raise UserError(tr("This chat cannot do that."))
 
-    async def search(self, query: str, scope: Scope, *, counted: bool = False) -> list[Hit]:
+    async def search(self, query: str, scope: SearchScope, *, counted: bool = False) -> list[Hit]:
         return []
 
     async def key_in(self, chat: Chat, hit: Hit) -> str:
@@ -184,7 +184,7 @@ class LibrarySource(ChatSource):
         await asyncio.to_thread(shutil.rmtree, folder_of(entry.id), ignore_errors=True)
         await asyncio.to_thread(forget_chat, entry.id)
 
-    async def search(self, query: str, scope: Scope, *, counted: bool = False) -> list[Hit]:
+    async def search(self, query: str, scope: SearchScope, *, counted: bool = False) -> list[Hit]:
         hits = await asyncio.to_thread(self.library.search, query, scope=scope, counted=counted)
         return [hit for hit in hits if hit.entry.id not in self._deleted]
 

@@ -12,16 +12,16 @@ from loop_desktop.workspace.workspace import Workspace
 FRESH_SECONDS = 10
 
 
-class Mention(NamedTuple):
+class TypedMention(NamedTuple):
     start: int
     """Where its `@` is."""
     query: str
 
 
-def mention_at(text: str, cursor: int) -> Mention | None:
+def mention_at(text: str, cursor: int) -> TypedMention | None:
     """Return the mention that ends at the cursor. An `@` inside a word, as in an address, is none."""
     found = re.compile(r"(?<!\S)@(\S*)\Z").search(text, max(0, cursor - 500), cursor)
-    return Mention(found.start(), found[1]) if found else None
+    return TypedMention(found.start(), found[1]) if found else None
 
 
 def mention_of(path: str) -> str:

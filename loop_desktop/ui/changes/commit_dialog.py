@@ -9,7 +9,7 @@ from PySide6.QtGui import QKeySequence, QShortcut, QTextCursor
 from PySide6.QtWidgets import QCheckBox, QDialog, QHBoxLayout, QPlainTextEdit, QPushButton, QVBoxLayout
 
 from loop_desktop.changes import staging
-from loop_desktop.changes.staging import Pending
+from loop_desktop.changes.staging import Committable
 from loop_desktop.chats.changes.review import Review
 from loop_desktop.host.language import plural, tr
 from loop_desktop.host.launcher import launcher_for
@@ -28,7 +28,7 @@ LONGEST_OUTPUT = 50_000
 
 
 class CommitDialog(QDialog):
-    def __init__(self, shell: Shell, review: Review, pending: Pending) -> None:
+    def __init__(self, shell: Shell, review: Review, pending: Committable) -> None:
         super().__init__(shell.window)
         self._context = shell.context
         self._review = review

@@ -57,7 +57,7 @@ class GroupLayout(_Band[rows.GroupRow]):
         self._button.paint(painter, lit=state.target == 0)
 
 
-class FileLayout(_Band[rows.FileRow]):
+class FileHeadingLayout(_Band[rows.FileHeadingRow]):
     def lay_out(self) -> None:
         row = self.row
         theme = self.theme
@@ -287,7 +287,7 @@ LAYOUTS.update(
     {
         rows.CommentRow: CommentLayout,
         rows.DiffLine: LineLayout,
-        rows.FileRow: FileLayout,
+        rows.FileHeadingRow: FileHeadingLayout,
         rows.GapRow: GapLayout,
         rows.GroupRow: GroupLayout,
         rows.HunkRow: HunkLayout,

@@ -24,12 +24,12 @@ from loop_desktop.ui.timeline.rows.shapes import copy_outcome
 from loop_desktop.ui.timeline.view import TimelineView
 from loop_desktop.ui.widgets import plain_text
 from loop_desktop.ui.widgets.buttons import IconButton
-from loop_desktop.ui.widgets.sheet import Sheet
+from loop_desktop.ui.widgets.sheet import SheetDialog
 
 MOST_FILES = 200
 
 
-class AboutDialog(Sheet):
+class AboutDialog(SheetDialog):
     def __init__(self, context: Context, backend: Backend, view: TimelineView) -> None:
         super().__init__(view, tr("About this chat"))
         self.values: dict[str, QLabel] = {}

@@ -11,7 +11,7 @@ from loop_desktop.figures.wire import Figure, FigureKind, FigureRequest
 from loop_desktop.timeline.rows import Key, Row
 from loop_desktop.ui.base import tasks
 from loop_desktop.ui.base.theme import Theme
-from loop_desktop.ui.media.images import ImageCache, Kept, decode
+from loop_desktop.ui.media.images import CachedImage, ImageCache, decode
 from loop_desktop.ui.media.surface import Surface
 
 STREAMING_PAUSE_SECONDS = 0.2
@@ -105,7 +105,7 @@ class Figures:
         name = (request.kind, request.source)
         figure = await self.renderer.draw(request)
         if figure.png:
-            self.cache.put(name, Kept(await decode(figure.png, "png"), request, row))
+            self.cache.put(name, CachedImage(await decode(figure.png, "png"), request, row))
         before = self._sizes.get(name)
         self._sizes[name] = (request.size, replace(figure, png=b""))
         if len(self._sizes) > _KEPT_SIZES:

@@ -41,7 +41,7 @@ def _decode(data: bytes, image_format: str, within: QSize | None) -> QImage:
     return image
 
 
-class Kept(NamedTuple):
+class CachedImage(NamedTuple):
     image: QImage
     variant: object
     """What it was made for, such as a theme or a scale."""
@@ -55,14 +55,14 @@ class ImageCache:
         self.size = 0
         self._budget = budget
         self._in_sight = in_sight
-        self._kept: OrderedDict[Hashable, Kept] = OrderedDict()
+        self._kept: OrderedDict[Hashable, CachedImage] = OrderedDict()
 
-    def get(self, name: Hashable, row: Key) -> Kept | None:
+    def get(self, name: Hashable, row: Key) -> CachedImage | None:
         if kept := self._kept.pop(name, None):
             self._kept[name] = kept._replace(row=row)
         return kept
 
-    def put(self, name: Hashable, kept: Kept) -> None:
+    def put(self, name: Hashable, kept: CachedImage) -> None:
         self._drop(name)
         self._kept[name] = kept
         self.size += kept.image.sizeInBytes()

@@ -9,7 +9,7 @@ from loop_desktop.files.gate import Gate
 from loop_desktop.host.errors import UserError
 from loop_desktop.markup.inline import is_web_address
 from loop_desktop.timeline.rows import Key, Picture
-from loop_desktop.ui.media.images import ImageCache, Kept, decode
+from loop_desktop.ui.media.images import CachedImage, ImageCache, decode
 from loop_desktop.ui.media.surface import Surface
 
 SIZE = QSize(160, 112)
@@ -79,7 +79,7 @@ class Thumbnails:
         except UserError as error:
             self._problems[name] = str(error)
         else:
-            self.cache.put(name, Kept(image, ratio, row))
+            self.cache.put(name, CachedImage(image, ratio, row))
 
 
 def _name(row: Key, picture: Picture) -> Name:

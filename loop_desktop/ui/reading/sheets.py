@@ -12,7 +12,7 @@ from loop_desktop.ui.base.context import Context
 from loop_desktop.ui.base.keymap import Keymap
 from loop_desktop.ui.reading.chooser import Chooser, Item
 from loop_desktop.ui.widgets import plain_text
-from loop_desktop.ui.widgets.sheet import Sheet
+from loop_desktop.ui.widgets.sheet import SheetDialog
 
 _UNLISTED = "palette", "start_find", "menu"
 _KEYS_SHOWN = 2
@@ -27,7 +27,7 @@ def open_palette(over: QWidget, context: Context, commands: Commands) -> None:
     Chooser(over, context.theme, tr("Type a command"), items)
 
 
-class KeySheet(Sheet):
+class KeySheet(SheetDialog):
     def __init__(self, keymap: Keymap, parent: QWidget) -> None:
         super().__init__(parent, tr("Keyboard shortcuts"))
         window = parent.window()

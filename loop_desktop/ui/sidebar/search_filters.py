@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QHBoxLayout, QWidget
 from loop_desktop.host.agent_names import agent_name
 from loop_desktop.host.folders import folder_names
 from loop_desktop.host.language import tr
-from loop_desktop.library.entries import Entry, Scope
+from loop_desktop.library.entries import Entry, SearchScope
 from loop_desktop.ui.base.context import Context
 from loop_desktop.ui.widgets.buttons import FlatButton
 from loop_desktop.ui.widgets.menus import Menu
@@ -26,7 +26,7 @@ class SearchFilters(QWidget):
 
     def __init__(self, context: Context, entries: Callable[[], Sequence[Entry]]) -> None:
         super().__init__()
-        self.scope = Scope()
+        self.scope = SearchScope()
         self.buttons: list[FlatButton] = []
         self._context = context
         self._entries = entries

@@ -41,7 +41,7 @@ class Drawn(NamedTuple):
     ring: list[QRectF]
 
 
-class Hit(Struct, frozen=True):
+class PointerHit(Struct, frozen=True):
     layout: Layout[Row]
     point: QPointF
     """In the layout's own coordinates."""
@@ -166,13 +166,15 @@ class Canvas(ViewportListView):
         self.drawn = {}
         self.delegate.forget()
 
-    def hit(self, point: QPointF) -> Hit | None:
+    def hit(self, point: QPointF) -> PointerHit | None:
         """Return the row at a point of the viewport, or the nearest one."""
         rows = list(self.drawn.values())
         if not rows:
             return None
         drawn = next((row for row in rows if point.y() < row.y + row.height), rows[-1])
-        return Hit(drawn.layout, point - QPointF(self.left, drawn.y), drawn.y <= point.y() < drawn.y + drawn.height)
+        return PointerHit(
+            drawn.layout, point - QPointF(self.left, drawn.y), drawn.y <= point.y() < drawn.y + drawn.height
+        )
 
     def area_of(self, key: Key, area: QRectF) -> QRect:
         """Return where an area of a row in sight is in the viewport."""

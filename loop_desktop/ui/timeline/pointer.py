@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QApplication
 
 from loop_desktop.timeline.text import Position
 from loop_desktop.ui.timeline.attention import Spot
-from loop_desktop.ui.timeline.canvas import Canvas, Hit
+from loop_desktop.ui.timeline.canvas import Canvas, PointerHit
 from loop_desktop.ui.timeline.rows.layout import Host
 from loop_desktop.ui.timeline.scrolling import Scrolling
 
@@ -149,7 +149,7 @@ class Pointer(QObject):
             self._speed = round(moved.y())
             self._scrolling.by(self._speed)
 
-    def _begin_selection(self, hit: Hit, *, extends: bool) -> None:
+    def _begin_selection(self, hit: PointerHit, *, extends: bool) -> None:
         attention = self._canvas.attention
         if self._pressed_spot:
             self._clicks = min(self._clicks, 2)
@@ -166,7 +166,7 @@ class Pointer(QObject):
             self._select_to(hit)
             self._canvas.refresh()
 
-    def _select_to(self, hit: Hit) -> None:
+    def _select_to(self, hit: PointerHit) -> None:
         assert self._unit
         rows = self._canvas.timeline.rows
         (start, end) = self._unit_at(hit)
@@ -174,7 +174,7 @@ class Pointer(QObject):
         backwards = (rows.index_of(start.key) or 0, start.offset) < (rows.index_of(origin.key) or 0, origin.offset)
         self._canvas.attention.select(*((self._unit[1], start) if backwards else (origin, end)))
 
-    def _unit_at(self, hit: Hit) -> tuple[Position, Position]:
+    def _unit_at(self, hit: PointerHit) -> tuple[Position, Position]:
         """Return the point, word or line that the number of clicks selects."""
         row = hit.layout.row
         start = hit.layout.offset_at(hit.point)
@@ -202,7 +202,7 @@ class Pointer(QObject):
         self._extend(point)
 
 
-def _spot(hit: Hit) -> Spot | None:
+def _spot(hit: PointerHit) -> Spot | None:
     number = hit.layout.target_at(hit.point) if hit.inside else None
     return None if number is None else (hit.layout.row.key, number)
 

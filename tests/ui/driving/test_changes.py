@@ -195,7 +195,7 @@ def test_it_follows_the_agents_edits_without_moving_the_line_being_read(user, re
 
     y = place()
     user.keys("Alt+Y")
-    user.until(lambda: len(reviewer.rows(rows.FileRow)) == 2 and (0, 1, "+new 0") in reviewer.lines())
+    user.until(lambda: len(reviewer.rows(rows.FileHeadingRow)) == 2 and (0, 1, "+new 0") in reviewer.lines())
     assert place() == y
 
 
@@ -258,7 +258,10 @@ def test_a_viewed_mark_lasts_until_the_content_changes(user, reviewer):
     user.keys("Ctrl+D")
     reviewer.change(b="two\n")
     reviewer.open(scope=1)
-    assert [(row.text(), row.viewed) for row in reviewer.rows(rows.FileRow)] == [("a.txt", True), ("b.txt", False)]
+    assert [(row.text(), row.viewed) for row in reviewer.rows(rows.FileHeadingRow)] == [
+        ("a.txt", True),
+        ("b.txt", False),
+    ]
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="the hook is a shell script")
@@ -272,8 +275,8 @@ def test_staging_a_hunk_discarding_the_rest_and_committing_past_a_hook(user, rev
     user.keys("S")
     assert "pre-commit" in user.dialog(QDialog).findChild(Excerpt).toPlainText()
     reviewer.agree("Trust this folder")
-    user.until(lambda: len(reviewer.rows(rows.FileRow)) == 2)
-    reviewer.press(reviewer.rows(rows.FileRow)[1], "Discard…")
+    user.until(lambda: len(reviewer.rows(rows.FileHeadingRow)) == 2)
+    reviewer.press(reviewer.rows(rows.FileHeadingRow)[1], "Discard…")
     reviewer.agree("Discard 1 file")
     user.until(lambda: (user.project / "a.txt").read_text() == numbered(60, n50="fifty"))
     user.click("Commit…")
@@ -369,7 +372,7 @@ def test_a_comment_on_a_heading_is_on_the_file_and_an_undone_file_says_so(user, 
     user.type("Leave this file")
     user.keys("Return U")
     reviewer.agree("Undo 1 file")
-    user.until(lambda: reviewer.rows(rows.FileRow)[0].remark() == "undone")
+    user.until(lambda: reviewer.rows(rows.FileHeadingRow)[0].remark() == "undone")
     assert [row.caption() for row in reviewer.rows(rows.CommentRow)] == ["goes with your next prompt"]
     user.composer.editor.setFocus()
     user.turn("say Fine")
