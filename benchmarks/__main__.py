@@ -13,6 +13,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from benchmarks.targets import TARGETS, Target
+from tests.cores import end_cores
 
 ROOT = Path(__file__).resolve().parent.parent
 
@@ -36,7 +37,11 @@ def run(part: str, screen: dict[str, str]) -> dict[str, float]:
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home:
         homes = {"HOME": home, "USERPROFILE": home, "LOOP_DESKTOP_HOME": str(Path(home) / "ours")}
         command = [sys.executable, "-m", f"benchmarks.{part}"]
-        done = subprocess.run(command, stdout=subprocess.PIPE, env=os.environ | screen | homes, cwd=ROOT, check=True)
+        try:
+            environment = os.environ | screen | homes
+            done = subprocess.run(command, stdout=subprocess.PIPE, env=environment, cwd=ROOT, check=True)
+        finally:
+            end_cores(Path(home))
     return json.loads(done.stdout)
 
 

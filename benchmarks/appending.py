@@ -65,7 +65,7 @@ def measure() -> dict[str, float]:
             await asyncio.sleep(1)
 
     async def watch(window: Window) -> dict[str, float]:
-        directory = window.shell.services.directory
+        directory = window.shell.core.directory
         await asyncio.sleep(5)
         figures["idle"] = await share_of_a_core(asyncio.sleep(SECONDS))
         append(old, {"type": "session_info", "name": "Renamed"})

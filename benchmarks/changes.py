@@ -13,17 +13,18 @@ from statistics import median
 
 from benchmarks.stage import application, new_window
 from loop_desktop.changes.git import Git
-from loop_desktop.chats.changes.rows import DiffLine
-from loop_desktop.chats.chat import Chat
-from loop_desktop.chats.launch import LaunchRequest
 from loop_desktop.conversation.state import Prompt
+from loop_desktop.core.client.replica import ChatReplica
+from loop_desktop.core.launch import LaunchRequest
 from loop_desktop.ui.base import tasks
 from loop_desktop.ui.base.event_loop import EventLoop
 from loop_desktop.ui.changes.controller import ChangesController
 from loop_desktop.ui.changes.plan_dialog import PlanDialog
+from loop_desktop.ui.changes.rows import DiffLine
 from tests import fake_agent
 from tests.changes.folders import Runs, committed, fill, git
-from tests.driving import turn, until
+from tests.core.clients import turn
+from tests.driving import until
 
 FILES = 30_000
 DEPENDENCY_FILES = 40_000
@@ -80,7 +81,6 @@ async def history(project: Path, rng: random.Random) -> dict[str, float]:
         for number in range(RUNS):
             start = time.perf_counter()
             await turn(chat, f"write line.txt {rng.random()}{number}")
-            await chat.queue.turns.ended()
             taken.append(time.perf_counter() - start)
         return median(taken) * 1000
 
@@ -92,7 +92,6 @@ async def history(project: Path, rng: random.Random) -> dict[str, float]:
     await one_line_turns()
     figures = {"history_base_ms": await one_line_turns()}
     await turn(chat, f"really os.mkdir('many'); [Path(f'many/{{n}}').write_text(str(n)) for n in range({LARGE_TURN})]")
-    await chat.queue.turns.ended()
     await asyncio.sleep(1)
     window.run("undo_turn")
     figures["large_undo_block_ms"] = await longest_block(lambda: window.findChild(PlanDialog))
@@ -105,7 +104,7 @@ async def history(project: Path, rng: random.Random) -> dict[str, float]:
     return figures
 
 
-def is_undone(chat: Chat) -> bool:
+def is_undone(chat: ChatReplica) -> bool:
     return any(done.complete for card in chat.conversation.turn_changes.values() for done in card.restored)
 
 

@@ -1,4 +1,4 @@
-"""What a streaming agent costs the window's process: `python -m benchmarks.live`."""
+"""What a streaming agent costs the window and the core: `python -m benchmarks.live`."""
 
 import asyncio
 import gc
@@ -11,11 +11,12 @@ from itertools import pairwise
 
 from PySide6.QtCore import Qt, QTimer
 
+from benchmarks.processes import cpu_seconds
 from benchmarks.stage import application, new_window
-from loop_desktop.chats.chat import Chat
-from loop_desktop.chats.launch import LaunchRequest
 from loop_desktop.conversation.messages import source_text
 from loop_desktop.conversation.state import Prompt
+from loop_desktop.core.client.replica import ChatReplica
+from loop_desktop.core.launch import LaunchRequest
 from loop_desktop.ui.base.event_loop import EventLoop
 from loop_desktop.ui.window.window import Window
 from tests import fake_agent
@@ -23,7 +24,7 @@ from tests import fake_agent
 PIECES, PAUSE_MS, BURST = 20 * 1024 // 24, 15, 20_000
 
 
-async def until(chat: Chat, condition: Callable[[], object]) -> None:
+async def until(chat: ChatReplica, condition: Callable[[], object]) -> None:
     """Wait without polling, which would be counted."""
     met = asyncio.Event()
     disconnect = chat.changed.connect(lambda _: met.set() if condition() else None)
@@ -35,13 +36,13 @@ async def until(chat: Chat, condition: Callable[[], object]) -> None:
 async def stream(window: Window, *, follow: bool) -> float:
     """Return the percentage of one core. Out of view, the stream follows two screens of text."""
     chat, view = window.page.chat, window.page.view
-    await chat.send(Prompt(f"burst {0 if follow else 300}\nsleep 1000\nstream {PIECES} {PAUSE_MS}"))
+    await chat.send_prompt(Prompt(f"burst {0 if follow else 300}\nsleep 1000\nstream {PIECES} {PAUSE_MS}"))
     if follow != view.port.following:
         view.commands.run("follow")
     await asyncio.sleep(1)
-    started, used = time.monotonic(), time.process_time()
+    started, used = time.monotonic(), cpu_seconds()
     await until(chat, lambda: not chat.conversation.running)
-    share = 100 * (time.process_time() - used) / (time.monotonic() - started)
+    share = 100 * (cpu_seconds() - used) / (time.monotonic() - started)
     assert source_text(chat.conversation.messages[-1]).endswith(fake_agent.streamed(PIECES))
     assert view.port.following == follow
     assert follow or view.port.below > 0
@@ -54,7 +55,7 @@ async def burst(window: Window) -> dict[str, float]:
     timer.timeout.connect(lambda: ticks.append((time.monotonic(), time.thread_time())))
     timer.start()
     await asyncio.sleep(0.05)
-    await chat.send(Prompt(f"burst {BURST}"))
+    await chat.send_prompt(Prompt(f"burst {BURST}"))
     window.page.view.commands.run("follow")
     await until(chat, lambda: not chat.conversation.running)
     seconds = time.monotonic() - ticks[0][0]

@@ -18,6 +18,7 @@ from pathlib import Path
 import zstandard
 
 from benchmarks.library import Writer, write
+from benchmarks.processes import both_resident_megabytes
 from benchmarks.stage import in_a_window, resident_megabytes
 from benchmarks.stalls import at_rest
 from loop_desktop.backends.acp import journal
@@ -91,7 +92,7 @@ async def visits(window: Window) -> dict[str, float]:
     sizes = []
     for path in sorted(journal_folder().iterdir()):
         await show(window, path)
-        sizes.append(resident_megabytes())
+        sizes.append(both_resident_megabytes())
     early = max(sizes[5:15])
     late = max(sizes[-10:])
     return {"visits": late / early, "visits_mb": late, "visits_base_mb": early}

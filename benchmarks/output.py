@@ -9,19 +9,19 @@ import json
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Callable
 from pathlib import Path
 from statistics import median
 
 from benchmarks.library import cpu, load_lines
 from benchmarks.live import until
+from benchmarks.processes import both_resident_megabytes, cpu_seconds, own_core
 from benchmarks.stage import in_a_window, resident_megabytes
 from loop_desktop.backends.acp.journal import load_journal
-from loop_desktop.chats.chat import Chat
-from loop_desktop.chats.launch import LaunchRequest
 from loop_desktop.conversation.output import whole_text
 from loop_desktop.conversation.state import Prompt
+from loop_desktop.core.client.replica import ChatReplica
+from loop_desktop.core.launch import LaunchRequest
 from loop_desktop.export.formats import encoded
 from loop_desktop.timeline.display import Display
 from loop_desktop.timeline.rows import Disclosure, PanelsRow, ToolRow
@@ -33,7 +33,7 @@ KILOBYTES = 30_000
 CALLS = 5000
 
 
-async def begin(window: Window, project: str, prompt: str) -> Chat:
+async def begin(window: Window, project: str, prompt: str) -> ChatReplica:
     """Run a small turn first, so that what is loaded once is not counted."""
     await window.pages.carry_out(LaunchRequest(path=project, agent=("custom", *fake_agent.command()), prompt=prompt))
     chat = window.page.chat
@@ -52,19 +52,19 @@ async def expand(window: Window, until_kind: type) -> None:
             view.toggle(closed[-1].key)
 
 
-async def clocks_at(chat: Chat, progress: Callable[[], int], *marks: int) -> list[float]:
+async def clocks_at(chat: ChatReplica, progress: Callable[[], int], *marks: int) -> list[float]:
     clocks = []
     for mark in marks:
         await until(chat, lambda mark=mark: progress() >= mark)
-        clocks.append(time.process_time())
+        clocks.append(cpu_seconds())
     await until(chat, lambda: not chat.conversation.running)
     return clocks
 
 
 async def printing(window: Window, project: str, *, opened: bool) -> dict[str, float]:
     chat = await begin(window, project, "print 100 100")
-    before = resident_megabytes()
-    await chat.send(Prompt(f"print {KILOBYTES} 30000"))
+    before = both_resident_megabytes()
+    await chat.send_prompt(Prompt(f"print {KILOBYTES} 30000"))
     if opened:
         await expand(window, PanelsRow)
 
@@ -74,11 +74,11 @@ async def printing(window: Window, project: str, *, opened: bool) -> dict[str, f
 
     clocks = await clocks_at(chat, kilobytes, 1000, 5000, KILOBYTES - 4500, KILOBYTES - 500)
     await asyncio.sleep(1)
-    growth = resident_megabytes("VmHWM") - before
+    growth = resident_megabytes("VmHWM") + resident_megabytes("VmHWM", own_core()) - before
     assert whole_text(chat.conversation.messages[-1].parts[0].result) == fake_agent.printed(KILOBYTES)
     figures = {"memory": growth * 1000 / KILOBYTES, "memory_mb": growth}
     figures["time"] = (clocks[3] - clocks[2]) / (clocks[1] - clocks[0])
-    return figures if opened else figures | reopening(chat.backend.path)
+    return figures if opened else figures | reopening(chat.state.record.path)
 
 
 def reopening(journal: Path) -> dict[str, float]:
@@ -105,7 +105,7 @@ def reopening(journal: Path) -> dict[str, float]:
 
 async def batch(window: Window, project: str, *, opened: bool) -> dict[str, float]:
     chat = await begin(window, project, "calls 50 2")
-    await chat.send(Prompt(f"calls {CALLS + 100} 5"))
+    await chat.send_prompt(Prompt(f"calls {CALLS + 100} 5"))
     if opened:
         await expand(window, ToolRow)
         window.page.view.commands.run("follow")

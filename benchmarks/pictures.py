@@ -19,7 +19,7 @@ from loop_desktop.conversation.events import Reset
 from loop_desktop.conversation.messages import Message, Role, Text
 from loop_desktop.conversation.reducer import Conversation
 from loop_desktop.conversation.state import Info
-from loop_desktop.files.local import LocalFiles
+from loop_desktop.files.local import local_files
 from loop_desktop.host.settings import SettingsStore
 from loop_desktop.ui.base.context import Context
 from loop_desktop.ui.base.desktop import Desktop
@@ -51,7 +51,7 @@ def _view(folder: Path, *, pictures: bool) -> TimelineView:
     conversation = Conversation()
     conversation.apply(Reset(tuple(messages)))
     conversation.apply(Info(project=str(folder)))
-    view = TimelineView(Context(SettingsStore(folder / "settings.json"), Desktop()), conversation, files=LocalFiles)
+    view = TimelineView(Context(SettingsStore(folder / "settings.json"), Desktop()), conversation, files=local_files)
     view.resize(*SIZE)
     view.show()
     return view

@@ -45,9 +45,10 @@ async def scroll_frames(chat: Path, chats: int) -> dict[str, float]:
     await scroll(window, lambda count: count < 200)
     before = await scroll(window, lambda count: count < IDLE_FRAMES)
     window.install_features()
-    sidebar, library = window.findChild(SidebarController), window.shell.services.directory.library
-    during = await scroll(window, lambda _: len(sidebar.items) < chats and not library.problem)
-    assert len(sidebar.items) == chats, library.problem
+    sidebar = window.findChild(SidebarController)
+    directory = window.shell.core.directory
+    during = await scroll(window, lambda _: len(sidebar.items) < chats and not directory.listing.problem)
+    assert len(sidebar.items) == chats, directory.listing.problem
     await asyncio.sleep(5)
     idle = before + await scroll(window, lambda count: count < IDLE_FRAMES)
     await window.shut_down()

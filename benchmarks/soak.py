@@ -13,10 +13,10 @@ from PySide6.QtCore import QCoreApplication, QEvent
 
 from benchmarks.live import until
 from benchmarks.memory import write_journals
-from benchmarks.pictures import _resident_megabytes
+from benchmarks.processes import both_resident_megabytes
 from benchmarks.stage import application, new_window
-from loop_desktop.chats.launch import LaunchRequest
 from loop_desktop.conversation.state import Prompt
+from loop_desktop.core.launch import LaunchRequest
 from loop_desktop.ui.base.event_loop import EventLoop
 from loop_desktop.ui.window.window import Window
 from tests import fake_agent
@@ -30,7 +30,7 @@ TURN = "say I'll look.\nrun 0 make test\nsay ## Result\\n\\n```python\\nprint('d
 def settled_memory() -> float:
     QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     gc.collect()
-    return _resident_megabytes()
+    return both_resident_megabytes()
 
 
 async def visit_large_chats(window: Window, project: str) -> dict[str, float]:
@@ -40,11 +40,11 @@ async def visit_large_chats(window: Window, project: str) -> dict[str, float]:
     for path in paths * ROUNDS:
         await window.pages.open(path)
         chat = window.page.chat
-        await chat.send(Prompt("print 4000 300"))
+        await chat.send_prompt(Prompt("print 4000 300"))
         await until(chat, lambda chat=chat: not chat.conversation.running)
         # The chat before it is still being closed.
         await asyncio.sleep(1.5)
-        sizes.append(_resident_megabytes())
+        sizes.append(both_resident_megabytes())
     early = max(sizes[:LARGE_CHATS])
     late = max(sizes[-LARGE_CHATS:])
     return {"heavy": late / early, "heavy_mb": late, "heavy_base_mb": early}
@@ -63,7 +63,7 @@ async def drive(project: str) -> dict[str, float]:
             await until(chat, lambda chat=chat: not chat.conversation.running)
         for turn in range(TURNS):
             window.pages.show_chat(chat := chats[turn * SWITCHES // TURNS % CHATS])
-            await chat.send(Prompt(TURN))
+            await chat.send_prompt(Prompt(TURN))
             await until(chat, lambda chat=chat: not chat.conversation.running)
             await asyncio.sleep(0.02)
             if turn + 1 == WARM:

@@ -11,10 +11,10 @@ from statistics import quantiles
 
 from PySide6.QtWidgets import QApplication
 
-from loop_desktop.chats.services import Services
 from loop_desktop.conversation.events import Event, Reset
 from loop_desktop.conversation.messages import Message, Role, Text, ToolCall, ToolKind, ToolResult, ToolStatus
 from loop_desktop.conversation.reducer import Conversation
+from loop_desktop.core.client.core import Core
 from loop_desktop.host.settings import SettingsStore
 from loop_desktop.ui.base.context import Context
 from loop_desktop.ui.base.desktop import Desktop
@@ -34,7 +34,7 @@ def application() -> QApplication:
 
 def new_window() -> Window:
     settings = SettingsStore()
-    return Window(Context(settings, Desktop()), Services(settings, watch))
+    return Window(Context(settings, Desktop()), Core(settings, watch))
 
 
 def in_a_window(work: Callable[[Window], Awaitable[dict[str, float]]]) -> dict[str, float]:
@@ -49,6 +49,7 @@ def in_a_window(work: Callable[[Window], Awaitable[dict[str, float]]]) -> dict[s
         try:
             return await work(window)
         finally:
+            window.quitting.stops_work = True
             await window.shut_down()
 
     with EventLoop(application()) as loop:

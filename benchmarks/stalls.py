@@ -17,17 +17,16 @@ from PySide6.QtTest import QTest
 
 from benchmarks.library import Writer, write
 from benchmarks.stage import in_a_window
-from loop_desktop.chats.chat import Chat
-from loop_desktop.chats.launch import LaunchRequest
 from loop_desktop.conversation.events import End, Extend, Put
 from loop_desktop.conversation.messages import Message, Role, Text, ToolCall, ToolStatus
-from loop_desktop.library.marks import ReadingPlace
+from loop_desktop.conversation.state import ReadingPlace
+from loop_desktop.core.launch import LaunchRequest
 from loop_desktop.timeline.rows import Key
 from loop_desktop.ui.chat.page import ChatPage
 from loop_desktop.ui.window.window import Window
 from tests import fake_agent
+from tests.cores import SilentBackend, open_backend
 from tests.samples import prompt
-from tests.ui.driver import SilentBackend
 
 RUNS = " ".join("`" * length for length in range(1, 700))
 TEXTS = {
@@ -76,7 +75,7 @@ async def press(window: Window, *keys: Qt.Key) -> None:
 
 async def shown(window: Window, text: str, pieces: int) -> float:
     """Return the longest stall while a reply arrives in pieces, and is then paged through from both ends."""
-    chat = Chat(SilentBackend())
+    chat = await open_backend(window.shell.core, SilentBackend())
     window.pages.show_chat(chat)
     await at_rest(window)
     window.page.view.port.following = True
@@ -128,7 +127,7 @@ async def jumps(window: Window) -> dict[str, float]:
 
     figures = {}
     for jump in find, place, scroll, failure:
-        chat = Chat(SilentBackend())
+        chat = await open_backend(window.shell.core, SilentBackend())
         for message in (*messages, *later):
             chat.apply(Put(message))
         window.pages.show_chat(chat)

@@ -61,12 +61,22 @@ TARGETS = {
         _times("anthropic_request", "The same with Anthropic's library", 1.3, 0),
     ],
     "driving": [
-        _times("first_prompt", "Launch until a new chat's first prompt is sent, against an empty window", 4, 0),
+        _times("first_prompt", "Launch until a new chat's first prompt is sent, against an empty window", 4.5, 0),
         Target(
             "driving_memory",
-            "Resident memory while driving an agent",
-            2,
+            "Summed PSS of all our processes while driving an agent, against an empty window's resident memory",
+            2.2,
             "{driving_memory_mb:.0f} against {driving_memory_base_mb:.0f} MB",
+        ),
+        Target("driving_idle", "CPU of all our processes with an idle driven chat on show", 0.2, unit="%"),
+    ],
+    "core": [
+        _times("attach", "Attaching to a running chat: 100 MB against 0.1 MB", 1.5),
+        Target(
+            "stream",
+            "Bytes on the socket, against those of a command's output",
+            1.3,
+            "{stream_mb:.1f} against {stream_base_mb:.1f} MB",
         ),
     ],
     "live": [

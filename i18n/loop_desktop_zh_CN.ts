@@ -278,6 +278,10 @@
       <translation>智能体</translation>
     </message>
     <message>
+      <source>Agents can go on with the window closed. Their questions wait until you open it again.</source>
+      <translation>窗口关闭后，智能体可以继续工作。它们的问题会等到你再次打开窗口。</translation>
+    </message>
+    <message>
       <source>All</source>
       <translation>全部</translation>
     </message>
@@ -354,6 +358,10 @@
       <translation>智能体在更改任何内容前都会先询问，除非你在这里或它自己的设置中另作选择。</translation>
     </message>
     <message>
+      <source>An agent is working</source>
+      <translation>有智能体正在工作</translation>
+    </message>
+    <message>
       <source>An agent is working in {path}. Stop it, or wait for it to finish.</source>
       <translation>有代理正在 {path} 中工作。请先停止它，或等它完成。</translation>
     </message>
@@ -398,6 +406,12 @@
     <message>
       <source>Another version of Loop Desktop is running. Quit it first.</source>
       <translation>另一个版本的 Loop Desktop 正在运行，请先退出它。</translation>
+    </message>
+    <message numerus="yes">
+      <source>Another version of Loop Desktop is still working in {n} chats. Chats can be driven once it has finished.</source>
+      <translation>
+        <numerusform>另一个版本的 Loop Desktop 仍在 {n} 个对话中工作。它完成后才能继续对话。</numerusform>
+      </translation>
     </message>
     <message>
       <source>Answer</source>
@@ -446,6 +460,10 @@
     <message>
       <source>Archived chats</source>
       <translation>已归档的对话</translation>
+    </message>
+    <message>
+      <source>Ask</source>
+      <translation>询问</translation>
     </message>
     <message>
       <source>Ask anything, / for commands, @ for files, ! to run</source>
@@ -860,10 +878,6 @@
       <translation>正在压缩上下文 · {duration}</translation>
     </message>
     <message>
-      <source>Compaction cannot be queued.</source>
-      <translation>压缩不能加入队列。</translation>
-    </message>
-    <message>
       <source>Compaction failed: {reason}</source>
       <translation>压缩失败：{reason}</translation>
     </message>
@@ -902,6 +916,18 @@
     <message>
       <source>Context: not measured yet</source>
       <translation>上下文：尚未测量</translation>
+    </message>
+    <message>
+      <source>Continue then</source>
+      <translation>届时继续</translation>
+    </message>
+    <message>
+      <source>Continue when the limit resets, or not</source>
+      <translation>在限额重置时继续，或取消</translation>
+    </message>
+    <message>
+      <source>Continue where you left off.</source>
+      <translation>请从中断的地方继续。</translation>
     </message>
     <message>
       <source>Conversation</source>
@@ -1086,8 +1112,16 @@
       <translation>忽略</translation>
     </message>
     <message>
+      <source>Do this from now on</source>
+      <translation>以后都这样做</translation>
+    </message>
+    <message>
       <source>Done</source>
       <translation>完成</translation>
+    </message>
+    <message>
+      <source>Don’t continue</source>
+      <translation>不要继续</translation>
     </message>
     <message>
       <source>Don’t trust</source>
@@ -1424,6 +1458,10 @@
       <translation>Git、编辑器或智能体之后可能在沙箱之外运行此文件的内容。</translation>
     </message>
     <message>
+      <source>Give a prompt with --prompt.</source>
+      <translation>请用 --prompt 给出提示词。</translation>
+    </message>
+    <message>
       <source>Give an answer, or skip the question.</source>
       <translation>请作答，或跳过此问题。</translation>
     </message>
@@ -1728,6 +1766,10 @@
       <translation>保留时间</translation>
     </message>
     <message>
+      <source>Keep working</source>
+      <translation>继续工作</translation>
+    </message>
+    <message>
       <source>Keep your chats?</source>
       <translation>要保留你的对话吗？</translation>
     </message>
@@ -1812,6 +1854,10 @@
       <translation>允许智能体和 git 运行文件夹中现有的钩子、插件和服务器。</translation>
     </message>
     <message>
+      <source>Let them finish</source>
+      <translation>让它们完成</translation>
+    </message>
+    <message>
       <source>Lets an agent act without asking</source>
       <translation>允许智能体不经询问就操作</translation>
     </message>
@@ -1842,6 +1888,10 @@
     <message>
       <source>List models</source>
       <translation>列出模型</translation>
+    </message>
+    <message>
+      <source>List the chats whose agents are open now.</source>
+      <translation>列出智能体目前处于打开状态的对话。</translation>
     </message>
     <message>
       <source>List the files that a chat changed.</source>
@@ -1912,6 +1962,26 @@
     <message>
       <source>Loop Desktop is already running, but does not answer.</source>
       <translation>Loop Desktop 已在运行，但没有响应。</translation>
+    </message>
+    <message>
+      <source>Loop Desktop was ended in the middle of this turn.</source>
+      <translation>Loop Desktop 在本轮进行中被终止了。</translation>
+    </message>
+    <message>
+      <source>Loop Desktop’s background process could not be started: {reason}</source>
+      <translation>无法启动 Loop Desktop 的后台进程：{reason}</translation>
+    </message>
+    <message>
+      <source>Loop Desktop’s background process has ended, and so has this chat’s agent.</source>
+      <translation>Loop Desktop 的后台进程已结束，此对话的智能体也随之结束。</translation>
+    </message>
+    <message>
+      <source>Loop Desktop’s background process has ended.</source>
+      <translation>Loop Desktop 的后台进程已结束。</translation>
+    </message>
+    <message>
+      <source>Loop Desktop’s background process is not answering.</source>
+      <translation>Loop Desktop 的后台进程没有响应。</translation>
     </message>
     <message>
       <source>Loop servers</source>
@@ -2296,6 +2366,10 @@
     <message>
       <source>Open</source>
       <translation>打开</translation>
+    </message>
+    <message>
+      <source>Open Loop Desktop</source>
+      <translation>打开 Loop Desktop</translation>
     </message>
     <message>
       <source>Open a session or a Markdown file</source>
@@ -2842,6 +2916,10 @@
       <translation>运行内置智能体，通过标准输入输出使用 ACP。</translation>
     </message>
     <message>
+      <source>Run the chats in the background. It is started when needed, and exits when idle.</source>
+      <translation>在后台运行对话。它会在需要时启动，空闲时退出。</translation>
+    </message>
+    <message>
       <source>Run this command in the project</source>
       <translation>在项目中运行此命令</translation>
     </message>
@@ -2948,6 +3026,10 @@
     <message>
       <source>Send</source>
       <translation>发送</translation>
+    </message>
+    <message>
+      <source>Send a prompt to a chat, or queue it if a turn is running.</source>
+      <translation>向对话发送提示词；如果有一轮正在进行，则加入队列。</translation>
     </message>
     <message>
       <source>Send here</source>
@@ -3128,6 +3210,10 @@
       <translation>标准输出</translation>
     </message>
     <message>
+      <source>Start a chat in the background, and print its id.</source>
+      <translation>在后台开始一个对话，并输出它的 id。</translation>
+    </message>
+    <message>
       <source>Start a chat with</source>
       <translation>选择对话对象</translation>
     </message>
@@ -3168,6 +3254,14 @@
       <translation>停止</translation>
     </message>
     <message>
+      <source>Stop a chat’s turn and its background jobs.</source>
+      <translation>停止对话的本轮及其后台任务。</translation>
+    </message>
+    <message>
+      <source>Stop and quit</source>
+      <translation>停止并退出</translation>
+    </message>
+    <message>
       <source>Stop and send</source>
       <translation>停止并发送</translation>
     </message>
@@ -3176,8 +3270,16 @@
       <translation>停止并发送此提示</translation>
     </message>
     <message>
+      <source>Stop the other version’s turns?</source>
+      <translation>停止另一个版本正在进行的轮次？</translation>
+    </message>
+    <message>
       <source>Stop the turn and send this now?</source>
       <translation>停止本回合并立即发送吗？</translation>
+    </message>
+    <message>
+      <source>Stop them</source>
+      <translation>停止它们</translation>
     </message>
     <message>
       <source>Stopped</source>
@@ -3290,6 +3392,10 @@
     <message>
       <source>That line is not a JSON-RPC message.</source>
       <translation>该行不是 JSON-RPC 消息。</translation>
+    </message>
+    <message>
+      <source>That list is out of date. Open it again.</source>
+      <translation>该列表已过时。请重新打开。</translation>
     </message>
     <message>
       <source>That plan is no longer waiting.</source>
@@ -3530,6 +3636,10 @@
       <translation>对话 {id} 未打开。</translation>
     </message>
     <message>
+      <source>The chat {id} is waiting for you. Open Loop Desktop to answer it.</source>
+      <translation>对话 {id} 正在等你。请打开 Loop Desktop 来回答。</translation>
+    </message>
+    <message>
       <source>The chat's file no longer holds this image.</source>
       <translation>对话的文件中已没有这张图片。</translation>
     </message>
@@ -3600,10 +3710,6 @@
     <message>
       <source>The disk is nearly full.</source>
       <translation>磁盘快满了。</translation>
-    </message>
-    <message>
-      <source>The draft could not be read: {reason}.</source>
-      <translation>无法读取草稿：{reason}。</translation>
     </message>
     <message>
       <source>The draft could not be saved: {reason}.</source>
@@ -3698,6 +3804,10 @@
       <translation>
         <numerusform>最近的 {n} 个对话</numerusform>
       </translation>
+    </message>
+    <message>
+      <source>The limit has already reset. Send a prompt to go on.</source>
+      <translation>限额已经重置。发送提示词即可继续。</translation>
     </message>
     <message>
       <source>The model answered.</source>
@@ -3954,6 +4064,10 @@
       <translation>在其会话中找不到这一轮。</translation>
     </message>
     <message>
+      <source>The turn was stopped.</source>
+      <translation>本轮已被停止。</translation>
+    </message>
+    <message>
       <source>The two sides could not be merged. Stage the file to keep it as it is now.</source>
       <translation>两边无法合并。暂存此文件即可保留它现在的样子。</translation>
     </message>
@@ -4112,6 +4226,10 @@
       <translation>无法保存此对话：{reason}。关闭之前它会一直保留。</translation>
     </message>
     <message>
+      <source>This chat goes on by itself at {when}, even with the window closed.</source>
+      <translation>此对话将在 {when} 自动继续，即使窗口已关闭。</translation>
+    </message>
+    <message>
       <source>This chat has no checkpoints, so these are only the changes that its tool calls reported.</source>
       <translation>此对话没有检查点，因此这里只有其工具调用所报告的改动。</translation>
     </message>
@@ -4188,6 +4306,10 @@
       <translation>这是示例。没有智能体在运行，本机上的内容也不会被更改。</translation>
     </message>
     <message>
+      <source>This is larger than {limit} MiB, which is too much to send.</source>
+      <translation>内容超过 {limit} MiB，太大，无法发送。</translation>
+    </message>
+    <message>
       <source>This is not valid JSON. Look at line {n}.</source>
       <translation>这不是有效的 JSON。请检查第 {n} 行。</translation>
     </message>
@@ -4222,6 +4344,10 @@
     <message>
       <source>This names no server. It should look like {example}</source>
       <translation>其中没有服务器。格式应类似 {example}</translation>
+    </message>
+    <message>
+      <source>This needs Qt, and Loop Desktop was installed without it.</source>
+      <translation>此操作需要 Qt，但安装 Loop Desktop 时未包含它。</translation>
     </message>
     <message>
       <source>This prompt does not fit the model's context window, even with the rest of the chat summarized. Shorten it, or choose a model with a larger window.</source>
@@ -4652,6 +4778,10 @@
       <translation>今天要做点什么？</translation>
     </message>
     <message>
+      <source>When I close the window while agents work</source>
+      <translation>智能体工作期间关闭窗口时</translation>
+    </message>
+    <message>
       <source>Which changes</source>
       <translation>改动范围</translation>
     </message>
@@ -4822,10 +4952,6 @@
     <message>
       <source>Your command</source>
       <translation>自定义命令</translation>
-    </message>
-    <message>
-      <source>Your prompt was not sent.</source>
-      <translation>你的提示词未发送。</translation>
     </message>
     <message>
       <source>Zoom in</source>
@@ -5230,6 +5356,10 @@
       <translation>与此 ACP 智能体开始对话</translation>
     </message>
     <message>
+      <source>stop every chat</source>
+      <translation>停止所有对话</translation>
+    </message>
+    <message>
       <source>stop trusting it</source>
       <translation>不再信任它</translation>
     </message>
@@ -5258,6 +5388,10 @@
       <translation>计划</translation>
     </message>
     <message>
+      <source>the prompt</source>
+      <translation>提示词</translation>
+    </message>
+    <message>
       <source>thinking</source>
       <translation>正在思考</translation>
     </message>
@@ -5276,6 +5410,10 @@
     <message>
       <source>up to and including this day</source>
       <translation>截至这一天（含当天）</translation>
+    </message>
+    <message>
+      <source>wait for the turn to end, and print the reply</source>
+      <translation>等待本轮结束，并输出回复</translation>
     </message>
     <message>
       <source>waiting</source>
@@ -5516,6 +5654,10 @@ If Retry cannot either, it starts a new one.</source>
       <translation>{first}、{last}</translation>
     </message>
     <message>
+      <source>{folder} is not trusted, and these would run: {files}. To agree, run: loop-desktop trust</source>
+      <translation>{folder} 未被信任，以下内容将会运行：{files}。如果同意，请运行：loop-desktop trust</translation>
+    </message>
+    <message>
       <source>{key} is used by “{command}”. Press it again to move it here.</source>
       <translation>{key} 已用于“{command}”。再按一次即可改用于此处。</translation>
     </message>
@@ -5631,6 +5773,18 @@ If Retry cannot either, it starts a new one.</source>
       <source>{n} chats</source>
       <translation>
         <numerusform>{n} 个对话</numerusform>
+      </translation>
+    </message>
+    <message numerus="yes">
+      <source>{n} chats are still working</source>
+      <translation>
+        <numerusform>{n} 个对话仍在工作</numerusform>
+      </translation>
+    </message>
+    <message numerus="yes">
+      <source>{n} chats are waiting for you</source>
+      <translation>
+        <numerusform>{n} 个对话正在等你</numerusform>
       </translation>
     </message>
     <message numerus="yes">
@@ -5777,12 +5931,6 @@ If Retry cannot either, it starts a new one.</source>
       <source>{n} records in this file could not be read and are not shown.</source>
       <translation>
         <numerusform>此文件中有 {n} 条记录无法读取，未予显示。</numerusform>
-      </translation>
-    </message>
-    <message numerus="yes">
-      <source>{n} running chats will be stopped.</source>
-      <translation>
-        <numerusform>{n} 个正在运行的对话将被停止。</numerusform>
       </translation>
     </message>
     <message numerus="yes">

@@ -5,10 +5,10 @@ import gc
 import os
 import re
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Coroutine, Sequence
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, NoReturn, TypeVar
+from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
 
 from loop_desktop import __version__
 from loop_desktop.host.catalogue import take_up
@@ -20,6 +20,8 @@ from loop_desktop.host.plain_asyncio import load_plain_asyncio
 if TYPE_CHECKING:
     from loop_desktop.backends.address import FileAddress
     from loop_desktop.changes.command_line import Subject
+    from loop_desktop.cli_driving import Script
+    from loop_desktop.core.launch import LaunchRequest
     from loop_desktop.library.entries import Entry
     from loop_desktop.library.library import Library
 
@@ -55,7 +57,10 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         return 130
     except Exception as error:
-        _complain(tr("Unexpected failure: {error}", error=repr(error)))
+        if isinstance(error, ModuleNotFoundError) and error.name == "PySide6":
+            _complain(tr("This needs Qt, and Loop Desktop was installed without it."))
+        else:
+            _complain(tr("Unexpected failure: {error}", error=repr(error)))
     return 1
 
 
@@ -71,12 +76,36 @@ def _window(arguments: list[str]) -> int:
     )
     parser.add_argument("path", nargs="?", type=Path, help=tr("a transcript, a Markdown file or a project folder"))
     driver = parser.add_mutually_exclusive_group()
-    driver.add_argument("--agent", metavar="NAME|COMMAND", help=tr("start a chat with this ACP agent"))
-    driver.add_argument("--model", metavar="PROVIDER:NAME", help=tr("start a chat with the built-in agent"))
+    _add_new_chat_options(parser, driver)
     driver.add_argument("--demo", action="store_true", help=tr("show a sample conversation"))
     driver.add_argument(
         "--connect", nargs="?", const=LOOP_SERVER, metavar="URL", help=tr("show a Loop server's newest chat")
     )
+    parser.add_argument("--version", action="version", version=f"{PROGRAM} {__version__}")
+    options = parser.parse_args(arguments)
+    if options.path and (options.demo or options.connect is not None):
+        parser.error(tr("--demo and --connect take no path."))
+    load_plain_asyncio()
+    # Starting makes many lasting objects and no garbage. The window turns collection on again.
+    gc.disable()
+    request = _launch_request(parser, options)
+    if request.agent:
+        from loop_desktop.core.client.starting import start_core_ahead
+
+        start_core_ahead()
+    from msgspec.structs import replace
+
+    from loop_desktop.host.processes import started_from_desktop
+    from loop_desktop.ui.app.application import run
+
+    server = LOOP_SERVER if options.connect == "" else options.connect or ""
+    from_desktop = bool(request.path) and started_from_desktop()
+    return run(replace(request, server=server, demo=options.demo, from_desktop=from_desktop))
+
+
+def _add_new_chat_options(parser: _Parser, driver: "argparse._MutuallyExclusiveGroup") -> None:
+    driver.add_argument("--agent", metavar="NAME|COMMAND", help=tr("start a chat with this ACP agent"))
+    driver.add_argument("--model", metavar="PROVIDER:NAME", help=tr("start a chat with the built-in agent"))
     parser.add_argument("--base-url", default="", metavar="URL", help=tr("default: the provider's own server"))
     parser.add_argument(
         "--environment-key",
@@ -89,15 +118,13 @@ def _window(arguments: list[str]) -> int:
     parser.add_argument("--from", dest="source", metavar="CHAT", help=tr("carry this chat on: a file, or an id"))
     parser.add_argument("--turn", type=int, metavar="N", help=tr("keep turns 1 to N of it; default: all"))
     parser.add_argument("--worktree", action="store_true", help=tr("work in a new worktree of the project"))
-    parser.add_argument("--version", action="version", version=f"{PROGRAM} {__version__}")
-    options = parser.parse_args(arguments)
-    load_plain_asyncio()
+
+
+def _launch_request(parser: _Parser, options: argparse.Namespace) -> "LaunchRequest":
     try:
         agent = _agent_of(options)
     except UserError as error:
         parser.error(str(error))
-    if options.path and (options.demo or options.connect is not None):
-        parser.error(tr("--demo and --connect take no path."))
     path: Path | None = options.path or (Path() if agent else None)
     if agent and path and not path.is_dir():
         raise UserError(tr("{path} is not a folder. A new chat needs a project folder.", path=path))
@@ -106,28 +133,19 @@ def _window(arguments: list[str]) -> int:
         from loop_desktop.changes.worktrees.making import main_repository
 
         main_repository(str(path))
-    # Starting makes many lasting objects and no garbage. The window turns collection on again.
-    gc.disable()
-    from loop_desktop.chats.launch import LaunchRequest
-    from loop_desktop.host.processes import started_from_desktop
-    from loop_desktop.ui.app.application import run
+    from loop_desktop.core.launch import LaunchRequest
 
     if path:
         path = path.resolve() if agent else path.absolute()
-    return run(
-        LaunchRequest(
-            path=str(path or ""),
-            agent=agent,
-            mode=options.mode,
-            prompt=options.prompt,
-            worktree=options.worktree,
-            source=source,
-            turn=options.turn,
-            keeps_folder=bool(source) and not options.path,
-            server=LOOP_SERVER if options.connect == "" else options.connect or "",
-            demo=options.demo,
-            from_desktop=bool(path) and started_from_desktop(),
-        )
+    return LaunchRequest(
+        path=str(path or ""),
+        agent=agent,
+        mode=options.mode,
+        prompt=options.prompt,
+        worktree=options.worktree,
+        source=source,
+        turn=options.turn,
+        keeps_folder=bool(source) and not options.path,
     )
 
 
@@ -204,7 +222,7 @@ def _export(arguments: list[str]) -> int:
     if chosen not in TEXT_FORMATS and not output:
         parser.error(tr("--format {format} needs -o FILE.", format=chosen))
     library = Library()
-    entry = _chat_named(options.chat, library)
+    entry = _chat_named(options.chat, library, titled=True)
     conversation = library.read(entry)
     masked = 0
     if not options.keep_secrets:
@@ -229,11 +247,15 @@ def _export(arguments: list[str]) -> int:
     return 0
 
 
-def _chat_named(name: str, library: "Library") -> "Entry":
+def _chat_named(name: str, library: "Library", *, titled: bool = False) -> "Entry":
+    from loop_desktop.backends.acp.journal_files import journal_path
     from loop_desktop.library.entries import Entry
 
     if os.path.lexists(name) or not re.fullmatch(r"[\w-]+", name):
         return Entry(id="", file=str(Path(name).absolute()))
+    # One of our own chats needs no index, which can take long to update, unless its title is wanted.
+    if not titled and journal_path(name).exists():
+        return Entry(id=name, file=str(journal_path(name).absolute()))
     return _from_index(library, lambda: library.find(name))
 
 
@@ -362,13 +384,9 @@ def _chat_parser(name: str, description: str) -> _Parser:
 
 
 def _subject(name: str, turn: int | None) -> "Subject":
-    from loop_desktop.backends.acp.journal_files import journal_path
     from loop_desktop.changes.command_line import subject_of
     from loop_desktop.library.library import Library
 
-    # One of our own chats needs no index, which can take long to update.
-    if not os.path.lexists(name) and re.fullmatch(r"[\w-]+", name) and journal_path(name).exists():
-        name = str(journal_path(name))
     library = Library()
     entry = _chat_named(name, library)
     return subject_of(entry.path.stem, library.read(entry), turn)
@@ -378,9 +396,81 @@ def _say(line: str) -> None:
     _write(line.encode(errors="replace") + b"\n", None)
 
 
+def _run(arguments: list[str]) -> int:
+    parser = _Parser(prog=f"{PROGRAM} run", description=tr("Start a chat in the background, and print its id."))
+    parser.add_argument("path", nargs="?", type=Path, metavar="DIR", help=tr("default: the current folder"))
+    _add_new_chat_options(parser, parser.add_mutually_exclusive_group(required=True))
+    parser.add_argument("--wait", action="store_true", help=tr("wait for the turn to end, and print the reply"))
+    parser.add_argument("--json", action="store_true", help=tr("print a JSON list"))
+    options = parser.parse_args(arguments)
+    if not options.prompt.strip():
+        parser.error(tr("Give a prompt with --prompt."))
+    request = _launch_request(parser, options)
+    return _drive(lambda script: script.run(request, waits=options.wait, as_json=options.json))
+
+
+def _send(arguments: list[str]) -> int:
+    parser = _chat_parser("send", tr("Send a prompt to a chat, or queue it if a turn is running."))
+    parser.add_argument("text", help=tr("the prompt"))
+    parser.add_argument("--wait", action="store_true", help=tr("wait for the turn to end, and print the reply"))
+    options = parser.parse_args(arguments)
+    if not options.text.strip():
+        parser.error(tr("The prompt is empty."))
+    address = _address_of(options.chat)
+    return _drive(lambda script: script.send(address, options.text, waits=options.wait))
+
+
+def _status(arguments: list[str]) -> int:
+    parser = _Parser(prog=f"{PROGRAM} status", description=tr("List the chats whose agents are open now."))
+    parser.add_argument("--json", action="store_true", help=tr("print a JSON list"))
+    options = parser.parse_args(arguments)
+    return _drive(lambda script: script.status(as_json=options.json))
+
+
+def _stop(arguments: list[str]) -> int:
+    parser = _Parser(prog=f"{PROGRAM} stop", description=tr("Stop a chat’s turn and its background jobs."))
+    which = parser.add_mutually_exclusive_group(required=True)
+    which.add_argument("chat", nargs="?", help=tr("a chat's file, or an id that `list` prints"))
+    which.add_argument("--all", action="store_true", help=tr("stop every chat"))
+    options = parser.parse_args(arguments)
+    address = None if options.all else _address_of(options.chat)
+    return _drive(lambda script: script.stop(address))
+
+
+def _drive(work: Callable[["Script"], Coroutine[Any, Any, int]]) -> int:
+    import asyncio
+
+    from loop_desktop.cli_driving import Script
+
+    return asyncio.run(work(Script(_say, _complain)))
+
+
+def _address_of(name: str) -> "FileAddress":
+    from loop_desktop.backends.address import FileAddress
+    from loop_desktop.library.library import Library
+
+    entry = _chat_named(name, Library())
+    if not os.path.lexists(entry.file):
+        raise UserError(tr("{path} does not exist.", path=entry.file))
+    return FileAddress(entry.file, entry.session)
+
+
+def _serve(arguments: list[str]) -> int:
+    description = tr("Run the chats in the background. It is started when needed, and exits when idle.")
+    _Parser(prog=f"{PROGRAM} serve", description=description).parse_args(arguments)
+    load_plain_asyncio()
+    import asyncio
+
+    from loop_desktop.core.server.process import serve
+
+    asyncio.run(serve())
+    return 0
+
+
 def _index(arguments: list[str]) -> int:
     description = tr("Bring the search index up to date, printing progress as JSON lines.")
     _Parser(prog=f"{PROGRAM} index", description=description).parse_args(arguments)
+    load_plain_asyncio()
     from loop_desktop.library.library import Library
     from loop_desktop.library.worker import serve
 
@@ -431,6 +521,11 @@ SUBCOMMANDS: dict[str, Callable[[list[str]], int]] = {
     "undo": _undo,
     "redo": _redo,
     "trust": _trust,
+    "run": _run,
+    "send": _send,
+    "status": _status,
+    "stop": _stop,
+    "serve": _serve,
     "index": _index,
     "agent": _agent,
     "figures": _figures,

@@ -46,4 +46,8 @@ def home(tmp_path_factory, monkeypatch):
     monkeypatch.delenv("SHELL", raising=False)
     # Nothing listens on port 1, so the look for a running Ollama finds none.
     monkeypatch.setenv("OLLAMA_HOST", "127.0.0.1:1")
-    return folder
+    yield folder
+    if (folder / "loop-desktop" / "core" / "started").exists():
+        from tests.cores import end_cores
+
+        end_cores(folder)

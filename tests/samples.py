@@ -5,6 +5,7 @@ import json
 from loop_desktop.conversation.events import Reset
 from loop_desktop.conversation.messages import Message, Role, Text, ToolCall, ToolKind, ToolResult, ToolStatus
 from loop_desktop.conversation.reducer import Conversation
+from loop_desktop.host.settings import SettingsStore
 from loop_desktop.timeline.message_rows import Display
 from loop_desktop.timeline.timeline import Timeline
 from tests.exported import as_text
@@ -62,3 +63,9 @@ PI_HEADER = {"type": "session", "version": 3, "id": "s", "cwd": "/project"}
 
 def pi_entry(role, content, entry=None, **fields):
     return {"type": "message", "message": {"role": role, "content": content, **fields}, **(entry or {})}
+
+
+def save_settings(**values):
+    store = SettingsStore()
+    store.change(**values)
+    store.save()

@@ -59,7 +59,7 @@ def read(path: Path, offset: int, limit: int, most_bytes: int) -> str:
     return kept.decode(errors="replace") or "(empty file)"
 
 
-class Replacement:
+class FileRewrite:
     """One exact replacement of one file, worked out before anybody is asked."""
 
     def __init__(self, project: Path, given: str) -> None:

@@ -159,7 +159,7 @@ class Tools:
         rights = replace(self._rights)
         if rights.planning:
             raise _Planning
-        change = files.Replacement(self._project, tool.path)
+        change = files.FileRewrite(self._project, tool.path)
         if rights.preset != Preset.FULL_ACCESS and is_our_storage(change.path, self._project):
             raise UserError(tr("{path} is in Loop Desktop's own storage, which tools cannot change.", path=change.path))
         try:
@@ -179,7 +179,7 @@ class Tools:
         result.text = tr("Wrote {path}.", path=change.path)
         result.diff = change.diff()
 
-    async def _why_ask(self, change: files.Replacement, preset: Preset) -> str:
+    async def _why_ask(self, change: files.FileRewrite, preset: Preset) -> str:
         if preset == Preset.FULL_ACCESS:
             return ""
         if await asyncio.to_thread(self._guarded.covers, change.path):

@@ -41,3 +41,9 @@ class SampleAddress(Struct, frozen=True, tag="sample"):
 
 
 ChatAddress = FileAddress | NewChatAddress | ServerAddress | SampleAddress
+
+
+class ContinuedAddress(Struct, frozen=True, tag="continued"):
+    """The chat in which a saved one goes on with the agent that wrote it."""
+
+    saved: FileAddress

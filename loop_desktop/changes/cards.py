@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from loop_desktop.changes.authorship import doubt_of
-from loop_desktop.changes.ledger import Checkpoint, Ledger, Restoration, load_ledger
+from loop_desktop.changes.ledger import Checkpoint, Ledger, UndoRecord, load_ledger
 from loop_desktop.conversation.changes import ChangedFile, Restored, TurnChanges
 from loop_desktop.conversation.reducer import Conversation
 from loop_desktop.host.language import tr
@@ -27,7 +27,7 @@ def cards_of(ledger: Ledger, earlier: Ledger | None = None) -> dict[str, TurnCha
 
 
 def _cards(
-    ledger: Ledger, checkpoints: Sequence[Checkpoint], restorations: Sequence[Restoration]
+    ledger: Ledger, checkpoints: Sequence[Checkpoint], restorations: Sequence[UndoRecord]
 ) -> dict[str, TurnChanges]:
     runs: dict[str, list[Checkpoint]] = {}
     cards: dict[str, TurnChanges] = {}
@@ -51,7 +51,7 @@ def add_cards(chat: str, conversation: Conversation) -> None:
         conversation.apply(card)
 
 
-def untold(ledger: Ledger) -> list[Restoration]:
+def untold(ledger: Ledger) -> list[UndoRecord]:
     """An undo that was redone before the agent heard of it is no news."""
     news = [done for done in ledger.restorations if not done.told and done.paths]
     redone = {done.takes_back: done.id for done in news if done.complete}
@@ -59,7 +59,7 @@ def untold(ledger: Ledger) -> list[Restoration]:
     return [done for done in news if done.id not in void]
 
 
-def note_for_agent(news: Sequence[Restoration]) -> str:
+def note_for_agent(news: Sequence[UndoRecord]) -> str:
     deeds = {
         "undo": "The user undid your changes to these files:",
         "redo": "The user brought back changes that had been undone, in these files:",

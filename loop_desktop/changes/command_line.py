@@ -11,18 +11,18 @@ from loop_desktop.changes.authorship import doubt_of, doubt_words
 from loop_desktop.changes.checkpoints import close_cut_off_runs, close_unended_runs
 from loop_desktop.changes.comparing import span_of
 from loop_desktop.changes.ledger import Checkpoint, Ledger, ledger_of, load_ledger
-from loop_desktop.changes.plans import FilePlan, RestorePlan, plan_redo, plan_undo
-from loop_desktop.changes.restoring import at_rest, carry_out
+from loop_desktop.changes.plans import FilePlan, UndoPlan, plan_redo, plan_undo
 from loop_desktop.changes.review import SnapshotDiffs
 from loop_desktop.changes.store import opened
 from loop_desktop.changes.survey import folders_above
+from loop_desktop.changes.undo import at_rest, carry_out
 from loop_desktop.conversation.changes import ChangedFile
 from loop_desktop.conversation.messages import Role
 from loop_desktop.conversation.reducer import Conversation
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import plural, tr
 from loop_desktop.markup.inline import visible
-from loop_desktop.timeline.change_rows import changes_by_file, some_of, summary_of
+from loop_desktop.timeline.reported_changes import changes_by_file, some_of, summary_of
 from loop_desktop.timeline.turns import turn_around
 
 Say = Callable[[str], None]
@@ -196,7 +196,7 @@ def _unless_in_conflict(files: list[FilePlan], say: Say, *, skip: bool) -> list[
     return [file for file in files if not file.conflict]
 
 
-def _report(plan: RestorePlan, chosen: Sequence[FilePlan], say: Say) -> None:
+def _report(plan: UndoPlan, chosen: Sequence[FilePlan], say: Say) -> None:
     words = {"delete": tr("delete"), "create": tr("restore"), "restore": tr("restore"), "merge": tr("merge")}
     words["move"] = tr("move")
     for file in chosen[:MOST_LINES]:

@@ -17,7 +17,7 @@ from loop_desktop.changes.survey import GENERATED, TOO_LARGE, UNREADABLE, Survey
 _COARSEST_TIME = 2
 
 
-class Held(NamedTuple):
+class StoredExtra(NamedTuple):
     """A file that the store has."""
 
     stamp: str
@@ -73,8 +73,14 @@ class IgnoredFiles:
 
 
 def hold_extras(
-    store: Store, survey: Survey, files: dict[str, os.stat_result], known: dict[str, Held], room: int, *, closing: bool
-) -> dict[str, Held]:
+    store: Store,
+    survey: Survey,
+    files: dict[str, os.stat_result],
+    known: dict[str, StoredExtra],
+    room: int,
+    *,
+    closing: bool,
+) -> dict[str, StoredExtra]:
     """Store the smallest of these files that the budget and `room` bytes allow, and leave out the rest.
 
     A snapshot that closes a turn keeps whatever is stored already, lest it look changed.
@@ -101,11 +107,11 @@ def hold_extras(
     return held | _hash(store, survey, to_hash)
 
 
-def tree_of_extras(store: Store, held: dict[str, Held]) -> str:
+def tree_of_extras(store: Store, held: dict[str, StoredExtra]) -> str:
     return store.tree_of({path: Version(file.mode, file.blob) for path, file in held.items()})
 
 
-def _hash(store: Store, survey: Survey, files: dict[str, os.stat_result]) -> dict[str, Held]:
+def _hash(store: Store, survey: Survey, files: dict[str, os.stat_result]) -> dict[str, StoredExtra]:
     if not files:
         return {}
     settled = time.time() - _COARSEST_TIME
@@ -126,7 +132,7 @@ def _hash(store: Store, survey: Survey, files: dict[str, os.stat_result]) -> dic
         status = files[path]
         # A file that was written just now could be written again without its times changing.
         stamp = _exact_stamp(status) * (max(status.st_ctime, status.st_mtime) < settled)
-        held[path] = Held(stamp, *description.split()[:2])
+        held[path] = StoredExtra(stamp, *description.split()[:2])
     return held
 
 

@@ -2,35 +2,15 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import accumulate, pairwise, starmap
 from pathlib import Path
 
 from loop_desktop.changes.differences import ABSENT, PLAIN, Difference, Version
 from loop_desktop.changes.disk import blob_id
-from loop_desktop.changes.patches import FilePatch, Stretch
 from loop_desktop.changes.review import Diffs, ReviewedFile
 from loop_desktop.conversation.messages import FileChange, Message, ToolCall, ToolKind, ToolStatus
-from loop_desktop.markup.diffs import Hunk, diff_of
-from loop_desktop.timeline.change_rows import summary_of
-
-
-class CallsPatch(FilePatch):
-    """Separate hunks, of which not all know their place in the file. An unknown line number is 0."""
-
-    def __init__(self, hunks: list[Hunk]) -> None:
-        super().__init__(b"")
-        pieces = [[line or " " for line in hunk.text.replace("\r\n", "\n").split("\n")] for hunk in hunks]
-        self.lines = [line for piece in pieces for line in piece]
-        self.signs = "".join(line[0] for line in self.lines)
-        self._edges = list(accumulate(map(len, pieces), initial=0))
-        self._starts = dict(zip(self._edges, hunks, strict=False))
-
-    def hunks(self) -> list[Stretch]:
-        return list(starmap(Stretch, pairwise(self._edges)))
-
-    def numbers_at(self, place: int) -> tuple[int, int]:
-        hunk = self._starts[place]
-        return hunk.old_start or 0, hunk.new_start or 0
+from loop_desktop.markup.diffs import diff_of
+from loop_desktop.markup.patches import CallsPatch, FilePatch
+from loop_desktop.timeline.reported_changes import summary_of
 
 
 class CallDiffs(Diffs):

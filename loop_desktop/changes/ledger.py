@@ -63,7 +63,7 @@ class Checkpoint(msgspec.Struct, omit_defaults=True):
         return bool(self.finished and self.before and not self.after)
 
 
-class Restoration(msgspec.Struct, omit_defaults=True):
+class UndoRecord(msgspec.Struct, omit_defaults=True):
     """An undo, a redo or a discard. Its two commits hold only the paths that it touches."""
 
     id: str
@@ -89,10 +89,10 @@ class Ledger(msgspec.Struct):
     chat: str
     folder: str
     checkpoints: list[Checkpoint] = []
-    restorations: list[Restoration] = []
+    restorations: list[UndoRecord] = []
 
     @property
-    def standing(self) -> list[Restoration]:
+    def standing(self) -> list[UndoRecord]:
         """The undos and discards that no redo has taken back."""
         redone = {restoration.takes_back for restoration in self.restorations if restoration.complete}
         return [done for done in self.restorations if done.kind != "redo" and done.id not in redone]
@@ -118,10 +118,10 @@ class Ledger(msgspec.Struct):
         write_atomically(ledger_path(self.chat), json.dumps(msgspec.to_builtins(short)).encode())
 
 
-_Record = TypeVar("_Record", Checkpoint, Restoration)
+_Record = TypeVar("_Record", Checkpoint, UndoRecord)
 _LISTS: dict[type, dict[str, Any]] = {
     Checkpoint: {"files": tuple[ChangedFile, ...], "left_out": tuple[str, ...]},
-    Restoration: {"paths": tuple[str, ...], "undoes": dict[str, tuple[str, ...]]},
+    UndoRecord: {"paths": tuple[str, ...], "undoes": dict[str, tuple[str, ...]]},
 }
 
 
@@ -145,7 +145,7 @@ def load_ledger(chat: str) -> Ledger | None:
         raise DamagedLedger(tr("The record of this chat's checkpoints is damaged: {path}.", path=path)) from error
     if ledger is None:
         return None
-    records: list[Checkpoint | Restoration] = [*ledger.checkpoints, *ledger.restorations]
+    records: list[Checkpoint | UndoRecord] = [*ledger.checkpoints, *ledger.restorations]
     for record in records:
         for field, name in record.apart.items():
             try:

@@ -62,7 +62,7 @@ class FilePlan(Struct, gc=False):
 
 
 @dataclass
-class RestorePlan:
+class UndoPlan:
     kind: Kind
     files: dict[str, FilePlan] = field(default_factory=dict)
     takes_back: str = ""
@@ -94,11 +94,9 @@ class RestorePlan:
         return [file]
 
 
-def plan_undo(
-    store: Store, ledger: Ledger, checkpoints: Sequence[Checkpoint], only: Collection[str] = ()
-) -> RestorePlan:
+def plan_undo(store: Store, ledger: Ledger, checkpoints: Sequence[Checkpoint], only: Collection[str] = ()) -> UndoPlan:
     """Take back these runs, newest first; or with `only`, their changes to those paths."""
-    plan = RestorePlan("undo")
+    plan = UndoPlan("undo")
     wanted = set(map(_database_of, only))
     for checkpoint in reversed(checkpoints):
         if not checkpoint.is_whole:
@@ -125,7 +123,7 @@ def plan_undo(
     return plan
 
 
-def plan_redo(store: Store, ledger: Ledger, restoration_id: str = "") -> RestorePlan:
+def plan_redo(store: Store, ledger: Ledger, restoration_id: str = "") -> UndoPlan:
     """Take back an undo or a discard, by default the latest."""
     standing = [done for done in ledger.standing if restoration_id in ("", done.id)]
     if not standing:
@@ -133,7 +131,7 @@ def plan_redo(store: Store, ledger: Ledger, restoration_id: str = "") -> Restore
     restoration = standing[-1]
     if not restoration.before:
         raise UserError(tr("That snapshot has expired."))
-    plan = RestorePlan("redo", takes_back=restoration.id)
+    plan = UndoPlan("redo", takes_back=restoration.id)
     comparison = Comparison(store, restoration.before, restoration.after)
     for step in comparison.steps.values():
         _reverse(store, plan, comparison, step)
@@ -157,7 +155,7 @@ def mark_obstructed(store: Store, files: Sequence[FilePlan]) -> None:
             file.target = FOLDER
 
 
-def take_back(store: Store, plan: RestorePlan, step: Difference) -> FilePlan:
+def take_back(store: Store, plan: UndoPlan, step: Difference) -> FilePlan:
     """Add to the plan what would take a file from the step's new state to its old one."""
     file = _planned(store, plan, step.path)
     if file.conflict or file.target == step.old:
@@ -176,7 +174,7 @@ def take_back(store: Store, plan: RestorePlan, step: Difference) -> FilePlan:
     return file
 
 
-def _planned(store: Store, plan: RestorePlan, path: str) -> FilePlan:
+def _planned(store: Store, plan: UndoPlan, path: str) -> FilePlan:
     if path not in plan.files:
         try:
             present = disk.version_on_disk(store.folder, path, store.spelling)
@@ -186,7 +184,7 @@ def _planned(store: Store, plan: RestorePlan, path: str) -> FilePlan:
     return plan.files[path]
 
 
-def _reverse(store: Store, plan: RestorePlan, comparison: Comparison, step: Difference) -> FilePlan:
+def _reverse(store: Store, plan: UndoPlan, comparison: Comparison, step: Difference) -> FilePlan:
     """Take back a step between two snapshots, with what their notes say of it."""
     if step.renamed_from:
         return _move_back(store, plan, step)
@@ -209,7 +207,7 @@ def _reverse(store: Store, plan: RestorePlan, comparison: Comparison, step: Diff
     return file
 
 
-def _move_back(store: Store, plan: RestorePlan, step: Difference) -> FilePlan:
+def _move_back(store: Store, plan: UndoPlan, step: Difference) -> FilePlan:
     file = FilePlan(step.renamed_from, ABSENT, UNSTORED, moved_from=(step.path,))
     later = plan.files.get(step.path)
     if later and later.moved_from:
@@ -240,7 +238,7 @@ def _database_of(path: str) -> str:
     return next((path.removesuffix(ending) for ending in _BESIDE_A_DATABASE if path.endswith(ending)), path)
 
 
-def _join_databases(store: Store, plan: RestorePlan, snapshot: str) -> None:
+def _join_databases(store: Store, plan: UndoPlan, snapshot: str) -> None:
     """SQLite keeps its latest writes beside the database. A log from another moment would spoil it."""
     for database in {_database_of(file.path) for file in plan.listed if not file.moved_from}:
         beside = [database + ending for ending in _BESIDE_A_DATABASE]

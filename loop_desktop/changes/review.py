@@ -22,11 +22,11 @@ from loop_desktop.changes.differences import (
     uncounted_in,
 )
 from loop_desktop.changes.git import Git, GitFailure, fields
-from loop_desktop.changes.patches import WHOLE_FILE, FilePatch
 from loop_desktop.changes.repository import Repository
 from loop_desktop.changes.store import opened
 from loop_desktop.host.errors import UserError, reason
 from loop_desktop.host.language import tr
+from loop_desktop.markup.patches import WHOLE_FILE, FilePatch
 
 Group = Literal["", "staged", "unstaged"]
 Conflict = Literal["", "marked", "undecided", "resolved"]

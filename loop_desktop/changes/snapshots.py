@@ -16,7 +16,7 @@ from loop_desktop.changes.attributes import Attributes
 from loop_desktop.changes.borrowing import copy_last_commit, hash_by_borrowing, is_worth_borrowing
 from loop_desktop.changes.differences import EXECUTABLE, FOLDER, Version
 from loop_desktop.changes.disk import blob_id
-from loop_desktop.changes.extras import Held, IgnoredFiles, hold_extras, tree_of_extras
+from loop_desktop.changes.extras import IgnoredFiles, StoredExtra, hold_extras, tree_of_extras
 from loop_desktop.changes.git import Git, GitFailure, fields, terminated
 from loop_desktop.changes.repair import repairing, seems_damaged
 from loop_desktop.changes.repository import Repository, repository_of
@@ -73,7 +73,7 @@ class _Memory(msgspec.Struct):
     fresh: list[str] = []
     """Git compares whole seconds, so it could miss another change to these."""
     files: Attributes = msgspec.field(default_factory=Attributes)
-    extras: dict[str, Held] = {}
+    extras: dict[str, StoredExtra] = {}
     extras_commit: str = ""
     folders: list[str] = []
     repositories: list[str] = []
@@ -219,7 +219,7 @@ def _make_room(store: Store, survey: Survey, *, closing: bool) -> int:
     return max(0, free - sum(status.st_size for status in files.values()))
 
 
-def _keep_extras(store: Store, memory: _Memory, held: dict[str, Held]) -> None:
+def _keep_extras(store: Store, memory: _Memory, held: dict[str, StoredExtra]) -> None:
     if not held:
         memory.extras_commit = ""
     elif held != memory.extras:

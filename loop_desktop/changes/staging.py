@@ -9,8 +9,7 @@ from typing import NamedTuple
 from loop_desktop.changes import disk
 from loop_desktop.changes.differences import ABSENT, LINK, SUBMODULE, Version
 from loop_desktop.changes.git import fields, git_program, terminated, without_git_variables
-from loop_desktop.changes.patches import FilePatch, Stretch
-from loop_desktop.changes.plans import FilePlan, RestorePlan, mark_obstructed
+from loop_desktop.changes.plans import FilePlan, UndoPlan, mark_obstructed
 from loop_desktop.changes.repository import Repository
 from loop_desktop.changes.review import RepositoryDiffs, ReviewedFile
 from loop_desktop.changes.store import Store
@@ -18,7 +17,8 @@ from loop_desktop.host.atomic import replace_file
 from loop_desktop.host.errors import UserError, reason
 from loop_desktop.host.language import tr
 from loop_desktop.host.processes import STDOUT
-from loop_desktop.timeline.change_rows import some_of
+from loop_desktop.markup.patches import Stretch
+from loop_desktop.timeline.reported_changes import some_of
 from loop_desktop.workspace.workspace import Workspace
 
 _FROM_INPUT = ("--pathspec-from-file=-", "--pathspec-file-nul")
@@ -56,12 +56,13 @@ def move_group(diffs: RepositoryDiffs, group: str) -> None:
         raise _unresolved(unresolved)
 
 
-def move_hunk(diffs: RepositoryDiffs, file: ReviewedFile, shown: FilePatch, hunk: Stretch) -> None:
-    if diffs.patch(file).patch != shown.patch:
+def move_hunk(diffs: RepositoryDiffs, file: ReviewedFile, shown: bytes, hunk: Stretch) -> None:
+    present = diffs.patch(file)
+    if present.patch != shown:
         raise UserError(tr("{path} has just changed, so it was left alone. Try again.", path=file.difference.path))
     reverse = file.group == "staged"
     direction = ["--reverse"] if reverse else []
-    patch = shown.only(hunk, reverse=reverse)
+    patch = present.only(hunk, reverse=reverse)
     diffs.repository.full.run(
         "-C", str(diffs.repository.top), "apply", "--cached", "--whitespace=nowarn", *direction, feed=patch
     )
@@ -78,9 +79,9 @@ def pending_in(repository: Repository) -> Committable:
     return Committable(repository, repository.branch(), staged_paths(repository), unstaged, repository.has_hooks())
 
 
-def plan_discard(store: Store, repository: Repository, files: Sequence[ReviewedFile]) -> RestorePlan:
+def plan_discard(store: Store, repository: Repository, files: Sequence[ReviewedFile]) -> UndoPlan:
     """Put files back as they are staged. An untracked one is deleted."""
-    plan = RestorePlan("discard")
+    plan = UndoPlan("discard")
     unmerged = {file.difference.path for file in files if file.conflict}
     for step in (half for file in files for half in file.difference.by_path()):
         file = FilePlan(step.path, disk.version_at(store.folder, step.path), ABSENT)

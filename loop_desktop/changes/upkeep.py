@@ -18,10 +18,10 @@ from loop_desktop.changes.ledger import (
     reference,
 )
 from loop_desktop.changes.progress import progress_path
-from loop_desktop.changes.restoring import SAFETY
 from loop_desktop.changes.runs import RunMark, at_work
 from loop_desktop.changes.snapshots import notes_of
 from loop_desktop.changes.store import DURABLY, LATEST, Store, checkpoints_folder, opened, remove_tree, stored_folders
+from loop_desktop.changes.undo import SAFETY
 from loop_desktop.host.clock import now_ms
 from loop_desktop.host.language import tr
 

@@ -1,6 +1,5 @@
 """The agents that a chat can be begun with, as the window may know them."""
 
-from collections.abc import Mapping
 from typing import NamedTuple
 
 from loop_desktop.backends.acp.agents.built_in import BuiltIn
@@ -16,14 +15,14 @@ class KnownAgent(NamedTuple):
     label: str
     installed: bool
     install_hint: str
-    modes: Mapping[str, str]
+    modes: dict[str, str]
     """The untranslated names of its modes by id. It has none if it never asks."""
 
 
 def known_agents(path: str = "") -> list[KnownAgent]:
     agents = (preset() for preset in PRESETS)
     return [
-        KnownAgent((agent.id,), agent.label, agent.installed(path), agent.install_hint(), agent.modes)
+        KnownAgent((agent.id,), agent.label, agent.installed(path), agent.install_hint(), dict(agent.modes))
         for agent in agents
     ]
 

@@ -3,20 +3,28 @@
 import asyncio
 import hashlib
 import os
+from collections import Counter
 from collections.abc import Awaitable, Callable
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from loop_desktop.backends.acp.journal_files import is_journal, journal_path
-from loop_desktop.backends.address import ChatAddress, FileAddress, NewChatAddress, SampleAddress, ServerAddress
-from loop_desktop.backends.interface import Ability, Backend, Unsupported
-from loop_desktop.backends.transcripts.backend import TranscriptBackend, Watch
-from loop_desktop.chats.chat import Alert, Chat
-from loop_desktop.chats.prompts.drafts import drafts_folder
+from loop_desktop.backends.address import (
+    ChatAddress,
+    FileAddress,
+    NewChatAddress,
+    SampleAddress,
+    ServerAddress,
+)
+from loop_desktop.backends.interface import Backend, Unsupported
+from loop_desktop.backends.transcripts.backend import TranscriptBackend
+from loop_desktop.chats.chat import Chat
 from loop_desktop.chats.prompts.queue import PromptQueue
 from loop_desktop.conversation.reducer import Change, Conversation
+from loop_desktop.conversation.unsent import drafts_folder
 from loop_desktop.host.signals import Signal
+from loop_desktop.host.task_set import TaskSet
+from loop_desktop.host.watching import Watch
 
 if TYPE_CHECKING:
     from loop_desktop.backends.acp.agents.agent import Agent
@@ -30,7 +38,9 @@ class OpenChats:
         """A chat has opened or closed, or its title, activity or badge may have changed."""
         self.added: Signal[[Chat]] = Signal()
         """A chat is about to load. This is when to give it a `TurnHook`."""
-        self.alerted: Signal[[Chat, Alert]] = Signal()
+        self.opened: Signal[[Chat]] = Signal()
+        self.closing: Signal[[Chat]] = Signal()
+        self.closed: Signal[[Chat]] = Signal()
         self.loading: Signal[[str, float | None]] = Signal()
         """The name of a file that is being read, and the fraction done; None when it ends."""
         self.completers: list[Callable[[Chat], Awaitable[None]]] = []
@@ -40,19 +50,12 @@ class OpenChats:
         self._chats: dict[str, Chat] = {}
         self._opening: dict[str, asyncio.Task[None]] = {}
         self._closing: dict[str, asyncio.Event] = {}
+        self._waiting: Counter[Chat] = Counter()
+        self._chores = TaskSet()
 
     @property
     def chats(self) -> list[Chat]:
         return list(self._chats.values())
-
-    @property
-    def running(self) -> list[Chat]:
-        """The chats to ask about before quitting, with `unsaved`."""
-        return [chat for chat in self.chats if chat.conversation.running]
-
-    @property
-    def unsaved(self) -> list[Chat]:
-        return [chat for chat in self.chats if chat.backend.unsaved]
 
     async def open(self, address: ChatAddress) -> Chat:
         """Return the chat, which may be open already, or raise `UserError`."""
@@ -70,11 +73,11 @@ class OpenChats:
                     raise Unsupported
                 return await self._open_on_server(address)
 
-    async def new(self, project: Path | str, agent: "Agent") -> Chat:
-        """Begin a chat. It takes up the draft of one that was begun in the same way but never sent."""
+    async def new(self, project: Path | str, agent: "Agent", chat_id: str = "") -> Chat:
+        """Begin a chat. Without an id, it takes up the draft of one that was begun in the same way but never sent."""
         from loop_desktop.backends.acp.backend import AcpBackend
 
-        chat_id = self._unused_id(str(Path(project).absolute()), agent.id, *agent.arguments)
+        chat_id = chat_id or self._unused_id(str(Path(project).absolute()), agent.id, *agent.arguments)
         return await self.add(AcpBackend(agent, project, chat_id=chat_id))
 
     async def resume(self, saved: Conversation, agent: "Agent") -> Chat:
@@ -86,8 +89,8 @@ class OpenChats:
         for entry in list_journals():
             if info.session_id and (entry.session_id, entry.agent) == (info.session_id, agent.label):
                 return await self.open(FileAddress(str(entry.path)))
-        for chat in filter(is_driven, self.chats):
-            if info.session_id and chat.conversation.info.session_id == info.session_id:
+        for chat in self.chats:
+            if chat.backend.driving and info.session_id and chat.conversation.info.session_id == info.session_id:
                 return chat
         backend = AcpBackend(
             agent,
@@ -106,13 +109,13 @@ class OpenChats:
         if name not in self._chats:
             chat = Chat(backend, queue)
             chat.changed.connect(self._chat_changed)
-            chat.alerted.connect(partial(self.alerted.emit, chat))
             self._chats[name] = chat
             self.added.emit(chat)
             self._opening[name] = asyncio.create_task(self._load(name, chat))
         return await self._loaded(name)
 
     async def close(self, chat: Chat) -> None:
+        self.closing.emit(chat)
         for name in [name for name, candidate in self._chats.items() if candidate is chat]:
             del self._chats[name]
             if opening := self._opening.pop(name, None):
@@ -124,6 +127,7 @@ class OpenChats:
             await chat.close()
         finally:
             closed.set()
+            self.closed.emit(chat)
             if self._closing.get(chat.id) is closed:
                 del self._closing[chat.id]
 
@@ -132,24 +136,32 @@ class OpenChats:
         for outcome in await asyncio.gather(*map(self.close, self.chats), return_exceptions=True):
             if outcome is not None:
                 raise outcome
+        for closed in list(self._closing.values()):
+            await closed.wait()
 
     async def _open_file(self, address: FileAddress) -> Chat:
         # A driven chat is listed by its journal before a prompt has made that file.
         for name, chat in self._chats.items():
             if chat.backend.record == address:
                 return await self._loaded(name)
+        return await self.add(*await asyncio.to_thread(self._backend_for, address))
+
+    def _backend_for(self, address: FileAddress) -> tuple[Backend, str]:
+        """Return what reads a file, and the file's real path."""
         real_path = os.path.realpath(address.file)
         if is_journal(address.path):
             from loop_desktop.backends.acp.backend import AcpBackend
 
-            return await self.add(AcpBackend.reopen(address.path), real_path)
+            return AcpBackend.reopen(address.path), real_path
         backend = TranscriptBackend(address.path, self._watch, address.session)
         backend.id = "saved-" + hashlib.sha256(ascii((real_path, address.session)).encode()).hexdigest()[:24]
-        return await self.add(backend)
+        return backend, real_path
 
     async def _open_new(self, address: NewChatAddress) -> Chat:
         from loop_desktop.backends.acp.agents.presets import saved_agent
 
+        if address.journal and Path(address.journal).exists():
+            return await self._open_file(FileAddress(address.journal))
         preset, *arguments = address.agent
         agent = saved_agent(preset, arguments)
         if agent is None:
@@ -158,19 +170,20 @@ class OpenChats:
         if not agent.installed():
             # This asks the user's shell too, and says how to install the agent.
             await agent.launch()
-        return await self.new(address.folder, agent)
+        return await self.new(address.folder, agent, Path(address.journal).stem)
 
     async def _load(self, name: str, chat: Chat) -> None:
         record = chat.backend.record
         file = record.path.name if record else ""
         stop_reporting = chat.changed.connect(lambda _: self.loading.emit(file, chat.conversation.loading.fraction))
         try:
-            # The draft of the same chat, just left, may still be on its way to the disk.
+            # The queue of the same chat, just closed, may still be on its way to the disk.
             if closed := self._closing.get(chat.id):
                 await closed.wait()
             await chat.open()
             for complete in self.completers:
                 await complete(chat)
+            self.opened.emit(chat)
         except Exception:
             self._chats.pop(name, None)
             raise
@@ -183,7 +196,14 @@ class OpenChats:
     async def _loaded(self, name: str) -> Chat:
         chat = self._chats[name]
         if opening := self._opening.get(name):
-            await asyncio.shield(opening)
+            self._waiting[chat] += 1
+            try:
+                await asyncio.shield(opening)
+            finally:
+                self._waiting -= Counter([chat])
+                if not opening.done() and not self._waiting[chat]:
+                    # Nobody wants it any more.
+                    self._chores.start(self.close(chat))
         return chat
 
     def _unused_id(self, *origin: str) -> str:
@@ -195,8 +215,3 @@ class OpenChats:
     def _chat_changed(self, change: Change) -> None:
         if change.state:
             self.changed.emit()
-
-
-def is_driven(chat: Chat) -> bool:
-    """Tell whether we send this chat's prompts and keep its record."""
-    return chat.backend.record is not None and Ability.PROMPT in chat.backend.abilities

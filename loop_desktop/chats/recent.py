@@ -8,6 +8,7 @@ from pathlib import Path
 import msgspec
 
 from loop_desktop.backends.acp.agents.permission_flags import without_permission_flags
+from loop_desktop.backends.interface import required
 from loop_desktop.chats.chat import Chat
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.folders import data_folder
@@ -62,8 +63,7 @@ class Remembering:
 
     async def _remember(self) -> None:
         chat = self._chat
-        if not (agent := chat.backend.agent_choice):
-            return
+        agent = required(chat.backend.driving).agent_choice
         names = [chat.conversation.info.agent]
         choices = {}
         for option in sorted(chat.conversation.options.options, key=lambda option: option.category != "model"):

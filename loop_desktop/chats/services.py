@@ -1,91 +1,140 @@
-"""What is made once for the program, and outlives any window."""
+"""What a process that has chats makes once."""
 
+import asyncio
+import contextlib
 from collections.abc import Awaitable, Callable
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from loop_desktop.backends.address import ServerAddress
-from loop_desktop.backends.transcripts.backend import Watch
 from loop_desktop.chats.chat import Chat
-from loop_desktop.chats.open_chats import OpenChats, is_driven
-from loop_desktop.chats.recent import Remembering
+from loop_desktop.chats.open_chats import OpenChats
 from loop_desktop.chats.releasing import Releaser
-from loop_desktop.host.folders import data_folder
+from loop_desktop.host.errors import UserError
 from loop_desktop.host.settings import SettingsStore
 from loop_desktop.host.signals import Signal
-from loop_desktop.library.marks import MarkStore
+from loop_desktop.host.task_set import TaskSet
+from loop_desktop.host.watching import Watch
 
 if TYPE_CHECKING:
+    from loop_desktop.chats.changes.tracker import Tracker
     from loop_desktop.chats.changes.trackers import Trackers
-    from loop_desktop.chats.listing.directory import ChatDirectory
+    from loop_desktop.chats.listing.saved_chats import SavedChats
     from loop_desktop.chats.loop.servers import Servers
+    from loop_desktop.library.entries import Entry
+    from loop_desktop.library.library import Library
 
 
 class Services:
-    """`directory` and `servers` start work when first asked for, so nothing asks before the first paint."""
+    """`saved_chats` and `servers` start work when first asked for, so nothing asks before the first paint."""
 
     def __init__(self, settings: SettingsStore, watch: Watch) -> None:
         self.settings = settings
-        self.marks = MarkStore(data_folder() / "library.json")
+        self.watch = watch
         self.chats = OpenChats(watch, self._open_on_server)
-        self.releaser = Releaser(self.chats, self.marks)
+        self.releaser = Releaser(self.chats)
         self.failed: Signal[[str]] = Signal()
         """Trouble that no command of the user's is waiting to hear of."""
-        self._watch = watch
+        self._following = TaskSet()
+        self._chores = TaskSet()
+        self._listing = 0
+        self._listed = asyncio.Event()
         self._closers: list[Callable[[], Awaitable[None]]] = [self.chats.close_all, self.releaser.close]
-        self.chats.added.connect(self._track)
+        self.chats.added.connect(self._add_hooks)
+        self.chats.closing.connect(self._keep_unread)
         self.chats.completers.append(self._complete)
 
     @cached_property
-    def trackers(self) -> "Trackers":
-        from loop_desktop.chats.changes.trackers import Trackers
+    def library(self) -> "Library":
+        """Making it reads a file, so the first to ask should be a thread."""
+        from loop_desktop.library.library import Library
 
-        trackers = Trackers(self.chats, self.settings, self._watch, self.failed.emit)
-        self._closers.insert(0, trackers.close)
-        return trackers
+        return Library()
 
     @cached_property
-    def directory(self) -> "ChatDirectory":
-        from loop_desktop.chats.listing.directory import ChatDirectory
-        from loop_desktop.chats.listing.sources import LibrarySource
+    def saved_chats(self) -> "SavedChats":
+        from loop_desktop.chats.listing.saved_chats import SavedChats
 
-        directory = ChatDirectory(LibrarySource(self.chats, self.marks, self._watch))
-        self._closers.append(directory.close)
-        return directory
+        saved_chats = SavedChats(self.library, self.watch)
+        saved_chats.changed.connect(self._list_again)
+        self._following.start(saved_chats.keep_current())
+        return saved_chats
 
     @cached_property
     def servers(self) -> "Servers":
         from loop_desktop.chats.loop.servers import Servers
 
-        servers = Servers(self.settings, self.chats, self.directory, self.failed.emit)
+        servers = Servers(self.settings, self.chats, self.failed.emit)
+        servers.changed.connect(self._list_again)
         self._closers.append(servers.close)
         return servers
 
-    def start_listing(self) -> "ChatDirectory":
-        """Follow the chats on this computer and on the servers in the settings."""
-        return self.servers.directory
+    async def next_listing(self, known: int) -> int:
+        """Wait until the saved chats or the servers' may differ from those of a revision, and return the new one."""
+        while self._listing == known:
+            self._listed.clear()
+            await self._listed.wait()
+        return self._listing
+
+    def tracker_of(self, chat: Chat) -> "Tracker | None":
+        if chat.backend.driving:
+            return self._trackers.of(chat)
+        return None
 
     async def close(self) -> None:
         """Stop following, then stop every run and save everything."""
+        self._following.cancel()
+        await self._following.wait()
         while self._closers:
             await self._closers.pop()()
+        await self._chores.wait()
 
-    def _track(self, chat: Chat) -> None:
-        if is_driven(chat):
-            self.trackers.track(chat)
-            chat.queue.turns.hooks.append(Remembering(chat))
+    @cached_property
+    def _trackers(self) -> "Trackers":
+        from loop_desktop.chats.changes.trackers import Trackers
+
+        trackers = Trackers(self.chats, self.settings, self.watch, self.failed.emit, self._indexed)
+        self._closers.insert(0, trackers.close)
+        return trackers
+
+    def _list_again(self) -> None:
+        self._listing += 1
+        self._listed.set()
+
+    def _indexed(self) -> list["Entry"]:
+        with contextlib.suppress(UserError):
+            return self.library.entries()
+        return []
+
+    def _add_hooks(self, chat: Chat) -> None:
+        hooks = chat.queue.turns.hooks
+        if chat.backend.prompting:
+            from loop_desktop.chats.changes.other_agents import OtherAgentCheck
+
+            hooks.append(OtherAgentCheck(chat, self._indexed, self.failed.emit))
+        if chat.backend.driving:
+            from loop_desktop.chats.recent import Remembering
             from loop_desktop.chats.saved.mending import Mending
 
-            chat.queue.turns.hooks.append(Mending(chat))
+            self._trackers.track(chat)
+            hooks += [Remembering(chat), Mending(chat)]
 
     async def _complete(self, chat: Chat) -> None:
-        if is_driven(chat) and chat.conversation.messages:
+        if chat.backend.driving and chat.conversation.messages:
             from loop_desktop.chats.branching.links import show_branches
 
             await show_branches(chat)
-            await self.trackers.loaded(chat)
+            await self._trackers.loaded(chat)
+
+    def _keep_unread(self, chat: Chat) -> None:
+        """Have the list of chats go on marking one that nobody has seen finish."""
+
+        def mark() -> None:
+            with contextlib.suppress(UserError):
+                self.library.marks.change(chat.id, seen=1)
+
+        if chat.unread and chat.backend.driving:
+            self._chores.start(asyncio.to_thread(mark))
 
     async def _open_on_server(self, address: ServerAddress) -> Chat:
-        from loop_desktop.chats.loop.servers import open_on_server
-
-        return await open_on_server(self.chats, self.settings.current.loop_servers, address)
+        return await self.servers.open(address)

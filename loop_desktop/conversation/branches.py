@@ -80,3 +80,16 @@ def _typed(part: Part) -> Part | None:
         return part
     text = text_without_note(part.text)
     return Text(text) if text else None
+
+
+class BranchOrder(Value, frozen=True):
+    """How a chat is to go on in a new one."""
+
+    id: str
+    cut: int
+    """How many of the source's messages are kept."""
+    choice: tuple[str, ...]
+    """The agent: a preset's id and its arguments."""
+    title: str
+    """The source's."""
+    files_went_back: bool = False

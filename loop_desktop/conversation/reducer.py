@@ -105,6 +105,11 @@ class Conversation:
     def title(self) -> str:
         return title_of(self.info.title, self.messages)
 
+    def standing_events(self) -> list[events.Event]:
+        """Return the events that set all that belongs to no message."""
+        states = [value for value in vars(self).values() if isinstance(value, events.State | Elsewhere)]
+        return [*states, *self.approvals.values(), *self.questions.values()]
+
     def index_of(self, key: str) -> int | None:
         place = self._places.get(key)
         return None if place is None else place - self._origin

@@ -1,6 +1,8 @@
 """What is known about a conversation besides its messages."""
 
-from enum import StrEnum
+from enum import Flag, StrEnum, auto
+
+from msgspec import Struct
 
 from loop_desktop.conversation.branches import ForkPoint, Origin
 from loop_desktop.conversation.changes import Comment
@@ -266,3 +268,46 @@ class Prompt(Value, frozen=True):
 def prompt_of(message: Message) -> Prompt:
     attachments = tuple(part for part in message.parts if isinstance(part, Image | File))
     return Prompt(source_text(message), attachments, message.skills)
+
+
+class Ability(Flag):
+    """How a chat that takes prompts differs from others. The window hides what it lacks."""
+
+    NONE = 0
+    IMAGES = auto()
+    COMPACT = auto()
+    CLEAR = auto()
+    """The prompt `/clear` makes the model forget the chat so far."""
+    STEER = auto()
+    ASK_FIRST = auto()
+    """Without it, tools always run without approval, which the window must not hide."""
+    RUN_ELSEWHERE = auto()
+    """Its runs belong to a server, and go on when the chat is closed."""
+
+
+class Alert(StrEnum):
+    """Why a chat wants the user."""
+
+    WAITING = "waiting"
+    ASKING = "asking"
+    FINISHED = "finished"
+    FAILED = "failed"
+
+
+class Objection(Value, frozen=True):
+    """A question that holds a prompt back until the user agrees to send it all the same."""
+
+    cause: str
+    """Names it when the prompt is sent again."""
+    title: str
+    text: str
+    verb: str
+    suggests_worktree: bool = False
+
+
+class ReadingPlace(Struct, frozen=True):
+    """Where the user left off in a chat."""
+
+    message: str
+    part: int | str = 0
+    offset: int = 0

@@ -19,6 +19,20 @@ class StoredData(str):
         stored.read = read
         return stored
 
+    @property
+    def size(self) -> int:
+        return int(self.split(":")[1])
+
+    def whole(self) -> str:
+        """Return the data itself, or nothing if its file no longer holds it. This waits for the disk."""
+        try:
+            found = self.read()
+        except OSError:
+            return ""
+        if self.startswith(name_for(found)):
+            return found.decode()
+        return ""
+
 
 def name_for(data: bytes) -> str:
     """Return how the name of this data begins."""
@@ -27,10 +41,6 @@ def name_for(data: bytes) -> str:
 
 def loaded(data: str) -> str:
     """Return an `Image.data` itself, or nothing if its file no longer holds it. This may wait for the disk."""
-    if not isinstance(data, StoredData):
-        return data
-    try:
-        found = data.read()
-    except OSError:
-        return ""
-    return found.decode() if data.startswith(name_for(found)) else ""
+    if isinstance(data, StoredData):
+        return data.whole()
+    return data

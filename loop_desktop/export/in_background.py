@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from loop_desktop.backends.acp import journal
 from loop_desktop.conversation.events import Event
+from loop_desktop.conversation.records import records_of
 from loop_desktop.conversation.reducer import Conversation
 from loop_desktop.host.catalogue import language_environment
 from loop_desktop.host.errors import UserError, reason
@@ -47,4 +48,4 @@ def _write(path: Path, header: journal.JournalHeader, events: Sequence[Event]) -
     with path.open("wb") as file:
         file.write(journal.encode(header))
         for event in events:
-            file.writelines(map(journal.encode, journal.records_of(event)))
+            file.writelines(map(journal.encode, records_of(event)))

@@ -7,18 +7,16 @@ import sys
 import time
 from collections.abc import Sequence
 
-import msgspec
-
 from loop_desktop.figures.wire import (
     DEADLINE_SECONDS,
-    HEADER,
+    LARGEST_MESSAGE,
     LONGEST_SOURCE,
     MOST_EDGES,
     Figure,
     FigureRequest,
-    framed,
 )
 from loop_desktop.host.errors import UserError
+from loop_desktop.host.frames import frame_of, read_frame
 from loop_desktop.host.language import tr
 from loop_desktop.host.processes import DEVNULL, Child, own_command, spawn
 
@@ -40,7 +38,7 @@ class Renderer:
                     return await self._ask(request)
             except TimeoutError:
                 problem = "time"
-            except (EOFError, OSError, msgspec.DecodeError):
+            except OSError:
                 problem = "crash"
             except UserError as error:
                 problem = str(error)
@@ -85,9 +83,9 @@ class Renderer:
         process = self.child.process
         assert process.stdin
         assert process.stdout
-        process.stdin.write(framed(request))
-        length = int.from_bytes(await process.stdout.readexactly(HEADER))
-        return msgspec.msgpack.decode(await process.stdout.readexactly(length), type=Figure)
+        process.stdin.write(frame_of(request))
+        figure: Figure = await read_frame(process.stdout, Figure, LARGEST_MESSAGE)
+        return figure
 
 
 def in_words(problem: str) -> str:

@@ -9,7 +9,7 @@ LONGEST_SOURCE = 50_000
 MOST_EDGES = 500
 MOST_PIXELS = 12_000_000
 LONGEST_SIDE = 16_000
-HEADER = 4
+LARGEST_MESSAGE = 1 << 30
 
 FigureKind = Literal["inline", "display", "diagram"]
 
@@ -41,8 +41,3 @@ class Figure(msgspec.Struct, frozen=True):
 
 class Undrawable(Exception):
     """Its text is the figure's `problem`."""
-
-
-def framed(message: FigureRequest | Figure) -> bytes:
-    data = msgspec.msgpack.encode(message)
-    return len(data).to_bytes(HEADER) + data

@@ -4,9 +4,8 @@ import faulthandler
 import os
 import sys
 
-import msgspec
-
-from loop_desktop.figures.wire import DEADLINE_SECONDS, HEADER, Figure, FigureRequest, Undrawable, framed
+from loop_desktop.figures.wire import DEADLINE_SECONDS, Figure, FigureRequest, Undrawable
+from loop_desktop.host.frames import frame_of, frames_in
 
 
 def serve() -> int:
@@ -15,13 +14,12 @@ def serve() -> int:
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
     if hasattr(os, "nice"):
         os.nice(5)
-    while header := sys.stdin.buffer.read(HEADER):
-        request = msgspec.msgpack.decode(sys.stdin.buffer.read(int.from_bytes(header)), type=FigureRequest)
+    for request in frames_in(sys.stdin.buffer, FigureRequest):
         # This ends a hang even if the window is no longer there to do it.
         faulthandler.dump_traceback_later(2 * DEADLINE_SECONDS, exit=True)
         figure = draw(request)
         faulthandler.cancel_dump_traceback_later()
-        answers.write(framed(figure))
+        answers.write(frame_of(figure))
         answers.flush()
     return 0
 

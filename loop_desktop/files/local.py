@@ -7,7 +7,7 @@ import tempfile
 from pathlib import Path
 
 from loop_desktop.conversation.reducer import Conversation
-from loop_desktop.files.mentions import Mentions
+from loop_desktop.files.mentions import LinkedFiles
 from loop_desktop.files.source import LARGEST_FILE, LARGEST_IMAGE, check_size
 from loop_desktop.files.threads import in_thread
 from loop_desktop.host.errors import UserError, reason
@@ -17,12 +17,11 @@ _LINE_NUMBER = re.compile(r"(?::\d+){1,2}(?:-\d+)?$|[#?][^/\\]*$")
 _OPEN_FLAGS = sum(getattr(os, name, 0) for name in ("O_RDONLY", "O_BINARY", "O_NOFOLLOW", "O_NONBLOCK"))
 
 
-class LocalFiles:
-    """Every read checks everything again, since a file can be swapped between two of them."""
+class FolderFiles:
+    """A project's files and the temporary ones. Every read checks again, since a file can be swapped between two."""
 
-    def __init__(self, conversation: Conversation) -> None:
-        self._conversation = conversation
-        self._mentions = Mentions(conversation)
+    def __init__(self, project: str) -> None:
+        self._project = project
 
     def address(self, path: str) -> str:
         return ""
@@ -34,9 +33,7 @@ class LocalFiles:
         return (await self._take(path, start, length, image))[1]
 
     async def _take(self, path: str, start: int, length: int, image: bool) -> tuple[int, bytes]:
-        if not path or not await self._mentions.include(path, image=image):
-            raise UserError(tr("No reply in this chat links to it."))
-        project = self._conversation.info.project
+        project = self._project
         limit = LARGEST_IMAGE if image else LARGEST_FILE
         try:
             return await in_thread(lambda: _read(_resolve(path, project), start, length, limit))
@@ -46,6 +43,10 @@ class LocalFiles:
             raise UserError(tr("It cannot be read: {reason}.", reason=reason(error))) from error
         except ValueError as error:
             raise UserError(tr("Its name is not a valid path.")) from error
+
+
+def local_files(conversation: Conversation) -> LinkedFiles:
+    return LinkedFiles(conversation, FolderFiles(conversation.info.project))
 
 
 def temporary_folders() -> list[str]:

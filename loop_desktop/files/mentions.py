@@ -4,6 +4,9 @@ import asyncio
 
 from loop_desktop.conversation.messages import Message, Role, Text
 from loop_desktop.conversation.reducer import Conversation
+from loop_desktop.files.source import FileSource
+from loop_desktop.host.errors import UserError
+from loop_desktop.host.language import tr
 from loop_desktop.markup.document import Document
 from loop_desktop.markup.inline import links_in
 from loop_desktop.markup.targets import file_name, local_path
@@ -58,3 +61,26 @@ class Mentions:
 
 def _texts(message: Message) -> list[str]:
     return [part.text for part in message.parts if isinstance(part, Text)]
+
+
+class LinkedFiles:
+    """Those of a source's files that a conversation links to."""
+
+    def __init__(self, conversation: Conversation, source: FileSource) -> None:
+        self._mentions = Mentions(conversation)
+        self._source = source
+
+    def address(self, path: str) -> str:
+        return ""
+
+    async def size(self, path: str, *, image: bool) -> int:
+        await self._require_link(path, image=image)
+        return await self._source.size(path, image=image)
+
+    async def read(self, path: str, start: int, length: int, *, image: bool) -> bytes:
+        await self._require_link(path, image=image)
+        return await self._source.read(path, start, length, image=image)
+
+    async def _require_link(self, path: str, *, image: bool) -> None:
+        if not path or not await self._mentions.include(path, image=image):
+            raise UserError(tr("No reply in this chat links to it."))

@@ -19,7 +19,10 @@ class FileSource(Protocol):
     async def read(self, path: str, start: int, length: int, *, image: bool) -> bytes: ...
 
     def address(self, path: str) -> str:
-        """Return a URL from which a player may fetch ranges of the file by itself, or nothing."""
+        """Return a URL from which a player may fetch ranges of the file by itself, or nothing.
+
+        The path is the last value in its query.
+        """
 
 
 def check_size(size: int, limit: int) -> None:

@@ -2,6 +2,9 @@
 
 import time
 
+UNNOTICED_SECONDS = 0.4
+"""A wait for a command that is shorter than this needs no words."""
+
 
 def now_ms() -> int:
     """Return the milliseconds since 1970."""

@@ -5,6 +5,7 @@ import os
 import sys
 from collections import Counter
 from collections.abc import Collection
+from functools import cache
 from pathlib import Path
 
 _NAME = "loop-desktop"
@@ -28,11 +29,17 @@ def make_data_folder() -> None:
             data_folder().chmod(0o700)
 
 
+def core_folder() -> Path:
+    """Return the folder of the core's lock and socket."""
+    return data_folder().absolute() / "core"
+
+
 def kept_folder() -> Path:
     """Return the folder of our own copies of saved chats."""
     return Path(os.path.realpath(data_folder() / "kept"))
 
 
+@cache
 def bundled(name: str) -> Path:
     """Return `resources` or `i18n`: inside the package once installed, beside it in a checkout."""
     package = Path(__file__).resolve().parent.parent
@@ -60,5 +67,5 @@ def folder_names(paths: Collection[str]) -> dict[str, str]:
 
 def is_installed_here(folder: Path) -> bool:
     """Tell whether a folder is part of this program, and so no project of the user's."""
-    frozen = [Path(sys.executable).resolve().parent] if getattr(sys, "frozen", False) else []
+    frozen = [Path(sys.executable).parent] if getattr(sys, "frozen", False) else []
     return any(map(folder.is_relative_to, [bundled("resources"), *frozen]))

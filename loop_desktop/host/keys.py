@@ -124,6 +124,12 @@ def checked_key(key: str, server: str = "") -> str:
     return key
 
 
+def remember_provider_key(key: str) -> None:
+    """Have the value of a provider's variable masked, unless it is a placeholder."""
+    if _is_providers_key(key.strip()):
+        _keys.update(_spellings(key.strip()))
+
+
 def remember_secret(answer: str) -> None:
     """Treat a secret answer as a key, unless it is very short, or a word or number that other text may hold."""
     if len(answer) >= _SHORTEST_ANSWER and not (answer.isalpha() or answer.isdecimal()):

@@ -1,12 +1,13 @@
-"""The environment that a second launch brings for its folder. It is never stored."""
+"""The environment that programs in a folder run in: that of the launch which asked for them. It is never stored."""
 
 import os
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Self
 
 from msgspec import Struct
 
-_by_folder: dict[Path, "Launcher"] = {}
+_by_folder: dict[str, "Launcher"] = {}
 
 
 class Launcher(Struct, frozen=True):
@@ -22,18 +23,43 @@ class Launcher(Struct, frozen=True):
         return cls(child_environment(), any(map(os.isatty, (0, 1, 2))))
 
 
+class Launchers(Struct, frozen=True):
+    """A client's own launcher, and those that later launches brought for their folders."""
+
+    own: Launcher
+    by_folder: dict[str, Launcher]
+
+    def remember_keys(self) -> None:
+        """Have the providers' keys among these variables masked like this process's own."""
+        from loop_desktop.host.keys import remember_provider_key
+        from loop_desktop.host.model_profiles import PROVIDERS
+
+        for launcher in (self.own, *self.by_folder.values()):
+            for provider in PROVIDERS.values():
+                remember_provider_key(launcher.variables.get(provider.variable, ""))
+
+
+CLIENTS_LAUNCHERS: ContextVar[Launchers | None] = ContextVar("launchers", default=None)
+"""In the core, a chat's work has those of the client that opened the chat."""
+
+
+def current_launchers() -> Launchers:
+    return CLIENTS_LAUNCHERS.get() or Launchers(Launcher.own(), dict(_by_folder))
+
+
 def remember_launcher(folder: Path | str, launcher: Launcher) -> None:
     """Have what starts in a folder from now on, or below it, run in this launcher's environment."""
-    real = Path(os.path.realpath(folder))
-    for inner in [known for known in _by_folder if known.is_relative_to(real)]:
+    real = os.path.realpath(folder)
+    for inner in [known for known in _by_folder if Path(known).is_relative_to(real)]:
         del _by_folder[inner]
     _by_folder[real] = launcher
 
 
-def launcher_for(folder: Path | str) -> Launcher:
-    if folder and _by_folder:
+def launcher_for(folder: Path | str = "") -> Launcher:
+    launchers = current_launchers()
+    if folder and launchers.by_folder:
         real = Path(os.path.realpath(folder))
         for place in (real, *real.parents):
-            if launcher := _by_folder.get(place):
+            if launcher := launchers.by_folder.get(str(place)):
                 return launcher
-    return Launcher.own()
+    return launchers.own

@@ -1,4 +1,4 @@
-"""What the user's login shell exports. It is asked once, since its start-up files can take seconds."""
+"""What the user's login shell exports. It is asked once for each launcher, since it can take seconds."""
 
 import contextlib
 import functools
@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from loop_desktop.host.model_profiles import PROVIDERS
-from loop_desktop.host.processes import DEVNULL, child_environment
+from loop_desktop.host.processes import DEVNULL
 
 DEADLINE_SECONDS = 5.0
 _MARK = "loop-desktop-environment"
@@ -22,20 +22,23 @@ _SHELLS_OWN = "_", "OLDPWD", "PWD", "SHLVL", "PS1"
 _reading = threading.Lock()
 
 
-def login_variables() -> dict[str, str]:
-    """Return the shell's variables, or none if it fails or is too slow. The first call waits for it."""
-    shell = os.environ.get("SHELL")
-    if sys.platform == "win32" or not shell:
+def login_variables(launched_with: dict[str, str]) -> dict[str, str]:
+    """Return the shell's variables, or none if it fails or is too slow. The first call waits for it.
+
+    The shell starts from the launcher's variables, so that none of another launcher's come back among its own.
+    """
+    if sys.platform == "win32" or not launched_with.get("SHELL"):
         return {}
+    keys = {provider.variable for provider in PROVIDERS.values()}
     with _reading:
-        return _read(shell, Path.home())
+        return _read(frozenset(pair for pair in launched_with.items() if pair[0] not in keys))
 
 
-@functools.cache
-def _read(shell: str, home: Path) -> dict[str, str]:
+@functools.lru_cache(maxsize=8)
+def _read(launched_with: frozenset[tuple[str, str]]) -> dict[str, str]:
     variables = {}
     with contextlib.suppress(OSError):
-        variables = _variables_in(_output_of(shell, home))
+        variables = _variables_in(_output_of(dict(launched_with)))
     for provider in PROVIDERS.values():
         # The window offers these keys, and keeps them out of journals.
         if provider.variable in variables:
@@ -43,7 +46,8 @@ def _read(shell: str, home: Path) -> dict[str, str]:
     return variables
 
 
-def _output_of(shell: str, home: Path) -> str:
+def _output_of(env: dict[str, str]) -> str:
+    shell = env["SHELL"]
     flags = ["-i", "-l"]
     if Path(shell).name.endswith("csh"):
         # The C shells take -l only as their sole argument.
@@ -52,7 +56,7 @@ def _output_of(shell: str, home: Path) -> str:
     # A pipe would be held open by any daemon that the start-up files leave.
     with tempfile.TemporaryFile() as output:
         streams: dict[str, Any] = {"stdin": DEVNULL, "stdout": output, "stderr": DEVNULL}
-        with subprocess.Popen(command, cwd=home, env=child_environment(), start_new_session=True, **streams) as process:
+        with subprocess.Popen(command, cwd=Path.home(), env=env, start_new_session=True, **streams) as process:
             with contextlib.suppress(subprocess.TimeoutExpired):
                 process.wait(DEADLINE_SECONDS)
             if sys.platform != "win32":

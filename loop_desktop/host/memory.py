@@ -1,6 +1,17 @@
 """Returning freed memory to the system."""
 
+import asyncio
+import gc
 import sys
+import weakref
+from collections.abc import Callable
+from typing import Any
+
+WORTH_FREEING = 1_000_000
+"""The bytes of a chat from which `free_later` is worth a collection."""
+_FREED_AT_ONCE = 4000
+_FREEING_PAUSE_SECONDS = 0.002
+_COLLECTING_DELAYS = 0.2, 0.8, 3, 12
 
 
 def give_back() -> None:
@@ -10,3 +21,33 @@ def give_back() -> None:
 
         if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
             trim(0)
+
+
+def free_later(owner: object, items: list[Any]) -> None:
+    """Collect a large object that is now cyclic garbage. The collector counts objects rather than their megabytes.
+
+    Its items outlive it and go a few at a time, since freeing 100 MB at once would be felt.
+    """
+    _collect_later(weakref.ref(owner), list(items), _COLLECTING_DELAYS)
+
+
+def _collect_later(owner: Callable[[], object], items: list[Any], delays: tuple[float, ...]) -> None:
+    loop = asyncio.get_event_loop()
+
+    def collect() -> None:
+        if owner():
+            gc.collect()
+        # Whatever used it may not have let go yet.
+        if owner() and delays[1:]:
+            _collect_later(owner, items, delays[1:])
+        else:
+            loop.call_later(_FREEING_PAUSE_SECONDS, free)
+
+    def free() -> None:
+        if items:
+            del items[-_FREED_AT_ONCE:]
+            loop.call_later(_FREEING_PAUSE_SECONDS, free)
+        else:
+            give_back()
+
+    loop.call_later(delays[0], collect)

@@ -49,7 +49,7 @@ def environment_of(launcher: Launcher, *, ask_shell: bool = False) -> dict[str, 
     """Return the environment for a program of the user's. This may wait for the login shell."""
     login = {}
     if ask_shell or not launcher.is_terminal:
-        login = login_variables()
+        login = login_variables(launcher.variables)
     path = search_path(login.get("PATH", ""), launcher.variables.get("PATH", ""))
     return login | launcher.variables | {"PATH": path}
 
@@ -70,7 +70,7 @@ def git_environment(folder: Path | str) -> dict[str, str]:
 
 async def user_environment(launcher: Launcher | None = None, *, ask_shell: bool = False) -> dict[str, str]:
     """Return the environment for a program of the user's, by default as this process was launched."""
-    return await asyncio.to_thread(environment_of, launcher or Launcher.own(), ask_shell=ask_shell)
+    return await asyncio.to_thread(environment_of, launcher or launcher_for(), ask_shell=ask_shell)
 
 
 async def locate(program: str, launcher: Launcher | None = None) -> tuple[str, dict[str, str]] | None:

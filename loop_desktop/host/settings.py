@@ -1,5 +1,6 @@
 """The user's preferences, kept in `settings.json`."""
 
+import threading
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -27,6 +28,8 @@ class Settings(msgspec.Struct, frozen=True):
     open_batches: bool = False
     remote_images: bool = False
     notifications: bool = True
+    when_closing: Literal["ask", "keep", "stop"] = "ask"
+    """What becomes of running chats when the window is closed."""
     language: str = ""
     """A catalogue's name, such as `zh_CN`, or `en`. Empty follows the system."""
     agent_commands: tuple[str, ...] = ()
@@ -46,7 +49,7 @@ class Settings(msgspec.Struct, frozen=True):
 
 
 class SettingsStore:
-    """Holds the settings and saves each change. Trouble never raises: it is put into words in `problem`."""
+    """Holds the settings and saves their changes. Trouble never raises: it is put into words in `problem`."""
 
     def __init__(self, path: Path | None = None) -> None:
         self.path = path or data_folder() / "settings.json"
@@ -54,18 +57,26 @@ class SettingsStore:
         self.problem = ""
         self.changed: Signal[[]] = Signal()
         self._unsaved: dict[str, object] = {}
+        self._saving = threading.Lock()
+        self.reload()
+
+    def reload(self) -> None:
         stored = self._read()
         if stored and not _is_newer(stored):
             self._take(stored.values)
 
     def change(self, **values: object) -> None:
+        """Change settings in memory. `save` then writes them."""
         self.current = msgspec.structs.replace(self.current, **values)
-        self._unsaved |= values
-        # The file is read again, since the user may have edited or mended it meanwhile.
-        stored = self._read()
-        if stored and not self.problem:
-            self._save(stored)
+        self._unsaved = self._unsaved | values
         self.changed.emit()
+
+    def save(self) -> None:
+        """Write what has been changed. Any thread may call this."""
+        with self._saving:
+            # The file is read again, since the user may have edited or mended it meanwhile.
+            if self._unsaved and (stored := self._read()) and not self.problem:
+                self._write(stored)
 
     def _read(self) -> EditedObject | None:
         """Read the file, and say in `problem` why it must not be written."""
@@ -97,13 +108,15 @@ class SettingsStore:
                 keys=", ".join(refused),
             )
 
-    def _save(self, stored: EditedObject) -> None:
-        changes = self._unsaved
+    def _write(self, stored: EditedObject) -> None:
+        unsaved = self._unsaved
+        changes = unsaved
         if not stored.values:
             changes = msgspec.structs.asdict(self.current)
         try:
             write_atomically(self.path, stored.updated({**changes, "version": VERSION}))
-            self._unsaved = {}
+            if self._unsaved is unsaved:
+                self._unsaved = {}
         except OSError as error:
             self.problem = tr("The settings could not be saved: {reason}.", reason=reason(error))
 

@@ -1,5 +1,6 @@
 """Telling listeners of a change, in the packages that have no Qt."""
 
+import asyncio
 from collections.abc import Callable
 from typing import Generic, ParamSpec
 
@@ -30,6 +31,15 @@ class Signal(Generic[Arguments]):
             # An earlier listener may have disconnected this one.
             if token in self._listeners:
                 listener(*arguments, **named)
+
+    async def next(self) -> None:
+        """Return once it has next been emitted."""
+        emitted = asyncio.Event()
+        disconnect = self.connect(lambda *_, **__: emitted.set())
+        try:
+            await emitted.wait()
+        finally:
+            disconnect()
 
     def disconnect_all(self) -> None:
         self._listeners.clear()

@@ -1,9 +1,11 @@
 """Long work on the event loop's thread, in slices between which the loop goes on."""
 
 import asyncio
+import contextvars
 import os
 import time
-from collections.abc import Generator, Iterable
+from collections.abc import Callable, Generator, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import TypeVar
 
@@ -11,23 +13,55 @@ from loop_desktop.host.errors import UserError, reason
 from loop_desktop.host.language import tr
 
 T = TypeVar("T")
-
 SLICE_SECONDS = 0.008
+DISK_SLICE_SECONDS = 0.02
 _BATCH = 1 << 20
+
+
+class Slice:
+    """A stretch of work, after which others get their turn."""
+
+    def __init__(self, seconds: float = SLICE_SECONDS) -> None:
+        self._end = time.monotonic() + seconds
+
+    @property
+    def is_over(self) -> bool:
+        return time.monotonic() > self._end
 
 
 async def in_slices(work: Generator[None, None, T]) -> T:
     """Return what the generator returns. It yields wherever it can pause."""
-    pause_at = time.monotonic() + SLICE_SECONDS
+    current = Slice()
     while True:
         try:
             next(work)
         except StopIteration as finished:
             result: T = finished.value
             return result
-        if time.monotonic() > pause_at:
+        if current.is_over:
             await asyncio.sleep(0)
-            pause_at = time.monotonic() + SLICE_SECONDS
+            current = Slice()
+
+
+async def read_in_slices(steps: Iterator[float], report: Callable[[float], object] = lambda _: None) -> None:
+    """Run a reading that yields the fraction done, on a thread, since it waits for the disk.
+
+    Parsing holds the interpreter's lock. So the thread rests after each slice until the loop has had its turn.
+    """
+
+    def read_a_slice() -> float | None:
+        current = Slice(DISK_SLICE_SECONDS)
+        return next((fraction for fraction in steps if current.is_over), None)
+
+    loop = asyncio.get_running_loop()
+    context = contextvars.copy_context()
+    # SQLite wants a connection to stay on one thread.
+    thread = ThreadPoolExecutor(1, "reading")
+    try:
+        while (fraction := await loop.run_in_executor(thread, context.run, read_a_slice)) is not None:
+            report(fraction)
+    finally:
+        thread.shutdown(wait=False)
 
 
 async def write_in_slices(path: Path, pieces: Iterable[bytes]) -> None:

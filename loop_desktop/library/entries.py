@@ -51,6 +51,8 @@ class Entry(Struct, frozen=True, kw_only=True):
     unread: bool = False
     waiting: bool = False
     """Its server says that it waits for the user."""
+    server: str = ""
+    """The Loop server that lists it, and owns its title and marks."""
 
     @property
     def path(self) -> Path:

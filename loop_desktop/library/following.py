@@ -6,9 +6,9 @@ from collections.abc import Callable
 from contextlib import nullcontext, suppress
 from pathlib import Path
 
-from loop_desktop.backends.transcripts.backend import Watch
 from loop_desktop.backends.transcripts.checksum import QUIET_SECONDS
 from loop_desktop.host.errors import UserError
+from loop_desktop.host.watching import Watch
 from loop_desktop.library.entries import Progress
 from loop_desktop.library.sweeping import sweeping
 from loop_desktop.library.worker import Indexer

@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from loop_desktop.backends.transcripts.backend import Watch
 from loop_desktop.conversation.messages import Request
 from loop_desktop.conversation.reducer import Conversation
 from loop_desktop.host.clock import now_ms
@@ -19,11 +18,12 @@ from loop_desktop.host.errors import UserError
 from loop_desktop.host.folders import data_folder
 from loop_desktop.host.language import tr
 from loop_desktop.host.settings import SettingsStore
+from loop_desktop.host.watching import Watch
 from loop_desktop.library import keeping
 from loop_desktop.library.catalogue import Catalogue
 from loop_desktop.library.entries import MOST_HITS, Entry, Hit, Progress, SearchScope
 from loop_desktop.library.index import Index, IndexDamaged, open_index
-from loop_desktop.library.marks import UNMARKED, Marks, MarkStore, session_key
+from loop_desktop.library.marks import Marks, MarkStore, marks_of, session_key
 from loop_desktop.library.passages import Query
 from loop_desktop.library.searching import hits
 from loop_desktop.library.usage import Use, uses_in
@@ -149,9 +149,7 @@ class Library:
         return marks is not None and not entry.ours and entry.updated <= marks.deleted
 
     def marks_of(self, entry: Entry) -> Marks:
-        """A saved chat that is continued here keeps what it had."""
-        chats = self.marks.chats
-        return chats.get(entry.id) or chats.get(entry.saved.id if entry.saved else "", UNMARKED)
+        return marks_of(entry, self.marks.chats)
 
     def mark(self, entry: Entry, **fields: object) -> None:
         """Change fields of the chat's `Marks`: `pinned`, `archived`, `name`, `place` or `seen`."""

@@ -1,22 +1,20 @@
 """What the user has decided about the library, kept in `library.json`. Unlike the index, it cannot be rebuilt."""
 
-from collections.abc import Callable
+import contextlib
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
+from loop_desktop.conversation.state import ReadingPlace
 from loop_desktop.host.errors import UserError
+from loop_desktop.host.file_lock import FileLock
 from loop_desktop.host.language import tr
 from loop_desktop.host.stored_json import DamagedFile, NewerFile, read_stored_with, set_aside, write_stored
+from loop_desktop.library.entries import Entry
 
 VERSION = 1
-
-
-class ReadingPlace(msgspec.Struct, frozen=True):
-    message: str
-    part: int | str = 0
-    offset: int = 0
 
 
 class Marks(msgspec.Struct, frozen=True):
@@ -82,6 +80,11 @@ class MarkStore:
     def window(self) -> WindowState:
         return self._known.window
 
+    def reload(self) -> None:
+        """Take up what another process has saved."""
+        with self._locked():
+            self._load()
+
     def change(self, chat_id: str, **fields: object) -> None:
         self._save(lambda raw: raw.setdefault("chats", {}).setdefault(chat_id, {}).update(msgspec.to_builtins(fields)))
 
@@ -107,14 +110,36 @@ class MarkStore:
         return None
 
     def _take(self, raw: dict[str, Any]) -> dict[str, Any]:
-        self._known = msgspec.convert(raw, _Stored)
+        known = msgspec.convert(raw, _Stored)
+        # The library knows unchanged marks by their identity.
+        if known != self._known:
+            self._known = known
         return raw
 
     def _save(self, alter: Callable[[dict[str, Any]], None]) -> None:
-        # Read again first: another process may have saved since.
-        if (raw := self._load()) is None:
-            raise UserError(self.problem)
-        alter(raw)
-        known = msgspec.convert(raw, _Stored)
-        write_stored(self.path, VERSION, raw)
-        self._known = known
+        with self._locked():
+            # Read again first: another process may have saved since.
+            if (raw := self._load()) is None:
+                raise UserError(self.problem)
+            alter(raw)
+            known = msgspec.convert(raw, _Stored)
+            write_stored(self.path, VERSION, raw)
+            self._known = known
+
+    @contextlib.contextmanager
+    def _locked(self) -> Iterator[None]:
+        lock = FileLock(self.path.with_suffix(".lock"))
+        # Where no lock can be made, the write fails too, and says why.
+        with contextlib.suppress(OSError):
+            lock.acquire()
+        try:
+            yield
+        finally:
+            lock.release()
+
+
+def marks_of(entry: Entry, marks: Mapping[str, Marks]) -> Marks:
+    """Return a chat's marks. A saved chat that is continued here keeps what it had."""
+    if entry.saved and entry.id not in marks:
+        return marks.get(entry.saved.id, UNMARKED)
+    return marks.get(entry.id, UNMARKED)

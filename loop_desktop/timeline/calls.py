@@ -45,9 +45,9 @@ class OpenRewound(Struct, frozen=True):
 
 
 class RowAction(Struct, frozen=True):
-    """Something that a feature does, such as an undo."""
+    """A command that a row's button runs, and what it is to act on."""
 
-    name: str
+    command: str
     subject: str
     path: str = ""
     row: tuple[str, str, int | str] | None = None

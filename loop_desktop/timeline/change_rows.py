@@ -1,18 +1,13 @@
 """The card under a turn that lists the files it changed, and the lines that record an undo."""
 
-from collections.abc import Iterable, Iterator
-
-from msgspec.structs import replace
+from collections.abc import Iterator
 
 from loop_desktop.conversation.changes import ChangedFile, Doubt, Restored, TurnChanges
-from loop_desktop.conversation.messages import FileChange, Message, ToolCall, ToolStatus
-from loop_desktop.conversation.reducer import Conversation
 from loop_desktop.host.language import plural, tr
-from loop_desktop.timeline.calls import counts, inside
+from loop_desktop.timeline.reported_changes import some_of
 from loop_desktop.timeline.rows import Key, Row
 
 FILES_LISTED = 8
-PATHS_NAMED = 5
 
 
 class CardRow(Row, frozen=True):
@@ -76,7 +71,7 @@ class CardNoteRow(CardRow, frozen=True):
         return self.content
 
 
-class RestoredRow(Row, frozen=True):
+class UndoRow(Row, frozen=True):
     restored: Restored
 
     def summary(self) -> str:
@@ -94,34 +89,6 @@ class RestoredRow(Row, frozen=True):
 
     def text(self) -> str:
         return f"{self.summary()} {some_of(self.restored.paths)}"
-
-
-def changes_in_turn(conversation: Conversation, messages: list[Message]) -> TurnChanges | None:
-    """Return what the turn's checkpoints say, or else what its successful calls do."""
-    prompt = messages[0].key
-    known = conversation.turn_changes.get(prompt)
-    if known and known.recorded:
-        return known
-    by_file = changes_by_file(messages, conversation.info.project)
-    if not by_file:
-        return known
-    files = tuple(summary_of(path, changes) for path, changes in by_file.items())
-    remarks = (*(known.remarks if known else ()), tr("From its tool calls. Commands may have changed more."))
-    return replace(known or TurnChanges(prompt), files=files, remarks=remarks)
-
-
-def changes_by_file(messages: Iterable[Message], project: str) -> dict[str, tuple[FileChange, ...]]:
-    files: dict[str, list[FileChange]] = {}
-    for call in (part for message in messages for part in message.parts if isinstance(part, ToolCall)):
-        for change in call.changes if call.status is ToolStatus.SUCCESS else ():
-            files.setdefault(inside(project, change.path), []).append(change)
-    return {path: tuple(changes) for path, changes in files.items()}
-
-
-def summary_of(path: str, changes: tuple[FileChange, ...]) -> ChangedFile:
-    """A call that writes a whole file need not say whether it was there before."""
-    is_deleted = not changes[-1].patch and changes[-1].new_text is None
-    return ChangedFile(path, "deleted" if is_deleted else "modified", *counts(changes))
 
 
 def card_rows(message: str, changes: TurnChanges) -> Iterator[Row]:
@@ -148,17 +115,10 @@ def card_rows(message: str, changes: TurnChanges) -> Iterator[Row]:
 
 
 def restored_rows(message: str, changes: TurnChanges) -> list[Row]:
-    return [RestoredRow(Key(message, "restored", done.id), done) for done in changes.restored if done.paths]
+    return [UndoRow(Key(message, "restored", done.id), done) for done in changes.restored if done.paths]
 
 
 def status_words(status: str, renamed_from: str) -> str:
     if status == "renamed":
         return tr("renamed from {path}", path=renamed_from)
     return {"added": tr("new"), "deleted": tr("deleted")}.get(status, "")
-
-
-def some_of(paths: tuple[str, ...]) -> str:
-    named = ", ".join(paths[:PATHS_NAMED])
-    if len(paths) <= PATHS_NAMED:
-        return named
-    return tr("{names} and {count} more", names=named, count=len(paths) - PATHS_NAMED)

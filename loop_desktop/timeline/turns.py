@@ -20,8 +20,8 @@ from loop_desktop.conversation.messages import (
 from loop_desktop.conversation.reducer import Conversation
 from loop_desktop.conversation.spending import Spending, spending_in_turn
 from loop_desktop.conversation.state import Activity, Timing
-from loop_desktop.timeline.change_rows import changes_in_turn
 from loop_desktop.timeline.days import day_of, day_openers, span_of, time_before
+from loop_desktop.timeline.reported_changes import changes_in_turn
 
 
 class Deferred(NamedTuple):

@@ -7,7 +7,7 @@ from msgspec import Struct
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QLayout, QWidget
 
-from loop_desktop.chats.services import Services
+from loop_desktop.core.client.core import Core
 from loop_desktop.host import signals
 from loop_desktop.ui.base.commands import Commands
 from loop_desktop.ui.base.context import Context
@@ -28,21 +28,23 @@ class Places(Struct, frozen=True):
 
 
 class Shell(QObject):
-    """It lasts as long as its window, and so does whatever has it for a parent. `services` last longer."""
+    """It lasts as long as its window, and so does whatever has it for a parent. `core` lasts longer."""
 
     closing = Signal()
     """The window is about to go, because the program ends or another takes its place."""
     settings_closed = Signal()
+    went_to_tray = Signal()
+    """The window has been hidden while its chats go on."""
     notice_posted = Signal(QWidget)
     """A feature has a card for the foot of the sidebar."""
     branch_changed = Signal(str)
     """A feature says which branch the header names."""
 
-    def __init__(self, window: QWidget, context: Context, services: Services, pages: ChatPages, places: Places) -> None:
+    def __init__(self, window: QWidget, context: Context, core: Core, pages: ChatPages, places: Places) -> None:
         super().__init__(window)
         self.window = window
         self.context = context
-        self.services = services
+        self.core = core
         self.pages = pages
         self.side_pane = places.side_pane
         self.commands = Commands(self._inner_commands)
@@ -76,7 +78,7 @@ class Shell(QObject):
         self.settings_pages.append(SettingsPage(title, fill))
 
     def follow(self, signal: signals.Signal[Arguments], listener: Callable[Arguments, object]) -> None:
-        """Listen to one of the services until this window goes."""
+        """Listen to the core until this window goes."""
         self._connections.append(signal.connect(listener))
 
     def close(self) -> None:

@@ -18,7 +18,7 @@ _GIT = ("git", "-c", "core.fsmonitor=false", "ls-files", "-z", "--cached", "--ot
 
 async def list_files(workspace: Workspace) -> list[str]:
     """Return relative paths, with `/` between folders."""
-    if not workspace.exists():
+    if not await asyncio.to_thread(workspace.exists):
         return []
     listed = b""
     with contextlib.suppress(UserError, TimeoutError):

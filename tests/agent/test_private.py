@@ -157,6 +157,22 @@ def test_a_command_reaches_no_socket_or_fifo_of_another_program(agent, run, shor
 
 
 @bubblewrap
+@pytest.mark.parametrize("depth", [1, 120], ids=["in the data folder", "in the temporary folder"])
+def test_a_command_cannot_reach_the_core(agent, run, short_folder, depth):
+    from loop_desktop.host.local_socket import socket_paths
+
+    path = socket_paths(short_folder / ("x" * depth))[0]
+    path.parent.mkdir(mode=0o700)
+    with socket.socket(socket.AF_UNIX) as core:
+        core.bind(str(path))
+        core.listen()
+        for preset, outcome in ("workspace-write", "failed"), ("full-access", "completed"):
+            run(preset, python(connecting(path)))
+            assert agent.outcomes() == [outcome]
+    shutil.rmtree(path.parent)
+
+
+@bubblewrap
 def test_a_commands_own_sockets_and_pipes_work(agent, run):
     if landlock_version() < 9:
         pytest.skip("needs a Landlock that knows sockets")

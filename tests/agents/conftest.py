@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from loop_desktop.backends.acp.link import AgentProcess
+from loop_desktop.core.client.core import Core
 from tests.agents.setups import SETUPS
 from tests.agents.story import Story
 from tests.ui.conftest import context, loop, window
@@ -27,16 +27,9 @@ def pytest_pyfunc_call(pyfuncitem):
     return None
 
 
-@pytest.fixture(autouse=True)
-def wire(monkeypatch):
-    """A failure's report shows what the agent sent."""
-    parse = AgentProcess._parse
-
-    def printing(process, line):
-        print(line[:700].decode(errors="replace").replace('"jsonrpc":"2.0",', ""))
-        return parse(process, line)
-
-    monkeypatch.setattr(AgentProcess, "_parse", printing)
+@pytest.fixture
+def core_kind():
+    return Core
 
 
 @pytest.fixture

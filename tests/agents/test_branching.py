@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 
 from loop_desktop.backends.address import FileAddress
-from loop_desktop.chats.launch import LaunchRequest
 from loop_desktop.conversation.messages import Notice, Role, source_text
+from loop_desktop.core.launch import LaunchRequest
 from tests.agents.saved import listed, own_record
 from tests.agents.table import only, works
 from tests.changes.folders import committed
@@ -74,7 +74,7 @@ def test_a_hand_over_carries_the_history_and_is_not_saved_as_the_users_words(use
 @works(FORKS)
 def test_a_fork_that_has_had_no_prompt_outlasts_a_restart(user, agent, story):
     source = three_turns(user, agent, story)
-    request = LaunchRequest(path=str(user.project), agent=(agent.id,), source=source.backend.record, turn=1)
+    request = LaunchRequest(path=str(user.project), agent=(agent.id,), source=source.state.record, turn=1)
     user.finish(user.window.pages.carry_out(request))
     user.until(lambda: user.chat.conversation.info.session_id)
     user.restart()
@@ -86,7 +86,7 @@ def test_a_fork_that_has_had_no_prompt_outlasts_a_restart(user, agent, story):
 @only("claude", "codex", "opencode")
 def test_a_chat_that_the_agent_saved_is_forked_too(user, agent, story):
     three_turns(user, agent, story)
-    user.finish(user.chat.backend.close())
+    user.end_agent()
     (entry,) = listed(user)
     source = FileAddress(entry.saved.file, entry.saved.session)
     request = LaunchRequest(path=str(user.project), agent=(agent.id,), source=source, turn=1, prompt="Remember plums")
@@ -107,13 +107,13 @@ def test_a_branch_in_a_worktree_starts_from_that_turn_and_works_there(user, agen
         user.allow_all()
     story.on("Add Gamma", agent.command("echo gamma >> log.txt"), "Done.")
     story.on("Alpha", agent.command("echo gamma >> log.txt"), "Done.")
-    source = user.chat.backend.record
+    source = user.chat.state.record
     request = LaunchRequest(
         path=str(user.project), agent=(agent.id,), source=source, turn=1, prompt="Add Gamma", worktree=True
     )
     user.finish(user.window.pages.carry_out(request))
     user.allow_all()
     assert (user.project / "log.txt").read_text() == "base\nalpha\nbeta\n"
-    assert Path(user.chat.workspace.folder, "log.txt").read_text() == "base\nalpha\ngamma\n"
+    assert Path(user.chat.folder.path, "log.txt").read_text() == "base\nalpha\ngamma\n"
     assert "Add Alpha" in everything(story)
     assert "Beta" not in everything(story)

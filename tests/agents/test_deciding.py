@@ -122,7 +122,7 @@ def test_a_steered_prompt_joins_the_turn_once(user, agent, story):
     user.until(lambda: "Blue it is." in user.said() and not user.chat.conversation.running)
     assert "Built." not in user.said()
     assert story.heard().count("Do it in blue") == 1
-    assert (user.chat.queue.prompts, user.text) == ([], "")
+    assert (user.chat.queue.prompts, user.text) == ((), "")
 
 
 @works("Steering")

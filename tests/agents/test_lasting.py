@@ -3,9 +3,11 @@
 import pytest
 
 from loop_desktop.conversation.messages import Ending, Role
+from loop_desktop.core.requests import chats
 from tests.agents.saved import listed
 from tests.agents.table import only, works
 from tests.agents.test_deciding import PLAN, plan_mode, wait_for_plan
+from tests.cores import looks_inside, served
 from tests.driving import said
 from tests.exported import as_text
 from tests.scripted_model import Call, Reply
@@ -15,7 +17,7 @@ pytestmark = pytest.mark.agents
 
 def idle_briefly(user):
     """Have the wait for idleness be a second instead of minutes."""
-    session = user.chat.backend._session
+    session = served(user.chat).backend._session
     session._timeouts = session._timeouts._replace(idle=1)
     session.touch()
     return session
@@ -60,6 +62,7 @@ def test_after_a_clear_and_a_restart_the_model_knows_what_followed_and_no_more(u
 
 
 @only("claude")
+@looks_inside
 def test_a_plan_approved_with_a_clear_context_survives_the_idle_shutdown(user, agent, story):
     story.on("Plan it", *agent.proposing(PLAN), "Unexpected.")
     story.on("wording", "Implemented.")
@@ -86,6 +89,7 @@ def test_a_plan_approved_with_a_clear_context_survives_the_idle_shutdown(user, a
 
 
 @works("Background jobs")
+@looks_inside
 def test_a_background_job_outlives_idleness_and_is_stopped_from_the_composer(user, agent, story):
     start_server(user, agent, story)
     session = idle_briefly(user)
@@ -109,7 +113,7 @@ def test_stopping_one_of_two_similarly_worded_jobs_leaves_the_other(user, agent,
     user.allow_all()
     user.until(lambda: len(user.chat.jobs) == 2)
     shorter = min(user.chat.jobs, key=lambda job: len(job.title))
-    user.finish(user.chat.stop_job(shorter))
+    user.finish(chats.stop_job(user.chat, shorter))
     user.until(lambda: len(user.chat.jobs) < 2)
     assert not is_beating(user)
     assert is_beating(user, "beat2")
@@ -132,10 +136,11 @@ def test_a_turn_that_the_agent_starts_by_itself_is_shown_and_ends(user, agent, s
 
 
 @only("claude")
+@looks_inside
 def test_a_turn_of_its_own_is_stopped_without_ending_the_agent(user, agent, story):
     start_server(user, agent, story)
     story.on("task-notification", Reply("It has exited, and so " * 9, stall="text", piece=90))
-    process = user.chat.backend._session.process
+    process = served(user.chat).backend._session.process
     (user.project / "quit").touch()
     user.until(lambda: user.chat.conversation.running)
     user.keys("Ctrl+.")

@@ -6,9 +6,10 @@ import shutil
 import pytest
 
 from loop_desktop.backends.address import FileAddress
-from loop_desktop.chats.launch import LaunchRequest
 from loop_desktop.conversation.messages import Ending, Notice, ToolStatus
 from loop_desktop.conversation.spending import all_requests, spending_of
+from loop_desktop.core.launch import LaunchRequest
+from loop_desktop.core.requests import chats
 from loop_desktop.library.library import Library
 from loop_desktop.library.usage import total_of
 from tests.agents.table import only, works
@@ -20,7 +21,7 @@ pytestmark = pytest.mark.agents
 
 
 def updated(user):
-    library = user.services.directory.library
+    library = user.library
     user.finish(asyncio.to_thread(library.update))
     return library
 
@@ -68,7 +69,8 @@ def test_failures_sub_agents_tokens_and_compaction_are_shown_as_they_were(user, 
     assert user.said() == ["Failed.", "The parent speaks."]
     assert user.composer.mode.label in ("Agent", "Default")
     user.until(lambda: conversation.usage.total_tokens == total_of(updated(user).uses()).tokens)
-    user.finish(chat.backend.compact())
+    user.settle()
+    user.finish(chats.compact(chat))
     assert conversation.messages[-1].notice is Notice.COMPACTION
     user.turn("Refuse")
     assert conversation.messages[-1].ending is Ending.FAILED
@@ -92,7 +94,8 @@ def test_copilots_todos_and_reads_are_shown(user, agent, story):
 
 @only("pi")
 def test_a_kept_chat_whose_original_is_gone_is_handed_over(user, agent, story, home):
-    user.services.settings.change(keep_chats=True)
+    user.window.context.change(keep_chats=True)
+    user.finish(user.window.context.saved())
     save(home, "a", turn("Remember the zebra"), user.project)
     Library().update()
     shutil.rmtree(home / ".claude")

@@ -23,7 +23,7 @@ pytestmark = pytest.mark.agents
 
 def settled(user):
     user.allow_all()
-    user.finish(user.chat.queue.turns.ended())
+    user.settle()
 
 
 def outline(conversation):

@@ -99,7 +99,7 @@ def test_a_secret_is_in_no_command_line_and_only_in_its_own_servers_environment(
         assert {tuple(line) for line in processes_showing("hidden-0123456789")} == {command}
         assert processes_showing("Bearer token-0123456789") == []
     assert bool(list(data_folder().glob("cache/mcp-servers/*"))) is (agent.id == "claude")
-    user.finish(user.chat.backend.close())
+    user.end_agent()
     assert list(data_folder().glob("cache/mcp-servers/*")) == []
 
 

@@ -4,8 +4,9 @@ import shutil
 
 import pytest
 
-from loop_desktop.chats.launch import LaunchRequest
+from loop_desktop.core.launch import LaunchRequest
 from tests.agents.table import works
+from tests.cores import looks_inside, served
 
 pytestmark = pytest.mark.agents
 
@@ -31,12 +32,13 @@ def test_a_key_signs_in_and_the_prompt_goes_out(user, agent, story, monkeypatch)
     user.restart()
     user.turn("Hello again")
     assert {request.key for request in story.requests} == {"dummy-key-typed"}
-    assert b"dummy-key-typed" not in user.chat.backend.path.read_bytes()
+    assert b"dummy-key-typed" not in user.chat.state.record.path.read_bytes()
 
 
 @works("Signing in at a terminal")
+@looks_inside
 def test_a_terminal_opens_with_the_agents_own_command(user, agent, monkeypatch, terminal):
     ways = begin_signed_out(user, agent, monkeypatch)
     user.click(next(way.label for way in ways if way.in_terminal))
     user.until(terminal.exists)
-    assert shutil.which(user.chat.backend.agent.command[0]) in terminal.read_text()
+    assert shutil.which(served(user.chat).backend.agent.command[0]) in terminal.read_text()

@@ -9,6 +9,7 @@ import pytest
 
 from loop_desktop.conversation.messages import Ending, Role, ToolStatus
 from tests.agents.table import only, works
+from tests.cores import looks_inside, served
 from tests.driving import calls, said
 from tests.exported import as_text
 from tests.scripted_model import Reply
@@ -75,7 +76,7 @@ def test_a_session_from_its_own_command_line_is_continued_and_listed_once(user, 
     assert (said(user.chat, Role.USER), user.said()) == (["Alone", "Together"], ["On my own.", "With you."])
     assert story.heard().count("Alone") == story.heard().count("Together") == 1
     assert "On my own." in story.heard("assistant")
-    user.finish(asyncio.to_thread(user.services.directory.sources[0].library.update))
+    user.finish(asyncio.to_thread(user.library.update))
     user.restart()
     user.until(user.listed)
     assert len(user.listed()) == 2
@@ -91,16 +92,17 @@ def test_a_mentioned_file_reaches_the_model(user, agent, story):
 
 
 @only("opencode")
+@looks_inside
 def test_opencodes_port_needs_its_password_and_turns_made_elsewhere_are_added(user, agent, story):
     chat = user.begin(agent=(agent.id,))
     user.turn("Together")
-    connection = HTTPConnection("127.0.0.1", chat.backend.agent.port, timeout=10)
+    connection = HTTPConnection("127.0.0.1", served(chat).backend.agent.port, timeout=10)
     connection.request("GET", "/permission")
     assert connection.getresponse().status == 401
     user.keys("Ctrl+N")
-    user.finish(user.services.chats.close_all())
+    user.close_all()
     run_alone(user, ["opencode", "run", "--session", chat.conversation.info.session_id, "Elsewhere"])
-    user.finish(asyncio.to_thread(user.services.directory.sources[0].library.update))
+    user.finish(asyncio.to_thread(user.library.update))
     user.restart()
     user.until(user.listed)
     assert len(user.listed()) == 2

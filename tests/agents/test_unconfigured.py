@@ -5,6 +5,7 @@ import subprocess
 
 import pytest
 
+from loop_desktop.core.requests import chats
 from tests.agents.table import only, works
 from tests.exported import as_text
 from tests.scripted_model import Call
@@ -95,7 +96,7 @@ def test_the_composer_names_the_mode_that_a_lasting_answer_switched_to(user, age
     user.keys("Alt+A Return")
     user.rest()
     assert user.composer.mode.label != shown
-    user.finish(chat.choose(asking.id, asking.current))
+    user.finish(chats.choose(chat, asking.id, asking.current))
     user.send("Second")
     user.card()
     assert user.composer.mode.label == shown
@@ -105,7 +106,7 @@ def test_the_composer_names_the_mode_that_a_lasting_answer_switched_to(user, age
 def test_in_plan_mode_the_user_approves_a_command_and_no_model_does(user, agent, story):
     story.on("Plan", agent.command("touch made.txt"), "Done.")
     chat = user.begin(agent=(agent.id,))
-    user.finish(chat.choose(chat.conversation.options.mode.id, "plan"))
+    user.finish(chats.choose(chat, chat.conversation.options.mode.id, "plan"))
     user.send("Plan")
     user.until(lambda: user.dock.approval or "Done." in user.said())
     assert user.dock.approval
@@ -152,6 +153,6 @@ def test_opencode_keeps_what_the_user_and_its_plan_mode_forbid(user, agent, stor
     story.on("Write", agent.write("a.txt", "a\n"), "Refused.")
     chat = user.begin(agent=(agent.id,))
     user.turn("Remove")
-    user.finish(chat.choose(chat.conversation.options.mode.id, "plan"))
+    user.finish(chats.choose(chat, chat.conversation.options.mode.id, "plan"))
     user.turn("Write")
     assert [path.name for path in user.project.glob("*.txt")] == ["old.txt"]

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from loop_desktop.chats.launch import LaunchRequest
+from loop_desktop.core.launch import LaunchRequest
 from tests.agents.table import works
 from tests.changes.folders import committed
 
@@ -20,11 +20,13 @@ def test_two_chats_in_two_worktrees_change_one_file_without_meeting(user, agent,
         request = LaunchRequest(path=str(user.project), agent=(agent.id,), prompt=f"Add {name}", worktree=True)
         user.finish(user.window.pages.carry_out(request))
         chats[name] = user.chat
+        # Two OpenCodes that both find no database fail to make it.
+        user.until(lambda: user.chat.conversation.options.options)
     for name, chat in chats.items():
         user.window.pages.show_chat(chat)
         user.allow_all()
         user.until(lambda chat=chat: chat.conversation.turn_changes)
         (card,) = chat.conversation.turn_changes.values()
         assert [(file.path, file.added) for file in card.files] == [("shared.txt", 1)]
-        assert Path(chat.workspace.folder, "shared.txt").read_text() == f"base\n{name}\n"
+        assert Path(chat.folder.path, "shared.txt").read_text() == f"base\n{name}\n"
     assert (user.project / "shared.txt").read_text() == "base\n"

@@ -15,9 +15,9 @@ from loop_desktop.changes.checkpoints import Checkpoints
 from loop_desktop.changes.coverage import SCRATCH_NAME
 from loop_desktop.changes.ledger import ledger_of
 from loop_desktop.changes.plans import plan_redo, plan_undo
-from loop_desktop.changes.restoring import at_rest, carry_out
 from loop_desktop.changes.runs import RunMark
 from loop_desktop.changes.store import checkpoints_folder, remove_tree
+from loop_desktop.changes.undo import at_rest, carry_out
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="Windows has no modes, and links need a privilege")
 

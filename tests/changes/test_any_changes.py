@@ -12,10 +12,10 @@ from loop_desktop.changes import checkpoints, coverage, upkeep
 from loop_desktop.changes.comparing import span_of
 from loop_desktop.changes.disk import blob_id
 from loop_desktop.changes.repository import repository_of
-from loop_desktop.changes.restoring import at_rest, carry_out
 from loop_desktop.changes.review import RepositoryDiffs, SnapshotDiffs
 from loop_desktop.changes.staging import move_files, pending_in, plan_discard, staged_paths
 from loop_desktop.changes.store import opened
+from loop_desktop.changes.undo import at_rest, carry_out
 from loop_desktop.changes.worktrees.bringing import Bringing
 from loop_desktop.changes.worktrees.making import Start, main_repository, make_worktree
 from loop_desktop.changes.worktrees.removing import leftovers_in, remove_worktree

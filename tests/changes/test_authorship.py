@@ -3,9 +3,9 @@
 import pytest
 
 from loop_desktop.changes import authorship
-from loop_desktop.changes.checkpoints import now
 from loop_desktop.chats.changes.command_times import CommandTimes
 from loop_desktop.conversation.messages import FileChange, ToolCall, ToolKind, ToolStatus
+from loop_desktop.host.clock import now_ms
 from tests.changes.folders import Runs, doubts, fill, numbered
 
 
@@ -15,18 +15,18 @@ def test_a_change_between_commands_is_left_but_moves_and_deletions_have_no_time_
     with runs.turn() as run:
         fill(project, {"a.txt": "the user's"})
         runs.checkpoints.snapshot()
-        start = now() - 15
+        start = now_ms() - 15
         (project / "old").rename(project / "new")
         (project / "gone.txt").unlink()
         fill(project, {"src/b.py": "a command's"})
-        run.commands = ((start, now() + 15),)
+        run.commands = ((start, now_ms() + 15),)
     assert doubts(runs.plan()) == {"a.txt": "between_commands"}
 
 
 def test_a_command_that_wrote_before_we_heard_of_it_stays_ticked(runs, project):
     with runs.turn() as run:
         fill(project, {"a.txt": "a command's"})
-        run.commands = ((now() + 500, now() + 501),)
+        run.commands = ((now_ms() + 500, now_ms() + 501),)
     assert doubts(runs.plan()) == {}
 
 

@@ -14,7 +14,7 @@ from loop_desktop.changes import coverage
 from loop_desktop.changes.checkpoints import Checkpoints
 from loop_desktop.changes.store import checkpoints_folder, locked
 from loop_desktop.chats.changes.scopes import chat_source
-from loop_desktop.chats.changes.taking_back import TakingBack
+from loop_desktop.chats.changes.undo import ChatUndo
 from loop_desktop.chats.services import Services
 from loop_desktop.conversation.messages import Role
 from loop_desktop.conversation.state import Prompt
@@ -142,7 +142,7 @@ async def test_a_failed_snapshot_holds_the_prompt_once_for_each_cause(project, m
     async with driving(project) as (_, chat):
         with pytest.raises(UserError, match=r"nearly full.*Send again"):
             await chat.send(Prompt("say Hello"))
-        assert (said(chat), chat.draft.text) == ([], "say Hello")
+        assert said(chat) == []
         card = await card_after(chat, "say Hello")
         assert (said(chat), card.remarks) == (["Hello"], ("This turn has no checkpoint. The disk is nearly full.",))
         if sys.platform != "win32":
@@ -225,7 +225,7 @@ async def test_without_git_a_turn_that_ran_a_command_says_that_it_has_no_checkpo
     async with driving(project) as (services, chat):
         await turn(chat, "say Hello")
         card = await card_after(chat, "really os.remove('a.txt')")
-        source = await chat_source(chat, services.trackers.of(chat), card.prompt)
+        source = await chat_source(chat, services.tracker_of(chat), card.prompt)
     assert list(chat.conversation.turn_changes.values()) == [card]
     assert "git is not installed" in card.remarks[0]
     assert "git is not installed" in source.remark
@@ -236,9 +236,9 @@ async def test_an_agent_in_a_terminal_is_noticed_during_a_turn_and_before_an_und
     session = fill(tmp_path, {"session.jsonl": ""}) / "session.jsonl"
     async with driving(project) as (services, chat):
         theirs = Entry(id="theirs", file=str(session), agent="codex", project=str(project), unfinished=True)
-        services.trackers.surroundings.saved_chats = lambda: [theirs]
+        services._trackers._surroundings.saved_chats = lambda: [theirs]
         card = await card_after(chat, EDITS)
-        plan = await TakingBack(chat, services.trackers.of(chat)).plan_undo([card.prompt])
+        plan = await ChatUndo(chat, services.tracker_of(chat)).plan_undo([card.prompt])
     assert doubts(plan) == {"made.txt": "other_agent", "src/b.py": "other_agent"}
     assert plan.other_agent == agent_name("codex")
 
@@ -257,14 +257,14 @@ async def test_reading_a_saved_chat_takes_no_snapshot_and_typing_in_it_does(proj
     async with driving(project) as (services, chat):
         services.settings.change(checkpoints=False)
         await turn(chat, "one")
-        await services.trackers.of(chat).in_order(lambda: None)
+        await services.tracker_of(chat).in_order(lambda: None)
         (latest,) = checkpoints_folder().glob("stores/*/refs/heads/latest")
         first = latest.read_text()
         await services.chats.close(chat)
         fill(project, {"a.txt": numbered(3)})
         services.settings.change(checkpoints=True)
         chat = await services.chats.open(FileAddress(chat.backend.record.file))
-        await services.trackers.of(chat).in_order(lambda: None)
+        await services.tracker_of(chat).in_order(lambda: None)
         assert latest.read_text() == first
-        chat.set_draft(Prompt("t"))
+        services.tracker_of(chat).warm_up()
         await until(lambda: latest.read_text() != first)

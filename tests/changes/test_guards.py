@@ -8,7 +8,7 @@ import pytest
 from loop_desktop.changes import disk, upkeep
 from loop_desktop.changes.coverage import SCRATCH_NAME
 from loop_desktop.changes.plans import plan_undo
-from loop_desktop.changes.restoring import at_rest, carry_out
+from loop_desktop.changes.undo import at_rest, carry_out
 from loop_desktop.host.errors import UserError
 from tests.changes.folders import conflicts, fill, numbered, posix, state
 
@@ -118,8 +118,8 @@ def test_what_has_expired_is_refused_with_the_reason(runs, project, monkeypatch)
     with runs.turn():
         fill(project, {"a.txt": "agent"})
     runs.undo()
-    today = upkeep.now()
-    monkeypatch.setattr(upkeep, "now", lambda: today + 31 * upkeep.DAY)
+    today = upkeep.now_ms()
+    monkeypatch.setattr(upkeep, "now_ms", lambda: today + 31 * upkeep.DAY)
     upkeep.tidy(days=1, quota=2**40)
     for attempt in (runs.undo, runs.redo):
         with pytest.raises(UserError, match="has expired"):

@@ -10,8 +10,8 @@ from loop_desktop.changes import coverage, staging
 from loop_desktop.changes import git as running
 from loop_desktop.changes.git import Git
 from loop_desktop.changes.repository import repository_of
-from loop_desktop.changes.restoring import at_rest, carry_out
 from loop_desktop.changes.review import RepositoryDiffs
+from loop_desktop.changes.undo import at_rest, carry_out
 from loop_desktop.host.errors import UserError
 from loop_desktop.trust.folder import FolderTrust
 from loop_desktop.workspace.workspace import Workspace
@@ -71,13 +71,13 @@ def test_one_hunk_is_staged_and_unstaged_from_a_folder_inside_the_repository(tmp
     (file,) = diffs.files()
     patch = diffs.patch(file)
     assert [patch.numbers_at(hunk.start) for hunk in patch.hunks()] == [(1, 1), (37, 38)]
-    staging.move_hunk(diffs, file, patch, patch.hunks()[1])
+    staging.move_hunk(diffs, file, patch.patch, patch.hunks()[1])
     assert git(top, "show", ":app/a b.txt") == text(n40="forty")
     with pytest.raises(UserError, match="has just changed"):
-        staging.move_hunk(diffs, file, patch, patch.hunks()[0])
+        staging.move_hunk(diffs, file, patch.patch, patch.hunks()[0])
     staged = diffs.files()[0]
     patch = diffs.patch(staged)
-    staging.move_hunk(diffs, staged, patch, patch.hunks()[0])
+    staging.move_hunk(diffs, staged, patch.patch, patch.hunks()[0])
     assert git(top, "show", ":app/a b.txt") == text()
 
 

@@ -7,10 +7,10 @@ import pytest
 from loop_desktop.changes import coverage, upkeep
 from loop_desktop.changes.comparing import span_of
 from loop_desktop.changes.plans import plan_undo
-from loop_desktop.changes.restoring import at_rest, carry_out
 from loop_desktop.changes.review import SnapshotDiffs
 from loop_desktop.changes.runs import RunMark
 from loop_desktop.changes.store import opened
+from loop_desktop.changes.undo import at_rest, carry_out
 from loop_desktop.host.errors import UserError
 from tests.changes.folders import Runs, conflicts, fill, git, listed, numbered, posix, state
 
@@ -183,12 +183,12 @@ def test_safety_snapshots_outlive_the_quota_and_their_chat_for_thirty_days(runs,
     runs.undo()
     upkeep.tidy(days=1, quota=1)
     upkeep.forget_chat("one")
-    today = upkeep.now()
-    monkeypatch.setattr(upkeep, "now", lambda: today + 29 * upkeep.DAY)
+    today = upkeep.now_ms()
+    monkeypatch.setattr(upkeep, "now_ms", lambda: today + 29 * upkeep.DAY)
     upkeep.tidy(days=1, quota=1)
     (copy,) = upkeep.safety_copies()
     assert state(upkeep.save_copy(copy, tmp_path)) == {"a.txt": ("plain", b"the agent's work")}
-    monkeypatch.setattr(upkeep, "now", lambda: today + 31 * upkeep.DAY)
+    monkeypatch.setattr(upkeep, "now_ms", lambda: today + 31 * upkeep.DAY)
     upkeep.tidy(days=1, quota=1)
     assert (upkeep.safety_copies(), upkeep.size_on_disk()) == ([], 0)
 

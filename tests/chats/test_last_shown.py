@@ -1,7 +1,7 @@
 import pytest
 
 from loop_desktop.backends.address import FileAddress, NewChatAddress, SampleAddress, ServerAddress
-from loop_desktop.chats.last_shown import address_in, fields_for
+from loop_desktop.core.client.window_memory import address_in, fields_for
 from loop_desktop.library.marks import MarkStore
 
 SERVER = "http://127.0.0.1:1"

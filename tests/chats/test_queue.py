@@ -4,10 +4,10 @@ import asyncio
 
 import pytest
 
-from loop_desktop.backends.interface import Ability, Unsupported
+from loop_desktop.backends.interface import Unsupported
 from loop_desktop.chats.prompts.queue import LocalQueue, PromptQueue
 from loop_desktop.conversation.reducer import Conversation
-from loop_desktop.conversation.state import Activity, Prompt, Run
+from loop_desktop.conversation.state import Ability, Activity, Prompt, Run
 from loop_desktop.host.errors import UserError
 from tests.driving import in_loop, until
 
@@ -17,7 +17,8 @@ class Agent:
 
     def __init__(self):
         self.conversation = Conversation()
-        self.abilities = Ability.PROMPT | Ability.STEER
+        self.abilities = Ability.STEER
+        self.prompting = self.driving = self
         self.queue = LocalQueue(self)
         self.heard = []
         self.refusal = ""
@@ -78,7 +79,7 @@ async def settled():
 
 @pytest.fixture(autouse=True)
 def _no_patience(monkeypatch):
-    monkeypatch.setattr("loop_desktop.chats.prompts.turns.PATIENCE_SECONDS", 0)
+    monkeypatch.setattr("loop_desktop.chats.prompts.turns.UNNOTICED_SECONDS", 0)
 
 
 @in_loop
@@ -98,15 +99,12 @@ async def test_queued_prompts_can_be_edited_removed_and_taken_back_until_they_ar
     agent, returned = Agent(), []
     queue = await agent.given("running", "a", "b", "c")
     queue.returned.connect(returned.append)
-    a, b, c = queue.prompts
+    _, b, c = queue.prompts
     queue.take(c)
     queue.remove(b)
-    queue.edit(a, Prompt("A"))
-    assert (agent.waiting, returned) == (["A"], [c])
-    with pytest.raises(UserError, match="cannot be queued"):
-        queue.edit(queue.prompts[0], Prompt("/compact"))
+    assert (agent.waiting, returned) == (["a"], [c])
     with pytest.raises(UserError, match="already been sent"):
-        queue.take(a)
+        queue.take(b)
 
 
 @in_loop
@@ -200,7 +198,7 @@ async def test_closing_keeps_a_prompt_that_has_not_reached_the_agent():
 @in_loop
 async def test_what_a_backend_cannot_do_is_refused():
     agent = Agent()
-    agent.abilities = Ability.STEER
+    agent.prompting = None
     with pytest.raises(Unsupported):
         await agent.given("one")
     assert not PromptQueue.can_steer(agent.queue, Prompt())

@@ -10,7 +10,7 @@ from loop_desktop.conversation.events import Reset
 from loop_desktop.conversation.messages import Ending, Thinking
 from loop_desktop.files import gate, local
 from loop_desktop.files.gate import Gate
-from loop_desktop.files.local import LocalFiles
+from loop_desktop.files.local import local_files
 from loop_desktop.files.source import MIB
 from loop_desktop.host.errors import UserError
 from loop_desktop.markup.inline import inline
@@ -31,7 +31,7 @@ def project(tmp_path, monkeypatch):
 def gate_of(project, *messages):
     conversation = conversation_of(*messages)
     conversation.info = replace(conversation.info, project=str(project))
-    return Gate(LocalFiles(conversation))
+    return Gate(local_files(conversation))
 
 
 def image(project, destination):
@@ -79,7 +79,7 @@ def test_only_the_assistants_own_links_grant_access(project):
 
 def test_a_removed_reply_grants_nothing(project):
     conversation = conversation_of(reply("a", f"[x]({project.parent}/temporary/a.png)"))
-    files, path = LocalFiles(conversation), f"{project.parent}/temporary/a.png"
+    files, path = local_files(conversation), f"{project.parent}/temporary/a.png"
     assert asyncio.run(files.read(path, 1, 3, image=False)) == b"PNG"
     conversation.apply(Reset(()))
     with pytest.raises(UserError, match="No reply"):

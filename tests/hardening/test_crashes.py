@@ -12,7 +12,7 @@ FAULTY = """
 import asyncio, os, sys, threading
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
-from loop_desktop.chats.launch import LaunchRequest
+from loop_desktop.core.launch import LaunchRequest
 from loop_desktop.ui.app import application
 from loop_desktop.ui.base import tasks
 

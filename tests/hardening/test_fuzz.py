@@ -251,7 +251,7 @@ async def test_no_destination_reads_a_file_outside_the_project(tmp_path, monkeyp
         conversation.info = replace(conversation.info, project=str(project))
         for link in inline(text).links:
             with suppress(UserError):
-                image = await gate.Gate(local.LocalFiles(conversation)).image(link.target)
+                image = await gate.Gate(local.local_files(conversation)).image(link.target)
                 assert image.data == (project / "a.png").read_bytes(), written
                 read += 1
     assert read > 30 * SCALE

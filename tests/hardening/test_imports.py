@@ -65,7 +65,7 @@ def test_two_threads_can_import_at_once_though_not_under_pysides_hook(tmp_path, 
 
 DRIVING = """
 import sys
-from loop_desktop.chats.launch import LaunchRequest
+from loop_desktop.core.launch import LaunchRequest
 from loop_desktop.ui.app import application
 
 def report(window):
@@ -94,7 +94,7 @@ def test_the_window_drives_an_agent_without_pydantic_or_the_sdk(tmp_path):
 
 LAUNCHING = """
 import sys
-from loop_desktop.chats.launch import LaunchRequest
+from loop_desktop.core.launch import LaunchRequest
 from loop_desktop.ui.app import application
 
 def install(window):

@@ -8,8 +8,8 @@ import time
 import pytest
 
 from loop_desktop.backends.acp.journal import list_journals, load_journal
-from loop_desktop.chats.prompts.drafts import DraftFile
 from loop_desktop.conversation.messages import source_text
+from loop_desktop.conversation.unsent import UnsentFile, drafts_folder
 from loop_desktop.host.folders import data_folder
 from loop_desktop.host.settings import SettingsStore
 from loop_desktop.library.marks import MarkStore
@@ -23,7 +23,7 @@ def kept():
     """Return the steps that the setting, the name and the draft were saved in, and the number of whole turns."""
     (journal,) = list_journals()
     settings, marks = SettingsStore(), MarkStore(data_folder() / "library.json")
-    drafts, conversation = DraftFile(journal.id, lambda: None), load_journal(journal.path)
+    drafts, conversation = UnsentFile(drafts_folder(), journal.id), load_journal(journal.path)
     values = settings.current.editor, marks.chats["chat"].name, drafts.load().draft.text
     assert (settings.problem, marks.problem, drafts.problem, conversation.info.skipped_records) == ("", "", "", 0)
     said, turns = list(map(source_text, conversation.messages)), 0

@@ -13,7 +13,7 @@ FIRST = """
 import asyncio
 from PySide6.QtCore import QCoreApplication
 from loop_desktop.ui.base.event_loop import EventLoop
-from loop_desktop.chats.launch import LaunchRequest
+from loop_desktop.core.launch import LaunchRequest
 from loop_desktop.ui.app.single_instance import SingleInstance
 from loop_desktop.ui.base import tasks
 
@@ -26,7 +26,7 @@ with EventLoop(QCoreApplication()) as loop:
     if instance.hand_over(LaunchRequest()):
         print("handed over", flush=True)
     else:
-        instance.listen(take)
+        loop.run_until_complete(instance.listen(take))
         print("first", flush=True)
         loop.run_until_complete(asyncio.sleep(60))
 """

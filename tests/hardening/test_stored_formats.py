@@ -11,8 +11,9 @@ from PySide6.QtWidgets import QMainWindow
 
 from loop_desktop.agent.history import SessionLog
 from loop_desktop.backends.acp.journal import list_journals, load_journal
-from loop_desktop.chats.prompts.drafts import DraftFile
+from loop_desktop.chats.prompts.stored_queue import QueueFile
 from loop_desktop.conversation.messages import ToolCall, ToolStatus, source_text
+from loop_desktop.conversation.unsent import UnsentFile, drafts_folder
 from loop_desktop.host.folders import data_folder
 from loop_desktop.host.model_profiles import load_profiles
 from loop_desktop.host.settings import SettingsStore
@@ -43,7 +44,7 @@ def test_settings_model_profiles_and_drafts_open_whole(stored):
     for name, opened in {
         "settings.json": SettingsStore().current,
         "models.json": {"profiles": load_profiles()},
-        "drafts/sample.json": DraftFile("sample", lambda: None).load(),
+        "drafts/sample.json": UnsentFile(drafts_folder(), "sample").load(),
     }.items():
         assert_holds(opened, json.loads((stored / name).read_bytes()))
 
@@ -76,3 +77,17 @@ def test_the_built_in_agents_history_opens_whole():
     history = SessionLog.load(SESSION, Path("/project"))
     assert_holds(history.entries, list(map(json.loads, history.path.read_bytes().splitlines()[1:])))
     assert (history.damaged, len(history.context()[1])) == (0, 7)
+
+
+def test_a_queue_moves_out_of_its_drafts_file_whole_and_once(stored):
+    written = json.loads((stored / "drafts/sample.json").read_bytes())
+    for _ in range(2):
+        assert_holds(QueueFile("sample", print).load().queue, written["queue"])
+    draft = UnsentFile(drafts_folder(), "sample").load()
+    assert_holds(draft, written | {"queue": []})
+
+
+def test_a_queue_opens_whole(stored):
+    (stored / "drafts/sample.json").unlink()
+    shutil.copytree(Path(__file__).with_name("stored") / "queues-1", stored / "queues")
+    assert_holds(QueueFile("sample", print).load(), json.loads((stored / "queues/sample.json").read_bytes()))

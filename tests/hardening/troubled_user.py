@@ -6,6 +6,7 @@ import sys
 from contextlib import contextmanager, suppress
 
 from loop_desktop.conversation.state import Prompt
+from loop_desktop.core.client.draft import StoredDraft
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.folders import data_folder
 from loop_desktop.host.settings import SettingsStore
@@ -19,14 +20,19 @@ class Work:
     def __init__(self, chat):
         self.chat, self.settings, self.marks = chat, SettingsStore(), MarkStore(data_folder() / "library.json")
 
+        self.draft = StoredDraft(lambda: None)
+
     def prefer(self, n):
         self.settings.change(editor=f"{n}{PADDING}")
+        self.settings.save()
+        self.settings.save()
         with suppress(UserError):
             self.marks.change("chat", name=f"{n}{PADDING}")
 
     async def step(self, n):
         self.prefer(n)
-        self.chat.set_draft(Prompt(f"{n}{PADDING}"))
+        await self.draft.keep_as(self.chat.id)
+        self.draft.set(Prompt(f"{n}{PADDING}"))
         await turn(self.chat, f"turn {n}{PADDING}")
 
 
@@ -67,11 +73,12 @@ async def main(scenario, project):
         before = stored(data_folder())
         with {"full_disk": full_disk, "read_only_home": read_only_home}[scenario]():
             await work.step(1)
-            await until(lambda: chat.draft_problem and chat.conversation.problem.text, 20)
-            print(work.settings.problem, chat.draft_problem, chat.conversation.problem.text, sep="\n")
+            await until(lambda: work.draft.problem and chat.conversation.problem.text, 20)
+            print(work.settings.problem, work.draft.problem, chat.conversation.problem.text, sep="\n")
             assert stored(data_folder()) == before
         await chat.retry()
         work.prefer(1)
+        await work.draft.flush()
 
 
 if __name__ == "__main__":

@@ -4,10 +4,11 @@ import pytest
 
 from loop_desktop.host.atomic import write_atomically
 from loop_desktop.host.settings import Settings, SettingsStore
+from tests.samples import save_settings
 
 
 def test_a_change_survives_a_restart():
-    SettingsStore().change(appearance="dark")
+    save_settings(appearance="dark")
     assert SettingsStore().current.appearance == "dark"
 
 
@@ -17,6 +18,7 @@ def test_settings_that_cannot_be_used_are_never_overwritten(tmp_path, stored, ca
     store = SettingsStore(tmp_path / "settings.json")
     assert cause in store.problem
     store.change(appearance="dark")
+    store.save()
     assert stored in [path.read_text() for path in tmp_path.iterdir()]
 
 
@@ -45,6 +47,7 @@ def test_a_change_keeps_the_comments_and_edits_made_meanwhile(tmp_path):
     store = store_of(tmp_path, EDITED)
     store.path.write_text(EDITED.replace("18", "20"))
     store.change(appearance="light", keys={"find": ("F3",)})
+    store.save()
     assert "// I like it dark" in store.path.read_text()
     wanted = Settings(appearance="light", text_size=20, agent_commands=("a // b",), keys={"find": ("F3",)})
     assert SettingsStore(store.path).current == wanted
@@ -75,8 +78,10 @@ def test_a_bad_entry_leaves_the_good_ones(tmp_path):
 def test_changes_are_saved_once_the_mistake_is_corrected(tmp_path):
     store = store_of(tmp_path, '{"appearance": dark}')
     store.change(text_size=18)
+    store.save()
     store.path.write_text('{"appearance": "dark"}')
     store.change(notifications=False)
+    store.save()
     assert SettingsStore(store.path).current == Settings(appearance="dark", text_size=18, notifications=False)
 
 

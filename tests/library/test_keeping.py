@@ -8,12 +8,12 @@ import zstandard
 from loop_desktop.backends.transcripts.source import find_child
 from loop_desktop.conversation.messages import source_text
 from loop_desktop.host.folders import kept_folder
-from loop_desktop.host.settings import SettingsStore
 from loop_desktop.library.keeping import delete_copies, kept_size
 from loop_desktop.library.library import Library
 from tests.backends.transcripts import saved
 from tests.backends.transcripts.saved import append, opencode_message, put, store
 from tests.library.chats import ask, lines, save, save_child, turn
+from tests.samples import save_settings
 from tests.shared_data import ROOT
 
 
@@ -29,7 +29,7 @@ def unpacked(path):
 
 @pytest.fixture
 def keeping():
-    SettingsStore().change(keep_chats=True)
+    save_settings(keep_chats=True)
 
 
 def test_nothing_is_kept_until_it_is_accepted(home):
@@ -67,7 +67,7 @@ def test_a_kept_chat_outlives_its_original_and_the_index_until_it_is_deleted(hom
     library.mark(before, pinned=True)
     shutil.rmtree(home / ".claude")
     shutil.rmtree(library.index_path.parent)
-    SettingsStore().change(keep_chats=False)
+    save_settings(keep_chats=False)
     library = current()
     (entry,) = library.entries()
     assert (entry.id, entry.title, entry.kept, entry.pinned) == (before.id, "First", True, True)

@@ -14,11 +14,11 @@ from loop_desktop.backends.acp import journal
 from loop_desktop.backends.acp.journal_files import journal_path
 from loop_desktop.conversation.events import Put
 from loop_desktop.conversation.messages import source_text
+from loop_desktop.conversation.state import ReadingPlace
 from loop_desktop.host.errors import UserError
 from loop_desktop.library import following as module
 from loop_desktop.library.index import IndexDamaged
 from loop_desktop.library.library import Library
-from loop_desktop.library.marks import ReadingPlace
 from loop_desktop.library.writers import is_being_written
 from tests.backends.transcripts import saved
 from tests.backends.transcripts.saved import append, opencode_message, put, store

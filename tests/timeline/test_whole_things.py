@@ -3,8 +3,8 @@
 import pytest
 from msgspec.structs import replace
 
-from loop_desktop.chats.prompts.comments import with_comments_as_text
 from loop_desktop.conversation.changes import Comment
+from loop_desktop.conversation.comments import with_comments_as_text
 from loop_desktop.conversation.messages import Answered, Ending
 from loop_desktop.conversation.state import Prompt, Timing
 from loop_desktop.markup.inline import links_in

@@ -9,11 +9,11 @@ import pytest
 
 from loop_desktop.cli import main
 from loop_desktop.host.folders import data_folder
-from loop_desktop.host.settings import SettingsStore
 from loop_desktop.trust.answers import load_answers
 from loop_desktop.trust.folder import FolderTrust, answered_folders
 from loop_desktop.trust.servers import ProjectServer
 from tests.changes.folders import git
+from tests.samples import save_settings
 from tests.ui.user import posix_only
 
 
@@ -215,7 +215,7 @@ def test_a_program_in_gits_configuration_needs_trust(project, setting, stops_age
 
 def test_an_earlier_yes_to_git_is_kept_and_not_widened(project):
     write(project, {".git/hooks/pre-commit": "one", ".claude/settings.json": hook("x")})
-    SettingsStore().change(trusted_folders=(str(project / ".git"),))
+    save_settings(trusted_folders=(str(project / ".git"),))
     assert answered_folders() == {str(project): True}
     assert FolderTrust(project).allows_git
     assert not FolderTrust(project).allows_agents

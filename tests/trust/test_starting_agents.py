@@ -32,7 +32,7 @@ async def started(project, kind=Agent):
 async def answer(chat, answer_id):
     [question] = (await until(lambda: chat.conversation.approvals)).values()
     assert question.is_about_trust
-    await chat.approve(question.id, answer_id)
+    await chat.backend.approve(question.id, answer_id)
 
 
 async def servers_given(chat, project):

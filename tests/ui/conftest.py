@@ -4,13 +4,13 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from loop_desktop.chats.services import Services
 from loop_desktop.host.settings import SettingsStore
 from loop_desktop.ui.base.context import Context
 from loop_desktop.ui.base.event_loop import EventLoop
 from loop_desktop.ui.base.file_watcher import watch
 from loop_desktop.ui.base.tasks import use_loop
 from loop_desktop.ui.window.window import Window
+from tests.cores import CoreInProcess
 from tests.ui.driver import Reader, TestDesktop
 
 
@@ -43,13 +43,20 @@ def context(qapp):
 
 
 @pytest.fixture
-def window(qtbot, loop, context):
-    shown = Window(context, Services(context.settings, watch))
+def core_kind():
+    """Most tests keep the driven chats in their own process, which is quicker and lets them look inside."""
+    return CoreInProcess
+
+
+@pytest.fixture
+def window(qtbot, loop, context, core_kind):
+    shown = Window(context, core_kind(context.settings, watch))
     shown.resize(1000, 700)
     with qtbot.waitActive(shown):
         shown.show()
         shown.activateWindow()
     yield shown
+    shown.quitting.stops_work = True
     closing = loop.create_task(shown.shut_down())
     qtbot.waitUntil(closing.done, timeout=20_000)
     shown.hide()

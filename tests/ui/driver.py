@@ -1,15 +1,16 @@
 """Uses a window as a person would: with real input events, and by looking at what is on screen."""
 
+import asyncio
+
 from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QGuiApplication, QKeySequence, QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from loop_desktop.backends.interface import Backend
-from loop_desktop.chats.chat import Chat
 from loop_desktop.conversation.events import Reset
 from loop_desktop.ui.base.desktop import Desktop
 from loop_desktop.ui.timeline.rows.header import TURN_MS
+from tests.cores import SilentBackend, open_backend, served
 from tests.samples import NOON
 
 LEFT = Qt.MouseButton.LeftButton
@@ -23,6 +24,10 @@ class TestDesktop(Desktop):
         self.dark = self.still = self.clipboard_refuses = False
         self.time = NOON
         self.opened = []
+        self.tray = False
+
+    def has_tray(self):
+        return self.tray
 
     def prefer(self, **preferences):
         vars(self).update(preferences)
@@ -45,16 +50,6 @@ class TestDesktop(Desktop):
         return True
 
 
-class SilentBackend(Backend):
-    """The test sends the events itself."""
-
-    async def open(self, emit):
-        pass
-
-    async def close(self):
-        pass
-
-
 class Reader:
     def __init__(self, qtbot, window):
         qtbot.waitUntil(lambda: window.page is not None and window.page.is_painted, timeout=20_000)
@@ -65,10 +60,12 @@ class Reader:
 
     @classmethod
     def showing(cls, qtbot, window, messages, timings=(), events=()):
-        chat = Chat(SilentBackend())
+        backend = SilentBackend()
         for event in (Reset(tuple(messages), tuple(timings)), *events):
-            chat.apply(event)
-        window.pages.show_chat(chat)
+            backend.conversation.apply(event)
+        opening = asyncio.ensure_future(open_backend(window.shell.core, backend))
+        qtbot.waitUntil(opening.done, timeout=20_000)
+        window.pages.show_chat(opening.result())
         return cls(qtbot, window)
 
     @property
@@ -77,6 +74,7 @@ class Reader:
 
     def send(self, *events):
         for event in events:
+            served(self.chat).conversation.apply(event)
             self.chat.apply(event)
         self.view.settle()
         QApplication.processEvents()

@@ -8,6 +8,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from loop_desktop.backends.demo import DemoBackend
+from tests.cores import open_backend
 from tests.ui.driver import LEFT, Reader
 
 KEYS = "j j j k k ] [ Space PgUp g Shift+G Return Right Right Left y Shift+Y t Shift+F Ctrl+A Ctrl+C Ctrl+Shift+C Esc"
@@ -15,7 +16,7 @@ KEYS = "j j j k k ] [ Space PgUp g Shift+G Return Right Right Left y Shift+Y t S
 
 @pytest.mark.parametrize("seed", range(3))
 def test_random_use_of_the_sample_while_it_streams(qtbot, window, loop, seed):
-    rng, opening = random.Random(seed), loop.create_task(window.shell.services.chats.add(DemoBackend(pace=0.1)))
+    rng, opening = random.Random(seed), loop.create_task(open_backend(window.shell.core, DemoBackend(pace=0.1)))
     qtbot.waitUntil(opening.done)
     window.pages.show_chat(opening.result())
     chat = Reader(qtbot, window)

@@ -14,19 +14,20 @@ from loop_desktop.conversation.events import PutCall
 from loop_desktop.conversation.messages import ToolCall, ToolKind, ToolResult, ToolStatus
 from loop_desktop.conversation.output import grown
 from loop_desktop.conversation.reducer import Conversation
-from loop_desktop.library.marks import ReadingPlace
+from loop_desktop.conversation.state import ReadingPlace
 from loop_desktop.timeline import viewport
 from loop_desktop.timeline.rows import Key, PanelsRow, Pending
 from loop_desktop.ui.reading.finder import Finder
 from loop_desktop.ui.timeline.rows.registry import LAYOUTS
 from loop_desktop.ui.timeline.view import TimelineView
+from tests.cores import open_backend
 from tests.fake_agent import printed
 from tests.samples import prompt, reply
 from tests.ui.driver import Reader
 
 
 def test_no_layout_needs_the_cycle_collector(qtbot, window, loop):
-    opening = loop.create_task(window.shell.services.chats.add(DemoBackend(pace=0)))
+    opening = loop.create_task(open_backend(window.shell.core, DemoBackend(pace=0)))
     qtbot.waitUntil(lambda: opening.done() and not opening.result().conversation.running)
     window.pages.show_chat(opening.result())
     view = Reader(qtbot, window).view

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QApplication, QLabel
 
 from loop_desktop.conversation.events import Put
 from loop_desktop.conversation.messages import Thinking
-from loop_desktop.library.marks import ReadingPlace
+from loop_desktop.conversation.state import ReadingPlace
 from loop_desktop.timeline import viewport
 from loop_desktop.timeline.rows import Key
 from loop_desktop.ui.base.command_table import TABLE

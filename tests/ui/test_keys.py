@@ -95,6 +95,7 @@ def test_text_size_changes_live_and_is_remembered(read):
     usual = chat.drawn("Answer 0.0").height
     chat.keys("Ctrl+= Ctrl+= Ctrl+= Ctrl+-")
     assert chat.drawn("Answer 0.0").height > usual
-    assert '"text_size": 16' in chat.window.context.settings.path.read_text()
+    settings = chat.window.context.settings.path
+    chat.qtbot.waitUntil(lambda: settings.exists() and '"text_size": 16' in settings.read_text())
     chat.keys("Ctrl+0")
     assert chat.drawn("Answer 0.0").height == usual

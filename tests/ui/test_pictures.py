@@ -107,9 +107,10 @@ def test_a_remote_image_is_fetched_only_with_consent(show, tmp_path, context, co
     with HTTPServer(("127.0.0.1", 0), Handler) as server:
         threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
         reader = show(f"![](red.png) ![](http://127.0.0.1:{server.server_port}/a.png)")
+        lasting = asyncio.all_tasks(loop)
         viewer = open_viewer(reader)
         reader.keys("Right")
-        reader.qtbot.waitUntil(lambda: viewer.load_button.isVisible() and not asyncio.all_tasks(loop))
+        reader.qtbot.waitUntil(lambda: viewer.load_button.isVisible() and asyncio.all_tasks(loop) <= lasting)
         assert (asked, viewer.load_button.isVisible()) == ([], True)
         reader.keys("Escape")
         reader.click(reader.button(STRIP, 1)) if consent == "click" else context.change(remote_images=True)

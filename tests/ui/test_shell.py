@@ -23,13 +23,13 @@ def test_a_features_settings_page_follows_the_others(user):
 
 
 def test_a_new_window_ends_the_old_ones_listeners_and_no_others(user):
-    heard, chats = [], user.services.chats
-    chats.added.connect(lambda _: heard.append("service"))
-    user.window.shell.follow(chats.added, lambda _: heard.append("window"))
+    heard, chats = [], user.core
+    chats.changed.connect(lambda: heard.append("service"))
+    user.window.shell.follow(chats.changed, lambda: heard.append("window"))
     user.window.install_features()
-    directory = user.services.directory
+    directory = user.core.directory
     user.window.deleteLater = lambda: None
     user.window = user.window.successor()
     user.finish(chats.open(SampleAddress()))
-    assert heard == ["service"]
-    assert user.services.directory is directory
+    assert set(heard) == {"service"}
+    assert user.core.directory is directory

@@ -96,7 +96,7 @@ def in_a_command(user):
     asked = pi_entry("user", "Build", timestamp=now - 2000)
     working = pi_entry("assistant", [command], stopReason="toolUse", timestamp=now)
     path = put(user.project / "chat.jsonl", jsonl(PI_HEADER, asked, working))
-    user.window.pages.show_chat(user.finish(user.services.chats.open(FileAddress(str(path)))))
+    user.window.pages.show_chat(user.finish(user.core.open(FileAddress(str(path)))))
     return path
 
 

@@ -12,8 +12,8 @@ from PySide6.QtGui import QAccessible, QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog, QWidget
 
-from loop_desktop.chats.launch import LaunchRequest
-from loop_desktop.chats.services import Services
+from loop_desktop.core.launch import LaunchRequest
+from loop_desktop.core.requests import chats
 from loop_desktop.host.model_profiles import PROVIDERS
 from loop_desktop.ui.base.file_watcher import watch
 from loop_desktop.ui.notifier.notifier import Notifier
@@ -40,6 +40,7 @@ def user(qtbot, window, tmp_path, monkeypatch):
         monkeypatch.setenv("OLLAMA_HOST", f"127.0.0.1:{unanswered.getsockname()[1]}")
         yield (person := User(qtbot, window, project))
         if person.window is not window:
+            person.window.quitting.stops_work = True
             person.finish(person.window.shut_down())
             person.window.hide()
             person.window.deleteLater()
@@ -78,7 +79,8 @@ class User:
     sidebar_controller = property(lambda self: self.window.findChild(SidebarController))
     new_chat_form = property(lambda self: self.window.findChild(NewChatForm))
     notifier = property(lambda self: self.window.findChild(Notifier))
-    services = property(lambda self: self.window.shell.services)
+    core = property(lambda self: self.window.shell.core)
+    library = property(lambda self: self.core._here.machine.services.library)
 
     def until(self, condition):
         self.qtbot.waitUntil(lambda: bool(condition()), timeout=60_000)
@@ -99,10 +101,14 @@ class User:
 
     def restart(self):
         """Quit, and open a new window on the same storage."""
+        self.window.quitting.stops_work = True
+        self.finish(self.window.shut_down())
+        self.start_again()
+
+    def start_again(self):
         old = self.window
-        self.finish(old.shut_down())
         old.hide()
-        self.window = type(old)(old.context, Services(old.context.settings, watch))
+        self.window = type(old)(old.context, type(old.shell.core)(old.context.settings, watch))
         self.window.restore_layout()
         self.window.show()
         self.focus(self.window)
@@ -144,6 +150,18 @@ class User:
     def rest(self):
         self.until(lambda: not self.chat.conversation.running)
 
+    def settle(self):
+        """Wait until the turn has had its checkpoint, and has been corrected from its agent's file."""
+        self.until(lambda: not self.chat.state.is_working)
+
+    def end_agent(self):
+        """Have the core close the chat on show, which stays on show."""
+        self.finish(chats.close(self.chat, only_if_idle=False))
+
+    def close_all(self):
+        for chat in self.core.chats:
+            self.finish(self.core.close_chat(chat))
+
     def turn(self, text):
         self.send(text)
         self.rest()
@@ -175,9 +193,13 @@ class User:
     def click(self, name, within=None):
         assert nameless_stops(self.window) == []
         self.read_new_card()
-        buttons = (within or self.window).findChildren(QAbstractButton)
-        button = next(b for b in buttons if b.isVisible() and name in (b.accessibleName(), b.text()))
-        QTest.mouseClick(button, Qt.MouseButton.LeftButton)
+
+        def named():
+            buttons = (within or self.window).findChildren(QAbstractButton)
+            return [b for b in buttons if b.isVisible() and name in (b.accessibleName(), b.text())]
+
+        self.until(named)
+        QTest.mouseClick(named()[0], Qt.MouseButton.LeftButton)
         QApplication.processEvents()
 
     def pick(self, title):

@@ -12,25 +12,26 @@ from loop_desktop.backends.acp.agents.agent import Agent
 from loop_desktop.backends.acp.agents.presets import saved_agent
 from loop_desktop.backends.acp.failures import AgentUnavailable, Timeouts
 from loop_desktop.backends.acp.fields import at
-from loop_desktop.backends.acp.journal_files import journal_path
+from loop_desktop.backends.acp.journal_files import is_own_journal, journal_path
 from loop_desktop.backends.acp.link import AgentRefusal
 from loop_desktop.backends.acp.recorder import Recorder
 from loop_desktop.backends.acp.replies import new_key
 from loop_desktop.backends.acp.runs import Runs
 from loop_desktop.backends.acp.turn import Interruption
 from loop_desktop.backends.address import ChatAddress, FileAddress, NewChatAddress
-from loop_desktop.backends.interface import Ability, Backend, Emit, Unsupported
+from loop_desktop.backends.interface import Backend, Driving, Emit, Prompting, Unsupported
 from loop_desktop.backends.pictures import DiskShelf, shelving
 from loop_desktop.conversation.events import Event, Insert, Put, Reset, State
 from loop_desktop.conversation.messages import Ending, Image, Message, Role
-from loop_desktop.conversation.state import Info, Loading, Problem, Prompt, Reply, SlashCommands, Timing
+from loop_desktop.conversation.state import Ability, Info, Limit, Loading, Problem, Prompt, Reply, SlashCommands, Timing
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
+from loop_desktop.host.slices import read_in_slices
 
 USUAL_TIMEOUTS = Timeouts()
 
 
-class AcpBackend(Backend):
+class AcpBackend(Backend, Prompting, Driving):
     def __init__(
         self,
         agent: Agent,
@@ -50,12 +51,11 @@ class AcpBackend(Backend):
         self.id = chat_id or new_key() + new_key()
         self.path = journal_path(self.id)
         self.record = FileAddress(str(self.path))
-        self.asks_first = agent.asks_first
+        self.prompting = self
+        self.driving = self
         self.agent_choice = agent.id, *agent.without_permissions()
-        self.abilities = Ability.PROMPT
         self._timeouts = timeouts
         self._saved = False
-        self._read_only = False
         conversation = self.conversation
         conversation.apply(Reset(tuple(history), tuple(timings)))
         conversation.apply(Info(title, agent.label, self.project, session_id))
@@ -75,14 +75,18 @@ class AcpBackend(Backend):
         agent = saved_agent(header.agent, header.arguments)
         backend = cls(agent or Agent([header.label]), header.project, chat_id=path.stem, timeouts=timeouts)
         # A journal names a command, so one that came from elsewhere is never continued.
-        backend._read_only = agent is None or path.resolve() != backend.path.resolve()
+        if agent is None or not is_own_journal(path):
+            backend.id = ""
+            backend.prompting = None
+            backend.driving = None
         backend.path = path
         backend.record = FileAddress(str(path))
         backend._saved = True
-        if backend._read_only:
-            backend.id = ""
-            backend.abilities = Ability.NONE
         return backend
+
+    @property
+    def is_saved(self) -> bool:
+        return not self._recorder.failure
 
     @property
     def can_reopen(self) -> bool:
@@ -90,18 +94,17 @@ class AcpBackend(Backend):
 
     @property
     def address(self) -> ChatAddress:
-        if self.path.exists():
+        if self._saved or self._recorder.has_written:
             return FileAddress(str(self.path))
         return NewChatAddress((self.agent.id, *self.agent.arguments), self.project, str(self.path))
 
     async def open(self, emit: Emit) -> None:
         conversation = self.conversation
+        repairs: list[Event] = []
         if self._saved:
-            repairs: list[Event] = []
             with shelving(DiskShelf()):
-                for fraction in journal.replay(self.path, conversation, repairs):
-                    emit(Loading(fraction))
-                    await asyncio.sleep(0)
+                reading = journal.replay(self.path, conversation, repairs)
+                await read_in_slices(reading, lambda fraction: emit(Loading(fraction)))
             for event in repairs:
                 self._recorder.add(event)
         elif not conversation.messages:
@@ -109,6 +112,8 @@ class AcpBackend(Backend):
         self._publish = emit
         self._update_abilities()
         emit(Loading())
+        if repairs and self.driving:
+            self._runs.report_cut_off(repairs)
         if not self._saved and not conversation.info.session_id:
             self.prepare()
 
@@ -199,6 +204,11 @@ class AcpBackend(Backend):
                 self._emit(Put(message))
         self._recorder.flush()
 
+    def note_limit(self, limit: Limit) -> None:
+        usage = self.conversation.usage
+        others = (old for old in usage.limits if old.name != limit.name)
+        self._emit(replace(usage, limits=(*others, limit)))
+
     async def stop(self) -> None:
         await self._runs.stop(self._timeouts.stop)
 
@@ -216,8 +226,6 @@ class AcpBackend(Backend):
         self._session.questions.answer(questions_id, replies)
 
     async def choose(self, option_id: str, choice_id: str) -> None:
-        if self._read_only:
-            raise Unsupported
         try:
             await self._session.connect()
             await self._session.choices.choose(option_id, choice_id)
@@ -229,7 +237,7 @@ class AcpBackend(Backend):
             self._recorder.begin()
 
     async def retry(self) -> bool:
-        if self.unsaved:
+        if not self.is_saved:
             await self._recorder.sync()
             return False
         if not self._runs.problem.can_retry:
@@ -259,19 +267,20 @@ class AcpBackend(Backend):
         known = self._session.capabilities
         before = self.abilities
         commands = event if isinstance(event, SlashCommands) else self.conversation.commands
-        abilities = Ability.PROMPT | Ability.CLEAR
+        abilities = Ability.CLEAR
+        if self.agent.asks_first:
+            abilities |= Ability.ASK_FIRST
         if self._session.steers:
             abilities |= Ability.STEER
         if known is None or at(known, "promptCapabilities", "image"):
             abilities |= Ability.IMAGES
         if self.agent.compacts or any(command.id == "compact" for command in commands.commands):
             abilities |= Ability.COMPACT
-        self.abilities = Ability.NONE if self._read_only else abilities
+        self.abilities = abilities
         return self.abilities != before
 
     def _show_problem(self) -> None:
         failure = self._recorder.failure
-        self.unsaved = bool(failure)
         if failure:
             text = tr("This chat could not be saved: {reason}. It is kept until you close it.", reason=failure)
             details = "\n\n".join(filter(None, (self._runs.problem.text, self._runs.problem.details)))
@@ -280,8 +289,6 @@ class AcpBackend(Backend):
             self._emit(self._runs.problem)
 
     def _require_idle(self) -> None:
-        if self._read_only:
-            raise Unsupported
         if self.conversation.running:
             raise UserError(tr("The agent is still working."))
 

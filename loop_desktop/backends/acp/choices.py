@@ -12,7 +12,7 @@ from loop_desktop.backends.acp.updates import Updates
 from loop_desktop.conversation.reducer import Conversation
 
 
-class Choices:
+class SessionChoices:
     def __init__(self, agent: Agent, conversation: Conversation, updates: Updates, ask: Ask, seconds: float) -> None:
         self._agent = agent
         self._conversation = conversation

@@ -13,7 +13,7 @@ from loop_desktop.conversation.reducer import Conversation
 from loop_desktop.host.clock import now_ms
 
 
-class Compaction:
+class CompactionMarker:
     """One compaction's summary, and the row that marks it. `end_reply` ends the message that is being streamed."""
 
     def __init__(self, conversation: Conversation, emit: Emit, end_reply: Callable[[], None]) -> None:

@@ -2,8 +2,7 @@
 
 import json
 import mmap
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
@@ -16,16 +15,15 @@ from loop_desktop.conversation import events
 from loop_desktop.conversation.messages import (
     UNFINISHED,
     Ending,
-    Message,
     Part,
     Role,
     ToolCall,
     ToolKind,
-    ToolResult,
     ToolStatus,
     Value,
 )
-from loop_desktop.conversation.output import decoded, grown, whole_text
+from loop_desktop.conversation.output import grown, whole_text
+from loop_desktop.conversation.records import Growth, Record, Revision, event_of, with_parts
 from loop_desktop.conversation.reducer import Conversation
 from loop_desktop.conversation.state import Info
 from loop_desktop.conversation.stored import loaded
@@ -33,14 +31,13 @@ from loop_desktop.host.decoding import parse_json
 from loop_desktop.host.errors import UserError, reason
 from loop_desktop.host.keys import ANSWERS, known_keys, without_keys, without_secrets_of
 from loop_desktop.host.language import tr
+from loop_desktop.host.slices import Slice
 
 VERSION = 1
 TORN = b" torn\n"
 """Closes a line that a crash left unfinished."""
 _STRUCTURE = frozenset({"type", "role", "kind", "status", "ending", "notice"})
-_SLICE_SECONDS = 0.008
 _BUFFER = 256 * 1024
-_PIECES_TO_A_LINE = 16
 
 
 class JournalHeader(Value, frozen=True):
@@ -60,25 +57,8 @@ class JournalSummary(Value, frozen=True, tag="summary"):
     session_id: str = ""
 
 
-class Growth(Value, frozen=True, tag="growth"):
-    """More of a call's output or streamed arguments, which saves writing the whole call again."""
-
-    key: str
-    call_id: str
-    output: str = ""
-    arguments: str = ""
-    call: ToolCall | None = None
-    """The call without its output, if more than that has changed."""
-
-
-class Revision(Value, frozen=True, tag="revision"):
-    """A message of which everything but the parts has changed, which saves writing those again."""
-
-    message: Message
-
-
-Record = events.Event | JournalSummary | Growth | Revision
-_DECODER: msgspec.json.Decoder[Record] = msgspec.json.Decoder(Record)
+Line = Record | JournalSummary
+_DECODER: msgspec.json.Decoder[Line] = msgspec.json.Decoder(Line)
 
 
 class JournalEntry(NamedTuple):
@@ -170,7 +150,7 @@ class JournalReader:
             with self._path.open("rb", buffering=_BUFFER) as file:
                 self.position = self.position or len(file.readline())
                 file.seek(self.position)
-                pause_at = time.monotonic() + _SLICE_SECONDS
+                current = Slice()
                 for line in file:
                     record = _decode(line)
                     if record is not None:
@@ -180,15 +160,15 @@ class JournalReader:
                     elif line != b"\n" and not line.endswith(TORN):
                         self.skipped += 1
                     self.position += len(line)
-                    if time.monotonic() > pause_at:
+                    if current.is_over:
                         self._catch_up()
                         yield min(1, self.position / status.st_size)
-                        pause_at = time.monotonic() + _SLICE_SECONDS
+                        current = Slice()
         except OSError as error:
             raise _unreadable(self._path, error) from error
         self._catch_up()
 
-    def _take(self, record: Record, line: bytes) -> None:
+    def _take(self, record: Line, line: bytes) -> None:
         """What streams is gathered first, since each change to a text copies it."""
         if type(record) is Growth:
             if self._texts or (self._streamed and not _goes_on(self._streamed[-1], record)):
@@ -203,14 +183,17 @@ class JournalReader:
             self.summary = record
         elif isinstance(record, Revision):
             self._catch_up()
-            if old := self.conversation.message(record.message.key):
-                self.conversation.apply(events.Put(replace(record.message, parts=old.parts)))
+            self._apply(record)
         elif not isinstance(record, Growth):
             self._catch_up()
             if len(line) > SMALLEST:
                 note_lines(self._path, self.position, [line])
-                record = _with_parts(record, lambda _, part: shelved(part))
+                record = with_parts(record, lambda _, part: shelved(part))
             self.conversation.apply(record)
+
+    def _apply(self, record: Growth | Revision) -> None:
+        if event := event_of(record, self.conversation):
+            self.conversation.apply(event)
 
     def _catch_up(self) -> None:
         if self._texts:
@@ -219,7 +202,7 @@ class JournalReader:
         if self._streamed:
             output = "".join([each.output for each in self._streamed])
             arguments = "".join([each.arguments for each in self._streamed])
-            _grow(self.conversation, replace(self._streamed[-1], output=output, arguments=arguments))
+            self._apply(replace(self._streamed[-1], output=output, arguments=arguments))
             self._streamed.clear()
 
 
@@ -232,22 +215,6 @@ def snapshot(conversation: Conversation, *, replacing: bool = False) -> list[eve
     if replacing:
         return [events.Reset(tuple(conversation.messages), tuple(conversation.timings.values())), *state]
     return [*map(events.Put, conversation.messages), *conversation.timings.values(), *state]
-
-
-def records_of(event: events.Event) -> Iterator[Record]:
-    """Yield an event as it is written: the `rest` of an output follows it as growth."""
-    long: list[tuple[str, ToolResult]] = []
-
-    def shortened(key: str, part: Part) -> Part:
-        if isinstance(part, ToolCall) and part.result and part.result.rest:
-            long.append((key, replace(part.result, call_id=part.id)))
-            return replace(part, result=replace(part.result, rest=()))
-        return part
-
-    yield _with_parts(event, shortened)
-    for key, result in long:
-        for start in range(0, len(result.rest), _PIECES_TO_A_LINE):
-            yield Growth(key, result.call_id, decoded(b"".join(result.rest[start : start + _PIECES_TO_A_LINE])))
 
 
 def without_own_secrets(event: events.Event) -> events.Event:
@@ -265,28 +232,10 @@ def without_own_secrets(event: events.Event) -> events.Event:
             return part
         return replace(part, result=grown(replace(part.result, text="", rest=()), clean))
 
-    return _with_parts(event, masked)
+    return with_parts(event, masked)
 
 
-def without_output(call: ToolCall) -> ToolCall:
-    return replace(call, result=call.result and replace(call.result, text="", rest=()))
-
-
-def _with_parts(event: events.Event, change: Callable[[str, Part], Part]) -> events.Event:
-    def changed(message: Message) -> Message:
-        return replace(message, parts=tuple([change(message.key, part) for part in message.parts]))
-
-    match event:
-        case events.PutCall():
-            return replace(event, call=change(event.key, event.call))
-        case events.Put():
-            return events.Put(changed(event.message))
-        case events.Reset():
-            return replace(event, messages=tuple(map(changed, event.messages)))
-    return event
-
-
-def encode(record: Record | JournalHeader) -> bytes:
+def encode(record: Line | JournalHeader) -> bytes:
     """Return one line, with no API key in it."""
     line = _encode(record)
     if any(_encode(key)[1:-2] in line for key in known_keys()) and not isinstance(record, JournalHeader):
@@ -305,7 +254,7 @@ def _censored(value: Any) -> Any:
     return without_keys(value) if isinstance(value, str) else value
 
 
-def _encode(record: Record | JournalHeader | str) -> bytes:
+def _encode(record: Line | JournalHeader | str) -> bytes:
     try:
         return msgspec.json.encode(record, enc_hook=loaded) + b"\n"
     except UnicodeEncodeError:
@@ -313,13 +262,13 @@ def _encode(record: Record | JournalHeader | str) -> bytes:
         return json.dumps(msgspec.to_builtins(record, enc_hook=loaded), separators=(",", ":")).encode() + b"\n"
 
 
-def _decode(line: bytes) -> Record | None:
+def _decode(line: bytes) -> Line | None:
     try:
         return _DECODER.decode(line)
     except (ValueError, RecursionError):
         try:
-            kind: Any = Record
-            record: Record = msgspec.convert(parse_json(line, keep_surrogates=True), kind)
+            kind: Any = Line
+            record: Line = msgspec.convert(parse_json(line, keep_surrogates=True), kind)
         except (ValueError, RecursionError):
             return None
         return record
@@ -327,19 +276,6 @@ def _decode(line: bytes) -> Record | None:
 
 def _goes_on(earlier: Growth, later: Growth) -> bool:
     return earlier.call_id == later.call_id and earlier.key == later.key and earlier.call is None
-
-
-def _grow(conversation: Conversation, growth: Growth) -> None:
-    call = conversation.call(growth.key, growth.call_id)
-    if call is None:
-        return
-    if growth.output and call.result:
-        call = replace(call, result=grown(call.result, growth.output))
-    if growth.arguments and isinstance(call.arguments, str):
-        call = replace(call, arguments=call.arguments + growth.arguments)
-    if growth.call and growth.call.result and call.result:
-        call = replace(growth.call, result=replace(growth.call.result, text=call.result.text, rest=call.result.rest))
-    conversation.apply(events.PutCall(growth.key, call))
 
 
 def _endings(conversation: Conversation, saved_at: int) -> Iterator[events.Event]:

@@ -1,5 +1,6 @@
 """Where journals are kept, and how one is told from another file."""
 
+import os
 from pathlib import Path
 
 from loop_desktop.host.folders import data_folder
@@ -23,3 +24,8 @@ def is_journal(path: Path) -> bool:
             return file.read(len(_MAGIC)) == _MAGIC
     except OSError:
         return False
+
+
+def is_own_journal(path: Path) -> bool:
+    """Tell whether a path leads into the folder of the chats that are driven here. This waits for the disk."""
+    return os.path.realpath(path) == os.path.realpath(journal_path(path.stem))

@@ -20,6 +20,7 @@ from loop_desktop.host.language import tr
 from loop_desktop.host.offspring import MARK
 from loop_desktop.host.processes import Child
 from loop_desktop.host.rhythm import RHYTHM
+from loop_desktop.host.slices import Slice
 from loop_desktop.workspace.workspace import Workspace
 
 SLICE_SECONDS = 0.004
@@ -142,7 +143,7 @@ class AgentProcess:
         return self._splitter.feed(b"\n") if self._splitter.tail else []
 
     async def _take(self, lines: list[bytes]) -> None:
-        pause_at = time.monotonic() + SLICE_SECONDS
+        current = Slice(SLICE_SECONDS)
         for line in lines:
             if not self.alive:
                 return
@@ -154,10 +155,10 @@ class AgentProcess:
                 self._take_update(method, message.get("params"))
             else:
                 await self._pass_to_peer(message)
-            if time.monotonic() > pause_at:
+            if current.is_over:
                 self._listener.on_pause()
                 await asyncio.sleep(0)
-                pause_at = time.monotonic() + SLICE_SECONDS
+                current = Slice(SLICE_SECONDS)
         self._listener.on_pause()
 
     def _take_update(self, method: str, params: object) -> None:

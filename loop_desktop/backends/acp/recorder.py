@@ -10,20 +10,16 @@ from msgspec.structs import replace
 
 from loop_desktop.backends.acp.journal import (
     TORN,
-    Growth,
     JournalHeader,
     JournalSummary,
-    Record,
-    Revision,
+    Line,
     encode,
-    records_of,
     snapshot,
-    without_output,
     without_own_secrets,
 )
 from loop_desktop.conversation.events import Event, Extend, Put, PutCall, Resolve
-from loop_desktop.conversation.messages import Message, ToolCall
-from loop_desktop.conversation.output import growth
+from loop_desktop.conversation.messages import ToolCall
+from loop_desktop.conversation.records import Record, Revision, growth_of, records_of, revision_of
 from loop_desktop.conversation.reducer import Conversation
 from loop_desktop.conversation.state import Approval, Background, Info, Loading, Problem, Questions, Run, Timing
 from loop_desktop.host.atomic import write_atomically
@@ -44,6 +40,7 @@ class Recorder:
         self.path = path
         self.failure = ""
         """Why the last write failed; `changed` is called when this changes. Writing then waits for `flush`."""
+        self.has_written = False
         self._header = header
         self._conversation = conversation
         self._changed = changed
@@ -65,8 +62,8 @@ class Recorder:
             pending[-1] = replace(last, text=last.text + event.text)
         elif isinstance(event, PutCall) and (index := self._superseded(event)) is not None:
             pending[index] = event
-        elif isinstance(event, Put) and self._keeps_its_calls(event.message):
-            pending.append(Revision(replace(event.message, parts=())))
+        elif isinstance(event, Put):
+            pending.append(revision_of(event, self._conversation.message(event.message.key)) or event)
         else:
             pending.append(event)
         if self._begun and not self._timer:
@@ -83,6 +80,7 @@ class Recorder:
         failure = ""
         try:
             self._write(pending)
+            self.has_written = True
         except OSError as error:
             failure = reason(error)
         if failure != self.failure:
@@ -107,10 +105,6 @@ class Recorder:
         self.flush()
         self._pending.append(replace(last, text=last.text[-held:]))
 
-    def _keeps_its_calls(self, message: Message) -> bool:
-        old = self._conversation.message(message.key)
-        return old is not None and old.parts is message.parts and any(type(part) is ToolCall for part in old.parts)
-
     def _superseded(self, event: PutCall) -> int | None:
         for index in reversed(range(len(self._pending))[-_LOOK_BACK:]):
             earlier = self._pending[index]
@@ -125,7 +119,7 @@ class Recorder:
         if self.failure or not exists:
             pending = snapshot(self._conversation, replacing=exists)
             self._written_calls.clear()
-        records = [record for event in pending for record in self._shortened(event)]
+        records: list[Line] = [record for event in pending for record in self._shortened(event)]
         if any(isinstance(event, Info | Timing) for event in pending):
             records.append(JournalSummary(self._conversation.title, self._conversation.info.session_id))
         data = b"".join(map(encode, records))
@@ -142,19 +136,14 @@ class Recorder:
         event = without_own_secrets(event)
         if not isinstance(event, PutCall):
             return records_of(event)
-        call = event.call
-        old = self._written_calls.get(call.id)
-        self._written_calls[call.id] = call
-        if old and old.result and call.result and (added := growth(old.result, call.result)) is not None:
-            bare = without_output(call)
-            if without_output(old) == bare:
-                return [Growth(event.key, call.id, output=added)]
-            if len(old.result.text) > _WORTH_KEEPING:
-                return [Growth(event.key, call.id, output=added, call=bare)]
-        elif old and isinstance(old.arguments, str) and isinstance(call.arguments, str):  # noqa: SIM102
-            if call.arguments.startswith(old.arguments) and replace(old, arguments=call.arguments) == call:
-                return [Growth(event.key, call.id, arguments=call.arguments[len(old.arguments) :])]
-        return records_of(event)
+        old = self._written_calls.get(event.call.id)
+        self._written_calls[event.call.id] = event.call
+        more = growth_of(event, old)
+        # A short output is written whole once more, where a key that was split between two pieces gets masked.
+        is_short = old and old.result and len(old.result.text) <= _WORTH_KEEPING
+        if more is None or (more.call and is_short):
+            return records_of(event)
+        return [more]
 
 
 def _sync(path: Path) -> None:

@@ -3,7 +3,7 @@
 import asyncio
 import contextlib
 import time
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable, Coroutine, Sequence
 from typing import Any
 
 from msgspec.structs import replace
@@ -20,7 +20,7 @@ from loop_desktop.backends.acp.spending import with_spending
 from loop_desktop.backends.acp.turn import Interruption, Turn
 from loop_desktop.backends.interface import Emit
 from loop_desktop.conversation.branches import ForkPoint
-from loop_desktop.conversation.events import Put
+from loop_desktop.conversation.events import Event, Put
 from loop_desktop.conversation.messages import Ending, Message, Role, Text
 from loop_desktop.conversation.reducer import Conversation
 from loop_desktop.conversation.state import Activity, Problem, Prompt, Run, Timing, prompt_of
@@ -65,6 +65,19 @@ class Runs:
     def report(self, problem: Problem) -> None:
         self.problem = problem
         self._problem_changed()
+
+    def report_cut_off(self, repairs: Sequence[Event]) -> None:
+        """Offer Retry if it was the latest prompt's run that the journal's `repairs` had to end."""
+        conversation = self._conversation
+        prompts = (message for message in reversed(conversation.messages) if message.role is Role.USER)
+        latest = next(prompts, None)
+        if latest is None:
+            return
+        start = conversation.index_of(latest.key) or 0
+        cut = (conversation.index_of(event.after) or 0 for event in repairs if isinstance(event, Timing))
+        if max(cut, default=-1) >= start:
+            self.unanswered = prompt_of(latest)
+            self.report(Problem(tr("Loop Desktop was ended in the middle of this turn."), can_retry=True))
 
     def start(self, prompt: Prompt) -> None:
         self._show(prompt)

@@ -9,7 +9,7 @@ from loop_desktop import __version__
 from loop_desktop.backends.acp.agents.agent import Agent, McpPlan
 from loop_desktop.backends.acp.approvals import CANCELLED, Approvals
 from loop_desktop.backends.acp.background import end_processes
-from loop_desktop.backends.acp.choices import Choices
+from loop_desktop.backends.acp.choices import SessionChoices
 from loop_desktop.backends.acp.failures import AgentUnavailable, Timeouts
 from loop_desktop.backends.acp.fields import Json, at, objects
 from loop_desktop.backends.acp.link import AgentProcess, AgentRefusal
@@ -67,7 +67,7 @@ class AgentSession:
         self.approvals = Approvals(agent, workspace, self.updates, emit)
         self.questions = OpenQuestions(self.updates, emit)
         self.inheritance = Inheritance(conversation, emit)
-        self.choices = Choices(agent, conversation, self.updates, self.request, timeouts.start)
+        self.choices = SessionChoices(agent, conversation, self.updates, self.request, timeouts.start)
         self.steers = agent.steers_by_prompt
         self.process: AgentProcess | None = None
         self.capabilities: Json | None = None

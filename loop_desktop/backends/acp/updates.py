@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from loop_desktop.backends.acp.agents.agent import Agent
 from loop_desktop.backends.acp.background import BackgroundWork
 from loop_desktop.backends.acp.calls import LiveCall, image_of
-from loop_desktop.backends.acp.compaction import Compaction
+from loop_desktop.backends.acp.compaction import CompactionMarker
 from loop_desktop.backends.acp.fields import Json, at, integer, objects, string, text_of
 from loop_desktop.backends.acp.options import in_mode, options_of, with_choice
 from loop_desktop.backends.acp.replies import Replies, new_key
@@ -39,7 +39,7 @@ class Updates:
         self.replies = Replies(conversation, emit)
         self.turn = Turn()
         """The run that is going on, or else the latest."""
-        self.compaction = Compaction(conversation, emit, self.end_reply)
+        self.compaction = CompactionMarker(conversation, emit, self.end_reply)
         self.session_id = ""
         self._is_replaying = False
         """The agent is repeating history that we already have."""
@@ -138,7 +138,7 @@ class Updates:
     def begin(self, activity: Activity) -> Turn:
         self.replies.begin()
         self.turn = Turn(activity)
-        self.compaction = Compaction(self._conversation, self._emit, self.end_reply)
+        self.compaction = CompactionMarker(self._conversation, self._emit, self.end_reply)
         return self.turn
 
     def end_reply(self) -> None:
@@ -274,7 +274,7 @@ class Updates:
         status = update.get("status")
         run = self._conversation.run
         if status == "in_progress" and (self._manual or run.compacting_since is None):
-            self.compaction = Compaction(self._conversation, self._emit, self.end_reply)
+            self.compaction = CompactionMarker(self._conversation, self._emit, self.end_reply)
         self.compaction.take_summary(update)
         failure = string(update, "error") or string(update, "error", "message") or tr("The agent gave no reason.")
         if self._manual:

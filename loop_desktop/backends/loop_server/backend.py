@@ -5,7 +5,7 @@ from collections.abc import AsyncGenerator, Sequence
 from contextlib import suppress
 
 from loop_desktop.backends.address import ServerAddress
-from loop_desktop.backends.interface import Ability, Backend, Cancelled, Emit, Unsupported
+from loop_desktop.backends.interface import Backend, Cancelled, Emit, Prompting, ServerHistory, Unsupported
 from loop_desktop.backends.loop_server.api import USUAL_WAITS, Api, Json, Waits, route
 from loop_desktop.backends.loop_server.files import ServerFiles
 from loop_desktop.backends.loop_server.following import follow
@@ -29,24 +29,32 @@ from loop_desktop.backends.loop_server.standing import (
 from loop_desktop.backends.transcripts.records import mapping, mappings, string
 from loop_desktop.conversation.events import Event, Resolve, State
 from loop_desktop.conversation.messages import Message
-from loop_desktop.conversation.reducer import Conversation
-from loop_desktop.conversation.state import Approval, Info, Loading, Problem, Prompt, Questions, Reply, ServerLink
+from loop_desktop.conversation.state import (
+    Ability,
+    Approval,
+    Info,
+    Loading,
+    Problem,
+    Prompt,
+    Questions,
+    Reply,
+    ServerLink,
+)
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
 from loop_desktop.host.signals import Signal
 from loop_desktop.workspace.workspace import Workspace
 
 AGENT = "Loop"
-_ALWAYS = Ability.PROMPT | Ability.COMPACT | Ability.STEER | Ability.FILES
+_ALWAYS = Ability.COMPACT | Ability.STEER | Ability.ASK_FIRST | Ability.RUN_ELSEWHERE
 
 
 def chat_id(session: str) -> str:
     return f"loop-server-{session}"
 
 
-class LoopBackend(Backend):
+class LoopBackend(Backend, Prompting, ServerHistory):
     abilities = _ALWAYS
-    runs_elsewhere = True
 
     def __init__(
         self, url: str, session: str, project: str = "", waits: Waits = USUAL_WAITS, first_draft: str = ""
@@ -55,6 +63,8 @@ class LoopBackend(Backend):
         self._first_draft = first_draft
         self.id = chat_id(session)
         self.session = session
+        self.prompting = self
+        self.server = self
         self.state_changed: Signal[[]] = Signal()
         """The queue, `resumable` or `unread` may have changed. It comes before the events that go with that."""
         self._api = Api(url, waits)
@@ -225,7 +235,8 @@ class LoopBackend(Backend):
         finally:
             self._emit(Loading())
 
-    def files(self, conversation: Conversation) -> ServerFiles:
+    @property
+    def files(self) -> ServerFiles:
         return ServerFiles(self._api, self._path)
 
     def set_reading(self, reading: bool) -> None:

@@ -43,7 +43,7 @@ class ServerFiles:
         # The player would go through a proxy that the environment names.
         if "http_proxy" in os.environ or not self._api.url.startswith("http:"):
             return ""
-        return f"{self._api.url.rstrip('/')}{self._routes[False]}?{urlencode({'path': path, 'preview': 1})}"
+        return f"{self._api.url.rstrip('/')}{self._routes[False]}?{urlencode({'preview': 1, 'path': path})}"
 
     async def _size(self, method: str, path: str, image: bool) -> int:
         async with self._api.open(method, self._routes[image], {"path": path}) as response:

@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from loop_desktop.backends.address import FileAddress
-from loop_desktop.backends.interface import Ability, Backend, Emit
+from loop_desktop.backends.interface import Backend, Emit, SavedFile
 from loop_desktop.backends.pictures import DiskShelf, shelving
 from loop_desktop.backends.transcripts.checksum import QUIET_SECONDS, Checksum
 from loop_desktop.backends.transcripts.history import LONGEST_STEP_SECONDS
@@ -17,22 +17,16 @@ from loop_desktop.conversation.state import Elsewhere, Loading, Problem
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.folders import kept_folder
 from loop_desktop.host.language import tr
-
-Watch = Callable[[Path, Callable[[], None]], Callable[[], None]]
-"""Calls back whenever a file may have changed, until the function that it returns is called."""
-
-SLICE_SECONDS = 0.012
+from loop_desktop.host.slices import read_in_slices
+from loop_desktop.host.watching import Watch
 
 
-class TranscriptBackend(Backend):
-    abilities = Ability.CONTINUE
-
+class TranscriptBackend(Backend, SavedFile):
     def __init__(self, path: Path, watch: Watch | None = None, session: str = "") -> None:
         """`session` picks one conversation of a database; the default is its newest."""
         self.path = path.absolute()
         self.session = session
-        if self.is_kept_copy:
-            self.abilities = Ability(0)
+        self.saved = self
         self.record = FileAddress(str(self.path), session)
         self._watch = watch
         self._shelf = DiskShelf()
@@ -42,15 +36,11 @@ class TranscriptBackend(Backend):
         self._tasks: list[asyncio.Task[None]] = []
         self._giving_up: asyncio.TimerHandle | None = None
 
-    @property
-    def is_kept_copy(self) -> bool:
-        return self.path.is_relative_to(kept_folder())
-
     async def open(self, emit: Emit) -> None:
-        source = open_source(self.path, self.session)
+        source, watched = await asyncio.to_thread(self._find_source)
         if self._watch:
             # Before the first read, so that nothing written during it is missed.
-            self._unwatches = [self._watch(path, self._changed.set) for path in source.watched()]
+            self._unwatches = [self._watch(path, self._changed.set) for path in watched]
         with shelving(self._shelf):
             await _read(source, emit, lambda fraction: emit(Loading(fraction)))
         emit(Loading())
@@ -70,6 +60,11 @@ class TranscriptBackend(Backend):
 
     def find_child(self, session: str) -> FileAddress | None:
         return find_child(self.path, session)
+
+    def _find_source(self) -> tuple[TranscriptSource, list[Path]]:
+        self.is_kept_copy = self.path.is_relative_to(kept_folder())
+        source = open_source(self.path, self.session)
+        return source, source.watched()
 
     def _tell_whether_working(self, source: TranscriptSource, emit: Emit) -> None:
         was_working = self._giving_up is not None
@@ -122,19 +117,9 @@ class TranscriptBackend(Backend):
         return not self._was_read.is_set()
 
 
-async def read_in_slices(source: TranscriptSource, report: Callable[[float], None] = lambda _: None) -> None:
-    """Bring a source up to date without holding up the window. `report` is given the fraction done."""
-    pause_at = time.monotonic() + SLICE_SECONDS
-    for fraction in source.read():
-        if time.monotonic() > pause_at:
-            report(fraction)
-            await asyncio.sleep(0)
-            pause_at = time.monotonic() + SLICE_SECONDS
-
-
 async def _read(source: TranscriptSource, emit: Emit, report: Callable[[float], None]) -> None:
     earlier = source.history
-    await read_in_slices(source, report)
+    await read_in_slices(source.read(), report)
     if source.history is not earlier:
         source.history.take_over(earlier)
     for event in source.history.events():

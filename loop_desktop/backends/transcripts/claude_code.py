@@ -20,6 +20,7 @@ from loop_desktop.backends.transcripts.claude_code_records import (
 from loop_desktop.backends.transcripts.claude_code_text import INTERRUPTION, classify, rejection_words, without_context
 from loop_desktop.backends.transcripts.claude_code_usage import SavedUsage, largest, requests_of
 from loop_desktop.backends.transcripts.history import ROOT
+from loop_desktop.backends.transcripts.limits import claude_code_limit
 from loop_desktop.backends.transcripts.reader import SaveFolder, home_of
 from loop_desktop.backends.transcripts.records import (
     RecordReader,
@@ -260,6 +261,7 @@ class ClaudeCodeReader(RecordReader[Record]):
             error = "\n".join(part.text for part in parts if isinstance(part, Text))
             self._untimed = ROOT
             history.add_failure(error, time)
+            history.reached_limit = claude_code_limit(mapping(record.quota_limits))
             return history.tip
         if message.model == "<synthetic>":
             return node

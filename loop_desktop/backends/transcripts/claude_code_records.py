@@ -45,7 +45,7 @@ class ContentBlock(msgspec.Struct, gc=False):
     name: str | None = None
     input: Any = None
     tool_use_id: str | None = None
-    content: "str | list[Block] | dict[str, Any] | None" = None
+    content: "str | list[ContentBlock] | dict[str, Any] | None" = None
     is_error: Any = False
     source: Any = None
     title: Any = None
@@ -95,6 +95,7 @@ class Record(msgspec.Struct, gc=False, rename="camel"):
     is_meta: Any = False
     is_compact_summary: Any = False
     is_api_error_message: Any = False
+    quota_limits: Any = None
     message: SavedMessage | str | None = None
     attachment: _Attachment | None = None
     content: Any = None

@@ -16,6 +16,7 @@ from loop_desktop.backends.transcripts.codex_names import NAMES_FILE, name_by_pa
 from loop_desktop.backends.transcripts.codex_text import reply_text, typed_text
 from loop_desktop.backends.transcripts.codex_usage import TokenCounter
 from loop_desktop.backends.transcripts.history import ROOT
+from loop_desktop.backends.transcripts.limits import codex_limit
 from loop_desktop.backends.transcripts.reader import SaveFolder, home_of
 from loop_desktop.backends.transcripts.records import RecordReader, image_at, mapping, mappings, milliseconds, string
 from loop_desktop.conversation.branches import text_without_note
@@ -189,6 +190,7 @@ class CodexReader(RecordReader[_Record]):
             self._add_prompt(event)
         elif kind == "token_count":
             self._count(self._counter.from_event(event, self._time()))
+            self.history.reached_limit = codex_limit(mapping(event.get("rate_limits")))
         elif kind == "Plan":
             self._add_plan(string(event.get("text")).strip())
         elif kind in ("agent_message", "AgentMessage"):

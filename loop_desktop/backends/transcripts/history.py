@@ -21,7 +21,7 @@ from loop_desktop.conversation.messages import (
     with_part,
     with_result,
 )
-from loop_desktop.conversation.state import Info, Plan, Timing, UnshownRequests
+from loop_desktop.conversation.state import Info, Limit, Plan, Timing, UnshownRequests
 
 ROOT = -1
 LONGEST_STEP_SECONDS = 300
@@ -48,6 +48,8 @@ class History:
         """When the session was made, if the file says."""
         self.first_name = ""
         """The bare name of the session's first file, if it has gone on in another."""
+        self.reached_limit: Limit | None = None
+        """The usage limit that the latest request ran into."""
         self.tip = ROOT
         self.messages: list[Message] = []
         self._parents: list[int] = []

@@ -9,15 +9,15 @@ from loop_desktop.changes.coverage import LARGEST_FILE
 from loop_desktop.changes.differences import ABSENT, LINK, Difference, Version
 from loop_desktop.changes.git import fields, terminated
 from loop_desktop.changes.ledger import ledger_of
-from loop_desktop.changes.plans import FilePlan, RestorePlan, mark_obstructed, plan_redo, take_back
+from loop_desktop.changes.plans import FilePlan, UndoPlan, mark_obstructed, plan_redo, take_back
 from loop_desktop.changes.repository import Repository
-from loop_desktop.changes.restoring import at_rest, carry_out
 from loop_desktop.changes.review import RepositoryDiffs
 from loop_desktop.changes.runs import require_rest
 from loop_desktop.changes.snapshots import Notes, commit, notes_of
 from loop_desktop.changes.spelling import Spelling
 from loop_desktop.changes.store import Store
 from loop_desktop.changes.survey import is_within
+from loop_desktop.changes.undo import at_rest, carry_out
 from loop_desktop.changes.worktrees import making
 from loop_desktop.conversation.changes import Doubt
 from loop_desktop.host.language import tr
@@ -34,7 +34,7 @@ class Bringing:
         self._ledger = f"worktrees-{home_of(worktree.main_top).name[-8:]}"
         self._theirs: dict[str, Version] = {}
 
-    def plan(self) -> RestorePlan:
+    def plan(self) -> UndoPlan:
         require_rest(self._folder)
         main = making.main_repository(str(self._folder))
         own = making.worktree_repository(self._folder)
@@ -46,7 +46,7 @@ class Bringing:
         # Where the disk ignores case, git does not notice that a file was renamed to another.
         changed.update(name for path in committed if not spelling.is_right(path) for name in (path, spelling.of(path)))
         submodules = making.submodules_in(committed)
-        plan = RestorePlan("bring", left_out=self._outside(own, base))
+        plan = UndoPlan("bring", left_out=self._outside(own, base))
         with at_rest(self._ledger, self._main_folder) as (store, _):
             brought = self._brought(store)
             shared = self._began_with(store, own) | brought
@@ -71,7 +71,7 @@ class Bringing:
             mark_obstructed(store, plan.listed)
         return plan
 
-    def carry_out(self, plan: RestorePlan, chosen: Collection[str]) -> None:
+    def carry_out(self, plan: UndoPlan, chosen: Collection[str]) -> None:
         """Only the files that the plan has doubts about can be left out of a bringing in."""
         if plan.kind == "bring":
             chosen = {path for path, file in plan.files.items() if path in chosen or file.conflict or not file.doubt}
@@ -87,7 +87,7 @@ class Bringing:
         standing = reversed(ledger_of(self._ledger, self._main_folder).standing)
         return next((done.id for done in standing if done.before and done.prompt == self._worktree.top.name), "")
 
-    def plan_taking_back(self, bringing: str) -> RestorePlan:
+    def plan_taking_back(self, bringing: str) -> UndoPlan:
         with at_rest(self._ledger, self._main_folder) as (store, ledger):
             return plan_redo(store, ledger, bringing)
 
@@ -120,7 +120,7 @@ def _plan_file(store: Store, path: str, original: Version, shared: Version, thei
     The first step brings again what the main checkout has discarded, and fails if it has built on that instead.
     """
     for states in ((original, shared, theirs), (shared, theirs), (original, theirs)):
-        plan = RestorePlan("bring")
+        plan = UndoPlan("bring")
         for earlier, later in pairwise(states):
             file = take_back(store, plan, Difference(path, later, earlier))
         if not file.conflict:

@@ -11,11 +11,11 @@ from loop_desktop.changes.coverage import LARGEST_FILE
 from loop_desktop.changes.differences import SUBMODULE, Version
 from loop_desktop.changes.git import fields, terminated
 from loop_desktop.changes.repository import Repository
-from loop_desktop.changes.restoring import SAFETY
 from loop_desktop.changes.runs import require_rest
 from loop_desktop.changes.snapshots import Notes, commit
 from loop_desktop.changes.store import DURABLY, Store, opened
 from loop_desktop.changes.survey import folders_above, is_real_folder
+from loop_desktop.changes.undo import SAFETY
 from loop_desktop.changes.worktrees.making import (
     brought_reference,
     main_repository,

@@ -14,22 +14,21 @@ from loop_desktop.backends.acp import journal
 from loop_desktop.backends.acp.agents.agent import Agent
 from loop_desktop.backends.acp.agents.presets import saved_agent
 from loop_desktop.backends.acp.journal_files import journal_path
-from loop_desktop.backends.acp.replies import new_key
 from loop_desktop.backends.address import FileAddress
 from loop_desktop.backends.handover import papers
-from loop_desktop.backends.interface import Unsupported
+from loop_desktop.backends.interface import required
 from loop_desktop.changes.checkpoints import Checkpoints
 from loop_desktop.changes.ledger import load_ledger
 from loop_desktop.changes.worktrees.making import Start
-from loop_desktop.chats.agents import AgentChoice
 from loop_desktop.chats.branching.cuts import fork_point, turn_starts, without_dividers
 from loop_desktop.chats.branching.links import SourceLink, save_link, show_branches
+from loop_desktop.chats.branching.offers import own_choice
 from loop_desktop.chats.chat import Chat
-from loop_desktop.chats.open_chats import OpenChats
-from loop_desktop.conversation.branches import ForkPoint, Origin, divider_key
+from loop_desktop.conversation.branches import BranchOrder, ForkPoint, Origin, divider_key
 from loop_desktop.conversation.events import End, Event, Put
 from loop_desktop.conversation.masking import Masker
 from loop_desktop.conversation.messages import UNFINISHED, Ending, Message, Notice, Role, Text, ToolCall
+from loop_desktop.conversation.records import records_of
 from loop_desktop.conversation.state import Info, Plan
 from loop_desktop.host.clock import now_ms
 from loop_desktop.host.errors import UserError
@@ -40,19 +39,14 @@ from loop_desktop.workspace.worktrees import project_of
 
 
 class Branch:
-    """A branch that is yet to be made. It keeps the source's first `cut` messages."""
+    """A branch that is yet to be made."""
 
-    def __init__(self, source: Chat, cut: int, choice: AgentChoice, branch_id: str = "") -> None:
-        agent = saved_agent(choice[0], choice[1:])
-        if agent is None:
-            raise Unsupported
-        self.id = branch_id or new_key() + new_key()
+    def __init__(self, source: Chat, order: BranchOrder) -> None:
+        agent = required(saved_agent(order.choice[0], order.choice[1:]))
+        self.id = order.id
         self.source = source
-        self.choice = choice
-        self.cut = without_dividers(source.conversation, cut)
-        self.keeps_options = False
-        """The pickers start as the source's stand."""
-        self.files_went_back = False
+        self.cut = without_dividers(source.conversation, order.cut)
+        self._order = order
         self._agent: Agent = agent
         self._kept = source.conversation.messages[: self.cut]
 
@@ -78,7 +72,7 @@ class Branch:
         return await papers.compose_brief(self.id, papers.material_of(self.source.conversation, self.cut), Masker())
 
     async def require_agent(self) -> None:
-        if not self._agent.installed():
+        if not await asyncio.to_thread(self._agent.installed):
             # This asks the user's shell too, and says how to install the agent.
             await self._agent.launch()
 
@@ -86,7 +80,7 @@ class Branch:
         """Return the checkpoint that holds the files as they were at the cut, if this project has one."""
         await self.source.queue.turns.ended()
         ledger = await asyncio.to_thread(load_ledger, self.source.id) if self.source.id else None
-        if ledger is None or os.path.realpath(project_of(folder)) != os.path.realpath(project_of(ledger.folder)):
+        if ledger is None or not await asyncio.to_thread(_is_same_project, folder, ledger.folder):
             return None
         messages = self.source.conversation.messages
         starts = turn_starts(messages)
@@ -97,12 +91,12 @@ class Branch:
         snapshot = next(filter(None, (*after, *before)), "")
         return Start(Path(ledger.folder), snapshot) if snapshot else None
 
-    async def make(self, chats: OpenChats, folder: str) -> Chat:
-        """Return the new chat, which works in `folder`, or raise `UserError` and leave nothing behind."""
-        Workspace(folder).require()
+    async def make(self, folder: str) -> FileAddress:
+        """Return the new chat's journal, or raise `UserError` and leave nothing behind."""
+        await asyncio.to_thread(Workspace(folder).require)
         await self.require_agent()
         conversation = self.source.conversation
-        moves = os.path.realpath(folder) != os.path.realpath(self.source.workspace.folder)
+        moves = not await asyncio.to_thread(_is_same, folder, conversation.info.project)
         point = self.fork_point(moves=moves)
         note = self._note(folder, moves=moves) if self.has_history else ""
         origin = Origin(self.id, point, needs_brief=self.has_history and point is None, note=note)
@@ -116,55 +110,55 @@ class Branch:
                 await save_link(
                     self.id, SourceLink(1, address, conversation.info.session_id, after, self.agent_label, now_ms())
                 )
-            await write_in_slices(path, self._lines(folder, origin))
+            await write_in_slices(path, self._lines(folder, origin, masked))
         except BaseException:
-            shutil.rmtree(papers.folder_of(self.id), ignore_errors=True)
+            await asyncio.to_thread(shutil.rmtree, papers.folder_of(self.id), ignore_errors=True)
             raise
         await self._inherit_checkpoints(folder)
-        chat = await chats.open(FileAddress(str(path)))
-        chat.backend.prepare()
-        if masked:
-            chat.backend.show_note(papers.masking_note(self.id, masked, now_ms()))
         await show_branches(self.source)
-        return chat
+        return FileAddress(str(path))
 
     async def _inherit_checkpoints(self, folder: str) -> None:
         """If this fails, the earlier turns show what their calls changed, as a saved chat's do."""
         if self.source.id:
             await self.source.queue.turns.ended()
             prompts = [self._kept[index].key for index in turn_starts(self._kept)]
-            checkpoints = Checkpoints(self.id, Path(os.path.realpath(folder)))
+            checkpoints = Checkpoints(self.id, Path(await asyncio.to_thread(os.path.realpath, folder)))
             with contextlib.suppress(UserError, OSError):
                 await asyncio.to_thread(checkpoints.inherit, self.source.id, prompts)
 
     def _note(self, folder: str, *, moves: bool) -> str:
         conversation = self.source.conversation
-        if moves and (old := self.source.workspace.folder):
+        if moves and (old := conversation.info.project):
             return (
                 f"The project is now in {folder}. Earlier turns were made in {old}: do not read or change anything "
                 "there. Read a file again before you rely on it."
             )
         left = conversation.messages[self.cut :]
-        if not self.files_went_back and any(type(part) is ToolCall for message in left for part in message.parts):
+        if not self._order.files_went_back and any(
+            type(part) is ToolCall for message in left for part in message.parts
+        ):
             return "Files may have changed since your last reply. Read a file again before you rely on it."
         return ""
 
     def _title(self) -> str:
         """With the same agent, nothing else would tell it from its source in the sidebar."""
-        title = self.source.title if self._kept else ""
+        title = self._order.title if self._kept else ""
         mark = tr("Branch: {title}", title="")
         if title and self.agent_label == self.source.conversation.info.agent and not title.startswith(mark):
             return tr("Branch: {title}", title=title)
         return title
 
-    def _lines(self, folder: str, origin: Origin) -> Iterator[bytes]:
+    def _lines(self, folder: str, origin: Origin, masked: int) -> Iterator[bytes]:
         agent = self._agent
         header = journal.JournalHeader(
             "loop-desktop-journal", journal.VERSION, agent.id, agent.arguments, agent.label, folder
         )
         yield journal.encode(header)
         for event in self._events(folder, origin):
-            yield from map(journal.encode, journal.records_of(event))
+            yield from map(journal.encode, records_of(event))
+        if masked:
+            yield journal.encode(Put(papers.masking_note(self.id, masked, now_ms())))
         yield journal.encode(journal.JournalSummary(self._title()))
 
     def _events(self, folder: str, origin: Origin) -> Iterator[Event]:
@@ -182,9 +176,17 @@ class Branch:
         yield Put(Message(divider_key(self.id), Role.NOTICE, (Text(self._agent.label),), now_ms(), notice=notice))
         yield Info(self._title(), self._agent.label, folder, origin=origin)
         yield conversation.plan if is_whole else Plan()
-        if self.keeps_options:
+        if self._order.choice == own_choice(self.source):
             yield conversation.options
 
 
 def _is_at_work(message: Message) -> bool:
     return any(type(part) is ToolCall and part.status in UNFINISHED for part in message.parts)
+
+
+def _is_same(first: str, second: str) -> bool:
+    return os.path.realpath(first) == os.path.realpath(second)
+
+
+def _is_same_project(first: str, second: str) -> bool:
+    return _is_same(project_of(first), project_of(second))

@@ -47,9 +47,10 @@ async def show_branches(chat: Chat) -> None:
     """Have a chat's timeline name the branches that go on from it."""
     conversation = chat.conversation
     found: dict[str, tuple[BranchLink, ...]] = dict.fromkeys(conversation.branches, ())
+    address = chat.backend.address
     links = await asyncio.to_thread(lambda: sorted(_all_links(), key=lambda pair: pair[1].time))
     for branch, link in links:
-        if link.source == chat.backend.address or (link.session and link.session == conversation.info.session_id):
+        if link.source == address or (link.session and link.session == conversation.info.session_id):
             found[link.after] = (*found.get(link.after, ()), BranchLink(branch, link.agent))
     for after, own in found.items():
         if conversation.branches.get(after) != own:

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from loop_desktop.chats.agents import AgentChoice, built_in_with, choice_named, known_agents
 from loop_desktop.chats.chat import Chat
-from loop_desktop.chats.open_chats import is_driven
 from loop_desktop.chats.saved.continuing import agent_for
 from loop_desktop.host.agent_names import agent_name
 from loop_desktop.host.errors import UserError
@@ -22,8 +21,8 @@ class AgentOffer(NamedTuple):
 
 def own_choice(chat: Chat) -> AgentChoice:
     """A journal that came from elsewhere names a command, which is never run."""
-    if is_driven(chat):
-        return chat.backend.agent_choice
+    if chat.backend.driving:
+        return chat.backend.driving.agent_choice
     agent = agent_for(chat)
     return (agent.id,) if agent else ()
 

@@ -23,7 +23,7 @@ from loop_desktop.chats.chat import Chat
 from loop_desktop.conversation.messages import Message, Role
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
-from loop_desktop.timeline.change_rows import changes_by_file, changes_in_turn, some_of
+from loop_desktop.timeline.reported_changes import changes_by_file, changes_in_turn, some_of
 from loop_desktop.timeline.turns import turn_around
 from loop_desktop.trust.folder import FolderTrust
 

@@ -4,7 +4,7 @@ import asyncio
 import contextlib
 import os
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
 from copy import copy
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -21,7 +21,7 @@ from loop_desktop.chats.changes.terminal_agents import terminal_agent_in
 from loop_desktop.chats.chat import Chat
 from loop_desktop.conversation.messages import Ending, Message, Role, source_text
 from loop_desktop.conversation.reducer import Change
-from loop_desktop.conversation.state import Activity
+from loop_desktop.conversation.state import Activity, Objection
 from loop_desktop.host.clock import now_ms
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
@@ -43,6 +43,7 @@ class Surroundings:
 
     say_once: Callable[[str], None]
     saved_chats: Callable[[], list[Entry]] = list
+    """It waits for the disk."""
     accepted: set[tuple[Path, str]] = field(default_factory=set)
     """Each folder and cause for which the user has agreed to go without checkpoints."""
 
@@ -57,8 +58,6 @@ class Tracker:
         self.ledger = Ledger(VERSION, chat.id, str(self.folder))
         self.running: Checkpoint | None = None
         self.has_run = False
-        self.ask: Callable[[str], Awaitable[bool]] | None = None
-        """Asks whether a prompt may go without a checkpoint, given why there is none."""
         self.changed_paths: dict[str, set[str]] = {}
         """By prompt, the files whose changes are not undone."""
         self.changed: Signal[[]] = Signal()
@@ -120,8 +119,8 @@ class Tracker:
     async def terminal_agent(self, since: int | None = None) -> Entry | None:
         """Return an agent that works in the folder from a terminal, or has done `since`."""
         session = self.chat.conversation.info.session_id
-        listed = self._surroundings.saved_chats()
-        return await asyncio.to_thread(terminal_agent_in, self.folder, session, listed, since)
+        saved_chats = self._surroundings.saved_chats
+        return await asyncio.to_thread(lambda: terminal_agent_in(self.folder, session, saved_chats(), since))
 
     def in_order(self, work: Callable[[], T]) -> asyncio.Task[T]:
         async def after(earlier: asyncio.Task[object] | None) -> T:
@@ -192,6 +191,8 @@ class Tracker:
         self._is_off = bool(run.missing)
         if started < self._rest_until:
             run.missing = self._failure
+            if holds_prompt:
+                self._require_consent(run.missing)
         if run.missing:
             self.running = run
             return
@@ -205,28 +206,28 @@ class Tracker:
         except UserError as error:
             run.missing = str(error)
             self._failure = run.missing
-            was_slow = time.monotonic() - started > SLOW_FAILURE_SECONDS
-            if holds_prompt:
-                await self._require_consent(run.missing)
-            if was_slow:
+            if time.monotonic() - started > SLOW_FAILURE_SECONDS:
                 self._rest_until = time.monotonic() + REST_SECONDS
+            if holds_prompt:
+                self._require_consent(run.missing)
         self._tell_of_damage()
         run.overlapped = await self.terminal_agent() is not None
         run.uncertain = any(from_calls.calls_in(self._messages()))
         self.running = run
 
-    async def _require_consent(self, cause: str) -> None:
+    def _require_consent(self, cause: str) -> None:
         """Refuse the prompt unless the user lets it go without a checkpoint. They are asked once."""
+        turns = self.chat.queue.turns
         case = (self.folder, cause)
         if case in self._surroundings.accepted:
             return
-        ask = self.ask
-        if ask and not await ask(cause):
-            raise UserError(tr("Your prompt was not sent."))
-        self._surroundings.accepted.add(case)
-        if not ask:
+        if turns.waived is None:
+            self._surroundings.accepted.add(case)
             text = tr("{reason} This turn could not be undone. Send again to go on without a checkpoint.", reason=cause)
             raise UserError(text)
+        text = tr("{reason} If you send your prompt anyway, its changes cannot be undone.", reason=cause)
+        turns.hold_for(Objection("checkpoint", tr("Send without a checkpoint?"), text, tr("Send")))
+        self._surroundings.accepted.add(case)
 
     def _drop(self, beginning: asyncio.Task[Checkpoint]) -> None:
         if not beginning.cancelled() and not beginning.exception():

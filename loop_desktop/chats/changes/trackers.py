@@ -5,7 +5,6 @@ import contextlib
 from collections.abc import Callable
 
 from loop_desktop.backends.address import NewChatAddress
-from loop_desktop.backends.transcripts.backend import Watch
 from loop_desktop.changes import git
 from loop_desktop.changes.coverage import MEBIBYTE
 from loop_desktop.changes.ledger import ledger_path
@@ -16,21 +15,30 @@ from loop_desktop.host.errors import UserError
 from loop_desktop.host.settings import SettingsStore
 from loop_desktop.host.signals import Undo
 from loop_desktop.host.task_set import TaskSet
+from loop_desktop.host.watching import Watch
+from loop_desktop.library.entries import Entry
 
 UPKEEP_SECONDS = 3600
 """Upkeep follows a turn, and no more often than this."""
-PATIENCE_SECONDS = 0.5
+CARDS_SECONDS = 0.5
 """A chat opens without its cards if they take longer, as closing a crashed turn in a large project can."""
 
 
 class Trackers:
-    def __init__(self, chats: OpenChats, settings: SettingsStore, watch: Watch, say: Callable[[str], None]) -> None:
+    def __init__(
+        self,
+        chats: OpenChats,
+        settings: SettingsStore,
+        watch: Watch,
+        say: Callable[[str], None],
+        saved_chats: Callable[[], list[Entry]],
+    ) -> None:
         self._chats = chats
         self._settings = settings
         self._watch = watch
         self._say = say
         self._said: set[str] = set()
-        self.surroundings = Surroundings(self._say_once)
+        self._surroundings = Surroundings(self._say_once, saved_chats)
         self._trackers: dict[Chat, Tracker] = {}
         self._watches: dict[Chat, Undo] = {}
         self._loading: dict[Chat, asyncio.Task[None]] = {}
@@ -42,23 +50,16 @@ class Trackers:
         return self._trackers.get(chat)
 
     def track(self, chat: Chat) -> None:
-        tracker = Tracker(chat, self._settings, self.surroundings)
+        tracker = Tracker(chat, self._settings, self._surroundings)
         self._trackers[chat] = tracker
         tracker.changed.connect(lambda: self._ledger_changed(tracker))
-        chat.drafting.connect(tracker.warm_up)
         self._loading[chat] = self._tasks.start(tracker.load())
         if isinstance(chat.backend.address, NewChatAddress) and not chat.conversation.messages:
             tracker.warm_up()
 
     async def loaded(self, chat: Chat) -> None:
         if loading := self._loading.get(chat):
-            await asyncio.wait([loading], timeout=PATIENCE_SECONDS)
-
-    async def tidy(self) -> None:
-        from loop_desktop.changes.upkeep import tidy
-
-        settings = self._settings.current
-        await asyncio.to_thread(tidy, settings.checkpoint_days, settings.checkpoint_megabytes * MEBIBYTE)
+            await asyncio.wait([loading], timeout=CARDS_SECONDS)
 
     async def close(self) -> None:
         """Every turn has ended by now. A first snapshot or a repack may still be running, and can be done again."""
@@ -82,8 +83,11 @@ class Trackers:
         self._tasks.start(tracker.reload())
 
     async def _tidy_quietly(self) -> None:
+        from loop_desktop.changes.upkeep import tidy
+
+        settings = self._settings.current
         with contextlib.suppress(UserError):
-            await self.tidy()
+            await asyncio.to_thread(tidy, settings.checkpoint_days, settings.checkpoint_megabytes * MEBIBYTE)
 
     def _let_go(self) -> None:
         for chat in self._trackers.keys() - self._chats.chats:

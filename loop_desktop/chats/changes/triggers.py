@@ -1,14 +1,14 @@
 """The events after which a chat's changes may differ. Nothing is polled, so no git runs while nothing happens."""
 
 from collections.abc import Callable
+from pathlib import Path
 
-from loop_desktop.backends.transcripts.backend import Watch
 from loop_desktop.changes.from_calls import calls_in
 from loop_desktop.chats.changes.tracker import Tracker
 from loop_desktop.chats.chat import Chat
 from loop_desktop.conversation.messages import UNFINISHED, ToolKind
 from loop_desktop.conversation.reducer import Change
-from loop_desktop.workspace.branch import git_folder_of
+from loop_desktop.host.watching import Watch
 
 _ONLY_READING = frozenset({ToolKind.READ, ToolKind.SEARCH, ToolKind.FETCH, ToolKind.PLAN, ToolKind.SKILL})
 
@@ -16,7 +16,9 @@ _ONLY_READING = frozenset({ToolKind.READ, ToolKind.SEARCH, ToolKind.FETCH, ToolK
 class Triggers:
     """Calls `fired` when a call or a run ends, after an undo, and when the repository's index or HEAD changes."""
 
-    def __init__(self, chat: Chat, tracker: Tracker | None, watch: Watch, fired: Callable[[], None]) -> None:
+    def __init__(
+        self, chat: Chat, tracker: Tracker | None, git_folder: Path | None, watch: Watch, fired: Callable[[], None]
+    ) -> None:
         self._chat = chat
         self._fired = fired
         self._finished_calls: dict[str, int] = {}
@@ -24,8 +26,6 @@ class Triggers:
         self._stops = [chat.changed.connect(self._notice)]
         if tracker:
             self._stops.append(tracker.changed.connect(fired))
-        git_folder = git_folder_of(chat.workspace)
-        self.is_in_repository = git_folder is not None
         if git_folder:
             self._stops.append(watch(git_folder, fired))
 

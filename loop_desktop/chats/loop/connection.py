@@ -1,7 +1,6 @@
 """A running Loop server's projects and chats, kept current."""
 
 import asyncio
-from collections.abc import Iterable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -37,7 +36,6 @@ class _Listed(NamedTuple):
     entry: Entry
     project: str
     """Empty for a chat without one."""
-    waiting: bool
     messages: int
 
 
@@ -99,19 +97,6 @@ class ServerConnection:
         """Return the server's chats, newest first, archived ones too. `unfinished` means that one is running."""
         return sorted((listed.entry for listed in self._listed.values()), key=lambda entry: -entry.updated)
 
-    def merged(self, saved: Iterable[Entry]) -> list[Entry]:
-        """Return the library's entries and the server's, each chat once."""
-        others = [entry for entry in saved if self.entry_for(entry) is None]
-        return sorted([*self.entries(), *others], key=lambda entry: -entry.updated)
-
-    def entry_for(self, entry: Entry) -> Entry | None:
-        """Return the server's entry for one of its own, or for the library's entry of the same chat's files."""
-        listed = self._listed.get(chat_id(entry.session_id)) if entry.agent == AGENT else None
-        return listed.entry if listed else None
-
-    def is_waiting(self, entry: Entry) -> bool:
-        return self.entry_for(entry) is not None and self._own(entry).waiting
-
     async def open_chat(self, entry: Entry) -> Chat:
         return await self._open(entry.session_id, self._own(entry).entry.project)
 
@@ -136,7 +121,7 @@ class ServerConnection:
         first_draft = f"{AGENT} server, new chat in {project.path if project else ''}"
         for chat in self._chats.chats:
             if chat.backend.draft_id == first_draft:
-                if not chat.send_obstacle:
+                if not chat.conversation.link.offline:
                     return chat
                 await self._chats.close(chat)
         snapshot = await self._api.send("POST", route("sessions"), {"workspaceId": project.id if project else None})
@@ -284,11 +269,11 @@ class ServerConnection:
             query["archived"] = "true"
         listed = {}
         for summary in mappings(await self._api.get(route("sessions"), **query)):
-            entry = replace(_entry(summary), project=project.path, archived=archived)
             waiting = any(
                 summary.get(name) for name in ("isWaitingForApproval", "isWaitingForUserInput", "isPlanReady")
             )
-            listed[entry.id] = _Listed(entry, project.id, waiting, summary.get("messageCount", 0))
+            entry = replace(_entry(summary), project=project.path, archived=archived, waiting=waiting, server=self.url)
+            listed[entry.id] = _Listed(entry, project.id, summary.get("messageCount", 0))
         return listed
 
     def _announce(self) -> None:

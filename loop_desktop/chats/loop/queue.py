@@ -5,8 +5,8 @@ from collections.abc import Awaitable, Callable
 from loop_desktop.backends.loop_server.backend import LoopBackend
 from loop_desktop.backends.loop_server.jobs import Jobs
 from loop_desktop.backends.loop_server.refusals import Unreachable
-from loop_desktop.chats.prompts.drafts import is_blank
 from loop_desktop.chats.prompts.queue import PromptQueue
+from loop_desktop.chats.prompts.turns import Waived
 from loop_desktop.conversation.state import Prompt
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
@@ -30,12 +30,12 @@ class ServerQueue(PromptQueue):
     def can_resume(self) -> bool:
         return self._backend.resumable or super().can_resume
 
-    async def submit(self, prompt: Prompt) -> None:
+    async def submit(self, prompt: Prompt, waived: Waived = None) -> None:
         self.problem = ""
         if self._backend.conversation.running:
             await self._backend.prompt(prompt)
         else:
-            await self.turns.start(lambda: self._backend.prompt(prompt))
+            await self.turns.start(lambda: self._backend.prompt(prompt), waived)
 
     async def steer_with(self, prompt: Prompt) -> None:
         self.problem = ""
@@ -68,18 +68,14 @@ class ServerQueue(PromptQueue):
     def steer(self, queued: Prompt) -> None:
         self._ask(self._outbox.change(self._id_of(queued), "steer"))
 
-    def _replace(self, queued: Prompt, edited: Prompt) -> None:
-        item = self._id_of(queued)
-        if is_blank(edited):
-            self._ask(self._outbox.change(item, "delete"))
-        else:
-            self._ask(self._outbox.change(item, "edit", **self._outbox.fields(edited)), if_refused=edited)
+    def remove(self, queued: Prompt) -> None:
+        self._ask(self._outbox.change(self._id_of(queued), "delete"))
 
     def _id_of(self, queued: Prompt) -> str:
         return self._outbox.queue[self._place(queued)].id
 
-    def _ask(self, request: Awaitable[None], if_done: Prompt | None = None, if_refused: Prompt | None = None) -> None:
-        """The prompts are what goes to the draft in each case."""
+    def _ask(self, request: Awaitable[None], if_done: Prompt | None = None) -> None:
+        """`if_done` is the prompt that then goes to the draft."""
 
         async def ask() -> None:
             try:
@@ -88,10 +84,10 @@ class ServerQueue(PromptQueue):
                 kept = if_done
             except UserError as error:
                 self.problem = str(error)
-                kept = if_refused
+                kept = None
                 if isinstance(error, Unreachable):
                     # Without a reply the server may have done it all the same.
-                    kept = if_refused or if_done
+                    kept = if_done
             if kept:
                 self.returned.emit(kept)
             self.changed.emit()

@@ -8,11 +8,9 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from loop_desktop.backends.interface import Ability, Backend, Unsupported
-from loop_desktop.chats.prompts import slash
-from loop_desktop.chats.prompts.drafts import is_blank
-from loop_desktop.chats.prompts.turns import Turns
-from loop_desktop.conversation.state import Activity, Prompt
+from loop_desktop.backends.interface import Backend, Unsupported, required
+from loop_desktop.chats.prompts.turns import Turns, Waived
+from loop_desktop.conversation.state import Ability, Activity, Prompt
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
 from loop_desktop.host.signals import Signal
@@ -39,7 +37,7 @@ class PromptQueue(ABC):
         return self.paused and bool(self.prompts)
 
     @abstractmethod
-    async def submit(self, prompt: Prompt) -> None:
+    async def submit(self, prompt: Prompt, waived: Waived = None) -> None:
         """Start a turn with the prompt, or queue it during one."""
 
     @abstractmethod
@@ -61,16 +59,13 @@ class PromptQueue(ABC):
     async def close(self) -> None: ...
 
     @abstractmethod
-    def _replace(self, queued: Prompt, edited: Prompt) -> None:
-        """A blank prompt removes the queued one."""
+    def remove(self, queued: Prompt) -> None: ...
 
-    def edit(self, queued: Prompt, edited: Prompt) -> None:
-        if slash.is_compact(edited.text):
-            raise UserError(tr("Compaction cannot be queued."))
-        self._replace(queued, edited)
-
-    def remove(self, queued: Prompt) -> None:
-        self._replace(queued, Prompt())
+    def report(self, problem: str) -> None:
+        """Pause, because a prompt that nobody was waiting for could not be sent."""
+        self.paused = True
+        self.problem = problem
+        self.failed.emit()
 
     def can_steer(self, queued: Prompt) -> bool:
         """Whether this prompt can be put into the current run, ahead of its turn."""
@@ -85,7 +80,7 @@ class PromptQueue(ABC):
 
     # A queue that a server keeps needs none of these.
     def stored(self) -> tuple[Prompt, ...]:
-        """Return what must be saved with the draft."""
+        """Return what must be saved."""
         return ()
 
     def restore(self, stored: Sequence[Prompt]) -> None: ...  # noqa: B027
@@ -112,8 +107,8 @@ class LocalQueue(PromptQueue):
         self._one_at_a_time = asyncio.Lock()
         self._chores = TaskSet()
 
-    async def submit(self, prompt: Prompt) -> None:
-        if not self._is_busy() and await self._deliver(prompt):
+    async def submit(self, prompt: Prompt, waived: Waived = None) -> None:
+        if not self._is_busy() and await self._deliver(prompt, waived):
             self.paused = False
         else:
             self.prompts.append(prompt)
@@ -123,14 +118,16 @@ class LocalQueue(PromptQueue):
 
     async def explain(self, prompt: Prompt, reject: Callable[[], Awaitable[None]]) -> None:
         await reject()
-        self._send_instead(prompt, self._backend.give_way)
+        self._send_instead(prompt, required(self._backend.driving).give_way)
 
     async def stop_for(self, prompt: Prompt) -> None:
-        self._send_instead(prompt, self._backend.stop)
+        self._send_instead(prompt, required(self._backend.prompting).stop)
 
     def can_steer(self, queued: Prompt) -> bool:
         is_turn = self._backend.conversation.run.activity is Activity.PROMPT
-        return is_turn and Ability.STEER in self._backend.abilities and not self._is_steering(queued)
+        prompting = self._backend.prompting
+        steers = prompting is not None and Ability.STEER in prompting.abilities
+        return is_turn and steers and not self._is_steering(queued)
 
     def steer(self, queued: Prompt) -> None:
         self._move_up(queued)
@@ -169,12 +166,9 @@ class LocalQueue(PromptQueue):
             self.paused = False
         self._drain()
 
-    def _replace(self, queued: Prompt, edited: Prompt) -> None:
+    def remove(self, queued: Prompt) -> None:
         self._require_unsent(queued)
-        if is_blank(edited):
-            del self.prompts[self._place(queued)]
-        else:
-            self.prompts[self._place(queued)] = edited
+        del self.prompts[self._place(queued)]
         self.changed.emit()
 
     def _is_busy(self) -> bool:
@@ -198,7 +192,7 @@ class LocalQueue(PromptQueue):
     async def _steer(self, prompt: Prompt) -> None:
         try:
             async with self._one_at_a_time:
-                if await self._backend.steer(prompt):
+                if await required(self._backend.prompting).steer(prompt):
                     del self.prompts[self._place(prompt)]
         except UserError as error:
             self.paused = True
@@ -216,13 +210,12 @@ class LocalQueue(PromptQueue):
         self._move_up(prompt)
         self._start(end_and_resume())
 
-    async def _deliver(self, prompt: Prompt) -> bool:
+    async def _deliver(self, prompt: Prompt, waived: Waived = None) -> bool:
         """Return False if the agent has meanwhile begun a turn of its own."""
-        if Ability.PROMPT not in self._backend.abilities:
-            raise Unsupported
+        prompting = required(self._backend.prompting)
         self.problem = ""
         try:
-            await self.turns.start(lambda: self._backend.prompt(replace(prompt, note=self.turns.note)))
+            await self.turns.start(lambda: prompting.prompt(replace(prompt, note=self.turns.note)), waived)
         except UserError:
             if self._backend.conversation.running:
                 return False
@@ -241,9 +234,7 @@ class LocalQueue(PromptQueue):
                     with contextlib.suppress(UserError):
                         del self.prompts[self._place(prompt)]
         except UserError as error:
-            self.paused = True
-            self.problem = str(error)
-            self.failed.emit()
+            self.report(str(error))
         finally:
             self._draining = None
         self.changed.emit()

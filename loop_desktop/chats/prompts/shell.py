@@ -8,8 +8,8 @@ from collections.abc import Callable, Mapping
 
 from msgspec import Struct
 
-from loop_desktop.backends.interface import Backend
-from loop_desktop.conversation.messages import Ending, File, Message, Notice, Role, Text, source_text
+from loop_desktop.backends.interface import Backend, required
+from loop_desktop.conversation.messages import Ending, Message, Notice, Role, Text
 from loop_desktop.conversation.state import Job
 from loop_desktop.host.clock import now_ms
 from loop_desktop.host.language import tr
@@ -21,16 +21,6 @@ KEPT_CHARACTERS = 50_000
 """Of a longer output, this much of its start and of its end is kept."""
 SHOW_SECONDS = 0.15
 _PLAIN_OUTPUT = {"TERM": "dumb", "NO_COLOR": "1", "PAGER": "cat", "GIT_PAGER": "cat", "PYTHONUNBUFFERED": "1"}
-
-
-def command_in(text: str) -> str:
-    """A Markdown image is no command, and neither is anything after a leading space."""
-    return text[1:].strip() if text.startswith("!") and not text.startswith("![") else ""
-
-
-def as_attachment(message: Message) -> File:
-    text = "\n".join(filter(None, (f"$ {source_text(message).rstrip()}", message.error)))
-    return File("command-output.txt", text + "\n", "text/plain")
 
 
 class _Output:
@@ -75,6 +65,7 @@ class UserShell:
         """Once it has started, return the task that gives its finished row."""
         from loop_desktop.host.programs import user_environment
 
+        required(self._backend.prompting)
         env = (
             await user_environment(launcher_for(self._backend.workspace.folder)) | _PLAIN_OUTPUT | dict(variables or {})
         )
@@ -119,7 +110,7 @@ class UserShell:
             message = Message(
                 key, Role.NOTICE, (Text(command), Text(output.text())), started, ending, error, Notice.SHELL
             )
-            self._backend.show_note(message)
+            required(self._backend.prompting).show_note(message)
             return message
 
         ending = Ending.ABORTED

@@ -4,11 +4,14 @@ import asyncio
 from collections.abc import Awaitable, Callable
 from typing import Any, Protocol
 
+from loop_desktop.conversation.state import Objection
+from loop_desktop.host.clock import UNNOTICED_SECONDS
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
 from loop_desktop.host.signals import Signal
 
-PATIENCE_SECONDS = 0.4
+Waived = tuple[str, ...] | None
+"""The causes of the objections to a prompt that the user has overruled. None if nobody is there to ask."""
 
 
 class TurnHook(Protocol):
@@ -19,12 +22,21 @@ class TurnHook(Protocol):
         """A run has finished, failed, been stopped or not begun. The next turn waits for this."""
 
 
+class Held(UserError):
+    """A hook has a question for the user before the prompt goes."""
+
+    def __init__(self, objection: Objection) -> None:
+        super().__init__(objection.text)
+        self.objection = objection
+
+
 class Turns:
     def __init__(self) -> None:
         self.hooks: list[TurnHook] = []
         self.starting = False
         self.note = ""
         """What hooks want the agent to know with the prompt that is starting."""
+        self.waived: Waived = None
         self.changed: Signal[[]] = Signal()
         self._waiting_for = ""
         self._skipping: asyncio.Future[None] | None = None
@@ -36,10 +48,16 @@ class Turns:
         """What a prompt is noticeably waiting for, which `skip` gives up on."""
         return self._waiting_for if self.starting else ""
 
-    async def start(self, begin: Callable[[], Awaitable[None]]) -> None:
+    @property
+    def is_busy(self) -> bool:
+        """Hooks are at work, before a turn or after one."""
+        return self.starting or bool(self._ending and not self._ending.done())
+
+    async def start(self, begin: Callable[[], Awaitable[None]], waived: Waived = None) -> None:
         """`begin` hands the backend a prompt, or has it take one up again."""
         self.starting = True
         self.note = ""
+        self.waived = waived
         try:
             if self.delay:
                 self.changed.emit()
@@ -54,6 +72,12 @@ class Turns:
             raise
         finally:
             self.starting = False
+            self.changed.emit()
+
+    def hold_for(self, objection: Objection) -> None:
+        """Refuse the prompt that is starting, unless the user has already agreed to this."""
+        if objection.cause not in (self.waived or ()):
+            raise Held(objection)
 
     def add_note(self, note: str) -> None:
         self.note = "\n\n".join(filter(None, (self.note, note)))
@@ -62,7 +86,7 @@ class Turns:
         """Wait for a hook's work, and return False if the user skips it. The work goes on either way."""
         skipping = asyncio.get_running_loop().create_future()
         self._skipping = skipping
-        await asyncio.wait([work], timeout=PATIENCE_SECONDS)
+        await asyncio.wait([work], timeout=UNNOTICED_SECONDS)
         if not work.done() and not (self._closed and self.starting):
             self._waiting_for = words
             self.changed.emit()
@@ -83,6 +107,7 @@ class Turns:
     def end(self) -> None:
         if self.hooks:
             self._ending = asyncio.ensure_future(self._end(self._ending))
+            self._ending.add_done_callback(lambda _: self.changed.emit())
 
     async def ended(self) -> None:
         """Return once the hooks have dealt with every run that has ended."""

@@ -51,8 +51,10 @@ async def sub_agent_requests(backend: Backend, conversation: Conversation) -> li
     parents = [(backend, conversation)]
     for parent, said in parents:
         for session in dict.fromkeys(call.child_session for call in calls_of(said) if call.child_session):
+            if parent.saved is None:
+                continue
             try:
-                found = await asyncio.to_thread(parent.find_child, session)
+                found = await asyncio.to_thread(parent.saved.find_child, session)
                 if found is None or found in seen:
                     continue
                 seen.add(found)

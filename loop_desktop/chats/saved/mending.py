@@ -5,14 +5,15 @@ from contextlib import suppress
 from pathlib import Path
 
 from loop_desktop.backends.address import FileAddress
+from loop_desktop.backends.interface import required
 from loop_desktop.backends.pictures import DiskShelf, shelving
-from loop_desktop.backends.transcripts.backend import read_in_slices
 from loop_desktop.backends.transcripts.formats import reader_for
 from loop_desktop.backends.transcripts.source import TranscriptSource, find_child, is_database, open_source
 from loop_desktop.chats.chat import Chat
 from loop_desktop.conversation.mending import mended
 from loop_desktop.conversation.messages import Ending, Message, Role
 from loop_desktop.host.errors import UserError
+from loop_desktop.host.slices import read_in_slices
 
 _READINGS = 4
 _PAUSE_SECONDS = 0.1
@@ -24,6 +25,7 @@ class Mending:
 
     def __init__(self, chat: Chat) -> None:
         self._chat = chat
+        self._driving = required(chat.backend.driving)
         self._start: int | None = None
         self._session = ""
         self._source: TranscriptSource | None = None
@@ -46,7 +48,10 @@ class Mending:
             if saved and not conversation.running:
                 reader = reader_for(conversation.info.agent)
                 turn = mended(conversation.messages[start:], saved, mixes_voices=bool(reader and reader.mixes_voices))
-                self._chat.backend.revise(start, turn)
+                self._driving.revise(start, turn)
+                limit = self._source and self._source.history.reached_limit
+                if limit and live[-1].ending is Ending.FAILED:
+                    self._driving.note_limit(limit)
 
     async def _saved_since(self, time: int, *, awaits_reply: bool) -> list[Message]:
         info = self._chat.conversation.info
@@ -59,7 +64,7 @@ class Mending:
             return []
         for _ in range(_READINGS):
             with shelving(self._shelf):
-                await read_in_slices(source)
+                await read_in_slices(source.read())
             saved = [message for message in source.history.shown() if (message.time or 0) >= time]
             if not awaits_reply or (
                 saved and saved[-1].role is not Role.USER and saved[-1].ending is not Ending.CONTINUES

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from loop_desktop.backends.address import FileAddress
 from loop_desktop.backends.interface import Backend, Emit
-from loop_desktop.backends.transcripts.backend import TranscriptBackend, Watch
+from loop_desktop.backends.transcripts.backend import TranscriptBackend
 from loop_desktop.backends.transcripts.source import find_child
 from loop_desktop.chats.chat import Chat
 from loop_desktop.conversation.events import Reset
@@ -15,6 +15,7 @@ from loop_desktop.conversation.output import whole_text
 from loop_desktop.conversation.state import Info
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
+from loop_desktop.host.watching import Watch
 
 
 class _Overheard(Backend):
@@ -53,7 +54,7 @@ async def open_child(parent: Backend, call: ToolCall, watch: Watch | None = None
 
 
 def _saved(parent: Backend, session: str) -> FileAddress | None:
-    if found := parent.find_child(session):
+    if parent.saved and (found := parent.saved.find_child(session)):
         return found
     from loop_desktop.library.library import Library
 

@@ -11,7 +11,7 @@ from loop_desktop.export.html.text import escaped, paragraph
 from loop_desktop.figures.client import Renderer
 from loop_desktop.figures.wire import FigureKind, FigureRequest
 from loop_desktop.files.gate import Gate
-from loop_desktop.files.local import LocalFiles
+from loop_desktop.files.local import local_files
 from loop_desktop.host.colours import COLOURS
 from loop_desktop.host.errors import UserError
 from loop_desktop.timeline.rows import Picture
@@ -35,7 +35,7 @@ class Media:
     """Each method waits for its result, so none can be called from inside a running loop."""
 
     def __init__(self, conversation: Conversation) -> None:
-        self._gate = Gate(LocalFiles(conversation))
+        self._gate = Gate(local_files(conversation))
         self._renderer = Renderer()
         self._loop: asyncio.AbstractEventLoop | None = None
         self._drawn: dict[tuple[FigureKind, str], str] = {}

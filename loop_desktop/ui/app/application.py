@@ -5,13 +5,14 @@ import gc
 import os
 import signal
 import sys
+from collections.abc import Callable
 
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer
 from PySide6.QtGui import QFileOpenEvent, QIcon
 from PySide6.QtWidgets import QApplication
 
-from loop_desktop.chats.launch import LaunchRequest
-from loop_desktop.chats.services import Services
+from loop_desktop.core.client.core import Core
+from loop_desktop.core.launch import LaunchRequest
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.folders import bundled
 from loop_desktop.host.language import tr
@@ -89,12 +90,15 @@ def _tell(problem: str) -> None:
 class WindowKeeper(QObject):
     """The one window, which is replaced when the language or the keys change, since its words name both."""
 
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: Context, done: Callable[[], None]) -> None:
+        """`done` is called when the user has quit."""
         super().__init__()
         self._context = context
+        self._done = done
         self._language = context.settings.current.language
         use_language(self._language)
-        self.window = Window(context, Services(context.settings, watch))
+        self.window = Window(context, Core(context.settings, watch))
+        self.window.quitting.agreed.connect(done)
         self.window.restore_layout()
         # A chat that opens quickly is in the first frame. For a slow one, the window comes empty.
         self._is_unseen = True
@@ -133,6 +137,7 @@ class WindowKeeper(QObject):
     def _replace_window(self) -> None:
         self._keys = self._context.keymap.chosen
         self.window = self.window.successor()
+        self.window.quitting.agreed.connect(self._done)
         self.window.shell.settings_closed.connect(self._follow_keys)
         if self._is_in_settings:
             self._is_in_settings = False
@@ -142,10 +147,9 @@ class WindowKeeper(QObject):
 async def _serve(application: Application, instance: SingleInstance, request: LaunchRequest) -> None:
     ask_login_shell_for_git()
     closed = asyncio.Event()
-    application.lastWindowClosed.connect(closed.set)
     context = Context(SettingsStore(), Desktop())
     crashes = Crashes(context, context.show_toast)
-    keeper = WindowKeeper(context)
+    keeper = WindowKeeper(context, closed.set)
     window = keeper.window
     try:
         with crashes.survived(), explained(request, window.pages.show_problem):
@@ -156,9 +160,9 @@ async def _serve(application: Application, instance: SingleInstance, request: La
         window.pages.welcome_if_empty()
         await _first_paint(window)
         window.install_features()
-        instance.listen(keeper.take)
+        await instance.listen(keeper.take)
         dropping = tasks.start(open_dropped_files(application.dropped_files, keeper), context.show_toast)
-        if problem := context.settings.problem or window.shell.services.marks.problem:
+        if problem := context.settings.problem or window.shell.core.memory.problem:
             context.show_toast(problem)
         # What exists by now stays for good, and later collections need not visit it.
         gc.freeze()

@@ -2,29 +2,21 @@
 
 import asyncio
 import contextlib
-import os
 import sys
 import threading
 import time
 import traceback
 from collections.abc import Callable, Iterator
-from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QObject, Qt, Signal
 
-from loop_desktop import __version__
-from loop_desktop.chats.launch import LaunchRequest
-from loop_desktop.host.errors import UserError, reason
-from loop_desktop.host.folders import data_folder
-from loop_desktop.host.language import tr
-from loop_desktop.host.patterns import lazy_pattern
+from loop_desktop.core.launch import LaunchRequest
+from loop_desktop.host.error_log import logged
+from loop_desktop.host.errors import UserError
 
-LARGEST_LOG = 1 << 20
-LONGEST_ENTRY = 1 << 16
 REPEAT_SECONDS = 60
 UNCLAIMED_SECONDS = 0.2
-_LIKE_A_KEY = lazy_pattern(r"\bsk-[\w-]{8,}|(?<=Bearer )[\w.~+/=-]{8,}")
 
 
 class Crashes(QObject):
@@ -54,7 +46,7 @@ class Crashes(QObject):
         if time.monotonic() < self._last.get(place, -REPEAT_SECONDS) + REPEAT_SECONDS:
             return
         self._last[place] = time.monotonic()
-        words = str(error) if isinstance(error, UserError) else _logged(error)
+        words = str(error) if isinstance(error, UserError) else logged(error)
         # The window may have gone by now.
         with contextlib.suppress(RuntimeError):
             self._met.emit(words)
@@ -98,29 +90,3 @@ def explained(request: LaunchRequest, say: Callable[[str], object]) -> Iterator[
 def _is_unclaimed(task: asyncio.Task[Any]) -> bool:
     """Tell whether the task failed and nobody has looked. Every public way of asking counts as looking."""
     return bool(getattr(task, "_log_traceback", False))
-
-
-def _logged(error: Exception) -> str:
-    """Write the traceback down, and return what to tell the user."""
-    from loop_desktop.host.keys import without_keys
-
-    trace = _LIKE_A_KEY.sub("[key]", without_keys("".join(traceback.format_exception(error))))[:LONGEST_ENTRY]
-    with contextlib.suppress(AttributeError, OSError, ValueError):
-        sys.stderr.write(trace)
-    path = data_folder() / "errors.log"
-    kind = type(error).__name__
-    try:
-        _append(path, f"{time.strftime('%Y-%m-%d %H:%M:%S')} Loop Desktop {__version__} on {sys.platform}\n{trace}\n")
-    except OSError as failure:
-        return tr(
-            "Something went wrong ({kind}), and could not be logged: {reason}.", kind=kind, reason=reason(failure)
-        )
-    return tr("Something went wrong ({kind}). The details are in {path}.", kind=kind, path=path)
-
-
-def _append(path: Path, entry: str) -> None:
-    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    if path.exists() and path.stat().st_size > LARGEST_LOG:
-        path.replace(path.with_suffix(".old.log"))
-    with open(path, "ab", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
-        file.write(entry.encode(errors="backslashreplace"))

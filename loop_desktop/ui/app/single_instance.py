@@ -1,105 +1,62 @@
 """One window for each data folder: a second launch hands its request to the first."""
 
+import asyncio
 import contextlib
-import hashlib
-import json
-import os
 import sys
 import time
 from collections.abc import Awaitable, Callable
-from pathlib import Path
-from typing import TYPE_CHECKING
 
-import msgspec
-from PySide6.QtCore import QObject
+from msgspec.structs import replace
 
-from loop_desktop.chats.launch import LaunchRequest
+from loop_desktop.core.launch import LaunchRequest
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.folder_lock import FolderLock
-from loop_desktop.host.folders import data_folder
+from loop_desktop.host.folders import data_folder, make_data_folder
+from loop_desktop.host.frames import BadFrame, frame_of, read_frame
 from loop_desktop.host.language import tr
 from loop_desktop.host.launcher import Launcher
-from loop_desktop.ui.base import tasks
-
-if TYPE_CHECKING:
-    from PySide6.QtNetwork import QLocalSocket
 
 START_SECONDS = 20
-ANSWER_MS = 120_000
-LONGEST_SOCKET_PATH = 90
+ANSWER_SECONDS = 120
+LARGEST_MESSAGE = 16 << 20
 
 
-class SingleInstance(QObject):
+class SingleInstance:
     def __init__(self) -> None:
-        super().__init__()
-        folder = data_folder().absolute()
-        with contextlib.suppress(OSError):
-            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        self._lock = FolderLock(folder)
-        self._names = _socket_names(folder)
+        make_data_folder()
+        self._folder = data_folder().absolute()
+        self._lock = FolderLock(self._folder)
         self._stop_listening: Callable[[], None] = lambda: None
 
     def hand_over(self, request: LaunchRequest) -> bool:
         """Return False if this is the first launch. What the running window refuses raises `UserError`."""
         deadline = time.monotonic() + START_SECONDS
         while self._lock.is_refused():
-            if self._send(msgspec.structs.replace(request, launcher=Launcher.own())):
+            with contextlib.suppress(OSError):
+                if problem := asyncio.run(self._send(replace(request, launcher=Launcher.own()))):
+                    raise UserError(problem)
                 return True
             if time.monotonic() > deadline:
                 raise UserError(tr("Loop Desktop is already running, but does not answer."))
             time.sleep(0.1)
         return False
 
-    def _send(self, request: LaunchRequest) -> bool:
-        from PySide6.QtNetwork import QLocalSocket
+    async def listen(self, carry_out: Callable[[LaunchRequest], Awaitable[None]]) -> None:
+        from loop_desktop.host import local_socket
 
-        for name in self._names:
-            socket = QLocalSocket()
-            socket.connectToServer(name)
-            if socket.waitForConnected(1000):
-                _let_it_come_forward()
-                socket.write(json.dumps(msgspec.to_builtins(request)).encode() + b"\n")
-                while not socket.canReadLine() and socket.waitForReadyRead(ANSWER_MS):
-                    pass
-                if socket.canReadLine():
-                    if problem := json.loads(bytes(socket.readLine().data())):
-                        raise UserError(problem)
-                    return True
-        return False
-
-    def listen(self, carry_out: Callable[[LaunchRequest], Awaitable[None]]) -> None:
-        from PySide6.QtNetwork import QLocalServer
-
-        async def answer(socket: "QLocalSocket", line: bytes) -> None:
+        async def answer(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
             problem = ""
-            try:
-                await carry_out(_parsed(line))
-            except UserError as error:
-                problem = str(error)
-            finally:
-                socket.write(json.dumps(problem).encode() + b"\n")
-                socket.flush()
-                socket.deleteLater()
-
-        def accept() -> None:
-            socket = server.nextPendingConnection()
-
-            def read() -> None:
-                if socket.canReadLine():
-                    tasks.start(answer(socket, bytes(socket.readLine().data())), lambda _: None)
-
-            socket.readyRead.connect(read)
-            read()
+            with contextlib.closing(writer), contextlib.suppress(ConnectionError):
+                try:
+                    await carry_out(await _read_request(reader))
+                except UserError as error:
+                    problem = str(error)
+                finally:
+                    writer.write(frame_of(problem))
 
         if self._lock.is_held:
-            server = QLocalServer(self)
-            server.setSocketOptions(QLocalServer.SocketOption.UserAccessOption)
-            server.newConnection.connect(accept)
-            for name in self._names:
-                QLocalServer.removeServer(name)
-                if server.listen(name):
-                    break
-            self._stop_listening = server.close
+            with contextlib.suppress(OSError):
+                self._stop_listening = await local_socket.listen(self._folder, answer)
 
     def stop_listening(self) -> None:
         """A launch from now on waits for this process to save everything and `release`."""
@@ -107,6 +64,17 @@ class SingleInstance(QObject):
 
     def release(self) -> None:
         self._lock.release()
+
+    async def _send(self, request: LaunchRequest) -> str:
+        """Return why the window refused, or nothing. Raise `OSError` if it does not answer."""
+        from loop_desktop.host import local_socket
+
+        reader, writer = await local_socket.connect(self._folder)
+        with contextlib.closing(writer):
+            _let_it_come_forward()
+            writer.write(frame_of(request))
+            async with asyncio.timeout(ANSWER_SECONDS):
+                return str(await read_frame(reader, str, LARGEST_MESSAGE))
 
 
 def _let_it_come_forward() -> None:
@@ -118,21 +86,9 @@ def _let_it_come_forward() -> None:
         ctypes.windll.user32.AllowSetForegroundWindow(any_process)
 
 
-def _socket_names(folder: Path) -> list[str]:
-    """Return where the window listens: in the data folder, or elsewhere if that is full or its path is too long."""
-    inside = str(folder / "window")
-    outside = "loop-desktop-" + hashlib.sha256(os.fsencode(folder.resolve())).hexdigest()[:16]
-    if sys.platform == "win32":
-        return [outside]
-    names = [inside, outside]
-    if runtime := os.environ.get("XDG_RUNTIME_DIR"):
-        names.append(str(Path(runtime) / outside))
-    return [name for name in names if len(os.fsencode(name)) <= LONGEST_SOCKET_PATH]
-
-
-def _parsed(line: bytes) -> LaunchRequest:
-    with contextlib.suppress(ValueError):
-        request = msgspec.convert(json.loads(line), LaunchRequest)
+async def _read_request(reader: asyncio.StreamReader) -> LaunchRequest:
+    with contextlib.suppress(BadFrame):
+        request: LaunchRequest = await read_frame(reader, LaunchRequest, LARGEST_MESSAGE)
         if request.version == LaunchRequest().version:
             return request
     raise UserError(tr("Another version of Loop Desktop is running. Quit it first."))

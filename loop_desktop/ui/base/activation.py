@@ -6,5 +6,6 @@ from PySide6.QtWidgets import QWidget
 def bring_forward(window: QWidget) -> None:
     if window.isMinimized():
         window.showNormal()
+    window.show()
     window.raise_()
     window.activateWindow()

@@ -66,6 +66,7 @@ TABLE = (
     Command("steer", translatable("Steer the running turn"), ("Ctrl+Return", "Ctrl+Enter"), CHAT),
     Command("stop", translatable("Stop"), ("Ctrl+.",), CHAT),
     Command("retry", translatable("Retry"), ("Ctrl+R",), CHAT),
+    Command("continue_later", translatable("Continue when the limit resets, or not"), (), CHAT),
     Command("about", translatable("About this chat"), ("Ctrl+I",), CHAT),
     Command("model", translatable("Choose the model…"), ("Ctrl+Shift+M",), CHAT),
     Command("mode", translatable("Choose the mode…"), ("Ctrl+Shift+L",), CHAT),
@@ -132,3 +133,5 @@ TABLE = (
     Command("menu", translatable("Menu"), ("F10",)),
 )
 COMMANDS = {command.name: command for command in TABLE}
+ROW_COMMANDS = {*COMMANDS, "open_branch", "open_source", "read_brief", "stage_all", "uncomment", "unfold"}
+"""What a row's button can run. Some commands make sense only there, and so have no key and are in no menu."""

@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from loop_desktop.ui.base.command_table import COMMANDS
+from loop_desktop.timeline.calls import RowAction
+from loop_desktop.ui.base.command_table import COMMANDS, ROW_COMMANDS
 
 
 class _Handler(NamedTuple):
@@ -19,6 +20,7 @@ class Commands:
         """`inner` gives the scope that is on show within this one, which serves what is not registered here."""
         self._inner = inner
         self._handlers: dict[str, _Handler] = {}
+        self._for_rows: dict[str, Callable[[RowAction], object] | None] = dict.fromkeys(ROW_COMMANDS)
 
     def __contains__(self, name: str) -> bool:
         return self._find(name) is not None
@@ -33,6 +35,16 @@ class Commands:
     ) -> None:
         """A later registration takes the place of an earlier one."""
         self._handlers[COMMANDS[name].name] = _Handler(run, enabled, checked)
+
+    def register_for_rows(self, name: str, run: Callable[[RowAction], object]) -> None:
+        """Say what a command does when a row's button runs it."""
+        if name not in ROW_COMMANDS:
+            raise KeyError(name)
+        self._for_rows[name] = run
+
+    def run_for_row(self, action: RowAction) -> None:
+        if run := self._for_rows[action.command]:
+            run(action)
 
     def fall_back_to(self, other: "Commands") -> None:
         """Have another scope serve what is not registered here."""

@@ -1,9 +1,12 @@
 """What all widgets share: the settings, the desktop, the theme that follows from both, and the keys."""
 
+import asyncio
+
 from PySide6.QtCore import QObject, Signal
 
 from loop_desktop.host.language import tr
 from loop_desktop.host.settings import SettingsStore
+from loop_desktop.host.task_set import TaskSet
 from loop_desktop.markup.inline import is_web_address
 from loop_desktop.ui.base.desktop import Desktop
 from loop_desktop.ui.base.keymap import Keymap
@@ -24,6 +27,7 @@ class Context(QObject):
         super().__init__()
         self.settings = settings
         self.desktop = desktop
+        self._saving = TaskSet()
         self.keymap = Keymap(settings.current.keys)
         self.theme = Theme(dark=self._is_dark(), text_size=settings.current.text_size)
         settings.changed.connect(self._refresh)
@@ -48,6 +52,14 @@ class Context(QObject):
     def change(self, **values: object) -> None:
         """Change settings, and say so if they cannot be saved."""
         self.settings.change(**values)
+        self._saving.start(self._save())
+
+    async def saved(self) -> None:
+        """Return once every change of the settings has been written, or has failed to be."""
+        await self._saving.wait()
+
+    async def _save(self) -> None:
+        await asyncio.to_thread(self.settings.save)
         if self.settings.problem:
             self.show_toast(self.settings.problem)
 

@@ -1,5 +1,6 @@
 """What the window takes from the desktop around it. Tests pass in their own."""
 
+from PySide6 import QtWidgets
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QGuiApplication
 
@@ -18,6 +19,9 @@ class Desktop(QObject):
         self._hints.contrastPreferenceChanged.connect(self.changed)
         self._hints.motionPreferenceChanged.connect(self.changed)
         self._style.colorSchemeChanged.connect(self.changed)
+
+    def has_tray(self) -> bool:
+        return QtWidgets.QSystemTrayIcon.isSystemTrayAvailable()
 
     def prefers_dark(self) -> bool:
         return self._style.colorScheme() == Qt.ColorScheme.Dark

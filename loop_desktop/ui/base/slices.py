@@ -1,9 +1,10 @@
 """Long work on the window's thread, cut into slices between which input and painting go on."""
 
-import time
 from collections.abc import Iterator
 
 from PySide6.QtCore import QObject, QTimer
+
+from loop_desktop.host.slices import Slice
 
 
 class Slices(QObject):
@@ -29,11 +30,11 @@ class Slices(QObject):
 
     def run(self) -> None:
         """Work for one slice, on the newest job first: it is for what is on screen now."""
-        deadline = time.monotonic() + self._seconds
+        current = Slice(self._seconds)
         while self._jobs:
             name, job = self._jobs.popitem()
             for _ in job:
-                if time.monotonic() > deadline:
+                if current.is_over:
                     self._jobs.setdefault(name, job)
                     self._timer.start()
                     return

@@ -3,7 +3,7 @@
 from PySide6 import QtCore
 from PySide6.QtCore import QCoreApplication, QLocale, QTranslator
 
-from loop_desktop.host.catalogue import pass_on
+from loop_desktop.host.catalogue import LANGUAGE
 from loop_desktop.host.folders import bundled
 from loop_desktop.host.language import install_translator
 
@@ -24,7 +24,7 @@ def use_language(name: str) -> None:
     QLocale.setDefault(locale)
     wanted = QLocale(name or system.uiLanguages()[0])
     catalogue = "zh_CN" if wanted.language() == QLocale.Language.Chinese else "en"
-    pass_on(catalogue)
+    LANGUAGE.get().name = catalogue
     ours = QTranslator()
     qts = QTranslator()
     found = catalogue != "en" and ours.load(f"loop_desktop_{catalogue}", str(bundled("i18n")))

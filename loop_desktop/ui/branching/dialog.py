@@ -10,8 +10,8 @@ from PySide6.QtCore import QEvent, QObject, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QTextCursor
 from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QPlainTextEdit, QPushButton, QRadioButton, QVBoxLayout, QWidget
 
-from loop_desktop.chats.agents import AgentChoice
-from loop_desktop.chats.branching.offers import AgentOffer
+from loop_desktop.core.requests.branches import AgentOffer
+from loop_desktop.core.requests.projects import AgentChoice
 from loop_desktop.host.language import tr
 from loop_desktop.ui.base.context import Context
 from loop_desktop.ui.widgets import plain_text

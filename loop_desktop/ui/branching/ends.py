@@ -1,16 +1,10 @@
 """Going from one end of a branch to the other, and reading its brief."""
 
-import asyncio
-
 from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QWidget
 
-from loop_desktop.backends.address import ChatAddress, FileAddress
-from loop_desktop.backends.handover.papers import saved_brief
-from loop_desktop.chats.branching.links import address_of, load_link
-from loop_desktop.conversation.branches import divider_key
 from loop_desktop.conversation.messages import Text
-from loop_desktop.host.errors import UserError
+from loop_desktop.core.requests import branches
 from loop_desktop.host.language import tr
 from loop_desktop.timeline.calls import RowAction
 from loop_desktop.ui.base import tasks
@@ -22,12 +16,10 @@ from loop_desktop.ui.shell import Shell
 
 def follow(shell: Shell, action: RowAction) -> None:
     branch = action.subject
-    if action.name == "read_brief":
+    if action.command == "read_brief":
         tasks.start(_read_brief(shell, branch), shell.context.show_toast)
-    elif action.name == "open_branch":
-        shell.pages.start_opening(_show(shell, address_of(branch), divider_key(branch)))
     else:
-        shell.pages.start_opening(_show_source(shell, branch))
+        shell.pages.start_opening(_show_far_end(shell, branch, is_source=action.command == "open_source"))
 
 
 def show_brief(context: Context, brief: str, parent: QWidget, room: QSize) -> None:
@@ -37,21 +29,15 @@ def show_brief(context: Context, brief: str, parent: QWidget, room: QSize) -> No
 
 
 async def _read_brief(shell: Shell, branch: str) -> None:
-    show_brief(shell.context, await saved_brief(branch), shell.window, shell.window.size())
+    show_brief(shell.context, await branches.brief_of(shell.core, branch), shell.window, shell.window.size())
 
 
-async def _show_source(shell: Shell, branch: str) -> None:
-    link = await asyncio.to_thread(load_link, branch)
-    if link is None:
-        raise UserError(tr("That chat is no longer there."))
-    await _show(shell, link.source, link.after)
-
-
-async def _show(shell: Shell, address: ChatAddress, message: str) -> None:
+async def _show_far_end(shell: Shell, branch: str, *, is_source: bool) -> None:
     def go_there(page: ChatPage) -> None:
         if page.chat.conversation.message(message):
             page.view.show_message(message)
 
-    if isinstance(address, FileAddress) and not address.path.exists():
-        raise UserError(tr("That chat is no longer there."))
-    shell.pages.show_chat(await shell.services.chats.open(address), go_there)
+    address, message = await branches.far_end(shell.core, branch, is_source)
+    chat = await shell.core.open(address)
+    await chat.load_all(until=message)
+    shell.pages.show_chat(chat, go_there)

@@ -7,8 +7,9 @@ from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QMenu
 
 from loop_desktop.conversation.messages import Role
+from loop_desktop.core.requests import chats
 from loop_desktop.host.language import tr
-from loop_desktop.timeline.calls import RowAction, RowRequest
+from loop_desktop.timeline.calls import RowAction
 from loop_desktop.timeline.rows import Key
 from loop_desktop.ui.base import tasks
 from loop_desktop.ui.base.command_table import COMMANDS
@@ -62,21 +63,17 @@ class BranchingController(QObject):
             return
         self._page = page
         if page:
-            from loop_desktop.chats.branching.links import show_branches
-
-            page.view.asked.connect(self._serve)
+            for way in WAYS:
+                page.view.commands.register_for_rows(way, lambda action: self._offer(action.command, action.subject))
+            for name in ("open_source", "open_branch", "read_brief"):
+                page.view.commands.register_for_rows(name, self._follow_link)
             page.view.menu_opening.connect(self._add_to_menu)
-            tasks.start(show_branches(page.chat), self._shell.context.show_toast)
+            page.chat.tell(chats.show_branch_links(page.chat))
 
-    def _serve(self, request: RowRequest) -> None:
-        if not isinstance(request, RowAction):
-            return
-        if request.name in WAYS:
-            self._offer(request.name, request.subject)
-        elif request.name in ("open_source", "open_branch", "read_brief"):
-            from loop_desktop.ui.branching import ends
+    def _follow_link(self, action: RowAction) -> None:
+        from loop_desktop.ui.branching import ends
 
-            ends.follow(self._shell, request)
+        ends.follow(self._shell, action)
 
     def _add_to_menu(self, menu: QMenu, key: Key | None) -> None:
         message = self._page.chat.conversation.message(key.message) if self._page and key else None

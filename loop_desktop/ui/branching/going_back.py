@@ -1,40 +1,37 @@
 """From the user's wish to go back or hand over, through the dialog, to the new chat on show."""
 
 import asyncio
-from collections.abc import Collection, Coroutine
+from collections.abc import Coroutine
 from typing import Any
 
 from msgspec.structs import replace
 from shiboken6 import isValid
 
-from loop_desktop.changes.plans import RestorePlan
-from loop_desktop.chats.branching.branch import Branch
-from loop_desktop.chats.branching.cuts import turn_of, turn_starts
-from loop_desktop.chats.branching.offers import agent_offers, own_choice
-from loop_desktop.chats.changes.taking_back import TakingBack
-from loop_desktop.chats.chat import Chat
-from loop_desktop.chats.prompts.drafts import is_blank
-from loop_desktop.chats.prompts.turns import PATIENCE_SECONDS
+from loop_desktop.conversation.branches import BranchOrder
 from loop_desktop.conversation.messages import Role
+from loop_desktop.conversation.prompts import is_blank
 from loop_desktop.conversation.state import Prompt, prompt_of
+from loop_desktop.core.client.beginning import begin_branch, branch_order
+from loop_desktop.core.client.replica import ChatReplica
+from loop_desktop.core.requests import branches, undo
+from loop_desktop.core.requests.branches import BranchFacts, turn_of, turn_starts
+from loop_desktop.core.requests.undo import ShownPlan
 from loop_desktop.host.agent_names import agent_name
+from loop_desktop.host.clock import UNNOTICED_SECONDS
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
-from loop_desktop.host.programs import user_environment
 from loop_desktop.ui.base import tasks
 from loop_desktop.ui.branching.dialog import BranchDialog, Wording
 from loop_desktop.ui.branching.ends import show_brief
 from loop_desktop.ui.changes.plan_dialog import PlanDialog
 from loop_desktop.ui.changes.worktrees import offer_worktree
 from loop_desktop.ui.shell import Shell
-from loop_desktop.workspace.branch import git_folder_of
-from loop_desktop.workspace.workspace import Workspace
 
 
 class GoingBack:
     """One use of the dialog. `unsent` keeps edited words, by chat and prompt, until they have been sent."""
 
-    def __init__(self, shell: Shell, chat: Chat, unsent: dict[tuple[str, str], str]) -> None:
+    def __init__(self, shell: Shell, chat: ChatReplica, unsent: dict[tuple[str, str], str]) -> None:
         self._shell = shell
         self._chat = chat
         self._unsent = unsent
@@ -43,25 +40,27 @@ class GoingBack:
         self._is_editing = False
         self._cut = 0
         self._folder = ""
-        self._branch: Branch
+        self._order: BranchOrder
+        self._describing: asyncio.Task[None] | None = None
+        self._facts: BranchFacts
+        self._asked: object = None
         self._dialog: BranchDialog
 
     async def offer(self, way: str, message: str) -> None:
         chat = self._chat
         await chat.load_all()
-        path = (await user_environment())["PATH"]
         turn = turn_of(chat.conversation, message)
         self._cut = turn.stop
         if way in ("edit_prompt", "retry_turn"):
             self._take_prompt(turn.start)
         commands = self._shell.context.settings.current.agent_commands
-        agents = agent_offers(chat, commands, path, prefers_own=way != "hand_over")
+        agents = await branches.offers(chat, commands, prefers_own=way != "hand_over")
         number = sum(1 for start in turn_starts(chat.conversation.messages) if start <= turn.start)
         dialog = BranchDialog(self._shell.window, self._shell.context, _wording(way, number), agents)
         self._dialog = dialog
-        self._branch = Branch(chat, self._cut, dialog.choice)
-        dialog.folder.setText(chat.workspace.folder)
-        if not chat.workspace.exists():
+        self._order = branch_order(chat, self._cut, dialog.choice)
+        dialog.folder.setText(chat.folder.path)
+        if not chat.folder.exists:
             dialog.ask_for_folder(tr("This chat’s folder is missing. Choose one to go on in."))
         if way == "edit_prompt" and self._prompt:
             self._is_editing = True
@@ -70,7 +69,7 @@ class GoingBack:
         dialog.changed.connect(lambda: self._describe())
         dialog.read_brief.clicked.connect(lambda: self._start(self._read_brief()))
         dialog.accepted.connect(lambda: self._agreed())
-        self._describe()
+        await self._ask_core(self._question())
         dialog.open()
 
     def _take_prompt(self, index: int) -> None:
@@ -81,22 +80,33 @@ class GoingBack:
         self._name = self._chat.id, message.key
         self._prompt = prompt_of(message)
 
+    def _question(self) -> tuple[BranchOrder, str, bool]:
+        dialog = self._dialog
+        self._order = replace(self._order, choice=dialog.choice)
+        self._folder = dialog.chosen_folder
+        return self._order, self._folder, dialog.worktree.isChecked() or not self._chat.folder.exists
+
+    async def _ask_core(self, question: tuple[BranchOrder, str, bool]) -> None:
+        self._facts = await branches.describe(self._chat, *question)
+        self._asked = question
+        if isValid(self._dialog):
+            self._describe()
+
     def _describe(self) -> None:
         dialog = self._dialog
-        source = self._chat
-        if dialog.choice != self._branch.choice:
-            self._branch = Branch(source, self._cut, dialog.choice, self._branch.id)
         if self._is_editing and self._prompt:
             self._prompt = replace(self._prompt, text=dialog.editor.toPlainText())
             self._unsent[self._name] = self._prompt.text
-        self._folder = dialog.chosen_folder
-        workspace = Workspace(self._folder)
-        dialog.offer_files(undo=bool(self._undoable()), worktree=workspace.exists() and bool(git_folder_of(workspace)))
-        moves = dialog.worktree.isChecked() or not source.workspace.exists()
-        has_history = self._branch.has_history
-        forks = self._branch.fork_point(moves=moves) is not None
-        agent = agent_name(self._branch.agent_label)
-        if forks:
+        question = self._question()
+        if question != self._asked:
+            if self._describing:
+                self._describing.cancel()
+            self._describing = tasks.start(self._ask_core(question), self._shell.context.show_toast)
+        facts = self._facts
+        dialog.offer_files(undo=bool(self._undoable()), worktree=facts.is_repository)
+        has_history = facts.has_history
+        agent = agent_name(facts.agent)
+        if facts.forks:
             dialog.method.setText(
                 tr("{agent} copies its own session up to there, or gets a brief if that fails.", agent=agent)
             )
@@ -105,7 +115,9 @@ class GoingBack:
         else:
             dialog.method.setText(tr("{agent} starts afresh.", agent=agent))
         dialog.read_brief.setVisible(has_history)
-        dialog.yes.setEnabled(workspace.exists() and not (self._prompt and is_blank(self._prompt)))
+        # Enter may come before the answer about a folder that has just been typed.
+        may_exist = facts.folder_exists or question != self._asked
+        dialog.yes.setEnabled(may_exist and not (self._prompt and is_blank(self._prompt)))
 
     def _undoable(self) -> list[str]:
         """Return the prompts that are left behind, if any of their changes can be taken back."""
@@ -117,13 +129,12 @@ class GoingBack:
 
     async def _read_brief(self) -> None:
         dialog = self._dialog
-        brief = await self._branch.brief()
+        brief = await branches.brief(self._chat, self._order)
         if isValid(dialog):
             show_brief(self._shell.context, brief, dialog, self._shell.window.size())
 
     def _agreed(self) -> None:
         dialog = self._dialog
-        self._branch.keeps_options = dialog.choice == own_choice(self._chat)
         if dialog.worktree.isChecked():
             self._start(self._go_to_worktree())
         elif dialog.undo_files.isChecked():
@@ -132,23 +143,20 @@ class GoingBack:
             self._start(self._go())
 
     async def _go_to_worktree(self) -> None:
-        branch = self._branch
-        await branch.require_agent()
-        start = await branch.start(self._folder)
+        start = await branches.start_of(self._chat, self._order, self._folder)
         words = self._prompt.text if self._prompt else self._chat.title
         offer_worktree(self._shell, self._folder, words, self._make, start=start, then=self._send)
 
     async def _offer_undo(self) -> None:
-        taking_back = TakingBack(self._chat, self._shell.services.trackers.of(self._chat))
-
-        async def undo_and_go(plan: RestorePlan, chosen: Collection[str]) -> None:
+        async def undo_and_go(plan: ShownPlan, chosen: set[str]) -> None:
             if chosen:
-                await taking_back.carry_out(plan, chosen)
-            self._branch.files_went_back = len(chosen) == len(plan.listed) and not plan.is_partial
+                await undo.carry_out(self._chat, plan.token, chosen)
+            is_whole = len(chosen) == len(plan.files) and not plan.is_partial
+            self._order = replace(self._order, files_went_back=is_whole)
             await self._go()
 
-        await self._branch.require_agent()
-        plan = await taking_back.plan_undo(self._undoable())
+        await branches.require_agent(self._chat, self._order)
+        plan = await undo.plan_undo(self._chat, self._undoable(), "")
         title = tr("Take back the later changes?")
         shell = self._shell
         dialog = PlanDialog(shell.window, shell.context, title, plan, lambda *ticks: self._start(undo_and_go(*ticks)))
@@ -157,28 +165,28 @@ class GoingBack:
 
     async def _go(self) -> None:
         making = asyncio.ensure_future(self._make(self._folder))
-        await asyncio.wait([making], timeout=PATIENCE_SECONDS)
+        await asyncio.wait([making], timeout=UNNOTICED_SECONDS)
         if not making.done():
             self._shell.context.show_toast(tr("Copying the chat…"))
         chat = await making
         sending = asyncio.ensure_future(self._send(chat))
         # The chat then opens at its prompt.
-        await asyncio.wait([sending], timeout=PATIENCE_SECONDS)
+        await asyncio.wait([sending], timeout=UNNOTICED_SECONDS)
         if self._shell.pages.chat is self._chat:
             self._shell.pages.show_chat(chat)
         await sending
 
-    async def _make(self, folder: str) -> Chat:
-        chat = await self._branch.make(self._shell.services.chats, folder)
+    async def _make(self, folder: str) -> ChatReplica:
+        chat = await begin_branch(self._shell.core, self._chat, self._order, folder)
         if self._prompt is None and self._cut == len(self._chat.conversation.messages):
             chat.add_to_draft(self._chat.draft)
         return chat
 
-    async def _send(self, chat: Chat) -> None:
+    async def _send(self, chat: ChatReplica) -> None:
         """A prompt that cannot be sent becomes the new chat's draft."""
         self._unsent.pop(self._name, None)
         if self._prompt:
-            await chat.send(self._prompt)
+            await chat.send_or_keep(self._prompt)
 
     def _start(self, work: Coroutine[Any, Any, None]) -> None:
         tasks.start(work, self._shell.context.show_toast)

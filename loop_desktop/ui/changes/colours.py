@@ -7,10 +7,10 @@ from weakref import WeakKeyDictionary
 
 from PySide6.QtCore import QObject
 
-from loop_desktop.changes.patches import FilePatch
-from loop_desktop.chats.changes.rows import DiffLine
 from loop_desktop.markup.highlight import Span, highlight
+from loop_desktop.markup.patches import FilePatch
 from loop_desktop.ui.base.slices import Slices
+from loop_desktop.ui.changes.rows import DiffLine
 
 SLICE_SECONDS = 0.003
 BLOCK = 1500

@@ -5,11 +5,11 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent, QTextCursor
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QVBoxLayout
 
-from loop_desktop.chats.changes.rows import place_words
-from loop_desktop.chats.chat import Chat
 from loop_desktop.conversation.changes import Comment
+from loop_desktop.core.client.replica import ChatReplica
 from loop_desktop.host.language import tr
 from loop_desktop.ui.base.context import Context
+from loop_desktop.ui.changes.rows import place_words
 from loop_desktop.ui.composer.growing import GrowingText
 from loop_desktop.ui.widgets import plain_text
 from loop_desktop.ui.widgets.buttons import FlatButton
@@ -31,7 +31,7 @@ class _Field(GrowingText):
 class CommentEditor(QFrame):
     finished = Signal()
 
-    def __init__(self, context: Context, chat: Chat) -> None:
+    def __init__(self, context: Context, chat: ChatReplica) -> None:
         super().__init__()
         self._chat = chat
         self._comment: Comment | None = None

@@ -1,34 +1,29 @@
 """Writing a commit's message, and watching git and its hooks make it."""
 
 import asyncio
-import codecs
-from functools import partial
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QKeySequence, QShortcut, QTextCursor
 from PySide6.QtWidgets import QCheckBox, QDialog, QHBoxLayout, QPlainTextEdit, QPushButton, QVBoxLayout
 
-from loop_desktop.changes import staging
-from loop_desktop.changes.staging import Committable
-from loop_desktop.chats.changes.review import Review
+from loop_desktop.core.requests import changes
+from loop_desktop.core.requests.changes import CommitList
 from loop_desktop.host.language import plural, tr
-from loop_desktop.host.launcher import launcher_for
-from loop_desktop.host.programs import user_environment
 from loop_desktop.markup.terminal import Terminal
-from loop_desktop.timeline.change_rows import some_of
+from loop_desktop.timeline.reported_changes import some_of
 from loop_desktop.ui.base import tasks
 from loop_desktop.ui.base.announce import announce
+from loop_desktop.ui.changes.review import Review
 from loop_desktop.ui.shell import Shell
 from loop_desktop.ui.widgets import plain_text
 
 OUTPUT_MS = 100
 KEEPING_MS = 500
 MOST_IN_TOOLTIP = 60
-LONGEST_OUTPUT = 50_000
 
 
 class CommitDialog(QDialog):
-    def __init__(self, shell: Shell, review: Review, pending: Committable) -> None:
+    def __init__(self, shell: Shell, review: Review, pending: CommitList) -> None:
         super().__init__(shell.window)
         self._context = shell.context
         self._review = review
@@ -89,8 +84,8 @@ class CommitDialog(QDialog):
         self.problem.hide()
 
     def _describe(self) -> None:
-        unstaged = [file.difference.path for file in self._pending.unstaged if self.everything.isChecked()]
-        paths = tuple(dict.fromkeys([*self._pending.staged, *(self._pending.repository.prefix + p for p in unstaged)]))
+        unstaged = self._pending.unstaged if self.everything.isChecked() else []
+        paths = tuple(dict.fromkeys([*self._pending.staged, *unstaged]))
         self.files.setText(some_of(paths) or tr("Nothing is staged."))
         self.files.setToolTip(plain_text.tooltip("\n".join(paths[:MOST_IN_TOOLTIP])))
         self.yes.setEnabled(bool(paths and self.message.toPlainText().strip()) and not self._committing)
@@ -104,19 +99,21 @@ class CommitDialog(QDialog):
         self._describe()
 
     async def _commit(self) -> None:
-        decoder = codecs.getincrementaldecoder("utf-8")("replace")
+        chat = self._review.chat
 
-        def printed(piece: bytes) -> None:
-            self._printed = (self._printed + decoder.decode(piece))[-LONGEST_OUTPUT:]
+        def follow_output(_: object) -> None:
+            self._printed = chat.state.commit_output
             if not self._showing.isActive():
                 self._showing.start()
 
-        also = [file for file in self._pending.unstaged if self.everything.isChecked()]
-        message = self.message.toPlainText()
-        workspace = self._review.chat.workspace
-        environment = await user_environment(launcher_for(workspace.folder))
-        make_commit = partial(staging.commit, workspace, message, environment, printed)
-        if not await staging.commit_listed(self._pending, also, make_commit):
+        stop_following = chat.changed.connect(follow_output)
+        try:
+            message = self.message.toPlainText()
+            is_made = await changes.commit(chat, self._pending.token, message, self.everything.isChecked())
+        finally:
+            stop_following()
+        self._printed = chat.state.commit_output
+        if not is_made:
             self._fail(tr("The commit was not made. Your message is kept."))
             return
         self._is_committed = True

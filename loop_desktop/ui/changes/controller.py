@@ -2,32 +2,26 @@
 
 import asyncio
 from collections.abc import Coroutine
-from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QEvent, QObject
 from PySide6.QtWidgets import QMenu, QSizePolicy
 
-from loop_desktop.chats.chat import Chat
-from loop_desktop.chats.open_chats import is_driven
+from loop_desktop.conversation.reducer import Change
+from loop_desktop.core.client.replica import ChatReplica
+from loop_desktop.core.requests import chats
 from loop_desktop.host.language import plural, tr
 from loop_desktop.host.signals import Undo
-from loop_desktop.timeline.calls import RowAction, RowRequest
 from loop_desktop.timeline.change_rows import CardFileRow, CardRow
 from loop_desktop.timeline.rows import Key
 from loop_desktop.ui.base import tasks
 from loop_desktop.ui.chat.page import ChatPage
 from loop_desktop.ui.shell import Shell
 from loop_desktop.ui.widgets.buttons import FlatButton
-from loop_desktop.workspace.branch import branch_of
-from loop_desktop.workspace.worktrees import worktree_at
 
 if TYPE_CHECKING:
-    from loop_desktop.chats.changes.tracker import Tracker
-    from loop_desktop.chats.services import Services
-    from loop_desktop.library.entries import Entry
     from loop_desktop.ui.changes.panel import ChangesPanel
-    from loop_desktop.ui.changes.undoing import Undoing
+    from loop_desktop.ui.changes.undo_dialogs import UndoDialogs
 
 
 class ChangesController(QObject):
@@ -36,7 +30,7 @@ class ChangesController(QObject):
         self.panel: ChangesPanel | None = None
         self._shell = shell
         self._page: ChatPage | None = None
-        self._tracker: Tracker | None = None
+        self._described: object = None
         self._stop_following: Undo = lambda: None
         self._describing: asyncio.Task[None] | None = None
         self.button = FlatButton(shell.context, icon_name="git-compare-arrows", muted=True)
@@ -46,8 +40,12 @@ class ChangesController(QObject):
         shell.add_header_button(self.button)
         register = shell.commands.register
         register("changes", self._go_to_panel, enabled=lambda: self._page)
-        register("undo_turn", lambda: self._undoing().undo_latest(), enabled=lambda: self._tracker)
-        register("redo_turn", lambda: self._undoing().redo(), enabled=lambda: self._page)
+        register(
+            "undo_turn",
+            lambda: self._undo_dialogs().undo_latest(),
+            enabled=lambda: self._page and self._page.chat.state.is_driven,
+        )
+        register("redo_turn", lambda: self._undo_dialogs().redo(), enabled=lambda: self._page)
         register("commit", lambda: self.open().commit(), enabled=lambda: self._page)
         register("bring_work", self._bring_work, enabled=self._is_in_worktree)
         register("remove_worktree", self._remove_worktree, enabled=self._is_in_worktree)
@@ -61,7 +59,7 @@ class ChangesController(QObject):
 
         assert self._page
         if self.panel is None:
-            self.panel = ChangesPanel(self._shell, self._page, self._tracker, self._undoing())
+            self.panel = ChangesPanel(self._shell, self._page, self._undo_dialogs())
             self.panel.dismissed.connect(self.close)
             self._shell.side_pane.show_panel(self.panel)
         self.panel.setFocus()
@@ -75,7 +73,7 @@ class ChangesController(QObject):
 
     def eventFilter(self, watched: QObject, event: QEvent, /) -> bool:
         if event.type() == QEvent.Type.WindowActivate:
-            self._describe()
+            self._look_again()
             if self.panel:
                 self.panel.refresh_repository()
         return False
@@ -92,15 +90,14 @@ class ChangesController(QObject):
         else:
             self.open()
 
-    def _undoing(self) -> "Undoing":
-        from loop_desktop.ui.changes.undoing import Undoing
+    def _undo_dialogs(self) -> "UndoDialogs":
+        from loop_desktop.ui.changes.undo_dialogs import UndoDialogs
 
         assert self._page
-        return Undoing(self._shell, self._page.chat, self._tracker)
+        return UndoDialogs(self._shell, self._page.chat)
 
     def _is_in_worktree(self) -> bool:
-        workspace = self._page.chat.workspace if self._page else None
-        return bool(workspace and workspace.listed_under and workspace.exists())
+        return bool(self._page and self._page.chat.folder.worktree and self._page.chat.folder.exists)
 
     def _bring_work(self) -> None:
         from loop_desktop.ui.changes.worktrees import bring_work_in
@@ -114,31 +111,17 @@ class ChangesController(QObject):
         assert self._page
         offer_removal(self._shell, self._page.chat)
 
-    async def _may_send(self, chat: Chat) -> bool:
-        from loop_desktop.ui.changes.company import may_send
+    def _move_to_worktree(self) -> None:
+        from loop_desktop.ui.changes.worktrees import move_to_worktree
 
-        return await may_send(self._shell, chat)
-
-    async def _may_go_without_checkpoint(self, cause: str) -> bool:
-        from loop_desktop.ui.widgets.dialogs import ConfirmDialog
-
-        text = tr("{reason} If you send your prompt anyway, its changes cannot be undone.", reason=cause)
-        dialog = ConfirmDialog(self._shell.window, tr("Send without a checkpoint?"), text, tr("Send"), lambda: None)
-        self._shell.closing.connect(dialog.reject)
-        return await dialog.ask()
-
-    async def _mention_company(self, chat: Chat) -> None:
-        from loop_desktop.ui.changes.company import say_so
-
-        await say_so(self._shell, chat)
+        assert self._page
+        self._start(move_to_worktree(self._shell, self._page.chat))
 
     def _let_go(self) -> None:
         self.close()
         self._stop_following()
-        if self._tracker:
-            self._tracker.ask = None
         self._page = None
-        self._tracker = None
+        self._described = None
         if self._describing:
             self._describing.cancel()
 
@@ -151,48 +134,48 @@ class ChangesController(QObject):
         self._shell.branch_changed.emit("")
         self.button.setVisible(page is not None)
         if page:
-            self._tracker = self._shell.services.trackers.of(page.chat) if is_driven(page.chat) else None
-            if self._tracker:
-                self._stop_following = self._tracker.changed.connect(self._describe)
-                self._tracker.ask = self._may_go_without_checkpoint
-                self._shell.services.trackers.surroundings.saved_chats = partial(_saved_chats, self._shell.services)
-            page.send_checks.append(partial(self._may_send, page.chat))
-            if self._tracker and (page.chat.conversation.running or page.chat.queue.turns.starting):
-                self._start(self._mention_company(page.chat))
-            page.view.asked.connect(self._serve)
+            self._stop_following = page.chat.changed.connect(self._describe)
+            page.worktree_wanted.connect(self._move_to_worktree)
+            register = page.view.commands.register_for_rows
+            register("changes", lambda action: self.open().show_turn(action.subject, action.path))
+            register("undo_turn", lambda action: self._undo_dialogs().undo([action.subject], action.path))
+            register("redo_turn", lambda action: self._undo_dialogs().redo(action.subject))
             page.view.menu_opening.connect(self._add_to_menu)
-            self._describe()
+            self._describe(Change(state=True))
+            self._look_again()
 
-    def _describe(self) -> None:
-        if self._page is None:
+    def _describe(self, change: Change) -> None:
+        if self._page is None or not change.state:
             return
-        paths = set[str]().union(*self._tracker.changed_paths.values()) if self._tracker else set()
-        self.button.set_label(plural(len(paths), "{n} file", "{n} files") if paths else "")
+        chat = self._page.chat
+        count = chat.state.changed_files
+        described = count, chat.folder, chat.state.is_working
+        if described == self._described:
+            return
+        if self._described and not chat.state.is_working:
+            self._look_again()
+        self._described = described
+        self.button.set_label(plural(count, "{n} file", "{n} files") if count else "")
         self.button.setAccessibleName(" ".join(filter(None, (tr("Changes"), self.button.label))))
-        if self._describing:
-            self._describing.cancel()
-        self._describing = self._start(self._look_at_files(self._page.chat))
-
-    async def _look_at_files(self, chat: Chat) -> None:
-        branch = await asyncio.to_thread(branch_of, chat.workspace)
-        worktree = await asyncio.to_thread(worktree_at, chat.workspace.folder)
-        if branch and worktree:
+        branch = chat.folder.branch
+        if branch and chat.folder.worktree:
             branch = tr("{branch} (worktree)", branch=branch)
         self._shell.branch_changed.emit(branch)
-        if chat.draft.comments:
-            from loop_desktop.chats.changes.review import follow_comments
 
-            await follow_comments(chat)
+    def _look_again(self) -> None:
+        """Have the folder's branch, and the lines that the draft's comments are on, brought up to date."""
 
-    def _serve(self, request: RowRequest) -> None:
-        if not isinstance(request, RowAction):
-            return
-        if request.name == "review":
-            self.open().show_turn(request.subject, request.path)
-        elif request.name == "undo":
-            self._undoing().undo([request.subject], request.path)
-        elif request.name == "redo":
-            self._undoing().redo(request.subject)
+        async def look(chat: ChatReplica) -> None:
+            await chats.look_at_folder(chat)
+            if chat.draft.comments:
+                from loop_desktop.ui.changes.review import follow_comments
+
+                await follow_comments(chat)
+
+        if self._describing:
+            self._describing.cancel()
+        if self._page and self._page.chat.is_attached:
+            self._describing = tasks.start(look(self._page.chat), str)
 
     def _add_to_menu(self, menu: QMenu, key: Key | None) -> None:
         drawn = self._page.view.drawn.get(key) if self._page and key else None
@@ -201,15 +184,11 @@ class ChangesController(QObject):
             return
         menu.addSeparator()
         if isinstance(row, CardFileRow) and row.can_undo:
-            menu.addAction(tr("Undo this file…"), lambda: self._undoing().undo([row.prompt], row.file.path))
+            menu.addAction(tr("Undo this file…"), lambda: self._undo_dialogs().undo([row.prompt], row.file.path))
         changes = self._page.chat.conversation.turn_changes.get(row.prompt)
         if changes and changes.can_undo:
-            menu.addAction(tr("Undo this turn…"), lambda: self._undoing().undo([row.prompt]))
-            menu.addAction(tr("Undo everything since this turn…"), lambda: self._undoing().undo_since(row.prompt))
+            menu.addAction(tr("Undo this turn…"), lambda: self._undo_dialogs().undo([row.prompt]))
+            menu.addAction(tr("Undo everything since this turn…"), lambda: self._undo_dialogs().undo_since(row.prompt))
 
     def _start(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
         return tasks.start(work, self._shell.context.show_toast)
-
-
-def _saved_chats(services: "Services") -> list["Entry"]:
-    return [item.entry for item in services.directory.listed()]

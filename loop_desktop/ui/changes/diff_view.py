@@ -8,8 +8,6 @@ from typing import Any
 from PySide6.QtWidgets import QWidget
 
 import loop_desktop.ui.changes.layouts  # noqa: F401 (it registers them)
-from loop_desktop.chats.changes.review import Review, heading_key
-from loop_desktop.chats.changes.rows import DiffLine, HunkRow, UnreadRow
 from loop_desktop.conversation.reducer import Change
 from loop_desktop.host.language import tr
 from loop_desktop.host.task_set import TaskSet
@@ -19,6 +17,8 @@ from loop_desktop.timeline.viewport import TOP
 from loop_desktop.ui.base import tasks
 from loop_desktop.ui.base.context import Context
 from loop_desktop.ui.changes.colours import DiffColours
+from loop_desktop.ui.changes.review import Review, heading_key
+from loop_desktop.ui.changes.rows import DiffLine, HunkRow, UnreadRow
 from loop_desktop.ui.reading.tools import ReadingTools
 from loop_desktop.ui.timeline.view import TimelineView
 

@@ -19,4 +19,4 @@ def install(shell: Shell) -> None:
 def _fill_settings(shell: Shell, form: "SettingsForm") -> None:
     from loop_desktop.ui.changes.settings_page import add_checkpoint_settings
 
-    add_checkpoint_settings(form, shell.services.trackers)
+    add_checkpoint_settings(form, shell.core)

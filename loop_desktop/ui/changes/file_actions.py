@@ -1,62 +1,56 @@
 """What the buttons and keys of the panel's rows do."""
 
-import asyncio
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from functools import partial
 
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QMenu
 
-from loop_desktop.changes import staging
-from loop_desktop.changes.review import RepositoryDiffs, ReviewedFile
-from loop_desktop.chats.changes.comments import comment_on
-from loop_desktop.chats.changes.review import heading_key
-from loop_desktop.chats.changes.rows import CommentRow, DiffLine, GapRow
+from loop_desktop.core.requests import changes
+from loop_desktop.core.requests.changes import ReviewedFile
 from loop_desktop.host.language import tr
-from loop_desktop.timeline.calls import OpenFile, RowAction, RowRequest
+from loop_desktop.timeline.calls import OpenFile, RowAction
 from loop_desktop.timeline.rows import Key
 from loop_desktop.ui.changes.comment_editor import CommentEditor
 from loop_desktop.ui.changes.diff_view import DiffView
+from loop_desktop.ui.changes.review import heading_key
+from loop_desktop.ui.changes.rows import CommentRow, DiffLine, GapRow, comment_on
 from loop_desktop.ui.changes.trust import when_trusted
-from loop_desktop.ui.changes.undoing import Undoing
+from loop_desktop.ui.changes.undo_dialogs import UndoDialogs
 from loop_desktop.ui.chat.row_requests import RowRequests
 from loop_desktop.ui.shell import Shell
 from loop_desktop.ui.widgets.menus import command_action
 
 
 class FileActions(QObject):
-    def __init__(self, shell: Shell, view: DiffView, editor: CommentEditor, undoing: Undoing) -> None:
+    def __init__(self, shell: Shell, view: DiffView, editor: CommentEditor, undo_dialogs: UndoDialogs) -> None:
         super().__init__(view)
         self._shell = shell
         self._view = view
         self._review = view.review
         self._editor = editor
-        self._undoing = undoing
+        self._undo_dialogs = undo_dialogs
         self._actions: dict[str, Callable[[Key], None]] = {
             "comment": self._comment,
             "uncomment": self._uncomment,
-            "viewed": self._toggle_viewed,
+            "mark_viewed": self._toggle_viewed,
             "stage": self._stage,
             "stage_all": self._stage_all,
-            "undo": self._undo,
+            "undo_file": self._undo,
             "unfold": self._unfold,
         }
-        self._requests = RowRequests(view, self._review.chat.backend)
-        view.asked.connect(self._serve)
+        self._requests = RowRequests(view, shell.core, self._review.chat)
         view.menu_opening.connect(self._add_to_menu)
-        for command, action in (
-            ("comment", "comment"),
-            ("mark_viewed", "viewed"),
-            ("stage", "stage"),
-            ("undo_file", "undo"),
-        ):
-            view.commands.register(command, partial(self._on_focused, action), enabled=partial(self._applies, action))
+        for name in self._actions:
+            view.commands.register_for_rows(name, self._on_row)
+        for name in ("comment", "mark_viewed", "stage", "undo_file"):
+            view.commands.register(name, partial(self._on_focused, name), enabled=partial(self._applies, name))
         view.commands.register("select_next_line", lambda: view.extend_selection(1))
         view.commands.register("select_previous_line", lambda: view.extend_selection(-1))
 
-    def _serve(self, request: RowRequest) -> None:
-        if isinstance(request, RowAction) and request.row:
-            self._actions[request.name](Key(*request.row))
+    def _on_row(self, action: RowAction) -> None:
+        assert action.row
+        self._actions[action.command](Key(*action.row))
 
     def _on_focused(self, action: str) -> None:
         if self._view.attention.focused:
@@ -71,9 +65,9 @@ class FileActions(QObject):
         file = self._file(key)
         if file is None:
             return False
-        if action == "undo":
-            return file.group == "unstaged" or file.difference.path in self._review.undoable
-        return action in ("comment", "viewed") or bool(file.group)
+        if action == "undo_file":
+            return file.group == "unstaged" or file.difference.path in self._review.listed.undoable
+        return action in ("comment", "mark_viewed") or bool(file.group)
 
     def _comment(self, key: Key) -> None:
         row = self._view.row_at(key)
@@ -109,37 +103,39 @@ class FileActions(QObject):
 
     def _undo(self, key: Key) -> None:
         file = self._file(key)
-        source = self._review.source
-        if file and isinstance(source.diffs, RepositoryDiffs):
-            repository = source.diffs.repository
-            self._view.start(when_trusted(self._shell, repository, lambda: self._undoing.discard(repository, [file])))
+        listed = self._review.listed
+        if file and listed.is_of_repository:
+            self._when_trusted(lambda: self._undo_dialogs.discard(self._review.listed.token, [file]))
         elif file:
-            self._undoing.undo([prompt for run in source.runs for prompt in run.prompts], file.difference.path)
+            self._undo_dialogs.undo(listed.prompts, file.difference.path)
 
     def _stage(self, key: Key) -> None:
         review = self._review.files.get(key.message)
-        diffs = self._review.source.diffs
-        if review and isinstance(diffs, RepositoryDiffs):
-            hunk = self._view.hunk_at(key)
-            if hunk and review.patch:
-                self._change_index(diffs, partial(staging.move_hunk, diffs, review.file, review.patch, hunk.hunk))
-            else:
-                self._change_index(diffs, partial(staging.move_files, diffs.repository, [review.file]))
+        chat = self._review.chat
+        hunk = self._view.hunk_at(key)
+        if review and hunk and (patch := review.patch):
+            self._change_index(lambda token: changes.move_hunk(chat, token, review.file, patch.patch, hunk.hunk))
+        elif review:
+            self._change_index(lambda token: changes.move_file(chat, token, review.file))
 
     def _stage_all(self, key: Key) -> None:
-        diffs = self._review.source.diffs
-        if isinstance(diffs, RepositoryDiffs):
-            self._change_index(diffs, partial(staging.move_group, diffs, key.message))
+        self._change_index(lambda token: changes.move_group(self._review.chat, token, key.message))
 
-    def _change_index(self, diffs: RepositoryDiffs, change: Callable[[], None]) -> None:
+    def _change_index(self, change: Callable[[str], Awaitable[None]]) -> None:
+        """`change` is given the token of the list of changes."""
+
         async def run() -> None:
             with self._view.carrying_on():
                 try:
-                    await asyncio.to_thread(change)
+                    await change(self._review.listed.token)
                 finally:
                     await self._review.refresh()
 
-        self._view.start(when_trusted(self._shell, diffs.repository, lambda: self._view.start(run())))
+        if self._review.listed.is_of_repository:
+            self._when_trusted(lambda: self._view.start(run()))
+
+    def _when_trusted(self, go_on: Callable[[], object]) -> None:
+        self._view.start(when_trusted(self._shell, self._review.chat.folder.path, go_on))
 
     def _add_to_menu(self, menu: QMenu, key: Key | None) -> None:
         file = self._file(key)

@@ -3,7 +3,6 @@
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QFont, QFontMetricsF, QPainter, QPen
 
-from loop_desktop.chats.changes import rows
 from loop_desktop.host.language import tr
 from loop_desktop.markup.diffs import changed_words
 from loop_desktop.markup.highlight import Span
@@ -11,6 +10,7 @@ from loop_desktop.timeline.calls import RowAction
 from loop_desktop.timeline.rows import Row
 from loop_desktop.ui.base.icons import draw_icon
 from loop_desktop.ui.base.theme import Theme, font
+from loop_desktop.ui.changes import rows
 from loop_desktop.ui.changes.colours import DiffColours
 from loop_desktop.ui.timeline.rows.controls import LineCounts, RowButton
 from loop_desktop.ui.timeline.rows.layout import Layout, PaintState, R, Target
@@ -65,13 +65,15 @@ class FileHeadingLayout(_Band[rows.FileHeadingRow]):
         difference = row.file.difference
         self.height = px(34)
         self._buttons: list[RowButton] = []
-        self._tick = self._add_button("", "viewed", tr("Mark as not viewed") if row.viewed else tr("Mark as viewed"))
+        self._tick = self._add_button(
+            "", "mark_viewed", tr("Mark as not viewed") if row.viewed else tr("Mark as viewed")
+        )
         if row.file.group == "staged":
             self._add_button("minus", "stage", tr("Unstage this file"))
         elif row.file.group:
             self._add_button("plus", "stage", tr("Stage this file"))
         if row.can_undo:
-            self._add_button("undo-2", "undo", tr("Discard…") if row.file.group else tr("Undo this file…"))
+            self._add_button("undo-2", "undo_file", tr("Discard…") if row.file.group else tr("Undo this file…"))
         key = row.key
         self.targets.append(Target([self.ring()], lambda host: host.toggle(key), by_tab=False))
         right = self._buttons[0].area.left() - px(4)

@@ -1,6 +1,7 @@
 """The Changes panel: its scopes, its list, and the buttons under that."""
 
 import asyncio
+import contextlib
 from collections.abc import Callable
 from functools import partial
 
@@ -8,20 +9,18 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QTabBar, QVBoxLayout
 
-from loop_desktop.changes import staging
-from loop_desktop.changes.review import RepositoryDiffs
-from loop_desktop.chats.changes.review import Review
-from loop_desktop.chats.changes.scopes import Scope, repository_in
-from loop_desktop.chats.changes.tracker import Tracker
-from loop_desktop.chats.changes.triggers import Triggers
 from loop_desktop.conversation.reducer import Change
+from loop_desktop.core.requests import changes
+from loop_desktop.core.requests.changes import Scope
+from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
-from loop_desktop.ui.base.file_watcher import watch
+from loop_desktop.ui.base import tasks
 from loop_desktop.ui.changes.comment_editor import CommentEditor
 from loop_desktop.ui.changes.diff_view import DiffView
 from loop_desktop.ui.changes.file_actions import FileActions
+from loop_desktop.ui.changes.review import Review
 from loop_desktop.ui.changes.trust import when_trusted
-from loop_desktop.ui.changes.undoing import Undoing
+from loop_desktop.ui.changes.undo_dialogs import UndoDialogs
 from loop_desktop.ui.changes.worktree_bar import WorktreeBar
 from loop_desktop.ui.chat.page import ChatPage
 from loop_desktop.ui.shell import Shell
@@ -35,12 +34,11 @@ ROOM_FOR_TITLE = 480
 class ChangesPanel(QFrame):
     dismissed = Signal()
 
-    def __init__(self, shell: Shell, page: ChatPage, tracker: Tracker | None, undoing: Undoing) -> None:
+    def __init__(self, shell: Shell, page: ChatPage, undo_dialogs: UndoDialogs) -> None:
         super().__init__()
         self._shell = shell
         self._page = page
-        self._tracker = tracker
-        self._undoing = undoing
+        self._undo_dialogs = undo_dialogs
         self._refreshing: asyncio.Task[None] | None = None
         self._described: object = None
         self._refresh_soon = QTimer(self, singleShot=True, interval=REFRESH_MS)
@@ -54,14 +52,14 @@ class ChangesPanel(QFrame):
         self._column.setSpacing(0)
         self._column.addWidget(self._header())
         self._column.addWidget(self.editor)
-        if page.chat.workspace.listed_under and page.chat.workspace.exists():
+        if page.chat.folder.worktree and page.chat.folder.exists:
             self._column.addWidget(WorktreeBar(shell))
         self._column.addWidget(self._footer())
         self.view = self._view_of(Scope.TURN, "")
-        self._triggers = Triggers(page.chat, tracker, watch, self._plan_refresh)
+        self._watching = tasks.start(self._watch(), shell.context.show_toast)
         self._stop_noticing = page.chat.changed.connect(self._follow_draft)
         self._forget_commands = shell.add_command_scope(lambda: self.view.commands if self.holds_focus() else None)
-        undoing.restored = self._plan_refresh
+        self._stop_following_undos = undo_dialogs.restored.connect(self._plan_refresh)
         self._refresh()
 
     @property
@@ -76,7 +74,7 @@ class ChangesPanel(QFrame):
             await self.review.refresh()
             self.view.show_file(f":{path}")
 
-        if (self.review.scope, self.review.prompt) != (Scope.TURN, prompt):
+        if (self.review.scope, self.review.listed.prompt) != (Scope.TURN, prompt):
             self._switch(Scope.TURN, prompt)
         if self._refreshing:
             self._refreshing.cancel()
@@ -91,24 +89,20 @@ class ChangesPanel(QFrame):
         from loop_desktop.ui.changes.commit_dialog import CommitDialog
 
         async def show() -> None:
-            pending = await asyncio.to_thread(staging.pending_in, await asyncio.to_thread(repository_in, chat))
+            pending = await changes.list_for_commit(chat)
             await self.review.refresh()
             dialog = CommitDialog(self._shell, self.review, pending)
             dialog.finished.connect(self._plan_refresh)
             dialog.open()
 
-        async def ask() -> None:
-            repository = await asyncio.to_thread(repository_in, chat)
-            await when_trusted(self._shell, repository, lambda: self.view.start(show()))
-
         chat = self._page.chat
-        self.view.start(ask())
+        self.view.start(when_trusted(self._shell, chat.folder.path, lambda: self.view.start(show())))
 
     def discard(self) -> None:
         self.editor.finish()
-        self._undoing.restored = lambda: None
+        self._stop_following_undos()
         self._refresh_soon.stop()
-        self._triggers.stop()
+        self._watching.cancel()
         self._stop_noticing()
         self._forget_commands()
         self.view.discard()
@@ -170,9 +164,9 @@ class ChangesPanel(QFrame):
 
     def _view_of(self, scope: Scope, prompt: str) -> DiffView:
         shell = self._shell
-        review = Review(self._page.chat, self._tracker, shell.services.settings, scope, prompt)
+        review = Review(self._page.chat, scope, prompt)
         view = DiffView(shell.context, review, self)
-        FileActions(shell, view, self.editor, self._undoing)
+        FileActions(shell, view, self.editor, self._undo_dialogs)
         view.commands.fall_back_to(self._page.view.commands)
         view.commands.wrap("deselect", partial(self._escape, view))
         view.commands.register("compose", self._compose, enabled=lambda: self._page.dock)
@@ -202,6 +196,16 @@ class ChangesPanel(QFrame):
         self.undo_button.hide()
         self._refreshing = None
         self.scopes.setCurrentIndex(list(Scope).index(scope))
+
+    async def _watch(self) -> None:
+        chat = self._page.chat
+        while True:
+            # Asking would start a core that has ended.
+            with contextlib.suppress(UserError):
+                while chat.is_attached:
+                    await changes.wait_for_change(chat)
+                    self._plan_refresh()
+            await chat.changed.next()
 
     def _plan_refresh(self) -> None:
         if not self._refresh_soon.isActive():
@@ -246,14 +250,13 @@ class ChangesPanel(QFrame):
         self.progress.setText(tr("{viewed} of {total} viewed", viewed=viewed, total=total) if total else "")
         titles = {Scope.TURN: tr("Undo this turn…"), Scope.CHAT: tr("Undo this chat…")}
         self.undo_button.set_label(titles.get(review.scope, tr("Discard all…")))
-        self.undo_button.setVisible(bool(review.undoable or review.unstaged))
-        self.commit_button.setVisible(self._triggers.is_in_repository)
+        self.undo_button.setVisible(bool(review.listed.undoable or review.unstaged))
+        self.commit_button.setVisible(self._page.chat.folder.is_repository)
 
     def _undo_all(self) -> None:
         review = self.review
-        diffs = review.source.diffs
-        if isinstance(diffs, RepositoryDiffs):
-            discard = partial(self._undoing.discard, diffs.repository, review.unstaged)
-            self.view.start(when_trusted(self._shell, diffs.repository, discard))
+        if review.listed.is_of_repository:
+            discard = partial(self._undo_dialogs.discard, review.listed.token, review.unstaged)
+            self.view.start(when_trusted(self._shell, review.chat.folder.path, discard))
         else:
-            self._undoing.undo(list(dict.fromkeys(prompt for run in review.source.runs for prompt in run.prompts)))
+            self._undo_dialogs.undo(review.listed.prompts)

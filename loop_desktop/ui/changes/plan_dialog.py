@@ -1,6 +1,6 @@
 """The list of what an undo, a redo or a discard would do, in which the user ticks the files."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 
 from PySide6.QtCore import (
     QAbstractListModel,
@@ -16,17 +16,15 @@ from PySide6.QtCore import (
 from PySide6.QtGui import QKeyEvent, QPainter
 from PySide6.QtWidgets import (
     QListView,
-    QPushButton,
     QStyle,
     QStyledItemDelegate,
     QStyleOptionViewItem,
     QWidget,
 )
 
-from loop_desktop.changes.authorship import doubt_words
-from loop_desktop.changes.plans import FilePlan, RestorePlan
+from loop_desktop.core.requests.undo import PlannedFile, ShownPlan
 from loop_desktop.host.language import plural, tr
-from loop_desktop.timeline.change_rows import some_of
+from loop_desktop.timeline.reported_changes import some_of
 from loop_desktop.ui.base.context import Context
 from loop_desktop.ui.base.icons import draw_icon
 from loop_desktop.ui.base.theme import font
@@ -45,11 +43,11 @@ class PlanDialog(ConfirmDialog):
         parent: QWidget,
         context: Context,
         title: str,
-        plan: RestorePlan,
-        agreed: Callable[[RestorePlan, Collection[str]], object],
+        plan: ShownPlan,
+        agreed: Callable[[ShownPlan, set[str]], object],
     ) -> None:
         # Those that need a look come first, lest a long list hide them.
-        files = sorted(plan.listed, key=lambda file: (not file.conflict, not file.doubt))
+        files = sorted(plan.files, key=lambda file: (not file.conflict, not file.doubt))
         super().__init__(parent, title, _explanation(plan, files), "", lambda: agreed(plan, self.chosen))
         self._plan = plan
         self._files = files
@@ -74,13 +72,6 @@ class PlanDialog(ConfirmDialog):
         self.setMinimumWidth(min(600, parent.window().width() - 16))
         self._count()
 
-    def offer_instead(self, title: str, chosen: Callable[[], object]) -> None:
-        button = QPushButton(title)
-        button.setAutoDefault(True)
-        button.clicked.connect(self.reject)
-        button.clicked.connect(chosen)
-        self.buttons.insertWidget(0, button)
-
     def eventFilter(self, watched: QObject, event: QEvent, /) -> bool:
         is_press = event.type() == QEvent.Type.KeyPress
         if isinstance(event, QKeyEvent) and is_press and event.key() == Qt.Key.Key_Space:
@@ -91,7 +82,8 @@ class PlanDialog(ConfirmDialog):
     def _toggle(self, index: QModelIndex) -> None:
         file = self._files[index.row()]
         if not file.conflict and (self._plan.kind != "bring" or file.doubt):
-            self.chosen ^= {other.path for other in self._plan.together_with(file)}
+            together = (other.path for other in self._files if file.group and other.group == file.group)
+            self.chosen ^= {file.path, *together}
             self.list.model().dataChanged.emit(index, index)
             self.list.viewport().update()
             self._count()
@@ -114,7 +106,7 @@ class PlanDialog(ConfirmDialog):
 class _Files(QAbstractListModel):
     """The rows are described only when they are asked for, since a plan can have tens of thousands."""
 
-    def __init__(self, parent: QWidget, plan: RestorePlan, files: list[FilePlan], chosen: set[str]) -> None:
+    def __init__(self, parent: QWidget, plan: ShownPlan, files: list[PlannedFile], chosen: set[str]) -> None:
         super().__init__(parent)
         self._plan = plan
         self._files = files
@@ -137,7 +129,7 @@ class _Files(QAbstractListModel):
 
 
 class _Delegate(QStyledItemDelegate):
-    def __init__(self, parent: QWidget, context: Context, plan: RestorePlan, files: list[FilePlan]) -> None:
+    def __init__(self, parent: QWidget, context: Context, plan: ShownPlan, files: list[PlannedFile]) -> None:
         super().__init__(parent)
         self._context = context
         self._plan = plan
@@ -170,13 +162,13 @@ class _Delegate(QStyledItemDelegate):
         painter.restore()
 
 
-def outcome_of(plan: RestorePlan, file: FilePlan) -> str:
+def outcome_of(plan: ShownPlan, file: PlannedFile) -> str:
     if file.conflict:
         return tr("Conflict, left as it is: {reason}", reason=file.conflict)
     if file.doubt:
-        return tr("Check first: {reason}", reason=doubt_words(file.doubt))
+        return tr("Check first: {reason}", reason=file.doubt)
     if file.moved_from:
-        return tr("Will be moved back from {path}", path=file.moved_from[0])
+        return tr("Will be moved back from {path}", path=file.moved_from)
     words = {
         "delete": tr("Will be deleted"),
         "create": tr("Will come back"),
@@ -190,17 +182,17 @@ def outcome_of(plan: RestorePlan, file: FilePlan) -> str:
     return words[file.action]
 
 
-def _explanation(plan: RestorePlan, files: list[FilePlan]) -> str:
+def _explanation(plan: ShownPlan, files: list[PlannedFile]) -> str:
     if not files:
         return tr("No file needs changing.")
-    if plan.kind == "bring" and plan.conflicts:
+    if plan.kind == "bring" and any(file.conflict for file in files):
         return tr("There is a conflict, so nothing is brought in and both sides stay as they are.")
     if plan.kind == "bring":
         return tr("The files arrive uncommitted, and the worktree stays. What they replace is kept in a snapshot.")
     return tr("A snapshot is taken first, so you can take this back.")
 
 
-def _warnings(plan: RestorePlan) -> list[str]:
+def _warnings(plan: ShownPlan) -> list[str]:
     warnings = []
     if plan.other_agent:
         text = tr("{agent} seems to be working in this folder now. An undo may spoil its work.", agent=plan.other_agent)

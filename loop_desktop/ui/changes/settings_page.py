@@ -1,15 +1,14 @@
 """The settings of checkpoints, and the way back to what an undo or a discard replaced."""
 
-import asyncio
 from pathlib import Path
 
 from PySide6.QtCore import QDateTime, QLocale
 from PySide6.QtWidgets import QHBoxLayout, QPushButton, QWidget
 
-from loop_desktop.changes import upkeep
-from loop_desktop.chats.changes.trackers import Trackers
+from loop_desktop.core.client.core import Core
+from loop_desktop.core.requests import undo
 from loop_desktop.host.language import plural, tr
-from loop_desktop.timeline.change_rows import some_of
+from loop_desktop.timeline.reported_changes import some_of
 from loop_desktop.ui.base import tasks
 from loop_desktop.ui.widgets import plain_text
 from loop_desktop.ui.widgets.file_dialog import FileDialog
@@ -20,7 +19,7 @@ DAYS = (7, 30, 90, 365)
 GIGABYTES = (1, 2, 5, 20, 100)
 
 
-def add_checkpoint_settings(form: SettingsForm, trackers: Trackers) -> None:
+def add_checkpoint_settings(form: SettingsForm, core: Core) -> None:
     context = form.context
     current = context.settings.current
     form.add_switch("checkpoints", tr("Take a checkpoint before and after each turn"))
@@ -30,21 +29,22 @@ def add_checkpoint_settings(form: SettingsForm, trackers: Trackers) -> None:
     form.add_choice("checkpoint_megabytes", tr("Use at most"), {n: f"{n / 1024:.3g} GB" for n in quotas})
     size = plain_text.label(name="muted")
     form.add_field("checkpoint_size", size)
-    copies = _SafetyCopies(form)
+    copies = _SafetyCopies(form, core)
     form.add_field("safety_copies", copies)
 
     async def measure() -> None:
-        taken = await asyncio.to_thread(upkeep.size_on_disk)
+        taken = await undo.size_of_checkpoints(core)
         words = QLocale().formattedDataSize(taken, 1, QLocale.DataSizeFormat.DataSizeTraditionalFormat)
         size.setText(
             tr("They take {size} now. What an undo or a discard replaced is kept for 30 days or more.", size=words)
         )
-        copies.offer(await asyncio.to_thread(upkeep.safety_copies))
+        copies.offer(await undo.safety_copies(core))
 
     def apply_limits() -> None:
         settings = context.settings.current
         if (settings.checkpoint_days, settings.checkpoint_megabytes) != limits:
-            tasks.start(trackers.tidy(), context.show_toast)
+            tidying = undo.tidy_checkpoints(core, settings.checkpoint_days, settings.checkpoint_megabytes)
+            tasks.start(tidying, context.show_toast)
 
     # Lower limits delete checkpoints, so they act only once the user has settled on them.
     limits = (current.checkpoint_days, current.checkpoint_megabytes)
@@ -53,10 +53,11 @@ def add_checkpoint_settings(form: SettingsForm, trackers: Trackers) -> None:
 
 
 class _SafetyCopies(QWidget):
-    def __init__(self, form: SettingsForm) -> None:
+    def __init__(self, form: SettingsForm, core: Core) -> None:
         super().__init__(form)
+        self._core = core
         self._context = form.context
-        self._copies: list[upkeep.SafetyCopy] = []
+        self._copies: list[undo.SafetyCopy] = []
         self.choice = Select()
         self.choice.setAccessibleName(tr("Replaced files"))
         self.choice.setSizeAdjustPolicy(Select.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
@@ -69,7 +70,7 @@ class _SafetyCopies(QWidget):
         row.addWidget(save)
         self.hide()
 
-    def offer(self, copies: list[upkeep.SafetyCopy]) -> None:
+    def offer(self, copies: list[undo.SafetyCopy]) -> None:
         self._copies = copies
         for copy in copies:
             moment = QLocale().toString(QDateTime.fromMSecsSinceEpoch(copy.time), QLocale.FormatType.ShortFormat)
@@ -81,7 +82,7 @@ class _SafetyCopies(QWidget):
         copy = self._copies[self.choice.currentIndex()]
 
         async def save(parent: str) -> None:
-            folder = await asyncio.to_thread(upkeep.save_copy, copy, Path(parent))
+            folder = await undo.save_safety_copy(self._core, copy, Path(parent))
             context.show_toast(tr("Saved in {path}", path=folder))
 
         dialog = FileDialog(self, tr("Choose a folder…"), str(Path.home()))

@@ -1,11 +1,9 @@
 """Asking "Trust this folder?" before git may run the programs that a repository names."""
 
-import asyncio
 from collections.abc import Callable
 
-from loop_desktop.changes.repository import Repository
+from loop_desktop.core.requests import projects
 from loop_desktop.host.language import tr
-from loop_desktop.trust.folder import FolderTrust
 from loop_desktop.ui.base import tasks
 from loop_desktop.ui.composer.excerpt import FileList
 from loop_desktop.ui.shell import Shell
@@ -14,22 +12,22 @@ from loop_desktop.ui.widgets.dialogs import ConfirmDialog
 DIALOG_WIDTH = 620
 
 
-async def when_trusted(shell: Shell, repository: Repository, go_on: Callable[[], object]) -> None:
+async def when_trusted(shell: Shell, folder: str, go_on: Callable[[], object]) -> None:
     """Call `go_on` once git may run there. A repository that names no program needs no trust."""
-    trust = await asyncio.to_thread(FolderTrust, repository.folder)
-    if trust.allows_git:
+    question = await projects.question_before_git(shell.core, folder)
+    if question is None:
         go_on()
         return
 
     async def grant() -> None:
-        await asyncio.to_thread(trust.grant)
-        await when_trusted(shell, repository, go_on)
+        await projects.grant_trust(shell.core, question.token)
+        await when_trusted(shell, folder, go_on)
 
     def agree() -> None:
         tasks.start(grant(), shell.context.show_toast)
 
-    dialog = ConfirmDialog(shell.window, tr("Trust this folder?"), trust.explanation(), tr("Trust this folder"), agree)
+    dialog = ConfirmDialog(shell.window, tr("Trust this folder?"), question.explanation, tr("Trust this folder"), agree)
     dialog.no.setText(tr("Don’t trust"))
-    dialog.column.insertWidget(2, FileList(shell.context, trust.in_words()))
+    dialog.column.insertWidget(2, FileList(shell.context, question.files))
     dialog.setMinimumWidth(min(DIALOG_WIDTH, shell.window.width()))
     dialog.open()

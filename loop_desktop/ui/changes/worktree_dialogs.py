@@ -5,10 +5,9 @@ from collections.abc import Callable
 from msgspec.structs import replace
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QScrollArea, QVBoxLayout, QWidget
 
-from loop_desktop.changes.worktrees.removing import Leftovers
-from loop_desktop.chats.changes.worktrees import WorktreeOrder
+from loop_desktop.core.requests.worktrees import Leftovers, WorktreeOrder
 from loop_desktop.host.language import plural, tr
-from loop_desktop.timeline.change_rows import some_of
+from loop_desktop.timeline.reported_changes import some_of
 from loop_desktop.ui.widgets import plain_text
 from loop_desktop.ui.widgets.dialogs import ConfirmDialog
 

@@ -1,20 +1,17 @@
 """The sheet that tells a chat's dates, folder, models, tokens, cost and files."""
 
-import asyncio
 from collections.abc import Sequence
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QLabel, QSizePolicy
 
-from loop_desktop.backends.interface import Backend
-from loop_desktop.backends.resuming import resume_command
-from loop_desktop.chats.saved.facts import changed_files, indexed_uses, sub_agent_requests
 from loop_desktop.conversation.messages import Request
-from loop_desktop.conversation.spending import Spending, all_requests, spending_of
+from loop_desktop.conversation.spending import Spending, spending_of
+from loop_desktop.core.client.replica import ChatReplica
+from loop_desktop.core.requests import usage
+from loop_desktop.core.requests.usage import Use, cost_parts, total_of
 from loop_desktop.host.agent_names import agent_name
 from loop_desktop.host.language import plural, tr
-from loop_desktop.library.usage import Use, cost_parts, total_of
-from loop_desktop.timeline.days import span_of
 from loop_desktop.timeline.labels import dollars, token_lines
 from loop_desktop.ui.base import tasks
 from loop_desktop.ui.base.context import Context
@@ -30,12 +27,13 @@ MOST_FILES = 200
 
 
 class AboutDialog(SheetDialog):
-    def __init__(self, context: Context, backend: Backend, view: TimelineView) -> None:
+    def __init__(self, context: Context, chat: ChatReplica, facts: usage.ChatFacts, view: TimelineView) -> None:
         super().__init__(view, tr("About this chat"))
         self.values: dict[str, QLabel] = {}
         self._context = context
-        self._backend = backend
-        self._conversation = view.timeline.conversation
+        self._chat = chat
+        self._facts = facts
+        self._conversation = chat.conversation
         self._grid = QGridLayout(self.content)
         self._grid.setContentsMargins(24, 20, 16, 20)
         self._grid.setHorizontalSpacing(16)
@@ -57,20 +55,20 @@ class AboutDialog(SheetDialog):
     def _fill(self) -> None:
         conversation = self._conversation
         info = conversation.info
-        record = self._backend.record
+        record = self._chat.state.record
+        facts = self._facts
         self._add(tr("Agent"), agent_name(info.agent))
-        if span := span_of(conversation.messages):
+        if span := facts.span:
             now = self._context.desktop.now()
-            self._add(tr("Loaded from") if conversation.has_earlier else tr("Started"), date_and_time(span[0], now))
+            self._add(tr("Loaded from") if facts.is_partial else tr("Started"), date_and_time(span[0], now))
             self._add(tr("Latest message"), date_and_time(span[1], now))
         self._add(tr("Folder"), info.project, copies=True)
         for name in (tr("Models"), tr("Tokens"), tr("Cost")):
             self._add(name, tr("Not recorded"))
         self._show_spending([])
         self._add(tr("File"), record.file if record else "", copies=True)
-        if not self._backend.is_kept_copy:
-            self._add(tr("Resume in a terminal"), resume_command(info), copies=True)
-        files = changed_files(conversation)
+        self._add(tr("Resume in a terminal"), facts.resume_command, copies=True)
+        files = list(facts.changed_files)
         if (more := len(files) - MOST_FILES) > 0:
             files[MOST_FILES:] = [plural(more, "and {n} more item", "and {n} more items")]
         self._add(tr("Changed files"), "\n".join(files), copies=True)
@@ -99,11 +97,10 @@ class AboutDialog(SheetDialog):
             self._grid.addWidget(button, row, 2, Qt.AlignmentFlag.AlignTop)
 
     async def _count_sub_agents(self) -> None:
-        record = self._backend.record
-        uses = await asyncio.to_thread(indexed_uses, record) if record else []
+        uses = await usage.chat_uses(self._chat)
         if total_of(uses).tokens:
             self._show_indexed(uses)
-        elif theirs := await sub_agent_requests(self._backend, self._conversation):
+        elif theirs := await usage.sub_agent_requests(self._chat):
             self._show_spending(theirs)
         self._fit()
 
@@ -121,7 +118,7 @@ class AboutDialog(SheetDialog):
         )
 
     def _show_spending(self, of_sub_agents: Sequence[Request]) -> None:
-        own = all_requests(self._conversation)
+        own = self._facts.requests
         # An old Claude Code wrote a sub-agent's replies into both files.
         counted = {request.id for request in own if request.id}
         spent = spending_of([*own, *(request for request in of_sub_agents if request.id not in counted)])
@@ -144,9 +141,9 @@ class AboutDialog(SheetDialog):
         return "\n".join([total_line, *token_lines(spent)])
 
     def _cost(self, spent: Spending) -> str:
-        usage = self._conversation.usage
-        if usage.cost:
-            return dollars(usage.cost) if usage.currency == "USD" else f"{usage.cost:,.2f} {usage.currency}"
+        used = self._conversation.usage
+        if used.cost:
+            return dollars(used.cost) if used.currency == "USD" else f"{used.cost:,.2f} {used.currency}"
         if spent.cost and spent.unpriced:
             return plural(
                 spent.unpriced,

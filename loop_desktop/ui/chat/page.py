@@ -1,5 +1,6 @@
 """One chat on screen."""
 
+import asyncio
 from collections.abc import Callable, Coroutine
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -7,13 +8,20 @@ from typing import TYPE_CHECKING, Any
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtGui import QFontMetrics
 from PySide6.QtWidgets import QVBoxLayout, QWidget
+from shiboken6 import isValid
 
-from loop_desktop.backends.interface import Ability
-from loop_desktop.chats.chat import Chat
 from loop_desktop.conversation.reducer import Change
+from loop_desktop.conversation.state import Objection
+from loop_desktop.core.client.core import Core
+from loop_desktop.core.client.files import linked_files
+from loop_desktop.core.client.replica import ChatReplica, Confirm
+from loop_desktop.core.requests import chats
+from loop_desktop.host.errors import UserError
+from loop_desktop.host.language import tr
 from loop_desktop.timeline.display import Display
 from loop_desktop.timeline.find import way_to_call
 from loop_desktop.timeline.rows import Key
+from loop_desktop.ui.base import tasks
 from loop_desktop.ui.base.context import Context
 from loop_desktop.ui.base.theme import Theme
 from loop_desktop.ui.chat.row_requests import RowRequests
@@ -24,7 +32,7 @@ if TYPE_CHECKING:
     from loop_desktop.ui.composer.dock import Dock
     from loop_desktop.ui.timeline.paging import Paging
 
-Continue = Callable[[Chat], Coroutine[Any, Any, None]]
+Continue = Callable[[ChatReplica, Confirm], Coroutine[Any, Any, None]]
 
 
 def resting_dock_height(theme: Theme) -> int:
@@ -34,9 +42,16 @@ def resting_dock_height(theme: Theme) -> int:
 class ChatPage(QWidget):
     described = Signal()
     """The chat's title or project may have changed. The first time, its rows have just been painted."""
+    worktree_wanted = Signal()
+    """The user would rather send the draft in a worktree."""
 
     def __init__(
-        self, context: Context, chat: Chat, carry_on: Continue | None = None, display: Display | None = None
+        self,
+        context: Context,
+        core: Core,
+        chat: ChatReplica,
+        carry_on: Continue | None = None,
+        display: Display | None = None,
     ) -> None:
         """`carry_on` sends the draft of a saved chat to the agent that wrote it."""
         super().__init__()
@@ -44,18 +59,18 @@ class ChatPage(QWidget):
         self._carry_on = carry_on
         self.chat = chat
         self.is_painted = False
-        self.send_checks: list[Callable[[], Coroutine[Any, Any, bool]]] = []
-        """Features' last words before the composer's draft is sent. One that returns False keeps it back."""
+        self._offering: asyncio.Task[None] | None = None
         self._context = context
         display = display or Display()
         display.offers_branching = True
-        self.view = TimelineView(context, chat.conversation, files=chat.backend.files, display=display)
+        self.view = TimelineView(
+            context, chat.conversation, files=partial(linked_files, chat), display=display, title=lambda: chat.title
+        )
         self.paging: Paging | None = None
         if chat.conversation.link.stream or chat.conversation.has_earlier:
             self.paging = self._add_paging()
-        self.reading = ReadingTools(self.view, self.paging.fetch_all if self.paging else None)
-        self.view.title = lambda: chat.title
-        RowRequests(self.view, chat.backend)
+        self.reading = ReadingTools(self.view, self._fetch_all)
+        RowRequests(self.view, core, chat)
         self.view.painted.connect(self._first_painted)
         column = QVBoxLayout(self)
         self._column = column
@@ -64,9 +79,9 @@ class ChatPage(QWidget):
         column.addWidget(self.view, 1)
         self.setFocusProxy(self.view)
         self._stop_noticing = chat.changed.connect(self._notice)
-        if Ability.PROMPT in chat.backend.abilities:
-            self.setFocusProxy(self._add_dock(chat.send))
-        elif chat.backend.is_kept_copy:
+        if chat.state.takes_prompts:
+            self.setFocusProxy(self._add_dock(partial(chat.send, self._confirm)))
+        elif chat.state.is_kept_copy:
             from loop_desktop.ui.chat.kept_note import KeptNote
 
             column.addWidget(KeptNote(context, self.view))
@@ -92,6 +107,10 @@ class ChatPage(QWidget):
                     view.timeline.set_expanded(key, True)
                 port.once_parsed(way[-1], partial(self._arrive_at_call, way[-1]))
 
+    async def _fetch_all(self) -> None:
+        if self.paging:
+            await self.paging.fetch_all()
+
     def _arrive_at_call(self, key: Key) -> None:
         port = self.view.port
         port.to_row(key, port.height // 4)
@@ -99,6 +118,8 @@ class ChatPage(QWidget):
 
     def release(self) -> None:
         self._carry_on = None
+        if self._offering:
+            self._offering.cancel()
         if self.paging:
             self.paging.stop()
         if self.dock:
@@ -112,6 +133,8 @@ class ChatPage(QWidget):
 
     def _notice(self, change: Change) -> None:
         self.view.notice(change)
+        if self.chat.conversation.has_earlier and not self.paging:
+            self.paging = self._add_paging()
         if self.dock:
             self.dock.notice(change)
         if change.state or len(self.chat.conversation.messages) == 1:
@@ -125,12 +148,25 @@ class ChatPage(QWidget):
             self.described.emit()
 
     def _offer_to_continue(self) -> None:
-        self._column.setContentsMargins(0, 0, 0, 0)
-        if self._carry_on and not self.dock and self.chat.conversation.info.session_id:
-            from loop_desktop.chats.saved.continuing import agent_for
+        async def offer(carry_on: Continue) -> None:
+            can_continue = await chats.can_be_continued(self.chat)
+            self._column.setContentsMargins(0, 0, 0, 0)
+            if can_continue:
+                self._add_dock(partial(carry_on, self.chat, self._confirm))
 
-            if agent_for(self.chat):
-                self._add_dock(partial(self._carry_on, self.chat))
+        if self._carry_on and not self.dock and self.chat.conversation.info.session_id:
+            self._offering = tasks.start(offer(self._carry_on), self._context.show_toast)
+
+    async def _confirm(self, objection: Objection) -> bool:
+        from loop_desktop.ui.widgets.dialogs import ConfirmDialog
+
+        if not isValid(self):
+            raise UserError(objection.text)
+        dialog = ConfirmDialog(self, objection.title, objection.text, objection.verb, lambda: None)
+        if objection.suggests_worktree and self.chat.state.is_driven and self.chat.folder.is_repository:
+            dialog.offer_instead(tr("Use a worktree…"), self.worktree_wanted.emit)
+        self.destroyed.connect(dialog.reject)
+        return await dialog.ask()
 
     def _add_paging(self) -> "Paging":
         from loop_desktop.ui.timeline.paging import Paging
@@ -141,12 +177,6 @@ class ChatPage(QWidget):
     def _add_dock(self, send: Callable[[], Coroutine[Any, Any, None]]) -> "Dock":
         from loop_desktop.ui.composer.dock import Dock
 
-        async def send_unless_held() -> None:
-            for check in self.send_checks:
-                if not await check():
-                    return
-            await send()
-
-        self.dock = Dock(self._context, self.chat, self.view, send_unless_held, self)
+        self.dock = Dock(self._context, self.chat, self.view, send, self)
         self._column.addWidget(self.dock)
         return self.dock

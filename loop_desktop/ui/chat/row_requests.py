@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Coroutine
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -9,11 +10,14 @@ from PySide6 import QtWidgets
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QMenu
 
-from loop_desktop.backends.interface import Backend
 from loop_desktop.conversation.events import Put, Reset
 from loop_desktop.conversation.messages import File, Message, Role, Text, ToolCall
 from loop_desktop.conversation.reducer import Conversation
 from loop_desktop.conversation.state import Info
+from loop_desktop.core.client.core import Core
+from loop_desktop.core.client.files import linked_files
+from loop_desktop.core.client.replica import ChatReplica
+from loop_desktop.core.requests import files
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
 from loop_desktop.markup.targets import file_name, local_path, split_line
@@ -22,25 +26,24 @@ from loop_desktop.timeline.change_rows import CardFileRow
 from loop_desktop.timeline.details import ChangedFileRow, ChildRow, ListingRow, activity_of
 from loop_desktop.timeline.rows import BatchRow, BlockRow, FileRow, GalleryRow, Key, PanelsRow, Row, ToolRow
 from loop_desktop.ui.base import tasks
-from loop_desktop.ui.base.file_watcher import watch
 from loop_desktop.ui.media.row_media import Files
 from loop_desktop.ui.timeline.rows.layout import Layout
 from loop_desktop.ui.timeline.view import TimelineView
 from loop_desktop.ui.widgets.buttons import IconButton
-from loop_desktop.workspace.sources import copy_source
 
 if TYPE_CHECKING:
     from loop_desktop.ui.reading.rows_viewer import RowsViewer
 
 
 class RowRequests(QObject):
-    def __init__(self, view: TimelineView, backend: Backend) -> None:
+    def __init__(self, view: TimelineView, core: Core, chat: ChatReplica) -> None:
         super().__init__(view)
         self._view = view
-        self._backend = backend
+        self._core = core
+        self._chat = chat
         self._summed_up: set[tuple[str, str]] = set()
-        view.media.workspace = lambda: backend.workspace
-        view.commands.register("about", self._show_about)
+        view.media.look_up_with(partial(files.sources_among, chat), lambda: chat.folder.path)
+        view.commands.register("about", lambda: self._start(self._show_about()))
         view.text_opened.connect(self._show_text)
         view.asked.connect(self._serve)
         view.menu_opening.connect(self._add_to_menu)
@@ -66,23 +69,24 @@ class RowRequests(QObject):
             viewer.reject()
         if isinstance(holder := self._view.window(), QtWidgets.QDialog):
             holder.reject()
-        self._view.context.trace_requested.emit(self._backend.workspace.full_name(file.path), line)
+        self._view.context.trace_requested.emit(self._chat.folder.full_name(file.path), line)
 
     def _start(self, work: Coroutine[Any, Any, None]) -> None:
         task = tasks.start(work, self._view.context.show_toast)
         self.destroyed.connect(task.cancel)
 
-    def _open(self, title: str, conversation: Conversation, files: Files | None = None) -> "RowsViewer":
+    def _open(self, title: str, conversation: Conversation, source: Files | None = None) -> "RowsViewer":
         from loop_desktop.ui.reading.rows_viewer import RowsViewer
 
-        viewer = RowsViewer(self._view.context, title, conversation, self._view, files)
+        viewer = RowsViewer(self._view.context, title, conversation, self._view, source)
         viewer.open()
         return viewer
 
-    def _show_about(self) -> None:
+    async def _show_about(self) -> None:
+        from loop_desktop.core.requests import usage
         from loop_desktop.ui.chat.about import AboutDialog
 
-        AboutDialog(self._view.context, self._backend, self._view).open()
+        AboutDialog(self._view.context, self._chat, await usage.chat_facts(self._chat), self._view).open()
 
     def _show_text(self, title: str, text: str) -> None:
         from loop_desktop.ui.reading.rows_viewer import holding
@@ -98,13 +102,13 @@ class RowRequests(QObject):
         elif isinstance(request, calls.OpenPlan):
             plan = Conversation()
             plan.apply(Put(Message("plan", Role.ASSISTANT, (Text(request.markdown),))))
-            self._open(tr("Plan"), plan, lambda _: self._backend.files(self._backend.conversation))
+            self._open(tr("Plan"), plan, lambda _: linked_files(self._chat, self._chat.conversation))
         elif isinstance(request, calls.OpenRewound):
             rewound = Conversation()
-            rewound.apply(Info(project=self._backend.conversation.info.project))
+            rewound.apply(Info(project=self._chat.conversation.info.project))
             rewound.apply(Reset(request.messages))
-            viewer = self._open(tr("Rewound turns"), rewound, self._backend.files)
-            RowRequests(viewer.view, self._backend)
+            viewer = self._open(tr("Rewound turns"), rewound, partial(linked_files, self._chat))
+            RowRequests(viewer.view, self._core, self._chat)
         elif isinstance(request, calls.OpenFile):
             self._start(self._show_file(request))
         elif isinstance(request, calls.OpenChild):
@@ -113,7 +117,7 @@ class RowRequests(QObject):
     async def _show_file(self, file: calls.OpenFile) -> None:
         from loop_desktop.ui.reading.rows_viewer import holding
 
-        text = await asyncio.to_thread(self._backend.workspace.read_text, file.path)
+        text = await files.read_text(self._chat, file.path)
         viewer = self._open(file.path, holding(File(file.path, text)))
         viewer.go_to_line(file.line)
         viewer.view.menu_opening.connect(lambda menu: self._offer_trace(menu, file, viewer.line_of_menu()))
@@ -130,22 +134,23 @@ class RowRequests(QObject):
         from loop_desktop.host.editor import open_in_editor
         from loop_desktop.host.programs import user_environment
 
-        workspace = self._backend.workspace
+        path = await files.whole_path(self._chat, file.path)
         editor = self._view.context.settings.current.editor
         env = await user_environment()
-        await asyncio.to_thread(lambda: open_in_editor(workspace.file(file.path), file.line, editor, env))
+        await asyncio.to_thread(open_in_editor, path, file.line, editor, env)
 
     def _copy_path(self, file: calls.OpenFile) -> None:
-        self._view.copy(self._backend.workspace.full_name(file.path))
+        self._view.copy(self._chat.folder.full_name(file.path))
 
     async def _show_child(self, call: ToolCall) -> None:
-        from loop_desktop.chats.saved.sub_agents import open_child
-
-        chat = await open_child(self._backend, call, watch)
-        viewer = self._open(call.target or call.title or tr("Sub-agent"), chat.conversation, chat.backend.files)
-        RowRequests(viewer.view, chat.backend)
+        chat = await self._core.open_sub_agent(self._chat, call)
+        await chat.load_all()
+        viewer = self._open(
+            call.target or call.title or tr("Sub-agent"), chat.conversation, partial(linked_files, chat)
+        )
+        RowRequests(viewer.view, self._core, chat)
         viewer.finished.connect(chat.changed.connect(viewer.view.notice))
-        viewer.destroyed.connect(lambda: tasks.start(chat.close(), str))
+        viewer.destroyed.connect(lambda: tasks.start(self._core.close_chat(chat), str))
 
     def _sum_up_children(self) -> None:
         for drawn in self._view.drawn.values():
@@ -158,13 +163,12 @@ class RowRequests(QObject):
                     self._start(self._sum_up(row))
 
     async def _sum_up(self, row: ChildRow) -> None:
-        from loop_desktop.chats.saved.sub_agents import open_child
-
         try:
-            chat = await open_child(self._backend, row.call)
+            chat = await self._core.open_sub_agent(self._chat, row.call)
         except UserError:
             return
-        await chat.close()
+        await chat.load_all()
+        await self._core.close_chat(chat)
         made = tuple(
             part for message in chat.conversation.messages for part in message.parts if isinstance(part, ToolCall)
         )
@@ -182,7 +186,7 @@ class RowRequests(QObject):
         from loop_desktop.ui.media.saving import choose_destination
 
         def copy(destination: Path) -> None:
-            self._start(asyncio.to_thread(copy_source, self._backend.workspace, file.path, destination))
+            self._start(files.save_copy(self._chat, file.path, destination))
 
         if await self._view.media.sources.is_source(file.path):
             choose_destination(self._view, file_name(file.path), copy)

@@ -6,19 +6,21 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from loop_desktop.chats.chat import Chat
-from loop_desktop.chats.prompts.mentions import ProjectFiles, mention_at, mention_of
-from loop_desktop.chats.prompts.slash import COMPACT, MenuItem
-from loop_desktop.conversation.state import Prompt
+from loop_desktop.conversation.prompts import COMPACT
+from loop_desktop.conversation.slash import MenuItem, context_percent, menu_for
+from loop_desktop.conversation.state import Ability, Prompt
+from loop_desktop.core.client.replica import ChatReplica
+from loop_desktop.core.requests import files
 from loop_desktop.ui.base import tasks
 from loop_desktop.ui.composer.editor import Editor
+from loop_desktop.ui.composer.mentions import mention_at, mention_of
 from loop_desktop.ui.composer.suggestions import Suggestion, Suggestions
 
 
 class Completion:
     def __init__(
         self,
-        chat: Chat,
+        chat: ChatReplica,
         editor: Editor,
         suggestions: Suggestions,
         set_draft: Callable[[Prompt], None],
@@ -29,7 +31,6 @@ class Completion:
         self._suggestions = suggestions
         self._set_draft = set_draft
         self._failed = failed
-        self._files = ProjectFiles(chat.workspace)
         self._looking: asyncio.Task[None] | None = None
         self._dismissed: str | None = None
 
@@ -42,10 +43,10 @@ class Completion:
         before = self._editor.before_cursor()
         if self._dismissed is not None or chat.locked or not self._editor.hasFocus():
             self._suggestions.offer([])
-        elif chat.workspace.folder and (mention := mention_at(before, len(before))):
+        elif chat.folder.path and (mention := mention_at(before, len(before))):
             self._looking = tasks.start(self._offer_files(mention.query), self._failed)
         else:
-            self._suggestions.offer([self._command(item) for item in chat.menu(text)])
+            self._suggestions.offer([self._command(item) for item in self._menu(text)])
 
     def dismiss(self) -> None:
         """Suggest nothing until the text changes."""
@@ -56,8 +57,13 @@ class Completion:
         if self._looking:
             self._looking.cancel()
 
+    def _menu(self, text: str) -> list[MenuItem]:
+        state = self._chat.state
+        clears = Ability.CLEAR in state.abilities
+        return menu_for(text, self._chat.conversation, state.compact_obstacle, clears=clears)
+
     async def _offer_files(self, query: str) -> None:
-        paths = await self._files.matching(query)
+        paths = await files.matching(self._chat, query)
         parts = ((path, *path.rpartition("/")) for path in paths)
         self._suggestions.offer(
             [Suggestion(name, folder, "file-text", partial(self._mention, path)) for path, folder, _, name in parts]
@@ -75,7 +81,7 @@ class Completion:
             return Suggestion(item.label, item.description, "sparkles", partial(self._set_draft, chosen))
         if item.name == COMPACT:
             detail = item.obstacle or item.description
-            percent = self._chat.context_percent
+            percent = context_percent(self._chat.conversation)
             return Suggestion(item.label, detail, "", self._compact, not item.obstacle, percent)
         typed = replace(draft, text=f"/{item.name} ")
         return Suggestion(item.label, item.description, "square-slash", partial(self._set_draft, typed))

@@ -10,19 +10,20 @@ from PySide6.QtCore import QBuffer, QEvent, QMimeData, QObject, QSize, Qt, Signa
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QImage, QKeyEvent, QMouseEvent, QResizeEvent
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QVBoxLayout, QWidget
 
-from loop_desktop.backends.interface import Ability
-from loop_desktop.chats.chat import Chat
-from loop_desktop.chats.prompts.attachments import attachment_from, load_attachment, pasted_text
-from loop_desktop.chats.prompts.drafts import is_blank
-from loop_desktop.chats.prompts.shell import command_in
-from loop_desktop.conversation.messages import File, Image
-from loop_desktop.conversation.state import Activity, Prompt
+from loop_desktop.conversation.messages import File, Image, Role
+from loop_desktop.conversation.prompts import command_in, is_blank
+from loop_desktop.conversation.reducer import Conversation
+from loop_desktop.conversation.slash import context_percent
+from loop_desktop.conversation.state import Ability, Activity, Prompt, prompt_of
+from loop_desktop.core.client.replica import ChatReplica
+from loop_desktop.core.requests import chats
 from loop_desktop.host.agent_names import agent_name
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import plural, tr
 from loop_desktop.ui.base import tasks
 from loop_desktop.ui.base.context import Context
 from loop_desktop.ui.composer.agent_words import translated
+from loop_desktop.ui.composer.attachments import attachment_from, load_attachment, pasted_text
 from loop_desktop.ui.composer.chips import Chips
 from loop_desktop.ui.composer.completion import Completion
 from loop_desktop.ui.composer.editor import Editor, holds_attachments
@@ -45,7 +46,7 @@ class Composer(QFrame):
     cut_in = Signal()
     """A prompt has been put into the running turn, or ahead of it."""
 
-    def __init__(self, context: Context, chat: Chat, send: Send, page: QWidget) -> None:
+    def __init__(self, context: Context, chat: ChatReplica, send: Send, page: QWidget) -> None:
         super().__init__()
         self._context = context
         self._chat = chat
@@ -138,7 +139,7 @@ class Composer(QFrame):
         self._count_jobs()
         self._name_model()
         self.spent.setText(spending(conversation.usage))
-        self.ring.show_usage(conversation.usage, chat.context_percent)
+        self.ring.show_usage(conversation.usage, context_percent(conversation))
         self._fit_spending()
         self._show_buttons()
         self._suggest()
@@ -166,8 +167,8 @@ class Composer(QFrame):
 
     def steer(self) -> None:
         chat = self._chat
-        if chat.queue.turns.delay:
-            chat.queue.turns.skip()
+        if chat.state.delay:
+            tasks.start(chats.skip_delay(chat), self.fail)
         elif chat.conversation.run.activity is not Activity.PROMPT or not chat.draft_is_prompt:
             self.submit()
         elif chat.can_steer:
@@ -189,13 +190,13 @@ class Composer(QFrame):
         question.open()
 
     def stop(self) -> None:
-        tasks.start(self._chat.stop(), self.fail)
+        tasks.start(chats.stop(self._chat), self.fail)
 
     def choose_mode(self) -> None:
         (self.mode if self.mode.isVisible() else self.plan).open()
 
     def choose_files(self) -> None:
-        dialog = FileDialog(self, tr("Attach images or text files"), self._chat.workspace.folder)
+        dialog = FileDialog(self, tr("Attach images or text files"), self._chat.folder.path)
         dialog.setFileMode(FileDialog.FileMode.ExistingFiles)
         dialog.filesSelected.connect(self._attach_files)
         dialog.open()
@@ -251,7 +252,7 @@ class Composer(QFrame):
             self.mode.setVisible(bool(names))
         else:
             self.mode.offer(tr("Never asks first"), [])
-            self.mode.setVisible(not self._chat.backend.asks_first)
+            self.mode.setVisible(self._chat.state.takes_prompts and Ability.ASK_FIRST not in self._chat.state.abilities)
 
     def _count_jobs(self) -> None:
         count = len(self._chat.jobs)
@@ -294,7 +295,7 @@ class Composer(QFrame):
         self._suggest()
 
     def _show_buttons(self) -> None:
-        running = self._chat.conversation.running or bool(self._chat.shell.jobs)
+        running = self._chat.conversation.running or bool(self._chat.state.shell_jobs)
         blank = is_blank(self._chat.draft)
         if not running and self.stop_button.hasFocus():
             self.editor.setFocus()
@@ -304,7 +305,7 @@ class Composer(QFrame):
         if command_in(self._chat.draft.text):
             name = tr("Run this command in the project")
         self.send_button.setAccessibleName(name)
-        obstacle = self._chat.send_obstacle or self.obstacle
+        obstacle = self._chat.conversation.link.offline or self.obstacle
         self.send_button.setEnabled(not obstacle)
         self.send_button.setToolTip(plain_text.tooltip(obstacle or name))
 
@@ -320,7 +321,7 @@ class Composer(QFrame):
 
     def _recall(self, step: int) -> bool:
         """Only an empty or an unchanged recalled draft is replaced, so nothing written is lost."""
-        prompts = [Prompt(), *self._chat.earlier_prompts()]
+        prompts = [Prompt(), *_earlier_prompts(self._chat.conversation)]
         shown = self._recalled + 1
         if shown >= len(prompts) or self._chat.draft != prompts[shown] or self.editor.can_move(up=step > 0):
             return False
@@ -353,8 +354,7 @@ class Composer(QFrame):
         for load in loaders:
             try:
                 part = await asyncio.to_thread(load)
-                abilities = chat.backend.abilities
-                if isinstance(part, Image) and Ability.PROMPT in abilities and Ability.IMAGES not in abilities:
+                if isinstance(part, Image) and chat.state.takes_prompts and Ability.IMAGES not in chat.state.abilities:
                     raise UserError(
                         tr("{agent} does not accept images.", agent=agent_name(chat.conversation.info.agent))
                     )
@@ -362,6 +362,12 @@ class Composer(QFrame):
             except UserError as error:
                 problems.append(str(error))
         self.fail("\n".join(problems))
+
+
+def _earlier_prompts(conversation: Conversation) -> list[Prompt]:
+    """Return what Up recalls, newest first."""
+    prompts = (prompt_of(message) for message in reversed(conversation.messages) if message.role is Role.USER)
+    return list(dict.fromkeys(prompts))
 
 
 def _as_png(image: QImage) -> bytes:

@@ -7,12 +7,13 @@ from PySide6.QtCore import QEvent, QObject, Qt, QTimer
 from PySide6.QtGui import QMoveEvent, QResizeEvent
 from PySide6.QtWidgets import QHBoxLayout, QLayout, QMenu, QVBoxLayout, QWidget
 
-from loop_desktop.chats.chat import Chat
-from loop_desktop.chats.prompts.shell import command_in
-from loop_desktop.chats.saved import continuing
-from loop_desktop.conversation.messages import Ending, Notice, Role, source_text
+from loop_desktop.conversation.limits import current_limits, ended_at_a_limit
+from loop_desktop.conversation.messages import Ending, Message, Notice, Role, source_text
+from loop_desktop.conversation.prompts import command_in
 from loop_desktop.conversation.reducer import Change
-from loop_desktop.conversation.state import Activity, Answer, Prompt, Reply
+from loop_desktop.conversation.state import Activity, Answer, Reply, prompt_of
+from loop_desktop.core.client.replica import ChatReplica
+from loop_desktop.core.requests import chats
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
 from loop_desktop.timeline.calls import RowAction
@@ -25,7 +26,7 @@ from loop_desktop.ui.composer.approval import ApprovalCard
 from loop_desktop.ui.composer.composer import Composer, Send
 from loop_desktop.ui.composer.delay import DelayLine
 from loop_desktop.ui.composer.jobs import JobsCard
-from loop_desktop.ui.composer.limits import current_limits, ended_at_a_limit, limit_text
+from loop_desktop.ui.composer.limits import LimitButton, limit_text, when
 from loop_desktop.ui.composer.output_offer import OutputOffer
 from loop_desktop.ui.composer.problem import ProblemCard
 from loop_desktop.ui.composer.question_card import QuestionCard
@@ -41,7 +42,7 @@ NARROW = 560
 
 
 class Dock(QWidget):
-    def __init__(self, context: Context, chat: Chat, view: TimelineView, send: Send, page: QWidget) -> None:
+    def __init__(self, context: Context, chat: ChatReplica, view: TimelineView, send: Send, page: QWidget) -> None:
         super().__init__(page)
         self._context = context
         self._chat = chat
@@ -50,7 +51,7 @@ class Dock(QWidget):
         self._activity = chat.conversation.run.activity
         self._just_sent = False
         self._latest_prompt = self._prompt_at_end() if chat.conversation.running else ""
-        self._latest_command = chat.shell.jobs[-1].id if chat.shell.jobs else ""
+        self._latest_command = chat.state.shell_jobs[-1].id if chat.state.shell_jobs else ""
         self._cut_in = False
         self._failure = ""
         self._checking: asyncio.Task[None] | None = None
@@ -68,9 +69,10 @@ class Dock(QWidget):
         self.answer_pause = QTimer(self, singleShot=True, interval=ANSWER_PAUSE_MS)
         self.error = plain_text.label(name="problem")
         self.warning = plain_text.label(name="warning")
-        self.delay = DelayLine(context, chat.queue.turns)
-        self.queue = Queue(context, chat)
+        self.delay = DelayLine(context, chat)
         self.composer = Composer(context, chat, self._submit, page)
+        self.queue = Queue(context, chat, self.composer.fail)
+        self.continuing = LimitButton(context, chat, self.composer.fail)
         self._column = QVBoxLayout(self)
         self._column.setSpacing(8)
         # The margins follow the width, so they must not set its minimum.
@@ -79,18 +81,18 @@ class Dock(QWidget):
         self._notices = QHBoxLayout()
         self._notices.addWidget(self.limit, 1)
         self._notices.addWidget(self.warning, 1)
+        self._notices.addWidget(self.continuing, 0, Qt.AlignmentFlag.AlignRight)
         self._notices.addWidget(self.hand_over, 0, Qt.AlignmentFlag.AlignRight)
         for widget in (self.step, self.delay, self.output_offer, self.queue):
             self._column.addWidget(widget)
         self._column.addLayout(self._notices)
         self._column.addWidget(self.error)
         self._column.addWidget(self.composer)
-        self.composer.model.hand_over = self._ask_to_hand_over
+        self.composer.model.offer_hand_over(self._ask_to_hand_over)
         self.composer.failed.connect(self._fail)
         self.composer.editor.escaped.connect(view.setFocus)
         self.composer.editor.focus_changed.connect(self._check_continuing)
         self.queue.acted.connect(self.composer.setFocus)
-        self.queue.failed.connect(self._fail)
         self.queue.interrupting.connect(self._offer_to_stop)
         self.composer.cut_in.connect(self._expect_prompt)
         self.composer.edited.connect(self._offer_explaining)
@@ -109,7 +111,9 @@ class Dock(QWidget):
         chat = self._chat
         commands.register("compose", self.composer.setFocus)
         commands.register("attach", self.composer.choose_files, enabled=lambda: not chat.locked)
-        commands.register("stop", self.composer.stop, enabled=lambda: chat.conversation.running or chat.shell.jobs)
+        commands.register(
+            "stop", self.composer.stop, enabled=lambda: chat.conversation.running or chat.state.shell_jobs
+        )
         commands.register("steer", self.composer.steer, enabled=lambda: not chat.locked)
         commands.register("allow", self._agree, enabled=lambda: self.questions or self._allowing())
         commands.register("reject", self._refuse, enabled=lambda: self.questions or self._rejecting())
@@ -121,7 +125,8 @@ class Dock(QWidget):
         commands.register("model", self.composer.model.open, enabled=self.composer.model.isEnabled)
         commands.register("mode", self.composer.choose_mode, enabled=self.composer.mode.isEnabled)
         commands.register("jobs", self.composer.jobs.toggle, enabled=lambda: chat.jobs)
-        commands.register("attach_output", self.output_offer.accept, enabled=lambda: chat.shell.latest)
+        commands.register("attach_output", self.output_offer.accept, enabled=lambda: self.output_offer.latest)
+        commands.register("continue_later", self.continuing.toggle_wait, enabled=self.continuing.isVisible)
         commands.register("retry", self._retry, enabled=lambda: self.problem)
 
     def notice(self, change: Change) -> None:
@@ -316,11 +321,11 @@ class Dock(QWidget):
             self._expect_prompt()
             tasks.start(self._chat.reject_with_draft(self.approval.approval.id, answer.id), self.composer.fail)
 
-    def _offer_to_stop(self, queued: Prompt) -> None:
+    def _offer_to_stop(self, number: int) -> None:
         async def stop_and_send() -> None:
             # It may have been sent while the question was open.
-            if any(prompt is queued for prompt in self._chat.queue.prompts):
-                await self._chat.queue.stop_for(queued)
+            if any(queued.number == number for queued in self._chat.queue.prompts):
+                await chats.stop_for_queued(self._chat, number)
 
         self.composer.offer_to_stop(stop_and_send)
 
@@ -339,23 +344,29 @@ class Dock(QWidget):
     def _show_limit(self) -> None:
         now = self._context.desktop.now()
         limits = current_limits(self._chat.conversation.usage, now)
-        self.limit.setText("\n".join(limit_text(limit, now) for limit in limits if limit.near or limit.reached))
+        lines = [limit_text(limit, now) for limit in limits if limit.near or limit.reached]
+        if moment := self._chat.state.continues_at:
+            lines.append(
+                tr("This chat goes on by itself at {when}, even with the window closed.", when=when(moment, now))
+            )
+        self.limit.setText("\n".join(lines))
+        self.continuing.refresh()
         self.limit.setVisible(bool(self.limit.text()))
         is_stuck = self.limit.text() or self.composer.obstacle or ended_at_a_limit(self._chat.conversation)
         self.hand_over.setVisible(bool(is_stuck))
 
     def _ask_to_hand_over(self) -> None:
-        self._view.ask(RowAction("hand_over" if self._chat.workspace.exists() else "branch", ""))
+        self._view.ask(RowAction("hand_over" if self._chat.folder.exists else "branch", ""))
 
     def _answer(self, answer: Answer | None) -> None:
         if answer and self.approval and not self.answer_pause.isActive():
             self.answer_pause.start()
-            tasks.start(self._chat.approve(self.approval.approval.id, answer.id), self.composer.fail)
+            tasks.start(chats.approve(self._chat, self.approval.approval.id, answer.id), self.composer.fail)
 
     def _reply(self, replies: list[Reply]) -> None:
         if self.questions and not self.answer_pause.isActive():
             self.answer_pause.start()
-            tasks.start(self._chat.answer(self.questions.asked.id, replies), self.composer.fail)
+            tasks.start(chats.answer(self._chat, self.questions.asked.id, replies), self.composer.fail)
 
     def _show_step(self) -> None:
         steps = self._chat.conversation.plan.steps if self._chat.conversation.running else ()
@@ -368,7 +379,7 @@ class Dock(QWidget):
         self.step.setVisible(bool(remaining))
 
     def _retry(self) -> None:
-        tasks.start(self._chat.retry(), self.composer.fail)
+        tasks.start(chats.retry(self._chat), self.composer.fail)
 
     def _fail(self, problem: str) -> None:
         self._failure = problem
@@ -376,18 +387,18 @@ class Dock(QWidget):
         self._check_continuing(bool(problem))
 
     def _show_error(self) -> None:
-        text = self._failure or self._chat.draft_problem
+        text = self._failure or self._chat.sending_problem
         if text and text != self.error.text():
             announce(self, text)
         self.error.setText(text)
         self.error.setVisible(bool(text))
         self.warning.setVisible(self.warning.text() not in ("", text))
 
-    async def _check_obstacle(self) -> None:
-        self.composer.obstacle = await continuing.obstacle(self._chat)
+    def _show_obstacle(self, obstacle: str) -> None:
+        self.composer.obstacle = obstacle
         self.composer.refresh()
         if self.composer.obstacle:
-            is_homeless = not self._chat.workspace.exists()
+            is_homeless = not self._chat.folder.exists
             self.hand_over.set_label(
                 tr("Go on in another folder…") if is_homeless else tr("Hand over to another agent…")
             )
@@ -395,13 +406,13 @@ class Dock(QWidget):
 
     def _check_continuing(self, focused: bool) -> None:
         async def check() -> None:
-            await self._check_obstacle()
-            warning = await continuing.warning(self._chat)
+            obstacle, warning = await chats.continuing_obstacle(self._chat)
+            self._show_obstacle(obstacle)
             self.warning.setText(warning)
             self._show_error()
             self.composer.editor.setAccessibleDescription(warning)
 
-        if focused:
+        if focused and self._chat.is_attached:
             if self._checking:
                 self._checking.cancel()
             self._checking = tasks.start(check(), self._context.show_toast)
@@ -419,11 +430,11 @@ class Dock(QWidget):
         message = self._chat.conversation.message(key.message) if key else None
         if message and message.role is Role.USER and not self._chat.locked:
             menu.addSeparator()
-            menu.addAction(tr("Copy to the composer"), lambda: self._edit_again(message.key))
+            menu.addAction(tr("Copy to the composer"), lambda: self._edit_again(message))
         elif message and message.notice is Notice.SHELL and not self._chat.locked:
             menu.addSeparator()
-            menu.addAction(tr("Attach to the next prompt"), lambda: self._chat.attach_output(message))
+            menu.addAction(tr("Attach to the next prompt"), lambda: self.output_offer.attach(message))
 
-    def _edit_again(self, key: str) -> None:
-        self._chat.edit_again(key)
+    def _edit_again(self, message: Message) -> None:
+        self._chat.add_to_draft(prompt_of(message))
         self.composer.setFocus()

@@ -6,8 +6,8 @@ from PySide6.QtCore import QMimeData, Qt, Signal
 from PySide6.QtGui import QFocusEvent, QInputMethodEvent, QKeyEvent, QTextCursor
 from PySide6.QtWidgets import QFrame
 
-from loop_desktop.chats.prompts.attachments import is_long_paste
 from loop_desktop.host.language import tr
+from loop_desktop.ui.composer.attachments import is_long_paste
 from loop_desktop.ui.composer.growing import GrowingText
 
 

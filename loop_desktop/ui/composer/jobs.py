@@ -6,8 +6,9 @@ from functools import partial
 
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QVBoxLayout, QWidget
 
-from loop_desktop.chats.chat import Chat
 from loop_desktop.conversation.state import Job
+from loop_desktop.core.client.replica import ChatReplica
+from loop_desktop.core.requests import chats
 from loop_desktop.host.language import tr
 from loop_desktop.markup.terminal import Terminal
 from loop_desktop.ui.base import tasks
@@ -24,7 +25,7 @@ SHOWN_CHARACTERS = 20_000
 class JobsCard(QFrame):
     """The output of one job is shown at a time, and is read again only while it is."""
 
-    def __init__(self, context: Context, chat: Chat, failed: Callable[[str], None]) -> None:
+    def __init__(self, context: Context, chat: ChatReplica, failed: Callable[[str], None]) -> None:
         super().__init__()
         self.jobs = chat.jobs
         self._context = context
@@ -75,11 +76,11 @@ class JobsCard(QFrame):
         return row
 
     def _stop(self, job: Job, _checked: bool = False) -> None:
-        tasks.start(self._chat.stop_job(job), self._failed)
+        tasks.start(chats.stop_job(self._chat, job), self._failed)
 
     async def _read(self, job: Job) -> None:
         while job in self._chat.jobs:
-            text = visible(Terminal((await self._chat.job_output(job))[-SHOWN_CHARACTERS:]).whole().rstrip())
+            text = visible(Terminal((await chats.job_output(self._chat, job))[-SHOWN_CHARACTERS:]).whole().rstrip())
             bar = self.output.verticalScrollBar()
             # Reading or selecting further up holds the text still.
             at_end = bar.value() == bar.maximum() and not self.output.textCursor().hasSelection()

@@ -1,34 +1,23 @@
-"""Rate limits, in words."""
+"""Usage limits in words, and the offer to go on when one resets."""
 
-import re
+from collections.abc import Callable
 
 from PySide6.QtCore import QDateTime, QLocale
 
-from loop_desktop.conversation.messages import Ending
-from loop_desktop.conversation.reducer import Conversation
-from loop_desktop.conversation.state import Limit, Usage
+from loop_desktop.conversation.limits import limit_resets
+from loop_desktop.conversation.state import Limit
+from loop_desktop.core.client.replica import ChatReplica
+from loop_desktop.core.requests import chats
 from loop_desktop.host.language import tr, translatable
+from loop_desktop.ui.base import tasks
+from loop_desktop.ui.base.context import Context
+from loop_desktop.ui.widgets.buttons import FlatButton
 
 _NAMES = {
     "five_hour": translatable("5-hour limit"),
     "seven_day": translatable("Weekly limit"),
     "overage": translatable("Extra usage limit"),
 }
-_REFUSAL = re.compile(
-    r"(?:usage|rate)[ _-]limit|hit your .{0,20}limit|quota|credit balance|\b429\b|too many requests", re.I
-)
-
-
-def ended_at_a_limit(conversation: Conversation) -> bool:
-    """Most agents report a limit only in the words of a failure."""
-    if conversation.running or not conversation.messages:
-        return False
-    last = conversation.messages[-1]
-    return last.ending is Ending.FAILED and bool(_REFUSAL.search(last.error[:2000]))
-
-
-def current_limits(usage: Usage, now: int) -> list[Limit]:
-    return [limit for limit in usage.limits if limit.resets is None or limit.resets > now]
 
 
 def limit_text(limit: Limit, now: int) -> str:
@@ -44,8 +33,37 @@ def limit_text(limit: Limit, now: int) -> str:
         name = tr("{limit} almost reached", limit=name)
     if limit.resets is None:
         return name
-    resets = QDateTime.fromMSecsSinceEpoch(min(limit.resets, 1 << 45))
-    when = QLocale().toString(resets.time(), QLocale.FormatType.ShortFormat)
-    if resets.date() != QDateTime.fromMSecsSinceEpoch(now).date():
-        when = f"{QLocale().toString(resets.date(), 'ddd d MMM')} {when}"
-    return tr("{limit} · resets {when}", limit=name, when=when)
+    return tr("{limit} · resets {when}", limit=name, when=when(limit.resets, now))
+
+
+def when(moment: int, now: int) -> str:
+    """Return a time of day, after its date unless that is today."""
+    then = QDateTime.fromMSecsSinceEpoch(min(moment, 1 << 45))
+    time = QLocale().toString(then.time(), QLocale.FormatType.ShortFormat)
+    if then.date() == QDateTime.fromMSecsSinceEpoch(now).date():
+        return time
+    return f"{QLocale().toString(then.date(), 'ddd d MMM')} {time}"
+
+
+class LimitButton(FlatButton):
+    """Offers to go on when the limit that ended a turn resets, and then to cancel that."""
+
+    def __init__(self, context: Context, chat: ChatReplica, failed: Callable[[str], None]) -> None:
+        super().__init__(context, icon_name="clock")
+        self.variant = "outlined"
+        self._desktop = context.desktop
+        self._chat = chat
+        self._failed = failed
+        self.clicked.connect(self.toggle_wait)
+
+    def refresh(self) -> None:
+        state = self._chat.state
+        resets = limit_resets(self._chat.conversation, self._desktop.now())
+        self.set_label(tr("Don’t continue") if state.continues_at else tr("Continue then"))
+        self.setVisible(state.is_driven and bool(state.continues_at or resets))
+
+    def toggle_wait(self) -> None:
+        if self._chat.state.continues_at:
+            tasks.start(chats.cancel_continuing(self._chat), self._failed)
+        else:
+            tasks.start(chats.continue_after_limit(self._chat), self._failed)

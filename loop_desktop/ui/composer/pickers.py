@@ -6,8 +6,9 @@ from functools import partial
 from PySide6.QtCore import QPoint, QSize, Qt, Signal
 from PySide6.QtWidgets import QMenu
 
-from loop_desktop.chats.chat import Chat
 from loop_desktop.conversation.state import Choice, Option
+from loop_desktop.core.client.replica import ChatReplica
+from loop_desktop.core.requests import chats
 from loop_desktop.host.language import tr
 from loop_desktop.ui.base import tasks
 from loop_desktop.ui.base.context import Context
@@ -30,15 +31,18 @@ class Picker(FlatButton):
     finished = Signal()
     """Its menu, and any question that followed, has closed."""
 
-    def __init__(self, context: Context, chat: Chat, failed: Callable[[str], None], icon_name: str = "") -> None:
+    def __init__(self, context: Context, chat: ChatReplica, failed: Callable[[str], None], icon_name: str = "") -> None:
         super().__init__(context, icon_name=icon_name, muted=True)
-        self.hand_over: Callable[[], None] | None = None
-        """If set, the menu ends with the way to another agent."""
+        self._hand_over: Callable[[], None] | None = None
         self._chat = chat
         self._failed = failed
         self._options: list[Option] = []
         self._has_icon = bool(icon_name)
         self.clicked.connect(self.open)
+
+    def offer_hand_over(self, hand_over: Callable[[], None]) -> None:
+        """Have the menu end with the way to another agent."""
+        self._hand_over = hand_over
 
     def offer(self, text: str, options: list[Option]) -> None:
         self._options = options
@@ -83,9 +87,9 @@ class Picker(FlatButton):
                 action.setToolTip(plain_text.tooltip(translated(choice.description or choice.label)))
                 if action.isChecked():
                     current.append(action)
-        if self.hand_over and self._chat.conversation.messages:
+        if self._hand_over and self._chat.conversation.messages:
             menu.addSeparator()
-            menu.addAction(tr("Hand over to another agent…"), self.hand_over)
+            menu.addAction(tr("Hand over to another agent…"), self._hand_over)
         menu.popup(self.mapToGlobal(QPoint(0, -menu.sizeHint().height() - 4)))
         if current and current[0] in menu.actions():
             menu.setActiveAction(current[0])
@@ -102,7 +106,7 @@ class Picker(FlatButton):
 
     def _choose(self, option: Option, choice: Choice) -> None:
         def apply() -> None:
-            tasks.start(self._chat.choose(option.id, choice.id), self._failed)
+            tasks.start(chats.choose(self._chat, option.id, choice.id), self._failed)
 
         if choice.warning and choice.id != option.current:
             title = tr("Switch to {name}?", name=translated(choice.label))

@@ -7,8 +7,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QLineEdit, QVBoxLayout
 from shiboken6 import isValid
 
-from loop_desktop.chats.chat import Chat
 from loop_desktop.conversation.state import Problem, SignIn
+from loop_desktop.core.client.replica import ChatReplica
+from loop_desktop.core.requests import chats
 from loop_desktop.host.language import tr
 from loop_desktop.ui.base import tasks
 from loop_desktop.ui.base.context import Context
@@ -19,7 +20,7 @@ from loop_desktop.ui.widgets.buttons import FlatButton, Glyph
 
 
 class ProblemCard(QFrame):
-    def __init__(self, context: Context, chat: Chat, problem: Problem, failed: Callable[[str], None]) -> None:
+    def __init__(self, context: Context, chat: ChatReplica, problem: Problem, failed: Callable[[str], None]) -> None:
         super().__init__()
         self.problem = problem
         self._chat = chat
@@ -29,7 +30,7 @@ class ProblemCard(QFrame):
         self.setAccessibleName(problem.text)
         self.retry = FlatButton(context, tr("Retry"), icon_name="rotate-cw")
         self.retry.variant = "outlined"
-        self.retry.clicked.connect(lambda: tasks.start(chat.retry(), failed))
+        self.retry.clicked.connect(lambda: tasks.start(chats.retry(chat), failed))
         self.details = Excerpt(context, tr("Details"), problem.details)
         reveal = FlatButton(context, tr("Details"), muted=True)
         reveal.setCheckable(True)
@@ -91,7 +92,7 @@ class ProblemCard(QFrame):
             self.progress.setText(tr("Signing in…"))
         self.progress.show()
         self._failed("")
-        tasks.start(self._chat.sign_in(way.id, key), self._did_not_sign_in)
+        tasks.start(chats.sign_in(self._chat, way.id, key), self._did_not_sign_in)
 
     def _did_not_sign_in(self, reason: str) -> None:
         if isValid(self):

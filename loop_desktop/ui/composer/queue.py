@@ -1,15 +1,18 @@
 """The prompts that wait for the present run to end."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Coroutine
 from functools import partial
+from typing import Any
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QScrollArea, QVBoxLayout, QWidget
 
-from loop_desktop.chats.chat import Chat
-from loop_desktop.conversation.state import Activity, Prompt
-from loop_desktop.host.errors import UserError
+from loop_desktop.conversation.state import Activity
+from loop_desktop.core.client.replica import ChatReplica
+from loop_desktop.core.requests import chats
+from loop_desktop.core.state import QueuedPrompt
 from loop_desktop.host.language import plural, tr
+from loop_desktop.ui.base import tasks
 from loop_desktop.ui.base.context import Context
 from loop_desktop.ui.widgets import plain_text
 from loop_desktop.ui.widgets.buttons import FlatButton, IconButton
@@ -20,15 +23,15 @@ MOST_ROWS = 3
 
 class Queue(QFrame):
     acted = Signal()
-    failed = Signal(str)
-    interrupting = Signal(object)
-    """A prompt is to be sent at once, to an agent that cannot be steered."""
+    interrupting = Signal(int)
+    """The prompt with this number is to be sent at once, to an agent that cannot be steered."""
 
-    def __init__(self, context: Context, chat: Chat) -> None:
+    def __init__(self, context: Context, chat: ChatReplica, failed: Callable[[str], None]) -> None:
         super().__init__()
         self._context = context
         self._chat = chat
-        self._shown: list[Prompt] = []
+        self._failed = failed
+        self._shown: tuple[QueuedPrompt, ...] = ()
         self._steerable: list[bool] = []
         self.setObjectName("card")
         self.setAccessibleName(tr("Queued prompts"))
@@ -61,55 +64,58 @@ class Queue(QFrame):
         self.resume.set_label(tr("Resume the queue") if queue else tr("Resume"))
         self._rows.setVisible(bool(queue))
         self.resume.setVisible(paused)
-        steerable = [self._chat.queue.can_steer(prompt) or self._can_interrupt() for prompt in queue]
-        if list(map(id, queue)) != list(map(id, self._shown)) or steerable != self._steerable:
-            self._shown = list(queue)
+        steerable = [queued.can_steer or self._can_interrupt() for queued in queue]
+        if queue != self._shown or steerable != self._steerable:
+            self._shown = queue
             self._steerable = steerable
             rows = QWidget()
             column = QVBoxLayout(rows)
             column.setContentsMargins(0, 0, 0, 0)
             column.setSpacing(0)
-            for prompt in queue:
-                column.addLayout(self._row(prompt))
+            for queued in queue:
+                column.addLayout(self._row(queued))
             if old := self._rows.takeWidget():
                 old.deleteLater()
             self._rows.setWidget(rows)
             self._rows.setFixedHeight(ROW * min(len(queue), MOST_ROWS) + 2)
 
-    def _row(self, prompt: Prompt) -> QHBoxLayout:
+    def _row(self, queued: QueuedPrompt) -> QHBoxLayout:
+        prompt = queued.prompt
         label = plain_text.LineLabel()
         row = QHBoxLayout()
         label.setText(" ".join((*prompt.text[:300].split(), *(f"[{part.name}]" for part in prompt.attachments))))
         label.setToolTip(plain_text.tooltip(prompt.text))
         label.setFixedHeight(ROW)
         row.addWidget(label, 1)
-        steering: list[tuple[str, str, Callable[[Prompt], None]]] = []
-        if self._chat.queue.can_steer(prompt):
-            steering.append(("corner-down-right", tr("Steer the run with this prompt"), self._chat.queue.steer))
+        steering: list[tuple[str, str, Callable[[int], None]]] = []
+        if queued.can_steer:
+            steering.append(
+                ("corner-down-right", tr("Steer the run with this prompt"), partial(self._ask, chats.steer_queued))
+            )
         elif self._can_interrupt():
             steering.append(("corner-down-right", tr("Stop and send this prompt"), self.interrupting.emit))
-        for name, title, action in (
+        actions: list[tuple[str, str, Callable[[int], None]]] = [
             *steering,
-            ("pencil", tr("Edit queued prompt"), self._chat.queue.take),
-            ("x", tr("Remove queued prompt"), self._chat.queue.remove),
-        ):
+            ("pencil", tr("Edit queued prompt"), partial(self._ask, chats.return_queued)),
+            ("x", tr("Remove queued prompt"), partial(self._ask, chats.remove_queued)),
+        ]
+        for name, title, action in actions:
             button = IconButton(self._context, name, title)
             button.setAccessibleDescription(label.text())
-            button.clicked.connect(partial(self._act, action, prompt))
+            button.clicked.connect(partial(self._act, action, queued.number))
             row.addWidget(button)
         return row
 
-    def _act(self, action: Callable[[Prompt], None], prompt: Prompt, _checked: bool = False) -> None:
-        if any(prompt is queued for queued in self._chat.queue.prompts):
-            self.acted.emit()
-            try:
-                action(prompt)
-            except UserError as error:
-                self.failed.emit(str(error))
+    def _act(self, action: Callable[[int], None], number: int, _checked: bool = False) -> None:
+        self.acted.emit()
+        action(number)
+
+    def _ask(self, request: Callable[[ChatReplica, int], Coroutine[Any, Any, None]], number: int) -> None:
+        tasks.start(request(self._chat, number), self._failed)
 
     def _can_interrupt(self) -> bool:
         return self._chat.conversation.run.activity is Activity.PROMPT and not self._chat.can_steer
 
     def _resume(self) -> None:
         self.acted.emit()
-        self._chat.queue.resume()
+        tasks.start(chats.resume_queue(self._chat), self._failed)

@@ -4,11 +4,12 @@ from PySide6.QtCore import QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QLabel
 
+from loop_desktop.conversation.limits import current_limits
 from loop_desktop.conversation.state import Usage
 from loop_desktop.host.language import tr, translatable
 from loop_desktop.ui.base.context import Context
 from loop_desktop.ui.base.theme import Theme
-from loop_desktop.ui.composer.limits import current_limits, limit_text
+from loop_desktop.ui.composer.limits import limit_text
 from loop_desktop.ui.widgets import plain_text
 
 _PARTS = {

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject
 
-from loop_desktop.chats.listing.pricing import Pricing
+from loop_desktop.core.requests import library
 from loop_desktop.host.language import tr
 from loop_desktop.ui.base import tasks
 from loop_desktop.ui.library.keeping import KeepOffer, add_keeping
@@ -26,14 +26,13 @@ class LibraryFeature(QObject):
     def __init__(self, shell: Shell) -> None:
         super().__init__(shell)
         self._shell = shell
-        self._pricing: Pricing | None = None
         self._pricing_task: asyncio.Task[None] | None = None
         self._is_stale = False
         shell.commands.register("usage", lambda: self.usage_page.open())
         shell.commands.register("trace", self._choose_file)
         shell.context.trace_requested.connect(self._trace)
         shell.pages.switched.connect(self._price)
-        shell.follow(shell.services.directory.changed, self._price)
+        shell.follow(shell.core.directory.changed, self._price)
         shell.closing.connect(self._stop)
 
     @cached_property
@@ -46,7 +45,7 @@ class LibraryFeature(QObject):
         from loop_desktop.ui.widgets.file_dialog import FileDialog
 
         pages = self._shell.pages
-        folder = pages.chat.workspace.folder if pages.chat else pages.project
+        folder = pages.chat.folder.path if pages.chat else pages.project
         dialog = FileDialog(self._shell.window, tr("Which chats changed a file?"), folder)
         dialog.setFileMode(FileDialog.FileMode.ExistingFile)
         dialog.fileSelected.connect(lambda name: self._trace(name, None))
@@ -66,12 +65,8 @@ class LibraryFeature(QObject):
         while self._is_stale:
             self._is_stale = False
             chat = self._shell.pages.chat
-            if chat is None:
-                self._pricing = None
-                return
-            if self._pricing is None or self._pricing.chat is not chat:
-                self._pricing = Pricing(self._shell.services.directory.library, chat)
-            await self._pricing.update()
+            if chat and chat.is_attached:
+                await library.price(chat)
 
     def _stop(self) -> None:
         self._shell.context.trace_requested.disconnect(self._trace)

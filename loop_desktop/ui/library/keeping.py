@@ -1,13 +1,11 @@
 """Offering, once and in the settings, to keep our own copy of saved chats."""
 
-import asyncio
-
 from PySide6.QtCore import QLocale, QObject
 from PySide6.QtGui import QAccessible
 from PySide6.QtWidgets import QCheckBox, QFrame, QHBoxLayout, QPushButton, QVBoxLayout, QWidget
 
+from loop_desktop.core.requests import library
 from loop_desktop.host.language import tr
-from loop_desktop.library.keeping import delete_copies, kept_size
 from loop_desktop.ui.base import tasks
 from loop_desktop.ui.base.roles import set_role
 from loop_desktop.ui.shell import Shell
@@ -22,8 +20,12 @@ def _reason() -> str:
 
 
 def _choose(shell: Shell, keeps: bool) -> None:
+    async def index_again() -> None:
+        await shell.context.saved()
+        await library.index_again(shell.core)
+
     shell.context.change(keep_chats=keeps, keeping_was_offered=True)
-    shell.services.directory.library.refresh()
+    tasks.start(index_again(), shell.context.show_toast)
 
 
 class KeepOffer(QObject):
@@ -33,11 +35,11 @@ class KeepOffer(QObject):
         super().__init__(shell)
         self._shell = shell
         self._card: QWidget | None = None
-        shell.follow(shell.services.directory.changed, self._refresh)
-        shell.follow(shell.services.settings.changed, self._refresh)
+        shell.follow(shell.core.directory.changed, self._refresh)
+        shell.follow(shell.context.settings.changed, self._refresh)
 
     def _refresh(self) -> None:
-        settings = self._shell.services.settings.current
+        settings = self._shell.context.settings.current
         if settings.keeping_was_offered or settings.keep_chats:
             if self._card:
                 self._card.hide()
@@ -46,7 +48,7 @@ class KeepOffer(QObject):
             self._shell.notice_posted.emit(self._card)
 
     def _has_saved_chat(self) -> bool:
-        return any(not entry.ours for entry, _ in self._shell.services.directory.sources[0].entries())
+        return any(not entry.ours for entry in self._shell.core.directory.listing.saved)
 
     def _make_card(self) -> QWidget:
         card = QFrame()
@@ -71,7 +73,7 @@ class KeepOffer(QObject):
 
 def add_keeping(shell: Shell, form: SettingsForm) -> None:
     switch = QCheckBox(tr("Keep a copy of every saved chat"))
-    switch.setChecked(shell.services.settings.current.keep_chats)
+    switch.setChecked(shell.context.settings.current.keep_chats)
     switch.toggled.connect(lambda on: _choose(shell, on))
     form.add_field("keep_chats", switch)
     form.add_note(_reason())
@@ -89,12 +91,12 @@ class _KeptSize(QWidget):
         row.setContentsMargins(0, 0, 0, 0)
         row.addWidget(self.size_label, 1)
         row.addWidget(self._delete)
-        self.destroyed.connect(shell.services.directory.changed.connect(self._measure))
+        self.destroyed.connect(shell.core.directory.changed.connect(self._measure))
         self._measure()
 
     def _measure(self) -> None:
         async def measure() -> None:
-            size = await asyncio.to_thread(kept_size)
+            size = await library.kept_size(self._shell.core)
             amount = QLocale().formattedDataSize(size, 1, QLocale.DataSizeFormat.DataSizeSIFormat)
             self.size_label.setText(tr("The copies take {size}.", size=amount) if size else tr("Nothing is kept."))
             self._delete.setEnabled(bool(size))
@@ -103,9 +105,8 @@ class _KeptSize(QWidget):
 
     def _confirm(self) -> None:
         async def delete() -> None:
-            await asyncio.to_thread(delete_copies)
-            self._shell.services.directory.library.refresh()
-            self._shell.services.directory.changed.emit()
+            await library.delete_kept_copies(self._shell.core)
+            self._shell.core.directory.changed.emit()
 
         def agreed() -> None:
             tasks.start(delete(), self._shell.context.show_toast)

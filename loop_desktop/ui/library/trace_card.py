@@ -1,17 +1,15 @@
 """The list of the turns that changed a file, or added one of its lines."""
 
-import asyncio
 from pathlib import Path
 
 from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QSize, Qt
 from PySide6.QtGui import QKeyEvent, QPainter
 from PySide6.QtWidgets import QListWidget, QStyledItemDelegate, QStyleOptionViewItem
 
+from loop_desktop.core.requests import library
+from loop_desktop.core.requests.library import Traced, turn_label
 from loop_desktop.host.agent_names import agent_name
 from loop_desktop.host.language import plural, tr
-from loop_desktop.library.entries import Traced
-from loop_desktop.library.listing import turn_label
-from loop_desktop.library.trace import Trace
 from loop_desktop.ui.base.announce import announce
 from loop_desktop.ui.base.dates import age
 from loop_desktop.ui.base.theme import font
@@ -29,12 +27,12 @@ Index = QModelIndex | QPersistentModelIndex
 
 
 async def show_trace(shell: Shell, path: str, line: str | None) -> None:
-    found = await asyncio.to_thread(shell.services.directory.library.trace, Path(path), line)
-    TraceCard(shell, Path(path).name, line, found).open()
+    turns, limits = await library.trace(shell.core, Path(path), line)
+    TraceCard(shell, Path(path).name, line, turns, limits).open()
 
 
 class TraceCard(FloatingCard):
-    def __init__(self, shell: Shell, name: str, line: str | None, found: Trace) -> None:
+    def __init__(self, shell: Shell, name: str, line: str | None, found: list[Traced], limits: list[str]) -> None:
         if line is None:
             prompt = tr("Turns that changed {name}", name=name)
         else:
@@ -43,6 +41,7 @@ class TraceCard(FloatingCard):
         self.shell = shell
         self.turns: list[Traced] = []
         self._found = found
+        self._limits = limits
         self.results = QListWidget()
         self.results.setUniformItemSizes(True)
         self.results.setObjectName("results")
@@ -73,18 +72,17 @@ class TraceCard(FloatingCard):
 
     def _filter(self, text: str) -> None:
         words = text.casefold().split()
-        self.turns = [turn for turn in self._found.turns if all(word in _spoken(turn).casefold() for word in words)]
+        self.turns = [turn for turn in self._found if all(word in _spoken(turn).casefold() for word in words)]
         self.results.clear()
         self.results.addItems(list(map(_spoken, self.turns)))
         self.results.setCurrentRow(0)
         self.results.setVisible(bool(self.turns))
-        if self._found.turns:
+        if self._found:
             summary = plural(len(self.turns), "{n} turn.", "{n} turns, newest first.")
         else:
             summary = tr("No chat is known to have changed this.")
-        progress = self.shell.services.directory.progress
-        waiting = [tr("Some chats are still being indexed.")] * (progress.done < progress.total)
-        self.status.setText(" ".join([summary, *waiting, *self._found.limits]))
+        waiting = [tr("Some chats are still being indexed.")] * self.shell.core.directory.is_indexing
+        self.status.setText(" ".join([summary, *waiting, *self._limits]))
         self.status.ensurePolished()
         width = min(WIDEST, self.window().width() - 24) - 2 * PADDING - 2
         self.fit(PADDING + ROW * min(len(self.turns), MOST_ROWS) + self.status.heightForWidth(width))

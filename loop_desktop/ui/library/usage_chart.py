@@ -16,10 +16,9 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QFrame
 
+from loop_desktop.core.requests.usage import Bar, Chart, cost_label
 from loop_desktop.host.agent_names import agent_name
 from loop_desktop.host.language import tr
-from loop_desktop.library.chart import Bar, Chart
-from loop_desktop.library.usage import cost_label
 from loop_desktop.timeline.labels import token_count
 from loop_desktop.ui.base.announce import announce
 from loop_desktop.ui.base.context import Context

@@ -8,9 +8,19 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAccessible, QHideEvent, QKeyEvent, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QBoxLayout, QFrame, QHBoxLayout, QScrollArea, QTabBar, QVBoxLayout, QWidget
 
+from loop_desktop.core.requests import usage
+from loop_desktop.core.requests.usage import (
+    GROUPS,
+    Bar,
+    Total,
+    Use,
+    chart_of,
+    cost_notes,
+    cost_parts,
+    total_of,
+    totals,
+)
 from loop_desktop.host.language import plural, tr
-from loop_desktop.library.chart import Bar, Chart, chart_of
-from loop_desktop.library.usage import GROUPS, Total, Use, cost_notes, cost_parts, total_of, totals
 from loop_desktop.timeline.labels import dollars, token_count
 from loop_desktop.ui.base import tasks
 from loop_desktop.ui.base.roles import set_role
@@ -146,7 +156,7 @@ class UsagePage(QScrollArea):
         self.chart.chosen.connect(self._choose_bar)
         self.table.chosen.connect(self._choose_row)
         self.table.currentCellChanged.connect(self._reveal_row)
-        self._shell.follow(self._shell.services.directory.changed, self._load)
+        self._shell.follow(self._shell.core.directory.changed, self._load)
 
     def _load(self) -> None:
         if self._loading:
@@ -158,13 +168,9 @@ class UsagePage(QScrollArea):
         today = date.fromtimestamp(self._shell.context.desktop.now() / 1000)
         starts = today - timedelta(6), today - timedelta(29), today.replace(month=1, day=1), None
         since = starts[self.periods.currentIndex()]
-        library = self._shell.services.directory.library
-
-        def count() -> tuple[list[Use], Total, Chart]:
-            uses = library.uses(since)
-            return uses, total_of(uses), chart_of(uses, since, today)
-
-        self._uses, total, chart = await asyncio.to_thread(count)
+        uses = await usage.uses(self._shell.core, since)
+        total, chart = await asyncio.to_thread(lambda: (total_of(uses), chart_of(uses, since, today)))
+        self._uses = uses
         self._show_figures(total)
         self.chart.show_chart(chart)
         self._fill_table()
@@ -180,8 +186,7 @@ class UsagePage(QScrollArea):
         notes = cost_notes(total) if total.tokens else [tr("No tokens were recorded.")]
         if total.tokens:
             notes.append(tr("Tokens are as the agents recorded them, and some record too little output."))
-        progress = self._shell.services.directory.progress
-        if progress.done < progress.total:
+        if self._shell.core.directory.is_indexing:
             notes.append(tr("Some chats are still being indexed."))
         self.notes.setText("\n".join(notes))
 

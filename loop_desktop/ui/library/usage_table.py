@@ -14,10 +14,10 @@ from PySide6.QtWidgets import (
     QTableWidgetItem,
 )
 
+from loop_desktop.core.requests.usage import Total, cost_label, cost_parts
 from loop_desktop.host.agent_names import agent_name
 from loop_desktop.host.folders import folder_names
 from loop_desktop.host.language import tr
-from loop_desktop.library.usage import Total, cost_label, cost_parts
 from loop_desktop.timeline.labels import token_count, token_lines
 from loop_desktop.ui.base.context import Context
 from loop_desktop.ui.base.theme import font

@@ -1,10 +1,10 @@
 """What file cards know: each file's size or why it is refused, and which of them is playing."""
 
 import asyncio
-from collections.abc import Callable
 
 from loop_desktop.files.gate import Gate
 from loop_desktop.host.errors import UserError
+from loop_desktop.host.signals import Signal
 from loop_desktop.timeline.rows import Key
 from loop_desktop.ui.media.surface import Surface
 
@@ -13,7 +13,8 @@ class Cards:
     def __init__(self, surface: Surface, gate: Gate) -> None:
         self.task: asyncio.Task[None] | None = None
         self.playing: Key | None = None
-        self.stop_playing: Callable[[], None] = lambda: None
+        self.stopping: Signal[[]] = Signal()
+        """Whatever is playing is to stop."""
         self.notes: dict[Key, str] = {}
         """Why playing or previewing failed. Such a file can still be saved."""
         self._surface = surface
@@ -38,7 +39,7 @@ class Cards:
         self._surface.lay_out_again([row])
 
     def rest(self) -> None:
-        self.stop_playing()
+        self.stopping.emit()
         waiting = self._wanted
         self._wanted = set()
         if self.task:

@@ -1,12 +1,11 @@
 """What rows show that takes time to get. Each kind is loaded when the first row asks for it."""
 
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from functools import cached_property
 from typing import TYPE_CHECKING, TypeVar
 
 from loop_desktop.conversation.reducer import Conversation
 from loop_desktop.ui.media.surface import Surface
-from loop_desktop.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
     from loop_desktop.files.gate import Gate
@@ -17,6 +16,8 @@ if TYPE_CHECKING:
     from loop_desktop.ui.media.thumbnails import Thumbnails
 
 Files = Callable[[Conversation], "FileSource"]
+SourcesAmong = Callable[[list[str]], Awaitable[list[str]]]
+"""Gives those of some names that are text files of the project."""
 Loader = TypeVar("Loader", "Figures", "Thumbnails", "Cards", "Sources")
 
 
@@ -26,8 +27,8 @@ class RowMedia:
     def __init__(self, surface: Surface, conversation: Conversation, files: Files | None) -> None:
         self.surface = surface
         self.in_use: list[Figures | Thumbnails | Cards | Sources] = []
-        self.workspace: Callable[[], Workspace] = Workspace
-        """Gives the folder in which the conversation's names are looked up."""
+        self._sources_among: SourcesAmong | None = None
+        self._folder: Callable[[], str] = str
         self._conversation = conversation
         self._files = files
 
@@ -59,7 +60,12 @@ class RowMedia:
     def sources(self) -> "Sources":
         from loop_desktop.ui.media.sources import Sources
 
-        return self._use(Sources(self.surface, self._conversation, self.workspace))
+        return self._use(Sources(self.surface, self._conversation, self._sources_among, self._folder))
+
+    def look_up_with(self, sources_among: SourcesAmong, folder: Callable[[], str]) -> None:
+        """Have the conversation's names looked up in a project's folder."""
+        self._sources_among = sources_among
+        self._folder = folder
 
     def rest(self) -> None:
         """Stop all work and playback. Rows ask again when they are next shown."""

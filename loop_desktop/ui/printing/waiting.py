@@ -63,6 +63,6 @@ def when_ready(delegate: RowDelegate, rows: Iterable[Row], ratio: float = 1.0) -
 
 
 def _local_files(conversation: Conversation) -> "FileSource":
-    from loop_desktop.files.local import LocalFiles
+    from loop_desktop.files.local import local_files
 
-    return LocalFiles(conversation)
+    return local_files(conversation)

@@ -7,7 +7,6 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QDialog, QPushButton, QScrollArea, QVBoxLayout, QWidget
 
 from loop_desktop.host.language import tr
-from loop_desktop.host.settings import SettingsStore
 from loop_desktop.ui.base.context import Context
 from loop_desktop.ui.widgets import plain_text
 from loop_desktop.ui.widgets.settings_form import SettingsForm
@@ -15,14 +14,13 @@ from loop_desktop.ui.widgets.settings_page import SettingsPage
 
 
 class SettingsDialog(QDialog):
-    def __init__(self, context: Context, pages: Sequence[SettingsPage], parent: QWidget) -> None:
+    def __init__(self, context: Context, pages: Sequence[SettingsPage], problem: str, parent: QWidget) -> None:
         super().__init__(parent)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setWindowTitle(tr("Settings"))
         self.resize(min(580, parent.width()), min(820, parent.height() - 24))
         form = SettingsForm(context)
-        # A toast is soon gone, and the user may have mended the file since.
-        if problem := SettingsStore(context.settings.path).problem:
+        if problem:
             form.add_field("problem", plain_text.label(problem, "problem"))
         for page in pages:
             form.add_heading(page.title)

@@ -1,7 +1,6 @@
 """The settings' list of MCP servers, and of the answers given about those of projects."""
 
 import asyncio
-import contextlib
 from collections.abc import Callable
 from itertools import pairwise
 
@@ -14,7 +13,7 @@ from loop_desktop.host import mcp_secrets, mcp_servers
 from loop_desktop.host.command_words import line_of
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
-from loop_desktop.host.mcp_servers import Decision, McpServer
+from loop_desktop.host.mcp_servers import Decision, McpServer, Stored
 from loop_desktop.ui.base import tasks
 from loop_desktop.ui.base.context import Context
 from loop_desktop.ui.settings.mcp_forms import PasteForm, ServerForm, tools_in_words
@@ -28,21 +27,31 @@ _UNDER_THE_NAME = 25
 _WIDEST_NAME = 200
 
 
-def fill_mcp_page(form: SettingsForm) -> None:
+async def stored_servers() -> Stored:
+    """Return the user's list. If it cannot be read, its `problems` say why."""
+    try:
+        return await asyncio.to_thread(mcp_servers.load)
+    except UserError as error:
+        return Stored(mcp_servers.VERSION, problems=[str(error)])
+
+
+def fill_mcp_page(stored: Stored, form: SettingsForm) -> None:
     form.add_note(tr("Every agent that accepts them gets these tools when it next starts."))
-    form.add_field("mcp_servers", ServerList(form.context))
-    with contextlib.suppress(UserError):
-        if decisions := mcp_servers.load().decisions:
-            form.add_note(tr("Named by projects. Remove an answer to be asked again."))
-            form.add_field("mcp_decisions", _decision_list(form.context, decisions))
+    form.add_field("mcp_servers", ServerList(form.context, stored))
+    if stored.decisions:
+        form.add_note(tr("Named by projects. Remove an answer to be asked again."))
+        form.add_field("mcp_decisions", _decision_list(form.context, stored.decisions))
 
 
 def _decision_list(context: Context, decisions: list[Decision]) -> EntryList:
-    def forget(number: int) -> None:
-        mcp_servers.forget_decision(decisions[number])
+    async def entries() -> list[str]:
+        return list(map(_in_words, decisions))
+
+    async def forget(number: int) -> None:
+        await asyncio.to_thread(mcp_servers.forget_decision, decisions[number])
         del decisions[number]
 
-    return EntryList(context, lambda: list(map(_in_words, decisions)), forget)
+    return EntryList(context, entries, forget)
 
 
 def _in_words(decision: Decision) -> str:
@@ -54,7 +63,9 @@ class ServerRow(QWidget):
     def __init__(self, context: Context, server: McpServer, changed: Callable[[str], None]) -> None:
         super().__init__()
         self.server = server
+        self._context = context
         self._changed = changed
+        self._saving = asyncio.Lock()
         self._testing: asyncio.Task[None] | None = None
         self.switch = QCheckBox(server.name)
         self.switch.setChecked(server.enabled)
@@ -93,10 +104,11 @@ class ServerRow(QWidget):
 
     def _enable(self, enabled: bool) -> None:
         self.server = replace(self.server, enabled=enabled)
-        try:
-            mcp_servers.put_server(self.server, self.server.name)
-        except UserError as error:
-            self.status.complain(str(error))
+        tasks.start(self._save(), self._context.show_toast)
+
+    async def _save(self) -> None:
+        async with self._saving:
+            await asyncio.to_thread(mcp_servers.put_server, self.server, self.server.name)
 
     def _test(self) -> None:
         async def test() -> None:
@@ -122,7 +134,7 @@ class ServerRow(QWidget):
 
 
 class ServerList(QWidget):
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: Context, stored: Stored) -> None:
         super().__init__()
         self._context = context
         self.rows: list[ServerRow] = []
@@ -144,27 +156,25 @@ class ServerList(QWidget):
         column.addWidget(self.status)
         self.setFocusProxy(self.add_button)
         self.status.hide()
-        self._refresh()
+        self._show(stored)
 
     def _show_change(self, remark: str) -> None:
         self.add_button.setFocus()
         self.status.say(remark)
-        self._refresh()
+        self.destroyed.connect(tasks.start(self._refresh(), self.status.complain).cancel)
+
+    async def _refresh(self) -> None:
+        self._show(await stored_servers())
         # New widgets would come last in the whole dialog.
         stops = [self.add_button, *(stop for row in self.rows for stop in row.stops), self.add_button]
         for first, second in pairwise(stops if self.rows else ()):
             QWidget.setTabOrder(first, second)
 
-    def _refresh(self) -> None:
+    def _show(self, stored: Stored) -> None:
         for row in self.rows:
             row.hide()
             row.deleteLater()
         self.rows = []
-        try:
-            stored = mcp_servers.load()
-        except UserError as error:
-            self.status.complain(str(error))
-            return
         if stored.problems:
             self.status.complain("\n".join(stored.problems))
         for server in stored.servers:

@@ -1,5 +1,6 @@
 """The form that adds a model for the built-in agent."""
 
+import asyncio
 import os
 from collections.abc import Callable
 
@@ -162,7 +163,7 @@ class ModelForm(QDialog):
         key = self.key.text().strip()
         if key and key != os.environ.get(PROVIDERS[profile.provider].variable, "").strip():
             await keys.save_key(profile, key)
-        save_profile(profile)
+        await asyncio.to_thread(save_profile, profile)
         self.status.let_finish()
         self.accept()
         self._saved(profile)

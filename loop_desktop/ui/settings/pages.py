@@ -1,15 +1,19 @@
 """The settings that belong to no other feature."""
 
+import asyncio
+from functools import partial
+
 from PySide6.QtWidgets import QLineEdit, QPushButton
 
-from loop_desktop.chats.agents import KnownAgent, choice_named, known_agents
+from loop_desktop.core.client.core import Core
+from loop_desktop.core.requests import projects
+from loop_desktop.core.requests.projects import KnownAgent
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
+from loop_desktop.host.mcp_servers import Stored
 from loop_desktop.host.model_profiles import Profile, load_profiles, remove_profile
-from loop_desktop.host.programs import user_environment
 from loop_desktop.host.settings import LARGEST_TEXT, SMALLEST_TEXT
 from loop_desktop.markup.inline import is_web_address
-from loop_desktop.trust.folder import answered_folders, forget_folder
 from loop_desktop.ui.base import tasks
 from loop_desktop.ui.base.context import Context
 from loop_desktop.ui.base.translations import LANGUAGES
@@ -23,16 +27,16 @@ from loop_desktop.ui.widgets.settings_form import FIELD_WIDTH, SettingsForm
 from loop_desktop.ui.widgets.settings_page import SettingsPage
 
 
-def general_pages() -> list[SettingsPage]:
+def general_pages(core: Core, agents: list[KnownAgent], servers: Stored) -> list[SettingsPage]:
     return [
         SettingsPage(tr("Appearance"), _appearance),
         SettingsPage(tr("Chats"), _chats),
         SettingsPage(tr("Keyboard shortcuts"), _keys),
-        SettingsPage(tr("Agents"), _agents),
-        SettingsPage(tr("How new chats start"), _modes),
+        SettingsPage(tr("Agents"), partial(_agents, core, agents)),
+        SettingsPage(tr("How new chats start"), partial(_modes, agents)),
         SettingsPage(tr("Models for the built-in agent"), _models),
-        SettingsPage(tr("MCP servers"), fill_mcp_page),
-        SettingsPage(tr("Trusted folders"), _trusted_folders),
+        SettingsPage(tr("MCP servers"), partial(fill_mcp_page, servers)),
+        SettingsPage(tr("Trusted folders"), partial(_trusted_folders, core)),
         SettingsPage(tr("Loop servers"), _servers),
     ]
 
@@ -49,6 +53,8 @@ def _chats(form: SettingsForm) -> None:
     form.add_switch("show_thinking", tr("Show thinking"))
     form.add_switch("open_batches", tr("Open every group of tool calls"))
     form.add_switch("notifications", tr("Notify me when a chat waits or finishes"))
+    closing = {"ask": tr("Ask"), "keep": tr("Keep working"), "stop": tr("Stop and quit")}
+    form.add_choice("when_closing", tr("When I close the window while agents work"), closing)
     form.add_switch("remote_images", tr("Always load remote images"))
     form.add_note(tr("The address of an image in a reply can carry data out of this computer."))
     editor = QLineEdit(form.context.settings.current.editor, placeholderText=tr("The first one found"))
@@ -63,30 +69,29 @@ def _keys(form: SettingsForm) -> None:
     form.add_labelled("keys", tr("The keys of every command"), button)
 
 
-def _agents(form: SettingsForm) -> None:
+def _agents(core: Core, agents: list[KnownAgent], form: SettingsForm) -> None:
     states = {}
-    for agent in known_agents():
+    for agent in agents:
         states[agent.label] = plain_text.LineLabel("muted")
         states[agent.label].setToolTip(plain_text.tooltip(agent.install_hint))
         form.add_labelled(agent.label, agent.label, states[agent.label])
 
     async def look_for_agents() -> None:
-        path = (await user_environment(ask_shell=True))["PATH"]
         words = {True: tr("Installed"), False: tr("Not installed")}
-        for agent in known_agents(path):
+        for agent in await projects.agents_of_login_shell(core, always_asks=True):
             states[agent.label].setText(words[agent.installed])
 
     looking = tasks.start(look_for_agents(), form.context.show_toast)
     form.destroyed.connect(lambda: looking.cancel())
-    form.add_texts("agent_commands", tr("The command of another ACP agent"), choice_named)
+    form.add_texts("agent_commands", tr("The command of another ACP agent"), partial(projects.agent_named, core))
 
 
-def _modes(form: SettingsForm) -> None:
+def _modes(agents: list[KnownAgent], form: SettingsForm) -> None:
     form.add_note(
         tr("An agent asks before it changes anything, unless you choose otherwise here or in its own settings.")
     )
     selects = []
-    for agent in sorted(known_agents(), key=lambda agent: not agent.modes):
+    for agent in sorted(agents, key=lambda agent: not agent.modes):
         if agent.modes:
             selects.append(_mode_choice(form.context, agent))
             form.add_labelled(f"mode_{agent.choice[0]}", agent.label, selects[-1])
@@ -118,8 +123,8 @@ def _mode_choice(context: Context, agent: KnownAgent) -> Select:
 def _models(form: SettingsForm) -> None:
     models = EntryList(
         form.context,
-        lambda: [f"{profile.model} · {profile.url}" for profile in load_profiles()],
-        lambda number: remove_profile(load_profiles()[number]),
+        lambda: asyncio.to_thread(lambda: [f"{profile.model} · {profile.url}" for profile in load_profiles()]),
+        lambda number: asyncio.to_thread(lambda: remove_profile(load_profiles()[number])),
     )
 
     def add_model() -> None:
@@ -131,13 +136,15 @@ def _models(form: SettingsForm) -> None:
     form.add_field("models", models)
 
 
-def _trusted_folders(form: SettingsForm) -> None:
-    def entries() -> list[str]:
+def _trusted_folders(core: Core, form: SettingsForm) -> None:
+    async def entries() -> list[str]:
         states = {True: tr("Trusted"), False: tr("Not trusted")}
-        return [f"{states[is_trusted]} · {folder}" for folder, is_trusted in answered_folders().items()]
+        return [
+            f"{states[is_trusted]} · {folder}" for folder, is_trusted in (await projects.trusted_folders(core)).items()
+        ]
 
-    def forget(number: int) -> None:
-        forget_folder(list(answered_folders())[number])
+    async def forget(number: int) -> None:
+        await projects.forget_trust(core, list(await projects.trusted_folders(core))[number])
 
     form.add_note(
         tr("A folder’s own hooks, plugins and servers run only if you trust it. Remove an answer to be asked again.")
@@ -150,6 +157,6 @@ def _servers(form: SettingsForm) -> None:
     form.add_texts("loop_servers", example, _check_address)
 
 
-def _check_address(text: str) -> None:
+async def _check_address(text: str) -> None:
     if not is_web_address(text):
         raise UserError(tr("A server’s address starts with http:// or https://."))

@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterable
 
 from PySide6.QtCore import QObject, QTimer
 
-from loop_desktop.chats.chat import Chat
-from loop_desktop.chats.listing.directory import RUNNING, UNREAD, WAITING, ListedChat
 from loop_desktop.conversation.messages import Ending, Role, Thinking, ToolCall
 from loop_desktop.conversation.reducer import Conversation
+from loop_desktop.core.client.directory import RUNNING, UNREAD, WAITING, ListedChat
+from loop_desktop.core.client.replica import ChatReplica
 from loop_desktop.host.language import tr
 from loop_desktop.host.signals import Undo
 from loop_desktop.timeline.labels import action_label, active_call
@@ -28,7 +28,7 @@ def in_order(active: Iterable[ListedChat]) -> list[ListedChat]:
     return sorted(active, key=lambda item: (_ORDER.get(item.state, 0), item.entry.id))
 
 
-def next_in_need(active: list[ListedChat], on_show: Chat | None) -> ListedChat | None:
+def next_in_need(active: list[ListedChat], on_show: ChatReplica | None) -> ListedChat | None:
     """Those that wait come first, in a round. An unread chat leaves the list once it has been seen."""
     needy = [item for item in active if item.state in (WAITING, UNREAD)]
     place = next((number for number, item in enumerate(needy) if on_show and item.chat is on_show), None)
@@ -72,12 +72,12 @@ class ActivityWatch(QObject):
     def __init__(self, parent: QObject, changed: Callable[[], object]) -> None:
         super().__init__(parent)
         self._changed = changed
-        self._connections: dict[Chat, Undo] = {}
+        self._connections: dict[ChatReplica, Undo] = {}
         self._shown: list[str] = []
         self._timer = QTimer(self, singleShot=True, interval=_PAUSE_MS)
         self._timer.timeout.connect(self._compare)
 
-    def follow(self, chats: Iterable[Chat]) -> None:
+    def follow(self, chats: Iterable[ChatReplica]) -> None:
         running = [chat for chat in chats if chat.conversation.running]
         for chat in self._connections.keys() - running:
             self._connections.pop(chat)()

@@ -6,8 +6,8 @@ from PySide6.QtCore import QPointF, QRect, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QFocusEvent, QFont, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QRegion
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
-from loop_desktop.chats.chat import Chat
-from loop_desktop.chats.listing.directory import BROKEN, RUNNING, UNREAD, WAITING, ListedChat
+from loop_desktop.core.client.directory import BROKEN, RUNNING, UNREAD, WAITING, ListedChat
+from loop_desktop.core.client.replica import ChatReplica
 from loop_desktop.host.agent_names import agent_name
 from loop_desktop.host.folders import folder_name
 from loop_desktop.host.language import tr
@@ -21,7 +21,6 @@ from loop_desktop.ui.sidebar.model import ChatModel, Heading, Index, MoreRow, Si
 from loop_desktop.ui.timeline.rows.shapes import spinner
 from loop_desktop.ui.widgets.elided import draw_line
 from loop_desktop.ui.widgets.list_rows import draw_highlight
-from loop_desktop.workspace.worktrees import worktree_at
 
 ROW = 44
 """Every kind of row is as high, so that Qt measures only one of them."""
@@ -54,7 +53,7 @@ class ChatList(QListView):
         super().__init__()
         self.context = context
         self.chats = ChatModel()
-        self.on_show: Chat | None = None
+        self.on_show: ChatReplica | None = None
         self.by_keyboard = False
         self.setObjectName("chats")
         self.setAccessibleName(tr("Chats"))
@@ -131,7 +130,7 @@ class ChatList(QListView):
         self.doItemsLayout()
         self.verticalScrollBar().setValue(top)
 
-    def point_at(self, chat: Chat | None) -> None:
+    def point_at(self, chat: ChatReplica | None) -> None:
         self.on_show = chat
         for number, row in enumerate(self.chats.rows):
             if chat and isinstance(row, ListedChat) and row.chat is chat:
@@ -178,7 +177,7 @@ class ChatList(QListView):
 
 def _name(row: SidebarRow) -> object:
     if isinstance(row, ListedChat):
-        return (id(row.source), row.entry.id)
+        return (row.entry.server, row.entry.id)
     return (type(row), row.group)
 
 
@@ -242,9 +241,8 @@ class _Delegate(QStyledItemDelegate):
             corner = folder_name(row.entry.project)
             detail = doing(row)
         else:
-            worktree = worktree_at(row.entry.folder)
             corner = age(row.entry.updated, view.context.desktop.now())
-            detail = worktree.branch if worktree else ""
+            detail = row.branch
             if row.entry.kept:
                 detail = tr("kept copy")
         taken = draw_line(painter, lower.adjusted(lower.width() * 3 // 5, 0, 0, 0), corner, theme["muted"], right=True)

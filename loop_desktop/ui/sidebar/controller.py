@@ -1,16 +1,15 @@
 """Joins the directory of chats to the sidebar, and holds the commands that act on a listed chat."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Coroutine
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from PySide6.QtCore import QObject, QPoint, Qt, QTimer
 
-from loop_desktop.chats.listing.directory import WAITING, ListedChat
-from loop_desktop.chats.listing.sources import ChatSource
-from loop_desktop.host.errors import UserError
+from loop_desktop.core.client.directory import WAITING, ListedChat
+from loop_desktop.core.requests import library
+from loop_desktop.core.requests.library import Hit
 from loop_desktop.host.language import tr
-from loop_desktop.library.entries import Hit
 from loop_desktop.ui.base import tasks
 from loop_desktop.ui.base.commands import Commands
 from loop_desktop.ui.shell import Shell
@@ -35,21 +34,21 @@ class SidebarController(QObject):
         self._context = shell.context
         self._pages = shell.pages
         self._commands = shell.commands
-        self._directory = shell.services.start_listing()
+        self._directory = shell.core.directory
         self._split = shell.add_panel(self.sidebar)
         self._on_show: ListedChat | None = None
         self._timer = QTimer(self, singleShot=True, interval=30)
         self._timer.timeout.connect(self._refresh)
-        self.sidebar.folded = set(self._directory.library.marks.window.folded)
+        self.sidebar.folded = set(shell.core.memory.state.folded)
         self.sidebar.folded_changed.connect(self._save_folded)
-        self._chats = shell.services.chats
+        self._core = shell.core
         self._activity = ActivityWatch(self, self.sidebar.list.viewport().update)
         chats = self.sidebar.list
         chats.chosen.connect(self._open)
         chats.rename_requested.connect(self._rename)
         chats.delete_requested.connect(self._delete)
         chats.customContextMenuRequested.connect(self._show_menu)
-        shell.follow(shell.services.chats.changed, self._refresh_soon)
+        shell.follow(shell.core.changed, self._refresh_soon)
         shell.follow(self._directory.changed, self._refresh_soon)
         shell.pages.switched.connect(self._refresh)
         shell.notice_posted.connect(self.sidebar.add_notice)
@@ -82,10 +81,7 @@ class SidebarController(QObject):
         self._activity.follow(())
 
     def _save_folded(self) -> None:
-        try:
-            self._directory.library.marks.set_window(folded=sorted(self.sidebar.folded))
-        except UserError as error:
-            self._context.show_toast(str(error))
+        self._core.memory.keep(folded=tuple(sorted(self.sidebar.folded)))
 
     def _refresh_soon(self) -> None:
         if not self._timer.isActive():
@@ -97,23 +93,23 @@ class SidebarController(QObject):
         if self._on_show and self._on_show.chat is not shown:
             self._note_read(self._on_show)
         self.items = self._directory.listed()
-        self._activity.follow(self._chats.chats)
+        self._activity.follow(self._core.chats)
         self._on_show = next((item for item in self.items if shown and item.chat is shown), None)
         self.sidebar.show_items(self.items, shown)
         marked = shown if self._on_show else None
         if marked is not self.sidebar.list.on_show:
             self.sidebar.list.point_at(marked)
-        self.sidebar.show_progress(self._directory.progress, self._directory.problem)
+        self.sidebar.show_progress(self._directory.listing.progress, self._directory.listing.problem)
 
     def _note_read(self, item: ListedChat | None) -> None:
         if item and item.chat and item.chat.conversation.messages:
-            item.source.note_read(item.entry)
+            tasks.start(self._directory.note_read(item.entry), str)
 
     def _open(self, item: ListedChat, then: str = "") -> None:
         """`then` names a command to run once the chat is on show."""
 
         async def show() -> None:
-            self._pages.show_chat(await item.source.open(item.entry))
+            await self._pages.show_where_left(await self._directory.open(item.entry))
             if then:
                 self._commands.run(then)
 
@@ -138,15 +134,13 @@ class SidebarController(QObject):
         self.sidebar.start_filter()
 
     def _search(self) -> None:
-        Search(self._context, self._directory.sources, self._open_hit, self._split.window()).open()
+        Search(self._context, self._core, self._open_hit, self._split.window()).open()
 
-    def _open_hit(self, source: ChatSource, hit: Hit) -> None:
+    def _open_hit(self, hit: Hit) -> None:
         words = hit.snippet[slice(*hit.spans[0])] if hit.spans else ""
-        item = self._directory.owned(ListedChat(source, hit.entry, None))
 
         async def show() -> None:
-            chat = await item.source.open(item.entry)
-            message = hit.message if item.source is source else await source.key_in(chat, hit)
+            chat, message = await self._directory.open_hit(hit)
             self._pages.show_chat(chat, lambda page: page.show_match(message, words))
 
         self._split.retreat()
@@ -157,11 +151,13 @@ class SidebarController(QObject):
         pin = tr("Unpin") if entry.pinned else tr("Pin")
         archive = tr("Unarchive") if entry.archived else tr("Archive")
         actions = [
-            _Action("pin_chat", pin, lambda: self._mark(item, pinned=not entry.pinned)),
+            _Action("pin_chat", pin, lambda: self._start(library.pin(self._core, entry, not entry.pinned))),
             _Action("rename_chat", tr("Rename…"), lambda: self._rename(item)),
-            _Action("archive_chat", archive, lambda: self._mark(item, archived=not entry.archived)),
+            _Action(
+                "archive_chat", archive, lambda: self._start(library.archive(self._core, entry, not entry.archived))
+            ),
         ]
-        if item.source.can_delete(entry):
+        if item.can_be_deleted:
             actions.append(_Action("delete_chat", tr("Delete…"), lambda: self._delete(item)))
         return actions
 
@@ -180,23 +176,27 @@ class SidebarController(QObject):
             menu.addAction(tr("Hand over to another agent…"), lambda: self._open(item, then="hand_over"))
             menu.popup(chats.viewport().mapToGlobal(chats.visualRect(index).center()))
 
-    def _mark(self, item: ListedChat, **fields: object) -> None:
-        tasks.start(item.source.mark(item.entry, **fields), self._context.show_toast)
+    def _start(self, work: Coroutine[Any, Any, None]) -> None:
+        tasks.start(work, self._context.show_toast)
 
     def _rename(self, item: ListedChat) -> None:
+        def rename(name: str) -> None:
+            self._start(library.rename(self._core, item.entry, name))
+
         note = tr("An empty name brings back the chat's own title.")
-        TextDialog(self.sidebar, tr("Rename chat"), note, item.title, lambda n: self._mark(item, name=n)).open()
+        TextDialog(self.sidebar, tr("Rename chat"), note, item.title, rename).open()
 
     def _delete(self, item: ListedChat) -> None:
         async def delete() -> None:
+            self._pages.stop_opening()
             if self._pages.chat and (self._pages.chat.id == item.entry.id or self._pages.chat is item.chat):
                 self._pages.show_chat(None)
-            await item.source.delete(item.entry)
+            await self._directory.delete(item.entry)
 
         def agreed() -> None:
             tasks.start(delete(), self._context.show_toast)
 
-        if not item.source.can_delete(item.entry):
+        if not item.can_be_deleted:
             self._context.show_toast(tr("This chat belongs to its agent. You can archive it, but not delete it."))
             return
         text = tr("“{title}” and its draft will be deleted for good. Other agents keep their copy.", title=item.title)

@@ -19,4 +19,4 @@ def install(shell: Shell) -> None:
 def _fill_folders(shell: Shell, form: "SettingsForm") -> None:
     from loop_desktop.ui.sidebar.folders_page import add_folders
 
-    add_folders(form, shell.services.directory.library)
+    add_folders(form, shell.core)

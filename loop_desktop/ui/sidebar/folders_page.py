@@ -2,27 +2,28 @@
 
 from pathlib import Path
 
+from loop_desktop.core.client.core import Core
+from loop_desktop.core.requests import library
 from loop_desktop.host.language import tr
-from loop_desktop.library.library import Library
 from loop_desktop.ui.widgets.entry_list import EntryList
 from loop_desktop.ui.widgets.file_dialog import FileDialog
 from loop_desktop.ui.widgets.settings_form import SettingsForm, without
 
 
-def add_folders(form: SettingsForm, library: Library) -> None:
-    marks = library.marks
+def add_folders(form: SettingsForm, core: Core) -> None:
+    async def add(name: str) -> None:
+        await library.set_folders(core, [*await library.folders(core), name])
 
-    def keep(folders: tuple[str, ...]) -> None:
-        marks.set_folders([Path(folder) for folder in dict.fromkeys(folders)])
-        library.refresh()
+    async def remove(number: int) -> None:
+        await library.set_folders(core, list(without(await library.folders(core), number)))
 
     def choose() -> None:
         dialog = FileDialog(form, tr("Choose a folder…"), str(Path.home()))
         dialog.setFileMode(FileDialog.FileMode.Directory)
-        dialog.fileSelected.connect(lambda name: entries.attempt(lambda: keep((*marks.folders, name))))
+        dialog.fileSelected.connect(lambda name: entries.attempt(add(name)))
         dialog.open()
 
-    entries = EntryList(form.context, lambda: marks.folders, lambda number: keep(without(marks.folders, number)))
+    entries = EntryList(form.context, lambda: library.folders(core), remove)
     entries.offer_button(tr("Add a folder…"), choose)
     form.add_note(tr("Each agent’s usual folder is always read. Add others here."))
     form.add_field("folders", entries)

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QStringListModel, Qt
 
-from loop_desktop.chats.chat import Chat
-from loop_desktop.chats.listing.directory import ListedChat
+from loop_desktop.core.client.directory import ListedChat
+from loop_desktop.core.client.replica import ChatReplica
 from loop_desktop.host.agent_names import agent_name
 from loop_desktop.host.folders import folder_name, folder_names
 from loop_desktop.host.language import plural, tr
@@ -59,7 +59,7 @@ def grouped(items: Iterable[ListedChat], words: str, *, archived: bool) -> list[
     projects: dict[str, list[ListedChat]] = {}
     for item in sorted(items, key=lambda item: -item.entry.updated):
         entry = item.entry
-        if entry.archived != archived and not (item.chat and item.chat.waiting):
+        if entry.archived != archived and not (item.chat and item.chat.conversation.is_waiting):
             continue
         if wanted:
             text = f"{entry.title}\n{agent_name(entry.agent)}\n{folder_name(entry.project)}".casefold()
@@ -81,25 +81,21 @@ def grouped(items: Iterable[ListedChat], words: str, *, archived: bool) -> list[
     return groups
 
 
-def rows_of(group: Group, on_show: Chat | None, *, folded: bool, lengthened: bool) -> list[SidebarRow]:
+def rows_of(group: Group, on_show: ChatReplica | None, *, folded: bool, lengthened: bool) -> list[SidebarRow]:
     """No chat that waits for the user is ever left out, and an open project keeps those in use."""
     if folded:
-        return [group.heading._replace(folded=True), *filter(_waits, group.chats)]
+        return [group.heading._replace(folded=True), *(item for item in group.chats if item.is_waiting)]
     if group.shows_all or len(group.chats) <= NEWEST_SHOWN:
         return [group.heading, *group.chats]
     if lengthened:
         return [group.heading, *group.chats, MoreRow(group.heading.group, 0)]
     shown = group.chats[:NEWEST_SHOWN]
     for item in group.chats[NEWEST_SHOWN:]:
-        if _waits(item) or (item.chat and (item.chat is on_show or item.chat.conversation.running)):
+        if item.is_waiting or (item.chat and (item.chat is on_show or item.chat.conversation.running)):
             shown.append(item)
     if hidden := len(group.chats) - len(shown):
         return [group.heading, *shown, MoreRow(group.heading.group, hidden)]
     return [group.heading, *shown]
-
-
-def _waits(item: ListedChat) -> bool:
-    return bool(item.chat.waiting if item.chat else item.entry.waiting)
 
 
 class ChatModel(QStringListModel):

@@ -1,7 +1,7 @@
 """Searching every chat."""
 
 import asyncio
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 from msgspec.structs import replace
 from PySide6.QtCore import QSize, Qt
@@ -13,12 +13,12 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from loop_desktop.chats.listing.sources import ChatSource
+from loop_desktop.core.client.core import Core
+from loop_desktop.core.requests import library
+from loop_desktop.core.requests.library import MOST_HITS, Hit, matches_label
 from loop_desktop.host.agent_names import agent_name
 from loop_desktop.host.folders import folder_name
 from loop_desktop.host.language import plural, tr
-from loop_desktop.library.entries import MOST_HITS, Hit
-from loop_desktop.library.listing import matches_label
 from loop_desktop.ui.base import tasks
 from loop_desktop.ui.base.announce import announce
 from loop_desktop.ui.base.context import Context
@@ -44,14 +44,14 @@ class Search(FloatingCard):
     def __init__(
         self,
         context: Context,
-        sources: Sequence[ChatSource],
-        chosen: Callable[[ChatSource, Hit], None],
+        core: Core,
+        chosen: Callable[[Hit], None],
         window: QWidget,
     ) -> None:
         super().__init__(window, context.theme, tr("Search prompts, replies, thinking and tools"), WIDEST)
         self.context = context
-        self.hits: list[tuple[ChatSource, Hit]] = []
-        self._sources = sources
+        self.hits: list[Hit] = []
+        self._core = core
         self._chosen = chosen
         self._searching: asyncio.Task[None] | None = None
         self._choose_when_found = False
@@ -67,7 +67,7 @@ class Search(FloatingCard):
         self.results.setItemDelegate(_Delegate(self))
         self.status = plain_text.LineLabel("status")
         self.status.setFixedHeight(STATUS)
-        self.filters = SearchFilters(context, lambda: [entry for source in sources for entry, _ in source.entries()])
+        self.filters = SearchFilters(context, lambda: [item.entry for item in core.directory.listed()])
         self.filters.setFixedHeight(FILTERS)
         self.filters.changed.connect(self._refilter)
         self.column.addWidget(self.filters)
@@ -117,16 +117,15 @@ class Search(FloatingCard):
 
     async def _search(self, query: str) -> None:
         await asyncio.sleep(TYPING_PAUSE_SECONDS)
-        scope = self.filters.scope
-        self.hits = [(source, hit) for source in self._sources for hit in await source.search(query, scope)]
+        self.hits = await library.search(self._core, query, self.filters.scope, counted=False)
         self._is_found = True
         self.results.clear()
-        self.results.addItems([_spoken(hit) for _, hit in self.hits])
+        self.results.addItems([_spoken(hit) for hit in self.hits])
         self.results.setCurrentRow(0)
         words = plural(len(self.hits), "{n} chat", "{n} chats") if query.strip() else ""
         if len(self.hits) >= MOST_HITS:
             words = plural(len(self.hits), "The latest chat", "The latest {n} chats")
-        if any(source.progress.done < source.progress.total for source in self._sources):
+        if self._core.directory.is_indexing:
             words = tr("{count}. Some chats are still being indexed.", count=words) if words else ""
         self._say(words)
         announce(self, words)
@@ -138,16 +137,16 @@ class Search(FloatingCard):
     async def _count(self, query: str) -> None:
         """Counting reads every match, so it follows the list, and waits for a longer pause in typing."""
         await asyncio.sleep(COUNTING_PAUSE_SECONDS)
-        found = [await source.search(query, self.filters.scope, counted=True) for source in self._sources]
-        counts = {hit.entry.id: hit.matches for hits in found for hit in hits}
-        self.hits = [(source, replace(hit, matches=counts.get(hit.entry.id, 0))) for source, hit in self.hits]
-        for row, (_, hit) in enumerate(self.hits):
+        found = await library.search(self._core, query, self.filters.scope, counted=True)
+        counts = {hit.entry.id: hit.matches for hit in found}
+        self.hits = [replace(hit, matches=counts.get(hit.entry.id, 0)) for hit in self.hits]
+        for row, hit in enumerate(self.hits):
             self.results.item(row).setText(_spoken(hit))
 
     def _choose(self) -> None:
         if self.hits:
             self.close()
-            self._chosen(*self.hits[self.results.currentRow()])
+            self._chosen(self.hits[self.results.currentRow()])
 
     def _say(self, words: str) -> None:
         self.status.setText(words or tr("Words are matched literally, in any order."))
@@ -172,7 +171,7 @@ class _Delegate(QStyledItemDelegate):
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index, /) -> None:
         search = self._search
         theme = search.context.theme
-        hit = search.hits[index.row()][1]
+        hit = search.hits[index.row()]
         draw_highlight(painter, theme, option, current=index.row() == search.results.currentRow())
         top = option.rect.adjusted(10, 6, -10, -26)
         line = option.rect.adjusted(10, 27, -10, -7)

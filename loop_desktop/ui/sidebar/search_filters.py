@@ -8,10 +8,10 @@ from msgspec.structs import replace
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QHBoxLayout, QWidget
 
+from loop_desktop.core.requests.library import Entry, SearchScope
 from loop_desktop.host.agent_names import agent_name
 from loop_desktop.host.folders import folder_names
 from loop_desktop.host.language import tr
-from loop_desktop.library.entries import Entry, SearchScope
 from loop_desktop.ui.base.context import Context
 from loop_desktop.ui.widgets.buttons import FlatButton
 from loop_desktop.ui.widgets.menus import Menu

@@ -6,10 +6,10 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QProgressBar, QVBoxLayout, QWidget
 
-from loop_desktop.chats.chat import Chat
-from loop_desktop.chats.listing.directory import ListedChat
+from loop_desktop.core.client.directory import ListedChat
+from loop_desktop.core.client.replica import ChatReplica
+from loop_desktop.core.requests.library import Progress
 from loop_desktop.host.language import tr
-from loop_desktop.library.entries import Progress
 from loop_desktop.ui.base.context import Context
 from loop_desktop.ui.sidebar.chat_list import ChatList
 from loop_desktop.ui.sidebar.model import Group, Heading, MoreRow, SidebarRow, grouped, rows_of
@@ -29,7 +29,7 @@ class Sidebar(QWidget):
         self._context = context
         self._run = run
         self._items: list[ListedChat] = []
-        self._on_show: Chat | None = None
+        self._on_show: ChatReplica | None = None
         self._lengthened: set[str] = set()
         self.groups: list[Group] = []
         self.folded: set[str] = set()
@@ -83,7 +83,7 @@ class Sidebar(QWidget):
         self.filtering.toggled.connect(self._show_filter)
         self.setFocusProxy(self.list)
 
-    def show_items(self, items: list[ListedChat], on_show: Chat | None = None) -> None:
+    def show_items(self, items: list[ListedChat], on_show: ChatReplica | None = None) -> None:
         self._items = items
         self._on_show = on_show
         self._arrange()

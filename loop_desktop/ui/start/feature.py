@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject
 
+from loop_desktop.ui.base import tasks
 from loop_desktop.ui.shell import Shell
-from loop_desktop.ui.start.terminal import open_in_terminal, workspace_on_show
 
 if TYPE_CHECKING:
     from loop_desktop.ui.start.new_chat_form import NewChatForm
@@ -17,10 +17,19 @@ def install(shell: Shell) -> None:
     shell.pages.switched.connect(offer.refresh)
     shell.settings_closed.connect(offer.refresh)
     offer.refresh()
-    pages = shell.pages
-    shell.commands.register(
-        "terminal", lambda: open_in_terminal(pages), enabled=lambda: workspace_on_show(pages).folder
-    )
+    shell.commands.register("terminal", lambda: _open_terminal(shell), enabled=lambda: _folder_on_show(shell))
+
+
+def _open_terminal(shell: Shell) -> None:
+    from loop_desktop.core.requests import projects
+
+    tasks.start(projects.open_terminal(shell.core, _folder_on_show(shell)), shell.pages.show_problem)
+
+
+def _folder_on_show(shell: Shell) -> str:
+    if shell.pages.chat:
+        return shell.pages.chat.folder.path
+    return shell.pages.project
 
 
 class NewChatOffer(QObject):

@@ -10,16 +10,15 @@ from urllib.parse import urlsplit
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QFrame, QHBoxLayout, QLineEdit, QVBoxLayout, QWidget
 
-from loop_desktop.backends.address import NewChatAddress
-from loop_desktop.chats.agents import AgentChoice, built_in_with, choice_named, known_agents
-from loop_desktop.chats.chat import Chat
-from loop_desktop.chats.recent import LastUsed, last_used
+from loop_desktop.core.client.replica import ChatReplica
+from loop_desktop.core.requests import chats, projects
+from loop_desktop.core.requests.projects import AgentChoice, KnownAgent, LastUsed, built_in_with
+from loop_desktop.core.state import NewChatAddress
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.folders import is_installed_here
 from loop_desktop.host.language import tr
 from loop_desktop.host.model_profiles import PROVIDERS, Profile, load_profiles
 from loop_desktop.host.model_servers import providers_with_keys, running_ollama
-from loop_desktop.host.programs import search_path, user_environment
 from loop_desktop.ui.base import tasks
 from loop_desktop.ui.composer.agent_words import translated
 from loop_desktop.ui.settings.model_form import ModelForm
@@ -46,24 +45,26 @@ class NewChatForm(QWidget):
         self._shell = shell
         self._context = context
         self._pages = shell.pages
-        self._chats = shell.services.chats
-        self._servers = shell.services.servers
-        shell.follow(self._servers.changed, self._offer)
+        self._core = shell.core
+        self._servers: tuple[str, ...] = ()
+        shell.follow(self._core.directory.changed, self._follow_servers)
         shell.closing.connect(self.stop)
         self._looking: asyncio.Task[None] | None = None
         self._ollama: list[Profile] = []
-        self._path = ""
+        self._agents: list[KnownAgent] = []
+        self._profiles: list[Profile] = []
+        self._recalling: asyncio.Task[None] | None = None
         self.offers: list[FlatButton] = []
         self.project = QLineEdit(placeholderText=tr("The folder that the agent works in"))
         self.project.setAccessibleName(tr("Project folder"))
-        self.project.returnPressed.connect(lambda: self.offers[0].setFocus(Qt.FocusReason.TabFocusReason))
+        self.project.returnPressed.connect(self._go_to_offers)
         self.project.textChanged.connect(self._follow_project)
         self._last: LastUsed | None = None
         self._browse = IconButton(context, "folder-open", tr("Choose a folder…"))
         self._browse.clicked.connect(self._choose_folder)
         self.command = QLineEdit(placeholderText=tr("Any other ACP agent: type its command and press Enter"))
         self.command.setAccessibleName(tr("Command of another agent"))
-        self.command.returnPressed.connect(lambda: self._begin(lambda: choice_named(self.command.text())))
+        self.command.returnPressed.connect(lambda: self._begin(self.command.text()))
         self.worktree = QCheckBox(tr("In a new worktree"))
         self.worktree.setToolTip(tr("A checkout of its own on a new branch, so that several chats can work at once"))
         card = QFrame()
@@ -89,31 +90,56 @@ class NewChatForm(QWidget):
     def refresh(self) -> None:
         if self._pages.project or not self.project.text():
             self.project.setText(self._pages.project or _usual_project())
-        self._last = last_used(self._folder(), self._context.settings.current.agent_modes)
-        self._offer()
         self.stop()
         self._looking = tasks.start(self._look_around(), self._pages.show_problem)
 
     def stop(self) -> None:
-        if self._looking:
-            self._looking.cancel()
+        for task in filter(None, (self._looking, self._recalling)):
+            task.cancel()
+
+    def _go_to_offers(self) -> None:
+        if self.offers:
+            self.offers[0].setFocus(Qt.FocusReason.TabFocusReason)
 
     def _folder(self) -> str:
         typed = self.project.text().strip()
         return os.path.abspath(os.path.expanduser(typed)) if typed else ""  # noqa: PTH100, PTH111 (~nobody raises)
 
     def _follow_project(self) -> None:
-        last = last_used(self._folder(), self._context.settings.current.agent_modes)
-        if last != self._last:
-            self._last = last
-            self._offer()
+        async def recall() -> None:
+            if (last := await self._last_used()) != self._last:
+                self._last = last
+                self._offer()
+
+        if self._recalling:
+            self._recalling.cancel()
+        if self._agents:
+            self._recalling = tasks.start(recall(), self._pages.show_problem)
+
+    def _follow_servers(self) -> None:
+        if (servers := self._core.directory.listing.servers) != self._servers:
+            self._servers = servers
+            if self._agents:
+                self._offer()
+
+    async def _last_used(self) -> LastUsed | None:
+        return await projects.last_used_in(self._core, self._folder(), self._context.settings.current.agent_modes)
 
     async def _look_around(self) -> None:
+        try:
+            self._profiles = await asyncio.to_thread(load_profiles)
+        except UserError as error:
+            self._profiles = []
+            self._pages.show_problem(str(error))
+        self._agents = self._agents or await projects.agents(self._core)
+        self._last = await self._last_used()
+        self._servers = self._core.directory.listing.servers
+        self._offer()
         # The login shell may know of more agents and keys.
         keys = providers_with_keys()
-        path = (await user_environment())["PATH"]
-        if path != (self._path or search_path()) or keys != providers_with_keys():
-            self._path = path
+        agents = await projects.agents_of_login_shell(self._core, always_asks=False)
+        if agents != self._agents or keys != providers_with_keys():
+            self._agents = agents
             self._offer()
         if (found := await running_ollama(ollama_address())) != self._ollama:
             self._ollama = found
@@ -125,22 +151,17 @@ class NewChatForm(QWidget):
             button.hide()
             button.deleteLater()
         self.offers = []
-        try:
-            profiles = load_profiles()
-        except UserError as error:
-            profiles = []
-            self._pages.show_problem(str(error))
-        agents = known_agents(self._path)
+        agents = self._agents
         if self._last:
             names = " · ".join(map(translated, self._last.names))
-            self._add("history", names, tr("Last used here"), partial(self._begin_with, self._last.agent))
-        for profile in profiles:
+            self._add("history", names, tr("Last used here"), partial(self._begin, self._last.agent))
+        for profile in self._profiles:
             self._add("sparkles", profile.model, urlsplit(profile.url).netloc, partial(self._use, profile))
         for agent in (agent for agent in agents if agent.installed):
-            self._add("bot", agent.label, tr("Installed"), partial(self._begin_with, agent.choice))
+            self._add("bot", agent.label, tr("Installed"), partial(self._begin, agent.choice))
         for command in self._context.settings.current.agent_commands:
-            self._add("bot", command, tr("Your command"), partial(self._begin, partial(choice_named, command)))
-        for url in self._servers.urls:
+            self._add("bot", command, tr("Your command"), partial(self._begin, command))
+        for url in self._servers:
             self._add("server", "Loop", urlsplit(url).netloc, partial(self._begin_on, url))
         if self._ollama:
             self._add("cpu", "Ollama", tr("Running"), partial(self._ask, self._ollama[0], listed=True))
@@ -149,9 +170,7 @@ class NewChatForm(QWidget):
             self._add("key-round", PROVIDERS[name].label, found, partial(self._ask, Profile(name), listed=True))
         self._add("plus", tr("Add a model…"), tr("An API key or a local server"), partial(self._ask, Profile("openai")))
         for agent in (agent for agent in agents if not agent.installed):
-            button = self._add(
-                "download", agent.label, tr("Not installed"), partial(self._begin_with, agent.choice), True
-            )
+            button = self._add("download", agent.label, tr("Not installed"), partial(self._begin, agent.choice), True)
             button.setToolTip(plain_text.tooltip(agent.install_hint))
         for button in self.offers:
             if button.accessibleName() == focused:
@@ -174,27 +193,26 @@ class NewChatForm(QWidget):
             form.list_models()
 
     def _saved(self, profile: Profile) -> None:
+        self._profiles = [*(other for other in self._profiles if other != profile), profile]
         self._offer()
         self._use(profile)
 
     def _use(self, profile: Profile) -> None:
-        self._begin_with(built_in_with(profile))
+        self._begin(built_in_with(profile))
 
-    def _begin_with(self, agent: AgentChoice) -> None:
-        self._begin(lambda: agent)
+    def _begin(self, choice: AgentChoice | str) -> None:
+        """A text is an agent's name or command line."""
 
-    def _begin(self, make: Callable[[], AgentChoice]) -> None:
         async def begin() -> None:
             if not (path := self._folder()):
                 self.project.setFocus()
                 raise UserError(tr("Choose a project folder first."))
-            agent = make()
+            agent = await projects.agent_named(self._core, choice) if isinstance(choice, str) else choice
             last = self._last
 
-            async def open_in(folder: str) -> Chat:
-                chat = await self._chats.open(NewChatAddress(agent, folder))
-                if last and last.agent == agent:
-                    chat.backend.prefer(last.choices)
+            async def open_in(folder: str) -> ChatReplica:
+                choices = last.choices if last and last.agent == agent else None
+                chat = await self._core.open(NewChatAddress(agent, folder), choices=choices)
                 self._pages.project = path
                 return chat
 
@@ -211,7 +229,9 @@ class NewChatForm(QWidget):
         """A Loop server also takes a chat without a project, for which the folder is left empty."""
 
         async def begin() -> None:
-            self._pages.show_chat(await self._servers.begin(url, self.project.text().strip()))
+            self._pages.show_chat(
+                await self._core.opened(await chats.begin_on(self._core, url, self.project.text().strip()))
+            )
 
         self._pages.start_opening(begin())
 

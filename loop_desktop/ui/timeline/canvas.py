@@ -11,9 +11,9 @@ from PySide6.QtGui import QHideEvent, QPainter, QPaintEvent, QResizeEvent, QShow
 from PySide6.QtWidgets import QAbstractItemView, QWidget
 
 from loop_desktop.conversation.reducer import Change
+from loop_desktop.conversation.state import ReadingPlace
 from loop_desktop.host.language import tr
 from loop_desktop.host.memory import give_back
-from loop_desktop.library.marks import ReadingPlace
 from loop_desktop.timeline.rows import Key, Row, ToolRow
 from loop_desktop.timeline.timeline import Timeline
 from loop_desktop.timeline.viewport import BOTTOM, Viewport
@@ -54,7 +54,13 @@ class Canvas(ViewportListView):
     synced = Signal()
     """The rows have taken in a change to the conversation."""
 
-    def __init__(self, context: Context, timeline: Timeline, parent: QWidget | None = None) -> None:
+    def __init__(
+        self,
+        context: Context,
+        timeline: Timeline,
+        parent: QWidget | None = None,
+        title: Callable[[], str] | None = None,
+    ) -> None:
         super().__init__(timeline, parent)
         self.context = context
         self.timeline = timeline
@@ -68,8 +74,7 @@ class Canvas(ViewportListView):
         self.left = 0
         self.embedded = False
         """Its rows take its whole width."""
-        self.title: Callable[[], str] = lambda: timeline.conversation.title
-        """What the chat is called, which may be a name that only the library knows."""
+        self.title = title or (lambda: timeline.conversation.title)
         self.background = ""
         """The colour behind the rows, if it is neither the page's nor a card's."""
         self.overlay: Callable[[QPainter, Layout[Row]], None] | None = None

@@ -122,7 +122,7 @@ class MediaOpener:
         if self.playback and self._media.cards.playing == key:
             self.playback.panel.toggle()
         else:
-            self._media.cards.stop_playing()
+            self._media.cards.stopping.emit()
             self.playback = Playback(self._canvas, self._media, key, target)
 
     def _refuse(self, target: str, card: Key | None, problem: str) -> None:

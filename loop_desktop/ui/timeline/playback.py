@@ -31,14 +31,16 @@ class Playback(QObject):
         self.panel.returned.connect(self._follow)
         canvas.refreshed.connect(self._follow)
         media.cards.playing = key
-        media.cards.stop_playing = self.stop
+        self._stop_listening = media.cards.stopping.connect(self.stop)
+        self._is_stopped = False
         media.cards.note(key, "")
         self.panel.setFocus()
         self._loading = tasks.start(self._load(target), self._end_with)
 
     def stop(self) -> None:
         self._media.cards.playing = None
-        self._media.cards.stop_playing = lambda: None
+        self._stop_listening()
+        self._is_stopped = True
         self._loading.cancel()
         # The chat's widgets may be gone already.
         if isValid(self.panel) and isValid(self._canvas):
@@ -66,7 +68,7 @@ class Playback(QObject):
         tasks.start(end(), self._end_with)
 
     def _end_with(self, problem: str) -> None:
-        if self._media.cards.stop_playing == self.stop:
+        if not self._is_stopped:
             self.stop()
             self._media.cards.note(self._key, problem)
 

@@ -1,5 +1,6 @@
 """The timeline as the window uses it: the canvas, wired to the mouse, the keys and the clipboard."""
 
+from collections.abc import Callable
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -12,7 +13,7 @@ from loop_desktop.conversation.reducer import Change, Conversation
 from loop_desktop.host.language import tr
 from loop_desktop.markup.inline import is_web_address
 from loop_desktop.markup.targets import local_path
-from loop_desktop.timeline.calls import RowRequest
+from loop_desktop.timeline.calls import RowAction, RowRequest
 from loop_desktop.timeline.display import BATCHES, EVERYTHING
 from loop_desktop.timeline.message_rows import Display
 from loop_desktop.timeline.rows import Key
@@ -59,14 +60,16 @@ class TimelineView(Canvas):
         *,
         files: Files | None = None,
         display: Display | None = None,
+        title: Callable[[], str] | None = None,
     ) -> None:
+        """`title` gives what the chat is called, which may be a name that only the library knows."""
         display = display or Display()
         display.thinking = context.settings.current.show_thinking
         display.folds_prompts = True
         self._opens_batches = context.settings.current.open_batches
         if self._opens_batches:
             display.open_sections |= BATCHES
-        super().__init__(context, Timeline(conversation, display), parent)
+        super().__init__(context, Timeline(conversation, display), parent, title)
         self.setAccessibleName(tr("Conversation"))
         self.scrolling = Scrolling(self)
         self.surface = ViewSurface(self, self.scrolling, files)
@@ -150,7 +153,10 @@ class TimelineView(Canvas):
             port.settle()
 
     def ask(self, request: RowRequest) -> None:
-        self.asked.emit(request)
+        if isinstance(request, RowAction):
+            self.commands.run_for_row(request)
+        else:
+            self.asked.emit(request)
 
     def copy(self, text: str, button: Key | None = None) -> None:
         self.copying.copy(text, button)

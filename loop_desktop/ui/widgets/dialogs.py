@@ -48,6 +48,13 @@ class ConfirmDialog(QDialog):
         self.open()
         return bool(await asyncio.shield(answer))
 
+    def offer_instead(self, title: str, chosen: Callable[[], object]) -> None:
+        button = QPushButton(title)
+        button.setAutoDefault(True)
+        button.clicked.connect(self.reject)
+        button.clicked.connect(chosen)
+        self.buttons.insertWidget(0, button)
+
     def showEvent(self, event: QShowEvent, /) -> None:
         # Qt works out the height for a narrower width than the least one, which leaves gaps between the parts.
         if not self.testAttribute(Qt.WidgetAttribute.WA_Resized) and self.hasHeightForWidth():

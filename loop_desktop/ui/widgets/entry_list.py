@@ -1,12 +1,13 @@
 """A short list of things that the user has added, each with a button that removes it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from itertools import pairwise
 
 from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QPushButton, QVBoxLayout, QWidget
+from shiboken6 import isValid
 
-from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
+from loop_desktop.ui.base import tasks
 from loop_desktop.ui.base.announce import announce
 from loop_desktop.ui.base.context import Context
 from loop_desktop.ui.widgets import plain_text
@@ -16,7 +17,12 @@ from loop_desktop.ui.widgets.buttons import IconButton
 class EntryList(QWidget):
     """`entries`, `remove` and `add` may raise `UserError`, which is shown under the list."""
 
-    def __init__(self, context: Context, entries: Callable[[], Sequence[str]], remove: Callable[[int], object]) -> None:
+    def __init__(
+        self,
+        context: Context,
+        entries: Callable[[], Awaitable[Sequence[str]]],
+        remove: Callable[[int], Awaitable[object]],
+    ) -> None:
         super().__init__()
         self._context = context
         self._entries = entries
@@ -35,13 +41,18 @@ class EntryList(QWidget):
         column.addWidget(self.problem)
         self.refresh()
 
-    def offer_field(self, placeholder: str, add: Callable[[str], object]) -> QLineEdit:
+    def offer_field(self, placeholder: str, add: Callable[[str], Awaitable[object]]) -> QLineEdit:
         field = QLineEdit(placeholderText=placeholder)
         field.setAccessibleName(placeholder)
 
-        def submit() -> None:
-            if (text := field.text().strip()) and self.attempt(lambda: add(text)):
+        async def add_and_clear(text: str) -> None:
+            await add(text)
+            if isValid(field):
                 field.clear()
+
+        def submit() -> None:
+            if text := field.text().strip():
+                self.attempt(add_and_clear(text))
 
         field.returnPressed.connect(submit)
         self._adding.addWidget(field, 1)
@@ -56,27 +67,31 @@ class EntryList(QWidget):
         self._button = button
         return button
 
-    def attempt(self, change: Callable[[], object]) -> bool:
-        try:
-            change()
-        except UserError as error:
-            self._complain(error)
-            return False
-        self.problem.hide()
-        self.refresh()
-        return True
+    def attempt(self, change: Awaitable[object]) -> None:
+        """Make a change, which goes on if the list is closed, and show the list as it then is."""
+
+        async def carry_out() -> None:
+            await change
+            if isValid(self):
+                self.problem.hide()
+                await self._load()
+
+        tasks.start(carry_out(), self._complain)
 
     def refresh(self) -> None:
+        tasks.start(self._load(), self._complain)
+
+    async def _load(self) -> None:
+        entries = await self._entries()
+        if isValid(self):
+            self._show(entries)
+
+    def _show(self, entries: Sequence[str]) -> None:
         for button in self.remove_buttons:
             if row := button.parentWidget():
                 row.hide()
                 row.deleteLater()
         self.remove_buttons = []
-        try:
-            entries = self._entries()
-        except UserError as error:
-            self._complain(error)
-            return
         for number, entry in enumerate(entries):
             self._add_row(number, entry)
         self._order_stops()
@@ -91,7 +106,8 @@ class EntryList(QWidget):
     def _add_row(self, number: int, entry: str) -> None:
         def remove() -> None:
             self._button.setFocus()
-            self.attempt(lambda: self._remove(number))
+            button.setEnabled(False)
+            self.attempt(self._remove(number))
 
         name = plain_text.LineLabel()
         row = QWidget()
@@ -108,7 +124,12 @@ class EntryList(QWidget):
         row.show()
         self.remove_buttons.append(button)
 
-    def _complain(self, error: UserError) -> None:
-        self.problem.setText(str(error))
+    def _complain(self, problem: str) -> None:
+        if not isValid(self):
+            self._context.show_toast(problem)
+            return
+        self.problem.setText(problem)
         self.problem.show()
-        announce(self, str(error))
+        for button in self.remove_buttons:
+            button.setEnabled(True)
+        announce(self, problem)

@@ -1,6 +1,6 @@
 """The rows that settings pages are made of. A field named after a setting changes that setting at once."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QVBoxLayout, QWidget
@@ -57,15 +57,20 @@ class SettingsForm(QWidget):
         box.toggled.connect(lambda on: self.context.change(**{name: on}))
         self.add_field(name, box)
 
-    def add_texts(self, name: str, placeholder: str, check: Callable[[str], object]) -> None:
-        def current() -> tuple[str, ...]:
-            return tuple(getattr(self.context.settings.current, name))
+    def add_texts(self, name: str, placeholder: str, check: Callable[[str], Awaitable[object]]) -> None:
+        context = self.context
 
-        def add(text: str) -> None:
-            check(text)
-            self.context.change(**{name: tuple(dict.fromkeys((*current(), text)))})
+        async def current() -> tuple[str, ...]:
+            return tuple(getattr(context.settings.current, name))
 
-        entries = EntryList(self.context, current, lambda n: self.context.change(**{name: without(current(), n)}))
+        async def add(text: str) -> None:
+            await check(text)
+            context.change(**{name: tuple(dict.fromkeys((*await current(), text)))})
+
+        async def remove(number: int) -> None:
+            context.change(**{name: without(await current(), number)})
+
+        entries = EntryList(context, current, remove)
         entries.offer_field(placeholder, add)
         self.add_field(name, entries)
 

@@ -1,66 +1,135 @@
-"""Asking before quitting would stop a run, end a job or lose a chat or a draft."""
+"""What closing the window does while agents are working, and asking before that would lose a chat or a draft."""
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QCheckBox, QPushButton
 
-from loop_desktop.chats.open_chats import OpenChats
+from loop_desktop.conversation.state import Ability
+from loop_desktop.core.client.replica import ChatReplica
 from loop_desktop.host.language import plural, tr
 from loop_desktop.ui.base import tasks
+from loop_desktop.ui.shell import Shell
 
 
-class Quitting:
-    def __init__(self, window: QWidget, chats: OpenChats) -> None:
-        self._window = window
-        self._chats = chats
-        self._agreed = False
-        self._asking = False
+class Quitting(QObject):
+    agreed = Signal()
+    """The program is to end."""
+
+    def __init__(self, shell: Shell) -> None:
+        super().__init__(shell)
+        self.stops_work = False
+        """The running chats are to end with the program."""
+        self._shell = shell
+        self._is_agreed = False
+        self._is_asking = False
         self._has_just_saved = False
+        self._leaves_tray = False
+
+    def quit(self) -> None:
+        """Close the window, and leave no icon in the tray."""
+        self._leaves_tray = True
+        self._shell.window.show()
+        self._shell.window.close()
 
     def may_close(self) -> bool:
-        running = len(self._chats.running)
-        unsaved = len(self._chats.unsaved)
-        jobs = sum(len(chat.jobs) for chat in self._chats.chats)
-        drafts = sum(chat.has_unsaved_draft for chat in self._chats.chats)
-        if self._agreed or not (running or unsaved or jobs or drafts):
+        """Tell whether the window can go now. If not, it is closed or hidden once the user has decided."""
+        if self._is_agreed:
             return True
-        if drafts and not self._has_just_saved:
+        chats = self._shell.core.chats
+        if any(chat.has_unsaved_draft for chat in chats) and not self._has_just_saved:
             tasks.start(self._save_drafts_and_close(), lambda _: None)
             return False
-        if not self._asking:
-            from loop_desktop.ui.widgets.dialogs import ConfirmDialog
+        working = list(filter(is_at_work, chats))
+        choice = self._shell.context.settings.current.when_closing
+        if _warnings(chats) or (working and choice == "ask"):
+            self._ask(working, chats)
+            return False
+        return self._decide(stops_work=bool(working) and choice == "stop", has_work=bool(working))
 
-            served = sum(chat.backend.runs_elsewhere for chat in self._chats.running)
-            running -= served
-            goes_on = plural(
-                served,
-                "{n} chat goes on running on its server, with nobody to answer its approvals.",
-                "{n} chats go on running on their server, with nobody to answer their approvals.",
-            )
-            stops = plural(running, "{n} running chat will be stopped.", "{n} running chats will be stopped.")
-            loses = plural(unsaved, "{n} unsaved chat will be lost.", "{n} unsaved chats will be lost.")
-            ends = plural(jobs, "{n} background job will be ended.", "{n} background jobs will be ended.")
-            drops = plural(
-                drafts,
-                "{n} draft could not be saved and will be lost. Cancel to copy it somewhere safe.",
-                "{n} drafts could not be saved and will be lost. Cancel to copy them somewhere safe.",
-            )
-            counted = (stops, running), (goes_on, served), (ends, jobs), (loses, unsaved), (drops, drafts)
-            text = " ".join(words for words, count in counted if count)
-            question = ConfirmDialog(self._window, tr("Quit Loop Desktop?"), text, tr("Quit"), self._agree)
-            question.finished.connect(self._answered)
-            self._asking = True
-            question.open()
-        return False
+    def _decide(self, *, stops_work: bool, has_work: bool) -> bool:
+        """Return whether the program ends, rather than going to the tray."""
+        leaves_tray = self._leaves_tray
+        self._leaves_tray = False
+        if has_work and not (stops_work or leaves_tray) and self._shell.context.desktop.has_tray():
+            self._shell.window.hide()
+            self._shell.went_to_tray.emit()
+            return False
+        self.stops_work = stops_work
+        self._is_agreed = True
+        self.agreed.emit()
+        return True
+
+    def _ask(self, working: list[ChatReplica], chats: list[ChatReplica]) -> None:
+        from loop_desktop.ui.widgets.dialogs import ConfirmDialog
+
+        if self._is_asking:
+            return
+
+        def choose(choice: str) -> None:
+            if remember.isChecked():
+                self._shell.context.change(when_closing=choice)
+            self._leaves_tray = leaves_tray
+            if self._decide(stops_work=choice == "stop", has_work=bool(working)):
+                self._shell.window.close()
+
+        window = self._shell.window
+        leaves_tray = self._leaves_tray
+        remember = QCheckBox(tr("Do this from now on"))
+        if not working:
+            text = " ".join(_warnings(chats))
+            question = ConfirmDialog(window, tr("Quit Loop Desktop?"), text, tr("Quit"), lambda: choose("stop"))
+        else:
+            title = plural(len(working), "{n} chat is still working", "{n} chats are still working")
+            advice = tr("Agents can go on with the window closed. Their questions wait until you open it again.")
+            text = " ".join([advice, *_warnings(chats)])
+            question = ConfirmDialog(window, title, text, tr("Keep working"), lambda: choose("keep"))
+            stop = QPushButton(tr("Stop and quit"))
+            stop.clicked.connect(lambda: choose("stop"))
+            stop.clicked.connect(question.reject)
+            question.buttons.insertWidget(2, stop)
+            question.column.insertWidget(2, remember)
+            question.setTabOrder(question.no, stop)
+            question.setTabOrder(stop, question.yes)
+            if not _warnings(chats):
+                # Unlike the other answers, this one loses nothing.
+                question.yes.setDefault(True)
+                question.yes.setFocus()
+        question.finished.connect(self._answered)
+        self._is_asking = True
+        question.open()
 
     async def _save_drafts_and_close(self) -> None:
-        for chat in self._chats.chats:
+        for chat in self._shell.core.chats:
             await chat.save_draft()
         self._has_just_saved = True
-        self._window.close()
+        self._shell.window.close()
         self._has_just_saved = False
 
     def _answered(self) -> None:
-        self._asking = False
+        self._is_asking = False
+        self._leaves_tray = False
 
-    def _agree(self) -> None:
-        self._agreed = True
-        self._window.close()
+
+def is_at_work(chat: ChatReplica) -> bool:
+    conversation = chat.conversation
+    has_work = conversation.running or conversation.is_waiting or chat.jobs or chat.state.continues_at
+    return chat.state.is_driven and bool(has_work)
+
+
+def _warnings(chats: list[ChatReplica]) -> list[str]:
+    on_servers = [chat for chat in chats if Ability.RUN_ELSEWHERE in chat.state.abilities]
+    warnings = []
+    if served := sum(chat.conversation.running for chat in on_servers):
+        one = "{n} chat goes on running on its server, with nobody to answer its approvals."
+        warnings.append(
+            plural(served, one, "{n} chats go on running on their server, with nobody to answer their approvals.")
+        )
+    if jobs := sum(len(chat.jobs) for chat in on_servers):
+        warnings.append(plural(jobs, "{n} background job will be ended.", "{n} background jobs will be ended."))
+    if unsaved := sum(chat.state.is_unsaved for chat in chats):
+        warnings.append(plural(unsaved, "{n} unsaved chat will be lost.", "{n} unsaved chats will be lost."))
+    if drafts := sum(chat.has_unsaved_draft for chat in chats):
+        one = "{n} draft could not be saved and will be lost. Cancel to copy it somewhere safe."
+        warnings.append(
+            plural(drafts, one, "{n} drafts could not be saved and will be lost. Cancel to copy them somewhere safe.")
+        )
+    return warnings

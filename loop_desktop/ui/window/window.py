@@ -1,6 +1,5 @@
 """The main window, which wires its parts together."""
 
-import asyncio
 from functools import cached_property
 from pathlib import Path
 
@@ -8,11 +7,12 @@ from PySide6.QtCore import QByteArray, QEvent, QPoint, QSize
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow, QVBoxLayout, QWidget
 
-from loop_desktop.chats.chat import Chat
-from loop_desktop.chats.launch import LaunchRequest
-from loop_desktop.chats.services import Services
+from loop_desktop.core.client.core import Core
+from loop_desktop.core.client.replica import ChatReplica
+from loop_desktop.core.launch import LaunchRequest
 from loop_desktop.host.folders import is_installed_here
 from loop_desktop.host.language import tr
+from loop_desktop.ui.base import tasks
 from loop_desktop.ui.base.commands import Commands
 from loop_desktop.ui.base.context import Context
 from loop_desktop.ui.chat.page import ChatPage
@@ -34,23 +34,23 @@ NAME = "Loop Desktop"
 class Window(QMainWindow):
     _has_features = False
 
-    def __init__(self, context: Context, services: Services) -> None:
+    def __init__(self, context: Context, core: Core) -> None:
         super().__init__()
         self.context = context
         appearance = Appearance(context, self)
         self.header = Header(context)
-        self.pages = ChatPages(context, services)
+        self.pages = ChatPages(context, core)
         body = _stacked(self.header, self.pages)
         side_pane = SidePane(body)
         self.split = Split(side_pane)
         self.setCentralWidget(self.split)
         self.progress = OpeningProgress(body)
         self.toast = Toast(side_pane)
-        self.shell = Shell(self, context, services, self.pages, Places(self.split, side_pane, self.header.buttons))
-        self._quitting = Quitting(self, services.chats)
+        self.shell = Shell(self, context, core, self.pages, Places(self.split, side_pane, self.header.buttons))
+        self.quitting = Quitting(self.shell)
         appearance.register(self.shell.commands)
         self._register(self.shell.commands)
-        self._connect(services)
+        self._connect(core)
         self.setAcceptDrops(True)
         self.setMinimumSize(420, 320)
         self.resize(QSize(1100, 800).boundedTo(self.screen().availableSize()))
@@ -67,7 +67,7 @@ class Window(QMainWindow):
         return MainMenu(self, self.context.keymap, self.shell.commands, self.run)
 
     def restore_layout(self) -> None:
-        last = self.shell.services.marks.window
+        last = self.shell.core.memory.state
         self.restoreGeometry(QByteArray.fromBase64(last.geometry.encode(errors="replace")))
         self.split.wanted = last.sidebar
 
@@ -86,6 +86,7 @@ class Window(QMainWindow):
         self.pages.described.connect(self._remember_chat)
         self.shell.closing.connect(self._remember)
         self._remember_chat()
+        self.shell.core.keep_joining()
 
     def run(self, command: str) -> None:
         if command not in self.shell.commands:
@@ -99,7 +100,7 @@ class Window(QMainWindow):
     def successor(self) -> "Window":
         """Hand what is on show to a new window, whose words are all made afresh, and retire this one."""
         self.shell.close()
-        window = Window(self.context, self.shell.services)
+        window = Window(self.context, self.shell.core)
         window.restore_layout()
         window.show()
         self.pages.hand_over(window.pages)
@@ -111,7 +112,11 @@ class Window(QMainWindow):
     async def shut_down(self) -> None:
         """End the program's work: this is for the last window."""
         self.shell.close()
-        await asyncio.gather(self.pages.shut_down(), self.shell.services.close())
+        core = self.shell.core
+        self.pages.shut_down()
+        await core.close(stops_work=self.quitting.stops_work)
+        await core.memory.saved()
+        await self.context.saved()
 
     def event(self, event: QEvent, /) -> bool:
         if not self._has_features and event.type() == QEvent.Type.ShortcutOverride:
@@ -119,7 +124,7 @@ class Window(QMainWindow):
         return super().event(event)
 
     def closeEvent(self, event: QCloseEvent, /) -> None:
-        event.setAccepted(self._quitting.may_close())
+        event.setAccepted(self.quitting.may_close())
 
     def focusNextPrevChild(self, forwards: bool, /) -> bool:
         return step_focus(self, forwards=forwards)
@@ -143,9 +148,9 @@ class Window(QMainWindow):
         commands.register("demo", self._show_demo)
         commands.register("palette", self._show_palette)
         commands.register("menu", self._show_menu)
-        commands.register("quit", self.close)
+        commands.register("quit", self.quitting.quit)
 
-    def _connect(self, services: Services) -> None:
+    def _connect(self, core: Core) -> None:
         for button, command in (
             (self.header.sidebar, "sidebar"),
             (self.header.find_button, "find"),
@@ -159,13 +164,26 @@ class Window(QMainWindow):
         self.split.arranged.connect(lambda: self.header.offer_sidebar(not self.split.docked))
         self.context.toast_requested.connect(self.toast.say)
         self.shell.branch_changed.connect(self.header.name_branch)
-        self.shell.follow(services.chats.loading, self.progress.report)
-        self.shell.follow(services.failed, self.toast.say)
+        self.shell.follow(core.loading, self.progress.report)
+        self.shell.follow(core.failed, self.toast.say)
+        self.shell.follow(core.met_other_version, self._offer_to_stop_other_version)
+
+    def _offer_to_stop_other_version(self, words: str) -> None:
+        from loop_desktop.ui.widgets.dialogs import ConfirmDialog
+
+        def stop() -> None:
+            tasks.start(self.shell.core.stop_other_version(), self.toast.say)
+
+        if not self.findChild(ConfirmDialog, "otherVersion"):
+            dialog = ConfirmDialog(self, tr("Stop the other version’s turns?"), words, tr("Stop them"), stop)
+            dialog.setObjectName("otherVersion")
+            dialog.no.setText(tr("Let them finish"))
+            dialog.open()
 
     def _new_chat(self) -> None:
-        workspace = self.page.chat.workspace if self.page else None
-        if workspace and workspace.exists() and not is_installed_here(Path(workspace.project)):
-            self.pages.project = workspace.project
+        folder = self.page.chat.folder if self.page else None
+        if folder and folder.exists and not is_installed_here(Path(folder.project)):
+            self.pages.project = folder.project
         self.split.retreat()
         self.pages.show_chat(None)
         self.install_features()
@@ -201,7 +219,7 @@ class Window(QMainWindow):
     def _describe(self) -> None:
         chat = self.pages.chat
         if chat:
-            self.header.describe(_title_of(chat), chat.workspace.project)
+            self.header.describe(_title_of(chat), chat.folder.project)
         elif self.pages.other:
             self.header.describe(self.pages.other.accessibleName(), "")
         else:
@@ -215,7 +233,7 @@ class Window(QMainWindow):
         self.setWindowTitle(title.replace("[*]", "[*][*]"))
 
 
-def _title_of(chat: Chat) -> str:
+def _title_of(chat: ChatReplica) -> str:
     if chat.title:
         return chat.title
     if chat.conversation.messages:

@@ -22,6 +22,7 @@ class Player:
         self.chat = chat
         self.dice = random.Random(seed)
         self.written = []
+        self.refused = []
         self.doing = []
 
     def write(self):
@@ -29,7 +30,11 @@ class Player:
         return Prompt(self.written[-1])
 
     async def send(self):
-        await self.chat.send(self.write())
+        prompt = self.write()
+        try:
+            await self.chat.send(prompt)
+        except UserError:
+            self.refused.append(prompt.text)
 
     async def steer(self):
         await self.chat.queue.steer_with(self.write())
@@ -42,7 +47,7 @@ class Player:
 
     async def answer(self):
         for approval in list(self.chat.conversation.approvals.values())[:1]:
-            await self.chat.approve(approval.id, self.dice.choice(approval.answers).id)
+            await self.chat.backend.approve(approval.id, self.dice.choice(approval.answers).id)
 
     async def kill(self):
         if process := self.chat.backend._session.process:
@@ -75,7 +80,7 @@ async def test_any_use_keeps_every_prompt_once_and_ends_every_turn(tmp_path, see
         player = Player(chat, seed)
         await player.play(30)
     conversation = chat.conversation
-    kept = "\n".join([*said(chat, Role.USER), *(prompt.text for prompt in chat.queue.prompts), chat.draft.text])
+    kept = "\n".join([*said(chat, Role.USER), *(prompt.text for prompt in chat.queue.prompts), *player.refused])
     sent = [request["params"]["prompt"][-1]["text"] for request in received(log, "session/prompt")]
     for text in player.written:
         assert kept.count(text.splitlines()[-1]) == 1

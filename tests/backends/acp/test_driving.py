@@ -10,6 +10,7 @@ from loop_desktop.backends.acp.agents.presets import agent_named
 from loop_desktop.backends.acp.backend import AcpBackend
 from loop_desktop.backends.acp.journal import load_journal
 from loop_desktop.conversation.messages import Ending, File, Image, Notice, Role, Thinking, ToolStatus
+from loop_desktop.conversation.slash import context_percent
 from loop_desktop.conversation.state import Activity, Prompt
 from loop_desktop.host.errors import UserError
 from tests import samples
@@ -49,7 +50,11 @@ async def test_a_turn_has_its_text_tools_timing_and_usage(tmp_path):
         ]
         (timing,) = conversation.timings.values()
         assert timing.finished >= timing.started
-        assert (conversation.usage.cost, conversation.usage.total_tokens, chat.context_percent) == (0.25, 100, 50)
+        assert (conversation.usage.cost, conversation.usage.total_tokens, context_percent(chat.conversation)) == (
+            0.25,
+            100,
+            50,
+        )
 
 
 @in_loop
@@ -86,7 +91,7 @@ async def test_stop_keeps_partial_text_and_answers_an_open_approval(tmp_path):
         assert [timing.stopped for timing in chat.conversation.timings.values()] == [True]
         assert received(log, None)[0]["result"] == {"outcome": {"outcome": "cancelled"}}
         with pytest.raises(UserError, match="no longer waiting"):
-            await chat.approve(approval.id, "allow_once")
+            await chat.backend.approve(approval.id, "allow_once")
 
 
 @in_loop
@@ -153,7 +158,7 @@ async def test_a_missing_agent_gives_its_install_hint_and_keeps_the_prompt(tmp_p
     async with opened(AcpBackend(agent_named("Gemini CLI"), tmp_path)) as chat:
         with pytest.raises(UserError, match="npm install -g @google/gemini-cli"):
             await chat.send(Prompt("hello"))
-        assert (chat.draft.text, chat.conversation.messages) == ("hello", [])
+        assert chat.conversation.messages == []
 
 
 @pytest.mark.parametrize(
@@ -174,8 +179,8 @@ def test_an_agent_is_known_however_it_is_started(text, preset):
 async def test_an_idle_agent_is_shut_down_and_comes_back_as_it_was(tmp_path):
     async with fake_chat(tmp_path, "--log", log := tmp_path / "log", idle=0.4) as chat:
         await turn(chat, "usage 1 2\none")
-        await chat.choose("model", "large")
-        assert chat.context_percent is None
+        await chat.backend.choose("model", "large")
+        assert context_percent(chat.conversation) is None
         await until(lambda: gone(received(log, "initialize")[0]["pid"]))
         await turn(chat, "two")
         assert said(chat) == ["You said: one", "You said: two"]
@@ -210,7 +215,7 @@ async def test_automatic_compaction_shows_its_status_and_leaves_a_marker(tmp_pat
     async with fake_chat(tmp_path) as chat:
         await chat.send(Prompt("say Before\nautocompact 300\nsay After"))
         await until(lambda: chat.conversation.run.compacting_since)
-        assert (chat.conversation.run.activity, chat.locked) == (Activity.PROMPT, False)
+        assert chat.conversation.run.activity is Activity.PROMPT
         await until(lambda: not chat.conversation.running)
         assert [m.notice is Notice.COMPACTION for m in chat.conversation.messages] == [False, False, True, False]
         assert said(chat, Role.NOTICE) == ["The summary."]
@@ -228,4 +233,4 @@ async def test_attachments_reach_an_agent_that_takes_them(tmp_path):
         await until(lambda: chat.conversation.options.options)
         with pytest.raises(UserError, match="does not accept images"):
             await chat.send(prompt)
-        assert chat.draft == prompt
+        assert chat.conversation.messages == []

@@ -4,7 +4,7 @@ import sys
 from loop_desktop.backends.acp.backend import AcpBackend
 from loop_desktop.backends.acp.journal import list_journals, load_journal
 from loop_desktop.backends.acp.journal_files import journal_folder
-from loop_desktop.backends.interface import Ability
+from loop_desktop.conversation.state import Ability
 from tests.driving import fake_chat, in_loop, opened, said, turn
 from tests.fake_agent import streamed
 from tests.shared_data import ROOT
@@ -54,8 +54,8 @@ async def test_a_failed_write_is_reported_and_retry_saves_everything(tmp_path):
         assert "could not be saved" in chat.conversation.problem.text
         journal_folder().unlink()
         await chat.retry()
-        assert (chat.conversation.problem.text, chat.backend.unsaved) == ("", False)
+        assert (chat.conversation.problem.text, chat.is_unsaved) == ("", False)
     (copy := tmp_path / "copy.jsonl").write_bytes(chat.backend.path.read_bytes())
     async with opened(AcpBackend.reopen(copy)) as foreign:
         assert said(foreign) == ["You said: one"]
-        assert foreign.backend.abilities is Ability.NONE, "a journal from elsewhere never runs its command"
+        assert foreign.abilities is Ability.NONE, "a journal from elsewhere never runs its command"

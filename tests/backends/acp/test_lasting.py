@@ -51,7 +51,7 @@ async def test_the_session_that_claude_code_moved_to_is_the_one_resumed(tmp_path
 @in_loop
 async def test_clear_gives_any_other_agent_a_new_session_with_the_same_choices(tmp_path):
     async with fake_chat(tmp_path, "--log", log := tmp_path / "log") as chat:
-        await chat.choose("model", "large")
+        await chat.backend.choose("model", "large")
         for text in ("before", "/clear", "after"):
             await turn(chat, text)
         assert chat.conversation.options.options[0].current == "large"
@@ -99,7 +99,7 @@ async def test_a_sub_agents_approval_outlives_its_parents_turn(tmp_path):
         await turn(chat, "child make")
         (approval,) = await until(lambda: list(chat.conversation.approvals.values()))
         assert [job.title for job in chat.jobs] == ["Helper"]
-        await chat.approve(approval.id, "yes")
+        await chat.backend.approve(approval.id, "yes")
         await until(lambda: not chat.jobs)
     assert received(log, None)[0]["result"]["outcome"] == {"outcome": "selected", "optionId": "yes"}
 
@@ -110,7 +110,7 @@ async def test_a_request_that_overtakes_its_call_is_still_the_sub_agents(tmp_pat
     async with posing_as(Copilot, tmp_path) as chat:
         await chat.send(Prompt(f"{task}\novertake make"))
         (approval,) = await until(lambda: list(chat.conversation.approvals.values()))
-        await chat.approve(approval.id, "yes")
+        await chat.backend.approve(approval.id, "yes")
         await until(lambda: not chat.conversation.running)
         (parent,) = calls(chat)
     assert "A sub-agent is asking" in approval.reason

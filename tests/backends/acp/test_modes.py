@@ -10,9 +10,9 @@ from loop_desktop.backends.acp.agents.codex import Codex
 from loop_desktop.backends.acp.agents.opencode_permissions import asking_first
 from loop_desktop.backends.acp.agents.permission_flags import without_permission_flags
 from loop_desktop.backends.acp.backend import AcpBackend
-from loop_desktop.host.settings import SettingsStore
 from tests import fake_agent
 from tests.driving import in_loop, opened, turn, until
+from tests.samples import save_settings
 
 
 class AsksWhenFree(Agent):
@@ -38,7 +38,7 @@ async def test_the_asking_mode_gives_way_only_to_a_choice_of_the_users(tmp_path)
     assert await mode_of(tmp_path) == "free"
     assert await mode_of(tmp_path, Configured) == "ask"
     assert await mode_of(tmp_path, named="ASK") == "ask"
-    SettingsStore().change(agent_modes={"custom": "ask"})
+    save_settings(agent_modes={"custom": "ask"})
     assert await mode_of(tmp_path) == "ask"
     assert await mode_of(tmp_path, named="free") == "free"
 

@@ -49,10 +49,13 @@ async def test_a_recording_is_shown_as_it_was_said(name, tmp_path):
                 assert conversation.messages[-1].notice is Notice.COMPACTION
                 continue
             await backend.prompt(Prompt(text))
-            while await until(lambda: chat.waiting or not conversation.running) and chat.waiting:
+            while (
+                await until(lambda: chat.conversation.is_waiting or not conversation.running)
+                and chat.conversation.is_waiting
+            ):
                 approval = next(iter(conversation.approvals.values()))
                 assert approval.call.target or "todo" in approval.call.name
-                await chat.approve(approval.id, approval.answers[0].id)
+                await chat.backend.approve(approval.id, approval.answers[0].id)
             expected += spoken(request, during)
             assert (conversation.messages[-1].ending is Ending.FAILED) == ("#error" in text) or scenario == "config"
         assert "".join(said(chat)) == expected

@@ -24,9 +24,9 @@ async def test_every_message_that_we_send_fits_the_schema(tmp_path):
     async with fake_chat(tmp_path, "--log", log := tmp_path / "log") as chat:
         await chat.send(Prompt("ask ls", (Image("image/png", "AAAA"), File("a.txt", "words"))))
         (approval,) = await until(lambda: list(chat.conversation.approvals.values()))
-        await chat.approve(approval.id, approval.answers[0].id)
+        await chat.backend.approve(approval.id, approval.answers[0].id)
         await until(lambda: not chat.conversation.running)
-        await chat.choose("model", "large")
+        await chat.backend.choose("model", "large")
         await turn(chat, "crash")
         await chat.send(Prompt("ask ls"))
         await until(lambda: chat.conversation.approvals)

@@ -1,12 +1,15 @@
 import os
 import socket
 from contextlib import asynccontextmanager
+from types import SimpleNamespace
 
 import pytest
 
 from loop_desktop.chats.loop.connection import ServerConnection
 from loop_desktop.chats.open_chats import OpenChats
 from loop_desktop.conversation.state import Prompt
+from loop_desktop.core.client.directory import ChatDirectory
+from loop_desktop.core.requests.library import Listing
 from loop_desktop.host.errors import UserError
 from loop_desktop.library.entries import Entry
 from tests.backends.loop_server.connecting import QUICK, texts, turn, until
@@ -47,14 +50,14 @@ async def test_a_chat_is_created_renamed_pinned_archived_and_deleted(server, tmp
 
 
 @in_loop
-async def test_the_draft_of_a_chat_that_was_never_sent_survives_a_restart(server):
+async def test_the_draft_of_a_chat_that_was_never_sent_has_the_same_name_after_a_restart(server):
     async with connected(server.url) as connection:
-        (await connection.new_chat()).set_draft(Prompt("later"))
+        name = (await connection.new_chat()).backend.draft_id
     async with connected(server.url) as connection:
         chat = await connection.new_chat()
-        assert chat.draft == Prompt("later")
-        await chat.send()
-        assert (await connection.new_chat()).draft == Prompt()
+        assert chat.backend.draft_id == name
+        await chat.send(Prompt("later"))
+        assert chat.backend.draft_id == chat.id
 
 
 @in_loop
@@ -65,7 +68,7 @@ async def test_images_and_files_come_from_the_server_by_range(server, tmp_path):
     async with connected(server.url) as connection:
         chat = await connection.new_chat(await connection.add_project(tmp_path))
         await turn(chat, "say:![picture](图%201.png) [sound](a&b.mp3)")
-        files = chat.backend.files(chat.conversation)
+        files = chat.backend.files
         assert (await files.size("图 1.png", image=True), await files.size("a&b.mp3", image=False)) == (48, 256_000)
         assert await files.read("图 1.png", 1, 3, image=True) == b"PNG"
         assert await files.read("a&b.mp3", 255_990, 100, image=False) == sound[255_990:]
@@ -80,7 +83,9 @@ async def test_a_chat_whose_files_are_in_the_library_is_listed_once(server):
     saved = Entry(id="a", file="meta.json", agent="Loop", session_id=session.id)
     other = Entry(id="b", file="other.jsonl", agent="pi", session_id=session.id)
     async with connected(server.url) as connection:
-        assert connection.merged([saved, other]) == [*connection.entries(), other]
+        directory = ChatDirectory(SimpleNamespace(chats=[]))
+        directory.listing = Listing(saved=[saved, other], on_servers=connection.entries())
+        assert [listed.entry for listed in directory.listed()] == [other, *connection.entries()]
         assert texts(await connection.open_chat(saved)) == ["Prompt 0", "Answer 0"]
 
 
@@ -93,7 +98,7 @@ async def test_the_lists_follow_a_server_that_comes_up_later(server, tmp_path):
         server.come_up()
         await until(lambda: connection.entries() and not connection.problem)
         await (await connection.open_newest()).send(Prompt("approve it"))
-        await until(lambda: connection.is_waiting(connection.entries()[0]))
+        await until(lambda: connection.entries()[0].waiting)
         with pytest.raises(UserError, match="A chat in this project is busy"):
             await connection.archive(connection.entries()[0], True)
 
@@ -147,7 +152,7 @@ async def test_a_real_server_lists_its_chats_and_shows_the_newest_whole():
     async with connected(os.environ["LOOP_SMOKE_URL"]) as connection:
         assert connection.entries(), "The server needs at least one chat."
         chat = await connection.open_chat(connection.entries()[0])
-        await chat.load_all()
-        assert chat.earlier_prompts()
+        await chat.backend.load_all()
+        assert chat.conversation.messages
         assert not chat.conversation.has_earlier
         assert chat.conversation.options.options

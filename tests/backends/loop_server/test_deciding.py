@@ -5,10 +5,9 @@ import asyncio
 import pytest
 
 from loop_desktop.chats.loop.connection import ServerConnection
-from loop_desktop.chats.loop.source import ServerSource
 from loop_desktop.chats.open_chats import OpenChats
 from loop_desktop.conversation.messages import Answered, Notice, Verdict
-from loop_desktop.conversation.state import Prompt, Reply
+from loop_desktop.conversation.state import Activity, Prompt, Reply
 from loop_desktop.host.errors import UserError
 from tests.backends.loop_server.connecting import QUICK, chat_on, texts, turn, until
 from tests.driving import calls, in_loop
@@ -26,20 +25,19 @@ def verdicts(chat):
 @in_loop
 async def test_a_plan_is_revised_skipped_and_executed(session):
     async with chat_on(session) as chat:
-        await chat.choose("planning", "plan")
+        await chat.backend.choose("planning", "plan")
         await until(lambda: any(option.is_planning for option in chat.conversation.options.options))
         await turn(chat, "one")
         plan = await waiting(chat)
         assert plan.call.proposal.text == "## The plan\n\n1. Do **one**"
-        chat.set_draft(Prompt("two"))
-        await chat.reject_with_draft(plan.id, "skip-plan")
+        await chat.reject_with(Prompt("two"), plan.id, "skip-plan")
         await until(lambda: len(verdicts(chat)) == 2 and not chat.conversation.running)
-        await chat.approve((await waiting(chat)).id, "skip-plan")
+        await chat.backend.approve((await waiting(chat)).id, "skip-plan")
         await turn(chat, "three")
-        await chat.approve((await waiting(chat)).id, "execute-plan")
+        await chat.backend.approve((await waiting(chat)).id, "execute-plan")
         await until(lambda: texts(chat)[-1] == "Reply to Execute the plan" and not chat.conversation.running)
         assert verdicts(chat) == [Verdict.REJECTED, Verdict.SKIPPED, Verdict.APPROVED]
-        assert not chat.waiting
+        assert not chat.conversation.is_waiting
         assert not any(option.is_planning for option in chat.conversation.options.options)
 
 
@@ -48,7 +46,7 @@ async def test_answers_stay_readable_and_an_exit_code_is_read_from_the_start(ses
     async with chat_on(session) as chat:
         await chat.send(Prompt("ask"))
         (card,) = await until(lambda: list(chat.conversation.questions.values()))
-        await chat.answer(card.id, [Reply("colour", ("red",)), Reply("name", text="Ada")])
+        await chat.backend.answer(card.id, [Reply("colour", ("red",)), Reply("name", text="Ada")])
         await until(lambda: not chat.conversation.running)
         await turn(chat, "exit")
         asked, failed = calls(chat)
@@ -66,10 +64,13 @@ async def test_the_reason_for_a_rejection_goes_ahead_of_the_queue(session):
         await chat.send(Prompt("approve"))
         approval = await waiting(chat)
         await chat.send(Prompt("later"))
-        chat.set_draft(Prompt("because"))
-        await chat.reject_with_draft(approval.id, "rejected")
+        await chat.reject_with(Prompt("because"), approval.id, "rejected")
         await until(lambda: len(session.ran) == 3)
-        assert (session.decisions, session.ran, chat.draft) == (["rejected"], ["approve", "because", "later"], Prompt())
+        assert (session.decisions, session.ran, chat.returned) == (
+            ["rejected"],
+            ["approve", "because", "later"],
+            Prompt(),
+        )
 
 
 @in_loop
@@ -78,14 +79,14 @@ async def test_a_stopped_compaction_is_no_error_and_a_failed_one_is_told_once(se
     async with chat_on(session) as chat:
         session.holds_compaction = True
         compacting = asyncio.create_task(chat.compact())
-        await until(lambda: chat.locked)
+        await until(lambda: chat.conversation.run.activity is Activity.COMPACT)
         await chat.stop()
         await compacting
-        await until(lambda: not chat.locked)
+        await until(lambda: chat.conversation.run.activity is not Activity.COMPACT)
         session.holds_compaction, session.compaction_fails = False, True
         with pytest.raises(UserError, match="The summary was empty"):
             await chat.compact()
-        await chat.choose("permission", "workspace-write")
+        await chat.backend.choose("permission", "workspace-write")
         await until(lambda: "workspace-write" in [option.current for option in chat.conversation.options.options])
         assert chat.conversation.problem.text == ""
 
@@ -124,10 +125,10 @@ async def test_the_users_own_command_keeps_its_place_among_the_servers_messages(
 async def test_each_list_is_asked_for_once_and_a_missing_folder_is_named(server, tmp_path):
     project = server.add_project(tmp_path)
     project["accessible"] = False
-    connection = ServerConnection(chats := OpenChats(), server.url, QUICK)
+    connection = ServerConnection(OpenChats(), server.url, QUICK)
     await connection.open()
     try:
-        problem = ServerSource(chats, connection, is_open=True).problem
+        problem = connection.projects[0].problem
         await asyncio.sleep(10 * QUICK.burst)
         asked = [path for method, path, *_ in server.requests if "events" not in path]
     finally:

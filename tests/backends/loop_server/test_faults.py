@@ -38,10 +38,11 @@ def on_client(conversation):
 
 async def send_draft(chat):
     """Press Send for as long as the prompt stays in the composer."""
-    while chat.draft.text:
-        await until(lambda: not chat.send_obstacle)
+    while (draft := chat.returned).text:
+        await until(lambda: not chat.conversation.link.offline)
         with suppress(UserError):
-            await chat.send()
+            await chat.send(draft)
+            chat.drop_returned(draft)
 
 
 async def one_run(server, seed, injected):
@@ -60,12 +61,12 @@ async def one_run(server, seed, injected):
         server.frame_fault = lambda: fault(frames, 0.15, FRAME_FAULTS)
         server.request_fault = lambda *_: fault(requests, 0.2, ("lose_request", "lose_reply"))
         for prompt in prompts:
-            chat.set_draft(Prompt("\n\n".join(filter(None, (chat.draft.text, prompt)))))
+            chat.queue.returned.emit(Prompt(prompt))
             await send_draft(chat)
             await asyncio.sleep(plan.choice([0, 0, 0.01]))
             if plan.random() < 0.3:
                 with suppress(UserError):
-                    await chat.load_earlier()
+                    await chat.backend.load_earlier()
         await until(lambda: session.operation == "idle")
         with server.lock:
             server.frame_fault = lambda: None
@@ -77,16 +78,16 @@ async def one_run(server, seed, injected):
             while not all(p in " ".join(session.ran) for p in prompts) or session.operation != "idle":
                 await send_draft(chat)
                 await asyncio.sleep(0.005)
-        await until(lambda: conversation.link.stream == session.channel.id and not chat.send_obstacle)
+        await until(lambda: conversation.link.stream == session.channel.id and not chat.conversation.link.offline)
         with suppress(TimeoutError):
             async with asyncio.timeout(10):
                 while on_client(conversation) != on_server(session) or conversation.running:
                     with suppress(UserError):
-                        await chat.load_all()
+                        await chat.backend.load_all()
                     await asyncio.sleep(0.005)
         assert on_client(conversation) == on_server(session), seed
         assert [" ".join(session.ran).count(prompt) for prompt in prompts] == [1] * len(prompts), seed
-        assert (chat.draft, chat.queue.prompts, conversation.running) == (Prompt(), [], False), seed
+        assert (chat.returned, chat.queue.prompts, conversation.running) == (Prompt(), [], False), seed
     with server.lock:
         server.sessions.pop(session.id).channel.cut()
 
@@ -113,9 +114,9 @@ async def test_a_prompt_queued_after_a_restart_that_went_unnoticed_is_not_also_h
         await chat.send(Prompt("please hold"))
         await chat.send(Prompt("next"))
         await chat.backend.outbox.recover()
-        assert chat.draft == Prompt()
+        assert chat.returned == Prompt()
         dead[0].put(None)
         await until(lambda: chat.queue.prompts)
         session.release()
         await until(lambda: session.ran == ["please hold", "next"] and not chat.conversation.running)
-        assert chat.draft == Prompt()
+        assert chat.returned == Prompt()

@@ -49,8 +49,8 @@ async def following(path, session=""):
     async def changed():
         events.clear()
         listeners[0]()
-        for _ in range(20):
-            await asyncio.sleep(0)
+        backend._was_read.clear()
+        await backend._was_read.wait()
         return list(events)
 
     backend = TranscriptBackend(path, watch, session)

@@ -12,9 +12,9 @@ import zstandard
 from loop_desktop.backends.acp import journal
 from loop_desktop.backends.acp.backend import AcpBackend
 from loop_desktop.backends.transcripts.backend import TranscriptBackend
-from loop_desktop.chats.prompts.drafts import DraftFile, Unsent
 from loop_desktop.conversation.state import prompt_of
 from loop_desktop.conversation.stored import loaded
+from loop_desktop.conversation.unsent import Unsent, UnsentFile, drafts_folder
 from loop_desktop.export.in_background import export_to
 from loop_desktop.files.gate import Gate
 from loop_desktop.host.errors import UserError
@@ -83,7 +83,7 @@ async def test_a_picture_on_disk_is_exported_recalled_and_carried_on_whole(tmp_p
     async with opened(TranscriptBackend(path)) as chat:
         await export_to(tmp_path / "a.json", chat.conversation, [])
         assert PICTURES[2] in (tmp_path / "a.json").read_text()
-        drafts = DraftFile("draft", lambda: None)
+        drafts = UnsentFile(drafts_folder(), "draft")
         drafts.save(Unsent(prompt_of(chat.conversation.messages[1])))
         await drafts.flush()
         assert drafts.load().draft.attachments[0].data == PICTURES[1]

@@ -26,7 +26,7 @@ def test_random_keys_clicks_resizes_switches_and_languages_during_streaming(user
     chats = []
     for _ in range(2):
         chats.append(user.begin())
-        user.finish(user.chat.send(Prompt("print 600 700\ncalls 150 4\nstream 300 4")))
+        user.finish(user.chat.send_prompt(Prompt("print 600 700\ncalls 150 4\nstream 300 4")))
 
     def click():
         viewport = user.view.viewport()

@@ -9,9 +9,11 @@ from PySide6.QtTest import QTest
 
 from loop_desktop.backends.address import FileAddress
 from loop_desktop.backends.handover.papers import folder_of
-from loop_desktop.chats.launch import LaunchRequest
+from loop_desktop.changes.ledger import load_ledger
 from loop_desktop.cli import main
 from loop_desktop.conversation.messages import Notice, Role
+from loop_desktop.core.launch import LaunchRequest
+from loop_desktop.core.requests.chats import approve
 from loop_desktop.host.folders import data_folder
 from loop_desktop.ui.branching.dialog import BranchDialog
 from loop_desktop.ui.changes.plan_dialog import PlanDialog
@@ -84,7 +86,7 @@ def test_an_edit_leaves_the_source_as_it_was_and_each_end_leads_to_the_other(use
     source = user.begin("--log", log := tmp_path / "log")
     for words in ("apples", "bananas", "cherries"):
         user.turn(words)
-    before = source.backend.record.path.read_bytes()
+    before = source.state.record.path.read_bytes()
     edit(user, "bananas", "say Plums.")
     branch = user.chat
     assert said(branch, Role.USER) == ["apples", "say Plums."]
@@ -96,13 +98,13 @@ def test_an_edit_leaves_the_source_as_it_was_and_each_end_leads_to_the_other(use
     press(user, "Open the original")
     arrive(user, branch)
     assert user.chat is source
-    assert source.backend.record.path.read_bytes() == before
+    assert source.state.record.path.read_bytes() == before
     press(user, "Open the branch")
     arrive(user, source)
     assert user.chat is branch
-    item = next(item for item in user.services.directory.listed() if item.chat is branch)
+    item = next(item for item in user.core.directory.listed() if item.chat is branch)
     user.window.pages.show_chat(source)
-    user.finish(item.source.delete(item.entry))
+    user.finish(user.core.directory.delete(item.entry))
     assert not folder_of(branch.id).exists()
 
 
@@ -114,7 +116,7 @@ def test_edited_words_outlast_a_cancelled_dialog(user):
     user.keys("Esc")
     user.focus(user.window)
     assert from_menu(user, "apples", "Edit and send again…").editor.toPlainText() == "apples and pears"
-    assert len(user.services.chats.chats) == 1
+    assert len(user.core.chats) == 1
 
 
 def test_the_files_go_back_too_if_asked_and_earlier_turns_can_still_be_undone(user):
@@ -146,7 +148,7 @@ def test_a_branch_in_a_worktree_has_the_files_of_its_turn(user):
     user.keys("Return")
     user.click("Create", user.dialog(NewWorktreeDialog))
     arrive(user, source)
-    assert Path(user.chat.workspace.folder, "a.txt").read_text() == "one"
+    assert Path(user.chat.folder.path, "a.txt").read_text() == "one"
     assert (user.project / "a.txt").read_text() == "two"
 
 
@@ -160,8 +162,8 @@ def test_the_warning_takes_a_chat_with_its_history_into_a_worktree(user):
     user.click("Use a worktree…", user.dialog(ConfirmDialog))
     user.click("Create", user.dialog(NewWorktreeDialog))
     user.until(lambda: len(said(user.chat, Role.USER)) == 3)
-    assert Path(user.chat.workspace.folder, "a.txt").read_text() == "two"
-    assert user.chat.workspace.folder != source.workspace.folder
+    assert Path(user.chat.folder.path, "a.txt").read_text() == "two"
+    assert user.chat.folder.path != source.folder.path
 
 
 def test_a_saved_chat_without_its_folder_is_handed_over_after_its_brief_was_read(user, tmp_path):
@@ -208,9 +210,9 @@ def test_from_keeps_the_turns_that_are_named_and_the_chats_own_folder(user, tmp_
     request = LaunchRequest(path=str(tmp_path), agent=FAKE, source=source, turn=1, keeps_folder=True, prompt="say On.")
     user.finish(user.window.pages.carry_out(request))
     user.rest()
-    assert user.chat.workspace.folder == str(user.project)
+    assert user.chat.folder.path == str(user.project)
     capfd.readouterr()
-    assert main(["export", user.chat.backend.record.file, "--format", "json"]) == 0
+    assert main(["export", user.chat.state.record.file, "--format", "json"]) == 0
     messages = json.loads(capfd.readouterr().out)["messages"]
     assert [each["parts"][0]["text"] for each in messages if each["role"] == "user"] == ["Remember apples", "say On."]
 
@@ -244,7 +246,7 @@ def test_active_chats_say_what_they_do_and_ctrl_j_goes_to_those_that_need_you(us
     user.begin()
     user.until(lambda: chats["unread"].conversation.approvals)
     (approval,) = chats["unread"].conversation.approvals.values()
-    user.finish(chats["unread"].approve(approval.id, approval.answers[0].id))
+    user.finish(approve(chats["unread"], approval.id, approval.answers[0].id))
 
     def active():
         return [doing(item) for item in user.sidebar.groups[0].chats] if user.listed()[:1] == ["Active"] else []
@@ -268,7 +270,7 @@ def test_a_branch_hears_of_an_undo_that_was_told_in_a_turn_that_it_leaves(user, 
     user.focus(user.window)
     user.until(lambda: "You undid" in user.seen())
     user.turn("bananas")
-    user.until(lambda: user.services.trackers.of(user.chat).store.ledger().restorations[0].told)
+    user.until(lambda: load_ledger(user.chat.id).restorations[0].told)
     edit(user, "bananas", "say Plums.")
     assert "The user undid your changes to these files:\n- 'a.txt'" in prompts(log)[-1]
     assert 'so read them again:\n- "a.txt"\n</earlier-chat>' in prompts(log)[-1]

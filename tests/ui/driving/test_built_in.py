@@ -9,6 +9,7 @@ from loop_desktop.host.keys import find_key
 from loop_desktop.host.model_profiles import Profile, load_profiles, remove_profile
 from loop_desktop.ui.settings.model_form import ModelForm
 from loop_desktop.ui.widgets.dialogs import ConfirmDialog
+from tests.cores import served
 from tests.driving import calls
 from tests.exported import as_text
 from tests.scripted_model import PROVIDERS, Call, Failure, Reply, ScriptedModel, edit_and_test, in_turn
@@ -117,7 +118,7 @@ def test_the_built_in_agent_does_real_work_and_survives_every_mishap(user, model
     model.script = one_by_one(Reply("Dying.", [Call("bash", {"command": "echo started; sleep 60"})]), Reply("Back."))
     user.send("Crash")
     user.until(lambda: user.said()[-1] == "Dying." and calls(user.chat)[-1].result)
-    user.chat.backend._session.process._child.process.kill()
+    served(user.chat).backend._session.process._child.process.kill()
     user.until(lambda: user.dock.problem)
     user.rest()
     user.keys("Ctrl+R")

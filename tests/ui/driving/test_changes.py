@@ -10,14 +10,15 @@ from PySide6.QtWidgets import QApplication, QDialog, QLabel
 
 from loop_desktop.changes.git import Git
 from loop_desktop.changes.store import locked
-from loop_desktop.chats.changes import rows
 from loop_desktop.conversation.messages import Role
-from loop_desktop.timeline.change_rows import CardFileRow, CardTitleRow, RestoredRow
+from loop_desktop.timeline.change_rows import CardFileRow, CardTitleRow, UndoRow
 from loop_desktop.timeline.rows import GalleryRow
+from loop_desktop.ui.changes import rows
 from loop_desktop.ui.changes.controller import ChangesController
 from loop_desktop.ui.composer.excerpt import Excerpt
 from loop_desktop.ui.widgets.toast import Toast
 from tests.changes.folders import committed, fill, git, numbered, state
+from tests.cores import served
 from tests.driving import received, said
 from tests.media_files import picture
 from tests.shared_data import ROOT
@@ -104,8 +105,8 @@ def test_the_card_lists_a_commands_edits_and_undoes_and_brings_them_back(user, r
     user.until(lambda: "You undid the changes to 2 files a.txt, b.txt" in user.seen())
     assert state(user.project) == before
     user.restart()
-    user.until(lambda: reviewer.rows(RestoredRow, user.view))
-    reviewer.press(reviewer.rows(RestoredRow, user.view)[0], "Bring back", user.view)
+    user.until(lambda: reviewer.rows(UndoRow, user.view))
+    reviewer.press(reviewer.rows(UndoRow, user.view)[0], "Bring back", user.view)
     reviewer.agree("Bring back 2 files")
     user.until(lambda: state(user.project) == after)
 
@@ -203,7 +204,9 @@ def test_no_git_runs_while_nothing_changes(user, reviewer, monkeypatch):
     reviewer.begin()
     reviewer.change(a="one\n")
     reviewer.open(scope=2)
-    user.until(lambda: not user.services.trackers._tasks and reviewer.panel._refreshing.done())
+    user.until(lambda: not user.core.driving.machine.services._trackers._tasks)
+    user.qtbot.wait(100)
+    user.until(lambda: reviewer.panel._refreshing.done() and not reviewer.panel._refresh_soon.isActive())
     commands, call = [], Git.call
     monkeypatch.setattr(Git, "call", lambda git, *words, **more: commands.append(words) or call(git, *words, **more))
     user.keys("J J G")
@@ -242,7 +245,7 @@ def test_a_comment_stays_when_the_send_fails(user, reviewer):
     user.keys("C")
     user.type("Why?")
     user.keys("Esc I")
-    user.chat.backend.abilities = type(user.chat.backend.abilities).NONE
+    served(user.chat).queue.turns.close()
     user.keys("Return")
     user.until(user.dock.error.text)
     assert [comment.text for comment in user.chat.draft.comments] == ["Why?"]
@@ -359,7 +362,7 @@ def test_staging_by_keyboard_goes_on_to_the_next_hunk_and_file_and_shows_what_is
     for status in ("MM a.txt\n M b.txt\n", "M  a.txt\n M b.txt\n", "M  a.txt\nM  b.txt\n"):
         user.keys("S")
         user.until(lambda status=status: git(user.project, "--no-optional-locks", "status", "--short") == status)
-        user.until(lambda: all(task.done() for task in reviewer.view._tasks))
+        user.until(lambda: not reviewer.view._tasks)
         assert reviewer.view.port.placed[0].row.text().startswith("Staged")
 
 
@@ -409,7 +412,7 @@ def test_a_comment_that_was_typed_a_moment_ago_is_sent_too(user, reviewer):
     user.type("Why this?")
     user.keys("Ctrl+Return")
     user.until(lambda: said(user.chat, Role.USER)[-1].endswith("Why this?"))
-    assert user.chat.draft.comments == ()
+    user.until(lambda: not user.chat.draft.comments)
 
 
 def test_a_prompt_without_a_checkpoint_is_asked_about_once(user, reviewer, monkeypatch):
@@ -420,7 +423,7 @@ def test_a_prompt_without_a_checkpoint_is_asked_about_once(user, reviewer, monke
     user.keys("Return")
     assert "nearly full" in user.dialog(QDialog).accessibleDescription()
     reviewer.agree("Cancel")
-    user.until(lambda: not user.chat.queue.turns.starting)
+    user.until(lambda: not user.chat.state.is_working)
     assert (said(user.chat, Role.USER), user.chat.draft.text) == ([], "say One")
     user.composer.editor.setFocus()
     user.keys("Return")

@@ -136,6 +136,7 @@ def test_prompts_queue_during_a_run_and_can_be_edited_or_removed(user):
         user.send(text)
     assert user.dock.queue.heading.text() == "3 prompts queued"
     user.click("Edit queued prompt")
+    user.until(lambda: user.text == "typo")
     user.send(" mended")
     user.click("Remove queued prompt")
     user.until(user.said)

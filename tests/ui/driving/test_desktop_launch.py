@@ -2,7 +2,7 @@
 
 import pytest
 
-from loop_desktop.chats.saved.continuing import obstacle
+from loop_desktop.core.requests import chats
 from loop_desktop.ui.settings.dialog import SettingsDialog
 from tests.samples import PI_HEADER, jsonl, pi_entry
 from tests.ui.user import posix_only
@@ -23,7 +23,7 @@ def test_an_agent_that_only_the_login_shell_finds_counts_as_installed(user, home
     saved.parent.mkdir(parents=True)
     saved.write_bytes(jsonl(PI_HEADER | {"cwd": str(user.project)}, pi_entry("user", "Hello")))
     user.finish(user.window.pages.open(saved))
-    assert user.finish(obstacle(user.chat)) == ""
+    assert user.finish(chats.continuing_obstacle(user.chat))[0] == ""
     user.keys("Ctrl+,")
     state = user.dialog(SettingsDialog).fields["pi"]
     user.until(state.text)
@@ -32,6 +32,8 @@ def test_an_agent_that_only_the_login_shell_finds_counts_as_installed(user, home
 
 def test_settings_go_on_naming_a_mistake_in_their_file(user):
     user.window.context.change(text_size=15)
+    user.finish(user.window.context.saved())
     user.window.context.settings.path.write_text('{"text_size": "big"}')
     user.keys("Ctrl+,")
-    assert "text_size" in user.dialog(SettingsDialog).fields["problem"].text()
+    problem = user.dialog(SettingsDialog).fields["problem"]
+    user.until(lambda: "text_size" in problem.text())

@@ -6,9 +6,9 @@ import pytest
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from loop_desktop.chats.launch import LaunchRequest
 from loop_desktop.conversation.messages import Role
 from loop_desktop.conversation.state import Limit, Usage
+from loop_desktop.core.launch import LaunchRequest
 from loop_desktop.ui.composer import pickers
 from loop_desktop.ui.reading.chooser import Chooser
 from loop_desktop.ui.widgets.dialogs import ConfirmDialog
@@ -50,8 +50,9 @@ def test_model_and_mode_are_chosen_by_keys_and_offered_again_unless_the_mode_ski
     user.until(lambda: user.composer.mode.label == "Free")
     user.turn("hello")
     assert user.said() == ["You said: hello"]
-    user.finish(user.chat.queue.turns.ended())
+    user.settle()
     user.keys("Ctrl+N")
+    user.until(lambda: user.new_chat_form.offers)
     assert (user.new_chat_form.offers[0].label.endswith(" · Large"), user.new_chat_form.offers[0].hint) == (
         True,
         "Last used here",
@@ -113,7 +114,7 @@ def test_a_background_job_shows_its_output_holds_up_quitting_and_can_be_stopped(
     user.until(lambda: user.dock.jobs.output.toPlainText() == "Listening")
     user.window.close()
     question = user.dialog(ConfirmDialog)
-    assert question.accessibleDescription() == "1 background job will be ended."
+    assert question.windowTitle() == "1 chat is still working"
     user.click("Cancel", question)
     user.click("Stop", user.dock.jobs)
     user.until(lambda: not user.composer.jobs.isVisible())

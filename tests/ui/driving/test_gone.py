@@ -7,7 +7,8 @@ import threading
 from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QApplication
 
-from loop_desktop.chats.launch import LaunchRequest
+from loop_desktop.chats.saved import facts
+from loop_desktop.core.launch import LaunchRequest
 from loop_desktop.library.library import Library
 from loop_desktop.ui.chat import about
 from loop_desktop.ui.widgets.dialogs import ConfirmDialog
@@ -20,10 +21,9 @@ def test_a_deleted_chat_does_not_come_back_from_its_agents_file_until_that_goes_
     user.turn("Mine")
     session = chat.conversation.info.session_id
     save(home, session, turn("Mine"))
-    source = user.services.directory.sources[0]
-    user.finish(asyncio.to_thread(source.library.update))
-    (entry,) = source.library.entries()
-    user.finish(source.delete(entry))
+    user.finish(asyncio.to_thread(user.library.update))
+    (entry,) = user.library.entries()
+    user.finish(user.core.directory.delete(entry))
     library = Library()
     library.update()
     assert (library.entries(), library.search("mine")) == ([], [])
@@ -35,10 +35,10 @@ def test_a_deleted_chat_does_not_come_back_from_its_agents_file_until_that_goes_
 def test_a_chat_whose_folder_is_gone_says_so_and_offers_another(user):
     user.begin()
     user.turn("Mine")
-    record = user.chat.backend.record
-    user.finish(user.services.chats.close_all())
+    record = user.chat.state.record
+    user.close_all()
     shutil.rmtree(user.project)
-    user.window.pages.show_chat(user.finish(user.services.chats.open(record)))
+    user.window.pages.show_chat(user.finish(user.core.open(record)))
     user.until(lambda: user.dock and user.dock.hand_over.isVisible())
     user.until(lambda: "is missing" in user.dock.warning.text())
     assert user.dock.hand_over.accessibleName() == "Go on in another folder…"
@@ -46,7 +46,7 @@ def test_a_chat_whose_folder_is_gone_says_so_and_offers_another(user):
 
 def test_about_this_chat_may_go_with_its_page_while_it_counts(user, monkeypatch):
     counted = threading.Event()
-    monkeypatch.setattr(about, "indexed_uses", lambda _: counted.wait() and [])
+    monkeypatch.setattr(facts, "indexed_uses", lambda _: counted.wait() and [])
     user.begin()
     user.turn("Mine")
     user.keys("Ctrl+I")
@@ -74,9 +74,9 @@ def test_after_a_hand_over_the_lines_are_still_the_first_chats(user):
     user.window.install_features()
     source = user.begin()
     user.turn("write notes.txt noted")
-    user.finish(source.queue.turns.ended())
-    agent = source.backend.agent_choice
-    request = LaunchRequest(path=str(user.project), agent=agent, source=source.backend.record, prompt="Go on")
+    user.settle()
+    agent = source.state.agent_choice
+    request = LaunchRequest(path=str(user.project), agent=agent, source=source.state.record, prompt="Go on")
     user.finish(user.window.pages.carry_out(request))
     user.until(lambda: user.said()[-1:] == ["You said: Go on"])
     library = Library()

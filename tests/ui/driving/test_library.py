@@ -6,7 +6,7 @@ from PySide6.QtGui import QAccessible, QContextMenuEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from loop_desktop.chats.saved.continuing import agent_for
+from loop_desktop.core.requests import chats
 from loop_desktop.host.folders import kept_folder
 from loop_desktop.timeline.calls import OpenFile
 from loop_desktop.ui.chat.about import AboutDialog
@@ -95,7 +95,7 @@ def test_search_counts_a_chats_messages_and_is_filtered_by_keyboard(user, home):
     user.keys("Ctrl+K")
     search = user.window.findChild(Search)
     user.type("zebra")
-    user.until(lambda: sorted(hit.matches for _, hit in search.hits) == [1, 2])
+    user.until(lambda: sorted(hit.matches for hit in search.hits) == [1, 2])
     user.keys("Tab Return")
     choose("api")
     user.until(lambda: len(search.hits) == 1)
@@ -109,13 +109,13 @@ def test_keeping_is_offered_once_and_a_kept_chat_opens_and_can_be_deleted(user, 
     user.until(lambda: "Precious" in user.listed())
     user.click("Keep a copy")
     user.until(lambda: list(kept_folder().rglob("*.zst")))
-    assert user.services.settings.current.keeping_was_offered
+    assert user.window.context.settings.current.keeping_was_offered
     # Under Wine the emptied folders stay for as long as they are watched.
     shutil.rmtree(home / ".claude", ignore_errors=sys.platform == "win32")
     user.until(lambda: "Precious" in user.listed() and user.item("Precious").entry.kept)
     user.sidebar.list.chosen.emit(user.item("Precious"))
     user.until(lambda: user.window.page and user.window.page.is_painted)
-    assert agent_for(user.chat) is None
+    assert not user.finish(chats.can_be_continued(user.chat))
     assert user.window.page.findChild(KeptNote).isVisible()
     user.keys("Ctrl+I")
     about = user.dialog(AboutDialog)

@@ -1,8 +1,8 @@
 from PySide6.QtGui import QGuiApplication
 
 from loop_desktop.backends.loop_server.outbox import _acceptable
-from loop_desktop.chats.prompts.attachments import pasted_text
 from loop_desktop.conversation.state import Prompt
+from loop_desktop.ui.composer.attachments import pasted_text
 from tests.driving import received
 
 

@@ -4,8 +4,9 @@ import pytest
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from loop_desktop.chats.launch import LaunchRequest
 from loop_desktop.conversation.messages import Role, source_text
+from loop_desktop.core.launch import LaunchRequest
+from loop_desktop.core.requests import chats
 from loop_desktop.host.errors import UserError
 from loop_desktop.library.entries import Entry
 from loop_desktop.ui.widgets.dialogs import ConfirmDialog
@@ -39,8 +40,9 @@ def test_connecting_opens_the_newest_chat_and_lists_it_once_though_it_is_on_disk
     user.until(lambda: "Hello from Loop" in user.seen())
     sidebar = user.sidebar_controller
     on_disk = Entry(id="disk", file="meta.json", agent="Loop", session_id=session.id, title="Stale")
-    user.services.directory.sources[0].entries = lambda: [(on_disk, None)]
-    user.services.directory.sources[0].changed.emit()
+    saved_chats = user.core._here.machine.services.saved_chats
+    saved_chats.entries = lambda: [on_disk]
+    saved_chats.changed.emit()
     user.until(lambda: not sidebar._timer.isActive())
     assert [(item.entry.session_id, item.chat) for item in sidebar.items] == [(session.id, user.chat)]
     user.window.run("pin_chat")
@@ -98,7 +100,7 @@ def test_a_queued_prompt_steers_and_a_stopped_run_resumes(user, server):
     user.until(lambda: user.chat.queue.prompts or "say:Steered" in prompts(user))
     if user.chat.queue.prompts:
         user.click("Steer the run with this prompt")
-        user.until(lambda: not (user.chat.queue.prompts and user.chat.queue.can_steer(user.chat.queue.prompts[0])))
+        user.until(lambda: not (user.chat.queue.prompts and user.chat.queue.prompts[0].can_steer))
     next(iter(server.sessions.values())).release()
     user.until(lambda: prompts(user).count("say:Steered") == 1)
 
@@ -205,19 +207,20 @@ def test_a_search_hit_in_a_servers_files_opens_the_servers_chat_at_the_match(use
     (folder / "chat.jsonl").write_bytes(jsonl(header, *session.messages))
     user.window.context.change(loop_servers=(server.url,))
     user.window.install_features()
-    user.until(lambda: all(source.entries() for source in user.services.directory.sources))
+    user.until(lambda: user.core.directory.listing.saved and user.core.directory.listing.on_servers)
     user.keys("Ctrl+K")
     user.type("needle")
     user.keys("Return")
     user.until(lambda: user.window.page and "an early needle" in user.seen())
-    assert user.chat.backend.address.server == server.url
+    assert user.chat.state.address.server == server.url
 
 
 @pytest.mark.parametrize("sent", [True, False])
 def test_a_restart_comes_back_to_the_chat_of_a_server_in_the_settings(user, server, sent):
     user.window.context.change(loop_servers=(server.url + "/",))
     user.window.install_features()
-    user.window.pages.show_chat(user.finish(user.services.servers.begin(server.url, str(user.project))))
+    handle = user.finish(chats.begin_on(user.core, server.url, str(user.project)))
+    user.window.pages.show_chat(user.finish(user.core.opened(handle)))
     user.until(user.composer.editor.hasFocus)
     if sent:
         user.turn("say:Kept")

@@ -65,7 +65,8 @@ def test_a_server_is_pasted_tested_edited_switched_off_and_removed_without_a_mou
     back_in(user, settings)
     tab_to(user, "notes", "Shift+Tab")
     user.keys("Space")
-    assert ([(server.name, server.enabled) for server in load().servers], len(secrets)) == ([("notes", False)], 1)
+    user.until(lambda: [(server.name, server.enabled) for server in load().servers] == [("notes", False)])
+    assert len(secrets) == 1
     tab_to(user, "Remove notes")
     open_form(user, ConfirmDialog)
     user.keys("Tab Space")

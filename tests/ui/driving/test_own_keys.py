@@ -19,7 +19,7 @@ from loop_desktop.ui.widgets.dialogs import ConfirmDialog
 
 @pytest.fixture
 def keeper(user):
-    kept = WindowKeeper(user.window.context)
+    kept = WindowKeeper(user.window.context, lambda: None)
     user.window = kept.window
     user.window.install_features()
     user.focus(user.window)
@@ -27,7 +27,7 @@ def keeper(user):
 
 
 def test_the_window_appears_with_its_first_page_or_else_after_a_short_wait(user):
-    filled, empty = WindowKeeper(user.window.context), WindowKeeper(user.window.context)
+    filled, empty = WindowKeeper(user.window.context, lambda: None), WindowKeeper(user.window.context, lambda: None)
     assert not filled.window.isVisible()
     filled.window.pages.welcome_if_empty()
     assert (filled.window.isVisible(), empty.window.isVisible()) == (True, False)

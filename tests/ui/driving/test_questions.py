@@ -14,7 +14,7 @@ COLOUR["oneOf"] = [{"const": "red", "title": "Red", "description": "<b>warm</b>"
 
 def ask(user, fields, required=(), step="form", **more):
     request = {"mode": "form", "message": "Please", "requestedSchema": {"properties": fields, "required": required}}
-    user.finish(user.chat.send(Prompt(f"{step} {json.dumps(request | more)}")))
+    user.finish(user.chat.send_prompt(Prompt(f"{step} {json.dumps(request | more)}")))
     user.until(lambda: user.dock.questions)
     return user.dock.questions
 
@@ -81,7 +81,7 @@ def test_codexs_shape_takes_the_users_own_words_and_a_secret_never_reaches_the_d
     user.keys("Return")
     assert answer(user)["content"] == {"c": "None of the above", "c_note": "Teal", "token": "hunter2"}
     assert "Which? Teal\nToken? ••••••" in as_text(user.view.timeline)
-    user.finish(user.chat.backend.close())
+    user.end_agent()
     assert not [path for path in home.rglob("*") if path.is_file() and b"hunter2" in path.read_bytes()]
 
 

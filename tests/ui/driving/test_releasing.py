@@ -8,13 +8,14 @@ from PySide6.QtTest import QTest
 
 from loop_desktop.chats import releasing
 from loop_desktop.conversation.state import Prompt
+from loop_desktop.core.requests import chats
 
 
 def test_a_released_chat_is_freed_and_comes_back_at_its_place_with_its_draft_and_its_session(user, monkeypatch):
     monkeypatch.setattr(releasing, "KEPT_CHATS", 0)
-    monkeypatch.setattr(releasing, "_WORTH_COLLECTING", 1)
+    monkeypatch.setattr("loop_desktop.core.client.core.WORTH_FREEING", 1)
     user.window.install_features()
-    path = user.begin().backend.path
+    path = user.begin().state.record.path
     user.turn("burst 2000")
     user.type("Unsent")
     user.view.scrolling.by(1500)
@@ -38,11 +39,12 @@ def test_a_released_chat_is_freed_and_comes_back_at_its_place_with_its_draft_and
 def test_a_chat_that_runs_or_whose_agent_could_not_resume_it_stays_open(user, monkeypatch):
     monkeypatch.setattr(releasing, "KEPT_CHATS", 0)
     running = user.begin()
-    user.finish(running.send(Prompt("wait")))
+    user.finish(running.send_prompt(Prompt("wait")))
     forgetful = user.begin("--no-load")
-    user.turn("Remember this")
+    user.finish(forgetful.send_prompt(Prompt("Remember this")))
+    user.settle()
     shown = user.begin("--no-images")
     QTest.qWait(100)
-    assert user.services.chats.chats == [running, forgetful, shown]
-    user.finish(running.stop())
-    user.until(lambda: user.services.chats.chats == [forgetful, shown])
+    assert user.core.chats == [running, forgetful, shown]
+    user.finish(chats.stop(running))
+    user.until(lambda: user.core.chats == [forgetful, shown])

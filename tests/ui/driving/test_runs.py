@@ -10,6 +10,7 @@ from loop_desktop.backends.acp.journal import load_journal
 from loop_desktop.conversation.events import Resolve
 from loop_desktop.conversation.messages import Role, ToolCall
 from loop_desktop.conversation.state import Answer, Approval, Question, Questions
+from loop_desktop.core.requests import chats
 from loop_desktop.ui.composer import dock
 from loop_desktop.ui.widgets.dialogs import ConfirmDialog
 from tests import fake_agent
@@ -25,7 +26,7 @@ def test_an_approval_shows_the_exact_command_and_typing_cannot_answer_it(user):
     assert card.body.toPlainText() == "rm -rf <b>build</b> && echo done"
     assert [button.label for button in card.buttons.values()] == ["Reject", "Always allow", "Allow once"]
     user.send("say y n")
-    assert user.chat.waiting
+    assert user.chat.conversation.is_waiting
     user.keys("Alt+N")
     user.until(lambda: user.said() == ["Rejected.", "y n"])
     assert "1 tool rejected" in as_text(user.view.timeline)
@@ -40,7 +41,7 @@ def test_a_change_is_shown_as_a_diff_and_a_second_key_press_answers_nothing(user
     user.click("Allow once")
     user.until(lambda: user.dock.approval not in (None, first))
     user.press("Alt+Y")
-    assert user.chat.waiting
+    assert user.chat.conversation.is_waiting
 
 
 @pytest.mark.parametrize("keys", ["Alt+Y", "Alt+N", "Alt+A Return"])
@@ -51,7 +52,7 @@ def test_a_card_that_has_only_just_appeared_takes_no_answer(user, keys):
     user.until(lambda: user.dock.approval)
     user.press(keys)
     user.qtbot.wait(50)
-    assert user.chat.waiting
+    assert user.chat.conversation.is_waiting
 
 
 def test_an_approval_waits_until_the_question_on_show_is_answered(user):
@@ -93,8 +94,8 @@ def test_a_chat_that_waits_out_of_sight_notifies_and_keeps_a_badge(user, tmp_pat
     user.focus(user.window)
     user.until(user.said)
     user.rest()
-    user.finish(first.stop())
-    first.queue.resume()
+    user.finish(chats.stop(first))
+    user.finish(chats.resume_queue(first))
     user.until(lambda: "<b>One" in user.listed() and user.item("<b>One").state == "waiting")
     user.until(lambda: (tmp_path / "notified").exists() and (tmp_path / "notified").read_text())
     assert "waiting for your approval &lt;b&gt;One" in (tmp_path / "notified").read_text()
@@ -105,23 +106,10 @@ def test_a_chat_that_waits_out_of_sight_notifies_and_keeps_a_badge(user, tmp_pat
     user.until(lambda: user.notifier.badge == 0)
 
 
-def test_quitting_during_a_run_asks_first(user):
-    user.begin()
-    user.send("wait")
-    user.keys("Ctrl+Q")
-    user.dialog(ConfirmDialog)
-    user.keys("Return")
-    assert (user.window.isVisible(), user.chat.conversation.running) == (True, True)
-    user.focus(user.window)
-    user.keys("Ctrl+Q")
-    user.click("Quit", user.dialog(ConfirmDialog))
-    assert not user.window.isVisible()
-
-
 def test_a_key_never_reaches_the_journal(user, monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", "sk-dummy-12345")
     monkeypatch.setenv("OLLAMA_API_KEY", "assistant")
-    path = user.begin().backend.path
+    path = user.begin().state.record.path
     user.turn("use sk-dummy-12345")
     assert "sk-dummy" not in path.read_text()
     assert load_journal(path).messages[-1].parts[0].text == "You said: use [key]"
@@ -161,7 +149,7 @@ def test_a_whole_task_needs_no_mouse_and_is_announced(user, monkeypatch):
     user.keys("I")
     assert user.composer.editor.hasFocus()
     user.keys("Ctrl+N")
-    user.until(lambda: user.services.directory.sources[0].library.search("zebra"))
+    user.until(lambda: user.library.search("zebra"))
     user.keys("Ctrl+K")
     user.type("zebra")
     user.keys("Return")

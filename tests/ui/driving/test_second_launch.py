@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from loop_desktop.chats.launch import LaunchRequest
+from loop_desktop.core.launch import LaunchRequest
 from loop_desktop.ui.app.single_instance import SingleInstance
 from tests import fake_agent
 from tests.shared_data import ROOT
@@ -15,11 +15,9 @@ from tests.ui.user import posix_only
 
 OTHER_VERSION = """
 import sys
-from PySide6.QtCore import QCoreApplication
-from loop_desktop.chats.launch import LaunchRequest
+from loop_desktop.core.launch import LaunchRequest
 from loop_desktop.ui.app.single_instance import SingleInstance
 
-application = QCoreApplication()
 SingleInstance().hand_over(LaunchRequest(version=LaunchRequest().version + 1, demo=True))
 """
 
@@ -39,7 +37,7 @@ def launch(user):
 
     instance = SingleInstance()
     assert not instance.hand_over(LaunchRequest())
-    instance.listen(user.window.pages.carry_out)
+    user.finish(instance.listen(user.window.pages.carry_out))
     yield run
     instance.stop_listening()
     instance.release()

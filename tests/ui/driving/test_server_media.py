@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from loop_desktop.chats.launch import LaunchRequest
+from loop_desktop.core.launch import LaunchRequest
 from tests import media_files
 from tests.shared_data import ROOT
 from tests.ui.driver import Reader

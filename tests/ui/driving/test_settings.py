@@ -22,6 +22,7 @@ from loop_desktop.ui.base.translations import use_language
 from loop_desktop.ui.changes.controller import ChangesController
 from loop_desktop.ui.settings.dialog import SettingsDialog
 from loop_desktop.ui.timeline.rows.registry import LAYOUTS
+from tests.cores import open_backend
 from tests.samples import call, conversation_of, reply, rounds
 from tests.scripted_model import Reply, ScriptedModel
 from tests.shared_data import ROOT
@@ -39,17 +40,20 @@ def test_settings_apply_at_once_and_are_kept(user):
     for text in ('my-agent "unclosed', "my-agent --acp"):
         (field := fields["agent_commands"].findChild(QLineEdit)).setText(text)
         QTest.keyClick(field, "\r")
-        assert fields["agent_commands"].problem.isVisible() == ("unclosed" in text)
+        user.until(lambda text=text: fields["agent_commands"].problem.isVisible() == ("unclosed" in text))
+    user.until(lambda: not field.text())
+    user.finish(user.window.context.saved())
     kept = SettingsStore().current
     assert (kept.appearance, kept.notifications, kept.agent_commands) == ("dark", False, ("my-agent --acp",))
     user.keys("Esc")
-    assert "my-agent --acp" in [button.accessibleName() for button in user.new_chat_form.offers]
+    user.until(lambda: "my-agent --acp" in [button.accessibleName() for button in user.new_chat_form.offers])
 
 
 def test_tab_reaches_every_setting_and_enter_presses_a_button(user):
     user.window.context.change(agent_commands=("my-agent",))
     user.keys("Ctrl+,")
     dialog, stops = user.dialog(SettingsDialog), []
+    user.until(lambda: dialog.fields["agent_commands"].remove_buttons)
     for _ in range(30):
         stops.append(dialog.focusWidget())
         user.keys("Tab")
@@ -58,10 +62,13 @@ def test_tab_reaches_every_setting_and_enter_presses_a_button(user):
     assert servers.findChild(QLineEdit) in stops
     commands.findChild(QLineEdit).setFocus()
     user.type("other-agent")
-    user.keys("Tab Return Shift+Tab Shift+Tab Return")
+    user.keys("Tab Return")
+    user.until(lambda: len(commands.remove_buttons) == 2)
+    user.keys("Shift+Tab Shift+Tab Return")
+    user.until(lambda: len(commands.remove_buttons) == 1)
     assert user.window.context.settings.current.agent_commands == ("my-agent",)
     user.keys("Shift+Tab Shift+Tab Return")
-    assert user.window.context.settings.current.agent_commands == ()
+    user.until(lambda: user.window.context.settings.current.agent_commands == ())
 
 
 def test_scrolling_over_a_choice_does_not_change_it(user):
@@ -81,7 +88,7 @@ def english_again():
 
 
 def test_the_language_switches_live_without_disturbing_a_run(user, english_again):
-    session = WindowKeeper(user.window.context)
+    session = WindowKeeper(user.window.context, lambda: None)
     user.window = first = session.window
     user.focus(first)
     first.install_features()
@@ -98,7 +105,7 @@ def test_the_language_switches_live_without_disturbing_a_run(user, english_again
 
 
 def test_running_through_the_languages_leaves_one_window_and_one_dialog_on_that_setting(user, english_again):
-    session = WindowKeeper(user.window.context)
+    session = WindowKeeper(user.window.context, lambda: None)
     user.window = first = session.window
     first.install_features()
     for language in ("en", "zh_CN"):
@@ -181,7 +188,7 @@ def test_the_sample_shows_every_kind_of_row(user):
 
 
 def test_the_sample_has_changes_to_review(user):
-    user.window.pages.show_chat(user.finish(user.services.chats.add(DemoBackend(pace=0.002))))
+    user.window.pages.show_chat(user.finish(open_backend(user.core, DemoBackend(pace=0.002))))
     user.rest()
     user.window.run("changes")
     review = user.window.findChild(ChangesController).panel.review
@@ -189,7 +196,7 @@ def test_the_sample_has_changes_to_review(user):
 
 
 def test_a_change_of_language_keeps_the_place_and_the_opened_rows(user, qtbot, english_again):
-    session = WindowKeeper(user.window.context)
+    session = WindowKeeper(user.window.context, lambda: None)
     user.window = first = session.window
     user.focus(first)
     reader = Reader.showing(qtbot, first, [reply("r", call("c"), call("d")), *rounds(30)])

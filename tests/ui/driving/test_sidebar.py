@@ -6,7 +6,7 @@ import pytest
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QLabel
 
-from loop_desktop.chats.launch import LaunchRequest
+from loop_desktop.core.launch import LaunchRequest
 from loop_desktop.host.folders import data_folder
 from loop_desktop.library.marks import MarkStore
 from loop_desktop.ui.app.single_instance import SingleInstance
@@ -80,7 +80,7 @@ def test_saved_chats_are_listed_filtered_pinned_renamed_and_archived(user, save)
 
 def test_our_own_chat_is_deleted_only_after_confirmation(user):
     user.keys("Ctrl+B")
-    journal = user.begin().backend.path
+    journal = user.begin().state.record.path
     user.turn("Mine")
     output = data_folder() / "agent" / "output" / user.chat.conversation.info.session_id
     output.mkdir(parents=True)
@@ -171,7 +171,7 @@ def test_a_saved_chat_says_what_keeps_it_from_continuing(user, save, tmp_path, m
 def test_a_second_launch_opens_its_argument_in_the_running_window(user, save):
     instance = SingleInstance()
     assert not instance.hand_over(LaunchRequest())
-    instance.listen(user.window.pages.carry_out)
+    user.finish(instance.listen(user.window.pages.carry_out))
 
     def launch(*arguments):
         command = [sys.executable, "-m", "loop_desktop", *map(str, arguments)]
@@ -229,7 +229,7 @@ def test_a_chat_is_remembered_without_waiting_for_a_clean_exit(user):
     chat = user.begin()
     user.window.install_features()
     user.turn("say Hello")
-    assert MarkStore(data_folder() / "library.json").window.file == str(chat.backend.path)
+    assert MarkStore(data_folder() / "library.json").window.file == str(chat.state.record.path)
 
 
 def test_a_project_shows_its_five_newest_chats_and_remembers_being_folded(user, save):
@@ -271,7 +271,7 @@ def test_a_chat_that_we_drive_takes_the_title_that_its_agent_saves(user, save):
     user.turn("say Hello")
     path = save(chat.conversation.info.session_id, "project", {"type": "session_info", "name": "A greeting"})
     user.until(lambda: user.listed()[1:] == ["A greeting"] and chat.title == "A greeting")
-    assert chat.backend.path != path
+    assert chat.state.record.path != path
 
 
 def test_a_chats_own_name_is_its_title_in_its_facts_and_its_export(user, save, tmp_path):

@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QLabel
 
 from loop_desktop.conversation.messages import Role
 from loop_desktop.ui.widgets.dialogs import ConfirmDialog
+from tests.cores import served
 from tests.driving import received, said
 from tests.exported import as_text
 
@@ -41,7 +42,7 @@ def test_ctrl_enter_and_a_queued_prompts_button_steer_the_turn(user):
     user.until(lambda: said(user.chat, Role.USER)[1:] == ["now"])
     user.click("Steer the run with this prompt")
     user.until(lambda: said(user.chat, Role.USER)[1:] == ["now", "queued"])
-    assert (sent(log, "_session/steering"), user.chat.queue.prompts) == (["now", "queued"], [])
+    assert (sent(log, "_session/steering"), user.chat.queue.prompts) == (["now", "queued"], ())
     assert len(sent(log, "session/prompt")) == 1
     user.keys("Ctrl+.")
     user.rest()
@@ -97,8 +98,9 @@ def test_no_single_key_gives_a_lasting_answer(user, monkeypatch):
     user.send("ask ls")
     assert [button.hint for button in user.card().buttons.values()] == ["Alt N", "Alt A", "Alt Y"]
     answers = []
-    approve = user.chat.approve
-    monkeypatch.setattr(user.chat, "approve", lambda card, answer: answers.append(answer) or approve(card, answer))
+    backend = served(user.chat).backend
+    approve = backend.approve
+    monkeypatch.setattr(backend, "approve", lambda card, answer: answers.append(answer) or approve(card, answer))
     user.keys("Alt+2 Alt+1 Alt+A")
     assert answers == []
     user.keys("Return")

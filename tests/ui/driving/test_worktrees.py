@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from loop_desktop.chats.changes.worktrees import company_of
-from loop_desktop.chats.launch import LaunchRequest
+from loop_desktop.chats.changes.other_agents import other_agent_beside
 from loop_desktop.cli import main
+from loop_desktop.core.launch import LaunchRequest
 from loop_desktop.library.entries import Entry
 from loop_desktop.ui.changes.plan_dialog import PlanDialog
 from loop_desktop.ui.changes.worktree_dialogs import NewWorktreeDialog, RemoveWorktreeDialog
@@ -16,6 +16,7 @@ from loop_desktop.ui.widgets.dialogs import ConfirmDialog
 from loop_desktop.workspace.worktrees import Recipe, save_recipe
 from tests import fake_agent
 from tests.changes.folders import committed, fill, git
+from tests.cores import served
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="the set-up commands are for a POSIX shell")
 
@@ -33,7 +34,7 @@ def launch(user, prompt):
     )
     user.window.pages.start_opening(user.window.pages.carry_out(request))
     user.until(lambda: user.window.page)
-    return Path(user.chat.workspace.folder)
+    return Path(user.chat.folder.path)
 
 
 @posix
@@ -55,7 +56,7 @@ def test_the_form_makes_a_worktree_whose_set_up_is_shown_and_holds_the_first_pro
     user.until(lambda: user.dock.delay.words.text() == "Setting up the worktree…")
     (tmp_path / "go").touch()
     user.until(lambda: "1 file changed" in user.seen())
-    assert sorted(path.name for path in Path(user.chat.workspace.folder).iterdir()) == [
+    assert sorted(path.name for path in Path(user.chat.folder.path).iterdir()) == [
         *(".env", ".git", ".gitignore", "a.txt", "ready")
     ]
     assert (user.project / "a.txt").read_text() == "a\n"
@@ -118,7 +119,7 @@ def test_the_warning_leads_to_a_worktree_with_the_prompt(user):
     user.keys("Return")
     user.click("Use a worktree…", user.dialog(ConfirmDialog))
     user.click("Create", user.dialog(NewWorktreeDialog))
-    user.until(lambda: user.chat.workspace.listed_under and "1 file changed" in user.seen())
+    user.until(lambda: user.chat.folder.worktree and "1 file changed" in user.seen())
     assert (user.project / "a.txt").read_text() == "a\n"
 
 
@@ -128,7 +129,7 @@ def test_an_agent_in_a_terminal_counts_while_its_session_is_in_mid_turn(user, tm
 
     def counts(project, unfinished):
         entry = Entry(id="x", file=str(session), project=str(project), session_id="theirs", unfinished=unfinished)
-        return company_of(chat, [entry]) is entry
+        return other_agent_beside(served(chat), [entry]) is entry
 
     assert [counts(user.project, True), counts(user.project, False), counts(tmp_path / "other", True)] == [
         True,

@@ -7,7 +7,8 @@ from PySide6.QtGui import QFont, QPainter
 
 from loop_desktop.host.language import tr
 from loop_desktop.timeline.calls import RowAction
-from loop_desktop.timeline.change_rows import CardFileRow, CardNoteRow, CardRow, CardTitleRow, RestoredRow, some_of
+from loop_desktop.timeline.change_rows import CardFileRow, CardNoteRow, CardRow, CardTitleRow, UndoRow
+from loop_desktop.timeline.reported_changes import some_of
 from loop_desktop.ui.base.icons import draw_icon
 from loop_desktop.ui.base.theme import font
 from loop_desktop.ui.timeline.rows.controls import LineCounts, RowButton
@@ -39,7 +40,7 @@ class _Slice(Layout[C]):
         card(painter, area, RADIUS, self.theme["raised"], self.theme["line"], ends=(self.is_first, self.row.last))
 
     def review_target(self, path: str = "") -> Target:
-        action = RowAction("review", self.row.prompt, path)
+        action = RowAction("changes", self.row.prompt, path)
         return Target([self.ring()], lambda host: host.ask(action), tr("Review"), by_tab=False)
 
 
@@ -58,10 +59,10 @@ class CardTitleLayout(_Slice[CardTitleRow]):
         right = self.frame.width - px(8)
         if not self.frame.on_paper:
             review = RowButton(self.theme, right, middle, label=tr("Review"), outlined=True)
-            self._add(review, RowAction("review", row.prompt))
+            self._add(review, RowAction("changes", row.prompt))
             if row.can_undo:
                 undo = RowButton(self.theme, review.area.left() - px(8), middle, "undo-2", tr("Undo"), outlined=True)
-                self._add(undo, RowAction("undo", row.prompt))
+                self._add(undo, RowAction("undo_turn", row.prompt))
             right = round(self._buttons[0].area.left())
         self._counts = LineCounts(self.theme, row.added, row.removed, self.top, height)
         bold = font(px(13))
@@ -102,7 +103,7 @@ class CardFileLayout(_Slice[CardFileRow]):
         right = self.frame.width - px(SIDE + 6) - (self._binary.area.width() if file.is_binary else self._counts.width)
         self._undo = RowButton(theme, right, height / 2, "undo-2") if row.can_undo else None
         if self._undo:
-            self.targets.append(self._undo.target(RowAction("undo", row.prompt, file.path), tr("Undo this file…")))
+            self.targets.append(self._undo.target(RowAction("undo_turn", row.prompt, file.path), tr("Undo this file…")))
             right = self._undo.area.left()
         self._path = Line(file.path, font(px(13)), px(SIDE), 0, height, right - px(SIDE), is_path=True)
         x = round(self._path.area.right()) + px(8)
@@ -157,7 +158,7 @@ class CardNoteLayout(_Slice[CardNoteRow]):
         super().paint(painter, state)
 
 
-class RestoredLayout(Layout[RestoredRow]):
+class UndoLayout(Layout[UndoRow]):
     def lay_out(self) -> None:
         done = self.row.restored
         theme = self.theme
@@ -169,7 +170,7 @@ class RestoredLayout(Layout[RestoredRow]):
         self._redo = None
         if done.can_take_back and not self.frame.on_paper:
             self._redo = RowButton(theme, right, self.top + height / 2, "redo-2", tr("Bring back"), outlined=True)
-            self.targets = [self._redo.target(RowAction("redo", done.id))]
+            self.targets = [self._redo.target(RowAction("redo_turn", done.id))]
             right = self._redo.area.left() - px(8)
         self._summary = Line(self.row.summary(), theme.body, px(24), self.top, height, right - px(24))
         x = round(self._summary.area.right()) + px(8)

@@ -1,0 +1,1 @@
+"""All that a window or a script may ask of a machine, and the process that serves it."""

@@ -1,0 +1,1 @@
+"""The side that asks, and keeps replicas of the chats."""

@@ -1,0 +1,113 @@
+"""The ways in which a driven chat begins: afresh, from a saved one, as a branch, or in a worktree."""
+
+import asyncio
+import os
+from collections.abc import Awaitable, Callable
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+
+from loop_desktop.conversation.branches import BranchOrder
+from loop_desktop.conversation.prompts import command_in, is_compact
+from loop_desktop.conversation.state import Prompt
+from loop_desktop.core.client.core import Core
+from loop_desktop.core.client.replica import ChatReplica, Confirm
+from loop_desktop.core.launch import LaunchRequest
+from loop_desktop.core.requests import chats
+from loop_desktop.core.state import ContinuedAddress, NewChatAddress
+from loop_desktop.host.errors import UserError
+from loop_desktop.host.language import tr
+
+if TYPE_CHECKING:
+    from loop_desktop.core.requests.worktrees import WorktreeOrder
+
+OpenIn = Callable[[str], Awaitable[ChatReplica]]
+"""Opens the chat that will work in a folder."""
+
+
+async def begin(core: Core, request: LaunchRequest) -> ChatReplica:
+    """Open the chat that a command line asks for. Its prompt is not sent."""
+
+    async def open_in(folder: str) -> ChatReplica:
+        return await core.open(NewChatAddress(request.agent, folder), mode=request.mode)
+
+    if request.source:
+        return await _carry_on(core, request)
+    if not request.worktree:
+        return await open_in(request.path)
+    from loop_desktop.core.requests import worktrees
+
+    return await begin_in_worktree(core, await worktrees.usual_order(core, request.path, request.prompt, None), open_in)
+
+
+async def begin_in_worktree(core: Core, order: "WorktreeOrder", open_in: OpenIn) -> ChatReplica:
+    """Make the worktree, open the chat there, and start the set-up command, for which its first prompt waits."""
+    from loop_desktop.core.requests import worktrees
+
+    chat = await open_in(await worktrees.make(core, order))
+    await worktrees.set_up(chat, order)
+    return chat
+
+
+def branch_order(source: ChatReplica, cut: int, choice: tuple[str, ...]) -> BranchOrder:
+    return BranchOrder(os.urandom(12).hex(), cut, choice, source.title)
+
+
+async def begin_branch(core: Core, source: ChatReplica, order: BranchOrder, folder: str, mode: str = "") -> ChatReplica:
+    from loop_desktop.core.requests import branches
+
+    chat = await core.open(await branches.make(source, order, folder), mode=mode)
+    await chats.start_agent(chat)
+    return chat
+
+
+async def take_over(core: Core, saved: ChatReplica, confirm: Confirm) -> ChatReplica | None:
+    """Send a saved chat's draft to its agent, and return the chat that goes on. Otherwise the draft stays."""
+    draft = saved.draft
+    if saved.state.record is None or is_compact(draft.text):
+        raise UserError(tr("This chat cannot do that."))
+    chat = await core.open(ContinuedAddress(saved.state.record))
+    is_sent = False
+    try:
+        if line := command_in(draft.text):
+            await chats.run_command(chat, line)
+            chat.add_to_draft(replace(draft, text=""))
+            is_sent = True
+        else:
+            is_sent = await chat.send_prompt(draft, confirm)
+    finally:
+        if not is_sent:
+            await core.close_chat(chat, only_if_idle=True)
+    if not is_sent:
+        return None
+    if saved.draft != draft:
+        chat.add_to_draft(saved.draft)
+    saved.set_draft(Prompt())
+    chat.rename(saved.name)
+    return chat
+
+
+async def _carry_on(core: Core, request: LaunchRequest) -> ChatReplica:
+    from loop_desktop.core.requests import branches, worktrees
+
+    assert request.source
+    already_open = core.chats
+    source = await core.open(request.source)
+    try:
+        order = branch_order(source, await branches.cut_after(source, request.turn), request.agent)
+        folder = request.path
+        if request.keeps_folder and source.folder.exists:
+            folder = source.folder.path
+        await asyncio.to_thread(request.take_environment_for, folder)
+
+        async def open_in(place: str) -> ChatReplica:
+            return await begin_branch(core, source, order, place, request.mode)
+
+        if not request.worktree:
+            return await open_in(folder)
+        start = await branches.start_of(source, order, folder)
+        words = request.prompt or source.title
+        return await begin_in_worktree(core, await worktrees.usual_order(core, folder, words, start), open_in)
+    finally:
+        if source not in already_open and not source.state.is_driven:
+            await core.close_chat(source)

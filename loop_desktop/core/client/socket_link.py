@@ -1,0 +1,227 @@
+"""The link to `loop-desktop serve`, which is started on demand, replaced if outdated, and never killed."""
+
+import asyncio
+import contextlib
+import subprocess
+import time
+from collections.abc import Awaitable, Callable
+
+from loop_desktop.core.client.link import CoreLink
+from loop_desktop.core.client.starting import start_core
+from loop_desktop.core.messages import (
+    LARGEST_CALL,
+    LARGEST_GREETING,
+    LARGEST_RESPONSE,
+    VERSION,
+    Call,
+    FromClient,
+    FromCore,
+    Greeting,
+    Hello,
+    Response,
+)
+from loop_desktop.core.requests import chats
+from loop_desktop.host import local_socket
+from loop_desktop.host.errors import UserError
+from loop_desktop.host.folders import core_folder
+from loop_desktop.host.frames import frame_of, read_frame
+from loop_desktop.host.language import plural, tr
+from loop_desktop.host.signals import Signal
+from loop_desktop.host.task_set import TaskSet
+
+ANSWER_SECONDS = 5.0
+"""After this long without a response the core is asked for a sign of life, and as long again it is called silent."""
+START_SECONDS = 30
+_RETRY_SECONDS = 0.01
+_MOST_RECONNECTIONS = 3
+"""In a row with no response, which is what a request that the core takes for garbage would cause."""
+
+
+class OtherVersion(UserError):
+    def __init__(self, busy_chats: int) -> None:
+        one = "Another version of Loop Desktop is still working in {n} chat. Chats can be driven once it has finished."
+        super().__init__(
+            plural(
+                busy_chats,
+                one,
+                "Another version of Loop Desktop is still working in {n} chats. "
+                "Chats can be driven once it has finished.",
+            )
+        )
+
+
+class SocketLink(CoreLink):
+    def __init__(self, resume: Callable[[], Awaitable[None]]) -> None:
+        """`resume` is awaited on each new connection, before anything else is asked."""
+        super().__init__()
+        self.lost: Signal[[]] = Signal()
+        """The core has ended."""
+        self.met_other_version: Signal[[str]] = Signal()
+        self._resume = resume
+        self._process = ""
+        self._writer: asyncio.StreamWriter | None = None
+        self._connecting = asyncio.Lock()
+        self._reconnections = 0
+        self._doubting: asyncio.TimerHandle | None = None
+        self._tasks = TaskSet()
+
+    @property
+    def is_connected(self) -> bool:
+        return self._writer is not None
+
+    async def reach(self) -> None:
+        async with self._connecting:
+            started: subprocess.Popen[bytes] | None = None
+            deadline = time.monotonic() + START_SECONDS
+            while not await self._connect():
+                if time.monotonic() > deadline:
+                    raise UserError(_silence())
+                if started is None or started.poll() == 0:
+                    started = await asyncio.to_thread(start_core)
+                elif started.returncode:
+                    raise UserError(await asyncio.to_thread(_last_words, started))
+                await asyncio.sleep(_RETRY_SECONDS)
+
+    async def join(self) -> bool:
+        """Connect if a core is running, and return whether one is."""
+        async with self._connecting:
+            return await self._connect()
+
+    async def stop_other_version(self) -> None:
+        with contextlib.suppress(OSError):
+            _, writer, _ = await _greet(Hello(VERSION, stops_other_version=True))
+            writer.close()
+
+    async def close(self) -> None:
+        self._tasks.cancel()
+        self._disconnect()
+        self._refuse_unanswered()
+        await self._tasks.wait()
+
+    async def _connect(self) -> bool:
+        if self._writer:
+            return True
+        try:
+            reader, writer, greeting = await _greet(Hello(VERSION))
+        except TimeoutError as error:
+            raise UserError(_silence()) from error
+        except OSError:
+            return False
+        if greeting.version != VERSION:
+            writer.close()
+            if greeting.busy_chats:
+                refusal = OtherVersion(greeting.busy_chats)
+                self.met_other_version.emit(str(refusal))
+                raise refusal
+            return False
+        if greeting.process != self._process:
+            self._lose()
+        self._process = greeting.process
+        self._writer = writer
+        self._tasks.start(self._read(reader))
+        waiting = [unanswered.call for unanswered in self._unanswered.values()]
+        await asyncio.shield(self._tasks.start(self._go_on(waiting)))
+        return self._writer is not None
+
+    async def _go_on(self, waiting: list[Call]) -> None:
+        with contextlib.suppress(UserError):
+            await self._resume()
+            for call in waiting:
+                self._send(call)
+
+    def _send(self, message: FromClient) -> None:
+        if self._writer is None:
+            if isinstance(message, Call):
+                self._receive(Response(message.id, refusal=_ending()))
+            return
+        frame = frame_of(message)
+        if len(frame) > LARGEST_CALL:
+            raise UserError(tr("This is larger than {limit} MiB, which is too much to send.", limit=LARGEST_CALL >> 20))
+        self._writer.write(frame)
+        if isinstance(message, Call) and self._doubting is None:
+            self._doubting = asyncio.get_running_loop().call_later(ANSWER_SECONDS, self._doubt)
+
+    async def _read(self, reader: asyncio.StreamReader) -> None:
+        with contextlib.suppress(ConnectionError):
+            while True:
+                message = await read_frame(reader, FromCore, LARGEST_RESPONSE)
+                self._note_life()
+                self._receive(message)
+                if isinstance(message, Response) and not self._connecting.locked():
+                    self._reconnections = 0
+                # A backlog is read without a wait, and would keep the window from painting.
+                await asyncio.sleep(0)
+        self._disconnect()
+        if self._connecting.locked():
+            # The connection is still being set up, and that waits for an answer.
+            self._refuse_unanswered(only_queries=True)
+        self._reconnections += 1
+        with contextlib.suppress(UserError):
+            if self._reconnections <= _MOST_RECONNECTIONS and await self.join():
+                return
+        self._reconnections = 0
+        self._lose()
+
+    def _doubt(self) -> None:
+        async def ask_for_life() -> None:
+            with contextlib.suppress(UserError):
+                await chats.ping(self)
+
+        if not self._unanswered:
+            self._doubting = None
+            return
+        self._tasks.start(ask_for_life())
+        self._doubting = asyncio.get_running_loop().call_later(ANSWER_SECONDS, self._set_problem, _silence())
+
+    def _note_life(self) -> None:
+        if self._doubting:
+            self._doubting.cancel()
+            self._doubting = None
+        self._set_problem("")
+
+    def _set_problem(self, problem: str) -> None:
+        if problem != self.problem:
+            self.problem = problem
+            self.changed.emit()
+
+    def _disconnect(self) -> None:
+        if self._writer:
+            self._writer.close()
+        self._writer = None
+        self._note_life()
+
+    def _lose(self) -> None:
+        if self._process:
+            self._process = ""
+            self._refuse_unanswered()
+            self.lost.emit()
+
+    def _refuse_unanswered(self, *, only_queries: bool = False) -> None:
+        for unanswered in list(self._unanswered.values()):
+            if not (only_queries and unanswered.request.is_command):
+                self._receive(Response(unanswered.call.id, refusal=_ending()))
+
+
+async def _greet(hello: Hello) -> tuple[asyncio.StreamReader, asyncio.StreamWriter, Greeting]:
+    reader, writer = await local_socket.connect(await asyncio.to_thread(core_folder))
+    try:
+        writer.write(frame_of(hello))
+        async with asyncio.timeout(2 * ANSWER_SECONDS):
+            return reader, writer, await read_frame(reader, Greeting, LARGEST_GREETING)
+    except BaseException:
+        writer.close()
+        raise
+
+
+def _last_words(process: "subprocess.Popen[bytes]") -> str:
+    words = process.communicate()[1].decode(errors="replace").strip().rpartition("\n")[2]
+    reason = words.removeprefix("loop-desktop: ") or process.returncode
+    return tr("Loop Desktop’s background process could not be started: {reason}", reason=reason)
+
+
+def _silence() -> str:
+    return tr("Loop Desktop’s background process is not answering.")
+
+
+def _ending() -> str:
+    return tr("Loop Desktop’s background process has ended.")

@@ -1,0 +1,305 @@
+"""Opening and closing chats, and driving one."""
+
+import asyncio
+import contextlib
+
+from loop_desktop.backends.acp.journal_files import is_own_journal
+from loop_desktop.backends.interface import required
+from loop_desktop.chats.prompts.turns import Held, Waived
+from loop_desktop.conversation.messages import ToolCall
+from loop_desktop.conversation.state import Job, Objection, Prompt, Reply
+from loop_desktop.core.messages import StreamPosition
+from loop_desktop.core.server.follower import Follower
+from loop_desktop.core.server.session import ClientSession
+from loop_desktop.core.state import ChatAddress, ContinuedAddress, FileAddress
+from loop_desktop.core.table import command, query
+from loop_desktop.host.errors import UserError
+from loop_desktop.host.launcher import CLIENTS_LAUNCHERS, Launchers
+
+
+@query
+async def open_unless_driven(session: ClientSession, address: ChatAddress) -> str:
+    """Return the chat's handle, or nothing if it is one for the process that drives."""
+    if isinstance(address, FileAddress) and await asyncio.to_thread(is_own_journal, address.path):
+        return ""
+    return await session.follow(await session.services.chats.open(address))
+
+
+@query
+async def open_driven(
+    session: ClientSession,
+    address: ChatAddress | ContinuedAddress,
+    launchers: Launchers,
+    mode: str,
+    choices: dict[str, str],
+) -> str:
+    """Return the chat's handle. Unless it is open already, its programs get this client's environment.
+
+    A chat whose agent is yet to start does so in `mode`, or with the `choices` that it offers, by option.
+    """
+    launchers.remember_keys()
+    CLIENTS_LAUNCHERS.set(launchers)
+    if isinstance(address, ContinuedAddress):
+        from loop_desktop.chats.saved.continuing import read_with_agent
+
+        chat = await session.services.chats.resume(*await read_with_agent(address.saved))
+    else:
+        chat = await session.services.chats.open(address)
+    if mode:
+        required(chat.backend.driving).start_in_mode(mode)
+    if choices:
+        required(chat.backend.driving).prefer(choices)
+    return await session.follow(chat)
+
+
+@query
+async def open_newest_on(session: ClientSession, server: str) -> str:
+    return await session.follow(await session.services.servers.attach(server))
+
+
+@query
+async def begin_on(session: ClientSession, server: str, folder: str) -> str:
+    return await session.follow(await session.services.servers.begin(server, folder))
+
+
+@query
+async def open_sub_agent(session: ClientSession, parent: str, call: ToolCall) -> str:
+    from loop_desktop.chats.saved.sub_agents import open_child
+
+    backend = required(session.machine.served.get(parent)).chat.backend
+    return await session.follow(await open_child(backend, call, session.services.watch))
+
+
+@query
+async def resume(session: ClientSession, positions: dict[str, StreamPosition | None], follows_all: bool) -> list[str]:
+    """Go on following these chats, or all that are or will be open. Return those of them that are open."""
+    session.follows_all = follows_all
+    session.machine.changed.emit()
+    wanted = [served for handle, served in session.machine.served.items() if follows_all or handle in positions]
+    for served in wanted:
+        await session.resume(served, positions.get(served.handle))
+    return [served.handle for served in wanted]
+
+
+@query
+async def ping(session: ClientSession) -> None:
+    """Do nothing but answer."""
+
+
+@command
+async def dismiss(session: ClientSession) -> None:
+    """Have the core exit as soon as it has no client and no open chat."""
+    session.machine.was_dismissed = True
+
+
+@command
+async def close(follower: Follower, only_if_idle: bool) -> None:
+    """Stop the chat's run and its jobs, and end its agent."""
+    if not (only_if_idle and follower.chat in follower.machine.busy_chats):
+        await follower.machine.close_chat(follower.served)
+
+
+@query
+async def set_shown(follower: Follower, is_shown: bool) -> None:
+    follower.set_shown(is_shown)
+
+
+@query
+async def set_seen(follower: Follower, seen: bool, at_end: bool) -> None:
+    follower.has_seen = seen
+    follower.chat.set_seen(seen, at_end=at_end)
+
+
+@query
+async def look_at_folder(follower: Follower) -> None:
+    await follower.served.look_at_folder()
+
+
+@query
+async def load_earlier(follower: Follower, wants_all: bool) -> None:
+    """Send one page of the messages before the client's first. A Loop server gives them all at once if wanted."""
+    server = follower.chat.backend.server
+    if await follower.send_earlier() or not (server and follower.chat.conversation.has_earlier):
+        return
+    if wants_all:
+        await server.load_all()
+    else:
+        await server.load_earlier()
+
+
+@query
+async def show_branch_links(follower: Follower) -> None:
+    from loop_desktop.chats.branching import links
+
+    await links.show_branches(follower.chat)
+
+
+@query
+async def can_be_continued(follower: Follower) -> bool:
+    """Tell whether the agent that saved a chat is one that can go on with it."""
+    from loop_desktop.chats.saved.continuing import agent_for
+
+    return agent_for(follower.chat) is not None
+
+
+@query
+async def continuing_obstacle(follower: Follower) -> tuple[str, str]:
+    """Return why the chat cannot be continued, and what the user should know before typing in it."""
+    from loop_desktop.chats.saved import continuing
+
+    await follower.served.look_at_folder()
+    obstacle = await continuing.obstacle(follower.chat)
+    return obstacle, obstacle or await continuing.warning(follower.chat)
+
+
+@command
+async def start_agent(follower: Follower) -> None:
+    required(follower.chat.backend.driving).prepare()
+
+
+@query
+async def expect_prompt(follower: Follower) -> None:
+    """The user is writing one, which is when the slow first snapshot is taken."""
+    if follower.served.tracker:
+        follower.served.tracker.warm_up()
+
+
+@command
+async def send(follower: Follower, prompt: Prompt, waived: Waived) -> Objection | None:
+    """Start a turn with a prompt or queue it, or else return what the user must agree to first."""
+    try:
+        await follower.chat.send(prompt, waived)
+    except Held as held:
+        return held.objection
+    return None
+
+
+@command
+async def steer(follower: Follower, prompt: Prompt) -> None:
+    await follower.chat.steer(prompt)
+
+
+@command
+async def stop_and_send(follower: Follower, prompt: Prompt) -> None:
+    await follower.chat.stop_and_send(prompt)
+
+
+@command
+async def reject_with(follower: Follower, prompt: Prompt, approval: str, answer: str) -> None:
+    await follower.chat.reject_with(prompt, approval, answer)
+
+
+@command
+async def stop(follower: Follower) -> None:
+    await follower.chat.stop()
+
+
+@command
+async def stop_everything(follower: Follower) -> None:
+    """Stop the run and every job."""
+    chat = follower.chat
+    await chat.stop()
+    await chat.shell.stop_all()
+    # One of an agent's jobs may end only with the agent, and so only after the others.
+    for _ in range(2):
+        for job in chat.jobs:
+            with contextlib.suppress(UserError):
+                await chat.stop_job(job)
+
+
+@command
+async def skip_delay(follower: Follower) -> None:
+    follower.chat.queue.turns.skip()
+
+
+@command
+async def compact(follower: Follower) -> bool:
+    """Return False if the user stopped it."""
+    return await follower.chat.compact()
+
+
+@command
+async def approve(follower: Follower, approval: str, answer: str) -> None:
+    await required(follower.chat.backend.prompting).approve(approval, answer)
+
+
+@command
+async def answer(follower: Follower, questions: str, replies: list[Reply]) -> None:
+    """A question without a reply is skipped."""
+    await required(follower.chat.backend.prompting).answer(questions, replies)
+
+
+@command
+async def choose(follower: Follower, option: str, choice: str) -> None:
+    await required(follower.chat.backend.prompting).choose(option, choice)
+
+
+@command
+async def retry(follower: Follower) -> None:
+    await follower.chat.retry()
+
+
+@command
+async def sign_in(follower: Follower, method: str, key: str) -> None:
+    await follower.chat.sign_in(method, key)
+
+
+@command
+async def continue_after_limit(follower: Follower) -> None:
+    follower.chat.continue_after_limit()
+
+
+@command
+async def cancel_continuing(follower: Follower) -> None:
+    follower.chat.limit_wait.cancel()
+
+
+@command
+async def run_command(follower: Follower, line: str) -> None:
+    await follower.chat.shell.run(line)
+
+
+@command
+async def pass_over_command(follower: Follower) -> None:
+    follower.chat.shell.pass_over()
+
+
+@command
+async def stop_job(follower: Follower, job: Job) -> None:
+    await follower.chat.stop_job(job)
+
+
+@query
+async def job_output(follower: Follower, job: Job) -> str:
+    return await follower.chat.job_output(job)
+
+
+@command
+async def resume_queue(follower: Follower) -> None:
+    follower.chat.queue.resume()
+
+
+@command
+async def steer_queued(follower: Follower, number: int) -> None:
+    follower.chat.queue.steer(follower.served.queued(number))
+
+
+@command
+async def stop_for_queued(follower: Follower, number: int) -> None:
+    await follower.chat.queue.stop_for(follower.served.queued(number))
+
+
+@command
+async def return_queued(follower: Follower, number: int) -> None:
+    follower.chat.queue.take(follower.served.queued(number))
+
+
+@command
+async def remove_queued(follower: Follower, number: int) -> None:
+    follower.chat.queue.remove(follower.served.queued(number))
+
+
+@command
+async def drop_returned(follower: Follower, taken: Prompt) -> None:
+    """The client has saved this in its draft."""
+    follower.chat.drop_returned(taken)

@@ -1,0 +1,174 @@
+"""The list of all chats, their marks, and the library's answers about them."""
+
+import asyncio
+from pathlib import Path
+
+from msgspec import Struct
+
+from loop_desktop.chats.listing.saved_chats import add_turns_made_elsewhere
+from loop_desktop.core.server.follower import Follower
+from loop_desktop.core.server.session import ClientSession
+from loop_desktop.core.table import command, query
+from loop_desktop.host.clock import now_ms
+from loop_desktop.library import keeping
+from loop_desktop.library.entries import MOST_HITS, Entry, Hit, Progress, SearchScope, Traced
+from loop_desktop.library.listing import matches_label, turn_label
+from loop_desktop.library.marks import Marks, marks_of
+from loop_desktop.library.writers import active_until
+from loop_desktop.workspace.worktrees import worktree_at
+
+__all__ = [
+    "MOST_HITS",
+    "Entry",
+    "Hit",
+    "Progress",
+    "SearchScope",
+    "Traced",
+    "marks_of",
+    "matches_label",
+    "turn_label",
+]
+
+
+class Listing(Struct, frozen=True):
+    revision: int = -1
+    saved: list[Entry] = []
+    on_servers: list[Entry] = []
+    servers: tuple[str, ...] = ()
+    marks: dict[str, Marks] = {}
+    active_until: dict[str, float] = {}
+    """By id, until when another program seems to be in the middle of a turn."""
+    worktree_branches: dict[str, str] = {}
+    """By folder."""
+    progress: Progress = Progress()
+    problem: str = ""
+
+
+@query
+async def listing(session: ClientSession, revision: int) -> Listing:
+    """Return the chats, as soon as they may differ from those of a revision."""
+    services = session.services
+    library = await asyncio.to_thread(lambda: services.library)
+    revision = await services.next_listing(revision)
+    saved = services.saved_chats.entries()
+    active, branches = await asyncio.to_thread(_looked_up, saved)
+    return Listing(
+        revision,
+        saved,
+        services.servers.entries(),
+        tuple(services.servers.connections),
+        library.marks.chats,
+        active,
+        branches,
+        services.saved_chats.progress,
+        "\n".join(filter(None, [services.saved_chats.problem, *services.servers.problems])),
+    )
+
+
+@query
+async def index_again(session: ClientSession) -> None:
+    """Update the index now, with the settings as they are saved."""
+    session.services.library.refresh()
+
+
+@command
+async def pin(session: ClientSession, entry: Entry, pinned: bool) -> None:
+    if entry.server:
+        await session.services.servers.at(entry.server).pin(entry, pinned)
+    else:
+        await session.services.saved_chats.mark(entry, pinned=pinned)
+
+
+@command
+async def archive(session: ClientSession, entry: Entry, archived: bool) -> None:
+    if entry.server:
+        await session.services.servers.at(entry.server).archive(entry, archived)
+    else:
+        await session.services.saved_chats.mark(entry, archived=archived)
+
+
+@command
+async def rename(session: ClientSession, entry: Entry, name: str) -> None:
+    if entry.server:
+        await session.services.servers.at(entry.server).rename(entry, name)
+    else:
+        await session.services.saved_chats.mark(entry, name=name)
+
+
+@command
+async def note_read(session: ClientSession, entry: Entry) -> None:
+    await session.services.saved_chats.mark(entry, seen=max(entry.updated, now_ms()))
+
+
+@command
+async def delete(session: ClientSession, entry: Entry) -> None:
+    if entry.server:
+        await session.services.servers.at(entry.server).delete(entry)
+    else:
+        await session.services.saved_chats.delete(entry)
+
+
+@query
+async def search(session: ClientSession, words: str, scope: SearchScope, counted: bool) -> list[Hit]:
+    return await session.services.saved_chats.search(words, scope, counted=counted)
+
+
+@query
+def place_of(session: ClientSession, hit: Hit) -> tuple[str, int] | None:
+    """Return the role of a hit's message, and how many with that role come before it.
+
+    A server's copy of the chat has other keys, but every prompt and reply in the same order.
+    """
+    messages = session.services.library.read(hit.entry).messages
+    wanted = next((message for message in messages if message.key == hit.message), None)
+    if wanted is None:
+        return None
+    return wanted.role, [message.key for message in messages if message.role is wanted.role].index(wanted.key)
+
+
+@query
+def trace(session: ClientSession, path: Path, line: str | None) -> tuple[list[Traced], list[str]]:
+    """Return the turns that changed a file or added a line, and what that answer leaves out."""
+    found = session.services.library.trace(path, line)
+    return found.turns, found.limits
+
+
+@command
+async def add_turns_from(follower: Follower, theirs: Entry) -> None:
+    await add_turns_made_elsewhere(follower.services.library, follower.chat, theirs)
+
+
+@query
+async def price(follower: Follower) -> None:
+    """Give the chat's turns their requests as the index has them."""
+    await asyncio.to_thread(lambda: follower.services.library)
+    await follower.served.pricing.update()
+
+
+@query
+def folders(session: ClientSession) -> list[str]:
+    """Return where chats are looked for, besides the agents' usual folders."""
+    return session.services.library.marks.folders
+
+
+@command
+def set_folders(session: ClientSession, chosen: list[str]) -> None:
+    session.services.library.marks.set_folders(list(map(Path, chosen)))
+    session.services.library.refresh()
+
+
+@query
+def kept_size(session: ClientSession) -> int:
+    return keeping.kept_size()
+
+
+@command
+def delete_kept_copies(session: ClientSession) -> None:
+    keeping.delete_copies()
+    session.services.library.refresh()
+
+
+def _looked_up(saved: list[Entry]) -> tuple[dict[str, float], dict[str, str]]:
+    active = {entry.id: active_until(entry) for entry in saved if entry.unfinished and not entry.ours}
+    worktrees = {folder: worktree_at(folder) for folder in {entry.folder for entry in saved}}
+    return active, {folder: worktree.branch for folder, worktree in worktrees.items() if worktree}

@@ -1,0 +1,172 @@
+"""`loop-desktop serve`: the process that owns the driven chats of one storage folder."""
+
+import asyncio
+import contextlib
+import os
+import signal
+import sys
+import time
+from typing import Any
+
+from loop_desktop.chats.services import Services
+from loop_desktop.core.messages import LARGEST_CALL, LARGEST_GREETING, VERSION, FromClient, FromCore, Greeting, Hello
+from loop_desktop.core.server.machine import Machine
+from loop_desktop.core.server.session import ClientSession
+from loop_desktop.host import local_socket
+from loop_desktop.host.catalogue import LANGUAGE, Language
+from loop_desktop.host.error_log import logged
+from loop_desktop.host.errors import UserError, reason
+from loop_desktop.host.folder_lock import FolderLock
+from loop_desktop.host.folders import core_folder
+from loop_desktop.host.frames import frame_of, read_frame
+from loop_desktop.host.language import tr
+from loop_desktop.host.programs import ask_login_shell_for_git
+from loop_desktop.host.settings import SettingsStore
+from loop_desktop.host.staying_awake import stay_awake
+from loop_desktop.host.task_set import SwitchedTask
+from loop_desktop.host.watching import FileWatcher
+
+LINGER_SECONDS = 30
+"""How long the core stays with no client and nothing to do."""
+GREETING_SECONDS = 30
+LOCK_SECONDS = 20
+
+
+async def serve() -> None:
+    """Return when there has been nothing to do for a while, or at once if another core answers."""
+    folder = core_folder()
+    lock = FolderLock(folder)
+    try:
+        folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        folder.mkdir(mode=0o700, exist_ok=True)
+        if not await _take(lock):
+            return
+        process = CoreProcess()
+        stop_listening = await local_socket.listen(folder, process.attend)
+    except OSError as error:
+        raise UserError(tr("{path} cannot be written: {reason}.", path=folder, reason=reason(error))) from error
+    _leave_starter()
+    with contextlib.suppress(OSError):
+        # A window that is open watches the folder.
+        (folder / "started").unlink(missing_ok=True)
+        (folder / "started").touch()
+    try:
+        await process.done.wait()
+    finally:
+        stop_listening()
+        await process.close()
+        lock.release()
+
+
+async def _take(lock: FolderLock) -> bool:
+    """Wait for a core that is ending to let go. Return False if one is serving."""
+    deadline = time.monotonic() + LOCK_SECONDS
+    while lock.is_refused():
+        with contextlib.suppress(OSError):
+            _, writer = await local_socket.connect(core_folder())
+            writer.close()
+            return False
+        if time.monotonic() > deadline:
+            raise UserError(tr("Loop Desktop’s background process is not answering."))
+        await asyncio.sleep(0.02)
+    return True
+
+
+def _leave_starter() -> None:
+    """Whoever started this process reads its complaints only until it listens, and may then end."""
+    if not os.isatty(2):
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
+
+
+class CoreProcess:
+    def __init__(self) -> None:
+        self.done = asyncio.Event()
+        self._name = os.urandom(8).hex()
+        self._watcher = FileWatcher()
+        settings = SettingsStore()
+        self._watcher.watch(settings.path, settings.reload)
+        self._services = Services(settings, self._watcher.watch)
+        self._machine = Machine(self._services, is_in_window=False)
+        self._sessions: dict[ClientSession, asyncio.StreamWriter] = {}
+        self._is_retiring = False
+        self._leaving: asyncio.TimerHandle | None = None
+        self._awake = SwitchedTask(stay_awake)
+        self._indexing = SwitchedTask(lambda: self._services.library.keep_current(self._watcher.watch, lambda: None))
+        ask_login_shell_for_git()
+        loop = asyncio.get_running_loop()
+        loop.set_exception_handler(self._report)
+        if sys.platform != "win32":
+            for number in (signal.SIGTERM, signal.SIGINT):
+                loop.add_signal_handler(number, self.done.set)
+        self._machine.changed.connect(self._review)
+        self._review()
+
+    async def attend(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        """Serve one connection. Whatever is wrong with it ends it alone."""
+        with contextlib.closing(writer), contextlib.suppress(ConnectionError, TimeoutError, asyncio.CancelledError):
+            async with asyncio.timeout(GREETING_SECONDS):
+                hello = await read_frame(reader, Hello, LARGEST_GREETING)
+            if self.done.is_set():
+                return
+            writer.write(frame_of(Greeting(VERSION, self._name, len(self._machine.busy_chats))))
+            if hello.version == VERSION:
+                await self._converse(reader, writer)
+            else:
+                self._retire(at_once=hello.stops_other_version)
+
+    async def close(self) -> None:
+        await self._machine.close()
+        await self._awake.end()
+        await self._indexing.end()
+        for writer in self._sessions.values():
+            writer.close()
+        self._watcher.close()
+
+    async def _converse(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        async def send(message: FromCore) -> None:
+            if writer.is_closing():
+                raise ConnectionError
+            writer.write(frame_of(message))
+            await writer.drain()
+
+        LANGUAGE.set(Language())
+        session = ClientSession(self._machine, send, checks_arguments=True)
+        self._sessions[session] = writer
+        self._review()
+        try:
+            while True:
+                session.take(await read_frame(reader, FromClient, LARGEST_CALL))
+        finally:
+            del self._sessions[session]
+            session.end()
+            self._review()
+
+    def _retire(self, *, at_once: bool) -> None:
+        self._is_retiring = True
+        if at_once:
+            self.done.set()
+        self._review()
+
+    def _review(self) -> None:
+        machine = self._machine
+        working = [chat for chat in machine.busy_chats if chat.is_working and not chat.conversation.is_waiting]
+        self._awake.run_if(bool(working))
+        # An undo knows from the index of agents in the user's terminal, and a window keeps that current itself.
+        has_window = any(session.follows_all for session in self._sessions)
+        self._indexing.run_if(bool(working) and not has_window)
+        is_busy = machine.busy_chats or machine.has_commands
+        is_unwanted = not self._sessions and not self._services.chats.chats and machine.was_dismissed
+        if not is_busy and (self._is_retiring or is_unwanted):
+            self.done.set()
+        elif not (is_busy or self._sessions):
+            self._leaving = self._leaving or asyncio.get_running_loop().call_later(LINGER_SECONDS, self.done.set)
+        elif self._leaving:
+            self._leaving.cancel()
+            self._leaving = None
+
+    def _report(self, _: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
+        error = context.get("exception")
+        if isinstance(error, UserError):
+            self._services.failed.emit(str(error))
+        elif isinstance(error, Exception):
+            self._services.failed.emit(logged(error))

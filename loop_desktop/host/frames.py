@@ -1,0 +1,82 @@
+"""Messages between our own processes: each is four bytes of length, then MessagePack.
+
+MessagePack cannot hold half of a surrogate pair, which agents send and file names have. Such a message is JSON.
+"""
+
+import json
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, BinaryIO
+
+import msgspec
+
+if TYPE_CHECKING:
+    from asyncio import StreamReader
+
+_LENGTH_BYTES = 4
+
+
+class BadFrame(ConnectionError):
+    """The other end has sent something that is no message, or is too large."""
+
+
+def frame_of(message: object) -> bytes:
+    try:
+        body = msgspec.msgpack.encode(message, enc_hook=_plain)
+    except (UnicodeEncodeError, OverflowError):
+        body = json.dumps(msgspec.to_builtins(message, enc_hook=_plain)).encode()
+    return len(body).to_bytes(_LENGTH_BYTES) + body
+
+
+async def read_frame(reader: "StreamReader", kind: Any, largest: int) -> Any:
+    """Return the next message as a `kind`, or raise `ConnectionError`."""
+    try:
+        length = int.from_bytes(await reader.readexactly(_LENGTH_BYTES))
+        if length > largest:
+            raise BadFrame
+        body = await reader.readexactly(length)
+    except (EOFError, OSError) as error:
+        raise ConnectionError from error
+    return _message_in(body, kind)
+
+
+def frames_in(stream: BinaryIO, kind: Any) -> Iterator[Any]:
+    """Yield each message as a `kind`, waiting for it, until the stream ends."""
+    while length := stream.read(_LENGTH_BYTES):
+        yield _message_in(stream.read(int.from_bytes(length)), kind)
+
+
+def copied(message: object, kind: Any) -> Any:
+    """Return a message as another process would get it."""
+    return _message_in(frame_of(message)[_LENGTH_BYTES:], kind)
+
+
+def typed(value: object, kind: Any) -> Any:
+    """Return a part of a message as a `kind`, where the message itself could not say what it is."""
+    try:
+        return msgspec.convert(value, kind, dec_hook=_built)
+    except (ValueError, RecursionError) as error:
+        raise BadFrame from error
+
+
+def _message_in(body: bytes, kind: Any) -> Any:
+    try:
+        if body.startswith(b"{"):
+            return typed(json.loads(body), kind)
+        return typed(msgspec.msgpack.decode(body), kind)
+    except (ValueError, TypeError, RecursionError) as error:
+        raise BadFrame from error
+
+
+def _plain(value: Any) -> object:
+    if isinstance(value, Path):
+        return os.fspath(value)
+    # A picture that was left on disk.
+    return value.whole()
+
+
+def _built(kind: type, value: object) -> object:
+    if kind is Path and isinstance(value, str):
+        return Path(value)
+    raise TypeError(kind)
