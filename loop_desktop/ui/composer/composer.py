@@ -11,7 +11,7 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent, QImage, QKeyEvent, QMouse
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QVBoxLayout, QWidget
 
 from loop_desktop.conversation.messages import File, Image, Role
-from loop_desktop.conversation.prompts import command_in, is_blank
+from loop_desktop.conversation.prompts import command_in, is_blank, left_after
 from loop_desktop.conversation.reducer import Conversation
 from loop_desktop.conversation.slash import context_percent
 from loop_desktop.conversation.state import Ability, Activity, Prompt, prompt_of
@@ -52,6 +52,7 @@ class Composer(QFrame):
         self._chat = chat
         self._send = send
         self._sending: asyncio.Task[None] | None = None
+        self._submitted = Prompt()
         self._recalled = -1
         self._loading = False
         self.obstacle = ""
@@ -159,11 +160,24 @@ class Composer(QFrame):
         self.edited.emit()
 
     def submit(self) -> None:
-        if not self._chat.locked and not (self._sending and not self._sending.done()):
-            self.fail("")
-            self._recalled = -1
-            self.editor.setFocus()
+        """What was typed after a prompt that is still on its way follows once that has been taken."""
+
+        async def send_after(earlier: asyncio.Task[None], rest: Prompt) -> None:
+            await asyncio.wait([earlier])
+            if not is_blank(rest) and self._chat.draft == rest:
+                await self._send()
+
+        if self._chat.locked:
+            return
+        self.fail("")
+        self._recalled = -1
+        self.editor.setFocus()
+        if self._sending and not self._sending.done():
+            sending = send_after(self._sending, left_after(self._chat.draft, self._submitted))
+            self._sending = tasks.start(sending, self.fail)
+        else:
             self._sending = tasks.start(self._send(), self.fail)
+        self._submitted = self._chat.draft
 
     def steer(self) -> None:
         chat = self._chat

@@ -12,6 +12,7 @@ from loop_desktop.ui.widgets.dialogs import ConfirmDialog
 from tests.core.clients import agent_option, prompts_in, run
 from tests.cores import core_processes
 from tests.driving import said
+from tests.ui.user import posix_only
 
 GATE = "really while not Path('go').exists(): __import__('time').sleep(0.01)"
 NOTE = File("note.txt", "milk", "text/plain")
@@ -100,6 +101,21 @@ def test_a_chat_that_a_script_begins_appears_in_an_open_window(user):
     run("run", user.project, *agent_option(), "--prompt", "ask make")
     user.until(lambda: any(chat.conversation.is_waiting for chat in user.core.chats))
     user.until(lambda: user.listed() == ["Active", "ask make"])
+
+
+@posix_only
+def test_what_is_sent_before_the_core_has_answered_follows_once(user, home):
+    chat = user.begin()
+    (core,) = core_processes(home)
+    core.suspend()
+    user.type("say One")
+    user.keys("Return Return")
+    user.type("say Two")
+    user.keys("Return")
+    core.resume()
+    user.until(lambda: user.said() == ["One", "Two"] and not user.text)
+    user.settle()
+    assert said(chat, Role.USER) == ["say One", "say Two"]
 
 
 @pytest.mark.parametrize("outcome", ["succeed", "fail"])
