@@ -19,7 +19,7 @@ async def branch(window: Window, command: str) -> float:
     """Go from the command, through the dialog, to the new chat on show. Return the seconds taken."""
     source = window.page.chat
     window.run(command)
-    while not (dialog := window.findChild(BranchDialog)):
+    while not ((dialog := window.findChild(BranchDialog)) and dialog.isVisible()):
         await asyncio.sleep(0.01)
     dialog.folder.setText(str(Path.home()))
     dialog.agent.setCurrentText(" ".join(fake_agent.command()))
@@ -29,6 +29,7 @@ async def branch(window: Window, command: str) -> float:
         await asyncio.sleep(0.01)
     await at_rest(window)
     seconds = time.monotonic() - started
+    await window.page.chat.load_all()
     assert len(window.page.chat.conversation.messages) >= len(source.conversation.messages) - 100
     # The source is closed and freed a moment later, which counts too.
     del source

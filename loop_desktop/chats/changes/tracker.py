@@ -4,7 +4,7 @@ import asyncio
 import contextlib
 import os
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from copy import copy
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -19,7 +19,8 @@ from loop_desktop.changes.store import news_of_damage
 from loop_desktop.chats.changes.command_times import CommandTimes
 from loop_desktop.chats.changes.terminal_agents import terminal_agent_in
 from loop_desktop.chats.chat import Chat
-from loop_desktop.conversation.messages import Ending, Message, Role, source_text
+from loop_desktop.conversation.events import Event, Extend, PutCall
+from loop_desktop.conversation.messages import Ending, Message, Role, ToolCall, source_text
 from loop_desktop.conversation.reducer import Change
 from loop_desktop.conversation.state import Activity, Objection
 from loop_desktop.host.clock import now_ms
@@ -82,6 +83,8 @@ class Tracker:
         self._failure = ""
         self._rest_until = 0.0
         chat.queue.turns.hooks.append(self)
+        self._event: Event | None = None
+        chat.applying.connect(self._note_event)
         chat.changed.connect(self._follow)
 
     async def load(self) -> None:
@@ -258,6 +261,19 @@ class Tracker:
             self._say_once(tr("This turn has no checkpoint. {reason}", reason=error))
         self._reloading = asyncio.ensure_future(self.reload())
 
+    def _note_event(self, event: Event) -> None:
+        self._event = event
+
+    def _touched_calls(self, change: Change) -> Iterable[ToolCall]:
+        """A reply can hold thousands of calls, of which an event mostly touches one or none."""
+        conversation = self.chat.conversation
+        event = self._event
+        if isinstance(event, Extend):
+            return ()
+        if isinstance(event, PutCall) and (call := conversation.call(event.key, event.call.id)):
+            return (call, *call.child_calls) if change.messages else ()
+        return from_calls.calls_in(filter(None, map(conversation.message, change.messages)))
+
     def _follow(self, change: Change) -> None:
         conversation = self.chat.conversation
         if conversation.run.activity is not Activity.PROMPT:
@@ -268,7 +284,7 @@ class Tracker:
             self._first_message = len(conversation.messages)
             self._commands = CommandTimes(now_ms())
             self._beginning = asyncio.ensure_future(self._begin(holds_prompt=False))
-        self._commands.notice(from_calls.calls_in(filter(None, map(conversation.message, change.messages))), now_ms())
+        self._commands.notice(self._touched_calls(change), now_ms())
         self._commands.notice_jobs(now_ms(), has_jobs=bool(conversation.background.jobs))
         if self.running and not self.running.prompts:
             self._name_files(ran=True)
