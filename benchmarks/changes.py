@@ -16,6 +16,7 @@ from loop_desktop.changes.git import Git
 from loop_desktop.conversation.state import Prompt
 from loop_desktop.core.client.replica import ChatReplica
 from loop_desktop.core.launch import LaunchRequest
+from loop_desktop.core.requests import chats
 from loop_desktop.ui.base import tasks
 from loop_desktop.ui.base.event_loop import EventLoop
 from loop_desktop.ui.changes.controller import ChangesController
@@ -134,7 +135,7 @@ async def panel(project: Path, rng: random.Random) -> dict[str, float]:
     for count, (name, files) in enumerate(cases.items(), 1):
         await chat.send(Prompt("wait"))
         fill(project, files)
-        await chat.stop()
+        await chats.stop(chat)
         await until(lambda count=count: len(chat.conversation.turn_changes) == count)
         await asyncio.sleep(1)
 
