@@ -133,7 +133,7 @@ async def panel(project: Path, rng: random.Random) -> dict[str, float]:
     }
     figures = {}
     for count, (name, files) in enumerate(cases.items(), 1):
-        await chat.send(Prompt("wait"))
+        await chat.send_prompt(Prompt("wait"))
         fill(project, files)
         await chats.stop(chat)
         await until(lambda count=count: len(chat.conversation.turn_changes) == count)

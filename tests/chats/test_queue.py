@@ -6,8 +6,9 @@ import pytest
 
 from loop_desktop.backends.interface import Unsupported
 from loop_desktop.chats.prompts.queue import LocalQueue, PromptQueue
+from loop_desktop.chats.prompts.turns import Held
 from loop_desktop.conversation.reducer import Conversation
-from loop_desktop.conversation.state import Ability, Activity, Prompt, Run
+from loop_desktop.conversation.state import Ability, Activity, Objection, Prompt, Run
 from loop_desktop.host.errors import UserError
 from tests.driving import in_loop, until
 
@@ -216,3 +217,22 @@ async def test_notes_for_the_agent_are_joined():
     for note in ("one", "", "two"):
         turns.add_note(note)
     assert turns.note == "one\n\ntwo"
+
+
+@in_loop
+async def test_an_objection_holds_a_prompt_until_the_user_overrules_it():
+    agent = Agent()
+    turns = agent.queue.turns
+    objection = Objection(*["busy"] * len(Objection.__struct_fields__))
+
+    async def object_to_it():
+        assert turns.is_busy
+        turns.hold_for(objection)
+
+    Gate(turns).before_turn = object_to_it
+    with pytest.raises(Held) as held:
+        await agent.queue.submit(Prompt("one"), ())
+    await turns.ended()
+    assert (held.value.objection, agent.heard, turns.is_busy) == (objection, [], False)
+    await agent.queue.submit(Prompt("one"), (objection.cause,))
+    assert agent.heard == ["one"]
