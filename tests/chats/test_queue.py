@@ -223,7 +223,7 @@ async def test_notes_for_the_agent_are_joined():
 async def test_an_objection_holds_a_prompt_until_the_user_overrules_it():
     agent = Agent()
     turns = agent.queue.turns
-    objection = Objection(*["busy"] * len(Objection.__struct_fields__))
+    objection = Objection("busy", "Send it?", "Another agent is at work.", "Send")
 
     async def object_to_it():
         assert turns.is_busy

@@ -51,7 +51,7 @@ def test_a_long_recording_plays_and_seeks_by_range_without_being_copied(user, qt
     assert player.source().toString().startswith(url)
     player.setPosition(590_000)
     user.until(lambda: player.position() > 590_000)
-    user.view.media.cards.stop_playing()
+    user.view.media.cards.stopping.emit()
 
 
 def test_a_large_playlist_posing_as_a_recording_never_reaches_the_player(user, qtbot, url):
