@@ -51,6 +51,7 @@ class Quitting(QObject):
         self._leaves_tray = False
         if has_work and not (stops_work or leaves_tray) and self._shell.context.desktop.has_tray():
             self._shell.window.hide()
+            self._shell.pages.update_seen()
             self._shell.went_to_tray.emit()
             return False
         self.stops_work = stops_work

@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QCheckBox
 from loop_desktop.conversation.messages import File, Notice, Role
 from loop_desktop.conversation.state import Prompt
 from loop_desktop.core.client.core import Core
+from loop_desktop.core.requests import chats
 from loop_desktop.host.settings import SettingsStore
 from loop_desktop.ui.notifier.tray import TrayIcon
 from loop_desktop.ui.widgets.dialogs import ConfirmDialog
@@ -79,6 +80,8 @@ def test_with_a_tray_the_window_hides_and_the_icon_and_notifications_go_on(user,
     assert not user.window.isVisible()
     tray = user.window.findChild(TrayIcon)
     user.until(lambda: "1 chat is still working" in tray.toolTip())
+    # By its answer, the core has heard that nobody sees the chat.
+    user.finish(chats.look_at_folder(chat))
     (user.project / "go").touch()
     user.until(lambda: "1 chat is waiting for you" in tray.toolTip() and told)
     assert told[0].endswith("is waiting for your approval")
