@@ -1,0 +1,75 @@
+"""What every subcommand uses: its parser, finding the chat that it names, and writing its output."""
+
+import argparse
+import os
+import re
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, NoReturn, TypeVar
+
+from loop_desktop.host.errors import UserError, reason
+from loop_desktop.host.language import tr
+
+if TYPE_CHECKING:
+    from loop_desktop.library.entries import Entry
+    from loop_desktop.library.library import Library
+
+PROGRAM = "loop-desktop"
+Answer = TypeVar("Answer")
+
+
+class CommandParser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        complain(message)
+        sys.exit(2)
+
+
+def complain(message: str) -> None:
+    print(f"{PROGRAM}: {' '.join(message.splitlines())}", file=sys.stderr)
+
+
+def chat_named(name: str, library: "Library", *, titled: bool = False) -> "Entry":
+    from loop_desktop.backends.acp.journal_files import journal_path
+    from loop_desktop.library.entries import Entry
+
+    if os.path.lexists(name) or not re.fullmatch(r"[\w-]+", name):
+        return Entry(id="", file=str(Path(name).absolute()))
+    # One of our own chats needs no index, which can take long to update, unless its title is wanted.
+    if not titled and journal_path(name).exists():
+        return Entry(id=name, file=str(journal_path(name).absolute()))
+    return ask_index(library, lambda: library.find(name))
+
+
+def ask_index(library: "Library", ask: Callable[[], Answer]) -> Answer:
+    from loop_desktop.cli_library import from_index
+
+    return from_index(library, ask, complain)
+
+
+def chat_parser(name: str, description: str) -> CommandParser:
+    parser = CommandParser(prog=f"{PROGRAM} {name}", description=description)
+    parser.add_argument("chat", help=tr("a chat's file, or an id that `list` prints"))
+    return parser
+
+
+def say(line: str) -> None:
+    write_output(line.encode(errors="replace") + b"\n", None)
+
+
+def write_output(data: bytes, output: Path | None) -> None:
+    from loop_desktop.host.atomic import write_atomically
+
+    try:
+        if output is None:
+            sys.stdout.buffer.write(data)
+            sys.stdout.buffer.flush()
+        elif output.exists() and not output.is_file():
+            output.write_bytes(data)
+        else:
+            write_atomically(output, data, private=False)
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        place = output or tr("Standard output")
+        raise UserError(tr("{path} cannot be written: {reason}.", path=place, reason=reason(error))) from error
