@@ -14,8 +14,14 @@ Serve = Callable[[asyncio.StreamReader, asyncio.StreamWriter], Awaitable[None]]
 StopListening = Callable[[], None]
 
 if sys.platform == "win32":
+    import ctypes
+
     from loop_desktop.host.atomic import write_atomically
     from loop_desktop.host.folder_lock import FolderLock
+
+    _OWNER_ONLY = "D:P(D;;GA;;;NU)(A;;GA;;;OW)"
+    """Refuse the network, and allow the pipe's owner alone."""
+    _ACCESS_LIST = 4
 
     async def listen(folder: Path, serve: Serve) -> StopListening:
         """Call `serve` for each connection. The name is random, so that no other user can take it first."""
@@ -24,6 +30,7 @@ if sys.platform == "win32":
         (server,) = await loop.start_serving_pipe(  # type: ignore[attr-defined]
             lambda: asyncio.StreamReaderProtocol(asyncio.StreamReader(), serve), name
         )
+        await asyncio.to_thread(_keep_to_owner, name)
         await asyncio.to_thread(write_atomically, folder / "pipe", name.encode())
         return server.close  # type: ignore[no-any-return]
 
@@ -36,6 +43,19 @@ if sys.platform == "win32":
             lambda: asyncio.StreamReaderProtocol(reader), name
         )
         return reader, asyncio.StreamWriter(transport, protocol, reader, loop)
+
+    def _keep_to_owner(name: str) -> None:
+        """Replace the access list that asyncio's pipes get, under which everyone may open them for reading."""
+        security = ctypes.WinDLL("advapi32", use_last_error=True)
+        descriptor = ctypes.c_void_p()
+        parse = security.ConvertStringSecurityDescriptorToSecurityDescriptorW
+        if not parse(_OWNER_ONLY, 1, ctypes.byref(descriptor), None):
+            raise ctypes.WinError(ctypes.get_last_error())
+        try:
+            if not security.SetFileSecurityW(name, _ACCESS_LIST, descriptor):
+                raise ctypes.WinError(ctypes.get_last_error())
+        finally:
+            ctypes.WinDLL("kernel32").LocalFree(descriptor)
 
     def _pipe_name(folder: Path) -> str:
         """The name that a dead process left may by now be someone else's pipe."""
