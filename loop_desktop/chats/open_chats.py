@@ -153,9 +153,8 @@ class OpenChats:
             from loop_desktop.backends.acp.backend import AcpBackend
 
             return AcpBackend.reopen(address.path), real_path
-        backend = TranscriptBackend(address.path, self._watch, address.session)
-        backend.id = "saved-" + hashlib.sha256(ascii((real_path, address.session)).encode()).hexdigest()[:24]
-        return backend, real_path
+        chat_id = "saved-" + hashlib.sha256(ascii((real_path, address.session)).encode()).hexdigest()[:24]
+        return TranscriptBackend(address.path, self._watch, address.session, chat_id=chat_id), real_path
 
     async def _open_new(self, address: NewChatAddress) -> Chat:
         from loop_desktop.backends.acp.agents.presets import saved_agent

@@ -97,13 +97,13 @@ def _list(arguments: list[str]) -> int:
 
 
 def _ask_library(name: str, arguments: list[str]) -> int:
-    from loop_desktop import cli_library
+    from loop_desktop.cli import library
 
     parser = CommandParser(prog=f"{PROGRAM} {name}", allow_abbrev=False, add_help=False)
     # People search for `-h`.
     spellings = ["--help"] if name == "search" else ["-h", "--help"]
     parser.add_argument(*spellings, action="help", help=tr("show this help message and exit"))
-    write_output(cli_library.QUESTIONS[name](parser, arguments, complain).encode(errors="replace"), None)
+    write_output(library.QUESTIONS[name](parser, arguments, complain).encode(errors="replace"), None)
     return 0
 
 

@@ -42,7 +42,7 @@ def chat_named(name: str, library: "Library", *, titled: bool = False) -> "Entry
 
 
 def ask_index(library: "Library", ask: Callable[[], Answer]) -> Answer:
-    from loop_desktop.cli_library import from_index
+    from loop_desktop.cli.library import from_index
 
     return from_index(library, ask, complain)
 

@@ -12,7 +12,7 @@ from loop_desktop.host.language import tr
 
 if TYPE_CHECKING:
     from loop_desktop.backends.address import FileAddress
-    from loop_desktop.cli_driving import Script
+    from loop_desktop.cli.script_client import Script
 
 
 def run_command(arguments: list[str]) -> int:
@@ -59,7 +59,7 @@ def stop_command(arguments: list[str]) -> int:
 def _drive(work: Callable[["Script"], Coroutine[Any, Any, int]]) -> int:
     import asyncio
 
-    from loop_desktop.cli_driving import Script
+    from loop_desktop.cli.script_client import Script
 
     return asyncio.run(work(Script(say, complain)))
 

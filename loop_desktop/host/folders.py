@@ -34,6 +34,12 @@ def core_folder() -> Path:
     return data_folder().absolute() / "core"
 
 
+def make_core_folder() -> Path:
+    make_data_folder()
+    core_folder().mkdir(mode=0o700, parents=True, exist_ok=True)
+    return core_folder()
+
+
 def kept_folder() -> Path:
     """Return the folder of our own copies of saved chats."""
     return Path(os.path.realpath(data_folder() / "kept"))

@@ -22,9 +22,10 @@ from loop_desktop.host.watching import Watch
 
 
 class TranscriptBackend(Backend, SavedFile):
-    def __init__(self, path: Path, watch: Watch | None = None, session: str = "") -> None:
+    def __init__(self, path: Path, watch: Watch | None = None, session: str = "", *, chat_id: str = "") -> None:
         """`session` picks one conversation of a database; the default is its newest."""
         self.path = path.absolute()
+        self.id = chat_id
         self.session = session
         self.saved = self
         self.record = FileAddress(str(self.path), session)

@@ -76,6 +76,15 @@ class SavedChats:
         await asyncio.to_thread(self._library.mark, entry, **fields)
         await self.reload()
 
+    async def pin(self, entry: Entry, pinned: bool) -> None:
+        await self.mark(entry, pinned=pinned)
+
+    async def archive(self, entry: Entry, archived: bool) -> None:
+        await self.mark(entry, archived=archived)
+
+    async def rename(self, entry: Entry, name: str) -> None:
+        await self.mark(entry, name=name)
+
     async def delete(self, entry: Entry) -> None:
         """Delete a chat that is not open."""
         if not (entry.kept or entry.ours):

@@ -20,7 +20,7 @@ from loop_desktop.core.server.machine import Machine
 from loop_desktop.core.state import ChatAddress, ContinuedAddress, NewChatAddress
 from loop_desktop.core.table import DeclaredRequest
 from loop_desktop.host.errors import UserError
-from loop_desktop.host.folders import core_folder, make_data_folder
+from loop_desktop.host.folders import core_folder, make_core_folder
 from loop_desktop.host.language import tr
 from loop_desktop.host.launcher import current_launchers
 from loop_desktop.host.memory import WORTH_FREEING, free_later
@@ -257,7 +257,6 @@ class Core:
 
 
 def _made_core_folder() -> Path:
-    make_data_folder()
     with contextlib.suppress(OSError):
-        core_folder().mkdir(mode=0o700, exist_ok=True)
+        make_core_folder()
     return core_folder()

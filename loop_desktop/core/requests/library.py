@@ -2,6 +2,7 @@
 
 import asyncio
 from pathlib import Path
+from typing import Protocol
 
 from msgspec import Struct
 
@@ -28,6 +29,15 @@ __all__ = [
     "matches_label",
     "turn_label",
 ]
+
+
+class _ChatOwner(Protocol):
+    """What keeps a chat's name and marks: a Loop server, or our library."""
+
+    async def pin(self, entry: Entry, pinned: bool, /) -> None: ...
+    async def archive(self, entry: Entry, archived: bool, /) -> None: ...
+    async def rename(self, entry: Entry, name: str, /) -> None: ...
+    async def delete(self, entry: Entry, /) -> None: ...
 
 
 class Listing(Struct, frozen=True):
@@ -73,26 +83,17 @@ async def index_again(session: ClientSession) -> None:
 
 @command
 async def pin(session: ClientSession, entry: Entry, pinned: bool) -> None:
-    if entry.server:
-        await session.services.servers.at(entry.server).pin(entry, pinned)
-    else:
-        await session.services.saved_chats.mark(entry, pinned=pinned)
+    await _owner_of(session, entry).pin(entry, pinned)
 
 
 @command
 async def archive(session: ClientSession, entry: Entry, archived: bool) -> None:
-    if entry.server:
-        await session.services.servers.at(entry.server).archive(entry, archived)
-    else:
-        await session.services.saved_chats.mark(entry, archived=archived)
+    await _owner_of(session, entry).archive(entry, archived)
 
 
 @command
 async def rename(session: ClientSession, entry: Entry, name: str) -> None:
-    if entry.server:
-        await session.services.servers.at(entry.server).rename(entry, name)
-    else:
-        await session.services.saved_chats.mark(entry, name=name)
+    await _owner_of(session, entry).rename(entry, name)
 
 
 @command
@@ -102,10 +103,7 @@ async def note_read(session: ClientSession, entry: Entry) -> None:
 
 @command
 async def delete(session: ClientSession, entry: Entry) -> None:
-    if entry.server:
-        await session.services.servers.at(entry.server).delete(entry)
-    else:
-        await session.services.saved_chats.delete(entry)
+    await _owner_of(session, entry).delete(entry)
 
 
 @query
@@ -166,6 +164,12 @@ def kept_size(session: ClientSession) -> int:
 def delete_kept_copies(session: ClientSession) -> None:
     keeping.delete_copies()
     session.services.library.refresh()
+
+
+def _owner_of(session: ClientSession, entry: Entry) -> _ChatOwner:
+    if entry.server:
+        return session.services.servers.at(entry.server)
+    return session.services.saved_chats
 
 
 def _looked_up(saved: list[Entry]) -> tuple[dict[str, float], dict[str, str]]:

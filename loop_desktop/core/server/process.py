@@ -17,7 +17,7 @@ from loop_desktop.host.catalogue import LANGUAGE, Language
 from loop_desktop.host.error_log import logged
 from loop_desktop.host.errors import UserError, reason
 from loop_desktop.host.folder_lock import FolderLock
-from loop_desktop.host.folders import core_folder
+from loop_desktop.host.folders import core_folder, make_core_folder
 from loop_desktop.host.frames import frame_of, read_frame
 from loop_desktop.host.language import tr
 from loop_desktop.host.programs import ask_login_shell_for_git
@@ -37,8 +37,7 @@ async def serve() -> None:
     folder = core_folder()
     lock = FolderLock(folder)
     try:
-        folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        folder.mkdir(mode=0o700, exist_ok=True)
+        make_core_folder()
         if not await _take(lock):
             return
         process = CoreProcess()
