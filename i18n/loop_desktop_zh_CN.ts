@@ -82,10 +82,6 @@
       <translation>二进制文件。</translation>
     </message>
     <message>
-      <source>A branch goes on from here, with {agent}</source>
-      <translation>有一个分支从这里继续，使用 {agent}</translation>
-    </message>
-    <message>
       <source>A chat in this project is busy. Try again when it has finished.</source>
       <translation>此项目中有对话正在运行，请在其结束后重试。</translation>
     </message>
@@ -98,20 +94,16 @@
       <translation>在新分支上的独立检出，让多个对话可以同时工作</translation>
     </message>
     <message>
-      <source>A checkout of its own, from the last commit. Uncommitted changes do not come along.</source>
-      <translation>从最近一次提交开始的独立检出。未提交的改动不会带过去。</translation>
-    </message>
-    <message>
-      <source>A checkout of its own, with the files as they were at that turn.</source>
-      <translation>独立的检出，文件与那一轮时相同。</translation>
-    </message>
-    <message>
       <source>A checkpoint is damaged: part of it is missing.</source>
       <translation>检查点已损坏：缺少一部分。</translation>
     </message>
     <message>
       <source>A checkpoint may also hold what others changed during its turn.</source>
       <translation>检查点也可能包含该轮期间其他人所做的更改。</translation>
+    </message>
+    <message>
+      <source>A checkpoint was taken late, so this may include changes that the agent did not make.</source>
+      <translation>检查点创建得较晚，因此可能包含并非智能体所做的更改。</translation>
     </message>
     <message>
       <source>A chosen skill is not available. Remove it and send again.</source>
@@ -130,32 +122,16 @@
       <translation>文件变成了链接。</translation>
     </message>
     <message>
-      <source>A folder’s own hooks, plugins and servers run only if you trust it. Remove an answer to be asked again.</source>
-      <translation>只有在你信任某个文件夹后，它自带的钩子、插件和服务器才会运行。移除一项回答后会重新询问。</translation>
-    </message>
-    <message>
-      <source>A line is known by its text, so an equal line elsewhere in the file matches too.</source>
-      <translation>行按其文本识别，因此文件中其他位置的相同行也会匹配。</translation>
+      <source>A folder’s own hooks, plugins and servers run only if you trust it. Remove a folder to be asked about it again.</source>
+      <translation>只有在你信任某个文件夹时，它自己的钩子、插件和服务器才会运行。移除文件夹后会再次询问。</translation>
     </message>
     <message>
       <source>A link became a file.</source>
       <translation>链接变成了文件。</translation>
     </message>
     <message>
-      <source>A link. The line is where it points.</source>
-      <translation>这是一个链接。该行是它指向的位置。</translation>
-    </message>
-    <message>
       <source>A long chat can take a few minutes.</source>
       <translation>较长的对话可能需要几分钟。</translation>
-    </message>
-    <message>
-      <source>A new chat goes on from before turn {turn}. This one stays as it is.</source>
-      <translation>新对话将从第 {turn} 轮之前继续。此对话保持不变。</translation>
-    </message>
-    <message>
-      <source>A new chat goes on from the end of turn {turn}. This one stays as it is.</source>
-      <translation>新对话将从第 {turn} 轮结束处继续。此对话保持不变。</translation>
     </message>
     <message>
       <source>A parameter is missing or wrong: {error}</source>
@@ -178,20 +154,12 @@
       <translation>提示须包含文字、图片或文件。</translation>
     </message>
     <message>
-      <source>A repository of its own.</source>
-      <translation>这是一个独立的仓库。</translation>
-    </message>
-    <message>
       <source>A server’s address starts with http:// or https://.</source>
       <translation>服务器地址须以 http:// 或 https:// 开头。</translation>
     </message>
     <message>
       <source>A server’s name is made of the letters A to Z, digits, - and _.</source>
       <translation>服务器名称只能由字母 A 到 Z、数字、- 和 _ 组成。</translation>
-    </message>
-    <message>
-      <source>A snapshot is taken first, so you can take this back.</source>
-      <translation>会先创建快照，所以此操作可以取消。</translation>
     </message>
     <message>
       <source>A sub-agent is asking.</source>
@@ -218,8 +186,8 @@
       <translation>关于此对话</translation>
     </message>
     <message>
-      <source>Act at once</source>
-      <translation>直接执行</translation>
+      <source>Act without a plan</source>
+      <translation>不做计划直接执行</translation>
     </message>
     <message>
       <source>Active</source>
@@ -278,8 +246,8 @@
       <translation>智能体</translation>
     </message>
     <message>
-      <source>Agents can go on with the window closed. Their questions wait until you open it again.</source>
-      <translation>窗口关闭后，智能体可以继续工作。它们的问题会等到你再次打开窗口。</translation>
+      <source>Agents can keep working with the window closed. Their questions wait until you open it again.</source>
+      <translation>窗口关闭后智能体可以继续工作。它们的问题会等到你再次打开窗口。</translation>
     </message>
     <message>
       <source>All</source>
@@ -408,9 +376,9 @@
       <translation>另一个版本的 Loop Desktop 正在运行，请先退出它。</translation>
     </message>
     <message numerus="yes">
-      <source>Another version of Loop Desktop is still working in {n} chats. Chats can be driven once it has finished.</source>
+      <source>Another version of Loop Desktop is still working in {n} chats. You can send prompts once it has finished.</source>
       <translation>
-        <numerusform>另一个版本的 Loop Desktop 仍在 {n} 个对话中工作。它完成后才能继续对话。</numerusform>
+        <numerusform>另一个版本的 Loop Desktop 仍在 {n} 个对话中工作。它完成后即可发送提示。</numerusform>
       </translation>
     </message>
     <message>
@@ -532,6 +500,10 @@
       <translation>返回 (Esc)</translation>
     </message>
     <message>
+      <source>Back up your chats?</source>
+      <translation>备份你的对话？</translation>
+    </message>
+    <message>
       <source>Background jobs</source>
       <translation>后台任务</translation>
     </message>
@@ -540,8 +512,16 @@
       <translation>后台任务已随智能体结束：{titles}</translation>
     </message>
     <message>
+      <source>Backups</source>
+      <translation>备份</translation>
+    </message>
+    <message>
       <source>Before</source>
       <translation>之前</translation>
+    </message>
+    <message>
+      <source>Blocked</source>
+      <translation>已阻止</translation>
     </message>
     <message>
       <source>Branch</source>
@@ -556,8 +536,8 @@
       <translation>从这里分支…</translation>
     </message>
     <message>
-      <source>Branch, after {prefix}</source>
-      <translation>分支名（前缀为 {prefix}）</translation>
+      <source>Branch name (it starts with {prefix})</source>
+      <translation>分支名称（以 {prefix} 开头）</translation>
     </message>
     <message>
       <source>Branch: {title}</source>
@@ -566,20 +546,6 @@
     <message>
       <source>Branched from another chat</source>
       <translation>分支自另一个对话</translation>
-    </message>
-    <message>
-      <source>Bring back</source>
-      <translation>恢复改动</translation>
-    </message>
-    <message>
-      <source>Bring back undone changes…</source>
-      <translation>恢复已撤销的改动…</translation>
-    </message>
-    <message numerus="yes">
-      <source>Bring back {n} files</source>
-      <translation>
-        <numerusform>恢复 {n} 个文件的改动</numerusform>
-      </translation>
     </message>
     <message numerus="yes">
       <source>Bring in {n} files</source>
@@ -594,10 +560,6 @@
     <message>
       <source>Bring the search index up to date, printing progress as JSON lines.</source>
       <translation>更新搜索索引，并以 JSON 行输出进度。</translation>
-    </message>
-    <message>
-      <source>Bring these changes back?</source>
-      <translation>要恢复这些改动吗？</translation>
     </message>
     <message>
       <source>Bring this work into the main checkout?</source>
@@ -682,10 +644,6 @@
       <translation>更改</translation>
     </message>
     <message>
-      <source>Changes by hand, by a command in a chat without checkpoints, or under another name are not known.</source>
-      <translation>手动更改、没有检查点的对话中命令所做的更改，以及文件改名前的更改均无法得知。</translation>
-    </message>
-    <message>
       <source>Changes how an agent works</source>
       <translation>改变智能体的工作方式</translation>
     </message>
@@ -702,20 +660,24 @@
       <translation>不经询问即更改项目文件</translation>
     </message>
     <message>
-      <source>Changes: next scope</source>
-      <translation>改动：下一个范围</translation>
+      <source>Changes: extend the selection down</source>
+      <translation>更改：向下扩展选择</translation>
     </message>
     <message>
-      <source>Changes: select down</source>
-      <translation>改动：向下选择</translation>
+      <source>Changes: extend the selection up</source>
+      <translation>更改：向上扩展选择</translation>
     </message>
     <message>
-      <source>Changes: select up</source>
-      <translation>改动：向上选择</translation>
+      <source>Changes: next tab</source>
+      <translation>更改：下一个标签页</translation>
     </message>
     <message>
       <source>Chat</source>
       <translation>对话</translation>
+    </message>
+    <message>
+      <source>Chat folders</source>
+      <translation>对话文件夹</translation>
     </message>
     <message>
       <source>Chats</source>
@@ -726,7 +688,7 @@
       <translation>智能体保存的对话会显示在这里。</translation>
     </message>
     <message>
-      <source>Chats whose originals are gone will be lost for good.</source>
+      <source>Chats whose originals are gone will be lost permanently.</source>
       <translation>原件已不存在的对话将永久丢失。</translation>
     </message>
     <message>
@@ -744,6 +706,10 @@
     <message>
       <source>Checkpoints are off, because git is not installed.</source>
       <translation>未安装 git，因此检查点已关闭。</translation>
+    </message>
+    <message>
+      <source>Checkpoints use {size} now. Files that you undo or discard are backed up for at least 30 days.</source>
+      <translation>检查点目前占用 {size}。撤销或丢弃的文件至少备份 30 天。</translation>
     </message>
     <message>
       <source>Choose a folder…</source>
@@ -778,8 +744,8 @@
       <translation>选择模式…</translation>
     </message>
     <message>
-      <source>Claude Code deletes its sessions after 30 days. A compressed copy here outlives them.</source>
-      <translation>Claude Code 会在 30 天后删除会话。保存在这里的压缩副本不受影响。</translation>
+      <source>Claude Code deletes its chats after 30 days. Keep a backup, so that you don’t lose them.</source>
+      <translation>Claude Code 会在 30 天后删除其对话。保留备份，以免丢失。</translation>
     </message>
     <message>
       <source>Clear</source>
@@ -918,16 +884,24 @@
       <translation>上下文：尚未测量</translation>
     </message>
     <message>
+      <source>Continue in another folder…</source>
+      <translation>在另一个文件夹中继续…</translation>
+    </message>
+    <message>
       <source>Continue then</source>
       <translation>届时继续</translation>
     </message>
     <message>
-      <source>Continue when the limit resets, or not</source>
-      <translation>在限额重置时继续，或取消</translation>
-    </message>
-    <message>
       <source>Continue where you left off.</source>
       <translation>请从中断的地方继续。</translation>
+    </message>
+    <message>
+      <source>Continue with</source>
+      <translation>继续使用</translation>
+    </message>
+    <message>
+      <source>Continue with an empty context</source>
+      <translation>清空上下文后继续</translation>
     </message>
     <message>
       <source>Conversation</source>
@@ -1062,16 +1036,16 @@
       <translation>删除</translation>
     </message>
     <message>
-      <source>Delete all kept copies?</source>
-      <translation>删除所有保留的副本？</translation>
+      <source>Delete all backups?</source>
+      <translation>删除所有备份？</translation>
     </message>
     <message>
       <source>Delete chat…</source>
       <translation>删除对话…</translation>
     </message>
     <message>
-      <source>Delete the copies…</source>
-      <translation>删除副本…</translation>
+      <source>Delete the backups…</source>
+      <translation>删除备份…</translation>
     </message>
     <message>
       <source>Delete this chat?</source>
@@ -1084,6 +1058,10 @@
     <message>
       <source>Details</source>
       <translation>详情</translation>
+    </message>
+    <message>
+      <source>Detect automatically</source>
+      <translation>自动检测</translation>
     </message>
     <message>
       <source>Diagram</source>
@@ -1134,10 +1112,6 @@
     <message>
       <source>Drawing took too long.</source>
       <translation>绘制耗时过长。</translation>
-    </message>
-    <message>
-      <source>Each agent’s usual folder is always read. Add others here.</source>
-      <translation>各智能体的常用文件夹总会被读取，可在此添加其他文件夹。</translation>
     </message>
     <message>
       <source>Edit</source>
@@ -1276,8 +1250,8 @@
       <translation>支持 MCP 的智能体会在下次启动时获得这些工具。</translation>
     </message>
     <message>
-      <source>Every command gets its usual keys again.</source>
-      <translation>所有命令都将恢复默认快捷键。</translation>
+      <source>Every command goes back to its default keys.</source>
+      <translation>所有命令恢复为默认按键。</translation>
     </message>
     <message>
       <source>Every command that runs the same programs, until the agent restarts</source>
@@ -1378,8 +1352,8 @@
       <translation>文件可能已改动</translation>
     </message>
     <message>
-      <source>Files that no snapshot holds</source>
-      <translation>不在任何快照中的文件</translation>
+      <source>Files that cannot be backed up</source>
+      <translation>无法备份的文件</translation>
     </message>
     <message>
       <source>Filter by title, agent or project</source>
@@ -1398,8 +1372,8 @@
       <translation>在对话中查找</translation>
     </message>
     <message>
-      <source>Find, while reading</source>
-      <translation>阅读时查找</translation>
+      <source>Find in chat, with one key</source>
+      <translation>在对话中查找（单键）</translation>
     </message>
     <message>
       <source>Folder</source>
@@ -1416,10 +1390,6 @@
     <message>
       <source>Following new content</source>
       <translation>正在跟随新内容</translation>
-    </message>
-    <message>
-      <source>From its tool calls. Commands may have changed more.</source>
-      <translation>来自其工具调用。命令可能还改动了其他文件。</translation>
     </message>
     <message>
       <source>Full access</source>
@@ -1450,10 +1420,6 @@
       <translation>此仓库属于另一个用户，git 拒绝使用它。如果你信任它，请运行：{command}</translation>
     </message>
     <message>
-      <source>Git's HEAD moved in this turn. An undo does not move it back.</source>
-      <translation>Git 的 HEAD 在这一轮中移动过。撤销不会把它移回去。</translation>
-    </message>
-    <message>
       <source>Git, an editor or an agent may later run what this file says, outside the sandbox.</source>
       <translation>Git、编辑器或智能体之后可能在沙箱之外运行此文件的内容。</translation>
     </message>
@@ -1476,18 +1442,6 @@
     <message>
       <source>Go ahead with this plan?</source>
       <translation>按此计划进行吗？</translation>
-    </message>
-    <message>
-      <source>Go on in another folder…</source>
-      <translation>在其他文件夹中继续…</translation>
-    </message>
-    <message>
-      <source>Go on with</source>
-      <translation>继续使用</translation>
-    </message>
-    <message>
-      <source>Go on with an empty context</source>
-      <translation>以空的上下文继续</translation>
     </message>
     <message>
       <source>Go to “Always allow” or “Trust”</source>
@@ -1518,8 +1472,8 @@
       <translation>移交…</translation>
     </message>
     <message>
-      <source>Handed over to {agent} with a brief</source>
-      <translation>已附简报移交给 {agent}</translation>
+      <source>Handed over to {agent}, with a summary of the chat</source>
+      <translation>已移交给 {agent}，并附上对话摘要</translation>
     </message>
     <message>
       <source>Headers</source>
@@ -1530,10 +1484,6 @@
       <translation>高</translation>
     </message>
     <message>
-      <source>History folders</source>
-      <translation>历史记录文件夹</translation>
-    </message>
-    <message>
       <source>How new chats start</source>
       <translation>新对话的起始模式</translation>
     </message>
@@ -1542,12 +1492,12 @@
       <translation>如果允许，子智能体可能不经询问就更改文件。</translation>
     </message>
     <message>
-      <source>Ignored files to copy, between commas</source>
-      <translation>要复制的被忽略文件，以逗号分隔</translation>
+      <source>Ignored by git, and backed up first</source>
+      <translation>被 git 忽略，将先备份</translation>
     </message>
     <message>
-      <source>Ignored, and saved in a snapshot</source>
-      <translation>被忽略，将存入快照</translation>
+      <source>Ignored files to copy, separated by commas</source>
+      <translation>要复制的已忽略文件，用逗号分隔</translation>
     </message>
     <message>
       <source>Image</source>
@@ -1608,14 +1558,6 @@
     <message>
       <source>Interrupted: this call has no result. It may have run in part or not at all, so check first.</source>
       <translation>已中断：此调用没有结果。它可能已部分执行，也可能未执行，请先检查。</translation>
-    </message>
-    <message>
-      <source>It can no longer be run.</source>
-      <translation>它不再可执行。</translation>
-    </message>
-    <message>
-      <source>It can now be run.</source>
-      <translation>它现在可执行。</translation>
     </message>
     <message>
       <source>It cannot be played: {reason}.</source>
@@ -1738,20 +1680,12 @@
       <translation>跳到最新</translation>
     </message>
     <message>
-      <source>Keep a copy</source>
-      <translation>保留副本</translation>
+      <source>Keep a backup</source>
+      <translation>保留备份</translation>
     </message>
     <message>
-      <source>Keep a copy of every saved chat</source>
-      <translation>为每个已保存的对话保留副本</translation>
-    </message>
-    <message>
-      <source>Keep chats</source>
-      <translation>保留对话</translation>
-    </message>
-    <message>
-      <source>Keep out</source>
-      <translation>不放回</translation>
+      <source>Keep a backup of every saved chat</source>
+      <translation>为每个已保存的对话保留备份</translation>
     </message>
     <message>
       <source>Keep passwords and keys readable</source>
@@ -1768,14 +1702,6 @@
     <message>
       <source>Keep working</source>
       <translation>继续工作</translation>
-    </message>
-    <message>
-      <source>Keep your chats?</source>
-      <translation>要保留你的对话吗？</translation>
-    </message>
-    <message>
-      <source>Kept off</source>
-      <translation>保持关闭</translation>
     </message>
     <message>
       <source>Key</source>
@@ -1810,12 +1736,8 @@
       <translation>上次在此使用</translation>
     </message>
     <message>
-      <source>Later requests that the agent takes to be of this kind</source>
-      <translation>之后被智能体视为同类的请求</translation>
-    </message>
-    <message>
-      <source>Later turns too…</source>
-      <translation>连同之后的轮次…</translation>
+      <source>Later requests that the agent considers similar</source>
+      <translation>智能体认为类似的后续请求</translation>
     </message>
     <message>
       <source>Latest message</source>
@@ -1838,11 +1760,15 @@
       <translation>保持现状</translation>
     </message>
     <message>
+      <source>Leave them out</source>
+      <translation>不恢复</translation>
+    </message>
+    <message>
       <source>Left and Right step through the bars. Enter lists a bar’s chats.</source>
       <translation>用左右方向键切换柱形，按回车列出对应的对话。</translation>
     </message>
     <message>
-      <source>Left out, for want of a checkpoint: turn {turns}.</source>
+      <source>Left out because it has no checkpoint: turn {turns}.</source>
       <translation>因没有检查点而未包含：第 {turns} 轮。</translation>
     </message>
     <message>
@@ -1876,6 +1802,10 @@
     <message>
       <source>Line {n} needs a name and a value, such as {example}.</source>
       <translation>第 {n} 行需要名称和值，例如 {example}。</translation>
+    </message>
+    <message>
+      <source>Lines are matched by their text, so an identical line elsewhere in the file also counts.</source>
+      <translation>按文本匹配行，因此文件中其他位置的相同行也会算在内。</translation>
     </message>
     <message>
       <source>Lines {first} to {last}</source>
@@ -1960,12 +1890,16 @@
       <translation>正在检查文件…</translation>
     </message>
     <message>
+      <source>Loop Desktop finds chats in each agent’s usual folder. If you keep chats elsewhere, add those folders here.</source>
+      <translation>Loop Desktop 会在各智能体的常用文件夹中查找对话。如果对话保存在别处，请在此添加这些文件夹。</translation>
+    </message>
+    <message>
       <source>Loop Desktop is already running, but does not answer.</source>
       <translation>Loop Desktop 已在运行，但没有响应。</translation>
     </message>
     <message>
-      <source>Loop Desktop was ended in the middle of this turn.</source>
-      <translation>Loop Desktop 在本轮进行中被终止了。</translation>
+      <source>Loop Desktop was closed in the middle of this turn.</source>
+      <translation>Loop Desktop 在本轮进行中被关闭。</translation>
     </message>
     <message>
       <source>Loop Desktop’s background process could not be started: {reason}</source>
@@ -2030,8 +1964,8 @@
       <translation>标为已查看</translation>
     </message>
     <message>
-      <source>Mark the file as viewed, or not</source>
-      <translation>切换文件的已查看标记</translation>
+      <source>Mark or unmark the file as viewed</source>
+      <translation>标记或取消标记文件为已查看</translation>
     </message>
     <message>
       <source>Markdown</source>
@@ -2084,10 +2018,6 @@
     <message>
       <source>Name</source>
       <translation>名称</translation>
-    </message>
-    <message>
-      <source>Named by projects. Remove an answer to be asked again.</source>
-      <translation>由项目指定。移除某项回答后会再次询问。</translation>
     </message>
     <message>
       <source>Never ask</source>
@@ -2234,10 +2164,6 @@
       <translation>本机没有可用的沙箱，此命令将以你的全部权限运行。</translation>
     </message>
     <message>
-      <source>No snapshot holds these. Tick each one to delete it for good.</source>
-      <translation>没有快照保存这些内容。请逐项勾选，将其永久删除。</translation>
-    </message>
-    <message>
       <source>No terminal was found. Name one in the variable TERMINAL.</source>
       <translation>未找到终端。请在 TERMINAL 变量中指定一个。</translation>
     </message>
@@ -2262,8 +2188,8 @@
       <translation>此对话没有可撤销的改动了。</translation>
     </message>
     <message>
-      <source>Not committed, and saved in a snapshot</source>
-      <translation>未提交，将存入快照</translation>
+      <source>Not committed, and backed up first</source>
+      <translation>未提交，将先备份</translation>
     </message>
     <message>
       <source>Not covered by checkpoints: {paths}</source>
@@ -2296,10 +2222,6 @@
     <message>
       <source>Nothing in {path} needs trust.</source>
       <translation>{path} 中没有需要信任的内容。</translation>
-    </message>
-    <message>
-      <source>Nothing is kept.</source>
-      <translation>尚未保留任何内容。</translation>
     </message>
     <message>
       <source>Nothing is staged.</source>
@@ -2344,14 +2266,6 @@
       <translation>每行一个，例如 {example}</translation>
     </message>
     <message>
-      <source>One request cannot hold them all, so the oldest give way.</source>
-      <translation>一次请求容纳不下全部图片，因此略去最早的。</translation>
-    </message>
-    <message>
-      <source>Only chats that were driven from here can be deleted.</source>
-      <translation>只能删除在这里发起的对话。</translation>
-    </message>
-    <message>
       <source>Only http and https links can be opened.</source>
       <translation>只能打开 http 和 https 链接。</translation>
     </message>
@@ -2360,8 +2274,8 @@
       <translation>只有换行符或编码发生了变化。</translation>
     </message>
     <message>
-      <source>Only our copy of “{title}” is left. It will be deleted for good.</source>
-      <translation>“{title}”只剩下我们的副本，它将被永久删除。</translation>
+      <source>Only the backup of “{title}” is left. It will be deleted permanently.</source>
+      <translation>“{title}”只剩下备份。它将被永久删除。</translation>
     </message>
     <message>
       <source>Open</source>
@@ -2676,14 +2590,6 @@
       <translation>提供商</translation>
     </message>
     <message>
-      <source>Put back</source>
-      <translation>放回</translation>
-    </message>
-    <message>
-      <source>Put back what the command created</source>
-      <translation>放回命令创建的内容</translation>
-    </message>
-    <message>
       <source>Put the main checkout’s files back as they were?</source>
       <translation>将主检出的文件恢复原样？</translation>
     </message>
@@ -2692,8 +2598,8 @@
       <translation>将后续提示加入队列</translation>
     </message>
     <message>
-      <source>Queue a follow-up, or {key} to steer</source>
-      <translation>将后续提示加入队列，或按 {key} 引导</translation>
+      <source>Queue a follow-up, or send it now with {key}</source>
+      <translation>将后续提示加入队列，或按 {key} 立即发送</translation>
     </message>
     <message>
       <source>Queued prompts</source>
@@ -2766,8 +2672,8 @@
       <translation>只读模式在每次更改前都会询问。</translation>
     </message>
     <message>
-      <source>Read the brief</source>
-      <translation>阅读简报</translation>
+      <source>Read the summary</source>
+      <translation>阅读摘要</translation>
     </message>
     <message>
       <source>Read {done}</source>
@@ -2784,8 +2690,8 @@
       <translation>读取 {target}</translation>
     </message>
     <message>
-      <source>Read, watch and drive your coding agents.</source>
-      <translation>阅读、观察并驱动你的编程智能体。</translation>
+      <source>Read, watch and run your coding agents.</source>
+      <translation>阅读、查看并运行你的编程智能体。</translation>
     </message>
     <message>
       <source>Reading {target}</source>
@@ -2794,6 +2700,28 @@
     <message>
       <source>Reconnecting to the Loop server…</source>
       <translation>正在重新连接 Loop 服务器…</translation>
+    </message>
+    <message>
+      <source>Redo</source>
+      <translation>重做</translation>
+    </message>
+    <message>
+      <source>Redo the changes that a chat's latest undo removed.</source>
+      <translation>重做对话最近一次撤销所移除的更改。</translation>
+    </message>
+    <message>
+      <source>Redo these changes?</source>
+      <translation>重做这些更改？</translation>
+    </message>
+    <message>
+      <source>Redo undone changes…</source>
+      <translation>重做已撤销的更改…</translation>
+    </message>
+    <message numerus="yes">
+      <source>Redo {n} files</source>
+      <translation>
+        <numerusform>重做 {n} 个文件</numerusform>
+      </translation>
     </message>
     <message>
       <source>Reject</source>
@@ -2870,6 +2798,18 @@
     <message>
       <source>Reset all…</source>
       <translation>全部重置…</translation>
+    </message>
+    <message>
+      <source>Reset text size</source>
+      <translation>重置文字大小</translation>
+    </message>
+    <message>
+      <source>Restore the files that the command created</source>
+      <translation>恢复该命令创建的文件</translation>
+    </message>
+    <message>
+      <source>Restore them</source>
+      <translation>恢复它们</translation>
     </message>
     <message>
       <source>Restoring {done} of {count} files…</source>
@@ -3036,8 +2976,16 @@
       <translation>在这里发送</translation>
     </message>
     <message>
+      <source>Send into the running turn</source>
+      <translation>发送到正在进行的轮次</translation>
+    </message>
+    <message>
       <source>Send or remove the queued prompts before you answer the plan.</source>
       <translation>答复计划前，请先发送或移除队列中的提示。</translation>
+    </message>
+    <message>
+      <source>Send this prompt into the running turn</source>
+      <translation>将此提示发送到正在进行的轮次</translation>
     </message>
     <message>
       <source>Send without a checkpoint?</source>
@@ -3158,8 +3106,8 @@
       <translation>部分对话仍在建立索引。</translation>
     </message>
     <message>
-      <source>Some checkpoints are no longer kept, so their lines are not known.</source>
-      <translation>部分检查点已不再保留，因此无法得知其中的行。</translation>
+      <source>Some checkpoints have expired, so their changes are left out.</source>
+      <translation>部分检查点已过期，因此不包含其中的更改。</translation>
     </message>
     <message>
       <source>Something else…</source>
@@ -3238,14 +3186,6 @@
       <translation>启动 MCP 服务器</translation>
     </message>
     <message>
-      <source>Steer the run with this prompt</source>
-      <translation>用此提示引导当前运行</translation>
-    </message>
-    <message>
-      <source>Steer the running turn</source>
-      <translation>引导进行中的回合</translation>
-    </message>
-    <message>
       <source>Step {number} of {total}: {step}</source>
       <translation>第 {number} 步，共 {total} 步：{step}</translation>
     </message>
@@ -3290,6 +3230,10 @@
       <translation>已被用户停止。</translation>
     </message>
     <message>
+      <source>Stopping this job also restarts the agent. Stop the turn and the other jobs first.</source>
+      <translation>停止此任务也会重启智能体。请先停止本轮和其他任务。</translation>
+    </message>
+    <message>
       <source>Sub-agent</source>
       <translation>子智能体</translation>
     </message>
@@ -3302,16 +3246,16 @@
       <translation>建议</translation>
     </message>
     <message>
-      <source>Summarise earlier turns to free context</source>
-      <translation>总结较早的轮次以释放上下文</translation>
-    </message>
-    <message>
-      <source>Summarize earlier rounds to free up context</source>
-      <translation>总结较早的轮次以释放上下文</translation>
+      <source>Summarize earlier turns to free up context</source>
+      <translation>总结之前的轮次以释放上下文</translation>
     </message>
     <message>
       <source>Summary</source>
       <translation>摘要</translation>
+    </message>
+    <message>
+      <source>Summary given to the agent</source>
+      <translation>提供给智能体的摘要</translation>
     </message>
     <message>
       <source>Switch</source>
@@ -3328,26 +3272,6 @@
     <message>
       <source>Take a checkpoint before and after each turn</source>
       <translation>在每一轮前后创建检查点</translation>
-    </message>
-    <message>
-      <source>Take back a chat's latest undo.</source>
-      <translation>取消一个对话最近一次的撤销。</translation>
-    </message>
-    <message>
-      <source>Take back one turn's changes to files, and keep everyone else's.</source>
-      <translation>撤销一轮对文件的改动，并保留其他人的改动。</translation>
-    </message>
-    <message>
-      <source>Take back the last one…</source>
-      <translation>撤回上一次…</translation>
-    </message>
-    <message>
-      <source>Take back the later changes</source>
-      <translation>撤销之后的更改</translation>
-    </message>
-    <message>
-      <source>Take back the later changes?</source>
-      <translation>撤销之后的更改？</translation>
     </message>
     <message>
       <source>Taking a checkpoint…</source>
@@ -3482,6 +3406,10 @@
       <translation>Loop 服务器拒绝了请求，因为它看起来来自网页。</translation>
     </message>
     <message>
+      <source>The Loop server reloaded this chat. Try again.</source>
+      <translation>Loop 服务器重新加载了此对话。请重试。</translation>
+    </message>
+    <message>
       <source>The Loop server restarted. Check whether the prompt arrived before you send it again.</source>
       <translation>Loop 服务器已重启。再次发送前，请确认该提示是否已送达。</translation>
     </message>
@@ -3520,6 +3448,10 @@
     <message>
       <source>The address of {name} must start with http:// or https://.</source>
       <translation>{name} 的地址必须以 http:// 或 https:// 开头。</translation>
+    </message>
+    <message>
+      <source>The agent continued automatically</source>
+      <translation>智能体已自动继续</translation>
     </message>
     <message>
       <source>The agent could not reopen its session, so it does not remember earlier turns.</source>
@@ -3566,12 +3498,16 @@
       <translation>智能体拒绝了该选择：{reason}</translation>
     </message>
     <message>
-      <source>The agent went on by itself</source>
-      <translation>智能体自行继续</translation>
-    </message>
-    <message>
       <source>The agent will be able to change any file and run any command as you, without asking.</source>
       <translation>智能体将能以你的身份更改任何文件、执行任何命令，且不再询问。</translation>
+    </message>
+    <message>
+      <source>The agent works in a separate copy of the project, made from the last commit. Uncommitted changes are not copied.</source>
+      <translation>智能体在基于最近一次提交的项目独立副本中工作。未提交的更改不会被复制。</translation>
+    </message>
+    <message>
+      <source>The agent works in a separate copy of the project, with the files as they were at that turn.</source>
+      <translation>智能体在项目的独立副本中工作，文件状态与该轮时相同。</translation>
     </message>
     <message>
       <source>The agent's command has an unclosed quotation mark or escape.</source>
@@ -3590,20 +3526,24 @@
       <translation>参数无效：{error}</translation>
     </message>
     <message>
-      <source>The brief</source>
-      <translation>简报</translation>
-    </message>
-    <message>
-      <source>The brief is no longer there.</source>
-      <translation>简报已不存在。</translation>
+      <source>The backups use {size}.</source>
+      <translation>备份占用 {size}。</translation>
     </message>
     <message>
       <source>The certificate of {url} is not trusted.</source>
       <translation>{url} 的证书不受信任。</translation>
     </message>
     <message>
+      <source>The changes are copied in without a commit, and the worktree stays. Files that they replace are backed up first.</source>
+      <translation>更改会被复制过来但不提交，工作树保留。被替换的文件会先备份。</translation>
+    </message>
+    <message>
       <source>The changes that a rebase or merge set aside go to git’s stash list.</source>
       <translation>变基或合并时暂时搁置的改动会存入 git 的 stash 列表。</translation>
+    </message>
+    <message>
+      <source>The chat backups at {path} cannot be used: {reason}.</source>
+      <translation>无法使用位于 {path} 的对话备份：{reason}。</translation>
     </message>
     <message>
       <source>The chat cannot be saved: {reason}.</source>
@@ -3626,10 +3566,6 @@
     <message>
       <source>The chat was closed.</source>
       <translation>对话已关闭。</translation>
-    </message>
-    <message>
-      <source>The chat was loaded anew on the Loop server. Try again.</source>
-      <translation>对话已在 Loop 服务器上重新加载。请重试。</translation>
     </message>
     <message>
       <source>The chat {id} is not open.</source>
@@ -3700,10 +3636,6 @@
       <translation>上下文窗口须为正的 token 数。</translation>
     </message>
     <message>
-      <source>The copies take {size}.</source>
-      <translation>副本占用 {size}。</translation>
-    </message>
-    <message>
       <source>The diagram could not be drawn.</source>
       <translation>无法绘制此图表。</translation>
     </message>
@@ -3736,6 +3668,14 @@
       <translation>文件不存在。</translation>
     </message>
     <message>
+      <source>The file is no longer executable.</source>
+      <translation>该文件不再可执行。</translation>
+    </message>
+    <message>
+      <source>The file is now executable.</source>
+      <translation>该文件现在可执行。</translation>
+    </message>
+    <message>
       <source>The file of pins and names is damaged. It was kept as {path}.</source>
       <translation>保存置顶和名称的文件已损坏，已另存为 {path}。</translation>
     </message>
@@ -3744,16 +3684,8 @@
       <translation>文件在读取过程中变小了。</translation>
     </message>
     <message>
-      <source>The files arrive uncommitted, and the worktree stays. What they replace is kept in a snapshot.</source>
-      <translation>文件将以未提交的状态带入，工作树会保留。被替换的内容会存入快照。</translation>
-    </message>
-    <message>
       <source>The first line of {path} is damaged.</source>
       <translation>{path} 的第一行已损坏。</translation>
-    </message>
-    <message>
-      <source>The first one found</source>
-      <translation>使用最先找到的</translation>
     </message>
     <message>
       <source>The folder has over 200,000 new files or 4 GB of them. List the bulk in .gitignore.</source>
@@ -3780,10 +3712,6 @@
       <translation>图片已损坏。</translation>
     </message>
     <message>
-      <source>The kept chats at {path} cannot be used: {reason}.</source>
-      <translation>无法使用位于 {path} 的保留对话：{reason}。</translation>
-    </message>
-    <message>
       <source>The key holds characters that no key has. Copy it again.</source>
       <translation>密钥中含有不应出现的字符，请重新复制。</translation>
     </message>
@@ -3806,8 +3734,8 @@
       </translation>
     </message>
     <message>
-      <source>The limit has already reset. Send a prompt to go on.</source>
-      <translation>限额已经重置。发送提示词即可继续。</translation>
+      <source>The limit has already reset. Send a prompt to continue.</source>
+      <translation>限额已重置。发送提示即可继续。</translation>
     </message>
     <message>
       <source>The model answered.</source>
@@ -3838,12 +3766,12 @@
       <translation>模型服务器出错，状态码为 {status}。请重试，或选择其他模型。</translation>
     </message>
     <message>
-      <source>The model server is in trouble.</source>
-      <translation>模型服务器出现故障。</translation>
+      <source>The model server reported an error.</source>
+      <translation>模型服务器报告了错误。</translation>
     </message>
     <message>
-      <source>The model's reply broke off before its end. Try again.</source>
-      <translation>模型的回复中途断开。请重试。</translation>
+      <source>The model's reply was interrupted. Try again.</source>
+      <translation>模型的回复中断了。请重试。</translation>
     </message>
     <message>
       <source>The model’s reason: {reason}</source>
@@ -3860,10 +3788,6 @@
     <message>
       <source>The oldText of edit {n} occurs more than once. Include more lines.</source>
       <translation>第 {n} 处编辑的 oldText 出现了不止一次。请包含更多行。</translation>
-    </message>
-    <message>
-      <source>The original is gone, so its agent cannot resume it. This is your kept copy.</source>
-      <translation>原始记录已不存在，智能体无法继续此对话。这是你保留的副本。</translation>
     </message>
     <message>
       <source>The permissions changed while the approval waited, so nothing was done.</source>
@@ -3910,10 +3834,6 @@
       <translation>此对话的检查点记录已损坏：{path}。</translation>
     </message>
     <message>
-      <source>The reply broke off.</source>
-      <translation>回复中途断开。</translation>
-    </message>
-    <message>
       <source>The reply failed, and the agent gave no reason.</source>
       <translation>回复失败，智能体未说明原因。</translation>
     </message>
@@ -3930,12 +3850,12 @@
       <translation>回复为空。</translation>
     </message>
     <message>
-      <source>The rest of this file is not shown. {cause}</source>
-      <translation>此文件的其余部分未显示。{cause}</translation>
+      <source>The reply was interrupted.</source>
+      <translation>回复中断了。</translation>
     </message>
     <message>
-      <source>The run broke off.</source>
-      <translation>运行中途断开。</translation>
+      <source>The rest of this file is not shown. {cause}</source>
+      <translation>此文件的其余部分未显示。{cause}</translation>
     </message>
     <message>
       <source>The run failed.</source>
@@ -4012,8 +3932,8 @@
       <translation>服务器的 JSON</translation>
     </message>
     <message>
-      <source>The set-up command did not succeed. Send again to go on without it.</source>
-      <translation>准备命令没有成功。再次发送即可跳过它继续。</translation>
+      <source>The set-up command failed. Send your prompt again to continue anyway.</source>
+      <translation>设置命令失败了。再次发送提示即可照常继续。</translation>
     </message>
     <message>
       <source>The settings come from a newer Loop Desktop. Changes made here will not be saved.</source>
@@ -4030,6 +3950,10 @@
     <message>
       <source>The sub-agent’s conversation {name} was not found.</source>
       <translation>未找到子智能体的对话 {name}。</translation>
+    </message>
+    <message>
+      <source>The summary that the agent was given no longer exists.</source>
+      <translation>提供给智能体的摘要已不存在。</translation>
     </message>
     <message>
       <source>The summary took too long, so the chat is unchanged. Try /compact again.</source>
@@ -4056,8 +3980,12 @@
       <translation>待办列表已更新。</translation>
     </message>
     <message>
-      <source>The turn moved git's HEAD, which stays where it is.</source>
-      <translation>这一轮移动了 git 的 HEAD，它将保持原位。</translation>
+      <source>The turn made a commit or switched branch. That is not undone.</source>
+      <translation>该轮进行了提交或切换了分支。这不会被撤销。</translation>
+    </message>
+    <message>
+      <source>The turn was interrupted.</source>
+      <translation>本轮被中断了。</translation>
     </message>
     <message>
       <source>The turn was not found in its session.</source>
@@ -4100,6 +4028,10 @@
       <translation>主题</translation>
     </message>
     <message>
+      <source>There are no backups.</source>
+      <translation>没有备份。</translation>
+    </message>
+    <message>
       <source>There is a conflict, so nothing is brought in and both sides stay as they are.</source>
       <translation>存在冲突，因此不会带入任何内容，两边都保持原样。</translation>
     </message>
@@ -4108,8 +4040,8 @@
       <translation>已有名为 {name} 的服务器。</translation>
     </message>
     <message>
-      <source>There is no checkpoint, so these are the tool calls’ own diffs. Commands may have changed more.</source>
-      <translation>没有检查点，因此这里是工具调用自己的差异。命令可能还改动了其他文件。</translation>
+      <source>There is no checkpoint, so these are the edits that the agent reported. Its commands may have changed more.</source>
+      <translation>没有检查点，因此这些是智能体报告的编辑。它的命令可能还更改了其他内容。</translation>
     </message>
     <message>
       <source>There is no display to open a window on. The subcommands, such as export, need none.</source>
@@ -4170,8 +4102,16 @@
       <translation>没有可继续的内容。</translation>
     </message>
     <message>
+      <source>These are the edits that the agent reported. Its commands may have changed more.</source>
+      <translation>这些是智能体报告的编辑。它的命令可能还更改了其他内容。</translation>
+    </message>
+    <message>
       <source>These calls recorded only a part of the line.</source>
       <translation>这些调用只记录了该行的一部分。</translation>
+    </message>
+    <message>
+      <source>These cannot be backed up. Tick each one to delete it permanently.</source>
+      <translation>这些无法备份。逐一勾选以永久删除。</translation>
     </message>
     <message>
       <source>These files are new or have changed since you last trusted it.</source>
@@ -4182,12 +4122,16 @@
       <translation>这些文件会以你的全部权限运行。只有信任其作者时才应同意。</translation>
     </message>
     <message>
+      <source>These servers come from projects’ own files. Remove one to be asked about it again.</source>
+      <translation>这些服务器来自项目自己的文件。移除后会再次询问。</translation>
+    </message>
+    <message>
       <source>These stay behind: {paths}</source>
       <translation>这些不会带入：{paths}</translation>
     </message>
     <message>
-      <source>They take {size} now. What an undo or a discard replaced is kept for 30 days or more.</source>
-      <translation>目前占用 {size}。被撤销或放弃所替换的内容至少保留 30 天。</translation>
+      <source>They do not all fit in one request, so the oldest are left out.</source>
+      <translation>一次请求放不下全部内容，因此省略了最早的部分。</translation>
     </message>
     <message>
       <source>Thinking</source>
@@ -4222,12 +4166,12 @@
       <translation>此对话不支持该操作。</translation>
     </message>
     <message>
-      <source>This chat could not be saved: {reason}. It is kept until you close it.</source>
-      <translation>无法保存此对话：{reason}。关闭之前它会一直保留。</translation>
+      <source>This chat continues automatically at {when}, even with the window closed.</source>
+      <translation>此对话将在 {when} 自动继续，即使窗口已关闭。</translation>
     </message>
     <message>
-      <source>This chat goes on by itself at {when}, even with the window closed.</source>
-      <translation>此对话将在 {when} 自动继续，即使窗口已关闭。</translation>
+      <source>This chat could not be saved: {reason}. It is kept until you close it.</source>
+      <translation>无法保存此对话：{reason}。关闭之前它会一直保留。</translation>
     </message>
     <message>
       <source>This chat has no checkpoints, so these are only the changes that its tool calls reported.</source>
@@ -4254,6 +4198,10 @@
       <translation>此对话太长，无法导出为一张图片。请改用其他格式。</translation>
     </message>
     <message>
+      <source>This chat was pinned or archived in {agent}. Change it there, or connect to its server.</source>
+      <translation>此对话是在 {agent} 中置顶或归档的。请在那里更改，或连接到它的服务器。</translation>
+    </message>
+    <message>
       <source>This chat was saved by a newer Loop Desktop. Update to continue it.</source>
       <translation>此对话由更新版本的 Loop Desktop 保存。请升级后再继续。</translation>
     </message>
@@ -4266,8 +4214,8 @@
       <translation>此对话的文件在它的服务器上，不在这台电脑上。</translation>
     </message>
     <message>
-      <source>This chat’s folder is missing. Choose one to go on in.</source>
-      <translation>此对话的文件夹已不存在。请选择一个以继续。</translation>
+      <source>This chat’s folder is missing. Choose a folder to continue in.</source>
+      <translation>此对话的文件夹已不存在。请选择一个文件夹以继续。</translation>
     </message>
     <message>
       <source>This command also works while you type, so it needs Ctrl, Alt or a function key.</source>
@@ -4294,6 +4242,10 @@
       <translation>此文件太大，无法显示。</translation>
     </message>
     <message>
+      <source>This folder is a separate git repository.</source>
+      <translation>此文件夹是一个独立的 git 仓库。</translation>
+    </message>
+    <message>
       <source>This folder is not in a git repository.</source>
       <translation>此文件夹不在 git 仓库中。</translation>
     </message>
@@ -4306,6 +4258,10 @@
       <translation>这是示例。没有智能体在运行，本机上的内容也不会被更改。</translation>
     </message>
     <message>
+      <source>This is a symbolic link. The line shows where it points.</source>
+      <translation>这是符号链接。该行显示它指向的位置。</translation>
+    </message>
+    <message>
       <source>This is larger than {limit} MiB, which is too much to send.</source>
       <translation>内容超过 {limit} MiB，太大，无法发送。</translation>
     </message>
@@ -4314,12 +4270,16 @@
       <translation>这不是有效的 JSON。请检查第 {n} 行。</translation>
     </message>
     <message>
-      <source>This job ends only with its agent. Stop the turn and the other jobs first.</source>
-      <translation>此任务只能随智能体一起结束。请先停止本回合和其他任务。</translation>
+      <source>This is your backup. The original chat is gone, so its agent cannot resume it.</source>
+      <translation>这是你的备份。原对话已不存在，因此其智能体无法继续它。</translation>
     </message>
     <message>
       <source>This kind of address is not opened.</source>
       <translation>不会打开此类地址。</translation>
+    </message>
+    <message>
+      <source>This leaves out your own edits, commands in chats without checkpoints, and changes from before a rename.</source>
+      <translation>不包括你自己的编辑、没有检查点的对话中的命令，以及重命名之前的更改。</translation>
     </message>
     <message>
       <source>This line is blank, so it cannot be told from other blank lines.</source>
@@ -4358,12 +4318,12 @@
       <translation>此提示未送达。</translation>
     </message>
     <message>
-      <source>This reply broke off, and was asked for again.</source>
-      <translation>此回复中途断开，已重新请求。</translation>
-    </message>
-    <message>
       <source>This reply had not finished when the chat was branched.</source>
       <translation>创建分支时，此回复尚未完成。</translation>
+    </message>
+    <message>
+      <source>This reply was interrupted, so the agent asked the model again.</source>
+      <translation>此回复中断了，智能体已重新请求模型。</translation>
     </message>
     <message>
       <source>This repository is not trusted, so its hooks and filters did not run for the new worktree.</source>
@@ -4374,12 +4334,24 @@
       <translation>此会话未记录项目文件夹，因此无法继续。</translation>
     </message>
     <message>
+      <source>This starts a new chat from just before turn {turn}. The current chat stays as it is.</source>
+      <translation>这将从第 {turn} 轮之前开始一个新对话。当前对话保持不变。</translation>
+    </message>
+    <message>
+      <source>This starts a new chat from the end of turn {turn}. The current chat stays as it is.</source>
+      <translation>这将从第 {turn} 轮结束处开始一个新对话。当前对话保持不变。</translation>
+    </message>
+    <message>
       <source>This turn</source>
       <translation>这一轮</translation>
     </message>
     <message>
       <source>This turn has no checkpoint. {reason}</source>
       <translation>这一轮没有检查点。{reason}</translation>
+    </message>
+    <message>
+      <source>This turn made a commit or switched branch. Undo restores the files, but leaves that as it is.</source>
+      <translation>本轮进行了提交或切换了分支。撤销会恢复文件，但不会改变这一点。</translation>
     </message>
     <message>
       <source>This turn’s changes could not be listed, but can still be undone. {reason}</source>
@@ -4406,12 +4378,16 @@
       <translation>提示</translation>
     </message>
     <message>
-      <source>To take back these changes too, pass --all.</source>
-      <translation>如需一并撤销这些改动，请加上 --all。</translation>
+      <source>To undo these changes too, pass --all.</source>
+      <translation>若要同时撤销这些更改，请加上 --all。</translation>
     </message>
     <message>
       <source>Today</source>
       <translation>今天</translation>
+    </message>
+    <message>
+      <source>Token counts come from the agents’ own records. Some agents count too few output tokens.</source>
+      <translation>词元数来自智能体自己的记录。有些智能体统计的输出词元偏少。</translation>
     </message>
     <message>
       <source>Tokens</source>
@@ -4428,10 +4404,6 @@
     <message>
       <source>Tokens a week</source>
       <translation>每周 token</translation>
-    </message>
-    <message>
-      <source>Tokens are as the agents recorded them, and some record too little output.</source>
-      <translation>token 数以智能体的记录为准，有些智能体记录的输出偏少。</translation>
     </message>
     <message>
       <source>Tokens; leave empty if unknown</source>
@@ -4502,6 +4474,10 @@
       <translation>第 {turn} 轮仍在运行。</translation>
     </message>
     <message>
+      <source>Turn “Continue then” on or off</source>
+      <translation>开启或关闭“届时继续”</translation>
+    </message>
+    <message>
       <source>Turns that added “{line}”</source>
       <translation>添加了“{line}”的轮次</translation>
     </message>
@@ -4534,10 +4510,6 @@
       <translation>取消归档</translation>
     </message>
     <message>
-      <source>Uncertain: a snapshot came late, so this may include changes that others made.</source>
-      <translation>不确定：快照创建得较晚，其中可能包含他人的改动。</translation>
-    </message>
-    <message>
       <source>Uncommitted</source>
       <translation>未提交</translation>
     </message>
@@ -4550,6 +4522,14 @@
       <translation>撤销从这一轮起的全部改动…</translation>
     </message>
     <message>
+      <source>Undo later turns too…</source>
+      <translation>同时撤销之后的轮次…</translation>
+    </message>
+    <message>
+      <source>Undo one turn's changes to files, and keep everyone else's.</source>
+      <translation>撤销某一轮对文件的更改，并保留其他人的更改。</translation>
+    </message>
+    <message>
       <source>Undo or discard the file…</source>
       <translation>撤销或放弃此文件的改动…</translation>
     </message>
@@ -4560,6 +4540,18 @@
     <message>
       <source>Undo the changes to this file?</source>
       <translation>要撤销对此文件的改动吗？</translation>
+    </message>
+    <message>
+      <source>Undo the last transfer…</source>
+      <translation>撤销上一次并入…</translation>
+    </message>
+    <message>
+      <source>Undo the later changes</source>
+      <translation>撤销之后的更改</translation>
+    </message>
+    <message>
+      <source>Undo the later changes?</source>
+      <translation>撤销之后的更改？</translation>
     </message>
     <message>
       <source>Undo the latest turn’s changes…</source>
@@ -4688,10 +4680,6 @@
       <translation>正在调用工具 {target}</translation>
     </message>
     <message>
-      <source>Usual text size</source>
-      <translation>默认文字大小</translation>
-    </message>
-    <message>
       <source>Variables</source>
       <translation>变量</translation>
     </message>
@@ -4754,8 +4742,8 @@
       <translation>正在等待{target}</translation>
     </message>
     <message>
-      <source>Waiting to go on by itself</source>
-      <translation>等待自行继续</translation>
+      <source>Waiting to continue automatically</source>
+      <translation>等待自动继续</translation>
     </message>
     <message>
       <source>Warning</source>
@@ -4911,11 +4899,9 @@
       <source>You</source>
       <translation>你</translation>
     </message>
-    <message numerus="yes">
-      <source>You brought back the changes to {n} files</source>
-      <translation>
-        <numerusform>你恢复了对 {n} 个文件的改动</numerusform>
-      </translation>
+    <message>
+      <source>You can delete only chats that you started in Loop Desktop.</source>
+      <translation>只能删除在 Loop Desktop 中发起的对话。</translation>
     </message>
     <message numerus="yes">
       <source>You discarded the changes to {n} files</source>
@@ -4926,6 +4912,12 @@
     <message>
       <source>You have not trusted this folder.</source>
       <translation>你尚未信任此文件夹。</translation>
+    </message>
+    <message numerus="yes">
+      <source>You redid the changes to {n} files</source>
+      <translation>
+        <numerusform>你重做了对 {n} 个文件的更改</numerusform>
+      </translation>
     </message>
     <message>
       <source>You stopped after {duration}</source>
@@ -4954,6 +4946,10 @@
       <translation>自定义命令</translation>
     </message>
     <message>
+      <source>Your files are backed up first, so you can reverse this.</source>
+      <translation>会先备份你的文件，因此可以还原此操作。</translation>
+    </message>
+    <message>
       <source>Zoom in</source>
       <translation>放大</translation>
     </message>
@@ -4970,8 +4966,8 @@
       <translation>对话的文件，或 `list` 打印的 ID</translation>
     </message>
     <message>
-      <source>a checkpoint came late, so this may be someone else’s change</source>
-      <translation>检查点建立得较晚，这可能是别人的改动</translation>
+      <source>a checkpoint was taken late, so this may be someone else’s change</source>
+      <translation>检查点创建得较晚，因此这可能是他人的更改</translation>
     </message>
     <message>
       <source>a message</source>
@@ -5020,12 +5016,12 @@
       <translation>后台任务</translation>
     </message>
     <message>
-      <source>binary</source>
-      <translation>二进制</translation>
+      <source>backup</source>
+      <translation>备份</translation>
     </message>
     <message>
-      <source>by a command</source>
-      <translation>由命令改动</translation>
+      <source>binary</source>
+      <translation>二进制</translation>
     </message>
     <message>
       <source>by a sub-agent</source>
@@ -5036,8 +5032,8 @@
       <translation>无法打开</translation>
     </message>
     <message>
-      <source>carry this chat on: a file, or an id</source>
-      <translation>继续此对话：文件或 ID</translation>
+      <source>changed by a command</source>
+      <translation>由命令更改</translation>
     </message>
     <message>
       <source>collapsed</source>
@@ -5054,6 +5050,10 @@
     <message>
       <source>conflict</source>
       <translation>冲突</translation>
+    </message>
+    <message>
+      <source>continue from this chat: a file, or an id</source>
+      <translation>从此对话继续：文件或 id</translation>
     </message>
     <message>
       <source>d MMM</source>
@@ -5214,10 +5214,6 @@
     <message>
       <source>keep turns 1 to N of it; default: all</source>
       <translation>保留第 1 到 N 轮；默认：全部</translation>
-    </message>
-    <message>
-      <source>kept copy</source>
-      <translation>保留的副本</translation>
     </message>
     <message>
       <source>leave files in conflict, and do the rest</source>
@@ -5456,16 +5452,16 @@
       <translation>{agent} 关闭了连接。</translation>
     </message>
     <message>
-      <source>{agent} copies its own session up to there, or gets a brief if that fails.</source>
-      <translation>{agent} 会复制自己截至该处的会话；如果失败，则改为收到一份简报。</translation>
+      <source>{agent} continues from here in another chat</source>
+      <translation>{agent} 在另一个对话中从这里继续</translation>
+    </message>
+    <message>
+      <source>{agent} could not copy its session, so it gets a summary of the chat instead. It said: {reason}</source>
+      <translation>{agent} 无法复制其会话，因此改为获得对话摘要。它的说明：{reason}</translation>
     </message>
     <message>
       <source>{agent} could not finish</source>
       <translation>{agent} 未能完成</translation>
-    </message>
-    <message>
-      <source>{agent} could not fork its session, so it gets a brief instead. It said: {reason}</source>
-      <translation>{agent} 无法分叉其会话，因此改为收到一份简报。它说：{reason}</translation>
     </message>
     <message>
       <source>{agent} could not reopen this session: {reason}
@@ -5486,12 +5482,16 @@ If Retry cannot either, it starts a new one.</source>
       <translation>{agent} 不接受图片。</translation>
     </message>
     <message>
+      <source>{agent} does not support MCP servers over {transport}.</source>
+      <translation>{agent} 不支持通过 {transport} 连接的 MCP 服务器。</translation>
+    </message>
+    <message>
       <source>{agent} exited with status {code}.</source>
       <translation>{agent} 已退出，状态码为 {code}。</translation>
     </message>
     <message>
-      <source>{agent} gets a brief of the chat up to there.</source>
-      <translation>{agent} 会收到一份截至该处的对话简报。</translation>
+      <source>{agent} gets a summary of the chat up to that point.</source>
+      <translation>{agent} 会获得到那里为止的对话摘要。</translation>
     </message>
     <message>
       <source>{agent} has a question for you</source>
@@ -5534,12 +5534,12 @@ If Retry cannot either, it starts a new one.</source>
       <translation>{agent} 正在处理“{title}”。</translation>
     </message>
     <message>
-      <source>{agent} keeps that mark itself. Change it there, or connect to its server.</source>
-      <translation>该标记由 {agent} 自己保存。请在那里更改，或连接到它的服务器。</translation>
-    </message>
-    <message>
       <source>{agent} needs you to sign in.</source>
       <translation>{agent} 需要你登录。</translation>
+    </message>
+    <message>
+      <source>{agent} remembers the chat up to that point. If that fails, it gets a summary instead.</source>
+      <translation>{agent} 会记得到那里为止的对话。如果失败，则改为获得摘要。</translation>
     </message>
     <message>
       <source>{agent} seems to be working in this folder now. An undo may spoil its work.</source>
@@ -5554,12 +5554,8 @@ If Retry cannot either, it starts a new one.</source>
       <translation>{agent} 使用的 ACP 版本不是第 1 版。</translation>
     </message>
     <message>
-      <source>{agent} starts afresh.</source>
-      <translation>{agent} 将从头开始。</translation>
-    </message>
-    <message>
-      <source>{agent} takes none over {transport}.</source>
-      <translation>{agent} 不支持 {transport} 方式的服务器。</translation>
+      <source>{agent} starts with no earlier messages.</source>
+      <translation>{agent} 将从空白对话开始。</translation>
     </message>
     <message>
       <source>{agent} was ended by signal {number}.</source>
@@ -5586,12 +5582,12 @@ If Retry cannot either, it starts a new one.</source>
       <translation>{branch} 没有可供比较的基础分支。</translation>
     </message>
     <message>
-      <source>{cause} This is what it held when last read.</source>
-      <translation>{cause}这里显示的是上次读取时的内容。</translation>
-    </message>
-    <message>
       <source>{cause} Trying again in {seconds} s…</source>
       <translation>{cause}将在 {seconds} 秒后重试…</translation>
+    </message>
+    <message>
+      <source>{cause} You are seeing the last version that could be read.</source>
+      <translation>{cause} 现在显示的是最后一次能读取的版本。</translation>
     </message>
     <message>
       <source>{choice} (recommended)</source>
@@ -5666,8 +5662,8 @@ If Retry cannot either, it starts a new one.</source>
       <translation>{key} 必须是名称列表。</translation>
     </message>
     <message>
-      <source>{key} went to “{command}”</source>
-      <translation>{key} 已改用于“{command}”</translation>
+      <source>{key} now runs “{command}”</source>
+      <translation>{key} 现在执行“{command}”</translation>
     </message>
     <message>
       <source>{limit} almost reached</source>
@@ -5694,12 +5690,12 @@ If Retry cannot either, it starts a new one.</source>
       <translation>{mask} 代表该文件中的一个机密，此操作会覆盖它。请使用 edit，并且不要在 oldText 和 newText 中包含该机密。</translation>
     </message>
     <message>
-      <source>{model} refused the tool {tool}, so it is left out.</source>
-      <translation>{model} 拒绝了工具 {tool}，因此不再提供它。</translation>
+      <source>{model} does not accept this effort level, so it uses its default.</source>
+      <translation>{model} 不接受此推理强度，因此使用其默认值。</translation>
     </message>
     <message>
-      <source>{model} refused this effort, so it uses its own.</source>
-      <translation>{model} 拒绝了此思考强度，将使用其默认值。</translation>
+      <source>{model} refused the tool {tool}, so it is left out.</source>
+      <translation>{model} 拒绝了工具 {tool}，因此不再提供它。</translation>
     </message>
     <message>
       <source>{model} takes only text.</source>
@@ -5788,9 +5784,9 @@ If Retry cannot either, it starts a new one.</source>
       </translation>
     </message>
     <message numerus="yes">
-      <source>{n} chats go on running on their server, with nobody to answer their approvals.</source>
+      <source>{n} chats keep running on their server, with nobody to answer their approvals.</source>
       <translation>
-        <numerusform>{n} 个对话将继续在其服务器上运行，但无人处理它们的审批。</numerusform>
+        <numerusform>{n} 个对话会继续在其服务器上运行，但无人回应它们的批准请求。</numerusform>
       </translation>
     </message>
     <message numerus="yes">
@@ -5898,9 +5894,9 @@ If Retry cannot either, it starts a new one.</source>
       </translation>
     </message>
     <message numerus="yes">
-      <source>{n} more wait</source>
+      <source>{n} more requests are waiting</source>
       <translation>
-        <numerusform>另有 {n} 个在等待</numerusform>
+        <numerusform>还有 {n} 个请求在等待</numerusform>
       </translation>
     </message>
     <message numerus="yes">
@@ -6118,7 +6114,7 @@ If Retry cannot either, it starts a new one.</source>
       <translation>{path} 已损坏或无法读取。</translation>
     </message>
     <message>
-      <source>{path} is damaged. Mend it or delete it.</source>
+      <source>{path} is damaged. Repair it or delete it.</source>
       <translation>{path} 已损坏。请修复或删除它。</translation>
     </message>
     <message>
@@ -6218,8 +6214,8 @@ If Retry cannot either, it starts a new one.</source>
       <translation>{reason}如果仍然发送，本轮的改动将无法撤销。</translation>
     </message>
     <message>
-      <source>{reason} This turn could not be undone. Send again to go on without a checkpoint.</source>
-      <translation>{reason}这一轮将无法撤销。再次发送即可在没有检查点的情况下继续。</translation>
+      <source>{reason} You would not be able to undo this turn. Send your prompt again to continue without a checkpoint.</source>
+      <translation>{reason} 你将无法撤销本轮。再次发送提示即可在没有检查点的情况下继续。</translation>
     </message>
     <message>
       <source>{status}. Check the address, and whether it speaks HTTP or SSE.</source>
@@ -6270,16 +6266,16 @@ If Retry cannot either, it starts a new one.</source>
       <translation>{warning}。--worktree 可以给对话一份自己的副本。</translation>
     </message>
     <message>
-      <source>~ includes list prices, which are not a subscriber’s bill.</source>
-      <translation>~ 表示含标价，标价并非订阅用户的实际账单。</translation>
+      <source>~ is an estimate from list prices. With a subscription, you pay a different amount.</source>
+      <translation>~ 表示按标价估算。如果你使用订阅，实际费用会不同。</translation>
     </message>
     <message>
       <source>“{answer}” covers: {scope}</source>
       <translation>“{answer}”涵盖：{scope}</translation>
     </message>
     <message>
-      <source>“{title}” and its draft will be deleted for good. Other agents keep their copy.</source>
-      <translation>“{title}”及其草稿将被永久删除。其他智能体保留各自的副本。</translation>
+      <source>“{title}” and its draft will be deleted permanently. The agent keeps its own copy.</source>
+      <translation>“{title}”及其草稿将被永久删除。智能体仍保留自己的副本。</translation>
     </message>
   </context>
 </TS>

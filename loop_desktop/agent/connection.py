@@ -105,7 +105,7 @@ class Connection:
         oldest = await asyncio.to_thread(images.crowded_out, ask.messages, refused)
         suspects = images.suspects(ask.messages, self._name, {*refused, *oldest})
         without = oldest
-        cause = tr("One request cannot hold them all, so the oldest give way.") if oldest else ""
+        cause = tr("They do not all fit in one request, so the oldest are left out.") if oldest else ""
         if not self._takes_images:
             without = [name for name in images.image_ids(ask.messages) if name not in refused]
             cause = tr("{model} takes only text.", model=self.profile.model)
@@ -141,7 +141,9 @@ class Connection:
         if self._effort(model, ask) and _ABOUT_EFFORT.search(server_text):
             self._refused_efforts.add(ask.effort)
             if ask.tools:
-                self._updates.notice(tr("{model} refused this effort, so it uses its own.", model=self.profile.model))
+                self._updates.notice(
+                    tr("{model} does not accept this effort level, so it uses its default.", model=self.profile.model)
+                )
             return True
         return False
 

@@ -184,7 +184,7 @@ async def stream(
 
 
 def _broken_off() -> Passing:
-    return Passing(tr("The model's reply broke off before its end. Try again."), tr("The reply broke off."))
+    return Passing(tr("The model's reply was interrupted. Try again."), tr("The reply was interrupted."))
 
 
 def _begin(part: ai.ModelResponsePart) -> Part | None:
@@ -280,12 +280,12 @@ def _explain(error: Exception, profile: Profile) -> UserError:
         if status == 429:
             brief = tr("The provider is limiting requests.")
         else:
-            brief = tr("The model server is in trouble.")
+            brief = tr("The model server reported an error.")
         return Passing(refusal(profile, status, server_text), brief, wait)
     if status >= 400:
         return UserError(refusal(profile, status, server_text))
     text = tr("The model failed: {reason}", reason=without_keys(server_text, profile.url)[:500])
     passing = errors.ModelUnavailableError, errors.ModelServerError, errors.ModelRateLimitError
     if isinstance(error, passing):
-        return Passing(text, tr("The model server is in trouble."))
+        return Passing(text, tr("The model server reported an error."))
     return Refused(text, server_text) if _ABOUT_IMAGES.search(server_text) else UserError(text)

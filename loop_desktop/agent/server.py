@@ -279,7 +279,7 @@ def _presets() -> list[Json]:
 
 def _ways() -> list[Json]:
     return [
-        {"value": "default", "name": translatable("Act at once")},
+        {"value": "default", "name": translatable("Act without a plan")},
         {
             "value": "plan",
             "name": translatable("Plan first"),
@@ -289,7 +289,7 @@ def _ways() -> list[Json]:
 
 
 def _offer_commands(session: Session) -> None:
-    commands: list[Json] = [{"name": "compact", "description": tr("Summarize earlier rounds to free up context")}]
+    commands: list[Json] = [{"name": "compact", "description": tr("Summarize earlier turns to free up context")}]
     for name, skill in session.skills.items():
         commands.append({"name": f"skill:{name}", "description": skill.description} | meta(skill=name))
     session.updates.send("available_commands_update", availableCommands=commands)

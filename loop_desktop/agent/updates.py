@@ -98,11 +98,17 @@ class UpdateSender:
 
     async def ask_to_put_back(self, call: Part, reason: str) -> bool:
         """It is a call of its own, since the command has run whatever the answer is."""
-        shown = {"toolCallId": f"{call.id}-put-back", "title": tr("Put back what the command created"), "kind": "other"}
+        shown = {
+            "toolCallId": f"{call.id}-put-back",
+            "title": tr("Restore the files that the command created"),
+            "kind": "other",
+        }
         self.send("tool_call", **shown, status="pending")
         outcome = "stopped"
         try:
-            is_allowed = await self._permission(shown, translatable("Put back"), translatable("Keep out"), reason)
+            is_allowed = await self._permission(
+                shown, translatable("Restore them"), translatable("Leave them out"), reason
+            )
             outcome = "completed" if is_allowed else "rejected"
             return is_allowed
         finally:

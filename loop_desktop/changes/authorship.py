@@ -178,7 +178,7 @@ def doubt_words(doubt: Doubt) -> str:
         Doubt.NO_COMMAND: tr("the agent ran no command, so this may be your change"),
         Doubt.BETWEEN_COMMANDS: tr("no command was running, so this may be your change"),
         Doubt.LATER: tr("a change made after the turn would be undone too"),
-        Doubt.UNCERTAIN: tr("a checkpoint came late, so this may be someone else’s change"),
+        Doubt.UNCERTAIN: tr("a checkpoint was taken late, so this may be someone else’s change"),
         Doubt.OTHER_AGENT: tr("another agent was working here, so this may be its change"),
         Doubt.SHARED: tr("someone else’s edit to it may be undone too"),
         Doubt.IGNORED: tr("git ignores it, and a running program may be writing to it"),

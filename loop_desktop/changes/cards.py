@@ -107,9 +107,11 @@ def _remarks(run: Checkpoint) -> list[str]:
     elif run.missing:
         remarks.append(tr("This turn has no checkpoint. {reason}", reason=run.missing))
     if run.uncertain and run.files:
-        remarks.append(tr("Uncertain: a snapshot came late, so this may include changes that others made."))
+        remarks.append(tr("A checkpoint was taken late, so this may include changes that the agent did not make."))
     if run.overlapped and any(doubt_of(run, file) for file in run.files):
         remarks.append(tr("Another agent worked in this folder at the same time."))
     if run.head_moved and run.files:
-        remarks.append(tr("Git's HEAD moved in this turn. An undo does not move it back."))
+        remarks.append(
+            tr("This turn made a commit or switched branch. Undo restores the files, but leaves that as it is.")
+        )
     return remarks

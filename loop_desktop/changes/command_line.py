@@ -107,7 +107,7 @@ def _diffs(subject: Subject, turn: int | None, warn: Say) -> tuple[SnapshotDiffs
             runs = [run for run in ledger.checkpoints if run.is_whole]
             covered = {prompt for run in runs for prompt in run.prompts}
             if lacking := [str(n) for n, prompt in enumerate(subject.prompts, 1) if prompt not in covered]:
-                warn(tr("Left out, for want of a checkpoint: turn {turns}.", turns=", ".join(lacking)))
+                warn(tr("Left out because it has no checkpoint: turn {turns}.", turns=", ".join(lacking)))
         if left_out := list(dict.fromkeys(path for run in runs for path in run.left_out)):
             warn(tr("Not covered by checkpoints: {paths}", paths=", ".join(_abridged(left_out))))
         files = (file for run in runs for file in (run.files if turn else ledger.remaining(run)))
@@ -150,7 +150,7 @@ def undo(subject: Subject, turn: int | None, options: UndoOptions, say: Say) -> 
     _report(plan, chosen, say)
     if left := {file.path: doubt_words(file.doubt) for file in listed if file.doubt and not options.everything}:
         _say_each(tr("left"), left, say)
-        say(tr("To take back these changes too, pass --all."))
+        say(tr("To undo these changes too, pass --all."))
     if options.dry_run:
         say(tr("This was a dry run, so nothing was changed."))
     elif plan.lost:
@@ -207,7 +207,7 @@ def _report(plan: UndoPlan, chosen: Sequence[FilePlan], say: Say) -> None:
     if not plan.listed:
         say(tr("No file needs changing."))
     if plan.head_moved:
-        say(tr("The turn moved git's HEAD, which stays where it is."))
+        say(tr("The turn made a commit or switched branch. That is not undone."))
 
 
 def _say_each(word: str, reasons: dict[str, str], say: Say) -> None:

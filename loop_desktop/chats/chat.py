@@ -211,7 +211,7 @@ class Chat:
     def continue_after_limit(self) -> None:
         resets = limit_resets(self.conversation, now_ms())
         if resets is None:
-            raise UserError(tr("The limit has already reset. Send a prompt to go on."))
+            raise UserError(tr("The limit has already reset. Send a prompt to continue."))
         self.limit_wait.start(resets)
 
     def compact_obstacle(self) -> str:

@@ -53,7 +53,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 def _window(arguments: list[str]) -> int:
     parser = CommandParser(
         prog=PROGRAM,
-        description=tr("Read, watch and drive your coding agents."),
+        description=tr("Read, watch and run your coding agents."),
         epilog=tr("Subcommands, each with its own --help: {names}.", names=", ".join(SUBCOMMANDS)),
     )
     parser.add_argument("path", nargs="?", type=Path, help=tr("a transcript, a Markdown file or a project folder"))

@@ -27,7 +27,7 @@ def add_new_chat_options(parser: CommandParser, driver: "argparse._MutuallyExclu
     parser.add_argument("--permission", choices=PERMISSIONS, help=tr("default: read-only"))
     parser.add_argument("--mode", default="", metavar="NAME", help=tr("default: the agent's mode that asks first"))
     parser.add_argument("--prompt", default="", metavar="TEXT", help=tr("the new chat's first prompt"))
-    parser.add_argument("--from", dest="source", metavar="CHAT", help=tr("carry this chat on: a file, or an id"))
+    parser.add_argument("--from", dest="source", metavar="CHAT", help=tr("continue from this chat: a file, or an id"))
     parser.add_argument("--turn", type=int, metavar="N", help=tr("keep turns 1 to N of it; default: all"))
     parser.add_argument("--worktree", action="store_true", help=tr("work in a new worktree of the project"))
 

@@ -29,7 +29,7 @@ def changes_command(arguments: list[str]) -> int:
 
 
 def undo_command(arguments: list[str]) -> int:
-    parser = chat_parser("undo", tr("Take back one turn's changes to files, and keep everyone else's."))
+    parser = chat_parser("undo", tr("Undo one turn's changes to files, and keep everyone else's."))
     parser.add_argument("--turn", type=int, metavar="N", help=tr("default: the latest turn that changed files"))
     parser.add_argument("--dry-run", action="store_true", help=tr("only say what would be done"))
     parser.add_argument("--skip-conflicts", action="store_true", help=tr("leave files in conflict, and do the rest"))
@@ -60,7 +60,7 @@ def _terminal_agent_beside(subject: "Subject") -> str:
 
 
 def redo_command(arguments: list[str]) -> int:
-    options = chat_parser("redo", tr("Take back a chat's latest undo.")).parse_args(arguments)
+    options = chat_parser("redo", tr("Redo the changes that a chat's latest undo removed.")).parse_args(arguments)
     from loop_desktop.changes.command_line import redo
 
     redo(_subject(options.chat, None), say)

@@ -25,10 +25,10 @@ def menu_for(text: str, conversation: Conversation, compact_obstacle: str, *, cl
         return []
     offered = conversation.commands
     typed = text[1:].lower()
-    items = [MenuItem(COMPACT, tr("Compact"), tr("Summarise earlier turns to free context"), compact_obstacle)]
+    items = [MenuItem(COMPACT, tr("Compact"), tr("Summarize earlier turns to free up context"), compact_obstacle)]
     items += [MenuItem(c.id, c.label, c.description) for c in offered.commands if c.id != COMPACT]
     if clears and all(item.name != "clear" for item in items):
-        items.append(MenuItem("clear", tr("Clear"), tr("Go on with an empty context")))
+        items.append(MenuItem("clear", tr("Clear"), tr("Continue with an empty context")))
     items += [MenuItem(skill.id, skill.label, skill.description, skill=True) for skill in offered.skills]
     return [item for item in items if item.name.lower().startswith(typed)]
 

@@ -18,7 +18,7 @@ Stored = TypeVar("Stored")
 
 class DamagedFile(UserError):
     def __init__(self, path: Path) -> None:
-        super().__init__(tr("{path} is damaged. Mend it or delete it.", path=path))
+        super().__init__(tr("{path} is damaged. Repair it or delete it.", path=path))
 
 
 class NewerFile(UserError):

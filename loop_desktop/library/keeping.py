@@ -92,7 +92,9 @@ def open_kept() -> Iterator[KeptCopies]:
             yield KeptCopies(database)
     except (OSError, sqlite3.Error) as error:
         cause = reason(error) if isinstance(error, OSError) else str(error)
-        raise UserError(tr("The kept chats at {path} cannot be used: {reason}.", path=folder, reason=cause)) from error
+        raise UserError(
+            tr("The chat backups at {path} cannot be used: {reason}.", path=folder, reason=cause)
+        ) from error
 
 
 def kept_size() -> int:

@@ -47,10 +47,12 @@ def trace(edits: Edits, catalogue: Catalogue, path: Path, line: str | None) -> T
     if line is not None and not line.strip():
         return Trace([], [tr("This line is blank, so it cannot be told from other blank lines.")])
     names = _names_of(path)
-    limits = [tr("Changes by hand, by a command in a chat without checkpoints, or under another name are not known.")]
+    limits = [
+        tr("This leaves out your own edits, commands in chats without checkpoints, and changes from before a rename.")
+    ]
     rows = [(chat, edit) for chat, edit in edits.of_files(names) if chat in catalogue.owners]
     if line is not None:
-        limits.append(tr("A line is known by its text, so an equal line elsewhere in the file matches too."))
+        limits.append(tr("Lines are matched by their text, so an identical line elsewhere in the file also counts."))
         whole = [(chat, edit) for chat, edit in rows if edit.added(line)]
         rows = whole or [(chat, edit) for chat, edit in rows if edit.added_part_of(line)]
         if rows and not whole:
@@ -105,7 +107,7 @@ def _from_checkpoints(
                 if line is not None and not _added_in(ledger, run, path, line):
                     continue
             except UserError:
-                limits.append(tr("Some checkpoints are no longer kept, so their lines are not known."))
+                limits.append(tr("Some checkpoints have expired, so their changes are left out."))
                 continue
             if run.uncertain or run.overlapped:
                 limits.append(tr("A checkpoint may also hold what others changed during its turn."))

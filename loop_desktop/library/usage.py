@@ -153,7 +153,7 @@ def cost_notes(total: Total) -> list[str]:
     """Return what the marks of `cost_label` mean."""
     notes = []
     if total.is_estimated:
-        notes.append(tr("~ includes list prices, which are not a subscriber’s bill."))
+        notes.append(tr("~ is an estimate from list prices. With a subscription, you pay a different amount."))
     if total.unpriced and total.priced:
         one = "+ leaves out {n} request whose model has no price."
         notes.append(plural(total.unpriced, one, "+ leaves out {n} requests whose model has no price."))

@@ -18,7 +18,7 @@ class OriginRow(Row, frozen=True):
 
     def text(self) -> str:
         if self.has_brief:
-            return tr("Handed over to {agent} with a brief", agent=agent_name(self.agent))
+            return tr("Handed over to {agent}, with a summary of the chat", agent=agent_name(self.agent))
         return tr("Branched from another chat")
 
 
@@ -28,7 +28,7 @@ class BranchRow(Row, frozen=True):
     link: BranchLink
 
     def spoken(self) -> str:
-        return tr("A branch goes on from here, with {agent}", agent=agent_name(self.link.agent))
+        return tr("{agent} continues from here in another chat", agent=agent_name(self.link.agent))
 
 
 class RewoundRow(Row, frozen=True):

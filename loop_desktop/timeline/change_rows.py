@@ -48,7 +48,7 @@ class CardFileRow(CardRow, frozen=True):
         if file.doubt and file.doubt not in (Doubt.ONLY_COPY, Doubt.SUBMODULE):
             words.append(tr("may not be the agent’s change"))
         elif not file.named:
-            words.append(tr("by a command"))
+            words.append(tr("changed by a command"))
         if file.undone:
             words.append(tr("undone"))
         return " · ".join(filter(None, words))
@@ -80,9 +80,7 @@ class UndoRow(Row, frozen=True):
         if done.kind == "undo":
             words = plural(count, "You undid the changes to {n} file", "You undid the changes to {n} files")
         elif done.kind == "redo":
-            words = plural(
-                count, "You brought back the changes to {n} file", "You brought back the changes to {n} files"
-            )
+            words = plural(count, "You redid the changes to {n} file", "You redid the changes to {n} files")
         else:
             words = plural(count, "You discarded the changes to {n} file", "You discarded the changes to {n} files")
         return words if done.complete else tr("{done} (not finished)", done=words)

@@ -23,7 +23,10 @@ def changes_in_turn(conversation: Conversation, messages: list[Message]) -> Turn
     if not by_file:
         return known
     files = tuple(summary_of(path, changes) for path, changes in by_file.items())
-    remarks = (*(known.remarks if known else ()), tr("From its tool calls. Commands may have changed more."))
+    remarks = (
+        *(known.remarks if known else ()),
+        tr("These are the edits that the agent reported. Its commands may have changed more."),
+    )
     return replace(known or TurnChanges(prompt), files=files, remarks=remarks)
 
 

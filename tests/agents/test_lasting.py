@@ -131,7 +131,7 @@ def test_a_turn_that_the_agent_starts_by_itself_is_shown_and_ends(user, agent, s
     user.allow_all()
     user.until(lambda: len(said(user.chat, Role.USER)) == 2 and not user.chat.conversation.running)
     assert user.said()[:2] == ["It runs.", "The server has exited."]
-    assert said(user.chat, Role.NOTICE) == ["The agent went on by itself"]
+    assert said(user.chat, Role.NOTICE) == ["The agent continued automatically"]
     assert not user.chat.jobs
 
 

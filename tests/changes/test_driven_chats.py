@@ -163,7 +163,7 @@ async def test_what_the_user_saves_during_a_turn_without_commands_is_left_and_th
         assert (await cli("undo", chat.id)).stdout.splitlines() == [
             "restore  a.txt",
             "left     src/b.py: the agent ran no command, so this may be your change",
-            "To take back these changes too, pass --all.",
+            "To undo these changes too, pass --all.",
         ]
         assert (await cli("undo", chat.id)).stdout == "delete   first.txt\n"
         assert (project / "src/b.py").read_text() == "mine"

@@ -29,7 +29,7 @@ def test_a_file_and_each_of_its_lines_lead_to_the_turns_that_wrote_them(home, tm
     assert main(["trace", f"{file}:3"]) == 0
     assert "by a sub-agent" in capsys.readouterr().out
     assert main(["trace", f"{file}:4"]) == 0
-    assert "Changes by hand" in capsys.readouterr().out
+    assert "leaves out your own edits" in capsys.readouterr().out
     for place, cause in ((f"{file}:6", "has 5 lines"), (tmp_path, "is a folder"), (tmp_path / "no", "does not exist")):
         assert main(["trace", str(place)]) == 1
         assert cause in capsys.readouterr().err

@@ -78,7 +78,7 @@ def test_a_finished_turn_lists_the_files_that_its_successful_calls_changed(read,
     chat = read(prompt("q", "Go"), reply("t", *made), reply("a", "Done."), events=events)
     assert chat.texts()[-1] == "Done."
     chat.send(Run())
-    remark = "From its tool calls. Commands may have changed more."
+    remark = "These are the edits that the agent reported. Its commands may have changed more."
     assert chat.texts()[-4:] == ["Done.", "1 file changed +3 −2", "a.py +3 −2", remark]
     window.install_features()
     chat.click(chat.point(("a", "changed", "a.py")))

@@ -137,5 +137,5 @@ def _answer(option: Json, covers: str, *, of_plan: bool) -> Answer:
     if kind != "allow_always" or of_plan:
         covers = ""
     elif len(label) <= _TELLING_LABEL:
-        covers = covers or tr("Later requests that the agent takes to be of this kind")
+        covers = covers or tr("Later requests that the agent considers similar")
     return Answer(option_id, label, kind.startswith("allow"), kind.endswith("always"), covers)

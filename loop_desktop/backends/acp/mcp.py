@@ -52,7 +52,11 @@ class ChatServers:
             if transport == "stdio" or at(capabilities, "mcpCapabilities", transport):
                 accepted.append(server)
             else:
-                cause = tr("{agent} takes none over {transport}.", agent=self._agent.label, transport=transport)
+                cause = tr(
+                    "{agent} does not support MCP servers over {transport}.",
+                    agent=self._agent.label,
+                    transport=transport,
+                )
                 self._leave_out(server["name"], cause)
         return accepted
 

@@ -34,7 +34,7 @@ class Inheritance:
         if divider := conversation.message(divider_key(origin.branch)):
             self._emit(Put(replace(divider, notice=Notice.HANDOVER)))
         words = tr(
-            "{agent} could not fork its session, so it gets a brief instead. It said: {reason}",
+            "{agent} could not copy its session, so it gets a summary of the chat instead. It said: {reason}",
             agent=conversation.info.agent,
             reason=reason,
         )

@@ -77,7 +77,7 @@ class Runs:
         cut = (conversation.index_of(event.after) or 0 for event in repairs if isinstance(event, Timing))
         if max(cut, default=-1) >= start:
             self.unanswered = prompt_of(latest)
-            self.report(Problem(tr("Loop Desktop was ended in the middle of this turn."), can_retry=True))
+            self.report(Problem(tr("Loop Desktop was closed in the middle of this turn."), can_retry=True))
 
     def start(self, prompt: Prompt) -> None:
         self._show(prompt)
@@ -194,7 +194,7 @@ class Runs:
         process = self.session.process
         if process and self._updates.turn.may_be_followed_unasked(self._updates.busy, self._timeouts.quiet):
             self._updates.replies.cut()
-            self._emit(Put(note(tr("The agent went on by itself"))))
+            self._emit(Put(note(tr("The agent continued automatically"))))
             self._start_clock()
             self._begin(Run(Activity.PROMPT), lambda turn: self._follow(turn, process))
             self._updates.turn.send(self._conversation.info.unheard)
@@ -206,7 +206,7 @@ class Runs:
         if turn.is_stopping:
             return await self._conclude(turn, Ending.ABORTED, "")
         if not process.alive:
-            return await self._conclude(turn, Ending.FAILED, tr("The run broke off."))
+            return await self._conclude(turn, Ending.FAILED, tr("The turn was interrupted."))
         if turn.error:
             return await self._conclude(turn, Ending.FAILED, turn.error)
         return await self._conclude(turn, Ending.DONE, "")
@@ -305,7 +305,7 @@ class Runs:
                 return Ending.ABORTED, ""
             self.report(failure.problem)
             if turn.is_sent:
-                return Ending.FAILED, tr("The run broke off.")
+                return Ending.FAILED, tr("The turn was interrupted.")
             return Ending.FAILED, tr("This prompt was not delivered.")
         except (AgentRefusal, UserError) as refusal:
             reason = ""
@@ -314,7 +314,7 @@ class Runs:
             # A fault of ours must still end the run, or not even Stop could.
             asyncio.get_running_loop().call_exception_handler({"message": "A run failed", "exception": fault})
             self.report(Problem(tr("Unexpected failure: {error}", error=type(fault).__name__), can_retry=True))
-            return Ending.FAILED, tr("The run broke off.")
+            return Ending.FAILED, tr("The turn was interrupted.")
         self.report(Problem())
         # A compaction that completed before Stop reached it has happened, and needs its marker.
         is_compacted = turn.activity is Activity.COMPACT and bool(self._updates.compaction.summary)

@@ -151,7 +151,9 @@ class AgentSession:
             self.withdraw(work.session)
         elif not await background.end(job_id, process):
             if self._conversation.running or len(background.all) > 1:
-                raise UserError(tr("This job ends only with its agent. Stop the turn and the other jobs first."))
+                raise UserError(
+                    tr("Stopping this job also restarts the agent. Stop the turn and the other jobs first.")
+                )
             self.shut_down()
 
     async def sign_in(self, method_id: str, key: str) -> bool:

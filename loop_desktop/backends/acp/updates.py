@@ -375,7 +375,7 @@ class Updates:
     def _abandon(self, update: Json) -> None:
         if message_id := string(update, "messageId"):
             self.flush()
-            self.replies.abandon(message_id, tr("This reply broke off, and was asked for again."))
+            self.replies.abandon(message_id, tr("This reply was interrupted, so the agent asked the model again."))
 
     def _sub_agent(self, update: Json) -> None:
         if not (session := string(update, "sessionId")):

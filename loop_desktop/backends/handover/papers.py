@@ -67,7 +67,7 @@ async def saved_brief(branch: str) -> str:
     try:
         data = await asyncio.to_thread((folder_of(branch) / "brief.md").read_bytes)
     except OSError as error:
-        raise UserError(tr("The brief is no longer there.")) from error
+        raise UserError(tr("The summary that the agent was given no longer exists.")) from error
     return data.decode(errors="replace")
 
 

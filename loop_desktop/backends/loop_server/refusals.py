@@ -22,7 +22,7 @@ SENTENCES = {
     "file_not_found": translatable(
         "The Loop server does not serve this file. It is missing, too large or outside the project."
     ),
-    "history_changed": translatable("The chat was loaded anew on the Loop server. Try again."),
+    "history_changed": translatable("The Loop server reloaded this chat. Try again."),
     "image_not_found": translatable(
         "The Loop server does not serve this image. It is missing, too large or outside the project."
     ),

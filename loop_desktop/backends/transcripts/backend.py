@@ -90,7 +90,7 @@ class TranscriptBackend(Backend, SavedFile):
                 problem = Problem()
                 self._tell_whether_working(source, emit)
             except UserError as error:
-                problem = Problem(tr("{cause} This is what it held when last read.", cause=error))
+                problem = Problem(tr("{cause} You are seeing the last version that could be read.", cause=error))
             if problem != shown:
                 shown = problem
                 emit(shown)

@@ -77,7 +77,9 @@ async def chat_source(chat: Chat, tracker: Tracker | None, prompt: str | None) -
         turn = range(0) if index is None else turn_around(conversation, index)
         messages = messages[turn.start : turn.stop]
     changes = changes_by_file(messages, conversation.info.project)
-    remark = tr("There is no checkpoint, so these are the tool calls’ own diffs. Commands may have changed more.")
+    remark = tr(
+        "There is no checkpoint, so these are the edits that the agent reported. Its commands may have changed more."
+    )
     if not changes:
         ran = any(map(can_change_anything, calls_in(messages)))
         remark = tr("No tool call reported a change. There is no checkpoint to show what commands changed.") * ran

@@ -226,7 +226,11 @@ class Tracker:
             return
         if turns.waived is None:
             self._surroundings.accepted.add(case)
-            text = tr("{reason} This turn could not be undone. Send again to go on without a checkpoint.", reason=cause)
+            text = tr(
+                "{reason} You would not be able to undo this turn. Send your prompt again to continue without"
+                " a checkpoint.",
+                reason=cause,
+            )
             raise UserError(text)
         text = tr("{reason} If you send your prompt anyway, its changes cannot be undone.", reason=cause)
         turns.hold_for(Objection("checkpoint", tr("Send without a checkpoint?"), text, tr("Send")))

@@ -66,7 +66,7 @@ class _SettingUp:
         if ended is None or not await self._chat.queue.turns.wait_for(ended, tr("Setting up the worktree…")):
             return
         if ended.cancelled() or ended.result().error or ended.result().ending is not Ending.DONE:
-            raise UserError(tr("The set-up command did not succeed. Send again to go on without it."))
+            raise UserError(tr("The set-up command failed. Send your prompt again to continue anyway."))
 
     async def after_turn(self) -> None:
         """Nothing follows a turn."""

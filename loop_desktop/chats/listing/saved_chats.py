@@ -71,7 +71,10 @@ class SavedChats:
         unpins = fields.get("pinned") is False and entry.pinned_by_agent
         if unpins or (fields.get("archived") is False and entry.archived_by_agent):
             raise UserError(
-                tr("{agent} keeps that mark itself. Change it there, or connect to its server.", agent=entry.agent)
+                tr(
+                    "This chat was pinned or archived in {agent}. Change it there, or connect to its server.",
+                    agent=entry.agent,
+                )
             )
         await asyncio.to_thread(self._library.mark, entry, **fields)
         await self.reload()
@@ -88,7 +91,7 @@ class SavedChats:
     async def delete(self, entry: Entry) -> None:
         """Delete a chat that is not open."""
         if not (entry.kept or entry.ours):
-            raise UserError(tr("Only chats that were driven from here can be deleted."))
+            raise UserError(tr("You can delete only chats that you started in Loop Desktop."))
         if entry.kept or (entry.saved and entry.saved.kept):
             await asyncio.to_thread(self._library.delete_kept, entry)
         if not entry.kept:

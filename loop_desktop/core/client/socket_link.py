@@ -44,8 +44,8 @@ class OtherVersion(UserError):
             plural(
                 busy_chats,
                 one,
-                "Another version of Loop Desktop is still working in {n} chats. "
-                "Chats can be driven once it has finished.",
+                "Another version of Loop Desktop is still working in {n} chats. You can send prompts once it "
+                "has finished.",
             )
         )
 

@@ -23,7 +23,7 @@ def follow(shell: Shell, action: RowAction) -> None:
 
 
 def show_brief(context: Context, brief: str, parent: QWidget, room: QSize) -> None:
-    viewer = RowsViewer(context, tr("The brief"), holding(Text(brief)), parent)
+    viewer = RowsViewer(context, tr("Summary given to the agent"), holding(Text(brief)), parent)
     viewer.resize(min(1000, room.width() - 32), room.height() - 64)
     viewer.open()
 

@@ -61,7 +61,7 @@ class GoingBack:
         self._order = branch_order(chat, self._cut, dialog.choice)
         dialog.folder.setText(chat.folder.path)
         if not chat.folder.exists:
-            dialog.ask_for_folder(tr("This chat’s folder is missing. Choose one to go on in."))
+            dialog.ask_for_folder(tr("This chat’s folder is missing. Choose a folder to continue in."))
         if way == "edit_prompt" and self._prompt:
             self._is_editing = True
             dialog.ask_for_prompt(self._unsent.get(self._name, self._prompt.text))
@@ -108,12 +108,15 @@ class GoingBack:
         agent = agent_name(facts.agent)
         if facts.forks:
             dialog.method.setText(
-                tr("{agent} copies its own session up to there, or gets a brief if that fails.", agent=agent)
+                tr(
+                    "{agent} remembers the chat up to that point. If that fails, it gets a summary instead.",
+                    agent=agent,
+                )
             )
         elif has_history:
-            dialog.method.setText(tr("{agent} gets a brief of the chat up to there.", agent=agent))
+            dialog.method.setText(tr("{agent} gets a summary of the chat up to that point.", agent=agent))
         else:
-            dialog.method.setText(tr("{agent} starts afresh.", agent=agent))
+            dialog.method.setText(tr("{agent} starts with no earlier messages.", agent=agent))
         dialog.read_brief.setVisible(has_history)
         # Enter may come before the answer about a folder that has just been typed.
         may_exist = facts.folder_exists or question != self._asked
@@ -157,7 +160,7 @@ class GoingBack:
 
         await branches.require_agent(self._chat, self._order)
         plan = await undo.plan_undo(self._chat, self._undoable(), "")
-        title = tr("Take back the later changes?")
+        title = tr("Undo the later changes?")
         shell = self._shell
         dialog = PlanDialog(shell.window, shell.context, title, plan, lambda *ticks: self._start(undo_and_go(*ticks)))
         dialog.offer_instead(tr("Leave the files"), lambda: self._start(self._go()))
@@ -194,11 +197,11 @@ class GoingBack:
 
 def _wording(way: str, turn: int) -> Wording:
     if way in ("edit_prompt", "retry_turn"):
-        text = tr("A new chat goes on from before turn {turn}. This one stays as it is.", turn=turn)
+        text = tr("This starts a new chat from just before turn {turn}. The current chat stays as it is.", turn=turn)
         if way == "edit_prompt":
             return Wording(tr("Edit and send again"), text, tr("Send"))
         return Wording(tr("Try this turn again"), text, tr("Try again"))
-    text = tr("A new chat goes on from the end of turn {turn}. This one stays as it is.", turn=max(1, turn))
+    text = tr("This starts a new chat from the end of turn {turn}. The current chat stays as it is.", turn=max(1, turn))
     if way == "branch":
         return Wording(tr("Branch from here"), text, tr("Start the branch"))
     return Wording(tr("Hand over to another agent"), text, tr("Hand over"))

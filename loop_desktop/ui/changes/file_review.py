@@ -155,11 +155,13 @@ def _remarks(difference: Difference, patch: FilePatch, *, has_pictures: bool) ->
     new = difference.new
     remarks = []
     if SUBMODULE in (old.mode, new.mode):
-        return [tr("A repository of its own.")]
+        return [tr("This folder is a separate git repository.")]
     if LINK in (old.mode, new.mode):
         remarks.append(_link_words(difference))
     elif old.exists and new.exists and old.mode != new.mode:
-        remarks.append(tr("It can now be run.") if new.mode == EXECUTABLE else tr("It can no longer be run."))
+        remarks.append(
+            tr("The file is now executable.") if new.mode == EXECUTABLE else tr("The file is no longer executable.")
+        )
     if old.is_stored and old.blob == new.blob:
         remarks.append(tr("Its content is the same."))
     elif difference.is_binary and not has_pictures:
@@ -176,4 +178,4 @@ def _link_words(difference: Difference) -> str:
         return tr("A file became a link.")
     if difference.new.is_file:
         return tr("A link became a file.")
-    return tr("A link. The line is where it points.")
+    return tr("This is a symbolic link. The line shows where it points.")

@@ -93,7 +93,7 @@ class PlanDialog(ConfirmDialog):
         if self._plan.kind == "undo":
             self.yes.setText(plural(count, "Undo {n} file", "Undo {n} files"))
         elif self._plan.kind == "redo":
-            self.yes.setText(plural(count, "Bring back {n} file", "Bring back {n} files"))
+            self.yes.setText(plural(count, "Redo {n} file", "Redo {n} files"))
         elif self._plan.kind == "bring":
             self.yes.setText(plural(count, "Bring in {n} file", "Bring in {n} files"))
         else:
@@ -188,8 +188,11 @@ def _explanation(plan: ShownPlan, files: list[PlannedFile]) -> str:
     if plan.kind == "bring" and any(file.conflict for file in files):
         return tr("There is a conflict, so nothing is brought in and both sides stay as they are.")
     if plan.kind == "bring":
-        return tr("The files arrive uncommitted, and the worktree stays. What they replace is kept in a snapshot.")
-    return tr("A snapshot is taken first, so you can take this back.")
+        return tr(
+            "The changes are copied in without a commit, and the worktree stays. Files that they replace "
+            "are backed up first."
+        )
+    return tr("Your files are backed up first, so you can reverse this.")
 
 
 def _warnings(plan: ShownPlan) -> list[str]:
@@ -204,5 +207,7 @@ def _warnings(plan: ShownPlan) -> list[str]:
     if plan.is_partial:
         warnings.append(tr("Turns without a checkpoint are left out."))
     if plan.head_moved:
-        warnings.append(tr("Git's HEAD moved in this turn. An undo does not move it back."))
+        warnings.append(
+            tr("This turn made a commit or switched branch. Undo restores the files, but leaves that as it is.")
+        )
     return warnings

@@ -36,7 +36,10 @@ def add_checkpoint_settings(form: SettingsForm, core: Core) -> None:
         taken = await undo.size_of_checkpoints(core)
         words = QLocale().formattedDataSize(taken, 1, QLocale.DataSizeFormat.DataSizeTraditionalFormat)
         size.setText(
-            tr("They take {size} now. What an undo or a discard replaced is kept for 30 days or more.", size=words)
+            tr(
+                "Checkpoints use {size} now. Files that you undo or discard are backed up for at least 30 days.",
+                size=words,
+            )
         )
         copies.offer(await undo.safety_copies(core))
 

@@ -51,7 +51,7 @@ class UndoDialogs:
         tasks.start(find(), self._shell.context.show_toast)
 
     def redo(self, restoration: str = "") -> None:
-        self._offer(tr("Bring these changes back?"), undo.plan_redo(self._chat, restoration))
+        self._offer(tr("Redo these changes?"), undo.plan_redo(self._chat, restoration))
 
     def discard(self, token: str, files: list[ReviewedFile]) -> None:
         """`token` names the list of changes that the files are from."""
@@ -70,7 +70,7 @@ class UndoDialogs:
             cards = self._chat.conversation.turn_changes
             later = [cards.get(prompt) for prompt in self._prompts_from(widens)[1:]] if widens else []
             if any(card and card.can_undo for card in later):
-                dialog.offer_instead(tr("Later turns too…"), lambda: self.undo_since(widens))
+                dialog.offer_instead(tr("Undo later turns too…"), lambda: self.undo_since(widens))
             dialog.open()
 
         tasks.start(show(), self._shell.context.show_toast)

@@ -20,13 +20,16 @@ class NewWorktreeDialog(ConfirmDialog):
 
     def __init__(self, parent: QWidget, order: WorktreeOrder, agreed: Callable[[WorktreeOrder], object]) -> None:
         if order.start:
-            text = tr("A checkout of its own, with the files as they were at that turn.")
+            text = tr("The agent works in a separate copy of the project, with the files as they were at that turn.")
         else:
-            text = tr("A checkout of its own, from the last commit. Uncommitted changes do not come along.")
+            text = tr(
+                "The agent works in a separate copy of the project, made from the last commit. Uncommitted "
+                "changes are not copied."
+            )
         super().__init__(parent, tr("Work in a new worktree"), text, tr("Create"), lambda: agreed(self._filled_in()))
         self._order = order
-        self.name = self._add_field(tr("Branch, after {prefix}", prefix=order.prefix), order.name)
-        self.copied = self._add_field(tr("Ignored files to copy, between commas"), ", ".join(order.recipe.copied))
+        self.name = self._add_field(tr("Branch name (it starts with {prefix})", prefix=order.prefix), order.name)
+        self.copied = self._add_field(tr("Ignored files to copy, separated by commas"), ", ".join(order.recipe.copied))
         self.set_up = self._add_field(
             tr("Set-up command, which runs there before the first prompt"), order.recipe.set_up
         )
@@ -65,13 +68,15 @@ class RemoveWorktreeDialog(ConfirmDialog):
             title = plural(count, "{n} commit is only on that branch", "{n} commits are only on that branch")
             self._add_list(title, leftovers.unmerged)
         if leftovers.dirty:
-            self._add_list(tr("Not committed, and saved in a snapshot"), leftovers.dirty)
+            self._add_list(tr("Not committed, and backed up first"), leftovers.dirty)
         if leftovers.ignored:
-            self._add_list(tr("Ignored, and saved in a snapshot"), leftovers.ignored)
+            self._add_list(tr("Ignored by git, and backed up first"), leftovers.ignored)
         if leftovers.stashes:
             self._add(plain_text.label(tr("The changes that a rebase or merge set aside go to git’s stash list.")))
         if leftovers.unsaved:
-            self._add(plain_text.label(tr("No snapshot holds these. Tick each one to delete it for good."), "caution"))
+            self._add(
+                plain_text.label(tr("These cannot be backed up. Tick each one to delete it permanently."), "caution")
+            )
             self._add(self._boxes_for(leftovers.unsaved))
         self.setMinimumWidth(min(WIDTH, parent.window().width() - 16))
         self._count()
@@ -99,7 +104,7 @@ class RemoveWorktreeDialog(ConfirmDialog):
             column.addWidget(box)
             self.boxes.append(box)
         area = QScrollArea(widgetResizable=True)
-        area.setAccessibleName(tr("Files that no snapshot holds"))
+        area.setAccessibleName(tr("Files that cannot be backed up"))
         area.setObjectName("bare")
         area.setWidget(holder)
         area.setFixedHeight(26 * min(MOST_IN_SIGHT, len(paths)))

@@ -17,7 +17,7 @@ WIDEST = 820
 class KeptNote(QWidget):
     def __init__(self, context: Context, view: TimelineView) -> None:
         super().__init__()
-        words = tr("The original is gone, so its agent cannot resume it. This is your kept copy.")
+        words = tr("This is your backup. The original chat is gone, so its agent cannot resume it.")
         card = QFrame()
         set_role(card, QAccessible.Role.Grouping)
         card.setObjectName("card")

@@ -169,7 +169,9 @@ class ApprovalCard(QFrame):
             self._arrange()
 
     def show_others(self, count: int) -> None:
-        self._more.setText(plural(count, "{n} more waits", "{n} more wait") if count else "")
+        self._more.setText(
+            plural(count, "{n} more request is waiting", "{n} more requests are waiting") if count else ""
+        )
 
     def resizeEvent(self, event: QResizeEvent, /) -> None:
         self._arrange()

@@ -248,7 +248,7 @@ class Composer(QFrame):
         if not chat.conversation.running:
             return tr("Ask anything, / for commands, @ for files, ! to run")
         if chat.can_steer:
-            return tr("Queue a follow-up, or {key} to steer", key=label("steer").replace("+", " "))
+            return tr("Queue a follow-up, or send it now with {key}", key=label("steer").replace("+", " "))
         return tr("Queue a follow-up")
 
     def _name_modes(self) -> None:

@@ -347,7 +347,7 @@ class Dock(QWidget):
         lines = [limit_text(limit, now) for limit in limits if limit.near or limit.reached]
         if moment := self._chat.state.continues_at:
             lines.append(
-                tr("This chat goes on by itself at {when}, even with the window closed.", when=when(moment, now))
+                tr("This chat continues automatically at {when}, even with the window closed.", when=when(moment, now))
             )
         self.limit.setText("\n".join(lines))
         self.continuing.refresh()
@@ -400,7 +400,7 @@ class Dock(QWidget):
         if self.composer.obstacle:
             is_homeless = not self._chat.folder.exists
             self.hand_over.set_label(
-                tr("Go on in another folder…") if is_homeless else tr("Hand over to another agent…")
+                tr("Continue in another folder…") if is_homeless else tr("Hand over to another agent…")
             )
         self._show_limit()
 

@@ -90,7 +90,11 @@ class Queue(QFrame):
         steering: list[tuple[str, str, Callable[[int], None]]] = []
         if queued.can_steer:
             steering.append(
-                ("corner-down-right", tr("Steer the run with this prompt"), partial(self._ask, chats.steer_queued))
+                (
+                    "corner-down-right",
+                    tr("Send this prompt into the running turn"),
+                    partial(self._ask, chats.steer_queued),
+                )
             )
         elif self._can_interrupt():
             steering.append(("corner-down-right", tr("Stop and send this prompt"), self.interrupting.emit))

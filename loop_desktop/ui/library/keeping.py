@@ -16,7 +16,7 @@ from loop_desktop.ui.widgets.settings_form import SettingsForm
 
 
 def _reason() -> str:
-    return tr("Claude Code deletes its sessions after 30 days. A compressed copy here outlives them.")
+    return tr("Claude Code deletes its chats after 30 days. Keep a backup, so that you don’t lose them.")
 
 
 def _choose(shell: Shell, keeps: bool) -> None:
@@ -54,9 +54,9 @@ class KeepOffer(QObject):
         card = QFrame()
         set_role(card, QAccessible.Role.Grouping)
         card.setObjectName("card")
-        card.setAccessibleName(tr("Keep your chats?"))
+        card.setAccessibleName(tr("Back up your chats?"))
         buttons = QHBoxLayout()
-        for title, variant, keeps in ((tr("Keep a copy"), "primary", True), (tr("No thanks"), "flat", False)):
+        for title, variant, keeps in ((tr("Keep a backup"), "primary", True), (tr("No thanks"), "flat", False)):
             button = FlatButton(self._shell.context, title, muted=not keeps)
             button.variant = variant
             button.clicked.connect(lambda _checked=False, keeps=keeps: _choose(self._shell, keeps))
@@ -65,14 +65,14 @@ class KeepOffer(QObject):
         column = QVBoxLayout(card)
         column.setContentsMargins(12, 10, 12, 10)
         column.setSpacing(6)
-        column.addWidget(plain_text.label(tr("Keep your chats?"), "title"))
+        column.addWidget(plain_text.label(tr("Back up your chats?"), "title"))
         column.addWidget(plain_text.label(_reason(), "small"))
         column.addLayout(buttons)
         return card
 
 
 def add_keeping(shell: Shell, form: SettingsForm) -> None:
-    switch = QCheckBox(tr("Keep a copy of every saved chat"))
+    switch = QCheckBox(tr("Keep a backup of every saved chat"))
     switch.setChecked(shell.context.settings.current.keep_chats)
     switch.toggled.connect(lambda on: _choose(shell, on))
     form.add_field("keep_chats", switch)
@@ -85,7 +85,7 @@ class _KeptSize(QWidget):
         super().__init__()
         self._shell = shell
         self.size_label = plain_text.label()
-        self._delete = QPushButton(tr("Delete the copies…"), autoDefault=False)
+        self._delete = QPushButton(tr("Delete the backups…"), autoDefault=False)
         self._delete.clicked.connect(self._confirm)
         row = QHBoxLayout(self)
         row.setContentsMargins(0, 0, 0, 0)
@@ -98,7 +98,7 @@ class _KeptSize(QWidget):
         async def measure() -> None:
             size = await library.kept_size(self._shell.core)
             amount = QLocale().formattedDataSize(size, 1, QLocale.DataSizeFormat.DataSizeSIFormat)
-            self.size_label.setText(tr("The copies take {size}.", size=amount) if size else tr("Nothing is kept."))
+            self.size_label.setText(tr("The backups use {size}.", size=amount) if size else tr("There are no backups."))
             self._delete.setEnabled(bool(size))
 
         self.destroyed.connect(tasks.start(measure(), self._shell.context.show_toast).cancel)
@@ -111,5 +111,5 @@ class _KeptSize(QWidget):
         def agreed() -> None:
             tasks.start(delete(), self._shell.context.show_toast)
 
-        text = tr("Chats whose originals are gone will be lost for good.")
-        ConfirmDialog(self, tr("Delete all kept copies?"), text, tr("Delete"), agreed).open()
+        text = tr("Chats whose originals are gone will be lost permanently.")
+        ConfirmDialog(self, tr("Delete all backups?"), text, tr("Delete"), agreed).open()

@@ -185,7 +185,7 @@ class UsagePage(QScrollArea):
         self.chats.say(f"{len(total.chats):,}", plural(total.prompts, "{n} prompt", "{n} prompts"))
         notes = cost_notes(total) if total.tokens else [tr("No tokens were recorded.")]
         if total.tokens:
-            notes.append(tr("Tokens are as the agents recorded them, and some record too little output."))
+            notes.append(tr("Token counts come from the agents’ own records. Some agents count too few output tokens."))
         if self._shell.core.directory.is_indexing:
             notes.append(tr("Some chats are still being indexed."))
         self.notes.setText("\n".join(notes))

@@ -139,7 +139,7 @@ class KeysDialog(QDialog):
             self._context.change(keys={})
             self._describe()
 
-        text = tr("Every command gets its usual keys again.")
+        text = tr("Every command goes back to its default keys.")
         ConfirmDialog(self, tr("Reset all keys?"), text, tr("Reset"), reset).open()
 
     def _store(self, own: dict[str, tuple[str, ...]], taken: list[QKeySequence]) -> None:
@@ -206,7 +206,7 @@ class _Delegate(QStyledItemDelegate):
 def keys_in_words(keymap: Keymap, name: str) -> str:
     keys = [written(key) for key in keymap.keys(name) if "Backtab" not in key.toString()]
     if lost := _lost_key(keymap, name):
-        keys.append(tr("{key} went to “{command}”", key=written(lost), command=_title(keymap.owner(lost) or name)))
+        keys.append(tr("{key} now runs “{command}”", key=written(lost), command=_title(keymap.owner(lost) or name)))
     return ", ".join(dict.fromkeys(keys))
 
 

@@ -39,7 +39,7 @@ def fill_mcp_page(stored: Stored, form: SettingsForm) -> None:
     form.add_note(tr("Every agent that accepts them gets these tools when it next starts."))
     form.add_field("mcp_servers", ServerList(form.context, stored))
     if stored.decisions:
-        form.add_note(tr("Named by projects. Remove an answer to be asked again."))
+        form.add_note(tr("These servers come from projects’ own files. Remove one to be asked about it again."))
         form.add_field("mcp_decisions", _decision_list(form.context, stored.decisions))
 
 
@@ -55,7 +55,7 @@ def _decision_list(context: Context, decisions: list[Decision]) -> EntryList:
 
 
 def _in_words(decision: Decision) -> str:
-    answer = tr("Allowed") if decision.allowed else tr("Kept off")
+    answer = tr("Allowed") if decision.allowed else tr("Blocked")
     return " · ".join((decision.name or tr("An unreadable file"), answer, decision.project))
 
 

@@ -57,7 +57,7 @@ def _chats(form: SettingsForm) -> None:
     form.add_choice("when_closing", tr("When I close the window while agents work"), closing)
     form.add_switch("remote_images", tr("Always load remote images"))
     form.add_note(tr("The address of an image in a reply can carry data out of this computer."))
-    editor = QLineEdit(form.context.settings.current.editor, placeholderText=tr("The first one found"))
+    editor = QLineEdit(form.context.settings.current.editor, placeholderText=tr("Detect automatically"))
     editor.editingFinished.connect(lambda: form.context.change(editor=editor.text().strip()))
     form.add_labelled("editor", tr("Editor command"), editor)
 
@@ -147,7 +147,10 @@ def _trusted_folders(core: Core, form: SettingsForm) -> None:
         await projects.forget_trust(core, list(await projects.trusted_folders(core))[number])
 
     form.add_note(
-        tr("A folder’s own hooks, plugins and servers run only if you trust it. Remove an answer to be asked again.")
+        tr(
+            "A folder’s own hooks, plugins and servers run only if you trust it. Remove a folder to be "
+            "asked about it again."
+        )
     )
     form.add_field("trusted_folders", EntryList(form.context, entries, forget))
 

@@ -244,7 +244,7 @@ class _Delegate(QStyledItemDelegate):
             corner = age(row.entry.updated, view.context.desktop.now())
             detail = row.branch
             if row.entry.kept:
-                detail = tr("kept copy")
+                detail = tr("backup")
         taken = draw_line(painter, lower.adjusted(lower.width() * 3 // 5, 0, 0, 0), corner, theme["muted"], right=True)
         origin = " · ".join(filter(None, (agent_name(row.entry.agent), detail)))
         if row.state == WAITING and painter.fontMetrics().horizontalAdvance(origin) > lower.width() - taken - 8:

@@ -199,7 +199,9 @@ class SidebarController(QObject):
         if not item.can_be_deleted:
             self._context.show_toast(tr("This chat belongs to its agent. You can archive it, but not delete it."))
             return
-        text = tr("“{title}” and its draft will be deleted for good. Other agents keep their copy.", title=item.title)
+        text = tr(
+            "“{title}” and its draft will be deleted permanently. The agent keeps its own copy.", title=item.title
+        )
         if item.entry.kept:
-            text = tr("Only our copy of “{title}” is left. It will be deleted for good.", title=item.title)
+            text = tr("Only the backup of “{title}” is left. It will be deleted permanently.", title=item.title)
         ConfirmDialog(self.sidebar, tr("Delete this chat?"), text, tr("Delete"), agreed).open()

@@ -25,5 +25,10 @@ def add_folders(form: SettingsForm, core: Core) -> None:
 
     entries = EntryList(form.context, lambda: library.folders(core), remove)
     entries.offer_button(tr("Add a folder…"), choose)
-    form.add_note(tr("Each agent’s usual folder is always read. Add others here."))
+    form.add_note(
+        tr(
+            "Loop Desktop finds chats in each agent’s usual folder. If you keep chats elsewhere, add "
+            "those folders here."
+        )
+    )
     form.add_field("folders", entries)

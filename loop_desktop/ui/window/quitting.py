@@ -80,7 +80,7 @@ class Quitting(QObject):
             question = ConfirmDialog(window, tr("Quit Loop Desktop?"), text, tr("Quit"), lambda: choose("stop"))
         else:
             title = plural(len(working), "{n} chat is still working", "{n} chats are still working")
-            advice = tr("Agents can go on with the window closed. Their questions wait until you open it again.")
+            advice = tr("Agents can keep working with the window closed. Their questions wait until you open it again.")
             text = " ".join([advice, *_warnings(chats)])
             question = ConfirmDialog(window, title, text, tr("Keep working"), lambda: choose("keep"))
             stop = QPushButton(tr("Stop and quit"))
@@ -122,7 +122,7 @@ def _warnings(chats: list[ChatReplica]) -> list[str]:
     if served := sum(chat.conversation.running for chat in on_servers):
         one = "{n} chat goes on running on its server, with nobody to answer its approvals."
         warnings.append(
-            plural(served, one, "{n} chats go on running on their server, with nobody to answer their approvals.")
+            plural(served, one, "{n} chats keep running on their server, with nobody to answer their approvals.")
         )
     if jobs := sum(len(chat.jobs) for chat in on_servers):
         warnings.append(plural(jobs, "{n} background job will be ended.", "{n} background jobs will be ended."))

@@ -89,7 +89,7 @@ async def test_a_turn_that_nobody_prompted_is_a_run_with_an_end(tmp_path):
         await until(lambda: chat.conversation.running)
         await turn(chat, "next")
         await until(lambda: said(chat) == ["Started", "It has finished", "You said: next"])
-        assert said(chat, Role.NOTICE) == ["The agent went on by itself"]
+        assert said(chat, Role.NOTICE) == ["The agent continued automatically"]
         assert len(chat.conversation.timings) == 3
 
 

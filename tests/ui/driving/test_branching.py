@@ -77,7 +77,7 @@ def test_the_built_in_agent_forks_and_gets_a_brief_if_it_cannot(user):
         (data_folder() / "agent" / f"{source.conversation.info.session_id}.jsonl").unlink()
         edit(user, "fresh", "again")
         assert notices(user.chat) == [Notice.HANDOVER]
-        assert "could not fork its session, so it gets a brief instead" in user.seen()
+        assert "could not copy its session, so it gets a summary of the chat instead" in user.seen()
         assert "<assistant>\nRe: one" in model.requests[-1].prompt
         assert "fresh" not in model.requests[-1].prompt
 
@@ -176,7 +176,7 @@ def test_a_saved_chat_without_its_folder_is_handed_over_after_its_brief_was_read
     dialog.agent.setCurrentText(command)
     assert not dialog.yes.isEnabled()
     user.type(str(user.project))
-    user.click("Read the brief", dialog)
+    user.click("Read the summary", dialog)
     viewer = user.dialog(RowsViewer)
     shown = viewer.view.timeline.conversation.messages[0].parts[0].text
     viewer.reject()

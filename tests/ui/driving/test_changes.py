@@ -106,8 +106,8 @@ def test_the_card_lists_a_commands_edits_and_undoes_and_brings_them_back(user, r
     assert state(user.project) == before
     user.restart()
     user.until(lambda: reviewer.rows(UndoRow, user.view))
-    reviewer.press(reviewer.rows(UndoRow, user.view)[0], "Bring back", user.view)
-    reviewer.agree("Bring back 2 files")
+    reviewer.press(reviewer.rows(UndoRow, user.view)[0], "Redo", user.view)
+    reviewer.agree("Redo 2 files")
     user.until(lambda: state(user.project) == after)
 
 
@@ -147,7 +147,7 @@ def test_an_earlier_turns_undo_can_take_the_later_turns_too(user, reviewer):
     reviewer.change(a="one\n")
     reviewer.change(a="two\n", c="new\n")
     reviewer.press(reviewer.rows(CardTitleRow, user.view)[0], "Undo", user.view)
-    user.click("Later turns too…", user.dialog(QDialog))
+    user.click("Undo later turns too…", user.dialog(QDialog))
     user.until(lambda: getattr(QApplication.activeModalWidget(), "chosen", None) == {"a.txt", "c.txt"})
     reviewer.agree("Undo 2 files")
     user.until(lambda: state(user.project) == before)
@@ -307,7 +307,7 @@ def test_pictures_are_shown_and_the_rest_is_put_in_words(user, reviewer):
     user.finish(reviewer.view.review.read_all())
     assert [shown.name for shown in reviewer.rows(GalleryRow)[-1].pictures] == ["Before", "After"]
     assert [row.text() for row in reviewer.rows(rows.RemarkRow)] == [
-        *("Only line endings or the encoding changed.", "A binary file.", "It can now be run.")
+        *("Only line endings or the encoding changed.", "A binary file.", "The file is now executable.")
     ]
 
 
@@ -325,7 +325,7 @@ def test_a_chat_without_checkpoints_shows_its_calls_diffs_and_says_so(user, revi
     user.window.context.change(checkpoints=False)
     reviewer.begin()
     user.turn("write b.txt edited\\n")
-    user.until(lambda: "From its tool calls." in user.seen())
+    user.until(lambda: "These are the edits that the agent reported." in user.seen())
     reviewer.open()
     assert reviewer.lines() == [(0, 0, "-b"), (0, 0, "+edited")]
     assert "There is no checkpoint" in reviewer.rows(rows.RemarkRow)[0].text()

@@ -41,7 +41,7 @@ def test_a_chat_whose_folder_is_gone_says_so_and_offers_another(user):
     user.window.pages.show_chat(user.finish(user.core.open(record)))
     user.until(lambda: user.dock and user.dock.hand_over.isVisible())
     user.until(lambda: "is missing" in user.dock.warning.text())
-    assert user.dock.hand_over.accessibleName() == "Go on in another folder…"
+    assert user.dock.hand_over.accessibleName() == "Continue in another folder…"
 
 
 def test_about_this_chat_may_go_with_its_page_while_it_counts(user, monkeypatch):

@@ -107,7 +107,7 @@ def test_keeping_is_offered_once_and_a_kept_chat_opens_and_can_be_deleted(user, 
     save(home, "a", turn("Precious"))
     user.keys("Ctrl+B")
     user.until(lambda: "Precious" in user.listed())
-    user.click("Keep a copy")
+    user.click("Keep a backup")
     user.until(lambda: list(kept_folder().rglob("*.zst")))
     assert user.window.context.settings.current.keeping_was_offered
     # Under Wine the emptied folders stay for as long as they are watched.

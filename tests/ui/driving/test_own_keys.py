@@ -80,7 +80,7 @@ def test_a_conflict_is_shown_before_a_key_moves_and_a_reset_undoes_it(user):
     user.keys("T")
     assert (context.keymap.label("outline"), context.keymap.label("thinking")) == ("T", "")
     dialog.filter.setText("show thinking")
-    assert dialog.list.currentItem().text() == "Show thinking: T went to “Outline”"
+    assert dialog.list.currentItem().text() == "Show thinking: T now runs “Outline”"
     user.click("Reset", dialog)
     assert (context.keymap.label("outline"), context.keymap.label("thinking")) == ("", "T")
     user.click("Reset all…", dialog)

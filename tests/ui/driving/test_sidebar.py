@@ -144,7 +144,7 @@ def test_a_saved_chat_says_what_keeps_it_from_continuing(user, save, tmp_path, m
     user.until(lambda: user.dock.hand_over.y() > user.dock.warning.geometry().bottom())
     user.window.resize(size)
     user.window.install_features()
-    user.click("Go on in another folder…")
+    user.click("Continue in another folder…")
     user.until(user.dialogs)
     assert user.dialogs()[0].folder.isVisible()
     user.dialogs()[0].reject()

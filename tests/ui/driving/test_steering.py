@@ -35,12 +35,12 @@ def test_the_composers_text_goes_with_a_rejection_ahead_of_the_queue(user):
 
 def test_ctrl_enter_and_a_queued_prompts_button_steer_the_turn(user):
     log = waiting(user, "--steer", "injected")
-    assert user.composer.editor.placeholderText() == "Queue a follow-up, or Ctrl Enter to steer"
+    assert user.composer.editor.placeholderText() == "Queue a follow-up, or send it now with Ctrl Enter"
     user.send("queued")
     user.type("now")
     user.keys("Ctrl+Return")
     user.until(lambda: said(user.chat, Role.USER)[1:] == ["now"])
-    user.click("Steer the run with this prompt")
+    user.click("Send this prompt into the running turn")
     user.until(lambda: said(user.chat, Role.USER)[1:] == ["now", "queued"])
     assert (sent(log, "_session/steering"), user.chat.queue.prompts) == (["now", "queued"], ())
     assert len(sent(log, "session/prompt")) == 1

@@ -132,7 +132,7 @@ class ClaudeCode(Agent):
         elif tool == "CronDelete":
             self._timers.pop(string(response, "id"), None)
         elif tool == "ScheduleWakeup":
-            self._timers[_WAKE_UP] = tr("Waiting to go on by itself")
+            self._timers[_WAKE_UP] = tr("Waiting to continue automatically")
 
     def _jobs(self) -> Json:
         titles = self._tasks | self._timers

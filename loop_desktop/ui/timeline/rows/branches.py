@@ -62,7 +62,7 @@ class OriginLayout(_LinkLayout[OriginRow]):
         branch = self.row.branch
         actions = [("corner-up-left", tr("Open the original"), RowAction("open_source", branch))]
         if self.row.has_brief:
-            actions.insert(0, ("file-text", tr("Read the brief"), RowAction("read_brief", branch)))
+            actions.insert(0, ("file-text", tr("Read the summary"), RowAction("read_brief", branch)))
         self.place(actions)
 
 

@@ -169,7 +169,7 @@ class UndoLayout(Layout[UndoRow]):
         right: float = self.frame.width
         self._redo = None
         if done.can_take_back and not self.frame.on_paper:
-            self._redo = RowButton(theme, right, self.top + height / 2, "redo-2", tr("Bring back"), outlined=True)
+            self._redo = RowButton(theme, right, self.top + height / 2, "redo-2", tr("Redo"), outlined=True)
             self.targets = [self._redo.target(RowAction("redo_turn", done.id))]
             right = self._redo.area.left() - px(8)
         self._summary = Line(self.row.summary(), theme.body, px(24), self.top, height, right - px(24))
