@@ -182,6 +182,10 @@
       <translation>API 密钥</translation>
     </message>
     <message>
+      <source>About Loop Desktop</source>
+      <translation>关于 Loop Desktop</translation>
+    </message>
+    <message>
       <source>About this chat</source>
       <translation>关于此对话</translation>
     </message>
@@ -394,6 +398,10 @@
       <translation>请先回答问题。</translation>
     </message>
     <message>
+      <source>Answering the agent</source>
+      <translation>回应智能体</translation>
+    </message>
+    <message>
       <source>Any agent</source>
       <translation>任意智能体</translation>
     </message>
@@ -408,10 +416,6 @@
     <message>
       <source>Any time</source>
       <translation>任意时间</translation>
-    </message>
-    <message>
-      <source>Anywhere</source>
-      <translation>任何位置</translation>
     </message>
     <message>
       <source>Appearance</source>
@@ -498,6 +502,10 @@
     <message>
       <source>Back (Esc)</source>
       <translation>返回 (Esc)</translation>
+    </message>
+    <message>
+      <source>Back to chats</source>
+      <translation>返回对话</translation>
     </message>
     <message>
       <source>Back up your chats?</source>
@@ -628,8 +636,8 @@
       <translation>更改</translation>
     </message>
     <message>
-      <source>Change keys…</source>
-      <translation>更改快捷键…</translation>
+      <source>Change keyboard shortcuts</source>
+      <translation>修改快捷键</translation>
     </message>
     <message>
       <source>Changed files</source>
@@ -642,6 +650,10 @@
     <message>
       <source>Changes</source>
       <translation>更改</translation>
+    </message>
+    <message>
+      <source>Changes are saved as you make them.</source>
+      <translation>更改会即时保存。</translation>
     </message>
     <message>
       <source>Changes how an agent works</source>
@@ -710,6 +722,10 @@
     <message>
       <source>Checkpoints use {size} now. Files that you undo or discard are backed up for at least 30 days.</source>
       <translation>检查点目前占用 {size}。撤销或丢弃的文件至少备份 30 天。</translation>
+    </message>
+    <message>
+      <source>Choose a command and press Enter. Then press its new shortcut.</source>
+      <translation>选择一个命令并按 Enter，然后按下新的快捷键。</translation>
     </message>
     <message>
       <source>Choose a folder…</source>
@@ -962,6 +978,10 @@
     <message>
       <source>Copy to the composer</source>
       <translation>复制到输入框</translation>
+    </message>
+    <message>
+      <source>Copy version details</source>
+      <translation>复制版本信息</translation>
     </message>
     <message>
       <source>Copy: {name}</source>
@@ -1238,10 +1258,6 @@
       <translation>不能大于 {n}。</translation>
     </message>
     <message>
-      <source>Enter changes a command’s keys. The window takes them up when Settings closes.</source>
-      <translation>按回车更改命令的快捷键。关闭设置后，窗口即会采用。</translation>
-    </message>
-    <message>
       <source>Enter lists a row’s chats, or opens a chat.</source>
       <translation>按 Enter 列出该行的对话，或打开对话。</translation>
     </message>
@@ -1250,8 +1266,8 @@
       <translation>支持 MCP 的智能体会在下次启动时获得这些工具。</translation>
     </message>
     <message>
-      <source>Every command goes back to its default keys.</source>
-      <translation>所有命令恢复为默认按键。</translation>
+      <source>Every command goes back to its default shortcut.</source>
+      <translation>所有命令都将恢复默认快捷键。</translation>
     </message>
     <message>
       <source>Every command that runs the same programs, until the agent restarts</source>
@@ -1376,6 +1392,10 @@
       <translation>在对话中查找（单键）</translation>
     </message>
     <message>
+      <source>Finding and copying</source>
+      <translation>查找与复制</translation>
+    </message>
+    <message>
       <source>Folder</source>
       <translation>文件夹</translation>
     </message>
@@ -1398,6 +1418,10 @@
     <message>
       <source>Full screen</source>
       <translation>全屏</translation>
+    </message>
+    <message>
+      <source>General</source>
+      <translation>通用</translation>
     </message>
     <message>
       <source>Git could not be started in {path}: {reason}.</source>
@@ -1480,6 +1504,10 @@
       <translation>请求头</translation>
     </message>
     <message>
+      <source>Help</source>
+      <translation>帮助</translation>
+    </message>
+    <message>
       <source>High</source>
       <translation>高</translation>
     </message>
@@ -1514,6 +1542,10 @@
     <message>
       <source>In a new worktree</source>
       <translation>在新的工作树中</translation>
+    </message>
+    <message>
+      <source>In the Changes panel</source>
+      <translation>在“更改”面板中</translation>
     </message>
     <message>
       <source>In {path}, the value of {keys} cannot be used. The other settings are in use.</source>
@@ -1714,6 +1746,10 @@
     <message>
       <source>Keyboard shortcuts</source>
       <translation>键盘快捷键</translation>
+    </message>
+    <message>
+      <source>Keys without Ctrl or Alt work while you read a chat, not while you type.</source>
+      <translation>不带 Ctrl 或 Alt 的按键只在阅读对话时有效，输入文字时无效。</translation>
     </message>
     <message>
       <source>Keys, tokens and passwords go to the system’s keyring.</source>
@@ -2008,8 +2044,8 @@
       <translation>模型</translation>
     </message>
     <message>
-      <source>Models for the built-in agent</source>
-      <translation>内置智能体的模型</translation>
+      <source>Moving around</source>
+      <translation>浏览与跳转</translation>
     </message>
     <message>
       <source>Mute</source>
@@ -2124,10 +2160,6 @@
       <translation>没有需要改动的文件。</translation>
     </message>
     <message>
-      <source>No key</source>
-      <translation>不设快捷键</translation>
-    </message>
-    <message>
       <source>No later failure.</source>
       <translation>之后没有失败。</translation>
     </message>
@@ -2162,6 +2194,14 @@
     <message>
       <source>No sandbox works on this computer, so this command would run with all your rights.</source>
       <translation>本机没有可用的沙箱，此命令将以你的全部权限运行。</translation>
+    </message>
+    <message>
+      <source>No setting matches.</source>
+      <translation>没有匹配的设置。</translation>
+    </message>
+    <message>
+      <source>No shortcut matches.</source>
+      <translation>没有匹配的快捷键。</translation>
     </message>
     <message>
       <source>No terminal was found. Name one in the variable TERMINAL.</source>
@@ -2266,6 +2306,10 @@
       <translation>每行一个，例如 {example}</translation>
     </message>
     <message>
+      <source>One window for your coding agents. It is independent, and does not come from the makers of Loop.</source>
+      <translation>在一个窗口中使用你的编程智能体。本应用是独立项目，并非由 Loop 的开发者出品。</translation>
+    </message>
+    <message>
       <source>Only http and https links can be opened.</source>
       <translation>只能打开 http 和 https 链接。</translation>
     </message>
@@ -2344,6 +2388,10 @@
     <message>
       <source>Opens a terminal</source>
       <translation>将打开终端</translation>
+    </message>
+    <message>
+      <source>Opens files in your editor. For example: {example}</source>
+      <translation>用于在你的编辑器中打开文件。例如：{example}</translation>
     </message>
     <message>
       <source>Optional, such as npm install</source>
@@ -2534,8 +2582,8 @@
       <translation>进度</translation>
     </message>
     <message>
-      <source>Press the keys for “{command}”, or Esc.</source>
-      <translation>请按下“{command}”的快捷键，或按 Esc。</translation>
+      <source>Press the new shortcut for “{command}”, or Esc to cancel.</source>
+      <translation>请按下“{command}”的新快捷键，或按 Esc 取消。</translation>
     </message>
     <message>
       <source>Preview PDF</source>
@@ -2792,8 +2840,8 @@
       <translation>重置</translation>
     </message>
     <message>
-      <source>Reset all keys?</source>
-      <translation>要重置所有快捷键吗？</translation>
+      <source>Reset all shortcuts?</source>
+      <translation>重置所有快捷键？</translation>
     </message>
     <message>
       <source>Reset all…</source>
@@ -2948,6 +2996,10 @@
       <translation>在所有对话中搜索提示、回复、思考、工具调用及其输出。</translation>
     </message>
     <message>
+      <source>Search settings</source>
+      <translation>搜索设置</translation>
+    </message>
+    <message>
       <source>Searched for {done}</source>
       <translation>已搜索 {done}</translation>
     </message>
@@ -2958,6 +3010,10 @@
     <message>
       <source>Searching…</source>
       <translation>正在搜索…</translation>
+    </message>
+    <message>
+      <source>Sections of the settings</source>
+      <translation>设置分类</translation>
     </message>
     <message>
       <source>Select all</source>
@@ -3020,6 +3076,14 @@
     <message>
       <source>Separator</source>
       <translation>分隔线</translation>
+    </message>
+    <message>
+      <source>Servers of projects</source>
+      <translation>项目自带的服务器</translation>
+    </message>
+    <message>
+      <source>Set up agents</source>
+      <translation>设置智能体</translation>
     </message>
     <message>
       <source>Set-up command, which runs there before the first prompt</source>
@@ -3530,6 +3594,10 @@
       <translation>备份占用 {size}。</translation>
     </message>
     <message>
+      <source>The built-in agent can use these models. Other agents bring their own.</source>
+      <translation>内置智能体可以使用这些模型。其他智能体使用各自的模型。</translation>
+    </message>
+    <message>
       <source>The certificate of {url} is not trusted.</source>
       <translation>{url} 的证书不受信任。</translation>
     </message>
@@ -3578,6 +3646,10 @@
     <message>
       <source>The chat's file no longer holds this image.</source>
       <translation>对话的文件中已没有这张图片。</translation>
+    </message>
+    <message>
+      <source>The chats of these servers are listed in the sidebar.</source>
+      <translation>这些服务器上的对话会列在侧边栏中。</translation>
     </message>
     <message>
       <source>The chat’s project</source>
@@ -3722,10 +3794,6 @@
     <message>
       <source>The keyring refused the key: {reason}</source>
       <translation>密钥环拒绝保存密钥：{reason}</translation>
-    </message>
-    <message>
-      <source>The keys of every command</source>
-      <translation>所有命令的快捷键</translation>
     </message>
     <message numerus="yes">
       <source>The latest {n} chats</source>
@@ -4786,10 +4854,6 @@
       <translation>哪些对话写下了这一行？</translation>
     </message>
     <message>
-      <source>While reading</source>
-      <translation>阅读时</translation>
-    </message>
-    <message>
       <source>Whole word</source>
       <translation>全字匹配</translation>
     </message>
@@ -4948,6 +5012,10 @@
     <message>
       <source>Your files are backed up first, so you can reverse this.</source>
       <translation>会先备份你的文件，因此可以还原此操作。</translation>
+    </message>
+    <message>
+      <source>Your settings, chats and error log are in {path}</source>
+      <translation>你的设置、对话和错误日志位于 {path}</translation>
     </message>
     <message>
       <source>Zoom in</source>

@@ -25,6 +25,7 @@ class Places(Struct, frozen=True):
     split: Split
     side_pane: SidePane
     header_buttons: QLayout
+    cover: Callable[[QWidget | None], None]
 
 
 class Shell(QObject):
@@ -50,8 +51,10 @@ class Shell(QObject):
         self.commands = Commands(self._inner_commands)
         self.settings_pages: list[SettingsPage] = []
         self._split = places.split
+        self._cover = places.cover
         self._header_buttons = places.header_buttons
         self._scopes: list[Callable[[], Commands | None]] = [pages.page_commands]
+        self._top_scopes: list[Callable[[], Commands | None]] = []
         self._connections: list[signals.Undo] = []
         self._closed = False
 
@@ -65,17 +68,22 @@ class Shell(QObject):
         self._split.retreat()
         self.pages.show_chat(None, instead=page)
 
+    def cover(self, page: QWidget | None) -> None:
+        """Fill the whole window with a page. None brings back what it covered, as it was."""
+        self._cover(page)
+
     def add_header_button(self, button: QWidget) -> None:
         self._header_buttons.addWidget(button)
 
-    def add_command_scope(self, scope: Callable[[], Commands | None]) -> signals.Undo:
-        """While `scope` gives commands, they serve in place of the chat's."""
-        self._scopes.insert(0, scope)
-        return lambda: self._scopes.remove(scope)
+    def add_command_scope(self, scope: Callable[[], Commands | None], *, on_top: bool = False) -> signals.Undo:
+        """While `scope` gives commands, they serve in place of the chat's. One on top also beats those added later."""
+        scopes = self._top_scopes if on_top else self._scopes
+        scopes.insert(0, scope)
+        return lambda: scopes.remove(scope)
 
-    def add_settings_page(self, title: str, fill: FillPage) -> None:
-        """`fill` is called each time that the settings are opened."""
-        self.settings_pages.append(SettingsPage(title, fill))
+    def add_settings_page(self, title: str, fill: FillPage, icon: str = "settings") -> None:
+        """Add a section, or add to the one with this title. `fill` is called each time that the settings open."""
+        self.settings_pages.append(SettingsPage(title, fill, icon))
 
     def follow(self, signal: signals.Signal[Arguments], listener: Callable[Arguments, object]) -> None:
         """Listen to the core until this window goes."""
@@ -89,4 +97,4 @@ class Shell(QObject):
                 disconnect()
 
     def _inner_commands(self) -> Commands | None:
-        return next(filter(None, (scope() for scope in self._scopes)), None)
+        return next(filter(None, (scope() for scope in (*self._top_scopes, *self._scopes))), None)

@@ -2,7 +2,6 @@ import pytest
 from PySide6.QtWidgets import QCheckBox
 
 from loop_desktop.backends.address import SampleAddress
-from loop_desktop.ui.settings.dialog import SettingsDialog
 from tests.ui.user import user
 
 __all__ = ["user"]
@@ -19,7 +18,7 @@ def test_a_features_settings_page_follows_the_others(user):
     user.window.install_features()
     user.window.shell.add_settings_page("Mine", lambda form: form.add_field("mine", QCheckBox("A switch")))
     user.keys("Ctrl+,")
-    assert list(user.dialog(SettingsDialog).fields)[-2:] == ["safety_copies", "mine"]
+    assert [form.title for form in user.settings().forms[-3:]] == ["Checkpoints", "Mine", "Keyboard shortcuts"]
 
 
 def test_a_new_window_ends_the_old_ones_listeners_and_no_others(user):

@@ -17,6 +17,7 @@ from loop_desktop.core.requests import chats
 from loop_desktop.host.model_profiles import PROVIDERS
 from loop_desktop.ui.base.file_watcher import watch
 from loop_desktop.ui.notifier.notifier import Notifier
+from loop_desktop.ui.settings.view import SettingsView
 from loop_desktop.ui.sidebar.controller import SidebarController
 from loop_desktop.ui.sidebar.sidebar import Sidebar
 from loop_desktop.ui.start.new_chat_form import NewChatForm
@@ -218,6 +219,17 @@ class User:
         self.until(lambda: any(isinstance(dialog, kind) for dialog in self.dialogs()))
         self.focus(found := next(dialog for dialog in self.dialogs() if isinstance(dialog, kind)))
         return found
+
+    def settings(self, field=""):
+        """Return the page of settings, opened at a field if one is named."""
+        if field:
+            self.keys("Ctrl+,")
+        self.until(lambda: (page := self.window.findChild(SettingsView)) and page.isVisible())
+        self.focus(self.window)
+        page = self.window.findChild(SettingsView)
+        if field:
+            page.reveal(field)
+        return page
 
     def listed(self):
         return [row.title for row in self.sidebar.list.chats.rows]

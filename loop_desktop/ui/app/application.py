@@ -88,7 +88,7 @@ def _tell(problem: str) -> None:
 
 
 class WindowKeeper(QObject):
-    """The one window, which is replaced when the language or the keys change, since its words name both."""
+    """The one window, which is replaced when the language changes."""
 
     def __init__(self, context: Context, done: Callable[[], None]) -> None:
         """`done` is called when the user has quit."""
@@ -107,9 +107,6 @@ class WindowKeeper(QObject):
         self._replacing = QTimer(self, singleShot=True, interval=0)
         self._replacing.timeout.connect(self._replace_window)
         context.changed.connect(self._follow_language)
-        self._keys = context.keymap.chosen
-        self._is_in_settings = False
-        self.window.shell.settings_closed.connect(self._follow_keys)
 
     async def take(self, request: LaunchRequest) -> None:
         with explained(request, self.window.pages.show_problem):
@@ -127,21 +124,12 @@ class WindowKeeper(QObject):
             self._language = language
             use_language(language)
             # An arrow key held on the list of languages changes it again before the window has been replaced.
-            self._is_in_settings = True
-            self._replacing.start()
-
-    def _follow_keys(self) -> None:
-        if self._context.keymap.chosen != self._keys:
             self._replacing.start()
 
     def _replace_window(self) -> None:
-        self._keys = self._context.keymap.chosen
         self.window = self.window.successor()
         self.window.quitting.agreed.connect(self._done)
-        self.window.shell.settings_closed.connect(self._follow_keys)
-        if self._is_in_settings:
-            self._is_in_settings = False
-            self.window.run("language")
+        self.window.run("language")
 
 
 async def _serve(application: Application, instance: SingleInstance, request: LaunchRequest) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
+from loop_desktop.host.signals import Signal
 from loop_desktop.timeline.calls import RowAction
 from loop_desktop.ui.base.command_table import COMMANDS, ROW_COMMANDS
 
@@ -18,6 +19,8 @@ class Commands:
 
     def __init__(self, inner: Callable[[], "Commands | None"] = lambda: None) -> None:
         """`inner` gives the scope that is on show within this one, which serves what is not registered here."""
+        self.running: Signal[[str]] = Signal()
+        """The command of this name is about to run."""
         self._inner = inner
         self._handlers: dict[str, _Handler] = {}
         self._for_rows: dict[str, Callable[[RowAction], object] | None] = dict.fromkeys(ROW_COMMANDS)
@@ -68,6 +71,7 @@ class Commands:
         """A command that is not enabled does nothing."""
         handler = self._find(name)
         if handler and handler.enabled():
+            self.running.emit(name)
             handler.run()
 
     def _find(self, name: str) -> _Handler | None:

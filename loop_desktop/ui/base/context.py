@@ -17,6 +17,9 @@ class Context(QObject):
     changed = Signal()
     """A setting or a system preference has changed. `theme` is a new object only if it differs."""
 
+    keys_changed = Signal()
+    """`keymap` is a new object."""
+
     toast_requested = Signal(str)
     """A short message for the user that needs no answer."""
 
@@ -76,4 +79,5 @@ class Context(QObject):
             self.theme = Theme(dark=dark, text_size=text_size)
         if self.settings.current.keys != self.keymap.chosen:
             self.keymap = Keymap(self.settings.current.keys)
+            self.keys_changed.emit()
         self.changed.emit()

@@ -36,6 +36,11 @@ class Keymap:
         """Return a command's first key as people write it."""
         return next(map(written, self.keys(name)), "")
 
+    def labels(self, name: str) -> list[str]:
+        """Return all of a command's keys as people write them. Qt has two names for some, which count once."""
+        shown = (key for key in self.keys(name) if "Backtab" not in key.toString())
+        return list(dict.fromkeys(map(written, shown)))
+
     def hint(self, name: str) -> str:
         """Return a command's title with its key, for a tooltip."""
         title = tr(COMMANDS[name].title)
@@ -60,7 +65,7 @@ def usual_keys(name: str) -> list[QKeySequence]:
 
 
 def written(key: QKeySequence) -> str:
-    return key.toString(QKeySequence.SequenceFormat.NativeText).replace("+Return", "+Enter")
+    return key.toString(QKeySequence.SequenceFormat.NativeText).replace("Return", "Enter")
 
 
 def key_of(event: QKeyEvent) -> QKeySequence:

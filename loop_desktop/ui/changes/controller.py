@@ -15,6 +15,7 @@ from loop_desktop.host.signals import Undo
 from loop_desktop.timeline.change_rows import CardFileRow, CardRow
 from loop_desktop.timeline.rows import Key
 from loop_desktop.ui.base import tasks
+from loop_desktop.ui.base.key_hints import follow_keys
 from loop_desktop.ui.chat.page import ChatPage
 from loop_desktop.ui.shell import Shell
 from loop_desktop.ui.widgets.buttons import FlatButton
@@ -34,7 +35,7 @@ class ChangesController(QObject):
         self._stop_following: Undo = lambda: None
         self._describing: asyncio.Task[None] | None = None
         self.button = FlatButton(shell.context, icon_name="git-compare-arrows", muted=True)
-        self.button.setToolTip(shell.context.keymap.hint("changes"))
+        follow_keys(shell.context, self, lambda keymap: self.button.setToolTip(keymap.hint("changes")))
         self.button.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         self.button.clicked.connect(self._toggle)
         shell.add_header_button(self.button)

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 def install(shell: Shell) -> None:
     ChangesController(shell)
-    shell.add_settings_page(tr("Checkpoints"), partial(_fill_settings, shell))
+    shell.add_settings_page(tr("Checkpoints"), partial(_fill_settings, shell), "history")
 
 
 def _fill_settings(shell: Shell, form: "SettingsForm") -> None:

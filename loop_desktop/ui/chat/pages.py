@@ -49,6 +49,8 @@ class ChatPages(QStackedWidget):
         """A feature's own page, while that is on show."""
         self.project = core.memory.state.project
         """The folder that a new chat would begin in."""
+        self.is_covered = False
+        """Another page has the whole window, so nobody sees the chat."""
         self._welcome: Welcome | None = None
         self._context = context
         self._core = core
@@ -175,7 +177,8 @@ class ChatPages(QStackedWidget):
         """Tell the chat on show whether anyone can see it."""
         if self.page:
             window = self.window()
-            self.page.chat.set_seen(window.isVisible() and window.isActiveWindow() and not window.isMinimized())
+            is_in_front = window.isVisible() and window.isActiveWindow() and not window.isMinimized()
+            self.page.chat.set_seen(is_in_front and not self.is_covered)
 
     def remember(self, **fields: object) -> None:
         """Save the way back to the chat on show, with other fields of the `WindowState`."""
@@ -197,8 +200,14 @@ class ChatPages(QStackedWidget):
         if page:
             place = page.view.place()
             self._displays[page.chat.id] = page.view.timeline.display
+            self.removeWidget(page)
             page.discard()
             successor.show_chat(page.chat, lambda shown: shown.view.restore(place))
+
+    def rebuild_page(self) -> None:
+        """Make the page of the chat on show afresh, at the same place."""
+        if self.page:
+            self.hand_over(self)
 
     def shut_down(self) -> None:
         self.stop_opening()

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 def install(shell: Shell) -> None:
     LibraryFeature(shell)
     KeepOffer(shell)
-    shell.add_settings_page(tr("Backups"), partial(add_keeping, shell))
+    shell.add_settings_page(tr("Backups"), partial(add_keeping, shell), "archive")
 
 
 class LibraryFeature(QObject):

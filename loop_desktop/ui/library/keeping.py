@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QLocale, QObject
 from PySide6.QtGui import QAccessible
-from PySide6.QtWidgets import QCheckBox, QFrame, QHBoxLayout, QPushButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QVBoxLayout, QWidget
 
 from loop_desktop.core.requests import library
 from loop_desktop.host.language import tr
@@ -13,6 +13,7 @@ from loop_desktop.ui.widgets import plain_text
 from loop_desktop.ui.widgets.buttons import FlatButton
 from loop_desktop.ui.widgets.dialogs import ConfirmDialog
 from loop_desktop.ui.widgets.settings_form import SettingsForm
+from loop_desktop.ui.widgets.switch import Switch
 
 
 def _reason() -> str:
@@ -72,10 +73,9 @@ class KeepOffer(QObject):
 
 
 def add_keeping(shell: Shell, form: SettingsForm) -> None:
-    switch = QCheckBox(tr("Keep a backup of every saved chat"))
-    switch.setChecked(shell.context.settings.current.keep_chats)
+    switch = Switch(shell.context, on=shell.context.settings.current.keep_chats)
     switch.toggled.connect(lambda on: _choose(shell, on))
-    form.add_field("keep_chats", switch)
+    form.add_labelled("keep_chats", tr("Keep a backup of every saved chat"), switch)
     form.add_note(_reason())
     form.add_field("kept", _KeptSize(shell))
 

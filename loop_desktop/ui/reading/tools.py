@@ -98,6 +98,6 @@ class ReadingTools(QObject):
         ExportDialog(self._view).open()
 
     def _show_keys(self) -> None:
-        from loop_desktop.ui.reading.sheets import KeySheet
+        from loop_desktop.ui.widgets.key_sheet import KeySheet
 
         KeySheet(self._view.context.keymap, self._view).open()

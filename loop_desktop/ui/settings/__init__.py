@@ -1,1 +1,1 @@
-"""Feature: the settings dialog. Every change applies at once."""
+"""Feature: the settings page. Every change applies at once."""

@@ -1,50 +1,93 @@
 """Opens the settings, with the pages that other features have added."""
 
 import asyncio
+from functools import partial
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject
 
 from loop_desktop.host.settings import SettingsStore
 from loop_desktop.ui.base import tasks
+from loop_desktop.ui.base.commands import Commands
 from loop_desktop.ui.shell import Shell
+
+if TYPE_CHECKING:
+    from loop_desktop.ui.settings.view import SettingsView
+
+_FIELDS = {
+    "settings": "",
+    "language": "language",
+    "agent_settings": "agent_commands",
+    "mcp_servers": "mcp_servers",
+    "change_keys": "keys",
+}
+"""The commands that open the settings, each with the field that it goes to."""
+_STAYING = {
+    *_FIELDS,
+    *("find", "palette", "menu", "keys", "about_app", "quit"),
+    *("system_theme", "light_theme", "dark_theme", "larger_text", "smaller_text", "usual_text"),
+}
+"""Every other command of the window leaves the settings first, so that the user sees what it does."""
 
 
 def install(shell: Shell) -> None:
     opener = SettingsOpener(shell)
-    shell.commands.register("settings", lambda: opener.open("appearance"))
-    shell.commands.register("language", lambda: opener.open("language"))
-    shell.commands.register("mcp_servers", lambda: opener.open("mcp_servers"))
+    for command, field in _FIELDS.items():
+        shell.commands.register(command, partial(opener.open, field))
 
 
 class SettingsOpener(QObject):
     def __init__(self, shell: Shell) -> None:
         super().__init__(shell)
         self._shell = shell
-        self._is_open = False
+        self._view: SettingsView | None = None
+        self._opening: asyncio.Task[None] | None = None
+        # These serve in place of the chat's, so that no key answers an approval that is out of sight.
+        self._commands = Commands()
+        shell.add_command_scope(lambda: self._commands if self._view else None, on_top=True)
+        shell.follow(shell.commands.running, self._make_way)
+        shell.pages.switched.connect(self.close)
+        shell.closing.connect(self._stop_opening)
 
-    def open(self, first_field: str) -> None:
-        if not self._is_open:
-            self._is_open = True
-            opening = tasks.start(self._open(first_field), self._shell.context.show_toast)
-            self._shell.closing.connect(opening.cancel)
+    def open(self, field: str) -> None:
+        if not self._view:
+            self._stop_opening()
+            self._opening = tasks.start(self._open(field), self._shell.context.show_toast)
+        elif field:
+            self._view.reveal(field)
 
-    async def _open(self, first_field: str) -> None:
+    def close(self) -> None:
+        if view := self._view:
+            self._view = None
+            self._shell.cover(None)
+            view.deleteLater()
+            self._shell.settings_closed.emit()
+
+    async def _open(self, field: str) -> None:
         from loop_desktop.core.requests import projects
-        from loop_desktop.ui.settings.dialog import SettingsDialog
         from loop_desktop.ui.settings.mcp_page import stored_servers
-        from loop_desktop.ui.settings.pages import general_pages
+        from loop_desktop.ui.settings.pages import all_pages
+        from loop_desktop.ui.settings.view import SettingsView
 
         shell = self._shell
         await shell.context.saved()
         # A toast is soon gone, and the user may have mended the file since.
         stored = await asyncio.to_thread(SettingsStore, shell.context.settings.path)
-        pages = general_pages(shell.core, await projects.agents(shell.core), await stored_servers())
-        dialog = SettingsDialog(shell.context, [*pages, *shell.settings_pages], stored.problem, shell.window)
-        dialog.finished.connect(self._closed)
-        dialog.fields[first_field].setFocus()
-        dialog.open()
-        dialog.reveal(first_field)
+        pages = all_pages(shell.core, await projects.agents(shell.core), await stored_servers(), shell.settings_pages)
+        view = SettingsView(shell.context, pages, stored.problem)
+        view.left.connect(self.close)
+        self._commands.register("find", view.start_search)
+        self._view = view
+        shell.cover(view)
+        view.navigation.setFocus()
+        if field:
+            view.reveal(field)
 
-    def _closed(self) -> None:
-        self._is_open = False
-        self._shell.settings_closed.emit()
+    def _make_way(self, command: str) -> None:
+        if command not in _STAYING:
+            self._stop_opening()
+            self.close()
+
+    def _stop_opening(self) -> None:
+        if self._opening:
+            self._opening.cancel()

@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Callable
-from itertools import pairwise
 
 from msgspec.structs import replace
 from PySide6.QtGui import QHideEvent
@@ -39,6 +38,7 @@ def fill_mcp_page(stored: Stored, form: SettingsForm) -> None:
     form.add_note(tr("Every agent that accepts them gets these tools when it next starts."))
     form.add_field("mcp_servers", ServerList(form.context, stored))
     if stored.decisions:
+        form.add_heading(tr("Servers of projects"))
         form.add_note(tr("These servers come from projects’ own files. Remove one to be asked about it again."))
         form.add_field("mcp_decisions", _decision_list(form.context, stored.decisions))
 
@@ -165,10 +165,6 @@ class ServerList(QWidget):
 
     async def _refresh(self) -> None:
         self._show(await stored_servers())
-        # New widgets would come last in the whole dialog.
-        stops = [self.add_button, *(stop for row in self.rows for stop in row.stops), self.add_button]
-        for first, second in pairwise(stops if self.rows else ()):
-            QWidget.setTabOrder(first, second)
 
     def _show(self, stored: Stored) -> None:
         for row in self.rows:

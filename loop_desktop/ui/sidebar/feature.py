@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 def install(shell: Shell) -> None:
     SidebarController(shell)
-    shell.add_settings_page(tr("Chat folders"), partial(_fill_folders, shell))
+    shell.add_settings_page(tr("Chat folders"), partial(_fill_folders, shell), "folder-search")
 
 
 def _fill_folders(shell: Shell, form: "SettingsForm") -> None:

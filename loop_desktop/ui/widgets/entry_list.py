@@ -1,7 +1,6 @@
 """A short list of things that the user has added, each with a button that removes it."""
 
 from collections.abc import Awaitable, Callable, Sequence
-from itertools import pairwise
 
 from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QPushButton, QVBoxLayout, QWidget
 from shiboken6 import isValid
@@ -94,14 +93,6 @@ class EntryList(QWidget):
         self.remove_buttons = []
         for number, entry in enumerate(entries):
             self._add_row(number, entry)
-        self._order_stops()
-
-    def _order_stops(self) -> None:
-        """New widgets would come last in the whole dialog."""
-        stops = [self._button, *self.remove_buttons, *self.findChildren(QLineEdit), self._button]
-        for first, second in pairwise(stops if self.isVisible() else ()):
-            if first is not second:
-                QWidget.setTabOrder(first, second)
 
     def _add_row(self, number: int, entry: str) -> None:
         def remove() -> None:

@@ -10,11 +10,16 @@ from PySide6.QtWidgets import QMainWindow, QMenu, QWidget
 from loop_desktop.host.language import tr
 from loop_desktop.ui.base.command_table import CHAT, COMMANDS, TABLE
 from loop_desktop.ui.base.commands import Commands
+from loop_desktop.ui.base.context import Context
 from loop_desktop.ui.base.keymap import Keymap
 
 _TYPING_PAUSE_MS = 1000
 _SHORTCUT_MODIFIERS = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltModifier
-_MENU_ROLES = {"settings": QAction.MenuRole.PreferencesRole, "quit": QAction.MenuRole.QuitRole}
+_MENU_ROLES = {
+    "settings": QAction.MenuRole.PreferencesRole,
+    "quit": QAction.MenuRole.QuitRole,
+    "about_app": QAction.MenuRole.AboutRole,
+}
 
 
 class Menu(QMenu):
@@ -46,24 +51,29 @@ class Menu(QMenu):
 
 def command_action(keymap: Keymap, name: str, run: Callable[[str], None], parent: QWidget) -> QAction:
     """Return a menu entry. A reading key is only shown there: the timeline handles it while it has focus."""
-    command = COMMANDS[name]
-    action = QAction(tr(command.title), parent)
-    if command.reading:
-        action.setText(f"{action.text()}\t{keymap.label(name)}")
-    else:
-        action.setShortcuts(keymap.keys(name))
+    action = QAction(parent)
+    _give_keys(action, name, keymap)
     # macOS moves entries to the application menu, and would otherwise guess which by their English titles.
     action.setMenuRole(_MENU_ROLES.get(name, QAction.MenuRole.NoRole))
     # A key that is held down must not answer one approval after another.
-    action.setAutoRepeat(command.menu != CHAT)
+    action.setAutoRepeat(COMMANDS[name].menu != CHAT)
     action.triggered.connect(lambda: run(name))
     return action
+
+
+def _give_keys(action: QAction, name: str, keymap: Keymap) -> None:
+    command = COMMANDS[name]
+    if command.reading:
+        action.setText(f"{tr(command.title)}\t{keymap.label(name)}")
+    else:
+        action.setText(tr(command.title))
+        action.setShortcuts(keymap.keys(name))
 
 
 class MainMenu(Menu):
     """Holds every command that names a menu, and gives the window its shortcuts. On macOS it fills the menu bar too."""
 
-    def __init__(self, window: QMainWindow, keymap: Keymap, commands: Commands, run: Callable[[str], None]) -> None:
+    def __init__(self, window: QMainWindow, context: Context, commands: Commands, run: Callable[[str], None]) -> None:
         super().__init__(window)
         self._commands = commands
         self.entries: dict[str, QAction] = {}
@@ -71,13 +81,21 @@ class MainMenu(Menu):
         for command in TABLE:
             if command.reading and not command.menu:
                 continue
-            entry = command_action(keymap, command.name, run, window)
+            entry = command_action(context.keymap, command.name, run, window)
             self.entries[command.name] = entry
             window.addAction(entry)
             if command.menu:
                 if command.menu not in groups:
                     groups[command.menu] = self._group(tr(command.menu), window)
+                if command.starts_group:
+                    groups[command.menu].addSeparator()
                 groups[command.menu].addAction(entry)
+        self._context = context
+        context.keys_changed.connect(self._follow_keys)
+
+    def _follow_keys(self) -> None:
+        for name, entry in self.entries.items():
+            _give_keys(entry, name, self._context.keymap)
 
     def _group(self, title: str, window: QMainWindow) -> QMenu:
         menu = Menu(self)

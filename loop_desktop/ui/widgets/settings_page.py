@@ -14,3 +14,5 @@ FillPage = Callable[["SettingsForm"], None]
 class SettingsPage(Struct, frozen=True):
     title: str
     fill: FillPage
+    icon: str
+    """The name of one of Lucide's."""

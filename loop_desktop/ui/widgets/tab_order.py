@@ -21,6 +21,13 @@ def step_focus(window: QWidget, *, forwards: bool) -> bool:
     return stop is not None
 
 
+def focus_first(holder: QWidget) -> None:
+    """Give the focus to a widget's proxy, else to the first stop that it holds."""
+    stop = holder.focusProxy() or next(filter(_is_stop, _in_order(holder)), None)
+    if stop:
+        stop.setFocus(Qt.FocusReason.TabFocusReason)
+
+
 def _is_stop(widget: QWidget) -> bool:
     takes_tab = widget.focusPolicy().value & Qt.FocusPolicy.TabFocus.value
     return bool(takes_tab) and widget.isEnabled() and widget.focusProxy() is None

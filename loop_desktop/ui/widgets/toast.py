@@ -22,6 +22,10 @@ class Toast(QLabel):
         self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self.hide()
 
+    def float_over(self, parent: QWidget) -> None:
+        self._over = parent
+        self.setParent(parent)
+
     def end_waiting(self) -> None:
         if self.text().endswith("…"):
             self.hide()

@@ -2,6 +2,7 @@
 
 from loop_desktop.ui.branching import feature as branching
 from loop_desktop.ui.changes import feature as changes
+from loop_desktop.ui.help import feature as help_menu
 from loop_desktop.ui.library import feature as library
 from loop_desktop.ui.notifier import feature as notifier
 from loop_desktop.ui.settings import feature as settings
@@ -10,6 +11,7 @@ from loop_desktop.ui.start import feature as start
 
 FEATURES = (
     settings.install,
+    help_menu.install,
     notifier.install,
     sidebar.install,
     library.install,

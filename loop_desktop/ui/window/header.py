@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QFrame, QHBoxLayout
 
 from loop_desktop.host.folders import folder_name
 from loop_desktop.ui.base.context import Context
+from loop_desktop.ui.base.key_hints import hint_command
 from loop_desktop.ui.widgets.buttons import IconButton
 from loop_desktop.ui.widgets.plain_text import LineLabel, tooltip
 
@@ -32,13 +33,13 @@ class Header(QFrame):
         self.setFixedHeight(46)
         self.title = LineLabel("title")
         self.project = _Aside("muted")
-        self.thinking = IconButton(context, "brain", context.keymap.hint("thinking"))
+        self.thinking = _command_button(context, "brain", "thinking")
         self.thinking.setCheckable(True)
         self.thinking.clicked.connect(lambda shown: context.change(show_thinking=shown))
-        self.sidebar = IconButton(context, "panel-left", context.keymap.hint("sidebar"))
-        self.find_button = IconButton(context, "search", context.keymap.hint("find"))
-        self.outline = IconButton(context, "list-tree", context.keymap.hint("outline"))
-        self.more = IconButton(context, "ellipsis", context.keymap.hint("menu"))
+        self.sidebar = _command_button(context, "panel-left", "sidebar")
+        self.find_button = _command_button(context, "search", "find")
+        self.outline = _command_button(context, "list-tree", "outline")
+        self.more = _command_button(context, "ellipsis", "menu")
         row = QHBoxLayout(self)
         self._row = row
         row.setContentsMargins(18, 0, 11, 0)
@@ -80,3 +81,9 @@ class Header(QFrame):
 
     def _follow_settings(self) -> None:
         self.thinking.setChecked(self._context.settings.current.show_thinking)
+
+
+def _command_button(context: Context, icon: str, command: str) -> IconButton:
+    button = IconButton(context, icon, "")
+    hint_command(context, button, command)
+    return button

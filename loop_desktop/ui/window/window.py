@@ -25,6 +25,7 @@ from loop_desktop.ui.widgets.split import Split
 from loop_desktop.ui.widgets.tab_order import step_focus
 from loop_desktop.ui.widgets.toast import Toast
 from loop_desktop.ui.window.appearance import Appearance
+from loop_desktop.ui.window.cover import Cover
 from loop_desktop.ui.window.header import Header
 from loop_desktop.ui.window.quitting import Quitting
 
@@ -43,10 +44,12 @@ class Window(QMainWindow):
         body = _stacked(self.header, self.pages)
         side_pane = SidePane(body)
         self.split = Split(side_pane)
-        self.setCentralWidget(self.split)
         self.progress = OpeningProgress(body)
         self.toast = Toast(side_pane)
-        self.shell = Shell(self, context, core, self.pages, Places(self.split, side_pane, self.header.buttons))
+        cover = Cover(context, self.split, self.pages, self.toast)
+        self.setCentralWidget(cover)
+        places = Places(self.split, side_pane, self.header.buttons, cover.show_page)
+        self.shell = Shell(self, context, core, self.pages, places)
         self.quitting = Quitting(self.shell)
         appearance.register(self.shell.commands)
         self._register(self.shell.commands)
@@ -64,7 +67,7 @@ class Window(QMainWindow):
     @cached_property
     def menu(self) -> MainMenu:
         """It brings the window's shortcuts, so it is made with the features, or for a key that comes sooner."""
-        return MainMenu(self, self.context.keymap, self.shell.commands, self.run)
+        return MainMenu(self, self.context, self.shell.commands, self.run)
 
     def restore_layout(self) -> None:
         last = self.shell.core.memory.state

@@ -3,7 +3,6 @@
 import pytest
 
 from loop_desktop.core.requests import chats
-from loop_desktop.ui.settings.dialog import SettingsDialog
 from tests.samples import PI_HEADER, jsonl, pi_entry
 from tests.ui.user import posix_only
 
@@ -25,7 +24,7 @@ def test_an_agent_that_only_the_login_shell_finds_counts_as_installed(user, home
     user.finish(user.window.pages.open(saved))
     assert user.finish(chats.continuing_obstacle(user.chat))[0] == ""
     user.keys("Ctrl+,")
-    state = user.dialog(SettingsDialog).fields["pi"]
+    state = user.settings().fields["pi"]
     user.until(state.text)
     assert state.text() == "Installed"
 
@@ -35,5 +34,5 @@ def test_settings_go_on_naming_a_mistake_in_their_file(user):
     user.finish(user.window.context.saved())
     user.window.context.settings.path.write_text('{"text_size": "big"}')
     user.keys("Ctrl+,")
-    problem = user.dialog(SettingsDialog).fields["problem"]
+    problem = user.settings().problem
     user.until(lambda: "text_size" in problem.text())

@@ -5,7 +5,6 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QLineEdi
 
 from loop_desktop.host import mcp_secrets
 from loop_desktop.host.mcp_servers import load
-from loop_desktop.ui.settings.dialog import SettingsDialog
 from loop_desktop.ui.settings.mcp_forms import PasteForm, ServerForm
 from loop_desktop.ui.widgets.dialogs import ConfirmDialog
 from tests import mcp_server
@@ -32,14 +31,14 @@ def open_form(user, kind):
 
 
 def back_in(user, settings):
-    user.until(lambda: user.dialogs() == [settings])
-    user.focus(settings)
+    user.until(lambda: not user.dialogs())
+    user.focus(settings.window())
 
 
 def test_a_server_is_pasted_tested_edited_switched_off_and_removed_without_a_mouse(user, secrets):
     user.window.install_features()
     user.window.run("mcp_servers")
-    settings = user.dialog(SettingsDialog)
+    settings = user.settings()
     servers = settings.fields["mcp_servers"]
     assert not servers.add_button.visibleRegion().isEmpty()
     tab_to(user, "Paste JSON…")
@@ -77,7 +76,7 @@ def test_a_server_is_pasted_tested_edited_switched_off_and_removed_without_a_mou
 def test_the_form_says_why_a_server_does_not_work_and_keeps_what_was_typed(user):
     user.window.install_features()
     user.window.run("mcp_servers")
-    settings = user.dialog(SettingsDialog)
+    settings = user.settings()
     form = open_form(user, ServerForm)
     user.type("notes")
     tab_to(user, "Command")
@@ -100,7 +99,7 @@ def test_a_paste_that_cannot_be_saved_whole_adds_nothing(user, monkeypatch):
     monkeypatch.setattr(mcp_secrets, "has_keyring", lambda: asyncio.sleep(0, result=False))
     user.window.install_features()
     user.window.run("mcp_servers")
-    user.dialog(SettingsDialog)
+    user.settings()
     tab_to(user, "Paste JSON…")
     form = open_form(user, PasteForm)
     user.type(json.dumps({"plain": {"command": "a"}, "secret": {"command": "b", "env": {"TOKEN": "hidden-01234"}}}))

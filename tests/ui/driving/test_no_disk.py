@@ -10,7 +10,6 @@ import pytest
 
 from loop_desktop.core.client.core import Core
 from loop_desktop.ui.changes.panel import ChangesPanel
-from loop_desktop.ui.settings.dialog import SettingsDialog
 from loop_desktop.ui.sidebar.search import Search
 from tests.library.chats import save, turn
 from tests.shared_data import ROOT
@@ -97,7 +96,7 @@ def test_a_days_work_reaches_the_disk_only_from_other_threads(user, home, monkey
         user.keys("Return")
         user.until(lambda: user.chat is not driven and user.window.page.is_painted)
         user.keys("Ctrl+,")
-        user.dialog(SettingsDialog)
+        user.settings()
         user.keys("Esc")
         user.finish(user.window.shut_down())
     assert not places, "\n".join(sorted(places))

@@ -11,10 +11,8 @@ from loop_desktop.host.settings import SettingsStore
 from loop_desktop.ui.app.application import WindowKeeper, open_dropped_files
 from loop_desktop.ui.base.command_table import TABLE
 from loop_desktop.ui.base.keymap import Keymap
-from loop_desktop.ui.reading.sheets import KeySheet
-from loop_desktop.ui.settings.dialog import SettingsDialog
-from loop_desktop.ui.settings.keys_dialog import KeysDialog
 from loop_desktop.ui.widgets.dialogs import ConfirmDialog
+from loop_desktop.ui.widgets.key_sheet import KeySheet
 
 
 @pytest.fixture
@@ -40,12 +38,9 @@ def test_the_window_appears_with_its_first_page_or_else_after_a_short_wait(user)
 
 
 def open_keys(user, command):
-    user.keys("Ctrl+,")
-    user.click("Change keys…", user.dialog(SettingsDialog))
-    dialog = user.dialog(KeysDialog)
-    dialog.filter.setFocus()
+    editor = user.settings("keys").fields["keys"]
     user.type(command)
-    return dialog
+    return editor
 
 
 def test_no_usual_key_has_two_meanings():
@@ -53,16 +48,15 @@ def test_no_usual_key_has_two_meanings():
     assert len(keys) == len(set(keys))
 
 
-def test_a_changed_key_works_and_shows_in_the_menu_the_tooltip_and_the_sheet(user, keeper):
-    first = user.window
+def test_a_changed_key_works_and_shows_in_the_menu_the_tooltip_and_the_sheet(user):
+    user.window.install_features()
     chat = user.begin()
     user.type("a draft")
     open_keys(user, "find in chat ctrl")
-    user.keys("Return F6 Esc")
-    user.dialog(SettingsDialog).reject()
-    user.until(lambda: keeper.window is not first)
-    user.window = keeper.window
-    user.focus(user.window)
+    user.keys("Return F6 F6")
+    assert user.settings().navigation.search.hasFocus()
+    user.keys("Esc")
+    user.finish(user.window.context.saved())
     assert (user.chat, user.text, SettingsStore().current.keys) == (chat, "a draft", {"find": ("F6",)})
     assert user.window.menu.entries["find"].shortcuts() == [QKeySequence("F6")]
     assert user.window.header.find_button.toolTip() == "Find in chat (F6)"
@@ -73,25 +67,25 @@ def test_a_changed_key_works_and_shows_in_the_menu_the_tooltip_and_the_sheet(use
 
 
 def test_a_conflict_is_shown_before_a_key_moves_and_a_reset_undoes_it(user):
-    dialog, context = open_keys(user, "outline"), user.window.context
+    editor, context = open_keys(user, "outline"), user.window.context
     user.keys("Return T")
-    assert dialog.status.text() == "T is used by “Show thinking”. Press it again to move it here."
+    assert editor.status.text() == "T is used by “Show thinking”. Press it again to move it here."
     assert context.settings.current.keys == {}
     user.keys("T")
     assert (context.keymap.label("outline"), context.keymap.label("thinking")) == ("T", "")
-    dialog.filter.setText("show thinking")
-    assert dialog.list.currentItem().text() == "Show thinking: T now runs “Outline”"
-    user.click("Reset", dialog)
+    editor.filter.setText("show thinking")
+    assert editor.list.currentItem().text() == "Show thinking: T now runs “Outline”"
+    user.click("Reset", editor)
     assert (context.keymap.label("outline"), context.keymap.label("thinking")) == ("", "T")
-    user.click("Reset all…", dialog)
+    user.click("Reset all…", editor)
     user.click("Reset", user.dialog(ConfirmDialog))
     assert context.keymap.label("outline") == "O"
 
 
 def test_a_key_that_would_swallow_typing_is_refused(user):
-    dialog = open_keys(user, "command palette")
+    editor = open_keys(user, "command palette")
     user.keys("Return P")
-    assert "needs Ctrl, Alt or a function key" in dialog.status.text()
+    assert "needs Ctrl, Alt or a function key" in editor.status.text()
     assert user.window.context.settings.current.keys == {}
 
 

@@ -5,8 +5,9 @@ import sys
 import pytest
 from PySide6.QtCore import QPoint
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QLineEdit
+from PySide6.QtWidgets import QApplication, QLabel, QLineEdit
 
+from loop_desktop import __version__
 from loop_desktop.backends.demo import DemoBackend
 from loop_desktop.chats.chat import Chat
 from loop_desktop.conversation.state import Plan, Step
@@ -20,8 +21,9 @@ from loop_desktop.timeline.timeline import Timeline
 from loop_desktop.ui.app.application import WindowKeeper
 from loop_desktop.ui.base.translations import use_language
 from loop_desktop.ui.changes.controller import ChangesController
-from loop_desktop.ui.settings.dialog import SettingsDialog
+from loop_desktop.ui.help.about import AboutDialog
 from loop_desktop.ui.timeline.rows.registry import LAYOUTS
+from loop_desktop.ui.widgets.key_sheet import KeySheet
 from tests.cores import open_backend
 from tests.samples import call, conversation_of, reply, rounds
 from tests.scripted_model import Reply, ScriptedModel
@@ -31,12 +33,13 @@ from tests.ui.driver import Reader
 
 def test_settings_apply_at_once_and_are_kept(user):
     user.keys("Ctrl+,")
-    fields = user.dialog(SettingsDialog).fields
+    fields = user.settings().fields
     fields["appearance"].setFocus()
     user.keys("End")
     fields["notifications"].setFocus()
     user.keys("Space")
     assert user.window.context.theme.dark
+    user.settings("agent_commands")
     for text in ('my-agent "unclosed', "my-agent --acp"):
         (field := fields["agent_commands"].findChild(QLineEdit)).setText(text)
         QTest.keyClick(field, "\r")
@@ -49,17 +52,10 @@ def test_settings_apply_at_once_and_are_kept(user):
     user.until(lambda: "my-agent --acp" in [button.accessibleName() for button in user.new_chat_form.offers])
 
 
-def test_tab_reaches_every_setting_and_enter_presses_a_button(user):
+def test_tab_reaches_the_entries_of_a_list_and_enter_presses_a_button(user):
     user.window.context.change(agent_commands=("my-agent",))
-    user.keys("Ctrl+,")
-    dialog, stops = user.dialog(SettingsDialog), []
-    user.until(lambda: dialog.fields["agent_commands"].remove_buttons)
-    for _ in range(30):
-        stops.append(dialog.focusWidget())
-        user.keys("Tab")
-    commands, servers = dialog.fields["agent_commands"], dialog.fields["loop_servers"]
-    assert stops[stops.index(commands.findChild(QLineEdit)) - 1] is commands.remove_buttons[0]
-    assert servers.findChild(QLineEdit) in stops
+    commands = user.settings("agent_commands").fields["agent_commands"]
+    user.until(lambda: commands.remove_buttons)
     commands.findChild(QLineEdit).setFocus()
     user.type("other-agent")
     user.keys("Tab Return")
@@ -71,12 +67,59 @@ def test_tab_reaches_every_setting_and_enter_presses_a_button(user):
     user.until(lambda: user.window.context.settings.current.agent_commands == ())
 
 
+def test_settings_are_navigated_and_searched_and_hide_the_chat_from_its_keys(user):
+    def shown():
+        return [name for name, field in page.fields.items() if field.isVisible()]
+
+    user.window.install_features()
+    user.begin()
+    user.send("wait")
+    user.type("a draft")
+    user.keys("Ctrl+,")
+    page = user.settings()
+    user.keys("Down Down")
+    assert shown() == ["models"]
+    assert not user.window.shell.commands.is_enabled("stop")
+    user.keys("Ctrl+F")
+    user.type("THINKING")
+    assert shown() == ["show_thinking", "keys"]
+    user.keys("Return Space")
+    assert user.window.context.settings.current.show_thinking
+    user.keys("Ctrl+F")
+    user.type("xylophone")
+    assert shown() == []
+    user.keys("Esc")
+    assert shown() == ["models"]
+    user.keys("Esc")
+    assert (user.composer.editor.hasFocus(), user.text) == (True, "a draft")
+    user.settings("language")
+    user.keys("Ctrl+B")
+    assert user.sidebar.isVisible()
+
+
+def test_the_menus_are_grouped_and_help_works_without_a_chat(user):
+    user.window.install_features()
+    menus = {entry.text(): entry.menu() for entry in user.window.menu.actions()}
+    assert list(menus) == ["File", "Edit", "View", "Appearance", "Chat", "Go", "Help"]
+    assert sum(entry.isSeparator() for entry in menus["Chat"].actions()) == 5
+    user.window.menu.entries["keys"].trigger()
+    sheet = user.dialog(KeySheet)
+    user.type("alt+y")
+    shown = [label.text() for label in sheet.content.findChildren(QLabel) if label.isVisible()]
+    assert shown == ["Answering the agent", "Allow", "Alt+Y"]
+    user.keys("Esc")
+    user.window.menu.entries["about_app"].trigger()
+    assert __version__ in user.dialog(AboutDialog).accessibleDescription()
+
+
 def test_scrolling_over_a_choice_does_not_change_it(user):
     user.keys("Ctrl+,")
-    dialog = user.dialog(SettingsDialog)
-    size = dialog.fields["text_size"]
+    page = user.settings()
+    size = page.fields["text_size"]
     before = size.currentIndex()
-    QTest.wheelEvent(dialog.windowHandle(), size.mapTo(dialog, size.rect().center()).toPointF(), QPoint(0, -120))
+    QTest.wheelEvent(
+        user.window.windowHandle(), size.mapTo(user.window, size.rect().center()).toPointF(), QPoint(0, -120)
+    )
     QApplication.processEvents()
     assert size.currentIndex() == before
 
@@ -98,13 +141,13 @@ def test_the_language_switches_live_without_disturbing_a_run(user, english_again
     first.context.change(language="zh_CN")
     user.until(lambda: session.window is not first)
     user.window = session.window
-    assert user.dialog(SettingsDialog).windowTitle() == "设置"
+    assert user.settings().accessibleName() == "设置"
     assert (user.chat, user.text, chat.conversation.running) == (chat, "a draft", True)
     assert user.composer.editor.placeholderText() == "将后续提示加入队列"
     assert "Working for" in user.seen()
 
 
-def test_running_through_the_languages_leaves_one_window_and_one_dialog_on_that_setting(user, english_again):
+def test_running_through_the_languages_leaves_one_window_and_one_page_on_that_setting(user, english_again):
     session = WindowKeeper(user.window.context, lambda: None)
     user.window = first = session.window
     first.install_features()
@@ -112,8 +155,8 @@ def test_running_through_the_languages_leaves_one_window_and_one_dialog_on_that_
         first.context.change(language=language)
     user.until(lambda: session.window is not first)
     user.window = session.window
-    dialog = user.dialog(SettingsDialog)
-    assert (user.dialogs(), dialog.windowTitle(), dialog.fields["language"].hasFocus()) == ([dialog], "设置", True)
+    page = user.settings()
+    assert (page.accessibleName(), page.fields["language"].hasFocus()) == ("设置", True)
 
 
 def test_the_built_in_agents_choices_are_in_the_users_language_and_whole_in_a_narrow_window(user, english_again):

@@ -3,7 +3,6 @@
 import pytest
 
 from loop_desktop.conversation.state import Choice, Option, Options
-from loop_desktop.ui.settings.dialog import SettingsDialog
 
 
 @pytest.mark.parametrize(
@@ -20,6 +19,5 @@ def test_the_composer_names_a_switch_that_stops_the_asking(user, mode, switch, s
 
 
 def test_settings_cut_no_modes_name_short(user):
-    user.keys("Ctrl+,")
-    select = user.dialog(SettingsDialog).fields["mode_claude"]
+    select = user.settings("mode_claude").fields["mode_claude"]
     assert select.width() >= select.sizeHint().width()

@@ -3,7 +3,6 @@
 from PySide6.QtCore import QEvent, QModelIndex, QObject, QPersistentModelIndex, QSize, Qt
 from PySide6.QtGui import QKeyEvent, QKeySequence, QPainter
 from PySide6.QtWidgets import (
-    QDialog,
     QHBoxLayout,
     QLineEdit,
     QListWidget,
@@ -30,20 +29,22 @@ _MODIFIER_KEYS = (Qt.Key.Key_Shift, Qt.Key.Key_Control, Qt.Key.Key_Alt, Qt.Key.K
 _COMMANDING = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltModifier | Qt.KeyboardModifier.MetaModifier
 
 
-class KeysDialog(QDialog):
-    def __init__(self, context: Context, parent: QWidget) -> None:
-        super().__init__(parent)
+_ROW_HEIGHT = 30
+_MOST_ROWS = 13
+
+
+class KeysEditor(QWidget):
+    def __init__(self, context: Context) -> None:
+        super().__init__()
         self._context = context
         self._listening = False
         self._contested: QKeySequence | None = None
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.setWindowTitle(tr("Keyboard shortcuts"))
-        self.resize(min(560, parent.window().width()), min(680, parent.window().height()))
+        self._searched: list[str] = []
         self.filter = QLineEdit(placeholderText=tr("Find a command or a key"))
         self.filter.setAccessibleName(tr("Find a command or a key"))
         self.filter.textChanged.connect(self._describe)
         self.list = QListWidget()
-        self.list.setObjectName("results")
+        self.list.setObjectName("keys")
         self.list.setAccessibleName(tr("Commands"))
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.list.setItemDelegate(_Delegate(context, self))
@@ -53,7 +54,7 @@ class KeysDialog(QDialog):
         self.list.itemPressed.connect(self._rest)
         self.status = plain_text.label(name="muted")
         column = QVBoxLayout(self)
-        column.setContentsMargins(16, 16, 16, 14)
+        column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(10)
         for widget in (self.filter, self.list, self.status):
             column.addWidget(widget)
@@ -63,7 +64,16 @@ class KeysDialog(QDialog):
         self._describe()
         self._rest()
 
+    def narrow(self, words: list[str]) -> bool:
+        """Show the commands that a search of all settings finds, and tell whether there are any."""
+        self._searched = words
+        self.filter.clear()
+        self._describe()
+        return not self.list.currentItem().isHidden()
+
     def eventFilter(self, watched: QObject, event: QEvent, /) -> bool:
+        if self._listening and watched is self.list and event.type() == QEvent.Type.FocusOut:
+            self._rest()
         if not isinstance(event, QKeyEvent):
             return False
         if self._listening and event.type() == QEvent.Type.ShortcutOverride:
@@ -92,11 +102,10 @@ class KeysDialog(QDialog):
         for title, action in (
             (tr("Reset all…"), self._offer_to_reset_all),
             (tr("Reset"), self._reset),
-            (tr("No key"), self._remove),
+            (tr("Remove"), self._remove),
             (tr("Change"), self._listen),
         ):
             button = QPushButton(title)
-            button.setAutoDefault(False)
             button.clicked.connect(action)
             row.addWidget(button)
         row.insertStretch(1)
@@ -107,7 +116,7 @@ class KeysDialog(QDialog):
             self._listening = True
             self._contested = None
             self.list.setFocus()
-            self._say(tr("Press the keys for “{command}”, or Esc.", command=_title(self._name)))
+            self._say(tr("Press the new shortcut for “{command}”, or Esc to cancel.", command=_title(self._name)))
 
     def _hear(self, event: QKeyEvent) -> None:
         if event.key() in _MODIFIER_KEYS or event.key() in (0, Qt.Key.Key_unknown) or event.isAutoRepeat():
@@ -139,10 +148,12 @@ class KeysDialog(QDialog):
             self._context.change(keys={})
             self._describe()
 
-        text = tr("Every command goes back to its default keys.")
-        ConfirmDialog(self, tr("Reset all keys?"), text, tr("Reset"), reset).open()
+        text = tr("Every command goes back to its default shortcut.")
+        ConfirmDialog(self, tr("Reset all shortcuts?"), text, tr("Reset"), reset).open()
 
     def _store(self, own: dict[str, tuple[str, ...]], taken: list[QKeySequence]) -> None:
+        if self.list.currentItem().isHidden():
+            return
         chosen = self._context.settings.current.keys
         others = {
             name: tuple(key for key in keys if QKeySequence(key) not in taken)
@@ -156,7 +167,7 @@ class KeysDialog(QDialog):
 
     def _rest(self) -> None:
         self._listening = False
-        self.status.setText(tr("Enter changes a command’s keys. The window takes them up when Settings closes."))
+        self.status.setText(tr("Choose a command and press Enter. Then press its new shortcut."))
 
     def _say(self, text: str) -> None:
         self.status.setText(text)
@@ -164,7 +175,7 @@ class KeysDialog(QDialog):
 
     def _describe(self) -> None:
         keymap = self._context.keymap
-        words = self.filter.text().casefold().split()
+        words = [*self._searched, *self.filter.text().casefold().split()]
         shown: list[QListWidgetItem] = []
         for row, command in enumerate(TABLE):
             item = self.list.item(row)
@@ -172,6 +183,7 @@ class KeysDialog(QDialog):
             item.setHidden(not all(word in item.text().casefold() for word in words))
             if not item.isHidden():
                 shown.append(item)
+        self.list.setFixedHeight(_ROW_HEIGHT * min(max(1, len(shown)), _MOST_ROWS) + 12)
         if shown and self.list.currentItem().isHidden():
             self.list.setCurrentItem(shown[0])
 
@@ -182,7 +194,7 @@ class _Delegate(QStyledItemDelegate):
         self._context = context
 
     def sizeHint(self, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex, /) -> QSize:
-        return QSize(100, 30)
+        return QSize(100, _ROW_HEIGHT)
 
     def paint(
         self, painter: QPainter, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex, /
@@ -204,10 +216,10 @@ class _Delegate(QStyledItemDelegate):
 
 
 def keys_in_words(keymap: Keymap, name: str) -> str:
-    keys = [written(key) for key in keymap.keys(name) if "Backtab" not in key.toString()]
+    keys = keymap.labels(name)
     if lost := _lost_key(keymap, name):
         keys.append(tr("{key} now runs “{command}”", key=written(lost), command=_title(keymap.owner(lost) or name)))
-    return ", ".join(dict.fromkeys(keys))
+    return ", ".join(keys)
 
 
 def _lost_key(keymap: Keymap, name: str) -> QKeySequence | None:

@@ -1,0 +1,1 @@
+"""Feature: the commands of the Help menu."""
