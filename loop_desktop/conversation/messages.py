@@ -124,6 +124,8 @@ class ToolResult(Value, frozen=True, tag="tool_result"):
     duration_ms: int | None = None
     rest: tuple[bytes, ...] = ()
     """What follows `text` where a command streamed very much. `output.whole_text` gives both."""
+    withheld: bool = False
+    """In a replica: `rest` and the pictures' data are still in the core, and come on request."""
 
 
 class ToolCall(Value, frozen=True, tag="tool_call"):

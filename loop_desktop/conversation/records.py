@@ -103,10 +103,12 @@ def with_parts(event: events.Event, change: Callable[[str, Part], Part]) -> even
 
 
 def _grown(call: ToolCall, more: Growth) -> ToolCall:
-    if more.output and call.result:
+    is_withheld = bool(call.result and call.result.withheld)
+    if more.output and call.result and not is_withheld:
         call = replace(call, result=grown(call.result, more.output))
     if more.arguments and isinstance(call.arguments, str):
         call = replace(call, arguments=call.arguments + more.arguments)
     if more.call and more.call.result and call.result:
-        call = replace(more.call, result=replace(more.call.result, text=call.result.text, rest=call.result.rest))
+        result = replace(more.call.result, text=call.result.text, rest=call.result.rest, withheld=is_withheld)
+        call = replace(more.call, result=result)
     return call

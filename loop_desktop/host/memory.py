@@ -34,12 +34,12 @@ def free_later(owner: object, items: list[Any]) -> None:
 def _collect_later(owner: Callable[[], object], items: list[Any], delays: tuple[float, ...]) -> None:
     loop = asyncio.get_event_loop()
 
-    def collect() -> None:
+    def collect(later: tuple[float, ...]) -> None:
         if owner():
             gc.collect()
         # Whatever used it may not have let go yet.
-        if owner() and delays[1:]:
-            _collect_later(owner, items, delays[1:])
+        if owner() and later:
+            loop.call_later(later[0], collect, later[1:])
         else:
             loop.call_later(_FREEING_PAUSE_SECONDS, free)
 
@@ -50,4 +50,4 @@ def _collect_later(owner: Callable[[], object], items: list[Any], delays: tuple[
         else:
             give_back()
 
-    loop.call_later(delays[0], collect)
+    loop.call_later(delays[0], collect, delays[1:])

@@ -290,7 +290,9 @@ def _plain_rows(message: str, text: str) -> list[Row]:
 
 
 def _attached(parts: Iterable[Part]) -> tuple[Picture, ...]:
-    return tuple(Picture(part.name, data=part.data) for part in parts if isinstance(part, Image))
+    return tuple(
+        Picture(part.name, data=part.data, on_request=not part.data) for part in parts if isinstance(part, Image)
+    )
 
 
 def _result_pictures(message: str, call: ToolCall) -> Iterator[Row]:

@@ -17,6 +17,7 @@ from loop_desktop.host.mcp_servers import McpServer, put_server
 from tests import mcp_server
 from tests.agent.test_providers import picture
 from tests.backends.transcripts import saved
+from tests.core.clients import agent_option
 from tests.driving import in_loop, opened, said, turn, until
 from tests.scripted_model import PROVIDERS, Call, Reply, ScriptedModel, in_turn
 
@@ -79,3 +80,7 @@ async def test_its_agent_uses_an_mcp_server_and_scales_an_image(tmp_path):
             await chat.send(Prompt("call", attachments=(Image("image/png", picture((9000, 90))["data"]),)))
             await until(lambda: not chat.conversation.running)
     assert (model.requests[-1].results, model.refusals) == (["pong frozen"], [])
+
+
+def test_its_core_runs_a_turn_with_no_window(tmp_path):
+    assert run("run", tmp_path, *agent_option(), "--prompt", "hello", "--wait") == "You said: hello\n"

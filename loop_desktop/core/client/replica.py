@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from loop_desktop.conversation.changes import Comment
 from loop_desktop.conversation.comments import with_comments_as_text
 from loop_desktop.conversation.events import Event, Resolve
-from loop_desktop.conversation.messages import Role
+from loop_desktop.conversation.messages import Message, Role
 from loop_desktop.conversation.prompts import command_in, is_blank, is_compact, joined, left_after
 from loop_desktop.conversation.records import event_of
 from loop_desktop.conversation.reducer import Change, Conversation
@@ -28,6 +28,7 @@ from loop_desktop.conversation.state import (
     Run,
     prompt_of,
 )
+from loop_desktop.conversation.withheld import withheld_calls
 from loop_desktop.core.client.draft import StoredDraft
 from loop_desktop.core.client.link import CoreLink
 from loop_desktop.core.messages import Alerted, ChatUpdate, StreamPosition
@@ -214,13 +215,19 @@ class ChatReplica:
             await chats.load_earlier(self, wants_all=False)
 
     async def load_all(self, until: str = "") -> None:
-        """Fetch the history that the replica lacks: all of it, or back to the message with a key."""
+        """Fetch what the replica lacks: everything, or only the messages back to the one with a key."""
         conversation = self.conversation
         while conversation.has_earlier and conversation.message(until) is None:
             count = len(conversation.messages)
             await chats.load_earlier(self, wants_all=True)
             if len(conversation.messages) == count:
-                return
+                break
+        if not until:
+            await self.load_results(conversation.messages)
+
+    async def load_results(self, messages: Sequence[Message]) -> None:
+        """Fetch the long output and pictures that these messages came without."""
+        await asyncio.gather(*(chats.load_result(self, *call) for call in withheld_calls(messages)))
 
     async def draft_loaded(self) -> None:
         await self._loading.wait()

@@ -116,6 +116,11 @@ async def look_at_folder(follower: Follower) -> None:
 
 
 @query
+async def load_result(follower: Follower, key: str, call_id: str) -> None:
+    await follower.send_call(key, call_id)
+
+
+@query
 async def load_earlier(follower: Follower, wants_all: bool) -> None:
     """Send one page of the messages before the client's first. A Loop server gives them all at once if wanted."""
     server = follower.chat.backend.server

@@ -7,6 +7,7 @@ from collections.abc import Awaitable, Callable, Iterable, Iterator
 
 from loop_desktop.conversation import events
 from loop_desktop.conversation.records import Growth, Record, Revision, records_of
+from loop_desktop.conversation.withheld import without_bulk
 from loop_desktop.core.messages import Alerted, ChatUpdate, StreamPosition
 from loop_desktop.core.server.machine import Machine
 from loop_desktop.core.server.pages import events_about, page_start
@@ -43,7 +44,7 @@ class Follower:
         self._following = asyncio.create_task(self._follow())
 
     async def begin(self) -> None:
-        """Send a snapshot, or what the client has missed. Long output follows later."""
+        """Send a snapshot, or what the client has missed. A running command's long output follows later."""
         async with self._in_order:
             await self._send_news()
         self._stale.set()
@@ -58,14 +59,21 @@ class Follower:
     async def send_earlier(self) -> bool:
         """Send the page before the client's first message. Return False if it has all that the core has."""
         async with self._in_order:
-            # A page must be of the very moment that the replica has reached.
-            while await self._send_rest() or self._number != self.served.number:
-                await self._send_news()
+            await self._reach_present()
             end = self._held_from()
             if end:
                 await self._send_page(events.Prepend, end)
                 await self._send_rest()
             return bool(end)
+
+    async def send_call(self, key: str, call_id: str) -> None:
+        """Send a call with the output and pictures that its page left out."""
+        async with self._in_order:
+            await self._reach_present()
+            call = self.chat.conversation.call(key, call_id)
+            if call and not self._is_earlier(key):
+                self._rest = self._updates_of(deque(records_of(events.PutCall(key, call))), self._position())
+                await self._send_rest()
 
     def set_shown(self, is_shown: bool) -> None:
         self.services.releaser.note_shown(self.chat, self, is_shown=is_shown)
@@ -82,6 +90,11 @@ class Follower:
             while await self._stale.wait():
                 self._stale.clear()
                 await self.catch_up()
+
+    async def _reach_present(self) -> None:
+        """What is sent outside the stream must be of the very moment that the replica has reached."""
+        while await self._send_rest() or self._number != self.served.number:
+            await self._send_news()
 
     async def _send_rest(self) -> bool:
         has_sent = False
@@ -107,6 +120,8 @@ class Follower:
         if not self.machine.is_in_window:
             start = page_start(conversation.messages, end, only_latest=is_snapshot)
         messages = tuple(conversation.messages[start:end])
+        if not self.machine.is_in_window:
+            messages = tuple(map(without_bulk, messages))
         self._first = messages[0].key if start else ""
         self._number = self.served.number
         page = kind(messages, has_earlier=bool(start) or conversation.has_earlier)

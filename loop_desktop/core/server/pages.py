@@ -10,6 +10,7 @@ from loop_desktop.conversation.events import Event
 from loop_desktop.conversation.messages import Message, Role
 from loop_desktop.conversation.reducer import Conversation
 from loop_desktop.conversation.stored import StoredData
+from loop_desktop.conversation.withheld import without_bulk
 
 LATEST_ROUNDS = 3
 LEAST_BYTES = 32 << 10
@@ -38,7 +39,7 @@ def page_start(messages: Sequence[Message], end: int, *, only_latest: bool) -> i
     rounds = 0
     round_start = None
     for index in reversed(range(end)):
-        weight += weight_of(messages[index])
+        weight += weight_of(without_bulk(messages[index]))
         if messages[index].role is Role.USER:
             rounds += 1
             round_start = index

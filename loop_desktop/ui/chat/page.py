@@ -25,6 +25,7 @@ from loop_desktop.ui.base import tasks
 from loop_desktop.ui.base.context import Context
 from loop_desktop.ui.base.theme import Theme
 from loop_desktop.ui.chat.row_requests import RowRequests
+from loop_desktop.ui.chat.withheld_results import WithheldResults
 from loop_desktop.ui.reading.tools import ReadingTools
 from loop_desktop.ui.timeline.view import TimelineView
 
@@ -71,6 +72,7 @@ class ChatPage(QWidget):
             self.paging = self._add_paging()
         self.reading = ReadingTools(self.view, self._fetch_all)
         RowRequests(self.view, core, chat)
+        WithheldResults(self.view, chat)
         self.view.painted.connect(self._first_painted)
         column = QVBoxLayout(self)
         self._column = column
@@ -110,6 +112,8 @@ class ChatPage(QWidget):
     async def _fetch_all(self) -> None:
         if self.paging:
             await self.paging.fetch_all()
+        else:
+            await self.chat.load_all()
 
     def _arrive_at_call(self, key: Key) -> None:
         port = self.view.port

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, QTimer
 
+from loop_desktop.conversation.withheld import withheld_calls
 from loop_desktop.ui.base import tasks
 from loop_desktop.ui.timeline.view import TimelineView
 
@@ -79,7 +80,9 @@ class ReadingTools(QObject):
 
     def _with_all_history(self, action: Callable[[], object]) -> None:
         fetch_all = self._fetch_all
-        if not (fetch_all and self._view.timeline.conversation.has_earlier):
+        conversation = self._view.timeline.conversation
+        is_partial = conversation.has_earlier or any(withheld_calls(conversation.messages))
+        if not (fetch_all and is_partial):
             action()
             return
 

@@ -4,12 +4,14 @@ import pytest
 from PySide6.QtWidgets import QCheckBox
 
 from loop_desktop.conversation.messages import File, Notice, Role
+from loop_desktop.conversation.output import whole_text
 from loop_desktop.conversation.state import Prompt
 from loop_desktop.core.client.core import Core
 from loop_desktop.core.requests import chats
 from loop_desktop.host.settings import SettingsStore
 from loop_desktop.ui.notifier.tray import TrayIcon
 from loop_desktop.ui.widgets.dialogs import ConfirmDialog
+from tests import fake_agent
 from tests.core.clients import agent_option, prompts_in, run
 from tests.cores import core_processes
 from tests.driving import said
@@ -139,3 +141,22 @@ def test_the_draft_of_a_chat_that_was_never_sent_survives_a_restart(user):
     user.begin().add_to_draft(Prompt("unsent", (NOTE,)))
     user.restart()
     assert user.begin().draft == Prompt("unsent", (NOTE,))
+
+
+@pytest.mark.parametrize("way", ["looking", "copying"])
+def test_the_next_window_gets_long_output_only_when_it_is_wanted(user, way):
+    def result():
+        return user.chat.conversation.messages[1].parts[0].result
+
+    user.window.install_features()
+    user.begin()
+    user.turn("print 2000 1")
+    user.send("wait")
+    user.keys("Ctrl+Q")
+    user.click("Keep working", user.dialog(ConfirmDialog))
+    user.finish(user.window.shut_down())
+    user.start_again()
+    assert len(whole_text(result())) < 400_000
+    user.view.commands.run({"looking": "expand_all", "copying": "select_all"}[way])
+    user.view.show_message(user.chat.conversation.messages[1].key)
+    user.until(lambda: whole_text(result()) == fake_agent.printed(2000))
