@@ -194,6 +194,10 @@
       <translation>不做计划直接执行</translation>
     </message>
     <message>
+      <source>Actions</source>
+      <translation>操作</translation>
+    </message>
+    <message>
       <source>Active</source>
       <translation>进行中</translation>
     </message>
@@ -624,6 +628,10 @@
       <translation>无法检查，可能会运行程序</translation>
     </message>
     <message>
+      <source>Card of changed files</source>
+      <translation>已更改文件卡片</translation>
+    </message>
+    <message>
       <source>Carry it out</source>
       <translation>执行计划</translation>
     </message>
@@ -752,6 +760,10 @@
       <translation>最多选择 {n} 项。</translation>
     </message>
     <message>
+      <source>Choose the model</source>
+      <translation>选择模型</translation>
+    </message>
+    <message>
       <source>Choose the model…</source>
       <translation>选择模型…</translation>
     </message>
@@ -786,6 +798,14 @@
     <message>
       <source>Close the sidebar</source>
       <translation>关闭侧边栏</translation>
+    </message>
+    <message>
+      <source>Code</source>
+      <translation>代码</translation>
+    </message>
+    <message>
+      <source>Code in {language}</source>
+      <translation>{language} 代码</translation>
     </message>
     <message>
       <source>Collapse all</source>
@@ -1262,6 +1282,10 @@
       <translation>按 Enter 列出该行的对话，或打开对话。</translation>
     </message>
     <message>
+      <source>Error</source>
+      <translation>错误</translation>
+    </message>
+    <message>
       <source>Every agent that accepts them gets these tools when it next starts.</source>
       <translation>支持 MCP 的智能体会在下次启动时获得这些工具。</translation>
     </message>
@@ -1356,6 +1380,10 @@
       <translation>文件</translation>
     </message>
     <message>
+      <source>File card</source>
+      <translation>文件卡片</translation>
+    </message>
+    <message>
       <source>Files</source>
       <translation>文件</translation>
     </message>
@@ -1404,12 +1432,20 @@
       <translation>跟随新内容</translation>
     </message>
     <message>
+      <source>Follow new content after each prompt</source>
+      <translation>每次发送提示后跟随新内容</translation>
+    </message>
+    <message>
       <source>Follow the system</source>
       <translation>跟随系统</translation>
     </message>
     <message>
       <source>Following new content</source>
       <translation>正在跟随新内容</translation>
+    </message>
+    <message>
+      <source>Formula</source>
+      <translation>公式</translation>
     </message>
     <message>
       <source>Full access</source>
@@ -1466,6 +1502,18 @@
     <message>
       <source>Go ahead with this plan?</source>
       <translation>按此计划进行吗？</translation>
+    </message>
+    <message>
+      <source>Go back to an earlier prompt and change it</source>
+      <translation>回到之前的提示并修改</translation>
+    </message>
+    <message>
+      <source>Go back to an earlier prompt…</source>
+      <translation>回到之前的提示…</translation>
+    </message>
+    <message>
+      <source>Go back to which prompt?</source>
+      <translation>回到哪条提示？</translation>
     </message>
     <message>
       <source>Go to “Always allow” or “Trust”</source>
@@ -1842,6 +1890,10 @@
     <message>
       <source>Lines are matched by their text, so an identical line elsewhere in the file also counts.</source>
       <translation>按文本匹配行，因此文件中其他位置的相同行也会算在内。</translation>
+    </message>
+    <message>
+      <source>Lines of a file</source>
+      <translation>文件中的行</translation>
     </message>
     <message>
       <source>Lines {first} to {last}</source>
@@ -2330,6 +2382,10 @@
       <translation>打开 Loop Desktop</translation>
     </message>
     <message>
+      <source>Open a recent chat</source>
+      <translation>打开最近的对话</translation>
+    </message>
+    <message>
       <source>Open a session or a Markdown file</source>
       <translation>打开会话或 Markdown 文件</translation>
     </message>
@@ -2582,6 +2638,10 @@
       <translation>进度</translation>
     </message>
     <message>
+      <source>Press Esc again to stop</source>
+      <translation>再按一次 Esc 即可停止</translation>
+    </message>
+    <message>
       <source>Press the new shortcut for “{command}”, or Esc to cancel.</source>
       <translation>请按下“{command}”的新快捷键，或按 Esc 取消。</translation>
     </message>
@@ -2744,6 +2804,10 @@
     <message>
       <source>Reading {target}</source>
       <translation>正在读取 {target}</translation>
+    </message>
+    <message>
+      <source>Recent chats. Type to search them all.</source>
+      <translation>最近的对话。输入文字可搜索全部对话。</translation>
     </message>
     <message>
       <source>Reconnecting to the Loop server…</source>
@@ -3333,6 +3397,12 @@
       <source>System theme</source>
       <translation>跟随系统主题</translation>
     </message>
+    <message numerus="yes">
+      <source>Table with {n} columns</source>
+      <translation>
+        <numerusform>{n} 列的表格</numerusform>
+      </translation>
+    </message>
     <message>
       <source>Take a checkpoint before and after each turn</source>
       <translation>在每一轮前后创建检查点</translation>
@@ -3512,6 +3582,10 @@
     <message>
       <source>The address of {name} must start with http:// or https://.</source>
       <translation>{name} 的地址必须以 http:// 或 https:// 开头。</translation>
+    </message>
+    <message>
+      <source>The agent</source>
+      <translation>智能体</translation>
     </message>
     <message>
       <source>The agent continued automatically</source>
@@ -4190,6 +4264,10 @@
       <translation>这些文件会以你的全部权限运行。只有信任其作者时才应同意。</translation>
     </message>
     <message>
+      <source>These go back, and are backed up first: {paths}</source>
+      <translation>这些文件会先备份再还原：{paths}</translation>
+    </message>
+    <message>
       <source>These servers come from projects’ own files. Remove one to be asked about it again.</source>
       <translation>这些服务器来自项目自己的文件。移除后会再次询问。</translation>
     </message>
@@ -4438,10 +4516,6 @@
       <translation>今年</translation>
     </message>
     <message>
-      <source>Time and actions</source>
-      <translation>时间和操作</translation>
-    </message>
-    <message>
       <source>Tip</source>
       <translation>提示</translation>
     </message>
@@ -4620,6 +4694,10 @@
     <message>
       <source>Undo the later changes?</source>
       <translation>撤销之后的更改？</translation>
+    </message>
+    <message>
+      <source>Undo the latest turn’s changes to files</source>
+      <translation>撤销最近一轮对文件的更改</translation>
     </message>
     <message>
       <source>Undo the latest turn’s changes…</source>
@@ -4984,6 +5062,10 @@
       </translation>
     </message>
     <message>
+      <source>You said: {words}</source>
+      <translation>你说：{words}</translation>
+    </message>
+    <message>
       <source>You stopped after {duration}</source>
       <translation>已停止 · 用时 {duration}</translation>
     </message>
@@ -5076,8 +5158,16 @@
       <translation>现在另有一个同名文件</translation>
     </message>
     <message>
+      <source>approve, accept, yes</source>
+      <translation>批准、同意、接受</translation>
+    </message>
+    <message>
       <source>asks a question</source>
       <translation>正在提问</translation>
+    </message>
+    <message>
+      <source>autoscroll, auto-scroll, tail</source>
+      <translation>自动滚动</translation>
     </message>
     <message>
       <source>background work</source>
@@ -5092,12 +5182,28 @@
       <translation>二进制</translation>
     </message>
     <message>
+      <source>blame, trace, who wrote</source>
+      <translation>追溯、谁写的</translation>
+    </message>
+    <message>
+      <source>bottom, end</source>
+      <translation>底部、末尾</translation>
+    </message>
+    <message>
       <source>by a sub-agent</source>
       <translation>由子智能体完成</translation>
     </message>
     <message>
+      <source>cancel, interrupt, abort</source>
+      <translation>取消、中断、终止</translation>
+    </message>
+    <message>
       <source>cannot be opened</source>
       <translation>无法打开</translation>
+    </message>
+    <message>
+      <source>change message, resend</source>
+      <translation>修改消息、重发</translation>
     </message>
     <message>
       <source>changed by a command</source>
@@ -5120,12 +5226,24 @@
       <translation>冲突</translation>
     </message>
     <message>
+      <source>contents, list of prompts</source>
+      <translation>目录、提示列表</translation>
+    </message>
+    <message>
       <source>continue from this chat: a file, or an id</source>
       <translation>从此对话继续：文件或 id</translation>
     </message>
     <message>
+      <source>cost, tokens, spending, price</source>
+      <translation>费用、花费、价格、词元</translation>
+    </message>
+    <message>
       <source>d MMM</source>
       <translation>M月d日</translation>
+    </message>
+    <message>
+      <source>dark mode, night, appearance</source>
+      <translation>深色模式、夜间、暗色、外观</translation>
     </message>
     <message>
       <source>ddd d MMM yyyy</source>
@@ -5176,8 +5294,20 @@
       <translation>删除</translation>
     </message>
     <message>
+      <source>delete worktree, clean up</source>
+      <translation>删除工作树、清理</translation>
+    </message>
+    <message>
       <source>deleted</source>
       <translation>已删除</translation>
+    </message>
+    <message>
+      <source>deny, decline, refuse</source>
+      <translation>否决、驳回、不同意</translation>
+    </message>
+    <message>
+      <source>diff, review, changed files</source>
+      <translation>差异、审查、改动的文件</translation>
     </message>
     <message>
       <source>do not mask passwords and keys</source>
@@ -5188,12 +5318,20 @@
       <translation>退出码 {code}</translation>
     </message>
     <message>
+      <source>exit, close</source>
+      <translation>退出、关闭</translation>
+    </message>
+    <message>
       <source>expanded</source>
       <translation>已展开</translation>
     </message>
     <message>
       <source>failed</source>
       <translation>失败</translation>
+    </message>
+    <message>
+      <source>favourite, favorite, star, bookmark</source>
+      <translation>收藏、星标、书签</translation>
     </message>
     <message>
       <source>file</source>
@@ -5212,6 +5350,10 @@
       <translation>用于图片；默认：900</translation>
     </message>
     <message>
+      <source>fork, duplicate, clone</source>
+      <translation>分叉、复制、克隆</translation>
+    </message>
+    <message>
       <source>from a checkpoint</source>
       <translation>来自检查点</translation>
     </message>
@@ -5228,8 +5370,20 @@
       <translation>此子模块由 git 移动，请用 git mv 移回</translation>
     </message>
     <message>
+      <source>git, check in</source>
+      <translation>git、签入</translation>
+    </message>
+    <message>
       <source>goes with your next prompt</source>
       <translation>随你的下一条提示发送</translation>
+    </message>
+    <message>
+      <source>hide</source>
+      <translation>隐藏</translation>
+    </message>
+    <message>
+      <source>hotkeys, key bindings, help</source>
+      <translation>快捷键、热键、帮助</translation>
     </message>
     <message>
       <source>ignored by git</source>
@@ -5238,6 +5392,10 @@
     <message>
       <source>include changes that may be someone else's</source>
       <translation>包含可能属于他人的改动</translation>
+    </message>
+    <message>
+      <source>information, details, status</source>
+      <translation>信息、详情、状态</translation>
     </message>
     <message>
       <source>it holds your “Always allow” rules</source>
@@ -5292,8 +5450,16 @@
       <translation>保留</translation>
     </message>
     <message>
+      <source>light mode, day, appearance</source>
+      <translation>浅色模式、日间、亮色、外观</translation>
+    </message>
+    <message>
       <source>list the files that could not be read instead</source>
       <translation>改为列出无法读取的文件</translation>
+    </message>
+    <message>
+      <source>load, import, transcript</source>
+      <translation>加载、导入、记录</translation>
     </message>
     <message>
       <source>may not be the agent’s change</source>
@@ -5306,6 +5472,10 @@
     <message>
       <source>merge conflict</source>
       <translation>合并冲突</translation>
+    </message>
+    <message>
+      <source>merge, apply, keep</source>
+      <translation>合并、应用、保留</translation>
     </message>
     <message>
       <source>move</source>
@@ -5356,8 +5526,16 @@
       <translation>此数据库的一部分没有检查点</translation>
     </message>
     <message>
+      <source>permissions, approvals, plan mode</source>
+      <translation>权限、审批、计划模式</translation>
+    </message>
+    <message>
       <source>pi gave no reason.</source>
       <translation>pi 未说明原因。</translation>
+    </message>
+    <message>
+      <source>preferences, options, configure, install, API key</source>
+      <translation>偏好、选项、配置、安装、API 密钥</translation>
     </message>
     <message>
       <source>print a JSON list</source>
@@ -5372,8 +5550,24 @@
       <translation>最多输出这么多个对话</translation>
     </message>
     <message>
+      <source>reapply, bring back</source>
+      <translation>重新应用、找回</translation>
+    </message>
+    <message>
+      <source>reasoning, thoughts</source>
+      <translation>推理、想法</translation>
+    </message>
+    <message>
+      <source>regenerate, rerun, retry</source>
+      <translation>重新生成、重新运行、重试</translation>
+    </message>
+    <message>
       <source>rejected</source>
       <translation>已拒绝</translation>
+    </message>
+    <message>
+      <source>remove, erase, trash</source>
+      <translation>移除、清除</translation>
     </message>
     <message>
       <source>renamed from {path}</source>
@@ -5388,12 +5582,36 @@
       <translation>恢复</translation>
     </message>
     <message>
+      <source>resume, recent, history, switch chat, find everywhere</source>
+      <translation>继续、最近、历史、切换对话、全局查找</translation>
+    </message>
+    <message>
+      <source>revert, roll back, restore</source>
+      <translation>还原、回滚、恢复</translation>
+    </message>
+    <message>
+      <source>rewind, go back, checkpoint</source>
+      <translation>回退、返回、检查点</translation>
+    </message>
+    <message>
       <source>running</source>
       <translation>运行中</translation>
     </message>
     <message>
+      <source>save, share, print, download, PDF, HTML, Markdown</source>
+      <translation>保存、分享、打印、下载、PDF、HTML、Markdown</translation>
+    </message>
+    <message>
+      <source>search this chat</source>
+      <translation>搜索此对话</translation>
+    </message>
+    <message>
       <source>send the provider's key variable; default: only to the provider's own server</source>
       <translation>发送提供商的密钥变量；默认：只发送给提供商自己的服务器</translation>
+    </message>
+    <message>
+      <source>shell, console, command line</source>
+      <translation>shell、控制台、命令行</translation>
     </message>
     <message>
       <source>show a Loop server's newest chat</source>
@@ -5420,6 +5638,14 @@
       <translation>与此 ACP 智能体开始对话</translation>
     </message>
     <message>
+      <source>start, create, conversation, session, thread</source>
+      <translation>开始、创建、聊天、会话</translation>
+    </message>
+    <message>
+      <source>steer, send now</source>
+      <translation>引导、立即发送</translation>
+    </message>
+    <message>
       <source>stop every chat</source>
       <translation>停止所有对话</translation>
     </message>
@@ -5434,6 +5660,14 @@
     <message>
       <source>succeeded</source>
       <translation>成功</translation>
+    </message>
+    <message>
+      <source>switch agent, handoff, transfer</source>
+      <translation>切换智能体、交接、转交</translation>
+    </message>
+    <message>
+      <source>switch model, effort, reasoning</source>
+      <translation>切换模型、推理强度</translation>
     </message>
     <message>
       <source>the agent ran no command, so this may be your change</source>
@@ -5460,6 +5694,14 @@
       <translation>正在思考</translation>
     </message>
     <message>
+      <source>title, name</source>
+      <translation>标题、名称、改名</translation>
+    </message>
+    <message>
+      <source>top, beginning</source>
+      <translation>顶部、开头</translation>
+    </message>
+    <message>
       <source>undo even if an agent seems to be working there in a terminal</source>
       <translation>即使终端中似乎有智能体正在该处工作，也执行撤销</translation>
     </message>
@@ -5474,6 +5716,10 @@
     <message>
       <source>up to and including this day</source>
       <translation>截至这一天（含当天）</translation>
+    </message>
+    <message>
+      <source>upload, image, picture, screenshot</source>
+      <translation>上传、图片、截图</translation>
     </message>
     <message>
       <source>wait for the turn to end, and print the reply</source>
@@ -5498,6 +5744,14 @@
     <message>
       <source>writing</source>
       <translation>正在撰写</translation>
+    </message>
+    <message>
+      <source>zoom in, bigger font</source>
+      <translation>放大、加大字体</translation>
+    </message>
+    <message>
+      <source>zoom out, smaller font</source>
+      <translation>缩小、减小字体</translation>
     </message>
     <message>
       <source>{advice} The server said: {said}</source>
@@ -5608,6 +5862,10 @@ If Retry cannot either, it starts a new one.</source>
     <message>
       <source>{agent} remembers the chat up to that point. If that fails, it gets a summary instead.</source>
       <translation>{agent} 会记得到那里为止的对话。如果失败，则改为获得摘要。</translation>
+    </message>
+    <message>
+      <source>{agent} said: {words}</source>
+      <translation>{agent} 说：{words}</translation>
     </message>
     <message>
       <source>{agent} seems to be working in this folder now. An undo may spoil its work.</source>
@@ -5732,6 +5990,10 @@ If Retry cannot either, it starts a new one.</source>
     <message>
       <source>{key} now runs “{command}”</source>
       <translation>{key} 现在执行“{command}”</translation>
+    </message>
+    <message>
+      <source>{kind}: {words}</source>
+      <translation>{kind}：{words}</translation>
     </message>
     <message>
       <source>{limit} almost reached</source>
@@ -6340,6 +6602,10 @@ If Retry cannot either, it starts a new one.</source>
     <message>
       <source>“{answer}” covers: {scope}</source>
       <translation>“{answer}”涵盖：{scope}</translation>
+    </message>
+    <message>
+      <source>“{command}” is not available in this chat right now.</source>
+      <translation>此对话目前无法使用“{command}”。</translation>
     </message>
     <message>
       <source>“{title}” and its draft will be deleted permanently. The agent keeps its own copy.</source>

@@ -7,7 +7,15 @@ from msgspec import Struct
 from loop_desktop.conversation.messages import Notice, Role
 from loop_desktop.conversation.prompts import COMPACT
 from loop_desktop.conversation.reducer import Conversation
-from loop_desktop.host.language import tr
+from loop_desktop.conversation.state import SlashCommands
+from loop_desktop.host.language import tr, translatable
+
+_WINDOW_COMMANDS = {
+    "model": ("model", translatable("Choose the model")),
+    "resume": ("search", translatable("Open a recent chat")),
+    "rewind": ("rewind", translatable("Go back to an earlier prompt and change it")),
+    "undo": ("undo_turn", translatable("Undo the latest turn’s changes to files")),
+}
 
 
 class MenuItem(Struct, frozen=True):
@@ -17,20 +25,39 @@ class MenuItem(Struct, frozen=True):
     obstacle: str = ""
     """Why the item is off."""
     skill: bool = False
+    command: str = ""
+    """The window's command that it runs, if it is not for the agent."""
 
 
 def menu_for(text: str, conversation: Conversation, compact_obstacle: str, *, clears: bool = False) -> list[MenuItem]:
     """Return the items for a draft that is a slash and the start of a name; for any other draft, none."""
+    theirs = agent_items(conversation.commands)
+    ours = [MenuItem(name, name, tr(words), command=command) for name, (command, words) in _WINDOW_COMMANDS.items()]
+    if clears:
+        ours.insert(0, MenuItem("clear", tr("Clear"), tr("Continue with an empty context")))
+    taken = {item.name for item in theirs}
+    compact = MenuItem(COMPACT, tr("Compact"), tr("Summarize earlier turns to free up context"), compact_obstacle)
+    return matching(text, [compact, *theirs, *(item for item in ours if item.name not in taken)])
+
+
+def agent_items(offered: SlashCommands) -> list[MenuItem]:
+    items = [MenuItem(each.id, each.label, each.description) for each in offered.commands if each.id != COMPACT]
+    return items + [MenuItem(skill.id, skill.label, skill.description, skill=True) for skill in offered.skills]
+
+
+def matching(text: str, items: list[MenuItem]) -> list[MenuItem]:
+    """Return the items whose names begin with what follows the slash. A name that is typed in full comes first."""
     if not re.fullmatch(r"/\S*", text):
         return []
-    offered = conversation.commands
     typed = text[1:].lower()
-    items = [MenuItem(COMPACT, tr("Compact"), tr("Summarize earlier turns to free up context"), compact_obstacle)]
-    items += [MenuItem(c.id, c.label, c.description) for c in offered.commands if c.id != COMPACT]
-    if clears and all(item.name != "clear" for item in items):
-        items.append(MenuItem("clear", tr("Clear"), tr("Continue with an empty context")))
-    items += [MenuItem(skill.id, skill.label, skill.description, skill=True) for skill in offered.skills]
-    return [item for item in items if item.name.lower().startswith(typed)]
+    found = [item for item in items if item.name.lower().startswith(typed)]
+    return sorted(found, key=lambda item: item.name.lower() != typed)
+
+
+def window_command(text: str, conversation: Conversation) -> str:
+    """Return the window's command that a draft such as `/undo` stands for, unless the agent has its own."""
+    typed = text.rstrip().lower()
+    return next((item.command for item in menu_for(typed, conversation, "") if "/" + item.name == typed), "")
 
 
 def context_percent(conversation: Conversation) -> int | None:

@@ -20,6 +20,8 @@ COLOURS = {
     "link_line": ("#9db7ee", "#4f6a9c"),
     "accent_solid": ("#2563eb", "#2563eb"),
     "accent_hover": ("#1d4ed8", "#1d4ed8"),
+    "danger_solid": ("#be123c", "#be123c"),
+    "danger_hover": ("#9f1239", "#9f1239"),
     "on_accent": ("#ffffff", "#ffffff"),
     "selection": ("#382563eb", "#4d8ab4ff"),
     "match": ("#55facc15", "#44facc15"),

@@ -25,6 +25,8 @@ class Settings(msgspec.Struct, frozen=True):
     """The command that Open in editor runs, with `{path}` and `{line}`. Empty means the first editor found."""
     motion: Literal["system", "full", "reduced"] = "system"
     show_thinking: bool = False
+    follow_prompts: bool = False
+    """Each prompt turns following on."""
     open_batches: bool = False
     remote_images: bool = False
     notifications: bool = True

@@ -42,6 +42,8 @@ class WindowState(msgspec.Struct, frozen=True):
     sidebar: bool = True
     folded: tuple[str, ...] = ()
     """The sidebar's groups that are closed."""
+    recent_commands: tuple[str, ...] = ()
+    """Those that were last run from the palette, the latest first."""
     project: str = ""
     file: str = ""
     """The chat on show, with `session`."""

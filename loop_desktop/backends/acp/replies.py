@@ -60,6 +60,7 @@ class Replies:
         if not self._key and ending is not Ending.DONE:
             self._open()
         if self._key:
+            self._drop_text_that_repeats(error)
             self._emit(End(self._key, ending, error))
         self._live = False
 
@@ -145,6 +146,13 @@ class Replies:
             text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
         if text:
             self._emit(Extend(self._key, text, self._thought is not None))
+
+    def _drop_text_that_repeats(self, error: str) -> None:
+        """Claude Code sends a refusal, such as that of a usage limit, first as text and then as the error."""
+        message = self._conversation.message(self._key)
+        last = message.parts[-1] if message and message.parts else None
+        if error and message and isinstance(last, Text) and last.text.strip() == error.strip():
+            self._emit(Put(replace(message, parts=message.parts[:-1])))
 
     def _open(self, *parts: Part) -> None:
         self._key = new_key()

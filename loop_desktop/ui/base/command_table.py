@@ -103,6 +103,7 @@ TABLE = (
     Command("answer_8", translatable("Pick answer 8"), (f"{_PICK}+8",), topic=ANSWERING),
     Command("answer_9", translatable("Pick answer 9"), (f"{_PICK}+9",), topic=ANSWERING),
     Command("edit_prompt", translatable("Edit and send again…"), (), CHAT, starts_group=True),
+    Command("rewind", translatable("Go back to an earlier prompt…"), (), CHAT),
     Command("retry_turn", translatable("Try this turn again…"), (), CHAT),
     Command("branch", translatable("Branch from here…"), (), CHAT),
     Command("hand_over", translatable("Hand over to another agent…"), (), CHAT),

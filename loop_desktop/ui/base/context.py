@@ -23,6 +23,9 @@ class Context(QObject):
     toast_requested = Signal(str)
     """A short message for the user that needs no answer."""
 
+    command_requested = Signal(str)
+    """A slash command asks for the window's command of this name."""
+
     trace_requested = Signal(str, object)
     """Which chats changed this file, or added a line with this text?"""
 

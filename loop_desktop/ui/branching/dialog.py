@@ -6,21 +6,24 @@ from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
-from PySide6.QtCore import QEvent, QObject, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QTextCursor
-from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QPlainTextEdit, QPushButton, QRadioButton, QVBoxLayout, QWidget
+from PySide6.QtCore import QEvent, Signal
+from PySide6.QtGui import QShortcut
+from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QPushButton, QRadioButton, QVBoxLayout, QWidget
 
+from loop_desktop.conversation.state import Prompt
 from loop_desktop.core.requests.branches import AgentOffer
 from loop_desktop.core.requests.projects import AgentChoice
 from loop_desktop.host.language import tr
 from loop_desktop.ui.base.context import Context
+from loop_desktop.ui.composer.completion import FindFiles
+from loop_desktop.ui.composer.prompt_box import PromptBox
 from loop_desktop.ui.widgets import plain_text
 from loop_desktop.ui.widgets.buttons import IconButton
 from loop_desktop.ui.widgets.dialogs import ConfirmDialog
 from loop_desktop.ui.widgets.file_dialog import FileDialog
 from loop_desktop.ui.widgets.select import Select
 
-WIDTH = 540
+WIDTH = 600
 
 
 class Wording(NamedTuple):
@@ -34,15 +37,21 @@ class BranchDialog(ConfirmDialog):
 
     changed = Signal()
 
-    def __init__(self, parent: QWidget, context: Context, wording: Wording, agents: Sequence[AgentOffer]) -> None:
+    def __init__(
+        self, parent: QWidget, context: Context, wording: Wording, agents: Sequence[AgentOffer], find_files: FindFiles
+    ) -> None:
         super().__init__(parent, wording.title, wording.text, wording.verb, lambda: None)
         self._agents = agents
-        self.editor = QPlainTextEdit()
-        self.editor.setObjectName("field")
-        self.editor.setAccessibleName(tr("Prompt"))
-        self.editor.setTabChangesFocus(True)
-        self.editor.setFixedHeight(120)
-        self.editor.installEventFilter(self)
+        self.box = PromptBox(context, self, find_files)
+        self.box.send_button.hide()
+        self.box.editor.most_height = parent.window().height() // 4
+        self.box.submitted.connect(self.yes.click)
+        self.box.editor.escaped.connect(self.reject)
+        self._problem = plain_text.StatusLabel()
+        self._problem.hide()
+        self.box.failed.connect(self._problem.complain)
+        for key in context.keymap.keys("attach"):
+            QShortcut(key, self.box, self.box.choose_files)
         self.agent = Select()
         self.agent.setAccessibleName(tr("Continue with"))
         self.agent.addItems([offer.label for offer in agents])
@@ -59,28 +68,27 @@ class BranchDialog(ConfirmDialog):
         self.keep_files.setChecked(True)
         self.read_brief = QPushButton(tr("Read the summary"))
         self.buttons.insertWidget(0, self.read_brief)
-        self._editing = self._add(self.editor)
+        self.undone = plain_text.label(name="muted")
+        self.undone.hide()
+        self._editing = self._add(self.box, self._problem)
+        files = self.keep_files, self.undo_files, self.worktree
+        self._files = self._add(plain_text.label(tr("Files"), "caption"), *files, self.undone)
         self._add(plain_text.label(tr("Continue with"), "caption"), self.agent, self.method)
         self._placing = self._add(self._folder_caption, _side_by_side(self.folder, browse))
-        self._files = self._add(
-            plain_text.label(tr("Files"), "caption"), self.keep_files, self.undo_files, self.worktree
-        )
         self._editing.hide()
         self._placing.hide()
-        order = self.editor, self.agent, self.folder, browse, self.keep_files, self.undo_files, self.worktree
+        order = self.box.editor, *files, self.agent, self.folder, browse
         for first, second in pairwise((*order, self.read_brief, self.no, self.yes)):
             QWidget.setTabOrder(first, second)
         for signal in (
-            self.editor.textChanged,
+            self.box.edited,
+            self.undo_files.toggled,
             self.agent.currentIndexChanged,
             self.folder.textChanged,
             self.worktree.toggled,
         ):
             signal.connect(self.changed)
         self.setMinimumWidth(min(WIDTH, parent.window().width() - 16))
-        self.no.setAutoDefault(False)
-        self.read_brief.setAutoDefault(False)
-        self.yes.setDefault(True)
         self.agent.setFocus()
 
     @property
@@ -92,11 +100,9 @@ class BranchDialog(ConfirmDialog):
         typed = self.folder.text().strip()
         return os.path.abspath(os.path.expanduser(typed)) if typed else ""  # noqa: PTH100, PTH111 (~nobody raises)
 
-    def ask_for_prompt(self, text: str) -> None:
-        self.editor.setPlainText(text)
-        self.editor.moveCursor(QTextCursor.MoveOperation.End)
+    def ask_for_prompt(self, prompt: Prompt) -> None:
         self._editing.show()
-        self.editor.setFocus()
+        self.box.set_draft(prompt)
 
     def ask_for_folder(self, why: str) -> None:
         self.folder.clear()
@@ -111,17 +117,15 @@ class BranchDialog(ConfirmDialog):
         if self.worktree.isChecked() and not worktree:
             self.keep_files.setChecked(True)
 
-    def eventFilter(self, watched: QObject, event: QEvent, /) -> bool:
-        """Enter sends and Shift+Enter breaks the line, as in the composer."""
-        if not isinstance(event, QKeyEvent) or event.type() != QEvent.Type.KeyPress:
-            return False
-        if event.key() not in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
-            return False
-        if event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
-            self.editor.insertPlainText("\n")
-        else:
-            self.yes.click()
-        return True
+    def event(self, event: QEvent, /) -> bool:
+        handled = super().event(event)
+        if event.type() == QEvent.Type.LayoutRequest and self.isVisible():
+            self._grow()
+        return handled
+
+    def _grow(self) -> None:
+        """Qt does not make a dialog taller for wrapped text, or for a prompt that has gained a line."""
+        self.resize(self.width(), self.heightForWidth(self.width()))
 
     def _add(self, *widgets: QWidget) -> QWidget:
         part = QWidget()

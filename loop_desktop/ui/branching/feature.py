@@ -7,6 +7,7 @@ from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QMenu
 
 from loop_desktop.conversation.messages import Role
+from loop_desktop.conversation.state import Prompt
 from loop_desktop.core.requests import chats
 from loop_desktop.host.language import tr
 from loop_desktop.timeline.calls import RowAction
@@ -31,9 +32,10 @@ class BranchingController(QObject):
         super().__init__(shell)
         self._shell = shell
         self._page: ChatPage | None = None
-        self._unsent: dict[tuple[str, str], str] = {}
+        self._unsent: dict[tuple[str, str], Prompt] = {}
         for way in WAYS:
             shell.commands.register(way, partial(self._run, way), enabled=self._has_messages)
+        shell.commands.register("rewind", self._rewind, enabled=self._has_messages)
         shell.pages.switched.connect(self._follow_page)
         self._follow_page()
 
@@ -46,6 +48,23 @@ class BranchingController(QObject):
         view = self._page.view
         focused = view.attention.focused if view.hasFocus() and way != "hand_over" else None
         self._offer(way, focused.message if focused else "")
+
+    def _rewind(self) -> None:
+        from loop_desktop.ui.reading.chooser import Chooser
+        from loop_desktop.ui.reading.outline import prompt_items
+
+        async def choose(page: ChatPage) -> None:
+            await page.chat.load_all()
+            if page is self._page:
+                context = self._shell.context
+                prompts = [
+                    message for message in reversed(page.chat.conversation.messages) if message.role is Role.USER
+                ]
+                items = prompt_items(context, prompts, partial(self._offer, "edit_prompt"))
+                Chooser(page, context.theme, tr("Go back to which prompt?"), items)
+
+        assert self._page
+        tasks.start(choose(self._page), self._shell.context.show_toast)
 
     def _offer(self, way: str, message: str) -> None:
         if self._has_messages():

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Coroutine
+from functools import partial
 from typing import Any
 
 from msgspec.structs import replace
@@ -20,18 +21,20 @@ from loop_desktop.host.agent_names import agent_name
 from loop_desktop.host.clock import UNNOTICED_SECONDS
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
+from loop_desktop.timeline.reported_changes import some_of
 from loop_desktop.ui.base import tasks
 from loop_desktop.ui.branching.dialog import BranchDialog, Wording
 from loop_desktop.ui.branching.ends import show_brief
-from loop_desktop.ui.changes.plan_dialog import PlanDialog
+from loop_desktop.ui.changes.plan_dialog import PlanDialog, needs_a_look
 from loop_desktop.ui.changes.worktrees import offer_worktree
+from loop_desktop.ui.composer.composer import project_files
 from loop_desktop.ui.shell import Shell
 
 
 class GoingBack:
-    """One use of the dialog. `unsent` keeps edited words, by chat and prompt, until they have been sent."""
+    """One use of the dialog. `unsent` keeps edited prompts, by chat and prompt, until they have been sent."""
 
-    def __init__(self, shell: Shell, chat: ChatReplica, unsent: dict[tuple[str, str], str]) -> None:
+    def __init__(self, shell: Shell, chat: ChatReplica, unsent: dict[tuple[str, str], Prompt]) -> None:
         self._shell = shell
         self._chat = chat
         self._unsent = unsent
@@ -56,7 +59,9 @@ class GoingBack:
         commands = self._shell.context.settings.current.agent_commands
         agents = await branches.offers(chat, commands, prefers_own=way != "hand_over")
         number = sum(1 for start in turn_starts(chat.conversation.messages) if start <= turn.start)
-        dialog = BranchDialog(self._shell.window, self._shell.context, _wording(way, number), agents)
+        dialog = BranchDialog(
+            self._shell.window, self._shell.context, _wording(way, number), agents, partial(project_files, chat)
+        )
         self._dialog = dialog
         self._order = branch_order(chat, self._cut, dialog.choice)
         dialog.folder.setText(chat.folder.path)
@@ -64,7 +69,9 @@ class GoingBack:
             dialog.ask_for_folder(tr("This chat’s folder is missing. Choose a folder to continue in."))
         if way == "edit_prompt" and self._prompt:
             self._is_editing = True
-            dialog.ask_for_prompt(self._unsent.get(self._name, self._prompt.text))
+            dialog.box.folder = chat.folder.path
+            dialog.box.slash_commands = chat.conversation.commands
+            dialog.ask_for_prompt(self._unsent.get(self._name, self._prompt))
         # A signal does not keep alive the object whose method it calls.
         dialog.changed.connect(lambda: self._describe())
         dialog.read_brief.clicked.connect(lambda: self._start(self._read_brief()))
@@ -95,8 +102,8 @@ class GoingBack:
     def _describe(self) -> None:
         dialog = self._dialog
         if self._is_editing and self._prompt:
-            self._prompt = replace(self._prompt, text=dialog.editor.toPlainText())
-            self._unsent[self._name] = self._prompt.text
+            self._prompt = dialog.box.draft
+            self._unsent[self._name] = self._prompt
         question = self._question()
         if question != self._asked:
             if self._describing:
@@ -104,6 +111,7 @@ class GoingBack:
             self._describing = tasks.start(self._ask_core(question), self._shell.context.show_toast)
         facts = self._facts
         dialog.offer_files(undo=bool(self._undoable()), worktree=facts.is_repository)
+        self._name_undone_files()
         has_history = facts.has_history
         agent = agent_name(facts.agent)
         if facts.forks:
@@ -130,6 +138,14 @@ class GoingBack:
             return []
         return [message.key for message in conversation.messages[self._cut :] if message.role is Role.USER]
 
+    def _name_undone_files(self) -> None:
+        """Say which files go back, since an edited prompt's undo may be done without showing its list."""
+        cards = filter(None, map(self._chat.conversation.turn_changes.get, self._undoable()))
+        paths = tuple(dict.fromkeys(file.path for card in cards if card.can_undo for file in card.files))
+        label = self._dialog.undone
+        label.setText(tr("These go back, and are backed up first: {paths}", paths=some_of(paths)))
+        label.setVisible(self._dialog.undo_files.isChecked())
+
     async def _read_brief(self) -> None:
         dialog = self._dialog
         brief = await branches.brief(self._chat, self._order)
@@ -148,7 +164,9 @@ class GoingBack:
     async def _go_to_worktree(self) -> None:
         start = await branches.start_of(self._chat, self._order, self._folder)
         words = self._prompt.text if self._prompt else self._chat.title
-        offer_worktree(self._shell, self._folder, words, self._make, start=start, then=self._send)
+        offer_worktree(
+            self._shell, self._folder, words, self._make, start=start, then=self._send, at_once=self._is_editing
+        )
 
     async def _offer_undo(self) -> None:
         async def undo_and_go(plan: ShownPlan, chosen: set[str]) -> None:
@@ -160,6 +178,9 @@ class GoingBack:
 
         await branches.require_agent(self._chat, self._order)
         plan = await undo.plan_undo(self._chat, self._undoable(), "")
+        if self._is_editing and not needs_a_look(plan):
+            await undo_and_go(plan, {file.path for file in plan.files})
+            return
         title = tr("Undo the later changes?")
         shell = self._shell
         dialog = PlanDialog(shell.window, shell.context, title, plan, lambda *ticks: self._start(undo_and_go(*ticks)))

@@ -57,6 +57,7 @@ class CommitDialog(QDialog):
         self.yes = QPushButton(tr("Commit"))
         self.yes.setObjectName("primary")
         self._arrange(title)
+        self.yes.setDefault(True)
         self.no.clicked.connect(self.reject)
         self.yes.clicked.connect(self._start)
         QShortcut(QKeySequence("Ctrl+Return"), self, self.yes.click)

@@ -31,7 +31,7 @@ from loop_desktop.ui.base.theme import font
 from loop_desktop.ui.changes.layouts import paint_tick_box
 from loop_desktop.ui.timeline.rows.shapes import Line, card
 from loop_desktop.ui.widgets import plain_text
-from loop_desktop.ui.widgets.dialogs import ConfirmDialog
+from loop_desktop.ui.widgets.dialogs import ConfirmDialog, DialogKind
 
 ROW_HEIGHT = 42
 ROWS_IN_SIGHT = 7
@@ -48,7 +48,8 @@ class PlanDialog(ConfirmDialog):
     ) -> None:
         # Those that need a look come first, lest a long list hide them.
         files = sorted(plan.files, key=lambda file: (not file.conflict, not file.doubt))
-        super().__init__(parent, title, _explanation(plan, files), "", lambda: agreed(plan, self.chosen))
+        kind = DialogKind.DESTRUCTIVE if plan.kind == "discard" else DialogKind.ORDINARY
+        super().__init__(parent, title, _explanation(plan, files), "", lambda: agreed(plan, self.chosen), kind)
         self._plan = plan
         self._files = files
         self._is_blocked = plan.kind == "bring" and any(file.conflict for file in files)
@@ -74,10 +75,10 @@ class PlanDialog(ConfirmDialog):
 
     def eventFilter(self, watched: QObject, event: QEvent, /) -> bool:
         is_press = event.type() == QEvent.Type.KeyPress
-        if isinstance(event, QKeyEvent) and is_press and event.key() == Qt.Key.Key_Space:
+        if watched is self.list and isinstance(event, QKeyEvent) and is_press and event.key() == Qt.Key.Key_Space:
             self._toggle(self.list.currentIndex())
             return True
-        return False
+        return super().eventFilter(watched, event)
 
     def _toggle(self, index: QModelIndex) -> None:
         file = self._files[index.row()]
@@ -180,6 +181,11 @@ def outcome_of(plan: ShownPlan, file: PlannedFile) -> str:
     elif plan.kind == "discard":
         words["merge"] = words["restore"]
     return words[file.action]
+
+
+def needs_a_look(plan: ShownPlan) -> bool:
+    """Tell whether a plan has a conflict, a doubt or a warning, which only this dialog shows."""
+    return bool(_warnings(plan)) or any(file.conflict or file.doubt for file in plan.files)
 
 
 def _explanation(plan: ShownPlan, files: list[PlannedFile]) -> str:

@@ -7,7 +7,7 @@ from loop_desktop.host.language import tr
 from loop_desktop.ui.base import tasks
 from loop_desktop.ui.composer.excerpt import FileList
 from loop_desktop.ui.shell import Shell
-from loop_desktop.ui.widgets.dialogs import ConfirmDialog
+from loop_desktop.ui.widgets.dialogs import ConfirmDialog, DialogKind
 
 DIALOG_WIDTH = 620
 
@@ -26,7 +26,9 @@ async def when_trusted(shell: Shell, folder: str, go_on: Callable[[], object]) -
     def agree() -> None:
         tasks.start(grant(), shell.context.show_toast)
 
-    dialog = ConfirmDialog(shell.window, tr("Trust this folder?"), question.explanation, tr("Trust this folder"), agree)
+    dialog = ConfirmDialog(
+        shell.window, tr("Trust this folder?"), question.explanation, tr("Trust this folder"), agree, DialogKind.TRUST
+    )
     dialog.no.setText(tr("Don’t trust"))
     dialog.column.insertWidget(2, FileList(shell.context, question.files))
     dialog.setMinimumWidth(min(DIALOG_WIDTH, shell.window.width()))

@@ -9,7 +9,7 @@ from loop_desktop.core.requests.worktrees import Leftovers, WorktreeOrder
 from loop_desktop.host.language import plural, tr
 from loop_desktop.timeline.reported_changes import some_of
 from loop_desktop.ui.widgets import plain_text
-from loop_desktop.ui.widgets.dialogs import ConfirmDialog
+from loop_desktop.ui.widgets.dialogs import ConfirmDialog, DialogKind
 
 WIDTH = 500
 MOST_IN_SIGHT = 6
@@ -35,8 +35,6 @@ class NewWorktreeDialog(ConfirmDialog):
         )
         self.set_up.setPlaceholderText(tr("Optional, such as npm install"))
         self.setMinimumWidth(min(WIDTH, parent.window().width() - 16))
-        self.no.setAutoDefault(False)
-        self.yes.setDefault(True)
         self.name.selectAll()
         self.name.setFocus()
 
@@ -62,7 +60,7 @@ class NewWorktreeDialog(ConfirmDialog):
 class RemoveWorktreeDialog(ConfirmDialog):
     def __init__(self, parent: QWidget, leftovers: Leftovers, agreed: Callable[[], object]) -> None:
         text = tr("Its folder is deleted. The branch {branch} and the chat stay.", branch=leftovers.branch)
-        super().__init__(parent, tr("Remove this worktree?"), text, tr("Remove"), agreed)
+        super().__init__(parent, tr("Remove this worktree?"), text, tr("Remove"), agreed, DialogKind.DESTRUCTIVE)
         self.boxes: list[QCheckBox] = []
         if count := len(leftovers.unmerged):
             title = plural(count, "{n} commit is only on that branch", "{n} commits are only on that branch")

@@ -22,13 +22,26 @@ Opened = Callable[[ChatReplica], Awaitable[object]]
 
 
 def offer_worktree(
-    shell: Shell, folder: str, words: str, open_in: OpenIn, *, start: Start | None = None, then: Opened | None = None
+    shell: Shell,
+    folder: str,
+    words: str,
+    open_in: OpenIn,
+    *,
+    start: Start | None = None,
+    then: Opened | None = None,
+    at_once: bool = False,
 ) -> None:
-    """Ask how to make a worktree of `folder`, named after `words`, and show the chat that `open_in` opens there."""
+    """Ask how to make a worktree of `folder`, named after `words`, and show the chat that `open_in` opens there.
+
+    `at_once` skips the question, unless there is a set-up command to approve.
+    """
 
     async def ask() -> None:
         order = await worktrees.usual_order(shell.core, folder, words, start)
-        await when_trusted(shell, order.folder, lambda: NewWorktreeDialog(shell.window, order, agreed).open())
+        if at_once and not order.recipe.set_up:
+            await when_trusted(shell, order.folder, lambda: agreed(order))
+        else:
+            await when_trusted(shell, order.folder, lambda: NewWorktreeDialog(shell.window, order, agreed).open())
 
     def agreed(order: WorktreeOrder) -> None:
         shell.context.show_toast(tr("Making the worktree…"))

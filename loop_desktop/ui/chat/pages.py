@@ -41,6 +41,8 @@ class ChatPages(QStackedWidget):
     """The title or the project on show may have changed."""
     commanded = Signal(str)
     """A button asks for the window's command of this name."""
+    following_changed = Signal(bool)
+    """Whether the chat on show follows new content. It is said again whenever the view has changed."""
 
     def __init__(self, context: Context, core: Core) -> None:
         super().__init__()
@@ -228,10 +230,14 @@ class ChatPages(QStackedWidget):
             return
         self.page = ChatPage(self._context, self._core, chat, self._continue, self._displays.pop(chat.id, None))
         self.page.described.connect(self.described)
+        self.page.view.refreshed.connect(self._tell_following)
         self._show_widget(self.page)
         # Only now, because a running chat goes to its latest prompt when it is first shown.
         if place := self._memory.place_in(chat.id):
             self.page.view.restore(place)
+
+    def _tell_following(self) -> None:
+        self.following_changed.emit(bool(self.page and self.page.view.port.following))
 
     def _show_widget(self, widget: QWidget) -> None:
         self.filling.emit()

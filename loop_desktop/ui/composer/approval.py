@@ -5,17 +5,19 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QResizeEvent
+from PySide6.QtGui import QAccessible, QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QFrame, QHBoxLayout, QVBoxLayout
 
 from loop_desktop.conversation.messages import ToolCall, ToolKind
 from loop_desktop.conversation.state import Answer, Approval
 from loop_desktop.host.language import plural, tr
 from loop_desktop.ui.base.context import Context
+from loop_desktop.ui.base.roles import set_role
 from loop_desktop.ui.composer.agent_words import translated
 from loop_desktop.ui.composer.card_area import CardArea
 from loop_desktop.ui.composer.diff import ApprovalDiff
 from loop_desktop.ui.composer.excerpt import Excerpt, FileList, visible
+from loop_desktop.ui.composer.plan_copy import PlanCopy
 from loop_desktop.ui.widgets import plain_text
 from loop_desktop.ui.widgets.buttons import FlatButton, Glyph
 
@@ -78,6 +80,7 @@ class ApprovalCard(QFrame):
     ) -> None:
         """`explained` rejects with what is in the composer."""
         super().__init__()
+        set_role(self, QAccessible.Role.Grouping)
         self.approval = approval
         self._reject_key = context.keymap.label("reject").replace("+", " ")
         call = approval.call
@@ -100,6 +103,7 @@ class ApprovalCard(QFrame):
             self._heading.addWidget(reason, 1)
         top.addWidget(self._more, alignment=Qt.AlignmentFlag.AlignTop)
         self.diff = ApprovalDiff(context, call) if call.changes else None
+        self.plan = PlanCopy(context, call.proposal.text) if call.proposal else None
         self.body: Excerpt | None = None
         if approval.is_about_trust:
             self.body = FileList(context, call.target)
@@ -108,7 +112,7 @@ class ApprovalCard(QFrame):
         self._answers = QBoxLayout(QBoxLayout.Direction.LeftToRight)
         self._answers.setSpacing(8)
         self._rest = QBoxLayout(QBoxLayout.Direction.TopToBottom)
-        for shown in filter(None, (self.body, self.diff)):
+        for shown in filter(None, (self.body, self.diff, self.plan)):
             self._rest.addWidget(shown)
         self._answers_area = CardArea()
         self._answers_area.column.addLayout(self._answers)

@@ -24,7 +24,7 @@ class CardArea(QScrollArea):
         self.setWidget(content)
 
     def sizeHint(self) -> QSize:
-        return QSize(100, self._height_at(self.width()))
+        return QSize(100, self._height_at(self._inner_width()) + 2 * self.frameWidth())
 
     def minimumSizeHint(self) -> QSize:
         return self.sizeHint().boundedTo(QSize(1, self.least))
@@ -38,6 +38,9 @@ class CardArea(QScrollArea):
         super().resizeEvent(event)
         self._fit()
 
+    def _inner_width(self) -> int:
+        return self.width() - 2 * self.frameWidth()
+
     def _height_at(self, width: int) -> int:
         if self.column.hasHeightForWidth():
             return self.column.totalHeightForWidth(width)
@@ -45,8 +48,8 @@ class CardArea(QScrollArea):
 
     def _fit(self) -> None:
         """Left to itself, a scroll area makes wrapped text as tall as it would be at its narrowest."""
-        width = self.width()
-        if self._height_at(width) > self.height():
+        width = self._inner_width()
+        if self._height_at(width) > self.height() - 2 * self.frameWidth():
             width -= self.verticalScrollBar().sizeHint().width()
         if content := self.widget():
             content.resize(width, self._height_at(width))

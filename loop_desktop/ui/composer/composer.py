@@ -1,70 +1,57 @@
-"""The box in which prompts are written."""
+"""A chat's own prompt box: it keeps the chat's draft, sends it, and shows the mode, the model and the cost."""
 
 import asyncio
 from collections.abc import Callable, Coroutine
-from pathlib import Path
+from functools import partial
 from typing import Any
 
 from msgspec.structs import replace
-from PySide6.QtCore import QBuffer, QEvent, QMimeData, QObject, QSize, Qt, Signal
-from PySide6.QtGui import QDragEnterEvent, QDropEvent, QImage, QKeyEvent, QMouseEvent, QResizeEvent
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QVBoxLayout, QWidget
+from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QResizeEvent
+from PySide6.QtWidgets import QWidget
+from shiboken6 import isValid
 
 from loop_desktop.conversation.messages import File, Image, Role
-from loop_desktop.conversation.prompts import command_in, is_blank, left_after
+from loop_desktop.conversation.modes import next_asking_mode
+from loop_desktop.conversation.prompts import COMPACT, command_in, is_blank, left_after
 from loop_desktop.conversation.reducer import Conversation
-from loop_desktop.conversation.slash import context_percent
+from loop_desktop.conversation.slash import MenuItem, context_percent, menu_for, window_command
 from loop_desktop.conversation.state import Ability, Activity, Prompt, prompt_of
 from loop_desktop.core.client.replica import ChatReplica
-from loop_desktop.core.requests import chats
+from loop_desktop.core.requests import chats, files
 from loop_desktop.host.agent_names import agent_name
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import plural, tr
 from loop_desktop.ui.base import tasks
+from loop_desktop.ui.base.announce import announce
 from loop_desktop.ui.base.context import Context
 from loop_desktop.ui.composer.agent_words import translated
-from loop_desktop.ui.composer.attachments import attachment_from, load_attachment, pasted_text
-from loop_desktop.ui.composer.chips import Chips
-from loop_desktop.ui.composer.completion import Completion
-from loop_desktop.ui.composer.editor import Editor, holds_attachments
 from loop_desktop.ui.composer.pickers import Picker, chosen
+from loop_desktop.ui.composer.prompt_box import PromptBox
 from loop_desktop.ui.composer.ring import Ring, spending
-from loop_desktop.ui.composer.suggestions import Suggestions
+from loop_desktop.ui.composer.suggestions import Suggestion
 from loop_desktop.ui.widgets import plain_text
 from loop_desktop.ui.widgets.buttons import FlatButton, IconButton
 from loop_desktop.ui.widgets.dialogs import ConfirmDialog
-from loop_desktop.ui.widgets.file_dialog import FileDialog
 
 Send = Callable[[], Coroutine[Any, Any, None]]
 _MODES = "mode", "planning", "permissions"
 
 
-class Composer(QFrame):
-    failed = Signal(str)
-    """Why the last action failed; empty once that no longer matters."""
-    edited = Signal()
+class Composer(PromptBox):
     cut_in = Signal()
     """A prompt has been put into the running turn, or ahead of it."""
 
     def __init__(self, context: Context, chat: ChatReplica, send: Send, page: QWidget) -> None:
-        super().__init__()
-        self._context = context
         self._chat = chat
+        super().__init__(context, page, partial(project_files, chat))
         self._send = send
         self._sending: asyncio.Task[None] | None = None
+        self._stepping = asyncio.Lock()
         self._submitted = Prompt()
         self._recalled = -1
-        self._loading = False
         self.obstacle = ""
         """Why a saved chat cannot be continued."""
-        self.setObjectName("composer")
-        self.setAccessibleName(tr("Composer"))
-        self.setAcceptDrops(True)
-        self.editor = Editor(self._take_key)
-        self.chips = Chips(context, lambda: chat.draft, self.set_draft)
-        self.suggestions = Suggestions(context, self, page)
-        self.completion = Completion(chat, self.editor, self.suggestions, self.set_draft, self.fail)
-        self.attach_button = IconButton(context, "plus", context.keymap.hint("attach"))
         self.plan = Picker(context, chat, self.fail, "list-checks")
         self.plan.set_look("list-checks", accented=True)
         self.jobs = FlatButton(context, icon_name="activity", muted=True)
@@ -74,58 +61,40 @@ class Composer(QFrame):
         self.spent = plain_text.LineLabel("muted")
         self.ring = Ring(context)
         self.stop_button = IconButton(context, "square", context.keymap.hint("stop"), colour="on_accent")
-        self.send_button = IconButton(context, "arrow-up", tr("Send"), colour="on_accent")
-        self._lay_out()
-        self.editor.textChanged.connect(self._typed)
-        self.editor.cursorPositionChanged.connect(self._suggest)
-        self.editor.focus_changed.connect(self._focus_changed)
-        self.editor.submitted.connect(self.submit)
-        self.editor.attached.connect(self._attach_data)
-        self.editor.pasted_long.connect(self._attach_paste)
-        self.editor.installEventFilter(self)
-        self.attach_button.clicked.connect(self.choose_files)
-        self.send_button.clicked.connect(self.submit)
+        self._add_tools()
+        self.submitted.connect(self.submit)
+        self.mode_stepped.connect(lambda: tasks.start(self._step_mode(), self.fail))
+        self.edited.connect(self._show_buttons)
         self.stop_button.clicked.connect(self.stop)
         for picker in (self.plan, self.mode, self.model):
             picker.finished.connect(self.editor.setFocus)
-        self.setFocusProxy(self.editor)
-        context.changed.connect(self.refresh)
 
-    def _lay_out(self) -> None:
-        tools = QHBoxLayout()
-        tools.setSpacing(4)
-        tools.addWidget(self.attach_button)
-        tools.addWidget(self.plan)
-        tools.addWidget(self.mode)
-        tools.addWidget(self.jobs)
-        tools.addStretch(1)
-        tools.addWidget(self.spent)
-        tools.addSpacing(6)
-        tools.addWidget(self.ring)
-        tools.addWidget(self.model)
+    @property
+    def draft(self) -> Prompt:
+        return self._chat.draft
+
+    @property
+    def can_stop(self) -> bool:
+        return self._chat.conversation.running or bool(self._chat.state.shell_jobs)
+
+    def _add_tools(self) -> None:
+        for tool in (self.plan, self.mode, self.jobs):
+            self.leading.addWidget(tool)
+        self.trailing.addWidget(self.spent)
+        self.trailing.addSpacing(6)
+        self.trailing.addWidget(self.ring)
+        self.trailing.addWidget(self.model)
         self.stop_button.setIconSize(QSize(13, 13))
-        for button in (self.send_button, self.stop_button):
-            button.setObjectName("round")
-            button.setFixedSize(30, 30)
-            tools.addWidget(button)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(11, 11, 11, 8)
-        column.setSpacing(6)
-        column.addWidget(self.chips)
-        column.addWidget(self.editor)
-        column.addLayout(tools)
+        self.stop_button.setObjectName("round")
+        self.stop_button.setFixedSize(30, 30)
+        self._tools.addWidget(self.stop_button)
 
     def refresh(self) -> None:
         chat = self._chat
         editor = self.editor
         conversation = self._chat.conversation
-        if editor.font() != self._context.theme.body:
-            editor.setFont(self._context.theme.body)
-        if editor.text() != chat.draft.text:
-            self._loading = True
-            editor.replace_all(chat.draft.text)
-            self._loading = False
-        editor.fit()
+        self.folder = chat.folder.path
+        self.steps_modes = bool(next_asking_mode(conversation.options.options)) and not chat.locked
         if editor.isReadOnly() != chat.locked:
             editor.setReadOnly(chat.locked)
         placeholder = self._placeholder()
@@ -133,7 +102,6 @@ class Composer(QFrame):
             editor.setPlaceholderText(placeholder)
             # Qt repaints a placeholder that comes or goes, but not one that changes.
             editor.viewport().update()
-        self.chips.refresh()
         for widget in (self.chips, self.attach_button):
             widget.setEnabled(not chat.locked)
         self._name_modes()
@@ -143,21 +111,7 @@ class Composer(QFrame):
         self.ring.show_usage(conversation.usage, context_percent(conversation))
         self._fit_spending()
         self._show_buttons()
-        self._suggest()
-
-    def fail(self, problem: str) -> None:
-        # A command can end after its chat has left the screen.
-        try:
-            self.failed.emit(problem)
-        except RuntimeError:
-            if problem:
-                self._context.show_toast(problem)
-
-    def set_draft(self, draft: Prompt) -> None:
-        self._chat.set_draft(draft)
-        self.editor.setFocus()
-        self.refresh()
-        self.edited.emit()
+        super().refresh()
 
     def submit(self) -> None:
         """What was typed after a prompt that is still on its way follows once that has been taken."""
@@ -168,6 +122,9 @@ class Composer(QFrame):
                 await self._send()
 
         if self._chat.locked:
+            return
+        if command := window_command(self.draft.text, self._chat.conversation):
+            self._run_command(command)
             return
         self.fail("")
         self._recalled = -1
@@ -181,7 +138,9 @@ class Composer(QFrame):
 
     def steer(self) -> None:
         chat = self._chat
-        if chat.state.delay:
+        if window_command(self.draft.text, chat.conversation):
+            self.submit()
+        elif chat.state.delay:
             tasks.start(chats.skip_delay(chat), self.fail)
         elif chat.conversation.run.activity is not Activity.PROMPT or not chat.draft_is_prompt:
             self.submit()
@@ -208,20 +167,6 @@ class Composer(QFrame):
 
     def choose_mode(self) -> None:
         (self.mode if self.mode.isVisible() else self.plan).open()
-
-    def choose_files(self) -> None:
-        dialog = FileDialog(self, tr("Attach images or text files"), self._chat.folder.path)
-        dialog.setFileMode(FileDialog.FileMode.ExistingFiles)
-        dialog.filesSelected.connect(self._attach_files)
-        dialog.open()
-
-    def eventFilter(self, watched: QObject, event: QEvent, /) -> bool:
-        # Tab moves the focus before the text field's own key handler would see it.
-        is_tab = isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress and event.key() == Qt.Key.Key_Tab
-        return is_tab and isinstance(event, QKeyEvent) and self.suggestions.take_key(event)
-
-    def mousePressEvent(self, event: QMouseEvent, /) -> None:
-        self.editor.setFocus()
 
     def resizeEvent(self, event: QResizeEvent, /) -> None:
         self._name_model()
@@ -282,34 +227,49 @@ class Composer(QFrame):
         names = models if models and self.width() < 480 else (agent_name(conversation.info.agent), *models)
         self.model.offer(" · ".join(names), options)
 
-    def dragEnterEvent(self, event: QDragEnterEvent, /) -> None:
-        event.setAccepted(holds_attachments(event.mimeData()))
+    async def _step_mode(self) -> None:
+        # Each press steps on from where the one before it arrived.
+        async with self._stepping:
+            for option, choice in next_asking_mode(self._chat.conversation.options.options):
+                await chats.choose(self._chat, option, choice)
+        if isValid(self):
+            announce(self, self.mode.accessibleName())
 
-    def dropEvent(self, event: QDropEvent, /) -> None:
-        self._attach_data(event.mimeData())
-        event.setDropAction(Qt.DropAction.CopyAction)
-        event.accept()
+    def _keep(self, draft: Prompt) -> None:
+        self._chat.set_draft(draft)
+        self._recalled = -1
 
-    def _typed(self) -> None:
-        if not self._loading and (text := self.editor.text()) != self._chat.draft.text:
-            self._chat.set_draft(replace(self._chat.draft, text=text))
-            self._recalled = -1
-            self.fail("")
-            self._show_buttons()
-            self._suggest()
-            self.edited.emit()
+    def _add_attachment(self, part: Image | File) -> None:
+        chat = self._chat
+        if isinstance(part, Image) and chat.state.takes_prompts and Ability.IMAGES not in chat.state.abilities:
+            raise UserError(tr("{agent} does not accept images.", agent=agent_name(chat.conversation.info.agent)))
+        chat.add_to_draft(Prompt(attachments=(part,)))
 
-    def _suggest(self) -> None:
-        if not self._loading:
-            self.completion.refresh()
+    def _slash_suggestions(self, text: str) -> list[Suggestion]:
+        state = self._chat.state
+        items = menu_for(text, self._chat.conversation, state.compact_obstacle, clears=Ability.CLEAR in state.abilities)
+        return [self._suggestion(item) for item in items]
 
-    def _focus_changed(self, focused: bool) -> None:
-        self.setProperty("focused", focused)
-        self.style().polish(self)
-        self._suggest()
+    def _suggestion(self, item: MenuItem) -> Suggestion:
+        if item.command:
+            return Suggestion(item.label, item.description, "square-slash", partial(self._run_command, item.command))
+        if item.name == COMPACT and not item.skill:
+            percent = context_percent(self._chat.conversation)
+            detail = item.obstacle or item.description
+            return Suggestion(item.label, detail, "", self._compact, not item.obstacle, percent)
+        return super()._suggestion(item)
+
+    def _run_command(self, command: str) -> None:
+        self.set_draft(replace(self.draft, text=""))
+        self._context.command_requested.emit(command)
+
+    def _compact(self) -> None:
+        self.completion.dismiss()
+        self.fail("")
+        tasks.start(self._chat.compact(), self.fail)
 
     def _show_buttons(self) -> None:
-        running = self._chat.conversation.running or bool(self._chat.state.shell_jobs)
+        running = self.can_stop
         blank = is_blank(self._chat.draft)
         if not running and self.stop_button.hasFocus():
             self.editor.setFocus()
@@ -324,10 +284,7 @@ class Composer(QFrame):
         self.send_button.setToolTip(plain_text.tooltip(obstacle or name))
 
     def _take_key(self, event: QKeyEvent) -> bool:
-        if event.key() == Qt.Key.Key_Escape and self.suggestions.offered:
-            self.completion.dismiss()
-            return True
-        if self.suggestions.take_key(event):
+        if super()._take_key(event):
             return True
         plain_key = not event.modifiers() & ~Qt.KeyboardModifier.KeypadModifier
         step = {Qt.Key.Key_Up: 1, Qt.Key.Key_Down: -1}.get(Qt.Key(event.key()))
@@ -340,51 +297,20 @@ class Composer(QFrame):
         if shown >= len(prompts) or self._chat.draft != prompts[shown] or self.editor.can_move(up=step > 0):
             return False
         if 0 <= shown + step < len(prompts):
-            self._recalled += step
             self.set_draft(prompts[shown + step])
+            self._recalled = shown + step - 1
             self.completion.dismiss()
         return True
 
-    def _attach_data(self, data: QMimeData) -> None:
-        if files := [url.toLocalFile() for url in data.urls() if url.isLocalFile()]:
-            self._attach_files(files)
-        else:
-            image = QImage(data.imageData())
-            tasks.start(self._attach([lambda: attachment_from(tr("Pasted image"), _as_png(image))]), self.fail)
 
-    def _attach_paste(self, text: str) -> None:
-        # At once, since Enter may be the next key.
-        self._chat.add_to_draft(Prompt(attachments=(pasted_text(text, self._chat.draft),)))
-
-    def _attach_files(self, names: list[str]) -> None:
-        def loader(name: str) -> Callable[[], Image | File]:
-            return lambda: load_attachment(Path(name))
-
-        tasks.start(self._attach(list(map(loader, names))), self.fail)
-
-    async def _attach(self, loaders: list[Callable[[], Image | File]]) -> None:
-        chat = self._chat
-        problems = []
-        for load in loaders:
-            try:
-                part = await asyncio.to_thread(load)
-                if isinstance(part, Image) and chat.state.takes_prompts and Ability.IMAGES not in chat.state.abilities:
-                    raise UserError(
-                        tr("{agent} does not accept images.", agent=agent_name(chat.conversation.info.agent))
-                    )
-                chat.add_to_draft(Prompt(attachments=(part,)))
-            except UserError as error:
-                problems.append(str(error))
-        self.fail("\n".join(problems))
+async def project_files(chat: ChatReplica, letters: str) -> list[str]:
+    """Return the files of a chat's folder that the letters after an `@` may stand for."""
+    if not chat.folder.path:
+        return []
+    return await files.matching(chat, letters)
 
 
 def _earlier_prompts(conversation: Conversation) -> list[Prompt]:
     """Return what Up recalls, newest first."""
     prompts = (prompt_of(message) for message in reversed(conversation.messages) if message.role is Role.USER)
     return list(dict.fromkeys(prompts))
-
-
-def _as_png(image: QImage) -> bytes:
-    buffer = QBuffer()
-    image.save(buffer, "PNG")  # type: ignore[call-overload]
-    return bytes(buffer.data().data())

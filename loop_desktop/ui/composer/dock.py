@@ -25,6 +25,7 @@ from loop_desktop.ui.base.context import Context
 from loop_desktop.ui.composer.approval import ApprovalCard
 from loop_desktop.ui.composer.composer import Composer, Send
 from loop_desktop.ui.composer.delay import DelayLine
+from loop_desktop.ui.composer.double_escape import DoubleEscape
 from loop_desktop.ui.composer.jobs import JobsCard
 from loop_desktop.ui.composer.limits import LimitButton, limit_text, when
 from loop_desktop.ui.composer.output_offer import OutputOffer
@@ -32,6 +33,7 @@ from loop_desktop.ui.composer.problem import ProblemCard
 from loop_desktop.ui.composer.question_card import QuestionCard
 from loop_desktop.ui.composer.queue import Queue
 from loop_desktop.ui.timeline.delegate import column_in
+from loop_desktop.ui.timeline.markdown_browser import plain_words
 from loop_desktop.ui.timeline.view import TimelineView
 from loop_desktop.ui.widgets import plain_text
 from loop_desktop.ui.widgets.buttons import FlatButton
@@ -90,7 +92,8 @@ class Dock(QWidget):
         self._column.addWidget(self.composer)
         self.composer.model.offer_hand_over(self._ask_to_hand_over)
         self.composer.failed.connect(self._fail)
-        self.composer.editor.escaped.connect(view.setFocus)
+        self.double_escape = DoubleEscape(self.composer, view, self, page)
+        view.leaves_focus_in = self.composer.editor
         self.composer.editor.focus_changed.connect(self._check_continuing)
         self.queue.acted.connect(self.composer.setFocus)
         self.queue.interrupting.connect(self._offer_to_stop)
@@ -111,9 +114,7 @@ class Dock(QWidget):
         chat = self._chat
         commands.register("compose", self.composer.setFocus)
         commands.register("attach", self.composer.choose_files, enabled=lambda: not chat.locked)
-        commands.register(
-            "stop", self.composer.stop, enabled=lambda: chat.conversation.running or chat.state.shell_jobs
-        )
+        commands.register("stop", self.composer.stop, enabled=lambda: self.composer.can_stop)
         commands.register("steer", self.composer.steer, enabled=lambda: not chat.locked)
         commands.register("allow", self._agree, enabled=lambda: self.questions or self._allowing())
         commands.register("reject", self._refuse, enabled=lambda: self.questions or self._rejecting())
@@ -239,6 +240,8 @@ class Dock(QWidget):
                 card = ApprovalCard(self._context, approval, self._answer, self._explain)
             self._swap_request(self.approval, card)
             self.approval = card
+            if card and card.plan:
+                card.plan.stand_in_for(self._view, self.composer.editor)
         if asked != (self.questions and self.questions.asked):
             form = None
             if asked:
@@ -424,7 +427,7 @@ class Dock(QWidget):
         elif reply.ending is Ending.FAILED:
             announce(self, tr("The run failed. {reason}", reason=reply.error[:LONGEST_ANNOUNCED]))
         else:
-            announce(self, tr("Reply finished. {text}", text=source_text(reply)[:LONGEST_ANNOUNCED]))
+            announce(self, tr("Reply finished. {text}", text=plain_words(source_text(reply)[:LONGEST_ANNOUNCED])))
 
     def _add_to_menu(self, menu: QMenu, key: Key | None) -> None:
         message = self._chat.conversation.message(key.message) if key else None

@@ -25,9 +25,14 @@ class Editor(GrowingText):
         super().__init__()
         self._intercept = intercept
         self._composing = False
+        self.most_height = 0
+        """For a dialog, whose own height follows the text's."""
         self.setObjectName("editor")
         self.setAccessibleName(tr("Prompt"))
         self.setFrameShape(QFrame.Shape.NoFrame)
+
+    def room(self) -> int:
+        return self.most_height or super().room()
 
     def text(self) -> str:
         # toPlainText would turn no-break spaces into ordinary ones.
@@ -72,7 +77,9 @@ class Editor(GrowingText):
         elif enter:
             self.submitted.emit()
         elif event.key() == Qt.Key.Key_Escape:
-            self.escaped.emit()
+            # A key that was held to close the suggestions goes no further.
+            if not event.isAutoRepeat():
+                self.escaped.emit()
         else:
             super().keyPressEvent(event)
 

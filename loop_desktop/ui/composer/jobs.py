@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Callable
 from functools import partial
 
+from PySide6.QtGui import QAccessible
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QVBoxLayout, QWidget
 
 from loop_desktop.conversation.state import Job
@@ -13,6 +14,7 @@ from loop_desktop.host.language import tr
 from loop_desktop.markup.terminal import Terminal
 from loop_desktop.ui.base import tasks
 from loop_desktop.ui.base.context import Context
+from loop_desktop.ui.base.roles import set_role
 from loop_desktop.ui.composer.card_area import CardArea
 from loop_desktop.ui.composer.excerpt import Excerpt, visible
 from loop_desktop.ui.widgets import plain_text
@@ -33,6 +35,7 @@ class JobsCard(QFrame):
         self._failed = failed
         self._reading: asyncio.Task[None] | None = None
         self._titles: dict[Job, QWidget] = {}
+        set_role(self, QAccessible.Role.Grouping)
         self.setObjectName("card")
         self.setAccessibleName(tr("Background jobs"))
         area = CardArea()

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QAccessible
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QLineEdit, QVBoxLayout
 from shiboken6 import isValid
 
@@ -13,6 +14,7 @@ from loop_desktop.core.requests import chats
 from loop_desktop.host.language import tr
 from loop_desktop.ui.base import tasks
 from loop_desktop.ui.base.context import Context
+from loop_desktop.ui.base.roles import set_role
 from loop_desktop.ui.composer.card_area import CardArea
 from loop_desktop.ui.composer.excerpt import Excerpt
 from loop_desktop.ui.widgets import plain_text
@@ -26,6 +28,7 @@ class ProblemCard(QFrame):
         self._chat = chat
         self._failed = failed
         self._wants_key: SignIn | None = None
+        set_role(self, QAccessible.Role.Grouping)
         self.setObjectName("card")
         self.setAccessibleName(problem.text)
         self.retry = FlatButton(context, tr("Retry"), icon_name="rotate-cw")

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from PySide6.QtGui import QAccessible
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QVBoxLayout
 
 from loop_desktop.conversation.answers import fault_in
@@ -10,8 +11,10 @@ from loop_desktop.host.language import tr
 from loop_desktop.markup.inline import is_web_address
 from loop_desktop.ui.base.announce import announce
 from loop_desktop.ui.base.context import Context
+from loop_desktop.ui.base.roles import set_role
 from loop_desktop.ui.composer.card_area import CardArea
 from loop_desktop.ui.composer.question_page import QuestionPage
+from loop_desktop.ui.timeline.markdown_browser import plain_words
 from loop_desktop.ui.widgets import plain_text
 from loop_desktop.ui.widgets.buttons import FlatButton
 
@@ -28,9 +31,10 @@ class QuestionCard(QFrame):
         self._replies = replies
         self._answered = answered
         self._number = 0
+        set_role(self, QAccessible.Role.Grouping)
         self.setObjectName("card")
         self.setAccessibleName(tr("The agent has a question"))
-        self.setAccessibleDescription(" ".join(question.text for question in asked.questions))
+        self.setAccessibleDescription(" ".join(plain_words(question.text) for question in asked.questions))
         self._area = CardArea()
         self.pages = [self._page(number) for number in range(len(asked.questions))]
         self.fault = plain_text.label(name="failure")
@@ -60,9 +64,13 @@ class QuestionCard(QFrame):
         return self.pages[self._number]
 
     def pick(self, number: int) -> None:
-        self.page.pick(number)
-        if number <= len(self.page.choices):
-            self._area.ensureWidgetVisible(self.page.choices[number - 1], 0, 0)
+        """Choosing answers a question that takes one choice, and ticks or unticks where it takes several."""
+        page = self.page
+        page.pick(number)
+        if number <= len(page.choices):
+            self._area.ensureWidgetVisible(page.choices[number - 1], 0, 0)
+            if not page.question.multiple:
+                self.go_on()
 
     def go_on(self) -> None:
         question = self.page.question
@@ -111,7 +119,7 @@ class QuestionCard(QFrame):
             self._answered(list(self._replies))
         else:
             self._turn_to(self._number + 1)
-            announce(self, self.page.question.text)
+            announce(self, plain_words(self.page.question.text))
 
     def _turn_to(self, number: int) -> None:
         had_focus = self.isAncestorOf(self.window().focusWidget() or self.window())

@@ -2,8 +2,8 @@
 
 from html import escape
 
-from PySide6.QtCore import QRectF, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent
+from PySide6.QtCore import QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QFontMetrics, QKeyEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QAbstractButton, QHBoxLayout, QLabel, QLineEdit, QVBoxLayout, QWidget
 
 from loop_desktop.conversation.state import Choice, Question, Reply
@@ -12,12 +12,19 @@ from loop_desktop.ui.base.context import Context
 from loop_desktop.ui.base.icons import draw_icon
 from loop_desktop.ui.base.theme import font
 from loop_desktop.ui.composer.excerpt import Excerpt
-from loop_desktop.ui.timeline.markdown_browser import MarkdownBrowser
+from loop_desktop.ui.timeline.markdown_browser import MarkdownBrowser, plain_words
 from loop_desktop.ui.widgets import plain_text
 from loop_desktop.ui.widgets.buttons import Glyph
 
 ROW = 32
-_TEXT_INSET = 40
+_MOST_KEYS = 9
+
+
+def _key_for(context: Context, number: int) -> str:
+    """Return the key that picks an answer, or nothing if it has none."""
+    if number > _MOST_KEYS:
+        return ""
+    return context.keymap.label(f"answer_{number}").replace("+", " ")
 
 
 class _NumberedRow(QAbstractButton):
@@ -28,7 +35,9 @@ class _NumberedRow(QAbstractButton):
     def __init__(self, context: Context, number: int, content: QWidget, *, ticks: bool) -> None:
         super().__init__()
         self._context = context
-        self._number = number
+        self._key = _key_for(context, number)
+        widest = max(QFontMetrics(font(12)).horizontalAdvance(_key_for(context, n)) for n in range(1, _MOST_KEYS + 1))
+        self._cap = QRectF(10, 5, max(22, widest + 12), 22)
         self._ticks = ticks
         self.setCheckable(True)
         self.setAttribute(Qt.WidgetAttribute.WA_Hover)
@@ -36,7 +45,7 @@ class _NumberedRow(QAbstractButton):
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         content.setMinimumHeight(ROW - 10)
         row = QHBoxLayout(self)
-        row.setContentsMargins(_TEXT_INSET, 5, 30 if ticks else 10, 5)
+        row.setContentsMargins(round(self._cap.right()) + 8, 5, 30 if ticks else 10, 5)
         row.addWidget(content)
 
     def keyPressEvent(self, event: QKeyEvent, /) -> None:
@@ -51,7 +60,7 @@ class _NumberedRow(QAbstractButton):
 
     def paintEvent(self, event: QPaintEvent, /) -> None:
         theme = self._context.theme
-        cap = QRectF(10, 5, 22, 22)
+        cap = self._cap
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setPen(theme["focus"] if self.hasFocus() else Qt.PenStyle.NoPen)
@@ -63,9 +72,9 @@ class _NumberedRow(QAbstractButton):
             painter.drawRoundedRect(cap, 6, 6)
             painter.setFont(font(12))
             painter.setPen(theme["on_accent" if self.isChecked() else "ink"])
-            painter.drawText(cap, Qt.AlignmentFlag.AlignCenter, str(self._number))
+            painter.drawText(cap, Qt.AlignmentFlag.AlignCenter, self._key)
             if self._ticks:
-                centre = cap.translated(self.width() - 38, 0).center()
+                centre = QPointF(self.width() - 17, cap.center().y())
                 draw_icon(painter, "square-check" if self.isChecked() else "square", theme["muted"], centre, 15)
 
 
@@ -161,7 +170,7 @@ class QuestionPage(QWidget):
     def _add_field(self, text: str) -> None:
         own = QLineEdit(text, placeholderText=tr("Something else…") if self.choices else tr("Your answer"))
         own.setObjectName("own")
-        own.setAccessibleName(self.question.text)
+        own.setAccessibleName(plain_words(self.question.text))
         if self.question.secret:
             own.setEchoMode(QLineEdit.EchoMode.Password)
         own.textEdited.connect(self._typed)

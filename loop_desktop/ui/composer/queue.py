@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QAccessible
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QScrollArea, QVBoxLayout, QWidget
 
 from loop_desktop.conversation.state import Activity
@@ -14,6 +15,7 @@ from loop_desktop.core.state import QueuedPrompt
 from loop_desktop.host.language import plural, tr
 from loop_desktop.ui.base import tasks
 from loop_desktop.ui.base.context import Context
+from loop_desktop.ui.base.roles import set_role
 from loop_desktop.ui.widgets import plain_text
 from loop_desktop.ui.widgets.buttons import FlatButton, IconButton
 
@@ -33,6 +35,7 @@ class Queue(QFrame):
         self._failed = failed
         self._shown: tuple[QueuedPrompt, ...] = ()
         self._steerable: list[bool] = []
+        set_role(self, QAccessible.Role.Grouping)
         self.setObjectName("card")
         self.setAccessibleName(tr("Queued prompts"))
         self.heading = plain_text.LineLabel("muted")

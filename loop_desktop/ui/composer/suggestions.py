@@ -65,12 +65,21 @@ class Suggestions(QListWidget):
             announce(self._above, offered[row].spoken())
 
     def place(self) -> None:
-        if self.offered:
-            corner = self._above.mapTo(self._over, QPoint())
-            rows = max(1, min(len(self.offered), MOST_ROWS, (corner.y() - 20) // ROW))
-            height = rows * ROW + 2 * PADDING
-            self.setGeometry(corner.x(), corner.y() - height - 6, self._above.width(), height)
-            self.raise_()
+        """Float above the box, or below it where only that has room for the list."""
+        if not self.offered:
+            return
+        corner = self._above.mapTo(self._over, QPoint())
+        bottom = corner.y() + self._above.height()
+        wanted = min(len(self.offered), MOST_ROWS)
+        rows_above = (corner.y() - 20) // ROW
+        rows_below = (self._over.height() - bottom - 20) // ROW
+        height = max(1, min(wanted, max(rows_above, rows_below))) * ROW + 2 * PADDING
+        if rows_above < min(wanted, rows_below):
+            top = bottom + 6
+        else:
+            top = corner.y() - height - 6
+        self.setGeometry(corner.x(), top, self._above.width(), height)
+        self.raise_()
 
     def take_key(self, event: QKeyEvent) -> bool:
         if not self.offered:

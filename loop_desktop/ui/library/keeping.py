@@ -11,7 +11,7 @@ from loop_desktop.ui.base.roles import set_role
 from loop_desktop.ui.shell import Shell
 from loop_desktop.ui.widgets import plain_text
 from loop_desktop.ui.widgets.buttons import FlatButton
-from loop_desktop.ui.widgets.dialogs import ConfirmDialog
+from loop_desktop.ui.widgets.dialogs import ConfirmDialog, DialogKind
 from loop_desktop.ui.widgets.settings_form import SettingsForm
 from loop_desktop.ui.widgets.switch import Switch
 
@@ -86,6 +86,7 @@ class _KeptSize(QWidget):
         self._shell = shell
         self.size_label = plain_text.label()
         self._delete = QPushButton(tr("Delete the backups…"), autoDefault=False)
+        self._delete.setObjectName("risky")
         self._delete.clicked.connect(self._confirm)
         row = QHBoxLayout(self)
         row.setContentsMargins(0, 0, 0, 0)
@@ -112,4 +113,4 @@ class _KeptSize(QWidget):
             tasks.start(delete(), self._shell.context.show_toast)
 
         text = tr("Chats whose originals are gone will be lost permanently.")
-        ConfirmDialog(self, tr("Delete all backups?"), text, tr("Delete"), agreed).open()
+        ConfirmDialog(self, tr("Delete all backups?"), text, tr("Delete"), agreed, DialogKind.DESTRUCTIVE).open()

@@ -15,6 +15,7 @@ from PySide6.QtWidgets import (
 )
 
 from loop_desktop.host.language import tr
+from loop_desktop.ui.base.announce import announce
 from loop_desktop.ui.base.theme import Theme, font
 from loop_desktop.ui.timeline.model import Index
 from loop_desktop.ui.timeline.rows.shapes import Line
@@ -32,6 +33,21 @@ class Item(NamedTuple):
     title: str
     note: str
     choose: Callable[[], object]
+    synonyms: str = ""
+    """Other words that find it, after the items whose titles match."""
+
+
+def _matching(items: Sequence[Item], text: str) -> list[Item]:
+    words = text.casefold().split()
+
+    def holds_all(searched: str) -> bool:
+        return all(word in searched.casefold() for word in words)
+
+    def rank(item: Item) -> tuple[bool, bool]:
+        begins = item.title.casefold().startswith(" ".join(words))
+        return not holds_all(item.title), bool(item.synonyms) and not begins
+
+    return sorted((item for item in items if holds_all(f"{item.title} {item.synonyms}")), key=rank)
 
 
 class _Items(QAbstractListModel):
@@ -112,12 +128,21 @@ class Chooser(FloatingCard):
             super().keyPressEvent(event)
 
     def _select(self, row: int) -> None:
-        self.list.setCurrentIndex(self._model.index(min(max(0, row), len(self._model.items) - 1)))
+        items = self._model.items
+        row = min(max(0, row), len(items) - 1)
+        self.list.setCurrentIndex(self._model.index(row))
+        if not self.isVisible():
+            return
+        # The field keeps the focus, so a screen reader would say nothing of the list.
+        if items:
+            position = tr("{number} of {total}", number=row + 1, total=len(items))
+            announce(self, ", ".join(filter(None, (items[row].title, items[row].note, position))))
+        else:
+            announce(self, self._nothing.text())
 
     def _filter(self, text: str) -> None:
-        words = text.casefold().split()
         self._model.beginResetModel()
-        self._model.items = [item for item in self._all if all(word in item.title.casefold() for word in words)]
+        self._model.items = _matching(self._all, text)
         self._model.endResetModel()
         self.list.setVisible(bool(self._model.items))
         self._nothing.setVisible(not self._model.items)

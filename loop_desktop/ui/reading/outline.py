@@ -1,6 +1,7 @@
 """A chat's prompts as a rail of ticks at its side, and as a list."""
 
 from bisect import bisect_right
+from collections.abc import Callable, Iterable
 from functools import partial
 
 from PySide6.QtCore import QEvent, QRectF, Qt
@@ -9,6 +10,7 @@ from PySide6.QtWidgets import QToolTip, QWidget
 
 from loop_desktop.conversation.messages import Message, Role, source_text
 from loop_desktop.host.language import tr
+from loop_desktop.ui.base.context import Context
 from loop_desktop.ui.base.dates import date_and_time
 from loop_desktop.ui.reading.chooser import Chooser, Item
 from loop_desktop.ui.timeline.canvas import Canvas
@@ -21,6 +23,15 @@ SUMMARY_LENGTH = 200
 
 def _summary(message: Message) -> str:
     return " ".join(source_text(message)[:SUMMARY_LENGTH].split()) or tr("Attachment")
+
+
+def _when(context: Context, message: Message) -> str:
+    return date_and_time(message.time, context.desktop.now()) if message.time else ""
+
+
+def prompt_items(context: Context, prompts: Iterable[Message], chosen: Callable[[str], object]) -> list[Item]:
+    """Return prompts for a `Chooser`. `chosen` is given the key of one."""
+    return [Item(_summary(prompt), _when(context, prompt), partial(chosen, prompt.key)) for prompt in prompts]
 
 
 class OutlineRail(QWidget):
@@ -44,13 +55,13 @@ class OutlineRail(QWidget):
     def open_list(self) -> None:
         self._canvas.settle()
         prompts = [self._canvas.timeline.conversation.messages[index] for index in self._prompts]
-        items = [Item(_summary(m), self._when(m), partial(self._canvas.show_message, m.key)) for m in prompts]
+        items = prompt_items(self._canvas.context, prompts, self._canvas.show_message)
         Chooser(self._canvas, self._canvas.context.theme, tr("Jump to a prompt"), items, self._prompt_in_sight())
 
     def event(self, event: QEvent, /) -> bool:
         if isinstance(event, QHelpEvent):
             message = self._message_at(event.pos().y())
-            words = f"{_summary(message)}\n{self._when(message)}".strip() if message else ""
+            words = f"{_summary(message)}\n{_when(self._canvas.context, message)}".strip() if message else ""
             QToolTip.showText(event.globalPos(), plain_text.tooltip(words), self)
             return True
         if event.type() == QEvent.Type.Leave:
@@ -78,9 +89,6 @@ class OutlineRail(QWidget):
                 painter.fillRect(
                     QRectF(WIDTH - 4 - length, tick * PITCH + 3, length, 2), theme["ink" if lit else "line"]
                 )
-
-    def _when(self, message: Message) -> str:
-        return date_and_time(message.time, self._canvas.context.desktop.now()) if message.time else ""
 
     def _message_at(self, y: int) -> Message | None:
         messages = self._canvas.timeline.conversation.messages

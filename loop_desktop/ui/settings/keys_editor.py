@@ -21,7 +21,7 @@ from loop_desktop.ui.base.command_table import COMMANDS, TABLE
 from loop_desktop.ui.base.context import Context
 from loop_desktop.ui.base.keymap import Keymap, key_of, usual_keys, written
 from loop_desktop.ui.widgets import plain_text
-from loop_desktop.ui.widgets.dialogs import ConfirmDialog
+from loop_desktop.ui.widgets.dialogs import ConfirmDialog, DialogKind
 from loop_desktop.ui.widgets.elided import draw_line
 from loop_desktop.ui.widgets.list_rows import draw_highlight
 
@@ -149,7 +149,7 @@ class KeysEditor(QWidget):
             self._describe()
 
         text = tr("Every command goes back to its default shortcut.")
-        ConfirmDialog(self, tr("Reset all shortcuts?"), text, tr("Reset"), reset).open()
+        ConfirmDialog(self, tr("Reset all shortcuts?"), text, tr("Reset"), reset, DialogKind.DESTRUCTIVE).open()
 
     def _store(self, own: dict[str, tuple[str, ...]], taken: list[QKeySequence]) -> None:
         if self.list.currentItem().isHidden():

@@ -18,7 +18,7 @@ from loop_desktop.ui.base.context import Context
 from loop_desktop.ui.settings.mcp_forms import PasteForm, ServerForm, tools_in_words
 from loop_desktop.ui.widgets import plain_text
 from loop_desktop.ui.widgets.buttons import IconButton
-from loop_desktop.ui.widgets.dialogs import ConfirmDialog
+from loop_desktop.ui.widgets.dialogs import ConfirmDialog, DialogKind
 from loop_desktop.ui.widgets.entry_list import EntryList
 from loop_desktop.ui.widgets.settings_form import SettingsForm
 
@@ -130,7 +130,9 @@ class ServerRow(QWidget):
 
         title = tr("Remove {name}?", name=self.server.name)
         text = tr("Its secrets are removed from the keyring too.")
-        ConfirmDialog(self, title, text, tr("Remove"), lambda: tasks.start(remove(), self.status.complain)).open()
+        ConfirmDialog(
+            self, title, text, tr("Remove"), lambda: tasks.start(remove(), self.status.complain), DialogKind.DESTRUCTIVE
+        ).open()
 
 
 class ServerList(QWidget):

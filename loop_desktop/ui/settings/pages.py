@@ -55,6 +55,7 @@ def _appearance(form: SettingsForm) -> None:
 
 def _chats(form: SettingsForm) -> None:
     form.add_switch("show_thinking", tr("Show thinking"))
+    form.add_switch("follow_prompts", tr("Follow new content after each prompt"))
     form.add_switch("open_batches", tr("Open every group of tool calls"))
     form.add_switch("notifications", tr("Notify me when a chat waits or finishes"))
     closing = {"ask": tr("Ask"), "keep": tr("Keep working"), "stop": tr("Stop and quit")}

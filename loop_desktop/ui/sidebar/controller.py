@@ -16,7 +16,7 @@ from loop_desktop.ui.shell import Shell
 from loop_desktop.ui.sidebar.active import ActivityWatch, in_order, is_active, next_in_need
 from loop_desktop.ui.sidebar.search import Search
 from loop_desktop.ui.sidebar.sidebar import Sidebar
-from loop_desktop.ui.widgets.dialogs import ConfirmDialog, TextDialog
+from loop_desktop.ui.widgets.dialogs import ConfirmDialog, DialogKind, TextDialog
 from loop_desktop.ui.widgets.menus import Menu
 
 
@@ -137,6 +137,9 @@ class SidebarController(QObject):
         Search(self._context, self._core, self._open_hit, self._split.window()).open()
 
     def _open_hit(self, hit: Hit) -> None:
+        if not hit.message:
+            self._open(ListedChat(hit.entry, None))
+            return
         words = hit.snippet[slice(*hit.spans[0])] if hit.spans else ""
 
         async def show() -> None:
@@ -204,4 +207,4 @@ class SidebarController(QObject):
         )
         if item.entry.kept:
             text = tr("Only the backup of “{title}” is left. It will be deleted permanently.", title=item.title)
-        ConfirmDialog(self.sidebar, tr("Delete this chat?"), text, tr("Delete"), agreed).open()
+        ConfirmDialog(self.sidebar, tr("Delete this chat?"), text, tr("Delete"), agreed, DialogKind.DESTRUCTIVE).open()

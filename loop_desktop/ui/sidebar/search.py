@@ -1,7 +1,9 @@
-"""Searching every chat."""
+"""Searching every chat. Until something is typed, the recent ones are listed."""
 
 import asyncio
+import heapq
 from collections.abc import Callable
+from datetime import date
 
 from msgspec.structs import replace
 from PySide6.QtCore import QSize, Qt
@@ -15,7 +17,7 @@ from PySide6.QtWidgets import (
 
 from loop_desktop.core.client.core import Core
 from loop_desktop.core.requests import library
-from loop_desktop.core.requests.library import MOST_HITS, Hit, matches_label
+from loop_desktop.core.requests.library import MOST_HITS, Entry, Hit, SearchScope, matches_label
 from loop_desktop.host.agent_names import agent_name
 from loop_desktop.host.folders import folder_name
 from loop_desktop.host.language import plural, tr
@@ -75,7 +77,12 @@ class Search(FloatingCard):
         self.column.addWidget(self.status)
         self.field.textChanged.connect(self._start)
         self.results.clicked.connect(self._choose)
-        self._say("")
+        self._list_recent()
+
+    def open(self) -> None:
+        super().open()
+        if self.hits:
+            announce(self, self.results.currentItem().text())
 
     def closeEvent(self, event: QCloseEvent, /) -> None:
         self._stop()
@@ -106,8 +113,26 @@ class Search(FloatingCard):
 
     def _start(self, query: str) -> None:
         self._stop()
-        self._is_found = False
-        self._searching = tasks.start(self._search(query), self._say)
+        if query.strip():
+            self._is_found = False
+            self._searching = tasks.start(self._search(query), self._say)
+        else:
+            self._list_recent()
+
+    def _list_recent(self) -> None:
+        scope = self.filters.scope
+        entries = (item.entry for item in self._core.directory.listed())
+        usable = (entry for entry in entries if not (entry.archived or entry.problem) and _is_within(entry, scope))
+        latest = heapq.nlargest(MOST_HITS, usable, key=lambda entry: entry.updated)
+        self._show([Hit(entry, "", 0, 0, "", (), entry.updated) for entry in latest])
+        self._say(tr("Recent chats. Type to search them all.") if latest else "")
+
+    def _show(self, hits: list[Hit]) -> None:
+        self.hits = hits
+        self._is_found = True
+        self.results.clear()
+        self.results.addItems([_spoken(hit) for hit in hits])
+        self.results.setCurrentRow(0)
 
     def _stop(self) -> None:
         if self._searching:
@@ -117,16 +142,12 @@ class Search(FloatingCard):
 
     async def _search(self, query: str) -> None:
         await asyncio.sleep(TYPING_PAUSE_SECONDS)
-        self.hits = await library.search(self._core, query, self.filters.scope, counted=False)
-        self._is_found = True
-        self.results.clear()
-        self.results.addItems([_spoken(hit) for hit in self.hits])
-        self.results.setCurrentRow(0)
-        words = plural(len(self.hits), "{n} chat", "{n} chats") if query.strip() else ""
+        self._show(await library.search(self._core, query, self.filters.scope, counted=False))
+        words = plural(len(self.hits), "{n} chat", "{n} chats")
         if len(self.hits) >= MOST_HITS:
             words = plural(len(self.hits), "The latest chat", "The latest {n} chats")
         if self._core.directory.is_indexing:
-            words = tr("{count}. Some chats are still being indexed.", count=words) if words else ""
+            words = tr("{count}. Some chats are still being indexed.", count=words)
         self._say(words)
         announce(self, words)
         if self._choose_when_found:
@@ -154,8 +175,15 @@ class Search(FloatingCard):
         self.fit(FILTERS + ROW * min(len(self.hits), MOST_ROWS) + STATUS)
 
 
+def _is_within(entry: Entry, scope: SearchScope) -> bool:
+    if not (scope.since or scope.until):
+        return scope.covers(entry)
+    day = date.fromtimestamp(entry.updated / 1000)
+    return scope.covers(entry) and (scope.since or day) <= day <= (scope.until or day)
+
+
 def _spoken(hit: Hit) -> str:
-    return f"{hit.entry.title}, {hit.entry.agent}: {hit.snippet} {matches_label(hit)}".rstrip()
+    return f"{hit.entry.title}, {hit.entry.agent}: {hit.snippet} {matches_label(hit)}".rstrip(": ")
 
 
 class _Delegate(QStyledItemDelegate):
@@ -178,6 +206,11 @@ class _Delegate(QStyledItemDelegate):
         painter.setFont(self._small)
         when = age(hit.time, search.context.desktop.now())
         origin = " · ".join(filter(None, (folder_name(hit.entry.project), agent_name(hit.entry.agent), when)))
+        if not hit.message:
+            draw_line(painter, line, origin, theme["muted"])
+            painter.setFont(self._usual)
+            draw_line(painter, top, hit.entry.title or tr("Untitled chat"), theme["ink"])
+            return
         taken = draw_line(painter, top.adjusted(top.width() // 2, 0, 0, 0), origin, theme["muted"], right=True)
         line.setRight(line.right() - draw_line(painter, line, matches_label(hit), theme["muted"], right=True) - 12)
         metrics = painter.fontMetrics()

@@ -18,10 +18,10 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QAccessibleWidget, QWidget
 
 from loop_desktop.conversation.messages import UNFINISHED, Ending
-from loop_desktop.host.language import tr
 from loop_desktop.timeline import rows
 from loop_desktop.timeline.rows import Key, Row
 from loop_desktop.ui.timeline.canvas import Canvas
+from loop_desktop.ui.timeline.row_names import row_name
 from loop_desktop.ui.timeline.rows.layout import Host, Target
 
 _LONGEST_NAME = 4096
@@ -138,9 +138,7 @@ class _HandleInterface(QAccessibleWidget):
             return ""
         if self._number is not None:
             return target.name if target else ""
-        if isinstance(row, rows.FooterRow):
-            return tr("Time and actions")
-        return row.spoken()[:_LONGEST_NAME] or tr("Separator")
+        return row_name(self._canvas.drawn[self._key].layout, self._canvas.timeline.conversation)[:_LONGEST_NAME]
 
     def state(self) -> QAccessible.State:
         state = QAccessible.State()

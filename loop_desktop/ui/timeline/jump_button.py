@@ -1,4 +1,7 @@
-"""The round button that appears while there is more below. While the agent works, it shows three waving dots."""
+"""The round button that appears while there is more below. While the agent works, it shows three waving dots.
+
+It never lies on words. It stands beside the column, or where there is no room for that, on a blank band under the rows.
+"""
 
 import math
 
@@ -16,6 +19,7 @@ from loop_desktop.ui.timeline.canvas import Canvas
 
 SIZE = 34
 SHADOW = 3
+SIDE = SIZE + 2 * SHADOW
 MARGIN = 10
 WAVE_MS = 1200
 
@@ -30,7 +34,7 @@ class _Dots(QWidget):
         context.changed.connect(self.update)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
-        self.setGeometry(SHADOW + SIZE // 2 - 10, SHADOW + SIZE // 2 - 9, 20, 16)
+        self.resize(20, 16)
         self.hide()
 
     def paintEvent(self, event: QPaintEvent, /) -> None:
@@ -56,7 +60,6 @@ class JumpButton(QAbstractButton):
         self._canvas = canvas
         self._generating = False
         self._dots = _Dots(self, canvas.context)
-        self.setFixedSize(SIZE + 2 * SHADOW, SIZE + 2 * SHADOW)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setAttribute(Qt.WidgetAttribute.WA_Hover)
@@ -69,6 +72,11 @@ class JumpButton(QAbstractButton):
     def shows_dots(self) -> bool:
         return self._generating and not self.underMouse() and not self.hasFocus()
 
+    @property
+    def covered(self) -> int:
+        """How much of the viewport's foot its band takes."""
+        return self.height() if self.isVisible() and self.width() > SIDE else 0
+
     def event(self, event: QEvent, /) -> bool:
         handled = super().event(event)
         kind = QEvent.Type
@@ -79,8 +87,10 @@ class JumpButton(QAbstractButton):
     def paintEvent(self, event: QPaintEvent, /) -> None:
         context = self._canvas.context
         theme = context.theme
-        face = QRectF(SHADOW, SHADOW, SIZE, SIZE).adjusted(0.5, -0.5, -0.5, -1.5)
+        face = QRectF((self.width() - SIZE) // 2, SHADOW, SIZE, SIZE).adjusted(0.5, -0.5, -0.5, -1.5)
         with QPainter(self) as painter:
+            if self.covered:
+                painter.fillRect(self.rect(), theme[self._canvas.background or "surface"])
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setBrush(theme["shadow"])
@@ -90,12 +100,22 @@ class JumpButton(QAbstractButton):
             painter.drawEllipse(face)
             draw_icon(painter, "arrow-down", theme["ink"], face.center(), 16)
 
+    def _place(self) -> None:
+        canvas = self._canvas
+        room = canvas.viewport().size()
+        beside = canvas.left + canvas.delegate.frame.width + MARGIN // 2
+        if beside + SIDE <= room.width():
+            self.setGeometry(beside, room.height() - SIDE - MARGIN, SIDE, SIDE)
+        else:
+            self.setGeometry(0, room.height() - SIDE, room.width(), SIDE)
+        self._dots.move(self.width() // 2 - 10, SIDE // 2 - 9)
+
     def _follow(self) -> None:
         canvas = self._canvas
         conversation = canvas.timeline.conversation
         is_held_up = conversation.problem.text or conversation.link.offline or conversation.is_waiting
         self._generating = conversation.run.activity is Activity.PROMPT and not is_held_up
-        self.move((canvas.width() - self.width()) // 2, canvas.height() - self.height() - MARGIN)
+        self._place()
         wanted = canvas.port.below > BOTTOM and not canvas.embedded
         if self.hasFocus() and not wanted:
             canvas.setFocus()

@@ -18,6 +18,19 @@ INDENT = 18
 GAP = 6
 
 
+def plain_words(markdown: str) -> str:
+    """Return the words without their markup, for a screen reader."""
+    lines = []
+    for block in parse(markdown):
+        if isinstance(block, Table):
+            lines += [", ".join(inline(cell, block.references).text for cell in cells) for cells in block.rows]
+        elif isinstance(block, Code):
+            lines.append(block.text.rstrip())
+        elif isinstance(block, Prose):
+            lines.append(inline(block.source, block.references).text)
+    return "\n".join(lines)
+
+
 class MarkdownBrowser(QTextBrowser):
     """As tall as its text. It loads nothing, and opens only web links, on a click or Enter."""
 

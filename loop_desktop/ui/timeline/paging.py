@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 
-from PySide6.QtCore import QEvent, QObject, QPointF, QSize, QTimer
+from PySide6.QtCore import QEvent, QObject, QPointF, QSize, Qt, QTimer
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QWidget
 
@@ -46,6 +46,7 @@ class Paging(QFrame):
         self._spinner = _Spinner(view)
         self.label = LineLabel("muted")
         self.retry = QPushButton(tr("Retry"))
+        self.retry.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.retry.clicked.connect(self._fetch_earlier)
         row = QHBoxLayout(self)
         row.setContentsMargins(12, 6, 12, 6)

@@ -71,6 +71,10 @@ class TimelineView(Canvas):
             display.open_sections |= BATCHES
         super().__init__(context, Timeline(conversation, display), parent, title)
         self.setAccessibleName(tr("Conversation"))
+        # Qt would also hand it the focus for a click on the scroll bar, or on a button that floats over the rows.
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.leaves_focus_in: QWidget | None = None
+        """While this has the focus, only a click on text takes it away."""
         self.scrolling = Scrolling(self)
         self.surface = ViewSurface(self, self.scrolling, files)
         self.media = self.surface.media
@@ -130,10 +134,14 @@ class TimelineView(Canvas):
             self.hold_latest_prompt()
 
     def hold_latest_prompt(self) -> None:
-        """Bring the latest prompt to the top, and keep it there until the reader scrolls."""
+        """Bring the latest prompt to the top, and keep it there until the reader scrolls or following begins."""
         prompts = (message for message in reversed(self.timeline.conversation.messages) if message.role is Role.USER)
         if prompt := next(prompts, None):
             self.hold_message(prompt.key)
+            if self.context.settings.current.follow_prompts:
+                with self.changing() as port:
+                    port.following = True
+                    port.settle()
 
     def hold_message(self, key: str) -> None:
         self.scrolling.stop()
@@ -211,7 +219,9 @@ class TimelineView(Canvas):
         return hit.layout.tooltip_at(hit.point)
 
     def mousePressEvent(self, event: QMouseEvent, /) -> None:
-        self.setFocus(Qt.FocusReason.MouseFocusReason)
+        is_typing = self.leaves_focus_in and self.leaves_focus_in.hasFocus()
+        if not is_typing or self._is_text_at(event.position()):
+            self.setFocus(Qt.FocusReason.MouseFocusReason)
         self.pointer.press(event)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent, /) -> None:
@@ -219,6 +229,9 @@ class TimelineView(Canvas):
 
     def mouseMoveEvent(self, event: QMouseEvent, /) -> None:
         self.pointer.move(event)
+        # A selection that began in the margin is to be copied as well.
+        if event.buttons() & Qt.MouseButton.LeftButton and self.attention.selected_range(self.timeline.rows):
+            self.setFocus(Qt.FocusReason.MouseFocusReason)
 
     def mouseReleaseEvent(self, event: QMouseEvent, /) -> None:
         self.pointer.release(event)
@@ -269,6 +282,12 @@ class TimelineView(Canvas):
         self.menu_opening.emit(menu, attention.focused)
         menu.popup(place)
 
+    def _is_text_at(self, point: QPointF) -> bool:
+        hit = self.hit(point)
+        if not hit or not hit.inside or hit.layout.target_at(hit.point) is not None:
+            return False
+        return any(box.area.contains(hit.point) for box in hit.layout.boxes)
+
     def _jump(self) -> None:
         self.scrolling.stop()
         with self.changing() as port:
@@ -295,6 +314,7 @@ class TimelineView(Canvas):
         self.port.following = not self.port.following
         if self.port.following:
             self._jump()
+        self.refresh()
         self.context.show_toast(tr("Following new content") if self.port.following else tr("No longer following"))
 
     def _deselect(self) -> None:

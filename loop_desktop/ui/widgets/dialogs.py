@@ -1,21 +1,40 @@
-"""Asking before something that cannot be undone, or for a line of text."""
+"""Asking before something is done, or for a line of text."""
 
 import asyncio
 from collections.abc import Callable
+from enum import Enum, auto
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QShowEvent
+from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtGui import QKeyEvent, QShowEvent
 from PySide6.QtWidgets import QDialog, QHBoxLayout, QLineEdit, QPushButton, QVBoxLayout, QWidget
 
 from loop_desktop.host.language import tr
 from loop_desktop.ui.widgets import plain_text
 
+_ENTER = Qt.Key.Key_Return, Qt.Key.Key_Enter
+
+
+class DialogKind(Enum):
+    ORDINARY = auto()
+    """Enter agrees."""
+    DESTRUCTIVE = auto()
+    """The button that agrees is red, and Enter cancels."""
+    TRUST = auto()
+    """Enter declines."""
+
 
 class ConfirmDialog(QDialog):
-    """Cancel has the focus, so that a stray Enter agrees to nothing."""
-
-    def __init__(self, parent: QWidget, title: str, text: str, verb: str, agreed: Callable[[], object]) -> None:
+    def __init__(
+        self,
+        parent: QWidget,
+        title: str,
+        text: str,
+        verb: str,
+        agreed: Callable[[], object],
+        kind: DialogKind = DialogKind.ORDINARY,
+    ) -> None:
         super().__init__(parent.window())
+        self._kind = kind
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setWindowTitle(title)
         self.setAccessibleName(title)
@@ -23,7 +42,7 @@ class ConfirmDialog(QDialog):
         self.setMinimumWidth(380)
         self.no = QPushButton(tr("Cancel"))
         self.yes = QPushButton(verb)
-        self.yes.setObjectName("primary")
+        self.yes.setObjectName("danger" if kind is DialogKind.DESTRUCTIVE else "primary")
         self.no.clicked.connect(self.reject)
         self.yes.clicked.connect(self.accept)
         self.accepted.connect(lambda: agreed())
@@ -37,8 +56,10 @@ class ConfirmDialog(QDialog):
         self.column.addWidget(plain_text.label(title, "question"))
         self.column.addWidget(plain_text.label(text, "muted"))
         self.column.addLayout(self.buttons)
-        self.no.setDefault(True)
-        self.no.setFocus()
+        usual = self.yes if kind is DialogKind.ORDINARY else self.no
+        usual.setDefault(True)
+        usual.setFocus()
+        self.yes.installEventFilter(self)
 
     async def ask(self) -> bool:
         """Open the dialog, and return whether the user agreed."""
@@ -55,6 +76,17 @@ class ConfirmDialog(QDialog):
         button.clicked.connect(chosen)
         self.buttons.insertWidget(0, button)
 
+    def eventFilter(self, watched: QObject, event: QEvent, /) -> bool:
+        """The Enter that opened the dialog may still be held down, and must not also agree."""
+        return isinstance(event, QKeyEvent) and event.key() in _ENTER and event.isAutoRepeat()
+
+    def keyPressEvent(self, event: QKeyEvent, /) -> None:
+        is_ctrl_enter = event.key() in _ENTER and event.modifiers() & Qt.KeyboardModifier.ControlModifier
+        if is_ctrl_enter and self._kind is DialogKind.ORDINARY:
+            self.yes.click()
+        else:
+            super().keyPressEvent(event)
+
     def showEvent(self, event: QShowEvent, /) -> None:
         # Qt works out the height for a narrower width than the least one, which leaves gaps between the parts.
         if not self.testAttribute(Qt.WidgetAttribute.WA_Resized) and self.hasHeightForWidth():
@@ -69,6 +101,4 @@ class TextDialog(ConfirmDialog):
         field.setAccessibleName(title)
         field.selectAll()
         self.column.insertWidget(2, field)
-        self.no.setAutoDefault(False)
-        self.yes.setDefault(True)
         field.setFocus()

@@ -56,7 +56,7 @@ def command_action(keymap: Keymap, name: str, run: Callable[[str], None], parent
     # macOS moves entries to the application menu, and would otherwise guess which by their English titles.
     action.setMenuRole(_MENU_ROLES.get(name, QAction.MenuRole.NoRole))
     # A key that is held down must not answer one approval after another.
-    action.setAutoRepeat(COMMANDS[name].menu != CHAT)
+    action.setAutoRepeat(COMMANDS[name].menu != CHAT and not name.startswith("answer_"))
     action.triggered.connect(lambda: run(name))
     return action
 

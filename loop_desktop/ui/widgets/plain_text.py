@@ -3,8 +3,9 @@
 Text from a conversation, a file name or an error reaches those widgets only through here.
 """
 
-from html import escape
+import textwrap
 
+from PySide6 import QtGui
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QLabel, QWidget
@@ -12,14 +13,18 @@ from PySide6.QtWidgets import QLabel, QWidget
 from loop_desktop.ui.base.announce import announce
 
 LONGEST_TOOLTIP = 4000
+_WIDEST_TOOLTIP = 90
+_INVISIBLE = "\N{WORD JOINER}"
 
 
 def tooltip(text: str) -> str:
-    if not text:
-        return ""
+    """Return a tooltip that Qt shows as it is. It has no markup, since screen readers get it as a description."""
     shown = text if len(text) <= LONGEST_TOOLTIP else text[:LONGEST_TOOLTIP] + "…"
-    short = max(map(len, shown.split("\n"))) <= 90
-    return f'<qt><div style="white-space:{"pre" if short else "pre-wrap"}">{escape(shown)}</div></qt>'
+    lines = (textwrap.fill(line, _WIDEST_TOOLTIP, break_on_hyphens=False) for line in shown.split("\n"))
+    wrapped = "\n".join(lines)
+    if QtGui.Qt.mightBeRichText(wrapped):
+        return wrapped.replace("<", "<" + _INVISIBLE).replace("&", "&" + _INVISIBLE)
+    return wrapped
 
 
 def label(text: str = "", name: str = "", parent: QWidget | None = None) -> QLabel:

@@ -36,6 +36,8 @@ class Header(QFrame):
         self.thinking = _command_button(context, "brain", "thinking")
         self.thinking.setCheckable(True)
         self.thinking.clicked.connect(lambda shown: context.change(show_thinking=shown))
+        self.follow = _command_button(context, "arrow-down-to-line", "follow")
+        self.follow.setCheckable(True)
         self.sidebar = _command_button(context, "panel-left", "sidebar")
         self.find_button = _command_button(context, "search", "find")
         self.outline = _command_button(context, "list-tree", "outline")
@@ -53,6 +55,7 @@ class Header(QFrame):
         self.buttons = QHBoxLayout()
         """Features add theirs here."""
         row.addLayout(self.buttons)
+        row.addWidget(self.follow)
         row.addWidget(self.thinking)
         row.addWidget(self.find_button)
         row.addWidget(self.outline)

@@ -60,7 +60,7 @@ class Quitting(QObject):
         return True
 
     def _ask(self, working: list[ChatReplica], chats: list[ChatReplica]) -> None:
-        from loop_desktop.ui.widgets.dialogs import ConfirmDialog
+        from loop_desktop.ui.widgets.dialogs import ConfirmDialog, DialogKind
 
         if self._is_asking:
             return
@@ -75,25 +75,23 @@ class Quitting(QObject):
         window = self._shell.window
         leaves_tray = self._leaves_tray
         remember = QCheckBox(tr("Do this from now on"))
+        kind = DialogKind.DESTRUCTIVE if _warnings(chats) else DialogKind.ORDINARY
         if not working:
             text = " ".join(_warnings(chats))
-            question = ConfirmDialog(window, tr("Quit Loop Desktop?"), text, tr("Quit"), lambda: choose("stop"))
+            question = ConfirmDialog(window, tr("Quit Loop Desktop?"), text, tr("Quit"), lambda: choose("stop"), kind)
         else:
             title = plural(len(working), "{n} chat is still working", "{n} chats are still working")
             advice = tr("Agents can keep working with the window closed. Their questions wait until you open it again.")
             text = " ".join([advice, *_warnings(chats)])
-            question = ConfirmDialog(window, title, text, tr("Keep working"), lambda: choose("keep"))
+            question = ConfirmDialog(window, title, text, tr("Keep working"), lambda: choose("keep"), kind)
             stop = QPushButton(tr("Stop and quit"))
+            stop.setObjectName("risky")
             stop.clicked.connect(lambda: choose("stop"))
             stop.clicked.connect(question.reject)
             question.buttons.insertWidget(2, stop)
             question.column.insertWidget(2, remember)
             question.setTabOrder(question.no, stop)
             question.setTabOrder(stop, question.yes)
-            if not _warnings(chats):
-                # Unlike the other answers, this one loses nothing.
-                question.yes.setDefault(True)
-                question.yes.setFocus()
         question.finished.connect(self._answered)
         self._is_asking = True
         question.open()

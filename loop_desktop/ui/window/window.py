@@ -13,6 +13,7 @@ from loop_desktop.core.launch import LaunchRequest
 from loop_desktop.host.folders import is_installed_here
 from loop_desktop.host.language import tr
 from loop_desktop.ui.base import tasks
+from loop_desktop.ui.base.command_table import COMMANDS
 from loop_desktop.ui.base.commands import Commands
 from loop_desktop.ui.base.context import Context
 from loop_desktop.ui.chat.page import ChatPage
@@ -155,13 +156,16 @@ class Window(QMainWindow):
 
     def _connect(self, core: Core) -> None:
         for button, command in (
-            (self.header.sidebar, "sidebar"),
+            (self.header.follow, "follow"),
             (self.header.find_button, "find"),
             (self.header.outline, "outline"),
             (self.header.more, "menu"),
         ):
             button.clicked.connect(lambda _checked=False, name=command: self.run(name))
+        self.header.sidebar.clicked.connect(self._press_sidebar_button)
         self.pages.commanded.connect(self.run)
+        self.context.command_requested.connect(self._run_or_explain)
+        self.pages.following_changed.connect(self.header.follow.setChecked)
         self.pages.switched.connect(self.toast.end_waiting)
         self.pages.described.connect(self._describe)
         self.split.arranged.connect(lambda: self.header.offer_sidebar(not self.split.docked))
@@ -171,14 +175,31 @@ class Window(QMainWindow):
         self.shell.follow(core.failed, self.toast.say)
         self.shell.follow(core.met_other_version, self._offer_to_stop_other_version)
 
+    def _press_sidebar_button(self) -> None:
+        """A click leaves the keyboard where it is, unless the sidebar now covers that."""
+        focused = self.focusWidget()
+        self.run("sidebar")
+        if self.split.docked and focused and focused is not self.header.sidebar:
+            focused.setFocus()
+
+    def _run_or_explain(self, command: str) -> None:
+        self.install_features()
+        if self.shell.commands.is_enabled(command):
+            self.run(command)
+        else:
+            title = tr(COMMANDS[command].title).removesuffix("…")
+            self.toast.say(tr("“{command}” is not available in this chat right now.", command=title))
+
     def _offer_to_stop_other_version(self, words: str) -> None:
-        from loop_desktop.ui.widgets.dialogs import ConfirmDialog
+        from loop_desktop.ui.widgets.dialogs import ConfirmDialog, DialogKind
 
         def stop() -> None:
             tasks.start(self.shell.core.stop_other_version(), self.toast.say)
 
         if not self.findChild(ConfirmDialog, "otherVersion"):
-            dialog = ConfirmDialog(self, tr("Stop the other version’s turns?"), words, tr("Stop them"), stop)
+            dialog = ConfirmDialog(
+                self, tr("Stop the other version’s turns?"), words, tr("Stop them"), stop, DialogKind.DESTRUCTIVE
+            )
             dialog.setObjectName("otherVersion")
             dialog.no.setText(tr("Let them finish"))
             dialog.open()
@@ -208,9 +229,11 @@ class Window(QMainWindow):
         dialog.open()
 
     def _show_palette(self) -> None:
-        from loop_desktop.ui.reading.sheets import open_palette
+        from loop_desktop.ui.reading.palette import open_palette
 
-        open_palette(self, self.context, self.shell.commands)
+        memory = self.shell.core.memory
+        recent = memory.state.recent_commands
+        open_palette(self, self.context, self.shell.commands, recent, lambda names: memory.keep(recent_commands=names))
 
     def _show_demo(self) -> None:
         self.pages.start_opening(self.pages.carry_out(LaunchRequest(demo=True)))
@@ -227,7 +250,7 @@ class Window(QMainWindow):
             self.header.describe(self.pages.other.accessibleName(), "")
         else:
             self.header.describe(NAME, self.pages.project)
-        for button in (self.header.thinking, self.header.find_button, self.header.outline):
+        for button in (self.header.follow, self.header.thinking, self.header.find_button, self.header.outline):
             button.setVisible(chat is not None)
         title = NAME
         if self.page and self.page.is_painted:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
 
 from loop_desktop.backends.address import FileAddress
 from loop_desktop.backends.handover.papers import folder_of
@@ -18,6 +19,7 @@ from loop_desktop.host.folders import data_folder
 from loop_desktop.ui.branching.dialog import BranchDialog
 from loop_desktop.ui.changes.plan_dialog import PlanDialog
 from loop_desktop.ui.changes.worktree_dialogs import NewWorktreeDialog
+from loop_desktop.ui.reading.chooser import Chooser
 from loop_desktop.ui.reading.rows_viewer import RowsViewer
 from loop_desktop.ui.sidebar.active import doing
 from loop_desktop.ui.widgets.dialogs import ConfirmDialog
@@ -115,7 +117,7 @@ def test_edited_words_outlast_a_cancelled_dialog(user):
     user.type(" and pears")
     user.keys("Esc")
     user.focus(user.window)
-    assert from_menu(user, "apples", "Edit and send again…").editor.toPlainText() == "apples and pears"
+    assert from_menu(user, "apples", "Edit and send again…").box.draft.text == "apples and pears"
     assert len(user.core.chats) == 1
 
 
@@ -130,6 +132,29 @@ def test_the_files_go_back_too_if_asked_and_earlier_turns_can_still_be_undone(us
     user.window.run("undo_turn")
     user.click("Undo 1 file", user.dialog(PlanDialog))
     user.until(lambda: (user.project / "a.txt").read_text() == "base")
+
+
+def test_rewind_edits_a_prompt_in_a_full_composer_and_undoes_the_files_in_the_same_step(user):
+    source = two_edits(user)
+    user.send("/rewind")
+    user.until(lambda: user.window.findChild(Chooser))
+    user.keys("Return")
+    dialog = user.dialog(BranchDialog)
+    assert dialog.box.draft.text == "write a.txt two"
+    user.keys("Ctrl+A")
+    user.type("say @a.t")
+    user.until(lambda: dialog.box.suggestions.offered)
+    user.keys("Return")
+    QApplication.clipboard().setText("x" * 100_001)
+    user.keys("Ctrl+V Tab Down")
+    assert dialog.undone.isVisible()
+    assert dialog.undone.text().endswith(": a.txt")
+    user.keys("Return")
+    arrive(user, source)
+    user.until(lambda: said(user.chat, Role.USER) == ["write a.txt one", "say @a.txt "])
+    assert (user.project / "a.txt").read_text() == "one"
+    sent = [message for message in user.chat.conversation.messages if message.role is Role.USER][-1]
+    assert sent.parts[-1].name == "Pasted text 1"
 
 
 def test_a_turn_is_tried_again_with_the_files_left_as_they_are(user):

@@ -152,7 +152,7 @@ def test_compact_is_offered_once_it_can_work_and_a_sentence_stays_a_prompt(user)
     user.begin()
     user.turn("usage 50 100\nsay A")
     user.type("/")
-    assert user.suggested() == ["Compact", "review", "Clear"]
+    assert user.suggested() == ["Compact", "review", "Clear", "model", "resume", "rewind", "undo"]
     user.type("co")
     user.keys("Return")
     user.until(lambda: "two turns" in user.dock.error.text())

@@ -43,7 +43,7 @@ def test_each_kind_of_field_is_answered_with_its_own_type_and_stays_readable(use
     assert (user.text, card.page.reply().is_skipped) == ("12 typing goes on", True)
     user.keys("Alt+Y")
     assert card.fault.text() == "Give an answer, or skip the question."
-    user.keys("Alt+1 Alt+2 Alt+Y Alt+1 Alt+2 Alt+3 Alt+Y")
+    user.keys("Alt+2 Alt+1 Alt+2 Alt+3 Alt+Y")
     assert card.fault.text() == "Choose at most 2."
     user.keys("Alt+2 Alt+Y Alt+1")
     for typed, fault in (("1.5", "Enter a whole number."), ("0", "Enter at least 1."), ("3", "")):
@@ -119,23 +119,32 @@ def test_a_long_question_takes_at_most_half_the_window_and_keeps_its_answer_acro
     # Here it gets what the composer leaves, which depends on the fonts.
     user.window.resize(420, 360)
     user.until(lambda: card.minimumSizeHint().height() <= card.height() <= 360 // 2)
-    user.keys("Alt+9 Ctrl+N")
+    user.read_new_card()
+    card.page.choices[8].click()
+    user.keys("Ctrl+N")
     user.window.pages.show_chat(chat)
     user.keys("Alt+Y")
     assert answer(user)["content"] == {"n": "Choice 8 " * 9}
 
 
-def test_a_plan_is_markdown_under_its_verdict_and_its_card_holds_only_the_choices(user):
+def test_a_plan_is_markdown_under_its_verdict_and_on_its_card_while_not_wholly_in_view(user):
     chat = user.begin()
     user.send("propose # Move\\n\\n1. Copy **rows**" + "\\n1. Check" * 40)
     card = user.card()
     assert (card.accessibleName(), card.body, card.diff) == ("Go ahead with this plan?", None, None)
     assert "Move\n1. Copy rows" in user.seen()
+    assert card.plan.isVisible()
+    assert card.plan.text.toPlainText().startswith("Move\n1. Copy rows")
+    user.keys("PgDown")
+    assert card.plan.verticalScrollBar().value() > 0
     user.type("propose Again")
     assert card.explain.isVisible()
     user.keys("Alt+N")
     user.until(lambda: len(headers(user)) == 2)
     assert "propose Again" in user.seen()
+    assert not user.card().plan.isVisible()
+    user.view.commands.run("first")
+    user.until(user.card().plan.isVisible)
     user.allow_all()
     user.until(lambda: headers(user) == ["Plan · you asked for changes", "Plan · you approved it"])
     assert [call.status for call in calls(chat)] == [ToolStatus.REJECTED, ToolStatus.SUCCESS]

@@ -27,6 +27,7 @@ class FooterLayout(Layout[FooterRow]):
         self.height = self.top + height + px(0 if row.of_prompt else 4)
         time = time_of_day(row.time) if row.time else ""
         words = " · ".join(filter(None, (time, row.spent and spending_label(row.spent))))
+        self._words = words
         ways = self._ways()
         room = self.frame.width - px(34 + 26 * (1 + len(ways)))
         self._time = Line(words, self.theme.small, 0, self.top, height, room)
@@ -54,6 +55,9 @@ class FooterLayout(Layout[FooterRow]):
             return [("pencil", "edit_prompt", tr("Edit and send again…"))]
         retry = [] if self.row.can_copy else [("rotate-cw", "retry_turn", tr("Try this turn again…"))]
         return [*retry, ("git-branch", "branch", tr("Branch from here…"))]
+
+    def spoken(self) -> str:
+        return self._words or tr("Actions")
 
     def tooltip_at(self, point: QPointF) -> str:
         row = self.row
