@@ -63,8 +63,8 @@ class DoubleEscape(QObject):
 
     def _show_hint(self) -> None:
         self.hint.adjustSize()
-        middle = self._composer.mapTo(self._page, self._composer.rect().center())
-        self.hint.move(middle - QPoint(self.hint.width() // 2, self.hint.height() // 2))
+        above = QPoint((self._composer.width() - self.hint.width()) // 2, -self.hint.height() - 6)
+        self.hint.move(self._composer.mapTo(self._page, above))
         self.hint.show()
         self.hint.raise_()
         self._timer.start()

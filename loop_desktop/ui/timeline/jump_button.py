@@ -1,6 +1,6 @@
 """The round button that appears while there is more below. While the agent works, it shows three waving dots.
 
-It never lies on words. It stands beside the column, or where there is no room for that, on a blank band under the rows.
+It never lies on words. It stands beside the column, or where there is no room for that, on a band under the rows.
 """
 
 import math
@@ -20,6 +20,7 @@ from loop_desktop.ui.timeline.canvas import Canvas
 SIZE = 34
 SHADOW = 3
 SIDE = SIZE + 2 * SHADOW
+BAND = SIDE + 4
 MARGIN = 10
 WAVE_MS = 1200
 
@@ -87,10 +88,11 @@ class JumpButton(QAbstractButton):
     def paintEvent(self, event: QPaintEvent, /) -> None:
         context = self._canvas.context
         theme = context.theme
-        face = QRectF((self.width() - SIZE) // 2, SHADOW, SIZE, SIZE).adjusted(0.5, -0.5, -0.5, -1.5)
+        face = QRectF((self.width() - SIZE) // 2, self.height() - SIDE + SHADOW, SIZE, SIZE).adjusted(0.5, -0.5, -0.5, -1.5)
         with QPainter(self) as painter:
             if self.covered:
                 painter.fillRect(self.rect(), theme[self._canvas.background or "surface"])
+                painter.fillRect(0, 0, self.width(), 1, theme["line"])
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setBrush(theme["shadow"])
@@ -107,8 +109,8 @@ class JumpButton(QAbstractButton):
         if beside + SIDE <= room.width():
             self.setGeometry(beside, room.height() - SIDE - MARGIN, SIDE, SIDE)
         else:
-            self.setGeometry(0, room.height() - SIDE, room.width(), SIDE)
-        self._dots.move(self.width() // 2 - 10, SIDE // 2 - 9)
+            self.setGeometry(0, room.height() - BAND, room.width(), BAND)
+        self._dots.move(self.width() // 2 - 10, self.height() - SIDE // 2 - 9)
 
     def _follow(self) -> None:
         canvas = self._canvas

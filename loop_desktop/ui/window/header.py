@@ -36,7 +36,7 @@ class Header(QFrame):
         self.thinking = _command_button(context, "brain", "thinking")
         self.thinking.setCheckable(True)
         self.thinking.clicked.connect(lambda shown: context.change(show_thinking=shown))
-        self.follow = _command_button(context, "arrow-down-to-line", "follow")
+        self.follow = _command_button(context, "chevrons-down", "follow")
         self.follow.setCheckable(True)
         self.sidebar = _command_button(context, "panel-left", "sidebar")
         self.find_button = _command_button(context, "search", "find")
