@@ -599,7 +599,7 @@
     </message>
     <message>
       <source>Called tools</source>
-      <translation>调用了工具</translation>
+      <translation>已调用工具</translation>
     </message>
     <message>
       <source>Called {done}</source>
@@ -1217,7 +1217,7 @@
     </message>
     <message>
       <source>Ended background tasks</source>
-      <translation>结束了后台任务</translation>
+      <translation>已结束后台任务</translation>
     </message>
     <message>
       <source>Ended {done}</source>
@@ -1359,7 +1359,7 @@
     </message>
     <message>
       <source>Fetched pages</source>
-      <translation>获取了网页</translation>
+      <translation>已获取网页</translation>
     </message>
     <message>
       <source>Fetched {done}</source>
@@ -1949,7 +1949,7 @@
     </message>
     <message>
       <source>Loaded skills</source>
-      <translation>加载了技能</translation>
+      <translation>已加载技能</translation>
     </message>
     <message numerus="yes">
       <source>Loaded {n} skills</source>
@@ -2727,11 +2727,11 @@
     </message>
     <message>
       <source>Ran searches</source>
-      <translation>进行了搜索</translation>
+      <translation>已搜索</translation>
     </message>
     <message>
       <source>Ran sub-agents</source>
-      <translation>运行了子智能体</translation>
+      <translation>已运行子智能体</translation>
     </message>
     <message>
       <source>Ran {done}</source>
@@ -3125,7 +3125,7 @@
     </message>
     <message>
       <source>Sent messages</source>
-      <translation>发送了消息</translation>
+      <translation>已发送消息</translation>
     </message>
     <message>
       <source>Sent {done}</source>
@@ -4767,7 +4767,7 @@
     </message>
     <message>
       <source>Updated the to-do list</source>
-      <translation>更新了待办列表</translation>
+      <translation>已更新待办清单</translation>
     </message>
     <message>
       <source>Updated {done}</source>
@@ -4863,7 +4863,7 @@
     </message>
     <message>
       <source>Waited for background work</source>
-      <translation>等待了后台任务</translation>
+      <translation>已等待后台任务</translation>
     </message>
     <message numerus="yes">
       <source>Waited for background work {n} times</source>
@@ -6105,6 +6105,12 @@ If Retry cannot either, it starts a new one.</source>
       <source>{n} chats are still working</source>
       <translation>
         <numerusform>{n} 个对话仍在工作</numerusform>
+      </translation>
+    </message>
+    <message numerus="yes">
+      <source>{n} chats are waiting for a usage limit to reset</source>
+      <translation>
+        <numerusform>{n} 个对话正在等待用量限制重置</numerusform>
       </translation>
     </message>
     <message numerus="yes">

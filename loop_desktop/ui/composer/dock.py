@@ -40,7 +40,8 @@ from loop_desktop.ui.widgets.buttons import FlatButton
 
 ANSWER_PAUSE_MS = 500
 LONGEST_ANNOUNCED = 400
-NARROW = 560
+NARROW = 760
+"""In less, a notice would be squeezed beside its buttons."""
 
 
 class Dock(QWidget):
@@ -83,8 +84,11 @@ class Dock(QWidget):
         self._notices = QHBoxLayout()
         self._notices.addWidget(self.limit, 1)
         self._notices.addWidget(self.warning, 1)
-        self._notices.addWidget(self.continuing, 0, Qt.AlignmentFlag.AlignRight)
-        self._notices.addWidget(self.hand_over, 0, Qt.AlignmentFlag.AlignRight)
+        self._offers = QHBoxLayout()
+        self._offers.addStretch(1)
+        self._offers.addWidget(self.continuing)
+        self._offers.addWidget(self.hand_over)
+        self._notices.addLayout(self._offers)
         for widget in (self.step, self.delay, self.output_offer, self.queue):
             self._column.addWidget(widget)
         self._column.addLayout(self._notices)
@@ -196,6 +200,8 @@ class Dock(QWidget):
         self._column.setContentsMargins(left, 4, max(0, self.width() - left - width), 18)
         directions = QHBoxLayout.Direction
         self._notices.setDirection(directions.TopToBottom if width < NARROW else directions.LeftToRight)
+        offered = self.continuing.sizeHint().width() + self.hand_over.sizeHint().width() + self._offers.spacing()
+        self._offers.setDirection(directions.TopToBottom if width < offered else directions.LeftToRight)
         self._column.activate()
         self.composer.suggestions.place()
 
@@ -357,6 +363,8 @@ class Dock(QWidget):
         self.limit.setVisible(bool(self.limit.text()))
         is_stuck = self.limit.text() or self.composer.obstacle or ended_at_a_limit(self._chat.conversation)
         self.hand_over.setVisible(bool(is_stuck))
+        if is_stuck:
+            self._fit()
 
     def _ask_to_hand_over(self) -> None:
         self._view.ask(RowAction("hand_over" if self._chat.folder.exists else "branch", ""))

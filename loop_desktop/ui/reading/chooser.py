@@ -93,6 +93,7 @@ class Chooser(FloatingCard):
     def __init__(self, over: QWidget, theme: Theme, prompt: str, items: Sequence[Item], current: int = 0) -> None:
         super().__init__(over.window(), theme, prompt, WIDEST)
         self._all = items
+        self._announced = ""
         self._model = _Items(self)
         self.field.textChanged.connect(self._filter)
         self.list = QListView(uniformItemSizes=True)
@@ -134,11 +135,13 @@ class Chooser(FloatingCard):
         if not self.isVisible():
             return
         # The field keeps the focus, so a screen reader would say nothing of the list.
+        words = self._nothing.text()
         if items:
             position = tr("{number} of {total}", number=row + 1, total=len(items))
-            announce(self, ", ".join(filter(None, (items[row].title, items[row].note, position))))
-        else:
-            announce(self, self._nothing.text())
+            words = ", ".join(filter(None, (items[row].title, items[row].note, position)))
+        if words != self._announced:
+            self._announced = words
+            announce(self, words)
 
     def _filter(self, text: str) -> None:
         self._model.beginResetModel()

@@ -88,7 +88,9 @@ class JumpButton(QAbstractButton):
     def paintEvent(self, event: QPaintEvent, /) -> None:
         context = self._canvas.context
         theme = context.theme
-        face = QRectF((self.width() - SIZE) // 2, self.height() - SIDE + SHADOW, SIZE, SIZE).adjusted(0.5, -0.5, -0.5, -1.5)
+        face = QRectF((self.width() - SIZE) // 2, self.height() - SIDE + SHADOW, SIZE, SIZE).adjusted(
+            0.5, -0.5, -0.5, -1.5
+        )
         with QPainter(self) as painter:
             if self.covered:
                 painter.fillRect(self.rect(), theme[self._canvas.background or "surface"])

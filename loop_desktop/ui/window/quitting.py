@@ -81,6 +81,9 @@ class Quitting(QObject):
             question = ConfirmDialog(window, tr("Quit Loop Desktop?"), text, tr("Quit"), lambda: choose("stop"), kind)
         else:
             title = plural(len(working), "{n} chat is still working", "{n} chats are still working")
+            if all(chat.state.continues_at and not chat.jobs for chat in working):
+                one = "{n} chat is waiting for a usage limit to reset"
+                title = plural(len(working), one, "{n} chats are waiting for a usage limit to reset")
             advice = tr("Agents can keep working with the window closed. Their questions wait until you open it again.")
             text = " ".join([advice, *_warnings(chats)])
             question = ConfirmDialog(window, title, text, tr("Keep working"), lambda: choose("keep"), kind)

@@ -177,6 +177,17 @@ def test_a_branch_in_a_worktree_has_the_files_of_its_turn(user):
     assert (user.project / "a.txt").read_text() == "two"
 
 
+def test_an_edited_prompt_goes_to_a_new_worktree_without_a_second_question(user):
+    source = two_edits(user)
+    from_menu(user, "write a.txt two", "Edit and send again…").worktree.click()
+    user.keys("Ctrl+A")
+    user.type("say Apart.")
+    user.keys("Return")
+    arrive(user, source)
+    assert Path(user.chat.folder.path, "a.txt").read_text() == "one"
+    assert (user.project / "a.txt").read_text() == "two"
+
+
 def test_the_warning_takes_a_chat_with_its_history_into_a_worktree(user):
     source = two_edits(user)
     user.begin("--no-images")
