@@ -2212,6 +2212,10 @@
       <translation>没有需要改动的文件。</translation>
     </message>
     <message>
+      <source>No frame of {path} could be saved.</source>
+      <translation>无法保存 {path} 的任何一帧。</translation>
+    </message>
+    <message>
       <source>No later failure.</source>
       <translation>之后没有失败。</translation>
     </message>
@@ -3010,6 +3014,10 @@
     <message>
       <source>Save a copy…</source>
       <translation>另存一份…</translation>
+    </message>
+    <message>
+      <source>Save a video’s first frame for the window.</source>
+      <translation>为窗口保存视频的第一帧。</translation>
     </message>
     <message>
       <source>Save and start</source>
@@ -4524,6 +4532,14 @@
       <translation>若要同时撤销这些更改，请加上 --all。</translation>
     </message>
     <message>
+      <source>To-do list</source>
+      <translation>待办清单</translation>
+    </message>
+    <message>
+      <source>To-do list at that point</source>
+      <translation>当时的待办清单</translation>
+    </message>
+    <message>
       <source>Today</source>
       <translation>今天</translation>
     </message>
@@ -5682,12 +5698,12 @@
       <translation>新对话的第一条提示</translation>
     </message>
     <message>
-      <source>the plan</source>
-      <translation>计划</translation>
-    </message>
-    <message>
       <source>the prompt</source>
       <translation>提示词</translation>
+    </message>
+    <message>
+      <source>the to-do list</source>
+      <translation>待办清单</translation>
     </message>
     <message>
       <source>thinking</source>
@@ -5972,6 +5988,10 @@ If Retry cannot either, it starts a new one.</source>
       <translation>已完成 {done}/{total}</translation>
     </message>
     <message>
+      <source>{done}, but {trouble}</source>
+      <translation>{done}；{trouble}</translation>
+    </message>
+    <message>
       <source>{first} and {last}</source>
       <translation>{first}、{last}</translation>
     </message>
@@ -6236,6 +6256,12 @@ If Retry cannot either, it starts a new one.</source>
       </translation>
     </message>
     <message numerus="yes">
+      <source>{n} others failed</source>
+      <translation>
+        <numerusform>另有 {n} 次失败</numerusform>
+      </translation>
+    </message>
+    <message numerus="yes">
       <source>{n} pages</source>
       <translation>
         <numerusform>{n} 页</numerusform>
@@ -6296,15 +6322,15 @@ If Retry cannot either, it starts a new one.</source>
       </translation>
     </message>
     <message numerus="yes">
-      <source>{n} tools rejected</source>
+      <source>{n} tools were rejected</source>
       <translation>
         <numerusform>{n} 次工具调用被拒绝</numerusform>
       </translation>
     </message>
     <message numerus="yes">
-      <source>{n} tools stopped</source>
+      <source>{n} tools were stopped</source>
       <translation>
-        <numerusform>{n} 次工具调用已停止</numerusform>
+        <numerusform>{n} 次工具调用被停止</numerusform>
       </translation>
     </message>
     <message numerus="yes">

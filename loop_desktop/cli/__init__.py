@@ -168,6 +168,18 @@ def _figures(arguments: list[str]) -> int:
     return serve()
 
 
+def _poster(arguments: list[str]) -> int:
+    parser = CommandParser(prog=f"{PROGRAM} poster", description=tr("Save a video’s first frame for the window."))
+    parser.add_argument("video", type=Path)
+    parser.add_argument("picture", type=Path)
+    options = parser.parse_args(arguments)
+    from loop_desktop.ui.media.poster_worker import save_first_frame
+
+    if not save_first_frame(options.video, options.picture):
+        raise UserError(tr("No frame of {path} could be saved.", path=options.video))
+    return 0
+
+
 SUBCOMMANDS: dict[str, Callable[[list[str]], int]] = {
     "export": export_command,
     "list": _list,
@@ -186,4 +198,5 @@ SUBCOMMANDS: dict[str, Callable[[list[str]], int]] = {
     "index": _index,
     "agent": _agent,
     "figures": _figures,
+    "poster": _poster,
 }

@@ -11,8 +11,9 @@ import merman
 from PySide6.QtGui import QFont, QFontMetricsF, QGuiApplication
 
 from loop_desktop.figures import svg
+from loop_desktop.figures.colours import theme_variables
 from loop_desktop.figures.labels import with_literal_labels, with_quoted_labels
-from loop_desktop.figures.legibility import DARK_VARIABLES, keep_labels_readable
+from loop_desktop.figures.legibility import keep_labels_readable
 from loop_desktop.figures.wire import MOST_EDGES, Figure, FigureRequest, Undrawable
 from loop_desktop.host.headless import QT_ARGUMENTS
 
@@ -79,8 +80,8 @@ def _drawn(source: str, request: FigureRequest) -> Element:
 def _engine(dark: bool, families: tuple[str, ...], html_labels: bool, dagre: bool, today: date) -> Any:
     family = ", ".join(f'"{name}"' for name in families) + ", sans-serif"
     site = {
-        "theme": "dark" if dark else "default",
-        "themeVariables": {"fontFamily": family, **(DARK_VARIABLES if dark else {})},
+        "theme": "base",
+        "themeVariables": {"fontFamily": family, **theme_variables(dark=dark)},
         "fontFamily": family,
         "securityLevel": "strict",
         "secure": _LOCKED.split(),

@@ -8,25 +8,6 @@ from PySide6.QtGui import QColor
 
 from loop_desktop.figures.svg import colour, contrast, luminance
 
-_SERIES = "#3b5b9a #7a4a8c #2f7567 #8f5a2b #8c3f55 #56692c #2e6a85 #5b4f9e #7d6524 #85443a #3d7043 #5a6170"
-
-DARK_VARIABLES = {
-    "quadrantPointFill": "#8ab4ff",
-    "doneTaskBkgColor": "#4b4f58",
-    "activeTaskBkgColor": "#2e6a85",
-    "taskTextDarkColor": "#e9eaee",
-    "git0": "#8ab4ff",
-    "gitBranchLabel0": "#18181b",
-    "commitLabelColor": "#e9eaee",
-    "commitLabelBackground": "#30333a",
-    "noteTextColor": "#ffffff",
-    "taskBkgColor": "#3b5b9a",
-    "edgeLabelBackground": "#30333a",
-    **{f"pie{number}": fill for number, fill in enumerate(_SERIES.split(), 1)},
-    **{f"cScale{number}": fill for number, fill in enumerate(_SERIES.split())},
-}
-"""Mermaid's dark theme leaves these pale on pale, or nearly black."""
-
 _SHAPES = frozenset({"rect", "path", "polygon", "circle", "ellipse"})
 _FILL = re.compile(r"(?:^|;)\s*fill:\s*([^;]+)")
 _DARK_INK = "#18181b"

@@ -82,6 +82,31 @@ class Gate:
             file.seek(tag_length(file.read(10)))
             check_signature(path, file.read(_HEAD))
 
+    async def copy_for_poster(self, target: str, copy: Path) -> bool:
+        """Copy a video's start and end, which hold its first frame and its index, and leave a hole between them.
+
+        Return False for a server's video, of which nothing is fetched until it is played.
+        """
+        path = local_path(target)
+        if self._source.address(path):
+            return False
+        size = await self.size(target)
+        start = await self._source.read(path, 0, min(size, CHUNK), image=False)
+        check_signature(path, start[tag_length(start[:10]) :][:_HEAD])
+        end_at = max(len(start), size - CHUNK)
+        end = b""
+        if end_at < size:
+            end = await self._source.read(path, end_at, min(CHUNK, size - end_at), image=False)
+
+        def write() -> None:
+            with copy.open("xb") as file:
+                file.write(start)
+                file.seek(end_at)
+                file.write(end)
+
+        await in_thread(write)
+        return True
+
     async def save(self, target: str, destination: Path, report: Callable[[float], None]) -> None:
         """Copy a file by ranges. Failing or being cancelled leaves the destination as it was."""
         path = local_path(target)

@@ -15,6 +15,8 @@ from loop_desktop.timeline.display import Display
 from loop_desktop.timeline.rows import CodeRow, Disclosure, Key, PanelsRow, Row, Shown
 from loop_desktop.timeline.summaries import counted_words
 
+LONGEST_IN_ROW = 240
+_NAMED_BY_ARGUMENT = ToolKind.READ, ToolKind.SEARCH, ToolKind.FETCH, ToolKind.SKILL
 _FIRST = Place(join="\n")
 _FURTHER = Place(join="")
 
@@ -73,6 +75,26 @@ class RawRow(Disclosure, frozen=True):
         return "\n"
 
 
+class StepsHeadingRow(Disclosure, frozen=True):
+    """Heads the chat's to-do list. In a call it holds the list as it then was, closed, so that the list shows once."""
+
+    steps: tuple[Step, ...]
+    in_batch: bool
+
+    def title(self) -> str:
+        return tr("To-do list") if self.expanded is None else tr("To-do list at that point")
+
+    def progress(self) -> str:
+        done = sum(step.status == "completed" for step in self.steps)
+        return tr("{done} of {total} done", done=done, total=len(self.steps))
+
+    def text(self) -> str:
+        return f"{self.title()} · {self.progress()}"
+
+    def join(self) -> str:
+        return "\n" if self.in_batch else "\n\n"
+
+
 class StepRow(Row, frozen=True):
     step: Step
     in_batch: bool
@@ -81,7 +103,7 @@ class StepRow(Row, frozen=True):
         return f"{CHECKED if self.step.status == 'completed' else UNCHECKED} {self.step.text}"
 
     def join(self) -> str:
-        return "\n\n" if self.key.item == 0 and not self.in_batch else "\n"
+        return "\n"
 
 
 class ChildRow(Row, frozen=True):
@@ -108,6 +130,21 @@ def activity_of(batch: tuple[ToolCall, ...]) -> str:
     return counted_words(batch)
 
 
+def fits_its_row(call: ToolCall) -> bool:
+    """Tell whether an open row shows the whole of a call's argument, on several lines if need be."""
+    argument = call.target.strip()
+    return len(argument) <= LONGEST_IN_ROW and argument.isprintable()
+
+
+def _row_has_parameters(call: ToolCall) -> bool:
+    """Tell whether the parameters would mostly repeat the call's row."""
+    argument = call.target.strip()
+    if call.kind is ToolKind.COMMAND:
+        return bool(argument)
+    values = list(call.arguments.values()) if isinstance(call.arguments, dict) else []
+    return call.kind in _NAMED_BY_ARGUMENT and values == [argument] and fits_its_row(call)
+
+
 def _diffs(message: str, call: ToolCall, display: Display, in_batch: bool) -> Iterator[Row]:
     files = _by_file(call.changes)
     for number, changes in enumerate(files):
@@ -118,7 +155,9 @@ def _diffs(message: str, call: ToolCall, display: Display, in_batch: bool) -> It
 
 
 def _steps(message: str, call: ToolCall, display: Display, in_batch: bool) -> Iterable[Row]:
-    return plan_rows(message, f"steps:{call.id}", call.steps, in_batch=in_batch)
+    section = f"steps:{call.id}"
+    is_open = display.all_tools or display.is_open(Key(message, section, "heading"))
+    return plan_rows(message, section, call.steps, in_batch=in_batch, expanded=is_open)
 
 
 def _child(message: str, call: ToolCall, display: Display, in_batch: bool) -> Iterator[Row]:
@@ -128,14 +167,12 @@ def _child(message: str, call: ToolCall, display: Display, in_batch: bool) -> It
 
 
 def _command(message: str, call: ToolCall, display: Display, in_batch: bool) -> Iterator[Row]:
-    """Yield the command and its output. Full exports have both in the raw panels."""
+    """Yield a script that its row cannot hold. Full exports have it in the raw panels."""
     script = call.target.strip()
-    if not script or display.all_tools:
+    if fits_its_row(call) or display.all_tools:
         return
     listing = _listing(message, f"script:{call.id}", "", [Hunk(script, None, None)], language="sh", in_batch=in_batch)
     yield from (replace(row, wraps=True) for row in listing)
-    if call.result:
-        yield _panels(Key(message, "panels", call.id), call, display, in_batch=in_batch, last=False, shows="result")
 
 
 DETAILS: dict[ToolKind, tuple[Callable[[str, ToolCall, Display, bool], Iterable[Row]], bool]] = {
@@ -155,11 +192,14 @@ def detail_rows(message: str, call: ToolCall, display: Display, *, in_batch: boo
     yield from own
     key = Key(message, "panels", call.id)
     shows: Shown = "both" if call.arguments is not None or in_batch else "result"
-    result_is_shown = any(isinstance(row, PanelsRow) for row in own)
-    if own and call.kind is ToolKind.COMMAND:
+    is_secondary = bool(own) and suffices and call.status is not ToolStatus.ERROR
+    if _row_has_parameters(call) and not display.all_tools:
+        if call.result:
+            yield _panels(key, call, display, in_batch=in_batch, last=False, shows="result")
         key = Key(message, "parameters", call.id)
         shows = "parameters"
-    if own and suffices and (result_is_shown or call.status is not ToolStatus.ERROR) and not display.all_tools:
+        is_secondary = True
+    if is_secondary and not display.all_tools:
         raw = Key(message, "raw", call.id)
         yield RawRow(raw, display.is_open(raw), in_batch, has_result=shows != "parameters")
         if not display.is_open(raw):
@@ -176,8 +216,15 @@ def _panels(key: Key, call: ToolCall, display: Display, *, in_batch: bool, last:
     return PanelsRow(key, call, in_batch, last, view, shows, display.folded.get(key, frozenset()))
 
 
-def plan_rows(message: str, section: str, steps: tuple[Step, ...], *, in_batch: bool) -> list[Row]:
-    return [StepRow(Key(message, section, number), step, in_batch) for number, step in enumerate(steps)]
+def plan_rows(
+    message: str, section: str, steps: tuple[Step, ...], *, in_batch: bool, expanded: bool | None = None
+) -> list[Row]:
+    if not steps:
+        return []
+    built: list[Row] = [StepsHeadingRow(Key(message, section, "heading"), expanded, steps, in_batch)]
+    if expanded is not False:
+        built += (StepRow(Key(message, section, number), step, in_batch) for number, step in enumerate(steps))
+    return built
 
 
 def viewer_rows(message: Message) -> list[Row]:

@@ -107,7 +107,7 @@ KINDS = {
         translatable("Update {target}"),
         translatable("Updating {target}"),
         translatable("Updated {done}"),
-        translatable("the plan"),
+        translatable("the to-do list"),
         lambda n: plural(n, "Made {n} to-do update", "Made {n} to-do updates"),
         translatable("Updated the to-do list"),
     ),
@@ -174,6 +174,17 @@ def action_label(call: ToolCall) -> str:
         target = call.title or call.name
     verbs = {ToolStatus.RUNNING: labels.running, ToolStatus.SUCCESS: labels.succeeded}
     return tr(verbs.get(call.status, labels.plain), target=target, done=target).strip()
+
+
+def action_parts(call: ToolCall) -> tuple[str, str]:
+    """Return the label as its verb and the call's own argument, which is empty if the label does not end in one."""
+    label = action_label(call)
+    argument = call.target.strip()
+    if call.kind is ToolKind.OTHER or not argument:
+        argument = call.title or call.name
+    if call.kind is ToolKind.PLAN or not label.endswith(f" {argument}"):
+        return label, ""
+    return label.removesuffix(f" {argument}"), argument
 
 
 def active_call(batch: Sequence[ToolCall], *, generating: bool) -> ToolCall | None:

@@ -44,7 +44,7 @@ def summary_of(batch: Sequence[ToolCall]) -> Summary:
     added, removed = counts(changes) if sum(map(_size, changes)) <= LARGEST_COUNTED else (0, 0)
     # What failed comes first, where the end of the line cannot hide it.
     subject = _subject([*failed, *(call for call in batch if call.status is not ToolStatus.ERROR)])
-    failure = _failures(failed) if failed else ""
+    failure = _failures(batch) if failed else ""
     return Summary(counted_words(batch), subject, added, removed, _outcome(batch), failure)
 
 
@@ -52,18 +52,27 @@ def counted_words(batch: Sequence[ToolCall]) -> str:
     by_status: dict[ToolStatus, list[ToolCall]] = {}
     for call in batch:
         by_status.setdefault(call.status, []).append(call)
-    phrases = _successes(by_status.get(ToolStatus.SUCCESS, []))
-    if failed := by_status.get(ToolStatus.ERROR):
-        phrases.append(_failures(failed))
+    troubles = []
+    if ToolStatus.ERROR in by_status:
+        troubles.append(_failures(batch))
     if count := len(by_status.get(ToolStatus.STOPPED, ())):
-        phrases.append(plural(count, "{n} tool stopped", "{n} tools stopped"))
+        troubles.append(plural(count, "{n} tool was stopped", "{n} tools were stopped"))
     if count := len(by_status.get(ToolStatus.REJECTED, ())):
-        phrases.append(plural(count, "{n} tool rejected", "{n} tools rejected"))
+        troubles.append(plural(count, "{n} tool was rejected", "{n} tools were rejected"))
     if count := len(by_status.get(ToolStatus.NO_RESULT, ())):
-        phrases.append(plural(count, "{n} tool has no result", "{n} tools have no result"))
+        troubles.append(plural(count, "{n} tool has no result", "{n} tools have no result"))
+    done = _listed(_successes(by_status.get(ToolStatus.SUCCESS, [])))
+    if done and troubles:
+        return tr("{done}, but {trouble}", done=done, trouble=_listed(troubles))
+    return done or _listed(troubles)
+
+
+def _listed(phrases: list[str]) -> str:
+    """Join phrases into one sentence. Each begins with a word of ours, never with a name."""
     if len(phrases) <= 1:
         return "".join(phrases)
-    return tr("{first} and {last}", first=tr(", ").join(phrases[:-1]), last=phrases[-1])
+    *between, last = (phrase[0].lower() + phrase[1:] for phrase in phrases[1:])
+    return tr("{first} and {last}", first=tr(", ").join([phrases[0], *between]), last=last)
 
 
 def _successes(calls: list[ToolCall]) -> list[str]:
@@ -86,8 +95,11 @@ def _successes(calls: list[ToolCall]) -> list[str]:
     return phrases
 
 
-def _failures(calls: list[ToolCall]) -> str:
+def _failures(batch: Sequence[ToolCall]) -> str:
+    calls = [call for call in batch if call.status is ToolStatus.ERROR]
     kinds = {call.kind for call in calls}
+    if len(kinds) == 1 and kinds == {call.kind for call in batch if call.status is ToolStatus.SUCCESS}:
+        return plural(len(calls), "{n} other failed", "{n} others failed")
     if len(kinds) == 1 and (failed := KINDS[calls[0].kind].failed):
         return failed(len(calls))
     return plural(len(calls), "{n} tool failed", "{n} tools failed")

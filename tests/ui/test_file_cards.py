@@ -125,6 +125,21 @@ def test_video_shows_its_frames_in_the_card_and_on_the_full_screen(show, tmp_pat
     )
 
 
+def test_a_video_shows_its_first_frame_before_it_is_played_in_a_card_as_wide_as_any(show, tmp_path):
+    media_files.webm(tmp_path / "a.webm")
+    reader = show("a.webm", "[Notes](a.zip)")
+    poster = reader.view.area_of(CARD, reader.drawn(CARD).layout.targets[0].rects[1])
+    beside_the_button = poster.center() + QPoint(40, 0)
+
+    def is_green():
+        colour = reader.screen().pixelColor(beside_the_button)
+        return colour.green() > 150 > colour.red()
+
+    reader.qtbot.waitUntil(is_green, timeout=30_000)
+    assert reader.view.media.cards.playing is None
+    assert reader.drawn(CARD).layout.ring().width() == reader.drawn("Notes").layout.ring().width()
+
+
 def test_playback_survives_scrolling_away_and_stops_with_the_chat(show, read, tmp_path):
     media_files.wav(tmp_path / "a.wav")
     reader = show("a.wav", "Words.\n\n" * 500)

@@ -279,8 +279,27 @@ def test_a_task_waits_until_its_childs_id_arrives_and_then_tells_what_it_does(re
     child.close()
 
 
+def test_a_call_that_sets_the_to_do_list_does_not_draw_it_again_unless_asked(read):
+    steps = (Step("Fix"), Step("Test"))
+    chat = read(reply("a", replace(call("c"), kind=ToolKind.PLAN, steps=steps)), events=[Plan(steps)])
+    chat.keys("e")
+    assert chat.texts().count("☐ Test") == 1
+    chat.click(chat.point("To-do list at that point"))
+    assert chat.texts().count("☐ Test") == 2
+
+
+def test_details_do_not_repeat_their_row_which_shows_its_whole_argument_once_open(read):
+    long = "pytest " + " ".join(f"tests/test_{n}.py" for n in range(10))
+    chat = read(reply("a", call("c", "bash", long, output="fine"), call("d", output="text")))
+    chat.keys("e Home")
+    assert chat.texts()[1:] == [f"Ran {long}", "Result\nfine", "Parameters", "Read a.py", "Result\ntext", "Parameters"]
+    assert [box.text for box in chat.drawn(("a", "tool", "c")).layout.boxes] == [long]
+    reading = chat.drawn(("a", "tool", "d")).layout
+    assert (reading.line.text, reading.subject.text) == ("Read", "a.py")
+
+
 def test_the_plan_is_one_checklist_updated_in_place(read):
     chat = read(prompt("q", "Go"), events=[Run(Activity.PROMPT), Plan((Step("Fix", "in_progress"), Step("Test")))])
     places = chat.places()
     chat.send(Plan((Step("Fix", "completed"), Step("Test", "in_progress"))))
-    assert (chat.texts(), chat.places()) == (["Go", "☑ Fix", "☐ Test"], places)
+    assert (chat.texts(), chat.places()) == (["Go", "To-do list · 1 of 2 done", "☑ Fix", "☐ Test"], places)

@@ -20,7 +20,7 @@ def test_hovering_a_summary_lights_it_and_a_click_opens_it_in_the_same_list(read
     chat.hover(chat.point("Read files"))
     assert chat.screen() != resting
     chat.click(chat.point("Read files"))
-    assert chat.texts() == ["Read files and Ran commands: a.py · make", "Read a.py", "Ran make"]
+    assert chat.texts() == ["Read files and ran commands: a.py · make", "Read a.py", "Ran make"]
     assert chat.view.model().rowCount() == 5  # With the date and the footer.
 
 

@@ -5,6 +5,8 @@ from collections.abc import Coroutine, Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QFocusEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
 import loop_desktop.ui.changes.layouts  # noqa: F401 (it registers them)
@@ -60,6 +62,32 @@ class DiffView(TimelineView):
         self.drop_layouts()
         self.hide()
         self.deleteLater()
+
+    def focusInEvent(self, event: QFocusEvent, /) -> None:
+        if event.reason() != Qt.FocusReason.MouseFocusReason:
+            self._show_focus()
+        super().focusInEvent(event)
+        self.viewport().update()
+
+    def focusOutEvent(self, event: QFocusEvent, /) -> None:
+        super().focusOutEvent(event)
+        self.viewport().update()
+
+    def paintEvent(self, event: QPaintEvent, /) -> None:
+        """With no file to put the focus ring on, it goes around the list."""
+        super().paintEvent(event)
+        if self.hasFocus() and not self.review.files:
+            with QPainter(self.viewport()) as painter:
+                painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+                painter.setPen(QPen(self.context.theme["focus"], 1.5))
+                painter.drawRoundedRect(QRectF(self.viewport().rect()).adjusted(4, TOP + 5, -4, -4), 7, 7)
+
+    def _show_focus(self) -> None:
+        """Put the focus ring on the first file, unless a row has the focus already."""
+        if self.attention.focused:
+            self.attention.by_keyboard = True
+        elif first := next(iter(self.review.files), None):
+            self.attention.focus(heading_key(first), by_keyboard=True)
 
     def row_at(self, key: Key | None) -> Row | None:
         index = self.timeline.rows.index_of(key)
@@ -143,7 +171,10 @@ class DiffView(TimelineView):
             with self.changing() as port:
                 if self.timeline.conversation.messages:
                     self.timeline.reveal(0)
+                if self.hasFocus() and not self.attention.focused:
+                    self._show_focus()
                 port.settle()
+            self.viewport().update()
 
     def _step_file(self, step: int) -> None:
         names = list(self.review.files)

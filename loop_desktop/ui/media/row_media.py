@@ -51,6 +51,13 @@ class RowMedia:
         return self._use(Thumbnails(self.surface, self.gate))
 
     @cached_property
+    def posters(self) -> "Thumbnails":
+        from loop_desktop.ui.media.posters import Posters
+
+        posters: Thumbnails = Posters(self.surface, self.gate)
+        return self._use(posters)
+
+    @cached_property
     def cards(self) -> "Cards":
         from loop_desktop.ui.media.cards import Cards
 

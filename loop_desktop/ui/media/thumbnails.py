@@ -75,11 +75,14 @@ class Thumbnails:
     async def _load(self, name: Name, row: Key) -> None:
         ratio = self._surface.ratio()
         try:
-            image = await decode(*await self._gate.image(*name[1:]), SIZE * ratio)
+            image = await self._decode(name, ratio)
         except UserError as error:
             self._problems[name] = str(error)
         else:
             self.cache.put(name, CachedImage(image, ratio, row))
+
+    async def _decode(self, name: Name, ratio: float) -> QImage:
+        return await decode(*await self._gate.image(*name[1:]), SIZE * ratio)
 
 
 def _name(row: Key, picture: Picture) -> Name:

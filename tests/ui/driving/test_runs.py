@@ -29,7 +29,7 @@ def test_an_approval_shows_the_exact_command_and_typing_cannot_answer_it(user):
     assert user.chat.conversation.is_waiting
     user.keys("Alt+N")
     user.until(lambda: user.said() == ["Rejected.", "y n"])
-    assert "1 tool rejected" in as_text(user.view.timeline)
+    assert "1 tool was rejected" in as_text(user.view.timeline)
 
 
 def test_a_change_is_shown_as_a_diff_and_a_second_key_press_answers_nothing(user):

@@ -2,20 +2,19 @@
 
 from functools import partial
 
-from PySide6.QtCore import QLocale, QPointF, QRectF
-from PySide6.QtGui import QPainter
+from PySide6.QtCore import QLocale, QPointF, QRectF, Qt
+from PySide6.QtGui import QImage, QPainter, QPainterPath
 
 from loop_desktop.files.kinds import Kind, kind_of
 from loop_desktop.host.language import tr, translatable
 from loop_desktop.markup.targets import file_name, local_path, split_line
-from loop_desktop.timeline.rows import FileRow
+from loop_desktop.timeline.rows import FileRow, Picture
 from loop_desktop.ui.base.icons import draw_icon
 from loop_desktop.ui.timeline.rows.block import BlockLayout
 from loop_desktop.ui.timeline.rows.layout import Frame, Host, PaintState, Target
 from loop_desktop.ui.timeline.rows.shapes import Line, card
 
 WIDTH = 420
-PLAYING_WIDTH = 640
 HEIGHT = 55
 CONTROLS = 38
 
@@ -49,19 +48,20 @@ class FileLayout(BlockLayout[FileRow]):
         else:
             self.problem = media.cards.notes.get(row.key, "") if media else ""
         playing = media is not None and media.cards.playing == row.key
-        wide = self._kind is Kind.VIDEO and not self.frame.on_paper
-        head = QRectF(self.left, self.top, min(self.width, px(PLAYING_WIDTH if wide else WIDTH)), px(HEIGHT))
+        is_video = self._kind is Kind.VIDEO and not self.frame.on_paper
+        head = QRectF(self.left, self.top, min(self.width, px(WIDTH)), px(HEIGHT))
         self._card = QRectF(head)
         self._poster: QRectF | None = None
-        if playing or wide:
+        self._is_readable = isinstance(known, int)
+        if playing or is_video:
             width = head.width() - 20
-            stage = QRectF(head.x() + 10, head.bottom(), width, CONTROLS + round(width * 9 / 16) * wide)
+            stage = QRectF(head.x() + 10, head.bottom(), width, CONTROLS + round(width * 9 / 16) * is_video)
             self._card.setBottom(stage.bottom() + 2)
             if playing:
                 self.stage = stage
             else:
                 self._poster = stage.adjusted(0, 0, 0, -8)
-            self._icon = "film" if wide else "music"
+            self._icon = "film" if is_video else "music"
         self.height = round(self._card.bottom()) + 1
         units = QLocale.DataSizeFormat.DataSizeSIFormat
         size = QLocale().formattedDataSize(known, 1, units) if isinstance(known, int) else ""
@@ -111,10 +111,7 @@ class FileLayout(BlockLayout[FileRow]):
             ends=(True, True),
         )
         if self._poster:
-            card(painter, self._poster, 8, theme["chip"], ends=(True, True))
-            if self._buttons:
-                ink = theme["ink" if state.target == 0 else "muted"]
-                draw_icon(painter, "circle-play", ink, self._poster.center(), px(44))
+            self._paint_poster(painter, self._poster, state)
         centre = QPointF(self.left + px(24), self.top + px(HEIGHT) / 2)
         draw_icon(painter, self._icon, theme["ink" if self._buttons else "error"], centre, px(17))
         self._title.paint_selection(painter, theme, state)
@@ -123,6 +120,34 @@ class FileLayout(BlockLayout[FileRow]):
         for name, area in self._buttons:
             lit = state.target == (name == "download")
             draw_icon(painter, name, theme["ink" if lit else "muted"], area.center(), px(16))
+
+    def _paint_poster(self, painter: QPainter, area: QRectF, state: PaintState) -> None:
+        theme = self.theme
+        media = self.frame.media
+        image = None
+        if media and self._is_readable:
+            image = media.posters.image(self.row.key, Picture("", self.row.target))
+        card(painter, area, 8, theme["screen" if image else "chip"], ends=(True, True))
+        if image:
+            _paint_fitted(painter, image, area)
+        if self._buttons:
+            radius = theme.px(23)
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(theme["accent_hover" if state.target == 0 else "accent_solid"])
+            painter.drawEllipse(area.center(), radius, radius)
+            draw_icon(painter, "play", theme["on_accent"], area.center() + QPointF(1, 0), theme.px(20))
+
+
+def _paint_fitted(painter: QPainter, image: QImage, area: QRectF) -> None:
+    fitted = QRectF(QPointF(), image.size().toSizeF().scaled(area.size(), Qt.AspectRatioMode.KeepAspectRatio))
+    fitted.moveCenter(area.center())
+    corners = QPainterPath()
+    corners.addRoundedRect(area, 8, 8)
+    painter.save()
+    painter.setClipPath(corners, Qt.ClipOperation.IntersectClip)
+    painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+    painter.drawImage(fitted, image)
+    painter.restore()
 
 
 def _open(row: FileRow, kind: Kind, host: Host) -> None:

@@ -41,6 +41,7 @@ LAYOUTS: dict[type[rows.Row], LayOut] = {
     details.ListingRow: _in("listing", "ListingLayout"),
     details.RawRow: _in("tool_details", "RawLayout"),
     details.StepRow: _in("tool_details", "StepLayout"),
+    details.StepsHeadingRow: _in("tool_details", "StepsHeadingLayout"),
     change_rows.CardFileRow: _in("changes_card", "CardFileLayout"),
     change_rows.CardNoteRow: _in("changes_card", "CardNoteLayout"),
     change_rows.CardTitleRow: _in("changes_card", "CardTitleLayout"),

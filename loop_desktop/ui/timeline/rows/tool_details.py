@@ -1,14 +1,14 @@
 """The one-line rows under a call or a turn: changed files, steps of a plan, a sub-agent, and the way to raw data."""
 
 from PySide6.QtCore import QPointF, QRectF
-from PySide6.QtGui import QPainter
+from PySide6.QtGui import QColor, QFont, QPainter
 
 from loop_desktop.host.language import tr
 from loop_desktop.timeline.calls import OpenChild
-from loop_desktop.timeline.details import ChangedFileRow, ChildRow, RawRow, StepRow
+from loop_desktop.timeline.details import ChangedFileRow, ChildRow, RawRow, StepRow, StepsHeadingRow
 from loop_desktop.ui.base.icons import draw_icon
 from loop_desktop.ui.timeline.rows.block import LINE
-from loop_desktop.ui.timeline.rows.header import ICON, TEXT_INSET, HeaderLayout
+from loop_desktop.ui.timeline.rows.header import CHEVRON_ROOM, ICON, TEXT_INSET, HeaderLayout
 from loop_desktop.ui.timeline.rows.layout import Layout, PaintState, Target
 from loop_desktop.ui.timeline.rows.shapes import Line
 from loop_desktop.ui.timeline.rows.tools import Counts, batch_indent, paint_batch_rule
@@ -55,12 +55,45 @@ class RawLayout(HeaderLayout[RawRow]):
         self.paint_chevron(painter, state, self.line.area.right())
 
 
+class StepsHeadingLayout(HeaderLayout[StepsHeadingRow]):
+    def lay_out(self) -> None:
+        row = self.row
+        theme = self.theme
+        font = QFont(theme.small)
+        top = 0
+        if row.expanded is None:
+            font = QFont(theme.body)
+            font.setWeight(QFont.Weight.DemiBold)
+            top = theme.px(10)
+        height = theme.px(27)
+        left = batch_indent(self.frame) * row.in_batch
+        self.set_header("list-checks", row.title(), top=top, height=height, left=left, font=font)
+        x = round(self.line.area.right()) + theme.px(9)
+        self._progress = Line(
+            row.progress(), theme.small, x, top, height, self.frame.width - x - theme.px(CHEVRON_ROOM)
+        )
+
+    def lines(self) -> list[tuple[Line, int]]:
+        return [(self.line, 0), (self._progress, self.row.text().rindex(self.row.progress()))]
+
+    def ink(self, state: PaintState) -> QColor:
+        return self.theme["ink"] if self.row.expanded is None else super().ink(state)
+
+    def paint(self, painter: QPainter, state: PaintState) -> None:
+        paint_batch_rule(painter, self, in_batch=self.row.in_batch)
+        self.paint_icon(painter, state)
+        self.line.paint(painter, self.ink(state))
+        self._progress.paint_selection(painter, self.theme, state)
+        self._progress.paint(painter, self.theme["muted"])
+        self.paint_chevron(painter, state, self._progress.area.right())
+
+
 class StepLayout(Layout[StepRow]):
     def lay_out(self) -> None:
         row = self.row
         px = self.theme.px
         self._left = (batch_indent(self.frame) + px(TEXT_INSET)) * row.in_batch
-        self.top = px(10 if row.key.item == 0 and not row.in_batch else 1)
+        self.top = px(1)
         x = self._left + px(TEXT_INSET)
         ink = "muted" if row.step.status == "completed" else "ink"
         document = plain_document(row.step.text, self.theme.body, px(LINE))

@@ -1,27 +1,31 @@
 """A batch's summary, and the calls in it."""
 
 import re
+from copy import copy
 
 from PySide6.QtCore import QPointF, QRectF
-from PySide6.QtGui import QColor, QFontMetricsF, QPainter
+from PySide6.QtGui import QBrush, QColor, QFontMetricsF, QPainter
 
-from loop_desktop.conversation.messages import UNFINISHED, FileChange, ToolKind, ToolStatus
+from loop_desktop.conversation.messages import UNFINISHED, FileChange, ToolCall, ToolKind, ToolStatus
 from loop_desktop.host.language import tr
 from loop_desktop.timeline.calls import counts, file_of, shown_status
-from loop_desktop.timeline.details import activity_of
-from loop_desktop.timeline.labels import KINDS, action_label
+from loop_desktop.timeline.details import activity_of, fits_its_row
+from loop_desktop.timeline.labels import KINDS, action_label, action_parts
 from loop_desktop.timeline.rows import BatchRow, Row, ToolRow
+from loop_desktop.timeline.summaries import Summary
 from loop_desktop.ui.base.icons import draw_icon
 from loop_desktop.ui.base.theme import Theme
-from loop_desktop.ui.timeline.rows.header import CHEVRON_ROOM, HeaderLayout
+from loop_desktop.ui.timeline.rows.header import CHEVRON_ROOM, D, HeaderLayout
 from loop_desktop.ui.timeline.rows.layout import NARROW, Frame, Layout, Motion, PaintState, Target
 from loop_desktop.ui.timeline.rows.shapes import FRAME_MS, Line, spinner
+from loop_desktop.ui.timeline.text_box import TextBox, plain_document
 
 _STATUS_ICONS = {
     ToolStatus.WAITING: ("circle-dashed", "muted"),
     ToolStatus.SUCCESS: ("check", "success"),
     ToolStatus.ERROR: ("x", "error"),
 }
+_ABOUT_FILES = ToolKind.READ, ToolKind.WRITE, ToolKind.EDIT
 _LONGEST_TIP = 600
 _CHANGE_OF_FOLDER = re.compile(r"""(?:^|(?<= · ))cd (?:"[^"]*"|'[^']*'|\S+) && """)
 _RULE_X = 8
@@ -58,13 +62,40 @@ class Counts:
         painter.restore()
 
 
-class BatchLayout(HeaderLayout[BatchRow]):
+class _ActionLayout(HeaderLayout[D]):
+    """A verb, and after it in the code font what it was done to."""
+
+    subject: Line
+
+    def wrap_argument(self, call: ToolCall) -> bool:
+        """Put an open row's argument under its verb if the line cuts it, since the details will not repeat it."""
+        argument = call.target.strip()
+        base = self.row.text().rfind(argument)
+        if not (self.row.expanded and argument and fits_its_row(call) and self.subject.is_cut and base > 0):
+            return False
+        px = self.theme.px
+        x = self.line.area.x()
+        box = TextBox(plain_document(argument, self.theme.panel, px(18)), argument, self.frame.width - x, base=base)
+        box.move_to(x, self.height - px(2))
+        self.boxes = [box]
+        self.subject = Line("", self.theme.panel, self.line.area.right(), self.top, self.height - self.top, 0)
+        self.height = round(box.area.bottom()) + px(3)
+        return True
+
+    def paint_subject(self, painter: QPainter, state: PaintState, ink: QColor | QBrush) -> None:
+        if self.subject.text:
+            self.subject.paint_selection(painter, self.theme, state)
+            self.subject.paint(painter, ink)
+        Layout.paint(self, painter, state)
+
+
+class BatchLayout(_ActionLayout[BatchRow]):
     def lay_out(self) -> None:
         row = self.row
         theme = self.theme
         px = self.theme.px
         self._active = row.active()
-        summary = row.summary()
+        summary = Summary(*action_parts(self._active)) if self._active else row.summary()
         self._summary = summary
         self._counts = Counts((), theme, (summary.added, summary.removed))
         self._outcome = Line(summary.outcome, theme.small, 0, px(4), px(27), self.frame.width / 4)
@@ -73,6 +104,10 @@ class BatchLayout(HeaderLayout[BatchRow]):
         self.set_header(icon, summary.words, top=px(4), height=px(27), reserve=after)
         x = round(self.line.area.right()) + px(9) * bool(summary.subject)
         self.subject = _fitted(summary.subject, theme, x, self.frame.width - x - after - px(CHEVRON_ROOM))
+        if len(row.calls) == 1:
+            self.wrap_argument(row.calls[0])
+        self._swept = copy(self.line)
+        self._swept.area = self.line.area | self.subject.area
         self._outcome.area.moveLeft(round(self.subject.area.right()) + self._counts.width + px(12))
         self._end = self.subject.area.right() + after
         self._link = self._link_subject()
@@ -88,7 +123,7 @@ class BatchLayout(HeaderLayout[BatchRow]):
         return file is not None
 
     def lines(self) -> list[tuple[Line, int]]:
-        return [(self.line, 0), (self.subject, len(self._summary.words) + 2)]
+        return [(self.line, 0), (self.subject, len(self._summary.words) + (1 if self._active else 2))]
 
     def tooltip_at(self, point: QPointF) -> str:
         if self.subject.area.contains(point):
@@ -104,19 +139,19 @@ class BatchLayout(HeaderLayout[BatchRow]):
 
     def motions(self, state: PaintState, now: int) -> list[Motion]:
         if self._sweeps(state):
-            return [self.line.sweep_motion(now)]
+            return [self._swept.sweep_motion(now)]
         return super().motions(state, now)
 
     def paint(self, painter: QPainter, state: PaintState) -> None:
         theme = self.theme
         self.paint_icon(painter, state)
         if self._sweeps(state):
-            self.line.paint(painter, self.line.sweep(theme, state.now))
+            sweep = self._swept.sweep(theme, state.now)
+            self.line.paint(painter, sweep)
+            self.paint_subject(painter, state, sweep)
         else:
             self._paint_words(painter, state)
-        if self.subject.text:
-            self.subject.paint_selection(painter, theme, state)
-            self.subject.paint(painter, theme["accent" if self._link else "muted"])
+            self.paint_subject(painter, state, theme["accent" if self._link else "muted"])
         self._counts.paint(painter, self.subject.area)
         if self._outcome.text:
             self._outcome.paint(painter, theme["muted"])
@@ -147,7 +182,7 @@ def _fitted(subject: str, theme: Theme, x: float, room: float) -> Line:
     return line
 
 
-class ToolLayout(HeaderLayout[ToolRow]):
+class ToolLayout(_ActionLayout[ToolRow]):
     def lay_out(self) -> None:
         row = self.row
         theme = self.theme
@@ -157,16 +192,21 @@ class ToolLayout(HeaderLayout[ToolRow]):
         made = row.call.status in (*UNFINISHED, ToolStatus.SUCCESS)
         self._counts = Counts(row.call.changes if made else (), theme)
         room = px(8) + (round(QFontMetricsF(theme.small).horizontalAdvance(note)) + 1 if note else px(17))
+        verb, argument = action_parts(row.call)
+        self._argument_at = len(verb) + 1
         self.set_header(
             KINDS[row.call.kind].icon,
-            action_label(row.call),
+            verb,
             top=0 if row.in_batch else px(4),
             height=px(29),
             left=batch_indent(self.frame) * row.in_batch,
             reserve=room + self._counts.width,
-            is_path=row.call.kind in (ToolKind.READ, ToolKind.WRITE, ToolKind.EDIT),
         )
-        x = round(self.line.area.right()) + self._counts.width + px(8)
+        x = round(self.line.area.right()) + px(9) * bool(argument)
+        space = self.frame.width - x - room - self._counts.width - px(CHEVRON_ROOM)
+        self.subject = Line(argument, theme.panel, x, self.top, px(29), space, is_path=row.call.kind in _ABOUT_FILES)
+        self.wrap_argument(row.call)
+        x = round(self.subject.area.right()) + self._counts.width + px(8)
         self._status = QRectF(x, self.top, room - px(8), px(29))
         x += room
         room_left = self.frame.width - x - px(CHEVRON_ROOM)
@@ -177,14 +217,20 @@ class ToolLayout(HeaderLayout[ToolRow]):
     def _link_path(self) -> QRectF | None:
         """Make the target of a read or a skill a link to its file, and return where that is."""
         call = self.row.call
-        line = self.line
         file = file_of(call) if call.kind in (ToolKind.READ, ToolKind.SKILL) else None
-        start = action_label(call).rfind(call.target.strip()) if file else -1
-        if not file or not 0 < start < len(line.text):
+        if not file or not self.subject.text:
             return None
-        area = line.area.adjusted(QFontMetricsF(line.font).horizontalAdvance(line.text[:start]), 3, 0, -3)
+        area = self.subject.area.adjusted(0, 3, 0, -3)
         self.targets.insert(0, Target([area], lambda host: host.ask(file), tr("Open {path}", path=file.path)))
         return area
+
+    def lines(self) -> list[tuple[Line, int]]:
+        return [(self.line, 0), (self.subject, self._argument_at)]
+
+    def tooltip_at(self, point: QPointF) -> str:
+        if self.subject.is_cut and self.subject.area.contains(point):
+            return action_label(self.row.call)
+        return super().tooltip_at(point)
 
     def ink(self, state: PaintState) -> QColor:
         return self.theme["error"] if self.row.call.status is ToolStatus.ERROR else super().ink(state)
@@ -202,7 +248,8 @@ class ToolLayout(HeaderLayout[ToolRow]):
         paint_batch_rule(painter, self, in_batch=self.row.in_batch, last=self.row.last)
         self.paint_icon(painter, state)
         self.line.paint(painter, self.ink(state))
-        self._counts.paint(painter, self.line.area)
+        self.paint_subject(painter, state, self.ink(state))
+        self._counts.paint(painter, self.subject.area)
         self._activity.paint(painter, theme["muted"])
         if self._link and self.is_lit(state):
             underline = QRectF(self._link.x(), round(self.middle) + theme.px(8), self._link.width(), 1)
