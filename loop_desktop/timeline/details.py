@@ -142,7 +142,7 @@ def _row_has_parameters(call: ToolCall) -> bool:
     if call.kind is ToolKind.COMMAND:
         return bool(argument)
     values = list(call.arguments.values()) if isinstance(call.arguments, dict) else []
-    return call.kind in _NAMED_BY_ARGUMENT and values == [argument] and fits_its_row(call)
+    return call.kind in _NAMED_BY_ARGUMENT and argument in values and fits_its_row(call)
 
 
 def _diffs(message: str, call: ToolCall, display: Display, in_batch: bool) -> Iterator[Row]:
@@ -192,6 +192,8 @@ def detail_rows(message: str, call: ToolCall, display: Display, *, in_batch: boo
     yield from own
     key = Key(message, "panels", call.id)
     shows: Shown = "both" if call.arguments is not None or in_batch else "result"
+    if call.arguments == {} and call.result and not display.all_tools:
+        shows = "result"
     is_secondary = bool(own) and suffices and call.status is not ToolStatus.ERROR
     if _row_has_parameters(call) and not display.all_tools:
         if call.result:

@@ -53,7 +53,7 @@ def test_closing_find_folds_only_what_it_opened(read):
     chat.keys("j Right")
     before = chat.texts()
     find(chat, "needle")
-    assert "needle" in chat.texts()[-1]
+    assert "needle" in chat.texts()[-2]
     chat.keys("Esc")
     assert chat.texts() == before
 

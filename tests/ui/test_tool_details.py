@@ -213,7 +213,7 @@ def test_a_narrow_row_keeps_the_files_name_and_its_whole_focus_ring(read):
     chat.resize(420, 600)
     chat.keys("j Right j")
     layout = chat.view.navigation.focused_layout()
-    assert (layout.line.text[:5], layout.line.text[-8:]) == ("Read ", "/name.py")
+    assert (layout.line.text, layout.subject.text[-8:]) == ("Read", "/name.py")
     assert chat.view.left + layout.ring().right() < chat.view.viewport().width()
 
 
@@ -229,7 +229,7 @@ def test_a_command_of_several_lines_is_shown_as_its_lines(read):
 def test_an_open_command_shows_its_output_at_full_width_and_its_parameters_on_request(read):
     chat = read(reply("a", call("c", "bash", "make", output="built")))
     chat.keys("j Right")
-    assert chat.texts() == ["Ran 1 command: make", "make", "Result\nbuilt", "Parameters"]
+    assert chat.texts() == ["Ran 1 command: make", "Result\nbuilt", "Parameters"]
     assert chat.drawn(PANELS).layout.cards[0].width() > 0.9 * chat.view.delegate.frame.width
     chat.click(chat.point("Parameters"))
     assert chat.texts()[-1] == 'Parameters\n{\n  "target": "make"\n}'
@@ -238,7 +238,7 @@ def test_an_open_command_shows_its_output_at_full_width_and_its_parameters_on_re
 def test_output_keeps_its_colours_at_full_size(read, qtbot):
     output = ToolResult("c", text="plain\n" * 500 + "a \x1b[31mFAIL\x1b[0m")
     chat = read(reply("a", ToolCall("c", "bash", ToolKind.COMMAND, "test", {}, ToolStatus.SUCCESS, output)))
-    chat.keys("j Right j j Return")
+    chat.keys("j Right j Return")
     shown = viewer(qtbot)
     QTest.keySequence(shown.view, "End")
     shown.view.grab()

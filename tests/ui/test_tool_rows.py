@@ -29,7 +29,7 @@ def test_a_long_command_stays_on_one_line_with_all_of_it_in_the_tooltip(read):
     chat = read(reply("a", call("c", "bash", command), call("d")))
     chat.keys("j Right")
     long, short = chat.drawn("Ran cat"), chat.drawn("Read a.py")
-    assert (long.height, long.layout.line.text[-1]) == (short.height, "…")
+    assert (long.height, long.layout.subject.text[-1]) == (short.height, "…")
     assert chat.view.tooltip_at(QPointF(chat.point("Ran cat"))) == f"Ran {command.strip()}"
 
 
@@ -48,7 +48,7 @@ def test_panels_are_built_only_while_their_row_and_batch_are_open(read, monkeypa
 
 
 def test_panels_are_equally_high_capped_and_stacked_when_narrow(read):
-    chat = read(reply("a", call("c", output=LONG_OUTPUT)))
+    chat = read(reply("a", call("c", "query", output=LONG_OUTPUT)))
     chat.keys("j Right j Right")
     parameters, result = chat.drawn(PANELS).layout.cards
     assert (parameters.top(), parameters.height(), result.height()) == (result.top(), 220, 220)
@@ -59,7 +59,7 @@ def test_panels_are_equally_high_capped_and_stacked_when_narrow(read):
 
 
 def test_a_panel_scrolls_by_itself_and_hands_over_at_its_end(read):
-    chat = read(*rounds(4), reply("a", call("c", output=LONG_OUTPUT)))
+    chat = read(*rounds(4), reply("a", call("c", "query", output=LONG_OUTPUT)))
     chat.keys("k Right j Right End")
     layout, places = chat.drawn(PANELS).layout, chat.places()
     over = chat.view.area_of(PANELS, layout.cards[1]).center()
@@ -79,7 +79,7 @@ def test_a_panel_scrolls_by_itself_and_hands_over_at_its_end(read):
 
 
 def test_y_copies_a_result_and_enter_opens_it_at_full_size(read, qtbot):
-    chat = read(reply("a", call("c", output=LONG_OUTPUT)))
+    chat = read(reply("a", call("c", "query", output=LONG_OUTPUT)))
     chat.keys("j Right j Right j y")
     assert chat.clipboard == LONG_OUTPUT
     chat.keys("Tab y")
@@ -107,11 +107,11 @@ def test_open_panels_stay_open_while_their_call_runs_and_ends(read):
     chat.keys("j j Right")
     assert chat.texts()[2:] == ["Run command", 'Parameters\n{\n  "target": ""\n}']
     chat.send(PutCall("a", call("c", "bash", "make", ToolStatus.RUNNING)), End("a", Ending.CONTINUES))
-    assert chat.texts()[2:4] == ["Running make", "make"]
+    assert chat.texts()[2:4] == ["Running make", "Parameters"]
     chat.send(PutResult(ToolResult("c", text="built")))
-    assert chat.texts()[2:] == ["Ran 1 command: make", "make", "Result\nbuilt", "Parameters"]
+    assert chat.texts()[2:] == ["Ran 1 command: make", "Result\nbuilt", "Parameters"]
     chat.send(PutCall("a", call("d")))
-    assert chat.texts()[3:] == ["Ran make", "make", "Result\nbuilt", "Parameters", "Read a.py"]
+    assert chat.texts()[3:] == ["Ran make", "Result\nbuilt", "Parameters", "Read a.py"]
 
 
 @pytest.mark.parametrize("still", [False, True])

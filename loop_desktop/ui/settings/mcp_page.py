@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from msgspec.structs import replace
 from PySide6.QtGui import QHideEvent
-from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QPushButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QFrame, QHBoxLayout, QPushButton, QVBoxLayout, QWidget
 from shiboken6 import isValid
 
 from loop_desktop.host import mcp_secrets, mcp_servers
@@ -35,7 +35,9 @@ async def stored_servers() -> Stored:
 
 
 def fill_mcp_page(stored: Stored, form: SettingsForm) -> None:
-    form.add_note(tr("Every agent that accepts them gets these tools when it next starts."))
+    form.add_note(
+        tr("An MCP server gives agents more tools. Each agent that supports MCP gets them when it next starts.")
+    )
     form.add_field("mcp_servers", ServerList(form.context, stored))
     if stored.decisions:
         form.add_heading(tr("Servers of projects"))
@@ -77,7 +79,6 @@ class ServerRow(QWidget):
         target = plain_text.LineLabel("muted")
         target.setText(server.url or line_of(server.command))
         target.setToolTip(plain_text.tooltip(target.text()))
-        self.stops: list[QWidget] = [self.switch]
         line = QHBoxLayout()
         line.setSpacing(2)
         line.addWidget(self.switch)
@@ -91,7 +92,6 @@ class ServerRow(QWidget):
             button = IconButton(context, icon, title)
             button.clicked.connect(action)
             line.addWidget(button)
-            self.stops.append(button)
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(0)
@@ -145,15 +145,19 @@ class ServerList(QWidget):
         self.add_button.clicked.connect(lambda: ServerForm(None, self._show_change, self).open())
         self.paste_button = QPushButton(tr("Paste JSON…"), autoDefault=False)
         self.paste_button.clicked.connect(lambda: PasteForm(self._show_change, self).open())
-        self._rows = QVBoxLayout()
-        self._rows.setSpacing(0)
+        self._card = QFrame()
+        self._card.setObjectName("card")
+        self._rows = QVBoxLayout(self._card)
+        self._rows.setContentsMargins(16, 8, 8, 8)
+        self._rows.setSpacing(4)
         buttons = QHBoxLayout()
         buttons.addWidget(self.add_button)
         buttons.addWidget(self.paste_button)
         buttons.addStretch(1)
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 0, 0, 0)
-        column.addLayout(self._rows)
+        column.setSpacing(10)
+        column.addWidget(self._card)
         column.addLayout(buttons)
         column.addWidget(self.status)
         self.setFocusProxy(self.add_button)
@@ -173,6 +177,7 @@ class ServerList(QWidget):
             row.hide()
             row.deleteLater()
         self.rows = []
+        self._card.setVisible(bool(stored.servers))
         if stored.problems:
             self.status.complain("\n".join(stored.problems))
         for server in stored.servers:

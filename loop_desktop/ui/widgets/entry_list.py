@@ -2,7 +2,7 @@
 
 from collections.abc import Awaitable, Callable, Sequence
 
-from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QPushButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QLineEdit, QPushButton, QVBoxLayout, QWidget
 from shiboken6 import isValid
 
 from loop_desktop.host.language import tr
@@ -26,8 +26,14 @@ class EntryList(QWidget):
         self._context = context
         self._entries = entries
         self._remove = remove
-        self._rows = QVBoxLayout()
-        self._rows.setSpacing(0)
+        card = QFrame()
+        card.setObjectName("card")
+        self._none = plain_text.label(tr("None yet."), "muted")
+        self._none.setMinimumHeight(28)
+        self._rows = QVBoxLayout(card)
+        self._rows.setContentsMargins(16, 8, 8, 8)
+        self._rows.setSpacing(4)
+        self._rows.addWidget(self._none)
         self._adding = QHBoxLayout()
         self.problem = plain_text.label(name="problem")
         self.problem.hide()
@@ -35,7 +41,8 @@ class EntryList(QWidget):
         self._button: QWidget = self
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 0, 0, 0)
-        column.addLayout(self._rows)
+        column.setSpacing(10)
+        column.addWidget(card)
         column.addLayout(self._adding)
         column.addWidget(self.problem)
         self.refresh()
@@ -91,6 +98,7 @@ class EntryList(QWidget):
                 row.hide()
                 row.deleteLater()
         self.remove_buttons = []
+        self._none.setVisible(not entries)
         for number, entry in enumerate(entries):
             self._add_row(number, entry)
 

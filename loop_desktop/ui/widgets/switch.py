@@ -29,7 +29,7 @@ class Switch(QCheckBox):
     def paintEvent(self, event: QPaintEvent, /) -> None:
         theme = self._context.theme
         knob = QPointF(_TRACK.left() + 9, _TRACK.center().y())
-        track, ink, word = "sweep_base", "muted", tr("Off")
+        track, ink, word = "track", "muted", tr("Off")
         if self.isChecked():
             knob.setX(_TRACK.right() - 9)
             track, ink, word = "accent_solid", "ink", tr("On")

@@ -210,7 +210,9 @@ class ToolLayout(_ActionLayout[ToolRow]):
         self._status = QRectF(x, self.top, room - px(8), px(29))
         x += room
         room_left = self.frame.width - x - px(CHEVRON_ROOM)
-        self._activity = Line(activity_of(row.call.child_calls), theme.small, x, self.top, px(29), room_left)
+        # Once the row is open, its details say this.
+        activity = "" if row.expanded and row.call.child_session else activity_of(row.call.child_calls)
+        self._activity = Line(activity, theme.small, x, self.top, px(29), room_left)
         self._link = self._link_path()
         self._note = Line(note, theme.small, self._status.x(), self.top, px(29), room)
 
@@ -218,9 +220,9 @@ class ToolLayout(_ActionLayout[ToolRow]):
         """Make the target of a read or a skill a link to its file, and return where that is."""
         call = self.row.call
         file = file_of(call) if call.kind in (ToolKind.READ, ToolKind.SKILL) else None
-        if not file or not self.subject.text:
+        if not file or not (self.subject.text or self.boxes):
             return None
-        area = self.subject.area.adjusted(0, 3, 0, -3)
+        area = self.boxes[0].area if self.boxes else self.subject.area.adjusted(0, 3, 0, -3)
         self.targets.insert(0, Target([area], lambda host: host.ask(file), tr("Open {path}", path=file.path)))
         return area
 
@@ -251,8 +253,8 @@ class ToolLayout(_ActionLayout[ToolRow]):
         self.paint_subject(painter, state, self.ink(state))
         self._counts.paint(painter, self.subject.area)
         self._activity.paint(painter, theme["muted"])
-        if self._link and self.is_lit(state):
-            underline = QRectF(self._link.x(), round(self.middle) + theme.px(8), self._link.width(), 1)
+        if self._link and self.is_lit(state) and not self.boxes:
+            underline = QRectF(self._link.x(), round(self._link.bottom()) - theme.px(3), self._link.width(), 1)
             painter.fillRect(underline, theme["accent" if state.target == 0 else "thumb"])
         centre = QPointF(self._status.center().x(), self.middle)
         if self._spins(state):
