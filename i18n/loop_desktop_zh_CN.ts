@@ -91,7 +91,7 @@
     </message>
     <message>
       <source>A checkout of its own on a new branch, so that several chats can work at once</source>
-      <translation>在新分支上的独立检出，让多个对话可以同时工作</translation>
+      <translation>在新分支上的独立副本，让多个对话可以同时工作</translation>
     </message>
     <message>
       <source>A checkpoint is damaged: part of it is missing.</source>
@@ -318,6 +318,10 @@
       <translation>API 密钥或本地服务器</translation>
     </message>
     <message>
+      <source>An MCP server gives agents more tools. Each agent that supports MCP gets them when it next starts.</source>
+      <translation>MCP 服务器为智能体提供更多工具。支持 MCP 的智能体会在下次启动时获得这些工具。</translation>
+    </message>
+    <message>
       <source>An address (HTTP)</source>
       <translation>网址（HTTP）</translation>
     </message>
@@ -339,7 +343,7 @@
     </message>
     <message>
       <source>An agent is working in {path}. Stop it, or wait for it to finish.</source>
-      <translation>有代理正在 {path} 中工作。请先停止它，或等它完成。</translation>
+      <translation>有智能体正在 {path} 中工作。请先停止它，或等它完成。</translation>
     </message>
     <message>
       <source>An attached image is damaged.</source>
@@ -369,7 +373,7 @@
     </message>
     <message>
       <source>Another agent is at work in {folder}</source>
-      <translation>另一个代理正在 {folder} 中工作</translation>
+      <translation>另一个智能体正在 {folder} 中工作</translation>
     </message>
     <message>
       <source>Another agent worked in this folder at the same time.</source>
@@ -480,12 +484,12 @@
       <translation>附加图片或文本文件</translation>
     </message>
     <message>
-      <source>Attach to the next prompt</source>
-      <translation>附加到下一条提示</translation>
+      <source>Attach the output of your last ! command</source>
+      <translation>附加上一条 ! 命令的输出</translation>
     </message>
     <message>
-      <source>Attach your command's output</source>
-      <translation>附加你的命令的输出</translation>
+      <source>Attach to the next prompt</source>
+      <translation>附加到下一条提示</translation>
     </message>
     <message>
       <source>Attachment</source>
@@ -528,6 +532,10 @@
       <translation>备份</translation>
     </message>
     <message>
+      <source>Backups of files that you undid or discarded</source>
+      <translation>你撤销或放弃的文件的备份</translation>
+    </message>
+    <message>
       <source>Before</source>
       <translation>之前</translation>
     </message>
@@ -562,12 +570,12 @@
     <message numerus="yes">
       <source>Bring in {n} files</source>
       <translation>
-        <numerusform>带入 {n} 个文件</numerusform>
+        <numerusform>合入 {n} 个文件</numerusform>
       </translation>
     </message>
     <message>
       <source>Bring into the main checkout…</source>
-      <translation>带入主检出…</translation>
+      <translation>合入主工作区…</translation>
     </message>
     <message>
       <source>Bring the search index up to date, printing progress as JSON lines.</source>
@@ -575,7 +583,7 @@
     </message>
     <message>
       <source>Bring this work into the main checkout?</source>
-      <translation>要把这些工作带入主检出吗？</translation>
+      <translation>要把这些工作合入主工作区吗？</translation>
     </message>
     <message>
       <source>Built-in</source>
@@ -637,7 +645,7 @@
     </message>
     <message>
       <source>Caution</source>
-      <translation>小心</translation>
+      <translation>警示</translation>
     </message>
     <message>
       <source>Change</source>
@@ -928,6 +936,10 @@
       <translation>届时继续</translation>
     </message>
     <message>
+      <source>Continue when the usage limit resets</source>
+      <translation>用量限额重置后自动继续</translation>
+    </message>
+    <message>
       <source>Continue where you left off.</source>
       <translation>请从中断的地方继续。</translation>
     </message>
@@ -1020,15 +1032,15 @@
       <translation>费用</translation>
     </message>
     <message>
-      <source>Cost a day</source>
+      <source>Cost per day</source>
       <translation>每日费用</translation>
     </message>
     <message>
-      <source>Cost a month</source>
+      <source>Cost per month</source>
       <translation>每月费用</translation>
     </message>
     <message>
-      <source>Cost a week</source>
+      <source>Cost per week</source>
       <translation>每周费用</translation>
     </message>
     <message>
@@ -1128,10 +1140,6 @@
     <message>
       <source>Dismiss</source>
       <translation>忽略</translation>
-    </message>
-    <message>
-      <source>Do this from now on</source>
-      <translation>以后都这样做</translation>
     </message>
     <message>
       <source>Done</source>
@@ -1286,10 +1294,6 @@
       <translation>错误</translation>
     </message>
     <message>
-      <source>Every agent that accepts them gets these tools when it next starts.</source>
-      <translation>支持 MCP 的智能体会在下次启动时获得这些工具。</translation>
-    </message>
-    <message>
       <source>Every command goes back to its default shortcut.</source>
       <translation>所有命令都将恢复默认快捷键。</translation>
     </message>
@@ -1416,8 +1420,8 @@
       <translation>在对话中查找</translation>
     </message>
     <message>
-      <source>Find in chat, with one key</source>
-      <translation>在对话中查找（单键）</translation>
+      <source>Find in chat, while reading</source>
+      <translation>在对话中查找（阅读时）</translation>
     </message>
     <message>
       <source>Finding and copying</source>
@@ -1485,7 +1489,7 @@
     </message>
     <message>
       <source>Give a prompt with --prompt.</source>
-      <translation>请用 --prompt 给出提示词。</translation>
+      <translation>请用 --prompt 给出提示。</translation>
     </message>
     <message>
       <source>Give an answer, or skip the question.</source>
@@ -1768,16 +1772,16 @@
       <translation>为每个已保存的对话保留备份</translation>
     </message>
     <message>
+      <source>Keep checkpoints for</source>
+      <translation>检查点保留时间</translation>
+    </message>
+    <message>
       <source>Keep passwords and keys readable</source>
       <translation>保留密码和密钥，不遮盖</translation>
     </message>
     <message>
       <source>Keep planning</source>
       <translation>继续规划</translation>
-    </message>
-    <message>
-      <source>Keep them for</source>
-      <translation>保留时间</translation>
     </message>
     <message>
       <source>Keep working</source>
@@ -2033,12 +2037,6 @@
       <source>MMM yyyy</source>
       <translation>yyyy年M月</translation>
     </message>
-    <message numerus="yes">
-      <source>Made {n} to-do updates</source>
-      <translation>
-        <numerusform>更新了 {n} 次待办</numerusform>
-      </translation>
-    </message>
     <message>
       <source>Making the worktree…</source>
       <translation>正在创建工作树…</translation>
@@ -2094,6 +2092,10 @@
     <message>
       <source>Models</source>
       <translation>模型</translation>
+    </message>
+    <message>
+      <source>Most disk space to use</source>
+      <translation>最多占用的磁盘空间</translation>
     </message>
     <message>
       <source>Moving around</source>
@@ -2284,6 +2286,10 @@
       <translation>此对话没有可撤销的改动了。</translation>
     </message>
     <message>
+      <source>None yet.</source>
+      <translation>暂无。</translation>
+    </message>
+    <message>
       <source>Not committed, and backed up first</source>
       <translation>未提交，将先备份</translation>
     </message>
@@ -2372,6 +2378,10 @@
     <message>
       <source>Only line endings or the encoding changed.</source>
       <translation>只有换行符或编码发生了变化。</translation>
+    </message>
+    <message>
+      <source>Only part of the line was recorded for these turns.</source>
+      <translation>这些轮次只记录了该行的一部分。</translation>
     </message>
     <message>
       <source>Only the backup of “{title}” is left. It will be deleted permanently.</source>
@@ -2703,7 +2713,7 @@
     </message>
     <message>
       <source>Put the main checkout’s files back as they were?</source>
-      <translation>将主检出的文件恢复原样？</translation>
+      <translation>将主工作区的文件恢复原样？</translation>
     </message>
     <message>
       <source>Queue a follow-up</source>
@@ -2848,6 +2858,10 @@
       <translation>拒绝并附上你的消息</translation>
     </message>
     <message>
+      <source>Remember my choice</source>
+      <translation>记住我的选择</translation>
+    </message>
+    <message>
       <source>Remove</source>
       <translation>移除</translation>
     </message>
@@ -2890,10 +2904,6 @@
     <message>
       <source>Rename…</source>
       <translation>重命名…</translation>
-    </message>
-    <message>
-      <source>Replaced files</source>
-      <translation>被替换的文件</translation>
     </message>
     <message>
       <source>Reply finished. {text}</source>
@@ -3097,15 +3107,15 @@
     </message>
     <message>
       <source>Send a prompt to a chat, or queue it if a turn is running.</source>
-      <translation>向对话发送提示词；如果有一轮正在进行，则加入队列。</translation>
+      <translation>向对话发送提示；如果有一轮正在进行，则加入队列。</translation>
     </message>
     <message>
       <source>Send here</source>
       <translation>在这里发送</translation>
     </message>
     <message>
-      <source>Send into the running turn</source>
-      <translation>发送到正在进行的轮次</translation>
+      <source>Send now, while the agent works</source>
+      <translation>立即发送（智能体工作时）</translation>
     </message>
     <message>
       <source>Send or remove the queued prompts before you answer the plan.</source>
@@ -3299,7 +3309,7 @@
     </message>
     <message>
       <source>Start a chat with</source>
-      <translation>选择对话对象</translation>
+      <translation>选择智能体</translation>
     </message>
     <message>
       <source>Start a chat, or open or drop a saved session or a Markdown file.</source>
@@ -3351,7 +3361,7 @@
     </message>
     <message>
       <source>Stop the turn and send this now?</source>
-      <translation>停止本回合并立即发送吗？</translation>
+      <translation>停止本轮并立即发送吗？</translation>
     </message>
     <message>
       <source>Stop them</source>
@@ -3412,8 +3422,8 @@
       </translation>
     </message>
     <message>
-      <source>Take a checkpoint before and after each turn</source>
-      <translation>在每一轮前后创建检查点</translation>
+      <source>Take a checkpoint of the project before and after each turn, for Undo</source>
+      <translation>在每一轮前后为项目创建检查点，以便撤销</translation>
     </message>
     <message>
       <source>Taking a checkpoint…</source>
@@ -3436,8 +3446,8 @@
       <translation>文字大小</translation>
     </message>
     <message>
-      <source>That answer is not offered for this approval.</source>
-      <translation>此审批不提供该选项。</translation>
+      <source>That answer is not available for this request.</source>
+      <translation>此请求不提供该选项。</translation>
     </message>
     <message>
       <source>That chat is no longer there.</source>
@@ -4127,7 +4137,7 @@
     </message>
     <message>
       <source>The to-do list is updated.</source>
-      <translation>待办列表已更新。</translation>
+      <translation>待办清单已更新。</translation>
     </message>
     <message>
       <source>The turn made a commit or switched branch. That is not undone.</source>
@@ -4183,7 +4193,7 @@
     </message>
     <message>
       <source>There is a conflict, so nothing is brought in and both sides stay as they are.</source>
-      <translation>存在冲突，因此不会带入任何内容，两边都保持原样。</translation>
+      <translation>存在冲突，因此不会合入任何内容，两边都保持原样。</translation>
     </message>
     <message>
       <source>There is a server named {name} already.</source>
@@ -4256,32 +4266,28 @@
       <translation>这些是智能体报告的编辑。它的命令可能还更改了其他内容。</translation>
     </message>
     <message>
-      <source>These calls recorded only a part of the line.</source>
-      <translation>这些调用只记录了该行的一部分。</translation>
-    </message>
-    <message>
       <source>These cannot be backed up. Tick each one to delete it permanently.</source>
       <translation>这些无法备份。逐一勾选以永久删除。</translation>
+    </message>
+    <message>
+      <source>These files are backed up, then restored: {paths}</source>
+      <translation>这些文件会先备份再还原：{paths}</translation>
     </message>
     <message>
       <source>These files are new or have changed since you last trusted it.</source>
       <translation>自你上次信任此文件夹以来，这些文件是新增的或已被更改。</translation>
     </message>
     <message>
+      <source>These files are not brought in: {paths}</source>
+      <translation>这些文件不会合入：{paths}</translation>
+    </message>
+    <message>
       <source>These files would run with all your rights. Say yes only if you trust who wrote them.</source>
       <translation>这些文件会以你的全部权限运行。只有信任其作者时才应同意。</translation>
     </message>
     <message>
-      <source>These go back, and are backed up first: {paths}</source>
-      <translation>这些文件会先备份再还原：{paths}</translation>
-    </message>
-    <message>
       <source>These servers come from projects’ own files. Remove one to be asked about it again.</source>
       <translation>这些服务器来自项目自己的文件。移除后会再次询问。</translation>
-    </message>
-    <message>
-      <source>These stay behind: {paths}</source>
-      <translation>这些不会带入：{paths}</translation>
     </message>
     <message>
       <source>They do not all fit in one request, so the oldest are left out.</source>
@@ -4290,6 +4296,10 @@
     <message>
       <source>Thinking</source>
       <translation>思考</translation>
+    </message>
+    <message>
+      <source>This JSON holds no server. It should look like {example}</source>
+      <translation>这段 JSON 中没有服务器。格式应类似 {example}</translation>
     </message>
     <message>
       <source>This agent cannot compact a chat.</source>
@@ -4332,8 +4342,8 @@
       <translation>此对话没有检查点，因此这里只有其工具调用所报告的改动。</translation>
     </message>
     <message>
-      <source>This chat has no checkpoints. They are taken of chats that are driven from here.</source>
-      <translation>此对话没有检查点。只有在这里驱动的对话才会创建检查点。</translation>
+      <source>This chat has no checkpoints. Only chats that run in Loop Desktop have them.</source>
+      <translation>此对话没有检查点。只有在 Loop Desktop 中运行的对话才有检查点。</translation>
     </message>
     <message>
       <source>This chat has no message {id}.</source>
@@ -4428,8 +4438,8 @@
       <translation>这是你的备份。原对话已不存在，因此其智能体无法继续它。</translation>
     </message>
     <message>
-      <source>This kind of address is not opened.</source>
-      <translation>不会打开此类地址。</translation>
+      <source>This kind of address cannot be opened.</source>
+      <translation>无法打开此类地址。</translation>
     </message>
     <message>
       <source>This leaves out your own edits, commands in chats without checkpoints, and changes from before a rename.</source>
@@ -4454,10 +4464,6 @@
     <message>
       <source>This model takes tools only through the Responses API. Choose the provider openai-responses.</source>
       <translation>此模型只能通过 Responses API 使用工具。请选择提供商 openai-responses。</translation>
-    </message>
-    <message>
-      <source>This names no server. It should look like {example}</source>
-      <translation>其中没有服务器。格式应类似 {example}</translation>
     </message>
     <message>
       <source>This needs Qt, and Loop Desktop was installed without it.</source>
@@ -4552,15 +4558,15 @@
       <translation>Token</translation>
     </message>
     <message>
-      <source>Tokens a day</source>
+      <source>Tokens per day</source>
       <translation>每日 token</translation>
     </message>
     <message>
-      <source>Tokens a month</source>
+      <source>Tokens per month</source>
       <translation>每月 token</translation>
     </message>
     <message>
-      <source>Tokens a week</source>
+      <source>Tokens per week</source>
       <translation>每周 token</translation>
     </message>
     <message>
@@ -4632,10 +4638,6 @@
       <translation>第 {turn} 轮仍在运行。</translation>
     </message>
     <message>
-      <source>Turn “Continue then” on or off</source>
-      <translation>开启或关闭“届时继续”</translation>
-    </message>
-    <message>
       <source>Turns that added “{line}”</source>
       <translation>添加了“{line}”的轮次</translation>
     </message>
@@ -4649,7 +4651,7 @@
     </message>
     <message>
       <source>Two agents that edit the same files can spoil each other’s work. A worktree gives this chat its own copy.</source>
-      <translation>两个代理编辑相同的文件时可能破坏彼此的工作。工作树可以给此对话一份自己的副本。</translation>
+      <translation>两个智能体编辑相同的文件时可能破坏彼此的工作。工作树可以给此对话一份自己的副本。</translation>
     </message>
     <message>
       <source>Two of the edits overlap. Join them into one.</source>
@@ -4785,6 +4787,12 @@
       <source>Updated the to-do list</source>
       <translation>已更新待办清单</translation>
     </message>
+    <message numerus="yes">
+      <source>Updated the to-do list {n} times</source>
+      <translation>
+        <numerusform>已更新待办清单 {n} 次</numerusform>
+      </translation>
+    </message>
     <message>
       <source>Updated {done}</source>
       <translation>已更新{done}</translation>
@@ -4800,10 +4808,6 @@
     <message>
       <source>Use a worktree…</source>
       <translation>使用工作树…</translation>
-    </message>
-    <message>
-      <source>Use at most</source>
-      <translation>最多占用</translation>
     </message>
     <message>
       <source>Use tool {target}</source>
@@ -4972,16 +4976,16 @@
       <translation>将从 {path} 移回</translation>
     </message>
     <message>
+      <source>Will be recreated</source>
+      <translation>将被重新创建</translation>
+    </message>
+    <message>
       <source>Will be restored</source>
       <translation>将被还原</translation>
     </message>
     <message>
       <source>Will be restored, keeping later edits</source>
       <translation>将被还原，并保留之后的编辑</translation>
-    </message>
-    <message>
-      <source>Will come back</source>
-      <translation>将被找回</translation>
     </message>
     <message>
       <source>With full access the agent changes any file and runs any command without asking.</source>
@@ -5691,7 +5695,7 @@
     </message>
     <message>
       <source>the main checkout has other changes there</source>
-      <translation>主检出在该处有其他改动</translation>
+      <translation>主工作区在该处有其他改动</translation>
     </message>
     <message>
       <source>the new chat's first prompt</source>
@@ -5699,7 +5703,7 @@
     </message>
     <message>
       <source>the prompt</source>
-      <translation>提示词</translation>
+      <translation>提示</translation>
     </message>
     <message>
       <source>the to-do list</source>
@@ -5779,7 +5783,7 @@
     </message>
     <message>
       <source>{agent} cannot take a prompt during a turn.</source>
-      <translation>{agent} 无法在回合进行中接收提示。</translation>
+      <translation>{agent} 无法在一轮进行中接收提示。</translation>
     </message>
     <message>
       <source>{agent} cannot work here, because you have not trusted this folder. The built-in agent can: it runs none of the folder’s files.</source>

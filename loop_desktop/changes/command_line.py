@@ -40,7 +40,7 @@ class Subject(NamedTuple):
 
     def require_folder(self) -> Path:
         if self.folder is None:
-            raise UserError(tr("This chat has no checkpoints. They are taken of chats that are driven from here."))
+            raise UserError(tr("This chat has no checkpoints. Only chats that run in Loop Desktop have them."))
         return self.folder
 
     def runs_of(self, ledger: Ledger, turn: int) -> list[Checkpoint]:

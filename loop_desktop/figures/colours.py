@@ -18,7 +18,7 @@ _VARIABLES = {
     "raised": "altSectionBkgColor rowOdd pieStrokeColor pieOuterStrokeColor sequenceNumberColor",
     "ink": """primaryTextColor secondaryTextColor tertiaryTextColor textColor titleColor noteTextColor signalTextColor
         actorTextColor labelTextColor loopTextColor taskTextColor taskTextDarkColor taskTextLightColor
-        taskTextOutsideColor commitLabelColor pieSectionTextColor scaleLabelColor""",
+        taskTextOutsideColor commitLabelColor pieSectionTextColor scaleLabelColor stateLabelColor transitionLabelColor""",
     "muted": "lineColor signalColor arrowheadColor",
     "focus": "primaryBorderColor nodeBorder actorBorder labelBoxBorderColor taskBorderColor activeTaskBorderColor",
     "track": """secondaryBorderColor tertiaryBorderColor clusterBorder noteBorderColor activationBorderColor
@@ -39,6 +39,8 @@ def theme_variables(*, dark: bool) -> dict[str, object]:
     ink = COLOURS["ink"][dark]
     for number, fill in enumerate(_SERIES[dark].split()):
         variables |= {f"pie{number + 1}": fill, f"cScale{number}": fill, f"cScaleLabel{number}": ink}
+        variables |= {f"cScaleInv{number}": fill}
         variables |= {f"git{number}": fill, f"gitBranchLabel{number}": ink, f"fillType{number}": fill}
     plots = ",".join(COLOURS[f"series_{number}"][dark] for number in range(1, 5))
-    return variables | {"xyChart": {"plotColorPalette": plots, "backgroundColor": "transparent"}}
+    chart = {"plotColorPalette": plots, "backgroundColor": "transparent", "dataLabelColor": COLOURS["surface"][dark]}
+    return variables | {"xyChart": chart}

@@ -58,7 +58,7 @@ class Gate:
             check_size(size, LARGEST_IMAGE)
             data = await self._source.read(path, 0, size, image=True)
         else:
-            raise UserError(tr("This kind of address is not opened."))
+            raise UserError(tr("This kind of address cannot be opened."))
         return ImageBytes(data, image_format(data))
 
     async def address_for_player(self, target: str) -> str:

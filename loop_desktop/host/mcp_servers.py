@@ -87,7 +87,7 @@ def servers_in(text: str) -> list[McpServer]:
         if isinstance(named, dict) and isinstance(inner := named.get(wrapper), dict) and not _is_entry(inner):
             named = inner
     if not (isinstance(named, dict) and named and all(isinstance(entry, dict) for entry in named.values())):
-        raise UserError(tr("This names no server. It should look like {example}", example='{"mcpServers": {…}}'))
+        raise UserError(tr("This JSON holds no server. It should look like {example}", example='{"mcpServers": {…}}'))
     return [server_from(name, entry) for name, entry in named.items()]
 
 

@@ -56,7 +56,7 @@ def trace(edits: Edits, catalogue: Catalogue, path: Path, line: str | None) -> T
         whole = [(chat, edit) for chat, edit in rows if edit.added(line)]
         rows = whole or [(chat, edit) for chat, edit in rows if edit.added_part_of(line)]
         if rows and not whole:
-            limits.append(tr("These calls recorded only a part of the line."))
+            limits.append(tr("Only part of the line was recorded for these turns."))
     found: dict[tuple[str, int], Traced] = {}
     for traced in _from_calls(edits, catalogue, rows):
         found.setdefault((traced.entry.id, traced.turn), traced)

@@ -108,7 +108,7 @@ KINDS = {
         translatable("Updating {target}"),
         translatable("Updated {done}"),
         translatable("the to-do list"),
-        lambda n: plural(n, "Made {n} to-do update", "Made {n} to-do updates"),
+        lambda n: plural(n, "Updated the to-do list once", "Updated the to-do list {n} times"),
         translatable("Updated the to-do list"),
     ),
     ToolKind.MCP: KindLabels(

@@ -9,6 +9,7 @@ from PySide6.QtGui import QColor, QImage
 from loop_desktop.figures.client import Renderer
 from loop_desktop.figures.wire import MOST_PIXELS, FigureRequest
 from loop_desktop.figures.worker import draw
+from loop_desktop.host.colours import COLOURS
 from tests.shared_data import shared
 
 diagrams = pytest.importorskip("loop_desktop.figures.diagrams")
@@ -107,6 +108,14 @@ def test_labels_stay_readable_on_the_authors_fill(fill, dark):
     root = diagrams.diagram_svg(request(f"flowchart LR\n A[Label]\n style A fill:{fill}", dark=dark))
     (label,) = root.iter("text")
     assert svg.contrast(svg.colour(label.get("style").rpartition("fill:")[2]), QColor(fill)) >= 4.5
+
+
+@pytest.mark.parametrize("dark", [False, True])
+@pytest.mark.parametrize("source", ["flowchart LR\n WWWWWW", "stateDiagram-v2\n WWWWWW", "classDiagram\n class WWWWWW"])
+def test_boxes_and_their_labels_take_our_colours(source, dark):
+    image = QImage.fromData(draw(request(source, dark=dark, scale=2.0)).png)
+    drawn = {image.pixelColor(x, y).name() for x in range(0, image.width(), 2) for y in range(0, image.height(), 2)}
+    assert {COLOURS["user"][dark], COLOURS["ink"][dark]} <= drawn
 
 
 def test_limits_on_edges_and_pixels_hold():

@@ -69,7 +69,10 @@ def named(name, **arguments):
         ([named("Grep", pattern="TODO")], "Ran 1 search: TODO"),
         ([named("webfetch", url="https://example.com")], "Fetched 1 page: https://example.com"),
         ([named("mcp__db__run_query")], "Called 1 tool: db: run query"),
-        ([named("todowrite", todos=[{"content": "Test", "status": "in_progress"}])], "Made 1 to-do update: Test"),
+        (
+            [named("todowrite", todos=[{"content": "Test", "status": "in_progress"}])],
+            "Updated the to-do list once: Test",
+        ),
         ([call("1", "bash", "make", RUNNING), call("2", status=WAITING)], "Running make"),
         ([call("1", status=WAITING), call("2", "edit", " ", WAITING), call("3")], "Edit file"),
     ],

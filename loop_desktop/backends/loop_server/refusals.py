@@ -26,7 +26,7 @@ SENTENCES = {
     "image_not_found": translatable(
         "The Loop server does not serve this image. It is missing, too large or outside the project."
     ),
-    "invalid_approval_decision": translatable("That answer is not offered for this approval."),
+    "invalid_approval_decision": translatable("That answer is not available for this request."),
     "invalid_history_cursor": translatable("The Loop server could not find the earlier messages. Try again."),
     "invalid_host": translatable("The Loop server answers only at 127.0.0.1, localhost or [::1]."),
     "invalid_id": _NO_MODEL,

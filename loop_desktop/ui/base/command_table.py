@@ -58,7 +58,7 @@ TABLE = (
     Command("copy_message", translatable("Copy message"), ("Shift+Y",), EDIT, reading=True),
     Command("select_all", translatable("Select all"), ("Ctrl+A",), EDIT, reading=True),
     Command("find", translatable("Find in chat"), ("Ctrl+F",), EDIT, starts_group=True),
-    Command("start_find", translatable("Find in chat, with one key"), ("/",), reading=True, topic=COPYING),
+    Command("start_find", translatable("Find in chat, while reading"), ("/",), reading=True, topic=COPYING),
     Command("next_match", translatable("Next match"), ("N", "F3"), EDIT, reading=True),
     Command("previous_match", translatable("Previous match"), ("Shift+N", "Shift+F3"), EDIT, reading=True),
     Command("search", translatable("Search all chats"), ("Ctrl+K",), EDIT, starts_group=True),
@@ -80,15 +80,15 @@ TABLE = (
     Command("dark_theme", translatable("Dark theme"), (), APPEARANCE),
     Command("compose", translatable("Write a prompt"), ("I",), CHAT, reading=True),
     Command("attach", translatable("Attach files…"), ("Ctrl+Shift+A",), CHAT),
-    Command("attach_output", translatable("Attach your command's output"), ("Ctrl+Shift+O",), CHAT),
+    Command("attach_output", translatable("Attach the output of your last ! command"), ("Ctrl+Shift+O",), CHAT),
     Command("model", translatable("Choose the model…"), ("Ctrl+Shift+M",), CHAT),
     Command("mode", translatable("Choose the mode…"), ("Ctrl+Shift+L",), CHAT),
     Command(
-        "steer", translatable("Send into the running turn"), ("Ctrl+Return", "Ctrl+Enter"), CHAT, starts_group=True
+        "steer", translatable("Send now, while the agent works"), ("Ctrl+Return", "Ctrl+Enter"), CHAT, starts_group=True
     ),
     Command("stop", translatable("Stop"), ("Ctrl+.",), CHAT),
     Command("retry", translatable("Retry"), ("Ctrl+R",), CHAT),
-    Command("continue_later", translatable("Turn “Continue then” on or off"), (), CHAT),
+    Command("continue_later", translatable("Continue when the usage limit resets"), (), CHAT),
     Command("jobs", translatable("Background jobs"), (), CHAT),
     Command("allow", translatable("Allow"), (f"{_ANSWER}+Y",), CHAT, topic=ANSWERING, starts_group=True),
     Command("reject", translatable("Reject"), (f"{_ANSWER}+N",), CHAT, topic=ANSWERING),

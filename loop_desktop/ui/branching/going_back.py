@@ -143,7 +143,7 @@ class GoingBack:
         cards = filter(None, map(self._chat.conversation.turn_changes.get, self._undoable()))
         paths = tuple(dict.fromkeys(file.path for card in cards if card.can_undo for file in card.files))
         label = self._dialog.undone
-        label.setText(tr("These go back, and are backed up first: {paths}", paths=some_of(paths)))
+        label.setText(tr("These files are backed up, then restored: {paths}", paths=some_of(paths)))
         label.setVisible(self._dialog.undo_files.isChecked())
 
     async def _read_brief(self) -> None:

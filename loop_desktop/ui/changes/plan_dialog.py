@@ -172,7 +172,7 @@ def outcome_of(plan: ShownPlan, file: PlannedFile) -> str:
         return tr("Will be moved back from {path}", path=file.moved_from)
     words = {
         "delete": tr("Will be deleted"),
-        "create": tr("Will come back"),
+        "create": tr("Will be recreated"),
         "merge": tr("Will be restored, keeping later edits"),
         "restore": tr("Will be restored"),
     }
@@ -207,7 +207,7 @@ def _warnings(plan: ShownPlan) -> list[str]:
         text = tr("{agent} seems to be working in this folder now. An undo may spoil its work.", agent=plan.other_agent)
         warnings.append(text)
     if plan.left_out and plan.kind == "bring":
-        warnings.append(tr("These stay behind: {paths}", paths=some_of(tuple(plan.left_out))))
+        warnings.append(tr("These files are not brought in: {paths}", paths=some_of(tuple(plan.left_out))))
     elif plan.left_out:
         warnings.append(tr("Also changed, but cannot be undone: {paths}", paths=some_of(tuple(plan.left_out))))
     if plan.is_partial:

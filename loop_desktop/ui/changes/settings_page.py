@@ -22,11 +22,11 @@ GIGABYTES = (1, 2, 5, 20, 100)
 def add_checkpoint_settings(form: SettingsForm, core: Core) -> None:
     context = form.context
     current = context.settings.current
-    form.add_switch("checkpoints", tr("Take a checkpoint before and after each turn"))
+    form.add_switch("checkpoints", tr("Take a checkpoint of the project before and after each turn, for Undo"))
     days = {n: plural(n, "{n} day", "{n} days") for n in sorted({*DAYS, current.checkpoint_days})}
-    form.add_choice("checkpoint_days", tr("Keep them for"), days)
+    form.add_choice("checkpoint_days", tr("Keep checkpoints for"), days)
     quotas = sorted({*(1024 * size for size in GIGABYTES), current.checkpoint_megabytes})
-    form.add_choice("checkpoint_megabytes", tr("Use at most"), {n: f"{n / 1024:.3g} GB" for n in quotas})
+    form.add_choice("checkpoint_megabytes", tr("Most disk space to use"), {n: f"{n / 1024:.3g} GB" for n in quotas})
     size = plain_text.label(name="muted")
     form.add_field("checkpoint_size", size)
     copies = _SafetyCopies(form, core)
@@ -62,7 +62,7 @@ class _SafetyCopies(QWidget):
         self._context = form.context
         self._copies: list[undo.SafetyCopy] = []
         self.choice = Select()
-        self.choice.setAccessibleName(tr("Replaced files"))
+        self.choice.setAccessibleName(tr("Backups of files that you undid or discarded"))
         self.choice.setSizeAdjustPolicy(Select.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         save = QPushButton(tr("Save a copy…"))
         save.setAutoDefault(False)

@@ -152,9 +152,9 @@ class UsageChart(QFrame):
 
     def _title(self) -> str:
         if self.chart.shows_cost:
-            titles = {"day": tr("Cost a day"), "week": tr("Cost a week"), "month": tr("Cost a month")}
+            titles = {"day": tr("Cost per day"), "week": tr("Cost per week"), "month": tr("Cost per month")}
         else:
-            titles = {"day": tr("Tokens a day"), "week": tr("Tokens a week"), "month": tr("Tokens a month")}
+            titles = {"day": tr("Tokens per day"), "week": tr("Tokens per week"), "month": tr("Tokens per month")}
         return titles[self.chart.step]
 
     def _tick_label(self, value: float) -> str:

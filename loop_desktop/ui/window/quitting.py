@@ -74,7 +74,7 @@ class Quitting(QObject):
 
         window = self._shell.window
         leaves_tray = self._leaves_tray
-        remember = QCheckBox(tr("Do this from now on"))
+        remember = QCheckBox(tr("Remember my choice"))
         kind = DialogKind.DESTRUCTIVE if _warnings(chats) else DialogKind.ORDINARY
         if not working:
             text = " ".join(_warnings(chats))

@@ -95,7 +95,7 @@ def test_the_card_lists_a_commands_edits_and_undoes_and_brings_them_back(user, r
     user.send("write a.txt named\nreally os.remove('b.txt')")
     user.until(lambda: "2 files changed +1 −61" in user.seen())
     assert [row.text() for row in reviewer.rows(CardFileRow, user.view)] == [
-        *("a.txt +1 −60", "b.txt +0 −1 deleted · by a command")
+        *("a.txt +1 −60", "b.txt +0 −1 deleted · changed by a command")
     ]
     assert user.window.header.project.text() == "project · main"
     after = state(user.project)

@@ -153,7 +153,7 @@ def test_usage_search_and_trace_have_roles_and_names(user, home):
         return interface.role().name, interface.text(QAccessible.Text.Name)
 
     page = usage_of_alike_projects(user, home)
-    assert described(page.chart) == ("Chart", "Cost a day")
+    assert described(page.chart) == ("Chart", "Cost per day")
     assert described(page.chats) == ("Grouping", "Chats: 2. 2 prompts")
     assert described(page.table) == ("Table", "Usage")
     assert described(page.periods)[0] == "PageTabList"

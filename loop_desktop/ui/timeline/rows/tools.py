@@ -230,7 +230,7 @@ class ToolLayout(_ActionLayout[ToolRow]):
         return [(self.line, 0), (self.subject, self._argument_at)]
 
     def tooltip_at(self, point: QPointF) -> str:
-        if self.subject.is_cut and self.subject.area.contains(point):
+        if self.subject.is_cut and (self.line.area | self.subject.area).contains(point):
             return action_label(self.row.call)
         return super().tooltip_at(point)
 
