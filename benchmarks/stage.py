@@ -37,13 +37,15 @@ def new_window() -> Window:
     return Window(Context(settings, Desktop()), Core(settings, watch))
 
 
-def in_a_window(work: Callable[[Window], Awaitable[dict[str, float]]]) -> dict[str, float]:
+def in_a_window(work: Callable[[Window], Awaitable[dict[str, float]]], chat: Path | None = None) -> dict[str, float]:
     """Return what is measured in a whole window, as the program shows it."""
 
     async def run() -> dict[str, float]:
         window = new_window()
         window.restore_layout()
         window.show()
+        if chat:
+            await window.pages.open(chat)
         window.install_features()
         window.activateWindow()
         try:

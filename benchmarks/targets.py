@@ -205,6 +205,15 @@ TARGETS = {
         Target("grep_against_trace", "`grep -r` against a trace of the most changed file", 10, at_least=True),
         Target("files_opened_by_a_rescan", "Transcripts read by a rescan of an unchanged library", 0, unit=""),
     ],
+    "new_chat": [
+        Target(
+            "new_chat_stall",
+            "Longest stall: Ctrl+N to a painted composer, with 5,000 chats",
+            100,
+            "painted after at most {new_chat_painted:.0f} ms",
+            " ms",
+        ),
+    ],
     "sidebar": [
         _times("library_launch", "Launch with a library of 2,000 chats and 1 GB against an empty one", 1.2, 0),
         _times("indexing_frames", "Scroll frame, p95: during the first indexing against idle", 2),

@@ -66,6 +66,10 @@
       <translation>--worktree 需要 --agent 或 --model。</translation>
     </message>
     <message>
+      <source>/ for commands, @ for files</source>
+      <translation>/ 选命令，@ 选文件</translation>
+    </message>
+    <message>
       <source>30 days</source>
       <translation>30 天</translation>
     </message>
@@ -88,10 +92,6 @@
     <message>
       <source>A chat's name cannot be blank.</source>
       <translation>对话名称不能为空。</translation>
-    </message>
-    <message>
-      <source>A checkout of its own on a new branch, so that several chats can work at once</source>
-      <translation>在新分支上的独立副本，让多个对话可以同时工作</translation>
     </message>
     <message>
       <source>A checkpoint is damaged: part of it is missing.</source>
@@ -154,6 +154,10 @@
       <translation>提示须包含文字、图片或文件。</translation>
     </message>
     <message>
+      <source>A separate copy, on a branch of its own</source>
+      <translation>独立的副本，使用单独的分支</translation>
+    </message>
+    <message>
       <source>A server’s address starts with http:// or https://.</source>
       <translation>服务器地址须以 http:// 或 https:// 开头。</translation>
     </message>
@@ -190,6 +194,10 @@
       <translation>关于此对话</translation>
     </message>
     <message>
+      <source>Accept the plan</source>
+      <translation>接受计划</translation>
+    </message>
+    <message>
       <source>Act without a plan</source>
       <translation>不做计划直接执行</translation>
     </message>
@@ -224,6 +232,10 @@
     <message>
       <source>Add an MCP server</source>
       <translation>添加 MCP 服务器</translation>
+    </message>
+    <message>
+      <source>Add another agent</source>
+      <translation>添加其他智能体</translation>
     </message>
     <message>
       <source>Add to the queue</source>
@@ -414,8 +426,8 @@
       <translation>任意智能体</translation>
     </message>
     <message>
-      <source>Any other ACP agent: type its command and press Enter</source>
-      <translation>其他 ACP 智能体：输入其命令并按 Enter</translation>
+      <source>Any agent that supports the Agent Client Protocol (ACP) works here.</source>
+      <translation>任何支持 Agent Client Protocol (ACP) 的智能体都可以在这里使用。</translation>
     </message>
     <message>
       <source>Any project</source>
@@ -724,6 +736,10 @@
       <translation>请先确认：{reason}</translation>
     </message>
     <message>
+      <source>Checking that it starts…</source>
+      <translation>正在检查能否启动…</translation>
+    </message>
+    <message>
       <source>Checkpoints</source>
       <translation>检查点</translation>
     </message>
@@ -752,12 +768,16 @@
       <translation>请选择模型，或输入其名称。</translation>
     </message>
     <message>
+      <source>Choose a project</source>
+      <translation>选择项目</translation>
+    </message>
+    <message>
       <source>Choose a project folder</source>
       <translation>选择项目文件夹</translation>
     </message>
     <message>
-      <source>Choose a project folder first.</source>
-      <translation>请先选择项目文件夹。</translation>
+      <source>Choose an agent</source>
+      <translation>选择智能体</translation>
     </message>
     <message>
       <source>Choose at least {n}.</source>
@@ -816,6 +836,10 @@
       <translation>{language} 代码</translation>
     </message>
     <message>
+      <source>Collapse</source>
+      <translation>折叠</translation>
+    </message>
+    <message>
       <source>Collapse all</source>
       <translation>全部折叠</translation>
     </message>
@@ -826,10 +850,6 @@
     <message>
       <source>Command</source>
       <translation>命令</translation>
-    </message>
-    <message>
-      <source>Command of another agent</source>
-      <translation>其他智能体的命令</translation>
     </message>
     <message>
       <source>Command palette</source>
@@ -1004,6 +1024,10 @@
       <translation>复制表格</translation>
     </message>
     <message>
+      <source>Copy the folder’s path</source>
+      <translation>复制文件夹路径</translation>
+    </message>
+    <message>
       <source>Copy the plan</source>
       <translation>复制计划</translation>
     </message>
@@ -1072,6 +1096,14 @@
       <translation>默认</translation>
     </message>
     <message>
+      <source>Default mode</source>
+      <translation>默认模式</translation>
+    </message>
+    <message>
+      <source>Default mode of {agent}</source>
+      <translation>{agent} 的默认模式</translation>
+    </message>
+    <message>
       <source>Delegate {target}</source>
       <translation>委派 {target}</translation>
     </message>
@@ -1106,6 +1138,10 @@
     <message>
       <source>Delete…</source>
       <translation>删除…</translation>
+    </message>
+    <message>
+      <source>Describe a task, or ask a question</source>
+      <translation>描述一项任务，或提一个问题</translation>
     </message>
     <message>
       <source>Details</source>
@@ -1152,6 +1188,20 @@
     <message>
       <source>Don’t trust</source>
       <translation>不信任</translation>
+    </message>
+    <message>
+      <source>Downloading…</source>
+      <translation>正在下载…</translation>
+    </message>
+    <message>
+      <source>Downloading… {n} MB</source>
+      <translation>正在下载… {n} MB</translation>
+    </message>
+    <message numerus="yes">
+      <source>Downloading… {n} files</source>
+      <translation>
+        <numerusform>正在下载… {n} 个文件</numerusform>
+      </translation>
     </message>
     <message>
       <source>Draw formulas and diagrams for the window.</source>
@@ -1330,6 +1380,10 @@
       <translation>退出状态为 {code}</translation>
     </message>
     <message>
+      <source>Expand</source>
+      <translation>展开</translation>
+    </message>
+    <message>
       <source>Expand all</source>
       <translation>全部展开</translation>
     </message>
@@ -1376,6 +1430,10 @@
       </translation>
     </message>
     <message>
+      <source>Fetching the ACP registry…</source>
+      <translation>正在获取 ACP 注册表…</translation>
+    </message>
+    <message>
       <source>Fetching {target}</source>
       <translation>正在获取 {target}</translation>
     </message>
@@ -1412,8 +1470,24 @@
       <translation>筛选对话</translation>
     </message>
     <message>
+      <source>Find a branch</source>
+      <translation>查找分支</translation>
+    </message>
+    <message>
       <source>Find a command or a key</source>
       <translation>查找命令或快捷键</translation>
+    </message>
+    <message>
+      <source>Find a mode</source>
+      <translation>查找模式</translation>
+    </message>
+    <message>
+      <source>Find a project, or type a path</source>
+      <translation>查找项目，或输入路径</translation>
+    </message>
+    <message>
+      <source>Find an agent or a model, or type a command</source>
+      <translation>查找智能体或模型，或输入命令</translation>
     </message>
     <message>
       <source>Find in chat</source>
@@ -1524,6 +1598,10 @@
       <translation>转到“始终允许”或“信任”</translation>
     </message>
     <message>
+      <source>Going back…</source>
+      <translation>正在切换版本…</translation>
+    </message>
+    <message>
       <source>Group by</source>
       <translation>分组方式</translation>
     </message>
@@ -1562,10 +1640,6 @@
     <message>
       <source>High</source>
       <translation>高</translation>
-    </message>
-    <message>
-      <source>How new chats start</source>
-      <translation>新对话的起始模式</translation>
     </message>
     <message>
       <source>If you allow this, the sub-agent may change files without asking.</source>
@@ -1616,6 +1690,10 @@
       <translation>包含工具参数和输出</translation>
     </message>
     <message>
+      <source>Included</source>
+      <translation>已内置</translation>
+    </message>
+    <message>
       <source>Indexing</source>
       <translation>正在建立索引</translation>
     </message>
@@ -1632,8 +1710,24 @@
       <translation>输入</translation>
     </message>
     <message>
+      <source>Install</source>
+      <translation>安装</translation>
+    </message>
+    <message>
+      <source>Install an agent…</source>
+      <translation>安装智能体…</translation>
+    </message>
+    <message>
+      <source>Install {agent}?</source>
+      <translation>安装 {agent}？</translation>
+    </message>
+    <message>
       <source>Installed</source>
       <translation>已安装</translation>
+    </message>
+    <message>
+      <source>Installing {agent}</source>
+      <translation>正在安装 {agent}</translation>
     </message>
     <message>
       <source>Instructions</source>
@@ -1684,6 +1778,10 @@
       <translation>它是压缩文件，解压后的大小远超正常的对话记录。</translation>
     </message>
     <message>
+      <source>It is kept in Loop Desktop’s data folder, and needs no administrator’s rights.</source>
+      <translation>它保存在 Loop Desktop 的数据文件夹中，不需要管理员权限。</translation>
+    </message>
+    <message>
       <source>It is larger than {limit} MiB.</source>
       <translation>大小超过 {limit} MiB。</translation>
     </message>
@@ -1716,8 +1814,20 @@
       <translation>太大，无法绘制。</translation>
     </message>
     <message>
+      <source>It is working in a chat. Stop it, or wait for it to finish.</source>
+      <translation>它正在某个对话中工作。请先停止，或等它完成。</translation>
+    </message>
+    <message>
+      <source>It needs a newer Node.js than this computer has.</source>
+      <translation>它需要比这台电脑上更新的 Node.js。</translation>
+    </message>
+    <message>
       <source>It was damaged.</source>
       <translation>它已损坏。</translation>
+    </message>
+    <message>
+      <source>It was fetched, but it does not start.</source>
+      <translation>已下载，但无法启动。</translation>
     </message>
     <message>
       <source>It was skipped.</source>
@@ -1744,8 +1854,20 @@
       <translation>其名称不是有效路径。</translation>
     </message>
     <message>
+      <source>Its own default</source>
+      <translation>它自己的默认值</translation>
+    </message>
+    <message>
+      <source>Its program is deleted. Your chats, its settings and your sign-in stay.</source>
+      <translation>将删除它的程序。你的对话、它的设置和登录状态都会保留。</translation>
+    </message>
+    <message>
       <source>Its secrets are removed from the keyring too.</source>
       <translation>它的密钥也会从密钥环中移除。</translation>
+    </message>
+    <message>
+      <source>Its usual model</source>
+      <translation>它的常用模型</translation>
     </message>
     <message>
       <source>JSON</source>
@@ -1820,8 +1942,8 @@
       <translation>放大文字</translation>
     </message>
     <message>
-      <source>Last used here</source>
-      <translation>上次在此使用</translation>
+      <source>Last fetched: {when}.</source>
+      <translation>上次获取：{when}。</translation>
     </message>
     <message>
       <source>Later requests that the agent considers similar</source>
@@ -1924,8 +2046,16 @@
       <translation>列出更改过某个文件或添加过其中某一行的轮次，最新的在前。</translation>
     </message>
     <message>
+      <source>Listed</source>
+      <translation>仅收录</translation>
+    </message>
+    <message>
       <source>Lists all chats again.</source>
       <translation>重新列出所有对话。</translation>
+    </message>
+    <message>
+      <source>Lists all its models</source>
+      <translation>列出它的全部模型</translation>
     </message>
     <message>
       <source>Live output stops after {n} MiB. The end is shown when the command ends.</source>
@@ -2094,6 +2224,10 @@
       <translation>模型</translation>
     </message>
     <message>
+      <source>More</source>
+      <translation>更多</translation>
+    </message>
+    <message>
       <source>Most disk space to use</source>
       <translation>最多占用的磁盘空间</translation>
     </message>
@@ -2110,6 +2244,10 @@
       <translation>名称</translation>
     </message>
     <message>
+      <source>Name, set-up command</source>
+      <translation>名称、准备命令</translation>
+    </message>
+    <message>
       <source>Never ask</source>
       <translation>从不询问</translation>
     </message>
@@ -2124,6 +2262,22 @@
     <message>
       <source>New chat</source>
       <translation>新对话</translation>
+    </message>
+    <message>
+      <source>New chat in this project</source>
+      <translation>在此项目中新建对话</translation>
+    </message>
+    <message>
+      <source>New worktree</source>
+      <translation>新工作树</translation>
+    </message>
+    <message>
+      <source>New worktree from another branch</source>
+      <translation>从其他分支新建工作树</translation>
+    </message>
+    <message>
+      <source>New worktree, with options</source>
+      <translation>新工作树（带选项）</translation>
     </message>
     <message>
       <source>Next</source>
@@ -2238,6 +2392,10 @@
       <translation>没有其他对话需要你。</translation>
     </message>
     <message>
+      <source>No other version of this agent is kept.</source>
+      <translation>没有保留此智能体的其他版本。</translation>
+    </message>
+    <message>
       <source>No output yet</source>
       <translation>暂无输出</translation>
     </message>
@@ -2284,6 +2442,10 @@
     <message>
       <source>No turn of this chat has changes left to undo.</source>
       <translation>此对话没有可撤销的改动了。</translation>
+    </message>
+    <message>
+      <source>Node.js is on this computer, but its installer, npm, is not. Install npm, then try again.</source>
+      <translation>这台电脑上有 Node.js，但没有它的安装工具 npm。请安装 npm 后重试。</translation>
     </message>
     <message>
       <source>None yet.</source>
@@ -2396,8 +2558,16 @@
       <translation>打开 Loop Desktop</translation>
     </message>
     <message>
+      <source>Open a folder…</source>
+      <translation>打开文件夹…</translation>
+    </message>
+    <message>
       <source>Open a recent chat</source>
       <translation>打开最近的对话</translation>
+    </message>
+    <message>
+      <source>Open a saved session…</source>
+      <translation>打开已保存的会话…</translation>
     </message>
     <message>
       <source>Open a session or a Markdown file</source>
@@ -2438,6 +2608,10 @@
     <message>
       <source>Open the branch</source>
       <translation>打开分支</translation>
+    </message>
+    <message>
+      <source>Open the chat without sending</source>
+      <translation>打开对话但不发送</translation>
     </message>
     <message>
       <source>Open the original</source>
@@ -2850,6 +3024,10 @@
       </translation>
     </message>
     <message>
+      <source>Refresh the list</source>
+      <translation>刷新列表</translation>
+    </message>
+    <message>
       <source>Reject</source>
       <translation>拒绝</translation>
     </message>
@@ -2878,6 +3056,10 @@
       <translation>移除工作树…</translation>
     </message>
     <message>
+      <source>Remove {agent}?</source>
+      <translation>移除 {agent}？</translation>
+    </message>
+    <message>
       <source>Remove {name}</source>
       <translation>移除 {name}</translation>
     </message>
@@ -2892,6 +3074,10 @@
     <message>
       <source>Remove…</source>
       <translation>移除…</translation>
+    </message>
+    <message>
+      <source>Removing…</source>
+      <translation>正在移除…</translation>
     </message>
     <message>
       <source>Rename chat</source>
@@ -3028,10 +3214,6 @@
     <message>
       <source>Save a video’s first frame for the window.</source>
       <translation>为窗口保存视频的第一帧。</translation>
-    </message>
-    <message>
-      <source>Save and start</source>
-      <translation>保存并开始</translation>
     </message>
     <message>
       <source>Save as…</source>
@@ -3204,6 +3386,10 @@
       <translation>显示更多</translation>
     </message>
     <message>
+      <source>Show more agents</source>
+      <translation>显示更多智能体</translation>
+    </message>
+    <message>
       <source>Show thinking</source>
       <translation>显示思考过程</translation>
     </message>
@@ -3308,14 +3494,6 @@
       <translation>在后台开始一个对话，并输出它的 id。</translation>
     </message>
     <message>
-      <source>Start a chat with</source>
-      <translation>选择智能体</translation>
-    </message>
-    <message>
-      <source>Start a chat, or open or drop a saved session or a Markdown file.</source>
-      <translation>开始对话，或者打开、拖入已保存的会话或 Markdown 文件。</translation>
-    </message>
-    <message>
       <source>Start in</source>
       <translation>启动文件夹</translation>
     </message>
@@ -3330,6 +3508,10 @@
     <message>
       <source>Starts an MCP server</source>
       <translation>启动 MCP 服务器</translation>
+    </message>
+    <message>
+      <source>State</source>
+      <translation>状态</translation>
     </message>
     <message>
       <source>Step {number} of {total}: {step}</source>
@@ -3408,6 +3590,10 @@
       <translation>切换</translation>
     </message>
     <message>
+      <source>Switch to version {version}</source>
+      <translation>切换到版本 {version}</translation>
+    </message>
+    <message>
       <source>Switch to {name}?</source>
       <translation>切换到{name}吗？</translation>
     </message>
@@ -3440,6 +3626,10 @@
     <message>
       <source>Test {name}</source>
       <translation>测试 {name}</translation>
+    </message>
+    <message>
+      <source>Tested</source>
+      <translation>已测试</translation>
     </message>
     <message>
       <source>Text size</source>
@@ -3484,6 +3674,14 @@
     <message>
       <source>That snapshot has expired.</source>
       <translation>该快照已过期。</translation>
+    </message>
+    <message>
+      <source>The ACP registry lists more agents. We have not tested them or checked what they do.</source>
+      <translation>ACP 注册表收录了更多智能体。我们没有测试过它们，也没有检查过它们的行为。</translation>
+    </message>
+    <message>
+      <source>The ACP registry no longer lists this agent for this system.</source>
+      <translation>ACP 注册表已不再为此系统收录这个智能体。</translation>
     </message>
     <message>
       <source>The Loop server already has another version of this prompt.</source>
@@ -3662,6 +3860,10 @@
       <translation>智能体在基于最近一次提交的项目独立副本中工作。未提交的更改不会被复制。</translation>
     </message>
     <message>
+      <source>The agent works in a separate copy of the project, made from {branch}.</source>
+      <translation>智能体将在项目的独立副本中工作，该副本基于 {branch}。</translation>
+    </message>
+    <message>
       <source>The agent works in a separate copy of the project, with the files as they were at that turn.</source>
       <translation>智能体在项目的独立副本中工作，文件状态与该轮时相同。</translation>
     </message>
@@ -3764,8 +3966,8 @@
       <translation>命令中有未闭合的引号或转义符。</translation>
     </message>
     <message>
-      <source>The command of another ACP agent</source>
-      <translation>其他 ACP 智能体的命令</translation>
+      <source>The command that starts it</source>
+      <translation>启动它的命令</translation>
     </message>
     <message>
       <source>The command timed out after {seconds} s.</source>
@@ -3806,6 +4008,14 @@
     <message>
       <source>The disk is nearly full.</source>
       <translation>磁盘快满了。</translation>
+    </message>
+    <message>
+      <source>The download could not be unpacked: {reason}</source>
+      <translation>无法解压下载的文件：{reason}</translation>
+    </message>
+    <message>
+      <source>The download is not the file that the registry lists: its checksum differs.</source>
+      <translation>下载的文件与注册表收录的不同：校验和不一致。</translation>
     </message>
     <message>
       <source>The draft could not be saved: {reason}.</source>
@@ -3992,6 +4202,10 @@
     <message>
       <source>The record of this chat's checkpoints is damaged: {path}.</source>
       <translation>此对话的检查点记录已损坏：{path}。</translation>
+    </message>
+    <message>
+      <source>The registry names a program outside the download: {path}</source>
+      <translation>注册表指定的程序不在下载的内容中：{path}</translation>
     </message>
     <message>
       <source>The reply failed, and the agent gave no reason.</source>
@@ -4306,6 +4520,14 @@
       <translation>此智能体不能压缩对话。</translation>
     </message>
     <message>
+      <source>This agent needs Node.js, which is not on this computer. Install it from nodejs.org, then try again.</source>
+      <translation>此智能体需要 Node.js，但这台电脑上没有。请从 nodejs.org 安装后重试。</translation>
+    </message>
+    <message>
+      <source>This agent needs uv, which is not on this computer. Install uv, then try again.</source>
+      <translation>此智能体需要 uv，但这台电脑上没有。请安装 uv 后重试。</translation>
+    </message>
+    <message>
       <source>This chat</source>
       <translation>此对话</translation>
     </message>
@@ -4398,12 +4620,28 @@
       <translation>此电脑没有密钥环，无法保存 {name} 的密钥。请用 {example} 代替每个密钥，并在启动 Loop Desktop 之前设置该变量。</translation>
     </message>
     <message>
+      <source>This fetches {packages} from npm, with the packages that it depends on, and runs their install scripts.</source>
+      <translation>将从 npm 下载 {packages} 及其依赖的软件包，并运行它们的安装脚本。</translation>
+    </message>
+    <message>
+      <source>This fetches {package} from PyPI, with the packages that it depends on, and Python if it needs another.</source>
+      <translation>将从 PyPI 下载 {package} 及其依赖的软件包；如果它需要其他版本的 Python，也会一并下载。</translation>
+    </message>
+    <message>
+      <source>This fetches {url} and unpacks it.</source>
+      <translation>将下载 {url} 并解压。</translation>
+    </message>
+    <message>
       <source>This file cannot be read: {reason}.</source>
       <translation>无法读取此文件：{reason}。</translation>
     </message>
     <message>
       <source>This file is too large to show.</source>
       <translation>此文件太大，无法显示。</translation>
+    </message>
+    <message>
+      <source>This folder</source>
+      <translation>此文件夹</translation>
     </message>
     <message>
       <source>This folder is a separate git repository.</source>
@@ -4432,6 +4670,10 @@
     <message>
       <source>This is not valid JSON. Look at line {n}.</source>
       <translation>这不是有效的 JSON。请检查第 {n} 行。</translation>
+    </message>
+    <message>
+      <source>This is the newest version.</source>
+      <translation>已是最新版本。</translation>
     </message>
     <message>
       <source>This is your backup. The original chat is gone, so its agent cannot resume it.</source>
@@ -4756,6 +4998,14 @@
       <translation>取消静音</translation>
     </message>
     <message>
+      <source>Unpacking this safely needs Python 3.11.4 or later.</source>
+      <translation>安全解压需要 Python 3.11.4 或更高版本。</translation>
+    </message>
+    <message>
+      <source>Unpacking…</source>
+      <translation>正在解压…</translation>
+    </message>
+    <message>
       <source>Unpin</source>
       <translation>取消置顶</translation>
     </message>
@@ -4778,6 +5028,14 @@
     <message>
       <source>Untitled chat</source>
       <translation>无标题对话</translation>
+    </message>
+    <message>
+      <source>Update</source>
+      <translation>更新</translation>
+    </message>
+    <message>
+      <source>Update {agent}?</source>
+      <translation>更新 {agent}？</translation>
     </message>
     <message>
       <source>Update {target}</source>
@@ -4808,6 +5066,10 @@
     <message>
       <source>Use a worktree…</source>
       <translation>使用工作树…</translation>
+    </message>
+    <message>
+      <source>Use as an agent’s command</source>
+      <translation>用作智能体的命令</translation>
     </message>
     <message>
       <source>Use tool {target}</source>
@@ -4850,6 +5112,14 @@
       <translation>变量</translation>
     </message>
     <message>
+      <source>Version {version} is kept, so you can go back to it.</source>
+      <translation>会保留版本 {version}，你可以随时切换回去。</translation>
+    </message>
+    <message>
+      <source>Version {version} stays in use.</source>
+      <translation>继续使用版本 {version}。</translation>
+    </message>
+    <message>
       <source>Video</source>
       <translation>视频</translation>
     </message>
@@ -4880,6 +5150,10 @@
     <message>
       <source>Wait for {target}</source>
       <translation>等待{target}</translation>
+    </message>
+    <message>
+      <source>Wait until the work on this agent has finished, or cancel it.</source>
+      <translation>请等待对此智能体的操作完成，或将其取消。</translation>
     </message>
     <message>
       <source>Waited for background work</source>
@@ -4916,16 +5190,16 @@
       <translation>警告</translation>
     </message>
     <message>
+      <source>We have not tested this agent. Install it only if you trust its makers.</source>
+      <translation>我们没有测试过这个智能体。请只在信任其开发者时安装。</translation>
+    </message>
+    <message>
       <source>Web page</source>
       <translation>网页</translation>
     </message>
     <message>
       <source>Weekly limit</source>
       <translation>每周限额</translation>
-    </message>
-    <message>
-      <source>Welcome</source>
-      <translation>欢迎</translation>
     </message>
     <message>
       <source>What shall we work on?</source>
@@ -4998,6 +5272,10 @@
     <message>
       <source>Work in a new worktree</source>
       <translation>在新的工作树中工作</translation>
+    </message>
+    <message>
+      <source>Work in the project’s folder</source>
+      <translation>在项目文件夹中工作</translation>
     </message>
     <message>
       <source>Working in another program…</source>
@@ -5075,6 +5353,10 @@
       <source>You have not trusted this folder.</source>
       <translation>你尚未信任此文件夹。</translation>
     </message>
+    <message>
+      <source>You need an agent first. Install one, or give the built-in agent a model.</source>
+      <translation>你需要先有一个智能体。可以安装一个，或为内置智能体添加模型。</translation>
+    </message>
     <message numerus="yes">
       <source>You redid the changes to {n} files</source>
       <translation>
@@ -5108,10 +5390,6 @@
       <translation>你的回答</translation>
     </message>
     <message>
-      <source>Your command</source>
-      <translation>自定义命令</translation>
-    </message>
-    <message>
       <source>Your files are backed up first, so you can reverse this.</source>
       <translation>会先备份你的文件，因此可以还原此操作。</translation>
     </message>
@@ -5126,6 +5404,10 @@
     <message>
       <source>Zoom out</source>
       <translation>缩小</translation>
+    </message>
+    <message>
+      <source>a branch</source>
+      <translation>分支</translation>
     </message>
     <message>
       <source>a change made after the turn would be undone too</source>
@@ -5228,6 +5510,10 @@
     <message>
       <source>changed by a command</source>
       <translation>由命令更改</translation>
+    </message>
+    <message>
+      <source>chosen</source>
+      <translation>已选</translation>
     </message>
     <message>
       <source>collapsed</source>
@@ -5856,12 +6142,12 @@ If Retry cannot either, it starts a new one.</source>
       <translation>{agent} 没有可选的模式。</translation>
     </message>
     <message>
-      <source>{agent} has no such mode: it never asks.</source>
-      <translation>{agent} 没有这种模式：它从不询问。</translation>
+      <source>{agent} is not installed. Install it in Settings, under Agents, or with: {command}</source>
+      <translation>{agent} 未安装。请在“设置”的“智能体”中安装，或运行：{command}</translation>
     </message>
     <message>
-      <source>{agent} is not installed. Install it with: {command}</source>
-      <translation>{agent} 未安装。安装命令：{command}</translation>
+      <source>{agent} is not installed. You can install it in Settings, under Agents.</source>
+      <translation>{agent} 未安装。你可以在“设置”的“智能体”中安装。</translation>
     </message>
     <message>
       <source>{agent} is not running.</source>
@@ -6113,6 +6399,12 @@ If Retry cannot either, it starts a new one.</source>
       <source>{n} background jobs will be ended.</source>
       <translation>
         <numerusform>{n} 个后台任务将被结束。</numerusform>
+      </translation>
+    </message>
+    <message numerus="yes">
+      <source>{n} branches</source>
+      <translation>
+        <numerusform>{n} 个分支</numerusform>
       </translation>
     </message>
     <message>
@@ -6564,6 +6856,12 @@ If Retry cannot either, it starts a new one.</source>
       <translation>无法启动 {program}：{reason}。</translation>
     </message>
     <message>
+      <source>{program} failed:
+{output}</source>
+      <translation>{program} 失败：
+{output}</translation>
+    </message>
+    <message>
       <source>{program} is a batch file, which cannot safely take these arguments.</source>
       <translation>{program} 是批处理文件，无法安全地接受这些参数。</translation>
     </message>
@@ -6600,12 +6898,24 @@ If Retry cannot either, it starts a new one.</source>
       <translation>{tool} 用于 {patterns}，直到智能体重启</translation>
     </message>
     <message>
+      <source>{url} answered with status {code}.</source>
+      <translation>{url} 返回了状态码 {code}。</translation>
+    </message>
+    <message>
+      <source>{url} could not be fetched: {reason}</source>
+      <translation>无法获取 {url}：{reason}</translation>
+    </message>
+    <message>
       <source>{url} did not accept the key. Enter a valid one in the model's settings, or set {variable}.</source>
       <translation>{url} 不接受该密钥。请在模型设置中输入有效的密钥，或设置 {variable}。</translation>
     </message>
     <message>
       <source>{url} did not accept the key. Enter a valid one in the model's settings. {variable} is sent to this server only if you tick that there, or give --environment-key.</source>
       <translation>{url} 未接受该密钥。请在模型设置中输入有效的密钥。只有在那里勾选，或使用 --environment-key，才会把 {variable} 发送给此服务器。</translation>
+    </message>
+    <message>
+      <source>{url} did not send a list of agents.</source>
+      <translation>{url} 没有返回智能体列表。</translation>
     </message>
     <message>
       <source>{url} does not answer like a model server. Check the address; most end in /v1.</source>
@@ -6616,8 +6926,16 @@ If Retry cannot either, it starts a new one.</source>
       <translation>{url} 上没有模型 {name}。请检查名称和地址。</translation>
     </message>
     <message>
+      <source>{url} is larger than {n} MB.</source>
+      <translation>{url} 超过了 {n} MB。</translation>
+    </message>
+    <message>
       <source>{url} is not a server's address. It should look like {usual}.</source>
       <translation>{url} 不是服务器地址，应形如 {usual}。</translation>
+    </message>
+    <message>
+      <source>{url} is not encrypted, so nothing is fetched from it.</source>
+      <translation>{url} 未加密，因此不会从中下载任何内容。</translation>
     </message>
     <message>
       <source>{value} is not a choice for {option}.</source>

@@ -13,6 +13,7 @@
     usage USED SIZE | plan A,B | title TEXT | autocompact MS | sleep MS | raw JSON (any update)
     form JSON                  an elicitation with these parameters; says the answer. `withdrawn JSON` takes it back
     notify METHOD JSON         any notification
+    request METHOD JSON        any request; says the answer
     propose MARKDOWN           a plan that needs approval
     job COMMAND                a command that is left running
     unprompted MS TEXT         says TEXT that long after the turn
@@ -272,6 +273,11 @@ class FakeAgent:
     def do_notify(self, rest):
         method, _, params = rest.partition(" ")
         self.send(method=method, params={"sessionId": self.session} | json.loads(params))
+
+    def do_request(self, rest):
+        method, _, params = rest.partition(" ")
+        self.send(id="own", method=method, params=json.loads(params))
+        self.say(json.dumps(self.answers.get()))
 
     def do_form(self, text):
         self.send(id="form", method="elicitation/create", params={"sessionId": self.session} | json.loads(text))

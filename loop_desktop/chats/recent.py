@@ -1,8 +1,9 @@
-"""The agent, model and mode last used in each project, kept in `recent.json`."""
+"""The agent and model last used in each project, and what each agent offered, kept in `recent.json`."""
 
 import asyncio
 import contextlib
-from collections.abc import Mapping
+import shlex
+import threading
 from pathlib import Path
 
 import msgspec
@@ -10,42 +11,49 @@ import msgspec
 from loop_desktop.backends.acp.agents.permission_flags import without_permission_flags
 from loop_desktop.backends.interface import required
 from loop_desktop.chats.chat import Chat
+from loop_desktop.conversation.state import Choice, Option
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.folders import data_folder
 from loop_desktop.host.stored_json import overwrite_stored, read_stored
 
 VERSION = 1
 MOST_PROJECTS = 200
-_ASKING_MODES = "ask", "build", "default", "plan", "read-only"
-"""Any other mode may skip approvals, so it is never chosen for the user."""
+MOST_AGENTS = 30
+CARRIED_OVER = "model", "effort"
+"""The kinds of option whose choice the next chat starts with. A mode may skip approvals, so it never is."""
+_saving = threading.Lock()
 
 
 class LastUsed(msgspec.Struct, frozen=True):
     agent: tuple[str, ...]
     """A preset's id and its arguments."""
     names: tuple[str, ...]
-    """The agent's, the model's and the mode's."""
+    """The agent's and the model's."""
     choices: dict[str, str]
 
 
-class _Stored(msgspec.Struct):
+class Offered(msgspec.Struct, frozen=True):
+    """What an agent offered when it last ran."""
+
+    options: tuple[Option, ...] = ()
+    commands: tuple[Choice, ...] = ()
+
+
+class Recent(msgspec.Struct):
     projects: dict[str, LastUsed]
+    """The latest comes last."""
+    offered: dict[str, Offered] = {}
 
+    def last_used(self, project: str) -> LastUsed | None:
+        """Return what was last used in a project, or else anywhere."""
+        used = self.projects.get(project) or next(reversed(self.projects.values()), None)
+        if used is None or not used.agent:
+            return None
+        # An earlier release left some flags that skip approvals in.
+        return msgspec.structs.replace(used, agent=without_permission_flags(used.agent))
 
-def last_used(project: str, agent_modes: Mapping[str, str]) -> LastUsed | None:
-    """Return what was last used, less its mode if the settings choose one for that agent."""
-    used = _load().get(project)
-    if used is None or not used.agent:
-        return None
-    # An earlier release left some flags that skip approvals in.
-    used = msgspec.structs.replace(used, agent=without_permission_flags(used.agent))
-    if used.agent[0] not in agent_modes:
-        return used
-    choices = {option: choice for option, choice in used.choices.items() if choice not in _ASKING_MODES}
-    names = used.names
-    if choices != used.choices:
-        names = names[:-1]
-    return LastUsed(used.agent, names, choices)
+    def offered_by(self, agent: tuple[str, ...]) -> Offered:
+        return self.offered.get(shlex.join(agent), Offered())
 
 
 class Remembering:
@@ -55,40 +63,48 @@ class Remembering:
         self._chat = chat
 
     async def before_turn(self) -> None:
-        if self._chat.conversation.options.options:
-            await self._remember()
+        await self._remember()
 
     async def after_turn(self) -> None:
         await self._remember()
 
     async def _remember(self) -> None:
         chat = self._chat
-        agent = required(chat.backend.driving).agent_choice
-        names = [chat.conversation.info.agent]
-        choices = {}
-        for option in sorted(chat.conversation.options.options, key=lambda option: option.category != "model"):
-            is_mode = option.category in ("mode", "planning")
-            if option.category in ("model", "effort") or (is_mode and option.current in _ASKING_MODES):
-                choices[option.id] = option.current
-                if option.category in ("model", "mode") or option.is_planning:
-                    names += [choice.label for choice in option.choices if choice.id == option.current]
-        await asyncio.to_thread(_save, chat.workspace.project, LastUsed(agent, tuple(names), choices))
+        conversation = chat.conversation
+        offered = Offered(conversation.options.options, conversation.commands.commands)
+        carried = [option for option in offered.options if option.category in CARRIED_OVER]
+        models = [option.current for option in carried if option.category == "model"]
+        used = LastUsed(
+            required(chat.backend.driving).agent_choice,
+            (conversation.info.agent, *models),
+            {option.id: option.current for option in carried},
+        )
+        await asyncio.to_thread(_save, chat.workspace.project, used, offered)
+
+
+def load_recent() -> Recent:
+    with contextlib.suppress(UserError):
+        if stored := read_stored(_path(), VERSION, Recent):
+            return stored
+    return Recent({})
 
 
 def _path() -> Path:
     return data_folder() / "recent.json"
 
 
-def _load() -> dict[str, LastUsed]:
-    with contextlib.suppress(UserError):
-        if stored := read_stored(_path(), VERSION, _Stored):
-            return stored.projects
-    return {}
-
-
-def _save(project: str, used: LastUsed) -> None:
-    projects = _load()
-    if projects.pop(project, None) != used:
-        kept = dict(list(projects.items())[1 - MOST_PROJECTS :]) | {project: used}
-        with contextlib.suppress(UserError):
-            overwrite_stored(_path(), VERSION, _Stored(kept))
+def _save(project: str, used: LastUsed, offered: Offered) -> None:
+    with _saving, contextlib.suppress(UserError):
+        recent = load_recent()
+        before = msgspec.to_builtins(recent), list(recent.projects)
+        earlier = recent.projects.pop(project, None)
+        if not offered.options and earlier and earlier.agent == used.agent:
+            # The agent has not started yet.
+            used = earlier
+        recent.projects = dict([*recent.projects.items(), (project, used)][-MOST_PROJECTS:])
+        if offered != Offered():
+            name = shlex.join(used.agent)
+            recent.offered.pop(name, None)
+            recent.offered = dict([*recent.offered.items(), (name, offered)][-MOST_AGENTS:])
+        if before != (msgspec.to_builtins(recent), list(recent.projects)):
+            overwrite_stored(_path(), VERSION, recent)

@@ -19,6 +19,7 @@ from loop_desktop.host.watching import Watch
 if TYPE_CHECKING:
     from loop_desktop.chats.changes.tracker import Tracker
     from loop_desktop.chats.changes.trackers import Trackers
+    from loop_desktop.chats.installing import Installer
     from loop_desktop.chats.listing.saved_chats import SavedChats
     from loop_desktop.chats.loop.servers import Servers
     from loop_desktop.library.entries import Entry
@@ -68,6 +69,14 @@ class Services:
         servers.changed.connect(self._list_again)
         self._closers.append(servers.close)
         return servers
+
+    @cached_property
+    def installer(self) -> "Installer":
+        from loop_desktop.chats.installing import Installer
+
+        installer = Installer()
+        self._closers.append(installer.close)
+        return installer
 
     async def next_listing(self, known: int) -> int:
         """Wait until the saved chats or the servers' may differ from those of a revision, and return the new one."""

@@ -3,6 +3,7 @@
 from enum import Flag, StrEnum, auto
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from loop_desktop.conversation.branches import ForkPoint, Origin
 from loop_desktop.conversation.changes import Comment
@@ -138,6 +139,8 @@ class Option(Value, frozen=True):
     label: str
     current: str
     choices: tuple[Choice, ...]
+    usual: str | None = None
+    """Before the agent has started: the choice that applies if it is not told of one."""
 
     @property
     def is_planning(self) -> bool:
@@ -150,6 +153,27 @@ class Options(Value, frozen=True, tag="options"):
     @property
     def mode(self) -> Option | None:
         return next((option for option in self.options if option.category == "mode"), None)
+
+    def choosing(self, option_id: str, choice_id: str) -> "Options":
+        """Return the options with one choice made, if it is offered."""
+
+        def changed(option: Option) -> Option:
+            is_offered = option.id == option_id and any(choice.id == choice_id for choice in option.choices)
+            return replace(option, current=choice_id) if is_offered else option
+
+        return Options(tuple(map(changed, self.options)))
+
+    @property
+    def mode_to_ask_for(self) -> str:
+        """The mode that an agent must be told of when it starts, if any."""
+        mode = self.mode
+        return mode.current if mode and mode.current != mode.usual else ""
+
+    @property
+    def choices_to_ask_for(self) -> dict[str, str]:
+        """The other choices that it must be told of, by option."""
+        others = (option for option in self.options if option is not self.mode)
+        return {option.id: option.current for option in others if option.current != option.usual}
 
 
 class SlashCommands(Value, frozen=True, tag="commands"):

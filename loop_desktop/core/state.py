@@ -57,6 +57,8 @@ class ChatState(Struct, frozen=True, omit_defaults=True):
     folder: FolderFacts = FolderFacts()
     takes_prompts: bool = False
     abilities: Ability = Ability.NONE
+    never_asks: bool = False
+    """Its agent, or the one that would continue it, runs every tool without approval."""
     agent_choice: tuple[str, ...] = ()
     """What would begin another chat with its agent. Only a chat that the core drives has one."""
     is_kept_copy: bool = False

@@ -15,7 +15,19 @@ from loop_desktop.host.frames import BadFrame, typed
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
-SUBJECTS = "branches", "changes", "chats", "files", "library", "projects", "undo", "usage", "worktrees"
+SUBJECTS = (
+    "agents",
+    "branches",
+    "changes",
+    "chats",
+    "files",
+    "library",
+    "projects",
+    "starting",
+    "undo",
+    "usage",
+    "worktrees",
+)
 
 
 class DeclaredRequest:

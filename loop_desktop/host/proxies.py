@@ -23,7 +23,7 @@ def _proxy_for(url: str) -> str | None:
     address = urlsplit(url)
     proxies = urllib.request.getproxies()
     proxy = proxies.get(address.scheme) or proxies.get("all")
-    if not proxy or _is_this_computer(address.hostname or "") or urllib.request.proxy_bypass(address.netloc):
+    if not proxy or is_this_computer(address.hostname or "") or urllib.request.proxy_bypass(address.netloc):
         return None
     if "://" not in proxy:
         return f"http://{proxy}"
@@ -31,7 +31,7 @@ def _proxy_for(url: str) -> str | None:
     return proxy.replace("socks://", "socks5://")
 
 
-def _is_this_computer(host: str) -> bool:
+def is_this_computer(host: str) -> bool:
     try:
         address = ipaddress.ip_address(host)
     except ValueError:

@@ -57,6 +57,10 @@ def load_recipe(main_top: Path) -> Recipe:
     return _read(home_of(main_top) / _RECORD) or Recipe(str(main_top))
 
 
+def has_recipe(main_top: Path) -> bool:
+    return _read(home_of(main_top) / _RECORD) is not None
+
+
 def save_recipe(recipe: Recipe) -> None:
     overwrite_stored(home_of(Path(recipe.top)) / _RECORD, VERSION, recipe)
 

@@ -6,6 +6,7 @@ To add one, subclass `Setup`, list it in `SETUPS`, and give it a column in the t
 import json
 import re
 
+from loop_desktop.backends.acp.agents import presets
 from tests.scripted_model import Call
 
 COLOURS = [{"label": "Red", "description": "Warm"}, {"label": "Blue", "description": "Calm"}]
@@ -77,7 +78,7 @@ class Setup:
 class ClaudeCode(Setup):
     id = "claude"
     name = "Claude Code"
-    packages = ("@agentclientprotocol/claude-agent-acp@0.101.0",)
+    packages = presets.ClaudeCode.packages
 
     def environment(self):
         quiet = "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC CLAUDE_CODE_DISABLE_OFFICIAL_MARKETPLACE_AUTOINSTALL"
@@ -116,7 +117,7 @@ class ClaudeCode(Setup):
 class Codex(Setup):
     id = "codex"
     name = "Codex"
-    packages = ("@agentclientprotocol/codex-acp@2.13.0",)
+    packages = presets.Codex.packages
 
     def environment(self):
         return {"SCRIPTED_KEY": "dummy", "NO_BROWSER": "1"}
@@ -175,7 +176,7 @@ class Codex(Setup):
 class Gemini(Setup):
     id = "gemini"
     name = "Gemini CLI"
-    packages = ("@google/gemini-cli@0.72.0",)
+    packages = presets.Gemini.packages
 
     def environment(self):
         return {"GEMINI_API_KEY": "dummy", "GOOGLE_GEMINI_BASE_URL": self.model.origin}
@@ -215,7 +216,7 @@ class Gemini(Setup):
 class OpenCode(Setup):
     id = "opencode"
     name = "OpenCode"
-    packages = ("opencode-ai@1.19.5",)
+    packages = presets.OpenCode.packages
     programs = "opencode-linux-*/bin"
 
     def environment(self):
@@ -273,7 +274,7 @@ class OpenCode2(OpenCode):
 class Pi(Setup):
     id = "pi"
     name = "pi"
-    packages = "@earendil-works/pi-coding-agent@1.10.0", "pi-acp@0.0.34"
+    packages = presets.Pi.packages
     asks = False
 
     def environment(self):
@@ -302,7 +303,7 @@ class Pi(Setup):
 class Copilot(Setup):
     id = "copilot"
     name = "Copilot CLI"
-    packages = ("@github/copilot@1.0.102",)
+    packages = presets.Copilot.packages
 
     def environment(self):
         provider = {"COPILOT_PROVIDER_BASE_URL": self.model.url, "COPILOT_PROVIDER_API_KEY": "dummy"}
@@ -329,7 +330,7 @@ class Copilot(Setup):
 class Qwen(Setup):
     id = "qwen"
     name = "Qwen Code"
-    packages = ("@qwen-code/qwen-code@0.24.4",)
+    packages = presets.Qwen.packages
 
     def environment(self):
         return {"OPENAI_BASE_URL": self.model.url, "OPENAI_API_KEY": "dummy", "OPENAI_MODEL": "scripted"}

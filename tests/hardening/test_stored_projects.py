@@ -3,7 +3,7 @@
 import shutil
 from pathlib import Path
 
-from loop_desktop.chats.recent import last_used
+from loop_desktop.chats.recent import load_recent
 from loop_desktop.host.folders import data_folder
 from loop_desktop.workspace.worktrees import home_of, load_recipe, project_of
 
@@ -12,7 +12,7 @@ SAMPLES = Path(__file__).with_name("stored")
 
 def test_the_agent_last_used_in_a_project_opens_whole():
     shutil.copytree(SAMPLES / "recent-1", data_folder())
-    used = last_used("/project", {})
+    used = load_recent().last_used("/project")
     assert (used.agent, used.choices) == (("opencode",), {"model": "local/scripted", "effort": "low", "mode": "build"})
 
 

@@ -11,6 +11,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAccessible, QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog, QWidget
+from shiboken6 import isValid
 
 from loop_desktop.core.launch import LaunchRequest
 from loop_desktop.core.requests import chats
@@ -21,6 +22,7 @@ from loop_desktop.ui.settings.view import SettingsView
 from loop_desktop.ui.sidebar.controller import SidebarController
 from loop_desktop.ui.sidebar.sidebar import Sidebar
 from loop_desktop.ui.start.new_chat_form import NewChatForm
+from loop_desktop.ui.start.pick_list import PickList
 from tests import fake_agent
 from tests.driving import said
 
@@ -211,6 +213,26 @@ class User:
         if not self.dialogs():
             self.window.activateWindow()
             self.until(lambda: self.dialogs() or QApplication.activeWindow() is self.window)
+
+    def pick_list(self):
+        self.until(lambda: any(shown.isVisible() and shown.picks for shown in self.window.findChildren(PickList)))
+        return next(shown for shown in self.window.findChildren(PickList) if shown.isVisible())
+
+    def pick_under_composer(self, button, text):
+        """Open a picker on the page for a new chat, type into it and press Enter."""
+        self.until(lambda: self.new_chat_form.is_ready)
+        button.click()
+        listed = self.pick_list()
+        self.type(text)
+        self.keys("Return")
+        self.until(lambda: not (isValid(listed) and listed.isVisible()) and self.new_chat_form.is_ready)
+
+    def pick_project(self):
+        self.pick_under_composer(self.new_chat_form.project, str(self.project))
+
+    def pick_agent(self, text=""):
+        """Without a text, the scripted agent's command is typed."""
+        self.pick_under_composer(self.new_chat_form.agents.agent, text or shlex.join(fake_agent.command()))
 
     def dialogs(self):
         return [dialog for dialog in self.window.findChildren(QDialog) if dialog.isVisible()]

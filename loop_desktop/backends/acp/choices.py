@@ -46,7 +46,7 @@ class SessionChoices:
 
     async def restore(self, env: Mapping[str, str]) -> None:
         """Make the noted choices in a new process, or else those that a new chat starts with."""
-        wanted = self._shown_before or self._preferred
+        wanted = (self._shown_before or {}) | self._preferred
         for option_id, choice_id in self._differing(wanted):
             with contextlib.suppress(AgentRefusal):
                 await self.choose(option_id, choice_id)
@@ -58,6 +58,7 @@ class SessionChoices:
         elif mode:
             await self._set_mode(await asyncio.to_thread(usual_mode, self._agent, mode, env))
         self._shown_before = None
+        self._preferred = {}
 
     async def set_named_mode(self) -> None:
         """Switch to the mode that the command line named. An unknown one is refused once, and Retry goes on without."""

@@ -10,12 +10,13 @@ import os
 import re
 import time
 from collections import deque
+from collections.abc import Mapping
 from typing import Protocol, Self
 
 from loop_desktop.backends.acp.agents.agent import Launch
 from loop_desktop.backends.acp.fields import Json, string
 from loop_desktop.host.decoding import LONGEST_LINE_MIB, LineSplitter, parse_json
-from loop_desktop.host.json_rpc import Peer, RpcError, is_message
+from loop_desktop.host.json_rpc import Method, Peer, RpcError, is_message
 from loop_desktop.host.language import tr
 from loop_desktop.host.offspring import MARK
 from loop_desktop.host.processes import Child
@@ -48,9 +49,9 @@ class Listener(Protocol):
     def on_noise(self, noisy: bool) -> None:
         """The agent began, or ceased, to write something that is not ACP."""
 
-    async def on_permission(self, params: Json) -> Json: ...
-
-    async def on_question(self, params: Json) -> Json: ...
+    @property
+    def methods(self) -> Mapping[str, Method]:
+        """What serves each request that an agent may make."""
 
     def on_extension(self, method: str, params: Json) -> None:
         """A notification of the agent's own."""
@@ -71,8 +72,7 @@ class AgentProcess:
         self._noise: deque[str] = deque(maxlen=5)
         self._noisy = False
         self._gather_until = 0.0
-        methods = {"session/request_permission": listener.on_permission, "elicitation/create": listener.on_question}
-        self._peer = Peer(self._write, methods)
+        self._peer = Peer(self._write, listener.methods)
         self._tasks = [asyncio.create_task(self._listen()), asyncio.create_task(self._drain_stderr())]
 
     @classmethod

@@ -10,6 +10,7 @@ from loop_desktop.backends.acp.agents.agent import Agent, McpPlan
 from loop_desktop.backends.acp.approvals import CANCELLED, Approvals
 from loop_desktop.backends.acp.background import end_processes
 from loop_desktop.backends.acp.choices import SessionChoices
+from loop_desktop.backends.acp.cursor_requests import ask_question, create_plan
 from loop_desktop.backends.acp.failures import AgentUnavailable, Timeouts
 from loop_desktop.backends.acp.fields import Json, at, objects
 from loop_desktop.backends.acp.link import AgentProcess, AgentRefusal
@@ -26,6 +27,7 @@ from loop_desktop.conversation.events import Put
 from loop_desktop.conversation.reducer import Conversation
 from loop_desktop.conversation.state import Problem
 from loop_desktop.host.errors import UserError
+from loop_desktop.host.json_rpc import Method
 from loop_desktop.host.keys import checked_key, without_keys
 from loop_desktop.host.language import tr
 from loop_desktop.host.task_set import TaskSet
@@ -223,6 +225,15 @@ class AgentSession:
         elif self._conversation.running or self.state is SessionState.STARTING:
             text = tr("{agent} wrote something that is not the Agent Client Protocol.", agent=self._agent.label)
             self._warn(Problem(text, self.process.last_words() if self.process else "", can_retry=True))
+
+    @property
+    def methods(self) -> Mapping[str, Method]:
+        return {
+            "session/request_permission": self.on_permission,
+            "elicitation/create": self.on_question,
+            "cursor/ask_question": lambda params: ask_question(params, self.updates.session_id, self.on_question),
+            "cursor/create_plan": lambda params: create_plan(params, self.updates.session_id, self.on_permission),
+        }
 
     async def on_permission(self, params: Json) -> Json:
         if self.updates.turn.is_stopping:

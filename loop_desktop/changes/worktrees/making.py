@@ -69,18 +69,29 @@ def free_name(repository: Repository, words: str) -> str:
     return next(name for name in names if name not in taken and not _worktree(repository, prefix, name).top.exists())
 
 
+def local_branches(folder: str) -> list[str]:
+    """Return the branches that a worktree can start from, latest first. This waits for git."""
+    order = "--sort=-committerdate", "--format=%(refname:lstrip=2)"
+    return main_repository(folder).plain.line("for-each-ref", *order, "refs/heads/").splitlines()
+
+
 def branch_prefix(repository: Repository) -> str:
     if repository.plain.ask("rev-parse", "--verify", "--quiet", f"refs/heads/{BRANCH_PREFIX[:-1]}"):
         return OTHER_PREFIX
     return BRANCH_PREFIX
 
 
-def make_worktree(repository: Repository, name: str, recipe: Recipe, start: Start | None, *, trusted: bool) -> Path:
-    """Return the project's folder in the new worktree. Unless it is `trusted`, no hook or filter runs."""
+def make_worktree(
+    repository: Repository, name: str, recipe: Recipe, start: Start | None, *, trusted: bool, base: str = ""
+) -> Path:
+    """Return the project's folder in the new worktree. Unless it is `trusted`, no hook or filter runs.
+
+    It starts from a snapshot, else from the branch `base`, else from what is checked out.
+    """
     save_recipe(recipe)
     worktree = _worktree(repository, branch_prefix(repository), free_name(repository, name))
     git = repository.full if trusted else repository.reader(trusted=False)
-    commit = "HEAD"
+    commit = f"refs/heads/{base}" if base else "HEAD"
     if start:
         with opened(start.folder) as store:
             commit = commit_of(repository, store, start.snapshot)

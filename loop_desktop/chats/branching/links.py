@@ -2,7 +2,7 @@
 
 import asyncio
 import contextlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Literal
 
@@ -16,6 +16,7 @@ from loop_desktop.conversation.branches import Branches, BranchLink
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.slices import write_in_slices
 from loop_desktop.host.stored_json import read_stored
+from loop_desktop.library.entries import Entry
 
 _NAME = "link.json"
 
@@ -55,6 +56,23 @@ async def show_branches(chat: Chat) -> None:
     for after, own in found.items():
         if conversation.branches.get(after) != own:
             chat.apply(Branches(after, own))
+
+
+def sources_of(entries: Sequence[Entry]) -> dict[str, str]:
+    """Return, by each branch's id, the id of the chat among these that it goes on from. This waits for the disk."""
+    links = dict(_all_links())
+    if not links:
+        return {}
+    by_file = {(entry.file, entry.session): entry.id for entry in entries}
+    by_session = {entry.session_id: entry.id for entry in entries if entry.session_id}
+    sources = {}
+    for branch, link in links.items():
+        source = by_session.get(link.session)
+        if isinstance(link.source, FileAddress):
+            source = by_file.get((link.source.file, link.source.session), source)
+        if source and source != branch:
+            sources[branch] = source
+    return sources
 
 
 def _all_links() -> Iterator[tuple[str, SourceLink]]:

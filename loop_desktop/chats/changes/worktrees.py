@@ -12,7 +12,7 @@ from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
 from loop_desktop.host.launcher import launcher_for, remember_launcher
 from loop_desktop.trust.folder import FolderTrust
-from loop_desktop.workspace.worktrees import BRANCH_PREFIX, Recipe, load_recipe
+from loop_desktop.workspace.worktrees import BRANCH_PREFIX, Recipe, has_recipe, load_recipe
 
 
 class WorktreeOrder(NamedTuple):
@@ -23,19 +23,26 @@ class WorktreeOrder(NamedTuple):
     start: Start | None = None
     prefix: str = BRANCH_PREFIX
     """What the branch's name begins with."""
+    is_first: bool = False
+    """The user has not yet seen the project's recipe."""
+    base: str = ""
+    """The branch that it starts from, if not the one that is checked out."""
 
 
 def usual_order(folder: str, words: str, start: Start | None = None) -> WorktreeOrder:
     """Return an order with the project's saved recipe, and a name made of `words`. This waits for git."""
     repository = main_repository(folder)
     name = free_name(repository, words)
-    return WorktreeOrder(str(repository.folder), name, load_recipe(repository.top), start, branch_prefix(repository))
+    recipe = load_recipe(repository.top)
+    is_first = not has_recipe(repository.top)
+    return WorktreeOrder(str(repository.folder), name, recipe, start, branch_prefix(repository), is_first)
 
 
 def carry_out(order: WorktreeOrder) -> Path:
     """Make the worktree, and return the folder in it that stands for the project's. This waits for git."""
     is_trusted = FolderTrust(order.folder).allows_git
-    folder = make_worktree(main_repository(order.folder), order.name, order.recipe, order.start, trusted=is_trusted)
+    repository = main_repository(order.folder)
+    folder = make_worktree(repository, order.name, order.recipe, order.start, trusted=is_trusted, base=order.base)
     remember_launcher(folder, launcher_for(order.folder))
     return folder
 

@@ -12,7 +12,6 @@ from loop_desktop.conversation.messages import Ending, Role
 from loop_desktop.conversation.reducer import Conversation
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
-from loop_desktop.host.programs import locate
 from loop_desktop.library.entries import Entry
 from loop_desktop.library.writers import is_being_written
 
@@ -35,7 +34,7 @@ async def obstacle(chat: Chat) -> str:
         return ""
     if missing := await asyncio.to_thread(_missing_folder, chat):
         return missing
-    if not (await asyncio.to_thread(agent.installed) or await locate(agent.command[0])):
+    if not (await asyncio.to_thread(agent.installed) or await agent.locate()):
         return agent.install_hint()
     return ""
 

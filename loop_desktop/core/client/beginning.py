@@ -66,7 +66,9 @@ async def take_over(core: Core, saved: ChatReplica, confirm: Confirm) -> ChatRep
     draft = saved.draft
     if saved.state.record is None or is_compact(draft.text):
         raise UserError(tr("This chat cannot do that."))
-    chat = await core.open(ContinuedAddress(saved.state.record))
+    options = saved.conversation.options
+    address = ContinuedAddress(saved.state.record)
+    chat = await core.open(address, mode=options.mode_to_ask_for, choices=options.choices_to_ask_for)
     is_sent = False
     try:
         if line := command_in(draft.text):

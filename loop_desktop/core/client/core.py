@@ -11,6 +11,7 @@ from loop_desktop.chats.services import Services
 from loop_desktop.conversation.messages import ToolCall
 from loop_desktop.conversation.reducer import Change
 from loop_desktop.conversation.state import Alert
+from loop_desktop.core.client.draft import StoredDraft
 from loop_desktop.core.client.link import CoreLink, InProcessLink
 from loop_desktop.core.client.replica import ChatReplica
 from loop_desktop.core.client.window_memory import WindowMemory
@@ -51,6 +52,8 @@ class Core:
         """Trouble that no command of the user's is waiting to hear of."""
         self.met_other_version: Signal[[str]] = Signal()
         """A core of another version is busy, and these words say so."""
+        self.first_prompt: StoredDraft = StoredDraft(lambda: self.failed.emit(self.first_prompt.problem))
+        """What has been written on the page for a new chat."""
         self._watch = watch
         self._is_window = is_window
         self._is_joining = False
@@ -147,6 +150,7 @@ class Core:
     async def close(self, *, stops_work: bool = False) -> None:
         """Leave the core, and close the chats in which nothing is going on, or all of them."""
         self._stop_watching()
+        await self.first_prompt.flush()
         self._following.cancel()
         await self._following.wait()
         for chat in self.chats if self._is_window else ():

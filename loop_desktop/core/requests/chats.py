@@ -141,10 +141,15 @@ async def show_branch_links(follower: Follower) -> None:
 
 @query
 async def can_be_continued(follower: Follower) -> bool:
-    """Tell whether the agent that saved a chat is one that can go on with it."""
+    """Tell whether the agent that saved a chat is one that can go on with it. If so, offer its models and modes."""
     from loop_desktop.chats.saved.continuing import agent_for
+    from loop_desktop.chats.starting.saved import offer_options
 
-    return agent_for(follower.chat) is not None
+    agent = agent_for(follower.chat)
+    if agent:
+        follower.served.agent_never_asks = not agent.asks_first
+        await offer_options(follower.chat, agent)
+    return agent is not None
 
 
 @query
@@ -236,7 +241,12 @@ async def answer(follower: Follower, questions: str, replies: list[Reply]) -> No
 
 @command
 async def choose(follower: Follower, option: str, choice: str) -> None:
-    await required(follower.chat.backend.prompting).choose(option, choice)
+    """A saved chat keeps the choice until it is continued."""
+    chat = follower.chat
+    if chat.backend.prompting:
+        await chat.backend.prompting.choose(option, choice)
+    else:
+        chat.apply(chat.conversation.options.choosing(option, choice))
 
 
 @command

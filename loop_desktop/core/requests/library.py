@@ -6,6 +6,7 @@ from typing import Protocol
 
 from msgspec import Struct
 
+from loop_desktop.chats.branching.links import sources_of
 from loop_desktop.chats.listing.saved_chats import add_turns_made_elsewhere
 from loop_desktop.core.server.follower import Follower
 from loop_desktop.core.server.session import ClientSession
@@ -52,6 +53,8 @@ class Listing(Struct, frozen=True):
     """By folder."""
     progress: Progress = Progress()
     problem: str = ""
+    sources: dict[str, str] = {}
+    """By the id of a branch or a hand-over, that of the chat which it goes on from."""
 
 
 @query
@@ -62,6 +65,7 @@ async def listing(session: ClientSession, revision: int) -> Listing:
     revision = await services.next_listing(revision)
     saved = services.saved_chats.entries()
     active, branches = await asyncio.to_thread(_looked_up, saved)
+    sources = await asyncio.to_thread(sources_of, [*saved, *services.servers.entries()])
     return Listing(
         revision,
         saved,
@@ -72,6 +76,7 @@ async def listing(session: ClientSession, revision: int) -> Listing:
         branches,
         services.saved_chats.progress,
         "\n".join(filter(None, [services.saved_chats.problem, *services.servers.problems])),
+        sources,
     )
 
 

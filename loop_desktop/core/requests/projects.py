@@ -1,11 +1,10 @@
-"""What there is to know before a chat begins in a folder: its agents, what was last used there, and trust."""
+"""What there is to know before a chat begins in a folder: which agent a name stands for, and trust."""
 
 import asyncio
 
 from msgspec import Struct
 
-from loop_desktop.chats.agents import AgentChoice, KnownAgent, built_in_with, choice_named, known_agents
-from loop_desktop.chats.recent import LastUsed, last_used
+from loop_desktop.chats.agents import AgentChoice, built_in_with, choice_named
 from loop_desktop.core.server.session import ClientSession
 from loop_desktop.core.table import command, query
 from loop_desktop.host.errors import UserError
@@ -15,7 +14,7 @@ from loop_desktop.host.programs import environment_of
 from loop_desktop.trust.folder import FolderTrust, answered_folders, forget_folder
 from loop_desktop.workspace.workspace import Workspace
 
-__all__ = ["AgentChoice", "KnownAgent", "LastUsed", "built_in_with"]
+__all__ = ["AgentChoice", "built_in_with"]
 
 
 class TrustQuestion(Struct, frozen=True):
@@ -26,25 +25,9 @@ class TrustQuestion(Struct, frozen=True):
 
 
 @query
-def agents(session: ClientSession) -> list[KnownAgent]:
-    """Return every preset. It does not wait for the login shell, which may know of more that are installed."""
-    return known_agents()
-
-
-@query
-def agents_of_login_shell(session: ClientSession, always_asks: bool) -> list[KnownAgent]:
-    return known_agents(environment_of(launcher_for(), ask_shell=always_asks)["PATH"])
-
-
-@query
 def agent_named(session: ClientSession, text: str) -> AgentChoice:
     """Return the agent for a name or a command line."""
     return choice_named(text)
-
-
-@query
-def last_used_in(session: ClientSession, folder: str, agent_modes: dict[str, str]) -> LastUsed | None:
-    return last_used(folder, agent_modes)
 
 
 @query

@@ -12,7 +12,7 @@ from loop_desktop.chats.chat import Chat
 from loop_desktop.chats.services import Services
 from loop_desktop.conversation import events
 from loop_desktop.conversation.records import Record, growth_of, records_of, revision_of
-from loop_desktop.conversation.state import Activity, Prompt, Run
+from loop_desktop.conversation.state import Ability, Activity, Prompt, Run
 from loop_desktop.core.messages import Alerted
 from loop_desktop.core.server.pages import weight_of
 from loop_desktop.core.state import ChatState, FolderFacts, QueuedPrompt, QueueState
@@ -47,6 +47,8 @@ class ServedChat:
         self.number = 0
         """How many records the stream has had."""
         self.launchers = CLIENTS_LAUNCHERS.get()
+        self.agent_never_asks = False
+        """Of the agent that would continue a saved chat."""
         self.tracker = services.tracker_of(chat)
         self.changed: Signal[[]] = Signal()
         self._services = services
@@ -99,6 +101,7 @@ class ServedChat:
             folder=self._folder,
             takes_prompts=bool(backend.prompting),
             abilities=chat.abilities,
+            never_asks=self.agent_never_asks or bool(backend.prompting and Ability.ASK_FIRST not in chat.abilities),
             agent_choice=backend.driving.agent_choice if backend.driving else (),
             is_kept_copy=bool(backend.saved and backend.saved.is_kept_copy),
             is_on_server=bool(backend.server),

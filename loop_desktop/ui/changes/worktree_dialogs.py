@@ -21,6 +21,8 @@ class NewWorktreeDialog(ConfirmDialog):
     def __init__(self, parent: QWidget, order: WorktreeOrder, agreed: Callable[[WorktreeOrder], object]) -> None:
         if order.start:
             text = tr("The agent works in a separate copy of the project, with the files as they were at that turn.")
+        elif order.base:
+            text = tr("The agent works in a separate copy of the project, made from {branch}.", branch=order.base)
         else:
             text = tr(
                 "The agent works in a separate copy of the project, made from the last commit. Uncommitted "

@@ -123,8 +123,7 @@ def offer_removal(shell: Shell, chat: ChatReplica) -> None:
         using = users()
         address = chat.state.address
         if shell.pages.chat in using:
-            shell.pages.project = folder.project
-            shell.pages.show_chat(None)
+            shell.pages.offer_new_chat_in(folder.project)
         # An idle agent still has the folder open.
         for each in using:
             await core.close_chat(each)

@@ -39,6 +39,7 @@ class ChatPages(QStackedWidget):
     switched = Signal()
     described = Signal()
     """The title or the project on show may have changed."""
+    project_changed = Signal()
     commanded = Signal(str)
     """A button asks for the window's command of this name."""
     following_changed = Signal(bool)
@@ -49,8 +50,7 @@ class ChatPages(QStackedWidget):
         self.page: ChatPage | None = None
         self.other: QWidget | None = None
         """A feature's own page, while that is on show."""
-        self.project = core.memory.state.project
-        """The folder that a new chat would begin in."""
+        self._project = core.memory.state.project
         self.is_covered = False
         """Another page has the whole window, so nobody sees the chat."""
         self._welcome: Welcome | None = None
@@ -78,6 +78,24 @@ class ChatPages(QStackedWidget):
     def chat(self) -> ChatReplica | None:
         return self.page.chat if self.page else None
 
+    @property
+    def shows_welcome(self) -> bool:
+        return not self.page and not self.other
+
+    @property
+    def project(self) -> str:
+        """The folder that a new chat would begin in."""
+        return self._project
+
+    def choose_project(self, folder: str) -> None:
+        if folder != self._project:
+            self._project = folder
+            self.project_changed.emit()
+
+    def offer_new_chat_in(self, folder: str) -> None:
+        self.choose_project(folder)
+        self.show_chat(None)
+
     def page_commands(self) -> Commands | None:
         return self.page.view.commands if self.page else None
 
@@ -89,7 +107,7 @@ class ChatPages(QStackedWidget):
             self.welcome.show_problem(problem)
 
     def welcome_if_empty(self) -> None:
-        if not self.page and not self.other:
+        if self.shows_welcome:
             self._show_widget(self.welcome)
 
     def start_opening(self, work: Coroutine[Any, Any, object]) -> None:
@@ -103,8 +121,7 @@ class ChatPages(QStackedWidget):
 
     async def open(self, path: Path, session: str = "") -> None:
         if await asyncio.to_thread(path.is_dir):
-            self.project = str(path.absolute())
-            self.show_chat(None)
+            self.offer_new_chat_in(str(path.absolute()))
         else:
             await self.show_where_left(await self._core.open(FileAddress(str(path.absolute()), session)))
 
@@ -119,7 +136,7 @@ class ChatPages(QStackedWidget):
             from loop_desktop.core.client.beginning import begin
 
             chat = await begin(self._core, request)
-            self.project = chat.folder.project if request.source else request.path
+            self.choose_project(chat.folder.project if request.source else request.path)
             sending = asyncio.ensure_future(chat.send_or_keep(Prompt(request.prompt)))
             # A chat opens at its prompt, unless that must wait for something which the user can skip.
             await asyncio.wait([sending], timeout=UNNOTICED_SECONDS)

@@ -1,14 +1,16 @@
 """What the window shows without a chat."""
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtGui import QIcon
-from PySide6.QtWidgets import QHBoxLayout, QLabel, QPushButton, QScrollArea, QVBoxLayout, QWidget
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QHBoxLayout, QScrollArea, QVBoxLayout, QWidget
 
-from loop_desktop.host.folders import bundled
 from loop_desktop.host.language import tr
 from loop_desktop.ui.base.announce import announce
 from loop_desktop.ui.base.context import Context
 from loop_desktop.ui.widgets import plain_text
+from loop_desktop.ui.widgets.buttons import FlatButton
+
+WIDEST = 812
 
 
 class Welcome(QScrollArea):
@@ -17,16 +19,11 @@ class Welcome(QScrollArea):
         self.setObjectName("bare")
         self.setWidgetResizable(True)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.setAccessibleName(tr("Welcome"))
-        logo = QLabel()
-        logo.setPixmap(QIcon(str(bundled("resources") / "icon.svg")).pixmap(44, 44))
-        heading = plain_text.label(tr("What shall we work on?"), "heading")
-        lead = plain_text.label(tr("Start a chat, or open or drop a saved session or a Markdown file."), "lead")
-        self.open_button = QPushButton(f"{tr('Open file…')}   {context.keymap.label('open_file')}")
-        self.open_button.setAutoDefault(True)
-        self.open_button.setCursor(Qt.CursorShape.PointingHandCursor)
-        self.demo_button = QPushButton(tr("Show a sample"), autoDefault=True)
-        self.demo_button.setCursor(Qt.CursorShape.PointingHandCursor)
+        self.setAccessibleName(tr("New chat"))
+        heading = plain_text.label(tr("What shall we work on?"), "greeting")
+        heading.setAlignment(Qt.AlignmentFlag.AlignHCenter)
+        self.open_button = FlatButton(context, tr("Open a saved session…"), icon_name="file-text", muted=True)
+        self.demo_button = FlatButton(context, tr("Show a sample"), icon_name="play", muted=True)
         buttons = QHBoxLayout()
         buttons.addStretch(1)
         buttons.addWidget(self.open_button)
@@ -36,25 +33,25 @@ class Welcome(QScrollArea):
         self.problem.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.problem.hide()
         content = QWidget()
-        content.setMaximumWidth(520)
+        content.setMaximumWidth(WIDEST)
         column = QVBoxLayout(content)
         self._column = column
         column.setSpacing(10)
-        column.addStretch(4)
-        for label in (logo, heading, lead):
-            label.setAlignment(Qt.AlignmentFlag.AlignHCenter)
-            column.addWidget(label)
-        column.addSpacing(10)
+        column.addWidget(heading)
+        column.addSpacing(16)
         column.addWidget(self.problem)
+        column.addStretch(1)
         column.addLayout(buttons)
-        column.addStretch(5)
         centred = QWidget()
-        QHBoxLayout(centred).addWidget(content)
+        row = QHBoxLayout(centred)
+        row.setContentsMargins(14, 0, 14, 0)
+        row.addWidget(content)
         self.setWidget(centred)
         self.setFocusProxy(self.open_button)
 
     def add_form(self, form: QWidget) -> None:
         self._column.insertWidget(self._column.indexOf(self.problem), form)
+        form.show()
         self.setFocusProxy(form)
 
     def show_problem(self, problem: str) -> None:
@@ -63,3 +60,8 @@ class Welcome(QScrollArea):
         if problem:
             announce(self, problem)
             QTimer.singleShot(0, self, lambda: self.ensureWidgetVisible(self.problem))
+
+    def resizeEvent(self, event: QResizeEvent, /) -> None:
+        """The top is fixed, so that nothing moves when the form arrives or the prompt grows."""
+        self._column.setContentsMargins(0, max(8, (self.height() - 320) * 2 // 7), 0, 12)
+        super().resizeEvent(event)

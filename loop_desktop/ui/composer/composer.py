@@ -211,7 +211,7 @@ class Composer(PromptBox):
             self.mode.setVisible(bool(names))
         else:
             self.mode.offer(tr("Never asks first"), [])
-            self.mode.setVisible(self._chat.state.takes_prompts and Ability.ASK_FIRST not in self._chat.state.abilities)
+            self.mode.setVisible(self._chat.state.never_asks)
 
     def _count_jobs(self) -> None:
         count = len(self._chat.jobs)

@@ -12,6 +12,7 @@ MOST_LINES = 10
 class GrowingText(QPlainTextEdit):
     def __init__(self) -> None:
         super().__init__()
+        self.least_lines = 0
         self.setTabChangesFocus(True)
         self.textChanged.connect(self.fit)
 
@@ -30,6 +31,7 @@ class GrowingText(QPlainTextEdit):
             self.blockBoundingRect(block)
             height += block.layout().boundingRect().height()
             block = block.next()
+        height = max(height, min(most, line * self.least_lines))
         policy = Qt.ScrollBarPolicy
         self.setVerticalScrollBarPolicy(policy.ScrollBarAlwaysOn if height > most else policy.ScrollBarAlwaysOff)
         padding = self.contentsMargins().top() + self.contentsMargins().bottom()

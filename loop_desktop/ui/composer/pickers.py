@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QPoint, QSize, Qt, Signal
-from PySide6.QtWidgets import QMenu
+from PySide6.QtWidgets import QMenu, QWidget
 
 from loop_desktop.conversation.state import Choice, Option
 from loop_desktop.core.client.replica import ChatReplica
@@ -25,6 +25,17 @@ LONGEST_MENU = 20
 
 def chosen(option: Option) -> str:
     return next((translated(choice.label) for choice in option.choices if choice.id == option.current), option.current)
+
+
+def confirm_choice(over: QWidget, option: Option, choice: Choice, apply: Callable[[], None]) -> ConfirmDialog | None:
+    """Make a choice at once, or return the open question that its agent wants asked first."""
+    if not choice.warning or choice.id == option.current:
+        apply()
+        return None
+    title = tr("Switch to {name}?", name=translated(choice.label))
+    question = ConfirmDialog(over, title, translated(choice.warning), tr("Switch"), apply)
+    question.open()
+    return question
 
 
 class Picker(FlatButton):
@@ -108,13 +119,8 @@ class Picker(FlatButton):
         def apply() -> None:
             tasks.start(chats.choose(self._chat, option.id, choice.id), self._failed)
 
-        if choice.warning and choice.id != option.current:
-            title = tr("Switch to {name}?", name=translated(choice.label))
-            question = ConfirmDialog(self, title, translated(choice.warning), tr("Switch"), apply)
+        if question := confirm_choice(self, option, choice, apply):
             question.finished.connect(self.finished)
-            question.open()
-        else:
-            apply()
 
 
 def _literal(text: str) -> str:

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 _FIELDS = {
     "settings": "",
     "language": "language",
-    "agent_settings": "agent_commands",
+    "agent_settings": "agents",
     "mcp_servers": "mcp_servers",
     "change_keys": "keys",
 }
@@ -64,7 +64,7 @@ class SettingsOpener(QObject):
             self._shell.settings_closed.emit()
 
     async def _open(self, field: str) -> None:
-        from loop_desktop.core.requests import projects
+        from loop_desktop.core.requests import agents
         from loop_desktop.ui.settings.mcp_page import stored_servers
         from loop_desktop.ui.settings.pages import all_pages
         from loop_desktop.ui.settings.view import SettingsView
@@ -73,7 +73,8 @@ class SettingsOpener(QObject):
         await shell.context.saved()
         # A toast is soon gone, and the user may have mended the file since.
         stored = await asyncio.to_thread(SettingsStore, shell.context.settings.path)
-        pages = all_pages(shell.core, await projects.agents(shell.core), await stored_servers(), shell.settings_pages)
+        known = await agents.every_agent(shell.core, asks_shell=False)
+        pages = all_pages(shell.core, known, await stored_servers(), shell.settings_pages)
         view = SettingsView(shell.context, pages, stored.problem)
         view.left.connect(self.close)
         self._commands.register("find", view.start_search)

@@ -47,7 +47,7 @@ class ModelForm(QDialog):
         self.status = WorkStatus()
         self.list_button = QPushButton(tr("List models"))
         self.test_button = QPushButton(tr("Test connection"))
-        self.save_button = QPushButton(tr("Save and start"))
+        self.save_button = QPushButton(tr("Save"))
         self._lay_out()
         self.provider.currentIndexChanged.connect(self._describe)
         self.url.textChanged.connect(self._describe)

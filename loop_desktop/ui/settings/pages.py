@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QLineEdit
 
 from loop_desktop.core.client.core import Core
 from loop_desktop.core.requests import projects
-from loop_desktop.core.requests.projects import KnownAgent
+from loop_desktop.core.requests.agents import AgentList
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
 from loop_desktop.host.mcp_servers import Stored
@@ -24,7 +24,7 @@ from loop_desktop.ui.widgets.settings_form import SettingsForm
 from loop_desktop.ui.widgets.settings_page import SettingsPage
 
 
-def all_pages(core: Core, agents: list[KnownAgent], servers: Stored, added: list[SettingsPage]) -> list[SettingsPage]:
+def all_pages(core: Core, agents: AgentList, servers: Stored, added: list[SettingsPage]) -> list[SettingsPage]:
     """Return these pages with those that other features have added."""
     return [
         SettingsPage(tr("General"), _general, "sliders-horizontal"),
@@ -82,9 +82,7 @@ def _models(form: SettingsForm) -> None:
     )
 
     def add_model() -> None:
-        dialog = ModelForm(Profile("openai"), lambda _: models.refresh(), form)
-        dialog.save_button.setText(tr("Save"))
-        dialog.open()
+        ModelForm(Profile("openai"), lambda _: models.refresh(), form).open()
 
     models.offer_button(tr("Add a model…"), add_model)
     form.add_field("models", models)

@@ -2,8 +2,18 @@
 
 from typing import NamedTuple
 
-from PySide6.QtCore import QPointF, QRect, QSize, Qt, QTimer, Signal
-from PySide6.QtGui import QColor, QFocusEvent, QFont, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QRegion
+from PySide6.QtCore import QPoint, QPointF, QRect, QRectF, QSize, Qt, QTimer, Signal
+from PySide6.QtGui import (
+    QColor,
+    QFocusEvent,
+    QFont,
+    QFontMetrics,
+    QKeyEvent,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QRegion,
+)
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from loop_desktop.core.client.directory import BROKEN, RUNNING, UNREAD, WAITING, ListedChat
@@ -21,10 +31,14 @@ from loop_desktop.ui.sidebar.model import ChatModel, Heading, Index, MoreRow, Si
 from loop_desktop.ui.timeline.rows.shapes import spinner
 from loop_desktop.ui.widgets.elided import draw_line
 from loop_desktop.ui.widgets.list_rows import draw_highlight
+from loop_desktop.ui.widgets.monogram import draw_monogram
 
 ROW = 44
 """Every kind of row is as high, so that Qt measures only one of them."""
 _HEADING = 30
+_BUTTON = 26
+_TEXT_INSET = 38
+_NESTED_INSET = 28
 _SKIPPED_BEATS_MS = 110
 _MARKS = {WAITING: ("hand", "warning"), BROKEN: ("triangle-alert", "muted")}
 
@@ -46,6 +60,9 @@ class ChatList(QListView):
     chosen = Signal(object)
     toggled = Signal(object)
     """A `Heading` or a `MoreRow` was pressed."""
+    branches_toggled = Signal(object)
+    new_chat_requested = Signal(str)
+    project_menu_requested = Signal(object, QPoint)
     rename_requested = Signal(object)
     delete_requested = Signal(object)
 
@@ -61,6 +78,7 @@ class ChatList(QListView):
         self.setItemDelegate(_Delegate(self))
         self.setUniformItemSizes(True)
         self.setMouseTracking(True)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setVerticalScrollMode(QListView.ScrollMode.ScrollPerPixel)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
@@ -144,7 +162,20 @@ class ChatList(QListView):
     def mousePressEvent(self, event: QMouseEvent, /) -> None:
         super().mousePressEvent(event)
         if event.button() == Qt.MouseButton.LeftButton:
-            self._press(self.chats.row(self.indexAt(event.position().toPoint())))
+            self._click(event.position().toPoint())
+
+    def _click(self, point: QPoint) -> None:
+        index = self.indexAt(point)
+        row = self.chats.row(index)
+        area = self.visualRect(index)
+        if isinstance(row, Heading) and row.project and _plus_in(area).contains(point):
+            self.new_chat_requested.emit(row.project)
+        elif isinstance(row, Heading) and row.project and _dots_in(area).contains(point):
+            self.project_menu_requested.emit(row, _dots_in(area).bottomLeft())
+        elif isinstance(row, ListedChat) and _count_in(area, self.chats.nesting.label(row)).contains(point):
+            self.branches_toggled.emit(row)
+        else:
+            self._press(row)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent, /) -> None:
         """The first click may have put another row under the second."""
@@ -162,17 +193,47 @@ class ChatList(QListView):
         elif key in (Qt.Key.Key_Left, Qt.Key.Key_Right) and isinstance(row, Heading):
             if row.folded == (key == Qt.Key.Key_Right):
                 self.toggled.emit(row)
+        elif key == Qt.Key.Key_Plus and isinstance(row, Heading) and row.project:
+            self.new_chat_requested.emit(row.project)
+        elif isinstance(row, ListedChat) and self._toggles_branches(row, key):
+            self.branches_toggled.emit(row)
+        elif key == Qt.Key.Key_Left and isinstance(row, ListedChat) and row.entry.id in self.chats.nesting.heads:
+            head = self.chats.nesting.heads[row.entry.id]
+            self.setCurrentIndex(self.chats.index(_place_of(head, self.chats.rows)))
         elif key == Qt.Key.Key_Left and row:
             above = range(self.currentIndex().row(), -1, -1)
             self.setCurrentIndex(self.chats.index(next(n for n in above if isinstance(self.chats.rows[n], Heading))))
         else:
             super().keyPressEvent(event)
 
+    def _toggles_branches(self, row: ListedChat, key: int) -> bool:
+        nesting = self.chats.nesting
+        return bool(nesting.label(row)) and key == (Qt.Key.Key_Left if nesting.is_open(row) else Qt.Key.Key_Right)
+
     def _press(self, row: SidebarRow | None) -> None:
         if isinstance(row, ListedChat):
             self.chosen.emit(row)
         elif row:
             self.toggled.emit(row)
+
+
+def _place_of(chat_id: str, rows: list[SidebarRow]) -> int:
+    return next(place for place, row in enumerate(rows) if isinstance(row, ListedChat) and row.entry.id == chat_id)
+
+
+def _plus_in(heading: QRect) -> QRect:
+    return QRect(heading.right() - _BUTTON - 1, heading.top() + ROW - _HEADING, _BUTTON, _HEADING)
+
+
+def _dots_in(heading: QRect) -> QRect:
+    return _plus_in(heading).translated(-_BUTTON, 0)
+
+
+def _count_in(row: QRect, label: str) -> QRect:
+    """Return where a row counts its branches, with the arrow that opens them."""
+    if not label:
+        return QRect()
+    return QRect(row.left() + _TEXT_INSET, row.top() + 23, QFontMetrics(font(12)).horizontalAdvance(label) + 20, 19)
 
 
 def _name(row: SidebarRow) -> object:
@@ -216,6 +277,14 @@ class _Delegate(QStyledItemDelegate):
             draw_icon(painter, "chevron-right" if row.folded else "chevron-down", theme["muted"], centre, 13)
             note = str(row.chats)
             inset = 21
+        if row.project:
+            draw_icon(painter, "plus", theme["muted"], QRectF(_plus_in(option.rect)).center(), 15)
+            area.setRight(_plus_in(option.rect).left() - 4)
+        if row.project and not row.folded:
+            note = ""
+        if row.project and (focused or option.state & QStyle.StateFlag.State_MouseOver):
+            draw_icon(painter, "ellipsis", theme["muted"], QRectF(_dots_in(option.rect)).center(), 15)
+            area.setRight(_dots_in(option.rect).left() - 4)
         painter.setFont(self._small)
         taken = draw_line(painter, area, note, theme["muted"], right=True)
         painter.setFont(self._strong)
@@ -227,29 +296,20 @@ class _Delegate(QStyledItemDelegate):
         strip.rect = option.rect.adjusted(0, 0, 0, _HEADING - ROW)
         draw_highlight(painter, theme, strip, current=False, focused=focused)
         painter.setFont(self._small)
-        draw_line(painter, strip.rect.adjusted(9, 0, -9, 0), row.title, theme["muted"])
+        draw_line(painter, strip.rect.adjusted(_TEXT_INSET, 0, -9, 0), row.title, theme["muted"])
 
     def _paint_chat(self, painter: QPainter, option: QStyleOptionViewItem, row: ListedChat, *, focused: bool) -> None:
         view = self._view
         theme = view.context.theme
         current = bool(row.chat and row.chat is view.on_show)
-        ground = draw_highlight(painter, theme, option, current=current, focused=focused)
-        upper = option.rect.adjusted(9, 4, -9, -21)
-        lower = option.rect.adjusted(9, 23, -9, -4)
-        painter.setFont(self._small)
-        if is_active(row):
-            corner = folder_name(row.entry.project)
-            detail = doing(row)
-        else:
-            corner = age(row.entry.updated, view.context.desktop.now())
-            detail = row.branch
-            if row.entry.kept:
-                detail = tr("backup")
-        taken = draw_line(painter, lower.adjusted(lower.width() * 3 // 5, 0, 0, 0), corner, theme["muted"], right=True)
-        origin = " · ".join(filter(None, (agent_name(row.entry.agent), detail)))
-        if row.state == WAITING and painter.fontMetrics().horizontalAdvance(origin) > lower.width() - taken - 8:
-            origin = detail or origin
-        draw_line(painter, lower.adjusted(0, 0, -taken - 8, 0), origin, theme["muted"])
+        own = QStyleOptionViewItem(option)
+        if row.entry.id in view.chats.nesting.heads:
+            painter.fillRect(option.rect.left() + 18, option.rect.top(), 1, ROW, theme["thumb"])
+            own.rect = option.rect.adjusted(_NESTED_INSET, 0, 0, 0)
+        ground = draw_highlight(painter, theme, own, current=current, focused=focused)
+        draw_monogram(painter, theme, row.entry.agent, QPointF(own.rect.left() + 19, own.rect.top() + ROW / 2))
+        upper = own.rect.adjusted(_TEXT_INSET, 4, -9, -21)
+        self._paint_second_line(painter, own.rect.adjusted(_TEXT_INSET, 23, -9, -4), row)
         if state := row.state:
             centre = QPointF(upper.right() - (3 if state == UNREAD else 6), upper.top() + upper.height() // 2)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
@@ -265,3 +325,25 @@ class _Delegate(QStyledItemDelegate):
             upper.setRight(upper.right() - (13 if state == UNREAD else 20))
         painter.setFont(self._usual)
         draw_line(painter, upper, row.title, theme["muted" if row.entry.problem else "ink"])
+
+    def _paint_second_line(self, painter: QPainter, area: QRect, row: ListedChat) -> None:
+        context = self._view.context
+        nesting = self._view.chats.nesting
+        muted = context.theme["muted"]
+        if is_active(row):
+            corner = folder_name(row.entry.project)
+            detail = doing(row)
+            detail = detail[:1].upper() + detail[1:]
+        else:
+            family = row, *nesting.branches.get(row.entry.id, ())
+            corner = age(max(chat.entry.updated for chat in family), context.desktop.now())
+            detail = tr("backup") if row.entry.kept else row.branch
+        painter.setFont(self._small)
+        taken = draw_line(painter, area.adjusted(area.width() * 3 // 5, 0, 0, 0), corner, muted, right=True)
+        count = nesting.label(row)
+        width = draw_line(
+            painter, area.adjusted(0, 0, -taken - 8, 0), count or detail or agent_name(row.entry.agent), muted
+        )
+        if count:
+            arrow = "chevron-down" if nesting.is_open(row) else "chevron-right"
+            draw_icon(painter, arrow, muted, QPointF(area.left() + width + 10, area.top() + area.height() / 2), 12)

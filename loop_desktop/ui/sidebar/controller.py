@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from PySide6.QtCore import QObject, QPoint, Qt, QTimer
+from PySide6.QtGui import QGuiApplication
 
 from loop_desktop.core.client.directory import WAITING, ListedChat
 from loop_desktop.core.requests import library
@@ -14,6 +15,7 @@ from loop_desktop.ui.base import tasks
 from loop_desktop.ui.base.commands import Commands
 from loop_desktop.ui.shell import Shell
 from loop_desktop.ui.sidebar.active import ActivityWatch, in_order, is_active, next_in_need
+from loop_desktop.ui.sidebar.model import Heading
 from loop_desktop.ui.sidebar.search import Search
 from loop_desktop.ui.sidebar.sidebar import Sidebar
 from loop_desktop.ui.widgets.dialogs import ConfirmDialog, DialogKind, TextDialog
@@ -47,6 +49,8 @@ class SidebarController(QObject):
         chats.chosen.connect(self._open)
         chats.rename_requested.connect(self._rename)
         chats.delete_requested.connect(self._delete)
+        chats.new_chat_requested.connect(self._begin_in)
+        chats.project_menu_requested.connect(self._show_project_menu)
         chats.customContextMenuRequested.connect(self._show_menu)
         shell.follow(shell.core.changed, self._refresh_soon)
         shell.follow(self._directory.changed, self._refresh_soon)
@@ -89,13 +93,14 @@ class SidebarController(QObject):
 
     def _refresh(self) -> None:
         shown = self._pages.chat
+        self.sidebar.new_chat.set_current(self._pages.shows_welcome)
         self.sidebar.usage.set_current(self._pages.other is not None)
         if self._on_show and self._on_show.chat is not shown:
             self._note_read(self._on_show)
         self.items = self._directory.listed()
         self._activity.follow(self._core.chats)
         self._on_show = next((item for item in self.items if shown and item.chat is shown), None)
-        self.sidebar.show_items(self.items, shown)
+        self.sidebar.show_items(self.items, self._directory.listing.sources, shown)
         marked = shown if self._on_show else None
         if marked is not self.sidebar.list.on_show:
             self.sidebar.list.point_at(marked)
@@ -117,7 +122,7 @@ class SidebarController(QObject):
         self._pages.start_opening(show())
 
     def _step(self, step: int) -> None:
-        items = [item for group in self.sidebar.groups for item in group.chats if not item.entry.problem]
+        items = [item for group in self.sidebar.groups for item in group.with_branches() if not item.entry.problem]
         start = next((n for n, item in enumerate(items) if item is self._on_show), -1 if step > 0 else 0)
         if items:
             self._open(items[(start + step) % len(items)])
@@ -170,7 +175,10 @@ class SidebarController(QObject):
             index = chats.currentIndex()
         else:
             index = chats.indexAt(point)
-        if item := chats.chats.item(index):
+        row = chats.chats.row(index)
+        if isinstance(row, Heading) and row.project:
+            self._show_project_menu(row, chats.visualRect(index).center())
+        elif item := chats.chats.item(index):
             menu = Menu(chats)
             menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
             for _, title, action in self._actions(item):
@@ -178,6 +186,25 @@ class SidebarController(QObject):
             menu.addSeparator()
             menu.addAction(tr("Hand over to another agent…"), lambda: self._open(item, then="hand_over"))
             menu.popup(chats.viewport().mapToGlobal(chats.visualRect(index).center()))
+
+    def _show_project_menu(self, heading: Heading, point: QPoint) -> None:
+        from loop_desktop.core.requests import projects
+
+        chats = self.sidebar.list
+        folder = heading.project
+        menu = Menu(chats)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        menu.addAction(tr("New chat in this project"), lambda: self._begin_in(folder))
+        menu.addAction(tr("Open in terminal"), lambda: self._start(projects.open_terminal(self._core, folder)))
+        menu.addAction(tr("Copy the folder’s path"), lambda: QGuiApplication.clipboard().setText(folder))
+        menu.addSeparator()
+        menu.addAction(tr("Expand") if heading.folded else tr("Collapse"), lambda: chats.toggled.emit(heading))
+        menu.popup(chats.viewport().mapToGlobal(point))
+
+    def _begin_in(self, folder: str) -> None:
+        self._split.retreat()
+        self._pages.stop_opening()
+        self._pages.offer_new_chat_in(folder)
 
     def _start(self, work: Coroutine[Any, Any, None]) -> None:
         tasks.start(work, self._context.show_toast)

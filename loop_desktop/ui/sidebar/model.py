@@ -1,6 +1,6 @@
 """The sidebar's rows: chats under the names of their projects."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable, Mapping
 from typing import NamedTuple
 
 from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QStringListModel, Qt
@@ -12,6 +12,7 @@ from loop_desktop.host.folders import folder_name, folder_names
 from loop_desktop.host.language import plural, tr
 from loop_desktop.ui.base.dates import date_and_time
 from loop_desktop.ui.sidebar.active import ACTIVE, doing, in_order, is_active
+from loop_desktop.ui.sidebar.families import Branches, nested
 from loop_desktop.ui.widgets import plain_text
 
 Index = QModelIndex | QPersistentModelIndex
@@ -46,12 +47,16 @@ class Group(NamedTuple):
     heading: Heading
     chats: list[ListedChat]
     shows_all: bool = False
+    branches: Branches = {}  # noqa: RUF012 (never changed)
+
+    def with_branches(self) -> list[ListedChat]:
+        return [each for chat in self.chats for each in (chat, *self.branches.get(chat.entry.id, ()))]
 
 
 SidebarRow = Heading | ListedChat | MoreRow
 
 
-def grouped(items: Iterable[ListedChat], words: str, *, archived: bool) -> list[Group]:
+def grouped(items: Iterable[ListedChat], words: str, sources: Mapping[str, str], *, archived: bool) -> list[Group]:
     """An active chat leaves its project for as long as it is so. One that waits is listed even if archived."""
     wanted = words.casefold().split()
     active: list[ListedChat] = []
@@ -77,7 +82,12 @@ def grouped(items: Iterable[ListedChat], words: str, *, archived: bool) -> list[
     names = folder_names(projects)
     for project, own in projects.items():
         name = names[project]
-        groups.append(Group(Heading(name or tr("No project"), project, len(own), project=project), own, bool(wanted)))
+        heading = Heading(name or tr("No project"), project, len(own), project=project)
+        if wanted or not sources:
+            groups.append(Group(heading, own, shows_all=bool(wanted)))
+        else:
+            heads, branches = nested(own, sources)
+            groups.append(Group(heading, heads, branches=branches))
     return groups
 
 
@@ -91,11 +101,50 @@ def rows_of(group: Group, on_show: ChatReplica | None, *, folded: bool, lengthen
         return [group.heading, *group.chats, MoreRow(group.heading.group, 0)]
     shown = group.chats[:NEWEST_SHOWN]
     for item in group.chats[NEWEST_SHOWN:]:
-        if item.is_waiting or (item.chat and (item.chat is on_show or item.chat.conversation.running)):
+        if _is_in_use(item, on_show) or any(
+            _is_in_use(each, on_show) for each in group.branches.get(item.entry.id, ())
+        ):
             shown.append(item)
     if hidden := len(group.chats) - len(shown):
         return [group.heading, *shown, MoreRow(group.heading.group, hidden)]
     return [group.heading, *shown]
+
+
+def _is_in_use(item: ListedChat, on_show: ChatReplica | None) -> bool:
+    return item.is_waiting or bool(item.chat and (item.chat is on_show or item.chat.conversation.running))
+
+
+class Nesting:
+    """Which rows have others under them, which of those are open, and which rows are under another."""
+
+    def __init__(self, groups: Iterable[Group] = (), opened: Container[str] = ()) -> None:
+        self.branches = {head: own for group in groups for head, own in group.branches.items()}
+        self.heads = {chat.entry.id: head for head, own in self.branches.items() for chat in own}
+        """By the id of a nested chat."""
+        self._opened = opened
+
+    def is_open(self, head: ListedChat) -> bool:
+        return head.entry.id in self._opened
+
+    def label(self, head: ListedChat) -> str:
+        """Count the branches under a row, if it has any."""
+        count = len(self.branches.get(head.entry.id, ()))
+        return plural(count, "{n} branch", "{n} branches") if count else ""
+
+    def with_open_branches(self, rows: Iterable[SidebarRow]) -> list[SidebarRow]:
+        shown: list[SidebarRow] = []
+        for row in rows:
+            shown.append(row)
+            if isinstance(row, ListedChat) and self.is_open(row):
+                shown += self.branches.get(row.entry.id, ())
+        return shown
+
+    def spoken(self, row: SidebarRow) -> list[str]:
+        if not isinstance(row, ListedChat):
+            return []
+        if label := self.label(row):
+            return [label, tr("expanded") if self.is_open(row) else tr("collapsed")]
+        return [tr("a branch")] if row.entry.id in self.heads else []
 
 
 class ChatModel(QStringListModel):
@@ -104,6 +153,7 @@ class ChatModel(QStringListModel):
     def __init__(self) -> None:
         super().__init__()
         self.rows: list[SidebarRow] = []
+        self.nesting = Nesting()
 
     def row(self, index: Index) -> SidebarRow | None:
         return self.rows[index.row()] if 0 <= index.row() < len(self.rows) else None
@@ -124,7 +174,7 @@ class ChatModel(QStringListModel):
         if role == Qt.ItemDataRole.DisplayRole:
             return row.title
         if role == Qt.ItemDataRole.AccessibleTextRole:
-            return ", ".join(filter(None, (row.title, *_spoken(row))))
+            return ", ".join(filter(None, (row.title, *_spoken(row), *self.nesting.spoken(row))))
         if role == Qt.ItemDataRole.ToolTipRole and isinstance(row, ListedChat):
             lines = row.title, row.entry.project, _when(row), row.entry.problem
             return plain_text.tooltip("\n".join(filter(None, lines)))

@@ -1,6 +1,6 @@
 """The sidebar's widgets."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent
@@ -11,8 +11,10 @@ from loop_desktop.core.client.replica import ChatReplica
 from loop_desktop.core.requests.library import Progress
 from loop_desktop.host.language import tr
 from loop_desktop.ui.base.context import Context
+from loop_desktop.ui.base.key_hints import follow_keys, hint_command
+from loop_desktop.ui.base.keymap import Keymap
 from loop_desktop.ui.sidebar.chat_list import ChatList
-from loop_desktop.ui.sidebar.model import Group, Heading, MoreRow, SidebarRow, grouped, rows_of
+from loop_desktop.ui.sidebar.model import Group, Heading, MoreRow, Nesting, SidebarRow, grouped, rows_of
 from loop_desktop.ui.widgets import plain_text
 from loop_desktop.ui.widgets.buttons import FlatButton, IconButton
 
@@ -30,17 +32,22 @@ class Sidebar(QWidget):
         self._run = run
         self._items: list[ListedChat] = []
         self._on_show: ChatReplica | None = None
+        self._revealed: ChatReplica | None = None
         self._lengthened: set[str] = set()
+        self._sources: Mapping[str, str] = {}
+        self._opened: set[str] = set()
+        """The chats whose branches are shown."""
         self.groups: list[Group] = []
         self.folded: set[str] = set()
         self.setAccessibleName(tr("Sidebar"))
         top = QVBoxLayout()
         top.setContentsMargins(0, 0, 12, 0)
         top.setSpacing(0)
-        top.addWidget(self._button("new_chat", "square-pen", tr("New chat")))
-        top.addWidget(self._button("search", "search", tr("Search all chats")))
+        self.new_chat = self._button("new_chat", "square-pen", tr("New chat"))
+        top.addWidget(self.new_chat)
+        self._search = self._button("search", "search", tr("Search all chats"))
+        top.addWidget(self._search)
         self.usage = self._button("usage", "chart-column", tr("Usage"))
-        self.usage.hint = ""
         top.addWidget(self.usage)
         self.filter = QLineEdit(placeholderText=tr("Filter by title, agent or project"))
         self.filter.setAccessibleName(tr("Filter chats"))
@@ -52,7 +59,9 @@ class Sidebar(QWidget):
         self.status = plain_text.label(name="note")
         self.bar = QProgressBar(textVisible=False)
         self.bar.setAccessibleName(tr("Indexing"))
-        self.filtering = IconButton(context, "list-filter", context.keymap.hint("filter_chats"))
+        self.filtering = IconButton(context, "list-filter", "")
+        hint_command(context, self.filtering, "filter_chats")
+        follow_keys(context, self, self._show_keys)
         self.archived = IconButton(context, "archive", tr("Show archived chats"))
         settings = FlatButton(context, tr("Settings"), icon_name="settings", muted=True)
         settings.clicked.connect(lambda: run("settings"))
@@ -79,12 +88,15 @@ class Sidebar(QWidget):
             widget.hide()
         self.filter.textChanged.connect(self._arrange)
         self.list.toggled.connect(self._toggle)
+        self.list.branches_toggled.connect(self._toggle_branches)
         self.archived.toggled.connect(self._arrange)
         self.filtering.toggled.connect(self._show_filter)
         self.setFocusProxy(self.list)
 
-    def show_items(self, items: list[ListedChat], on_show: ChatReplica | None = None) -> None:
+    def show_items(self, items: list[ListedChat], sources: Mapping[str, str], on_show: ChatReplica | None) -> None:
+        """`sources` gives the chat that each branch goes on from."""
         self._items = items
+        self._sources = sources
         self._on_show = on_show
         self._arrange()
 
@@ -119,9 +131,14 @@ class Sidebar(QWidget):
             event.ignore()
 
     def _button(self, command: str, icon_name: str, title: str) -> FlatButton:
-        button = FlatButton(self._context, title, icon_name=icon_name, hint=self._context.keymap.label(command))
+        button = FlatButton(self._context, title, icon_name=icon_name)
         button.clicked.connect(lambda: self._run(command))
         return button
+
+    def _show_keys(self, keymap: Keymap) -> None:
+        for button, command in ((self.new_chat, "new_chat"), (self._search, "search")):
+            button.hint = keymap.label(command).replace("+", " ")
+            button.update()
 
     def _show_filter(self, shown: bool) -> None:
         if shown:
@@ -148,16 +165,31 @@ class Sidebar(QWidget):
             self._arrange()
             self.folded_changed.emit()
 
+    def _toggle_branches(self, head: ListedChat) -> None:
+        self._opened ^= {head.entry.id}
+        self._arrange()
+
+    def _reveal_chat_on_show(self, nesting: Nesting) -> None:
+        """Only once for each visit, so that the user can close its row again."""
+        shown = (chat for own in nesting.branches.values() for chat in own if chat.chat and chat.chat is self._on_show)
+        head = next((nesting.heads[chat.entry.id] for chat in shown), "")
+        if head and self._revealed is not self._on_show:
+            self._opened.add(head)
+        self._revealed = self._on_show if head else None
+
     def _arrange(self) -> None:
         archived = self.archived.isChecked()
         words = self.filter.text()
-        self.groups = grouped(self._items, words, archived=archived)
+        self.groups = grouped(self._items, words, self._sources, archived=archived)
         rows: list[SidebarRow] = []
         for group in self.groups:
             name = group.heading.group
             folded = name in self.folded and not words.strip()
             rows += rows_of(group, self._on_show, folded=folded, lengthened=name in self._lengthened)
-        self.list.show_rows(rows)
+        nesting = Nesting(self.groups, self._opened)
+        self._reveal_chat_on_show(nesting)
+        self.list.chats.nesting = nesting
+        self.list.show_rows(nesting.with_open_branches(rows))
         if rows:
             note = tr("Archived chats") if archived else ""
         elif words.strip():

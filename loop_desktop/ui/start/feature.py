@@ -1,11 +1,13 @@
 """Puts the form for a new chat on the welcome page, whenever that is on show, and offers a terminal."""
 
-from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject
 
+from loop_desktop.host.folders import is_installed_here
 from loop_desktop.ui.base import tasks
+from loop_desktop.ui.base.commands import Commands
 from loop_desktop.ui.shell import Shell
 
 if TYPE_CHECKING:
@@ -14,9 +16,9 @@ if TYPE_CHECKING:
 
 def install(shell: Shell) -> None:
     offer = NewChatOffer(shell)
-    shell.pages.switched.connect(offer.refresh)
-    shell.settings_closed.connect(offer.refresh)
-    offer.refresh()
+    shell.pages.switched.connect(offer.show_form)
+    shell.settings_closed.connect(offer.show_form)
+    offer.show_form()
     shell.commands.register("terminal", lambda: _open_terminal(shell), enabled=lambda: _folder_on_show(shell))
 
 
@@ -33,21 +35,42 @@ def _folder_on_show(shell: Shell) -> str:
 
 
 class NewChatOffer(QObject):
-    """Builds the form only when it is first needed, since that looks for every agent."""
+    """Builds the form only when it is first needed."""
 
     def __init__(self, shell: Shell) -> None:
         super().__init__(shell)
         self._shell = shell
+        self._pages = shell.pages
+        self._form: NewChatForm | None = None
+        shell.add_command_scope(self._commands)
+        shell.pages.project_changed.connect(self._follow_project)
 
-    def refresh(self) -> None:
-        if not self._shell.pages.page and not self._shell.pages.other:
+    def show_form(self) -> None:
+        if not self._pages.shows_welcome:
+            return
+        if self._form is None:
+            from loop_desktop.ui.start.new_chat_form import NewChatForm
+
+            self._pages.choose_project(self._pages.project or _folder_of_launch())
+            self._form = NewChatForm(self._shell)
+            self._pages.welcome.add_form(self._form)
+        self._form.refresh()
+        self._pages.welcome.setFocus()
+
+    def _follow_project(self) -> None:
+        if self._form and self._pages.shows_welcome:
             self._form.refresh()
-            self._shell.pages.welcome.setFocus()
 
-    @cached_property
-    def _form(self) -> "NewChatForm":
-        from loop_desktop.ui.start.new_chat_form import NewChatForm
+    def _commands(self) -> Commands | None:
+        return self._form.commands if self._form and self._pages.shows_welcome else None
 
-        form = NewChatForm(self._shell)
-        self._shell.pages.welcome.add_form(form)
-        return form
+
+def _folder_of_launch() -> str:
+    """A launcher starts us in the home, the root or our own folder, and none should become a project by default."""
+    try:
+        here = Path.cwd()
+    except OSError:
+        return ""
+    if here in (Path.home(), here.parent) or is_installed_here(here):
+        return ""
+    return str(here)

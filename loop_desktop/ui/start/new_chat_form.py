@@ -1,41 +1,36 @@
-"""Beginning a chat: the project folder, and whichever agents and models this computer has."""
+"""Beginning a chat: a composer, with pickers under it. No agent starts until a prompt is sent."""
 
 import asyncio
-import os
-from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 from urllib.parse import urlsplit
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QFrame, QHBoxLayout, QLineEdit, QVBoxLayout, QWidget
+from msgspec.structs import replace
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QBoxLayout, QHBoxLayout, QLayout, QVBoxLayout, QWidget
 
-from loop_desktop.core.client.replica import ChatReplica
-from loop_desktop.core.requests import chats, projects
-from loop_desktop.core.requests.projects import AgentChoice, KnownAgent, LastUsed, built_in_with
-from loop_desktop.core.state import NewChatAddress
-from loop_desktop.host.errors import UserError
-from loop_desktop.host.folders import is_installed_here
+from loop_desktop.conversation.prompts import is_blank
+from loop_desktop.conversation.reducer import Conversation
+from loop_desktop.conversation.slash import window_command
+from loop_desktop.conversation.state import Prompt, SlashCommands
+from loop_desktop.core.requests import projects, starting
+from loop_desktop.core.requests.projects import AgentChoice
+from loop_desktop.core.requests.starting import StartOffer
 from loop_desktop.host.language import tr
-from loop_desktop.host.model_profiles import PROVIDERS, Profile, load_profiles
-from loop_desktop.host.model_servers import providers_with_keys, running_ollama
 from loop_desktop.ui.base import tasks
-from loop_desktop.ui.composer.agent_words import translated
-from loop_desktop.ui.settings.model_form import ModelForm
+from loop_desktop.ui.base.commands import Commands
+from loop_desktop.ui.composer.prompt_box import PromptBox
 from loop_desktop.ui.shell import Shell
+from loop_desktop.ui.start.agent_picker import AgentPicker
+from loop_desktop.ui.start.agent_set_up import AgentSetUp
+from loop_desktop.ui.start.beginning import ChatOpener, NewChat
+from loop_desktop.ui.start.branch_picker import BranchPicker
+from loop_desktop.ui.start.first_steps import FirstSteps
+from loop_desktop.ui.start.pick_list import Pick
+from loop_desktop.ui.start.project_picker import ProjectPicker
 from loop_desktop.ui.widgets import plain_text
-from loop_desktop.ui.widgets.buttons import FlatButton, IconButton
-from loop_desktop.ui.widgets.file_dialog import FileDialog
 
-
-def ollama_address() -> str:
-    """`OLLAMA_HOST` is how Ollama's own client is told."""
-    host = os.environ.get("OLLAMA_HOST", "").strip()
-    if not host or "://" in host:
-        return host or PROVIDERS["ollama"].url
-    if ":" in host.rpartition("]")[2]:
-        return f"http://{host}"
-    return f"http://{host}:11434"
+NARROW = 640
+DRAFT_NAME = "new-chat"
 
 
 class NewChatForm(QWidget):
@@ -43,211 +38,191 @@ class NewChatForm(QWidget):
         super().__init__()
         context = shell.context
         self._shell = shell
-        self._context = context
         self._pages = shell.pages
         self._core = shell.core
         self._servers: tuple[str, ...] = ()
-        shell.follow(self._core.directory.changed, self._follow_servers)
-        shell.closing.connect(self.stop)
+        self._typed_commands: tuple[str, ...] = ()
         self._looking: asyncio.Task[None] | None = None
-        self._ollama: list[Profile] = []
-        self._agents: list[KnownAgent] = []
-        self._profiles: list[Profile] = []
-        self._recalling: asyncio.Task[None] | None = None
-        self.offers: list[FlatButton] = []
-        self.project = QLineEdit(placeholderText=tr("The folder that the agent works in"))
-        self.project.setAccessibleName(tr("Project folder"))
-        self.project.returnPressed.connect(self._go_to_offers)
-        self.project.textChanged.connect(self._follow_project)
-        self._last: LastUsed | None = None
-        self._browse = IconButton(context, "folder-open", tr("Choose a folder…"))
-        self._browse.clicked.connect(self._choose_folder)
-        self.command = QLineEdit(placeholderText=tr("Any other ACP agent: type its command and press Enter"))
-        self.command.setAccessibleName(tr("Command of another agent"))
-        self.command.returnPressed.connect(lambda: self._begin(self.command.text()))
-        self.worktree = QCheckBox(tr("In a new worktree"))
-        self.worktree.setToolTip(tr("A checkout of its own on a new branch, so that several chats can work at once"))
-        card = QFrame()
-        card.setObjectName("card")
-        self._list = QVBoxLayout(card)
-        self._list.setContentsMargins(5, 5, 5, 5)
-        self._list.setSpacing(0)
-        folder = QHBoxLayout()
-        folder.addWidget(self.project)
-        folder.addWidget(self._browse)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.setSpacing(6)
-        column.addWidget(plain_text.label(tr("Project folder"), "caption"))
-        column.addLayout(folder)
-        column.addWidget(self.worktree)
-        column.addSpacing(8)
-        column.addWidget(plain_text.label(tr("Start a chat with"), "caption"))
-        column.addWidget(card)
-        column.addWidget(self.command)
-        self.setFocusProxy(self.project)
+        self.set_up = AgentSetUp(shell)
+        self.box = PromptBox(context, shell.pages.welcome, self._files_matching)
+        self.project = ProjectPicker(context, shell.core, self._choose_project)
+        self.branch = BranchPicker(context, shell.core)
+        self.agents = AgentPicker(context, self._more_picks)
+        self.first_steps = FirstSteps(context)
+        self.commands = Commands()
+        self._opener = ChatOpener(shell, self._take_draft)
+        self._lay_out()
+        self._connect()
+        self.setFocusProxy(self.box)
+        tasks.start(self._load_draft(), context.show_toast)
+
+    @property
+    def is_ready(self) -> bool:
+        """The pickers show what holds for the project."""
+        return bool(self._looking and self._looking.done())
 
     def refresh(self) -> None:
-        if self._pages.project or not self.project.text():
-            self.project.setText(self._pages.project or _usual_project())
-        self.stop()
-        self._looking = tasks.start(self._look_around(), self._pages.show_problem)
+        self._stop_looking()
+        self.project.show_project(self._pages.project)
+        self.box.folder = self._pages.project
+        self._looking = tasks.start(self._look_at(self._pages.project), self._pages.show_problem)
 
-    def stop(self) -> None:
-        for task in filter(None, (self._looking, self._recalling)):
-            task.cancel()
+    def resizeEvent(self, event: QResizeEvent, /) -> None:
+        is_narrow = self.width() < NARROW
+        self._pickers.setDirection(QBoxLayout.Direction.TopToBottom if is_narrow else QBoxLayout.Direction.LeftToRight)
 
-    def _go_to_offers(self) -> None:
-        if self.offers:
-            self.offers[0].setFocus(Qt.FocusReason.TabFocusReason)
+    def _lay_out(self) -> None:
+        hint = plain_text.LineLabel("small")
+        hint.setText(tr("/ for commands, @ for files"))
+        self.box.leading.addWidget(hint)
+        self.box.editor.setPlaceholderText(tr("Describe a task, or ask a question"))
+        self.box.editor.least_lines = 4
+        place = QHBoxLayout()
+        place.addWidget(self.project)
+        place.addWidget(self.branch)
+        place.addStretch(1)
+        agents = QHBoxLayout()
+        agents.addWidget(self.agents)
+        agents.addStretch(0)
+        self._pickers = QHBoxLayout()
+        self._pickers.addLayout(place, 1)
+        self._pickers.addLayout(agents)
+        column = QVBoxLayout(self)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(10)
+        column.addWidget(self.box)
+        column.addLayout(self._pickers)
+        column.addWidget(self.first_steps)
+        # The pickers' direction follows the width, so they must not set its minimum.
+        column.setSizeConstraint(QLayout.SizeConstraint.SetNoConstraint)
+        self.setMinimumWidth(1)
+        self.branch.hide()
+        self.first_steps.hide()
 
-    def _folder(self) -> str:
-        typed = self.project.text().strip()
-        return os.path.abspath(os.path.expanduser(typed)) if typed else ""  # noqa: PTH100, PTH111 (~nobody raises)
+    def _connect(self) -> None:
+        self.box.submitted.connect(self._submit)
+        self.box.edited.connect(lambda: self._core.first_prompt.set(self.box.draft))
+        self.box.failed.connect(self._pages.welcome.show_problem)
+        self.box.mode_stepped.connect(self.agents.step_mode)
+        self.branch.picked.connect(self.box.setFocus)
+        self.agents.picked.connect(self.box.setFocus)
+        self.agents.changed.connect(self._follow_agent)
+        self.agents.command_typed.connect(self._use_command)
+        self.set_up.model_added.connect(self._use)
+        self.set_up.found.connect(self._follow_agent)
+        self._shell.follow(self._core.directory.changed, self._follow_servers)
+        self._shell.closing.connect(self._stop_looking)
+        self.commands.register("attach", self.box.choose_files)
+        self.commands.register("model", self.agents.agent.click)
+        self.commands.register("mode", self.agents.mode.click, enabled=self.agents.mode.isVisible)
 
-    def _follow_project(self) -> None:
-        async def recall() -> None:
-            if (last := await self._last_used()) != self._last:
-                self._last = last
-                self._offer()
+    async def _load_draft(self) -> None:
+        stored = self._core.first_prompt
+        await stored.keep_as(DRAFT_NAME)
+        if stored.prompt != self.box.draft:
+            self.box.set_draft(stored.prompt)
+        if stored.problem:
+            self._shell.context.show_toast(stored.problem)
 
-        if self._recalling:
-            self._recalling.cancel()
-        if self._agents:
-            self._recalling = tasks.start(recall(), self._pages.show_problem)
+    async def _look_at(self, project: str) -> None:
+        context = self._shell.context
+        await self.branch.look_at(project)
+        self._show_branch()
+        # The default modes are read from the saved settings.
+        await context.saved()
+        commands = *context.settings.current.agent_commands, *self._typed_commands
+        offers, problem = await starting.agents_for(self._core, project, commands)
+        self._servers = self._core.directory.listing.servers
+        servers = [StartOffer((), "Loop", urlsplit(url).netloc, server=url) for url in self._servers]
+        self.agents.show_offers([*offers, *servers])
+        self.set_up.look_for_ollama()
+        if problem:
+            self._pages.show_problem(problem)
+
+    def _stop_looking(self) -> None:
+        if self._looking:
+            self._looking.cancel()
 
     def _follow_servers(self) -> None:
-        if (servers := self._core.directory.listing.servers) != self._servers:
-            self._servers = servers
-            if self._agents:
-                self._offer()
+        if self._core.directory.listing.servers != self._servers and self.isVisible():
+            self._servers = self._core.directory.listing.servers
+            self.refresh()
 
-    async def _last_used(self) -> LastUsed | None:
-        return await projects.last_used_in(self._core, self._folder(), self._context.settings.current.agent_modes)
+    def _follow_agent(self) -> None:
+        offer = self.agents.offer
+        self.box.slash_commands = SlashCommands(offer.commands if offer else ())
+        self.box.steps_modes = self.agents.options.mode is not None
+        self.project.allows_none = bool(offer and offer.server)
+        self.first_steps.offer([] if offer else self.set_up.picks())
+        self._show_branch()
 
-    async def _look_around(self) -> None:
-        try:
-            self._profiles = await asyncio.to_thread(load_profiles)
-        except UserError as error:
-            self._profiles = []
-            self._pages.show_problem(str(error))
-        self._agents = self._agents or await projects.agents(self._core)
-        self._last = await self._last_used()
-        self._servers = self._core.directory.listing.servers
-        self._offer()
-        # The login shell may know of more agents and keys.
-        keys = providers_with_keys()
-        agents = await projects.agents_of_login_shell(self._core, always_asks=False)
-        if agents != self._agents or keys != providers_with_keys():
-            self._agents = agents
-            self._offer()
-        if (found := await running_ollama(ollama_address())) != self._ollama:
-            self._ollama = found
-            self._offer()
+    def _show_branch(self) -> None:
+        offer = self.agents.offer
+        self.branch.setVisible(self.branch.is_repository and not (offer and offer.server))
 
-    def _offer(self) -> None:
-        focused = next((button.accessibleName() for button in self.offers if button.hasFocus()), None)
-        for button in self.offers:
-            button.hide()
-            button.deleteLater()
-        self.offers = []
-        agents = self._agents
-        if self._last:
-            names = " · ".join(map(translated, self._last.names))
-            self._add("history", names, tr("Last used here"), partial(self._begin, self._last.agent))
-        for profile in self._profiles:
-            self._add("sparkles", profile.model, urlsplit(profile.url).netloc, partial(self._use, profile))
-        for agent in (agent for agent in agents if agent.installed):
-            self._add("bot", agent.label, tr("Installed"), partial(self._begin, agent.choice))
-        for command in self._context.settings.current.agent_commands:
-            self._add("bot", command, tr("Your command"), partial(self._begin, command))
-        for url in self._servers:
-            self._add("server", "Loop", urlsplit(url).netloc, partial(self._begin_on, url))
-        if self._ollama:
-            self._add("cpu", "Ollama", tr("Running"), partial(self._ask, self._ollama[0], listed=True))
-        for name in providers_with_keys():
-            found = tr("Key found in {variable}", variable=PROVIDERS[name].variable)
-            self._add("key-round", PROVIDERS[name].label, found, partial(self._ask, Profile(name), listed=True))
-        self._add("plus", tr("Add a model…"), tr("An API key or a local server"), partial(self._ask, Profile("openai")))
-        for agent in (agent for agent in agents if not agent.installed):
-            button = self._add("download", agent.label, tr("Not installed"), partial(self._begin, agent.choice), True)
-            button.setToolTip(plain_text.tooltip(agent.install_hint))
-        for button in self.offers:
-            if button.accessibleName() == focused:
-                button.setFocus()
+    def _more_picks(self) -> list[Pick]:
+        picks = self.set_up.picks()
+        if self.agents.offer and not self.branch.worktree:
+            title = tr("Open the chat without sending")
+            picks.append(Pick(title, partial(self._start, Prompt()), tr("Lists all its models"), icon="message-square"))
+        return picks
 
-    def _add(self, icon: str, title: str, note: str, action: Callable[[], None], muted: bool = False) -> FlatButton:
-        button = FlatButton(self._context, title, icon_name=icon, muted=muted)
-        button.hint = note
-        button.setAccessibleDescription(note)
-        button.clicked.connect(lambda: action())
-        self._list.addWidget(button)
-        button.show()
-        self.offers.append(button)
-        return button
+    async def _files_matching(self, letters: str) -> list[str]:
+        return await starting.files_matching(self._core, self._pages.project, letters)
 
-    def _ask(self, server: Profile, *, listed: bool = False) -> None:
-        form = ModelForm(server, self._saved, self)
-        form.open()
-        if listed:
-            form.list_models()
+    def _choose_project(self, folder: str) -> None:
+        self._pages.choose_project(folder)
+        self._pages.welcome.show_problem("")
+        self.box.setFocus()
 
-    def _saved(self, profile: Profile) -> None:
-        self._profiles = [*(other for other in self._profiles if other != profile), profile]
-        self._offer()
-        self._use(profile)
+    def _use_command(self, command: str) -> None:
+        async def use() -> None:
+            choice = await projects.agent_named(self._core, command)
+            self._typed_commands = (command,)
+            self._use(choice)
 
-    def _use(self, profile: Profile) -> None:
-        self._begin(built_in_with(profile))
+        self.box.setFocus()
+        self._stop_looking()
+        self._looking = tasks.start(use(), self._pages.show_problem)
 
-    def _begin(self, choice: AgentChoice | str) -> None:
-        """A text is an agent's name or command line."""
+    def _use(self, choice: AgentChoice) -> None:
+        self.agents.want(StartOffer(choice, ""))
+        self.refresh()
+        self.box.setFocus()
 
-        async def begin() -> None:
-            if not (path := self._folder()):
-                self.project.setFocus()
-                raise UserError(tr("Choose a project folder first."))
-            agent = await projects.agent_named(self._core, choice) if isinstance(choice, str) else choice
-            last = self._last
+    def _submit(self) -> None:
+        conversation = Conversation()
+        conversation.apply(self.box.slash_commands)
+        draft = self.box.draft
+        command = window_command(draft.text, conversation)
+        if command and self._shell.commands.is_enabled(command):
+            self.box.set_draft(replace(draft, text=""))
+            self._shell.commands.run(command)
+        elif not (command or is_blank(draft)):
+            self._start(draft)
 
-            async def open_in(folder: str) -> ChatReplica:
-                choices = last.choices if last and last.agent == agent else None
-                chat = await self._core.open(NewChatAddress(agent, folder), choices=choices)
-                self._pages.project = path
-                return chat
+    def _start(self, prompt: Prompt) -> None:
+        if not self._opener.is_making_worktree:
+            self._pages.welcome.show_problem("")
+            self._pages.start_opening(self._begin(prompt))
 
-            if self.worktree.isChecked():
-                from loop_desktop.ui.changes.worktrees import offer_worktree
-
-                offer_worktree(self._shell, path, "", open_in)
-            else:
-                self._pages.show_chat(await open_in(path))
-
-        self._pages.start_opening(begin())
-
-    def _begin_on(self, url: str) -> None:
-        """A Loop server also takes a chat without a project, for which the folder is left empty."""
-
-        async def begin() -> None:
-            self._pages.show_chat(
-                await self._core.opened(await chats.begin_on(self._core, url, self.project.text().strip()))
+    async def _begin(self, prompt: Prompt) -> None:
+        while self._looking and not self.is_ready:
+            await asyncio.wait([self._looking])
+        offer = self.agents.offer
+        if offer is None:
+            self.agents.agent.click()
+        elif not (self._pages.project or offer.server):
+            self.project.open()
+        else:
+            await self._opener.begin(
+                NewChat(self._pages.project, self.branch.worktree, offer, self.agents.options, prompt)
             )
 
-        self._pages.start_opening(begin())
-
-    def _choose_folder(self) -> None:
-        dialog = FileDialog(self, tr("Choose a project folder"), self.project.text() or str(Path.home()))
-        dialog.setFileMode(FileDialog.FileMode.Directory)
-        dialog.fileSelected.connect(self.project.setText)
-        dialog.open()
-
-
-def _usual_project() -> str:
-    """A launcher starts us in the home, the root or our own folder, and none should become a project by default."""
-    try:
-        here = Path.cwd()
-    except OSError:
-        return ""
-    if here in (Path.home(), here.parent) or is_installed_here(here):
-        return ""
-    return str(here)
+    def _take_draft(self) -> Prompt:
+        """Empty the form for the next chat, and return what was written."""
+        written = self.box.draft
+        self.box.set_draft(Prompt())
+        self.agents.forget_picks()
+        self.branch.pick(None)
+        return written

@@ -207,7 +207,7 @@ class Window(QMainWindow):
     def _new_chat(self) -> None:
         folder = self.page.chat.folder if self.page else None
         if folder and folder.exists and not is_installed_here(Path(folder.project)):
-            self.pages.project = folder.project
+            self.pages.choose_project(folder.project)
         self.split.retreat()
         self.pages.show_chat(None)
         self.install_features()
@@ -249,7 +249,7 @@ class Window(QMainWindow):
         elif self.pages.other:
             self.header.describe(self.pages.other.accessibleName(), "")
         else:
-            self.header.describe(NAME, self.pages.project)
+            self.header.describe(tr("New chat"), "")
         for button in (self.header.follow, self.header.thinking, self.header.find_button, self.header.outline):
             button.setVisible(chat is not None)
         title = NAME

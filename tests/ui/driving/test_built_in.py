@@ -134,15 +134,16 @@ def test_a_first_run_finds_ollama_and_starts_a_chat_with_skills(user, model, mon
     monkeypatch.setenv("ANTHROPIC_API_KEY", "sk-dummy-12345")
     model.script = lambda _: Reply("Hello.")
     user.keys("Ctrl+N")
-    starter = user.new_chat_form
-    starter.project.setText(str(user.project))
-    user.until(lambda: {"Ollama", "Anthropic"} <= {offer.label for offer in starter.offers})
-    user.click("Ollama")
+    user.pick_project()
+    user.until(lambda: {"Ollama", "Anthropic"} <= {pick.title for pick in user.new_chat_form.set_up.picks()})
+    user.pick_agent("Ollama")
     form = user.dialog(ModelForm)
     user.until(lambda: form.size_field.text() == "32000")
-    user.click("Save and start", form)
-    user.until(lambda: user.window.page and user.chat.conversation.commands.skills)
+    user.click("Save", form)
+    user.until(lambda: user.new_chat_form.agents.agent.label == "Built-in · scripted")
     user.focus(user.window)
+    user.pick_agent("without sending")
+    user.until(lambda: user.window.page and user.chat.conversation.commands.skills)
     assert load_profiles() == [Profile("ollama", "scripted", model.origin, 32_000, environment_key=False)]
     user.type("/ti")
     user.keys("Return")
@@ -156,7 +157,7 @@ def test_the_form_explains_failures_and_keeps_the_environments_key_from_other_se
     monkeypatch.setattr("keyring.get_password", lambda *_: None)
     monkeypatch.setenv("OPENAI_API_KEY", "sk-dummy-12345")
     user.keys("Ctrl+N")
-    user.click("Add a model…")
+    user.pick_agent("Add a model")
     form = user.dialog(ModelForm)
     form.url.setText(model.url)
 
@@ -175,7 +176,7 @@ def test_the_form_explains_failures_and_keeps_the_environments_key_from_other_se
     form.key.setText("sk-a-wrong-one")
     press("Test connection", "did not accept the key")
     assert "sk-a-wrong-one" not in form.status.text()
-    press("Save and start", "no keyring")
+    press("Save", "no keyring")
     assert load_profiles() == []
 
 
@@ -183,14 +184,16 @@ def test_a_model_saved_for_a_keyless_server_never_gets_the_environments_key(user
     monkeypatch.setenv("OPENAI_API_KEY", "sk-dummy-12345")
     model.script = lambda _: Reply("Hello.")
     user.keys("Ctrl+N")
-    user.new_chat_form.project.setText(str(user.project))
-    user.click("Add a model…")
+    user.pick_project()
+    user.pick_agent("Add a model")
     form = user.dialog(ModelForm)
     form.url.setText(model.url)
     form.model.setCurrentText("scripted")
-    user.click("Save and start", form)
-    user.until(lambda: user.window.page)
+    user.click("Save", form)
+    user.until(lambda: user.new_chat_form.agents.agent.label == "Built-in · scripted")
     user.focus(user.window)
+    user.pick_agent("without sending")
+    user.until(lambda: user.window.page)
     assert user.finish(find_key(Profile("openai", "named-on-the-command-line", model.url))) == ""
     assert user.finish(find_key(Profile("openai"))) == "sk-dummy-12345"
     remove_profile(load_profiles()[0])

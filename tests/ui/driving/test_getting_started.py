@@ -52,13 +52,10 @@ def test_model_and_mode_are_chosen_by_keys_and_offered_again_unless_the_mode_ski
     assert user.said() == ["You said: hello"]
     user.settle()
     user.keys("Ctrl+N")
-    user.until(lambda: user.new_chat_form.offers)
-    assert (user.new_chat_form.offers[0].label.endswith(" · Large"), user.new_chat_form.offers[0].hint) == (
-        True,
-        "Last used here",
-    )
-    user.keys("Return Return")
+    user.type("again")
+    user.keys("Return")
     user.until(lambda: user.window.page and user.composer.model.label.endswith("Large"))
+    user.until(lambda: user.said() == ["You said: again"])
     assert user.composer.mode.label == "Ask"
 
 

@@ -80,7 +80,7 @@ def test_a_days_work_reaches_the_disk_only_from_other_threads(user, home, monkey
         user.finish(user.window.pages.open(saved))
         user.until(lambda: user.window.page.is_painted)
         user.keys("Ctrl+N")
-        user.until(lambda: user.new_chat_form and user.new_chat_form.offers)
+        user.pick_project()
         driven = user.begin()
         user.turn("write a.txt one\nsay Wrote `a.txt`")
         user.settle()

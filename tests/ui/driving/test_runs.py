@@ -10,6 +10,7 @@ from loop_desktop.backends.acp.journal import load_journal
 from loop_desktop.conversation.events import Resolve
 from loop_desktop.conversation.messages import Role, ToolCall
 from loop_desktop.conversation.state import Answer, Approval, Question, Questions
+from loop_desktop.core.launch import LaunchRequest
 from loop_desktop.core.requests import chats
 from loop_desktop.ui.composer import dock
 from loop_desktop.ui.widgets.dialogs import ConfirmDialog
@@ -119,24 +120,25 @@ def test_a_missing_agent_says_how_to_install_it(user, monkeypatch, tmp_path):
     monkeypatch.setenv("PATH", str(tmp_path))
     monkeypatch.delenv("SHELL", raising=False)
     monkeypatch.setattr("loop_desktop.host.programs._SYSTEM", ())
-    user.keys("Ctrl+N")
-    user.new_chat_form.project.setText(str(user.project))
-    user.click("Gemini CLI")
+    request = LaunchRequest(path=str(user.project), agent=("gemini",))
+    user.window.pages.start_opening(user.window.pages.carry_out(request))
     user.until(lambda: "npm install -g @google/gemini-cli" in user.window.pages.welcome.problem.text())
 
 
 def test_a_whole_task_needs_no_mouse_and_is_announced(user, monkeypatch):
     announced = []
     monkeypatch.setattr(dock, "announce", lambda _, words: announced.append(words))
-    user.keys("Ctrl+B Ctrl+N Ctrl+A")
+    user.keys("Ctrl+B Ctrl+N Tab Tab Tab Return")
     user.type(str(user.project))
-    for _ in range(20):
-        if not user.new_chat_form.command.hasFocus():
-            user.keys("Tab")
+    user.keys("Return")
+    user.until(user.new_chat_form.box.editor.hasFocus)
+    user.keys("Ctrl+Shift+M")
     user.type(" ".join(f'"{word}"' for word in fake_agent.command()))
     user.keys("Return")
+    user.until(user.new_chat_form.box.editor.hasFocus)
+    user.type("edit a.txt\nsay Mended_zebra")
+    user.keys("Return")
     user.until(lambda: user.window.page)
-    user.send("edit a.txt\nsay Mended_zebra")
     user.card()
     user.keys("Alt+Y")
     user.rest()
@@ -218,7 +220,7 @@ def test_a_new_chat_after_the_sample_keeps_the_users_project(user):
     user.window.run("demo")
     user.until(lambda: user.chat.title == "Sample conversation")
     user.keys("Ctrl+N")
-    assert user.new_chat_form.project.text() == str(user.project)
+    assert user.new_chat_form.project.label == user.project.name
 
 
 def test_opened_rows_are_still_open_after_a_visit_to_another_chat(user):

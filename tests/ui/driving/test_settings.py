@@ -49,7 +49,7 @@ def test_settings_apply_at_once_and_are_kept(user):
     kept = SettingsStore().current
     assert (kept.appearance, kept.notifications, kept.agent_commands) == ("dark", False, ("my-agent --acp",))
     user.keys("Esc")
-    user.until(lambda: "my-agent --acp" in [button.accessibleName() for button in user.new_chat_form.offers])
+    user.until(lambda: "my-agent --acp" in [offer.detail for offer in user.new_chat_form.agents.offers])
 
 
 def test_tab_reaches_the_entries_of_a_list_and_enter_presses_a_button(user):

@@ -39,20 +39,18 @@ def launch(user, prompt):
 
 @posix
 def test_the_form_makes_a_worktree_whose_set_up_is_shown_and_holds_the_first_prompt(user, tmp_path):
-    form = user.new_chat_form
-    form.project.setText(str(user.project))
-    form.worktree.click()
-    form.command.setFocus()
-    form.command.setText(" ".join(fake_agent.command()))
+    user.pick_project()
+    user.pick_agent()
+    user.pick_under_composer(user.new_chat_form.branch, "new")
+    user.type("write a.txt changed")
     user.keys("Return")
     dialog = user.dialog(NewWorktreeDialog)
+    assert dialog.name.text() == "write-a-txt-changed"
     user.type("Retry webhooks")
     dialog.set_up.setText(f'until [ -e {tmp_path}/go ]; do sleep 0.05; done; cp "$LOOP_DESKTOP_PROJECT/a.txt" ready')
     user.keys("Return")
     user.until(lambda: user.window.page and user.dock)
     user.focus(user.window)
-    user.type("write a.txt changed")
-    user.keys("Return")
     user.until(lambda: user.dock.delay.words.text() == "Setting up the worktree…")
     (tmp_path / "go").touch()
     user.until(lambda: "1 file changed" in user.seen())
@@ -61,6 +59,15 @@ def test_the_form_makes_a_worktree_whose_set_up_is_shown_and_holds_the_first_pro
     ]
     assert (user.project / "a.txt").read_text() == "a\n"
     assert user.window.header.project.text() == "project · loop/retry-webhooks (worktree)"
+    git(user.project, "branch", "older")
+    git(user.project, "commit", "--allow-empty", "-m", "Newer")
+    user.keys("Ctrl+N")
+    user.pick_under_composer(user.new_chat_form.branch, "older")
+    user.type("Tidy the money helpers")
+    user.keys("Return")
+    user.until(lambda: user.window.page and user.said())
+    assert user.chat.folder.branch == "loop/tidy-the-money-helpers"
+    assert git(user.chat.folder.path, "rev-parse", "HEAD") == git(user.project, "rev-parse", "older")
 
 
 @posix

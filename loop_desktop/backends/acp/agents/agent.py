@@ -1,7 +1,9 @@
 """Any ACP agent. A preset is a subclass that says how to start one, and mends what it sends."""
 
+import asyncio
 import contextlib
 import json
+import os
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from pathlib import Path
 from shutil import which
@@ -9,6 +11,7 @@ from typing import NamedTuple
 
 from loop_desktop.backends.acp.agents.permission_flags import without_permission_flags
 from loop_desktop.backends.acp.fields import Json, string
+from loop_desktop.backends.acp.installed import Release, installation_of, package_name, program_of, without_node
 from loop_desktop.conversation.branches import ForkPoint
 from loop_desktop.conversation.state import Prompt
 from loop_desktop.host.errors import UserError
@@ -55,6 +58,23 @@ class OpenPrompt(NamedTuple):
     """Puts an `elicitation/create` to the user."""
 
 
+async def launch_of(agent_id: str, release: Release, launcher: Launcher | None = None) -> Launch:
+    """Return how to start a release in our data folder, or raise `UserError`."""
+    program = program_of(agent_id, release)
+    found = await locate(str(program), launcher)
+    if not found:
+        raise UserError(tr("The program {program} was not found.", program=program))
+    file, env = found
+    if release.needs_node:
+        node = await locate("node", launcher)
+        if not node:
+            raise UserError(without_node())
+        env = node[1]
+    # An adapter looks there for the agent that it drives. Coming last, it hides no program of the user's.
+    path = os.pathsep.join([env["PATH"], str(program.parent)])
+    return Launch([file, *release.arguments], env | release.variables | {"PATH": path})
+
+
 async def fork_at_text(point: ForkPoint, place: Json, ask: Ask) -> Json:
     """The extension of `session/fork` that the adapters of Claude Code and Codex share."""
     # They require an id, and go on to the fingerprint when they do not find it.
@@ -89,8 +109,10 @@ class Agent:
     id = "custom"
     name = ""
     usual_command: tuple[str, ...] = ()
-    install = ""
-    """The command that installs it."""
+    packages: tuple[str, ...] = ()
+    """What installs it from npm, in the versions that were tested. The last has its program."""
+    registry_ids: tuple[str, ...] = ()
+    """The entries of the ACP registry that stand for it."""
     compacts = False
     """It takes `/compact`, whether or not it lists that command."""
     compact_command = "/compact"
@@ -135,19 +157,35 @@ class Agent:
 
     def installed(self, path: str = "") -> bool:
         """A quick look, for a list of agents. Starting one also asks the user's shell, so it may yet succeed."""
-        return which(self.command[0], path=path or search_path()) is not None
+        if self._own_release():
+            return True
+        return bool(self.command and which(self.command[0], path=path or search_path()))
 
     def install_hint(self) -> str:
-        if self.install and not self.arguments:
-            return tr("{agent} is not installed. Install it with: {command}", agent=self.label, command=self.install)
+        if self.packages and not self.arguments:
+            return tr(
+                "{agent} is not installed. Install it in Settings, under Agents, or with: {command}",
+                agent=self.label,
+                command=" ".join(["npm install -g", *map(package_name, self.packages)]),
+            )
         return tr("The program {program} was not found.", program=self.command[0])
 
     async def launch(self) -> Launch:
         """Return how to start it, or raise `UserError`."""
-        program, *arguments = self.command
-        if not (found := await locate(program, self.launcher)):
+        if release := await asyncio.to_thread(self._own_release):
+            return await launch_of(self.id, release, self.launcher)
+        if not (found := await self.locate()):
             raise UserError(self.install_hint())
-        return Launch([found[0], *arguments], found[1])
+        return Launch([found[0], *self.command[1:]], found[1])
+
+    async def locate(self) -> tuple[str, dict[str, str]] | None:
+        """Look for its program among the user's own."""
+        return await locate(self.command[0], self.launcher) if self.command else None
+
+    def _own_release(self) -> Release | None:
+        """One in our data folder goes before one on the PATH, but not before a command that the user gave."""
+        installation = None if self.arguments else installation_of(self.id)
+        return installation.current if installation else None
 
     def rewrite(self, update: Json) -> list[Json]:
         """Return the standard updates that one of its own stands for.

@@ -9,6 +9,7 @@ from loop_desktop.conversation.branches import ForkPoint
 from loop_desktop.conversation.state import Prompt
 from loop_desktop.host.catalogue import language_environment
 from loop_desktop.host.folders import data_folder
+from loop_desktop.host.language import translatable
 from loop_desktop.host.processes import own_command
 from loop_desktop.host.programs import user_environment
 
@@ -22,6 +23,12 @@ class BuiltIn(Agent):
     forks_whole_turns = True
     mcp_files = MappingProxyType({".mcp.json": "mcpServers"})
     is_given_project_servers = True
+    modes = MappingProxyType(
+        {
+            "read-only": translatable("Ask before changes"),
+            "workspace-write": translatable("Edit the project without asking"),
+        }
+    )
 
     @classmethod
     def using(cls, model: str, base_url: str | None = None, permission: str | None = None) -> Self:

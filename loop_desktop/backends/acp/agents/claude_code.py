@@ -26,7 +26,8 @@ class ClaudeCode(Agent):
     id = "claude"
     name = "Claude Code"
     usual_command = ("claude-agent-acp",)
-    install = "npm install -g @agentclientprotocol/claude-agent-acp"
+    packages = ("@agentclientprotocol/claude-agent-acp@0.101.0",)
+    registry_ids = "claude-acp", "claude-code-acp"
     compacts = True
     mcp_files = MappingProxyType({".mcp.json": "mcpServers"})
     modes = MappingProxyType(

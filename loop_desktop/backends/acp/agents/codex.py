@@ -23,7 +23,8 @@ class Codex(Agent):
     id = "codex"
     name = "Codex"
     usual_command = ("codex-acp",)
-    install = "npm install -g @agentclientprotocol/codex-acp"
+    packages = ("@agentclientprotocol/codex-acp@2.13.0",)
+    registry_ids = ("codex-acp",)
     compacts = True
     forks_whole_turns = True
     commands_survive_cancel = True

@@ -17,7 +17,8 @@ class Copilot(Agent):
     id = "copilot"
     name = "Copilot CLI"
     usual_command = ("copilot", "--acp")
-    install = "npm install -g @github/copilot"
+    packages = ("@github/copilot@1.0.102",)
+    registry_ids = "github-copilot", "github-copilot-cli"
     compacts = True
     mcp_files = dict.fromkeys((".mcp.json", ".github/mcp.json"), "mcpServers")
     asking_modes = ("agent",)

@@ -19,7 +19,8 @@ class Gemini(Agent):
     id = "gemini"
     name = "Gemini CLI"
     usual_command = ("gemini", "--acp")
-    install = "npm install -g @google/gemini-cli"
+    packages = ("@google/gemini-cli@0.72.0",)
+    registry_ids = ("gemini",)
     forgets_stopped_turns = True
     mcp_files = MappingProxyType({".gemini/settings.json": "mcpServers"})
     modes = MappingProxyType(

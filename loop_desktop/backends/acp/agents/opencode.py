@@ -36,7 +36,8 @@ class OpenCode(Agent):
     id = "opencode"
     name = "OpenCode"
     usual_command = ("opencode", "acp")
-    install = "npm install -g opencode-ai"
+    packages = ("opencode-ai@1.19.5",)
+    registry_ids = ("opencode",)
     steers_by_prompt = True
     compacts = True
     forks_whole_turns = True

@@ -24,7 +24,8 @@ class Pi(Agent):
     id = "pi"
     name = "pi"
     usual_command = ("pi-acp",)
-    install = "npm install -g @earendil-works/pi-coding-agent pi-acp"
+    packages = "@earendil-works/pi-coding-agent@1.10.0", "pi-acp@0.0.34"
+    registry_ids = ("pi-acp",)
     compacts = True
     asks_first = False
     takes_mcp = False

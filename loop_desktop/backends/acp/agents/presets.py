@@ -1,6 +1,7 @@
 """The agents that are known by name."""
 
 import os
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -10,9 +11,11 @@ from loop_desktop.backends.acp.agents.claude_code import ClaudeCode
 from loop_desktop.backends.acp.agents.codex import Codex
 from loop_desktop.backends.acp.agents.copilot import Copilot
 from loop_desktop.backends.acp.agents.gemini import Gemini
+from loop_desktop.backends.acp.agents.listed import Listed
 from loop_desktop.backends.acp.agents.opencode import OpenCode
 from loop_desktop.backends.acp.agents.pi import Pi
 from loop_desktop.backends.acp.agents.qwen import Qwen
+from loop_desktop.backends.acp.installed import LISTED, installed_from_registry, package_name
 from loop_desktop.host.command_words import words_of
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
@@ -33,18 +36,23 @@ def agent_named(text: str) -> Agent:
     for preset in PRESETS:
         if _plain(text) in map(_plain, (preset.id, preset.name, preset.usual_command[0])):
             return preset()
+    for listed in map(Listed, installed_from_registry()):
+        if _plain(text) in (listed.id.removeprefix(LISTED), _plain(listed.label)):
+            return listed
     words = _words(text)
     # A known agent keeps its quirks, and OpenCode its password, however it is started.
     programs = {Path(word).name.rsplit("@", 1)[0].removesuffix(".exe").removesuffix(".cmd") for word in words}
     if "opencode2" in programs or any(word.startswith("@opencode/cli") for word in words):
         programs.add("opencode")
     for preset in PRESETS:
-        if programs & {preset.usual_command[0], Path(preset.install.split()[-1]).name}:
+        if programs & {preset.usual_command[0], Path(package_name(preset.packages[-1])).name}:
             return preset(words if len(words) > 1 else [*words, *preset.usual_command[1:]])
     return Agent(words)
 
 
 def saved_agent(preset_id: str, arguments: Sequence[str]) -> Agent | None:
+    if re.fullmatch(rf"{LISTED}[a-z0-9-]+", preset_id):
+        return Listed(preset_id)
     kinds: tuple[type[Agent], ...] = (*PRESETS, BuiltIn, Agent)
     kind = next((kind for kind in kinds if kind.id == preset_id), None)
     if kind and (arguments or kind.usual_command):

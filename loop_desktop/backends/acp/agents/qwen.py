@@ -24,7 +24,8 @@ class Qwen(Agent):
     id = "qwen"
     name = "Qwen Code"
     usual_command = ("qwen", "--acp")
-    install = "npm install -g @qwen-code/qwen-code"
+    packages = ("@qwen-code/qwen-code@0.24.4",)
+    registry_ids = ("qwen-code",)
     compacts = True
     compact_command = "/compress"
     modes = MappingProxyType(

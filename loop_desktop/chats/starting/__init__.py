@@ -1,0 +1,1 @@
+"""What can be chosen before an agent has started."""
