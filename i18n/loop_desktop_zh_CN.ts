@@ -322,8 +322,8 @@
       <translation>始终允许</translation>
     </message>
     <message>
-      <source>Always load remote images</source>
-      <translation>始终加载远程图片</translation>
+      <source>Always expand groups of tool calls</source>
+      <translation>始终展开工具调用分组</translation>
     </message>
     <message>
       <source>An API key or a local server</source>
@@ -348,6 +348,10 @@
     <message>
       <source>An agent asks before it changes anything, unless you choose otherwise here or in its own settings.</source>
       <translation>智能体在更改任何内容前都会先询问，除非你在这里或它自己的设置中另作选择。</translation>
+    </message>
+    <message>
+      <source>An agent could hide your data in an image’s address. Loading the image would send it to that site.</source>
+      <translation>智能体可能把你的数据藏在图片地址中，加载图片就会把数据发给该网站。</translation>
     </message>
     <message>
       <source>An agent is working</source>
@@ -2070,6 +2074,10 @@
       <translation>加载图片</translation>
     </message>
     <message>
+      <source>Load images from the web without asking</source>
+      <translation>不经询问加载网络图片</translation>
+    </message>
+    <message>
       <source>Load skill {target}</source>
       <translation>加载技能 {target}</translation>
     </message>
@@ -2580,10 +2588,6 @@
     <message>
       <source>Open conversation</source>
       <translation>打开对话</translation>
-    </message>
-    <message>
-      <source>Open every group of tool calls</source>
-      <translation>展开每组工具调用</translation>
     </message>
     <message>
       <source>Open file…</source>
@@ -3304,8 +3308,8 @@
       <translation>答复计划前，请先发送或移除队列中的提示。</translation>
     </message>
     <message>
-      <source>Send this prompt into the running turn</source>
-      <translation>将此提示发送到正在进行的轮次</translation>
+      <source>Send this prompt now, while the agent works</source>
+      <translation>立即发送此提示（智能体工作时）</translation>
     </message>
     <message>
       <source>Send without a checkpoint?</source>
@@ -3790,10 +3794,6 @@
     <message>
       <source>The PDF needs a password.</source>
       <translation>此 PDF 需要密码。</translation>
-    </message>
-    <message>
-      <source>The address of an image in a reply can carry data out of this computer.</source>
-      <translation>回复中的图片地址可能把数据带出本机。</translation>
     </message>
     <message>
       <source>The address of {name} must start with http:// or https://.</source>
@@ -4920,6 +4920,10 @@
       <translation>撤销</translation>
     </message>
     <message>
+      <source>Undo bringing the work in…</source>
+      <translation>撤销上一次合入…</translation>
+    </message>
+    <message>
       <source>Undo everything since this turn…</source>
       <translation>撤销从这一轮起的全部改动…</translation>
     </message>
@@ -4942,10 +4946,6 @@
     <message>
       <source>Undo the changes to this file?</source>
       <translation>要撤销对此文件的改动吗？</translation>
-    </message>
-    <message>
-      <source>Undo the last transfer…</source>
-      <translation>撤销上一次并入…</translation>
     </message>
     <message>
       <source>Undo the later changes</source>
@@ -6130,16 +6130,16 @@ If Retry cannot either, it starts a new one.</source>
       <translation>{agent} 已完成</translation>
     </message>
     <message>
-      <source>{agent} has gone silent. You can wait, stop it, or retry.</source>
-      <translation>{agent} 没有动静了。你可以等待、停止或重试。</translation>
-    </message>
-    <message>
       <source>{agent} has no mode called {name}. It has: {names}.</source>
       <translation>{agent} 没有名为 {name} 的模式。可用模式：{names}。</translation>
     </message>
     <message>
       <source>{agent} has no modes to choose from.</source>
       <translation>{agent} 没有可选的模式。</translation>
+    </message>
+    <message>
+      <source>{agent} has stopped responding. You can wait, stop it, or retry.</source>
+      <translation>{agent} 没有响应。你可以等待、停止或重试。</translation>
     </message>
     <message>
       <source>{agent} is not installed. Install it in Settings, under Agents, or with: {command}</source>

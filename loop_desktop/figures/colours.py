@@ -18,7 +18,8 @@ _VARIABLES = {
     "raised": "altSectionBkgColor rowOdd pieStrokeColor pieOuterStrokeColor sequenceNumberColor",
     "ink": """primaryTextColor secondaryTextColor tertiaryTextColor textColor titleColor noteTextColor signalTextColor
         actorTextColor labelTextColor loopTextColor taskTextColor taskTextDarkColor taskTextLightColor
-        taskTextOutsideColor commitLabelColor pieSectionTextColor scaleLabelColor stateLabelColor transitionLabelColor""",
+        taskTextOutsideColor commitLabelColor pieSectionTextColor scaleLabelColor
+        stateLabelColor transitionLabelColor""",
     "muted": "lineColor signalColor arrowheadColor",
     "focus": "primaryBorderColor nodeBorder actorBorder labelBoxBorderColor taskBorderColor activeTaskBorderColor",
     "track": """secondaryBorderColor tertiaryBorderColor clusterBorder noteBorderColor activationBorderColor

@@ -204,7 +204,7 @@ class AgentSession:
             if self.updates.working or self._conversation.is_waiting:
                 since = time.monotonic()
             elif time.monotonic() - max(since, process.heard_at) > limit and not self._warned:
-                text = tr("{agent} has gone silent. You can wait, stop it, or retry.", agent=self._agent.label)
+                text = tr("{agent} has stopped responding. You can wait, stop it, or retry.", agent=self._agent.label)
                 self._warn(Problem(text, process.last_words(), can_retry=True))
 
     def on_update(self, params: Json) -> None:

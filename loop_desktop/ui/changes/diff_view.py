@@ -5,8 +5,8 @@ from collections.abc import Coroutine, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QFocusEvent, QPainter, QPaintEvent, QPen
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QFocusEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 import loop_desktop.ui.changes.layouts  # noqa: F401 (it registers them)
@@ -23,6 +23,7 @@ from loop_desktop.ui.changes.review import Review, heading_key
 from loop_desktop.ui.changes.rows import DiffLine, HunkRow, UnreadRow
 from loop_desktop.ui.reading.tools import ReadingTools
 from loop_desktop.ui.timeline.view import TimelineView
+from loop_desktop.ui.widgets.list_rows import draw_list_focus
 
 FILES_AHEAD = 3
 
@@ -74,13 +75,10 @@ class DiffView(TimelineView):
         self.viewport().update()
 
     def paintEvent(self, event: QPaintEvent, /) -> None:
-        """With no file to put the focus ring on, it goes around the list."""
         super().paintEvent(event)
         if self.hasFocus() and not self.review.files:
             with QPainter(self.viewport()) as painter:
-                painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-                painter.setPen(QPen(self.context.theme["focus"], 1.5))
-                painter.drawRoundedRect(QRectF(self.viewport().rect()).adjusted(4, TOP + 5, -4, -4), 7, 7)
+                draw_list_focus(painter, self.context.theme, self.viewport().rect().adjusted(0, TOP + 1, 0, 0))
 
     def _show_focus(self) -> None:
         """Put the focus ring on the first file, unless a row has the focus already."""

@@ -80,7 +80,7 @@ def bring_work_in(shell: Shell, chat: ChatReplica) -> None:
         plan, latest = await worktrees.plan_bringing_in(chat)
         dialog = PlanDialog(shell.window, shell.context, tr("Bring this work into the main checkout?"), plan, agreed)
         if latest:
-            dialog.offer_instead(tr("Undo the last transfer…"), lambda: _start(shell, offer_taking_back(latest)))
+            dialog.offer_instead(tr("Undo bringing the work in…"), lambda: _start(shell, offer_taking_back(latest)))
         dialog.open()
 
     async def offer_taking_back(latest: str) -> None:

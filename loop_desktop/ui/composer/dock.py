@@ -18,6 +18,7 @@ from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
 from loop_desktop.timeline.calls import RowAction
 from loop_desktop.timeline.rows import Key
+from loop_desktop.timeline.status_rows import STATUS
 from loop_desktop.ui.base import tasks
 from loop_desktop.ui.base.announce import announce
 from loop_desktop.ui.base.commands import Commands
@@ -106,6 +107,7 @@ class Dock(QWidget):
         self.composer.jobs.toggled.connect(self._show_jobs)
         page.installEventFilter(self)
         view.menu_opening.connect(self._add_to_menu)
+        view.refreshed.connect(self._show_step)
         context.changed.connect(self._fit)
         self.setFocusProxy(self.composer)
         self._register(view.commands)
@@ -382,11 +384,12 @@ class Dock(QWidget):
     def _show_step(self) -> None:
         steps = self._chat.conversation.plan.steps if self._chat.conversation.running else ()
         remaining = [(step.status != "in_progress", n) for n, step in enumerate(steps) if step.status != "completed"]
-        if remaining:
+        # While the list itself is in sight the line is blank. Hiding it would move the list, perhaps out of sight.
+        words = " "
+        if remaining and not any(key.message == STATUS and key.section == "plan" for key in self._view.drawn):
             n = min(remaining)[1]
-            self.step.setText(
-                tr("Step {number} of {total}: {step}", number=n + 1, total=len(steps), step=steps[n].text)
-            )
+            words = tr("Step {number} of {total}: {step}", number=n + 1, total=len(steps), step=steps[n].text)
+        self.step.setText(words)
         self.step.setVisible(bool(remaining))
 
     def _retry(self) -> None:

@@ -95,7 +95,7 @@ class Queue(QFrame):
             steering.append(
                 (
                     "corner-down-right",
-                    tr("Send this prompt into the running turn"),
+                    tr("Send this prompt now, while the agent works"),
                     partial(self._ask, chats.steer_queued),
                 )
             )

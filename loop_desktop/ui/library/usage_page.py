@@ -90,6 +90,7 @@ class UsagePage(QScrollArea):
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._arrange()
         self._connect()
+        self.setFocusProxy(self.groups)
         shell.add_header_button(self.periods)
 
     def open(self) -> None:

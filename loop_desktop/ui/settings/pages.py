@@ -56,12 +56,14 @@ def _appearance(form: SettingsForm) -> None:
 def _chats(form: SettingsForm) -> None:
     form.add_switch("show_thinking", tr("Show thinking"))
     form.add_switch("follow_prompts", tr("Follow new content after each prompt"))
-    form.add_switch("open_batches", tr("Open every group of tool calls"))
+    form.add_switch("open_batches", tr("Always expand groups of tool calls"))
     form.add_switch("notifications", tr("Notify me when a chat waits or finishes"))
     closing = {"ask": tr("Ask"), "keep": tr("Keep working"), "stop": tr("Stop and quit")}
     form.add_choice("when_closing", tr("When I close the window while agents work"), closing)
-    form.add_switch("remote_images", tr("Always load remote images"))
-    form.add_note(tr("The address of an image in a reply can carry data out of this computer."))
+    form.add_switch("remote_images", tr("Load images from the web without asking"))
+    form.add_note(
+        tr("An agent could hide your data in an image’s address. Loading the image would send it to that site.")
+    )
     editor = QLineEdit(form.context.settings.current.editor, placeholderText=tr("Detect automatically"))
     editor.textEdited.connect(lambda text: form.context.change(editor=text.strip()))
     form.add_labelled("editor", tr("Editor command"), editor)

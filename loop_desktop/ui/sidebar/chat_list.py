@@ -30,7 +30,7 @@ from loop_desktop.ui.sidebar.active import ACTIVE, doing, is_active
 from loop_desktop.ui.sidebar.model import ChatModel, Heading, Index, MoreRow, SidebarRow
 from loop_desktop.ui.timeline.rows.shapes import spinner
 from loop_desktop.ui.widgets.elided import draw_line
-from loop_desktop.ui.widgets.list_rows import draw_highlight
+from loop_desktop.ui.widgets.list_rows import draw_highlight, draw_list_focus
 from loop_desktop.ui.widgets.monogram import draw_monogram
 
 ROW = 44
@@ -114,6 +114,8 @@ class ChatList(QListView):
         if not turning or event.region() != self._turning_region:
             with QPainter(self.viewport()) as painter:
                 painter.fillRect(event.rect(), ground)
+                if self.hasFocus() and not self.chats.rows:
+                    draw_list_focus(painter, self.context.theme, self.viewport().rect())
             self._spinners = [mark for mark in self._spinners if not event.region().intersects(mark.area)]
             super().paintEvent(event)
             return

@@ -1,7 +1,7 @@
 """Painting shared by the lists of chats, search results and suggestions."""
 
-from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QColor, QPainter
+from PySide6.QtCore import QRect, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPen
 from PySide6.QtWidgets import QStyle, QStyleOptionViewItem
 
 from loop_desktop.ui.base.theme import Theme
@@ -22,3 +22,10 @@ def draw_highlight(
     painter.drawRoundedRect(QRectF(option.rect).adjusted(0.5, 0.5, -0.5, -0.5), 8, 8)
     painter.restore()
     return fill
+
+
+def draw_list_focus(painter: QPainter, theme: Theme, area: QRect) -> None:
+    """Put the focus ring around a whole list, which has no row to put it on."""
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    painter.setPen(QPen(theme["focus"], 1.5))
+    painter.drawRoundedRect(QRectF(area).adjusted(2, 2, -2, -2), 7, 7)

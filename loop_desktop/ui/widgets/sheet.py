@@ -13,6 +13,7 @@ class SheetDialog(QDialog):
         self.content.setObjectName("sheet")
         self.area = QScrollArea(widgetResizable=True)
         self.area.setFrameShape(QFrame.Shape.NoFrame)
+        self.area.setObjectName("sheetArea")
         self.area.setAccessibleName(title)
         self.area.setWidget(self.content)
         self.column = QVBoxLayout(self)

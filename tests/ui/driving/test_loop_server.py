@@ -100,7 +100,7 @@ def test_a_queued_prompt_steers_and_a_stopped_run_resumes(user, server):
     user.send("say:Steered")
     user.until(lambda: user.chat.queue.prompts or "say:Steered" in prompts(user))
     if user.chat.queue.prompts:
-        user.click("Send this prompt into the running turn")
+        user.click("Send this prompt now, while the agent works")
         user.until(lambda: not (user.chat.queue.prompts and user.chat.queue.prompts[0].can_steer))
     next(iter(server.sessions.values())).release()
     user.until(lambda: prompts(user).count("say:Steered") == 1)

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QApplication, QLabel, QLineEdit
 from loop_desktop import __version__
 from loop_desktop.backends.demo import DemoBackend
 from loop_desktop.chats.chat import Chat
+from loop_desktop.conversation.events import Put
 from loop_desktop.conversation.state import Plan, Step
 from loop_desktop.export.in_background import export_to
 from loop_desktop.host.language import tr
@@ -197,11 +198,14 @@ def test_the_palette_runs_any_command_by_name(user):
     assert user.window.context.theme.dark
 
 
-def test_the_current_step_shows_by_the_composer_during_a_run(user):
+def test_the_current_step_shows_by_the_composer_while_the_list_is_out_of_sight(user):
     user.begin()
     user.send("wait")
     user.chat.apply(Plan((Step("Read", "completed"), Step("Fix", "in_progress"), Step("Test"))))
-    assert (user.dock.step.isVisible(), user.dock.step.text()) == (True, "Step 2 of 3: Fix")
+    user.until(lambda: "☐ Fix" in user.seen() and user.dock.step.text().isspace())
+    user.chat.apply(Put(reply("long", "Words.\n\n" * 80)))
+    user.until(lambda: user.dock.step.text() == "Step 2 of 3: Fix")
+    assert user.dock.step.isVisible()
     user.keys("Ctrl+.")
     user.rest()
     assert not user.dock.step.isVisible()
@@ -230,12 +234,14 @@ def test_the_sample_shows_every_kind_of_row(user):
     assert in_chats - seen - {Pending, PlainRow, RawRow} == set()
 
 
-def test_the_sample_has_changes_to_review(user):
+def test_the_sample_has_changes_to_review_and_the_first_file_shows_the_focus(user):
     user.window.pages.show_chat(user.finish(open_backend(user.core, DemoBackend(pace=0.002))))
     user.rest()
     user.window.run("changes")
     review = user.window.findChild(ChangesController).panel.review
     user.until(lambda: list(review.files) == [":dispatcher.js", ":NOTES.md"])
+    view = user.window.findChild(ChangesController).panel.view
+    user.until(lambda: [key.message for key, row in view.drawn.items() if row.ring] == [":dispatcher.js"])
 
 
 def test_a_change_of_language_keeps_the_place_and_the_opened_rows(user, qtbot, english_again):

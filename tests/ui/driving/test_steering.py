@@ -40,7 +40,7 @@ def test_ctrl_enter_and_a_queued_prompts_button_steer_the_turn(user):
     user.type("now")
     user.keys("Ctrl+Return")
     user.until(lambda: said(user.chat, Role.USER)[1:] == ["now"])
-    user.click("Send this prompt into the running turn")
+    user.click("Send this prompt now, while the agent works")
     user.until(lambda: said(user.chat, Role.USER)[1:] == ["now", "queued"])
     assert (sent(log, "_session/steering"), user.chat.queue.prompts) == (["now", "queued"], ())
     assert len(sent(log, "session/prompt")) == 1
