@@ -74,7 +74,7 @@ def test_an_answer_reaches_the_model_and_stays_readable(user, agent, story, answ
     user.send("Paint it")
     user.until(lambda: user.dock.questions)
     if answer == "Blue":
-        user.keys("Alt+2 Alt+Y")
+        user.keys("Alt+2")
     else:
         user.keys("Alt+3")
         user.type(answer)

@@ -14,7 +14,7 @@ SECOND_PRESS_MS = 1000
 
 
 class DoubleEscape(QObject):
-    """Only a press that closed nothing counts. The hint is on show for as long as a second press would stop."""
+    """A press counts if it closed nothing, until another key. The hint is on show while a second would stop."""
 
     def __init__(self, composer: Composer, view: TimelineView, dock: QWidget, page: QWidget) -> None:
         super().__init__(dock)
@@ -32,8 +32,11 @@ class DoubleEscape(QObject):
         dock.installEventFilter(self)
 
     def eventFilter(self, watched: QObject, event: QEvent, /) -> bool:
-        is_press = isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress
-        if is_press and isinstance(event, QKeyEvent) and event.key() == Qt.Key.Key_Escape and not event.isAutoRepeat():
+        if not isinstance(event, QKeyEvent) or event.type() == QEvent.Type.KeyRelease:
+            return False
+        if event.key() != Qt.Key.Key_Escape:
+            self.hint.hide()
+        elif event.type() == QEvent.Type.KeyPress and not event.isAutoRepeat():
             if watched is self._view and self._view_has_something_to_close():
                 self.hint.hide()
             else:

@@ -14,7 +14,9 @@ from loop_desktop.ui.base.translations import use_language
 from tests.fake_agent import streamed
 from tests.ui.driver import LEFT
 
-KEYS = "j k ] [ Space PgUp g Shift+G Right Right Left e Shift+E t Shift+F Ctrl+B Ctrl+Tab Ctrl+F Esc Ctrl+= Ctrl+0"
+KEYS = "j k ] [ Space PgUp g Shift+G Right Right Left e Shift+E t Shift+F Ctrl+B Ctrl+Tab Ctrl+F Ctrl+= Ctrl+0"
+# Esc twice in a row would stop the turn.
+PRESSES = [*KEYS.split(), "Esc k"]
 
 
 @pytest.mark.parametrize("seed", range(2))
@@ -38,7 +40,7 @@ def test_random_keys_clicks_resizes_switches_and_languages_during_streaming(user
         gc.collect(1)
 
     actions = [
-        *[lambda: user.keys(rng.choice(KEYS.split()))] * 8,
+        *[lambda: user.keys(rng.choice(PRESSES))] * 8,
         *[click] * 4,
         *[lambda: user.window.resize(rng.randrange(420, 1300), rng.randrange(400, 900))] * 2,
         *[lambda: user.window.pages.show_chat(rng.choice(chats))] * 2,

@@ -38,7 +38,7 @@ def test_a_question_a_to_do_list_an_edit_and_a_rejections_reason(user, story):
     begin(user, story, "read-only")
     user.send("Paint it")
     user.until(lambda: user.dock.questions and not user.dock.answer_pause.isActive())
-    user.keys("Alt+2 Alt+Y")
+    user.keys("Alt+2")
     [change] = user.card().approval.call.changes
     assert [hunk[1:3] for hunk in diffs._text_hunks(change)] == [(37, 37)]
     assert '"Which colour?"="Blue"' in story.heard("tool")

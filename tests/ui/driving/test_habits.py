@@ -27,7 +27,7 @@ def test_esc_twice_stops_unless_a_press_closed_something_or_came_late(user):
     user.until(hint.isHidden)
     user.keys("Ctrl+F Esc Ctrl+A Esc")
     assert not hint.isVisible()
-    user.keys("I")
+    user.keys("Esc K Esc I")
     assert chat.conversation.running
     user.keys("Esc Esc")
     user.rest()

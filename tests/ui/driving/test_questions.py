@@ -132,7 +132,7 @@ def test_a_plan_is_markdown_under_its_verdict_and_on_its_card_while_not_wholly_i
     user.send("propose # Move\\n\\n1. Copy **rows**" + "\\n1. Check" * 40)
     card = user.card()
     assert (card.accessibleName(), card.body, card.diff) == ("Go ahead with this plan?", None, None)
-    assert "Move\n1. Copy rows" in as_text(user.view.timeline)
+    assert "Move\n\n1. Copy rows" in as_text(user.view.timeline)
     assert card.plan.isVisible()
     assert card.plan.text.toPlainText().startswith("Move\n1. Copy rows")
     user.keys("PgDown")
