@@ -97,7 +97,7 @@ class Dock(QWidget):
         self._column.addWidget(self.composer)
         self.composer.model.offer_hand_over(self._ask_to_hand_over)
         self.composer.failed.connect(self._fail)
-        self.double_escape = DoubleEscape(self.composer, view, self, page)
+        DoubleEscape(self.composer, view, self, page)
         view.leaves_focus_in = self.composer.editor
         self.composer.editor.focus_changed.connect(self._check_continuing)
         self.queue.acted.connect(self.composer.setFocus)

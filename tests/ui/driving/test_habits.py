@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QApplication
 
 from loop_desktop.conversation.messages import Ending
 from loop_desktop.ui.base.command_table import COMMANDS
+from loop_desktop.ui.composer.double_escape import DoubleEscape
 from loop_desktop.ui.reading import chooser
 from loop_desktop.ui.reading.palette import SYNONYMS
 from loop_desktop.ui.sidebar.search import Search
@@ -16,7 +17,7 @@ from tests.ui.driver import LEFT, Reader
 
 def test_esc_twice_stops_unless_a_press_closed_something_or_came_late(user):
     chat = user.begin()
-    hint = user.dock.double_escape.hint
+    hint = user.dock.findChild(DoubleEscape).hint
     user.send("wait")
     user.type("/")
     user.keys("Esc")
