@@ -154,8 +154,8 @@
       <translation>提示须包含文字、图片或文件。</translation>
     </message>
     <message>
-      <source>A separate copy, on a branch of its own</source>
-      <translation>独立的副本，使用单独的分支</translation>
+      <source>A separate copy of the project</source>
+      <translation>项目的独立副本</translation>
     </message>
     <message>
       <source>A server’s address starts with http:// or https://.</source>

@@ -11,7 +11,9 @@ import msgspec
 from loop_desktop.backends.acp.agents.permission_flags import without_permission_flags
 from loop_desktop.backends.interface import required
 from loop_desktop.chats.chat import Chat
-from loop_desktop.conversation.state import Choice, Option
+from loop_desktop.conversation.state import Choice, Option, Options
+from loop_desktop.conversation.reducer import Change
+from loop_desktop.host.task_set import TaskSet
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.folders import data_folder
 from loop_desktop.host.stored_json import overwrite_stored, read_stored
@@ -61,12 +63,23 @@ class Remembering:
 
     def __init__(self, chat: Chat) -> None:
         self._chat = chat
+        self._options = Options()
+        self._saving = TaskSet()
+        self._in_order = asyncio.Lock()
+        chat.changed.connect(self._follow_options)
 
     async def before_turn(self) -> None:
         await self._remember()
 
     async def after_turn(self) -> None:
         await self._remember()
+
+    def _follow_options(self, change: Change) -> None:
+        """A new chat's agent starts within its first turn, and the next chat may begin before that ends."""
+        conversation = self._chat.conversation
+        if change.state and conversation.running and conversation.options != self._options:
+            self._options = conversation.options
+            self._saving.start(self._remember())
 
     async def _remember(self) -> None:
         chat = self._chat
@@ -79,7 +92,9 @@ class Remembering:
             (conversation.info.agent, *models),
             {option.id: option.current for option in carried},
         )
-        await asyncio.to_thread(_save, chat.workspace.project, used, offered)
+        self._options = conversation.options
+        async with self._in_order:
+            await asyncio.to_thread(_save, chat.workspace.project, used, offered)
 
 
 def load_recent() -> Recent:

@@ -13,7 +13,8 @@ from loop_desktop.ui.widgets.buttons import FlatButton, Glyph, IconButton
 from loop_desktop.ui.widgets.monogram import MonogramLabel
 from loop_desktop.ui.widgets.select import Select
 
-_SHARES = 6, 9, 7
+_SHARES = 6, 9, 8
+_SELECT_WIDTH = 250
 
 
 def columns(*cells: QWidget) -> QHBoxLayout:
@@ -121,7 +122,7 @@ class AgentRow(QFrame):
             select.addItem(tr(name), mode)
         select.setCurrentIndex(max(0, select.findData(self._context.settings.current.agent_modes.get(agent.id, ""))))
         select.activated.connect(lambda: self._choose_mode(select.currentData()))
-        select.setMinimumWidth(120)
+        select.setFixedWidth(_SELECT_WIDTH)
         return select
 
     def _choose_mode(self, chosen: str) -> None:

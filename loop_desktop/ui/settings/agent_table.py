@@ -19,7 +19,7 @@ from loop_desktop.ui.settings.agent_row import AgentRow, columns
 from loop_desktop.ui.widgets import plain_text
 from loop_desktop.ui.widgets.dialogs import ConfirmDialog, DialogKind
 
-NARROW = 720
+NARROW = 780
 
 
 class AgentTable(QWidget):

@@ -63,7 +63,7 @@ class BranchPicker(PickerButton):
             return [here, Pick(str(error))]
         usual = [
             here,
-            self._pick(tr("New worktree"), NewWorktree(), tr("A separate copy, on a branch of its own")),
+            self._pick(tr("New worktree"), NewWorktree(), tr("A separate copy of the project")),
             self._pick(tr("New worktree, with options"), NewWorktree(asks=True), tr("Name, set-up command")),
         ]
         others = [self._pick(name, NewWorktree(name)) for name in self._branches if name != self._branch]

@@ -103,6 +103,7 @@ class NewChatForm(QWidget):
         self.box.submitted.connect(self._submit)
         self.box.edited.connect(lambda: self._core.first_prompt.set(self.box.draft))
         self.box.failed.connect(self._pages.welcome.show_problem)
+        self.box.editor.escaped.connect(self.project.setFocus)
         self.box.mode_stepped.connect(self.agents.step_mode)
         self.branch.picked.connect(self.box.setFocus)
         self.agents.picked.connect(self.box.setFocus)

@@ -1,6 +1,7 @@
 """The page for a new chat, installing an agent, and what the sidebar offers for beginning."""
 
 import json
+import shlex
 
 import pytest
 from PySide6.QtCore import QPoint, Qt
@@ -10,6 +11,7 @@ from PySide6.QtTest import QTest
 from loop_desktop.backends.acp.agents.claude_code import ClaudeCode
 from loop_desktop.backends.acp.agents.pi import Pi
 from loop_desktop.backends.acp.installed import home_of
+from loop_desktop.chats.recent import load_recent
 from loop_desktop.conversation.messages import Role
 from loop_desktop.core.client.beginning import begin_branch, branch_order
 from loop_desktop.ui.base.theme import Theme
@@ -57,6 +59,23 @@ def test_the_pickers_come_from_the_last_chat_and_no_agent_starts_before_the_prom
     ready_form(user)
     assert (form.box.editor.text(), form.agents.mode.label) == ("", "Default mode")
     assert form.agents.agent.label.endswith("Large")
+
+
+def test_models_are_offered_while_an_agents_first_turn_still_runs_and_not_before_trust(user, tmp_path):
+    (user.project / ".mcp.json").write_text('{"mcpServers": {"own": {"command": "true"}}}')
+    form = ready_form(user)
+    user.pick_project()
+    user.pick_agent(shlex.join(fake_agent.command("--log", log := tmp_path / "log")))
+    user.type("wait")
+    user.keys("Return")
+    user.until(lambda: user.window.page)
+    assert user.card().approval.is_about_trust
+    assert not log.exists()
+    user.click("Trust this folder")
+    user.until(lambda: load_recent().offered)
+    assert user.chat.conversation.running
+    ready_form(user)
+    assert form.agents.agent.label.endswith("Small")
 
 
 def test_projects_are_recent_first_found_by_typing_and_completed_and_the_prompt_is_never_lost(user, home, tmp_path):

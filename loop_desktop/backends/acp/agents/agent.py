@@ -157,7 +157,7 @@ class Agent:
 
     def installed(self, path: str = "") -> bool:
         """A quick look, for a list of agents. Starting one also asks the user's shell, so it may yet succeed."""
-        if self._own_release():
+        if self.own_release():
             return True
         return bool(self.command and which(self.command[0], path=path or search_path()))
 
@@ -172,7 +172,7 @@ class Agent:
 
     async def launch(self) -> Launch:
         """Return how to start it, or raise `UserError`."""
-        if release := await asyncio.to_thread(self._own_release):
+        if release := await asyncio.to_thread(self.own_release):
             return await launch_of(self.id, release, self.launcher)
         if not (found := await self.locate()):
             raise UserError(self.install_hint())
@@ -182,7 +182,7 @@ class Agent:
         """Look for its program among the user's own."""
         return await locate(self.command[0], self.launcher) if self.command else None
 
-    def _own_release(self) -> Release | None:
+    def own_release(self) -> Release | None:
         """One in our data folder goes before one on the PATH, but not before a command that the user gave."""
         installation = None if self.arguments else installation_of(self.id)
         return installation.current if installation else None

@@ -8,12 +8,13 @@ import os
 import re
 from pathlib import Path
 
-from loop_desktop.backends.acp.agents.agent import Agent, OpenPrompt
+from loop_desktop.backends.acp.agents.agent import Agent, Launch, OpenPrompt
 from loop_desktop.backends.acp.fields import Json, at, integer, string
 from loop_desktop.host.language import tr
 
 _TAIL_BYTES = 1 << 20
 _RETRY = re.compile(r"Retrying \(attempt \d+/\d+, waiting \d+s\)\.\.\.")
+_UPDATE_ADVICE = re.compile(r"\s*New version available: .* Run: `npm i -g \S+`\s*")
 _COMPACTION = {
     "Context nearing limit, running automatic compaction...": "in_progress",
     "Automatic compaction finished; context was summarized to continue the session.": "completed",
@@ -30,11 +31,19 @@ class Pi(Agent):
     asks_first = False
     takes_mcp = False
     _retrying = False
+    _is_in_our_folder = False
+
+    async def launch(self) -> Launch:
+        self._is_in_our_folder = await asyncio.to_thread(self.own_release) is not None
+        return await super().launch()
 
     def rewrite(self, update: Json) -> list[Json]:
         if status := _COMPACTION.get(string(update, "content", "text")):
             return [{"sessionUpdate": "compaction_update", "status": status}]
         text = string(update, "content", "text")
+        if self._is_in_our_folder and _UPDATE_ADVICE.fullmatch(text):
+            # That command would update another copy.
+            return []
         if _RETRY.fullmatch(text):
             self._retrying = True
             return [{"sessionUpdate": "_status", "text": text}]

@@ -60,7 +60,9 @@ class NpmPackages(Source):
         program = next(iter(names), short_name)
         if short_name in names:
             program = short_name
-        version = string(manifest, "version")
+        # An adapter and the agent that it drives are updated apart.
+        manifests = (_manifest_in(folder / "node_modules" / package_name(package)) for package in self._packages)
+        version = " + ".join(string(each, "version") for each in manifests)
         return Release(folder.name, version, f"node_modules/.bin/{program}", self.arguments, self.variables, True)
 
 
