@@ -1,6 +1,7 @@
 """Ctrl+N from an open chat, with a long list of chats: `python -m benchmarks.new_chat [CHATS]`."""
 
 import asyncio
+import gc
 import json
 import os
 import sys
@@ -52,6 +53,8 @@ async def press_new_chat(window: Window, stalls: list[float]) -> float:
 
 
 async def measure(chats: int, window: Window) -> dict[str, float]:
+    # As the program does once its features are installed.
+    gc.freeze()
     sidebar = window.findChild(SidebarController)
     while len(sidebar.items) < chats or window.shell.core.directory.is_indexing:
         await asyncio.sleep(0.2)

@@ -160,7 +160,12 @@ class Installer:
             return tr("This is the newest version.")
         self._report(order.agent_id, Step(tr("Checking that it starts…")))
         await require_answer(await launch_of(order.agent_id, release), folder)
-        await asyncio.to_thread(installed.switch_to, order.agent_id, order.name, release)
+        switching = asyncio.ensure_future(asyncio.to_thread(installed.switch_to, order.agent_id, order.name, release))
+        try:
+            await asyncio.shield(switching)
+        finally:
+            # After a cancel, the new folder must not be deleted while its record is being written.
+            await asyncio.wait([switching])
         return ""
 
     def _report(self, agent_id: str, step: Step) -> None:

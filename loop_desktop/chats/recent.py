@@ -11,12 +11,12 @@ import msgspec
 from loop_desktop.backends.acp.agents.permission_flags import without_permission_flags
 from loop_desktop.backends.interface import required
 from loop_desktop.chats.chat import Chat
-from loop_desktop.conversation.state import Choice, Option, Options
 from loop_desktop.conversation.reducer import Change
-from loop_desktop.host.task_set import TaskSet
+from loop_desktop.conversation.state import Choice, Option, Options
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.folders import data_folder
 from loop_desktop.host.stored_json import overwrite_stored, read_stored
+from loop_desktop.host.task_set import TaskSet
 
 VERSION = 1
 MOST_PROJECTS = 200

@@ -1,5 +1,6 @@
 """Finding model servers, listing their models and testing a connection."""
 
+import asyncio
 import os
 from typing import Any, NamedTuple
 
@@ -145,8 +146,10 @@ async def _ask(profile: Profile, key: str | None, path: str, body: object, timeo
     headers = {"Authorization": f"Bearer {key}"} if key else {}
     if profile.provider == "anthropic":
         headers = {"x-api-key": key, "anthropic-version": "2023-06-01"}
+    # Loading the certificates takes several frames.
+    transport = await asyncio.to_thread(transport_to, profile.url)
     try:
-        async with httpx2.AsyncClient(timeout=timeout, headers=headers, transport=transport_to(profile.url)) as client:
+        async with httpx2.AsyncClient(timeout=timeout, headers=headers, transport=transport) as client:
             response = await client.request("POST" if body else "GET", (root or profile.url) + path, json=body)
     except (httpx2.HTTPError, httpx2.InvalidURL):
         raise UserError(unreachable(profile)) from None

@@ -85,6 +85,7 @@ class ChatList(QListView):
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         # Otherwise each frame of a spinner paints all that lies under the list.
         self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        self._names: list[object] = []
         self._spinners: list[_Spinner] = []
         self._turning: list[_Spinner] = []
         self._turning_region = QRegion()
@@ -138,14 +139,16 @@ class ChatList(QListView):
 
     def show_rows(self, rows: list[SidebarRow]) -> None:
         """The current row and the scroll position stay."""
-        if list(map(_name, rows)) == list(map(_name, self.chats.rows)):
+        names = list(map(_name, rows))
+        if names == self._names:
             self.chats.rows = rows
             self.viewport().update()
             return
+        self._names = names
         current = self.chats.row(self.currentIndex())
         top = self.verticalScrollBar().value()
         self.chats.replace(rows)
-        if current and _name(current) in (names := list(map(_name, rows))):
+        if current and _name(current) in names:
             self.setCurrentIndex(self.chats.index(names.index(_name(current))))
         self.doItemsLayout()
         self.verticalScrollBar().setValue(top)

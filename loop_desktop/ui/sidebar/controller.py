@@ -54,7 +54,7 @@ class SidebarController(QObject):
         chats.customContextMenuRequested.connect(self._show_menu)
         shell.follow(shell.core.changed, self._refresh_soon)
         shell.follow(self._directory.changed, self._refresh_soon)
-        shell.pages.switched.connect(self._refresh)
+        shell.pages.switched.connect(self._follow_page)
         shell.notice_posted.connect(self.sidebar.add_notice)
         shell.closing.connect(self._stop)
         self._register(shell.commands)
@@ -91,12 +91,25 @@ class SidebarController(QObject):
         if not self._timer.isActive():
             self._timer.start()
 
-    def _refresh(self) -> None:
-        shown = self._pages.chat
+    def _follow_page(self) -> None:
+        """Only a chat on show needs its row at once. Any other page is painted before the list is made again."""
+        if self._pages.chat:
+            self._refresh()
+        else:
+            self._leave_row()
+            self.sidebar.list.point_at(None)
+            self._refresh_soon()
+
+    def _leave_row(self) -> None:
         self.sidebar.new_chat.set_current(self._pages.shows_welcome)
         self.sidebar.usage.set_current(self._pages.other is not None)
-        if self._on_show and self._on_show.chat is not shown:
+        if self._on_show and self._on_show.chat is not self._pages.chat:
             self._note_read(self._on_show)
+            self._on_show = None
+
+    def _refresh(self) -> None:
+        shown = self._pages.chat
+        self._leave_row()
         self.items = self._directory.listed()
         self._activity.follow(self._core.chats)
         self._on_show = next((item for item in self.items if shown and item.chat is shown), None)

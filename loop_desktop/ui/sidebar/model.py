@@ -135,7 +135,7 @@ class Nesting:
         shown: list[SidebarRow] = []
         for row in rows:
             shown.append(row)
-            if isinstance(row, ListedChat) and self.is_open(row):
+            if self.branches and isinstance(row, ListedChat) and self.is_open(row):
                 shown += self.branches.get(row.entry.id, ())
         return shown
 
