@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import Qt, QTimer, Signal
-from PySide6.QtGui import QKeyEvent
+from PySide6.QtGui import QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QTabBar, QVBoxLayout
 
 from loop_desktop.conversation.reducer import Change
@@ -28,6 +28,7 @@ from loop_desktop.ui.widgets.buttons import FlatButton, IconButton
 from loop_desktop.ui.widgets.plain_text import LineLabel
 
 REFRESH_MS = 250
+ROOM_FOR_TITLE = 450
 
 
 class ChangesPanel(QFrame):
@@ -112,9 +113,12 @@ class ChangesPanel(QFrame):
         if event.isAccepted():
             self.dismissed.emit()
 
+    def resizeEvent(self, event: QResizeEvent, /) -> None:
+        self._title.setVisible(self.width() >= ROOM_FOR_TITLE)
+
     def _header(self) -> QFrame:
-        heading = LineLabel("title")
-        heading.setText(tr("Changes"))
+        self._title = LineLabel("title")
+        self._title.setText(tr("Changes"))
         self.scopes = QTabBar()
         self.scopes.setObjectName("segments")
         self.scopes.setAccessibleName(tr("Which changes"))
@@ -131,7 +135,7 @@ class ChangesPanel(QFrame):
         bar.setFixedHeight(46)
         row = QHBoxLayout(bar)
         row.setContentsMargins(13, 0, 8, 0)
-        row.addWidget(heading)
+        row.addWidget(self._title)
         row.addStretch(1)
         row.addWidget(self.scopes, 0, Qt.AlignmentFlag.AlignVCenter)
         row.addWidget(close)

@@ -3,6 +3,7 @@
 import pytest
 
 from loop_desktop.core.requests import chats
+from loop_desktop.ui.settings.agent_row import AgentRow
 from tests.samples import PI_HEADER, jsonl, pi_entry
 from tests.ui.user import posix_only
 
@@ -24,9 +25,10 @@ def test_an_agent_that_only_the_login_shell_finds_counts_as_installed(user, home
     user.finish(user.window.pages.open(saved))
     assert user.finish(chats.continuing_obstacle(user.chat))[0] == ""
     user.keys("Ctrl+,")
-    state = user.settings().fields["pi"]
-    user.until(state.text)
-    assert state.text() == "Installed"
+    page = user.settings()
+    user.until(lambda: page.findChildren(AgentRow))
+    row = next(row for row in page.findChildren(AgentRow) if row.agent.label == "pi")
+    user.until(lambda: row.state.text().startswith("Installed"))
 
 
 def test_settings_go_on_naming_a_mistake_in_their_file(user):

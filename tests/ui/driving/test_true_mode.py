@@ -3,6 +3,7 @@
 import pytest
 
 from loop_desktop.conversation.state import Choice, Option, Options
+from loop_desktop.ui.widgets.select import Select
 
 
 @pytest.mark.parametrize(
@@ -19,5 +20,7 @@ def test_the_composer_names_a_switch_that_stops_the_asking(user, mode, switch, s
 
 
 def test_settings_cut_no_modes_name_short(user):
-    select = user.settings("mode_claude").fields["mode_claude"]
-    assert select.width() >= select.sizeHint().width()
+    page = user.settings("agents")
+    user.until(lambda: any(select.isVisible() for select in page.fields["agents"].findChildren(Select)))
+    for select in page.fields["agents"].findChildren(Select):
+        assert not select.isVisible() or select.width() >= select.sizeHint().width()
