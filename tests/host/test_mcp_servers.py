@@ -37,8 +37,8 @@ def test_a_pasted_list_reads_the_same_however_it_was_written(text):
     ("text", "cause"),
     [
         ('{\n"a": {\n"command" "x"}}', "line 3"),
-        ("[]", "names no server"),
-        ('{"command": "x"}', "names no server"),
+        ("[]", "holds no server"),
+        ('{"command": "x"}', "holds no server"),
         ('{"a": {"args": ["x"]}}', "a has no command"),
         ('{"a": {"url": "example.com"}}', "must start with http"),
         ('{"a": {"command": "x", "args": "y"}}', "args"),

@@ -109,7 +109,7 @@ async def test_stop_works_before_the_agent_has_started_and_when_it_is_deaf(tmp_p
 
 @pytest.mark.parametrize(
     ("step", "text", "details"),
-    [("crash", "exited with status 3", "out of cheese"), ("silence", "gone silent", "waiting for a lock")],
+    [("crash", "exited with status 3", "out of cheese"), ("silence", "stopped responding", "waiting for a lock")],
 )
 @in_loop
 async def test_a_broken_agent_is_explained_and_retry_asks_again(tmp_path, step, text, details):
