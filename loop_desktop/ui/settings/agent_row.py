@@ -122,7 +122,9 @@ class AgentRow(QFrame):
             select.addItem(tr(name), mode)
         select.setCurrentIndex(max(0, select.findData(self._context.settings.current.agent_modes.get(agent.id, ""))))
         select.activated.connect(lambda: self._choose_mode(select.currentData()))
-        select.setFixedWidth(_SELECT_WIDTH)
+        # The style sheet's padding counts towards its width only from now on.
+        select.ensurePolished()
+        select.setFixedWidth(max(_SELECT_WIDTH, select.sizeHint().width()))
         return select
 
     def _choose_mode(self, chosen: str) -> None:
