@@ -4428,6 +4428,10 @@
       </translation>
     </message>
     <message>
+      <source>There is no machine named {machine}.</source>
+      <translation>没有名为 {machine} 的机器。</translation>
+    </message>
+    <message>
       <source>There is no method {name}.</source>
       <translation>没有 {name} 方法。</translation>
     </message>

@@ -53,6 +53,8 @@ class Entry(Struct, frozen=True, kw_only=True):
     """Its server says that it waits for the user."""
     server: str = ""
     """The Loop server that lists it, and owns its title and marks."""
+    machine: str = ""
+    """The name of the machine that it is on, if not this computer. Only a client sets this."""
 
     @property
     def path(self) -> Path:

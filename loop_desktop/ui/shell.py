@@ -81,9 +81,11 @@ class Shell(QObject):
         scopes.insert(0, scope)
         return lambda: scopes.remove(scope)
 
-    def add_settings_page(self, title: str, fill: FillPage, icon: str = "settings") -> None:
+    def add_settings_page(
+        self, title: str, fill: FillPage, icon: str = "settings", *, is_per_machine: bool = False
+    ) -> None:
         """Add a section, or add to the one with this title. `fill` is called each time that the settings open."""
-        self.settings_pages.append(SettingsPage(title, fill, icon))
+        self.settings_pages.append(SettingsPage(title, fill, icon, is_per_machine))
 
     def follow(self, signal: signals.Signal[Arguments], listener: Callable[Arguments, object]) -> None:
         """Listen to the core until this window goes."""

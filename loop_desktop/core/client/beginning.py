@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from loop_desktop.conversation.branches import BranchOrder
 from loop_desktop.conversation.prompts import command_in, is_compact
 from loop_desktop.conversation.state import Prompt
-from loop_desktop.core.client.core import Core
+from loop_desktop.core.client.machine_core import MachineCore
 from loop_desktop.core.client.replica import ChatReplica, Confirm
 from loop_desktop.core.launch import LaunchRequest
 from loop_desktop.core.requests import chats
@@ -25,7 +25,7 @@ OpenIn = Callable[[str], Awaitable[ChatReplica]]
 """Opens the chat that will work in a folder."""
 
 
-async def begin(core: Core, request: LaunchRequest) -> ChatReplica:
+async def begin(core: MachineCore, request: LaunchRequest) -> ChatReplica:
     """Open the chat that a command line asks for. Its prompt is not sent."""
 
     async def open_in(folder: str) -> ChatReplica:
@@ -40,7 +40,7 @@ async def begin(core: Core, request: LaunchRequest) -> ChatReplica:
     return await begin_in_worktree(core, await worktrees.usual_order(core, request.path, request.prompt, None), open_in)
 
 
-async def begin_in_worktree(core: Core, order: "WorktreeOrder", open_in: OpenIn) -> ChatReplica:
+async def begin_in_worktree(core: MachineCore, order: "WorktreeOrder", open_in: OpenIn) -> ChatReplica:
     """Make the worktree, open the chat there, and start the set-up command, for which its first prompt waits."""
     from loop_desktop.core.requests import worktrees
 
@@ -53,7 +53,9 @@ def branch_order(source: ChatReplica, cut: int, choice: tuple[str, ...]) -> Bran
     return BranchOrder(os.urandom(12).hex(), cut, choice, source.title)
 
 
-async def begin_branch(core: Core, source: ChatReplica, order: BranchOrder, folder: str, mode: str = "") -> ChatReplica:
+async def begin_branch(
+    core: MachineCore, source: ChatReplica, order: BranchOrder, folder: str, mode: str = ""
+) -> ChatReplica:
     from loop_desktop.core.requests import branches
 
     chat = await core.open(await branches.make(source, order, folder), mode=mode)
@@ -61,7 +63,7 @@ async def begin_branch(core: Core, source: ChatReplica, order: BranchOrder, fold
     return chat
 
 
-async def take_over(core: Core, saved: ChatReplica, confirm: Confirm) -> ChatReplica | None:
+async def take_over(core: MachineCore, saved: ChatReplica, confirm: Confirm) -> ChatReplica | None:
     """Send a saved chat's draft to its agent, and return the chat that goes on. Otherwise the draft stays."""
     draft = saved.draft
     if saved.state.record is None or is_compact(draft.text):
@@ -89,7 +91,7 @@ async def take_over(core: Core, saved: ChatReplica, confirm: Confirm) -> ChatRep
     return chat
 
 
-async def _carry_on(core: Core, request: LaunchRequest) -> ChatReplica:
+async def _carry_on(core: MachineCore, request: LaunchRequest) -> ChatReplica:
     from loop_desktop.core.requests import branches, worktrees
 
     assert request.source

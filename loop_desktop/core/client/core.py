@@ -1,21 +1,17 @@
-"""A client's way to this computer's chats. Requests that are about no one chat take this as their first argument."""
+"""A client's way to this computer's chats, and to the other machines."""
 
 import asyncio
 import contextlib
-from collections.abc import Mapping
 from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from loop_desktop.chats.services import Services
-from loop_desktop.conversation.messages import ToolCall
-from loop_desktop.conversation.reducer import Change
-from loop_desktop.conversation.state import Alert
 from loop_desktop.core.client.draft import StoredDraft
 from loop_desktop.core.client.link import CoreLink, InProcessLink
+from loop_desktop.core.client.machine_core import MachineCore
 from loop_desktop.core.client.replica import ChatReplica
 from loop_desktop.core.client.window_memory import WindowMemory
-from loop_desktop.core.messages import ChatClosed, ChatUpdate, Complaint, FileOpening, FromCore
 from loop_desktop.core.requests import chats
 from loop_desktop.core.server.machine import Machine
 from loop_desktop.core.state import ChatAddress, ContinuedAddress, NewChatAddress
@@ -24,10 +20,8 @@ from loop_desktop.host.errors import UserError
 from loop_desktop.host.folders import core_folder, make_core_folder
 from loop_desktop.host.language import tr
 from loop_desktop.host.launcher import current_launchers
-from loop_desktop.host.memory import WORTH_FREEING, free_later
 from loop_desktop.host.settings import SettingsStore
 from loop_desktop.host.signals import Signal, Undo
-from loop_desktop.host.task_set import TaskSet
 from loop_desktop.host.watching import Watch
 
 if TYPE_CHECKING:
@@ -38,35 +32,21 @@ CLOSING_SECONDS = 15
 """How long quitting waits for a core that does not answer."""
 
 
-class Core:
+class Core(MachineCore):
     """Driven chats are in `loop-desktop serve`. All else is served in this process, so that reading starts none."""
 
     def __init__(self, settings: SettingsStore, watch: Watch, *, is_window: bool = True, copies: bool = False) -> None:
         """A window follows every driven chat, and keeps drafts. For `copies`, see `InProcessLink`."""
-        self.changed: Signal[[]] = Signal()
-        """A chat has opened or closed, or its title, activity or badge may have changed."""
-        self.alerted: Signal[[ChatReplica, Alert]] = Signal()
-        self.loading: Signal[[str, float | None]] = Signal()
-        """The name of a file that is being read, and the fraction done; None when it ends."""
-        self.failed: Signal[[str]] = Signal()
-        """Trouble that no command of the user's is waiting to hear of."""
+        super().__init__("", is_window=is_window)
         self.met_other_version: Signal[[str]] = Signal()
         """A core of another version is busy, and these words say so."""
         self.first_prompt: StoredDraft = StoredDraft(lambda: self.failed.emit(self.first_prompt.problem))
         """What has been written on the page for a new chat."""
         self._watch = watch
-        self._is_window = is_window
         self._is_joining = False
-        self._replicas: dict[str, ChatReplica] = {}
         self._stop_watching: Undo = lambda: None
-        self._following = TaskSet()
-        self._chores = TaskSet()
         self._here = InProcessLink(Machine(Services(settings, watch), is_in_window=True), copies=copies)
         self._here.received.connect(partial(self._receive, self._here))
-
-    @property
-    def chats(self) -> list[ChatReplica]:
-        return list(self._replicas.values())
 
     @cached_property
     def memory(self) -> WindowMemory:
@@ -74,47 +54,13 @@ class Core:
         memory.failed.connect(self.failed.emit)
         return memory
 
-    @cached_property
-    def directory(self) -> "ChatDirectory":
-        """It starts work when first asked for, so nothing asks before the first paint."""
-        from loop_desktop.core.client.directory import ChatDirectory
-
-        directory = ChatDirectory(self)
-        self._following.start(directory.keep_current())
-        return directory
+    def on(self, machine: str) -> MachineCore:
+        if machine:
+            raise UserError(tr("There is no machine named {machine}.", machine=machine))
+        return self
 
     async def ask(self, request: DeclaredRequest, arguments: dict[str, object]) -> Any:
         return await self._here.ask(request, arguments)
-
-    async def open(
-        self, address: ChatAddress | ContinuedAddress, *, mode: str = "", choices: Mapping[str, str] | None = None
-    ) -> ChatReplica:
-        """Return the chat, which may be open already, or raise `UserError`. A new one starts in `mode`."""
-        # The draft of the same chat, just left, may still be on its way to the disk.
-        await self._chores.wait()
-        handle = ""
-        if not isinstance(address, NewChatAddress | ContinuedAddress):
-            handle = await chats.open_unless_driven(self, address)
-        if not handle:
-            driver = self._driver()
-            await driver.reach()
-            handle = await chats.open_driven(driver, address, current_launchers(), mode, dict(choices or {}))
-        return await self.opened(handle)
-
-    async def opened(self, handle: str) -> ChatReplica:
-        """Return the chat that a request has just opened."""
-        chat = self._replicas.get(handle)
-        if chat is None:
-            raise UserError(tr("The chat was closed."))
-        await chat.draft_loaded()
-        return chat
-
-    async def open_sub_agent(self, parent: ChatReplica, call: ToolCall) -> ChatReplica:
-        return await self.opened(await chats.open_sub_agent(parent, parent.handle, call))
-
-    async def close_chat(self, chat: ChatReplica, *, only_if_idle: bool = False) -> None:
-        """Save the chat's draft, stop its run and end its agent."""
-        await asyncio.shield(self._chores.start(self._close(chat, only_if_idle=only_if_idle)))
 
     async def driven_chats(self) -> list[ChatReplica]:
         """Return the chats that the core has open. This starts no core."""
@@ -177,6 +123,19 @@ class Core:
     def _driver(self) -> CoreLink:
         return self._socket
 
+    async def _open(self, address: ChatAddress | ContinuedAddress, mode: str, choices: dict[str, str]) -> str:
+        handle = ""
+        if not isinstance(address, NewChatAddress | ContinuedAddress):
+            handle = await chats.open_unless_driven(self, address)
+        if handle:
+            return handle
+        driver = self._driver()
+        await driver.reach()
+        return await chats.open_driven(driver, address, current_launchers(), mode, choices)
+
+    async def _keep_listed(self, directory: "ChatDirectory") -> None:
+        await directory.keep_current()
+
     def _driven(self) -> list[ChatReplica]:
         return [chat for chat in self.chats if chat.link is not self._here]
 
@@ -198,44 +157,6 @@ class Core:
             raise UserError(tr("The chat was closed."))
         await chats.open_driven(chat.link, chat.state.address, current_launchers(), "", {})
 
-    async def _close(self, chat: ChatReplica, *, only_if_idle: bool) -> None:
-        await chat.save_draft()
-        if chat.is_attached:
-            with contextlib.suppress(UserError):
-                await chats.close(chat, only_if_idle)
-        if not (only_if_idle and chat.is_attached):
-            await chat.save_draft()
-            self._forget(chat)
-
-    def _receive(self, link: CoreLink, message: FromCore) -> None:
-        if isinstance(message, ChatUpdate):
-            self._update(link, message)
-        elif isinstance(message, ChatClosed) and (chat := self._replicas.get(message.chat)):
-            self._take_closing(chat)
-        elif isinstance(message, FileOpening):
-            self.loading.emit(message.name, message.fraction)
-        elif isinstance(message, Complaint):
-            self.failed.emit(message.text)
-
-    def _update(self, link: CoreLink, update: ChatUpdate) -> None:
-        chat = self._replicas.get(update.chat)
-        if chat is None and update.is_snapshot:
-            chat = ChatReplica(link, update.chat, self._reopen, keeps_draft=self._is_window)
-            chat.changed.connect(self._chat_changed)
-            chat.alerted.connect(partial(self.alerted.emit, chat))
-            self._replicas[update.chat] = chat
-        if chat:
-            chat.take(update)
-
-    def _take_closing(self, chat: ChatReplica) -> None:
-        async def forget_once_saved() -> None:
-            await chat.save_draft()
-            if not (chat.is_attached or chat.has_unsaved_draft or chat.is_shown):
-                self._forget(chat)
-
-        chat.detach(is_unexpected=False)
-        self._chores.start(forget_once_saved())
-
     def _detach(self, lost: list[ChatReplica]) -> None:
         for chat in lost:
             chat.detach(is_unexpected=True)
@@ -244,20 +165,6 @@ class Core:
     def _announce_driven(self) -> None:
         for chat in self._driven():
             chat.announce()
-
-    def _forget(self, chat: ChatReplica) -> None:
-        if self._replicas.get(chat.handle) is chat:
-            del self._replicas[chat.handle]
-            chat.is_closed = True
-            chat.changed.disconnect_all()
-            chat.alerted.disconnect_all()
-            self.changed.emit()
-            if chat.state.size >= WORTH_FREEING:
-                free_later(chat.conversation, chat.conversation.messages)
-
-    def _chat_changed(self, change: Change) -> None:
-        if change.state:
-            self.changed.emit()
 
 
 def _made_core_folder() -> Path:

@@ -47,9 +47,17 @@ class ChatReplica:
     """Commands raise `UserError` and then have changed nothing. Every change of state is told by `changed`."""
 
     def __init__(
-        self, link: CoreLink, handle: str, reopen: Callable[["ChatReplica"], Awaitable[None]], *, keeps_draft: bool
+        self,
+        link: CoreLink,
+        machine: str,
+        handle: str,
+        reopen: Callable[["ChatReplica"], Awaitable[None]],
+        *,
+        keeps_draft: bool,
     ) -> None:
         self.link = link
+        self.machine = machine
+        """The name of the one that it is on, which is empty for this computer."""
         self.handle = handle
         self.conversation = Conversation()
         self.state = ChatState()

@@ -51,6 +51,8 @@ class ChatPages(QStackedWidget):
         self.other: QWidget | None = None
         """A feature's own page, while that is on show."""
         self._project = core.memory.state.project
+        self.machine = ""
+        """The one that `project` is on."""
         self.is_covered = False
         """Another page has the whole window, so nobody sees the chat."""
         self._welcome: Welcome | None = None
@@ -87,13 +89,14 @@ class ChatPages(QStackedWidget):
         """The folder that a new chat would begin in."""
         return self._project
 
-    def choose_project(self, folder: str) -> None:
-        if folder != self._project:
+    def choose_project(self, folder: str, machine: str = "") -> None:
+        if (folder, machine) != (self._project, self.machine):
+            self.machine = machine
             self._project = folder
             self.project_changed.emit()
 
-    def offer_new_chat_in(self, folder: str) -> None:
-        self.choose_project(folder)
+    def offer_new_chat_in(self, folder: str, machine: str = "") -> None:
+        self.choose_project(folder, machine)
         self.show_chat(None)
 
     def page_commands(self) -> Commands | None:

@@ -1,12 +1,14 @@
 """The rows that settings pages are made of. A field named after a setting changes that setting at once."""
 
 from collections.abc import Awaitable, Callable, Mapping
+from typing import Protocol
 
 from msgspec import Struct
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QAbstractButton, QComboBox, QFrame, QGridLayout, QLabel, QVBoxLayout, QWidget
 
+from loop_desktop.host.settings import Settings
 from loop_desktop.ui.base.context import Context
 from loop_desktop.ui.widgets import plain_text
 from loop_desktop.ui.widgets.entry_list import EntryList
@@ -78,13 +80,24 @@ class _Group(QWidget):
         return any(not row.widget.isHidden() for row in self.rows)
 
 
+class FarSettings(Protocol):
+    """The settings that another machine keeps for itself."""
+
+    machine: str
+    current: Settings
+
+    def change(self, **values: object) -> None: ...
+
+
 class SettingsForm(QWidget):
     """One section of the settings."""
 
-    def __init__(self, context: Context, title: str) -> None:
+    def __init__(self, context: Context, title: str, far: FarSettings | None = None) -> None:
         super().__init__()
         self.context = context
         self.title = title
+        self.machine = far.machine if far else ""
+        self._far = far
         self.fields: dict[str, QWidget] = {}
         self._groups: list[_Group] = []
         self._card: _Card | None = None
@@ -92,6 +105,14 @@ class SettingsForm(QWidget):
         self._column.setContentsMargins(0, 0, 0, 0)
         self._column.setSpacing(20)
         self._add_group(plain_text.label(title, "heading"))
+
+    @property
+    def settings(self) -> Settings:
+        """Those of the machine that the form is for."""
+        return self._far.current if self._far else self.context.settings.current
+
+    def change(self, **values: object) -> None:
+        (self._far or self.context).change(**values)
 
     def narrow(self, words: list[str]) -> bool:
         """Show only the rows that hold every word, and tell whether there are any."""
@@ -142,29 +163,27 @@ class SettingsForm(QWidget):
         select = Select()
         for value, label in choices.items():
             select.addItem(label, value)
-        select.setCurrentIndex(max(0, select.findData(getattr(self.context.settings.current, name))))
-        select.activated.connect(lambda: self.context.change(**{name: select.currentData()}))
+        select.setCurrentIndex(max(0, select.findData(getattr(self.settings, name))))
+        select.activated.connect(lambda: self.change(**{name: select.currentData()}))
         self.add_labelled(name, title, select)
 
     def add_switch(self, name: str, title: str) -> None:
-        switch = Switch(self.context, on=getattr(self.context.settings.current, name))
-        switch.toggled.connect(lambda on: self.context.change(**{name: on}))
+        switch = Switch(self.context, on=getattr(self.settings, name))
+        switch.toggled.connect(lambda on: self.change(**{name: on}))
         self.add_labelled(name, title, switch)
 
     def add_texts(self, name: str, placeholder: str, check: Callable[[str], Awaitable[object]]) -> None:
-        context = self.context
-
         async def current() -> tuple[str, ...]:
-            return tuple(getattr(context.settings.current, name))
+            return tuple(getattr(self.settings, name))
 
         async def add(text: str) -> None:
             await check(text)
-            context.change(**{name: tuple(dict.fromkeys((*await current(), text)))})
+            self.change(**{name: tuple(dict.fromkeys((*await current(), text)))})
 
         async def remove(number: int) -> None:
-            context.change(**{name: without(await current(), number)})
+            self.change(**{name: without(await current(), number)})
 
-        entries = EntryList(context, current, remove)
+        entries = EntryList(self.context, current, remove)
         entries.offer_field(placeholder, add)
         self.add_field(name, entries)
 

@@ -16,3 +16,5 @@ class SettingsPage(Struct, frozen=True):
     fill: FillPage
     icon: str
     """The name of one of Lucide's."""
+    is_per_machine: bool = False
+    """Each machine has its own, and `fill` shows that of `form.machine`."""
