@@ -214,6 +214,10 @@
       <translation>添加</translation>
     </message>
     <message>
+      <source>Add a command</source>
+      <translation>添加命令</translation>
+    </message>
+    <message>
       <source>Add a folder…</source>
       <translation>添加文件夹…</translation>
     </message>
@@ -498,6 +502,10 @@
     <message>
       <source>Attach images or text files</source>
       <translation>附加图片或文本文件</translation>
+    </message>
+    <message>
+      <source>Attach output</source>
+      <translation>附加输出</translation>
     </message>
     <message>
       <source>Attach the output of your last ! command</source>
@@ -832,6 +840,10 @@
       <translation>关闭侧边栏</translation>
     </message>
     <message>
+      <source>Close this terminal?</source>
+      <translation>关闭此终端？</translation>
+    </message>
+    <message>
       <source>Code</source>
       <translation>代码</translation>
     </message>
@@ -858,6 +870,10 @@
     <message>
       <source>Command palette</source>
       <translation>命令面板</translation>
+    </message>
+    <message>
+      <source>Command, such as npm test</source>
+      <translation>命令，例如 npm test</translation>
     </message>
     <message>
       <source>Commands</source>
@@ -982,6 +998,10 @@
     <message>
       <source>Copied</source>
       <translation>已复制</translation>
+    </message>
+    <message>
+      <source>Copied, because no shell is ready to take it without running it.</source>
+      <translation>已复制，因为目前没有 shell 能在不执行的情况下接收它。</translation>
     </message>
     <message>
       <source>Copy</source>
@@ -1156,6 +1176,10 @@
       <translation>自动检测</translation>
     </message>
     <message>
+      <source>Dev server</source>
+      <translation>开发服务器</translation>
+    </message>
+    <message>
       <source>Diagram</source>
       <translation>图表</translation>
     </message>
@@ -1216,6 +1240,14 @@
       <translation>绘制耗时过长。</translation>
     </message>
     <message>
+      <source>Each runs in the chat’s folder when you choose it. Test is also used to check an agent’s work.</source>
+      <translation>选择某个命令后，它会在对话的文件夹中运行。“测试”也用于检查智能体的工作。</translation>
+    </message>
+    <message>
+      <source>Earlier match</source>
+      <translation>更早的匹配项</translation>
+    </message>
+    <message>
       <source>Edit</source>
       <translation>编辑</translation>
     </message>
@@ -1234,6 +1266,10 @@
     <message>
       <source>Edit queued prompt</source>
       <translation>编辑排队中的提示</translation>
+    </message>
+    <message>
+      <source>Edit saved commands…</source>
+      <translation>编辑已保存的命令…</translation>
     </message>
     <message>
       <source>Edit the project without asking</source>
@@ -1502,6 +1538,10 @@
       <translation>在对话中查找（阅读时）</translation>
     </message>
     <message>
+      <source>Find in the terminal</source>
+      <translation>在终端中查找</translation>
+    </message>
+    <message>
       <source>Finding and copying</source>
       <translation>查找与复制</translation>
     </message>
@@ -1574,6 +1614,10 @@
       <translation>请作答，或跳过此问题。</translation>
     </message>
     <message>
+      <source>Give each command a name of its own.</source>
+      <translation>请为每个命令取一个不同的名称。</translation>
+    </message>
+    <message>
       <source>Give something to search for.</source>
       <translation>请提供要搜索的内容。</translation>
     </message>
@@ -1642,6 +1686,10 @@
       <translation>帮助</translation>
     </message>
     <message>
+      <source>Hide the terminal</source>
+      <translation>隐藏终端</translation>
+    </message>
+    <message>
       <source>High</source>
       <translation>高</translation>
     </message>
@@ -1676,6 +1724,10 @@
     <message>
       <source>In the Changes panel</source>
       <translation>在“更改”面板中</translation>
+    </message>
+    <message>
+      <source>In the terminal, where all other keys go to the shell</source>
+      <translation>在终端中（其他按键都会发送给 shell）</translation>
     </message>
     <message>
       <source>In {path}, the value of {keys} cannot be used. The other settings are in use.</source>
@@ -1948,6 +2000,10 @@
     <message>
       <source>Last fetched: {when}.</source>
       <translation>上次获取：{when}。</translation>
+    </message>
+    <message>
+      <source>Later match</source>
+      <translation>更晚的匹配项</translation>
     </message>
     <message>
       <source>Later requests that the agent considers similar</source>
@@ -2570,6 +2626,10 @@
       <translation>打开文件夹…</translation>
     </message>
     <message>
+      <source>Open a link</source>
+      <translation>打开链接</translation>
+    </message>
+    <message>
       <source>Open a recent chat</source>
       <translation>打开最近的对话</translation>
     </message>
@@ -2604,6 +2664,10 @@
     <message>
       <source>Open in the browser</source>
       <translation>在浏览器中打开</translation>
+    </message>
+    <message>
+      <source>Open in the system’s terminal</source>
+      <translation>在系统终端中打开</translation>
     </message>
     <message>
       <source>Open link</source>
@@ -2694,6 +2758,10 @@
       <translation>此处回退了一轮中的部分内容</translation>
     </message>
     <message>
+      <source>Paste</source>
+      <translation>粘贴</translation>
+    </message>
+    <message>
       <source>Paste JSON…</source>
       <translation>粘贴 JSON…</translation>
     </message>
@@ -2704,6 +2772,12 @@
     <message>
       <source>Paste the key and press Enter</source>
       <translation>粘贴密钥并按 Enter</translation>
+    </message>
+    <message numerus="yes">
+      <source>Paste {n} lines?</source>
+      <translation>
+        <numerusform>粘贴 {n} 行？</numerusform>
+      </translation>
     </message>
     <message>
       <source>Pasted image</source>
@@ -2888,6 +2962,10 @@
     <message>
       <source>Provider</source>
       <translation>提供商</translation>
+    </message>
+    <message>
+      <source>Put in the terminal</source>
+      <translation>放入终端</translation>
     </message>
     <message>
       <source>Put the main checkout’s files back as they were?</source>
@@ -3168,12 +3246,24 @@
       <translation>被回退的轮次</translation>
     </message>
     <message>
+      <source>Run a saved command</source>
+      <translation>运行已保存的命令</translation>
+    </message>
+    <message>
+      <source>Run a saved command…</source>
+      <translation>运行已保存的命令…</translation>
+    </message>
+    <message>
       <source>Run the built-in agent, speaking ACP on stdio.</source>
       <translation>运行内置智能体，通过标准输入输出使用 ACP。</translation>
     </message>
     <message>
       <source>Run the chats in the background. It is started when needed, and exits when idle.</source>
       <translation>在后台运行对话。它会在需要时启动，空闲时退出。</translation>
+    </message>
+    <message>
+      <source>Run the project’s Test command</source>
+      <translation>运行项目的“测试”命令</translation>
     </message>
     <message>
       <source>Run this command in the project</source>
@@ -3220,8 +3310,16 @@
       <translation>为窗口保存视频的第一帧。</translation>
     </message>
     <message>
+      <source>Save and run: {name}</source>
+      <translation>保存并运行：{name}</translation>
+    </message>
+    <message>
       <source>Save as…</source>
       <translation>另存为…</translation>
+    </message>
+    <message>
+      <source>Saved commands</source>
+      <translation>已保存的命令</translation>
     </message>
     <message>
       <source>Saved in {path}</source>
@@ -3410,6 +3508,10 @@
       <translation>侧边栏</translation>
     </message>
     <message>
+      <source>Sign in</source>
+      <translation>登录</translation>
+    </message>
+    <message>
       <source>Sign in in the terminal, then retry.</source>
       <translation>请在终端中登录，然后重试。</translation>
     </message>
@@ -3530,6 +3632,10 @@
       <translation>停止对话的本轮及其后台任务。</translation>
     </message>
     <message>
+      <source>Stop and close</source>
+      <translation>停止并关闭</translation>
+    </message>
+    <message>
       <source>Stop and quit</source>
       <translation>停止并退出</translation>
     </message>
@@ -3620,6 +3726,82 @@
       <translation>正在创建检查点…</translation>
     </message>
     <message>
+      <source>Terminal</source>
+      <translation>终端</translation>
+    </message>
+    <message>
+      <source>Terminal output</source>
+      <translation>终端输出</translation>
+    </message>
+    <message>
+      <source>Terminal: attach output to your prompt</source>
+      <translation>终端：将输出附加到提示词</translation>
+    </message>
+    <message>
+      <source>Terminal: close the tab</source>
+      <translation>终端：关闭标签页</translation>
+    </message>
+    <message>
+      <source>Terminal: copy</source>
+      <translation>终端：复制</translation>
+    </message>
+    <message>
+      <source>Terminal: fill the window</source>
+      <translation>终端：填满窗口</translation>
+    </message>
+    <message>
+      <source>Terminal: find</source>
+      <translation>终端：查找</translation>
+    </message>
+    <message>
+      <source>Terminal: go to the chat</source>
+      <translation>终端：转到对话</translation>
+    </message>
+    <message>
+      <source>Terminal: hide</source>
+      <translation>终端：隐藏</translation>
+    </message>
+    <message>
+      <source>Terminal: new tab</source>
+      <translation>终端：新建标签页</translation>
+    </message>
+    <message>
+      <source>Terminal: next tab</source>
+      <translation>终端：下一个标签页</translation>
+    </message>
+    <message>
+      <source>Terminal: open a link…</source>
+      <translation>终端：打开链接…</translation>
+    </message>
+    <message>
+      <source>Terminal: page down</source>
+      <translation>终端：向下翻页</translation>
+    </message>
+    <message>
+      <source>Terminal: page up</source>
+      <translation>终端：向上翻页</translation>
+    </message>
+    <message>
+      <source>Terminal: paste</source>
+      <translation>终端：粘贴</translation>
+    </message>
+    <message>
+      <source>Terminal: previous tab</source>
+      <translation>终端：上一个标签页</translation>
+    </message>
+    <message>
+      <source>Terminal: read as text</source>
+      <translation>终端：以文本方式阅读</translation>
+    </message>
+    <message>
+      <source>Terminal: select all</source>
+      <translation>终端：全选</translation>
+    </message>
+    <message>
+      <source>Terminal: {name}</source>
+      <translation>终端：{name}</translation>
+    </message>
+    <message>
       <source>Test</source>
       <translation>测试</translation>
     </message>
@@ -3678,6 +3860,10 @@
     <message>
       <source>That snapshot has expired.</source>
       <translation>该快照已过期。</translation>
+    </message>
+    <message>
+      <source>That terminal has been closed.</source>
+      <translation>该终端已关闭。</translation>
     </message>
     <message>
       <source>The ACP registry lists more agents. We have not tested them or checked what they do.</source>
@@ -4346,6 +4532,10 @@
       <translation>无法启动终端：{reason}。</translation>
     </message>
     <message>
+      <source>The terminal pane is not available on that system.</source>
+      <translation>该系统上无法使用终端面板。</translation>
+    </message>
+    <message>
       <source>The test ended without an answer.</source>
       <translation>测试已结束，但没有得到响应。</translation>
     </message>
@@ -4464,6 +4654,10 @@
       </translation>
     </message>
     <message>
+      <source>There is nothing to attach. Run a command, or select some text.</source>
+      <translation>没有可附加的内容。请运行命令或选择一些文本。</translation>
+    </message>
+    <message>
       <source>There is nothing to compact yet: it takes two turns.</source>
       <translation>暂时没有可压缩的内容：至少需要两轮。</translation>
     </message>
@@ -4478,6 +4672,10 @@
     <message>
       <source>There is nothing to resume.</source>
       <translation>没有可继续的内容。</translation>
+    </message>
+    <message>
+      <source>These are running in the terminal, and can go on without the window: {names}.</source>
+      <translation>以下程序正在终端中运行，窗口关闭后也可以继续：{names}。</translation>
     </message>
     <message>
       <source>These are the edits that the agent reported. Its commands may have changed more.</source>
@@ -4550,6 +4748,10 @@
     <message>
       <source>This chat cannot be continued, so a comment could not be sent.</source>
       <translation>此对话无法继续，因此评论无法发送。</translation>
+    </message>
+    <message>
+      <source>This chat cannot be continued, so there is no prompt to attach this to.</source>
+      <translation>此对话无法继续，因此没有可附加到的提示词。</translation>
     </message>
     <message>
       <source>This chat cannot do that.</source>
@@ -4716,6 +4918,10 @@
       <translation>此操作需要 Qt，但安装 Loop Desktop 时未包含它。</translation>
     </message>
     <message>
+      <source>This program cannot tell pasting from typing, so each line may run as a command at once.</source>
+      <translation>此程序无法区分粘贴和键入，因此每一行都可能立即作为命令执行。</translation>
+    </message>
+    <message>
       <source>This prompt does not fit the model's context window, even with the rest of the chat summarized. Shorten it, or choose a model with a larger window.</source>
       <translation>即使对话的其余部分已被摘要，这条提示仍超出模型的上下文窗口。请缩短它，或选择窗口更大的模型。</translation>
     </message>
@@ -4746,6 +4952,14 @@
     <message>
       <source>This starts a new chat from the end of turn {turn}. The current chat stays as it is.</source>
       <translation>这将从第 {turn} 轮结束处开始一个新对话。当前对话保持不变。</translation>
+    </message>
+    <message>
+      <source>This terminal belongs to another version of Loop Desktop. Close it and open a new one.</source>
+      <translation>此终端属于另一个版本的 Loop Desktop。请关闭它并打开新的终端。</translation>
+    </message>
+    <message>
+      <source>This terminal’s screen arrived damaged.</source>
+      <translation>收到的终端屏幕内容已损坏。</translation>
     </message>
     <message>
       <source>This turn</source>
@@ -5347,6 +5561,10 @@
       <source>You can delete only chats that you started in Loop Desktop.</source>
       <translation>只能删除在 Loop Desktop 中发起的对话。</translation>
     </message>
+    <message>
+      <source>You can type here again once connected.</source>
+      <translation>重新连接后即可继续在此输入。</translation>
+    </message>
     <message numerus="yes">
       <source>You discarded the changes to {n} files</source>
       <translation>
@@ -5638,6 +5856,10 @@
     <message>
       <source>failed</source>
       <translation>失败</translation>
+    </message>
+    <message>
+      <source>failed with status {code}</source>
+      <translation>失败，状态码 {code}</translation>
     </message>
     <message>
       <source>favourite, favorite, star, bookmark</source>
@@ -5980,6 +6202,10 @@
       <translation>切换模型、推理强度</translation>
     </message>
     <message>
+      <source>task, script, dev server, build</source>
+      <translation>任务、脚本、开发服务器、构建</translation>
+    </message>
+    <message>
       <source>the agent ran no command, so this may be your change</source>
       <translation>智能体没有运行任何命令，所以这可能是你的更改</translation>
     </message>
@@ -6306,6 +6532,10 @@ If Retry cannot either, it starts a new one.</source>
       <translation>{key} 现在执行“{command}”</translation>
     </message>
     <message>
+      <source>{key}+click to open</source>
+      <translation>{key}+单击以打开</translation>
+    </message>
+    <message>
       <source>{kind}: {words}</source>
       <translation>{kind}：{words}</translation>
     </message>
@@ -6565,6 +6795,12 @@ If Retry cannot either, it starts a new one.</source>
       <source>{n} pages</source>
       <translation>
         <numerusform>{n} 页</numerusform>
+      </translation>
+    </message>
+    <message numerus="yes">
+      <source>{n} programs are still running</source>
+      <translation>
+        <numerusform>{n} 个程序仍在运行</numerusform>
       </translation>
     </message>
     <message numerus="yes">
@@ -6868,6 +7104,10 @@ If Retry cannot either, it starts a new one.</source>
     <message>
       <source>{program} is a batch file, which cannot safely take these arguments.</source>
       <translation>{program} 是批处理文件，无法安全地接受这些参数。</translation>
+    </message>
+    <message>
+      <source>{program} is still running in it, and will be stopped.</source>
+      <translation>{program} 仍在其中运行，将被停止。</translation>
     </message>
     <message>
       <source>{program} is still running in this worktree. Close it first.</source>

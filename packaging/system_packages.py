@@ -66,6 +66,8 @@ TEST_PROGRAMS = {
     "bwrap": "bubblewrap bubblewrap bubblewrap",
     "fusermount3": "fuse3 fuse3 fuse3",
     "ip": "iproute2 iproute iproute2",
+    "less": "less less less",
+    "vim": "vim vim-enhanced vim",
     "npm": "npm npm npm",
     "xdotool": "xdotool xdotool xdotool",
 }

@@ -17,6 +17,7 @@ from loop_desktop.workspace.worktrees import workspace_at
 
 if TYPE_CHECKING:
     from loop_desktop.files.source import FileSource
+    from loop_desktop.host.shells import Invocation
 
 Emit = Callable[[Event], None]
 Interface = TypeVar("Interface")
@@ -105,6 +106,10 @@ class Driving(ABC):
     @abstractmethod
     async def sign_in(self, method_id: str, key: str) -> bool:
         """Use one of the `Problem`'s ways. Return whether a prompt now waits for `prompt_again`."""
+
+    @abstractmethod
+    async def sign_in_command(self, method_id: str) -> "Invocation":
+        """Return what to run for one of the `Problem`'s ways that needs a terminal."""
 
     @abstractmethod
     async def prompt_again(self) -> None:

@@ -5,6 +5,7 @@ The patterns can be wrong, so they never touch the journal or the window.
 
 import os
 import re
+from collections.abc import Mapping
 from typing import Any, TypeVar, cast
 
 from msgspec import Struct
@@ -27,10 +28,12 @@ _IDS = "key", "id", "call_id", "child_session", "requests"
 class Masker:
     """It knows the keys that this process has met, those in its environment, and how others are usually written."""
 
-    def __init__(self) -> None:
+    def __init__(self, variables: Mapping[str, str] | None = None) -> None:
+        """`variables` are those of a program whose output this is."""
         self.masked: set[str] = set()
         """The secrets that it has masked so far."""
-        named = (value.strip() for name, value in os.environ.items() if _SECRET_VARIABLE.search(name))
+        environment = [*os.environ.items(), *(variables or {}).items()]
+        named = (value.strip() for name, value in environment if _SECRET_VARIABLE.search(name))
         inherited = {value for value in named if len(value) >= _SHORTEST_INHERITED and not os.path.isabs(value)}  # noqa: PTH117
         self._known = sorted(known_keys() | inherited, key=len, reverse=True)
         self.recognised: list[str] = []

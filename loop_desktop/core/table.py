@@ -24,6 +24,7 @@ SUBJECTS = (
     "library",
     "projects",
     "starting",
+    "terminals",
     "undo",
     "usage",
     "worktrees",

@@ -45,6 +45,8 @@ COLOURS = {
     "series_2": ("#0f9d8a", "#2bb8a3"),
     "series_3": ("#c77c18", "#dc9a3c"),
     "series_4": ("#9768d8", "#ad87e6"),
+    "terminal_black": ("#18181b", "#34373d"),
+    "terminal_white": ("#d4d7dd", "#d4d7dd"),
     "terminal_red": ("#b4233c", "#ff9fb0"),
     "terminal_green": ("#087443", "#5fd6a4"),
     "terminal_yellow": ("#8a5a00", "#ecc76b"),

@@ -20,6 +20,8 @@ class Display(Struct):
     """The kinds of row that start open."""
     offers_branching: bool = False
     """Every turn has a footer, with the buttons that go back to it."""
+    offers_terminal: bool = False
+    """A block of shell code has a button that puts it on a prompt."""
     folds_prompts: bool = False
     folded: dict[Key, frozenset[Branch]] = field(default_factory=dict)
     """The closed branches of each JSON tree."""

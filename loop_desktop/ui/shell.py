@@ -1,7 +1,7 @@
 """What a feature may use of the window. A feature is a folder whose `feature.py` has `install(shell)`."""
 
-from collections.abc import Callable
-from typing import ParamSpec
+from collections.abc import Awaitable, Callable
+from typing import NamedTuple, ParamSpec
 
 from msgspec import Struct
 from PySide6.QtCore import QObject, Signal
@@ -25,7 +25,15 @@ class Places(Struct, frozen=True):
     split: Split
     side_pane: SidePane
     header_buttons: QLayout
+    under_chat: QLayout
     cover: Callable[[QWidget | None], None]
+
+
+class LastingWork(NamedTuple):
+    """Programs of a feature's that go on when the window closes, unless the user stops them."""
+
+    names: Callable[[], list[str]]
+    stop: Callable[[], Awaitable[None]]
 
 
 class Shell(QObject):
@@ -50,6 +58,8 @@ class Shell(QObject):
         self.side_pane = places.side_pane
         self.commands = Commands(self._inner_commands)
         self.settings_pages: list[SettingsPage] = []
+        self.lasting_work: list[LastingWork] = []
+        self._under_chat = places.under_chat
         self._split = places.split
         self._cover = places.cover
         self._header_buttons = places.header_buttons
@@ -71,6 +81,9 @@ class Shell(QObject):
     def cover(self, page: QWidget | None) -> None:
         """Fill the whole window with a page. None brings back what it covered, as it was."""
         self._cover(page)
+
+    def add_under_chat(self, pane: QWidget) -> None:
+        self._under_chat.addWidget(pane)
 
     def add_header_button(self, button: QWidget) -> None:
         self._header_buttons.addWidget(button)

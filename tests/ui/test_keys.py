@@ -1,14 +1,17 @@
+import pytest
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QApplication
 
-from loop_desktop.ui.base.command_table import TABLE
+from loop_desktop.ui.base.command_table import PAST_TERMINAL, TABLE
 from loop_desktop.ui.base.keymap import Keymap
 from tests.samples import call, prompt, reply, rounds
 
 
-def test_no_two_commands_share_a_key():
-    keys = [QKeySequence(key).toString() for command in TABLE for key in command.keys]
+@pytest.mark.parametrize("in_terminal", [False, True])
+def test_no_two_commands_share_a_key(in_terminal):
+    acting = [command for command in TABLE if command.in_terminal == in_terminal or command.name in PAST_TERMINAL]
+    keys = [QKeySequence(key).toString() for command in acting for key in command.keys]
     assert "" not in keys
     assert len(keys) == len(set(keys))
 

@@ -26,6 +26,7 @@ from loop_desktop.conversation.messages import Ending, Image, Message, Role
 from loop_desktop.conversation.state import Ability, Info, Limit, Loading, Problem, Prompt, Reply, SlashCommands, Timing
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
+from loop_desktop.host.shells import Invocation
 from loop_desktop.host.slices import read_in_slices
 
 USUAL_TIMEOUTS = Timeouts()
@@ -187,6 +188,9 @@ class AcpBackend(Backend, Prompting, Driving):
             raise UserError(tr("Signing in did not succeed.")) from failure
         self._runs.report(Problem())
         return self._runs.unanswered is not None
+
+    async def sign_in_command(self, method_id: str) -> Invocation:
+        return await self._session.sign_in_command(method_id)
 
     def add_turns_since(self, moment: int, theirs: Sequence[Message]) -> None:
         known = max([moment, *(message.time or 0 for message in self.conversation.messages)])

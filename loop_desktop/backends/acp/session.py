@@ -19,7 +19,7 @@ from loop_desktop.backends.acp.opening import SessionOpener, resume_method
 from loop_desktop.backends.acp.origin import Inheritance
 from loop_desktop.backends.acp.questions import UNANSWERED, OpenQuestions
 from loop_desktop.backends.acp.replies import note
-from loop_desktop.backends.acp.sign_in import sign_in_at_terminal, sign_ins
+from loop_desktop.backends.acp.sign_in import sign_in_at_terminal, sign_in_invocation, sign_ins
 from loop_desktop.backends.acp.trust_gate import TrustGate
 from loop_desktop.backends.acp.updates import Updates
 from loop_desktop.backends.interface import Emit
@@ -30,6 +30,7 @@ from loop_desktop.host.errors import UserError
 from loop_desktop.host.json_rpc import Method
 from loop_desktop.host.keys import checked_key, without_keys
 from loop_desktop.host.language import tr
+from loop_desktop.host.shells import Invocation
 from loop_desktop.host.task_set import TaskSet
 from loop_desktop.workspace.workspace import Workspace
 
@@ -160,7 +161,7 @@ class AgentSession:
 
     async def sign_in(self, method_id: str, key: str) -> bool:
         """Return whether that is done, rather than left to the user in a terminal."""
-        method = next((method for method in self._sign_ins if method.get("id") == method_id), {})
+        method = self._sign_in_method(method_id)
         if any(way.in_terminal for way in sign_ins([method])):
             await sign_in_at_terminal(self._agent, method, self._workspace.folder)
             return False
@@ -168,6 +169,12 @@ class AgentSession:
         self._authentication = self._agent.authentication(method_id, checked_key(key))
         await self.connect()
         return True
+
+    async def sign_in_command(self, method_id: str) -> Invocation:
+        return await sign_in_invocation(self._agent, self._sign_in_method(method_id))
+
+    def _sign_in_method(self, method_id: str) -> Json:
+        return next((method for method in self._sign_ins if method.get("id") == method_id), {})
 
     async def close(self) -> None:
         self.shut_down()

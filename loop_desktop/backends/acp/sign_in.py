@@ -1,10 +1,12 @@
 """The ways to sign in that an agent offers."""
 
 import asyncio
+from collections.abc import Sequence
 
 from loop_desktop.backends.acp.agents.agent import Agent
 from loop_desktop.backends.acp.fields import Json, at, string
 from loop_desktop.conversation.state import SignIn
+from loop_desktop.host.shells import Invocation
 from loop_desktop.host.system_terminal import open_terminal
 
 
@@ -14,15 +16,27 @@ def sign_ins(methods: list[Json]) -> tuple[SignIn, ...]:
 
 
 async def sign_in_at_terminal(agent: Agent, method: Json, folder: str) -> None:
+    """Use the system's terminal."""
     launch = await agent.launch()
+    command, added = _command_of(method, launch.command)
+    await asyncio.to_thread(open_terminal, folder, launch.env, command, added)
+
+
+async def sign_in_invocation(agent: Agent, method: Json) -> Invocation:
+    launch = await agent.launch()
+    command, added = _command_of(method, launch.command)
+    return Invocation(command, {**launch.env, **added})
+
+
+def _command_of(method: Json, agents_own: Sequence[str]) -> tuple[list[str], dict[str, str]]:
     if method.get("type") == "terminal":
-        command = [*launch.command, *_strings(method.get("args"))]
+        command = [*agents_own, *_strings(method.get("args"))]
     else:
         whole = at(method, "_meta", "terminal-auth")
         command = [string(whole, "command"), *_strings(at(whole, "args"))]
     env = method.get("env")
     added = {name: str(value) for name, value in env.items()} if isinstance(env, dict) else {}
-    await asyncio.to_thread(open_terminal, folder, launch.env, command, added)
+    return command, added
 
 
 def _sign_in(method: Json) -> SignIn:

@@ -24,6 +24,7 @@ from loop_desktop.host.task_set import TaskSet
 
 if TYPE_CHECKING:
     from loop_desktop.core.client.directory import ChatDirectory
+    from loop_desktop.core.client.terminal_directory import TerminalDirectory
 
 
 class MachineCore(ABC):
@@ -55,6 +56,12 @@ class MachineCore(ABC):
         directory = ChatDirectory(self)
         self._following.start(self._keep_listed(directory))
         return directory
+
+    @cached_property
+    def terminals(self) -> "TerminalDirectory":
+        from loop_desktop.core.client.terminal_directory import TerminalDirectory
+
+        return TerminalDirectory(self._driver(), self._following, is_far=bool(self.machine))
 
     @abstractmethod
     def on(self, machine: str) -> "MachineCore":

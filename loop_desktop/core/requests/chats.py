@@ -90,6 +90,7 @@ async def ping(session: ClientSession) -> None:
 async def dismiss(session: ClientSession) -> None:
     """Have the core exit as soon as it has no client and no open chat."""
     session.machine.was_dismissed = True
+    session.machine.has_far_window = False
 
 
 @command

@@ -3,7 +3,7 @@
 import asyncio
 import os
 from collections.abc import Callable, Coroutine
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from loop_desktop.chats.chat import Chat
 from loop_desktop.chats.services import Services
@@ -13,6 +13,9 @@ from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
 from loop_desktop.host.signals import Signal
 from loop_desktop.host.task_set import TaskSet
+
+if TYPE_CHECKING:
+    from loop_desktop.terminal.terminals import Terminals
 
 REMEMBERED_COMMANDS = 1000
 MOST_HELD = 16
@@ -28,12 +31,15 @@ class Machine:
         """Its one client is in the same process, and so gets whole conversations at no cost."""
         self.was_dismissed = False
         """A window has quit, so there is no point in staying once nothing is open."""
+        self.has_far_window = False
+        """A window on another computer has come, and has not said that it is leaving."""
         self.served: dict[str, ServedChat] = {}
         self.began_serving: Signal[[ServedChat]] = Signal()
         self.stopped_serving: Signal[[ServedChat]] = Signal()
         self.changed: Signal[[]] = Signal()
-        """`busy_chats` or `has_commands` may have changed."""
+        """`busy_chats`, `has_commands` or the terminals may have changed."""
         self._commands: dict[str, asyncio.Task[Response]] = {}
+        self._terminals: Terminals | None = None
         self._unfinished = 0
         self._held: dict[str, object] = {}
         self._chores = TaskSet()
@@ -48,6 +54,15 @@ class Machine:
     @property
     def has_commands(self) -> bool:
         return self._unfinished > 0
+
+    @property
+    def terminals(self) -> "Terminals":
+        if self._terminals is None:
+            from loop_desktop.terminal.terminals import Terminals
+
+            self._terminals = Terminals()
+            self._terminals.changed.connect(self.changed.emit)
+        return self._terminals
 
     async def serve(self, chat: Chat) -> ServedChat:
         served = next((served for served in self.served.values() if served.chat is chat), None)
@@ -106,6 +121,8 @@ class Machine:
     async def close(self) -> None:
         """Stop every run and save everything."""
         self._letting_go.cancel()
+        if self._terminals:
+            await self._terminals.close_all()
         await self.services.close()
         for served in list(self.served.values()):
             await self.close_chat(served)

@@ -28,6 +28,10 @@ from loop_desktop.host.watching import FileWatcher
 
 LINGER_SECONDS = 30
 """How long the core stays with no client and nothing to do."""
+SHELL_LINGER_SECONDS = 10 * 60
+"""The same while a shell waits at its prompt."""
+CUT_OFF_SHELL_LINGER_SECONDS = 24 * 60 * 60
+"""The same if the link to a window has dropped."""
 GREETING_SECONDS = 30
 LOCK_SECONDS = 20
 
@@ -107,7 +111,8 @@ class CoreProcess:
                 hello = await read_frame(reader, Hello, LARGEST_GREETING)
             if self.done.is_set():
                 return
-            writer.write(frame_of(Greeting(VERSION, self._name, len(self._machine.busy_chats))))
+            busy = len(self._machine.busy_chats) + len(self._machine.terminals.programs)
+            writer.write(frame_of(Greeting(VERSION, self._name, busy)))
             if hello.version == VERSION:
                 await self._converse(reader, writer)
             else:
@@ -153,15 +158,23 @@ class CoreProcess:
         # An undo knows from the index of agents in the user's terminal, and a window keeps that current itself.
         has_window = any(session.follows_all for session in self._sessions)
         self._indexing.run_if(bool(working) and not has_window)
-        is_busy = machine.busy_chats or machine.has_commands
-        is_unwanted = not self._sessions and not self._services.chats.chats and machine.was_dismissed
+        is_busy = machine.busy_chats or machine.has_commands or machine.terminals.programs
+        is_unused = not (self._sessions or self._services.chats.chats or machine.terminals.facts)
+        is_unwanted = is_unused and machine.was_dismissed
         if not is_busy and (self._is_retiring or is_unwanted):
             self.done.set()
         elif not (is_busy or self._sessions):
-            self._leaving = self._leaving or asyncio.get_running_loop().call_later(LINGER_SECONDS, self.done.set)
+            self._leaving = self._leaving or asyncio.get_running_loop().call_later(self._linger(), self.done.set)
         elif self._leaving:
             self._leaving.cancel()
             self._leaving = None
+
+    def _linger(self) -> float:
+        if not self._machine.terminals.facts:
+            return LINGER_SECONDS
+        if self._machine.has_far_window:
+            return CUT_OFF_SHELL_LINGER_SECONDS
+        return SHELL_LINGER_SECONDS
 
     def _report(self, _: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
         error = context.get("exception")

@@ -14,6 +14,8 @@ class Command(Struct, frozen=True):
     menu: str = ""
     reading: bool = False
     """Its keys act only while the timeline has focus."""
+    in_terminal: bool = False
+    """Its keys act only while a terminal has focus, where they beat any other command's."""
     topic: str = ""
     """Its heading on the key sheet, if that does not follow from its menu."""
     starts_group: bool = False
@@ -33,6 +35,7 @@ COPYING = translatable("Finding and copying")
 ANSWERING = translatable("Answering the agent")
 MOVING = translatable("Moving around")
 REVIEWING = translatable("In the Changes panel")
+TERMINAL = translatable("In the terminal, where all other keys go to the shell")
 _TOPICS = {"": GENERAL, FILE: GENERAL, HELP: GENERAL, EDIT: COPYING, APPEARANCE: VIEW, GO: MOVING}
 
 _MAC = sys.platform == "darwin"
@@ -41,6 +44,13 @@ _LASTING = "Ctrl+Alt+A" if _MAC else "Alt+A"
 _ANSWER = "Ctrl+Shift" if _MAC else "Alt"
 _PICK = "Ctrl" if _MAC else "Alt"
 _CONTROL = "Meta" if _MAC else "Ctrl"
+_OWN = "Ctrl" if _MAC else "Ctrl+Shift"
+"""What no program in a terminal expects."""
+
+
+def _in_terminal(name: str, title: str, *keys: str) -> Command:
+    return Command(name, title, keys, in_terminal=True, topic=TERMINAL)
+
 
 TABLE = (
     Command("new_chat", translatable("New chat"), ("Ctrl+N",), FILE),
@@ -64,6 +74,7 @@ TABLE = (
     Command("search", translatable("Search all chats"), ("Ctrl+K",), EDIT, starts_group=True),
     Command("sidebar", translatable("Sidebar"), ("Ctrl+B",), VIEW),
     Command("changes", translatable("Changes"), ("Ctrl+D",), VIEW),
+    Command("terminal_pane", translatable("Terminal"), (f"{_CONTROL}+`",), VIEW),
     Command("usage", translatable("Usage"), ("Ctrl+Shift+U",), VIEW),
     Command("trace", translatable("Which chats changed a file?"), (), VIEW),
     Command("filter_chats", translatable("Filter chats"), ("Ctrl+Shift+F",), VIEW),
@@ -112,8 +123,11 @@ TABLE = (
     Command("commit", translatable("Commit…"), (), CHAT),
     Command("bring_work", translatable("Bring into the main checkout…"), (), CHAT),
     Command("remove_worktree", translatable("Remove worktree…"), (), CHAT),
+    Command("run_test", translatable("Run the project’s Test command"), (), CHAT, starts_group=True),
+    Command("saved_commands", translatable("Run a saved command…"), ("Ctrl+Shift+R",), CHAT),
+    Command("edit_saved_commands", translatable("Edit saved commands…"), (), topic=CHAT),
     Command("about", translatable("About this chat"), ("Ctrl+I",), CHAT, starts_group=True),
-    Command("terminal", translatable("Open in terminal"), (), CHAT),
+    Command("terminal", translatable("Open in the system’s terminal"), (), CHAT),
     Command("rename_chat", translatable("Rename chat…"), (), CHAT),
     Command("pin_chat", translatable("Pin or unpin chat"), (), CHAT),
     Command("archive_chat", translatable("Archive or unarchive chat"), (), CHAT),
@@ -161,6 +175,22 @@ TABLE = (
     Command("mark_viewed", translatable("Mark or unmark the file as viewed"), ("V",), reading=True, topic=REVIEWING),
     Command("stage", translatable("Stage or unstage"), ("S",), reading=True, topic=REVIEWING),
     Command("undo_file", translatable("Undo or discard the file…"), ("U",), reading=True, topic=REVIEWING),
+    _in_terminal("terminal_copy", translatable("Terminal: copy"), f"{_OWN}+C"),
+    _in_terminal("terminal_paste", translatable("Terminal: paste"), f"{_OWN}+V", "Shift+Ins"),
+    _in_terminal("terminal_select_all", translatable("Terminal: select all"), f"{_OWN}+A"),
+    _in_terminal("terminal_find", translatable("Terminal: find"), f"{_OWN}+F"),
+    _in_terminal("terminal_attach", translatable("Terminal: attach output to your prompt"), "Ctrl+Shift+O"),
+    _in_terminal("terminal_links", translatable("Terminal: open a link…"), "Ctrl+Shift+K"),
+    _in_terminal("terminal_as_text", translatable("Terminal: read as text"), "Ctrl+Shift+S"),
+    _in_terminal("terminal_page_up", translatable("Terminal: page up"), "Shift+PgUp"),
+    _in_terminal("terminal_page_down", translatable("Terminal: page down"), "Shift+PgDown"),
+    _in_terminal("new_terminal", translatable("Terminal: new tab"), f"{_OWN}+T"),
+    _in_terminal("close_terminal", translatable("Terminal: close the tab"), f"{_OWN}+W"),
+    _in_terminal("next_terminal", translatable("Terminal: next tab"), "Ctrl+PgDown"),
+    _in_terminal("previous_terminal", translatable("Terminal: previous tab"), "Ctrl+PgUp"),
+    _in_terminal("fill_with_terminal", translatable("Terminal: fill the window"), "Ctrl+Shift+Return"),
+    _in_terminal("leave_terminal", translatable("Terminal: go to the chat"), "Ctrl+Shift+I"),
+    _in_terminal("hide_terminal", translatable("Terminal: hide")),
     Command("deselect", translatable("Clear the selection"), ("Esc",), reading=True, topic=COPYING),
     Command("menu", translatable("Menu"), ("F10",), topic=GENERAL),
     Command("keys", translatable("Keyboard shortcuts"), ("?",), HELP, reading=True),
@@ -169,8 +199,28 @@ TABLE = (
     Command("about_app", translatable("About Loop Desktop"), (), HELP, starts_group=True),
 )
 COMMANDS = {command.name: command for command in TABLE}
-ROW_COMMANDS = {*COMMANDS, "open_branch", "open_source", "read_brief", "stage_all", "uncomment", "unfold"}
+ROW_COMMANDS = {
+    *COMMANDS,
+    "open_branch",
+    "open_source",
+    "put_in_terminal",
+    "read_brief",
+    "stage_all",
+    "uncomment",
+    "unfold",
+}
 """What a row's button can run. Some commands make sense only there, and so have no key and are in no menu."""
+PAST_TERMINAL = (
+    "terminal_pane",
+    "saved_commands",
+    "palette",
+    "next_chat",
+    "previous_chat",
+    "larger_text",
+    "smaller_text",
+    "usual_text",
+)
+"""The window's commands whose keys a terminal does not take."""
 
 
 def by_topic() -> dict[str, list[Command]]:
@@ -178,4 +228,5 @@ def by_topic() -> dict[str, list[Command]]:
     topics: dict[str, list[Command]] = {}
     for command in TABLE:
         topics.setdefault(command.topic or _TOPICS.get(command.menu, command.menu), []).append(command)
+    topics[TERMINAL] += [COMMANDS[name] for name in PAST_TERMINAL]
     return topics

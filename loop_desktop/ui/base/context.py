@@ -26,6 +26,9 @@ class Context(QObject):
     command_requested = Signal(str)
     """A slash command asks for the window's command of this name."""
 
+    terminal_requested = Signal(str)
+    """The terminal with this id has just been started for the user."""
+
     trace_requested = Signal(str, object)
     """Which chats changed this file, or added a line with this text?"""
 

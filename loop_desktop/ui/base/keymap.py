@@ -7,7 +7,7 @@ from PySide6.QtCore import QKeyCombination, Qt
 from PySide6.QtGui import QKeyEvent, QKeySequence
 
 from loop_desktop.host.language import tr
-from loop_desktop.ui.base.command_table import COMMANDS, TABLE
+from loop_desktop.ui.base.command_table import COMMANDS, PAST_TERMINAL, TABLE
 
 Chosen = Mapping[str, Sequence[str]]
 """The keys that the user gave commands in place of their usual ones."""
@@ -50,6 +50,21 @@ class Keymap:
     def reading_command(self, event: QKeyEvent) -> str | None:
         """Return the name of the timeline's command that a key stands for."""
         return self._reading_keys.get(key_of(event))
+
+    def terminal_command(self, event: QKeyEvent) -> str | None:
+        """Return the name of the terminal's own command that a key stands for."""
+        return self._terminal_keys.get(key_of(event))
+
+    def passes_terminal(self, event: QKeyEvent) -> bool:
+        """Tell whether a key in a terminal goes to the window, rather than to the shell."""
+        key = key_of(event)
+        # Shift is what types some of these keys, such as the plus, and what turns Tab into Backtab.
+        spellings = key.toString().replace("Backtab", "Tab"), key.toString().replace("Shift++", "+")
+        return any(own.toString() in spellings for name in PAST_TERMINAL for own in self.keys(name))
+
+    @cached_property
+    def _terminal_keys(self) -> dict[QKeySequence, str]:
+        return {key: command.name for command in TABLE if command.in_terminal for key in self.keys(command.name)}
 
     @cached_property
     def _given(self) -> set[QKeySequence]:

@@ -64,6 +64,7 @@ class ChatPage(QWidget):
         self._context = context
         display = display or Display()
         display.offers_branching = True
+        display.offers_terminal = chat.folder.exists
         self.view = TimelineView(
             context, chat.conversation, files=partial(linked_files, chat), display=display, title=lambda: chat.title
         )

@@ -200,7 +200,7 @@ class ChatPages(QStackedWidget):
         if self.page:
             window = self.window()
             is_in_front = window.isVisible() and window.isActiveWindow() and not window.isMinimized()
-            self.page.chat.set_seen(is_in_front and not self.is_covered)
+            self.page.chat.set_seen(is_in_front and not (self.is_covered or self.isHidden()))
 
     def remember(self, **fields: object) -> None:
         """Save the way back to the chat on show, with other fields of the `WindowState`."""

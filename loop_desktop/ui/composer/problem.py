@@ -12,6 +12,7 @@ from loop_desktop.conversation.state import Problem, SignIn
 from loop_desktop.core.client.replica import ChatReplica
 from loop_desktop.core.requests import chats
 from loop_desktop.host.language import tr
+from loop_desktop.terminal.screen import has_emulator
 from loop_desktop.ui.base import tasks
 from loop_desktop.ui.base.context import Context
 from loop_desktop.ui.base.roles import set_role
@@ -25,6 +26,7 @@ class ProblemCard(QFrame):
     def __init__(self, context: Context, chat: ChatReplica, problem: Problem, failed: Callable[[str], None]) -> None:
         super().__init__()
         self.problem = problem
+        self._context = context
         self._chat = chat
         self._failed = failed
         self._wants_key: SignIn | None = None
@@ -95,7 +97,15 @@ class ProblemCard(QFrame):
             self.progress.setText(tr("Signing in…"))
         self.progress.show()
         self._failed("")
-        tasks.start(chats.sign_in(self._chat, way.id, key), self._did_not_sign_in)
+        tasks.start(self._carry_out(way, key), self._did_not_sign_in)
+
+    async def _carry_out(self, way: SignIn, key: str) -> None:
+        from loop_desktop.core.requests import terminals
+
+        if way.in_terminal and has_emulator() and (terminal := await terminals.sign_in(self._chat, way.id)):
+            self._context.terminal_requested.emit(terminal)
+        else:
+            await chats.sign_in(self._chat, way.id, key)
 
     def _did_not_sign_in(self, reason: str) -> None:
         if isValid(self):

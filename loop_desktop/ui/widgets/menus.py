@@ -79,7 +79,7 @@ class MainMenu(Menu):
         self.entries: dict[str, QAction] = {}
         groups: dict[str, QMenu] = {}
         for command in TABLE:
-            if command.reading and not command.menu:
+            if command.in_terminal or (command.reading and not command.menu):
                 continue
             entry = command_action(context.keymap, command.name, run, window)
             self.entries[command.name] = entry

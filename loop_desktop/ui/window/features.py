@@ -8,6 +8,7 @@ from loop_desktop.ui.notifier import feature as notifier
 from loop_desktop.ui.settings import feature as settings
 from loop_desktop.ui.sidebar import feature as sidebar
 from loop_desktop.ui.start import feature as start
+from loop_desktop.ui.terminal import feature as terminal
 
 FEATURES = (
     settings.install,
@@ -16,6 +17,7 @@ FEATURES = (
     sidebar.install,
     library.install,
     changes.install,
+    terminal.install,
     branching.install,
     start.install,
 )

@@ -1,5 +1,9 @@
 """What closing the window does while agents are working, and asking before that would lose a chat or a draft."""
 
+import asyncio
+import contextlib
+from collections.abc import Iterator
+
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QCheckBox, QPushButton
 
@@ -8,6 +12,8 @@ from loop_desktop.core.client.replica import ChatReplica
 from loop_desktop.host.language import plural, tr
 from loop_desktop.ui.base import tasks
 from loop_desktop.ui.shell import Shell
+
+STOPPING_SECONDS = 5
 
 
 class Quitting(QObject):
@@ -40,10 +46,20 @@ class Quitting(QObject):
             return False
         working = list(filter(is_at_work, chats))
         choice = self._shell.context.settings.current.when_closing
-        if _warnings(chats) or (working and choice == "ask"):
+        has_work = bool(working or self._programs())
+        if _warnings(chats) or (has_work and choice == "ask"):
             self._ask(working, chats)
             return False
-        return self._decide(stops_work=bool(working) and choice == "stop", has_work=bool(working))
+        return self._decide(stops_work=has_work and choice == "stop", has_work=bool(working))
+
+    async def stop_lasting_work(self) -> None:
+        if self.stops_work:
+            with contextlib.suppress(TimeoutError):
+                async with asyncio.timeout(STOPPING_SECONDS):
+                    await asyncio.gather(*(work.stop() for work in self._shell.lasting_work))
+
+    def _programs(self) -> list[str]:
+        return [name for work in self._shell.lasting_work for name in work.names()]
 
     def _decide(self, *, stops_work: bool, has_work: bool) -> bool:
         """Return whether the program ends, rather than going to the tray."""
@@ -76,16 +92,13 @@ class Quitting(QObject):
         leaves_tray = self._leaves_tray
         remember = QCheckBox(tr("Remember my choice"))
         kind = DialogKind.DESTRUCTIVE if _warnings(chats) else DialogKind.ORDINARY
-        if not working:
+        programs = self._programs()
+        if not (working or programs):
             text = " ".join(_warnings(chats))
             question = ConfirmDialog(window, tr("Quit Loop Desktop?"), text, tr("Quit"), lambda: choose("stop"), kind)
         else:
-            title = plural(len(working), "{n} chat is still working", "{n} chats are still working")
-            if all(chat.state.continues_at and not chat.jobs for chat in working):
-                one = "{n} chat is waiting for a usage limit to reset"
-                title = plural(len(working), one, "{n} chats are waiting for a usage limit to reset")
-            advice = tr("Agents can keep working with the window closed. Their questions wait until you open it again.")
-            text = " ".join([advice, *_warnings(chats)])
+            title = _title_for(working, programs)
+            text = " ".join([*_advice(working, programs), *_warnings(chats)])
             question = ConfirmDialog(window, title, text, tr("Keep working"), lambda: choose("keep"), kind)
             stop = QPushButton(tr("Stop and quit"))
             stop.setObjectName("risky")
@@ -115,6 +128,25 @@ def is_at_work(chat: ChatReplica) -> bool:
     conversation = chat.conversation
     has_work = conversation.running or conversation.is_waiting or chat.jobs or chat.state.continues_at
     return chat.state.is_driven and bool(has_work)
+
+
+def _title_for(working: list[ChatReplica], programs: list[str]) -> str:
+    if not working:
+        return plural(len(programs), "{n} program is still running", "{n} programs are still running")
+    if all(chat.state.continues_at and not chat.jobs for chat in working):
+        one = "{n} chat is waiting for a usage limit to reset"
+        return plural(len(working), one, "{n} chats are waiting for a usage limit to reset")
+    return plural(len(working), "{n} chat is still working", "{n} chats are still working")
+
+
+def _advice(working: list[ChatReplica], programs: list[str]) -> Iterator[str]:
+    if working:
+        yield tr("Agents can keep working with the window closed. Their questions wait until you open it again.")
+    if programs:
+        yield tr(
+            "These are running in the terminal, and can go on without the window: {names}.",
+            names=tr(", ").join(programs),
+        )
 
 
 def _warnings(chats: list[ChatReplica]) -> list[str]:

@@ -42,14 +42,15 @@ class Window(QMainWindow):
         appearance = Appearance(context, self)
         self.header = Header(context)
         self.pages = ChatPages(context, core)
-        body = _stacked(self.header, self.pages)
+        body = QWidget()
+        column = _stack(body, self.header, self.pages)
         side_pane = SidePane(body)
         self.split = Split(side_pane)
         self.progress = OpeningProgress(body)
         self.toast = Toast(side_pane)
         cover = Cover(context, self.split, self.pages, self.toast)
         self.setCentralWidget(cover)
-        places = Places(self.split, side_pane, self.header.buttons, cover.show_page)
+        places = Places(self.split, side_pane, self.header.buttons, column, cover.show_page)
         self.shell = Shell(self, context, core, self.pages, places)
         self.quitting = Quitting(self.shell)
         appearance.register(self.shell.commands)
@@ -118,6 +119,7 @@ class Window(QMainWindow):
         self.shell.close()
         core = self.shell.core
         self.pages.shut_down()
+        await self.quitting.stop_lasting_work()
         await core.close(stops_work=self.quitting.stops_work)
         await core.memory.saved()
         await self.context.saved()
@@ -267,12 +269,11 @@ def _title_of(chat: ChatReplica) -> str:
     return tr("New chat")
 
 
-def _stacked(header: QWidget, pages: QWidget) -> QWidget:
-    body = QWidget()
+def _stack(body: QWidget, header: QWidget, pages: QWidget) -> QVBoxLayout:
     column = QVBoxLayout(body)
     column.setContentsMargins(0, 0, 0, 0)
     column.setSpacing(0)
     column.addWidget(header)
     column.addWidget(pages, 1)
     body.setFocusProxy(pages)
-    return body
+    return column

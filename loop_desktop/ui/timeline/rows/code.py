@@ -7,8 +7,10 @@ from PySide6.QtGui import QPainter
 
 from loop_desktop.host.language import tr
 from loop_desktop.markup.highlight import Span
+from loop_desktop.timeline.calls import RowAction
 from loop_desktop.timeline.rows import CodeRow
 from loop_desktop.timeline.timeline import Timeline
+from loop_desktop.ui.base.icons import draw_icon
 from loop_desktop.ui.timeline.rows.layout import Host, PaintState, Target
 from loop_desktop.ui.timeline.rows.shapes import Line, card, copy_button
 from loop_desktop.ui.timeline.rows.sideways import SidewaysLayout
@@ -18,6 +20,7 @@ from loop_desktop.ui.timeline.text_colours import colour_lines
 PADDING = 13
 HEADER = 31
 LINE = 20
+_SHELL_LANGUAGES = "bash", "fish", "sh", "shell", "zsh"
 
 
 class CodeLayout(SidewaysLayout[CodeRow]):
@@ -40,6 +43,9 @@ class CodeLayout(SidewaysLayout[CodeRow]):
         if block.first:
             button = QRectF(self.left + self.width - px(34), self.top + px(3), px(28), px(26))
             self.targets = [Target([button], partial(_copy, self.frame.timeline, self.row), tr("Copy code"))]
+            if self.frame.timeline.display.offers_terminal and block.language.lower() in _SHELL_LANGUAGES:
+                put = partial(_put_in_terminal, self.frame.timeline, self.row)
+                self.targets.append(Target([button.translated(-px(28), 0)], put, tr("Put in the terminal")))
 
     def copy_text(self) -> str:
         return _whole_code(self.frame.timeline, self.row)
@@ -54,11 +60,14 @@ class CodeLayout(SidewaysLayout[CodeRow]):
         self.follow()
         card(painter, self.ring(), 10, theme["code"], theme["line"], ends=(block.first, block.last))
         if block.first:
-            room = self.width - 2 * PADDING - theme.px(30)
+            room = self.width - 2 * PADDING - theme.px(30) * len(self.targets)
             name = Line(block.language, theme.small, self.left + PADDING, self.top + 1, theme.px(HEADER), room)
             name.paint(painter, theme["muted"])
         if block.first and not self.frame.on_paper:
             copy_button(painter, theme, self.targets[0].rects[0], state, lit=state.target == 0)
+            for target in self.targets[1:]:
+                ink = theme["ink" if state.target == 1 else "muted"]
+                draw_icon(painter, "square-terminal", ink, target.rects[0].center(), theme.px(15))
         super().paint(painter, state)
         self.paint_edges(painter, theme["code"])
 
@@ -76,3 +85,7 @@ def _whole_code(timeline: Timeline, row: CodeRow) -> str:
 
 def _copy(timeline: Timeline, row: CodeRow, host: Host) -> None:
     host.copy(_whole_code(timeline, row), row.key)
+
+
+def _put_in_terminal(timeline: Timeline, row: CodeRow, host: Host) -> None:
+    host.ask(RowAction("put_in_terminal", _whole_code(timeline, row)))

@@ -1,0 +1,1 @@
+"""The terminal pane under a chat, and a project's saved commands."""
