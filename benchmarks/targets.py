@@ -79,6 +79,14 @@ TARGETS = {
             "{stream_mb:.1f} against {stream_base_mb:.1f} MB",
         ),
     ],
+    "terminal": [
+        _times("flood", "`seq 1 3000000` in the terminal, against the emulator's own parsing", 3, 0),
+        Target("block_ms", "Longest block of input meanwhile", 50, unit=" ms"),
+        Target("interrupt_ms", "From Ctrl+C in endless output until the prompt is back", 100, unit=" ms"),
+        Target("memory", "Memory after 20 s of endless output against after 5 s", 1.1),
+        Target("echo_ms", "From a key until its echo is painted", 16.7, unit=" ms"),
+        Target("idle", "Timer and paint events in 3 seconds at a prompt", 0, unit=""),
+    ],
     "live": [
         Target("stream_in_view", "Share of a core to stream 20 KB with following on, at 1280 by 900", 12, unit="%"),
         Target("stream_out_of_view", "The same, its end out of view", 10, unit="%"),

@@ -40,7 +40,7 @@ for package in notices.dependencies():
 analysis = Analysis(
     [str(HERE / "launch.py")],
     pathex=[str(ROOT)],
-    binaries=collect_dynamic_libs("merman"),
+    binaries=collect_dynamic_libs("merman") + collect_dynamic_libs("pyghostty"),
     datas=[(str(source), target) for source, target in datas],
     hiddenimports=[*modules, "lucide"],
     excludes=[

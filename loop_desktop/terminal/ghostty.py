@@ -71,7 +71,7 @@ def _new(kind: str, prefix: str, *arguments: object) -> Any:
     """Return a pointer to a new object of the library's, which is freed with the pointer."""
     pointer = ffi.new(f"Ghostty{kind}*")
     check(getattr(lib, f"ghostty_{prefix}_new")(ffi.NULL, pointer, *arguments), prefix)
-    weakref.finalize(pointer, getattr(lib, f"ghostty_{prefix}_free"), pointer[0])
+    weakref.finalize(pointer, getattr(lib, f"ghostty_{prefix}_free"), pointer[0]).atexit = False
     return pointer
 
 
@@ -100,6 +100,8 @@ class Emulator:
             self._restore(snapshot)
         else:
             self._set("MODE_DEFAULT", ffi.new("GhosttyTerminalModeConfig*", [_WHOLE_EMOJI, True]))
+        # Qt still sends events while Python exits, and those must not find the terminal freed.
+        self._terminal._free.atexit = False
         for name, limit in _LIMITS.items():
             self._set(name, ffi.new("size_t*", limit))
         self._mark = ffi.new("GhosttyTrackedGridRef*")

@@ -12,9 +12,8 @@ from loop_desktop.host.signals import Signal
 from loop_desktop.terminal import ghostty
 from loop_desktop.terminal.pseudo_terminal import PseudoTerminal
 from loop_desktop.terminal.screen import Palette, Size
-from loop_desktop.terminal.stream import LARGEST_UPDATE, TerminalFacts, TerminalUpdate
+from loop_desktop.terminal.stream import KEPT_BYTES, LARGEST_PIECE, TerminalFacts, TerminalUpdate
 
-KEPT_BYTES = 2 << 20
 MOST_WAITING_REPLIES = 1 << 16
 """A program that asks without end, and never reads the answers, gets no more than this many bytes of them."""
 LOOKING_SECONDS = 0.2
@@ -95,14 +94,8 @@ class TerminalSession:
             position = self._position
             packed = await asyncio.to_thread(zstandard.compress, snapshot, 1)
             return TerminalUpdate(position, snapshot=packed, emulator=ghostty.VERSION)
-        pieces = []
-        size = 0
-        for piece in list(itertools.islice(reversed(self._pieces), missing))[::-1]:
-            pieces.append(piece)
-            size += _weight(piece)
-            if size > LARGEST_UPDATE:
-                break
-        return TerminalUpdate(position + len(pieces), tuple(pieces))
+        pieces = tuple(itertools.islice(reversed(self._pieces), missing))[::-1]
+        return TerminalUpdate(self._position, pieces)
 
     def _is_at_prompt(self) -> bool:
         is_open_shell = self.facts.is_shell and not self._is_closed
@@ -110,7 +103,8 @@ class TerminalSession:
 
     def _show(self, output: bytes) -> None:
         self._emulator.feed(output)
-        self._keep(output)
+        for start in range(0, len(output), LARGEST_PIECE):
+            self._keep(output[start : start + LARGEST_PIECE])
         self._look_after(LOOKING_SECONDS)
 
     def _keep(self, piece: bytes | Size) -> None:

@@ -6,8 +6,9 @@ from msgspec import Meta, Struct
 
 from loop_desktop.terminal.screen import Size
 
-LARGEST_UPDATE = 128 << 10
-"""An update ends with the piece that makes it larger than this, so that the window parses it within a frame."""
+KEPT_BYTES = 512 << 10
+"""A window that is further behind gets a snapshot."""
+LARGEST_PIECE = 16 << 10
 LARGEST_SNAPSHOT = 128 << 20
 
 
@@ -31,7 +32,7 @@ class TerminalList(Struct, frozen=True):
 class TerminalUpdate(Struct, frozen=True, omit_defaults=True):
     position: int
     """How many pieces the window has had, with these."""
-    pieces: Annotated[tuple[bytes | Size, ...], Meta(max_length=LARGEST_UPDATE)] = ()
+    pieces: tuple[Annotated[bytes, Meta(max_length=LARGEST_PIECE)] | Size, ...] = ()
     """Output and changes of size, in their order."""
     snapshot: bytes = b""
     """The whole state, compressed, for a window that is new or has fallen behind."""

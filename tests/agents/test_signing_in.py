@@ -1,12 +1,10 @@
-"""Signing in. Nothing here reaches an account: a key is a dummy, and a terminal only records what it was given."""
-
-import shutil
+"""Signing in. Nothing here reaches an account: a key is a dummy, and there is no network."""
 
 import pytest
 
 from loop_desktop.core.launch import LaunchRequest
+from loop_desktop.ui.terminal.tabs import TerminalTabs
 from tests.agents.table import works
-from tests.cores import looks_inside, served
 
 pytestmark = pytest.mark.agents
 
@@ -36,9 +34,11 @@ def test_a_key_signs_in_and_the_prompt_goes_out(user, agent, story, monkeypatch)
 
 
 @works("Signing in at a terminal")
-@looks_inside
-def test_a_terminal_opens_with_the_agents_own_command(user, agent, monkeypatch, terminal):
+def test_a_terminal_opens_with_the_agents_own_command(user, agent, monkeypatch):
+    user.window.install_features()
     ways = begin_signed_out(user, agent, monkeypatch)
     user.click(next(way.label for way in ways if way.in_terminal))
-    user.until(terminal.exists)
-    assert shutil.which(served(user.chat).backend.agent.command[0]) in terminal.read_text()
+    tabs = user.window.findChild(TerminalTabs)
+    user.until(lambda: tabs.view and tabs.view.hasFocus() and tabs.view.emulator.contents().strip())
+    (facts,) = tabs.listed
+    assert (facts.name, facts.exit_code in (126, 127)) == ("Sign in", False)

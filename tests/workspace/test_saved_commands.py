@@ -1,4 +1,6 @@
 import json
+import shutil
+import sys
 
 import pytest
 
@@ -6,6 +8,7 @@ from loop_desktop.host.errors import UserError
 from loop_desktop.host.folders import data_folder
 from loop_desktop.workspace.saved_commands import TEST, SavedCommand, check_command, save_command, saved_commands
 from loop_desktop.workspace.suggested_commands import suggested_commands
+from tests.shared_data import ROOT
 
 
 def test_a_command_replaces_the_one_with_its_name_in_its_project_alone(tmp_path):
@@ -39,3 +42,9 @@ def test_suggestions_come_from_the_projects_own_scripts(tmp_path, encoding):
 def test_a_broken_package_file_suggests_nothing(tmp_path, content):
     (tmp_path / "package.json").write_text(content)
     assert suggested_commands(str(tmp_path)) == []
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="the sample has a POSIX path")
+def test_the_first_versions_file_opens_whole():
+    shutil.copytree(ROOT / "tests/hardening/stored/commands-1", data_folder())
+    assert saved_commands("/project") == [SavedCommand(TEST, "pytest -q"), SavedCommand("Dev server", "npm run dev")]

@@ -13,11 +13,13 @@ from loop_desktop.core.requests import terminals
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
 from loop_desktop.host.signals import Signal
+from loop_desktop.host.slices import Slice
 from loop_desktop.host.task_set import SwitchedTask, TaskSet
 from loop_desktop.terminal import ghostty
 from loop_desktop.terminal.screen import Palette, Size
 from loop_desktop.terminal.stream import LARGEST_SNAPSHOT, TerminalUpdate
 
+PARSING_SECONDS = 0.004
 LARGEST_INPUT = 16 << 10
 """A long paste goes in pieces of this size."""
 
@@ -68,12 +70,18 @@ class TerminalReplica:
             except UserError as error:
                 self.failed.emit(str(error))
                 raise
+        self._position = update.position - len(update.pieces)
+        current = Slice(PARSING_SECONDS)
         for piece in update.pieces:
+            if current.is_over:
+                self.changed.emit()
+                await asyncio.sleep(0)
+                current = Slice(PARSING_SECONDS)
+            self._position += 1
             if isinstance(piece, Size):
                 self.emulator.resize(piece)
             else:
                 self.emulator.feed(piece)
-        self._position = update.position
         self.changed.emit()
 
 

@@ -10,7 +10,7 @@ from loop_desktop.ui.base.theme import Theme
 
 MARGIN_X = 16
 MARGIN_Y = 8
-LEAST_CONTRAST = 3
+LEAST_CONTRAST = 4.5
 _NUMBERED = ("black", "red", "green", "yellow", "blue", "magenta", "cyan", "white")
 _SHAPES = "\u2580", "\u259f", "\ue0a0", "\ue0d7"
 """Blocks and a prompt's arrows, whose colour is meant to match what is beside them."""

@@ -47,6 +47,7 @@ class TerminalPane(QWidget):
         column.addWidget(self.note)
         self.hide()
         shell.add_under_chat(self)
+        shell.closing.connect(self.hide)
         self._body = self.parentWidget() or self
         self._body.installEventFilter(self)
         self._arrange()
