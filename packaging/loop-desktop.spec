@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 from PyInstaller.utils.hooks import collect_data_files, collect_dynamic_libs, copy_metadata
+from uv import find_uv_bin
 
 HERE = Path(SPECPATH)
 ROOT, WORK = HERE.parent, Path(workpath)
@@ -31,6 +32,7 @@ modules = [
 notices.write(WORK / "THIRD-PARTY-NOTICES.txt")
 datas = [(ROOT / name, f"loop_desktop/{name}") for name in ("resources", "i18n")]
 datas += [(ROOT / "LICENSE", "."), (WORK / "THIRD-PARTY-NOTICES.txt", ".")]
+datas += [(ROOT / "pyproject.toml", "loop_desktop")]
 datas += collect_data_files("lucide", includes=["lucide.zip"])
 # Several packages read their own version when imported, and keyring finds its backends through entry points.
 for package in notices.dependencies():
@@ -40,7 +42,9 @@ for package in notices.dependencies():
 analysis = Analysis(
     [str(HERE / "launch.py")],
     pathex=[str(ROOT)],
-    binaries=collect_dynamic_libs("merman") + collect_dynamic_libs("pyghostty"),
+    binaries=[*collect_dynamic_libs("merman"), *collect_dynamic_libs("pyghostty"), (find_uv_bin(), "loop_desktop")],
+    # Another machine is sent our sources.
+    module_collection_mode={"loop_desktop": "pyz+py"},
     datas=[(str(source), target) for source, target in datas],
     hiddenimports=[*modules, "lucide"],
     excludes=[

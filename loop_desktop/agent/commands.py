@@ -9,7 +9,7 @@ from pathlib import Path
 from loop_desktop.agent.files import MOST_BYTES, MOST_LINES
 from loop_desktop.agent.sandbox import Confinement, sandboxed
 from loop_desktop.host.command_output import LARGEST_MIB, expire_output
-from loop_desktop.host.keys import known_keys, unfinished_key, without_keys
+from loop_desktop.host.keys import LENT_KEYS, known_keys, unfinished_key, without_keys
 from loop_desktop.host.language import tr
 from loop_desktop.host.model_profiles import PROVIDERS
 from loop_desktop.host.processes import DEVNULL, STDOUT, child_environment, spawn
@@ -77,7 +77,7 @@ async def run(
 ) -> int | None:
     """Return the exit code, or None after a timeout. Whatever the command started ends with it."""
     keys = known_keys()
-    hidden = {"BASH_ENV", *(provider.variable for provider in PROVIDERS.values())}
+    hidden = {"BASH_ENV", LENT_KEYS, *(provider.variable for provider in PROVIDERS.values())}
     env = {k: v for k, v in child_environment().items() if k not in hidden and not any(key in v for key in keys)}
     words, env = system_shell().running(command, env)
     with contextlib.ExitStack() as cleanup:

@@ -78,6 +78,10 @@ class Services:
         self._closers.append(installer.close)
         return installer
 
+    @property
+    def is_indexing(self) -> bool:
+        return "saved_chats" in vars(self)
+
     async def next_listing(self, known: int) -> int:
         """Wait until the saved chats or the servers' may differ from those of a revision, and return the new one."""
         while self._listing == known:

@@ -9,7 +9,16 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from loop_desktop import __version__
-from loop_desktop.cli.common import PROGRAM, CommandParser, ask_index, complain, say, write_output
+from loop_desktop.cli.common import (
+    ONLY_HERE,
+    PROGRAM,
+    CommandParser,
+    ask_index,
+    complain,
+    say,
+    split_host,
+    write_output,
+)
 from loop_desktop.cli.exporting import export_command
 from loop_desktop.cli.new_chat import add_new_chat_options, launch_request
 from loop_desktop.cli.scripts import run_command, send_command, status_command, stop_command
@@ -30,10 +39,16 @@ def main(argv: Sequence[str] | None = None) -> int:
     arguments = list(sys.argv[1:] if argv is None else argv)
     try:
         make_data_folder()
+        if sys.platform == "win32" and "LOOP_DESKTOP_ASKPASS" in os.environ:
+            # There, ssh runs this program itself with its question.
+            return _askpass(arguments)
+        host = ""
+        if not set(arguments[:1]) & set(ONLY_HERE):
+            host, arguments = split_host(arguments)
         if arguments and arguments[0] in SUBCOMMANDS:
             take_up()
-            return SUBCOMMANDS[arguments[0]](arguments[1:])
-        return _window(arguments)
+            return _subcommand(arguments, host)
+        return _window(arguments, host)
     except UserError as error:
         complain(str(error))
     except BrokenPipeError:
@@ -50,7 +65,19 @@ def main(argv: Sequence[str] | None = None) -> int:
     return 1
 
 
-def _window(arguments: list[str]) -> int:
+def _subcommand(arguments: list[str], host: str = "") -> int:
+    if not host or "--help" in arguments:
+        return SUBCOMMANDS[arguments[0]](arguments[1:])
+    if arguments[0] in ONLY_HERE:
+        CommandParser().error(tr("{name} takes no --host.", name=arguments[0]))
+    if arguments[0] == "export":
+        return export_command(arguments[1:], host)
+    from loop_desktop.cli.hosts import run_on_host
+
+    return run_on_host(host, arguments)
+
+
+def _window(arguments: list[str], host: str) -> int:
     parser = CommandParser(
         prog=PROGRAM,
         description=tr("Read, watch and run your coding agents."),
@@ -63,15 +90,22 @@ def _window(arguments: list[str]) -> int:
     driver.add_argument(
         "--connect", nargs="?", const=LOOP_SERVER, metavar="URL", help=tr("show a Loop server's newest chat")
     )
+    parser.add_argument(
+        "--host", metavar="NAME", help=tr("work on this machine: a saved one, or a destination of ssh’s")
+    )
     parser.add_argument("--version", action="version", version=f"{PROGRAM} {__version__}")
     options = parser.parse_args(arguments)
     if options.path and (options.demo or options.connect is not None):
         parser.error(tr("--demo and --connect take no path."))
+    if options.host is not None:
+        parser.error(tr("Write --host in full."))
+    if host and (options.demo or options.connect is not None):
+        parser.error(tr("--demo and --connect take no --host."))
     load_plain_asyncio()
     # Starting makes many lasting objects and no garbage. The window turns collection on again.
     gc.disable()
-    request = launch_request(parser, options)
-    if request.agent:
+    request = launch_request(parser, options, host)
+    if request.agent and not host:
         from loop_desktop.core.client.starting import start_core_ahead
 
         start_core_ahead()
@@ -142,6 +176,32 @@ def _serve(arguments: list[str]) -> int:
     return 0
 
 
+def _bridge(arguments: list[str]) -> int:
+    if arguments and arguments[0] in SUBCOMMANDS:
+        from loop_desktop.cli.hosts import run_for_client
+
+        return run_for_client(arguments, _subcommand)
+    description = tr("Join another computer to this one’s background process. It is what ssh starts.")
+    CommandParser(prog=f"{PROGRAM} bridge", description=description).parse_args(arguments)
+    load_plain_asyncio()
+    import asyncio
+
+    from loop_desktop.core.client.bridge import bridge
+
+    asyncio.run(bridge())
+    return 0
+
+
+def _askpass(arguments: list[str]) -> int:
+    if arguments in (["--help"], []):
+        description = tr("Show one of ssh’s questions in the window.")
+        CommandParser(prog=f"{PROGRAM} askpass", description=description).parse_args(["--help"])
+    load_plain_asyncio()
+    from loop_desktop.remote.askpass import ask_window
+
+    return ask_window(arguments[0])
+
+
 def _index(arguments: list[str]) -> int:
     description = tr("Bring the search index up to date, printing progress as JSON lines.")
     CommandParser(prog=f"{PROGRAM} index", description=description).parse_args(arguments)
@@ -195,6 +255,8 @@ SUBCOMMANDS: dict[str, Callable[[list[str]], int]] = {
     "status": status_command,
     "stop": stop_command,
     "serve": _serve,
+    "bridge": _bridge,
+    "askpass": _askpass,
     "index": _index,
     "agent": _agent,
     "figures": _figures,

@@ -1,6 +1,7 @@
 """What every subcommand uses: its parser, finding the chat that it names, and writing its output."""
 
 import argparse
+import itertools
 import os
 import re
 import sys
@@ -19,10 +20,33 @@ PROGRAM = "loop-desktop"
 Answer = TypeVar("Answer")
 
 
+ONLY_HERE = "serve", "bridge", "askpass", "index", "agent", "figures", "poster", "hook"
+"""The subcommands that take no `--host`."""
+
+
 class CommandParser(argparse.ArgumentParser):
+    def format_help(self) -> str:
+        if self.prog.partition(" ")[2] not in ("", *ONLY_HERE):
+            self.epilog = tr("With --host NAME it works on that machine: a saved one, or a destination of ssh’s.")
+        return super().format_help()
+
     def error(self, message: str) -> NoReturn:
         complain(message)
         sys.exit(2)
+
+
+def split_host(arguments: list[str]) -> tuple[str, list[str]]:
+    """Return the value of `--host`, which may be anywhere before a `--`, and the other arguments."""
+    for place, word in enumerate(itertools.takewhile(lambda word: word != "--", arguments)):
+        option, is_joined, name = word.partition("=")
+        if option == "--host":
+            rest = arguments[place + 1 :]
+            if rest and not is_joined:
+                name = rest.pop(0)
+            if not name.strip():
+                CommandParser().error(tr("--host needs the name of a machine."))
+            return name, arguments[:place] + rest
+    return "", arguments
 
 
 def complain(message: str) -> None:

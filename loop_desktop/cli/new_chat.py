@@ -32,11 +32,13 @@ def add_new_chat_options(parser: CommandParser, driver: "argparse._MutuallyExclu
     parser.add_argument("--worktree", action="store_true", help=tr("work in a new worktree of the project"))
 
 
-def launch_request(parser: CommandParser, options: argparse.Namespace) -> "LaunchRequest":
+def launch_request(parser: CommandParser, options: argparse.Namespace, host: str = "") -> "LaunchRequest":
     try:
         agent = _agent_of(options)
     except UserError as error:
         parser.error(str(error))
+    if host:
+        return _request_for(host, agent, options)
     path: Path | None = options.path or (Path() if agent else None)
     if agent and path and not path.is_dir():
         raise UserError(tr("{path} is not a folder. A new chat needs a project folder.", path=path))
@@ -58,6 +60,25 @@ def launch_request(parser: CommandParser, options: argparse.Namespace) -> "Launc
         source=source,
         turn=options.turn,
         keeps_folder=bool(source) and not options.path,
+    )
+
+
+def _request_for(host: str, agent: tuple[str, ...], options: argparse.Namespace) -> "LaunchRequest":
+    """Nothing is looked for on this computer."""
+    from loop_desktop.backends.address import FileAddress
+    from loop_desktop.core.launch import LaunchRequest
+
+    return LaunchRequest(
+        path=options.path.as_posix() if options.path else "",
+        agent=agent,
+        machine=host,
+        agent_name=options.agent or "",
+        mode=options.mode,
+        prompt=options.prompt,
+        worktree=options.worktree,
+        source=None if options.source is None else FileAddress(options.source),
+        turn=options.turn,
+        keeps_folder=options.source is not None and not options.path,
     )
 
 

@@ -7,12 +7,16 @@ from loop_desktop.host.launcher import Launcher, current_launchers, remember_lau
 
 
 class LaunchRequest(Struct, frozen=True, forbid_unknown_fields=True):
-    version: int = 2
+    version: int = 3
     """Raised with every change of the fields, so that a window of another version refuses the request whole."""
     path: str = ""
     """Absolute, because another process may carry the request out."""
     agent: tuple[str, ...] = ()
     """A preset's id and its arguments."""
+    machine: str = ""
+    """The one that the path, the agent and the source are on. It is for that machine to work them out."""
+    agent_name: str = ""
+    """What the user typed for an agent on another machine."""
     mode: str = ""
     """The id or name of the mode to start in."""
     prompt: str = ""
@@ -33,6 +37,6 @@ class LaunchRequest(Struct, frozen=True, forbid_unknown_fields=True):
 
     def take_environment_for(self, folder: str) -> None:
         """Have agents, commands and git in a folder run in this launch's environment."""
-        if self.launcher and folder:
+        if self.launcher and folder and not self.machine:
             remember_launcher(folder, self.launcher)
             current_launchers().remember_keys()

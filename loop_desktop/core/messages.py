@@ -22,6 +22,8 @@ class Hello(Struct, tag="hello"):
     version: str
     stops_other_version: bool = False
     """A core of another version is to stop its turns, rather than finish them."""
+    is_far: bool = False
+    """It comes through a bridge, which sends its `Launcher` next. All after that goes through a `Channel`."""
 
 
 class Greeting(Struct, tag="greeting"):
@@ -60,6 +62,9 @@ class StreamPosition(Struct, frozen=True):
     number: int
     first: str = ""
     """The key of the first message that it holds, if the core has earlier ones."""
+    prompt: str = ""
+    before_prompt: int = 0
+    """The key of its last prompt, and how many messages it holds before that. A snapshot can leave those out."""
 
 
 class Alerted(Struct, frozen=True, tag="alerted"):
@@ -72,6 +77,8 @@ class ChatUpdate(Struct, tag="update", omit_defaults=True):
     position: StreamPosition | None = None
     """None while more of a snapshot or a page is to come."""
     is_snapshot: bool = False
+    keeps_earlier: bool = False
+    """The snapshot begins at the replica's last prompt, and what is before that stands."""
     state: ChatState | None = None
     queue: QueueState | None = None
 

@@ -1,6 +1,6 @@
 """What the core tells its clients about a chat, besides its conversation."""
 
-from pathlib import PurePath
+from pathlib import PurePath, PurePosixPath
 
 from msgspec import Struct
 
@@ -42,7 +42,9 @@ class FolderFacts(Struct, frozen=True, omit_defaults=True):
 
     def full_name(self, name: str) -> str:
         """Return the whole path of a file that the conversation names."""
-        return str(PurePath(self.path) / name)
+        # On Windows, the folder may be on another machine.
+        kind = PurePosixPath if self.path.startswith("/") else PurePath
+        return str(kind(self.path) / name)
 
 
 class ChatState(Struct, frozen=True, omit_defaults=True):

@@ -22,6 +22,8 @@ SUBJECTS = (
     "chats",
     "files",
     "library",
+    "machines",
+    "ports",
     "projects",
     "starting",
     "terminals",

@@ -13,14 +13,21 @@ from loop_desktop.backends.acp import journal
 from loop_desktop.conversation.events import Event
 from loop_desktop.conversation.records import records_of
 from loop_desktop.conversation.reducer import Conversation
+from loop_desktop.files.copies import FOLDER_VARIABLE, copy_pictures
+from loop_desktop.files.source import FileSource
 from loop_desktop.host.catalogue import language_environment
 from loop_desktop.host.errors import UserError, reason
 from loop_desktop.host.language import tr
 from loop_desktop.host.processes import child_environment, own_command, spawn
 
 
-async def export_to(output: Path, conversation: Conversation, options: Sequence[str], title: str = "") -> int:
-    """Write the conversation as it is now, which may not be in any file. Return how many secrets were masked."""
+async def export_to(
+    output: Path, conversation: Conversation, options: Sequence[str], title: str = "", files: FileSource | None = None
+) -> int:
+    """Write the conversation as it is now, which may not be in any file. Return how many secrets were masked.
+
+    With `files`, its pictures come from there and from nowhere else.
+    """
     info = conversation.info
     header = journal.JournalHeader("loop-desktop-journal", journal.VERSION, "", (), info.agent, info.project)
     events = [*journal.snapshot(conversation), *conversation.turn_changes.values()]
@@ -31,6 +38,9 @@ async def export_to(output: Path, conversation: Conversation, options: Sequence[
             await asyncio.to_thread(_write, copy, header, events)
             command = own_command("export", str(copy), "--output", str(output.absolute()), *options)
             env = child_environment() | language_environment()
+            if files:
+                env[FOLDER_VARIABLE] = folder
+                await copy_pictures(conversation, files, Path(folder))
             async with await spawn(command, env=env, stderr=subprocess.PIPE) as child:
                 _, complaint = await child.process.communicate()
     except OSError as error:

@@ -7,6 +7,7 @@ import tempfile
 from pathlib import Path
 
 from loop_desktop.conversation.reducer import Conversation
+from loop_desktop.files.copies import FOLDER_VARIABLE, CopiedPictures
 from loop_desktop.files.mentions import LinkedFiles
 from loop_desktop.files.source import LARGEST_FILE, LARGEST_IMAGE, check_size
 from loop_desktop.files.threads import in_thread
@@ -46,6 +47,8 @@ class FolderFiles:
 
 
 def local_files(conversation: Conversation) -> LinkedFiles:
+    if copies := os.environ.get(FOLDER_VARIABLE):
+        return LinkedFiles(conversation, CopiedPictures(Path(copies)))
     return LinkedFiles(conversation, FolderFiles(conversation.info.project))
 
 

@@ -40,6 +40,13 @@ class Mentions:
                     await asyncio.sleep(0)
         return False
 
+    async def pictures(self) -> set[str]:
+        found: set[Mention] = set()
+        for message in list(self._conversation.messages):
+            if any("![" in text for text in _texts(message)):
+                found |= await self._of(message)
+        return {path for path, is_image in found if path and is_image}
+
     async def _of(self, message: Message) -> set[Mention]:
         if (read := self._read.get(message.key)) and read[0] is message:
             return read[1]

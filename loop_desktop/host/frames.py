@@ -4,21 +4,21 @@ MessagePack cannot hold half of a surrogate pair, which agents send and file nam
 """
 
 import json
-import os
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, BinaryIO
+from typing import Any, BinaryIO, Protocol
 
 import msgspec
-
-if TYPE_CHECKING:
-    from asyncio import StreamReader
 
 _LENGTH_BYTES = 4
 
 
 class BadFrame(ConnectionError):
     """The other end has sent something that is no message, or is too large."""
+
+
+class Reader(Protocol):
+    async def readexactly(self, count: int, /) -> bytes: ...
 
 
 def frame_of(message: object) -> bytes:
@@ -29,15 +29,15 @@ def frame_of(message: object) -> bytes:
     return len(body).to_bytes(_LENGTH_BYTES) + body
 
 
-async def read_frame(reader: "StreamReader", kind: Any, largest: int) -> Any:
+async def read_frame(reader: Reader, kind: Any, largest: int) -> Any:
     """Return the next message as a `kind`, or raise `ConnectionError`."""
     try:
         length = int.from_bytes(await reader.readexactly(_LENGTH_BYTES))
-        if length > largest:
-            raise BadFrame
-        body = await reader.readexactly(length)
+        body = await reader.readexactly(length) if length <= largest else None
     except (EOFError, OSError) as error:
         raise ConnectionError from error
+    if body is None:
+        raise BadFrame
     return _message_in(body, kind)
 
 
@@ -49,7 +49,11 @@ def frames_in(stream: BinaryIO, kind: Any) -> Iterator[Any]:
 
 def copied(message: object, kind: Any) -> Any:
     """Return a message as another process would get it."""
-    return _message_in(frame_of(message)[_LENGTH_BYTES:], kind)
+    return message_in_frame(frame_of(message), kind)
+
+
+def message_in_frame(frame: bytes, kind: Any) -> Any:
+    return _message_in(frame[_LENGTH_BYTES:], kind)
 
 
 def typed(value: object, kind: Any) -> Any:
@@ -71,7 +75,8 @@ def _message_in(body: bytes, kind: Any) -> Any:
 
 def _plain(value: Any) -> object:
     if isinstance(value, Path):
-        return os.fspath(value)
+        # The other end may be on another system, and every system takes these slashes.
+        return value.as_posix()
     # A picture that was left on disk.
     return value.whole()
 

@@ -18,6 +18,8 @@ from loop_desktop.host.patterns import lazy_pattern
 
 SERVICE = "loop-desktop"
 MASK = "[key]"
+LENT_KEYS = "LOOP_DESKTOP_KEYS"
+"""The variable in which the built-in agent gets the keys that another computer has lent, by their server."""
 ANSWERS = "?"
 """The owner of the user's secret answers, as an MCP server's name or a model server's address is of its secrets."""
 _SHORTEST_PROVIDER_KEY = 8
@@ -96,6 +98,8 @@ async def find_key(profile: Profile) -> str:
         key = await asyncio.to_thread(stored)
     if not key and may_inherit(profile):
         key = os.environ.get(PROVIDERS[profile.provider].variable)
+    if not key:
+        key = json.loads(os.environ.get(LENT_KEYS, "{}")).get(profile.url)
     return checked_key(key or "", profile.url)
 
 

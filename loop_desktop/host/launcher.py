@@ -14,6 +14,8 @@ class Launcher(Struct, frozen=True):
     variables: dict[str, str]
     is_terminal: bool
     """A terminal has the login shell's variables already."""
+    is_far: bool = False
+    """The user is at another computer, and would not see a window that a program opens here."""
 
     @classmethod
     def own(cls) -> Self:

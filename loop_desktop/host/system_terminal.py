@@ -10,6 +10,7 @@ from pathlib import Path
 
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
+from loop_desktop.host.launcher import launcher_for
 from loop_desktop.host.lookup import find_program, program_file
 
 _BEFORE_COMMAND = {
@@ -34,6 +35,8 @@ def open_terminal(
     folder: str, env: Mapping[str, str], command: Sequence[str] = (), added: Mapping[str, str] | None = None
 ) -> None:
     """Open a shell in a folder, or run a command there with some variables `added`. This may block."""
+    if launcher_for().is_far:
+        raise UserError(tr("That is on another machine. Use the terminal under the chat."))
     added = {"PATH": env.get("PATH", ""), **(added or {})}
     quiet = subprocess.DEVNULL
     try:

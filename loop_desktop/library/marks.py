@@ -45,6 +45,9 @@ class WindowState(msgspec.Struct, frozen=True):
     recent_commands: tuple[str, ...] = ()
     """Those that were last run from the palette, the latest first."""
     project: str = ""
+    project_machine: str = ""
+    machine: str = ""
+    """That of the chat on show."""
     file: str = ""
     """The chat on show, with `session`."""
     session: str = ""

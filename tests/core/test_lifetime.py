@@ -133,7 +133,7 @@ async def test_a_busy_core_of_another_version_goes_on_until_it_is_done_or_stoppe
     assert "Another version of Loop Desktop is still working in 1 chat" in refused.stderr
     assert old.poll() is None
     if is_stopped:
-        _, writer, _ = await socket_link._greet(Hello(VERSION, stops_other_version=True))
+        _, writer, _ = await socket_link.greet(Hello(VERSION, stops_other_version=True))
         writer.close()
     else:
         (project / "go").touch()

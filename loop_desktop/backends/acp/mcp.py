@@ -10,6 +10,7 @@ from loop_desktop.backends.acp.trust_gate import TrustGate
 from loop_desktop.host import mcp_servers
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
+from loop_desktop.host.lent import LENT
 from loop_desktop.host.mcp_launch import in_acp_form
 from loop_desktop.host.mcp_secrets import unsealed
 from loop_desktop.host.mcp_servers import McpServer
@@ -39,7 +40,8 @@ class ChatServers:
         found = await asyncio.to_thread(project_servers, self._workspace.folder, self._agent.mcp_files)
         refused = await self._refused(found)
         allowed = [server for server in found if server.name not in refused]
-        own = [server for server in stored.servers if server.enabled and self._agent.takes_mcp]
+        users = *stored.servers, *LENT.secrets.mcp_servers
+        own = [server for server in users if server.enabled and self._agent.takes_mcp]
         await self._prepare(own, allowed if self._agent.is_given_project_servers else [])
         wanted = {server.name for server in own} | {server.name for server in allowed}
         return McpPlan(self._given, tuple(sorted(wanted - refused)), tuple(sorted(refused)))

@@ -41,12 +41,14 @@ from loop_desktop.workspace.worktrees import project_of
 class Branch:
     """A branch that is yet to be made."""
 
-    def __init__(self, source: Chat, order: BranchOrder) -> None:
+    def __init__(self, source: Chat, order: BranchOrder, *, is_from_elsewhere: bool = False) -> None:
+        """A source from another machine has no session here to fork, and none of its files."""
         agent = required(saved_agent(order.choice[0], order.choice[1:]))
         self.id = order.id
         self.source = source
         self.cut = without_dividers(source.conversation, order.cut)
         self._order = order
+        self._is_from_elsewhere = is_from_elsewhere
         self._agent: Agent = agent
         self._kept = source.conversation.messages[: self.cut]
 
@@ -97,7 +99,7 @@ class Branch:
         await self.require_agent()
         conversation = self.source.conversation
         moves = not await asyncio.to_thread(_is_same, folder, conversation.info.project)
-        point = self.fork_point(moves=moves)
+        point = None if self._is_from_elsewhere else self.fork_point(moves=moves)
         note = self._note(folder, moves=moves) if self.has_history else ""
         origin = Origin(self.id, point, needs_brief=self.has_history and point is None, note=note)
         path = journal_path(self.id)
@@ -115,7 +117,8 @@ class Branch:
             await asyncio.to_thread(shutil.rmtree, papers.folder_of(self.id), ignore_errors=True)
             raise
         await self._inherit_checkpoints(folder)
-        await show_branches(self.source)
+        if not self._is_from_elsewhere:
+            await show_branches(self.source)
         return FileAddress(str(path))
 
     async def _inherit_checkpoints(self, folder: str) -> None:
@@ -129,6 +132,11 @@ class Branch:
 
     def _note(self, folder: str, *, moves: bool) -> str:
         conversation = self.source.conversation
+        if self._is_from_elsewhere:
+            return (
+                f"The project is now in {folder}. Earlier turns were made on another machine, and their changes to "
+                "files may not be here. Read a file again before you rely on it."
+            )
         if moves and (old := conversation.info.project):
             return (
                 f"The project is now in {folder}. Earlier turns were made in {old}: do not read or change anything "

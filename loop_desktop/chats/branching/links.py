@@ -21,7 +21,7 @@ from loop_desktop.library.entries import Entry
 _NAME = "link.json"
 
 
-class SourceLink(msgspec.Struct, frozen=True):
+class SourceLink(msgspec.Struct, frozen=True, omit_defaults=True):
     version: Literal[1]
     source: ChatAddress
     session: str
@@ -30,6 +30,8 @@ class SourceLink(msgspec.Struct, frozen=True):
     """The key of the source's message under which the link is shown."""
     agent: str
     time: int
+    machine: str | None = None
+    """The source's, if the branch is on another."""
 
 
 async def save_link(branch: str, link: SourceLink) -> None:
@@ -78,7 +80,7 @@ def sources_of(entries: Sequence[Entry]) -> dict[str, str]:
 def _all_links() -> Iterator[tuple[str, SourceLink]]:
     for path in branches_folder().glob(f"*/{_NAME}"):
         branch = path.parent.name
-        if journal_path(branch).exists() and (link := _read(path)):
+        if journal_path(branch).exists() and (link := _read(path)) and link.machine is None:
             yield branch, link
 
 

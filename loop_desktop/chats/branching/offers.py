@@ -10,7 +10,7 @@ from loop_desktop.chats.saved.continuing import agent_for
 from loop_desktop.host.agent_names import agent_name
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
-from loop_desktop.host.model_profiles import load_profiles
+from loop_desktop.host.lent import usable_profiles
 
 
 class AgentOffer(NamedTuple):
@@ -36,7 +36,7 @@ def agent_offers(chat: Chat, commands: Sequence[str], path: str, *, prefers_own:
         offers.append(AgentOffer(agent.choice, label, agent.installed))
     with contextlib.suppress(UserError):
         offers += [
-            AgentOffer(built_in_with(each), f"{agent_name('Built-in')} · {each.model}") for each in load_profiles()
+            AgentOffer(built_in_with(each), f"{agent_name('Built-in')} · {each.model}") for each in usable_profiles()
         ]
     for command in commands:
         with contextlib.suppress(UserError):

@@ -11,7 +11,7 @@ from loop_desktop.chats.starting.options import options_for_new_chat
 from loop_desktop.conversation.state import Choice, Option
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.launcher import launcher_for
-from loop_desktop.host.model_profiles import load_profiles
+from loop_desktop.host.lent import usable_profiles
 from loop_desktop.host.programs import environment_of
 
 
@@ -46,7 +46,7 @@ def start_offers(project: str, commands: Sequence[str]) -> StartOffers:
     details |= {agent.choice: "" for agent in known_agents(env["PATH"]) if agent.installed}
     problem = ""
     try:
-        details |= {built_in_with(profile): profile.model for profile in load_profiles()}
+        details |= {built_in_with(profile): profile.model for profile in usable_profiles()}
     except UserError as error:
         problem = str(error)
     details |= _own_commands(commands)

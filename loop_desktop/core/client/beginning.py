@@ -14,7 +14,7 @@ from loop_desktop.core.client.machine_core import MachineCore
 from loop_desktop.core.client.replica import ChatReplica, Confirm
 from loop_desktop.core.launch import LaunchRequest
 from loop_desktop.core.requests import chats
-from loop_desktop.core.state import ContinuedAddress, NewChatAddress
+from loop_desktop.core.state import ContinuedAddress, FileAddress, NewChatAddress
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
 
@@ -40,6 +40,15 @@ async def begin(core: MachineCore, request: LaunchRequest) -> ChatReplica:
     return await begin_in_worktree(core, await worktrees.usual_order(core, request.path, request.prompt, None), open_in)
 
 
+async def completed_on(core: MachineCore, request: LaunchRequest) -> tuple[LaunchRequest, bool]:
+    """Have another machine work out what a command line means there. Also tell whether its path is a folder."""
+    from loop_desktop.core.requests import machines
+
+    there, is_folder = await machines.completed_launch(core, replace(request, launcher=None))
+    source = request.source and await machines.chat_named(core, request.source.file)
+    return replace(request, path=there.path, agent=there.agent, source=source), is_folder
+
+
 async def begin_in_worktree(core: MachineCore, order: "WorktreeOrder", open_in: OpenIn) -> ChatReplica:
     """Make the worktree, open the chat there, and start the set-up command, for which its first prompt waits."""
     from loop_desktop.core.requests import worktrees
@@ -56,9 +65,14 @@ def branch_order(source: ChatReplica, cut: int, choice: tuple[str, ...]) -> Bran
 async def begin_branch(
     core: MachineCore, source: ChatReplica, order: BranchOrder, folder: str, mode: str = ""
 ) -> ChatReplica:
+    """`core` is the machine on which the chat is to go on."""
     from loop_desktop.core.requests import branches
 
-    chat = await core.open(await branches.make(source, order, folder), mode=mode)
+    if core.machine == source.machine:
+        address = await branches.make(source, order, folder)
+    else:
+        address = await _hand_over_to(core, source, order, folder)
+    chat = await core.open(address, mode=mode)
     await chats.start_agent(chat)
     return chat
 
@@ -70,6 +84,7 @@ async def take_over(core: MachineCore, saved: ChatReplica, confirm: Confirm) -> 
         raise UserError(tr("This chat cannot do that."))
     options = saved.conversation.options
     address = ContinuedAddress(saved.state.record)
+    core = core.on(saved.machine)
     chat = await core.open(address, mode=options.mode_to_ask_for, choices=options.choices_to_ask_for)
     is_sent = False
     try:
@@ -89,6 +104,17 @@ async def take_over(core: MachineCore, saved: ChatReplica, confirm: Confirm) -> 
     saved.set_draft(Prompt())
     chat.rename(saved.name)
     return chat
+
+
+async def _hand_over_to(core: MachineCore, source: ChatReplica, order: BranchOrder, folder: str) -> FileAddress:
+    """Only this computer knows both machines, so it keeps the way back."""
+    from loop_desktop.core.requests import branches
+
+    kept = await branches.kept_part(source, order)
+    address = await branches.make_from(core, kept, order, folder)
+    if source.state.address and kept.messages:
+        await branches.link_across(core.on(""), order.id, source.machine, source.state.address, kept.messages[-1].key)
+    return address
 
 
 async def _carry_on(core: MachineCore, request: LaunchRequest) -> ChatReplica:

@@ -2,11 +2,14 @@
 
 import asyncio
 import contextlib
+from collections.abc import Awaitable, Callable
 from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from loop_desktop.chats.services import Services
+from loop_desktop.conversation.prompts import joined
+from loop_desktop.conversation.state import Prompt
 from loop_desktop.core.client.draft import StoredDraft
 from loop_desktop.core.client.link import CoreLink, InProcessLink
 from loop_desktop.core.client.machine_core import MachineCore
@@ -25,9 +28,13 @@ from loop_desktop.host.signals import Signal, Undo
 from loop_desktop.host.watching import Watch
 
 if TYPE_CHECKING:
-    from loop_desktop.core.client.directory import ChatDirectory
+    from loop_desktop.core.client.directory import ChatDirectory, ListedChat
+    from loop_desktop.core.client.far.core import FarCore
+    from loop_desktop.core.client.far.machines import Machines
     from loop_desktop.core.client.socket_link import SocketLink
 
+FIRST_PROMPT = "new-chat"
+"""The name under which that draft is saved."""
 CLOSING_SECONDS = 15
 """How long quitting waits for a core that does not answer."""
 
@@ -42,11 +49,34 @@ class Core(MachineCore):
         """A core of another version is busy, and these words say so."""
         self.first_prompt: StoredDraft = StoredDraft(lambda: self.failed.emit(self.first_prompt.problem))
         """What has been written on the page for a new chat."""
+        self.first_prompt_changed: Signal[[]] = Signal()
+        """A prompt that has lost its chat has joined it."""
+        self._far: Machines | None = None
         self._watch = watch
         self._is_joining = False
-        self._stop_watching: Undo = lambda: None
+        self._watches: list[Undo] = []
         self._here = InProcessLink(Machine(Services(settings, watch), is_in_window=True), copies=copies)
         self._here.received.connect(partial(self._receive, self._here))
+
+    @property
+    def machines(self) -> "Machines":
+        if self._far is None:
+            from loop_desktop.core.client.far.machines import Machines
+
+            self._far = Machines(self)
+            self._far.made.connect(self._speak_for)
+        return self._far
+
+    @property
+    def everywhere(self) -> list[MachineCore]:
+        """This computer, and then the saved machines."""
+        return [self, *(self._far.listed if self._far else ())]
+
+    @property
+    def all_chats(self) -> list[ChatReplica]:
+        """The open ones of every machine."""
+        others = self._far.cores.values() if self._far else ()
+        return [chat for core in (self, *others) for chat in core.chats]
 
     @cached_property
     def memory(self) -> WindowMemory:
@@ -55,9 +85,11 @@ class Core(MachineCore):
         return memory
 
     def on(self, machine: str) -> MachineCore:
-        if machine:
-            raise UserError(tr("There is no machine named {machine}.", machine=machine))
-        return self
+        return self.machines.named(machine) if machine else self
+
+    def listed(self) -> list["ListedChat"]:
+        """Return the chats of every machine. `directory.changed` tells when any of them may differ."""
+        return [item for core in self.everywhere for item in core.directory.listed()]
 
     async def ask(self, request: DeclaredRequest, arguments: dict[str, object]) -> Any:
         return await self._here.ask(request, arguments)
@@ -73,18 +105,23 @@ class Core(MachineCore):
         return await self._socket.join()
 
     def keep_joining(self) -> None:
-        """Follow a core that is running now, or that a script starts later."""
+        """Follow a core that is running now, or that a script starts later, and connect to the saved machines."""
+        from loop_desktop.remote.saved import machines_file
 
-        async def join() -> None:
+        async def report(work: Callable[[], Awaitable[object]]) -> None:
             try:
-                await self.join()
+                await work()
             except UserError as error:
                 self.failed.emit(str(error))
 
         async def watch() -> None:
             folder = await asyncio.to_thread(_made_core_folder)
-            self._stop_watching = self._watch(folder, lambda: self._following.start(join()))
-            await join()
+            for path, work in (folder, self.join), (await asyncio.to_thread(machines_file), self.machines.reload):
+                self._watches.append(self._watch(path, partial(start, work)))
+                start(work)
+
+        def start(work: Callable[[], Awaitable[object]]) -> None:
+            self._following.start(report(work))
 
         if not self._is_joining:
             self._is_joining = True
@@ -95,11 +132,14 @@ class Core(MachineCore):
 
     async def close(self, *, stops_work: bool = False) -> None:
         """Leave the core, and close the chats in which nothing is going on, or all of them."""
-        self._stop_watching()
+        while self._watches:
+            self._watches.pop()()
         await self.first_prompt.flush()
         self._following.cancel()
         await self._following.wait()
-        for chat in self.chats if self._is_window else ():
+        if self._far:
+            await self._far.close(stops_work=stops_work)
+        for chat in self.chats if self.is_window else ():
             self._chores.start(self._close(chat, only_if_idle=not stops_work))
         with contextlib.suppress(TimeoutError):
             async with asyncio.timeout(CLOSING_SECONDS):
@@ -136,18 +176,33 @@ class Core(MachineCore):
     async def _keep_listed(self, directory: "ChatDirectory") -> None:
         await directory.keep_current()
 
+    def _speak_for(self, far: "FarCore") -> None:
+        far.changed.connect(self.changed.emit)
+        far.alerted.connect(self.alerted.emit)
+        far.loading.connect(self.loading.emit)
+        far.failed.connect(self.failed.emit)
+        far.outbox.stranded.connect(lambda prompt: self._chores.start(self._keep_for_new_chat(prompt)))
+        if self.is_window:
+            far.directory.changed.connect(lambda: self.directory.changed.emit())
+
+    async def _keep_for_new_chat(self, prompt: Prompt) -> None:
+        await self.first_prompt.keep_as(FIRST_PROMPT)
+        self.first_prompt.set(joined(self.first_prompt.prompt, prompt))
+        self.first_prompt_changed.emit()
+        await self.first_prompt.flush()
+
     def _driven(self) -> list[ChatReplica]:
         return [chat for chat in self.chats if chat.link is not self._here]
 
     async def _dismiss(self) -> None:
-        if self._is_window and self._socket.is_connected:
+        if self.is_window and self._socket.is_connected:
             with contextlib.suppress(UserError):
                 await chats.dismiss(self._socket)
 
     async def _resume(self) -> None:
         driven = self._driven()
         positions = {chat.handle: chat.position for chat in driven}
-        still_open = await chats.resume(self._socket, positions, self._is_window)
+        still_open = await chats.resume(self._socket, positions, self.is_window)
         self._detach([chat for chat in driven if chat.handle not in still_open])
         for chat in driven:
             chat.tell_where_user_is()

@@ -62,8 +62,15 @@ class ListedChat(NamedTuple):
 
 
 class _Chats(Asker, Protocol):
+    machine: str
+
     @property
     def chats(self) -> list[ChatReplica]: ...
+
+    @property
+    def directory(self) -> "ChatDirectory": ...
+
+    def on(self, machine: str) -> "_Chats": ...
 
     async def open(self, address: ChatAddress) -> ChatReplica: ...
 
@@ -71,6 +78,8 @@ class _Chats(Asker, Protocol):
 
 
 class ChatDirectory:
+    """It lists one machine's chats. A method that takes an entry takes that of any machine."""
+
     def __init__(self, core: _Chats) -> None:
         self.listing = Listing()
         self.changed: Signal[[]] = Signal()
@@ -103,16 +112,18 @@ class ChatDirectory:
 
     def on_server(self, entry: Entry) -> Entry | None:
         """Return a server's own entry for a chat that is saved on this computer."""
-        theirs = (other for other in self.listing.on_servers if other.session_id == entry.session_id)
+        listing = self._core.on(entry.machine).directory.listing
+        theirs = (other for other in listing.on_servers if other.session_id == entry.session_id)
         return next((other for other in theirs if other.agent == entry.agent), None)
 
     async def open(self, entry: Entry) -> ChatReplica:
         if entry.problem:
             raise UserError(entry.problem)
+        core = self._core.on(entry.machine)
         if entry.server:
-            return await self._core.open(ServerAddress(entry.server, entry.session_id))
-        chat = await self._core.open(FileAddress(entry.file, entry.session))
-        if entry.saved and chat.state.is_driven:
+            return await core.open(ServerAddress(entry.server, entry.session_id))
+        chat = await core.open(FileAddress(entry.file, entry.session))
+        if entry.saved and chat.state.is_driven and not chat.is_offline:
             await library.add_turns_from(chat, entry.saved)
         return chat
 
@@ -123,7 +134,7 @@ class ChatDirectory:
         if theirs is None:
             await chat.load_all(until=hit.message)
             return chat, hit.message
-        place = await library.place_of(self._core, hit)
+        place = await library.place_of(self._core.on(hit.entry.machine), hit)
         if place is None:
             return chat, ""
         await chat.load_all()
@@ -132,20 +143,22 @@ class ChatDirectory:
         return chat, next(iter(keys[number:]), "")
 
     async def delete(self, entry: Entry) -> None:
-        for chat in self._core.chats:
+        core = self._core.on(entry.machine)
+        for chat in core.chats:
             if chat.id == entry.id and chat.state.is_driven:
                 # The list may be from before its agent had started, or was cleared.
                 info = chat.conversation.info
                 entry = replace(entry, session_id=info.session_id, earlier_sessions=info.earlier_sessions)
                 await self._core.close_chat(chat)
-        await library.delete(self._core, entry)
+        await library.delete(core, entry)
 
     async def note_read(self, entry: Entry) -> None:
         """The user has seen all that this chat holds. A mark that cannot be saved costs only a dot in the sidebar."""
-        self._unread.discard(entry.id)
+        core = self._core.on(entry.machine)
+        core.directory._unread.discard(entry.id)
         if not entry.server:
             with contextlib.suppress(UserError):
-                await library.note_read(self._core, entry)
+                await library.note_read(core, entry)
 
     def _saved(self) -> list[ListedChat]:
         """Return the indexed chats, and the driven ones that the index does not have yet."""
@@ -193,8 +206,14 @@ class ChatDirectory:
             session_id=info.session_id,
             updated=self._begun.setdefault(file, now_ms()),
             ours=True,
+            machine=chat.machine,
             saved=next((entry for entry in indexed if entry.session_id == info.session_id), None),
         )
+
+
+def on_machine(entry: Entry, machine: str) -> Entry:
+    """Mark an entry that a machine has sent, whatever it says of itself."""
+    return entry if entry.machine == machine else replace(entry, machine=machine)
 
 
 def _agents_title(entry: Entry) -> str:

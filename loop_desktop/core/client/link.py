@@ -6,13 +6,14 @@ import os
 from abc import ABC, abstractmethod
 from typing import Any, NamedTuple
 
-from loop_desktop.core.messages import Call, Cancel, FromClient, FromCore, Response
+from loop_desktop.core.messages import LARGEST_CALL, Call, Cancel, FromClient, FromCore, Response
 from loop_desktop.core.server.machine import Machine
 from loop_desktop.core.server.session import ClientSession
 from loop_desktop.core.table import DeclaredRequest
 from loop_desktop.host.catalogue import LANGUAGE
 from loop_desktop.host.errors import UserError
-from loop_desktop.host.frames import copied
+from loop_desktop.host.frames import copied, frame_of
+from loop_desktop.host.language import tr
 from loop_desktop.host.signals import Signal
 
 
@@ -35,9 +36,13 @@ class CoreLink(ABC):
         self._unanswered: dict[str, Unanswered] = {}
         self._ids = (f"{prefix}-{number}" for prefix in [os.urandom(6).hex()] for number in itertools.count())
 
-    async def ask(self, request: DeclaredRequest, arguments: dict[str, object], chat: str = "") -> Any:
-        """Return a request's result, or raise `UserError`."""
-        call = Call(next(self._ids), request.name, arguments, chat, LANGUAGE.get().name)
+    @property
+    def is_connected(self) -> bool:
+        return True
+
+    async def ask(self, request: DeclaredRequest, arguments: dict[str, object], chat: str = "", id: str = "") -> Any:
+        """Return a request's result, or raise `UserError`. A command that was asked before is given the same `id`."""
+        call = Call(id or next(self._ids), request.name, arguments, chat, LANGUAGE.get().name)
         unanswered = Unanswered(call, request, asyncio.get_running_loop().create_future())
         self._unanswered[call.id] = unanswered
         try:
@@ -47,7 +52,8 @@ class CoreLink(ABC):
             self._send(Cancel(call.id))
             raise
         finally:
-            del self._unanswered[call.id]
+            if self._unanswered.get(call.id) is unanswered:
+                del self._unanswered[call.id]
         if response.refusal:
             raise UserError(response.refusal)
         if self.shares_objects:
@@ -62,6 +68,12 @@ class CoreLink(ABC):
 
     @abstractmethod
     def _send(self, message: FromClient) -> None: ...
+
+    def _frame_of(self, message: FromClient) -> bytes:
+        frame = frame_of(message)
+        if len(frame) > LARGEST_CALL:
+            raise UserError(tr("This is larger than {limit} MiB, which is too much to send.", limit=LARGEST_CALL >> 20))
+        return frame
 
     def _receive(self, message: FromCore) -> None:
         if not isinstance(message, Response):

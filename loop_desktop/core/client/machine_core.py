@@ -38,7 +38,7 @@ class MachineCore(ABC):
         """The name of a file that is being read, and the fraction done; None when it ends."""
         self.failed: Signal[[str]] = Signal()
         """Trouble that no command of the user's is waiting to hear of."""
-        self._is_window = is_window
+        self.is_window = is_window
         self._replicas: dict[str, ChatReplica] = {}
         self._following = TaskSet()
         self._chores = TaskSet()
@@ -65,7 +65,7 @@ class MachineCore(ABC):
 
     @abstractmethod
     def on(self, machine: str) -> "MachineCore":
-        """Return the way to the machine with this name, or raise `UserError`."""
+        """Return the way to the machine with this name. Requests to one that is not saved fail, and say so."""
 
     @abstractmethod
     async def ask(self, request: DeclaredRequest, arguments: dict[str, object]) -> Any: ...
@@ -91,6 +91,8 @@ class MachineCore(ABC):
 
     async def close_chat(self, chat: ChatReplica, *, only_if_idle: bool = False) -> None:
         """Save the chat's draft, stop its run and end its agent. It may be any machine's."""
+        if chat.is_closed:
+            return
         owner = self.on(chat.machine)
         await asyncio.shield(owner._chores.start(owner._close(chat, only_if_idle=only_if_idle)))
 
@@ -130,12 +132,15 @@ class MachineCore(ABC):
     def _update(self, link: CoreLink, update: ChatUpdate) -> None:
         chat = self._replicas.get(update.chat)
         if chat is None and update.is_snapshot:
-            chat = ChatReplica(link, self.machine, update.chat, self._reopen, keeps_draft=self._is_window)
+            chat = self._new_replica(link, update.chat)
             chat.changed.connect(self._chat_changed)
             chat.alerted.connect(partial(self.alerted.emit, chat))
             self._replicas[update.chat] = chat
         if chat:
             chat.take(update)
+
+    def _new_replica(self, link: CoreLink, handle: str) -> ChatReplica:
+        return ChatReplica(link, self.machine, handle, self._reopen, keeps_draft=self.is_window)
 
     def _take_closing(self, chat: ChatReplica) -> None:
         async def forget_once_saved() -> None:

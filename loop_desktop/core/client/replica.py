@@ -4,13 +4,14 @@ import asyncio
 import contextlib
 from collections.abc import Awaitable, Callable, Coroutine, Sequence
 from itertools import islice
-from typing import Any
+from typing import Any, Protocol
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from loop_desktop.conversation.changes import Comment
 from loop_desktop.conversation.comments import with_comments_as_text
-from loop_desktop.conversation.events import Event, Resolve
+from loop_desktop.conversation.events import Event, Reset, Resolve
 from loop_desktop.conversation.messages import Message, Role
 from loop_desktop.conversation.prompts import command_in, is_blank, is_compact, joined, left_after
 from loop_desktop.conversation.records import event_of
@@ -43,6 +44,23 @@ from loop_desktop.host.task_set import TaskSet
 Confirm = Callable[[Objection], Awaitable[bool]]
 
 
+class HeldPrompt(Struct, frozen=True):
+    """One that waits on this computer until its chat's machine is back."""
+
+    id: str
+    prompt: Prompt
+    may_have_arrived: bool = False
+    """It was on its way when the link dropped, so it cannot be taken back."""
+
+
+class PromptHolder(Protocol):
+    def held_for(self, chat: "ChatReplica") -> list[HeldPrompt]: ...
+
+    async def send(self, chat: "ChatReplica", prompt: Prompt, waived: tuple[str, ...] | None) -> Objection | None: ...
+
+    async def take_back(self, name: str) -> Prompt: ...
+
+
 class ChatReplica:
     """Commands raise `UserError` and then have changed nothing. Every change of state is told by `changed`."""
 
@@ -58,13 +76,15 @@ class ChatReplica:
         self.link = link
         self.machine = machine
         """The name of the one that it is on, which is empty for this computer."""
+        self.outbox: PromptHolder | None = None
+        """Only a chat on another machine has one."""
         self.handle = handle
         self.conversation = Conversation()
         self.state = ChatState()
         self.queue = QueueState()
         self.position: StreamPosition | None = None
         self.is_attached = False
-        """The core has the chat open. If not, the next request opens it again."""
+        """The core has the chat open, and can be reached. If not, the next request opens it again."""
         self.is_closed = False
         self.name = ""
         """The title that the user gave it."""
@@ -88,6 +108,19 @@ class ChatReplica:
     @property
     def id(self) -> str:
         return self.state.id
+
+    @property
+    def key(self) -> str:
+        """Names it among the chats of all machines, in what this computer stores. It is empty if `id` is."""
+        return self._qualified(self.id)
+
+    @property
+    def is_offline(self) -> bool:
+        return bool(self.machine) and not self.link.is_connected
+
+    @property
+    def held_prompts(self) -> list[HeldPrompt]:
+        return self.outbox.held_for(self) if self.outbox else []
 
     @property
     def title(self) -> str:
@@ -130,13 +163,13 @@ class ChatReplica:
         """Why the core does not answer, the queue is not sent, or the draft is not saved."""
         return self.link.problem or self.queue.problem or self._draft.problem
 
-    async def ask(self, request: DeclaredRequest, arguments: dict[str, object]) -> Any:
+    async def ask(self, request: DeclaredRequest, arguments: dict[str, object], id: str = "") -> Any:
         if self.is_closed:
             raise UserError(tr("The chat was closed."))
         await self.link.reach()
         if not self.is_attached:
             await self._reopen(self)
-        return await self.link.ask(request, arguments, self.handle)
+        return await self.link.ask(request, arguments, self.handle, id)
 
     def tell(self, note: Coroutine[Any, Any, object]) -> None:
         """Make a request whose outcome does not matter, and that is not worth starting the core for."""
@@ -147,6 +180,16 @@ class ChatReplica:
                     await note
 
         self._notes.start(send()).add_done_callback(lambda _: note.close())
+
+    def holding(self) -> StreamPosition:
+        """Return what it has, for a core that may not know its stream."""
+        messages = self.conversation.messages
+        first = messages[0].key if messages and self.conversation.has_earlier else ""
+        position = self.position or StreamPosition("", -1, first)
+        for index in reversed(range(len(messages))):
+            if messages[index].role is Role.USER:
+                return replace(position, prompt=messages[index].key, before_prompt=index)
+        return position
 
     def take(self, update: ChatUpdate) -> None:
         old = self.state
@@ -279,7 +322,8 @@ class ChatReplica:
             await chats.compact(self)
             return True
         waived: tuple[str, ...] = ()
-        while objection := await chats.send(self, prompt, waived if confirm else None):
+        send = self.outbox.send if self.outbox else chats.send
+        while objection := await send(self, prompt, waived if confirm else None):
             if not (confirm and await confirm(objection)):
                 return False
             waived += (objection.cause,)
@@ -335,14 +379,18 @@ class ChatReplica:
         self.announce()
 
     async def _load_draft(self) -> None:
-        await self._draft.keep_as(self.state.draft_id, self._has)
+        await self._draft.keep_as(self._qualified(self.state.draft_id), self._has)
         self.announce()
 
     def _has(self, prompt: Prompt) -> bool:
         """Tell whether a prompt is queued or is the latest to have been sent."""
         sent = (message for message in reversed(self.conversation.messages) if message.role is Role.USER)
         known = [*map(prompt_of, islice(sent, 1)), *(queued.prompt for queued in self.queue.prompts)]
-        return with_comments_as_text(prompt) in known
+        return with_comments_as_text(prompt) in known or any(held.prompt == prompt for held in self.held_prompts)
+
+    def _qualified(self, name: str) -> str:
+        """A host chooses its chats' names, and must not reach another machine's drafts by them."""
+        return repr((self.machine, name)) if name and self.machine else name
 
     def _take_returned(self) -> None:
         """A draft that changed while it was being sent would not be cleared, and could be sent again."""
@@ -365,6 +413,9 @@ class ChatReplica:
         conversation.questions.clear()
         for record in update.records:
             if not isinstance(record, Alerted) and (event := event_of(record, conversation)):
+                if isinstance(event, Reset) and update.keeps_earlier and event.messages:
+                    earlier = conversation.messages[: conversation.index_of(event.messages[0].key) or 0]
+                    event = replace(event, messages=(*earlier, *event.messages))
                 change.add(conversation.apply(event))
         self.changed.emit(change)
 

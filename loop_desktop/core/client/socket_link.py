@@ -2,37 +2,28 @@
 
 import asyncio
 import contextlib
-import subprocess
-import time
 from collections.abc import Awaitable, Callable
 
+from loop_desktop.core.client.greeting import greet, once_started, silence
 from loop_desktop.core.client.link import CoreLink
-from loop_desktop.core.client.starting import start_core
 from loop_desktop.core.messages import (
-    LARGEST_CALL,
-    LARGEST_GREETING,
     LARGEST_RESPONSE,
     VERSION,
     Call,
     FromClient,
     FromCore,
-    Greeting,
     Hello,
     Response,
 )
 from loop_desktop.core.requests import chats
-from loop_desktop.host import local_socket
 from loop_desktop.host.errors import UserError
-from loop_desktop.host.folders import core_folder
-from loop_desktop.host.frames import frame_of, read_frame
+from loop_desktop.host.frames import read_frame
 from loop_desktop.host.language import plural, tr
 from loop_desktop.host.signals import Signal
 from loop_desktop.host.task_set import TaskSet
 
 ANSWER_SECONDS = 5.0
 """After this long without a response the core is asked for a sign of life, and as long again it is called silent."""
-START_SECONDS = 30
-_RETRY_SECONDS = 0.01
 _MOST_RECONNECTIONS = 3
 """In a row with no response, which is what a request that the core takes for garbage would cause."""
 
@@ -71,16 +62,7 @@ class SocketLink(CoreLink):
 
     async def reach(self) -> None:
         async with self._connecting:
-            started: subprocess.Popen[bytes] | None = None
-            deadline = time.monotonic() + START_SECONDS
-            while not await self._connect():
-                if time.monotonic() > deadline:
-                    raise UserError(_silence())
-                if started is None or started.poll() == 0:
-                    started = await asyncio.to_thread(start_core)
-                elif started.returncode:
-                    raise UserError(await asyncio.to_thread(_last_words, started))
-                await asyncio.sleep(_RETRY_SECONDS)
+            await once_started(self._connect)
 
     async def join(self) -> bool:
         """Connect if a core is running, and return whether one is."""
@@ -88,9 +70,9 @@ class SocketLink(CoreLink):
             return await self._connect()
 
     async def stop_other_version(self) -> None:
-        with contextlib.suppress(OSError):
-            _, writer, _ = await _greet(Hello(VERSION, stops_other_version=True))
-            writer.close()
+        with contextlib.suppress(UserError):
+            if greeted := await greet(Hello(VERSION, stops_other_version=True)):
+                greeted[1].close()
 
     async def close(self) -> None:
         self._tasks.cancel()
@@ -101,12 +83,10 @@ class SocketLink(CoreLink):
     async def _connect(self) -> bool:
         if self._writer:
             return True
-        try:
-            reader, writer, greeting = await _greet(Hello(VERSION))
-        except TimeoutError as error:
-            raise UserError(_silence()) from error
-        except OSError:
+        greeted = await greet(Hello(VERSION), 2 * ANSWER_SECONDS)
+        if greeted is None:
             return False
+        reader, writer, greeting = greeted
         if greeting.version != VERSION:
             writer.close()
             if greeting.busy_chats:
@@ -134,10 +114,7 @@ class SocketLink(CoreLink):
             if isinstance(message, Call):
                 self._receive(Response(message.id, refusal=_ending()))
             return
-        frame = frame_of(message)
-        if len(frame) > LARGEST_CALL:
-            raise UserError(tr("This is larger than {limit} MiB, which is too much to send.", limit=LARGEST_CALL >> 20))
-        self._writer.write(frame)
+        self._writer.write(self._frame_of(message))
         if isinstance(message, Call) and self._doubting is None:
             self._doubting = asyncio.get_running_loop().call_later(ANSWER_SECONDS, self._doubt)
 
@@ -171,7 +148,7 @@ class SocketLink(CoreLink):
             self._doubting = None
             return
         self._tasks.start(ask_for_life())
-        self._doubting = asyncio.get_running_loop().call_later(ANSWER_SECONDS, self._set_problem, _silence())
+        self._doubting = asyncio.get_running_loop().call_later(ANSWER_SECONDS, self._set_problem, silence())
 
     def _note_life(self) -> None:
         if self._doubting:
@@ -200,27 +177,6 @@ class SocketLink(CoreLink):
         for unanswered in list(self._unanswered.values()):
             if not (only_queries and unanswered.request.is_command):
                 self._receive(Response(unanswered.call.id, refusal=_ending()))
-
-
-async def _greet(hello: Hello) -> tuple[asyncio.StreamReader, asyncio.StreamWriter, Greeting]:
-    reader, writer = await local_socket.connect(await asyncio.to_thread(core_folder))
-    try:
-        writer.write(frame_of(hello))
-        async with asyncio.timeout(2 * ANSWER_SECONDS):
-            return reader, writer, await read_frame(reader, Greeting, LARGEST_GREETING)
-    except BaseException:
-        writer.close()
-        raise
-
-
-def _last_words(process: "subprocess.Popen[bytes]") -> str:
-    words = process.communicate()[1].decode(errors="replace").strip().rpartition("\n")[2]
-    reason = words.removeprefix("loop-desktop: ") or process.returncode
-    return tr("Loop Desktop’s background process could not be started: {reason}", reason=reason)
-
-
-def _silence() -> str:
-    return tr("Loop Desktop’s background process is not answering.")
 
 
 def _ending() -> str:

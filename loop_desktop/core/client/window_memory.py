@@ -53,25 +53,29 @@ class WindowMemory:
                 self.failed.emit(str(error))
 
 
-def fields_for(address: ChatAddress | None, *, has_draft: bool) -> dict[str, object]:
+def fields_for(address: ChatAddress | None, machine: str = "", *, has_draft: bool) -> dict[str, object]:
     """Return fields of a `WindowState`. Until something is sent in a chat, only its draft is worth coming back to."""
-    fields: dict[str, object] = {"file": "", "session": "", "agent": (), "server": ""}
+    fields: dict[str, object] = {"file": "", "session": "", "agent": (), "server": "", "machine": machine}
     match address:
         case FileAddress():
             fields.update(file=address.file, session=address.session)
         case NewChatAddress():
-            fields.update(file=address.journal, project=address.folder)
+            fields.update(file=address.journal, project=address.folder, project_machine=machine)
             if has_draft:
                 fields.update(agent=address.agent)
         case ServerAddress() if address.session:
             fields.update(server=address.server, session=address.session)
         case ServerAddress() if has_draft:
-            fields.update(server=address.server, project=address.folder)
+            fields.update(server=address.server, project=address.folder, project_machine=machine)
     return fields
 
 
 def address_in(state: WindowState) -> ChatAddress | None:
     """Return the chat that was on show, if it is still there. This waits for the disk."""
+    if state.machine and state.agent:
+        return NewChatAddress(state.agent, state.project, state.file)
+    if state.machine and state.file:
+        return FileAddress(state.file, state.session)
     if state.file and os.path.exists(state.file):  # noqa: PTH110 (Path.exists raises in a locked folder)
         return FileAddress(state.file, state.session)
     if state.agent:

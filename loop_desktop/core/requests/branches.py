@@ -1,13 +1,16 @@
 """Going on from a turn in a new chat, and finding one end of such a branch from the other."""
 
 import asyncio
+import os
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from loop_desktop.backends.handover.papers import saved_brief
 from loop_desktop.changes.worktrees.making import Start
 from loop_desktop.chats.branching import links
 from loop_desktop.chats.branching.branch import Branch
+from loop_desktop.chats.branching.copied import KeptPart, chat_holding, kept_part_of
 from loop_desktop.chats.branching.cuts import cut_after_turn, turn_of, turn_starts
 from loop_desktop.chats.branching.offers import AgentOffer, agent_offers
 from loop_desktop.conversation.branches import BranchOrder, divider_key
@@ -15,6 +18,7 @@ from loop_desktop.core.server.follower import Follower
 from loop_desktop.core.server.session import ClientSession
 from loop_desktop.core.state import ChatAddress, FileAddress
 from loop_desktop.core.table import command, query
+from loop_desktop.host.clock import now_ms
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
 from loop_desktop.host.launcher import launcher_for
@@ -81,6 +85,38 @@ async def start_of(follower: Follower, order: BranchOrder, folder: str) -> Start
 @command
 async def make(follower: Follower, order: BranchOrder, folder: str) -> FileAddress:
     return await Branch(follower.chat, order).make(folder)
+
+
+@query
+async def kept_part(follower: Follower, order: BranchOrder) -> KeptPart:
+    """Return what another machine needs to go on with the chat."""
+    return await kept_part_of(follower.chat.conversation, order.cut)
+
+
+@query
+def offers_here(session: ClientSession, commands: tuple[str, ...]) -> list[AgentOffer]:
+    """Return the agents that another machine's chat can go on with."""
+    return agent_offers(chat_holding(KeptPart()), commands, environment_of(launcher_for())["PATH"], prefers_own=False)
+
+
+@command
+async def make_from(session: ClientSession, kept: KeptPart, order: BranchOrder, folder: str) -> FileAddress:
+    branch = Branch(chat_holding(kept), replace(order, cut=len(kept.messages)), is_from_elsewhere=True)
+    return await branch.make(await asyncio.to_thread(os.path.expanduser, folder))
+
+
+@command
+async def link_across(session: ClientSession, branch: str, machine: str, source: ChatAddress, after: str) -> None:
+    await links.save_link(branch, links.SourceLink(1, source, "", after, "", now_ms(), machine))
+
+
+@query
+def source_elsewhere(session: ClientSession, branch: str) -> tuple[str, ChatAddress, str] | None:
+    """Return the machine, the address and the last kept message of a chat that was handed to another machine."""
+    link = links.load_link(branch)
+    if link is None or link.machine is None:
+        return None
+    return link.machine, link.source, link.after
 
 
 @query

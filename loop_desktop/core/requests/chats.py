@@ -14,7 +14,7 @@ from loop_desktop.core.server.session import ClientSession
 from loop_desktop.core.state import ChatAddress, ContinuedAddress, FileAddress
 from loop_desktop.core.table import command, query
 from loop_desktop.host.errors import UserError
-from loop_desktop.host.launcher import CLIENTS_LAUNCHERS, Launchers
+from loop_desktop.host.launcher import CLIENTS_LAUNCHERS, Launchers, current_launchers
 
 
 @query
@@ -29,7 +29,7 @@ async def open_unless_driven(session: ClientSession, address: ChatAddress) -> st
 async def open_driven(
     session: ClientSession,
     address: ChatAddress | ContinuedAddress,
-    launchers: Launchers,
+    launchers: Launchers | None,
     mode: str,
     choices: dict[str, str],
 ) -> str:
@@ -37,6 +37,8 @@ async def open_driven(
 
     A chat whose agent is yet to start does so in `mode`, or with the `choices` that it offers, by option.
     """
+    # A client on another computer has its bridge's.
+    launchers = launchers or current_launchers()
     launchers.remember_keys()
     CLIENTS_LAUNCHERS.set(launchers)
     if isinstance(address, ContinuedAddress):
@@ -50,6 +52,13 @@ async def open_driven(
     if choices:
         required(chat.backend.driving).prefer(choices)
     return await session.follow(chat)
+
+
+@query
+async def open_again(session: ClientSession, address: ChatAddress, holding: StreamPosition) -> None:
+    """Open a chat for a far client that still has much of it."""
+    current_launchers().remember_keys()
+    await session.follow(await session.services.chats.open(address), holding)
 
 
 @query
@@ -72,10 +81,11 @@ async def open_sub_agent(session: ClientSession, parent: str, call: ToolCall) ->
 
 @query
 async def resume(session: ClientSession, positions: dict[str, StreamPosition | None], follows_all: bool) -> list[str]:
-    """Go on following these chats, or all that are or will be open. Return those of them that are open."""
+    """Go on following these chats, and perhaps every driven one from now on. Return those that are open."""
     session.follows_all = follows_all
     session.machine.changed.emit()
-    wanted = [served for handle, served in session.machine.served.items() if follows_all or handle in positions]
+    everything = session.machine.served.values()
+    wanted = [each for each in everything if each.handle in positions or (follows_all and each.chat.backend.driving)]
     for served in wanted:
         await session.resume(served, positions.get(served.handle))
     return [served.handle for served in wanted]
@@ -96,7 +106,9 @@ async def dismiss(session: ClientSession) -> None:
 @command
 async def close(follower: Follower, only_if_idle: bool) -> None:
     """Stop the chat's run and its jobs, and end its agent."""
-    if not (only_if_idle and follower.chat in follower.machine.busy_chats):
+    if follower.served.followers > 1 and not follower.chat.backend.driving:
+        follower.left.emit()
+    elif not (only_if_idle and follower.chat in follower.machine.busy_chats):
         await follower.machine.close_chat(follower.served)
 
 

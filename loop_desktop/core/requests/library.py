@@ -1,10 +1,12 @@
 """The list of all chats, their marks, and the library's answers about them."""
 
 import asyncio
+import zlib
 from pathlib import Path
 from typing import Protocol
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from loop_desktop.chats.branching.links import sources_of
 from loop_desktop.chats.listing.saved_chats import add_turns_made_elsewhere
@@ -12,6 +14,7 @@ from loop_desktop.core.server.follower import Follower
 from loop_desktop.core.server.session import ClientSession
 from loop_desktop.core.table import command, query
 from loop_desktop.host.clock import now_ms
+from loop_desktop.host.frames import frame_of
 from loop_desktop.library import keeping
 from loop_desktop.library.entries import MOST_HITS, Entry, Hit, Progress, SearchScope, Traced
 from loop_desktop.library.listing import matches_label, turn_label
@@ -57,9 +60,48 @@ class Listing(Struct, frozen=True):
     """By the id of a branch or a hand-over, that of the chat which it goes on from."""
 
 
+class ListingParts(Struct, frozen=True):
+    """A listing cut into parts, so that a slow link carries only those that have changed."""
+
+    digests: dict[str, int] = {}
+    """Of every part."""
+    entries: dict[str, list[Entry]] = {}
+    rest: Listing | None = None
+    """All but the saved chats."""
+
+
 @query
 async def listing(session: ClientSession, revision: int) -> Listing:
     """Return the chats, as soon as they may differ from those of a revision."""
+    return await _listing_after(session, revision)
+
+
+@query
+async def listing_changes(session: ClientSession, known: dict[str, int]) -> ListingParts:
+    """Return the parts whose digests are not the `known` ones, as soon as there are any."""
+    await asyncio.to_thread(lambda: session.services.library)
+    if not session.services.saved_chats.entries():
+        await session.services.saved_chats.reload()
+    revision = -1
+    while True:
+        whole = await _listing_after(session, revision)
+        changes = await asyncio.to_thread(_changed_parts, whole, known)
+        if changes.digests != known:
+            return changes
+        revision = whole.revision
+
+
+def _changed_parts(whole: Listing, known: dict[str, int]) -> ListingParts:
+    entries: dict[str, list[Entry]] = {}
+    for entry in sorted(whole.saved, key=lambda entry: entry.id):
+        entries.setdefault(f"{zlib.crc32(ascii(entry.id).encode()) % 256:x}", []).append(entry)
+    rest = replace(whole, revision=0, saved=[])
+    digests = {part: zlib.crc32(frame_of(content)) for part, content in (*entries.items(), ("", rest))}
+    changed = {part: content for part, content in entries.items() if known.get(part) != digests[part]}
+    return ListingParts(digests, changed, rest if known.get("") != digests[""] else None)
+
+
+async def _listing_after(session: ClientSession, revision: int) -> Listing:
     services = session.services
     library = await asyncio.to_thread(lambda: services.library)
     revision = await services.next_listing(revision)

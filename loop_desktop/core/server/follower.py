@@ -13,6 +13,7 @@ from loop_desktop.core.server.machine import Machine
 from loop_desktop.core.server.pages import events_about, page_start
 from loop_desktop.core.server.served_chat import ServedChat
 from loop_desktop.core.state import ChatState, QueueState
+from loop_desktop.host.signals import Signal
 
 
 class Follower:
@@ -29,7 +30,10 @@ class Follower:
         self.chat = served.chat
         self.has_seen = False
         """Its client last said that the chat is on show in an active window."""
+        self.left: Signal[[]] = Signal()
+        """Its client has closed a chat that stays open for another."""
         self._send = send
+        self._held = position
         self._number = -1
         self._first = ""
         if position and position.stream == served.stream:
@@ -40,6 +44,7 @@ class Follower:
         self._rest: Iterator[ChatUpdate] = iter(())
         self._in_order = asyncio.Lock()
         self._stale = asyncio.Event()
+        served.followers += 1
         self._stop_listening = served.changed.connect(self._stale.set)
         self._following = asyncio.create_task(self._follow())
 
@@ -80,6 +85,7 @@ class Follower:
 
     def stop(self) -> None:
         self.set_shown(False)
+        self.served.followers -= 1
         self._stop_listening()
         self._following.cancel()
         if self.has_seen:
@@ -105,35 +111,52 @@ class Follower:
 
     async def _send_news(self) -> None:
         records = self.served.records_after(self._number) if self._number >= 0 else None
+        held = self._held
+        self._held = None
         if records is None or not self._can_take(records):
-            await self._send_page(events.Reset, len(self.chat.conversation.messages))
+            await self._send_page(events.Reset, len(self.chat.conversation.messages), self._kept_of(held))
             return
         self._number = self.served.number
         update = self._update(filter(self._concerns_replica, records), self._position())
         if records or update.state or update.queue:
             await self._send(update)
 
-    async def _send_page(self, kind: type[events.Reset | events.Prepend], end: int) -> None:
+    async def _send_page(self, kind: type[events.Reset | events.Prepend], end: int, kept: range | None = None) -> None:
+        """`kept` are the messages that the client has, and that a snapshot goes on from."""
         conversation = self.chat.conversation
         is_snapshot = kind is events.Reset
         start = 0
-        if not self.machine.is_in_window:
+        if kept is not None:
+            start = kept.stop
+        elif not self.machine.is_in_window:
             start = page_start(conversation.messages, end, only_latest=is_snapshot)
         messages = tuple(conversation.messages[start:end])
         if not self.machine.is_in_window:
             messages = tuple(map(without_bulk, messages))
-        self._first = messages[0].key if start else ""
+        first = start if kept is None else kept.start
+        self._first = conversation.messages[first].key if first else ""
         self._number = self.served.number
-        page = kind(messages, has_earlier=bool(start) or conversation.has_earlier)
+        page = kind(messages, has_earlier=bool(first) or conversation.has_earlier)
         long_output: deque[Record] = deque([page] if self.machine.is_in_window else records_of(page))
-        records = [long_output.popleft(), *events_about(conversation, messages)]
+        records = [long_output.popleft(), *events_about(conversation, conversation.messages[first:end])]
         if is_snapshot:
             records += conversation.standing_events()
         position = self._position()
         self._rest = self._updates_of(long_output, position)
         update = self._update(records, None if long_output else position)
         update.is_snapshot = is_snapshot
+        update.keeps_earlier = kept is not None
         await self._send(update)
+
+    def _kept_of(self, held: StreamPosition | None) -> range | None:
+        """Return which messages a returning client holds before its last prompt, if they are still the chat's."""
+        index_of = self.chat.conversation.index_of
+        if held is None or (end := index_of(held.prompt)) is None:
+            return None
+        start = index_of(held.first) if held.first else 0
+        if start is None or end - start != held.before_prompt:
+            return None
+        return range(start, end)
 
     def _updates_of(self, records: deque[Record], position: StreamPosition) -> Iterator[ChatUpdate]:
         while records:

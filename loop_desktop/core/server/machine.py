@@ -33,6 +33,8 @@ class Machine:
         """A window has quit, so there is no point in staying once nothing is open."""
         self.has_far_window = False
         """A window on another computer has come, and has not said that it is leaving."""
+        self.is_ending = False
+        """Our program has been taken off this machine."""
         self.served: dict[str, ServedChat] = {}
         self.began_serving: Signal[[ServedChat]] = Signal()
         self.stopped_serving: Signal[[ServedChat]] = Signal()

@@ -6,7 +6,9 @@ import os
 import signal
 import sys
 import time
-from typing import Any
+from collections.abc import Awaitable, Callable
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
 from loop_desktop.chats.services import Services
 from loop_desktop.core.messages import LARGEST_CALL, LARGEST_GREETING, VERSION, FromClient, FromCore, Greeting, Hello
@@ -20,11 +22,15 @@ from loop_desktop.host.folder_lock import FolderLock
 from loop_desktop.host.folders import core_folder, make_core_folder
 from loop_desktop.host.frames import frame_of, read_frame
 from loop_desktop.host.language import tr
+from loop_desktop.host.launcher import CLIENTS_LAUNCHERS, Launcher, Launchers
 from loop_desktop.host.programs import ask_login_shell_for_git
 from loop_desktop.host.settings import SettingsStore
 from loop_desktop.host.staying_awake import stay_awake
 from loop_desktop.host.task_set import SwitchedTask
 from loop_desktop.host.watching import FileWatcher
+
+if TYPE_CHECKING:
+    from loop_desktop.core.server.receipts import Receipts
 
 LINGER_SECONDS = 30
 """How long the core stays with no client and nothing to do."""
@@ -33,6 +39,8 @@ SHELL_LINGER_SECONDS = 10 * 60
 CUT_OFF_SHELL_LINGER_SECONDS = 24 * 60 * 60
 """The same if the link to a window has dropped."""
 GREETING_SECONDS = 30
+FAR_SILENCE_SECONDS = 75
+"""A far client that has sent no heartbeat for this long has gone, though its sshd may not know for hours."""
 LOCK_SECONDS = 20
 
 
@@ -92,6 +100,7 @@ class CoreProcess:
         self._machine = Machine(self._services, is_in_window=False)
         self._sessions: dict[ClientSession, asyncio.StreamWriter] = {}
         self._is_retiring = False
+        self._receipts: asyncio.Task[Receipts] | None = None
         self._leaving: asyncio.TimerHandle | None = None
         self._awake = SwitchedTask(stay_awake)
         self._indexing = SwitchedTask(lambda: self._services.library.keep_current(self._watcher.watch, lambda: None))
@@ -113,10 +122,13 @@ class CoreProcess:
                 return
             busy = len(self._machine.busy_chats) + len(self._machine.terminals.programs)
             writer.write(frame_of(Greeting(VERSION, self._name, busy)))
-            if hello.version == VERSION:
-                await self._converse(reader, writer)
-            else:
+            if hello.version != VERSION:
                 self._retire(at_once=hello.stops_other_version)
+            elif hello.is_far:
+                await self._converse_from_afar(reader, writer)
+            else:
+                receive = partial(read_frame, reader, FromClient, LARGEST_CALL)
+                await self._converse(receive, lambda message: writer.write(frame_of(message)), writer)
 
     async def close(self) -> None:
         await self._machine.close()
@@ -126,20 +138,44 @@ class CoreProcess:
             writer.close()
         self._watcher.close()
 
-    async def _converse(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+    async def _converse_from_afar(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        from loop_desktop.core.channel import Channel
+        from loop_desktop.core.server.receipts import Receipts
+
+        async def hang_up_when_silent() -> None:
+            while (left := channel.heard_at + FAR_SILENCE_SECONDS - time.monotonic()) > 0:
+                await asyncio.sleep(left)
+            writer.transport.abort()
+
+        channel = Channel(reader, writer, FromClient)
+        watching = asyncio.create_task(hang_up_when_silent())
+        try:
+            CLIENTS_LAUNCHERS.set(Launchers(await read_frame(reader, Launcher, LARGEST_CALL), {}))
+            self._receipts = self._receipts or asyncio.create_task(asyncio.to_thread(Receipts))
+            await self._converse(channel.receive, channel.send, writer, await asyncio.shield(self._receipts))
+        finally:
+            watching.cancel()
+
+    async def _converse(
+        self,
+        receive: Callable[[], Awaitable[FromClient]],
+        write: Callable[[FromCore], None],
+        writer: asyncio.StreamWriter,
+        receipts: "Receipts | None" = None,
+    ) -> None:
         async def send(message: FromCore) -> None:
             if writer.is_closing():
                 raise ConnectionError
-            writer.write(frame_of(message))
+            write(message)
             await writer.drain()
 
         LANGUAGE.set(Language())
-        session = ClientSession(self._machine, send, checks_arguments=True)
+        session = ClientSession(self._machine, send, checks_arguments=True, receipts=receipts)
         self._sessions[session] = writer
         self._review()
         try:
             while True:
-                session.take(await read_frame(reader, FromClient, LARGEST_CALL))
+                session.take(await receive())
         finally:
             del self._sessions[session]
             session.end()
@@ -157,11 +193,14 @@ class CoreProcess:
         self._awake.run_if(bool(working))
         # An undo knows from the index of agents in the user's terminal, and a window keeps that current itself.
         has_window = any(session.follows_all for session in self._sessions)
-        self._indexing.run_if(bool(working) and not has_window)
+        self._indexing.run_if(bool(working) and not (has_window or self._services.is_indexing))
         is_busy = machine.busy_chats or machine.has_commands or machine.terminals.programs
         is_unused = not (self._sessions or self._services.chats.chats or machine.terminals.facts)
         is_unwanted = is_unused and machine.was_dismissed
-        if not is_busy and (self._is_retiring or is_unwanted):
+        if machine.is_ending:
+            # The response has yet to leave.
+            asyncio.get_running_loop().call_later(1, self.done.set)
+        elif not is_busy and (self._is_retiring or is_unwanted):
             self.done.set()
         elif not (is_busy or self._sessions):
             self._leaving = self._leaving or asyncio.get_running_loop().call_later(self._linger(), self.done.set)

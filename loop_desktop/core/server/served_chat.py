@@ -46,6 +46,7 @@ class ServedChat:
         """Names it in messages."""
         self.number = 0
         """How many records the stream has had."""
+        self.followers = 0
         self.launchers = CLIENTS_LAUNCHERS.get()
         self.agent_never_asks = False
         """Of the agent that would continue a saved chat."""

@@ -3,7 +3,7 @@
 import asyncio
 import contextlib
 from collections.abc import Awaitable, Callable, Coroutine
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from loop_desktop.chats.chat import Chat
 from loop_desktop.core.messages import (
@@ -27,17 +27,27 @@ from loop_desktop.host.language import tr
 from loop_desktop.host.launcher import CLIENTS_LAUNCHERS
 from loop_desktop.host.task_set import TaskSet
 
+if TYPE_CHECKING:
+    from loop_desktop.core.server.receipts import Receipts
+    from loop_desktop.host.local_socket import Streams
+
 Send = Callable[[FromCore], Awaitable[None]]
 """Hands a message over, then waits while the client is slow. It raises `ConnectionError` once the client has gone."""
 MOST_WAITING_NOTES = 100
 
 
 class ClientSession:
-    def __init__(self, machine: Machine, send: Send, *, checks_arguments: bool) -> None:
+    def __init__(
+        self, machine: Machine, send: Send, *, checks_arguments: bool, receipts: "Receipts | None" = None
+    ) -> None:
+        """A client on another computer has `receipts`."""
         self.machine = machine
         self.services = machine.services
         self.follows_all = False
+        self.tunnels: dict[str, Streams] = {}
+        """Its connections to ports of this machine."""
         self._send = send
+        self._receipts = receipts
         self._checks_arguments = checks_arguments
         self._language = LANGUAGE.get()
         self._followers: dict[str, Follower] = {}
@@ -61,22 +71,25 @@ class ClientSession:
         if self._checks_arguments:
             message.arguments = request.checked_arguments(message.arguments)
         self._language.name = message.language
+        # The client may have gone by the time that the work begins.
+        follower = self._followers.get(message.chat)
         if request.is_command:
-            work = self.machine.run_once(message.id, lambda: self._carry_out(request, message))
+            work = self.machine.run_once(message.id, lambda: self._carry_out_command(request, message, follower))
             self._start(self._respond(message, asyncio.shield(work)))
         else:
-            self._queries[message.id] = self._start(self._answer_query(request, message))
+            self._queries[message.id] = self._start(self._answer_query(request, message, follower))
             self._queries[message.id].add_done_callback(lambda _: self._queries.pop(message.id, None))
 
-    async def follow(self, chat: Chat) -> str:
+    async def follow(self, chat: Chat, position: StreamPosition | None = None) -> str:
         """Send the client a chat, and all that happens in it from now on. Return its handle."""
         served = await self.machine.serve(chat)
-        await self.resume(served, None)
+        await self.resume(served, position)
         return served.handle
 
     async def resume(self, served: ServedChat, position: StreamPosition | None) -> None:
         if served.handle not in self._followers:
             self._followers[served.handle] = Follower(self.machine, served, self._send, position)
+            self._followers[served.handle].left.connect(lambda: self._tell_closed(served))
             # A script has no use for a chat but the one that it asked for.
             self._followers[served.handle].set_shown(not self.follows_all)
         await self._followers[served.handle].begin()
@@ -86,20 +99,30 @@ class ClientSession:
         for disconnect in self._connections:
             disconnect()
         self._tasks.cancel()
+        for _, writer in self.tunnels.values():
+            writer.close()
         while self._followers:
             follower = self._followers.popitem()[1]
             follower.stop()
             self.machine.let_go(follower.served)
 
-    async def _answer_query(self, request: DeclaredRequest, call: Call) -> None:
-        await self._respond(call, self._carry_out(request, call))
+    async def _answer_query(self, request: DeclaredRequest, call: Call, follower: Follower | None) -> None:
+        await self._respond(call, self._carry_out(request, call, follower))
 
-    async def _carry_out(self, request: DeclaredRequest, call: Call) -> Response:
+    async def _carry_out_command(self, request: DeclaredRequest, call: Call, follower: Follower | None) -> Response:
+        receipts = self._receipts if call.chat else None
+        if receipts and (earlier := receipts.of(call.id)):
+            return earlier
+        response = await self._carry_out(request, call, follower)
+        if receipts:
+            await receipts.keep(response)
+        return response
+
+    async def _carry_out(self, request: DeclaredRequest, call: Call, follower: Follower | None) -> Response:
         subject: object = self
         try:
             if request.is_about_a_chat:
-                follower = self._followers.get(call.chat)
-                if follower is None:
+                if follower is None or self.machine.served.get(call.chat) is not follower.served:
                     raise UserError(tr("The chat was closed."))
                 CLIENTS_LAUNCHERS.set(follower.served.launchers)
                 subject = follower
@@ -118,7 +141,7 @@ class ClientSession:
         await self._send(response)
 
     def _follow_if_wanted(self, served: ServedChat) -> None:
-        if self.follows_all and served.handle not in self._followers:
+        if self.follows_all and served.chat.backend.driving and served.handle not in self._followers:
             self._start(self.resume(served, None))
 
     def _tell_closed(self, served: ServedChat) -> None:

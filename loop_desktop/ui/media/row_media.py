@@ -36,7 +36,11 @@ class RowMedia:
     def gate(self) -> "Gate":
         from loop_desktop.files.gate import Gate
 
-        return Gate(self._files(self._conversation) if self._files else None)
+        return Gate(self.source)
+
+    @cached_property
+    def source(self) -> "FileSource | None":
+        return self._files(self._conversation) if self._files else None
 
     @cached_property
     def figures(self) -> "Figures":

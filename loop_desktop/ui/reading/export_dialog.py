@@ -19,7 +19,7 @@ from loop_desktop.export.in_background import export_to
 from loop_desktop.export.secrets import masked_in_words
 from loop_desktop.host.language import tr, translatable
 from loop_desktop.ui.base import tasks
-from loop_desktop.ui.timeline.canvas import Canvas
+from loop_desktop.ui.timeline.view import TimelineView
 from loop_desktop.ui.widgets import plain_text
 from loop_desktop.ui.widgets.file_dialog import FileDialog
 
@@ -34,7 +34,7 @@ FORMATS = {
 
 
 class ExportDialog(QDialog):
-    def __init__(self, canvas: Canvas) -> None:
+    def __init__(self, canvas: TimelineView) -> None:
         super().__init__(canvas)
         self._canvas = canvas
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
@@ -85,13 +85,14 @@ class ExportDialog(QDialog):
         context = self._canvas.context
         conversation = self._canvas.timeline.conversation
         title = self._canvas.title()
+        files = self._canvas.media.source if suffix in ("html", "pdf", "png") else None
         options = ["--format", suffix, "--theme", "dark" if context.theme.dark and suffix != "pdf" else "light"]
         options += ["--tools"] * self.tools.isChecked() + ["--thinking"] * self.thinking.isChecked()
         options += ["--keep-secrets"] * self.secrets.isChecked()
 
         async def export() -> None:
             context.show_toast(tr("Exporting…"))
-            masked = await export_to(output, conversation, options, title)
+            masked = await export_to(output, conversation, options, title, files)
             saved = tr("Saved {name}", name=output.name)
             if masked:
                 saved += f" · {masked_in_words(masked)}"

@@ -1,5 +1,6 @@
 """Our own agent, and its additions to ACP."""
 
+import json
 from types import MappingProxyType
 from typing import Self
 
@@ -9,7 +10,9 @@ from loop_desktop.conversation.branches import ForkPoint
 from loop_desktop.conversation.state import Prompt
 from loop_desktop.host.catalogue import language_environment
 from loop_desktop.host.folders import data_folder
+from loop_desktop.host.keys import LENT_KEYS
 from loop_desktop.host.language import translatable
+from loop_desktop.host.lent import LENT
 from loop_desktop.host.processes import own_command
 from loop_desktop.host.programs import user_environment
 
@@ -42,7 +45,8 @@ class BuiltIn(Agent):
     async def launch(self) -> Launch:
         # The login shell may name another data folder than the one that the window uses.
         home = {"LOOP_DESKTOP_HOME": str(data_folder().absolute())}
-        return Launch(self.command, await user_environment(self.launcher) | language_environment() | home)
+        keys = {LENT_KEYS: json.dumps(LENT.secrets.keys)} if LENT.secrets.keys else {}
+        return Launch(self.command, await user_environment(self.launcher) | language_environment() | home | keys)
 
     def prompt_fields(self, prompt: Prompt) -> Json:
         if prompt.skills:

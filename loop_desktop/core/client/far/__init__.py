@@ -1,0 +1,1 @@
+"""A client's way to the cores of other machines."""

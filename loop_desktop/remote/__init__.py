@@ -1,0 +1,1 @@
+"""Reaching another machine's shell, and putting our core there."""
