@@ -18,6 +18,10 @@
       <translation>--base-url 和 --permission 需要与 --model 一起使用。</translation>
     </message>
     <message>
+      <source>--demo and --connect take no --host.</source>
+      <translation>--demo 和 --connect 不能与 --host 同用。</translation>
+    </message>
+    <message>
       <source>--demo and --connect take no path.</source>
       <translation>--demo 和 --connect 不接受路径。</translation>
     </message>
@@ -32,6 +36,10 @@
     <message>
       <source>--from needs --agent or --model.</source>
       <translation>--from 需要 --agent 或 --model。</translation>
+    </message>
+    <message>
+      <source>--host needs the name of a machine.</source>
+      <translation>--host 需要机器的名称。</translation>
     </message>
     <message>
       <source>--limit must be at least 1.</source>
@@ -134,6 +142,10 @@
       <translation>较长的对话可能需要几分钟。</translation>
     </message>
     <message>
+      <source>A newer Loop Desktop has set it up. Update the one on this computer.</source>
+      <translation>它已由更新版本的 Loop Desktop 设置。请更新这台电脑上的版本。</translation>
+    </message>
+    <message>
       <source>A parameter is missing or wrong: {error}</source>
       <translation>参数缺失或有误：{error}</translation>
     </message>
@@ -148,6 +160,10 @@
     <message>
       <source>A project needs a name.</source>
       <translation>项目需要一个名称。</translation>
+    </message>
+    <message>
+      <source>A prompt could not be sent to {machine}, and is a draft again. {cause}</source>
+      <translation>一条提示无法发送到 {machine}，已恢复为草稿。{cause}</translation>
     </message>
     <message>
       <source>A prompt needs text, an image or a file.</source>
@@ -944,6 +960,14 @@
       <translation>有冲突，保持原样：{reason}</translation>
     </message>
     <message>
+      <source>Connecting to {machine}…</source>
+      <translation>正在连接 {machine}…</translation>
+    </message>
+    <message>
+      <source>Connecting was cancelled.</source>
+      <translation>连接已取消。</translation>
+    </message>
+    <message>
       <source>Context cleared</source>
       <translation>上下文已清空</translation>
     </message>
@@ -1578,6 +1602,10 @@
       <translation>全屏</translation>
     </message>
     <message>
+      <source>Gathering the files for {machine}…</source>
+      <translation>正在为 {machine} 准备文件…</translation>
+    </message>
+    <message>
       <source>General</source>
       <translation>通用</translation>
     </message>
@@ -1810,6 +1838,10 @@
       <translation>它在 {seconds} 秒内没有响应。</translation>
     </message>
     <message>
+      <source>It does not answer.</source>
+      <translation>它没有响应。</translation>
+    </message>
+    <message>
       <source>It exited, or closed the connection.</source>
       <translation>它已退出，或关闭了连接。</translation>
     </message>
@@ -1874,8 +1906,20 @@
       <translation>它正在某个对话中工作。请先停止，或等它完成。</translation>
     </message>
     <message>
+      <source>It lacks the program {program}, which the set-up needs.</source>
+      <translation>它缺少设置所需的程序 {program}。</translation>
+    </message>
+    <message>
       <source>It needs a newer Node.js than this computer has.</source>
       <translation>它需要比这台电脑上更新的 Node.js。</translation>
+    </message>
+    <message>
+      <source>It needs you to sign in.</source>
+      <translation>它需要你登录。</translation>
+    </message>
+    <message>
+      <source>It sent something that Loop Desktop does not understand.</source>
+      <translation>它发来了 Loop Desktop 无法理解的内容。</translation>
     </message>
     <message>
       <source>It was damaged.</source>
@@ -1902,6 +1946,10 @@
       <translation>内容没有变化。</translation>
     </message>
     <message>
+      <source>Its disk is too full: {folder} needs {needed} MB, and {free} MB are free.</source>
+      <translation>它的磁盘空间不足：{folder} 需要 {needed} MB，但只剩 {free} MB。</translation>
+    </message>
+    <message>
       <source>Its folder is deleted. The branch {branch} and the chat stay.</source>
       <translation>它的文件夹会被删除。分支 {branch} 和对话会保留。</translation>
     </message>
@@ -1922,12 +1970,20 @@
       <translation>它的密钥也会从密钥环中移除。</translation>
     </message>
     <message>
+      <source>Its system is not supported: {system}. Loop Desktop needs Linux or macOS, on x86-64 or arm64.</source>
+      <translation>不支持它的系统：{system}。Loop Desktop 需要 x86-64 或 arm64 上的 Linux 或 macOS。</translation>
+    </message>
+    <message>
       <source>Its usual model</source>
       <translation>它的常用模型</translation>
     </message>
     <message>
       <source>JSON</source>
       <translation>JSON</translation>
+    </message>
+    <message>
+      <source>Join another computer to this one’s background process. It is what ssh starts.</source>
+      <translation>把另一台电脑接到本机的后台进程。它由 ssh 启动。</translation>
     </message>
     <message>
       <source>Jump to a prompt</source>
@@ -2184,8 +2240,16 @@
       <translation>Loop Desktop 已在运行，但没有响应。</translation>
     </message>
     <message>
+      <source>Loop Desktop is not set up there.</source>
+      <translation>那里还没有设置 Loop Desktop。</translation>
+    </message>
+    <message>
       <source>Loop Desktop was closed in the middle of this turn.</source>
       <translation>Loop Desktop 在本轮进行中被关闭。</translation>
+    </message>
+    <message>
+      <source>Loop Desktop will put its background program in {folder} on {machine}, and keep it up to date. That takes about 150 MB. It needs no root and no internet there, and nothing starts at login.</source>
+      <translation>Loop Desktop 会把后台程序放到 {machine} 的 {folder}，并保持更新，约占 150 MB。那里不需要 root 权限和互联网，也不会在登录时启动任何程序。</translation>
     </message>
     <message>
       <source>Loop Desktop’s background process could not be started: {reason}</source>
@@ -2550,6 +2614,10 @@
     <message>
       <source>Nothing in {path} needs trust.</source>
       <translation>{path} 中没有需要信任的内容。</translation>
+    </message>
+    <message>
+      <source>Nothing is listening on port {port} there.</source>
+      <translation>那里的端口 {port} 上没有程序在监听。</translation>
     </message>
     <message>
       <source>Nothing is staged.</source>
@@ -3492,6 +3560,10 @@
       <translation>显示更多智能体</translation>
     </message>
     <message>
+      <source>Show one of ssh’s questions in the window.</source>
+      <translation>在窗口中显示 ssh 的提问。</translation>
+    </message>
+    <message>
       <source>Show thinking</source>
       <translation>显示思考过程</translation>
     </message>
@@ -3842,6 +3914,10 @@
       <translation>超出了 Loop 服务器一次能接受的量。</translation>
     </message>
     <message>
+      <source>That is on another machine. Use the terminal under the chat.</source>
+      <translation>它在另一台机器上。请使用聊天下方的终端。</translation>
+    </message>
+    <message>
       <source>That line is not a JSON-RPC message.</source>
       <translation>该行不是 JSON-RPC 消息。</translation>
     </message>
@@ -4148,6 +4224,10 @@
       <translation>命令已退出，退出码为 {code}。</translation>
     </message>
     <message>
+      <source>The command has a quotation mark that is not closed.</source>
+      <translation>命令中有未闭合的引号。</translation>
+    </message>
+    <message>
       <source>The command has an unclosed quotation mark or escape.</source>
       <translation>命令中有未闭合的引号或转义符。</translation>
     </message>
@@ -4182,6 +4262,14 @@
     <message>
       <source>The connection to {url} failed. Check the address, and that the server is running.</source>
       <translation>连接 {url} 失败。请检查地址，并确认服务器正在运行。</translation>
+    </message>
+    <message>
+      <source>The connection was lost.</source>
+      <translation>连接已断开。</translation>
+    </message>
+    <message>
+      <source>The connection was lost. A turn that had begun goes on there.</source>
+      <translation>连接已断开。已开始的轮次会在那里继续。</translation>
     </message>
     <message>
       <source>The context window must be a positive number of tokens.</source>
@@ -4244,6 +4332,10 @@
       <translation>文件在读取过程中变小了。</translation>
     </message>
     <message>
+      <source>The files for it could not be gathered: {reason}</source>
+      <translation>无法为它准备文件：{reason}</translation>
+    </message>
+    <message>
       <source>The first line of {path} is damaged.</source>
       <translation>{path} 的第一行已损坏。</translation>
     </message>
@@ -4292,6 +4384,10 @@
     <message>
       <source>The limit has already reset. Send a prompt to continue.</source>
       <translation>限额已重置。发送提示即可继续。</translation>
+    </message>
+    <message>
+      <source>The link to {machine} dropped. Check whether that was done.</source>
+      <translation>与 {machine} 的连接曾中断。请检查该操作是否已完成。</translation>
     </message>
     <message>
       <source>The model answered.</source>
@@ -4352,6 +4448,10 @@
     <message>
       <source>The pins and names come from a newer Loop Desktop, and cannot be changed here.</source>
       <translation>置顶和名称来自更新版本的 Loop Desktop，无法在此更改。</translation>
+    </message>
+    <message>
+      <source>The port could not be forwarded: {reason}.</source>
+      <translation>无法转发端口：{reason}。</translation>
     </message>
     <message>
       <source>The program {program} was not found.</source>
@@ -4496,6 +4596,10 @@
       <translation>设置命令失败了。再次发送提示即可照常继续。</translation>
     </message>
     <message>
+      <source>The set-up did not finish, and nothing was installed. {cause}</source>
+      <translation>设置未完成，没有安装任何内容。{cause}</translation>
+    </message>
+    <message>
       <source>The settings come from a newer Loop Desktop. Changes made here will not be saved.</source>
       <translation>设置来自更新版本的 Loop Desktop，在此所做的更改不会保存。</translation>
     </message>
@@ -4562,6 +4666,10 @@
     <message>
       <source>The two sides could not be merged. Stage the file to keep it as it is now.</source>
       <translation>两边无法合并。暂存此文件即可保留它现在的样子。</translation>
+    </message>
+    <message>
+      <source>The upload arrived damaged.</source>
+      <translation>上传的内容已损坏。</translation>
     </message>
     <message>
       <source>The user approved the plan, and plan mode is off. Carry it out.</source>
@@ -4636,6 +4744,10 @@
     <message>
       <source>There is no skill named {name}.</source>
       <translation>没有名为 {name} 的技能。</translation>
+    </message>
+    <message>
+      <source>There is no suitable Python, so one goes into the same folder, for another 100 MB.</source>
+      <translation>那里没有合适的 Python，因此会在同一文件夹中放一份，另占 100 MB。</translation>
     </message>
     <message>
       <source>There is no tool named {name}.</source>
@@ -5278,6 +5390,10 @@
       <translation>正在更新{target}</translation>
     </message>
     <message>
+      <source>Uploading {size} MB…</source>
+      <translation>正在上传 {size} MB…</translation>
+    </message>
+    <message>
       <source>Usage</source>
       <translation>用量</translation>
     </message>
@@ -5480,6 +5596,10 @@
       <translation>将被还原，并保留之后的编辑</translation>
     </message>
     <message>
+      <source>With --host NAME it works on that machine: a saved one, or a destination of ssh’s.</source>
+      <translation>加上 --host NAME 可在那台机器上执行：已保存的机器，或 ssh 的目标。</translation>
+    </message>
+    <message>
       <source>With full access the agent changes any file and runs any command without asking.</source>
       <translation>在完全访问模式下，智能体不经询问即可更改任何文件、执行任何命令。</translation>
     </message>
@@ -5506,6 +5626,10 @@
     <message>
       <source>Workspace write</source>
       <translation>工作区可写</translation>
+    </message>
+    <message>
+      <source>Write --host in full.</source>
+      <translation>请完整写出 --host。</translation>
     </message>
     <message>
       <source>Write a chat out as text, data or a picture.</source>
@@ -6162,6 +6286,10 @@
       <translation>别人对它的修改也可能被一并撤销</translation>
     </message>
     <message>
+      <source>ssh could not be prepared: {reason}.</source>
+      <translation>无法准备 ssh：{reason}。</translation>
+    </message>
+    <message>
       <source>start a chat with the built-in agent</source>
       <translation>与内置智能体开始对话</translation>
     </message>
@@ -6272,6 +6400,10 @@
     <message>
       <source>work in a new worktree of the project</source>
       <translation>在项目的新工作树中工作</translation>
+    </message>
+    <message>
+      <source>work on this machine: a saved one, or a destination of ssh’s</source>
+      <translation>在这台机器上工作：已保存的机器，或 ssh 的目标</translation>
     </message>
     <message>
       <source>working</source>
@@ -6556,6 +6688,10 @@ If Retry cannot either, it starts a new one.</source>
       <translation>{limit}：已用 {n}%</translation>
     </message>
     <message>
+      <source>{machine} is offline. {cause}</source>
+      <translation>{machine} 已离线。{cause}</translation>
+    </message>
+    <message>
       <source>{masked} --keep-secrets keeps them.</source>
       <translation>{masked}使用 --keep-secrets 可保留它们。</translation>
     </message>
@@ -6612,6 +6748,10 @@ If Retry cannot either, it starts a new one.</source>
       <translation>{name} 太大：图片最大为 {n} MiB。</translation>
     </message>
     <message>
+      <source>{name} takes no --host.</source>
+      <translation>{name} 不接受 --host。</translation>
+    </message>
+    <message>
       <source>{name} was not saved. {reason}</source>
       <translation>{name} 未保存。{reason}</translation>
     </message>
@@ -6655,6 +6795,12 @@ If Retry cannot either, it starts a new one.</source>
       <source>{n} chats are still working</source>
       <translation>
         <numerusform>{n} 个对话仍在工作</numerusform>
+      </translation>
+    </message>
+    <message numerus="yes">
+      <source>{n} chats are still working there. Stop them first.</source>
+      <translation>
+        <numerusform>那里还有 {n} 个聊天在工作。请先停止它们。</numerusform>
       </translation>
     </message>
     <message numerus="yes">

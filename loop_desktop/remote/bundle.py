@@ -22,6 +22,8 @@ from loop_desktop.remote.survey import HostFacts
 
 Members = Iterable[tuple[Path, str]]
 """Each file or folder, with its name in an archive."""
+_OPTIONAL = "pyghostty"
+"""A host for which it has no wheel does without the terminal pane."""
 _PACKAGE = Path(__file__).resolve().parent.parent
 
 
@@ -80,7 +82,13 @@ async def _libraries(facts: HostFacts, site: str, needed: list[str], pins: list[
     python = [] if getattr(sys, "frozen", False) else ["--python", sys.executable]
     target = "--python-platform", facts.platform, "--python-version", facts.python_version, "--target", "site"
     how = "--only-binary", ":all:", "--link-mode", "copy", "--constraints", "pins.txt"
-    await _uv(scratch, "pip", "install", *python, *target, *how, *needed)
+    install = partial(_uv, scratch, "pip", "install", *python, *target, *how)
+    try:
+        await install(*needed)
+    except UserError as error:
+        if _OPTIONAL not in str(error):
+            raise
+        await install(*(each for each in needed if not each.startswith(_OPTIONAL)))
     return [(scratch / "site", site)]
 
 

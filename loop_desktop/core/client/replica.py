@@ -161,7 +161,9 @@ class ChatReplica:
     @property
     def sending_problem(self) -> str:
         """Why the core does not answer, the queue is not sent, or the draft is not saved."""
-        return self.link.problem or self.queue.problem or self._draft.problem
+        if self.link.problem and not self.outbox:
+            return self.link.problem
+        return self.queue.problem or self._draft.problem
 
     async def ask(self, request: DeclaredRequest, arguments: dict[str, object], id: str = "") -> Any:
         if self.is_closed:

@@ -30,7 +30,7 @@ _MOST_RECONNECTIONS = 3
 
 class OtherVersion(UserError):
     def __init__(self, busy_chats: int) -> None:
-        one = "Another version of Loop Desktop is still working in {n} chat. Chats can be driven once it has finished."
+        one = "Another version of Loop Desktop is still working in {n} chat. You can send prompts once it has finished."
         super().__init__(
             plural(
                 busy_chats,

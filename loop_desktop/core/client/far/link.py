@@ -251,6 +251,7 @@ class FarLink(CoreLink):
         elif self.is_connected:
             self.offline_since = now_ms()
         self.state = state
+        self.problem = "" if self.is_connected else str(Offline(self._name, cause))
         self.cause = cause
         self.next_try = next_try
         self.changed.emit()
