@@ -71,7 +71,7 @@ async def test_the_command_line_lists_undoes_and_redoes_and_the_agent_is_told_on
             {"path": "made.txt", "status": "added", "added": 1, "removed": 0},
             {"path": "src/b.py", "status": "deleted", "added": 0, "removed": 1},
         ]
-        assert "made.txt +1 −0 new · by a command" in (await cli("export", chat.id)).stdout
+        assert "made.txt +1 −0 new · changed by a command" in (await cli("export", chat.id)).stdout
         fill(tmp_path, {"turn.patch": (await cli("changes", chat.id, "--turn", "1", "--patch")).stdout})
         assert "made.txt" in (await cli("undo", chat.id, "--dry-run")).stdout
         assert state(project) == after
@@ -140,7 +140,7 @@ async def test_a_prompt_that_waits_for_its_checkpoint_says_so_and_can_skip_it(pr
 async def test_a_failed_snapshot_holds_the_prompt_once_for_each_cause(project, monkeypatch):
     monkeypatch.setattr(coverage, "FREE_SPACE_FLOOR", 2**62)
     async with driving(project) as (_, chat):
-        with pytest.raises(UserError, match=r"nearly full.*Send again"):
+        with pytest.raises(UserError, match=r"nearly full.*Send your prompt again"):
             await chat.send(Prompt("say Hello"))
         assert said(chat) == []
         card = await card_after(chat, "say Hello")

@@ -19,7 +19,7 @@ async def test_servers_that_can_work_are_given_the_rest_are_named_and_no_secret_
         await turn(chat, "say hidden-0123456789")
         absent, far = said(chat, Role.NOTICE)
     assert absent == "The MCP server absent is left out. The program no-such-program was not found."
-    assert far.endswith("takes none over http.")
+    assert far.endswith("does not support MCP servers over http.")
     env = [{"name": "TOKEN", "value": "hidden-0123456789"}]
     given = received(tmp_path / "log", "session/new")[0]["params"]["mcpServers"]
     assert given == [{"name": "notes", "command": sys.executable, "args": ["x"], "env": env}]

@@ -56,7 +56,9 @@ async def test_a_recording_is_shown_as_it_was_said(name, tmp_path):
                 approval = next(iter(conversation.approvals.values()))
                 assert approval.call.target or "todo" in approval.call.name
                 await chat.backend.approve(approval.id, approval.answers[0].id)
-            expected += spoken(request, during)
+            # An error that the agent also sends as text is shown once, as the error.
+            if spoken(request, during) not in conversation.messages[-1].error:
+                expected += spoken(request, during)
             assert (conversation.messages[-1].ending is Ending.FAILED) == ("#error" in text) or scenario == "config"
         assert "".join(said(chat)) == expected
         # Windows shows no processes, so there a command that the turn left open counts as a job.

@@ -43,7 +43,7 @@ async def test_unknown_roles_and_blocks_are_ignored_but_keep_their_index(server)
 async def test_images_files_and_skills_arrive_with_the_prompt(session):
     async with chat_on(session) as chat:
         menu = partial(menu_for, conversation=chat.conversation, compact_obstacle="")
-        assert [item.name for item in await until(lambda: menu("/re") + menu("/of"))] == ["review"]
+        assert [item.name for item in await until(lambda: menu("/rev") + menu("/of"))] == ["review"]
         attachments = PICTURE, File("notes.md", "milk", "text/plain")
         await turn(chat, Prompt("Look", attachments, ("review",)))
         assert prompt_of(chat.conversation.messages[0]) == Prompt("Look", attachments, ("Review",))

@@ -11,6 +11,7 @@ from loop_desktop.conversation.state import Limit, Usage
 from loop_desktop.core.launch import LaunchRequest
 from loop_desktop.ui.composer import pickers
 from loop_desktop.ui.reading.chooser import Chooser
+from loop_desktop.ui.terminal.tabs import TerminalTabs
 from loop_desktop.ui.widgets.dialogs import ConfirmDialog
 from tests import fake_agent
 from tests.driving import received, said
@@ -20,7 +21,8 @@ linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's t
 
 
 @linux_only
-def test_signing_in_keeps_the_prompt_and_hides_debug_lines(user, terminal):
+def test_signing_in_keeps_the_prompt_and_hides_debug_lines(user):
+    user.window.install_features()
     agent = "custom", *fake_agent.command("--signed-out")
     user.finish(user.window.pages.carry_out(LaunchRequest(path=str(user.project), agent=agent, prompt="hello")))
     user.until(lambda: user.dock.problem and not user.chat.conversation.running)
@@ -28,8 +30,11 @@ def test_signing_in_keeps_the_prompt_and_hides_debug_lines(user, terminal):
     user.click("Details")
     assert user.dock.problem.details.isVisible()
     user.click("Log in")
-    user.until(terminal.exists)
-    assert "--signed-out --login" in terminal.read_text()
+    tabs = user.window.findChild(TerminalTabs)
+    user.until(lambda: tabs.view and tabs.view.hasFocus())
+    assert [facts.name for facts in tabs.listed] == ["Sign in"]
+    # The scripted agent has no such option, and so names it.
+    user.until(lambda: "--login" in tabs.view.emulator.contents())
     user.click("API key")
     user.type("a-wrong-key")
     user.keys("Return")

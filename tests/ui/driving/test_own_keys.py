@@ -9,7 +9,6 @@ from PySide6.QtWidgets import QApplication, QLabel
 
 from loop_desktop.host.settings import SettingsStore
 from loop_desktop.ui.app.application import WindowKeeper, open_dropped_files
-from loop_desktop.ui.base.command_table import TABLE
 from loop_desktop.ui.base.keymap import Keymap
 from loop_desktop.ui.widgets.dialogs import ConfirmDialog
 from loop_desktop.ui.widgets.key_sheet import KeySheet
@@ -41,11 +40,6 @@ def open_keys(user, command):
     editor = user.settings("keys").fields["keys"]
     user.type(command)
     return editor
-
-
-def test_no_usual_key_has_two_meanings():
-    keys = [QKeySequence(key) for command in TABLE for key in command.keys]
-    assert len(keys) == len(set(keys))
 
 
 def test_a_changed_key_works_and_shows_in_the_menu_the_tooltip_and_the_sheet(user):

@@ -13,7 +13,7 @@ from loop_desktop.core.requests import chats
 
 def test_a_released_chat_is_freed_and_comes_back_at_its_place_with_its_draft_and_its_session(user, monkeypatch):
     monkeypatch.setattr(releasing, "KEPT_CHATS", 0)
-    monkeypatch.setattr("loop_desktop.core.client.core.WORTH_FREEING", 1)
+    monkeypatch.setattr("loop_desktop.core.client.machine_core.WORTH_FREEING", 1)
     user.window.install_features()
     path = user.begin().state.record.path
     user.turn("burst 2000")
