@@ -147,7 +147,7 @@ async def test_a_failed_snapshot_holds_the_prompt_once_for_each_cause(project, m
         assert (said(chat), card.remarks) == (["Hello"], ("This turn has no checkpoint. The disk is nearly full.",))
         if sys.platform != "win32":
             project.rename(project.with_name("renamed"))
-            with pytest.raises(UserError, match=r"moved or deleted.*Send again"):
+            with pytest.raises(UserError, match=r"moved or deleted.*Send your prompt again"):
                 await chat.send(Prompt("say Again"))
 
 
