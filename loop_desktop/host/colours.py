@@ -32,6 +32,8 @@ COLOURS = {
     "error_line": ("#fecdd3", "#824457"),
     "success": ("#087a53", "#4ccea0"),
     "warning": ("#9a5b00", "#f2b24c"),
+    "warning_surface": ("#fff7e6", "#33291a"),
+    "warning_line": ("#f3dfb4", "#54421f"),
     "screen": ("#000000", "#000000"),
     "backdrop": ("#550f172a", "#99000000"),
     "shadow": ("#120f172a", "#33000000"),

@@ -24,6 +24,7 @@ class Places(Struct, frozen=True):
 
     split: Split
     side_pane: SidePane
+    beside_title: QLayout
     header_buttons: QLayout
     under_chat: QLayout
     cover: Callable[[QWidget | None], None]
@@ -62,6 +63,7 @@ class Shell(QObject):
         self._under_chat = places.under_chat
         self._split = places.split
         self._cover = places.cover
+        self._beside_title = places.beside_title
         self._header_buttons = places.header_buttons
         self._scopes: list[Callable[[], Commands | None]] = [pages.page_commands]
         self._top_scopes: list[Callable[[], Commands | None]] = []
@@ -84,6 +86,9 @@ class Shell(QObject):
 
     def add_under_chat(self, pane: QWidget) -> None:
         self._under_chat.addWidget(pane)
+
+    def add_beside_title(self, widget: QWidget) -> None:
+        self._beside_title.addWidget(widget)
 
     def add_header_button(self, button: QWidget) -> None:
         self._header_buttons.addWidget(button)

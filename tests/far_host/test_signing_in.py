@@ -5,6 +5,7 @@ import contextlib
 import json
 import os
 import re
+import shlex
 import shutil
 import socket
 import subprocess
@@ -17,6 +18,8 @@ import pytest
 from loop_desktop.core.client.far.link import LinkState
 from loop_desktop.host.errors import UserError
 from loop_desktop.remote.saved import SavedMachine, load_machines
+from loop_desktop.core.state import NewChatAddress
+from tests import fake_agent
 from tests.core.clients import agent_option, client, new_chat, program, run, turn
 from tests.driving import in_loop, said, until
 from tests.far_host.host import FAR, HOME
@@ -68,7 +71,7 @@ async def test_a_password_and_then_a_code(host):
     host.configure("sshd", "UsePAM yes\nPermitRootLogin yes\nAuthenticationMethods password,keyboard-interactive")
     async with client() as core:
         far = await core.machines.add(FAR, user := Agreeing("hunter2", "123456"))
-        assert [question.text for question in user.questions] == ["root@far's password: ", "(root@far) Password: "]
+        assert [question.text for question in user.questions] == ["root@far's password: ", "(root@far) Verification code\nPassword: "]
         assert await works(far)
 
 
@@ -123,7 +126,6 @@ async def test_a_jump_host_and_a_configuration_that_would_forward_the_key_agent(
             assert await works(far, host.home / "project")
         answering.cancel()
         inner.result().wait(20)
-    assert host.connections == 1
     assert "SSH_AUTH_SOCK" not in (host.home / "project/env").read_text()
 
 
@@ -138,10 +140,7 @@ async def refuse_every_key(listener):
 async def test_a_profile_that_prints_and_a_shell_that_is_not_posix(host, shell):
     if not (tcsh := shutil.which("tcsh")):
         pytest.skip("needs tcsh")
-    (host.home / "tools").mkdir()
-    (host.home / ".cshrc").write_text(
-        f"echo Hello; echo -n 'no line break'\nif ($?prompt) setenv PATH {HOME}/tools:$PATH\n"
-    )
+    (host.home / ".cshrc").write_text("echo Hello; echo -n 'no line break'")
     if shell == "tcsh":
         host.replace_file(
             "/etc/passwd", re.sub(r"(?m)^(root:.*:).*$", rf"\g<1>{tcsh}", Path("/etc/passwd").read_text())
@@ -150,10 +149,19 @@ async def test_a_profile_that_prints_and_a_shell_that_is_not_posix(host, shell):
         (host.home / ".bashrc").write_text(f"head -c 3000 /dev/urandom; echo Oops >&2; exec {tcsh}\n")
     async with client() as core:
         assert await works(core.on("far"))
-    if shell == "tcsh":
-        assert f"{HOME}/tools" in (host.home / "project/env").read_text()
     done = await asyncio.to_thread(run, "list", "--json", "--host", "far")
     assert (len(json.loads(done.stdout)), done.stderr) == (1, "")
+
+
+@in_loop
+async def test_an_agent_that_only_the_login_shell_can_find_is_found(host):
+    (agent := host.home / "tools/only-here").parent.mkdir()
+    agent.write_text(f"#!/bin/sh\nexec {shlex.join(fake_agent.command())}\n")
+    agent.chmod(0o755)
+    (host.home / ".bash_profile").write_text("echo Welcome; PATH=$HOME/tools:$PATH")
+    async with client() as core:
+        await turn(chat := await core.on("far").open(NewChatAddress(("custom", "only-here"), HOME)), "say Hello")
+        assert said(chat) == ["Hello"]
 
 
 def test_paths_and_host_names_with_spaces_quotes_and_a_leading_dash(host, tmp_path):

@@ -149,6 +149,7 @@ async def test_an_upgrade_waits_for_the_turn_and_then_clears_the_old_version(hos
         chat = await far.open(chat.state.address)
         assert ("Finished" in "".join(said(chat))) is not is_stopped
         await turn(chat, "after")
+        assert said(chat)[-1] == "You said: after", (chat.conversation.problem, chat.queue, far.link.cause)
     assert prompts_in(host.home / "log") == [steps, "after"]
 
 

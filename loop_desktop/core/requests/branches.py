@@ -99,6 +99,14 @@ def offers_here(session: ClientSession, commands: tuple[str, ...]) -> list[Agent
     return agent_offers(chat_holding(KeptPart()), commands, environment_of(launcher_for())["PATH"], prefers_own=False)
 
 
+@query
+def describe_here(session: ClientSession, order: BranchOrder, folder: str) -> BranchFacts:
+    """Do as `describe`, for another machine's chat."""
+    agent = Branch(chat_holding(KeptPart()), replace(order, cut=0)).agent_label
+    whole = os.path.expanduser(folder)  # noqa: PTH111 (pathlib raises for ~nobody)
+    return BranchFacts(agent, has_history=True, forks=False, folder_exists=Workspace(whole).exists(), is_repository=False)
+
+
 @command
 async def make_from(session: ClientSession, kept: KeptPart, order: BranchOrder, folder: str) -> FileAddress:
     branch = Branch(chat_holding(kept), replace(order, cut=len(kept.messages)), is_from_elsewhere=True)

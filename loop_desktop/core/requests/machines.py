@@ -41,6 +41,8 @@ async def change_settings(session: ClientSession, values: dict[str, Any]) -> Non
     await asyncio.to_thread(store.save)
     if store.problem:
         raise UserError(store.problem)
+    if "keep_chats" in values:
+        session.services.library.refresh()
 
 
 @query
@@ -84,11 +86,11 @@ def completed_launch(session: ClientSession, request: LaunchRequest) -> tuple[La
     from loop_desktop.chats.agents import choice_named
 
     path = _whole(request.path)
-    is_folder = os.path.isdir(path)  # noqa: PTH112
+    exists = os.path.isdir(path)  # noqa: PTH112
     agent = choice_named(request.agent_name) if request.agent_name else request.agent
-    if agent and not is_folder:
+    if agent and not exists:
         raise UserError(tr("{path} is not a folder. A new chat needs a project folder.", path=path))
-    return replace(request, path=os.path.realpath(path) if agent else path, agent=agent), is_folder
+    return replace(request, path=os.path.realpath(path) if agent else path, agent=agent), exists
 
 
 @command

@@ -1,6 +1,7 @@
 """What all widgets share: the settings, the desktop, the theme that follows from both, and the keys."""
 
 import asyncio
+from collections.abc import Callable
 
 from PySide6.QtCore import QObject, Signal
 
@@ -36,6 +37,8 @@ class Context(QObject):
         super().__init__()
         self.settings = settings
         self.desktop = desktop
+        self.takes_link: Callable[[str], bool] = lambda _: False
+        """It is offered each web link first, and tells whether it deals with that."""
         self._saving = TaskSet()
         self.keymap = Keymap(settings.current.keys)
         self.theme = Theme(dark=self._is_dark(), text_size=settings.current.text_size)
@@ -55,7 +58,11 @@ class Context(QObject):
     def open_web_link(self, target: str) -> None:
         if not is_web_address(target):
             self.show_toast(tr("Only http and https links can be opened."))
-        elif not self.desktop.open_url(target):
+        elif not self.takes_link(target):
+            self.open_in_browser(target)
+
+    def open_in_browser(self, target: str) -> None:
+        if not self.desktop.open_url(target):
             self.show_toast(tr("No browser could be started for this link."))
 
     def change(self, **values: object) -> None:

@@ -6,7 +6,7 @@ from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
-from PySide6.QtCore import QEvent, Signal
+from PySide6.QtCore import QEvent, QSignalBlocker, Signal
 from PySide6.QtGui import QShortcut
 from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QPushButton, QRadioButton, QVBoxLayout, QWidget
 
@@ -36,12 +36,17 @@ class BranchDialog(ConfirmDialog):
     """The parts that do not apply stay hidden."""
 
     changed = Signal()
+    browsing = Signal()
 
     def __init__(
         self, parent: QWidget, context: Context, wording: Wording, agents: Sequence[AgentOffer], find_files: FindFiles
     ) -> None:
         super().__init__(parent, wording.title, wording.text, wording.verb, lambda: None)
         self._agents = agents
+        self.machines = Select()
+        self.machines.setAccessibleName(tr("Machine"))
+        self.machine = ""
+        """The one whose agents and folders are on offer."""
         self.box = PromptBox(context, self, find_files)
         self.box.send_button.hide()
         self.box.editor.most_height = parent.window().height() // 4
@@ -60,7 +65,7 @@ class BranchDialog(ConfirmDialog):
         self.folder = QLineEdit(placeholderText=tr("The folder that the agent works in"))
         self.folder.setAccessibleName(tr("Project folder"))
         browse = IconButton(context, "folder-open", tr("Choose a folder…"))
-        browse.clicked.connect(self._choose_folder)
+        browse.clicked.connect(self.browsing)
         self._folder_caption = plain_text.label(name="caption")
         self.keep_files = QRadioButton(tr("Leave them as they are"))
         self.undo_files = QRadioButton(tr("Undo the later changes"))
@@ -73,11 +78,13 @@ class BranchDialog(ConfirmDialog):
         self._editing = self._add(self.box, self._problem)
         files = self.keep_files, self.undo_files, self.worktree
         self._files = self._add(plain_text.label(tr("Files"), "caption"), *files, self.undone)
+        self._moving = self._add(plain_text.label(tr("Machine"), "caption"), self.machines)
+        self._moving.hide()
         self._add(plain_text.label(tr("Continue with"), "caption"), self.agent, self.method)
         self._placing = self._add(self._folder_caption, _side_by_side(self.folder, browse))
         self._editing.hide()
         self._placing.hide()
-        order = self.box.editor, *files, self.agent, self.folder, browse
+        order = self.box.editor, *files, self.machines, self.agent, self.folder, browse
         for first, second in pairwise((*order, self.read_brief, self.no, self.yes)):
             QWidget.setTabOrder(first, second)
         for signal in (
@@ -98,7 +105,26 @@ class BranchDialog(ConfirmDialog):
     @property
     def chosen_folder(self) -> str:
         typed = self.folder.text().strip()
+        if self.machine:
+            return typed
         return os.path.abspath(os.path.expanduser(typed)) if typed else ""  # noqa: PTH100, PTH111 (~nobody raises)
+
+    def offer_machines(self, machines: Sequence[str]) -> None:
+        for machine in machines:
+            self.machines.addItem(machine or tr("This computer"), machine)
+        self.machines.setCurrentIndex(self.machines.findData(self.machine))
+        self._moving.setVisible(len(machines) > 1)
+
+    def move_to(self, machine: str, agents: Sequence[AgentOffer], folder: str) -> None:
+        """Offer another machine's agents, and ask for a folder there."""
+        with QSignalBlocker(self):
+            self.machine = machine
+            self._agents = agents
+            self.agent.clear()
+            self.agent.addItems([offer.label for offer in agents])
+            self.ask_for_folder(tr("Project folder on {machine}", machine=machine or tr("This computer")))
+            self.folder.setText(folder)
+        self.changed.emit()
 
     def ask_for_prompt(self, prompt: Prompt) -> None:
         self._editing.show()
@@ -114,7 +140,7 @@ class BranchDialog(ConfirmDialog):
         self.undo_files.setVisible(undo)
         self.worktree.setVisible(worktree)
         self._files.setVisible(undo or worktree)
-        if self.worktree.isChecked() and not worktree:
+        if (self.worktree.isChecked() and not worktree) or (self.undo_files.isChecked() and not undo):
             self.keep_files.setChecked(True)
 
     def event(self, event: QEvent, /) -> bool:
@@ -136,12 +162,6 @@ class BranchDialog(ConfirmDialog):
             column.addWidget(widget)
         self.column.insertWidget(self.column.count() - 1, part)
         return part
-
-    def _choose_folder(self) -> None:
-        dialog = FileDialog(self, tr("Choose a project folder"), self.folder.text() or str(Path.home()))
-        dialog.setFileMode(FileDialog.FileMode.Directory)
-        dialog.fileSelected.connect(self.folder.setText)
-        dialog.open()
 
 
 def _side_by_side(*widgets: QWidget) -> QWidget:

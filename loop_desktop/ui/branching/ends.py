@@ -14,12 +14,12 @@ from loop_desktop.ui.reading.rows_viewer import RowsViewer, holding
 from loop_desktop.ui.shell import Shell
 
 
-def follow(shell: Shell, action: RowAction) -> None:
+def follow(shell: Shell, machine: str, action: RowAction) -> None:
     branch = action.subject
     if action.command == "read_brief":
-        tasks.start(_read_brief(shell, branch), shell.context.show_toast)
+        tasks.start(_read_brief(shell, machine, branch), shell.context.show_toast)
     else:
-        shell.pages.start_opening(_show_far_end(shell, branch, is_source=action.command == "open_source"))
+        shell.pages.start_opening(_show_far_end(shell, machine, branch, is_source=action.command == "open_source"))
 
 
 def show_brief(context: Context, brief: str, parent: QWidget, room: QSize) -> None:
@@ -28,16 +28,20 @@ def show_brief(context: Context, brief: str, parent: QWidget, room: QSize) -> No
     viewer.open()
 
 
-async def _read_brief(shell: Shell, branch: str) -> None:
-    show_brief(shell.context, await branches.brief_of(shell.core, branch), shell.window, shell.window.size())
+async def _read_brief(shell: Shell, machine: str, branch: str) -> None:
+    brief = await branches.brief_of(shell.core.on(machine), branch)
+    show_brief(shell.context, brief, shell.window, shell.window.size())
 
 
-async def _show_far_end(shell: Shell, branch: str, *, is_source: bool) -> None:
+async def _show_far_end(shell: Shell, machine: str, branch: str, *, is_source: bool) -> None:
     def go_there(page: ChatPage) -> None:
         if page.chat.conversation.message(message):
             page.view.show_message(message)
 
-    address, message = await branches.far_end(shell.core, branch, is_source)
-    chat = await shell.core.open(address)
+    if is_source and (elsewhere := await branches.source_elsewhere(shell.core, branch)):
+        machine, address, message = elsewhere
+    else:
+        address, message = await branches.far_end(shell.core.on(machine), branch, is_source)
+    chat = await shell.core.on(machine).open(address)
     await chat.load_all(until=message)
     shell.pages.show_chat(chat, go_there)

@@ -92,7 +92,8 @@ class BranchingController(QObject):
     def _follow_link(self, action: RowAction) -> None:
         from loop_desktop.ui.branching import ends
 
-        ends.follow(self._shell, action)
+        assert self._page
+        ends.follow(self._shell, self._page.chat.machine, action)
 
     def _add_to_menu(self, menu: QMenu, key: Key | None) -> None:
         message = self._page.chat.conversation.message(key.message) if self._page and key else None

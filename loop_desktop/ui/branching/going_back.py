@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Coroutine
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 from shiboken6 import isValid
@@ -14,12 +14,13 @@ from loop_desktop.conversation.prompts import is_blank
 from loop_desktop.conversation.state import Prompt, prompt_of
 from loop_desktop.core.client.beginning import begin_branch, branch_order
 from loop_desktop.core.client.replica import ChatReplica
-from loop_desktop.core.requests import branches, undo
-from loop_desktop.core.requests.branches import BranchFacts, turn_of, turn_starts
+from loop_desktop.core.requests import branches, starting, undo
+from loop_desktop.core.requests.branches import AgentOffer, BranchFacts, turn_of, turn_starts
 from loop_desktop.core.requests.undo import ShownPlan
 from loop_desktop.host.agent_names import agent_name
 from loop_desktop.host.clock import UNNOTICED_SECONDS
 from loop_desktop.host.errors import UserError
+from loop_desktop.host.folders import folder_name
 from loop_desktop.host.language import tr
 from loop_desktop.timeline.reported_changes import some_of
 from loop_desktop.ui.base import tasks
@@ -28,7 +29,17 @@ from loop_desktop.ui.branching.ends import show_brief
 from loop_desktop.ui.changes.plan_dialog import PlanDialog, needs_a_look
 from loop_desktop.ui.changes.worktrees import offer_worktree
 from loop_desktop.ui.composer.composer import project_files
+from loop_desktop.ui.connecting.commands import agent_commands_on
+from loop_desktop.ui.connecting.dialog import reach
+from loop_desktop.ui.connecting.paths import choose_path
 from loop_desktop.ui.shell import Shell
+
+
+class _Question(NamedTuple):
+    order: BranchOrder
+    folder: str
+    moves: bool
+    machine: str
 
 
 class GoingBack:
@@ -41,8 +52,10 @@ class GoingBack:
         self._name = chat.id, ""
         self._prompt: Prompt | None = None
         self._is_editing = False
+        self._prefers_own = False
         self._cut = 0
         self._folder = ""
+        self._machine = chat.machine
         self._order: BranchOrder
         self._describing: asyncio.Task[None] | None = None
         self._facts: BranchFacts
@@ -56,28 +69,63 @@ class GoingBack:
         self._cut = turn.stop
         if way in ("edit_prompt", "retry_turn"):
             self._take_prompt(turn.start)
-        commands = self._shell.context.settings.current.agent_commands
-        agents = await branches.offers(chat, commands, prefers_own=way != "hand_over")
+        self._prefers_own = way != "hand_over"
+        agents = await self._agents_on(chat.machine)
         number = sum(1 for start in turn_starts(chat.conversation.messages) if start <= turn.start)
         dialog = BranchDialog(
             self._shell.window, self._shell.context, _wording(way, number), agents, partial(project_files, chat)
         )
         self._dialog = dialog
+        dialog.machine = chat.machine
+        if way == "hand_over":
+            dialog.offer_machines([core.machine for core in self._shell.core.everywhere])
         self._order = branch_order(chat, self._cut, dialog.choice)
         dialog.folder.setText(chat.folder.path)
         if not chat.folder.exists:
             dialog.ask_for_folder(tr("This chat’s folder is missing. Choose a folder to continue in."))
         if way == "edit_prompt" and self._prompt:
             self._is_editing = True
-            dialog.box.folder = chat.folder.path
+            dialog.box.folder = "" if chat.machine else chat.folder.path
             dialog.box.slash_commands = chat.conversation.commands
             dialog.ask_for_prompt(self._unsent.get(self._name, self._prompt))
         # A signal does not keep alive the object whose method it calls.
         dialog.changed.connect(lambda: self._describe())
+        dialog.machines.activated.connect(lambda: self._start(self._change_machine()))
+        dialog.browsing.connect(lambda: self._browse())
         dialog.read_brief.clicked.connect(lambda: self._start(self._read_brief()))
         dialog.accepted.connect(lambda: self._agreed())
         await self._ask_core(self._question())
         dialog.open()
+
+    @property
+    def _leaves_machine(self) -> bool:
+        return self._dialog.machine != self._chat.machine
+
+    async def _agents_on(self, machine: str) -> list[AgentOffer]:
+        core = self._shell.core.on(machine)
+        commands = await agent_commands_on(self._shell.context, core)
+        if machine == self._chat.machine:
+            return await branches.offers(self._chat, commands, self._prefers_own)
+        return await branches.offers_here(core, commands)
+
+    async def _change_machine(self) -> None:
+        dialog = self._dialog
+        machine = dialog.machines.currentData()
+        dialog.machines.setCurrentIndex(dialog.machines.findData(dialog.machine))
+        await reach(dialog, self._shell.core, machine)
+        agents = await self._agents_on(machine)
+        name = folder_name(self._chat.folder.project)
+        projects = await starting.recent_projects(self._shell.core.on(machine))
+        folder = next((project.path for project in projects if folder_name(project.path) == name), "")
+        if isValid(dialog) and agents:
+            dialog.machines.setCurrentIndex(dialog.machines.findData(machine))
+            dialog.move_to(machine, agents, self._chat.folder.path if machine == self._chat.machine else folder)
+
+    def _browse(self) -> None:
+        dialog = self._dialog
+        core = self._shell.core.on(dialog.machine)
+        title = tr("Choose a project folder")
+        choose_path(dialog, self._shell.context, core, title, dialog.folder.text(), dialog.folder.setText)
 
     def _take_prompt(self, index: int) -> None:
         message = self._chat.conversation.messages[index]
@@ -87,14 +135,20 @@ class GoingBack:
         self._name = self._chat.id, message.key
         self._prompt = prompt_of(message)
 
-    def _question(self) -> tuple[BranchOrder, str, bool]:
+    def _question(self) -> _Question:
         dialog = self._dialog
         self._order = replace(self._order, choice=dialog.choice)
         self._folder = dialog.chosen_folder
-        return self._order, self._folder, dialog.worktree.isChecked() or not self._chat.folder.exists
+        self._machine = dialog.machine
+        moves = dialog.worktree.isChecked() or not self._chat.folder.exists
+        return _Question(self._order, self._folder, moves, dialog.machine)
 
-    async def _ask_core(self, question: tuple[BranchOrder, str, bool]) -> None:
-        self._facts = await branches.describe(self._chat, *question)
+    async def _ask_core(self, question: _Question) -> None:
+        if question.machine == self._chat.machine:
+            self._facts = await branches.describe(self._chat, question.order, question.folder, question.moves)
+        else:
+            core = self._shell.core.on(question.machine)
+            self._facts = await branches.describe_here(core, question.order, question.folder)
         self._asked = question
         if isValid(self._dialog):
             self._describe()
@@ -110,11 +164,14 @@ class GoingBack:
                 self._describing.cancel()
             self._describing = tasks.start(self._ask_core(question), self._shell.context.show_toast)
         facts = self._facts
-        dialog.offer_files(undo=bool(self._undoable()), worktree=facts.is_repository)
+        dialog.offer_files(undo=bool(self._undoable()) and not self._leaves_machine, worktree=facts.is_repository)
         self._name_undone_files()
         has_history = facts.has_history
         agent = agent_name(facts.agent)
-        if facts.forks:
+        if self._leaves_machine:
+            words = tr("{agent} gets a summary of the chat, with secrets masked. No files are copied.", agent=agent)
+            dialog.method.setText(words)
+        elif facts.forks:
             dialog.method.setText(
                 tr(
                     "{agent} remembers the chat up to that point. If that fails, it gets a summary instead.",
@@ -125,7 +182,7 @@ class GoingBack:
             dialog.method.setText(tr("{agent} gets a summary of the chat up to that point.", agent=agent))
         else:
             dialog.method.setText(tr("{agent} starts with no earlier messages.", agent=agent))
-        dialog.read_brief.setVisible(has_history)
+        dialog.read_brief.setVisible(has_history and not self._leaves_machine)
         # Enter may come before the answer about a folder that has just been typed.
         may_exist = facts.folder_exists or question != self._asked
         dialog.yes.setEnabled(may_exist and not (self._prompt and is_blank(self._prompt)))
@@ -165,7 +222,7 @@ class GoingBack:
         start = await branches.start_of(self._chat, self._order, self._folder)
         words = self._prompt.text if self._prompt else self._chat.title
         offer_worktree(
-            self._shell, self._folder, words, self._make, start=start, then=self._send, at_once=self._is_editing
+            self._shell, self._machine, self._folder, words, self._make, start=start, then=self._send, at_once=self._is_editing
         )
 
     async def _offer_undo(self) -> None:
@@ -201,7 +258,7 @@ class GoingBack:
         await sending
 
     async def _make(self, folder: str) -> ChatReplica:
-        chat = await begin_branch(self._shell.core, self._chat, self._order, folder)
+        chat = await begin_branch(self._shell.core.on(self._machine), self._chat, self._order, folder)
         if self._prompt is None and self._cut == len(self._chat.conversation.messages):
             chat.add_to_draft(self._chat.draft)
         return chat

@@ -13,10 +13,10 @@ if TYPE_CHECKING:
 
 def install(shell: Shell) -> None:
     ChangesController(shell)
-    shell.add_settings_page(tr("Checkpoints"), partial(_fill_settings, shell), "history")
+    shell.add_settings_page(tr("Checkpoints"), partial(_fill_settings, shell), "history", is_per_machine=True)
 
 
 def _fill_settings(shell: Shell, form: "SettingsForm") -> None:
     from loop_desktop.ui.changes.settings_page import add_checkpoint_settings
 
-    add_checkpoint_settings(form, shell.core)
+    add_checkpoint_settings(form, shell.core.on(form.machine))

@@ -5,13 +5,13 @@ from pathlib import Path
 from PySide6.QtCore import QDateTime, QLocale
 from PySide6.QtWidgets import QHBoxLayout, QPushButton, QWidget
 
-from loop_desktop.core.client.core import Core
+from loop_desktop.core.client.machine_core import MachineCore
 from loop_desktop.core.requests import undo
 from loop_desktop.host.language import plural, tr
 from loop_desktop.timeline.reported_changes import some_of
 from loop_desktop.ui.base import tasks
 from loop_desktop.ui.widgets import plain_text
-from loop_desktop.ui.widgets.file_dialog import FileDialog
+from loop_desktop.ui.connecting.paths import choose_path
 from loop_desktop.ui.widgets.select import Select
 from loop_desktop.ui.widgets.settings_form import SettingsForm
 
@@ -19,9 +19,9 @@ DAYS = (7, 30, 90, 365)
 GIGABYTES = (1, 2, 5, 20, 100)
 
 
-def add_checkpoint_settings(form: SettingsForm, core: Core) -> None:
+def add_checkpoint_settings(form: SettingsForm, core: MachineCore) -> None:
     context = form.context
-    current = context.settings.current
+    current = form.settings
     form.add_switch("checkpoints", tr("Take a checkpoint of the project before and after each turn, for Undo"))
     days = {n: plural(n, "{n} day", "{n} days") for n in sorted({*DAYS, current.checkpoint_days})}
     form.add_choice("checkpoint_days", tr("Keep checkpoints for"), days)
@@ -44,7 +44,7 @@ def add_checkpoint_settings(form: SettingsForm, core: Core) -> None:
         copies.offer(await undo.safety_copies(core))
 
     def apply_limits() -> None:
-        settings = context.settings.current
+        settings = form.settings
         if (settings.checkpoint_days, settings.checkpoint_megabytes) != limits:
             tidying = undo.tidy_checkpoints(core, settings.checkpoint_days, settings.checkpoint_megabytes)
             tasks.start(tidying, context.show_toast)
@@ -56,7 +56,7 @@ def add_checkpoint_settings(form: SettingsForm, core: Core) -> None:
 
 
 class _SafetyCopies(QWidget):
-    def __init__(self, form: SettingsForm, core: Core) -> None:
+    def __init__(self, form: SettingsForm, core: MachineCore) -> None:
         super().__init__(form)
         self._core = core
         self._context = form.context
@@ -88,7 +88,7 @@ class _SafetyCopies(QWidget):
             folder = await undo.save_safety_copy(self._core, copy, Path(parent))
             context.show_toast(tr("Saved in {path}", path=folder))
 
-        dialog = FileDialog(self, tr("Choose a folder…"), str(Path.home()))
-        dialog.setFileMode(FileDialog.FileMode.Directory)
-        dialog.fileSelected.connect(lambda parent: tasks.start(save(parent), context.show_toast))
-        dialog.open()
+        def chosen(parent: str) -> None:
+            tasks.start(save(parent), context.show_toast)
+
+        choose_path(self, context, self._core, tr("Choose a folder…"), "", chosen)

@@ -23,6 +23,7 @@ Opened = Callable[[ChatReplica], Awaitable[object]]
 
 def offer_worktree(
     shell: Shell,
+    machine: str,
     folder: str,
     words: str,
     open_in: OpenIn,
@@ -37,7 +38,7 @@ def offer_worktree(
     """
 
     async def ask() -> None:
-        order = await worktrees.usual_order(shell.core, folder, words, start)
+        order = await worktrees.usual_order(shell.core.on(machine), folder, words, start)
         if at_once and not order.recipe.set_up:
             await when_trusted(shell, order.folder, lambda: agreed(order))
         else:
@@ -48,7 +49,7 @@ def offer_worktree(
         _start(shell, begin(order))
 
     async def begin(order: WorktreeOrder) -> None:
-        chat = await begin_in_worktree(shell.core, order, open_in)
+        chat = await begin_in_worktree(shell.core.on(machine), order, open_in)
         shell.pages.show_chat(chat)
         if then:
             await then(chat)
@@ -58,21 +59,22 @@ def offer_worktree(
 
 async def move_to_worktree(shell: Shell, chat: ChatReplica) -> None:
     """Offer to send a chat's draft in a copy of the chat that works in a new worktree."""
+    core = shell.core.on(chat.machine)
     agent = chat.state.agent_choice
     order = branch_order(chat, await branches.cut_after(chat, None), agent)
 
     async def open_in(folder: str) -> ChatReplica:
         if (await branches.describe(chat, order, folder, moves=True)).has_history:
-            moved = await begin_branch(shell.core, chat, order, folder)
+            moved = await begin_branch(core, chat, order, folder)
         else:
             choices = {option.id: option.current for option in chat.conversation.options.options}
-            moved = await shell.core.open(NewChatAddress(agent, folder), choices=choices)
+            moved = await core.open(NewChatAddress(agent, folder), choices=choices)
         moved.add_to_draft(chat.draft)
         chat.set_draft(Prompt())
         return moved
 
     start = await branches.start_of(chat, order, chat.folder.path)
-    offer_worktree(shell, chat.folder.path, chat.draft.text, open_in, start=start, then=ChatReplica.send)
+    offer_worktree(shell, chat.machine, chat.folder.path, chat.draft.text, open_in, start=start, then=ChatReplica.send)
 
 
 def bring_work_in(shell: Shell, chat: ChatReplica) -> None:
@@ -104,7 +106,7 @@ def bring_work_in(shell: Shell, chat: ChatReplica) -> None:
 
 
 def offer_removal(shell: Shell, chat: ChatReplica) -> None:
-    core = shell.core
+    core = shell.core.on(chat.machine)
     folder = chat.folder
 
     def users() -> list[ChatReplica]:
@@ -123,7 +125,7 @@ def offer_removal(shell: Shell, chat: ChatReplica) -> None:
         using = users()
         address = chat.state.address
         if shell.pages.chat in using:
-            shell.pages.offer_new_chat_in(folder.project)
+            shell.pages.offer_new_chat_in(folder.project, chat.machine)
         # An idle agent still has the folder open.
         for each in using:
             await core.close_chat(each)

@@ -16,7 +16,7 @@ from loop_desktop.core.client.replica import ChatReplica, Confirm
 from loop_desktop.core.client.window_memory import address_in, fields_for
 from loop_desktop.core.launch import LaunchRequest
 from loop_desktop.core.requests import chats
-from loop_desktop.core.state import FileAddress, SampleAddress, ServerAddress
+from loop_desktop.core.state import ChatAddress, FileAddress, SampleAddress, ServerAddress
 from loop_desktop.host.clock import UNNOTICED_SECONDS
 from loop_desktop.host.errors import UserError
 from loop_desktop.timeline.display import Display
@@ -51,8 +51,7 @@ class ChatPages(QStackedWidget):
         self.other: QWidget | None = None
         """A feature's own page, while that is on show."""
         self._project = core.memory.state.project
-        self.machine = ""
-        """The one that `project` is on."""
+        self.project_machine = core.memory.state.project_machine
         self.is_covered = False
         """Another page has the whole window, so nobody sees the chat."""
         self._welcome: Welcome | None = None
@@ -60,6 +59,8 @@ class ChatPages(QStackedWidget):
         self._core = core
         self._memory = core.memory
         self._opening: asyncio.Task[None] | None = None
+        self.is_up = asyncio.Event()
+        """The window has been painted, and has its features."""
         self._remembered: dict[str, object] = {}
         self._displays: dict[str, Display] = {}
         """What the reader had opened in each chat that has been left."""
@@ -81,6 +82,11 @@ class ChatPages(QStackedWidget):
         return self.page.chat if self.page else None
 
     @property
+    def machine(self) -> str:
+        """That of the chat on show, or else the one that a new chat would begin on."""
+        return self.chat.machine if self.chat else self.project_machine
+
+    @property
     def shows_welcome(self) -> bool:
         return not self.page and not self.other
 
@@ -90,8 +96,8 @@ class ChatPages(QStackedWidget):
         return self._project
 
     def choose_project(self, folder: str, machine: str = "") -> None:
-        if (folder, machine) != (self._project, self.machine):
-            self.machine = machine
+        if (folder, machine) != (self._project, self.project_machine):
+            self.project_machine = machine
             self._project = folder
             self.project_changed.emit()
 
@@ -129,6 +135,10 @@ class ChatPages(QStackedWidget):
             await self.show_where_left(await self._core.open(FileAddress(str(path.absolute()), session)))
 
     async def carry_out(self, request: LaunchRequest) -> None:
+        if request.machine:
+            # The launch does not wait for it, since connecting may have questions.
+            self.start_opening(self._carry_out_there(request))
+            return
         if request.launcher:
             await asyncio.to_thread(request.take_environment_for, request.path)
         if request.server:
@@ -136,40 +146,67 @@ class ChatPages(QStackedWidget):
         elif request.demo:
             self.show_chat(await self._core.open(SampleAddress()))
         elif request.agent:
-            from loop_desktop.core.client.beginning import begin
-
-            chat = await begin(self._core, request)
-            self.choose_project(chat.folder.project if request.source else request.path)
-            sending = asyncio.ensure_future(chat.send_or_keep(Prompt(request.prompt)))
-            # A chat opens at its prompt, unless that must wait for something which the user can skip.
-            await asyncio.wait([sending], timeout=UNNOTICED_SECONDS)
-            self.show_chat(chat)
-            await asyncio.shield(sending)
+            await self._begin(request)
         elif request.path:
             await self.open(Path(request.path))
+
+    async def _begin(self, request: LaunchRequest) -> None:
+        from loop_desktop.core.client.beginning import begin
+
+        chat = await begin(self._core.on(request.machine), request)
+        self.choose_project(chat.folder.project if request.source else request.path, request.machine)
+        sending = asyncio.ensure_future(chat.send_or_keep(Prompt(request.prompt)))
+        # A chat opens at its prompt, unless that must wait for something which the user can skip.
+        await asyncio.wait([sending], timeout=UNNOTICED_SECONDS)
+        self.show_chat(chat)
+        await asyncio.shield(sending)
+
+    async def _carry_out_there(self, request: LaunchRequest) -> None:
+        from loop_desktop.core.client.beginning import completed_on
+        from loop_desktop.ui.connecting.dialog import reach_named
+
+        await self.is_up.wait()
+        await reach_named(self, self._core, request.machine)
+        core = self._core.on(request.machine)
+        there, is_folder = await completed_on(core, request)
+        if there.agent:
+            await self._begin(there)
+        elif is_folder:
+            self.offer_new_chat_in(there.path if request.path else "", request.machine)
+        else:
+            await self.show_where_left(await core.open(FileAddress(there.path)))
 
     async def restore(self) -> None:
         """Show the chat that was on show last time, if it is still there."""
         address = await asyncio.to_thread(address_in, self._memory.state)
-        if isinstance(address, ServerAddress):
-            self.start_opening(self._restore_from_server(address))
+        if address and (machine := self._memory.state.machine):
+            self.start_opening(self._restore_from_afar(address, machine))
+        elif isinstance(address, ServerAddress):
+            self.start_opening(self._restore_from_afar(address, ""))
             # A server that is slow to answer must not hold up the rest of the window.
             await asyncio.wait(filter(None, [self._opening]), timeout=SERVER_PATIENCE_SECONDS)
         elif address:
             with contextlib.suppress(UserError):
                 await self.show_where_left(await self._core.open(address))
 
-    async def _restore_from_server(self, address: ServerAddress) -> None:
+    async def _restore_from_afar(self, address: ChatAddress, machine: str) -> None:
         with contextlib.suppress(UserError):
-            chat = await self._core.open(address)
-            if not self.page:
+            if machine:
+                await self.is_up.wait()
+            chat = await self._core.on(machine).open(address)
+            await self._load_to_place(chat)
+            if self.shows_welcome:
                 self.show_chat(chat)
 
     async def show_where_left(self, chat: ChatReplica) -> None:
         """Show a chat, after fetching as much of it as it takes to go back to the reader's place."""
-        if chat.state.is_driven and (place := self._memory.place_in(chat.id)):
-            await chat.load_all(until=place.message)
+        await self._load_to_place(chat)
         self.show_chat(chat)
+
+    async def _load_to_place(self, chat: ChatReplica) -> None:
+        is_partly_here = (chat.state.is_driven or chat.machine) and not chat.is_offline
+        if is_partly_here and (place := self._memory.place_in(chat.key)):
+            await chat.load_all(until=place.message)
 
     def show_chat(
         self, chat: ChatReplica | None, then: Callable[[ChatPage], None] | None = None, instead: QWidget | None = None
@@ -206,7 +243,7 @@ class ChatPages(QStackedWidget):
         """Save the way back to the chat on show, with other fields of the `WindowState`."""
         self._keep_place()
         self._remembered = self._address_fields()
-        state = {"project": self.project, **self._remembered, **fields}
+        state = {"project": self.project, "project_machine": self.project_machine, **self._remembered, **fields}
         self._memory.keep(**state)
 
     def is_remembered(self) -> bool:
@@ -221,7 +258,7 @@ class ChatPages(QStackedWidget):
         self.page = None
         if page:
             place = page.view.place()
-            self._displays[page.chat.id] = page.view.timeline.display
+            self._displays[page.chat.key] = page.view.timeline.display
             self.removeWidget(page)
             page.discard()
             successor.show_chat(page.chat, lambda shown: shown.view.restore(place))
@@ -248,12 +285,12 @@ class ChatPages(QStackedWidget):
         if chat is None:
             self.page = None
             return
-        self.page = ChatPage(self._context, self._core, chat, self._continue, self._displays.pop(chat.id, None))
+        self.page = ChatPage(self._context, self._core, chat, self._continue, self._displays.pop(chat.key, None))
         self.page.described.connect(self.described)
         self.page.view.refreshed.connect(self._tell_following)
         self._show_widget(self.page)
         # Only now, because a running chat goes to its latest prompt when it is first shown.
-        if place := self._memory.place_in(chat.id):
+        if place := self._memory.place_in(chat.key):
             self.page.view.restore(place)
 
     def _tell_following(self) -> None:
@@ -270,16 +307,17 @@ class ChatPages(QStackedWidget):
     def _address_fields(self) -> dict[str, object]:
         if not self.page:
             return fields_for(None, has_draft=False)
-        return fields_for(self.page.chat.state.address, has_draft=not is_blank(self.page.chat.draft))
+        chat = self.page.chat
+        return fields_for(chat.state.address, chat.machine, has_draft=not is_blank(chat.draft))
 
     def _keep_place(self) -> None:
-        if self.page and self.page.is_painted and self.page.chat.id:
-            self._memory.keep_place(self.page.chat.id, self.page.view.place())
+        if self.page and self.page.is_painted and self.page.chat.key:
+            self._memory.keep_place(self.page.chat.key, self.page.view.place())
 
     def _leave(self, page: ChatPage) -> None:
         chat = page.chat
-        if chat.id:
-            self._displays[chat.id] = page.view.timeline.display
+        if chat.key:
+            self._displays[chat.key] = page.view.timeline.display
         self.removeWidget(page)
         page.discard()
         chat.set_shown(False)

@@ -54,7 +54,8 @@ class RowRequests(QObject):
         menu.addSeparator()
         if is_text:
             menu.addAction(tr("View file"), lambda: self._serve(file))
-        menu.addAction(tr("Open in editor"), lambda: self._start(self._edit(file)))
+        if not self._chat.machine:
+            menu.addAction(tr("Open in editor"), lambda: self._start(self._edit(file)))
         menu.addAction(tr("Copy path"), lambda: self._copy_path(file))
         self._offer_trace(menu, file, line)
 
@@ -126,9 +127,10 @@ class RowRequests(QObject):
             ("square-pen", tr("Open in editor"), lambda: self._start(self._edit(file))),
             ("history", tr("Which chats changed this?"), lambda: self._trace(file, None)),
         ):
-            button = IconButton(self._view.context, icon, title)
-            button.clicked.connect(handler)
-            viewer.tools.addWidget(button)
+            if icon != "square-pen" or not self._chat.machine:
+                button = IconButton(self._view.context, icon, title)
+                button.clicked.connect(handler)
+                viewer.tools.addWidget(button)
 
     async def _edit(self, file: calls.OpenFile) -> None:
         from loop_desktop.host.editor import open_in_editor
@@ -188,7 +190,7 @@ class RowRequests(QObject):
         def copy(destination: Path) -> None:
             self._start(files.save_copy(self._chat, file.path, destination))
 
-        if await self._view.media.sources.is_source(file.path):
+        if not self._chat.machine and await self._view.media.sources.is_source(file.path):
             choose_destination(self._view, file_name(file.path), copy)
         else:
             self._view.opener.save(link)

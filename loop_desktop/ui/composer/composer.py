@@ -93,7 +93,7 @@ class Composer(PromptBox):
         chat = self._chat
         editor = self.editor
         conversation = self._chat.conversation
-        self.folder = chat.folder.path
+        self.folder = "" if chat.machine else chat.folder.path
         self.steps_modes = bool(next_asking_mode(conversation.options.options)) and not chat.locked
         if editor.isReadOnly() != chat.locked:
             editor.setReadOnly(chat.locked)
@@ -139,6 +139,8 @@ class Composer(PromptBox):
     def steer(self) -> None:
         chat = self._chat
         if window_command(self.draft.text, chat.conversation):
+            self.submit()
+        elif chat.is_offline:
             self.submit()
         elif chat.state.delay:
             tasks.start(chats.skip_delay(chat), self.fail)
@@ -188,6 +190,8 @@ class Composer(PromptBox):
         label = self._context.keymap.label
         if chat.locked:
             return tr("Compacting context")
+        if chat.is_offline and chat.state.takes_prompts:
+            return tr("Queue a follow-up. It will be sent when {machine} is back.", machine=chat.machine)
         if any(not approval.is_about_trust for approval in chat.conversation.approvals.values()):
             return tr("Say what to do instead, and reject with {key}", key=label("reject").replace("+", " "))
         if not chat.conversation.running:

@@ -1,6 +1,6 @@
 """The prompts that wait for the present run to end."""
 
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable, Coroutine, Sequence
 from functools import partial
 from typing import Any
 
@@ -8,8 +8,8 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QAccessible
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QScrollArea, QVBoxLayout, QWidget
 
-from loop_desktop.conversation.state import Activity
-from loop_desktop.core.client.replica import ChatReplica
+from loop_desktop.conversation.state import Activity, Prompt
+from loop_desktop.core.client.replica import ChatReplica, HeldPrompt
 from loop_desktop.core.requests import chats
 from loop_desktop.core.state import QueuedPrompt
 from loop_desktop.host.language import plural, tr
@@ -35,6 +35,7 @@ class Queue(QFrame):
         self._failed = failed
         self._shown: tuple[QueuedPrompt, ...] = ()
         self._steerable: list[bool] = []
+        self._held: list[HeldPrompt] = []
         set_role(self, QAccessible.Role.Grouping)
         self.setObjectName("card")
         self.setAccessibleName(tr("Queued prompts"))
@@ -56,19 +57,24 @@ class Queue(QFrame):
     def refresh(self) -> None:
         queue = self._chat.queue.prompts
         paused = self._chat.queue.can_resume
-        self.setVisible(bool(queue) or paused)
-        count = plural(len(queue), "{n} prompt queued", "{n} prompts queued")
-        if not queue:
+        held = self._chat.held_prompts
+        total = len(queue) + len(held)
+        self.setVisible(bool(total) or paused)
+        count = plural(total, "{n} prompt queued", "{n} prompts queued")
+        if held:
+            self.heading.setText(tr("{count}, waiting for {machine}", count=count, machine=self._chat.machine))
+        elif not queue:
             self.heading.setText(tr("Stopped"))
         elif paused:
             self.heading.setText(tr("{count}, paused", count=count))
         else:
             self.heading.setText(count)
         self.resume.set_label(tr("Resume the queue") if queue else tr("Resume"))
-        self._rows.setVisible(bool(queue))
+        self._rows.setVisible(bool(total))
         self.resume.setVisible(paused)
         steerable = [queued.can_steer or self._can_interrupt() for queued in queue]
-        if queue != self._shown or steerable != self._steerable:
+        if (queue, steerable, held) != (self._shown, self._steerable, self._held):
+            self._held = held
             self._shown = queue
             self._steerable = steerable
             rows = QWidget()
@@ -77,19 +83,21 @@ class Queue(QFrame):
             column.setSpacing(0)
             for queued in queue:
                 column.addLayout(self._row(queued))
+            for waiting in held:
+                column.addLayout(self._held_row(waiting))
             if old := self._rows.takeWidget():
                 old.deleteLater()
             self._rows.setWidget(rows)
-            self._rows.setFixedHeight(ROW * min(len(queue), MOST_ROWS) + 2)
+            self._rows.setFixedHeight(ROW * min(total, MOST_ROWS) + 2)
+
+    def _held_row(self, held: HeldPrompt) -> QHBoxLayout:
+        if held.may_have_arrived:
+            return self._row_of(held.prompt, [])
+        edit = "pencil", tr("Edit queued prompt"), partial(self._take_back, held, to_draft=True)
+        remove = "x", tr("Remove queued prompt"), partial(self._take_back, held, to_draft=False)
+        return self._row_of(held.prompt, [edit, remove])
 
     def _row(self, queued: QueuedPrompt) -> QHBoxLayout:
-        prompt = queued.prompt
-        label = plain_text.LineLabel()
-        row = QHBoxLayout()
-        label.setText(" ".join((*prompt.text[:300].split(), *(f"[{part.name}]" for part in prompt.attachments))))
-        label.setToolTip(plain_text.tooltip(prompt.text))
-        label.setFixedHeight(ROW)
-        row.addWidget(label, 1)
         steering: list[tuple[str, str, Callable[[int], None]]] = []
         if queued.can_steer:
             steering.append(
@@ -106,16 +114,36 @@ class Queue(QFrame):
             ("pencil", tr("Edit queued prompt"), partial(self._ask, chats.return_queued)),
             ("x", tr("Remove queued prompt"), partial(self._ask, chats.remove_queued)),
         ]
+        return self._row_of(queued.prompt, [(name, title, partial(act, queued.number)) for name, title, act in actions])
+
+    def _row_of(self, prompt: Prompt, actions: Sequence[tuple[str, str, Callable[[], None]]]) -> QHBoxLayout:
+        label = plain_text.LineLabel()
+        row = QHBoxLayout()
+        label.setText(" ".join((*prompt.text[:300].split(), *(f"[{part.name}]" for part in prompt.attachments))))
+        label.setToolTip(plain_text.tooltip(prompt.text))
+        label.setFixedHeight(ROW)
+        row.addWidget(label, 1)
         for name, title, action in actions:
             button = IconButton(self._context, name, title)
             button.setAccessibleDescription(label.text())
-            button.clicked.connect(partial(self._act, action, queued.number))
+            button.clicked.connect(partial(self._act, action))
             row.addWidget(button)
         return row
 
-    def _act(self, action: Callable[[int], None], number: int, _checked: bool = False) -> None:
+    def _act(self, action: Callable[[], None], _checked: bool = False) -> None:
         self.acted.emit()
-        action(number)
+        action()
+
+    def _take_back(self, held: HeldPrompt, *, to_draft: bool) -> None:
+        chat = self._chat
+
+        async def take_back() -> None:
+            assert chat.outbox
+            prompt = await chat.outbox.take_back(held.id)
+            if to_draft:
+                chat.add_to_draft(prompt)
+
+        tasks.start(take_back(), self._failed)
 
     def _ask(self, request: Callable[[ChatReplica, int], Coroutine[Any, Any, None]], number: int) -> None:
         tasks.start(request(self._chat, number), self._failed)

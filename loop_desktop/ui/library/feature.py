@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 def install(shell: Shell) -> None:
     LibraryFeature(shell)
     KeepOffer(shell)
-    shell.add_settings_page(tr("Backups"), partial(add_keeping, shell), "archive")
+    shell.add_settings_page(tr("Backups"), partial(add_keeping, shell), "archive", is_per_machine=True)
 
 
 class LibraryFeature(QObject):
@@ -42,19 +42,19 @@ class LibraryFeature(QObject):
         return UsagePage(self._shell)
 
     def _choose_file(self) -> None:
-        from loop_desktop.ui.widgets.file_dialog import FileDialog
+        from loop_desktop.ui.connecting.paths import choose_path
 
         pages = self._shell.pages
         folder = pages.chat.folder.path if pages.chat else pages.project
-        dialog = FileDialog(self._shell.window, tr("Which chats changed a file?"), folder)
-        dialog.setFileMode(FileDialog.FileMode.ExistingFile)
-        dialog.fileSelected.connect(lambda name: self._trace(name, None))
-        dialog.open()
+        shell = self._shell
+        title = tr("Which chats changed a file?")
+        trace = partial(self._trace, line=None)
+        choose_path(shell.window, shell.context, shell.core.on(pages.machine), title, folder, trace, file=True)
 
     def _trace(self, path: str, line: str | None) -> None:
         from loop_desktop.ui.library.trace_card import show_trace
 
-        tasks.start(show_trace(self._shell, path, line), self._shell.context.show_toast)
+        tasks.start(show_trace(self._shell, self._shell.pages.machine, path, line), self._shell.context.show_toast)
 
     def _price(self) -> None:
         self._is_stale = True

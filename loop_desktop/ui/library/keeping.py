@@ -73,16 +73,17 @@ class KeepOffer(QObject):
 
 
 def add_keeping(shell: Shell, form: SettingsForm) -> None:
-    switch = Switch(shell.context, on=shell.context.settings.current.keep_chats)
-    switch.toggled.connect(lambda on: _choose(shell, on))
+    switch = Switch(shell.context, on=form.settings.keep_chats)
+    switch.toggled.connect(lambda on: form.change(keep_chats=on) if form.machine else _choose(shell, on))
     form.add_labelled("keep_chats", tr("Keep a backup of every saved chat"), switch)
     form.add_note(_reason())
-    form.add_field("kept", _KeptSize(shell))
+    form.add_field("kept", _KeptSize(shell, form.machine))
 
 
 class _KeptSize(QWidget):
-    def __init__(self, shell: Shell) -> None:
+    def __init__(self, shell: Shell, machine: str) -> None:
         super().__init__()
+        self._core = shell.core.on(machine)
         self._shell = shell
         self.size_label = plain_text.label()
         self._delete = QPushButton(tr("Delete the backups…"), autoDefault=False)
@@ -97,7 +98,7 @@ class _KeptSize(QWidget):
 
     def _measure(self) -> None:
         async def measure() -> None:
-            size = await library.kept_size(self._shell.core)
+            size = await library.kept_size(self._core)
             amount = QLocale().formattedDataSize(size, 1, QLocale.DataSizeFormat.DataSizeSIFormat)
             self.size_label.setText(tr("The backups use {size}.", size=amount) if size else tr("There are no backups."))
             self._delete.setEnabled(bool(size))
@@ -106,7 +107,7 @@ class _KeptSize(QWidget):
 
     def _confirm(self) -> None:
         async def delete() -> None:
-            await library.delete_kept_copies(self._shell.core)
+            await library.delete_kept_copies(self._core)
             self._shell.core.directory.changed.emit()
 
         def agreed() -> None:

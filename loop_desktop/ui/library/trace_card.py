@@ -2,10 +2,12 @@
 
 from pathlib import Path
 
+from msgspec.structs import replace
 from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QSize, Qt
 from PySide6.QtGui import QKeyEvent, QPainter
 from PySide6.QtWidgets import QListWidget, QStyledItemDelegate, QStyleOptionViewItem
 
+from loop_desktop.core.client.directory import on_machine
 from loop_desktop.core.requests import library
 from loop_desktop.core.requests.library import Traced, turn_label
 from loop_desktop.host.agent_names import agent_name
@@ -26,8 +28,9 @@ MOST_ROWS = 8
 Index = QModelIndex | QPersistentModelIndex
 
 
-async def show_trace(shell: Shell, path: str, line: str | None) -> None:
-    turns, limits = await library.trace(shell.core, Path(path), line)
+async def show_trace(shell: Shell, machine: str, path: str, line: str | None) -> None:
+    found, limits = await library.trace(shell.core.on(machine), Path(path), line)
+    turns = [replace(t, entry=on_machine(t.entry, machine), holder=on_machine(t.holder, machine)) for t in found]
     TraceCard(shell, Path(path).name, line, turns, limits).open()
 
 

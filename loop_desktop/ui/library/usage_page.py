@@ -4,10 +4,14 @@ import asyncio
 from collections.abc import Callable, Iterable
 from datetime import date, timedelta
 
+from msgspec.structs import replace
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAccessible, QHideEvent, QKeyEvent, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QBoxLayout, QFrame, QHBoxLayout, QScrollArea, QTabBar, QVBoxLayout, QWidget
 
+from loop_desktop.core.client.directory import on_machine
+from loop_desktop.core.client.everywhere import Answers
+from loop_desktop.core.client.machine_core import MachineCore
 from loop_desktop.core.requests import usage
 from loop_desktop.core.requests.usage import (
     GROUPS,
@@ -68,6 +72,8 @@ class UsagePage(QScrollArea):
         super().__init__(widgetResizable=True)
         self._shell = shell
         self._uses: list[Use] = []
+        self._counted_since: list[date | None] = []
+        """The period of the figures, once every machine has had its say."""
         self._is_wanted: Callable[[Use], bool] | None = None
         self._limit = ROWS_AT_ONCE
         self._loading: asyncio.Task[None] | None = None
@@ -169,14 +175,27 @@ class UsagePage(QScrollArea):
         today = date.fromtimestamp(self._shell.context.desktop.now() / 1000)
         starts = today - timedelta(6), today - timedelta(29), today.replace(month=1, day=1), None
         since = starts[self.periods.currentIndex()]
-        uses = await usage.uses(self._shell.core, since)
-        total, chart = await asyncio.to_thread(lambda: (total_of(uses), chart_of(uses, since, today)))
-        self._uses = uses
-        self._show_figures(total)
-        self.chart.show_chart(chart)
-        self._fill_table()
+        answers = Answers[Use](self._shell.core)
+        # Figures that are on show must not fall and rise again while the other machines answer.
+        shows_part = self._counted_since != [since]
 
-    def _show_figures(self, total: Total) -> None:
+        async def uses_on(core: MachineCore) -> list[Use]:
+            uses = await usage.uses(core, since)
+            return [replace(use, entry=on_machine(use.entry, core.machine)) for use in uses] if core.machine else uses
+
+        async def show() -> None:
+            if shows_part or answers.is_complete:
+                uses = answers.items
+                total, chart = await asyncio.to_thread(lambda: (total_of(uses), chart_of(uses, since, today)))
+                self._uses = uses
+                self._counted_since = [since] * answers.is_complete
+                self._show_figures(total, answers.missing)
+                self.chart.show_chart(chart)
+                self._fill_table()
+
+        await answers.gather(uses_on, show)
+
+    def _show_figures(self, total: Total, missing: str) -> None:
         if total.cost is None:
             self.cost.say(tr("no price") if total.tokens else "–", "")
         else:
@@ -189,7 +208,7 @@ class UsagePage(QScrollArea):
             notes.append(tr("Token counts come from the agents’ own records. Some agents count too few output tokens."))
         if self._shell.core.directory.is_indexing:
             notes.append(tr("Some chats are still being indexed."))
-        self.notes.setText("\n".join(notes))
+        self.notes.setText("\n".join(filter(None, (missing, *notes))))
 
     def _fill_table(self) -> None:
         by = _GROUPS[self.groups.currentIndex()]

@@ -54,7 +54,7 @@ class Notifier(QObject):
         return False
 
     def _count(self) -> None:
-        count = sum(chat.state.unread or chat.conversation.is_waiting for chat in self._core.chats)
+        count = sum(chat.state.unread or chat.conversation.is_waiting for chat in self._core.all_chats)
         application = QApplication.instance()
         if count != self.badge and isinstance(application, QApplication):
             self.badge = count
@@ -62,7 +62,7 @@ class Notifier(QObject):
         if self._is_in_tray():
             self._tray_icon().show()
         if self._tray:
-            self._tray.describe(self._core.chats)
+            self._tray.describe(self._core.all_chats)
             if not (count or self._is_in_tray()):
                 self._tray.hide()
 
@@ -90,11 +90,11 @@ class Notifier(QObject):
         if self._tray is None:
             self._tray = TrayIcon(self._shell, self._visit)
             self._tray.messageClicked.connect(lambda: self._visit(self._latest))
-            self._tray.describe(self._core.chats)
+            self._tray.describe(self._core.all_chats)
         return self._tray
 
     def _visit(self, chat: ChatReplica | None) -> None:
-        if chat in self._core.chats:
+        if chat in self._core.all_chats:
             self._pages.show_chat(chat)
         bring_forward(self._window)
 

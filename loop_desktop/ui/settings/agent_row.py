@@ -12,6 +12,7 @@ from loop_desktop.ui.widgets import plain_text
 from loop_desktop.ui.widgets.buttons import FlatButton, Glyph, IconButton
 from loop_desktop.ui.widgets.monogram import MonogramLabel
 from loop_desktop.ui.widgets.select import Select
+from loop_desktop.ui.widgets.settings_form import SettingsForm
 
 _SHARES = 6, 9, 8
 _SELECT_WIDTH = 250
@@ -34,8 +35,10 @@ class AgentRow(QFrame):
     going_back_wanted = Signal()
     removal_wanted = Signal()
 
-    def __init__(self, context: Context, agent: KnownAgent) -> None:
+    def __init__(self, form: SettingsForm, agent: KnownAgent) -> None:
         super().__init__()
+        context = form.context
+        self._form = form
         self.agent = agent
         self._context = context
         self._step: Step | None = None
@@ -120,7 +123,7 @@ class AgentRow(QFrame):
         select.addItem(tr("Default"), "")
         for mode, name in agent.modes.items():
             select.addItem(tr(name), mode)
-        select.setCurrentIndex(max(0, select.findData(self._context.settings.current.agent_modes.get(agent.id, ""))))
+        select.setCurrentIndex(max(0, select.findData(self._form.settings.agent_modes.get(agent.id, ""))))
         select.activated.connect(lambda: self._choose_mode(select.currentData()))
         # The style sheet's padding counts towards its width only from now on.
         select.ensurePolished()
@@ -128,8 +131,8 @@ class AgentRow(QFrame):
         return select
 
     def _choose_mode(self, chosen: str) -> None:
-        modes = self._context.settings.current.agent_modes | {self.agent.id: chosen}
-        self._context.change(agent_modes={name: mode for name, mode in modes.items() if mode})
+        modes = self._form.settings.agent_modes | {self.agent.id: chosen}
+        self._form.change(agent_modes={name: mode for name, mode in modes.items() if mode})
 
     def _press(self) -> None:
         if self._step:

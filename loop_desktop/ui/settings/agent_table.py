@@ -7,7 +7,7 @@ from typing import Any
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QVBoxLayout, QWidget
 
-from loop_desktop.core.client.core import Core
+from loop_desktop.core.client.machine_core import MachineCore
 from loop_desktop.core.requests import agents
 from loop_desktop.core.requests.agents import AgentList, InstallerState
 from loop_desktop.host.language import tr
@@ -18,15 +18,17 @@ from loop_desktop.ui.base.dates import date_and_time
 from loop_desktop.ui.settings.agent_row import AgentRow, columns
 from loop_desktop.ui.widgets import plain_text
 from loop_desktop.ui.widgets.dialogs import ConfirmDialog, DialogKind
+from loop_desktop.ui.widgets.settings_form import SettingsForm
 
 NARROW = 780
 
 
 class AgentTable(QWidget):
-    def __init__(self, context: Context, core: Core, first: AgentList) -> None:
+    def __init__(self, form: SettingsForm, core: MachineCore, first: AgentList) -> None:
         super().__init__()
         self.rows: dict[str, AgentRow] = {}
-        self._context = context
+        self._form = form
+        self._context = form.context
         self._core = core
         self._state = InstallerState()
         self._words: list[str] = []
@@ -91,7 +93,7 @@ class AgentTable(QWidget):
             self.rows.pop(gone).deleteLater()
         for place, agent in enumerate(listing.agents, 1):
             if agent.id not in self.rows:
-                self.rows[agent.id] = AgentRow(self._context, agent)
+                self.rows[agent.id] = AgentRow(self._form, agent)
                 self._connect(self.rows[agent.id])
                 self._list.insertWidget(place, self.rows[agent.id])
             self.rows[agent.id].show_agent(agent)

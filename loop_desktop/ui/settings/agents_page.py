@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from loop_desktop.core.client.core import Core
+from loop_desktop.core.client.machine_core import MachineCore
 from loop_desktop.core.requests import projects
 from loop_desktop.core.requests.agents import AgentList
 from loop_desktop.host.language import tr
@@ -10,8 +10,8 @@ from loop_desktop.ui.settings.agent_table import AgentTable
 from loop_desktop.ui.widgets.settings_form import SettingsForm
 
 
-def fill_agents_page(core: Core, agents: AgentList, form: SettingsForm) -> None:
-    table = AgentTable(form.context, core, agents)
+def fill_agents_page(core: MachineCore, agents: AgentList, form: SettingsForm) -> None:
+    table = AgentTable(form, core, agents)
     form.add_note(
         tr("An agent asks before it changes anything, unless you choose otherwise here or in its own settings.")
     )

@@ -19,6 +19,7 @@ _FIELDS = {
     "language": "language",
     "agent_settings": "agents",
     "mcp_servers": "mcp_servers",
+    "machine_settings": "machines",
     "change_keys": "keys",
 }
 """The commands that open the settings, each with the field that it goes to."""
@@ -52,7 +53,9 @@ class SettingsOpener(QObject):
     def open(self, field: str) -> None:
         if not self._view:
             self._stop_opening()
-            self._opening = tasks.start(self._open(field), self._shell.context.show_toast)
+            pages = self._shell.pages
+            machine = pages.project_machine if pages.shows_welcome and field == "agents" else ""
+            self._opening = tasks.start(self._open(field, machine), self._shell.context.show_toast)
         elif field:
             self._view.reveal(field)
 
@@ -63,8 +66,13 @@ class SettingsOpener(QObject):
             view.deleteLater()
             self._shell.settings_closed.emit()
 
-    async def _open(self, field: str) -> None:
+    def _switch_to(self, machine: str) -> None:
+        self._stop_opening()
+        self._opening = tasks.start(self._open("", machine), self._shell.context.show_toast)
+
+    async def _open(self, field: str, machine: str) -> None:
         from loop_desktop.core.requests import agents
+        from loop_desktop.ui.settings.machine_switch import machine_switch, settings_of
         from loop_desktop.ui.settings.mcp_page import stored_servers
         from loop_desktop.ui.settings.pages import all_pages
         from loop_desktop.ui.settings.view import SettingsView
@@ -73,9 +81,17 @@ class SettingsOpener(QObject):
         await shell.context.saved()
         # A toast is soon gone, and the user may have mended the file since.
         stored = await asyncio.to_thread(SettingsStore, shell.context.settings.path)
-        known = await agents.every_agent(shell.core, asks_shell=False)
-        pages = all_pages(shell.core, known, await stored_servers(), shell.settings_pages)
-        view = SettingsView(shell.context, pages, stored.problem)
+        core = shell.core.on(machine)
+        far = await settings_of(shell, machine)
+        known = await agents.every_agent(core, asks_shell=False)
+        pages = all_pages(core, known, await stored_servers(), shell.settings_pages)
+        view = SettingsView(shell.context, pages, stored.problem, far)
+        if len(machines := [each.machine for each in shell.core.everywhere]) > 1 and machine in machines:
+            view.offer_machines(partial(machine_switch, shell.context, machines, machine, self._switch_to))
+        if old := self._view:
+            view.show_section(old.section)
+            shell.cover(None)
+            old.deleteLater()
         view.left.connect(self.close)
         self._commands.register("find", view.start_search)
         self._view = view

@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QLineEdit
 
-from loop_desktop.core.client.core import Core
+from loop_desktop.core.client.machine_core import MachineCore
 from loop_desktop.core.requests import projects
 from loop_desktop.core.requests.agents import AgentList
 from loop_desktop.host.errors import UserError
@@ -24,15 +24,15 @@ from loop_desktop.ui.widgets.settings_form import SettingsForm
 from loop_desktop.ui.widgets.settings_page import SettingsPage
 
 
-def all_pages(core: Core, agents: AgentList, servers: Stored, added: list[SettingsPage]) -> list[SettingsPage]:
+def all_pages(core: MachineCore, agents: AgentList, servers: Stored, added: list[SettingsPage]) -> list[SettingsPage]:
     """Return these pages with those that other features have added."""
     return [
         SettingsPage(tr("General"), _general, "sliders-horizontal"),
-        SettingsPage(tr("Agents"), partial(fill_agents_page, core, agents), "bot"),
+        SettingsPage(tr("Agents"), partial(fill_agents_page, core, agents), "bot", is_per_machine=True),
         SettingsPage(tr("Models"), _models, "box"),
         SettingsPage(tr("MCP servers"), partial(fill_mcp_page, servers), "plug"),
         SettingsPage(tr("Loop servers"), _servers, "server"),
-        SettingsPage(tr("Trusted folders"), partial(_trusted_folders, core), "shield-check"),
+        SettingsPage(tr("Trusted folders"), partial(_trusted_folders, core), "shield-check", is_per_machine=True),
         *added,
         SettingsPage(tr("Keyboard shortcuts"), _keys, "keyboard"),
     ]
@@ -90,7 +90,7 @@ def _models(form: SettingsForm) -> None:
     form.add_field("models", models)
 
 
-def _trusted_folders(core: Core, form: SettingsForm) -> None:
+def _trusted_folders(core: MachineCore, form: SettingsForm) -> None:
     async def entries() -> list[str]:
         states = {True: tr("Trusted"), False: tr("Not trusted")}
         return [

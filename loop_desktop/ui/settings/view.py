@@ -1,6 +1,6 @@
 """The page of settings, which shows one section, or what a search finds in all of them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent, QResizeEvent
@@ -20,7 +20,7 @@ from loop_desktop.ui.base.announce import announce
 from loop_desktop.ui.base.context import Context
 from loop_desktop.ui.settings.navigation import Navigation
 from loop_desktop.ui.widgets import plain_text
-from loop_desktop.ui.widgets.settings_form import SettingsForm
+from loop_desktop.ui.widgets.settings_form import FarSettings, SettingsForm
 from loop_desktop.ui.widgets.settings_page import SettingsPage
 from loop_desktop.ui.widgets.split import NARROW
 from loop_desktop.ui.widgets.tab_order import focus_first
@@ -32,23 +32,24 @@ class SettingsView(QWidget):
     left = Signal()
     """The user wants to go back to the chats."""
 
-    def __init__(self, context: Context, pages: Sequence[SettingsPage], problem: str) -> None:
-        """Pages with the same title make one section."""
+    def __init__(self, context: Context, pages: Sequence[SettingsPage], problem: str, far: FarSettings | None = None) -> None:
+        """Pages with the same title make one section. With `far`, those that are per machine are that one's."""
         super().__init__()
         self.setAccessibleName(tr("Settings"))
         forms: dict[str, SettingsForm] = {}
         sections = []
         for page in pages:
             if page.title not in forms:
-                forms[page.title] = SettingsForm(context, page.title)
+                forms[page.title] = SettingsForm(context, page.title, far if page.is_per_machine else None)
                 sections.append(page)
             page.fill(forms[page.title])
         self.forms = list(forms.values())
+        self._per_machine = [forms[page.title] for page in sections if page.is_per_machine]
         self.fields = {name: field for form in self.forms for name, field in form.fields.items()}
         self.navigation = Navigation(context, sections)
         self.problem = plain_text.label(problem, "problem")
         self._nothing = plain_text.label(tr("No setting matches."), "lead")
-        self._section = 0
+        self.section = 0
         self._header = _header()
         self._area = self._scrolling([self.problem, self._nothing, *self.forms])
         self.problem.setVisible(bool(problem))
@@ -70,8 +71,12 @@ class SettingsView(QWidget):
         application.focusChanged.connect(self._keep_in_sight)
         self.show_section(0)
 
+    def offer_machines(self, make_switch: Callable[[], QWidget]) -> None:
+        for form in self._per_machine:
+            form.add_beside_title(make_switch())
+
     def show_section(self, number: int) -> None:
-        self._section = number
+        self.section = number
         self.navigation.mark(number)
         self.navigation.search.clear()
         self._show_matches("")
@@ -127,7 +132,7 @@ class SettingsView(QWidget):
         words = query.casefold().split()
         for number, form in enumerate(self.forms):
             has_matches = form.narrow(words)
-            form.setVisible(has_matches if words else number == self._section)
+            form.setVisible(has_matches if words else number == self.section)
         found = [form.title for form in self.forms if not form.isHidden()]
         self._nothing.setVisible(not found)
         self._area.verticalScrollBar().setValue(0)
@@ -135,7 +140,7 @@ class SettingsView(QWidget):
             self.navigation.list.clearSelection()
             announce(self, tr(", ").join(found) or self._nothing.text())
         else:
-            self.navigation.list.item(self._section).setSelected(True)
+            self.navigation.list.item(self.section).setSelected(True)
 
     def _keep_in_sight(self, _: QWidget | None, focused: QWidget | None) -> None:
         if focused and self._content.isAncestorOf(focused) and not QApplication.mouseButtons():

@@ -39,6 +39,8 @@ def next_in_need(active: list[ListedChat], on_show: ChatReplica | None) -> Liste
 def doing(item: ListedChat) -> str:
     state = item.state
     conversation = item.chat.conversation if item.chat else None
+    if item.chat and item.chat.is_offline and state != UNREAD:
+        return tr("offline")
     if state == UNREAD:
         failed = conversation and conversation.messages and conversation.messages[-1].ending is Ending.FAILED
         return tr("failed") if failed else tr("finished")

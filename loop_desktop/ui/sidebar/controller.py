@@ -54,10 +54,12 @@ class SidebarController(QObject):
         chats.customContextMenuRequested.connect(self._show_menu)
         shell.follow(shell.core.changed, self._refresh_soon)
         shell.follow(self._directory.changed, self._refresh_soon)
+        shell.follow(shell.core.machines.changed, self._follow_links)
         shell.pages.switched.connect(self._follow_page)
         shell.notice_posted.connect(self.sidebar.add_notice)
         shell.closing.connect(self._stop)
         self._register(shell.commands)
+        self._follow_links()
         self._refresh_soon()
 
     def _register(self, commands: Commands) -> None:
@@ -91,6 +93,12 @@ class SidebarController(QObject):
         if not self._timer.isActive():
             self._timer.start()
 
+    def _follow_links(self) -> None:
+        states = {core.machine: core.link.is_connected for core in self._core.machines.listed}
+        if states != self.sidebar.list.is_connected:
+            self.sidebar.list.is_connected = states
+            self._refresh_soon()
+
     def _follow_page(self) -> None:
         """Only a chat on show needs its row at once. Any other page is painted before the list is made again."""
         if self._pages.chat:
@@ -110,14 +118,18 @@ class SidebarController(QObject):
     def _refresh(self) -> None:
         shown = self._pages.chat
         self._leave_row()
-        self.items = self._directory.listed()
-        self._activity.follow(self._core.chats)
+        self.items = self._core.listed()
+        self._activity.follow(self._core.all_chats)
         self._on_show = next((item for item in self.items if shown and item.chat is shown), None)
-        self.sidebar.show_items(self.items, self._directory.listing.sources, shown)
+        listings = {core.machine: core.directory.listing for core in self._core.everywhere}
+        sources = {branch: source for listing in listings.values() for branch, source in listing.sources.items()}
+        self.sidebar.show_items(self.items, sources, shown)
         marked = shown if self._on_show else None
         if marked is not self.sidebar.list.on_show:
             self.sidebar.list.point_at(marked)
-        self.sidebar.show_progress(self._directory.listing.progress, self._directory.listing.problem)
+        problems = (f"{name}: {each.problem[:300]}" for name, each in listings.items() if name and each.problem)
+        problem = "\n".join(filter(None, (self._directory.listing.problem, *problems)))
+        self.sidebar.show_progress(self._directory.listing.progress, problem)
 
     def _note_read(self, item: ListedChat | None) -> None:
         if item and item.chat and item.chat.conversation.messages:
@@ -127,12 +139,20 @@ class SidebarController(QObject):
         """`then` names a command to run once the chat is on show."""
 
         async def show() -> None:
+            if not item.chat:
+                await self._reach(item.entry.machine)
             await self._pages.show_where_left(await self._directory.open(item.entry))
             if then:
                 self._commands.run(then)
 
         self._split.retreat()
         self._pages.start_opening(show())
+
+    async def _reach(self, machine: str) -> None:
+        if machine:
+            from loop_desktop.ui.connecting.dialog import reach
+
+            await reach(self.sidebar, self._core, machine)
 
     def _step(self, step: int) -> None:
         items = [item for group in self.sidebar.groups for item in group.with_branches() if not item.entry.problem]
@@ -141,7 +161,7 @@ class SidebarController(QObject):
             self._open(items[(start + step) % len(items)])
 
     def _go_to_next_in_need(self) -> None:
-        listed = (item for item in self._directory.listed() if not item.entry.archived or item.state == WAITING)
+        listed = (item for item in self._core.listed() if not item.entry.archived or item.state == WAITING)
         if item := next_in_need(in_order(filter(is_active, listed)), self._pages.chat):
             self._open(item)
         else:
@@ -169,13 +189,14 @@ class SidebarController(QObject):
 
     def _actions(self, item: ListedChat) -> list[_Action]:
         entry = item.entry
+        core = self._core.on(entry.machine)
         pin = tr("Unpin") if entry.pinned else tr("Pin")
         archive = tr("Unarchive") if entry.archived else tr("Archive")
         actions = [
-            _Action("pin_chat", pin, lambda: self._start(library.pin(self._core, entry, not entry.pinned))),
+            _Action("pin_chat", pin, lambda: self._start(library.pin(core, entry, not entry.pinned))),
             _Action("rename_chat", tr("Rename…"), lambda: self._rename(item)),
             _Action(
-                "archive_chat", archive, lambda: self._start(library.archive(self._core, entry, not entry.archived))
+                "archive_chat", archive, lambda: self._start(library.archive(core, entry, not entry.archived))
             ),
         ]
         if item.can_be_deleted:
@@ -207,24 +228,25 @@ class SidebarController(QObject):
         folder = heading.project
         menu = Menu(chats)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        menu.addAction(tr("New chat in this project"), lambda: self._begin_in(folder))
-        menu.addAction(tr("Open in terminal"), lambda: self._start(projects.open_terminal(self._core, folder)))
+        menu.addAction(tr("New chat in this project"), lambda: self._begin_in(folder, heading.machine))
+        if not heading.machine:
+            menu.addAction(tr("Open in terminal"), lambda: self._start(projects.open_terminal(self._core, folder)))
         menu.addAction(tr("Copy the folder’s path"), lambda: QGuiApplication.clipboard().setText(folder))
         menu.addSeparator()
         menu.addAction(tr("Expand") if heading.folded else tr("Collapse"), lambda: chats.toggled.emit(heading))
         menu.popup(chats.viewport().mapToGlobal(point))
 
-    def _begin_in(self, folder: str) -> None:
+    def _begin_in(self, folder: str, machine: str) -> None:
         self._split.retreat()
         self._pages.stop_opening()
-        self._pages.offer_new_chat_in(folder)
+        self._pages.offer_new_chat_in(folder, machine)
 
     def _start(self, work: Coroutine[Any, Any, None]) -> None:
         tasks.start(work, self._context.show_toast)
 
     def _rename(self, item: ListedChat) -> None:
         def rename(name: str) -> None:
-            self._start(library.rename(self._core, item.entry, name))
+            self._start(library.rename(self._core.on(item.entry.machine), item.entry, name))
 
         note = tr("An empty name brings back the chat's own title.")
         TextDialog(self.sidebar, tr("Rename chat"), note, item.title, rename).open()
@@ -232,7 +254,8 @@ class SidebarController(QObject):
     def _delete(self, item: ListedChat) -> None:
         async def delete() -> None:
             self._pages.stop_opening()
-            if self._pages.chat and (self._pages.chat.id == item.entry.id or self._pages.chat is item.chat):
+            shown = self._pages.chat
+            if shown and ((shown.machine, shown.id) == (item.entry.machine, item.entry.id) or shown is item.chat):
                 self._pages.show_chat(None)
             await self._directory.delete(item.entry)
 

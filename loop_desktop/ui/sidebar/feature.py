@@ -13,10 +13,10 @@ if TYPE_CHECKING:
 
 def install(shell: Shell) -> None:
     SidebarController(shell)
-    shell.add_settings_page(tr("Chat folders"), partial(_fill_folders, shell), "folder-search")
+    shell.add_settings_page(tr("Chat folders"), partial(_fill_folders, shell), "folder-search", is_per_machine=True)
 
 
 def _fill_folders(shell: Shell, form: "SettingsForm") -> None:
     from loop_desktop.ui.sidebar.folders_page import add_folders
 
-    add_folders(form, shell.core)
+    add_folders(form, shell.core.on(form.machine))

@@ -2,15 +2,15 @@
 
 from pathlib import Path
 
-from loop_desktop.core.client.core import Core
+from loop_desktop.core.client.machine_core import MachineCore
 from loop_desktop.core.requests import library
 from loop_desktop.host.language import tr
 from loop_desktop.ui.widgets.entry_list import EntryList
-from loop_desktop.ui.widgets.file_dialog import FileDialog
+from loop_desktop.ui.connecting.paths import choose_path
 from loop_desktop.ui.widgets.settings_form import SettingsForm, without
 
 
-def add_folders(form: SettingsForm, core: Core) -> None:
+def add_folders(form: SettingsForm, core: MachineCore) -> None:
     async def add(name: str) -> None:
         await library.set_folders(core, [*await library.folders(core), name])
 
@@ -18,10 +18,7 @@ def add_folders(form: SettingsForm, core: Core) -> None:
         await library.set_folders(core, list(without(await library.folders(core), number)))
 
     def choose() -> None:
-        dialog = FileDialog(form, tr("Choose a folder…"), str(Path.home()))
-        dialog.setFileMode(FileDialog.FileMode.Directory)
-        dialog.fileSelected.connect(lambda name: entries.attempt(add(name)))
-        dialog.open()
+        choose_path(form, form.context, core, tr("Choose a folder…"), "", lambda name: entries.attempt(add(name)))
 
     entries = EntryList(form.context, lambda: library.folders(core), remove)
     entries.offer_button(tr("Add a folder…"), choose)

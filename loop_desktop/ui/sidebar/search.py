@@ -4,6 +4,7 @@ import asyncio
 import heapq
 from collections.abc import Callable
 from datetime import date
+from functools import partial
 
 from msgspec.structs import replace
 from PySide6.QtCore import QSize, Qt
@@ -16,6 +17,9 @@ from PySide6.QtWidgets import (
 )
 
 from loop_desktop.core.client.core import Core
+from loop_desktop.core.client.directory import on_machine
+from loop_desktop.core.client.everywhere import Answers
+from loop_desktop.core.client.machine_core import MachineCore
 from loop_desktop.core.requests import library
 from loop_desktop.core.requests.library import MOST_HITS, Entry, Hit, SearchScope, matches_label
 from loop_desktop.host.agent_names import agent_name
@@ -69,7 +73,7 @@ class Search(FloatingCard):
         self.results.setItemDelegate(_Delegate(self))
         self.status = plain_text.LineLabel("status")
         self.status.setFixedHeight(STATUS)
-        self.filters = SearchFilters(context, lambda: [item.entry for item in core.directory.listed()])
+        self.filters = SearchFilters(context, lambda: [item.entry for item in core.listed()])
         self.filters.setFixedHeight(FILTERS)
         self.filters.changed.connect(self._refilter)
         self.column.addWidget(self.filters)
@@ -121,7 +125,7 @@ class Search(FloatingCard):
 
     def _list_recent(self) -> None:
         scope = self.filters.scope
-        entries = (item.entry for item in self._core.directory.listed())
+        entries = (item.entry for item in self._core.listed())
         usable = (entry for entry in entries if not (entry.archived or entry.problem) and _is_within(entry, scope))
         latest = heapq.nlargest(MOST_HITS, usable, key=lambda entry: entry.updated)
         self._show([Hit(entry, "", 0, 0, "", (), entry.updated) for entry in latest])
@@ -142,27 +146,55 @@ class Search(FloatingCard):
 
     async def _search(self, query: str) -> None:
         await asyncio.sleep(TYPING_PAUSE_SECONDS)
-        self._show(await library.search(self._core, query, self.filters.scope, counted=False))
+        answers = Answers[Hit](self._core)
+        is_first = True
+
+        def show() -> None:
+            nonlocal is_first
+            hits = answers.items
+            if len({hit.entry.machine for hit in hits}) > 1:
+                hits = heapq.nlargest(MOST_HITS, hits, key=lambda hit: hit.entry.updated)
+            # A later answer must not put another chat under an Enter that is on its way.
+            current = None if is_first or not self.hits else self.hits[self.results.currentRow()]
+            is_first = False
+            self._show(hits)
+            if current in hits:
+                self.results.setCurrentRow(hits.index(current))
+            self._is_found = bool(hits) or answers.is_complete
+            self._sum_up(answers.missing)
+            if self._choose_when_found:
+                self._choose()
+
+        await answers.gather(partial(self._hits_on, query, counted=False), show)
+        if self.hits:
+            await self._count(query)
+
+    async def _hits_on(self, query: str, core: MachineCore, *, counted: bool) -> list[Hit]:
+        hits = await library.search(core, query, self.filters.scope, counted)
+        return [replace(hit, entry=on_machine(hit.entry, core.machine)) for hit in hits[:MOST_HITS]]
+
+    def _sum_up(self, missing: str) -> None:
         words = plural(len(self.hits), "{n} chat", "{n} chats")
         if len(self.hits) >= MOST_HITS:
             words = plural(len(self.hits), "The latest chat", "The latest {n} chats")
-        if self._core.directory.is_indexing:
+        if any(core.directory.is_indexing for core in self._core.everywhere):
             words = tr("{count}. Some chats are still being indexed.", count=words)
+        words = " · ".join(filter(None, (words, missing)))
         self._say(words)
         announce(self, words)
-        if self._choose_when_found:
-            self._choose()
-        elif self.hits:
-            await self._count(query)
 
     async def _count(self, query: str) -> None:
         """Counting reads every match, so it follows the list, and waits for a longer pause in typing."""
         await asyncio.sleep(COUNTING_PAUSE_SECONDS)
-        found = await library.search(self._core, query, self.filters.scope, counted=True)
-        counts = {hit.entry.id: hit.matches for hit in found}
-        self.hits = [replace(hit, matches=counts.get(hit.entry.id, 0)) for hit in self.hits]
-        for row, hit in enumerate(self.hits):
-            self.results.item(row).setText(_spoken(hit))
+        answers = Answers[Hit](self._core)
+
+        def show() -> None:
+            counts = {(hit.entry.machine, hit.entry.id): hit.matches for hit in answers.items}
+            self.hits = [replace(hit, matches=counts.get((hit.entry.machine, hit.entry.id), 0)) for hit in self.hits]
+            for row, hit in enumerate(self.hits):
+                self.results.item(row).setText(_spoken(hit))
+
+        await answers.gather(partial(self._hits_on, query, counted=True), show)
 
     def _choose(self) -> None:
         if self.hits:
@@ -205,7 +237,8 @@ class _Delegate(QStyledItemDelegate):
         line = option.rect.adjusted(10, 27, -10, -7)
         painter.setFont(self._small)
         when = age(hit.time, search.context.desktop.now())
-        origin = " · ".join(filter(None, (folder_name(hit.entry.project), agent_name(hit.entry.agent), when)))
+        entry = hit.entry
+        origin = " · ".join(filter(None, (folder_name(entry.project), entry.machine, agent_name(entry.agent), when)))
         if not hit.message:
             draw_line(painter, line, origin, theme["muted"])
             painter.setFont(self._usual)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from loop_desktop.conversation.prompts import is_blank, joined
 from loop_desktop.conversation.state import Options, Prompt
 from loop_desktop.core.client.beginning import begin_in_worktree
+from loop_desktop.core.client.machine_core import MachineCore
 from loop_desktop.core.client.replica import ChatReplica
 from loop_desktop.core.requests import chats
 from loop_desktop.core.requests.starting import StartOffer
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 
 
 class NewChat(NamedTuple):
+    core: MachineCore
     project: str
     worktree: NewWorktree | None
     offer: StartOffer
@@ -44,7 +46,7 @@ class ChatOpener:
             await self._show(await self._open(new, new.project), new.prompt)
 
     async def _open(self, new: NewChat, folder: str) -> ChatReplica:
-        core = self._shell.core
+        core = new.core
         if new.offer.server:
             return await core.opened(await chats.begin_on(core, new.offer.server, folder))
         address = NewChatAddress(new.offer.choice, folder)
@@ -63,14 +65,14 @@ class ChatOpener:
                 self._make_worktree(new, order)
 
         words = new.prompt.text.strip() or " ".join(part.name for part in new.prompt.attachments)
-        usual = await worktrees.usual_order(self._shell.core, new.project, words, None)
+        usual = await worktrees.usual_order(new.core, new.project, words, None)
         order = usual._replace(base=worktree.base)
         await when_trusted(self._shell, order.folder, go_on)
 
     def _make_worktree(self, new: NewChat, order: "WorktreeOrder") -> None:
         async def make() -> None:
             try:
-                chat = await begin_in_worktree(self._shell.core, order, partial(self._open, new))
+                chat = await begin_in_worktree(new.core, order, partial(self._open, new))
             finally:
                 self.is_making_worktree = False
             await self._show(chat, new.prompt)

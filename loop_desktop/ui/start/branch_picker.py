@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from PySide6.QtCore import Signal
 
-from loop_desktop.core.client.core import Core
+from loop_desktop.core.client.machine_core import MachineCore
 from loop_desktop.core.requests import starting
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
@@ -26,7 +26,7 @@ class NewWorktree(NamedTuple):
 class BranchPicker(PickerButton):
     picked = Signal()
 
-    def __init__(self, context: Context, core: Core) -> None:
+    def __init__(self, context: Context, core: MachineCore) -> None:
         super().__init__(context, "git-branch", tr("Branch"), tr("Find a branch"), self._picks)
         self.worktree: NewWorktree | None = None
         self.is_repository = False
@@ -35,10 +35,11 @@ class BranchPicker(PickerButton):
         self._branch = ""
         self._branches: list[str] | None = None
 
-    async def look_at(self, project: str) -> None:
-        checkout = await starting.checkout_in(self._core, project)
-        if project != self._project:
+    async def look_at(self, core: MachineCore, project: str) -> None:
+        checkout = await starting.checkout_in(core, project)
+        if (core, project) != (self._core, self._project):
             self.worktree = None
+        self._core = core
         self._project = project
         self._branch = checkout.branch
         self.is_repository = checkout.is_repository

@@ -29,9 +29,11 @@ def _open_terminal(shell: Shell) -> None:
 
 
 def _folder_on_show(shell: Shell) -> str:
-    if shell.pages.chat:
-        return shell.pages.chat.folder.path
-    return shell.pages.project
+    """The system's terminal is for this computer's folders."""
+    pages = shell.pages
+    if pages.machine:
+        return ""
+    return pages.chat.folder.path if pages.chat else pages.project
 
 
 class NewChatOffer(QObject):
@@ -51,7 +53,8 @@ class NewChatOffer(QObject):
         if self._form is None:
             from loop_desktop.ui.start.new_chat_form import NewChatForm
 
-            self._pages.choose_project(self._pages.project or _folder_of_launch())
+            if not (self._pages.project or self._pages.project_machine):
+                self._pages.choose_project(_folder_of_launch())
             self._form = NewChatForm(self._shell)
             self._pages.welcome.add_form(self._form)
         self._form.refresh()

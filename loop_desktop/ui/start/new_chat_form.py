@@ -12,6 +12,8 @@ from loop_desktop.conversation.prompts import is_blank
 from loop_desktop.conversation.reducer import Conversation
 from loop_desktop.conversation.slash import window_command
 from loop_desktop.conversation.state import Prompt, SlashCommands
+from loop_desktop.core.client.core import FIRST_PROMPT
+from loop_desktop.core.client.machine_core import MachineCore
 from loop_desktop.core.requests import projects, starting
 from loop_desktop.core.requests.projects import AgentChoice
 from loop_desktop.core.requests.starting import StartOffer
@@ -19,6 +21,8 @@ from loop_desktop.host.language import tr
 from loop_desktop.ui.base import tasks
 from loop_desktop.ui.base.commands import Commands
 from loop_desktop.ui.composer.prompt_box import PromptBox
+from loop_desktop.ui.connecting.commands import agent_commands_on
+from loop_desktop.ui.connecting.dialog import reach
 from loop_desktop.ui.shell import Shell
 from loop_desktop.ui.start.agent_picker import AgentPicker
 from loop_desktop.ui.start.agent_set_up import AgentSetUp
@@ -30,7 +34,6 @@ from loop_desktop.ui.start.project_picker import ProjectPicker
 from loop_desktop.ui.widgets import plain_text
 
 NARROW = 640
-DRAFT_NAME = "new-chat"
 
 
 class NewChatForm(QWidget):
@@ -40,12 +43,13 @@ class NewChatForm(QWidget):
         self._shell = shell
         self._pages = shell.pages
         self._core = shell.core
+        self._was_connected = True
         self._servers: tuple[str, ...] = ()
         self._typed_commands: tuple[str, ...] = ()
         self._looking: asyncio.Task[None] | None = None
         self.set_up = AgentSetUp(shell)
         self.box = PromptBox(context, shell.pages.welcome, self._files_matching)
-        self.project = ProjectPicker(context, shell.core, self._choose_project)
+        self.project = ProjectPicker(shell, self._choose_project)
         self.branch = BranchPicker(context, shell.core)
         self.agents = AgentPicker(context, self._more_picks)
         self.first_steps = FirstSteps(context)
@@ -61,10 +65,14 @@ class NewChatForm(QWidget):
         """The pickers show what holds for the project."""
         return bool(self._looking and self._looking.done())
 
+    @property
+    def _there(self) -> MachineCore:
+        return self._core.on(self._pages.project_machine)
+
     def refresh(self) -> None:
         self._stop_looking()
-        self.project.show_project(self._pages.project)
-        self.box.folder = self._pages.project
+        self.project.show_project(self._pages.project, self._pages.project_machine)
+        self.box.folder = "" if self._pages.project_machine else self._pages.project
         self._looking = tasks.start(self._look_at(self._pages.project), self._pages.show_problem)
 
     def resizeEvent(self, event: QResizeEvent, /) -> None:
@@ -109,9 +117,11 @@ class NewChatForm(QWidget):
         self.agents.picked.connect(self.box.setFocus)
         self.agents.changed.connect(self._follow_agent)
         self.agents.command_typed.connect(self._use_command)
-        self.set_up.model_added.connect(self._use)
+        self.set_up.model_added.connect(self._use_model)
         self.set_up.found.connect(self._follow_agent)
         self._shell.follow(self._core.directory.changed, self._follow_servers)
+        self._shell.follow(self._core.machines.changed, self._follow_link)
+        self._shell.follow(self._core.first_prompt_changed, lambda: self.box.set_draft(self._core.first_prompt.prompt))
         self._shell.closing.connect(self._stop_looking)
         self.commands.register("attach", self.box.choose_files)
         self.commands.register("model", self.agents.agent.click)
@@ -119,7 +129,7 @@ class NewChatForm(QWidget):
 
     async def _load_draft(self) -> None:
         stored = self._core.first_prompt
-        await stored.keep_as(DRAFT_NAME)
+        await stored.keep_as(FIRST_PROMPT)
         if stored.prompt != self.box.draft:
             self.box.set_draft(stored.prompt)
         if stored.problem:
@@ -127,13 +137,17 @@ class NewChatForm(QWidget):
 
     async def _look_at(self, project: str) -> None:
         context = self._shell.context
-        await self.branch.look_at(project)
+        core = self._there
+        if core.machine:
+            # This computer's agents must not stay on offer for a machine that does not answer.
+            self.agents.show_offers([])
+        await self.branch.look_at(core, project)
         self._show_branch()
         # The default modes are read from the saved settings.
         await context.saved()
-        commands = *context.settings.current.agent_commands, *self._typed_commands
-        offers, problem = await starting.agents_for(self._core, project, commands)
-        self._servers = self._core.directory.listing.servers
+        commands = *await agent_commands_on(context, core), *self._typed_commands
+        offers, problem = await starting.agents_for(core, project, commands)
+        self._servers = core.directory.listing.servers
         servers = [StartOffer((), "Loop", urlsplit(url).netloc, server=url) for url in self._servers]
         self.agents.show_offers([*offers, *servers])
         self.set_up.look_for_ollama()
@@ -145,9 +159,17 @@ class NewChatForm(QWidget):
             self._looking.cancel()
 
     def _follow_servers(self) -> None:
-        if self._core.directory.listing.servers != self._servers and self.isVisible():
-            self._servers = self._core.directory.listing.servers
+        if self._there.directory.listing.servers != self._servers and self.isVisible():
+            self._servers = self._there.directory.listing.servers
             self.refresh()
+
+    def _follow_link(self) -> None:
+        machine = self._pages.project_machine
+        is_connected = not machine or self._core.machines.named(machine).link.is_connected
+        if is_connected and not self._was_connected and self.isVisible():
+            self._pages.welcome.show_problem("")
+            self.refresh()
+        self._was_connected = is_connected
 
     def _follow_agent(self) -> None:
         offer = self.agents.offer
@@ -169,22 +191,32 @@ class NewChatForm(QWidget):
         return picks
 
     async def _files_matching(self, letters: str) -> list[str]:
-        return await starting.files_matching(self._core, self._pages.project, letters)
+        return await starting.files_matching(self._there, self._pages.project, letters)
 
-    def _choose_project(self, folder: str) -> None:
-        self._pages.choose_project(folder)
+    def _choose_project(self, folder: str, machine: str) -> None:
+        self._pages.choose_project(folder, machine)
         self._pages.welcome.show_problem("")
         self.box.setFocus()
 
     def _use_command(self, command: str) -> None:
         async def use() -> None:
-            choice = await projects.agent_named(self._core, command)
+            choice = await projects.agent_named(self._there, command)
             self._typed_commands = (command,)
             self._use(choice)
 
         self.box.setFocus()
         self._stop_looking()
         self._looking = tasks.start(use(), self._pages.show_problem)
+
+    def _use_model(self, choice: AgentChoice) -> None:
+        async def lend_and_use(machine: str) -> None:
+            await self._core.machines.named(machine).lend()
+            self._use(choice)
+
+        if self._pages.project_machine:
+            tasks.start(lend_and_use(self._pages.project_machine), self._pages.show_problem)
+        else:
+            self._use(choice)
 
     def _use(self, choice: AgentChoice) -> None:
         self.agents.want(StartOffer(choice, ""))
@@ -208,6 +240,7 @@ class NewChatForm(QWidget):
             self._pages.start_opening(self._begin(prompt))
 
     async def _begin(self, prompt: Prompt) -> None:
+        await reach(self, self._core, self._pages.project_machine)
         while self._looking and not self.is_ready:
             await asyncio.wait([self._looking])
         offer = self.agents.offer
@@ -217,7 +250,7 @@ class NewChatForm(QWidget):
             self.project.open()
         else:
             await self._opener.begin(
-                NewChat(self._pages.project, self.branch.worktree, offer, self.agents.options, prompt)
+                NewChat(self._there, self._pages.project, self.branch.worktree, offer, self.agents.options, prompt)
             )
 
     def _take_draft(self) -> Prompt:

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Awaitable, Callable, Iterable, Sequence
 from typing import NamedTuple
 
-from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QPoint, QPointF, QSize, Qt
+from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QPoint, QPointF, QRect, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QKeyEvent, QPainter
 from PySide6.QtWidgets import QFrame, QListWidget, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
@@ -14,6 +14,7 @@ from loop_desktop.ui.base.announce import announce
 from loop_desktop.ui.base.context import Context
 from loop_desktop.ui.base.icons import draw_icon
 from loop_desktop.ui.base.theme import Theme, font
+from loop_desktop.ui.connecting.states import draw_dot
 from loop_desktop.ui.widgets.elided import draw_line
 from loop_desktop.ui.widgets.floating import FIELD, PADDING, FloatingCard
 from loop_desktop.ui.widgets.list_rows import draw_highlight
@@ -38,6 +39,8 @@ class Pick(NamedTuple):
     is_chosen: bool = False
     completion: str = ""
     """What Tab puts in the field."""
+    is_connected: bool | None = None
+    """Of the machine that a heading names."""
 
     def spoken(self) -> str:
         return ", ".join(filter(None, (self.title, self.detail, tr("chosen") if self.is_chosen else self.note)))
@@ -180,7 +183,7 @@ class _PickDelegate(QStyledItemDelegate):
         area = option.rect.adjusted(9, 0, -10, 0)
         painter.setFont(self._small)
         if not pick.choose:
-            draw_line(painter, area.adjusted(0, 4, 0, 0), pick.title, theme["muted"])
+            _draw_heading(painter, theme, pick, area.adjusted(0, 4, 0, 0))
             return
         draw_highlight(painter, theme, option, current=index.row() == self._owner.list.currentRow())
         middle = area.top() + ROW / 2
@@ -195,6 +198,16 @@ class _PickDelegate(QStyledItemDelegate):
         area.setLeft(area.left() + draw_line(painter, area, pick.title, theme["ink"]) + 9)
         painter.setFont(self._small)
         draw_line(painter, area, pick.detail, theme["muted"])
+
+
+def _draw_heading(painter: QPainter, theme: Theme, pick: Pick, area: QRect) -> None:
+    middle = area.top() + area.height() / 2
+    if _draw_symbol(painter, theme, pick, QPointF(area.left() + 9, middle)):
+        area.setLeft(area.left() + 27)
+    if pick.is_connected is not None:
+        area.setRight(area.right() - draw_line(painter, area, pick.note, theme["muted"], right=True) - 18)
+        draw_dot(painter, theme, QPointF(area.right() + 9, middle), is_connected=pick.is_connected)
+    draw_line(painter, area, " · ".join(filter(None, (pick.title, pick.detail))), theme["muted"])
 
 
 def _draw_symbol(painter: QPainter, theme: Theme, pick: Pick, centre: QPointF) -> bool:

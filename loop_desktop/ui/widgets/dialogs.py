@@ -54,7 +54,8 @@ class ConfirmDialog(QDialog):
         self.column.setContentsMargins(20, 18, 20, 16)
         self.column.setSpacing(12)
         self.column.addWidget(plain_text.label(title, "question"))
-        self.column.addWidget(plain_text.label(text, "muted"))
+        self.text = plain_text.label(text, "muted")
+        self.column.addWidget(self.text)
         self.column.addLayout(self.buttons)
         usual = self.yes if kind is DialogKind.ORDINARY else self.no
         usual.setDefault(True)

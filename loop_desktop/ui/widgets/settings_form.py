@@ -6,7 +6,7 @@ from typing import Protocol
 from msgspec import Struct
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QPainter, QPaintEvent
-from PySide6.QtWidgets import QAbstractButton, QComboBox, QFrame, QGridLayout, QLabel, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QAbstractButton, QComboBox, QFrame, QGridLayout, QHBoxLayout, QLabel, QVBoxLayout, QWidget
 
 from loop_desktop.host.settings import Settings
 from loop_desktop.ui.base.context import Context
@@ -64,7 +64,9 @@ class _Group(QWidget):
         self.column = QVBoxLayout(self)
         self.column.setContentsMargins(0, 0, 0, 0)
         self.column.setSpacing(10)
-        self.column.addWidget(heading)
+        self.top = QHBoxLayout()
+        self.top.addWidget(heading, 1)
+        self.column.addLayout(self.top)
 
     def narrow(self, words: list[str]) -> bool:
         about = f"{self.heading.text()} {self.introduction}".casefold()
@@ -121,6 +123,9 @@ class SettingsForm(QWidget):
         for group in self._groups[1:]:
             group.setVisible(group in matching or not wanted)
         return bool(matching)
+
+    def add_beside_title(self, widget: QWidget) -> None:
+        self._groups[0].top.addWidget(widget)
 
     def add_heading(self, title: str) -> None:
         self._add_group(plain_text.label(title, "question"))

@@ -4,6 +4,7 @@ from loop_desktop.ui.branching import feature as branching
 from loop_desktop.ui.changes import feature as changes
 from loop_desktop.ui.help import feature as help_menu
 from loop_desktop.ui.library import feature as library
+from loop_desktop.ui.machines import feature as machines
 from loop_desktop.ui.notifier import feature as notifier
 from loop_desktop.ui.settings import feature as settings
 from loop_desktop.ui.sidebar import feature as sidebar
@@ -14,6 +15,7 @@ FEATURES = (
     settings.install,
     help_menu.install,
     notifier.install,
+    machines.install,
     sidebar.install,
     library.install,
     changes.install,

@@ -40,7 +40,7 @@ class Quitting(QObject):
         """Tell whether the window can go now. If not, it is closed or hidden once the user has decided."""
         if self._is_agreed:
             return True
-        chats = self._shell.core.chats
+        chats = self._shell.core.all_chats
         if any(chat.has_unsaved_draft for chat in chats) and not self._has_just_saved:
             tasks.start(self._save_drafts_and_close(), lambda _: None)
             return False
@@ -113,7 +113,7 @@ class Quitting(QObject):
         question.open()
 
     async def _save_drafts_and_close(self) -> None:
-        for chat in self._shell.core.chats:
+        for chat in self._shell.core.all_chats:
             await chat.save_draft()
         self._has_just_saved = True
         self._shell.window.close()
@@ -127,7 +127,7 @@ class Quitting(QObject):
 def is_at_work(chat: ChatReplica) -> bool:
     conversation = chat.conversation
     has_work = conversation.running or conversation.is_waiting or chat.jobs or chat.state.continues_at
-    return chat.state.is_driven and bool(has_work)
+    return chat.state.is_driven and bool(has_work) and not chat.is_offline
 
 
 def _title_for(working: list[ChatReplica], programs: list[str]) -> str:

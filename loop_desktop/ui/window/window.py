@@ -50,7 +50,7 @@ class Window(QMainWindow):
         self.toast = Toast(side_pane)
         cover = Cover(context, self.split, self.pages, self.toast)
         self.setCentralWidget(cover)
-        places = Places(self.split, side_pane, self.header.buttons, column, cover.show_page)
+        places = Places(self.split, side_pane, self.header.beside_title, self.header.buttons, column, cover.show_page)
         self.shell = Shell(self, context, core, self.pages, places)
         self.quitting = Quitting(self.shell)
         appearance.register(self.shell.commands)
@@ -92,6 +92,7 @@ class Window(QMainWindow):
         self.shell.closing.connect(self._remember)
         self._remember_chat()
         self.shell.core.keep_joining()
+        self.pages.is_up.set()
 
     def run(self, command: str) -> None:
         if command not in self.shell.commands:
@@ -207,9 +208,9 @@ class Window(QMainWindow):
             dialog.open()
 
     def _new_chat(self) -> None:
-        folder = self.page.chat.folder if self.page else None
-        if folder and folder.exists and not is_installed_here(Path(folder.project)):
-            self.pages.choose_project(folder.project)
+        chat = self.pages.chat
+        if chat and chat.folder.exists and not is_installed_here(Path(chat.folder.project)):
+            self.pages.choose_project(chat.folder.project, chat.machine)
         self.split.retreat()
         self.pages.show_chat(None)
         self.install_features()
@@ -225,7 +226,8 @@ class Window(QMainWindow):
     def _choose_file(self) -> None:
         from loop_desktop.ui.widgets.file_dialog import FileDialog
 
-        dialog = FileDialog(self, tr("Open a session or a Markdown file"), self.pages.project or str(Path.home()))
+        folder = "" if self.pages.project_machine else self.pages.project
+        dialog = FileDialog(self, tr("Open a session or a Markdown file"), folder or str(Path.home()))
         dialog.setFileMode(FileDialog.FileMode.ExistingFile)
         dialog.fileSelected.connect(lambda name: self.open_later(Path(name)))
         dialog.open()

@@ -1,0 +1,1 @@
+"""Adding and removing machines, telling of their links, and forwarding their ports."""
