@@ -213,6 +213,31 @@ TARGETS = {
         Target("grep_against_trace", "`grep -r` against a trace of the most changed file", 10, at_least=True),
         Target("files_opened_by_a_rescan", "Transcripts read by a rescan of an unchanged library", 0, unit=""),
     ],
+    "remote": [
+        _times("typing", "A key in a chat 80 ms away, median, against one on this computer", 1.1, 2),
+        _times("scrolling", "The same for a scroll frame", 1.1, 2),
+        _times("opening", "Opening 100 MB 80 ms away: round trips more than there", 3, 0)._replace(unit=""),
+        Target("opening_mb", "What that moves", 1, unit=" MB"),
+        _times("undo", "An undo of ten files: round trips more than there", 4, 0)._replace(unit=""),
+        Target(
+            "stop",
+            "Round trips until Stop reaches the agent during a download of 100 MB",
+            2,
+            "answered after {stop_answered:.1f}; the download takes {download_seconds:.0f} s",
+            "",
+        ),
+        Target(
+            "catching_up",
+            "Bytes to reconnect and catch up, against those of the output that was missed",
+            1.1,
+            "{catching_up_mb:.2f} against {catching_up_base_mb:.2f} MB",
+        ),
+    ],
+    "machines": [
+        Target("machines_idle", "Share of one core with 20 idle machines, their `ssh` included", 0.5, unit="%"),
+        Target("machine_mb", "The window's memory for each, with 100 chats", 2, "and {ssh_mb:.1f} MB of `ssh`", " MB"),
+        _times("launch", "Launch with 20 machines against none", 1.1, 0),
+    ],
     "new_chat": [
         Target(
             "new_chat_stall",

@@ -1,6 +1,5 @@
 """A test that takes `agent` runs once for each real agent, or for those that `@works(ROW)` finds in the manual."""
 
-import json
 import os
 import sys
 
@@ -22,7 +21,7 @@ else:
 
 def pytest_pyfunc_call(pyfuncitem):
     if pyfuncitem.get_closest_marker("agents") and not sandbox.INSIDE:
-        sandbox.run_isolated(pyfuncitem.nodeid)
+        sandbox.run_isolated(pyfuncitem.nodeid, as_root=bool(pyfuncitem.get_closest_marker("far_host")))
         return True
     return None
 
@@ -49,9 +48,7 @@ def agent(request, home, user, story, monkeypatch):
         monkeypatch.setenv("PATH", os.pathsep.join(map(str, sandbox.program_folders(setup))), prepend=os.pathsep)
         for name, value in (setup.environment() | {"npm_config_offline": "true"}).items():
             monkeypatch.setenv(name, value)
-        for name, content in setup.files().items():
-            (home / name).parent.mkdir(parents=True, exist_ok=True)
-            (home / name).write_text(content if isinstance(content, str) else json.dumps(content))
+        sandbox.write_files(setup, home)
     yield setup
     if user.window.page:
         print(user.seen(), user.chat.conversation.problem, user.dock and user.dock.error.text(), sep="\n")

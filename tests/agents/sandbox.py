@@ -5,6 +5,7 @@
 """
 
 import fcntl
+import json
 import os
 import shutil
 import socket
@@ -36,18 +37,26 @@ def program_folders(setup):
     return [*own, modules / ".bin", FOLDER / "node" / "bin"]
 
 
+def write_files(setup, home):
+    for name, content in setup.files().items():
+        (home / name).parent.mkdir(parents=True, exist_ok=True)
+        (home / name).write_text(content if isinstance(content, str) else json.dumps(content))
+
+
 def require_isolation():
     assert INSIDE
     assert [name for _, name in socket.if_nameindex() if name.startswith(("eth", "en", "wl"))] == []
 
 
-def run_isolated(test):
-    if not all(map(shutil.which, ("unshare", "ip"))) or subprocess.run([*_ISOLATE, "true"]).returncode:
+def run_isolated(test, *, as_root=False):
+    """sshd cannot change users in a user namespace, so it takes the real root."""
+    isolate = [word.replace("-rnpf", "-npf") for word in _ISOLATE] if as_root else _ISOLATE
+    if not all(map(shutil.which, ("unshare", "ip"))) or subprocess.run([*isolate, "true"]).returncode:
         pytest.skip("needs Linux's user, network and process namespaces")
     _install()
     env = {name: _ENVIRONMENT[name] for name in _PASSED_ON if name in _ENVIRONMENT}
     env["LOOP_DESKTOP_TEST_NAMESPACE"] = "1"
-    command = [*_ISOLATE, sys.executable, "-m", "pytest", "-q", "--tb=short", "-rP", "-m", "agents", test]
+    command = [*isolate, sys.executable, "-m", "pytest", "-q", "--tb=short", "-rP", "-m", "agents", test]
     done = subprocess.run(command, cwd=ROOT, env=env, capture_output=True, text=True, timeout=230)
     print(done.stdout, done.stderr)
     assert done.returncode == 0, "It failed in its namespace; the report is in the captured output."

@@ -16,9 +16,9 @@ import psutil
 import pytest
 
 from loop_desktop.core.client.far.link import LinkState
+from loop_desktop.core.state import NewChatAddress
 from loop_desktop.host.errors import UserError
 from loop_desktop.remote.saved import SavedMachine, load_machines
-from loop_desktop.core.state import NewChatAddress
 from tests import fake_agent
 from tests.core.clients import agent_option, client, new_chat, program, run, turn
 from tests.driving import in_loop, said, until
@@ -71,7 +71,10 @@ async def test_a_password_and_then_a_code(host):
     host.configure("sshd", "UsePAM yes\nPermitRootLogin yes\nAuthenticationMethods password,keyboard-interactive")
     async with client() as core:
         far = await core.machines.add(FAR, user := Agreeing("hunter2", "123456"))
-        assert [question.text for question in user.questions] == ["root@far's password: ", "(root@far) Verification code\nPassword: "]
+        assert [question.text for question in user.questions] == [
+            "root@far's password: ",
+            "(root@far) Verification code\nPassword: ",
+        ]
         assert await works(far)
 
 

@@ -104,7 +104,9 @@ def describe_here(session: ClientSession, order: BranchOrder, folder: str) -> Br
     """Do as `describe`, for another machine's chat."""
     agent = Branch(chat_holding(KeptPart()), replace(order, cut=0)).agent_label
     whole = os.path.expanduser(folder)  # noqa: PTH111 (pathlib raises for ~nobody)
-    return BranchFacts(agent, has_history=True, forks=False, folder_exists=Workspace(whole).exists(), is_repository=False)
+    return BranchFacts(
+        agent, has_history=True, forks=False, folder_exists=Workspace(whole).exists(), is_repository=False
+    )
 
 
 @command

@@ -7,6 +7,7 @@ from collections.abc import Awaitable, Callable, Iterable, Iterator
 
 from loop_desktop.conversation import events
 from loop_desktop.conversation.records import Growth, Record, Revision, records_of
+from loop_desktop.conversation.state import TurnRequests
 from loop_desktop.conversation.withheld import without_bulk
 from loop_desktop.core.messages import Alerted, ChatUpdate, StreamPosition
 from loop_desktop.core.server.machine import Machine
@@ -195,6 +196,9 @@ class Follower:
             return not self._is_earlier(record.message.key)
         if isinstance(record, events.Extend | events.End | events.PutCall | Growth):
             return not self._is_earlier(record.key)
+        if isinstance(record, TurnRequests):
+            # A whole chat is priced at once. Each page brings its own.
+            return not self._is_earlier(record.prompt)
         return True
 
     def _is_earlier(self, key: str) -> bool:

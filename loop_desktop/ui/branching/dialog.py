@@ -3,7 +3,6 @@
 import os
 from collections.abc import Sequence
 from itertools import pairwise
-from pathlib import Path
 from typing import NamedTuple
 
 from PySide6.QtCore import QEvent, QSignalBlocker, Signal
@@ -20,7 +19,6 @@ from loop_desktop.ui.composer.prompt_box import PromptBox
 from loop_desktop.ui.widgets import plain_text
 from loop_desktop.ui.widgets.buttons import IconButton
 from loop_desktop.ui.widgets.dialogs import ConfirmDialog
-from loop_desktop.ui.widgets.file_dialog import FileDialog
 from loop_desktop.ui.widgets.select import Select
 
 WIDTH = 600

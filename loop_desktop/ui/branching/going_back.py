@@ -222,7 +222,14 @@ class GoingBack:
         start = await branches.start_of(self._chat, self._order, self._folder)
         words = self._prompt.text if self._prompt else self._chat.title
         offer_worktree(
-            self._shell, self._machine, self._folder, words, self._make, start=start, then=self._send, at_once=self._is_editing
+            self._shell,
+            self._machine,
+            self._folder,
+            words,
+            self._make,
+            start=start,
+            then=self._send,
+            at_once=self._is_editing,
         )
 
     async def _offer_undo(self) -> None:

@@ -10,8 +10,8 @@ from loop_desktop.core.requests import undo
 from loop_desktop.host.language import plural, tr
 from loop_desktop.timeline.reported_changes import some_of
 from loop_desktop.ui.base import tasks
-from loop_desktop.ui.widgets import plain_text
 from loop_desktop.ui.connecting.paths import choose_path
+from loop_desktop.ui.widgets import plain_text
 from loop_desktop.ui.widgets.select import Select
 from loop_desktop.ui.widgets.settings_form import SettingsForm
 

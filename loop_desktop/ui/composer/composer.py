@@ -138,9 +138,7 @@ class Composer(PromptBox):
 
     def steer(self) -> None:
         chat = self._chat
-        if window_command(self.draft.text, chat.conversation):
-            self.submit()
-        elif chat.is_offline:
+        if window_command(self.draft.text, chat.conversation) or chat.is_offline:
             self.submit()
         elif chat.state.delay:
             tasks.start(chats.skip_delay(chat), self.fail)

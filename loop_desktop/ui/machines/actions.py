@@ -59,5 +59,7 @@ def offer_removal(shell: Shell, core: FarCore) -> None:
     dialog = ConfirmDialog(shell.window, title, " ".join(lines), tr("Remove"), agreed, DialogKind.DESTRUCTIVE)
     deleting = QCheckBox(tr("Also delete Loop Desktop’s chats and checkpoints there"))
     dialog.column.insertWidget(2, deleting)
-    dialog.offer_instead(tr("Only forget it here"), lambda: tasks.start(machines.forget(name), shell.context.show_toast))
+    dialog.offer_instead(
+        tr("Only forget it here"), lambda: tasks.start(machines.forget(name), shell.context.show_toast)
+    )
     dialog.open()

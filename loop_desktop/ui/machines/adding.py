@@ -24,7 +24,11 @@ LIST_HEIGHT = 132
 
 
 def kinds() -> dict[Kind, str]:
-    named: dict[Kind, str] = {"ssh": tr("Over SSH"), "wsl": tr("A WSL distribution"), "command": tr("Through a command")}
+    named: dict[Kind, str] = {
+        "ssh": tr("Over SSH"),
+        "wsl": tr("A WSL distribution"),
+        "command": tr("Through a command"),
+    }
     return {kind: title for kind, title in named.items() if kind != "wsl" or sys.platform == "win32"}
 
 
@@ -120,4 +124,6 @@ async def _add(shell: Shell, browses: bool) -> None:
             failure = machine, str(error)
     if browses:
         begin_in = partial(shell.pages.offer_new_chat_in, machine=machine.name)
-        choose_path(shell.window, shell.context, shell.core.on(machine.name), tr("Choose a project folder"), "", begin_in)
+        choose_path(
+            shell.window, shell.context, shell.core.on(machine.name), tr("Choose a project folder"), "", begin_in
+        )

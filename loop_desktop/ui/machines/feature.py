@@ -1,6 +1,5 @@
 """Names the machine of the chat on show, says when its link is down, and adds the settings of machines."""
 
-import asyncio
 from functools import partial
 from typing import TYPE_CHECKING
 

@@ -7,7 +7,6 @@ from loop_desktop.core.requests.agents import KnownAgent, Outcome, Step
 from loop_desktop.host.agent_names import agent_name
 from loop_desktop.host.language import tr
 from loop_desktop.ui.base.announce import announce
-from loop_desktop.ui.base.context import Context
 from loop_desktop.ui.widgets import plain_text
 from loop_desktop.ui.widgets.buttons import FlatButton, Glyph, IconButton
 from loop_desktop.ui.widgets.monogram import MonogramLabel

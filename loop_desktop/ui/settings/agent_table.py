@@ -13,7 +13,6 @@ from loop_desktop.core.requests.agents import AgentList, InstallerState
 from loop_desktop.host.language import tr
 from loop_desktop.host.task_set import TaskSet
 from loop_desktop.ui.base import tasks
-from loop_desktop.ui.base.context import Context
 from loop_desktop.ui.base.dates import date_and_time
 from loop_desktop.ui.settings.agent_row import AgentRow, columns
 from loop_desktop.ui.widgets import plain_text

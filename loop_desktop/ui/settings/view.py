@@ -32,7 +32,9 @@ class SettingsView(QWidget):
     left = Signal()
     """The user wants to go back to the chats."""
 
-    def __init__(self, context: Context, pages: Sequence[SettingsPage], problem: str, far: FarSettings | None = None) -> None:
+    def __init__(
+        self, context: Context, pages: Sequence[SettingsPage], problem: str, far: FarSettings | None = None
+    ) -> None:
         """Pages with the same title make one section. With `far`, those that are per machine are that one's."""
         super().__init__()
         self.setAccessibleName(tr("Settings"))

@@ -195,9 +195,7 @@ class SidebarController(QObject):
         actions = [
             _Action("pin_chat", pin, lambda: self._start(library.pin(core, entry, not entry.pinned))),
             _Action("rename_chat", tr("Rename…"), lambda: self._rename(item)),
-            _Action(
-                "archive_chat", archive, lambda: self._start(library.archive(core, entry, not entry.archived))
-            ),
+            _Action("archive_chat", archive, lambda: self._start(library.archive(core, entry, not entry.archived))),
         ]
         if item.can_be_deleted:
             actions.append(_Action("delete_chat", tr("Delete…"), lambda: self._delete(item)))

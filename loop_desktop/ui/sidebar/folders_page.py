@@ -1,12 +1,10 @@
 """The settings page for further folders in which to look for chats."""
 
-from pathlib import Path
-
 from loop_desktop.core.client.machine_core import MachineCore
 from loop_desktop.core.requests import library
 from loop_desktop.host.language import tr
-from loop_desktop.ui.widgets.entry_list import EntryList
 from loop_desktop.ui.connecting.paths import choose_path
+from loop_desktop.ui.widgets.entry_list import EntryList
 from loop_desktop.ui.widgets.settings_form import SettingsForm, without
 
 

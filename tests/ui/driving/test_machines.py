@@ -1,6 +1,5 @@
 """The window, with a project on another machine."""
 
-import asyncio
 import shlex
 import socket
 
@@ -22,7 +21,7 @@ from tests.backends.transcripts import saved
 from tests.core.clients import prompts_in
 from tests.driving import received, said
 from tests.machines import bare_box, box, install_in, posix_only
-from tests.media_files import png
+from tests.media_files import picture
 
 __all__ = ["bare_box", "box"]
 pytestmark = posix_only
@@ -58,7 +57,7 @@ def test_adding_a_machine_working_there_through_a_dropped_link_and_removing_it(u
     (tmp_path / "notes.txt").write_text("From this computer")
     user.new_chat_form.box._attach_files([str(tmp_path / "notes.txt")])
     user.until(lambda: user.new_chat_form.box.draft.attachments)
-    (box.project / "chart.png").write_bytes(png())
+    picture(box.project / "chart.png")
     steps = "write a.txt 1\nburst 600\nreally while not Path('go').exists(): __import__('time').sleep(0.01)\nburst 99"
     user.send(steps)
     user.until(lambda: "Piece 000599" in "".join(user.said()))
@@ -81,7 +80,7 @@ def test_adding_a_machine_working_there_through_a_dropped_link_and_removing_it(u
     user.until(lambda: len(said(user.chat, Role.USER)) == 2 and not user.chat.state.is_working)
     assert (banner.isVisible(), top_line(user)) == (False, reading)
     assert prompts_in(box.log) == [steps, "say ![chart](chart.png)"]
-    assert user.finish(user.view.media.gate.image("chart.png")).data == png()
+    assert user.finish(user.view.media.gate.image("chart.png")).data == (box.project / "chart.png").read_bytes()
 
     user.window.run("undo_turn")
     plan = user.dialog(PlanDialog)
