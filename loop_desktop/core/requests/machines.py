@@ -3,7 +3,7 @@
 import asyncio
 import os
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -34,7 +34,7 @@ async def settings(session: ClientSession) -> Settings:
 
 
 @command
-async def change_settings(session: ClientSession, values: dict[str, Any]) -> None:
+async def change_settings(session: ClientSession, values: dict[str, object]) -> None:
     store = session.services.settings
     checked = typed(values, Settings)
     store.change(**{name: getattr(checked, name) for name in values})

@@ -48,7 +48,7 @@ def offer_removal(shell: Shell, core: FarCore) -> None:
 
     lines = [
         tr(
-            "Loop Desktop’s program is deleted from {machine}. Your projects, worktrees and the agents’ own chats stay.",
+            "Loop Desktop is deleted from {machine}. Your projects, worktrees and the agents’ own chats stay.",
             machine=name,
         )
     ]

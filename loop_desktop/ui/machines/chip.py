@@ -1,5 +1,7 @@
 """The name of a chat's machine in the header, with the ports that are forwarded from it."""
 
+from functools import partial
+
 from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 
@@ -47,6 +49,6 @@ class MachineChip(FlatButton):
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         for port, forward in forwards.open.items():
             title = tr("Stop forwarding {ports}", ports=forward_in_words(port, forward))
-            menu.addAction(title, lambda port=port: forwards.stop(port))
+            menu.addAction(title, partial(forwards.stop, port))
         menu.addAction(tr("Machines…"), lambda: self._context.command_requested.emit("machine_settings"))
         menu.popup(self.mapToGlobal(self.rect().bottomLeft()))
