@@ -90,6 +90,10 @@
       <translation>7 天</translation>
     </message>
     <message>
+      <source>A WSL distribution</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
       <source>A binary file.</source>
       <translation>二进制文件。</translation>
     </message>
@@ -124,6 +128,10 @@
     <message>
       <source>A command created files that git, an editor or an agent may run by itself. They were moved to {path}:</source>
       <translation>一条命令创建了 git、编辑器或智能体可能自行运行的文件。它们已被移到 {path}：</translation>
+    </message>
+    <message>
+      <source>A command that runs the rest of its line there</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>A file became a link.</source>
@@ -238,6 +246,14 @@
       <translation>添加文件夹…</translation>
     </message>
     <message>
+      <source>Add a machine</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>Add a machine…</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
       <source>Add a model</source>
       <translation>添加模型</translation>
     </message>
@@ -290,6 +306,10 @@
       <translation>窗口关闭后智能体可以继续工作。它们的问题会等到你再次打开窗口。</translation>
     </message>
     <message>
+      <source>Agents run there, with its files and its sign-ins. They go on when this computer is away.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
       <source>All</source>
       <translation>全部</translation>
     </message>
@@ -336,6 +356,10 @@
     <message>
       <source>Also changed, but cannot be undone: {paths}</source>
       <translation>以下内容也有改动，但无法撤销：{paths}</translation>
+    </message>
+    <message>
+      <source>Also delete Loop Desktop’s chats and checkpoints there</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>Always allow</source>
@@ -784,6 +808,10 @@
       <translation>检查点目前占用 {size}。撤销或丢弃的文件至少备份 30 天。</translation>
     </message>
     <message>
+      <source>Choose</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
       <source>Choose a command and press Enter. Then press its new shortcut.</source>
       <translation>选择一个命令并按 Enter，然后按下新的快捷键。</translation>
     </message>
@@ -826,6 +854,10 @@
     <message>
       <source>Choose the mode…</source>
       <translation>选择模式…</translation>
+    </message>
+    <message>
+      <source>Choose this folder</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>Claude Code deletes its chats after 30 days. Keep a backup, so that you don’t lose them.</source>
@@ -960,12 +992,32 @@
       <translation>有冲突，保持原样：{reason}</translation>
     </message>
     <message>
+      <source>Connect</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>Connect to {machine}</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>Connected</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>Connecting</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
       <source>Connecting to {machine}…</source>
       <translation>正在连接 {machine}…</translation>
     </message>
     <message>
       <source>Connecting was cancelled.</source>
       <translation>连接已取消。</translation>
+    </message>
+    <message>
+      <source>Contents</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>Context cleared</source>
@@ -1228,6 +1280,10 @@
     <message>
       <source>Dismiss</source>
       <translation>忽略</translation>
+    </message>
+    <message>
+      <source>Distribution</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>Done</source>
@@ -1594,6 +1650,18 @@
       <translation>公式</translation>
     </message>
     <message>
+      <source>Forward and open</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>Forward port {port} from {machine}?</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>Forwarding {ports}</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
       <source>Full access</source>
       <translation>完全访问</translation>
     </message>
@@ -1670,6 +1738,10 @@
       <translation>回到哪条提示？</translation>
     </message>
     <message>
+      <source>Go to the folder above</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
       <source>Go to “Always allow” or “Trust”</source>
       <translation>转到“始终允许”或“信任”</translation>
     </message>
@@ -1720,6 +1792,14 @@
     <message>
       <source>High</source>
       <translation>高</translation>
+    </message>
+    <message>
+      <source>Host</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>How to reach it</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>If you allow this, the sub-agent may change files without asking.</source>
@@ -2046,6 +2126,10 @@
       <translation>类型</translation>
     </message>
     <message>
+      <source>Known machines</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
       <source>Language</source>
       <translation>语言</translation>
     </message>
@@ -2240,12 +2324,20 @@
       <translation>Loop Desktop 已在运行，但没有响应。</translation>
     </message>
     <message>
+      <source>Loop Desktop is deleted from {machine}. Your projects, worktrees and the agents’ own chats stay.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
       <source>Loop Desktop is not set up there.</source>
       <translation>那里还没有设置 Loop Desktop。</translation>
     </message>
     <message>
       <source>Loop Desktop was closed in the middle of this turn.</source>
       <translation>Loop Desktop 在本轮进行中被关闭。</translation>
+    </message>
+    <message>
+      <source>Loop Desktop was removed from {machine}.</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>Loop Desktop will put its background program in {folder} on {machine}, and keep it up to date. That takes about 150 MB. It needs no root and no internet there, and nothing starts at login.</source>
@@ -2294,6 +2386,18 @@
     <message>
       <source>MMM yyyy</source>
       <translation>yyyy年M月</translation>
+    </message>
+    <message>
+      <source>Machine</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>Machines</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>Machines…</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>Making the worktree…</source>
@@ -2444,12 +2548,20 @@
       <translation>下一行</translation>
     </message>
     <message>
+      <source>Next try in {n}s</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
       <source>No</source>
       <translation>否</translation>
     </message>
     <message>
       <source>No Loop server answers at {url}. Start one with “loop web”.</source>
       <translation>{url} 上没有 Loop 服务器响应。请用“loop web”启动。</translation>
+    </message>
+    <message>
+      <source>No answer from {machines}.</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>No archived chats.</source>
@@ -2584,6 +2696,14 @@
       <translation>未提交，将先备份</translation>
     </message>
     <message>
+      <source>Not connected</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>Not connected to {machine}.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
       <source>Not covered by checkpoints: {paths}</source>
       <translation>检查点未覆盖：{paths}</translation>
     </message>
@@ -2646,6 +2766,10 @@
       <translation>关</translation>
     </message>
     <message>
+      <source>Offline since {time}.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
       <source>Older than 30 days</source>
       <translation>30 天以前</translation>
     </message>
@@ -2658,12 +2782,20 @@
       <translation>开</translation>
     </message>
     <message>
+      <source>On {machine}</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
       <source>One on each line, such as {example}</source>
       <translation>每行一个，例如 {example}</translation>
     </message>
     <message>
       <source>One window for your coding agents. It is independent, and does not come from the makers of Loop.</source>
       <translation>在一个窗口中使用你的编程智能体。本应用是独立项目，并非由 Loop 的开发者出品。</translation>
+    </message>
+    <message>
+      <source>Only forget it here</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>Only http and https links can be opened.</source>
@@ -2800,6 +2932,10 @@
     <message>
       <source>Output after the first {n} MiB is not kept.</source>
       <translation>前 {n} MiB 之后的输出不会保留。</translation>
+    </message>
+    <message>
+      <source>Over SSH</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>PDF</source>
@@ -3012,12 +3148,20 @@
       <translation>上一行</translation>
     </message>
     <message>
+      <source>Progress</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
       <source>Project</source>
       <translation>项目</translation>
     </message>
     <message>
       <source>Project folder</source>
       <translation>项目文件夹</translation>
+    </message>
+    <message>
+      <source>Project folder on {machine}</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>Prompt</source>
@@ -3046,6 +3190,10 @@
     <message>
       <source>Queue a follow-up, or send it now with {key}</source>
       <translation>将后续提示加入队列，或按 {key} 立即发送</translation>
+    </message>
+    <message>
+      <source>Queue a follow-up. It will be sent when {machine} is back.</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>Queued prompts</source>
@@ -3148,8 +3296,16 @@
       <translation>最近的对话。输入文字可搜索全部对话。</translation>
     </message>
     <message>
+      <source>Reconnecting</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
       <source>Reconnecting to the Loop server…</source>
       <translation>正在重新连接 Loop 服务器…</translation>
+    </message>
+    <message>
+      <source>Reconnecting to {machine}.</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>Redo</source>
@@ -3466,6 +3622,10 @@
       <translation>在这里发送</translation>
     </message>
     <message>
+      <source>Send it this computer’s API keys and MCP servers</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
       <source>Send now, while the agent works</source>
       <translation>立即发送（智能体工作时）</translation>
     </message>
@@ -3514,6 +3674,10 @@
     <message>
       <source>Servers of projects</source>
       <translation>项目自带的服务器</translation>
+    </message>
+    <message>
+      <source>Set up</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>Set up agents</source>
@@ -3718,6 +3882,10 @@
     <message>
       <source>Stop and send this prompt</source>
       <translation>停止并发送此提示</translation>
+    </message>
+    <message>
+      <source>Stop forwarding {ports}</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>Stop the other version’s turns?</source>
@@ -4104,6 +4272,10 @@
     <message>
       <source>The agent is still working.</source>
       <translation>智能体仍在工作。</translation>
+    </message>
+    <message>
+      <source>The agent keeps working there.</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>The agent reached its limit of steps for one turn.</source>
@@ -4712,6 +4884,10 @@
       <translation>已有名为 {name} 的服务器。</translation>
     </message>
     <message>
+      <source>There is already a machine named {machine}.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
       <source>There is no checkpoint, so these are the edits that the agent reported. Its commands may have changed more.</source>
       <translation>没有检查点，因此这些是智能体报告的编辑。它的命令可能还更改了其他内容。</translation>
     </message>
@@ -4816,6 +4992,10 @@
     <message>
       <source>These servers come from projects’ own files. Remove one to be asked about it again.</source>
       <translation>这些服务器来自项目自己的文件。移除后会再次询问。</translation>
+    </message>
+    <message>
+      <source>They are held in its memory and never saved. Its administrators could read them.</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>They do not all fit in one request, so the oldest are left out.</source>
@@ -4930,6 +5110,10 @@
       <translation>此命令将在沙箱之外以你的全部权限运行。</translation>
     </message>
     <message>
+      <source>This computer</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
       <source>This computer has no keyring, so the key cannot be saved. Set {variable} before starting Loop Desktop.</source>
       <translation>本机没有密钥环，无法保存密钥。请在启动 Loop Desktop 前设置 {variable}。</translation>
     </message>
@@ -5008,6 +5192,10 @@
     <message>
       <source>This line is blank, so it cannot be told from other blank lines.</source>
       <translation>此行为空行，无法与其他空行区分。</translation>
+    </message>
+    <message>
+      <source>This link leads to a server on {machine}. Only this computer can use the port, until you stop it from the machine’s name above the chat.</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>This message has no text to copy.</source>
@@ -5102,6 +5290,10 @@
       <translation>今年</translation>
     </message>
     <message>
+      <source>Through a command</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
       <source>Tip</source>
       <translation>提示</translation>
     </message>
@@ -5186,12 +5378,20 @@
       <translation>重试</translation>
     </message>
     <message>
+      <source>Try now</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
       <source>Try this turn again</source>
       <translation>重试这一轮</translation>
     </message>
     <message>
       <source>Try this turn again…</source>
       <translation>重试这一轮…</translation>
+    </message>
+    <message>
+      <source>Trying…</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>Turn {n}</source>
@@ -5364,6 +5564,10 @@
       <translation>更新</translation>
     </message>
     <message>
+      <source>Update now…</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
       <source>Update {agent}?</source>
       <translation>更新 {agent}？</translation>
     </message>
@@ -5512,12 +5716,20 @@
       <translation>正在等待你</translation>
     </message>
     <message>
+      <source>Waiting for {machines}.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
       <source>Waiting for {target}</source>
       <translation>正在等待{target}</translation>
     </message>
     <message>
       <source>Waiting to continue automatically</source>
       <translation>等待自动继续</translation>
+    </message>
+    <message>
+      <source>Waiting to update</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>Warning</source>
@@ -5614,6 +5826,10 @@
     <message>
       <source>Work in the project’s folder</source>
       <translation>在项目文件夹中工作</translation>
+    </message>
+    <message>
+      <source>Work on projects on other machines. Their chats are listed in the sidebar.</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>Working in another program…</source>
@@ -6162,6 +6378,10 @@
       <translation>无结果</translation>
     </message>
     <message>
+      <source>offline</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
       <source>only say what would be done</source>
       <translation>只说明将会做什么</translation>
     </message>
@@ -6188,6 +6408,10 @@
     <message>
       <source>pi gave no reason.</source>
       <translation>pi 未说明原因。</translation>
+    </message>
+    <message>
+      <source>port {port} to {address}</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>preferences, options, configure, install, API key</source>
@@ -6484,6 +6708,10 @@ If Retry cannot either, it starts a new one.</source>
       <translation>{agent} 会获得到那里为止的对话摘要。</translation>
     </message>
     <message>
+      <source>{agent} gets a summary of the chat, with secrets masked. No files are copied.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
       <source>{agent} has a question for you</source>
       <translation>{agent} 有问题要问你</translation>
     </message>
@@ -6622,6 +6850,10 @@ If Retry cannot either, it starts a new one.</source>
     <message>
       <source>{count}, paused</source>
       <translation>{count}，已暂停</translation>
+    </message>
+    <message>
+      <source>{count}, waiting for {machine}</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>{count}. Some chats are still being indexed.</source>
@@ -6944,6 +7176,12 @@ If Retry cannot either, it starts a new one.</source>
       </translation>
     </message>
     <message numerus="yes">
+      <source>{n} ports</source>
+      <translation type="unfinished">
+        <numerusform />
+      </translation>
+    </message>
+    <message numerus="yes">
       <source>{n} programs are still running</source>
       <translation>
         <numerusform>{n} 个程序仍在运行</numerusform>
@@ -6959,6 +7197,12 @@ If Retry cannot either, it starts a new one.</source>
       <source>{n} prompts queued</source>
       <translation>
         <numerusform>{n} 条提示排队中</numerusform>
+      </translation>
+    </message>
+    <message numerus="yes">
+      <source>{n} prompts that wait for it move to the draft of a new chat.</source>
+      <translation type="unfinished">
+        <numerusform />
       </translation>
     </message>
     <message numerus="yes">

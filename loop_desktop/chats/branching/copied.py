@@ -20,6 +20,7 @@ class KeptPart(Struct, frozen=True):
     plan: Plan = Plan()
     agent: str = ""
     project: str = ""
+    title: str = ""
 
 
 class _NoSource(Backend):
@@ -36,9 +37,11 @@ async def kept_part_of(conversation: Conversation, cut: int) -> KeptPart:
     copy.apply(Reset(tuple(conversation.messages[: without_dividers(conversation, cut)])))
     if len(copy.messages) == len(conversation.messages):
         copy.apply(conversation.plan)
+    copy.apply(Info(conversation.info.title))
     timings = tuple(timing for key, timing in conversation.timings.items() if copy.message(key))
     await asyncio.to_thread(mask_secrets, copy, tools=True, thinking=True)
-    return KeptPart(tuple(copy.messages), timings, copy.plan, conversation.info.agent, conversation.info.project)
+    info = conversation.info
+    return KeptPart(tuple(copy.messages), timings, copy.plan, info.agent, info.project, copy.title)
 
 
 def chat_holding(kept: KeptPart) -> Chat:

@@ -111,7 +111,7 @@ async def _hand_over_to(core: MachineCore, source: ChatReplica, order: BranchOrd
     from loop_desktop.core.requests import branches
 
     kept = await branches.kept_part(source, order)
-    address = await branches.make_from(core, kept, order, folder)
+    address = await branches.make_from(core, kept, replace(order, title=kept.title), folder)
     if source.state.address and kept.messages:
         await branches.link_across(core.on(""), order.id, source.machine, source.state.address, kept.messages[-1].key)
     return address

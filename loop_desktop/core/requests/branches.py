@@ -100,9 +100,9 @@ def offers_here(session: ClientSession, commands: tuple[str, ...]) -> list[Agent
 
 
 @query
-def describe_here(session: ClientSession, order: BranchOrder, folder: str) -> BranchFacts:
+def describe_here(session: ClientSession, choice: tuple[str, ...], folder: str) -> BranchFacts:
     """Do as `describe`, for another machine's chat."""
-    agent = Branch(chat_holding(KeptPart()), replace(order, cut=0)).agent_label
+    agent = Branch(chat_holding(KeptPart()), BranchOrder("", 0, choice, "")).agent_label
     whole = os.path.expanduser(folder)  # noqa: PTH111 (pathlib raises for ~nobody)
     return BranchFacts(
         agent, has_history=True, forks=False, folder_exists=Workspace(whole).exists(), is_repository=False

@@ -148,7 +148,7 @@ class GoingBack:
             self._facts = await branches.describe(self._chat, question.order, question.folder, question.moves)
         else:
             core = self._shell.core.on(question.machine)
-            self._facts = await branches.describe_here(core, question.order, question.folder)
+            self._facts = await branches.describe_here(core, question.order.choice, question.folder)
         self._asked = question
         if isValid(self._dialog):
             self._describe()

@@ -59,8 +59,9 @@ def test_adding_a_machine_working_there_through_a_dropped_link_and_removing_it(u
     user.until(lambda: user.new_chat_form.box.draft.attachments)
     picture(box.project / "chart.png")
     steps = "write a.txt 1\nburst 600\nreally while not Path('go').exists(): __import__('time').sleep(0.01)\nburst 99"
-    user.send(steps)
-    user.until(lambda: "Piece 000599" in "".join(user.said()))
+    user.type(steps)
+    user.keys("Return")
+    user.until(lambda: user.window.page and "Piece 000599" in "".join(user.said()))
     assert (user.chat.machine, user.window.findChild(MachineChip).label) == (box.name, box.name)
     assert "From this computer" in box.log.read_text()
 
