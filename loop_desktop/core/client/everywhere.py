@@ -40,7 +40,7 @@ class Answers(Generic[Item]):
         return " ".join(words)
 
     async def gather(self, ask: Callable[[MachineCore], Awaitable[list[Item]]], arrived: Callable[[], object]) -> None:
-        """Only a failure on this computer is raised."""
+        """`arrived` is called once this computer has answered, and for each later answer. Only its failure is raised."""
 
         async def ask_one(core: MachineCore) -> None:
             try:
@@ -55,7 +55,7 @@ class Answers(Generic[Item]):
         try:
             for answer in asyncio.as_completed(asking):
                 await answer
-                if inspect.isawaitable(showing := arrived()):
+                if "" in self._found and inspect.isawaitable(showing := arrived()):
                     await showing
         finally:
             for task in asking:

@@ -4,6 +4,7 @@ import shlex
 import socket
 
 from PySide6.QtWidgets import QCheckBox, QTabBar
+from shiboken6 import isValid
 
 from loop_desktop.conversation.messages import Role
 from loop_desktop.core.launch import LaunchRequest
@@ -105,8 +106,8 @@ def test_adding_a_machine_working_there_through_a_dropped_link_and_removing_it(u
     assert forwards.open == {}
     page.reveal("checkpoints")
     next(bar for bar in page.findChildren(QTabBar) if bar.isVisible()).setCurrentIndex(1)
-    user.until(lambda: page.isHidden())
-    page = user.window.findChildren(type(page))[-1]
+    user.until(lambda: not isValid(page))
+    page = user.settings()
     page.fields["checkpoints"].click()
     user.until(lambda: not SettingsStore(box.home / "loop-desktop/settings.json").current.checkpoints)
     assert user.window.context.settings.current.checkpoints
