@@ -8,6 +8,7 @@ import pytest
 from loop_desktop.core.client.core import Core
 from tests.agents.setups import SETUPS
 from tests.agents.story import Story
+from tests.far_host.host import gather_beforehand
 from tests.ui.conftest import context, loop, window
 from tests.ui.user import terminal, user
 
@@ -21,7 +22,9 @@ else:
 
 def pytest_pyfunc_call(pyfuncitem):
     if pyfuncitem.get_closest_marker("agents") and not sandbox.INSIDE:
-        sandbox.run_isolated(pyfuncitem.nodeid, as_root=bool(pyfuncitem.get_closest_marker("far_host")))
+        if is_far := bool(pyfuncitem.get_closest_marker("far_host")):
+            gather_beforehand()
+        sandbox.run_isolated(pyfuncitem.nodeid, as_root=is_far)
         return True
     return None
 

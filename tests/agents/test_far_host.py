@@ -6,13 +6,11 @@ from pathlib import Path
 import pytest
 
 from loop_desktop.core.launch import LaunchRequest
-from loop_desktop.remote.saved import save_machine
 from loop_desktop.ui.changes.plan_dialog import PlanDialog
 from tests.agents import sandbox
 from tests.agents.setups import SETUPS
 from tests.changes.folders import fill, state
-from tests.far_host.host import FAR, HOME, far_host, is_possible
-from tests.machines import install_in
+from tests.far_host.host import HOME, far_host, is_possible
 
 pytestmark = [
     pytest.mark.agents,
@@ -29,8 +27,6 @@ def set_up_on(host, setup):
     exports = [f"export {name}={shlex.quote(value)}" for name, value in variables.items()]
     (host.home / ".bash_profile").write_text("\n".join([*exports, f"PATH={shlex.quote(folders)}:$PATH"]))
     sandbox.write_files(setup, host.home)
-    install_in(host.home)
-    save_machine(FAR)
 
 
 @pytest.mark.parametrize("kind", SETUPS, ids=lambda setup: setup.key())

@@ -131,6 +131,8 @@ async def test_the_hosts_chats_are_listed_live_and_offline_and_it_gets_no_secret
         async with client() as other:
             mine, theirs = [await each.directory.open(item.entry) for each in (core, other)]
             await other.close_chat(theirs)
+        with pytest.raises(UserError, match=r"library\.set_folders"):
+            await library.set_folders(far, 7)
         await chats.look_at_folder(mine)
         assert mine.is_attached
 

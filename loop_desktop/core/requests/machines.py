@@ -12,7 +12,6 @@ from loop_desktop.core.server.session import ClientSession
 from loop_desktop.core.state import FileAddress
 from loop_desktop.core.table import command, query
 from loop_desktop.host.errors import UserError, reason
-from loop_desktop.host.frames import typed
 from loop_desktop.host.keys import checked_key
 from loop_desktop.host.language import plural, tr
 from loop_desktop.host.lent import LENT, Secrets
@@ -34,14 +33,14 @@ async def settings(session: ClientSession) -> Settings:
 
 
 @command
-async def change_settings(session: ClientSession, values: dict[str, object]) -> None:
+async def change_settings(session: ClientSession, wanted: Settings, names: tuple[str, ...]) -> None:
+    """Only the settings with these names are changed."""
     store = session.services.settings
-    checked = typed(values, Settings)
-    store.change(**{name: getattr(checked, name) for name in values})
+    store.change(**{name: getattr(wanted, name) for name in names})
     await asyncio.to_thread(store.save)
     if store.problem:
         raise UserError(store.problem)
-    if "keep_chats" in values:
+    if "keep_chats" in names:
         session.services.library.refresh()
 
 

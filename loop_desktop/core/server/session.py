@@ -23,6 +23,7 @@ from loop_desktop.core.server.served_chat import ServedChat
 from loop_desktop.core.table import DeclaredRequest, request_named
 from loop_desktop.host.catalogue import LANGUAGE
 from loop_desktop.host.errors import UserError
+from loop_desktop.host.frames import BadFrame
 from loop_desktop.host.language import tr
 from loop_desktop.host.launcher import CLIENTS_LAUNCHERS
 from loop_desktop.host.task_set import TaskSet
@@ -67,9 +68,17 @@ class ClientSession:
             if task := self._queries.get(message.id):
                 task.cancel()
             return
-        request = request_named(message.request)
-        if self._checks_arguments:
-            message.arguments = request.checked_arguments(message.arguments)
+        try:
+            request = request_named(message.request)
+            if self._checks_arguments:
+                message.arguments = request.checked_arguments(message.arguments)
+        except BadFrame:
+            if self._receipts is None:
+                raise
+            # A far client would come back and ask the same, without end.
+            refusal = tr("Unexpected failure: {error}", error=message.request)
+            self._start(self._respond(message, asyncio.sleep(0, Response(message.id, refusal=refusal))))
+            return
         self._language.name = message.language
         # The client may have gone by the time that the work begins.
         follower = self._followers.get(message.chat)

@@ -29,7 +29,7 @@ class SettingsOfMachine:
         from loop_desktop.core.requests import machines
 
         self.current = replace(self.current, **values)
-        tasks.start(machines.change_settings(self._core, values), self._context.show_toast)
+        tasks.start(machines.change_settings(self._core, self.current, tuple(values)), self._context.show_toast)
 
 
 async def settings_of(shell: Shell, machine: str) -> SettingsOfMachine | None:
