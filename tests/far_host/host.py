@@ -1,6 +1,5 @@
 """A real sshd with files of its own, behind a link that can be slow, frozen or cut."""
 
-import asyncio
 import contextlib
 import os
 import shutil
@@ -12,12 +11,9 @@ from pathlib import Path
 
 import psutil
 
-from loop_desktop.core.messages import VERSION
 from loop_desktop.host.folders import data_folder, make_data_folder
-from loop_desktop.remote.entering import prepared_shell
 from loop_desktop.remote.installed import ROOT as INSTALLED
 from loop_desktop.remote.saved import SavedMachine
-from tests.machines import Agreeing
 from tests.shared_data import DATA, ROOT
 
 TOOL = DATA.parent / "tools" / "far-host"
@@ -97,9 +93,5 @@ def far_host(milliseconds=0):
 @cache
 def gather_beforehand():
     """Set a host up once, so that a test with no network finds the files in the cache."""
-
-    async def set_up():
-        await (await prepared_shell(FAR, VERSION, Agreeing())).close()
-
     with far_host():
-        asyncio.run(set_up())
+        subprocess.run([sys.executable, "-m", "loop_desktop", "status", "--host", "far"], check=True)

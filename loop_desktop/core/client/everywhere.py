@@ -40,7 +40,7 @@ class Answers(Generic[Item]):
         return " ".join(words)
 
     async def gather(self, ask: Callable[[MachineCore], Awaitable[list[Item]]], arrived: Callable[[], object]) -> None:
-        """`arrived` is called once this computer has answered, and for each later answer. Only its failure is raised."""
+        """`arrived` is called once this computer has answered, and for each later answer. Only its error is raised."""
 
         async def ask_one(core: MachineCore) -> None:
             try:
