@@ -91,7 +91,7 @@
     </message>
     <message>
       <source>A WSL distribution</source>
-      <translation type="unfinished" />
+      <translation>WSL 发行版</translation>
     </message>
     <message>
       <source>A binary file.</source>
@@ -131,7 +131,7 @@
     </message>
     <message>
       <source>A command that runs the rest of its line there</source>
-      <translation type="unfinished" />
+      <translation>能在那里执行其后内容的命令</translation>
     </message>
     <message>
       <source>A file became a link.</source>
@@ -247,11 +247,11 @@
     </message>
     <message>
       <source>Add a machine</source>
-      <translation type="unfinished" />
+      <translation>添加机器</translation>
     </message>
     <message>
       <source>Add a machine…</source>
-      <translation type="unfinished" />
+      <translation>添加机器…</translation>
     </message>
     <message>
       <source>Add a model</source>
@@ -307,7 +307,7 @@
     </message>
     <message>
       <source>Agents run there, with its files and its sign-ins. They go on when this computer is away.</source>
-      <translation type="unfinished" />
+      <translation>智能体在那里运行，使用那里的文件和登录信息。这台电脑离线时它们也会继续。</translation>
     </message>
     <message>
       <source>All</source>
@@ -359,7 +359,7 @@
     </message>
     <message>
       <source>Also delete Loop Desktop’s chats and checkpoints there</source>
-      <translation type="unfinished" />
+      <translation>同时删除那里 Loop Desktop 的聊天和检查点</translation>
     </message>
     <message>
       <source>Always allow</source>
@@ -809,7 +809,7 @@
     </message>
     <message>
       <source>Choose</source>
-      <translation type="unfinished" />
+      <translation>选择</translation>
     </message>
     <message>
       <source>Choose a command and press Enter. Then press its new shortcut.</source>
@@ -857,7 +857,7 @@
     </message>
     <message>
       <source>Choose this folder</source>
-      <translation type="unfinished" />
+      <translation>选择此文件夹</translation>
     </message>
     <message>
       <source>Claude Code deletes its chats after 30 days. Keep a backup, so that you don’t lose them.</source>
@@ -993,19 +993,19 @@
     </message>
     <message>
       <source>Connect</source>
-      <translation type="unfinished" />
+      <translation>连接</translation>
     </message>
     <message>
       <source>Connect to {machine}</source>
-      <translation type="unfinished" />
+      <translation>连接到 {machine}</translation>
     </message>
     <message>
       <source>Connected</source>
-      <translation type="unfinished" />
+      <translation>已连接</translation>
     </message>
     <message>
       <source>Connecting</source>
-      <translation type="unfinished" />
+      <translation>正在连接</translation>
     </message>
     <message>
       <source>Connecting to {machine}…</source>
@@ -1017,7 +1017,7 @@
     </message>
     <message>
       <source>Contents</source>
-      <translation type="unfinished" />
+      <translation>内容</translation>
     </message>
     <message>
       <source>Context cleared</source>
@@ -1283,7 +1283,7 @@
     </message>
     <message>
       <source>Distribution</source>
-      <translation type="unfinished" />
+      <translation>发行版</translation>
     </message>
     <message>
       <source>Done</source>
@@ -1651,15 +1651,15 @@
     </message>
     <message>
       <source>Forward and open</source>
-      <translation type="unfinished" />
+      <translation>转发并打开</translation>
     </message>
     <message>
       <source>Forward port {port} from {machine}?</source>
-      <translation type="unfinished" />
+      <translation>转发 {machine} 的端口 {port}？</translation>
     </message>
     <message>
       <source>Forwarding {ports}</source>
-      <translation type="unfinished" />
+      <translation>正在转发{ports}</translation>
     </message>
     <message>
       <source>Full access</source>
@@ -1739,7 +1739,7 @@
     </message>
     <message>
       <source>Go to the folder above</source>
-      <translation type="unfinished" />
+      <translation>转到上级文件夹</translation>
     </message>
     <message>
       <source>Go to “Always allow” or “Trust”</source>
@@ -1795,11 +1795,11 @@
     </message>
     <message>
       <source>Host</source>
-      <translation type="unfinished" />
+      <translation>主机</translation>
     </message>
     <message>
       <source>How to reach it</source>
-      <translation type="unfinished" />
+      <translation>连接方式</translation>
     </message>
     <message>
       <source>If you allow this, the sub-agent may change files without asking.</source>
@@ -2127,7 +2127,7 @@
     </message>
     <message>
       <source>Known machines</source>
-      <translation type="unfinished" />
+      <translation>已知的机器</translation>
     </message>
     <message>
       <source>Language</source>
@@ -2325,7 +2325,7 @@
     </message>
     <message>
       <source>Loop Desktop is deleted from {machine}. Your projects, worktrees and the agents’ own chats stay.</source>
-      <translation type="unfinished" />
+      <translation>将从 {machine} 删除 Loop Desktop。你的项目、工作树和智能体自己的聊天会保留。</translation>
     </message>
     <message>
       <source>Loop Desktop is not set up there.</source>
@@ -2337,7 +2337,7 @@
     </message>
     <message>
       <source>Loop Desktop was removed from {machine}.</source>
-      <translation type="unfinished" />
+      <translation>已从 {machine} 移除 Loop Desktop。</translation>
     </message>
     <message>
       <source>Loop Desktop will put its background program in {folder} on {machine}, and keep it up to date. That takes about 150 MB. It needs no root and no internet there, and nothing starts at login.</source>
@@ -2389,15 +2389,15 @@
     </message>
     <message>
       <source>Machine</source>
-      <translation type="unfinished" />
+      <translation>机器</translation>
     </message>
     <message>
       <source>Machines</source>
-      <translation type="unfinished" />
+      <translation>机器</translation>
     </message>
     <message>
       <source>Machines…</source>
-      <translation type="unfinished" />
+      <translation>机器…</translation>
     </message>
     <message>
       <source>Making the worktree…</source>
@@ -2549,7 +2549,7 @@
     </message>
     <message>
       <source>Next try in {n}s</source>
-      <translation type="unfinished" />
+      <translation>{n} 秒后重试</translation>
     </message>
     <message>
       <source>No</source>
@@ -2561,7 +2561,7 @@
     </message>
     <message>
       <source>No answer from {machines}.</source>
-      <translation type="unfinished" />
+      <translation>{machines} 没有响应。</translation>
     </message>
     <message>
       <source>No archived chats.</source>
@@ -2697,11 +2697,11 @@
     </message>
     <message>
       <source>Not connected</source>
-      <translation type="unfinished" />
+      <translation>未连接</translation>
     </message>
     <message>
       <source>Not connected to {machine}.</source>
-      <translation type="unfinished" />
+      <translation>未连接到 {machine}。</translation>
     </message>
     <message>
       <source>Not covered by checkpoints: {paths}</source>
@@ -2767,7 +2767,7 @@
     </message>
     <message>
       <source>Offline since {time}.</source>
-      <translation type="unfinished" />
+      <translation>自 {time} 起离线。</translation>
     </message>
     <message>
       <source>Older than 30 days</source>
@@ -2783,7 +2783,7 @@
     </message>
     <message>
       <source>On {machine}</source>
-      <translation type="unfinished" />
+      <translation>在 {machine} 上</translation>
     </message>
     <message>
       <source>One on each line, such as {example}</source>
@@ -2795,7 +2795,7 @@
     </message>
     <message>
       <source>Only forget it here</source>
-      <translation type="unfinished" />
+      <translation>仅在本机移除</translation>
     </message>
     <message>
       <source>Only http and https links can be opened.</source>
@@ -2935,7 +2935,7 @@
     </message>
     <message>
       <source>Over SSH</source>
-      <translation type="unfinished" />
+      <translation>通过 SSH</translation>
     </message>
     <message>
       <source>PDF</source>
@@ -3149,7 +3149,7 @@
     </message>
     <message>
       <source>Progress</source>
-      <translation type="unfinished" />
+      <translation>进度</translation>
     </message>
     <message>
       <source>Project</source>
@@ -3161,7 +3161,7 @@
     </message>
     <message>
       <source>Project folder on {machine}</source>
-      <translation type="unfinished" />
+      <translation>{machine} 上的项目文件夹</translation>
     </message>
     <message>
       <source>Prompt</source>
@@ -3193,7 +3193,7 @@
     </message>
     <message>
       <source>Queue a follow-up. It will be sent when {machine} is back.</source>
-      <translation type="unfinished" />
+      <translation>将后续提示加入队列。{machine} 恢复连接后会发送。</translation>
     </message>
     <message>
       <source>Queued prompts</source>
@@ -3297,7 +3297,7 @@
     </message>
     <message>
       <source>Reconnecting</source>
-      <translation type="unfinished" />
+      <translation>正在重新连接</translation>
     </message>
     <message>
       <source>Reconnecting to the Loop server…</source>
@@ -3305,7 +3305,7 @@
     </message>
     <message>
       <source>Reconnecting to {machine}.</source>
-      <translation type="unfinished" />
+      <translation>正在重新连接 {machine}。</translation>
     </message>
     <message>
       <source>Redo</source>
@@ -3623,7 +3623,7 @@
     </message>
     <message>
       <source>Send it this computer’s API keys and MCP servers</source>
-      <translation type="unfinished" />
+      <translation>把这台电脑的 API 密钥和 MCP 服务器发送给它</translation>
     </message>
     <message>
       <source>Send now, while the agent works</source>
@@ -3677,7 +3677,7 @@
     </message>
     <message>
       <source>Set up</source>
-      <translation type="unfinished" />
+      <translation>设置</translation>
     </message>
     <message>
       <source>Set up agents</source>
@@ -3885,7 +3885,7 @@
     </message>
     <message>
       <source>Stop forwarding {ports}</source>
-      <translation type="unfinished" />
+      <translation>停止转发{ports}</translation>
     </message>
     <message>
       <source>Stop the other version’s turns?</source>
@@ -4275,7 +4275,7 @@
     </message>
     <message>
       <source>The agent keeps working there.</source>
-      <translation type="unfinished" />
+      <translation>智能体仍在那里工作。</translation>
     </message>
     <message>
       <source>The agent reached its limit of steps for one turn.</source>
@@ -4885,7 +4885,7 @@
     </message>
     <message>
       <source>There is already a machine named {machine}.</source>
-      <translation type="unfinished" />
+      <translation>已有名为 {machine} 的机器。</translation>
     </message>
     <message>
       <source>There is no checkpoint, so these are the edits that the agent reported. Its commands may have changed more.</source>
@@ -4995,7 +4995,7 @@
     </message>
     <message>
       <source>They are held in its memory and never saved. Its administrators could read them.</source>
-      <translation type="unfinished" />
+      <translation>它们只保存在它的内存中，不会写入磁盘。它的管理员可能读到它们。</translation>
     </message>
     <message>
       <source>They do not all fit in one request, so the oldest are left out.</source>
@@ -5111,7 +5111,7 @@
     </message>
     <message>
       <source>This computer</source>
-      <translation type="unfinished" />
+      <translation>这台电脑</translation>
     </message>
     <message>
       <source>This computer has no keyring, so the key cannot be saved. Set {variable} before starting Loop Desktop.</source>
@@ -5195,7 +5195,7 @@
     </message>
     <message>
       <source>This link leads to a server on {machine}. Only this computer can use the port, until you stop it from the machine’s name above the chat.</source>
-      <translation type="unfinished" />
+      <translation>此链接指向 {machine} 上的服务器。只有这台电脑能使用该端口；点击聊天上方的机器名称可停止转发。</translation>
     </message>
     <message>
       <source>This message has no text to copy.</source>
@@ -5291,7 +5291,7 @@
     </message>
     <message>
       <source>Through a command</source>
-      <translation type="unfinished" />
+      <translation>通过命令</translation>
     </message>
     <message>
       <source>Tip</source>
@@ -5379,7 +5379,7 @@
     </message>
     <message>
       <source>Try now</source>
-      <translation type="unfinished" />
+      <translation>立即重试</translation>
     </message>
     <message>
       <source>Try this turn again</source>
@@ -5391,7 +5391,7 @@
     </message>
     <message>
       <source>Trying…</source>
-      <translation type="unfinished" />
+      <translation>正在尝试…</translation>
     </message>
     <message>
       <source>Turn {n}</source>
@@ -5565,7 +5565,7 @@
     </message>
     <message>
       <source>Update now…</source>
-      <translation type="unfinished" />
+      <translation>立即更新…</translation>
     </message>
     <message>
       <source>Update {agent}?</source>
@@ -5717,7 +5717,7 @@
     </message>
     <message>
       <source>Waiting for {machines}.</source>
-      <translation type="unfinished" />
+      <translation>正在等待 {machines}。</translation>
     </message>
     <message>
       <source>Waiting for {target}</source>
@@ -5729,7 +5729,7 @@
     </message>
     <message>
       <source>Waiting to update</source>
-      <translation type="unfinished" />
+      <translation>等待更新</translation>
     </message>
     <message>
       <source>Warning</source>
@@ -5829,7 +5829,7 @@
     </message>
     <message>
       <source>Work on projects on other machines. Their chats are listed in the sidebar.</source>
-      <translation type="unfinished" />
+      <translation>在其他机器上的项目中工作。它们的聊天会列在侧边栏中。</translation>
     </message>
     <message>
       <source>Working in another program…</source>
@@ -6379,7 +6379,7 @@
     </message>
     <message>
       <source>offline</source>
-      <translation type="unfinished" />
+      <translation>离线</translation>
     </message>
     <message>
       <source>only say what would be done</source>
@@ -6411,7 +6411,7 @@
     </message>
     <message>
       <source>port {port} to {address}</source>
-      <translation type="unfinished" />
+      <translation>端口 {port} 到 {address}</translation>
     </message>
     <message>
       <source>preferences, options, configure, install, API key</source>
@@ -6709,7 +6709,7 @@ If Retry cannot either, it starts a new one.</source>
     </message>
     <message>
       <source>{agent} gets a summary of the chat, with secrets masked. No files are copied.</source>
-      <translation type="unfinished" />
+      <translation>{agent} 会收到聊天摘要，其中的机密已遮盖。不会复制任何文件。</translation>
     </message>
     <message>
       <source>{agent} has a question for you</source>
@@ -6853,7 +6853,7 @@ If Retry cannot either, it starts a new one.</source>
     </message>
     <message>
       <source>{count}, waiting for {machine}</source>
-      <translation type="unfinished" />
+      <translation>{count}，正在等待 {machine}</translation>
     </message>
     <message>
       <source>{count}. Some chats are still being indexed.</source>
@@ -7177,8 +7177,8 @@ If Retry cannot either, it starts a new one.</source>
     </message>
     <message numerus="yes">
       <source>{n} ports</source>
-      <translation type="unfinished">
-        <numerusform />
+      <translation>
+        <numerusform>{n} 个端口</numerusform>
       </translation>
     </message>
     <message numerus="yes">
@@ -7201,8 +7201,8 @@ If Retry cannot either, it starts a new one.</source>
     </message>
     <message numerus="yes">
       <source>{n} prompts that wait for it move to the draft of a new chat.</source>
-      <translation type="unfinished">
-        <numerusform />
+      <translation>
+        <numerusform>等待发送给它的 {n} 条提示会移到新聊天的草稿中。</numerusform>
       </translation>
     </message>
     <message numerus="yes">

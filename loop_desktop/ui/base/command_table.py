@@ -59,6 +59,8 @@ TABLE = (
     Command("settings", translatable("Settings"), ("Ctrl+,",), FILE, starts_group=True),
     Command("language", translatable("Language"), ()),
     Command("agent_settings", translatable("Set up agents"), ()),
+    Command("machine_settings", translatable("Machines"), ()),
+    Command("add_machine", translatable("Add a machine…"), ()),
     Command("mcp_servers", translatable("MCP servers"), ()),
     Command("change_keys", translatable("Change keyboard shortcuts"), ()),
     Command("quit", translatable("Quit"), ("Ctrl+Q",), FILE, starts_group=True),

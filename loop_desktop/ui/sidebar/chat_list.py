@@ -26,6 +26,7 @@ from loop_desktop.ui.base.context import Context
 from loop_desktop.ui.base.dates import age
 from loop_desktop.ui.base.icons import draw_icon
 from loop_desktop.ui.base.theme import font
+from loop_desktop.ui.connecting.states import draw_dot
 from loop_desktop.ui.sidebar.active import ACTIVE, doing, is_active
 from loop_desktop.ui.sidebar.model import ChatModel, Heading, Index, MoreRow, SidebarRow
 from loop_desktop.ui.timeline.rows.shapes import spinner
@@ -61,7 +62,7 @@ class ChatList(QListView):
     toggled = Signal(object)
     """A `Heading` or a `MoreRow` was pressed."""
     branches_toggled = Signal(object)
-    new_chat_requested = Signal(str)
+    new_chat_requested = Signal(str, str)
     project_menu_requested = Signal(object, QPoint)
     rename_requested = Signal(object)
     delete_requested = Signal(object)
@@ -72,6 +73,8 @@ class ChatList(QListView):
         self.chats = ChatModel()
         self.on_show: ChatReplica | None = None
         self.by_keyboard = False
+        self.is_connected: dict[str, bool] = {}
+        """By machine."""
         self.setObjectName("chats")
         self.setAccessibleName(tr("Chats"))
         self.setModel(self.chats)
@@ -174,7 +177,7 @@ class ChatList(QListView):
         row = self.chats.row(index)
         area = self.visualRect(index)
         if isinstance(row, Heading) and row.project and _plus_in(area).contains(point):
-            self.new_chat_requested.emit(row.project)
+            self.new_chat_requested.emit(row.project, row.machine)
         elif isinstance(row, Heading) and row.project and _dots_in(area).contains(point):
             self.project_menu_requested.emit(row, _dots_in(area).bottomLeft())
         elif isinstance(row, ListedChat) and _count_in(area, self.chats.nesting.label(row)).contains(point):
@@ -199,7 +202,7 @@ class ChatList(QListView):
             if row.folded == (key == Qt.Key.Key_Right):
                 self.toggled.emit(row)
         elif key == Qt.Key.Key_Plus and isinstance(row, Heading) and row.project:
-            self.new_chat_requested.emit(row.project)
+            self.new_chat_requested.emit(row.project, row.machine)
         elif isinstance(row, ListedChat) and self._toggles_branches(row, key):
             self.branches_toggled.emit(row)
         elif key == Qt.Key.Key_Left and isinstance(row, ListedChat) and row.entry.id in self.chats.nesting.heads:
@@ -243,7 +246,7 @@ def _count_in(row: QRect, label: str) -> QRect:
 
 def _name(row: SidebarRow) -> object:
     if isinstance(row, ListedChat):
-        return (row.entry.server, row.entry.id)
+        return (row.entry.machine, row.entry.server, row.entry.id)
     return (type(row), row.group)
 
 
@@ -292,8 +295,18 @@ class _Delegate(QStyledItemDelegate):
             area.setRight(_dots_in(option.rect).left() - 4)
         painter.setFont(self._small)
         taken = draw_line(painter, area, note, theme["muted"], right=True)
+        if row.machine:
+            taken += self._paint_machine(painter, area.adjusted(area.width() // 2, 0, -taken - 4, 0), row.machine)
         painter.setFont(self._strong)
         draw_line(painter, area.adjusted(inset, 0, -taken - 8, 0), row.title, theme["muted"])
+
+    def _paint_machine(self, painter: QPainter, area: QRect, machine: str) -> int:
+        """Paint its name at the right, after a dot that tells of its link, and return their width."""
+        theme = self._view.context.theme
+        width = draw_line(painter, area, machine, theme["muted"], right=True)
+        centre = QPointF(area.right() - width - 8, area.top() + area.height() / 2)
+        draw_dot(painter, theme, centre, is_connected=self._view.is_connected.get(machine, False))
+        return width + 18
 
     def _paint_more(self, painter: QPainter, option: QStyleOptionViewItem, row: MoreRow, *, focused: bool) -> None:
         theme = self._view.context.theme
@@ -318,7 +331,9 @@ class _Delegate(QStyledItemDelegate):
         if state := row.state:
             centre = QPointF(upper.right() - (3 if state == UNREAD else 6), upper.top() + upper.height() // 2)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            if state == RUNNING:
+            if state == RUNNING and not view.is_connected.get(row.entry.machine, True):
+                draw_icon(painter, "refresh-cw", theme["warning"], centre, 14)
+            elif state == RUNNING:
                 is_followed = bool(row.chat and row.chat.conversation.running)
                 view.spin(painter, _spinner_at(centre, ground, is_slow=not is_followed))
             elif state == UNREAD:

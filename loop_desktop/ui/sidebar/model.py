@@ -28,6 +28,7 @@ class Heading(NamedTuple):
     chats: int = 0
     folded: bool = False
     project: str = ""
+    machine: str = ""
 
 
 class MoreRow(NamedTuple):
@@ -61,13 +62,13 @@ def grouped(items: Iterable[ListedChat], words: str, sources: Mapping[str, str],
     wanted = words.casefold().split()
     active: list[ListedChat] = []
     pinned: list[ListedChat] = []
-    projects: dict[str, list[ListedChat]] = {}
+    projects: dict[tuple[str, str], list[ListedChat]] = {}
     for item in sorted(items, key=lambda item: -item.entry.updated):
         entry = item.entry
         if entry.archived != archived and not (item.chat and item.chat.conversation.is_waiting):
             continue
         if wanted:
-            text = f"{entry.title}\n{agent_name(entry.agent)}\n{folder_name(entry.project)}".casefold()
+            text = f"{entry.title}\n{agent_name(entry.agent)}\n{folder_name(entry.project)}\n{entry.machine}".casefold()
             if not all(word in text for word in wanted):
                 continue
         if is_active(item):
@@ -75,14 +76,17 @@ def grouped(items: Iterable[ListedChat], words: str, sources: Mapping[str, str],
         elif entry.pinned:
             pinned.append(item)
         else:
-            projects.setdefault(entry.project, []).append(item)
+            projects.setdefault((entry.machine, entry.project), []).append(item)
     groups = [Group(Heading(tr("Pinned"), ":pinned", len(pinned)), pinned, True)] if pinned else []
     if active:
         groups.insert(0, Group(Heading(tr("Active"), ACTIVE, len(active)), in_order(active), shows_all=True))
-    names = folder_names(projects)
-    for project, own in projects.items():
-        name = names[project]
-        heading = Heading(name or tr("No project"), project, len(own), project=project)
+    machines = {machine for machine, _ in projects}
+    names = {machine: folder_names([path for its, path in projects if its == machine]) for machine in machines}
+    for (machine, project), own in projects.items():
+        group = f"{machine}:{project}" if machine else project
+        heading = Heading(
+            names[machine][project] or tr("No project"), group, len(own), project=project, machine=machine
+        )
         if wanted or not sources:
             groups.append(Group(heading, own, shows_all=bool(wanted)))
         else:
@@ -190,7 +194,11 @@ def _when(item: ListedChat) -> str:
 def _spoken(row: SidebarRow) -> list[str]:
     if isinstance(row, ListedChat):
         states = dict.fromkeys((row.state and tr(row.state), doing(row) if is_active(row) else ""))
-        return [agent_name(row.entry.agent), folder_name(row.entry.project), _when(row), *states]
+        return [agent_name(row.entry.agent), folder_name(row.entry.project), row.entry.machine, _when(row), *states]
     if isinstance(row, Heading):
-        return [plural(row.chats, "{n} chat", "{n} chats"), tr("collapsed") if row.folded else tr("expanded")]
+        return [
+            row.machine,
+            plural(row.chats, "{n} chat", "{n} chats"),
+            tr("collapsed") if row.folded else tr("expanded"),
+        ]
     return []

@@ -92,7 +92,7 @@ def test_projects_are_recent_first_found_by_typing_and_completed_and_the_prompt_
     form = ready_form(user)
     user.type("Keep these words")
     form.project.click()
-    assert [pick.title for pick in user.pick_list().picks] == ["newer", "older", "Open a folder…"]
+    assert [pick.title for pick in user.pick_list().picks] == ["newer", "older", "Open a folder…", "Add a machine…"]
     user.type("~/code/bi")
     user.keys("Tab")
     user.until(lambda: [pick.title for pick in user.pick_list().picks] == ["billing-api", "src"])
