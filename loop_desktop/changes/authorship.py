@@ -4,7 +4,8 @@ import contextlib
 import os
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 from loop_desktop.changes.comparing import Comparison, change_time
@@ -32,10 +33,12 @@ class Evidence(NamedTuple):
     named_by_others: Collection[str] = ()
     is_late: bool = False
     """The run ended some time before the snapshot."""
+    times: Mapping[str, int] | None = None
+    """What `change_times` gave right after the snapshot, for a run that is judged later."""
 
 
 class Authorship:
-    """It looks at the files' times, so it is asked right after the snapshot that closes the run."""
+    """It looks at the files' times, so unless it is given them, it is asked right after the run's last snapshot."""
 
     def __init__(self, store: Store, run: Checkpoint, comparison: Comparison, evidence: Evidence) -> None:
         self._store = store
@@ -74,7 +77,8 @@ class Authorship:
             return Doubt.ONLY_COPY
         if any(is_within(each, self._submodules) for each in difference.paths):
             return Doubt.SUBMODULE
-        if self._evidence.is_late and changed > (run.finished or 0):
+        is_reported_deletion = is_named and not difference.new.exists
+        if self._evidence.is_late and changed > (run.finished or 0) and not is_reported_deletion:
             return Doubt.LATER
         if is_named:
             return Doubt.SHARED if self._is_shared(difference) else None
@@ -83,7 +87,7 @@ class Authorship:
         if run.commands == ():
             return Doubt.NO_COMMAND
         # A deleted file has no time, and one that was moved may have an old one.
-        is_dated = changed > run.started and not difference.renamed_from
+        is_dated = changed > run.started and difference.new.exists and not difference.renamed_from
         if is_dated and run.commands and not any(a - SLACK_MS <= changed <= b + SLACK_MS for a, b in run.commands):
             return Doubt.BETWEEN_COMMANDS
         if difference.status == "modified" and self._comparison.is_ignored(path):
@@ -91,6 +95,8 @@ class Authorship:
         return None
 
     def _time_of(self, path: str) -> int:
+        if self._evidence.times is not None:
+            return self._evidence.times.get(path, 0)
         status = self._status(path)
         return change_time(status) if status else 0
 
@@ -161,6 +167,17 @@ class Authorship:
         if earlier - later and later - earlier:
             return {path.removesuffix(".git") for path in earlier ^ later} | {".gitmodules"}
         return set()
+
+
+def change_times(folder: Path, paths: Iterable[str]) -> dict[str, int]:
+    """Return when each file last changed. One that is gone went no later than the last change of its folder."""
+    times = {}
+    for path in paths:
+        for place in (folder / path, *(folder / path).parents):
+            with contextlib.suppress(OSError):
+                times[path] = change_time(place.lstat())
+                break
+    return times
 
 
 def doubt_of(run: Checkpoint, file: ChangedFile) -> Doubt | None:

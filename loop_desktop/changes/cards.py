@@ -105,7 +105,7 @@ def _remarks(run: Checkpoint) -> list[str]:
             tr("This turn’s changes could not be listed, but can still be undone. {reason}", reason=run.missing)
         )
     elif run.missing:
-        remarks.append(tr("This turn has no checkpoint. {reason}", reason=run.missing))
+        remarks.append(tr("This turn has no checkpoint. {reason}", reason=tr(run.missing)))
     if run.uncertain and run.files:
         remarks.append(tr("A checkpoint was taken late, so this may include changes that the agent did not make."))
     if run.overlapped and any(doubt_of(run, file) for file in run.files):

@@ -7,11 +7,14 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from loop_desktop.changes.authorship import Authorship, Evidence
+from loop_desktop.changes.authorship import Authorship, Evidence, change_times
 from loop_desktop.changes.comparing import Comparison
 from loop_desktop.changes.ledger import (
     Checkpoint,
     DamagedLedger,
+    Hooked,
+    TerminalSession,
+    unsettled_ledgers,
     Ledger,
     all_ledgers,
     ledger_of,
@@ -67,6 +70,7 @@ class Checkpoints:
             store.keep(reference(self.chat, checkpoint, "before"), checkpoint.before)
             ledger.checkpoints.append(checkpoint)
             ledger.save()
+            offer_stand_ins(store, checkpoint.before, self.chat)
             return checkpoint
 
     def record(self, checkpoint: Checkpoint) -> None:
@@ -85,7 +89,7 @@ class Checkpoints:
             if checkpoint.before and checkpoint.prompts:
                 with opened(self.folder) as store:
                     snapshot = take_snapshot(store, checkpoint.named, closing=True)
-                    _close(store, self.chat, checkpoint, snapshot, Evidence(edits))
+                    close_run(store, self.chat, checkpoint, snapshot, Evidence(edits))
         except UserError as error:
             checkpoint.missing = str(error)
         checkpoint.finished = now_ms()
@@ -173,15 +177,40 @@ def _close_open_ones(store: Store, ledger: Ledger, snapshot: str) -> None:
 
 def _close_late(store: Store, chat: str, checkpoint: Checkpoint, snapshot: str) -> None:
     if can_read(store, checkpoint.before):
-        _close(store, chat, checkpoint, snapshot, Evidence(is_late=True))
+        close_run(store, chat, checkpoint, snapshot, Evidence(is_late=True))
+        checkpoint.closed = now_ms()
     else:
         checkpoint.before = ""
         checkpoint.missing = tr("It was damaged.")
 
 
-def _close(store: Store, chat: str, checkpoint: Checkpoint, snapshot: str, evidence: Evidence) -> None:
+def offer_stand_ins(store: Store, snapshot: str, starting: str) -> None:
+    """A run in a terminal may have been interrupted unannounced. A snapshot before another's turn then ends it best."""
+    for ledger in unsettled_ledgers():
+        if ledger.folder != str(store.folder) or ledger.chat == starting or not ledger.terminal:
+            continue
+        for run in ledger.checkpoints:
+            if run.finished is None and run.before and run.hooked and _lacks_stand_in(run.hooked, ledger.terminal):
+                stand_in = replace(run, id=f"{run.id}-stand-in", finished=now_ms(), hooked=Hooked())
+                close_run(store, ledger.chat, stand_in, snapshot, Evidence())
+                run.hooked.stand_in = stand_in
+                ledger.save()
+
+
+def _lacks_stand_in(hooked: Hooked, terminal: TerminalSession) -> bool:
+    if hooked.stand_in is None:
+        return not hooked.is_guess
+    with contextlib.suppress(OSError):
+        return os.stat(terminal.transcript).st_mtime_ns // 1_000_000 > hooked.stand_in.after_time  # noqa: PTH116
+    return False
+
+
+def close_run(store: Store, chat: str, checkpoint: Checkpoint, snapshot: str, evidence: Evidence) -> None:
+    """Make a snapshot the run's last, and list and judge what differs. The ledger is yet to be saved."""
     comparison = Comparison(store, checkpoint.before, snapshot)
     differences = comparison.differences()
+    if checkpoint.hooked:
+        checkpoint.hooked.times = change_times(store.folder, (difference.path for difference in differences))
     store.keep(reference(chat, checkpoint, "after"), snapshot)
     others = dict(_named_by_others(store.folder, chat, checkpoint.started))
     checkpoint.overlapped |= bool(others) or bool(set(at_work(store.folder)) - {chat})
@@ -207,6 +236,11 @@ def _named_by_others(folder: Path, chat: str, since: int) -> Iterator[tuple[str,
         if ledger.chat == chat or not overlap(folder, Path(ledger.folder)):
             continue
         for run in ledger.checkpoints:
+            if run.hooked and not run.hooked.is_settled and (run.finished is None or run.hooked.is_late):
+                # When it ended is not known yet, but it was at work when it began.
+                if run.started > since and not run.hooked.is_guess:
+                    yield run.id, []
+                continue
             is_running = run.finished is None and ledger.chat in working
             if is_running or ((run.finished or 0) > since and not run.uncertain):
                 files = (Path(ledger.folder, path) for path in run.named)

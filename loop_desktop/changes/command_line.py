@@ -40,8 +40,12 @@ class Subject(NamedTuple):
 
     def require_folder(self) -> Path:
         if self.folder is None:
-            raise UserError(tr("This chat has no checkpoints. Only chats that run in Loop Desktop have them."))
+            raise UserError(tr("This chat has no checkpoints. For chats in a terminal, run: loop-desktop hooks install"))
         return self.folder
+
+    def is_in_a_terminal_turn(self) -> bool:
+        runs = ledger_of(self.chat, self.require_folder()).checkpoints
+        return any(run.finished is None and run.hooked and not run.hooked.is_guess for run in runs)
 
     def runs_of(self, ledger: Ledger, turn: int) -> list[Checkpoint]:
         runs = ledger.of_prompt(self.prompts[turn - 1])

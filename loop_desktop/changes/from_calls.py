@@ -12,6 +12,8 @@ from loop_desktop.markup.diffs import diff_of
 from loop_desktop.markup.patches import CallsPatch, FilePatch
 from loop_desktop.timeline.reported_changes import summary_of
 
+_ONLY_READING = frozenset({ToolKind.READ, ToolKind.SEARCH, ToolKind.FETCH, ToolKind.PLAN})
+
 
 class CallDiffs(Diffs):
     def __init__(self, changes: Mapping[str, tuple[FileChange, ...]]) -> None:
@@ -40,6 +42,13 @@ def calls_in(messages: Iterable[Message]) -> Iterator[ToolCall]:
             if isinstance(part, ToolCall):
                 yield part
                 yield from part.child_calls
+
+
+def can_change_anything(call: ToolCall) -> bool:
+    """Tell whether a call can change files that it does not name."""
+    if call.kind in (ToolKind.WRITE, ToolKind.EDIT):
+        return not (call.changes or call.target)
+    return not (call.kind in _ONLY_READING or call.questions or call.proposal)
 
 
 def names_in(messages: Iterable[Message]) -> set[str]:

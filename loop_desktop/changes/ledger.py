@@ -27,6 +27,36 @@ class DamagedLedger(UserError):
     """A ledger's file makes no sense."""
 
 
+class Hooked(msgspec.Struct, omit_defaults=True):
+    """What hooks have told of a run in the user's own terminal. The rest comes from its transcript, later."""
+
+    text: str = ""
+    """The start of its prompt."""
+    turn: str = ""
+    """The agent's own id for the turn, if it has one."""
+    process: int = 0
+    """The agent's, if that is known."""
+    has_queue: bool = False
+    """A prompt was sent meanwhile, which may become a turn that no hook announces."""
+    has_sub_agents: bool = False
+    is_guess: bool = False
+    """It was opened in case such a turn follows."""
+    is_sequel: bool = False
+    """It holds what went on in the background after a turn."""
+    is_late: bool = False
+    """No hook marked its end, so `finished` is too late until it is settled."""
+    was_quit: bool = False
+    """The session was closed at `finished`."""
+    times: dict[str, int] = {}
+    """When each file had last changed as the run was closed."""
+    stand_in: "Checkpoint | None" = None
+    """The run as it would be closed by the first snapshot after its transcript last grew."""
+    is_settled: bool = False
+    """Its transcript has been read, and its files have been judged."""
+    prompt_times: tuple[int, ...] = ()
+    """These tell its prompts in a record that has other keys for them."""
+
+
 class Checkpoint(msgspec.Struct, omit_defaults=True):
     """The snapshots around one run. A turn that was tried again has several."""
 
@@ -52,6 +82,13 @@ class Checkpoint(msgspec.Struct, omit_defaults=True):
     left_out: tuple[str, ...] = ()
     apart: dict[str, str] = {}
     """The names of the files that hold its long lists."""
+    closed: int = 0
+    """When `after` was taken, if that was long after `finished`."""
+    hooked: Hooked | None = None
+
+    @property
+    def after_time(self) -> int:
+        return self.closed or self.finished or self.started
 
     @property
     def is_whole(self) -> bool:
@@ -81,7 +118,22 @@ class UndoRecord(msgspec.Struct, omit_defaults=True):
     complete: bool = False
     told: bool = False
     """The agent has heard of it."""
+    holders: dict[str, str] = {}
+    """Where it concerns several ledgers: each that has a copy of it, with its `prompt` there."""
     apart: dict[str, str] = {}
+
+
+class TerminalSession(msgspec.Struct, frozen=True):
+    """A chat in the user's own terminal, as its agent names it."""
+
+    agent: str
+    session: str
+    transcript: str = ""
+
+    @property
+    def chat(self) -> str:
+        """The name of its ledger."""
+        return "terminal-" + hashlib.sha256(ascii((self.agent, self.session)).encode()).hexdigest()[:20]
 
 
 class Ledger(msgspec.Struct):
@@ -90,6 +142,7 @@ class Ledger(msgspec.Struct):
     folder: str
     checkpoints: list[Checkpoint] = []
     restorations: list[UndoRecord] = []
+    terminal: TerminalSession | None = None
 
     @property
     def standing(self) -> list[UndoRecord]:
@@ -170,6 +223,16 @@ def all_ledgers(written_since: int = 0, chat: str = "*") -> Iterator[Ledger]:
             continue
         if ledger:
             yield ledger
+
+
+def unsettled_mark(chat: str) -> Path:
+    """Return the file that says that a ledger has runs whose transcript is yet to be read."""
+    return checkpoints_folder() / "unsettled" / chat
+
+
+def unsettled_ledgers() -> Iterator[Ledger]:
+    for mark in unsettled_mark("any").parent.glob("terminal-*"):
+        yield from all_ledgers(chat=mark.name)
 
 
 def _shortened(chat: str, record: _Record) -> _Record:

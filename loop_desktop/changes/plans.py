@@ -77,6 +77,8 @@ class UndoPlan:
     """The name of an agent that seems to be working in the folder, in a terminal."""
     notes: Notes = field(default_factory=Notes)
     """Those of the state that the plan returns to."""
+    holders: dict[str, str] = field(default_factory=dict)
+    """The ledgers that are to record it, if that is several, each with its chat's latest prompt."""
 
     @property
     def listed(self) -> list[FilePlan]:
@@ -131,7 +133,7 @@ def plan_redo(store: Store, ledger: Ledger, restoration_id: str = "") -> UndoPla
     restoration = standing[-1]
     if not restoration.before:
         raise UserError(tr("That snapshot has expired."))
-    plan = UndoPlan("redo", takes_back=restoration.id)
+    plan = UndoPlan("redo", takes_back=restoration.id, holders=restoration.holders)
     comparison = Comparison(store, restoration.before, restoration.after)
     for step in comparison.steps.values():
         _reverse(store, plan, comparison, step)

@@ -4,15 +4,16 @@ import contextlib
 import hashlib
 import os
 import re
+import time
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
 
-from loop_desktop.changes.ledger import all_ledgers, reference
 from loop_desktop.changes.store import LATEST, Store, set_aside
 from loop_desktop.host.language import tr
 
 _MOST_OPENED = 2000
+_CLOCK_DRIFT_SECONDS = 5
 _checked: set[Path] = set()
 
 
@@ -28,6 +29,20 @@ def seems_damaged(store: Store) -> bool:
     if any(entry.stat().st_size == 0 for entry in newest) or any(map(_is_blank, newest[:_MOST_OPENED])):
         return True
     return bool(_broken_references(store))
+
+
+def check_once_a_boot(store: Store) -> None:
+    """Spare a short-lived program the look of `seems_damaged` if another has had it since the computer started."""
+    stamp = store.path / "checked"
+    booted = round(time.time() - time.monotonic())
+    with contextlib.suppress(OSError, ValueError):
+        if abs(int(stamp.read_bytes()) - booted) < _CLOCK_DRIFT_SECONDS:
+            _checked.add(store.path)
+            return
+    if seems_damaged(store):
+        _checked.discard(store.path)
+    else:
+        stamp.write_text(str(booted))
 
 
 @contextlib.contextmanager
@@ -56,6 +71,8 @@ def repairing(store: Store) -> Iterator[None]:
 
 def _drop_unreadable_turns(store: Store) -> None:
     """A turn that lacks only some files' contents stays, and its undo names them."""
+    from loop_desktop.changes.ledger import all_ledgers, reference
+
     files = [file for file in (store.path / "refs").rglob("*") if file.is_file()]
     targets = {file: file.read_text("ascii").strip() for file in files}
     is_sound = can_read(store, *targets.values())

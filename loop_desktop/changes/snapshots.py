@@ -5,7 +5,7 @@ import heapq
 import json
 import shutil
 import time
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from concurrent.futures import ThreadPoolExecutor
 from copy import deepcopy
 
@@ -80,10 +80,13 @@ class _Memory(msgspec.Struct):
     generated: list[str] = []
 
 
-def take_snapshot(store: Store, named: Collection[str] = (), *, closing: bool = False) -> str:
+def take_snapshot(
+    store: Store, named: Collection[str] = (), *, closing: bool = False, captured: Callable[[], object] = lambda: None
+) -> str:
     """Return the snapshot's id. The `named` files are read even if their size and times are as before.
 
     One that is `closing` a turn makes do with what there is room for, since the turn cannot be undone without it.
+    `captured` is called once the files have been read, and may change again. A repair calls it a second time.
     """
     if not store.folder.is_dir():
         if closing:
@@ -91,13 +94,13 @@ def take_snapshot(store: Store, named: Collection[str] = (), *, closing: bool = 
         raise UserError(tr("The folder {path} was moved or deleted.", path=store.folder))
     try:
         if not seems_damaged(store):
-            return _take(store, named, closing=closing)
+            return _take(store, named, captured, closing=closing)
     except GitFailure as failure:
         # Otherwise a file changed its kind while git read it, or the store is damaged.
         if failure.interrupted:
             raise
     with repairing(store):
-        return _take(store, named, closing=closing)
+        return _take(store, named, captured, closing=closing)
 
 
 def notes_of(store: Store, snapshot: str) -> Notes:
@@ -110,7 +113,7 @@ def commit(git: Git, tree: str, notes: Notes, *parents: str) -> str:
     return git.line("commit-tree", *options, tree, feed=json.dumps(msgspec.to_builtins(notes)).encode())
 
 
-def _take(store: Store, named: Collection[str], *, closing: bool) -> str:
+def _take(store: Store, named: Collection[str], captured: Callable[[], object], *, closing: bool) -> str:
     git = store.git
     is_first = not (store.path / "index").exists()
     memory = _recall(store)
@@ -131,14 +134,17 @@ def _take(store: Store, named: Collection[str], *, closing: bool) -> str:
         hashed_from = time.time() - 1
         if repository and copying:
             hash_by_borrowing(store, repository, survey.to_hash, copying)
-            writing = beside.submit(git.line, "write-tree")
+            hashing = beside.submit(_update_index, git, [], ())
         else:
-            writing = beside.submit(_write_tree, git, survey.to_drop + doubted, survey.to_hash)
+            hashing = beside.submit(_update_index, git, survey.to_drop + doubted, survey.to_hash)
+        writing = beside.submit(git.line, "write-tree")
         extras = hold_extras(store, survey, ignored.files | survey.large, memory.extras, room, closing=closing)
         _keep_extras(store, memory, extras)
         notes = _notes(store, survey, ignored, memory)
         if repository:
             notes = msgspec.structs.replace(notes, head=repository.head())
+        hashing.result()
+        captured()
         snapshot = commit(git, writing.result(), notes, *filter(None, [notes.extras]))
     git.run("update-ref", LATEST, snapshot)
     fresh = [path for path, status in survey.to_hash.items() if status.st_ctime >= hashed_from]
@@ -147,7 +153,7 @@ def _take(store: Store, named: Collection[str], *, closing: bool) -> str:
     return snapshot
 
 
-def _write_tree(git: Git, dropped: list[str], hashed: Collection[str]) -> str:
+def _update_index(git: Git, dropped: list[str], hashed: Collection[str]) -> None:
     """Each command rewrites the whole index, so one does both jobs where it can."""
     if not fits_in_a_command(dropped):
         git.run(*_DROP, feed=terminated(dropped))
@@ -155,7 +161,6 @@ def _write_tree(git: Git, dropped: list[str], hashed: Collection[str]) -> str:
     if dropped or hashed:
         dropping = ["--force-remove", *(f"./{path}" for path in dropped), "--no-force-remove"]
         git.run("update-index", *dropping, "--add", "--remove", "--replace", "-z", "--stdin", feed=terminated(hashed))
-    return git.line("write-tree")
 
 
 def _recall(store: Store) -> _Memory:

@@ -55,12 +55,16 @@ def folder_key(folder: Path) -> str:
     return hashlib.sha256(os.fsencode(os.path.normcase(folder))).hexdigest()[:20]
 
 
+def store_path(folder: Path) -> Path:
+    return checkpoints_folder() / "stores" / folder_key(folder)
+
+
 class Store:
     """Made by `opened`, and valid only while that holds the lock."""
 
     def __init__(self, folder: Path, lock: int | None) -> None:
         self.folder = folder
-        self.path = checkpoints_folder() / "stores" / folder_key(folder)
+        self.path = store_path(folder)
         self.scratch = self.path / "scratch"
         place = folder if folder.is_dir() else self.path
         self.spelling = Spelling(folder)

@@ -7,10 +7,12 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from loop_desktop.changes import attributes, disk
 from loop_desktop.changes.checkpoints import close_cut_off_runs, close_unended_runs
 from loop_desktop.changes.differences import ABSENT, FOLDER
-from loop_desktop.changes.ledger import Ledger, UndoRecord, ledger_of
+from loop_desktop.changes.ledger import Ledger, UndoRecord, ledger_of, load_ledger
 from loop_desktop.changes.plans import FilePlan, UndoPlan, mark_obstructed
 from loop_desktop.changes.runs import require_rest
 from loop_desktop.changes.snapshots import VERSION, Notes, commit
@@ -59,12 +61,23 @@ def carry_out(
     for checkpoint in {checkpoint for file in settled for checkpoint in file.checkpoints}:
         own = (file for file in settled if checkpoint in file.checkpoints)
         restoration.undoes[checkpoint] = tuple(path for file in own for path in (file.path, *file.moved_from))
+    restoration.holders = plan.holders
     ledger.restorations.append(restoration)
-    ledger.save()
+    _record(ledger, restoration)
     _Writer(store.folder, plan, progress).change(files, store)
     restoration.complete = True
-    ledger.save()
+    _record(ledger, restoration)
     return restoration
+
+
+def _record(ledger: Ledger, restoration: UndoRecord) -> None:
+    """Each chat whose turns it takes back gets a copy, so that it can be redone from any of them."""
+    ledger.save()
+    for chat, prompt in restoration.holders.items():
+        if chat != ledger.chat and (other := load_ledger(chat)):
+            other.restorations = [done for done in other.restorations if done.id != restoration.id]
+            other.restorations.append(replace(restoration, prompt=prompt))
+            other.save()
 
 
 def _sweep_after_kills(store: Store, ledger: Ledger) -> None:

@@ -164,7 +164,8 @@ def _expire_in(ledger: Ledger, started_before: int, safety_before: int) -> list[
         done.after = ""
     if runs or undos:
         ledger.save()
-    return [reference(ledger.chat, run, side) for run in runs for side in ("before", "after")]
+    stand_ins = [run.hooked.stand_in for run in runs if run.hooked and run.hooked.stand_in]
+    return [reference(ledger.chat, run, side) for run in (*runs, *stand_ins) for side in ("before", "after")]
 
 
 def _collect(store: Store) -> None:

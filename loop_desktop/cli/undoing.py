@@ -54,6 +54,8 @@ def _terminal_agent_beside(subject: "Subject") -> str:
     from loop_desktop.library.library import Library
 
     folder = subject.require_folder()
+    if subject.is_in_a_terminal_turn():
+        return agent_name(subject.conversation.info.agent)
     library = Library()
     entry = terminal_agent_in(folder, subject.conversation.info.session_id, ask_index(library, library.entries))
     return agent_name(entry.agent) if entry else ""
@@ -73,4 +75,5 @@ def _subject(name: str, turn: int | None) -> "Subject":
 
     library = Library()
     entry = chat_named(name, library)
-    return subject_of(entry.path.stem, library.read(entry), turn)
+    conversation = library.read(entry)
+    return subject_of(library.ledger_name(entry, conversation), conversation, turn)

@@ -40,6 +40,16 @@ def make_core_folder() -> Path:
     return core_folder()
 
 
+def hooks_folder() -> Path:
+    """Return the folder that agents' hooks use."""
+    return data_folder().absolute() / "hooks"
+
+
+def hook_script() -> Path:
+    """Return the script that every hook calls. It exists once hooks have been switched on."""
+    return hooks_folder() / "run"
+
+
 def kept_folder() -> Path:
     """Return the folder of our own copies of saved chats."""
     return Path(os.path.realpath(data_folder() / "kept"))

@@ -1,13 +1,19 @@
 """MCP servers in ACP's form. What that form cannot say is done by our relay, which an agent starts in their place."""
 
 import json
+import os
 from collections.abc import Iterator
 from itertools import pairwise
 
+from loop_desktop.host.folders import data_folder
 from loop_desktop.host.json_rpc import Json
 from loop_desktop.host.keys import remember_named_secrets
 from loop_desktop.host.processes import own_command
 
+_CHAT_PLACES = (
+    *("CLAUDE_CONFIG_DIR", "CODEX_HOME", "COPILOT_HOME", "GEMINI_CLI_HOME", "LOOP_DATA_DIR", "OPENCODE_DB"),
+    *("PI_CODING_AGENT_DIR", "QWEN_HOME", "QWEN_RUNTIME_DIR", "XDG_DATA_HOME"),
+)
 RELAY_OPTION = "--relay-mcp"
 RELAY_VARIABLE = "LOOP_DESKTOP_MCP_SERVER"
 """Holds the server's definition, which may also have `cwd`, `onlyTools` and `withoutTools`."""
@@ -19,6 +25,15 @@ def through_relay(definition: Json) -> Json:
     value = json.dumps(definition).replace("$", r"\u0024")
     env = [{"name": RELAY_VARIABLE, "value": value}]
     return {"name": definition["name"], "command": program, "args": arguments, "env": env}
+
+
+def history_server(folder: str) -> Json:
+    """Return our own server for a project. Some agents pass on hardly any variable, so it is told where chats are."""
+    program, *arguments = own_command("mcp", folder)
+    places = {name: os.environ[name] for name in _CHAT_PLACES if os.environ.get(name)}
+    places["LOOP_DESKTOP_HOME"] = str(data_folder().absolute())
+    env = [{"name": name, "value": value} for name, value in places.items()]
+    return {"name": "loop-desktop", "command": program, "args": arguments, "env": env}
 
 
 def by_name(pairs: list[Json] | None) -> dict[str, str]:

@@ -40,6 +40,18 @@ def offspring(pid: int, mark: str) -> list[Process]:
     return [each for each in with_descendants(listed, lambda p: p.marked or p.pid == pid) if each.pid != pid]
 
 
+def is_alive(pid: int) -> bool:
+    """Tell whether a process may still be there. One whose id is not known, and so is 0, may."""
+    if sys.platform != "win32" and pid > 0:
+        try:
+            os.kill(pid, 0)
+        except (ProcessLookupError, OverflowError):
+            return False
+        except PermissionError:
+            pass
+    return True
+
+
 def with_descendants(processes: list[Process], wanted: Callable[[Process], bool]) -> list[Process]:
     found = {process.pid for process in processes if wanted(process)}
     while added := {process.pid for process in processes if process.parent in found} - found:

@@ -11,6 +11,7 @@ from typing import Self
 
 from loop_desktop.host.errors import UserError, reason
 from loop_desktop.host.language import tr
+from loop_desktop.host.launcher import child_environment as child_environment
 from loop_desktop.host.lookup import program_file
 from loop_desktop.host.process_tree import START_FLAGS, ProcessTree
 
@@ -105,26 +106,6 @@ def _windows_program(command: Sequence[str], env: Mapping[str, str]) -> str:
     if program.lower().endswith((".cmd", ".bat")) and any(set(word) & set('"%&<>^|\r\n') for word in command[1:]):
         raise UserError(tr("{program} is a batch file, which cannot safely take these arguments.", program=program))
     return program
-
-
-def child_environment() -> dict[str, str]:
-    """Return our environment as the user had it: a frozen build's library path would break other programs."""
-    env = dict(os.environ)
-    if getattr(sys, "frozen", False):
-        env.pop("LD_LIBRARY_PATH", None)
-        if original := env.pop("LD_LIBRARY_PATH_ORIG", ""):
-            env["LD_LIBRARY_PATH"] = original
-        # PyInstaller points these at our own libraries.
-        for name in env.keys() & {"PATH", "QT_PLUGIN_PATH", "QML2_IMPORT_PATH"}:
-            env[name] = _without_own_folders(env[name])
-        # Without this, a frozen child would take itself for a part of this process and skip its own set-up.
-        env["PYINSTALLER_RESET_ENVIRONMENT"] = "1"
-    return env
-
-
-def _without_own_folders(folders: str) -> str:
-    own = Path(getattr(sys, "_MEIPASS", sys.executable))
-    return os.pathsep.join(folder for folder in folders.split(os.pathsep) if not Path(folder).is_relative_to(own))
 
 
 def own_command(*arguments: str) -> list[str]:

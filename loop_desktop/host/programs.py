@@ -1,12 +1,10 @@
 """The user's programs and their environment, although a desktop launcher gives us less than their shell has."""
 
-import asyncio
 import os
 import re
 from pathlib import Path
 
 from loop_desktop.host.launcher import Launcher, launcher_for
-from loop_desktop.host.login_shell import login_variables
 from loop_desktop.host.lookup import find_program, path_folders
 
 _IN_HOME = (
@@ -49,6 +47,8 @@ def environment_of(launcher: Launcher, *, ask_shell: bool = False) -> dict[str, 
     """Return the environment for a program of the user's. This may wait for the login shell."""
     login = {}
     if ask_shell or not launcher.is_terminal:
+        from loop_desktop.host.login_shell import login_variables
+
         login = login_variables(launcher.variables)
     path = search_path(login.get("PATH", ""), launcher.variables.get("PATH", ""))
     return login | launcher.variables | {"PATH": path}
@@ -70,6 +70,9 @@ def git_environment(folder: Path | str) -> dict[str, str]:
 
 async def user_environment(launcher: Launcher | None = None, *, ask_shell: bool = False) -> dict[str, str]:
     """Return the environment for a program of the user's, by default as this process was launched."""
+    # A prompt in the user's terminal waits while this module loads.
+    import asyncio
+
     return await asyncio.to_thread(environment_of, launcher or launcher_for(), ask_shell=ask_shell)
 
 

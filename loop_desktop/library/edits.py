@@ -1,5 +1,6 @@
 """The index's tables of turns, and of the files that their calls changed."""
 
+import json
 import os
 import sqlite3
 import zlib
@@ -23,6 +24,7 @@ TABLES = (
     """CREATE TABLE edits (
         chat INTEGER, place INTEGER, time INTEGER, message TEXT, call TEXT, path TEXT, lines BLOB, fragments TEXT,
         moved_from TEXT)""",
+    "CREATE INDEX turns_by_time ON turns (time)",
     "CREATE INDEX edits_by_chat ON edits (chat, place)",
     "CREATE INDEX edits_by_path ON edits (path)",
 )
@@ -175,6 +177,20 @@ class Edits:
             WHERE edits.path IN ({", ".join("?" * len(paths))})
             ORDER BY born, chat, place, edits.rowid"""
         return [(chat, EditRow(*row)) for chat, *row in self._database.execute(query, tuple(paths))]
+
+    def turns_between(self, chats: Collection[int], since: int, before: int, limit: int) -> list[tuple[int, TurnRow]]:
+        """Return these chats' own turns, newest first, each with its chat. A negative limit is none."""
+        query = """SELECT chat, place, time, message, prompt FROM turns INDEXED BY turns_by_time
+            WHERE time >= ? AND time < ? AND NOT is_copied AND +chat IN (SELECT value FROM json_each(?))
+            ORDER BY time DESC LIMIT ?"""
+        rows = self._database.execute(query, (since, before, json.dumps(list(chats)), limit))
+        return [(chat, TurnRow(*row)) for chat, *row in rows]
+
+    def files_of_turn(self, chat: int, place: int) -> list[str]:
+        """Return the files that the calls of the turn whose prompt is at `place` changed."""
+        query = """SELECT DISTINCT path FROM edits WHERE chat = ?1 AND place >= ?2
+            AND place < coalesce((SELECT min(place) FROM turns WHERE chat = ?1 AND place > ?2), 1 << 62)"""
+        return [path for (path,) in self._database.execute(query, (chat, place))]
 
     def turn_holding(self, chat: int, place: int) -> EditingTurn:
         return self._last_turn(chat, "place <= ?2", place)

@@ -50,7 +50,7 @@ class Entry(Struct, frozen=True, kw_only=True):
     """The agent's own files say so, and are not ours to change."""
     unread: bool = False
     waiting: bool = False
-    """Its server says that it waits for the user."""
+    """Its server, or its agent's hook in a terminal, says that it waits for the user."""
     server: str = ""
     """The Loop server that lists it, and owns its title and marks."""
     machine: str = ""

@@ -18,7 +18,7 @@ from loop_desktop.library import edits, passages, prices, tallies
 from loop_desktop.library.entries import Entry
 from loop_desktop.library.words import forget_words, index_words
 
-FORMAT = 17
+FORMAT = 18
 """Raise this when the tables change, or what a reader makes of a file, or the state that it keeps."""
 
 # A passage is removed by giving its words again, so the rules that made them are part of the version.

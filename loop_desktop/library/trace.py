@@ -93,10 +93,11 @@ def _from_calls(edits: Edits, catalogue: Catalogue, rows: list[tuple[int, EditRo
 def _from_checkpoints(
     edits: Edits, catalogue: Catalogue, names: set[str], line: str | None, limits: list[str]
 ) -> Iterator[Traced]:
-    ours = {entry.id: number for number, entry in catalogue.chats.items() if entry.ours}
+    ledgers = list(all_ledgers())
+    rows = _rows_of(ledgers, catalogue)
     last_names = {Path(name).name for name in names}
-    for ledger in all_ledgers():
-        if ledger.chat not in ours:
+    for ledger in ledgers:
+        if ledger.chat not in rows:
             continue
         for run in ledger.checkpoints:
             changed = (path for file in run.files for path in file.paths if _last_name(path) in last_names)
@@ -111,10 +112,21 @@ def _from_checkpoints(
                 continue
             if run.uncertain or run.overlapped:
                 limits.append(tr("A checkpoint may also hold what others changed during its turn."))
-            entry = catalogue.chats[ours[ledger.chat]]
-            turn = edits.turn_of_prompt(ours[ledger.chat], run.prompts[-1])
+            entry = catalogue.owning_entries[rows[ledger.chat]]
+            turn = edits.turn_of_prompt(rows[ledger.chat], run.prompts[-1])
             if turn.number and not turn.is_copied:
                 yield _traced(entry, turn, run, undone=path in ledger.undone(run))
+
+
+def _rows_of(ledgers: list[Ledger], catalogue: Catalogue) -> dict[str, int]:
+    """Return the row of the index that has each ledger's prompts."""
+    rows = {entry.id: number for number, entry in catalogue.chats.items() if entry.ours}
+    sessions = {(ledger.terminal.agent, ledger.terminal.session): ledger.chat for ledger in ledgers if ledger.terminal}
+    for number, entry in catalogue.chats.items() if sessions else ():
+        theirs = entry.saved or entry
+        if not theirs.ours and (chat := sessions.get((theirs.agent, theirs.session_id))):
+            rows[chat] = catalogue.numbers.get((theirs.file, theirs.session), number)
+    return rows
 
 
 def _traced(entry: Entry, turn: EditingTurn, run: Checkpoint, *, undone: bool) -> Traced:

@@ -36,6 +36,7 @@ _TOOLS = {
     "replace": (ToolKind.EDIT, "file_path"),
     "run_shell_command": (ToolKind.COMMAND, "command"),
 }
+_CANCELLED = "Request cancelled."
 _INJECTED = "<session_context>", "<hook_context>", "<state_snapshot>"
 
 
@@ -112,6 +113,9 @@ class GeminiReader(RecordReader[dict[str, Any]]):
             message = Message(key, Role.USER, tuple(parts), time)
         elif kind == "error":
             message = Message(key, Role.ASSISTANT, (), time, Ending.FAILED, _text(parts))
+        elif kind == "info" and _text(parts) == _CANCELLED and node is None:
+            history.add_stop(time)
+            return
         elif kind in ("info", "warning"):
             message = Message(key, Role.NOTICE, tuple(parts), time, notice=Notice.INFO)
         else:

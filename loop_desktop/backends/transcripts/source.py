@@ -77,6 +77,25 @@ def find_child(parent: Path, child_id: str) -> FileAddress | None:
     return next((FileAddress(str(found)) for folder, pattern in searches for found in folder.glob(pattern)), None)
 
 
+def saved_file(agent: str, session: str) -> FileAddress | None:
+    """Find the file in which an agent saves a session. This may block."""
+    reader = formats.reader_for(agent)
+    if reader is None or not session:
+        return None
+    files = [file for place in reader.places() for pattern in place.patterns for file in place.folder.glob(pattern)]
+    for file in files:
+        if file.suffix == ".db" and is_database(file) and (found := find_child(file, session)):
+            return found
+    # Gemini CLI puts only the start of the id in a name.
+    named = [file for file in files if session in file.name or file.match(f"{session}/events.jsonl")]
+    named = named or [file for file in files if file.stem.endswith(f"-{session[:8]}")]
+    return FileAddress(str(max(named, key=_modified))) if named else None
+
+
+def _modified(file: Path) -> int:
+    return file.stat().st_mtime_ns
+
+
 def is_database(path: Path) -> bool:
     try:
         if not path.is_file():

@@ -120,7 +120,7 @@ def _fill(repository: Repository, worktree: Worktree, recipe: Recipe, start: Sta
     folder = worktree.top / repository.prefix
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        _copy_listed(repository, recipe, worktree.top)
+        copy_listed(repository.top, recipe, worktree.top)
     except OSError as error:
         text = tr("{path} could not be copied: {reason}.", path=error.filename, reason=reason(error))
         raise UserError(text) from error
@@ -171,10 +171,10 @@ def commit_of(repository: Repository, store: Store, snapshot: str) -> str:
     return repository.plain.ask("rev-parse", "--verify", "--quiet", f"{head}^{{commit}}") or "HEAD"
 
 
-def _copy_listed(repository: Repository, recipe: Recipe, destination: Path) -> None:
-    """They are copied and never linked, so that the agent cannot change the main checkout through them."""
-    for source in _listed_files(repository.top, recipe):
-        path = source.relative_to(repository.top).as_posix()
+def copy_listed(top: Path, recipe: Recipe, destination: Path) -> None:
+    """Copy the files on the recipe's list. Through links to them, an agent could change the main checkout."""
+    for source in _listed_files(top, recipe):
+        path = source.relative_to(top).as_posix()
         target = destination / path
         if not os.path.lexists(target) and not disk.in_the_way(destination, path):
             target.parent.mkdir(parents=True, exist_ok=True)

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 
+from loop_desktop.changes.from_calls import can_change_anything
 from loop_desktop.conversation.messages import UNFINISHED, ToolCall, ToolKind, ToolStatus
 
-_ONLY_READING = frozenset({ToolKind.READ, ToolKind.SEARCH, ToolKind.FETCH, ToolKind.PLAN})
 _JOBS = "\0jobs"
 
 
@@ -41,10 +41,3 @@ class CommandTimes:
 
     def spans(self, now: int) -> tuple[tuple[int, int], ...]:
         return (*self._ended.values(), *((start, now) for start in self._running.values()))
-
-
-def can_change_anything(call: ToolCall) -> bool:
-    """Tell whether a call can change files that it does not name."""
-    if call.kind in (ToolKind.WRITE, ToolKind.EDIT):
-        return not (call.changes or call.target)
-    return not (call.kind in _ONLY_READING or call.questions or call.proposal)

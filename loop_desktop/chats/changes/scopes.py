@@ -11,14 +11,13 @@ from msgspec.structs import replace
 
 from loop_desktop.changes import coverage
 from loop_desktop.changes.comparing import span_of
-from loop_desktop.changes.from_calls import CallDiffs, calls_in
+from loop_desktop.changes.from_calls import CallDiffs, calls_in, can_change_anything
 from loop_desktop.changes.ledger import Checkpoint, Ledger
 from loop_desktop.changes.repository import Repository, repository_of
 from loop_desktop.changes.review import Diffs, RepositoryDiffs, SnapshotDiffs
 from loop_desktop.changes.snapshots import take_snapshot
 from loop_desktop.changes.store import opened
-from loop_desktop.chats.changes.command_times import can_change_anything
-from loop_desktop.chats.changes.tracker import Tracker
+from loop_desktop.chats.changes.chat_ledger import ChatLedger
 from loop_desktop.chats.chat import Chat
 from loop_desktop.conversation.messages import Message, Role
 from loop_desktop.host.errors import UserError
@@ -55,7 +54,7 @@ def latest_changing_turn(chat: Chat) -> str:
     return ""
 
 
-async def chat_source(chat: Chat, tracker: Tracker | None, prompt: str | None) -> Source:
+async def chat_source(chat: Chat, tracker: ChatLedger | None, prompt: str | None) -> Source:
     """Return one turn's changes, or with None the whole chat's."""
     if tracker:
         ledger = tracker.ledger
@@ -68,7 +67,7 @@ async def chat_source(chat: Chat, tracker: Tracker | None, prompt: str | None) -
             diffs = await asyncio.to_thread(_snapshot_diffs, tracker.folder, runs, running, less_undone_in)
             covered = {key for run in (*runs, *filter(None, [running])) for key in run.prompts}
             is_partial = prompt is None and not covered.issuperset(_prompts(chat.conversation.messages))
-            remarks = [tr("Turns without a checkpoint are left out.") * is_partial, *_not_shown(runs)]
+            remarks = [tr("Turns without a checkpoint are left out.") * is_partial, *not_shown(runs)]
             return Source(diffs, " ".join(filter(None, remarks)), tuple(runs))
     conversation = chat.conversation
     messages = list(conversation.messages)
@@ -109,7 +108,7 @@ def repository_in(chat: Chat) -> Repository:
     return repository
 
 
-def _not_shown(runs: Sequence[Checkpoint]) -> Iterator[str]:
+def not_shown(runs: Sequence[Checkpoint]) -> Iterator[str]:
     if hidden := tuple(dict.fromkeys(file.path for run in runs for file in run.files if not file.has_diff)):
         yield tr("Changed, but without a diff, such as ignored or large files: {paths}.", paths=some_of(hidden))
     if left_out := tuple(dict.fromkeys(path for run in runs for path in run.left_out)):

@@ -13,9 +13,10 @@ from typing import TypeVar
 from loop_desktop.changes import coverage, from_calls
 from loop_desktop.changes.cards import cards_of, note_for_agent, untold
 from loop_desktop.changes.checkpoints import Checkpoints, new_checkpoint
-from loop_desktop.changes.ledger import VERSION, Checkpoint, Ledger
+from loop_desktop.changes.ledger import Checkpoint, Ledger, TerminalSession, ledger_path
 from loop_desktop.changes.runs import RunMark
 from loop_desktop.changes.store import news_of_damage
+from loop_desktop.chats.changes.chat_ledger import ChatLedger, Surroundings, real_folder
 from loop_desktop.chats.changes.command_times import CommandTimes
 from loop_desktop.chats.changes.terminal_agents import terminal_agent_in
 from loop_desktop.chats.chat import Chat
@@ -38,34 +39,13 @@ REST_SECONDS = 300
 NAMING_SECONDS = 0.5
 
 
-@dataclass
-class Surroundings:
-    """What all trackers share."""
-
-    say_once: Callable[[str], None]
-    saved_chats: Callable[[], list[Entry]] = list
-    """It waits for the disk."""
-    accepted: set[tuple[Path, str]] = field(default_factory=set)
-    """Each folder and cause for which the user has agreed to go without checkpoints."""
-
-
-class Tracker:
+class Tracker(ChatLedger):
     """A `TurnHook`. Its work on the store runs in threads, one piece after another."""
 
     def __init__(self, chat: Chat, settings: SettingsStore, surroundings: Surroundings) -> None:
-        self.chat = chat
-        self.folder = Path(os.path.realpath(chat.workspace.folder))
-        self.store = Checkpoints(chat.id, self.folder)
-        self.ledger = Ledger(VERSION, chat.id, str(self.folder))
-        self.running: Checkpoint | None = None
+        super().__init__(chat, Checkpoints(chat.id, real_folder(chat)), surroundings)
         self.has_run = False
-        self.changed_paths: dict[str, set[str]] = {}
-        """By prompt, the files whose changes are not undone."""
-        self.changed: Signal[[]] = Signal()
-        """The ledger has changed."""
         self._settings = settings
-        self._surroundings = surroundings
-        self._say_once = surroundings.say_once
         self._commands = CommandTimes(now_ms())
         self._mark = RunMark(chat.id)
         self._latest_work: asyncio.Task[object] | None = None
@@ -95,35 +75,30 @@ class Tracker:
                 await self.in_order(self.store.recover)
             await self.reload()
 
-    async def reload(self) -> None:
-        try:
-            ledger = await asyncio.to_thread(self.store.ledger)
-        except UserError as error:
-            self._say_once(str(error))
-            return
+    async def _read(self) -> Ledger:
+        info = self.chat.conversation.info
+        terminal = TerminalSession(info.agent, info.session_id).chat
+        messages = list(self.chat.conversation.messages)
+        ledger = await asyncio.to_thread(self._with_terminal_turns, terminal, messages)
         for restoration in ledger.restorations:
             restoration.told |= restoration.id in self._told
-        if ledger == self.ledger:
-            return
-        cards = cards_of(ledger, self.ledger)
-        self.ledger = ledger
-        for prompt, card in cards.items():
-            self.changed_paths[prompt] = {file.path for file in card.files if not file.undone}
-            if self.chat.conversation.turn_changes.get(prompt) != card:
-                self.chat.apply(card)
-        self.changed.emit()
+        return ledger
+
+    def _with_terminal_turns(self, terminal: str, messages: list[Message]) -> Ledger:
+        """The session may have begun in the user's terminal, or gone on there."""
+        record = self.chat.backend.record
+        if ledger_path(terminal).exists() and record and record.path.exists():
+            from loop_desktop.changes.settling import adopt
+
+            self._surroundings.settle(terminal, None)
+            adopt(self.chat.id, self.folder, terminal, messages)
+        return self.store.ledger()
 
     def warm_up(self) -> None:
         """The first snapshot is the slow one, so it is taken while the user writes."""
         if not self._warmed and self._is_on():
             self._warmed = True
             self._in_background(self.store.snapshot)
-
-    async def terminal_agent(self, since: int | None = None) -> Entry | None:
-        """Return an agent that works in the folder from a terminal, or has done `since`."""
-        session = self.chat.conversation.info.session_id
-        saved_chats = self._surroundings.saved_chats
-        return await asyncio.to_thread(lambda: terminal_agent_in(self.folder, session, saved_chats(), since))
 
     def in_order(self, work: Callable[[], T]) -> asyncio.Task[T]:
         async def after(earlier: asyncio.Task[object] | None) -> T:

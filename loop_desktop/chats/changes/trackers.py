@@ -2,13 +2,16 @@
 
 import asyncio
 import contextlib
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 from loop_desktop.backends.address import NewChatAddress
 from loop_desktop.changes import git
 from loop_desktop.changes.coverage import MEBIBYTE
 from loop_desktop.changes.ledger import ledger_path
-from loop_desktop.chats.changes.tracker import Surroundings, Tracker
+from loop_desktop.chats.changes.chat_ledger import ChatLedger, Settle, Surroundings
+from loop_desktop.chats.changes.tracker import Tracker
 from loop_desktop.chats.chat import Chat
 from loop_desktop.chats.open_chats import OpenChats
 from loop_desktop.host.errors import UserError
@@ -17,6 +20,10 @@ from loop_desktop.host.signals import Undo
 from loop_desktop.host.task_set import TaskSet
 from loop_desktop.host.watching import Watch
 from loop_desktop.library.entries import Entry
+from loop_desktop.conversation.messages import Message
+
+if TYPE_CHECKING:
+    from loop_desktop.chats.changes.terminal_tracker import TerminalTracker
 
 UPKEEP_SECONDS = 3600
 """Upkeep follows a turn, and no more often than this."""
@@ -32,26 +39,39 @@ class Trackers:
         watch: Watch,
         say: Callable[[str], None],
         saved_chats: Callable[[], list[Entry]],
+        settle: Settle,
     ) -> None:
         self._chats = chats
         self._settings = settings
         self._watch = watch
         self._say = say
         self._said: set[str] = set()
-        self._surroundings = Surroundings(self._say_once, saved_chats)
+        self._surroundings = Surroundings(self._say_once, saved_chats, settle)
         self._trackers: dict[Chat, Tracker] = {}
+        self._in_terminals: dict[Chat, TerminalTracker] = {}
         self._watches: dict[Chat, Undo] = {}
         self._loading: dict[Chat, asyncio.Task[None]] = {}
         self._tasks = TaskSet()
         self._upkeep_due = 0.0
+        self._has_driven = False
         chats.changed.connect(self._let_go)
 
-    def of(self, chat: Chat) -> Tracker | None:
-        return self._trackers.get(chat)
+    def of(self, chat: Chat) -> ChatLedger | None:
+        return self._trackers.get(chat) or self._in_terminals.get(chat)
+
+    async def follow_terminal(self, chat: Chat) -> None:
+        """Show a chat's turns in a terminal with their checkpoints."""
+        from loop_desktop.chats.changes.terminal_tracker import TerminalTracker
+
+        if self.of(chat) is None and chat in self._chats.chats:
+            self._in_terminals[chat] = TerminalTracker(chat, self._settings, self._surroundings, self._watch)
+        if tracker := self.of(chat):
+            await asyncio.wait([self._tasks.start(tracker.reload())], timeout=CARDS_SECONDS)
 
     def track(self, chat: Chat) -> None:
         tracker = Tracker(chat, self._settings, self._surroundings)
         self._trackers[chat] = tracker
+        self._has_driven = True
         tracker.changed.connect(lambda: self._ledger_changed(tracker))
         self._loading[chat] = self._tasks.start(tracker.load())
         if isinstance(chat.backend.address, NewChatAddress) and not chat.conversation.messages:
@@ -64,7 +84,8 @@ class Trackers:
     async def close(self) -> None:
         """Every turn has ended by now. A first snapshot or a repack may still be running, and can be done again."""
         self._let_go()
-        git.interrupt_all()
+        if self._has_driven:
+            git.interrupt_all()
         await self._tasks.wait()
 
     def _ledger_changed(self, tracker: Tracker) -> None:
@@ -90,6 +111,8 @@ class Trackers:
             await asyncio.to_thread(tidy, settings.checkpoint_days, settings.checkpoint_megabytes * MEBIBYTE)
 
     def _let_go(self) -> None:
+        for chat in self._in_terminals.keys() - self._chats.chats:
+            self._in_terminals.pop(chat).stop()
         for chat in self._trackers.keys() - self._chats.chats:
             del self._trackers[chat]
             del self._loading[chat]

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from loop_desktop.changes.from_calls import calls_in
-from loop_desktop.chats.changes.tracker import Tracker
+from loop_desktop.chats.changes.chat_ledger import ChatLedger
 from loop_desktop.chats.chat import Chat
 from loop_desktop.conversation.messages import UNFINISHED, ToolKind
 from loop_desktop.conversation.reducer import Change
@@ -17,7 +17,7 @@ class Triggers:
     """Calls `fired` when a call or a run ends, after an undo, and when the repository's index or HEAD changes."""
 
     def __init__(
-        self, chat: Chat, tracker: Tracker | None, git_folder: Path | None, watch: Watch, fired: Callable[[], None]
+        self, chat: Chat, tracker: ChatLedger | None, git_folder: Path | None, watch: Watch, fired: Callable[[], None]
     ) -> None:
         self._chat = chat
         self._fired = fired

@@ -1,27 +1,25 @@
 """Undo, redo and discard for an open chat. A plan is made first, for the user to see."""
 
 import asyncio
-import os
 from collections.abc import Callable, Collection, Sequence
-from pathlib import Path
 
 from loop_desktop.changes import plans, staging
+from loop_desktop.changes.checkpoints import Checkpoints
 from loop_desktop.changes.ledger import Ledger
 from loop_desktop.changes.plans import UndoPlan
 from loop_desktop.changes.repository import Repository
 from loop_desktop.changes.review import ReviewedFile
 from loop_desktop.changes.store import Store
 from loop_desktop.changes.undo import at_rest, carry_out
-from loop_desktop.chats.changes.tracker import Tracker
+from loop_desktop.chats.changes.chat_ledger import ChatLedger, real_folder
 from loop_desktop.chats.chat import Chat
 from loop_desktop.conversation.messages import Role
-from loop_desktop.host.agent_names import agent_name
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
 
 
 class ChatUndo:
-    def __init__(self, chat: Chat, tracker: Tracker | None) -> None:
+    def __init__(self, chat: Chat, tracker: ChatLedger | None) -> None:
         self._chat = chat
         self._tracker = tracker
 
@@ -35,8 +33,8 @@ class ChatUndo:
             return plan
 
         plan = await self._at_rest(make)
-        if self._tracker and (entry := await self._tracker.terminal_agent()):
-            plan.other_agent = agent_name(entry.agent)
+        if self._tracker:
+            plan.other_agent = await self._tracker.agent_at_work()
         return plan
 
     async def plan_redo(self, restoration: str = "") -> UndoPlan:
@@ -71,8 +69,9 @@ class ChatUndo:
         await self._chat.queue.turns.ended()
 
         def locked() -> UndoPlan:
-            folder = Path(os.path.realpath(self._chat.workspace.folder))
-            with at_rest(self._chat.id, folder) as (store, ledger):
+            tracker = self._tracker
+            own = tracker.store if tracker else Checkpoints(self._chat.id, real_folder(self._chat))
+            with at_rest(own.chat, own.folder) as (store, ledger):
                 return work(store, ledger)
 
         return await asyncio.to_thread(locked)

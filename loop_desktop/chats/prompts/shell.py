@@ -16,36 +16,12 @@ from loop_desktop.host.language import tr
 from loop_desktop.host.launcher import launcher_for
 from loop_desktop.host.processes import DEVNULL, STDOUT, Child
 from loop_desktop.host.signals import Signal
-
-KEPT_CHARACTERS = 50_000
-"""Of a longer output, this much of its start and of its end is kept."""
-SHOW_SECONDS = 0.15
-_PLAIN_OUTPUT = {"TERM": "dumb", "NO_COLOR": "1", "PAGER": "cat", "GIT_PAGER": "cat", "PYTHONUNBUFFERED": "1"}
-
-
-class _Output:
-    def __init__(self) -> None:
-        self._start = ""
-        self._end = ""
-        self._left_out = 0
-
-    def add(self, text: str) -> None:
-        room = KEPT_CHARACTERS - len(self._start)
-        self._start += text[:room]
-        end = self._end + text[room:]
-        self._end = end[-KEPT_CHARACTERS:]
-        self._left_out += len(end) - len(self._end)
-
-    def text(self) -> str:
-        from loop_desktop.markup.terminal import Terminal
-
-        gap = tr("{n} characters are left out", n=f"{self._left_out:,}")
-        return Terminal(self._start + f"\n[{gap}]\n" * bool(self._left_out) + self._end).whole()
+from loop_desktop.workspace.checks import CommandOutput, read_output, start_command
 
 
 class _Running(Struct, frozen=True):
     command: str
-    output: _Output
+    output: CommandOutput
     task: asyncio.Task[Message]
 
 
@@ -66,18 +42,10 @@ class UserShell:
         from loop_desktop.host.programs import user_environment
 
         required(self._backend.prompting)
-        env = (
-            await user_environment(launcher_for(self._backend.workspace.folder)) | _PLAIN_OUTPUT | dict(variables or {})
-        )
-        if sys.platform == "win32":
-            from loop_desktop.host.shells import system_shell
-
-            words, env = (await asyncio.to_thread(system_shell)).running(command, env)
-        else:
-            words = [env.get("SHELL") or "/bin/sh", "-c", command]
-        child = await self._backend.workspace.spawn(words, env=env, stdin=DEVNULL, stderr=STDOUT)
+        env = await user_environment(launcher_for(self._backend.workspace.folder)) | dict(variables or {})
+        child = await start_command(self._backend.workspace, command, env)
         key = f"shell:{os.urandom(6).hex()}"
-        output = _Output()
+        output = CommandOutput()
         following = asyncio.create_task(self._follow(key, command, child, output))
         self._running[key] = _Running(command, output, following)
         # A task that is cancelled before its first step would leave the process running.
@@ -103,7 +71,7 @@ class UserShell:
         self.latest = None
         self.changed.emit()
 
-    async def _follow(self, key: str, command: str, child: Child, output: _Output) -> Message:
+    async def _follow(self, key: str, command: str, child: Child, output: CommandOutput) -> Message:
         started = now_ms()
 
         def show(ending: Ending, error: str = "") -> Message:
@@ -117,7 +85,7 @@ class UserShell:
         error = ""
         try:
             show(Ending.OPEN)
-            await _read(child, output, lambda: show(Ending.OPEN))
+            await read_output(child, output, lambda: show(Ending.OPEN))
             code = await child.process.wait()
             ending = Ending.DONE
             error = tr("Exited with status {code}", code=code) if code else ""
@@ -130,23 +98,3 @@ class UserShell:
                 del self._running[key]
                 self.changed.emit()
         return ended
-
-
-async def _read(child: Child, output: _Output, show: Callable[[], object]) -> None:
-    assert child.process.stdout
-    decoder = codecs.getincrementaldecoder("utf-8")("replace")
-    showing: asyncio.Task[None] | None = None
-
-    async def show_soon() -> None:
-        await asyncio.sleep(SHOW_SECONDS)
-        show()
-
-    try:
-        while data := await child.process.stdout.read(1 << 16):
-            output.add(decoder.decode(data))
-            if showing is None or showing.done():
-                showing = asyncio.create_task(show_soon())
-            await asyncio.sleep(0)
-    finally:
-        if showing:
-            showing.cancel()

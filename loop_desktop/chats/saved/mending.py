@@ -8,7 +8,7 @@ from loop_desktop.backends.address import FileAddress
 from loop_desktop.backends.interface import required
 from loop_desktop.backends.pictures import DiskShelf, shelving
 from loop_desktop.backends.transcripts.formats import reader_for
-from loop_desktop.backends.transcripts.source import TranscriptSource, find_child, is_database, open_source
+from loop_desktop.backends.transcripts.source import TranscriptSource, open_source, saved_file
 from loop_desktop.chats.chat import Chat
 from loop_desktop.conversation.mending import mended
 from loop_desktop.conversation.messages import Ending, Message, Role
@@ -56,7 +56,7 @@ class Mending:
     async def _saved_since(self, time: int, *, awaits_reply: bool) -> list[Message]:
         info = self._chat.conversation.info
         if self._source is None or self._session != info.session_id:
-            found = await asyncio.to_thread(_saved_file, info.agent, info.session_id)
+            found = await asyncio.to_thread(saved_file, info.agent, info.session_id)
             self._session = info.session_id
             self._source = open_source(found.path, found.session) if found else None
         source = self._source
@@ -73,22 +73,3 @@ class Mending:
             await asyncio.sleep(_PAUSE_SECONDS)
         source.history.forget_parts()
         return saved if source.history.info.session_id == info.session_id else []
-
-
-def _saved_file(agent: str, session: str) -> FileAddress | None:
-    """Find the file in which an agent saves a session. This may block."""
-    reader = reader_for(agent)
-    if reader is None or not session:
-        return None
-    files = [file for place in reader.places() for pattern in place.patterns for file in place.folder.glob(pattern)]
-    for file in files:
-        if file.suffix == ".db" and is_database(file) and (found := find_child(file, session)):
-            return found
-    # Gemini CLI puts only the start of the id in a name.
-    named = [file for file in files if session in file.name or file.match(f"{session}/events.jsonl")]
-    named = named or [file for file in files if file.stem.endswith(f"-{session[:8]}")]
-    return FileAddress(str(max(named, key=_modified))) if named else None
-
-
-def _modified(file: Path) -> int:
-    return file.stat().st_mtime_ns
