@@ -130,6 +130,10 @@
       <translation>一条命令创建了 git、编辑器或智能体可能自行运行的文件。它们已被移到 {path}：</translation>
     </message>
     <message>
+      <source>A command that fails now, such as pytest -q</source>
+      <translation>现在会失败的命令，例如 pytest -q</translation>
+    </message>
+    <message>
       <source>A command that runs the rest of its line there</source>
       <translation>能在那里执行其后内容的命令</translation>
     </message>
@@ -178,6 +182,10 @@
       <translation>提示须包含文字、图片或文件。</translation>
     </message>
     <message>
+      <source>A search is running in this folder already.</source>
+      <translation>此文件夹中已有一次查找在进行。</translation>
+    </message>
+    <message>
       <source>A separate copy of the project</source>
       <translation>项目的独立副本</translation>
     </message>
@@ -188,6 +196,10 @@
     <message>
       <source>A server’s name is made of the letters A to Z, digits, - and _.</source>
       <translation>服务器名称只能由字母 A 到 Z、数字、- 和 _ 组成。</translation>
+    </message>
+    <message>
+      <source>A session that is open now gets the hooks when you start it again.</source>
+      <translation>已打开的会话在重新启动后才会使用钩子。</translation>
     </message>
     <message>
       <source>A sub-agent is asking.</source>
@@ -294,6 +306,10 @@
       <translation>之后</translation>
     </message>
     <message>
+      <source>After {row}</source>
+      <translation>{row}之后</translation>
+    </message>
+    <message>
       <source>Agent</source>
       <translation>智能体</translation>
     </message>
@@ -312,6 +328,10 @@
     <message>
       <source>All</source>
       <translation>全部</translation>
+    </message>
+    <message>
+      <source>All agents</source>
+      <translation>所有智能体</translation>
     </message>
     <message>
       <source>All tools</source>
@@ -388,6 +408,10 @@
     <message>
       <source>An address, such as {example}</source>
       <translation>地址，例如 {example}</translation>
+    </message>
+    <message>
+      <source>An agent</source>
+      <translation>某个智能体</translation>
     </message>
     <message>
       <source>An agent asks before it changes anything, unless you choose otherwise here or in its own settings.</source>
@@ -502,8 +526,16 @@
       <translation>已归档的对话</translation>
     </message>
     <message>
+      <source>As the files are now</source>
+      <translation>文件的当前状态</translation>
+    </message>
+    <message>
       <source>Ask</source>
       <translation>询问</translation>
+    </message>
+    <message>
+      <source>Ask an agent to fix it</source>
+      <translation>让智能体修复</translation>
     </message>
     <message>
       <source>Ask anything, / for commands, @ for files, ! to run</source>
@@ -516,6 +548,10 @@
     <message>
       <source>Ask for these changes</source>
       <translation>要求这些修改</translation>
+    </message>
+    <message>
+      <source>Ask the agent to fix it</source>
+      <translation>让该智能体修复</translation>
     </message>
     <message numerus="yes">
       <source>Asked {n} questions</source>
@@ -534,6 +570,10 @@
     <message>
       <source>Assistant</source>
       <translation>助手</translation>
+    </message>
+    <message>
+      <source>At the oldest checkpoint</source>
+      <translation>最早的检查点</translation>
     </message>
     <message>
       <source>Attach files…</source>
@@ -784,6 +824,10 @@
       <translation>原件已不存在的对话将永久丢失。</translation>
     </message>
     <message>
+      <source>Check</source>
+      <translation>检查</translation>
+    </message>
+    <message>
       <source>Check first: {reason}</source>
       <translation>请先确认：{reason}</translation>
     </message>
@@ -798,6 +842,10 @@
     <message>
       <source>Checkpoints are off in a home or root folder. Start the chat in a project's own folder.</source>
       <translation>主目录或根目录中不启用检查点。请在项目自己的文件夹中开始对话。</translation>
+    </message>
+    <message>
+      <source>Checkpoints are off in the settings</source>
+      <translation>设置中已关闭检查点</translation>
     </message>
     <message>
       <source>Checkpoints are off, because git is not installed.</source>
@@ -898,6 +946,10 @@
     <message>
       <source>Code in {language}</source>
       <translation>{language} 代码</translation>
+    </message>
+    <message>
+      <source>Codex runs these hooks only once you trust them: start Codex, and answer “Hooks need review”.</source>
+      <translation>信任这些钩子后 Codex 才会运行它们：请启动 Codex，并回答“Hooks need review”。</translation>
     </message>
     <message>
       <source>Collapse</source>
@@ -1460,6 +1512,10 @@
       <translation>按 Enter 列出该行的对话，或打开对话。</translation>
     </message>
     <message>
+      <source>Enter shows the changes. Shift and an arrow select several rows.</source>
+      <translation>按 Enter 显示更改。按 Shift 和方向键可选择多行。</translation>
+    </message>
+    <message>
       <source>Error</source>
       <translation>错误</translation>
     </message>
@@ -1532,6 +1588,10 @@
       <translation>额外用量限额</translation>
     </message>
     <message>
+      <source>Failed</source>
+      <translation>失败</translation>
+    </message>
+    <message>
       <source>Fetch {target}</source>
       <translation>获取 {target}</translation>
     </message>
@@ -1582,6 +1642,10 @@
       <translation>无法备份的文件</translation>
     </message>
     <message>
+      <source>Filter by file</source>
+      <translation>按文件筛选</translation>
+    </message>
+    <message>
       <source>Filter by title, agent or project</source>
       <translation>按标题、智能体或项目筛选</translation>
     </message>
@@ -1620,6 +1684,14 @@
     <message>
       <source>Find in the terminal</source>
       <translation>在终端中查找</translation>
+    </message>
+    <message>
+      <source>Find the turn that broke a check, on a copy of the project.</source>
+      <translation>在项目副本上查找导致检查失败的轮次。</translation>
+    </message>
+    <message>
+      <source>Find the turn that broke it</source>
+      <translation>查找出问题的轮次</translation>
     </message>
     <message>
       <source>Finding and copying</source>
@@ -1662,6 +1734,18 @@
       <translation>正在转发{ports}</translation>
     </message>
     <message>
+      <source>Found it. The check passes just before this, and fails just after:</source>
+      <translation>找到了。检查在此之前通过，之后失败：</translation>
+    </message>
+    <message>
+      <source>Found it: your edits before {time}.</source>
+      <translation>找到了：你在 {time} 之前的编辑。</translation>
+    </message>
+    <message>
+      <source>Found it: {agent}’s turn at {time}.</source>
+      <translation>找到了：{agent} 在 {time} 的轮次。</translation>
+    </message>
+    <message>
       <source>Full access</source>
       <translation>完全访问</translation>
     </message>
@@ -1676,6 +1760,10 @@
     <message>
       <source>General</source>
       <translation>通用</translation>
+    </message>
+    <message>
+      <source>Get undo for turns in your terminal, with what their commands change.</source>
+      <translation>让终端中的轮次也能撤销，包括其命令所做的更改。</translation>
     </message>
     <message>
       <source>Git could not be started in {path}: {reason}.</source>
@@ -1700,6 +1788,14 @@
     <message>
       <source>Git, an editor or an agent may later run what this file says, outside the sandbox.</source>
       <translation>Git、编辑器或智能体之后可能在沙箱之外运行此文件的内容。</translation>
+    </message>
+    <message>
+      <source>Give a command that fails now with --check.</source>
+      <translation>请用 --check 给出一条现在会失败的命令。</translation>
+    </message>
+    <message>
+      <source>Give a command that fails now, such as the project’s tests.</source>
+      <translation>请给出一条现在会失败的命令，例如项目的测试。</translation>
     </message>
     <message>
       <source>Give a prompt with --prompt.</source>
@@ -1786,12 +1882,24 @@
       <translation>帮助</translation>
     </message>
     <message>
+      <source>Hide output</source>
+      <translation>隐藏输出</translation>
+    </message>
+    <message>
       <source>Hide the terminal</source>
       <translation>隐藏终端</translation>
     </message>
     <message>
       <source>High</source>
       <translation>高</translation>
+    </message>
+    <message>
+      <source>History</source>
+      <translation>历史</translation>
+    </message>
+    <message>
+      <source>Hooks need Linux or macOS.</source>
+      <translation>钩子需要 Linux 或 macOS。</translation>
     </message>
     <message>
       <source>Host</source>
@@ -1836,6 +1944,10 @@
     <message>
       <source>In the terminal, where all other keys go to the shell</source>
       <translation>在终端中（其他按键都会发送给 shell）</translation>
+    </message>
+    <message>
+      <source>In your terminal</source>
+      <translation>在你的终端中</translation>
     </message>
     <message>
       <source>In {path}, the value of {keys} cannot be used. The other settings are in use.</source>
@@ -1900,6 +2012,14 @@
     <message>
       <source>Interrupted: this call has no result. It may have run in part or not at all, so check first.</source>
       <translation>已中断：此调用没有结果。它可能已部分执行，也可能未执行，请先检查。</translation>
+    </message>
+    <message>
+      <source>It broke before {time}, among changes that include a turn without a checkpoint: {files}.</source>
+      <translation>问题出现在 {time} 之前的更改中，其中有一轮没有检查点：{files}。</translation>
+    </message>
+    <message>
+      <source>It broke during {row}, but someone else may have made these changes meanwhile: {files}.</source>
+      <translation>问题出现在{row}期间，但这些更改可能是其他人同时做的：{files}。</translation>
     </message>
     <message>
       <source>It cannot be played: {reason}.</source>
@@ -1990,12 +2110,20 @@
       <translation>它缺少设置所需的程序 {program}。</translation>
     </message>
     <message>
+      <source>It may read the real folder, which {file} names.</source>
+      <translation>它可能会读取真实文件夹，{file} 中写有该路径。</translation>
+    </message>
+    <message>
       <source>It needs a newer Node.js than this computer has.</source>
       <translation>它需要比这台电脑上更新的 Node.js。</translation>
     </message>
     <message>
       <source>It needs you to sign in.</source>
       <translation>它需要你登录。</translation>
+    </message>
+    <message>
+      <source>It printed nothing.</source>
+      <translation>没有输出。</translation>
     </message>
     <message>
       <source>It sent something that Loop Desktop does not understand.</source>
@@ -2034,6 +2162,10 @@
       <translation>它的文件夹会被删除。分支 {branch} 和对话会保留。</translation>
     </message>
     <message>
+      <source>Its hooks were changed. Switch them off and on again.</source>
+      <translation>其钩子已被改动。请关闭后再开启。</translation>
+    </message>
+    <message>
       <source>Its name is not a valid path.</source>
       <translation>其名称不是有效路径。</translation>
     </message>
@@ -2048,6 +2180,10 @@
     <message>
       <source>Its secrets are removed from the keyring too.</source>
       <translation>它的密钥也会从密钥环中移除。</translation>
+    </message>
+    <message>
+      <source>Its snapshot ran out of time.</source>
+      <translation>其快照超时。</translation>
     </message>
     <message>
       <source>Its system is not supported: {system}. Loop Desktop needs Linux or macOS, on x86-64 or arm64.</source>
@@ -2076,6 +2212,10 @@
     <message>
       <source>Jump to latest</source>
       <translation>跳到最新</translation>
+    </message>
+    <message>
+      <source>Just before {row}</source>
+      <translation>{row}之前</translation>
     </message>
     <message>
       <source>Keep a backup</source>
@@ -2190,6 +2330,10 @@
       <translation>允许智能体和 git 运行文件夹中现有的钩子、插件和服务器。</translation>
     </message>
     <message>
+      <source>Let agents search and read this project’s earlier chats</source>
+      <translation>允许智能体搜索和阅读此项目以前的对话</translation>
+    </message>
+    <message>
       <source>Let them finish</source>
       <translation>让它们完成</translation>
     </message>
@@ -2214,6 +2358,10 @@
       <translation>第 {n} 行需要名称和值，例如 {example}。</translation>
     </message>
     <message>
+      <source>Lines</source>
+      <translation>行数</translation>
+    </message>
+    <message>
       <source>Lines are matched by their text, so an identical line elsewhere in the file also counts.</source>
       <translation>按文本匹配行，因此文件中其他位置的相同行也会算在内。</translation>
     </message>
@@ -2228,6 +2376,10 @@
     <message>
       <source>List every saved chat, newest first.</source>
       <translation>列出所有已保存的对话，最新的在前。</translation>
+    </message>
+    <message>
+      <source>List every turn and edit in a folder, newest first.</source>
+      <translation>列出文件夹中的所有轮次和编辑，最新的在前。</translation>
     </message>
     <message>
       <source>List models</source>
@@ -2316,6 +2468,10 @@
       <translation>正在检查文件…</translation>
     </message>
     <message>
+      <source>Loop Desktop adds these hooks, which keep a copy of your files before and after each turn.</source>
+      <translation>Loop Desktop 将添加这些钩子，在每轮前后保存一份文件副本。</translation>
+    </message>
+    <message>
       <source>Loop Desktop finds chats in each agent’s usual folder. If you keep chats elsewhere, add those folders here.</source>
       <translation>Loop Desktop 会在各智能体的常用文件夹中查找对话。如果对话保存在别处，请在此添加这些文件夹。</translation>
     </message>
@@ -2360,6 +2516,10 @@
       <translation>Loop Desktop 的后台进程没有响应。</translation>
     </message>
     <message>
+      <source>Loop Desktop’s own server</source>
+      <translation>Loop Desktop 自带的服务器</translation>
+    </message>
+    <message>
       <source>Loop servers</source>
       <translation>Loop 服务器</translation>
     </message>
@@ -2398,6 +2558,10 @@
     <message>
       <source>Machines…</source>
       <translation>机器…</translation>
+    </message>
+    <message>
+      <source>Making a copy of the project…</source>
+      <translation>正在复制项目…</translation>
     </message>
     <message>
       <source>Making the worktree…</source>
@@ -2560,6 +2724,14 @@
       <translation>{url} 上没有 Loop 服务器响应。请用“loop web”启动。</translation>
     </message>
     <message>
+      <source>No agent has worked in this folder yet.</source>
+      <translation>还没有智能体在此文件夹中工作过。</translation>
+    </message>
+    <message>
+      <source>No agent was found. Name one of these: {agents}.</source>
+      <translation>未找到智能体。请指定其中之一：{agents}。</translation>
+    </message>
+    <message>
       <source>No answer from {machines}.</source>
       <translation>{machines} 没有响应。</translation>
     </message>
@@ -2680,6 +2852,14 @@
       <translation>没有工具</translation>
     </message>
     <message>
+      <source>No turn in this folder has a checkpoint that changed files, so there is none to try.</source>
+      <translation>此文件夹中没有带检查点且更改了文件的轮次，因此无可尝试。</translation>
+    </message>
+    <message>
+      <source>No turn matches.</source>
+      <translation>没有匹配的轮次。</translation>
+    </message>
+    <message>
       <source>No turn of this chat has changes left to undo.</source>
       <translation>此对话没有可撤销的改动了。</translation>
     </message>
@@ -2726,6 +2906,10 @@
     <message>
       <source>Not trusted</source>
       <translation>未信任</translation>
+    </message>
+    <message>
+      <source>Not yet trusted in Codex</source>
+      <translation>尚未在 Codex 中信任</translation>
     </message>
     <message>
       <source>Note</source>
@@ -2794,6 +2978,10 @@
       <translation>在一个窗口中使用你的编程智能体。本应用是独立项目，并非由 Loop 的开发者出品。</translation>
     </message>
     <message>
+      <source>Only Loop Desktop’s own hooks are removed. The checkpoints that they took stay.</source>
+      <translation>只会移除 Loop Desktop 自己的钩子。已保存的检查点会保留。</translation>
+    </message>
+    <message>
       <source>Only forget it here</source>
       <translation>仅在本机移除</translation>
     </message>
@@ -2822,6 +3010,10 @@
       <translation>打开 Loop Desktop</translation>
     </message>
     <message>
+      <source>Open a chat or choose a project first.</source>
+      <translation>请先打开对话或选择项目。</translation>
+    </message>
+    <message>
       <source>Open a folder…</source>
       <translation>打开文件夹…</translation>
     </message>
@@ -2844,6 +3036,10 @@
     <message>
       <source>Open at full size</source>
       <translation>以完整大小打开</translation>
+    </message>
+    <message>
+      <source>Open chat</source>
+      <translation>打开对话</translation>
     </message>
     <message>
       <source>Open conversation</source>
@@ -2914,6 +3110,10 @@
       <translation>其他</translation>
     </message>
     <message>
+      <source>Other changes</source>
+      <translation>其他更改</translation>
+    </message>
+    <message>
       <source>Other files have been staged since this list was made. Cancel, and commit again.</source>
       <translation>生成此列表后，暂存的文件有了变化。请取消后重新提交。</translation>
     </message>
@@ -2932,6 +3132,10 @@
     <message>
       <source>Output after the first {n} MiB is not kept.</source>
       <translation>前 {n} MiB 之后的输出不会保留。</translation>
+    </message>
+    <message>
+      <source>Output of the check</source>
+      <translation>检查的输出</translation>
     </message>
     <message>
       <source>Over SSH</source>
@@ -2960,6 +3164,10 @@
     <message>
       <source>Part of a turn was rewound here</source>
       <translation>此处回退了一轮中的部分内容</translation>
+    </message>
+    <message>
+      <source>Passed</source>
+      <translation>通过</translation>
     </message>
     <message>
       <source>Paste</source>
@@ -3494,6 +3702,10 @@
       <translation>在项目中运行此命令</translation>
     </message>
     <message>
+      <source>Run {run} of at most {most}, on a copy of the project.</source>
+      <translation>第 {run} 次运行（最多 {most} 次），在项目副本上进行。</translation>
+    </message>
+    <message>
       <source>Run {target}</source>
       <translation>执行 {target}</translation>
     </message>
@@ -3508,6 +3720,14 @@
     <message>
       <source>Runs a program</source>
       <translation>运行程序</translation>
+    </message>
+    <message>
+      <source>Runs of the check</source>
+      <translation>检查的各次运行</translation>
+    </message>
+    <message>
+      <source>Runs only in Loop Desktop</source>
+      <translation>仅在 Loop Desktop 中运行</translation>
     </message>
     <message>
       <source>Sample</source>
@@ -3672,6 +3892,10 @@
       <translation>分隔线</translation>
     </message>
     <message>
+      <source>Serve search, trace, history and chats to an agent, as an MCP server.</source>
+      <translation>以 MCP 服务器的形式向智能体提供搜索、追溯、历史和对话。</translation>
+    </message>
+    <message>
       <source>Servers of projects</source>
       <translation>项目自带的服务器</translation>
     </message>
@@ -3690,6 +3914,10 @@
     <message>
       <source>Sets variables, which can run programs or send your keys elsewhere</source>
       <translation>设置环境变量，可能运行程序或把你的密钥发往别处</translation>
+    </message>
+    <message>
+      <source>Setting up the copy</source>
+      <translation>准备副本</translation>
     </message>
     <message>
       <source>Setting up the worktree…</source>
@@ -3712,6 +3940,14 @@
       <translation>显示已归档的对话</translation>
     </message>
     <message>
+      <source>Show changes</source>
+      <translation>显示更改</translation>
+    </message>
+    <message>
+      <source>Show earlier turns</source>
+      <translation>显示更早的轮次</translation>
+    </message>
+    <message>
       <source>Show less</source>
       <translation>收起</translation>
     </message>
@@ -3726,6 +3962,10 @@
     <message>
       <source>Show one of ssh’s questions in the window.</source>
       <translation>在窗口中显示 ssh 的提问。</translation>
+    </message>
+    <message>
+      <source>Show output</source>
+      <translation>显示输出</translation>
     </message>
     <message>
       <source>Show thinking</source>
@@ -3958,8 +4198,16 @@
       </translation>
     </message>
     <message>
+      <source>Take a checkpoint for an agent’s hook.</source>
+      <translation>为智能体的钩子保存检查点。</translation>
+    </message>
+    <message>
       <source>Take a checkpoint of the project before and after each turn, for Undo</source>
       <translation>在每一轮前后为项目创建检查点，以便撤销</translation>
+    </message>
+    <message>
+      <source>Take checkpoints for agents in your own terminal, so that their turns can be undone.</source>
+      <translation>为你终端中的智能体保存检查点，使其轮次可以撤销。</translation>
     </message>
     <message>
       <source>Taking a checkpoint…</source>
@@ -4384,6 +4632,42 @@
       <translation>对话所在的项目</translation>
     </message>
     <message>
+      <source>The check could not be run on a copy of the project. {cause}</source>
+      <translation>无法在项目副本上运行检查。{cause}</translation>
+    </message>
+    <message>
+      <source>The check is flaky: it both passed and failed on the same files, so no turn can be blamed.</source>
+      <translation>检查结果不稳定：同样的文件既通过又失败，因此无法确定是哪一轮。</translation>
+    </message>
+    <message>
+      <source>The check names {path}, so it would not run on the copy. Use a relative path.</source>
+      <translation>检查中写有 {path}，因此不会在副本上运行。请使用相对路径。</translation>
+    </message>
+    <message numerus="yes">
+      <source>The check never passed: it failed at all {n} checkpoints that were tried.</source>
+      <translation>
+        <numerusform>检查从未通过：在尝试的全部 {n} 个检查点上都失败了。</numerusform>
+      </translation>
+    </message>
+    <message>
+      <source>The check passes just before it, and fails just after.</source>
+      <translation>检查在它之前通过，之后失败。</translation>
+    </message>
+    <message>
+      <source>The check passes now, on a copy of the project. If it fails for you, it may be flaky.</source>
+      <translation>检查现在在项目副本上通过。如果你运行时失败，它可能不稳定。</translation>
+    </message>
+    <message numerus="yes">
+      <source>The check ran {n} times on a copy of the project, so your files were not touched.</source>
+      <translation>
+        <numerusform>检查在项目副本上运行了 {n} 次，你的文件未被改动。</numerusform>
+      </translation>
+    </message>
+    <message>
+      <source>The check seems to read the real folder ({path}) and not the copy, as after an editable install. Make it use the folder that it runs in, for example with PYTHONPATH.</source>
+      <translation>检查似乎读取的是真实文件夹（{path}）而不是副本，可编辑安装就会如此。请让它使用运行所在的文件夹，例如通过 PYTHONPATH。</translation>
+    </message>
+    <message>
       <source>The checkpoints of {name} were damaged, and have been repaired. Some earlier turns may be lost. The damaged files are in {path}.</source>
       <translation>{name} 的检查点曾损坏，现已修复。较早的部分轮次可能已丢失。损坏的文件在 {path}。</translation>
     </message>
@@ -4448,6 +4732,10 @@
       <translation>上下文窗口须为正的 token 数。</translation>
     </message>
     <message>
+      <source>The copy has no dependencies, so the check may have to install them first.</source>
+      <translation>副本中没有依赖，检查可能需要先安装它们。</translation>
+    </message>
+    <message>
       <source>The diagram could not be drawn.</source>
       <translation>无法绘制此图表。</translation>
     </message>
@@ -4478,6 +4766,10 @@
     <message>
       <source>The editor could not be started: {reason}.</source>
       <translation>无法启动编辑器：{reason}。</translation>
+    </message>
+    <message>
+      <source>The exact change</source>
+      <translation>具体更改</translation>
     </message>
     <message>
       <source>The export ended unexpectedly.</source>
@@ -4634,6 +4926,10 @@
       <translation>项目文件夹 {path} 不存在，因此无法在那里继续此对话。</translation>
     </message>
     <message>
+      <source>The project’s set-up command failed, so the check could not run.</source>
+      <translation>项目的准备命令失败，因此无法运行检查。</translation>
+    </message>
+    <message>
       <source>The prompt is empty.</source>
       <translation>提示为空。</translation>
     </message>
@@ -4714,6 +5010,10 @@
       <translation>搜索索引已损坏，正在重建。</translation>
     </message>
     <message>
+      <source>The search was stopped.</source>
+      <translation>查找已停止。</translation>
+    </message>
+    <message>
       <source>The server answered {status}.</source>
       <translation>服务器返回了 {status}。</translation>
     </message>
@@ -4762,6 +5062,10 @@
     <message>
       <source>The servers, as JSON</source>
       <translation>服务器的 JSON</translation>
+    </message>
+    <message>
+      <source>The session was resumed in another folder.</source>
+      <translation>会话在另一个文件夹中恢复。</translation>
     </message>
     <message>
       <source>The set-up command failed. Send your prompt again to continue anyway.</source>
@@ -4836,6 +5140,10 @@
       <translation>本轮已被停止。</translation>
     </message>
     <message>
+      <source>The turns of this chat are 1 to {last}.</source>
+      <translation>此对话的轮次为 1 到 {last}。</translation>
+    </message>
+    <message>
       <source>The two sides could not be merged. Stage the file to keep it as it is now.</source>
       <translation>两边无法合并。暂存此文件即可保留它现在的样子。</translation>
     </message>
@@ -4876,6 +5184,10 @@
       <translation>没有备份。</translation>
     </message>
     <message>
+      <source>There are no hooks for {name}. The agents are: {agents}.</source>
+      <translation>没有适用于 {name} 的钩子。可用的智能体：{agents}。</translation>
+    </message>
+    <message>
       <source>There is a conflict, so nothing is brought in and both sides stay as they are.</source>
       <translation>存在冲突，因此不会合入任何内容，两边都保持原样。</translation>
     </message>
@@ -4890,6 +5202,10 @@
     <message>
       <source>There is no checkpoint, so these are the edits that the agent reported. Its commands may have changed more.</source>
       <translation>没有检查点，因此这些是智能体报告的编辑。它的命令可能还更改了其他内容。</translation>
+    </message>
+    <message>
+      <source>There is no checkpoint. The chat shows the edits that the agent reported.</source>
+      <translation>没有检查点。对话中显示了智能体报告的编辑。</translation>
     </message>
     <message>
       <source>There is no display to open a window on. The subcommands, such as export, need none.</source>
@@ -4974,6 +5290,10 @@
       <translation>这些无法备份。逐一勾选以永久删除。</translation>
     </message>
     <message>
+      <source>These edits broke it.</source>
+      <translation>是这些编辑导致的。</translation>
+    </message>
+    <message>
       <source>These files are backed up, then restored: {paths}</source>
       <translation>这些文件会先备份再还原：{paths}</translation>
     </message>
@@ -4996,6 +5316,10 @@
     <message>
       <source>They are held in its memory and never saved. Its administrators could read them.</source>
       <translation>它们只保存在它的内存中，不会写入磁盘。它的管理员可能读到它们。</translation>
+    </message>
+    <message>
+      <source>They can only read, and only about the project that they work in. Secrets are masked.</source>
+      <translation>它们只能读取，且仅限其所在的项目。机密信息会被遮盖。</translation>
     </message>
     <message>
       <source>They do not all fit in one request, so the oldest are left out.</source>
@@ -5062,8 +5386,8 @@
       <translation>此对话没有检查点，因此这里只有其工具调用所报告的改动。</translation>
     </message>
     <message>
-      <source>This chat has no checkpoints. Only chats that run in Loop Desktop have them.</source>
-      <translation>此对话没有检查点。只有在 Loop Desktop 中运行的对话才有检查点。</translation>
+      <source>This chat has no checkpoints. For chats in a terminal, run: loop-desktop hooks install</source>
+      <translation>此对话没有检查点。对于终端中的对话，请运行：loop-desktop hooks install</translation>
     </message>
     <message>
       <source>This chat has no message {id}.</source>
@@ -5266,6 +5590,10 @@
       <translation>这一轮</translation>
     </message>
     <message>
+      <source>This turn broke it.</source>
+      <translation>是这一轮导致的。</translation>
+    </message>
+    <message>
       <source>This turn has no checkpoint. {reason}</source>
       <translation>这一轮没有检查点。{reason}</translation>
     </message>
@@ -5290,12 +5618,28 @@
       <translation>今年</translation>
     </message>
     <message>
+      <source>Those changes were made for this prompt: {prompt}</source>
+      <translation>这些更改对应的提示是：{prompt}</translation>
+    </message>
+    <message>
       <source>Through a command</source>
       <translation>通过命令</translation>
     </message>
     <message>
+      <source>Time</source>
+      <translation>时间</translation>
+    </message>
+    <message>
       <source>Tip</source>
       <translation>提示</translation>
+    </message>
+    <message>
+      <source>To see it: {command}</source>
+      <translation>查看：{command}</translation>
+    </message>
+    <message>
+      <source>To undo it: {command}</source>
+      <translation>撤销：{command}</translation>
     </message>
     <message>
       <source>To undo these changes too, pass --all.</source>
@@ -5394,6 +5738,26 @@
       <translation>正在尝试…</translation>
     </message>
     <message>
+      <source>Turn off</source>
+      <translation>关闭</translation>
+    </message>
+    <message>
+      <source>Turn off undo for {agent} in your terminal?</source>
+      <translation>关闭终端中 {agent} 的撤销功能？</translation>
+    </message>
+    <message>
+      <source>Turn on</source>
+      <translation>开启</translation>
+    </message>
+    <message>
+      <source>Turn on undo for {agent} in your terminal?</source>
+      <translation>为终端中的 {agent} 开启撤销功能？</translation>
+    </message>
+    <message>
+      <source>Turn on…</source>
+      <translation>开启…</translation>
+    </message>
+    <message>
       <source>Turn {n}</source>
       <translation>第 {n} 轮</translation>
     </message>
@@ -5458,6 +5822,14 @@
       <translation>撤销从这一轮起的全部改动…</translation>
     </message>
     <message>
+      <source>Undo for its terminal sessions too</source>
+      <translation>其终端会话也可撤销</translation>
+    </message>
+    <message>
+      <source>Undo for {agent} in your terminal</source>
+      <translation>终端中 {agent} 的撤销功能</translation>
+    </message>
+    <message>
       <source>Undo later turns too…</source>
       <translation>同时撤销之后的轮次…</translation>
     </message>
@@ -5494,12 +5866,24 @@
       <translation>撤销最近一轮的改动…</translation>
     </message>
     <message>
+      <source>Undo these changes?</source>
+      <translation>要撤销这些更改吗？</translation>
+    </message>
+    <message>
+      <source>Undo these edits</source>
+      <translation>撤销这些编辑</translation>
+    </message>
+    <message>
       <source>Undo this chat…</source>
       <translation>撤销此对话…</translation>
     </message>
     <message>
       <source>Undo this file…</source>
       <translation>撤销此文件…</translation>
+    </message>
+    <message>
+      <source>Undo this turn</source>
+      <translation>撤销这一轮</translation>
     </message>
     <message>
       <source>Undo this turn’s changes?</source>
@@ -5514,6 +5898,14 @@
       <translation>
         <numerusform>撤销 {n} 个文件</numerusform>
       </translation>
+    </message>
+    <message>
+      <source>Undoing it keeps the later turns.</source>
+      <translation>撤销它会保留之后的轮次。</translation>
+    </message>
+    <message>
+      <source>Undo…</source>
+      <translation>撤销…</translation>
     </message>
     <message>
       <source>Unexpected failure: {error}</source>
@@ -5816,6 +6208,10 @@
       <translation>在完全访问模式下，智能体不经询问即可更改任何文件、执行任何命令。</translation>
     </message>
     <message>
+      <source>With only the changes of {row}</source>
+      <translation>仅含{row}的更改</translation>
+    </message>
+    <message>
       <source>Words are matched literally, in any order.</source>
       <translation>按字面匹配各个词，顺序不限。</translation>
     </message>
@@ -5952,6 +6348,10 @@
       <translation>你的回答</translation>
     </message>
     <message>
+      <source>Your edits</source>
+      <translation>你的编辑</translation>
+    </message>
+    <message>
       <source>Your files are backed up first, so you can reverse this.</source>
       <translation>会先备份你的文件，因此可以还原此操作。</translation>
     </message>
@@ -5966,6 +6366,10 @@
     <message>
       <source>Zoom out</source>
       <translation>缩小</translation>
+    </message>
+    <message>
+      <source>`{check}` fails. It passes just before the changes to {files}, and fails just after. Its output is attached. Please fix it.</source>
+      <translation>`{check}` 失败了。它在更改 {files} 之前通过，之后失败。输出已附上。请修复。</translation>
     </message>
     <message>
       <source>a branch</source>
@@ -5986,6 +6390,10 @@
     <message>
       <source>a message</source>
       <translation>一条消息</translation>
+    </message>
+    <message>
+      <source>a shell command; default: the project’s Test command</source>
+      <translation>一条 shell 命令；默认：项目的测试命令</translation>
     </message>
     <message>
       <source>a task</source>
@@ -6020,6 +6428,10 @@
     <message>
       <source>another file has this name now</source>
       <translation>现在另有一个同名文件</translation>
+    </message>
+    <message>
+      <source>answer about every project, not just this one</source>
+      <translation>回答所有项目的问题，而不只是此项目</translation>
     </message>
     <message>
       <source>approve, accept, yes</source>
@@ -6116,6 +6528,10 @@
     <message>
       <source>ddd d MMM yyyy</source>
       <translation>yyyy年M月d日 ddd</translation>
+    </message>
+    <message>
+      <source>default: all that you use</source>
+      <translation>默认：你使用的全部</translation>
     </message>
     <message>
       <source>default: day</source>
@@ -6334,6 +6750,10 @@
       <translation>加载、导入、记录</translation>
     </message>
     <message>
+      <source>marks a turn from your own terminal</source>
+      <translation>表示来自你自己终端的轮次</translation>
+    </message>
+    <message>
       <source>may not be the agent’s change</source>
       <translation>可能不是智能体的改动</translation>
     </message>
@@ -6360,6 +6780,10 @@
     <message>
       <source>new</source>
       <translation>新文件</translation>
+    </message>
+    <message>
+      <source>no checkpoint</source>
+      <translation>没有检查点</translation>
     </message>
     <message>
       <source>no checkpoint covers it</source>
@@ -6390,8 +6814,16 @@
       <translation>仅限此智能体的对话</translation>
     </message>
     <message>
+      <source>only this agent’s turns</source>
+      <translation>仅此智能体的轮次</translation>
+    </message>
+    <message>
       <source>only this project’s chats</source>
       <translation>仅限此项目的对话</translation>
+    </message>
+    <message>
+      <source>only what changed a path that holds this</source>
+      <translation>仅更改了包含此文本的路径的条目</translation>
     </message>
     <message>
       <source>outdated</source>
@@ -6400,6 +6832,10 @@
     <message>
       <source>part of this database has no checkpoint</source>
       <translation>此数据库的一部分没有检查点</translation>
+    </message>
+    <message>
+      <source>passed</source>
+      <translation>通过</translation>
     </message>
     <message>
       <source>permissions, approvals, plan mode</source>
@@ -6422,8 +6858,16 @@
       <translation>输出 JSON 列表</translation>
     </message>
     <message>
+      <source>print a JSON object</source>
+      <translation>输出 JSON 对象</translation>
+    </message>
+    <message>
       <source>print a patch that `git apply` takes</source>
       <translation>打印可供 `git apply` 使用的补丁</translation>
+    </message>
+    <message>
+      <source>print at most this many</source>
+      <translation>最多输出这么多条</translation>
     </message>
     <message>
       <source>print at most this many chats</source>
@@ -6562,6 +7006,10 @@
       <translation>智能体没有运行任何命令，所以这可能是你的更改</translation>
     </message>
     <message>
+      <source>the changes before {time}</source>
+      <translation>{time} 之前的更改</translation>
+    </message>
+    <message>
       <source>the main checkout has other changes there</source>
       <translation>主工作区在该处有其他改动</translation>
     </message>
@@ -6618,6 +7066,10 @@
       <translation>等待中</translation>
     </message>
     <message>
+      <source>waiting in your terminal</source>
+      <translation>正在你的终端中等待</translation>
+    </message>
+    <message>
       <source>words that must all be in one message, taken literally</source>
       <translation>须同时出现在一条消息中的词，按字面匹配</translation>
     </message>
@@ -6636,6 +7088,10 @@
     <message>
       <source>writing</source>
       <translation>正在撰写</translation>
+    </message>
+    <message>
+      <source>your edits before {time}</source>
+      <translation>你在 {time} 之前的编辑</translation>
     </message>
     <message>
       <source>zoom in, bigger font</source>
@@ -6748,6 +7204,10 @@ If Retry cannot either, it starts a new one.</source>
       <translation>{agent} 正在等待你的审批</translation>
     </message>
     <message>
+      <source>{agent} is waiting in your terminal</source>
+      <translation>{agent} 正在你的终端中等待</translation>
+    </message>
+    <message>
       <source>{agent} is working on “{title}”.</source>
       <translation>{agent} 正在处理“{title}”。</translation>
     </message>
@@ -6790,6 +7250,18 @@ If Retry cannot either, it starts a new one.</source>
     <message>
       <source>{agent}, as in this chat</source>
       <translation>{agent}，与此对话相同</translation>
+    </message>
+    <message>
+      <source>{agent}: hooks are off.</source>
+      <translation>{agent}：钩子已关闭。</translation>
+    </message>
+    <message>
+      <source>{agent}: hooks are on.</source>
+      <translation>{agent}：钩子已开启。</translation>
+    </message>
+    <message>
+      <source>{agent}’s turn at {time}</source>
+      <translation>{agent} 在 {time} 的轮次</translation>
     </message>
     <message>
       <source>{branch} (worktree)</source>
@@ -6918,6 +7390,10 @@ If Retry cannot either, it starts a new one.</source>
     <message>
       <source>{limit}: {n}% used</source>
       <translation>{limit}：已用 {n}%</translation>
+    </message>
+    <message>
+      <source>{link} is a link to the real folder, which the check might read or change.</source>
+      <translation>{link} 是指向真实文件夹的链接，检查可能会读取或更改它。</translation>
     </message>
     <message>
       <source>{machine} is offline. {cause}</source>
@@ -7218,6 +7694,12 @@ If Retry cannot either, it starts a new one.</source>
       </translation>
     </message>
     <message numerus="yes">
+      <source>{n} rows</source>
+      <translation>
+        <numerusform>{n} 行</numerusform>
+      </translation>
+    </message>
+    <message numerus="yes">
       <source>{n} secrets were masked in what the agent is told.</source>
       <translation>
         <numerusform>在告知智能体的内容中遮盖了 {n} 个机密。</numerusform>
@@ -7350,6 +7832,10 @@ If Retry cannot either, it starts a new one.</source>
       <translation>{path} 不存在。</translation>
     </message>
     <message>
+      <source>{path} has a mistake at line {line}, so it was left alone.</source>
+      <translation>{path} 第 {line} 行有错误，因此未作改动。</translation>
+    </message>
+    <message>
       <source>{path} has a mistake at line {line}. The other settings are in use, but changes will not be saved until you correct it.</source>
       <translation>{path} 第 {line} 行有错误。其余设置仍然有效，但在改正之前，所做的更改不会保存。</translation>
     </message>
@@ -7464,6 +7950,10 @@ If Retry cannot either, it starts a new one.</source>
     <message>
       <source>{path} is outside the project.</source>
       <translation>{path} 不在项目内。</translation>
+    </message>
+    <message>
+      <source>{path} is outside this project.</source>
+      <translation>{path} 不在此项目中。</translation>
     </message>
     <message>
       <source>{path} is the chat itself. Choose another output file.</source>

@@ -13,14 +13,14 @@ from loop_desktop.changes.ledger import (
     Checkpoint,
     DamagedLedger,
     Hooked,
-    TerminalSession,
-    unsettled_ledgers,
     Ledger,
+    TerminalSession,
     all_ledgers,
     ledger_of,
     ledger_path,
     load_ledger,
     reference,
+    unsettled_ledgers,
 )
 from loop_desktop.changes.repair import can_read, repairing
 from loop_desktop.changes.runs import RunMark, at_work, claims_near, overlap

@@ -40,7 +40,9 @@ class Subject(NamedTuple):
 
     def require_folder(self) -> Path:
         if self.folder is None:
-            raise UserError(tr("This chat has no checkpoints. For chats in a terminal, run: loop-desktop hooks install"))
+            raise UserError(
+                tr("This chat has no checkpoints. For chats in a terminal, run: loop-desktop hooks install")
+            )
         return self.folder
 
     def is_in_a_terminal_turn(self) -> bool:

@@ -76,7 +76,11 @@ def steps_of(runs: Sequence[tuple[str, Checkpoint]], now: Step | None) -> list[S
     prompt = ""
     for chat, run in sorted(runs, key=lambda pair: pair[1].started):
         step = Step(run.before, run.after, run.started, run.after_time, chat, (run.id,))
-        if latest and latest is steps[-1] and (latest.chat, prompt, latest.after) == (chat, run.prompts[-1], run.before):
+        if (
+            latest
+            and latest is steps[-1]
+            and (latest.chat, prompt, latest.after) == (chat, run.prompts[-1], run.before)
+        ):
             step = Step(latest.before, run.after, latest.started, step.finished, chat, (*latest.runs, run.id))
             steps.pop()
         elif latest:

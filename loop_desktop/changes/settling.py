@@ -1,4 +1,4 @@
-"""Joining the runs that hooks recorded to their transcript: their prompts, their true ends, and whose each change is."""
+"""Joining the runs that hooks recorded to their transcript: their prompts, their ends, and whose each change is."""
 
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
@@ -127,7 +127,9 @@ def adopt(chat: str, folder: Path, terminal_chat: str, messages: Sequence[Messag
         ours.checkpoints.sort(key=lambda run: run.started)
         undos = [done for done in theirs.restorations if done.prompt in renamed or ids & done.undoes.keys()]
         held = {done.id for done in ours.restorations}
-        ours.restorations += [replace(done, prompt=renamed.get(done.prompt, "")) for done in undos if done.id not in held]
+        ours.restorations += [
+            replace(done, prompt=renamed.get(done.prompt, "")) for done in undos if done.id not in held
+        ]
         ours.save()
         theirs.checkpoints = [run for run in theirs.checkpoints if run.id not in ids]
         theirs.restorations = [done for done in theirs.restorations if done not in undos]

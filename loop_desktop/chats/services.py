@@ -2,7 +2,7 @@
 
 import asyncio
 import contextlib
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -11,17 +11,20 @@ from loop_desktop.chats.chat import Chat
 from loop_desktop.chats.open_chats import OpenChats
 from loop_desktop.chats.releasing import Releaser
 from loop_desktop.host.errors import UserError
+from loop_desktop.host.folders import hook_script
 from loop_desktop.host.settings import SettingsStore
 from loop_desktop.host.signals import Signal
 from loop_desktop.host.task_set import TaskSet
 from loop_desktop.host.watching import Watch
 
 if TYPE_CHECKING:
-    from loop_desktop.chats.changes.tracker import Tracker
+    from loop_desktop.chats.changes.chat_ledger import ChatLedger
     from loop_desktop.chats.changes.trackers import Trackers
+    from loop_desktop.chats.history.bisections import Bisections
     from loop_desktop.chats.installing import Installer
     from loop_desktop.chats.listing.saved_chats import SavedChats
     from loop_desktop.chats.loop.servers import Servers
+    from loop_desktop.conversation.messages import Message
     from loop_desktop.library.entries import Entry
     from loop_desktop.library.library import Library
 
@@ -39,6 +42,7 @@ class Services:
         self._following = TaskSet()
         self._chores = TaskSet()
         self._listing = 0
+        self._follows_terminals = False
         self._listed = asyncio.Event()
         self._closers: list[Callable[[], Awaitable[None]]] = [self.chats.close_all, self.releaser.close]
         self.chats.added.connect(self._add_hooks)
@@ -82,6 +86,14 @@ class Services:
     def is_indexing(self) -> bool:
         return "saved_chats" in vars(self)
 
+    @cached_property
+    def bisections(self) -> "Bisections":
+        from loop_desktop.chats.history.bisections import Bisections
+
+        bisections = Bisections()
+        self._closers.append(bisections.close)
+        return bisections
+
     async def next_listing(self, known: int) -> int:
         """Wait until the saved chats or the servers' may differ from those of a revision, and return the new one."""
         while self._listing == known:
@@ -89,10 +101,19 @@ class Services:
             await self._listed.wait()
         return self._listing
 
-    def tracker_of(self, chat: Chat) -> "Tracker | None":
-        if chat.backend.driving:
+    def tracker_of(self, chat: Chat) -> "ChatLedger | None":
+        if chat.backend.driving or self._follows_terminals:
             return self._trackers.of(chat)
         return None
+
+    async def follow_terminal(self, chat: Chat) -> None:
+        """Give a chat the checkpoints that its agent's hooks have taken, and those that they will take."""
+        from loop_desktop.hooks.events import AGENT_NAMES
+
+        info = chat.conversation.info
+        if info.session_id and info.agent in AGENT_NAMES.values() and (chat.backend.saved or chat.backend.driving):
+            self._follows_terminals = True
+            await self._trackers.follow_terminal(chat)
 
     async def close(self) -> None:
         """Stop following, then stop every run and save everything."""
@@ -106,7 +127,7 @@ class Services:
     def _trackers(self) -> "Trackers":
         from loop_desktop.chats.changes.trackers import Trackers
 
-        trackers = Trackers(self.chats, self.settings, self.watch, self.failed.emit, self._indexed)
+        trackers = Trackers(self.chats, self.settings, self.watch, self.failed.emit, self._indexed, self._settle)
         self._closers.insert(0, trackers.close)
         return trackers
 
@@ -118,6 +139,11 @@ class Services:
         with contextlib.suppress(UserError):
             return self.library.entries()
         return []
+
+    def _settle(self, chat: str, messages: Sequence["Message"] | None) -> None:
+        from loop_desktop.library.terminal_turns import settle_chat
+
+        settle_chat(self.library, chat, messages)
 
     def _add_hooks(self, chat: Chat) -> None:
         hooks = chat.queue.turns.hooks
@@ -138,6 +164,10 @@ class Services:
 
             await show_branches(chat)
             await self._trackers.loaded(chat)
+        elif chat.backend.saved:
+            has_checkpoints = await asyncio.to_thread(_has_checkpoints, chat)
+            if has_checkpoints:
+                await self.follow_terminal(chat)
 
     def _keep_unread(self, chat: Chat) -> None:
         """Have the list of chats go on marking one that nobody has seen finish."""
@@ -151,3 +181,13 @@ class Services:
 
     async def _open_on_server(self, address: ServerAddress) -> Chat:
         return await self.servers.open(address)
+
+
+def _has_checkpoints(saved: Chat) -> bool:
+    """A launch waits for this, so it loads nothing for someone who has no hooks."""
+    if not hook_script().exists():
+        return False
+    from loop_desktop.changes.ledger import TerminalSession, ledger_path
+
+    info = saved.conversation.info
+    return ledger_path(TerminalSession(info.agent, info.session_id).chat).exists()

@@ -20,12 +20,13 @@ from loop_desktop.cli.common import (
     write_output,
 )
 from loop_desktop.cli.exporting import export_command
+from loop_desktop.cli.history import bisect_command, history_command, hooks_command, mcp_command
 from loop_desktop.cli.new_chat import add_new_chat_options, launch_request
 from loop_desktop.cli.scripts import run_command, send_command, status_command, stop_command
 from loop_desktop.cli.undoing import changes_command, redo_command, undo_command
 from loop_desktop.host.catalogue import take_up
 from loop_desktop.host.errors import UserError
-from loop_desktop.host.folders import make_data_folder
+from loop_desktop.host.folders import hook_script, make_data_folder
 from loop_desktop.host.language import tr
 from loop_desktop.host.plain_asyncio import load_plain_asyncio
 
@@ -47,6 +48,7 @@ def main(argv: Sequence[str] | None = None) -> int:
             host, arguments = split_host(arguments)
         if arguments and arguments[0] in SUBCOMMANDS:
             take_up()
+            _follow_program()
             return _subcommand(arguments, host)
         return _window(arguments, host)
     except UserError as error:
@@ -213,6 +215,22 @@ def _index(arguments: list[str]) -> int:
     return 0
 
 
+def _hook(arguments: list[str]) -> int:
+    from loop_desktop.hooks.calling import main as call
+
+    parser = CommandParser(prog=f"{PROGRAM} hook", description=tr("Take a checkpoint for an agent’s hook."))
+    parser.add_argument("words", nargs="+")
+    return call(parser.parse_args(arguments).words)
+
+
+def _follow_program() -> None:
+    """The window starts `index` as a subcommand, so this follows every way of starting the program."""
+    if hook_script().exists():
+        from loop_desktop.hooks.script import follow_program
+
+        follow_program()
+
+
 def _agent(arguments: list[str]) -> int:
     from loop_desktop.agent.main import main as serve
 
@@ -249,6 +267,10 @@ SUBCOMMANDS: dict[str, Callable[[list[str]], int]] = {
     "changes": changes_command,
     "undo": undo_command,
     "redo": redo_command,
+    "hooks": hooks_command,
+    "history": history_command,
+    "bisect": bisect_command,
+    "mcp": mcp_command,
     "trust": _trust,
     "run": run_command,
     "send": send_command,
@@ -261,4 +283,5 @@ SUBCOMMANDS: dict[str, Callable[[list[str]], int]] = {
     "agent": _agent,
     "figures": _figures,
     "poster": _poster,
+    "hook": _hook,
 }

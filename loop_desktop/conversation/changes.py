@@ -82,6 +82,8 @@ class TurnChanges(Value, frozen=True, tag="turn_changes"):
     can_undo: bool = False
     restored: tuple[Restored, ...] = ()
     """What the user took back after this turn."""
+    offers_hooks: bool = False
+    """The turn ran in a terminal, and would have had a checkpoint with its agent's hooks."""
 
     @property
     def awaits_undo(self) -> bool:

@@ -21,6 +21,8 @@ SUBJECTS = (
     "changes",
     "chats",
     "files",
+    "history",
+    "hooks",
     "library",
     "machines",
     "ports",

@@ -1,4 +1,4 @@
-"""What agents may ask about earlier chats. Every answer is bounded, has its secrets masked, and keeps to one project."""
+"""What agents may ask about earlier chats. Every answer is bounded, has secrets masked, and keeps to one project."""
 
 import os
 import re

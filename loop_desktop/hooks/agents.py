@@ -7,7 +7,7 @@ from pathlib import Path
 from string import Template
 from typing import Any
 
-from loop_desktop.hooks.calling import PATIENCE_SECONDS
+from loop_desktop.hooks.caller import PATIENCE_SECONDS
 from loop_desktop.hooks.events import ASK, END, GO_ON, NOTICE, OPEN, QUIT, START, SUB_AGENT_END
 from loop_desktop.host.folders import bundled, hook_script
 from loop_desktop.host.offspring import MARK

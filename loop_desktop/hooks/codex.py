@@ -80,7 +80,7 @@ def is_trusted(file: Path, text: str) -> bool:
     for event, group, place, handler in _ours_in(file, text):
         label = re.sub(r"(?<=.)([A-Z])", r"_\1", event).lower()
         names = (f"{name}:{label}:{group}:{place}" for name in (file, os.path.realpath(file)))
-        state = next((states[name] for name in names if isinstance(states.get(name), dict)), {})
+        state: dict[str, Any] = next((states[name] for name in names if isinstance(states.get(name), dict)), {})
         if state.get("trusted_hash") != _hash_of(label, handler) or state.get("enabled") is False:
             return False
     return True

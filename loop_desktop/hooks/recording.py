@@ -12,7 +12,7 @@ from loop_desktop.changes.repair import check_once_a_boot
 from loop_desktop.changes.snapshots import take_snapshot
 from loop_desktop.changes.store import Store, opened
 from loop_desktop.hooks import events, waiting
-from loop_desktop.hooks.calling import Caller
+from loop_desktop.hooks.caller import Caller
 from loop_desktop.hooks.events import HookEvent
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.folders import hooks_folder

@@ -44,8 +44,8 @@ class FileEdit(NamedTuple):
     new: str
 
     def as_diff(self) -> str:
-        names = (str(self.path) if text else "/dev/null" for text in (self.old, self.new))
-        lines = difflib.unified_diff(self.old.splitlines(), self.new.splitlines(), *names, lineterm="")
+        before, after = (str(self.path) if text else "/dev/null" for text in (self.old, self.new))
+        lines = difflib.unified_diff(self.old.splitlines(), self.new.splitlines(), before, after, lineterm="")
         return "\n".join(lines).encode(errors="replace").decode() + "\n"
 
 

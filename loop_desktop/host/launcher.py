@@ -1,6 +1,7 @@
 """The environment that programs in a folder run in: that of the launch which asked for them. It is never stored."""
 
 import os
+import sys
 from contextvars import ContextVar
 from pathlib import Path
 from typing import Self
@@ -20,8 +21,6 @@ class Launcher(Struct, frozen=True):
     @classmethod
     def own(cls) -> Self:
         """Return what launched this process."""
-        from loop_desktop.host.processes import child_environment
-
         return cls(child_environment(), any(map(os.isatty, (0, 1, 2))))
 
 
@@ -43,6 +42,26 @@ class Launchers(Struct, frozen=True):
 
 CLIENTS_LAUNCHERS: ContextVar[Launchers | None] = ContextVar("launchers", default=None)
 """In the core, a chat's work has those of the client that opened the chat."""
+
+
+def child_environment() -> dict[str, str]:
+    """Return our environment as the user had it: a frozen build's library path would break other programs."""
+    env = dict(os.environ)
+    if getattr(sys, "frozen", False):
+        env.pop("LD_LIBRARY_PATH", None)
+        if original := env.pop("LD_LIBRARY_PATH_ORIG", ""):
+            env["LD_LIBRARY_PATH"] = original
+        # PyInstaller points these at our own libraries.
+        for name in env.keys() & {"PATH", "QT_PLUGIN_PATH", "QML2_IMPORT_PATH"}:
+            env[name] = _without_own_folders(env[name])
+        # Without this, a frozen child would take itself for a part of this process and skip its own set-up.
+        env["PYINSTALLER_RESET_ENVIRONMENT"] = "1"
+    return env
+
+
+def _without_own_folders(folders: str) -> str:
+    own = Path(getattr(sys, "_MEIPASS", sys.executable))
+    return os.pathsep.join(folder for folder in folders.split(os.pathsep) if not Path(folder).is_relative_to(own))
 
 
 def current_launchers() -> Launchers:

@@ -43,6 +43,10 @@ class Settings(msgspec.Struct, frozen=True):
     checkpoints: bool = True
     checkpoint_days: Annotated[int, msgspec.Meta(ge=1)] = 30
     checkpoint_megabytes: Annotated[int, msgspec.Meta(ge=1)] = 5120
+    hooks_offered: tuple[str, ...] = ()
+    """The agents whose hooks the user has switched or declined."""
+    share_history: bool = False
+    """The agents that we drive get `loop-desktop mcp`."""
     keep_chats: bool = False
     keeping_was_offered: bool = False
     trusted_folders: tuple[str, ...] = ()

@@ -139,7 +139,9 @@ class FolderHistory:
         if floor and not (has_earlier_run or self._turns(0, floor, 1)):
             floor = 0
         runs = self._runs()
-        steps = steps_of([(ledger.chat, run) for ledger, run in runs.values()], self._now() if before == LATEST else None)
+        steps = steps_of(
+            [(ledger.chat, run) for ledger, run in runs.values()], self._now() if before == LATEST else None
+        )
         steps = [step for step in steps if floor <= _time_of(step) < before]
         gaps = [step for step in steps if not step.chat]
         covered = {(self._numbers.get(ledger.chat), run.prompts[-1]) for ledger, run in runs.values()}

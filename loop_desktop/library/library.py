@@ -31,6 +31,7 @@ from loop_desktop.library.usage import Use, uses_in
 if TYPE_CHECKING:
     from loop_desktop.library.bookmarks import Bookmarks
     from loop_desktop.library.discovery import Discovery
+    from loop_desktop.library.history import HistoryFilter, HistoryPage, HistoryRow
     from loop_desktop.library.trace import Trace
 
 _EVERYWHERE = SearchScope()
@@ -129,8 +130,37 @@ class Library:
         """Return the turns that changed a file, or that added a line with this text. It may wait for git."""
         from loop_desktop.library.trace import trace
 
+        self.settle(Path(os.path.realpath(path)))
         with self._index() as index:
             return trace(index.edits, self._catalogue(index), path, line)
+
+    def history(self, folder: Path, before: int, count: int, wanted: "HistoryFilter") -> "HistoryPage":
+        """Return at least `count` of a real folder's turns and edits from before a time. It waits for git."""
+        from loop_desktop.library.history import FolderHistory
+
+        self.settle(folder)
+        with self._index() as index:
+            return FolderHistory(index.edits, self._catalogue(index), folder).page(before, count, wanted)
+
+    def whole_history(self, folder: Path) -> list["HistoryRow"]:
+        from loop_desktop.library.history import LATEST, HistoryFilter
+
+        return self.history(folder, LATEST, LATEST, HistoryFilter()).rows
+
+    def settle(self, near: Path) -> None:
+        """Join the turns that hooks have recorded in or around a path to their transcripts. It waits for git."""
+        from loop_desktop.library.terminal_turns import settle
+
+        settle(self, near, {})
+
+    def ledger_name(self, entry: Entry, conversation: Conversation) -> str:
+        """Return the name of the ledger of a chat that has been read."""
+        from loop_desktop.backends.acp.journal_files import is_journal
+        from loop_desktop.changes.ledger import TerminalSession
+
+        if is_journal(entry.path):
+            return entry.path.stem
+        return TerminalSession(conversation.info.agent, conversation.info.session_id).chat
 
     def delete_kept(self, entry: Entry) -> None:
         """Delete our copies of a chat and of its sub-agents, whose originals are gone."""
@@ -162,16 +192,20 @@ class Library:
         from loop_desktop.backends.acp.journal_files import is_journal
         from loop_desktop.backends.transcripts.source import read_history
         from loop_desktop.changes.cards import add_cards
+        from loop_desktop.library.terminal_turns import settle_chat
 
         if is_journal(entry.path):
             conversation = load_journal(entry.path)
-            # A damaged ledger must not keep the chat itself from being read.
-            with suppress(UserError):
-                add_cards(entry.path.stem, conversation)
         else:
             conversation = Conversation()
             for event in read_history(entry.path, entry.session).events():
                 conversation.apply(event)
+        # A damaged ledger must not keep the chat itself from being read.
+        with suppress(UserError):
+            chat = self.ledger_name(entry, conversation)
+            if not is_journal(entry.path):
+                settle_chat(self, chat, conversation.messages)
+            add_cards(chat, conversation)
         conversation.info = replace(conversation.info, title=entry.title or conversation.info.title)
         return conversation
 

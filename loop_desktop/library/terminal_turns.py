@@ -11,7 +11,7 @@ from loop_desktop.backends.address import FileAddress
 from loop_desktop.backends.pictures import NoShelf, shelving
 from loop_desktop.backends.transcripts.source import read_history, saved_file
 from loop_desktop.changes import settling
-from loop_desktop.changes.ledger import Ledger, all_ledgers, TerminalSession, load_ledger, unsettled_ledgers
+from loop_desktop.changes.ledger import Ledger, TerminalSession, all_ledgers, load_ledger, unsettled_ledgers
 from loop_desktop.changes.runs import overlap
 from loop_desktop.changes.store import locked
 from loop_desktop.changes.terminal_reading import stretch_of, with_rewound

@@ -71,6 +71,18 @@ class CardNoteRow(CardRow, frozen=True):
         return self.content
 
 
+class HookOfferRow(CardRow, frozen=True):
+    """The offer to take checkpoints for this agent's turns in a terminal. It is no part of what is copied."""
+
+    alone: bool = False
+
+    def words(self) -> str:
+        return tr("Get undo for turns in your terminal, with what their commands change.")
+
+    def text(self) -> str:
+        return ""
+
+
 class UndoRow(Row, frozen=True):
     restored: Restored
 
@@ -89,7 +101,8 @@ class UndoRow(Row, frozen=True):
         return f"{self.summary()} {some_of(self.restored.paths)}"
 
 
-def card_rows(message: str, changes: TurnChanges) -> Iterator[Row]:
+def card_rows(message: str, changes: TurnChanges, *, may_offer: bool = False) -> Iterator[Row]:
+    offers = may_offer and changes.offers_hooks
     files = changes.files
     listed = files if len(files) <= FILES_LISTED + 1 else files[:FILES_LISTED]
     notes = list(changes.remarks)
@@ -104,12 +117,15 @@ def card_rows(message: str, changes: TurnChanges) -> Iterator[Row]:
         removed = sum(file.removed for file in files)
         yield CardTitleRow(Key(message, "changes", 0), prompt, False, len(files), added, removed, changes.can_undo)
     for file in listed:
-        is_last = file is listed[-1] and not notes
+        is_last = file is listed[-1] and not notes and not offers
         yield CardFileRow(
             Key(message, "changed", file.path), prompt, is_last, file, changes.can_undo and not file.undone
         )
     for number, note in enumerate(notes, 1):
-        yield CardNoteRow(Key(message, "changes", number), prompt, number == len(notes), note, alone=not has_card)
+        is_last = number == len(notes) and not offers
+        yield CardNoteRow(Key(message, "changes", number), prompt, is_last, note, alone=not has_card)
+    if offers:
+        yield HookOfferRow(Key(message, "changes", "offer"), prompt, True, alone=not has_card)
 
 
 def restored_rows(message: str, changes: TurnChanges) -> list[Row]:

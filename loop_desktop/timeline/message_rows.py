@@ -106,7 +106,7 @@ class MessageRows:
             built += pieces(rows.ErrorRow, key, "error", error)
         if marks.deferred.calls:
             self._add_reply_rows(Message(key, Role.ASSISTANT, marks.deferred.calls), built)
-        card = list(card_rows(key, marks.changes)) if marks.changes else []
+        card = list(card_rows(key, marks.changes, may_offer=self._display.offers_branching)) if marks.changes else []
         if marks.final:
             built += card
             built.append(rows.FooterRow(Key(key, "footer", 0), message.time, False, True, marks.spent))

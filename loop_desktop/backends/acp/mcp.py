@@ -11,9 +11,11 @@ from loop_desktop.host import mcp_servers
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
 from loop_desktop.host.lent import LENT
+from loop_desktop.host.mcp_definitions import history_server
 from loop_desktop.host.mcp_launch import in_acp_form
 from loop_desktop.host.mcp_secrets import unsealed
 from loop_desktop.host.mcp_servers import McpServer
+from loop_desktop.host.settings import SettingsStore
 from loop_desktop.trust.folder import server_answers
 from loop_desktop.trust.servers import ProjectServer, project_servers
 from loop_desktop.workspace.workspace import Workspace
@@ -44,6 +46,7 @@ class ChatServers:
         own = [server for server in users if server.enabled and self._agent.takes_mcp]
         await self._prepare(own, allowed if self._agent.is_given_project_servers else [])
         wanted = {server.name for server in own} | {server.name for server in allowed}
+        wanted.update(server["name"] for server in self._given)
         return McpPlan(self._given, tuple(sorted(wanted - refused)), tuple(sorted(refused)))
 
     def accepted_with(self, capabilities: Json | None) -> list[Json]:
@@ -76,6 +79,9 @@ class ChatServers:
                     given[server.name] = await in_acp_form(server, self._workspace.folder)
             except UserError as error:
                 self._leave_out(source.name, str(error))
+        if self._agent.takes_mcp and (await asyncio.to_thread(SettingsStore)).current.share_history:
+            ours = history_server(self._workspace.folder)
+            given.setdefault(ours["name"], ours)
         self._given = list(given.values())
 
     async def _refused(self, found: list[ProjectServer]) -> set[str]:

@@ -2,23 +2,19 @@
 
 import asyncio
 import contextlib
-import os
 import time
 from collections.abc import Callable, Iterable
 from copy import copy
-from dataclasses import dataclass, field
-from pathlib import Path
 from typing import TypeVar
 
 from loop_desktop.changes import coverage, from_calls
-from loop_desktop.changes.cards import cards_of, note_for_agent, untold
+from loop_desktop.changes.cards import note_for_agent, untold
 from loop_desktop.changes.checkpoints import Checkpoints, new_checkpoint
 from loop_desktop.changes.ledger import Checkpoint, Ledger, TerminalSession, ledger_path
 from loop_desktop.changes.runs import RunMark
 from loop_desktop.changes.store import news_of_damage
 from loop_desktop.chats.changes.chat_ledger import ChatLedger, Surroundings, real_folder
 from loop_desktop.chats.changes.command_times import CommandTimes
-from loop_desktop.chats.changes.terminal_agents import terminal_agent_in
 from loop_desktop.chats.chat import Chat
 from loop_desktop.conversation.events import Event, Extend, PutCall
 from loop_desktop.conversation.messages import Ending, Message, Role, ToolCall, source_text
@@ -28,8 +24,6 @@ from loop_desktop.host.clock import now_ms
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
 from loop_desktop.host.settings import SettingsStore
-from loop_desktop.host.signals import Signal
-from loop_desktop.library.entries import Entry
 
 T = TypeVar("T")
 

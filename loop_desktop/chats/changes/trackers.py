@@ -2,8 +2,7 @@
 
 import asyncio
 import contextlib
-from collections.abc import Callable, Mapping, Sequence
-from pathlib import Path
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from loop_desktop.backends.address import NewChatAddress
@@ -20,7 +19,6 @@ from loop_desktop.host.signals import Undo
 from loop_desktop.host.task_set import TaskSet
 from loop_desktop.host.watching import Watch
 from loop_desktop.library.entries import Entry
-from loop_desktop.conversation.messages import Message
 
 if TYPE_CHECKING:
     from loop_desktop.chats.changes.terminal_tracker import TerminalTracker

@@ -75,7 +75,7 @@ class _State(NamedTuple):
     snapshot: str
     title: str
     row: str = ""
-    replaced: Mapping[str, Version] = {}  # noqa: RUF012 (never changed)
+    replaced: Mapping[str, Version] = {}
 
 
 class Bisection:
@@ -111,7 +111,9 @@ class Bisection:
         if not steps:
             raise UserError(tr("No turn in this folder has a checkpoint that changed files, so there is none to try."))
         if path := await _to_its_end(lambda: self._watch.named_in(self.progress.check)):
-            raise UserError(tr("The check names {path}, so it would not run on the copy. Use a relative path.", path=path))
+            raise UserError(
+                tr("The check names {path}, so it would not run on the copy. Use a relative path.", path=path)
+            )
         first = min((step for _, step in steps), key=lambda step: step.started)
         states = [_State(first.before, tr("At the oldest checkpoint"))]
         states += [_State(step.after, tr("After {row}", row=row_name(row)), row.id) for row, step in steps]
@@ -142,7 +144,9 @@ class Bisection:
                 row=row_name(row),
                 files=some_of(tuple(doubted)),
             )
-            after = after._replace(title=tr("With only the changes of {row}", row=row_name(row)), row="", replaced=doubted)
+            after = after._replace(
+                title=tr("With only the changes of {row}", row=row_name(row)), row="", replaced=doubted
+            )
         before = _State(step.before, tr("Just before {row}", row=row_name(row)))
         for number in range(min(MOST_CONFIRMATIONS, self.progress.most_runs - self.progress.runs)):
             should_pass = bool(number % 2)

@@ -5,6 +5,7 @@ import contextlib
 import shutil
 
 from loop_desktop.chats.chat import Chat
+from loop_desktop.chats.listing.waiting import WaitingTerminals
 from loop_desktop.conversation.unsent import UnsentFile, drafts_folder, queues_folder
 from loop_desktop.host.command_output import delete_output, expire_output
 from loop_desktop.host.errors import UserError, reason
@@ -33,13 +34,15 @@ class SavedChats:
         self._indexed: list[Entry] = []
         self._deleted: set[str] = set()
         self._stale = asyncio.Event()
+        self._waiting = WaitingTerminals(watch, self.changed.emit)
 
     def entries(self) -> list[Entry]:
-        return [entry for entry in self._indexed if entry.id not in self._deleted]
+        return [self._waiting.marked(entry) for entry in self._indexed if entry.id not in self._deleted]
 
     async def keep_current(self) -> None:
         """Follow changes until cancelled."""
         updating = asyncio.create_task(self._library.keep_current(self._watch, self._stale.set))
+        waiting = asyncio.create_task(self._waiting.keep_current())
         try:
             await asyncio.to_thread(expire_output)
             while True:
@@ -51,7 +54,8 @@ class SavedChats:
                 await self._stale.wait()
         finally:
             updating.cancel()
-            await asyncio.wait([updating])
+            waiting.cancel()
+            await asyncio.wait([updating, waiting])
 
     async def reload(self) -> None:
         problem = ""

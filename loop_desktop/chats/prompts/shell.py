@@ -1,10 +1,8 @@
 """The user's own commands, typed after `!`. They run in the project, and the model sees one only if it is attached."""
 
 import asyncio
-import codecs
 import os
-import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 
 from msgspec import Struct
 
@@ -14,7 +12,7 @@ from loop_desktop.conversation.state import Job
 from loop_desktop.host.clock import now_ms
 from loop_desktop.host.language import tr
 from loop_desktop.host.launcher import launcher_for
-from loop_desktop.host.processes import DEVNULL, STDOUT, Child
+from loop_desktop.host.processes import Child
 from loop_desktop.host.signals import Signal
 from loop_desktop.workspace.checks import CommandOutput, read_output, start_command
 

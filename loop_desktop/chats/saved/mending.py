@@ -2,9 +2,7 @@
 
 import asyncio
 from contextlib import suppress
-from pathlib import Path
 
-from loop_desktop.backends.address import FileAddress
 from loop_desktop.backends.interface import required
 from loop_desktop.backends.pictures import DiskShelf, shelving
 from loop_desktop.backends.transcripts.formats import reader_for

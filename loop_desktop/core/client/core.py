@@ -181,11 +181,11 @@ class Core(MachineCore):
         far.alerted.connect(self.alerted.emit)
         far.loading.connect(self.loading.emit)
         far.failed.connect(self.failed.emit)
-        far.outbox.stranded.connect(lambda prompt: self._chores.start(self._keep_for_new_chat(prompt)))
+        far.outbox.stranded.connect(lambda prompt: self._chores.start(self.keep_for_new_chat(prompt)))
         if self.is_window:
             far.directory.changed.connect(lambda: self.directory.changed.emit())
 
-    async def _keep_for_new_chat(self, prompt: Prompt) -> None:
+    async def keep_for_new_chat(self, prompt: Prompt) -> None:
         await self.first_prompt.keep_as(FIRST_PROMPT)
         self.first_prompt.set(joined(self.first_prompt.prompt, prompt))
         self.first_prompt_changed.emit()

@@ -38,8 +38,12 @@ class ListedChat(NamedTuple):
     @property
     def is_waiting(self) -> bool:
         if self.chat:
-            return self.chat.conversation.is_waiting
+            return self.chat.conversation.is_waiting or self.waits_in_terminal
         return self.entry.waiting
+
+    @property
+    def waits_in_terminal(self) -> bool:
+        return self.entry.waiting and not self.entry.server
 
     @property
     def can_be_deleted(self) -> bool:

@@ -95,7 +95,10 @@ async def list_changes(follower: Follower, scope: Scope, prompt: str, replaces: 
 
 @query
 def read_diff(follower: Follower, token: str, file: ReviewedFile) -> FileDiff:
-    diffs = follower.machine.held(token, Diffs)  # type: ignore[type-abstract]
+    return diff_of(follower.machine.held(token, Diffs), file)  # type: ignore[type-abstract]
+
+
+def diff_of(diffs: Diffs, file: ReviewedFile) -> FileDiff:
     difference = file.difference
     if difference.is_binary and PurePosixPath(difference.path).suffix.lower() in _PICTURES:
         sides = difference.old, difference.new

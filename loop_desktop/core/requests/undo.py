@@ -44,7 +44,7 @@ class ShownPlan(Struct, frozen=True):
     other_agent: str
 
 
-async def shown(follower: Follower, plan: UndoPlan, held: object = None) -> ShownPlan:
+async def shown(asker: Follower | ClientSession, plan: UndoPlan, held: object = None) -> ShownPlan:
     """Describe a plan. Its token stands for `held`, or else for the plan itself."""
 
     def described() -> list[PlannedFile]:
@@ -61,7 +61,7 @@ async def shown(follower: Follower, plan: UndoPlan, held: object = None) -> Show
         ]
 
     files = await asyncio.to_thread(described)
-    token = follower.machine.hold(held or plan)
+    token = asker.machine.hold(held or plan)
     return ShownPlan(token, plan.kind, files, plan.left_out, plan.head_moved, plan.is_partial, plan.other_agent)
 
 

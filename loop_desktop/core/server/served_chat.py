@@ -25,6 +25,7 @@ from loop_desktop.workspace.branch import branch_of, git_folder_of
 from loop_desktop.workspace.worktrees import worktree_at
 
 if TYPE_CHECKING:
+    from loop_desktop.chats.changes.chat_ledger import ChatLedger
     from loop_desktop.chats.listing.pricing import Pricing
     from loop_desktop.chats.prompts.mentions import ProjectFiles
 
@@ -50,7 +51,7 @@ class ServedChat:
         self.launchers = CLIENTS_LAUNCHERS.get()
         self.agent_never_asks = False
         """Of the agent that would continue a saved chat."""
-        self.tracker = services.tracker_of(chat)
+        self.tracker: ChatLedger | None = None
         self.changed: Signal[[]] = Signal()
         self._services = services
         self._kept: deque[_Kept] = deque()
@@ -66,8 +67,13 @@ class ServedChat:
         chat.applying.connect(self._add_event)
         chat.alerted.connect(lambda alert: self._add(Alerted(alert)))
         chat.changed.connect(lambda _: self.changed.emit())
-        if self.tracker:
-            self.tracker.changed.connect(self._count_changed_files)
+        self.find_tracker()
+
+    def find_tracker(self) -> None:
+        """A saved chat may get one after it has been opened."""
+        if self.tracker is None and (tracker := self._services.tracker_of(self.chat)):
+            self.tracker = tracker
+            tracker.changed.connect(self._count_changed_files)
             self._count_changed_files()
 
     @cached_property

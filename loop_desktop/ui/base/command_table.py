@@ -77,6 +77,7 @@ TABLE = (
     Command("sidebar", translatable("Sidebar"), ("Ctrl+B",), VIEW),
     Command("changes", translatable("Changes"), ("Ctrl+D",), VIEW),
     Command("terminal_pane", translatable("Terminal"), (f"{_CONTROL}+`",), VIEW),
+    Command("history", translatable("History"), ("Ctrl+Shift+H",), VIEW),
     Command("usage", translatable("Usage"), ("Ctrl+Shift+U",), VIEW),
     Command("trace", translatable("Which chats changed a file?"), (), VIEW),
     Command("filter_chats", translatable("Filter chats"), ("Ctrl+Shift+F",), VIEW),
@@ -203,6 +204,8 @@ TABLE = (
 COMMANDS = {command.name: command for command in TABLE}
 ROW_COMMANDS = {
     *COMMANDS,
+    "decline_hooks",
+    "offer_hooks",
     "open_branch",
     "open_source",
     "put_in_terminal",

@@ -30,6 +30,8 @@ class Context(QObject):
     terminal_requested = Signal(str)
     """The terminal with this id has just been started for the user."""
 
+    history_requested = Signal(str, str)
+    """The History of this folder, on this machine, is wanted."""
     trace_requested = Signal(str, object)
     """Which chats changed this file, or added a line with this text?"""
 

@@ -16,14 +16,16 @@ def time_of_day(moment: int) -> str:
 
 def date_and_time(moment: int, now: int = 0) -> str:
     """Without `now`, as on paper, no day is called today."""
+    return tr("{day}, {time}", day=day_name(moment, now), time=time_of_day(moment))
+
+
+def day_name(moment: int, now: int) -> str:
     days = _days_between(moment, now) if now else -1
     if days == 0:
-        day = tr("Today")
-    elif days == 1:
-        day = tr("Yesterday")
-    else:
-        day = _formatted(moment, tr("ddd d MMM yyyy"))
-    return tr("{day}, {time}", day=day, time=time_of_day(moment))
+        return tr("Today")
+    if days == 1:
+        return tr("Yesterday")
+    return _formatted(moment, tr("ddd d MMM yyyy"))
 
 
 def age(moment: int, now: int) -> str:

@@ -41,9 +41,11 @@ class Notifier(QObject):
         self._tray: TrayIcon | None = None
         self._shell = shell
         self._latest: ChatReplica | None = None
+        self._in_terminals: set[tuple[str, str]] = set()
         self.badge = 0
         shell.follow(self._core.alerted, self._alert)
         shell.follow(self._core.changed, self._count)
+        shell.follow(self._core.directory.changed, self._notice_terminals)
         shell.went_to_tray.connect(self._count)
         shell.window.installEventFilter(self)
         self._count()
@@ -68,10 +70,21 @@ class Notifier(QObject):
 
     def _alert(self, chat: ChatReplica, alert: Alert) -> None:
         self._latest = chat
-        heading = tr(_WORDS[alert], agent=agent_name(chat.conversation.info.agent))
+        self._notify(tr(_WORDS[alert], agent=agent_name(chat.conversation.info.agent)), chat.title)
+
+    def _notice_terminals(self) -> None:
+        listings = ((core.machine, core.directory.listing) for core in self._core.everywhere)
+        waiting = {(name, entry.id): entry for name, listing in listings for entry in listing.saved if entry.waiting}
+        for key in waiting.keys() - self._in_terminals:
+            self._latest = None
+            entry = waiting[key]
+            self._notify(tr("{agent} is waiting in your terminal", agent=agent_name(entry.agent)), entry.title)
+        self._in_terminals = set(waiting)
+
+    def _notify(self, heading: str, title: str) -> None:
         # Linux notification servers read the body as markup.
-        body = escape(chat.title, quote=False) if sys.platform == "linux" else chat.title
-        announce(self._window, f"{heading}: {chat.title}")
+        body = escape(title, quote=False) if sys.platform == "linux" else title
+        announce(self._window, f"{heading}: {title}")
         if not self._context.settings.current.notifications:
             return
         QApplication.alert(self._window)

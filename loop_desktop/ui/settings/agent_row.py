@@ -4,21 +4,23 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QBoxLayout, QFrame, QHBoxLayout, QProgressBar, QVBoxLayout, QWidget
 
 from loop_desktop.core.requests.agents import KnownAgent, Outcome, Step
+from loop_desktop.core.requests.hooks import HookStatus
 from loop_desktop.host.agent_names import agent_name
 from loop_desktop.host.language import tr
 from loop_desktop.ui.base.announce import announce
+from loop_desktop.ui.settings.hook_switch import HookSwitch, column_title
 from loop_desktop.ui.widgets import plain_text
 from loop_desktop.ui.widgets.buttons import FlatButton, Glyph, IconButton
 from loop_desktop.ui.widgets.monogram import MonogramLabel
 from loop_desktop.ui.widgets.select import Select
 from loop_desktop.ui.widgets.settings_form import SettingsForm
 
-_SHARES = 6, 9, 8
-_SELECT_WIDTH = 250
+_SHARES = 11, 13, 12, 14
+_SELECT_WIDTH = 180
 
 
 def columns(*cells: QWidget) -> QHBoxLayout:
-    """Lay the three cells of a row out in widths that do not depend on their content."""
+    """Lay the cells of a row out in widths that do not depend on their content."""
     row = QHBoxLayout()
     row.setContentsMargins(16, 10, 16, 10)
     row.setSpacing(8)
@@ -56,6 +58,8 @@ class AgentRow(QFrame):
         self.remove_button.clicked.connect(self.removal_wanted)
         self.mode = self._mode_choice()
         self._mode_cell = _cell(self.mode)
+        self.hooks = HookSwitch(context, agent.id, is_included=agent.is_included)
+        self._hook_status: HookStatus | None = None
         self._description = plain_text.label(name="small")
         self.bar = QProgressBar(textVisible=False)
         self.bar.setAccessibleName(tr("Installing {agent}", agent=agent.label))
@@ -66,7 +70,7 @@ class AgentRow(QFrame):
     def searched_text(self) -> str:
         modes = map(tr, self.agent.modes.values())
         words = self.accessibleName(), self.agent.description, self.state.text(), self.button.label, *modes
-        return " ".join((*words, tr("Default mode"))).casefold()
+        return " ".join((*words, tr("Default mode"), column_title() * bool(self._hook_status))).casefold()
 
     def fit(self, *, is_stacked: bool, is_first: bool) -> None:
         self._is_stacked = is_stacked
@@ -92,6 +96,10 @@ class AgentRow(QFrame):
             self._outcome = outcome
             self._refresh()
 
+    def show_hooks(self, status: HookStatus | None) -> None:
+        self._hook_status = status
+        self._refresh()
+
     def complain(self, problem: str) -> None:
         self.message.complain(problem)
 
@@ -102,7 +110,8 @@ class AgentRow(QFrame):
         mark = plain_text.LineLabel("small")
         mark.setText(tr("Tested") if agent.is_tested else tr("Listed"))
         state = _cell(self._check, self.state, self.button, self.back_button, self.remove_button)
-        self._cells = columns(_cell(MonogramLabel(self._context, agent.label), name, mark), state, self._mode_cell)
+        title = _cell(MonogramLabel(self._context, agent.label), name, mark)
+        self._cells = columns(title, state, self._mode_cell, self.hooks)
         self._cells.setContentsMargins(0, 0, 0, 0)
         column = QVBoxLayout(self)
         column.setContentsMargins(16, 11, 16, 11)
@@ -148,6 +157,8 @@ class AgentRow(QFrame):
         self._description.setVisible(bool(agent.description))
         self.mode.setVisible(agent.installed)
         self._mode_cell.setVisible(agent.installed or not self._is_stacked)
+        self.hooks.show_status(self._hook_status, is_stacked=self._is_stacked)
+        self.hooks.setVisible(self._hook_status is not None or not self._is_stacked)
         self.bar.setVisible(bool(step))
         if step:
             self.bar.setMaximum(0 if step.fraction is None and self._context.animates else 100)

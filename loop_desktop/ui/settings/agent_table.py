@@ -4,22 +4,25 @@ from collections.abc import Coroutine
 from functools import partial
 from typing import Any
 
+from PySide6.QtCore import QEvent
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QVBoxLayout, QWidget
 
 from loop_desktop.core.client.machine_core import MachineCore
-from loop_desktop.core.requests import agents
+from loop_desktop.core.requests import agents, hooks
 from loop_desktop.core.requests.agents import AgentList, InstallerState
 from loop_desktop.host.language import tr
 from loop_desktop.host.task_set import TaskSet
 from loop_desktop.ui.base import tasks
 from loop_desktop.ui.base.dates import date_and_time
+from loop_desktop.ui.chat.hook_dialog import offer_switching
 from loop_desktop.ui.settings.agent_row import AgentRow, columns
+from loop_desktop.ui.settings.hook_switch import column_title
 from loop_desktop.ui.widgets import plain_text
 from loop_desktop.ui.widgets.dialogs import ConfirmDialog, DialogKind
 from loop_desktop.ui.widgets.settings_form import SettingsForm
 
-NARROW = 780
+NARROW = 900
 
 
 class AgentTable(QWidget):
@@ -34,7 +37,7 @@ class AgentTable(QWidget):
         self._tasks = TaskSet()
         self._titles = QFrame()
         self._titles.setObjectName("agentTitles")
-        titles = tr("Agent"), tr("State"), tr("Default mode")
+        titles = tr("Agent"), tr("State"), tr("Default mode"), column_title()
         self._titles.setLayout(columns(*(plain_text.label(title, "caption") for title in titles)))
         card = QFrame()
         card.setObjectName("card")
@@ -57,6 +60,7 @@ class AgentTable(QWidget):
         self.setMinimumWidth(1)
         self._show(first)
         self._start(self._keep_current())
+        self._start(self._show_hooks())
         self.destroyed.connect(partial(_stop, self._tasks))
 
     def narrow(self, words: list[str]) -> bool:
@@ -69,6 +73,21 @@ class AgentTable(QWidget):
 
     def resizeEvent(self, event: QResizeEvent, /) -> None:
         self._fit()
+
+    def changeEvent(self, event: QEvent, /) -> None:
+        """The user may have trusted the hooks in Codex meanwhile."""
+        if event.type() == QEvent.Type.ActivationChange and self.isActiveWindow() and self.isVisible():
+            self._start(self._show_hooks())
+        super().changeEvent(event)
+
+    async def _show_hooks(self) -> None:
+        for agent_id, status in (await hooks.statuses(self._core)).items():
+            if row := self.rows.get(agent_id):
+                row.show_hooks(status)
+
+    async def _switch_hooks(self, row: AgentRow, on: bool) -> None:
+        row.message.say(await offer_switching(self, self._core, row.agent.id, on=on) or "")
+        await self._show_hooks()
 
     def _fit(self) -> None:
         self._titles.setVisible(self.width() >= NARROW)
@@ -106,6 +125,7 @@ class AgentTable(QWidget):
         row.install_wanted.connect(lambda: self._start(self._offer_install(row), row))
         row.cancel_wanted.connect(lambda: self._start(agents.cancel(self._core, agent_id), row))
         row.going_back_wanted.connect(lambda: self._start(agents.go_back(self._core, agent_id), row))
+        row.hooks.wanted.connect(lambda on: self._start(self._switch_hooks(row, on), row))
         row.removal_wanted.connect(lambda: self._offer_removal(row))
 
     def _describe_registry(self, fetched: int) -> None:

@@ -41,6 +41,8 @@ def doing(item: ListedChat) -> str:
     conversation = item.chat.conversation if item.chat else None
     if item.chat and item.chat.is_offline and state != UNREAD:
         return tr("offline")
+    if item.waits_in_terminal:
+        return tr("waiting in your terminal")
     if state == UNREAD:
         failed = conversation and conversation.messages and conversation.messages[-1].ending is Ending.FAILED
         return tr("failed") if failed else tr("finished")

@@ -178,6 +178,8 @@ class ChatList(QListView):
         area = self.visualRect(index)
         if isinstance(row, Heading) and row.project and _plus_in(area).contains(point):
             self.new_chat_requested.emit(row.project, row.machine)
+        elif isinstance(row, Heading) and row.project and _history_in(area).contains(point):
+            self.context.history_requested.emit(row.project, row.machine)
         elif isinstance(row, Heading) and row.project and _dots_in(area).contains(point):
             self.project_menu_requested.emit(row, _dots_in(area).bottomLeft())
         elif isinstance(row, ListedChat) and _count_in(area, self.chats.nesting.label(row)).contains(point):
@@ -237,6 +239,10 @@ def _dots_in(heading: QRect) -> QRect:
     return _plus_in(heading).translated(-_BUTTON, 0)
 
 
+def _history_in(heading: QRect) -> QRect:
+    return _dots_in(heading).translated(-_BUTTON, 0)
+
+
 def _count_in(row: QRect, label: str) -> QRect:
     """Return where a row counts its branches, with the arrow that opens them."""
     if not label:
@@ -292,7 +298,8 @@ class _Delegate(QStyledItemDelegate):
             note = ""
         if row.project and (focused or option.state & QStyle.StateFlag.State_MouseOver):
             draw_icon(painter, "ellipsis", theme["muted"], QRectF(_dots_in(option.rect)).center(), 15)
-            area.setRight(_dots_in(option.rect).left() - 4)
+            draw_icon(painter, "history", theme["muted"], QRectF(_history_in(option.rect)).center(), 14)
+            area.setRight(_history_in(option.rect).left() - 4)
         painter.setFont(self._small)
         taken = draw_line(painter, area, note, theme["muted"], right=True)
         if row.machine:

@@ -110,7 +110,7 @@ class SidebarController(QObject):
 
     def _leave_row(self) -> None:
         self.sidebar.new_chat.set_current(self._pages.shows_welcome)
-        self.sidebar.usage.set_current(self._pages.other is not None)
+        self.sidebar.usage.set_current(bool(self._pages.other and self._pages.other.objectName() == "usagePage"))
         if self._on_show and self._on_show.chat is not self._pages.chat:
             self._note_read(self._on_show)
             self._on_show = None
@@ -226,6 +226,7 @@ class SidebarController(QObject):
         folder = heading.project
         menu = Menu(chats)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        menu.addAction(tr("History"), lambda: self._context.history_requested.emit(folder, heading.machine))
         menu.addAction(tr("New chat in this project"), lambda: self._begin_in(folder, heading.machine))
         if not heading.machine:
             menu.addAction(tr("Open in terminal"), lambda: self._start(projects.open_terminal(self._core, folder)))

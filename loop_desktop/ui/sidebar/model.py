@@ -65,7 +65,7 @@ def grouped(items: Iterable[ListedChat], words: str, sources: Mapping[str, str],
     projects: dict[tuple[str, str], list[ListedChat]] = {}
     for item in sorted(items, key=lambda item: -item.entry.updated):
         entry = item.entry
-        if entry.archived != archived and not (item.chat and item.chat.conversation.is_waiting):
+        if entry.archived != archived and not (item.waits_in_terminal or (item.chat and item.is_waiting)):
             continue
         if wanted:
             text = f"{entry.title}\n{agent_name(entry.agent)}\n{folder_name(entry.project)}\n{entry.machine}".casefold()

@@ -3,6 +3,7 @@
 from loop_desktop.ui.branching import feature as branching
 from loop_desktop.ui.changes import feature as changes
 from loop_desktop.ui.help import feature as help_menu
+from loop_desktop.ui.history import feature as history
 from loop_desktop.ui.library import feature as library
 from loop_desktop.ui.machines import feature as machines
 from loop_desktop.ui.notifier import feature as notifier
@@ -21,5 +22,6 @@ FEATURES = (
     changes.install,
     terminal.install,
     branching.install,
+    history.install,
     start.install,
 )

@@ -229,9 +229,9 @@ def test_the_sample_shows_every_kind_of_row(user):
     chat.changed.connect(lambda change: change.state and look(change))
     user.finish(chat.open())
     user.until(lambda: not chat.conversation.running)
-    # The first stands in for rows not yet parsed; the others belong to the viewer and to a collapsed detail.
+    # The first stands in for rows not yet parsed; the others belong to saved chats and to a collapsed detail.
     in_chats = {kind for kind in LAYOUTS if kind.__module__.startswith("loop_desktop.timeline")}
-    assert in_chats - seen - {Pending, PlainRow, RawRow} == set()
+    assert in_chats - seen - {Pending, PlainRow, RawRow, HookOfferRow} == set()
 
 
 def test_the_sample_has_changes_to_review_and_the_first_file_shows_the_focus(user):

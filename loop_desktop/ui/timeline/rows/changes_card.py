@@ -7,7 +7,7 @@ from PySide6.QtGui import QFont, QPainter
 
 from loop_desktop.host.language import tr
 from loop_desktop.timeline.calls import RowAction
-from loop_desktop.timeline.change_rows import CardFileRow, CardNoteRow, CardRow, CardTitleRow, UndoRow
+from loop_desktop.timeline.change_rows import CardFileRow, CardNoteRow, CardRow, CardTitleRow, HookOfferRow, UndoRow
 from loop_desktop.timeline.reported_changes import some_of
 from loop_desktop.ui.base.icons import draw_icon
 from loop_desktop.ui.base.theme import font
@@ -156,6 +156,36 @@ class CardNoteLayout(_Slice[CardNoteRow]):
         if not self.row.alone:
             self.paint_card(painter)
         super().paint(painter, state)
+
+
+class HookOfferLayout(_Slice[HookOfferRow]):
+    def lay_out(self) -> None:
+        row = self.row
+        px = self.theme.px
+        self.is_first = row.alone
+        self.top = px(12) * row.alone
+        document = plain_document(row.words(), self.theme.small, px(18))
+        accept = RowButton(self.theme, self.frame.width - px(8), 0, label=tr("Turn on…"), outlined=True)
+        decline = RowButton(self.theme, accept.area.left() - px(4), 0, label=tr("No thanks"))
+        self._words = TextBox(document, row.words(), round(decline.area.left()) - px(SIDE + 8), ink="muted")
+        height = max(px(46), round(self._words.area.height()) + px(16))
+        self.height = self.top + height
+        middle = self.top + height / 2
+        self._words.move_to(px(SIDE), round(middle - self._words.area.height() / 2))
+        self.boxes = [self._words]
+        self._buttons = [
+            RowButton(self.theme, decline.area.right(), middle, label=tr("No thanks")),
+            RowButton(self.theme, accept.area.right(), middle, label=tr("Turn on…"), outlined=True),
+        ]
+        commands = "decline_hooks", "offer_hooks"
+        pairs = zip(self._buttons, commands, strict=True)
+        self.targets = [button.target(RowAction(command, row.prompt)) for button, command in pairs]
+
+    def paint(self, painter: QPainter, state: PaintState) -> None:
+        self.paint_card(painter)
+        super().paint(painter, state)
+        for number, button in enumerate(self._buttons):
+            button.paint(painter, lit=state.target == number)
 
 
 class UndoLayout(Layout[UndoRow]):

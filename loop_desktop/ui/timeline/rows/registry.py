@@ -45,6 +45,7 @@ LAYOUTS: dict[type[rows.Row], LayOut] = {
     change_rows.CardFileRow: _in("changes_card", "CardFileLayout"),
     change_rows.CardNoteRow: _in("changes_card", "CardNoteLayout"),
     change_rows.CardTitleRow: _in("changes_card", "CardTitleLayout"),
+    change_rows.HookOfferRow: _in("changes_card", "HookOfferLayout"),
     change_rows.UndoRow: _in("changes_card", "UndoLayout"),
     rows.ErrorRow: _in("literal", "ErrorLayout"),
     rows.FileRow: _in("file_card", "FileLayout"),

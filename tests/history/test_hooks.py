@@ -1,0 +1,143 @@
+import json
+import os
+import subprocess
+
+import pytest
+
+from loop_desktop.changes.store import locked
+from loop_desktop.cli import main
+from loop_desktop.conversation.changes import Doubt
+from loop_desktop.hooks.switching import plan_switching
+from loop_desktop.host.folders import hook_script
+from loop_desktop.host.offspring import MARK
+from loop_desktop.library.entries import Entry
+from loop_desktop.library.library import Library
+from tests.changes.folders import fill, state
+from tests.history.terminal import InThisProcess, Terminal
+from tests.library.chats import ask
+
+THEIRS = '{"note":1,\r\n\t"hooks": {"Stop": [ {"hooks": [{"type": "command", "command": "mine"}]} ]}}'
+
+
+def cards(terminal):
+    """Return each turn's card, or None."""
+    conversation = Library().read(Entry(id="", file=str(terminal.file)))
+    return [conversation.turn_changes.get(each.key) for each in conversation.messages if each.role == "user"]
+
+
+def doubts(terminal):
+    return [card and {file.path: file.doubt for file in card.files} for card in cards(terminal)]
+
+
+def test_a_shell_edit_is_listed_traced_undone_and_redone(home, project, capsys):
+    terminal = Terminal(home, project, through_shell=True)
+    before = state(project)
+    terminal.prompt("Rename it")
+    terminal.command({"a.txt": "two\n"}, removed=["old.txt"])
+    terminal.reply()
+    after = state(project)
+    assert [file["path"] for file in ask(capsys, "changes", terminal.file)] == ["a.txt", "old.txt"]
+    assert [turn["prompt"] for turn in ask(capsys, "trace", f"{project}/a.txt:1")] == ["Rename it"]
+    assert main(["undo", str(terminal.file)]) == 0
+    assert state(project) == before
+    assert main(["redo", str(terminal.file)]) == 0
+    assert state(project) == after
+
+
+def test_an_interrupted_turn_leaves_later_changes_unticked(terminal, project):
+    terminal.prompt("Begin")
+    terminal.command({"a.txt": "two\n"})
+    terminal.interrupt()
+    fill(project, {"mine.txt": "mine\n"})
+    (project / "old.txt").unlink()
+    terminal.turn("Go on", {"b.txt": "b\n"})
+    assert doubts(terminal) == [{"a.txt": None, "mine.txt": Doubt.LATER, "old.txt": Doubt.LATER}, {"b.txt": None}]
+
+
+def test_an_interrupted_turn_does_not_get_the_work_of_the_next_agent(terminal, home, project):
+    terminal.prompt("Begin")
+    terminal.command({"a.txt": "two\n"})
+    terminal.interrupt()
+    other = Terminal(home, project, "two")
+    other.turn("Another", {"b.txt": "b\n"})
+    assert (doubts(other), doubts(terminal)) == ([{"b.txt": None}], [{"a.txt": None}])
+
+
+def test_two_agents_at_once_doubt_each_others_changes(terminal, home, project):
+    terminal.prompt("Begin")
+    other = Terminal(home, project, "two")
+    other.turn("Another", {"b.txt": "b\n"})
+    terminal.command({"a.txt": "two\n"})
+    terminal.reply()
+    assert doubts(terminal) == [{"a.txt": Doubt.OTHER_AGENT, "b.txt": Doubt.OTHER_AGENT}]
+
+
+def test_a_queued_prompt_that_no_hook_announces_has_its_own_card(terminal):
+    terminal.prompt("First")
+    terminal.command({"a.txt": "two\n"})
+    terminal.fire("UserPromptSubmit", prompt="Second")
+    terminal.reply()
+    terminal.save("user", "Second")
+    terminal.command({"b.txt": "b\n"})
+    terminal.reply()
+    assert doubts(terminal) == [{"a.txt": None}, {"b.txt": None}]
+
+
+def test_a_sub_agent_in_the_background_adds_to_its_turn(terminal, project):
+    terminal.prompt("Delegate")
+    terminal.reply(background_tasks=[{"id": "kid"}])
+    fill(project, {"child.txt": "child\n"})
+    terminal.fire("SubagentStop", agent_id="kid")
+    assert doubts(terminal) == [{"child.txt": None}]
+
+
+def test_a_snapshot_that_runs_out_of_time_lets_the_prompt_go_and_is_not_used(terminal, project):
+    with locked(project):
+        payload = json.dumps({"session_id": "held", "cwd": str(project)}).encode()
+        subprocess.run(["sh", hook_script(), "claude", "start", "0.2", "0"], input=payload, timeout=20, check=True)
+    terminal.prompt("Slow", caller=InThisProcess(was_kept=False))
+    terminal.command({"a.txt": "two\n"})
+    terminal.reply()
+    (card,) = cards(terminal)
+    assert (card.remarks, card.can_undo) == (("This turn has no checkpoint. Its snapshot ran out of time.",), False)
+
+
+def test_a_hook_is_silent_when_driven_or_broken_and_follows_a_moved_program(home, project):
+    terminal = Terminal(home, project, through_shell=True)
+    terminal.prompt("Driven", env=os.environ | {MARK: "1"})
+    working = hook_script().read_text()
+    hook_script().write_text(working.replace("/bin/python", "/gone/python"))
+    terminal.prompt("Moved", env={"PATH": "/usr/bin:/bin", "HOME": str(home)})
+    main(["hooks", "status"])
+    assert hook_script().read_text() == working
+    (home / "loop-desktop" / "checkpoints").write_text("Nothing can be written here")
+    terminal.prompt("Full", env=dict(os.environ))
+    hook_script().unlink()
+    terminal.prompt("Gone", env=dict(os.environ))
+    assert not any(cards(terminal))
+
+
+@pytest.mark.parametrize("text", [THEIRS, '{"hooks": {"Mine": []}}\n'])
+def test_switching_off_leaves_the_home_folder_as_it_was(home, capsys, text):
+    fill(home, {".codex/hooks.json": text, ".codex/config.toml": "model = 'x'\n", ".claude/skills/mine.md": "Mine"})
+    before = state(home)
+    assert main(["hooks", "install", "claude", "codex", "gemini", "qwen", "copilot", "opencode", "pi"]) == 0
+    assert f"+++ {home}/.codex/hooks.json" in capsys.readouterr().out
+    added = json.loads((home / ".codex/hooks.json").read_text())["hooks"]
+    assert all(added[event][: len(groups)] == groups for event, groups in json.loads(text)["hooks"].items())
+    main(["hooks", "status"])
+    assert "Not yet trusted in Codex" in capsys.readouterr().out
+    assert main(["hooks", "remove"]) == 0
+    assert {name: file for name, file in state(home).items() if not name.startswith("loop-desktop/")} == before
+
+
+def test_a_shared_file_with_a_mistake_is_left_alone(home, capsys):
+    fill(home, {".codex/hooks.json": '{\n"hooks": {,\n}'})
+    assert main(["hooks", "install", "codex"]) == 1
+    assert "has a mistake at line" in capsys.readouterr().err
+
+
+def test_codexs_file_goes_if_it_held_only_ours(home):
+    plan_switching("codex", {}, on=True).carry_out()
+    plan_switching("codex", {}, on=False).carry_out()
+    assert not (home / ".codex/hooks.json").exists()
