@@ -15,6 +15,7 @@ from loop_desktop.conversation.state import Plan, Step
 from loop_desktop.export.in_background import export_to
 from loop_desktop.host.language import tr
 from loop_desktop.host.settings import SettingsStore
+from loop_desktop.timeline.change_rows import HookOfferRow
 from loop_desktop.timeline.details import RawRow
 from loop_desktop.timeline.message_rows import Display
 from loop_desktop.timeline.rows import Pending, PlainRow
