@@ -11,6 +11,8 @@ from collections.abc import Callable
 from pathlib import Path
 from statistics import median
 
+import pytest
+
 from benchmarks.stage import application, new_window
 from loop_desktop.changes.git import Git
 from loop_desktop.conversation.state import Prompt
@@ -20,18 +22,22 @@ from loop_desktop.core.requests import chats
 from loop_desktop.ui.base import tasks
 from loop_desktop.ui.base.event_loop import EventLoop
 from loop_desktop.ui.changes.controller import ChangesController
+from loop_desktop.ui.changes.delivery_watch import POLLING_MS
 from loop_desktop.ui.changes.plan_dialog import PlanDialog
 from loop_desktop.ui.changes.rows import DiffLine
+from loop_desktop.ui.window.window import Window
 from tests import fake_agent
 from tests.changes.folders import Runs, committed, fill, git
 from tests.core.clients import turn
 from tests.driving import until
+from tests.github import GitHub
 
 FILES = 30_000
 DEPENDENCY_FILES = 40_000
 LARGE_TURN = 20_000
 RUNS = 7
 IDLE_SECONDS = 3
+PAGES = 20
 
 
 def source(rng: random.Random, lines: int) -> str:
@@ -119,6 +125,71 @@ async def longest_block(done: Callable[[], object]) -> float:
     return longest * 1000
 
 
+async def side_by_side(window: Window, project: Path, rng: random.Random) -> dict[str, float]:
+    """Processor time to open a diff of 20,000 lines, half of them removed, and to page through some of it."""
+    controller = window.findChild(ChangesController)
+    chat = window.page.chat
+    fill(project, {"rewritten.py": source(rng, 10_000)})
+    count = len(chat.conversation.turn_changes)
+    await chat.send_prompt(Prompt("wait"))
+    fill(project, {"rewritten.py": source(rng, 10_000)})
+    await chats.stop(chat)
+    await until(lambda: len(chat.conversation.turn_changes) > count)
+    size = window.size()
+    window.resize(1440, 900)
+    times: dict[bool, list[float]] = {False: [], True: []}
+    for is_split in (False, True) * 3:
+        window.context.change(side_by_side=is_split)
+        await asyncio.sleep(0.3)
+        start = time.process_time()
+        view = controller.open().view
+        await until(lambda view=view, rows=20_000 // (1 + is_split): len(view.timeline.rows) > rows)
+        assert view.review.is_split == is_split
+        # The same lines go by in both.
+        for _ in range(PAGES // (1 + is_split)):
+            view.scrolling.by(view.viewport().height())
+            await asyncio.sleep(0.01)
+        times[is_split].append((time.process_time() - start) * 1000)
+        controller.close()
+    window.resize(size)
+    unified, split = map(median, times.values())
+    return {"split": split / unified, "split_ms": split, "split_base_ms": unified}
+
+
+async def idle_with_a_pull_request(project: Path) -> dict[str, float]:
+    """Count what is started for over a minute, which is longer than the wait between two looks at running checks."""
+    with pytest.MonkeyPatch.context() as patch:
+        github = GitHub(project.with_name("hub"), project, patch)
+        git(project, "switch", "-c", "work")
+        git(project, "commit", "--allow-empty", "-m", "Work")
+        git(project, "push", "origin", "work")
+        create = [
+            "gh",
+            "pr",
+            "create",
+            "--repo=example/project",
+            "--head=work",
+            "--base=main",
+            "--title=Work",
+            "--body=",
+        ]
+        subprocess.run(create, cwd=project, input=b"", capture_output=True, check=True)
+        github.do("pass")
+        window = new_window()
+        window.show()
+        await window.pages.carry_out(LaunchRequest(path=str(project), agent=("custom", *fake_agent.command())))
+        window.install_features()
+        window.run("changes")
+        await until(lambda: window.page.chat.state.delivery.pull)
+        await asyncio.sleep(IDLE_SECONDS)
+        before = github.requests
+        await asyncio.sleep(POLLING_MS / 1000 + IDLE_SECONDS)
+        asked = github.requests - before
+        await window.shut_down()
+        github.do("down")
+    return {"idle_gh_commands": asked}
+
+
 async def panel(project: Path, rng: random.Random) -> dict[str, float]:
     window = new_window()
     window.resize(1280, 900)
@@ -150,6 +221,7 @@ async def panel(project: Path, rng: random.Random) -> dict[str, float]:
         until_then = time.monotonic() + 1
         figures[f"{name}_block_ms"] = max(shown, await longest_block(lambda end=until_then: time.monotonic() > end))
         controller.close()
+    figures |= await side_by_side(window, project, rng)
     controller.open().scopes.setCurrentIndex(2)
     await until(lambda: controller.panel.review.files)
     await asyncio.sleep(IDLE_SECONDS)
@@ -157,6 +229,7 @@ async def panel(project: Path, rng: random.Random) -> dict[str, float]:
     call = Git.call
     Git.call = lambda *arguments, **options: commands.append(arguments) or call(*arguments, **options)
     await asyncio.sleep(IDLE_SECONDS)
+    Git.call = call
     figures["idle_git_commands"] = len(commands)
     await window.shut_down()
     return figures
@@ -178,7 +251,11 @@ def measure() -> dict[str, float]:
         tasks.use_loop(loop)
         with loop:
             figures |= loop.run_until_complete(history(small, rng))
-            return figures | loop.run_until_complete(panel(project, rng))
+            figures |= loop.run_until_complete(panel(project, rng))
+            figures |= loop.run_until_complete(idle_with_a_pull_request(small))
+    status = figures["later_base_ms"]
+    total = figures["many_files_total_ms"]
+    return figures | {"first_screen": total / status, "first_screen_ms": total, "first_screen_base_ms": status}
 
 
 if __name__ == "__main__":

@@ -286,6 +286,10 @@
       <translation>添加其他智能体</translation>
     </message>
     <message>
+      <source>Add comment</source>
+      <translation>添加评论</translation>
+    </message>
+    <message>
       <source>Add to the queue</source>
       <translation>加入队列</translation>
     </message>
@@ -464,6 +468,10 @@
       <translation>另一个智能体同时在此文件夹中工作。</translation>
     </message>
     <message>
+      <source>Another branch has been checked out meanwhile. Try again.</source>
+      <translation>期间已检出了另一个分支。请重试。</translation>
+    </message>
+    <message>
       <source>Another process seems to be writing this session. Sending a prompt here could mix the two.</source>
       <translation>似乎有另一个进程正在写入此会话。在这里发送提示可能使两边的内容混在一起。</translation>
     </message>
@@ -514,6 +522,10 @@
       <translation>外观</translation>
     </message>
     <message>
+      <source>Approved</source>
+      <translation>已批准</translation>
+    </message>
+    <message>
       <source>Archive</source>
       <translation>归档</translation>
     </message>
@@ -546,6 +558,14 @@
       <translation>更改前先询问</translation>
     </message>
     <message>
+      <source>Ask for a review</source>
+      <translation>请求审查</translation>
+    </message>
+    <message>
+      <source>Ask for a review…</source>
+      <translation>请求审查…</translation>
+    </message>
+    <message>
       <source>Ask for these changes</source>
       <translation>要求这些修改</translation>
     </message>
@@ -558,6 +578,10 @@
       <translation>
         <numerusform>提了 {n} 个问题</numerusform>
       </translation>
+    </message>
+    <message>
+      <source>Asking GitHub…</source>
+      <translation>正在询问 GitHub…</translation>
     </message>
     <message>
       <source>Asks before every change</source>
@@ -640,6 +664,10 @@
       <translation>你撤销或放弃的文件的备份</translation>
     </message>
     <message>
+      <source>Base branch</source>
+      <translation>目标分支</translation>
+    </message>
+    <message>
       <source>Before</source>
       <translation>之前</translation>
     </message>
@@ -658,6 +686,10 @@
     <message>
       <source>Branch from here…</source>
       <translation>从这里分支…</translation>
+    </message>
+    <message>
+      <source>Branch name</source>
+      <translation>分支名称</translation>
     </message>
     <message>
       <source>Branch name (it starts with {prefix})</source>
@@ -784,6 +816,10 @@
       <translation>在你批准计划之前不做任何更改</translation>
     </message>
     <message>
+      <source>Changes requested</source>
+      <translation>已要求修改</translation>
+    </message>
+    <message>
       <source>Changes the project</source>
       <translation>会更改项目</translation>
     </message>
@@ -854,6 +890,10 @@
     <message>
       <source>Checkpoints use {size} now. Files that you undo or discard are backed up for at least 30 days.</source>
       <translation>检查点目前占用 {size}。撤销或丢弃的文件至少备份 30 天。</translation>
+    </message>
+    <message>
+      <source>Checks passed</source>
+      <translation>检查已通过</translation>
     </message>
     <message>
       <source>Choose</source>
@@ -938,6 +978,10 @@
     <message>
       <source>Close this terminal?</source>
       <translation>关闭此终端？</translation>
+    </message>
+    <message>
+      <source>Closed</source>
+      <translation>已关闭</translation>
     </message>
     <message>
       <source>Code</source>
@@ -1096,6 +1140,10 @@
       <translation>上下文：尚未测量</translation>
     </message>
     <message>
+      <source>Continue</source>
+      <translation>继续</translation>
+    </message>
+    <message>
       <source>Continue in another folder…</source>
       <translation>在另一个文件夹中继续…</translation>
     </message>
@@ -1228,6 +1276,14 @@
       <translation>创建</translation>
     </message>
     <message>
+      <source>Create branch</source>
+      <translation>创建分支</translation>
+    </message>
+    <message>
+      <source>Ctrl+Enter</source>
+      <translation>Ctrl+Enter</translation>
+    </message>
+    <message>
       <source>Dark</source>
       <translation>深色</translation>
     </message>
@@ -1296,6 +1352,10 @@
       <translation>描述一项任务，或提一个问题</translation>
     </message>
     <message>
+      <source>Description</source>
+      <translation>描述</translation>
+    </message>
+    <message>
       <source>Details</source>
       <translation>详情</translation>
     </message>
@@ -1338,10 +1398,6 @@
       <translation>发行版</translation>
     </message>
     <message>
-      <source>Done</source>
-      <translation>完成</translation>
-    </message>
-    <message>
       <source>Don’t continue</source>
       <translation>不要继续</translation>
     </message>
@@ -1362,6 +1418,10 @@
       <translation>
         <numerusform>正在下载… {n} 个文件</numerusform>
       </translation>
+    </message>
+    <message>
+      <source>Draft</source>
+      <translation>草稿</translation>
     </message>
     <message>
       <source>Draw formulas and diagrams for the window.</source>
@@ -1462,10 +1522,6 @@
     <message>
       <source>Ending {target}</source>
       <translation>正在结束{target}</translation>
-    </message>
-    <message>
-      <source>Enter</source>
-      <translation>回车</translation>
     </message>
     <message>
       <source>Enter a date and time, such as 2030-12-31T09:00:00Z.</source>
@@ -1592,8 +1648,20 @@
       <translation>失败</translation>
     </message>
     <message>
+      <source>Fetch</source>
+      <translation>获取</translation>
+    </message>
+    <message>
+      <source>Fetch from {remote}</source>
+      <translation>从 {remote} 获取</translation>
+    </message>
+    <message>
       <source>Fetch {target}</source>
       <translation>获取 {target}</translation>
+    </message>
+    <message>
+      <source>Fetched from {remote}.</source>
+      <translation>已从 {remote} 获取。</translation>
     </message>
     <message>
       <source>Fetched pages</source>
@@ -1698,6 +1766,10 @@
       <translation>查找与复制</translation>
     </message>
     <message>
+      <source>Fix what the attached checks and review comments show.</source>
+      <translation>请修复所附检查和审查评论指出的问题。</translation>
+    </message>
+    <message>
       <source>Folder</source>
       <translation>文件夹</translation>
     </message>
@@ -1716,6 +1788,14 @@
     <message>
       <source>Following new content</source>
       <translation>正在跟随新内容</translation>
+    </message>
+    <message>
+      <source>Force push</source>
+      <translation>强制推送</translation>
+    </message>
+    <message>
+      <source>Force push…</source>
+      <translation>强制推送…</translation>
     </message>
     <message>
       <source>Formula</source>
@@ -1770,6 +1850,10 @@
       <translation>无法在 {path} 中启动 Git：{reason}。</translation>
     </message>
     <message>
+      <source>Git could not sign in to {remote}. Check your password, token or SSH key, and try again.</source>
+      <translation>Git 无法登录 {remote}。请检查密码、令牌或 SSH 密钥后重试。</translation>
+    </message>
+    <message>
       <source>Git failed: {reason}</source>
       <translation>Git 失败：{reason}</translation>
     </message>
@@ -1782,12 +1866,24 @@
       <translation>git 或它的某个钩子失败了，因此没有创建工作树。{output}</translation>
     </message>
     <message>
+      <source>Git or one of your hooks stopped this. Fix what it printed above, and try again.</source>
+      <translation>Git 或你的某个钩子中止了此操作。请修复上方输出的问题后重试。</translation>
+    </message>
+    <message>
       <source>Git refuses this repository, because another user owns it. If you trust it, run: {command}</source>
       <translation>此仓库属于另一个用户，git 拒绝使用它。如果你信任它，请运行：{command}</translation>
     </message>
     <message>
       <source>Git, an editor or an agent may later run what this file says, outside the sandbox.</source>
       <translation>Git、编辑器或智能体之后可能在沙箱之外运行此文件的内容。</translation>
+    </message>
+    <message>
+      <source>GitHub no longer accepts gh’s sign-in. Run: gh auth login</source>
+      <translation>GitHub 不再接受 gh 的登录。请运行：gh auth login</translation>
+    </message>
+    <message>
+      <source>GitHub’s gh is not installed, so pull requests are not shown.</source>
+      <translation>未安装 GitHub 的 gh，因此不显示拉取请求。</translation>
     </message>
     <message>
       <source>Give a command that fails now with --check.</source>
@@ -1874,6 +1970,10 @@
       <translation>已移交给 {agent}，并附上对话摘要</translation>
     </message>
     <message>
+      <source>Has conflicts</source>
+      <translation>有冲突</translation>
+    </message>
+    <message>
       <source>Headers</source>
       <translation>请求头</translation>
     </message>
@@ -1910,8 +2010,16 @@
       <translation>连接方式</translation>
     </message>
     <message>
+      <source>If it has changed since you last fetched it, nothing is overwritten.</source>
+      <translation>如果它在你上次获取之后有变化，则不会覆盖任何内容。</translation>
+    </message>
+    <message>
       <source>If you allow this, the sub-agent may change files without asking.</source>
       <translation>如果允许，子智能体可能不经询问就更改文件。</translation>
+    </message>
+    <message>
+      <source>Ignore white space</source>
+      <translation>忽略空白</translation>
     </message>
     <message>
       <source>Ignored by git, and backed up first</source>
@@ -2012,6 +2120,10 @@
     <message>
       <source>Interrupted: this call has no result. It may have run in part or not at all, so check first.</source>
       <translation>已中断：此调用没有结果。它可能已部分执行，也可能未执行，请先检查。</translation>
+    </message>
+    <message>
+      <source>Into</source>
+      <translation>合入</translation>
     </message>
     <message>
       <source>It broke before {time}, among changes that include a turn without a checkpoint: {files}.</source>
@@ -2200,6 +2312,10 @@
     <message>
       <source>Join another computer to this one’s background process. It is what ssh starts.</source>
       <translation>把另一台电脑接到本机的后台进程。它由 ssh 启动。</translation>
+    </message>
+    <message>
+      <source>Jump to a file</source>
+      <translation>跳转到文件</translation>
     </message>
     <message>
       <source>Jump to a prompt</source>
@@ -2600,6 +2716,10 @@
       <translation>菜单</translation>
     </message>
     <message>
+      <source>Merged</source>
+      <translation>已合并</translation>
+    </message>
+    <message>
       <source>Messages</source>
       <translation>消息</translation>
     </message>
@@ -2624,6 +2744,10 @@
       <translation>更多</translation>
     </message>
     <message>
+      <source>More for these changes</source>
+      <translation>这些更改的更多操作</translation>
+    </message>
+    <message>
       <source>Most disk space to use</source>
       <translation>最多占用的磁盘空间</translation>
     </message>
@@ -2644,6 +2768,10 @@
       <translation>名称、准备命令</translation>
     </message>
     <message>
+      <source>Needs a review</source>
+      <translation>需要审查</translation>
+    </message>
+    <message>
       <source>Never ask</source>
       <translation>从不询问</translation>
     </message>
@@ -2654,6 +2782,14 @@
     <message>
       <source>Never asks first</source>
       <translation>从不事先询问</translation>
+    </message>
+    <message>
+      <source>New branch</source>
+      <translation>新建分支</translation>
+    </message>
+    <message>
+      <source>New branch…</source>
+      <translation>新建分支…</translation>
     </message>
     <message>
       <source>New chat</source>
@@ -2688,6 +2824,10 @@
       <translation>下一个需要你的对话</translation>
     </message>
     <message>
+      <source>Next comment or finding</source>
+      <translation>下一条评论或发现</translation>
+    </message>
+    <message>
       <source>Next failure</source>
       <translation>下一处失败</translation>
     </message>
@@ -2712,6 +2852,10 @@
       <translation>下一行</translation>
     </message>
     <message>
+      <source>Next step: commit, push or pull request</source>
+      <translation>下一步：提交、推送或拉取请求</translation>
+    </message>
+    <message>
       <source>Next try in {n}s</source>
       <translation>{n} 秒后重试</translation>
     </message>
@@ -2728,6 +2872,10 @@
       <translation>还没有智能体在此文件夹中工作过。</translation>
     </message>
     <message>
+      <source>No agent is installed. Set one up in Settings, under Agents.</source>
+      <translation>尚未安装智能体。请在“设置”的“智能体”中设置一个。</translation>
+    </message>
+    <message>
       <source>No agent was found. Name one of these: {agents}.</source>
       <translation>未找到智能体。请指定其中之一：{agents}。</translation>
     </message>
@@ -2738,6 +2886,14 @@
     <message>
       <source>No archived chats.</source>
       <translation>没有已归档的对话。</translation>
+    </message>
+    <message>
+      <source>No branch is checked out. Create one first.</source>
+      <translation>未检出任何分支。请先创建一个。</translation>
+    </message>
+    <message>
+      <source>No branch is checked out. Create one first?</source>
+      <translation>未检出任何分支。要先创建一个吗？</translation>
     </message>
     <message>
       <source>No browser could be started for this link.</source>
@@ -2766,6 +2922,10 @@
     <message>
       <source>No checkpoint covers these, so they could not be restored: {paths}</source>
       <translation>以下内容没有检查点，因此无法恢复：{paths}</translation>
+    </message>
+    <message>
+      <source>No conflicts</source>
+      <translation>无冲突</translation>
     </message>
     <message>
       <source>No earlier failure.</source>
@@ -3002,6 +3162,10 @@
       <translation>“{title}”只剩下备份。它将被永久删除。</translation>
     </message>
     <message>
+      <source>Only white space changed.</source>
+      <translation>只有空白发生了变化。</translation>
+    </message>
+    <message>
       <source>Open</source>
       <translation>打开</translation>
     </message>
@@ -3020,6 +3184,10 @@
     <message>
       <source>Open a link</source>
       <translation>打开链接</translation>
+    </message>
+    <message>
+      <source>Open a pull request for {branch}</source>
+      <translation>为 {branch} 创建拉取请求</translation>
     </message>
     <message>
       <source>Open a recent chat</source>
@@ -3050,6 +3218,10 @@
       <translation>打开文件…</translation>
     </message>
     <message>
+      <source>Open for review</source>
+      <translation>待审查</translation>
+    </message>
+    <message>
       <source>Open in editor</source>
       <translation>在编辑器中打开</translation>
     </message>
@@ -3066,8 +3238,20 @@
       <translation>在系统终端中打开</translation>
     </message>
     <message>
+      <source>Open it as a draft</source>
+      <translation>创建为草稿</translation>
+    </message>
+    <message>
       <source>Open link</source>
       <translation>打开链接</translation>
+    </message>
+    <message>
+      <source>Open pull request</source>
+      <translation>创建拉取请求</translation>
+    </message>
+    <message>
+      <source>Open pull request…</source>
+      <translation>创建拉取请求…</translation>
     </message>
     <message>
       <source>Open the branch</source>
@@ -3076,6 +3260,10 @@
     <message>
       <source>Open the chat without sending</source>
       <translation>打开对话但不发送</translation>
+    </message>
+    <message>
+      <source>Open the host’s page</source>
+      <translation>打开托管平台的页面</translation>
     </message>
     <message>
       <source>Open the original</source>
@@ -3118,6 +3306,10 @@
       <translation>生成此列表后，暂存的文件有了变化。请取消后重新提交。</translation>
     </message>
     <message>
+      <source>Other steps</source>
+      <translation>其他步骤</translation>
+    </message>
+    <message>
       <source>Others</source>
       <translation>其他</translation>
     </message>
@@ -3140,6 +3332,10 @@
     <message>
       <source>Over SSH</source>
       <translation>通过 SSH</translation>
+    </message>
+    <message>
+      <source>Overwrite {destination}?</source>
+      <translation>要覆盖 {destination} 吗？</translation>
     </message>
     <message>
       <source>PDF</source>
@@ -3384,6 +3580,44 @@
       <translation>提供商</translation>
     </message>
     <message>
+      <source>Pull request #{number}</source>
+      <translation>拉取请求 #{number}</translation>
+    </message>
+    <message>
+      <source>Pull request #{number} is open.</source>
+      <translation>拉取请求 #{number} 已创建。</translation>
+    </message>
+    <message>
+      <source>Push</source>
+      <translation>推送</translation>
+    </message>
+    <message>
+      <source>Push and open pull request</source>
+      <translation>推送并创建拉取请求</translation>
+    </message>
+    <message>
+      <source>Push and open the host’s page</source>
+      <translation>推送并打开托管平台的页面</translation>
+    </message>
+    <message>
+      <source>Push to {remote}</source>
+      <translation>推送到 {remote}</translation>
+    </message>
+    <message>
+      <source>Push {branch} to {destination}</source>
+      <translation>将 {branch} 推送到 {destination}</translation>
+    </message>
+    <message numerus="yes">
+      <source>Push {n} commits</source>
+      <translation>
+        <numerusform>推送 {n} 个提交</numerusform>
+      </translation>
+    </message>
+    <message>
+      <source>Pushed to {destination}</source>
+      <translation>已推送到 {destination}</translation>
+    </message>
+    <message>
       <source>Put in the terminal</source>
       <translation>放入终端</translation>
     </message>
@@ -3542,6 +3776,10 @@
       <translation>刷新列表</translation>
     </message>
     <message>
+      <source>Refresh the pull request</source>
+      <translation>刷新拉取请求</translation>
+    </message>
+    <message>
       <source>Reject</source>
       <translation>拒绝</translation>
     </message>
@@ -3610,6 +3848,10 @@
       <translation>回复已完成。{text}</translation>
     </message>
     <message>
+      <source>Repository</source>
+      <translation>仓库</translation>
+    </message>
+    <message>
       <source>Request</source>
       <translation>请求</translation>
     </message>
@@ -3668,6 +3910,10 @@
     <message>
       <source>Returned from another branch</source>
       <translation>已从另一分支返回</translation>
+    </message>
+    <message>
+      <source>Revert this change</source>
+      <translation>还原此更改</translation>
     </message>
     <message>
       <source>Review</source>
@@ -3838,6 +4084,10 @@
       <translation>向对话发送提示；如果有一轮正在进行，则加入队列。</translation>
     </message>
     <message>
+      <source>Send failed checks and comments</source>
+      <translation>发送失败的检查和评论</translation>
+    </message>
+    <message>
       <source>Send here</source>
       <translation>在这里发送</translation>
     </message>
@@ -3856,6 +4106,14 @@
     <message>
       <source>Send this prompt now, while the agent works</source>
       <translation>立即发送此提示（智能体工作时）</translation>
+    </message>
+    <message>
+      <source>Send to the agent</source>
+      <translation>发送给智能体</translation>
+    </message>
+    <message>
+      <source>Send with my next prompt</source>
+      <translation>随下一条提示发送</translation>
     </message>
     <message>
       <source>Send without a checkpoint?</source>
@@ -3976,8 +4234,16 @@
       <translation>查看被回退的内容</translation>
     </message>
     <message>
+      <source>Show white space to stage a hunk, or stage the file from its heading.</source>
+      <translation>请显示空白后再暂存区块，或在文件标题处暂存整个文件。</translation>
+    </message>
+    <message>
       <source>Show {n} more</source>
       <translation>再显示 {n} 个</translation>
+    </message>
+    <message>
+      <source>Side by side</source>
+      <translation>并排显示</translation>
     </message>
     <message>
       <source>Sidebar</source>
@@ -4080,6 +4346,10 @@
       <translation>启动文件夹</translation>
     </message>
     <message>
+      <source>Start of a change</source>
+      <translation>一处更改的开头</translation>
+    </message>
+    <message>
       <source>Start the branch</source>
       <translation>开始分支</translation>
     </message>
@@ -4094,6 +4364,10 @@
     <message>
       <source>State</source>
       <translation>状态</translation>
+    </message>
+    <message>
+      <source>Stay on {branch}</source>
+      <translation>留在 {branch}</translation>
     </message>
     <message>
       <source>Step {number} of {total}: {step}</source>
@@ -4132,12 +4406,20 @@
       <translation>停止另一个版本正在进行的轮次？</translation>
     </message>
     <message>
+      <source>Stop the review</source>
+      <translation>停止审查</translation>
+    </message>
+    <message>
       <source>Stop the turn and send this now?</source>
       <translation>停止本轮并立即发送吗？</translation>
     </message>
     <message>
       <source>Stop them</source>
       <translation>停止它们</translation>
+    </message>
+    <message>
+      <source>Stop writing</source>
+      <translation>停止撰写</translation>
     </message>
     <message>
       <source>Stopped</source>
@@ -4178,6 +4460,14 @@
     <message>
       <source>Switch</source>
       <translation>切换</translation>
+    </message>
+    <message>
+      <source>Switch or create a git branch…</source>
+      <translation>切换或创建 git 分支…</translation>
+    </message>
+    <message>
+      <source>Switch to a branch</source>
+      <translation>切换到分支</translation>
     </message>
     <message>
       <source>Switch to version {version}</source>
@@ -4570,12 +4860,20 @@
       <translation>备份占用 {size}。</translation>
     </message>
     <message>
+      <source>The branch is pushed. Its host’s page is not known, so open the request there yourself.</source>
+      <translation>分支已推送。托管平台的页面未知，请自行前往创建请求。</translation>
+    </message>
+    <message>
       <source>The built-in agent can use these models. Other agents bring their own.</source>
       <translation>内置智能体可以使用这些模型。其他智能体使用各自的模型。</translation>
     </message>
     <message>
       <source>The certificate of {url} is not trusted.</source>
       <translation>{url} 的证书不受信任。</translation>
+    </message>
+    <message>
+      <source>The change is reverted. “Redo undone changes” brings it back.</source>
+      <translation>更改已还原。“重做已撤销的更改”可将其恢复。</translation>
     </message>
     <message>
       <source>The changes are copied in without a commit, and the worktree stays. Files that they replace are backed up first.</source>
@@ -4739,6 +5037,12 @@
       <source>The diagram could not be drawn.</source>
       <translation>无法绘制此图表。</translation>
     </message>
+    <message numerus="yes">
+      <source>The diff is long, so the reviewer did not get all of {n} files.</source>
+      <translation>
+        <numerusform>差异过长，有 {n} 个文件未完整提供给审查者。</numerusform>
+      </translation>
+    </message>
     <message>
       <source>The disk is nearly full.</source>
       <translation>磁盘快满了。</translation>
@@ -4822,6 +5126,10 @@
     <message>
       <source>The folder {path} was moved or deleted.</source>
       <translation>文件夹 {path} 已被移动或删除。</translation>
+    </message>
+    <message>
+      <source>The host refused the push, and its reason is above. If {branch} is protected, create another branch and open a pull request.</source>
+      <translation>托管平台拒绝了推送，原因见上方。如果 {branch} 受保护，请创建另一个分支并创建拉取请求。</translation>
     </message>
     <message>
       <source>The image is damaged.</source>
@@ -4984,6 +5292,10 @@
     <message>
       <source>The rest of this file is not shown. {cause}</source>
       <translation>此文件的其余部分未显示。{cause}</translation>
+    </message>
+    <message>
+      <source>The review was stopped.</source>
+      <translation>审查已停止。</translation>
     </message>
     <message>
       <source>The run failed.</source>
@@ -5184,6 +5496,14 @@
       <translation>没有备份。</translation>
     </message>
     <message>
+      <source>There are no changes to review.</source>
+      <translation>没有可审查的更改。</translation>
+    </message>
+    <message>
+      <source>There are no failed checks or unresolved comments.</source>
+      <translation>没有失败的检查或未解决的评论。</translation>
+    </message>
+    <message>
       <source>There are no hooks for {name}. The agents are: {agents}.</source>
       <translation>没有适用于 {name} 的钩子。可用的智能体：{agents}。</translation>
     </message>
@@ -5208,6 +5528,10 @@
       <translation>没有检查点。对话中显示了智能体报告的编辑。</translation>
     </message>
     <message>
+      <source>There is no commit yet.</source>
+      <translation>还没有任何提交。</translation>
+    </message>
+    <message>
       <source>There is no display to open a window on. The subcommands, such as export, need none.</source>
       <translation>没有可用于打开窗口的显示器。export 等子命令不需要显示器。</translation>
     </message>
@@ -5228,6 +5552,10 @@
     <message>
       <source>There is no prompt here to send again.</source>
       <translation>这里没有可重新发送的提示。</translation>
+    </message>
+    <message>
+      <source>There is no room for two sides. Widen the panel, or hide the sidebar.</source>
+      <translation>空间不足，无法并排显示。请加宽面板或隐藏侧边栏。</translation>
     </message>
     <message>
       <source>There is no saved chat {id}.</source>
@@ -5290,6 +5618,10 @@
       <translation>这些无法备份。逐一勾选以永久删除。</translation>
     </message>
     <message>
+      <source>These changes have no comments or findings.</source>
+      <translation>这些更改没有评论或发现。</translation>
+    </message>
+    <message>
       <source>These edits broke it.</source>
       <translation>是这些编辑导致的。</translation>
     </message>
@@ -5310,12 +5642,20 @@
       <translation>这些文件会以你的全部权限运行。只有信任其作者时才应同意。</translation>
     </message>
     <message>
+      <source>These lines of {path} have changed since, so they were left alone.</source>
+      <translation>{path} 的这些行此后已被修改，因此未作改动。</translation>
+    </message>
+    <message>
       <source>These servers come from projects’ own files. Remove one to be asked about it again.</source>
       <translation>这些服务器来自项目自己的文件。移除后会再次询问。</translation>
     </message>
     <message>
       <source>They are held in its memory and never saved. Its administrators could read them.</source>
       <translation>它们只保存在它的内存中，不会写入磁盘。它的管理员可能读到它们。</translation>
+    </message>
+    <message>
+      <source>They are in your prompt. Look them over, then send it.</source>
+      <translation>已加入你的提示。请检查后再发送。</translation>
     </message>
     <message>
       <source>They can only read, and only about the project that they work in. Secrets are masked.</source>
@@ -5344,6 +5684,14 @@
     <message>
       <source>This agent needs uv, which is not on this computer. Install uv, then try again.</source>
       <translation>此智能体需要 uv，但这台电脑上没有。请安装 uv 后重试。</translation>
+    </message>
+    <message>
+      <source>This branch has no pull request.</source>
+      <translation>此分支没有拉取请求。</translation>
+    </message>
+    <message>
+      <source>This change is no longer in {path}.</source>
+      <translation>此更改已不在 {path} 中。</translation>
     </message>
     <message>
       <source>This chat</source>
@@ -5562,8 +5910,20 @@
       <translation>此回复中断了，智能体已重新请求模型。</translation>
     </message>
     <message>
+      <source>This repository has no remote</source>
+      <translation>此仓库没有远程仓库</translation>
+    </message>
+    <message>
+      <source>This repository has no remote. Add one with: git remote add origin ADDRESS</source>
+      <translation>此仓库没有远程仓库。添加方法：git remote add origin 地址</translation>
+    </message>
+    <message>
       <source>This repository is not trusted, so its hooks and filters did not run for the new worktree.</source>
       <translation>此仓库未受信任，因此创建工作树时没有运行它的钩子和过滤器。</translation>
+    </message>
+    <message>
+      <source>This repository names programs that you have not trusted. Try again, to be asked.</source>
+      <translation>此仓库指定了你尚未信任的程序。请重试，届时会询问你。</translation>
     </message>
     <message>
       <source>This session does not name its project folder, so it cannot be continued.</source>
@@ -5634,6 +5994,10 @@
       <translation>提示</translation>
     </message>
     <message>
+      <source>Title</source>
+      <translation>标题</translation>
+    </message>
+    <message>
       <source>To see it: {command}</source>
       <translation>查看：{command}</translation>
     </message>
@@ -5644,6 +6008,10 @@
     <message>
       <source>To undo these changes too, pass --all.</source>
       <translation>若要同时撤销这些更改，请加上 --all。</translation>
+    </message>
+    <message>
+      <source>To {destination}</source>
+      <translation>到 {destination}</translation>
     </message>
     <message>
       <source>To-do list</source>
@@ -5952,6 +6320,10 @@
       <translation>无标题对话</translation>
     </message>
     <message>
+      <source>Up to date</source>
+      <translation>已是最新</translation>
+    </message>
+    <message>
       <source>Update</source>
       <translation>更新</translation>
     </message>
@@ -6164,6 +6536,30 @@
       <translation>哪些对话写下了这一行？</translation>
     </message>
     <message>
+      <source>White space is ignored</source>
+      <translation>已忽略空白</translation>
+    </message>
+    <message>
+      <source>White space is shown</source>
+      <translation>已显示空白</translation>
+    </message>
+    <message>
+      <source>Who reviews the branch?</source>
+      <translation>由谁审查此分支？</translation>
+    </message>
+    <message>
+      <source>Who reviews the uncommitted changes?</source>
+      <translation>由谁审查未提交的更改？</translation>
+    </message>
+    <message>
+      <source>Who reviews this chat’s changes?</source>
+      <translation>由谁审查此对话的更改？</translation>
+    </message>
+    <message>
+      <source>Who reviews this turn?</source>
+      <translation>由谁审查这一轮？</translation>
+    </message>
+    <message>
       <source>Whole word</source>
       <translation>全字匹配</translation>
     </message>
@@ -6252,12 +6648,20 @@
       <translation>撰写提示</translation>
     </message>
     <message>
+      <source>Write it for me</source>
+      <translation>帮我写</translation>
+    </message>
+    <message>
       <source>Write {target}</source>
       <translation>写入 {target}</translation>
     </message>
     <message>
       <source>Writing {target}</source>
       <translation>正在写入 {target}</translation>
+    </message>
+    <message>
+      <source>Writing…</source>
+      <translation>正在撰写…</translation>
     </message>
     <message>
       <source>Written to the cache</source>
@@ -6294,12 +6698,20 @@
       <translation>你</translation>
     </message>
     <message>
+      <source>You are on {branch}. Create a branch first?</source>
+      <translation>你当前在 {branch}。要先创建分支吗？</translation>
+    </message>
+    <message>
       <source>You can delete only chats that you started in Loop Desktop.</source>
       <translation>只能删除在 Loop Desktop 中发起的对话。</translation>
     </message>
     <message>
       <source>You can type here again once connected.</source>
       <translation>重新连接后即可继续在此输入。</translation>
+    </message>
+    <message>
+      <source>You committed</source>
+      <translation>你提交了</translation>
     </message>
     <message numerus="yes">
       <source>You discarded the changes to {n} files</source>
@@ -6308,18 +6720,38 @@
       </translation>
     </message>
     <message>
+      <source>You force-pushed to</source>
+      <translation>你强制推送到了</translation>
+    </message>
+    <message>
       <source>You have not trusted this folder.</source>
       <translation>你尚未信任此文件夹。</translation>
     </message>
     <message>
+      <source>You have reached GitHub’s rate limit. Try again later.</source>
+      <translation>已达到 GitHub 的速率限制。请稍后重试。</translation>
+    </message>
+    <message>
       <source>You need an agent first. Install one, or give the built-in agent a model.</source>
       <translation>你需要先有一个智能体。可以安装一个，或为内置智能体添加模型。</translation>
+    </message>
+    <message>
+      <source>You opened pull request</source>
+      <translation>你创建了拉取请求</translation>
+    </message>
+    <message>
+      <source>You pushed to</source>
+      <translation>你推送到了</translation>
     </message>
     <message numerus="yes">
       <source>You redid the changes to {n} files</source>
       <translation>
         <numerusform>你重做了对 {n} 个文件的更改</numerusform>
       </translation>
+    </message>
+    <message>
+      <source>You reverted a change in</source>
+      <translation>你还原了一处更改：</translation>
     </message>
     <message>
       <source>You said: {words}</source>
@@ -6344,8 +6776,16 @@
       </translation>
     </message>
     <message>
+      <source>Your account has no such access to {remote}. To work from a fork, run “gh repo fork --remote” or add the fork as a remote, and push there.</source>
+      <translation>你的账户对 {remote} 没有相应权限。若要使用复刻，请运行“gh repo fork --remote”或将复刻添加为远程仓库，然后推送到那里。</translation>
+    </message>
+    <message>
       <source>Your answer</source>
       <translation>你的回答</translation>
+    </message>
+    <message>
+      <source>Your commits and uncommitted changes come along.</source>
+      <translation>你的提交和未提交的更改会一并带过去。</translation>
     </message>
     <message>
       <source>Your edits</source>
@@ -6354,6 +6794,12 @@
     <message>
       <source>Your files are backed up first, so you can reverse this.</source>
       <translation>会先备份你的文件，因此可以还原此操作。</translation>
+    </message>
+    <message numerus="yes">
+      <source>Your last {n} commits are not in #{number} yet</source>
+      <translation>
+        <numerusform>你最近的 {n} 个提交尚未进入 #{number}</numerusform>
+      </translation>
     </message>
     <message>
       <source>Your settings, chats and error log are in {path}</source>
@@ -6518,6 +6964,10 @@
       <translation>费用、花费、价格、词元</translation>
     </message>
     <message>
+      <source>current</source>
+      <translation>当前</translation>
+    </message>
+    <message>
       <source>d MMM</source>
       <translation>M月d日</translation>
     </message>
@@ -6648,6 +7098,14 @@
     <message>
       <source>from this day on, as YYYY-MM-DD</source>
       <translation>从这一天起，格式为 YYYY-MM-DD</translation>
+    </message>
+    <message>
+      <source>gh failed: {reason}</source>
+      <translation>gh 失败：{reason}</translation>
+    </message>
+    <message>
+      <source>gh is signed out. To sign in, run: gh auth login</source>
+      <translation>gh 未登录。请运行：gh auth login</translation>
     </message>
     <message>
       <source>git ignores it, and a running program may be writing to it</source>
@@ -6794,6 +7252,10 @@
       <translation>当时没有命令在运行，所以这可能是你的更改</translation>
     </message>
     <message>
+      <source>no findings</source>
+      <translation>没有发现问题</translation>
+    </message>
+    <message>
       <source>no price</source>
       <translation>无价格</translation>
     </message>
@@ -6874,6 +7336,10 @@
       <translation>最多输出这么多个对话</translation>
     </message>
     <message>
+      <source>read its reply</source>
+      <translation>查看其回复</translation>
+    </message>
+    <message>
       <source>reapply, bring back</source>
       <translation>重新应用、找回</translation>
     </message>
@@ -6914,12 +7380,20 @@
       <translation>还原、回滚、恢复</translation>
     </message>
     <message>
+      <source>review</source>
+      <translation>审查</translation>
+    </message>
+    <message>
       <source>rewind, go back, checkpoint</source>
       <translation>回退、返回、检查点</translation>
     </message>
     <message>
       <source>running</source>
       <translation>运行中</translation>
+    </message>
+    <message>
+      <source>runs tools without asking</source>
+      <translation>运行工具时不询问</translation>
     </message>
     <message>
       <source>save, share, print, download, PDF, HTML, Markdown</source>
@@ -7114,6 +7588,10 @@
       <translation>{agent} 无法在一轮进行中接收提示。</translation>
     </message>
     <message>
+      <source>{agent} cannot work here until you trust this folder.</source>
+      <translation>在你信任此文件夹之前，{agent} 无法在此工作。</translation>
+    </message>
+    <message>
       <source>{agent} cannot work here, because you have not trusted this folder. The built-in agent can: it runs none of the folder’s files.</source>
       <translation>你没有信任此文件夹，因此 {agent} 无法在这里工作。内置智能体可以：它不会运行此文件夹中的任何文件。</translation>
     </message>
@@ -7160,6 +7638,10 @@ If Retry cannot either, it starts a new one.</source>
       <translation>{agent} 已退出，状态码为 {code}。</translation>
     </message>
     <message>
+      <source>{agent} gave no answer.</source>
+      <translation>{agent} 没有给出回答。</translation>
+    </message>
+    <message>
       <source>{agent} gets a summary of the chat up to that point.</source>
       <translation>{agent} 会获得到那里为止的对话摘要。</translation>
     </message>
@@ -7200,6 +7682,14 @@ If Retry cannot either, it starts a new one.</source>
       <translation>{agent} 未在运行。</translation>
     </message>
     <message>
+      <source>{agent} is reviewing…</source>
+      <translation>{agent} 正在审查…</translation>
+    </message>
+    <message>
+      <source>{agent} is still reviewing.</source>
+      <translation>{agent} 仍在审查。</translation>
+    </message>
+    <message>
       <source>{agent} is waiting for your approval</source>
       <translation>{agent} 正在等待你的审批</translation>
     </message>
@@ -7218,6 +7708,18 @@ If Retry cannot either, it starts a new one.</source>
     <message>
       <source>{agent} remembers the chat up to that point. If that fails, it gets a summary instead.</source>
       <translation>{agent} 会记得到那里为止的对话。如果失败，则改为获得摘要。</translation>
+    </message>
+    <message>
+      <source>{agent} reviewed the branch</source>
+      <translation>{agent} 审查了此分支</translation>
+    </message>
+    <message>
+      <source>{agent} reviewed the changes</source>
+      <translation>{agent} 审查了这些更改</translation>
+    </message>
+    <message>
+      <source>{agent} reviewed the turn</source>
+      <translation>{agent} 审查了这一轮</translation>
     </message>
     <message>
       <source>{agent} said: {words}</source>
@@ -7264,6 +7766,10 @@ If Retry cannot either, it starts a new one.</source>
       <translation>{agent} 在 {time} 的轮次</translation>
     </message>
     <message>
+      <source>{ahead} ahead of {destination} and {behind} behind, when last fetched</source>
+      <translation>截至上次获取，领先 {destination} {ahead} 个提交，落后 {behind} 个</translation>
+    </message>
+    <message>
       <source>{branch} (worktree)</source>
       <translation>{branch}（工作树）</translation>
     </message>
@@ -7274,6 +7780,10 @@ If Retry cannot either, it starts a new one.</source>
     <message>
       <source>{branch} has no base branch to be compared with.</source>
       <translation>{branch} 没有可供比较的基础分支。</translation>
+    </message>
+    <message>
+      <source>{branch} has no commits of its own. Commit first.</source>
+      <translation>{branch} 还没有自己的提交。请先提交。</translation>
     </message>
     <message>
       <source>{cause} Trying again in {seconds} s…</source>
@@ -7316,6 +7826,10 @@ If Retry cannot either, it starts a new one.</source>
       <translation>{count}（按智能体的记录，含子智能体）</translation>
     </message>
     <message>
+      <source>{count} more did not fit.</source>
+      <translation>另有 {count} 项未能放入。</translation>
+    </message>
+    <message>
       <source>{count} tokens</source>
       <translation>{count} 个 token</translation>
     </message>
@@ -7336,6 +7850,14 @@ If Retry cannot either, it starts a new one.</source>
       <translation>{day} {time}</translation>
     </message>
     <message>
+      <source>{destination} has changed since you last fetched it, so it was not overwritten. Fetch, and look at what is new.</source>
+      <translation>{destination} 在你上次获取之后有变化，因此未被覆盖。请先获取并查看新内容。</translation>
+    </message>
+    <message>
+      <source>{destination} has commits that your branch lacks. Bring them in with “git pull --rebase”, or ask the agent to, and push again. Force the push only if you rewrote those commits yourself.</source>
+      <translation>{destination} 含有你的分支没有的提交。请用“git pull --rebase”引入它们（或让智能体来做），然后再次推送。仅当这些提交是你自己改写的，才应强制推送。</translation>
+    </message>
+    <message>
       <source>{done} (not finished)</source>
       <translation>{done}（未完成）</translation>
     </message>
@@ -7354,6 +7876,14 @@ If Retry cannot either, it starts a new one.</source>
     <message>
       <source>{folder} is not trusted, and these would run: {files}. To agree, run: loop-desktop trust</source>
       <translation>{folder} 未被信任，以下内容将会运行：{files}。如果同意，请运行：loop-desktop trust</translation>
+    </message>
+    <message>
+      <source>{host} cannot be reached. You may be offline.</source>
+      <translation>无法连接到 {host}。你可能已离线。</translation>
+    </message>
+    <message>
+      <source>{host} is not a GitHub that gh is signed in to, so pull requests are not shown.</source>
+      <translation>{host} 不是 gh 已登录的 GitHub，因此不显示拉取请求。</translation>
     </message>
     <message>
       <source>{key} is used by “{command}”. Press it again to move it here.</source>
@@ -7530,9 +8060,27 @@ If Retry cannot either, it starts a new one.</source>
       </translation>
     </message>
     <message numerus="yes">
+      <source>{n} checks failed</source>
+      <translation>
+        <numerusform>{n} 项检查失败</numerusform>
+      </translation>
+    </message>
+    <message numerus="yes">
+      <source>{n} checks running</source>
+      <translation>
+        <numerusform>{n} 项检查进行中</numerusform>
+      </translation>
+    </message>
+    <message numerus="yes">
       <source>{n} commands failed</source>
       <translation>
         <numerusform>{n} 条命令失败</numerusform>
+      </translation>
+    </message>
+    <message numerus="yes">
+      <source>{n} comments</source>
+      <translation>
+        <numerusform>{n} 条评论</numerusform>
       </translation>
     </message>
     <message numerus="yes">
@@ -7545,6 +8093,18 @@ If Retry cannot either, it starts a new one.</source>
       <source>{n} commits are only on that branch</source>
       <translation>
         <numerusform>有 {n} 个提交只在该分支上</numerusform>
+      </translation>
+    </message>
+    <message numerus="yes">
+      <source>{n} commits behind {destination}</source>
+      <translation>
+        <numerusform>落后 {destination} {n} 个提交</numerusform>
+      </translation>
+    </message>
+    <message numerus="yes">
+      <source>{n} commits that are only there are lost.</source>
+      <translation>
+        <numerusform>仅存在于那里的 {n} 个提交将丢失。</numerusform>
       </translation>
     </message>
     <message numerus="yes">
@@ -7584,6 +8144,12 @@ If Retry cannot either, it starts a new one.</source>
       </translation>
     </message>
     <message numerus="yes">
+      <source>{n} files are not committed</source>
+      <translation>
+        <numerusform>{n} 个文件未提交</numerusform>
+      </translation>
+    </message>
+    <message numerus="yes">
       <source>{n} files are now in {path}, uncommitted</source>
       <translation>
         <numerusform>{n} 个文件现已在 {path} 中，尚未提交</numerusform>
@@ -7596,9 +8162,27 @@ If Retry cannot either, it starts a new one.</source>
       </translation>
     </message>
     <message numerus="yes">
+      <source>{n} files changed while {agent} was only to read</source>
+      <translation>
+        <numerusform>{agent} 本应只读，但期间有 {n} 个文件被更改</numerusform>
+      </translation>
+    </message>
+    <message numerus="yes">
       <source>{n} files restored</source>
       <translation>
         <numerusform>已还原 {n} 个文件</numerusform>
+      </translation>
+    </message>
+    <message numerus="yes">
+      <source>{n} findings</source>
+      <translation>
+        <numerusform>{n} 项发现</numerusform>
+      </translation>
+    </message>
+    <message numerus="yes">
+      <source>{n} findings from {agent}</source>
+      <translation>
+        <numerusform>来自 {agent} 的 {n} 项发现</numerusform>
       </translation>
     </message>
     <message>
@@ -7763,6 +8347,12 @@ If Retry cannot either, it starts a new one.</source>
       <source>{n} unchanged lines</source>
       <translation>
         <numerusform>{n} 行未改动</numerusform>
+      </translation>
+    </message>
+    <message numerus="yes">
+      <source>{n} uncommitted files are not part of it.</source>
+      <translation>
+        <numerusform>{n} 个未提交的文件不包含在内。</numerusform>
       </translation>
     </message>
     <message numerus="yes">
@@ -8006,6 +8596,14 @@ If Retry cannot either, it starts a new one.</source>
       <translation>{reason} 你将无法撤销本轮。再次发送提示即可在没有检查点的情况下继续。</translation>
     </message>
     <message>
+      <source>{remote} could not be reached. Check your connection and its address, and try again.</source>
+      <translation>无法连接到 {remote}。请检查网络连接及其地址后重试。</translation>
+    </message>
+    <message>
+      <source>{remote} is not on GitHub, so pull requests are not shown.</source>
+      <translation>{remote} 不在 GitHub 上，因此不显示拉取请求。</translation>
+    </message>
+    <message>
       <source>{status}. Check the address, and whether it speaks HTTP or SSE.</source>
       <translation>{status}。请检查地址，以及它使用的是 HTTP 还是 SSE。</translation>
     </message>
@@ -8084,6 +8682,10 @@ If Retry cannot either, it starts a new one.</source>
     <message>
       <source>“{command}” is not available in this chat right now.</source>
       <translation>此对话目前无法使用“{command}”。</translation>
+    </message>
+    <message>
+      <source>“{name}” cannot be a branch’s name. Use letters, digits, - and /.</source>
+      <translation>“{name}”不能用作分支名称。请使用字母、数字、- 和 /。</translation>
     </message>
     <message>
       <source>“{title}” and its draft will be deleted permanently. The agent keeps its own copy.</source>

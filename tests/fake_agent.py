@@ -24,7 +24,7 @@
     crash | garbage | fail TEXT | sign-in | nothing | stderr BYTES
 
 `crash` and `silence` act only once if the agent is given `--once FILE`, so that a retry succeeds.
-Flags: --steer OUTCOME, --signed-out, --log FILE,
+Flags: --steer OUTCOME, --signed-out, --log FILE, --script FILE (the steps for a review or a commit's message),
  --mute, --no-compact, --no-images, --no-load, --forget, --compact fail|wait.
 """
 
@@ -171,6 +171,8 @@ class FakeAgent:
 
     def on_prompt(self, params):
         text = params["prompt"][0].get("text", "an attachment")
+        if self.flags.script and "the attached changes.diff" in text:
+            text = self.flags.script.read_text()
         for line in text.splitlines():
             word, _, rest = line.partition(" ")
             step = getattr(self, "do_" + word.lstrip("/").replace("-", "_"), None)
@@ -380,6 +382,7 @@ if __name__ == "__main__":
     for flag in ("--mute", "--no-compact", "--no-images", "--no-load", "--forget", "--signed-out"):
         parser.add_argument(flag, action="store_true")
     parser.add_argument("--log", type=Path)
+    parser.add_argument("--script", type=Path)
     parser.add_argument("--once", type=Path)
     parser.add_argument("--compact")
     parser.add_argument("--steer")

@@ -10,6 +10,7 @@ from loop_desktop.backends.address import SampleAddress
 from loop_desktop.backends.interface import Backend, Emit
 from loop_desktop.conversation.branches import Branches, BranchLink, divider_key
 from loop_desktop.conversation.changes import Restored, TurnChanges
+from loop_desktop.conversation.delivery import Milestone, MilestoneKind, Milestones
 from loop_desktop.conversation.events import End, Extend, Put, PutCall, Reset
 from loop_desktop.conversation.messages import (
     Answered,
@@ -142,7 +143,8 @@ class DemoBackend(Backend):
         await self._say("reply", (self._folder / "reply.md").read_text("utf-8"))
         discarded = TurnChanges("prompt", restored=(Restored("sample", "discard", ("debug.js",)),))
         branches = Branches("stopped", (BranchLink("sample", tr("Sample")),))
-        for event in (End("reply"), Timing("prompt", started, now_ms()), discarded, branches, Run()):
+        pushed = Milestones("prompt", (Milestone("sample", MilestoneKind.PUSH, subject="origin/retries"),))
+        for event in (End("reply"), Timing("prompt", started, now_ms()), discarded, pushed, branches, Run()):
             self._emit(event)
 
     def _plan(self, current: int) -> None:

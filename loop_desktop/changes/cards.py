@@ -39,7 +39,7 @@ def _cards(
     standing = [done.id for done in ledger.standing if done.before]
     for done in restorations:
         card = cards.get(done.prompt, TurnChanges(done.prompt))
-        restored = Restored(done.id, done.kind, done.paths, done.complete, done.id in standing)
+        restored = Restored(done.id, done.deed, done.paths, done.complete, done.id in standing)
         cards[done.prompt] = replace(card, restored=(*card.restored, restored))
     return cards
 
@@ -63,11 +63,12 @@ def note_for_agent(news: Sequence[UndoRecord]) -> str:
     deeds = {
         "undo": "The user undid your changes to these files:",
         "redo": "The user brought back changes that had been undone, in these files:",
+        "revert": "The user reverted some of the changes in these files:",
         "discard": "The user discarded the uncommitted changes in these files:",
     }
     lines = []
     for done in news:
-        lines.append(deeds[done.kind])
+        lines.append(deeds[done.deed])
         lines += [f"- {path!r}" for path in done.paths[:MOST_TOLD]]
         if len(done.paths) > MOST_TOLD:
             lines.append(f"- and {len(done.paths) - MOST_TOLD} more")

@@ -197,9 +197,17 @@ def version_in(store: Store, snapshot: str, notes: Notes, path: str) -> Version:
 
 
 def span_of(store: Store, checkpoints: Sequence[Checkpoint], less_undone_in: Ledger | None = None) -> Span:
-    """Edits that others made between the runs are on both sides, wherever they can be told from the runs' own.
+    return Span(*map(store.tree_of, sides_of(store, checkpoints, less_undone_in)))
 
-    Ignored files are in neither tree, since they may hold secrets.
+
+def sides_of(
+    store: Store, checkpoints: Sequence[Checkpoint], less_undone_in: Ledger | None
+) -> tuple[dict[str, Version], dict[str, Version]]:
+    """Return the changed paths as they were before some runs, and as they were after.
+
+    Edits that others made between the runs are on both sides, wherever they can be told from the runs' own.
+
+    Ignored files are on neither side, since they may hold secrets.
     """
     old: dict[str, Version] = {}
     new: dict[str, Version] = {}
@@ -216,7 +224,7 @@ def span_of(store: Store, checkpoints: Sequence[Checkpoint], less_undone_in: Led
             else:
                 old[step.path] = step.old
             new[step.path] = step.new
-    return Span(store.tree_of(old), store.tree_of(new))
+    return old, new
 
 
 def _with_others_edits(store: Store, first: Version, left: Version, found: Version) -> Version:

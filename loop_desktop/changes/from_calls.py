@@ -28,7 +28,7 @@ class CallDiffs(Diffs):
             listed.append(ReviewedFile(difference, blob_id(ascii(changes).encode())))
         return listed
 
-    def patch(self, file: ReviewedFile) -> FilePatch:
+    def patch(self, file: ReviewedFile, *, ignores_space: bool = False) -> FilePatch:
         return CallsPatch([hunk for change in self._changes[file.difference.path] for hunk in diff_of(change).hunks])
 
     def content(self, file: ReviewedFile, version: Version) -> bytes:

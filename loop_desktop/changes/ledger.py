@@ -115,12 +115,18 @@ class UndoRecord(msgspec.Struct, omit_defaults=True):
     """The restoration that a redo reverses."""
     prompt: str = ""
     """The chat's latest prompt at the time."""
+    is_one_hunk: bool = False
+    """A discard that took only that out of its file."""
     complete: bool = False
     told: bool = False
     """The agent has heard of it."""
     holders: dict[str, str] = {}
     """Where it concerns several ledgers: each that has a copy of it, with its `prompt` there."""
     apart: dict[str, str] = {}
+
+    @property
+    def deed(self) -> str:
+        return "revert" if self.is_one_hunk else self.kind
 
 
 class TerminalSession(msgspec.Struct, frozen=True):

@@ -73,6 +73,7 @@ class UndoPlan:
     head_moved: bool = False
     is_partial: bool = False
     """Some of the turns have no checkpoint."""
+    is_one_hunk: bool = False
     other_agent: str = ""
     """The name of an agent that seems to be working in the folder, in a terminal."""
     notes: Notes = field(default_factory=Notes)

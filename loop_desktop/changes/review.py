@@ -62,7 +62,7 @@ class Diffs(ABC):
     def files(self) -> list[ReviewedFile]: ...
 
     @abstractmethod
-    def patch(self, file: ReviewedFile) -> FilePatch: ...
+    def patch(self, file: ReviewedFile, *, ignores_space: bool = False) -> FilePatch: ...
 
     @abstractmethod
     def content(self, file: ReviewedFile, version: Version) -> bytes: ...
@@ -77,9 +77,10 @@ class SnapshotDiffs(Diffs):
         with opened(self._folder) as store:
             return [ReviewedFile(found, found.new.blob) for found in store.differences(*self._span)]
 
-    def patch(self, file: ReviewedFile) -> FilePatch:
+    def patch(self, file: ReviewedFile, *, ignores_space: bool = False) -> FilePatch:
         with opened(self._folder) as store:
-            return FilePatch(store.git.run("diff-tree", "-r", *_PATCH, *self._span, "--", *file.difference.paths))
+            options = patch_options(ignores_space=ignores_space)
+            return FilePatch(store.git.run("diff-tree", "-r", *options, *self._span, "--", *file.difference.paths))
 
     def content(self, file: ReviewedFile, version: Version) -> bytes:
         with opened(self._folder) as store:
@@ -119,14 +120,15 @@ class RepositoryDiffs(Diffs):
             listed += sorted(files, key=lambda file: file.difference.path)
         return listed
 
-    def patch(self, file: ReviewedFile) -> FilePatch:
+    def patch(self, file: ReviewedFile, *, ignores_space: bool = False) -> FilePatch:
         difference = file.difference
         if difference.new.exists and not difference.new.is_stored:
             self._require_small(file)
         if file.is_untracked:
             content = self.content(file, difference.new)
             return FilePatch.of_new_file(b"" if _is_binary(content) else content)
-        return FilePatch(self.git.run(*self._commands[file.group], *_PATCH, "--", *difference.paths))
+        options = patch_options(ignores_space=ignores_space)
+        return FilePatch(self.git.run(*self._commands[file.group], *options, "--", *difference.paths))
 
     def content(self, file: ReviewedFile, version: Version) -> bytes:
         if version.is_stored:
@@ -199,6 +201,12 @@ class RepositoryDiffs(Diffs):
             new = Version(LINK if path.is_symlink() else PLAIN)
             difference = difference._replace(new=new, added=lines, is_binary=is_binary)
         return file._replace(difference=difference, stamp=stamp)
+
+
+def patch_options(*, ignores_space: bool) -> tuple[str, ...]:
+    if ignores_space:
+        return *_PATCH, "--ignore-all-space"
+    return _PATCH
 
 
 def _untracked(path: str) -> Difference:

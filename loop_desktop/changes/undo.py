@@ -57,6 +57,7 @@ def carry_out(
     _sweep_after_kills(store, ledger)
     restoration = _make_safe(store, plan, files)
     restoration.prompt = prompt
+    restoration.is_one_hunk = plan.is_one_hunk
     settled = [file for file in plan.files.values() if file.path in chosen or not file.changes_anything]
     for checkpoint in {checkpoint for file in settled for checkpoint in file.checkpoints}:
         own = (file for file in settled if checkpoint in file.checkpoints)

@@ -14,6 +14,7 @@ from loop_desktop.chats.prompts.stored_queue import QueueFile
 from loop_desktop.chats.prompts.turns import Waived
 from loop_desktop.conversation import slash
 from loop_desktop.conversation.comments import with_comments_as_text
+from loop_desktop.conversation.delivery import DeliveryState
 from loop_desktop.conversation.events import Event
 from loop_desktop.conversation.limits import limit_resets
 from loop_desktop.conversation.messages import Ending, Role
@@ -39,6 +40,7 @@ class Chat:
         self.limit_wait = LimitWait(self._go_on_after_limit)
         self.returned = Prompt()
         """What has left the queue for the draft. It is kept here until a window has saved it there."""
+        self.delivery = DeliveryState()
         self.applying: Signal[[Event]] = Signal()
         """An event is about to change the conversation."""
         self.changed: Signal[[Change]] = Signal()
@@ -129,7 +131,8 @@ class Chat:
     @property
     def is_in_use(self) -> bool:
         """Closing it now would end something."""
-        return self.is_working or self.conversation.is_waiting or bool(self.jobs or self.limit_wait.until)
+        goes_on = self.jobs or self.limit_wait.until or self.delivery.reviewer
+        return self.is_working or self.conversation.is_waiting or bool(goes_on)
 
     @property
     def is_unsaved(self) -> bool:
@@ -156,6 +159,12 @@ class Chat:
             self.backend.server.set_reading(seen and at_end)
         if seen and self._unread:
             self._unread = False
+            self._announce()
+
+    def show_delivery(self, **fields: object) -> None:
+        delivery = replace(self.delivery, **fields)
+        if delivery != self.delivery:
+            self.delivery = delivery
             self._announce()
 
     def drop_returned(self, taken: Prompt) -> None:

@@ -20,6 +20,7 @@ from loop_desktop.host.watching import Watch
 if TYPE_CHECKING:
     from loop_desktop.chats.changes.chat_ledger import ChatLedger
     from loop_desktop.chats.changes.trackers import Trackers
+    from loop_desktop.chats.delivery.deliveries import Deliveries
     from loop_desktop.chats.history.bisections import Bisections
     from loop_desktop.chats.installing import Installer
     from loop_desktop.chats.listing.saved_chats import SavedChats
@@ -94,6 +95,14 @@ class Services:
         self._closers.append(bisections.close)
         return bisections
 
+    @cached_property
+    def deliveries(self) -> "Deliveries":
+        from loop_desktop.chats.delivery.deliveries import Deliveries
+
+        deliveries = Deliveries(self.chats, self.failed.emit)
+        self._closers.append(deliveries.close)
+        return deliveries
+
     async def next_listing(self, known: int) -> int:
         """Wait until the saved chats or the servers' may differ from those of a revision, and return the new one."""
         while self._listing == known:
@@ -163,6 +172,7 @@ class Services:
             from loop_desktop.chats.branching.links import show_branches
 
             await show_branches(chat)
+            await self.deliveries.of(chat)
             await self._trackers.loaded(chat)
         elif chat.backend.saved:
             has_checkpoints = await asyncio.to_thread(_has_checkpoints, chat)

@@ -199,7 +199,7 @@ def _askpass(arguments: list[str]) -> int:
         description = tr("Show one of ssh’s questions in the window.")
         CommandParser(prog=f"{PROGRAM} askpass", description=description).parse_args(["--help"])
     load_plain_asyncio()
-    from loop_desktop.remote.askpass import ask_window
+    from loop_desktop.host.askpass import ask_window
 
     return ask_window(arguments[0])
 

@@ -58,10 +58,12 @@ class Comment(Value, frozen=True):
     """Line numbers in the file; 0 where they are not known."""
     on_old_side: bool = False
     outdated: bool = False
+    author: str = ""
+    """The agent whose finding it is. Without a path, it is that agent's whole reply."""
 
 
 class Restored(Value, frozen=True):
-    """An `undo`, a `redo` or a `discard`."""
+    """An `undo`, a `redo`, a `discard`, or the `revert` of one hunk."""
 
     id: str
     kind: str

@@ -25,6 +25,8 @@ def _as_text(comment: Comment) -> str:
         place += " (removed lines)"
     if comment.outdated:
         place += " (these lines have changed since)"
+    if comment.author:
+        place = f"{place} (from a review by {comment.author})".lstrip()
     if not comment.quoted:
         return f"{place}\n{comment.text}"
     longest = max(map(len, re.findall("`+", comment.quoted)), default=0)

@@ -2,6 +2,7 @@
 
 from loop_desktop.conversation.branches import Branches
 from loop_desktop.conversation.changes import TurnChanges
+from loop_desktop.conversation.delivery import Milestones
 from loop_desktop.conversation.messages import Ending, Message, ToolCall, ToolResult, Value
 from loop_desktop.conversation.state import (
     Approval,
@@ -95,4 +96,4 @@ State = (
 )
 InputRequest = Approval | Questions
 Edit = Reset | Put | Insert | Prepend | Truncate | Extend | End | PutCall | PutResult
-Event = Edit | Timing | TurnChanges | TurnRequests | Branches | InputRequest | Resolve | Elsewhere | State
+Event = Edit | Timing | TurnChanges | TurnRequests | Branches | Milestones | InputRequest | Resolve | Elsewhere | State

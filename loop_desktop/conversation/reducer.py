@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from loop_desktop.conversation import events
 from loop_desktop.conversation.branches import Branches, BranchLink
 from loop_desktop.conversation.changes import TurnChanges
+from loop_desktop.conversation.delivery import Milestones
 from loop_desktop.conversation.messages import (
     UNFINISHED,
     Ending,
@@ -67,6 +68,7 @@ class Conversation:
         self.turn_changes: dict[str, TurnChanges] = {}
         self.turn_requests: dict[str, TurnRequests] = {}
         self.branches: dict[str, tuple[BranchLink, ...]] = {}
+        self.milestones: dict[str, Milestones] = {}
         self.approvals: dict[str, Approval] = {}
         self.questions: dict[str, Questions] = {}
         self.has_earlier = False
@@ -144,6 +146,9 @@ class Conversation:
                 return Change({event.prompt})
             case TurnRequests():
                 self.turn_requests[event.prompt] = event
+                return Change({event.prompt})
+            case Milestones():
+                self.milestones[event.prompt] = event
                 return Change({event.prompt})
             case Branches():
                 self.branches[event.after] = event.links

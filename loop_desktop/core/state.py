@@ -12,6 +12,7 @@ from loop_desktop.backends.address import (
     SampleAddress,
     ServerAddress,
 )
+from loop_desktop.conversation.delivery import DeliveryState
 from loop_desktop.conversation.state import Ability, Job, Prompt
 
 __all__ = [
@@ -82,8 +83,9 @@ class ChatState(Struct, frozen=True, omit_defaults=True):
     changed_files: int = 0
     restored_files: int = 0
     """How far an undo has come."""
-    commit_output: str = ""
-    """The end of what git and its hooks have printed during a commit."""
+    git_output: str = ""
+    """The end of what git and its hooks have printed during a commit, a push or a fetch."""
+    delivery: DeliveryState = DeliveryState()
 
     @property
     def is_driven(self) -> bool:

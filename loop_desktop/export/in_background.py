@@ -30,7 +30,7 @@ async def export_to(
     """
     info = conversation.info
     header = journal.JournalHeader("loop-desktop-journal", journal.VERSION, "", (), info.agent, info.project)
-    events = [*journal.snapshot(conversation), *conversation.turn_changes.values()]
+    events = [*journal.snapshot(conversation), *conversation.turn_changes.values(), *conversation.milestones.values()]
     events += [*conversation.turn_requests.values(), replace(info, title=title or info.title)]
     try:
         with tempfile.TemporaryDirectory() as folder:

@@ -5,7 +5,10 @@ import gc
 import sys
 import weakref
 from collections.abc import Callable
-from typing import Any
+from functools import cache
+from typing import Any, TypeVar
+
+Flat = TypeVar("Flat", bound=tuple[str | int, ...])
 
 WORTH_FREEING = 1_000_000
 """The bytes of a chat from which `free_later` is worth a collection."""
@@ -21,6 +24,22 @@ def give_back() -> None:
 
         if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
             trim(0)
+
+
+def untracked(value: Flat) -> Flat:
+    """Take a named tuple of strings and numbers off the collector's lists, as Python does by itself for a plain one.
+
+    Tens of thousands that last would otherwise set off a collection of everything.
+    """
+    _untrack()(value)
+    return value
+
+
+@cache
+def _untrack() -> Callable[[object], None]:
+    import ctypes
+
+    return ctypes.PYFUNCTYPE(None, ctypes.py_object)(("PyObject_GC_UnTrack", ctypes.pythonapi))
 
 
 def free_later(owner: object, items: list[Any]) -> None:

@@ -28,6 +28,9 @@ class Settings(msgspec.Struct, frozen=True):
     follow_prompts: bool = False
     """Each prompt turns following on."""
     open_batches: bool = False
+    side_by_side: bool = True
+    """Diffs are shown so where there is room."""
+    ignore_space: bool = False
     remote_images: bool = False
     notifications: bool = True
     when_closing: Literal["ask", "keep", "stop"] = "ask"

@@ -192,10 +192,13 @@ class Library:
         from loop_desktop.backends.acp.journal_files import is_journal
         from loop_desktop.backends.transcripts.source import read_history
         from loop_desktop.changes.cards import add_cards
+        from loop_desktop.delivery.records import load_record
         from loop_desktop.library.terminal_turns import settle_chat
 
         if is_journal(entry.path):
             conversation = load_journal(entry.path)
+            for milestones in load_record(entry.path.stem).by_turn():
+                conversation.apply(milestones)
         else:
             conversation = Conversation()
             for event in read_history(entry.path, entry.session).events():

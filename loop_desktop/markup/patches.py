@@ -68,6 +68,12 @@ class FilePatch:
             self._numbers.append((old, new))
         return old, new
 
+    def new_content(self, *, without: Stretch | None = None) -> bytes:
+        """Return the file as the patch leaves it, or as it would without one hunk."""
+        reverted = range(*without) if without else range(0)
+        kept = (line for place, line in enumerate(self._raw) if self.signs[place] != "-+"[place in reverted])
+        return b"".join(line[1:] + b"\n" for line in kept).replace(_NO_NEWLINE + b"\n", b"")
+
     def only(self, hunk: Stretch, *, reverse: bool) -> bytes:
         """Return a patch of one hunk, numbered for the side that it will be applied to."""
         old, new = self.numbers_at(hunk.start)

@@ -1,20 +1,12 @@
 """What connecting needs of the user, and the two ways in which it fails."""
 
-from typing import Literal, NamedTuple
-
+from loop_desktop.host.askpass import Question as Question
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
 
 
 class Unreachable(UserError):
     """Trying again later may work. After any other `UserError`, it takes the user."""
-
-
-class Question(NamedTuple):
-    """One of ssh's, in its own words."""
-
-    text: str
-    kind: Literal["secret", "yes or no", "notice"]
 
 
 class Prompter:

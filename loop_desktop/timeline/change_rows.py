@@ -93,6 +93,8 @@ class UndoRow(Row, frozen=True):
             words = plural(count, "You undid the changes to {n} file", "You undid the changes to {n} files")
         elif done.kind == "redo":
             words = plural(count, "You redid the changes to {n} file", "You redid the changes to {n} files")
+        elif done.kind == "revert":
+            words = tr("You reverted a change in")
         else:
             words = plural(count, "You discarded the changes to {n} file", "You discarded the changes to {n} files")
         return words if done.complete else tr("{done} (not finished)", done=words)

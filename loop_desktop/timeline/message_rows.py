@@ -35,6 +35,7 @@ from loop_desktop.timeline.decisions import PLAN, plan_card, question_rows
 from loop_desktop.timeline.details import detail_rows, viewer_rows
 from loop_desktop.timeline.display import Display as Display
 from loop_desktop.timeline.markdown_rows import MarkdownRows
+from loop_desktop.timeline.milestone_rows import milestone_rows
 from loop_desktop.timeline.prompt_rows import prompt_text_rows
 from loop_desktop.timeline.rows import Key, Picture, Row
 from loop_desktop.timeline.sheets import Sheet
@@ -86,6 +87,7 @@ class MessageRows:
         built: list[Row] = []
         if marks.opens_day and message.time:
             built.append(rows.DayRow(Key(key, "day", 0), message.time, marks.only_day))
+        built += milestone_rows(key, marks.earlier_milestones)
         if marks.before:
             built.append(rows.DurationRow(Key(key, "duration", 0), marks.before))
         if message.role is Role.USER:
@@ -118,6 +120,7 @@ class MessageRows:
             built.append(rows.FooterRow(Key(key, "footer", 0), message.time, False, False, marks.spent))
         if marks.changes:
             built += restored_rows(key, marks.changes)
+        built += milestone_rows(key, marks.milestones)
         if marks.branches:
             built += branch_rows(key, marks.branches)
         self.rows = built

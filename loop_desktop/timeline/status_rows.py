@@ -1,9 +1,11 @@
 """The rows after the last message, which tell of the conversation as a whole."""
 
+from loop_desktop.conversation.delivery import BEFORE_ANY_PROMPT
 from loop_desktop.conversation.reducer import Conversation
 from loop_desktop.host.language import plural, tr
 from loop_desktop.timeline.details import plan_rows
 from loop_desktop.timeline.message_rows import pieces
+from loop_desktop.timeline.milestone_rows import milestone_rows
 from loop_desktop.timeline.rows import ActivityRow, ErrorRow, Key, NoteRow, Row
 
 STATUS = ""
@@ -12,6 +14,8 @@ STATUS = ""
 
 def status_rows(conversation: Conversation) -> list[Row]:
     built = plan_rows(STATUS, "plan", conversation.plan.steps, in_batch=False)
+    if not conversation.messages and (early := conversation.milestones.get(BEFORE_ANY_PROMPT)):
+        built += milestone_rows(STATUS, early.milestones)
     if conversation.is_waiting:
         built.append(ActivityRow(Key(STATUS, "activity", 0), tr("Waiting for you"), None))
     elif conversation.elsewhere.is_working:

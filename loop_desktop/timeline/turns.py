@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from loop_desktop.conversation.branches import BranchLink
 from loop_desktop.conversation.changes import TurnChanges
+from loop_desktop.conversation.delivery import BEFORE_ANY_PROMPT, Milestone
 from loop_desktop.conversation.mending import was_added
 from loop_desktop.conversation.messages import (
     Ending,
@@ -49,6 +50,8 @@ class TurnMarks(NamedTuple):
     """What the turn that ends with this message used."""
     ends_turn: bool = False
     branches: tuple[BranchLink, ...] = ()
+    milestones: tuple[Milestone, ...] = ()
+    earlier_milestones: tuple[Milestone, ...] = ()
     is_deferred: bool = False
     """Its calls are shown at the end of the turn for now, as that message's `deferred`."""
     deferred: Deferred = Deferred()
@@ -115,6 +118,10 @@ def marks_of(conversation: Conversation, turn: range, *, is_held: bool = False) 
         mark(last, deferred=Deferred(tuple(calls)))
     if last and running and conversation.elsewhere.is_working:
         mark(last, is_at_work=True)
+    if done := conversation.milestones.get(messages[0].key):
+        mark(messages[-1], milestones=done.milestones)
+    if not (turn.start or conversation.has_earlier) and (early := conversation.milestones.get(BEFORE_ANY_PROMPT)):
+        mark(messages[0], earlier_milestones=early.milestones)
     if conversation.branches:
         for message in messages:
             if links := conversation.branches.get(message.key):

@@ -14,7 +14,11 @@ _WHILE_LOOKING = re.compile(
     r"filter\..*\.(clean|smudge|process)|core\.fsmonitor|diff\.external|diff\..*\.(textconv|command)"
     r"|lfs\.extension\..*\.(clean|smudge)|lfs\.customtransfer\..*\.path"
 )
-_WHILE_CHANGING = re.compile(r"gpg\.(.*\.)?(program|\w*command)|hook\..*\.command|merge\..*\.driver|trailer\..*\.c\w*d")
+_WHILE_CHANGING = re.compile(
+    r"gpg\.(.*\.)?(program|\w*command)|hook\..*\.command|merge\..*\.driver|trailer\..*\.c\w*d"
+    r"|core\.(sshcommand|askpass|gitproxy|alternaterefscommand)|credential\.(.*\.)?helper"
+    r"|remote\..*\.(receivepack|uploadpack|vcs)|alias\.remote-.*|protocol\.(ext\.)?allow"
+)
 _GIT_LFS = re.compile(r"git-lfs (clean|smudge|filter-process)( --skip)?( -- %f)?")
 """What `git lfs install --local` writes. It runs the user's own program."""
 _INDEX_HOOK = "post-index-change"

@@ -10,11 +10,11 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from loop_desktop.changes import coverage
-from loop_desktop.changes.comparing import span_of
 from loop_desktop.changes.from_calls import CallDiffs, calls_in, can_change_anything
 from loop_desktop.changes.ledger import Checkpoint, Ledger
 from loop_desktop.changes.repository import Repository, repository_of
-from loop_desktop.changes.review import Diffs, RepositoryDiffs, SnapshotDiffs
+from loop_desktop.changes.review import Diffs, RepositoryDiffs
+from loop_desktop.changes.run_diffs import diffs_of
 from loop_desktop.changes.snapshots import take_snapshot
 from loop_desktop.changes.store import opened
 from loop_desktop.chats.changes.chat_ledger import ChatLedger
@@ -39,6 +39,18 @@ class Source(NamedTuple):
     remark: str = ""
     runs: tuple[Checkpoint, ...] = ()
     """The finished runs whose changes these are."""
+    prompt: str = ""
+    """The turn's, in that scope."""
+
+
+async def source_of(chat: Chat, tracker: ChatLedger | None, scope: Scope, prompt: str = "") -> Source:
+    """Without a `prompt`, the turn is the latest that changed a file."""
+    if scope is Scope.CHAT:
+        return await chat_source(chat, tracker, None)
+    if scope is Scope.TURN:
+        prompt = prompt or latest_changing_turn(chat)
+        return (await chat_source(chat, tracker, prompt))._replace(prompt=prompt)
+    return await asyncio.to_thread(repository_source, chat, scope)
 
 
 def latest_changing_turn(chat: Chat) -> str:
@@ -63,8 +75,9 @@ async def chat_source(chat: Chat, tracker: ChatLedger | None, prompt: str | None
         if running and not (running.before and (prompt is None or prompt in running.prompts)):
             running = None
         if runs or running:
-            less_undone_in = ledger if prompt is None else None
-            diffs = await asyncio.to_thread(_snapshot_diffs, tracker.folder, runs, running, less_undone_in)
+            diffs = await asyncio.to_thread(
+                _run_diffs, tracker.folder, ledger, runs, running, less_undone=prompt is None
+            )
             covered = {key for run in (*runs, *filter(None, [running])) for key in run.prompts}
             is_partial = prompt is None and not covered.issuperset(_prompts(chat.conversation.messages))
             remarks = [tr("Turns without a checkpoint are left out.") * is_partial, *not_shown(runs)]
@@ -119,10 +132,10 @@ def _prompts(messages: Sequence[Message]) -> list[str]:
     return [message.key for message in messages if message.role is Role.USER]
 
 
-def _snapshot_diffs(
-    folder: Path, runs: list[Checkpoint], running: Checkpoint | None, less_undone_in: Ledger | None
-) -> SnapshotDiffs:
+def _run_diffs(
+    folder: Path, ledger: Ledger, runs: list[Checkpoint], running: Checkpoint | None, *, less_undone: bool
+) -> Diffs:
     with opened(folder) as store:
         if running:
             runs = [*runs, replace(running, after=take_snapshot(store, running.named, closing=True))]
-        return SnapshotDiffs(folder, span_of(store, runs, less_undone_in))
+        return diffs_of(store, ledger, runs, less_undone=less_undone)

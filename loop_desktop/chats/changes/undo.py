@@ -5,9 +5,10 @@ from collections.abc import Callable, Collection, Sequence
 
 from loop_desktop.changes import plans, staging
 from loop_desktop.changes.checkpoints import Checkpoints
-from loop_desktop.changes.ledger import Ledger
+from loop_desktop.changes.ledger import Checkpoint, Ledger
 from loop_desktop.changes.plans import UndoPlan
 from loop_desktop.changes.repository import Repository
+from loop_desktop.changes.reverting import plan_revert
 from loop_desktop.changes.review import ReviewedFile
 from loop_desktop.changes.store import Store
 from loop_desktop.changes.undo import at_rest, carry_out
@@ -16,6 +17,7 @@ from loop_desktop.chats.chat import Chat
 from loop_desktop.conversation.messages import Role
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
+from loop_desktop.markup.patches import FilePatch, Stretch
 
 
 class ChatUndo:
@@ -42,6 +44,13 @@ class ChatUndo:
 
     async def plan_discard(self, repository: Repository, files: Sequence[ReviewedFile]) -> UndoPlan:
         return await self._at_rest(lambda store, _: staging.plan_discard(store, repository, files))
+
+    async def plan_revert(self, path: str, patch: bytes, hunk: Stretch) -> UndoPlan:
+        return await self._at_rest(lambda store, _: plan_revert(store, path, FilePatch(patch), hunk))
+
+    async def plan_of(self, checkpoint: Checkpoint) -> UndoPlan:
+        """Take back what happened between two snapshots that are of no turn."""
+        return await self._at_rest(lambda store, ledger: plans.plan_undo(store, ledger, [checkpoint]))
 
     async def carry_out(
         self, plan: UndoPlan, chosen: Collection[str], progress: Callable[[], object] = lambda: None

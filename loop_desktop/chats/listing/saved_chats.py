@@ -111,8 +111,10 @@ class SavedChats:
     def _delete_driven(self, entry: Entry) -> None:
         from loop_desktop.backends.handover.papers import folder_of
         from loop_desktop.changes.upkeep import forget_chat
+        from loop_desktop.delivery.records import record_path
 
         files = [entry.path, *(UnsentFile(folder, entry.id).path for folder in (drafts_folder(), queues_folder()))]
+        files.append(record_path(entry.id))
         if entry.session_id.replace("-", "").isalnum():
             files.append(data_folder() / "agent" / f"{entry.session_id}.jsonl")
             delete_output(entry.session_id)

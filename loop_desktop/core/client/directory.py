@@ -7,6 +7,7 @@ from typing import NamedTuple, Protocol
 
 from msgspec.structs import replace
 
+from loop_desktop.conversation.delivery import PullRequest
 from loop_desktop.core.client.replica import ChatReplica
 from loop_desktop.core.requests import library
 from loop_desktop.core.requests.library import Entry, Hit, Listing, marks_of
@@ -30,6 +31,7 @@ class ListedChat(NamedTuple):
     active_until: float = 0
     branch: str = ""
     """Its worktree's."""
+    pull: PullRequest | None = None
 
     @property
     def title(self) -> str:
@@ -89,6 +91,8 @@ class ChatDirectory:
         self.changed: Signal[[]] = Signal()
         self._core = core
         self._begun: dict[str, int] = {}
+        self._pulls: dict[str, PullRequest | None] = {}
+        """Those of the chats that have been open, which may be newer than the listing's."""
         self._unread: set[str] = set()
         """The chats that were unread when last open. The core marks one as it closes it, unknown to the listing."""
 
@@ -176,7 +180,11 @@ class ChatDirectory:
             branch = listing.worktree_branches.get(entry.folder, "")
             if chat and chat.folder.worktree:
                 branch = branch or chat.folder.branch
-            items.append(ListedChat(self._marked(entry, chat), chat, listing.active_until.get(entry.id, 0), branch))
+            if chat:
+                self._pulls[entry.id] = chat.state.delivery.pull
+            pull = self._pulls.get(entry.id, listing.pulls.get(entry.id))
+            until = listing.active_until.get(entry.id, 0)
+            items.append(ListedChat(self._marked(entry, chat), chat, until, branch, pull))
         return items
 
     def _marked(self, entry: Entry, chat: ChatReplica | None) -> Entry:

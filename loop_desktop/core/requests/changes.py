@@ -2,7 +2,6 @@
 
 import asyncio
 import base64
-import codecs
 from functools import partial
 from pathlib import PurePosixPath
 
@@ -15,6 +14,7 @@ from loop_desktop.changes.review import Diffs, RepositoryDiffs, ReviewedFile
 from loop_desktop.chats.changes import scopes
 from loop_desktop.chats.changes.scopes import Scope
 from loop_desktop.chats.changes.triggers import Triggers
+from loop_desktop.conversation.delivery import MilestoneKind
 from loop_desktop.core.server.follower import Follower
 from loop_desktop.core.table import command, query
 from loop_desktop.host.launcher import launcher_for
@@ -25,7 +25,6 @@ from loop_desktop.workspace.branch import git_folder_of
 
 __all__ = ["EXECUTABLE", "LINK", "SUBMODULE", "Difference", "ReviewProgress", "ReviewedFile", "Scope"]
 
-LONGEST_COMMIT_OUTPUT = 50_000
 _PICTURES = frozenset({".png", ".jpg", ".jpeg", ".gif", ".webp", ".bmp"})
 
 
@@ -65,15 +64,8 @@ class CommitList(Struct, frozen=True):
 @query
 async def list_changes(follower: Follower, scope: Scope, prompt: str, replaces: str) -> ChangeList:
     """Without a `prompt`, the turn is the latest that changed a file. `replaces` is the token of the last list."""
-    chat = follower.chat
     tracker = follower.served.tracker
-    if scope is Scope.CHAT:
-        source = await scopes.chat_source(chat, tracker, None)
-    elif scope is Scope.TURN:
-        prompt = prompt or scopes.latest_changing_turn(chat)
-        source = await scopes.chat_source(chat, tracker, prompt)
-    else:
-        source = await asyncio.to_thread(scopes.repository_source, chat, scope)
+    source = await scopes.source_of(follower.chat, tracker, scope, prompt)
     files = await asyncio.to_thread(source.diffs.files)
     undoable: set[str] = set()
     undone: set[str] = set()
@@ -85,7 +77,7 @@ async def list_changes(follower: Follower, scope: Scope, prompt: str, replaces: 
         follower.machine.hold(source.diffs, replaces),
         files,
         source.remark,
-        prompt,
+        source.prompt,
         tuple(dict.fromkeys(prompt for run in source.runs for prompt in run.prompts)),
         frozenset(undoable),
         frozenset(undone),
@@ -94,11 +86,11 @@ async def list_changes(follower: Follower, scope: Scope, prompt: str, replaces: 
 
 
 @query
-def read_diff(follower: Follower, token: str, file: ReviewedFile) -> FileDiff:
-    return diff_of(follower.machine.held(token, Diffs), file)  # type: ignore[type-abstract]
+def read_diff(follower: Follower, token: str, file: ReviewedFile, ignores_space: bool = False) -> FileDiff:
+    return diff_of(follower.machine.held(token, Diffs), file, ignores_space=ignores_space)  # type: ignore[type-abstract]
 
 
-def diff_of(diffs: Diffs, file: ReviewedFile) -> FileDiff:
+def diff_of(diffs: Diffs, file: ReviewedFile, *, ignores_space: bool = False) -> FileDiff:
     difference = file.difference
     if difference.is_binary and PurePosixPath(difference.path).suffix.lower() in _PICTURES:
         sides = difference.old, difference.new
@@ -106,7 +98,7 @@ def diff_of(diffs: Diffs, file: ReviewedFile) -> FileDiff:
         return FileDiff(before=base64.b64encode(before).decode(), after=base64.b64encode(after).decode())
     if difference.is_binary or SUBMODULE in (difference.old.mode, difference.new.mode):
         return FileDiff()
-    patch: FilePatch = diffs.patch(file)
+    patch: FilePatch = diffs.patch(file, ignores_space=ignores_space)
     return FileDiff(patch.patch, patch.separate_hunks)
 
 
@@ -164,16 +156,12 @@ def list_for_commit(follower: Follower) -> CommitList:
 async def commit(follower: Follower, token: str, message: str, with_unstaged: bool) -> bool:
     """Commit what was listed, and return whether that worked. Cancelling this ends git and its hooks."""
     listed = follower.machine.held(token, staging.Committable)
-    decoder = codecs.getincrementaldecoder("utf-8")("replace")
-    output = ""
-
-    def printed(piece: bytes) -> None:
-        nonlocal output
-        output = (output + decoder.decode(piece))[-LONGEST_COMMIT_OUTPUT:]
-        follower.served.show_commit_output(output)
-
-    printed(b"")
+    printed = follower.served.begin_git_output()
     workspace = await asyncio.to_thread(lambda: follower.chat.workspace)
     environment = await asyncio.to_thread(lambda: environment_of(launcher_for(workspace.folder)))
     make_commit = partial(staging.commit, workspace, message, environment, printed)
-    return await staging.commit_listed(listed, listed.unstaged if with_unstaged else [], make_commit)
+    if not await staging.commit_listed(listed, listed.unstaged if with_unstaged else [], make_commit):
+        return False
+    subject = await asyncio.to_thread(listed.repository.plain.ask, "log", "-1", "--format=%h %s")
+    await (await follower.services.deliveries.of(follower.chat)).add(MilestoneKind.COMMIT, subject=subject[:200])
+    return True

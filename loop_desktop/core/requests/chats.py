@@ -15,6 +15,7 @@ from loop_desktop.core.state import ChatAddress, ContinuedAddress, FileAddress
 from loop_desktop.core.table import command, query
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.launcher import CLIENTS_LAUNCHERS, Launchers, current_launchers
+from loop_desktop.workspace.branch import branch_of, git_folder_of
 
 
 @query
@@ -331,3 +332,25 @@ async def remove_queued(follower: Follower, number: int) -> None:
 async def drop_returned(follower: Follower, taken: Prompt) -> None:
     """The client has saved this in its draft."""
     follower.chat.drop_returned(taken)
+
+
+@query
+async def wait_for_checkout(follower: Follower) -> None:
+    """Return once the chat's folder is on another branch than its state says. No program runs."""
+    chat = follower.chat
+    git_folder = await asyncio.to_thread(lambda: git_folder_of(chat.workspace))
+    branch = follower.served.state().folder.branch
+    fired = asyncio.Event()
+    with contextlib.ExitStack() as cleanup:
+        if git_folder:
+            cleanup.callback(follower.services.watch(git_folder / "HEAD", fired.set))
+        while await asyncio.to_thread(lambda: branch_of(chat.workspace)) == branch:
+            await fired.wait()
+            fired.clear()
+    await follower.served.look_at_folder()
+
+
+@query
+async def load_delivery(follower: Follower) -> None:
+    """Give the chat its stored rows, findings and pull request."""
+    await follower.services.deliveries.of(follower.chat)

@@ -62,8 +62,8 @@ def list_changes(session: ClientSession, folder: str, steps: list[Step]) -> Chan
 
 
 @query
-def read_diff(session: ClientSession, token: str, file: ReviewedFile) -> FileDiff:
-    return diff_of(session.machine.held(token, Diffs), file)  # type: ignore[type-abstract]
+def read_diff(session: ClientSession, token: str, file: ReviewedFile, ignores_space: bool = False) -> FileDiff:
+    return diff_of(session.machine.held(token, Diffs), file, ignores_space=ignores_space)  # type: ignore[type-abstract]
 
 
 @query

@@ -10,9 +10,11 @@ from msgspec.structs import replace
 
 from loop_desktop.chats.branching.links import sources_of
 from loop_desktop.chats.listing.saved_chats import add_turns_made_elsewhere
+from loop_desktop.conversation.delivery import PullRequest
 from loop_desktop.core.server.follower import Follower
 from loop_desktop.core.server.session import ClientSession
 from loop_desktop.core.table import command, query
+from loop_desktop.delivery.records import last_seen_pulls
 from loop_desktop.host.clock import now_ms
 from loop_desktop.host.frames import frame_of
 from loop_desktop.library import keeping
@@ -58,6 +60,8 @@ class Listing(Struct, frozen=True):
     problem: str = ""
     sources: dict[str, str] = {}
     """By the id of a branch or a hand-over, that of the chat which it goes on from."""
+    pulls: dict[str, PullRequest] = {}
+    """By id, as they were last seen."""
 
 
 class ListingParts(Struct, frozen=True):
@@ -119,6 +123,7 @@ async def _listing_after(session: ClientSession, revision: int) -> Listing:
         services.saved_chats.progress,
         "\n".join(filter(None, [services.saved_chats.problem, *services.servers.problems])),
         sources,
+        await asyncio.to_thread(last_seen_pulls),
     )
 
 

@@ -51,6 +51,15 @@ def question_before_git(session: ClientSession, folder: str) -> TrustQuestion | 
 
 
 @query
+def question_before_agent(session: ClientSession, folder: str) -> TrustQuestion | None:
+    """Return what to ask before an agent works in a folder outside any chat, where it could not ask by itself."""
+    trust = FolderTrust(folder)
+    if trust.allows_agents:
+        return None
+    return TrustQuestion(session.machine.hold(trust), trust.explanation(), trust.in_words())
+
+
+@query
 def require_trust(session: ClientSession, folder: str, agent: AgentChoice) -> None:
     """Refuse, for a client that cannot ask, if the agent would not start in the folder without a question."""
     from loop_desktop.backends.acp.agents.presets import saved_agent

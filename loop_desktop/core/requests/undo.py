@@ -15,6 +15,7 @@ from loop_desktop.chats.changes.undo import ChatUndo
 from loop_desktop.core.server.follower import Follower
 from loop_desktop.core.server.session import ClientSession
 from loop_desktop.core.table import command, query
+from loop_desktop.markup.patches import Stretch
 
 __all__ = ["SafetyCopy"]
 
@@ -97,6 +98,13 @@ async def carry_out(follower: Follower, token: str, chosen: set[str]) -> None:
 
     follower.served.show_restored(0)
     await _undo_of(follower).carry_out(follower.machine.held(token, UndoPlan), chosen, count)
+
+
+@command
+async def revert_hunk(follower: Follower, path: str, patch: bytes, hunk: Stretch) -> None:
+    """Take one hunk of a patch that was shown out of the file, after a safety snapshot."""
+    undo = _undo_of(follower)
+    await undo.carry_out(await undo.plan_revert(path, patch, hunk), {path})
 
 
 @query

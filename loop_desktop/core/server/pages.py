@@ -6,6 +6,7 @@ from msgspec import Struct
 from msgspec.structs import astuple
 
 from loop_desktop.conversation.branches import Branches
+from loop_desktop.conversation.delivery import BEFORE_ANY_PROMPT
 from loop_desktop.conversation.events import Event
 from loop_desktop.conversation.messages import Message, Role
 from loop_desktop.conversation.reducer import Conversation
@@ -52,8 +53,8 @@ def page_start(messages: Sequence[Message], end: int, *, only_latest: bool) -> i
 
 def events_about(conversation: Conversation, messages: Sequence[Message]) -> Iterator[Event]:
     """Yield what the conversation holds beside these messages."""
-    keys = {message.key for message in messages}
-    for table in (conversation.timings, conversation.turn_changes, conversation.turn_requests):
+    keys = {message.key for message in messages} | {BEFORE_ANY_PROMPT}
+    for table in (conversation.timings, conversation.turn_changes, conversation.turn_requests, conversation.milestones):
         yield from map(table.__getitem__, keys & table.keys())
     for key in keys & conversation.branches.keys():
         yield Branches(key, conversation.branches[key])

@@ -1,10 +1,12 @@
 """An open chat as its clients get it: a numbered stream of records, and its state."""
 
 import asyncio
+import codecs
 import contextlib
 import itertools
 import os
 from collections import deque
+from collections.abc import Callable
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -31,6 +33,7 @@ if TYPE_CHECKING:
 
 KEPT_BYTES = 4 << 20
 """How much of the stream is kept. A client that has fallen further behind gets a snapshot."""
+LONGEST_GIT_OUTPUT = 50_000
 PATH_PLACEHOLDER = "PATH"
 
 
@@ -60,7 +63,7 @@ class ServedChat:
         self._size = 0
         self._changed_files = 0
         self._restored_files = 0
-        self._commit_output = ""
+        self._git_output = ""
         self._queued: list[QueuedPrompt] = []
         self._queue_numbers = itertools.count(1)
         self._looks = TaskSet()
@@ -123,7 +126,8 @@ class ServedChat:
             continues_at=chat.limit_wait.until,
             changed_files=self._changed_files,
             restored_files=self._restored_files,
-            commit_output=self._commit_output,
+            git_output=self._git_output,
+            delivery=chat.delivery,
         )
 
     def queue_state(self) -> QueueState:
@@ -149,9 +153,17 @@ class ServedChat:
         self._restored_files = count
         self.changed.emit()
 
-    def show_commit_output(self, text: str) -> None:
-        self._commit_output = text
+    def begin_git_output(self) -> Callable[[bytes], None]:
+        """Clear what git printed last, and return what shows each further piece."""
+        decoder = codecs.getincrementaldecoder("utf-8")("replace")
+
+        def show(piece: bytes) -> None:
+            self._git_output = (self._git_output + decoder.decode(piece))[-LONGEST_GIT_OUTPUT:]
+            self.changed.emit()
+
+        self._git_output = ""
         self.changed.emit()
+        return show
 
     def _facts(self) -> tuple[FolderFacts, int]:
         workspace = self.chat.workspace

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Coroutine
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QEvent, QObject
@@ -16,19 +17,40 @@ from loop_desktop.timeline.change_rows import CardFileRow, CardRow
 from loop_desktop.timeline.rows import Key
 from loop_desktop.ui.base import tasks
 from loop_desktop.ui.base.key_hints import follow_keys
+from loop_desktop.ui.changes.delivery_watch import DeliveryWatch
 from loop_desktop.ui.chat.page import ChatPage
 from loop_desktop.ui.shell import Shell
 from loop_desktop.ui.widgets.buttons import FlatButton
 
 if TYPE_CHECKING:
+    from loop_desktop.core.requests.changes import Scope
+    from loop_desktop.ui.changes.diff_view import DiffPlace
     from loop_desktop.ui.changes.panel import ChangesPanel
     from loop_desktop.ui.changes.undo_dialogs import UndoDialogs
+
+KEPT_PLACES = 50
+PANEL_SHARE = 0.71
+_DELIVERING = (
+    "commit",
+    "push",
+    "force_push",
+    "fetch",
+    "open_pull_request",
+    "check_pull_request",
+    "send_feedback",
+    "switch_branch",
+)
 
 
 class ChangesController(QObject):
     def __init__(self, shell: Shell) -> None:
         super().__init__(shell)
         self.panel: ChangesPanel | None = None
+        self._stays_open = False
+        """The panel comes back with the next chat."""
+        self._scope: Scope | None = None
+        self._places: dict[str, DiffPlace] = {}
+        self._watch = DeliveryWatch(shell, lambda: self.panel is not None)
         self._shell = shell
         self._page: ChatPage | None = None
         self._described: object = None
@@ -44,10 +66,14 @@ class ChangesController(QObject):
         register(
             "undo_turn",
             lambda: self._undo_dialogs().undo_latest(),
-            enabled=lambda: self._page and self._page.chat.state.is_driven,
+            enabled=lambda: self._page and (self._page.chat.state.is_driven or self._page.chat.state.changed_files),
         )
         register("redo_turn", lambda: self._undo_dialogs().redo(), enabled=lambda: self._page)
-        register("commit", lambda: self.open().commit(), enabled=lambda: self._page)
+        register("ask_for_review", lambda: self.open().ask_for_review(), enabled=lambda: self._page)
+        for name in _DELIVERING:
+            register(
+                name, partial(self._deliver, name), enabled=lambda: self._page and self._page.chat.folder.is_repository
+            )
         register("bring_work", self._bring_work, enabled=self._is_in_worktree)
         register("remove_worktree", self._remove_worktree, enabled=self._is_in_worktree)
         shell.pages.switched.connect(self._follow_page)
@@ -56,25 +82,36 @@ class ChangesController(QObject):
         self._follow_page()
 
     def open(self) -> "ChangesPanel":
+        panel = self.panel or self._add_panel()
+        panel.setFocus()
+        return panel
+
+    def close(self) -> None:
+        self._stays_open = False
+        self._scope = None
+        self._remove_panel()
+
+    def _add_panel(self) -> "ChangesPanel":
         from loop_desktop.ui.changes.panel import ChangesPanel
 
         assert self._page
-        if self.panel is None:
-            self.panel = ChangesPanel(self._shell, self._page, self._undo_dialogs())
-            self.panel.dismissed.connect(self.close)
-            self._shell.side_pane.show_panel(self.panel)
-        self.panel.setFocus()
+        place = self._places.pop(self._page.chat.key, None)
+        self.panel = ChangesPanel(self._shell, self._page, self._undo_dialogs(), place or self._scope)
+        self.panel.dismissed.connect(self.close)
+        self._shell.side_pane.show_panel(self.panel, PANEL_SHARE)
+        self._watch.look_soon()
         return self.panel
 
-    def close(self) -> None:
+    def _remove_panel(self) -> None:
         if self.panel:
-            self._shell.side_pane.show_panel(None)
+            self._shell.side_pane.hide_panel(self.panel)
             self.panel.discard()
             self.panel = None
 
     def eventFilter(self, watched: QObject, event: QEvent, /) -> bool:
         if event.type() == QEvent.Type.WindowActivate:
             self._look_again()
+            self._watch.look_soon()
             if self.panel:
                 self.panel.refresh_repository()
         return False
@@ -90,6 +127,18 @@ class ChangesController(QObject):
             self.close()
         else:
             self.open()
+
+    def _deliver(self, command: str) -> None:
+        assert self._page
+        # The panel is where the steps and their outcome show.
+        if command in ("commit", "push", "open_pull_request", "check_pull_request") and not self.panel:
+            self.open()
+        if self.panel:
+            self.panel.steps.run(command)
+        else:
+            from loop_desktop.ui.changes.steps import Steps
+
+            Steps(self._shell, self._page.chat).run(command)
 
     def _undo_dialogs(self) -> "UndoDialogs":
         from loop_desktop.ui.changes.undo_dialogs import UndoDialogs
@@ -119,7 +168,14 @@ class ChangesController(QObject):
         self._start(move_to_worktree(self._shell, self._page.chat))
 
     def _let_go(self) -> None:
-        self.close()
+        if self.panel:
+            # A panel that covers the chat would hide the one that the user has just chosen.
+            self._stays_open = not self._shell.side_pane.covers_chat
+            self._scope = self.panel.review.scope
+            self._places[self.panel.review.chat.key] = self.panel.place()
+            self._places = dict(list(self._places.items())[-KEPT_PLACES:])
+        self._remove_panel()
+        self._watch.follow(None)
         self._stop_following()
         self._page = None
         self._described = None
@@ -141,6 +197,11 @@ class ChangesController(QObject):
             register("changes", lambda action: self.open().show_turn(action.subject, action.path))
             register("undo_turn", lambda action: self._undo_dialogs().undo([action.subject], action.path))
             register("redo_turn", lambda action: self._undo_dialogs().redo(action.subject))
+            register("show_findings", lambda action: self.open().show_findings(action.path, action.subject))
+            register("undo_stray_edit", lambda action: self._undo_dialogs().undo_stray_edit(action.subject))
+            self._watch.follow(page.chat)
+            if self._stays_open:
+                self._add_panel()
             page.view.menu_opening.connect(self._add_to_menu)
             self._describe(Change(state=True))
             self._look_again()

@@ -1,14 +1,16 @@
 """What the buttons and keys of the panel's rows do."""
 
+import asyncio
 from collections.abc import Awaitable, Callable
 from functools import partial
 
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QMenu
 
-from loop_desktop.core.requests import changes
+from loop_desktop.core.requests import changes, opinions, undo
 from loop_desktop.core.requests.changes import ReviewedFile
 from loop_desktop.host.language import tr
+from loop_desktop.markup.patches import Stretch
 from loop_desktop.timeline.calls import OpenFile, RowAction
 from loop_desktop.timeline.rows import Key
 from loop_desktop.ui.changes.comment_editor import CommentEditor
@@ -21,19 +23,25 @@ from loop_desktop.ui.chat.row_requests import RowRequests
 from loop_desktop.ui.shell import Shell
 from loop_desktop.ui.widgets.menus import command_action
 
+_ON_FOCUSED = ("comment", "mark_viewed", "stage", "revert_hunk", "undo_file")
+
 
 class FileActions(QObject):
-    def __init__(self, shell: Shell, view: DiffView, editor: CommentEditor, undo_dialogs: UndoDialogs) -> None:
+    def __init__(self, shell: Shell, view: DiffView, undo_dialogs: UndoDialogs) -> None:
         super().__init__(view)
         self._shell = shell
         self._view = view
         self._review = view.review
-        self._editor = editor
+        self._editor: CommentEditor | None = None
+        view.review.can_change_files = True
         self._undo_dialogs = undo_dialogs
+        self._reverting: asyncio.Task[None] | None = None
         self._actions: dict[str, Callable[[Key], None]] = {
             "comment": self._comment,
             "uncomment": self._uncomment,
             "mark_viewed": self._toggle_viewed,
+            "revert_hunk": self._revert,
+            "tick_finding": self._tick,
             "stage": self._stage,
             "stage_all": self._stage_all,
             "undo_file": self._undo,
@@ -43,7 +51,7 @@ class FileActions(QObject):
         view.menu_opening.connect(self._add_to_menu)
         for name in self._actions:
             view.commands.register_for_rows(name, self._on_row)
-        for name in ("comment", "mark_viewed", "stage", "undo_file"):
+        for name in _ON_FOCUSED:
             view.commands.register(name, partial(self._on_focused, name), enabled=partial(self._applies, name))
         view.commands.register("select_next_line", lambda: view.extend_selection(1))
         view.commands.register("select_previous_line", lambda: view.extend_selection(-1))
@@ -65,24 +73,67 @@ class FileActions(QObject):
         file = self._file(key)
         if file is None:
             return False
+        if action == "revert_hunk":
+            return bool(key and (controls := self._view.hunk_at(key)) and controls.can_revert)
         if action == "undo_file":
             return file.group == "unstaged" or file.difference.path in self._review.listed.undoable
         return action in ("comment", "mark_viewed") or bool(file.group)
 
-    def _comment(self, key: Key) -> None:
-        row = self._view.row_at(key)
-        file = self._file(key)
+    def finish_comment(self) -> None:
+        if self._editor:
+            self._editor.finish()
+
+    def _can_send(self) -> bool:
         page = self._shell.pages.page
         if not (page and page.dock):
             self._shell.context.show_toast(tr("This chat cannot be continued, so a comment could not be sent."))
-        elif isinstance(row, CommentRow):
-            self._editor.edit(row.comment)
+        return bool(page and page.dock)
+
+    def _comment(self, key: Key) -> None:
+        row = self._view.row_at(key)
+        file = self._file(key)
+        if not self._can_send():
+            return
+        self._editor = self._editor or CommentEditor(self._view)
+        if isinstance(row, CommentRow):
+            self._editor.edit(row.comment, key)
         elif file:
-            self._editor.edit(comment_on(file.difference.path, self._view.lines_for(key)))
+            lines = self._view.lines_for(key)
+            last = lines[-1].key if lines and self._view.row_at(lines[-1].key) else key
+            self._editor.edit(comment_on(file.difference.path, lines), last)
 
     def _uncomment(self, key: Key) -> None:
+        self._take_from_draft(key)
+        row = self._view.row_at(key)
+        if isinstance(row, CommentRow) and row.comment.author:
+            self._view.start(opinions.dismiss(self._review.chat, row.comment.id))
+
+    def _take_from_draft(self, key: Key) -> None:
         chat = self._review.chat
         chat.set_comments([comment for comment in chat.draft.comments if comment.id != key.item])
+
+    def _tick(self, key: Key) -> None:
+        chat = self._review.chat
+        row = self._view.row_at(key)
+        if any(comment.id == key.item for comment in chat.draft.comments):
+            self._take_from_draft(key)
+        elif isinstance(row, CommentRow) and self._can_send():
+            chat.set_comments([*chat.draft.comments, row.comment])
+
+    def _revert(self, key: Key) -> None:
+        async def revert(path: str, patch: bytes, hunk: Stretch) -> None:
+            with self._view.carrying_on():
+                await undo.revert_hunk(self._review.chat, path, patch, hunk)
+                await self._review.refresh()
+            self._shell.context.show_toast(tr("The change is reverted. “Redo undone changes” brings it back."))
+
+        review = self._review.files.get(key.message)
+        controls = self._view.hunk_at(key)
+        if review and review.patch and controls and controls.can_revert and not self._is_reverting():
+            self._reverting = self._view.start(revert(review.file.difference.path, review.patch.patch, controls.hunk))
+
+    def _is_reverting(self) -> bool:
+        return self._reverting is not None and not self._reverting.done()
 
     def _toggle_viewed(self, key: Key) -> None:
         async def toggle() -> None:
@@ -113,7 +164,10 @@ class FileActions(QObject):
         review = self._review.files.get(key.message)
         chat = self._review.chat
         hunk = self._view.hunk_at(key)
-        if review and hunk and (patch := review.patch):
+        is_on_heading = key == heading_key(key.message)
+        if review and review.ignores_space and not is_on_heading:
+            self._shell.context.show_toast(tr("Show white space to stage a hunk, or stage the file from its heading."))
+        elif review and hunk and hunk.group and (patch := review.patch):
             self._change_index(lambda token: changes.move_hunk(chat, token, review.file, patch.patch, hunk.hunk))
         elif review:
             self._change_index(lambda token: changes.move_file(chat, token, review.file))
@@ -143,7 +197,7 @@ class FileActions(QObject):
             return
         view = self._view
         menu.addSeparator()
-        for name in ("comment", "mark_viewed", "stage", "undo_file"):
+        for name in _ON_FOCUSED:
             if view.commands.is_enabled(name):
                 menu.addAction(command_action(view.context.keymap, name, view.commands.run, menu))
         row = view.row_at(key)

@@ -1,46 +1,25 @@
 """How the rows of the Changes panel look."""
 
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QFont, QFontMetricsF, QPainter, QPen
+from PySide6.QtGui import QFont, QPainter, QPen
 
 from loop_desktop.host.language import tr
-from loop_desktop.markup.diffs import changed_words
-from loop_desktop.markup.highlight import Span
-from loop_desktop.timeline.calls import RowAction
 from loop_desktop.timeline.rows import Row
 from loop_desktop.ui.base.icons import draw_icon
 from loop_desktop.ui.base.theme import Theme, font
 from loop_desktop.ui.changes import rows
-from loop_desktop.ui.changes.colours import DiffColours
+from loop_desktop.ui.changes.line_layouts import Band, code_left, line_layout, paint_empty_half
 from loop_desktop.ui.timeline.rows.controls import LineCounts, RowButton
-from loop_desktop.ui.timeline.rows.layout import Layout, PaintState, R, Target
+from loop_desktop.ui.timeline.rows.layout import NARROW, Layout, PaintState, Target
 from loop_desktop.ui.timeline.rows.registry import LAYOUTS
 from loop_desktop.ui.timeline.rows.shapes import Line, card
 from loop_desktop.ui.timeline.text_box import TextBox, plain_document
-from loop_desktop.ui.timeline.text_colours import colour_lines
+from loop_desktop.ui.widgets.monogram import draw_monogram
 
 SIDE = 12
-_TINTS = {"+": "added", "-": "removed"}
 
 
-class _Band(Layout[R]):
-    """A row as wide as the panel."""
-
-    def ring(self) -> QRectF:
-        return QRectF(1, self.top, self.frame.width - 2, self.height - self.top)
-
-    def action(self, name: str) -> RowAction:
-        return RowAction(name, self.row.key.message, row=self.row.key)
-
-    def whole_row(self, name: str, title: str) -> Target:
-        action = self.action(name)
-        return Target([self.ring()], lambda host: host.ask(action), title, by_tab=False)
-
-    def default_target(self) -> Target | None:
-        return self.targets[-1] if self.targets else None
-
-
-class GroupLayout(_Band[rows.GroupRow]):
+class GroupLayout(Band[rows.GroupRow]):
     def lay_out(self) -> None:
         theme = self.theme
         self.height = theme.px(36)
@@ -57,7 +36,7 @@ class GroupLayout(_Band[rows.GroupRow]):
         self._button.paint(painter, lit=state.target == 0)
 
 
-class FileHeadingLayout(_Band[rows.FileHeadingRow]):
+class FileHeadingLayout(Band[rows.FileHeadingRow]):
     def lay_out(self) -> None:
         row = self.row
         theme = self.theme
@@ -65,9 +44,8 @@ class FileHeadingLayout(_Band[rows.FileHeadingRow]):
         difference = row.file.difference
         self.height = px(34)
         self._buttons: list[RowButton] = []
-        self._tick = self._add_button(
-            "", "mark_viewed", tr("Mark as not viewed") if row.viewed else tr("Mark as viewed")
-        )
+        name = tr("Mark as not viewed") if row.viewed else tr("Mark as viewed")
+        self._tick = self._add_button("square", "mark_viewed", name, tr("Viewed") * (self.frame.width >= NARROW))
         if row.file.group == "staged":
             self._add_button("minus", "stage", tr("Unstage this file"))
         elif row.file.group:
@@ -80,7 +58,9 @@ class FileHeadingLayout(_Band[rows.FileHeadingRow]):
         self._counts = LineCounts(theme, difference.added, difference.removed, 0, self.height)
         self._has_counts = bool(difference.added or difference.removed)
         counts_room = (self._counts.width + px(8)) * self._has_counts
-        self._path = Line(row.text(), font(px(13)), px(34), 0, self.height, right - px(34) - counts_room, is_path=True)
+        medium = font(px(13))
+        medium.setWeight(QFont.Weight.Medium)
+        self._path = Line(row.text(), medium, px(34), 0, self.height, right - px(34) - counts_room, is_path=True)
         self._counts.move_to(round(self._path.area.right()) + px(8))
         x = round(self._path.area.right()) + counts_room + px(8)
         self._remark = Line(row.remark(), theme.small, x, 0, self.height, right - x)
@@ -107,134 +87,100 @@ class FileHeadingLayout(_Band[rows.FileHeadingRow]):
         self._remark.paint(painter, theme["muted"])
         for number, button in enumerate(self._buttons):
             button.paint(painter, lit=state.target == number)
-        paint_tick_box(painter, theme, self._tick.area.center(), ticked=row.viewed)
+        paint_tick_box(painter, theme, self._tick.icon_centre, ticked=row.viewed)
 
-    def _add_button(self, icon: str, action: str, name: str) -> RowButton:
+    def _add_button(self, icon: str, action: str, name: str, label: str = "") -> RowButton:
         right = self._buttons[0].area.left() if self._buttons else self.frame.width - 6
-        button = RowButton(self.theme, right, self.height / 2, icon)
+        button = RowButton(self.theme, right, self.height / 2, icon, label)
         self._buttons.insert(0, button)
         self.targets.insert(0, button.target(self.action(action), name))
         return button
 
 
-class LineLayout(_Band[rows.DiffLine]):
+class GapLayout(Band[rows.GapRow | rows.HunkRow]):
+    """The lines that are folded away above a hunk, if there are any, and that hunk's buttons."""
+
     def lay_out(self) -> None:
         row = self.row
         theme = self.theme
-        self._line = theme.px(rows.LINE_HEIGHT)
-        self._column = _number_width(theme, row.digits)
-        self._left = _code_left(theme, row.digits)
-        document = plain_document(row.content, theme.mono, self._line)
-        box = TextBox(document, row.content, self.frame.width - self._left - 4)
-        box.move_to(self._left, 0)
-        self.boxes = [box]
-        self.height = max(self._line, box.height)
-        action = self.action("comment")
-        self.targets = [
-            Target([QRectF(0, 0, self._left, self.height)], lambda host: host.ask(action), tr("Comment"), by_tab=False)
-        ]
-        self._coloured: list[Span] | None = None
-        self._words: list[QRectF] | None = None
-
-    def paint(self, painter: QPainter, state: PaintState) -> None:
-        row = self.row
-        theme = self.theme
-        box = self.boxes[0]
-        colours: DiffColours = self.frame.memory[DiffColours]
-        if self._coloured is None and not row.continued and (spans := colours.of(row)) is not None:
-            self._coloured = spans
-            colour_lines(box, [spans], theme)
-        if tint := _TINTS.get(row.sign):
-            painter.fillRect(0, 0, self.frame.width, self.height, theme[tint])
-            for area in self._changed_words():
-                painter.fillRect(area.translated(box.origin), theme[f"{tint}_word"])
-        if not row.continued:
-            self._paint_margin(painter, state)
-        box.paint(painter, theme, state.selection)
-
-    def _changed_words(self) -> list[QRectF]:
-        if self._words is None:
-            row = self.row
-            if row.sign == "-":
-                ranges = changed_words(row.content, row.partner)[0]
-            else:
-                ranges = changed_words(row.partner, row.content)[1]
-            self._words = [area for start, end in ranges if end > start for area in self.boxes[0].rects_of(start, end)]
-        return self._words
-
-    def _paint_margin(self, painter: QPainter, state: PaintState) -> None:
-        theme = self.theme
-        for column, number in enumerate((self.row.old, self.row.new), 1):
-            if number:
-                label = Line(str(number), theme.panel, 0, 0, self._line, self._column)
-                label.area.moveRight(column * self._column + 2)
-                label.paint(painter, theme["muted"])
-        slot = QRectF(self._left - theme.px(18), 2, theme.px(16), self._line - 4)
-        if state.hovered:
-            card(painter, slot, 4, theme["accent_solid"], ends=(True, True))
-            draw_icon(painter, "plus", theme["on_accent"], slot.center(), theme.px(12))
-        else:
-            Line(self.row.sign.replace("-", "−"), theme.panel, slot.x() + 5, 0, self._line, 20).paint(
-                painter, theme["muted"]
+        self._is_gap = isinstance(row, rows.GapRow) and row.count > 0
+        self.height = theme.px(rows.GAP_HEIGHT if self._is_gap or row.controls else 12)
+        self._buttons: list[RowButton] = []
+        if row.controls and row.controls.can_revert:
+            self._add_button("undo-2", "revert_hunk", tr("Revert this change"))
+        if row.controls and row.controls.group:
+            self._add_button(
+                "minus" if row.controls.group == "staged" else "plus", "stage", row.controls.staging_words()
             )
+        right = self._buttons[0].area.left() if self._buttons else self.frame.width
+        self._words = Line(row.spoken() * self._is_gap, theme.small, theme.px(34), 0, self.height, right - theme.px(38))
+        if self._is_gap:
+            self.targets.append(self.whole_row("unfold", ""))
 
-
-class GapLayout(_Band[rows.GapRow]):
-    def lay_out(self) -> None:
-        theme = self.theme
-        self.height = theme.px(26 if self.row.count else 12)
-        self._words = Line(self.row.spoken(), theme.small, theme.px(34), 0, self.height, self.frame.width)
-        if self.row.count:
-            self.targets = [self.whole_row("unfold", "")]
+    def default_target(self) -> Target | None:
+        """Enter must not revert anything."""
+        return self.targets[-1] if self._is_gap else None
 
     def paint(self, painter: QPainter, state: PaintState) -> None:
         theme = self.theme
         middle = self.height // 2 + 0.5
-        if not self.row.count:
+        for number, button in enumerate(self._buttons):
+            button.paint(painter, lit=state.target == number)
+        if self._is_gap:
+            ink = theme["accent" if state.target == len(self._buttons) else "muted"]
+            draw_icon(painter, "unfold-vertical", ink, QPointF(theme.px(19), middle), theme.px(13))
+            self._words.paint(painter, ink)
+        elif not self._buttons:
             painter.setPen(QPen(theme["line"], 1, Qt.PenStyle.DashLine))
             painter.drawLine(QLineF(SIDE, middle, self.frame.width - SIDE, middle))
-            return
-        ink = theme["accent" if state.hovered else "muted"]
-        draw_icon(painter, "unfold-vertical", ink, QPointF(theme.px(19), middle), theme.px(13))
-        self._words.paint(painter, ink)
+
+    def _add_button(self, icon: str, action: str, name: str) -> None:
+        right = self._buttons[0].area.left() if self._buttons else self.frame.width - 6
+        is_tight = bool(self.row.controls and self.row.controls.group) and self.frame.width < NARROW
+        button = RowButton(self.theme, right, self.height / 2, icon, "" if is_tight else name)
+        self._buttons.insert(0, button)
+        self.targets.insert(0, button.target(self.action(action), name))
 
 
-class HunkLayout(_Band[rows.HunkRow]):
+class CommentLayout(Band[rows.CommentRow]):
     def lay_out(self) -> None:
-        self.height = self.theme.px(26)
-        icon = "minus" if self.row.is_staged else "plus"
-        self._button = RowButton(self.theme, self.frame.width - 6, self.height / 2, icon, self.row.spoken())
-        self.targets = [self._button.target(self.action("stage"))]
-
-    def paint(self, painter: QPainter, state: PaintState) -> None:
-        middle = self.height // 2 + 0.5
-        painter.setPen(self.theme["subtle_line"])
-        painter.drawLine(QLineF(SIDE, middle, self._button.area.left() - 4, middle))
-        self._button.paint(painter, lit=state.target == 0)
-
-
-class CommentLayout(_Band[rows.CommentRow]):
-    def lay_out(self) -> None:
+        row = self.row
         theme = self.theme
         px = theme.px
-        left = min(_code_left(theme, self.row.digits), self.frame.width // 5)
-        width = self.frame.width - left - px(8)
-        text = self.row.text()
-        box = TextBox(plain_document(text, font(px(13)), px(20)), text, width - 2 * px(SIDE))
-        box.move_to(left + px(SIDE), px(8 + 9))
+        left, width = card_span(theme, self.frame.width, row)
+        heading = px(26) * bool(row.comment.author)
+        box = TextBox(plain_document(row.text(), font(px(13)), px(20)), row.text(), width - 2 * px(SIDE))
+        box.move_to(left + px(SIDE), px(8 + 9) + heading)
         self.boxes = [box]
-        self._card = QRectF(left, px(8), width, box.height + px(9 + 30))
+        self._card = QRectF(left, px(8), width, box.height + px(9) + (heading + px(9) if heading else px(30)))
         self.height = round(self._card.bottom()) + px(8)
-        middle = box.area.bottom() + px(13)
-        delete = RowButton(theme, self._card.right() - px(6), middle, "trash-2")
-        edit = RowButton(theme, delete.area.left(), middle, "pencil")
-        self._buttons = [edit, delete]
-        self.targets = [
-            edit.target(self.action("comment"), tr("Edit")),
-            delete.target(self.action("uncomment"), tr("Delete")),
-        ]
-        room = edit.area.left() - box.area.left()
-        self._caption = Line(self.row.caption(), theme.small, box.area.left(), middle - px(10), px(20), room)
+        self._middle = self._card.top() + px(20) if heading else box.area.bottom() + px(13)
+        right = self._card.right() - px(6)
+        x = box.area.left()
+        self._author = Line("", theme.small, x, 0, 0, 0)
+        if heading:
+            dismiss = RowButton(theme, right, self._middle, "x")
+            label = tr("Send with my next prompt") if width >= px(420) else tr("Send")
+            first = RowButton(theme, dismiss.area.left(), self._middle, "square", label)
+            self._buttons = [first, dismiss]
+            self.targets = [
+                first.target(self.action("tick_finding"), tr("Send with my next prompt")),
+                dismiss.target(self.action("uncomment"), tr("Dismiss")),
+            ]
+            bold = QFont(theme.small)
+            bold.setWeight(QFont.Weight.DemiBold)
+            room = first.area.left() - x - px(24)
+            self._author = Line(row.comment.author, bold, x + px(24), self._middle - px(10), px(20), room)
+            x = self._author.area.right() + px(6)
+        else:
+            delete = RowButton(theme, right, self._middle, "trash-2")
+            first = RowButton(theme, delete.area.left(), self._middle, "pencil")
+            self._buttons = [first, delete]
+            self.targets = [
+                first.target(self.action("comment"), tr("Edit")),
+                delete.target(self.action("uncomment"), tr("Delete")),
+            ]
+        self._caption = Line(row.caption(), theme.small, x, self._middle - px(10), px(20), first.area.left() - x)
 
     def ring(self) -> QRectF:
         return self._card
@@ -243,15 +189,23 @@ class CommentLayout(_Band[rows.CommentRow]):
         return self.targets[0]
 
     def paint(self, painter: QPainter, state: PaintState) -> None:
+        row = self.row
         theme = self.theme
+        if row.is_split:
+            paint_empty_half(painter, theme, self.frame.width, self.height, is_old=not row.comment.on_old_side)
         card(painter, self._card, 10, theme["raised"], theme["line"], ends=(True, True))
         super().paint(painter, state)
-        self._caption.paint(painter, theme["warning" if self.row.comment.outdated else "muted"])
+        self._caption.paint(painter, theme["warning" if row.comment.outdated else "muted"])
         for number, button in enumerate(self._buttons):
             button.paint(painter, lit=state.target == number)
+        if row.comment.author:
+            centre = QPointF(self._card.left() + theme.px(SIDE + 9), self._middle)
+            draw_monogram(painter, theme, row.comment.author, centre, theme.px(18))
+            self._author.paint(painter, theme["ink"])
+            paint_tick_box(painter, theme, self._buttons[0].icon_centre, ticked=row.is_ticked)
 
 
-class RemarkLayout(_Band[rows.RemarkRow]):
+class RemarkLayout(Band[rows.RemarkRow]):
     def lay_out(self) -> None:
         px = self.theme.px
         text = self.row.content
@@ -275,24 +229,23 @@ def paint_tick_box(painter: QPainter, theme: Theme, centre: QPointF, *, ticked: 
         card(painter, area, 4, theme["raised"], theme["sweep_base"], ends=(True, True))
 
 
-def _number_width(theme: Theme, digits: int) -> int:
-    if not digits:
-        return 0
-    return round(QFontMetricsF(theme.panel).horizontalAdvance("0") * (max(2, digits) + 1))
-
-
-def _code_left(theme: Theme, digits: int) -> int:
-    return 2 * _number_width(theme, digits) + theme.px(24)
+def card_span(theme: Theme, width: int, row: rows.CommentRow) -> tuple[int, int]:
+    """Return the left edge and the width of a comment's card. Side by side, it stays on its line's side."""
+    margin = theme.px(SIDE)
+    if row.is_split:
+        return margin + width // 2 * (not row.comment.on_old_side), width // 2 - 2 * margin
+    left = min(code_left(theme, row.digits, columns=2), width // 5) if row.comment.path else margin
+    return left, width - left - theme.px(8)
 
 
 LAYOUTS.update(
     {
         rows.CommentRow: CommentLayout,
-        rows.DiffLine: LineLayout,
+        rows.DiffLine: line_layout,
         rows.FileHeadingRow: FileHeadingLayout,
         rows.GapRow: GapLayout,
         rows.GroupRow: GroupLayout,
-        rows.HunkRow: HunkLayout,
+        rows.HunkRow: GapLayout,
         rows.RemarkRow: RemarkLayout,
         rows.UnreadRow: UnreadLayout,
     }

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 
 from msgspec.structs import replace
 
+from loop_desktop.conversation.changes import Comment
 from loop_desktop.conversation.events import Event, Put, Reset
 from loop_desktop.conversation.messages import Message, Role
 from loop_desktop.conversation.reducer import Change, Conversation
@@ -14,21 +15,29 @@ from loop_desktop.core.requests import changes, files
 from loop_desktop.core.requests.changes import ChangeList, FileDiff, ReviewedFile, ReviewProgress, Scope
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import plural, tr
+from loop_desktop.host.memory import untracked
 from loop_desktop.host.signals import Signal
 from loop_desktop.timeline.display import Display
 from loop_desktop.timeline.rows import Key, Row
 from loop_desktop.timeline.sheets import Sheet
-from loop_desktop.ui.changes.file_review import FileReview
-from loop_desktop.ui.changes.rows import FileHeadingRow, GapRow, GroupRow, RemarkRow
+from loop_desktop.ui.changes.file_review import FileReview, Shown
+from loop_desktop.ui.changes.rows import CommentRow, FileHeadingRow, GapRow, GroupRow, RemarkRow
 
 MOST_FILES = 10_000
 ROWS_A_FRAME = 4000
 FRAME_SECONDS = 0.03
 _REMARK = "remark"
+REPLIES = "replies"
+"""The sheet of the reviews that could not be put on lines."""
 
 
 class Review:
     """One scope. Its methods that wait take turns, so one git command runs at a time."""
+
+    has_chat = True
+    """Without one there are no comments, ticks are not kept, and `list_changes` and `read_diff` must be overridden."""
+    can_change_files = False
+    """Its hunks offer to be reverted, which takes the panel's `FileActions`."""
 
     def __init__(self, chat: ChatReplica, scope: Scope, prompt: str = "") -> None:
         """Without a `prompt`, the turn's scope follows the latest turn."""
@@ -40,8 +49,13 @@ class Review:
         self.files: dict[str, FileReview] = {}
         self.progress = ReviewProgress()
         self.changed: Signal[[Change]] = Signal()
-        self.comments = chat.draft.comments
-        self._wanted_prompt = prompt
+        self.comments = self._present_comments()
+        self.is_split = False
+        self.ignores_space = False
+        self.wanted_prompt = prompt
+        self.unfolded: dict[str, tuple[range, ...]] = {}
+        """By file, what was unfolded when these changes were last on show."""
+        self._editing = ""
         self._turn = asyncio.Lock()
         self._saving = asyncio.Lock()
         self._is_listed = False
@@ -53,17 +67,34 @@ class Review:
     def is_viewed(self, file: ReviewedFile) -> bool:
         return (file.difference.path, file.stamp) in self.progress.viewed
 
+    def comment_counts(self) -> Counter[str]:
+        return Counter(comment.path for comment in self.comments)
+
+    @property
+    def has_new_comments(self) -> bool:
+        return self.comments != self._present_comments(self._editing)
+
+    async def list_changes(self) -> ChangeList:
+        """Override this, and `read_diff` if need be, to show other changes than a scope's."""
+        return await changes.list_changes(self.chat, self.scope, self.wanted_prompt, self.listed.token)
+
+    async def read_diff(self, file: ReviewedFile) -> FileDiff:
+        return await changes.read_diff(self.chat, self.listed.token, file, self.ignores_space)
+
     async def refresh(self) -> None:
         async with self._turn:
-            if not self._is_listed:
+            if self.has_chat and not self._is_listed:
                 self.progress = await changes.load_progress(self.chat)
             try:
-                self.listed = await changes.list_changes(self.chat, self.scope, self._wanted_prompt, self.listed.token)
+                self.listed = await self.list_changes()
             except UserError as error:
                 self.listed = ChangeList(remark=str(error), prompt=self.listed.prompt)
-            await follow_comments(self.chat)
-            self.comments = self.chat.draft.comments
-            reviews = await self._reviews_of(self.listed.files[:MOST_FILES])
+            if self.has_chat:
+                await follow_comments(self.chat)
+            self.comments = self._present_comments(self._editing)
+            reviews = await self._reviews_of(
+                await asyncio.to_thread(sorted, self.listed.files[:MOST_FILES], key=_place_in_tree)
+            )
             sheets = await asyncio.to_thread(self._sheets_of, reviews)
             self._open_new_ones(reviews)
             self.files = reviews
@@ -88,12 +119,27 @@ class Review:
                 review.unfold(gap)
                 await self._rebuild(review)
 
+    def hold_comment(self, comment_id: str) -> None:
+        """Leave a comment's row as it is while that is written, so that nothing moves. An empty id ends that."""
+        self._editing = comment_id
+
     async def show_comments(self) -> None:
         async with self._turn:
-            paths = {comment.path for comment in set(self.comments) ^ set(self.chat.draft.comments)}
-            self.comments = self.chat.draft.comments
+            present = self._present_comments(self._editing)
+            paths = {comment.path for comment, _ in self.comments.items() ^ present.items()}
+            self.comments = present
+            if "" in paths and self._is_listed:
+                self._show(await asyncio.to_thread(self._sheets_of, self.files))
+                return
             for review in self.files.values():
                 if review.file.difference.path in paths:
+                    await self._rebuild(review)
+
+    async def rebuild(self) -> None:
+        """Call this after changing `is_split`."""
+        async with self._turn:
+            for review in self.files.values():
+                if review.patch:
                     await self._rebuild(review)
 
     async def toggle_viewed(self, name: str) -> None:
@@ -114,23 +160,25 @@ class Review:
             await self._save()
 
     async def _save(self) -> None:
-        async with self._saving:
-            await changes.save_progress(self.chat, self.progress)
+        if self.has_chat:
+            async with self._saving:
+                await changes.save_progress(self.chat, self.progress)
 
     async def _read(self, review: FileReview) -> None:
         try:
-            diff = await changes.read_diff(self.chat, self.listed.token, review.file)
+            diff = await self.read_diff(review.file)
         except UserError as error:
             review.problem = str(error)
             diff = FileDiff()
+        review.ignores_space = self.ignores_space
         await asyncio.to_thread(review.take, diff)
 
     async def _reviews_of(self, listed: list[ReviewedFile]) -> dict[str, FileReview]:
         """A file that was on show is read before it is replaced, so that its lines never leave the screen."""
         reviews = {}
         for file in listed:
-            review = self.files.get(file.name) or FileReview(file)
-            if review.file != file:
+            review = self.files.get(file.name) or FileReview(file, unfolded=self.unfolded.get(file.name, ()))
+            if review.file != file or (review.patch and review.ignores_space != self.ignores_space):
                 was_read = review.patch is not None
                 review = FileReview(file, unfolded=review.unfolded, most_lines=review.most_lines)
                 if was_read:
@@ -144,6 +192,8 @@ class Review:
         sheets: list[Message] = []
         if remark := self.listed.remark or ("" if listed else tr("No changes.")):
             sheets.append(_sheet(_REMARK, [RemarkRow(Key(_REMARK, "remark", 0), remark)]))
+        if replies := self._reply_rows():
+            sheets.append(_sheet(REPLIES, replies))
         for review in reviews.values():
             group = review.file.group
             if group and (size := sizes.pop(group, 0)):
@@ -157,7 +207,9 @@ class Review:
     def _open_new_ones(self, reviews: dict[str, FileReview]) -> None:
         """A file is open unless it is viewed, or the reader has closed it since its last change."""
         for name, review in reviews.items():
-            if self.files.get(name) is not review and not self.is_viewed(review.file):
+            earlier = self.files.get(name)
+            is_as_left = earlier.file == review.file if earlier else heading_key(name) in self.display.collapsed
+            if not is_as_left and not self.is_viewed(review.file):
                 self.display.set_open(heading_key(name), True)
 
     def _show(self, sheets: list[Message]) -> None:
@@ -188,7 +240,26 @@ class Review:
     def _sheet_of(self, review: FileReview) -> Sheet:
         file = review.file
         comments = [comment for comment in self.comments if comment.path == file.difference.path]
-        return _sheet(file.name, [self._heading(file), *review.rows(comments)])
+        heading = self._heading(file)
+        unticked = [comment.id for comment in comments if not self.comments[comment]]
+        can_revert = file.group != "staged" and not heading.undone
+        shown = Shown(comments, unticked, self.is_split, can_revert and self.can_change_files)
+        return _sheet(file.name, [heading, *review.rows(shown)])
+
+    def _reply_rows(self) -> list[Row]:
+        replies = (comment for comment in self.comments if not comment.path)
+        return [CommentRow(Key(REPLIES, "comment", each.id), each, is_ticked=self.comments[each]) for each in replies]
+
+    def _present_comments(self, editing: str = "") -> dict[Comment, bool]:
+        """Return them with whether each is in the draft. The one that is being edited stays as it is shown."""
+        if not self.has_chat:
+            return {}
+        drafted = {comment.id: comment for comment in self.chat.draft.comments}
+        present = {finding.id: finding for finding in self.chat.state.delivery.findings} | drafted
+        if editing:
+            present.pop(editing, None)
+            present |= {comment.id: comment for comment in self.comments if comment.id == editing}
+        return {comment: comment.id in drafted for comment in present.values()}
 
     def _heading(self, file: ReviewedFile) -> FileHeadingRow:
         can_undo = file.group == "unstaged" or file.difference.path in self.listed.undoable
@@ -199,8 +270,15 @@ class Review:
         self.changed.emit(self.conversation.apply(event))
 
 
+def _place_in_tree(file: ReviewedFile) -> str:
+    """Folders come before the files beside them."""
+    folders, _, name = file.difference.path.rpartition("/")
+    above = "".join(f"\1{folder}\0" for folder in folders.split("/") if folder)
+    return f"{file.group}{above}\2{name}"
+
+
 def heading_key(name: str) -> Key:
-    return Key(name, "file", 0)
+    return untracked(Key(name, "file", 0))
 
 
 async def follow_comments(chat: ChatReplica) -> None:

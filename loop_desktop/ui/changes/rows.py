@@ -3,6 +3,8 @@
 import os
 from collections.abc import Sequence
 
+from msgspec import Struct
+
 from loop_desktop.conversation.changes import Comment
 from loop_desktop.core.requests.changes import ReviewedFile
 from loop_desktop.host.language import plural, tr
@@ -11,6 +13,7 @@ from loop_desktop.timeline.change_rows import status_words
 from loop_desktop.timeline.rows import Disclosure, Row
 
 LINE_HEIGHT = 20
+GAP_HEIGHT = 32
 
 
 class GroupRow(Row, frozen=True):
@@ -61,24 +64,49 @@ class DiffLine(Row, frozen=True):
     """The line that replaces it, or that it replaces."""
     continued: bool = False
     """It is a further piece of a very long line."""
+    is_split: bool = False
+    """The old file is on the left, and the new one on the right."""
+    beside: "DiffLine | None" = None
+    """The removed line that shares this added one's row."""
     counts_when_blank = True
 
     @property
     def sign(self) -> str:
         return self.patch.signs[self.place]
 
+    def on_side(self, *, is_old: bool) -> "DiffLine | None":
+        """Return the line that one half of a split row shows."""
+        if self.sign == "-+"[is_old]:
+            return self.beside
+        return self
+
     def text(self) -> str:
+        if self.beside:
+            return f"{self.beside.content}\n{self.content}"
         return self.content
 
     def spoken(self) -> str:
         kind = {"+": tr("Added"), "-": tr("Removed")}.get(self.sign, "")
-        return f"{kind} {self.new or self.old or ''}: {self.content}".lstrip(" :")
+        own = f"{kind} {self.new or self.old or ''}: {self.content}".lstrip(" :")
+        return f"{self.beside.spoken()}\n{own}" if self.beside else own
 
     def join(self) -> str:
         return "" if self.continued else "\n"
 
     def estimate(self) -> int:
         return LINE_HEIGHT
+
+
+class HunkControls(Struct, frozen=True, gc=False):
+    """What can be done with the lines under a row."""
+
+    hunk: Stretch
+    can_revert: bool
+    group: str = ""
+    """The file's, if this can be staged or unstaged alone."""
+
+    def staging_words(self) -> str:
+        return tr("Unstage this hunk") if self.group == "staged" else tr("Stage this hunk")
 
 
 class GapRow(Row, frozen=True):
@@ -89,6 +117,7 @@ class GapRow(Row, frozen=True):
     count: int
     changed: bool = False
     """They are the rest of a very long diff."""
+    controls: HunkControls | None = None
 
     def spoken(self) -> str:
         if self.changed:
@@ -96,33 +125,44 @@ class GapRow(Row, frozen=True):
         return plural(self.count, "{n} unchanged line", "{n} unchanged lines")
 
     def estimate(self) -> int:
-        return 26
+        return GAP_HEIGHT
 
 
 class HunkRow(Row, frozen=True):
-    """What stages or unstages the lines under it."""
+    """Holds the controls of a hunk that has no gap above it."""
 
-    hunk: Stretch
-    is_staged: bool
+    controls: HunkControls
 
     def spoken(self) -> str:
-        return tr("Unstage this hunk") if self.is_staged else tr("Stage this hunk")
+        return tr("Start of a change")
+
+    def estimate(self) -> int:
+        return GAP_HEIGHT
 
 
 class CommentRow(Row, frozen=True):
+    """The user's comment, or an agent's finding."""
+
     comment: Comment
-    digits: int
+    digits: int = 0
+    is_ticked: bool = True
+    is_split: bool = False
 
     def caption(self) -> str:
         comment = self.comment
         words = [place_words(comment.first, comment.last), tr("outdated") * comment.outdated]
+        if comment.author:
+            return " · ".join(filter(None, [tr("review"), *words]))
         return " · ".join(filter(None, [*words, tr("goes with your next prompt")]))
 
     def text(self) -> str:
         return self.comment.text
 
     def spoken(self) -> str:
-        return f"{self.comment.text}\n{self.caption()}"
+        if not self.comment.author:
+            return f"{self.comment.text}\n{self.caption()}"
+        tick = tr("goes with your next prompt") * self.is_ticked
+        return f"{self.comment.text}\n{self.comment.author} {self.caption()}\n{tick}".strip()
 
 
 class RemarkRow(Row, frozen=True):
@@ -142,6 +182,10 @@ class UnreadRow(Row, frozen=True):
 
     def estimate(self) -> int:
         return LINE_HEIGHT * self.lines
+
+
+def controls_of(row: Row | None) -> HunkControls | None:
+    return row.controls if isinstance(row, GapRow | HunkRow) else None
 
 
 def place_words(first: int, last: int) -> str:

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 from loop_desktop.conversation.messages import Role
 from loop_desktop.core.client.replica import ChatReplica
-from loop_desktop.core.requests import undo
+from loop_desktop.core.requests import opinions, undo
 from loop_desktop.core.requests.changes import ReviewedFile
 from loop_desktop.core.requests.undo import ShownPlan
 from loop_desktop.host.errors import UserError
@@ -56,6 +56,9 @@ class UndoDialogs:
     def discard(self, token: str, files: list[ReviewedFile]) -> None:
         """`token` names the list of changes that the files are from."""
         self._offer(tr("Discard these changes?"), undo.plan_discard(self._chat, token, files))
+
+    def undo_stray_edit(self, milestone: str) -> None:
+        self._offer(tr("Undo these changes?"), opinions.plan_stray_undo(self._chat, milestone))
 
     def _prompts_from(self, prompt: str) -> list[str]:
         """Return this prompt and all later ones."""

@@ -20,6 +20,8 @@ from loop_desktop.ui.base.icons import icon
 from loop_desktop.ui.widgets import plain_text
 from loop_desktop.ui.widgets.buttons import IconButton
 
+PREVIEWED = 2000
+
 Item = str | Image | File | tuple[Comment, ...]
 
 
@@ -48,14 +50,20 @@ class Chips(QScrollArea):
         row.setAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignTop)
         for skill in draft.skills:
             row.addWidget(self._chip(skill, icon("sparkles", self._context.theme["accent"]), skill))
-        for path in dict.fromkeys(comment.path for comment in draft.comments):
-            row.addWidget(self._comments_chip(tuple(comment for comment in draft.comments if comment.path == path)))
+        groups: dict[tuple[str, str], list[Comment]] = {}
+        for comment in draft.comments:
+            groups.setdefault((comment.author, "" if comment.author else comment.path), []).append(comment)
+        for comments in groups.values():
+            row.addWidget(self._comments_chip(tuple(comments)))
         for part in draft.attachments:
             if isinstance(part, Image):
                 picture = _thumbnail(part)
             else:
                 picture = icon("file-text", self._context.theme["muted"])
-            row.addWidget(self._chip(part.name or tr("Image"), picture, part))
+            chip = self._chip(part.name or tr("Image"), picture, part)
+            if isinstance(part, File):
+                chip.setToolTip(plain_text.tooltip(f"{part.name}\n\n{part.text[:PREVIEWED]}"))
+            row.addWidget(chip)
         if old := self.takeWidget():
             old.deleteLater()
         self.setWidget(strip)
@@ -64,6 +72,8 @@ class Chips(QScrollArea):
     def _comments_chip(self, comments: tuple[Comment, ...]) -> QWidget:
         file = folder_name(comments[0].path)
         name = plural(len(comments), "{n} comment on {file}", "{n} comments on {file}", file=file)
+        if agent := comments[0].author:
+            name = plural(len(comments), "{n} finding from {agent}", "{n} findings from {agent}", agent=agent)
         chip = self._chip(name, icon("message-square", self._context.theme["muted"]), comments)
         chip.setToolTip(plain_text.tooltip("\n\n".join(f"{each.path}:{each.first}\n{each.text}" for each in comments)))
         return chip

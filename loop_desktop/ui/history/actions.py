@@ -39,7 +39,7 @@ class RowActions:
 
     def close_panel(self) -> None:
         if self.panel:
-            self._shell.side_pane.show_panel(None)
+            self._shell.side_pane.hide_panel(self.panel)
             self.panel.discard()
             self.panel = None
 

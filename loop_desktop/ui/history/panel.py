@@ -46,7 +46,7 @@ class RowsReview(Review):
         return ChangeList(listed.token, listed.files, remark)
 
     async def read_diff(self, file: ReviewedFile) -> FileDiff:
-        return await history.read_diff(self._core, self.listed.token, file)
+        return await history.read_diff(self._core, self.listed.token, file, self.ignores_space)
 
 
 class RowsPanel(QFrame):

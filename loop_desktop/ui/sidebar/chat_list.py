@@ -16,6 +16,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
+from loop_desktop.conversation.delivery import PullRequest
 from loop_desktop.core.client.directory import BROKEN, RUNNING, UNREAD, WAITING, ListedChat
 from loop_desktop.core.client.replica import ChatReplica
 from loop_desktop.host.agent_names import agent_name
@@ -25,6 +26,7 @@ from loop_desktop.ui.base.animation_timer import AnimationTimer
 from loop_desktop.ui.base.context import Context
 from loop_desktop.ui.base.dates import age
 from loop_desktop.ui.base.icons import draw_icon
+from loop_desktop.ui.base.pull_words import pull_mark
 from loop_desktop.ui.base.theme import font
 from loop_desktop.ui.connecting.states import draw_dot
 from loop_desktop.ui.sidebar.active import ACTIVE, doing, is_active
@@ -353,6 +355,15 @@ class _Delegate(QStyledItemDelegate):
         painter.setFont(self._usual)
         draw_line(painter, upper, row.title, theme["muted" if row.entry.problem else "ink"])
 
+    def _paint_pull(self, painter: QPainter, area: QRect, pull: PullRequest) -> int:
+        """Paint its mark and its number at the right, and return their width."""
+        theme = self._view.context.theme
+        mark = pull_mark(pull)
+        width = draw_line(painter, area, f"#{pull.number}", theme["muted"], right=True)
+        centre = QPointF(area.right() - width - 9, area.top() + area.height() / 2)
+        draw_icon(painter, mark.icon, theme[mark.colour], centre, 13)
+        return width + 24
+
     def _paint_second_line(self, painter: QPainter, area: QRect, row: ListedChat) -> None:
         context = self._view.context
         nesting = self._view.chats.nesting
@@ -368,6 +379,8 @@ class _Delegate(QStyledItemDelegate):
         painter.setFont(self._small)
         taken = draw_line(painter, area.adjusted(area.width() * 3 // 5, 0, 0, 0), corner, muted, right=True)
         count = nesting.label(row)
+        if row.pull:
+            taken += self._paint_pull(painter, area.adjusted(0, 0, -taken - 8, 0), row.pull)
         width = draw_line(
             painter, area.adjusted(0, 0, -taken - 8, 0), count or detail or agent_name(row.entry.agent), muted
         )

@@ -11,6 +11,7 @@ from loop_desktop.host.agent_names import agent_name
 from loop_desktop.host.folders import folder_name, folder_names
 from loop_desktop.host.language import plural, tr
 from loop_desktop.ui.base.dates import date_and_time
+from loop_desktop.ui.base.pull_words import pull_summary
 from loop_desktop.ui.sidebar.active import ACTIVE, doing, in_order, is_active
 from loop_desktop.ui.sidebar.families import Branches, nested
 from loop_desktop.ui.widgets import plain_text
@@ -180,7 +181,7 @@ class ChatModel(QStringListModel):
         if role == Qt.ItemDataRole.AccessibleTextRole:
             return ", ".join(filter(None, (row.title, *_spoken(row), *self.nesting.spoken(row))))
         if role == Qt.ItemDataRole.ToolTipRole and isinstance(row, ListedChat):
-            lines = row.title, row.entry.project, _when(row), row.entry.problem
+            lines = row.title, row.entry.project, _when(row), _pull(row), row.entry.problem
             return plain_text.tooltip("\n".join(filter(None, lines)))
         if role == Qt.ItemDataRole.ToolTipRole and isinstance(row, Heading):
             return plain_text.tooltip(row.project)
@@ -191,10 +192,21 @@ def _when(item: ListedChat) -> str:
     return date_and_time(item.entry.updated) if item.entry.updated else ""
 
 
+def _pull(item: ListedChat) -> str:
+    return pull_summary(item.pull) if item.pull else ""
+
+
 def _spoken(row: SidebarRow) -> list[str]:
     if isinstance(row, ListedChat):
         states = dict.fromkeys((row.state and tr(row.state), doing(row) if is_active(row) else ""))
-        return [agent_name(row.entry.agent), folder_name(row.entry.project), row.entry.machine, _when(row), *states]
+        return [
+            agent_name(row.entry.agent),
+            folder_name(row.entry.project),
+            row.entry.machine,
+            _when(row),
+            *states,
+            _pull(row),
+        ]
     if isinstance(row, Heading):
         return [
             row.machine,

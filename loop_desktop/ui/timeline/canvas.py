@@ -68,6 +68,7 @@ class Canvas(ViewportListView):
         self.attention = Attention()
         self.colouring = Colouring(timeline, self.repaint_row, self)
         self.delegate = RowDelegate(Frame(context.theme, 0, timeline, self.colouring.colours), self)
+        self.delegate.frame.key_of = lambda command: context.keymap.label(command)
         self.setItemDelegate(self.delegate)
         self.delegate.forgot.connect(self.port.forget_heights)
         self.drawn: dict[Key, Drawn] = {}
@@ -93,6 +94,7 @@ class Canvas(ViewportListView):
         self._moving: list[tuple[Key, QRectF]] = []
         self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         context.changed.connect(self._restyle)
+        context.keys_changed.connect(self.delegate.forget)
         self.destroyed.connect(give_back)
 
     def notice(self, change: Change) -> None:

@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QMouseEvent, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
-NARROWEST_CHAT = 400
+NARROWEST_CHAT = 420
 NARROWEST_PANEL = 420
 _GRIP = 5
 
@@ -12,7 +12,8 @@ _GRIP = 5
 class SidePane(QWidget):
     def __init__(self, body: QWidget) -> None:
         super().__init__()
-        self.share = 0.45
+        self._shares: dict[type, float] = {}
+        """By kind of panel, how much of the width it gets."""
         self._body = body
         self._panel: QWidget | None = None
         body.setParent(self)
@@ -23,11 +24,12 @@ class SidePane(QWidget):
     def covers_chat(self) -> bool:
         return self._panel is not None and self.width() < NARROWEST_CHAT + NARROWEST_PANEL
 
-    def show_panel(self, panel: QWidget | None) -> None:
+    def show_panel(self, panel: QWidget | None, usual_share: float = 0.45) -> None:
         """The panel that was there is hidden, and stays its owner's."""
         old = self._panel
         self._panel = panel
         if panel:
+            self._shares.setdefault(type(panel), usual_share)
             panel.setParent(self)
         self.arrange()
         if old and old is not panel:
@@ -35,11 +37,22 @@ class SidePane(QWidget):
                 self._body.setFocus()
             old.hide()
 
+    def hide_panel(self, panel: QWidget) -> None:
+        """Another feature's panel may have taken its place already."""
+        if panel is self._panel:
+            self.show_panel(None)
+
+    def move_edge(self, x: float) -> None:
+        self._shares[type(self._panel)] = 1 - x / self.width()
+        self.arrange()
+
     def arrange(self) -> None:
         width = self.width()
         edge = width
         if self._panel and not self.covers_chat:
-            edge = min(max(NARROWEST_CHAT, round(width * (1 - self.share))), width - NARROWEST_PANEL)
+            edge = min(
+                max(NARROWEST_CHAT, round(width * (1 - self._shares[type(self._panel)]))), width - NARROWEST_PANEL
+            )
         self._body.setGeometry(0, 0, edge, self.height())
         if self._panel:
             left = 0 if self.covers_chat else edge
@@ -68,5 +81,4 @@ class _Grip(QWidget):
         event.accept()
 
     def mouseMoveEvent(self, event: QMouseEvent, /) -> None:
-        self._pane.share = 1 - self.mapToParent(event.position()).x() / self._pane.width()
-        self._pane.arrange()
+        self._pane.move_edge(self.mapToParent(event.position()).x())

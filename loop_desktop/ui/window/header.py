@@ -1,7 +1,7 @@
 """The bar above a chat: its title, its project, and a few buttons."""
 
 from PySide6.QtGui import QPaintEvent, QResizeEvent
-from PySide6.QtWidgets import QFrame, QHBoxLayout
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QWidget
 
 from loop_desktop.host.folders import folder_name
 from loop_desktop.ui.base.context import Context
@@ -58,10 +58,14 @@ class Header(QFrame):
         self.buttons = QHBoxLayout()
         """Features add theirs here."""
         row.addLayout(self.buttons)
-        row.addWidget(self.follow)
-        row.addWidget(self.thinking)
-        row.addWidget(self.find_button)
-        row.addWidget(self.outline)
+        self._extras = QWidget()
+        """The menu has these too, so they give way to the title."""
+        extras = QHBoxLayout(self._extras)
+        extras.setContentsMargins(0, 0, 0, 0)
+        extras.setSpacing(2)
+        for button in (self.follow, self.thinking, self.find_button, self.outline):
+            extras.addWidget(button)
+        row.addWidget(self._extras)
         row.addWidget(self.more)
         context.changed.connect(self._follow_settings)
         self._follow_settings()
@@ -84,6 +88,7 @@ class Header(QFrame):
 
     def resizeEvent(self, event: QResizeEvent, /) -> None:
         self.name_branch(self._branch)
+        self._extras.setVisible(self.width() >= ROOM_FOR_PROJECT or self.width() == self.window().width())
 
     def _follow_settings(self) -> None:
         self.thinking.setChecked(self._context.settings.current.show_thinking)

@@ -12,7 +12,7 @@ from loop_desktop.timeline.reported_changes import some_of
 from loop_desktop.ui.base.icons import draw_icon
 from loop_desktop.ui.base.theme import font
 from loop_desktop.ui.timeline.rows.controls import LineCounts, RowButton
-from loop_desktop.ui.timeline.rows.layout import Layout, PaintState, Target
+from loop_desktop.ui.timeline.rows.layout import NARROW, Layout, PaintState, Target
 from loop_desktop.ui.timeline.rows.shapes import Line, card
 from loop_desktop.ui.timeline.text_box import TextBox, plain_document
 
@@ -58,7 +58,8 @@ class CardTitleLayout(_Slice[CardTitleRow]):
         self._buttons: list[RowButton] = []
         right = self.frame.width - px(8)
         if not self.frame.on_paper:
-            review = RowButton(self.theme, right, middle, label=tr("Review"), outlined=True)
+            key = self.frame.key_of("changes") if self.frame.width >= NARROW else ""
+            review = RowButton(self.theme, right, middle, label=tr("Review"), outlined=True, hint=key)
             self._add(review, RowAction("changes", row.prompt))
             if row.can_undo:
                 undo = RowButton(self.theme, review.area.left() - px(8), middle, "undo-2", tr("Undo"), outlined=True)

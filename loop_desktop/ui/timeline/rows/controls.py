@@ -16,7 +16,15 @@ class RowButton:
     """It ends at `right`. Without a label it is a bare icon."""
 
     def __init__(
-        self, theme: Theme, right: float, middle: float, icon: str = "", label: str = "", *, outlined: bool = False
+        self,
+        theme: Theme,
+        right: float,
+        middle: float,
+        icon: str = "",
+        label: str = "",
+        *,
+        outlined: bool = False,
+        hint: str = "",
     ) -> None:
         px = theme.px
         self._theme = theme
@@ -26,11 +34,15 @@ class RowButton:
         side = px(11 if outlined else 7)
         self._label = Line(label, font(px(13 if outlined else 12)), 0, middle - height / 2, height, _ANY_WIDTH)
         width = round(self._label.area.width()) + 2 * side + px(20) * bool(icon) if label else px(26)
+        self._hint = Line(hint.replace("+", " "), font(px(11)), 0, middle - height / 2, height, _ANY_WIDTH)
+        self._hint.area.moveRight(right - side)
+        hint_room = round(self._hint.area.width()) + px(6) * bool(hint)
+        width += hint_room
         self.area = QRectF(right - width, round(middle - height / 2), width, height)
-        self._label.area.moveRight(right - side)
-        self._icon_centre = self.area.center()
+        self._label.area.moveRight(right - side - hint_room)
+        self.icon_centre = self.area.center()
         if label:
-            self._icon_centre.setX(self.area.left() + side + px(7))
+            self.icon_centre.setX(self.area.left() + side + px(7))
 
     def target(self, action: RowRequest, name: str = "") -> Target:
         return Target([self.area], lambda host: host.ask(action), name or self._label.text)
@@ -43,8 +55,9 @@ class RowButton:
             painter.drawRoundedRect(self.area.adjusted(0.5, 0.5, -0.5, -0.5), 7, 7)
         ink = theme["ink" if lit or self._outlined else "muted"]
         if self._icon:
-            draw_icon(painter, self._icon, ink, self._icon_centre, theme.px(14))
+            draw_icon(painter, self._icon, ink, self.icon_centre, theme.px(14))
         self._label.paint(painter, ink)
+        self._hint.paint(painter, theme["muted"])
 
 
 class LineCounts:

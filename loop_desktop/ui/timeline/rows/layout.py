@@ -88,6 +88,8 @@ class Frame(Struct):
     """Nothing can scroll, so what is wide must wrap."""
     terminal: Terminal | None = None
     """The colours of a panel that is shown at full size."""
+    key_of: Callable[[str], str] = lambda _: ""
+    """Gives the key of a command, for a button to name."""
 
 
 class PaintState(NamedTuple):

@@ -7,6 +7,7 @@ from typing import Any
 
 from loop_desktop.timeline import branch_rows, change_rows, details, rows
 from loop_desktop.timeline.decisions import AnswerRow, PlanEndRow, PlanHeaderRow
+from loop_desktop.timeline.milestone_rows import MilestoneRow
 from loop_desktop.ui.timeline.rows.layout import Frame, Layout
 
 LayOut = Callable[[Any, Frame], Layout[Any]]
@@ -52,6 +53,7 @@ LAYOUTS: dict[type[rows.Row], LayOut] = {
     rows.FooterRow: _in("footer", "FooterLayout"),
     rows.FormulaRow: _in("figure", "formula_layout"),
     rows.GalleryRow: _in("gallery", "GalleryLayout"),
+    MilestoneRow: _in("milestones", "MilestoneLayout"),
     rows.NoteRow: _in("markers", "NoteLayout"),
     rows.PanelsRow: _in("panels", "PanelsLayout"),
     rows.Pending: Layout,

@@ -1,0 +1,1 @@
+"""A chat's second opinions, commits, pushes and pull request."""

@@ -1,0 +1,128 @@
+"""Asking an agent something beside a chat. It is to change nothing, and snapshots tell whether it did."""
+
+import asyncio
+import contextlib
+import os
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+
+from loop_desktop.backends.acp.agents.agent import Agent
+from loop_desktop.backends.acp.agents.presets import saved_agent
+from loop_desktop.backends.acp.aside import Aside
+from loop_desktop.backends.interface import Unsupported
+from loop_desktop.changes import coverage, from_calls
+from loop_desktop.changes.comparing import Comparison
+from loop_desktop.changes.ledger import Checkpoint
+from loop_desktop.changes.runs import at_work
+from loop_desktop.changes.snapshots import take_snapshot
+from loop_desktop.changes.store import opened
+from loop_desktop.chats.delivery.delivery import Delivery
+from loop_desktop.conversation.changes import ChangedFile
+from loop_desktop.conversation.delivery import Milestone, MilestoneKind
+from loop_desktop.conversation.masking import Masker
+from loop_desktop.conversation.messages import ToolStatus
+from loop_desktop.conversation.state import Prompt
+from loop_desktop.host.errors import UserError
+
+MOST_PATHS = 1000
+
+
+def careful_agent(choice: Sequence[str]) -> Agent:
+    """Return an agent without any of the flags that make it skip approvals."""
+    agent = saved_agent(choice[0], choice[1:])
+    careful = agent and saved_agent(agent.id, agent.without_permissions())
+    if careful is None:
+        raise Unsupported
+    return careful
+
+
+def checkpoint_of(stray_edit: Milestone) -> Checkpoint:
+    """Return what an undo takes."""
+    before, after = stray_edit.snapshots
+    files = tuple(ChangedFile(path, named=False) for path in stray_edit.paths)
+    return Checkpoint(stray_edit.id, 0, before=before, after=after, overlapped=stray_edit.is_shared, files=files)
+
+
+class Consultant:
+    def __init__(
+        self, delivery: Delivery, agent: Agent, hide_session: Callable[[str], None], *, takes_snapshots: bool
+    ) -> None:
+        """`hide_session` keeps the agent's own record of this out of the list of chats. It may wait for the disk."""
+        self.agent = agent
+        self._delivery = delivery
+        self._hide_session = hide_session
+        self._takes_snapshots = takes_snapshots
+        self._name = f"aside-{os.urandom(6).hex()}"
+        self._folder = Path()
+        self._before = ""
+        self._had_company = False
+
+    async def ask(self, request: str, attached: Mapping[str, str], choices: Mapping[str, str]) -> str:
+        """The attached texts may go to another provider, so their secrets are masked."""
+        chat = self._delivery.chat
+        # Copilot turns an attachment into a file outside the project, which it would then be refused.
+        texts = "\n\n".join(f'<file name="{name}">\n{text}\n</file>' for name, text in attached.items())
+        prompt = Prompt(request, note=await asyncio.to_thread(Masker().text, texts))
+        aside = Aside(self.agent, chat.workspace, choices)
+        turns = len(chat.conversation.timings)
+        beginning = asyncio.ensure_future(asyncio.to_thread(self._begin))
+        try:
+            await asyncio.shield(beginning)
+            return await aside.ask(prompt)
+        finally:
+            await asyncio.wait([beginning])
+            self._had_company |= len(chat.conversation.timings) != turns
+            await aside.close()
+            await self._report(aside)
+
+    async def _report(self, aside: Aside) -> None:
+        paths, snapshots = await asyncio.to_thread(self._end, aside)
+        if paths:
+            await self._delivery.add(
+                MilestoneKind.STRAY_EDIT,
+                agent=self.agent.label,
+                count=len(paths),
+                paths=tuple(paths[:MOST_PATHS]),
+                snapshots=snapshots,
+                is_shared=self._had_company,
+            )
+
+    def _begin(self) -> None:
+        self._folder = Path(os.path.realpath(self._delivery.chat.workspace.folder))
+        self._had_company = bool(at_work(self._folder))
+        with contextlib.suppress(UserError, OSError):
+            if self._takes_snapshots and not coverage.obstacle(self._folder):
+                with opened(self._folder) as store:
+                    self._before = take_snapshot(store)
+                    store.keep(self._reference("before"), self._before)
+
+    def _end(self, aside: Aside) -> tuple[list[str], tuple[str, ...]]:
+        """Return the files that changed, and the snapshots around that."""
+        messages = aside.conversation.messages
+        with contextlib.suppress(UserError):
+            self._hide_session(aside.conversation.info.session_id)
+        done = [call for call in from_calls.calls_in(messages) if call.status is not ToolStatus.REJECTED]
+        named = from_calls.within(self._folder, from_calls.names_in(messages))
+        has_acted = bool(named) or any(map(from_calls.can_change_anything, done))
+        self._had_company |= bool(at_work(self._folder))
+        with contextlib.suppress(UserError):
+            if self._before:
+                return self._compare(named, has_acted=has_acted)
+        return list(from_calls.by_file(self._folder, from_calls.edits_in(messages))), ()
+
+    def _compare(self, named: Sequence[str], *, has_acted: bool) -> tuple[list[str], tuple[str, ...]]:
+        """Unless it has used a tool that can change files, ignored ones and other agents' are not its doing."""
+        with opened(self._folder) as store:
+            after = take_snapshot(store, named, closing=True)
+            comparison = Comparison(store, self._before, after)
+            steps = list(comparison.steps.values())
+            if not has_acted:
+                steps = [step for step in steps if comparison.can_show(step) and not self._had_company]
+            if not steps:
+                store.let_go([self._reference("before")])
+                return [], ()
+            store.keep(self._reference("after"), after)
+            return sorted(step.path for step in steps), (self._before, after)
+
+    def _reference(self, side: str) -> str:
+        return f"refs/chats/{self._delivery.chat.id or self._name}/{self._name}-{side}"

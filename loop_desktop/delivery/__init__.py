@@ -1,0 +1,1 @@
+"""From a commit to a pull request, through the user's own `git` and `gh`."""
