@@ -63,7 +63,7 @@ class _Archive(NamedTuple):
 def plan_for(name: str, facts: HostFacts) -> str:
     words = tr(
         "Loop Desktop will put its background program in {folder} on {machine}, and keep it up to date. That takes "
-        "about 150 MB. It needs no root and no internet there, and nothing starts at login.",
+        "about 200 MB. It needs no root and no internet there, and nothing starts at login.",
         folder=facts.root,
         machine=name,
     )

@@ -7,6 +7,7 @@ import asyncio
 import contextlib
 import os
 import re
+import signal
 import subprocess
 import sys
 from collections.abc import AsyncIterator, Callable, Mapping
@@ -122,10 +123,12 @@ class HostShell:
         self.input.close()
         self._terminate()
         self._listening.cancel()
-        # A shared connection of ssh's may hold the pipes open.
-        self.process._transport.close()  # type: ignore[attr-defined]
-        with contextlib.suppress(TimeoutError):
-            await asyncio.wait_for(self.process.wait(), 1)
+        try:
+            with contextlib.suppress(TimeoutError):
+                await asyncio.wait_for(self.process.wait(), 0.5)
+        finally:
+            # A shared connection of ssh's may hold the pipes open.
+            self.process._transport.close()  # type: ignore[attr-defined]
 
     @classmethod
     async def _start(cls, machine: SavedMachine, env: Mapping[str, str], prompter: Prompter) -> Self:
@@ -166,9 +169,10 @@ class HostShell:
             raise
 
     def _terminate(self) -> None:
+        """`terminate` would collect one that has just ended, and asyncio then complains that it has gone."""
         if self.process.returncode is None:
-            with contextlib.suppress(ProcessLookupError):
-                self.process.terminate()
+            with contextlib.suppress(OSError):
+                os.kill(self.process.pid, signal.SIGTERM)
 
     async def _listen(self) -> None:
         assert self.process.stderr

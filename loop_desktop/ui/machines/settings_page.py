@@ -103,7 +103,7 @@ class MachineCard(QFrame):
         )
         self._column.addWidget(self.cause)
         self._column.addLayout(_row(caption, self.shares, stretched=caption))
-        note = tr("They are held in its memory and never saved. Its administrators could read them.")
+        note = tr("It holds them only while Loop Desktop runs there. Its administrators could read them.")
         self._column.addWidget(plain_text.label(note, "small"))
         target.setMinimumWidth(1)
 

@@ -76,7 +76,8 @@ class ProjectPicker(PickerButton):
             recent = self._recent[machine][: MOST_AT_FIRST if is_alone else MOST_BESIDE_OTHERS]
             if machine == self._machine and self._project and all(each.path != self._project for each in recent):
                 recent[:0] = (await _on_disk(core, self._project))[:1]
-            picks = [*map(pick_of, recent), Pick(tr("Open a folder…"), partial(self._browse, core), icon="folder-open")]
+            browse = Pick(tr("Open a folder…"), partial(self._browse, core), machine, icon="folder-open")
+            picks = [*map(pick_of, recent), browse]
         return picks if is_alone or not picks else [self._heading(machine), *picks]
 
     async def _recent_on(self, core: MachineCore) -> list[Project]:
