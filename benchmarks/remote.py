@@ -19,7 +19,7 @@ from PySide6.QtTest import QTest
 from benchmarks.launch import LAUNCHES, probe, sessions
 from benchmarks.library import Writer, write
 from benchmarks.processes import cpu_seconds_of
-from benchmarks.stage import in_a_window, milliseconds, resident_megabytes
+from benchmarks.stage import in_a_window, resident_megabytes
 from loop_desktop.conversation.state import Prompt
 from loop_desktop.core.client.files import linked_files
 from loop_desktop.core.client.machine_core import MachineCore
@@ -44,7 +44,7 @@ RUNS = 5
 
 
 async def until(condition: Callable[[], object]) -> None:
-    async with asyncio.timeout(180):
+    async with asyncio.timeout(90):
         while not condition():
             await asyncio.sleep(0.002)
 
@@ -82,8 +82,10 @@ async def typing_and_scrolling(window: Window, pair: list[ChatReplica]) -> dict[
 
         for name, action in ("typing", partial(QTest.keyClick, editor, Qt.Key.Key_A)), ("scrolling", scroll):
             for _ in range(50):
-                costs.setdefault((name, chat.machine), []).append(milliseconds(action))
-                await asyncio.sleep(0.004)
+                start = time.thread_time()
+                action()
+                await asyncio.sleep(0.008)
+                costs.setdefault((name, chat.machine), []).append(1000 * (time.thread_time() - start))
         window.page.dock.composer.set_draft(Prompt())
     figures = {}
     for name in ("typing", "scrolling"):
