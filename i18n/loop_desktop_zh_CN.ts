@@ -2174,6 +2174,10 @@
       <translation>像素过多：{width} × {height}。</translation>
     </message>
     <message>
+      <source>It holds them only while Loop Desktop runs there. Its administrators could read them.</source>
+      <translation>它只在 Loop Desktop 于那里运行期间持有它们。它的管理员可能读到它们。</translation>
+    </message>
+    <message>
       <source>It is compressed, and expands far more than a transcript does.</source>
       <translation>它是压缩文件，解压后的大小远超正常的对话记录。</translation>
     </message>
@@ -2612,8 +2616,8 @@
       <translation>已从 {machine} 移除 Loop Desktop。</translation>
     </message>
     <message>
-      <source>Loop Desktop will put its background program in {folder} on {machine}, and keep it up to date. That takes about 150 MB. It needs no root and no internet there, and nothing starts at login.</source>
-      <translation>Loop Desktop 会把后台程序放到 {machine} 的 {folder}，并保持更新，约占 150 MB。那里不需要 root 权限和互联网，也不会在登录时启动任何程序。</translation>
+      <source>Loop Desktop will put its background program in {folder} on {machine}, and keep it up to date. That takes about 200 MB. It needs no root and no internet there, and nothing starts at login.</source>
+      <translation>Loop Desktop 会把后台程序放到 {machine} 的 {folder}，并保持更新，约占 200 MB。那里不需要 root 权限和互联网，也不会在登录时启动任何程序。</translation>
     </message>
     <message>
       <source>Loop Desktop’s background process could not be started: {reason}</source>
@@ -5650,10 +5654,6 @@
       <translation>这些服务器来自项目自己的文件。移除后会再次询问。</translation>
     </message>
     <message>
-      <source>They are held in its memory and never saved. Its administrators could read them.</source>
-      <translation>它们只保存在它的内存中，不会写入磁盘。它的管理员可能读到它们。</translation>
-    </message>
-    <message>
       <source>They are in your prompt. Look them over, then send it.</source>
       <translation>已加入你的提示。请检查后再发送。</translation>
     </message>
@@ -6476,6 +6476,10 @@
       <translation>正在等待 MCP 服务器 {name}…</translation>
     </message>
     <message>
+      <source>Waiting for the connection</source>
+      <translation>正在等待连接恢复</translation>
+    </message>
+    <message>
       <source>Waiting for you</source>
       <translation>正在等待你</translation>
     </message>
@@ -6626,6 +6630,10 @@
     <message>
       <source>Working in another program…</source>
       <translation>正在另一个程序中工作…</translation>
+    </message>
+    <message>
+      <source>Working when last heard from</source>
+      <translation>最后一次联系时仍在工作</translation>
     </message>
     <message>
       <source>Working…</source>

@@ -72,6 +72,8 @@ class Conversation:
         self.approvals: dict[str, Approval] = {}
         self.questions: dict[str, Questions] = {}
         self.has_earlier = False
+        self.is_cut_off = False
+        """It is a copy whose machine is out of reach, so nobody knows whether its turn is still running."""
         self.link = ServerLink()
         self.info = Info()
         self.run = Run()

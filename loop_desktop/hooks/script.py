@@ -23,8 +23,9 @@ def write_script() -> None:
     """Raise `OSError` if it cannot be written."""
     from loop_desktop.host.atomic import write_atomically
     from loop_desktop.host.processes import own_command
+    from loop_desktop.remote.installed import lasting
 
-    command = own_command("hook")
+    command = lasting(own_command("hook"))
     home = shlex.quote(str(data_folder().absolute()))
     text = _TEXT.format(home=home, program=shlex.quote(command[0]), command=shlex.join(command))
     content = text.encode(errors="surrogateescape")

@@ -1,8 +1,9 @@
 """What a window on another computer has lent this core. It is never stored."""
 
+from typing import Any
+
 from msgspec import Struct
 
-from loop_desktop.host.mcp_servers import McpServer
 from loop_desktop.host.model_profiles import Profile, load_profiles
 
 
@@ -11,7 +12,8 @@ class Secrets(Struct, frozen=True):
 
     keys: dict[str, str] = {}
     """By a model server's address."""
-    mcp_servers: tuple[McpServer, ...] = ()
+    mcp_servers: tuple[dict[str, Any], ...] = ()
+    """The fields of each `McpServer`, whose module is not loaded just to read a chat."""
 
 
 class Lent(Struct):

@@ -31,7 +31,8 @@ class Child:
     async def leave_output_unread(self, seconds: float) -> None:
         """Let standard output gather in its pipe. asyncio would wake up for each write."""
         pipe = self.process._transport.get_pipe_transport(1)  # type: ignore[attr-defined]
-        was_reading = pipe.is_reading()
+        # The pipe's own `is_reading` is missing from the first releases of 3.11, such as Debian 12's.
+        was_reading = not self.process.stdout._paused  # type: ignore[union-attr]
         pipe.pause_reading()
         try:
             await asyncio.sleep(seconds)

@@ -24,6 +24,13 @@ def root_folder() -> Path:
     return Path.home() / ROOT
 
 
+def lasting(command: list[str]) -> list[str]:
+    """Return one of our own commands so that it still works once its version has been cleared."""
+    if Path(sys.prefix).parent != root_folder():
+        return command
+    return [str(root_folder() / CURRENT / "bin" / "python"), *command[1:]]
+
+
 def clear_old_versions() -> None:
     """Delete those that are no newer than this one, and that nothing is running from."""
     import psutil

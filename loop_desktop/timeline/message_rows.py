@@ -113,7 +113,7 @@ class MessageRows:
             built += card
             built.append(rows.FooterRow(Key(key, "footer", 0), message.time, False, True, marks.spent))
         if marks.after:
-            built.append(rows.DurationRow(Key(key, "duration", 1), marks.after, marks.is_paused))
+            built.append(rows.DurationRow(Key(key, "duration", 1), marks.after, marks.standstill))
         if not marks.final:
             built += card
         if not marks.final and (marks.spent or (marks.ends_turn and self._display.offers_branching)):

@@ -387,12 +387,12 @@ class ThinkingRow(Disclosure, frozen=True):
 
 class DurationRow(Row, frozen=True):
     timing: Timing
-    is_paused: bool = False
-    """The agent waits for the user."""
+    standstill: str = ""
+    """What it says in place of a running time, while the agent waits for the user or cannot be heard."""
     focusable = False
 
     def label(self, now: int) -> str:
-        return tr("Paused") if self.is_paused else labels.timing_label(self.timing, now)
+        return self.standstill or labels.timing_label(self.timing, now)
 
     def text(self) -> str:
         return self.label(now_ms())

@@ -18,6 +18,8 @@ def status_rows(conversation: Conversation) -> list[Row]:
         built += milestone_rows(STATUS, early.milestones)
     if conversation.is_waiting:
         built.append(ActivityRow(Key(STATUS, "activity", 0), tr("Waiting for you"), None))
+    elif conversation.is_cut_off and (conversation.running or conversation.elsewhere.is_working):
+        built.append(ActivityRow(Key(STATUS, "activity", 0), tr("Waiting for the connection"), None))
     elif conversation.elsewhere.is_working:
         built.append(ActivityRow(Key(STATUS, "activity", 0), tr("Working in another program…"), None))
     elif conversation.running:

@@ -21,6 +21,7 @@ from loop_desktop.conversation.messages import (
 from loop_desktop.conversation.reducer import Conversation
 from loop_desktop.conversation.spending import Spending, spending_in_turn
 from loop_desktop.conversation.state import Activity, Timing
+from loop_desktop.host.language import tr
 from loop_desktop.timeline.days import day_of, day_openers, span_of, time_before
 from loop_desktop.timeline.reported_changes import changes_in_turn
 
@@ -38,7 +39,7 @@ class TurnMarks(NamedTuple):
     final: bool = False
     before: Timing | None = None
     after: Timing | None = None
-    is_paused: bool = False
+    standstill: str = ""
     stop_shown: bool = False
     """A duration row already says that this message was stopped."""
     changes: TurnChanges | None = None
@@ -146,7 +147,7 @@ def marks_of(conversation: Conversation, turn: range, *, is_held: bool = False) 
                 mark(message, stop_shown=True)
         if timing.finished is None:
             if running:
-                mark(opening, after=timing, is_paused=conversation.is_waiting)
+                mark(opening, after=timing, standstill=_standstill_of(conversation))
         elif is_held:
             mark(opening, after=timing)
         elif closing is not opening and _can_be_final(closing):
@@ -209,3 +210,9 @@ def _can_be_final(message: Message) -> bool:
 
 def _is_blank(text: str) -> bool:
     return not text or text.isspace()
+
+
+def _standstill_of(conversation: Conversation) -> str:
+    if conversation.is_waiting:
+        return tr("Paused")
+    return tr("Working when last heard from") if conversation.is_cut_off else ""

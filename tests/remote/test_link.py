@@ -5,13 +5,17 @@ import json
 
 import pytest
 
-from loop_desktop.conversation.messages import Role
+from loop_desktop.conversation.events import Put
+from loop_desktop.conversation.messages import Message, Role, Text
 from loop_desktop.conversation.state import Prompt
+from loop_desktop.core.client.core import FIRST_PROMPT
 from loop_desktop.core.client.far import link
 from loop_desktop.core.client.far.link import LinkState
+from loop_desktop.core.client.files import linked_files
 from loop_desktop.core.messages import VERSION, ChatUpdate, Greeting
 from loop_desktop.core.requests import chats, library, undo
-from loop_desktop.core.state import FileAddress
+from loop_desktop.core.state import ChatState, FileAddress
+from loop_desktop.export.in_background import export_to
 from loop_desktop.host import mcp_servers
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.frames import frame_of
@@ -20,6 +24,7 @@ from tests.backends.transcripts import saved
 from tests.core.clients import agent_option, client, contents, new_chat, prompts_in, run, turn
 from tests.driving import in_loop, received, said, until
 from tests.machines import posix_only
+from tests.media_files import picture
 
 pytestmark = posix_only
 
@@ -217,3 +222,21 @@ def test_subcommands_run_on_the_host_past_a_profile_that_prints_and_changes_shel
     assert (refused.returncode, refused.stderr.count("\n")) == (1, 1)
     box.cut()
     assert run("list", *host).stderr == "loop-desktop: build box: No route to host\n"
+
+
+@in_loop
+async def test_a_host_can_reach_neither_a_file_a_draft_nor_an_address_of_this_computer(box, tmp_path):
+    picture(own := tmp_path / "own.png")
+    async with client() as core:
+        await core.first_prompt.keep_as(FIRST_PROMPT)
+        core.first_prompt.set(Prompt("Private"))
+        await core.first_prompt.flush()
+        box.before.write_text("exit 255")
+        far = core.on(box.name)
+        reply = Put(Message("a", Role.ASSISTANT, (Text(f"![It]({own})"),)))
+        state = ChatState(draft_id=FIRST_PROMPT, files_url="http://127.0.0.1:1/PATH")
+        far.link.received.emit(ChatUpdate("made up", (reply,), is_snapshot=True, state=state))
+        chat = await far.opened("made up")
+        assert (chat.draft, chat.state.files_url) == (Prompt(), "")
+        await export_to(tmp_path / "a.html", chat.conversation, [], files=linked_files(chat, chat.conversation))
+    assert "data:image" not in (tmp_path / "a.html").read_text()

@@ -15,7 +15,7 @@ from loop_desktop.remote.prompter import Prompter
 from loop_desktop.remote.saved import SavedMachine, load_machines
 from loop_desktop.remote.suggestions import suggested_machines
 from loop_desktop.remote.survey import facts_in
-from tests.core.clients import client, new_chat, turn
+from tests.core.clients import client, new_chat, run_apart, turn
 from tests.driving import in_loop, until
 from tests.machines import PROJECT, Agreeing, install_in, posix_only
 
@@ -59,6 +59,8 @@ async def test_a_machine_is_set_up_once_agreed_and_remove_takes_ours_off_it(bare
         assert load_machines() == {box.name: box.machine}
         assert (await machines.folder_listing(far, "~")).folders[0] == box.project.name
         await turn(await new_chat(far, box.project), "write kept.txt 1")
+        assert (await run_apart("hooks", "install", "pi", "--host", box.name)).returncode == 0
+        assert "/current/bin/python" in (box.home / "loop-desktop/hooks/run").read_text()
         await core.machines.remove(box.name, deletes_chats=True)
         await until(lambda: not box.cores)
         assert (core.machines.saved, core.all_chats, load_machines()) == ({}, [], {})

@@ -3,6 +3,8 @@
 import asyncio
 from collections.abc import Callable
 
+import msgspec
+
 from loop_desktop.backends.acp.agents.agent import Agent, McpPlan
 from loop_desktop.backends.acp.agents.servers_file import delete_leftovers
 from loop_desktop.backends.acp.fields import Json, at
@@ -42,7 +44,7 @@ class ChatServers:
         found = await asyncio.to_thread(project_servers, self._workspace.folder, self._agent.mcp_files)
         refused = await self._refused(found)
         allowed = [server for server in found if server.name not in refused]
-        users = *stored.servers, *LENT.secrets.mcp_servers
+        users = *stored.servers, *msgspec.convert(LENT.secrets.mcp_servers, list[McpServer])
         own = [server for server in users if server.enabled and self._agent.takes_mcp]
         await self._prepare(own, allowed if self._agent.is_given_project_servers else [])
         wanted = {server.name for server in own} | {server.name for server in allowed}

@@ -10,6 +10,7 @@ from loop_desktop.core.client.replica import ChatReplica
 from loop_desktop.core.requests import starting
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
+from loop_desktop.ui.connecting.commands import agent_commands_on
 from loop_desktop.ui.shell import Shell
 from loop_desktop.ui.widgets.menus import Menu
 
@@ -18,7 +19,7 @@ LONGEST_DETAIL = 40
 
 async def choose_agent(shell: Shell, chat: ChatReplica, under: QWidget, heading: str = "") -> tuple[str, ...]:
     """Offer those on the chat's machine, its own last. Return nothing if the user chooses none."""
-    commands = () if chat.machine else shell.context.settings.current.agent_commands
+    commands = await agent_commands_on(shell.context, shell.core.on(chat.machine))
     offers = (await starting.agents_for(shell.core.on(chat.machine), chat.folder.project, commands)).offers
     if not offers:
         raise UserError(tr("No agent is installed. Set one up in Settings, under Agents."))

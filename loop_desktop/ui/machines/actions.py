@@ -14,7 +14,7 @@ from loop_desktop.ui.widgets.dialogs import ConfirmDialog, DialogKind
 
 
 def verb_for(link: FarLink) -> str:
-    if link.state is LinkState.OTHER_VERSION:
+    if link.meets_other_version:
         return tr("Update now…")
     return tr("Connect") if link.state is LinkState.NEEDS_USER else tr("Try now")
 
@@ -24,7 +24,7 @@ def connect_or_update(shell: Shell, core: FarCore) -> None:
         connect = partial(core.link.connect, stops_other_version=True)
         tasks.start(ConnectDialog(shell.window, core.machine).attend(connect), shell.context.show_toast)
 
-    if core.link.state is not LinkState.OTHER_VERSION:
+    if not core.link.meets_other_version:
         tasks.start(reach(shell.window, shell.core, core.machine), shell.context.show_toast)
         return
     title = tr("Stop the other version’s turns?")

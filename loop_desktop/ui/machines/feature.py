@@ -33,6 +33,7 @@ class MachinesController(QObject):
         self._shell = shell
         self._machines = shell.core.machines
         self._known = set(self._machines.saved)
+        self._offered_update: set[str] = set()
         self._page: ChatPage | None = None
         self._chip: MachineChip | None = None
         shell.commands.register("add_machine", self._add)
@@ -77,6 +78,12 @@ class MachinesController(QObject):
             pages.choose_project("")
         if pages.chat and pages.chat.machine in gone:
             pages.show_chat(None)
+        for core in self._machines.listed:
+            if core.link.meets_other_version and core.machine not in self._offered_update:
+                from loop_desktop.ui.machines.actions import connect_or_update
+
+                self._offered_update.add(core.machine)
+                connect_or_update(self._shell, core)
 
     def _follow_page(self) -> None:
         page = self._shell.pages.page

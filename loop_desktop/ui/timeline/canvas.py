@@ -313,7 +313,8 @@ class Canvas(ViewportListView):
         focused = attention.focused if attention.by_keyboard and self._holds_focus() else None
         spot = attention.focused_spot if focused else None
         messages = {key.message for key in (attention.hovered, focused) if key}
-        animates = self.context.animates and not self.timeline.conversation.is_waiting
+        conversation = self.timeline.conversation
+        animates = self.context.animates and not (conversation.is_waiting or conversation.is_cut_off)
         plain = PaintState(animates=animates, touch=attention.touch)
         surveyed = {}
         for index, (_, y, height) in enumerate(self.port.placed, self.port.first_index):

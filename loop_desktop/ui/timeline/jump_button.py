@@ -118,7 +118,7 @@ class JumpButton(QAbstractButton):
         canvas = self._canvas
         conversation = canvas.timeline.conversation
         is_held_up = conversation.problem.text or conversation.link.offline or conversation.is_waiting
-        self._generating = conversation.run.activity is Activity.PROMPT and not is_held_up
+        self._generating = conversation.run.activity is Activity.PROMPT and not (is_held_up or conversation.is_cut_off)
         self._place()
         wanted = canvas.port.below > BOTTOM and not canvas.embedded
         if self.hasFocus() and not wanted:

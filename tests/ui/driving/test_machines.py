@@ -74,6 +74,7 @@ def test_adding_a_machine_working_there_through_a_dropped_link_and_removing_it(u
     user.until(banner.isVisible)
     assert banner.title.text() == "Reconnecting to build box."
     assert "Offline since" in banner.detail.text()
+    user.until(lambda: "Working when last heard from" in [row.text() for row in user.view.timeline.rows])
     user.send("say ![chart](chart.png)")
     assert user.dock.queue.heading.text() == "1 prompt queued, waiting for build box"
     assert top_line(user) == reading

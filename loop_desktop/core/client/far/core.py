@@ -148,6 +148,7 @@ class FarCore(MachineCore):
             return
         self._was_connected = self.link.is_connected
         for chat in self.chats:
+            chat.conversation.is_cut_off = not self._was_connected
             chat.announce()
         self.changed.emit()
         self._deliver()

@@ -3,6 +3,8 @@
 import asyncio
 import contextlib
 
+import msgspec
+
 from loop_desktop.host import mcp_servers
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.keys import find_key
@@ -20,4 +22,5 @@ async def own_models() -> tuple[Profile, ...]:
 async def own_secrets(models: tuple[Profile, ...]) -> Secrets:
     keys = {profile.url: key for profile in models if (key := await find_key(profile))}
     stored = await asyncio.to_thread(mcp_servers.load)
-    return Secrets(keys, tuple([await unsealed(server) for server in stored.servers if server.enabled]))
+    servers = [await unsealed(server) for server in stored.servers if server.enabled]
+    return Secrets(keys, tuple(map(msgspec.to_builtins, servers)))

@@ -79,6 +79,10 @@ class FarLink(CoreLink):
     def is_connected(self) -> bool:
         return self.state is LinkState.CONNECTED
 
+    @property
+    def meets_other_version(self) -> bool:
+        return self.state is LinkState.OTHER_VERSION
+
     async def reach(self) -> None:
         while not self.is_connected:
             if self.state is not LinkState.CONNECTING and self._channel is None:

@@ -25,7 +25,7 @@ class DurationLayout(Layout[DurationRow]):
         self.height = self.top + self.theme.px(LINE + 11)
 
     def motions(self, state: PaintState, now: int) -> list[Motion]:
-        if self.row.timing.finished is None and not self.row.is_paused:
+        if self.row.timing.finished is None and not self.row.standstill:
             return [_tick(self, self.row.timing.started, now)]
         return []
 
