@@ -112,6 +112,6 @@ async def test_the_built_in_agent_runs_there_and_gets_this_computers_key_only_wh
                 await core.machines.share_secrets("far", shares)
                 await turn(chat := await far.open(NewChatAddress(built_in_with(profile), f"{HOME}/project")), "Hi")
                 assert said(chat) == ["Hello"], chat.conversation.problem
-                assert (key in repr(model.requests[-1].headers)) is shares
+                assert (key in model.requests[-1].key) is shares
     stored = (path for path in (bare_host.home / ".local/share/loop-desktop").rglob("*") if path.is_file())
     assert not any(key.encode() in path.read_bytes() for path in stored)
