@@ -178,6 +178,11 @@ TARGETS = {
             "{heavy_mb:.0f} against {heavy_base_mb:.0f} MB",
         ),
     ],
+    "history": [
+        _times("hook", "A hook's delay in 30,000 files, against three `git status` and Python's start", 1, 0),
+        _times("opening", "Opening a History of 10,000 turns, against one of 100", 1.5, 0),
+        Target("bisect_extra", "Bisect's runs of the check beyond ⌈log₂ n⌉", 6, "{bisect_runs:.0f} for 100 turns", ""),
+    ],
     "changes": [
         _times("first", "The first snapshot of 30,000 files against `git status`", 20, 0),
         _times("later", "A later one, with ten files changed", 3, 0),

@@ -38,7 +38,6 @@ class HistoryPage(QFrame):
         context = shell.context
         self.core = core
         self.folder = folder
-        self.is_loaded = False
         self.row_actions = RowActions(shell, core, folder)
         self._shell = shell
         self._earlier = 0
@@ -185,6 +184,8 @@ class HistoryPage(QFrame):
         if not older:
             self._earlier = page.earlier
         self.list.show_rows([*newer, *page.rows, *older])
+        for culprit in self._culprits():
+            self.blame.describe(culprit, self._failure)
         self.more.setVisible(bool(self._earlier))
         for agent in page.agents:
             if self.agents.findData(agent) < 0:
@@ -192,7 +193,6 @@ class HistoryPage(QFrame):
         is_filtered = wanted != HistoryFilter()
         self.note.setText(tr("No turn matches.") if is_filtered else tr("No agent has worked in this folder yet."))
         self.note.setVisible(not self.list.rows)
-        self.is_loaded = True
 
     async def _describe(self) -> None:
         notes = await history.notes(self.core, self.folder)
@@ -238,7 +238,9 @@ class HistoryPage(QFrame):
             self.card.take_output(text)
 
     def _culprits(self) -> list[HistoryRow]:
-        return [self.card.progress.culprit] if self.card.progress and self.card.progress.culprit else []
+        """The listed row is the fresher: its chat may have been indexed since the search began."""
+        culprit = self.card.progress.culprit if self.card.progress else None
+        return [next((row for row in self.list.rows if row.id == culprit.id), culprit)] if culprit else []
 
     def _ask_for_fix(self) -> None:
         progress = self.card.progress
