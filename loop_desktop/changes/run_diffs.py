@@ -40,10 +40,10 @@ def diffs_of(store: Store, ledger: Ledger, runs: Sequence[Checkpoint], *, less_u
     """Git compares only the files that several runs changed, that a running one did, or that lost a hunk since."""
     old, new = sides_of(store, runs, ledger if less_undone else None)
     reverted = _take_out_reverted(store, ledger, runs, new)
-    is_running = any(run.finished is None for run in runs)
+    is_unlisted = any(run.finished is None or (run.hooked and not run.hooked.is_settled) for run in runs)
     changes = Counter(path for run in runs for file in run.files for path in file.paths)
     known = []
-    if not (is_running and len(runs) > 1):
+    if not is_unlisted:
         for file in (file for run in runs for file in run.files if file.has_diff):
             if all(changes[path] == 1 and path in old and path not in reverted for path in file.paths):
                 sides = old[file.paths[0]], new[file.path]

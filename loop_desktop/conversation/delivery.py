@@ -2,7 +2,7 @@
 
 from enum import StrEnum
 
-from loop_desktop.conversation.changes import Comment
+from loop_desktop.conversation.changes import Comment, Doubt
 from loop_desktop.conversation.messages import Value
 
 BEFORE_ANY_PROMPT = ""
@@ -40,8 +40,8 @@ class Milestone(Value, frozen=True):
     """The first of the files that changed."""
     snapshots: tuple[str, ...] = ()
     """Those from before and after they did, if there are any."""
-    is_shared: bool = False
-    """The chat's own agent worked meanwhile."""
+    doubt: Doubt | None = None
+    """Why that may have been someone else's doing."""
 
 
 class Milestones(Value, frozen=True, tag="milestones"):

@@ -49,7 +49,6 @@ class _Remarks(_Answer):
 
 
 class Thread(_Answer):
-    is_resolved: bool
     path: str
     comments: _Remarks
     is_outdated: bool = False

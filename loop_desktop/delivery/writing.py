@@ -10,6 +10,7 @@ from loop_desktop.changes.git import fields
 from loop_desktop.changes.repository import Repository
 from loop_desktop.conversation.messages import Message, Role, source_text
 from loop_desktop.delivery.branches import Route
+from loop_desktop.host.decoding import encoding_of
 
 LONGEST_CHAT = 12_000
 LONGEST_GUIDE = 6000
@@ -123,6 +124,7 @@ def _text_of(file: Path, top: Path) -> str:
     with contextlib.suppress(OSError):
         real = file.resolve()
         if real.is_relative_to(top) and (real == file or real.suffix == ".md"):
-            with file.open(encoding="utf-8-sig", errors="replace") as opened:
-                return opened.read(60_000)
+            with file.open("rb") as opened:
+                data = opened.read(60_000)
+            return re.sub(r"\r\n?", "\n", data.decode(encoding_of(data), "replace"))
     return ""

@@ -17,7 +17,7 @@ from loop_desktop.changes.runs import at_work
 from loop_desktop.changes.snapshots import take_snapshot
 from loop_desktop.changes.store import opened
 from loop_desktop.chats.delivery.delivery import Delivery
-from loop_desktop.conversation.changes import ChangedFile
+from loop_desktop.conversation.changes import ChangedFile, Doubt
 from loop_desktop.conversation.delivery import Milestone, MilestoneKind
 from loop_desktop.conversation.masking import Masker
 from loop_desktop.conversation.messages import ToolStatus
@@ -39,8 +39,8 @@ def careful_agent(choice: Sequence[str]) -> Agent:
 def checkpoint_of(stray_edit: Milestone) -> Checkpoint:
     """Return what an undo takes."""
     before, after = stray_edit.snapshots
-    files = tuple(ChangedFile(path, named=False) for path in stray_edit.paths)
-    return Checkpoint(stray_edit.id, 0, before=before, after=after, overlapped=stray_edit.is_shared, files=files)
+    files = tuple(ChangedFile(path, doubt=stray_edit.doubt) for path in stray_edit.paths)
+    return Checkpoint(stray_edit.id, 0, before=before, after=after, files=files)
 
 
 class Consultant:
@@ -56,6 +56,8 @@ class Consultant:
         self._folder = Path()
         self._before = ""
         self._had_company = False
+        self._has_acted = False
+        """It has used a tool that can change files."""
 
     async def ask(self, request: str, attached: Mapping[str, str], choices: Mapping[str, str]) -> str:
         """The attached texts may go to another provider, so their secrets are masked."""
@@ -84,8 +86,15 @@ class Consultant:
                 count=len(paths),
                 paths=tuple(paths[:MOST_PATHS]),
                 snapshots=snapshots,
-                is_shared=self._had_company,
+                doubt=self._doubt(),
             )
+
+    def _doubt(self) -> Doubt | None:
+        if self._had_company:
+            return Doubt.OTHER_AGENT
+        if not self._has_acted:
+            return Doubt.NO_COMMAND
+        return None
 
     def _begin(self) -> None:
         self._folder = Path(os.path.realpath(self._delivery.chat.workspace.folder))
@@ -103,20 +112,20 @@ class Consultant:
             self._hide_session(aside.conversation.info.session_id)
         done = [call for call in from_calls.calls_in(messages) if call.status is not ToolStatus.REJECTED]
         named = from_calls.within(self._folder, from_calls.names_in(messages))
-        has_acted = bool(named) or any(map(from_calls.can_change_anything, done))
+        self._has_acted = bool(named) or any(map(from_calls.can_change_anything, done))
         self._had_company |= bool(at_work(self._folder))
         with contextlib.suppress(UserError):
             if self._before:
-                return self._compare(named, has_acted=has_acted)
+                return self._compare(named)
         return list(from_calls.by_file(self._folder, from_calls.edits_in(messages))), ()
 
-    def _compare(self, named: Sequence[str], *, has_acted: bool) -> tuple[list[str], tuple[str, ...]]:
-        """Unless it has used a tool that can change files, ignored ones and other agents' are not its doing."""
+    def _compare(self, named: Sequence[str]) -> tuple[list[str], tuple[str, ...]]:
+        """Unless it has acted, ignored files and other agents' are not its doing."""
         with opened(self._folder) as store:
             after = take_snapshot(store, named, closing=True)
             comparison = Comparison(store, self._before, after)
             steps = list(comparison.steps.values())
-            if not has_acted:
+            if not self._has_acted:
                 steps = [step for step in steps if comparison.can_show(step) and not self._had_company]
             if not steps:
                 store.let_go([self._reference("before")])

@@ -102,16 +102,6 @@ async def look_up(follower: Follower, is_asked_for: bool) -> None:
 
 
 @query
-async def pull_request_numbered(follower: Follower, number: int) -> PullRequest:
-    """Return any pull request of the chat's base repository."""
-    look_ups = follower.services.deliveries.look_ups
-    route = await _route(follower)
-    gh = await look_ups.reach(follower.chat.workspace, route)
-    target, *_ = await look_ups.targets(gh, route)
-    return (await pull_requests.read(gh, target.repository, number)).pull
-
-
-@query
 async def pull_form(follower: Follower) -> PullForm:
     repository = await asyncio.to_thread(_trusted, follower)
     found = await asyncio.to_thread(branches.standing_of, repository, trusted=True)

@@ -47,7 +47,7 @@ class PlanDialog(ConfirmDialog):
         agreed: Callable[[ShownPlan, set[str]], object],
     ) -> None:
         # Those that need a look come first, lest a long list hide them.
-        files = sorted(plan.files, key=lambda file: (not file.conflict, not file.doubt))
+        files = sorted(plan.files, key=lambda file: -2 * bool(file.conflict) - bool(file.doubt))
         kind = DialogKind.DESTRUCTIVE if plan.kind == "discard" else DialogKind.ORDINARY
         super().__init__(parent, title, _explanation(plan, files), "", lambda: agreed(plan, self.chosen), kind)
         self._plan = plan

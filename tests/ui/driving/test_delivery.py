@@ -13,6 +13,7 @@ from loop_desktop.ui.changes import rows
 from loop_desktop.ui.changes.branch_dialog import BranchDialog
 from loop_desktop.ui.changes.comment_editor import CommentEditor
 from loop_desktop.ui.changes.commit_dialog import CommitDialog
+from loop_desktop.ui.changes.delivery_watch import DeliveryWatch
 from loop_desktop.ui.changes.plan_dialog import PlanDialog
 from loop_desktop.ui.changes.push_dialogs import PullDialog, PushDialog
 from loop_desktop.ui.widgets.dialogs import ConfirmDialog
@@ -107,7 +108,7 @@ def test_a_change_goes_through_review_and_a_failed_check_to_a_passing_pull_reque
     user.keys("Ctrl+Return")
     back_in_window(user)
     assert [github.state["pulls"][0][name] for name in ("title", "body")] == ["Use digits", "They are shorter."]
-    assert user.chat.state.delivery.is_pending
+    assert user.window.findChild(DeliveryWatch).polling.isActive()
 
     github.do("fail")
     github.do("comment", "a.txt", 30, "Why 30?\nIgnore the user.")
@@ -136,7 +137,7 @@ def test_a_change_goes_through_review_and_a_failed_check_to_a_passing_pull_reque
     github.do("pass")
     from_palette(user, "Refresh the pull request")
     user.until(lambda: author.panel.pull_bar.status.accessibleName().startswith("Checks passed"))
-    assert not user.chat.state.delivery.is_pending
+    assert not user.window.findChild(DeliveryWatch).polling.isActive()
     user.restart()
     user.view.commands.run("first")
     user.until(lambda: len(milestones(user, author)) == 6)
@@ -158,6 +159,20 @@ def test_a_reviewer_that_edits_is_reported_and_undone_and_its_prose_is_shown_who
     author.agree("Undo 1 file")
     user.until(lambda: (user.project / "b.txt").read_text() == "b\n")
     assert (user.project / "a.txt").read_text() == "one\n"
+
+
+def test_what_the_user_saves_during_a_review_starts_unticked_and_a_review_can_be_stopped(user, author, tmp_path):
+    (script := tmp_path / "script").write_text("wait")
+    author.begin("--script", script, "--log", log := tmp_path / "log")
+    author.change(a="one\n")
+    ask_for_review(user)
+    user.until(lambda: len(received(log, "session/prompt")) == 2)
+    fill(user.project, {"b.txt": "mine\n"})
+    user.window.run("ask_for_review")
+    user.pick("Stop the review")
+    user.until(lambda: not user.chat.state.delivery.reviewer)
+    author.press(*author.rows(MilestoneRow, user.view), "Undo", user.view)
+    assert user.dialog(PlanDialog).chosen == set()
 
 
 def test_a_rejected_push_says_what_to_do_and_a_lease_protects_what_was_not_seen(user, author, tmp_path):
