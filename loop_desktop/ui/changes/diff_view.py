@@ -307,6 +307,8 @@ class DiffView(TimelineView):
             self.refresh()
 
     def _take(self, change: Change) -> None:
+        # A reply that arrives above the first file would otherwise be out of sight.
+        shows_reply = self.port.offset <= 0 and self.review.conversation.message(REPLIES)
         self.notice(change)
         if change.removal:
             with self.changing() as port:
@@ -315,6 +317,8 @@ class DiffView(TimelineView):
                 if self.hasFocus() and not self.attention.focused:
                     self._show_focus()
                 port.settle()
+                if shows_reply:
+                    port.to_start()
             self.viewport().update()
 
     def _step_file(self, step: int) -> None:

@@ -62,11 +62,10 @@ class PanelHeader(QFrame):
         words = [route.branch or route.head[:7]]
         if route.default_branch and not route.is_on_default:
             words.append(f"→ {route.default_branch}")
-        words += [
-            f"↑{standing.ahead}" * bool(standing.ahead and route.remote),
-            f"↓{standing.behind}" * bool(standing.behind),
-        ]
-        self.branch.set_label(" ".join(filter(None, words)))
+        ahead = f"↑{standing.ahead}" * bool(standing.ahead and route.remote)
+        behind = f"↓{standing.behind}" * bool(standing.behind)
+        self.branch.hint = f"{ahead} {behind}".strip()
+        self.branch.set_label(" ".join(words))
         lines = [tr("Switch or create a git branch…")]
         if route.pushed:
             counts = {"ahead": standing.ahead, "behind": standing.behind, "destination": route.destination}

@@ -152,6 +152,7 @@ def test_a_reviewer_that_edits_is_reported_and_undone_and_its_prose_is_shown_who
     author.open()
     ask_for_review(user)
     user.until(lambda: [row.text() for row in author.rows(rows.CommentRow)] == ["Looks fine to me."])
+    assert author.view.port.placed[0].row.text() == "Looks fine to me."
     stray, _ = author.rows(MilestoneRow, user.view)
     assert stray.text().endswith("was only to read b.txt")
     author.press(stray, "Undo", user.view)
@@ -195,7 +196,7 @@ def test_a_rejected_push_says_what_to_do_and_a_lease_protects_what_was_not_seen(
     user.until(lambda: "so it was not overwritten" in dialog.problem.text())
     assert git(origin, "log", "-1", "--format=%s", "work") == "Theirs\n"
     user.click("Fetch", dialog)
-    user.until(lambda: author.panel.header.branch.label == "work → main ↑1 ↓1")
+    user.until(lambda: author.panel.header.branch.hint == "↑1 ↓1")
     back_in_window(user)
     user.window.run("force_push")
     dialog = user.dialog(ConfirmDialog)
