@@ -10,6 +10,8 @@ import pytest
 
 from loop_desktop.cli import main
 from loop_desktop.host.folders import hook_script
+from loop_desktop.host.settings import SettingsStore
+from tests.agents.table import only
 from tests.changes.folders import committed
 from tests.library.chats import ask
 from tests.scripted_model import Call
@@ -152,3 +154,13 @@ def test_turns_in_a_terminal_have_checkpoints(user, agent, story, home, capsys, 
     said = run_once("Without it")
     assert "Still works." in said
     assert "hooks/run" not in said
+
+
+@only("claude")
+def test_one_tick_gives_a_driven_agent_the_projects_history(user, agent, story):
+    user.window.context.change(share_history=True)
+    user.until(lambda: SettingsStore().current.share_history)
+    user.begin(agent=(agent.id,))
+    story.on("Look back", "Looked.")
+    user.turn("Look back")
+    assert any("loop" in tool and tool.endswith("history") for tool in story.requests[-1].tools)

@@ -2,6 +2,7 @@ import json
 import subprocess
 
 from loop_desktop.host.processes import own_command
+from loop_desktop.remote.installed import CURRENT
 from tests.changes.folders import committed
 from tests.history.terminal import Terminal
 from tests.machines import bare_box, box
@@ -15,6 +16,7 @@ def test_hooks_history_and_bisect_work_on_another_machine(box, monkeypatch):
         assert done.returncode == 0, done.stderr
         return done.stdout
 
+    (box.root / CURRENT).symlink_to(next(box.root.iterdir()))
     project = committed(box.home / "project", {"a.txt": "one\n"})
     with monkeypatch.context() as on_box:
         on_box.setenv("HOME", str(box.home))

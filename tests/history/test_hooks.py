@@ -141,3 +141,15 @@ def test_codexs_file_goes_if_it_held_only_ours(home):
     plan_switching("codex", {}, on=True).carry_out()
     plan_switching("codex", {}, on=False).carry_out()
     assert not (home / ".codex/hooks.json").exists()
+
+
+def test_clearing_closes_an_interrupted_turn_and_begins_a_new_chat(terminal, home, project, capsys):
+    terminal.prompt("Cut short")
+    terminal.command({"a.txt": "two\n"})
+    terminal.interrupt()
+    terminal.fire("SessionEnd", reason="clear")
+    cleared = Terminal(home, project, "cleared")
+    cleared.fire("SessionStart", source="clear")
+    cleared.turn("Afresh", {"b.txt": "b\n"})
+    rows = ask(capsys, "history", project)
+    assert [(row["prompt"], row["files"]) for row in rows] == [("Afresh", ["b.txt"]), ("Cut short", ["a.txt"])]

@@ -3,7 +3,6 @@ import sys
 import pytest
 
 from loop_desktop.core.launch import LaunchRequest
-from loop_desktop.core.requests.history import Outcome
 from loop_desktop.host.clock import now_ms
 from loop_desktop.timeline.calls import RowAction
 from loop_desktop.timeline.change_rows import HookOfferRow
@@ -32,9 +31,12 @@ def test_history_shows_a_turn_finds_the_one_that_broke_a_check_and_undoes_it(use
     user.until(lambda: (page := user.window.findChild(HistoryPage)) and len(page.list.rows) == 4)
     page = user.window.findChild(HistoryPage)
     assert [row.prompt for row in page.list.rows] == ["Go on", "Break", "", "Count"]
+    page.card.check.setText("sleep 100")
+    user.click("Find the turn that broke it")
+    user.click("Stop", page.card)
+    user.until(lambda: not page.card.is_running)
     page.card.check.setText("! test -e b.txt")
     user.click("Find the turn that broke it")
-    user.until(lambda: page.card.progress and page.card.progress.outcome is not Outcome.RUNNING)
     user.until(page.blame.isVisible)
     user.click("Show changes", page.blame)
     user.until(lambda: (panel := user.window.findChild(RowsPanel)) and panel.view.review.files)
@@ -44,6 +46,8 @@ def test_history_shows_a_turn_finds_the_one_that_broke_a_check_and_undoes_it(use
     user.dialog(PlanDialog).accept()
     user.until(lambda: page.list.rows[1].is_undone or page.list.rows[2].is_undone)
     assert sorted(path.name for path in project.glob("*.txt")) == ["a.txt", "c.txt", "mine.txt"]
+    user.click("Ask the agent to fix it", page.blame)
+    user.until(lambda: user.window.page and user.dock and "`! test -e b.txt` fails" in user.text)
 
 
 def test_a_switch_in_the_settings_shows_the_change_before_it_installs_hooks(user, home):
