@@ -189,6 +189,7 @@ TARGETS = {
         _times("undo", "An undo of ten files", 5, 0),
         _times("history", "A one-line turn after an undone turn of 20,000 files, against one before it", 1.5, 0),
         Target("large_undo_block_ms", "Longest block of input during that undo, with its dialog", 100, "", " ms"),
+        _times("first_screen", "The Changes panel's first screen on 2,000 files, against `git status`", 5, 0),
         Target(
             "many_files_block_ms",
             "Longest block of input as the Changes panel opens on 2,000 files",
@@ -203,6 +204,8 @@ TARGETS = {
             "shown after {long_diff_total_ms:.0f} ms",
             " ms",
         ),
+        _times("split", "Side by side against the unified view, on 20,000 lines", 1.5, 0),
+        Target("idle_gh_commands", "`gh` commands in an idle minute, with no check running", 0, unit=""),
         Target("idle_git_commands", "Git commands in 3 idle seconds with it open", 0, unit=""),
     ],
     "library": [

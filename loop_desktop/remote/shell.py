@@ -13,12 +13,12 @@ import sys
 from collections.abc import AsyncIterator, Callable, Mapping
 from typing import Self
 
+from loop_desktop.host.askpass import questions_go_to
 from loop_desktop.host.errors import UserError, reason
 from loop_desktop.host.language import tr
 from loop_desktop.host.lookup import program_file
 from loop_desktop.host.processes import PIPE, child_environment
 from loop_desktop.host.programs import user_environment
-from loop_desktop.remote.askpass import questions_go_to
 from loop_desktop.remote.prompter import Prompter, Question, Unreachable
 from loop_desktop.remote.saved import SavedMachine
 
