@@ -201,6 +201,7 @@ async def many_machines(host: FarHost, window: Window) -> dict[str, float]:
     for number in range(1, MACHINES):
         save_machine(SavedMachine(f"far {number}", "ssh", "far"))
     memory = (await settled(MACHINES) - before) / (MACHINES - 1)
+    assert not any(item.state for item in window.shell.core.listed())
     connections = host.connections
     clients = [child for child in psutil.Process().children() if child.name() == "ssh"]
     assert len(clients) == MACHINES
@@ -233,7 +234,8 @@ def measure(part: str) -> dict[str, float]:
             return in_a_window(partial(one_machine, host))
         (folder := host.home / ".pi/agent/sessions/many").mkdir(parents=True)
         for number in range(CHATS_ON_EACH):
-            write(folder / f"{number}.jsonl", Writer().pi(number), 5000)
+            # One that has just been written and ends in mid-turn would be shown as running.
+            os.utime(write(folder / f"{number}.jsonl", Writer().pi(number), 5000), (time.time() - 86400,) * 2)
         chat = write(Path.home() / "chat.jsonl", Writer().pi(0), 1e6)
         return in_a_window(partial(many_machines, host), chat) | launching(chat)
 
