@@ -32,7 +32,11 @@ _SCRIPT = r"""
             "$2"*) ;;
             *) echo {damaged} >&2; exit 1 ;;
         esac
-        tar -xzf "$work/archive" -C "$work/core" </dev/null
+        # tar goes on after a failure, and only its first complaint is the cause.
+        said=$(tar -xmzf "$work/archive" -C "$work/core" </dev/null 2>&1) || {{
+            printf '%s\n' "$said" | head -n 1 >&2
+            exit 1
+        }}
         rm "$work/archive"
     }}
     settle() {{

@@ -30,7 +30,7 @@ _REFUSALS = re.compile(
 )
 """Trying these again would not help, and might get the user locked out."""
 _NOT_THE_CAUSE = re.compile(
-    r"@|Warning: Permanently added|Connection (to .* )?closed|Disconnected from|Killed by|tar: (Exit|Error)"
+    r"@|Warning: Permanently added|Connection (to .* )?closed|Disconnected from|Killed by"
 )
 _CHANGED_KEY = re.compile(r"^(Offending .*|Host key for .* has changed.*|.* host key for .* has changed.*)$", re.M)
 
