@@ -29,9 +29,7 @@ _REFUSALS = re.compile(
     r"Permission denied \(|Host key verification failed|Too many authentication failures|invalid characters|Bad "
 )
 """Trying these again would not help, and might get the user locked out."""
-_NOT_THE_CAUSE = re.compile(
-    r"@|Warning: Permanently added|Connection (to .* )?closed|Disconnected from|Killed by"
-)
+_NOT_THE_CAUSE = re.compile(r"@|Warning: Permanently added|Connection (to .* )?closed|Disconnected from|Killed by")
 _CHANGED_KEY = re.compile(r"^(Offending .*|Host key for .* has changed.*|.* host key for .* has changed.*)$", re.M)
 
 
