@@ -94,6 +94,7 @@ async def test_a_prompt_whose_answer_was_lost_is_not_doubled_by_a_new_core_and_a
         assert said(chat, Role.USER) == prompts_in(box.log) == ["once", "next"]
 
 
+@pytest.mark.far_host
 @in_loop
 async def test_a_frozen_link_is_given_up_and_a_new_core_sends_only_the_last_round(box, monkeypatch):
     monkeypatch.setattr(link, "HEARTBEAT_SECONDS", 0.1)
@@ -120,6 +121,7 @@ async def test_a_frozen_link_is_given_up_and_a_new_core_sends_only_the_last_roun
         assert b"Message 17" not in frame_of(updates)
 
 
+@pytest.mark.far_host
 @in_loop
 async def test_the_hosts_chats_are_listed_live_and_offline_and_it_gets_no_secret_unasked(box, monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", "sk-of-this-computer-0123456789")
@@ -159,6 +161,7 @@ async def test_the_hosts_chats_are_listed_live_and_offline_and_it_gets_no_secret
             await core.directory.open(item.entry)
 
 
+@pytest.mark.far_host
 @in_loop
 async def test_a_forwarded_port_carries_both_ways_until_it_is_stopped(box):
     async def shout(reader, writer):
@@ -208,6 +211,7 @@ async def test_a_host_that_sends_garbage_is_dropped_and_said_to(box, garbage):
         assert core.on(box.name).link.state is LinkState.RECONNECTING
 
 
+@pytest.mark.far_host
 def test_subcommands_run_on_the_host_past_a_profile_that_prints_and_changes_shell(box, tmp_path):
     box.before.write_text("echo Welcome; printf 'no line break'; echo Warning >&2; set -- bash")
     host = "--host", box.name

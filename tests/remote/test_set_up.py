@@ -68,6 +68,7 @@ async def test_a_machine_is_set_up_once_agreed_and_remove_takes_ours_off_it(bare
 
 
 @posix_only
+@pytest.mark.far_host
 @in_loop
 async def test_an_older_version_is_replaced_unasked_and_a_newer_one_is_left_alone(box):
     (own,) = box.root.iterdir()

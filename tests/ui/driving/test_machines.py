@@ -3,6 +3,7 @@
 import shlex
 import socket
 
+import pytest
 from PySide6.QtWidgets import QCheckBox, QTabBar
 from shiboken6 import isValid
 
@@ -121,6 +122,7 @@ def test_adding_a_machine_working_there_through_a_dropped_link_and_removing_it(u
     assert len(list(box.home.glob("loop-desktop/*/*.jsonl"))) == 1
 
 
+@pytest.mark.far_host
 def test_the_hosts_chats_are_listed_searched_and_handed_to_this_computer(user, box, tmp_path, home):
     question = "Why is the queue slow? Use the key sk-ant-api03-0123456789abcdefghijklmnop"
     saved.put(box.home / ".pi/agent/sessions/one/far.jsonl", saved.pi(question, "A lock there."))
