@@ -4294,6 +4294,10 @@
       <translation>部分检查点已过期，因此不包含其中的更改。</translation>
     </message>
     <message>
+      <source>Some files in {path} could not be deleted.</source>
+      <translation>{path} 中的部分文件无法删除。</translation>
+    </message>
+    <message>
       <source>Something else…</source>
       <translation>其他…</translation>
     </message>
@@ -5972,6 +5976,10 @@
     <message>
       <source>This was a dry run, so nothing was changed.</source>
       <translation>这只是演练，未作任何改动。</translation>
+    </message>
+    <message>
+      <source>This worktree is locked. To remove it, first run: git worktree unlock</source>
+      <translation>此工作树已锁定。若要移除，请先运行：git worktree unlock</translation>
     </message>
     <message>
       <source>This year</source>

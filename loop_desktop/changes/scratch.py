@@ -10,7 +10,7 @@ from loop_desktop.changes.git import Git, fields
 from loop_desktop.changes.repository import repository_of
 from loop_desktop.changes.snapshots import notes_of
 from loop_desktop.changes.store import Store, opened
-from loop_desktop.changes.survey import folders_above, is_real_folder
+from loop_desktop.changes.survey import delete_tree, folders_above, is_real_folder
 from loop_desktop.changes.worktrees.making import copy_listed, files_of
 from loop_desktop.host.errors import UserError, reason
 from loop_desktop.host.file_lock import FileLock
@@ -62,7 +62,7 @@ class ScratchCopy:
 
     def remove(self) -> None:
         self._lock.release()
-        _delete(self.home)
+        delete_tree(self.home)
 
     def _make(self) -> None:
         self._lock.acquire()
@@ -70,7 +70,7 @@ class ScratchCopy:
             lock = FileLock(other / "lock")
             if other != self.home and lock.path.exists() and lock.try_acquire():
                 lock.release()
-                _delete(other)
+                delete_tree(other)
         self._copy_top.mkdir(parents=True)
         if self._repository:
             git = Git(self.home, {"core.hooksPath": os.devnull})
@@ -122,18 +122,4 @@ class ScratchCopy:
                 inner = (self.folder / path).iterdir()
                 self._sweep([path + item.name + "/" * is_real_folder(item) for item in inner], around_kept)
             elif self._kept.isdisjoint((path, *folders_above(path))):
-                _delete(self.folder / path)
-
-
-def _delete(path: Path) -> None:
-    """Links are not followed, since one may lead to the project. Some tools make their folders read-only."""
-    with contextlib.suppress(OSError):
-        if is_real_folder(path):
-            path.chmod(0o700)
-            for inner in path.iterdir():
-                _delete(inner)
-            path.rmdir()
-            return
-        if os.name == "nt" and not path.is_symlink():
-            path.chmod(0o600)
-        path.unlink()
+                delete_tree(self.folder / path)

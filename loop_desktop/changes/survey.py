@@ -1,5 +1,6 @@
 """Finding what has changed in a folder since its last snapshot."""
 
+import contextlib
 import os
 import re
 import stat
@@ -8,6 +9,7 @@ from collections.abc import Collection, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from itertools import takewhile
+from pathlib import Path
 
 from loop_desktop.changes import coverage
 from loop_desktop.changes.git import failure_of, fields, terminated
@@ -252,3 +254,17 @@ def is_within(path: str, listed: Collection[str]) -> bool:
 def folders_above(path: str) -> Iterator[str]:
     """Yield them outermost first. A folder's own path comes last."""
     return (path[: slash.end()] for slash in re.finditer("/", path))
+
+
+def delete_tree(path: Path) -> None:
+    """Links are not followed, since one may lead to the project. Some tools make their folders read-only."""
+    with contextlib.suppress(OSError):
+        if is_real_folder(path):
+            path.chmod(0o700)
+            for inner in path.iterdir():
+                delete_tree(inner)
+            path.rmdir()
+            return
+        if os.name == "nt" and not path.is_symlink():
+            path.chmod(0o600)
+        path.unlink()

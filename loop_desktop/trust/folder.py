@@ -31,7 +31,7 @@ class FolderTrust:
         self._git: list[GitProgram] = []
         if self._repository:
             self._top = self._repository.top
-            self.project = _main_checkout(self._repository)
+            self.project = Path(project_of(str(_main_checkout(self._repository))))
             self._git = git_programs(self._repository)
         self._agents = self._agent_risks()
         self._answers = Answers()

@@ -38,7 +38,7 @@ class Bringing:
         require_rest(self._folder)
         main = making.main_repository(str(self._folder))
         own = making.worktree_repository(self._folder)
-        base = own.plain.line("merge-base", "HEAD", main.head())
+        base = making.fork_of(own) or own.plain.line("merge-base", "HEAD", main.head())
         committed = making.versions_in(own.plain, base)
         files = RepositoryDiffs(own, trusted=True, base=base).files()
         changed = {path for file in files for path in file.difference.paths}

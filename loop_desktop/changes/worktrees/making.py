@@ -15,7 +15,7 @@ from loop_desktop.changes.git import Git, fields
 from loop_desktop.changes.repository import Repository, repository_of
 from loop_desktop.changes.snapshots import notes_of
 from loop_desktop.changes.store import Store, opened
-from loop_desktop.changes.survey import is_within
+from loop_desktop.changes.survey import delete_tree, is_within
 from loop_desktop.host.errors import UserError, reason
 from loop_desktop.host.language import tr
 from loop_desktop.workspace.worktrees import (
@@ -31,6 +31,8 @@ from loop_desktop.workspace.worktrees import (
 
 LONGEST_NAME = 40
 LONGEST_OUTPUT = 500
+FORK = "refs/loop-desktop/fork"
+"""In a worktree that has a repository of its own, the commit that it began at."""
 
 
 class Start(NamedTuple):
@@ -54,9 +56,14 @@ def main_repository(folder: str) -> Repository:
 def worktree_repository(folder: Path) -> Repository:
     own = repository_of(folder) if folder.is_dir() else None
     # Without its `.git`, the folder would count as part of a repository around the data folder.
-    if own is None or worktree_at(str(own.top)) is None or own.git_folder == own.common_folder:
+    if own is None or worktree_at(str(own.top)) is None or not (own.git_folder != own.common_folder or fork_of(own)):
         raise UserError(tr("{path} is no longer a worktree.", path=folder))
     return own
+
+
+def fork_of(own: Repository) -> str:
+    """Return the commit that a repository of its own began at, or nothing for an ordinary worktree."""
+    return own.plain.ask("rev-parse", "--verify", "--quiet", FORK)
 
 
 def free_name(repository: Repository, words: str) -> str:
@@ -86,12 +93,14 @@ def make_worktree(
 ) -> Path:
     """Return the project's folder in the new worktree. Unless it is `trusted`, no hook or filter runs.
 
-    It starts from a snapshot, else from the branch `base`, else from what is checked out.
+    It starts from a snapshot, else from the branch or commit `base`, else from what is checked out.
     """
     save_recipe(recipe)
-    worktree = _worktree(repository, branch_prefix(repository), free_name(repository, name))
+    worktree = planned_worktree(repository, name)
     git = repository.full if trusted else repository.reader(trusted=False)
-    commit = f"refs/heads/{base}" if base else "HEAD"
+    commit = base or "HEAD"
+    if base and repository.plain.ask("rev-parse", "--verify", "--quiet", f"refs/heads/{base}"):
+        commit = f"refs/heads/{base}"
     if start:
         with opened(start.folder) as store:
             commit = commit_of(repository, store, start.snapshot)
@@ -110,6 +119,33 @@ def make_worktree(
         repository.plain.call("worktree", "remove", "--force", str(worktree.top))
         repository.plain.call("branch", "--delete", "--force", worktree.branch)
         raise
+
+
+def make_separate_copy(repository: Repository, name: str, recipe: Recipe, start: Start, *, trusted: bool) -> Path:
+    """Do as `make_worktree`, but give it a repository of its own, which has no commit from after the snapshot."""
+    save_recipe(recipe)
+    worktree = planned_worktree(repository, name)
+    with opened(start.folder) as store:
+        commit = repository.plain.line("rev-parse", commit_of(repository, store, start.snapshot))
+    try:
+        Git(worktree.top.parent).run("init", "--quiet", "--template=", str(worktree.top))
+        own = Repository(worktree.top, worktree.top / ".git", worktree.top / ".git", "")
+        fetch = "fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--update-shallow"
+        source = str(repository.common_folder)
+        own.plain.using({"protocol.version": "2"}, GIT_ALLOW_PROTOCOL="file").run(*fetch, source, f"{commit}:{FORK}")
+        for setting in ("user.name", "user.email"):
+            if value := repository.plain.ask("config", "--local", setting):
+                own.plain.run("config", setting, value)
+        own.reader(trusted=trusted).run("checkout", "--quiet", "-b", worktree.branch, commit)
+        return _fill(repository, worktree, recipe, start)
+    except BaseException:
+        delete_tree(worktree.top)
+        raise
+
+
+def planned_worktree(repository: Repository, name: str) -> Worktree:
+    """Return the worktree that would be made for a name."""
+    return _worktree(repository, branch_prefix(repository), free_name(repository, name))
 
 
 def _worktree(repository: Repository, prefix: str, name: str) -> Worktree:

@@ -8,16 +8,17 @@ from typing import NamedTuple
 
 from loop_desktop.changes import disk
 from loop_desktop.changes.coverage import LARGEST_FILE
-from loop_desktop.changes.differences import SUBMODULE, Version
+from loop_desktop.changes.differences import PLAIN, SUBMODULE, Version
 from loop_desktop.changes.git import fields, terminated
 from loop_desktop.changes.repository import Repository
 from loop_desktop.changes.runs import require_rest
 from loop_desktop.changes.snapshots import Notes, commit
 from loop_desktop.changes.store import DURABLY, Store, opened
-from loop_desktop.changes.survey import folders_above, is_real_folder
+from loop_desktop.changes.survey import delete_tree, folders_above, is_real_folder
 from loop_desktop.changes.undo import SAFETY
 from loop_desktop.changes.worktrees.making import (
     brought_reference,
+    fork_of,
     main_repository,
     shared_reference,
     worktree_repository,
@@ -68,7 +69,7 @@ def leftovers_in(worktree: Worktree) -> Leftovers:
             ignored.append(path)
         else:
             dirty.append(path)
-    main_head = main_repository(str(worktree.top)).head()
+    main_head = _known_in_main(own)
     subjects = git.line("rev-list", "--format=%s", f"{main_head}..HEAD").splitlines()[1::2]
     branch = git.ask("symbolic-ref", "--quiet", "--short", "HEAD") or f"{worktree.branch}-{own.head()[:7]}"
     notes = (own.git_folder / name for name in ("rebase-merge/autostash", "rebase-apply/autostash"))
@@ -80,23 +81,86 @@ def leftovers_in(worktree: Worktree) -> Leftovers:
 
 
 def remove_worktree(worktree: Worktree, agreed: Leftovers) -> None:
-    """`agreed` is the list that the user saw, of which they gave up every unsaved item."""
+    """`agreed` is the list that the user saw, of which they gave up every unsaved item. The branch stays."""
     own = worktree_repository(worktree.top)
     with opened(worktree.top) as store:
-        require_rest(worktree.top)
-        if user := program_working_in(worktree.top):
-            raise UserError(tr("{program} is still running in this worktree. Close it first.", program=user))
-        if leftovers_in(worktree) != agreed:
-            raise UserError(tr("{path} has just changed, so it was left alone. Try again.", path=worktree.top.name))
-        _save(store, own, [*agreed.dirty, *agreed.ignored])
+        _back_up(store, own, worktree, agreed)
         if not own.plain.ask("symbolic-ref", "--quiet", "HEAD"):
             own.plain.run("branch", "--force", agreed.branch, "HEAD")
-        for stash in agreed.stashes:
-            own.plain.run("stash", "store", "--message", f"Set aside in the worktree {worktree.top.name}", stash)
-        _unlink_junctions(worktree.top)
-        main = main_repository(str(worktree.top))
-        main.reader(trusted=False).run("worktree", "remove", "--force", str(worktree.top))
-    with opened(main.folder) as store:
+        if fork_of(own):
+            copy_branch_to_main(own, agreed.branch)
+        _delete_folder(worktree)
+    _forget(worktree)
+
+
+def back_up_for_discarding(worktree: Worktree, agreed: Leftovers) -> None:
+    """Take the safety snapshot that `discard_worktree` needs first. It holds the commits too, as a git bundle."""
+    own = worktree_repository(worktree.top)
+    with opened(worktree.top) as store:
+        _back_up(store, own, worktree, agreed, with_commits=True)
+
+
+def discard_worktree(worktree: Worktree) -> None:
+    """Delete whatever there is of a worktree and its branch. After an interruption it can be called again."""
+    _delete_folder(worktree)
+    main = main_repository(str(worktree.top))
+    if main.plain.ask("rev-parse", "--verify", "--quiet", f"refs/heads/{worktree.branch}"):
+        main.plain.run("branch", "--delete", "--force", worktree.branch)
+    _forget(worktree)
+
+
+def copy_branch_to_main(own: Repository, branch: str) -> None:
+    """Give the main repository a branch from a worktree that has a repository of its own."""
+    git = main_repository(str(own.top)).plain.using({"gc.auto": "0"}, GIT_ALLOW_PROTOCOL="file")
+    git.run("fetch", "--quiet", "--no-tags", "--no-write-fetch-head", str(own.top), f"HEAD:refs/heads/{branch}")
+
+
+def _back_up(
+    store: Store, own: Repository, worktree: Worktree, agreed: Leftovers, *, with_commits: bool = False
+) -> None:
+    require_rest(worktree.top)
+    if user := program_working_in(worktree.top):
+        raise UserError(tr("{program} is still running in this worktree. Close it first.", program=user))
+    if (own.git_folder / "locked").exists():
+        raise UserError(tr("This worktree is locked. To remove it, first run: git worktree unlock"))
+    if leftovers_in(worktree) != agreed:
+        raise UserError(tr("{path} has just changed, so it was left alone. Try again.", path=worktree.top.name))
+    for stash in agreed.stashes:
+        own.plain.run("stash", "store", "--message", f"Set aside in the worktree {worktree.top.name}", stash)
+    bundle = _bundle(own, worktree) if with_commits or fork_of(own) else b""
+    _save(store, own, [*agreed.dirty, *agreed.ignored], bundle)
+
+
+def _bundle(own: Repository, worktree: Worktree) -> bytes:
+    """Return the commits that would otherwise be lost, if there are any."""
+    tips = ["HEAD", *own.plain.line("for-each-ref", "--format=%(refname)", f"refs/heads/{worktree.branch}").split()]
+    if fork_of(own):
+        tips = ["--all"]
+    commits = *tips, f"^{_known_in_main(own)}"
+    if not own.plain.line("rev-list", "--max-count=1", *commits, "--"):
+        return b""
+    return own.plain.run("bundle", "create", "--quiet", "-", *commits)
+
+
+def _known_in_main(own: Repository) -> str:
+    return fork_of(own) or main_repository(str(own.top)).head()
+
+
+def _delete_folder(worktree: Worktree) -> None:
+    _unlink_junctions(worktree.top)
+    git = main_repository(str(worktree.top)).reader(trusted=False)
+    # Twice, since git locks a worktree while it makes one.
+    remove = "worktree", "remove", "--force", "--force", str(worktree.top)
+    if git.call(*remove).returncode and worktree.top.exists():
+        # It has a repository of its own, or is half deleted.
+        delete_tree(worktree.top)
+        git.call(*remove)
+    if worktree.top.exists():
+        raise UserError(tr("Some files in {path} could not be deleted.", path=worktree.top))
+
+
+def _forget(worktree: Worktree) -> None:
+    with opened(main_repository(str(worktree.top)).folder) as store:
         store.let_go([shared_reference(worktree), brought_reference(worktree)])
 
 
@@ -126,7 +190,7 @@ def _is_filled(own: Repository, path: str) -> bool:
     return (own.folder / path).is_dir() and any((own.folder / path).iterdir())
 
 
-def _save(store: Store, own: Repository, paths: list[str]) -> None:
+def _save(store: Store, own: Repository, paths: list[str], bundle: bytes) -> None:
     """A file that was staged and then edited again has two states, and the first is saved beside it."""
     index = store.scratch_file()
     git = store.git.using(DURABLY, GIT_INDEX_FILE=str(index))
@@ -138,6 +202,9 @@ def _save(store: Store, own: Repository, paths: list[str]) -> None:
         if version and version.mode != SUBMODULE and version != present.get(path):
             blob = store.add_blob(own.plain.run("cat-file", "blob", version.blob))
             git.run("update-index", "-z", "--index-info", feed=terminated([f"{version.mode} {blob}\t{path}.staged"]))
+    if bundle:
+        entry = f"{PLAIN} {store.add_blob(bundle)}\t{own.top.name}-commits.bundle"
+        git.run("update-index", "-z", "--index-info", feed=terminated([entry]))
     before = commit(git, git.line("write-tree"), Notes())
     store.keep(f"{SAFETY}{now_ms()}-{os.urandom(6).hex()}", commit(git, store.tree_of({}), Notes(), before))
 

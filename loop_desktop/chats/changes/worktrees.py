@@ -5,7 +5,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from loop_desktop.backends.interface import required
-from loop_desktop.changes.worktrees.making import Start, branch_prefix, free_name, main_repository, make_worktree
+from loop_desktop.changes.worktrees.making import (
+    Start,
+    branch_prefix,
+    free_name,
+    main_repository,
+    make_separate_copy,
+    make_worktree,
+)
 from loop_desktop.chats.chat import Chat
 from loop_desktop.conversation.messages import Ending, Message, Notice, Role, Text
 from loop_desktop.host.errors import UserError
@@ -27,6 +34,8 @@ class WorktreeOrder(NamedTuple):
     """The user has not yet seen the project's recipe."""
     base: str = ""
     """The branch that it starts from, if not the one that is checked out."""
+    is_separate: bool = False
+    """It gets a repository of its own, with no history from after `start`."""
 
 
 def usual_order(folder: str, words: str, start: Start | None = None) -> WorktreeOrder:
@@ -42,7 +51,10 @@ def carry_out(order: WorktreeOrder) -> Path:
     """Make the worktree, and return the folder in it that stands for the project's. This waits for git."""
     is_trusted = FolderTrust(order.folder).allows_git
     repository = main_repository(order.folder)
-    folder = make_worktree(repository, order.name, order.recipe, order.start, trusted=is_trusted, base=order.base)
+    if order.is_separate and order.start:
+        folder = make_separate_copy(repository, order.name, order.recipe, order.start, trusted=is_trusted)
+    else:
+        folder = make_worktree(repository, order.name, order.recipe, order.start, trusted=is_trusted, base=order.base)
     remember_launcher(folder, launcher_for(order.folder))
     return folder
 

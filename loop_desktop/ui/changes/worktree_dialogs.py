@@ -60,9 +60,12 @@ class NewWorktreeDialog(ConfirmDialog):
 
 
 class RemoveWorktreeDialog(ConfirmDialog):
-    def __init__(self, parent: QWidget, leftovers: Leftovers, agreed: Callable[[], object]) -> None:
-        text = tr("Its folder is deleted. The branch {branch} and the chat stay.", branch=leftovers.branch)
-        super().__init__(parent, tr("Remove this worktree?"), text, tr("Remove"), agreed, DialogKind.DESTRUCTIVE)
+    def __init__(
+        self, parent: QWidget, leftovers: Leftovers, agreed: Callable[[], object], title: str = "", text: str = ""
+    ) -> None:
+        title = title or tr("Remove this worktree?")
+        text = text or tr("Its folder is deleted. The branch {branch} and the chat stay.", branch=leftovers.branch)
+        super().__init__(parent, title, text, tr("Remove"), agreed, DialogKind.DESTRUCTIVE)
         self.boxes: list[QCheckBox] = []
         if count := len(leftovers.unmerged):
             title = plural(count, "{n} commit is only on that branch", "{n} commits are only on that branch")

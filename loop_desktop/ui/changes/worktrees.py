@@ -77,9 +77,14 @@ async def move_to_worktree(shell: Shell, chat: ChatReplica) -> None:
     offer_worktree(shell, chat.machine, chat.folder.path, chat.draft.text, open_in, start=start, then=ChatReplica.send)
 
 
-def bring_work_in(shell: Shell, chat: ChatReplica) -> None:
+def bring_work_in(shell: Shell, chat: ChatReplica, *, undoes: bool = False) -> None:
+    """With `undoes`, go straight to undoing the last time."""
+
     async def show() -> None:
         plan, latest = await worktrees.plan_bringing_in(chat)
+        if undoes and latest:
+            await offer_taking_back(latest)
+            return
         dialog = PlanDialog(shell.window, shell.context, tr("Bring this work into the main checkout?"), plan, agreed)
         if latest:
             dialog.offer_instead(tr("Undo bringing the work in…"), lambda: _start(shell, offer_taking_back(latest)))
