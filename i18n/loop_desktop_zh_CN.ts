@@ -338,6 +338,10 @@
       <translation>所有智能体</translation>
     </message>
     <message>
+      <source>All terminals</source>
+      <translation>所有终端</translation>
+    </message>
+    <message>
       <source>All tools</source>
       <translation>全部工具</translation>
     </message>
@@ -4864,6 +4868,10 @@
       <translation>参数无效：{error}</translation>
     </message>
     <message>
+      <source>The background process has ended, and so has this terminal. {key} opens a new one.</source>
+      <translation>后台进程已结束，此终端也随之结束。按 {key} 可打开新的终端。</translation>
+    </message>
+    <message>
       <source>The backups use {size}.</source>
       <translation>备份占用 {size}。</translation>
     </message>
@@ -5432,6 +5440,10 @@
       <translation>无法启动终端：{reason}。</translation>
     </message>
     <message>
+      <source>The terminal needs a chat with a folder. Start or open one first.</source>
+      <translation>终端需要一个带文件夹的对话。请先开始或打开一个对话。</translation>
+    </message>
+    <message>
       <source>The terminal pane is not available on that system.</source>
       <translation>该系统上无法使用终端面板。</translation>
     </message>
@@ -5908,6 +5920,10 @@
     <message>
       <source>This reply had not finished when the chat was branched.</source>
       <translation>创建分支时，此回复尚未完成。</translation>
+    </message>
+    <message>
+      <source>This reply was cut off.</source>
+      <translation>此回复被中断了。</translation>
     </message>
     <message>
       <source>This reply was interrupted, so the agent asked the model again.</source>

@@ -77,7 +77,7 @@ class PseudoTerminal:
         with contextlib.suppress(OSError, psutil.Error):
             group = os.tcgetpgrp(self._descriptor)
             if group not in (0, pid):
-                return next(iter(self._jobs(group)), "…")
+                return self._name_of(group)
             name = psutil.Process(pid).name()
             return "" if name in _SHELLS else name
         return ""
@@ -108,10 +108,19 @@ class PseudoTerminal:
             self._descriptor = None
         await self._child.end()
 
+    def _name_of(self, group: int) -> str:
+        """Return a job's name, which is never empty, even if one of its processes ends during the search."""
+        with contextlib.suppress(OSError, psutil.Error):
+            return next(iter(self._jobs(group)), "…")
+        return "…"
+
     def _jobs(self, group: int | None = None) -> list[str]:
         shell = psutil.Process(self._child.process.pid)
-        groups = {child: os.getpgid(child.pid) for child in shell.children()}
-        return [child.name() for child, own in groups.items() if own != shell.pid and group in (None, own)]
+        # What has the keyboard may have been started by a shell within the shell.
+        groups = {child: os.getpgid(child.pid) for child in shell.children(recursive=group is not None)}
+        jobs = [child for child, own in groups.items() if own != shell.pid and group in (None, own)]
+        # Node takes the name of its first thread.
+        return [job.name().removesuffix("-MainThread") for job in jobs]
 
     def _read(self) -> None:
         if self._descriptor is None:

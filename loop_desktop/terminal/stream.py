@@ -22,11 +22,15 @@ class TerminalFacts(Struct, frozen=True, omit_defaults=True):
     """What it is running, which closing it would end."""
     exit_code: int | None = None
     """Set once a command has ended. A shell's tab goes when it does."""
+    is_lost: bool = False
+    """Its core has ended. Only a window's own list has such a terminal."""
 
 
 class TerminalList(Struct, frozen=True):
     revision: str = ""
     terminals: tuple[TerminalFacts, ...] = ()
+    core: str = ""
+    """Differs for each run of the core."""
 
 
 class TerminalUpdate(Struct, frozen=True, omit_defaults=True):

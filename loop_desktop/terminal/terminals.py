@@ -29,6 +29,7 @@ class Terminals:
         self._sessions: dict[str, TerminalSession] = {}
         self._runs: dict[str, asyncio.Task[None]] = {}
         self._tasks = TaskSet()
+        self._core = os.urandom(8).hex()
         self._revision = os.urandom(8).hex()
         self._news = asyncio.Event()
 
@@ -49,7 +50,7 @@ class Terminals:
         """Return the terminals as soon as they differ from those of a revision."""
         while revision == self._revision:
             await self._news.wait()
-        return TerminalList(self._revision, self.facts)
+        return TerminalList(self._revision, self.facts, self._core)
 
     async def open_shell(self, folder: str, env: Mapping[str, str], size: Size) -> str:
         shell = shell_in(env)

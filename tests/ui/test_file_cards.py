@@ -69,7 +69,9 @@ def test_a_large_save_shows_progress_and_can_be_cancelled(show, tmp_path, monkey
     (tmp_path / "a.zip").write_bytes(os.urandom(50_000))
     (tmp_path / "out").mkdir()
     reader = show("a.zip")
-    reader.click(reader.button(CARD, 1))
+    (target,) = reader.drawn(CARD).layout.targets
+    assert target.name == "Save As"
+    reader.click(reader.view.area_of(CARD, target.rects[1]).center())
     save_as(reader, tmp_path / "out/a.zip")
     saving = reader.window.findChild(Saving)
     reader.qtbot.waitUntil(lambda: saving.isVisible() and saving.bar.value() > 0)

@@ -21,6 +21,19 @@ def test_a_bracket_typed_with_altgr_is_still_a_bracket(qapp):
     assert Keymap().reading_command(QKeyEvent(QEvent.Type.KeyPress, Qt.Key.Key_9, altgr, "]")) == "next_prompt"
 
 
+def test_the_headers_edge_shows_the_focus_until_a_row_has_the_ring(read):
+    chat = read(*rounds(1))
+    header = chat.window.header
+
+    def is_marked():
+        edge = header.grab().toImage()
+        return edge.pixelColor(5, edge.height() - 1) == chat.window.context.theme["focus"]
+
+    chat.qtbot.waitUntil(is_marked)
+    chat.keys("k")
+    assert not is_marked()
+
+
 def test_rows_are_walked_with_a_visible_ring_into_rounds_not_yet_revealed(read):
     chat = read(*rounds(8, paragraphs=2))
     plain = chat.screen()

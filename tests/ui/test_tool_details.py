@@ -222,6 +222,7 @@ def test_a_command_of_several_lines_is_shown_as_its_lines(read):
     chat = read(reply("a", ToolCall("c", "bash", ToolKind.COMMAND, script, {"command": script}, ToolStatus.SUCCESS)))
     chat.keys("j Right")
     assert chat.texts() == ["Ran 1 command: cd build", script, "Parameters"]
+    assert chat.drawn("Ran 1 command").layout.subject.text == ""
     chat.keys("j y")
     assert chat.clipboard == script
 

@@ -11,8 +11,8 @@ from msgspec.structs import replace
 
 from loop_desktop.conversation.changes import Comment
 from loop_desktop.conversation.comments import with_comments_as_text
-from loop_desktop.conversation.events import Event, Reset, Resolve
-from loop_desktop.conversation.messages import Message, Role
+from loop_desktop.conversation.events import End, Event, Reset, Resolve
+from loop_desktop.conversation.messages import Ending, Message, Role
 from loop_desktop.conversation.prompts import command_in, is_blank, is_compact, joined, left_after
 from loop_desktop.conversation.records import event_of
 from loop_desktop.conversation.reducer import Change, Conversation
@@ -229,6 +229,8 @@ class ChatReplica:
             text = tr("Loop Desktop’s background process has ended, and so has this chat’s agent.")
             for waiting in (*conversation.approvals, *conversation.questions):
                 self.apply(Resolve(waiting))
+            for message in [message for message in conversation.messages if message.ending is Ending.OPEN]:
+                self.apply(End(message.key, Ending.FAILED, tr("This reply was cut off.")))
             self.apply(Background())
             self.apply(Run())
             self.apply(Problem(text, can_retry=True))

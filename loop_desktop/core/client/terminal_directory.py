@@ -4,6 +4,8 @@ import asyncio
 import contextlib
 from collections.abc import Awaitable, Callable
 
+from msgspec.structs import replace
+
 from loop_desktop.core.client.link import CoreLink
 from loop_desktop.core.requests import terminals
 from loop_desktop.core.requests.terminals import SavedCommand
@@ -36,13 +38,21 @@ class TerminalDirectory:
         self.link = link
         self.changed: Signal[[]] = Signal()
         self._list = TerminalList()
+        self._lost: tuple[TerminalFacts, ...] = ()
         self._is_far = is_far
         self._tasks = tasks
         self._following: asyncio.Task[None] | None = None
 
     @property
     def terminals(self) -> tuple[TerminalFacts, ...]:
-        return self._list.terminals
+        """Those that ended with their core stay until `forget_lost`, so that keys meant for them go nowhere else."""
+        return self._lost + self._list.terminals
+
+    def forget_lost(self, folder: str) -> None:
+        kept = tuple(facts for facts in self._lost if facts.folder != folder)
+        if kept != self._lost:
+            self._lost = kept
+            self.changed.emit()
 
     def follow(self) -> None:
         """Keep the list current for as long as the core runs. This starts no core."""
@@ -58,6 +68,7 @@ class TerminalDirectory:
         await self.link.reach()
         terminal = await terminals.open_in(self.link, folder, saved, self._launchers(), size)
         await self.catch_up()
+        self.forget_lost(folder)
         return terminal
 
     async def catch_up(self) -> None:
@@ -66,7 +77,7 @@ class TerminalDirectory:
 
     async def close_all(self) -> None:
         with contextlib.suppress(UserError):
-            await asyncio.gather(*(terminals.close(self.link, facts.id) for facts in self.terminals))
+            await asyncio.gather(*(terminals.close(self.link, facts.id) for facts in self._list.terminals))
 
     def _launchers(self) -> Launchers | None:
         """This computer's variables, which may hold keys, never go to another."""
@@ -80,7 +91,16 @@ class TerminalDirectory:
         self._take(TerminalList())
 
     def _take(self, listed: TerminalList) -> None:
-        is_new = listed.terminals != self.terminals
+        before = self.terminals
+        if listed.core != self._list.core:
+            self._lost += tuple(map(_as_lost, self._list.terminals))
         self._list = listed
-        if is_new:
+        # The link to a core may have been refused for a while, with the core still there.
+        self._lost = tuple(lost for lost in self._lost if all(lost.id != facts.id for facts in listed.terminals))
+        if self.terminals != before:
             self.changed.emit()
+
+
+def _as_lost(facts: TerminalFacts) -> TerminalFacts:
+    exit_code = -1 if facts.exit_code is None else facts.exit_code
+    return replace(facts, program="", exit_code=exit_code, is_lost=True)

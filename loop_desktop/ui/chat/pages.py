@@ -44,6 +44,8 @@ class ChatPages(QStackedWidget):
     """A button asks for the window's command of this name."""
     following_changed = Signal(bool)
     """Whether the chat on show follows new content. It is said again whenever the view has changed."""
+    ringless_focus_changed = Signal(bool)
+    """Whether the timeline has the keyboard while no row in sight shows it. It is said as often."""
 
     def __init__(self, context: Context, core: Core) -> None:
         super().__init__()
@@ -229,6 +231,7 @@ class ChatPages(QStackedWidget):
         if self.page and then:
             then(self.page)
         self.update_seen()
+        self._tell_focus()
         self.switched.emit()
         self.described.emit()
 
@@ -288,6 +291,7 @@ class ChatPages(QStackedWidget):
         self.page = ChatPage(self._context, self._core, chat, self._continue, self._displays.pop(chat.key, None))
         self.page.described.connect(self.described)
         self.page.view.refreshed.connect(self._tell_following)
+        self.page.view.refreshed.connect(self._tell_focus)
         self._show_widget(self.page)
         # Only now, because a running chat goes to its latest prompt when it is first shown.
         if place := self._memory.place_in(chat.key):
@@ -295,6 +299,11 @@ class ChatPages(QStackedWidget):
 
     def _tell_following(self) -> None:
         self.following_changed.emit(bool(self.page and self.page.view.port.following))
+
+    def _tell_focus(self) -> None:
+        view = self.page.view if self.page else None
+        has_ring = view and view.attention.by_keyboard and view.attention.focused in view.drawn
+        self.ringless_focus_changed.emit(bool(view and view.hasFocus() and not has_ring))
 
     def _show_widget(self, widget: QWidget) -> None:
         self.filling.emit()

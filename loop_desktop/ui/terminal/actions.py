@@ -41,6 +41,9 @@ class TerminalActions:
         if (view := self._tabs.view) is None:
             return
         terminal = view.replica.id
+        if any(facts.is_lost for facts in self._tabs.listed if facts.id == terminal):
+            self._tabs.forget_lost(self._chat)
+            return
         if program := next((facts.program for facts in self._tabs.listed if facts.id == terminal), ""):
             text = tr("{program} is still running in it, and will be stopped.", program=shown_name(program))
             question = ConfirmDialog(
@@ -133,6 +136,7 @@ class TerminalActions:
     async def _prompt_taking(self, code: str) -> str:
         """Return the shell that has taken the code, if any has. The one on show is asked first."""
         tries = 1
+        self._tabs.forget_lost(self._chat)
         if not any(facts.is_shell for facts in self._tabs.listed):
             await self._tabs.open(self._chat)
             tries = round(PROMPT_SECONDS / _RETRY_SECONDS)

@@ -1,16 +1,18 @@
 """The strip above the terminals: their tabs, the saved commands and a few buttons. Dragging it resizes the pane."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
 from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QResizeEvent
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QSizePolicy, QWidget
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QLayout, QSizePolicy, QWidget
 
 from loop_desktop.core.requests.terminals import SavedCommand
 from loop_desktop.host.language import tr
 from loop_desktop.terminal.stream import TerminalFacts
 from loop_desktop.ui.base.context import Context
 from loop_desktop.ui.base.key_hints import hint_command
+from loop_desktop.ui.reading.chooser import Chooser, Item
 from loop_desktop.ui.terminal.saved_commands import shown_name
 from loop_desktop.ui.widgets.buttons import FlatButton, IconButton
 from loop_desktop.ui.widgets.plain_text import tooltip
@@ -18,6 +20,9 @@ from loop_desktop.ui.widgets.plain_text import tooltip
 HEIGHT = 44
 ROOM_FOR_LABELS = 720
 MOST_BUTTONS = 3
+_MARGIN = 10
+_GAP = 2
+_GAPS_BETWEEN_GROUPS = 24
 
 
 def outcome_of(facts: TerminalFacts) -> str:
@@ -35,9 +40,13 @@ def title_of(facts: TerminalFacts) -> str:
 
 
 def _icon_of(facts: TerminalFacts) -> str:
-    if facts.is_shell:
+    if facts.is_shell and not facts.is_lost:
         return "terminal"
     return {None: "loader-circle", 0: "circle-check"}.get(facts.exit_code, "circle-x")
+
+
+def _width_of(widgets: Sequence[QWidget]) -> int:
+    return sum(widget.sizeHint().width() + _GAP for widget in widgets)
 
 
 class TerminalBar(QFrame):
@@ -53,6 +62,9 @@ class TerminalBar(QFrame):
         self._shown: list[QWidget] = []
         self._contents: object = None
         self._saved_buttons: list[QWidget] = []
+        self._tab_buttons: list[FlatButton] = []
+        self._terminals: Sequence[TerminalFacts] = ()
+        self._current = 0
         self._grabbed_at = 0.0
         self.setObjectName("terminalBar")
         self.setFixedHeight(HEIGHT)
@@ -67,10 +79,16 @@ class TerminalBar(QFrame):
         self.fill.setCheckable(True)
         hide = IconButton(context, "x", tr("Hide the terminal"))
         hide.clicked.connect(lambda: run("hide_terminal"))
+        self.all_tabs = IconButton(context, "chevron-down", tr("All terminals"))
+        self.all_tabs.clicked.connect(self._list_tabs)
         row = QHBoxLayout(self)
-        row.setContentsMargins(10, 1, 10, 0)
-        row.setSpacing(2)
+        row.setContentsMargins(_MARGIN, 1, _MARGIN, 0)
+        row.setSpacing(_GAP)
+        # What is shown follows the width, so it must not set its minimum.
+        row.setSizeConstraint(QLayout.SizeConstraint.SetNoConstraint)
+        self.setMinimumWidth(1)
         row.addLayout(self._tabs)
+        row.addWidget(self.all_tabs)
         row.addWidget(self._button("new_terminal", "plus"))
         row.addStretch(1)
         row.addWidget(self._more)
@@ -85,12 +103,13 @@ class TerminalBar(QFrame):
         if (terminals, current, saved) == self._contents:
             return
         self._contents = terminals, current, saved
+        self._terminals = terminals
+        self._current = [facts.id for facts in terminals].index(current)
         for widget in self._shown:
             widget.hide()
             widget.deleteLater()
         self._shown = []
-        for facts in terminals:
-            self._add_tab(facts, is_current=facts.id == current)
+        self._tab_buttons = [self._add_tab(facts, is_current=facts.id == current) for facts in terminals]
         runs = {facts.name: facts for facts in terminals if not facts.is_shell}
         self._saved_buttons = [self._add_saved(command, runs.get(command.name)) for command in saved[:MOST_BUTTONS]]
         self._follow_width()
@@ -113,16 +132,40 @@ class TerminalBar(QFrame):
             painter.drawRoundedRect(QRectF(self.width() / 2 - 16, 3, 32, 3), 1.5, 1.5)
 
     def _follow_width(self) -> None:
-        is_wide = self.width() >= ROOM_FOR_LABELS
+        """The tabs keep their names. The labels give way first, and then the tabs furthest from the current one."""
+        tabs = self._tab_buttons
+        self._show_labels(True)
+        if self.width() < ROOM_FOR_LABELS or _width_of(tabs) > self._room_for_tabs():
+            self._show_labels(False)
+        room = self._room_for_tabs()
+        has_too_many = len(tabs) > 1 and _width_of(tabs) > room
+        self.all_tabs.setVisible(has_too_many)
+        if has_too_many:
+            room -= _width_of([self.all_tabs])
+        for number in sorted(range(len(tabs)), key=lambda number: abs(number - self._current)):
+            room -= _width_of([tabs[number]])
+            tabs[number].setVisible(number == self._current or room >= 0)
+
+    def _room_for_tabs(self) -> int:
+        saved = [button for button in self._saved_buttons if not button.isHidden()]
+        close_new_fill_and_hide = [self.fill] * 4
+        taken = _width_of([self._more, self._attach, *saved, *close_new_fill_and_hide])
+        return self.width() - 2 * _MARGIN - _GAPS_BETWEEN_GROUPS - taken
+
+    def _list_tabs(self) -> None:
+        items = [Item(title_of(facts), "", partial(self.tab_chosen.emit, facts.id)) for facts in self._terminals]
+        Chooser(self.window(), self._context.theme, tr("All terminals"), items, self._current)
+
+    def _show_labels(self, is_wide: bool) -> None:
+        self._attach.variant = "outlined" if is_wide else "flat"
         for button, label in (self._attach, tr("Attach output")), (self._more, tr("Saved commands")):
             button.set_label(label if is_wide else "")
             button.setAccessibleName(label)
         for widget in self._saved_buttons:
             widget.setVisible(is_wide)
 
-    def _add_tab(self, facts: TerminalFacts, *, is_current: bool) -> None:
+    def _add_tab(self, facts: TerminalFacts, *, is_current: bool) -> FlatButton:
         tab = FlatButton(self._context, title_of(facts), icon_name=_icon_of(facts), muted=not is_current)
-        tab.setMinimumWidth(34)
         tab.setCheckable(True)
         tab.setChecked(is_current)
         tab.set_current(is_current)
@@ -134,6 +177,7 @@ class TerminalBar(QFrame):
         for widget in widgets:
             self._tabs.addWidget(widget)
         self._shown += widgets
+        return tab
 
     def _add_saved(self, command: SavedCommand, run: TerminalFacts | None) -> QWidget:
         button = FlatButton(self._context, shown_name(command.name), icon_name=_icon_of(run) if run else "play")

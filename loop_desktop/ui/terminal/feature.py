@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QEvent, QObject
 
+from loop_desktop.host.language import tr
 from loop_desktop.timeline.calls import RowAction
 from loop_desktop.ui.base.key_hints import hint_command
 from loop_desktop.ui.shell import LastingWork, Shell
@@ -51,7 +52,7 @@ class TerminalCommands(QObject):
     def _register(self) -> None:
         act = self._act
         with_chat = partial(self._shell.commands.register, enabled=lambda: self._tabs.chat)
-        with_chat("terminal_pane", self._toggle)
+        self._shell.commands.register("terminal_pane", self._toggle)
         with_chat("new_terminal", lambda: act(lambda actions: actions.new_tab()))
         with_chat("saved_commands", lambda: act(lambda actions: actions.choose_command()))
         with_chat("edit_saved_commands", lambda: act(lambda actions: actions.edit_commands()))
@@ -117,7 +118,10 @@ class TerminalCommands(QObject):
     def _toggle(self) -> None:
         """Open the pane, go to it, or close it."""
         tabs = self._tabs
-        if tabs.chat is None or tabs.opening.locked():
+        if tabs.chat is None:
+            self._shell.context.show_toast(tr("The terminal needs a chat with a folder. Start or open one first."))
+            return
+        if tabs.opening.locked():
             return
         if tabs.pane and tabs.pane.holds_focus:
             self._hide()
@@ -129,6 +133,7 @@ class TerminalCommands(QObject):
     def _hide(self) -> None:
         if chat := self._tabs.chat:
             self._tabs.of_folder(chat).is_hidden = True
+            self._tabs.forget_lost(chat)
             self._tabs.show()
 
     def _leave(self) -> None:

@@ -1,5 +1,6 @@
 """Where a terminal's cells are, and how they are drawn."""
 
+import math
 from functools import lru_cache
 
 from PySide6.QtCore import QPointF, QRect, QSize
@@ -31,7 +32,9 @@ class Grid:
         metrics = QFontMetricsF(theme.mono)
         self.width = metrics.horizontalAdvance("M")
         self.height = round(metrics.height())
-        self._ascent = round(metrics.ascent())
+        # At some sizes an underscore lies below the font's own line, where the next row would paint over it.
+        descent = math.ceil(metrics.tightBoundingRect("_gy").bottom())
+        self._ascent = min(round(metrics.ascent()), self.height - descent)
         self._fonts: dict[tuple[bool, ...], QFont] = {}
 
     def size_in(self, room: QSize) -> Size:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QEvent, QObject, Qt, Signal
+from PySide6.QtCore import QEvent, QObject, QPoint, Qt, Signal
 from PySide6.QtWidgets import QStackedWidget, QVBoxLayout, QWidget
 
 from loop_desktop.core.client.link import CoreLink
@@ -37,7 +37,7 @@ class TerminalPane(QWidget):
         self.bar = TerminalBar(shell.context, shell.commands.run)
         self.bar.dragged.connect(self._drag)
         self._stack = QStackedWidget()
-        self.note = plain_text.label(tr("You can type here again once connected."), "terminalNote")
+        self.note = plain_text.label(name="terminalNote")
         self.note.setAlignment(Qt.AlignmentFlag.AlignRight)
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 0, 0, 0)
@@ -73,7 +73,7 @@ class TerminalPane(QWidget):
         self.view = self._views[current.id]
         self.view.setAccessibleName(tr("Terminal: {name}", name=title_of(current)))
         self._stack.setCurrentWidget(self.view)
-        self.note.setVisible(bool(link.problem))
+        self._show_note(link, current)
         self.show()
         if had_focus and (is_another or not self.holds_focus):
             self.view.setFocus()
@@ -102,9 +102,21 @@ class TerminalPane(QWidget):
             self._arrange()
 
     def eventFilter(self, watched: QObject, event: QEvent, /) -> bool:
-        if event.type() == QEvent.Type.Resize:
+        if event.type() in (QEvent.Type.Resize, QEvent.Type.LayoutRequest):
             self._arrange()
         return False
+
+    def _show_note(self, link: CoreLink, current: TerminalFacts) -> None:
+        note = ""
+        if current.is_lost:
+            key = self._shell.context.keymap.label("new_terminal")
+            note = tr("The background process has ended, and so has this terminal. {key} opens a new one.", key=key)
+        elif link.problem:
+            note = tr("You can type here again once connected.")
+        if note and note != self.note.text():
+            announce(self, note)
+        self.note.setText(note)
+        self.note.setVisible(bool(note))
 
     def _add_view(self, replica: TerminalReplica) -> None:
         view = TerminalView(self._shell.context, replica, self._shell.commands.run)
@@ -128,7 +140,15 @@ class TerminalPane(QWidget):
 
     def _wanted_height(self) -> int:
         whole = self._body.height()
-        return max(LEAST_HEIGHT, min(round(whole * self._share), whole - ROOM_FOR_CHAT))
+        return max(LEAST_HEIGHT, min(round(whole * self._share), whole - self._room_for_chat()))
+
+    def _room_for_chat(self) -> int:
+        """Return the height that the chat keeps. An approval or a question needs more, to be read and answered."""
+        page = self._shell.pages.page
+        if page and page.dock and page.chat.conversation.is_waiting:
+            above = page.mapTo(self._body, QPoint()).y() + page.view.minimumSizeHint().height()
+            return max(ROOM_FOR_CHAT, above + page.dock.sizeHint().height())
+        return ROOM_FOR_CHAT
 
     def _arrange(self) -> None:
         if self.is_filling:

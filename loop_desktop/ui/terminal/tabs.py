@@ -74,6 +74,9 @@ class TerminalTabs(QObject):
     def of_folder(self, chat: ChatReplica) -> FolderTabs:
         return self._folders.setdefault((chat.machine, chat.folder.path), FolderTabs())
 
+    def forget_lost(self, chat: ChatReplica) -> None:
+        self.directory_of(chat.machine).forget_lost(chat.folder.path)
+
     def start(self, work: Coroutine[Any, Any, object]) -> None:
         self._tasks.add(tasks.start(work, self.shell.context.show_toast))
 

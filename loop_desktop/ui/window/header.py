@@ -1,6 +1,6 @@
 """The bar above a chat: its title, its project, and a few buttons."""
 
-from PySide6.QtGui import QPaintEvent, QResizeEvent
+from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QWidget
 
 from loop_desktop.host.folders import folder_name
@@ -29,6 +29,7 @@ class Header(QFrame):
         self._context = context
         self._folder = ""
         self._branch = ""
+        self._marks_focus = False
         self.setObjectName("header")
         self.setFixedHeight(46)
         self.title = LineLabel("title")
@@ -86,9 +87,21 @@ class Header(QFrame):
         self.sidebar.setVisible(offered)
         self._row.setContentsMargins(9 if offered else 18, 0, 11, 0)
 
+    def mark_focus_below(self, is_marked: bool) -> None:
+        """Colour the lower edge, to show that the keyboard is in the timeline."""
+        if is_marked != self._marks_focus:
+            self._marks_focus = is_marked
+            self.update()
+
+    def paintEvent(self, event: QPaintEvent, /) -> None:
+        super().paintEvent(event)
+        if self._marks_focus:
+            with QPainter(self) as painter:
+                painter.fillRect(0, self.height() - 1, self.width(), 1, self._context.theme["focus"])
+
     def resizeEvent(self, event: QResizeEvent, /) -> None:
         self.name_branch(self._branch)
-        self._extras.setVisible(self.width() >= ROOM_FOR_PROJECT or self.width() == self.window().width())
+        self._extras.setVisible(self.width() >= ROOM_FOR_PROJECT)
 
     def _follow_settings(self) -> None:
         self.thinking.setChecked(self._context.settings.current.show_thinking)

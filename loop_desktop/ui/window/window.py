@@ -169,6 +169,7 @@ class Window(QMainWindow):
         self.pages.commanded.connect(self.run)
         self.context.command_requested.connect(self._run_or_explain)
         self.pages.following_changed.connect(self.header.follow.setChecked)
+        self.pages.ringless_focus_changed.connect(self.header.mark_focus_below)
         self.pages.switched.connect(self.toast.end_waiting)
         self.pages.described.connect(self._describe)
         self.split.arranged.connect(lambda: self.header.offer_sidebar(not self.split.docked))

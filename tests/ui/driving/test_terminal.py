@@ -5,16 +5,19 @@ import shutil
 import psutil
 import pytest
 from PySide6.QtCore import QPoint, Qt
-from PySide6.QtGui import QAccessible, QInputMethodEvent
+from PySide6.QtGui import QAccessible, QImage, QInputMethodEvent, QPainter
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLineEdit
 
+from loop_desktop.conversation.messages import Ending
 from loop_desktop.core.client.core import Core
-from loop_desktop.terminal.screen import has_emulator
+from loop_desktop.terminal.screen import CellRun, CellStyle, has_emulator
 from loop_desktop.ui.reading.chooser import Chooser
 from loop_desktop.ui.reading.rows_viewer import RowsViewer
 from loop_desktop.ui.terminal import tabs
+from loop_desktop.ui.terminal.grid import Grid
 from loop_desktop.ui.terminal.saved_commands import SavedCommandsDialog
+from loop_desktop.ui.widgets.buttons import FlatButton
 from loop_desktop.ui.widgets.dialogs import ConfirmDialog
 from loop_desktop.workspace.saved_commands import SavedCommand, check_command, save_command
 from tests.cores import core_processes
@@ -276,3 +279,67 @@ def test_the_shell_outlives_the_window_with_its_screen_and_modes_until_it_is_sto
     user.finish(user.window.shut_down())
     user.until(lambda: not core_processes(home))
     user.until(lambda: not [each for each in started if each.is_running() and each.status() != psutil.STATUS_ZOMBIE])
+
+
+@pytest.mark.parametrize("core_kind", [Core])
+def test_a_killed_core_leaves_the_pane_saying_so_and_keys_for_the_shell_reach_no_agent(user, pane, home):
+    user.send("ask make")
+    user.until(lambda: user.chat.conversation.is_waiting)
+    pane.open()
+    pane.enter("read -sp Password: word", "\nPassword:")
+    core_processes(home)[0].kill()
+    user.until(lambda: "so has this terminal" in pane.tabs.pane.note.text() and user.chat.conversation.problem.text)
+    pane.enter("swordfish", "Password:")
+    assert pane.view.hasFocus()
+    assert user.composer.editor.toPlainText() == ""
+    assert Ending.OPEN not in [message.ending for message in user.chat.conversation.messages]
+    user.keys("Ctrl+Shift+T")
+    pane.at_prompt()
+    assert pane.titles() == ["bash"]
+    assert pane.view.hasFocus()
+    assert pane.tabs.pane.note.isHidden()
+
+
+def test_in_a_narrow_window_tabs_keep_their_names_and_an_approval_gets_its_room(user, pane):
+    user.window.resize(420, 640)
+    pane.open()
+    pane.enter("bash", "$ bash\n$")
+    pane.enter("sleep 100", "sleep 100")
+    user.until(lambda: pane.titles() == ["sleep"])
+    for count in range(2, 6):
+        user.keys("Ctrl+Shift+T")
+        user.until(lambda count=count: len(pane.titles()) == count and not pane.tabs.opening.locked())
+    bar = pane.tabs.pane.bar
+    user.until(bar.all_tabs.isVisible)
+    shown = [tab for tab in bar.findChildren(FlatButton) if tab.isCheckable() and tab.isVisible()]
+    assert any(tab.isChecked() for tab in shown)
+    user.until(lambda: all(tab.width() >= tab.sizeHint().width() for tab in shown))
+    assert not user.window.header.outline.isVisible()
+    bar.all_tabs.click()
+    user.type("sleep")
+    user.keys("Return")
+    pane.shows("sleep 100")
+    height = pane.tabs.pane.height()
+    user.keys("Ctrl+Shift+I")
+    user.send("ask make")
+    dock = user.window.pages.page.dock
+    user.until(lambda: dock.approval and pane.tabs.pane.height() < height)
+    user.until(lambda: dock.height() >= dock.sizeHint().height())
+    user.keys("Ctrl+.")
+    user.until(lambda: pane.tabs.pane.height() == height)
+    user.keys("Ctrl+N Ctrl+`")
+    assert user.window.toast.text().startswith("The terminal needs a chat")
+
+
+def test_an_underscore_stays_within_its_row_at_every_text_size(user):
+    context = user.window.context
+    for size in range(11, 25):
+        context.change(text_size=size)
+        grid = Grid(context.theme)
+        image = QImage(80, 80, QImage.Format.Format_RGB32)
+        image.fill(Qt.GlobalColor.white)
+        with QPainter(image) as painter:
+            grid.paint_text(painter, 0, CellRun(0, 1, "_", CellStyle((0, 0, 0), (255, 255, 255))))
+        cell = grid.area(0, 0)
+        inked = [y for y in range(80) if image.pixelColor(cell.center().x(), y).lightness() < 200]
+        assert max(inked) <= cell.bottom(), size

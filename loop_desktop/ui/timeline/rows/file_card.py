@@ -80,6 +80,8 @@ class FileLayout(BlockLayout[FileRow]):
                 Target([head.adjusted(0, 0, -px(42), 0)], partial(_open, row, self._kind), tr(action), target),
                 Target([save], lambda host: host.opener.save(target), tr("Save As"), target),
             ]
+            if self.targets[0].name == self.targets[1].name:
+                self.targets[0].rects.extend(self.targets.pop().rects)
             if self._poster:
                 self.targets[0].rects.append(self._poster)
         x = head.x() + px(45)

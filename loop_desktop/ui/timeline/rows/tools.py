@@ -67,20 +67,28 @@ class _ActionLayout(HeaderLayout[D]):
 
     subject: Line
 
-    def wrap_argument(self, call: ToolCall) -> bool:
-        """Put an open row's argument under its verb if the line cuts it, since the details will not repeat it."""
+    def wrap_argument(self, call: ToolCall) -> None:
+        """Have an open row's argument show once and whole: beside its verb, under it, or as the details' script."""
         argument = call.target.strip()
+        if not (self.row.expanded and argument):
+            return
         base = self.row.text().rfind(argument)
-        if not (self.row.expanded and argument and fits_its_row(call) and self.subject.is_cut and base > 0):
-            return False
+        if fits_its_row(call) and self.subject.is_cut and base > 0:
+            self._clear_subject()
+            self._put_under_verb(argument, base)
+        elif not fits_its_row(call) and call.kind is ToolKind.COMMAND:
+            self._clear_subject()
+
+    def _clear_subject(self) -> None:
+        self.subject = Line("", self.theme.panel, self.line.area.right(), self.top, self.height - self.top, 0)
+
+    def _put_under_verb(self, argument: str, base: int) -> None:
         px = self.theme.px
         x = self.line.area.x()
         box = TextBox(plain_document(argument, self.theme.panel, px(18)), argument, self.frame.width - x, base=base)
         box.move_to(x, self.height - px(2))
         self.boxes = [box]
-        self.subject = Line("", self.theme.panel, self.line.area.right(), self.top, self.height - self.top, 0)
         self.height = round(box.area.bottom()) + px(3)
-        return True
 
     def paint_subject(self, painter: QPainter, state: PaintState, ink: QColor | QBrush) -> None:
         if self.subject.text:
