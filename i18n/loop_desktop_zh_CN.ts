@@ -282,6 +282,10 @@
       <translation>添加 MCP 服务器</translation>
     </message>
     <message>
+      <source>Add an agent</source>
+      <translation>添加智能体</translation>
+    </message>
+    <message>
       <source>Add another agent</source>
       <translation>添加其他智能体</translation>
     </message>
@@ -312,6 +316,14 @@
     <message>
       <source>After {row}</source>
       <translation>{row}之后</translation>
+    </message>
+    <message>
+      <source>Against the start</source>
+      <translation>与起点比较</translation>
+    </message>
+    <message>
+      <source>Against {agent}</source>
+      <translation>与 {agent} 比较</translation>
     </message>
     <message>
       <source>Agent</source>
@@ -632,6 +644,10 @@
       <translation>附件</translation>
     </message>
     <message>
+      <source>Attempts</source>
+      <translation>尝试</translation>
+    </message>
+    <message>
       <source>Audio</source>
       <translation>音频</translation>
     </message>
@@ -706,6 +722,10 @@
     <message>
       <source>Branched from another chat</source>
       <translation>分支自另一个对话</translation>
+    </message>
+    <message>
+      <source>Bring a worktree’s work into the main checkout.</source>
+      <translation>将工作树中的工作并入主检出目录。</translation>
     </message>
     <message numerus="yes">
       <source>Bring in {n} files</source>
@@ -900,6 +920,10 @@
       <translation>检查已通过</translation>
     </message>
     <message>
+      <source>Check’s output</source>
+      <translation>检查输出</translation>
+    </message>
+    <message>
       <source>Choose</source>
       <translation>选择</translation>
     </message>
@@ -1082,6 +1106,14 @@
     <message>
       <source>Compaction was stopped.</source>
       <translation>压缩已停止。</translation>
+    </message>
+    <message>
+      <source>Compare the attempts</source>
+      <translation>比较各次尝试</translation>
+    </message>
+    <message>
+      <source>Compare with</source>
+      <translation>比较对象</translation>
     </message>
     <message>
       <source>Composer</source>
@@ -1376,18 +1408,36 @@
       <translation>图表</translation>
     </message>
     <message>
+      <source>Did not start</source>
+      <translation>未能启动</translation>
+    </message>
+    <message>
       <source>Discard all…</source>
       <translation>全部放弃…</translation>
+    </message>
+    <message>
+      <source>Discard the others</source>
+      <translation>丢弃其他尝试</translation>
     </message>
     <message>
       <source>Discard these changes?</source>
       <translation>要放弃这些改动吗？</translation>
     </message>
     <message numerus="yes">
+      <source>Discard {n} attempts?</source>
+      <translation>
+        <numerusform>丢弃 {n} 个尝试？</numerusform>
+      </translation>
+    </message>
+    <message numerus="yes">
       <source>Discard {n} files</source>
       <translation>
         <numerusform>放弃 {n} 个文件的改动</numerusform>
       </translation>
+    </message>
+    <message>
+      <source>Discarded</source>
+      <translation>已丢弃</translation>
     </message>
     <message>
       <source>Discard…</source>
@@ -1434,6 +1484,10 @@
     <message>
       <source>Drawing took too long.</source>
       <translation>绘制耗时过长。</translation>
+    </message>
+    <message>
+      <source>Each agent starts from the files and the conversation as they were before this turn, in a copy of the project that has nothing from later.</source>
+      <translation>每个智能体都从本轮之前的文件和对话开始，所用的项目副本不含任何之后的内容。</translation>
     </message>
     <message>
       <source>Each runs in the chat’s folder when you choose it. Test is also used to check an agent’s work.</source>
@@ -1770,6 +1824,10 @@
       <translation>查找与复制</translation>
     </message>
     <message>
+      <source>Finished</source>
+      <translation>已完成</translation>
+    </message>
+    <message>
       <source>Fix what the attached checks and review comments show.</source>
       <translation>请修复所附检查和审查评论指出的问题。</translation>
     </message>
@@ -1828,6 +1886,10 @@
     <message>
       <source>Found it: {agent}’s turn at {time}.</source>
       <translation>找到了：{agent} 在 {time} 的轮次。</translation>
+    </message>
+    <message>
+      <source>From {first} to {second}</source>
+      <translation>从 {first} 到 {second}</translation>
     </message>
     <message>
       <source>Full access</source>
@@ -2010,6 +2072,10 @@
       <translation>主机</translation>
     </message>
     <message>
+      <source>How each agent did when several tried the same prompt.</source>
+      <translation>多个智能体尝试同一提示词时各自的表现。</translation>
+    </message>
+    <message>
       <source>How to reach it</source>
       <translation>连接方式</translation>
     </message>
@@ -2068,6 +2134,10 @@
     <message>
       <source>In {path}, {key} holds something that is no server.</source>
       <translation>在 {path} 中，{key} 含有不是服务器的内容。</translation>
+    </message>
+    <message>
+      <source>Include my uncommitted changes</source>
+      <translation>包含我未提交的更改</translation>
     </message>
     <message>
       <source>Include thinking</source>
@@ -2160,6 +2230,10 @@
     <message>
       <source>It exited, or closed the connection.</source>
       <translation>它已退出，或关闭了连接。</translation>
+    </message>
+    <message>
+      <source>It gets the first prompt, and starts from the same files as the others did.</source>
+      <translation>它会收到第一条提示词，并从与其他尝试相同的文件开始。</translation>
     </message>
     <message>
       <source>It has a line of more than {n} MiB.</source>
@@ -2266,6 +2340,10 @@
       <translation>它写入了超过 {n} MiB 的一行。</translation>
     </message>
     <message>
+      <source>Its changes appear when its turn ends.</source>
+      <translation>本轮结束后会显示它的更改。</translation>
+    </message>
+    <message>
       <source>Its content is not {format}.</source>
       <translation>其内容不是 {format}。</translation>
     </message>
@@ -2354,6 +2432,10 @@
       <translation>检查点保留时间</translation>
     </message>
     <message>
+      <source>Keep on its branch</source>
+      <translation>保留在其分支上</translation>
+    </message>
+    <message>
       <source>Keep passwords and keys readable</source>
       <translation>保留密码和密钥，不遮盖</translation>
     </message>
@@ -2362,8 +2444,16 @@
       <translation>继续规划</translation>
     </message>
     <message>
+      <source>Keep this one</source>
+      <translation>保留这个</translation>
+    </message>
+    <message>
       <source>Keep working</source>
       <translation>继续工作</translation>
+    </message>
+    <message>
+      <source>Kept</source>
+      <translation>已保留</translation>
     </message>
     <message>
       <source>Key</source>
@@ -2612,6 +2702,10 @@
       <translation>那里还没有设置 Loop Desktop。</translation>
     </message>
     <message>
+      <source>Loop Desktop was closed before this agent had started.</source>
+      <translation>此智能体启动之前 Loop Desktop 已被关闭。</translation>
+    </message>
+    <message>
       <source>Loop Desktop was closed in the middle of this turn.</source>
       <translation>Loop Desktop 在本轮进行中被关闭。</translation>
     </message>
@@ -2780,6 +2874,10 @@
       <translation>需要审查</translation>
     </message>
     <message>
+      <source>Needs you</source>
+      <translation>需要你处理</translation>
+    </message>
+    <message>
       <source>Never ask</source>
       <translation>从不询问</translation>
     </message>
@@ -2882,6 +2980,10 @@
     <message>
       <source>No agent is installed. Set one up in Settings, under Agents.</source>
       <translation>尚未安装智能体。请在“设置”的“智能体”中设置一个。</translation>
+    </message>
+    <message>
+      <source>No agent is installed. Set one up in Settings.</source>
+      <translation>尚未安装任何智能体。请在设置中安装。</translation>
     </message>
     <message>
       <source>No agent was found. Name one of these: {agents}.</source>
@@ -3095,11 +3197,9 @@
       <source>Nothing is staged.</source>
       <translation>没有暂存任何内容。</translation>
     </message>
-    <message numerus="yes">
+    <message>
       <source>Nothing was changed, because {paths} are in conflict.</source>
-      <translation>
-        <numerusform>{paths} 存在冲突，因此未作任何改动。</numerusform>
-      </translation>
+      <translation>{paths} 存在冲突，因此未作任何改动。</translation>
     </message>
     <message>
       <source>Notify me when a chat waits or finishes</source>
@@ -3264,6 +3364,10 @@
     <message>
       <source>Open the branch</source>
       <translation>打开分支</translation>
+    </message>
+    <message>
+      <source>Open the chat</source>
+      <translation>打开对话</translation>
     </message>
     <message>
       <source>Open the chat without sending</source>
@@ -3646,6 +3750,10 @@
       <translation>将后续提示加入队列。{machine} 恢复连接后会发送。</translation>
     </message>
     <message>
+      <source>Queued</source>
+      <translation>排队中</translation>
+    </message>
+    <message>
       <source>Queued prompts</source>
       <translation>排队中的提示</translation>
     </message>
@@ -3808,6 +3916,10 @@
       <translation>移除排队中的提示</translation>
     </message>
     <message>
+      <source>Remove this agent</source>
+      <translation>移除此智能体</translation>
+    </message>
+    <message>
       <source>Remove this worktree?</source>
       <translation>要移除此工作树吗？</translation>
     </message>
@@ -3968,6 +4080,10 @@
       <translation>运行中</translation>
     </message>
     <message>
+      <source>Running the check…</source>
+      <translation>正在运行检查…</translation>
+    </message>
+    <message>
       <source>Running {target}</source>
       <translation>正在执行 {target}</translation>
     </message>
@@ -4088,6 +4204,10 @@
       <translation>发送</translation>
     </message>
     <message>
+      <source>Send a follow-up</source>
+      <translation>发送后续提示词</translation>
+    </message>
+    <message>
       <source>Send a prompt to a chat, or queue it if a turn is running.</source>
       <translation>向对话发送提示；如果有一轮正在进行，则加入队列。</translation>
     </message>
@@ -4114,6 +4234,10 @@
     <message>
       <source>Send this prompt now, while the agent works</source>
       <translation>立即发送此提示（智能体工作时）</translation>
+    </message>
+    <message>
+      <source>Send to</source>
+      <translation>发送给</translation>
     </message>
     <message>
       <source>Send to the agent</source>
@@ -4350,6 +4474,10 @@
       <translation>标准输出</translation>
     </message>
     <message>
+      <source>Start</source>
+      <translation>开始</translation>
+    </message>
+    <message>
       <source>Start a chat in the background, and print its id.</source>
       <translation>在后台开始一个对话，并输出它的 id。</translation>
     </message>
@@ -4368,6 +4496,10 @@
     <message>
       <source>Started</source>
       <translation>开始于</translation>
+    </message>
+    <message>
+      <source>Starting</source>
+      <translation>正在启动</translation>
     </message>
     <message>
       <source>Starts an MCP server</source>
@@ -4392,6 +4524,10 @@
     <message>
       <source>Stop a chat’s turn and its background jobs.</source>
       <translation>停止对话的本轮及其后台任务。</translation>
+    </message>
+    <message>
+      <source>Stop all</source>
+      <translation>全部停止</translation>
     </message>
     <message>
       <source>Stop and close</source>
@@ -4660,6 +4796,10 @@
       <translation>该终端已关闭。</translation>
     </message>
     <message>
+      <source>That turn has no checkpoint, so its files are not known.</source>
+      <translation>该轮没有检查点，因此无法得知当时的文件。</translation>
+    </message>
+    <message>
       <source>The ACP registry lists more agents. We have not tested them or checked what they do.</source>
       <translation>ACP 注册表收录了更多智能体。我们没有测试过它们，也没有检查过它们的行为。</translation>
     </message>
@@ -4874,6 +5014,10 @@
     <message>
       <source>The backups use {size}.</source>
       <translation>备份占用 {size}。</translation>
+    </message>
+    <message>
+      <source>The branch has newer commits, so it is left as it is.</source>
+      <translation>该分支有更新的提交，因此保持不变。</translation>
     </message>
     <message>
       <source>The branch is pushed. Its host’s page is not known, so open the request there yourself.</source>
@@ -5396,6 +5540,10 @@
       <translation>会话在另一个文件夹中恢复。</translation>
     </message>
     <message>
+      <source>The set-up command failed, so the check did not run.</source>
+      <translation>设置命令失败，因此未运行检查。</translation>
+    </message>
+    <message>
       <source>The set-up command failed. Send your prompt again to continue anyway.</source>
       <translation>设置命令失败了。再次发送提示即可照常继续。</translation>
     </message>
@@ -5506,6 +5654,10 @@
     <message>
       <source>The worktree is removed. Its branch {branch} stays.</source>
       <translation>工作树已移除。它的分支 {branch} 仍然保留。</translation>
+    </message>
+    <message>
+      <source>The worktrees and branches of {names} are removed, and their chats are archived. Their files and commits are backed up first, under Checkpoints in Settings.</source>
+      <translation>将移除 {names} 的工作树和分支，并归档它们的对话。它们的文件和提交会先备份，可在设置的“检查点”中找到。</translation>
     </message>
     <message>
       <source>Theme</source>
@@ -5634,6 +5786,10 @@
       <translation>这些是智能体报告的编辑。它的命令可能还更改了其他内容。</translation>
     </message>
     <message>
+      <source>These attempts are no longer there.</source>
+      <translation>这些尝试已不存在。</translation>
+    </message>
+    <message>
       <source>These cannot be backed up. Tick each one to delete it permanently.</source>
       <translation>这些无法备份。逐一勾选以永久删除。</translation>
     </message>
@@ -5702,6 +5858,10 @@
       <translation>此智能体需要 uv，但这台电脑上没有。请安装 uv 后重试。</translation>
     </message>
     <message>
+      <source>This attempt cannot take a prompt.</source>
+      <translation>此尝试无法接收提示词。</translation>
+    </message>
+    <message>
       <source>This branch has no pull request.</source>
       <translation>此分支没有拉取请求。</translation>
     </message>
@@ -5760,6 +5920,10 @@
     <message>
       <source>This chat has no project folder to look for it in.</source>
       <translation>此对话没有可供查找的项目文件夹。</translation>
+    </message>
+    <message>
+      <source>This chat has no worktree, so there is nothing to bring in.</source>
+      <translation>此对话没有工作树，因此没有可并入的内容。</translation>
     </message>
     <message>
       <source>This chat is still running. Stop it or wait.</source>
@@ -6022,6 +6186,10 @@
       <translation>标题</translation>
     </message>
     <message>
+      <source>To all</source>
+      <translation>发给全部</translation>
+    </message>
+    <message>
       <source>To see it: {command}</source>
       <translation>查看：{command}</translation>
     </message>
@@ -6032,6 +6200,10 @@
     <message>
       <source>To undo these changes too, pass --all.</source>
       <translation>若要同时撤销这些更改，请加上 --all。</translation>
+    </message>
+    <message>
+      <source>To {agent}</source>
+      <translation>发给 {agent}</translation>
     </message>
     <message>
       <source>To {destination}</source>
@@ -6090,6 +6262,10 @@
       <translation>树状</translation>
     </message>
     <message>
+      <source>Tried</source>
+      <translation>尝试次数</translation>
+    </message>
+    <message>
       <source>Tried again after: {reason}</source>
       <translation>已重试，原因：{reason}</translation>
     </message>
@@ -6118,12 +6294,24 @@
       <translation>立即重试</translation>
     </message>
     <message>
+      <source>Try the same prompt with several agents at once.</source>
+      <translation>让多个智能体同时尝试同一提示词。</translation>
+    </message>
+    <message>
       <source>Try this turn again</source>
       <translation>重试这一轮</translation>
     </message>
     <message>
       <source>Try this turn again…</source>
       <translation>重试这一轮…</translation>
+    </message>
+    <message>
+      <source>Try this turn with others</source>
+      <translation>让其他智能体尝试本轮</translation>
+    </message>
+    <message>
+      <source>Try this turn with others…</source>
+      <translation>让其他智能体尝试本轮…</translation>
     </message>
     <message>
       <source>Trying…</source>
@@ -6220,6 +6408,10 @@
     <message>
       <source>Undo for {agent} in your terminal</source>
       <translation>终端中 {agent} 的撤销功能</translation>
+    </message>
+    <message>
+      <source>Undo keeping</source>
+      <translation>撤销保留</translation>
     </message>
     <message>
       <source>Undo later turns too…</source>
@@ -6346,6 +6538,10 @@
     <message>
       <source>Up to date</source>
       <translation>已是最新</translation>
+    </message>
+    <message>
+      <source>Up to {n} agents can try one prompt.</source>
+      <translation>一条提示词最多可由 {n} 个智能体尝试。</translation>
     </message>
     <message>
       <source>Update</source>
@@ -6650,6 +6846,10 @@
     <message>
       <source>Work on projects on other machines. Their chats are listed in the sidebar.</source>
       <translation>在其他机器上的项目中工作。它们的聊天会列在侧边栏中。</translation>
+    </message>
+    <message>
+      <source>Working</source>
+      <translation>工作中</translation>
     </message>
     <message>
       <source>Working in another program…</source>
@@ -6964,6 +7164,10 @@
       <translation>由命令更改</translation>
     </message>
     <message>
+      <source>checked with {command}</source>
+      <translation>用 {command} 检查</translation>
+    </message>
+    <message>
       <source>chosen</source>
       <translation>已选</translation>
     </message>
@@ -7216,6 +7420,10 @@
       <translation>保存的副本已损坏</translation>
     </message>
     <message>
+      <source>judge each agent’s attempt with this shell command</source>
+      <translation>用此 shell 命令评判每个智能体的尝试</translation>
+    </message>
+    <message>
       <source>keep turns 1 to N of it; default: all</source>
       <translation>保留第 1 到 N 轮；默认：全部</translation>
     </message>
@@ -7270,6 +7478,10 @@
     <message>
       <source>new</source>
       <translation>新文件</translation>
+    </message>
+    <message>
+      <source>no Test command is saved</source>
+      <translation>未保存“测试”命令</translation>
     </message>
     <message>
       <source>no checkpoint</source>
@@ -7616,6 +7828,10 @@
       <translation>{agent}（未安装）</translation>
     </message>
     <message>
+      <source>{agent} (original)</source>
+      <translation>{agent}（原始）</translation>
+    </message>
+    <message>
       <source>{agent} cannot take a prompt during a turn.</source>
       <translation>{agent} 无法在一轮进行中接收提示。</translation>
     </message>
@@ -7792,6 +8008,10 @@ If Retry cannot either, it starts a new one.</source>
     <message>
       <source>{agent}: hooks are on.</source>
       <translation>{agent}：钩子已开启。</translation>
+    </message>
+    <message>
+      <source>{agent}’s changes</source>
+      <translation>{agent} 的更改</translation>
     </message>
     <message>
       <source>{agent}’s turn at {time}</source>
@@ -8032,6 +8252,24 @@ If Retry cannot either, it starts a new one.</source>
     <message>
       <source>{number} of {total}</source>
       <translation>{number} / {total}</translation>
+    </message>
+    <message numerus="yes">
+      <source>{n} attempts</source>
+      <translation>
+        <numerusform>{n} 个尝试</numerusform>
+      </translation>
+    </message>
+    <message numerus="yes">
+      <source>{n} attempts from an earlier turn</source>
+      <translation>
+        <numerusform>基于较早一轮的 {n} 个尝试</numerusform>
+      </translation>
+    </message>
+    <message numerus="yes">
+      <source>{n} attempts from {branch}</source>
+      <translation>
+        <numerusform>基于 {branch} 的 {n} 个尝试</numerusform>
+      </translation>
     </message>
     <message numerus="yes">
       <source>{n} background jobs</source>

@@ -18,6 +18,7 @@ from loop_desktop.host.task_set import TaskSet
 from loop_desktop.host.watching import Watch
 
 if TYPE_CHECKING:
+    from loop_desktop.chats.attempts.attempts import Attempts
     from loop_desktop.chats.changes.chat_ledger import ChatLedger
     from loop_desktop.chats.changes.trackers import Trackers
     from loop_desktop.chats.delivery.deliveries import Deliveries
@@ -103,6 +104,15 @@ class Services:
         self._closers.append(deliveries.close)
         return deliveries
 
+    @cached_property
+    def attempts(self) -> "Attempts":
+        """Making it starts to finish what a killed process left half done, so only the one that drives may."""
+        from loop_desktop.chats.attempts.attempts import Attempts
+
+        attempts = Attempts(self.chats, lambda chat: self.library.marks.change(chat, archived=True), self.failed.emit)
+        self._closers.append(attempts.close)
+        return attempts
+
     async def next_listing(self, known: int) -> int:
         """Wait until the saved chats or the servers' may differ from those of a revision, and return the new one."""
         while self._listing == known:
@@ -166,6 +176,8 @@ class Services:
 
             self._trackers.track(chat)
             hooks += [Remembering(chat), Mending(chat)]
+            if chat.workspace.listed_under:
+                hooks.append(_Judging(self, chat))
 
     async def _complete(self, chat: Chat) -> None:
         if chat.backend.driving and chat.conversation.messages:
@@ -191,6 +203,20 @@ class Services:
 
     async def _open_on_server(self, address: ServerAddress) -> Chat:
         return await self.servers.open(address)
+
+
+class _Judging:
+    """The `TurnHook` that fills in the row of a worktree's chat, if that is one of several attempts."""
+
+    def __init__(self, services: Services, chat: Chat) -> None:
+        self._services = services
+        self._chat = chat
+
+    async def before_turn(self) -> None:
+        """Nothing comes before a turn."""
+
+    async def after_turn(self) -> None:
+        await self._services.attempts.after_turn(self._chat)
 
 
 def _has_checkpoints(saved: Chat) -> bool:

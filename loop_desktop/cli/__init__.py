@@ -22,7 +22,7 @@ from loop_desktop.cli.common import (
 from loop_desktop.cli.exporting import export_command
 from loop_desktop.cli.history import bisect_command, history_command, hooks_command, mcp_command
 from loop_desktop.cli.new_chat import add_new_chat_options, launch_request
-from loop_desktop.cli.scripts import run_command, send_command, status_command, stop_command
+from loop_desktop.cli.scripts import keep_command, run_command, send_command, status_command, stop_command
 from loop_desktop.cli.undoing import changes_command, redo_command, undo_command
 from loop_desktop.host.catalogue import take_up
 from loop_desktop.host.errors import UserError
@@ -276,6 +276,7 @@ SUBCOMMANDS: dict[str, Callable[[list[str]], int]] = {
     "send": send_command,
     "status": status_command,
     "stop": stop_command,
+    "keep": keep_command,
     "serve": _serve,
     "bridge": _bridge,
     "askpass": _askpass,

@@ -15,8 +15,25 @@ if TYPE_CHECKING:
 PERMISSIONS = "read-only", "workspace-write", "full-access"
 
 
+class _AddAgent(argparse.Action):
+    """Besides the last `--agent`, keep all of them as `agents`, each with its mode."""
+
+    def __call__(self, _: object, options: argparse.Namespace, name: object, __: object = None) -> None:
+        options.agents = *options.agents, (name, "" if options.agents else options.mode)
+        options.agent = name
+
+
+class _SetMode(argparse.Action):
+    def __call__(self, _: object, options: argparse.Namespace, mode: object, __: object = None) -> None:
+        options.agents = *options.agents[:-1], *((name, mode) for name, _ in options.agents[-1:])
+        options.mode = mode
+
+
 def add_new_chat_options(parser: CommandParser, driver: "argparse._MutuallyExclusiveGroup") -> None:
-    driver.add_argument("--agent", metavar="NAME|COMMAND", help=tr("start a chat with this ACP agent"))
+    parser.set_defaults(agents=())
+    driver.add_argument(
+        "--agent", action=_AddAgent, metavar="NAME|COMMAND", help=tr("start a chat with this ACP agent")
+    )
     driver.add_argument("--model", metavar="PROVIDER:NAME", help=tr("start a chat with the built-in agent"))
     parser.add_argument("--base-url", default="", metavar="URL", help=tr("default: the provider's own server"))
     parser.add_argument(
@@ -25,7 +42,9 @@ def add_new_chat_options(parser: CommandParser, driver: "argparse._MutuallyExclu
         help=tr("send the provider's key variable; default: only to the provider's own server"),
     )
     parser.add_argument("--permission", choices=PERMISSIONS, help=tr("default: read-only"))
-    parser.add_argument("--mode", default="", metavar="NAME", help=tr("default: the agent's mode that asks first"))
+    parser.add_argument(
+        "--mode", action=_SetMode, default="", metavar="NAME", help=tr("default: the agent's mode that asks first")
+    )
     parser.add_argument("--prompt", default="", metavar="TEXT", help=tr("the new chat's first prompt"))
     parser.add_argument("--from", dest="source", metavar="CHAT", help=tr("continue from this chat: a file, or an id"))
     parser.add_argument("--turn", type=int, metavar="N", help=tr("keep turns 1 to N of it; default: all"))

@@ -6,7 +6,7 @@ import os
 from collections.abc import AsyncIterator, Callable
 
 from loop_desktop.backends.acp.journal_files import is_own_journal
-from loop_desktop.conversation.messages import Ending, Message, Role, Text, ToolCall
+from loop_desktop.conversation.outcome import failure_in, final_reply, was_stopped
 from loop_desktop.conversation.state import Prompt
 from loop_desktop.core.client.beginning import begin
 from loop_desktop.core.client.core import Core
@@ -29,7 +29,7 @@ class Script:
         self._complain = complain
 
     async def run(self, request: LaunchRequest, *, waits: bool, as_json: bool) -> int:
-        async with self._connected() as core:
+        async with connected(self._complain) as core:
             await projects.require_trust(core, await _folder_of(core, request), request.agent)
             chat = await begin(core, request)
             await _refuse_untrusted(core, chat)
@@ -44,7 +44,7 @@ class Script:
             return self._outcome(chat, prints_reply=not as_json) if waits else 0
 
     async def send(self, address: FileAddress, text: str, *, waits: bool) -> int:
-        async with self._connected() as core:
+        async with connected(self._complain) as core:
             is_ours = is_own_journal(address.path)
             chat = await core.open(address if is_ours else ContinuedAddress(address))
             await _refuse_untrusted(core, chat)
@@ -55,48 +55,48 @@ class Script:
             return self._outcome(chat, prints_reply=True)
 
     async def status(self, *, as_json: bool) -> int:
-        async with self._connected() as core:
+        async with connected(self._complain) as core:
             described = [_described(chat) for chat in await core.driven_chats() if chat.conversation.messages]
         if as_json:
             self._say(json.dumps(described, indent=2))
         else:
             for chat in described:
                 fields = (" ".join(chat[name].split()) for name in ("id", "state", "agent", "folder", "title"))
-                self._say(_printable("\t".join(fields)))
+                self._say(printable("\t".join(fields)))
         return 0
 
     async def stop(self, address: FileAddress | None) -> int:
         """Stop one chat's turn and its jobs, or those of all."""
-        async with self._connected() as core:
+        async with connected(self._complain) as core:
             for chat in await core.driven_chats():
                 if address is None or _is_same_file(chat.state.record, address):
                     await chats.stop_everything(chat)
         return 0
-
-    @contextlib.asynccontextmanager
-    async def _connected(self) -> AsyncIterator[Core]:
-        core = Core(SettingsStore(), lambda *_: lambda: None, is_window=False)
-        core.failed.connect(self._complain)
-        try:
-            yield core
-        finally:
-            await core.close()
 
     def _outcome(self, chat: ChatReplica, *, prints_reply: bool) -> int:
         conversation = chat.conversation
         if conversation.is_waiting:
             self._complain(tr("The chat {id} is waiting for you. Open Loop Desktop to answer it.", id=chat.id))
             return NEEDS_USER
-        turn = _latest_turn(chat)
-        if prints_reply and (reply := _final_reply(turn)):
-            self._say(_printable(reply))
+        if prints_reply and (reply := final_reply(conversation.messages)):
+            self._say(printable(reply))
         if failure := _failure(chat):
-            self._complain(_printable(failure))
+            self._complain(printable(failure))
             return 1
-        if any(message.ending is Ending.ABORTED for message in turn[-1:]) or chat.queue.prompts:
+        if was_stopped(conversation) or chat.queue.prompts:
             self._complain(tr("The turn was stopped."))
             return 1
         return 0
+
+
+@contextlib.asynccontextmanager
+async def connected(complain: Callable[[str], None]) -> AsyncIterator[Core]:
+    core = Core(SettingsStore(), lambda *_: lambda: None, is_window=False)
+    core.failed.connect(complain)
+    try:
+        yield core
+    finally:
+        await core.close()
 
 
 async def _folder_of(core: Core, request: LaunchRequest) -> str:
@@ -117,30 +117,8 @@ async def _turn_ended(chat: ChatReplica) -> None:
         await chat.changed.next()
 
 
-def _latest_turn(chat: ChatReplica) -> list[Message]:
-    turn: list[Message] = []
-    for message in reversed(chat.conversation.messages):
-        if message.role is Role.USER:
-            break
-        if message.role is Role.ASSISTANT:
-            turn.append(message)
-    return turn[::-1]
-
-
-def _final_reply(turn: list[Message]) -> str:
-    """Return what the agent wrote after its last tool call."""
-    texts: list[str] = []
-    for part in reversed([part for message in turn for part in message.parts]):
-        if isinstance(part, Text):
-            texts.append(part.text.strip())
-        elif isinstance(part, ToolCall) and texts:
-            break
-    return "\n\n".join(filter(None, reversed(texts)))
-
-
 def _failure(chat: ChatReplica) -> str:
-    errors = [message.error for message in _latest_turn(chat)[-1:] if message.ending is Ending.FAILED]
-    return " ".join(filter(None, [chat.conversation.problem.text, *errors, chat.queue.problem]))
+    return " ".join(filter(None, [failure_in(chat.conversation), chat.queue.problem]))
 
 
 def _described(chat: ChatReplica) -> dict[str, str]:
@@ -159,5 +137,5 @@ def _is_same_file(record: FileAddress | None, other: FileAddress) -> bool:
     return record is not None and os.path.realpath(record.file) == os.path.realpath(other.file)
 
 
-def _printable(text: str) -> str:
+def printable(text: str) -> str:
     return without_controls(text.encode(errors="replace")).decode()

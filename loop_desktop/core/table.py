@@ -17,6 +17,7 @@ Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 SUBJECTS = (
     "agents",
+    "attempts",
     "branches",
     "changes",
     "chats",

@@ -1,8 +1,11 @@
 """Worktrees with a repository of their own, and discarding a worktree with its branch."""
 
+import contextlib
+import signal
+
 import pytest
 
-from loop_desktop.changes import upkeep
+from loop_desktop.changes import disk, upkeep
 from loop_desktop.changes.checkpoints import Checkpoints
 from loop_desktop.changes.worktrees import making, removing
 from loop_desktop.changes.worktrees.bringing import Bringing
@@ -80,3 +83,24 @@ def test_a_separate_copy_that_fails_leaves_nothing(main):
     with pytest.raises(UserError):
         making.make_separate_copy(repository, "try", load_recipe(main), start, trusted=True)
     assert not worktree.top.exists()
+
+
+@pytest.mark.parametrize(("trouble", "stands"), [("none", True), ("cut short", False), ("edited since", True)])
+def test_bringing_in_that_was_cut_short_is_taken_back_unless_its_files_were_edited(main, monkeypatch, trouble, stands):
+    folder, worktree = made(main, is_separate=False)
+    fill(folder, {"a.txt": "two\n", "b.txt": "new\n"})
+    bringing = Bringing(worktree, folder)
+    plan = bringing.plan()
+    write = disk.write
+    with monkeypatch.context() as patch, contextlib.suppress(KeyboardInterrupt):
+        if trouble != "none":
+            patch.setattr(
+                disk,
+                "write",
+                lambda *given: signal.raise_signal(signal.SIGINT) if given[1] == "b.txt" else write(*given),
+            )
+        bringing.carry_out(plan, set(plan.files))
+    if trouble == "edited since":
+        fill(main, {"a.txt": "mine\n"})
+    assert bringing.settle_interruption() == stands
+    assert ((main / "a.txt").read_text() == "one\n") == (not stands)

@@ -87,6 +87,16 @@ class Bringing:
         standing = reversed(ledger_of(self._ledger, self._main_folder).standing)
         return next((done.id for done in standing if done.before and done.prompt == self._worktree.top.name), "")
 
+    def settle_interruption(self) -> bool:
+        """Take back a bringing in that was cut short, unless its files have changed since. Tell whether one stands."""
+        with at_rest(self._ledger, self._main_folder) as (store, ledger):
+            own = [done for done in ledger.standing if done.before and done.prompt == self._worktree.top.name]
+            if own and not own[-1].complete:
+                plan = plan_redo(store, ledger, own[-1].id)
+                if not any(file.conflict or file.content is not None for file in plan.listed):
+                    carry_out(store, ledger, plan, plan.files, self._worktree.top.name)
+        return bool(self.latest())
+
     def plan_taking_back(self, bringing: str) -> UndoPlan:
         with at_rest(self._ledger, self._main_folder) as (store, ledger):
             return plan_redo(store, ledger, bringing)

@@ -32,6 +32,8 @@ class ListedChat(NamedTuple):
     branch: str = ""
     """Its worktree's."""
     pull: PullRequest | None = None
+    label: str = ""
+    """What its row says in place of its title."""
 
     @property
     def title(self) -> str:

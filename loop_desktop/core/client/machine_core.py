@@ -18,6 +18,7 @@ from loop_desktop.core.state import ChatAddress, ContinuedAddress
 from loop_desktop.core.table import DeclaredRequest
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
+from loop_desktop.host.launcher import Launchers, current_launchers
 from loop_desktop.host.memory import WORTH_FREEING, free_later
 from loop_desktop.host.signals import Signal
 from loop_desktop.host.task_set import TaskSet
@@ -62,6 +63,16 @@ class MachineCore(ABC):
         from loop_desktop.core.client.terminal_directory import TerminalDirectory
 
         return TerminalDirectory(self._driver(), self._following, is_far=bool(self.machine))
+
+    async def background(self) -> CoreLink:
+        """Return the link to the process that outlives the window, which is started if need be."""
+        link = self._driver()
+        await link.reach()
+        return link
+
+    def launchers(self) -> Launchers | None:
+        """Return the environment for that process's programs. This computer's never goes to another."""
+        return None if self.machine else current_launchers()
 
     @abstractmethod
     def on(self, machine: str) -> "MachineCore":

@@ -10,10 +10,11 @@ from loop_desktop.chats.starting.folders import Project
 from loop_desktop.chats.starting.offers import StartOffer, StartOffers
 from loop_desktop.core.server.session import ClientSession
 from loop_desktop.core.table import query
+from loop_desktop.workspace.attempts import MOST_ATTEMPTS, Contender
 from loop_desktop.workspace.branch import branch_of, git_folder_of
 from loop_desktop.workspace.workspace import Workspace
 
-__all__ = ["Project", "StartOffer"]
+__all__ = ["MOST_ATTEMPTS", "Contender", "Project", "StartOffer"]
 
 
 class Checkout(NamedTuple):

@@ -60,9 +60,10 @@ async def plan_taking_back(follower: Follower, brought: str) -> ShownPlan:
 
 
 @command
-def change_main_checkout(follower: Follower, token: str, chosen: set[str]) -> None:
+async def change_main_checkout(follower: Follower, token: str, chosen: set[str]) -> None:
     planned = follower.machine.held(token, _Planned)
-    planned.bringing.carry_out(planned.plan, chosen)
+    async with follower.services.attempts.decider.bringing_in(follower.chat.id, is_undo=planned.plan.kind != "bring"):
+        await asyncio.to_thread(planned.bringing.carry_out, planned.plan, chosen)
 
 
 @query

@@ -103,6 +103,11 @@ class Machine:
                 del self._commands[next(iter(self._commands))]
         return self._commands[command]
 
+    def go_on_with(self, work: Coroutine[Any, Any, None]) -> None:
+        """Finish a command's work after its response. The process stays for it."""
+        self._unfinished += 1
+        self._chores.start(work).add_done_callback(self._finished)
+
     def hold(self, value: object, replaces: str = "") -> str:
         """Keep what a client has been shown, such as a plan, and return the token by which it can agree to that."""
         token = replaces or os.urandom(8).hex()

@@ -28,6 +28,7 @@ from loop_desktop.host.settings import SettingsStore
 from loop_desktop.host.staying_awake import stay_awake
 from loop_desktop.host.task_set import SwitchedTask
 from loop_desktop.host.watching import FileWatcher
+from loop_desktop.workspace.attempts import unfinished_groups
 
 if TYPE_CHECKING:
     from loop_desktop.core.server.receipts import Receipts
@@ -110,6 +111,8 @@ class CoreProcess:
         if sys.platform != "win32":
             for number in (signal.SIGTERM, signal.SIGINT):
                 loop.add_signal_handler(number, self.done.set)
+        if unfinished_groups():
+            self._machine.go_on_with(self._services.attempts.recovered())
         self._machine.changed.connect(self._review)
         self._review()
 

@@ -32,6 +32,9 @@ class Context(QObject):
 
     history_requested = Signal(str, str)
     """The History of this folder, on this machine, is wanted."""
+    attempts_requested = Signal(str, str)
+    """Show the group of attempts with this id, on this machine."""
+
     trace_requested = Signal(str, object)
     """Which chats changed this file, or added a line with this text?"""
 

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Callable, Iterable
-from datetime import date, timedelta
+from datetime import date, datetime, time, timedelta
 
 from msgspec.structs import replace
 from PySide6.QtCore import Qt
@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QBoxLayout, QFrame, QHBoxLayout, QScrollArea, QTab
 from loop_desktop.core.client.directory import on_machine
 from loop_desktop.core.client.everywhere import Answers
 from loop_desktop.core.client.machine_core import MachineCore
-from loop_desktop.core.requests import usage
+from loop_desktop.core.requests import attempts, usage
 from loop_desktop.core.requests.usage import (
     GROUPS,
     Bar,
@@ -29,6 +29,7 @@ from loop_desktop.timeline.labels import dollars, token_count
 from loop_desktop.ui.base import tasks
 from loop_desktop.ui.base.roles import set_role
 from loop_desktop.ui.library.opening import open_chat
+from loop_desktop.ui.library.standings import Standings
 from loop_desktop.ui.library.usage_chart import UsageChart, span_label
 from loop_desktop.ui.library.usage_table import ROW, UsageTable
 from loop_desktop.ui.shell import Shell
@@ -89,6 +90,7 @@ class UsagePage(QScrollArea):
         self.narrowing.trailing_icon = "x"
         self.table = UsageTable(shell.context)
         self.more = FlatButton(shell.context, muted=True)
+        self.standings = Standings(shell.context)
         self.notes = plain_text.label(name="small")
         self.setObjectName("usagePage")
         self.setAccessibleName(tr("Usage"))
@@ -143,6 +145,7 @@ class UsagePage(QScrollArea):
         column.addWidget(self.table)
         column.addWidget(self.more, 0, Qt.AlignmentFlag.AlignLeft)
         column.addWidget(self.notes)
+        column.addWidget(self.standings)
         column.addStretch(1)
         self.narrowing.hide()
         self.more.hide()
@@ -194,6 +197,16 @@ class UsagePage(QScrollArea):
                 self._fill_table()
 
         await answers.gather(uses_on, show)
+        await self._compare(since)
+
+    async def _compare(self, since: date | None) -> None:
+        start = round(datetime.combine(since, time()).timestamp() * 1000) if since else 0
+        answers = Answers[attempts.Standing](self._shell.core)
+
+        async def show() -> None:
+            self.standings.show_standings(answers.items)
+
+        await answers.gather(lambda core: attempts.standings(core, start), show)
 
     def _show_figures(self, total: Total, missing: str) -> None:
         if total.cost is None:

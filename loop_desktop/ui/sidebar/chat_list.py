@@ -30,6 +30,7 @@ from loop_desktop.ui.base.pull_words import pull_mark
 from loop_desktop.ui.base.theme import font
 from loop_desktop.ui.connecting.states import draw_dot
 from loop_desktop.ui.sidebar.active import ACTIVE, doing, is_active
+from loop_desktop.ui.sidebar.families import attempts_named
 from loop_desktop.ui.sidebar.model import ChatModel, Heading, Index, MoreRow, SidebarRow
 from loop_desktop.ui.timeline.rows.shapes import spinner
 from loop_desktop.ui.widgets.elided import draw_line
@@ -334,7 +335,11 @@ class _Delegate(QStyledItemDelegate):
             painter.fillRect(option.rect.left() + 18, option.rect.top(), 1, ROW, theme["thumb"])
             own.rect = option.rect.adjusted(_NESTED_INSET, 0, 0, 0)
         ground = draw_highlight(painter, theme, own, current=current, focused=focused)
-        draw_monogram(painter, theme, row.entry.agent, QPointF(own.rect.left() + 19, own.rect.top() + ROW / 2))
+        mark = QPointF(own.rect.left() + 19, own.rect.top() + ROW / 2)
+        if attempts_named(row.entry.id):
+            draw_icon(painter, "layers", theme["muted"], mark, 16)
+        else:
+            draw_monogram(painter, theme, row.entry.agent, mark)
         upper = own.rect.adjusted(_TEXT_INSET, 4, -9, -21)
         self._paint_second_line(painter, own.rect.adjusted(_TEXT_INSET, 23, -9, -4), row)
         if state := row.state:
@@ -353,7 +358,7 @@ class _Delegate(QStyledItemDelegate):
                 draw_icon(painter, _MARKS[state][0], theme[_MARKS[state][1]], centre, 14)
             upper.setRight(upper.right() - (13 if state == UNREAD else 20))
         painter.setFont(self._usual)
-        draw_line(painter, upper, row.title, theme["muted" if row.entry.problem else "ink"])
+        draw_line(painter, upper, row.label or row.title, theme["muted" if row.entry.problem else "ink"])
 
     def _paint_pull(self, painter: QPainter, area: QRect, pull: PullRequest) -> int:
         """Paint its mark and its number at the right, and return their width."""

@@ -15,6 +15,7 @@ from loop_desktop.ui.base import tasks
 from loop_desktop.ui.base.commands import Commands
 from loop_desktop.ui.shell import Shell
 from loop_desktop.ui.sidebar.active import ActivityWatch, in_order, is_active, next_in_need
+from loop_desktop.ui.sidebar.families import attempts_named, attempts_source
 from loop_desktop.ui.sidebar.model import Heading
 from loop_desktop.ui.sidebar.search import Search
 from loop_desktop.ui.sidebar.sidebar import Sidebar
@@ -123,6 +124,8 @@ class SidebarController(QObject):
         self._on_show = next((item for item in self.items if shown and item.chat is shown), None)
         listings = {core.machine: core.directory.listing for core in self._core.everywhere}
         sources = {branch: source for listing in listings.values() for branch, source in listing.sources.items()}
+        for listing in listings.values():
+            sources |= {chat: attempts_source(group) for chat, group in listing.attempts.items()}
         self.sidebar.show_items(self.items, sources, shown)
         marked = shown if self._on_show else None
         if marked is not self.sidebar.list.on_show:
@@ -141,6 +144,9 @@ class SidebarController(QObject):
         async def show() -> None:
             if not item.chat:
                 await self._reach(item.entry.machine)
+            if group := attempts_named(item.entry.id):
+                self._context.attempts_requested.emit(group, item.entry.machine)
+                return
             await self._pages.show_where_left(await self._directory.open(item.entry))
             if then:
                 self._commands.run(then)
@@ -156,7 +162,10 @@ class SidebarController(QObject):
 
     def _step(self, step: int) -> None:
         items = [item for group in self.sidebar.groups for item in group.with_branches() if not item.entry.problem]
-        start = next((n for n, item in enumerate(items) if item is self._on_show), -1 if step > 0 else 0)
+        items = [item for item in items if not attempts_named(item.entry.id)]
+        start = next(
+            (n for n, item in enumerate(items) if item.chat and item.chat is self._pages.chat), -1 if step > 0 else 0
+        )
         if items:
             self._open(items[(start + step) % len(items)])
 
@@ -210,7 +219,7 @@ class SidebarController(QObject):
         row = chats.chats.row(index)
         if isinstance(row, Heading) and row.project:
             self._show_project_menu(row, chats.visualRect(index).center())
-        elif item := chats.chats.item(index):
+        elif (item := chats.chats.item(index)) and not attempts_named(item.entry.id):
             menu = Menu(chats)
             menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
             for _, title, action in self._actions(item):
@@ -247,6 +256,8 @@ class SidebarController(QObject):
         def rename(name: str) -> None:
             self._start(library.rename(self._core.on(item.entry.machine), item.entry, name))
 
+        if attempts_named(item.entry.id):
+            return
         note = tr("An empty name brings back the chat's own title.")
         TextDialog(self.sidebar, tr("Rename chat"), note, item.title, rename).open()
 

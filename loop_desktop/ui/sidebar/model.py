@@ -13,7 +13,7 @@ from loop_desktop.host.language import plural, tr
 from loop_desktop.ui.base.dates import date_and_time
 from loop_desktop.ui.base.pull_words import pull_summary
 from loop_desktop.ui.sidebar.active import ACTIVE, doing, in_order, is_active
-from loop_desktop.ui.sidebar.families import Branches, nested
+from loop_desktop.ui.sidebar.families import Branches, attempts_named, nested
 from loop_desktop.ui.widgets import plain_text
 
 Index = QModelIndex | QPersistentModelIndex
@@ -72,7 +72,8 @@ def grouped(items: Iterable[ListedChat], words: str, sources: Mapping[str, str],
             text = f"{entry.title}\n{agent_name(entry.agent)}\n{folder_name(entry.project)}\n{entry.machine}".casefold()
             if not all(word in text for word in wanted):
                 continue
-        if is_active(item):
+        # Attempts keep their one row, unless they need the user.
+        if is_active(item) and (item.is_waiting or not attempts_named(sources.get(entry.id, ""))):
             active.append(item)
         elif entry.pinned:
             pinned.append(item)
@@ -134,6 +135,8 @@ class Nesting:
     def label(self, head: ListedChat) -> str:
         """Count the branches under a row, if it has any."""
         count = len(self.branches.get(head.entry.id, ()))
+        if attempts_named(head.entry.id):
+            return plural(count, "{n} attempt", "{n} attempts")
         return plural(count, "{n} branch", "{n} branches") if count else ""
 
     def with_open_branches(self, rows: Iterable[SidebarRow]) -> list[SidebarRow]:
@@ -149,7 +152,7 @@ class Nesting:
             return []
         if label := self.label(row):
             return [label, tr("expanded") if self.is_open(row) else tr("collapsed")]
-        return [tr("a branch")] if row.entry.id in self.heads else []
+        return [tr("a branch")] if row.entry.id in self.heads and not row.label else []
 
 
 class ChatModel(QStringListModel):

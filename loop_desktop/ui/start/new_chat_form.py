@@ -5,10 +5,11 @@ from functools import partial
 from urllib.parse import urlsplit
 
 from msgspec.structs import replace
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QBoxLayout, QHBoxLayout, QLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QBoxLayout, QCheckBox, QHBoxLayout, QLayout, QVBoxLayout, QWidget
 
-from loop_desktop.conversation.prompts import is_blank
+from loop_desktop.conversation.prompts import is_blank, left_after
 from loop_desktop.conversation.reducer import Conversation
 from loop_desktop.conversation.slash import window_command
 from loop_desktop.conversation.state import Prompt, SlashCommands
@@ -28,6 +29,7 @@ from loop_desktop.ui.start.agent_picker import AgentPicker
 from loop_desktop.ui.start.agent_set_up import AgentSetUp
 from loop_desktop.ui.start.beginning import ChatOpener, NewChat
 from loop_desktop.ui.start.branch_picker import BranchPicker
+from loop_desktop.ui.start.contenders import ContenderList
 from loop_desktop.ui.start.first_steps import FirstSteps
 from loop_desktop.ui.start.pick_list import Pick
 from loop_desktop.ui.start.project_picker import ProjectPicker
@@ -52,6 +54,9 @@ class NewChatForm(QWidget):
         self.project = ProjectPicker(shell, self._choose_project)
         self.branch = BranchPicker(context, shell.core)
         self.agents = AgentPicker(context, self._more_picks)
+        self.others = ContenderList(context, self.agents)
+        self.with_uncommitted = QCheckBox(tr("Include my uncommitted changes"))
+        self.with_uncommitted.setChecked(True)
         self.first_steps = FirstSteps(context)
         self.commands = Commands()
         self._opener = ChatOpener(shell, self._take_draft)
@@ -91,6 +96,7 @@ class NewChatForm(QWidget):
         place.addStretch(1)
         agents = QHBoxLayout()
         agents.addWidget(self.agents)
+        agents.addWidget(self.others.add_button)
         agents.addStretch(0)
         self._pickers = QHBoxLayout()
         self._pickers.addLayout(place, 1)
@@ -100,11 +106,15 @@ class NewChatForm(QWidget):
         column.setSpacing(10)
         column.addWidget(self.box)
         column.addLayout(self._pickers)
+        column.addWidget(self.others)
+        column.addWidget(self.with_uncommitted, 0, Qt.AlignmentFlag.AlignRight)
         column.addWidget(self.first_steps)
         # The pickers' direction follows the width, so they must not set its minimum.
         column.setSizeConstraint(QLayout.SizeConstraint.SetNoConstraint)
         self.setMinimumWidth(1)
         self.branch.hide()
+        self.others.add_button.hide()
+        self.with_uncommitted.hide()
         self.first_steps.hide()
 
     def _connect(self) -> None:
@@ -114,6 +124,9 @@ class NewChatForm(QWidget):
         self.box.editor.escaped.connect(self.project.setFocus)
         self.box.mode_stepped.connect(self.agents.step_mode)
         self.branch.picked.connect(self.box.setFocus)
+        self.others.changed.connect(self._show_branch)
+        self.branch.picked.connect(self._show_branch)
+        self.commands.register("add_attempt", self.others.add_button.click, enabled=self.others.add_button.isVisible)
         self.agents.picked.connect(self.box.setFocus)
         self.agents.changed.connect(self._follow_agent)
         self.agents.command_typed.connect(self._use_command)
@@ -149,6 +162,7 @@ class NewChatForm(QWidget):
         offers, problem = await starting.agents_for(core, project, commands)
         self._servers = core.directory.listing.servers
         servers = [StartOffer((), "Loop", urlsplit(url).netloc, server=url) for url in self._servers]
+        self.others.show_offers(offers)
         self.agents.show_offers([*offers, *servers])
         self.set_up.look_for_ollama()
         if problem:
@@ -181,7 +195,13 @@ class NewChatForm(QWidget):
 
     def _show_branch(self) -> None:
         offer = self.agents.offer
-        self.branch.setVisible(self.branch.is_repository and not (offer and offer.server))
+        has_worktrees = self.branch.is_repository and not (offer and offer.server)
+        self.branch.setVisible(has_worktrees)
+        self.others.add_button.setVisible(has_worktrees and offer is not None)
+        if not has_worktrees:
+            self.others.clear()
+        has_other_base = bool(self.branch.worktree and self.branch.worktree.base)
+        self.with_uncommitted.setVisible(bool(self.others.pickers) and not has_other_base)
 
     def _more_picks(self) -> list[Pick]:
         picks = self.set_up.picks()
@@ -248,15 +268,38 @@ class NewChatForm(QWidget):
             self.agents.agent.click()
         elif not (self._pages.project or offer.server):
             self.project.open()
+        elif self.others.pickers and not is_blank(prompt):
+            await self._begin_attempts(prompt)
         else:
             await self._opener.begin(
                 NewChat(self._there, self._pages.project, self.branch.worktree, offer, self.agents.options, prompt)
             )
 
+    async def _begin_attempts(self, prompt: Prompt) -> None:
+        from loop_desktop.core.requests import attempts
+        from loop_desktop.ui.changes.trust import is_trusted
+
+        core = self._there
+        project = self._pages.project
+        base = self.branch.worktree.base if self.branch.worktree else ""
+        with_uncommitted = self.with_uncommitted.isChecked()
+        order = attempts.AttemptsOrder(project, prompt, self.others.contenders, None, with_uncommitted, base)
+        # Another Enter must not start a second group.
+        self._opener.is_making_worktree = True
+        try:
+            if not await is_trusted(self._shell, project, by_agents=True):
+                return
+            group = await attempts.start(await core.background(), order, core.launchers())
+        finally:
+            self._opener.is_making_worktree = False
+        self.box.set_draft(left_after(self._take_draft(), prompt))
+        self._shell.context.attempts_requested.emit(group, core.machine)
+
     def _take_draft(self) -> Prompt:
         """Empty the form for the next chat, and return what was written."""
         written = self.box.draft
         self.box.set_draft(Prompt())
+        self.others.clear()
         self.agents.forget_picks()
         self.branch.pick(None)
         return written

@@ -1,5 +1,6 @@
 """Every feature. This module is loaded, and each is installed in this order, after the first paint."""
 
+from loop_desktop.ui.attempts import feature as attempts
 from loop_desktop.ui.branching import feature as branching
 from loop_desktop.ui.changes import feature as changes
 from loop_desktop.ui.help import feature as help_menu
@@ -23,5 +24,6 @@ FEATURES = (
     terminal.install,
     branching.install,
     history.install,
+    attempts.install,
     start.install,
 )

@@ -1,0 +1,1 @@
+"""The page on which several agents' attempts at one prompt are compared."""

@@ -1,0 +1,155 @@
+"""Several agents on one prompt, through a real core."""
+
+import asyncio
+import json
+import shutil
+import sys
+from pathlib import Path
+
+import pytest
+
+from loop_desktop.changes.git import Git
+from loop_desktop.conversation.state import Prompt
+from loop_desktop.core.requests import attempts, worktrees
+from loop_desktop.core.requests.attempts import AttemptsOrder, Contender, Phase
+from loop_desktop.host.folders import data_folder
+from loop_desktop.workspace.attempts import all_groups, load_group
+from tests import fake_agent
+from tests.changes.folders import committed, fill
+from tests.core.clients import agent_option, client, new_chat, run, turn
+from tests.core.test_lifetime import started_core
+from tests.driving import in_loop, said, until
+from tests.shared_data import ROOT
+
+pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="the checks are for a POSIX shell")
+FAKE = Contender(("custom", *fake_agent.command()))
+
+
+@pytest.fixture
+def project(tmp_path):
+    folder = committed(tmp_path / "project", {"a.txt": "one\n"})
+    Git(folder).run("config", "user.name", "User")
+    Git(folder).run("config", "user.email", "user@example.com")
+    return folder
+
+
+def branches(project):
+    return Git(project).line("branch", "--list", "--format=%(refname:short)", "loop/*").split()
+
+
+async def settled(link, name):
+    group = await attempts.news(link, name, None)
+    while any(each.phase is Phase.MAKING or each.state == "running" for each in group.attempts):
+        group = await attempts.news(link, name, group)
+    return group
+
+
+def test_run_tries_each_agent_from_the_same_files_checks_one_at_a_time_and_keep_brings_one_in(project, tmp_path):
+    fill(project, {"a.txt": "uncommitted\n"})
+    alone = tmp_path / "alone"
+    check = f"mkdir {alone} && sleep 0.2 && rmdir {alone} && echo x | tee -a a.txt > report && test -e b.txt"
+    agents = *agent_option(), "--agent", "no-such-program", *agent_option("--no-images")
+    done = run("run", project, *agents, "--prompt", "write b.txt 1\\n2\\n", "--check", check, "--wait", "--json")
+    rows = json.loads(done.stdout)
+    assert (done.returncode, "no-such-program" in done.stderr) == (0, True)
+    figures = [[row[name] for name in ("state", "check", "files", "added", "removed")] for row in rows]
+    assert figures == [["idle", "passed", 1, 2, 0], ["failed", None, 0, 0, 0], ["idle", "passed", 1, 2, 0]]
+    assert len(branches(project)) == 2
+    assert Path(rows[0]["folder"], "a.txt").read_text() == "uncommitted\n"
+    assert run("keep", rows[2]["id"]).stdout == "b.txt\n"
+    assert sorted(path.name for path in project.iterdir()) == [".git", "a.txt", "b.txt"]
+    assert [group.winner for group in all_groups()] == [rows[2]["id"]]
+    later = run(
+        "run",
+        *agent_option(),
+        "--from",
+        rows[0]["id"],
+        "--turn",
+        "1",
+        "--prompt",
+        "say Hi",
+        "--check",
+        "test -e b.txt",
+        "--wait",
+        "--json",
+    )
+    assert [(row["check"], row["files"]) for row in json.loads(later.stdout)] == [("passed", 0)]
+
+
+@in_loop
+async def test_a_replay_has_neither_the_later_files_nor_the_later_commits_nor_the_later_words(project):
+    async with client() as core:
+        chat = await new_chat(core, project)
+        await turn(chat, "write a.txt first")
+        await turn(chat, "write answer.txt 42")
+        committed(project, {"later.txt": "later"})
+        key = [message.key for message in chat.conversation.messages if message.role == "user"][1]
+        order = AttemptsOrder(
+            str(project), Prompt(), [FAKE], "test -e answer.txt", source=chat.state.record, replayed=key
+        )
+        link = await core.background()
+        name = await attempts.start(link, order, core.launchers())
+        await until(lambda: [each.check for each in load_group(name).attempts] == ["passed"] * 2)
+        original, again = (await settled(link, name)).attempts
+        assert [(each.is_original, each.files) for each in (original, again)] == [(True, 1), (False, 1)]
+        assert Path(again.folder, "a.txt").read_text() == "first"
+        assert len(Git(Path(again.folder)).line("log", "--all", "--oneline").splitlines()) == 1
+        replay = await core.open(await attempts.address_of(link, name, again.chat))
+        await replay.load_all()
+        assert said(replay, chat.conversation.messages[0].role) == ["write a.txt first", "write answer.txt 42"]
+        assert (await attempts.list_changes(link, name, again.chat, original.chat)).files == []
+        branch = await attempts.keep_on_branch(link, name, again.chat, None)
+        assert Git(project).line("show", f"{branch}:answer.txt") == "42"
+        await attempts.take_off_branch(link, name)
+        assert (branches(project), Path(again.folder, "answer.txt").exists()) == ([], True)
+
+
+def killed_in(module, function, call=1):
+    """Return code that has the core kill itself just after a function's Nth call."""
+    return (
+        f"import os, itertools, {module} as m; own = m.{function}; calls = itertools.count(1); "
+        f"m.{function} = lambda *a, **k: (own(*a, **k), next(calls) == {call} and os.kill(os.getpid(), 9))[0]"
+    )
+
+
+@pytest.mark.parametrize("step", ["making", "keeping", "discarding"])
+@in_loop
+async def test_a_kill_in_the_middle_leaves_nothing_half_made_and_loses_nothing(project, step):
+    places = {
+        "making": killed_in("loop_desktop.changes.worktrees.making", "copy_listed"),
+        "keeping": killed_in("loop_desktop.changes.undo", "_Writer._write"),
+        "discarding": killed_in("loop_desktop.changes.worktrees.removing", "_delete_folder"),
+    }
+    process = await started_core(places[step])
+    prompt = Prompt("write b.txt new\nwrite c.txt new")
+
+    async def work(core):
+        link = await core.background()
+        order = AttemptsOrder(str(project), prompt, [FAKE] * (1 if step == "making" else 2), with_uncommitted=False)
+        group = await settled(link, await attempts.start(link, order, core.launchers()))
+        chat = await core.open(await attempts.address_of(link, group.id, group.attempts[0].chat))
+        plan, _ = await worktrees.plan_bringing_in(chat)
+        await worktrees.change_main_checkout(chat, plan.token, {file.path for file in plan.files})
+        await attempts.discard(link, group.id, await attempts.leftovers_of_others(link, group.id, ""))
+
+    async with client() as core:
+        await asyncio.gather(work(core), return_exceptions=True)
+    await until(lambda: process.poll() == -9)
+    async with client() as core:
+        group = await attempts.news(await core.background(), next(all_groups()).id, None)
+    expected = {
+        "making": ([Phase.NOT_STARTED], 0, ["a.txt"]),
+        "keeping": ([Phase.STARTED] * 2, 2, ["a.txt"]),
+        "discarding": ([Phase.STARTED, Phase.DISCARDED], 1, ["a.txt", "b.txt", "c.txt"]),
+    }
+    files = sorted(path.name for path in project.iterdir() if path.is_file())
+    assert ([each.phase for each in group.attempts], len(branches(project)), files) == expected[step]
+    assert [Path(each.folder).exists() for each in group.attempts] == [each.has_worktree for each in group.attempts]
+    assert (group.prompt, bool(group.winner)) == (prompt, step == "discarding")
+
+
+def test_the_first_versions_record_opens_whole():
+    shutil.copytree(ROOT / "tests/hardening/stored/attempts-1", data_folder() / "attempts")
+    group = load_group("0a1b2c3d4e5f")
+    kept = group.attempt(group.winner)
+    assert (group.prompt.text, kept.contender.name, kept.check, kept.cost) == ("Make it fast", "Codex", "passed", 0.5)
