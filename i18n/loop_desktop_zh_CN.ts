@@ -7196,6 +7196,10 @@
       <translation>从此对话继续：文件或 id</translation>
     </message>
     <message>
+      <source>continue then, don’t continue, rate limit</source>
+      <translation>届时继续, 不继续, 限额</translation>
+    </message>
+    <message>
       <source>cost, tokens, spending, price</source>
       <translation>费用、花费、价格、词元</translation>
     </message>

@@ -24,6 +24,7 @@ SYNONYMS = {
     "attach": translatable("upload, image, picture, screenshot"),
     "allow": translatable("approve, accept, yes"),
     "reject": translatable("deny, decline, refuse"),
+    "continue_later": translatable("continue then, don’t continue, rate limit"),
     "steer": translatable("steer, send now"),
     "stop": translatable("cancel, interrupt, abort"),
     "about": translatable("information, details, status"),

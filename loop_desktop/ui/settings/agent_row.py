@@ -135,7 +135,9 @@ class AgentRow(QFrame):
         select.activated.connect(lambda: self._choose_mode(select.currentData()))
         # The style sheet's padding counts towards its width only from now on.
         select.ensurePolished()
-        select.setFixedWidth(max(_SELECT_WIDTH, select.sizeHint().width()))
+        # Its column may be narrower than its longest name, which the open list still shows whole.
+        select.setMinimumWidth(_SELECT_WIDTH)
+        select.view().setMinimumWidth(select.sizeHint().width())
         return select
 
     def _choose_mode(self, chosen: str) -> None:

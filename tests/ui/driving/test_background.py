@@ -1,5 +1,8 @@
 """The window and a real core: closing it, coming back, and a core that ends."""
 
+import os
+import shlex
+
 import pytest
 from PySide6.QtWidgets import QCheckBox
 
@@ -8,11 +11,14 @@ from loop_desktop.conversation.output import whole_text
 from loop_desktop.conversation.state import Prompt
 from loop_desktop.core.client.core import Core
 from loop_desktop.core.requests import chats
+from loop_desktop.core.state import NewChatAddress
+from loop_desktop.host.clock import now_ms
 from loop_desktop.host.settings import SettingsStore
 from loop_desktop.ui.notifier.tray import TrayIcon
 from loop_desktop.ui.widgets.dialogs import ConfirmDialog
 from tests import fake_agent
 from tests.core.clients import agent_option, prompts_in, run
+from tests.core.test_lifetime import limited_until
 from tests.cores import core_processes
 from tests.driving import said
 from tests.ui.user import posix_only
@@ -160,3 +166,23 @@ def test_the_next_window_gets_long_output_only_when_it_is_wanted(user, way):
     user.view.commands.run({"looking": "expand_all", "copying": "select_all"}[way])
     user.view.show_message(user.chat.conversation.messages[1].key)
     user.until(lambda: whole_text(result()) == fake_agent.printed(2000))
+
+
+@posix_only
+def test_continue_then_is_set_and_cancelled_from_the_palette_by_its_buttons_names(user, tmp_path, monkeypatch):
+    adapter = tmp_path / "adapters/claude-agent-acp"
+    adapter.parent.mkdir()
+    adapter.write_text(f"#!/bin/sh\nexec {shlex.join(fake_agent.command())}\n")
+    adapter.chmod(0o755)
+    monkeypatch.setenv("PATH", str(adapter.parent), prepend=os.pathsep)
+    user.window.install_features()
+    chat = user.finish(user.core.open(NewChatAddress(("claude",), str(user.project)), mode="ask"))
+    user.window.pages.show_chat(chat)
+    user.finish(chat.send_prompt(Prompt(limited_until(now_ms() + 3_600_000))))
+    button = user.dock.continuing
+    for typed, label in ("continue then", "Continue then"), ("rate limit", "Don’t continue"):
+        user.until(lambda label=label: button.isVisible() and button.label == label)
+        user.keys("Ctrl+Shift+P")
+        user.type(typed)
+        user.keys("Return")
+    user.until(lambda: chat.state.continues_at is None)

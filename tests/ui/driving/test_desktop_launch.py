@@ -31,6 +31,15 @@ def test_an_agent_that_only_the_login_shell_finds_counts_as_installed(user, home
     user.until(lambda: row.state.text().startswith("Installed"))
 
 
+def test_a_list_of_modes_stays_inside_its_column(user):
+    user.window.resize(1300, 800)
+    page = user.settings("agents")
+    user.until(lambda: any(row.mode.isVisible() and row.agent.modes for row in page.findChildren(AgentRow)))
+    for row in page.findChildren(AgentRow):
+        if row.mode.isVisible():
+            assert row.mode.geometry().right() < row.mode.parentWidget().width()
+
+
 def test_settings_go_on_naming_a_mistake_in_their_file(user):
     user.window.context.change(text_size=15)
     user.finish(user.window.context.saved())
