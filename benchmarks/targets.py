@@ -99,6 +99,15 @@ TARGETS = {
         ),
         Target("burst_text_right", "That burst ends with the right text (1 is yes)", 1, unit="", at_least=True),
     ],
+    "attempts": [
+        Target(
+            "chat",
+            "Six attempts streaming at once against one, with one's chat on show",
+            2,
+            "{chat_six:.1f} against {chat_one:.1f}% of a core",
+        ),
+        Target("table", "The same with their table on show", 2, "{table_six:.1f} against {table_one:.1f}% of a core"),
+    ],
     "pictures": [
         Target("first pass p95 / text p95", "Scroll frame, p95: 200 photos and 50 diagrams against plain text", 2),
         Target("arrival frames p95 / text p95", "The same for scroll frames in which pictures arrive", 2),

@@ -43,15 +43,23 @@ def story():
             print(f"{role}: {text[-300:]!r}")
 
 
+@pytest.fixture
+def set_up(home, user, story, monkeypatch):
+    def set_up(kind):
+        setup = kind(home, user.project, story.model)
+        if sandbox.INSIDE:
+            sandbox.require_isolation()
+            monkeypatch.setenv("PATH", os.pathsep.join(map(str, sandbox.program_folders(setup))), prepend=os.pathsep)
+            for name, value in (setup.environment() | {"npm_config_offline": "true"}).items():
+                monkeypatch.setenv(name, value)
+            sandbox.write_files(setup, home)
+        return setup
+
+    return set_up
+
+
 @pytest.fixture(params=SETUPS, ids=lambda setup: setup.key())
-def agent(request, home, user, story, monkeypatch):
-    setup = request.param(home, user.project, story.model)
-    if sandbox.INSIDE:
-        sandbox.require_isolation()
-        monkeypatch.setenv("PATH", os.pathsep.join(map(str, sandbox.program_folders(setup))), prepend=os.pathsep)
-        for name, value in (setup.environment() | {"npm_config_offline": "true"}).items():
-            monkeypatch.setenv(name, value)
-        sandbox.write_files(setup, home)
-    yield setup
+def agent(request, user, set_up):
+    yield set_up(request.param)
     if user.window.page:
         print(user.seen(), user.chat.conversation.problem, user.dock and user.dock.error.text(), sep="\n")

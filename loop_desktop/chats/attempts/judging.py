@@ -5,6 +5,8 @@ import contextlib
 from collections.abc import Sequence
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from loop_desktop.backends.acp.journal_files import journal_path
 from loop_desktop.backends.address import FileAddress
 from loop_desktop.changes.ledger import ledger_of
@@ -50,6 +52,7 @@ class Judge:
         note_state(attempt, chat, is_working=False)
         attempt.check = ""
         attempt.check_output = ""
+        attempt.contender = replace(attempt.contender, model=attempt.contender.model or _model_of(chat.conversation))
         await note_figures(attempt, chat.conversation, own)
         await self._groups.save(group)
         if attempt.state == "idle" and (attempt.reply or attempt.files) and chat in self._groups.chats.chats:
@@ -117,6 +120,11 @@ async def note_indexed_cost(attempt: Attempt) -> None:
         if total.cost and total.cost > (attempt.cost or 0):
             attempt.cost = total.cost
             attempt.is_cost_estimated = total.is_estimated
+
+
+def _model_of(conversation: Conversation) -> str:
+    models = (option for option in conversation.options.options if option.category == "model")
+    return next((choice.label for option in models for choice in option.choices if choice.id == option.current), "")
 
 
 def _own_messages(conversation: Conversation) -> list[Message]:

@@ -37,6 +37,7 @@ class Standing(Struct):
     kept: int = 0
     cost: float = 0
     priced: int = 0
+    is_estimated: bool = False
 
 
 @command
@@ -62,7 +63,8 @@ async def news(session: ClientSession, group: str, known: AttemptGroup | None) -
     held = await groups.named(group)
     if known is None:
         costs = [attempt.cost for attempt in held.attempts]
-        await asyncio.gather(*map(note_indexed_cost, held.attempts))
+        resting = (each for each in held.attempts if not ((chat := groups.open_chat(each)) and chat.is_working))
+        await asyncio.gather(*map(note_indexed_cost, resting))
         if costs != [attempt.cost for attempt in held.attempts]:
             await groups.save(held)
     while (present := groups.as_it_stands(held)) == known:
@@ -159,6 +161,7 @@ def standings(session: ClientSession, since: int) -> list[Standing]:
             standing.kept += attempt.chat == group.winner
             standing.cost += attempt.cost or 0
             standing.priced += attempt.cost is not None
+            standing.is_estimated |= attempt.is_cost_estimated
     return list(counted.values())
 
 

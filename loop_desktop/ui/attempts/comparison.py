@@ -11,6 +11,7 @@ from loop_desktop.core.requests import attempts, history
 from loop_desktop.core.requests.attempts import Attempt, AttemptGroup, Phase
 from loop_desktop.core.requests.changes import ChangeList, FileDiff, ReviewedFile, Scope
 from loop_desktop.host.language import tr
+from loop_desktop.markup.preview import preview
 from loop_desktop.timeline.calls import RowAction
 from loop_desktop.timeline.rows import Key
 from loop_desktop.ui.attempts.table import name_of
@@ -59,6 +60,7 @@ class ComparisonCard(QFrame):
         self.title = LineLabel("title")
         self.reply = LineLabel("muted")
         self.against = Select()
+        self.against.setSizeAdjustPolicy(Select.SizeAdjustPolicy.AdjustToContents)
         self.against.setAccessibleName(tr("Compare with"))
         self.against.activated.connect(self._show_again)
         self.output_button = FlatButton(context, icon_name="scroll-text")
@@ -98,7 +100,7 @@ class ComparisonCard(QFrame):
         self.title.setText(tr("{agent}’s changes", agent=name))
         if against:
             self.title.setText(tr("From {first} to {second}", first=name_of(group, others[against]), second=name))
-        self.reply.setText(" ".join((attempt.problem or attempt.reply).split()))
+        self.reply.setText(" ".join(attempt.problem.split()) or preview(attempt.reply))
         self.reply.setToolTip(tooltip(attempt.problem or attempt.reply))
         self.output_button.setVisible(bool(attempt.check_output))
         self.chat_button.setEnabled(attempt.phase not in (Phase.MAKING, Phase.NOT_STARTED))

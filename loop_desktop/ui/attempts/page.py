@@ -29,6 +29,7 @@ from loop_desktop.ui.widgets.figures_table import FiguresTable
 
 NARROW = 640
 LONGEST_PROMPT = 300
+BUBBLE_PADDING = 44
 Act = Callable[[AttemptActions], Coroutine[Any, Any, None]]
 
 
@@ -147,6 +148,7 @@ class AttemptsPage(QWidget):
         self.group = group
         text = " ".join(group.prompt.text.split())
         self.prompt.setText(text[:LONGEST_PROMPT] + "…" * (len(text) > LONGEST_PROMPT))
+        self.prompt.setMaximumWidth(self.prompt.fontMetrics().horizontalAdvance(self.prompt.text()) + BUBBLE_PADDING)
         count = sum(not attempt.is_original for attempt in group.attempts)
         origin = plural(count, "{n} attempt from {branch}", "{n} attempts from {branch}", branch=group.branch)
         if group.source:

@@ -39,7 +39,8 @@ def _cells(own: list[Standing]) -> list[TableCell]:
     checked = sum(each.checked for each in own)
     priced = sum(each.priced for each in own)
     passed = tr("{number} of {total}", number=sum(each.passed for each in own), total=checked)
-    cost = dollars(sum(each.cost for each in own)) + "+" * (priced < tried)
+    is_estimated = any(each.is_estimated for each in own)
+    cost = "~" * is_estimated + dollars(sum(each.cost for each in own)) + "+" * (priced < tried)
     return [
         TableCell(agent_name(own[0].agent), aside=own[0].model, agent=own[0].agent),
         TableCell(str(tried)),

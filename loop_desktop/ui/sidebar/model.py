@@ -1,5 +1,6 @@
 """The sidebar's rows: chats under the names of their projects."""
 
+from collections import Counter
 from collections.abc import Container, Iterable, Mapping
 from typing import NamedTuple
 
@@ -123,20 +124,21 @@ def _is_in_use(item: ListedChat, on_show: ChatReplica | None) -> bool:
 class Nesting:
     """Which rows have others under them, which of those are open, and which rows are under another."""
 
-    def __init__(self, groups: Iterable[Group] = (), opened: Container[str] = ()) -> None:
+    def __init__(self, groups: Iterable[Group] = (), opened: Container[str] = (), sources: Iterable[str] = ()) -> None:
         self.branches = {head: own for group in groups for head, own in group.branches.items()}
         self.heads = {chat.entry.id: head for head, own in self.branches.items() for chat in own}
         """By the id of a nested chat."""
         self._opened = opened
+        self._sizes = Counter(sources)
 
     def is_open(self, head: ListedChat) -> bool:
         return head.entry.id in self._opened
 
     def label(self, head: ListedChat) -> str:
-        """Count the branches under a row, if it has any."""
-        count = len(self.branches.get(head.entry.id, ()))
+        """Count the branches under a row, or its attempts, of which some may be listed elsewhere."""
         if attempts_named(head.entry.id):
-            return plural(count, "{n} attempt", "{n} attempts")
+            return plural(self._sizes[head.entry.id], "{n} attempt", "{n} attempts")
+        count = len(self.branches.get(head.entry.id, ()))
         return plural(count, "{n} branch", "{n} branches") if count else ""
 
     def with_open_branches(self, rows: Iterable[SidebarRow]) -> list[SidebarRow]:

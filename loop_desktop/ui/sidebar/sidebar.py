@@ -186,7 +186,7 @@ class Sidebar(QWidget):
             name = group.heading.group
             folded = name in self.folded and not words.strip()
             rows += rows_of(group, self._on_show, folded=folded, lengthened=name in self._lengthened)
-        nesting = Nesting(self.groups, self._opened)
+        nesting = Nesting(self.groups, self._opened, self._sources.values())
         self._reveal_chat_on_show(nesting)
         self.list.chats.nesting = nesting
         self.list.show_rows(nesting.with_open_branches(rows))
