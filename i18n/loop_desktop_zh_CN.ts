@@ -2084,6 +2084,10 @@
       <translation>如果它在你上次获取之后有变化，则不会覆盖任何内容。</translation>
     </message>
     <message>
+      <source>If it was mended since, a later turn broke it again.</source>
+      <translation>如果之后曾修好过，那就是更晚的某一轮再次弄坏了它。</translation>
+    </message>
+    <message>
       <source>If you allow this, the sub-agent may change files without asking.</source>
       <translation>如果允许，子智能体可能不经询问就更改文件。</translation>
     </message>
@@ -2200,6 +2204,10 @@
       <translation>合入</translation>
     </message>
     <message>
+      <source>It also fails at an earlier checkpoint, so this is not its first failure.</source>
+      <translation>它在更早的检查点也失败，所以这不是第一次失败。</translation>
+    </message>
+    <message>
       <source>It broke before {time}, among changes that include a turn without a checkpoint: {files}.</source>
       <translation>问题出现在 {time} 之前的更改中，其中有一轮没有检查点：{files}。</translation>
     </message>
@@ -2314,6 +2322,10 @@
     <message>
       <source>It needs you to sign in.</source>
       <translation>它需要你登录。</translation>
+    </message>
+    <message>
+      <source>It passes at every earlier checkpoint.</source>
+      <translation>它在之前的每个检查点都通过。</translation>
     </message>
     <message>
       <source>It printed nothing.</source>
@@ -7724,6 +7736,10 @@
       <translation>任务、脚本、开发服务器、构建</translation>
     </message>
     <message>
+      <source>the agent may still have been waiting for permission, so this may be your change</source>
+      <translation>智能体当时可能仍在等待许可，所以这可能是你的更改</translation>
+    </message>
+    <message>
       <source>the agent ran no command, so this may be your change</source>
       <translation>智能体没有运行任何命令，所以这可能是你的更改</translation>
     </message>
@@ -8397,6 +8413,12 @@ If Retry cannot either, it starts a new one.</source>
       <source>{n} drafts could not be saved and will be lost. Cancel to copy them somewhere safe.</source>
       <translation>
         <numerusform>有 {n} 份草稿无法保存，将会丢失。请取消，并把它们复制到安全的地方。</numerusform>
+      </translation>
+    </message>
+    <message numerus="yes">
+      <source>{n} earlier checkpoints were not tried, so this may not be its first failure.</source>
+      <translation>
+        <numerusform>有 {n} 个更早的检查点未尝试，所以这可能不是第一次失败。</numerusform>
       </translation>
     </message>
     <message numerus="yes">

@@ -80,12 +80,15 @@ class Authorship:
         is_reported_deletion = is_named and not difference.new.exists
         if self._evidence.is_late and changed > (run.finished or 0) and not is_reported_deletion:
             return Doubt.LATER
+        was_waiting = bool(run.hooked and run.hooked.may_have_waited_at(changed))
         if is_named:
-            return Doubt.SHARED if self._is_shared(difference) else None
+            return Doubt.SHARED if self._is_shared(difference, was_waiting=was_waiting) else None
         if difference.new.exists and _PERMISSION_RULES.fullmatch(path):
             return Doubt.PERMISSIONS
         if run.commands == ():
             return Doubt.NO_COMMAND
+        if was_waiting:
+            return Doubt.WAITING
         # A deleted file has no time, and one that was moved may have an old one.
         is_dated = changed > run.started and difference.new.exists and not difference.renamed_from
         if is_dated and run.commands and not any(a - SLACK_MS <= changed <= b + SLACK_MS for a, b in run.commands):
@@ -105,11 +108,11 @@ class Authorship:
             return os.lstat(f"{self._store.folder}/{path}")
         return None
 
-    def _is_shared(self, difference: Difference) -> bool:
+    def _is_shared(self, difference: Difference, *, was_waiting: bool) -> bool:
         """Tell whether a file that this run's tools edited also holds changes that they did not report."""
         if self._run.overlapped:
             pieces = _lines
-        elif self._run.commands == ():
+        elif self._run.commands == () or was_waiting:
             # Some agents run a formatter after each edit, which changes lines but hardly any word.
             pieces = _words
         else:
@@ -194,6 +197,7 @@ def doubt_words(doubt: Doubt) -> str:
     return {
         Doubt.NO_COMMAND: tr("the agent ran no command, so this may be your change"),
         Doubt.BETWEEN_COMMANDS: tr("no command was running, so this may be your change"),
+        Doubt.WAITING: tr("the agent may still have been waiting for permission, so this may be your change"),
         Doubt.LATER: tr("a change made after the turn would be undone too"),
         Doubt.UNCERTAIN: tr("a checkpoint was taken late, so this may be someone else’s change"),
         Doubt.OTHER_AGENT: tr("another agent was working here, so this may be its change"),

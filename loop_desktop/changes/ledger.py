@@ -47,6 +47,10 @@ class Hooked(msgspec.Struct, omit_defaults=True):
     """No hook marked its end, so `finished` is too late until it is settled."""
     was_quit: bool = False
     """The session was closed at `finished`."""
+    waiting_since: int = 0
+    """When it asked for a permission, if no hook has told of the answer."""
+    waits: tuple[tuple[int, int], ...] = ()
+    """From when to when it may have been waiting for the earlier ones."""
     times: dict[str, int] = {}
     """When each file had last changed as the run was closed."""
     stand_in: "Checkpoint | None" = None
@@ -55,6 +59,9 @@ class Hooked(msgspec.Struct, omit_defaults=True):
     """Its transcript has been read, and its files have been judged."""
     prompt_times: tuple[int, ...] = ()
     """These tell its prompts in a record that has other keys for them."""
+
+    def may_have_waited_at(self, time: int) -> bool:
+        return 0 < self.waiting_since < time or any(start < time <= end for start, end in self.waits)
 
 
 class Checkpoint(msgspec.Struct, omit_defaults=True):

@@ -80,6 +80,19 @@ class TerminalRuns:
             close_cut_off_runs(self._store, capture.snapshot)
             offer_stand_ins(self._store, capture.snapshot, self.ledger.chat)
 
+    def begin_wait(self, time: int) -> None:
+        run = self.open_at(time)
+        if run and run.hooked and not run.hooked.waiting_since:
+            run.hooked.waiting_since = time
+            self.save()
+
+    def end_wait(self, time: int) -> None:
+        hooked = self.latest.hooked if self.latest else None
+        if hooked and hooked.waiting_since:
+            hooked.waits += ((hooked.waiting_since, time),)
+            hooked.waiting_since = 0
+            self.save()
+
     def close(self, run: Checkpoint, capture: Capture, *, is_late: bool) -> None:
         """End a run. Without a snapshot, a later one stands in."""
         assert run.hooked

@@ -74,9 +74,10 @@ def bisect_command(arguments: list[str]) -> int:
     if progress.culprit is None:
         raise UserError(progress.words or tr("The search was stopped."))
     if options.json:
-        say(json.dumps(history_listing.fields_of(progress.culprit), indent=2, ensure_ascii=False))
+        fields = history_listing.fields_of(progress.culprit) | {"first": progress.is_first}
+        say(json.dumps(fields, indent=2, ensure_ascii=False))
     else:
-        say(history_listing.culprit_lines(progress.culprit))
+        say(history_listing.culprit_lines(progress.culprit, progress.words))
     return 0
 
 

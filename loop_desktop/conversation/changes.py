@@ -10,6 +10,7 @@ class Doubt(StrEnum):
 
     NO_COMMAND = "no_command"
     BETWEEN_COMMANDS = "between_commands"
+    WAITING = "waiting"
     LATER = "later"
     UNCERTAIN = "uncertain"
     OTHER_AGENT = "other_agent"

@@ -29,6 +29,10 @@ AGENT_NAMES = {
 LONGEST_TEXT = 500
 _NOTICES = {"permission_prompt": ASK, "ToolPermission": ASK, "idle_prompt": END}
 _COMMAND_FINISHED = "<system_notification>"
+_GO_ON_AT_ONCE = ("opencode", "qwen")
+"""These call the hook when the user answers, and the others only when the tool has finished."""
+_HOOK_START_MS = 500
+_QUICK_COMMAND_MS = 2000
 
 
 class HookEvent(NamedTuple):
@@ -42,6 +46,8 @@ class HookEvent(NamedTuple):
     turn: str = ""
     has_sub_agents: bool = False
     is_sequel: bool = False
+    work_ms: int = 0
+    """For how long before a `GO_ON` or an `END` an agent that waited is taken to have been at work again."""
 
 
 def event_of(agent: str, kind: str, payload: dict[str, Any]) -> HookEvent | None:
@@ -77,7 +83,14 @@ def event_of(agent: str, kind: str, payload: dict[str, Any]) -> HookEvent | None
         "" if agent == "qwen" else text("prompt_id", "turn_id"),
         has_sub_agents=bool(payload.get("background_tasks")),
         is_sequel=agent == "copilot" and prompt.startswith(_COMMAND_FINISHED),
+        work_ms=_work_ms(agent, payload.get("duration_ms")),
     )
+
+
+def _work_ms(agent: str, duration: object) -> int:
+    if isinstance(duration, int | float):
+        return int(duration) + _HOOK_START_MS
+    return _HOOK_START_MS if agent in _GO_ON_AT_ONCE else _QUICK_COMMAND_MS
 
 
 def _usual_transcript(agent: str, session: str) -> str:

@@ -34,18 +34,21 @@ def record(agent: str, kind: str, payload: bytes, caller: Caller) -> None:
         return
     if event.kind == events.ASK:
         waiting.note(event.agent, event.session, caller.process)
-        return
-    if event.kind not in (events.SUB_AGENT, events.SUB_AGENT_END):
-        waiting.clear(event.agent, event.session)
+    elif event.kind not in (events.SUB_AGENT, events.SUB_AGENT_END):
+        was_waiting = waiting.clear(event.agent, event.session)
+        if event.kind == events.GO_ON and not was_waiting:
+            return
     settings = SettingsStore().current
     folder = Path(event.folder)
-    if event.kind == events.GO_ON or not settings.checkpoints or coverage.obstacle(folder):
+    if not settings.checkpoints or coverage.obstacle(folder):
         return
     if event.kind == events.OPEN:
         caller.release()
         _warm_up(folder)
     elif event.kind == events.START:
         _start(event, caller)
+    elif event.kind in (events.ASK, events.GO_ON):
+        _note_wait(event, caller)
     else:
         _end(event, caller)
         caller.release()
@@ -70,6 +73,18 @@ def _start(event: HookEvent, caller: Caller) -> None:
             TerminalRuns(store, _session_of(event)).begin(Capture(caller.time, snapshot, missing), hooked)
 
 
+def _note_wait(event: HookEvent, caller: Caller) -> None:
+    """The agent is kept until this is written, so that the end of a wait cannot overtake its start."""
+    from loop_desktop.changes.terminal_runs import TerminalRuns
+
+    with opened(Path(event.folder)) as store:
+        runs = TerminalRuns(store, _session_of(event))
+        if event.kind == events.ASK:
+            runs.begin_wait(caller.time)
+        else:
+            runs.end_wait(caller.time - event.work_ms)
+
+
 def _end(event: HookEvent, caller: Caller) -> None:
     from loop_desktop.changes.terminal_runs import Capture, TerminalRuns
 
@@ -84,6 +99,8 @@ def _end(event: HookEvent, caller: Caller) -> None:
             runs.add_sequel(Capture(caller.time, *_snapshot(store, caller, closing=True)))
         elif run and event.kind in (events.END, events.QUIT):
             latest.hooked.was_quit = event.kind == events.QUIT
+            if event.kind == events.END:
+                runs.end_wait(caller.time - event.work_ms)
             is_here = run.before and runs.ledger.folder == str(store.folder)
             capture = Capture(caller.time, *_snapshot(store, caller, closing=True)) if is_here else Capture(caller.time)
             runs.close(run, capture, is_late=event.kind == events.QUIT)

@@ -16,9 +16,12 @@ def note(agent: str, session: str, process: int) -> None:
     (waiting_folder() / f"{agent}.{session}").write_text(str(process))
 
 
-def clear(agent: str, session: str) -> None:
+def clear(agent: str, session: str) -> bool:
+    """Return whether it was waiting."""
     with contextlib.suppress(OSError):
         (waiting_folder() / f"{agent}.{session}").unlink()
+        return True
+    return False
 
 
 def waiting_sessions() -> dict[tuple[str, str], int]:

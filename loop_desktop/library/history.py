@@ -4,7 +4,7 @@ import os
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,6 +20,8 @@ from loop_desktop.changes.folder_history import (
     steps_of,
 )
 from loop_desktop.changes.ledger import Checkpoint, Ledger, ledger_of
+from loop_desktop.changes.runs import at_work
+from loop_desktop.changes.settling import is_unsettled
 from loop_desktop.changes.snapshots import take_snapshot
 from loop_desktop.changes.store import opened, store_path
 from loop_desktop.host.agent_names import agent_name
@@ -56,6 +58,22 @@ class HistoryRow(Struct, frozen=True, omit_defaults=True):
     is_undone: bool = False
     is_mixed: bool = False
     """These edits between turns include those of a turn that has no checkpoint, or not yet."""
+    is_running: bool = False
+    """It gets its `step` when it ends."""
+    earlier_prompts: tuple[str, ...] = ()
+    """Those that share its checkpoint, because `prompt` was sent while they ran."""
+
+    @property
+    def all_prompts(self) -> str:
+        return " → ".join((*self.earlier_prompts, self.prompt))
+
+    @property
+    def remark(self) -> str:
+        if self.is_undone:
+            return tr("undone")
+        if self.is_running:
+            return tr("running")
+        return "" if self.step else tr("no checkpoint")
 
     @property
     def author(self) -> str:
@@ -144,11 +162,10 @@ class FolderHistory:
         )
         steps = [step for step in steps if floor <= _time_of(step) < before]
         gaps = [step for step in steps if not step.chat]
-        covered = {(self._numbers.get(ledger.chat), run.prompts[-1]) for ledger, run in runs.values()}
-        steered = {(self._numbers.get(ledger.chat), key) for ledger, run in runs.values() for key in run.prompts[:-1]}
+        covered = {(self._numbers.get(ledger.chat), key) for ledger, run in runs.values() for key in run.prompts}
         turns = self._turns(min([floor, *(gap.started for gap in gaps)]), before, -1)
         loose = [turn for turn in turns if (turn.chat, turn.row.message) not in covered and self._is_listed(turn)]
-        bare = sorted(turn.row.time for turn in loose if (turn.chat, turn.row.message) not in steered)
+        bare = sorted(turn.row.time for turn in loose)
         rows = [
             *(self._row_of_runs(step, [runs[name][1] for name in step.runs]) for step in steps if step.chat),
             *self._rows_between(gaps, bare),
@@ -192,6 +209,8 @@ class FolderHistory:
         ledger = self._ledgers.ledgers[step.chat]
         entry = self._entries.get(self._numbers.get(step.chat, -1))
         turn = self._turn_of(step.chat, runs[-1])
+        keys = dict.fromkeys(key for run in runs for key in run.prompts if key != runs[-1].prompts[-1])
+        earlier = (self._edits.turn_of_prompt(self._numbers.get(step.chat, -1), key).prompt for key in keys)
         hooked = runs[0].hooked
         files = [file for run in runs for file in run.files]
         agent = ledger.terminal.agent if ledger.terminal else tr("An agent")
@@ -209,6 +228,7 @@ class FolderHistory:
             step,
             in_terminal=bool(hooked),
             is_undone=bool(files and ledger.restorations) and not any(map(ledger.remaining, runs)),
+            earlier_prompts=tuple(filter(None, earlier)),
         )
 
     def _rows_between(self, gaps: Sequence[Step], bare: Sequence[int]) -> Iterator[HistoryRow]:
@@ -244,7 +264,20 @@ class FolderHistory:
             turn.row.prompt,
             tuple(path.removeprefix(top).replace(os.sep, "/") for path in paths),
             in_terminal=not self._catalogue.files[turn.chat].ours,
+            is_running=turn.row.time >= self._running.get(turn.chat, LATEST) - _SAVING_LAG_MS,
         )
+
+    @cached_property
+    def _running(self) -> dict[int, int]:
+        """By row of the index, when a run began whose checkpoint is on its way."""
+        working = at_work(self._folder)
+        return {
+            self._numbers[ledger.chat]: run.started
+            for ledger in self._ledgers.ledgers.values()
+            for run in ledger.checkpoints[-1:]
+            if ledger.chat in self._numbers and run.before
+            if is_unsettled(run) or (run.finished is None and ledger.chat in working)
+        }
 
 
 def _time_of(step: Step) -> int:

@@ -18,6 +18,7 @@ def fields_of(row: HistoryRow) -> dict[str, Any]:
         "turn": row.turn or None,
         "agent": row.agent or None,
         "prompt": row.prompt if row.agent else None,
+        "earlier_prompts": list(row.earlier_prompts),
         "time": row.time,
         "files": list(row.files),
         "added": row.added,
@@ -25,6 +26,7 @@ def fields_of(row: HistoryRow) -> dict[str, Any]:
         "checkpoint": row.step is not None,
         "terminal": row.in_terminal,
         "undone": row.is_undone,
+        "running": row.is_running,
     }
 
 
@@ -32,23 +34,21 @@ def as_lines(rows: Sequence[HistoryRow]) -> str:
     width = max((len(row.author) for row in rows), default=0)
     lines = []
     for row in rows:
-        prompt = " ".join(row.prompt.split())[:160]
+        prompt = " ".join(row.all_prompts.split())[:160]
         lines.append(f"{iso_minute(row.time)}  {row.author:{width}}  {prompt}".rstrip())
         details = [some_of(row.files)]
         if row.step and row.files:
             details.append(f"+{row.added} -{row.removed}")
-        if row.is_undone:
-            details.append(tr("undone"))
-        if row.step is None:
-            details.append(tr("no checkpoint"))
+        details.append(row.remark)
         if row.entry and row.turn:
             details.append(f"{row.entry.id} --turn {row.turn}")
         lines.append("    " + "  ".join(filter(None, details)))
     return printable(lines)
 
 
-def culprit_lines(row: HistoryRow) -> str:
+def culprit_lines(row: HistoryRow, other_breaks: str) -> str:
     text = "\n" + tr("Found it. The check passes just before this, and fails just after:") + "\n" + as_lines([row])
+    text += other_breaks + "\n"
     if row.entry and row.turn:
         turn = f"{row.entry.id} --turn {row.turn}"
         text += tr("To see it: {command}", command=f"loop-desktop changes {turn} --patch") + "\n"

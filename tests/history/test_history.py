@@ -91,6 +91,48 @@ def test_bisect_says_why_it_cannot_tell(story, project, tmp_path, capsys):
     assert not (project / "src" / "__pycache__").exists()
 
 
+def test_bisect_calls_a_break_the_first_only_if_it_has_tried_all_before(terminal, project, capsys):
+    for number in range(1, 6):
+        terminal.turn(f"Turn {number}", {"a.txt": f"{number}\n"})
+
+    def blamed(failing):
+        found = ask(capsys, "bisect", project, "--check", f"! grep -qx -E '{failing}' a.txt")
+        return found["turn"], found["first"]
+
+    assert blamed("[1-5]") == (1, True)
+    assert blamed("1|4|5") == (4, None)
+    assert blamed("one|4|5") == (4, False)
+    assert main(["bisect", str(project), "--check", "! grep -qx -E '1|4|5' a.txt"]) == 0
+    assert "1 earlier checkpoint was not tried, so this may not be its first failure." in capsys.readouterr().out
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux tells which files are opened")
+def test_bisect_notices_a_check_that_reads_the_real_folder_silently(terminal, project, tmp_path, capsys):
+    fill(project, {"src/editable.py": "good = True\n"})
+    terminal.turn("Add a test", {"test.txt": "test\n"})
+    terminal.turn("Break it", {"src/editable.py": "good = False\n"})
+    script = f"import sys; sys.path.append('{project}/src'); import editable; sys.exit(not editable.good)"
+    fill(tmp_path, {"check.py": script, "check.sh": f"grep -q True {project}/src/editable.py"})
+    python = f"{sys.executable} -B -S {tmp_path}/check.py"
+    # The last would blame the turn that added the test.
+    for check in (python, f"sh {tmp_path}/check.sh", f"! test -e test.txt || {python}"):
+        assert f"seems to read the real folder ({project}/src/editable.py)" in why_not(capsys, project, check)
+    once = f"test -e {tmp_path}/seen || sh {tmp_path}/check.sh; touch {tmp_path}/seen; grep -q True src/editable.py"
+    assert ask(capsys, "bisect", project, "--check", once)["prompt"] == "Break it"
+
+
+def test_a_turn_that_runs_or_shares_its_checkpoint_is_not_said_to_have_none(terminal, project, capsys):
+    terminal.prompt("First")
+    terminal.command({"a.txt": "two\n"})
+    assert [row["running"] for row in ask(capsys, "history", project) if row["agent"]] == [True]
+    terminal.fire("UserPromptSubmit", prompt="Second")
+    terminal.save("user", "Second")
+    terminal.command({"b.txt": "b\n"})
+    terminal.reply()
+    (row,) = ask(capsys, "history", project)
+    assert (row["earlier_prompts"], row["prompt"], row["files"]) == (["First"], "Second", ["a.txt", "b.txt"])
+
+
 def test_bisect_does_not_blame_a_turn_for_what_was_edited_after_its_interrupt(terminal, project, capsys):
     terminal.prompt("Innocent")
     terminal.command({"a.txt": "two\n"})

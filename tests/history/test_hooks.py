@@ -1,6 +1,7 @@
 import json
 import os
 import subprocess
+import time
 
 import pytest
 
@@ -52,6 +53,31 @@ def test_an_interrupted_turn_leaves_later_changes_unticked(terminal, project):
     (project / "old.txt").unlink()
     terminal.turn("Go on", {"b.txt": "b\n"})
     assert doubts(terminal) == [{"a.txt": None, "mine.txt": Doubt.LATER, "old.txt": Doubt.LATER}, {"b.txt": None}]
+
+
+def test_what_the_user_changes_while_the_agent_waits_for_permission_starts_unticked(terminal, project):
+    def answered(late, **told):
+        caller = InThisProcess()
+        caller.time += late
+        terminal.fire("PostToolUse", caller, **told)
+
+    # Claude Code tells how long the command took, and others only when it ended.
+    for name, late, told in (("timed", 60_000, {"duration_ms": 59_500}), ("quick", 2000, {})):
+        terminal.prompt(name)
+        terminal.command({f"{name}-first.txt": "x\n"})
+        terminal.fire("PermissionRequest", tool_name="Bash")
+        fill(project, {f"{name}-mine.txt": "mine\n"})
+        time.sleep(0.012)
+        answered(late, **told)
+        terminal.command({f"{name}-theirs.txt": "x\n"})
+        terminal.reply()
+        expected = {f"{name}-first.txt": None, f"{name}-mine.txt": Doubt.WAITING, f"{name}-theirs.txt": None}
+        assert doubts(terminal)[-1] == expected
+    terminal.prompt("Allowed, and then interrupted")
+    terminal.fire("PermissionRequest", tool_name="Bash")
+    terminal.command({"whose.txt": "x\n"})
+    terminal.interrupt()
+    assert doubts(terminal)[-1] == {"whose.txt": Doubt.WAITING}
 
 
 def test_an_interrupted_turn_does_not_get_the_work_of_the_next_agent(terminal, home, project):

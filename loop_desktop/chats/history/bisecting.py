@@ -2,7 +2,7 @@
 
 import asyncio
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from enum import StrEnum
 from pathlib import Path
 from typing import NamedTuple, TypeVar
@@ -16,6 +16,7 @@ from loop_desktop.changes.folder_history import Step, runs_of
 from loop_desktop.changes.scratch import ScratchCopy
 from loop_desktop.changes.store import opened
 from loop_desktop.changes.worktrees.making import files_of
+from loop_desktop.chats.history.openings import Openings
 from loop_desktop.chats.history.real_folder import RealFolderWatch
 from loop_desktop.chats.history.searching import MOST_CONFIRMATIONS, first_failing, most_runs
 from loop_desktop.conversation.changes import Doubt
@@ -34,6 +35,7 @@ _DEPENDENCY_LISTS = re.compile(
     r"|[^/]*\.lockb?|go\.(mod|sum)|Cargo\.toml|Gemfile|Pipfile|composer\.json|mix\.exs|pom\.xml|build\.gradle(\.kts)?)"
 )
 """When one of these differs between two checkpoints, the set-up command runs again."""
+_READ_BY_TOOLS = re.compile(r"(.*/)?(\.gitignore|\.gitattributes|[^/]*\.egg-info/.*)")
 
 
 class Outcome(StrEnum):
@@ -61,8 +63,10 @@ class Progress(Struct, frozen=True):
     trials: tuple[Trial, ...] = ()
     most_runs: int = 0
     words: str = ""
-    """Why it cannot tell."""
+    """Why it cannot tell, or else whether the check may have other breaks."""
     culprit: HistoryRow | None = None
+    is_first: bool | None = None
+    """Whether the check fails at no earlier checkpoint. None where the runs cannot tell."""
     failure: int = -1
     """Which trial's output shows the failure."""
 
@@ -88,6 +92,10 @@ class Bisection:
         self._folder = folder
         self._changed = changed
         self._environment: Mapping[str, str] = {}
+        self._varying: Collection[str] = ()
+        """The files that differ between checkpoints, the latest first. Any other is the same in the real folder."""
+        self._opened: dict[str, list[set[str]]] = {}
+        """By snapshot, which of those were opened in the real folder during each run."""
 
     async def run(self, rows_of: Callable[[], list[HistoryRow]], environment: Callable[[], Mapping[str, str]]) -> None:
         """Search until `progress` has an outcome. Both arguments are called in a thread."""
@@ -118,11 +126,22 @@ class Bisection:
         states = [_State(first.before, tr("At the oldest checkpoint"))]
         states += [_State(step.after, tr("After {row}", row=row_name(row)), row.id) for row, step in steps]
         self._report(most_runs=most_runs(len(steps)))
-        if await self._passes(states[-1]._replace(title=tr("As the files are now"))):
+        paths = (path for row, _ in reversed(steps) for path in row.files)
+        self._varying = dict.fromkeys(path for path in paths if not _READ_BY_TOOLS.fullmatch(path))
+        now = states[-1]._replace(title=tr("As the files are now"))
+        if await self._passes(now):
             raise UserError(tr("The check passes now, on a copy of the project. If it fails for you, it may be flaky."))
-        found = await first_failing(len(steps), lambda state: self._passes(states[state]))
+        passed = {len(steps): False}
+
+        async def passes(state: int) -> bool:
+            passed[state] = await self._passes(states[state])
+            return passed[state]
+
+        found = await first_failing(len(steps), passes)
         if found is None:
-            raise UserError(await _to_its_end(lambda: self._never_passed(states[-1].snapshot)))
+            if self._opened[now.snapshot][0] and await self._passes(now):
+                raise UserError(_flaky())
+            raise UserError(await _to_its_end(lambda: self._never_passed(now.snapshot, len(passed))))
         row, step = steps[found - 1]
         await self._confirm(row, step, states[found])
         if row.is_mixed:
@@ -132,12 +151,34 @@ class Bisection:
                 files=some_of(row.files),
             )
             raise UserError(words)
+        self._report_other_breaks(found, passed)
         return row
+
+    def _report_other_breaks(self, found: int, passed: Mapping[int, bool]) -> None:
+        """A search by halves finds one break. Only a run at every checkpoint could rule out others."""
+        earlier = [passed.get(state) for state in range(found)]
+        later = [passed.get(state) for state in range(found, max(passed))]
+        is_first: bool | None = None
+        if False in earlier:
+            is_first = False
+            words = tr("It also fails at an earlier checkpoint, so this is not its first failure.")
+        elif None in earlier:
+            words = plural(
+                earlier.count(None),
+                "{n} earlier checkpoint was not tried, so this may not be its first failure.",
+                "{n} earlier checkpoints were not tried, so this may not be its first failure.",
+            )
+        else:
+            is_first = True
+            words = tr("It passes at every earlier checkpoint.")
+        if None in later:
+            words += " " + tr("If it was mended since, a later turn broke it again.")
+        self._report(words=words, is_first=is_first)
 
     async def _confirm(self, row: HistoryRow, step: Step, after: _State) -> None:
         """The check must pass just before the row, and fail with the changes that are surely the row's own."""
         doubted = await _to_its_end(lambda: self._doubted(step))
-        unclear = tr("The check is flaky: it both passed and failed on the same files, so no turn can be blamed.")
+        unclear = _flaky()
         if doubted:
             unclear = tr(
                 "It broke during {row}, but someone else may have made these changes meanwhile: {files}.",
@@ -162,9 +203,9 @@ class Bisection:
             earlier = files_of(store, step.before, {}) if paths else {}
         return {path: earlier.get(path, ABSENT) for path in paths}
 
-    def _never_passed(self, snapshot: str) -> str:
+    def _never_passed(self, snapshot: str, tried: int) -> str:
         words = plural(
-            self.progress.runs,
+            tried,
             "The check never passed: it failed at the {n} checkpoint that was tried.",
             "The check never passed: it failed at all {n} checkpoints that were tried.",
         )
@@ -186,9 +227,14 @@ class Bisection:
             await _to_its_end(self._copy.keep_additions)
             await _to_its_end(self._watch.forget_compiled)
         is_first = not self.progress.runs
-        status = await self._try(Trial(state.title, state.row), self.progress.check)
+        openings = await _to_its_end(lambda: Openings(self._folder, self._varying))
+        try:
+            status = await self._try(Trial(state.title, state.row), self.progress.check)
+        finally:
+            self._opened.setdefault(state.snapshot, []).append(await _to_its_end(openings.end))
         output = self.outputs[-1]
-        if path := await _to_its_end(lambda: self._watch.imported() or self._watch.named_in(output.text())):
+        path = await _to_its_end(lambda: self._watch.imported() or self._watch.named_in(output.text()))
+        if path := path or self._always_opened(state.snapshot):
             words = tr(
                 "The check seems to read the real folder ({path}) and not the copy, as after an editable install. "
                 "Make it use the folder that it runs in, for example with PYTHONPATH.",
@@ -199,6 +245,12 @@ class Bisection:
             cause = next(reversed(output.text().strip().splitlines()), "")
             raise UserError(tr("The check could not be run on a copy of the project. {cause}", cause=cause[:300]))
         return not status
+
+    def _always_opened(self, snapshot: str) -> str:
+        """Return a real file that was opened during every run on these files. Once could be the user's editor."""
+        runs = self._opened[snapshot]
+        paths = set.intersection(*runs) if runs[1:] else set()
+        return str(self._folder / min(paths)) if paths else ""
 
     async def _try(self, trial: Trial, line: str) -> int:
         environment = await _to_its_end(lambda: self._watch.environment(self._environment, for_set_up=trial.is_set_up))
@@ -221,6 +273,10 @@ def row_name(row: HistoryRow) -> str:
     if row.is_mixed:
         return tr("the changes before {time}", time=iso_minute(row.time))
     return tr("your edits before {time}", time=iso_minute(row.time))
+
+
+def _flaky() -> str:
+    return tr("The check is flaky: it both passed and failed on the same files, so no turn can be blamed.")
 
 
 def _steps_in(rows: list[HistoryRow]) -> list[tuple[HistoryRow, Step]]:

@@ -34,7 +34,7 @@ class SavedChats:
         self._indexed: list[Entry] = []
         self._deleted: set[str] = set()
         self._stale = asyncio.Event()
-        self._waiting = WaitingTerminals(watch, self.changed.emit)
+        self._waiting = WaitingTerminals(watch, self._waiting_changed)
 
     def entries(self) -> list[Entry]:
         return [self._waiting.marked(entry) for entry in self._indexed if entry.id not in self._deleted]
@@ -107,6 +107,12 @@ class SavedChats:
     async def search(self, query: str, scope: SearchScope, *, counted: bool) -> list[Hit]:
         hits = await asyncio.to_thread(self._library.search, query, scope=scope, counted=counted)
         return [hit for hit in hits if hit.entry.id not in self._deleted]
+
+    def _waiting_changed(self) -> None:
+        """The index may be resting for many seconds, and a new chat often waits in its first turn."""
+        if self._waiting.lacks_chat(self._indexed):
+            self._library.refresh()
+        self.changed.emit()
 
     def _delete_driven(self, entry: Entry) -> None:
         from loop_desktop.backends.handover.papers import folder_of

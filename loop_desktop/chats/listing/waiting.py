@@ -2,7 +2,7 @@
 
 import asyncio
 import contextlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from msgspec.structs import replace
 
@@ -32,6 +32,10 @@ class WaitingTerminals:
         if since is None or entry.updated > since + _SAVING_LAG_MS:
             return entry
         return replace(entry, waiting=True)
+
+    def lacks_chat(self, entries: Iterable[Entry]) -> bool:
+        """Tell whether a session waits that is not among these."""
+        return bool(self._since and self._since.keys() - {(entry.agent, entry.session_id) for entry in entries})
 
     async def keep_current(self) -> None:
         """Follow changes until cancelled."""

@@ -18,7 +18,7 @@ class Commands:
     """One scope: the window has one, and so has each timeline. A name that is not in the table raises `KeyError`."""
 
     def __init__(self, inner: Callable[[], "Commands | None"] = lambda: None) -> None:
-        """`inner` gives the scope that is on show within this one, which serves what is not registered here."""
+        """`inner` gives the scope that is on show within this one, which serves what is not enabled here."""
         self.running: Signal[[str]] = Signal()
         """The command of this name is about to run."""
         self._inner = inner
@@ -77,7 +77,8 @@ class Commands:
     def _find(self, name: str) -> _Handler | None:
         if name not in COMMANDS:
             raise KeyError(name)
-        if name in self._handlers:
-            return self._handlers[name]
+        own = self._handlers.get(name)
+        if own and own.enabled():
+            return own
         inner = self._inner()
-        return inner._find(name) if inner else None
+        return (inner._find(name) if inner else None) or own

@@ -271,10 +271,10 @@ class Review:
 
 
 def _place_in_tree(file: ReviewedFile) -> str:
-    """Folders come before the files beside them."""
+    """Folders come before the files beside them. Case counts only between names that are otherwise the same."""
     folders, _, name = file.difference.path.rpartition("/")
-    above = "".join(f"\1{folder}\0" for folder in folders.split("/") if folder)
-    return f"{file.group}{above}\2{name}"
+    above = "".join(f"\1{folder.casefold()}\0{folder}\0" for folder in folders.split("/") if folder)
+    return f"{file.group}{above}\2{name.casefold()}\0{name}"
 
 
 def heading_key(name: str) -> Key:

@@ -33,6 +33,8 @@ class RowActions:
         self.panel.dismissed.connect(self.close_panel)
         self.panel.chat_button.clicked.connect(lambda: self.open_chat(rows))
         self.panel.undo_button.clicked.connect(lambda: self.undo(rows))
+        self.panel.view.commands.register("undo_turn", lambda: self.undo(rows))
+        self.panel.view.commands.register("redo_turn", self.redo)
         self._shell.side_pane.show_panel(self.panel)
         if old:
             old.discard()

@@ -60,6 +60,7 @@ class BlameCard(QWidget):
         self.heading.setText(tr("This turn broke it.") if row.agent else tr("These edits broke it."))
         self.setAccessibleName(self.heading.text())
         self.undo_button.set_label(tr("Undo this turn") if row.agent else tr("Undo these edits"))
+        self.undo_button.setEnabled(not row.is_undone)
         self.fix_button.set_label(tr("Ask the agent to fix it") if row.entry else tr("Ask an agent to fix it"))
         lines = [line.strip() for line in output.splitlines() if line.strip()]
         self.failure.setText(

@@ -156,7 +156,7 @@ def _status_of(progress: Progress) -> str:
             "The check ran {n} time on a copy of the project, so your files were not touched.",
             "The check ran {n} times on a copy of the project, so your files were not touched.",
         )
-        return f"{found} {ran}"
+        return f"{found} {ran}\n{progress.words}"
     if progress.outcome is Outcome.STOPPED:
         return tr("The search was stopped.")
     if progress.outcome is Outcome.UNCLEAR:

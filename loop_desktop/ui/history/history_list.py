@@ -19,6 +19,7 @@ class HistoryList(QListView):
     chosen = Signal()
     """The reader wants to see the changes of the selected rows."""
     end_neared = Signal()
+    room_changed = Signal()
 
     def __init__(self, context: Context, blame: BlameCard) -> None:
         super().__init__()
@@ -97,6 +98,7 @@ class HistoryList(QListView):
         super().resizeEvent(event)
         self.show_rows(self.rows)
         self._place_blame()
+        self.room_changed.emit()
 
     def _items_of(self, rows: list[HistoryRow]) -> list[Item]:
         now = self._context.desktop.now()

@@ -52,6 +52,7 @@ class HistoryPage(QFrame):
         self.card = CheckCard(context)
         self.blame = BlameCard(context)
         self.list = HistoryList(context, self.blame)
+        self.titles = ColumnTitles(context, self.list)
         self.agents = Select()
         self.agents.setAccessibleName(tr("Agent"))
         self.agents.setSizeAdjustPolicy(Select.SizeAdjustPolicy.AdjustToContents)
@@ -125,7 +126,7 @@ class HistoryPage(QFrame):
         column.setSpacing(0)
         column.addWidget(self.card)
         column.addSpacing(12)
-        for widget in (ColumnTitles(context), self.note, self.list, footer):
+        for widget in (self.titles, self.note, self.list, footer):
             column.addWidget(widget, int(widget is self.list))
         outer = QHBoxLayout(self)
         outer.setContentsMargins(16, 20, 16, 14)
@@ -139,6 +140,7 @@ class HistoryPage(QFrame):
         self.agents.activated.connect(self._filter)
         self.file.textChanged.connect(self._filter)
         self.more.clicked.connect(self._load_earlier)
+        self.list.room_changed.connect(self.titles.update)
         self.list.end_neared.connect(self._load_earlier)
         self.list.chosen.connect(lambda: actions.show_changes(self.list.selected))
         self.list.customContextMenuRequested.connect(self._show_menu)

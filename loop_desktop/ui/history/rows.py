@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QPointF, QRect, QRectF, QSize, QStringListModel, Qt
 from PySide6.QtGui import QFont, QPainter, QPaintEvent
-from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
+from PySide6.QtWidgets import QAbstractScrollArea, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
 from loop_desktop.core.requests.history import HistoryRow
 from loop_desktop.host.folders import folder_name
@@ -90,7 +90,7 @@ class HistoryModel(QStringListModel):
         return plain_text.tooltip("\n".join(self._facts(item))) if role == Qt.ItemDataRole.ToolTipRole else None
 
     def _facts(self, row: HistoryRow) -> list[str]:
-        facts = [row.author, row.prompt, date_and_time(row.time), some_of(row.files), _remark(row)]
+        facts = [row.author, row.all_prompts, date_and_time(row.time), some_of(row.files), row.remark]
         if row.in_terminal:
             facts.append(tr("In your terminal"))
         if row.id in self.passed:
@@ -99,14 +99,21 @@ class HistoryModel(QStringListModel):
 
 
 class ColumnTitles(QWidget):
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: Context, rows: QAbstractScrollArea) -> None:
         super().__init__()
         self._context = context
+        self._rows = rows
         self.setFixedHeight(34)
+
+    @property
+    def cells(self) -> Columns:
+        """A scroll bar leaves the rows less room."""
+        area = self._rows.viewport().geometry()
+        return columns_in(QRect(area.left(), 0, area.width(), self.height()))
 
     def paintEvent(self, event: QPaintEvent, /) -> None:
         theme = self._context.theme
-        cells = columns_in(self.rect())
+        cells = self.cells
         titles = tr("Time"), tr("Agent"), tr("Prompt"), tr("Files"), tr("Lines"), tr("Check")
         with QPainter(self) as painter:
             painter.setFont(font(12))
@@ -174,10 +181,10 @@ class HistoryDelegate(QStyledItemDelegate):
         draw_line(painter, cells.time, time_of_day(row.time), theme["muted"])
         draw_line(painter, cells.files, _file_names(row), theme["muted"])
         self._paint_lines(painter, cells.lines, row)
-        remark = draw_line(painter, cells.prompt.adjusted(0, 0, -16, 0), _remark(row), theme["muted"], right=True)
+        remark = draw_line(painter, cells.prompt.adjusted(0, 0, -16, 0), row.remark, theme["muted"], right=True)
         self._paint_author(painter, cells.agent, row)
         painter.setFont(self._strong if row.id == self._model.culprit else self._usual)
-        prompt = row.prompt if row.agent or cells.agent.width() > 40 else row.author
+        prompt = row.all_prompts if row.agent or cells.agent.width() > 40 else row.author
         draw_line(painter, cells.prompt.adjusted(0, 0, -24 - remark, 0), prompt, theme["ink" if row.agent else "muted"])
         if (passed := self._model.passed.get(row.id)) is not None:
             colour = theme["success" if passed else "error"]
@@ -215,12 +222,6 @@ class HistoryDelegate(QStyledItemDelegate):
 def _file_names(row: HistoryRow) -> str:
     names = ", ".join(map(folder_name, row.files[:2]))
     return tr("{names} and {count} more", names=names, count=len(row.files) - 2) if row.files[2:] else names
-
-
-def _remark(row: HistoryRow) -> str:
-    if row.is_undone:
-        return tr("undone")
-    return "" if row.step else tr("no checkpoint")
 
 
 def _verdict(passed: bool) -> str:

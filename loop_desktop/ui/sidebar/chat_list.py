@@ -374,7 +374,7 @@ class _Delegate(QStyledItemDelegate):
         nesting = self._view.chats.nesting
         muted = context.theme["muted"]
         if is_active(row):
-            corner = folder_name(row.entry.project)
+            corner = "" if row.waits_in_terminal else folder_name(row.entry.project)
             detail = doing(row)
             detail = detail[:1].upper() + detail[1:]
         else:

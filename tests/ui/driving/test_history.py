@@ -12,6 +12,7 @@ from loop_desktop.ui.changes.plan_dialog import PlanDialog
 from loop_desktop.ui.chat.hook_dialog import HookDialog
 from loop_desktop.ui.history.page import HistoryPage
 from loop_desktop.ui.history.panel import RowsPanel
+from loop_desktop.ui.history.rows import columns_in
 from tests.changes.folders import committed, fill
 from tests.history.terminal import Terminal
 from tests.library.chats import save, turn
@@ -46,7 +47,16 @@ def test_history_shows_a_turn_finds_the_one_that_broke_a_check_and_undoes_it(use
     user.dialog(PlanDialog).accept()
     user.until(lambda: page.list.rows[1].is_undone or page.list.rows[2].is_undone)
     assert sorted(path.name for path in project.glob("*.txt")) == ["a.txt", "c.txt", "mine.txt"]
-    user.click("Ask the agent to fix it", page.blame)
+    assert not page.blame.undo_button.isEnabled()
+    user.window.shell.commands.run("redo_turn")
+    user.dialog(PlanDialog).accept()
+    user.until((project / "b.txt").exists)
+    page.row_actions.close_panel()
+    page.list.setMaximumHeight(100)
+    user.until(page.list.verticalScrollBar().isVisible)
+    assert page.titles.cells.lines.right() == columns_in(page.list.viewport().geometry()).lines.right()
+    page.list.setMaximumHeight(1000)
+    page.blame.fix_button.click()
     user.until(lambda: user.window.page and user.dock and "`! test -e b.txt` fails" in user.text)
 
 
