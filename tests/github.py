@@ -77,7 +77,7 @@ def _answer(folder, state, words):
         parent = None if path == "example/project" else {"name": "project", "owner": {"login": "example"}}
         return json.dumps({"nameWithOwner": path, "defaultBranchRef": {"name": "main"}, "parent": parent})
     if words[:2] == ["pr", "list"]:
-        return json.dumps([pull for pull in state["pulls"] if pull["headRefName"] == options["head"]])
+        return json.dumps([pull for pull in state["pulls"] if options.get("head") in (None, pull["headRefName"])])
     if words[:2] == ["pr", "create"]:
         owner, _, branch = options["head"].rpartition(":")
         pull = {"number": len(state["pulls"]) + 1, "title": options["title"], "body": sys.stdin.read(), "state": "OPEN"}

@@ -31,8 +31,10 @@ def copy_last_commit(store: Store, repository: Repository) -> None:
     lender = store.git.using(GIT_ALTERNATE_OBJECT_DIRECTORIES=_quoted(repository.common_folder / "objects"))
     small = f"--filter=blob:limit={coverage.LARGEST_FILE}"
     listed = lender.call("rev-list", "--objects", "--no-object-names", "--missing=allow-any", small, tree or "--")
-    if not listed.returncode:
-        lender.call("pack-objects", "--quiet", "--window=0", str(store.path / "objects/pack/pack"), feed=listed.stdout)
+    linked = set(store.git.run("cat-file", "--batch-all-objects", "--batch-check=%(objectname)", "--unordered").split())
+    lacking = b"".join(name + b"\n" for name in listed.stdout.split() if name not in linked)
+    if lacking and not listed.returncode:
+        lender.call("pack-objects", "--quiet", "--window=0", str(store.path / "objects/pack/pack"), feed=lacking)
 
 
 def hash_by_borrowing(

@@ -53,7 +53,7 @@ def repairing(store: Store) -> Iterator[None]:
     """
     for cache in ("index", "memory.json", LATEST):
         (store.path / cache).unlink(missing_ok=True)
-    damaged = [Path(entry) for entry in _loose_objects(store) if not _is_intact(Path(entry))]
+    damaged = [Path(entry) for entry in _loose_objects(store) if not is_intact(Path(entry))]
     for file in (*damaged, *_broken_references(store)):
         set_aside(store.folder, file)
     packs = [
@@ -116,7 +116,7 @@ def _loose_objects(store: Store) -> Iterator[os.DirEntry[str]]:
             yield from [entry for entry in entries if not entry.name.startswith("tmp_")]
 
 
-def _is_intact(file: Path) -> bool:
+def is_intact(file: Path) -> bool:
     try:
         content = zlib.decompress(file.read_bytes())
     except zlib.error:

@@ -114,6 +114,17 @@ def commit(git: Git, tree: str, notes: Notes, *parents: str) -> str:
 
 
 def _take(store: Store, named: Collection[str], captured: Callable[[], object], *, closing: bool) -> str:
+    if (store.path / "index").exists():
+        return _capture(store, named, captured, closing=closing)
+    from loop_desktop.changes.sharing import first_snapshot
+
+    with first_snapshot(store) as is_shared:
+        return _capture(store, named, captured, closing=closing, is_shared=is_shared)
+
+
+def _capture(
+    store: Store, named: Collection[str], captured: Callable[[], object], *, closing: bool, is_shared: bool = False
+) -> str:
     git = store.git
     is_first = not (store.path / "index").exists()
     memory = _recall(store)
@@ -137,7 +148,8 @@ def _take(store: Store, named: Collection[str], captured: Callable[[], object], 
             hashing = beside.submit(_update_index, git, [], ())
         else:
             hashing = beside.submit(_update_index, git, survey.to_drop + doubted, survey.to_hash)
-        writing = beside.submit(git.line, "write-tree")
+        # Git would take a tree that was linked as proof that all below it is there too.
+        writing = beside.submit(git.line, "write-tree", *["--ignore-cache-tree"] * is_shared)
         extras = hold_extras(store, survey, ignored.files | survey.large, memory.extras, room, closing=closing)
         _keep_extras(store, memory, extras)
         notes = _notes(store, survey, ignored, memory)

@@ -28,6 +28,8 @@ VERSION = 1
 LATEST = "refs/heads/latest"
 DURABLY = {"core.fsync": "loose-object,pack,pack-metadata,reference", "core.fsyncMethod": "batch"}
 _READ_TOGETHER = 32 * 1024 * 1024
+_COLLISIONS = range(1, 128)
+"""The statuses in which `git merge-file` counts them."""
 _RAW_BYTES = b"* -text -eol -filter -ident -working-tree-encoding !diff !merge\n"
 _SETTINGS = {
     "core.bare": "false",
@@ -137,6 +139,10 @@ class Store:
         entries = (entry.partition("\t") for entry in fields(self.git.run("ls-tree", "-r", "-z", tree, "--", *paths)))
         return {path: Version(*description.split()[::2]) for description, _, path in entries}
 
+    def objects_in(self, *revisions: str) -> list[str]:
+        """Return the objects that these lead to, as far as the store has them."""
+        return self.git.line("rev-list", "--objects", "--no-object-names", "--missing=allow-any", *revisions).split()
+
     def folders_in(self, tree: str) -> list[str]:
         return [f"{path}/" for path in fields(self.git.run("ls-tree", "-r", "-d", "-z", "--name-only", tree))]
 
@@ -177,14 +183,19 @@ class Store:
             start += 1
         return contents
 
-    def merged(self, base: bytes, ours: bytes, theirs: bytes) -> bytes | None:
-        """Return `ours` with the edits that led from `base` to `theirs`, or None if they collide or are not text."""
+    def merged(self, base: bytes, ours: bytes, theirs: bytes, *, on_collision: Sequence[str] = ()) -> bytes | None:
+        """Return `ours` with the edits that led from `base` to `theirs`, or None if they are not text.
+
+        Edits that collide also give None, unless `on_collision` has the options with which `git merge-file` goes on.
+        """
         with tempfile.TemporaryDirectory(dir=self.scratch) as folder:
             files = {Path(folder, "ours"): ours, Path(folder, "base"): base, Path(folder, "theirs"): theirs}
             for file, content in files.items():
                 file.write_bytes(content)
-            done = self.git.call("merge-file", "--stdout", "--quiet", *map(str, files))
-        return None if done.returncode else done.stdout
+            done = self.git.call("merge-file", "--stdout", "--quiet", *on_collision, *map(str, files))
+        if done.returncode == 0 or (on_collision and done.returncode in _COLLISIONS):
+            return done.stdout
+        return None
 
     def _write_fixed_files(self) -> None:
         file_mode = str(os.name != "nt").lower()

@@ -19,11 +19,13 @@ from loop_desktop.changes.ledger import (
 )
 from loop_desktop.changes.progress import progress_path
 from loop_desktop.changes.runs import RunMark, at_work
+from loop_desktop.changes.sharing import shared_parts
 from loop_desktop.changes.snapshots import notes_of
 from loop_desktop.changes.store import DURABLY, LATEST, Store, checkpoints_folder, opened, remove_tree, stored_folders
 from loop_desktop.changes.undo import SAFETY
 from loop_desktop.host.clock import now_ms
 from loop_desktop.host.language import tr
+from loop_desktop.workspace.worktrees import project_of
 
 DAY = 24 * 60 * 60 * 1000
 SAFETY_DAYS = 30
@@ -45,12 +47,14 @@ class _Use(NamedTuple):
 
 
 def size_on_disk() -> int:
-    size = 0
+    """A file that several stores share counts once."""
+    sizes = {}
     for folder, _, names in os.walk(checkpoints_folder()):
         for name in names:
             with contextlib.suppress(OSError):
-                size += Path(folder, name).lstat().st_size
-    return size
+                status = Path(folder, name).lstat()
+                sizes[status.st_ino or (folder, name)] = status.st_size
+    return sum(sizes.values())
 
 
 def tidy(days: int, quota: int) -> None:
@@ -68,8 +72,11 @@ def tidy(days: int, quota: int) -> None:
         with contextlib.suppress(GitFailure), opened(folder) as store:
             uses[folder] = _use_of(store)
             _collect(store)
+    # A project's checkouts share most of their latest files, so its largest stands for them all.
+    by_size = sorted(uses, key=lambda folder: uses[folder].latest)
+    latest = {project_of(str(folder)): uses[folder].latest for folder in by_size}
     # One project's huge files must not cost all the others their turns.
-    allowance = max(quota - sum(use.latest for use in uses.values()), quota // 4)
+    allowance = max(quota - sum(latest.values()), quota // 4)
     while sum(use.earlier for use in uses.values()) > allowance:
         folder = max(uses, key=lambda folder: uses[folder].earlier)
         times = sorted(run.started for run in _turns_in(folder))[:-1]
@@ -181,12 +188,27 @@ def _collect(store: Store) -> None:
             return
         (store.path / "index").unlink(missing_ok=True)
         store.let_go([LATEST])
-    # `repack` would refuse a store from which a damaged object was taken.
+    _repack(store)
+
+
+def _repack(store: Store) -> None:
+    """`git repack` would refuse a store from which a damaged object was taken, and copy what is shared.
+
+    The latest files, their extras and the rest get a pack each, so that a worktree's store can share just the first.
+    """
+    needed = store.objects_in("--all", "--indexed-objects")
+    groups = [needed]
+    if store.kept(LATEST):
+        groups = [store.objects_in(f"{LATEST}^{{tree}}"), store.objects_in(LATEST), needed]
     packs = store.path / "objects" / "pack"
-    options = ("--all", "--indexed-objects", "--missing=allow-any", "--window=0", "--quiet")
-    name = "pack-" + store.git.using(DURABLY).line("pack-objects", *options, str(packs / "pack"))
+    names, placed = shared_parts(store, set(needed))
+    for group in groups:
+        if feed := "".join(f"{name}\n" for name in group if name not in placed).encode():
+            packing = "pack-objects", "--window=0", "--quiet", str(packs / "pack")
+            names.add("pack-" + store.git.using(DURABLY).line(*packing, feed=feed))
+        placed.update(group)
     for old in sorted(packs.iterdir()):
-        if old.stem != name:
+        if old.stem not in names:
             remove_tree(old)
     store.git.run("prune", "--expire=now")
 

@@ -34,6 +34,7 @@ SUBJECTS = (
     "terminals",
     "undo",
     "usage",
+    "worktree_list",
     "worktrees",
 )
 

@@ -75,6 +75,11 @@ class _Listed(_Answer):
     head_repository_owner: Person | None = None
 
 
+class _Titled(_Answer):
+    number: int
+    title: str
+
+
 class _Check(_Answer):
     name: str = ""
     context: str = ""
@@ -148,6 +153,13 @@ async def find(gh: Gh, repository: Hosted, owner: str, branch: str) -> int | Non
     if not own:
         return None
     return max(own, key=lambda each: (each.state == "OPEN", each.number)).number
+
+
+async def open_titles(gh: Gh, repository: Hosted) -> dict[int, str]:
+    """Return the titles of the latest open pull requests, by number."""
+    options = "--state=open", "--limit=100", "--json=number,title"
+    listed = await gh.json(list[_Titled], "pr", "list", "--repo", repository.full_name, *options)
+    return {each.number: each.title for each in listed}
 
 
 async def read(gh: Gh, repository: Hosted, number: int) -> Details:

@@ -102,8 +102,8 @@ def test_a_damaged_pack_is_set_aside_and_checkpoints_go_on(runs, project):
         with chat.turn():
             fill(project, {"a.txt": chat.chat})
     upkeep.forget_chat("two")
-    (pack,) = only_store().glob("objects/pack/*.pack")
-    spoil(pack, pack.read_bytes()[:-30])
+    for pack in list(only_store().glob("objects/pack/*.pack")):
+        spoil(pack, pack.read_bytes()[:-30])
     before = state(project)
     with runs.turn():
         fill(project, {"a.txt": "later", "src/b.py": "later"})

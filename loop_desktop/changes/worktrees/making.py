@@ -9,13 +9,16 @@ from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from loop_desktop.changes import disk
 from loop_desktop.changes.differences import ABSENT, SUBMODULE, Version
 from loop_desktop.changes.git import Git, fields
 from loop_desktop.changes.repository import Repository, repository_of
 from loop_desktop.changes.snapshots import notes_of
-from loop_desktop.changes.store import Store, opened
+from loop_desktop.changes.store import Store, locked, opened
 from loop_desktop.changes.survey import delete_tree, is_within
+from loop_desktop.changes.worktrees import bases
 from loop_desktop.host.errors import UserError, reason
 from loop_desktop.host.language import tr
 from loop_desktop.workspace.worktrees import (
@@ -31,6 +34,7 @@ from loop_desktop.workspace.worktrees import (
 
 LONGEST_NAME = 40
 LONGEST_OUTPUT = 500
+_TRIES = 3
 FORK = "refs/loop-desktop/fork"
 """In a worktree that has a repository of its own, the commit that it began at."""
 
@@ -54,10 +58,18 @@ def main_repository(folder: str) -> Repository:
 
 
 def worktree_repository(folder: Path) -> Repository:
+    own = intact_repository(folder)
+    if own is None:
+        raise UserError(tr("{path} is no longer a worktree.", path=folder))
+    return own
+
+
+def intact_repository(folder: Path) -> Repository | None:
+    """Return None if the folder is gone, or git no longer knows it as a worktree."""
     own = repository_of(folder) if folder.is_dir() else None
     # Without its `.git`, the folder would count as part of a repository around the data folder.
     if own is None or worktree_at(str(own.top)) is None or not (own.git_folder != own.common_folder or fork_of(own)):
-        raise UserError(tr("{path} is no longer a worktree.", path=folder))
+        return None
     return own
 
 
@@ -76,12 +88,6 @@ def free_name(repository: Repository, words: str) -> str:
     return next(name for name in names if name not in taken and not _worktree(repository, prefix, name).top.exists())
 
 
-def local_branches(folder: str) -> list[str]:
-    """Return the branches that a worktree can start from, latest first. This waits for git."""
-    order = "--sort=-committerdate", "--format=%(refname:lstrip=2)"
-    return main_repository(folder).plain.line("for-each-ref", *order, "refs/heads/").splitlines()
-
-
 def branch_prefix(repository: Repository) -> str:
     if repository.plain.ask("rev-parse", "--verify", "--quiet", f"refs/heads/{BRANCH_PREFIX[:-1]}"):
         return OTHER_PREFIX
@@ -93,32 +99,42 @@ def make_worktree(
 ) -> Path:
     """Return the project's folder in the new worktree. Unless it is `trusted`, no hook or filter runs.
 
-    It starts from a snapshot, else from the branch or commit `base`, else from what is checked out.
+    It starts from a snapshot, else from `base`, which `bases.base_named` explains.
     """
-    save_recipe(recipe)
-    worktree = planned_worktree(repository, name)
-    git = repository.full if trusted else repository.reader(trusted=False)
-    commit = base or "HEAD"
-    if base and repository.plain.ask("rev-parse", "--verify", "--quiet", f"refs/heads/{base}"):
-        commit = f"refs/heads/{base}"
-    if start:
-        with opened(start.folder) as store:
-            commit = commit_of(repository, store, start.snapshot)
-    if sys.platform == "win32" and not repository.plain.ask("config", "core.longpaths"):
-        # A worktree's paths are longer than the main checkout's, also for the agent's own git.
-        repository.plain.run("config", "core.longpaths", "true")
-    repository.plain.run("branch", "--no-track", worktree.branch, commit)
+    # Several may be made at once, and must neither take the same name nor fetch into the same reference.
+    with locked(home_of(repository.top)):
+        origin = bases.starting_point(repository, base, trusted=trusted)
+        if start:
+            with opened(start.folder) as store:
+                commit = repository.plain.line("rev-parse", commit_of(repository, store, start.snapshot))
+            origin = replace(origin, commit=commit)
+        save_recipe(recipe)
+        if sys.platform == "win32" and not repository.plain.ask("config", "core.longpaths"):
+            # A worktree's paths are longer than the main checkout's, also for the agent's own git.
+            repository.plain.run("config", "core.longpaths", "true")
+        worktree = planned_worktree(repository, name)
+        repository.plain.run("branch", "--no-track", worktree.branch, origin.commit)
     try:
-        done = git.call("worktree", "add", "--quiet", str(worktree.top), worktree.branch)
-        if done.returncode:
-            printed = done.stderr.decode(errors="replace").strip()[-LONGEST_OUTPUT:]
-            raise UserError(tr("Git or one of its hooks failed, so no worktree was made. {output}", output=printed))
+        bases.save_base(worktree, origin)
+        _check_out(bases.git_for(repository, origin, trusted=trusted), worktree)
         return _fill(repository, worktree, recipe, start)
     except BaseException:
         # Nobody has worked in it yet.
         repository.plain.call("worktree", "remove", "--force", str(worktree.top))
         repository.plain.call("branch", "--delete", "--force", worktree.branch)
+        bases.forget_base(worktree)
         raise
+
+
+def _check_out(git: Git, worktree: Worktree) -> None:
+    for _ in range(_TRIES):
+        done = git.call("worktree", "add", "--quiet", str(worktree.top), worktree.branch)
+        # Git gives up if it reads this file of another worktree's just as that is being written.
+        if b"/commondir" not in done.stderr:
+            break
+    if done.returncode:
+        printed = done.stderr.decode(errors="replace").strip()[-LONGEST_OUTPUT:]
+        raise UserError(tr("Git or one of its hooks failed, so no worktree was made. {output}", output=printed))
 
 
 def make_separate_copy(repository: Repository, name: str, recipe: Recipe, start: Start, *, trusted: bool) -> Path:
@@ -184,11 +200,14 @@ def files_of(store: Store, snapshot: str, committed: dict[str, Version]) -> dict
     Git can set up a submodule only in an empty folder.
     """
     notes = notes_of(store, snapshot)
-    files = {path: ABSENT for path in committed if not is_within(path, notes.left_out)}
-    files |= store.versions_in(snapshot)
+    held = store.versions_in(snapshot)
+    files = {path: ABSENT for path in committed if path not in held and not is_within(path, notes.left_out)}
+    files |= held
     if notes.large:
         files |= store.versions_in(notes.extras, *notes.large)
     submodules = submodules_in(committed)
+    if not submodules:
+        return files
     return {path: version for path, version in files.items() if not is_within(f"{path}/", submodules)}
 
 
@@ -199,6 +218,11 @@ def submodules_in(committed: dict[str, Version]) -> set[str]:
 def versions_in(git: Git, tree: str) -> dict[str, Version]:
     entries = (entry.partition("\t") for entry in fields(git.run("ls-tree", "-r", "-z", tree)))
     return {path: Version(*description.split()[::2]) for description, _, path in entries}
+
+
+def staged_in(own: Repository) -> dict[str, Version]:
+    entries = (entry.partition("\t") for entry in fields(own.plain.run("ls-files", "-z", "--stage")))
+    return {path: Version(*description.split()[:2]) for description, _, path in entries}
 
 
 def commit_of(repository: Repository, store: Store, snapshot: str) -> str:

@@ -10,19 +10,21 @@ from loop_desktop.changes import disk
 from loop_desktop.changes.coverage import LARGEST_FILE
 from loop_desktop.changes.differences import PLAIN, SUBMODULE, Version
 from loop_desktop.changes.git import fields, terminated
-from loop_desktop.changes.repository import Repository
+from loop_desktop.changes.repository import Repository, repository_of
 from loop_desktop.changes.runs import require_rest
 from loop_desktop.changes.snapshots import Notes, commit
-from loop_desktop.changes.store import DURABLY, Store, opened
+from loop_desktop.changes.store import DURABLY, Store, opened, stored_folders
 from loop_desktop.changes.survey import delete_tree, folders_above, is_real_folder
 from loop_desktop.changes.undo import SAFETY
+from loop_desktop.changes.worktrees.bases import forget_base, has_base
 from loop_desktop.changes.worktrees.making import (
-    brought_reference,
     fork_of,
+    intact_repository,
     main_repository,
     shared_reference,
-    worktree_repository,
+    staged_in,
 )
+from loop_desktop.changes.worktrees.registry import Registration, registered
 from loop_desktop.host.clock import now_ms
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
@@ -49,11 +51,13 @@ class Leftovers(NamedTuple):
 
 
 def leftovers_in(worktree: Worktree) -> Leftovers:
-    own = worktree_repository(worktree.top)
+    own = intact_repository(worktree.top)
+    if own is None:
+        return _leftovers_without_git(worktree)
     git = own.reader(trusted=False)
     dirty = []
     ignored = []
-    staged = _staged(own)
+    staged = staged_in(own)
     unsaved = [path for path, version in staged.items() if version.mode == SUBMODULE and _is_filled(own, path)]
     folders = sorted({folder for path in staged for folder in folders_above(path)})
     unsaved += [f"{folder}.git" for folder in folders if os.path.lexists(worktree.top / folder / ".git")]
@@ -82,7 +86,12 @@ def leftovers_in(worktree: Worktree) -> Leftovers:
 
 def remove_worktree(worktree: Worktree, agreed: Leftovers) -> None:
     """`agreed` is the list that the user saw, of which they gave up every unsaved item. The branch stays."""
-    own = worktree_repository(worktree.top)
+    own = intact_repository(worktree.top)
+    if own is None:
+        _back_up_without_git(worktree, agreed)
+        _delete_folder(worktree)
+        _forget(worktree)
+        return
     with opened(worktree.top) as store:
         _back_up(store, own, worktree, agreed)
         if not own.plain.ask("symbolic-ref", "--quiet", "HEAD"):
@@ -95,7 +104,10 @@ def remove_worktree(worktree: Worktree, agreed: Leftovers) -> None:
 
 def back_up_for_discarding(worktree: Worktree, agreed: Leftovers) -> None:
     """Take the safety snapshot that `discard_worktree` needs first. It holds the commits too, as a git bundle."""
-    own = worktree_repository(worktree.top)
+    own = intact_repository(worktree.top)
+    if own is None:
+        _back_up_without_git(worktree, agreed)
+        return
     with opened(worktree.top) as store:
         _back_up(store, own, worktree, agreed, with_commits=True)
 
@@ -118,13 +130,9 @@ def copy_branch_to_main(own: Repository, branch: str) -> None:
 def _back_up(
     store: Store, own: Repository, worktree: Worktree, agreed: Leftovers, *, with_commits: bool = False
 ) -> None:
-    require_rest(worktree.top)
-    if user := program_working_in(worktree.top):
-        raise UserError(tr("{program} is still running in this worktree. Close it first.", program=user))
+    _require_unused(worktree, agreed)
     if (own.git_folder / "locked").exists():
-        raise UserError(tr("This worktree is locked. To remove it, first run: git worktree unlock"))
-    if leftovers_in(worktree) != agreed:
-        raise UserError(tr("{path} has just changed, so it was left alone. Try again.", path=worktree.top.name))
+        raise _locked()
     for stash in agreed.stashes:
         own.plain.run("stash", "store", "--message", f"Set aside in the worktree {worktree.top.name}", stash)
     bundle = _bundle(own, worktree) if with_commits or fork_of(own) else b""
@@ -160,13 +168,62 @@ def _delete_folder(worktree: Worktree) -> None:
 
 
 def _forget(worktree: Worktree) -> None:
-    with opened(main_repository(str(worktree.top)).folder) as store:
-        store.let_go([shared_reference(worktree), brought_reference(worktree)])
+    """A later worktree may get the same name. The project may be any folder of the repository."""
+    shared = shared_reference(worktree)
+    for folder in stored_folders():
+        project = repository_of(folder) if folder.is_relative_to(worktree.main_top) and folder.is_dir() else None
+        if project and project.top == worktree.main_top:
+            with opened(folder) as store:
+                store.let_go([shared, *store.kept(f"{shared}.*")])
+    forget_base(worktree)
 
 
-def _staged(own: Repository) -> dict[str, Version]:
-    entries = (entry.partition("\t") for entry in fields(own.plain.run("ls-files", "-z", "--stage")))
-    return {path: Version(*description.split()[:2]) for description, _, path in entries}
+def _leftovers_without_git(worktree: Worktree) -> Leftovers:
+    """Of a worktree whose folder is gone, only commits remain. A folder that git no longer knows cannot be compared."""
+    main = main_repository(str(worktree.top))
+    entry = registered(main).get(worktree.top, Registration())
+    if not (entry.head or has_base(worktree) or worktree.top.exists()):
+        raise UserError(tr("{path} is no longer a worktree.", path=worktree.top))
+    if entry.is_locked:
+        raise _locked()
+    branch = entry.branch or worktree.branch
+    if entry.head and not entry.branch:
+        branch = f"{worktree.branch}-{entry.head[:7]}"
+    commits = f"HEAD..{entry.head or 'refs/heads/' + branch}"
+    subjects = main.plain.ask("rev-list", "--format=%s", commits, "--").splitlines()[1::2]
+    unsaved = (f"{worktree.top}{os.sep}",) * worktree.top.exists()
+    return Leftovers(branch, tuple(subjects), (), (), unsaved)
+
+
+def _back_up_without_git(worktree: Worktree, agreed: Leftovers) -> None:
+    """A detached commit gets its branch, and the commits of the worktree's own go into a safety snapshot."""
+    _require_unused(worktree, agreed)
+    main = main_repository(str(worktree.top))
+    entry = registered(main).get(worktree.top, Registration())
+    if entry.head and not entry.branch:
+        main.plain.run("branch", "--force", agreed.branch, entry.head)
+    commits = f"refs/heads/{worktree.branch}", "^HEAD"
+    if main.plain.ask("rev-list", "--max-count=1", *commits, "--"):
+        bundle = main.plain.run("bundle", "create", "--quiet", "-", *commits)
+        with opened(worktree.top) as store:
+            files = {_bundle_name(worktree.top): Version(PLAIN, store.add_blob(bundle))}
+            _keep_safe(store, store.tree_of(files))
+
+
+def _require_unused(worktree: Worktree, agreed: Leftovers) -> None:
+    require_rest(worktree.top)
+    if user := program_working_in(worktree.top):
+        raise UserError(tr("{program} is still running in this worktree. Close it first.", program=user))
+    if leftovers_in(worktree) != agreed:
+        raise UserError(tr("{path} has just changed, so it was left alone. Try again.", path=worktree.top.name))
+
+
+def _locked() -> UserError:
+    return UserError(tr("This worktree is locked. To remove it, first run: git worktree unlock"))
+
+
+def _bundle_name(top: Path) -> str:
+    return f"{top.name}-commits.bundle"
 
 
 def _has_other_bytes(own: Repository, path: str, staged: Version) -> bool:
@@ -196,16 +253,21 @@ def _save(store: Store, own: Repository, paths: list[str], bundle: bytes) -> Non
     git = store.git.using(DURABLY, GIT_INDEX_FILE=str(index))
     present = {path: disk.version_at(own.folder, path) for path in paths}
     store.save_files(index, [path for path in paths if present[path].exists])
-    staged = _staged(own)
+    staged = staged_in(own)
     for path in fields(own.plain.run("diff-index", "--cached", "--name-only", "-z", "HEAD")):
         version = staged.get(path)
         if version and version.mode != SUBMODULE and version != present.get(path):
             blob = store.add_blob(own.plain.run("cat-file", "blob", version.blob))
             git.run("update-index", "-z", "--index-info", feed=terminated([f"{version.mode} {blob}\t{path}.staged"]))
     if bundle:
-        entry = f"{PLAIN} {store.add_blob(bundle)}\t{own.top.name}-commits.bundle"
+        entry = f"{PLAIN} {store.add_blob(bundle)}\t{_bundle_name(own.top)}"
         git.run("update-index", "-z", "--index-info", feed=terminated([entry]))
-    before = commit(git, git.line("write-tree"), Notes())
+    _keep_safe(store, git.line("write-tree"))
+
+
+def _keep_safe(store: Store, tree: str) -> None:
+    git = store.git.using(DURABLY)
+    before = commit(git, tree, Notes())
     store.keep(f"{SAFETY}{now_ms()}-{os.urandom(6).hex()}", commit(git, store.tree_of({}), Notes(), before))
 
 

@@ -10,6 +10,8 @@ from loop_desktop.chats.starting.folders import Project
 from loop_desktop.chats.starting.offers import StartOffer, StartOffers
 from loop_desktop.core.server.session import ClientSession
 from loop_desktop.core.table import query
+from loop_desktop.host.errors import UserError
+from loop_desktop.host.language import tr
 from loop_desktop.workspace.attempts import MOST_ATTEMPTS, Contender
 from loop_desktop.workspace.branch import branch_of, git_folder_of
 from loop_desktop.workspace.workspace import Workspace
@@ -20,6 +22,24 @@ __all__ = ["MOST_ATTEMPTS", "Contender", "Project", "StartOffer"]
 class Checkout(NamedTuple):
     is_repository: bool = False
     branch: str = ""
+
+
+class Branches(NamedTuple):
+    """Each kind has its latest first."""
+
+    local: list[str]
+    remote: list[str]
+    remotes: list[str]
+
+
+class OpenPulls(NamedTuple):
+    remote: str
+    """The one that they are on."""
+    remotes: dict[str, str]
+    """The name of each remote, by its host and path in lower case."""
+    titles: dict[int, str]
+    trouble: str = ""
+    """Why `gh` could not list them. Git can fetch one by its number all the same."""
 
 
 @query
@@ -45,10 +65,38 @@ def checkout_in(session: ClientSession, project: str) -> Checkout:
 
 
 @query
-def branches_in(session: ClientSession, project: str) -> list[str]:
-    from loop_desktop.changes.worktrees.making import local_branches
+def branches_in(session: ClientSession, project: str) -> Branches:
+    from loop_desktop.changes.worktrees.bases import remotes_in
+    from loop_desktop.changes.worktrees.making import main_repository
 
-    return local_branches(project)
+    repository = main_repository(project)
+
+    def names_under(place: str) -> list[str]:
+        listing = "--sort=-committerdate", "--format=%(refname:lstrip=2)", place
+        return repository.plain.line("for-each-ref", *listing).splitlines()
+
+    remote = [name for name in names_under("refs/remotes/") if not name.endswith("/HEAD")]
+    return Branches(names_under("refs/heads/"), remote, remotes_in(repository))
+
+
+@query
+async def pull_requests_in(session: ClientSession, project: str) -> OpenPulls:
+    from loop_desktop.changes.worktrees.making import main_repository
+    from loop_desktop.delivery import branches, pull_requests
+    from loop_desktop.delivery.gh import Gh, GhTrouble
+
+    route = await asyncio.to_thread(lambda: branches.route_of(main_repository(project)))
+    if not route.base_remote:
+        raise UserError(tr("This repository has no remote. Add one with: git remote add origin ADDRESS"))
+    hosted = {name: remote.hosted for name, remote in route.remotes.items() if remote.hosted}
+    found = OpenPulls(route.base_remote, {each.full_name.casefold(): name for name, each in hosted.items()}, {})
+    if route.base_remote not in hosted:
+        return found
+    try:
+        gh = await Gh.reach(Workspace(project), hosted[route.base_remote].host)
+        return found._replace(titles=await pull_requests.open_titles(gh, hosted[route.base_remote]))
+    except GhTrouble as trouble:
+        return found._replace(trouble=str(trouble))
 
 
 @query

@@ -1,4 +1,4 @@
-"""Making a worktree, bringing its work into the main checkout, and removing it."""
+"""Making a worktree, updating it, bringing its work into the main checkout, and removing it."""
 
 import asyncio
 from pathlib import Path
@@ -6,19 +6,24 @@ from typing import NamedTuple
 
 from loop_desktop.backends.interface import required
 from loop_desktop.changes.plans import UndoPlan
-from loop_desktop.changes.worktrees import removing
+from loop_desktop.changes.worktrees import removing, updating
 from loop_desktop.changes.worktrees.bringing import Bringing
+from loop_desktop.changes.worktrees.conflicts import Side, Sides
 from loop_desktop.changes.worktrees.making import Start
 from loop_desktop.changes.worktrees.removing import Leftovers
+from loop_desktop.changes.worktrees.updating import Update
 from loop_desktop.chats.changes import worktrees
 from loop_desktop.chats.changes.worktrees import WorktreeOrder
 from loop_desktop.core.requests.undo import ShownPlan, shown
 from loop_desktop.core.server.follower import Follower
 from loop_desktop.core.server.session import ClientSession
 from loop_desktop.core.table import command, query
+from loop_desktop.host.errors import UserError
+from loop_desktop.host.language import tr
+from loop_desktop.trust.folder import FolderTrust
 from loop_desktop.workspace.worktrees import worktree_at
 
-__all__ = ["Leftovers", "Start", "WorktreeOrder"]
+__all__ = ["Leftovers", "Side", "Sides", "Start", "Update", "WorktreeOrder"]
 
 
 class _Planned(NamedTuple):
@@ -50,6 +55,34 @@ async def plan_bringing_in(follower: Follower) -> tuple[ShownPlan, str]:
     bringing = await asyncio.to_thread(_bringing, follower)
     plan = await asyncio.to_thread(bringing.plan)
     return await shown(follower, plan, _Planned(bringing, plan)), await asyncio.to_thread(bringing.latest)
+
+
+@query
+def sides_of(follower: Follower, token: str, path: str) -> Sides | None:
+    """Return None for a conflict in which no side can be taken."""
+    return follower.machine.held(token, _Planned).bringing.sides_of(path)
+
+
+@query
+async def plan_settling(follower: Follower, token: str, taken: dict[str, Side]) -> ShownPlan:
+    """Return a plan that takes these sides, and leaves the other conflicts for later."""
+    bringing, plan = follower.machine.held(token, _Planned)
+    settled = await asyncio.to_thread(bringing.settled, plan, taken)
+    return await shown(follower, settled, _Planned(bringing, settled))
+
+
+@command
+def mark_conflicts(follower: Follower, token: str) -> list[str]:
+    """Put both sides of a plan's conflicts into the worktree's files, and return those that are to be resolved."""
+    return follower.machine.held(token, _Planned).bringing.hand_to_agent()
+
+
+@command
+async def update_from_base(follower: Follower) -> Update:
+    folder = follower.chat.workspace.folder
+    if not await asyncio.to_thread(lambda: FolderTrust(folder).allows_git):
+        raise UserError(tr("This repository names programs that you have not trusted. Try again, to be asked."))
+    return await asyncio.to_thread(lambda: updating.update_from_base(required(worktree_at(folder)), Path(folder)))
 
 
 @query

@@ -75,7 +75,11 @@ class ChangesController(QObject):
                 name, partial(self._deliver, name), enabled=lambda: self._page and self._page.chat.folder.is_repository
             )
         register("bring_work", self._bring_work, enabled=self._is_in_worktree)
-        register("remove_worktree", self._remove_worktree, enabled=self._is_in_worktree)
+        register("update_worktree", self._update_worktree, enabled=self._is_in_worktree)
+        register(
+            "remove_worktree", self._remove_worktree, enabled=lambda: self._page and self._page.chat.folder.worktree
+        )
+        register("worktrees", self._list_worktrees, enabled=self._project)
         shell.pages.switched.connect(self._follow_page)
         shell.closing.connect(self._let_go)
         shell.window.installEventFilter(self)
@@ -154,6 +158,20 @@ class ChangesController(QObject):
 
         assert self._page
         bring_work_in(self._shell, self._page.chat)
+
+    def _update_worktree(self) -> None:
+        from loop_desktop.ui.changes.worktrees import update_from_base
+
+        assert self._page
+        update_from_base(self._shell, self._page.chat)
+
+    def _project(self) -> str:
+        return self._page.chat.folder.project if self._page else self._shell.pages.project
+
+    def _list_worktrees(self) -> None:
+        from loop_desktop.ui.changes.worktree_list import WorktreeListDialog
+
+        WorktreeListDialog(self._shell, self._shell.core.on(self._shell.pages.machine), self._project()).open()
 
     def _remove_worktree(self) -> None:
         from loop_desktop.ui.changes.worktrees import offer_removal

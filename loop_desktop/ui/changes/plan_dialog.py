@@ -38,6 +38,9 @@ ROWS_IN_SIGHT = 7
 
 
 class PlanDialog(ConfirmDialog):
+    shows_current = False
+    """The current row stays marked while the focus is elsewhere."""
+
     def __init__(
         self,
         parent: QWidget,
@@ -51,8 +54,7 @@ class PlanDialog(ConfirmDialog):
         kind = DialogKind.DESTRUCTIVE if plan.kind == "discard" else DialogKind.ORDINARY
         super().__init__(parent, title, _explanation(plan, files), "", lambda: agreed(plan, self.chosen), kind)
         self._plan = plan
-        self._files = files
-        self._is_blocked = plan.kind == "bring" and any(file.conflict for file in files)
+        self.files = files
         self.chosen = {file.path for file in files if not file.conflict and not file.doubt}
         self.list = QListView()
         self.list.setObjectName("plan")
@@ -60,18 +62,23 @@ class PlanDialog(ConfirmDialog):
         self.list.setUniformItemSizes(True)
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.list.setLayoutMode(QListView.LayoutMode.Batched)
-        self.list.setItemDelegate(_Delegate(self, context, plan, files))
-        self.list.setModel(_Files(self, plan, files, self.chosen))
+        self.list.setItemDelegate(_Delegate(self, context))
+        self.list.setModel(_Files(self))
         self.list.clicked.connect(self._toggle)
-        self.list.setFixedHeight(ROW_HEIGHT * min(ROWS_IN_SIGHT, len(self._files)) + 10)
-        self.list.setVisible(bool(self._files))
+        self.list.setFixedHeight(ROW_HEIGHT * min(ROWS_IN_SIGHT, len(self.files)) + 10)
+        self.list.setVisible(bool(self.files))
         self.list.setCurrentIndex(self.list.model().index(0, 0))
         self.list.installEventFilter(self)
         self.column.insertWidget(2, self.list)
         for number, warning in enumerate(_warnings(plan), 3):
-            self.column.insertWidget(number, plain_text.label(warning, "caution"))
+            label = plain_text.label(warning, "caution")
+            label.setToolTip(plain_text.tooltip("\n".join(plan.left_out)))
+            self.column.insertWidget(number, label)
         self.setMinimumWidth(min(600, parent.window().width() - 16))
-        self._count()
+        self.describe()
+
+    def outcome_of(self, file: PlannedFile) -> str:
+        return outcome_of(self._plan, file)
 
     def eventFilter(self, watched: QObject, event: QEvent, /) -> bool:
         is_press = event.type() == QEvent.Type.KeyPress
@@ -81,15 +88,15 @@ class PlanDialog(ConfirmDialog):
         return super().eventFilter(watched, event)
 
     def _toggle(self, index: QModelIndex) -> None:
-        file = self._files[index.row()]
+        file = self.files[index.row()]
         if not file.conflict and (self._plan.kind != "bring" or file.doubt):
-            together = (other.path for other in self._files if file.group and other.group == file.group)
+            together = (other.path for other in self.files if file.group and other.group == file.group)
             self.chosen ^= {file.path, *together}
             self.list.model().dataChanged.emit(index, index)
             self.list.viewport().update()
-            self._count()
+            self.describe()
 
-    def _count(self) -> None:
+    def describe(self) -> None:
         count = len(self.chosen)
         if self._plan.kind == "undo":
             self.yes.setText(plural(count, "Undo {n} file", "Undo {n} files"))
@@ -99,19 +106,19 @@ class PlanDialog(ConfirmDialog):
             self.yes.setText(plural(count, "Bring in {n} file", "Bring in {n} files"))
         else:
             self.yes.setText(plural(count, "Discard {n} file", "Discard {n} files"))
-        if not self._files:
+        if not self.files:
             self.yes.setText(tr("OK"))
-        self.yes.setEnabled(not self._is_blocked and (bool(count) or not self._files))
+        self.yes.setEnabled(bool(count) or not self.files)
 
 
 class _Files(QAbstractListModel):
     """The rows are described only when they are asked for, since a plan can have tens of thousands."""
 
-    def __init__(self, parent: QWidget, plan: ShownPlan, files: list[PlannedFile], chosen: set[str]) -> None:
-        super().__init__(parent)
-        self._plan = plan
-        self._files = files
-        self._chosen = chosen
+    def __init__(self, dialog: PlanDialog) -> None:
+        super().__init__(dialog)
+        self._dialog = dialog
+        self._files = dialog.files
+        self._chosen = dialog.chosen
 
     def rowCount(self, parent: QModelIndex | QPersistentModelIndex = QModelIndex(), /) -> int:  # noqa: B008
         return len(self._files)
@@ -119,9 +126,9 @@ class _Files(QAbstractListModel):
     def data(self, index: QModelIndex | QPersistentModelIndex, /, role: int = Qt.ItemDataRole.DisplayRole) -> object:
         file = self._files[index.row()]
         if role == Qt.ItemDataRole.DisplayRole:
-            return f"{file.path}, {outcome_of(self._plan, file)}"
+            return f"{file.path}, {self._dialog.outcome_of(file)}"
         if role == Qt.ItemDataRole.ToolTipRole:
-            return plain_text.tooltip(f"{file.path}\n{outcome_of(self._plan, file)}")
+            return plain_text.tooltip(f"{file.path}\n{self._dialog.outcome_of(file)}")
         if role != Qt.ItemDataRole.CheckStateRole or file.conflict:
             return None
         if file.path in self._chosen:
@@ -130,11 +137,11 @@ class _Files(QAbstractListModel):
 
 
 class _Delegate(QStyledItemDelegate):
-    def __init__(self, parent: QWidget, context: Context, plan: ShownPlan, files: list[PlannedFile]) -> None:
-        super().__init__(parent)
+    def __init__(self, dialog: PlanDialog, context: Context) -> None:
+        super().__init__(dialog)
+        self._dialog = dialog
         self._context = context
-        self._plan = plan
-        self._files = files
+        self._files = dialog.files
 
     def sizeHint(self, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex, /) -> QSize:
         return QSize(100, ROW_HEIGHT)
@@ -147,19 +154,21 @@ class _Delegate(QStyledItemDelegate):
         area: QRect = option.rect
         painter.save()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        is_open = bool(file.conflict) and file.path not in self._dialog.chosen
         if option.state & QStyle.StateFlag.State_HasFocus:
             card(painter, QRectF(area), 7, theme["code"], theme["focus"], ends=(True, True))
+        elif self._dialog.shows_current and index == self._dialog.list.currentIndex():
+            card(painter, QRectF(area), 7, theme["code"], theme["line"], ends=(True, True))
         centre = QRectF(area.x(), area.y(), 36, area.height()).center()
-        if file.conflict:
+        if is_open:
             draw_icon(painter, "triangle-alert", theme["error"], centre, 16)
         else:
-            is_ticked = index.data(Qt.ItemDataRole.CheckStateRole) == Qt.CheckState.Checked.value
-            paint_tick_box(painter, theme, centre, ticked=is_ticked)
+            paint_tick_box(painter, theme, centre, ticked=file.path in self._dialog.chosen)
         room = area.width() - 44
         Line(file.path, font(13), area.x() + 36, area.y() + 3, 19, room, is_path=True).paint(painter, theme["ink"])
         colour = "warning" if file.doubt else "muted"
-        outcome = Line(outcome_of(self._plan, file), font(12), area.x() + 36, area.y() + 21, 17, room)
-        outcome.paint(painter, theme["error" if file.conflict else colour])
+        outcome = Line(self._dialog.outcome_of(file), font(12), area.x() + 36, area.y() + 21, 17, room)
+        outcome.paint(painter, theme["error" if is_open else colour])
         painter.restore()
 
 
@@ -183,6 +192,10 @@ def outcome_of(plan: ShownPlan, file: PlannedFile) -> str:
     return words[file.action]
 
 
+def staying_behind(paths: list[str]) -> str:
+    return tr("These stay behind in the worktree: {paths}", paths=some_of(tuple(paths)))
+
+
 def needs_a_look(plan: ShownPlan) -> bool:
     """Tell whether a plan has a conflict, a doubt or a warning, which only this dialog shows."""
     return bool(_warnings(plan)) or any(file.conflict or file.doubt for file in plan.files)
@@ -192,7 +205,10 @@ def _explanation(plan: ShownPlan, files: list[PlannedFile]) -> str:
     if not files:
         return tr("No file needs changing.")
     if plan.kind == "bring" and any(file.conflict for file in files):
-        return tr("There is a conflict, so nothing is brought in and both sides stay as they are.")
+        return tr(
+            "Both sides changed some files. Taking a side decides only the lines in conflict, and keeps the other "
+            "changes of both. Files that are replaced are backed up first."
+        )
     if plan.kind == "bring":
         return tr(
             "The changes are copied in without a commit, and the worktree stays. Files that they replace "
@@ -207,7 +223,7 @@ def _warnings(plan: ShownPlan) -> list[str]:
         text = tr("{agent} seems to be working in this folder now. An undo may spoil its work.", agent=plan.other_agent)
         warnings.append(text)
     if plan.left_out and plan.kind == "bring":
-        warnings.append(tr("These files are not brought in: {paths}", paths=some_of(tuple(plan.left_out))))
+        warnings.append(staying_behind(plan.left_out))
     elif plan.left_out:
         warnings.append(tr("Also changed, but cannot be undone: {paths}", paths=some_of(tuple(plan.left_out))))
     if plan.is_partial:

@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QFrame, QHBoxLayout
 
 from loop_desktop.host.language import tr
 from loop_desktop.ui.shell import Shell
-from loop_desktop.ui.widgets.buttons import FlatButton
+from loop_desktop.ui.widgets.buttons import FlatButton, IconButton
 
 
 class WorktreeBar(QFrame):
@@ -21,4 +21,11 @@ class WorktreeBar(QFrame):
         row.setContentsMargins(5, 5, 8, 5)
         row.addWidget(bring)
         row.addStretch(1)
+        for command, icon_name, title in (
+            ("update_worktree", "arrow-down-to-line", tr("Update from the base branch")),
+            ("worktrees", "list", tr("Worktrees…")),
+        ):
+            button = IconButton(shell.context, icon_name, title)
+            button.clicked.connect(lambda _checked=False, name=command: shell.commands.run(name))
+            row.addWidget(button)
         row.addWidget(remove)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from msgspec.structs import replace
-from PySide6.QtWidgets import QCheckBox, QLineEdit, QScrollArea, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QPushButton, QScrollArea, QVBoxLayout, QWidget
 
 from loop_desktop.core.requests.worktrees import Leftovers, WorktreeOrder
 from loop_desktop.host.language import plural, tr
@@ -36,6 +36,11 @@ class NewWorktreeDialog(ConfirmDialog):
             tr("Set-up command, which runs there before the first prompt"), order.recipe.set_up
         )
         self.set_up.setPlaceholderText(tr("Optional, such as npm install"))
+        if "#" in order.base:
+            warning = tr(
+                "The set-up command and the agent may run this pull request’s code, with the copied files in reach."
+            )
+            self.column.insertWidget(self.column.count() - 1, plain_text.label(warning, "caution"))
         self.setMinimumWidth(min(WIDTH, parent.window().width() - 16))
         self.name.selectAll()
         self.name.setFocus()
@@ -81,6 +86,10 @@ class RemoveWorktreeDialog(ConfirmDialog):
                 plain_text.label(tr("These cannot be backed up. Tick each one to delete it permanently."), "caution")
             )
             self._add(self._boxes_for(leftovers.unsaved))
+        if len(self.boxes) > MOST_IN_SIGHT:
+            tick_all = QPushButton(tr("Tick all {count}", count=len(self.boxes)))
+            tick_all.clicked.connect(self._tick_all)
+            self.buttons.insertWidget(0, tick_all)
         self.setMinimumWidth(min(WIDTH, parent.window().width() - 16))
         self._count()
 
@@ -112,6 +121,10 @@ class RemoveWorktreeDialog(ConfirmDialog):
         area.setWidget(holder)
         area.setFixedHeight(26 * min(MOST_IN_SIGHT, len(paths)))
         return area
+
+    def _tick_all(self) -> None:
+        for box in self.boxes:
+            box.setChecked(True)
 
     def _count(self) -> None:
         self.yes.setEnabled(all(box.isChecked() for box in self.boxes))
