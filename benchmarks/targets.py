@@ -255,6 +255,16 @@ TARGETS = {
         Target("machine_mb", "The window's memory for each, with 100 chats", 2, "and {ssh_mb:.1f} MB of `ssh`", " MB"),
         _times("launch", "Launch with 20 machines against none", 1.1, 0),
     ],
+    "worktrees": [
+        _times("making", "Making three worktrees in 30,000 files, against three plain `git worktree add`s", 1.5, 0),
+        Target(
+            "store_share",
+            "What a worktree's checkpoints add, of the project's size",
+            10,
+            "{store_mb:.1f} of {project_mb:.0f} MB",
+            "%",
+        ),
+    ],
     "new_chat": [
         Target(
             "new_chat_stall",

@@ -142,6 +142,10 @@
       <translation>文件变成了链接。</translation>
     </message>
     <message>
+      <source>A file of {size}</source>
+      <translation>{size} 的文件</translation>
+    </message>
+    <message>
       <source>A folder’s own hooks, plugins and servers run only if you trust it. Remove a folder to be asked about it again.</source>
       <translation>只有在你信任某个文件夹时，它自己的钩子、插件和服务器才会运行。移除文件夹后会再次询问。</translation>
     </message>
@@ -152,6 +156,10 @@
     <message>
       <source>A long chat can take a few minutes.</source>
       <translation>较长的对话可能需要几分钟。</translation>
+    </message>
+    <message>
+      <source>A merge or rebase is under way in this worktree. Finish or abort it first.</source>
+      <translation>此工作树中有正在进行的合并或变基。请先完成或中止。</translation>
     </message>
     <message>
       <source>A newer Loop Desktop has set it up. Update the one on this computer.</source>
@@ -696,6 +704,10 @@
       <translation>已阻止</translation>
     </message>
     <message>
+      <source>Both sides changed some files. Taking a side decides only the lines in conflict, and keeps the other changes of both. Files that are replaced are backed up first.</source>
+      <translation>双方都修改了一些文件。选择一方只决定有冲突的行，双方的其他修改都会保留。被替换的文件会先备份。</translation>
+    </message>
+    <message>
       <source>Branch</source>
       <translation>分支</translation>
     </message>
@@ -726,6 +738,12 @@
     <message>
       <source>Bring a worktree’s work into the main checkout.</source>
       <translation>将工作树中的工作并入主检出目录。</translation>
+    </message>
+    <message numerus="yes">
+      <source>Bring in the other {n} files</source>
+      <translation>
+        <numerusform>带入其余 {n} 个文件</numerusform>
+      </translation>
     </message>
     <message numerus="yes">
       <source>Bring in {n} files</source>
@@ -896,6 +914,10 @@
       <translation>正在检查能否启动…</translation>
     </message>
     <message>
+      <source>Checking…</source>
+      <translation>正在检查…</translation>
+    </message>
+    <message>
       <source>Checkpoints</source>
       <translation>检查点</translation>
     </message>
@@ -978,6 +1000,26 @@
     <message>
       <source>Claude Code deletes its chats after 30 days. Keep a backup, so that you don’t lose them.</source>
       <translation>Claude Code 会在 30 天后删除其对话。保留备份，以免丢失。</translation>
+    </message>
+    <message numerus="yes">
+      <source>Clean up {n} merged worktrees?</source>
+      <translation>
+        <numerusform>清理 {n} 个已合并的工作树？</numerusform>
+      </translation>
+    </message>
+    <message numerus="yes">
+      <source>Clean up {n} merged worktrees…</source>
+      <translation>
+        <numerusform>清理 {n} 个已合并的工作树…</numerusform>
+      </translation>
+    </message>
+    <message>
+      <source>Cleaning up removes the merged ones with their branches, and archives their chats.</source>
+      <translation>清理会移除已合并的工作树及其分支，并归档它们的对话。</translation>
+    </message>
+    <message>
+      <source>Cleaning up…</source>
+      <translation>正在清理…</translation>
     </message>
     <message>
       <source>Clear</source>
@@ -1380,6 +1422,10 @@
       <translation>删除此对话吗？</translation>
     </message>
     <message>
+      <source>Deleted</source>
+      <translation>已删除</translation>
+    </message>
+    <message>
       <source>Delete…</source>
       <translation>删除…</translation>
     </message>
@@ -1714,6 +1760,10 @@
       <translation>从 {remote} 获取</translation>
     </message>
     <message>
+      <source>Fetch it</source>
+      <translation>从远程获取</translation>
+    </message>
+    <message>
       <source>Fetch {target}</source>
       <translation>获取 {target}</translation>
     </message>
@@ -1780,8 +1830,8 @@
       <translation>筛选对话</translation>
     </message>
     <message>
-      <source>Find a branch</source>
-      <translation>查找分支</translation>
+      <source>Find a branch, or type # for a pull request</source>
+      <translation>查找分支，或输入 # 选择拉取请求</translation>
     </message>
     <message>
       <source>Find a command or a key</source>
@@ -2040,6 +2090,10 @@
       <translation>有冲突</translation>
     </message>
     <message>
+      <source>Have the agent resolve it</source>
+      <translation>让智能体解决</translation>
+    </message>
+    <message>
       <source>Headers</source>
       <translation>请求头</translation>
     </message>
@@ -2122,6 +2176,10 @@
     <message>
       <source>In the Changes panel</source>
       <translation>在“更改”面板中</translation>
+    </message>
+    <message>
+      <source>In the main checkout</source>
+      <translation>已在主检出中</translation>
     </message>
     <message>
       <source>In the terminal, where all other keys go to the shell</source>
@@ -2372,6 +2430,10 @@
       <translation>它的文件夹会被删除。分支 {branch} 和对话会保留。</translation>
     </message>
     <message>
+      <source>Its folder is gone</source>
+      <translation>文件夹已不存在</translation>
+    </message>
+    <message>
       <source>Its hooks were changed. Switch them off and on again.</source>
       <translation>其钩子已被改动。请关闭后再开启。</translation>
     </message>
@@ -2456,6 +2518,10 @@
       <translation>继续规划</translation>
     </message>
     <message>
+      <source>Keep the main checkout’s side</source>
+      <translation>保留主检出一方</translation>
+    </message>
+    <message>
       <source>Keep this one</source>
       <translation>保留这个</translation>
     </message>
@@ -2538,6 +2604,10 @@
     <message>
       <source>Leave them out</source>
       <translation>不恢复</translation>
+    </message>
+    <message>
+      <source>Leave this file for later</source>
+      <translation>稍后再处理此文件</translation>
     </message>
     <message>
       <source>Left and Right step through the bars. Enter lists a bar’s chats.</source>
@@ -2830,6 +2900,10 @@
       <translation>菜单</translation>
     </message>
     <message>
+      <source>Merge {reference} into this branch, keeping any uncommitted changes. Resolve the conflicts so that both sides’ changes still work. They are in:</source>
+      <translation>请将 {reference} 合并到此分支，并保留未提交的修改。解决冲突，使双方的修改都能正常工作。冲突位于：</translation>
+    </message>
+    <message>
       <source>Merged</source>
       <translation>已合并</translation>
     </message>
@@ -2920,6 +2994,14 @@
     <message>
       <source>New worktree</source>
       <translation>新工作树</translation>
+    </message>
+    <message>
+      <source>New worktree from a pull request</source>
+      <translation>从拉取请求新建工作树</translation>
+    </message>
+    <message>
+      <source>New worktree from a remote branch</source>
+      <translation>从远程分支新建工作树</translation>
     </message>
     <message>
       <source>New worktree from another branch</source>
@@ -3022,8 +3104,16 @@
       <translation>无法为此链接启动浏览器。</translation>
     </message>
     <message>
+      <source>No changes</source>
+      <translation>没有修改</translation>
+    </message>
+    <message>
       <source>No changes.</source>
       <translation>没有改动。</translation>
+    </message>
+    <message>
+      <source>No chat</source>
+      <translation>没有对话</translation>
     </message>
     <message>
       <source>No chat has the agent {name}. The agents are: {agents}.</source>
@@ -3070,6 +3160,10 @@
       <translation>之后没有失败。</translation>
     </message>
     <message>
+      <source>No longer a worktree</source>
+      <translation>已不是工作树</translation>
+    </message>
+    <message>
       <source>No longer following</source>
       <translation>已停止跟随</translation>
     </message>
@@ -3112,6 +3206,10 @@
     <message>
       <source>No shortcut matches.</source>
       <translation>没有匹配的快捷键。</translation>
+    </message>
+    <message>
+      <source>No side can be taken: {reason}.</source>
+      <translation>无法选择任何一方：{reason}。</translation>
     </message>
     <message>
       <source>No terminal was found. Name one in the variable TERMINAL.</source>
@@ -3174,6 +3272,10 @@
       <translation>未安装</translation>
     </message>
     <message>
+      <source>Not merged</source>
+      <translation>未合并</translation>
+    </message>
+    <message>
       <source>Not recorded</source>
       <translation>未记录</translation>
     </message>
@@ -3212,6 +3314,14 @@
     <message>
       <source>Nothing was changed, because {paths} are in conflict.</source>
       <translation>{paths} 存在冲突，因此未作任何改动。</translation>
+    </message>
+    <message>
+      <source>Nothing was changed.</source>
+      <translation>未做任何更改。</translation>
+    </message>
+    <message>
+      <source>Nothing was changed. Both sides changed these files: {paths}</source>
+      <translation>未做任何更改。双方都修改了这些文件：{paths}</translation>
     </message>
     <message>
       <source>Notify me when a chat waits or finishes</source>
@@ -3280,6 +3390,10 @@
     <message>
       <source>Only the backup of “{title}” is left. It will be deleted permanently.</source>
       <translation>“{title}”只剩下备份。它将被永久删除。</translation>
+    </message>
+    <message>
+      <source>Only the first lines are shown.</source>
+      <translation>仅显示开头的若干行。</translation>
     </message>
     <message>
       <source>Only white space changed.</source>
@@ -4660,6 +4774,10 @@
       <translation>为你终端中的智能体保存检查点，使其轮次可以撤销。</translation>
     </message>
     <message>
+      <source>Take the worktree’s side</source>
+      <translation>采用工作树一方</translation>
+    </message>
+    <message>
       <source>Taking a checkpoint…</source>
       <translation>正在创建检查点…</translation>
     </message>
@@ -4774,6 +4892,10 @@
     <message>
       <source>That chat was not found on {url}.</source>
       <translation>在 {url} 上找不到该对话。</translation>
+    </message>
+    <message>
+      <source>That is as of the last fetch. {reason}</source>
+      <translation>以上次获取的内容为准。{reason}</translation>
     </message>
     <message>
       <source>That is more than the Loop server accepts at once.</source>
@@ -4934,6 +5056,10 @@
     <message>
       <source>The agent</source>
       <translation>智能体</translation>
+    </message>
+    <message>
+      <source>The agent can only resolve a conflict between two text files. Take a side instead.</source>
+      <translation>智能体只能解决两个文本文件之间的冲突。请改为选择一方。</translation>
     </message>
     <message>
       <source>The agent continued automatically</source>
@@ -5334,6 +5460,10 @@
       <translation>与 {machine} 的连接曾中断。请检查该操作是否已完成。</translation>
     </message>
     <message>
+      <source>The main checkout’s side</source>
+      <translation>主检出一方</translation>
+    </message>
+    <message>
       <source>The model answered.</source>
       <translation>模型已响应。</translation>
     </message>
@@ -5552,6 +5682,10 @@
       <translation>会话在另一个文件夹中恢复。</translation>
     </message>
     <message>
+      <source>The set-up command and the agent may run this pull request’s code, with the copied files in reach.</source>
+      <translation>准备命令和智能体可能会运行此拉取请求的代码，而这些代码可以读取复制的文件。</translation>
+    </message>
+    <message>
       <source>The set-up command failed, so the check did not run.</source>
       <translation>设置命令失败，因此未运行检查。</translation>
     </message>
@@ -5664,12 +5798,20 @@
       <translation>未设置变量 {name}。</translation>
     </message>
     <message>
+      <source>The worktree already has everything from {base}.</source>
+      <translation>工作树已包含 {base} 的全部内容。</translation>
+    </message>
+    <message>
       <source>The worktree is removed. Its branch {branch} stays.</source>
       <translation>工作树已移除。它的分支 {branch} 仍然保留。</translation>
     </message>
     <message>
       <source>The worktrees and branches of {names} are removed, and their chats are archived. Their files and commits are backed up first, under Checkpoints in Settings.</source>
       <translation>将移除 {names} 的工作树和分支，并归档它们的对话。它们的文件和提交会先备份，可在设置的“检查点”中找到。</translation>
+    </message>
+    <message>
+      <source>The worktree’s side</source>
+      <translation>工作树一方</translation>
     </message>
     <message>
       <source>Theme</source>
@@ -5692,16 +5834,16 @@
       <translation>没有适用于 {name} 的钩子。可用的智能体：{agents}。</translation>
     </message>
     <message>
-      <source>There is a conflict, so nothing is brought in and both sides stay as they are.</source>
-      <translation>存在冲突，因此不会合入任何内容，两边都保持原样。</translation>
-    </message>
-    <message>
       <source>There is a server named {name} already.</source>
       <translation>已有名为 {name} 的服务器。</translation>
     </message>
     <message>
       <source>There is already a machine named {machine}.</source>
       <translation>已有名为 {machine} 的机器。</translation>
+    </message>
+    <message>
+      <source>There is no branch named {branch}.</source>
+      <translation>没有名为 {branch} 的分支。</translation>
     </message>
     <message>
       <source>There is no checkpoint, so these are the edits that the agent reported. Its commands may have changed more.</source>
@@ -5790,6 +5932,10 @@
       <translation>没有可继续的内容。</translation>
     </message>
     <message>
+      <source>These are deleted with their branches, and their chats are archived: {names}.</source>
+      <translation>以下工作树及其分支将被删除，它们的对话将被归档：{names}。</translation>
+    </message>
+    <message>
       <source>These are running in the terminal, and can go on without the window: {names}.</source>
       <translation>以下程序正在终端中运行，窗口关闭后也可以继续：{names}。</translation>
     </message>
@@ -5836,6 +5982,10 @@
     <message>
       <source>These servers come from projects’ own files. Remove one to be asked about it again.</source>
       <translation>这些服务器来自项目自己的文件。移除后会再次询问。</translation>
+    </message>
+    <message>
+      <source>These stay behind in the worktree: {paths}</source>
+      <translation>这些会留在工作树中：{paths}</translation>
     </message>
     <message>
       <source>They are in your prompt. Look them over, then send it.</source>
@@ -6002,6 +6152,10 @@
       <translation>无法读取此文件：{reason}。</translation>
     </message>
     <message>
+      <source>This file has no conflict.</source>
+      <translation>此文件没有冲突。</translation>
+    </message>
+    <message>
       <source>This file is too large to show.</source>
       <translation>此文件太大，无法显示。</translation>
     </message>
@@ -6084,6 +6238,14 @@
     <message>
       <source>This program cannot tell pasting from typing, so each line may run as a command at once.</source>
       <translation>此程序无法区分粘贴和键入，因此每一行都可能立即作为命令执行。</translation>
+    </message>
+    <message>
+      <source>This project has no remote for {repository}.</source>
+      <translation>此项目没有指向 {repository} 的远程仓库。</translation>
+    </message>
+    <message>
+      <source>This project has no worktrees.</source>
+      <translation>此项目没有工作树。</translation>
     </message>
     <message>
       <source>This prompt does not fit the model's context window, even with the rest of the chat summarized. Shorten it, or choose a model with a larger window.</source>
@@ -6174,6 +6336,10 @@
       <translation>此工作树已锁定。若要移除，请先运行：git worktree unlock</translation>
     </message>
     <message>
+      <source>This worktree replays a past turn, so it cannot be updated.</source>
+      <translation>此工作树用于重放过去的轮次，因此无法更新。</translation>
+    </message>
+    <message>
       <source>This year</source>
       <translation>今年</translation>
     </message>
@@ -6184,6 +6350,10 @@
     <message>
       <source>Through a command</source>
       <translation>通过命令</translation>
+    </message>
+    <message>
+      <source>Tick all {count}</source>
+      <translation>勾选全部 {count} 项</translation>
     </message>
     <message>
       <source>Time</source>
@@ -6390,6 +6560,10 @@
       <translation>输入命令</translation>
     </message>
     <message>
+      <source>Type a pull request’s number.</source>
+      <translation>请输入拉取请求的编号。</translation>
+    </message>
+    <message>
       <source>URL</source>
       <translation>URL</translation>
     </message>
@@ -6560,6 +6734,10 @@
       <translation>更新</translation>
     </message>
     <message>
+      <source>Update from the base branch</source>
+      <translation>从基础分支更新</translation>
+    </message>
+    <message>
       <source>Update now…</source>
       <translation>立即更新…</translation>
     </message>
@@ -6584,6 +6762,14 @@
     <message>
       <source>Updated {done}</source>
       <translation>已更新{done}</translation>
+    </message>
+    <message>
+      <source>Updating a worktree that has commits of its own needs git 2.38 or later.</source>
+      <translation>更新有自己提交的工作树需要 git 2.38 或更高版本。</translation>
+    </message>
+    <message>
+      <source>Updating the worktree…</source>
+      <translation>正在更新工作树…</translation>
     </message>
     <message>
       <source>Updating {target}</source>
@@ -6756,6 +6942,10 @@
       <translation>智能体工作期间关闭窗口时</translation>
     </message>
     <message>
+      <source>When the agent has finished, bring the work in again.</source>
+      <translation>智能体完成后，请再次带入这些修改。</translation>
+    </message>
+    <message>
       <source>Which changes</source>
       <translation>改动范围</translation>
     </message>
@@ -6832,6 +7022,14 @@
       <translation>将被还原，并保留之后的编辑</translation>
     </message>
     <message>
+      <source>Will keep the main checkout’s side of the conflict</source>
+      <translation>冲突处将保留主检出一方</translation>
+    </message>
+    <message>
+      <source>Will take the worktree’s side of the conflict</source>
+      <translation>冲突处将采用工作树一方</translation>
+    </message>
+    <message>
       <source>With --host NAME it works on that machine: a saved one, or a destination of ssh’s.</source>
       <translation>加上 --host NAME 可在那台机器上执行：已保存的机器，或 ssh 的目标。</translation>
     </message>
@@ -6878,6 +7076,18 @@
     <message>
       <source>Workspace write</source>
       <translation>工作区可写</translation>
+    </message>
+    <message>
+      <source>Worktrees</source>
+      <translation>工作树</translation>
+    </message>
+    <message>
+      <source>Worktrees of {project}</source>
+      <translation>{project} 的工作树</translation>
+    </message>
+    <message>
+      <source>Worktrees…</source>
+      <translation>工作树…</translation>
     </message>
     <message>
       <source>Write --host in full.</source>
@@ -7048,6 +7258,10 @@
     <message>
       <source>Your settings, chats and error log are in {path}</source>
       <translation>你的设置、对话和错误日志位于 {path}</translation>
+    </message>
+    <message>
+      <source>Your work conflicts with changes in the project’s main checkout. The files below now have both sides between conflict markers. Resolve each conflict so that both sides’ changes still work, and remove the markers. Change only the files in this worktree.</source>
+      <translation>你的修改与项目主检出中的修改有冲突。下列文件现在用冲突标记包含了双方的内容。请解决每处冲突，使双方的修改都能正常工作，并删除标记。只修改此工作树中的文件。</translation>
     </message>
     <message>
       <source>Zoom in</source>
@@ -7764,6 +7978,10 @@
       <translation>待办清单</translation>
     </message>
     <message>
+      <source>the worktree’s file still has conflict markers</source>
+      <translation>工作树中的文件仍有冲突标记</translation>
+    </message>
+    <message>
       <source>thinking</source>
       <translation>正在思考</translation>
     </message>
@@ -8042,12 +8260,20 @@ If Retry cannot either, it starts a new one.</source>
       <translation>截至上次获取，领先 {destination} {ahead} 个提交，落后 {behind} 个</translation>
     </message>
     <message>
+      <source>{base} conflicts with this work</source>
+      <translation>{base} 与这些修改有冲突</translation>
+    </message>
+    <message>
       <source>{branch} (worktree)</source>
       <translation>{branch}（工作树）</translation>
     </message>
     <message>
       <source>{branch} against {base}, with what is not committed yet.</source>
       <translation>{branch} 相对于 {base}，包括尚未提交的内容。</translation>
+    </message>
+    <message>
+      <source>{branch} could not be fetched. {reason}</source>
+      <translation>无法获取 {branch}。{reason}</translation>
     </message>
     <message>
       <source>{branch} has no base branch to be compared with.</source>
@@ -8392,6 +8618,12 @@ If Retry cannot either, it starts a new one.</source>
       </translation>
     </message>
     <message numerus="yes">
+      <source>{n} commits came from {base}.</source>
+      <translation>
+        <numerusform>已从 {base} 合入 {n} 个提交。</numerusform>
+      </translation>
+    </message>
+    <message numerus="yes">
       <source>{n} commits that are only there are lost.</source>
       <translation>
         <numerusform>仅存在于那里的 {n} 个提交将丢失。</numerusform>
@@ -8657,6 +8889,12 @@ If Retry cannot either, it starts a new one.</source>
         <numerusform>{n} 个未保存的对话将会丢失。</numerusform>
       </translation>
     </message>
+    <message numerus="yes">
+      <source>{n} worktrees were cleaned up.</source>
+      <translation>
+        <numerusform>已清理 {n} 个工作树。</numerusform>
+      </translation>
+    </message>
     <message>
       <source>{n}%</source>
       <translation>{n}%</translation>
@@ -8732,6 +8970,10 @@ If Retry cannot either, it starts a new one.</source>
     <message>
       <source>{path} has just changed, so it was left alone. Try again.</source>
       <translation>{path} 刚刚有变动，因此未作处理。请重试。</translation>
+    </message>
+    <message>
+      <source>{path} has work that is not merged, so it was left alone.</source>
+      <translation>{path} 有尚未合并的修改，因此未作处理。</translation>
     </message>
     <message>
       <source>{path} holds no such session.</source>

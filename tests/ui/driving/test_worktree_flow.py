@@ -37,7 +37,7 @@ def conflict_shown(user):
     return dialog
 
 
-@pytest.mark.parametrize("is_far", [False, True])
+@pytest.mark.parametrize("is_far", [False, pytest.param(True, marks=pytest.mark.far_host)])
 def test_from_a_pull_request_through_conflicts_to_cleaning_up(user, request, tmp_path, monkeypatch, is_far):
     box = request.getfixturevalue("box") if is_far else None
     files = {"a.txt": numbered(20), "b.txt": "b\n", ".gitignore": ".env\n"}
