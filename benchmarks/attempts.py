@@ -23,13 +23,13 @@ SECONDS = 8
 
 async def share_of_core(window: Window, project: Path, count: int, *, shows_chat: bool) -> float:
     """The agents start and answer a first prompt before anything is counted."""
-    link = await window.core.background()
-    launchers = window.core.launchers()
+    link = await window.shell.core.background()
+    launchers = window.shell.core.launchers()
     contenders = [Contender(("custom", *fake_agent.command()))] * count
     name = await attempts.start(link, AttemptsOrder(str(project), Prompt("say Ready"), contenders), launchers)
     chats = [attempt.chat for attempt in (await settled(link, name)).attempts]
     if shows_chat:
-        window.pages.show_chat(await window.core.open(await attempts.address_of(link, name, chats[0])))
+        window.pages.show_chat(await window.shell.core.open(await attempts.address_of(link, name, chats[0])))
     else:
         window.context.attempts_requested.emit(name, "")
     assert not await attempts.follow_up(link, name, chats, Prompt(f"stream {PIECES} {PAUSE_MS}"), launchers)

@@ -27,7 +27,7 @@ def test_three_agents_ask_are_checked_and_one_is_kept(user, agents, story):
     calls = [agent.command(f"echo {agent.id} >> a.txt") for agent in agents]
     story.on("Sign", lambda request: next(call for call in calls if f"'{call.name}'" in str(request.tools)), "Done.")
     user.window.install_features()
-    core = user.window.core
+    core = user.window.shell.core
     contenders = [Contender((agent.id,)) for agent in agents]
     order = AttemptsOrder(str(user.project), Prompt("Sign the file"), contenders, "grep codex a.txt")
     link = user.finish(core.background())
@@ -36,7 +36,9 @@ def test_three_agents_ask_are_checked_and_one_is_kept(user, agents, story):
         user.window.context.attempts_requested.emit(group, "")
         page = page_of(user)
         user.until(lambda page=page, number=number: cells(page, 1)[number : number + 1] == ["Needs you"])
-        user.keys(*["Down"] * number, "Return")
+        for _ in range(number):
+            user.keys("Down")
+        user.keys("Return")
         user.until(lambda: user.window.page and user.dock.approval)
         user.allow_all()
     user.window.run("show_attempts")
