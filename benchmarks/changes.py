@@ -203,16 +203,17 @@ async def panel(project: Path, rng: random.Random) -> dict[str, float]:
         "long_diff": {"long.py": source(rng, 20_000)},
     }
     figures = {}
+
+    def is_shown() -> bool:
+        view = controller.panel.view if controller.panel else None
+        return bool(view) and any(isinstance(drawn.layout.row, DiffLine) for drawn in view.drawn.values())
+
     for count, (name, files) in enumerate(cases.items(), 1):
         await chat.send_prompt(Prompt("wait"))
         fill(project, files)
         await chats.stop(chat)
         await until(lambda count=count: len(chat.conversation.turn_changes) == count)
         await asyncio.sleep(1)
-
-        def is_shown() -> bool:
-            view = controller.panel.view if controller.panel else None
-            return bool(view) and any(isinstance(drawn.layout.row, DiffLine) for drawn in view.drawn.values())
 
         start = time.perf_counter()
         asyncio.get_running_loop().call_soon(window.run, "changes")
@@ -222,8 +223,10 @@ async def panel(project: Path, rng: random.Random) -> dict[str, float]:
         figures[f"{name}_block_ms"] = max(shown, await longest_block(lambda end=until_then: time.monotonic() > end))
         controller.close()
     figures |= await side_by_side(window, project, rng)
+    start = time.perf_counter()
     controller.open().scopes.setCurrentIndex(2)
-    await until(lambda: controller.panel.review.files)
+    await longest_block(is_shown)
+    figures["uncommitted_ms"] = (time.perf_counter() - start) * 1000
     await asyncio.sleep(IDLE_SECONDS)
     commands = []
     call = Git.call
@@ -255,6 +258,7 @@ def measure() -> dict[str, float]:
             figures |= loop.run_until_complete(idle_with_a_pull_request(small))
     status = figures["later_base_ms"]
     total = figures["many_files_total_ms"]
+    figures |= {"uncommitted": figures["uncommitted_ms"] / status, "uncommitted_base_ms": status}
     return figures | {"first_screen": total / status, "first_screen_ms": total, "first_screen_base_ms": status}
 
 

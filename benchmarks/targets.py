@@ -199,6 +199,7 @@ TARGETS = {
         _times("history", "A one-line turn after an undone turn of 20,000 files, against one before it", 1.5, 0),
         Target("large_undo_block_ms", "Longest block of input during that undo, with its dialog", 100, "", " ms"),
         _times("first_screen", "The Changes panel's first screen on 2,000 files, against `git status`", 5, 0),
+        _times("uncommitted", "The same in its Uncommitted scope", 5, 0),
         Target(
             "many_files_block_ms",
             "Longest block of input as the Changes panel opens on 2,000 files",

@@ -88,7 +88,7 @@ class Authorship:
         if run.commands == ():
             return Doubt.NO_COMMAND
         if was_waiting:
-            return Doubt.WAITING
+            return Doubt.OTHER_AGENT if run.overlapped else Doubt.WAITING
         # A deleted file has no time, and one that was moved may have an old one.
         is_dated = changed > run.started and difference.new.exists and not difference.renamed_from
         if is_dated and run.commands and not any(a - SLACK_MS <= changed <= b + SLACK_MS for a, b in run.commands):

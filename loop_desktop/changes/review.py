@@ -1,8 +1,11 @@
 """The changed files that can be reviewed: between two snapshots, or in the user's repository."""
 
 import contextlib
+import os
 import re
 from abc import ABC, abstractmethod
+from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 from functools import lru_cache
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -108,16 +111,18 @@ class RepositoryDiffs(Diffs):
             self._commands = {"staged": ("diff-index", "--cached", head), "unstaged": ("diff-files", "--ours")}
 
     def files(self) -> list[ReviewedFile]:
+        """Git counts lines on one processor, so all else is done beside that."""
         listed = []
-        for group, command in self._commands.items():
-            files = [ReviewedFile(difference, difference.new.blob, group) for difference in self._differences(command)]
-            if group == "unstaged":
-                files = self._with_conflicts(files)
-            if group != "staged":
-                others = fields(self.git.run("ls-files", "-z", "--others", "--exclude-standard"))
-                files += [ReviewedFile(_untracked(path), "", group, is_untracked=True) for path in others]
-                files[:_MOST_READ] = map(self._measured, files[:_MOST_READ])
-            listed += sorted(files, key=lambda file: file.difference.path)
+        with ThreadPoolExecutor(1) as beside:
+            others = beside.submit(copy_context().run, self._look_ahead)
+            for group, command in self._commands.items():
+                files = [ReviewedFile(found, found.new.blob, group) for found in self._differences(command)]
+                if group == "unstaged":
+                    files = self._with_conflicts(files)
+                if group != "staged":
+                    files += [ReviewedFile(_untracked(path), "", group, is_untracked=True) for path in others.result()]
+                    files[:_MOST_READ] = map(self._measured, files[:_MOST_READ])
+                listed += sorted(files, key=lambda file: file.difference.path)
         return listed
 
     def patch(self, file: ReviewedFile, *, ignores_space: bool = False) -> FilePatch:
@@ -138,6 +143,23 @@ class RepositoryDiffs(Diffs):
             return disk.content_on_disk(self.repository.folder / file.difference.path)
         except OSError as error:
             raise UserError(tr("This file cannot be read: {reason}.", reason=reason(error))) from error
+
+    def _look_ahead(self) -> list[str]:
+        """Return the untracked files. Those and the changed ones are measured now, for `_measure` to remember."""
+        others = fields(self.git.run("ls-files", "-z", "--others", "--exclude-standard"))
+        changed = fields(self.git.run("diff-files", "-z", "--name-only", *_OWN_FILES))
+        for path in [*changed, *others][:_MOST_READ]:
+            self._measure(path)
+        return others
+
+    def _measure(self, path: str) -> tuple[str, int, bool] | None:
+        """Return a file's stamp, its number of lines and whether it is binary, if it can be read."""
+        file = f"{self.repository.folder}/{path}"
+        try:
+            status = os.lstat(file)
+            return _measure(file, status.st_size, status.st_mtime_ns)
+        except OSError:
+            return None
 
     def _differences(self, command: tuple[str, ...]) -> list[Difference]:
         try:
@@ -191,14 +213,12 @@ class RepositoryDiffs(Diffs):
         difference = file.difference
         if difference.new.is_stored or difference.new.mode in (ABSENT.mode, SUBMODULE):
             return file
-        path = self.repository.folder / difference.path
-        try:
-            status = path.lstat()
-            stamp, lines, is_binary = _measure(path, status.st_size, status.st_mtime_ns)
-        except OSError:
+        measured = self._measure(difference.path)
+        if measured is None:
             return file
+        stamp, lines, is_binary = measured
         if file.is_untracked:
-            new = Version(LINK if path.is_symlink() else PLAIN)
+            new = Version(LINK if (self.repository.folder / difference.path).is_symlink() else PLAIN)
             difference = difference._replace(new=new, added=lines, is_binary=is_binary)
         return file._replace(difference=difference, stamp=stamp)
 
@@ -215,10 +235,10 @@ def _untracked(path: str) -> Difference:
 
 
 @lru_cache(maxsize=2 * _MOST_READ)
-def _measure(path: Path, size: int, modified: int) -> tuple[str, int, bool]:
+def _measure(path: str, size: int, modified: int) -> tuple[str, int, bool]:
     if size > LARGEST_FILE:
         return f"{size} {modified}", 0, False
-    content = disk.content_on_disk(path)
+    content = disk.content_on_disk(Path(path))
     if _is_binary(content):
         return disk.blob_id(content), 0, True
     return disk.blob_id(content), len(content.splitlines()), False
