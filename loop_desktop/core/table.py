@@ -40,9 +40,10 @@ SUBJECTS = (
 
 
 class DeclaredRequest:
-    def __init__(self, handler: Callable[..., Any], *, is_command: bool) -> None:
+    def __init__(self, handler: Callable[..., Any], *, is_command: bool, is_lasting: bool = False) -> None:
         self.name = f"{handler.__module__.rpartition('.')[2]}.{handler.__name__}"
         self.is_command = is_command
+        self.is_lasting = is_lasting
         self._handler = handler
         self._parameters = handler.__code__.co_varnames[: handler.__code__.co_argcount]
 
@@ -73,8 +74,9 @@ class Asker(Protocol):
 
 
 class _Declaration:
-    def __init__(self, *, is_command: bool) -> None:
+    def __init__(self, *, is_command: bool, is_lasting: bool = False) -> None:
         self._is_command = is_command
+        self._is_lasting = is_lasting
 
     @overload
     def __call__(
@@ -87,7 +89,7 @@ class _Declaration:
     ) -> Callable[Concatenate[Asker, Arguments], Coroutine[Any, Any, Result]]: ...
 
     def __call__(self, handler: Callable[..., Any]) -> Callable[..., Any]:
-        request = DeclaredRequest(handler, is_command=self._is_command)
+        request = DeclaredRequest(handler, is_command=self._is_command, is_lasting=self._is_lasting)
         _REQUESTS[request.name] = request
         return request.call
 
@@ -95,6 +97,8 @@ class _Declaration:
 _REQUESTS: dict[str, DeclaredRequest] = {}
 query = _Declaration(is_command=False)
 """A request that ends when its client cancels it or goes."""
+lasting_query = _Declaration(is_command=False, is_lasting=True)
+"""A query that a dropped link to another machine neither ends nor repeats."""
 command = _Declaration(is_command=True)
 """A request that is carried out whatever becomes of its client, and only once, however often it is sent."""
 

@@ -16,7 +16,7 @@ from loop_desktop.chats.changes.scopes import Scope
 from loop_desktop.chats.changes.triggers import Triggers
 from loop_desktop.conversation.delivery import MilestoneKind
 from loop_desktop.core.server.follower import Follower
-from loop_desktop.core.table import command, query
+from loop_desktop.core.table import command, lasting_query, query
 from loop_desktop.host.launcher import launcher_for
 from loop_desktop.host.programs import environment_of
 from loop_desktop.markup.diffs import Hunk
@@ -152,7 +152,7 @@ def list_for_commit(follower: Follower) -> CommitList:
     return CommitList(follower.machine.hold(found), found.branch, found.staged, unstaged, found.has_hooks)
 
 
-@query
+@lasting_query
 async def commit(follower: Follower, token: str, message: str, with_unstaged: bool) -> bool:
     """Commit what was listed, and return whether that worked. Cancelling this ends git and its hooks."""
     listed = follower.machine.held(token, staging.Committable)

@@ -10,7 +10,7 @@ from loop_desktop.changes.worktrees.making import branch_prefix, free_name
 from loop_desktop.chats.changes.scopes import repository_in
 from loop_desktop.conversation.delivery import MilestoneKind, PullRequest
 from loop_desktop.core.server.follower import Follower
-from loop_desktop.core.table import command, query
+from loop_desktop.core.table import command, lasting_query, query
 from loop_desktop.delivery import branches, pull_requests, writing
 from loop_desktop.delivery.branches import BranchName, Route, Standing
 from loop_desktop.delivery.feedback import Feedback, feedback_on
@@ -69,7 +69,7 @@ async def switch_branch(follower: Follower, branch: BranchName) -> None:
     await follower.served.look_at_folder()
 
 
-@query
+@lasting_query
 async def push(follower: Follower, shown: Route, forces: bool) -> Outcome:
     """Cancelling this ends git and its hooks. A forced push overwrites only the commit that was shown."""
     route = await _route_as(follower, shown)

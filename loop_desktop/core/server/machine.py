@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from loop_desktop.chats.chat import Chat
 from loop_desktop.chats.services import Services
 from loop_desktop.core.messages import Response
+from loop_desktop.core.server.lasting import LastingQueries
 from loop_desktop.core.server.served_chat import ServedChat
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
@@ -40,6 +41,7 @@ class Machine:
         self.stopped_serving: Signal[[ServedChat]] = Signal()
         self.changed: Signal[[]] = Signal()
         """`busy_chats`, `has_commands` or the terminals may have changed."""
+        self.lasting = LastingQueries()
         self._commands: dict[str, asyncio.Task[Response]] = {}
         self._terminals: Terminals | None = None
         self._unfinished = 0
@@ -94,8 +96,8 @@ class Machine:
             self._letting_go.start(close_unless_wanted())
 
     def run_once(self, command: str, work: Callable[[], Coroutine[Any, Any, Response]]) -> asyncio.Task[Response]:
-        """Start a command, unless one with this id has been started already."""
-        if command not in self._commands:
+        """Start a command, unless one with this id has been started already, and not stopped."""
+        if command not in self._commands or self._commands[command].cancelled():
             self._unfinished += 1
             self._commands[command] = self._chores.start(work())
             self._commands[command].add_done_callback(self._finished)
@@ -128,6 +130,7 @@ class Machine:
     async def close(self) -> None:
         """Stop every run and save everything."""
         self._letting_go.cancel()
+        self.lasting.stop_all()
         if self._terminals:
             await self._terminals.close_all()
         await self.services.close()

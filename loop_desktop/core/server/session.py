@@ -67,6 +67,7 @@ class ClientSession:
         if isinstance(message, Cancel):
             if task := self._queries.get(message.id):
                 task.cancel()
+            self.machine.lasting.stop(message.id)
             return
         try:
             request = request_named(message.request)
@@ -85,6 +86,10 @@ class ClientSession:
         if request.is_command:
             work = self.machine.run_once(message.id, lambda: self._carry_out_command(request, message, follower))
             self._start(self._respond(message, asyncio.shield(work)))
+        elif request.is_lasting and self._receipts:
+            work = self.machine.run_once(message.id, lambda: self._carry_out_command(request, message, follower))
+            self.machine.lasting.add(message.id, work)
+            self._start(self._await_lasting(message, work))
         else:
             self._queries[message.id] = self._start(self._answer_query(request, message, follower))
             self._queries[message.id].add_done_callback(lambda _: self._queries.pop(message.id, None))
@@ -117,6 +122,9 @@ class ClientSession:
 
     async def _answer_query(self, request: DeclaredRequest, call: Call, follower: Follower | None) -> None:
         await self._respond(call, self._carry_out(request, call, follower))
+
+    async def _await_lasting(self, call: Call, work: asyncio.Task[Response]) -> None:
+        await self._respond(call, self.machine.lasting.response(call.id, work))
 
     async def _carry_out_command(self, request: DeclaredRequest, call: Call, follower: Follower | None) -> Response:
         receipts = self._receipts if call.chat else None
