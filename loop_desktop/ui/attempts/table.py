@@ -6,8 +6,6 @@ from loop_desktop.host.language import tr
 from loop_desktop.timeline.labels import dollars, duration
 from loop_desktop.ui.widgets.figures_table import Column, TableCell
 
-CHECK_COLUMN = 2
-
 
 def columns() -> list[Column]:
     figures = (tr("Files"), 64), (tr("Lines"), 110), (tr("Time"), 84), (tr("Cost"), 90)
