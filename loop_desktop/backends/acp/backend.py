@@ -246,6 +246,7 @@ class AcpBackend(Backend, Prompting, Driving):
             return False
         if not self._runs.problem.can_retry:
             return False
+        self._session.choices.forget_refused_mode()
         if not await self._runs.restart():
             return False
         if self._runs.unanswered:

@@ -21,6 +21,7 @@ class SessionChoices:
         self._seconds = seconds
         self._preferred: dict[str, str] = {}
         self._named_mode = ""
+        self._is_mode_refused = False
         self._shown_before: dict[str, str] | None = None
 
     def prefer(self, choices: Mapping[str, str]) -> None:
@@ -61,11 +62,20 @@ class SessionChoices:
         self._preferred = {}
 
     async def set_named_mode(self) -> None:
-        """Switch to the mode that the command line named. An unknown one is refused once, and Retry goes on without."""
-        name = self._named_mode
-        self._named_mode = ""
-        if name:
-            await self._set_mode(named_mode(self._agent, self._conversation.options.mode, name))
+        """Switch to the mode that the command line named. An unknown one is refused until it is forgotten."""
+        if self._named_mode:
+            try:
+                await self._set_mode(named_mode(self._agent, self._conversation.options.mode, self._named_mode))
+            except Exception:
+                self._is_mode_refused = True
+                raise
+            self._named_mode = ""
+
+    def forget_refused_mode(self) -> None:
+        """Go on in the usual mode, now that a prompt has been refused for it or the user has chosen Retry."""
+        if self._is_mode_refused:
+            self._is_mode_refused = False
+            self._named_mode = ""
 
     def _differing(self, wanted: dict[str, str]) -> Iterator[tuple[str, str]]:
         """Yield the choices to make, but for the mode. The model goes first, since it decides what else is offered."""

@@ -115,8 +115,11 @@ class AgentSession:
             except UserError as error:
                 self.shut_down()
                 raise AgentUnavailable(str(error)) from error
-        process = await self.connect()
-        await self.choices.set_named_mode()
+        try:
+            process = await self.connect()
+            await self.choices.set_named_mode()
+        finally:
+            self.choices.forget_refused_mode()
         return process
 
     def shut_down(self) -> None:

@@ -48,6 +48,18 @@ async def test_an_unknown_mode_is_refused_with_those_that_there_are(tmp_path):
     assert (await mode_of(tmp_path, named="wild")).endswith("has no mode called wild. It has: ask, free.")
 
 
+@in_loop
+async def test_a_prompt_that_comes_after_the_refusal_does_not_run_in_another_mode(tmp_path):
+    async with opened(AcpBackend(Agent(fake_agent.command()), tmp_path)) as chat:
+        chat.backend.start_in_mode("wild")
+        await until(lambda: chat.conversation.problem.text)
+        await turn(chat, "write a.txt new")
+        assert "no mode called wild" in chat.conversation.problem.text
+        assert not (tmp_path / "a.txt").exists()
+        await chat.retry()
+        await until((tmp_path / "a.txt").exists)
+
+
 @pytest.mark.parametrize(
     ("command", "kept"),
     [
