@@ -910,6 +910,10 @@
       <translation>请先确认：{reason}</translation>
     </message>
     <message>
+      <source>Checked with {command}</source>
+      <translation>用 {command} 检查</translation>
+    </message>
+    <message>
       <source>Checking that it starts…</source>
       <translation>正在检查能否启动…</translation>
     </message>
@@ -1116,6 +1120,10 @@
     <message>
       <source>Commit to {branch}</source>
       <translation>提交到 {branch}</translation>
+    </message>
+    <message>
+      <source>Committed to {branch}, without {paths}</source>
+      <translation>已提交到 {branch}，不含 {paths}</translation>
     </message>
     <message>
       <source>Committed to {branch}.</source>
@@ -3066,6 +3074,10 @@
     <message>
       <source>No Loop server answers at {url}. Start one with “loop web”.</source>
       <translation>{url} 上没有 Loop 服务器响应。请用“loop web”启动。</translation>
+    </message>
+    <message>
+      <source>No Test command is saved</source>
+      <translation>尚未保存测试命令</translation>
     </message>
     <message>
       <source>No agent has worked in this folder yet.</source>
@@ -5912,6 +5924,10 @@
       </translation>
     </message>
     <message>
+      <source>There is nothing new to bring in.</source>
+      <translation>没有新的内容可带入。</translation>
+    </message>
+    <message>
       <source>There is nothing to attach. Run a command, or select some text.</source>
       <translation>没有可附加的内容。请运行命令或选择一些文本。</translation>
     </message>
@@ -7390,10 +7406,6 @@
       <translation>由命令更改</translation>
     </message>
     <message>
-      <source>checked with {command}</source>
-      <translation>用 {command} 检查</translation>
-    </message>
-    <message>
       <source>chosen</source>
       <translation>已选</translation>
     </message>
@@ -7646,6 +7658,14 @@
       <translation>它是被移到这里的，可能是唯一的副本</translation>
     </message>
     <message>
+      <source>its check failed</source>
+      <translation>检查未通过</translation>
+    </message>
+    <message>
+      <source>its check passed</source>
+      <translation>检查已通过</translation>
+    </message>
+    <message>
       <source>its saved copy is damaged</source>
       <translation>保存的副本已损坏</translation>
     </message>
@@ -7708,10 +7728,6 @@
     <message>
       <source>new</source>
       <translation>新文件</translation>
-    </message>
-    <message>
-      <source>no Test command is saved</source>
-      <translation>未保存“测试”命令</translation>
     </message>
     <message>
       <source>no checkpoint</source>

@@ -49,7 +49,7 @@ class ScratchCopy:
                 self._make()
             with opened(self.project) as store:
                 changed = self._fill(store, snapshot, replaced)
-            copy_listed(self._top, self.recipe, self._copy_top)
+            copy_listed(self._top, self.project, self.recipe, self._copy_top)
         except OSError as error:
             text = tr("{path} could not be copied: {reason}.", path=error.filename, reason=reason(error))
             raise UserError(text) from error

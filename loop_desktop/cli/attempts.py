@@ -45,7 +45,10 @@ async def keep(address: FileAddress, say: Say, complain: Say) -> int:
         if conflicts := [file.path for file in plan.files if file.conflict]:
             raise UserError(tr("Nothing was changed, because {paths} are in conflict.", paths=", ".join(conflicts)))
         chosen = {file.path for file in plan.files if not file.doubt}
-        await worktrees.change_main_checkout(chat, plan.token, chosen)
+        if chosen:
+            await worktrees.change_main_checkout(chat, plan.token, chosen)
+        else:
+            complain(tr("There is nothing new to bring in."))
     for path in sorted(chosen):
         say(printable(path))
     if left := [*plan.left_out, *(file.path for file in plan.files if file.doubt)]:
@@ -74,7 +77,7 @@ def _described(group: AttemptGroup, attempt: Attempt) -> dict[str, object]:
     return {
         "id": attempt.chat,
         "agent": attempt.contender.name,
-        "title": " ".join(group.prompt.text.split())[:100],
+        "title": group.title,
         "folder": attempt.folder,
         "state": "idle" if attempt.state == "stopped" else attempt.state,
         "check": attempt.check if attempt.check in ("passed", "failed") else None,

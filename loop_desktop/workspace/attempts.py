@@ -17,6 +17,7 @@ from loop_desktop.host.stored_json import read_stored, write_stored
 
 VERSION = 1
 MOST_ATTEMPTS = 6
+LONGEST_TITLE = 100
 
 
 class Phase(StrEnum):
@@ -67,6 +68,13 @@ class Attempt(Struct, omit_defaults=True):
         return bool(self.turn)
 
     @property
+    def has_begun(self) -> bool:
+        """One that failed before it had done anything, as when it is not signed in, has not."""
+        if self.state == "failed":
+            return bool(self.reply or self.files or self.cost)
+        return self.phase is not Phase.MAKING
+
+    @property
     def has_worktree(self) -> bool:
         return not self.is_original and self.phase in (Phase.STARTED, Phase.KEEPING)
 
@@ -77,6 +85,14 @@ class Source(Struct, frozen=True):
     file: str
     session: str
     cut: int
+
+
+class ListedAttempt(Struct, frozen=True):
+    """What the list of chats knows of an attempt."""
+
+    group: str
+    title: str
+    check: str
 
 
 class AttemptGroup(Struct, omit_defaults=True):
@@ -94,6 +110,10 @@ class AttemptGroup(Struct, omit_defaults=True):
     is_replay: bool = False
     attempts: list[Attempt] = []
     winner: str = ""
+
+    @property
+    def title(self) -> str:
+        return " ".join(self.prompt.text.split())[:LONGEST_TITLE]
 
     @property
     def is_unfinished(self) -> bool:
@@ -146,8 +166,13 @@ def all_groups() -> Iterator[AttemptGroup]:
             yield _cached(path, status.st_mtime_ns, status.st_size)
 
 
-def groups_by_chat() -> dict[str, str]:
-    return {each.chat: group.id for group in all_groups() for each in group.attempts if not each.is_original}
+def attempts_by_chat() -> dict[str, ListedAttempt]:
+    listed: dict[str, ListedAttempt] = {}
+    for group in all_groups():
+        title = group.title
+        own = (each for each in group.attempts if not each.is_original)
+        listed |= {each.chat: ListedAttempt(group.id, title, each.check) for each in own}
+    return listed
 
 
 @lru_cache(maxsize=2000)

@@ -58,6 +58,7 @@ def test_run_tries_each_agent_from_the_same_files_checks_one_at_a_time_and_keep_
     assert Path(rows[0]["folder"], "a.txt").read_text() == "uncommitted\n"
     assert run("keep", rows[2]["id"]).stdout == "b.txt\n"
     assert sorted(path.name for path in project.iterdir()) == [".git", "a.txt", "b.txt"]
+    assert "nothing new" in run("keep", rows[0]["id"]).stderr
     assert [group.winner for group in all_groups()] == [rows[2]["id"]]
     later = run(
         "run",
@@ -99,9 +100,41 @@ async def test_a_replay_has_neither_the_later_files_nor_the_later_commits_nor_th
         assert said(replay, chat.conversation.messages[0].role) == ["write a.txt first", "write answer.txt 42"]
         assert (await attempts.list_changes(link, name, again.chat, original.chat)).files == []
         branch = await attempts.keep_on_branch(link, name, again.chat, None)
-        assert Git(project).line("show", f"{branch}:answer.txt") == "42"
+        assert Git(project).line("show", f"{branch.name}:answer.txt") == "42"
         await attempts.take_off_branch(link, name)
         assert (branches(project), Path(again.folder, "answer.txt").exists()) == ([], True)
+
+
+@in_loop
+async def test_in_an_untidy_subfolder_the_branch_has_all_the_agents_work_and_the_winner_follows_what_is_kept(project):
+    committed(project, {".gitignore": ".env.local\n", "app/main.txt": "main\n"})
+    app = project / "app"
+    fill(app, {".env": "A=1", ".env.local": "B=2", "draft.txt": "mine", "scratch.txt": "mine"})
+    async with client() as core:
+        link = await core.background()
+        contenders = [FAKE, FAKE, FAKE, Contender(FAKE.choice, "no-such-mode")]
+        order = AttemptsOrder(str(app), Prompt("write draft.txt theirs\nwrite .env A=2"), contenders)
+        group = await settled(link, await attempts.start(link, order, core.launchers()))
+        kept, removed, deleted, _ = group.attempts
+        assert Path(kept.folder, ".env.local").read_text() == "B=2"
+        await until(lambda: load_group(group.id).attempts[3].state == "failed", 10)
+        assert sum(standing.tried for standing in await attempts.standings(link, 0)) == 3
+
+        branch = await attempts.keep_on_branch(link, group.id, kept.chat, None)
+        assert Git(project).line("show", f"{branch.name}:app/draft.txt") == "theirs"
+        assert branch.left_out == ["app/.env", "app/scratch.txt"]
+        chat = await core.open(await attempts.address_of(link, group.id, kept.chat))
+        plan, _ = await worktrees.plan_bringing_in(chat)
+        await worktrees.change_main_checkout(chat, plan.token, {file.path for file in plan.files})
+        await attempts.take_off_branch(link, group.id)
+        assert load_group(group.id).winner == kept.chat
+
+        await core.close_chat(await core.open(await attempts.address_of(link, group.id, removed.chat)))
+        await worktrees.remove(link, removed.folder, await worktrees.leftovers_in(link, removed.folder))
+        shutil.rmtree(Path(deleted.folder).parent)
+        await attempts.discard(link, group.id, await attempts.leftovers_of_others(link, group.id, ""))
+        assert [each.phase for each in load_group(group.id).attempts] == [Phase.STARTED, *[Phase.DISCARDED] * 3]
+        assert len(branches(project)) == 2
 
 
 def killed_in(module, function, call=1):

@@ -27,6 +27,7 @@ from loop_desktop.workspace.worktrees import (
     Recipe,
     Worktree,
     home_of,
+    load_recipe,
     project_of,
     save_recipe,
     worktree_at,
@@ -172,7 +173,7 @@ def _fill(repository: Repository, worktree: Worktree, recipe: Recipe, start: Sta
     folder = worktree.top / repository.prefix
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        copy_listed(repository.top, recipe, worktree.top)
+        copy_listed(repository.top, repository.folder, recipe, worktree.top)
     except OSError as error:
         text = tr("{path} could not be copied: {reason}.", path=error.filename, reason=reason(error))
         raise UserError(text) from error
@@ -231,9 +232,9 @@ def commit_of(repository: Repository, store: Store, snapshot: str) -> str:
     return repository.plain.ask("rev-parse", "--verify", "--quiet", f"{head}^{{commit}}") or "HEAD"
 
 
-def copy_listed(top: Path, recipe: Recipe, destination: Path) -> None:
+def copy_listed(top: Path, project: Path, recipe: Recipe, destination: Path) -> None:
     """Copy the files on the recipe's list. Through links to them, an agent could change the main checkout."""
-    for source in _listed_files(top, recipe):
+    for source in _listed_files(top, project, recipe):
         path = source.relative_to(top).as_posix()
         target = destination / path
         if not os.path.lexists(target) and not disk.in_the_way(destination, path):
@@ -241,11 +242,18 @@ def copy_listed(top: Path, recipe: Recipe, destination: Path) -> None:
             shutil.copy2(source, target)
 
 
-def _listed_files(top: Path, recipe: Recipe) -> Iterator[Path]:
+def listed_paths(repository: Repository) -> set[str]:
+    """Return the files that a new worktree gets copies of, from the repository's top."""
+    files = _listed_files(repository.top, repository.folder, load_recipe(repository.top))
+    return {file.relative_to(repository.top).as_posix() for file in files}
+
+
+def _listed_files(top: Path, project: Path, recipe: Recipe) -> Iterator[Path]:
+    """A project in a subfolder has its own `.env`, so the patterns count from there too."""
     for pattern in recipe.copied:
         if ".." in Path(pattern).parts or not Path(pattern.strip("/")).parts or Path(pattern).drive:
             continue
-        for match in top.glob(pattern.strip("/")):
+        for match in {match for folder in {top, project} for match in folder.glob(pattern.strip("/"))}:
             found = match.rglob("*") if match.is_dir() else [match]
             yield from (file for file in found if file.is_file() and ".git" not in file.relative_to(top).parts)
 

@@ -84,6 +84,13 @@ def leftovers_in(worktree: Worktree) -> Leftovers:
     )
 
 
+def is_removed(worktree: Worktree) -> bool:
+    """Tell whether nothing is left of a worktree, unless its branch."""
+    if worktree.top.exists() or has_base(worktree):
+        return False
+    return worktree.top not in registered(main_repository(str(worktree.top)))
+
+
 def remove_worktree(worktree: Worktree, agreed: Leftovers) -> None:
     """`agreed` is the list that the user saw, of which they gave up every unsaved item. The branch stays."""
     own = intact_repository(worktree.top)
@@ -182,7 +189,7 @@ def _leftovers_without_git(worktree: Worktree) -> Leftovers:
     """Of a worktree whose folder is gone, only commits remain. A folder that git no longer knows cannot be compared."""
     main = main_repository(str(worktree.top))
     entry = registered(main).get(worktree.top, Registration())
-    if not (entry.head or has_base(worktree) or worktree.top.exists()):
+    if is_removed(worktree):
         raise UserError(tr("{path} is no longer a worktree.", path=worktree.top))
     if entry.is_locked:
         raise _locked()

@@ -4,17 +4,18 @@ import asyncio
 import contextlib
 from collections.abc import AsyncIterator, Callable, Mapping
 from pathlib import Path
+from typing import NamedTuple
 
 from loop_desktop.backends.acp.journal_files import journal_path
 from loop_desktop.backends.interface import required
-from loop_desktop.changes.git import terminated
+from loop_desktop.changes.git import fields, terminated
 from loop_desktop.changes.store import opened
 from loop_desktop.changes.worktrees import making, removing
 from loop_desktop.changes.worktrees.bringing import Bringing
 from loop_desktop.changes.worktrees.removing import Leftovers
 from loop_desktop.chats.attempts.groups import Groups
 from loop_desktop.chats.attempts.starting import give_up, start_reference
-from loop_desktop.chats.attempts.work import added_files
+from loop_desktop.chats.attempts.work import written_files
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
 from loop_desktop.trust.folder import FolderTrust
@@ -22,6 +23,13 @@ from loop_desktop.workspace.attempts import Attempt, AttemptGroup, Phase, unfini
 from loop_desktop.workspace.worktrees import Worktree, worktree_at
 
 LONGEST_SUBJECT = 72
+_NOTHING = Leftovers("", (), (), (), ())
+
+
+class KeptBranch(NamedTuple):
+    name: str
+    left_out: list[str]
+    """What the worktree still has uncommitted, from the repository's top."""
 
 
 class Decider:
@@ -43,14 +51,15 @@ class Decider:
             await self._groups.save(group)
         try:
             yield
-            if not is_undo or group.winner == chat:
-                group.winner = "" if is_undo else chat
+            if not is_undo:
+                group.winner = chat
+            elif group.winner == chat:
+                await _choose_winner_again(group, attempt)
         finally:
             attempt.phase = Phase.STARTED
             await self._groups.save(group)
 
-    async def keep_on_branch(self, group: AttemptGroup, attempt: Attempt) -> str:
-        """Commit the work on the attempt's branch, and return that branch's name."""
+    async def keep_on_branch(self, group: AttemptGroup, attempt: Attempt) -> KeptBranch:
         self._require_rest(attempt)
         branch, attempt.commit = await asyncio.to_thread(_commit, group, attempt)
         group.winner = attempt.chat
@@ -61,18 +70,13 @@ class Decider:
         self._require_rest(attempt)
         await asyncio.to_thread(_uncommit, attempt)
         attempt.commit = None
-        group.winner = ""
+        await _choose_winner_again(group, attempt)
         await self._groups.save(group)
 
     async def leftovers(self, group: AttemptGroup, kept: str) -> dict[str, Leftovers]:
         """Return what each of the other worktrees holds, by chat. Their agents are stopped only later."""
-
-        def look(attempt: Attempt) -> Leftovers:
-            worktree = _worktree_of(attempt)
-            return removing.leftovers_in(worktree) if worktree.top.exists() else Leftovers("", (), (), (), ())
-
         others = (each for each in group.attempts if each.has_worktree and each.chat not in (kept, group.winner))
-        return {attempt.chat: await asyncio.to_thread(look, attempt) for attempt in others}
+        return {attempt.chat: await asyncio.to_thread(_leftovers_of, attempt) for attempt in others}
 
     async def discard(self, group: AttemptGroup, agreed: Mapping[str, Leftovers]) -> None:
         """One that cannot be discarded does not save the rest. The first such cause is raised at the end."""
@@ -116,14 +120,21 @@ class Decider:
             return
         if chat := self._groups.open_chat(attempt):
             await self._groups.chats.close(chat)
-        await asyncio.to_thread(_back_up, attempt, agreed)
-        attempt.phase = Phase.DISCARDING
-        await self._groups.save(group)
-        await self._delete(attempt)
+        if await asyncio.to_thread(lambda: removing.is_removed(_worktree_of(attempt))):
+            # Removing a worktree leaves its branch, as the user was then told.
+            await self._retire(attempt)
+        else:
+            await asyncio.to_thread(_back_up, attempt, agreed)
+            attempt.phase = Phase.DISCARDING
+            await self._groups.save(group)
+            await self._delete(attempt)
         await self._groups.save(group)
 
     async def _delete(self, attempt: Attempt) -> None:
         await asyncio.to_thread(lambda: removing.discard_worktree(_worktree_of(attempt)))
+        await self._retire(attempt)
+
+    async def _retire(self, attempt: Attempt) -> None:
         await asyncio.to_thread(self._archive, attempt.chat)
         attempt.phase = Phase.DISCARDED
 
@@ -137,11 +148,26 @@ def _worktree_of(attempt: Attempt) -> Worktree:
     return required(worktree_at(attempt.folder))
 
 
+async def _choose_winner_again(group: AttemptGroup, undone: Attempt) -> None:
+    """An attempt can be kept in both ways, or brought in twice, and the command line can keep a second one."""
+
+    def is_kept(attempt: Attempt) -> bool:
+        return bool(attempt.commit or Bringing(_worktree_of(attempt), Path(attempt.folder)).latest())
+
+    def still_kept() -> str:
+        return next((each.chat for each in (undone, *group.attempts) if each.has_worktree and is_kept(each)), "")
+
+    group.winner = await asyncio.to_thread(still_kept)
+
+
+def _leftovers_of(attempt: Attempt) -> Leftovers:
+    worktree = _worktree_of(attempt)
+    return _NOTHING if removing.is_removed(worktree) else removing.leftovers_in(worktree)
+
+
 def _back_up(attempt: Attempt, agreed: Leftovers) -> None:
     """An agent that was still working may have written more. That is backed up too, unless it cannot be."""
     worktree = _worktree_of(attempt)
-    if not worktree.top.exists():
-        raise UserError(tr("The folder {path} does not exist.", path=worktree.top))
     present = removing.leftovers_in(worktree)
     removing.back_up_for_discarding(worktree, present if set(present.unsaved) <= set(agreed.unsaved) else agreed)
 
@@ -151,13 +177,15 @@ def _let_start_go(group: AttemptGroup) -> None:
         store.let_go([start_reference(group)])
 
 
-def _commit(group: AttemptGroup, attempt: Attempt) -> tuple[str, tuple[str, str]]:
-    """Untracked files that the worktree began with, such as a copied `.env`, are not committed."""
+def _commit(group: AttemptGroup, attempt: Attempt) -> tuple[KeptBranch, tuple[str, str]]:
+    """Untracked files that the agent did not write are not committed, and nor is a copied `.env`."""
     own = making.worktree_repository(Path(attempt.folder))
     git = own.full if FolderTrust(attempt.folder).allows_git else own.reader(trusted=False)
     before = own.head()
     git.run("add", "--update", ".")
-    if added := [path for path in added_files(attempt) if (own.folder / path).exists()]:
+    untracked = fields(git.run("ls-files", "-z", "--others", "--exclude-standard"))
+    copied = making.listed_paths(making.main_repository(attempt.folder))
+    if added := written_files(attempt).intersection(path for path in untracked if own.prefix + path not in copied):
         literal = git.using(GIT_LITERAL_PATHSPECS="1")
         literal.run("add", "--pathspec-from-file=-", "--pathspec-file-nul", feed=terminated(added))
     if own.plain.call("diff-index", "--cached", "--quiet", "HEAD").returncode:
@@ -165,7 +193,8 @@ def _commit(group: AttemptGroup, attempt: Attempt) -> tuple[str, tuple[str, str]
         git.run("commit", "--quiet", "--file=-", feed=subject.encode(errors="replace"))
     if making.fork_of(own):
         removing.copy_branch_to_main(own, own.branch())
-    return own.branch(), (before, own.head())
+    left_out = fields(git.run("status", "--porcelain", "-z", "--no-renames"))
+    return KeptBranch(own.branch(), [record[3:] for record in left_out]), (before, own.head())
 
 
 def _uncommit(attempt: Attempt) -> None:

@@ -6,7 +6,7 @@ import copy
 from loop_desktop.chats.chat import Chat
 from loop_desktop.chats.open_chats import OpenChats
 from loop_desktop.conversation.outcome import failure_in, was_stopped
-from loop_desktop.workspace.attempts import Attempt, AttemptGroup, groups_by_chat, load_group, save_group
+from loop_desktop.workspace.attempts import Attempt, AttemptGroup, attempts_by_chat, load_group, save_group
 
 
 class Groups:
@@ -26,8 +26,8 @@ class Groups:
         return self._held[group]
 
     async def holding(self, chat: str) -> AttemptGroup | None:
-        group = (await asyncio.to_thread(groups_by_chat)).get(chat)
-        return await self.named(group) if group else None
+        listed = (await asyncio.to_thread(attempts_by_chat)).get(chat)
+        return await self.named(listed.group) if listed else None
 
     async def save(self, group: AttemptGroup) -> None:
         self._held[group.id] = group

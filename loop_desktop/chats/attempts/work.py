@@ -34,9 +34,9 @@ def diffs_between(first: Attempt, second: Attempt) -> SnapshotDiffs:
         return SnapshotDiffs(store.folder, Span(*map(store.tree_of, (second_old | first_new, first_old | second_new))))
 
 
-def added_files(attempt: Attempt) -> list[str]:
+def written_files(attempt: Attempt) -> set[str]:
     old, new = _sides(attempt)
-    return [path for path, version in new.items() if version.is_stored and not old[path].exists]
+    return {path for path, version in new.items() if version.is_stored and version != old[path]}
 
 
 def _sides(attempt: Attempt) -> Sides:

@@ -16,6 +16,7 @@ from loop_desktop.host.watching import Watch
 from loop_desktop.library.entries import Entry, Hit, Progress, SearchScope
 from loop_desktop.library.index import IndexDamaged
 from loop_desktop.library.library import Library
+from loop_desktop.workspace.attempts import attempts_folder
 
 RELOAD_PAUSE_SECONDS = 0.5
 SAVING_LAG_MS = 2000
@@ -43,6 +44,7 @@ class SavedChats:
         """Follow changes until cancelled."""
         updating = asyncio.create_task(self._library.keep_current(self._watch, self._stale.set))
         waiting = asyncio.create_task(self._waiting.keep_current())
+        attempts = asyncio.create_task(self._follow_attempts())
         try:
             await asyncio.to_thread(expire_output)
             while True:
@@ -55,7 +57,8 @@ class SavedChats:
         finally:
             updating.cancel()
             waiting.cancel()
-            await asyncio.wait([updating, waiting])
+            attempts.cancel()
+            await asyncio.wait([updating, waiting, attempts])
 
     async def reload(self) -> None:
         problem = ""
@@ -107,6 +110,16 @@ class SavedChats:
     async def search(self, query: str, scope: SearchScope, *, counted: bool) -> list[Hit]:
         hits = await asyncio.to_thread(self._library.search, query, scope=scope, counted=counted)
         return [hit for hit in hits if hit.entry.id not in self._deleted]
+
+    async def _follow_attempts(self) -> None:
+        """A check's result is in no chat's file. Only a folder that exists can be watched."""
+        with contextlib.suppress(OSError):
+            await asyncio.to_thread(attempts_folder().mkdir, mode=0o700, parents=True, exist_ok=True)
+        stop = self._watch(attempts_folder(), self._stale.set)
+        try:
+            await asyncio.Event().wait()
+        finally:
+            stop()
 
     def _waiting_changed(self) -> None:
         """The index may be resting for many seconds, and a new chat often waits in its first turn."""

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from loop_desktop.conversation.delivery import PullRequest
 from loop_desktop.core.client.replica import ChatReplica
 from loop_desktop.core.requests import library
-from loop_desktop.core.requests.library import Entry, Hit, Listing, marks_of
+from loop_desktop.core.requests.library import Entry, Hit, ListedAttempt, Listing, marks_of
 from loop_desktop.core.state import ChatAddress, FileAddress, ServerAddress
 from loop_desktop.core.table import Asker
 from loop_desktop.host.clock import now_ms
@@ -34,6 +34,7 @@ class ListedChat(NamedTuple):
     pull: PullRequest | None = None
     label: str = ""
     """What its row says in place of its title."""
+    attempt: ListedAttempt | None = None
 
     @property
     def title(self) -> str:
@@ -186,7 +187,8 @@ class ChatDirectory:
                 self._pulls[entry.id] = chat.state.delivery.pull
             pull = self._pulls.get(entry.id, listing.pulls.get(entry.id))
             until = listing.active_until.get(entry.id, 0)
-            items.append(ListedChat(self._marked(entry, chat), chat, until, branch, pull))
+            attempt = listing.attempts.get(entry.id)
+            items.append(ListedChat(self._marked(entry, chat), chat, until, branch, pull, attempt=attempt))
         return items
 
     def _marked(self, entry: Entry, chat: ChatReplica | None) -> Entry:

@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from loop_desktop.backends.acp.journal_files import journal_path
 from loop_desktop.chats.attempts import work
+from loop_desktop.chats.attempts.deciding import KeptBranch
 from loop_desktop.chats.attempts.judging import note_indexed_cost
 from loop_desktop.chats.attempts.starting import AttemptsOrder, Starter
 from loop_desktop.conversation.state import Prompt
@@ -123,7 +124,7 @@ async def stop(session: ClientSession, group: str) -> None:
 
 
 @command
-async def keep_on_branch(session: ClientSession, group: str, chat: str, launchers: Launchers | None) -> str:
+async def keep_on_branch(session: ClientSession, group: str, chat: str, launchers: Launchers | None) -> KeptBranch:
     _take_up(launchers)
     held = await _group(session, group)
     return await session.services.attempts.decider.keep_on_branch(held, held.attempt(chat))
@@ -151,7 +152,7 @@ def standings(session: ClientSession, since: int) -> list[Standing]:
     counted: dict[tuple[str, str], Standing] = {}
     for group in (group for group in all_groups() if group.time >= since):
         for attempt in group.attempts:
-            if attempt.is_original or attempt.phase in (Phase.MAKING, Phase.NOT_STARTED):
+            if attempt.is_original or not attempt.has_begun:
                 continue
             name = attempt.contender.name, attempt.contender.model
             standing = counted.setdefault(name, Standing(*name))

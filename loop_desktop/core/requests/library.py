@@ -22,13 +22,14 @@ from loop_desktop.library.entries import MOST_HITS, Entry, Hit, Progress, Search
 from loop_desktop.library.listing import matches_label, turn_label
 from loop_desktop.library.marks import Marks, marks_of
 from loop_desktop.library.writers import active_until
-from loop_desktop.workspace.attempts import groups_by_chat
+from loop_desktop.workspace.attempts import ListedAttempt, attempts_by_chat
 from loop_desktop.workspace.worktrees import worktree_at
 
 __all__ = [
     "MOST_HITS",
     "Entry",
     "Hit",
+    "ListedAttempt",
     "Progress",
     "SearchScope",
     "Traced",
@@ -63,8 +64,8 @@ class Listing(Struct, frozen=True):
     """By the id of a branch or a hand-over, that of the chat which it goes on from."""
     pulls: dict[str, PullRequest] = {}
     """By id, as they were last seen."""
-    attempts: dict[str, str] = {}
-    """By the id of a chat that is one of several attempts, that of its group."""
+    attempts: dict[str, ListedAttempt] = {}
+    """By the id of a chat that is one of several attempts."""
 
 
 class ListingParts(Struct, frozen=True):
@@ -127,7 +128,7 @@ async def _listing_after(session: ClientSession, revision: int) -> Listing:
         "\n".join(filter(None, [services.saved_chats.problem, *services.servers.problems])),
         sources,
         await asyncio.to_thread(last_seen_pulls),
-        await asyncio.to_thread(groups_by_chat),
+        await asyncio.to_thread(attempts_by_chat),
     )
 
 

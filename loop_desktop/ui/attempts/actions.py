@@ -11,9 +11,12 @@ from loop_desktop.core.requests.worktrees import Leftovers
 from loop_desktop.host.language import plural, tr
 from loop_desktop.ui.attempts.choosing import choose_contenders
 from loop_desktop.ui.attempts.table import name_of
+from loop_desktop.ui.changes.trust import is_trusted
 from loop_desktop.ui.changes.worktree_dialogs import RemoveWorktreeDialog
 from loop_desktop.ui.changes.worktrees import bring_work_in
 from loop_desktop.ui.shell import Shell
+
+MOST_NAMED = 5
 
 
 class AttemptActions(NamedTuple):
@@ -44,7 +47,8 @@ class AttemptActions(NamedTuple):
 
     async def add_agents(self) -> None:
         text = tr("It gets the first prompt, and starts from the same files as the others did.")
-        if chosen := await choose_contenders(self.shell, self.core, self.group.project, tr("Add an agent"), text):
+        chosen = await choose_contenders(self.shell, self.core, self.group.project, tr("Add an agent"), text)
+        if chosen and await is_trusted(self.shell, self.group.project, by_agents=True):
             await attempts.add(self.link, self.group.id, chosen, self.core.launchers())
 
     async def stop(self) -> None:
@@ -55,7 +59,11 @@ class AttemptActions(NamedTuple):
 
     async def keep_on_branch(self) -> None:
         branch = await attempts.keep_on_branch(self.link, self.group.id, self.attempt.chat, self.core.launchers())
-        self.shell.context.show_toast(tr("Committed to {branch}.", branch=branch))
+        words = tr("Committed to {branch}.", branch=branch.name)
+        if branch.left_out:
+            paths = tr(", ").join(branch.left_out[:MOST_NAMED]) + "…" * (len(branch.left_out) > MOST_NAMED)
+            words = tr("Committed to {branch}, without {paths}", branch=branch.name, paths=paths)
+        self.shell.context.show_toast(words)
 
     async def undo_keeping(self) -> None:
         winner = self.group.attempt(self.group.winner)

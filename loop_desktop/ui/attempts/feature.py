@@ -42,10 +42,11 @@ class AttemptsFeature(QObject):
 
     def _own_group(self) -> str:
         chat = self._shell.pages.chat
-        return self._shell.core.on(chat.machine).directory.listing.attempts.get(chat.id, "") if chat else ""
+        listed = self._shell.core.on(chat.machine).directory.listing.attempts.get(chat.id) if chat else None
+        return listed.group if listed else ""
 
     def _open_own(self) -> None:
-        self.open(self._own_group(), self._shell.pages.machine)
+        self._shell.context.attempts_requested.emit(self._own_group(), self._shell.pages.machine)
 
     def _can_replay(self) -> bool:
         chat = self._shell.pages.chat

@@ -42,6 +42,7 @@ class AttemptsPage(QWidget):
         self._core = core
         self._link: CoreLink | None = None
         self._tasks = TaskSet()
+        self.setObjectName("attemptsPage")
         self.setAccessibleName(tr("Attempts"))
         self.prompt = plain_text.label(name="attemptPrompt")
         self.origin = plain_text.LineLabel("small")
@@ -149,12 +150,7 @@ class AttemptsPage(QWidget):
         text = " ".join(group.prompt.text.split())
         self.prompt.setText(text[:LONGEST_PROMPT] + "…" * (len(text) > LONGEST_PROMPT))
         self.prompt.setMaximumWidth(self.prompt.fontMetrics().horizontalAdvance(self.prompt.text()) + BUBBLE_PADDING)
-        count = sum(not attempt.is_original for attempt in group.attempts)
-        origin = plural(count, "{n} attempt from {branch}", "{n} attempts from {branch}", branch=group.branch)
-        if group.source:
-            origin = plural(count, "{n} attempt from an earlier turn", "{n} attempts from an earlier turn")
-        check = tr("checked with {command}", command=group.check) if group.check else tr("no Test command is saved")
-        self.origin.setText(" · ".join(filter(None, (folder_name(group.project), self._core.machine, origin, check))))
+        self._describe(group)
         rows = [table.cells_of(group, attempt) for attempt in group.attempts]
         for old, new in zip(self.table.rows, rows, strict=False):
             if old[1:3] != new[1:3]:
@@ -164,6 +160,20 @@ class AttemptsPage(QWidget):
             chats = [attempt.chat for attempt in group.attempts]
             self.table.setCurrentIndex(self.table.model().index(chats.index(group.winner or chats[0]), 0))
         self._show_selected()
+
+    def _describe(self, group: AttemptGroup) -> None:
+        count = sum(not attempt.is_original for attempt in group.attempts)
+        branch = group.branch or group.commit[:7]
+        origin = plural(count, "{n} attempt from {branch}", "{n} attempts from {branch}", branch=branch)
+        if group.source:
+            origin = plural(count, "{n} attempt from an earlier turn", "{n} attempts from an earlier turn")
+        if group.title and group.title != self.accessibleName():
+            self.setAccessibleName(group.title)
+            self._shell.pages.described.emit()
+        names = folder_name(group.project), self._core.machine, origin
+        self._shell.branch_changed.emit(" · ".join(filter(None, names)))
+        check = tr("Checked with {command}", command=group.check) if group.check else tr("No Test command is saved")
+        self.origin.setText(check)
 
     def _show_selected(self) -> None:
         if (actions := self._actions()) is None:

@@ -45,6 +45,7 @@ _TEXT_INSET = 38
 _NESTED_INSET = 28
 _SKIPPED_BEATS_MS = 110
 _MARKS = {WAITING: ("hand", "warning"), BROKEN: ("triangle-alert", "muted")}
+_CHECK_MARKS = {"passed": ("circle-check", "success"), "failed": ("circle-x", "error")}
 
 
 class _Spinner(NamedTuple):
@@ -75,6 +76,8 @@ class ChatList(QListView):
         self.context = context
         self.chats = ChatModel()
         self.on_show: ChatReplica | None = None
+        self.attempts_on_show = ""
+        """The id of the row that stands for them."""
         self.by_keyboard = False
         self.is_connected: dict[str, bool] = {}
         """By machine."""
@@ -329,7 +332,7 @@ class _Delegate(QStyledItemDelegate):
     def _paint_chat(self, painter: QPainter, option: QStyleOptionViewItem, row: ListedChat, *, focused: bool) -> None:
         view = self._view
         theme = view.context.theme
-        current = bool(row.chat and row.chat is view.on_show)
+        current = bool(row.chat and row.chat is view.on_show) or row.entry.id == view.attempts_on_show
         own = QStyleOptionViewItem(option)
         if row.entry.id in view.chats.nesting.heads:
             painter.fillRect(option.rect.left() + 18, option.rect.top(), 1, ROW, theme["thumb"])
@@ -342,7 +345,12 @@ class _Delegate(QStyledItemDelegate):
             draw_monogram(painter, theme, row.entry.agent, mark)
         upper = own.rect.adjusted(_TEXT_INSET, 4, -9, -21)
         self._paint_second_line(painter, own.rect.adjusted(_TEXT_INSET, 23, -9, -4), row)
-        if state := row.state:
+        state = row.state
+        if row.attempt and row.attempt.check in _CHECK_MARKS and state in ("", UNREAD):
+            icon, colour = _CHECK_MARKS[row.attempt.check]
+            draw_icon(painter, icon, theme[colour], QPointF(upper.right() - 6, upper.top() + upper.height() // 2), 14)
+            upper.setRight(upper.right() - 20)
+        elif state:
             centre = QPointF(upper.right() - (3 if state == UNREAD else 6), upper.top() + upper.height() // 2)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             if state == RUNNING and not view.is_connected.get(row.entry.machine, True):
@@ -373,7 +381,7 @@ class _Delegate(QStyledItemDelegate):
         context = self._view.context
         nesting = self._view.chats.nesting
         muted = context.theme["muted"]
-        if is_active(row):
+        if is_active(row) and not attempts_named(row.entry.id):
             corner = "" if row.waits_in_terminal else folder_name(row.entry.project)
             detail = doing(row)
             detail = detail[:1].upper() + detail[1:]

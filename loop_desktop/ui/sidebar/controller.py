@@ -40,6 +40,7 @@ class SidebarController(QObject):
         self._directory = shell.core.directory
         self._split = shell.add_panel(self.sidebar)
         self._on_show: ListedChat | None = None
+        self._latest_attempts = ""
         self._timer = QTimer(self, singleShot=True, interval=30)
         self._timer.timeout.connect(self._refresh)
         self.sidebar.folded = set(shell.core.memory.state.folded)
@@ -57,6 +58,7 @@ class SidebarController(QObject):
         shell.follow(self._directory.changed, self._refresh_soon)
         shell.follow(shell.core.machines.changed, self._follow_links)
         shell.pages.switched.connect(self._follow_page)
+        shell.context.attempts_requested.connect(self._note_attempts)
         shell.notice_posted.connect(self.sidebar.add_notice)
         shell.closing.connect(self._stop)
         self._register(shell.commands)
@@ -109,6 +111,24 @@ class SidebarController(QObject):
             self.sidebar.list.point_at(None)
             self._refresh_soon()
 
+    def _note_attempts(self, group: str) -> None:
+        self._latest_attempts = group
+
+    def _follow_attempts(self) -> None:
+        """Whoever looks at the table has seen how its attempts ended."""
+        other = self._pages.other
+        group = self._latest_attempts if other and other.objectName() == "attemptsPage" else ""
+        self.sidebar.list.attempts_on_show = attempts_source(group)
+        self.sidebar.list.viewport().update()
+        if not (group and self.sidebar.isActiveWindow()):
+            return
+        for item in self.items:
+            if item.entry.unread and item.attempt and item.attempt.group == group:
+                tasks.start(self._directory.note_read(item.entry), str)
+                if item.chat:
+                    item.chat.set_seen(True)
+                    item.chat.set_seen(False)
+
     def _leave_row(self) -> None:
         self.sidebar.new_chat.set_current(self._pages.shows_welcome)
         self.sidebar.usage.set_current(bool(self._pages.other and self._pages.other.objectName() == "usagePage"))
@@ -125,7 +145,8 @@ class SidebarController(QObject):
         listings = {core.machine: core.directory.listing for core in self._core.everywhere}
         sources = {branch: source for listing in listings.values() for branch, source in listing.sources.items()}
         for listing in listings.values():
-            sources |= {chat: attempts_source(group) for chat, group in listing.attempts.items()}
+            sources |= {chat: attempts_source(attempt.group) for chat, attempt in listing.attempts.items()}
+        self._follow_attempts()
         self.sidebar.show_items(self.items, sources, shown)
         marked = shown if self._on_show else None
         if marked is not self.sidebar.list.on_show:

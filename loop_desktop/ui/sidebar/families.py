@@ -36,7 +36,7 @@ def nested(chats: Sequence[ListedChat], sources: Mapping[str, str]) -> tuple[lis
         if attempts_named(first):
             heads.append(_row_for_attempts(first, family))
             by_agent = sorted(family, key=lambda chat: (chat.entry.agent, chat.entry.id))
-            branches[first] = [chat._replace(label=agent_name(chat.entry.agent)) for chat in by_agent]
+            branches[first] = list(map(_named_by_agent, by_agent))
             continue
         head = next((chat for chat in family if chat.entry.id == first), family[-1])
         heads.append(head)
@@ -45,13 +45,18 @@ def nested(chats: Sequence[ListedChat], sources: Mapping[str, str]) -> tuple[lis
     return heads, branches
 
 
+def _named_by_agent(chat: ListedChat) -> ListedChat:
+    """An attempt's own branches keep their titles."""
+    return chat._replace(label=agent_name(chat.entry.agent)) if chat.attempt else chat
+
+
 def _row_for_attempts(name: str, family: list[ListedChat]) -> ListedChat:
     newest = family[0].entry
     is_running = any(chat.state == RUNNING for chat in family)
     entry = Entry(
         id=name,
         file="",
-        title=min(chat.title for chat in family),
+        title=next((chat.attempt.title for chat in family if chat.attempt), "") or family[-1].title,
         project=newest.project,
         machine=newest.machine,
         updated=newest.updated,

@@ -201,6 +201,11 @@ def _pull(item: ListedChat) -> str:
     return pull_summary(item.pull) if item.pull else ""
 
 
+def _check(item: ListedChat) -> str:
+    words = {"passed": tr("its check passed"), "failed": tr("its check failed")}
+    return words.get(item.attempt.check, "") if item.attempt else ""
+
+
 def _spoken(row: SidebarRow) -> list[str]:
     if isinstance(row, ListedChat):
         states = dict.fromkeys((row.state and tr(row.state), doing(row) if is_active(row) else ""))
@@ -210,6 +215,7 @@ def _spoken(row: SidebarRow) -> list[str]:
             row.entry.machine,
             _when(row),
             *states,
+            _check(row),
             _pull(row),
         ]
     if isinstance(row, Heading):

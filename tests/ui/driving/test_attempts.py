@@ -62,6 +62,14 @@ def test_two_agents_are_compared_followed_up_and_one_is_kept(user, ready):
     user.until(lambda: list(page.card.view.review.files) == [":c.txt"])
     chats = user.window.findChild(Sidebar).list.chats
     user.until(lambda: "2 attempts" in [chats.nesting.label(row) for row in chats.rows if hasattr(row, "entry")])
+    header = user.window.header
+    assert header.title.text() == "write b.txt new"
+    assert "2 attempts from" in header.project.text()
+
+    def marks():
+        return sorted((row.attempt.check, row.state) for own in chats.nesting.branches.values() for row in own)
+
+    user.until(lambda: marks() == [("failed", ""), ("passed", "")])
     user.until(page.keep.isEnabled)
     user.click("Keep this one")
     user.dialog(PlanDialog).yes.click()
