@@ -43,13 +43,16 @@ def make_plain(project: Path, name: str) -> list[Path]:
     return at_once(add)
 
 
-def making(project: Path) -> dict[str, float]:
-    times: dict[Callable[[Path, str], list[Path]], list[float]] = {make_ours: [], make_plain: []}
-    for run in range(RUNS):
-        for make, taken in times.items():
-            taken.append(seconds(lambda make=make, run=run: make(project, f"run{run}")))
-    ours, plain = map(median, times.values())
-    return {"making": ours / plain, "making_ms": ours * 1000, "making_base_ms": plain * 1000}
+def making(project: Path, runs: int) -> tuple[dict[str, float], list[Path]]:
+    """Also return the last worktrees of ours."""
+    ours: list[float] = []
+    plain: list[float] = []
+    folders: list[Path] = []
+    for run in range(runs):
+        plain.append(seconds(lambda run=run: make_plain(project, f"run{run}")))
+        ours.append(seconds(lambda run=run: folders.extend(make_ours(project, f"run{run}"))))
+    figures = {"making_ms": median(ours) * 1000, "making_base_ms": median(plain) * 1000}
+    return figures | {"making": median(ours) / median(plain)}, folders[-COUNT:]
 
 
 def stored_bytes() -> int:
@@ -58,11 +61,10 @@ def stored_bytes() -> int:
     return sum({each.st_ino: getattr(each, "st_blocks", each.st_size / 512) * 512 for each in statuses}.values())
 
 
-def checkpoints(project: Path, rng: random.Random) -> dict[str, float]:
+def checkpoints(project: Path, folders: list[Path], rng: random.Random) -> dict[str, float]:
     """Each worktree gets a turn that edits ten files. The larger figure counts, before or after tidying every store."""
     size = sum((project / name_of(number)).stat().st_size for number in range(FILES))
     before = stored_bytes()
-    folders = make_ours(project, "stored")
     for folder in folders:
         with Runs(folder, folder.name).turn():
             fill(folder, {name_of(number): source(rng, 100) for number in rng.sample(range(FILES), 10)})
@@ -82,7 +84,8 @@ def measure() -> dict[str, float]:
         git(committed(project, files), "repack", "-a", "-d", "-q", "--window=0")
         with Runs(project).turn():
             fill(project, {name_of(number): source(rng, 100) for number in range(10)} | {"new.py": source(rng, 100)})
-        return checkpoints(project, rng) | making(project)
+        figures, folders = making(project, RUNS)
+        return figures | checkpoints(project, folders, rng)
     finally:
         shutil.rmtree(project.parent, ignore_errors=True)
 
