@@ -1,12 +1,14 @@
-"""Two agents change the same file at the same time, each in a worktree of its own."""
+"""Real agents in worktrees: two that change one file at the same time, and one that resolves a conflict."""
 
 from pathlib import Path
 
 import pytest
 
 from loop_desktop.core.launch import LaunchRequest
+from loop_desktop.ui.changes.conflict_dialog import ConflictDialog
+from loop_desktop.ui.changes.plan_dialog import PlanDialog
 from tests.agents.table import works
-from tests.changes.folders import committed
+from tests.changes.folders import committed, fill
 
 pytestmark = pytest.mark.agents
 
@@ -30,3 +32,24 @@ def test_two_chats_in_two_worktrees_change_one_file_without_meeting(user, agent,
         assert [(file.path, file.added) for file in card.files] == [("shared.txt", 1)]
         assert Path(chat.folder.path, "shared.txt").read_text() == f"base\n{name}\n"
     assert (user.project / "shared.txt").read_text() == "base\n"
+
+
+def test_the_agent_resolves_a_conflict_in_its_worktree(user, agent, story):
+    committed(user.project, {"shared.txt": "base\n"})
+    story.on("Alpha", agent.command("echo Alpha > shared.txt"), "Done.")
+    story.on("conflict markers", agent.command("sed -i -e '/^[<=>]/d' shared.txt"), "Resolved.")
+    request = LaunchRequest(path=str(user.project), agent=(agent.id,), prompt="Add Alpha", worktree=True)
+    user.finish(user.window.pages.carry_out(request))
+    user.window.install_features()
+    user.allow_all()
+    user.until(lambda: user.chat.conversation.turn_changes)
+    fill(user.project, {"shared.txt": "Mine\n"})
+    user.window.run("bring_work")
+    user.click("Have the agent resolve it", user.dialog(ConflictDialog))
+    user.focus(user.window)
+    user.until(lambda: user.chat.conversation.running or len(user.chat.conversation.turn_changes) == 2)
+    user.allow_all()
+    user.until(lambda: len(user.chat.conversation.turn_changes) == 2)
+    user.window.run("bring_work")
+    user.click("Bring in 1 file", user.dialog(PlanDialog))
+    user.until(lambda: (user.project / "shared.txt").read_text() == "Mine\nAlpha\n")
