@@ -15,7 +15,7 @@ from loop_desktop.changes import upkeep
 from loop_desktop.changes.store import checkpoints_folder
 from loop_desktop.changes.worktrees.making import Start
 from loop_desktop.chats.changes.worktrees import carry_out, usual_order
-from tests.changes.folders import Runs, committed, fill, git
+from tests.changes.folders import Runs, fill, git
 
 COUNT = 3
 RUNS = 3
@@ -81,7 +81,10 @@ def measure() -> dict[str, float]:
     project = Path(tempfile.mkdtemp(dir=Path.home())).resolve() / "large"
     try:
         files = {name_of(number): source(rng, rng.randrange(10, 400)) for number in range(FILES)}
-        git(committed(project, files), "repack", "-a", "-d", "-q", "--window=0")
+        git(fill(project, files), "init")
+        # This writes them straight into a pack, as a clone has them.
+        git(project, "-c", "core.bigFileThreshold=1", "add", "--all")
+        git(project, "commit", "--quiet", "-m", "Begin")
         with Runs(project).turn():
             fill(project, {name_of(number): source(rng, 100) for number in range(10)} | {"new.py": source(rng, 100)})
         figures, folders = making(project, RUNS)

@@ -98,14 +98,14 @@ def make_folders(folder: Path, path: str, permissions: Callable[[str], int | Non
     return made
 
 
-def write(folder: Path, path: str, mode: str, content: bytes, permissions: int | None) -> None:
+def write(folder: Path, path: str, mode: str, content: bytes, permissions: int | None, *, flushes: bool = True) -> None:
     """Without `permissions`, a file keeps those that it has."""
     file = folder / path
     with _replacing(file) as scratch:
         if mode == LINK:
             scratch.symlink_to(os.fsdecode(content))
         else:
-            _write_file(scratch, content, _permissions(file, mode, permissions), mode)
+            _write_file(scratch, content, _permissions(file, mode, permissions), mode, flushes=flushes)
 
 
 def write_in_place(file: Path, mode: str, content: bytes, permissions: int | None) -> None:
@@ -179,13 +179,14 @@ def _make_writable(file: Path) -> None:
         file.chmod(stat.S_IWRITE)
 
 
-def _write_file(file: Path, content: bytes, permissions: int | None, mode: str) -> None:
+def _write_file(file: Path, content: bytes, permissions: int | None, mode: str, *, flushes: bool) -> None:
     usual = 0o777 if mode == EXECUTABLE else 0o666
     flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0)
     with os.fdopen(os.open(file, flags, usual if permissions is None else 0o600), "wb") as opened:
         opened.write(content)
-        opened.flush()
-        os.fsync(opened.fileno())
+        if flushes:
+            opened.flush()
+            os.fsync(opened.fileno())
     if permissions is not None:
         file.chmod(permissions)
 

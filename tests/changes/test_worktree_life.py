@@ -314,10 +314,21 @@ def test_one_whose_folder_is_gone_is_removed_and_its_commits_stay(project, how):
     if how == "pruned":
         git(project, "worktree", "prune")
     assert states(project) == {"fix-it": "broken" if folder.exists() else "unmerged"}
+    with pytest.raises(UserError, match="no longer a worktree"):
+        planned(folder)
     leftovers = removing.leftovers_in(worktree)
     assert (leftovers.unmerged, len(leftovers.unsaved)) == (("Change own.txt",), folder.exists())
     removing.remove_worktree(worktree, leftovers)
     assert (states(project), git(project, "show", f"{leftovers.branch}:own.txt")) == ({}, "own")
+
+
+def test_a_folder_that_cannot_be_deleted_is_named_and_keeps_its_branch(project, monkeypatch):
+    folder = made(project)
+    (folder / ".git").unlink()
+    monkeypatch.setattr(removing, "delete_tree", lambda folder: None)
+    with pytest.raises(UserError, match="could not be deleted"):
+        removing.discard_worktree(worktree_at(str(folder)))
+    assert "loop/fix-it" in git(project, "branch").split()
 
 
 def test_a_merged_one_whose_folder_is_gone_is_cleaned_up_unless_it_is_locked(project):

@@ -270,4 +270,6 @@ def _take_files_of(start: Start, folder: Path) -> None:
         differing = [path for path, version in wanted.items() if version.exists and committed.get(path) != version]
         for path, content in zip(differing, store.each_blob([wanted[path].blob for path in differing]), strict=True):
             if not disk.in_the_way(folder, path):
-                disk.write(folder, path, wanted[path].mode, content, notes.permissions(path, wanted[path]))
+                permissions = notes.permissions(path, wanted[path])
+                # Git has flushed none of the checkout, and a flush here would wait for all of it.
+                disk.write(folder, path, wanted[path].mode, content, permissions, flushes=False)
