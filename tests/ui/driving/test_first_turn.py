@@ -3,8 +3,6 @@
 import os
 from pathlib import Path
 
-from PySide6.QtTest import QTest
-
 from loop_desktop.host.model_profiles import Profile, save_profile
 from loop_desktop.ui.changes.diff_view import DiffView
 from loop_desktop.ui.changes.plan_dialog import PlanDialog
@@ -44,9 +42,9 @@ SCRIPT = in_turn(
 )
 
 
-def picture(widget, name):
+def picture(user, widget, name):
     if folder := os.environ.get("LOOP_DESKTOP_PICTURES"):
-        QTest.qWait(1500)
+        user.qtbot.wait(2500)
         assert widget.grab().save(str(Path(folder, f"{name}.png")))
 
 
@@ -54,7 +52,8 @@ def test_a_first_turn_is_approved_reviewed_and_undone(user):
     user.project = committed(user.project.with_name("shop"), {"prices.py": PRICES})
     with ScriptedModel(SCRIPT, models=("example",), context_window=128_000) as model:
         save_profile(Profile("openai", "example", model.url, 128_000))
-        user.window.resize(1280, 760)
+        user.window.restore_layout()
+        user.window.resize(1440, 880)
         user.window.install_features()
         user.window.run("new_chat")
         user.until(lambda: user.new_chat_form)
@@ -62,23 +61,23 @@ def test_a_first_turn_is_approved_reviewed_and_undone(user):
         user.pick_agent("example")
         user.focus(user.window)
         user.type("The discounts are too small. Please fix that, and add a test.")
-        picture(user.window, "new-chat")
+        picture(user, user.window, "new-chat")
         user.keys("Return")
         user.until(lambda: user.window.page and user.dock)
         user.card()
-        picture(user.window, "approval")
+        picture(user, user.window, "approval")
         user.allow_all()
         user.settle()
     assert FIX["newText"] in (user.project / "prices.py").read_text()
     user.keys("Ctrl+D")
     user.until(lambda: any(len(view.review.files) == 2 for view in user.window.findChildren(DiffView)))
-    picture(user.window, "review")
+    picture(user, user.window, "review")
     user.keys("Ctrl+D")
     user.composer.editor.setFocus()
     user.type("/undo")
     user.keys("Return")
     dialog = user.dialog(PlanDialog)
-    picture(dialog, "undo")
+    picture(user, dialog, "undo")
     user.click("Undo 2 files", dialog)
     user.until(lambda: not (user.project / "test_prices.py").exists())
     user.until(lambda: (user.project / "prices.py").read_text() == PRICES)
