@@ -656,6 +656,10 @@
       <translation>尝试</translation>
     </message>
     <message>
+      <source>Attempts cannot start from a pull request, because the check would run its code unasked.</source>
+      <translation>不能从拉取请求开始多个尝试，因为检查会未经询问就运行其中的代码。</translation>
+    </message>
+    <message>
       <source>Audio</source>
       <translation>音频</translation>
     </message>

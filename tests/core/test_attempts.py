@@ -12,11 +12,12 @@ from loop_desktop.changes.git import Git
 from loop_desktop.conversation.state import Prompt
 from loop_desktop.core.requests import attempts, worktrees
 from loop_desktop.core.requests.attempts import AttemptsOrder, Contender, Phase
+from loop_desktop.host.errors import UserError
 from loop_desktop.host.folders import data_folder
 from loop_desktop.workspace.attempts import all_groups, load_group
 from tests import fake_agent
 from tests.changes.folders import committed, fill
-from tests.core.clients import agent_option, client, new_chat, run, turn
+from tests.core.clients import agent_option, client, new_chat, run, run_apart, turn
 from tests.core.test_lifetime import started_core
 from tests.driving import in_loop, said, until
 from tests.shared_data import ROOT
@@ -135,6 +136,22 @@ async def test_in_an_untidy_subfolder_the_branch_has_all_the_agents_work_and_the
         await attempts.discard(link, group.id, await attempts.leftovers_of_others(link, group.id, ""))
         assert [each.phase for each in load_group(group.id).attempts] == [Phase.STARTED, *[Phase.DISCARDED] * 3]
         assert len(branches(project)) == 2
+
+
+@in_loop
+async def test_a_row_follows_an_undo_and_a_pull_request_is_refused(project):
+    Git(project).run("remote", "add", "origin", str(project))
+    async with client() as core:
+        link = await core.background()
+        with pytest.raises(UserError, match="pull request"):
+            await attempts.start(link, AttemptsOrder(str(project), Prompt("say Hi"), [FAKE], base="origin#7"), None)
+        order = AttemptsOrder(str(project), Prompt("write b.txt new"), [FAKE], "true", base="origin/main")
+        name = await attempts.start(link, order, core.launchers())
+        (attempt,) = (await settled(link, name)).attempts
+        assert (attempt.files, attempt.check) == (1, "passed")
+        assert (await run_apart("undo", attempt.chat)).returncode == 0
+        (attempt,) = (await settled(link, name)).attempts
+        assert (attempt.files, attempt.check) == (0, "")
 
 
 def killed_in(module, function, call=1):

@@ -105,7 +105,22 @@ async def note_figures(attempt: Attempt, conversation: Conversation, own: Sequen
     if spent := own and spending_in_turn(conversation, own):
         attempt.cost = (spent.cost or 0) + spent.listed or None
         attempt.is_cost_estimated = bool(spent.listed)
-    await note_indexed_cost(attempt)
+    await _note_indexed_cost(attempt)
+    await _note_changes(attempt)
+
+
+async def look_again(attempt: Attempt) -> None:
+    """Follow an undo in the attempt's chat, after which its check says nothing, and the index's prices."""
+    await _note_indexed_cost(attempt)
+    if attempt.has_worktree:
+        before = attempt.files, attempt.added, attempt.removed
+        await _note_changes(attempt)
+        if before != (attempt.files, attempt.added, attempt.removed):
+            attempt.check = ""
+            attempt.check_output = ""
+
+
+async def _note_changes(attempt: Attempt) -> None:
     with contextlib.suppress(UserError):
         files = await asyncio.to_thread(lambda: diffs_of(attempt).files())
         attempt.files = len(files)
@@ -113,7 +128,7 @@ async def note_figures(attempt: Attempt, conversation: Conversation, own: Sequen
         attempt.removed = sum(file.difference.removed for file in files)
 
 
-async def note_indexed_cost(attempt: Attempt) -> None:
+async def _note_indexed_cost(attempt: Attempt) -> None:
     """The index has list prices and the sub-agents' tokens, but may not have read the latest turn yet."""
     if not attempt.is_original:
         total = total_of(await asyncio.to_thread(indexed_uses, FileAddress(str(journal_path(attempt.chat)))))

@@ -16,7 +16,7 @@ from loop_desktop.backends.address import FileAddress, NewChatAddress
 from loop_desktop.backends.interface import required
 from loop_desktop.changes.checkpoints import Checkpoints
 from loop_desktop.changes.store import opened
-from loop_desktop.changes.worktrees import making, removing
+from loop_desktop.changes.worktrees import bases, making, removing
 from loop_desktop.changes.worktrees.making import Start
 from loop_desktop.chats.attempts.groups import Groups
 from loop_desktop.chats.attempts.judging import Judge, note_figures
@@ -32,6 +32,7 @@ from loop_desktop.conversation.state import Prompt, prompt_of
 from loop_desktop.host.clock import now_ms
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
+from loop_desktop.trust.folder import FolderTrust
 from loop_desktop.workspace.attempts import MOST_ATTEMPTS, Attempt, AttemptGroup, Contender, Phase, Source
 from loop_desktop.workspace.saved_commands import check_command
 from loop_desktop.workspace.worktrees import load_recipe, save_recipe, worktree_at
@@ -202,7 +203,10 @@ def _fix_start(group: AttemptGroup, order: AttemptsOrder) -> None:
     group.project = str(repository.folder)
     group.check = check_command(group.project) if order.check is None else order.check
     group.branch = order.base or repository.branch()
-    group.commit = repository.plain.line("rev-parse", "--verify", "--end-of-options", order.base or "HEAD")
+    if bases.base_named(repository, order.base).is_pull_request:
+        raise UserError(tr("Attempts cannot start from a pull request, because the check would run its code unasked."))
+    is_trusted = FolderTrust(group.project).allows_git
+    group.commit = bases.starting_point(repository, order.base or "HEAD", trusted=is_trusted).commit
     if order.with_uncommitted and not (group.snapshot or order.base):
         group.snapshot = str(own), Checkpoints(group.id, own).snapshot()
     if group.snapshot:

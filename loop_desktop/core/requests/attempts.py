@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import copy
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
@@ -9,7 +10,7 @@ from msgspec import Struct
 from loop_desktop.backends.acp.journal_files import journal_path
 from loop_desktop.chats.attempts import work
 from loop_desktop.chats.attempts.deciding import KeptBranch
-from loop_desktop.chats.attempts.judging import note_indexed_cost
+from loop_desktop.chats.attempts.judging import look_again
 from loop_desktop.chats.attempts.starting import AttemptsOrder, Starter
 from loop_desktop.conversation.state import Prompt
 from loop_desktop.core.requests.changes import ChangeList
@@ -63,10 +64,10 @@ async def news(session: ClientSession, group: str, known: AttemptGroup | None) -
     groups = (await _attempts(session)).groups
     held = await groups.named(group)
     if known is None:
-        costs = [attempt.cost for attempt in held.attempts]
+        before = list(map(copy.copy, held.attempts))
         resting = (each for each in held.attempts if not ((chat := groups.open_chat(each)) and chat.is_working))
-        await asyncio.gather(*map(note_indexed_cost, resting))
-        if costs != [attempt.cost for attempt in held.attempts]:
+        await asyncio.gather(*map(look_again, resting))
+        if before != held.attempts:
             await groups.save(held)
     while (present := groups.as_it_stands(held)) == known:
         await groups.next_news()
