@@ -1,3 +1,3 @@
 """Loop Desktop. The command line is the public surface; these modules are not."""
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
