@@ -124,12 +124,17 @@ class Search(FloatingCard):
             self._list_recent()
 
     def _list_recent(self) -> None:
+        self._show(self._latest_titled(""))
+        self._say(tr("Recent chats. Type to search them all.") if self.hits else "")
+
+    def _latest_titled(self, query: str) -> list[Hit]:
         scope = self.filters.scope
+        words = query.casefold().split()
         entries = (item.entry for item in self._core.listed())
-        usable = (entry for entry in entries if not (entry.archived or entry.problem) and _is_within(entry, scope))
+        titled = (entry for entry in entries if all(word in entry.title.casefold() for word in words))
+        usable = (entry for entry in titled if not (entry.archived or entry.problem) and _is_within(entry, scope))
         latest = heapq.nlargest(MOST_HITS, usable, key=lambda entry: entry.updated)
-        self._show([Hit(entry, "", 0, 0, "", (), entry.updated) for entry in latest])
-        self._say(tr("Recent chats. Type to search them all.") if latest else "")
+        return [Hit(entry, "", 0, 0, "", (), entry.updated) for entry in latest]
 
     def _show(self, hits: list[Hit]) -> None:
         self.hits = hits
@@ -154,6 +159,10 @@ class Search(FloatingCard):
             hits = answers.items
             if len({hit.entry.machine for hit in hits}) > 1:
                 hits = heapq.nlargest(MOST_HITS, hits, key=lambda hit: hit.entry.updated)
+            if answers.is_complete:
+                found = {(hit.entry.machine, hit.entry.id) for hit in hits}
+                titled = [hit for hit in self._latest_titled(query) if (hit.entry.machine, hit.entry.id) not in found]
+                hits = [*hits, *titled][:MOST_HITS]
             # A later answer must not put another chat under an Enter that is on its way.
             current = None if is_first or not self.hits else self.hits[self.results.currentRow()]
             is_first = False

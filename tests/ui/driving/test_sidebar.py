@@ -127,6 +127,16 @@ def test_a_search_opens_at_the_match_and_a_restart_returns_there(user, save):
     assert (user.view.place(), user.window.size().toTuple(), user.sidebar.isVisible()) == (place, (790, 500), True)
 
 
+def test_a_search_finds_a_word_that_is_only_in_a_title(user, save):
+    save("Alpha", "api", {"type": "session_info", "name": "Quarterly report"})
+    user.keys("Ctrl+B")
+    user.until(lambda: "Quarterly report" in user.listed())
+    user.keys("Ctrl+K")
+    user.type("report quarter")
+    user.keys("Return")
+    user.until(lambda: user.window.page and "Alpha" in user.seen())
+
+
 def test_a_saved_chat_says_what_keeps_it_from_continuing(user, save, tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", str(tmp_path / "bin"))
     monkeypatch.delenv("SHELL", raising=False)
