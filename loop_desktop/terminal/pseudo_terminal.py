@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import os
+import signal
 import termios
 import time
 from collections.abc import Callable, Mapping, Sequence
@@ -21,6 +22,16 @@ _SHELLS = {"bash", "csh", "dash", "elvish", "fish", "ksh", "mksh", "nu", "pwsh",
 _TAKE_TERMINAL = 'exec "$@" <>"$0" >&0 2>&0'
 _UTF8_INPUT = 0o40000
 """IUTF8, which Python does not name. With it, Backspace erases a whole character."""
+
+
+def _stop_passing_on_ignored_signals() -> None:
+    """Catch the signals that `nohup` or a script's `&` had us ignore, or else Ctrl+C would not work in the shell.
+
+    A child inherits that a signal is ignored, but not that it is caught.
+    """
+    for number in (signal.SIGINT, signal.SIGQUIT, signal.SIGTSTP, signal.SIGHUP):
+        if signal.getsignal(number) == signal.SIG_IGN:
+            signal.signal(number, lambda *_: None)
 
 
 class PseudoTerminal:
@@ -47,6 +58,7 @@ class PseudoTerminal:
             settings = termios.tcgetattr(theirs)
             settings[0] |= _UTF8_INPUT
             termios.tcsetattr(theirs, termios.TCSANOW, settings)
+            _stop_passing_on_ignored_signals()
             words = ["/bin/sh", "-c", _TAKE_TERMINAL, os.ttyname(theirs), *command]
             child = await spawn(words, cwd=folder, env=env, stdin=theirs, stdout=theirs, stderr=theirs)
         except BaseException:

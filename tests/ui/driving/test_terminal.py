@@ -1,6 +1,7 @@
 """The terminal pane, with real programs on a real pseudo-terminal."""
 
 import shutil
+import signal
 
 import psutil
 import pytest
@@ -343,3 +344,13 @@ def test_an_underscore_stays_within_its_row_at_every_text_size(user):
         cell = grid.area(0, 0)
         inked = [y for y in range(80) if image.pixelColor(cell.center().x(), y).lightness() < 200]
         assert max(inked) <= cell.bottom(), size
+
+
+def test_keys_that_send_signals_work_even_if_the_program_was_started_to_ignore_them(user, pane, request):
+    before = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, before))
+    pane.open()
+    pane.enter("sleep 100", "sleep 100")
+    user.until(lambda: pane.titles() == ["sleep"])
+    user.keys("Ctrl+C")
+    user.until(lambda: pane.titles() == ["bash"])
