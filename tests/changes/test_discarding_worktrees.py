@@ -1,7 +1,6 @@
 """Worktrees with a repository of their own, and discarding a worktree with its branch."""
 
 import contextlib
-import signal
 
 import pytest
 
@@ -92,15 +91,22 @@ def test_bringing_in_that_was_cut_short_is_taken_back_unless_its_files_were_edit
     bringing = Bringing(worktree, folder)
     plan = bringing.plan()
     write = disk.write
+
+    def write_until_interrupted(folder, path, *given):
+        if path == "b.txt":
+            raise KeyboardInterrupt
+        write(folder, path, *given)
+
     with monkeypatch.context() as patch, contextlib.suppress(KeyboardInterrupt):
         if trouble != "none":
-            patch.setattr(
-                disk,
-                "write",
-                lambda *given: signal.raise_signal(signal.SIGINT) if given[1] == "b.txt" else write(*given),
-            )
+            patch.setattr(disk, "write", write_until_interrupted)
         bringing.carry_out(plan, set(plan.files))
     if trouble == "edited since":
         fill(main, {"a.txt": "mine\n"})
     assert bringing.settle_interruption() == stands
     assert ((main / "a.txt").read_text() == "one\n") == (not stands)
+
+
+def test_the_files_that_a_worktree_gets_copies_of_are_known_beforehand(main):
+    fill(main, {".env": "KEY=1", "notes.txt": "mine"})
+    assert making.listed_paths(making.main_repository(str(main))) == {".env"}

@@ -117,7 +117,7 @@ async def test_idle_sleep_is_held_off_during_a_turn_alone(tmp_path, project, mon
 
 def test_the_core_installs_with_everything_but_what_the_window_needs():
     settings = tomllib.loads((ROOT / "pyproject.toml").read_text())
-    window_only = "PySide6", "qasync", "lucide", "mathra", "merman", "resvg"
+    window_only = "PySide6", "qasync", "lucide", "mathra", "merman", "resvg", "uv"
     needed = [name for name in settings["project"]["dependencies"] if not name.startswith(window_only)]
     assert settings["dependency-groups"]["core"] == needed
 

@@ -115,7 +115,8 @@ class TranscriptBackend(Backend, SavedFile):
         with suppress(TimeoutError):
             async with asyncio.timeout(QUIET_SECONDS):
                 await self._was_read.wait()
-        return not self._was_read.is_set()
+            return False
+        return True
 
 
 async def _read(source: TranscriptSource, emit: Emit, report: Callable[[float], None]) -> None:
