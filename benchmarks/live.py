@@ -33,20 +33,26 @@ async def until(chat: ChatReplica, condition: Callable[[], object]) -> None:
     disconnect()
 
 
-async def stream(window: Window, *, follow: bool) -> float:
-    """Return the percentage of one core. Out of view, the stream follows two screens of text."""
+async def stream(window: Window, *, follow: bool) -> tuple[float, float]:
+    """Return the percentage of one core, and the frames with new text in a second.
+
+    Out of view, the stream follows two screens of text.
+    """
     chat, view = window.page.chat, window.page.view
     await chat.send_prompt(Prompt(f"burst {0 if follow else 300}\nsleep 1000\nstream {PIECES} {PAUSE_MS}"))
     if follow != view.port.following:
         view.commands.run("follow")
     await asyncio.sleep(1)
+    frames = []
+    counting = view.synced.connect(lambda: frames.append(time.monotonic()))
     started, used = time.monotonic(), cpu_seconds()
     await until(chat, lambda: not chat.conversation.running)
     share = 100 * (cpu_seconds() - used) / (time.monotonic() - started)
+    view.disconnect(counting)
     assert source_text(chat.conversation.messages[-1]).endswith(fake_agent.streamed(PIECES))
     assert view.port.following == follow
     assert follow or view.port.below > 0
-    return share
+    return share, (len(frames) - 1) / (frames[-1] - frames[0])
 
 
 async def burst(window: Window) -> dict[str, float]:
@@ -81,8 +87,10 @@ async def drive(project: str) -> dict[str, float]:
         window.activateWindow()
         gc.freeze()
         await until(window.page.chat, lambda: window.page.chat.conversation.options.options)
-        in_view, out_of_view = await stream(window, follow=True), await stream(window, follow=False)
-        return {"stream_in_view": in_view, "stream_out_of_view": out_of_view, **await burst(window)}
+        in_view, frame_rate = await stream(window, follow=True)
+        out_of_view, _ = await stream(window, follow=False)
+        figures = {"stream_in_view": in_view, "frame_rate": frame_rate, "stream_out_of_view": out_of_view}
+        return figures | await burst(window)
     finally:
         await window.shut_down()
 

@@ -20,12 +20,12 @@ from loop_desktop.host.json_rpc import Method, Peer, RpcError, is_message
 from loop_desktop.host.language import tr
 from loop_desktop.host.offspring import MARK
 from loop_desktop.host.processes import Child
-from loop_desktop.host.rhythm import RHYTHM
+from loop_desktop.host.rhythm import until_beat
 from loop_desktop.host.slices import Slice
 from loop_desktop.workspace.workspace import Workspace
 
 SLICE_SECONDS = 0.004
-_AHEAD_OF_FRAME_MS = 6
+_AHEAD_OF_FRAME_MS = 12
 _STDERR_BYTES = 8000
 _STDERR_LINES = 20
 _COLOURS = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
@@ -203,4 +203,4 @@ class AgentProcess:
 
 def _before_next_frame() -> float:
     """A trickle of small pieces is read once a beat, just in time to be painted on it."""
-    return time.monotonic() + RHYTHM.until_beat(early_ms=_AHEAD_OF_FRAME_MS) / 1000
+    return time.monotonic() + until_beat(early_ms=_AHEAD_OF_FRAME_MS) / 1000

@@ -1,13 +1,12 @@
 """Timers for streamed text and for the small marks that move all through a run."""
 
-import time
 from collections.abc import Callable
 from weakref import WeakSet
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from shiboken6 import isValid
 
-from loop_desktop.host.rhythm import RHYTHM
+from loop_desktop.host.rhythm import until_beat
 
 _waiting: WeakSet["AnimationTimer"] = WeakSet()
 
@@ -26,13 +25,12 @@ class AnimationTimer(QTimer):
     def request_tick(self) -> None:
         """Fire once, on the next beat. Ask while painting, and a mark that is hidden or gone costs nothing."""
         if not self.isActive():
-            self.start(RHYTHM.until_beat())
+            self.start(until_beat())
             _waiting.add(self)
 
 
 def _fire_the_others() -> None:
     """They are due within a millisecond, but Qt would paint in between."""
-    RHYTHM.note_beat(time.monotonic(), time.thread_time())
     others = list(_waiting)
     _waiting.clear()
     for timer in others:

@@ -49,6 +49,7 @@ class OutlineRail(QWidget):
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setAttribute(Qt.WidgetAttribute.WA_NoMousePropagation)
         self.setMouseTracking(True)
+        self.hide()
         canvas.refreshed.connect(self._follow)
         self._follow()
 
@@ -115,6 +116,8 @@ class OutlineRail(QWidget):
 
     def _follow(self) -> None:
         self._count()
+        if len(self._prompts) < 2 and self.isHidden():
+            return
         viewport = self._canvas.viewport()
         ticks = min(len(self._prompts), viewport.height() // 2 // PITCH)
         current = self._prompt_in_sight() * (ticks - 1) // max(1, len(self._prompts) - 1)

@@ -5,7 +5,16 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QEvent, QPoint, QPointF, Qt, Signal
-from PySide6.QtGui import QContextMenuEvent, QFocusEvent, QHelpEvent, QHideEvent, QKeyEvent, QMouseEvent, QWheelEvent
+from PySide6.QtGui import (
+    QContextMenuEvent,
+    QFocusEvent,
+    QHelpEvent,
+    QHideEvent,
+    QKeyEvent,
+    QMouseEvent,
+    QPaintEvent,
+    QWheelEvent,
+)
 from PySide6.QtWidgets import QToolTip, QWidget
 
 from loop_desktop.conversation.messages import Role, ToolCall, ToolStatus
@@ -201,6 +210,10 @@ class TimelineView(Canvas):
 
     def viewportEvent(self, event: QEvent, /) -> bool:
         kind = event.type()
+        if isinstance(event, QPaintEvent):
+            # Qt would only pass it back to Python, in every frame.
+            self.paintEvent(event)
+            return True
         if kind == QEvent.Type.Leave:
             self.pointer.leave()
         elif isinstance(event, QHelpEvent):

@@ -3,7 +3,7 @@
 from functools import cached_property
 from pathlib import Path
 
-from PySide6.QtCore import QByteArray, QEvent, QPoint, QSize
+from PySide6.QtCore import QByteArray, QEvent, QObject, QPoint, QSize
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow, QVBoxLayout, QWidget
 
@@ -56,6 +56,7 @@ class Window(QMainWindow):
         appearance.register(self.shell.commands)
         self._register(self.shell.commands)
         self._connect(core)
+        self.installEventFilter(self)
         self.setAcceptDrops(True)
         self.setMinimumSize(420, 320)
         self.resize(QSize(1100, 800).boundedTo(self.screen().availableSize()))
@@ -83,6 +84,7 @@ class Window(QMainWindow):
         from loop_desktop.ui.window.features import FEATURES
 
         self._has_features = True
+        self.removeEventFilter(self)
         self.pages.welcome_if_empty()
         self.menu.ensurePolished()
         for install in FEATURES:
@@ -125,10 +127,11 @@ class Window(QMainWindow):
         await core.memory.saved()
         await self.context.saved()
 
-    def event(self, event: QEvent, /) -> bool:
-        if not self._has_features and event.type() == QEvent.Type.ShortcutOverride:
+    def eventFilter(self, watched: QObject, event: QEvent, /) -> bool:
+        """Make the shortcuts for a key that comes before the features."""
+        if event.type() == QEvent.Type.ShortcutOverride:
             self.menu.ensurePolished()
-        return super().event(event)
+        return False
 
     def closeEvent(self, event: QCloseEvent, /) -> None:
         event.setAccepted(self.quitting.may_close())
