@@ -1,7 +1,10 @@
 import os
+from collections import Counter
 
 import pytest
 from hypothesis import HealthCheck, settings
+
+from tests.shared_data import DATA, NO_DATA
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
 if os.name == "nt":
@@ -12,6 +15,19 @@ settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+
+
+@pytest.hookimpl(wrapper=True, tryfirst=True)
+def pytest_terminal_summary(terminalreporter):
+    """End the run by saying what went untested for lack of real transcripts. It would otherwise look complete."""
+    result = yield
+    skipped = [report for report in terminalreporter.stats.get("skipped", ()) if NO_DATA in str(report.longrepr)]
+    if skipped:
+        terminalreporter.section("NOT TESTED AGAINST REAL TRANSCRIPTS", "!", red=True, bold=True)
+        for file, count in sorted(Counter(report.nodeid.partition("::")[0] for report in skipped).items()):
+            terminalreporter.line(f"{count:5} skipped in {file}")
+        terminalreporter.line(f"These tests need files that are missing from {DATA}.", red=True, bold=True)
+    return result
 
 
 @pytest.fixture

@@ -1,23 +1,13 @@
 """Small inputs from real sessions and public reports, each with what its export must and must not show."""
 
-import json
-
 import pytest
 
 from loop_desktop.cli import main
 from tests.figures.test_plain_tex import drawn
-from tests.shared_data import DATA
+from tests.shared_data import cases_in
 
 
-def cases():
-    path = DATA / "cases" / "reports.jsonl"
-    if not path.exists():
-        return [pytest.param(None, marks=pytest.mark.skip(reason="the shared data set is not here"))]
-    listed = [json.loads(line) for line in path.read_bytes().splitlines()]
-    return [pytest.param(case, id=case["id"]) for case in listed]
-
-
-@pytest.mark.parametrize("case", cases())
+@pytest.mark.parametrize("case", cases_in("reports.jsonl"))
 def test_a_reported_case_is_right(case, tmp_path, qapp):
     (tmp_path / case["name"]).write_text(case["input"], "utf-8")
     assert not main(

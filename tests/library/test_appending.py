@@ -20,7 +20,7 @@ from loop_desktop.library.library import Library
 from tests.backends.transcripts.saved import append, put
 from tests.driving import in_loop, until
 from tests.samples import PI_HEADER, jsonl, pi_entry, prompt
-from tests.shared_data import DATA
+from tests.shared_data import DATA, or_skipped
 
 FILLER = [pi_entry(role, f"{role} {n} " + "filler " * 600) for n in range(400) for role in ("user", "assistant")]
 RECORDED = sorted(path for path in DATA.glob("transcripts/**/*.jsonl") if 20_000 < path.stat().st_size < 1_000_000)
@@ -126,7 +126,9 @@ async def test_an_open_chat_finds_such_an_edit_too(session, monkeypatch):
     await chat.backend.close()
 
 
-@pytest.mark.parametrize("recorded", RECORDED[:: max(1, len(RECORDED) // 12)], ids=lambda path: path.name[-24:])
+@pytest.mark.parametrize(
+    "recorded", or_skipped(RECORDED[:: max(1, len(RECORDED) // 12)]), ids=lambda path: path.name[-24:]
+)
 def test_a_real_session_indexed_as_it_grows_ends_as_if_read_at_once(home, monkeypatch, recorded):
     monkeypatch.setattr(indexing, "SMALLEST", 0)
     monkeypatch.setattr(bookmarks, "SMALLEST", 10_000)

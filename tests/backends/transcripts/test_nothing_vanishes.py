@@ -10,7 +10,7 @@ from loop_desktop.conversation.messages import Text, ToolCall
 from loop_desktop.host.decoding import parse_json
 from loop_desktop.host.errors import UserError
 from tests.backends.transcripts.saved import read
-from tests.shared_data import DATA
+from tests.shared_data import DATA, or_skipped
 
 FILES = sorted(path for path in (DATA / "transcripts").rglob("*") if path.suffix in (".jsonl", ".json", ".sql"))
 SPEAKERS = {"user", "assistant", "gemini", "user.message", "assistant.message", "user_message"}
@@ -70,7 +70,7 @@ def held_by(messages):
                 yield part.text if isinstance(part, Text) else part.id
 
 
-@pytest.mark.parametrize("path", FILES, ids=lambda path: path.name)
+@pytest.mark.parametrize("path", or_skipped(FILES), ids=lambda path: path.name)
 def test_every_prompt_reply_and_call_of_a_real_session_is_there(path, tmp_path):
     if path.suffix == ".sql":
         with closing(sqlite3.connect(tmp_path / "opencode.db")) as database:
