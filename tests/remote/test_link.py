@@ -79,7 +79,7 @@ async def test_a_prompt_whose_answer_was_lost_is_not_doubled_by_a_new_core_and_a
         with monkeypatch.context() as deaf:
             deaf.setattr(far.link, "_receive", lambda _: None)
             sending = asyncio.ensure_future(chat.send_prompt(Prompt("once")))
-            await until(lambda: prompts_in(box.log) and (box.home / "loop-desktop/core/receipts").stat().st_size)
+            await until(lambda: prompts_in(box.log) and (box.home / "loop-desktop/core/receipts-1").stat().st_size)
             box.cut()
             assert await sending
         with pytest.raises(UserError, match="already been sent"):

@@ -9,6 +9,8 @@ from loop_desktop.host.atomic import write_atomically
 from loop_desktop.host.folders import core_folder
 from loop_desktop.host.frames import frame_of, frames_in
 
+VERSION = 1
+"""It is in the name of the file, which has no header."""
 KEPT = 2000
 _LARGEST = 4096
 
@@ -16,7 +18,7 @@ _LARGEST = 4096
 class Receipts:
     def __init__(self) -> None:
         """This waits for the disk."""
-        self._path = core_folder() / "receipts"
+        self._path = core_folder() / f"receipts-{VERSION}"
         self._responses: dict[str, Response] = {}
         # The end of the file may be torn, so it is written again.
         with contextlib.suppress(OSError), self._path.open("rb") as file:
