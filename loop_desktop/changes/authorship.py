@@ -35,6 +35,8 @@ class Evidence(NamedTuple):
     """The run ended some time before the snapshot."""
     times: Mapping[str, int] | None = None
     """What `change_times` gave right after the snapshot, for a run that is judged later."""
+    written_by_others: Collection[str] = ()
+    """The files that were seen to change while the agent was using no tool."""
 
 
 class Authorship:
@@ -80,9 +82,10 @@ class Authorship:
         is_reported_deletion = is_named and not difference.new.exists
         if self._evidence.is_late and changed > (run.finished or 0) and not is_reported_deletion:
             return Doubt.LATER
-        was_waiting = bool(run.hooked and run.hooked.may_have_waited_at(changed))
+        was_waiting = bool(run.hooked and run.hooked.may_have_waited_for(difference.paths, changed))
+        was_idle = any(each in self._evidence.written_by_others for each in difference.paths)
         if is_named:
-            return Doubt.SHARED if self._is_shared(difference, was_waiting=was_waiting) else None
+            return Doubt.SHARED if self._is_shared(difference, was_idle=was_waiting or was_idle) else None
         if difference.new.exists and _PERMISSION_RULES.fullmatch(path):
             return Doubt.PERMISSIONS
         if run.commands == ():
@@ -93,6 +96,8 @@ class Authorship:
         is_dated = changed > run.started and difference.new.exists and not difference.renamed_from
         if is_dated and run.commands and not any(a - SLACK_MS <= changed <= b + SLACK_MS for a, b in run.commands):
             return Doubt.BETWEEN_COMMANDS
+        if was_idle:
+            return Doubt.SHARED
         if difference.status == "modified" and self._comparison.is_ignored(path):
             return Doubt.IGNORED
         return None
@@ -108,11 +113,11 @@ class Authorship:
             return os.lstat(f"{self._store.folder}/{path}")
         return None
 
-    def _is_shared(self, difference: Difference, *, was_waiting: bool) -> bool:
+    def _is_shared(self, difference: Difference, *, was_idle: bool) -> bool:
         """Tell whether a file that this run's tools edited also holds changes that they did not report."""
         if self._run.overlapped:
             pieces = _lines
-        elif self._run.commands == () or was_waiting:
+        elif self._run.commands == () or was_idle:
             # Some agents run a formatter after each edit, which changes lines but hardly any word.
             pieces = _words
         else:

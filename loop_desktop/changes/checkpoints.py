@@ -83,13 +83,19 @@ class Checkpoints:
                 ledger.checkpoints.sort(key=lambda each: each.started)
             ledger.save()
 
-    def finish(self, checkpoint: Checkpoint, edits: Mapping[str, Sequence[FileChange]] = {}) -> None:
+    def finish(
+        self,
+        checkpoint: Checkpoint,
+        edits: Mapping[str, Sequence[FileChange]] = {},
+        written_by_others: Collection[str] = (),
+    ) -> None:
         """Take the snapshot after a run. If that fails, the checkpoint says why, and a later one stands in."""
         try:
             if checkpoint.before and checkpoint.prompts:
                 with opened(self.folder) as store:
                     snapshot = take_snapshot(store, checkpoint.named, closing=True)
-                    close_run(store, self.chat, checkpoint, snapshot, Evidence(edits))
+                    evidence = Evidence(edits, written_by_others=written_by_others)
+                    close_run(store, self.chat, checkpoint, snapshot, evidence)
         except UserError as error:
             checkpoint.missing = str(error)
         checkpoint.finished = now_ms()

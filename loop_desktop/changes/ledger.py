@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from copy import copy
 from functools import lru_cache
 from pathlib import Path
@@ -51,6 +51,8 @@ class Hooked(msgspec.Struct, omit_defaults=True):
     """When it asked for a permission, if no hook has told of the answer."""
     waits: tuple[tuple[int, int], ...] = ()
     """From when to when it may have been waiting for the earlier ones."""
+    writes: tuple[tuple[str, int], ...] = ()
+    """The files that changed after it had asked for a permission, each with the time of its first such change."""
     times: dict[str, int] = {}
     """When each file had last changed as the run was closed."""
     stand_in: "Checkpoint | None" = None
@@ -60,7 +62,12 @@ class Hooked(msgspec.Struct, omit_defaults=True):
     prompt_times: tuple[int, ...] = ()
     """These tell its prompts in a record that has other keys for them."""
 
-    def may_have_waited_at(self, time: int) -> bool:
+    def may_have_waited_for(self, paths: Collection[str], last_change: int) -> bool:
+        """Tell whether a file changed, at last or earlier, while the agent may have been waiting for permission."""
+        earlier = (time for path, time in self.writes if path in paths)
+        return any(map(self._may_have_waited_at, (last_change, *earlier)))
+
+    def _may_have_waited_at(self, time: int) -> bool:
         return 0 < self.waiting_since < time or any(start < time <= end for start, end in self.waits)
 
 

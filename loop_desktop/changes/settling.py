@@ -236,6 +236,7 @@ def _judge(
         searched = run.left_out if run.commands else ()
         run.left_out = tuple(dict.fromkeys((*searched, *comparison.left_out(run.named, None))))
     hooked.times = {}
+    hooked.writes = ()
     hooked.is_settled = True
 
 

@@ -108,6 +108,11 @@ def notes_of(store: Store, snapshot: str) -> Notes:
     return msgspec.convert(json.loads(message), Notes)
 
 
+def known_folders(store: Store) -> list[str]:
+    """Return the folders that the latest snapshot looked into. This needs no lock."""
+    return [folder for folder in _recall(store).folders if folder != attributes.ROOT]
+
+
 def commit(git: Git, tree: str, notes: Notes, *parents: str) -> str:
     options = [word for parent in parents for word in ("-p", parent)]
     return git.line("commit-tree", *options, tree, feed=json.dumps(msgspec.to_builtins(notes)).encode())

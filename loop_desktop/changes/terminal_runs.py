@@ -1,5 +1,6 @@
 """Runs in the user's own terminal, as their agents' hooks open and close them. Their starts and ends do not pair."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from loop_desktop.changes.authorship import Evidence
@@ -80,10 +81,20 @@ class TerminalRuns:
             close_cut_off_runs(self._store, capture.snapshot)
             offer_stand_ins(self._store, capture.snapshot, self.ledger.chat)
 
-    def begin_wait(self, time: int) -> None:
+    def begin_wait(self, time: int) -> bool:
+        """Return whether a run with a checkpoint has thereby begun to wait."""
         run = self.open_at(time)
-        if run and run.hooked and not run.hooked.waiting_since:
-            run.hooked.waiting_since = time
+        if run is None or run.hooked is None or run.hooked.waiting_since:
+            return False
+        run.hooked.waiting_since = time
+        self.save()
+        return bool(run.before)
+
+    def note_writes(self, asked: int, written: Mapping[str, int]) -> None:
+        """Record changes to files since a permission was asked for. The run may have ended meanwhile."""
+        runs = [run for run in self.ledger.checkpoints if run.started <= asked]
+        if runs and runs[-1].hooked and not runs[-1].hooked.is_settled:
+            runs[-1].hooked.writes += tuple(written.items())
             self.save()
 
     def end_wait(self, time: int) -> None:

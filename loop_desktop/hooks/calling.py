@@ -35,6 +35,8 @@ def _work_apart(agent: str, kind: str, payload: bytes, caller: Caller) -> None:
     for stream in (0, 1, 2):
         os.dup2(nowhere, stream)
     gc.disable()
-    from loop_desktop.hooks.recording import record
+    from loop_desktop.hooks.recording import follow_wait, record
 
-    record(agent, kind, payload, caller)
+    if asking := record(agent, kind, payload, caller):
+        gc.enable()
+        follow_wait(asking, caller)

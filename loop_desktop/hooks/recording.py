@@ -25,34 +25,59 @@ if TYPE_CHECKING:
 REST_SECONDS = 300
 """After a snapshot has failed slowly, prompts do not wait for another for this long."""
 UPKEEP_SECONDS = 24 * 60 * 60
+MOST_WRITES = 200
+"""More files than this in one wait are a command's work."""
 OUT_OF_TIME = translatable("Its snapshot ran out of time.")
 
 
-def record(agent: str, kind: str, payload: bytes, caller: Caller) -> None:
+def record(agent: str, kind: str, payload: bytes, caller: Caller) -> HookEvent | None:
+    """Return the event if it has begun a wait, which `follow_wait` is then to follow."""
     event = events.event_of(agent, kind, json.loads(payload))
     if event is None:
-        return
+        return None
     if event.kind == events.ASK:
         waiting.note(event.agent, event.session, caller.process)
     elif event.kind not in (events.SUB_AGENT, events.SUB_AGENT_END):
         was_waiting = waiting.clear(event.agent, event.session)
         if event.kind == events.GO_ON and not was_waiting:
-            return
+            return None
     settings = SettingsStore().current
     folder = Path(event.folder)
     if not settings.checkpoints or coverage.obstacle(folder):
-        return
+        return None
     if event.kind == events.OPEN:
         caller.release()
         _warm_up(folder)
     elif event.kind == events.START:
         _start(event, caller)
     elif event.kind in (events.ASK, events.GO_ON):
-        _note_wait(event, caller)
+        return _note_wait(event, caller)
     else:
         _end(event, caller)
         caller.release()
         _tidy_if_due(settings)
+    return None
+
+
+def follow_wait(event: HookEvent, caller: Caller) -> None:
+    """Note what changes until the agent goes on. No hook comes between the user's answer and the command."""
+    caller.release()
+    from loop_desktop.changes.terminal_runs import TerminalRuns
+    from loop_desktop.changes.write_times import writes_in
+    from loop_desktop.host.offspring import is_alive
+
+    def is_over() -> bool:
+        return not (waiting.is_noted(event.agent, event.session) and is_alive(caller.process))
+
+    seen: set[str] = set()
+    for written in writes_in(Path(event.folder), is_over):
+        first = {path: time for path, time in written.items() if path not in seen}
+        seen.update(first)
+        if len(seen) > MOST_WRITES:
+            return
+        if first:
+            with opened(Path(event.folder)) as store:
+                TerminalRuns(store, _session_of(event)).note_writes(caller.time, first)
 
 
 def _warm_up(folder: Path) -> None:
@@ -73,16 +98,17 @@ def _start(event: HookEvent, caller: Caller) -> None:
             TerminalRuns(store, _session_of(event)).begin(Capture(caller.time, snapshot, missing), hooked)
 
 
-def _note_wait(event: HookEvent, caller: Caller) -> None:
+def _note_wait(event: HookEvent, caller: Caller) -> HookEvent | None:
     """The agent is kept until this is written, so that the end of a wait cannot overtake its start."""
     from loop_desktop.changes.terminal_runs import TerminalRuns
 
     with opened(Path(event.folder)) as store:
         runs = TerminalRuns(store, _session_of(event))
-        if event.kind == events.ASK:
-            runs.begin_wait(caller.time)
-        else:
+        if event.kind == events.GO_ON:
             runs.end_wait(caller.time - event.work_ms)
+        elif runs.begin_wait(caller.time):
+            return event
+    return None
 
 
 def _end(event: HookEvent, caller: Caller) -> None:

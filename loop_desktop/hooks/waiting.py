@@ -16,6 +16,10 @@ def note(agent: str, session: str, process: int) -> None:
     (waiting_folder() / f"{agent}.{session}").write_text(str(process))
 
 
+def is_noted(agent: str, session: str) -> bool:
+    return (waiting_folder() / f"{agent}.{session}").exists()
+
+
 def clear(agent: str, session: str) -> bool:
     """Return whether it was waiting."""
     with contextlib.suppress(OSError):

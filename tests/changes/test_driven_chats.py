@@ -268,3 +268,21 @@ async def test_reading_a_saved_chat_takes_no_snapshot_and_typing_in_it_does(proj
         assert latest.read_text() == first
         services.tracker_of(chat).warm_up()
         await until(lambda: latest.read_text() != first)
+
+
+@pytest.mark.parametrize("pause", ["ask make", "sleep 9000"])
+@in_loop
+async def test_the_users_edit_starts_unticked_though_the_agent_edits_that_file_later_and_runs_a_command(project, pause):
+    command = "really [open(name, 'a').write('more') for name in ('a.txt', 'own.txt', 'made.txt')]; "
+    command += "import time; time.sleep(1)"
+    async with driving(project) as (_, chat):
+        await chat.send(Prompt(f"write own.txt own\nwrite src/b.py agent\n{pause}\n{command}"))
+        await until((project / "own.txt").exists)
+        await asyncio.sleep(4)
+        fill(project, {"a.txt": "mine\n", "src/b.py": "agent\nmine\n"})
+        await asyncio.sleep(0.5)
+        for approval in list(chat.conversation.approvals.values()):
+            await chat.backend.prompting.approve(approval.id, next(a.id for a in approval.answers if a.allows))
+        (card,) = await until(lambda: [card for card in chat.conversation.turn_changes.values() if card.files], 30)
+    expected = {"a.txt": "shared", "made.txt": None, "own.txt": None, "src/b.py": "shared"}
+    assert {file.path: file.doubt for file in card.files} == expected

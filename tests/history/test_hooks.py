@@ -5,10 +5,12 @@ import time
 
 import pytest
 
+from loop_desktop.changes.ledger import TerminalSession, load_ledger
 from loop_desktop.changes.store import locked
 from loop_desktop.cli import main
 from loop_desktop.conversation.changes import Doubt
 from loop_desktop.hooks.switching import plan_switching
+from loop_desktop.host.clock import now_ms
 from loop_desktop.host.folders import hook_script
 from loop_desktop.host.offspring import MARK
 from loop_desktop.library.entries import Entry
@@ -179,3 +181,24 @@ def test_clearing_closes_an_interrupted_turn_and_begins_a_new_chat(terminal, hom
     cleared.turn("Afresh", {"b.txt": "b\n"})
     rows = ask(capsys, "history", project)
     assert [(row["prompt"], row["files"]) for row in rows] == [("Afresh", ["b.txt"]), ("Cut short", ["a.txt"])]
+
+
+def test_a_file_that_the_user_edits_during_a_wait_starts_unticked_though_the_command_then_edits_it(home, project):
+    def noted():
+        fill(project, {"a.txt": "mine\n"})
+        time.sleep(0.3)
+        return load_ledger(TerminalSession("Claude Code", "one").chat).checkpoints[-1].hooked.writes
+
+    terminal = Terminal(home, project, through_shell=True)
+    terminal.prompt("Change it")
+    terminal.fire("PermissionRequest", tool_name="Bash")
+    assert any(noted() for _ in range(100))
+    time.sleep(0.7)
+    approved = now_ms()
+    terminal.command({"a.txt": "mine\ntheirs\n", "b.txt": "theirs\n"})
+    time.sleep(0.3)
+    caller = InThisProcess()
+    terminal.through_shell = False
+    terminal.fire("PostToolUse", caller, duration_ms=caller.time - approved)
+    terminal.reply()
+    assert doubts(terminal) == [{"a.txt": Doubt.WAITING, "b.txt": None}]

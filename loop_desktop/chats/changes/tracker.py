@@ -13,6 +13,7 @@ from loop_desktop.changes.checkpoints import Checkpoints, new_checkpoint
 from loop_desktop.changes.ledger import Checkpoint, Ledger, TerminalSession, ledger_path
 from loop_desktop.changes.runs import RunMark
 from loop_desktop.changes.store import news_of_damage
+from loop_desktop.changes.write_times import WriteLog
 from loop_desktop.chats.changes.chat_ledger import ChatLedger, Surroundings, real_folder
 from loop_desktop.chats.changes.command_times import CommandTimes
 from loop_desktop.chats.chat import Chat
@@ -41,6 +42,7 @@ class Tracker(ChatLedger):
         self.has_run = False
         self._settings = settings
         self._commands = CommandTimes(now_ms())
+        self._writes: WriteLog | None = None
         self._mark = RunMark(chat.id)
         self._latest_work: asyncio.Task[object] | None = None
         self._beginning: asyncio.Task[None] | None = None
@@ -185,6 +187,8 @@ class Tracker(ChatLedger):
         self._tell_of_damage()
         run.overlapped = await self.terminal_agent() is not None
         run.uncertain = any(from_calls.calls_in(self._messages()))
+        if run.before:
+            self._writes = WriteLog(self.folder)
         self.running = run
 
     def _require_consent(self, cause: str) -> None:
@@ -212,13 +216,22 @@ class Tracker(ChatLedger):
     async def _finish(self, run: Checkpoint) -> bool:
         """Return whether the run's end is in the ledger."""
         self._commands.notice(from_calls.calls_in(self._messages()), now_ms())
-        run.commands = self._commands.spans(now_ms())
+        commands = self._commands
+        ended = now_ms()
+        run.commands = commands.spans(ended)
+        writes = self._writes.stop() if self._writes else {}
+        self._writes = None
         if self._is_off and not run.commands:
             # The calls say all that changed, so the turn needs no remark.
             run.prompts = ()
         edits = from_calls.edits_in(self._messages())
         run.overlapped |= await self.terminal_agent(since=run.started) is not None
-        finishing = self.in_order(lambda: self.store.finish(run, from_calls.by_file(self.folder, edits)))
+
+        def finish() -> None:
+            by_others = {path for path, times in writes.items() if commands.any_idle(times, ended)}
+            self.store.finish(run, from_calls.by_file(self.folder, edits), by_others)
+
+        finishing = self.in_order(finish)
         finishing.add_done_callback(self._finished)
         if not run.before:
             return True
@@ -259,6 +272,7 @@ class Tracker(ChatLedger):
             self._beginning = asyncio.ensure_future(self._begin(holds_prompt=False))
         self._commands.notice(self._touched_calls(change), now_ms())
         self._commands.notice_jobs(now_ms(), has_jobs=bool(conversation.background.jobs))
+        self._commands.notice_wait(now_ms(), is_waiting=conversation.is_waiting)
         if self.running and not self.running.prompts:
             self._name_files(ran=True)
         elif change.messages and not self._naming:
