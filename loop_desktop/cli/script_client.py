@@ -127,6 +127,8 @@ def _described(chat: ChatReplica) -> dict[str, str]:
         state = "waiting"
     elif chat.state.is_working:
         state = "running"
+    elif chat.state.continues_at:
+        state = "scheduled"
     elif _failure(chat):
         state = "failed"
     agent = chat.conversation.info.agent

@@ -15,6 +15,7 @@ from loop_desktop.conversation.state import Prompt
 from loop_desktop.core.client import socket_link
 from loop_desktop.core.messages import VERSION, Hello
 from loop_desktop.core.requests import chats
+from loop_desktop.core.server.continuing import continuing_file
 from loop_desktop.core.state import NewChatAddress
 from loop_desktop.host import local_socket
 from loop_desktop.host.clock import now_ms
@@ -24,6 +25,7 @@ from tests import fake_agent
 from tests.core.clients import agent_option, client, new_chat, program, prompts_in, run_apart, turn
 from tests.cores import core_processes
 from tests.driving import in_loop, received, said, until
+from tests.shared_data import ROOT
 
 
 async def started_core(change):
@@ -150,14 +152,19 @@ def limited_until(moment):
     return f"raw {json.dumps(update)}\nfail You've hit your usage limit"
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="needs a POSIX shell")
-@pytest.mark.parametrize("is_cancelled", [False, True])
-@in_loop
-async def test_a_chat_continues_when_its_limit_resets_with_no_window(tmp_path, project, log, monkeypatch, is_cancelled):
+@pytest.fixture
+def claude(tmp_path, log, monkeypatch):
+    """Put the scripted agent in the place of Claude Code's adapter."""
     (adapter := tmp_path / "bin" / "claude-agent-acp").parent.mkdir()
     adapter.write_text(f"#!/bin/sh\nexec {shlex.join(fake_agent.command('--log', log))}\n")
     adapter.chmod(0o755)
     monkeypatch.setenv("PATH", str(adapter.parent), prepend=os.pathsep)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a POSIX shell")
+@pytest.mark.parametrize("is_cancelled", [False, True])
+@in_loop
+async def test_a_chat_continues_when_its_limit_resets_with_no_window(project, log, claude, is_cancelled):
     core = await started_core(
         "from loop_desktop.chats.prompts import limit_wait; limit_wait.LEEWAY_MS = 0; process.LINGER_SECONDS = 3"
     )
@@ -176,3 +183,39 @@ async def test_a_chat_continues_when_its_limit_resets_with_no_window(tmp_path, p
     assert [message["at"] * 1000 >= resets for message in later] == ([] if is_cancelled else [True])
     with pytest.raises(ConnectionRefusedError):
         await local_socket.connect(core_folder())
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a POSIX shell")
+@pytest.mark.parametrize("has_window", [True, False])
+@in_loop
+async def test_a_chat_continues_when_its_limit_resets_though_the_core_has_ended(project, log, claude, has_window):
+    core = await started_core("pass")
+    async with client() as first:
+        chat = await first.open(NewChatAddress(("claude",), str(project)), mode="ask")
+        await turn(chat, limited_until(now_ms() + 8000))
+        await chats.continue_after_limit(chat)
+        assert json.loads((await run_apart("status", "--json")).stdout)[0]["state"] == "scheduled"
+        await until(continuing_file().exists)
+        if has_window:
+            core.kill()
+            await until(lambda: len(prompts_in(log)) == 2 and chat.is_attached, 40)
+    core.terminate()
+    await until(lambda: core.poll() is not None)
+    async with client() as second:
+        second.keep_joining()
+        await until(lambda: len(prompts_in(log)) == 2 and not continuing_file().exists(), 40)
+    assert prompts_in(log)[1:] == ["Continue where you left off."]
+
+
+@in_loop
+async def test_the_first_versions_waits_are_taken_up(project, log):
+    core = await started_core("pass")
+    async with client() as first:
+        chat = await new_chat(first, project, "--log", log)
+        await turn(chat, "fail You've hit your usage limit")
+    await until(lambda: core.poll() is not None, 40)
+    sample = (ROOT / "tests/hardening/stored/continuing-1.json").read_text()
+    continuing_file().write_text(sample.replace("0a1b2c3d-4e5f60718293", chat.id))
+    async with client() as second:
+        second.keep_joining()
+        await until(lambda: prompts_in(log)[1:] == ["Continue where you left off."], 40)

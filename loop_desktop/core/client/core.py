@@ -119,6 +119,7 @@ class Core(MachineCore):
             for path, work in (folder, self.join), (await asyncio.to_thread(machines_file), self.machines.reload):
                 self._watches.append(self._watch(path, partial(start, work)))
                 start(work)
+            start(self._start_if_chats_wait)
 
         def start(work: Callable[[], Awaitable[object]]) -> None:
             self._following.start(report(work))
@@ -155,7 +156,7 @@ class Core(MachineCore):
 
         link = SocketLink(self._resume)
         link.received.connect(partial(self._receive, link))
-        link.lost.connect(lambda: self._detach(self._driven()))
+        link.lost.connect(self._lose_core)
         link.changed.connect(self._announce_driven)
         link.met_other_version.connect(self.met_other_version.emit)
         return link
@@ -211,6 +212,22 @@ class Core(MachineCore):
         if chat.state.address is None or chat.link is self._here:
             raise UserError(tr("The chat was closed."))
         await chats.open_driven(chat.link, chat.state.address, current_launchers(), "", {})
+
+    def _lose_core(self) -> None:
+        driven = self._driven()
+        if self.is_window and any(chat.state.continues_at for chat in driven):
+            self._following.start(self._start_if_chats_wait())
+        self._detach(driven)
+
+    async def _start_if_chats_wait(self) -> None:
+        """A chat that is to continue after a usage limit needs a core, which opens it by itself."""
+        from loop_desktop.core.server.continuing import continuing_file
+
+        try:
+            if await asyncio.to_thread(lambda: continuing_file().exists()):
+                await self.background()
+        except UserError as error:
+            self.failed.emit(str(error))
 
     def _detach(self, lost: list[ChatReplica]) -> None:
         for chat in lost:

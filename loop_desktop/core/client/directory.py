@@ -20,6 +20,7 @@ from loop_desktop.host.signals import Signal
 
 WAITING = translatable("waiting")
 RUNNING = translatable("running")
+SCHEDULED = translatable("scheduled")
 UNREAD = translatable("unread")
 BROKEN = translatable("cannot be opened")
 
@@ -60,6 +61,8 @@ class ListedChat(NamedTuple):
             return WAITING
         if self._is_running():
             return RUNNING
+        if self.chat and self.chat.state.continues_at:
+            return SCHEDULED
         if self.entry.problem:
             return BROKEN
         return UNREAD if self.entry.unread else ""

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from loop_desktop.chats.services import Services
 from loop_desktop.core.messages import LARGEST_CALL, LARGEST_GREETING, VERSION, FromClient, FromCore, Greeting, Hello
+from loop_desktop.core.server.continuing import keep_continuing
 from loop_desktop.core.server.machine import Machine
 from loop_desktop.core.server.session import ClientSession
 from loop_desktop.host import local_socket
@@ -113,6 +114,7 @@ class CoreProcess:
                 loop.add_signal_handler(number, self.done.set)
         if unfinished_groups():
             self._machine.go_on_with(self._services.attempts.recovered())
+        self._continuing = asyncio.create_task(keep_continuing(self._machine))
         self._machine.changed.connect(self._review)
         self._review()
 
@@ -134,6 +136,8 @@ class CoreProcess:
                 await self._converse(receive, lambda message: writer.write(frame_of(message)), writer)
 
     async def close(self) -> None:
+        # Closing the chats ends their waits, which the next core is to take up.
+        self._continuing.cancel()
         await self._machine.close()
         await self._awake.end()
         await self._indexing.end()

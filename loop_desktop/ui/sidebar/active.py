@@ -6,14 +6,14 @@ from PySide6.QtCore import QObject, QTimer
 
 from loop_desktop.conversation.messages import Ending, Role, Thinking, ToolCall
 from loop_desktop.conversation.reducer import Conversation
-from loop_desktop.core.client.directory import RUNNING, UNREAD, WAITING, ListedChat
+from loop_desktop.core.client.directory import RUNNING, SCHEDULED, UNREAD, WAITING, ListedChat
 from loop_desktop.core.client.replica import ChatReplica
 from loop_desktop.host.language import tr
 from loop_desktop.host.signals import Undo
 from loop_desktop.timeline.labels import action_label, active_call
 
 ACTIVE = ":active"
-_ORDER = {WAITING: 0, RUNNING: 1, UNREAD: 2}
+_ORDER = {WAITING: 0, RUNNING: 1, UNREAD: 2, SCHEDULED: 3}
 _LOOK_BACK = 32
 _PAUSE_MS = 400
 
@@ -43,6 +43,8 @@ def doing(item: ListedChat) -> str:
         return tr("offline")
     if item.waits_in_terminal:
         return tr("waiting in your terminal")
+    if state == SCHEDULED:
+        return tr("waiting for the usage limit")
     if state == UNREAD:
         failed = conversation and conversation.messages and conversation.messages[-1].ending is Ending.FAILED
         return tr("failed") if failed else tr("finished")

@@ -17,7 +17,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from loop_desktop.conversation.delivery import PullRequest
-from loop_desktop.core.client.directory import BROKEN, RUNNING, UNREAD, WAITING, ListedChat
+from loop_desktop.core.client.directory import BROKEN, RUNNING, SCHEDULED, UNREAD, WAITING, ListedChat
 from loop_desktop.core.client.replica import ChatReplica
 from loop_desktop.host.agent_names import agent_name
 from loop_desktop.host.folders import folder_name
@@ -44,7 +44,7 @@ _BUTTON = 26
 _TEXT_INSET = 38
 _NESTED_INSET = 28
 _SKIPPED_BEATS_MS = 110
-_MARKS = {WAITING: ("hand", "warning"), BROKEN: ("triangle-alert", "muted")}
+_MARKS = {WAITING: ("hand", "warning"), SCHEDULED: ("clock", "muted"), BROKEN: ("triangle-alert", "muted")}
 _CHECK_MARKS = {"passed": ("circle-check", "success"), "failed": ("circle-x", "error")}
 
 

@@ -170,6 +170,9 @@ def test_the_next_window_gets_long_output_only_when_it_is_wanted(user, way):
 
 @posix_only
 def test_continue_then_is_set_and_cancelled_from_the_palette_by_its_buttons_names(user, tmp_path, monkeypatch):
+    def states_in_sidebar():
+        return [getattr(row, "state", "") for row in user.sidebar.list.chats.rows]
+
     adapter = tmp_path / "adapters/claude-agent-acp"
     adapter.parent.mkdir()
     adapter.write_text(f"#!/bin/sh\nexec {shlex.join(fake_agent.command())}\n")
@@ -182,6 +185,8 @@ def test_continue_then_is_set_and_cancelled_from_the_palette_by_its_buttons_name
     button = user.dock.continuing
     for typed, label in ("continue then", "Continue then"), ("rate limit", "Don’t continue"):
         user.until(lambda label=label: button.isVisible() and button.label == label)
+        is_waiting = label != "Continue then"
+        user.until(lambda is_waiting=is_waiting: ("scheduled" in states_in_sidebar()) == is_waiting)
         user.keys("Ctrl+Shift+P")
         user.type(typed)
         user.keys("Return")
