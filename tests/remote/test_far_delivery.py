@@ -82,5 +82,12 @@ async def test_a_commit_and_a_push_outlast_a_dropped_link_but_not_their_dialog(b
         task, hook = await in_its_hook(delivery.push(chat, route, False))
         task.cancel()
         await until(lambda: not psutil.pid_exists(hook) or psutil.Process(hook).status() == psutil.STATUS_ZOMBIE)
+        task, hook = await in_its_hook(delivery.push(chat, route, False))
+        box.cut()
+        await until(lambda: chat.is_offline)
+        task.cancel()
+        box.mend()
+        await until(lambda: not psutil.pid_exists(hook) or psutil.Process(hook).status() == psutil.STATUS_ZOMBIE)
+        await until(lambda: not chat.is_offline)
         assert (await across_a_drop(delivery.push(chat, route, False))).refusal is None
-    assert len(runs.read_text().split()) == 3
+    assert len(runs.read_text().split()) == 4

@@ -119,6 +119,14 @@ class GitDialog(QDialog):
         stop_following = self.chat.changed.connect(follow)
         try:
             result = await request
+        except asyncio.CancelledError:
+            if self.chat.is_offline:
+                text = tr(
+                    "{machine} is offline. Git is stopped when it is back, unless it has finished by then.",
+                    machine=self.chat.machine,
+                )
+                self.shell.context.show_toast(text)
+            raise
         finally:
             stop_following()
         self.printed = self.chat.state.git_output

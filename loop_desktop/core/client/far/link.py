@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import random
 import time
+from collections import deque
 from collections.abc import Awaitable, Callable, Coroutine
 from enum import Enum, auto
 from typing import Any, TypeVar
@@ -11,7 +12,16 @@ from typing import Any, TypeVar
 from loop_desktop.core.channel import Channel, Heartbeat
 from loop_desktop.core.client.link import CoreLink
 from loop_desktop.core.client.socket_link import OtherVersion
-from loop_desktop.core.messages import LARGEST_GREETING, VERSION, FromClient, FromCore, Greeting, Hello, Response
+from loop_desktop.core.messages import (
+    LARGEST_GREETING,
+    VERSION,
+    Cancel,
+    FromClient,
+    FromCore,
+    Greeting,
+    Hello,
+    Response,
+)
 from loop_desktop.core.table import DeclaredRequest
 from loop_desktop.host.clock import now_ms
 from loop_desktop.host.errors import UserError
@@ -30,6 +40,7 @@ PAUSES = 0.2, 1, 2, 4, 8, 15, 30
 """Between attempts. The last goes on without end."""
 STEADY_SECONDS = 20
 """A link that lasts this long begins the pauses afresh."""
+REMEMBERED_STOPS = 100
 Result = TypeVar("Result")
 
 
@@ -71,6 +82,8 @@ class FarLink(CoreLink):
         self._process = ""
         self._channel: Channel | None = None
         self._failures = 0
+        self._stops: deque[Cancel] = deque(maxlen=REMEMBERED_STOPS)
+        """Those of lasting requests. A link may have been dead when it took one, so each new link gets them again."""
         self._hurry = asyncio.Event()
         self._keeping = TaskSet()
         self._keeping.start(self._keep_connected(None, stops_other_version=False))
@@ -149,9 +162,14 @@ class FarLink(CoreLink):
     def _send(self, message: FromClient) -> None:
         """Without a connection, a call waits among the unanswered ones."""
         frame = self._frame_of(message)
+        if isinstance(message, Cancel) and self._is_lasting(message.id):
+            self._stops.append(message)
         if self._channel:
             self._channel.send_frame(frame, may_be_passed=True)
             self._hurry.set()
+
+    def _is_lasting(self, call: str) -> bool:
+        return call in self._unanswered and self._unanswered[call].request.is_lasting
 
     async def _keep_connected(self, prompter: Prompter | None, *, stops_other_version: bool) -> None:
         while True:
@@ -216,6 +234,8 @@ class FarLink(CoreLink):
         """Only the commands about a chat have receipts, by which a later core knows that they were done."""
         waiting = list(self._unanswered.values())
         is_same_core = self._process in ("", process)
+        for stop in list(self._stops):
+            self._send(stop)
         await self._resume()
         self._process = process
         for call, request, response in waiting:
