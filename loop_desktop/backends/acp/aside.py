@@ -15,6 +15,7 @@ from loop_desktop.conversation.reducer import Conversation
 from loop_desktop.conversation.state import Approval, Info, Prompt, Questions
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
+from loop_desktop.host.signals import Signal
 from loop_desktop.workspace.workspace import Workspace
 
 _GO_ON = "That is not allowed here. Give your answer now, from what is attached, in the form that was asked for."
@@ -35,6 +36,7 @@ class Aside:
     def __init__(self, agent: Agent, workspace: Workspace, choices: Mapping[str, str]) -> None:
         self.conversation = Conversation()
         self.conversation.apply(Info("", agent.label, workspace.folder))
+        self.session_began: Signal[[str]] = Signal()
         self._agent = agent
         self._changed = asyncio.Event()
         self._was_refused = False
@@ -83,6 +85,8 @@ class Aside:
         return "\n\n".join(last_words).strip()
 
     def _take(self, event: Event) -> None:
+        if isinstance(event, Info) and event.session_id != self.conversation.info.session_id:
+            self.session_began.emit(event.session_id)
         self.conversation.apply(event)
         self._changed.set()
 

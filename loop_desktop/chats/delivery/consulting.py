@@ -3,7 +3,7 @@
 import asyncio
 import contextlib
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from loop_desktop.backends.acp.agents.agent import Agent
@@ -23,8 +23,12 @@ from loop_desktop.conversation.masking import Masker
 from loop_desktop.conversation.messages import ToolStatus
 from loop_desktop.conversation.state import Prompt
 from loop_desktop.host.errors import UserError
+from loop_desktop.host.task_set import TaskSet
+from loop_desktop.library.library import Library
+from loop_desktop.library.marks import session_key
 
 MOST_PATHS = 1000
+_FAR_FUTURE_MS = 1 << 52
 
 
 def careful_agent(choice: Sequence[str]) -> Agent:
@@ -44,13 +48,10 @@ def checkpoint_of(stray_edit: Milestone) -> Checkpoint:
 
 
 class Consultant:
-    def __init__(
-        self, delivery: Delivery, agent: Agent, hide_session: Callable[[str], None], *, takes_snapshots: bool
-    ) -> None:
-        """`hide_session` keeps the agent's own record of this out of the list of chats. It may wait for the disk."""
+    def __init__(self, delivery: Delivery, agent: Agent, library: Library, *, takes_snapshots: bool) -> None:
         self.agent = agent
         self._delivery = delivery
-        self._hide_session = hide_session
+        self._library = library
         self._takes_snapshots = takes_snapshots
         self._name = f"aside-{os.urandom(6).hex()}"
         self._folder = Path()
@@ -66,6 +67,8 @@ class Consultant:
         texts = "\n\n".join(f'<file name="{name}">\n{text}\n</file>' for name, text in attached.items())
         prompt = Prompt(request, note=await asyncio.to_thread(Masker().text, texts))
         aside = Aside(self.agent, chat.workspace, choices)
+        hiding = TaskSet()
+        aside.session_began.connect(lambda session: hiding.start(asyncio.to_thread(self._hide_while_it_lasts, session)))
         turns = len(chat.conversation.timings)
         beginning = asyncio.ensure_future(asyncio.to_thread(self._begin))
         try:
@@ -75,6 +78,7 @@ class Consultant:
             await asyncio.wait([beginning])
             self._had_company |= len(chat.conversation.timings) != turns
             await aside.close()
+            await hiding.wait()
             await self._report(aside)
 
     async def _report(self, aside: Aside) -> None:
@@ -96,6 +100,11 @@ class Consultant:
             return Doubt.NO_COMMAND
         return None
 
+    def _hide_while_it_lasts(self, session: str) -> None:
+        """Keep the agent's own record of this out of the list of chats."""
+        with contextlib.suppress(UserError):
+            self._library.marks.change(session_key(session), deleted=_FAR_FUTURE_MS)
+
     def _begin(self) -> None:
         self._folder = Path(os.path.realpath(self._delivery.chat.workspace.folder))
         self._had_company = bool(at_work(self._folder))
@@ -109,7 +118,7 @@ class Consultant:
         """Return the files that changed, and the snapshots around that."""
         messages = aside.conversation.messages
         with contextlib.suppress(UserError):
-            self._hide_session(aside.conversation.info.session_id)
+            self._library.hide_sessions([aside.conversation.info.session_id])
         done = [call for call in from_calls.calls_in(messages) if call.status is not ToolStatus.REJECTED]
         named = from_calls.within(self._folder, from_calls.names_in(messages))
         self._has_acted = bool(named) or any(map(from_calls.can_change_anything, done))

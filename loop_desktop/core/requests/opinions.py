@@ -148,6 +148,6 @@ async def _consultant(follower: Follower, agent: tuple[str, ...]) -> "Consultant
     return Consultant(
         await services.deliveries.of(follower.chat),
         await asyncio.to_thread(careful_agent, agent),
-        lambda session: services.library.hide_sessions([session]),
+        await asyncio.to_thread(lambda: services.library),
         takes_snapshots=services.settings.current.checkpoints,
     )

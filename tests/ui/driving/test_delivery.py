@@ -1,5 +1,6 @@
 """From a large diff to a pull request whose checks pass, in the window, with real git."""
 
+import asyncio
 import json
 
 import pytest
@@ -7,6 +8,8 @@ from PySide6.QtWidgets import QApplication, QLabel
 
 from loop_desktop.conversation.delivery import CheckState
 from loop_desktop.conversation.messages import Role
+from loop_desktop.host.clock import now_ms
+from loop_desktop.library.library import Library
 from loop_desktop.timeline.change_rows import UndoRow
 from loop_desktop.timeline.milestone_rows import MilestoneRow
 from loop_desktop.ui.changes import rows
@@ -20,6 +23,7 @@ from loop_desktop.ui.widgets.dialogs import ConfirmDialog
 from tests.changes.folders import fill, git, numbered
 from tests.driving import received, said
 from tests.github import GitHub
+from tests.library.chats import lines, record
 from tests.ui.driving.test_changes import reviewer  # noqa: F401 (a fixture)
 from tests.ui.user import posix_only
 
@@ -160,6 +164,23 @@ def test_a_reviewer_that_edits_is_reported_and_undone_and_its_prose_is_shown_who
     author.agree("Undo 1 file")
     user.until(lambda: (user.project / "b.txt").read_text() == "b\n")
     assert (user.project / "a.txt").read_text() == "one\n"
+
+
+def test_the_reviewers_own_session_is_not_listed_while_it_works(user, author, home, tmp_path):
+    def listed():
+        library = Library()
+        library.update()
+        return {entry.session_id for entry in library.entries() if not entry.ours}
+
+    (script := tmp_path / "script").write_text("wait")
+    author.begin("--script", script, "--log", log := tmp_path / "log")
+    author.change(a="one\n")
+    ask_for_review(user)
+    user.until(lambda: len(received(log, "session/prompt")) == 2)
+    for session in (received(log, "session/prompt")[1]["params"]["sessionId"], "another"):
+        saved = lines(session, [record(session, "user", "Review this", now_ms() + 60_000)], user.project)
+        fill(home, {f".claude/projects/p/{session}.jsonl": saved})
+    user.until(lambda: user.finish(asyncio.to_thread(listed)) == {"another"})
 
 
 def test_what_the_user_saves_during_a_review_starts_unticked_and_a_review_can_be_stopped(user, author, tmp_path):
