@@ -106,6 +106,8 @@ class AttemptGroup(Struct, omit_defaults=True):
     commit: str = ""
     snapshot: tuple[str, str] | None = None
     """The folder and the checkpoint whose files they began with, if not the commit's."""
+    outside: str = ""
+    """The repository's top, if its store holds the uncommitted changes outside the project's folder."""
     source: Source | None = None
     is_replay: bool = False
     attempts: list[Attempt] = []

@@ -16,7 +16,7 @@ from loop_desktop.host.errors import UserError
 from loop_desktop.host.folders import data_folder
 from loop_desktop.workspace.attempts import all_groups, load_group
 from tests import fake_agent
-from tests.changes.folders import committed, fill
+from tests.changes.folders import committed, fill, state
 from tests.core.clients import agent_option, client, new_chat, run, run_apart, turn
 from tests.core.test_lifetime import started_core
 from tests.driving import in_loop, said, until
@@ -196,6 +196,40 @@ async def test_a_kill_in_the_middle_leaves_nothing_half_made_and_loses_nothing(p
     assert ([each.phase for each in group.attempts], len(branches(project)), files) == expected[step]
     assert [Path(each.folder).exists() for each in group.attempts] == [each.has_worktree for each in group.attempts]
     assert (group.prompt, bool(group.winner)) == (prompt, step == "discarding")
+
+
+@in_loop
+async def test_attempts_in_a_subfolder_get_the_uncommitted_changes_of_the_whole_repository(project):
+    committed(project, {"app/main.txt": "main\n", "lib/gone.txt": "gone\n"})
+    fill(project, {"a.txt": "uncommitted\n", "lib/new/new.txt": "new\n"})
+    (project / "lib/gone.txt").unlink()
+    async with client() as core:
+        link = await core.background()
+        order = AttemptsOrder(str(project / "app"), Prompt("write b.txt new"), [FAKE])
+        group = await settled(link, await attempts.start(link, order, core.launchers()))
+        (attempt,) = group.attempts
+        assert state(Path(attempt.folder).parent) == state(project) | {"app/b.txt": ("plain", b"new")}
+        chat = await core.open(await attempts.address_of(link, group.id, attempt.chat))
+        plan, _ = await worktrees.plan_bringing_in(chat)
+        assert ([file.path for file in plan.files], list(plan.left_out)) == (["b.txt"], [])
+
+
+@in_loop
+async def test_after_a_kill_during_the_check_its_files_are_taken_back_but_not_later_ones(project):
+    process = await started_core("pass")
+    async with client() as core:
+        link = await core.background()
+        check = "echo x >> a.txt; echo x > report; sleep 60"
+        order = AttemptsOrder(str(project), Prompt("write b.txt new"), [FAKE], check)
+        name = await attempts.start(link, order, core.launchers())
+        folder = Path(load_group(name).attempts[0].folder)
+        await until((folder / "report").exists)
+        process.kill()
+    await asyncio.sleep(3.2)
+    fill(folder, {"mine.txt": "mine"})
+    async with client() as core:
+        await attempts.news(await core.background(), name, None)
+    assert state(folder) == state(project) | {"b.txt": ("plain", b"new"), "mine.txt": ("plain", b"mine")}
 
 
 def test_the_first_versions_record_opens_whole():

@@ -13,13 +13,13 @@ from loop_desktop.changes.plans import FilePlan, UndoPlan, mark_obstructed, plan
 from loop_desktop.changes.repository import Repository
 from loop_desktop.changes.review import RepositoryDiffs
 from loop_desktop.changes.runs import require_rest
-from loop_desktop.changes.snapshots import Notes, commit, notes_of
 from loop_desktop.changes.spelling import Spelling
 from loop_desktop.changes.store import Store, folder_key, opened
 from loop_desktop.changes.survey import is_real_folder, is_within
 from loop_desktop.changes.undo import at_rest, carry_out
 from loop_desktop.changes.worktrees import conflicts, making
 from loop_desktop.changes.worktrees.conflicts import Conflict, Side, Sides
+from loop_desktop.changes.worktrees.records import read_record, write_record
 from loop_desktop.changes.worktrees.states import checked_out, with_line_ends_of
 from loop_desktop.conversation.changes import Doubt
 from loop_desktop.host.language import tr
@@ -101,7 +101,7 @@ class Bringing:
             carry_out(store, ledger, marking, marking.files, "")
         with opened(self._main_folder) as store:
             shared = {path: self._conflicts[path].main for path in marking.files}
-            _write_record(store, self._record, _read_record(store, self._record) | shared)
+            write_record(store, self._record, read_record(store, self._record) | shared)
         return sorted({*marking.files, *self._marked})
 
     def carry_out(self, plan: UndoPlan, chosen: Collection[str]) -> None:
@@ -110,20 +110,20 @@ class Bringing:
             chosen = {path for path, file in plan.files.items() if path in chosen or file.conflict or not file.doubt}
         with at_rest(self._ledger, self._main_folder) as (store, ledger):
             done = carry_out(store, ledger, plan, chosen, self._worktree.top.name)
-            brought = _read_record(store, self._record)
+            brought = read_record(store, self._record)
             if plan.kind == "bring":
-                _write_record(store, f"{self._record}-before-{done.id}", brought)
-                _write_record(store, self._record, brought | {path: self._theirs[path] for path in chosen})
+                write_record(store, f"{self._record}-before-{done.id}", brought)
+                write_record(store, self._record, brought | {path: self._theirs[path] for path in chosen})
             elif store.kept(before := f"{self._record}-before-{plan.takes_back}"):
                 # A conflict that was settled is open again.
                 staying = {file.path for file in plan.listed if file.path not in chosen}
                 kept = {path: version for path, version in brought.items() if path in staying}
-                _write_record(store, self._record, _read_record(store, before) | kept)
+                write_record(store, self._record, read_record(store, before) | kept)
 
     def last_brought(self) -> dict[str, Version]:
         """Return the worktree's files as the main checkout last got them."""
         with opened(self._main_folder) as store:
-            return _read_record(store, self._record)
+            return read_record(store, self._record)
 
     def latest(self) -> str:
         """Return the latest bringing in of this worktree that can be taken back, or nothing."""
@@ -157,7 +157,7 @@ class Bringing:
         changed.update(name for path in committed if not spelling.is_right(path) for name in (path, spelling.of(path)))
         submodules = making.submodules_in(committed)
         left_out += self._outside(own, base)
-        brought = _read_record(store, self._record)
+        brought = read_record(store, self._record)
         shared = self._began_with(store, own) | brought
         earlier = {path for path in shared if shared[path] != committed.get(path, ABSENT)} - changed
         self._theirs = {}
@@ -197,22 +197,12 @@ class Bringing:
         return making.files_of(store, name, making.versions_in(own.plain, making.commit_of(own, store, name)))
 
     def _outside(self, own: Repository, base: str) -> list[str]:
-        """Return the changed files of the repository that are not in the project's folder."""
+        """Return the changed files outside the project's folder, unless the main checkout has the same."""
         if not own.prefix:
             return []
         files = RepositoryDiffs(making.worktree_repository(self._worktree.top), trusted=True, base=base).files()
-        return [file.difference.path for file in files if not file.difference.path.startswith(own.prefix)]
-
-
-def _read_record(store: Store, name: str) -> dict[str, Version]:
-    if not store.kept(name):
-        return {}
-    return store.versions_in(name) | dict.fromkeys(notes_of(store, name).left_out, ABSENT)
-
-
-def _write_record(store: Store, name: str, files: Mapping[str, Version]) -> None:
-    deleted = Notes(left_out={path: "deleted" for path, version in files.items() if not version.exists})
-    store.keep(name, commit(store.git, store.tree_of(files), deleted))
+        paths = (file.difference.path for file in files)
+        return [path for path in paths if not path.startswith(own.prefix) and _differs(self._worktree, path)]
 
 
 def _plan_file(store: Store, path: str, original: Version, shared: Version, theirs: Version) -> FilePlan:

@@ -13,6 +13,7 @@ from loop_desktop.changes.store import opened
 from loop_desktop.changes.worktrees import making, removing
 from loop_desktop.changes.worktrees.bringing import Bringing
 from loop_desktop.changes.worktrees.removing import Leftovers
+from loop_desktop.chats.attempts.check_traces import take_back_after_kill
 from loop_desktop.chats.attempts.groups import Groups
 from loop_desktop.chats.attempts.starting import give_up, start_reference
 from loop_desktop.chats.attempts.work import written_files
@@ -103,6 +104,7 @@ class Decider:
     async def _recover(self, group: AttemptGroup, attempt: Attempt) -> None:
         if attempt.check in ("queued", "running"):
             attempt.check = ""
+            await asyncio.to_thread(take_back_after_kill, attempt)
         if attempt.phase is Phase.MAKING and await asyncio.to_thread(journal_path(attempt.chat).exists):
             attempt.phase = Phase.STARTED
             attempt.state = "stopped"
@@ -173,8 +175,9 @@ def _back_up(attempt: Attempt, agreed: Leftovers) -> None:
 
 
 def _let_start_go(group: AttemptGroup) -> None:
-    with opened(Path(required(group.snapshot)[0])) as store:
-        store.let_go([start_reference(group)])
+    for folder in filter(None, (required(group.snapshot)[0], group.outside)):
+        with opened(Path(folder)) as store:
+            store.let_go([start_reference(group)])
 
 
 def _commit(group: AttemptGroup, attempt: Attempt) -> tuple[KeptBranch, tuple[str, str]]:

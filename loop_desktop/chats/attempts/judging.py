@@ -10,11 +10,8 @@ from msgspec.structs import replace
 from loop_desktop.backends.acp.journal_files import journal_path
 from loop_desktop.backends.address import FileAddress
 from loop_desktop.changes.ledger import ledger_of
-from loop_desktop.changes.plans import UndoPlan, mark_obstructed, take_back
 from loop_desktop.changes.scratch import ScratchCopy
-from loop_desktop.changes.snapshots import take_snapshot
-from loop_desktop.changes.store import opened
-from loop_desktop.changes.undo import carry_out
+from loop_desktop.chats.attempts.check_traces import leaving_no_trace
 from loop_desktop.chats.attempts.groups import Groups, note_state
 from loop_desktop.chats.attempts.work import diffs_of
 from loop_desktop.chats.chat import Chat
@@ -149,13 +146,10 @@ def _own_messages(conversation: Conversation) -> list[Message]:
 
 
 async def _check_in_place(attempt: Attempt, line: str, output: CommandOutput) -> int:
-    """The worktree has the dependencies. What the check writes there is taken back, but for ignored files."""
+    """The worktree has the dependencies."""
     folder = Path(attempt.folder)
-    before = await asyncio.to_thread(_snapshot, folder)
-    try:
+    async with leaving_no_trace(attempt):
         return await run_check(attempt.folder, line, await user_environment(launcher_for(folder)), output)
-    finally:
-        await asyncio.to_thread(_go_back_to, folder, before, f"check-{attempt.chat}")
 
 
 async def _check_original(attempt: Attempt, line: str, output: CommandOutput) -> int:
@@ -172,18 +166,3 @@ async def _check_original(attempt: Attempt, line: str, output: CommandOutput) ->
         return await run_check(str(copy.folder), line, env, output)
     finally:
         await asyncio.to_thread(copy.remove)
-
-
-def _snapshot(folder: Path) -> str:
-    with opened(folder) as store:
-        return take_snapshot(store)
-
-
-def _go_back_to(folder: Path, snapshot: str, ledger: str) -> None:
-    with opened(folder) as store:
-        plan = UndoPlan("discard")
-        for step in store.steps(snapshot, take_snapshot(store, closing=True)):
-            take_back(store, plan, step)
-        mark_obstructed(store, plan.listed)
-        if chosen := {file.path for file in plan.listed if not file.conflict}:
-            carry_out(store, ledger_of(ledger, folder), plan, chosen, "")

@@ -16,7 +16,7 @@ from loop_desktop.backends.address import FileAddress, NewChatAddress
 from loop_desktop.backends.interface import required
 from loop_desktop.changes.checkpoints import Checkpoints
 from loop_desktop.changes.store import opened
-from loop_desktop.changes.worktrees import bases, making, removing
+from loop_desktop.changes.worktrees import bases, making, outside, removing
 from loop_desktop.changes.worktrees.making import Start
 from loop_desktop.chats.attempts.groups import Groups
 from loop_desktop.chats.attempts.judging import Judge, note_figures
@@ -159,6 +159,9 @@ class Starter:
         name = required(await asyncio.to_thread(worktree_at, attempt.folder)).top.name.removeprefix(usual.prefix)
         order = usual._replace(name=name, base=group.commit, is_separate=group.is_replay)
         attempt.folder = str(await asyncio.to_thread(worktrees.carry_out, order))
+        if group.outside:
+            top = required(await asyncio.to_thread(worktree_at, attempt.folder)).top
+            await asyncio.to_thread(outside.copy_changes, Path(group.outside), start_reference(group), top)
         address: FileAddress | NewChatAddress
         if source and group.source:
             branch = BranchOrder(attempt.chat, group.source.cut, contender.choice, "")
@@ -209,6 +212,7 @@ def _fix_start(group: AttemptGroup, order: AttemptsOrder) -> None:
     group.commit = bases.starting_point(repository, order.base or "HEAD", trusted=is_trusted).commit
     if order.with_uncommitted and not (group.snapshot or order.base):
         group.snapshot = str(own), Checkpoints(group.id, own).snapshot()
+        group.outside = str(outside.keep_changes(own, start_reference(group), trusted=is_trusted) or "")
     if group.snapshot:
         with opened(Path(group.snapshot[0])) as store:
             store.keep(start_reference(group), group.snapshot[1])
