@@ -7894,6 +7894,10 @@
       <translation>保存、分享、打印、下载、PDF、HTML、Markdown</translation>
     </message>
     <message>
+      <source>scheduled</source>
+      <translation>已安排</translation>
+    </message>
+    <message>
       <source>search this chat</source>
       <translation>搜索此对话</translation>
     </message>
@@ -8040,6 +8044,10 @@
     <message>
       <source>waiting</source>
       <translation>等待中</translation>
+    </message>
+    <message>
+      <source>waiting for the usage limit</source>
+      <translation>等待用量限额重置</translation>
     </message>
     <message>
       <source>waiting in your terminal</source>
@@ -8442,6 +8450,10 @@ If Retry cannot either, it starts a new one.</source>
     <message>
       <source>{link} is a link to the real folder, which the check might read or change.</source>
       <translation>{link} 是指向真实文件夹的链接，检查可能会读取或更改它。</translation>
+    </message>
+    <message>
+      <source>{machine} is offline. Git is stopped when it is back, unless it has finished by then.</source>
+      <translation>{machine} 已离线。恢复连接后将停止 Git，除非届时它已完成。</translation>
     </message>
     <message>
       <source>{machine} is offline. {cause}</source>
@@ -8990,6 +9002,10 @@ If Retry cannot either, it starts a new one.</source>
     <message>
       <source>{path} has just changed, so it was left alone. Try again.</source>
       <translation>{path} 刚刚有变动，因此未作处理。请重试。</translation>
+    </message>
+    <message>
+      <source>{path} has too many uncommitted files to copy. Commit them, or list them in .gitignore.</source>
+      <translation>{path} 中未提交的文件太多，无法复制。请提交它们，或将其列入 .gitignore。</translation>
     </message>
     <message>
       <source>{path} has work that is not merged, so it was left alone.</source>
