@@ -9,7 +9,7 @@ import time
 from pathlib import Path
 from statistics import median
 
-from benchmarks.library import Writer, load_lines, write
+from benchmarks.library import Writer, write
 
 ROOT = Path(__file__).resolve().parent.parent
 RECORDED = ROOT.parent / "shared/data/transcripts/public/pi/large-session.jsonl"
@@ -35,30 +35,32 @@ def sessions(folder: Path) -> tuple[Path, Path]:
     return RECORDED, huge
 
 
+def index(home: Path) -> dict[str, str]:
+    """Index the chats in a home folder, as the window would. Return the variables that lead there."""
+    homes = {"HOME": str(home), "USERPROFILE": str(home), "LOOP_DESKTOP_HOME": str(home / "ours")}
+    command = [sys.executable, "-m", "loop_desktop", "index"]
+    subprocess.run(command, env=os.environ | homes, cwd=ROOT, stdout=subprocess.DEVNULL, check=True)
+    return homes
+
+
 def measure() -> dict[str, float]:
-    with tempfile.TemporaryDirectory() as folder:
-        large, huge = sessions(Path(folder))
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home:
+        saved = Path(home) / ".pi/agent/sessions"
+        saved.mkdir(parents=True)
+        large, huge = sessions(saved)
+        indexed = index(Path(home))
         empty, idle = probe("empty", "linger"), probe(large, "linger")
-        floors, launches, openings, loads = [], [], [], []
-        for _ in range(LAUNCHES):
-            floors.append(probe("empty")["seconds"])
-            launches.append(probe(large)["seconds"])
-            openings.append(probe(huge))
-            start = time.time()
-            load_lines([huge])
-            loads.append(time.time() - start)
-    floor, launch = median(floors), median(launches)
-    # A difference of two times doubles their noise, so each side of this ratio is its least disturbed run.
-    opening, load = min(run["seconds"] for run in openings) - min(launches), min(loads)
+        subjects = ("empty", None), (large, None), (large, indexed), (huge, indexed), (huge, None)
+        runs = [[probe(subject, homes=homes)["seconds"] for subject, homes in subjects] for _ in range(LAUNCHES)]
+    floor, launch, small, opening, unindexed = map(median, zip(*runs, strict=True))
     figures = {
         "launch": launch / floor,
         "launch_ms": 1000 * launch,
         "launch_base_ms": 1000 * floor,
-        "opening": opening / load,
+        "opening": opening / small,
         "opening_ms": 1000 * opening,
-        "opening_base_ms": 1000 * load,
-        "opening_longest_gap_ms": median(run["longest_gap_ms"] for run in openings),
-        "opening_progress_reports": median(run["progress_reports"] for run in openings),
+        "opening_base_ms": 1000 * small,
+        "opening_unindexed_ms": 1000 * unindexed,
         "idle_events": idle["idle_events"],
     }
     if "rss_mb" in idle:

@@ -57,24 +57,16 @@ def empty(*, linger: bool) -> None:
 
 def real(path: str, *, linger: bool) -> None:
     from loop_desktop.cli import main
-    from loop_desktop.ui.widgets.progress import OpeningProgress
     from loop_desktop.ui.window.window import Window
 
-    set_title, show_progress, moments = Window.setWindowTitle, OpeningProgress.report, []
+    set_title = Window.setWindowTitle
 
     def note_title(window: Window, title: str) -> None:
         set_title(window, title)
         if " — " in title and not report:
-            moments.append(time.time())
-            gaps = [later - earlier for earlier, later in zip(moments, moments[1:], strict=False)]  # noqa: RUF007
-            report.update(progress_reports=len(moments) - 1, longest_gap_ms=1000 * max(gaps, default=0))
             painted(window, linger=linger)
 
-    def note_progress(progress: OpeningProgress, name: str, fraction: float | None) -> None:
-        moments.append(time.time())
-        show_progress(progress, name, fraction)
-
-    Window.setWindowTitle, OpeningProgress.report = note_title, note_progress
+    Window.setWindowTitle = note_title
     main([path])
 
 

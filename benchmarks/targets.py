@@ -45,9 +45,9 @@ TARGETS = {
         Target("memory", "Resident memory with it open", 2.2, "{memory_mb:.0f} against {memory_base_mb:.0f} MB"),
         Target(
             "opening",
-            "Opening 100 MB, beyond launch, against `json.loads` on each line",
-            1,
-            "{opening_ms:.0f} against {opening_base_ms:.0f} ms; longest stall {opening_longest_gap_ms:.0f} ms",
+            "An indexed chat of 100 MB is painted, against the launch into a small one",
+            1.3,
+            "{opening_ms:.0f} against {opening_base_ms:.0f} ms; {opening_unindexed_ms:.0f} ms if not indexed",
         ),
         Target("idle_events", "Timer and paint events in 3 idle seconds", 0, unit=""),
     ],
@@ -144,7 +144,14 @@ TARGETS = {
         Target("paste", "Longest stall: pasting 1 MB on one line, and typing on", 100, unit=" ms"),
     ],
     "branching": [
-        Target("stall", "Longest stall: branching 100 MB", 100, "the new chat is on show after {seconds:.1f} s", " ms"),
+        Target("stall", "Longest stall: branching 100 MB", 100, unit=" ms"),
+        Target(
+            "seconds_more",
+            "Branching an indexed chat of 100 MB: time more than for a small one",
+            1,
+            "{large_seconds:.2f} against {small_seconds:.2f} s; the agent has its summary after {brief_seconds:.1f} s",
+            " s",
+        ),
     ],
     "memory": [
         Target("pictures_window", "500 MB of mostly pictures: the window's peak over an empty chat", 150, unit=" MB"),

@@ -96,6 +96,10 @@ class Driving(ABC):
         """Start the agent now, since a prompt is about to be written."""
 
     @abstractmethod
+    async def write_brief(self) -> None:
+        """Return once a branch's brief is on disk, if its agent is waiting for one."""
+
+    @abstractmethod
     def prefer(self, choices: Mapping[str, str]) -> None:
         """Have a chat that has just been begun start with these choices, by option, where they are offered."""
 

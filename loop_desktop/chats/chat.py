@@ -59,8 +59,10 @@ class Chat:
     async def open(self) -> None:
         """Load the history, or raise `UserError`."""
         if self.backend.prompting:
-            self._file = QueueFile(self.id, self._announce)
-            unsent = await asyncio.to_thread(self._file.load)
+            file = QueueFile(self.id, self._announce)
+            unsent = await asyncio.to_thread(file.load)
+            # Only now, or closing the chat meanwhile would save an empty queue over this one.
+            self._file = file
             self.returned = unsent.draft
             self.queue.restore(unsent.queue)
         try:

@@ -34,6 +34,9 @@ class Origin(Value, frozen=True):
     fork: ForkPoint | None = None
     needs_brief: bool = False
     note: str = ""
+    changed_files: tuple[str, ...] = ()
+    undone_files: tuple[str, ...] = ()
+    """What the source's checkpoints say of the turns that were kept, for the brief."""
 
 
 class BranchLink(Value, frozen=True):

@@ -34,6 +34,9 @@ Record = events.Event | Growth | Revision
 
 def records_of(event: events.Event) -> Iterator[Record]:
     """Yield an event as it is written: the `rest` of an output follows it as growth."""
+    if type(event) is events.Put and not any(map(_has_rest, event.message.parts)):
+        yield event
+        return
     long: list[tuple[str, ToolResult]] = []
 
     def shortened(key: str, part: Part) -> Part:
@@ -82,6 +85,10 @@ def event_of(record: Record, conversation: Conversation) -> events.Event | None:
         old = conversation.message(record.message.key)
         return events.Put(replace(record.message, parts=old.parts)) if old else None
     return record
+
+
+def _has_rest(part: Part) -> bool:
+    return type(part) is ToolCall and part.result is not None and bool(part.result.rest)
 
 
 def _without_output(call: ToolCall) -> ToolCall:

@@ -9,7 +9,7 @@ from loop_desktop.conversation.records import Record
 from loop_desktop.conversation.state import Alert
 from loop_desktop.core.state import ChatState, QueueState
 
-VERSION = f"{__version__}/2"
+VERSION = f"{__version__}/3"
 """The second number is raised whenever a message or a request changes within a release."""
 LARGEST_GREETING = 4096
 LARGEST_CALL = 256 << 20

@@ -8,6 +8,7 @@ annotations when they come from another process. A function that is not `async` 
 import asyncio
 import inspect
 from collections.abc import Awaitable, Callable, Coroutine
+from functools import partial
 from importlib import import_module
 from typing import Any, Concatenate, ParamSpec, Protocol, TypeVar, overload
 
@@ -40,10 +41,11 @@ SUBJECTS = (
 
 
 class DeclaredRequest:
-    def __init__(self, handler: Callable[..., Any], *, is_command: bool, is_lasting: bool = False) -> None:
+    def __init__(self, handler: Callable[..., Any], *, is_command: bool, is_lasting: bool, tail_suffices: bool) -> None:
         self.name = f"{handler.__module__.rpartition('.')[2]}.{handler.__name__}"
         self.is_command = is_command
         self.is_lasting = is_lasting
+        self.tail_suffices = tail_suffices
         self._handler = handler
         self._parameters = handler.__code__.co_varnames[: handler.__code__.co_argcount]
 
@@ -74,9 +76,10 @@ class Asker(Protocol):
 
 
 class _Declaration:
-    def __init__(self, *, is_command: bool, is_lasting: bool = False) -> None:
-        self._is_command = is_command
-        self._is_lasting = is_lasting
+    def __init__(self, *, is_command: bool, is_lasting: bool = False, tail_suffices: bool = False) -> None:
+        self._declare = partial(
+            DeclaredRequest, is_command=is_command, is_lasting=is_lasting, tail_suffices=tail_suffices
+        )
 
     @overload
     def __call__(
@@ -89,7 +92,7 @@ class _Declaration:
     ) -> Callable[Concatenate[Asker, Arguments], Coroutine[Any, Any, Result]]: ...
 
     def __call__(self, handler: Callable[..., Any]) -> Callable[..., Any]:
-        request = DeclaredRequest(handler, is_command=self._is_command, is_lasting=self._is_lasting)
+        request = self._declare(handler)
         _REQUESTS[request.name] = request
         return request.call
 
@@ -101,6 +104,9 @@ lasting_query = _Declaration(is_command=False, is_lasting=True)
 """A query that a dropped link to another machine neither ends nor repeats."""
 command = _Declaration(is_command=True)
 """A request that is carried out whatever becomes of its client, and only once, however often it is sent."""
+tail_query = _Declaration(is_command=False, tail_suffices=True)
+tail_command = _Declaration(is_command=True, tail_suffices=True)
+"""These two need only a chat's tail. Every other request about a chat first waits until all of it has been read."""
 
 
 def request_named(name: str) -> DeclaredRequest:

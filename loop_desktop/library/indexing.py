@@ -30,6 +30,7 @@ from loop_desktop.library.entries import Entry, Progress
 from loop_desktop.library.index import Index
 from loop_desktop.library.prices import PriceList
 from loop_desktop.library.readings import JournalReading, Reading, SavedReading
+from loop_desktop.library.tails import keep_tails
 from loop_desktop.library.tallies import RequestRow
 
 _BATCH_SECONDS = 0.4
@@ -126,6 +127,9 @@ def update(index: Index, discovery: Discovery, bookmarks: Bookmarks, report: Cal
                 index.stamp_file(file, stamp)
     if gone:
         report(Progress(done, len(jobs)))
+    stamps = index.file_stamps() if changed or gone else known
+    # A file that is still growing would need a new tail at once.
+    keep_tails({file: size_in(stamp) for file, stamp in stamps.items() if stamp and not stamp.endswith(_UNCHECKED)})
 
 
 def _store(index: Index, read: _Read, stamp: str) -> None:

@@ -1,6 +1,7 @@
 """A chat with an ACP agent, as a backend."""
 
 import asyncio
+import contextlib
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Self
@@ -23,11 +24,13 @@ from loop_desktop.backends.interface import Backend, Driving, Emit, Prompting, U
 from loop_desktop.backends.pictures import DiskShelf, shelving
 from loop_desktop.conversation.events import Event, Insert, Put, Reset, State
 from loop_desktop.conversation.messages import Ending, Image, Message, Role
+from loop_desktop.conversation.reducer import Conversation
 from loop_desktop.conversation.state import Ability, Info, Limit, Loading, Problem, Prompt, Reply, SlashCommands, Timing
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
 from loop_desktop.host.shells import Invocation
 from loop_desktop.host.slices import read_in_slices
+from loop_desktop.host.task_set import TaskSet
 
 USUAL_TIMEOUTS = Timeouts()
 
@@ -67,7 +70,7 @@ class AcpBackend(Backend, Prompting, Driving):
         self._runs = Runs(agent, self.workspace, conversation, self._emit, self._recorder, self._show_problem, timeouts)
         self._session = self._runs.session
         self._publish: Emit = lambda _: None
-        self._warming: asyncio.Task[None] | None = None
+        self._preparing = TaskSet()
 
     @classmethod
     def reopen(cls, path: Path, timeouts: Timeouts = USUAL_TIMEOUTS) -> Self:
@@ -103,9 +106,13 @@ class AcpBackend(Backend, Prompting, Driving):
         conversation = self.conversation
         repairs: list[Event] = []
         if self._saved:
+            # The chat's tail may be on show meanwhile.
+            saved = Conversation()
             with shelving(DiskShelf()):
-                reading = journal.replay(self.path, conversation, repairs)
+                reading = journal.replay(self.path, saved, repairs)
                 await read_in_slices(reading, lambda fraction: emit(Loading(fraction)))
+            for event in (*journal.snapshot(saved, replacing=True), saved.unshown):
+                emit(event)
             for event in repairs:
                 self._recorder.add(event)
         elif not conversation.messages:
@@ -122,11 +129,14 @@ class AcpBackend(Backend, Prompting, Driving):
         """A new chat's pickers and commands come from its agent."""
         if self._saved:
             self._recorder.begin()
-        self._warming = asyncio.create_task(self._warm_up())
+        self._preparing.start(self._warm_up())
+        self._preparing.start(self._write_brief_ahead())
+
+    async def write_brief(self) -> None:
+        await self._session.inheritance.brief()
 
     async def close(self) -> None:
-        if self._warming:
-            self._warming.cancel()
+        self._preparing.cancel()
         await self._runs.stop(min(1, self._timeouts.stop))
         await self._session.close()
         await self._recorder.sync()
@@ -300,6 +310,11 @@ class AcpBackend(Backend, Prompting, Driving):
     def _require_acceptable(self, prompt: Prompt) -> None:
         if Ability.IMAGES not in self.abilities and any(isinstance(part, Image) for part in prompt.attachments):
             raise UserError(tr("{agent} does not accept images.", agent=self.agent.label))
+
+    async def _write_brief_ahead(self) -> None:
+        # The first prompt tries again, and reports a failure.
+        with contextlib.suppress(UserError):
+            await self.write_brief()
 
     async def _warm_up(self) -> None:
         try:

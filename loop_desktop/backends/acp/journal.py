@@ -2,7 +2,8 @@
 
 import json
 import mmap
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import islice
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
@@ -38,6 +39,7 @@ TORN = b" torn\n"
 """Closes a line that a crash left unfinished."""
 _STRUCTURE = frozenset({"type", "role", "kind", "status", "ending", "notice"})
 _BUFFER = 256 * 1024
+_LINES_AT_ONCE = 32
 
 
 class JournalHeader(Value, frozen=True):
@@ -113,6 +115,15 @@ def load_journal(path: Path) -> Conversation:
     for _ in replay(path, conversation, []):
         pass
     return conversation
+
+
+def load_end(path: Path, size: int) -> Conversation:
+    """Return what the last `size` bytes hold. They stand alone only in a journal that was written all at once."""
+    reader = JournalReader(path, Conversation())
+    reader.position = max(0, path.stat().st_size - size)
+    for _ in reader.read():
+        pass
+    return reader.conversation
 
 
 def replay(path: Path, conversation: Conversation, repairs: list[events.Event]) -> Iterator[float]:
@@ -243,6 +254,17 @@ def encode(record: Line | JournalHeader) -> bytes:
             json.dumps(_censored(msgspec.to_builtins(record, enc_hook=loaded)), separators=(",", ":")).encode() + b"\n"
         )
     return line
+
+
+def encode_many(records: Iterable[Line]) -> Iterator[bytes]:
+    """Yield what `encode` would, several lines at a time, which is far quicker."""
+    keys = [_encode(key)[1:-2] for key in known_keys()]
+    remaining = iter(records)
+    while batch := list(islice(remaining, _LINES_AT_ONCE)):
+        lines = b"".join(map(_encode, batch))
+        if any(key in lines for key in keys):
+            lines = b"".join(map(encode, batch))
+        yield lines
 
 
 def _censored(value: Any) -> Any:

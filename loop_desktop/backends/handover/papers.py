@@ -35,25 +35,31 @@ def remembered(messages: Sequence[Message]) -> Sequence[Message]:
 def material_of(conversation: Conversation, count: int) -> Material:
     """Return what there is to tell of the first `count` messages."""
     messages = remembered(conversation.messages[:count])
-    keys = {message.key for message in messages} if conversation.turn_changes else set()
-    cards = [card for card in conversation.turn_changes.values() if card.prompt in keys]
-    files = [file.path for card in cards for file in card.files if not file.undone]
     plan = conversation.plan.steps if count == len(conversation.messages) else ()
-    undone = [file.path for card in cards for file in card.files if file.undone]
-    return Material(messages, plan or _latest_plan(messages), files, undone)
+    return Material(messages, plan or _latest_plan(messages), *files_of(conversation, count))
+
+
+def files_of(conversation: Conversation, count: int) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """Return the files that the first `count` messages changed, by their checkpoints, and those that were undone."""
+    if not conversation.turn_changes:
+        return (), ()
+    keys = {message.key for message in remembered(conversation.messages[:count])}
+    files = [file for card in conversation.turn_changes.values() if card.prompt in keys for file in card.files]
+    changed = [file.path for file in files if not file.undone]
+    undone = [file.path for file in files if file.undone]
+    return _latest_of_each(changed), _latest_of_each(undone)
 
 
 async def compose_brief(branch: str, material: Material, masker: Masker) -> str:
     return await in_slices(write_brief(material, folder_of(branch) / "transcript.md", masker))
 
 
-async def save_brief(branch: str, material: Material) -> tuple[str, int]:
-    """Save the transcript and the brief. Return the brief, and how many secrets were masked in the two."""
-    masker = Masker()
+async def save_brief(branch: str, material: Material, masker: Masker) -> str:
+    """Save the transcript and the brief. Return the brief."""
     await write_in_slices(folder_of(branch) / "transcript.md", transcript(material.messages, masker))
     brief = await compose_brief(branch, material, masker)
     await write_in_slices(folder_of(branch) / "brief.md", [brief.encode(errors="replace")])
-    return brief, len(masker.masked)
+    return brief
 
 
 def masking_note(branch: str, count: int, time: int) -> Message:
@@ -69,6 +75,10 @@ async def saved_brief(branch: str) -> str:
     except OSError as error:
         raise UserError(tr("The summary that the agent was given no longer exists.")) from error
     return data.decode(errors="replace")
+
+
+def _latest_of_each(paths: list[str]) -> tuple[str, ...]:
+    return tuple(reversed(dict.fromkeys(reversed(paths))))
 
 
 def _latest_plan(messages: Sequence[Message]) -> tuple[Step, ...]:

@@ -315,7 +315,7 @@ class History:
         self._sent_rewinds = rewinds
         if is_whole:
             changed = self._sent
-        if (plan := self._plan()) != self._sent_plan or (plan.steps and added):
+        if (plan := self._plan()) != self._sent_plan or (plan.steps and added) or first:
             plans = [plan]
         else:
             plans = []

@@ -1,4 +1,7 @@
-"""Making a branch: a journal of its own that begins with a copy of the turns that are kept."""
+"""Making a branch: a journal of its own that begins with a copy of the turns that are kept.
+
+What its agent is told of them is written later, from that copy, by `backends.acp.origin`.
+"""
 
 import asyncio
 import contextlib
@@ -6,6 +9,7 @@ import os
 import shutil
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -17,6 +21,7 @@ from loop_desktop.backends.acp.journal_files import journal_path
 from loop_desktop.backends.address import FileAddress
 from loop_desktop.backends.handover import papers
 from loop_desktop.backends.interface import required
+from loop_desktop.backends.tails import save_tail, tail_path
 from loop_desktop.changes.checkpoints import Checkpoints
 from loop_desktop.changes.ledger import load_ledger
 from loop_desktop.changes.worktrees.making import Start
@@ -28,6 +33,7 @@ from loop_desktop.conversation.branches import BranchOrder, ForkPoint, Origin, d
 from loop_desktop.conversation.events import End, Event, Put
 from loop_desktop.conversation.masking import Masker
 from loop_desktop.conversation.messages import UNFINISHED, Ending, Message, Notice, Role, Text, ToolCall
+from loop_desktop.conversation.pages import PAGE_BYTES, tail_events
 from loop_desktop.conversation.records import records_of
 from loop_desktop.conversation.state import Info, Plan
 from loop_desktop.host.clock import now_ms
@@ -102,20 +108,21 @@ class Branch:
         point = None if self._is_from_elsewhere else self.fork_point(moves=moves)
         note = self._note(folder, moves=moves) if self.has_history else ""
         origin = Origin(self.id, point, needs_brief=self.has_history and point is None, note=note)
+        if self.has_history:
+            changed, undone = papers.files_of(conversation, self.cut)
+            origin = replace(origin, changed_files=changed, undone_files=undone)
         path = journal_path(self.id)
         try:
-            masked = 0
-            if origin.needs_brief:
-                _, masked = await papers.save_brief(self.id, papers.material_of(conversation, self.cut))
             if (address := self.source.backend.address) and conversation.messages:
                 after = (self._kept[-1] if self._kept else conversation.messages[0]).key
                 await save_link(
                     self.id, SourceLink(1, address, conversation.info.session_id, after, self.agent_label, now_ms())
                 )
-            await write_in_slices(path, self._lines(folder, origin, masked))
+            await write_in_slices(path, self._lines(folder, origin))
         except BaseException:
             await asyncio.to_thread(shutil.rmtree, papers.folder_of(self.id), ignore_errors=True)
             raise
+        await asyncio.to_thread(_save_tail, path)
         await self._inherit_checkpoints(folder)
         if not self._is_from_elsewhere:
             await show_branches(self.source)
@@ -157,16 +164,13 @@ class Branch:
             return tr("Branch: {title}", title=title)
         return title
 
-    def _lines(self, folder: str, origin: Origin, masked: int) -> Iterator[bytes]:
+    def _lines(self, folder: str, origin: Origin) -> Iterator[bytes]:
         agent = self._agent
         header = journal.JournalHeader(
             "loop-desktop-journal", journal.VERSION, agent.id, agent.arguments, agent.label, folder
         )
         yield journal.encode(header)
-        for event in self._events(folder, origin):
-            yield from map(journal.encode, records_of(event))
-        if masked:
-            yield journal.encode(Put(papers.masking_note(self.id, masked, now_ms())))
+        yield from journal.encode_many(chain.from_iterable(map(records_of, self._events(folder, origin))))
         yield journal.encode(journal.JournalSummary(self._title()))
 
     def _events(self, folder: str, origin: Origin) -> Iterator[Event]:
@@ -186,6 +190,13 @@ class Branch:
         yield conversation.plan if is_whole else Plan()
         if self._order.choice == own_choice(self.source):
             yield conversation.options
+
+
+def _save_tail(path: Path) -> None:
+    """Let a large branch be shown before its journal has been read back."""
+    with contextlib.suppress(UserError, OSError):
+        if tail := tail_path(path):
+            save_tail(tail, tail_events(journal.load_end(path, 2 * PAGE_BYTES)))
 
 
 def _is_at_work(message: Message) -> bool:

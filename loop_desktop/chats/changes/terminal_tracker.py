@@ -61,14 +61,17 @@ class TerminalTracker(ChatLedger):
         return await super().agent_at_work()
 
     async def _read(self) -> Ledger:
-        ledger, self.running = await asyncio.to_thread(self._settled, list(self.chat.conversation.messages))
+        conversation = self.chat.conversation
+        # A chat's tail lacks the turns that earlier runs would be matched with.
+        shown = None if conversation.has_earlier else list(conversation.messages)
+        ledger, self.running = await asyncio.to_thread(self._settled, shown)
         return ledger
 
-    def _settled(self, shown: list[Message]) -> tuple[Ledger, Checkpoint | None]:
-        """Return the ledger, and the run that is going on."""
+    def _settled(self, shown: list[Message] | None) -> tuple[Ledger, Checkpoint | None]:
+        """Return the ledger, and the run that is going on. Without the chat's messages, nothing is settled."""
         ledger = load_ledger(self.store.chat)
         self.store.folder = Path(ledger.folder) if ledger else real_folder(self.chat)
-        if ledger is None:
+        if ledger is None or shown is None:
             return self.store.ledger(), None
         messages = with_rewound(shown)
         self._surroundings.settle(ledger.chat, shown)

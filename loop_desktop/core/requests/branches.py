@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+from bisect import bisect_right
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -26,7 +27,7 @@ from loop_desktop.host.programs import environment_of
 from loop_desktop.workspace.branch import git_folder_of
 from loop_desktop.workspace.workspace import Workspace
 
-__all__ = ["AgentOffer", "turn_of", "turn_starts"]
+__all__ = ["AgentOffer"]
 
 
 class BranchFacts(Struct, frozen=True):
@@ -37,6 +38,25 @@ class BranchFacts(Struct, frozen=True):
     forks: bool
     folder_exists: bool
     is_repository: bool
+
+
+class TurnPlace(Struct, frozen=True):
+    """Where a turn is in the whole chat, of which a replica may hold only the end."""
+
+    number: int
+    first: str
+    """The key of its first message."""
+    start: int
+    stop: int
+
+
+@query
+async def place_of_turn(follower: Follower, message: str) -> TurnPlace:
+    """Return the turn that holds a message. Any other key stands for the latest."""
+    conversation = follower.chat.conversation
+    turn = turn_of(conversation, message)
+    number = bisect_right(turn_starts(conversation.messages), turn.start)
+    return TurnPlace(number, conversation.messages[turn.start].key, turn.start, turn.stop)
 
 
 @query
@@ -130,7 +150,9 @@ def source_elsewhere(session: ClientSession, branch: str) -> tuple[str, ChatAddr
 
 
 @query
-async def brief_of(session: ClientSession, branch: str) -> str:
+async def brief_of(follower: Follower, branch: str) -> str:
+    if driving := follower.chat.backend.driving:
+        await driving.write_brief()
     return await saved_brief(branch)
 
 

@@ -12,7 +12,7 @@ from loop_desktop.core.messages import StreamPosition
 from loop_desktop.core.server.follower import Follower
 from loop_desktop.core.server.session import ClientSession
 from loop_desktop.core.state import ChatAddress, ContinuedAddress, FileAddress
-from loop_desktop.core.table import command, query
+from loop_desktop.core.table import command, query, tail_command, tail_query
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.launcher import CLIENTS_LAUNCHERS, Launchers, current_launchers
 from loop_desktop.workspace.branch import branch_of, git_folder_of
@@ -23,7 +23,7 @@ async def open_unless_driven(session: ClientSession, address: ChatAddress) -> st
     """Return the chat's handle, or nothing if it is one for the process that drives."""
     if isinstance(address, FileAddress) and await asyncio.to_thread(is_own_journal, address.path):
         return ""
-    return await session.follow(await session.services.chats.open(address))
+    return await session.follow(await session.services.chats.open(address, tail_suffices=True))
 
 
 @query
@@ -47,7 +47,7 @@ async def open_driven(
 
         chat = await session.services.chats.resume(*await read_with_agent(address.saved))
     else:
-        chat = await session.services.chats.open(address)
+        chat = await session.services.chats.open(address, tail_suffices=True)
     if mode:
         required(chat.backend.driving).start_in_mode(mode)
     if choices:
@@ -104,7 +104,7 @@ async def dismiss(session: ClientSession) -> None:
     session.machine.has_far_window = False
 
 
-@command
+@tail_command
 async def close(follower: Follower, only_if_idle: bool) -> None:
     """Stop the chat's run and its jobs, and end its agent."""
     if follower.served.followers > 1 and not follower.chat.backend.driving:
@@ -113,20 +113,25 @@ async def close(follower: Follower, only_if_idle: bool) -> None:
         await follower.machine.close_chat(follower.served)
 
 
-@query
+@tail_query
 async def set_shown(follower: Follower, is_shown: bool) -> None:
     follower.set_shown(is_shown)
 
 
-@query
+@tail_query
 async def set_seen(follower: Follower, seen: bool, at_end: bool) -> None:
     follower.has_seen = seen
     follower.chat.set_seen(seen, at_end=at_end)
 
 
-@query
+@tail_query
 async def look_at_folder(follower: Follower) -> None:
     await follower.served.look_at_folder()
+
+
+@query
+async def read_rest(follower: Follower) -> None:
+    """Have a chat that was opened at its tail read whole, which happens before any request that is declared so."""
 
 
 @query
@@ -153,7 +158,7 @@ async def show_branch_links(follower: Follower) -> None:
     await links.show_branches(follower.chat)
 
 
-@query
+@tail_query
 async def can_be_continued(follower: Follower) -> bool:
     """Tell whether the agent that saved a chat is one that can go on with it. If so, offer its models and modes."""
     from loop_desktop.chats.saved.continuing import agent_for
@@ -166,7 +171,7 @@ async def can_be_continued(follower: Follower) -> bool:
     return agent is not None
 
 
-@query
+@tail_query
 async def continuing_obstacle(follower: Follower) -> tuple[str, str]:
     """Return why the chat cannot be continued, and what the user should know before typing in it."""
     from loop_desktop.chats.saved import continuing
@@ -176,9 +181,21 @@ async def continuing_obstacle(follower: Follower) -> tuple[str, str]:
     return obstacle, obstacle or await continuing.warning(follower.chat)
 
 
-@command
+@tail_command
 async def start_agent(follower: Follower) -> None:
-    required(follower.chat.backend.driving).prepare()
+    """Start the agent now, or as soon as the chat has been read."""
+    chats = follower.services.chats
+    driving = required(follower.chat.backend.driving)
+
+    async def start_once_read() -> None:
+        with contextlib.suppress(UserError):
+            await chats.read_rest(follower.chat)
+            driving.prepare()
+
+    if chats.is_whole(follower.chat):
+        driving.prepare()
+    else:
+        follower.machine.go_on_with(start_once_read())
 
 
 @query

@@ -6,12 +6,12 @@ from collections import deque
 from collections.abc import Awaitable, Callable, Iterable, Iterator
 
 from loop_desktop.conversation import events
+from loop_desktop.conversation.pages import events_about, page_start
 from loop_desktop.conversation.records import Growth, Record, Revision, records_of
 from loop_desktop.conversation.state import TurnRequests
 from loop_desktop.conversation.withheld import without_bulk
 from loop_desktop.core.messages import Alerted, ChatUpdate, StreamPosition
 from loop_desktop.core.server.machine import Machine
-from loop_desktop.core.server.pages import events_about, page_start
 from loop_desktop.core.server.served_chat import ServedChat
 from loop_desktop.core.state import ChatState, QueueState
 from loop_desktop.host.signals import Signal

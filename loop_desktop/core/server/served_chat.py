@@ -13,10 +13,10 @@ from typing import TYPE_CHECKING, NamedTuple
 from loop_desktop.chats.chat import Chat
 from loop_desktop.chats.services import Services
 from loop_desktop.conversation import events
+from loop_desktop.conversation.pages import weight_of
 from loop_desktop.conversation.records import Record, growth_of, records_of, revision_of
 from loop_desktop.conversation.state import Ability, Activity, Prompt, Run
 from loop_desktop.core.messages import Alerted
-from loop_desktop.core.server.pages import weight_of
 from loop_desktop.core.state import ChatState, FolderFacts, QueuedPrompt, QueueState
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr

@@ -143,6 +143,8 @@ class ClientSession:
                     raise UserError(tr("The chat was closed."))
                 CLIENTS_LAUNCHERS.set(follower.served.launchers)
                 subject = follower
+                if not request.tail_suffices:
+                    await self.services.chats.read_rest(follower.chat)
             return Response(call.id, await request.serve(subject, call.arguments))
         except UserError as error:
             return Response(call.id, refusal=str(error))

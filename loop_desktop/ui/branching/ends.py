@@ -4,6 +4,7 @@ from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QWidget
 
 from loop_desktop.conversation.messages import Text
+from loop_desktop.core.client.replica import ChatReplica
 from loop_desktop.core.requests import branches
 from loop_desktop.host.language import tr
 from loop_desktop.timeline.calls import RowAction
@@ -14,12 +15,13 @@ from loop_desktop.ui.reading.rows_viewer import RowsViewer, holding
 from loop_desktop.ui.shell import Shell
 
 
-def follow(shell: Shell, machine: str, action: RowAction) -> None:
+def follow(shell: Shell, chat: ChatReplica, action: RowAction) -> None:
     branch = action.subject
     if action.command == "read_brief":
-        tasks.start(_read_brief(shell, machine, branch), shell.context.show_toast)
+        tasks.start(_read_brief(shell, chat, branch), shell.context.show_toast)
     else:
-        shell.pages.start_opening(_show_far_end(shell, machine, branch, is_source=action.command == "open_source"))
+        is_source = action.command == "open_source"
+        shell.pages.start_opening(_show_far_end(shell, chat.machine, branch, is_source=is_source))
 
 
 def show_brief(context: Context, brief: str, parent: QWidget, room: QSize) -> None:
@@ -28,8 +30,8 @@ def show_brief(context: Context, brief: str, parent: QWidget, room: QSize) -> No
     viewer.open()
 
 
-async def _read_brief(shell: Shell, machine: str, branch: str) -> None:
-    brief = await branches.brief_of(shell.core.on(machine), branch)
+async def _read_brief(shell: Shell, chat: ChatReplica, branch: str) -> None:
+    brief = await branches.brief_of(chat, branch)
     show_brief(shell.context, brief, shell.window, shell.window.size())
 
 

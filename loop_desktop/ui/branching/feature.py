@@ -93,7 +93,7 @@ class BranchingController(QObject):
         from loop_desktop.ui.branching import ends
 
         assert self._page
-        ends.follow(self._shell, self._page.chat.machine, action)
+        ends.follow(self._shell, self._page.chat, action)
 
     def _add_to_menu(self, menu: QMenu, key: Key | None) -> None:
         message = self._page.chat.conversation.message(key.message) if self._page and key else None

@@ -9,13 +9,13 @@ from msgspec.structs import replace
 from shiboken6 import isValid
 
 from loop_desktop.conversation.branches import BranchOrder
-from loop_desktop.conversation.messages import Role
+from loop_desktop.conversation.messages import Message, Role
 from loop_desktop.conversation.prompts import is_blank
 from loop_desktop.conversation.state import Prompt, prompt_of
 from loop_desktop.core.client.beginning import begin_branch, branch_order
 from loop_desktop.core.client.replica import ChatReplica
 from loop_desktop.core.requests import branches, starting, undo
-from loop_desktop.core.requests.branches import AgentOffer, BranchFacts, turn_of, turn_starts
+from loop_desktop.core.requests.branches import AgentOffer, BranchFacts, TurnPlace
 from loop_desktop.core.requests.undo import ShownPlan
 from loop_desktop.host.agent_names import agent_name
 from loop_desktop.host.clock import UNNOTICED_SECONDS
@@ -54,6 +54,7 @@ class GoingBack:
         self._is_editing = False
         self._prefers_own = False
         self._cut = 0
+        self._turn: TurnPlace
         self._folder = ""
         self._machine = chat.machine
         self._order: BranchOrder
@@ -64,17 +65,18 @@ class GoingBack:
 
     async def offer(self, way: str, message: str) -> None:
         chat = self._chat
-        await chat.load_all()
-        turn = turn_of(chat.conversation, message)
-        self._cut = turn.stop
+        if chat.state.is_on_server:
+            # The core itself has only what has been asked for.
+            await chat.load_all()
+        self._turn = await branches.place_of_turn(chat, message)
+        await chat.load_all(until=self._turn.first)
+        self._cut = self._turn.stop
         if way in ("edit_prompt", "retry_turn"):
-            self._take_prompt(turn.start)
+            self._take_prompt()
         self._prefers_own = way != "hand_over"
         agents = await self._agents_on(chat.machine)
-        number = sum(1 for start in turn_starts(chat.conversation.messages) if start <= turn.start)
-        dialog = BranchDialog(
-            self._shell.window, self._shell.context, _wording(way, number), agents, partial(project_files, chat)
-        )
+        wording = _wording(way, self._turn.number)
+        dialog = BranchDialog(self._shell.window, self._shell.context, wording, agents, partial(project_files, chat))
         self._dialog = dialog
         dialog.machine = chat.machine
         if way == "hand_over":
@@ -127,11 +129,11 @@ class GoingBack:
         title = tr("Choose a project folder")
         choose_path(dialog, self._shell.context, core, title, dialog.folder.text(), dialog.folder.setText)
 
-    def _take_prompt(self, index: int) -> None:
-        message = self._chat.conversation.messages[index]
-        if message.role is not Role.USER:
+    def _take_prompt(self) -> None:
+        message = self._chat.conversation.message(self._turn.first)
+        if message is None or message.role is not Role.USER:
             raise UserError(tr("There is no prompt here to send again."))
-        self._cut = index
+        self._cut = self._turn.start
         self._name = self._chat.id, message.key
         self._prompt = prompt_of(message)
 
@@ -189,11 +191,16 @@ class GoingBack:
 
     def _undoable(self) -> list[str]:
         """Return the prompts that are left behind, if any of their changes can be taken back."""
-        conversation = self._chat.conversation
-        cards = [card for card in conversation.turn_changes.values() if card.can_undo]
-        if all((conversation.index_of(card.prompt) or 0) < self._cut for card in cards):
+        left = self._left_behind()
+        cards = filter(None, (self._chat.conversation.turn_changes.get(message.key) for message in left))
+        if not any(card.can_undo for card in cards):
             return []
-        return [message.key for message in conversation.messages[self._cut :] if message.role is Role.USER]
+        return [message.key for message in left if message.role is Role.USER]
+
+    def _left_behind(self) -> list[Message]:
+        conversation = self._chat.conversation
+        missing = self._turn.start - (conversation.index_of(self._turn.first) or 0)
+        return conversation.messages[self._cut - missing :]
 
     def _name_undone_files(self) -> None:
         """Say which files go back, since an edited prompt's undo may be done without showing its list."""
@@ -266,7 +273,7 @@ class GoingBack:
 
     async def _make(self, folder: str) -> ChatReplica:
         chat = await begin_branch(self._shell.core.on(self._machine), self._chat, self._order, folder)
-        if self._prompt is None and self._cut == len(self._chat.conversation.messages):
+        if self._prompt is None and not self._left_behind():
             chat.add_to_draft(self._chat.draft)
         return chat
 

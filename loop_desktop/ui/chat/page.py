@@ -150,6 +150,8 @@ class ChatPage(QWidget):
             self.view.painted.disconnect(self._first_painted)
             self.is_painted = True
             QTimer.singleShot(0, self, self._offer_to_continue)
+            if self.chat.conversation.has_earlier:
+                self.chat.tell(chats.read_rest(self.chat))
             self.described.emit()
 
     def _offer_to_continue(self) -> None:

@@ -206,8 +206,8 @@ class ChatPages(QStackedWidget):
         self.show_chat(chat)
 
     async def _load_to_place(self, chat: ChatReplica) -> None:
-        is_partly_here = (chat.state.is_driven or chat.machine) and not chat.is_offline
-        if is_partly_here and (place := self._memory.place_in(chat.key)):
+        may_be_partly_here = chat.state.is_driven or chat.machine or not chat.state.is_on_server
+        if may_be_partly_here and not chat.is_offline and (place := self._memory.place_in(chat.key)):
             await chat.load_all(until=place.message)
 
     def show_chat(

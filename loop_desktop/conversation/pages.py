@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
-from msgspec.structs import astuple
+from msgspec.structs import astuple, replace
 
 from loop_desktop.conversation.branches import Branches
 from loop_desktop.conversation.delivery import BEFORE_ANY_PROMPT
-from loop_desktop.conversation.events import Event
+from loop_desktop.conversation.events import Event, Reset
 from loop_desktop.conversation.messages import Message, Role
 from loop_desktop.conversation.reducer import Conversation
 from loop_desktop.conversation.stored import StoredData
@@ -58,3 +58,19 @@ def events_about(conversation: Conversation, messages: Sequence[Message]) -> Ite
         yield from map(table.__getitem__, keys & table.keys())
     for key in keys & conversation.branches.keys():
         yield Branches(key, conversation.branches[key])
+
+
+def tail_events(conversation: Conversation) -> list[Event]:
+    """Return the events that build the last page, with what is shown around it, for a chat that is yet to be read."""
+    start = page_start(conversation.messages, len(conversation.messages), only_latest=False)
+    messages = conversation.messages[start:]
+    return [
+        Reset(tuple(map(without_bulk, messages)), has_earlier=True),
+        *events_about(conversation, messages),
+        # The prompt that gives the chat its title is not on this page.
+        replace(conversation.info, title=conversation.title),
+        conversation.usage,
+        conversation.options,
+        conversation.commands,
+        conversation.plan,
+    ]
