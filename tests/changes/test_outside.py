@@ -2,7 +2,6 @@
 
 import pytest
 
-from loop_desktop.changes.store import Store
 from loop_desktop.changes.worktrees import outside
 from loop_desktop.host.errors import UserError
 from tests.changes.folders import committed, fill, state
@@ -48,16 +47,3 @@ def test_too_many_files_are_refused(top, monkeypatch):
     monkeypatch.setattr(outside, "MOST_FILES", 1)
     with pytest.raises(UserError, match="too many uncommitted files"):
         keep(fill(top, {"one": "1", "two": "2"}) / "app")
-
-
-def test_a_file_that_cannot_be_copied_is_named(top, tmp_path, monkeypatch):
-    def refuse(*_, **__):
-        raise PermissionError(13, "Permission denied", "a.txt")
-
-    keep(fill(top, {"a.txt": "edited"}) / "app")
-    monkeypatch.setattr(outside.disk, "write", refuse)
-    with pytest.raises(UserError, match=r"a\.txt could not be copied"):
-        outside.copy_changes(top, NAME, fill(tmp_path / "checkout", FILES))
-    monkeypatch.setattr(Store, "save_files", refuse)
-    with pytest.raises(UserError, match=r"a\.txt could not be copied"):
-        keep(top / "app")

@@ -8,7 +8,7 @@ from loop_desktop.changes.repository import Repository, repository_of
 from loop_desktop.changes.review import RepositoryDiffs
 from loop_desktop.changes.store import opened
 from loop_desktop.changes.worktrees.records import read_record, write_record
-from loop_desktop.host.errors import UserError, reason
+from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
 
 MOST_FILES = 10_000
@@ -28,36 +28,26 @@ def keep_changes(project: Path, name: str, *, trusted: bool) -> Path | None:
     if not changed:
         return None
     present = [path for path in changed if (own.top / path).is_file() or (own.top / path).is_symlink()]
-    try:
+    with opened(own.top) as store:
         if len(present) > MOST_FILES or sum((own.top / path).lstat().st_size for path in present) > MOST_BYTES:
             text = tr(
                 "{path} has too many uncommitted files to copy. Commit them, or list them in .gitignore.", path=own.top
             )
             raise UserError(text)
-        with opened(own.top) as store:
-            saved = store.save_files(store.scratch_file(), present)
-            write_record(store, name, dict.fromkeys(changed, ABSENT) | saved)
-    except OSError as error:
-        raise _not_copied(error) from error
+        saved = store.save_files(store.scratch_file(), present)
+        write_record(store, name, dict.fromkeys(changed, ABSENT) | saved)
     return own.top
 
 
 def copy_changes(top: Path, name: str, fresh_checkout: Path) -> None:
     """Repeat in a new worktree the changes that were saved under this name."""
-    try:
-        with opened(top) as store:
-            versions = read_record(store, name)
-            present = {path: version for path, version in versions.items() if version.exists}
-            for path in versions.keys() - present.keys():
-                if disk.version_at(fresh_checkout, path).exists:
-                    (fresh_checkout / path).unlink()
-            contents = store.each_blob([version.blob for version in present.values()])
-            for (path, version), content in zip(present.items(), contents, strict=True):
-                if not disk.in_the_way(fresh_checkout, path):
-                    disk.write(fresh_checkout, path, version.mode, content, None, flushes=False)
-    except OSError as error:
-        raise _not_copied(error) from error
-
-
-def _not_copied(error: OSError) -> UserError:
-    return UserError(tr("{path} could not be copied: {reason}.", path=error.filename, reason=reason(error)))
+    with opened(top) as store:
+        versions = read_record(store, name)
+        present = {path: version for path, version in versions.items() if version.exists}
+        for path in versions.keys() - present.keys():
+            if disk.version_at(fresh_checkout, path).exists:
+                (fresh_checkout / path).unlink()
+        contents = store.each_blob([version.blob for version in present.values()])
+        for (path, version), content in zip(present.items(), contents, strict=True):
+            if not disk.in_the_way(fresh_checkout, path):
+                disk.write(fresh_checkout, path, version.mode, content, None, flushes=False)
