@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import gc
 import itertools
 import re
 from collections import Counter
@@ -74,12 +75,16 @@ class Connection:
     @contextlib.asynccontextmanager
     async def open(self, *, load: bool = True) -> AsyncIterator["Model"]:
         """The imports take seconds, during which Stop must still be heard. `load` lets Ollama load the model."""
-        key = await find_key(self.profile)
-        await import_in_background("loop_desktop.agent.model")
-        from loop_desktop.agent.model import connect, http_client
+        async with contextlib.AsyncExitStack() as cleanup:
+            try:
+                key = await find_key(self.profile)
+                await import_in_background("loop_desktop.agent.model")
+                from loop_desktop.agent.model import connect, http_client
 
-        async with http_client(self.profile) as http:
-            model = await asyncio.to_thread(connect, self.profile, key, http)
+                http = await cleanup.enter_async_context(http_client(self.profile))
+                model = await asyncio.to_thread(connect, self.profile, key, http)
+            finally:
+                _start_collecting()
             await self._learn_limits(model, load=load)
             yield model
 
@@ -192,6 +197,13 @@ class Connection:
         for call in reply.calls:
             text = tr("The reply was cut short, so this call did not run.")
             self._updates.record(Result(call.id, call.name, text, "skipped"))
+
+
+def _start_collecting() -> None:
+    """Start the collector, which is off while the agent loads. It need never visit what exists by now."""
+    if not gc.isenabled():
+        gc.freeze()
+        gc.enable()
 
 
 def _blamed_mcp_tool(tools: list[Json], server_text: str) -> str:

@@ -63,9 +63,10 @@ def main(arguments: list[str]) -> int:
     except UserError as error:
         print(f"loop-desktop: {' '.join(str(error).splitlines())}", file=sys.stderr)
         return 2
+    # A provider's library makes very many lasting objects, which the collector would go over again and again.
+    # `Connection.open` starts it again.
+    gc.disable()
     from loop_desktop.agent.server import Server
 
-    # A provider's library makes very many lasting objects, which the collector would go over again and again.
-    gc.set_threshold(50_000)
     asyncio.run(Server(profile, options.permission and Preset(options.permission)).serve())
     return 0
