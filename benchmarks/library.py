@@ -22,9 +22,9 @@ from unittest.mock import patch
 
 from loop_desktop.backends.transcripts.backend import TranscriptBackend
 from loop_desktop.conversation.reducer import Conversation
-from loop_desktop.library.chart import chart_of
+from loop_desktop.library.chart import figures_of
 from loop_desktop.library.library import Library
-from loop_desktop.library.usage import total_of, totals
+from loop_desktop.library.usage import totals
 
 QUERIES = "needle1234x", "the", "socket timeout", "StreamReader", "os.path.join(", "缓存", "no_such_word_anywhere"
 OVERRIDES = "CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME", "LOOP_DATA_DIR", "OPENCODE_DB", "PI_CODING_AGENT_DIR"
@@ -210,9 +210,10 @@ def _measure_answers(library: Library, grep: float) -> dict[str, float]:
 
     def page() -> None:
         uses = library.uses()
-        assert total_of(uses).listed
+        total, chart = figures_of(uses, None, date(2026, 2, 1))
+        assert total.listed
+        assert chart.bars
         assert totals(uses, "project")
-        assert chart_of(uses, None, date(2026, 2, 1)).bars
 
     hot = Path("/project/0") / HOT_FILE
     assert library.trace(hot).turns

@@ -6,7 +6,8 @@ from collections.abc import Iterable, Sequence
 from datetime import date, timedelta
 from typing import NamedTuple
 
-from loop_desktop.library.usage import Total, Use, amounts_of, dearest_first, joined
+from loop_desktop.library.tallies import Use
+from loop_desktop.library.usage import Total, amounts_of, chats_in, dearest_first, joined
 
 MOST_BARS = 62
 MOST_SERIES = 4
@@ -43,14 +44,22 @@ class Chart(NamedTuple):
         return [step * number for number in range(1, int(highest / step) + 1)]
 
 
+def figures_of(uses: Sequence[Use], since: date | None, today: date) -> tuple[Total, Chart]:
+    """Return the total and the chart. The total is the sum of the bars, which saves a pass over the uses."""
+    chart = chart_of(uses, since, today)
+    total = joined(bar.total for bar in chart.bars)
+    total.chats = chats_in(uses)
+    return total, chart
+
+
 def chart_of(uses: Sequence[Use], since: date | None, today: date) -> Chart:
-    days = {use.used.day for use in uses}
+    days = {use.day for use in uses}
     first = since or date.fromisoformat(min([str(today - timedelta(6)), *days]))
     step = _step_for((today - first).days + 1)
     ends = _bar_ends(days, step, today)
     cells: dict[str, dict[date, list[Use]]] = defaultdict(lambda: defaultdict(list))
     for use in uses:
-        cells[use.entry.agent][ends[use.used.day]].append(use)
+        cells[use.entry.agent][ends[use.day]].append(use)
     by_agent = {agent: {end: amounts_of(own) for end, own in by_end.items()} for agent, by_end in cells.items()}
     wholes = (joined(by_end.values(), agent) for agent, by_end in by_agent.items())
     ranked = sorted((whole for whole in wholes if whole.tokens or whole.cost), key=dearest_first)
@@ -65,7 +74,9 @@ def chart_of(uses: Sequence[Use], since: date | None, today: date) -> Chart:
             joined((by_agent[agent][last] for agent in agents if last in by_agent[agent]), name)
             for name, agents in series.items()
         )
-        bars.append(Bar(first, last, joined(parts), parts))
+        # An agent that recorded no tokens has no series, but its prompts count.
+        whole = joined(by_end[last] for by_end in by_agent.values() if last in by_end)
+        bars.append(Bar(first, last, whole, parts))
         first = last + timedelta(1)
     return Chart(tuple(bars), tuple(series), step, not ranked or any(whole.cost for whole in ranked))
 

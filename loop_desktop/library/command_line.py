@@ -15,7 +15,8 @@ from loop_desktop.host.language import tr
 from loop_desktop.library.discovery import Discovery
 from loop_desktop.library.library import Library
 from loop_desktop.library.listing import printable
-from loop_desktop.library.usage import Total, Use, cost_label, cost_notes, total_of, totals
+from loop_desktop.library.tallies import Use
+from loop_desktop.library.usage import Total, cost_label, cost_notes, total_of, totals
 
 
 def uses_of_file(path: Path, since: date | None) -> list[Use]:

@@ -26,7 +26,8 @@ from loop_desktop.library.index import Index, IndexDamaged, open_index
 from loop_desktop.library.marks import Marks, MarkStore, marks_of, session_key
 from loop_desktop.library.passages import Query
 from loop_desktop.library.searching import hits
-from loop_desktop.library.usage import Use, uses_in
+from loop_desktop.library.tallies import Use
+from loop_desktop.library.usage import uses_in
 
 if TYPE_CHECKING:
     from loop_desktop.library.bookmarks import Bookmarks
@@ -98,7 +99,7 @@ class Library:
             )
         if chat is None:
             return uses
-        return [use for use in uses if chat.id in (use.entry.id, catalogue.files[use.used.chat].id)]
+        return [use for use in uses if chat.id in (use.entry.id, catalogue.files[use.chat].id)]
 
     def entry_at(self, file: str, session: str = "") -> Entry | None:
         with self._index() as index:

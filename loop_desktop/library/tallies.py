@@ -12,6 +12,10 @@ from typing import NamedTuple
 
 import msgspec
 
+from loop_desktop.library.entries import Entry
+
+_NO_ENTRY = Entry(id="", file="")
+
 
 class RequestRow(NamedTuple):
     key: int
@@ -32,7 +36,9 @@ class RequestRow(NamedTuple):
     """It was written as the fork began. So it is its parent's even if that is gone, and a sibling's is the same one."""
 
 
-class Sum(msgspec.Struct, frozen=True, gc=False, array_like=True):
+class Use(msgspec.Struct, gc=False, array_like=True):
+    """What one listed chat, or one of its sub-agents, used of one model in one day."""
+
     chat: int
     day: str
     model: str
@@ -46,6 +52,9 @@ class Sum(msgspec.Struct, frozen=True, gc=False, array_like=True):
     unpriced: int
     """How many requests have a cost, and how many have none."""
     prompts: int
+    entry: Entry = _NO_ENTRY
+    by_sub_agent: bool = False
+    """`usage.uses_in` fills in these two. A second object for each of thousands of rows would cost more."""
 
 
 def _adding(row: str, sign: str, source: str = "WHERE 1") -> str:
@@ -68,7 +77,7 @@ _PACKED = """json_array(
     chat, day, model, CAST(input AS INTEGER), CAST(cache_read AS INTEGER), CAST(cache_write AS INTEGER),
     CAST(output AS INTEGER), coalesce(max(0, min(recorded, 1e300)), 0), coalesce(max(0, min(listed, 1e300)), 0),
     CAST(priced AS INTEGER), CAST(unpriced AS INTEGER), CAST(prompts AS INTEGER))"""
-_SUMS = msgspec.json.Decoder(list[Sum])
+_SUMS = msgspec.json.Decoder(list[Use])
 TABLES = (
     """CREATE TABLE requests (
         chat INTEGER, key INTEGER, twin INTEGER, time INTEGER, model TEXT, input INTEGER, cache_read INTEGER,
@@ -139,7 +148,7 @@ class Tallies:
         execute(_adding("stored", "", "FROM requests AS stored WHERE 1"))
         execute("UPDATE zone SET name = ?", (_zone(),))
 
-    def sums(self, since: date | None) -> list[Sum]:
+    def sums(self, since: date | None) -> list[Use]:
         # As one value, since fetching thousands of rows would take several times as long.
         query = "SELECT group_concat(packed) FROM sums WHERE day >= ? AND (priced OR unpriced OR prompts)"
         (joined,) = self._database.execute(query, (str(since or ""),)).fetchone()

@@ -3,24 +3,14 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-
-from msgspec import Struct
-from msgspec.structs import replace
+from operator import attrgetter
 
 from loop_desktop.conversation.spending import Spending
 from loop_desktop.host.language import plural, tr
 from loop_desktop.library.catalogue import Catalogue
 from loop_desktop.library.entries import Entry
-from loop_desktop.library.tallies import Sum
+from loop_desktop.library.tallies import Use
 from loop_desktop.timeline.labels import dollars
-
-
-class Use(Struct, frozen=True, gc=False):
-    """What one listed chat, or one of its sub-agents, used of one model in one day."""
-
-    entry: Entry
-    used: Sum
-    by_sub_agent: bool = False
 
 
 @dataclass(slots=True)
@@ -50,7 +40,7 @@ class Total:
     def is_estimated(self) -> bool:
         return self.listed > 1e-12
 
-    def add(self, used: "Sum | Total") -> None:
+    def add(self, used: "Total") -> None:
         self.input += used.input
         self.cache_read += used.cache_read
         self.cache_write += used.cache_write
@@ -66,15 +56,15 @@ class Total:
 
 
 GROUPS: dict[str, Callable[[Use], str]] = {
-    "day": lambda use: use.used.day,
-    "project": lambda use: use.entry.project,
-    "agent": lambda use: use.entry.agent,
-    "model": lambda use: use.used.model,
-    "chat": lambda use: use.entry.id,
+    "day": attrgetter("day"),
+    "project": attrgetter("entry.project"),
+    "agent": attrgetter("entry.agent"),
+    "model": attrgetter("model"),
+    "chat": attrgetter("entry.id"),
 }
 
 
-def uses_in(catalogue: Catalogue, sums: list[Sum], recorded_rows: Iterable[int]) -> list[Use]:
+def uses_in(catalogue: Catalogue, sums: list[Use], recorded_rows: Iterable[int]) -> list[Use]:
     """A journal of ours holds only sums of turns, so it counts only where its agent's own file has no requests."""
     owners = catalogue.owners
     files = catalogue.files
@@ -87,26 +77,31 @@ def uses_in(catalogue: Catalogue, sums: list[Sum], recorded_rows: Iterable[int])
     if recorded:
         entries = {row: entry for row, entry in entries.items() if not (files[row].ours and owners[row] in recorded)}
     sub_agents = catalogue.sub_agents
-    return [
-        Use(entry, replace(used, prompts=0), by_sub_agent=True) if used.chat in sub_agents else Use(entry, used)
-        for used in sums
-        if (entry := entries.get(used.chat)) is not None
-    ]
+    uses = [use for use in sums if use.chat in entries]
+    for use in uses:
+        use.entry = entries[use.chat]
+        if use.chat in sub_agents:
+            use.by_sub_agent = True
+            use.prompts = 0
+    return uses
 
 
 def total_of(uses: Sequence[Use], key: str = "") -> Total:
     total = amounts_of(uses, key)
-    total.chats = {use.entry.id: use.entry for use in uses}
+    total.chats = chats_in(uses)
     return total
+
+
+def chats_in(uses: Iterable[Use]) -> dict[str, Entry]:
+    return {use.entry.id: use.entry for use in uses}
 
 
 def amounts_of(uses: Iterable[Use], key: str = "") -> Total:
     """Return a total that leaves out which chats it is of."""
-    # The usage page comes through here three times for each use, and locals take half the time of `Total.add`.
+    # The usage page comes through here twice for each use, and locals take half the time of `Total.add`.
     uncached = cache_read = cache_write = output = priced = unpriced = prompts = 0
     recorded = listed = 0.0
-    for use in uses:
-        used = use.used
+    for used in uses:
         uncached += used.input
         cache_read += used.cache_read
         cache_write += used.cache_write
@@ -131,7 +126,7 @@ def totals(uses: Iterable[Use], by: str) -> list[Total]:
     key_of = GROUPS[by]
     groups: dict[str, list[Use]] = defaultdict(list)
     for use in uses:
-        if use.used.priced or use.used.unpriced:
+        if use.priced or use.unpriced:
             groups[key_of(use)].append(use)
     found = [total_of(own, key) for key, own in groups.items()]
     if by == "day":

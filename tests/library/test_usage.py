@@ -15,12 +15,13 @@ from loop_desktop.cli import main
 from loop_desktop.conversation.events import Put
 from loop_desktop.conversation.messages import Message, Request, Role, Text
 from loop_desktop.library import price_table, prices
-from loop_desktop.library.chart import chart_of
+from loop_desktop.library.chart import chart_of, figures_of
 from loop_desktop.library.library import Library
 from loop_desktop.library.prices import PriceList, list_price
+from loop_desktop.library.usage import total_of
 from tests.backends.transcripts.saved import append, event, put
 from tests.library.chats import DAY, MODEL, ask, lines, save, save_child, turn
-from tests.samples import NOON, jsonl, prompt
+from tests.samples import NOON, PI_HEADER, jsonl, pi_entry, prompt
 from tests.shared_data import shared
 
 KINDS = "input", "cache_read", "cache_write", "output"
@@ -83,7 +84,7 @@ def test_the_index_keeps_a_models_prices_until_the_price_list_is_upgraded(home, 
         save(home, name, turn(name))
         Library().update()
     first, second = Library().uses()
-    assert first.used.listed == second.used.listed > 0
+    assert first.listed == second.listed > 0
     assert len(asked) == 1
     monkeypatch.setattr(prices, "_edition", lambda: "upgraded")
     save(home, "c", turn("c"))
@@ -114,7 +115,7 @@ def test_a_forks_copies_count_for_the_older_chat_until_that_is_gone(home, capsys
     assert list(inputs(capsys).values()) == [1050, 7]
     assert list(inputs(capsys, "--since", date.fromtimestamp(NOON / 1000 + 86_400)).values()) == [7]
     assert inputs(capsys, ids["z"], "--by", "project") == {"/project": 1050}
-    assert sum(use.used.prompts for use in Library().uses()) == 2
+    assert sum(use.prompts for use in Library().uses()) == 2
     append(fork, lines("a", turn("Third", tokens=2)))
     parent.unlink()
     assert inputs(capsys, "--by", "chat") == {"First": 1009, "Help": 50}
@@ -208,3 +209,13 @@ def test_costs_too_large_to_add_leave_the_rest_countable(home, capsys):
         "pi": 10,
         "Claude Code": 1000,
     }
+
+
+def test_the_pages_total_counts_prompts_without_tokens_and_days_yet_to_come(home):
+    save(home, "a", [*turn("Now"), *turn("Wrong clock", NOON + 90 * DAY)])
+    put(home / ".pi/agent/sessions/quiet.jsonl", jsonl(PI_HEADER, pi_entry("user", "Hello", timestamp=NOON)))
+    library = Library()
+    library.update()
+    total, _ = figures_of(library.uses(), None, date.fromtimestamp(NOON / 1000))
+    assert (total.prompts, total.input) == (3, 2000)
+    assert total == total_of(library.uses())

@@ -11,7 +11,7 @@ from loop_desktop.conversation.reducer import Conversation
 from loop_desktop.conversation.spending import all_requests
 from loop_desktop.host.errors import UserError
 from loop_desktop.library.library import Library
-from loop_desktop.library.usage import Use
+from loop_desktop.library.tallies import Use
 from loop_desktop.timeline.calls import inside
 
 

@@ -12,8 +12,9 @@ from loop_desktop.conversation.spending import all_requests
 from loop_desktop.core.server.follower import Follower
 from loop_desktop.core.server.session import ClientSession
 from loop_desktop.core.table import query
-from loop_desktop.library.chart import Bar, Chart, chart_of
-from loop_desktop.library.usage import GROUPS, Total, Use, cost_label, cost_notes, cost_parts, total_of, totals
+from loop_desktop.library.chart import Bar, Chart, figures_of
+from loop_desktop.library.tallies import Use
+from loop_desktop.library.usage import GROUPS, Total, cost_label, cost_notes, cost_parts, total_of, totals
 from loop_desktop.timeline.days import span_of
 
 __all__ = [
@@ -22,10 +23,10 @@ __all__ = [
     "Chart",
     "Total",
     "Use",
-    "chart_of",
     "cost_label",
     "cost_notes",
     "cost_parts",
+    "figures_of",
     "total_of",
     "totals",
 ]

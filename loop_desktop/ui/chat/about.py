@@ -112,7 +112,7 @@ class AboutDialog(SheetDialog):
             one = "{cost}, without {n} request that has no price"
             cost = plural(total.unpriced, one, "{cost}, without {n} requests that have no price", cost=cost)
         self._show(
-            "\n".join(dict.fromkeys(use.used.model for use in uses if use.used.model and use.used.output)),
+            "\n".join(dict.fromkeys(use.model for use in uses if use.model and use.output)),
             self._tokens(total.spending(), with_sub_agents=any(use.by_sub_agent for use in uses)),
             cost if total.recorded else self._cost(Spending()) or cost,
         )

@@ -18,10 +18,9 @@ from loop_desktop.core.requests.usage import (
     Bar,
     Total,
     Use,
-    chart_of,
     cost_notes,
     cost_parts,
-    total_of,
+    figures_of,
     totals,
 )
 from loop_desktop.host.language import plural, tr
@@ -189,7 +188,7 @@ class UsagePage(QScrollArea):
         async def show() -> None:
             if shows_part or answers.is_complete:
                 uses = answers.items
-                total, chart = await asyncio.to_thread(lambda: (total_of(uses), chart_of(uses, since, today)))
+                total, chart = await asyncio.to_thread(figures_of, uses, since, today)
                 self._uses = uses
                 self._counted_since = [since] * answers.is_complete
                 self._show_figures(total, answers.missing)
@@ -252,7 +251,7 @@ class UsagePage(QScrollArea):
         self.narrowing.setVisible(is_wanted is not None)
 
     def _choose_bar(self, bar: Bar) -> None:
-        self._narrow(span_label(bar), lambda use: str(bar.first) <= use.used.day <= str(bar.last))
+        self._narrow(span_label(bar), lambda use: str(bar.first) <= use.day <= str(bar.last))
 
     def _choose_row(self, total: Total, name: str) -> None:
         by = _GROUPS[self.groups.currentIndex()]
