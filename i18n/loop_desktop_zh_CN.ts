@@ -2130,8 +2130,12 @@
       <translation>历史</translation>
     </message>
     <message>
-      <source>Hooks need Linux or macOS.</source>
-      <translation>钩子需要 Linux 或 macOS。</translation>
+      <source>Hooks for {agent} need Linux, macOS or WSL.</source>
+      <translation>{agent} 的钩子需要 Linux、macOS 或 WSL。</translation>
+    </message>
+    <message>
+      <source>Hooks need Git Bash, which comes with Git for Windows.</source>
+      <translation>钩子需要 Git Bash，它随 Git for Windows 一同安装。</translation>
     </message>
     <message>
       <source>Host</source>

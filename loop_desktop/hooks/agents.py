@@ -2,6 +2,7 @@
 
 import json
 import shlex
+import sys
 from collections.abc import Mapping
 from pathlib import Path
 from string import Template
@@ -11,10 +12,13 @@ from loop_desktop.hooks.caller import PATIENCE_SECONDS
 from loop_desktop.hooks.events import ASK, END, GO_ON, NOTICE, OPEN, QUIT, START, SUB_AGENT_END
 from loop_desktop.host.folders import bundled, hook_script
 from loop_desktop.host.offspring import MARK
+from loop_desktop.host.shells import system_shell
 
 NAME = "loop-desktop"
 TIMEOUT_SECONDS = 10
 """The agent's own limit. Ours is shorter, so the agent never has to warn of it."""
+ON_WINDOWS = "claude", "opencode", "pi"
+"""These can call our script through Git Bash. The others give a hook's command to PowerShell or cmd.exe."""
 _HOMES = {
     "claude": ("CLAUDE_CONFIG_DIR", ".claude", ""),
     "codex": ("CODEX_HOME", ".codex", ""),
@@ -60,7 +64,9 @@ def hook_command(agent: str, kind: str, seconds: float = PATIENCE_SECONDS) -> st
 
     It reads all that the agent sends, since some report a pipe that closes early as a failure.
     """
-    call = f"/bin/sh {shlex.quote(str(hook_script()))} {agent} {kind} {seconds:g} $PPID"
+    # Git Bash does not know the process that started it.
+    process = "$CLAUDE_PID" if sys.platform == "win32" else "$PPID"
+    call = f"/bin/sh {shlex.quote(hook_script().as_posix())} {agent} {kind} {seconds:g} {process}"
     return f'[ -n "${MARK}" ] || {call} >/dev/null 2>&1; cat >/dev/null 2>&1; exit 0'
 
 
@@ -102,7 +108,8 @@ def _grouped(agent: str, kinds: Mapping[str, str], **fields: object) -> dict[str
 def _plugin(agent: str) -> str:
     parts = (bundled("resources") / "hooks" / f"{name}.js" for name in ("call", agent))
     return Template("\n".join(part.read_text("utf-8") for part in parts)).substitute(
-        script=json.dumps(str(hook_script())),
+        shell=json.dumps(system_shell().program if sys.platform == "win32" else "/bin/sh"),
+        script=json.dumps(hook_script().as_posix()),
         agent=agent,
         mark=MARK,
         seconds=f"{PATIENCE_SECONDS:g}",

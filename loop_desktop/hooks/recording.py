@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import sys
 import time
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -182,5 +183,6 @@ def _tidy_if_due(settings: Settings) -> None:
     if is_due:
         from loop_desktop.changes.upkeep import tidy
 
-        os.nice(10)
+        if sys.platform != "win32":
+            os.nice(10)
         tidy(settings.checkpoint_days, settings.checkpoint_megabytes * coverage.MEBIBYTE)

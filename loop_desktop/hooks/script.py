@@ -2,6 +2,7 @@
 
 import contextlib
 import shlex
+from pathlib import Path
 
 from loop_desktop.host.folders import data_folder, hook_script
 
@@ -12,7 +13,7 @@ if [ "$2" = go-on ]; then
     # This follows every tool, and matters only while a session waits.
     for mark in "$LOOP_DESKTOP_HOME/hooks/waiting/$1".*; do [ -e "$mark" ] || exit 0; done
 fi
-[ -x {program} ] && {command} "$@" && exit 0
+[ -x {program} ] && {program} {arguments} "$@" && exit 0
 found=$(command -v loop-desktop)
 case $found in /*) "$found" hook "$@" ;; esac
 exit 0
@@ -25,9 +26,12 @@ def write_script() -> None:
     from loop_desktop.host.processes import own_command
     from loop_desktop.remote.installed import lasting
 
-    command = lasting(own_command("hook"))
-    home = shlex.quote(str(data_folder().absolute()))
-    text = _TEXT.format(home=home, program=shlex.quote(command[0]), command=shlex.join(command))
+    program, *arguments = lasting(own_command("hook"))
+    text = _TEXT.format(
+        home=shlex.quote(data_folder().absolute().as_posix()),
+        program=shlex.quote(Path(program).as_posix()),
+        arguments=shlex.join(arguments),
+    )
     content = text.encode(errors="surrogateescape")
     if not hook_script().exists() or hook_script().read_bytes() != content:
         write_atomically(hook_script(), content)

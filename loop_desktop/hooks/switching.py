@@ -9,13 +9,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from loop_desktop.hooks import codex
-from loop_desktop.hooks.agents import NAME, home_of, own_files
+from loop_desktop.hooks.agents import NAME, ON_WINDOWS, home_of, own_files
 from loop_desktop.hooks.events import AGENT_NAMES
 from loop_desktop.hooks.script import write_script
 from loop_desktop.host.atomic import write_atomically
 from loop_desktop.host.errors import UserError, reason
 from loop_desktop.host.language import tr
 from loop_desktop.host.settings import SettingsStore
+from loop_desktop.host.shells import Dialect, system_shell
 
 
 class HookState(StrEnum):
@@ -81,8 +82,8 @@ class Switching(NamedTuple):
 
 
 def plan_switching(agent: str, environment: Mapping[str, str], *, on: bool) -> Switching:
-    if on and sys.platform == "win32":
-        raise UserError(_needs_posix())
+    if on and (obstacle := _obstacle(agent)):
+        raise UserError(obstacle)
     home = home_of(agent, environment)
     edits = [FileEdit(home / name, _text_of(home / name), text * on) for name, text in own_files(agent).items()]
     if agent == "codex":
@@ -96,8 +97,8 @@ def plan_switching(agent: str, environment: Mapping[str, str], *, on: bool) -> S
 
 def status_of(agent: str, environment: Mapping[str, str]) -> HookStatus:
     """Tell it from the agent's own files, which the user may have changed since."""
-    if sys.platform == "win32":
-        return HookStatus(HookState.UNAVAILABLE, _needs_posix())
+    if obstacle := _obstacle(agent):
+        return HookStatus(HookState.UNAVAILABLE, obstacle)
     try:
         if not plan_switching(agent, environment, on=False).edits:
             return HookStatus(HookState.OFF)
@@ -119,8 +120,15 @@ def hooked_agent(name: str) -> str:
     return next((agent for agent, label in AGENT_NAMES.items() if plain in (agent, label.lower())), "")
 
 
-def _needs_posix() -> str:
-    return tr("Hooks need Linux or macOS.")
+def _obstacle(agent: str) -> str:
+    """Return why this agent can have no hooks on this system, if it cannot."""
+    if sys.platform != "win32":
+        return ""
+    if agent not in ON_WINDOWS:
+        return tr("Hooks for {agent} need Linux, macOS or WSL.", agent=AGENT_NAMES[agent])
+    if system_shell().dialect is not Dialect.GIT_BASH:
+        return tr("Hooks need Git Bash, which comes with Git for Windows.")
+    return ""
 
 
 def _text_of(path: Path) -> str:

@@ -42,13 +42,18 @@ def offspring(pid: int, mark: str) -> list[Process]:
 
 def is_alive(pid: int) -> bool:
     """Tell whether a process may still be there. One whose id is not known, and so is 0, may."""
-    if sys.platform != "win32" and pid > 0:
-        try:
-            os.kill(pid, 0)
-        except (ProcessLookupError, OverflowError):
-            return False
-        except PermissionError:
-            pass
+    if pid <= 0:
+        return True
+    if sys.platform == "win32":
+        import psutil
+
+        return psutil.pid_exists(pid)
+    try:
+        os.kill(pid, 0)
+    except (ProcessLookupError, OverflowError):
+        return False
+    except PermissionError:
+        pass
     return True
 
 

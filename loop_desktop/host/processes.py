@@ -108,6 +108,34 @@ def _windows_program(command: Sequence[str], env: Mapping[str, str]) -> str:
     return program
 
 
+def start_apart(
+    command: Sequence[str], env: Mapping[str, str], *, stdin: int, stdout: int, stderr: int
+) -> "subprocess.Popen[bytes]":
+    """Start one of our own processes that is to outlive this one, unlike the others. Raise `OSError`."""
+
+    def start(flags: int) -> "subprocess.Popen[bytes]":
+        return subprocess.Popen(
+            command,
+            stdin=stdin,
+            stdout=stdout,
+            stderr=stderr,
+            # It must not keep a project's folder in use.
+            cwd=Path(sys.executable).anchor,
+            env=env,
+            start_new_session=True,
+            creationflags=flags,
+        )
+
+    if sys.platform != "win32":
+        return start(0)
+    apart = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
+    try:
+        return start(apart | subprocess.CREATE_BREAKAWAY_FROM_JOB)
+    except PermissionError:
+        # The job that this process is in lets nothing leave it.
+        return start(apart)
+
+
 def own_command(*arguments: str) -> list[str]:
     """Return the command that runs one of our subcommands, such as `own_command("agent", "--model", name)`."""
     if not getattr(sys, "frozen", False):

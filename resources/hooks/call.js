@@ -9,7 +9,7 @@ const call = (kind, payload) =>
     const finish = () => (clearTimeout(timer), done())
     try {
       const words = [$script, "$agent", kind, "$seconds", String(process.pid)]
-      const child = spawn("/bin/sh", words, { stdio: ["pipe", "ignore", "ignore"] })
+      const child = spawn($shell, words, { stdio: ["pipe", "ignore", "ignore"], windowsHide: true })
       child.on("error", finish).on("close", finish)
       child.stdin.on("error", () => {})
       child.stdin.end(JSON.stringify(payload))

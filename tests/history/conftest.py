@@ -1,12 +1,7 @@
-import sys
-
 import pytest
 
 from tests.changes.folders import committed
 from tests.history.terminal import Terminal
-
-if sys.platform == "win32":
-    collect_ignore_glob = ["test_*.py"]
 
 
 @pytest.fixture

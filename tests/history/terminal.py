@@ -3,13 +3,17 @@
 import json
 import os
 import subprocess
+import sys
 import time
 
 from loop_desktop.changes.store import locked
 from loop_desktop.hooks.switching import plan_switching
 from loop_desktop.host.clock import now_ms
+from loop_desktop.host.shells import system_shell
 from tests.changes.folders import fill
 from tests.library.chats import lines, record
+
+SHELL = system_shell().program if sys.platform == "win32" else "sh"
 
 
 class InThisProcess:
@@ -39,7 +43,7 @@ class Terminal:
         payload = json.dumps(fields | {"prompt_id": str(self.turn_id)}).encode()
         command = self.hooks[event][0]["hooks"][0]["command"]
         if self.through_shell:
-            done = subprocess.run(["sh", "-c", command], input=payload, capture_output=True, env=env)
+            done = subprocess.run([SHELL, "-c", command], input=payload, capture_output=True, env=env)
             assert (done.returncode, done.stdout, done.stderr) == (0, b"", b"")
             if env is None:
                 with locked(self.project):

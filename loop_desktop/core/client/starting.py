@@ -2,14 +2,12 @@
 
 import contextlib
 import subprocess
-import sys
-from pathlib import Path
 
 from loop_desktop.host.catalogue import language_environment
 from loop_desktop.host.errors import UserError, reason
 from loop_desktop.host.folders import data_folder
 from loop_desktop.host.language import tr
-from loop_desktop.host.processes import child_environment, own_command
+from loop_desktop.host.processes import DEVNULL, PIPE, child_environment, own_command, start_apart
 
 _ahead: list["subprocess.Popen[bytes]"] = []
 _started: list["subprocess.Popen[bytes]"] = []
@@ -38,25 +36,4 @@ def _spawn() -> "subprocess.Popen[bytes]":
     environment = child_environment() | language_environment()
     if "LOOP_DESKTOP_HOME" in environment:
         environment["LOOP_DESKTOP_HOME"] = str(data_folder().absolute())
-
-    def spawn(flags: int) -> "subprocess.Popen[bytes]":
-        return subprocess.Popen(
-            own_command("serve"),
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.PIPE,
-            # It must not keep a project's folder in use.
-            cwd=Path(sys.executable).anchor,
-            env=environment,
-            start_new_session=True,
-            creationflags=flags,
-        )
-
-    if sys.platform != "win32":
-        return spawn(0)
-    apart = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
-    try:
-        return spawn(apart | subprocess.CREATE_BREAKAWAY_FROM_JOB)
-    except PermissionError:
-        # The job that this process is in lets nothing leave it.
-        return spawn(apart)
+    return start_apart(own_command("serve"), environment, stdin=DEVNULL, stdout=DEVNULL, stderr=PIPE)
