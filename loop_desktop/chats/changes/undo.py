@@ -48,9 +48,9 @@ class ChatUndo:
     async def plan_revert(self, path: str, patch: bytes, hunk: Stretch) -> UndoPlan:
         return await self._at_rest(lambda store, _: plan_revert(store, path, FilePatch(patch), hunk))
 
-    async def plan_of(self, checkpoint: Checkpoint) -> UndoPlan:
+    async def plan_of(self, checkpoint: Checkpoint, only: Collection[str]) -> UndoPlan:
         """Take back what happened between two snapshots that are of no turn."""
-        return await self._at_rest(lambda store, ledger: plans.plan_undo(store, ledger, [checkpoint]))
+        return await self._at_rest(lambda store, ledger: plans.plan_undo(store, ledger, [checkpoint], only))
 
     async def carry_out(
         self, plan: UndoPlan, chosen: Collection[str], progress: Callable[[], object] = lambda: None

@@ -16,6 +16,7 @@ from loop_desktop.changes.ledger import Checkpoint
 from loop_desktop.changes.runs import at_work
 from loop_desktop.changes.snapshots import take_snapshot
 from loop_desktop.changes.store import opened
+from loop_desktop.changes.survey import folders_above
 from loop_desktop.chats.delivery.delivery import Delivery
 from loop_desktop.conversation.changes import ChangedFile, Doubt
 from loop_desktop.conversation.delivery import Milestone, MilestoneKind
@@ -121,21 +122,26 @@ class Consultant:
             self._library.hide_sessions([aside.conversation.info.session_id])
         done = [call for call in from_calls.calls_in(messages) if call.status is not ToolStatus.REJECTED]
         named = from_calls.within(self._folder, from_calls.names_in(messages))
-        self._has_acted = bool(named) or any(map(from_calls.can_change_anything, done))
+        ran_command = any(map(from_calls.can_change_anything, done))
+        self._has_acted = bool(named) or ran_command
         self._had_company |= bool(at_work(self._folder))
         with contextlib.suppress(UserError):
             if self._before:
-                return self._compare(named)
+                return self._compare(named, ran_command=ran_command)
         return list(from_calls.by_file(self._folder, from_calls.edits_in(messages))), ()
 
-    def _compare(self, named: Sequence[str]) -> tuple[list[str], tuple[str, ...]]:
-        """Unless it has acted, ignored files and other agents' are not its doing."""
+    def _compare(self, named: Sequence[str], *, ran_command: bool) -> tuple[list[str], tuple[str, ...]]:
+        """Unless it has acted, ignored files and other agents' are not its doing. If it only edited, only those are."""
         with opened(self._folder) as store:
             after = take_snapshot(store, named, closing=True)
             comparison = Comparison(store, self._before, after)
             steps = list(comparison.steps.values())
             if not self._has_acted:
                 steps = [step for step in steps if comparison.can_show(step) and not self._had_company]
+            elif not ran_command:
+                edited = set(map(store.spelling.of, named))
+                edited.update(folder for path in list(edited) for folder in folders_above(path))
+                steps = [step for step in steps if step.path in edited]
             if not steps:
                 store.let_go([self._reference("before")])
                 return [], ()

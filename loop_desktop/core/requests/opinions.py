@@ -61,7 +61,10 @@ async def plan_stray_undo(follower: Follower, milestone: str) -> ShownPlan:
     stray = next((each for each in record.milestones if each.id == milestone and each.snapshots), None)
     if stray is None:
         raise UserError(tr("That list is out of date. Open it again."))
-    return await shown(follower, await ChatUndo(follower.chat, follower.served.tracker).plan_of(checkpoint_of(stray)))
+    # The snapshots also differ by what others changed. A very long list of paths is cut short.
+    only = stray.paths if len(stray.paths) == stray.count else ()
+    plan = await ChatUndo(follower.chat, follower.served.tracker).plan_of(checkpoint_of(stray), only)
+    return await shown(follower, plan)
 
 
 @query

@@ -166,6 +166,20 @@ def test_a_reviewer_that_edits_is_reported_and_undone_and_its_prose_is_shown_who
     assert (user.project / "a.txt").read_text() == "one\n"
 
 
+def test_what_the_user_saves_is_not_counted_among_a_reviewers_edits(user, author, tmp_path):
+    (script := tmp_path / "script").write_text("write b.txt meddled\nwait")
+    author.begin("--script", script)
+    author.change(a="one\n")
+    ask_for_review(user)
+    user.until(lambda: (user.project / "b.txt").read_text() == "meddled")
+    fill(user.project, {"mine.txt": "mine\n"})
+    user.window.run("ask_for_review")
+    user.pick("Stop the review")
+    user.until(lambda: not user.chat.state.delivery.reviewer)
+    author.press(*author.rows(MilestoneRow, user.view), "Undo", user.view)
+    assert user.dialog(PlanDialog).chosen == {"b.txt"}
+
+
 def test_the_reviewers_own_session_is_not_listed_while_it_works(user, author, home, tmp_path):
     def listed():
         library = Library()
