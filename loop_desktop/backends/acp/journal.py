@@ -61,6 +61,7 @@ class JournalSummary(Value, frozen=True, tag="summary"):
 
 Line = Record | JournalSummary
 _DECODER: msgspec.json.Decoder[Line] = msgspec.json.Decoder(Line)
+_ENCODER = msgspec.json.Encoder(enc_hook=loaded)
 
 
 class JournalEntry(NamedTuple):
@@ -261,8 +262,11 @@ def encode_many(records: Iterable[Line]) -> Iterator[bytes]:
     keys = [_encode(key)[1:-2] for key in known_keys()]
     remaining = iter(records)
     while batch := list(islice(remaining, _LINES_AT_ONCE)):
-        lines = b"".join(map(_encode, batch))
-        if any(key in lines for key in keys):
+        try:
+            lines = _ENCODER.encode_lines(batch)
+        except UnicodeEncodeError:
+            lines = b""
+        if not lines or any(key in lines for key in keys):
             lines = b"".join(map(encode, batch))
         yield lines
 
@@ -278,7 +282,7 @@ def _censored(value: Any) -> Any:
 
 def _encode(record: Line | JournalHeader | str) -> bytes:
     try:
-        return msgspec.json.encode(record, enc_hook=loaded) + b"\n"
+        return _ENCODER.encode(record) + b"\n"
     except UnicodeEncodeError:
         # Half of a surrogate pair, which agents do send.
         return json.dumps(msgspec.to_builtins(record, enc_hook=loaded), separators=(",", ":")).encode() + b"\n"

@@ -2,11 +2,13 @@ import subprocess
 import sys
 
 from loop_desktop.backends.acp.backend import AcpBackend
-from loop_desktop.backends.acp.journal import list_journals, load_journal
+from loop_desktop.backends.acp.journal import encode, encode_many, list_journals, load_journal
 from loop_desktop.backends.acp.journal_files import journal_folder
+from loop_desktop.conversation.events import Put
 from loop_desktop.conversation.state import Ability
 from tests.driving import fake_chat, in_loop, opened, said, turn
 from tests.fake_agent import streamed
+from tests.samples import prompt
 from tests.shared_data import ROOT
 
 STREAMING = """
@@ -59,3 +61,13 @@ async def test_a_failed_write_is_reported_and_retry_saves_everything(tmp_path):
     async with opened(AcpBackend.reopen(copy)) as foreign:
         assert said(foreign) == ["You said: one"]
         assert foreign.abilities is Ability.NONE, "a journal from elsewhere never runs its command"
+
+
+def test_many_records_are_written_as_each_would_be_alone(monkeypatch):
+    key = "sk-" + "a1" * 20
+    monkeypatch.setenv("OPENAI_API_KEY", key)
+    texts = ["plain"] * 40 + [f"My key is {key}"] + ["plain"] * 40 + ["half a pair: \ud83d"]
+    records = [Put(prompt(f"q{n}", text)) for n, text in enumerate(texts)]
+    written = b"".join(encode_many(records))
+    assert written == b"".join(map(encode, records))
+    assert key.encode() not in written
