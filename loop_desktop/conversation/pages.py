@@ -8,7 +8,7 @@ from msgspec.structs import astuple, replace
 from loop_desktop.conversation.branches import Branches
 from loop_desktop.conversation.delivery import BEFORE_ANY_PROMPT
 from loop_desktop.conversation.events import Event, Reset
-from loop_desktop.conversation.messages import Message, Role
+from loop_desktop.conversation.messages import Message, Request, Role
 from loop_desktop.conversation.reducer import Conversation
 from loop_desktop.conversation.stored import StoredData
 from loop_desktop.conversation.withheld import without_bulk
@@ -17,10 +17,14 @@ LATEST_ROUNDS = 3
 LEAST_BYTES = 32 << 10
 PAGE_BYTES = 512 << 10
 """A page ends with the message that makes it larger than this."""
+_REQUEST_BYTES = 80
+"""Pricing a large chat sends tens of thousands of requests, too many to weigh each."""
 
 
 def weight_of(value: object) -> int:
     """Return roughly how many bytes some plain data takes to send."""
+    if isinstance(value, Request):
+        return _REQUEST_BYTES
     if isinstance(value, StoredData):
         return value.size
     if isinstance(value, str | bytes):

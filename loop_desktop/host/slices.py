@@ -15,6 +15,8 @@ from loop_desktop.host.language import tr
 T = TypeVar("T")
 SLICE_SECONDS = 0.008
 DISK_SLICE_SECONDS = 0.02
+REPORT_SECONDS = 0.1
+"""Each report of progress repaints much of the window."""
 _BATCH = 1 << 20
 
 
@@ -57,9 +59,12 @@ async def read_in_slices(steps: Iterator[float], report: Callable[[float], objec
     context = contextvars.copy_context()
     # SQLite wants a connection to stay on one thread.
     thread = ThreadPoolExecutor(1, "reading")
+    quiet = Slice(0)
     try:
         while (fraction := await loop.run_in_executor(thread, context.run, read_a_slice)) is not None:
-            report(fraction)
+            if quiet.is_over:
+                report(fraction)
+                quiet = Slice(REPORT_SECONDS)
     finally:
         thread.shutdown(wait=False)
 

@@ -56,6 +56,8 @@ class Timeline:
             start = self.start
             new = [i for i in indexes if i >= start and conversation.messages[i].key not in self._shown]
             stale = {conversation.messages[i].key for i in indexes} & self._shown.keys()
+            # A whole chat is priced at once. The marks of a turn that nobody has looked at can wait until then.
+            indexes = [i for i in indexes if i >= start or conversation.messages[i].key in self._marks]
             # The end of a run, or a new prompt, can give the turn before it its footer.
             self._refresh(stale | self._remark([*indexes, new[0] - 1 if new else len(conversation.messages) - 1]))
             if new:

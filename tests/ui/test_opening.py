@@ -90,6 +90,7 @@ def test_a_bad_file_is_explained_and_costs_no_open_chat(qtbot, window, session, 
 @pytest.mark.parametrize(("unnoticed", "is_shown"), [(0, True), (600, False)])
 def test_a_large_file_shows_progress_if_there_is_a_wait(qtbot, window, session, monkeypatch, unnoticed, is_shown):
     monkeypatch.setattr("loop_desktop.ui.widgets.progress.UNNOTICED_SECONDS", unnoticed)
+    monkeypatch.setattr("loop_desktop.host.slices.REPORT_SECONDS", 0)
     append(session, jsonl(pi_entry("user", "q"), pi_entry("assistant", "a")) * 40_000)
     seen = []
     window.progress.bar.valueChanged.connect(seen.append)
