@@ -70,7 +70,7 @@ def written(diffs: Diffs, files: Sequence[ReviewedFile]) -> WrittenDiff:
 
 
 def findings_in(reply: str, patches: Mapping[str, FilePatch], agent: str) -> list[Comment]:
-    """Return the findings on their lines. If that loses anything, the whole reply comes first, without a path."""
+    """Return the findings in their places. If that loses anything, the whole reply comes first, without a path."""
     listed, around = _listed_in(reply)
     placed = [_placed(each, patches, agent) for each in (listed or [])[:MOST_FINDINGS]]
     findings = [finding for finding in placed if finding]
@@ -117,17 +117,23 @@ def _listed_in(reply: str) -> tuple[list[object] | None, int]:
 
 
 def _placed(finding: object, patches: Mapping[str, FilePatch], agent: str) -> Comment | None:
+    """Put a finding on its line. If the diff lacks that, it goes on its file, or else above all files."""
     if not isinstance(finding, dict):
         return None
     text = finding.get("text")
-    path = _known_path(str(finding.get("path") or finding.get("file")), patches)
+    named = str(finding.get("path") or finding.get("file") or "")
+    path = _known_path(named, patches)
     line = re.match(r"\d{1,9}", str(finding.get("line")))
-    if not (isinstance(text, str) and text.strip() and path):
+    if not (isinstance(text, str) and text.strip() and named):
         return None
-    if not (line and int(line[0])):
+    wanted = int(line[0]) if line else 0
+    if path and not wanted:
         return Comment(os.urandom(6).hex(), path, text.strip(), "", author=agent)
+    address = f"{named}:{wanted}" if wanted else named
+    beside_the_diff = Comment(os.urandom(6).hex(), path, f"{address}: {text.strip()}", "", author=agent)
+    if not path:
+        return beside_the_diff
     patch = patches[path]
-    wanted = int(line[0])
     stretches = patch.hunks() if patch.separate_hunks else [Stretch(0, len(patch.lines))]
     is_removed = finding.get("removed") is True or not patch.signs.strip("-")
     for stretch in stretches:
@@ -137,7 +143,7 @@ def _placed(finding: object, patches: Mapping[str, FilePatch], agent: str) -> Co
                 return Comment(
                     os.urandom(6).hex(), path, text.strip(), quoted, wanted, wanted, is_removed, author=agent
                 )
-    return None
+    return beside_the_diff
 
 
 def _known_path(written_as: str, patches: Mapping[str, FilePatch]) -> str:

@@ -26,8 +26,7 @@ FINDING = {"path": "src/a.py", "line": 2, "text": "Odd."}
         (f"Here:\r\n```json\r\n{json.dumps([FINDING], indent=1)}\r\n```", [("src/a.py", "+2")]),
         (json.dumps([FINDING | {"path": "C:\\p\\src\\a.py", "line": "2-3", "removed": True}]), [("src/a.py", "-two")]),
         ('{"findings": []}', []),
-        (json.dumps([FINDING, FINDING | {"line": 99}]), [("", ""), ("src/a.py", "+2")]),
-        (json.dumps([FINDING | {"path": "other.py"}]), [("", "")]),
+        (json.dumps([FINDING, {"remark": "Odd too."}]), [("", ""), ("src/a.py", "+2")]),
         ('{"findings": [{"path": "src/a.py", "li', [("", "")]),
         ("It all looks fine.", [("", "")]),
     ],
@@ -36,6 +35,15 @@ def test_findings_go_on_their_lines_and_otherwise_the_reply_is_kept_whole(reply,
     found = findings_in(reply, PATCHES, "Codex")
     assert [(each.path, each.quoted) for each in found] == expected
     assert all(each.text == reply for each in found if not each.path)
+
+
+def test_a_finding_outside_the_diff_is_shown_in_words_with_its_place():
+    reply = json.dumps([FINDING | {"line": 99}, FINDING | {"path": "other.py"}, {"path": "b.py", "text": "Unused."}])
+    assert [(each.path, each.first, each.text) for each in findings_in(reply, PATCHES, "Codex")] == [
+        ("src/a.py", 0, "src/a.py:99: Odd."),
+        ("", 0, "other.py:2: Odd."),
+        ("", 0, "b.py: Unused."),
+    ]
 
 
 def test_the_telling_part_of_a_long_log_has_the_first_error_and_the_end_of_the_failed_step():
