@@ -2,7 +2,7 @@
 
 import os
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import cache, cached_property
 from pathlib import Path
@@ -111,8 +111,10 @@ class _Turn(NamedTuple):
 class FolderHistory:
     """It serves one question, and waits for git."""
 
-    def __init__(self, edits: Edits, catalogue: Catalogue, folder: Path) -> None:
+    def __init__(self, edits: Edits, catalogue: Catalogue, folder: Path, is_hidden: Callable[[Entry], bool]) -> None:
+        """Hidden chats are the deleted ones, and the sessions in which an agent reviewed or wrote a message."""
         self._edits = edits
+        self._is_hidden = is_hidden
         self._catalogue = catalogue
         self._folder = folder
         self._ledgers = FolderLedgers(folder)
@@ -130,7 +132,8 @@ class FolderHistory:
             found, before = self._chunk(before, chunk)
             rows += filter(wanted.covers, found)
             chunk = max(chunk, min(2 * chunk, _LARGEST_CHUNK))
-        return HistoryPage(rows, before, sorted({entry.agent for entry in self._entries.values()} - {""}))
+        agents = {entry.agent for entry in self._entries.values() if not self._is_hidden(entry)}
+        return HistoryPage(rows, before, sorted(agents - {""}))
 
     def _find_chats(self) -> None:
         catalogue = self._catalogue
@@ -165,11 +168,12 @@ class FolderHistory:
         covered = {(self._numbers.get(ledger.chat), key) for ledger, run in runs.values() for key in run.prompts}
         turns = self._turns(min([floor, *(gap.started for gap in gaps)]), before, -1)
         loose = [turn for turn in turns if (turn.chat, turn.row.message) not in covered and self._is_listed(turn)]
-        bare = sorted(turn.row.time for turn in loose)
+        hidden = {chat for chat in {turn.chat for turn in loose} if self._is_hidden(self._entries[chat])}
+        bare = sorted(turn.row.time for turn in loose if turn.chat not in hidden or self._has_edited(turn))
         rows = [
             *(self._row_of_runs(step, [runs[name][1] for name in step.runs]) for step in steps if step.chat),
             *self._rows_between(gaps, bare),
-            *(self._row_of_turn(turn) for turn in loose if turn.row.time >= floor),
+            *(self._row_of_turn(turn) for turn in loose if turn.row.time >= floor and turn.chat not in hidden),
         ]
         return sorted(rows, key=lambda row: (-row.time, -row.turn)), floor
 
@@ -182,6 +186,9 @@ class FolderHistory:
             return True
         journal = self._catalogue.files[self._catalogue.owners[turn.chat]]
         return turn.row.time > journal.updated + _SAVING_LAG_MS
+
+    def _has_edited(self, turn: _Turn) -> bool:
+        return bool(self._edits.files_of_turn(turn.chat, turn.row.place))
 
     def _runs(self) -> dict[str, tuple[Ledger, Checkpoint]]:
         """Return each run once, by its id. A branch has copies of those of its source."""

@@ -129,11 +129,12 @@ class Library:
 
     def trace(self, path: Path, line: str | None = None) -> "Trace":
         """Return the turns that changed a file, or that added a line with this text. It may wait for git."""
-        from loop_desktop.library.trace import trace
+        from loop_desktop.library.trace import Trace, trace
 
         self.settle(Path(os.path.realpath(path)))
         with self._index() as index:
-            return trace(index.edits, self._catalogue(index), path, line)
+            found = trace(index.edits, self._catalogue(index), path, line)
+        return Trace([turn for turn in found.turns if not self._was_deleted(turn.entry)], found.limits)
 
     def history(self, folder: Path, before: int, count: int, wanted: "HistoryFilter") -> "HistoryPage":
         """Return at least `count` of a real folder's turns and edits from before a time. It waits for git."""
@@ -141,7 +142,8 @@ class Library:
 
         self.settle(folder)
         with self._index() as index:
-            return FolderHistory(index.edits, self._catalogue(index), folder).page(before, count, wanted)
+            history = FolderHistory(index.edits, self._catalogue(index), folder, self._was_deleted)
+            return history.page(before, count, wanted)
 
     def whole_history(self, folder: Path) -> list["HistoryRow"]:
         from loop_desktop.library.history import LATEST, HistoryFilter

@@ -35,6 +35,18 @@ def why_not(capsys, project, check):
     return capsys.readouterr().err
 
 
+@pytest.mark.parametrize(("has_edited", "author"), [(False, "Your edits"), (True, "Other changes")])
+def test_a_review_or_a_deleted_chat_is_neither_listed_nor_traced(terminal, home, project, capsys, has_edited, author):
+    terminal.turn("Count", {"a.txt": "two\n"})
+    edit = (project / "d.txt", "a", "b") if has_edited else None
+    save(home, "aside", turn("Review it", now_ms(), edit=edit), project)
+    fill(project, {"d.txt": "b\n"})
+    assert "Review it" in [row["prompt"] for row in ask(capsys, "history", project)]
+    Library().hide_sessions(["aside"])
+    assert [row.prompt or row.author for row in Library().whole_history(project)] == [author, "Count"]
+    assert ask(capsys, "trace", project / "d.txt") == []
+
+
 def test_history_lists_pages_filters_and_undoes_across_chats(story, terminal, home, project, capsys):
     save(home, "bare", turn("No hooks", now_ms(), edit=(project / "d.txt", "a", "b")), project)
     fill(project, {"d.txt": "b\n"})
