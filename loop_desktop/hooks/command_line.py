@@ -28,10 +28,11 @@ def show_status(agents: Sequence[str], say: Say) -> None:
 
 
 def switch(agents: Sequence[str], say: Say, complain: Say, *, on: bool) -> bool:
-    """Print each change and make it. Return whether all could be made."""
+    """Print each change and make it, and end with what the user needs to do. Return whether all could be made."""
     if on and not (agents := agents or list(filter(_is_used, AGENT_NAMES))):
         raise UserError(tr("No agent was found. Name one of these: {agents}.", agents=", ".join(AGENT_NAMES)))
     has_failed = False
+    outcomes = []
     for agent in agents or AGENT_NAMES:
         try:
             plan = plan_switching(agent, os.environ, on=on)
@@ -45,7 +46,9 @@ def switch(agents: Sequence[str], say: Say, complain: Say, *, on: bool) -> bool:
         name = AGENT_NAMES[agent]
         words = tr("{agent}: hooks are on.", agent=name) if on else tr("{agent}: hooks are off.", agent=name)
         is_to_do = plan.edits or status_of(agent, os.environ).remark
-        say(f"{words} {plan.advice()}".rstrip() if is_to_do else words)
+        outcomes.append(f"{words} {plan.advice()}".rstrip() if is_to_do else words)
+    for outcome in outcomes:
+        say(outcome)
     return not has_failed
 
 

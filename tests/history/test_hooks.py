@@ -150,7 +150,9 @@ def test_switching_off_leaves_the_home_folder_as_it_was(home, capsys, text):
     fill(home, {".codex/hooks.json": text, ".codex/config.toml": "model = 'x'\n", ".claude/skills/mine.md": "Mine"})
     before = state(home)
     assert main(["hooks", "install", "claude", "codex", "gemini", "qwen", "copilot", "opencode", "pi"]) == 0
-    assert f"+++ {home}/.codex/hooks.json" in capsys.readouterr().out
+    printed = capsys.readouterr().out
+    assert f"+++ {home}/.codex/hooks.json" in printed
+    assert all(": hooks are on." in line for line in printed.splitlines()[-7:])
     added = json.loads((home / ".codex/hooks.json").read_text())["hooks"]
     assert all(added[event][: len(groups)] == groups for event, groups in json.loads(text)["hooks"].items())
     main(["hooks", "status"])
