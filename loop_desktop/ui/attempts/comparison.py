@@ -76,6 +76,7 @@ class ComparisonCard(QFrame):
         words.addWidget(self.reply)
         bar = QHBoxLayout()
         bar.setContentsMargins(14, 9, 9, 9)
+        bar.setSpacing(8)
         bar.addLayout(words, 1)
         bar.addWidget(self.against)
         for button in (self.output_button, self.chat_button):

@@ -57,7 +57,10 @@ class AgentRow(QFrame):
         self.remove_button = IconButton(context, "trash-2", tr("Remove {name}", name=agent.label))
         self.remove_button.clicked.connect(self.removal_wanted)
         self.mode = self._mode_choice()
-        self._mode_cell = _cell(self.mode)
+        self.mode_title = plain_text.label(tr("Default mode"), "small")
+        """It stands in for the column's, where the table is too narrow for columns."""
+        self.mode_title.setWordWrap(False)
+        self._mode_cell = _cell(self.mode_title, self.mode)
         self.hooks = HookSwitch(context, agent.id, is_included=agent.is_included)
         self._hook_status: HookStatus | None = None
         self._description = plain_text.label(name="small")
@@ -158,6 +161,7 @@ class AgentRow(QFrame):
         self._description.setText(agent.description)
         self._description.setVisible(bool(agent.description))
         self.mode.setVisible(agent.installed)
+        self.mode_title.setVisible(self._is_stacked)
         self._mode_cell.setVisible(agent.installed or not self._is_stacked)
         self.hooks.show_status(self._hook_status, is_stacked=self._is_stacked)
         self.hooks.setVisible(self._hook_status is not None or not self._is_stacked)

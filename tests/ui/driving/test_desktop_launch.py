@@ -40,6 +40,15 @@ def test_a_list_of_modes_stays_inside_its_column(user):
             assert row.mode.geometry().right() < row.mode.parentWidget().width()
 
 
+def test_a_list_of_modes_has_a_title_where_there_are_no_columns(user):
+    page = user.settings("agents")
+    user.until(lambda: any(row.mode.isVisible() for row in page.findChildren(AgentRow)))
+    row = next(row for row in page.findChildren(AgentRow) if row.mode.isVisible())
+    assert row.mode_title.isVisible()
+    user.window.resize(1440, 800)
+    user.until(row.mode_title.isHidden)
+
+
 def test_settings_go_on_naming_a_mistake_in_their_file(user):
     user.window.context.change(text_size=15)
     user.finish(user.window.context.saved())
