@@ -5,7 +5,8 @@ from PySide6.QtGui import QMouseEvent, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 NARROWEST_CHAT = 420
-NARROWEST_PANEL = 420
+NARROWEST_PANEL = 400
+"""With the chat and the sidebar, it fits the window of a first start."""
 _GRIP = 5
 
 

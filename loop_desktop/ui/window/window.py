@@ -32,6 +32,8 @@ from loop_desktop.ui.window.quitting import Quitting
 
 NAME = "Loop Desktop"
 
+FIRST_SIZE = QSize(1100, 800)
+
 
 class Window(QMainWindow):
     _has_features = False
@@ -59,7 +61,7 @@ class Window(QMainWindow):
         self.installEventFilter(self)
         self.setAcceptDrops(True)
         self.setMinimumSize(420, 320)
-        self.resize(QSize(1100, 800).boundedTo(self.screen().availableSize()))
+        self.resize(FIRST_SIZE.boundedTo(self.screen().availableSize()))
         self.pages.setFocus()
         self._describe()
 
