@@ -2190,6 +2190,10 @@
       <translation>在新的工作树中</translation>
     </message>
     <message>
+      <source>In read-only mode, every change needs your approval.</source>
+      <translation>只读模式在每次更改前都会询问。</translation>
+    </message>
+    <message>
       <source>In the Changes panel</source>
       <translation>在“更改”面板中</translation>
     </message>
@@ -3964,10 +3968,6 @@
     <message>
       <source>Read only</source>
       <translation>只读</translation>
-    </message>
-    <message>
-      <source>Read only asks before every change.</source>
-      <translation>只读模式在每次更改前都会询问。</translation>
     </message>
     <message>
       <source>Read the summary</source>

@@ -185,7 +185,7 @@ class Tools:
         if await asyncio.to_thread(self._guarded.covers, change.path):
             return tr("Git, an editor or an agent may later run what this file says, outside the sandbox.")
         if preset == Preset.READ_ONLY:
-            return tr("Read only asks before every change.")
+            return tr("In read-only mode, every change needs your approval.")
         if not inside(change.path, self._project):
             return tr("{path} is outside the project.", path=change.path)
         if await asyncio.to_thread(lambda: self._private_places().hides(change.path)):
