@@ -18,13 +18,13 @@ Version: {version}
 Architecture: {architecture}
 Maintainer: {maintainer}
 Installed-Size: {size}
-Depends: {depends}, fontconfig, fonts-dejavu-core
-Recommends: bubblewrap, ca-certificates, fonts-inter, fonts-noto-cjk, fonts-noto-color-emoji, xdg-utils
+Depends: {depends}, fontconfig, fonts-dejavu-core, git (>= 1:2.31)
+Recommends: bubblewrap, ca-certificates, fonts-inter, fonts-noto-cjk, fonts-noto-color-emoji, openssh-client, xdg-utils
 Section: devel
 Priority: optional
 Description: read, watch and drive coding agents
- One window for the conversations of Loop, pi, Claude Code, Codex, OpenCode
- and Gemini CLI, with a built-in agent for people who have none.
+ One window for Claude Code, Codex, OpenCode, Gemini CLI, Copilot CLI, Qwen Code,
+ pi and Loop, with a built-in agent for people who have none.
 """
 
 

@@ -28,6 +28,11 @@ if sys.platform == "linux":
     if original := os.environ.get("LD_LIBRARY_PATH_ORIG"):
         os.environ["LD_LIBRARY_PATH"] = original
 
+    import pyimod02_importers
+
+    # Each import opens the executable again. An upgrade replaces that file while turns are still finishing.
+    pyimod02_importers.pyz_archive._filename = "/proc/self/exe"
+
 if sys.platform == "win32":
     import ctypes
 

@@ -32,7 +32,8 @@ modules = [
 notices.write(WORK / "THIRD-PARTY-NOTICES.txt")
 datas = [(ROOT / name, f"loop_desktop/{name}") for name in ("resources", "i18n")]
 datas += [(ROOT / "LICENSE", "."), (WORK / "THIRD-PARTY-NOTICES.txt", ".")]
-datas += [(ROOT / "pyproject.toml", "loop_desktop")]
+# Only another machine needs these two.
+datas += [(ROOT / "pyproject.toml", "loop_desktop"), (ROOT / "loop_desktop" / "__main__.py", "loop_desktop")]
 datas += collect_data_files("lucide", includes=["lucide.zip"])
 # Several packages read their own version when imported, and keyring finds its backends through entry points.
 for package in notices.dependencies():

@@ -93,7 +93,7 @@ jobs:
           packaging/macos/build_dmg.sh dist
           echo "LOOP_DESKTOP_FROZEN=$PWD/dist/Loop Desktop.app/Contents/MacOS/loop-desktop" >> "$GITHUB_ENV"
       - name: Try the frozen program
-        run: python -m pytest tests/hardening/test_frozen.py
+        run: python -m pytest tests/hardening/test_frozen.py tests/hardening/test_whole_job.py
       - uses: actions/upload-artifact@v4
         with:
           name: loop-desktop-${{ runner.os }}

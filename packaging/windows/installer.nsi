@@ -5,6 +5,7 @@ Unicode true
 ManifestDPIAware true
 RequestExecutionLevel user
 SetCompressor /SOLID lzma
+!include LogicLib.nsh
 !include MUI2.nsh
 
 !define NAME "Loop Desktop"
@@ -24,19 +25,31 @@ InstallDir "$LOCALAPPDATA\Programs\${NAME}"
 !insertmacro MUI_LANGUAGE English
 !insertmacro MUI_LANGUAGE SimpChinese
 
-LangString RUNNING ${LANG_ENGLISH} "${NAME} is running. Quit it, then choose Retry."
-LangString RUNNING ${LANG_SIMPCHINESE} "${NAME} 正在运行。请先退出，然后选择“重试”。"
+LangString RUNNING ${LANG_ENGLISH} "${NAME} is running. Quit it and stop its agents, wait a minute for its background process to end, then choose Retry."
+LangString RUNNING ${LANG_SIMPCHINESE} "${NAME} 正在运行。请先退出并停止其智能体，等待一分钟让后台进程结束，然后选择“重试”。"
 
-; Windows refuses to delete a running program, which keeps its libraries from being removed under it.
+; Windows refuses to open a running program for writing.
+!macro IfRunning PROGRAM LABEL
+  ${If} ${FileExists} "${PROGRAM}"
+    ClearErrors
+    FileOpen $0 "${PROGRAM}" a
+    IfErrors ${LABEL}
+    FileClose $0
+  ${EndIf}
+!macroend
+
+; Nothing is deleted until neither program runs, so that Cancel leaves the installed version whole.
 !macro RemoveProgram
   again:
-  ClearErrors
-  Delete "$INSTDIR\${NAME}.exe"
-  Delete "$INSTDIR\loop-desktop.exe"
-  IfErrors 0 removed
+  !insertmacro IfRunning "$INSTDIR\${NAME}.exe" running
+  !insertmacro IfRunning "$INSTDIR\loop-desktop.exe" running
+  Goto remove
+  running:
   MessageBox MB_RETRYCANCEL|MB_ICONEXCLAMATION "$(RUNNING)" /SD IDCANCEL IDRETRY again
   Abort
-  removed:
+  remove:
+  Delete "$INSTDIR\${NAME}.exe"
+  Delete "$INSTDIR\loop-desktop.exe"
   RMDir /r "$INSTDIR\_internal"
 !macroend
 

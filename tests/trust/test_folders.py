@@ -194,8 +194,9 @@ def test_an_answer_covers_only_what_the_question_showed(project):
 
 
 def test_a_worktree_inherits_trust_but_a_copy_that_claims_to_be_one_does_not(project, tmp_path):
-    write(project, {".claude/settings.json": hook("x"), ".git/hooks/pre-commit": "x"})
+    write(project, {".claude/settings.json": hook("x")})
     commit(project)
+    write(project, {".git/hooks/pre-commit": "x"})
     git(project, "worktree", "add", "-q", str(tmp_path / "tree"))
     FolderTrust(project).grant()
     assert FolderTrust(tmp_path / "tree").untrusted == []
