@@ -30,15 +30,19 @@ class Seconds(NamedTuple):
     until_brief: float
 
 
-async def branch(window: Window, command: str) -> Seconds:
-    """Go from the command, through the dialog, to the new chat on show. Time counts from the dialog's button."""
-    source = window.page.chat
+async def fill_in_dialog(window: Window, command: str) -> BranchDialog:
     window.run(command)
     while not (shown := [dialog for dialog in window.findChildren(BranchDialog) if dialog.isVisible()]):
         await asyncio.sleep(0.01)
-    dialog = shown[0]
-    dialog.folder.setText(str(Path.home()))
-    dialog.agent.setCurrentText(" ".join(fake_agent.command()))
+    shown[0].folder.setText(str(Path.home()))
+    shown[0].agent.setCurrentText(" ".join(fake_agent.command()))
+    return shown[0]
+
+
+async def branch(window: Window, command: str) -> Seconds:
+    """Go from the command, through the dialog, to the new chat on show. Time counts from the dialog's button."""
+    source = window.page.chat
+    dialog = await fill_in_dialog(window, command)
     started = time.monotonic()
     dialog.yes.click()
     while window.page.chat is source:
@@ -46,7 +50,7 @@ async def branch(window: Window, command: str) -> Seconds:
     await at_rest(window)
     until_shown = time.monotonic() - started
     size = source.state.size
-    del source
+    del source, dialog
     chat = window.page.chat
     assert chat.state.size > size / 2
     assert await branches.brief_of(chat, chat.id)

@@ -17,7 +17,7 @@ SLICE_SECONDS = 0.008
 DISK_SLICE_SECONDS = 0.02
 REPORT_SECONDS = 0.1
 """Each report of progress repaints much of the window."""
-_BATCH = 1 << 20
+_BATCH = 4 << 20
 
 
 class Slice:
@@ -91,7 +91,7 @@ async def write_in_slices(path: Path, pieces: Iterable[bytes]) -> None:
         try:
             with scratch.open("wb") as file:
                 while batch := await in_slices(gather()):
-                    await asyncio.to_thread(file.write, b"".join(batch))
+                    await asyncio.to_thread(file.writelines, batch)
                 file.flush()
                 await asyncio.to_thread(os.fsync, file.fileno())
             scratch.replace(path)

@@ -14,6 +14,8 @@ from loop_desktop.host.errors import UserError
 from loop_desktop.library.library import Library
 
 _TURNS_AT_ONCE = 40
+_PAUSE_SECONDS = 0.02
+"""Early turns are out of sight, so whatever else the user asks for goes first."""
 _UNSETTLED_TURNS = 3
 
 
@@ -50,7 +52,7 @@ class Pricing:
         if not priced:
             return
         times = [request.time or 0 for request in priced]
-        prices = {_likeness(request): request.listed for request in priced}
+        prices = await asyncio.to_thread(lambda: {_likeness(request): request.listed for request in priced})
         starts = [index for index, message in enumerate(messages) if message.role is Role.USER or not index]
         ends = [*starts[1:], len(messages)]
         for count, (first, end) in enumerate(reversed(list(zip(starts, ends, strict=False))), 1):
@@ -62,7 +64,7 @@ class Pricing:
             if requests != own and conversation.turn_requests.get(event.prompt) != event:
                 self.chat.apply(event)
             if count % _TURNS_AT_ONCE == 0:
-                await asyncio.sleep(0)
+                await asyncio.sleep(_PAUSE_SECONDS)
         self._settled = messages[starts[-_UNSETTLED_TURNS:][0]].key if starts else ""
 
 

@@ -31,7 +31,7 @@ class LibraryFeature(QObject):
         shell.commands.register("usage", lambda: self.usage_page.open())
         shell.commands.register("trace", self._choose_file)
         shell.context.trace_requested.connect(self._trace)
-        shell.pages.switched.connect(self._price)
+        shell.pages.switched.connect(self._price_new_page)
         shell.follow(shell.core.directory.changed, self._price)
         shell.closing.connect(self._stop)
 
@@ -55,6 +55,13 @@ class LibraryFeature(QObject):
         from loop_desktop.ui.library.trace_card import show_trace
 
         tasks.start(show_trace(self._shell, self._shell.pages.machine, path, line), self._shell.context.show_toast)
+
+    def _price_new_page(self) -> None:
+        """Pricing a large chat takes seconds, which the next one must not wait for."""
+        if self._pricing_task:
+            self._pricing_task.cancel()
+            self._pricing_task = None
+        self._price()
 
     def _price(self) -> None:
         self._is_stale = True
