@@ -89,6 +89,13 @@ def test_turns_in_a_terminal_have_checkpoints(user, agent, story, home, capsys, 
         assert done.returncode == 0, done.stderr
         return done.stdout + done.stderr
 
+    def history():
+        capsys.readouterr()
+        return ask(capsys, "history", project)
+
+    def running():
+        return [row["prompt"] or "" for row in history() if row["running"]]
+
     holding, released = threading.Event(), threading.Event()
 
     def held(_):
@@ -124,6 +131,8 @@ def test_turns_in_a_terminal_have_checkpoints(user, agent, story, home, capsys, 
     screen.until(holding.is_set)
     screen.say("Queued up")
     run_once("One shot")
+    # OpenCode 2 calls its last hook after its command has returned.
+    screen.until(lambda: not any("One shot" in prompt for prompt in running()))
     released.set()
     screen.until(lambda: "Queue done." in screen.text())
     time.sleep(1)
@@ -136,12 +145,13 @@ def test_turns_in_a_terminal_have_checkpoints(user, agent, story, home, capsys, 
     screen.say("Hand over")
     screen.until(lambda: "Handed." in screen.text())
     time.sleep(2)
+    screen.until(lambda: not running())
     (project / "mine.txt").write_text("mine\n")
 
-    capsys.readouterr()
-    rows = ask(capsys, "history", project)
+    rows = history()
     print(json.dumps(rows, indent=1))
-    files = {(row["prompt"] or "").strip('"'): row["files"] for row in rows}
+    # A slow agent may have taken the first Enter for a line break, so that the prompt was typed twice.
+    files = {(row["prompt"] or "").strip('"').partition("\n")[0]: row["files"] for row in rows}
     assert (files["One shot"], files["Take long"], files["Hand over"]) == (["once.txt"], ["cut.txt"], ["inner.txt"])
     assert files[""] == ["mine.txt"]
     assert all(row["checkpoint"] for row in rows if row["prompt"] in ("Edit by shell", "Queued up"))
