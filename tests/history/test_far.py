@@ -5,9 +5,11 @@ from loop_desktop.host.processes import own_command
 from loop_desktop.remote.installed import CURRENT
 from tests.changes.folders import committed
 from tests.history.terminal import Terminal
-from tests.machines import bare_box, box
+from tests.machines import bare_box, box, posix_only
 
 __all__ = ["bare_box", "box"]
+
+pytestmark = posix_only
 
 
 def test_hooks_history_and_bisect_work_on_another_machine(box, monkeypatch):

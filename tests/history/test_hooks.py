@@ -1,6 +1,7 @@
 import json
 import os
 import subprocess
+import sys
 import time
 
 import pytest
@@ -16,9 +17,10 @@ from loop_desktop.host.offspring import MARK
 from loop_desktop.library.entries import Entry
 from loop_desktop.library.library import Library
 from tests.changes.folders import fill, state
-from tests.history.terminal import InThisProcess, Terminal
+from tests.history.terminal import SHELL, InThisProcess, Terminal
 from tests.library.chats import ask
 
+with_codex = pytest.mark.skipif(sys.platform == "win32", reason="Codex has no hooks on Windows")
 THEIRS = '{"note":1,\r\n\t"hooks": {"Stop": [ {"hooks": [{"type": "command", "command": "mine"}]} ]}}'
 
 
@@ -122,7 +124,7 @@ def test_a_sub_agent_in_the_background_adds_to_its_turn(terminal, project):
 def test_a_snapshot_that_runs_out_of_time_lets_the_prompt_go_and_is_not_used(terminal, project):
     with locked(project):
         payload = json.dumps({"session_id": "held", "cwd": str(project)}).encode()
-        subprocess.run(["sh", hook_script(), "claude", "start", "0.2", "0"], input=payload, timeout=20, check=True)
+        subprocess.run([SHELL, hook_script(), "claude", "start", "0.2", "0"], input=payload, timeout=20, check=True)
     terminal.prompt("Slow", caller=InThisProcess(was_kept=False))
     terminal.command({"a.txt": "two\n"})
     terminal.reply()
@@ -134,8 +136,8 @@ def test_a_hook_is_silent_when_driven_or_broken_and_follows_a_moved_program(home
     terminal = Terminal(home, project, through_shell=True)
     terminal.prompt("Driven", env=os.environ | {MARK: "1"})
     working = hook_script().read_text()
-    hook_script().write_text(working.replace("/bin/python", "/gone/python"))
-    terminal.prompt("Moved", env={"PATH": "/usr/bin:/bin", "HOME": str(home)})
+    hook_script().write_text(working.replace("/python", "/gone/python"))
+    terminal.prompt("Moved", env=os.environ | {"PATH": "/usr/bin:/bin"})
     main(["hooks", "status"])
     assert hook_script().read_text() == working
     (home / "loop-desktop" / "checkpoints").write_text("Nothing can be written here")
@@ -145,6 +147,7 @@ def test_a_hook_is_silent_when_driven_or_broken_and_follows_a_moved_program(home
     assert not any(cards(terminal))
 
 
+@with_codex
 @pytest.mark.parametrize("text", [THEIRS, '{"hooks": {"Mine": []}}\n'])
 def test_switching_off_leaves_the_home_folder_as_it_was(home, capsys, text):
     fill(home, {".codex/hooks.json": text, ".codex/config.toml": "model = 'x'\n", ".claude/skills/mine.md": "Mine"})
@@ -161,16 +164,26 @@ def test_switching_off_leaves_the_home_folder_as_it_was(home, capsys, text):
     assert {name: file for name, file in state(home).items() if not name.startswith("loop-desktop/")} == before
 
 
+@with_codex
 def test_a_shared_file_with_a_mistake_is_left_alone(home, capsys):
     fill(home, {".codex/hooks.json": '{\n"hooks": {,\n}'})
     assert main(["hooks", "install", "codex"]) == 1
     assert "has a mistake at line" in capsys.readouterr().err
 
 
+@with_codex
 def test_codexs_file_goes_if_it_held_only_ours(home):
     plan_switching("codex", {}, on=True).carry_out()
     plan_switching("codex", {}, on=False).carry_out()
     assert not (home / ".codex/hooks.json").exists()
+
+
+@pytest.mark.skipif(sys.platform != "win32", reason="elsewhere every agent can have hooks")
+def test_on_windows_an_agent_that_can_have_no_hooks_says_so_and_the_others_get_theirs(home, capsys):
+    assert main(["hooks", "install", "codex", "pi"]) == 1
+    assert "Hooks for Codex need Linux, macOS or WSL." in capsys.readouterr().err
+    assert not (home / ".codex").exists()
+    assert json.dumps(SHELL) in (home / ".pi/agent/extensions/loop-desktop.js").read_text("utf-8")
 
 
 def test_clearing_closes_an_interrupted_turn_and_begins_a_new_chat(terminal, home, project, capsys):
