@@ -3,8 +3,10 @@
 MessagePack cannot hold half of a surrogate pair, which agents send and file names have. Such a message is JSON.
 """
 
+import gc
 import json
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO, Protocol
 
@@ -59,18 +61,32 @@ def message_in_frame(frame: bytes, kind: Any) -> Any:
 def typed(value: object, kind: Any) -> Any:
     """Return a part of a message as a `kind`, where the message itself could not say what it is."""
     try:
-        return msgspec.convert(value, kind, dec_hook=_built)
+        with _collector_paused():
+            return msgspec.convert(value, kind, dec_hook=_built)
     except (ValueError, RecursionError) as error:
         raise BadFrame from error
 
 
 def _message_in(body: bytes, kind: Any) -> Any:
     try:
-        if body.startswith(b"{"):
-            return typed(json.loads(body), kind)
-        return typed(msgspec.msgpack.decode(body), kind)
+        with _collector_paused():
+            if body.startswith(b"{"):
+                return typed(json.loads(body), kind)
+            return typed(msgspec.msgpack.decode(body), kind)
     except (ValueError, TypeError, RecursionError) as error:
         raise BadFrame from error
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """A large message is many objects and no garbage, yet it would set off a collection of everything."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
 def _plain(value: Any) -> object:

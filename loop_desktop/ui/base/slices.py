@@ -14,16 +14,16 @@ class Slices(QObject):
         super().__init__(parent)
         self._seconds = seconds
         self._jobs: dict[object, Iterator[object]] = {}
-        self._timer = QTimer(self, singleShot=True, interval=0)
+        self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self.run)
 
     def __contains__(self, name: object) -> bool:
         return name in self._jobs
 
-    def add(self, name: object, job: Iterator[object]) -> None:
+    def add(self, name: object, job: Iterator[object], delay_ms: int = 0) -> None:
         """Queue a job, in place of any with the same name."""
         self._jobs[name] = job
-        self._timer.start()
+        self._timer.start(delay_ms)
 
     def clear(self) -> None:
         self._jobs.clear()
@@ -36,5 +36,5 @@ class Slices(QObject):
             for _ in job:
                 if current.is_over:
                     self._jobs.setdefault(name, job)
-                    self._timer.start()
+                    self._timer.start(0)
                     return

@@ -16,6 +16,8 @@ SLICE_SECONDS = 0.003
 BLOCK = 1500
 """A long file is lexed from the start of each block of this many lines, so that a jump need not wait for the rest."""
 _SHOWN_AFTER = 60
+_DELAY_MS = 16
+"""A lexer's first use compiles it, which must not add to the frame that shows the text."""
 
 Block = tuple[int, bool]
 """Its number, and whether it is the old file's side."""
@@ -35,7 +37,7 @@ class DiffColours(QObject):
         if block not in blocks:
             blocks[block] = {}
             name = PurePosixPath(line.key.message.partition(":")[2]).name
-            self.slices.add((line.patch, block), self._lex(line.patch, block, name.rpartition(".")[2]))
+            self.slices.add((line.patch, block), self._lex(line.patch, block, name.rpartition(".")[2]), _DELAY_MS)
         return blocks[block].get(line.place)
 
     def _lex(self, patch: FilePatch, block: Block, language: str) -> Iterator[None]:
