@@ -90,16 +90,19 @@ def reopening(journal: Path) -> dict[str, float]:
 
     text = whole_text(load_journal(journal).messages[-1].parts[0].result)
 
-    def beyond_writing(name: str, write: Callable[[], object]) -> float:
+    def against_reading_and_writing(name: str, write: Callable[[], object]) -> float:
         """`write` is the least that puts the output into that format."""
-        spent = (cpu(lambda: export(name, tools=True)) - cpu(write) for _ in range(5))
-        return median(seconds / cpu(lambda: load_lines([journal])) for seconds in spent)
+
+        def allowance() -> float:
+            return 2 * cpu(lambda: load_lines([journal])) + cpu(write)
+
+        return median(cpu(lambda: export(name, tools=True)) / allowance() for _ in range(5))
 
     return {
         "reopening": against_json(lambda: load_journal(journal)),
         "exporting": against_json(lambda: export("txt", tools=False)),
-        "exporting_tools": beyond_writing("txt", text.encode),
-        "exporting_json": beyond_writing("json", lambda: json.dumps(text, ensure_ascii=False).encode()),
+        "exporting_tools": against_reading_and_writing("txt", text.encode),
+        "exporting_json": against_reading_and_writing("json", lambda: json.dumps(text, ensure_ascii=False).encode()),
     }
 
 

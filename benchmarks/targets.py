@@ -41,7 +41,7 @@ TARGETS = {
         ),
     ],
     "launch": [
-        _times("launch", "Launch until an 88-prompt session is painted, against an empty window", 2.5, 0),
+        _times("launch", "Launch until an 88-prompt session is painted, against an empty window", 2.2, 0),
         Target("memory", "Resident memory with it open", 2.2, "{memory_mb:.0f} against {memory_base_mb:.0f} MB"),
         Target(
             "opening",
@@ -88,7 +88,13 @@ TARGETS = {
         Target("idle", "Timer and paint events in 3 seconds at a prompt", 0, unit=""),
     ],
     "live": [
-        Target("stream_in_view", "Share of a core to stream 20 KB with following on, at 1280 by 900", 12, unit="%"),
+        Target(
+            "stream_in_view",
+            "Share of a core to stream 20 KB with following on, at 1280 by 900",
+            12,
+            "at {frame_rate:.1f} frames a second",
+            "%",
+        ),
         Target("stream_out_of_view", "The same, its end out of view", 10, unit="%"),
         Target(
             "burst_block_ms",
@@ -130,8 +136,8 @@ TARGETS = {
         Target("print_open_time", "An update at the end with the output on show", 1.5),
         Target("print_reopening", "Reading that chat again, against `json.loads` on each line", 2),
         Target("print_exporting", "The same for exporting it as text", 2),
-        Target("print_exporting_tools", "The same with `--tools`, beyond writing the output", 2),
-        Target("print_exporting_json", "The same as JSON, beyond writing the output", 2),
+        Target("print_exporting_tools", "With `--tools`, against twice that `json.loads` and writing the output", 1),
+        Target("print_exporting_json", "The same as JSON", 1),
         _times("batch_time", "5,000 calls in one batch: the last thousand against the first", 1.5, 0),
         _times("batch_open_time", "The same with the batch open and followed", 1.5, 0),
     ],
