@@ -85,6 +85,8 @@ def test_a_turn_in_the_users_terminal_can_be_undone(home, project):
     run("hooks", "remove")
     run("hooks", "install", "claude")
     assert Path(PROGRAM).resolve().parent.as_posix() in hook_script().read_text("utf-8")
+    terminal.fire("SessionStart")
+    eventually(lambda: any(data_folder().glob("checkpoints/stores/*/memory.json")))
     terminal.turn("Count", {"a.txt": "two\n"})
     eventually(lambda: changed_by(terminal.file) == ["a.txt"])
     run("undo", terminal.file)
