@@ -74,6 +74,25 @@ async def spawn(
     env = child_environment() if env is None else env
     if cwd is not None and not Path(cwd).is_dir():
         raise UserError(tr("The folder {path} does not exist.", path=cwd))
+    # asyncio, if cancelled here, kills only the program itself, and then waits for as long as its children live.
+    starting = asyncio.create_task(_start(command, cwd, env, stdin, stdout, stderr))
+    try:
+        return await asyncio.shield(starting)
+    except asyncio.CancelledError:
+        with contextlib.suppress(UserError):
+            child = await starting
+            await child.end()
+        raise
+
+
+async def _start(
+    command: Sequence[str],
+    cwd: Path | str | None,
+    env: Mapping[str, str],
+    stdin: int | None,
+    stdout: int | None,
+    stderr: int | None,
+) -> Child:
     program = command[0]
     try:
         if sys.platform == "win32":

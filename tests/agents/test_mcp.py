@@ -42,8 +42,9 @@ def call_it(user, story, prompt):
     for _ in range(8):
         user.send(prompt)
         user.allow_all()
-        if user.said()[-1] == "Answered." and "Unknown tool" not in calls(user.chat)[-1].result.text:
-            return calls(user.chat)[-1].result.text
+        made = calls(user.chat)
+        if user.said()[-1] == "Answered." and made and "Unknown tool" not in made[-1].result.text:
+            return made[-1].result.text
         user.qtbot.wait(1000)
     raise AssertionError("The model was never offered the tool.")
 

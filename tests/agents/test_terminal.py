@@ -96,6 +96,12 @@ def test_turns_in_a_terminal_have_checkpoints(user, agent, story, home, capsys, 
     def running():
         return [row["prompt"] or "" for row in history() if row["running"]]
 
+    def is_quiet():
+        """Claude Code has one more turn by itself, when its sub-agent reports."""
+        asked = len(story.model.requests)
+        time.sleep(4)
+        return not running() and len(story.model.requests) == asked
+
     holding, released = threading.Event(), threading.Event()
 
     def held(_):
@@ -144,8 +150,7 @@ def test_turns_in_a_terminal_have_checkpoints(user, agent, story, home, capsys, 
     time.sleep(3)
     screen.say("Hand over")
     screen.until(lambda: "Handed." in screen.text())
-    time.sleep(2)
-    screen.until(lambda: not running())
+    screen.until(is_quiet)
     (project / "mine.txt").write_text("mine\n")
 
     rows = history()

@@ -76,3 +76,25 @@ def test_a_frozen_build_gives_children_the_users_library_path(monkeypatch):
 def test_our_subcommands_import_nothing_from_the_project_folder(tmp_path):
     (tmp_path / "argparse.py").write_text("raise SystemExit(9)")
     assert subprocess.run(own_command("--help"), cwd=tmp_path, capture_output=True).returncode == 0
+
+
+@linux
+@pytest.mark.parametrize("turns", [1, 2, 3])
+def test_a_start_that_is_cancelled_ends_what_the_program_has_already_started(tmp_path, turns):
+    note = tmp_path / "pid"
+
+    async def run():
+        starting = asyncio.create_task(
+            spawn(["sh", "-c", f"sleep 60 & echo $! > {note}.new; mv {note}.new {note}; wait"])
+        )
+        for _ in range(1 + turns):
+            await asyncio.sleep(0)
+        # The loop stands still meanwhile, as on a busy computer.
+        while not note.exists():
+            time.sleep(0.01)
+        starting.cancel()
+        await asyncio.wait([starting], timeout=20)
+        assert starting.cancelled()
+
+    asyncio.run(run())
+    assert all_end([int(note.read_text())])
