@@ -35,7 +35,7 @@ class TerminalActions:
         self._link = tabs.directory_of(chat.machine).link
 
     async def new_tab(self) -> None:
-        await self._tabs.open(self._chat)
+        await self._tabs.open_shell(self._chat)
 
     async def close_tab(self) -> None:
         if (view := self._tabs.view) is None:

@@ -128,7 +128,7 @@ class TerminalCommands(QObject):
         elif tabs.listed:
             self._choose_tab(tabs.of_folder(tabs.chat).current)
         else:
-            tabs.start(tabs.open(tabs.chat))
+            tabs.start(tabs.open_shell(tabs.chat))
 
     def _hide(self) -> None:
         if chat := self._tabs.chat:

@@ -17,6 +17,7 @@ from loop_desktop.terminal.screen import has_emulator
 from loop_desktop.terminal.stream import TerminalFacts
 from loop_desktop.ui.base import tasks
 from loop_desktop.ui.shell import Shell
+from loop_desktop.ui.terminal.type_ahead import TypeAhead
 
 if TYPE_CHECKING:
     from loop_desktop.ui.terminal.pane import TerminalPane
@@ -94,6 +95,15 @@ class TerminalTabs(QObject):
                 await chats.run_command(chat, saved.line)
             else:
                 self.shell.commands.run("terminal")
+
+    async def open_shell(self, chat: ChatReplica) -> None:
+        """Start a shell, and give it the keys that are pressed meanwhile."""
+        window = self.shell.window
+        typed = TypeAhead(self.shell.context.keymap)
+        with typed.taking_from(window.focusWidget() or window):
+            await self.open(chat)
+        if self.view and chat is self.chat:
+            typed.type_into(self.view)
 
     async def reveal(self, terminal: str) -> None:
         if chat := self.chat:

@@ -354,3 +354,13 @@ def test_keys_that_send_signals_work_even_if_the_program_was_started_to_ignore_t
     user.until(lambda: pane.titles() == ["sleep"])
     user.keys("Ctrl+C")
     user.until(lambda: pane.titles() == ["bash"])
+
+
+def test_what_is_typed_while_the_shell_starts_goes_to_the_shell(user, pane):
+    user.keys("Ctrl+`")
+    user.until(pane.tabs.opening.locked)
+    assert pane.view is None
+    user.type("echo $((20+22))")
+    user.keys("Return")
+    pane.shows("42")
+    assert (user.composer.editor.toPlainText(), user.chat.conversation.messages) == ("", [])
