@@ -96,6 +96,10 @@ class Driving(ABC):
         """Start the agent now, since a prompt is about to be written."""
 
     @abstractmethod
+    def set_shown(self, is_shown: bool) -> None:
+        """Out of sight, what the agent streams is taken in less often."""
+
+    @abstractmethod
     async def write_brief(self) -> None:
         """Return once a branch's brief is on disk, if its agent is waiting for one."""
 

@@ -27,6 +27,7 @@ class Releaser:
         self._garbage = 0
         self._stop_following: Callable[[], None] = chats.changed.connect(self._review)
         chats.opened.connect(self._visit)
+        chats.opened.connect(self._tell_whether_shown)
 
     def note_shown(self, chat: Chat, client: object, *, is_shown: bool) -> None:
         if is_shown:
@@ -34,7 +35,12 @@ class Releaser:
             self._visit(chat)
         else:
             self._shown.discard((chat, client))
+        self._tell_whether_shown(chat)
         self._review()
+
+    def _tell_whether_shown(self, chat: Chat) -> None:
+        if driving := chat.backend.driving:
+            driving.set_shown(any(shown is chat for shown, _ in self._shown))
 
     def _visit(self, chat: Chat) -> None:
         if chat.backend.driving:

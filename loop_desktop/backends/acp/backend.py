@@ -125,6 +125,9 @@ class AcpBackend(Backend, Prompting, Driving):
         if not self._saved and not conversation.info.session_id:
             self.prepare()
 
+    def set_shown(self, is_shown: bool) -> None:
+        self._runs.session.is_shown = is_shown
+
     def prepare(self) -> None:
         """A new chat's pickers and commands come from its agent."""
         if self._saved:

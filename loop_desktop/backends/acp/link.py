@@ -20,12 +20,13 @@ from loop_desktop.host.json_rpc import Method, Peer, RpcError, is_message
 from loop_desktop.host.language import tr
 from loop_desktop.host.offspring import MARK
 from loop_desktop.host.processes import Child
-from loop_desktop.host.rhythm import until_beat
+from loop_desktop.host.rhythm import BEAT_MS, until_beat
 from loop_desktop.host.slices import Slice
 from loop_desktop.workspace.workspace import Workspace
 
 SLICE_SECONDS = 0.004
 _AHEAD_OF_FRAME_MS = 12
+_BEATS_SKIPPED_UNSEEN = 3
 _STDERR_BYTES = 8000
 _STDERR_LINES = 20
 _COLOURS = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
@@ -41,6 +42,9 @@ class AgentRefusal(Exception):
 
 
 class Listener(Protocol):
+    is_shown: bool
+    """Some client has the chat on show."""
+
     def on_update(self, params: Json) -> None: ...
 
     def on_pause(self) -> None:
@@ -133,7 +137,7 @@ class AgentProcess:
         if wait > 0:
             await self._child.leave_output_unread(wait)
         while data := await stdout.read(1 << 16):
-            self._gather_until = _before_next_frame() if len(data) < 4096 else 0
+            self._gather_until = _next_reading(is_shown=self._listener.is_shown) if len(data) < 4096 else 0
             if lines := self._splitter.feed(data):
                 return lines
             if self._splitter.tail_length > LONGEST_LINE_MIB << 20:
@@ -201,6 +205,9 @@ class AgentProcess:
             self._stderr = (self._stderr + data)[-_STDERR_BYTES:]
 
 
-def _before_next_frame() -> float:
-    """A trickle of small pieces is read once a beat, just in time to be painted on it."""
-    return time.monotonic() + until_beat(early_ms=_AHEAD_OF_FRAME_MS) / 1000
+def _next_reading(*, is_shown: bool) -> float:
+    """A trickle of small pieces is read once a beat, just in time to be painted on it, and less often out of sight."""
+    wait_ms = until_beat(early_ms=_AHEAD_OF_FRAME_MS)
+    if not is_shown:
+        wait_ms += _BEATS_SKIPPED_UNSEEN * BEAT_MS
+    return time.monotonic() + wait_ms / 1000

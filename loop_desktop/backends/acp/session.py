@@ -57,6 +57,8 @@ class SessionState(Enum):
 
 
 class AgentSession:
+    is_shown = True
+
     def __init__(
         self,
         agent: Agent,

@@ -14,6 +14,7 @@ from loop_desktop.core.server.session import ClientSession
 from loop_desktop.core.state import ChatAddress, ContinuedAddress, FileAddress
 from loop_desktop.core.table import command, query, tail_command, tail_query
 from loop_desktop.host.errors import UserError
+from loop_desktop.host.imports import import_in_background
 from loop_desktop.host.launcher import CLIENTS_LAUNCHERS, Launchers, current_launchers
 from loop_desktop.workspace.branch import branch_of, git_folder_of
 
@@ -371,3 +372,15 @@ async def wait_for_checkout(follower: Follower) -> None:
 async def load_delivery(follower: Follower) -> None:
     """Give the chat its stored rows, findings and pull request."""
     await follower.services.deliveries.of(follower.chat)
+
+
+@query
+async def look_up_pull(follower: Follower, is_asked_for: bool) -> None:
+    """Bring the pull request in the chat's state up to date, as far as the user's quota allows.
+
+    It is declared here so that a window can ask without loading all that works with git.
+    """
+    await import_in_background("loop_desktop.core.requests.delivery")
+    from loop_desktop.core.requests.delivery import look_up_branch
+
+    await look_up_branch(follower, is_asked_for=is_asked_for)

@@ -95,9 +95,7 @@ async def answer_git(follower: Follower, question: str, text: str) -> None:
     (await follower.services.deliveries.of(follower.chat)).answer(question, text)
 
 
-@query
-async def look_up(follower: Follower, is_asked_for: bool) -> None:
-    """Bring the pull request in the chat's state up to date, as far as the user's quota allows."""
+async def look_up_branch(follower: Follower, *, is_asked_for: bool) -> None:
     await _look_up(follower, await _route(follower), is_asked_for=is_asked_for)
 
 

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Coroutine
 from functools import partial
+from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QEvent, QObject
@@ -11,6 +12,7 @@ from PySide6.QtWidgets import QMenu, QSizePolicy
 from loop_desktop.conversation.reducer import Change
 from loop_desktop.core.client.replica import ChatReplica
 from loop_desktop.core.requests import chats
+from loop_desktop.host.imports import import_in_background
 from loop_desktop.host.language import plural, tr
 from loop_desktop.host.signals import Undo
 from loop_desktop.timeline.change_rows import CardFileRow, CardRow
@@ -235,6 +237,8 @@ class ChangesController(QObject):
         if self._described and not chat.state.is_working:
             self._look_again()
         self._described = described
+        if count and not chat.state.is_working:
+            tasks.start(_load_panel(), str)
         self.button.set_label(plural(count, "{n} file", "{n} files") if count else "")
         self.button.setAccessibleName(" ".join(filter(None, (tr("Changes"), self.button.label))))
         branch = chat.folder.branch
@@ -272,3 +276,10 @@ class ChangesController(QObject):
 
     def _start(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
         return tasks.start(work, self._shell.context.show_toast)
+
+
+async def _load_panel() -> None:
+    """Load the panel's code ahead of its first frame, now that there is something to review."""
+    for subject in ("changes", "delivery", "opinions"):
+        await import_in_background(f"loop_desktop.core.requests.{subject}")
+    import_module("loop_desktop.ui.changes.panel")

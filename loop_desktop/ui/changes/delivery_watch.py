@@ -9,7 +9,6 @@ from PySide6.QtCore import QObject, Qt, QTimer
 from loop_desktop.core.client.replica import ChatReplica
 from loop_desktop.core.requests import chats
 from loop_desktop.host.errors import UserError
-from loop_desktop.host.imports import import_in_background
 from loop_desktop.host.signals import Undo
 from loop_desktop.ui.base import tasks
 from loop_desktop.ui.shell import Shell
@@ -65,7 +64,7 @@ class DeliveryWatch(QObject):
     def _look(self) -> None:
         chat = self._chat
         if chat and chat.folder.is_repository and (chat.state.takes_prompts or self._has_panel()):
-            chat.tell(_look_up(chat))
+            chat.tell(chats.look_up_pull(chat, is_asked_for=False))
         elif chat and chat.id:
             chat.tell(chats.load_delivery(chat))
 
@@ -85,14 +84,5 @@ class DeliveryWatch(QObject):
         window = self._shell.window
         if window.isVisible() and not window.isMinimized():
             for chat in self._pending():
-                chat.tell(_look_up(chat))
+                chat.tell(chats.look_up_pull(chat, is_asked_for=False))
         self._plan_poll()
-
-
-async def _look_up(chat: ChatReplica) -> None:
-    """What the panel will need too is loaded here, in a thread."""
-    for subject in ("changes", "delivery", "opinions"):
-        await import_in_background(f"loop_desktop.core.requests.{subject}")
-    from loop_desktop.core.requests import delivery
-
-    await delivery.look_up(chat, is_asked_for=False)

@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QDialog
 from loop_desktop.conversation.messages import File
 from loop_desktop.conversation.state import Prompt
 from loop_desktop.core.client.replica import ChatReplica
-from loop_desktop.core.requests import changes, delivery
+from loop_desktop.core.requests import changes, chats, delivery
 from loop_desktop.core.requests.delivery import BranchName, Standing, Wording
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import plural, tr
@@ -132,7 +132,7 @@ class Steps:
             raise UserError(tr("This repository has no remote. Add one with: git remote add origin ADDRESS"))
         await self._shown(PushDialog(self._shell, self._chat, standing.route, remedy, forces=forces))
         self.changed.emit()
-        await delivery.look_up(self._chat, is_asked_for=False)
+        await chats.look_up_pull(self._chat, is_asked_for=False)
 
     async def _force_push(self, remote: str = "") -> None:
         if not await self._is_trusted():
@@ -177,7 +177,7 @@ class Steps:
             await self._shown(dialog)
 
     async def _check(self) -> None:
-        await delivery.look_up(self._chat, is_asked_for=True)
+        await chats.look_up_pull(self._chat, is_asked_for=True)
         state = self._chat.state.delivery
         if state.trouble or not state.pull:
             raise UserError(state.trouble_words or tr("This branch has no pull request."))

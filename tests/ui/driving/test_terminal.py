@@ -130,7 +130,7 @@ def test_vim_takes_the_mouse_and_a_paste_and_less_takes_the_wheel(user, pane):
 
 def test_history_is_kept_found_selected_and_reflowed(user, pane):
     pane.open()
-    pane.enter("seq -f 'line%g' 10000; printf '%0100d\\n' 7", "007")
+    pane.enter("seq -f 'line%g' 10000; printf '%0100d\\n' 7", "0007")
     user.keys("Ctrl+Shift+F")
     user.type("LINE9")
     user.until(lambda: pane.view.find_bar.count.text() == "1 of 1111")
