@@ -18,7 +18,7 @@ MOST_WRITES = 200
 """For each file."""
 DELAY_SECONDS = 0.5
 """Setting the watches holds the interpreter's lock, which the prompt needs first."""
-_STEP_MS = 100
+_STEP_MS = 250
 
 
 class _Ending(NamedTuple):

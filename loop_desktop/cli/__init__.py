@@ -207,7 +207,6 @@ def _askpass(arguments: list[str]) -> int:
 def _index(arguments: list[str]) -> int:
     description = tr("Bring the search index up to date, printing progress as JSON lines.")
     CommandParser(prog=f"{PROGRAM} index", description=description).parse_args(arguments)
-    load_plain_asyncio()
     from loop_desktop.library.library import Library
     from loop_desktop.library.worker import serve
 

@@ -3,12 +3,12 @@
 The keyring can block while it unlocks, so every call to it runs in another thread.
 """
 
-import asyncio
 import contextlib
 import json
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from typing import TypeVar
 from urllib.parse import quote, unquote
 
 from loop_desktop.host.errors import UserError
@@ -16,6 +16,7 @@ from loop_desktop.host.language import tr
 from loop_desktop.host.model_profiles import PROVIDERS, Profile, load_profiles
 from loop_desktop.host.patterns import lazy_pattern
 
+T = TypeVar("T")
 SERVICE = "loop-desktop"
 MASK = "[key]"
 LENT_KEYS = "LOOP_DESKTOP_KEYS"
@@ -52,7 +53,7 @@ async def has_keyring() -> bool:
         return bool(keyring.get_keyring().priority >= 1)
 
     with contextlib.suppress(Exception):
-        return await asyncio.to_thread(present)
+        return await _in_thread(present)
     return False
 
 
@@ -81,7 +82,7 @@ async def save_key(profile: Profile, key: str) -> None:
     if problem := await keyring_problem(profile):
         raise UserError(problem)
     try:
-        await asyncio.to_thread(store)
+        await _in_thread(store)
     except Exception as error:
         raise UserError(tr("The keyring refused the key: {reason}", reason=without_keys(str(error)))) from None
 
@@ -95,7 +96,7 @@ async def find_key(profile: Profile) -> str:
     key = None
     # Each backend has its own exceptions for being absent or locked.
     with contextlib.suppress(Exception):
-        key = await asyncio.to_thread(stored)
+        key = await _in_thread(stored)
     if not key and may_inherit(profile):
         key = os.environ.get(PROVIDERS[profile.provider].variable)
     if not key:
@@ -211,3 +212,10 @@ def _spellings(secret: str) -> set[str]:
     """Return it as it is, and as it would stand in JSON or in an address."""
     in_json = {json.dumps(secret, ensure_ascii=is_ascii)[1:-1] for is_ascii in (False, True)}
     return {secret, quote(secret, safe="", errors="replace"), *in_json}
+
+
+async def _in_thread(work: Callable[[], T]) -> T:
+    """The indexer uses this module, and does without asyncio."""
+    import asyncio
+
+    return await asyncio.to_thread(work)

@@ -1,6 +1,5 @@
 """Returning freed memory to the system."""
 
-import asyncio
 import gc
 import sys
 import weakref
@@ -51,6 +50,8 @@ def free_later(owner: object, items: list[Any]) -> None:
 
 
 def _collect_later(owner: Callable[[], object], items: list[Any], delays: tuple[float, ...]) -> None:
+    import asyncio
+
     loop = asyncio.get_event_loop()
 
     def collect(later: tuple[float, ...]) -> None:

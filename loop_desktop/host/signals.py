@@ -1,6 +1,5 @@
 """Telling listeners of a change, in the packages that have no Qt."""
 
-import asyncio
 from collections.abc import Callable
 from typing import Generic, ParamSpec
 
@@ -34,6 +33,8 @@ class Signal(Generic[Arguments]):
 
     async def next(self) -> None:
         """Return once it has next been emitted."""
+        import asyncio
+
         emitted = asyncio.Event()
         disconnect = self.connect(lambda *_, **__: emitted.set())
         try:

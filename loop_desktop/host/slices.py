@@ -3,32 +3,20 @@
 import asyncio
 import contextvars
 import os
-import time
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import TypeVar
 
+from loop_desktop.host.clock import Slice
 from loop_desktop.host.errors import UserError, reason
 from loop_desktop.host.language import tr
 
 T = TypeVar("T")
-SLICE_SECONDS = 0.008
 DISK_SLICE_SECONDS = 0.02
 REPORT_SECONDS = 0.1
 """Each report of progress repaints much of the window."""
 _BATCH = 4 << 20
-
-
-class Slice:
-    """A stretch of work, after which others get their turn."""
-
-    def __init__(self, seconds: float = SLICE_SECONDS) -> None:
-        self._end = time.monotonic() + seconds
-
-    @property
-    def is_over(self) -> bool:
-        return time.monotonic() > self._end
 
 
 async def in_slices(work: Generator[None, None, T]) -> T:

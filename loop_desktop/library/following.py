@@ -10,8 +10,8 @@ from loop_desktop.backends.transcripts.checksum import QUIET_SECONDS
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.watching import Watch
 from loop_desktop.library.entries import Progress
+from loop_desktop.library.indexer import Indexer
 from loop_desktop.library.sweeping import sweeping
-from loop_desktop.library.worker import Indexer
 
 PAUSE_SECONDS = 1.0
 """A running agent changes its file all the time. The pause starts at this, and doubles with each update in a row."""

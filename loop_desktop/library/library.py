@@ -18,7 +18,6 @@ from loop_desktop.host.errors import UserError
 from loop_desktop.host.folders import data_folder
 from loop_desktop.host.language import tr
 from loop_desktop.host.settings import SettingsStore
-from loop_desktop.host.watching import Watch
 from loop_desktop.library import keeping
 from loop_desktop.library.catalogue import Catalogue
 from loop_desktop.library.entries import MOST_HITS, Entry, Hit, Progress, SearchScope
@@ -30,6 +29,7 @@ from loop_desktop.library.tallies import Use
 from loop_desktop.library.usage import uses_in
 
 if TYPE_CHECKING:
+    from loop_desktop.host.watching import Watch
     from loop_desktop.library.bookmarks import Bookmarks
     from loop_desktop.library.discovery import Discovery
     from loop_desktop.library.history import HistoryFilter, HistoryPage, HistoryRow
@@ -257,7 +257,7 @@ class Library:
             with open_index(self.index_path) as index:
                 indexing.update(index, discovery, self._bookmarks, report)
 
-    async def keep_current(self, watch: Watch, changed: Callable[[], None]) -> None:
+    async def keep_current(self, watch: "Watch", changed: Callable[[], None]) -> None:
         """Update in a child process, now and whenever files change, until cancelled. `watch` is given folders too.
 
         `changed` is called when `entries`, `progress` or `problem` may differ.

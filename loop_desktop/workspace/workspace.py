@@ -3,13 +3,17 @@
 import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path, PurePath
+from subprocess import PIPE
+from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
 from loop_desktop.host.decoding import encoding_of
 from loop_desktop.host.errors import UserError, reason
 from loop_desktop.host.language import tr
-from loop_desktop.host.processes import PIPE, Child, spawn
+
+if TYPE_CHECKING:
+    from loop_desktop.host.processes import Child
 
 LARGEST_FILE = 32 * 1024 * 1024
 _SNIFFED = 8192
@@ -43,8 +47,10 @@ class Workspace(Struct, frozen=True):
         env: Mapping[str, str] | None = None,
         stdin: int = PIPE,
         stderr: int = PIPE,
-    ) -> Child:
+    ) -> "Child":
         self.require()
+        from loop_desktop.host.processes import spawn
+
         return await spawn(command, cwd=self.folder, env=env, stdin=stdin, stderr=stderr)
 
     def full_name(self, name: str) -> str:

@@ -112,3 +112,10 @@ def test_reading_a_chat_loads_nothing_of_mcp(tmp_path):
     done = subprocess.run([sys.executable, "-c", LAUNCHING, chat], cwd=ROOT, capture_output=True, text=True, timeout=60)
     assert "PySide6" in done.stdout.split(), done.stderr
     assert [name for name in done.stdout.split() if "mcp" in name] == []
+
+
+def test_the_indexer_does_without_asyncio(home):
+    saved.put(home / ".pi/agent/sessions/project/chat.jsonl", saved.pi("Question", "Answer"))
+    script = "import sys; from loop_desktop.cli import main; main(['index']); print(*sys.modules)"
+    done = subprocess.run([sys.executable, "-c", script], cwd=ROOT, capture_output=True, text=True, timeout=60)
+    assert {"asyncio", "sqlite3"} & set(done.stdout.split()) == {"sqlite3"}, done.stderr

@@ -28,11 +28,11 @@ from loop_desktop.conversation.records import Growth, Record, Revision, event_of
 from loop_desktop.conversation.reducer import Conversation
 from loop_desktop.conversation.state import Info
 from loop_desktop.conversation.stored import loaded
+from loop_desktop.host.clock import Slice
 from loop_desktop.host.decoding import parse_json
 from loop_desktop.host.errors import UserError, reason
 from loop_desktop.host.keys import ANSWERS, known_keys, without_keys, without_secrets_of
 from loop_desktop.host.language import tr
-from loop_desktop.host.slices import Slice
 
 VERSION = 1
 TORN = b" torn\n"

@@ -15,13 +15,13 @@ from typing import Protocol, Self
 
 from loop_desktop.backends.acp.agents.agent import Launch
 from loop_desktop.backends.acp.fields import Json, string
+from loop_desktop.host.clock import Slice
 from loop_desktop.host.decoding import LONGEST_LINE_MIB, LineSplitter, parse_json
 from loop_desktop.host.json_rpc import Method, Peer, RpcError, is_message
 from loop_desktop.host.language import tr
 from loop_desktop.host.offspring import MARK
 from loop_desktop.host.processes import Child
 from loop_desktop.host.rhythm import BEAT_MS, until_beat
-from loop_desktop.host.slices import Slice
 from loop_desktop.workspace.workspace import Workspace
 
 SLICE_SECONDS = 0.004

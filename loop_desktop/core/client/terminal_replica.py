@@ -10,10 +10,10 @@ import zstandard
 from loop_desktop.core.client.link import CoreLink
 from loop_desktop.core.client.terminal_directory import repeat_while_linked
 from loop_desktop.core.requests import terminals
+from loop_desktop.host.clock import Slice
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
 from loop_desktop.host.signals import Signal
-from loop_desktop.host.slices import Slice
 from loop_desktop.host.task_set import SwitchedTask, TaskSet
 from loop_desktop.terminal import ghostty
 from loop_desktop.terminal.screen import Palette, Size

@@ -384,3 +384,10 @@ async def look_up_pull(follower: Follower, is_asked_for: bool) -> None:
     from loop_desktop.core.requests.delivery import look_up_branch
 
     await look_up_branch(follower, is_asked_for=is_asked_for)
+
+
+@query
+async def follow_terminal(follower: Follower) -> None:
+    """Give a chat that is on show the cards of its turns in a terminal, now and as they come, or else the offer."""
+    await follower.services.follow_terminal(follower.chat)
+    follower.served.find_tracker()

@@ -3,7 +3,6 @@
 import asyncio
 from typing import NamedTuple
 
-from loop_desktop.core.server.follower import Follower
 from loop_desktop.core.server.session import ClientSession
 from loop_desktop.core.table import command, query
 from loop_desktop.hooks import switching
@@ -44,13 +43,6 @@ async def switch(session: ClientSession, token: str) -> None:
 @command
 async def decline(session: ClientSession, agent: str) -> None:
     await _note_answer(session, agent)
-
-
-@query
-async def follow_terminal(follower: Follower) -> None:
-    """Give a chat that is on show the cards of its turns in a terminal, now and as they come, or else the offer."""
-    await follower.services.follow_terminal(follower.chat)
-    follower.served.find_tracker()
 
 
 async def _note_answer(session: ClientSession, agent: str) -> None:

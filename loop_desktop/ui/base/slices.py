@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from PySide6.QtCore import QObject, QTimer
 
-from loop_desktop.host.slices import Slice
+from loop_desktop.host.clock import Slice
 
 
 class Slices(QObject):

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject
 
 from loop_desktop.core.client.replica import ChatReplica
-from loop_desktop.core.requests import hooks
+from loop_desktop.core.requests import chats
 from loop_desktop.host.language import tr
 from loop_desktop.ui.base import tasks
 from loop_desktop.ui.chat.page import ChatPage
@@ -71,9 +71,10 @@ class HistoryFeature(QObject):
         page.view.commands.register_for_rows("offer_hooks", lambda _: self._offer_hooks(chat))
         page.view.commands.register_for_rows("decline_hooks", lambda _: self._decline_hooks(chat))
         if chat.is_attached and chat.conversation.info.session_id:
-            page.destroyed.connect(tasks.start(hooks.follow_terminal(chat), str).cancel)
+            page.destroyed.connect(tasks.start(chats.follow_terminal(chat), str).cancel)
 
     def _offer_hooks(self, chat: ChatReplica) -> None:
+        from loop_desktop.core.requests import hooks
         from loop_desktop.ui.chat.hook_dialog import offer_switching
 
         async def offer() -> None:
@@ -85,6 +86,8 @@ class HistoryFeature(QObject):
         tasks.start(offer(), shell.context.show_toast)
 
     def _decline_hooks(self, chat: ChatReplica) -> None:
+        from loop_desktop.core.requests import hooks
+
         agent = hooks.hooked_agent(chat.conversation.info.agent)
         tasks.start(hooks.decline(self._shell.core.on(chat.machine), agent), self._shell.context.show_toast)
 
