@@ -27,6 +27,8 @@ from loop_desktop.workspace.workspace import Workspace
 SLICE_SECONDS = 0.004
 _AHEAD_OF_FRAME_MS = 12
 _BEATS_SKIPPED_UNSEEN = 3
+_READINGS_OF_A_SHORT_REPLY = 10
+"""No beat is skipped for these, so that a short turn ends without delay."""
 _STDERR_BYTES = 8000
 _STDERR_LINES = 20
 _COLOURS = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
@@ -76,6 +78,8 @@ class AgentProcess:
         self._noise: deque[str] = deque(maxlen=5)
         self._noisy = False
         self._gather_until = 0.0
+        self._readings = 0
+        """Since the agent's last request or response."""
         self._peer = Peer(self._write, listener.methods)
         self._tasks = [asyncio.create_task(self._listen()), asyncio.create_task(self._drain_stderr())]
 
@@ -137,7 +141,9 @@ class AgentProcess:
         if wait > 0:
             await self._child.leave_output_unread(wait)
         while data := await stdout.read(1 << 16):
-            self._gather_until = _next_reading(is_shown=self._listener.is_shown) if len(data) < 4096 else 0
+            self._readings += 1
+            can_wait = not self._listener.is_shown and self._readings > _READINGS_OF_A_SHORT_REPLY
+            self._gather_until = _next_reading(can_wait=can_wait) if len(data) < 4096 else 0
             if lines := self._splitter.feed(data):
                 return lines
             if self._splitter.tail_length > LONGEST_LINE_MIB << 20:
@@ -178,6 +184,7 @@ class AgentProcess:
     async def _pass_to_peer(self, message: Json) -> None:
         self._listener.on_pause()
         self._gather_until = 0
+        self._readings = 0
         self._peer.receive(message)
         # Whoever waits for this message acts on it before any update that followed it.
         await asyncio.sleep(0)
@@ -205,9 +212,9 @@ class AgentProcess:
             self._stderr = (self._stderr + data)[-_STDERR_BYTES:]
 
 
-def _next_reading(*, is_shown: bool) -> float:
+def _next_reading(*, can_wait: bool) -> float:
     """A trickle of small pieces is read once a beat, just in time to be painted on it, and less often out of sight."""
     wait_ms = until_beat(early_ms=_AHEAD_OF_FRAME_MS)
-    if not is_shown:
+    if can_wait:
         wait_ms += _BEATS_SKIPPED_UNSEEN * BEAT_MS
     return time.monotonic() + wait_ms / 1000
