@@ -96,6 +96,16 @@ async def test_after_a_restart_queued_prompts_wait_until_the_user_resumes():
 
 
 @in_loop
+async def test_a_prompt_that_comes_just_as_a_turn_ends_goes_behind_the_queued_ones():
+    agent = Agent()
+    await agent.given("running", "queued")
+    await agent.stop()
+    await agent.given("late")
+    await settled()
+    assert (agent.heard, agent.waiting) == (["running", "queued"], ["late"])
+
+
+@in_loop
 async def test_queued_prompts_can_be_edited_removed_and_taken_back_until_they_are_sent():
     agent, returned = Agent(), []
     queue = await agent.given("running", "a", "b", "c")

@@ -66,3 +66,23 @@ async def test_a_program_keeps_the_core_while_it_runs_and_a_prompt_for_a_while(p
         await link.close()
     await until(lambda: process.poll() is not None)
     assert (project / "done").exists()
+
+
+@in_loop
+async def test_a_terminal_goes_on_with_its_keys_in_order_though_they_are_typed_while_the_link_is_restored(project):
+    letters = "abcdefghijklmnopqrstuvwxyz"
+    async with client() as core:
+        terminal = await core.terminals.open(str(project), Size(200, 10))
+        watching = shown(core, terminal)
+        await until(lambda: watching.emulator.contents().strip())
+        async with core._socket._connecting:
+            watching.type(b"echo ")
+            cut(core)
+            await until(lambda: not core._socket.is_connected)
+            watching.set_shown(False)
+            watching.set_shown(True)
+        for letter in letters * 4:
+            watching.type(letter.encode())
+            await asyncio.sleep(0)
+        watching.type(b"\r")
+        await until(lambda: f"\n{letters * 4}\n" in watching.emulator.contents(), 20)

@@ -108,7 +108,10 @@ class LocalQueue(PromptQueue):
         self._chores = TaskSet()
 
     async def submit(self, prompt: Prompt, waived: Waived = None) -> None:
-        if not self._is_busy() and await self._deliver(prompt, waived):
+        if self.prompts and not self.paused:
+            self.prompts.append(prompt)
+            self._drain()
+        elif not self._is_busy() and await self._deliver(prompt, waived):
             self.paused = False
         else:
             self.prompts.append(prompt)

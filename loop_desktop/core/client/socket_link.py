@@ -52,6 +52,7 @@ class SocketLink(CoreLink):
         self._process = ""
         self._writer: asyncio.StreamWriter | None = None
         self._connecting = asyncio.Lock()
+        self._resuming: asyncio.Task[None] | None = None
         self._reconnections = 0
         self._doubting: asyncio.TimerHandle | None = None
         self._tasks = TaskSet()
@@ -77,6 +78,7 @@ class SocketLink(CoreLink):
     async def close(self) -> None:
         self._tasks.cancel()
         self._disconnect()
+        self._process = ""
         self._refuse_unanswered()
         await self._tasks.wait()
 
@@ -99,24 +101,29 @@ class SocketLink(CoreLink):
         self._process = greeting.process
         self._writer = writer
         self._tasks.start(self._read(reader))
-        waiting = [unanswered.call for unanswered in self._unanswered.values()]
-        await asyncio.shield(self._tasks.start(self._go_on(waiting)))
+        self._resuming = self._tasks.start(self._go_on())
+        await asyncio.wait([self._resuming])
         return self._writer is not None
 
-    async def _go_on(self, waiting: list[Call]) -> None:
+    async def _go_on(self) -> None:
         with contextlib.suppress(UserError):
             await self._resume()
-            for call in waiting:
+        for call, _, response in list(self._unanswered.values()):
+            if not response.done():
                 self._send(call)
 
     def _send(self, message: FromClient) -> None:
-        if self._writer is None:
-            if isinstance(message, Call):
-                self._receive(Response(message.id, refusal=_ending()))
-            return
-        self._writer.write(self._frame_of(message))
-        if isinstance(message, Call) and self._doubting is None:
-            self._doubting = asyncio.get_running_loop().call_later(ANSWER_SECONDS, self._doubt)
+        """While the link is being restored, a call waits behind the unanswered ones, so that their order is kept."""
+        frame = self._frame_of(message)
+        if not self._process:
+            self._receive(Response(message.id, refusal=_ending()))
+        elif self._writer and not self._must_wait():
+            self._writer.write(frame)
+            if isinstance(message, Call) and self._doubting is None:
+                self._doubting = asyncio.get_running_loop().call_later(ANSWER_SECONDS, self._doubt)
+
+    def _must_wait(self) -> bool:
+        return self._resuming is not None and not self._resuming.done() and self._resuming is not asyncio.current_task()
 
     async def _read(self, reader: asyncio.StreamReader) -> None:
         with contextlib.suppress(ConnectionError):
@@ -129,9 +136,8 @@ class SocketLink(CoreLink):
                 # A backlog is read without a wait, and would keep the window from painting.
                 await asyncio.sleep(0)
         self._disconnect()
-        if self._connecting.locked():
-            # The connection is still being set up, and that waits for an answer.
-            self._refuse_unanswered(only_queries=True)
+        if self._resuming:
+            self._resuming.cancel()
         self._reconnections += 1
         with contextlib.suppress(UserError):
             if self._reconnections <= _MOST_RECONNECTIONS and await self.join():
@@ -173,10 +179,9 @@ class SocketLink(CoreLink):
             self._refuse_unanswered()
             self.lost.emit()
 
-    def _refuse_unanswered(self, *, only_queries: bool = False) -> None:
-        for unanswered in list(self._unanswered.values()):
-            if not (only_queries and unanswered.request.is_command):
-                self._receive(Response(unanswered.call.id, refusal=_ending()))
+    def _refuse_unanswered(self) -> None:
+        for call in list(self._unanswered):
+            self._receive(Response(call, refusal=_ending()))
 
 
 def _ending() -> str:

@@ -157,6 +157,7 @@ def test_a_reviewer_that_edits_is_reported_and_undone_and_its_prose_is_shown_who
     ask_for_review(user)
     user.until(lambda: [row.text() for row in author.rows(rows.CommentRow)] == ["Looks fine to me."])
     assert author.view.port.placed[0].row.text() == "Looks fine to me."
+    user.until(lambda: len(milestones(user, author)) == 2)
     stray, _ = author.rows(MilestoneRow, user.view)
     assert stray.text().endswith("was only to read b.txt")
     author.press(stray, "Undo", user.view)
@@ -175,7 +176,7 @@ def test_what_the_user_saves_is_not_counted_among_a_reviewers_edits(user, author
     fill(user.project, {"mine.txt": "mine\n"})
     user.window.run("ask_for_review")
     user.pick("Stop the review")
-    user.until(lambda: not user.chat.state.delivery.reviewer)
+    user.until(lambda: not user.chat.state.delivery.reviewer and milestones(user, author))
     author.press(*author.rows(MilestoneRow, user.view), "Undo", user.view)
     assert user.dialog(PlanDialog).chosen == {"b.txt"}
 
@@ -206,7 +207,7 @@ def test_what_the_user_saves_during_a_review_starts_unticked_and_a_review_can_be
     fill(user.project, {"b.txt": "mine\n"})
     user.window.run("ask_for_review")
     user.pick("Stop the review")
-    user.until(lambda: not user.chat.state.delivery.reviewer)
+    user.until(lambda: not user.chat.state.delivery.reviewer and milestones(user, author))
     author.press(*author.rows(MilestoneRow, user.view), "Undo", user.view)
     assert user.dialog(PlanDialog).chosen == set()
 
