@@ -52,7 +52,7 @@ class Agent:
         self.process.stdin.flush()
 
     def call(self, method, *, answer=lambda: "allow", until=None, **params):
-        """Return the result or the error's text; or nothing, as soon as `until` holds for a message's JSON."""
+        """Return the result or the error's text; or the first message whose JSON holds `until`."""
         self.number += 1
         self.send(id=self.number, method=method, params=params)
         return self.wait(answer, until)
@@ -64,7 +64,7 @@ class Agent:
                 SessionNotification.model_validate(message["params"])
                 self.updates.append(message["params"]["update"])
             if until and until in json.dumps(message):
-                return None
+                return message
             if message.get("method") == "session/request_permission":
                 self.asked.append(message["params"])
                 self.send(id=message["id"], result={"outcome": {"outcome": "selected", "optionId": answer()}})

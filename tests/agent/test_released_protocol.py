@@ -3,10 +3,12 @@
 import json
 
 from tests.agent.client import CAPABILITIES, meta
+from tests.agents.setups import QUESTION
 from tests.scripted_model import Call, Failure, Reply, in_turn
 
 TOOLS = {"read", "write", "edit", "bash", "load_skill", "ask_user", "todo_write"}
 WRITE = Call("write", {"path": "a.txt", "content": "one\n"})
+GO = [{"type": "text", "text": "Go"}]
 
 
 def test_it_still_introduces_itself_and_its_options(agent, project):
@@ -24,7 +26,7 @@ def test_it_still_introduces_itself_and_its_options(agent, project):
 
 def test_a_call_and_its_approval_still_have_every_field(agent, model):
     model.script = in_turn(Reply("Writing.", [WRITE], "Hm", cached=40), Reply("Done."))
-    answer = agent.call("session/prompt", sessionId=agent.session, prompt=[{"type": "text", "text": "Go"}])
+    answer = agent.call("session/prompt", sessionId=agent.session, prompt=GO)
     assert set(model.requests[0].tools) >= TOOLS
     assert answer["usage"].keys() >= {"inputTokens", "cachedReadTokens", "outputTokens"}
     assert len({update["messageId"] for update in agent.of("agent_message_chunk")}) == 2
@@ -62,6 +64,43 @@ def test_the_context_estimate_still_has_every_field(agent, run):
     assert meta(estimate).keys() >= {"model", "breakdown", "inputLimit", "compactionAvailable", "totalTokens"}
     assert meta(estimate)["breakdown"].keys() == {"system", "tools", "summary", "messages"}
     assert sum(meta(estimate)["breakdown"].values()) == estimate["used"]
+
+
+def test_a_question_is_still_a_form_and_a_to_do_list_a_plan(agent, model):
+    to_do = Call("todo_write", {"todos": [{"content": "Paint", "status": "in_progress"}]})
+    model.script = in_turn(Reply("", [to_do]), Reply("", [Call("ask_user", {"questions": [QUESTION]})]), Reply("Ok."))
+    agent.send(id=0, method="session/prompt", params={"sessionId": agent.session, "prompt": GO})
+    asking = agent.wait(until="elicitation/create")
+    assert (asking["params"]["mode"], asking["params"]["requestedSchema"]["type"]) == ("form", "object")
+    assert QUESTION["question"] in json.dumps(asking)
+    agent.send(id=asking["id"], result={"action": "decline"})
+    assert agent.wait()["stopReason"] == "end_turn"
+    (entry,) = agent.of("plan")[-1]["entries"]
+    assert (entry["content"], entry["status"]) == ("Paint", "in_progress")
+
+
+def test_a_plan_still_asks_to_switch_modes(agent, model):
+    agent.choose("collaboration_mode", "plan")
+    model.script = in_turn(Reply("", [Call("exit_plan_mode", {"plan": "1. Paint"})]), Reply("Done."))
+    assert agent.say("Go") == "end_turn"
+    (asked,) = agent.asked
+    assert (asked["toolCall"]["kind"], asked["toolCall"]["rawInput"]["plan"]) == ("switch_mode", "1. Paint")
+
+
+def test_compacting_by_hand_still_reports_its_summary_or_its_error(agent, model):
+    model.script = lambda _: Reply("SUMMARY")
+    agent.say("first " * 500)
+    agent.say("second")
+    assert agent.say("/compact") == "end_turn"
+    begun, done = agent.of("compaction_update")
+    assert (begun["status"], done["status"], meta(done)["trigger"]) == ("in_progress", "completed", "manual")
+    assert "SUMMARY" in json.dumps(done["summary"])
+    agent.say("third " * 500)
+    agent.say("fourth")
+    model.script = lambda _: Failure(400, "Scripted failure")
+    assert "Scripted failure" in agent.say("/compact")
+    failed = agent.of("compaction_update")[-1]
+    assert (failed["status"], "Scripted failure" in failed["error"]) == ("failed", True)
 
 
 def test_a_retry_still_names_the_reply_that_broke_off(agent, model):

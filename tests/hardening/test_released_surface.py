@@ -5,6 +5,7 @@ changelog, with the step to take.
 """
 
 import json
+import os
 import re
 import subprocess
 import sys
@@ -16,10 +17,13 @@ from loop_desktop.backends.acp.agents.presets import PRESETS
 from loop_desktop.cli import main
 from loop_desktop.host.model_profiles import PROVIDERS
 from loop_desktop.host.settings import SettingsStore
+from loop_desktop.host.system_terminal import open_terminal
 from loop_desktop.ui.base.command_table import COMMANDS
+from loop_desktop.workspace.worktrees import Recipe, save_recipe
 from tests.backends.transcripts import saved
 from tests.changes.folders import committed, state
 from tests.core.clients import agent_option, run
+from tests.driving import in_loop, until
 from tests.library import chats
 from tests.library.chats import ask
 from tests.samples import jsonl
@@ -217,6 +221,26 @@ def test_changes_undo_and_redo_still_work_as_described(tmp_path, capsys):
     assert not (project / "deleted.txt").exists()
     assert main(["undo", chat, "--skip-conflicts"]) == 0
     assert ((project / "deleted.txt").exists(), (project / "edited.txt").read_text()) == (True, "mine\n")
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="the set-up command is for a POSIX shell")
+def test_a_worktrees_set_up_command_still_gets_both_folders(tmp_path):
+    project = committed(tmp_path.resolve() / "project", {"a.txt": "one\n"})
+    set_up = f'printf "%s\\n" "$LOOP_DESKTOP_PROJECT" "$LOOP_DESKTOP_WORKTREE" "$PWD" > {tmp_path}/folders'
+    save_recipe(Recipe(str(project), set_up=set_up))
+    assert run("run", project, *agent_option(), "--worktree", "--prompt", "hello", "--wait").returncode == 0
+    main_checkout, worktree, working_folder = (tmp_path / "folders").read_text().splitlines()
+    assert main_checkout == str(project)
+    assert worktree == working_folder != main_checkout
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="the variable is for Linux")
+@in_loop
+async def test_terminal_still_names_the_terminal(tmp_path):
+    (program := tmp_path / "mine").write_text("#!/bin/sh\ntouch opened\n")
+    program.chmod(0o755)
+    open_terminal(str(tmp_path), os.environ | {"TERMINAL": str(program)})
+    assert await until((tmp_path / "opened").exists)
 
 
 def copilot(question, answer):
