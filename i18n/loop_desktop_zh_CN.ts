@@ -8866,6 +8866,12 @@ If Retry cannot either, it starts a new one.</source>
       </translation>
     </message>
     <message numerus="yes">
+      <source>{n} tests failed</source>
+      <translation>
+        <numerusform>{n} 个测试失败</numerusform>
+      </translation>
+    </message>
+    <message numerus="yes">
       <source>{n} tools failed</source>
       <translation>
         <numerusform>{n} 次工具调用失败</numerusform>

@@ -2,14 +2,18 @@
 
 from loop_desktop.core.requests.attempts import Attempt, AttemptGroup, Phase
 from loop_desktop.host.agent_names import agent_name
-from loop_desktop.host.language import tr
+from loop_desktop.host.language import plural, tr
+from loop_desktop.host.patterns import lazy_pattern
 from loop_desktop.timeline.labels import dollars, duration
 from loop_desktop.ui.widgets.figures_table import Column, TableCell
+
+# The closing line of pytest, Jest, Vitest or Cargo.
+_TESTS_FAILED = lazy_pattern(r"(?m)^(?:=+ | *Tests:? +|test result: .*; )?([1-9]\d{0,5}) failed(?:[,;]| in | \| | \()")
 
 
 def columns() -> list[Column]:
     figures = (tr("Files"), 64), (tr("Lines"), 110), (tr("Time"), 84), (tr("Cost"), 90)
-    words = Column(tr("Agent")), Column(tr("State"), 120), Column(tr("Check"), 110)
+    words = Column(tr("Agent")), Column(tr("State"), 120), Column(tr("Check"), 140)
     return [*words, *(Column(title, width, is_figure=True) for title, width in figures)]
 
 
@@ -65,5 +69,13 @@ def _check(attempt: Attempt) -> TableCell:
         "queued": TableCell(tr("Queued"), "muted"),
         "running": TableCell(tr("Running"), "accent"),
         "passed": TableCell(tr("Passed"), "success", icon="circle-check"),
-        "failed": TableCell(tr("Failed"), "error", icon="circle-x"),
+        "failed": TableCell(failure_of(attempt.check_output), "error", icon="circle-x"),
     }[attempt.check]
+
+
+def failure_of(check_output: str) -> str:
+    """A count is given only if one line says it. A check may run several suites, or one again."""
+    counts = _TESTS_FAILED.findall(check_output)
+    if len(counts) != 1:
+        return tr("Failed")
+    return plural(int(counts[0]), "{n} test failed", "{n} tests failed")

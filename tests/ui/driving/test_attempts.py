@@ -7,6 +7,7 @@ import pytest
 
 from loop_desktop.core.requests.attempts import Phase
 from loop_desktop.ui.attempts.page import AttemptsPage
+from loop_desktop.ui.attempts.table import failure_of
 from loop_desktop.ui.changes.plan_dialog import PlanDialog
 from loop_desktop.ui.library.standings import Standings
 from loop_desktop.ui.sidebar.sidebar import Sidebar
@@ -100,3 +101,19 @@ def test_a_past_turn_is_tried_with_others_beside_the_original(user, ready):
     user.until(lambda: cells(page, 3) == ["1", "1"])
     assert cells(page, 0)[0].endswith("(original)")
     assert not page.keep.isEnabled()
+
+
+@pytest.mark.parametrize(
+    ("output", "words"),
+    [
+        ("FAILED test_a.py::test_b\n===== 2 failed, 5 passed in 0.3s =====", "2 tests failed"),
+        ("1 failed in 0.1s", "1 test failed"),
+        ("Test Suites: 1 failed, 1 total\nTests:       3 failed, 4 total", "3 tests failed"),
+        (" Test Files  1 failed (1)\n      Tests  4 failed | 1 passed (5)", "4 tests failed"),
+        ("test result: ok. 2 passed; 0 failed;\ntest result: FAILED. 1 passed; 2 failed; 0 ignored", "2 tests failed"),
+        ("1 failed in 0.1s\n2 failed in 0.2s", "Failed"),
+        ("request 7 failed, retrying", "Failed"),
+    ],
+)
+def test_a_failed_check_counts_its_tests_where_one_line_does(output, words):
+    assert failure_of(output) == words
