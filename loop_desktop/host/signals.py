@@ -31,12 +31,12 @@ class Signal(Generic[Arguments]):
             if token in self._listeners:
                 listener(*arguments, **named)
 
-    async def next(self) -> None:
-        """Return once it has next been emitted."""
+    async def next(self, is_wanted: Callable[..., object] = lambda *_: True) -> None:
+        """Return once it has next been emitted, with arguments that are wanted."""
         import asyncio
 
         emitted = asyncio.Event()
-        disconnect = self.connect(lambda *_, **__: emitted.set())
+        disconnect = self.connect(lambda *arguments, **_: is_wanted(*arguments) and emitted.set())
         try:
             await emitted.wait()
         finally:

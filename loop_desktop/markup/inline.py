@@ -72,7 +72,9 @@ def inline(source: str, references: References = ()) -> Inline:
     parser.inline.parse(source.strip(" \t\n"), parser, {"references": definitions}, tokens)
     writer = _Writer(dict(references))
     writer.write(tokens)
-    html = _cleaner().clean("".join(writer.html))
+    html = "".join(writer.html)
+    if "<" in html:
+        html = _cleaner().clean(html)
     return Inline(html, "".join(writer.text), tuple(writer.links), tuple(writer.formulas), tuple(writer.mentions))
 
 

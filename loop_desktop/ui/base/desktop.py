@@ -16,6 +16,8 @@ class Desktop(QObject):
         # The bindings invalidate the second of these as soon as nothing refers to the first.
         self._style = QGuiApplication.styleHints()
         self._hints = self._style.accessibility()
+        self._read_stillness()
+        self.changed.connect(self._read_stillness)
         self._hints.contrastPreferenceChanged.connect(self.changed)
         self._hints.motionPreferenceChanged.connect(self.changed)
         self._style.colorSchemeChanged.connect(self.changed)
@@ -28,10 +30,12 @@ class Desktop(QObject):
 
     def prefers_stillness(self) -> bool:
         """Tell whether reduced motion or high contrast is asked for; both turn the animations off."""
-        hints = self._hints
-        return (
-            hints.motionPreference() == Qt.MotionPreference.ReducedMotion
-            or hints.contrastPreference() == Qt.ContrastPreference.HighContrast
+        return self._prefers_stillness
+
+    def _read_stillness(self) -> None:
+        self._prefers_stillness = (
+            self._hints.motionPreference() == Qt.MotionPreference.ReducedMotion
+            or self._hints.contrastPreference() == Qt.ContrastPreference.HighContrast
         )
 
     def now(self) -> int:

@@ -59,7 +59,7 @@ class DeliveryWatch(QObject):
                 while chat.is_attached and chat.folder.is_repository:
                     await chats.wait_for_checkout(chat)
                     self.look_soon()
-            await chat.changed.next()
+            await chat.changed.next(lambda change: change.state)
 
     def _look(self) -> None:
         chat = self._chat

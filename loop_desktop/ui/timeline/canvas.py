@@ -318,7 +318,7 @@ class Canvas(ViewportListView):
         plain = PaintState(animates=animates, touch=attention.touch)
         surveyed = {}
         for index, (_, y, height) in enumerate(self.port.placed, self.port.first_index):
-            layout = self.delegate.layout_at(self.row_model.index_at(index))
+            layout = self.delegate.layout(self.timeline.rows[index])
             row = layout.row
             key = row.key
             state = plain

@@ -65,4 +65,4 @@ class TimelineModel(RowModel):
         elif len(rows) < count:
             self.endRemoveRows()
         if shared:
-            self.dataChanged.emit(self.index(start), self.index(start + shared - 1))
+            self.dataChanged.emit(self.index_at(start), self.index_at(start + shared - 1))

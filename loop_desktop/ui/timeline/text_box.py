@@ -95,14 +95,14 @@ def rich_document(
 
 
 def plain_document(
-    text: str, font: QFont, line_height: int, *, wraps: bool = True, is_code: bool = False
+    text: str, font: QFont, line_height: int, *, wraps: bool = True, is_left_to_right: bool = False
 ) -> SafeDocument:
     document = SafeDocument(font)
     _set_wrapping(document, wraps=wraps, wraps_anywhere=has_unbroken_run(text))
     cursor = QTextCursor(document)
     block = QTextBlockFormat()
     block.setLineHeight(line_height, QTextBlockFormat.LineHeightTypes.FixedHeight.value)
-    if is_code:
+    if is_left_to_right:
         block.setLayoutDirection(Qt.LayoutDirection.LeftToRight)
     cursor.setBlockFormat(block)
     cursor.insertText(visible(text))

@@ -165,7 +165,7 @@ class TextPane:
             start = self._start(chunk)
             end = self._start(chunk + 1)
             text = self.content.read(start, end).removesuffix("\n").removesuffix("\r")
-            document = plain_document(text, self._theme.panel, self._theme.px(LINE), is_code=True)
+            document = plain_document(text, self._theme.panel, self._theme.px(LINE), is_left_to_right=True)
             box = TextBox(document, text, self.area.width(), base=self._base + start)
             colour_text(box, self.content.spans(start, start + len(text)), self._theme)
             self._laid_out[chunk] = box if end > start or chunk == 0 else None

@@ -30,7 +30,7 @@ class CodeLayout(SidewaysLayout[CodeRow]):
         self.indent(tight_gap=5)
         text = block.text if block.last else block.text.removesuffix("\n")
         wraps = self.frame.on_paper
-        document = plain_document(text, self.theme.mono, px(LINE), wraps=wraps, is_code=True)
+        document = plain_document(text, self.theme.mono, px(LINE), wraps=wraps, is_left_to_right=True)
         box = TextBox(document, text, self.width - 2 * PADDING if wraps else -1, base=len(self.row.prefix()))
         y = self.top + px(HEADER) * block.first
         box.move_to(self.left + PADDING, y)

@@ -42,7 +42,9 @@ class ListingLayout(SidewaysLayout[ListingRow]):
         room = self.left + self.width - SIDE - x
         wraps = self.frame.on_paper or row.wraps
         box = TextBox(
-            plain_document(text, self.theme.mono, px(LINE), wraps=wraps, is_code=True), text, room if wraps else -1
+            plain_document(text, self.theme.mono, px(LINE), wraps=wraps, is_left_to_right=True),
+            text,
+            room if wraps else -1,
         )
         self._y = self.top + px(EDGE) * block.first + px(GAP) * row.after_gap
         box.move_to(x, self._y)

@@ -5,7 +5,7 @@ from PySide6.QtGui import QFont
 from loop_desktop.markup.inline import inline
 from loop_desktop.timeline.rows import ProseRow
 from loop_desktop.ui.timeline.rows.block import LINE, BlockLayout, moved
-from loop_desktop.ui.timeline.text_box import TextBox, dressed, has_unbroken_run, rich_document
+from loop_desktop.ui.timeline.text_box import TextBox, dressed, has_unbroken_run, plain_document, rich_document
 
 _HEADINGS = {1: (21, 30), 2: (18, 27), 3: (15.5, 24)}
 """Font size and line height. Deeper headings are only bold."""
@@ -37,9 +37,13 @@ class ProseLayout(BlockLayout[ProseRow]):
             html = formulas.html(content)
             insets = formulas.insets
             grows = formulas.is_tall
-        html = f'<p dir="{"rtl" if mirrored else "ltr"}">{dressed(html)}</p>'
-        unbroken = has_unbroken_run(content.text)
-        document = rich_document(html, theme, font, line_height, wraps_anywhere=unbroken, grows=grows)
+        if mirrored or "<" in html:
+            html = f'<p dir="{"rtl" if mirrored else "ltr"}">{dressed(html)}</p>'
+            unbroken = has_unbroken_run(content.text)
+            document = rich_document(html, theme, font, line_height, wraps_anywhere=unbroken, grows=grows)
+        else:
+            # This looks the same, and spares Qt's parsers of HTML and style sheets.
+            document = plain_document(content.text, font, line_height, is_left_to_right=True)
         box = TextBox(document, content.text, self.width, base=len(self.row.prefix()), ink=self.ink)
         box.insets = insets
         box.move_to(self.left, self.top)
