@@ -36,7 +36,12 @@ class Signal(Generic[Arguments]):
         import asyncio
 
         emitted = asyncio.Event()
-        disconnect = self.connect(lambda *arguments, **_: is_wanted(*arguments) and emitted.set())
+
+        def notice(*arguments: object, **_: object) -> None:
+            if is_wanted(*arguments):
+                emitted.set()
+
+        disconnect = self.connect(notice)
         try:
             await emitted.wait()
         finally:
