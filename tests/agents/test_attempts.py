@@ -39,7 +39,7 @@ def test_three_agents_ask_are_checked_and_one_is_kept(user, agents, story):
         for _ in range(number):
             user.keys("Down")
         user.keys("Return")
-        user.until(lambda: user.window.page and user.dock.approval)
+        user.until(lambda: user.window.page and user.dock.answering.approval)
         user.allow_all()
     user.window.run("show_attempts")
     page = page_of(user)

@@ -72,7 +72,7 @@ def test_an_answer_reaches_the_model_and_stays_readable(user, agent, story, answ
     if agent.id == "codex":
         plan_mode(user)
     user.send("Paint it")
-    user.until(lambda: user.dock.questions)
+    user.until(lambda: user.dock.answering.questions)
     if answer == "Blue":
         user.keys("Alt+2")
     else:
@@ -97,7 +97,7 @@ def test_a_plan_is_read_sent_back_with_changes_and_then_approved(user, agent, st
     user.send("Plan it")
     wait_for_plan(user)
     assert "1. Change the wording" in user.seen()
-    assert user.dock.approval.body is None
+    assert user.dock.answering.approval.body is None
     user.type("Say how we roll back")
     user.keys("Alt+N")
     wait_for_plan(user)

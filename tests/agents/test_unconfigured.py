@@ -66,12 +66,12 @@ def test_nothing_of_the_projects_runs_until_it_is_trusted_and_the_agent_then_sti
     user.click("Retry")
     question = user.card()
     user.keys("Alt+A Return")
-    user.until(lambda: user.dock.approval is not question)
+    user.until(lambda: user.dock.answering.approval is not question)
     if agent.asks:
         edit = user.card()
         assert not (user.project / "notes.txt").exists()
         user.keys("Alt+Y")
-        user.until(lambda: user.dock.approval is not edit)
+        user.until(lambda: user.dock.answering.approval is not edit)
         user.card()
         assert (user.project / "old.txt").exists()
     user.allow_all()
@@ -108,8 +108,8 @@ def test_in_plan_mode_the_user_approves_a_command_and_no_model_does(user, agent,
     chat = user.begin(agent=(agent.id,))
     user.finish(chats.choose(chat, chat.conversation.options.mode.id, "plan"))
     user.send("Plan")
-    user.until(lambda: user.dock.approval or "Done." in user.said())
-    assert user.dock.approval
+    user.until(lambda: user.dock.answering.approval or "Done." in user.said())
+    assert user.dock.answering.approval
     assert not (user.project / "made.txt").exists()
 
 

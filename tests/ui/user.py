@@ -137,7 +137,7 @@ class User:
 
     def read_new_card(self):
         """A card takes no answer in its first moment."""
-        self.until(lambda: not (self.window.page and self.dock and self.dock.answer_pause.isActive()))
+        self.until(lambda: not (self.window.page and self.dock and self.dock.answering.answer_pause.isActive()))
 
     def type(self, text):
         for number, line in enumerate(text.split("\n")):
@@ -177,18 +177,18 @@ class User:
         return "\n".join(placed.row.text() for placed in self.view.port.placed)
 
     def card(self):
-        self.until(lambda: self.dock.approval and not self.dock.answer_pause.isActive())
-        return self.dock.approval
+        self.until(lambda: self.dock.answering.approval and not self.dock.answering.answer_pause.isActive())
+        return self.dock.answering.approval
 
     def allow_all(self):
         """Allow whatever is asked until the turn ends."""
         while True:
-            self.until(lambda: self.dock.approval or not self.chat.conversation.running)
-            if not self.dock.approval:
+            self.until(lambda: self.dock.answering.approval or not self.chat.conversation.running)
+            if not self.dock.answering.approval:
                 return
             card = self.card()
             self.keys("Alt+Y")
-            self.until(lambda card=card: self.dock.approval is not card)
+            self.until(lambda card=card: self.dock.answering.approval is not card)
 
     def suggested(self):
         return [item.label for item in self.composer.suggestions.offered]

@@ -1,20 +1,17 @@
 """Stacks the cards and the composer under the timeline, and keeps them in step with the chat."""
 
 import asyncio
-from functools import partial
 
-from PySide6.QtCore import QEvent, QObject, QTimer
+from PySide6.QtCore import QEvent, QObject
 from PySide6.QtGui import QMoveEvent, QResizeEvent
 from PySide6.QtWidgets import QHBoxLayout, QLayout, QMenu, QVBoxLayout, QWidget
 
 from loop_desktop.conversation.limits import current_limits, ended_at_a_limit
-from loop_desktop.conversation.messages import Ending, Message, Notice, Role, source_text
-from loop_desktop.conversation.prompts import command_in
+from loop_desktop.conversation.messages import Message, Notice, Role
 from loop_desktop.conversation.reducer import Change
-from loop_desktop.conversation.state import Activity, Answer, Reply, prompt_of
+from loop_desktop.conversation.state import prompt_of
 from loop_desktop.core.client.replica import ChatReplica
 from loop_desktop.core.requests import chats
-from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
 from loop_desktop.timeline.calls import RowAction
 from loop_desktop.timeline.rows import Key
@@ -23,7 +20,7 @@ from loop_desktop.ui.base import tasks
 from loop_desktop.ui.base.announce import announce
 from loop_desktop.ui.base.commands import Commands
 from loop_desktop.ui.base.context import Context
-from loop_desktop.ui.composer.approval import ApprovalCard
+from loop_desktop.ui.composer.answering import Answering
 from loop_desktop.ui.composer.composer import Composer, Send
 from loop_desktop.ui.composer.delay import DelayLine
 from loop_desktop.ui.composer.double_escape import DoubleEscape
@@ -31,16 +28,13 @@ from loop_desktop.ui.composer.jobs import JobsCard
 from loop_desktop.ui.composer.limits import LimitButton, limit_text, when
 from loop_desktop.ui.composer.output_offer import OutputOffer
 from loop_desktop.ui.composer.problem import ProblemCard
-from loop_desktop.ui.composer.question_card import QuestionCard
 from loop_desktop.ui.composer.queue import Queue
+from loop_desktop.ui.composer.turn_watch import TurnWatch
 from loop_desktop.ui.timeline.delegate import column_in
-from loop_desktop.ui.timeline.markdown_browser import plain_words
 from loop_desktop.ui.timeline.view import TimelineView
 from loop_desktop.ui.widgets import plain_text
 from loop_desktop.ui.widgets.buttons import FlatButton
 
-ANSWER_PAUSE_MS = 500
-LONGEST_ANNOUNCED = 400
 NARROW = 760
 """In less, a notice would be squeezed beside its buttons."""
 
@@ -51,17 +45,10 @@ class Dock(QWidget):
         self._context = context
         self._chat = chat
         self._view = view
-        self._send = send
-        self._activity = chat.conversation.run.activity
-        self._just_sent = False
-        self._latest_prompt = self._prompt_at_end() if chat.conversation.running else ""
-        self._latest_command = chat.state.shell_jobs[-1].id if chat.state.shell_jobs else ""
-        self._cut_in = False
+        self._turns = TurnWatch(chat, view, send, self)
         self._failure = ""
         self._checking: asyncio.Task[None] | None = None
-        self.approval: ApprovalCard | None = None
         self.problem: ProblemCard | None = None
-        self.questions: QuestionCard | None = None
         self.jobs: JobsCard | None = None
         self.limit = plain_text.label(name="warning")
         self.hand_over = FlatButton(context, tr("Hand over to another agent…"), icon_name="git-branch")
@@ -69,12 +56,11 @@ class Dock(QWidget):
         self.hand_over.clicked.connect(self._ask_to_hand_over)
         self.output_offer = OutputOffer(context, chat)
         self.step = plain_text.LineLabel("step")
-        # A key or click that was meant for something else must not answer a card that has only just appeared.
-        self.answer_pause = QTimer(self, singleShot=True, interval=ANSWER_PAUSE_MS)
         self.error = plain_text.label(name="problem")
         self.warning = plain_text.label(name="warning")
         self.delay = DelayLine(context, chat)
-        self.composer = Composer(context, chat, self._submit, page)
+        self.composer = Composer(context, chat, self._turns.submit, page)
+        self.answering = Answering(context, chat, view, self.composer, self._swap_request)
         self.queue = Queue(context, chat, self.composer.fail)
         self.continuing = LimitButton(context, chat, self.composer.fail)
         self._column = QVBoxLayout(self)
@@ -102,8 +88,7 @@ class Dock(QWidget):
         self.composer.editor.focus_changed.connect(self._check_continuing)
         self.queue.acted.connect(self.composer.setFocus)
         self.queue.interrupting.connect(self._offer_to_stop)
-        self.composer.cut_in.connect(self._expect_prompt)
-        self.composer.edited.connect(self._offer_explaining)
+        self.composer.cut_in.connect(self._turns.expect_prompt)
         self.composer.jobs.toggled.connect(self._show_jobs)
         page.installEventFilter(self)
         view.menu_opening.connect(self._add_to_menu)
@@ -122,13 +107,7 @@ class Dock(QWidget):
         commands.register("attach", self.composer.choose_files, enabled=lambda: not chat.locked)
         commands.register("stop", self.composer.stop, enabled=lambda: self.composer.can_stop)
         commands.register("steer", self.composer.steer, enabled=lambda: not chat.locked)
-        commands.register("allow", self._agree, enabled=lambda: self.questions or self._allowing())
-        commands.register("reject", self._refuse, enabled=lambda: self.questions or self._rejecting())
-        commands.register(
-            "lasting_answers", self._focus_lasting, enabled=lambda: self.approval and self.approval.lasting
-        )
-        for number in range(1, 10):
-            commands.register(f"answer_{number}", partial(self._pick, number), enabled=partial(self._can_pick, number))
+        self.answering.register(commands)
         commands.register("model", self.composer.model.open, enabled=self.composer.model.isEnabled)
         commands.register("mode", self.composer.choose_mode, enabled=self.composer.mode.isEnabled)
         commands.register("jobs", self.composer.jobs.toggle, enabled=lambda: chat.jobs)
@@ -137,21 +116,7 @@ class Dock(QWidget):
         commands.register("retry", self._retry, enabled=lambda: self.problem)
 
     def notice(self, change: Change) -> None:
-        before = self._activity
-        self._activity = self._chat.conversation.run.activity
-        # A server reports its run first and the prompt later, and goes through its queue within one run.
-        if self._activity is Activity.PROMPT and (prompt := self._prompt_at_end()) not in ("", self._latest_prompt):
-            self._latest_prompt = prompt
-            # A prompt from the queue leaves a reader who is further up in place.
-            if self._just_sent or self._cut_in or self._view.place() is None:
-                self._view.hold_latest_prompt()
-            self._cut_in = False
-            self._just_sent = False
-        elif before is Activity.PROMPT and self._activity is Activity.IDLE:
-            self._announce_reply()
-        if before is not Activity.IDLE and self._activity is Activity.IDLE:
-            self._just_sent = False
-        self._show_new_command()
+        self._turns.notice()
         if change.state:
             self._refresh()
 
@@ -173,30 +138,6 @@ class Dock(QWidget):
     def moveEvent(self, event: QMoveEvent, /) -> None:
         self.composer.suggestions.place()
 
-    async def _submit(self) -> None:
-        self._just_sent |= not self._chat.conversation.running and not command_in(self._chat.draft.text)
-        try:
-            await self._send()
-        except UserError:
-            self._just_sent = False
-            raise
-
-    def _expect_prompt(self) -> None:
-        self._cut_in = True
-
-    def _show_new_command(self) -> None:
-        messages = self._chat.conversation.messages
-        last = messages[-1] if messages else None
-        if last and last.notice is Notice.SHELL and last.ending is Ending.OPEN and last.key != self._latest_command:
-            self._latest_command = last.key
-            self._view.hold_message(last.key)
-
-    def _prompt_at_end(self) -> str:
-        messages = self._chat.conversation.messages
-        if messages and messages[-1].role is Role.USER:
-            return messages[-1].key
-        return ""
-
     def _fit(self) -> None:
         left, width = column_in(self.width(), self._context.theme)
         self._column.setContentsMargins(left, 4, max(0, self.width() - left - width), 18)
@@ -208,12 +149,12 @@ class Dock(QWidget):
         self.composer.suggestions.place()
 
     def _limit_cards(self) -> None:
-        for card in filter(None, (self.approval, self.questions, self.problem, self.jobs)):
+        for card in filter(None, (self.answering.approval, self.answering.questions, self.problem, self.jobs)):
             card.setMaximumHeight(self.window().height() // 2)
 
     def _refresh(self) -> None:
         conversation = self._chat.conversation
-        self._show_request()
+        self.answering.refresh()
         self._show_step()
         problem = conversation.problem if conversation.problem.can_retry else None
         if problem != (self.problem.problem if self.problem else None):
@@ -229,41 +170,8 @@ class Dock(QWidget):
         self.composer.refresh()
         self._show_error()
 
-    def _show_request(self) -> None:
-        """Show one approval or form at a time, since they share their keys. It stays until it is settled."""
-        conversation = self._chat.conversation
-        asked = None
-        approval = None
-        if self.questions:
-            asked = conversation.questions.get(self.questions.asked.id)
-        if self.approval:
-            approval = conversation.approvals.get(self.approval.approval.id)
-        if not asked:
-            approval = approval or next(iter(conversation.approvals.values()), None)
-        if not (asked or approval):
-            asked = next((card for card in conversation.questions.values() if card.questions), None)
-        if approval != (self.approval and self.approval.approval):
-            card = None
-            if approval:
-                card = ApprovalCard(self._context, approval, self._answer, self._explain)
-            self._swap_request(self.approval, card)
-            self.approval = card
-            if card and card.plan:
-                card.plan.stand_in_for(self._view, self.composer.editor)
-        if asked != (self.questions and self.questions.asked):
-            form = None
-            if asked:
-                form = QuestionCard(self._context, asked, self._chat.replies.setdefault(asked.id, []), self._reply)
-            self._swap_request(self.questions, form)
-            self.questions = form
-        if self.approval:
-            self.approval.show_others(len(conversation.approvals) + len(conversation.questions) - 1)
-        self._offer_explaining()
-
     def _swap_request(self, old: QWidget | None, new: QWidget | None) -> None:
         self._swap(old, new, self._column.indexOf(self._notices))
-        if new:
-            self.answer_pause.start()
 
     def _swap(self, old: QWidget | None, new: QWidget | None, index: int) -> None:
         if new:
@@ -276,61 +184,6 @@ class Dock(QWidget):
             self._column.removeWidget(old)
             old.hide()
             old.deleteLater()
-
-    def _allowing(self) -> Answer | None:
-        return self.approval.allow if self.approval else None
-
-    def _rejecting(self) -> Answer | None:
-        return self.approval.reject if self.approval else None
-
-    def _agree(self) -> None:
-        if self.answer_pause.isActive():
-            return
-        if self.questions:
-            self.questions.go_on()
-        else:
-            self._answer(self._allowing())
-
-    def _refuse(self) -> None:
-        if self.answer_pause.isActive():
-            return
-        if self.questions:
-            self.questions.skip()
-        elif self._can_explain():
-            self._explain()
-        else:
-            self._answer(self._rejecting())
-
-    def _can_pick(self, number: int) -> bool:
-        if self.approval:
-            return number <= len(self.approval.numbered)
-        return bool(self.questions and number <= self.questions.page.answer_count())
-
-    def _focus_lasting(self) -> None:
-        if self.approval and not self.answer_pause.isActive():
-            self.approval.focus_lasting()
-
-    def _can_explain(self) -> bool:
-        return bool(self.approval and not self.approval.approval.is_about_trust and self._chat.draft_is_prompt)
-
-    def _pick(self, number: int) -> None:
-        if self.answer_pause.isActive():
-            return
-        if self.approval:
-            self._answer(self.approval.numbered[number - 1])
-        elif self.questions:
-            self.questions.pick(number)
-
-    def _offer_explaining(self) -> None:
-        if self.approval:
-            self.approval.offer_explaining(self._can_explain())
-
-    def _explain(self) -> None:
-        answer = self._rejecting()
-        if answer and self.approval and not self.answer_pause.isActive():
-            self.answer_pause.start()
-            self._expect_prompt()
-            tasks.start(self._chat.reject_with_draft(self.approval.approval.id, answer.id), self.composer.fail)
 
     def _offer_to_stop(self, number: int) -> None:
         async def stop_and_send() -> None:
@@ -370,16 +223,6 @@ class Dock(QWidget):
 
     def _ask_to_hand_over(self) -> None:
         self._view.ask(RowAction("hand_over" if self._chat.folder.exists else "branch", ""))
-
-    def _answer(self, answer: Answer | None) -> None:
-        if answer and self.approval and not self.answer_pause.isActive():
-            self.answer_pause.start()
-            tasks.start(chats.approve(self._chat, self.approval.approval.id, answer.id), self.composer.fail)
-
-    def _reply(self, replies: list[Reply]) -> None:
-        if self.questions and not self.answer_pause.isActive():
-            self.answer_pause.start()
-            tasks.start(chats.answer(self._chat, self.questions.asked.id, replies), self.composer.fail)
 
     def _show_step(self) -> None:
         steps = self._chat.conversation.plan.steps if self._chat.conversation.running else ()
@@ -430,15 +273,6 @@ class Dock(QWidget):
             if self._checking:
                 self._checking.cancel()
             self._checking = tasks.start(check(), self._context.show_toast)
-
-    def _announce_reply(self) -> None:
-        reply = next((m for m in reversed(self._chat.conversation.messages) if m.role is not Role.NOTICE), None)
-        if reply is None or reply.role is Role.USER or reply.ending is Ending.ABORTED:
-            announce(self, tr("Stopped"))
-        elif reply.ending is Ending.FAILED:
-            announce(self, tr("The run failed. {reason}", reason=reply.error[:LONGEST_ANNOUNCED]))
-        else:
-            announce(self, tr("Reply finished. {text}", text=plain_words(source_text(reply)[:LONGEST_ANNOUNCED])))
 
     def _add_to_menu(self, menu: QMenu, key: Key | None) -> None:
         message = self._chat.conversation.message(key.message) if key else None

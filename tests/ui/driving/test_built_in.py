@@ -94,7 +94,7 @@ def test_the_built_in_agent_does_real_work_and_survives_every_mishap(user, model
     user.card()
     user.keys("Ctrl+.")
     user.rest()
-    assert (greeting.exists(), user.dock.approval) == (False, None)
+    assert (greeting.exists(), user.dock.answering.approval) == (False, None)
 
     model.script = edit_and_test
     user.send("Greet")

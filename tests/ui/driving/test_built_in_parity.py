@@ -37,7 +37,7 @@ def test_a_question_a_to_do_list_an_edit_and_a_rejections_reason(user, story):
     story.on("Use the wiki", "The wiki, then.")
     begin(user, story, "read-only")
     user.send("Paint it")
-    user.until(lambda: user.dock.questions and not user.dock.answer_pause.isActive())
+    user.until(lambda: user.dock.answering.questions and not user.dock.answering.answer_pause.isActive())
     user.keys("Alt+2")
     [change] = user.card().approval.call.changes
     assert [hunk[1:3] for hunk in diffs._text_hunks(change)] == [(37, 37)]
@@ -68,7 +68,7 @@ def test_plan_mode_changes_nothing_even_with_full_access_and_the_approved_work_c
     assert list(user.project.iterdir()) == []
     user.type("Say how we roll back")
     user.keys("Alt+N")
-    user.until(lambda: user.dock.approval is not first)
+    user.until(lambda: user.dock.answering.approval is not first)
     user.card()
     user.keys("Alt+Y")
     user.until((user.project / "begun").exists)

@@ -76,7 +76,7 @@ def test_an_approval_and_a_question_card_let_the_run_go_on(user, server):
     user.keys("Alt+Y")
     user.rest()
     user.send("ask")
-    user.until(lambda: user.dock.questions)
+    user.until(lambda: user.dock.answering.questions)
     assert user.composer.editor.hasFocus()
     user.keys("Alt+3")
     user.type("my own words")
@@ -84,7 +84,7 @@ def test_an_approval_and_a_question_card_let_the_run_go_on(user, server):
     user.type("a name")
     user.keys("Return Alt+N")
     user.rest()
-    assert user.dock.questions is None
+    assert user.dock.answering.questions is None
     assert [answer.get("text") for answer in session.answers] == ["my own words", "a name", None]
 
 
@@ -182,11 +182,11 @@ def test_a_question_out_of_sight_notifies_and_keeps_a_badge(user, server, tmp_pa
 def test_a_question_card_gives_way_in_a_short_window(user, server):
     connect(user, server)
     user.send("ask")
-    user.until(lambda: user.dock.questions)
+    user.until(lambda: user.dock.answering.questions)
     user.window.resize(420, 440)
     user.until(lambda: user.dock.width() == 420)
     QApplication.processEvents()
-    card = user.dock.questions
+    card = user.dock.answering.questions
     assert card.height() >= card.minimumSizeHint().height()
 
 

@@ -15,8 +15,8 @@ COLOUR["oneOf"] = [{"const": "red", "title": "Red", "description": "<b>warm</b>"
 def ask(user, fields, required=(), step="form", **more):
     request = {"mode": "form", "message": "Please", "requestedSchema": {"properties": fields, "required": required}}
     user.finish(user.chat.send_prompt(Prompt(f"{step} {json.dumps(request | more)}")))
-    user.until(lambda: user.dock.questions)
-    return user.dock.questions
+    user.until(lambda: user.dock.answering.questions)
+    return user.dock.answering.questions
 
 
 def answer(user):
@@ -91,10 +91,10 @@ def test_a_question_is_declined_withdrawn_or_stopped(user):
     user.keys("Alt+N")
     assert answer(user) == {"action": "decline"}
     ask(user, {"colour": COLOUR}, step="withdrawn")
-    assert (answer(user)["code"], user.dock.questions) == (-32800, None)
+    assert (answer(user)["code"], user.dock.answering.questions) == (-32800, None)
     ask(user, {"colour": COLOUR})
     user.keys("Ctrl+.")
-    assert (answer(user), user.dock.questions) == ({"action": "cancel"}, None)
+    assert (answer(user), user.dock.answering.questions) == ({"action": "cancel"}, None)
 
 
 def test_an_address_is_shown_whole_and_opened_only_with_consent(user):

@@ -12,7 +12,7 @@ from loop_desktop.conversation.messages import Role, ToolCall
 from loop_desktop.conversation.state import Answer, Approval, Question, Questions
 from loop_desktop.core.launch import LaunchRequest
 from loop_desktop.core.requests import chats
-from loop_desktop.ui.composer import dock
+from loop_desktop.ui.composer import dock, turn_watch
 from loop_desktop.ui.widgets.dialogs import ConfirmDialog
 from tests import fake_agent
 from tests.driving import said
@@ -38,9 +38,9 @@ def test_a_change_is_shown_as_a_diff_and_a_second_key_press_answers_nothing(user
     user.send("edit a.txt\nask ls")
     first = user.card()
     assert as_text(first.diff.timeline).splitlines() == ["a.txt +1 −1", " one", "-two", "+2"]
-    user.dock.answer_pause.setInterval(60_000)
+    user.dock.answering.answer_pause.setInterval(60_000)
     user.click("Allow once")
-    user.until(lambda: user.dock.approval not in (None, first))
+    user.until(lambda: user.dock.answering.approval not in (None, first))
     user.press("Alt+Y")
     assert user.chat.conversation.is_waiting
 
@@ -48,9 +48,9 @@ def test_a_change_is_shown_as_a_diff_and_a_second_key_press_answers_nothing(user
 @pytest.mark.parametrize("keys", ["Alt+Y", "Alt+N", "Alt+A Return"])
 def test_a_card_that_has_only_just_appeared_takes_no_answer(user, keys):
     user.begin()
-    user.dock.answer_pause.setInterval(60_000)
+    user.dock.answering.answer_pause.setInterval(60_000)
     user.send("ask ls")
-    user.until(lambda: user.dock.approval)
+    user.until(lambda: user.dock.answering.approval)
     user.press(keys)
     user.qtbot.wait(50)
     assert user.chat.conversation.is_waiting
@@ -60,10 +60,10 @@ def test_an_approval_waits_until_the_question_on_show_is_answered(user):
     user.begin()
     user.chat.apply(Questions("q", (Question("name", "Which name?"),)))
     user.chat.apply(Approval("a", ToolCall("c", "bash"), (Answer("yes", "Yes", True),)))
-    assert user.dock.questions
-    assert not user.dock.approval
+    assert user.dock.answering.questions
+    assert not user.dock.answering.approval
     user.chat.apply(Resolve("q"))
-    assert user.dock.approval
+    assert user.dock.answering.approval
 
 
 @pytest.mark.parametrize("hidden", ["\u202e", "\x1b", "\r"])
@@ -127,7 +127,8 @@ def test_a_missing_agent_says_how_to_install_it(user, monkeypatch, tmp_path):
 
 def test_a_whole_task_needs_no_mouse_and_is_announced(user, monkeypatch):
     announced = []
-    monkeypatch.setattr(dock, "announce", lambda _, words: announced.append(words))
+    for module in dock, turn_watch:
+        monkeypatch.setattr(module, "announce", lambda _, words: announced.append(words))
     user.keys("Ctrl+B Ctrl+N Tab Tab Tab Return")
     user.type(str(user.project))
     user.keys("Return")

@@ -324,7 +324,7 @@ def test_in_a_narrow_window_tabs_keep_their_names_and_an_approval_gets_its_room(
     user.keys("Ctrl+Shift+I")
     user.send("ask make")
     dock = user.window.pages.page.dock
-    user.until(lambda: dock.approval and pane.tabs.pane.height() < height)
+    user.until(lambda: dock.answering.approval and pane.tabs.pane.height() < height)
     user.until(lambda: dock.height() >= dock.sizeHint().height())
     user.keys("Ctrl+.")
     user.until(lambda: pane.tabs.pane.height() == height)
