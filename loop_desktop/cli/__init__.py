@@ -15,6 +15,7 @@ from loop_desktop.cli.common import (
     CommandParser,
     ask_index,
     complain,
+    print_in_utf8,
     say,
     split_host,
     write_output,
@@ -39,6 +40,7 @@ LOOP_SERVER = "http://127.0.0.1:3080"
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = list(sys.argv[1:] if argv is None else argv)
     try:
+        print_in_utf8()
         make_data_folder()
         if sys.platform == "win32" and "LOOP_DESKTOP_ASKPASS" in os.environ:
             # There, ssh runs this program itself with its question.

@@ -1,6 +1,7 @@
 """What every subcommand uses: its parser, finding the chat that it names, and writing its output."""
 
 import argparse
+import io
 import itertools
 import os
 import re
@@ -47,6 +48,13 @@ def split_host(arguments: list[str]) -> tuple[str, list[str]]:
                 CommandParser().error(tr("--host needs the name of a machine."))
             return name, arguments[:place] + rest
     return "", arguments
+
+
+def print_in_utf8() -> None:
+    """Give help and errors the encoding of all other output. Windows would use its code page for a pipe or a file."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
 
 
 def complain(message: str) -> None:
