@@ -4,7 +4,7 @@ import os
 import shlex
 
 import pytest
-from PySide6.QtWidgets import QCheckBox
+from PySide6.QtWidgets import QCheckBox, QSystemTrayIcon
 
 from loop_desktop.conversation.messages import File, Notice, Role
 from loop_desktop.conversation.output import whole_text
@@ -81,6 +81,7 @@ def test_with_a_tray_the_window_hides_and_the_icon_and_notifications_go_on(user,
     user.window.context.change(when_closing="keep")
     user.window.install_features()
     told = []
+    monkeypatch.setattr(QSystemTrayIcon, "supportsMessages", lambda: True)
     monkeypatch.setattr(TrayIcon, "showMessage", lambda _, heading, *more: told.append(heading))
     chat = user.begin()
     user.send(f"{GATE}\nask make")

@@ -163,7 +163,8 @@ def test_a_turn_is_tried_again_with_the_files_left_as_they_are(user):
     press(user, "Try this turn again…")
     user.click("Try again", user.dialog(BranchDialog))
     arrive(user, source)
-    assert said(user.chat, Role.USER) == said(source, Role.USER)
+    user.until(lambda: said(user.chat, Role.USER) == said(source, Role.USER))
+    user.rest()
     assert (user.project / "a.txt").read_text() == "two"
 
 
