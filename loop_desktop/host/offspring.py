@@ -78,9 +78,9 @@ def signal_all(processes: Iterable[Process], *, force: bool) -> None:
 
 def program_working_in(folder: Path) -> str:
     """Return the name of a program, such as a terminal's shell, whose current folder is inside this one."""
-    for facts in _processes("cwd", "name"):
+    for facts in _processes("cwd"):
         if facts["cwd"] and Path(facts["cwd"]).is_relative_to(folder):
-            return str(facts["name"])
+            return _name_of(facts["pid"])
     return ""
 
 
@@ -98,8 +98,18 @@ def _processes(*wanted: str) -> Iterator[dict[str, Any]]:
     import psutil
 
     for pid in psutil.pids():
-        with contextlib.suppress(psutil.Error):
+        # For a process that Windows will not describe, psutil may pass the system's own error on.
+        with contextlib.suppress(psutil.Error, OSError):
             yield psutil.Process(pid).as_dict(["pid", *wanted])
+
+
+def _name_of(pid: int) -> str:
+    import psutil
+
+    try:
+        return psutil.Process(pid).name()
+    except (psutil.Error, OSError):
+        return f"PID {pid}"
 
 
 def _age(created: float) -> float:

@@ -27,7 +27,7 @@ from tests.changes.folders import Runs, committed, fill, git, numbered, only_sto
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse some of these names")
 
 NAMES = ["plain.txt", "src/deep/code.py", "[x]*?.txt", "-rf", ":(glob)magic", "new\nline", 'q"\\uote', " space ", "é中"]
-NAMES += [os.fsdecode(b"latin\xe9"), "nested/own.txt", "nested/new/file", ".env", "swap", "swap/inner"]
+NAMES += ["latin\udce9", "nested/own.txt", "nested/new/file", ".env", "swap", "swap/inner"]
 NAMES[-2:-2] = ["debug.log", "notes/todo.md", "notes/deep/more.md", "nested/tracked.log"]
 IGNORED = ["build/out.js"]
 
