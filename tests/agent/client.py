@@ -84,7 +84,9 @@ class Agent:
     def say(self, text, *blocks, **more):
         prompt = [{"type": "text", "text": text}, *blocks]
         result = self.call("session/prompt", sessionId=self.session, prompt=prompt, **more)
-        return result["stopReason"] if isinstance(result, dict) else result
+        if isinstance(result, str) or "until" in more:
+            return result
+        return result["stopReason"]
 
     def stop(self):
         self.send(method="session/cancel", params={"sessionId": self.session})
