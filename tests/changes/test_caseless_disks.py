@@ -15,16 +15,11 @@ def project(caseless):
     )
 
 
-def respell(old, new):
-    """Wine ignores a rename that changes only the case."""
-    old.rename(old.with_name("between")).rename(new)
-
-
 @pytest.mark.parametrize(("old", "new"), [("ui/button.tsx", "ui/Button.tsx"), ("ui", "UI")])
 def test_a_rename_to_another_case_is_undone_and_redone(project, old, new):
     runs, before = Runs(project), state(project)
     with runs.turn() as run:
-        respell(project / old, project / new)
+        (project / old).rename(project / new)
     after = state(project)
     assert set(listed(run).values()) == {"renamed"}
     runs.undo()
@@ -45,7 +40,7 @@ def test_a_tool_that_names_a_file_in_another_case_has_not_made_it(project):
 def test_a_rename_to_another_case_is_brought_in(project, caseless, monkeypatch):
     monkeypatch.setattr("loop_desktop.workspace.worktrees.data_folder", lambda: caseless)
     folder = make_worktree(main_repository(str(project)), "work", Recipe(str(project)), None, trusted=True)
-    respell(folder / "ui/button.tsx", folder / "ui/Button.tsx")
+    (folder / "ui/button.tsx").rename(folder / "ui/Button.tsx")
     bringing = Bringing(worktree_at(str(fill(folder, {"ui/Button.tsx": "edited\n"}))), folder)
     bringing.carry_out(bringing.plan(), ())
     assert state(project) == state(folder)
