@@ -36,7 +36,7 @@ def test_edits_keep_line_endings_and_mode_and_bad_ones_never_ask(agent, run, pro
 
 @needs_bash
 def test_long_output_is_capped_and_failures_keep_theirs(run, project):
-    (project / "a").write_text("line\n" * 2500)
+    (project / "a").write_bytes(b"line\n" * 2500)
     calls = Call("read", {"path": "a"}), bash("seq 3000"), bash("echo no; exit 3"), bash("sleep 60", timeout=0.1)
     start, end, failed, late = (text for _, text in run("full-access", *calls))
     assert (start.count("line\n"), "offset=2001" in start) == (2000, True)
