@@ -51,7 +51,8 @@ class Child:
             self.process.stdin.close()
         # `wait` also waits for the pipes to close, which unread output or an escaped daemon prevents.
         with contextlib.suppress(TimeoutError):
-            await asyncio.wait_for(self.process.wait(), 0.5)
+            async with asyncio.timeout(0.5):
+                await self.process.wait()
         self.process._transport.close()  # type: ignore[attr-defined]
 
     async def __aenter__(self) -> Self:

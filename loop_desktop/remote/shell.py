@@ -123,7 +123,8 @@ class HostShell:
         self._listening.cancel()
         try:
             with contextlib.suppress(TimeoutError):
-                await asyncio.wait_for(self.process.wait(), 0.5)
+                async with asyncio.timeout(0.5):
+                    await self.process.wait()
         finally:
             # A shared connection of ssh's may hold the pipes open.
             self.process._transport.close()  # type: ignore[attr-defined]

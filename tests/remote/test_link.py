@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import sys
 
 import pytest
 
@@ -20,6 +21,7 @@ from loop_desktop.host import mcp_servers
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.frames import frame_of
 from loop_desktop.host.mcp_servers import McpServer
+from loop_desktop.remote.shell import HostShell
 from tests.backends.transcripts import saved
 from tests.core.clients import agent_option, client, contents, new_chat, prompts_in, run, turn
 from tests.driving import in_loop, received, said, until
@@ -244,3 +246,22 @@ async def test_a_host_can_reach_neither_a_file_a_draft_nor_an_address_of_this_co
         assert (chat.draft, chat.state.files_url) == (Prompt(), "")
         await export_to(tmp_path / "a.html", chat.conversation, [], files=linked_files(chat, chat.conversation))
     assert "data:image" not in (tmp_path / "a.html").read_text()
+
+
+@pytest.mark.parametrize("steps", range(1, 5))
+@in_loop
+async def test_quitting_is_heard_though_an_attempt_to_connect_is_just_ending(steps):
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), asyncio.subprocess.PIPE)
+    shell = HostShell(await asyncio.create_subprocess_exec(sys.executable, "-S", "-c", "", **pipes), len)
+    await shell.process.wait()
+
+    async def close_and_try_again():
+        await shell.close()
+        await asyncio.sleep(1)
+
+    keeping = asyncio.ensure_future(close_and_try_again())
+    for _ in range(steps):
+        await asyncio.sleep(0)
+    keeping.cancel()
+    await asyncio.wait([keeping])
+    assert keeping.cancelled()

@@ -127,7 +127,8 @@ class AgentProcess:
             if self.alive:
                 # Its last words and exit status arrive a moment after its output ends.
                 with contextlib.suppress(TimeoutError):
-                    await asyncio.wait_for(self._child.process.wait(), 0.5)
+                    async with asyncio.timeout(0.5):
+                        await self._child.process.wait()
                 self.alive = False
                 self._listener.on_exit(self)
         finally:

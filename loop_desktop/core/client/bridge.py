@@ -27,7 +27,8 @@ async def bridge() -> None:
         while (streams := await _reach(hello, to_client)) is None:
             with contextlib.suppress(TimeoutError):
                 # The client sends nothing while it waits, so this returns only if it has gone.
-                await asyncio.wait_for(from_client.read(1), BUSY_PAUSE_SECONDS)
+                async with asyncio.timeout(BUSY_PAUSE_SECONDS):
+                    await from_client.read(1)
                 return
         from_core, to_core = streams
         to_core.write(frame_of(replace(Launcher.own(), is_terminal=False, is_far=True)))

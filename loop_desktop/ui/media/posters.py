@@ -36,7 +36,8 @@ class Posters(Thumbnails):
                 command = own_command("poster", str(video), str(picture))
                 async with await spawn(command, stdin=DEVNULL, stdout=DEVNULL, stderr=DEVNULL) as child:
                     with contextlib.suppress(TimeoutError):
-                        await asyncio.wait_for(child.process.wait(), DEADLINE_SECONDS)
+                        async with asyncio.timeout(DEADLINE_SECONDS):
+                            await child.process.wait()
             return await in_thread(picture.read_bytes)
         finally:
             await asyncio.shield(in_thread(folder.cleanup))

@@ -32,6 +32,7 @@ async def _output(command: list[str], env: dict[str, str]) -> bytes:
     async with await spawn(command, cwd=Path.home(), env=env, stdin=DEVNULL, stderr=DEVNULL) as child:
         assert child.process.stdout
         try:
-            return await asyncio.wait_for(child.process.stdout.read(), _PATIENCE_SECONDS)
+            async with asyncio.timeout(_PATIENCE_SECONDS):
+                return await child.process.stdout.read()
         except TimeoutError:
             raise UserError(tr("The agent did not answer.")) from None

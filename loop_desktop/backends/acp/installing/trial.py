@@ -20,8 +20,9 @@ async def require_answer(launch: Launch, folder: Path) -> None:
     said: list[str] = []
     async with await spawn(launch.command, cwd=folder, env=launch.env, stderr=STDOUT) as child:
         try:
-            if await asyncio.wait_for(_answers(child, said), PATIENCE_SECONDS):
-                return
+            async with asyncio.timeout(PATIENCE_SECONDS):
+                if await _answers(child, said):
+                    return
         except (TimeoutError, ValueError):
             pass
     raise UserError("\n".join([tr("It was fetched, but it does not start."), *said[-_LAST_LINES:]]))
