@@ -3,6 +3,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from PySide6.QtCore import QEvent
 
 from loop_desktop.host.settings import SettingsStore
 from loop_desktop.ui.base.context import Context
@@ -27,6 +28,10 @@ def loop(qapp, qtbot):
     for task in asyncio.all_tasks(running):
         task.cancel()
     qtbot.waitUntil(lambda: not asyncio.all_tasks(running), timeout=20_000)
+    # Each later test's window would otherwise restyle what is left of this one.
+    for widget in qapp.topLevelWidgets():
+        widget.deleteLater()
+    qapp.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     threads.shutdown(wait=False, cancel_futures=True)
     asyncio._set_running_loop(None)
     asyncio.set_event_loop(None)
