@@ -218,6 +218,10 @@
       <translation>有一轮没有检查点，因此无法撤销。{reason}</translation>
     </message>
     <message>
+      <source>A turn that asks you something cannot finish, because this version cannot answer it. If you stop the turns, your chats, drafts and queued prompts are kept.</source>
+      <translation>向你提问的轮次无法完成，因为当前版本无法回答它。停止这些轮次后，你的聊天、草稿和排队的提示词都会保留。</translation>
+    </message>
+    <message>
       <source>A worktree needs a git repository, and {path} is not in one.</source>
       <translation>工作树需要 git 仓库，而 {path} 不在仓库中。</translation>
     </message>
@@ -498,6 +502,10 @@
     <message>
       <source>Another process seems to be writing this session. Sending a prompt here could mix the two.</source>
       <translation>似乎有另一个进程正在写入此会话。在这里发送提示可能使两边的内容混在一起。</translation>
+    </message>
+    <message>
+      <source>Another version of Loop Desktop has been installed. Quit, and start it again.</source>
+      <translation>已安装另一个版本的 Loop Desktop。请退出后重新启动。</translation>
     </message>
     <message>
       <source>Another version of Loop Desktop is running. Quit it first.</source>

@@ -68,6 +68,8 @@ class Script:
     async def stop(self, address: FileAddress | None) -> int:
         """Stop one chat's turn and its jobs, or those of all."""
         async with connected(self._complain) as core:
+            if address is None:
+                await core.stop_other_version()
             for chat in await core.driven_chats():
                 if address is None or _is_same_file(chat.state.record, address):
                     await chats.stop_everything(chat)

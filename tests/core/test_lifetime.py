@@ -13,7 +13,6 @@ import pytest
 from loop_desktop.conversation.messages import Role
 from loop_desktop.conversation.state import Prompt
 from loop_desktop.core.client import socket_link
-from loop_desktop.core.messages import VERSION, Hello
 from loop_desktop.core.requests import chats
 from loop_desktop.core.server.continuing import continuing_file
 from loop_desktop.core.state import NewChatAddress
@@ -121,6 +120,14 @@ async def test_an_idle_core_of_another_version_is_replaced(project):
         await until(lambda: old.poll() == 0)
 
 
+@in_loop
+async def test_a_client_that_was_upgraded_while_it_ran_says_to_start_it_again(project, monkeypatch):
+    monkeypatch.setattr(socket_link, "VERSION", "0.0/0")
+    async with client() as core:
+        with pytest.raises(UserError, match="Quit, and start it again"):
+            await new_chat(core, project)
+
+
 @pytest.mark.parametrize("is_stopped", [False, True], ids=["it finishes", "it is stopped"])
 @in_loop
 async def test_a_busy_core_of_another_version_goes_on_until_it_is_done_or_stopped(project, monkeypatch, is_stopped):
@@ -135,8 +142,7 @@ async def test_a_busy_core_of_another_version_goes_on_until_it_is_done_or_stoppe
     assert "Another version of Loop Desktop is still working in 1 chat" in refused.stderr
     assert old.poll() is None
     if is_stopped:
-        _, writer, _ = await socket_link.greet(Hello(VERSION, stops_other_version=True))
-        writer.close()
+        assert (await run_apart("stop", "--all")).returncode == 0
     else:
         (project / "go").touch()
     await until(lambda: old.poll() == 0)

@@ -54,6 +54,8 @@ class SocketLink(CoreLink):
         self._connecting = asyncio.Lock()
         self._resuming: asyncio.Task[None] | None = None
         self._reconnections = 0
+        self._dismissed: set[str] = set()
+        """The idle cores of another version that were greeted, which makes them exit."""
         self._doubting: asyncio.TimerHandle | None = None
         self._tasks = TaskSet()
 
@@ -63,7 +65,8 @@ class SocketLink(CoreLink):
 
     async def reach(self) -> None:
         async with self._connecting:
-            await once_started(self._connect)
+            self._dismissed.clear()
+            await once_started(self._connect_unless_outdated)
 
     async def join(self) -> bool:
         """Connect if a core is running, and return whether one is."""
@@ -82,6 +85,12 @@ class SocketLink(CoreLink):
         self._refuse_unanswered()
         await self._tasks.wait()
 
+    async def _connect_unless_outdated(self) -> bool:
+        """If the core that replaces one of another version is no better, this program's files have been replaced."""
+        if len(self._dismissed) > 1:
+            raise UserError(tr("Another version of Loop Desktop has been installed. Quit, and start it again."))
+        return await self._connect()
+
     async def _connect(self) -> bool:
         if self._writer:
             return True
@@ -95,6 +104,7 @@ class SocketLink(CoreLink):
                 refusal = OtherVersion(greeting.busy_chats)
                 self.met_other_version.emit(str(refusal))
                 raise refusal
+            self._dismissed.add(greeting.process)
             return False
         if greeting.process != self._process:
             self._lose()

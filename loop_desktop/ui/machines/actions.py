@@ -11,6 +11,7 @@ from loop_desktop.ui.base import tasks
 from loop_desktop.ui.connecting.dialog import ConnectDialog, reach
 from loop_desktop.ui.shell import Shell
 from loop_desktop.ui.widgets.dialogs import ConfirmDialog, DialogKind
+from loop_desktop.ui.widgets.other_version import OtherVersionDialog
 
 
 def verb_for(link: FarLink) -> str:
@@ -27,11 +28,7 @@ def connect_or_update(shell: Shell, core: FarCore) -> None:
     if not core.link.meets_other_version:
         tasks.start(reach(shell.window, shell.core, core.machine), shell.context.show_toast)
         return
-    title = tr("Stop the other version’s turns?")
-    text = f"{core.machine}: {core.link.cause}"
-    dialog = ConfirmDialog(shell.window, title, text, tr("Stop them"), stop_them, DialogKind.DESTRUCTIVE)
-    dialog.no.setText(tr("Let them finish"))
-    dialog.open()
+    OtherVersionDialog(shell.window, f"{core.machine}: {core.link.cause}", stop_them).open()
 
 
 def offer_removal(shell: Shell, core: FarCore) -> None:

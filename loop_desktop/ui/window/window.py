@@ -200,18 +200,14 @@ class Window(QMainWindow):
             self.toast.say(tr("“{command}” is not available in this chat right now.", command=title))
 
     def _offer_to_stop_other_version(self, words: str) -> None:
-        from loop_desktop.ui.widgets.dialogs import ConfirmDialog, DialogKind
+        from loop_desktop.ui.widgets.other_version import OtherVersionDialog
 
         def stop() -> None:
+            self.pages.welcome.show_problem("")
             tasks.start(self.shell.core.stop_other_version(), self.toast.say)
 
-        if not self.findChild(ConfirmDialog, "otherVersion"):
-            dialog = ConfirmDialog(
-                self, tr("Stop the other version’s turns?"), words, tr("Stop them"), stop, DialogKind.DESTRUCTIVE
-            )
-            dialog.setObjectName("otherVersion")
-            dialog.no.setText(tr("Let them finish"))
-            dialog.open()
+        if not self.findChild(OtherVersionDialog):
+            OtherVersionDialog(self, words, stop).open()
 
     def _new_chat(self) -> None:
         chat = self.pages.chat

@@ -9,13 +9,16 @@ from PySide6.QtWidgets import QCheckBox, QSystemTrayIcon
 from loop_desktop.conversation.messages import File, Notice, Role
 from loop_desktop.conversation.output import whole_text
 from loop_desktop.conversation.state import Prompt
+from loop_desktop.core.client import socket_link
 from loop_desktop.core.client.core import Core
+from loop_desktop.core.messages import VERSION
 from loop_desktop.core.requests import chats
 from loop_desktop.core.state import NewChatAddress
 from loop_desktop.host.clock import now_ms
 from loop_desktop.host.settings import SettingsStore
 from loop_desktop.ui.notifier.tray import TrayIcon
 from loop_desktop.ui.widgets.dialogs import ConfirmDialog
+from loop_desktop.ui.widgets.other_version import OtherVersionDialog
 from tests import fake_agent
 from tests.core.clients import agent_option, prompts_in, run
 from tests.core.test_lifetime import limited_until
@@ -52,6 +55,29 @@ def test_work_goes_on_without_the_window_and_the_next_one_shows_it(user, tmp_pat
     assert user.chat.state.changed_files == len(["go", "a.txt"])
     user.allow_all()
     assert (user.said(), len(prompts_in(tmp_path / "log"))) == (["Allowed."], 2)
+
+
+def test_a_turn_that_waits_in_another_version_can_be_stopped_and_keeps_its_queue(user, home, monkeypatch):
+    user.window.install_features()
+    user.begin()
+    user.send("ask make")
+    user.card()
+    user.send("queued")
+    record = user.chat.state.address
+    user.keys("Ctrl+Q")
+    user.click("Keep working", user.dialog(ConfirmDialog))
+    user.finish(user.window.shut_down())
+    monkeypatch.setattr(socket_link, "VERSION", "99.0/0")
+    user.start_again()
+    user.window.pages.show_problem("Another version is still working")
+    dialog = user.dialog(OtherVersionDialog)
+    assert "A turn that asks you something cannot finish" in dialog.text.text()
+    user.click("Stop them", dialog)
+    user.until(lambda: not core_processes(home))
+    assert not user.window.pages.welcome.problem.isVisible()
+    monkeypatch.setattr(socket_link, "VERSION", VERSION)
+    chat = user.finish(user.core.open(record))
+    user.until(lambda: len(chat.queue.prompts) == 1)
 
 
 def test_stop_and_quit_ends_the_core_and_can_be_remembered(user, home):
