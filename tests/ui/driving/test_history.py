@@ -1,7 +1,5 @@
 import sys
 
-import pytest
-
 from loop_desktop.core.launch import LaunchRequest
 from loop_desktop.host.clock import now_ms
 from loop_desktop.timeline.calls import RowAction
@@ -16,8 +14,6 @@ from loop_desktop.ui.history.rows import columns_in
 from tests.changes.folders import committed, fill
 from tests.history.terminal import Terminal
 from tests.library.chats import save, turn
-
-pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="hooks need a POSIX shell")
 
 
 def test_history_shows_a_turn_finds_the_one_that_broke_a_check_and_undoes_it(user, home):
@@ -80,7 +76,9 @@ def test_a_terminal_chat_says_that_it_waits_and_its_turn_can_be_undone(user, hom
     user.until(lambda: user.sidebar and "Count" in user.listed())
     terminal.prompt("Again")
     terminal.fire("PermissionRequest", tool_name="Bash")
-    user.until((tmp_path / "notified").exists)
+    if sys.platform != "win32":
+        # Windows has no `notify-send`.
+        user.until((tmp_path / "notified").exists)
     user.until(lambda: any(item.waits_in_terminal for item in user.sidebar_controller.items))
     terminal.command({"a.txt": "three\n"})
     terminal.reply()
