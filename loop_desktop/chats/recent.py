@@ -17,6 +17,7 @@ from loop_desktop.host.errors import UserError
 from loop_desktop.host.folders import data_folder
 from loop_desktop.host.stored_json import overwrite_stored, read_stored
 from loop_desktop.host.task_set import TaskSet
+from loop_desktop.workspace.attempts import attempts_by_chat
 
 VERSION = 1
 MOST_PROJECTS = 200
@@ -94,7 +95,7 @@ class Remembering:
         )
         self._options = conversation.options
         async with self._in_order:
-            await asyncio.to_thread(_save, chat.workspace.project, used, offered)
+            await asyncio.to_thread(_save, chat.id, chat.workspace.project, used, offered)
 
 
 def load_recent() -> Recent:
@@ -108,15 +109,18 @@ def _path() -> Path:
     return data_folder() / "recent.json"
 
 
-def _save(project: str, used: LastUsed, offered: Offered) -> None:
+def _save(chat: str, project: str, used: LastUsed, offered: Offered) -> None:
+    """An attempt's agent is only being tried, so the next chat does not start with it."""
     with _saving, contextlib.suppress(UserError):
         recent = load_recent()
         before = msgspec.to_builtins(recent), list(recent.projects)
-        earlier = recent.projects.pop(project, None)
+        earlier = recent.projects.get(project)
         if not offered.options and earlier and earlier.agent == used.agent:
             # The agent has not started yet.
             used = earlier
-        recent.projects = dict([*recent.projects.items(), (project, used)][-MOST_PROJECTS:])
+        if chat not in attempts_by_chat():
+            recent.projects.pop(project, None)
+            recent.projects = dict([*recent.projects.items(), (project, used)][-MOST_PROJECTS:])
         if offered != Offered():
             name = shlex.join(used.agent)
             recent.offered.pop(name, None)

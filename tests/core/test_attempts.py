@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from loop_desktop.changes.git import Git
+from loop_desktop.chats.recent import load_recent
 from loop_desktop.conversation.state import Prompt
 from loop_desktop.core.requests import attempts, worktrees
 from loop_desktop.core.requests.attempts import AttemptsOrder, Contender, Phase
@@ -56,6 +57,7 @@ def test_run_tries_each_agent_from_the_same_files_checks_one_at_a_time_and_keep_
     figures = [[row[name] for name in ("state", "check", "files", "added", "removed")] for row in rows]
     assert figures == [["idle", "passed", 1, 2, 0], ["failed", None, 0, 0, 0], ["idle", "passed", 1, 2, 0]]
     assert len(branches(project)) == 2
+    assert load_recent().last_used(str(project)) is None
     assert Path(rows[0]["folder"], "a.txt").read_text() == "uncommitted\n"
     assert run("keep", rows[2]["id"]).stdout == "b.txt\n"
     assert sorted(path.name for path in project.iterdir()) == [".git", "a.txt", "b.txt"]

@@ -134,6 +134,7 @@ class FileTree(QFrame):
         self.progress.setText(tr("{viewed} of {total} viewed", viewed=viewed, total=len(files)) * bool(files))
         self._bar.setRange(0, max(1, len(files)))
         self._bar.setValue(viewed)
+        self._bar.setVisible(bool(files))
         self.list.viewport().update()
 
     def point_at(self, name: str) -> None:
