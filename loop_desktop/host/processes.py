@@ -97,7 +97,7 @@ async def _start(
     program = command[0]
     try:
         if sys.platform == "win32":
-            program = _windows_program(command, env)
+            program = await asyncio.to_thread(_windows_program, command, env)
         process = await asyncio.create_subprocess_exec(
             program,
             *command[1:],
