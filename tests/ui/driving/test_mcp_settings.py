@@ -51,6 +51,7 @@ def test_a_server_is_pasted_tested_edited_switched_off_and_removed_without_a_mou
     user.keys("Ctrl+Return")
     back_in(user, settings)
     assert list(secrets.values()) == ["hidden-0123456789"]
+    user.until(lambda: servers.rows)
     tab_to(user, "Test demo", "Shift+Tab")
     user.keys("Space")
     user.until(lambda: servers.rows[0].status.text() != "Working…")
@@ -62,6 +63,7 @@ def test_a_server_is_pasted_tested_edited_switched_off_and_removed_without_a_mou
     user.type("notes")
     user.keys("Return")
     back_in(user, settings)
+    user.until(lambda: servers.rows[0].server.name == "notes")
     tab_to(user, "notes", "Shift+Tab")
     user.keys("Space")
     user.until(lambda: [(server.name, server.enabled) for server in load().servers] == [("notes", False)])

@@ -25,6 +25,7 @@ AUDITED = (
 )
 UNAUDITED = "stat", "lstat", "fsync", "access", "readlink"
 OWN_FILES = tuple(os.fspath(folder) for folder in (ROOT / "resources", ROOT / "i18n", sys.prefix, sys.base_prefix))
+WINDOWS_PIPES = "\\\\.\\pipe\\"
 _listeners = []
 sys.addaudithook(lambda event, arguments: event in AUDITED and _listeners and _listeners[0](event, arguments[0]))
 
@@ -41,6 +42,7 @@ def disk_use(monkeypatch):
 
     def note(action, target):
         is_a_pipe = action == "open" and (isinstance(target, int) or target == os.devnull)
+        is_a_pipe |= str(target).startswith(WINDOWS_PIPES)
         if threading.current_thread() is not threading.main_thread() or is_a_pipe or str(target).startswith(OWN_FILES):
             return
         ours = []
