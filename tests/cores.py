@@ -56,7 +56,7 @@ def core_processes(home):
     """Return the cores that serve a scratch home folder. Only a test can have started one."""
     found = []
     for process in psutil.process_iter():
-        with contextlib.suppress(psutil.Error):
+        with contextlib.suppress(psutil.Error, OSError):
             is_core = process.cmdline()[-1:] == ["serve"] and process.status() != psutil.STATUS_ZOMBIE
             if is_core and process.environ().get("LOOP_DESKTOP_HOME", "").startswith(os.fspath(home) + os.sep):
                 found.append(process)

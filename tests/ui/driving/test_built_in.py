@@ -209,7 +209,7 @@ def test_a_model_saved_for_a_keyless_server_never_gets_the_environments_key(user
         (["--model", "nobody:x"], "provider must be"),
         (["--model", "openai:x", "--base-url", "nowhere"], "address"),
         (["--agent", "pi", "--permission", "full-access"], "need --model"),
-        (["--agent", "'open"], "quotation"),
+        (["--agent", '"open'], "quotation"),
     ],
 )
 def test_options_that_cannot_start_a_chat_are_explained(arguments, cause, capsys):

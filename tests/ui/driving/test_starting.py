@@ -1,7 +1,6 @@
 """The page for a new chat, installing an agent, and what the sidebar offers for beginning."""
 
 import json
-import shlex
 
 import pytest
 from PySide6.QtCore import QPoint, Qt
@@ -14,6 +13,7 @@ from loop_desktop.backends.acp.installed import home_of
 from loop_desktop.chats.recent import load_recent
 from loop_desktop.conversation.messages import Role
 from loop_desktop.core.client.beginning import begin_branch, branch_order
+from loop_desktop.host.command_words import line_of
 from loop_desktop.ui.base.theme import Theme
 from loop_desktop.ui.widgets.dialogs import ConfirmDialog
 from loop_desktop.ui.widgets.monogram import KNOWN, TINT, monogram_of
@@ -65,7 +65,7 @@ def test_models_are_offered_while_an_agents_first_turn_still_runs_and_not_before
     (user.project / ".mcp.json").write_text('{"mcpServers": {"own": {"command": "true"}}}')
     form = ready_form(user)
     user.pick_project()
-    user.pick_agent(shlex.join(fake_agent.command("--log", log := tmp_path / "log")))
+    user.pick_agent(line_of(fake_agent.command("--log", log := tmp_path / "log")))
     user.type("wait")
     user.keys("Return")
     user.until(lambda: user.window.page)
