@@ -1,13 +1,9 @@
-"""The only module that knows pyghostty. It uses that library's C interface and cell layout, so the version is pinned.
-
-Importing it takes a quarter of a second.
-"""
+"""Taking in a program's output, and putting keys, pastes and clicks as it wants them."""
 
 import weakref
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from importlib.metadata import version
-from itertools import groupby
-from typing import Any, Literal
+from typing import Any
 
 from pyghostty import Terminal, ffi, lib
 from pyghostty._ffi import GhosttyError, check, union_fn
@@ -15,18 +11,14 @@ from pyghostty.core import init_sized
 
 from loop_desktop.host.errors import UserError
 from loop_desktop.host.language import tr
+from loop_desktop.terminal.ghostty.bindings import constant_named, new_object
 from loop_desktop.terminal.screen import (
     MOST_CELLS,
     Cell,
-    CellRun,
-    CellStyle,
-    Colour,
-    Cursor,
     KeyStroke,
     Modifiers,
     MouseReport,
     Palette,
-    ScreenLine,
     ScrollPosition,
     Size,
 )
@@ -46,33 +38,8 @@ _LIMITS = {
     # This lets a snapshot be taken in the middle of an escape sequence.
     "CONTINUATION_MAX_BYTES": 1 << 20,
 }
-_CURSOR_SHAPES: dict[int, Literal["bar", "underline"]] = {
-    lib.GHOSTTY_RENDER_STATE_CURSOR_VISUAL_STYLE_BAR: "bar",
-    lib.GHOSTTY_RENDER_STATE_CURSOR_VISUAL_STYLE_UNDERLINE: "underline",
-}
-# A cell is 64 bits: two for its kind, 24 for its content, 16 for its style and two for its width.
-_KIND = 0b11
-_CONTENT = 0xFFFFFF << 2
-_ASCII = 0x7F << 2
-_STYLE_SHIFT = 26
-_WIDTH_SHIFT = 42
-_DRAWN = (1 << 44) - 1
-_NOT_ASCII = _KIND | _CONTENT & ~_ASCII
-
 # cffi cannot pass a union by value, but can pass a struct of the same layout.
 ffi.cdef("typedef struct { int tag; int64_t value; uint64_t padding; } LoopScroll;")
-
-
-def _named(name: str) -> int:
-    return int(getattr(lib, f"GHOSTTY_{name}"))
-
-
-def _new(kind: str, prefix: str, *arguments: object) -> Any:
-    """Return a pointer to a new object of the library's, which is freed with the pointer."""
-    pointer = ffi.new(f"Ghostty{kind}*")
-    check(getattr(lib, f"ghostty_{prefix}_new")(ffi.NULL, pointer, *arguments), prefix)
-    weakref.finalize(pointer, getattr(lib, f"ghostty_{prefix}_free"), pointer[0]).atexit = False
-    return pointer
 
 
 def _written(write: Callable[[Any, int, Any], int], room: int = 256) -> bytes:
@@ -86,10 +53,6 @@ def _written(write: Callable[[Any, int, Any], int], room: int = 256) -> bytes:
     return bytes(ffi.buffer(buffer, length[0]))
 
 
-def _colour(rgb: Any) -> Colour:
-    return rgb.r, rgb.g, rgb.b
-
-
 class Emulator:
     """A terminal's screen, history and modes. It has no way to the clipboard, and never reports its title."""
 
@@ -99,11 +62,11 @@ class Emulator:
         if snapshot:
             self._restore(snapshot)
         else:
-            self._set("MODE_DEFAULT", ffi.new("GhosttyTerminalModeConfig*", [_WHOLE_EMOJI, True]))
+            self.set_option("MODE_DEFAULT", ffi.new("GhosttyTerminalModeConfig*", [_WHOLE_EMOJI, True]))
         # Qt still sends events while Python exits, and those must not find the terminal freed.
         self._terminal._free.atexit = False
         for name, limit in _LIMITS.items():
-            self._set(name, ffi.new("size_t*", limit))
+            self.set_option(name, ffi.new("size_t*", limit))
         self._mark = ffi.new("GhosttyTrackedGridRef*")
 
     @property
@@ -149,9 +112,9 @@ class Emulator:
         lib.ghostty_color_palette_default(numbered)
         for number, colour in enumerate(palette.numbered[:16]):
             numbered[number] = colour
-        self._set("COLOR_PALETTE", numbered)
-        self._set("COLOR_FOREGROUND", ffi.new("GhosttyColorRgb*", palette.ink))
-        self._set("COLOR_BACKGROUND", ffi.new("GhosttyColorRgb*", palette.paper))
+        self.set_option("COLOR_PALETTE", numbered)
+        self.set_option("COLOR_FOREGROUND", ffi.new("GhosttyColorRgb*", palette.ink))
+        self.set_option("COLOR_BACKGROUND", ffi.new("GhosttyColorRgb*", palette.paper))
 
     def snapshot(self) -> bytes:
         data = ffi.new("uint8_t**")
@@ -170,7 +133,7 @@ class Emulator:
         position = self.scroll_position
         way = "BOTTOM" if row >= position.total - position.visible else "ROW"
         scroll = union_fn("ghostty_terminal_scroll_viewport", "void(*)(GhosttyTerminal, LoopScroll)")
-        scroll(self.handle, ffi.new("LoopScroll*", [_named(f"SCROLL_VIEWPORT_{way}"), max(0, row)])[0])
+        scroll(self.handle, ffi.new("LoopScroll*", [constant_named(f"SCROLL_VIEWPORT_{way}"), max(0, row)])[0])
 
     def contents(self) -> str:
         return str(self._terminal.contents())
@@ -224,15 +187,15 @@ class Emulator:
             first, last = (place, marked) if order[0] == lib.GHOSTTY_SELECTION_ORDER_REVERSE else (marked, place)
             selection.start = self._unit(unit, first).start
             selection.end = self._unit(unit, last).end
-        self._set("SELECTION", selection)
+        self.set_option("SELECTION", selection)
 
     def select_all(self) -> None:
         selection = init_sized("GhosttySelection")
         if lib.ghostty_terminal_select_all(self.handle, selection) == lib.GHOSTTY_SUCCESS:
-            self._set("SELECTION", selection)
+            self.set_option("SELECTION", selection)
 
     def clear_selection(self) -> None:
-        self._set("SELECTION", ffi.NULL)
+        self.set_option("SELECTION", ffi.NULL)
 
     def selected_text(self) -> str:
         selection = init_sized("GhosttySelection")
@@ -253,14 +216,14 @@ class Emulator:
     def typed(self, stroke: KeyStroke) -> bytes:
         """Return the input for a key, as the program's modes want it."""
         text = stroke.text.encode(errors="replace")
-        encoder = _new("KeyEncoder", "key_encoder")
-        event = _new("KeyEvent", "key_event")
+        encoder = new_object("KeyEncoder", "key_encoder")
+        event = new_object("KeyEvent", "key_event")
         lib.ghostty_key_encoder_setopt_from_terminal(encoder[0], self.handle)
         # Where Option types a character, the window has taken Alt out already.
         option = ffi.new("GhosttyOptionAsAlt*", lib.GHOSTTY_OPTION_AS_ALT_TRUE)
         lib.ghostty_key_encoder_setopt(encoder[0], lib.GHOSTTY_KEY_ENCODER_OPT_MACOS_OPTION_AS_ALT, option)
-        lib.ghostty_key_event_set_action(event[0], _named(f"KEY_ACTION_{stroke.action}"))
-        lib.ghostty_key_event_set_key(event[0], _named(f"KEY_{stroke.name or 'UNIDENTIFIED'}"))
+        lib.ghostty_key_event_set_action(event[0], constant_named(f"KEY_ACTION_{stroke.action}"))
+        lib.ghostty_key_event_set_key(event[0], constant_named(f"KEY_{stroke.name or 'UNIDENTIFIED'}"))
         lib.ghostty_key_event_set_mods(event[0], stroke.modifiers)
         lib.ghostty_key_event_set_consumed_mods(event[0], stroke.modifiers & Modifiers.SHIFT if text else 0)
         lib.ghostty_key_event_set_utf8(event[0], text, len(text))
@@ -269,8 +232,8 @@ class Emulator:
 
     def pointed(self, report: MouseReport) -> bytes:
         """Return the input for a click, a move or the wheel. It is empty unless the program asked for those."""
-        encoder = _new("MouseEncoder", "mouse_encoder")
-        event = _new("MouseEvent", "mouse_event")
+        encoder = new_object("MouseEncoder", "mouse_encoder")
+        event = new_object("MouseEvent", "mouse_event")
         size = init_sized("GhosttyMouseEncoderSize")
         size.screen_width, size.screen_height = self._terminal.size
         size.cell_width = size.cell_height = 1
@@ -278,15 +241,15 @@ class Emulator:
         lib.ghostty_mouse_encoder_setopt_from_terminal(encoder[0], self.handle)
         lib.ghostty_mouse_encoder_setopt(encoder[0], lib.GHOSTTY_MOUSE_ENCODER_OPT_SIZE, size)
         lib.ghostty_mouse_encoder_setopt(encoder[0], lib.GHOSTTY_MOUSE_ENCODER_OPT_ANY_BUTTON_PRESSED, is_held)
-        lib.ghostty_mouse_event_set_action(event[0], _named(f"MOUSE_ACTION_{report.action}"))
+        lib.ghostty_mouse_event_set_action(event[0], constant_named(f"MOUSE_ACTION_{report.action}"))
         lib.ghostty_mouse_event_set_mods(event[0], report.modifiers)
         lib.ghostty_mouse_event_set_position(event[0], ffi.new("GhosttyMousePosition*", report.cell)[0])
         if report.button:
-            lib.ghostty_mouse_event_set_button(event[0], _named(f"MOUSE_BUTTON_{report.button}"))
+            lib.ghostty_mouse_event_set_button(event[0], constant_named(f"MOUSE_BUTTON_{report.button}"))
         return _written(lambda *room: lib.ghostty_mouse_encoder_encode(encoder[0], event[0], *room))
 
-    def _set(self, option: str, value: object) -> None:
-        check(lib.ghostty_terminal_set(self.handle, _named(f"TERMINAL_OPT_{option}"), value), option)
+    def set_option(self, option: str, value: object) -> None:
+        check(lib.ghostty_terminal_set(self.handle, constant_named(f"TERMINAL_OPT_{option}"), value), option)
 
     def _restore(self, snapshot: bytes) -> None:
         restored = ffi.new("GhosttyTerminal*")
@@ -329,157 +292,3 @@ class Emulator:
 
     def _text_of(self, selection: Any) -> str:
         return str(self._terminal._format_sel(selection, unwrap=True))
-
-
-class ScreenSearch:
-    """The matches of a text in the screen and its history, whatever their case. The newest is the first."""
-
-    def __init__(self, emulator: Emulator, text: str) -> None:
-        self._emulator = emulator
-        self._search = _new("Search", "search", emulator.handle)
-        needle = ffi.new("uint8_t[]", text.encode(errors="replace"))
-        string = ffi.new("GhosttyString*", [needle, len(needle) - 1])
-        check(lib.ghostty_search_set(self._search[0], lib.GHOSTTY_SEARCH_OPT_NEEDLE, string), "search")
-
-    def steps(self) -> Iterator[None]:
-        """Search what has not been searched yet, a little at a time."""
-        status = ffi.new("GhosttySearchStatus*", lib.GHOSTTY_SEARCH_STATUS_FEED_REQUIRED)
-        while status[0] != lib.GHOSTTY_SEARCH_STATUS_COMPLETE:
-            if status[0] == lib.GHOSTTY_SEARCH_STATUS_FEED_REQUIRED:
-                check(lib.ghostty_search_feed(self._search[0]), "search")
-            check(lib.ghostty_search_tick(self._search[0], status), "search")
-            yield
-
-    def select(self, *, older: bool) -> tuple[int, int]:
-        """Select another match and scroll to it. Return its number and how many there are."""
-        way = lib.GHOSTTY_SEARCH_OPT_SELECT_NEXT if older else lib.GHOSTTY_SEARCH_OPT_SELECT_PREV
-        lib.ghostty_search_set(self._search[0], way, ffi.NULL)
-        match = init_sized("GhosttySelection")
-        if lib.ghostty_search_get(self._search[0], lib.GHOSTTY_SEARCH_DATA_SELECTED_MATCH, match):
-            self._emulator.clear_selection()
-            return 0, 0
-        self._emulator._set("SELECTION", match)
-        return self._number("SELECTED_INDEX") + 1, self._number("TOTAL_MATCHES")
-
-    def _number(self, name: str) -> int:
-        number = ffi.new("size_t*")
-        check(lib.ghostty_search_get(self._search[0], _named(f"SEARCH_DATA_{name}"), number), name)
-        return int(number[0])
-
-
-class VisibleScreen:
-    """Keeps the part of a terminal that is in view as lines to draw, reading only those that have changed."""
-
-    def __init__(self, emulator: Emulator) -> None:
-        self.lines: dict[int, ScreenLine] = {}
-        self.cursor: Cursor | None = None
-        """None while it is scrolled out of view."""
-        self.plain = CellStyle((0, 0, 0), (0, 0, 0))
-        self._emulator = emulator
-        self._state = _new("RenderState", "render_state")
-        self._rows = _new("RenderStateRowIterator", "render_state_row_iterator")
-        self._cells = _new("RenderStateRowCells", "render_state_row_cells")
-        self._colours = init_sized("GhosttyRenderStateColors")
-
-    def update(self) -> list[int]:
-        """Return the rows that have changed."""
-        check(lib.ghostty_render_state_update(self._state[0], self._emulator.handle), "render")
-        self._of_screen("COLORS", self._colours)
-        self.plain = CellStyle(_colour(self._colours.foreground), _colour(self._colours.background))
-        cursor = self._of_screen("CURSOR", init_sized("GhosttyRenderStateCursor"))
-        self.cursor = None
-        if cursor.viewport_has_value:
-            shape = _CURSOR_SHAPES.get(cursor.visual_style) or "block"
-            self.cursor = Cursor(cursor.viewport_x - cursor.wide_tail, cursor.viewport_y, shape, cursor.visible)
-        self._of_screen("ROW_ITERATOR", self._rows)
-        row = ffi.new("uint16_t*")
-        changed = []
-        while lib.ghostty_render_state_row_iterator_next_dirty(self._rows[0], row):
-            changed.append(row[0])
-            self.lines[row[0]] = self._line()
-        lib.ghostty_render_state_clean(self._state[0])
-        for gone in range(self._emulator.size.rows, len(self.lines)):
-            del self.lines[gone]
-        return changed
-
-    def _of_screen(self, name: str, value: Any) -> Any:
-        check(lib.ghostty_render_state_get(self._state[0], _named(f"RENDER_STATE_DATA_{name}"), value), name)
-        return value
-
-    def _of_row(self, name: str, value: Any) -> Any:
-        lib.ghostty_render_state_row_get(self._rows[0], _named(f"RENDER_STATE_ROW_DATA_{name}"), value)
-        return value
-
-    def _of_cell(self, column: int, name: int, value: Any) -> Any:
-        lib.ghostty_render_state_row_cells_select(self._cells[0], column)
-        lib.ghostty_render_state_row_cells_get(self._cells[0], name, value)
-        return value
-
-    def _line(self) -> ScreenLine:
-        view = self._of_row("CELLS_RAW", ffi.new("GhosttyCellsView*"))
-        self._of_row("CELLS", self._cells)
-        selection = ffi.new("GhosttyRenderStateRowSelection*", [ffi.sizeof("GhosttyRenderStateRowSelection"), 1, 0])
-        self._of_row("SELECTION", selection)
-        wraps = ffi.new("bool*")
-        lib.ghostty_row_get(self._of_row("RAW", ffi.new("GhosttyRow*"))[0], lib.GHOSTTY_ROW_DATA_WRAP, wraps)
-        runs = list(self._runs(ffi.unpack(view.ptr, view.len)))
-        return ScreenLine(runs, range(selection.start_x, selection.end_x + 1), wraps[0])
-
-    def _runs(self, cells: list[int]) -> Iterator[CellRun]:
-        styles = {0: self.plain}
-        column = 0
-        for likeness, alike in groupby(cells, _likeness):
-            group = list(alike)
-            style_id = likeness >> _STYLE_SHIFT & 0xFFFF
-            if style_id not in styles:
-                styles[style_id] = self._style(column)
-            kind = likeness & _KIND
-            width = likeness >> _WIDTH_SHIFT
-            if width == lib.GHOSTTY_CELL_WIDE_SPACER_TAIL:
-                pass
-            elif kind >= lib.GHOSTTY_CELL_CONTENT_BG_COLOR_PALETTE:
-                paper = ffi.new("GhosttyColorRgb*")
-                self._of_cell(column, lib.GHOSTTY_RENDER_STATE_ROW_CELLS_DATA_BG_COLOR, paper)
-                yield CellRun(column, len(group), "", self.plain._replace(paper=_colour(paper)))
-            elif likeness & _NOT_ASCII:
-                for each in range(column, column + len(group)):
-                    text = self._grapheme(each) if kind else chr((likeness & _CONTENT) >> 2)
-                    yield CellRun(each, 1 + (width == lib.GHOSTTY_CELL_WIDE_WIDE), text, styles[style_id])
-            else:
-                text = bytes([(cell & _ASCII) >> 2 or 32 for cell in group]).decode()
-                yield CellRun(column, len(group), text if style_id else text.rstrip(), styles[style_id])
-            column += len(group)
-
-    def _grapheme(self, column: int) -> str:
-        room = ffi.new("uint8_t[1024]")
-        buffer = ffi.new("GhosttyBuffer*", [room, len(room), 0])
-        self._of_cell(column, lib.GHOSTTY_RENDER_STATE_ROW_CELLS_DATA_GRAPHEMES_UTF8, buffer)
-        return bytes(ffi.buffer(room, min(buffer.len, len(room)))).decode(errors="replace")
-
-    def _style(self, column: int) -> CellStyle:
-        style = ffi.new("GhosttyStyle*", [ffi.sizeof("GhosttyStyle")])
-        self._of_cell(column, lib.GHOSTTY_RENDER_STATE_ROW_CELLS_DATA_STYLE, style)
-        ink = self._resolved(style.fg_color) or self.plain.ink
-        paper = self._resolved(style.bg_color) or self.plain.paper
-        if style.inverse:
-            ink, paper = paper, ink
-        if style.faint:
-            red, green, blue = ((2 * own + other) // 3 for own, other in zip(ink, paper, strict=True))
-            ink = red, green, blue
-        if style.invisible:
-            ink = paper
-        return CellStyle(ink, paper, style.bold, style.italic, bool(style.underline), style.strikethrough)
-
-    def _resolved(self, colour: Any) -> Colour | None:
-        if colour.tag == lib.GHOSTTY_STYLE_COLOR_PALETTE:
-            return _colour(self._colours.palette[colour.value.palette])
-        if colour.tag == lib.GHOSTTY_STYLE_COLOR_RGB:
-            return _colour(colour.value.rgb)
-        return None
-
-
-def _likeness(cell: int) -> int:
-    """Return what cells must share to be drawn together. ASCII ones need not share their letter."""
-    if cell & _NOT_ASCII:
-        return cell & _DRAWN
-    return cell & _DRAWN & ~_CONTENT
