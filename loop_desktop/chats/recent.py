@@ -95,7 +95,8 @@ class Remembering:
         )
         self._options = conversation.options
         async with self._in_order:
-            await asyncio.to_thread(_save, chat.id, chat.workspace.project, used, offered)
+            is_attempt = bool(chat.workspace.listed_under) and chat.id in await asyncio.to_thread(attempts_by_chat)
+            await asyncio.to_thread(_save, chat.workspace.project, used, offered, is_attempt=is_attempt)
 
 
 def load_recent() -> Recent:
@@ -109,7 +110,7 @@ def _path() -> Path:
     return data_folder() / "recent.json"
 
 
-def _save(chat: str, project: str, used: LastUsed, offered: Offered) -> None:
+def _save(project: str, used: LastUsed, offered: Offered, *, is_attempt: bool) -> None:
     """An attempt's agent is only being tried, so the next chat does not start with it."""
     with _saving, contextlib.suppress(UserError):
         recent = load_recent()
@@ -118,7 +119,7 @@ def _save(chat: str, project: str, used: LastUsed, offered: Offered) -> None:
         if not offered.options and earlier and earlier.agent == used.agent:
             # The agent has not started yet.
             used = earlier
-        if chat not in attempts_by_chat():
+        if not is_attempt:
             recent.projects.pop(project, None)
             recent.projects = dict([*recent.projects.items(), (project, used)][-MOST_PROJECTS:])
         if offered != Offered():

@@ -25,12 +25,7 @@ async def repeat_while_linked(link: CoreLink, step: Callable[[], Awaitable[None]
         except UserError:
             if not link.problem:
                 return
-            changed = asyncio.Event()
-            disconnect = link.changed.connect(changed.set)
-            try:
-                await changed.wait()
-            finally:
-                disconnect()
+            await link.changed.next()
 
 
 class TerminalDirectory:
